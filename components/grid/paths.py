@@ -1,0 +1,115 @@
+"""Cheapest routes, and the range that a budget buys.
+
+Both take `cost(pos)`: the price of entering a hex, 1 or more, or None if it is closed.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from heapq import heappop, heappush
+
+from components.grid.hexpos import HexPos
+
+Cost = Callable[[HexPos], float | None]
+
+# Costs are summed as whole numbers of this fraction, so that 1.1 + 2.2 ties with 3.3.
+_UNIT = 720_720_000
+_SEARCHES_PER_FLOOD_STEP = 8
+
+
+def find_path(start: HexPos, goal: HexPos, cost: Cost, *, limit: int = 50_000) -> list[HexPos] | None:
+    """The cheapest route from `start` to `goal`, both included, by A*.
+
+    Of equally cheap routes it is the one that strays least from the straight line.
+    None if there is no route, or none is found within `limit` hexes searched.
+
+    >>> wall = {HexPos(1, 0), HexPos(1, -1)}
+    >>> route = find_path(HexPos(0, 0), HexPos(2, 0), lambda pos: None if pos in wall else 1)
+    >>> [tuple(pos) for pos in route]
+    [(0, 0), (0, 1), (1, 1), (2, 0)]
+    """
+    price = _in_units(cost)
+    if start != goal and price(goal) is None:
+        return None
+    line_q, line_r = goal - start
+    best = {start: (0, 0)}
+    came_from: dict[HexPos, HexPos] = {}
+    frontier = [(0, 0, 0, start)]
+    # On an endless map the search cannot tell that a goal is walled in, but a flood from there can.
+    flood: Iterator[HexPos] | None = _flood(goal, price)
+    searched = 0
+    while frontier:
+        _, strayed, spent, pos = heappop(frontier)
+        if pos == goal:
+            return _trace_back(goal, came_from)
+        if (spent, strayed) > best[pos]:
+            continue
+        searched += 1
+        if searched > limit:
+            return None
+        if flood and searched % _SEARCHES_PER_FLOOD_STEP == 0:
+            flooded = next(flood, None)
+            if flooded is None:
+                return None
+            if flooded in best:
+                flood = None
+        for neighbor in pos.neighbors():
+            step = price(neighbor)
+            if step is None:
+                continue
+            off_line = abs((neighbor.q - start.q) * line_r - (neighbor.r - start.r) * line_q)
+            score = (spent + step, strayed + off_line)
+            if neighbor not in best or score < best[neighbor]:
+                best[neighbor] = score
+                came_from[neighbor] = pos
+                heappush(frontier, (score[0] + neighbor.distance(goal) * _UNIT, score[1], score[0], neighbor))
+    return None
+
+
+def reachable(start: HexPos, budget: float, cost: Cost) -> dict[HexPos, float]:
+    """Every hex that `budget` pays the way to, with what it takes, cheapest first.
+
+    >>> len(reachable(HexPos(0, 0), 4, lambda pos: 2))
+    19
+    """
+    price = _in_units(cost)
+    most = round(budget * _UNIT)
+    settled: dict[HexPos, float] = {}
+    frontier = [(0, start)]
+    while frontier:
+        spent, pos = heappop(frontier)
+        if pos in settled:
+            continue
+        settled[pos] = spent / _UNIT
+        for neighbor in pos.neighbors():
+            if neighbor not in settled and (step := price(neighbor)) is not None and spent + step <= most:
+                heappush(frontier, (spent + step, neighbor))
+    return settled
+
+
+def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
+    @cache
+    def price(pos: HexPos) -> int | None:
+        step = cost(pos)
+        if step is None:
+            return None
+        if not step >= 1:
+            raise ValueError(f"entering {pos} costs {step}: a cost is 1 or more, or None")
+        return round(step * _UNIT)
+
+    return price
+
+
+def _flood(origin: HexPos, price: Callable[[HexPos], int | None]) -> Iterator[HexPos]:
+    queue, seen = [origin], {origin}
+    for pos in queue:
+        yield pos
+        fresh = [near for near in pos.neighbors() if near not in seen and price(near) is not None]
+        seen.update(fresh)
+        queue += fresh
+
+
+def _trace_back(goal: HexPos, came_from: dict[HexPos, HexPos]) -> list[HexPos]:
+    route = [goal]
+    while route[-1] in came_from:
+        route.append(came_from[route[-1]])
+    return route[::-1]

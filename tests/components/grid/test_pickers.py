@@ -1,0 +1,120 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from components.grid import HexPos, Layout, TablePicker
+
+CLASSIC = Layout("flat", width=28, height=24)
+orientations = st.sampled_from(["flat", "pointy"])
+sizes = st.floats(2, 400)
+layouts = st.builds(Layout, orientations, sizes, sizes)
+hexes = st.builds(HexPos, st.integers(-500, 500), st.integers(-500, 500))
+
+
+@st.composite
+def whole_pixel_layouts(draw):
+    long, short = 4 * draw(st.integers(1, 70)), 2 * draw(st.integers(1, 120))
+    return Layout("flat", long, short) if draw(st.booleans()) else Layout("pointy", short, long)
+
+
+def polygon(layout, q, r):
+    """A hex's corners from trigonometry, sharing no code with Layout."""
+    w, h = layout.width, layout.height
+    if layout.orientation == "flat":
+        x, y, rx, ry, first = 0.75 * w * q, h * (r + q / 2), w / 2, h / math.sqrt(3), 0
+    else:
+        x, y, rx, ry, first = w * (q + r / 2), 0.75 * h * r, w / math.sqrt(3), h / 2, 30
+    angles = [math.radians(first + 60 * corner) for corner in range(6)]
+    return [(x + rx * math.cos(angle), y + ry * math.sin(angle)) for angle in angles]
+
+
+def inside(corners, x, y):
+    return all(
+        ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / math.hypot(bx - ax, by - ay) > -1e-6
+        for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True)
+    )
+
+
+def in_all_quadrants(seed, reach):
+    xs, ys = np.random.default_rng(seed).uniform(0, reach, (2, 40))
+    return xs * np.resize([1, 1, -1, -1], 40), ys * np.resize([1, -1], 40)
+
+
+@given(layouts, st.integers(0, 10_000), st.sampled_from([30, 1_000, 1_000_000]))
+def test_rounding_picks_the_polygon_that_holds_the_point(layout, seed, reach):
+    xs, ys = in_all_quadrants(seed, reach)
+    for x, y, q, r in zip(xs, ys, *layout.pick_many(xs, ys), strict=True):
+        assert layout.pick(x, y) == (q, r)
+        assert inside(polygon(layout, q, r), x, y)
+
+
+@given(whole_pixel_layouts(), st.integers(0, 10_000), st.sampled_from([30, 1_000, 1_000_000]))
+def test_the_table_picks_the_polygon_that_holds_the_pixel_centre(layout, seed, reach):
+    picker = TablePicker(layout)
+    xs, ys = (values.astype(int) for values in in_all_quadrants(seed, reach))
+    for x, y, q, r in zip(xs.tolist(), ys.tolist(), *picker.pick_many(xs, ys), strict=True):
+        assert picker.pick(x, y) == (q, r)
+        assert inside(polygon(layout, q, r), x + 0.5, y + 0.5)
+
+
+@given(layouts, hexes)
+def test_a_point_on_a_corner_or_an_edge_picks_a_hex_that_touches_it(layout, pos):
+    for x, y in layout.corners(pos) + layout.edge_midpoints(pos):
+        assert inside(polygon(layout, *layout.pick(x, y)), x, y)
+        assert inside(polygon(layout, *layout.pick_many(x, y)), x, y)
+
+
+def test_the_derived_table_is_the_published_one():
+    picker = TablePicker(CLASSIC)
+    assert picker.table == (7, 6, 6, 5, 4, 4, 3, 3, 2, 1, 1, 0)
+    assert picker.box_start == 6
+
+
+def test_the_published_table_agrees_with_rounding_at_every_pixel():
+    xs, ys = np.meshgrid(np.arange(-200, 200), np.arange(-200, 200))
+    assert np.array_equal(TablePicker(CLASSIC).pick_many(xs, ys), CLASSIC.pick_many(xs + 0.5, ys + 0.5))
+
+
+@pytest.mark.parametrize(
+    ("pixel", "pos"), [((-21, -12), HexPos(-1, 0)), ((13, 0), HexPos(0, 0)), ((15, 1), HexPos(1, 0))]
+)
+def test_known_pixels(pixel, pos):
+    assert CLASSIC.pick(*pixel) == TablePicker(CLASSIC).pick(*pixel) == pos
+
+
+def test_the_hex_left_of_the_origin_is_in_column_and_row_minus_one():
+    assert CLASSIC.pick(-21, -12).to_offset("odd-q") == (-1, -1)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [Layout("flat", 30, 24), Layout("flat", 28, 25), Layout("pointy", 28, 26), Layout("flat", 28.5, 24)],
+)
+def test_the_table_refuses_boxes_that_are_not_whole_pixels(layout):
+    with pytest.raises(ValueError, match="whole-pixel"):
+        TablePicker(layout)
+
+
+@pytest.mark.parametrize("arguments", [("round", 4, 4), ("flat", 0, 4), ("flat", 4, math.nan)])
+def test_impossible_layouts_are_refused(arguments):
+    with pytest.raises(ValueError, match=r"orientation|positive"):
+        Layout(*arguments)
+
+
+@given(whole_pixel_layouts(), st.integers(-999, 999), st.integers(-999, 999))
+def test_a_box_holds_its_pixel_and_an_edge_of_the_picked_hex(layout, x, y):
+    picker = TablePicker(layout)
+    corners, edge = picker.box(x, y)
+    xs, ys = zip(*corners, strict=True)
+    assert min(xs) <= x < max(xs)
+    assert min(ys) <= y < max(ys)
+    assert set(edge) in [set(side) for side in layout.edges(picker.pick(x, y))]
+
+
+@given(layouts, hexes)
+def test_corners_lie_on_the_circle_and_spawn_points_on_the_neighbours(layout, pos):
+    assert np.allclose(layout.corners(pos), polygon(layout, *pos))
+    assert np.allclose(layout.spawn_points(pos), [layout.center(near) for near in pos.neighbors()])
