@@ -1,0 +1,38 @@
+"""What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
+
+from systems.frame.app import App
+from systems.frame.chance import stream
+from systems.frame.mail import emit, inbox, send
+from systems.frame.resources import resource, rules, set_resource, try_resource
+from systems.frame.tiles import (
+    add_tile,
+    is_known,
+    neighbor_tiles,
+    request_tiles,
+    set_terrain,
+    terrain_at,
+    terrain_rule_at,
+    tile_at,
+)
+from systems.generation.land import Land
+
+__all__ = [
+    "App",
+    "Land",
+    "add_tile",
+    "emit",
+    "inbox",
+    "is_known",
+    "neighbor_tiles",
+    "request_tiles",
+    "resource",
+    "rules",
+    "send",
+    "set_resource",
+    "set_terrain",
+    "stream",
+    "terrain_at",
+    "terrain_rule_at",
+    "tile_at",
+    "try_resource",
+]

@@ -2,7 +2,7 @@
 
 from components.grid.hexpos import DIAGONALS, DIRECTIONS, HexPos, OffsetLayout, round_axial
 from components.grid.layout import Layout, Orientation, Point
-from components.grid.paths import find_path, reachable
+from components.grid.paths import find_path, flood, reachable
 from components.grid.sight import field_of_view
 from components.grid.table_picker import TablePicker
 
@@ -17,6 +17,7 @@ __all__ = [
     "TablePicker",
     "field_of_view",
     "find_path",
+    "flood",
     "reachable",
     "round_axial",
 ]

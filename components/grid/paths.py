@@ -35,7 +35,7 @@ def find_path(start: HexPos, goal: HexPos, cost: Cost, *, limit: int = 50_000) -
     came_from: dict[HexPos, HexPos] = {}
     frontier = [(0, 0, 0, start)]
     # On an endless map the search cannot tell that a goal is walled in, but a flood from there can.
-    flood: Iterator[HexPos] | None = _flood(goal, price)
+    from_goal: Iterator[HexPos] | None = flood(goal, lambda pos: price(pos) is not None)
     searched = 0
     while frontier:
         _, strayed, spent, pos = heappop(frontier)
@@ -46,12 +46,12 @@ def find_path(start: HexPos, goal: HexPos, cost: Cost, *, limit: int = 50_000) -
         searched += 1
         if searched > limit:
             return None
-        if flood and searched % _SEARCHES_PER_FLOOD_STEP == 0:
-            flooded = next(flood, None)
+        if from_goal and searched % _SEARCHES_PER_FLOOD_STEP == 0:
+            flooded = next(from_goal, None)
             if flooded is None:
                 return None
             if flooded in best:
-                flood = None
+                from_goal = None
         for neighbor in pos.neighbors():
             step = price(neighbor)
             if step is None:
@@ -86,6 +86,20 @@ def reachable(start: HexPos, budget: float, cost: Cost) -> dict[HexPos, float]:
     return settled
 
 
+def flood(origin: HexPos, is_open: Callable[[HexPos], bool]) -> Iterator[HexPos]:
+    """`origin`, then the open hexes connected to it, nearest first. On an endless map it may never end.
+
+    >>> len(list(flood(HexPos(0, 0), lambda pos: pos.r == 0 and abs(pos.q) < 3)))
+    5
+    """
+    queue, seen = [origin], {origin}
+    for pos in queue:
+        yield pos
+        fresh = [near for near in pos.neighbors() if near not in seen and is_open(near)]
+        seen.update(fresh)
+        queue += fresh
+
+
 def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
     @cache
     def price(pos: HexPos) -> int | None:
@@ -97,15 +111,6 @@ def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
         return round(step * _UNIT)
 
     return price
-
-
-def _flood(origin: HexPos, price: Callable[[HexPos], int | None]) -> Iterator[HexPos]:
-    queue, seen = [origin], {origin}
-    for pos in queue:
-        yield pos
-        fresh = [near for near in pos.neighbors() if near not in seen and price(near) is not None]
-        seen.update(fresh)
-        queue += fresh
 
 
 def _trace_back(goal: HexPos, came_from: dict[HexPos, HexPos]) -> list[HexPos]:

@@ -1,0 +1,66 @@
+"""Which part of the world the window shows."""
+
+from dataclasses import dataclass
+
+from components.grid import Layout, Orientation, Point
+
+# World pixels: a hex's size at the nearest zoom. Both are a little squashed, as if seen from the south.
+LAYOUTS: dict[Orientation, Layout] = {"pointy": Layout("pointy", 240, 240), "flat": Layout("flat", 272, 208)}
+
+NEAREST_ZOOM = 1.0
+PLAY_ZOOM = 0.4
+FURTHEST_ZOOM = 0.0125
+
+
+@dataclass
+class Camera:
+    """Screen points are in the window's logical pixels, from its bottom left. `x, y` is the centre."""
+
+    x: float = 0
+    y: float = 0
+    zoom: float = PLAY_ZOOM
+    width: int = 1280
+    height: int = 720
+    pixel_ratio: float = 1
+    goal: Point | None = None
+    goal_zoom: float = PLAY_ZOOM
+    pivot: Point | None = None
+
+    @property
+    def scale(self) -> float:
+        """Physical pixels to a world pixel."""
+        return self.zoom * self.pixel_ratio
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        """The window's bottom left in the scaled world. Whole pixels keep the map sharp while it pans."""
+        return (
+            round((self.x * self.zoom - self.width / 2) * self.pixel_ratio),
+            round((self.y * self.zoom - self.height / 2) * self.pixel_ratio),
+        )
+
+    def to_world(self, x: float, y: float) -> Point:
+        left, bottom = self.origin
+        return (x * self.pixel_ratio + left) / self.scale, (y * self.pixel_ratio + bottom) / self.scale
+
+    def to_screen(self, x: float, y: float) -> Point:
+        left, bottom = self.origin
+        return (x * self.scale - left) / self.pixel_ratio, (y * self.scale - bottom) / self.pixel_ratio
+
+    def pan(self, dx: float, dy: float) -> None:
+        """Move by screen pixels."""
+        self.x += dx / self.zoom
+        self.y += dy / self.zoom
+        self.goal = None
+
+    def zoom_by(self, factor: float, pivot: Point | None = None) -> None:
+        """Ease to another zoom, keeping still what lies at the screen point `pivot` (the centre)."""
+        self.goal_zoom = min(NEAREST_ZOOM, max(FURTHEST_ZOOM, self.goal_zoom * factor))
+        self.pivot = pivot
+
+    def set_zoom(self, zoom: float) -> None:
+        if self.pivot:
+            shift = 1 / self.zoom - 1 / zoom
+            self.x += (self.pivot[0] - self.width / 2) * shift
+            self.y += (self.pivot[1] - self.height / 2) * shift
+        self.zoom = zoom

@@ -1,0 +1,31 @@
+"""Faults that the user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """Shown as its message alone, with no traceback."""
+
+
+def nearest(name: str, choices: Iterable[str]) -> str | None:
+    """The choice that `name` is most likely a slip for."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    matches = get_close_matches(name[:100].casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    """The sentence that ends a message about an unknown name.
+
+    >>> suggestion("forrest", ["forest", "swamp"])
+    'Did you mean "forest"?'
+    >>> suggestion("x", ["forest", "swamp"])
+    'Choose from: forest, swamp.'
+    """
+    choices = list(choices)
+    if match := nearest(name, choices):
+        return f'Did you mean "{match}"?'
+    if not choices:
+        return "There are none."
+    return f"Choose from: {', '.join(choices[:24])}{', ...' if len(choices) > 24 else ''}."

@@ -1,0 +1,1 @@
+"""The expedition's components, commands, events and rules."""

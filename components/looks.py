@@ -1,0 +1,52 @@
+"""Drawing as plain data. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme."""
+
+from dataclasses import dataclass
+
+from components.grid import HexPos, Point
+
+
+@dataclass(frozen=True)
+class Marker:
+    """On any entity with a HexPos: stands a `[prop.ID]` there. It glides when the entity moves."""
+
+    prop: str
+    color: str = "#ffffff"
+
+
+@dataclass(frozen=True)
+class Tint:
+    """On any entity with a HexPos: washes that hex with a colour."""
+
+    color: str
+    strength: float = 0.5
+
+
+@dataclass(frozen=True)
+class Line:
+    """Through points in world pixels. Its width is in screen pixels, and one point makes a dot."""
+
+    points: tuple[Point, ...]
+    color: str
+    width: float = 2
+    closed: bool = False
+
+
+@dataclass(frozen=True)
+class Wash:
+    """Hexes filled with a colour."""
+
+    hexes: tuple[HexPos, ...]
+    color: str
+    strength: float = 0.5
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A few words in a small plate, centred on a point in world pixels."""
+
+    point: Point
+    text: str
+    color: str = "text"
+
+
+Shape = Line | Wash | Tag

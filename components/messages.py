@@ -1,0 +1,80 @@
+"""The commands and events that every mode of play shares."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from components.grid import HexPos
+
+
+class Command:
+    """Base of what a player, a bot or a replay asks for: the only way that play changes."""
+
+
+class Beat:
+    """Base of events that wait until all others have settled, and until the window has caught up.
+
+    One step of a walk asks for the next with a beat, so that what the step set off comes first.
+    """
+
+
+@dataclass(frozen=True)
+class ReloadRules(Command):
+    """Carries the merged rules, so that a replay needs no files."""
+
+    document: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Started:
+    """The first event of a new game. A loaded game does not have it."""
+
+
+@dataclass(frozen=True)
+class RulesChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class TilesWanted:
+    """Asks for tiles from the endless world."""
+
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class ChildrenWanted:
+    """Asks for tiles that grow from the given parents: each child with its parent, or None for a first tile."""
+
+    children: tuple[tuple[HexPos, HexPos | None], ...]
+
+
+@dataclass(frozen=True)
+class TileGrown:
+    pos: HexPos
+
+
+@dataclass(frozen=True)
+class TerrainChanged:
+    pos: HexPos
+    old: str
+    new: str
+    by_growth: bool = False
+
+
+@dataclass(frozen=True)
+class LookChanged:
+    """These hexes need drawing again, though their terrain is the same."""
+
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class FogChanged:
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line for the player, shown for a few seconds."""
+
+    text: str

@@ -1,0 +1,24 @@
+"""The typed rules: what the TOML files may say, and the result of reading them."""
+
+from components.rules.rulebook import Document, Rules, Schema
+from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
+from components.rules.world import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
+
+__all__ = [
+    "Chance",
+    "Color",
+    "Document",
+    "Entry",
+    "FieldRule",
+    "GenerationRule",
+    "PropRule",
+    "RiverRule",
+    "Rules",
+    "Schema",
+    "SiteRule",
+    "Table",
+    "TerrainRule",
+    "Text",
+    "name_in",
+    "terrain_or_tag",
+]

@@ -1,0 +1,85 @@
+"""The building blocks of a rules table."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic_core import PydanticCustomError
+
+# For each table, the names that may be referred to. Validation without it takes references on trust.
+Names = Mapping[str, Collection[str]]
+TERRAIN_OR_TAG = "terrain or tag"
+
+
+class Table(BaseModel):
+    """Base of a TOML table's model: an unknown key is an error, and "2" is not a number."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+
+
+Keys = TypeVar("Keys", bound=Table)
+
+
+def _color(value: str) -> str:
+    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
+        raise PydanticCustomError("expected", 'a colour such as "#3a8f5c"')
+    return value.lower()
+
+
+def _range(value: list[float]) -> list[float]:
+    if len(value) != 2 or value[0] > value[1]:
+        raise PydanticCustomError("expected", "two numbers, the lower first, such as [0.2, 0.7]")
+    return value
+
+
+def _id(value: str) -> str:
+    if not (value.isprintable() and value == value.strip() and 0 < len(value) <= 64):
+        raise PydanticCustomError("expected", "a name of 1 to 64 visible characters")
+    # Ids go into CSV files, and a spreadsheet would run or rewrite these.
+    if re.match(r"[-=+@]|[\d\s.,:/%-]+$", value):
+        raise PydanticCustomError("expected", "a name that is no number and does not start with = + - or @")
+    return value
+
+
+def _text(value: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
+        raise PydanticCustomError("expected", "one line of text, without control characters")
+    return value
+
+
+def name_in(table: str) -> AfterValidator:
+    """For `Annotated[str, name_in("terrain")]`: the string must be the id of an entry in that table."""
+
+    def check(name: str, info: ValidationInfo) -> str:
+        names: Names | None = info.context
+        if names is not None and name not in names.get(table, ()):
+            raise PydanticCustomError("unknown_name", "no such {table}", {"table": table})
+        return name
+
+    return AfterValidator(check)
+
+
+terrain_or_tag = name_in(TERRAIN_OR_TAG)
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0, le=1_000_000)]
+Color = Annotated[str, AfterValidator(_color), Field(json_schema_extra={"format": "color"})]
+Range = Annotated[list[Chance], AfterValidator(_range), Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
+Id = Annotated[str, AfterValidator(_id)]
+Text = Annotated[str, Field(max_length=400), AfterValidator(_text)]
+Picture = Annotated[str, name_in("picture")]
+
+
+class Entry(Table):
+    """Base of one entry among many, such as `[terrain.forest]`."""
+
+    name: Annotated[Text, Field(max_length=80)] = Field(
+        "", description="What the player reads. Left out: the id, with a capital letter."
+    )
+
+    def own(self, keys: type[Keys]) -> Keys:
+        """This entry, typed as the keys that a plugin added with `app.add_keys`."""
+        if not isinstance(self, keys):
+            raise TypeError(f"{keys.__name__} was not added to this table with app.add_keys")
+        return self

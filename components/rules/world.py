@@ -1,0 +1,115 @@
+"""The tables that shape the world. Their descriptions are the reference and the editors' hints."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from components.rules.values import (
+    Chance,
+    Color,
+    Entry,
+    Id,
+    Picture,
+    Range,
+    Table,
+    Weight,
+    name_in,
+    terrain_or_tag,
+)
+
+TerrainId = Annotated[str, name_in("terrain")]
+FieldId = Annotated[str, name_in("field")]
+PropId = Annotated[str, name_in("prop")]
+Ground = Annotated[str, terrain_or_tag]
+
+
+class GenerationRule(Table):
+    """The growth rule's settings."""
+
+    change_chance: Chance = Field(0.5, description="How often a child takes another terrain than its parent's.")
+    fallback: TerrainId | None = Field(
+        None,
+        description="What grows where nothing fits. No `never_beside` may mention it. "
+        "Left out: the first terrain that none mentions.",
+    )
+    skip_passes: list[Annotated[str, name_in("pass")]] = Field(
+        [], description='Passes to switch off: "inside", "rivers", "sites", or one that a mod adds.'
+    )
+
+
+class FieldRule(Table):
+    """A climate field: a smooth value for every hex, spread evenly from 0 to 1."""
+
+    scale: float = Field(40, ge=1, le=10_000, description="About how many hexes lie from one high to the next.")
+    detail: int = Field(3, ge=1, le=8, description="Layers of finer noise: 1 is smooth, 5 is ragged.")
+    range: Range = Field([0.0, 1.0], description="Use only this part: the values spread over it, not over 0 to 1.")
+    ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
+
+
+class TerrainRule(Entry):
+    """A kind of ground. A new one needs only a colour."""
+
+    color: Color = Field(description="The ground's colour.")
+    weight: Weight = Field(1, description="How often it is drawn among those that fit. Base terrains have about 20.")
+    where: dict[FieldId, Range] = Field({}, description="For each field, the values at which it can grow.")
+    never_beside: list[TerrainId] = Field([], description="Terrains that it never touches. A ban works both ways.")
+    change_chance: Chance | None = Field(
+        None,
+        description="Its children's chance of change. Lower makes bigger clumps. Left out: the general one.",
+    )
+    becomes: dict[TerrainId, Weight] = Field(
+        {}, description="Multiplies these terrains' weights when its child changes."
+    )
+    inside: list[Ground] | None = Field(
+        None,
+        description="It never grows from a parent, but replaces a tile whose six neighbours all have "
+        "one of these ids or tags. Two such tiles are never side by side.",
+    )
+    chance: Chance = Field(0.05, description="With `inside`: how often it takes such a place.")
+    passable: bool = Field(True, description="Whether it can be walked on.")
+    move_cost: float = Field(1, ge=1, le=1000, description="Movement points to enter it.")
+    blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
+    tags: list[Id] = Field([], description="Words by which rivers, sites and other content find it.")
+    props: list[PropId] = Field([], max_length=12, description="What stands on every tile. Repeat one to get more.")
+    rare_props: list[PropId] = Field([], description="One tile in three gets one of these as well.")
+    picture: Picture | None = Field(None, description="A PNG for the ground. It is stretched and cut to the hex.")
+    shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
+
+    def matches(self, own_id: str, names: list[str]) -> bool:
+        """Whether one of `names` is this terrain's id or one of its tags."""
+        return any(name == own_id or name in self.tags for name in names)
+
+
+class PropRule(Table):
+    """A drawing that stands on the map."""
+
+    pictures: list[Picture] = Field(max_length=16, description="PNG files. Each place picks one of them.")
+    size: float = Field(0.4, gt=0, le=1.5, description="Its width, as a share of a hex's.")
+    foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
+    spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
+    tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")
+
+
+class RiverRule(Table):
+    """Rivers rise on high ground and run downhill, until they meet water or end in a pond."""
+
+    height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
+        {}, description="The fields that add up to the height, each with its factor. None: no rivers."
+    )
+    rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can rise.")
+    end_in: list[Ground] = Field([], description="Terrain ids or tags that swallow a river.")
+    chance: Chance = Field(0.03, description="How often such a tile has a spring.")
+    min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
+    max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
+    color: Color = Field("#4a9fd0", description="The water's colour.")
+
+
+class SiteRule(Entry):
+    """A place of interest on a tile. A tile has one at most."""
+
+    prop: PropId | None = Field(None, description="Its drawing.")
+    color: Color = Field("#f4efe2", description="Its dot on maps, and from far away.")
+    on: list[Ground] | None = Field(None, description="Terrain ids or tags that it stands on. Left out: any passable.")
+    beside: list[Ground] | None = Field(None, description="A neighbour must have one of these ids or tags.")
+    chance: Chance = Field(0.01, description="How often a tile that suits is a candidate.")
+    spacing: int = Field(6, ge=1, le=24, description="The least distance between two of this kind.")

@@ -1,0 +1,54 @@
+"""The shape of assets/theme.toml."""
+
+from functools import lru_cache
+
+from pydantic import BaseModel, ConfigDict
+
+from components.errors import suggestion
+
+Rgba = tuple[int, int, int, int]
+
+
+class TextStyle(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    font: str
+    size: int
+    color: str
+
+
+class Spacing(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    margin: int
+    padding: int
+    gap: int
+    line_gap: int
+    radius: int
+    button_padding: tuple[int, int]
+    swatch: int
+
+
+class Theme(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    colors: dict[str, str]
+    text: dict[str, TextStyle]
+    spacing: Spacing
+
+    def rgba(self, color: str) -> Rgba:
+        """A colour by its name here, or by its hex digits."""
+        if not color.startswith("#") and color not in self.colors:
+            raise ValueError(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
+        return parse_color(self.colors.get(color, color))
+
+
+@lru_cache(maxsize=1024)
+def parse_color(color: str) -> Rgba:
+    """
+    >>> parse_color("#ff8000"), parse_color("#f80")
+    ((255, 128, 0, 255), (255, 136, 0, 255))
+    """
+    digits = color[1:] if len(color) > 4 else "".join(digit * 2 for digit in color[1:])
+    red, green, blue, alpha = bytes.fromhex(digits.ljust(8, "f"))
+    return red, green, blue, alpha

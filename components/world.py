@@ -1,0 +1,25 @@
+"""Resources: the things of which a game has one."""
+
+from dataclasses import dataclass, field
+
+from components.grid import HexPos
+
+
+@dataclass(frozen=True)
+class Seed:
+    text: str
+
+
+@dataclass(frozen=True)
+class Home:
+    """Where the camera starts, and where its home key returns."""
+
+    pos: HexPos
+
+
+@dataclass
+class Fog:
+    """What the player knows. A game without this resource shows every tile."""
+
+    known: set[HexPos] = field(default_factory=set)
+    in_view: set[HexPos] = field(default_factory=set)

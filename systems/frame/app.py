@@ -1,0 +1,153 @@
+"""What a plugin's `build(app)` is given. It only takes notes: `Game` puts them into an esper world."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import esper
+
+from components import Command, HexPos
+from components.errors import UserError, suggestion
+from components.keys import Binding, Bindings, parse_keys
+from components.looks import Shape
+from components.rules import Rules, Schema, Table
+from components.rules.rulebook import TableShape
+from components.widgets import Panel, Widget
+from systems.frame.schedule import Phase, Schedule, Slot
+
+if TYPE_CHECKING:
+    from systems.generation.land import Land
+
+MOST_ENTRIES = 1000
+
+
+@dataclass(frozen=True)
+class Pass:
+    run: Callable[["Land"], None]
+    reach: Callable[[Rules], int]
+
+
+@dataclass
+class Passes:
+    """What follows the terrain pass, by name, in order."""
+
+    by_name: dict[str, Pass] = field(default_factory=dict)
+
+
+@dataclass
+class Displays:
+    """The functions that the view calls each frame to learn what to show."""
+
+    overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
+    panels: list[Callable[[], Panel | None]] = field(default_factory=list)
+    tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
+    status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
+
+
+class App:
+    """`mode` is "expedition" or "sandbox". `has_window` is False in tests, bot games and replays."""
+
+    def __init__(self, mode: str, *, has_window: bool) -> None:
+        self.mode = mode
+        self.has_window = has_window
+        self.schedule = Schedule()
+        self.schema = Schema()
+        self.passes = Passes()
+        self.bindings = Bindings()
+        self.displays = Displays()
+        self.resources: list[object] = [self.passes, self.bindings, self.displays]
+        self.warnings: list[str] = []
+
+    def add_system(
+        self,
+        system: esper.Processor,
+        phase: Phase = "rules",
+        *,
+        before: str | Sequence[str] = (),
+        after: str | Sequence[str] = (),
+    ) -> None:
+        """Run a system each frame. Its name is its class's."""
+        self.schedule.add(Slot(_name_of(system), system, phase, _names(before), _names(after)))
+
+    def replace_system(self, name: str, system: esper.Processor) -> None:
+        """Run another system in this one's place, and under its name."""
+        self.schedule.named(name, _name_of(system)).system = system
+
+    def remove_system(self, name: str) -> None:
+        self.schedule.named(name, "remove_system").system = None
+
+    def add_resource(self, value: object) -> None:
+        """Start the game with this value, which `resource(its type)` then finds."""
+        self.resources.append(value)
+
+    def bind_key(
+        self,
+        name: str,
+        keys: str,
+        description: str,
+        *,
+        command: Command | None = None,
+        on_tile: Callable[[HexPos], Command] | None = None,
+        button: str | None = None,
+    ) -> None:
+        """Have keys send `command`, or `on_tile(the hovered tile)`. `button` puts it in the toolbar too.
+
+        A key that is bound already goes to the later binding, with a warning.
+        """
+        if name in self.bindings.by_name:
+            raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
+        binding = Binding(name, parse_keys(keys), description, command, on_tile, button)
+        for key in binding.keys:
+            if loser := self.bindings.for_key(key):
+                self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
+                kept = tuple(other for other in loser.keys if other != key)
+                self.bindings.by_name[loser.name] = replace(loser, keys=kept)
+        self.bindings.by_name[name] = binding
+
+    def unbind_key(self, name: str) -> None:
+        if name not in self.bindings.by_name:
+            raise UserError(f'No key binding is named "{name}". {suggestion(name, self.bindings.by_name)}')
+        del self.bindings.by_name[name]
+
+    def add_table(self, name: str, model: type[Table]) -> None:
+        """Declare `[name]`. Read it with `rules().table(model)`."""
+        self.schema.add(name, TableShape((model,)))
+
+    def add_entries(self, name: str, model: type[Table]) -> None:
+        """Declare `[name.ID]`, any number of times. Read them with `rules().entries(model)`."""
+        self.schema.add(name, TableShape((model,), MOST_ENTRIES))
+
+    def add_keys(self, table: str, model: type[Table]) -> None:
+        """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
+        self.schema.add_keys(table, model)
+
+    def add_pass(self, name: str, run: Callable[["Land"], None], reach: int | Callable[[Rules], int] = 0) -> None:
+        """Add a generation pass. What it does to a hex may depend on nothing more than `reach` hexes away."""
+        if name in self.passes.by_name:
+            raise UserError(f'Two generation passes are named "{name}".')
+        self.passes.by_name[name] = Pass(run, reach if callable(reach) else lambda _: reach)
+
+    def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
+        """Draw these shapes over the map, each frame."""
+        self.displays.overlays.append(shapes)
+
+    def add_panel(self, panel: Callable[[], Panel | None]) -> None:
+        self.displays.panels.append(panel)
+
+    def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
+        """Add a line about the hovered tile."""
+        self.displays.tooltip.append(line)
+
+    def add_status(self, line: Callable[[], Widget | str | None]) -> None:
+        """Add a line to the HUD."""
+        self.displays.status.append(line)
+
+
+def _name_of(system: esper.Processor) -> str:
+    if not isinstance(system, esper.Processor):
+        raise UserError(f"{system!r} is not a system: pass an instance of an esper.Processor subclass.")
+    return type(system).__name__
+
+
+def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -1,0 +1,82 @@
+"""Commands and events. Each system sees each of them once, in the order in which they were sent.
+
+A frame of play handles one of three things: the events of the last frame; or else one beat; or else one
+command. So play depends on the order of commands alone, however fast or slow they come.
+"""
+
+import logging
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import esper
+
+from components import Beat, Command
+from systems.frame.resources import resource
+
+T = TypeVar("T")
+log = logging.getLogger("hexfarer")
+
+
+@dataclass
+class Mail:
+    commands: deque[Command] = field(default_factory=deque)
+    beats: deque[Beat] = field(default_factory=deque)
+    events: list[object] = field(default_factory=list)
+    emitted: list[object] = field(default_factory=list)
+    inbox: list[object] = field(default_factory=list)
+    taken: list[Command] = field(default_factory=list)
+    # The window asks for beats to wait while it shows the last one. A new command ends the wait.
+    animating: bool = False
+
+    @property
+    def settled(self) -> bool:
+        """Nothing is under way: the game stands between two commands."""
+        return not (self.emitted or self.events or self.beats)
+
+
+def send(command: Command) -> None:
+    """Queue a command. It is for input, bots and tests: a rule of play emits events."""
+    resource(Mail).commands.append(command)
+
+
+def emit(event: object) -> None:
+    """Tell every system, this one included, that something happened."""
+    resource(Mail).emitted.append(event)
+
+
+def inbox(*kinds: type[T]) -> list[T]:
+    """This frame's commands or events of these kinds."""
+    return [message for message in resource(Mail).inbox if isinstance(message, kinds)]
+
+
+class DeliverySystem(esper.Processor):
+    """Opens the play phases: fills the inbox with what comes next."""
+
+    def process(self, dt: float) -> None:
+        mail = resource(Mail)
+        mail.inbox = []
+        if mail.events or mail.emitted:
+            mail.inbox, mail.events = mail.events, []
+        elif mail.beats:
+            if mail.commands or not mail.animating:
+                mail.inbox = [mail.beats.popleft()]
+        elif mail.commands:
+            command = mail.commands.popleft()
+            log.info("%.200r", command)
+            mail.taken.append(command)
+            mail.inbox = [command]
+        mail.animating = False
+
+
+class CollectionSystem(esper.Processor):
+    """Closes the play phases: the view reads this frame's events at once, and play in the next frame."""
+
+    def process(self, dt: float) -> None:
+        mail = resource(Mail)
+        mail.inbox, mail.emitted = mail.emitted, []
+        for event in mail.inbox:
+            if isinstance(event, Beat):
+                mail.beats.append(event)
+            else:
+                mail.events.append(event)

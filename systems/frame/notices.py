@@ -1,0 +1,14 @@
+"""How the view speaks to the player. Play emits a `Notice` event."""
+
+from components.view import Clock, Notices
+from systems.frame.resources import resource
+
+_SECONDS = 2.5
+_SECONDS_PER_LETTER = 0.04
+
+
+def tell(text: str) -> None:
+    """Show a line for as long as it takes to read."""
+    passing = resource(Notices).passing
+    passing.pop(text, None)
+    passing[text] = resource(Clock).now + _SECONDS + _SECONDS_PER_LETTER * len(text)

@@ -1,0 +1,1 @@
+"""How the world grows: one rule, its two drivers, and the passes that follow."""

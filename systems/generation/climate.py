@@ -1,0 +1,62 @@
+"""Climate fields: smooth noise, evened out so that a range of values is that share of the world."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
+
+from components.rules import Rules
+from systems.frame.chance import key_for
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+_LEVELS = 2048
+
+
+def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints) -> dict[str, Floats]:
+    """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to."""
+    shape = np.broadcast_shapes(qs.shape, rs.shape)
+    xs, ys = qs + rs / 2, rs * (3**0.5 / 2)
+    points = np.empty((2, *shape), np.float32)
+    climate = {}
+    for name, rule in rules.field.items():
+        key = key_for(seed, f"field {name}")
+        # Every seed has the same noise at its origin, so each field starts somewhere else.
+        points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257
+        points[1] = ys / rule.scale + (key >> 48) / 257
+        raw = _noise(key & 0x7FFFFFFF, rule.detail, rule.ridged, points.reshape(2, -1))
+        low, high = rule.range
+        climate[name] = (low + (high - low) * _evened(raw, rule.detail, rule.ridged)).reshape(shape)
+    return climate
+
+
+def _noise(seed: int, detail: int, ridged: bool, points: Floats) -> Floats:
+    noise: Any = FastNoiseLite(seed)
+    noise.noise_type = NoiseType.NoiseType_OpenSimplex2
+    noise.fractal_type = FractalType.FractalType_FBm
+    noise.fractal_octaves = detail
+    noise.frequency = 1
+    raw: Floats = noise.gen_from_coords(points)
+    # Folding the sum, and not each layer, gives ridges that run unbroken along the noise's zero line.
+    return 1 - 2 * np.abs(raw) if ridged else raw
+
+
+def _evened(raw: Floats, detail: int, ridged: bool) -> Floats:
+    """The share of the world that lies below each value."""
+    shares, slopes = _shares_below(detail, ridged)
+    level = (np.clip(raw, -1, 1) + 1) * np.float32(_LEVELS / 2)
+    whole = np.floor(level)
+    index = whole.astype(np.intp)
+    evened: Floats = shares[index] + slopes[index] * (level - whole)
+    return evened
+
+
+@cache
+def _shares_below(detail: int, ridged: bool) -> tuple[Floats, Floats]:
+    steps = np.arange(60_000)
+    points = np.array([steps * 0.7548776662 % 1, steps * 0.5698402910 % 1], np.float32) * 250
+    samples = np.sort(_noise(1, detail, ridged, points))
+    shares = (np.searchsorted(samples, np.linspace(-1, 1, _LEVELS + 1)) / len(samples)).astype(np.float32)
+    return shares, np.diff(shares, append=shares[-1])

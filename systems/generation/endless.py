@@ -1,0 +1,48 @@
+"""The endless world: the terrain at a hex depends on seed, rules and hex alone."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from components import HexPos
+from components.rules import Rules
+from systems.frame.app import Passes
+from systems.generation.growth import Growth
+from systems.generation.land import Land
+from systems.generation.waves import grow_block
+
+_BLOCK = 64
+_BLOCKS_KEPT = 256
+
+
+class EndlessWorld:
+    def __init__(self, seed: str, rules: Rules, passes: Passes) -> None:
+        self.seed = seed
+        self.growth = Growth(rules)
+        self._passes = [
+            (step.run, step.reach(rules))
+            for name, step in passes.by_name.items()
+            if name not in rules.generation.skip_passes
+        ]
+        self._block = lru_cache(_BLOCKS_KEPT)(self._generate_block)
+
+    def generate(self, corner: HexPos, across: int, up: int) -> Land:
+        """A block after all passes. It is grown with a margin, of which each pass uses up its reach."""
+        margin = sum(reach for _, reach in self._passes)
+        padded = corner - HexPos(margin, margin)
+        land = grow_block(self.seed, self.growth, padded, across + 2 * margin, up + 2 * margin)
+        for run, reach in self._passes:
+            run(land)
+            land = land.trimmed(reach)
+        return land
+
+    def land_at(self, pos: HexPos) -> Land:
+        """The cached block that holds a hex. It has no climate."""
+        # The origin is in the middle of a block, since most games stay near it.
+        return self._block((pos.q + _BLOCK // 2) // _BLOCK, (pos.r + _BLOCK // 2) // _BLOCK)
+
+    def terrain_at(self, pos: HexPos) -> str:
+        return self.land_at(pos).terrain_at(pos)
+
+    def _generate_block(self, column: int, row: int) -> Land:
+        corner = HexPos(column * _BLOCK - _BLOCK // 2, row * _BLOCK - _BLOCK // 2)
+        return replace(self.generate(corner, _BLOCK, _BLOCK), climate={})

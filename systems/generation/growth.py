@@ -1,0 +1,82 @@
+"""The growth rule, for many hexes at once. Terrains are indices into `ids` here."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from components.rules import Rules
+from systems.generation.climate import Floats
+
+Indices = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+
+class Growth:
+    """A child keeps its parent's terrain or, by chance, takes a different one that fits, drawn by weight."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.ids = list(rules.terrain)
+        self.index = {terrain: index for index, terrain in enumerate(self.ids)}
+        self.fallback = self.index[rules.fallback]
+        # One more index stands for "no tile": it bans nothing, and its children draw by weight.
+        self.none = count = len(self.ids)
+        self.weight = np.zeros(count + 1, np.float32)
+        self.change_chance = np.ones(count + 1, np.float32)
+        self.bans = np.zeros((count + 1, count), bool)
+        becomes = np.ones((count + 1, count), np.float32)
+        for index, rule in enumerate(rules.terrain.values()):
+            self.weight[index] = rule.weight
+            own_chance = rule.change_chance
+            self.change_chance[index] = rules.generation.change_chance if own_chance is None else own_chance
+            for other in rule.never_beside:
+                self.bans[index, self.index[other]] = self.bans[self.index[other], index] = True
+            for other, factor in rule.becomes.items():
+                becomes[index, self.index[other]] = factor
+            becomes[index, index] = 0
+        self.weights_after = becomes * self.weight[:count]
+
+    def in_climate(self, terrain: str, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
+        holds = np.ones(shape, bool)
+        for name, (low, high) in self.rules.terrain[terrain].where.items():
+            holds &= (climate[name] >= low) & (climate[name] <= high)
+        return holds
+
+    def suited(self, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
+        """For each hex, which terrains its climate allows: (hexes, terrains)."""
+        suited = np.zeros((self.none, *shape), bool)
+        for index, (terrain, rule) in enumerate(self.rules.terrain.items()):
+            if rule.inside is None:
+                suited[index] = self.in_climate(terrain, climate, shape)
+        return np.ascontiguousarray(suited.reshape(self.none, -1).T)
+
+    def fitting(self, suited: Mask, neighbors: Indices) -> Mask:
+        """`suited`, less what the standing neighbours ban. `neighbors` is (6, hexes)."""
+        banned: Mask = self.bans.take(neighbors[0], axis=0)
+        for side in neighbors[1:]:
+            banned |= self.bans.take(side, axis=0)
+        return suited & ~banned
+
+    def odds(self, parents: Indices, fitting: Mask) -> tuple[Floats, Floats]:
+        """Each hex's chance of leaving its parent's terrain, and the running total of the others' weights."""
+        totals = (self.weights_after.take(parents, axis=0) * fitting).cumsum(axis=1)
+        others, own = totals[:, -1], self.weight[parents]
+        # Without this share, a lone alternative would always win, however small its weight.
+        share = np.divide(others, own, out=(others > 0).astype(np.float32), where=others < own)
+        parent_fits = fitting[np.arange(len(parents)), parents % self.none] & (parents != self.none)
+        return np.where(parent_fits, self.change_chance[parents] * share, np.float32(1)), totals
+
+    def choose(self, parents: Indices, fitting: Mask, change_rolls: Floats, pick_rolls: Floats) -> Indices:
+        chance, totals = self.odds(parents, fitting)
+        others = totals[:, -1]
+        drawn = np.where(others > 0, (totals > (pick_rolls * others)[:, None]).argmax(axis=1), self.fallback)
+        return np.where(change_rolls < chance, drawn, parents).astype(np.uint8)
+
+    def matching(self, names: list[str]) -> Mask:
+        """For each index, whether its id or one of its tags is among `names`."""
+        return np.array([*(rule.matches(key, names) for key, rule in self.rules.terrain.items()), False])
+
+    def indices(self, sides: Sequence[Sequence[str | None]]) -> Indices:
+        """Ids by hex and side, as indices by side and hex. A retired terrain counts as no tile."""
+        return np.array([[self.index.get(key or "", self.none) for key in row] for row in sides], np.uint8).T

@@ -1,0 +1,37 @@
+"""A bounded search for somewhere to start. The land is never changed to make one."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from components import HexPos
+from components.grid import flood
+from systems.frame.resources import rules
+from systems.frame.tiles import terrain_rule_at
+
+SEARCH_RADIUS = 120
+_ROOM_WANTED = 200
+_STRIDE = 2
+
+
+def open_land() -> Iterator[HexPos]:
+    """Passable hexes near the origin, best first: in the open with room to roam, then the roomiest of the rest."""
+    if not any(rule.passable for rule in rules().terrain.values()):
+        return
+    room: dict[HexPos, int] = {}
+    second_best = []
+    for distance in range(SEARCH_RADIUS // _STRIDE + 1):
+        for pos in (step * _STRIDE for step in HexPos(0, 0).ring(distance)):
+            if not terrain_rule_at(pos).passable:
+                continue
+            if pos not in room:
+                walked = list(islice(flood(pos, lambda near: terrain_rule_at(near).passable), _ROOM_WANTED))
+                room.update(dict.fromkeys(walked, len(walked)))
+            around = [terrain_rule_at(near) for near in pos.spiral(1)]
+            if room[pos] == _ROOM_WANTED and all(rule.passable and not rule.blocks_sight for rule in around):
+                yield pos
+            else:
+                second_best.append(pos)
+        if len(second_best) > _ROOM_WANTED and any(room[pos] == _ROOM_WANTED for pos in second_best):
+            yield from (pos for pos in second_best if room[pos] == _ROOM_WANTED)
+            second_best = [pos for pos in second_best if room[pos] < _ROOM_WANTED]
+    yield from sorted(second_best, key=lambda pos: -room[pos])

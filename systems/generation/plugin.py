@@ -1,0 +1,12 @@
+from systems import App
+from systems.generation import inside, rivers, sites
+from systems.generation.reloading import RulesSystem
+from systems.generation.system import GenerationSystem
+
+
+def build(app: App) -> None:
+    app.add_system(RulesSystem(), "rules")
+    app.add_system(GenerationSystem(), "generation")
+    app.add_pass("inside", inside.place_inside_terrains, inside.REACH)
+    app.add_pass("rivers", rivers.run_rivers, rivers.reach)
+    app.add_pass("sites", sites.place_sites, sites.reach)

@@ -1,0 +1,44 @@
+"""Turns hexes that need a tile into tile entities."""
+
+from copy import deepcopy
+
+import esper
+
+from components import HexPos
+from components.messages import ChildrenWanted, TilesWanted
+from components.tile import Birth
+from systems import add_tile, inbox, resource, set_terrain, terrain_at, tile_at
+from systems.generation.endless import EndlessWorld
+from systems.generation.sprouting import sprout
+
+
+class GenerationSystem(esper.Processor):
+    """Reads TilesWanted, ChildrenWanted and the rules. Writes tiles: never two on one hex."""
+
+    def process(self, dt: float) -> None:
+        for wanted in inbox(ChildrenWanted):
+            self._grow_children(wanted)
+        for request in inbox(TilesWanted):
+            for pos in request.hexes:
+                if tile_at(pos) is None:
+                    land = resource(EndlessWorld).land_at(pos)
+                    add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
+
+    def _grow_children(self, wanted: ChildrenWanted) -> None:
+        world = resource(EndlessWorld)
+        children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
+        grown = sprout(world.seed, world.growth, list(children.items()), _standing, _grew_wild)
+        for pos, terrain in grown.terrain.items():
+            if pos in grown.births:
+                add_tile(pos, terrain, grown.births[pos])
+            else:
+                set_terrain(pos, terrain, by_growth=True)
+
+
+def _standing(pos: HexPos) -> str | None:
+    return None if tile_at(pos) is None else terrain_at(pos)
+
+
+def _grew_wild(pos: HexPos) -> bool:
+    tile = tile_at(pos)
+    return tile is not None and esper.has_component(tile, Birth)
