@@ -1,0 +1,18 @@
+"""Makes the PNGs from the drawings: `uv run python -m assets.paint`."""
+
+from pathlib import Path
+
+import resvg_py
+
+# A drawing's unit is a world pixel. Twice that stays sharp at the nearest zoom on a dense screen.
+SCALE = 2
+
+
+def main() -> None:
+    for drawing in sorted(Path(__file__).parent.glob("**/src/*.svg")):
+        png = resvg_py.svg_to_bytes(svg_string=drawing.read_text("utf-8"), zoom=SCALE)
+        (drawing.parent.parent / f"{drawing.stem}.png").write_bytes(png)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""From mods on the disk to rules in force."""

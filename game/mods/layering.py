@@ -1,0 +1,121 @@
+"""Lays mods over the base game: tables merge key by key, values and lists replace."""
+
+import tomllib
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from components.errors import suggestion
+from components.rules import Document
+from game.mods.faults import Fault, Key, quoted
+from game.mods.mod import BASE
+from game.mods.reading import Layer, Sheet
+
+
+class Override(NamedTuple):
+    key: Key
+    loser: Sheet
+    winner: Sheet
+    old: Any
+    new: Any
+
+
+@dataclass
+class Stack:
+    """The merged document, and who said what in it."""
+
+    document: Document = field(default_factory=dict)
+    origins: dict[Key, Sheet] = field(default_factory=dict)
+    removed_by: dict[Key, str] = field(default_factory=dict)
+    tag_removed_by: dict[str, str] = field(default_factory=dict)
+    overrides: list[Override] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    last_file: Path = BASE.path
+
+    def add(self, layer: Layer, tables: list[str]) -> None:
+        """`tables` are the top-level tables that exist, whether or not any file has filled them."""
+        tags_before = self.tags()
+        self.faults += layer.faults
+        self.last_file = layer.header_file or layer.mod.path
+        for dotted_key in layer.header.replaces:
+            self._replace(layer, dotted_key, tables)
+        for sheet in layer.sheets:
+            self._merge(self.document, sheet.data, (), sheet, layer)
+        self.tag_removed_by.update(dict.fromkeys(tags_before - self.tags(), layer.name))
+
+    def origin(self, key: Key) -> Sheet | None:
+        """The file that last set this key, or the nearest table around it."""
+        return next((self.origins[key[:end]] for end in range(len(key), 0, -1) if key[:end] in self.origins), None)
+
+    def entries(self, table: str) -> dict[str, Any]:
+        entries = self.document.get(table)
+        return entries if isinstance(entries, dict) else {}
+
+    def tags(self) -> set[str]:
+        lists = (entry.get("tags") for entry in self.entries("terrain").values() if isinstance(entry, dict))
+        return {tag for tags in lists if isinstance(tags, list) for tag in tags if isinstance(tag, str)}
+
+    def _merge(self, into: Document, table: Document, path: Key, sheet: Sheet, layer: Layer) -> None:
+        for name, value in table.items():
+            key = (*path, name)
+            if isinstance(value, dict) and not isinstance(value.get("remove", {}), dict):
+                remove, value = value["remove"], {k: v for k, v in value.items() if k != "remove"}
+                if remove is not False:
+                    self._remove(into, key, remove, value, sheet, layer)
+                    continue
+            if isinstance(value, dict):
+                if not isinstance(into.get(name), dict):
+                    into[name], self.origins[key] = {}, sheet
+                self._merge(into[name], value, key, sheet, layer)
+                continue
+            if name in into and (earlier := self.origin(key)) and into[name] != value:
+                if earlier.mod == sheet.mod and earlier is not sheet:
+                    self.faults.append(Fault(sheet.path, key, f"is set in {earlier.path} too. Keep one of them."))
+                self.overrides.append(Override(key, earlier, sheet, into[name], value))
+            into[name], self.origins[key] = deepcopy(value), sheet
+
+    def _remove(self, table: Document, key: Key, remove: Any, rest: Document, sheet: Sheet, layer: Layer) -> None:
+        name = str(key[-1])
+        if remove is not True:
+            self.faults.append(Fault(sheet.path, (*key, "remove"), f"expected true or false, not {quoted(remove)}."))
+        elif rest:
+            message = "would be ignored beside `remove = true`. To start a table afresh, name it in mod.replaces."
+            self.faults += [Fault(sheet.path, (*key, other), message) for other in rest]
+        elif name in table:
+            self._drop(table, key, layer)
+        elif key not in self.removed_by:
+            self.faults.append(Fault(sheet.path, key, f"there is no such thing to remove. {suggestion(name, table)}"))
+
+    def _replace(self, layer: Layer, dotted_key: str, tables: list[str]) -> None:
+        key, table = _parse_key(dotted_key), self.document
+        for depth, name in enumerate(key, 1):
+            if not isinstance(table.get(name), dict):
+                if key[:depth] not in self.removed_by and not (len(key) == 1 and name in tables):
+                    choices = [other for other in table if isinstance(table[other], dict)]
+                    message = f"there is no table {quoted(dotted_key)}. {suggestion(name, choices)}"
+                    self.faults.append(Fault(layer.header_file or layer.mod.path, ("mod", "replaces"), message))
+                return
+            if depth == len(key):
+                self._drop(table, key, layer)
+                return
+            table = table[name]
+
+    def _drop(self, table: Document, key: Key, layer: Layer) -> None:
+        gone = table.pop(str(key[-1]))
+        self.removed_by[key] = layer.name
+        if isinstance(gone, dict):
+            self.removed_by.update({(*key, name): layer.name for name in gone})
+        self.origins = {other: sheet for other, sheet in self.origins.items() if other[: len(key)] != key}
+
+
+def _parse_key(dotted_key: str) -> tuple[str, ...]:
+    try:
+        table: Any = tomllib.loads(f"[{dotted_key}]")
+    except ValueError:
+        return tuple(dotted_key.split("."))
+    key: list[str] = []
+    while isinstance(table, dict) and table:
+        name, table = next(iter(table.items()))
+        key.append(name)
+    return tuple(key)

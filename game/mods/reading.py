@@ -1,0 +1,118 @@
+"""Reads a mod's TOML, so that files which differ only in how they were saved come out alike."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+from pydantic import Field, ValidationError
+
+from components.rules import Document, Table, Text
+from game.files import FileError, read_toml
+from game.mods.faults import Fault, explain
+from game.mods.mod import BASE, Mod
+
+_DEEPEST = 12
+
+
+class Header(Table):
+    """About the mod itself. It may be left out."""
+
+    name: Text = Field("", description="What players read. Left out: the file's or the folder's name.")
+    description: Text = Field("", description="One line about it.")
+    requires: list[Text] = Field([], description="Other mods, by name. They are loaded before this one.")
+    replaces: list[Text] = Field(
+        [], description='Tables that start empty, such as "terrain" or "terrain.forest.where".'
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """One file of rules."""
+
+    mod: Mod
+    path: Path
+    data: Document
+
+    @property
+    def is_base(self) -> bool:
+        return self.mod == BASE
+
+
+@dataclass
+class Layer:
+    """One mod, read."""
+
+    mod: Mod
+    header: Header = field(default_factory=lambda: Header.model_validate({}))
+    header_file: Path | None = None
+    sheets: list[Sheet] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    unreadable: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.header.name or self.mod.id
+
+    def answers_to(self, name: str) -> bool:
+        return name.casefold() in (normalize("NFC", self.mod.id).casefold(), self.header.name.casefold())
+
+
+def read_mod(mod: Mod) -> Layer:
+    layer = Layer(mod)
+    try:
+        paths = mod.files(".toml")
+        for misnamed in mod.files(".toml.txt"):
+            layer.faults.append(Fault(misnamed, (), "would be ignored. Take .txt off its name."))
+        if not paths and not layer.faults:
+            raise FileError(mod.path, "holds no .toml file, so it is not a mod")
+    except FileError as error:
+        return Layer(mod, faults=[Fault(error.path, (), error.cause)], unreadable=True)
+    for path in paths:
+        try:
+            if mod != BASE and path != mod.path and not mod.holds(path):
+                raise FileError(path, "is a link that leads out of the mod's folder")
+            data = _plain(read_toml(path), path)
+        except FileError as error:
+            layer.faults.append(Fault(path, (), error.cause))
+            layer.unreadable = True
+            continue
+        if "mod" in data:
+            _read_header(layer, path, data.pop("mod"))
+        layer.sheets.append(Sheet(mod, path, data))
+    return layer
+
+
+def _read_header(layer: Layer, path: Path, table: Any) -> None:
+    if layer.header_file:
+        layer.faults.append(Fault(path, ("mod",), f"is in {layer.header_file} already. Keep one of them."))
+        return
+    layer.header_file = path
+    try:
+        layer.header = Header.model_validate(table)
+    except ValidationError as error:
+        layer.faults += [
+            Fault(path, ("mod", *each["loc"]), explain(each, Header.model_fields)) for each in error.errors()
+        ]
+        if isinstance(table, dict):
+            faulty = {each["loc"][0] for each in error.errors()}
+            layer.header = Header.model_validate({key: table[key] for key in table if key not in faulty})
+
+
+def _plain(value: Any, path: Path, depth: int = 0) -> Any:
+    """2.0 becomes 2, and an accent has one spelling."""
+    if depth > _DEEPEST:
+        raise FileError(path, "is nested too deeply")
+    match value:
+        case dict():
+            table = {normalize("NFC", key): _plain(item, path, depth + 1) for key, item in value.items()}
+            if len(table) < len(value):
+                raise FileError(path, "has the same name twice, with its accents typed in two ways")
+            return table
+        case list():
+            return [_plain(item, path, depth + 1) for item in value]
+        case str():
+            return normalize("NFC", value)
+        case float() if value.is_integer() and abs(value) < 2**53:
+            return int(value)
+    return value

@@ -1,0 +1,113 @@
+"""Samples the world that some rules make."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from components import HexPos, River, Site
+from components.rules import Rules
+from systems.frame.app import Passes
+from systems.generation.climate import Floats
+from systems.generation.endless import EndlessWorld
+from systems.generation.growth import Growth, Mask
+from systems.generation.waves import grow_block
+
+MOST_FALLBACK = 0.05
+_SEED = "survey"
+_CLIMATES = 40_000
+
+Box = dict[str, tuple[float, float]]
+
+
+@dataclass
+class Survey:
+    hexes: int = 0
+    terrain: Counter[str] = field(default_factory=Counter)
+    sites: Counter[str] = field(default_factory=Counter)
+    river_hexes: int = 0
+
+
+def survey(rules: Rules, passes: Passes, blocks: int = 64, side: int = 64) -> Survey:
+    world, found = EndlessWorld(_SEED, rules, passes), Survey()
+    for corner in _scattered(blocks):
+        land = world.generate(corner, side, side)
+        found.hexes += land.terrain.size
+        counts = np.bincount(land.terrain.ravel(), minlength=world.growth.none)
+        found.terrain.update(dict(zip(world.growth.ids, counts.tolist(), strict=True)))
+        found.sites.update(site.id for site in land.attached.get(Site, {}).values())
+        found.river_hexes += len(land.attached.get(River, ()))
+    return found
+
+
+def fallback_shares(rules: Rules) -> tuple[float, float]:
+    """How much of the world has a climate that no terrain covers, and how much more is shut out by bans."""
+    growth = Growth(rules)
+    banned_out = []
+    for corner in _scattered(16 if growth.bans.any() else 0):
+        land = grow_block(_SEED, growth, corner, 16, 16)
+        suited = growth.suited(land.climate, land.terrain.shape) & (growth.weight[:-1] > 0)
+        banned_out.append((land.terrain.ravel() == growth.fallback) & ~suited[:, growth.fallback] & suited.any(axis=1))
+    return float(_uncovered(growth, _climates(rules)).mean()), float(np.mean(banned_out)) if banned_out else 0.0
+
+
+def fallback_warning(rules: Rules) -> str | None:
+    share = sum(fallback_shares(rules))
+    if share <= MOST_FALLBACK:
+        return None
+    return (
+        f"No terrain fits {share:.0%} of the world, so the fallback ({rules.fallback}) fills it. See `hexfarer check`."
+    )
+
+
+def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
+    """The largest climates that no terrain covers, each with its share of the world."""
+    growth, climates = Growth(rules), _climates(rules)
+    covered = [
+        {name: (low, high) for name, (low, high) in rule.where.items()}
+        for rule in rules.terrain.values()
+        if rule.inside is None and rule.weight > 0
+    ]
+    left = _uncovered(growth, climates)
+    gaps: list[tuple[Box, float]] = []
+    while left.any() and len(gaps) < 4 * most:
+        sample = int(left.argmax())
+        box = {name: (float(values[sample]),) * 2 for name, values in climates.items()}
+        for name, rule in rules.field.items():
+            # Widen along this field until some terrain's box is in the way.
+            in_the_way = [other[name] for other in covered if name in other and _overlap(box, other, but=name)]
+            value = box[name][0]
+            box[name] = (
+                max([rule.range[0], *(high for _, high in in_the_way if high <= value)]),
+                min([rule.range[1], *(low for low, _ in in_the_way if low >= value)]),
+            )
+        within = np.ones(_CLIMATES, bool)
+        for name, (low, high) in box.items():
+            within &= (climates[name] >= low) & (climates[name] <= high)
+        within[sample] = True
+        narrowed = {name: span for name, span in box.items() if list(span) != rules.field[name].range}
+        gaps.append((narrowed, float((left & within).mean())))
+        left &= ~within
+    return sorted(gaps, key=lambda gap: -gap[1])[:most]
+
+
+def _overlap(box: Box, other: Box, but: str) -> bool:
+    return all(box[name][0] < high and low < box[name][1] for name, (low, high) in other.items() if name != but)
+
+
+def _climates(rules: Rules) -> dict[str, Floats]:
+    """Fields are even and independent, so climates can be drawn without any noise."""
+    rng = np.random.default_rng(0)
+    return {
+        name: rng.uniform(rule.range[0], rule.range[1], _CLIMATES).astype(np.float32)
+        for name, rule in rules.field.items()
+    }
+
+
+def _uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
+    return np.asarray(~(growth.suited(climates, (_CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))
+
+
+def _scattered(count: int) -> Iterator[HexPos]:
+    return (HexPos(q, r) for q, r in np.random.default_rng(0).integers(-400_000, 400_000, (count, 2)).tolist())

@@ -1,0 +1,41 @@
+"""Speaking in the terminal. Names from users' files are printed as text, never as markup or escape codes."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO, TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+T = TypeVar("T")
+
+
+def say(text: str = "") -> None:
+    _print(text, sys.stdout)
+
+
+def warn(text: str) -> None:
+    _print(text, sys.stderr)
+
+
+def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
+    """A bar in a terminal; in a log, a line at each quarter."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        yield from track(steps, title, console=console, transient=True)
+        return
+    for done, step in enumerate(steps, 1):
+        yield step
+        if 4 * done // len(steps) > 4 * (done - 1) // len(steps):
+            warn(f"{title}: {done / len(steps):.0%}")
+
+
+def without_progress(steps: Sequence[T], title: str) -> Iterable[T]:
+    return steps
+
+
+def _print(text: str, stream: TextIO) -> None:
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda code: ascii(code[0])[1:-1], text)
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

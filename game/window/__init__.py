@@ -1,0 +1,1 @@
+"""The window: the only part of `game` that needs a display."""

@@ -1,0 +1,104 @@
+"""Passes the window's events to a game, and steps it once a frame."""
+
+import arcade
+from pyglet.window import key, mouse
+
+from components.keys import KEY_NAMES
+from components.raw_input import (
+    ButtonDown,
+    ButtonUp,
+    FocusLost,
+    KeyDown,
+    KeyUp,
+    MouseButton,
+    PointerLeft,
+    PointerMoved,
+    RawEvent,
+    RawInput,
+    Resized,
+    Scrolled,
+)
+from game.host import Host
+from systems import resource
+
+SIZE = (1280, 720)
+SMALLEST_SIZE = (640, 400)
+_LONGEST_FRAME = 0.1
+
+_BUTTONS: dict[int, MouseButton] = {
+    mouse.LEFT: "Click",
+    mouse.RIGHT: "RightClick",
+    mouse.MIDDLE: "MiddleClick",
+}
+_KEYS: dict[int, str] = {
+    **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
+    **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
+    **dict.fromkeys((key.PLUS, key.EQUAL, key.NUM_ADD), "+"),
+    **dict.fromkeys((key.MINUS, key.NUM_SUBTRACT), "-"),
+    key.NUM_ENTER: "Enter",
+    key.BRACKETLEFT: "[",
+    key.BRACKETRIGHT: "]",
+    key.COMMA: ",",
+    key.PERIOD: ".",
+    key.SLASH: "/",
+    key.SEMICOLON: ";",
+    key.QUESTION: "?",
+}
+
+
+class GameWindow(arcade.Window):
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._dt = 0.0
+        # Shaders smooth the edges: multisampling would triple a frame's cost on a software renderer.
+        super().__init__(*SIZE, "Hexfarer", resizable=True, antialiasing=False, vsync=True)
+        self.set_minimum_size(*SMALLEST_SIZE)
+        self.on_resize(*self.get_size())
+
+    def on_update(self, delta_time: float) -> None:
+        self._dt += delta_time
+
+    def on_draw(self) -> None:
+        dt, self._dt = min(self._dt, _LONGEST_FRAME), 0
+        self._host.frame(dt)
+
+    def on_resize(self, width: int, height: int) -> None:
+        self._report(Resized(*self.get_size(), self.get_pixel_ratio()))
+
+    def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
+        self._report(PointerMoved(x, y))
+
+    def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
+        self._report(PointerMoved(x, y))
+
+    def on_mouse_enter(self, x: int, y: int) -> None:
+        self._report(PointerMoved(x, y))
+
+    def on_mouse_leave(self, x: int, y: int) -> None:
+        self._report(PointerLeft())
+
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        if button in _BUTTONS:
+            self._report(ButtonDown(x, y, _BUTTONS[button]))
+
+    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
+        if button in _BUTTONS:
+            self._report(ButtonUp(x, y, _BUTTONS[button]))
+
+    def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
+        self._report(Scrolled(x, y, scroll_y))
+
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        if symbol in _KEYS:
+            self._report(KeyDown(_KEYS[symbol], ctrl=bool(modifiers & (key.MOD_CTRL | key.MOD_COMMAND))))
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if symbol in _KEYS:
+            self._report(KeyUp(_KEYS[symbol]))
+
+    def on_deactivate(self) -> None:
+        self._report(FocusLost())
+
+    def _report(self, event: RawEvent) -> None:
+        self._host.game.activate()
+        resource(RawInput).events.append(event)

@@ -1,0 +1,42 @@
+"""Finds the hex under the pointer, and turns what was asked for into commands."""
+
+import math
+from functools import cache
+
+import esper
+
+from components import Command, HexPos
+from components.camera import Camera
+from components.grid import Layout, Point, TablePicker
+from components.keys import Bindings
+from components.view import Controls, Hover, Pointer, Settings
+from systems import is_known, resource, send
+
+_table_picker = cache(TablePicker)
+
+
+class PickingSystem(esper.Processor):
+    """Reads Pointer, Camera, Layout, Settings and Controls. Writes Hover and commands."""
+
+    def process(self, dt: float) -> None:
+        pointer, hover = resource(Pointer), resource(Hover)
+        on_map = pointer.point if not pointer.over_panel else None
+        hover.point = resource(Camera).to_world(*on_map) if on_map else None
+        hover.pos = _pick(hover.point) if hover.point else None
+        hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
+
+        for action, point in resource(Controls).intents:
+            binding = resource(Bindings).by_name.get(action) if isinstance(action, str) else None
+            if isinstance(action, Command):
+                send(action)
+            elif binding and binding.command:
+                send(binding.command)
+            elif binding and binding.on_tile and point and is_known(pos := _pick(point)):
+                send(binding.on_tile(pos))
+
+
+def _pick(point: Point) -> HexPos:
+    x, y = point
+    if resource(Settings).picker == "table":
+        return _table_picker(resource(Layout)).pick(math.floor(x), math.floor(y))
+    return resource(Layout).pick(x, y)

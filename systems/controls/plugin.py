@@ -1,0 +1,22 @@
+from components.view import Clock, Controls, Hotspots, Hover, Pointer
+from systems import App
+from systems.controls.camera import CameraSystem
+from systems.controls.input import InputSystem
+from systems.controls.picking import PickingSystem
+from systems.controls.settings import SettingsSystem
+
+
+def build(app: App) -> None:
+    for kind in (Clock, Controls, Hotspots, Hover, Pointer):
+        app.add_resource(kind())
+    app.add_system(InputSystem(), "input")
+    app.add_system(SettingsSystem(), "input", after="InputSystem")
+    app.add_system(CameraSystem(), "input", after="SettingsSystem")
+    app.add_system(PickingSystem(), "picking")
+    for direction in ("Left", "Right", "Up", "Down"):
+        app.bind_key(f"pan {direction.lower()}", direction, "Pan (or drag)")
+    app.bind_key("zoom in", "+ PageUp", "Zoom in (or the wheel)")
+    app.bind_key("zoom out", "- PageDown", "Zoom out")
+    app.bind_key("home", "Home", "Centre the view")
+    app.bind_key("orientation", "F5", "Flat or pointy hexes")
+    app.bind_key("picker", "F6", "The mouse's picker: rounding or table")

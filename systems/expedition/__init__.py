@@ -1,0 +1,1 @@
+"""The expedition: a party that explores the endless world."""

@@ -1,0 +1,26 @@
+"""Where the party is, and the ways that it knows."""
+
+import esper
+
+from components import HexPos
+from components.expedition.party import Party
+from components.grid import find_path
+from systems import is_known, terrain_rule_at
+
+
+def the_party() -> tuple[int, HexPos, Party]:
+    ((entity, (pos, party)),) = esper.get_components(HexPos, Party)
+    return entity, pos, party
+
+
+def cost_to_enter(pos: HexPos) -> float | None:
+    """None where the party cannot go, or knows nothing."""
+    if not is_known(pos):
+        return None
+    rule = terrain_rule_at(pos)
+    return rule.move_cost if rule.passable else None
+
+
+def known_route(goal: HexPos) -> list[HexPos] | None:
+    """The cheapest way from the party over known tiles, its own hex included."""
+    return find_path(the_party()[1], goal, cost_to_enter)

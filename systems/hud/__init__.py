@@ -1,0 +1,1 @@
+"""The panels that every mode has, as plain data."""

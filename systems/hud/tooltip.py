@@ -1,0 +1,43 @@
+"""What the hovered tile is."""
+
+from collections.abc import Iterator
+
+import esper
+
+from components import River, Site
+from components.grid import Layout
+from components.looks import Line
+from components.view import Hover
+from components.widgets import Label, Panel, Swatch, column, row
+from systems import resource, rules, terrain_at, tile_at
+from systems.frame.app import Displays
+
+
+def hover_outline() -> Iterator[Line]:
+    if pos := resource(Hover).tile:
+        yield Line(tuple(resource(Layout).corners(pos)), "hover", 2.5, closed=True)
+
+
+def tooltip() -> Panel | None:
+    pos = resource(Hover).tile
+    if pos is None or (tile := tile_at(pos)) is None:
+        return None
+    terrain = terrain_at(pos)
+    rule = rules().terrain[terrain]
+    site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
+    traits = [f"Costs {rule.move_cost:g} to enter" if rule.passable else "Impassable"]
+    if rule.blocks_sight:
+        traits.append("blocks sight")
+    if river:
+        traits.append("pond" if river.pond else "river")
+    content = column(
+        row(
+            Swatch(rule.color),
+            Label(rules().terrain.name_of(terrain), "title"),
+            Label(f"{pos.q}, {pos.r}", "quiet"),
+        ),
+        Label(rules().site.name_of(site.id), "heading") if site else None,
+        " · ".join(traits),
+        *(line(pos) for line in resource(Displays).tooltip),
+    )
+    return Panel(content, "bottom-left", solid=False)

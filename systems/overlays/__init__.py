@@ -1,0 +1,1 @@
+"""Overlays that show how the game works."""

@@ -1,0 +1,61 @@
+"""Both pickers at work on the pixel under the pointer."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+
+from components.grid import Layout, Point, TablePicker
+from components.looks import Line, Shape, Wash
+from components.view import Controls, Hover, Settings
+from components.widgets import Label, Panel, Swatch, column, facts, row
+from systems import resource
+
+_table_picker = cache(TablePicker)
+
+
+def shapes() -> Iterator[Shape]:
+    point = _shown()
+    if point is None:
+        return
+    layout = resource(Layout)
+    table, pixel = _table_picker(layout), _pixel(point)
+    rounded = layout.pick(*point)
+    box = table.box(*pixel)
+    yield Wash((table.pick(*pixel),), "circle", 0.35)
+    yield Line(tuple(layout.corners(rounded)), "edge", 2.5, closed=True)
+    yield Line((point, layout.center(rounded)), "edge", 1.5)
+    yield Line(tuple(box.corners), "ink", 4.5, closed=True)
+    yield Line(tuple(box.corners), "midpoint", 2, closed=True)
+    yield Line(box.slanted_edge, "corner", 4)
+    yield Line((point,), "edge", 7)
+
+
+def panel() -> Panel | None:
+    if "picking" not in resource(Controls).switched_on:
+        return None
+    title = Label("Picking", "title")
+    point = _shown()
+    if point is None:
+        return Panel(column(title, "Point at the map."), "top-right", solid=False)
+    layout, pixel = resource(Layout), _pixel(point)
+    q, r = layout.to_axial(*point)
+    content = column(
+        title,
+        facts(
+            ("pixel", "{}, {}".format(*pixel)),
+            ("cube", f"q {q:.2f}, r {r:.2f}, s {-q - r:.2f}"),
+            ("rounding", row(Swatch("edge"), "{}, {}".format(*layout.pick(*point)))),
+            ("table", row(Swatch("circle"), "{}, {}".format(*_table_picker(layout).pick(*pixel)))),
+            ("the mouse uses", resource(Settings).picker),
+        ),
+        row(Swatch("midpoint"), "The table's box", Swatch("corner"), "Its slanted edge"),
+    )
+    return Panel(content, "top-right", solid=False)
+
+
+def _shown() -> Point | None:
+    return resource(Hover).point if "picking" in resource(Controls).switched_on else None
+
+
+def _pixel(point: Point) -> tuple[int, int]:
+    return math.floor(point[0]), math.floor(point[1])

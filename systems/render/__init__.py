@@ -1,0 +1,1 @@
+"""Draws the world and the panels. It changes no play."""

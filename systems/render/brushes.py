@@ -1,0 +1,95 @@
+"""The four things that the graphics card draws for us. Each takes one row of numbers per instance."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import arcade
+import numpy as np
+from arcade.gl import BufferDescription, Texture2D
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from components.theme import Theme
+from systems import resource
+
+Rgb = tuple[float, float, float]
+WHITE: Rgb = (1.0, 1.0, 1.0)
+
+
+class Brush:
+    def __init__(self, shader: str, columns: dict[str, int]) -> None:
+        self._ctx = ctx = arcade.get_window().ctx
+        common, own = (
+            (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8") for name in ("common", shader)
+        )
+        self._program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{own}", fragment_shader=common + own)
+        self._rows = ctx.buffer(reserve=4 * sum(columns.values()), usage="stream")
+        corners = ctx.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
+        formats = " ".join(f"{size}f" for size in columns.values())
+        self._geometry = ctx.geometry(
+            [
+                BufferDescription(corners, "2f", ["corner"]),
+                BufferDescription(self._rows, formats, list(columns), instanced=True),
+            ],
+            mode=ctx.TRIANGLE_STRIP,
+        )
+        self._uniforms: dict[str, Any] = {}
+
+    def set(self, **uniforms: Any) -> None:
+        for name, value in uniforms.items():
+            if self._uniforms.get(name) != value:
+                self._uniforms[name] = value
+                self._program.set_uniform_safe(name, value)
+
+    def draw(self, rows: ArrayLike, texture: Texture2D | None = None, **uniforms: Any) -> None:
+        data = np.ascontiguousarray(rows, np.float32)
+        if not data.size:
+            return
+        self.set(**uniforms)
+        if texture:
+            texture.use()
+        self._rows.orphan(size=data.nbytes)
+        self._rows.write(data.tobytes())
+        self._ctx.enable(self._ctx.BLEND)
+        self._ctx.blend_func = self._ctx.ONE, self._ctx.ONE_MINUS_SRC_ALPHA
+        self._geometry.render(self._program, vertices=4, instances=len(data))
+
+
+class Brushes:
+    def __init__(self) -> None:
+        paint = {"color": 4, "light": 1}
+        self.hexes = Brush("hexes", {"center": 2, **paint})
+        self.shores = Brush("shores", {"center": 2, **paint, "sides": 1, "phase": 2})
+        self.strokes = Brush("strokes", {"start": 2, "end": 2, "radius": 1, **paint})
+        self.stamps = Brush("stamps", {"area": 4, "source": 4, **paint})
+
+    def set(self, **uniforms: Any) -> None:
+        for brush in (self.hexes, self.shores, self.strokes, self.stamps):
+            brush.set(**uniforms)
+
+    def stamp_whole(self, texture: Texture2D, left: int, bottom: int) -> None:
+        """A texture, pixel for pixel."""
+        area = (left, bottom, left + texture.width, bottom + texture.height)
+        self.stamps.draw([(*area, 0, 0, 1, 1, *WHITE, 1, 1)], texture, daylight=WHITE)
+
+
+def brushes() -> Brushes:
+    """Shared by all games in the window, since shaders are slow to compile."""
+    return _brushes_of(arcade.get_window())
+
+
+@cache
+def _brushes_of(window: arcade.Window) -> Brushes:
+    return Brushes()
+
+
+def texture_of(image: Image.Image) -> Texture2D:
+    ctx = arcade.get_window().ctx
+    return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(ctx.NEAREST, ctx.NEAREST))
+
+
+def shade(color: str) -> Sequence[float]:
+    """A colour as the brushes take it: red, green, blue and alpha from 0 to 1."""
+    return tuple(channel / 255 for channel in resource(Theme).rgba(color))

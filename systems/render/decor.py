@@ -1,0 +1,156 @@
+"""What is drawn on one tile besides its ground: its river, its site and its props. All by hash of the hex."""
+
+import math
+from itertools import pairwise
+from random import Random
+from typing import NamedTuple
+
+import esper
+
+from components import HexPos, River, Site, Sprite
+from components.grid import Layout, Point
+from components.theme import parse_color
+from systems import rules
+from systems.render.atlas import Gallery
+
+RARE_PROP_CHANCE = 1 / 3
+_RIVER_RADIUS = 15
+_POND_RADIUS = 46
+_CURVE_STEPS = 8
+_TRIES_PER_PROP = 7
+# The grey of a tinted picture that becomes exactly the ground's colour.
+_NEUTRAL_GREY = 0xC0
+
+
+class Stroke(NamedTuple):
+    """In world pixels from the tile's centre. Layers are drawn in order across all tiles."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    radius: float
+    red: float
+    green: float
+    blue: float
+    layer: int
+
+
+class Stamp(NamedTuple):
+    """A drawing that stands at (x, y), in world pixels from the tile's centre."""
+
+    x: float
+    y: float
+    half_width: float
+    below: float
+    above: float
+    red: float
+    green: float
+    blue: float
+    drawing: int
+    upright: bool
+
+
+def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:
+    sprite = esper.component_for_entity(tile, Sprite)
+    river, site = esper.try_component(tile, River), esper.try_component(tile, Site)
+    rng = Random(f"{pos.q},{pos.r}")
+    strokes = _river_strokes(river, sprite, gallery.layout, rng) if river else []
+    stamps = []
+    if sprite.picture in gallery.grounds:
+        stamps.append(_stamp(gallery, gallery.grounds[sprite.picture], (0, 0)))
+
+    props = list(sprite.props)
+    if sprite.rare_props and rng.random() < RARE_PROP_CHANCE:
+        props.append(rng.choice(sprite.rare_props))
+    site_prop = rules().site[site.id].prop if site else None
+    if site_prop in gallery.props:
+        props = [site_prop]
+
+    water = [(stroke.x1, stroke.y1, stroke.radius) for stroke in strokes if stroke.layer == 0]
+    standing: list[Point] = []
+    for name in filter(gallery.props.__contains__, props):
+        rule, drawing = rules().prop[name], rng.choice(gallery.props[name])
+        clearance = gallery.drawings[drawing].width * 0.25
+        tries = [_anywhere(gallery.layout, rule.spread, rng) for _ in range(_TRIES_PER_PROP)]
+        dry = [point for point in tries if all(math.dist(point, (x, y)) > wide + clearance for x, y, wide in water)]
+        if not dry:
+            continue
+        point = max(dry, key=lambda point: min((math.dist(point, other) for other in standing), default=0))
+        standing.append(point)
+        brightness = rng.uniform(0.94, 1.04)
+        tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
+        size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
+        stamps.append(_stamp(gallery, drawing, point, size, *(brightness * channel for channel in tint)))
+    return strokes, stamps
+
+
+def _stamp(
+    gallery: Gallery,
+    number: int,
+    at: Point,
+    size: float = 1,
+    red: float = 1,
+    green: float = 1,
+    blue: float = 1,
+) -> Stamp:
+    _, width, height, foot, is_ground = gallery.drawings[number]
+    return Stamp(*at, width * size / 2, foot * size, (height - foot) * size, red, green, blue, number, not is_ground)
+
+
+def _anywhere(layout: Layout, spread: float, rng: Random) -> Point:
+    angle, far = rng.uniform(0, math.tau), spread * 0.46 * math.sqrt(rng.random())
+    return layout.width * far * math.cos(angle), layout.height * far * math.sin(angle)
+
+
+def _river_strokes(river: River, sprite: Sprite, layout: Layout, rng: Random) -> list[Stroke]:
+    midpoints = layout.edge_midpoints(HexPos(0, 0))
+    water = [channel / 255 for channel in parse_color(rules().rivers.color)[:3]]
+    ground = [channel / 255 for channel in parse_color(sprite.color)[:3]]
+    if river.outflow is None and not river.pond:
+        return [stroke for side in river.inflows for stroke in _mouth(midpoints[side], water, ground)]
+
+    end = (0.0, 0.0) if river.outflow is None else midpoints[river.outflow]
+    reaches: list[tuple[Point, Point, float]] = []
+    starts: list[Point | None] = [midpoints[side] for side in river.inflows]
+    for start in starts or [None]:
+        course = _curve(start or (-end[0] * 0.3, -end[1] * 0.3), end, rng.uniform(-16, 16))
+        for step, (a, b) in enumerate(pairwise(course), 1):
+            reaches.append((a, b, _RIVER_RADIUS * (1 if start else 0.3 + 0.7 * step / _CURVE_STEPS)))
+    if river.pond:
+        for _ in range(3):
+            a, b = _anywhere(layout, 0.3, rng), _anywhere(layout, 0.3, rng)
+            reaches.append(((a[0] - 10, a[1] / 2), (b[0] + 10, b[1] / 2), _POND_RADIUS * rng.uniform(0.8, 1)))
+
+    bank = [0.55 * of_ground + 0.2 * of_water for of_ground, of_water in zip(ground, water, strict=True)]
+    glint = [channel + (1 - channel) * 0.2 for channel in water]
+    return [
+        Stroke(*a, *b, radius * share + extra, red, green, blue, layer)
+        for layer, (share, extra, (red, green, blue)) in enumerate([(1, 4, bank), (1, 0, water), (0.8, -6, glint)])
+        for a, b, radius in reaches
+        if radius * share + extra > 0
+    ]
+
+
+def _mouth(edge: Point, river: list[float], sea: list[float]) -> list[Stroke]:
+    """The river widens, and takes on the sea's colour."""
+    strokes = []
+    for step in reversed(range(_CURVE_STEPS)):
+        share = step / (_CURVE_STEPS - 1)
+        x, y = (value * (0.93 - 0.33 * share) for value in edge)
+        red, green, blue = (a + (b - a) * share for a, b in zip(river, sea, strict=True))
+        strokes.append(Stroke(x, y, x, y, _RIVER_RADIUS * (1.3 + 0.6 * share), red, green, blue, 3))
+    return strokes
+
+
+def _curve(start: Point, end: Point, meander: float) -> list[Point]:
+    """Bent towards the tile's centre, so that it crosses both edges squarely and joins its neighbours'."""
+    length = math.dist(start, end)
+    aside = ((start[1] - end[1]) / length, (end[0] - start[0]) / length)
+    points = []
+    for step in range(_CURVE_STEPS + 1):
+        t = step / _CURVE_STEPS
+        swing = meander * math.sin(math.pi * t) ** 2
+        x, y = ((1 - t) ** 2 * start[axis] + t**2 * end[axis] + swing * aside[axis] for axis in (0, 1))
+        points.append((x, y))
+    return points

@@ -1,0 +1,128 @@
+"""Paints one area of the map from its chunks: mist, prisms, shores, rivers, then props from back to front."""
+
+import numpy as np
+
+from components import HexPos
+from components.camera import Camera
+from components.view import Rect
+from systems.render.brushes import brushes, shade
+from systems.render.chunks import MOST_RIPPLES, RIPPLE_SECONDS, Chunk, Chunks, Col, Rows
+from systems.render.mist import paint_mist
+
+RISE_SECONDS = 0.35
+FADE_SECONDS = 0.25
+ANIMATION_SECONDS = RISE_SECONDS + MOST_RIPPLES * RIPPLE_SECONDS
+# In world pixels: a prism's height, how far below a new tile starts, and how far its decor can stand out.
+PRISM_DEPTH = 34
+RISE_DEPTH = 90
+OVERHANG = Rect(-330, -260, 330, 620)
+# Further out than this, props are specks, and only colours are drawn.
+DECOR_ZOOM = 0.09
+
+
+class MapPainter:
+    def __init__(self, chunks: Chunks, camera: Camera, now: float) -> None:
+        self._chunks, self._camera, self._now = chunks, camera, now
+        self._scale = camera.scale
+        self._near = camera.zoom >= DECOR_ZOOM
+
+    def paint(self, area: Rect) -> None:
+        paint_mist(area, self._camera)
+        left, bottom = self._camera.origin
+        reach = Rect(
+            (area.left + left - 2) / self._scale - OVERHANG.right,
+            (area.bottom + bottom - 2) / self._scale - OVERHANG.top,
+            (area.right + left + 2) / self._scale - OVERHANG.left,
+            (area.top + bottom + 2) / self._scale - OVERHANG.bottom,
+        )
+        chunks = [chunk for chunk in self._chunks.within(reach) if len(chunk.rows())]
+        if not chunks:
+            return
+        rows = np.concatenate([chunk.rows() for chunk in chunks])
+        x, y = rows[:, Col.X], rows[:, Col.Y]
+        wanted = (x > reach.left) & (x < reach.right) & (y > reach.bottom) & (y < reach.top)
+        rows = rows[wanted]
+        tiles = self._animated(rows)
+        self._paint_ground(rows, tiles)
+        if self._near:
+            self._paint_decor(chunks, wanted, tiles)
+
+    def _animated(self, rows: Rows) -> Rows:
+        """Each row as the hex brush takes it at this moment: x, y, red, green, blue, alpha, light."""
+        risen = np.clip((self._now - rows[:, Col.BORN]) / RISE_SECONDS, 0, 1)
+        faded = np.clip((self._now - rows[:, Col.LIGHT_CHANGED]) / FADE_SECONDS, 0, 1)
+        color = Col.COLOR if self._near else Col.FAR_COLOR
+        tiles = np.empty((len(rows), 7))
+        tiles[:, :2] = rows[:, :2] * self._scale - self._camera.origin
+        tiles[:, 1] -= (1 - risen) ** 3 * (RISE_DEPTH * self._scale)
+        tiles[:, 2:5] = rows[:, color : color + 3]
+        tiles[:, 5] = np.minimum(1, risen * 2.5)
+        tiles[:, 6] = np.where(rows[:, Col.LIGHT] > 0, faded, 1 - faded)
+        return tiles
+
+    def _paint_ground(self, rows: Rows, tiles: Rows) -> None:
+        hexes, layout = brushes().hexes, self._chunks.gallery.layout
+        showing = tiles[:, 5] > 0
+        rising = rows[:, Col.BORN] + RISE_SECONDS > self._now
+
+        ghosts = tiles[rising]
+        ghosts[:, :2] = rows[rising, :2] * self._scale - self._camera.origin
+        ghosts[:, 1] -= PRISM_DEPTH * self._scale
+        ghosts[:, 2:] = (*shade("frontier"), 1)
+        hexes.draw(ghosts, depth=0, inset=7 * self._scale, bevel=0)
+
+        exposed = showing & (rising | (rows[:, Col.LAST_NEIGHBOR_BORN] + RISE_SECONDS > self._now))
+        sides, is_land = tiles[exposed], rows[exposed, Col.FOAM] < 0
+        sides[:, 2:5] *= np.where(is_land, 0.2, 0.66)[:, None]
+        sides[is_land, 2:5] += np.array(shade("earth")[:3]) * 0.75
+        hexes.draw(
+            sides[np.argsort(-sides[:, 1], kind="stable")],
+            depth=PRISM_DEPTH * self._scale,
+            inset=-0.3,
+            bevel=0,
+        )
+
+        tops = np.concatenate([tiles[showing & rising], tiles[showing & ~rising]])
+        hexes.draw(tops, depth=0, inset=-0.5, bevel=min(1.0, self._camera.zoom / 0.2) if self._near else 0)
+
+        shore = showing & (rows[:, Col.SHORE_SIDES] > 0)
+        if self._near and shore.any():
+            phase = rows[shore, :2] / (layout.width / 2) * 6 % (2 * np.pi)
+            foam = np.column_stack([tiles[shore], rows[shore, Col.SHORE_SIDES], phase])
+            foam[:, 2:5] = rows[shore, Col.FOAM : Col.FOAM + 3]
+            edges = np.array(layout.edges(HexPos(0, 0))) * self._scale
+            starts, ends = (tuple(edges[:, end].ravel().tolist()) for end in (0, 1))
+            brushes().shores.draw(foam, edge_starts=starts, edge_ends=ends, bank=shade("bank")[:3])
+
+    def _paint_decor(self, chunks: list[Chunk], wanted: np.ndarray, tiles: Rows) -> None:
+        tile_of_row = np.where(wanted, wanted.cumsum() - 1, -1)
+        first_rows = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
+
+        def gather(part: int) -> tuple[Rows, Rows]:
+            by_chunk = [chunk.decor()[part] for chunk in chunks]
+            items = np.concatenate(by_chunk)
+            owners = tile_of_row[items[:, -1].astype(np.intp) + np.repeat(first_rows, list(map(len, by_chunk)))]
+            return items[owners >= 0], tiles[owners[owners >= 0]]
+
+        stamps, under = gather(1)
+        upright = stamps[:, 9] > 0
+        self._paint_stamps(stamps[~upright], under[~upright])
+        self._paint_strokes(*gather(0))
+        self._paint_stamps(stamps[upright], under[upright])
+
+    def _paint_strokes(self, strokes: Rows, tiles: Rows) -> None:
+        sizes = strokes[:, :5] * self._scale
+        rows = np.column_stack([sizes[:, :4] + tiles[:, [0, 1, 0, 1]], sizes[:, 4], strokes[:, 5:8], tiles[:, 5:]])
+        brushes().strokes.draw(rows[np.argsort(strokes[:, 8], kind="stable")])
+
+    def _paint_stamps(self, stamps: Rows, tiles: Rows) -> None:
+        if not len(stamps):
+            return
+        atlas = self._chunks.gallery.atlas(self._scale)
+        x, y, half_width, below, above = stamps[:, :5].T * self._scale
+        x, y = x + tiles[:, 0], y + tiles[:, 1]
+        sources = atlas.sources(stamps[:, 8].astype(np.intp))
+        rows = np.column_stack(
+            [x - half_width, y - below, x + half_width, y + above, sources, stamps[:, 5:8], tiles[:, 5:]]
+        )
+        brushes().stamps.draw(rows[np.argsort(-y, kind="stable")], atlas.texture)

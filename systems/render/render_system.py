@@ -1,0 +1,89 @@
+"""Draws the map."""
+
+from functools import reduce
+
+import arcade
+import esper
+
+from components import HexPos, TerrainChanged, TileGrown
+from components.camera import Camera
+from components.grid import Layout
+from components.messages import FogChanged, LookChanged
+from components.view import Clock, Rect
+from systems import inbox, resource
+from systems.render.atlas import gallery
+from systems.render.brushes import WHITE, brushes, shade
+from systems.render.canvas import Canvas
+from systems.render.chunks import Chunks
+from systems.render.map_painter import ANIMATION_SECONDS, FADE_SECONDS, OVERHANG, MapPainter
+
+_CHUNKS_KEPT = 1500
+
+
+class RenderSystem(esper.Processor):
+    """Reads tiles, Fog, Camera and the events that change them. Writes the screen.
+
+    It visits only the tiles of chunks that come into view or change, and repaints only where something moved.
+    """
+
+    def __init__(self) -> None:
+        self._chunks: Chunks | None = None
+        self._canvas: Canvas | None = None
+        self._animating: list[tuple[Rect, float]] = []
+
+    def process(self, dt: float) -> None:
+        camera, layout, now = resource(Camera), resource(Layout), resource(Clock).now
+        size = (
+            max(1, round(camera.width * camera.pixel_ratio)),
+            max(1, round(camera.height * camera.pixel_ratio)),
+        )
+        if self._canvas is None or self._canvas.size != size:
+            self._canvas = Canvas(size)
+        if self._chunks is None or self._chunks.gallery is not gallery():
+            self._chunks = Chunks(gallery())
+        if len(self._chunks) > _CHUNKS_KEPT:
+            self._chunks.keep_only(Rect(*camera.to_world(0, 0), *camera.to_world(camera.width, camera.height)))
+
+        redrawn = [event.pos for event in inbox(TileGrown)] + [event.pos for event in inbox(TerrainChanged)]
+        redrawn += [pos for event in inbox(LookChanged) for pos in event.hexes]
+        relit = [pos for event in inbox(FogChanged) for pos in event.hexes]
+        self._chunks.changed(redrawn, now, redecorate=True)
+        self._chunks.changed(relit, now, redecorate=False)
+        for hexes in filter(None, (redrawn, relit)):
+            self._animating.append((_area_of(hexes, layout), now + max(ANIMATION_SECONDS, FADE_SECONDS)))
+
+        screen = arcade.get_window().ctx.screen
+        screen.viewport = (0, 0, camera.width, camera.height)
+        brushes().set(
+            window=size,
+            half_hex=(layout.width * camera.scale / 2, layout.height * camera.scale / 2),
+            flat_top=layout.orientation == "flat",
+            daylight=WHITE,
+            memory=shade("remembered")[:3],
+        )
+        changed = (
+            [_on_canvas(reduce(Rect.joined, (area for area, _ in self._animating)), camera)] if self._animating else []
+        )
+        self._canvas.show(
+            camera.origin, (camera.scale, self._chunks), changed, MapPainter(self._chunks, camera, now).paint
+        )
+        # Dropped only now, so that each area is painted once more after it has come to rest.
+        self._animating = [(area, until) for area, until in self._animating if until > now]
+
+
+def _area_of(hexes: list[HexPos], layout: Layout) -> Rect:
+    """The part of the world in which a change to these hexes can show, their neighbours' shores included."""
+    xs, ys = zip(*map(layout.center, hexes), strict=True)
+    return Rect(
+        min(xs) - 1.5 * layout.width,
+        min(ys) - layout.height + OVERHANG.bottom,
+        max(xs) + 1.5 * layout.width,
+        max(ys) + OVERHANG.top,
+    )
+
+
+def _on_canvas(area: Rect, camera: Camera) -> Rect:
+    left, bottom, right, top = (
+        value * camera.scale - origin for value, origin in zip(area, camera.origin * 2, strict=True)
+    )
+    return Rect(left - 2, bottom - 2, right + 2, top + 2)

@@ -1,0 +1,85 @@
+"""Paints laid-out widgets into a picture."""
+
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+from PIL.ImageFont import FreeTypeFont
+
+from components.theme import Rgba
+from components.widgets import Button, Icon, Label, Swatch
+from systems import resource, rules
+from systems.frame.pictures import Pictures
+from systems.render.widget_layout import Block, Piece, Typesetter
+
+
+def paint_plate(block: Block, setter: Typesetter, padding: tuple[int, int], hovered: object = None) -> Image.Image:
+    """The block on a rounded plate. `hovered` is the action of the button under the pointer."""
+    theme = setter.theme
+    size = (block.width + 2 * padding[0], block.height + 2 * padding[1])
+    image = _plate(
+        size, setter.px(theme.spacing.radius), setter.px(1), theme.rgba("panel"), theme.rgba("panel_edge")
+    ).copy()
+    for piece in block.pieces:
+        if picture := _picture_of(piece, setter, hovered):
+            image.alpha_composite(picture, (piece.x + padding[0], piece.y + padding[1]))
+    return image
+
+
+def _picture_of(piece: Piece, setter: Typesetter, hovered: object) -> Image.Image | None:
+    theme, size = setter.theme, (piece.width, piece.height)
+    match piece.widget:
+        case Label(text, style, color) as label if text.strip():
+            return _line(text, setter.font_of(label), theme.rgba(color or theme.text[style].color), size)
+        case Swatch(color):
+            return _plate(size, setter.px(3), setter.px(1), theme.rgba(color), theme.rgba("panel_edge"))
+        case Button(_, action, selected):
+            fill = theme.rgba("button_hover" if action == hovered else "button")
+            edge = theme.rgba("accent" if selected else "panel_edge")
+            return _plate(size, setter.px(theme.spacing.radius * 0.6), setter.px(2 if selected else 1), fill, edge)
+        case Icon(prop) if rules().prop.defines(prop):
+            pictures = resource(Pictures)
+            key = next(filter(pictures.files.__contains__, rules().prop[prop].pictures), None)
+            return _icon(pictures, key, piece.width) if key else None
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _line(text: str, face: FreeTypeFont, color: Rgba, size: tuple[int, int]) -> Image.Image:
+    # Italics and some accents reach past a line's measured width.
+    image = Image.new("RGBA", (size[0] + size[1] // 4, size[1]), (*color[:3], 0))
+    ImageDraw.Draw(image).text((0, 0), text, color, face)
+    return image
+
+
+@lru_cache(maxsize=256)
+def _icon(pictures: Pictures, key: str, side: int) -> Image.Image:
+    width, height = pictures.size(key)
+    size = (
+        max(1, round(side * width / max(width, height))),
+        max(1, round(side * height / max(width, height))),
+    )
+    image = Image.new("RGBA", (side, side))
+    image.paste(pictures.scaled(key, size), ((side - size[0]) // 2, (side - size[1]) // 2))
+    return image
+
+
+@lru_cache(maxsize=32)
+def _plate(size: tuple[int, int], radius: int, border: int, fill: Rgba, edge: Rgba) -> Image.Image:
+    width, height = size
+    radius = min(radius, width // 2, height // 2)
+    image = Image.new("RGBA", size, edge)
+    image.paste(fill, (border, border, width - border, height - border))
+    corner = _corner(radius, border, fill, edge)
+    for place in ((0, 0), (0, height - radius), (width - radius, height - radius), (width - radius, 0)):
+        image.paste(corner, place)
+        corner = corner.transpose(Image.Transpose.ROTATE_90)
+    return image
+
+
+@lru_cache(maxsize=256)
+def _corner(radius: int, border: int, fill: Rgba, edge: Rgba, oversampling: int = 6) -> Image.Image:
+    """Pillow draws curves without smoothing, so a corner is drawn large and then reduced."""
+    side = max(1, radius) * oversampling
+    large = Image.new("RGBA", (side, side))
+    ImageDraw.Draw(large).ellipse((0, 0, 2 * side, 2 * side), fill, edge, border * oversampling)
+    return large.reduce(oversampling)

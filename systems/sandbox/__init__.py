@@ -1,0 +1,1 @@
+"""The sandbox: a world that grows under the player's hand."""
