@@ -8,10 +8,10 @@ class UserError(Exception):
     """Shown as its message alone, with no traceback."""
 
 
-def nearest(name: str, choices: Iterable[str]) -> str | None:
+def nearest(name: str, choices: Iterable[str], closeness: float = 0.6) -> str | None:
     """The choice that `name` is most likely a slip for."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(name[:100].casefold(), by_folded, n=1)
+    matches = get_close_matches(name[:100].casefold(), by_folded, 1, closeness)
     return by_folded[matches[0]] if matches else None
 
 

@@ -67,6 +67,33 @@ def draw_map(
     draw_map(output, seed, radius, center, mods or [], orientation.value if orientation else None)
 
 
+@cli.command()
+def check(mods: Annotated[list[str] | None, typer.Argument(metavar="M...", help="Mods, in order.")] = None) -> None:
+    """List every fault in some mods, and describe the world that they make."""
+    from game.subcommands.check import check
+
+    check(mods or [])
+
+
+@cli.command("new-mod")
+def new_mod(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
+    """Write a working mod to start from."""
+    from game.subcommands.new_mod import new_mod
+
+    new_mod(folder)
+
+
+@cli.command()
+def reference(
+    mods: Mods = None,
+    json_schema: Annotated[bool, typer.Option("--json-schema", help="For editors, in place of Markdown.")] = False,
+) -> None:
+    """Print every key that a rules file may have."""
+    from game.subcommands.reference import print_reference
+
+    print_reference(mods or [], json_schema)
+
+
 def main() -> None:
     try:
         cli(prog_name="hexfarer")

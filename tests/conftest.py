@@ -1,5 +1,14 @@
+import sys
+from contextlib import ExitStack, closing
+from textwrap import dedent
+from types import SimpleNamespace
+
+import esper
 import pytest
 from hypothesis import settings
+
+from game.cli import main
+from tests.support.screen import Screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -10,3 +19,58 @@ def home(tmp_path, monkeypatch):
     """Keeps every test away from the real settings, saves and mods."""
     monkeypatch.setenv("HEXFARER_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def no_leftover_worlds():
+    yield
+    esper.switch_world("default")
+    for world in set(esper.list_worlds()) - {"default"}:
+        esper.delete_world(world)
+
+
+@pytest.fixture
+def mod(tmp_path):
+    """Writes a file into the test's folder, and returns its path."""
+
+    def write(text, name="mod.toml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def hexfarer(monkeypatch, capsys, tmp_path):
+    """Runs the command line in this process, from the test's folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["hexfarer", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return SimpleNamespace(code=ending.value.code, **capsys.readouterr()._asdict())
+
+    return run
+
+
+@pytest.fixture
+def screens():
+    """Makes virtual screens, and closes them after the test."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(closing(Screen(**options)))
+
+
+@pytest.fixture(scope="session")
+def window():
+    """A window in this process, for tests that read the renderer's pixels."""
+    with closing(Screen(size=(2600, 1500))) as screen, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DISPLAY", screen.display)
+        import arcade
+
+        opened = arcade.Window(1280, 720, antialiasing=False, resizable=True)
+        patch.undo()
+        yield opened
+        opened.close()

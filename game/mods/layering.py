@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from components.errors import suggestion
 from components.rules import Document
 from game.mods.faults import Fault, Key, quoted
-from game.mods.mod import BASE
 from game.mods.reading import Layer, Sheet
 
 
@@ -31,13 +30,14 @@ class Stack:
     tag_removed_by: dict[str, str] = field(default_factory=dict)
     overrides: list[Override] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
-    last_file: Path = BASE.path
+    # For each table, the last file that changed anything in it.
+    touched_by: dict[Key, Path] = field(default_factory=dict)
 
     def add(self, layer: Layer, tables: list[str]) -> None:
         """`tables` are the top-level tables that exist, whether or not any file has filled them."""
         tags_before = self.tags()
         self.faults += layer.faults
-        self.last_file = layer.header_file or layer.mod.path
+        self.touched_by[()] = layer.header_file or layer.mod.path
         for dotted_key in layer.header.replaces:
             self._replace(layer, dotted_key, tables)
         for sheet in layer.sheets:
@@ -48,6 +48,13 @@ class Stack:
         """The file that last set this key, or the nearest table around it."""
         return next((self.origins[key[:end]] for end in range(len(key), 0, -1) if key[:end] in self.origins), None)
 
+    def blame(self, key: Key) -> Path:
+        """The file to mend for a fault at this key. The base game's own keys go wrong only through a mod."""
+        origin = self.origin(key)
+        if origin and not origin.is_base:
+            return origin.path
+        return next(self.touched_by[key[:end]] for end in range(len(key), -1, -1) if key[:end] in self.touched_by)
+
     def entries(self, table: str) -> dict[str, Any]:
         entries = self.document.get(table)
         return entries if isinstance(entries, dict) else {}
@@ -57,6 +64,7 @@ class Stack:
         return {tag for tags in lists if isinstance(tags, list) for tag in tags if isinstance(tag, str)}
 
     def _merge(self, into: Document, table: Document, path: Key, sheet: Sheet, layer: Layer) -> None:
+        self.touched_by[path] = sheet.path
         for name, value in table.items():
             key = (*path, name)
             if isinstance(value, dict) and not isinstance(value.get("remove", {}), dict):
@@ -104,6 +112,7 @@ class Stack:
     def _drop(self, table: Document, key: Key, layer: Layer) -> None:
         gone = table.pop(str(key[-1]))
         self.removed_by[key] = layer.name
+        self.touched_by[key] = self.touched_by[()]
         if isinstance(gone, dict):
             self.removed_by.update({(*key, name): layer.name for name in gone})
         self.origins = {other: sheet for other, sheet in self.origins.items() if other[: len(key)] != key}

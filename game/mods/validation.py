@@ -13,7 +13,6 @@ from components.rules.rulebook import never_banned
 from components.rules.values import TERRAIN_OR_TAG
 from game.mods.faults import Fault, Key, RulesError, dotted, explain, quoted
 from game.mods.layering import Stack
-from game.mods.mod import BASE
 from game.mods.picture_files import PictureFiles
 from systems import App
 
@@ -42,7 +41,8 @@ class Validation:
                     if error["ctx"]["table"] not in (TERRAIN_OR_TAG, "picture"):
                         unwanted.append(error["loc"])
                     continue
-                unwanted.append(error["loc"])
+                # Leaving out what is faulty lets the checks of the whole run too.
+                unwanted.append(error["loc"][:2] if error["type"] == "missing" else error["loc"])
                 if not (self._partial and error["type"] in ("unknown_name", "missing")):
                     faults.append(self._fault(error["loc"], self._explain(error)))
         try:
@@ -58,8 +58,7 @@ class Validation:
         return rules
 
     def _fault(self, key: Key, message: str) -> Fault:
-        origin = self._stack.origin(key)
-        return Fault(origin.path if origin else BASE.path, key, message)
+        return Fault(self._stack.blame(key), key, message)
 
     def _explain(self, error: ErrorDetails) -> str:
         key = error["loc"]
@@ -90,7 +89,7 @@ class Validation:
         if all(rule.inside is not None for rule in rules.terrain.values()):
             removers = sorted({name for key, name in self._stack.removed_by.items() if key[0] == "terrain"})
             message = "no terrain is left to grow" + f", after the removals of {', '.join(removers)}" * bool(removers)
-            yield Fault(self._stack.last_file, ("terrain",), f"{message}. Add one: [terrain.NAME] with a color.")
+            yield self._fault(("terrain",), f"{message}. Add one: [terrain.NAME] with a color.")
         elif fallback is None and not usable:
             message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
             yield self._fault(self._latest(bans), message)

@@ -95,6 +95,9 @@ class GameWindow(arcade.Window):
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         if symbol in _KEYS:
             self._report(KeyUp(_KEYS[symbol]))
+        elif symbol in (key.LSHIFT, key.RSHIFT):
+            # On X11, if Shift comes up before "+" does, pyglet takes "+" to be held for ever.
+            getattr(self, "pressed_keys", set()).clear()
 
     def on_deactivate(self) -> None:
         self._report(FocusLost())

@@ -1,16 +1,18 @@
 """The driver that follows the player's hand: each child grows from a parent that is named."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from components import HexPos
+from components.grid import DIRECTIONS
 from components.tile import Birth
 from systems.frame.chance import hex_rolls
 from systems.generation.climate import sample_climate
 from systems.generation.growth import Growth
-from systems.generation.inside import claims
+from systems.generation.inside import wishes
 
 
 class Sprouted(NamedTuple):
@@ -20,57 +22,59 @@ class Sprouted(NamedTuple):
     terrain: dict[HexPos, str]
 
 
-def sprout(
-    seed: str,
-    growth: Growth,
-    children: Sequence[tuple[HexPos, HexPos | None]],
-    standing: Callable[[HexPos], str | None],
-    grew_wild: Callable[[HexPos], bool],
-) -> Sprouted:
-    """Grow children on bare hexes. `standing` gives a tile's terrain; only those that `grew_wild` may change."""
-    grown = Sprouted({}, {})
+class Soil:
+    """The climate and the rolls of some hexes, found once for all the growing that is done on them."""
 
-    def beside(pos: HexPos) -> tuple[str | None, ...]:
-        return tuple(grown.terrain.get(near) or standing(near) for near in pos.neighbors())
+    def __init__(self, seed: str, growth: Growth, hexes: Collection[HexPos]) -> None:
+        self._growth = growth
+        self._places = {pos: place for place, pos in enumerate(hexes)}
+        qs, rs = np.array(list(hexes), np.int64).reshape(-1, 2).T
+        rolls = partial(hex_rolls, seed, qs=qs, rs=rs)
+        climate = sample_climate(seed, growth.rules, qs, rs)
+        self._suited = growth.suited(climate, qs.shape)
+        self._change_rolls, self._pick_rolls = rolls("change"), rolls("pick")
+        self._wishes: dict[HexPos, list[tuple[str, set[str]]]] = {}
+        if "inside" not in growth.rules.generation.skip_passes:
+            for index, welcome, wanted in wishes(growth, climate, rolls):
+                wish = growth.ids[index], {growth.ids[other] for other in np.flatnonzero(welcome)}
+                for pos in map(HexPos, qs[wanted].tolist(), rs[wanted].tolist()):
+                    self._wishes.setdefault(pos, []).append(wish)
 
-    # No two hexes of one turn are neighbours, so each can heed the bans of all that stand.
-    for turn in range(3):
-        births = {
-            pos: Birth(beside(pos), pos.neighbors().index(parent) if parent else None)
-            for pos, parent in children
-            if (pos.q - pos.r) % 3 == turn
-        }
-        if births:
-            grown.births.update(births)
-            grown.terrain.update(_choose(seed, growth, births))
+    def sprout(
+        self,
+        children: Sequence[tuple[HexPos, HexPos | None]],
+        standing: Callable[[HexPos], str | None],
+        grew_wild: Callable[[HexPos], bool],
+    ) -> Sprouted:
+        """Grow children on bare hexes. `standing` gives a tile's terrain; only those that `grew_wild` may change."""
+        grown = Sprouted({}, {})
 
-    if "inside" not in growth.rules.generation.skip_passes:
-        touched = dict.fromkeys(near for pos in grown.births for near in (pos, *pos.neighbors()))
-        around = {pos: beside(pos) for pos in touched if pos in grown.births or grew_wild(pos)}
-        for pos, terrain in _claims(seed, growth, {pos: sides for pos, sides in around.items() if all(sides)}):
-            if all(growth.rules.terrain[side].inside is None for side in beside(pos) if side):
-                grown.terrain[pos] = terrain
-    return grown
+        def beside(pos: HexPos) -> tuple[str | None, ...]:
+            return tuple([grown.terrain.get(near) or standing(near) for near in pos.neighbors()])
 
+        # No two hexes of one turn are neighbours, so each can heed the bans of all that stand.
+        for turn in range(3):
+            births = {
+                pos: Birth(beside(pos), DIRECTIONS.index(parent - pos) if parent else None)
+                for pos, parent in children
+                if (pos.q - pos.r) % 3 == turn
+            }
+            if births:
+                grown.births.update(births)
+                grown.terrain.update(self._choose(births))
 
-def _choose(seed: str, growth: Growth, births: dict[HexPos, Birth]) -> dict[HexPos, str]:
-    qs, rs = np.array(list(births)).T
-    neighbors = growth.indices([birth.beside for birth in births.values()])
-    parents = growth.indices([(birth.parent,) for birth in births.values()])[0]
-    fitting = growth.fitting(growth.suited(sample_climate(seed, growth.rules, qs, rs), qs.shape), neighbors)
-    chosen = growth.choose(parents, fitting, hex_rolls(seed, "change", qs, rs), hex_rolls(seed, "pick", qs, rs))
-    return {pos: growth.ids[index] for pos, index in zip(births, chosen.tolist(), strict=True)}
+        touched = {near for pos in grown.births for near in (pos, *pos.neighbors()) if near in self._wishes}
+        for pos in sorted(touched):
+            sides = set(beside(pos))
+            takers = [terrain for terrain, welcome in self._wishes[pos] if sides <= welcome]
+            alone = takers and all(self._growth.rules.terrain[side].inside is None for side in sides if side)
+            if alone and (pos in grown.births or grew_wild(pos)):
+                grown.terrain[pos] = takers[-1]
+        return grown
 
-
-def _claims(seed: str, growth: Growth, enclosed: dict[HexPos, tuple[str | None, ...]]) -> list[tuple[HexPos, str]]:
-    if not enclosed:
-        return []
-    qs, rs = np.array(list(enclosed)).T
-    claimed = claims(
-        growth,
-        growth.indices(list(enclosed.values())),
-        sample_climate(seed, growth.rules, qs, rs),
-        lambda purpose: hex_rolls(seed, purpose, qs, rs),
-    )
-    pairs = zip(enclosed, claimed.tolist(), strict=True)
-    return [(pos, growth.ids[index]) for pos, index in pairs if index != growth.none]
+    def _choose(self, births: dict[HexPos, Birth]) -> dict[HexPos, str]:
+        growth, places = self._growth, np.array([self._places[pos] for pos in births])
+        sides = growth.indices([(*birth.beside, birth.parent) for birth in births.values()])
+        fitting = growth.fitting(self._suited[places], sides[:6])
+        chosen = growth.choose(sides[6], fitting, self._change_rolls[places], self._pick_rolls[places])
+        return {pos: growth.ids[index] for pos, index in zip(births, chosen.tolist(), strict=True)}

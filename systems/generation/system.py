@@ -9,7 +9,7 @@ from components.messages import ChildrenWanted, TilesWanted
 from components.tile import Birth
 from systems import add_tile, inbox, resource, set_terrain, terrain_at, tile_at
 from systems.generation.endless import EndlessWorld
-from systems.generation.sprouting import sprout
+from systems.generation.sprouting import Soil
 
 
 class GenerationSystem(esper.Processor):
@@ -27,7 +27,8 @@ class GenerationSystem(esper.Processor):
     def _grow_children(self, wanted: ChildrenWanted) -> None:
         world = resource(EndlessWorld)
         children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
-        grown = sprout(world.seed, world.growth, list(children.items()), _standing, _grew_wild)
+        soil = Soil(world.seed, world.growth, {near for pos in children for near in (pos, *pos.neighbors())})
+        grown = soil.sprout(list(children.items()), _standing, _grew_wild)
         for pos, terrain in grown.terrain.items():
             if pos in grown.births:
                 add_tile(pos, terrain, grown.births[pos])

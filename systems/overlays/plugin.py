@@ -1,5 +1,5 @@
 from systems import App
-from systems.overlays import construction, picking
+from systems.overlays import construction, explanation, picking
 
 
 def build(app: App) -> None:
@@ -9,3 +9,6 @@ def build(app: App) -> None:
     app.bind_key("picking", "F3", "Show how a pixel is picked")
     app.add_overlay(picking.shapes)
     app.add_panel(picking.panel)
+    app.bind_key("explain", "X", "Explain why a tile has its terrain")
+    app.add_overlay(explanation.shapes)
+    app.add_panel(explanation.panel)

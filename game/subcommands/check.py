@@ -1,0 +1,76 @@
+"""`hexfarer check`"""
+
+from collections.abc import Iterable, Iterator
+
+from components.errors import UserError
+from components.rules import Rules
+from game.mods.advice import lost_content, slips, why_absent
+from game.mods.faults import RulesError, dotted, quoted
+from game.mods.loading import Loadout, load
+from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
+from game.terminal import say
+
+_BAR = 40
+
+
+def check(mods: list[str]) -> None:
+    try:
+        loadout = load(mods)
+    except RulesError as error:
+        raise UserError(f"{error}\n{len(error.faults)} fault{'s' * (len(error.faults) > 1)}.") from None
+    rules = loadout.rules
+    found = survey(rules, loadout.app.passes)
+    say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
+    _section(f"Terrain, in a sample of {found.hexes:,} hexes", _shares(found))
+    _section("Sites and rivers, per 1,000 hexes", _densities(found))
+    _section("Overrides", _overrides(loadout))
+    absent = [terrain for terrain in rules.terrain if not found.terrain[terrain]]
+    _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
+    _section("Content that cannot appear", lost_content(rules, found))
+    _section("Climates that no terrain covers", _gaps(rules))
+    _section("Warnings", [*map(str, slips(loadout)), *loadout.app.warnings, *_too_much_fallback(rules)])
+
+
+def _section(title: str, lines: Iterable[str]) -> None:
+    if indented := [f"  {line}" for line in lines]:
+        say("\n".join(["", title, *indented]))
+
+
+def _shares(found: Survey) -> Iterator[str]:
+    counts = (+found.terrain).most_common()
+    width = max(len(terrain) for terrain, _ in counts)
+    for terrain, count in counts:
+        share = "<0.01%" if count * 20_000 < found.hexes else f"{count / found.hexes:.2%}"
+        yield f"{terrain:{width}} {share:>7}  {'#' * round(_BAR * count / counts[0][1])}".rstrip()
+
+
+def _densities(found: Survey) -> Iterator[str]:
+    counts = [*found.sites.most_common(), *[("river hexes", found.river_hexes)] * bool(found.river_hexes)]
+    width = max((len(name) for name, _ in counts), default=0)
+    return (f"{name:{width}} {1000 * count / found.hexes:6.1f}" for name, count in counts)
+
+
+def _overrides(loadout: Loadout) -> Iterator[str]:
+    names = {layer.mod: layer.name for layer in loadout.layers}
+    for key, loser, winner, old, new in loadout.stack.overrides:
+        beaten = names.get(loser.mod, "the base game")
+        yield f"{dotted(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
+    removed = loadout.stack.removed_by
+    for key, name in removed.items():
+        if key[:-1] not in removed:
+            yield f"{dotted(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
+
+
+def _gaps(rules: Rules) -> Iterator[str]:
+    for box, share in climate_gaps(rules):
+        spans = ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in box.items())
+        yield f"{share:6.2%} of the world: {spans or 'every climate'}"
+
+
+def _too_much_fallback(rules: Rules) -> Iterator[str]:
+    uncovered, banned_out = fallback_shares(rules)
+    if uncovered + banned_out > MOST_FALLBACK:
+        yield (
+            f"{uncovered + banned_out:.0%} of the world is the fallback, {rules.fallback}: {uncovered:.0%} "
+            f"in climates that no terrain covers, and {banned_out:.0%} where bans leave nothing."
+        )

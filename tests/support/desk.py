@@ -1,0 +1,56 @@
+"""A game with its input and picking, but no renderer: a test plays the window's part."""
+
+from components.camera import Camera
+from components.grid import Layout
+from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
+from components.view import Settings
+from game.game import Game
+from game.plugins import VIEW, render
+from systems import resource
+from systems.frame.mail import Mail
+
+
+class Desk:
+    def __init__(self, mods=(), mode="sandbox", seed=1, view=None, **settings):
+        self.game = Game(seed, mods, mode, view=view or [plugin for plugin in VIEW if plugin is not render])
+        self.game.open_view(Settings(**settings))
+        self.do()
+
+    def do(self, *events):
+        resource(RawInput).events += events
+        self.game.step()
+        self.game.settle()
+
+    def wait(self, seconds=1.0):
+        for _ in range(round(seconds * 10)):
+            self.game.step(0.1)
+
+    def click(self, x, y, button="Click"):
+        self.do(PointerMoved(x, y), ButtonDown(x, y, button), ButtonUp(x, y, button))
+
+    def drag(self, start, end):
+        self.do(ButtonDown(*start), PointerMoved(*end), ButtonUp(*end))
+
+    def press(self, key, ctrl=False):
+        self.do(KeyDown(key, ctrl), KeyUp(key))
+
+    def point_at(self, pos):
+        self.do(PointerMoved(*self.screen_point(pos)))
+
+    def screen_point(self, pos):
+        return resource(Camera).to_screen(*resource(Layout).center(pos))
+
+    @property
+    def commands(self):
+        return resource(Mail).taken
+
+
+def texts(widget):
+    """Every label's text in a panel or a widget."""
+    if widget is None:
+        return []
+    if hasattr(widget, "text"):
+        return [widget.text]
+    cells = [cell for row in getattr(widget, "rows", ()) for cell in row]
+    children = [*getattr(widget, "children", ()), *cells, getattr(widget, "content", None)]
+    return [text for child in children for text in texts(child)]

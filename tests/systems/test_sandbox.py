@@ -1,0 +1,113 @@
+import random
+
+import esper
+import pytest
+
+from components import HexPos, Sprite, Terrain
+from components.messages import ReloadRules
+from components.sandbox import Grow, GrowFrontier, Paint
+from components.tile import Birth
+from components.world import Home
+from game.game import Game
+from game.mods.loading import load
+from systems import resource, rules, terrain_at, tile_at
+from systems.frame.tiles import Tiles
+from tests.support.worlds import PLAIN, bans
+
+
+def the_map():
+    return {pos: terrain.id for _, (pos, terrain, _) in esper.get_components(HexPos, Terrain, Sprite)}
+
+
+def click_about(game, clicks, seed=0):
+    rng = random.Random(seed)
+    commands = []
+    for _ in range(clicks):
+        commands.append(Grow(rng.choice(sorted(resource(Tiles).at))))
+        game.play(commands[-1])
+    return commands
+
+
+def test_it_starts_from_one_tile_and_a_click_fills_the_free_spawn_points():
+    game = Game(1, mode="sandbox")
+    (first,) = the_map()
+    game.play(Grow(first))
+    assert set(the_map()) == set(first.spiral(1))
+    game.play(Grow(first), Grow(first + HexPos(9, 9)), Grow(first + HexPos(-1, 0)))
+    assert len(the_map()) == 10
+
+
+def test_the_frontier_grows_a_ring_at_a_time_and_no_hex_has_two_tiles():
+    game = Game(1, mode="sandbox")
+    game.play(*[GrowFrontier()] * 5)
+    assert set(the_map()) == set(resource(Home).pos.spiral(5))
+    click_about(game, 40)
+    before = set(the_map())
+    game.play(GrowFrontier())
+    assert set(the_map()) == {near for pos in before for near in pos.spiral(1)}
+    assert len(esper.get_component(Terrain)) == len(the_map())
+
+
+@pytest.mark.parametrize("chance", [0, 0.2, 0.5, 1])
+def test_children_change_as_often_as_change_chance_says(mod, chance):
+    game = Game(1, ["classic", mod(f"generation.change_chance = {chance}")], "sandbox")
+    game.play(*[GrowFrontier()] * 40)
+    changed = [
+        terrain.id != birth.parent for _, (terrain, birth) in esper.get_components(Terrain, Birth) if birth.parent
+    ]
+    assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.02 if 0 < chance < 1 else 0)
+
+
+def test_the_clicked_tile_is_the_parent_paint_included(mod):
+    game = Game(1, ["classic", mod("generation.change_chance = 0")], "sandbox")
+    first = resource(Home).pos
+    game.play(Paint(first, "desert"), Grow(first), Paint(first + HexPos(1, 0), "ocean"), Grow(first + HexPos(1, 0)))
+    assert sorted(the_map().values()) == ["desert"] * 6 + ["ocean"] * 4
+
+
+def test_bans_and_inside_terrains_hold_under_the_players_hand(mod):
+    terrains = """
+terrain.sand.color = "#fe9"
+terrain.ice = { color = "#fff", never_beside = ["fire"] }
+terrain.fire = { color = "#f00", never_beside = ["fire"] }
+terrain.well = { color = "#00f", inside = ["sand", "ice"], chance = 1 }
+"""
+    game = Game(1, [mod(terrains + PLAIN)], "sandbox")
+    click_about(game, 80)
+    game.play(*[GrowFrontier()] * 10)
+    grown = the_map()
+    pairs = {(grown[pos], grown[near]) for pos in grown for near in pos.neighbors() if near in grown}
+    assert not pairs & bans(rules())
+    assert {other for terrain, other in pairs if terrain == "well"} == {"sand", "ice"}
+    assert ("fire", "sand") in pairs
+
+
+def test_regrowing_equals_having_played_under_the_new_rules_and_keeps_paint(mod):
+    rules_text = 'terrain.sand.color = "#fe9"\nterrain.snow.color = "#fff"\n'
+    more = 'terrain.moss = { color = "#0f0", weight = 9 }\n'
+    more += 'terrain.glade = { color = "#090", inside = ["moss"], chance = 1 }'
+    game, new = Game(5, [mod(rules_text + PLAIN)], "sandbox"), mod(rules_text + more + PLAIN, "new.toml")
+    first = resource(Home).pos
+    commands = [*click_about(game, 20), Paint(first, "snow"), GrowFrontier(), GrowFrontier()]
+    game.play(*commands[-3:])
+    before, entity = the_map(), tile_at(first)
+    game.play(ReloadRules(load([new]).rules.document))
+    after = the_map()
+    assert (tile_at(first), after[first]) == (entity, "snow")
+    assert after.keys() == before.keys()
+    assert {"moss", "glade"} <= set(after.values())
+
+    fresh = Game(5, [new], "sandbox")
+    assert resource(Home).pos == first
+    fresh.play(*commands)
+    assert the_map() == after
+
+
+def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
+    game = Game(1, mode="sandbox")
+    first = resource(Home).pos
+    game.play(
+        Paint(first, "swamp"), ReloadRules(load([mod("terrain.swamp.remove = true")]).rules.document), Grow(first)
+    )
+    assert list(the_map().values()).count("swamp") == 1
+    assert rules().terrain[terrain_at(first)].move_cost == 3
