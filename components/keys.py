@@ -41,6 +41,7 @@ class Binding:
     command: Command | None = None
     on_tile: Callable[[HexPos], Command] | None = None
     button: str | None = None
+    owner: str = ""
 
 
 @dataclass

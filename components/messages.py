@@ -25,8 +25,25 @@ class ReloadRules(Command):
 
 
 @dataclass(frozen=True)
-class Started:
-    """The first event of a new game. A loaded game does not have it."""
+class Start(Command):
+    """Begins a new game. Only the commands that set it up come before it, and a loaded game is past it."""
+
+
+@dataclass(frozen=True)
+class LayTiles(Command):
+    """Puts a drawn map into the world: each hex with its terrain."""
+
+    tiles: tuple[tuple[HexPos, str], ...]
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    """Time has passed: a day of the expedition, or a press of Space in the sandbox."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A good moment to save. The window does so when play has settled."""
 
 
 @dataclass(frozen=True)

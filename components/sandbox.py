@@ -27,6 +27,11 @@ class Paint(Command):
 
 
 @dataclass(frozen=True)
+class PassTurn(Command):
+    """Lets time pass, for mods whose systems run by turns."""
+
+
+@dataclass(frozen=True)
 class Step:
     """One frame's work: tiles that were set by hand, then children that grew (each with its parent)."""
 

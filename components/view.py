@@ -56,6 +56,8 @@ class Controls:
     intents: list[Intent] = field(default_factory=list)
     held: set[str] = field(default_factory=set)
     switched_on: set[str] = field(default_factory=set)
+    # The diagram that has the hovered tile to itself, if any.
+    diagram: str | None = None
 
     def pressed(self, name: str) -> bool:
         return any(intent.action == name for intent in self.intents)
@@ -86,6 +88,21 @@ class Glides:
     """Where each marked entity is drawn, in fractional axial coordinates, and how high it has hopped."""
 
     places: dict[int, tuple[float, float, float]] = field(default_factory=dict)
+
+
+@dataclass
+class Playback:
+    """Whether the play phases run, and each system's time in seconds, in running order."""
+
+    paused: bool = False
+    single_step: bool = False
+    # After a fault, play stays paused.
+    halted: bool = False
+    times: dict[tuple[str, str], float] = field(default_factory=dict)
+
+    @property
+    def running(self) -> bool:
+        return not self.halted and (self.single_step or not self.paused)
 
 
 @dataclass

@@ -49,6 +49,7 @@ class Row:
 class Column:
     children: tuple[Widget, ...]
     align: Align = "start"
+    dense: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Grid:
     """Rows whose cells line up in columns."""
 
     rows: tuple[tuple[Widget, ...], ...]
+    dense: bool = False
 
 
 Widget = Label | Icon | Swatch | Button | Row | Column | Grid
@@ -76,9 +78,9 @@ def row(*children: Widget | str | None) -> Row:
     return Row(_widgets(children))
 
 
-def column(*children: Widget | str | None, align: Align = "start") -> Column:
+def column(*children: Widget | str | None, align: Align = "start", dense: bool = False) -> Column:
     """A Column, with strings as labels and without the Nones."""
-    return Column(_widgets(children), align)
+    return Column(_widgets(children), align, dense)
 
 
 def facts(*pairs: tuple[str, Widget | str]) -> Grid:

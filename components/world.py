@@ -18,6 +18,13 @@ class Home:
 
 
 @dataclass
+class Draws:
+    """How far each random stream has been drawn."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
 class Fog:
     """What the player knows. A game without this resource shows every tile."""
 

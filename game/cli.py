@@ -2,15 +2,21 @@
 
 import sys
 from enum import StrEnum
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from components.errors import UserError
-from game.terminal import warn
+from game.terminal import say, warn
 
-cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+cli = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 class Orientation(StrEnum):
@@ -37,8 +43,10 @@ def play(
     seed: Seed = None,
     mods: Mods = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Grow a world by hand, from one tile.")] = False,
+    load: Annotated[Path | None, typer.Option(metavar="SAVE", help="Continue a saved game.")] = None,
     orientation: Hexes = None,
     picker: Annotated[Picker | None, typer.Option(help="The mouse's picker, in place of the setting.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Print each command as the game takes it.")] = False,
 ) -> None:
     """Explore a hex world that grows at the edge of sight. With no command, opens the game's window."""
@@ -46,10 +54,13 @@ def play(
         if any(value not in (None, False, (), []) for value in context.params.values()):
             raise UserError(f"Put the options after the command: hexfarer {context.invoked_subcommand} --help")
         return
+    if version:
+        say(f"Hexfarer {metadata.version('hexfarer')}")
+        return
     from game.subcommands.play import play
 
     overrides = {"orientation": orientation, "picker": picker}
-    play(seed, mods or [], sandbox, {key: value.value for key, value in overrides.items() if value}, verbose)
+    play(seed, mods or [], sandbox, load, {key: value.value for key, value in overrides.items() if value}, verbose)
 
 
 @cli.command("map")
@@ -68,19 +79,34 @@ def draw_map(
 
 
 @cli.command()
-def check(mods: Annotated[list[str] | None, typer.Argument(metavar="M...", help="Mods, in order.")] = None) -> None:
+def check(
+    mods: Annotated[list[str] | None, typer.Argument(metavar="M", help="Mods, in order.")] = None,
+    more: Annotated[list[str] | None, typer.Option("--mod", hidden=True)] = None,
+    run_code: Annotated[bool, typer.Option("--run-code", help="Run the mods' Python, to check its keys too.")] = False,
+) -> None:
     """List every fault in some mods, and describe the world that they make."""
     from game.subcommands.check import check
 
-    check(mods or [])
+    check([*(more or []), *(mods or [])], run_code)
 
 
 @cli.command("new-mod")
-def new_mod(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
+def new_mod(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    system: Annotated[bool, typer.Option("--system", help="Start from a system in Python, and its test.")] = False,
+) -> None:
     """Write a working mod to start from."""
     from game.subcommands.new_mod import new_mod
 
-    new_mod(folder)
+    new_mod(folder, system)
+
+
+@cli.command()
+def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = None) -> None:
+    """Run a save's commands again, and compare the result with the save. Name any mod that has code."""
+    from game.subcommands.replay import replay
+
+    replay(save, mods or [])
 
 
 @cli.command()

@@ -6,11 +6,27 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, BinaryIO
 
 from components.errors import UserError
 
 MOST_TOML_BYTES = 1_000_000
+_PYTHON_STRING = r"'([^']*)'"
+# Each pattern is tried on tomllib's message, a line break, and the faulty line.
+_HINTS = (
+    (r"^Cannot declare", "Put the keys under the first heading of that name."),
+    (r"^Cannot overwrite", "That key is set further up: change it there."),
+    (r"[\u2018\u2019\u201c-\u201e]", 'Use straight quotes: "like this".'),
+    (r"[\u00a0\u2000-\u200b\u202f\u3000]", "It holds an unusual space: type the line afresh."),
+    (r'\n.*"[^"]*\\', "Write paths with / and from the mod's own folder."),
+    (r"=\s*(True|False|TRUE|FALSE)", "Write true and false in small letters."),
+    (r"=\s*\d+,\d", "Write a fraction with a point, such as 0.5."),
+    (r"[=\[,]\s*\.\d", "Start a fraction with a digit, such as 0.5."),
+    (r"\n.*\{[^}]*$", "A table in { braces } must stay on one line."),
+    (r"^Invalid value", 'Text and colours need quotes, such as "#3a8f5c".'),
+    (r'\n[^="]*([^\x00-\x7f]|\w \w)', 'A name with accents or spaces needs quotes, such as [terrain."forêt noire"].'),
+)
 
 
 class FileError(UserError):
@@ -58,27 +74,18 @@ def _syntax_fault(message: str, text: str) -> str:
         return message
     number = min(int(place[1] or len(lines)), len(lines))
     line = lines[number - 1].strip()
-    hint = ""
-    if re.search("[“”‘’„]", line):  # noqa: RUF001
-        hint = ' Use straight quotes: "like this".'
-    elif re.search(r"=\s*(True|False|TRUE|FALSE)", line):
-        hint = " Write true and false in small letters."
-    elif re.search(r"=\s*\d+,\d", line):
-        hint = " Write a fraction with a point, such as 0.5."
-    elif re.search(r"=\s*\.\d", line):
-        hint = " Start a fraction with a digit, such as 0.5."
-    elif message.startswith("Invalid value"):
-        hint = ' Text and colours need quotes, such as "#3a8f5c".'
-    elif not line.partition("=")[0].isascii() or re.match(r"\[[^\"]*\w \w", line):
-        hint = ' A name with accents or spaces needs quotes, such as [terrain."forêt noire"].'
-    return f"line {number}: {message[: place.start()]}, in: {line[:80]}{'.' * bool(hint)}{hint}"
+    cause = re.sub(
+        r"\((\'.*\'),?\)", lambda key: f"[{'.'.join(re.findall(_PYTHON_STRING, key[1]))}]", message[: place.start()]
+    )
+    hint = next((f". {hint}" for pattern, hint in _HINTS if re.search(pattern, f"{cause}\n{line[:500]}")), "")
+    return f"line {number}: {cause}, in: {line[:80]}{hint}"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on the disk."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".hexfarer-{os.getpid()}.tmp")
+    draft = target.with_name(f".hexfarer-{token_hex(4)}.tmp")
     try:
         if target.exists() and not target.is_file():
             raise FileError(path, "is not a file")
@@ -102,3 +109,12 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be made: {error.strerror}") from None
+
+
+def stamp_of(path: Path) -> object:
+    """Something that differs whenever the file has been written. None if there is no file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -7,6 +7,7 @@ from systems.frame.resources import resource, rules, set_resource, try_resource
 from systems.frame.tiles import (
     add_tile,
     is_known,
+    move_cost_at,
     neighbor_tiles,
     request_tiles,
     set_terrain,
@@ -15,6 +16,7 @@ from systems.frame.tiles import (
     tile_at,
 )
 from systems.generation.land import Land
+from systems.generation.open_land import open_land
 
 __all__ = [
     "App",
@@ -23,7 +25,9 @@ __all__ = [
     "emit",
     "inbox",
     "is_known",
+    "move_cost_at",
     "neighbor_tiles",
+    "open_land",
     "request_tiles",
     "resource",
     "rules",

@@ -104,8 +104,10 @@ class HexPos(NamedTuple):
         """
         center = center or _ORIGIN
         pos = self - center
-        mirrored = {"q": (pos.q, pos.s), "r": (pos.s, pos.r), "s": (pos.r, pos.q)}[axis]
-        return center + HexPos(*mirrored)
+        mirrored = {"q": (pos.q, pos.s), "r": (pos.s, pos.r), "s": (pos.r, pos.q)}
+        if axis not in mirrored:
+            raise ValueError(f"{axis!r} is not an axis: use 'q', 'r' or 's'")
+        return center + HexPos(*mirrored[axis])
 
     def to_offset(self, layout: OffsetLayout) -> tuple[int, int]:
         """(column, row) in a grid whose odd or even columns (q) or rows (r) are pushed on by half a hex.

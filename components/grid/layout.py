@@ -88,6 +88,8 @@ class Layout:
     def pick_many(self, xs: ArrayLike, ys: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """`pick` for arrays: (qs, rs)."""
         q, r = self.to_axial(np.asarray(xs, dtype=np.float64), np.asarray(ys, dtype=np.float64))
+        if not np.isfinite(q + r).all():
+            raise ValueError("a point needs finite coordinates")
         whole_q, whole_r, whole_s = np.rint(q), np.rint(r), np.rint(-q - r)
         moved_q, moved_r, moved_s = abs(whole_q - q), abs(whole_r - r), abs(whole_s + q + r)
         excess = whole_q + whole_r + whole_s

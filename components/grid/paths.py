@@ -3,6 +3,7 @@
 Both take `cost(pos)`: the price of entering a hex, 1 or more, or None if it is closed.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from heapq import heappop, heappush
@@ -106,8 +107,8 @@ def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
         step = cost(pos)
         if step is None:
             return None
-        if not step >= 1:
-            raise ValueError(f"entering {pos} costs {step}: a cost is 1 or more, or None")
+        if not 1 <= step < math.inf:
+            raise ValueError(f"entering {pos} costs {step}: a cost is finite and 1 or more, or None")
         return round(step * _UNIT)
 
     return price

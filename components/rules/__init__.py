@@ -2,7 +2,7 @@
 
 from components.rules.rulebook import Document, Rules, Schema
 from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
-from components.rules.world import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
+from components.rules.world import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainId, TerrainRule
 
 __all__ = [
     "Chance",
@@ -17,6 +17,7 @@ __all__ = [
     "Schema",
     "SiteRule",
     "Table",
+    "TerrainId",
     "TerrainRule",
     "Text",
     "name_in",

@@ -40,6 +40,7 @@ class Schema:
     )
 
     def add(self, name: str, shape: TableShape) -> None:
+        self._admit(shape.models[0])
         if name in self.tables or name == "mod":
             raise UserError(f"The rules have a [{name}] table already. Add keys to it with app.add_keys.")
         self.tables[name] = shape
@@ -47,12 +48,19 @@ class Schema:
     def add_keys(self, name: str, keys: type[Table]) -> None:
         if name not in self.tables:
             raise UserError(f'There is no table "{name}" to add keys to. {suggestion(name, self.tables)}')
+        self._admit(keys)
         shape = self.tables[name]
         if taken := [key for key in keys.model_fields for model in shape.models if key in model.model_fields]:
             raise UserError(f'[{name}] has a key "{taken[0]}" already, so {keys.__name__} cannot add it.')
         if needed := [key for key, info in keys.model_fields.items() if info.is_required()]:
             raise UserError(f"{keys.__name__}.{needed[0]} needs a default: other files know nothing of it.")
         self.tables[name] = TableShape((*shape.models, keys), shape.most_entries)
+
+    def _admit(self, model: type[Table]) -> None:
+        if not (isinstance(model, type) and issubclass(model, Table)):
+            raise UserError(f"{model!r} cannot describe rules: pass a subclass of components.Table.")
+        if any(model in shape.models for shape in self.tables.values()):
+            raise UserError(f"{model.__name__} describes another table already. Give each table its own class.")
 
     def model_of(self, name: str) -> type[Table]:
         return _joined(self.tables[name].models)

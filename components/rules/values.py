@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 from pydantic_core import PydanticCustomError
 
 # For each table, the names that may be referred to. Validation without it takes references on trust.
@@ -21,16 +21,17 @@ class Table(BaseModel):
 Keys = TypeVar("Keys", bound=Table)
 
 
-def _color(value: str) -> str:
-    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
+def _color(value: object) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value)):
         raise PydanticCustomError("expected", 'a colour such as "#3a8f5c"')
     return value.lower()
 
 
-def _range(value: list[float]) -> list[float]:
-    if len(value) != 2 or value[0] > value[1]:
-        raise PydanticCustomError("expected", "two numbers, the lower first, such as [0.2, 0.7]")
-    return value
+def _range(value: object) -> object:
+    match value:
+        case [int() | float() as low, int() | float() as high] if low <= high:
+            return value
+    raise PydanticCustomError("expected", "two numbers with decimal points, the lower first, such as [0.2, 0.7]")
 
 
 def _id(value: str) -> str:
@@ -64,8 +65,8 @@ terrain_or_tag = name_in(TERRAIN_OR_TAG)
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1_000_000)]
-Color = Annotated[str, AfterValidator(_color), Field(json_schema_extra={"format": "color"})]
-Range = Annotated[list[Chance], AfterValidator(_range), Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
+Color = Annotated[str, BeforeValidator(_color), Field(json_schema_extra={"format": "color"})]
+Range = Annotated[list[Chance], BeforeValidator(_range), Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
 Id = Annotated[str, AfterValidator(_id)]
 Text = Annotated[str, Field(max_length=400), AfterValidator(_text)]
 Picture = Annotated[str, name_in("picture")]

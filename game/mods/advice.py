@@ -26,6 +26,28 @@ def slips(loadout: Loadout) -> Iterator[Fault]:
                     "without `inside`. To make it rarer, lower its weight" if rule.inside is None else "with `inside`"
                 )
                 yield Fault(origin.path, key, f"has no effect {cause}.")
+    base_tags = [
+        tag
+        for terrain, rule in rules.terrain.items()
+        if rule.tags and stack.origins["terrain", terrain, "tags"].is_base
+        for tag in rule.tags
+    ]
+    for terrain, rule in rules.terrain.items():
+        key = ("terrain", terrain, "tags")
+        if (origin := stack.origins.get(key)) and not origin.is_base:
+            for tag in rule.tags:
+                if tag not in base_tags and (match := nearest(tag, base_tags, closeness=0.75)):
+                    yield Fault(origin.path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
+    for sheet in (sheet for layer in loadout.layers for sheet in layer.sheets):
+        for terrain, table in sheet.data.get("terrain", {}).items():
+            for name in ("where", "becomes"):
+                if (
+                    isinstance(table, dict)
+                    and table.get(name) == {}
+                    and getattr(rules.terrain.get(terrain), name, None)
+                ):
+                    advice = f'tables merge, so this changes nothing. Use mod.replaces = ["terrain.{terrain}.{name}"].'
+                    yield Fault(sheet.path, ("terrain", terrain, name), advice)
 
 
 def why_absent(terrain: str, rules: Rules, found: Survey) -> str:

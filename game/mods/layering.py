@@ -24,11 +24,15 @@ class Override(NamedTuple):
 class Stack:
     """The merged document, and who said what in it."""
 
+    # A save's rules have been through its mods once, so what those remove is gone already.
+    over_a_save: bool = False
     document: Document = field(default_factory=dict)
     origins: dict[Key, Sheet] = field(default_factory=dict)
     removed_by: dict[Key, str] = field(default_factory=dict)
     tag_removed_by: dict[str, str] = field(default_factory=dict)
     overrides: list[Override] = field(default_factory=list)
+    # What an earlier mod had added, and who removed it.
+    wiped: list[tuple[Key, Sheet, str]] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     # For each table, the last file that changed anything in it.
     touched_by: dict[Key, Path] = field(default_factory=dict)
@@ -92,14 +96,14 @@ class Stack:
             self.faults += [Fault(sheet.path, (*key, other), message) for other in rest]
         elif name in table:
             self._drop(table, key, layer)
-        elif key not in self.removed_by:
+        elif key not in self.removed_by and not self.over_a_save:
             self.faults.append(Fault(sheet.path, key, f"there is no such thing to remove. {suggestion(name, table)}"))
 
     def _replace(self, layer: Layer, dotted_key: str, tables: list[str]) -> None:
         key, table = _parse_key(dotted_key), self.document
         for depth, name in enumerate(key, 1):
             if not isinstance(table.get(name), dict):
-                if key[:depth] not in self.removed_by and not (len(key) == 1 and name in tables):
+                if not (self.over_a_save or key[:depth] in self.removed_by or (len(key) == 1 and name in tables)):
                     choices = [other for other in table if isinstance(table[other], dict)]
                     message = f"there is no table {quoted(dotted_key)}. {suggestion(name, choices)}"
                     self.faults.append(Fault(layer.header_file or layer.mod.path, ("mod", "replaces"), message))
@@ -111,6 +115,9 @@ class Stack:
 
     def _drop(self, table: Document, key: Key, layer: Layer) -> None:
         gone = table.pop(str(key[-1]))
+        for other, sheet in self.origins.items():
+            if other[: len(key)] == key and len(other) <= max(2, len(key)) and not sheet.is_base:
+                self.wiped.append((other, sheet, layer.name))
         self.removed_by[key] = layer.name
         self.touched_by[key] = self.touched_by[()]
         if isinstance(gone, dict):

@@ -26,10 +26,14 @@ class Mod:
             return ASSETS / "art"
         return self.path if self.path.is_dir() else self.path.parent
 
-    def files(self, suffix: str = "") -> list[Path]:
+    def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
         """Hidden files, such as an editor's own, are not the mod's."""
         found = sorted(_walk(self.path)) if self.path.is_dir() else [self.path]
         return [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
+
+    def code(self) -> list[Path]:
+        """Its Python files, without its tests."""
+        return [path for path in self.files(".py") if not path.name.startswith(("test_", "conftest."))]
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder))

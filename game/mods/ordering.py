@@ -16,7 +16,7 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
     for mod in named:
         by_place.pop(os.path.realpath(mod.path), None)
         by_place[os.path.realpath(mod.path)] = mod
-    wanted = [read_mod(mod) for mod in _with_own_ids(list(by_place.values()))]
+    wanted = [replace(read_mod(mod), named=True) for mod in _with_own_ids(list(by_place.values()))]
     spare: list[Layer] = []
     ordered: list[Layer] = []
 
@@ -35,6 +35,8 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
                 _blame(layer, f"needs the mod {quoted(name)}, which is not installed. Name it with --mod. {hint}")
             elif any(required is other for other in chain):
                 _blame(layer, f"these mods require each other: {', '.join(other.name for other in chain)}.")
+            elif required.has_code and not required.named:
+                _blame(layer, f"needs the mod {quoted(name)}, which holds code. To run that, name it with --mod too.")
             else:
                 place(required, chain)
         ordered.append(layer)

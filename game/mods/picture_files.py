@@ -14,10 +14,11 @@ from PIL import Image
 from components.errors import nearest
 from game.files import FileError, read_bytes
 from game.mods.faults import quoted
-from game.mods.mod import BASE, Mod
+from game.mods.mod import BASE, Mod, installed_mods
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048
+_PICTURE_KEYS = ("picture", "pictures")
 
 
 @dataclass
@@ -30,12 +31,25 @@ class PictureFiles:
         """A copy of a mod's rules in which every `picture` and `pictures` says whose it is."""
         match value:
             case dict():
-                return {key: self.qualify(item, mod, key in ("picture", "pictures")) for key, item in value.items()}
+                return {key: self.qualify(item, mod, key in _PICTURE_KEYS) for key, item in value.items()}
             case list():
                 return [self.qualify(item, mod, is_picture) for item in value]
             case str() if is_picture:
                 return self._read(mod, value)
         return value
+
+    def recall(self, value: Any, mods: list[Mod], is_picture: bool = False) -> None:
+        """Read the pictures that a save's rules name, from those of their mods that are still there."""
+        if isinstance(value, str) and is_picture:
+            owner, _, name = value.partition(":")
+            if mod := {mod.id: mod for mod in (*mods, BASE)}.get(owner) or installed_mods().get(owner):
+                self._read(mod, name)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                self.recall(item, mods, key in _PICTURE_KEYS)
+        elif isinstance(value, list):
+            for item in value:
+                self.recall(item, mods, is_picture)
 
     def _read(self, mod: Mod, written: str) -> str:
         name = PureWindowsPath(written).as_posix()
@@ -51,7 +65,7 @@ class PictureFiles:
         try:
             if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
                 beside = [other.name for other in mod.folder.glob("**/*.*" if mod.path.is_dir() else "*.*")]
-                match = nearest(Path(name).name, beside)
+                match = nearest(Path(name).name, beside) or nearest(f"{Path(name).name}.png", beside, 0.9)
                 raise FileError(path, "no such file." + f' Did you mean "{match}"?' * bool(match))
             data = read_bytes(path, MOST_PICTURE_BYTES)
             if owner != BASE and (fault := picture_fault(data)):
@@ -74,5 +88,5 @@ def picture_fault(data: bytes) -> str | None:
     except Image.DecompressionBombError:
         return too_large
     except (OSError, SyntaxError, ValueError):
-        return "is not a whole PNG picture."
+        return "is not a whole PNG picture. Save it again, as PNG."
     return None

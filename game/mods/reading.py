@@ -49,6 +49,9 @@ class Layer:
     sheets: list[Sheet] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     unreadable: bool = False
+    has_code: bool = False
+    # Whether the user asked for it, and not just another mod.
+    named: bool = False
 
     @property
     def name(self) -> str:
@@ -61,11 +64,13 @@ class Layer:
 def read_mod(mod: Mod) -> Layer:
     layer = Layer(mod)
     try:
-        paths = mod.files(".toml")
+        paths, layer.has_code = mod.files(".toml"), bool(mod.code())
         for misnamed in mod.files(".toml.txt"):
             layer.faults.append(Fault(misnamed, (), "would be ignored. Take .txt off its name."))
-        if not paths and not layer.faults:
-            raise FileError(mod.path, "holds no .toml file, so it is not a mod")
+        if not (paths or layer.has_code or layer.faults):
+            raise FileError(
+                mod.path, "is gone" if not mod.path.exists() else "holds no .toml or .py file, so it is not a mod"
+            )
     except FileError as error:
         return Layer(mod, faults=[Fault(error.path, (), error.cause)], unreadable=True)
     for path in paths:

@@ -20,7 +20,11 @@ from systems import App
 class Validation:
     """`partial` says that some file could not be read, so that what seems missing may be in it."""
 
-    def __init__(self, stack: Stack, app: App, pictures: PictureFiles, *, partial: bool) -> None:
+    def __init__(
+        self, stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, code_was_skipped: bool
+    ) -> None:
+        self.unchecked: list[Fault] = []
+        self._code_was_skipped = code_was_skipped
         self._stack, self._schema, self._pictures, self._partial = stack, app.schema, pictures, partial
         self._names: dict[str, list[str]] = {table: list(stack.entries(table)) for table in app.schema.tables}
         self._names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
@@ -29,22 +33,24 @@ class Validation:
 
     def rules(self) -> Rules:
         """Raises RulesError with every fault."""
-        faults, unwanted = list(self._stack.faults), []
-        try:
-            context = {table: set(names) for table, names in self._names.items()}
-            self._schema.model.model_validate(self._stack.document, context=context)
-        except ValidationError as invalid:
-            for error in invalid.errors():
-                origin = self._stack.origin(error["loc"])
-                if error["type"] == "unknown_name" and origin and origin.is_base:
-                    # A mod removed what the base game named. A tag may stay: it just matches nothing.
-                    if error["ctx"]["table"] not in (TERRAIN_OR_TAG, "picture"):
-                        unwanted.append(error["loc"])
-                    continue
-                # Leaving out what is faulty lets the checks of the whole run too.
-                unwanted.append(error["loc"][:2] if error["type"] == "missing" else error["loc"])
-                if not (self._partial and error["type"] in ("unknown_name", "missing")):
-                    faults.append(self._fault(error["loc"], self._explain(error)))
+        faults = list(self._stack.faults)
+        # Leaving out what is faulty lets the checks of the whole run too.
+        unwanted: list[Key] = []
+        for error in self._errors():
+            key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
+            origin = self._stack.origin(key)
+            could_be_codes = kind == "extra_forbidden" or named == "pass"
+            if origin and origin.is_base and (could_be_codes or named in (TERRAIN_OR_TAG, "picture")):
+                # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
+                continue
+            unwanted.append(key[:2] if kind == "missing" else key)
+            if origin and origin.is_base and (named or (self._stack.over_a_save and kind != "missing")):
+                # A mod removed what the base game named, or its code no longer takes what a save says.
+                continue
+            if could_be_codes and self._code_was_skipped:
+                self.unchecked.append(self._fault(key, self._explain(error)))
+            elif not (self._partial and kind in ("unknown_name", "missing")):
+                faults.append(self._fault(key, self._explain(error)))
         try:
             rules = Rules(self._schema, _without(self._stack.document, unwanted))
         except ValidationError as invalid:
@@ -56,6 +62,14 @@ class Validation:
         if faults:
             raise RulesError(faults)
         return rules
+
+    def _errors(self) -> list[ErrorDetails]:
+        context = {table: set(names) for table, names in self._names.items()}
+        try:
+            self._schema.model.model_validate(self._stack.document, context=context)
+        except ValidationError as invalid:
+            return invalid.errors()
+        return []
 
     def _fault(self, key: Key, message: str) -> Fault:
         return Fault(self._stack.blame(key), key, message)
@@ -73,6 +87,8 @@ class Validation:
             return f"{message} A new {table} needs it." + f' Did you mean "{match}"?' * bool(match)
         if error["type"] == "model_type" and len(key) == 2:
             return f"{message} Keys go under a heading with a name, such as [{key[0]}.NAME]."
+        if error["type"] == "extra_forbidden" and len(key) == 1 and not isinstance(error["input"], dict):
+            return "needs a heading above it, such as [terrain.NAME] or [generation]."
         return message
 
     def _unknown(self, table: str, name: str) -> str:
@@ -80,7 +96,9 @@ class Validation:
             return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
         remover = self._stack.removed_by.get(("terrain" if table == TERRAIN_OR_TAG else table, name))
         if remover := remover or (table == TERRAIN_OR_TAG and self._stack.tag_removed_by.get(name)) or None:
-            return f'the {table} {quoted(name)} was removed by the mod "{remover}".'
+            return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
+        if table == "terrain" and name in self._stack.tags():
+            return f"{quoted(name)} is a tag, and this key takes only terrain ids."
         return f"there is no {table} {quoted(name)}. {suggestion(name, self._names.get(table, ()))}"
 
     def _faults_of_the_whole(self, rules: Rules) -> Iterator[Fault]:

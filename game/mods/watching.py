@@ -1,12 +1,16 @@
 """Hot reload. Files are polled, which sees a save by renaming or on a shared drive like any other."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from components.errors import UserError
-from components.messages import ReloadRules
 from components.view import Notices
+from game.files import stamp_of
+from game.folders import user_folder
 from game.game import Game
+from game.mods.advice import slips
+from game.mods.code import fingerprint
 from game.mods.loading import read_rules
 from game.mods.mod import BASE
 from game.mods.picture_files import PictureFiles
@@ -42,36 +46,33 @@ class Watcher:
         game.activate()
         problems = resource(Notices).problems
         try:
-            loadout = read_rules(game.loadout.app, game.loadout.named, pictures)
+            loadout = read_rules(game.loadout.recipe, pictures)
         except UserError as error:
             problems[PROBLEM] = str(error)
             return
         finally:
             self._pictures = list(pictures.paths.values())
         problems.pop(PROBLEM, None)
-        # Compared as text, since the order of terrains matters and dicts ignore it.
-        if repr(loadout.rules.document) != repr(game.loadout.rules.document):
-            game.send(ReloadRules(loadout.rules.document))
         if loadout.pictures.files != game.loadout.pictures.files:
             set_resource(loadout.pictures)
-        game.loadout = loadout
-        tell("Rules reloaded")
-        if warning := fallback_warning(loadout.rules):
+        before = game.loadout.rules
+        game.use(loadout)
+        with suppress(UserError):
+            edited = [mod.id for mod in loadout.mods if fingerprint(mod) != loadout.recipe.fingerprints.get(mod.id)]
+            tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
+        for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
             tell(warning)
+        if game.loadout.app.mode == "sandbox" and (before.site, before.rivers) != (
+            loadout.rules.site,
+            loadout.rules.rivers,
+        ):
+            tell("The sandbox grows no sites or rivers. See them in an expedition, or with `hexfarer map`.")
 
     def _look(self) -> dict[Path, object]:
-        paths = set(self._pictures)
-        for mod in (BASE, *(layer.mod for layer in self._game.loadout.layers)):
+        paths = {*self._pictures, user_folder("mods")}
+        for mod in (BASE, *self._game.loadout.mods):
             try:
-                paths.update(mod.files(".toml"), mod.files(".toml.txt"))
+                paths.update(mod.files((".toml", ".toml.txt", ".py")))
             except UserError:
                 paths.add(mod.path)
-        return {path: _stamp(path) for path in paths}
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+        return {path: stamp_of(path) for path in paths}

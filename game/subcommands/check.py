@@ -2,38 +2,68 @@
 
 from collections.abc import Iterable, Iterator
 
+from components import Start
 from components.errors import UserError
 from components.rules import Rules
+from game.game import Game
 from game.mods.advice import lost_content, slips, why_absent
-from game.mods.faults import RulesError, dotted, quoted
-from game.mods.loading import Loadout, load
+from game.mods.code import ModError, blaming
+from game.mods.faults import Fault, RulesError, dotted, quoted
+from game.mods.loading import Loadout, load, prepare
 from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
+from game.plugins import VIEW
+from game.saves.save_file import Origin
 from game.terminal import say
+from systems.frame.schedule import PHASES
 
 _BAR = 40
 
 
-def check(mods: list[str]) -> None:
+def check(mods: list[str], run_code: bool) -> None:
     try:
-        loadout = load(mods)
+        loadout = load(mods, run_code=run_code)
     except RulesError as error:
         raise UserError(f"{error}\n{len(error.faults)} fault{'s' * (len(error.faults) > 1)}.") from None
     rules = loadout.rules
-    found = survey(rules, loadout.app.passes)
+    with blaming(loadout.mods):
+        found = survey(rules, loadout.app.passes)
+    # The other ways of running a mod have their own systems and keys to clash with.
+    apps = [prepare(mods, mode, VIEW, run_code=run_code).app for mode in ("expedition", "sandbox")]
+    for app in apps:
+        app.schedule.ordered(PHASES)
+    clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
     say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
-    _section(f"Terrain, in a sample of {found.hexes:,} hexes", _shares(found))
+    if loadout.recipe.code_was_skipped:
+        say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
+        _section("Unchecked keys", map(_unchecked, loadout.unchecked))
+    _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
     _section("Sites and rivers, per 1,000 hexes", _densities(found))
     _section("Overrides", _overrides(loadout))
     absent = [terrain for terrain in rules.terrain if not found.terrain[terrain]]
     _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
     _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", _gaps(rules))
-    _section("Warnings", [*map(str, slips(loadout)), *loadout.app.warnings, *_too_much_fallback(rules)])
+    _section("Warnings", [*map(str, slips(loadout)), *clashes, *_refusals(loadout), *_too_much_fallback(rules)])
 
 
 def _section(title: str, lines: Iterable[str]) -> None:
     if indented := [f"  {line}" for line in lines]:
         say("\n".join(["", title, *indented]))
+
+
+def _refusals(loadout: Loadout) -> Iterator[str]:
+    try:
+        with Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document)) as game:
+            game.play(Start())
+    except ModError:
+        raise
+    except UserError as error:
+        yield f"Maps and the sandbox work, but a game of seed 1 does not start. {error}"
+
+
+def _unchecked(fault: Fault) -> str:
+    _, asks, guess = fault.message.partition("Did you mean")
+    return f"{fault.file}: {dotted(fault.key)}" + f" (or did you mean{guess})" * bool(asks)
 
 
 def _shares(found: Survey) -> Iterator[str]:
@@ -55,6 +85,8 @@ def _overrides(loadout: Loadout) -> Iterator[str]:
     for key, loser, winner, old, new in loadout.stack.overrides:
         beaten = names.get(loser.mod, "the base game")
         yield f"{dotted(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
+    for key, sheet, remover in loadout.stack.wiped:
+        yield f"{dotted(key)}: {remover} takes away what {names[sheet.mod]} added"
     removed = loadout.stack.removed_by
     for key, name in removed.items():
         if key[:-1] not in removed:

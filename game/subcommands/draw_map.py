@@ -10,6 +10,8 @@ from game.files import FileError, replacing
 from game.maps.csv_map import write_csv
 from game.maps.png_map import write_png
 from game.maps.region import region
+from game.mods.code import blaming
+from game.mods.faults import quoted
 from game.mods.loading import load
 from game.settings import load_theme
 from game.subcommands.options import chosen_seed, stored_settings, warnings_about
@@ -30,7 +32,7 @@ def draw_map(
     for warning in warnings + warnings_about(loadout):
         warn(warning)
     progress = with_progress if radius >= _PROGRESS_FROM_RADIUS else without_progress
-    with replacing(output) as file:
+    with replacing(output) as file, blaming(loadout.mods):
         if output.exists() and any(path.exists() and output.samefile(path) for path in loadout.inputs):
             raise FileError(output, "is one of this map's inputs. Choose another name.")
         land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), _parse_hex(center), radius, progress)
@@ -38,7 +40,7 @@ def draw_map(
             write_csv(land, file, progress)
         else:
             write_png(land, file, orientation or settings.orientation, load_theme(), progress)
-    say(f"Wrote {output}: {(land.terrain != land.growth.none).sum():,} hexes of seed {seed}.")
+    say(f"Wrote {output}: radius {radius} about {center}, of the seed {quoted(seed)}.")
 
 
 def _parse_hex(text: str) -> HexPos:

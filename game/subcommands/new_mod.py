@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 from pathlib import Path
-from string import Template
 
 from game.files import FileError, make_folder, replacing
 from game.folders import ASSETS
@@ -14,21 +13,29 @@ from game.mods.reference import json_schema
 from game.terminal import say
 
 TEMPLATES = ASSETS / "templates"
+SCHEMA_FILE = "hexfarer.schema.json"
 
 
-def new_mod(folder: Path) -> None:
+def new_mod(folder: Path, system: bool) -> None:
     if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
         raise FileError(folder, "exists and is not an empty folder, so nothing was written")
     make_folder(folder)
     name = "".join(filter(str.isprintable, mod_at(folder).id))
     files = {
-        "rules.toml": Template((TEMPLATES / "rules.toml").read_text("utf-8")).substitute(
-            name=json.dumps(name, ensure_ascii=False)
-        ),
-        "hexfarer.schema.json": json.dumps(json_schema(load().app.schema), indent=2),
+        path.name: path.read_text("utf-8").replace('"NAME"', json.dumps(name, ensure_ascii=False))
+        for path in sorted((TEMPLATES / ("system" if system else "terrain")).glob("*.*"))
     }
     for file_name, text in files.items():
-        with replacing(folder / file_name) as file:
-            file.write(text.encode())
-    say(f"Wrote {', '.join(files)} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
+        _write(folder / file_name, text)
+    _write(folder / SCHEMA_FILE, json.dumps(json_schema(load([folder]).app.schema), indent=2))
+    say(
+        f"Wrote {', '.join(files)} and {SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:"
+    )
     say(f"  hexfarer --sandbox --mod {shlex.quote(str(folder))}")
+    if system:
+        say(f"Its test runs wherever Hexfarer and pytest are installed:\n  pytest {shlex.quote(str(folder))}")
+
+
+def _write(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())

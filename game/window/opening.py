@@ -1,29 +1,17 @@
 """Opens the window, or says in one line why this machine cannot."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from components.errors import UserError
 from game.host import Host
 
 
-def load_graphics() -> None:
-    with _or_no_window():
-        import arcade  # noqa: F401
-
-
 def open_window(host: Host) -> Callable[[], None]:
     """Returns the function that runs it until it is closed."""
-    from game.window.window import GameWindow
-
-    with _or_no_window():
-        return GameWindow(host).run
-
-
-@contextmanager
-def _or_no_window() -> Iterator[None]:
     try:
-        yield
+        from game.window.window import GameWindow
+
+        return GameWindow(host).run
     # pyglet has no common base for the errors of a missing display, library or OpenGL version.
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__

@@ -57,6 +57,8 @@ class GameWindow(arcade.Window):
 
     def on_update(self, delta_time: float) -> None:
         self._dt += delta_time
+        if self._host.wants_to_quit:
+            arcade.exit()
 
     def on_draw(self) -> None:
         dt, self._dt = min(self._dt, _LONGEST_FRAME), 0

@@ -1,3 +1,4 @@
+from components.expedition import party
 from components.expedition.party import PartyRule, WalkTo
 from components.world import Fog
 from systems import App
@@ -9,6 +10,7 @@ from systems.expedition.start import StartSystem
 
 
 def build(app: App) -> None:
+    app.declare(party)
     app.add_table("party", PartyRule)
     if app.mode != "expedition":
         return

@@ -5,7 +5,7 @@ import esper
 from components import HexPos
 from components.expedition.party import Party
 from components.grid import find_path
-from systems import is_known, terrain_rule_at
+from systems import is_known, move_cost_at
 
 
 def the_party() -> tuple[int, HexPos, Party]:
@@ -15,10 +15,7 @@ def the_party() -> tuple[int, HexPos, Party]:
 
 def cost_to_enter(pos: HexPos) -> float | None:
     """None where the party cannot go, or knows nothing."""
-    if not is_known(pos):
-        return None
-    rule = terrain_rule_at(pos)
-    return rule.move_cost if rule.passable else None
+    return move_cost_at(pos) if is_known(pos) else None
 
 
 def known_route(goal: HexPos) -> list[HexPos] | None:

@@ -2,7 +2,7 @@
 
 import esper
 
-from components import Marker, Started
+from components import Marker, Start
 from components.errors import UserError
 from components.expedition.party import Party, PartyMoved, PartyRule
 from components.world import Home
@@ -11,10 +11,10 @@ from systems.generation.open_land import SEARCH_RADIUS, open_land
 
 
 class StartSystem(esper.Processor):
-    """Reads Started. Writes the party, Home and PartyMoved."""
+    """Reads Start. Writes the party, Home and PartyMoved."""
 
     def process(self, dt: float) -> None:
-        if not inbox(Started):
+        if not inbox(Start):
             return
         if not any(rule.passable for rule in rules().terrain.values()):
             raise UserError("An expedition needs ground to walk on, but no terrain is passable.")

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import esper
 
@@ -14,10 +15,12 @@ from components.rules import Rules, Schema, Table
 from components.rules.rulebook import TableShape
 from components.widgets import Panel, Widget
 from systems.frame.schedule import Phase, Schedule, Slot
+from systems.frame.tiles import CostRules
 
 if TYPE_CHECKING:
     from systems.generation.land import Land
 
+Plugin = Callable[["App"], None]
 MOST_ENTRIES = 1000
 
 
@@ -44,6 +47,14 @@ class Displays:
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
 
 
+@dataclass
+class Declared:
+    """The classes that a save may hold, by their names in it, and the resources that it leaves out."""
+
+    by_name: dict[str, type] = field(default_factory=dict)
+    unsaved: set[type] = field(default_factory=set)
+
+
 class App:
     """`mode` is "expedition" or "sandbox". `has_window` is False in tests, bot games and replays."""
 
@@ -52,11 +63,33 @@ class App:
         self.has_window = has_window
         self.schedule = Schedule()
         self.schema = Schema()
-        self.passes = Passes()
-        self.bindings = Bindings()
-        self.displays = Displays()
-        self.resources: list[object] = [self.passes, self.bindings, self.displays]
+        self.passes, self.bindings, self.displays = Passes(), Bindings(), Displays()
+        self.declared, self.costs = Declared(), CostRules()
+        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.declared, self.costs]
         self.warnings: list[str] = []
+        self.removed_plugins: list[str] = []
+        self._owner = ""
+        self._listed: dict[str, list[tuple[list[Any], object]]] = {}
+
+    def add_plugin(self, name: str, build: Plugin) -> None:
+        """Run a plugin's `build`, and remember what it adds."""
+        outer, self._owner = self._owner, name
+        self._listed.setdefault(name, [])
+        build(self)
+        self._owner = outer
+
+    def remove_plugin(self, name: str) -> None:
+        """Switch off a plugin's systems, resources, keys and displays. Its tables and passes stay."""
+        if name not in self._listed:
+            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
+        for slot in self.schedule.slots.values():
+            if slot.owner == name:
+                slot.system = None
+        self.bindings.by_name = {key: each for key, each in self.bindings.by_name.items() if each.owner != name}
+        for items, gone in self._listed[name]:
+            items[:] = [item for item in items if item is not gone]
+        if name not in self.removed_plugins:
+            self.removed_plugins.append(name)
 
     def add_system(
         self,
@@ -67,18 +100,30 @@ class App:
         after: str | Sequence[str] = (),
     ) -> None:
         """Run a system each frame. Its name is its class's."""
-        self.schedule.add(Slot(_name_of(system), system, phase, _names(before), _names(after)))
+        self.schedule.add(Slot(_name_of(system), system, phase, _names(before), _names(after), self._owner))
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
         """Run another system in this one's place, and under its name."""
-        self.schedule.named(name, _name_of(system)).system = system
+        slot = self.schedule.named(name, _name_of(system))
+        slot.system, slot.owner = system, self._owner
 
     def remove_system(self, name: str) -> None:
         self.schedule.named(name, "remove_system").system = None
 
-    def add_resource(self, value: object) -> None:
+    def add_resource(self, value: object, *, saved: bool = True) -> None:
         """Start the game with this value, which `resource(its type)` then finds."""
-        self.resources.append(value)
+        self._list(self.resources, value)
+        if not saved:
+            self.declared.unsaved.add(type(value))
+
+    def declare(self, *modules: ModuleType, prefix: str = "") -> None:
+        """Let saves hold the classes that these modules define. A mod's own are declared for it."""
+        for module in modules:
+            for kind in vars(module).values():
+                if isinstance(kind, type) and kind.__module__ == module.__name__:
+                    name = prefix + kind.__name__
+                    if self.declared.by_name.setdefault(name, kind) is not kind:
+                        raise UserError(f"Two classes are named {name}, and a save could not tell them apart.")
 
     def bind_key(
         self,
@@ -96,7 +141,9 @@ class App:
         """
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
-        binding = Binding(name, parse_keys(keys), description, command, on_tile, button)
+        if command is not None and not isinstance(command, Command):
+            raise UserError(f"{command!r} is not a command: pass an instance of a subclass of Command.")
+        binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner)
         for key in binding.keys:
             if loser := self.bindings.for_key(key):
                 self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
@@ -127,20 +174,28 @@ class App:
             raise UserError(f'Two generation passes are named "{name}".')
         self.passes.by_name[name] = Pass(run, reach if callable(reach) else lambda _: reach)
 
+    def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
+        """Have a say in what entering a hex costs: return the new cost, or None to close it."""
+        self._list(self.costs.adjusters, adjust)
+
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
         """Draw these shapes over the map, each frame."""
-        self.displays.overlays.append(shapes)
+        self._list(self.displays.overlays, shapes)
 
     def add_panel(self, panel: Callable[[], Panel | None]) -> None:
-        self.displays.panels.append(panel)
+        self._list(self.displays.panels, panel)
 
     def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
         """Add a line about the hovered tile."""
-        self.displays.tooltip.append(line)
+        self._list(self.displays.tooltip, line)
 
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Add a line to the HUD."""
-        self.displays.status.append(line)
+        self._list(self.displays.status, line)
+
+    def _list(self, items: list[Any], item: object) -> None:
+        items.append(item)
+        self._listed.setdefault(self._owner, []).append((items, item))
 
 
 def _name_of(system: esper.Processor) -> str:

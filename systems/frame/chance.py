@@ -1,13 +1,12 @@
 """Seeded chance. Every draw is named for its purpose, so a new one shifts no other."""
 
-from dataclasses import dataclass, field
 from hashlib import blake2b
 from random import Random
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from components.world import Seed
+from components.world import Draws, Seed
 from systems.frame.resources import resource
 
 
@@ -30,13 +29,6 @@ def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[
     # 23 bits, so that a roll times a total never rounds up to the total.
     rolls: NDArray[np.float32] = (mixed >> np.uint64(41)).astype(np.float32) * np.float32(2**-23)
     return rolls
-
-
-@dataclass
-class Draws:
-    """How far each stream has been drawn."""
-
-    counts: dict[str, int] = field(default_factory=dict)
 
 
 class _Stream(Random):

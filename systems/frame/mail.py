@@ -8,10 +8,11 @@ import logging
 from collections import deque
 from dataclasses import dataclass, field
 from typing import TypeVar
+from zlib import crc32
 
 import esper
 
-from components import Beat, Command
+from components import Beat, Command, HexPos
 from systems.frame.resources import resource
 
 T = TypeVar("T")
@@ -26,6 +27,9 @@ class Mail:
     emitted: list[object] = field(default_factory=list)
     inbox: list[object] = field(default_factory=list)
     taken: list[Command] = field(default_factory=list)
+    # For each command taken, a checksum of the events that followed: it shows where a replay goes astray.
+    trail: list[int] = field(default_factory=list)
+    recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
     # The window asks for beats to wait while it shows the last one. A new command ends the wait.
     animating: bool = False
 
@@ -37,6 +41,8 @@ class Mail:
 
 def send(command: Command) -> None:
     """Queue a command. It is for input, bots and tests: a rule of play emits events."""
+    if not isinstance(command, Command):
+        raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
     resource(Mail).commands.append(command)
 
 
@@ -65,6 +71,8 @@ class DeliverySystem(esper.Processor):
             command = mail.commands.popleft()
             log.info("%.200r", command)
             mail.taken.append(command)
+            mail.trail.append(0)
+            mail.recent.append(command)
             mail.inbox = [command]
         mail.animating = False
 
@@ -80,3 +88,12 @@ class CollectionSystem(esper.Processor):
                 mail.beats.append(event)
             else:
                 mail.events.append(event)
+        if mail.inbox and mail.trail:
+            mail.recent += mail.inbox
+            mail.trail[-1] = crc32(ascii(list(map(_gist, mail.inbox))).encode(), mail.trail[-1])
+
+
+def _gist(event: object) -> list[object]:
+    """The parts of an event that print alike in every process."""
+    values = getattr(event, "__dict__", {}).values()
+    return [type(event).__name__, *(value for value in values if isinstance(value, int | str | HexPos))]

@@ -24,7 +24,9 @@ class Pictures:
 
 @lru_cache(maxsize=256)
 def _decoded(data: bytes) -> Image.Image:
-    return Image.open(BytesIO(data)).convert("RGBA")
+    image: Image.Image = Image.open(BytesIO(data))
+    # Pillow clips 16-bit grey instead of scaling it.
+    return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
 
 
 @cache

@@ -22,6 +22,7 @@ class Slot:
     phase: Phase
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    owner: str = ""
 
 
 @dataclass
@@ -40,17 +41,17 @@ class Schedule:
             raise UserError(f'{wanted_by} names "{name}", which is not a system here. {suggestion(name, self.slots)}')
         return self.slots[name]
 
-    def ordered(self, phases: tuple[Phase, ...]) -> list[esper.Processor]:
-        """The systems of these phases in running order, with the mail around the play phases."""
+    def ordered(self, phases: tuple[Phase, ...]) -> list[Slot]:
+        """The filled slots of these phases in running order, with the mail around the play phases."""
         slots = self._sorted([slot for slot in self.slots.values() if slot.phase in phases])
-        systems: list[esper.Processor] = []
+        running = []
         for phase in phases:
-            if phase == PLAY_PHASES[0]:
-                systems.append(DeliverySystem())
-            systems += [slot.system for slot in slots if slot.phase == phase and slot.system]
-            if phase == PLAY_PHASES[-1]:
-                systems.append(CollectionSystem())
-        return systems
+            if phase == "rules":
+                running.append(Slot("DeliverySystem", DeliverySystem(), phase))
+            running += [slot for slot in slots if slot.phase == phase and slot.system]
+            if phase == "generation":
+                running.append(Slot("CollectionSystem", CollectionSystem(), phase))
+        return running
 
     def _sorted(self, slots: list[Slot]) -> list[Slot]:
         earlier: dict[str, list[Slot]] = {name: [] for name in self.slots}

@@ -35,6 +35,11 @@ class Ungrown:
     terrain_at: Callable[[HexPos], str]
 
 
+@dataclass
+class CostRules:
+    adjusters: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
+
+
 def tile_at(pos: HexPos) -> int | None:
     """The tile entity on a hex, if one has grown."""
     return resource(Tiles).at.get(pos)
@@ -62,6 +67,20 @@ def terrain_at(pos: HexPos) -> str:
 
 def terrain_rule_at(pos: HexPos) -> TerrainRule:
     return rules().terrain[terrain_at(pos)]
+
+
+def move_cost_at(pos: HexPos, base: float | None = None) -> float | None:
+    """What entering a hex costs, after every plugin has had its say. None if it is impassable.
+
+    `base` stands in for the terrain's own cost and passability, for those who have their own way over it.
+    """
+    if base is None:
+        rule = terrain_rule_at(pos)
+        base = rule.move_cost if rule.passable else None
+    for adjust in resource(CostRules).adjusters:
+        if base is not None:
+            base = adjust(pos, base)
+    return None if base is None else max(1, base)
 
 
 def request_tiles(hexes: Iterable[HexPos]) -> None:

@@ -1,3 +1,4 @@
+from components import looks, messages, tile, world
 from systems import App
 from systems.generation import inside, rivers, sites
 from systems.generation.reloading import RulesSystem
@@ -5,6 +6,7 @@ from systems.generation.system import GenerationSystem
 
 
 def build(app: App) -> None:
+    app.declare(looks, messages, tile, world)
     app.add_system(RulesSystem(), "rules")
     app.add_system(GenerationSystem(), "generation")
     app.add_pass("inside", inside.place_inside_terrains, inside.REACH)

@@ -10,6 +10,7 @@ def build(app: App) -> None:
     app.add_resource(Notices())
     app.add_system(NoticeSystem(), "render")
     app.bind_key("keys", "F1 ?", "This list", button="Keys")
+    app.bind_key("save", "Ctrl+S", "Save now (it also saves by itself)")
     app.add_overlay(hover_outline)
     for panel in (status, tooltip, toolbar, notices, key_list, problems):
         app.add_panel(panel)

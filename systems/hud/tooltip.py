@@ -9,7 +9,7 @@ from components.grid import Layout
 from components.looks import Line
 from components.view import Hover
 from components.widgets import Label, Panel, Swatch, column, row
-from systems import resource, rules, terrain_at, tile_at
+from systems import move_cost_at, resource, rules, terrain_at, tile_at
 from systems.frame.app import Displays
 
 
@@ -25,7 +25,8 @@ def tooltip() -> Panel | None:
     terrain = terrain_at(pos)
     rule = rules().terrain[terrain]
     site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
-    traits = [f"Costs {rule.move_cost:g} to enter" if rule.passable else "Impassable"]
+    cost = move_cost_at(pos)
+    traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
     if rule.blocks_sight:
         traits.append("blocks sight")
     if river:

@@ -44,7 +44,7 @@ def shapes() -> Iterator[Line]:
 
 
 def panel() -> Panel | None:
-    if "construction" not in resource(Controls).switched_on:
+    if resource(Controls).diagram != "construction":
         return None
     title = Label("Construction", "title")
     pos = _shown()
@@ -56,7 +56,7 @@ def panel() -> Panel | None:
 
 
 def _shown() -> HexPos | None:
-    return resource(Hover).tile if "construction" in resource(Controls).switched_on else None
+    return resource(Hover).tile if resource(Controls).diagram == "construction" else None
 
 
 def _outlined(line: Line) -> tuple[Line, Line]:

@@ -11,7 +11,7 @@ from components.looks import Line
 from components.sandbox import Journal
 from components.tile import Birth
 from components.view import Controls, Hover
-from components.widgets import Column, Grid, Label, Panel, Swatch, column, facts
+from components.widgets import Column, Grid, Label, Panel, Swatch, column, facts, row
 from systems import resource, terrain_at, tile_at, try_resource
 from systems.generation.endless import EndlessWorld
 from systems.generation.reasons import reasons_for
@@ -26,7 +26,7 @@ def shapes() -> Iterator[Line]:
     if _switched_on() and pos and (birth := _birth(pos)) and birth.parent_side is not None:
         start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
         yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
-        yield from (Line((start, end), "accent", 3), Line((start,), "accent", 13))
+        yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
 
 
 def panel() -> Panel | None:
@@ -41,7 +41,7 @@ def panel() -> Panel | None:
 
 
 def _switched_on() -> bool:
-    return "explain" in resource(Controls).switched_on
+    return resource(Controls).diagram == "explain"
 
 
 def _birth(pos: HexPos) -> Birth | None:
@@ -74,7 +74,10 @@ def _explanation(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | 
     return column(
         Label(f"Why {terrain}?", "title"),
         story,
-        facts(("parent", parent or "none"), *((name, f"{value:.2f}") for name, value in reasons.climate.items())),
+        facts(
+            ("parent", row(Swatch("circle"), parent) if parent else "none"),
+            *((name, f"{value:.2f}") for name, value in reasons.climate.items()),
+        ),
         Label("Candidates", "heading"),
         Grid(tuple(odds[:_MOST_LISTED])) if odds else "None",
         Label(f"and {len(odds) - _MOST_LISTED} rarer", "quiet") if len(odds) > _MOST_LISTED else None,

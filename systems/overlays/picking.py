@@ -31,7 +31,7 @@ def shapes() -> Iterator[Shape]:
 
 
 def panel() -> Panel | None:
-    if "picking" not in resource(Controls).switched_on:
+    if resource(Controls).diagram != "picking":
         return None
     title = Label("Picking", "title")
     point = _shown()
@@ -54,7 +54,7 @@ def panel() -> Panel | None:
 
 
 def _shown() -> Point | None:
-    return resource(Hover).point if "picking" in resource(Controls).switched_on else None
+    return resource(Hover).point if resource(Controls).diagram == "picking" else None
 
 
 def _pixel(point: Point) -> tuple[int, int]:

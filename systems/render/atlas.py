@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-import arcade
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
-from pyglet.image.atlas import Allocator, AllocatorException
 
 from components import HexPos
 from components.grid import Layout
 from components.rules import Rules
 from systems import resource, rules
 from systems.frame.pictures import Pictures
+from systems.render.gpu import context
 
 # A ground picture is a little larger than its hex, so that no seam opens.
 _GROUND_BLEED = 1.012
@@ -88,7 +87,7 @@ class Atlas:
         self._unsent = set(places)
         corners = [(x, y, x + width, y + height) for _, (x, y, width, height) in sorted(places.items())]
         self._sources: NDArray[np.float64] = np.array(corners, float).reshape(-1, 4) / side
-        self.texture = arcade.get_window().ctx.texture((side, side), data=bytes(4 * side * side))
+        self.texture = context().texture((side, side), data=bytes(4 * side * side))
 
     def sources(self, numbers: NDArray[np.intp]) -> NDArray[np.float64]:
         """Where these drawings lie in the texture."""
@@ -103,15 +102,17 @@ class Atlas:
 
 
 def _pack(drawings: list[Drawing], scale: float, side: int) -> dict[int, tuple[int, int, int, int]] | None:
-    allocator = Allocator(side, side)
+    """In rows, the tallest first, with a clear pixel around each. None if they do not fit."""
     places = {}
+    x = y = next_row = 1
     for number, drawing in sorted(enumerate(drawings), key=lambda pair: -pair[1].height):
         width, height = math.ceil(drawing.width * scale), math.ceil(drawing.height * scale)
-        try:
-            x, y = allocator.alloc(width + 2, height + 2)
-        except AllocatorException:
+        if x + width >= side:
+            x, y = 1, next_row
+        if x + width >= side or y + height >= side:
             return None
-        places[number] = (x + 1, y + 1, width, height)
+        places[number] = (x, y, width, height)
+        x, next_row = x + width + 2, max(next_row, y + height + 2)
     return places
 
 

@@ -5,14 +5,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import arcade
 import numpy as np
-from arcade.gl import BufferDescription, Texture2D
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from components.theme import Theme
 from systems import resource
+from systems.render.gpu import Context, Texture, context, instanced_quad
 
 Rgb = tuple[float, float, float]
 WHITE: Rgb = (1.0, 1.0, 1.0)
@@ -20,21 +18,14 @@ WHITE: Rgb = (1.0, 1.0, 1.0)
 
 class Brush:
     def __init__(self, shader: str, columns: dict[str, int]) -> None:
-        self._ctx = ctx = arcade.get_window().ctx
+        self._ctx = ctx = context()
         common, own = (
             (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8") for name in ("common", shader)
         )
         self._program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{own}", fragment_shader=common + own)
         self._rows = ctx.buffer(reserve=4 * sum(columns.values()), usage="stream")
         corners = ctx.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
-        formats = " ".join(f"{size}f" for size in columns.values())
-        self._geometry = ctx.geometry(
-            [
-                BufferDescription(corners, "2f", ["corner"]),
-                BufferDescription(self._rows, formats, list(columns), instanced=True),
-            ],
-            mode=ctx.TRIANGLE_STRIP,
-        )
+        self._geometry = instanced_quad(corners, self._rows, columns)
         self._uniforms: dict[str, Any] = {}
 
     def set(self, **uniforms: Any) -> None:
@@ -43,7 +34,7 @@ class Brush:
                 self._uniforms[name] = value
                 self._program.set_uniform_safe(name, value)
 
-    def draw(self, rows: ArrayLike, texture: Texture2D | None = None, **uniforms: Any) -> None:
+    def draw(self, rows: ArrayLike, texture: "Texture | None" = None, **uniforms: Any) -> None:
         data = np.ascontiguousarray(rows, np.float32)
         if not data.size:
             return
@@ -69,7 +60,7 @@ class Brushes:
         for brush in (self.hexes, self.shores, self.strokes, self.stamps):
             brush.set(**uniforms)
 
-    def stamp_whole(self, texture: Texture2D, left: int, bottom: int) -> None:
+    def stamp_whole(self, texture: Texture, left: int, bottom: int) -> None:
         """A texture, pixel for pixel."""
         area = (left, bottom, left + texture.width, bottom + texture.height)
         self.stamps.draw([(*area, 0, 0, 1, 1, *WHITE, 1, 1)], texture, daylight=WHITE)
@@ -77,17 +68,12 @@ class Brushes:
 
 def brushes() -> Brushes:
     """Shared by all games in the window, since shaders are slow to compile."""
-    return _brushes_of(arcade.get_window())
+    return _brushes_of(context())
 
 
 @cache
-def _brushes_of(window: arcade.Window) -> Brushes:
+def _brushes_of(ctx: Context) -> Brushes:
     return Brushes()
-
-
-def texture_of(image: Image.Image) -> Texture2D:
-    ctx = arcade.get_window().ctx
-    return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(ctx.NEAREST, ctx.NEAREST))
 
 
 def shade(color: str) -> Sequence[float]:

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 
-import arcade
-from arcade.gl import Framebuffer
-from pyglet import gl
-
 from components.view import Rect
+from systems.render.gpu import context, copy_shifted
 
 
 class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
-        ctx = arcade.get_window().ctx
+        ctx = context()
         self._front, self._back = (ctx.framebuffer(color_attachments=[ctx.texture(size)]) for _ in range(2))
         self._origin = (0, 0)
         self._look: object = None
@@ -25,7 +22,7 @@ class Canvas:
         if look != self._look or abs(dx) >= width or abs(dy) >= height:
             changed = [whole]
         elif dx or dy:
-            self._copy_to(self._back, dx, dy)
+            copy_shifted(self._front, self._back, dx, dy)
             self._front, self._back = self._back, self._front
             uncovered_side = Rect(0, 0, dx, height) if dx > 0 else Rect(width + dx, 0, width, height)
             uncovered_end = Rect(0, 0, width, dy) if dy > 0 else Rect(0, height + dy, width, height)
@@ -40,18 +37,4 @@ class Canvas:
                     self._front.scissor = (left, bottom, right - left, top - bottom)
                     paint(Rect(left, bottom, right, top))
             self._front.scissor = None
-        self._copy_to(arcade.get_window().ctx.screen, 0, 0)
-
-    def _copy_to(self, target: Framebuffer, dx: int, dy: int) -> None:
-        width, height = self.size
-        left, bottom, right, top = max(0, -dx), max(0, -dy), width - max(0, dx), height - max(0, dy)
-        with target.activate():
-            # arcade's own copy cannot shift.
-            gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._front.glo)  # type: ignore[attr-defined]
-            gl.glBlitFramebuffer(
-                *(left, bottom, right, top),
-                *(left + dx, bottom + dy, right + dx, top + dy),
-                gl.GL_COLOR_BUFFER_BIT,
-                gl.GL_NEAREST,
-            )
-            target.use(force=True)
+        copy_shifted(self._front, context().screen, 0, 0)

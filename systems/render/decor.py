@@ -18,6 +18,7 @@ _RIVER_RADIUS = 15
 _POND_RADIUS = 46
 _CURVE_STEPS = 8
 _TRIES_PER_PROP = 7
+_LARGE_PROP = 0.6
 # The grey of a tinted picture that becomes exactly the ground's colour.
 _NEUTRAL_GREY = 0xC0
 
@@ -71,8 +72,13 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     standing: list[Point] = []
     for name in filter(gallery.props.__contains__, props):
         rule, drawing = rules().prop[name], rng.choice(gallery.props[name])
-        clearance = gallery.drawings[drawing].width * 0.25
-        tries = [_anywhere(gallery.layout, rule.spread, rng) for _ in range(_TRIES_PER_PROP)]
+        size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
+        spread = rule.spread
+        if water and rule.size > _LARGE_PROP:
+            # A river leaves no room in the middle, and a mountain must still look like one.
+            size, spread = size * 0.62, 0.8
+        clearance = gallery.drawings[drawing].width * size * 0.2
+        tries = [_anywhere(gallery.layout, spread, rng) for _ in range(_TRIES_PER_PROP * (4 if water else 1))]
         dry = [point for point in tries if all(math.dist(point, (x, y)) > wide + clearance for x, y, wide in water)]
         if not dry:
             continue
@@ -80,7 +86,6 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         standing.append(point)
         brightness = rng.uniform(0.94, 1.04)
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
-        size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
         stamps.append(_stamp(gallery, drawing, point, size, *(brightness * channel for channel in tint)))
     return strokes, stamps
 

@@ -2,13 +2,12 @@
 
 from functools import cache
 
-import arcade
 import numpy as np
-from arcade.gl import Texture2D
 
 from components.camera import Camera
 from components.view import Rect
 from systems.render.brushes import WHITE, brushes, shade
+from systems.render.gpu import Context, Texture, context
 
 _TEXELS = 256
 _WORLD_PIXELS = 7000
@@ -24,16 +23,16 @@ def paint_mist(area: Rect, camera: Camera) -> None:
         (x + area.right) / period,
         (y + area.bottom) / period,
     )
-    texture = _clouds(arcade.get_window(), shade("mist_deep"), shade("mist_pale"))
+    texture = _clouds(context(), shade("mist_deep"), shade("mist_pale"))
     brushes().stamps.draw([(*area, *source, *WHITE, 1, 1)], texture)
 
 
 @cache
-def _clouds(window: arcade.Window, deep: tuple[float, ...], pale: tuple[float, ...]) -> Texture2D:
+def _clouds(ctx: Context, deep: tuple[float, ...], pale: tuple[float, ...]) -> Texture:
     """Noise made from whole waves, which therefore tiles."""
     across, up = np.meshgrid(*[np.fft.fftfreq(_TEXELS, 1 / _TEXELS)] * 2)
     waves = np.fft.fft2(np.random.default_rng(7).normal(size=(_TEXELS, _TEXELS)))
     noise = np.fft.ifft2(waves / (4 + np.hypot(across, up * 0.55)) ** 2.3).real
     share = np.clip(0.42 + noise / noise.std() / 4.5, 0, 1)[..., None] ** 1.5
     pixels = (np.array(deep) + (np.array(pale) - deep) * share) * 255
-    return window.ctx.texture((_TEXELS, _TEXELS), data=pixels.round().astype(np.uint8).tobytes())
+    return ctx.texture((_TEXELS, _TEXELS), data=pixels.round().astype(np.uint8).tobytes())

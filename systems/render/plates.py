@@ -3,15 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
-from arcade.gl import Texture2D
-
 from components.camera import Camera
 from components.theme import Theme
 from components.view import Rect
 from components.widgets import Button, Label, Panel
 from systems import resource
 from systems.frame.pictures import Pictures
-from systems.render.brushes import texture_of
+from systems.render.gpu import Texture, texture_of
 from systems.render.widget_layout import Typesetter
 from systems.render.widget_painter import paint_plate
 
@@ -21,7 +19,7 @@ T = TypeVar("T")
 class Plate(NamedTuple):
     """A painted panel, with each button's area (from the plate's bottom left) and action."""
 
-    texture: Texture2D
+    texture: Texture
     buttons: list[tuple[Rect, object]]
 
 
@@ -30,7 +28,7 @@ class Plates:
         self._used: dict[Hashable, Any] = {}
         self._unused: dict[Hashable, Any] = {}
 
-    def tag(self, label: Label) -> Texture2D:
+    def tag(self, label: Label) -> Texture:
         setter = _typesetter()
         padding = (setter.px(setter.theme.spacing.gap), setter.px(setter.theme.spacing.line_gap / 2))
         return self._kept(

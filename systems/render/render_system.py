@@ -2,7 +2,6 @@
 
 from functools import reduce
 
-import arcade
 import esper
 
 from components import HexPos, TerrainChanged, TileGrown
@@ -15,6 +14,7 @@ from systems.render.atlas import gallery
 from systems.render.brushes import WHITE, brushes, shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
+from systems.render.gpu import context
 from systems.render.map_painter import ANIMATION_SECONDS, FADE_SECONDS, OVERHANG, MapPainter
 
 _CHUNKS_KEPT = 1500
@@ -52,7 +52,7 @@ class RenderSystem(esper.Processor):
         for hexes in filter(None, (redrawn, relit)):
             self._animating.append((_area_of(hexes, layout), now + max(ANIMATION_SECONDS, FADE_SECONDS)))
 
-        screen = arcade.get_window().ctx.screen
+        screen = context().screen
         screen.viewport = (0, 0, camera.width, camera.height)
         brushes().set(
             window=size,

@@ -64,7 +64,7 @@ class Typesetter:
             case Row():
                 return self._grid((widget.children,), room)
             case Grid():
-                return self._grid(widget.rows, room)
+                return self._grid(widget.rows, room, widget.dense)
             case Column():
                 return self._column(widget, room)
 
@@ -84,10 +84,10 @@ class Typesetter:
                 round((block.width - child.width) * {"start": 0, "center": 0.5, "end": 1}[column.align]),
                 y,
             )
-            y += child.height + self.px(self.theme.spacing.line_gap)
+            y += child.height + self.px(0 if column.dense else self.theme.spacing.line_gap)
         return block
 
-    def _grid(self, rows: tuple[tuple[Widget, ...], ...], room: int) -> Block:
+    def _grid(self, rows: tuple[tuple[Widget, ...], ...], room: int, dense: bool = False) -> Block:
         gap = self.px(self.theme.spacing.gap)
         wanted = [max(self.lay_out(cell, room).width for cell in cells) for cells in zip(*rows, strict=True)]
         widths = _shared_out(wanted, room - gap * (len(wanted) - 1))
@@ -98,7 +98,7 @@ class Typesetter:
             for cell, width in zip(cells, widths, strict=True):
                 block.put(cell, x, y + (height - cell.height) // 2)
                 x += width + gap
-            y += height + self.px(self.theme.spacing.line_gap)
+            y += height + self.px(0 if dense else self.theme.spacing.line_gap)
         return block
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import esper
 
-from components import HexPos, Notice, Started, TileGrown
+from components import HexPos, Notice, Start, TileGrown
 from components.messages import ChildrenWanted
 from components.sandbox import Grow, GrowFrontier
 from components.world import Home, Seed
@@ -15,14 +15,14 @@ from systems.generation.open_land import open_land
 
 
 class SpawningSystem(esper.Processor):
-    """Reads Started, Grow, GrowFrontier and TileGrown. Writes Home and ChildrenWanted."""
+    """Reads Start, Grow, GrowFrontier and TileGrown. Writes Home and ChildrenWanted."""
 
     def __init__(self) -> None:
         # The bare hexes beside a tile. It is found once, and then kept up from events.
         self._frontier: set[HexPos] | None = None
 
     def process(self, dt: float) -> None:
-        if inbox(Started):
+        if inbox(Start):
             first = next(iter(resource(Tiles).at), None) or next(open_land(), HexPos(0, 0))
             set_resource(Home(first))
             emit(ChildrenWanted(((first, None),)))

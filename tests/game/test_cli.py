@@ -146,6 +146,7 @@ def test_check_describes_what_is_odd_about_a_world(hexfarer, mod):
     terrain.forrest = { color = "#0f0", weight = 0, chance = 0.5 }
     field.elevation.range = [0.4, 1]
     terrain.snow.remove = true
+    terrain.grass = { tags = ["fertil"], where = {} }
     terrain.tundra.remove = true
     """
     result = hexfarer("check", first, mod(second, "second.toml"))
@@ -155,6 +156,8 @@ def test_check_describes_what_is_odd_about_a_world(hexfarer, mod):
         'terrain.forrest: is a new terrain. Did you mean to change "forest"?',
         "terrain.forrest.chance: has no effect without `inside`",
         "forrest: its weight is 0",
+        '"fertil" is a new tag. Did you mean "fertile"?',
+        "terrain.grass.where: tables merge, so this changes nothing",
         "ocean: it needs elevation from 0 to 0.19, but that field runs from 0.4 to 1",
         "site.port: it stands beside water, and no such terrain appears",
         "of the world: temperature 0 to",
@@ -216,3 +219,16 @@ def test_the_reference_page_is_what_the_models_say(hexfarer):
     assert (DOCS / "rules-reference.md").read_text("utf-8") == hexfarer("reference").out, (
         "run: uv run hexfarer reference > docs/rules-reference.md"
     )
+
+
+def test_check_says_when_no_game_can_start_and_when_one_mod_wipes_another(hexfarer, mod):
+    rock = mod('mod.replaces = ["terrain"]\nterrain.rock = { color = "#888", passable = false }', "rock.toml")
+    report = hexfarer("check", "volcanic", rock).out
+    assert "no terrain is passable" in report
+    assert "terrain.lava: rock takes away what Volcanic added" in report
+
+
+def test_a_number_is_one_seed_however_it_is_written(hexfarer):
+    for name, seed in enumerate(["7", "007", "+7", "-7"]):
+        hexfarer("map", "--seed", seed, "--radius", 9, "-o", f"{name}.csv")
+    assert rows_of("0.csv") == rows_of("1.csv") == rows_of("2.csv") != rows_of("3.csv")

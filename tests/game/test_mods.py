@@ -139,6 +139,14 @@ def test_a_syntax_error_in_one_file_does_not_hide_faults_in_another(mod):
         ("[terrain.forêt]", "needs quotes"),
         ("terrain.grass.name = “Lawn”", "straight quotes"),
         ("terrain.grass.weight = 0,5", "with a point"),
+        ("terrain.grass.where.moisture = [0,4, 1,0]", "decimal points"),
+        ("terrain.grass.where.moisture = [.4, 1]", "with a digit"),
+        ('terrain.grass.name =\u00a0"x"', "unusual space"),
+        ("[terrain.a]\n[terrain.a]", "Cannot declare [terrain.a] twice"),
+        ("terrain.grass.where = {\n}", "on one line"),
+        ('terrain.grass.picture = "C:\\Users\\a.png"', "paths with /"),
+        ('color = "#123"', "needs a heading"),
+        ('terrain.grass.never_beside = ["water"]', "is a tag"),
         ('terrain.grass.tags = ["a",', "line 1"),
         ("terrain.swampp.remove = true", 'Did you mean "swamp"'),
         ('terrain.swamp.remove = "yes"', "true or false"),
@@ -303,3 +311,9 @@ def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
     mod("terrain.snow.move_cost = 7", "m/more/new.toml")
     after_a_moment()
     assert rules().terrain["snow"].move_cost == 7
+
+
+def test_a_sixteen_bit_grey_picture_stays_grey():
+    file = BytesIO()
+    Image.new("I;16", (4, 4), 0x8080).save(file, "PNG")
+    assert Pictures({"grey": file.getvalue()}).scaled("grey", (2, 2)).getpixel((0, 0)) == (128, 128, 128, 255)

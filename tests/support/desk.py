@@ -5,14 +5,16 @@ from components.grid import Layout
 from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.view import Settings
 from game.game import Game
-from game.plugins import VIEW, render
+from game.plugins import VIEW
 from systems import resource
 from systems.frame.mail import Mail
+
+UNDRAWN = {name: build for name, build in VIEW.items() if name != "render"}
 
 
 class Desk:
     def __init__(self, mods=(), mode="sandbox", seed=1, view=None, **settings):
-        self.game = Game(seed, mods, mode, view=view or [plugin for plugin in VIEW if plugin is not render])
+        self.game = Game(seed, mods, mode, view=view or UNDRAWN)
         self.game.open_view(Settings(**settings))
         self.do()
 
@@ -42,7 +44,7 @@ class Desk:
 
     @property
     def commands(self):
-        return resource(Mail).taken
+        return resource(Mail).taken[1:]
 
 
 def texts(widget):

@@ -1,0 +1,1 @@
+"""Saving, loading and replaying. docs/saves.md describes the format."""

@@ -1,0 +1,71 @@
+"""Runs a save's commands again, and finds where the two games part."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from components.errors import UserError
+from game.game import Game
+from game.mods.faults import dotted
+from game.saves.codec import Codec, Json, Unreadable
+from game.saves.continuing import alone, changed_keys, loadouts_for
+from game.saves.save_file import State, read_save
+from game.saves.snapshot import kind_of
+
+
+def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[int, list[str]]:
+    """The number of commands, and how the replay differs from the save: not at all, if all is well.
+
+    The rules come from the save. `mods` are named only for their code.
+    """
+    save = read_save(path)
+    loadout, _ = loadouts_for(save, path, mods, {})
+    prints = loadout.recipe.fingerprints
+    if absent := [mod.id for mod in save.mods if mod.code and mod.id not in prints]:
+        raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
+    codec = Codec(loadout.app.declared.by_name)
+    try:
+        commands = [codec.decode(data) for data in save.commands]
+    except Unreadable as kind:
+        raise UserError(f"{path} has a command {kind} that the code no longer takes.") from None
+    with Game.unstarted(alone(loadout.recipe, path, save.origin.rules, loadout), save.origin) as game:
+        game.play(*commands)
+        again = game.snapshot()
+
+    found = list(_differences(save.state, again.state))
+    if found:
+        pairs = enumerate(zip(save.trail, again.trail, strict=False))
+        first = next((place for place, (then, now) in pairs if then != now), None)
+        where = "Every command set off the same events, but the games end differently."
+        if first is not None:
+            where = f"The games part at command {first + 1} of {len(commands)}: {commands[first]!r:.200}"
+        edited = [mod.name for mod in save.mods if mod.code and mod.code != prints[mod.id]]
+        found = [where, *(f'The code of "{name}" has changed since the save.' for name in edited), *found]
+    return len(commands), found
+
+
+def _differences(saved: State, replayed: State) -> Iterator[str]:
+    for key in changed_keys(saved.rules, replayed.rules):
+        yield f"The rule {dotted(key)} differs."
+    then, now = _facts(saved), _facts(replayed)
+    for name in then | now:
+        if then.get(name) != now.get(name):
+            yield f"{name}: {_shown(then.get(name))} in the save, {_shown(now.get(name))} in the replay."
+
+
+def _facts(state: State) -> dict[str, Json]:
+    tiles = state.tiles
+    names = {entity: f"Tile {q}, {r}" for entity, q, r in zip(tiles.entity, tiles.q, tiles.r, strict=True)}
+    facts: dict[str, Json] = {
+        name: tiles.terrains[index] for name, index in zip(names.values(), tiles.terrain, strict=True)
+    }
+    for entity, components in state.components:
+        for data in components:
+            name = f"{names.get(entity, f'Entity {entity}')}, {kind_of(data)}"
+            fields = data.get("fields") if isinstance(data, dict) else None
+            facts |= {f"{name}.{key}": value for key, value in fields.items()} if fields else {name: data}
+    return facts | {"The next entity's id": state.next_entity}
+
+
+def _shown(data: Json) -> str:
+    return "nothing" if data is None else f"{json.dumps(data):.100}"

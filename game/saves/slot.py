@@ -1,0 +1,38 @@
+"""Where one game is saved. It writes over no file but the one that it loaded or wrote itself."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+from secrets import token_hex
+from typing import Self
+
+from game.files import make_folder, replacing, stamp_of
+from game.folders import user_folder
+from game.saves.save_file import SaveFile, previous_of, to_bytes
+
+
+class Slot:
+    def __init__(self, path: Path, *, loaded: bool = False) -> None:
+        self.path = path
+        # The file that a previous save came from is kept as it is, damaged or not. So is that previous save.
+        self._stamp = stamp_of(path) if loaded and not path.stem.endswith(".previous") else None
+
+    @classmethod
+    def new(cls, mode: str) -> Self:
+        return cls(user_folder("saves") / f"{mode}-{datetime.now():%Y-%m-%d-%H%M}-{token_hex(3)}.json")
+
+    def write(self, save: SaveFile) -> Path:
+        data, found = to_bytes(save), stamp_of(self.path)
+        if found is not None and found != self._stamp:
+            stem = self.path.stem.removesuffix(".previous")
+            self.path, found = self.path.with_name(f"{stem}-{token_hex(3)}{self.path.suffix}"), None
+        make_folder(self.path.parent)
+        with replacing(self.path) as file:
+            file.write(data)
+            # Only now, so that a full disk costs neither of the two.
+            file.flush()
+            if found is not None:
+                with replacing(previous_of(self.path)) as previous, self.path.open("rb") as current:
+                    shutil.copyfileobj(current, previous)
+        self._stamp = stamp_of(self.path)
+        return self.path

@@ -1,0 +1,53 @@
+"""The renderer's one door to arcade.
+
+arcade cannot be imported without OpenGL, so that waits until something is drawn. Until then the render
+systems can be listed and ordered on any machine, as `hexfarer check` does.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeAlias
+
+from PIL import Image
+
+if TYPE_CHECKING:
+    from arcade import ArcadeContext
+    from arcade.gl import Buffer, Framebuffer, Geometry, Texture2D
+
+Context: TypeAlias = "ArcadeContext"
+Texture: TypeAlias = "Texture2D"
+
+
+def context() -> Context:
+    import arcade
+
+    return arcade.get_window().ctx
+
+
+def texture_of(image: Image.Image) -> Texture:
+    ctx = context()
+    return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(ctx.NEAREST, ctx.NEAREST))
+
+
+def instanced_quad(corners: Buffer, rows: Buffer, columns: dict[str, int]) -> Geometry:
+    from arcade.gl import BufferDescription
+
+    formats = " ".join(f"{size}f" for size in columns.values())
+    content = [
+        BufferDescription(corners, "2f", ["corner"]),
+        BufferDescription(rows, formats, list(columns), instanced=True),
+    ]
+    return context().geometry(content, mode=context().TRIANGLE_STRIP)
+
+
+def copy_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> None:
+    """arcade's own copy cannot shift."""
+    from pyglet import gl
+
+    width, height = source.size
+    left, bottom, right, top = max(0, -dx), max(0, -dy), width - max(0, dx), height - max(0, dy)
+    shifted = (left + dx, bottom + dy, right + dx, top + dy)
+    with target.activate():
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)  # type: ignore[attr-defined]
+        gl.glBlitFramebuffer(left, bottom, right, top, *shifted, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        target.use(force=True)
