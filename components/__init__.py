@@ -4,11 +4,12 @@ These names are part of the interface that plugins use: see docs/extending.md.
 """
 
 from components.grid import HexPos, Layout, field_of_view, find_path, reachable
-from components.looks import Line, Marker, Tag, Tint, Wash
+from components.looks import Coat, Line, Marker, Tag, Tint, Wash
 from components.messages import (
     Beat,
     Checkpoint,
     Command,
+    LookChanged,
     Notice,
     RulesChanged,
     Start,
@@ -28,6 +29,7 @@ __all__ = [
     "Button",
     "Chance",
     "Checkpoint",
+    "Coat",
     "Color",
     "Command",
     "Entry",
@@ -39,6 +41,7 @@ __all__ = [
     "Label",
     "Layout",
     "Line",
+    "LookChanged",
     "Marker",
     "Notice",
     "Panel",

@@ -11,6 +11,22 @@ class Marker:
 
     prop: str
     color: str = "#ffffff"
+    # Smaller props that stand on it, side by side.
+    riders: tuple[str, ...] = ()
+    # A landmark is drawn out of sight too.
+    landmark: bool = False
+
+
+@dataclass(frozen=True)
+class Coat:
+    """On a tile: stains it and all that stands on it, and adds props. Emit LookChanged after changing one.
+
+    Unlike a Tint it is painted into the map, so thousands of them cost nothing from frame to frame.
+    """
+
+    color: str
+    strength: float
+    props: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -30,3 +30,26 @@ class Fog:
 
     known: set[HexPos] = field(default_factory=set)
     in_view: set[HexPos] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Daylight:
+    """Multiplies the colours of what is in view."""
+
+    color: str = "#ffffff"
+
+
+@dataclass(frozen=True)
+class Caption:
+    """What a list of saves says about this game."""
+
+    text: str
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """Where a drawn map wants the start and the beacons."""
+
+    start: HexPos | None = None
+    beacons: tuple[HexPos, ...] = ()

@@ -102,6 +102,28 @@ def new_mod(
 
 
 @cli.command()
+def simulate(
+    games: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 20,
+    seed: Annotated[
+        str, typer.Option(metavar="FIRST", help="The first game's seed. The others count on from it.")
+    ] = "1",
+    bot: Annotated[str, typer.Option(help="careful, beeline or random.")] = "careful",
+    difficulty: Annotated[str | None, typer.Option(metavar="D", help="easy, normal or hard.")] = None,
+    party: Annotated[str, typer.Option(metavar="A,B,C", help="The heroes' classes.")] = "",
+    mods: Mods = None,
+    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game's save there.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Left out: one for each core.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
+) -> None:
+    """Have a bot play whole games, and report how they went."""
+    from game.simulation import Series
+    from game.subcommands.simulate import simulate
+
+    classes = tuple(filter(None, map(str.strip, party.split(","))))
+    simulate(Series(bot, difficulty, classes, tuple(mods or ()), record), games, seed, jobs, as_json)
+
+
+@cli.command()
 def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = None) -> None:
     """Run a save's commands again, and compare the result with the save. Name any mod that has code."""
     from game.subcommands.replay import replay

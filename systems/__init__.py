@@ -3,7 +3,7 @@
 from systems.frame.app import App
 from systems.frame.chance import stream
 from systems.frame.mail import emit, inbox, send
-from systems.frame.resources import resource, rules, set_resource, try_resource
+from systems.frame.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
 from systems.frame.tiles import (
     add_tile,
     is_known,
@@ -23,11 +23,13 @@ __all__ = [
     "Land",
     "add_tile",
     "emit",
+    "has_resource",
     "inbox",
     "is_known",
     "move_cost_at",
     "neighbor_tiles",
     "open_land",
+    "remove_resource",
     "request_tiles",
     "resource",
     "rules",

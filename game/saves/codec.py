@@ -53,6 +53,11 @@ class Codec:
             return {kind.__name__: [[self.encode(key), self.encode(item)] for key, item in value.items()]}
         if kind is deque:
             return {"deque": [[self.encode(item) for item in value], value.maxlen]}
+        if kind is np.ndarray and value.dtype.kind in "biuf":
+            flat = value.ravel().tolist()
+            return {
+                "array": [value.dtype.name, list(value.shape), self.encode(flat) if value.dtype.kind == "f" else flat]
+            }
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(value.item())
         raise UserError(_cannot_save(kind))
@@ -75,6 +80,8 @@ class Codec:
                 return Counter(dict(self.decode(pairs)))
             case {"deque": [items, longest]}:
                 return deque(self.decode(items), longest)
+            case {"array": [dtype, shape, items]}:
+                return np.array(self.decode(items) if "float" in dtype else items, dtype).reshape(shape)
             case {"float": text}:
                 return float(text)
             case dict():

@@ -39,7 +39,13 @@ def check(mods: list[str], run_code: bool) -> None:
     _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
     _section("Sites and rivers, per 1,000 hexes", _densities(found))
     _section("Overrides", _overrides(loadout))
-    absent = [terrain for terrain in rules.terrain if not found.terrain[terrain]]
+    # The base game has terrains of weight 0 on purpose.
+    meant = {
+        key[1] for key, sheet in loadout.stack.origins.items() if sheet.is_base and key[::2] == ("terrain", "weight")
+    }
+    absent = [
+        key for key, rule in rules.terrain.items() if not found.terrain[key] and (rule.weight or key not in meant)
+    ]
     _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
     _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", _gaps(rules))

@@ -1,28 +1,63 @@
-from components.expedition import party
-from components.expedition.party import PartyRule, WalkTo
-from components.world import Fog
+from components import Fog, Table
+from components.expedition import content, messages, settings, state
 from systems import App
-from systems.expedition.follow import FollowSystem
-from systems.expedition.movement import MovementSystem
-from systems.expedition.preview import Preview, PreviewSystem, route_shapes, route_tooltip, status
+from systems.expedition import bots, view
+from systems.expedition.beacons import BeaconSystem
+from systems.expedition.blight import BlightSystem
+from systems.expedition.camping import CampSystem, HungerSystem
+from systems.expedition.choices import ChoiceSystem
+from systems.expedition.days import DaySystem
+from systems.expedition.ending import ChronicleSystem, EndingSystem
+from systems.expedition.fights import FightSystem
+from systems.expedition.health import HealthSystem
+from systems.expedition.monsters import MonsterSystem
+from systems.expedition.movement import MovementSystem, ThreatSystem
+from systems.expedition.shaping import BurningSystem, PlantingSystem
 from systems.expedition.sight import SightSystem
+from systems.expedition.sites import RumorSystem, SiteSystem
+from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
+from systems.expedition.stores import StoresSystem
+from systems.expedition.token import TokenSystem
+
+TABLES: dict[str, type[Table]] = {
+    "party": settings.PartyRule,
+    "day": settings.DayRule,
+    "ground": settings.GroundRule,
+    "beacons": settings.BeaconRule,
+    "blight": settings.BlightRule,
+    "fight": settings.FightRule,
+    "shaping": settings.ShapingRule,
+    "score": settings.ScoreRule,
+}
+ENTRIES: dict[str, type[Table]] = {
+    "difficulty": settings.DifficultyRule,
+    "class": content.ClassRule,
+    "item": content.ItemRule,
+    "monster": content.MonsterRule,
+    "seed": content.SeedRule,
+    "event": content.EventRule,
+    "hint": content.HintRule,
+}
+SYSTEMS = (
+    *(StartSystem, DaySystem, MovementSystem, SightSystem, ThreatSystem, TokenSystem),
+    *(CampSystem, HungerSystem, BurningSystem, PlantingSystem, BlightSystem, BeaconSystem),
+    *(SiteSystem, RumorSystem, ChoiceSystem, FightSystem, SpawnSystem, MonsterSystem),
+    *(StoresSystem, HealthSystem, EndingSystem, ChronicleSystem),
+)
 
 
 def build(app: App) -> None:
-    app.declare(party)
-    app.add_table("party", PartyRule)
-    if app.mode != "expedition":
-        return
-    app.add_resource(Fog())
-    app.add_system(StartSystem())
-    app.add_system(MovementSystem())
-    app.add_system(SightSystem())
-    app.bind_key("walk", "Click", "Walk there", on_tile=WalkTo)
-
-    app.add_resource(Preview())
-    app.add_system(PreviewSystem(), "picking", after="PickingSystem")
-    app.add_system(FollowSystem(), "input", before="CameraSystem")
-    app.add_overlay(route_shapes)
-    app.add_tooltip(route_tooltip)
-    app.add_status(status)
+    app.declare(messages, state)
+    for name, table in TABLES.items():
+        app.add_table(name, table)
+    for name, entry in ENTRIES.items():
+        app.add_entries(name, entry)
+    app.add_keys("site", content.SiteKeys)
+    view.build(app)
+    if app.mode == "expedition":
+        app.add_resource(Fog())
+        app.add_resource(state.Chronicle())
+        app.add_resource(bots.TRIAL)
+        for system in SYSTEMS:
+            app.add_system(system())

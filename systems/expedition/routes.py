@@ -1,23 +1,68 @@
-"""Where the party is, and the ways that it knows."""
+"""The ways that the party knows, and how long they take."""
 
-import esper
+from collections.abc import Iterable, Mapping
+from functools import cache
 
-from components import HexPos
-from components.expedition.party import Party
-from components.grid import find_path
-from systems import is_known, move_cost_at
+from components import Fog, HexPos, find_path, reachable
+from components.grid.paths import Cost
+from systems import is_known, move_cost_at, resource, rules, terrain_at
+from systems.expedition.company import here, monsters, perks
+from systems.expedition.ground import matching
+
+# How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
+_VENTURE_BUDGET = 30
+_UNKNOWN_COST = 3
 
 
-def the_party() -> tuple[int, HexPos, Party]:
-    ((entity, (pos, party)),) = esper.get_components(HexPos, Party)
-    return entity, pos, party
+def own_cost(terrain: str, tables: Iterable[Mapping[str, float]]) -> float | None:
+    """A terrain's cost to those whose perks have these `costs`."""
+    rule = rules().terrain[terrain]
+    return min(
+        [rule.move_cost] * rule.passable + [cost for table in tables for cost in matching(terrain, table)], default=None
+    )
 
 
-def cost_to_enter(pos: HexPos) -> float | None:
-    """None where the party cannot go, or knows nothing."""
-    return move_cost_at(pos) if is_known(pos) else None
+def costs_with(tables: list[Mapping[str, float]]) -> Cost:
+    base_of = cache(lambda terrain: own_cost(terrain, tables))
+
+    def cost(pos: HexPos) -> float | None:
+        base = base_of(terrain_at(pos))
+        return None if base is None else move_cost_at(pos, base)
+
+    return cost
+
+
+def party_costs() -> Cost:
+    """For known tiles. Ask afresh for each search, since gear and heroes change."""
+    cost = costs_with([rule.costs for _, rule in perks()])
+    return lambda pos: cost(pos) if is_known(pos) else None
 
 
 def known_route(goal: HexPos) -> list[HexPos] | None:
-    """The cheapest way from the party over known tiles, its own hex included."""
-    return find_path(the_party()[1], goal, cost_to_enter)
+    """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
+
+    For a goal in the unknown, it is the way to the known tile from which that seems nearest.
+    """
+    start, cost, in_view = here(), party_costs(), resource(Fog).in_view
+    threats = {pos for _, pos, monster in monsters() if pos in in_view and not monster.fooled_for} - {goal}
+
+    def wary(pos: HexPos) -> float | None:
+        return None if pos in threats else cost(pos)
+
+    if not is_known(goal):
+        near = reachable(start, _VENTURE_BUDGET, wary)
+        goal = min(near, key=lambda pos: near[pos] + _UNKNOWN_COST * pos.distance(goal))
+        if goal == start:
+            return None
+    return find_path(start, goal, wary) or (find_path(start, goal, cost) if threats else None)
+
+
+def days_along(costs: Iterable[float], movement: float, rested: bool, usual: float) -> list[int]:
+    """For each step, in how many turns it is taken, if each morning brings the usual movement."""
+    days, day = [], 0
+    for cost in costs:
+        if cost > movement and not rested:
+            day, movement = day + 1, usual
+        movement, rested = max(0, movement - cost), False
+        days.append(day)
+    return days

@@ -2,25 +2,50 @@
 
 import esper
 
-from components import RulesChanged, TerrainChanged
-from components.expedition.party import PartyMoved, PartyRule
-from components.grid import field_of_view
+from components import Fog, HexPos, RulesChanged, TerrainChanged, field_of_view
+from components.expedition.messages import Befalls, CompanyChanged, Discovered, Morning, PartyMoved, Revealed
+from components.expedition.settings import DayRule, PartyRule
+from components.expedition.state import Today
 from components.messages import FogChanged
-from components.world import Fog
-from systems import emit, inbox, request_tiles, resource, rules, terrain_rule_at
-from systems.expedition.routes import the_party
+from systems import emit, has_resource, inbox, request_tiles, resource, rules, terrain_rule_at
+from systems.expedition.company import bonus, credit, here, is_night
+from systems.expedition.ground import traits_at
+
+FURTHEST_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Reads PartyMoved, TerrainChanged and RulesChanged. Writes Fog, FogChanged and TilesWanted."""
+    """Reads what moves the party or changes its sight. Writes Fog, FogChanged, Discovered and TilesWanted."""
 
     def process(self, dt: float) -> None:
-        if not inbox(PartyMoved, TerrainChanged, RulesChanged):
-            return
-        fog, radius = resource(Fog), rules().table(PartyRule).sight
-        in_view = field_of_view(the_party()[1], radius, lambda pos: terrain_rule_at(pos).blocks_sight)
-        if changed := in_view ^ fog.in_view:
-            fog.in_view = in_view
-            fog.known |= in_view
-            request_tiles(in_view)
-            emit(FogChanged(tuple(sorted(changed))))
+        changes = inbox(PartyMoved, Morning, CompanyChanged, TerrainChanged, RulesChanged)
+        if changes and has_resource(Today):
+            fog = resource(Fog)
+            in_view = field_of_view(here(), sight_radius(), lambda pos: terrain_rule_at(pos).blocks_sight)
+            changed, fog.in_view = in_view ^ fog.in_view, in_view
+            if in_view - fog.known:
+                credit("sight")
+                if is_night():
+                    credit("night_sight")
+            _learn(in_view, changed)
+        for revealed in inbox(Revealed):
+            _learn(set(revealed.hexes), set())
+        for befalls in inbox(Befalls):
+            if befalls.effects.reveal:
+                _learn(set(here().spiral(befalls.effects.reveal)), set())
+
+
+def sight_radius() -> int:
+    by_day = rules().table(PartyRule).sight + bonus("sight") + traits_at(here()).vantage
+    lost = rules().table(DayRule).night_sight - bonus("night_sight") if resource(Today).day and is_night() else 0
+    return max(1, min(FURTHEST_SIGHT, by_day - max(0, lost)))
+
+
+def _learn(hexes: set[HexPos], relit: set[HexPos]) -> None:
+    fog = resource(Fog)
+    if new := hexes - fog.known:
+        fog.known |= new
+        request_tiles(new)
+        emit(Discovered(tuple(sorted(new))))
+    if new or relit:
+        emit(FogChanged(tuple(sorted(new | relit))))

@@ -13,7 +13,7 @@ from zlib import crc32
 import esper
 
 from components import Beat, Command, HexPos
-from systems.frame.resources import resource
+from systems.frame.resources import RESOURCES, resource
 
 T = TypeVar("T")
 log = logging.getLogger("hexfarer")
@@ -53,7 +53,8 @@ def emit(event: object) -> None:
 
 def inbox(*kinds: type[T]) -> list[T]:
     """This frame's commands or events of these kinds."""
-    return [message for message in resource(Mail).inbox if isinstance(message, kinds)]
+    # Every system asks several times a frame, so this goes straight to esper.
+    return [message for message in esper.component_for_entity(RESOURCES, Mail).inbox if isinstance(message, kinds)]
 
 
 class DeliverySystem(esper.Processor):

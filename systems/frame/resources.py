@@ -21,8 +21,16 @@ def try_resource(kind: type[T]) -> T | None:
     return esper.try_component(RESOURCES, kind)
 
 
+def has_resource(kind: type) -> bool:
+    return esper.has_component(RESOURCES, kind)
+
+
 def set_resource(value: object) -> None:
     esper.add_component(RESOURCES, value)
+
+
+def remove_resource(kind: type) -> None:
+    esper.try_remove_component(RESOURCES, kind)
 
 
 def rules() -> Rules:

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from components import HexPos
 from components.rules import Rules
 from systems.frame.app import Passes
-from systems.generation.growth import Growth
+from systems.generation.growth import Growth, Indices
 from systems.generation.land import Land
 from systems.generation.waves import grow_block
 
@@ -42,6 +44,16 @@ class EndlessWorld:
 
     def terrain_at(self, pos: HexPos) -> str:
         return self.land_at(pos).terrain_at(pos)
+
+    def terrain_block(self, corner: HexPos, across: int, up: int) -> Indices:
+        """Any block's terrain, pieced together from the cached ones."""
+        first = self.land_at(corner).corner
+        q, r = corner - first
+        lands = [
+            [self.land_at(first + HexPos(dq, dr)).terrain for dr in range(0, r + up, _BLOCK)]
+            for dq in range(0, q + across, _BLOCK)
+        ]
+        return np.block(lands)[q : q + across, r : r + up]
 
     def _generate_block(self, column: int, row: int) -> Land:
         corner = HexPos(column * _BLOCK - _BLOCK // 2, row * _BLOCK - _BLOCK // 2)

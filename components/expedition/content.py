@@ -1,0 +1,148 @@
+"""The expedition's entries: classes, gear, monsters, seeds and events."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from components.expedition.settings import Bonus, Count, ItemId, Positive
+from components.rules import Chance, Entry, Table, Text, name_in
+from components.rules.values import Id, Weight
+from components.rules.world import Ground, PropId
+
+Skill = Literal["might", "wits", "stealth"]
+SmallBonus = Annotated[int, Field(ge=-6, le=6)]
+
+
+class Perks(Entry):
+    """What a class or an item does for the whole party."""
+
+    text: Text = Field("", description="What it does, for the player.")
+    prop: PropId | None = Field(None, description="Its drawing.")
+    costs: dict[Ground, Annotated[float, Field(ge=1, le=1000)]] = Field(
+        {}, description="These tags or terrains cost no more than this, even if impassable."
+    )
+    sight: SmallBonus = Field(0, description="Hexes of sight.")
+    night_sight: SmallBonus = Field(0, description="Hexes of sight, at night only.")
+    movement_slots: SmallBonus = Field(0, description="Slots in the morning's roll.")
+    forage: Bonus = Field(0, description="Supplies, where camping finds any.")
+    camp_heals: Bonus = Field(0, description="Health, in camp.")
+    meat: Bonus = Field(0, description="Supplies, from each monster slain.")
+    strike_slots: SmallBonus = Field(0, description="Slots in an attack, at the best might.")
+    armor: SmallBonus = Field(0, description="Slots taken off each blow of a monster's. One always remains.")
+    stealthy: SmallBonus = Field(0, description="Hexes taken off monsters' sight.")
+    blight_ward: Bonus = Field(0, description="Taken off the Blight's damage.")
+    most_focus: SmallBonus = Field(0, description="Room for Focus.")
+    skills: dict[Skill, Annotated[float, Field(ge=-1, le=1)]] = Field({}, description="Added to every hero's chances.")
+
+
+class ClassRule(Perks):
+    """A kind of hero. Its perks hold while it stands."""
+
+    health: Positive = Field(8, description="At full strength.")
+    might: Chance = Field(0.5, description="The chance of each slot: in attacks, and feats of strength.")
+    wits: Chance = Field(0.5, description="In feints and riddles.")
+    stealth: Chance = Field(0.5, description="In sneaking and fleeing.")
+
+
+class ItemRule(Perks):
+    """A piece of gear. The party has each at most once."""
+
+    weight: Weight = Field(1, description="How often it is the one on offer. With 0, only by name.")
+
+
+class MonsterRule(Entry):
+    """A kind of monster."""
+
+    text: Text = Field("", description="A line on meeting it.")
+    prop: PropId | None = Field(None, description="Its drawing.")
+    on: list[Ground] | None = Field(None, description="Where it appears. Left out: on any passable terrain.")
+    weight: Weight = Field(1, description="How often, among those that suit. With 0, only by name.")
+    beyond: Count = Field(0, description="It appears no nearer to the start than this.")
+    costs: dict[Ground, Annotated[float, Field(ge=1, le=1000)]] = Field({}, description="As for a class.")
+    movement: int = Field(3, ge=0, le=20, description="Movement points a turn.")
+    sight: int = Field(4, ge=0, le=12, description="It chases a party that it sees within this.")
+    health: Positive = Field(4, description="Wounds that it takes, at level 0.")
+    attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
+    aim: Chance = Field(0.5, description="The chance of each.")
+    alertness: int = Field(
+        2, ge=1, le=8, description="Slots that must pass to sneak past it, or to fool it by a feint."
+    )
+    gold: Count = Field(2, description="Its loot.")
+    meat: Count = Field(0, description="Supplies from it.")
+
+
+class SeedRule(Entry):
+    """Planted at the edge of the known world, it grows there by the coin toss, whatever the climate."""
+
+    text: Text = Field("", description="What it is for.")
+    prop: PropId | None = Field(None, description="Its drawing.")
+    grows: list[Ground] = Field(description="The terrains that it can become. The first of them starts.")
+    but: list[Ground] = Field([], description="Except these.")
+
+
+class Effects(Table):
+    """What happens to the party. Numbers may be negative, except where noted."""
+
+    text: Text = Field("", description="What the player reads afterwards.")
+    supplies: Bonus = Field(0, description="Gained.")
+    gold: Bonus = Field(0, description="Gained.")
+    focus: Bonus = Field(0, description="Gained.")
+    health: Bonus = Field(0, description="For each standing hero.")
+    movement: Bonus = Field(0, description="Movement points, today.")
+    blight: int = Field(0, ge=-20, le=20, description="Turns for which the Blight waits or, below 0, leaps ahead.")
+    reveal: int = Field(0, ge=0, le=20, description="The land within this many hexes becomes known.")
+    rumors: int = Field(0, ge=0, le=9, description="This many unknown sites on the way ahead are marked.")
+    item: ItemId | None = Field(None, description="This item.")
+    offer: int = Field(0, ge=0, le=3, description="The first, second or third item on offer here, drawn by weight.")
+    seed: Annotated[str, name_in("seed")] | None = Field(None, description="This seed.")
+    revive: bool = Field(False, description="A fallen hero returns.")
+    takes_day: bool = Field(False, description="The turn ends.")
+    monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
+    ambush: bool = Field(False, description="A monster of these parts attacks.")
+
+
+class Choice(Table):
+    """One thing to do at an event. Leaving is always offered too."""
+
+    text: Text = Field(description="What the button says.")
+    price: dict[Literal["gold", "supplies", "focus"], Positive] = Field({}, description="Paid first, whatever comes.")
+    skill: Skill | None = Field(None, description="The hero who is best at it rolls. Left out: it just succeeds.")
+    slots: int = Field(3, ge=1, le=8, description="Slots rolled.")
+    need: int = Field(2, ge=1, le=8, description="How many must pass.")
+    success: Effects = Field(Effects.model_construct(), description="If they do.")
+    failure: Effects = Field(Effects.model_construct(), description="If not.")
+    victory: Effects = Field(Effects.model_construct(), description="On slaying a monster that this choice roused.")
+    stay: bool = Field(False, description="The event goes on afterwards. Otherwise the site is used up.")
+    once: bool = Field(False, description="With `stay`: it can be chosen only once at each site.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if self.skill is None and (idle := {"slots", "need", "failure"} & self.model_fields_set):
+            raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
+        if self.need > self.slots:
+            raise ValueError(f"it needs {self.need} of only {self.slots} slots")
+        return self
+
+
+class EventRule(Entry):
+    """What the party finds at a site. Each site draws one of the events that name it."""
+
+    at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which it can happen.")
+    weight: Weight = Field(1, description="How often, among those.")
+    text: Text = Field("", description="The scene.")
+    choice: dict[Id, Choice] = Field({}, max_length=6, description="Each is a table: `[event.ID.choice.NAME]`.")
+
+
+class SiteKeys(Table):
+    text: Text = Field("", description="What the tooltip promises.")
+    spawns_every: Count = Field(0, description="Turns between the monsters that it spawns, until it is used up.")
+    used_prop: PropId | None = Field(None, description="Stands beside it once it is used up.")
+
+
+class HintRule(Table):
+    """Advice for a first run. Each is shown until the player has acted on it, or dismisses it."""
+
+    when: Literal["start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed"] = Field(
+        description="The situation."
+    )
+    text: Text = Field(description="The advice.")

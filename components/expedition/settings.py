@@ -1,0 +1,141 @@
+"""The expedition's single tables: its numbers."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from components.rules import Chance, Color, Entry, Table, Text, name_in
+from components.rules.world import Ground, PropId
+
+Count = Annotated[int, Field(ge=0, le=1000)]
+Positive = Annotated[int, Field(ge=1, le=1000)]
+Bonus = Annotated[int, Field(ge=-1000, le=1000)]
+ItemId = Annotated[str, name_in("item")]
+
+
+class PartyRule(Table):
+    """The party, and what it sets out with."""
+
+    classes: list[Annotated[str, name_in("class")]] = Field([], description="The heroes, unless others are chosen.")
+    size: int = Field(3, ge=1, le=5, description="How many heroes.")
+    difficulty: Annotated[str, name_in("difficulty")] | None = Field(None, description="Unless another is chosen.")
+    gold: Count = Field(6, description="At the start.")
+    focus: Count = Field(2, description="At the start. One Focus makes one slot certain.")
+    most_focus: int = Field(4, ge=0, le=12, description="The most that it can hold.")
+    tiles_per_focus: Positive = Field(70, description="Newly seen tiles that bring back one Focus.")
+    sight: int = Field(4, ge=1, le=12, description="How many hexes it sees by day.")
+    best_chance: Chance = Field(0.95, description="No gear lifts a slot's chance above this.")
+    stand: PropId | None = Field(None, description="What the heroes stand on.")
+    boat_stand: PropId | None = Field(None, description="The same, on ground that is otherwise impassable.")
+
+
+class DayRule(Table):
+    """A turn, by day or by night."""
+
+    movement: Count = Field(3, description="Movement points that each morning brings for certain.")
+    movement_slots: int = Field(3, ge=0, le=8, description="Each that passes brings one more.")
+    movement_chance: Chance = Field(0.6, description="Of each such slot.")
+    eats: Count = Field(1, description="Supplies eaten each turn.")
+    hunger: Count = Field(2, description="Health that each hero loses on a turn without supplies.")
+    camp_heals: Count = Field(1, description="Health that each hero regains in camp, if there is food.")
+    days: Positive = Field(4, description="Turns of daylight in a row.")
+    nights: Count = Field(2, description="Turns of night that follow them.")
+    night_sight: Count = Field(2, description="Hexes of sight lost at night.")
+    night_color: Color = Field("#8f9bd6", description="What the night multiplies colours by.")
+
+
+class GroundRule(Table):
+    """What terrain means to the party, by tag or id. All that match a terrain are added up."""
+
+    forage: dict[Ground, Bonus] = Field({}, description="Supplies that camping finds. A hex feeds you once.")
+    river_forage: Bonus = Field(1, description="More, on a river or a pond.")
+    cover: dict[Ground, Annotated[float, Field(ge=-1, le=1)]] = Field(
+        {}, description="Taken off a monster's aim, and added to sneaking."
+    )
+    vantage: dict[Ground, Annotated[int, Field(ge=-6, le=6)]] = Field({}, description="Hexes of sight gained there.")
+    blight: dict[Ground, Annotated[float, Field(ge=0.1, le=50)]] = Field(
+        {}, description="How long the Blight takes to cross it, against 1. These are multiplied."
+    )
+
+
+class BeaconRule(Table):
+    """The chain of beacons. They are chosen from the land as it is."""
+
+    count: int = Field(3, ge=1, le=6, description="Light them all to win.")
+    nearest: int = Field(20, ge=2, le=60, description="The least distance from one to the next.")
+    furthest: int = Field(30, ge=2, le=60, description="The greatest.")
+    leg_cost: Positive = Field(42, description="Places are preferred whose route costs about this.")
+    boat: ItemId | None = Field(
+        None, description="Given at the start, where no route runs by land. Left out: such worlds are refused."
+    )
+    guardians: list[Annotated[str, name_in("monster")]] = Field(
+        [], description="For each beacon in turn. The last repeats."
+    )
+    holds: Count = Field(3, description="Turns for which a lit beacon holds the Blight back.")
+    heals: Count = Field(3, description="Health for each hero on lighting one. A fallen hero returns with it, too.")
+    prop: PropId | None = Field(None, description="Its drawing.")
+    lit_prop: PropId | None = Field(None, description="Its drawing, once lit.")
+
+
+class BlightRule(Table):
+    """It spreads from the start, from hex to neighbouring hex."""
+
+    grace: Count = Field(4, description="Turns before it starts.")
+    speed: float = Field(
+        3, gt=0, le=20, description="Hexes of plain ground a turn, at most. The difficulty's `slack` may slow it."
+    )
+    days_to_spare: Count = Field(4, description="It reaches no beacon sooner than this after the best route does.")
+    damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
+    color: Color = Field("#4a2560", description="What it makes of the ground.")
+    props: list[PropId] = Field([], description="What it leaves standing there.")
+
+
+class FightRule(Table):
+    """Monsters on the map, and meeting them."""
+
+    safe_radius: Count = Field(7, description="No monster starts this near the start.")
+    hexes_per_level: Positive = Field(22, description="Monsters gain a level for each so many hexes from the start.")
+    level_health: Count = Field(1, description="Health that a level adds.")
+    level_aim: Chance = Field(0.04, description="Aim that a level adds.")
+    night_aim: Chance = Field(0.1, description="Aim that night adds.")
+    night_boldness: int = Field(1, ge=0, le=6, description="Sight and movement that night adds.")
+    strike_slots: int = Field(2, ge=1, le=4, description="Each hero's slots in an attack. Each that passes is a wound.")
+    sneak_slots: int = Field(3, ge=1, le=8, description="Slots of stealth. The monster says how many must pass.")
+    fooled_turns: Positive = Field(2, description="Turns for which a monster ignores a party that sneaked past.")
+    flee_slots: int = Field(
+        2, ge=1, le=8, description="Slots of stealth. Unless all pass, the monster strikes once more."
+    )
+    flee_drops: Count = Field(1, description="Supplies lost in fleeing.")
+    forgotten_beyond: int = Field(12, ge=4, le=30, description="Monsters further from the party than this keep still.")
+    lair_brood: Count = Field(2, description="A lair spawns no more while this many monsters are near it.")
+
+
+class ShapingRule(Table):
+    """Burning and planting."""
+
+    burns: list[Ground] = Field([], description="What a fire takes, of the tiles that the party knows.")
+    fire_reach: int = Field(3, ge=1, le=10, description="How far from the party it runs.")
+    leaves: list[Ground] = Field([], description="What is left: the first of these that some terrain has.")
+    seed_reach: int = Field(3, ge=1, le=10, description="How far a seed grows into the unknown.")
+
+
+class ScoreRule(Table):
+    """Points at the end."""
+
+    beacon: Count = Field(300, description="For each beacon lit.")
+    win: Count = Field(600, description="For winning.")
+    hero: Count = Field(60, description="For each hero standing.")
+    spare_day: Count = Field(25, description="For each turn by which the last beacon beat the Blight.")
+    gold: Count = Field(2, description="For each coin.")
+    tiles_per_point: Positive = Field(4, description="Tiles seen that make one point.")
+
+
+class DifficultyRule(Entry):
+    """A difficulty."""
+
+    text: Text = Field("", description="One line for the player.")
+    supplies: Count = Field(12, description="At the start.")
+    monsters: Chance = Field(0.012, description="The chance of a monster on each newly seen tile.")
+    aim: float = Field(0, ge=-1, le=1, description="Added to every monster's aim.")
+    slack: float = Field(1.4, ge=1, le=10, description="The Blight leaves time for this multiple of the best route.")
+    score: float = Field(1, ge=0, le=100, description="Multiplies the score.")

@@ -1,0 +1,142 @@
+"""The expedition's components and resources."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from components.grid import HexPos
+
+
+@dataclass
+class Party:
+    """The token on the map. `route` is what is left of the walk under way, and `trail` all of the way so far."""
+
+    movement: float = 0
+    rested: bool = True
+    route: tuple[HexPos, ...] = ()
+    trail: list[HexPos] = field(default_factory=list)
+    watched: set[int] = field(default_factory=set)
+
+
+@dataclass
+class Hero:
+    kind: str
+    health: int
+
+
+@dataclass
+class Company:
+    """Who travels, and how hard the road is."""
+
+    heroes: list[Hero]
+    difficulty: str
+
+
+@dataclass
+class Stores:
+    supplies: int = 0
+    gold: int = 0
+    focus: int = 0
+    # Newly seen tiles that have not yet added up to a Focus.
+    insight: int = 0
+    items: list[str] = field(default_factory=list)
+    seeds: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Today:
+    day: int = 1
+    roll: tuple[bool, ...] = ()
+
+
+@dataclass
+class Beacon:
+    number: int
+    lit: bool = False
+
+
+@dataclass
+class Monster:
+    kind: str
+    level: int
+    health: int
+    guards: bool = False
+    fooled_for: int = 0
+    movement: float = 0
+    hunting: bool = False
+    pounced: bool = False
+    winded: bool = False
+
+
+@dataclass
+class Visited:
+    """On a site's tile: its event, the items on offer there, and what was chosen."""
+
+    event: str
+    offers: tuple[str, ...]
+    chosen: list[str] = field(default_factory=list)
+    used_up: bool = False
+
+
+@dataclass(frozen=True)
+class Foraged:
+    pass
+
+
+@dataclass
+class Blight:
+    """It holds each hex whose `arrival` is at most `level`. The level rises by `pace` a turn, once `wait` is over."""
+
+    origin: HexPos
+    corner: HexPos
+    arrival: NDArray[np.int32]
+    pace: int
+    wait: int
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class Roll:
+    """Slots as they fell. The first `sure` were bought with Focus."""
+
+    who: str
+    slots: tuple[bool, ...]
+    sure: int = 0
+    hostile: bool = False
+
+
+@dataclass
+class Encounter:
+    """The party faces a site's event, a monster, or both. When `over`, only the report is left to read."""
+
+    site: HexPos | None = None
+    monster: int | None = None
+    foe: str | None = None
+    # The choice that roused the monster, whose `victory` is at stake.
+    roused_by: str | None = None
+    round: int = 0
+    rolls: list[Roll] = field(default_factory=list)
+    report: list[str] = field(default_factory=list)
+    # The effects of the last choice, as the keys of an Effects table.
+    gains: list[dict[str, Any]] = field(default_factory=list)
+    over: bool = False
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`cause` is "won", "hunger", "monsters", "blight" or "mishap"."""
+
+    cause: str
+    text: str
+    score: int
+
+
+@dataclass
+class Chronicle:
+    """The last few things that happened, and how often each class, site and item has mattered."""
+
+    lines: list[str] = field(default_factory=list)
+    mattered: Counter[tuple[str, str]] = field(default_factory=Counter)

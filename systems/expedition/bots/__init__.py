@@ -1,0 +1,33 @@
+"""Bots play through the player's commands, and know only what the screen shows."""
+
+from collections.abc import Iterable, Sequence
+
+from components import Command
+from components.expedition.content import ClassRule, ItemRule
+from components.expedition.messages import Muster
+from components.expedition.state import Chronicle, Ending, Today
+from components.trial import Outcome, Trial
+from systems import resource, rules, try_resource
+from systems.expedition.bots.careful import CarefulBot
+from systems.expedition.bots.simple import BeelineBot, RandomBot
+
+
+def _setup(difficulty: str | None, party: Sequence[str]) -> list[Command]:
+    return [Muster(tuple(party), difficulty)]
+
+
+def _outcome() -> Outcome | None:
+    ending = try_resource(Ending)
+    if ending is None:
+        return None
+    tables: dict[str, Iterable[str]] = {
+        "class": rules().entries(ClassRule),
+        "site": rules().site,
+        "item": rules().entries(ItemRule),
+    }
+    counts = resource(Chronicle).mattered
+    mattered = {table: {key: counts[table, key] for key in entries} for table, entries in tables.items()}
+    return Outcome(ending.cause == "won", resource(Today).day, ending.cause, mattered)
+
+
+TRIAL = Trial({"careful": CarefulBot, "beeline": BeelineBot, "random": RandomBot}, _setup, _outcome)

@@ -1,0 +1,102 @@
+"""Asks each turn what a thoughtful player asks: push on, or spend a day on that detour?"""
+
+import esper
+
+from components import Command, Fog, HexPos, Site, reachable
+from components.expedition.content import SiteKeys
+from components.expedition.messages import Camp, EndDay, Plant, WalkTo
+from components.expedition.state import Encounter, Stores, Visited
+from systems import resource, rules, try_resource
+from systems.expedition.bots.chart import Chart, monsters_in_view
+from systems.expedition.bots.judgement import best_choice, vigor
+from systems.expedition.company import beacons, bonus, here, next_beacon, the_party, usual_movement
+from systems.expedition.forecast import days_until_blight
+from systems.expedition.ground import can_plant_at, forage_at
+from systems.expedition.options import LEAVE
+from systems.expedition.routes import party_costs
+from systems.expedition.shaping import palette_of
+
+_LOOKS_AROUND = 10
+_MOST_CHOICES_AT_A_SITE = 12
+
+
+class CarefulBot:
+    def __init__(self) -> None:
+        self._chart = Chart()
+        self._spare_days = 5.0
+        self._choices = 0
+
+    def __call__(self) -> Command:
+        if encounter := try_resource(Encounter):
+            self._choices += not encounter.monster
+            choice = best_choice(day_worth=3 if self._spare_days > 4 else 7)
+            return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else type(choice)(LEAVE)
+        self._choices = 0
+        goal = next_beacon() or here()
+        self._chart.update(goal, self._dangers())
+        self._spare_days = self._days_in_hand(goal)
+        if self._should_camp():
+            return Camp() if the_party()[2].rested else EndDay()
+        way = self._chart.way()
+        if planting := self._planting(way, goal):
+            return planting
+        if site := self._detour():
+            return WalkTo(site)
+        return WalkTo(way[min(4, len(way) - 1)]) if way else EndDay()
+
+    def _dangers(self) -> dict[HexPos, float]:
+        fear = 0.3 + 1.5 * (1 - vigor())
+        threats = [pos for pos, monster in monsters_in_view() if not (monster.guards or monster.fooled_for)]
+        return {near: fear * (3 - near.distance(pos)) for pos in threats for near in pos.spiral(2)}
+
+    def _days_in_hand(self, goal: HexPos) -> float:
+        """Before the Blight reaches the party, or any unlit beacon."""
+        pace = 0.88 * usual_movement(bonus("movement_slots"))
+        days, last = self._chart.cost_from(here()) / pace, goal
+        spare = [(days_until_blight(here()) or 0) + 1.0]
+        for later, pos in enumerate(pos for pos, beacon in beacons() if not beacon.lit):
+            days += last.distance(pos) * 1.8 / pace
+            spare.append((days_until_blight(pos) or 99) + 3 * later - days)
+            last = pos
+        return min(spare)
+
+    def _should_camp(self) -> bool:
+        party, supplies, found = the_party()[2], resource(Stores).supplies, forage_at(here())
+        hunted = any(monster.hunting for _, monster in monsters_in_view())
+        if (days_until_blight(here()) or 0) <= 1 or not party.rested:
+            return False
+        if supplies == 0 and found >= 2:
+            return self._spare_days > -3
+        if hunted or self._spare_days < 1:
+            return False
+        return (found >= 3 and supplies <= 3 + min(3, self._spare_days / 3)) or (
+            vigor() < 0.5 and supplies + found > 3 and self._spare_days > 2
+        )
+
+    def _detour(self) -> HexPos | None:
+        start, known = here(), resource(Fog).known
+        sites = [
+            (pos, site)
+            for tile, (pos, site) in sorted(esper.get_components(HexPos, Site))
+            if pos in known and 0 < pos.distance(start) <= 7 and not esper.has_component(tile, Visited)
+        ]
+        if not sites:
+            return None
+        near = reachable(start, _LOOKS_AROUND, party_costs())
+        allowance = max(1, min(7, 1.5 + self._spare_days * 0.7))
+        worthwhile = []
+        for pos, site in sites:
+            lair = rules().site[site.id].own(SiteKeys).spawns_every
+            if pos in near and (days_until_blight(pos) or 0) > near[pos] / 4 + 1 and not (lair and vigor() < 0.75):
+                extra = near[pos] + self._chart.cost_from(pos) - self._chart.cost_from(start)
+                if extra <= allowance:
+                    worthwhile.append((near[pos] + extra, pos))
+        return min(worthwhile)[1] if worthwhile else None
+
+    def _planting(self, way: list[HexPos], goal: HexPos) -> Plant | None:
+        """Open ground goes where the way ahead runs into the unknown."""
+        for seed in resource(Stores).seeds:
+            easy = all(rules().terrain[terrain].passable for terrain in palette_of(seed))
+            if way and way[-1] != goal and easy and palette_of(seed) and can_plant_at(way[-1]):
+                return Plant(seed, way[-1])
+        return None

@@ -1,0 +1,117 @@
+"""Meeting a monster: a few quick rounds."""
+
+import esper
+
+from components import HexPos
+from components.expedition.content import Effects, MonsterRule
+from components.expedition.messages import (
+    Befalls,
+    Chosen,
+    EncounterEnded,
+    Happened,
+    Hurt,
+    Met,
+    Morning,
+    PartyMoved,
+    Rolled,
+    Slain,
+)
+from components.expedition.settings import FightRule
+from components.expedition.state import Company, Encounter, Ending, Monster
+from systems import emit, has_resource, inbox, resource, rules, set_resource, stream, try_resource
+from systems.expedition.company import bonus, credit, monsters, name_of, the_party
+from systems.expedition.options import ATTACK, FEINT, FLEE, SNEAK, blow_of
+from systems.expedition.routes import party_costs
+
+
+class FightSystem(esper.Processor):
+    """Reads Met, Morning and Chosen. Writes the Encounter, the Monster, Hurt, Slain and Befalls."""
+
+    def process(self, dt: float) -> None:
+        if inbox(Morning, EncounterEnded) and not has_resource(Encounter):
+            _meet(next((entity for entity, _, monster in monsters() if monster.pounced), None))
+        for met in inbox(Met):
+            _meet(met.monster)
+        for chosen in inbox(Chosen):
+            encounter = resource(Encounter)
+            if encounter.monster and not chosen.option.startswith("."):
+                _round(encounter, encounter.monster, chosen)
+
+
+def _meet(entity: int | None) -> None:
+    if entity and not has_resource(Ending):
+        esper.component_for_entity(entity, Monster).pounced = False
+        encounter = try_resource(Encounter) or Encounter()
+        encounter.monster, encounter.foe, encounter.over = (
+            entity,
+            esper.component_for_entity(entity, Monster).kind,
+            False,
+        )
+        set_resource(encounter)
+
+
+def _round(encounter: Encounter, entity: int, chosen: Chosen) -> None:
+    monster, rule = esper.component_for_entity(entity, Monster), rules().table(FightRule)
+    encounter.round += 1
+    if chosen.option == ATTACK or (chosen.option == FEINT and chosen.succeeded):
+        monster.health -= chosen.passes
+        encounter.report.append(f"It takes {chosen.passes or 'no'} wound{'s' * (chosen.passes != 1)}.")
+    if chosen.option == ATTACK:
+        credit("strike_slots")
+    if monster.health <= 0:
+        _slay(encounter, entity, monster)
+        return
+    if not chosen.succeeded:
+        _strike_back(encounter, monster)
+    if chosen.option == SNEAK and chosen.succeeded:
+        monster.fooled_for, monster.hunting, encounter.over = rule.fooled_turns, False, True
+        encounter.report.append("It has not noticed you. For a while, you can walk right past it.")
+    elif chosen.option == FLEE:
+        _flee(encounter, entity, monster)
+
+
+def _strike_back(encounter: Encounter, monster: Monster) -> None:
+    roll, heroes = blow_of(monster).roll(stream("blows"), hostile=True), resource(Company).heroes
+    # Heroes draw blows by their health, so the weak are somewhat sheltered.
+    (seat,) = stream("targets").choices(range(len(heroes)), [hero.health for hero in heroes])
+    hits = sum(roll.slots)
+    encounter.rolls.append(roll)
+    encounter.report.append(f"{name_of(heroes[seat])} loses {hits} health." if hits else "Its blow misses.")
+    credit("armor")
+    emit(Rolled(roll))
+    if hits:
+        emit(Hurt(hits, "monsters", seat))
+
+
+def _slay(encounter: Encounter, entity: int, monster: Monster) -> None:
+    kinds = rules().entries(MonsterRule)
+    loot = {
+        "gold": kinds[monster.kind].gold + monster.level,
+        "supplies": max(0, kinds[monster.kind].meat + bonus("meat")),
+    }
+    esper.delete_entity(entity, immediate=True)
+    encounter.monster, encounter.over = None, True
+    encounter.report = ["It is slain."]
+    encounter.gains.append(loot)
+    credit("meat")
+    emit(Befalls(Effects.model_construct().model_copy(update=loot)))
+    emit(Happened(f"{kinds.name_of(monster.kind)} slain."))
+    emit(Slain(monster.kind))
+
+
+def _flee(encounter: Encounter, entity: int, monster: Monster) -> None:
+    token, start, party = the_party()
+    threat, cost, taken = esper.component_for_entity(entity, HexPos), party_costs(), {pos for _, pos, _ in monsters()}
+    ways = [pos for pos in start.neighbors() if cost(pos) is not None and pos not in taken]
+    # It needs a turn to pick up the trail.
+    monster.winded, encounter.over = True, True
+    dropped = {"supplies": -rules().table(FightRule).flee_drops}
+    encounter.report.append("You get away.")
+    encounter.gains.append(dropped)
+    emit(Befalls(Effects.model_construct().model_copy(update=dropped)))
+    if ways:
+        pos = max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:]))
+        party.trail.append(pos)
+        party.rested = False
+        esper.add_component(token, pos)
+        emit(PartyMoved(pos))

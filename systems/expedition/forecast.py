@@ -1,0 +1,25 @@
+"""When the Blight comes."""
+
+from components import HexPos
+from components.expedition.state import Blight
+from systems import resource
+from systems.expedition.spread import NEVER
+
+
+def arrival_at(pos: HexPos) -> int:
+    blight = resource(Blight)
+    q, r = pos - blight.corner
+    across, up = blight.arrival.shape
+    return blight.arrival.item(q, r) if 0 <= q < across and 0 <= r < up else NEVER
+
+
+def is_blighted(pos: HexPos) -> bool:
+    return arrival_at(pos) <= resource(Blight).level
+
+
+def days_until_blight(pos: HexPos) -> int | None:
+    """How many turns must end before it holds this hex, as things stand. None if it never will."""
+    blight, arrival = resource(Blight), arrival_at(pos)
+    if arrival >= NEVER:
+        return None
+    return 0 if arrival <= blight.level else blight.wait - (blight.level - arrival) // blight.pace

@@ -1,0 +1,118 @@
+"""Chooses the start and the beacons from the land as it is, by a bounded search."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from components import HexPos
+from components.errors import UserError
+from components.expedition.content import ItemRule
+from components.expedition.settings import BeaconRule
+from components.world import Landmarks, Seed
+from systems import open_land, resource, rules, terrain_rule_at, try_resource
+from systems.expedition.routes import own_cost
+from systems.expedition.spread import NEVER, UNIT, box_around, cost_grid, downhill, spread_from
+from systems.frame.chance import hex_rolls
+from systems.generation.grids import site_at
+
+_STARTS_TRIED = 4
+_STARTS_APART = 16
+_LEGS_TRIED = 10
+_PLACES_TRIED = 3
+_DETOUR_ROOM = 8
+
+
+@dataclass(frozen=True)
+class Journey:
+    """Each leg is the cheapest route to a beacon, without the hex that it leaves from."""
+
+    start: HexPos
+    legs: list[list[HexPos]]
+    boat: str | None
+
+    @property
+    def perks(self) -> list[Mapping[str, float]]:
+        return _perks(self.boat)
+
+
+def plan_journey() -> Journey:
+    rule, given = rules().table(BeaconRule), try_resource(Landmarks) or Landmarks()
+    if not any(terrain.passable for terrain in rules().terrain.values()):
+        raise UserError("An expedition needs ground to walk on, but no terrain is passable.")
+    if rule.nearest > rule.furthest:
+        raise UserError(f"beacons.nearest ({rule.nearest}) is over beacons.furthest ({rule.furthest}).")
+    if given.start and not terrain_rule_at(given.start).passable:
+        raise UserError(f"The map's start, at {given.start.q}, {given.start.r}, is on impassable ground.")
+    for boat in dict.fromkeys([None, rule.boat]):
+        for start in [given.start] if given.start else islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED):
+            search = _Search(start, boat)
+            if legs := search.through(given.beacons) if given.beacons else search.onward([]):
+                return Journey(start, legs, boat)
+    wanted = (
+        "the map's beacons" if given.beacons else f"{rule.count} beacons, {rule.nearest} to {rule.furthest} hexes apart"
+    )
+    means = "by land or by boat" if rule.boat else "by land (and beacons.boat names no boat)"
+    raise UserError(
+        f"This world has too little connected ground for an expedition: no route leads through {wanted}, {means}."
+    )
+
+
+class _Search:
+    def __init__(self, start: HexPos, boat: str | None) -> None:
+        self._start, self._perks = start, _perks(boat)
+        self._legs_left = _LEGS_TRIED
+
+    def through(self, beacons: tuple[HexPos, ...]) -> list[list[HexPos]] | None:
+        legs = []
+        for here, beacon in zip((self._start, *beacons), beacons, strict=False):
+            corner, shape = box_around([here, beacon], 4 * _DETOUR_ROOM)
+            field = spread_from(here, corner, cost_grid(corner, shape, lambda terrain: own_cost(terrain, self._perks)))
+            if field[beacon - corner] >= NEVER or beacon == here:
+                return None
+            legs.append(list(downhill(field, corner, beacon))[-2::-1])
+        return legs
+
+    def onward(self, legs: list[list[HexPos]]) -> list[list[HexPos]] | None:
+        if len(legs) == rules().table(BeaconRule).count:
+            return legs
+        self._legs_left -= 1
+        for leg in self._legs_from(legs[-1][-1] if legs else self._start) if self._legs_left >= 0 else ():
+            if whole := self.onward([*legs, leg]):
+                return whole
+        return None
+
+    def _legs_from(self, here: HexPos) -> Iterator[list[HexPos]]:
+        rule = rules().table(BeaconRule)
+        corner, shape = box_around([here], rule.furthest + _DETOUR_ROOM)
+        field = spread_from(here, corner, cost_grid(corner, shape, lambda terrain: own_cost(terrain, self._perks)))
+        qs, rs = np.indices(shape) + np.array(corner)[:, None, None]
+        from_here, from_start = (
+            (abs(qs - q) + abs(rs - r) + abs(qs + rs - q - r)) // 2 for q, r in (here, self._start)
+        )
+        gained = from_start - here.distance(self._start)
+        on_land = cost_grid(corner, shape, lambda terrain: own_cost(terrain, [])) < NEVER
+        suits = on_land & (field < NEVER) & (from_here >= rule.nearest) & (from_here <= rule.furthest) & (gained > 0)
+        # Best is a route of the usual cost that leads well away from the Blight. Chance decides among those.
+        flaw = abs(field / UNIT / rule.leg_cost - 1) + np.maximum(0, 0.8 - gained / np.maximum(1, from_here))
+        flaw += 0.25 * hex_rolls(resource(Seed).text, "beacon", qs, rs)
+        ranked = (
+            HexPos(int(q), int(r))
+            for q, r in np.column_stack([qs[suits], rs[suits]])[flaw[suits].argsort(kind="stable")]
+        )
+        free = (pos for pos in ranked if site_at(pos) is None)
+        for beacon in islice(_apart(free, rule.nearest // 2), _PLACES_TRIED):
+            yield list(downhill(field, corner, beacon))[-2::-1]
+
+
+def _perks(boat: str | None) -> list[Mapping[str, float]]:
+    return [rules().entries(ItemRule)[boat].costs] if boat else []
+
+
+def _apart(hexes: Iterator[HexPos], distance: int) -> Iterator[HexPos]:
+    kept: list[HexPos] = []
+    for pos in hexes:
+        if all(pos.distance(other) >= distance for other in kept):
+            kept.append(pos)
+            yield pos

@@ -1,0 +1,113 @@
+"""Arriving at a site, and what comes of a choice there."""
+
+from random import Random
+
+import esper
+
+from components import Coat, HexPos, LookChanged, Notice, Site
+from components.expedition.content import Effects, EventRule, ItemRule, SiteKeys
+from components.expedition.messages import Befalls, Chosen, Happened, Mattered, PartyMoved, Revealed, Slain
+from components.expedition.state import Encounter, Ending, Stores, Visited
+from components.world import Seed
+from systems import emit, has_resource, inbox, is_known, resource, rules, set_resource, tile_at, try_resource
+from systems.expedition.company import here, next_beacon
+from systems.expedition.forecast import is_blighted
+from systems.expedition.options import visit_at
+from systems.frame.chance import key_for
+from systems.generation.grids import site_at
+
+_OFFERS = 3
+_RUMOR_REACH = 16
+
+
+class SiteSystem(esper.Processor):
+    """Reads PartyMoved, Chosen and Slain. Writes Visited, the Encounter and Befalls."""
+
+    def process(self, dt: float) -> None:
+        for moved in inbox(PartyMoved):
+            if not (has_resource(Encounter) or has_resource(Ending)):
+                _arrive(moved.pos, moved.seeks)
+        encounter = try_resource(Encounter)
+        if encounter is None or encounter.site is None:
+            return
+        visit = visit_at(encounter.site)
+        choices = rules().entries(EventRule)[visit.event].choice
+        for chosen in inbox(Chosen):
+            if chosen.option.startswith("."):
+                key = chosen.option[1:]
+                effects = choices[key].success if chosen.succeeded else choices[key].failure
+                visit.chosen.append(key)
+                encounter.roused_by, encounter.over = key, not choices[key].stay
+                _befall(effects, encounter, visit)
+                # A site with a victory at stake lasts until that is won.
+                if not choices[key].stay and not (rouses(effects) and choices[key].victory.model_fields_set):
+                    _use_up(encounter.site, visit)
+        if inbox(Slain) and (choice := choices.get(encounter.roused_by or "")):
+            _befall(choice.victory, encounter, visit)
+            if not choice.stay:
+                _use_up(encounter.site, visit)
+
+
+class RumorSystem(esper.Processor):
+    """Reads Befalls. Writes Revealed, for the unknown sites that lie least out of the way."""
+
+    def process(self, dt: float) -> None:
+        for count in filter(None, (befalls.effects.rumors for befalls in inbox(Befalls))):
+            start, goal = here(), next_beacon() or here()
+            unknown = [
+                pos for pos in start.spiral(_RUMOR_REACH) if not is_known(pos) and site_at(pos) and not is_blighted(pos)
+            ]
+            told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.2 * pos.distance(goal))[:count]
+            names = [rules().site.name_of(site_at(pos) or "").lower() for pos in told]
+            emit(Happened(f"Marked on the map: {', '.join(names)}." if told else "The rumours come to nothing."))
+            emit(Revealed(tuple(near for pos in told for near in pos.spiral(1))))
+
+
+def rouses(effects: Effects) -> bool:
+    return bool(effects.monster or effects.ambush)
+
+
+def _arrive(pos: HexPos, seeks: bool) -> None:
+    tile = tile_at(pos)
+    site = esper.try_component(tile, Site) if tile else None
+    if not (tile and site):
+        return
+    visit = esper.try_component(tile, Visited)
+    if is_blighted(pos) or (visit and visit.used_up):
+        if seeks:
+            emit(Notice("The Blight has ruined this place." if is_blighted(pos) else "There is nothing more here."))
+    elif visit is None and (visit := _first_visit(site.id, pos)):
+        esper.add_component(tile, visit)
+        set_resource(Encounter(site=pos))
+    elif visit and seeks:
+        set_resource(Encounter(site=pos))
+
+
+def _first_visit(site: str, pos: HexPos) -> Visited | None:
+    """Events that this run has not met yet come first."""
+    rng = Random(key_for(resource(Seed).text, f"site {pos.q} {pos.r}"))
+    events = {key: rule.weight for key, rule in rules().entries(EventRule).items() if site in rule.at and rule.weight}
+    met = {visit.event for _, visit in esper.get_component(Visited)}
+    events = {key: weight for key, weight in events.items() if key not in met} or events
+    if not events:
+        return None
+    items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight}
+    by_luck = sorted(items, key=lambda key: rng.expovariate(items[key]))
+    offers = tuple(key for key in by_luck if key not in resource(Stores).items)[:_OFFERS]
+    return Visited(rng.choices(list(events), list(events.values()))[0], offers)
+
+
+def _befall(effects: Effects, encounter: Encounter, visit: Visited) -> None:
+    if effects.text:
+        encounter.report.append(effects.text)
+    encounter.gains.append(effects.model_dump(exclude_defaults=True))
+    emit(Befalls(effects, visit.offers))
+    emit(Mattered("site", site_at(encounter.site or here()) or ""))
+
+
+def _use_up(pos: HexPos, visit: Visited) -> None:
+    visit.used_up = True
+    tile, site = tile_at(pos), site_at(pos)
+    if tile and site and (prop := rules().site[site].own(SiteKeys).used_prop) and not is_blighted(pos):
+        esper.add_component(tile, Coat("#808080", 0, (prop,)))
+        emit(LookChanged((pos,)))

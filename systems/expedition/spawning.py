@@ -1,0 +1,85 @@
+"""Where monsters come from: new land, lairs, beacons, and choices that rouse one."""
+
+import esper
+
+from components import HexPos, Marker, Site
+from components.expedition.content import MonsterRule, SiteKeys
+from components.expedition.messages import Befalls, Discovered, Dusk, Met, MonsterAppeared, Slain
+from components.expedition.settings import BeaconRule, FightRule
+from components.expedition.state import Blight, Monster, Today, Visited
+from components.world import Seed
+from systems import emit, inbox, resource, rules, stream, terrain_at, terrain_rule_at
+from systems.expedition.company import beacons, difficulty, here, monsters
+from systems.expedition.forecast import is_blighted
+from systems.frame.chance import hex_rolls
+from systems.generation.grids import site_at
+
+_LAIR_RANGE = 5
+
+
+class SpawnSystem(esper.Processor):
+    """Reads Discovered, Dusk and Befalls. Writes monsters, MonsterAppeared and Met."""
+
+    def process(self, dt: float) -> None:
+        for discovered in inbox(Discovered):
+            _people(discovered.hexes)
+        if inbox(Dusk):
+            _breed()
+        for befalls in inbox(Befalls):
+            if befalls.effects.monster or befalls.effects.ambush:
+                if kind := befalls.effects.monster or _native(here()) or _native(here(), anywhere=True):
+                    emit(Met(_spawn(kind, here())))
+                else:
+                    # Rules without monsters: whatever was at stake is won.
+                    emit(Slain(""))
+
+
+def _people(hexes: tuple[HexPos, ...]) -> None:
+    guardians, origin = rules().table(BeaconRule).guardians, resource(Blight).origin
+    posts = {pos: beacon.number for pos, beacon in beacons()}
+    for pos in filter(posts.__contains__, hexes) if guardians else ():
+        _spawn(guardians[min(posts[pos], len(guardians) - 1)], pos, guards=True)
+    rolls = hex_rolls(resource(Seed).text, "monster", *zip(*hexes, strict=True))
+    for place in (rolls < difficulty().monsters).nonzero()[0]:
+        pos = hexes[place]
+        clear = pos.distance(origin) > rules().table(FightRule).safe_radius and pos.distance(here()) > 1
+        if clear and pos not in posts and not site_at(pos) and _is_free(pos) and (kind := _native(pos)):
+            _spawn(kind, pos)
+
+
+def _breed() -> None:
+    rule, day = rules().table(FightRule), resource(Today).day
+    for tile, (pos, site) in sorted(esper.get_components(HexPos, Site)):
+        every, visit = rules().site[site.id].own(SiteKeys).spawns_every, esper.try_component(tile, Visited)
+        if not every or (day + pos.q + pos.r) % every or pos.distance(here()) > rule.forgotten_beyond:
+            continue
+        brood = sum(at.distance(pos) <= _LAIR_RANGE for _, at, _ in monsters())
+        lively = brood < rule.lair_brood and not (visit and visit.used_up) and not is_blighted(pos)
+        if lively and _is_free(pos) and (kind := _native(pos)):
+            _spawn(kind, pos)
+
+
+def _is_free(pos: HexPos) -> bool:
+    return pos != here() and all(at != pos for _, at, _ in monsters())
+
+
+def _native(pos: HexPos, anywhere: bool = False) -> str | None:
+    terrain, ground, out = terrain_at(pos), terrain_rule_at(pos), pos.distance(resource(Blight).origin)
+    kinds = {
+        kind: rule.weight
+        for kind, rule in rules().entries(MonsterRule).items()
+        if rule.weight
+        and (
+            anywhere
+            or (out >= rule.beyond and (ground.passable if rule.on is None else ground.matches(terrain, rule.on)))
+        )
+    }
+    return stream("monster kinds").choices(list(kinds), list(kinds.values()))[0] if kinds else None
+
+
+def _spawn(kind: str, pos: HexPos, guards: bool = False) -> int:
+    rule, fight = rules().entries(MonsterRule)[kind], rules().table(FightRule)
+    level = pos.distance(resource(Blight).origin) // fight.hexes_per_level
+    emit(MonsterAppeared())
+    monster = Monster(kind, level, rule.health + level * fight.level_health, guards)
+    return esper.create_entity(pos, monster, Marker(rule.prop or "", "#ffffff" if rule.prop else "danger"))

@@ -1,0 +1,42 @@
+"""Supplies, gold, Focus, gear and seeds."""
+
+import esper
+
+from components.expedition.content import ItemRule
+from components.expedition.messages import Befalls, CompanyChanged, Discovered, Happened
+from components.expedition.settings import PartyRule
+from components.expedition.state import Stores, Today
+from systems import emit, inbox, resource, rules
+from systems.expedition.company import credit, most_focus
+from systems.expedition.options import item_in
+
+
+class StoresSystem(esper.Processor):
+    """Reads Befalls and Discovered. Writes Stores."""
+
+    def process(self, dt: float) -> None:
+        for befalls in inbox(Befalls):
+            stores, effects = resource(Stores), befalls.effects
+            stores.supplies = max(0, stores.supplies + effects.supplies)
+            stores.gold = max(0, stores.gold + effects.gold)
+            if (item := item_in(effects, befalls.offers)) and item not in stores.items:
+                stores.items.append(item)
+                emit(Happened(f"New gear: {rules().entries(ItemRule).name_of(item)}."))
+                emit(CompanyChanged())
+            if effects.seed:
+                stores.seeds.append(effects.seed)
+            _gain_focus(effects.focus)
+        for discovered in inbox(Discovered):
+            if resource(Today).day:
+                stores = resource(Stores)
+                gained, stores.insight = divmod(
+                    stores.insight + len(discovered.hexes), rules().table(PartyRule).tiles_per_focus
+                )
+                _gain_focus(gained)
+
+
+def _gain_focus(amount: int) -> None:
+    stores = resource(Stores)
+    stores.focus = max(0, min(most_focus(), stores.focus + amount))
+    if amount > 0 and stores.focus > rules().table(PartyRule).most_focus:
+        credit("most_focus")

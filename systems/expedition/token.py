@@ -1,0 +1,22 @@
+"""How the party looks on the map."""
+
+import esper
+
+from components import Marker, RulesChanged
+from components.expedition.messages import CompanyChanged, PartyMoved
+from components.expedition.settings import PartyRule
+from components.expedition.state import Today
+from systems import has_resource, inbox, rules, terrain_rule_at
+from systems.expedition.company import class_of, standing, the_party
+
+
+class TokenSystem(esper.Processor):
+    """Reads PartyMoved and CompanyChanged. Writes the party's Marker: the standing heroes, on a stand or in a boat."""
+
+    def process(self, dt: float) -> None:
+        if inbox(PartyMoved, CompanyChanged, RulesChanged) and has_resource(Today):
+            entity, pos, _ = the_party()
+            rule = rules().table(PartyRule)
+            stand = rule.boat_stand if terrain_rule_at(pos).shore else rule.stand
+            riders = tuple(class_of(hero).prop or "" for hero in standing())
+            esper.add_component(entity, Marker(stand or "", riders=riders))

@@ -1,0 +1,5 @@
+from systems import App
+
+
+def build(app: App) -> None:
+    pass
