@@ -10,6 +10,7 @@ LAYOUTS: dict[Orientation, Layout] = {"pointy": Layout("pointy", 240, 240), "fla
 NEAREST_ZOOM = 1.0
 PLAY_ZOOM = 0.4
 FURTHEST_ZOOM = 0.0125
+SMALLEST_INTERFACE = (1024, 640)
 
 
 @dataclass
@@ -25,6 +26,23 @@ class Camera:
     goal: Point | None = None
     goal_zoom: float = PLAY_ZOOM
     pivot: Point | None = None
+    wanted_interface_scale: float = 1
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In physical pixels."""
+        return max(1, round(self.width * self.pixel_ratio)), max(1, round(self.height * self.pixel_ratio))
+
+    @property
+    def roominess(self) -> float:
+        """How much larger than the usual the window is, in quarters. Everything grows with it."""
+        return max(1, int(4 * min(self.width / 1280, self.height / 720)) / 4)
+
+    @property
+    def interface_scale(self) -> float:
+        """Physical pixels to one of the theme's. The interface shrinks before it would overflow."""
+        fits = min(self.width / SMALLEST_INTERFACE[0], self.height / SMALLEST_INTERFACE[1])
+        return max(0.25, min(self.wanted_interface_scale * self.roominess, fits)) * self.pixel_ratio
 
     @property
     def scale(self) -> float:
@@ -46,6 +64,18 @@ class Camera:
     def to_screen(self, x: float, y: float) -> Point:
         left, bottom = self.origin
         return (x * self.scale - left) / self.pixel_ratio, (y * self.scale - bottom) / self.pixel_ratio
+
+    def resize(self, width: int, height: int, pixel_ratio: float) -> None:
+        before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio
+        if self.roominess != before:
+            self.zoom_by(self.roominess / before)
+            self.zoom = self.goal_zoom
+
+    def keep_in_view(self, point: Point, leash: float) -> None:
+        """Ease just so far that a world point is within this share of the window from the centre."""
+        (x, y), (from_x, from_y) = point, self.goal or (self.x, self.y)
+        across, up = leash * self.width / self.zoom, leash * self.height / self.zoom
+        self.goal = (min(max(from_x, x - across), x + across), min(max(from_y, y - up), y + up))
 
     def pan(self, dx: float, dy: float) -> None:
         """Move by screen pixels."""

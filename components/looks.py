@@ -1,12 +1,25 @@
 """Drawing as plain data. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme."""
 
+import re
 from dataclasses import dataclass
 
 from components.grid import HexPos, Point
 
+_COLOR = re.compile(r"[a-z_]+|#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
+
+
+class _Colored:
+    """Refuses what is no colour where it is written, and not later, when it is drawn."""
+
+    color: str
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.color, str) and _COLOR.fullmatch(self.color)):
+            raise ValueError(f'{self.color!r} is not a colour: write "#rrggbb", or a name from the theme')
+
 
 @dataclass(frozen=True)
-class Marker:
+class Marker(_Colored):
     """On any entity with a HexPos: stands a `[prop.ID]` there. It glides when the entity moves."""
 
     prop: str
@@ -18,7 +31,7 @@ class Marker:
 
 
 @dataclass(frozen=True)
-class Coat:
+class Coat(_Colored):
     """On a tile: stains it and all that stands on it, and adds props. Emit LookChanged after changing one.
 
     Unlike a Tint it is painted into the map, so thousands of them cost nothing from frame to frame.
@@ -30,7 +43,7 @@ class Coat:
 
 
 @dataclass(frozen=True)
-class Tint:
+class Tint(_Colored):
     """On any entity with a HexPos: washes that hex with a colour."""
 
     color: str
@@ -38,7 +51,7 @@ class Tint:
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(_Colored):
     """Through points in world pixels. Its width is in screen pixels, and one point makes a dot."""
 
     points: tuple[Point, ...]
@@ -48,7 +61,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Wash:
+class Wash(_Colored):
     """Hexes filled with a colour."""
 
     hexes: tuple[HexPos, ...]
@@ -57,7 +70,7 @@ class Wash:
 
 
 @dataclass(frozen=True)
-class Tag:
+class Tag(_Colored):
     """A few words in a small plate, centred on a point in world pixels."""
 
     point: Point

@@ -95,3 +95,10 @@ class Notice:
     """A line for the player, shown for a few seconds."""
 
     text: str
+
+
+def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:
+    """The hexes that look different after these events."""
+    kinds = (LookChanged, FogChanged) if with_fog else (LookChanged,)
+    hexes = [event.pos for event in events if isinstance(event, TileGrown | TerrainChanged)]
+    return hexes + [pos for event in events if isinstance(event, kinds) for pos in event.hexes]

@@ -50,6 +50,11 @@ class KeyUp:
 
 
 @dataclass(frozen=True)
+class TextTyped:
+    text: str
+
+
+@dataclass(frozen=True)
 class FocusLost:
     pass
 
@@ -61,7 +66,9 @@ class Resized:
     pixel_ratio: float = 1
 
 
-RawEvent = PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled | KeyDown | KeyUp | FocusLost | Resized
+RawEvent = (
+    PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled | KeyDown | KeyUp | TextTyped | FocusLost | Resized
+)
 
 
 @dataclass

@@ -27,6 +27,9 @@ class Spacing(BaseModel):
     radius: int
     button_padding: tuple[int, int]
     swatch: int
+    meter: int
+    minimap: tuple[int, int]
+    minimap_hex: float
 
 
 class Theme(BaseModel):
@@ -35,11 +38,19 @@ class Theme(BaseModel):
     colors: dict[str, str]
     text: dict[str, TextStyle]
     spacing: Spacing
+    # Names that a mod asked for in vain. They are found only while drawing, which goes on with a stand-in.
+    faults: set[str] = set()
+
+    def style(self, name: str) -> TextStyle:
+        if name not in self.text:
+            self.faults.add(f'"{name}" is not a text style of the theme. {suggestion(name, self.text)}')
+        return self.text.get(name) or self.text["body"]
 
     def rgba(self, color: str) -> Rgba:
         """A colour by its name here, or by its hex digits."""
         if not color.startswith("#") and color not in self.colors:
-            raise ValueError(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
+            self.faults.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
+            color = "danger"
         return parse_color(self.colors.get(color, color))
 
 

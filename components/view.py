@@ -1,13 +1,23 @@
 """The window's own resources. None of them changes play, and none is saved with it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from components.errors import UserError
 from components.grid import HexPos, Orientation, Point
+from components.keys import parse_keys
 
 Picker = Literal["rounding", "table"]
+T = TypeVar("T")
+
+
+def _keys(keys: str) -> str:
+    try:
+        return " ".join(parse_keys(keys))
+    except UserError as error:
+        raise ValueError(str(error).rstrip(".")) from None
 
 
 class Settings(BaseModel):
@@ -15,22 +25,82 @@ class Settings(BaseModel):
 
     orientation: Orientation = "pointy"
     picker: Picker = "rounding"
+    volume: float = Field(default=0.5, ge=0, le=1)
+    full_screen: bool = False
+    interface_scale: float = Field(default=1, ge=0.75, le=2)
+    reduced_motion: bool = False
+    # The mods that are switched on, in order, and those whose code the player has agreed to run.
+    mods: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
+    hints_seen: tuple[str, ...] = ()
+    keys: dict[str, Annotated[str, AfterValidator(_keys)]] = {}
 
 
 @dataclass
 class Clock:
-    """Seconds since the view opened. Play never reads it."""
+    """Seconds since the view opened. Play never reads it. After `awake_until`, the window may stop drawing."""
 
     now: float = 0
+    awake_until: float = 2
+
+    def stay_awake(self, seconds: float = 1) -> None:
+        self.awake_until = max(self.awake_until, self.now + seconds)
+
+
+class Rect(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def middle(self) -> Point:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] < self.right and self.bottom <= point[1] < self.top
+
+    def overlaps(self, other: "Rect") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
+        )
+
+    def joined(self, other: "Rect") -> "Rect":
+        return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+
+class Hotspot(NamedTuple):
+    """A panel (action None) or a button, in screen points."""
+
+    area: Rect
+    action: object = None
+    key: str | None = None
+    hint: str | None = None
+
+
+@dataclass
+class Hotspots:
+    """What the last frame drew, from back to front. While a panel is modal, only its own buttons are here."""
+
+    spots: list[Hotspot] = field(default_factory=list)
+    modal: str | None = None
+    first: object = None
+    otherwise: object = None
+    # Each panel that was wanted, with its place, and whether it had to give way.
+    panels: list[tuple[Rect, bool]] = field(default_factory=list)
 
 
 @dataclass
 class Pointer:
-    """`point` is on the screen. It is None when the pointer has left the window."""
+    """`point` is on the screen, or None outside the window. `cursor` is the hex that the keyboard points at."""
 
     point: Point | None = None
+    cursor: HexPos | None = None
     over_panel: bool = False
-    button_action: object = None
+    spot: Hotspot | None = None
+    # The button that has the keyboard, in a modal panel.
+    focus: Hotspot | None = None
+    by_keyboard: bool = False
 
 
 @dataclass
@@ -56,31 +126,20 @@ class Controls:
     intents: list[Intent] = field(default_factory=list)
     held: set[str] = field(default_factory=set)
     switched_on: set[str] = field(default_factory=set)
+    # This frame's typing, with "\b" for Backspace.
+    typed: str = ""
     # The diagram that has the hovered tile to itself, if any.
     diagram: str | None = None
+    # The binding that the next key is for.
+    rebinding: str | None = None
+    # While it is set, dragging with the left button does not pan, but holds the binding of "Click".
+    drag_paints: bool = False
 
     def pressed(self, name: str) -> bool:
         return any(intent.action == name for intent in self.intents)
 
-
-class Rect(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    def holds(self, point: Point) -> bool:
-        return self.left <= point[0] < self.right and self.bottom <= point[1] < self.top
-
-    def joined(self, other: "Rect") -> "Rect":
-        return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
-
-
-@dataclass
-class Hotspots:
-    """Where the last frame drew panels (action None) and their buttons, from back to front."""
-
-    areas: list[tuple[Rect, object]] = field(default_factory=list)
+    def asked(self, kind: type[T]) -> list[T]:
+        return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
 @dataclass
@@ -107,7 +166,8 @@ class Playback:
 
 @dataclass
 class Notices:
-    """Passing lines with the time at which each goes, and problems that stay until they are mended."""
+    """Passing lines with the time at which each goes, problems that stay until mended, and sounds to play."""
 
     passing: dict[str, float] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
+    sounds: list[str] = field(default_factory=list)

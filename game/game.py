@@ -18,7 +18,7 @@ from components.messages import LayTiles, ReloadRules
 from components.raw_input import RawInput
 from components.view import Playback, Settings
 from components.world import Draws, Seed
-from game.mods.code import raise_if_from_mod
+from game.mods.code import ModError, raise_if_from_mod
 from game.mods.loading import Loadout, prepare, read_rules
 from game.saves.continuing import differences, loadouts_for
 from game.saves.save_file import Origin, SaveFile, read_save
@@ -65,8 +65,9 @@ class Game:
         *,
         setup: Sequence[Command] = (),
         view: Mapping[str, Plugin] | None = None,
+        run_code: bool = True,
     ) -> None:
-        loadout = read_rules(prepare(mods, mode, view or {}))
+        loadout = read_rules(prepare(mods, mode, view or {}, run_code=run_code))
         with self._opening(loadout, Origin(seed=seed_text(seed), rules=loadout.rules.document)):
             self.play(*setup, Start())
 
@@ -112,8 +113,10 @@ class Game:
         try:
             esper.process(dt)
         except (Exception, SystemExit) as error:
-            self._intact = False
+            self._intact = resource(Mail).playing = False
             raise_if_from_mod(error, self.loadout.mods)
+            if (suspects := list(self.loadout.recipe.modules)) and not isinstance(error, UserError):
+                raise ModError(suspects, None, None, error) from error
             raise
 
     def settle(self) -> None:

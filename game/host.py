@@ -1,57 +1,150 @@
-"""What goes on around a game in a window: its saves, its settings, rules that are edited, mods that fail."""
+"""The program in the window: it runs one game at a time, and does what the pages ask."""
 
-import traceback
+from collections.abc import Sequence
 from pathlib import Path
+from random import randrange
 
+from components.camera import Camera
 from components.errors import UserError
-from components.view import Notices, Playback, Settings
+from components.keys import Bindings
+from components.menu import Menu, NewGame, ToTitle
+from components.raw_input import RawInput
+from components.view import Clock, Controls, Pointer, Settings
 from game.game import Game
-from game.mods.code import ModError
-from game.mods.watching import Watcher
-from game.saves.autosave import Autosave
+from game.mods.advice import warnings_about
+from game.mods.loading import prepare
+from game.mods.shelf import switched_on
+from game.plugins import VIEW
+from game.saves.save_file import Refusal
+from game.screens.requests import LoadGame, Quit, Shelves
+from game.screens.shelves import restock, switch_mods
 from game.settings import store_changes
+from game.sitting import Sitting
 from game.terminal import warn
 from systems import resource
 from systems.frame.notices import tell
 
 
 class Host:
-    def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
-        self.game = game
+    """`mods` were named on the command line. They go over those that the settings switch on."""
+
+    def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
+        self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
-        self._settings = settings
-        game.open_view(settings)
-        self._watcher, self._autosave = Watcher(game), Autosave(game)
-        for warning in warnings:
-            tell(warning)
+        self._sitting: Sitting | None = None
+        self._front: str | None = None
+        self._title_mods = settings.mods
+
+    @property
+    def game(self) -> Game:
+        assert self._sitting
+        return self._sitting.game
+
+    @property
+    def is_awake(self) -> bool:
+        """Whether the next frame could look any different."""
+        self.game.activate()
+        return bool(resource(RawInput).events) or resource(Clock).now < resource(Clock).awake_until
+
+    def begin(self, request: NewGame | LoadGame | ToTitle, warnings: Sequence[str] = ()) -> None:
+        """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
+        old = self._sitting
+        if old:
+            old.save()
+        game, notes = self._make(request)
+        for note in (notes := [*warnings, *notes]):
+            warn(note)
+        self._sitting, self._front = Sitting(game, self.settings, notes), None
+        if old:
+            old.game.activate()
+            camera, point = resource(Camera), resource(Pointer).point
+            old.close()
+            game.activate()
+            resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
+            resource(Pointer).point = point
+        if isinstance(request, ToTitle):
+            self._title_mods = self.settings.mods
+            modes = (prepare((), mode, VIEW).app.bindings for mode in ("expedition", "sandbox"))
+            resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
+
+    def tend(self) -> None:
+        assert self._sitting
+        self._sitting.tend()
 
     def frame(self, dt: float) -> None:
-        self._watcher.poll()
-        try:
-            self.game.step(dt)
-        except ModError as error:
-            self._halt(error)
-        self._autosave.after_frame()
-        if (settings := resource(Settings)) is not self._settings:
-            before, self._settings = self._settings, settings
-            try:
-                store_changes(before, settings)
-            except UserError as error:
-                tell(f"The setting was not stored. {error}")
+        assert self._sitting
+        self._sitting.frame(dt)
+        controls, menu = resource(Controls), resource(Menu)
+        switch_mods()
+        if menu.front != self._front:
+            self._front = menu.front
+            restock(menu.front)
+        self._keep_settings()
+        requests: list[NewGame | LoadGame | ToTitle | Quit] = [
+            action for action, _ in controls.intents if isinstance(action, NewGame | LoadGame | ToTitle | Quit)
+        ]
+        if menu.front == "title" and self.settings.mods != self._title_mods:
+            requests.append(ToTitle())
+        if requests:
+            self._grant(requests[0])
+
+    def ask_to_quit(self) -> None:
+        """As the window's close button does. A game that cannot be saved stays open, and says so."""
+        self.game.activate()
+        self._grant(
+            Quit(anyway=resource(Menu).front == "message" and Quit(True) in dict(resource(Shelves).offers).values())
+        )
 
     def close(self) -> Path | None:
         """Returns the game's save, if it has one."""
-        with self.game:
-            return self._autosave.close()
+        assert self._sitting
+        try:
+            return self._sitting.save()
+        finally:
+            self._sitting.close()
 
-    def _halt(self, error: ModError) -> None:
-        """The frame broke off halfway, so play stops for good. The view goes on, without that mod."""
-        warn("".join(traceback.format_exception(error.__cause__)) + str(error))
-        if error.mod.id in self.game.loadout.app.removed_plugins:
-            raise error
-        resource(Playback).halted = True
-        resource(Notices).problems["Play is paused. The last save is as it was: mend the mod, and load it."] = str(
-            error
-        )
-        self.game.loadout.app.remove_plugin(error.mod.id)
-        self.game.reschedule(view=True)
+    def _grant(self, request: NewGame | LoadGame | ToTitle | Quit) -> None:
+        assert self._sitting
+        try:
+            if isinstance(request, Quit):
+                if not request.anyway:
+                    self._sitting.save()
+                self.wants_to_quit = True
+            else:
+                self.begin(request)
+        except UserError as error:
+            self.game.activate()
+            shelves, menu = resource(Shelves), resource(Menu)
+            shelves.message, shelves.offers = (
+                str(error),
+                (("Quit without saving", Quit(True)),) * isinstance(request, Quit),
+            )
+            if isinstance(error, Refusal) and error.previous:
+                shelves.message, shelves.offers = error.reason, (("Open the save before it", LoadGame(error.previous)),)
+            menu.pages = [*(page for page in menu.pages if page != "message"), "message"]
+            resource(Clock).stay_awake()
+
+    def _make(self, request: NewGame | LoadGame | ToTitle) -> tuple[Game, list[str]]:
+        mods, notes = switched_on(self.settings)
+        mods += self._named
+        seed = str(randrange(1_000_000))
+        if isinstance(request, ToTitle):
+            try:
+                return Game(seed, mods, "title", view=VIEW, run_code=False), notes
+            except UserError:
+                return Game(seed, (), "title", view=VIEW), [*notes, "The mods have a fault: see the Mods page."]
+        if isinstance(request, LoadGame):
+            game = Game.load(request.path, mods, view=VIEW)
+        else:
+            game = Game(
+                seed if request.seed is None else request.seed, mods, request.mode, setup=request.setup, view=VIEW
+            )
+        return game, notes + game.notes + warnings_about(game.loadout)
+
+    def _keep_settings(self) -> None:
+        before, self.settings = self.settings, resource(Settings)
+        if before != self.settings:
+            try:
+                store_changes(before, self.settings)
+            except UserError as error:
+                tell(f"The setting was not stored. {error}")

@@ -1,5 +1,6 @@
 """Everything that the game is made of. To start another hex game, take the expedition off this list."""
 
+from game.screens import plugin as screens
 from systems.controls import plugin as controls
 from systems.expedition import plugin as expedition
 from systems.frame.app import Plugin
@@ -14,5 +15,6 @@ VIEW: dict[str, Plugin] = {
     "controls": controls.build,
     "hud": hud.build,
     "overlays": overlays.build,
+    "screens": screens.build,
     "render": render.build,
 }

@@ -25,7 +25,7 @@ def store_changes(before: Settings, after: Settings) -> None:
     stored = load_settings().model_copy(update=changes)
     make_folder(settings_file().parent)
     with replacing(settings_file()) as file:
-        tomli_w.dump(stored.model_dump(), file)
+        tomli_w.dump(stored.model_dump(mode="json"), file)
 
 
 def load_theme() -> Theme:

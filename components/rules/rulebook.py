@@ -131,13 +131,19 @@ class Rules:
 
     def table(self, model: type[T]) -> T:
         """The single table that was declared with this model."""
-        table: T = self._tables[model]
+        table: T = self._declared(model)
         return table
 
     def entries(self, model: type[T]) -> Catalog[T]:
         """The entries of the table that was declared with this model, or that it added keys to."""
-        catalog: Catalog[T] = self._tables[model]
+        catalog: Catalog[T] = self._declared(model)
         return catalog
+
+    def _declared(self, model: type[Table]) -> Any:
+        try:
+            return self._tables[model]
+        except KeyError:
+            raise LookupError(f"{model.__name__} was not declared with app.add_table or app.add_entries") from None
 
     def followed_by(self, document: Document) -> "Rules":
         """The rules of `document`, which remember the entries that it drops."""

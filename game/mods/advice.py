@@ -6,7 +6,7 @@ from components.errors import nearest
 from components.rules import Rules
 from game.mods.faults import Fault
 from game.mods.loading import Loadout
-from game.mods.survey import Survey
+from game.mods.survey import Survey, fallback_warning
 
 
 def slips(loadout: Loadout) -> Iterator[Fault]:
@@ -92,3 +92,9 @@ def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
 
 def _appears(names: list[str], rules: Rules, found: Survey) -> bool:
     return any(found.terrain[key] and rule.matches(key, names) for key, rule in rules.terrain.items())
+
+
+def warnings_about(loadout: Loadout) -> list[str]:
+    """What is worth saying whenever these mods are loaded."""
+    fallback = fallback_warning(loadout.rules) if loadout.layers else None
+    return [*loadout.app.warnings, *map(str, slips(loadout)), *filter(None, [fallback])]

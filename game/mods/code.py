@@ -12,21 +12,28 @@ from pathlib import Path
 from traceback import walk_tb
 from types import ModuleType
 
+import esper
+
 from components.errors import UserError
 from game.files import FileError, read_bytes
 from game.mods.mod import Mod
 from systems import App
 
 MOST_CODE_BYTES = 1_000_000
+_SCRATCH_WORLD = "hexfarer build"
 
 
 class ModError(UserError):
-    """An exception that came through a mod's code. It names the mod, the file and the line."""
+    """An exception that came through a mod's code, at `file` and `line`, or else from what some mods left behind."""
 
-    def __init__(self, mod: Mod, file: str, line: int | None, cause: BaseException) -> None:
+    def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
         what = str(cause) if isinstance(cause, UserError) else f"{type(cause).__name__}: {getattr(cause, 'msg', cause)}"
-        super().__init__(f'The mod "{mod.id}" failed in {file}, line {line}: {what}')
-        self.mod = mod
+        names = " or ".join(f'"{mod}"' for mod in mods)
+        where = (
+            f"failed in {file}, line {line}" if file else "may have left the world in a state that the game cannot use"
+        )
+        super().__init__(f"The mod {names} {where}: {what}")
+        self.mods = mods
 
 
 @contextmanager
@@ -47,7 +54,7 @@ def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
     owners = {os.path.realpath(path): mod for mod in mods if mod.path.is_dir() for path in mod.code()}
     for file, line in reversed(places):
         if (mod := owners.get(os.path.realpath(file))) and not isinstance(error, ModError):
-            raise ModError(mod, file, line, error) from error
+            raise ModError([mod.id], file, line, error) from error
 
 
 def fingerprint(mod: Mod) -> str | None:
@@ -65,7 +72,7 @@ def entry_file(mod: Mod) -> Path:
         try:
             tree = ast.parse(read_bytes(path, MOST_CODE_BYTES), str(path))
         except (SyntaxError, ValueError) as error:
-            raise ModError(mod, str(path), getattr(error, "lineno", 1), error) from None
+            raise ModError([mod.id], str(path), getattr(error, "lineno", 1), error) from None
         if path.parent == mod.path and any(getattr(node, "name", None) == "build" for node in tree.body):
             entries.append(path)
     if len(entries) != 1:
@@ -99,4 +106,13 @@ def _call_build(module: ModuleType, app: App, file: Path) -> None:
         signature(module.build).bind(app)
     except TypeError:
         raise FileError(file, "build must take one argument: def build(app)") from None
-    module.build(app)
+    # There is no game yet, so whatever goes straight into esper would be lost.
+    before = esper.current_world
+    esper.switch_world(_SCRATCH_WORLD)
+    try:
+        module.build(app)
+        if any(esper.get_entities()) or esper._processors:
+            raise FileError(file, "build runs before the game exists. Use app.add_system, and make entities on Start.")
+    finally:
+        esper.switch_world(before)
+        esper.delete_world(_SCRATCH_WORLD)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from components.errors import UserError
-from components.view import Notices
+from components.view import Clock, Notices
 from game.files import stamp_of
 from game.folders import user_folder
 from game.game import Game
@@ -45,6 +45,7 @@ class Watcher:
         game, pictures = self._game, PictureFiles()
         game.activate()
         problems = resource(Notices).problems
+        resource(Clock).stay_awake()
         try:
             loadout = read_rules(game.loadout.recipe, pictures)
         except UserError as error:

@@ -40,18 +40,25 @@ class Autosave:
         except UserError as error:
             resource(Notices).problems[PROBLEM] = str(error)
 
-    def close(self) -> Path | None:
+    def flush(self) -> Path | None:
         """Finish what is under way and save. Returns the game's save, if it has one; raises if saving fails."""
         self._game.activate()
-        self._writer.shutdown()
-        if self._writing and not self._writing[0].exception():
+        if self._writing and self._writing[0].exception() is None:
             self._finish()
+        self._writing = None
         if not resource(Playback).halted:
             self._game.reschedule(view=False)
-            self._game.settle()
-            if self._unsaved:
-                self._game.save()
+            try:
+                self._game.settle()
+                if self._unsaved:
+                    self._game.save()
+                    self._saved_commands = len(resource(Mail).taken)
+            finally:
+                self._game.reschedule(view=True)
         return self._game.slot.path if self._game.slot.path.exists() else None
+
+    def close(self) -> None:
+        self._writer.shutdown()
 
     @property
     def _unsaved(self) -> bool:

@@ -60,6 +60,8 @@ class Codec:
             }
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(value.item())
+        if isinstance(value, type):
+            raise UserError(f"The class {value.__name__} stands where an instance belongs: write {value.__name__}().")
         raise UserError(_cannot_save(kind))
 
     def decode(self, data: Json) -> Any:
@@ -94,10 +96,13 @@ class Codec:
         if isinstance(value, Enum):
             return {"type": name, "member": value.name}
         if not (is_dataclass(value) or hasattr(value, "_fields")):
-            raise UserError(_cannot_save(type(value)))
+            raise UserError(f"{name} cannot be saved: make it a @dataclass.")
         keys = [field.name for field in fields(value)] if is_dataclass(value) else value._fields
         try:
-            return {"type": name, "fields": {key: self.encode(getattr(value, key)) for key in keys}}
+            data = {"type": name, "fields": {key: self.encode(getattr(value, key)) for key in keys}}
+            # Attributes that are no fields, as when an annotation was forgotten.
+            extra = {key: self.encode(item) for key, item in getattr(value, "__dict__", {}).items() if key not in keys}
+            return data | {"extra": extra} if extra else data
         except UserError as error:
             raise UserError(f"{name}: {error}") from None
 
@@ -118,12 +123,14 @@ class Codec:
             raise Unreadable(name)
         try:
             instance = kind(**{key: item for key, item in values.items() if known.get(key)})
-        except (TypeError, ValueError):
-            raise Unreadable(name) from None
+        except (TypeError, ValueError) as error:
+            raise Unreadable(f"{name} (it no longer fits: {str(error).rpartition('() ')[2]})") from None
         if is_dataclass(kind):
             # What was saved stands, whatever __post_init__ made of it.
             for key in values.keys() & known.keys():
                 object.__setattr__(instance, key, values[key])
+            for key, item in data.get("extra", {}).items():
+                getattr(instance, "__dict__", {})[key] = self.decode(item)
         self.dropped_fields.update(f"{name}.{key}" for key in values.keys() - known.keys())
         return instance
 

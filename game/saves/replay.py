@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from components.errors import UserError
@@ -11,6 +12,8 @@ from game.saves.codec import Codec, Json, Unreadable
 from game.saves.continuing import alone, changed_keys, loadouts_for
 from game.saves.save_file import State, read_save
 from game.saves.snapshot import kind_of
+
+_SHOWN = 100
 
 
 def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[int, list[str]]:
@@ -40,7 +43,10 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[int, list[str]]
         if first is not None:
             where = f"The games part at command {first + 1} of {len(commands)}: {commands[first]!r:.200}"
         edited = [mod.name for mod in save.mods if mod.code and mod.code != prints[mod.id]]
-        found = [where, *(f'The code of "{name}" has changed since the save.' for name in edited), *found]
+        mixed = [
+            "Parts of this game were played with different mod code, which no replay can repeat."
+        ] * save.code_changed
+        found = [where, *(f'The code of "{name}" has changed since the save.' for name in edited), *mixed, *found]
     return len(commands), found
 
 
@@ -50,7 +56,11 @@ def _differences(saved: State, replayed: State) -> Iterator[str]:
     then, now = _facts(saved), _facts(replayed)
     for name in then | now:
         if then.get(name) != now.get(name):
-            yield f"{name}: {_shown(then.get(name))} in the save, {_shown(now.get(name))} in the replay."
+            texts = ["nothing" if each is None else json.dumps(each) for each in (then.get(name), now.get(name))]
+            alike = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))
+            start = max(0, alike - _SHOWN // 2)
+            saved_text, replayed_text = ("..." * bool(start) + text[start : start + _SHOWN] for text in texts)
+            yield f"{name}: {saved_text} in the save, {replayed_text} in the replay."
 
 
 def _facts(state: State) -> dict[str, Json]:
@@ -65,7 +75,3 @@ def _facts(state: State) -> dict[str, Json]:
             fields = data.get("fields") if isinstance(data, dict) else None
             facts |= {f"{name}.{key}": value for key, value in fields.items()} if fields else {name: data}
     return facts | {"The next entity's id": state.next_entity}
-
-
-def _shown(data: Json) -> str:
-    return "nothing" if data is None else f"{json.dumps(data):.100}"

@@ -2,12 +2,14 @@
 
 import json
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
+from components.errors import UserError
 from game.files import FileError, read_text
 from game.saves.codec import Json
 
@@ -53,9 +55,20 @@ class State(_Part):
     next_entity: int
 
 
+class About(_Part):
+    """For lists of saves. It is on the file's first line too."""
+
+    caption: str
+    details: str
+    finished: bool
+
+
 class SaveFile(_Part):
+    about: About
     mode: str
     mods: list[SavedMod]
+    # Whether some of the game was played with other code than the rest, which no replay can repeat.
+    code_changed: bool
     removed_plugins: list[str]
     origin: Origin
     state: State
@@ -69,7 +82,8 @@ def previous_of(path: Path) -> Path:
 
 def to_bytes(save: SaveFile) -> bytes:
     body = _compact(save)
-    return f'{{"format":"{FORMAT}","version":{VERSION},"checksum":{crc32(body)},\n"game":'.encode() + body + b"}\n"
+    head = _compact({"format": FORMAT, "version": VERSION, "checksum": crc32(body), "about": save.about})
+    return head[:-1] + b',\n"game":' + body + b"}\n"
 
 
 def read_save(path: Path) -> SaveFile:
@@ -77,17 +91,19 @@ def read_save(path: Path) -> SaveFile:
     try:
         return _read(path)
     except FileError as error:
-        raise refusal(path, error.cause) from None
+        raise Refusal(path, error.cause) from None
 
 
-def refusal(path: Path, cause: str) -> FileError:
-    try:
-        _read(previous_of(path))
-    except (FileError, ValueError):
-        return FileError(path, cause)
-    return FileError(
-        path, f"{cause.rstrip('.')}. The save before it is whole: hexfarer --load {shlex.quote(str(previous_of(path)))}"
-    )
+class Refusal(UserError):
+    """A save cannot be opened. `previous` is the save before it, if that one can."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        self.reason, self.previous = f"{path}: {cause.rstrip('.')}.", None
+        with suppress(FileError, ValueError):
+            _read(previous_of(path))
+            self.previous = previous_of(path)
+        offer = f" The save before it is whole: hexfarer --load {shlex.quote(str(self.previous))}"
+        super().__init__(self.reason + offer * bool(self.previous))
 
 
 def _read(path: Path) -> SaveFile:

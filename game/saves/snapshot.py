@@ -7,10 +7,12 @@ from pathlib import Path
 import esper
 
 from components import Command, HexPos, Sprite, Terrain
+from components.errors import UserError
 from components.rules import Rules
+from components.world import Caption
 from game.mods.loading import Loadout
 from game.saves.codec import Codec, Json, Unreadable
-from game.saves.save_file import Origin, SavedMod, SaveFile, State, TileColumns, refusal
+from game.saves.save_file import About, Origin, Refusal, SavedMod, SaveFile, State, TileColumns
 from systems import resource, rules, set_resource, try_resource
 from systems.frame.app import Declared
 from systems.frame.mail import Mail
@@ -34,6 +36,8 @@ class Archive:
 
     commands: list[Json] = field(default_factory=list)
     mods: dict[str, SavedMod] = field(default_factory=dict)
+    code_changed: bool = False
+    loaded_at: int | None = None
 
 
 def take_snapshot(loadout: Loadout, origin: Origin) -> SaveFile:
@@ -41,12 +45,22 @@ def take_snapshot(loadout: Loadout, origin: Origin) -> SaveFile:
     archive = try_resource(Archive) or Archive()
     set_resource(archive)
     archive.commands += [codec.encode(command) for command in mail.taken[len(archive.commands) :]]
-    for layer in loadout.layers:
-        mod_id = layer.mod.id
-        archive.mods[mod_id] = SavedMod(id=mod_id, name=layer.name, code=loadout.recipe.fingerprints.get(mod_id))
+    now = {
+        layer.mod.id: SavedMod(id=layer.mod.id, name=layer.name, code=loadout.recipe.fingerprints.get(layer.mod.id))
+        for layer in loadout.layers
+    }
+    if archive.loaded_at is not None and len(mail.taken) > archive.loaded_at:
+        codes = [{key: mod.code for key, mod in mods.items() if mod.code} for mods in (archive.mods, now)]
+        archive.code_changed |= codes[0] != codes[1]
+    if archive.loaded_at != len(mail.taken):
+        archive.mods |= now
+    caption = try_resource(Caption) or Caption(f"{loadout.app.mode.capitalize()}, {len(resource(Tiles).at):,} tiles")
+    details = ", ".join([f"Seed {origin.seed[:60]}", *(mod.name for mod in archive.mods.values())])
     return SaveFile(
+        about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
         mode=loadout.app.mode,
         mods=list(archive.mods.values()),
+        code_changed=archive.code_changed,
         removed_plugins=loadout.app.removed_plugins,
         origin=origin,
         state=_state(codec),
@@ -82,6 +96,8 @@ def _state(codec: Codec) -> State:
         ],
         terrains=list(terrains),
     )
+    if unknown := [terrain for terrain in terrains if not rules().terrain.defines(terrain)]:
+        raise UserError(f'A tile has the terrain "{unknown[0]}", which the rules lack. Change tiles with set_terrain.')
     # esper tells the next id only by using it up, and that would make saving change the game.
     next_entity = int(repr(esper._entity_count).strip("count()"))
     return State(
@@ -100,11 +116,13 @@ def restore(save: SaveFile, path: Path) -> list[str]:
         put_in_force(Rules(rules().schema, rules().document, save.state.retired))
         dormant = _restore_entities(save.state, codec)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise refusal(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
+        raise Refusal(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
     mail = resource(Mail)
     # The commands stay encoded: nothing in a running game reads those that were taken.
     mail.taken, mail.trail = [Command()] * len(save.commands), list(save.trail)
-    set_resource(Archive(list(save.commands), {mod.id: mod for mod in save.mods}))
+    set_resource(
+        Archive(list(save.commands), {mod.id: mod for mod in save.mods}, save.code_changed, len(save.commands))
+    )
     notes = []
     if dormant:
         listed = ", ".join(f"{count} {kind}" for kind, count in sorted(dormant.items()))
@@ -135,9 +153,9 @@ def _restore_entities(state: State, codec: Codec) -> Counter[str]:
         for data in encoded:
             try:
                 esper.add_component(entity, codec.decode(data))
-            except Unreadable:
+            except Unreadable as reason:
                 kept.append(data)
+                dormant[str(reason)] += 1
         if kept:
             esper.add_component(entity, Dormant(kept))
-            dormant.update(map(kind_of, kept))
     return dormant

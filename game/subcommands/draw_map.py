@@ -10,11 +10,12 @@ from game.files import FileError, replacing
 from game.maps.csv_map import write_csv
 from game.maps.png_map import write_png
 from game.maps.region import region
+from game.mods.advice import warnings_about
 from game.mods.code import blaming
 from game.mods.faults import quoted
 from game.mods.loading import load
 from game.settings import load_theme
-from game.subcommands.options import chosen_seed, stored_settings, warnings_about
+from game.subcommands.options import chosen_seed, stored_settings
 from game.terminal import say, warn, with_progress, without_progress
 from systems.generation.endless import EndlessWorld
 

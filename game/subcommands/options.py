@@ -5,9 +5,6 @@ from random import randrange
 from components.errors import UserError
 from components.view import Settings
 from game.game import seed_text
-from game.mods.advice import slips
-from game.mods.loading import Loadout
-from game.mods.survey import fallback_warning
 from game.settings import load_settings
 
 
@@ -21,8 +18,3 @@ def stored_settings() -> tuple[Settings, list[str]]:
         return load_settings(), []
     except UserError as error:
         return Settings(), [f"The default settings are in use. {error}"]
-
-
-def warnings_about(loadout: Loadout) -> list[str]:
-    fallback = fallback_warning(loadout.rules) if loadout.layers else None
-    return [*loadout.app.warnings, *map(str, slips(loadout)), *filter(None, [fallback])]

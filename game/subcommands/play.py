@@ -6,11 +6,11 @@ import signal
 from pathlib import Path
 
 from components.errors import UserError
-from game.game import Game
+from components.menu import NewGame, ToTitle
 from game.host import Host
-from game.plugins import VIEW
-from game.subcommands.options import chosen_seed, stored_settings, warnings_about
-from game.terminal import say, warn
+from game.screens.requests import LoadGame
+from game.subcommands.options import stored_settings
+from game.terminal import say
 from game.window.opening import open_window
 
 
@@ -19,19 +19,18 @@ def play(
 ) -> None:
     if save and (seed is not None or sandbox):
         raise UserError("A save has its own seed and mode, so --load takes neither --seed nor --sandbox.")
-    if save:
-        game = Game.load(save, mods, view=VIEW)
-    else:
-        game = Game(chosen_seed(seed), mods, "sandbox" if sandbox else "expedition", view=VIEW)
     settings, warnings = stored_settings()
-    warnings += game.notes + warnings_about(game.loadout)
-    for warning in warnings:
-        warn(warning)
+    host = Host(settings.model_copy(update=overrides), mods)
+    if save:
+        host.begin(LoadGame(save), warnings)
+    elif seed is not None or mods or sandbox:
+        host.begin(NewGame("sandbox" if sandbox else "expedition", seed), warnings)
+    else:
+        host.begin(ToTitle(), warnings)
     if verbose:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("hexfarer").setLevel(logging.INFO)
 
-    host = Host(game, settings.model_copy(update=overrides), warnings)
     run = open_window(host)
     # Ctrl+C waits for the end of the frame, where the game can be saved.
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -11,9 +11,9 @@ from components.errors import UserError
 from components.trial import Outcome
 from game.files import make_folder
 from game.game import seed_text
+from game.mods.advice import warnings_about
 from game.mods.loading import load
 from game.simulation import Series, play_all
-from game.subcommands.options import warnings_about
 from game.terminal import say, warn, with_progress
 
 MOST_GAMES = 100_000

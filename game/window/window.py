@@ -1,8 +1,11 @@
 """Passes the window's events to a game, and steps it once a frame."""
 
+from datetime import datetime
+
 import arcade
 from pyglet.window import key, mouse
 
+from components.errors import UserError
 from components.keys import KEY_NAMES
 from components.raw_input import (
     ButtonDown,
@@ -17,13 +20,21 @@ from components.raw_input import (
     RawInput,
     Resized,
     Scrolled,
+    TextTyped,
 )
+from components.view import Controls
+from game.files import make_folder, replacing
+from game.folders import user_folder
 from game.host import Host
+from game.mods.watching import POLL_SECONDS
 from systems import resource
+from systems.frame.notices import tell
 
 SIZE = (1280, 720)
 SMALLEST_SIZE = (640, 400)
+_FRAME = 1 / 60
 _LONGEST_FRAME = 0.1
+_RESTING_FRAME = 1.0
 
 _BUTTONS: dict[int, MouseButton] = {
     mouse.LEFT: "Click",
@@ -49,7 +60,7 @@ _KEYS: dict[int, str] = {
 class GameWindow(arcade.Window):
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._dt = 0.0
+        self._dt, self._awake, self._hidden = 0.0, True, False
         # Shaders smooth the edges: multisampling would triple a frame's cost on a software renderer.
         super().__init__(*SIZE, "Hexfarer", resizable=True, antialiasing=False, vsync=True)
         self.set_minimum_size(*SMALLEST_SIZE)
@@ -59,10 +70,41 @@ class GameWindow(arcade.Window):
         self._dt += delta_time
         if self._host.wants_to_quit:
             arcade.exit()
+        self._host.tend()
+        if self._host.settings.full_screen != self.fullscreen:
+            self.set_fullscreen(self._host.settings.full_screen)
+            self.on_resize(*self.get_size())
+        self._pace(self._host.is_awake and not self._hidden)
+        # Now and then even at rest, for notices that expire and for saving.
+        if self._awake or self._dt >= _RESTING_FRAME:
+            super().draw(delta_time)
+
+    def draw(self, dt: float) -> None:
+        """`on_update` draws: arcade's own timer skips a frame whenever a tick comes a little early."""
 
     def on_draw(self) -> None:
-        dt, self._dt = min(self._dt, _LONGEST_FRAME), 0
+        dt, self._dt = min(self._dt, _LONGEST_FRAME) if self._awake else self._dt, 0
+        game = self._host.game
         self._host.frame(dt)
+        if self._host.game is not game:
+            self._host.frame(0)
+        elif resource(Controls).pressed("screenshot"):
+            _save_screenshot()
+
+    def on_close(self) -> None:
+        self._host.ask_to_quit()
+
+    def on_hide(self) -> None:
+        self._hidden = True
+
+    def on_show(self) -> None:
+        self._hidden = False
+
+    def on_expose(self) -> None:
+        self.on_resize(*self.get_size())
+
+    def on_text(self, text: str) -> None:
+        self._report(TextTyped(text))
 
     def on_resize(self, width: int, height: int) -> None:
         self._report(Resized(*self.get_size(), self.get_pixel_ratio()))
@@ -107,3 +149,20 @@ class GameWindow(arcade.Window):
     def _report(self, event: RawEvent) -> None:
         self._host.game.activate()
         resource(RawInput).events.append(event)
+        self._pace(not self._hidden)
+
+    def _pace(self, awake: bool) -> None:
+        if awake != self._awake:
+            self._awake, self._dt = awake, 0
+            self.set_update_rate(_FRAME if awake else POLL_SECONDS)
+
+
+def _save_screenshot() -> None:
+    path = user_folder("screenshots") / f"hexfarer-{datetime.now():%Y-%m-%d-%H%M%S-%f}.png"
+    try:
+        make_folder(path.parent)
+        with replacing(path) as file:
+            arcade.get_image().convert("RGB").save(file, "PNG", compress_level=3)
+        tell(f"Saved {path}")
+    except UserError as error:
+        tell(str(error))

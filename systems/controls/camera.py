@@ -6,7 +6,7 @@ import esper
 
 from components.camera import Camera
 from components.grid import Layout
-from components.view import Controls
+from components.view import Clock, Controls, Settings
 from components.world import Home
 from systems import resource, try_resource
 
@@ -36,7 +36,9 @@ class CameraSystem(esper.Processor):
         for intent in controls.intents:
             if intent.action in ("zoom in", "zoom out"):
                 camera.zoom_by(ZOOM_PER_PRESS if intent.action == "zoom in" else 1 / ZOOM_PER_PRESS)
-        _ease(camera, dt)
+        if camera.goal or camera.zoom != camera.goal_zoom:
+            resource(Clock).stay_awake(0.2)
+            _ease(camera, math.inf if resource(Settings).reduced_motion else dt)
 
 
 def _ease(camera: Camera, dt: float) -> None:

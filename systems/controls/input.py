@@ -5,7 +5,9 @@ import math
 import esper
 
 from components.camera import Camera
+from components.grid import Layout
 from components.keys import Bindings
+from components.menu import Adjust
 from components.raw_input import (
     ButtonDown,
     ButtonUp,
@@ -18,9 +20,11 @@ from components.raw_input import (
     RawInput,
     Resized,
     Scrolled,
+    TextTyped,
 )
 from components.view import Clock, Controls, Hotspots, Intent, Pointer
 from systems import resource
+from systems.controls.focus import Focus
 
 DRAG_THRESHOLD = 6
 ZOOM_PER_NOTCH = 2**0.25
@@ -35,15 +39,21 @@ class InputSystem(esper.Processor):
         self._pressed_action: object = None
         self._dragging = False
         self._held: dict[str, str] = {}
+        self._focus = Focus()
 
     def process(self, dt: float) -> None:
-        resource(Clock).now += dt
-        raw, controls = resource(RawInput), resource(Controls)
-        controls.intents = []
+        clock, raw, controls = resource(Clock), resource(RawInput), resource(Controls)
+        clock.now += dt
+        controls.intents, controls.typed = [], ""
+        self._focus.follow_panel()
+        if resource(Hotspots).modal:
+            self._held.clear()
         events, raw.events = raw.events, []
         for event in events:
             self._handle(event)
         controls.held = set(self._held.values())
+        if events or controls.held:
+            clock.stay_awake()
         self._look_under_pointer()
 
     def _handle(self, event: RawEvent) -> None:
@@ -52,44 +62,74 @@ class InputSystem(esper.Processor):
             self._move_pointer(event.x, event.y)
         match event:
             case ButtonDown():
-                self._press, self._dragging = event, False
-                self._pressed_on_panel, self._pressed_action = pointer.over_panel, pointer.button_action
+                self._begin_press(event)
             case ButtonUp() if self._press and self._press.button == event.button:
                 self._release(event)
             case Scrolled() if not pointer.over_panel:
                 camera.zoom_by(ZOOM_PER_NOTCH ** max(-40, min(40, event.notches)), pointer.point)
             case KeyDown():
-                if binding := resource(Bindings).for_key(f"Ctrl+{event.key}" if event.ctrl else event.key):
-                    self._held[event.key] = binding.name
-                    self._ask_for(binding.name)
+                self._key_down(event)
             case KeyUp():
                 self._held.pop(event.key, None)
+            case TextTyped():
+                resource(Controls).typed += "".join(filter(str.isprintable, event.text))
             case FocusLost():
                 self._held.clear()
                 self._press = None
             case PointerLeft() if not self._press:
                 pointer.point = None
             case Resized():
-                camera.width, camera.height, camera.pixel_ratio = event.width, event.height, event.pixel_ratio
+                camera.resize(event.width, event.height, event.pixel_ratio)
+
+    def _key_down(self, event: KeyDown) -> None:
+        key, controls = f"Ctrl+{event.key}" if event.ctrl else event.key, resource(Controls)
+        binding = resource(Bindings).for_key(key)
+        controls.typed += "\b" * (key == "Backspace")
+        if name := controls.rebinding:
+            controls.rebinding = None
+            if key != "Escape":
+                self._ask_for(Adjust("keys", resource(Bindings).rebound(name, key)))
+        elif resource(Hotspots).modal:
+            action = self._focus.take(key)
+            if action is not None or (binding and binding.always and len(key) > 1):
+                self._ask_for(binding.name if action is None and binding else action)
+        elif binding:
+            self._held[event.key] = binding.name
+            self._ask_for(binding.name)
 
     def _move_pointer(self, x: float, y: float) -> None:
         pointer = resource(Pointer)
-        if self._press and not self._pressed_on_panel:
+        if self._press and not self._pressed_on_panel and "Click" not in self._held:
             pressed_at = (self._press.x, self._press.y)
             # The first move counts from the press, so that the grabbed point stays under the pointer.
             last_x, last_y = pointer.point if self._dragging and pointer.point else pressed_at
             self._dragging |= math.dist((x, y), pressed_at) > DRAG_THRESHOLD
             if self._dragging:
                 resource(Camera).pan(last_x - x, last_y - y)
-        pointer.point = (x, y)
+        pointer.point, pointer.cursor, pointer.by_keyboard = (x, y), None, False
         self._look_under_pointer()
+        if "Click" in self._held:
+            self._ask_for("stroke")
+
+    def _begin_press(self, event: ButtonDown) -> None:
+        pointer, controls = resource(Pointer), resource(Controls)
+        self._held.pop("Click", None)
+        self._press, self._dragging, controls.rebinding = event, False, None
+        self._pressed_on_panel, self._pressed_action = pointer.over_panel, pointer.spot and pointer.spot.action
+        binding = resource(Bindings).for_key("Click")
+        if controls.drag_paints and event.button == "Click" and binding and not pointer.over_panel:
+            self._held["Click"] = binding.name
+            self._ask_for(binding.name)
 
     def _release(self, event: ButtonUp) -> None:
-        pointer = resource(Pointer)
+        spot = resource(Pointer).spot
         self._press = None
+        if self._held.pop("Click", None):
+            return
         if self._pressed_on_panel:
-            action = pointer.button_action
-            if action is not None and action == self._pressed_action and event.button == "Click":
+            action = spot.action if spot and spot.action == self._pressed_action else None
+            action = resource(Hotspots).otherwise if action is None else action
+            if action is not None and event.button == "Click":
                 self._ask_for(action)
         elif not self._dragging and (binding := resource(Bindings).for_key(event.button)):
             self._ask_for(binding.name)
@@ -97,11 +137,11 @@ class InputSystem(esper.Processor):
     def _ask_for(self, action: object) -> None:
         pointer, controls = resource(Pointer), resource(Controls)
         point = resource(Camera).to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
-        controls.intents.append(Intent(action, point))
+        controls.intents.append(Intent(action, resource(Layout).center(pointer.cursor) if pointer.cursor else point))
         if isinstance(action, str):
             controls.switched_on ^= {action}
 
     def _look_under_pointer(self) -> None:
-        pointer = resource(Pointer)
-        hits = [action for area, action in resource(Hotspots).areas if pointer.point and area.holds(pointer.point)]
-        pointer.over_panel, pointer.button_action = bool(hits), hits[-1] if hits else None
+        pointer, hotspots = resource(Pointer), resource(Hotspots)
+        hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
+        pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None

@@ -9,7 +9,7 @@ from components import Command, HexPos
 from components.camera import Camera
 from components.grid import Layout, Point, TablePicker
 from components.keys import Bindings
-from components.view import Controls, Hover, Pointer, Settings
+from components.view import Controls, Hotspots, Hover, Pointer, Settings
 from systems import is_known, resource, send
 
 _table_picker = cache(TablePicker)
@@ -22,7 +22,9 @@ class PickingSystem(esper.Processor):
         pointer, hover = resource(Pointer), resource(Hover)
         on_map = pointer.point if not pointer.over_panel else None
         hover.point = resource(Camera).to_world(*on_map) if on_map else None
-        hover.pos = _pick(hover.point) if hover.point else None
+        if pointer.cursor and not resource(Hotspots).modal:
+            hover.point = resource(Layout).center(pointer.cursor)
+        hover.pos = pick(hover.point) if hover.point else None
         hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
 
         for action, point in resource(Controls).intents:
@@ -31,11 +33,13 @@ class PickingSystem(esper.Processor):
                 send(action)
             elif binding and binding.command:
                 send(binding.command)
-            elif binding and binding.on_tile and point and is_known(pos := _pick(point)):
-                send(binding.on_tile(pos))
+            elif binding and binding.on_tile and point:
+                pos = pick(point)
+                if (is_known(pos) or binding.anywhere) and (command := binding.on_tile(pos)):
+                    send(command)
 
 
-def _pick(point: Point) -> HexPos:
+def pick(point: Point) -> HexPos:
     x, y = point
     if resource(Settings).picker == "table":
         return _table_picker(resource(Layout)).pick(math.floor(x), math.floor(y))

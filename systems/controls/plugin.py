@@ -1,6 +1,7 @@
 from components.view import Clock, Controls, Hotspots, Hover, Pointer
 from systems import App
 from systems.controls.camera import CameraSystem
+from systems.controls.cursor import MOVES, CursorSystem
 from systems.controls.input import InputSystem
 from systems.controls.picking import PickingSystem
 from systems.controls.settings import SettingsSystem
@@ -11,12 +12,16 @@ def build(app: App) -> None:
         app.add_resource(kind())
     app.add_system(InputSystem(), "input")
     app.add_system(SettingsSystem(), "input", after="InputSystem")
-    app.add_system(CameraSystem(), "input", after="SettingsSystem")
+    app.add_system(CursorSystem(), "input", after="SettingsSystem")
+    app.add_system(CameraSystem(), "input", after="CursorSystem")
     app.add_system(PickingSystem(), "picking")
     for direction in ("Left", "Right", "Up", "Down"):
-        app.bind_key(f"pan {direction.lower()}", direction, "Pan (or drag)")
-    app.bind_key("zoom in", "+ PageUp", "Zoom in (or the wheel)")
+        app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
+    for name, key in zip(MOVES, "WASD", strict=True):
+        app.bind_key(name, key, f"Move the {name}")
+    app.bind_key("zoom in", "+ PageUp", "Zoom in")
     app.bind_key("zoom out", "- PageDown", "Zoom out")
     app.bind_key("home", "Home", "Centre the view")
     app.bind_key("orientation", "F5", "Flat or pointy hexes")
-    app.bind_key("picker", "F6", "The mouse's picker: rounding or table")
+    app.bind_key("picker", "F6", "Rounding or table picker")
+    app.bind_key("full screen", "F11", "Full screen", always=True)

@@ -1,34 +1,43 @@
-"""Changes the settings by key, and keeps the layout in step with them."""
+"""Changes the settings, and keeps the layout, the keys and the interface's scale in step with them."""
 
 import esper
 
 from components.camera import LAYOUTS, Camera
 from components.grid import Layout
+from components.keys import Bindings
+from components.menu import Adjust, Rebind
 from components.view import Controls, Settings
 from systems import resource, set_resource
 from systems.frame.notices import tell
 
+_SWITCHES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
+
 
 class SettingsSystem(esper.Processor):
-    """Reads Controls. Writes Settings, Layout and Camera."""
+    """Reads Controls. Writes Settings, Bindings, Layout and Camera."""
 
     def process(self, dt: float) -> None:
-        controls = resource(Controls)
-        if controls.pressed("orientation"):
-            _switch("orientation", "flat", "pointy")
-        if controls.pressed("picker"):
-            _switch("picker", "rounding", "table")
+        controls, camera = resource(Controls), resource(Camera)
+        for name, (one, other) in _SWITCHES.items():
+            if controls.pressed(name):
+                key = name.replace(" ", "_")
+                _adjust(key, value := other if getattr(resource(Settings), key) == one else one)
+                if isinstance(value, str):
+                    tell(f"{name.capitalize()}: {value}")
+        for adjust in controls.asked(Adjust):
+            _adjust(adjust.setting, dict(adjust.value) if adjust.setting == "keys" else adjust.value)  # type: ignore[call-overload]
+        for rebind in controls.asked(Rebind):
+            controls.rebinding = rebind.binding
 
-        before, layout = resource(Layout), LAYOUTS[resource(Settings).orientation]
+        settings = resource(Settings)
+        resource(Bindings).chosen = settings.keys
+        camera.wanted_interface_scale = settings.interface_scale
+        before, layout = resource(Layout), LAYOUTS[settings.orientation]
         if layout != before:
-            camera = resource(Camera)
             camera.x, camera.y = layout.to_pixels(*before.to_axial(camera.x, camera.y))
             camera.goal = None
             set_resource(layout)
 
 
-def _switch(key: str, one: str, other: str) -> None:
-    settings = resource(Settings)
-    value = other if getattr(settings, key) == one else one
-    set_resource(settings.model_copy(update={key: value}))
-    tell(f"{key.capitalize()}: {value}")
+def _adjust(key: str, value: object) -> None:
+    set_resource(resource(Settings).model_copy(update={key: value}))

@@ -9,7 +9,7 @@ from components.expedition.settings import BeaconRule, BlightRule
 from components.expedition.state import Blight
 from systems import emit, inbox, rules, tile_at, try_resource
 from systems.expedition.company import beacons, bonus, credit, here
-from systems.expedition.forecast import is_blighted
+from systems.expedition.forecast import hexes_between, is_blighted
 from systems.expedition.ground import traits_of
 from systems.expedition.spread import NEVER, box_around, cost_grid, spread
 
@@ -50,8 +50,7 @@ def _advance(blight: Blight) -> None:
     if blight.level == 0:
         emit(Happened("The Blight has broken out where you began."))
     before, blight.level = blight.level, min(NEVER - 1, blight.level + blight.pace)
-    taken = np.argwhere((blight.arrival > before) & (blight.arrival <= blight.level)) + blight.corner
-    _coat([HexPos(q, r) for q, r in taken.tolist()])
+    _coat(hexes_between(blight, before, blight.level))
     if any(is_blighted(pos) and not beacon.lit for pos, beacon in beacons()):
         emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
 

@@ -1,5 +1,7 @@
 """When the Blight comes."""
 
+import numpy as np
+
 from components import HexPos
 from components.expedition.state import Blight
 from systems import resource
@@ -23,3 +25,16 @@ def days_until_blight(pos: HexPos) -> int | None:
     if arrival >= NEVER:
         return None
     return 0 if arrival <= blight.level else blight.wait - (blight.level - arrival) // blight.pace
+
+
+def taken_tonight() -> list[HexPos]:
+    """The hexes that it will take when this turn ends."""
+    blight = resource(Blight)
+    return [] if blight.wait else hexes_between(blight, blight.level, blight.level + blight.pace)
+
+
+def hexes_between(blight: Blight, low: int, high: int) -> list[HexPos]:
+    return [
+        HexPos(q, r)
+        for q, r in (np.argwhere((blight.arrival > low) & (blight.arrival <= high)) + blight.corner).tolist()
+    ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from inspect import signature
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,11 @@ from components import Command, HexPos
 from components.errors import UserError, suggestion
 from components.keys import Binding, Bindings, parse_keys
 from components.looks import Shape
+from components.menu import Menu
 from components.rules import Rules, Schema, Table
 from components.rules.rulebook import TableShape
 from components.widgets import Panel, Widget
+from systems.frame.resources import resource
 from systems.frame.schedule import Phase, Schedule, Slot
 from systems.frame.tiles import CostRules
 
@@ -45,6 +48,11 @@ class Displays:
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
+    pages: dict[str, Callable[[], Panel | None]] = field(default_factory=dict)
+
+    def front_page(self) -> Panel | None:
+        page = self.pages.get(resource(Menu).front or "")
+        return page() if page else None
 
 
 @dataclass
@@ -112,6 +120,8 @@ class App:
 
     def add_resource(self, value: object, *, saved: bool = True) -> None:
         """Start the game with this value, which `resource(its type)` then finds."""
+        if isinstance(value, type):
+            raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
         self._list(self.resources, value)
         if not saved:
             self.declared.unsaved.add(type(value))
@@ -132,18 +142,21 @@ class App:
         description: str,
         *,
         command: Command | None = None,
-        on_tile: Callable[[HexPos], Command] | None = None,
+        on_tile: Callable[[HexPos], Command | None] | None = None,
         button: str | None = None,
+        anywhere: bool = False,
+        always: bool = False,
     ) -> None:
         """Have keys send `command`, or `on_tile(the hovered tile)`. `button` puts it in the toolbar too.
 
+        With `anywhere`, `on_tile` gets unknown hexes too. With `always`, the key works over a modal panel.
         A key that is bound already goes to the later binding, with a warning.
         """
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
         if command is not None and not isinstance(command, Command):
             raise UserError(f"{command!r} is not a command: pass an instance of a subclass of Command.")
-        binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner)
+        binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner, anywhere, always)
         for key in binding.keys:
             if loser := self.bindings.for_key(key):
                 self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
@@ -185,6 +198,10 @@ class App:
     def add_panel(self, panel: Callable[[], Panel | None]) -> None:
         self._list(self.displays.panels, panel)
 
+    def add_page(self, name: str, page: Callable[[], Panel | None]) -> None:
+        """A panel that shows while it is the front page of the menu."""
+        self.displays.pages[name] = page
+
     def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
         """Add a line about the hovered tile."""
         self._list(self.displays.tooltip, line)
@@ -201,8 +218,12 @@ class App:
 def _name_of(system: esper.Processor) -> str:
     if not isinstance(system, esper.Processor):
         raise UserError(f"{system!r} is not a system: pass an instance of an esper.Processor subclass.")
-    return type(system).__name__
+    name = type(system).__name__
+    if type(system).process is esper.Processor.process or not signature(system.process).parameters:
+        raise UserError(f"{name} needs the method process(self, dt).")
+    return name
 
 
 def _names(names: str | Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+    several = [names] if isinstance(names, str | type) else names
+    return tuple(getattr(name, "__name__", name) for name in several)

@@ -32,6 +32,8 @@ class Mail:
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
     # The window asks for beats to wait while it shows the last one. A new command ends the wait.
     animating: bool = False
+    # Whether the play phases are running at this moment.
+    playing: bool = False
 
     @property
     def settled(self) -> bool:
@@ -43,11 +45,15 @@ def send(command: Command) -> None:
     """Queue a command. It is for input, bots and tests: a rule of play emits events."""
     if not isinstance(command, Command):
         raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
+    if resource(Mail).playing:
+        raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
     resource(Mail).commands.append(command)
 
 
 def emit(event: object) -> None:
     """Tell every system, this one included, that something happened."""
+    if isinstance(event, type):
+        raise TypeError(f"Emit an instance, not the class: emit({event.__name__}())")
     resource(Mail).emitted.append(event)
 
 
@@ -62,7 +68,7 @@ class DeliverySystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         mail = resource(Mail)
-        mail.inbox = []
+        mail.inbox, mail.playing = [], True
         if mail.events or mail.emitted:
             mail.inbox, mail.events = mail.events, []
         elif mail.beats:
@@ -83,7 +89,7 @@ class CollectionSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         mail = resource(Mail)
-        mail.inbox, mail.emitted = mail.emitted, []
+        mail.inbox, mail.emitted, mail.playing = mail.emitted, [], False
         for event in mail.inbox:
             if isinstance(event, Beat):
                 mail.beats.append(event)

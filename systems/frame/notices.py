@@ -12,3 +12,9 @@ def tell(text: str) -> None:
     passing = resource(Notices).passing
     passing.pop(text, None)
     passing[text] = resource(Clock).now + _SECONDS + _SECONDS_PER_LETTER * len(text)
+    resource(Clock).stay_awake(0.1)
+
+
+def sound(name: str) -> None:
+    """Play one of assets/sounds."""
+    resource(Notices).sounds.append(name)

@@ -14,6 +14,8 @@ def resource(kind: type[T]) -> T:
     try:
         return esper.component_for_entity(RESOURCES, kind)
     except KeyError:
+        if not esper.entity_exists(RESOURCES):
+            raise LookupError("No game is running. `build` runs before there is one: ask from a system.") from None
         raise LookupError(f"This game has no {kind.__name__} resource") from None
 
 

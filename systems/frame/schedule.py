@@ -37,6 +37,8 @@ class Schedule:
         self.slots[slot.name] = slot
 
     def named(self, name: str, wanted_by: str) -> Slot:
+        if name in ("DeliverySystem", "CollectionSystem"):
+            raise UserError(f"{name} carries the mail around the play phases, and cannot be moved or named.")
         if name not in self.slots:
             raise UserError(f'{wanted_by} names "{name}", which is not a system here. {suggestion(name, self.slots)}')
         return self.slots[name]

@@ -33,8 +33,9 @@ class EndlessWorld:
         padded = corner - HexPos(margin, margin)
         land = grow_block(self.seed, self.growth, padded, across + 2 * margin, up + 2 * margin)
         for run, reach in self._passes:
+            land.reach = reach
             run(land)
-            land = land.trimmed(reach)
+            land = replace(land.trimmed(reach), reach=1)
         return land
 
     def land_at(self, pos: HexPos) -> Land:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos
+from components.errors import suggestion
 from components.grid import DIRECTIONS
 from components.rules import Rules
 from systems.frame.chance import hex_rolls
@@ -26,6 +27,8 @@ class Land:
     terrain: Indices
     climate: dict[str, Floats]
     attached: dict[type, dict[HexPos, Any]] = field(default_factory=dict)
+    # How far the pass that is running said that it would look.
+    reach: int = 1
 
     @property
     def rules(self) -> Rules:
@@ -52,10 +55,14 @@ class Land:
 
     def toward(self, values: Array, step: HexPos) -> Array:
         """For each hex, the value at that hex plus `step`."""
+        if not self.reach:
+            raise ValueError("This pass looks at other hexes, so add_pass must give it a reach")
         shifted: Any = np.roll(values, (-step.q, -step.r), axis=(0, 1))
         return shifted  # type: ignore[no-any-return]
 
     def paint(self, where: Mask, terrain: str) -> None:
+        if terrain not in self.growth.index:
+            raise ValueError(f'There is no terrain "{terrain}". {suggestion(terrain, self.growth.ids)}')
         self.terrain[where] = self.growth.index[terrain]
 
     def attach(self, where: Mask, component: object) -> None:

@@ -1,30 +1,48 @@
-"""The toolbar, and the list of all keys."""
+"""The toolbar, and the page of all keys."""
 
-from itertools import zip_longest
-
-from components.keys import Bindings
+from components.keys import Binding, Bindings
+from components.menu import Adjust, Back, Rebind
 from components.view import Controls
-from components.widgets import Button, Grid, Label, Panel, Row, column, row
+from components.widgets import Button, Gap, Label, Panel, Row, Widget, button, column, row, table
 from systems import resource
 
 
-def toolbar() -> Panel:
-    buttons = tuple(
-        Button(row(binding.button, Label(binding.keys[0], "key") if binding.keys else None), binding.name)
-        for binding in resource(Bindings).by_name.values()
-        if binding.button
+def toolbar() -> Panel | None:
+    bindings = resource(Bindings)
+    buttons = tuple(key_button(binding.name, binding.button) for binding in bindings.by_name.values() if binding.button)
+    return Panel(Row(buttons[::-1]), "bottom-right", max_width=640) if buttons else None
+
+
+def key_button(
+    name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
+) -> Button:
+    """A button for a binding, which shows that one's key."""
+    bindings = resource(Bindings)
+    binding = bindings.by_name.get(name)
+    keys = bindings.keys_of(binding) if binding else ()
+    content = row(
+        Label(text, color=None if enabled else "faint", lines=1), Label(short(keys[0]), "key") if keys else None
     )
-    return Panel(Row(buttons), "bottom-right", max_width=640)
+    return Button(content, name, selected, hint=hint or (binding.description if binding else None))
 
 
-def key_list() -> Panel | None:
-    if "keys" not in resource(Controls).switched_on:
-        return None
-    keys_for: dict[str, list[str]] = {}
-    for binding in resource(Bindings).by_name.values():
-        keys_for.setdefault(binding.description, []).extend(binding.keys)
-    entries = [(Label("  ".join(keys) or "(none)", "key"), Label(text)) for text, keys in keys_for.items()]
-    half = (len(entries) + 1) // 2
-    lines = zip_longest(entries[:half], entries[half:], fillvalue=(Label(""), Label("")))
-    table = Grid(tuple((*left, Label("   "), *right) for left, right in lines))
-    return Panel(column(Label("Keys", "title"), table, Button(Label("Close"), "keys")), "center", max_width=940)
+def short(key: str) -> str:
+    return key.replace("Escape", "Esc").replace("RightClick", "Right click")
+
+
+def keys_page() -> Panel:
+    bindings = resource(Bindings)
+    listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
+    cells: list[Widget] = [_entry(binding) for binding in listed.values()]
+    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
+    heading = row(
+        Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
+    )
+    return Panel(column(heading, table(cells, 3), footer), "center", 1000, filled=True, modal="keys", first=Back())
+
+
+def _entry(binding: Binding) -> Button:
+    waiting = resource(Controls).rebinding == binding.name
+    keys = "Press a key" if waiting else " ".join(map(short, resource(Bindings).keys_of(binding))) or "none"
+    content = row(Label(binding.description, "small", lines=1), Gap(), Label(keys, "key", lines=1))
+    return Button(content, Rebind(binding.name), selected=waiting)

@@ -3,6 +3,7 @@
 import esper
 
 from components import Notice
+from components.theme import Theme
 from components.view import Clock, Notices
 from components.widgets import Label, Panel, column
 from systems import inbox, resource
@@ -17,14 +18,20 @@ class NoticeSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for notice in inbox(Notice):
-            tell(notice.text)
+            tell(str(notice.text))
+        if faults := resource(Theme).faults:
+            resource(Notices).problems["A mod draws with a name that the theme lacks."] = "\n".join(sorted(faults))
+        if inbox(object):
+            resource(Clock).stay_awake()
         board, now = resource(Notices), resource(Clock).now
         board.passing = {text: until for text, until in board.passing.items() if until > now}
 
 
 def notices() -> Panel | None:
     lines = list(resource(Notices).passing)[-_MOST_NOTICES:]
-    return Panel(column(*lines, align="center"), "top", max_width=420, solid=False) if lines else None
+    return (
+        Panel(column(*lines, align="center"), "top", max_width=440, solid=False, layer=6, last=True) if lines else None
+    )
 
 
 def problems() -> Panel | None:
@@ -37,4 +44,4 @@ def problems() -> Panel | None:
         ]
         if len(lines) > _MOST_PROBLEM_LINES:
             parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
-    return Panel(column(*parts), "center", max_width=720, solid=False) if parts else None
+    return Panel(column(*parts), "center", max_width=720, solid=False, layer=7) if parts else None

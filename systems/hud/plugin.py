@@ -1,16 +1,28 @@
+from components.menu import Menu
 from components.view import Notices
 from systems import App
-from systems.hud.keys import key_list, toolbar
+from systems.hud.keys import keys_page, toolbar
+from systems.hud.menu import MenuSystem
+from systems.hud.minimap import MinimapSystem
 from systems.hud.notices import NoticeSystem, notices, problems
 from systems.hud.status import status
 from systems.hud.tooltip import hover_outline, tooltip
 
 
 def build(app: App) -> None:
+    on_title = app.mode == "title"
     app.add_resource(Notices())
+    app.add_resource(Menu(["title"] * on_title))
+    app.add_system(MenuSystem(always_open=on_title), "input", after="InputSystem")
     app.add_system(NoticeSystem(), "render")
-    app.bind_key("keys", "F1 ?", "This list", button="Keys")
-    app.bind_key("save", "Ctrl+S", "Save now (it also saves by itself)")
-    app.add_overlay(hover_outline)
-    for panel in (status, tooltip, toolbar, notices, key_list, problems):
-        app.add_panel(panel)
+    app.add_page("keys", keys_page)
+    app.bind_key("menu", "Escape", "Menu", button=None if on_title else "Menu", always=True)
+    app.bind_key("keys", "F1", "This list", always=True)
+    if not on_title:
+        minimap = MinimapSystem()
+        app.add_system(minimap, "render")
+        app.add_overlay(hover_outline)
+        for panel in (status, minimap.panel, tooltip, toolbar):
+            app.add_panel(panel)
+    app.add_panel(notices)
+    app.add_panel(problems)

@@ -7,4 +7,4 @@ from systems.frame.app import Displays
 
 def status() -> Panel | None:
     lines = column(*(line() for line in resource(Displays).status))
-    return Panel(lines, "top-left", max_width=280) if lines.children else None
+    return Panel(lines, "top-left", max_width=244, last=True) if lines.children else None

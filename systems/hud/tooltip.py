@@ -7,18 +7,23 @@ import esper
 from components import River, Site
 from components.grid import Layout
 from components.looks import Line
-from components.view import Hover
+from components.view import Hover, Pointer
 from components.widgets import Label, Panel, Swatch, column, row
 from systems import move_cost_at, resource, rules, terrain_at, tile_at
 from systems.frame.app import Displays
 
 
 def hover_outline() -> Iterator[Line]:
-    if pos := resource(Hover).tile:
-        yield Line(tuple(resource(Layout).corners(pos)), "hover", 2.5, closed=True)
+    hover = resource(Hover)
+    if hover.pos:
+        yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)
 
 
 def tooltip() -> Panel | None:
+    pointer = resource(Pointer)
+    spot = pointer.focus if pointer.by_keyboard else pointer.spot
+    if spot and spot.hint:
+        return Panel(Label(spot.hint), "bottom-left", max_width=250, solid=False)
     pos = resource(Hover).tile
     if pos is None or (tile := tile_at(pos)) is None:
         return None
@@ -34,10 +39,10 @@ def tooltip() -> Panel | None:
     content = column(
         row(
             Swatch(rule.color),
-            Label(rules().terrain.name_of(terrain), "title"),
+            Label(rules().terrain.name_of(terrain), "title", lines=2),
             Label(f"{pos.q}, {pos.r}", "quiet"),
         ),
-        Label(rules().site.name_of(site.id), "heading") if site else None,
+        Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
         " · ".join(traits),
         *(line(pos) for line in resource(Displays).tooltip),
     )

@@ -49,10 +49,12 @@ def panel() -> Panel | None:
     title = Label("Construction", "title")
     pos = _shown()
     if pos is None:
-        return Panel(column(title, "Point at a tile."), "top-right", solid=False)
+        return Panel(column(title, "Point at a tile."), "right", solid=False, layer=2)
     offsets = [(name, "column {}, row {}".format(*pos.to_offset(name))) for name in get_args(OffsetLayout)]
     legend = [row(Swatch(color), text) for color, text in _LEGEND.items()]
-    return Panel(column(title, facts(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend), "top-right", solid=False)
+    return Panel(
+        column(title, facts(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend), "right", solid=False, layer=2
+    )
 
 
 def _shown() -> HexPos | None:

@@ -37,7 +37,7 @@ def panel() -> Panel | None:
         content = column(Label("Why this terrain?", "title"), "Point at a tile.")
     else:
         content = _explanation(resource(EndlessWorld), pos, terrain_at(pos), _birth(pos))
-    return Panel(content, "top-right", max_width=440, solid=False)
+    return Panel(content, "right", max_width=440, solid=False, layer=2)
 
 
 def _switched_on() -> bool:

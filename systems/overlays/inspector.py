@@ -99,7 +99,7 @@ def _world() -> Panel:
         *mail,
         dense=True,
     )
-    return Panel(content, "right", max_width=430, solid=False)
+    return Panel(content, "right", max_width=430, solid=False, layer=3)
 
 
 def _small(text: str, color: str | None = None, longest: int = _LONGEST_LINE) -> Label:

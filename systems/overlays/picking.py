@@ -36,7 +36,7 @@ def panel() -> Panel | None:
     title = Label("Picking", "title")
     point = _shown()
     if point is None:
-        return Panel(column(title, "Point at the map."), "top-right", solid=False)
+        return Panel(column(title, "Point at the map."), "right", solid=False, layer=2)
     layout, pixel = resource(Layout), _pixel(point)
     q, r = layout.to_axial(*point)
     content = column(
@@ -50,7 +50,7 @@ def panel() -> Panel | None:
         ),
         row(Swatch("midpoint"), "The table's box", Swatch("corner"), "Its slanted edge"),
     )
-    return Panel(content, "top-right", solid=False)
+    return Panel(content, "right", solid=False, layer=2)
 
 
 def _shown() -> Point | None:

@@ -4,19 +4,21 @@ from systems.overlays.diagrams import DiagramSystem
 
 
 def build(app: App) -> None:
+    if app.mode == "title":
+        return
     app.add_system(DiagramSystem(), "input", after="InputSystem")
-    app.bind_key("construction", "F2", "Show how a hex is constructed")
+    app.bind_key("construction", "F2", "How a hex is built")
     app.add_overlay(construction.shapes)
     app.add_panel(construction.panel)
-    app.bind_key("picking", "F3", "Show how a pixel is picked")
+    app.bind_key("picking", "F3", "How a pixel is picked")
     app.add_overlay(picking.shapes)
     app.add_panel(picking.panel)
-    app.bind_key("explain", "X", "Explain why a tile has its terrain")
+    app.bind_key("explain", "X", "Why a tile has its terrain")
     app.add_overlay(explanation.shapes)
     app.add_panel(explanation.panel)
-    app.bind_key("inspector", "F4", "Inspect systems, entities and events")
-    app.bind_key("pause", "F7", "Pause or resume play")
-    app.bind_key("single step", "F8", "Run one frame of play, and pause")
+    app.bind_key("inspector", "F4", "Inspector", always=True)
+    app.bind_key("pause", "F7", "Pause or resume play", always=True)
+    app.bind_key("single step", "F8", "Run one frame of play", always=True)
     app.add_system(inspector.PlaybackSystem(), "input", after="InputSystem")
     readout = inspector.Readout()
     app.add_panel(readout.systems)

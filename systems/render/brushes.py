@@ -1,16 +1,21 @@
 """The four things that the graphics card draws for us. Each takes one row of numbers per instance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
+from components.camera import Camera
+from components.grid import Point
+from components.looks import Line
 from components.theme import Theme
 from systems import resource
-from systems.render.gpu import Context, Texture, context, instanced_quad
+from systems.render.gpu import Context, Texture, context, instanced_quad, texture_of
 
 Rgb = tuple[float, float, float]
 WHITE: Rgb = (1.0, 1.0, 1.0)
@@ -55,6 +60,7 @@ class Brushes:
         self.shores = Brush("shores", {"center": 2, **paint, "sides": 1, "phase": 2})
         self.strokes = Brush("strokes", {"start": 2, "end": 2, "radius": 1, **paint})
         self.stamps = Brush("stamps", {"area": 4, "source": 4, **paint})
+        self.blank = texture_of(Image.new("RGBA", (1, 1), "white"))
 
     def set(self, **uniforms: Any) -> None:
         for brush in (self.hexes, self.shores, self.strokes, self.stamps):
@@ -79,3 +85,21 @@ def _brushes_of(ctx: Context) -> Brushes:
 def shade(color: str) -> Sequence[float]:
     """A colour as the brushes take it: red, green, blue and alpha from 0 to 1."""
     return tuple(channel / 255 for channel in resource(Theme).rgba(color))
+
+
+def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
+    """Their points are multiplied by `scale`, and then counted from `origin`."""
+    rows, thickness = [], resource(Camera).interface_scale / 2
+    for line in lines:
+        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in line.points]
+        if line.closed or len(points) == 1:
+            points += points[:1]
+        paint = (line.width * thickness, *shade(line.color), 1)
+        rows += [(*start, *end, *paint) for start, end in pairwise(points)]
+    brushes().strokes.draw(rows, daylight=WHITE)
+
+
+def draw_veil(color: str) -> None:
+    """Over the whole window."""
+    area = (0, 0, *resource(Camera).size)
+    brushes().stamps.draw([(*area, 0, 0, 1, 1, *shade(color), 1)], brushes().blank, daylight=WHITE)

@@ -9,16 +9,15 @@ import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import HexPos, River, Site, Sprite
+from components import Coat, HexPos, River, Site, Sprite
 from components.grid import DIRECTIONS, Layout
-from components.theme import parse_color
 from components.view import Rect
 from components.world import Fog
 from systems import resource, rules, try_resource
 from systems.frame.chance import hex_rolls
 from systems.frame.tiles import Tiles
 from systems.render.atlas import Gallery
-from systems.render.decor import Stamp, Stroke, decorate
+from systems.render.decor import Stamp, Stroke, coated, decorate
 
 Rows = NDArray[np.float64]
 SIDE = 16
@@ -180,13 +179,12 @@ def _colors(tile: int) -> tuple[float, ...]:
         mark = rules().site[site.id].color
     elif not sprite.shore and esper.has_component(tile, River):
         mark = rules().rivers.color
-    return _color_columns(sprite.color, mark, sprite.shore)
+    return _color_columns(sprite.color, mark, sprite.shore, esper.try_component(tile, Coat))
 
 
 @lru_cache(maxsize=4096)
-def _color_columns(color: str, mark: str | None, foam: str | None) -> tuple[float, ...]:
-    near, far, shore = (parse_color(each)[:3] if each else (-255,) * 3 for each in (color, mark or color, foam))
-    return tuple(channel / 255 for channel in (*near, *far, *shore))
+def _color_columns(color: str, mark: str | None, foam: str | None, coat: Coat | None) -> tuple[float, ...]:
+    return (*coated(color, coat), *coated(mark or color, coat), *(coated(foam, coat) if foam else (-1, -1, -1)))
 
 
 def _around(grid: NDArray[Any]) -> NDArray[Any]:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import esper
 
-from components import HexPos, River, Site, Sprite
+from components import Coat, HexPos, River, Site, Sprite
 from components.grid import Layout, Point
 from components.theme import parse_color
 from systems import rules
 from systems.render.atlas import Gallery
+from systems.render.brushes import shade
 
 RARE_PROP_CHANCE = 1 / 3
 _RIVER_RADIUS = 15
@@ -19,6 +20,8 @@ _POND_RADIUS = 46
 _CURVE_STEPS = 8
 _TRIES_PER_PROP = 7
 _LARGE_PROP = 0.6
+# A stain can only multiply a picture, so it is lightened first.
+_STAIN_LIFT = 1.7
 # The grey of a tinted picture that becomes exactly the ground's colour.
 _NEUTRAL_GREY = 0xC0
 
@@ -56,7 +59,8 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     sprite = esper.component_for_entity(tile, Sprite)
     river, site = esper.try_component(tile, River), esper.try_component(tile, Site)
     rng = Random(f"{pos.q},{pos.r}")
-    strokes = _river_strokes(river, sprite, gallery.layout, rng) if river else []
+    coat = esper.try_component(tile, Coat)
+    strokes = _river_strokes(river, sprite, coat, gallery.layout, rng) if river else []
     stamps = []
     if sprite.picture in gallery.grounds:
         stamps.append(_stamp(gallery, gallery.grounds[sprite.picture], (0, 0)))
@@ -68,6 +72,7 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     if site_prop in gallery.props:
         props = [site_prop]
 
+    props += coat.props if coat else ()
     water = [(stroke.x1, stroke.y1, stroke.radius) for stroke in strokes if stroke.layer == 0]
     standing: list[Point] = []
     for name in filter(gallery.props.__contains__, props):
@@ -86,8 +91,18 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         standing.append(point)
         brightness = rng.uniform(0.94, 1.04)
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
+        if coat and name not in coat.props:
+            tint = [
+                own * (1 + (stain * _STAIN_LIFT - 1) * coat.strength)
+                for own, stain in zip(tint, shade(coat.color), strict=False)
+            ]
         stamps.append(_stamp(gallery, drawing, point, size, *(brightness * channel for channel in tint)))
     return strokes, stamps
+
+
+def coated(color: str, coat: Coat | None) -> list[float]:
+    plain = [channel / 255 for channel in parse_color(color)[:3]]
+    return [a + (b - a) * coat.strength for a, b in zip(plain, shade(coat.color), strict=False)] if coat else plain
 
 
 def _stamp(
@@ -108,10 +123,10 @@ def _anywhere(layout: Layout, spread: float, rng: Random) -> Point:
     return layout.width * far * math.cos(angle), layout.height * far * math.sin(angle)
 
 
-def _river_strokes(river: River, sprite: Sprite, layout: Layout, rng: Random) -> list[Stroke]:
+def _river_strokes(river: River, sprite: Sprite, coat: Coat | None, layout: Layout, rng: Random) -> list[Stroke]:
     midpoints = layout.edge_midpoints(HexPos(0, 0))
-    water = [channel / 255 for channel in parse_color(rules().rivers.color)[:3]]
-    ground = [channel / 255 for channel in parse_color(sprite.color)[:3]]
+    water = coated(rules().rivers.color, coat)
+    ground = coated(sprite.color, coat)
     if river.outflow is None and not river.pond:
         return [stroke for side in river.inflows for stroke in _mouth(midpoints[side], water, ground)]
 

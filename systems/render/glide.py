@@ -5,7 +5,7 @@ import math
 import esper
 
 from components import HexPos, Marker
-from components.view import Glides
+from components.view import Clock, Glides, Settings
 from systems import resource
 from systems.frame.mail import Mail
 
@@ -31,7 +31,8 @@ class GlideSystem(esper.Processor):
             glides.places[entity] = (
                 q + dq * step / left,
                 r + dr * step / left,
-                abs(math.sin(math.pi * (left - step))),
+                abs(math.sin(math.pi * (left - step))) * (not resource(Settings).reduced_motion),
             )
+            resource(Clock).stay_awake(0.2)
             if left > 2 * step:
                 resource(Mail).animating = True

@@ -1,4 +1,4 @@
-"""The renderer's one door to arcade.
+"""The renderer's door to arcade.
 
 arcade cannot be imported without OpenGL, so that waits until something is drawn. Until then the render
 systems can be listed and ordered on any machine, as `hexfarer check` does.

@@ -1,6 +1,7 @@
 """Draws what lies over the map and changes from frame to frame."""
 
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Sequence
 
 import esper
 import numpy as np
@@ -15,10 +16,13 @@ from components.world import Fog
 from systems import is_known, resource, try_resource
 from systems.frame.app import Displays
 from systems.render.atlas import gallery
-from systems.render.brushes import brushes, shade
+from systems.render.brushes import WHITE, brushes, draw_lines, shade
 from systems.render.plates import Plates
 
 _HOP_HEIGHT = 22
+_ASIDE = 30
+_RIDERS_WIDTH = 126
+_RIDER_SIZE = 0.68
 # Further out, markers stop shrinking with the map, so that they can still be found.
 _SMALLEST_MARKER_ZOOM = 0.17
 
@@ -30,6 +34,9 @@ class OverlaySystem(esper.Processor):
         self._plates = Plates()
 
     def process(self, dt: float) -> None:
+        self._plates.begin_frame()
+        brushes().set(daylight=WHITE)
+        camera = resource(Camera)
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
         tints = [
             Wash((pos,), tint.color, tint.strength)
@@ -37,13 +44,12 @@ class OverlaySystem(esper.Processor):
             if is_known(pos)
         ]
         _draw_washes([*tints, *(shape for shape in shapes if isinstance(shape, Wash))])
-        _draw_lines([shape for shape in shapes if isinstance(shape, Line)])
+        draw_lines([shape for shape in shapes if isinstance(shape, Line)], camera.scale, camera.origin)
         _draw_markers()
         for tag in (shape for shape in shapes if isinstance(shape, Tag)):
             texture = self._plates.tag(Label(tag.text, "tag", tag.color))
             x, y = _on_screen(tag.point)
             brushes().stamp_whole(texture, round(x - texture.width / 2), round(y - texture.height / 2))
-        self._plates.forget_unused()
 
 
 def _on_screen(point: Point) -> Point:
@@ -61,46 +67,53 @@ def _draw_washes(washes: list[Wash]) -> None:
     brushes().hexes.draw(rows, depth=0, inset=0, bevel=0)
 
 
-def _draw_lines(lines: list[Line]) -> None:
-    rows = []
-    for line in lines:
-        points = [_on_screen(point) for point in line.points]
-        if line.closed or len(points) == 1:
-            points += points[:1]
-        paint = (line.width * resource(Camera).pixel_ratio / 2, *shade(line.color), 1)
-        rows += [(*start, *end, *paint) for start, end in pairwise(points)]
-    brushes().strokes.draw(rows)
-
-
 def _draw_markers() -> None:
     camera, fog, art = resource(Camera), try_resource(Fog), gallery()
     scale = max(camera.zoom, _SMALLEST_MARKER_ZOOM) * camera.pixel_ratio
-    stamps, dots = [], []
-    for entity, (pos, marker) in esper.get_components(HexPos, Marker):
-        if fog and pos not in fog.in_view:
-            continue
+    stamps: list[tuple[float, int, int, tuple[float, ...], Sequence[float]]] = []
+    dots = []
+    marked = [
+        (entity, *pair)
+        for entity, pair in esper.get_components(HexPos, Marker)
+        if pair[1].landmark or not fog or pair[0] in fog.in_view
+    ]
+    shared = Counter(pos for _, pos, _ in marked)
+    for entity, pos, marker in marked:
         q, r, hop = resource(Glides).places.get(entity, (*pos, 0))
         x, y = _on_screen(art.layout.to_pixels(q, r))
-        if variants := art.props.get(marker.prop):
-            number = variants[entity % len(variants)]
-            _, width, height, foot, _ = art.drawings[number]
-            left, bottom = x - width * scale / 2, y + (hop * _HOP_HEIGHT - foot) * scale
-            stamps.append(
-                (
-                    -y,
-                    number,
-                    (left, bottom, left + width * scale, bottom + height * scale),
-                    shade(marker.color),
-                )
+        if shared[pos] > 1:
+            # A landmark steps back, and the others stand to either side of it.
+            x, y = (
+                x + (0 if marker.landmark else -_ASIDE if marker.riders else _ASIDE) * scale,
+                y + (1 if marker.landmark else -1) * _ASIDE * scale,
             )
-        else:
-            dots += [
-                (x, y, x, y, 44 * scale, *shade("ink"), 1),
-                (x, y, x, y, 36 * scale, *shade(marker.color), 1),
-            ]
+        figures = [(marker.prop, 0.0, 0.0, 1.0)]
+        for seat, rider in enumerate(marker.riders):
+            across = (seat - (len(marker.riders) - 1) / 2) * _RIDERS_WIDTH / max(3, len(marker.riders))
+            figures.append((rider, across, -14 + abs(across) / 3, _RIDER_SIZE))
+        for prop, across, up, size in sorted(figures, key=lambda figure: (figure[3] < 1, -figure[2])):
+            at_x, at_y, grown = x + across * scale, y + (up + hop * _HOP_HEIGHT) * scale, size * scale
+            if variants := art.props.get(prop):
+                number = variants[entity % len(variants)]
+                _, width, height, foot, _ = art.drawings[number]
+                left, bottom = at_x - width * grown / 2, at_y - foot * grown
+                stamps.append(
+                    (
+                        -y,
+                        len(stamps),
+                        number,
+                        (left, bottom, left + width * grown, bottom + height * grown),
+                        shade(marker.color),
+                    )
+                )
+            else:
+                dots += [
+                    (at_x, at_y, at_x, at_y, radius * grown, *shade(color), 1)
+                    for radius, color in ((44, "ink"), (36, marker.color))
+                ]
     brushes().strokes.draw(dots)
     if stamps:
-        _, numbers, areas, colors = zip(*sorted(stamps), strict=True)
+        _, _, numbers, areas, colors = zip(*sorted(stamps), strict=True)
         atlas = art.atlas(scale)
         rows = np.column_stack([areas, atlas.sources(np.array(numbers)), colors, np.ones(len(numbers))])
         brushes().stamps.draw(rows, atlas.texture)

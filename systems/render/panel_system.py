@@ -1,28 +1,42 @@
 """Draws the panels."""
 
+from typing import NamedTuple
+
 import esper
 
 from components.camera import Camera
 from components.theme import Theme
-from components.view import Hotspots, Pointer, Rect
-from components.widgets import Anchor, Panel
+from components.view import Hotspot, Hotspots, Pointer, Rect
+from components.widgets import Anchor, Bitmap, Button, Panel
 from systems import resource
 from systems.frame.app import Displays
-from systems.render.brushes import brushes
-from systems.render.plates import Plates
+from systems.render.brushes import brushes, draw_lines, draw_veil
+from systems.render.plates import Plate, Plates
 
 # How much of the spare width lies to a stack's left, and how much of the spare height above it.
-_PLACES: dict[Anchor, tuple[float, float]] = {
+_PLACES: dict[str, tuple[float, float]] = {
     "top-left": (0, 0),
     "top": (0.5, 0),
     "top-right": (1, 0),
     "left": (0, 0.5),
+    "center": (0.5, 0.5),
     "right": (1, 0.5),
     "bottom-left": (0, 1),
     "bottom": (0.5, 1),
     "bottom-right": (1, 1),
-    "center": (0.5, 0.5),
 }
+# A modal panel is on this layer. Those above it are drawn over it, and never hide it.
+MODAL_LAYER = 5
+
+
+class Placed(NamedTuple):
+    panel: Panel
+    plate: Plate
+    area: Rect
+
+    @property
+    def layer(self) -> int:
+        return MODAL_LAYER if self.panel.modal else self.panel.layer
 
 
 class PanelSystem(esper.Processor):
@@ -32,25 +46,56 @@ class PanelSystem(esper.Processor):
         self._plates = Plates()
 
     def process(self, dt: float) -> None:
-        panels = [panel for describe in resource(Displays).panels if (panel := describe())]
-        resource(Hotspots).areas = []
-        for anchor, place in _PLACES.items():
-            self._draw_stack([panel for panel in panels if panel.anchor == anchor], *place)
-        self._plates.forget_unused()
+        self._plates.begin_frame()
+        displays, hotspots = resource(Displays), resource(Hotspots)
+        panels = [panel for describe in (*displays.panels, displays.front_page) if (panel := describe())]
+        modal = next((panel for panel in reversed(panels) if panel.modal), None)
+        stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
+        for panel in sorted(
+            (panel for panel in panels if not panel.modal or panel is modal), key=lambda panel: panel.last
+        ):
+            stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
+        placed = [each for (anchor, _), stack in stacks.items() for each in self._place(stack, *_PLACES[anchor])]
 
-    def _draw_stack(self, panels: list[Panel], across: float, down: float) -> None:
+        hotspots.spots, hotspots.panels = [], []
+        hotspots.modal, hotspots.first, hotspots.otherwise = (
+            (modal.modal, modal.first, modal.otherwise) if modal else (None,) * 3
+        )
+        if modal and modal.anchor == "center":
+            draw_veil("veil")
+        for each in sorted(placed, key=lambda each: each.layer):
+            hidden = any(each.layer < other.layer <= MODAL_LAYER and each.area.overlaps(other.area) for other in placed)
+            hotspots.panels.append((each.area, hidden))
+            if not hidden:
+                _draw(each, takes_input=modal is None or each.panel is modal)
+
+    def _place(self, panels: list[Panel], across: float, down: float) -> list[Placed]:
         camera, spacing = resource(Camera), resource(Theme).spacing
-        ratio = camera.pixel_ratio
-        margin, gap = round(spacing.margin * ratio), round(spacing.gap * ratio)
-        width, height = round(camera.width * ratio) - 2 * margin, round(camera.height * ratio) - 2 * margin
-        plates = [self._plates.panel(panel, width, resource(Pointer).button_action) for panel in panels]
-        spare = height - sum(plate.texture.height + gap for plate in plates) + gap
-        top = margin + height - round(spare * down)
-        for panel, (texture, buttons) in zip(panels, plates, strict=True):
-            left, bottom = margin + round((width - texture.width) * across), top - texture.height
-            brushes().stamp_whole(texture, left, bottom)
-            top = bottom - gap
-            whole = [(Rect(0, 0, *texture.size), None)] if panel.solid else []
-            for area, action in (*whole, *buttons):
-                edges = ((edge + shift) / ratio for edge, shift in zip(area, (left, bottom) * 2, strict=True))
-                resource(Hotspots).areas.append((Rect(*edges), action))
+        margin, gap = (round(distance * camera.interface_scale) for distance in (spacing.margin, spacing.gap))
+        width, height = (side - 2 * margin for side in camera.size)
+        plates = [self._plates.panel(panel, (width, height)) for panel in panels]
+        spare = height - sum(plate.size[1] + gap for plate in plates) + gap
+        top, placed = margin + height - round(max(0, spare) * down), []
+        for panel, plate in zip(panels, plates, strict=True):
+            left = margin + round((width - plate.size[0]) * across)
+            placed.append(Placed(panel, plate, Rect(left, top - plate.size[1], left + plate.size[0], top)))
+            top -= plate.size[1] + gap
+        return placed
+
+
+def _draw(placed: Placed, takes_input: bool) -> None:
+    pointer, ratio, spots = resource(Pointer), resource(Camera).pixel_ratio, resource(Hotspots).spots
+    panel, plate, area = placed
+    hovered = pointer.spot.action if pointer.spot and not pointer.by_keyboard else None
+    focused = pointer.focus.action if pointer.focus and panel.modal else None
+    brushes().stamp_whole(plate.texture(hovered, focused), int(area.left), int(area.bottom))
+    if panel.solid and takes_input:
+        spots.append(Hotspot(Rect(*(edge / ratio for edge in area))))
+    for inner, part in plate.parts:
+        place = Rect(*(edge + shift for edge, shift in zip(inner, area[:2] * 2, strict=True)))
+        on_screen = Rect(*(edge / ratio for edge in place))
+        if isinstance(part, Bitmap):
+            draw_lines(panel.marks, 1, (-place.left, -place.bottom))
+            spots += [Hotspot(on_screen, part.action)] * takes_input
+        elif isinstance(part, Button):
+            spots.append(Hotspot(on_screen, part.action if part.enabled and takes_input else None, part.key, part.hint))

@@ -1,23 +1,26 @@
 """Draws the map."""
 
+import math
 from functools import reduce
 
 import esper
 
-from components import HexPos, TerrainChanged, TileGrown
+from components import HexPos
 from components.camera import Camera
 from components.grid import Layout
-from components.messages import FogChanged, LookChanged
-from components.view import Clock, Rect
-from systems import inbox, resource
+from components.messages import FogChanged, changed_hexes
+from components.view import Clock, Rect, Settings
+from components.world import Daylight
+from systems import inbox, resource, try_resource
 from systems.render.atlas import gallery
-from systems.render.brushes import WHITE, brushes, shade
+from systems.render.brushes import brushes, shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
 from systems.render.gpu import context
 from systems.render.map_painter import ANIMATION_SECONDS, FADE_SECONDS, OVERHANG, MapPainter
 
 _CHUNKS_KEPT = 1500
+_DUSK_SPEED = 1.2
 
 
 class RenderSystem(esper.Processor):
@@ -29,14 +32,12 @@ class RenderSystem(esper.Processor):
     def __init__(self) -> None:
         self._chunks: Chunks | None = None
         self._canvas: Canvas | None = None
+        self._daylight: tuple[float, ...] = ()
         self._animating: list[tuple[Rect, float]] = []
 
     def process(self, dt: float) -> None:
         camera, layout, now = resource(Camera), resource(Layout), resource(Clock).now
-        size = (
-            max(1, round(camera.width * camera.pixel_ratio)),
-            max(1, round(camera.height * camera.pixel_ratio)),
-        )
+        size, still = camera.size, resource(Settings).reduced_motion
         if self._canvas is None or self._canvas.size != size:
             self._canvas = Canvas(size)
         if self._chunks is None or self._chunks.gallery is not gallery():
@@ -44,31 +45,41 @@ class RenderSystem(esper.Processor):
         if len(self._chunks) > _CHUNKS_KEPT:
             self._chunks.keep_only(Rect(*camera.to_world(0, 0), *camera.to_world(camera.width, camera.height)))
 
-        redrawn = [event.pos for event in inbox(TileGrown)] + [event.pos for event in inbox(TerrainChanged)]
-        redrawn += [pos for event in inbox(LookChanged) for pos in event.hexes]
+        redrawn = changed_hexes(inbox(object), with_fog=False)
         relit = [pos for event in inbox(FogChanged) for pos in event.hexes]
         self._chunks.changed(redrawn, now, redecorate=True)
         self._chunks.changed(relit, now, redecorate=False)
         for hexes in filter(None, (redrawn, relit)):
             self._animating.append((_area_of(hexes, layout), now + max(ANIMATION_SECONDS, FADE_SECONDS)))
 
+        daylight = self._ease_daylight(math.inf if still else dt)
         screen = context().screen
         screen.viewport = (0, 0, camera.width, camera.height)
         brushes().set(
             window=size,
             half_hex=(layout.width * camera.scale / 2, layout.height * camera.scale / 2),
             flat_top=layout.orientation == "flat",
-            daylight=WHITE,
-            memory=shade("remembered")[:3],
+            daylight=daylight,
+            memory=tuple(dim * (1 + light) / 2 for dim, light in zip(shade("remembered"), daylight, strict=False)),
         )
         changed = (
             [_on_canvas(reduce(Rect.joined, (area for area, _ in self._animating)), camera)] if self._animating else []
         )
         self._canvas.show(
-            camera.origin, (camera.scale, self._chunks), changed, MapPainter(self._chunks, camera, now).paint
+            camera.origin,
+            (camera.scale, self._chunks, daylight),
+            changed,
+            MapPainter(self._chunks, camera, now + ANIMATION_SECONDS * still).paint,
         )
         # Dropped only now, so that each area is painted once more after it has come to rest.
         self._animating = [(area, until) for area, until in self._animating if until > now]
+
+    def _ease_daylight(self, dt: float) -> tuple[float, ...]:
+        goal, most = shade((try_resource(Daylight) or Daylight()).color)[:3], dt * _DUSK_SPEED
+        self._daylight = tuple(
+            min(max(to, now - most), now + most) for now, to in zip(self._daylight or goal, goal, strict=True)
+        )
+        return self._daylight
 
 
 def _area_of(hexes: list[HexPos], layout: Layout) -> Rect:

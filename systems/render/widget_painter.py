@@ -1,45 +1,67 @@
 """Paints laid-out widgets into a picture."""
 
+import math
 from functools import lru_cache
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from PIL.ImageFont import FreeTypeFont
 
 from components.theme import Rgba
-from components.widgets import Button, Icon, Label, Swatch
+from components.widgets import Bitmap, Button, Icon, Label, Meter, Swatch
 from systems import resource, rules
 from systems.frame.pictures import Pictures
 from systems.render.widget_layout import Block, Piece, Typesetter
 
+_FADED = 0.5
 
-def paint_plate(block: Block, setter: Typesetter, padding: tuple[int, int], hovered: object = None) -> Image.Image:
-    """The block on a rounded plate. `hovered` is the action of the button under the pointer."""
+
+def paint_plate(
+    block: Block, setter: Typesetter, padding: tuple[int, int], hovered: object = None, focused: object = None
+) -> Image.Image:
+    """The block on a rounded plate. `hovered` and `focused` are the actions of the buttons to light."""
     theme = setter.theme
     size = (block.width + 2 * padding[0], block.height + 2 * padding[1])
     image = _plate(
-        size, setter.px(theme.spacing.radius), setter.px(1), theme.rgba("panel"), theme.rgba("panel_edge")
+        size, setter.px(theme.spacing.radius), max(1, setter.px(1)), theme.rgba("panel"), theme.rgba("panel_edge")
     ).copy()
     for piece in block.pieces:
-        if picture := _picture_of(piece, setter, hovered):
+        if picture := _picture_of(piece, setter, hovered, focused):
+            if piece.faded or getattr(piece.widget, "dim", False):
+                picture = picture.copy()
+                picture.putalpha(picture.getchannel("A").point(lambda alpha: alpha * _FADED))
             image.alpha_composite(picture, (piece.x + padding[0], piece.y + padding[1]))
     return image
 
 
-def _picture_of(piece: Piece, setter: Typesetter, hovered: object) -> Image.Image | None:
+def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: object) -> Image.Image | None:
     theme, size = setter.theme, (piece.width, piece.height)
     match piece.widget:
         case Label(text, style, color) as label if text.strip():
-            return _line(text, setter.font_of(label), theme.rgba(color or theme.text[style].color), size)
+            return _line(text, setter.font_of(label), theme.rgba(color or theme.style(style).color), size)
         case Swatch(color):
             return _plate(size, setter.px(3), setter.px(1), theme.rgba(color), theme.rgba("panel_edge"))
-        case Button(_, action, selected):
-            fill = theme.rgba("button_hover" if action == hovered else "button")
-            edge = theme.rgba("accent" if selected else "panel_edge")
-            return _plate(size, setter.px(theme.spacing.radius * 0.6), setter.px(2 if selected else 1), fill, edge)
-        case Icon(prop) if rules().prop.defines(prop):
+        case Button(_, action, selected, enabled) as button if not button.bare:
+            lit = action is not None and enabled and action in (hovered, focused)
+            fill = theme.rgba("button_hover" if lit else "button" if enabled else "panel")
+            edge = "accent" if selected else "text" if lit and action == focused else "panel_edge"
+            return _plate(
+                size,
+                setter.px(theme.spacing.radius * 0.6),
+                max(1, setter.px(2 if selected else 1)),
+                fill,
+                theme.rgba(edge),
+            )
+        case Meter(value, most, color):
+            image = _plate(size, size[1] // 2, 0, theme.rgba("meter"), theme.rgba("meter")).copy()
+            if filled := min(size[0], math.ceil(size[0] * value / most)) if value > 0 and most > 0 else 0:
+                image.alpha_composite(_plate((filled, size[1]), size[1] // 2, 0, theme.rgba(color), theme.rgba(color)))
+            return image
+        case Bitmap(pixels):
+            return Image.frombytes("RGB", size, pixels).convert("RGBA")
+        case Icon(prop, _, turn) if prop and rules().prop.defines(prop):
             pictures = resource(Pictures)
             key = next(filter(pictures.files.__contains__, rules().prop[prop].pictures), None)
-            return _icon(pictures, key, piece.width) if key else None
+            return _icon(pictures, key, piece.width, turn) if key else None
     return None
 
 
@@ -52,15 +74,15 @@ def _line(text: str, face: FreeTypeFont, color: Rgba, size: tuple[int, int]) -> 
 
 
 @lru_cache(maxsize=256)
-def _icon(pictures: Pictures, key: str, side: int) -> Image.Image:
-    width, height = pictures.size(key)
-    size = (
-        max(1, round(side * width / max(width, height))),
-        max(1, round(side * height / max(width, height))),
+def _icon(pictures: Pictures, key: str, side: int, turn: int) -> Image.Image:
+    """The drawing itself, without the clear space around it, as large as fits."""
+    whole = pictures.scaled(key, pictures.size(key))
+    drawn = (
+        whole.rotate(turn, Image.Resampling.BICUBIC)
+        if turn or whole.width == whole.height
+        else whole.crop(whole.getbbox())
     )
-    image = Image.new("RGBA", (side, side))
-    image.paste(pictures.scaled(key, size), ((side - size[0]) // 2, (side - size[1]) // 2))
-    return image
+    return ImageOps.pad(drawn, (max(1, side),) * 2, Image.Resampling.LANCZOS)
 
 
 @lru_cache(maxsize=32)
@@ -70,7 +92,9 @@ def _plate(size: tuple[int, int], radius: int, border: int, fill: Rgba, edge: Rg
     image = Image.new("RGBA", size, edge)
     image.paste(fill, (border, border, width - border, height - border))
     corner = _corner(radius, border, fill, edge)
-    for place in ((0, 0), (0, height - radius), (width - radius, height - radius), (width - radius, 0)):
+    for place in (
+        () if not radius else ((0, 0), (0, height - radius), (width - radius, height - radius), (width - radius, 0))
+    ):
         image.paste(corner, place)
         corner = corner.transpose(Image.Transpose.ROTATE_90)
     return image

@@ -17,7 +17,7 @@ def build(app: App) -> None:
     app.add_system(PaintingSystem())
     app.add_system(RegrowthSystem())
     app.add_system(TurnSystem())
-    app.bind_key("grow", "Click", "Grow a tile's neighbours", on_tile=Grow)
+    app.bind_key("grow", "Click Enter", "Grow a tile's neighbours", on_tile=Grow)
     app.bind_key("grow frontier", "G", "Grow the whole frontier", command=GrowFrontier(), button="Grow all")
     app.bind_key("paint", "P RightClick", "Paint a tile with the next terrain", on_tile=Paint)
     app.bind_key("pass turn", "Space", "Let a turn pass, for mods that count them", command=PassTurn())

@@ -1,5 +1,43 @@
+"""The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
+
+from components.expedition.messages import Burn, Camp, EndDay
 from systems import App
+from systems.expedition.view import compass, encounter, end_screen, hints, hud, new_run, route
+from systems.expedition.view.cues import CueSystem
+from systems.expedition.view.reveal import Reveal, RevealSystem
 
 
 def build(app: App) -> None:
-    pass
+    if app.has_window:
+        app.add_resource(new_run.Draft(), saved=False)
+        app.add_system(new_run.DraftSystem(), "picking")
+        app.add_page("new run", new_run.page)
+    if app.mode != "expedition":
+        return
+    app.bind_key("walk", "Click Enter", "Walk there", on_tile=route.click, anywhere=True)
+    app.bind_key("end day", "Space", "End the day", command=EndDay())
+    app.bind_key("camp", "C", "Camp for a day", command=Camp())
+    app.bind_key("burn", "B", "Burn the wood beside you", command=Burn())
+    app.bind_key("plant", "P", "Choose a seed to plant")
+    app.bind_key("dismiss", "H", "Dismiss a hint")
+    if not app.has_window:
+        return
+    for value in (route.Preview(), route.Aim(), Reveal(), hints.Advice(), end_screen.Epilogue()):
+        app.add_resource(value, saved=False)
+    app.add_system(route.PreviewSystem(), "render", before="RenderSystem")
+    for system in (RevealSystem(), CueSystem(), hints.HintSystem(), end_screen.EpilogueSystem()):
+        app.add_system(system, "render", before="RenderSystem")
+    for overlay in (route.warnings, route.shapes, compass.arrow):
+        app.add_overlay(overlay)
+    for panel in (
+        hud.party,
+        hints.panel,
+        hud.timeline,
+        compass.panel,
+        hud.chronicle,
+        hud.actions,
+        encounter.panel,
+        end_screen.panel,
+    ):
+        app.add_panel(panel)
+    app.add_tooltip(route.tooltip)

@@ -1,0 +1,60 @@
+"""Pages over the map, and what their buttons ask of the program."""
+
+from dataclasses import dataclass, field
+
+from components.messages import Command
+
+
+@dataclass
+class Menu:
+    """The open pages, by name. The last is in front."""
+
+    pages: list[str] = field(default_factory=list)
+    # The first entry shown, of a page with more than fit.
+    scroll: int = 0
+
+    @property
+    def front(self) -> str | None:
+        return self.pages[-1] if self.pages else None
+
+
+@dataclass(frozen=True)
+class Open:
+    page: str
+
+
+@dataclass(frozen=True)
+class Back:
+    pass
+
+
+@dataclass(frozen=True)
+class Scroll:
+    to: int
+
+
+@dataclass(frozen=True)
+class Adjust:
+    """Change one setting."""
+
+    setting: str
+    value: object
+
+
+@dataclass(frozen=True)
+class Rebind:
+    binding: str
+
+
+@dataclass(frozen=True)
+class NewGame:
+    """Save this game, and begin another. With no seed, it gets a random one."""
+
+    mode: str
+    seed: str | None = None
+    setup: tuple[Command, ...] = ()
+
+
+@dataclass(frozen=True)
+class ToTitle:
+    pass

@@ -1,0 +1,60 @@
+"""The mods page."""
+
+from components.menu import Back
+from components.view import Settings
+from components.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
+from game.folders import user_folder
+from game.screens.requests import Listing, Raise, Shelves, Switch
+from systems import resource
+from systems.hud.paging import paged
+
+_MODS_SHOWN = 7
+
+
+def mods_page() -> Panel:
+    shelves, order = resource(Shelves), resource(Settings).mods
+    shown, pager = paged(
+        sorted(shelves.mods, key=lambda mod: order.index(mod.id) if mod.id in order else len(order)), _MODS_SHOWN
+    )
+    content = column(
+        row(
+            Label("Mods", "title"),
+            Gap(),
+            Label("Lower ones win. They apply to every game that you start or continue.", "quiet"),
+        ),
+        *map(_entry, shown),
+        pager,
+        Label(shelves.mods_fault, "small", "danger", lines=4) if shelves.mods_fault else None,
+        Label(f"Put your own in {user_folder('mods')}", "small", "quiet", lines=2),
+        button("Back", Back(), "Escape"),
+    )
+    return Panel(content, "center", 760, filled=True, modal="mods")
+
+
+def trust_page() -> Panel:
+    mod = resource(Shelves).asking_about or ""
+    content = column(
+        Label("This mod holds code", "title"),
+        f'Switching on "{mod}" runs its Python, which can do anything that you can do on this computer.',
+        "Do you trust whoever made it?",
+        row(button("Run it", Switch(mod, trusting=True)), button("Leave it off", Back(), "Escape")),
+    )
+    return Panel(content, "center", 480, filled=True, modal="trust", first=Back())
+
+
+def _entry(mod: Listing) -> Row:
+    order = resource(Settings).mods
+    on, kind = mod.id in order, ("bundled" if mod.bundled else "installed") + ", holds code" * mod.has_code
+    about = column(
+        row(
+            Label(mod.name, "heading", "accent" if on else "text", lines=1),
+            Gap(),
+            Label(kind, "small", "quiet", lines=1),
+        ),
+        Label(mod.fault, "small", "danger", lines=2)
+        if mod.fault
+        else Label(mod.description or mod.id, "small", "quiet", lines=1),
+        dense=True,
+    )
+    switch = Button(row(Icon("slot_pass" if on else "slot_open", 24), about), Switch(mod.id), on)
+    return row(column(switch), Button(Label("Up"), Raise(mod.id), enabled=mod.id in order[1:]))

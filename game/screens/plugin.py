@@ -1,0 +1,23 @@
+from game.screens import pages
+from game.screens.backdrop import BackdropSystem, DriftSystem
+from game.screens.mods import mods_page, trust_page
+from game.screens.requests import Shelves
+from game.screens.settings import settings_page
+from systems import App
+
+
+def build(app: App) -> None:
+    app.add_resource(Shelves())
+    app.add_page("saves", pages.saves)
+    app.add_page("settings", settings_page)
+    app.add_page("message", pages.message)
+    app.bind_key("screenshot", "F12", "Save a screenshot", always=True)
+    if app.mode == "title":
+        app.add_page("title", pages.title)
+        app.add_page("mods", mods_page)
+        app.add_page("trust", trust_page)
+        app.add_system(BackdropSystem())
+        app.add_system(DriftSystem(), "input", after="CameraSystem")
+    else:
+        app.add_page("menu", pages.pause)
+        app.bind_key("save", "Ctrl+S", "Save now", always=True)

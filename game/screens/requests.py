@@ -1,0 +1,56 @@
+"""What these pages' buttons ask of the Host, and what it has found out for them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from game.saves.listing import SaveEntry
+
+
+@dataclass(frozen=True)
+class LoadGame:
+    path: Path
+
+
+@dataclass(frozen=True)
+class Quit:
+    """`anyway` leaves a game that could not be saved."""
+
+    anyway: bool = False
+
+
+@dataclass(frozen=True)
+class Switch:
+    """Switch a mod on or off. `trusting` says that the player has been told of its code."""
+
+    mod: str
+    trusting: bool = False
+
+
+@dataclass(frozen=True)
+class Raise:
+    """Move a mod one place earlier."""
+
+    mod: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    id: str
+    name: str
+    description: str
+    has_code: bool
+    bundled: bool
+    fault: str | None
+
+
+@dataclass
+class Shelves:
+    """Read when their page opens."""
+
+    saves: list[SaveEntry] = field(default_factory=list)
+    mods: list[Listing] = field(default_factory=list)
+    mods_fault: str | None = None
+    asking_about: str | None = None
+    # A message that must be acknowledged, and the other things that can be done about it.
+    message: str = ""
+    offers: tuple[tuple[str, object], ...] = ()

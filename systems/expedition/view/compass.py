@@ -1,0 +1,61 @@
+"""Where the next beacon is, and how long there is to reach it."""
+
+import math
+from collections.abc import Iterator
+
+from components import HexPos, Layout, Line
+from components.expedition.state import Ending
+from components.view import Glides
+from components.widgets import Icon, Label, Panel, column, facts, row
+from systems import has_resource, resource
+from systems.expedition.company import beacons, here, next_beacon, the_party
+from systems.expedition.forecast import days_until_blight
+from systems.expedition.view.words import counted
+
+_URGENT_DAYS = 3
+# In world pixels: how far from the party the arrow's tip is, and its size.
+_ARROW_REACH = 215
+_ARROW_SIZE = 34
+
+
+def panel() -> Panel | None:
+    goal = next_beacon()
+    if goal is None:
+        return None
+    lit = sum(beacon.lit for _, beacon in beacons())
+    title = column(
+        Label(f"Beacon {lit + 1} of {len(beacons())}", "heading"),
+        f"{counted(here().distance(goal), 'hex')} away",
+        dense=True,
+    )
+    content = column(
+        row(Icon("icon_arrow", 38, 5 * round(math.degrees(_bearing(goal)) / 5)), title),
+        row(Icon("icon_blight", 16), Label("The Blight reaches", "heading", "blight")),
+        facts(("you", _countdown(here())), ("the beacon", _countdown(goal))),
+    )
+    return Panel(content, "top-right", 214, filled=True)
+
+
+def arrow() -> Iterator[Line]:
+    entity, pos, _ = the_party()
+    goal = next_beacon()
+    if goal and pos.distance(goal) > 2 and not has_resource(Ending):
+        angle = _bearing(goal)
+        x, y = resource(Layout).to_pixels(*resource(Glides).places.get(entity, pos)[:2])
+        tip = (x + _ARROW_REACH * math.cos(angle), y + _ARROW_REACH * math.sin(angle))
+        left, right = (
+            (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
+            for turn in (0.7, -0.7)
+        )
+        yield from (Line((left, tip, right), "ink", 9), Line((left, tip, right), "accent", 5))
+
+
+def _bearing(goal: HexPos) -> float:
+    x, y = resource(Layout).center(goal - here())
+    return math.atan2(y, x)
+
+
+def _countdown(pos: HexPos) -> Label:
+    days = days_until_blight(pos)
+    text = "never" if days is None else "now" if days == 0 else "tonight" if days == 1 else f"in {days} days"
+    return Label(text, color="danger" if days is not None and days <= _URGENT_DAYS else None)

@@ -1,0 +1,29 @@
+"""What the camera and the speaker do about what happens."""
+
+import esper
+
+from components import Layout, Notice
+from components.camera import Camera
+from components.expedition.messages import BeaconLit, Met, Morning, PartyMoved, RunEnded
+from systems import inbox, resource
+from systems.expedition.company import is_night
+from systems.frame.notices import sound
+
+# How far the party may stray from the centre, as a share of the window.
+_LEASH = 0.04
+_SOUNDS = {PartyMoved: "step", Notice: "refuse", Met: "threat", BeaconLit: "beacon"}
+
+
+class CueSystem(esper.Processor):
+    """Reads the expedition's events. Writes the Camera's goal, and sounds."""
+
+    def process(self, dt: float) -> None:
+        for event in inbox(object):
+            if type(event) in _SOUNDS:
+                sound(_SOUNDS[type(event)])
+            if isinstance(event, PartyMoved):
+                resource(Camera).keep_in_view(resource(Layout).center(event.pos), _LEASH)
+            elif isinstance(event, Morning):
+                sound("night" if is_night() else "morning")
+            elif isinstance(event, RunEnded) and event.cause != "won":
+                sound("defeat")

@@ -1,0 +1,93 @@
+"""The end of a run: the cause, the score, the route on the map, and the seed."""
+
+from dataclasses import dataclass
+
+import esper
+import numpy as np
+
+from components import Fog, Layout, Line
+from components.camera import Camera
+from components.expedition.messages import Muster
+from components.expedition.settings import DifficultyRule
+from components.expedition.state import Company, Ending, Today
+from components.menu import NewGame, Open, ToTitle
+from components.view import Controls
+from components.widgets import Bitmap, Button, Gap, Icon, Label, Panel, button, column, row
+from components.world import Seed
+from systems import has_resource, resource, rules
+from systems.expedition.company import beacons, class_of, the_party
+from systems.expedition.view.words import counted
+from systems.hud.chart import Chart, Frame
+
+SHOW, HIDE = "show the result", "look at the map"
+_WIDTH, _CHART = 496, (460, 250)
+
+
+@dataclass
+class Epilogue:
+    hidden: bool = False
+    basis: object = None
+    chart: Bitmap | None = None
+    marks: tuple[Line, ...] = ()
+
+
+class EpilogueSystem(esper.Processor):
+    """Reads the Ending and Controls. Writes the Epilogue."""
+
+    def process(self, dt: float) -> None:
+        epilogue, controls = resource(Epilogue), resource(Controls)
+        if not has_resource(Ending):
+            return
+        epilogue.hidden = controls.pressed(HIDE) or (
+            epilogue.hidden and not any(map(controls.pressed, (SHOW, "end day")))
+        )
+        if (basis := (resource(Layout), resource(Camera).interface_scale)) != epilogue.basis:
+            frame = _frame()
+            trail = tuple(frame.place(*pos) for pos in the_party()[2].trail)
+            marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
+            for point, color in [
+                (trail[-1], "text"),
+                *((frame.place(*pos), "accent" if beacon.lit else "faint") for pos, beacon in beacons()),
+            ]:
+                marks += [Line((point,), "ink", 13), Line((point,), color, 9)]
+            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame).bitmap(), tuple(marks)
+
+
+def panel() -> Panel | None:
+    epilogue = resource(Epilogue)
+    if epilogue.chart is None or epilogue.hidden:
+        return None
+    ending, company, seed = resource(Ending), resource(Company), resource(Seed).text
+    won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
+    title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
+    heroes = row(*(Icon(class_of(hero).prop, 44, dim=not hero.health) for hero in company.heroes), dense=True)
+    level = rules().entries(DifficultyRule).name_of(company.difficulty)
+    again = NewGame("expedition", seed, (Muster(tuple(hero.kind for hero in company.heroes), company.difficulty),))
+    content = column(
+        row(title, Gap(), heroes),
+        Label(ending.text, "story"),
+        epilogue.chart,
+        row(
+            Label(f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"),
+            Gap(),
+            Label(f"Score {ending.score:,}", "title", "accent"),
+        ),
+        Label(f"Seed {seed} · {level}", "quiet", lines=2),
+        row(
+            button("New run", Open("new run")),
+            button("Same seed", again),
+            button("The map", HIDE),
+            Button(Label("Title"), ToTitle()),
+        ),
+    )
+    return Panel(content, "center", _WIDTH, filled=True, modal="end", marks=epilogue.marks)
+
+
+def _frame() -> Frame:
+    """Large enough for all that was seen, and every beacon."""
+    world, scale = resource(Layout), resource(Camera).interface_scale
+    width, height = (int(side * scale) for side in _CHART)
+    xs, ys = world.to_pixels(*np.array([*resource(Fog).known, *(pos for pos, _ in beacons())]).T)
+    shrink = min(width / (np.ptp(xs) + 5 * world.width), height / (np.ptp(ys) + 5 * world.height))
+    center = world.pick((xs.min() + xs.max()) / 2, (ys.min() + ys.max()) / 2)
+    return Frame(Layout(world.orientation, world.width * shrink, world.height * shrink), center, width, height)

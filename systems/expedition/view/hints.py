@@ -1,0 +1,60 @@
+"""A first run teaches itself: one hint at a time, each when it applies, and never again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import esper
+
+from components import Fog, HexPos, Site
+from components.expedition.content import HintRule
+from components.expedition.messages import Morning, PartyMoved
+from components.expedition.state import Blight, Ending, Stores
+from components.view import Controls, Settings
+from components.widgets import Gap, Label, Panel, column, row
+from systems import has_resource, inbox, resource, rules, set_resource
+from systems.expedition.company import is_night, monsters, the_party
+from systems.hud.keys import key_button
+
+_SITUATIONS: dict[str, Callable[[], object]] = {
+    "start": lambda: True,
+    "walked": lambda: len(the_party()[2].trail) > 1,
+    "tired": lambda: the_party()[2].movement < 1,
+    "site": lambda: any(pos in resource(Fog).in_view for _, (pos, _) in esper.get_components(HexPos, Site)),
+    "monster": lambda: any(pos in resource(Fog).in_view for _, pos, _ in monsters()),
+    "hungry": lambda: resource(Stores).supplies <= 5,
+    "blight": lambda: resource(Blight).level,
+    "night": is_night,
+    "seed": lambda: resource(Stores).seeds,
+}
+
+
+@dataclass
+class Advice:
+    hint: str | None = None
+    looked: bool = False
+
+
+class HintSystem(esper.Processor):
+    """Reads Morning, PartyMoved and Controls. Writes the Advice, and the Settings' list of hints seen."""
+
+    def process(self, dt: float) -> None:
+        advice, settings, hints = resource(Advice), resource(Settings), rules().entries(HintRule)
+        # The opening hint has been acted on at the first step; any other stays for the rest of its day.
+        acted = inbox(Morning, PartyMoved) if advice.hint and hints[advice.hint].when == "start" else inbox(Morning)
+        if advice.hint and (acted or resource(Controls).pressed("dismiss")):
+            set_resource(settings := settings.model_copy(update={"hints_seen": (*settings.hints_seen, advice.hint)}))
+            advice.hint, advice.looked = None, False
+        if not advice.hint and (inbox(object) or not advice.looked):
+            fresh = (key for key, rule in hints.items() if key not in settings.hints_seen and _SITUATIONS[rule.when]())
+            advice.hint, advice.looked = next(fresh, None), True
+
+
+def panel() -> Panel | None:
+    hint = resource(Advice).hint
+    if hint is None or has_resource(Ending):
+        return None
+    content = column(
+        Label(rules().entries(HintRule)[hint].text, color="accent", lines=4),
+        row(Gap(), key_button("dismiss", "Got it")),
+    )
+    return Panel(content, "top", 490, solid=False, filled=True)

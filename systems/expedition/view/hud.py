@@ -1,0 +1,131 @@
+"""What is always on the screen."""
+
+from components.expedition.content import ItemRule, SeedRule
+from components.expedition.settings import DayRule, PartyRule
+from components.expedition.state import Chronicle, Company, Ending, Hero, Stores, Today
+from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
+from systems import has_resource, resource, rules
+from systems.expedition.company import chance_of, class_of, is_night, most_focus, name_of, the_party
+from systems.expedition.ground import forage_at, kindling
+from systems.expedition.view.end_screen import SHOW
+from systems.expedition.view.reveal import SECONDS_PER_SLOT, Reveal
+from systems.expedition.view.route import Aim
+from systems.expedition.view.words import percent
+from systems.hud.keys import key_button
+
+_TURNS_SHOWN = 7
+_LINES_SHOWN = 3
+_GEAR_COLUMNS = 6
+_LOW_SUPPLIES = 3
+
+
+def party() -> Panel:
+    stores, heroes, items = resource(Stores), resource(Company).heroes, rules().entries(ItemRule)
+    shown = resource(Reveal).health or [hero.health for hero in heroes]
+    eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores.insight
+    purse = row(
+        _stock(
+            "icon_supplies",
+            str(stores.supplies),
+            f"Supplies. Each day eats {eats}; without them, heroes lose health.",
+            stores.supplies <= _LOW_SUPPLIES,
+        ),
+        Gap(),
+        _stock("icon_gold", str(stores.gold), "Gold, for villages and ports."),
+        Gap(),
+        _stock(
+            "icon_focus",
+            f"{stores.focus}/{most_focus()}",
+            f"Focus. One makes one slot certain. See {to_next} more new tiles to gain one.",
+        ),
+    )
+    gear: list[Widget] = [
+        _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}")
+        for key in stores.items
+    ]
+    content = column(*map(_hero, heroes, shown), Gap(0, 2), purse, table(gear, _GEAR_COLUMNS) if gear else None)
+    return Panel(content, "top-left", 244, filled=True)
+
+
+def timeline() -> Panel:
+    today, rule, movement = resource(Today), rules().table(DayRule), the_party()[2].movement
+    turns = [
+        Icon("icon_night" if is_night(on) else "icon_day", 16 if on else 28, dim=on > 0) for on in range(_TURNS_SHOWN)
+    ]
+    flipped = int(resource(Reveal).since_morning / SECONDS_PER_SLOT)
+    slots = [
+        Icon("slot_open" if place >= flipped else "slot_pass" if passed else "slot_fail", 18)
+        for place, passed in enumerate(today.roll)
+    ]
+    roll = f"Each morning brings {rule.movement} movement, and 1 for each slot, at {percent(rule.movement_chance)}."
+    content = row(
+        Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
+        _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),
+        Gap(6),
+        _hinted(
+            row(
+                Icon("icon_movement"),
+                Label(f"{movement:g} to move", "figure", None if movement else "faint"),
+                row(*slots, dense=True),
+            ),
+            roll,
+        ),
+    )
+    return Panel(content, "top", 500)
+
+
+def chronicle() -> Panel | None:
+    if not resource(Chronicle).lines:
+        return None
+    *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
+    lines = [*(Label(line, "small", "quiet", lines=1) for line in older), Label(newest, "small", lines=2)]
+    return Panel(column(*lines, dense=True), "top-right", 214, solid=False, filled=True)
+
+
+def actions() -> Panel:
+    if has_resource(Ending):
+        return Panel(Button(Label("Show the result"), SHOW), "bottom")
+    _, pos, token = the_party()
+    seeds, aim, found = resource(Stores).seeds, resource(Aim).seed, forage_at(pos)
+    whole_day = "" if token.rested else " It takes a whole day, and this one is begun."
+    planting = (
+        f"{rules().entries(SeedRule).name_of(seed)}: {rules().entries(SeedRule)[seed].text}"
+        if (seed := aim or next(iter(seeds), None))
+        else None
+    )
+    buttons = [
+        key_button("end day", "End day", selected=not token.movement),
+        key_button(
+            "camp",
+            f"Camp +{found}",
+            enabled=token.rested,
+            hint=f"Forage {found} supplies here, and heal a little.{whole_day}",
+        ),
+        key_button(
+            "burn", "Burn", enabled=token.rested, hint=f"Burn the wood beside you, which slows the Blight.{whole_day}"
+        )
+        if kindling()
+        else None,
+        key_button("plant", "Plant", selected=bool(aim), hint=planting) if seeds else None,
+    ]
+    return Panel(row(*buttons), "bottom", 470)
+
+
+def _hero(hero: Hero, health: int) -> Button:
+    rule = class_of(hero)
+    figures = Label(
+        f"{health}/{rule.health}" if health else "fallen", "small", "danger" if health * 3 <= rule.health else "quiet"
+    )
+    bars = column(
+        row(Label(name_of(hero), "heading", "text", lines=1), Gap(), figures), Meter(health, rule.health, "health")
+    )
+    chances = ", ".join(f"{skill} {percent(chance_of(hero, skill))}" for skill in ("might", "wits", "stealth"))
+    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), f"{name_of(hero)}: {chances}. {rule.text}")
+
+
+def _stock(icon: str, amount: str, hint: str, low: bool = False) -> Button:
+    return _hinted(Row((Icon(icon), Label(amount, "figure", "danger" if low else None)), dense=True), hint)
+
+
+def _hinted(content: Widget, hint: str) -> Button:
+    return Button(content, None, hint=hint, bare=True)

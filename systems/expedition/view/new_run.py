@@ -1,0 +1,122 @@
+"""The page that sets up a run: party, difficulty and seed."""
+
+from dataclasses import dataclass
+
+import esper
+
+from components.errors import UserError
+from components.expedition.content import ClassRule
+from components.expedition.messages import Muster
+from components.expedition.settings import DifficultyRule, PartyRule
+from components.menu import Back, Menu, NewGame
+from components.view import Controls
+from components.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table
+from systems import resource, rules
+from systems.expedition.start import usual_muster
+from systems.expedition.view.words import percent
+from systems.frame.notices import sound
+from systems.hud.paging import paged
+
+_LONGEST_SEED = 60
+_CARDS_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class PickClass:
+    kind: str
+
+
+@dataclass(frozen=True)
+class PickDifficulty:
+    level: str
+
+
+@dataclass
+class Draft:
+    classes: tuple[str, ...] | None = None
+    difficulty: str = ""
+    seed: str = ""
+    fault: str | None = None
+
+
+class DraftSystem(esper.Processor):
+    """Reads Controls while the page is in front. Writes the Draft."""
+
+    def process(self, dt: float) -> None:
+        if resource(Menu).front != "new run":
+            return
+        draft, controls, classes = resource(Draft), resource(Controls), rules().entries(ClassRule)
+        try:
+            usual, draft.fault = usual_muster(), None
+        except UserError as error:
+            draft.fault = str(error)
+            return
+        chosen = [kind for kind in (usual.classes if draft.classes is None else draft.classes) if kind in classes]
+        for pick in controls.asked(PickClass):
+            # With a full party, the hero who was chosen first makes room.
+            few = len(classes) < len(usual.classes)
+            chosen = (
+                [kind for kind in chosen if kind != pick.kind]
+                if pick.kind in chosen and not few
+                else [*chosen, pick.kind]
+            )
+        draft.classes = tuple(chosen[-len(usual.classes) :])
+        levels = [usual.difficulty or "", draft.difficulty, *(pick.level for pick in controls.asked(PickDifficulty))]
+        draft.difficulty = [level for level in levels if level in rules().entries(DifficultyRule)][-1]
+        for letter in controls.typed:
+            draft.seed = draft.seed[:-1] if letter == "\b" else (draft.seed + letter)[:_LONGEST_SEED]
+        if any(isinstance(action, PickClass | PickDifficulty) for action, _ in controls.intents):
+            sound("click")
+
+
+def page() -> Panel:
+    draft, size, levels = resource(Draft), rules().table(PartyRule).size, rules().entries(DifficultyRule)
+    if draft.fault or draft.classes is None or not levels.defines(draft.difficulty):
+        return Panel(column(draft.fault, button("Back", Back(), "Escape")), "center", modal="no run")
+    shown, pager = paged(list(rules().entries(ClassRule)), _CARDS_SHOWN)
+    hardness: list[Widget] = [
+        Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
+    ]
+    go = NewGame("expedition", draft.seed.strip() or None, (Muster(draft.classes, draft.difficulty),))
+    seed = Label(f"{draft.seed}|", lines=1) if draft.seed else Label("Type one, or leave it to chance", "quiet")
+    content = column(
+        row(
+            Label("New run", "title"),
+            Gap(),
+            Label(f"Choose {size} heroes: {len(draft.classes)} chosen", color="accent"),
+        ),
+        table([_card(kind, kind in draft.classes) for kind in shown], 3),
+        pager,
+        Gap(0, 4),
+        row(
+            Label("Difficulty", "heading"),
+            table(hardness, min(4, len(hardness))),
+            Label(levels[draft.difficulty].text, "quiet", lines=2),
+            Gap(),
+        ),
+        row(Label("Seed", "heading"), Label("    "), seed),
+        Gap(0, 4),
+        row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
+    )
+    return Panel(content, "center", 900, filled=True, modal="new run", first=go)
+
+
+def _card(kind: str, chosen: bool) -> Button:
+    classes = rules().entries(ClassRule)
+    rule = classes[kind]
+    figures = {
+        "health": str(rule.health),
+        "might": percent(rule.might),
+        "wits": percent(rule.wits),
+        "stealth": percent(rule.stealth),
+    }
+    stats = table(
+        [
+            row(Icon(f"icon_{name}", 15), Label(f"{name} {value}", "small"), dense=True)
+            for name, value in figures.items()
+        ],
+        2,
+    )
+    about = column(Label(classes.name_of(kind), "title", "accent" if chosen else None, lines=1), stats, dense=True)
+    text = row(Label(rule.text, "small", "quiet", lines=2), Gap(0, 32))
+    return Button(column(row(Icon(rule.prop, 64), about), text), PickClass(kind), chosen)

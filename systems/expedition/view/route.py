@@ -1,0 +1,157 @@
+"""What a click would do: the route with its days, or where a seed would go. And what the hovered tile means."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+import esper
+
+from components import Command, Fog, HexPos, Hover, Layout, Line, Site, Tag, Wash
+from components.camera import Camera
+from components.expedition.content import MonsterRule, SiteKeys
+from components.expedition.messages import Plant, WalkTo
+from components.expedition.state import Encounter, Ending, Stores, Visited
+from components.looks import Shape
+from components.view import Controls, Pointer
+from components.widgets import Column, Label, column
+from systems import has_resource, inbox, is_known, move_cost_at, resource, rules, set_resource, tile_at
+from systems.expedition.company import beacons, bonus, monsters, the_party, usual_movement
+from systems.expedition.forecast import days_until_blight, is_blighted, taken_tonight
+from systems.expedition.ground import can_plant_at, forage_at, kindling, traits_at
+from systems.expedition.routes import days_along, known_route, party_costs
+from systems.expedition.view.words import counted, percent
+from systems.frame.notices import tell
+
+_BEDS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`days` says for each step in how many turns it would be taken, with the usual movement."""
+
+    goal: HexPos | None = None
+    route: tuple[HexPos, ...] = ()
+    cost: float = 0
+    days: tuple[int, ...] = ()
+
+
+@dataclass
+class Aim:
+    """The seed that a click would plant, and the hexes that the map warns of or offers."""
+
+    seed: str | None = None
+    beds: tuple[HexPos, ...] = ()
+    doomed: tuple[HexPos, ...] | None = None
+
+
+class PreviewSystem(esper.Processor):
+    """Reads Hover, Controls, and any event, since any may change a route. Writes Preview and Aim."""
+
+    def process(self, dt: float) -> None:
+        _, here, party = the_party()
+        aim, seeds, changed = resource(Aim), list(dict.fromkeys(resource(Stores).seeds)), bool(inbox(object))
+        if resource(Controls).pressed("plant"):
+            aim.seed = [*seeds, None][seeds.index(aim.seed) + 1 if aim.seed in seeds else 0]
+            aim.beds = tuple(filter(can_plant_at, here.spiral(_BEDS_SHOWN)))
+            tell(
+                "Choose a lit tile to plant on."
+                if aim.seed
+                else "Not planting."
+                if seeds
+                else "You have no seed. Shrines give them."
+            )
+        elif changed:
+            aim.seed = None
+        if changed or aim.doomed is None:
+            aim.doomed = tuple(filter(is_known, taken_tonight()))
+        goal = party.route[-1] if party.route else resource(Hover).pos
+        if goal != resource(Preview).goal or changed:
+            route = [here, *party.route] if party.route else (goal and known_route(goal)) or []
+            costs = [cost or 0 for cost in map(party_costs(), route[1:])]
+            days = days_along(costs, party.movement, party.rested, int(usual_movement(bonus("movement_slots")) + 0.5))
+            set_resource(Preview(goal, tuple(route), sum(costs), tuple(days)))
+
+
+def click(pos: HexPos) -> Command:
+    seed = resource(Aim).seed
+    return Plant(seed, pos) if seed else WalkTo(pos)
+
+
+def warnings() -> Iterator[Shape]:
+    aim, spot, layout = resource(Aim), resource(Pointer).spot, resource(Layout)
+    yield Wash(aim.doomed or (), "blight", 0.38)
+    if aim.seed:
+        yield Wash(aim.beds, "good", 0.5)
+    if spot and spot.action == "burn":
+        yield Wash(tuple(kindling()), "danger", 0.55)
+    for _, pos, monster in monsters():
+        if pos in resource(Fog).in_view and (monster.hunting or monster.fooled_for):
+            x, y = layout.center(pos)
+            yield Tag(
+                (x, y - layout.height * 0.3),
+                "unaware" if monster.fooled_for else "hunting",
+                "quiet" if monster.fooled_for else "danger",
+            )
+
+
+def shapes() -> Iterator[Shape]:
+    preview, layout = resource(Preview), resource(Layout)
+    busy = resource(Aim).seed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
+    if len(preview.route) < 2 or busy:
+        return
+    points = tuple(map(layout.center, preview.route))
+    today = preview.days.count(0) + 1
+    yield Line(points, "ink", 7)
+    for part, color, width in ((points[today - 1 :], "route_later", 2.5), (points[:today], "route", 4)):
+        yield Line(part, color, width)
+    step = 0
+    for day, steps in groupby(preview.days):
+        step += len(list(steps))
+        yield from (Line((points[step],), "ink", 15), Line((points[step],), "route_later" if day else "route", 11))
+    when = (
+        "today" if not preview.days[-1] else "tomorrow" if preview.days[-1] == 1 else f"about {preview.days[-1]} days"
+    )
+    x, y = points[-1]
+    yield Tag(
+        (x, y - 26 * resource(Camera).interface_scale / resource(Camera).scale),
+        f"{preview.cost:g} · {when}",
+        "route_later" if preview.days[-1] else "route",
+    )
+
+
+def tooltip(pos: HexPos) -> Column:
+    traits, cost, days = traits_at(pos), party_costs()(pos), days_until_blight(pos)
+    ground = [f"Forage {forage_at(pos)}", f"cover {traits.cover:+.0%}" if traits.cover else "no cover"]
+    ground += [f"sight {traits.vantage:+}"] * bool(traits.vantage)
+    blight = "Blighted" if days == 0 else f"The Blight comes in {counted(days, 'day')}" if days else None
+    return column(
+        *_about_site(pos),
+        Label(f"Your party pays only {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
+        " · ".join(ground) if cost else None,
+        *_about_figures(pos),
+        Label(blight, "quiet", "blight") if blight else None,
+        None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
+    )
+
+
+def _about_site(pos: HexPos) -> Iterator[Label]:
+    tile = tile_at(pos) or 0
+    if site := esper.try_component(tile, Site):
+        visit = esper.try_component(tile, Visited)
+        spent = (
+            "Ruined by the Blight." if is_blighted(pos) else "Nothing more here." if visit and visit.used_up else None
+        )
+        yield Label(spent or rules().site[site.id].own(SiteKeys).text, color="accent", lines=2)
+
+
+def _about_figures(pos: HexPos) -> Iterator[Label]:
+    for at, beacon in beacons():
+        if at == pos:
+            yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else 'walk onto it to light it'}", "heading")
+    kinds = rules().entries(MonsterRule)
+    for _, at, monster in monsters():
+        if at == pos and pos in resource(Fog).in_view:
+            kind = kinds[monster.kind]
+            moves = "stands guard" if monster.guards else f"moves {kind.movement}, sees {kind.sight}"
+            yield Label(kinds.name_of(monster.kind), "heading", "danger", lines=1)
+            yield Label(f"Health {monster.health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")
