@@ -116,6 +116,8 @@ class Panel:
     # It is `max_width` wide, and its buttons stretch.
     filled: bool = False
     layer: int = 0
+    # Space left above it.
+    drop: int = 0
     # It goes at the end of its stack, whenever it was added.
     last: bool = False
     # With a name here it takes all input, and the arrow keys move among its buttons. The last such panel wins.
@@ -158,7 +160,13 @@ def button(
     text: str, action: object, key: str | None = None, *, enabled: bool = True, selected: bool = False
 ) -> Button:
     """A plain one, which names its key."""
-    return Button(row(Label(text, lines=1), Gap(), Label(key, "key") if key else None), action, selected, enabled, key)
+    return Button(
+        row(Label(text, lines=1), Gap(), Label(key.replace("Escape", "Esc"), "key") if key else None),
+        action,
+        selected,
+        enabled,
+        key,
+    )
 
 
 def _widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:

@@ -64,6 +64,7 @@ class Host:
             resource(Pointer).point = point
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
+            restock("title")
             modes = (prepare((), mode, VIEW).app.bindings for mode in ("expedition", "sandbox"))
             resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
 

@@ -70,7 +70,7 @@ def window():
         patch.setenv("DISPLAY", screen.display)
         import arcade
 
-        opened = arcade.Window(1280, 720, antialiasing=False, resizable=True)
+        opened = arcade.Window(2560, 1440, antialiasing=False)
         patch.undo()
         yield opened
         opened.close()

@@ -65,7 +65,7 @@ class MonsterRule(Entry):
     attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
     aim: Chance = Field(0.5, description="The chance of each.")
     alertness: int = Field(
-        2, ge=1, le=8, description="Slots that must pass to sneak past it, or to fool it by a feint."
+        2, ge=1, le=8, description="Slots that must pass in a feint, or a sneak (one more if it hunts)."
     )
     gold: Count = Field(2, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")

@@ -121,7 +121,7 @@ class Rolled:
 
 @dataclass(frozen=True)
 class EncounterEnded:
-    pass
+    prize: HexPos | None
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,7 @@ class BlightRule(Table):
     days_to_spare: Count = Field(4, description="It reaches no beacon sooner than this after the best route does.")
     damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
     color: Color = Field("#4a2560", description="What it makes of the ground.")
+    stain: Chance = Field(0.8, description="How strongly.")
     props: list[PropId] = Field([], description="What it leaves standing there.")
 
 
@@ -94,6 +95,7 @@ class FightRule(Table):
     """Monsters on the map, and meeting them."""
 
     safe_radius: Count = Field(7, description="No monster starts this near the start.")
+    spacing: Count = Field(4, description="No monster appears on new land nearer than this to another.")
     hexes_per_level: Positive = Field(22, description="Monsters gain a level for each so many hexes from the start.")
     level_health: Count = Field(1, description="Health that a level adds.")
     level_aim: Chance = Field(0.04, description="Aim that a level adds.")

@@ -17,8 +17,13 @@ class Party:
     movement: float = 0
     rested: bool = True
     route: tuple[HexPos, ...] = ()
+    # A goal in the unknown, towards which the walk goes on as the land comes into view.
+    venture: HexPos | None = None
     trail: list[HexPos] = field(default_factory=list)
     watched: set[int] = field(default_factory=set)
+
+    def halt(self) -> None:
+        self.route, self.venture = (), None
 
 
 @dataclass
@@ -118,6 +123,8 @@ class Encounter:
     # The choice that roused the monster, whose `victory` is at stake.
     roused_by: str | None = None
     round: int = 0
+    # The beacon that the party steps onto afterwards, having got the better of its guardian.
+    prize: HexPos | None = None
     rolls: list[Roll] = field(default_factory=list)
     report: list[str] = field(default_factory=list)
     # The effects of the last choice, as the keys of an Effects table.

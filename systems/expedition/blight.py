@@ -58,7 +58,7 @@ def _advance(blight: Blight) -> None:
 def _coat(hexes: list[HexPos]) -> None:
     rule = rules().table(BlightRule)
     tiles = {pos: tile for pos in hexes if (tile := tile_at(pos))}
-    coat = Coat(rule.color, 0.68, tuple(rule.props))
+    coat = Coat(rule.color, rule.stain, tuple(rule.props))
     for tile in tiles.values():
         esper.add_component(tile, coat)
     if tiles:

@@ -20,8 +20,8 @@ class ChoiceSystem(esper.Processor):
             if option is None or option.barred:
                 emit(Notice(option.barred or "" if option else "That is not a choice here."))
             elif option.key == LEAVE:
+                emit(EncounterEnded(resource(Encounter).prize))
                 remove_resource(Encounter)
-                emit(EncounterEnded())
             else:
                 _take(option, choose.focus)
 

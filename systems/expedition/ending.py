@@ -22,7 +22,7 @@ class EndingSystem(esper.Processor):
             if not has_resource(Ending):
                 set_resource(Ending(ended.cause, ended.text, _score(ended.cause == "won")))
                 remove_resource(Encounter)
-                the_party()[2].route = ()
+                the_party()[2].halt()
                 emit(Checkpoint())
 
 

@@ -28,6 +28,8 @@ class FightSystem(esper.Processor):
     """Reads Met, Morning and Chosen. Writes the Encounter, the Monster, Hurt, Slain and Befalls."""
 
     def process(self, dt: float) -> None:
+        for prize in filter(None, (ended.prize for ended in inbox(EncounterEnded))):
+            _put_party_on(prize)
         if inbox(Morning, EncounterEnded) and not has_resource(Encounter):
             _meet(next((entity for entity, _, monster in monsters() if monster.pounced), None))
         for met in inbox(Met):
@@ -58,6 +60,8 @@ def _round(encounter: Encounter, entity: int, chosen: Chosen) -> None:
         encounter.report.append(f"It takes {chosen.passes or 'no'} wound{'s' * (chosen.passes != 1)}.")
     if chosen.option == ATTACK:
         credit("strike_slots")
+    if monster.guards and (monster.health <= 0 or (chosen.option == SNEAK and chosen.succeeded)):
+        encounter.prize = esper.component_for_entity(entity, HexPos)
     if monster.health <= 0:
         _slay(encounter, entity, monster)
         return
@@ -100,7 +104,7 @@ def _slay(encounter: Encounter, entity: int, monster: Monster) -> None:
 
 
 def _flee(encounter: Encounter, entity: int, monster: Monster) -> None:
-    token, start, party = the_party()
+    _, start, party = the_party()
     threat, cost, taken = esper.component_for_entity(entity, HexPos), party_costs(), {pos for _, pos, _ in monsters()}
     ways = [pos for pos in start.neighbors() if cost(pos) is not None and pos not in taken]
     # It needs a turn to pick up the trail.
@@ -110,8 +114,12 @@ def _flee(encounter: Encounter, entity: int, monster: Monster) -> None:
     encounter.gains.append(dropped)
     emit(Befalls(Effects.model_construct().model_copy(update=dropped)))
     if ways:
-        pos = max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:]))
-        party.trail.append(pos)
-        party.rested = False
-        esper.add_component(token, pos)
-        emit(PartyMoved(pos))
+        _put_party_on(max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:])))
+
+
+def _put_party_on(pos: HexPos) -> None:
+    token, _, party = the_party()
+    party.trail.append(pos)
+    party.rested = False
+    esper.add_component(token, pos)
+    emit(PartyMoved(pos))

@@ -43,7 +43,7 @@ class Option:
 def options() -> list[Option]:
     encounter = resource(Encounter)
     if encounter.over:
-        return [Option(LEAVE, "Go on")]
+        return [Option(LEAVE, "Light the beacon" if encounter.prize else "Go on")]
     if encounter.monster:
         return list(_against(esper.component_for_entity(encounter.monster, Monster), encounter))
     return [*_at_site(visit_at(encounter.site)), Option(LEAVE, "Leave")]
@@ -73,7 +73,12 @@ def _against(monster: Monster, encounter: Encounter) -> Iterator[Option]:
     yield Option(FEINT, "Feint", feint, barred="Too few heroes stand." if alertness > len(standing()) else None)
     cover = traits_at(here()).cover
     if encounter.round == 0 and not encounter.roused_by:
-        sneak = _check([best_at("stealth")] * rule.sneak_slots, "stealth", min(alertness, rule.sneak_slots), cover)
+        sneak = _check(
+            [best_at("stealth")] * rule.sneak_slots,
+            "stealth",
+            min(alertness + monster.hunting, rule.sneak_slots),
+            cover,
+        )
         yield Option(SNEAK, "Sneak past", sneak)
     yield Option(FLEE, "Flee", _check([best_at("stealth")] * rule.flee_slots, "stealth", rule.flee_slots, cover))
 
@@ -92,12 +97,12 @@ def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
         return "Done already."
     for what, amount in choice.price.items():
         if getattr(stores, what) < amount:
-            return f"You have too little {what}." if what != "supplies" else "You have too few supplies."
+            return f"Not enough {what}."
     given = {name for name in gains.model_fields_set - {"text"} if getattr(gains, name)}
     heroes = resource(Company).heroes
     in_vain = {
-        "item": ("You have that already.", item_in(gains, visit.offers) in stores.items),
-        "offer": ("You have that already.", item_in(gains, visit.offers) in stores.items),
+        "item": ("You have it.", item_in(gains, visit.offers) in stores.items),
+        "offer": ("You have it.", item_in(gains, visit.offers) in stores.items),
         "health": (
             "Nobody is hurt.",
             gains.health > 0 and all(hero.health >= class_of(hero).health for hero in standing()),

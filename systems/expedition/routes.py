@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import takewhile
 
-from components import Fog, HexPos, find_path, reachable
+from components import Fog, HexPos, find_path
+from components.grid import round_axial
 from components.grid.paths import Cost
 from systems import is_known, move_cost_at, resource, rules, terrain_at
 from systems.expedition.company import here, monsters, perks
 from systems.expedition.ground import matching
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
-_VENTURE_BUDGET = 30
-_UNKNOWN_COST = 3
+_FURTHEST_VENTURE = 16
+_VENTURE_LIMIT = 3000
+_UNKNOWN_COST = 2
 
 
 def own_cost(terrain: str, tables: Iterable[Mapping[str, float]]) -> float | None:
@@ -41,7 +44,7 @@ def party_costs() -> Cost:
 def known_route(goal: HexPos) -> list[HexPos] | None:
     """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
 
-    For a goal in the unknown, it is the way to the known tile from which that seems nearest.
+    For a goal in the unknown, it is the known part of the likeliest way.
     """
     start, cost, in_view = here(), party_costs(), resource(Fog).in_view
     threats = {pos for _, pos, monster in monsters() if pos in in_view and not monster.fooled_for} - {goal}
@@ -50,10 +53,13 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
         return None if pos in threats else cost(pos)
 
     if not is_known(goal):
-        near = reachable(start, _VENTURE_BUDGET, wary)
-        goal = min(near, key=lambda pos: near[pos] + _UNKNOWN_COST * pos.distance(goal))
-        if goal == start:
-            return None
+        if (far := start.distance(goal)) > _FURTHEST_VENTURE:
+            goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))
+        hopeful = find_path(
+            start, goal, lambda pos: wary(pos) if is_known(pos) else _UNKNOWN_COST, limit=_VENTURE_LIMIT
+        )
+        route = list(takewhile(is_known, hopeful or ()))
+        return route if len(route) > 1 else None
     return find_path(start, goal, wary) or (find_path(start, goal, cost) if threats else None)
 
 

@@ -57,7 +57,7 @@ class RumorSystem(esper.Processor):
             unknown = [
                 pos for pos in start.spiral(_RUMOR_REACH) if not is_known(pos) and site_at(pos) and not is_blighted(pos)
             ]
-            told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.2 * pos.distance(goal))[:count]
+            told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.7 * pos.distance(goal))[:count]
             names = [rules().site.name_of(site_at(pos) or "").lower() for pos in told]
             emit(Happened(f"Marked on the map: {', '.join(names)}." if told else "The rumours come to nothing."))
             emit(Revealed(tuple(near for pos in told for near in pos.spiral(1))))

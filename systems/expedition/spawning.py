@@ -43,7 +43,13 @@ def _people(hexes: tuple[HexPos, ...]) -> None:
     for place in (rolls < difficulty().monsters).nonzero()[0]:
         pos = hexes[place]
         clear = pos.distance(origin) > rules().table(FightRule).safe_radius and pos.distance(here()) > 1
-        if clear and pos not in posts and not site_at(pos) and _is_free(pos) and (kind := _native(pos)):
+        if (
+            clear
+            and pos not in posts
+            and not site_at(pos)
+            and _is_free(pos, rules().table(FightRule).spacing)
+            and (kind := _native(pos))
+        ):
             _spawn(kind, pos)
 
 
@@ -59,8 +65,8 @@ def _breed() -> None:
             _spawn(kind, pos)
 
 
-def _is_free(pos: HexPos) -> bool:
-    return pos != here() and all(at != pos for _, at, _ in monsters())
+def _is_free(pos: HexPos, spacing: int = 1) -> bool:
+    return pos != here() and all(at.distance(pos) >= max(1, spacing) for _, at, _ in monsters())
 
 
 def _native(pos: HexPos, anywhere: bool = False) -> str | None:

@@ -34,8 +34,10 @@ class Frame:
 
 
 class Chart:
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
+    """`stained` is how strongly Coats show."""
+
+    def __init__(self, frame: Frame, stained: float = 1) -> None:
+        self.frame, self._stained = frame, stained
         self._steps, self._pixel_places = _hexes_in(frame.layout, frame.width, frame.height)
         self._colors = np.tile(np.array(resource(Theme).rgba("chart")[:3], np.uint8), (len(self._steps), 1))
         tiles, (q, r) = resource(Tiles).at, frame.center
@@ -51,7 +53,9 @@ class Chart:
         for pos in hexes:
             if (place := self._steps.get((pos.q - q, pos.r - r))) is not None:
                 self._colors[place] = (
-                    _color_of(tiles[pos]) if pos in tiles and (fog is None or pos in fog.known) else unknown
+                    _color_of(tiles[pos], self._stained)
+                    if pos in tiles and (fog is None or pos in fog.known)
+                    else unknown
                 )
 
     def bitmap(self, action: object = None) -> Bitmap:
@@ -69,9 +73,11 @@ def _hexes_in(layout: Layout, width: int, height: int) -> tuple[dict[tuple[int, 
     return {step: place for place, step in enumerate(steps)}, places.ravel()
 
 
-def _color_of(tile: int) -> tuple[float, ...]:
+def _color_of(tile: int, stained: float) -> tuple[float, ...]:
     site, coat = esper.try_component(tile, Site), esper.try_component(tile, Coat)
     color = parse_color(rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color)[:3]
     if coat is None:
         return color
-    return tuple(a + (b - a) * coat.strength for a, b in zip(color, resource(Theme).rgba(coat.color), strict=False))
+    return tuple(
+        a + (b - a) * coat.strength * stained for a, b in zip(color, resource(Theme).rgba(coat.color), strict=False)
+    )

@@ -24,6 +24,12 @@ def context() -> Context:
     return arcade.get_window().ctx
 
 
+def fit_viewport(size: tuple[int, int]) -> None:
+    """`size` is physical, and arcade wants it logical."""
+    ratio = context().window.get_pixel_ratio()
+    context().screen.viewport = (0, 0, round(size[0] / ratio), round(size[1] / ratio))
+
+
 def texture_of(image: Image.Image) -> Texture:
     ctx = context()
     return ctx.texture(image.size, data=image.convert("RGBa").tobytes(), filter=(ctx.NEAREST, ctx.NEAREST))

@@ -48,7 +48,9 @@ class PanelSystem(esper.Processor):
     def process(self, dt: float) -> None:
         self._plates.begin_frame()
         displays, hotspots = resource(Displays), resource(Hotspots)
-        panels = [panel for describe in (*displays.panels, displays.front_page) if (panel := describe())]
+        panels = [panel for describe in displays.panels if (panel := describe())]
+        if page := displays.front_page():
+            panels = [*(panel for panel in panels if panel.layer > MODAL_LAYER), page]
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
         for panel in sorted(
@@ -61,7 +63,7 @@ class PanelSystem(esper.Processor):
         hotspots.modal, hotspots.first, hotspots.otherwise = (
             (modal.modal, modal.first, modal.otherwise) if modal else (None,) * 3
         )
-        if modal and modal.anchor == "center":
+        if modal and modal.anchor != "left":
             draw_veil("veil")
         for each in sorted(placed, key=lambda each: each.layer):
             hidden = any(each.layer < other.layer <= MODAL_LAYER and each.area.overlaps(other.area) for other in placed)
@@ -73,10 +75,12 @@ class PanelSystem(esper.Processor):
         camera, spacing = resource(Camera), resource(Theme).spacing
         margin, gap = (round(distance * camera.interface_scale) for distance in (spacing.margin, spacing.gap))
         width, height = (side - 2 * margin for side in camera.size)
-        plates = [self._plates.panel(panel, (width, height)) for panel in panels]
-        spare = height - sum(plate.size[1] + gap for plate in plates) + gap
+        drops = [round(panel.drop * camera.interface_scale) for panel in panels]
+        plates = [self._plates.panel(panel, (width, height - drop)) for panel, drop in zip(panels, drops, strict=True)]
+        spare = height - sum(plate.size[1] + gap for plate in plates) - sum(drops) + gap
         top, placed = margin + height - round(max(0, spare) * down), []
-        for panel, plate in zip(panels, plates, strict=True):
+        for panel, plate, drop in zip(panels, plates, drops, strict=True):
+            top -= drop
             left = margin + round((width - plate.size[0]) * across)
             placed.append(Placed(panel, plate, Rect(left, top - plate.size[1], left + plate.size[0], top)))
             top -= plate.size[1] + gap

@@ -16,7 +16,7 @@ from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
-from systems.render.gpu import context
+from systems.render.gpu import fit_viewport
 from systems.render.map_painter import ANIMATION_SECONDS, FADE_SECONDS, OVERHANG, MapPainter
 
 _CHUNKS_KEPT = 1500
@@ -53,14 +53,13 @@ class RenderSystem(esper.Processor):
             self._animating.append((_area_of(hexes, layout), now + max(ANIMATION_SECONDS, FADE_SECONDS)))
 
         daylight = self._ease_daylight(math.inf if still else dt)
-        screen = context().screen
-        screen.viewport = (0, 0, camera.width, camera.height)
+        fit_viewport(size)
         brushes().set(
             window=size,
             half_hex=(layout.width * camera.scale / 2, layout.height * camera.scale / 2),
             flat_top=layout.orientation == "flat",
             daylight=daylight,
-            memory=tuple(dim * (1 + light) / 2 for dim, light in zip(shade("remembered"), daylight, strict=False)),
+            memory=tuple(dim * light for dim, light in zip(shade("remembered"), daylight, strict=False)),
         )
         changed = (
             [_on_canvas(reduce(Rect.joined, (area for area, _ in self._animating)), camera)] if self._animating else []

@@ -12,7 +12,7 @@ from systems import resource, rules
 from systems.frame.pictures import Pictures
 from systems.render.widget_layout import Block, Piece, Typesetter
 
-_FADED = 0.5
+_FADED = 0.66
 
 
 def paint_plate(

@@ -17,12 +17,12 @@ from components.sandbox import Grow
 from components.view import Notices, Playback, Settings
 from game import Game
 from game.folders import ASSETS
-from game.host import Host
 from game.mods.loading import load
+from game.sitting import Sitting
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.frame.app import Displays
 from systems.frame.mail import Mail
-from systems.hud.keys import key_list
+from systems.hud.keys import keys_page
 from tests.support.desk import UNDRAWN, Desk, texts
 from tests.support.worlds import world_of
 
@@ -79,7 +79,7 @@ def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
 
 def test_the_guide_names_the_whole_interface_and_the_examples_use_nothing_else():
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", GUIDE))))
-    doors = {name for name in vars(systems.App) if not name.startswith("_")} - {"add_plugin", "declare"}
+    doors = {name for name in vars(systems.App) if not name.startswith("_")} - {"add_plugin", "declare", "add_page"}
     assert {*systems.__all__, *components.__all__, *doors} <= documented
     for path in ASSETS.glob("*/*/plugin.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
@@ -160,9 +160,8 @@ def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, 
     folder = plugin('def build(app):\n    app.bind_key("wait", "g", "Wait a while", command=PassTurn())')
     desk = Desk([folder])
     desk.press("G")
-    desk.press("F1")
     assert desk.commands == [PassTurn()]
-    assert "Wait a while" in texts(key_list())
+    assert "Wait a while" in texts(keys_page())
     assert '"wait" takes the key G from "grow frontier"' in hexfarer("check", "--run-code", folder).out
 
 
@@ -217,7 +216,7 @@ def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save
     """
     game = Game(1, ["classic", plugin(code)], "sandbox", view=UNDRAWN)
     save = game.save()
-    good, host = save.read_bytes(), Host(game, Settings(), [])
+    good, host = save.read_bytes(), Sitting(game, Settings(), [])
     game.send(PassTurn())
     game.send(Grow(HexPos(0, 0)))
     for _ in range(9):
@@ -225,7 +224,7 @@ def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save
     (problem,) = resource(Notices).problems.values()
     assert re.search(r'"m" failed in .*plugin.py, line 9', problem)
     assert list(resource(Mail).commands) == [Grow(HexPos(0, 0))]
-    host.close()
+    host.save()
     assert save.read_bytes() == good
 
 
@@ -295,3 +294,38 @@ def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfar
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0
     assert running(Game.load(save)) == ["DeliverySystem", "RulesSystem", "GenerationSystem", "CollectionSystem"]
+
+
+def in_a_system(line):
+    return f"""class S(esper.Processor):
+    def process(self, dt):
+        if inbox(TurnEnded):
+            {line}
+def build(app): app.add_system(S())"""
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (in_a_system("send(PassTurn())"), "line 8: .*cannot send a command"),
+        (in_a_system("Tint((255, 0, 0))"), "line 8: .*is not a colour"),
+        (in_a_system("emit(Checkpoint)"), r"emit\(Checkpoint\(\)\)"),
+        (in_a_system('Panel(Label(""), "topright")'), 'Did you mean "top-right"'),
+        (in_a_system("esper.delete_entity(None); emit(1)"), '"m" may have left the world'),
+        (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
+        (in_a_system("emit(TurnEnded())"), "never settles"),
+        (in_a_system("pass").replace(", dt", ""), r"needs the method process\(self, dt\)"),
+        (in_a_system("pass").replace("app.add_system", "esper.add_processor"), "Use app.add_system"),
+        ("def build(app): rules()", "No game is running"),
+    ],
+)
+def test_a_newcomers_slips_are_named(plugin, code, message):
+    with pytest.raises(UserError, match=message):
+        Game(1, [plugin(code)], "sandbox").play(PassTurn())
+
+
+def test_an_attribute_that_is_no_field_is_saved_too(plugin, tmp_path):
+    folder = plugin("@dataclass\nclass C:\n    n = 0\ndef build(app): app.add_resource(C())")
+    game = Game(1, [folder], "sandbox")
+    resource(game.mod("m").C).n += 2
+    assert resource(Game.load(game.save(tmp_path / "s.json"), [folder]).mod("m").C).n == 2

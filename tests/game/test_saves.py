@@ -17,11 +17,11 @@ from components.sandbox import Grow, GrowFrontier, Paint
 from components.view import Notices, Settings
 from game import Game
 from game.folders import BUNDLED_MODS
-from game.host import Host
 from game.mods.loading import load
 from game.saves import save_file
 from game.saves.replay import replay
 from game.saves.save_file import previous_of, read_save, to_bytes
+from game.sitting import Sitting
 from systems import resource, rules, terrain_at
 from systems.frame.tiles import Tiles
 from tests.support.desk import UNDRAWN
@@ -213,7 +213,7 @@ def test_a_save_that_an_editor_reformatted_opens(tmp_path):
 def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code):
     game = Game(1, mode="sandbox", view=UNDRAWN)
     save = game.save()
-    good, host = save.read_bytes(), Host(game, Settings(), [])
+    good, host = save.read_bytes(), Sitting(game, Settings(), [])
 
     def refuse(descriptor):
         raise OSError(code, os.strerror(code))

@@ -4,8 +4,18 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from components.expedition.messages import Choose
+from components.expedition.state import Ending
+from components.menu import NewGame, Open
+from components.raw_input import TextTyped
+from components.view import Hotspots
+from systems import resource
+from systems.expedition.company import here, next_beacon
+from tests.support.meadow import MEADOW
 from tests.support.screen import eventually
+from tests.support.stage import Stage
 
 MAGENTA = 'mod.replaces = ["terrain", "field"]\nterrain.paint.color = "#ff00ff"\n'
 
@@ -78,3 +88,56 @@ def test_saving_a_mod_changes_the_running_game(screens, mod, tmp_path):
     assert screen.logged() == []
     mod(MAGENTA.replace("#ff00ff", "#00ff00"), "draft").replace(path)
     eventually(lambda: patch_of(screen, (0, 255, 0)) and not patch_of(screen), "the new colour")
+
+
+SHORT_RUN = """
+beacons = { count = 1, nearest = 2, furthest = 2 }
+class.plain.might = 1
+monster.warden.health = 2
+"""
+
+
+@pytest.mark.parametrize("by", ["mouse", "keyboard"])
+def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_path, home, by):
+    mod(MEADOW, "home/mods/meadow.toml")
+    mod(SHORT_RUN, "home/mods/short.toml")
+    mod('mods = ["meadow", "short"]\nreduced_motion = true', "home/settings.toml")
+    screen = screens()
+    screen.start(log=tmp_path / "log")
+    # The same steps are taken in this process, to learn where things are and what the screen should come to.
+    twin = Stage(window)
+
+    def same_picture(area):
+        left, bottom, right, top = map(int, area)
+        box = np.s_[720 - top + 12 : 720 - bottom - 12, left + 12 : right - 12]
+        return np.abs(screen.pixels()[box] - np.asarray(twin.picture(), int)[box]).mean() < 1.5
+
+    def step(keys, action=None, at=None):
+        if by == "mouse":
+            x, y = at or twin.spot(action)
+            screen.click(x, 719 - y)
+            twin.click(at=(x, y))
+        else:
+            screen.xdotool("key", *({"Enter": "Return"}.get(key, key.lower()) for key in keys))
+            twin.press(*keys)
+        twin.rest()
+        eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), f"the screen after {keys}")
+
+    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the title")
+    step(["Enter"], Open("new run"))
+    screen.xdotool("type", "5")
+    twin.do(TextTyped("5"))
+    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the seed")
+    step(["Enter"], NewGame)
+    across, up = (
+        to - start for to, start in zip(next_beacon().to_offset("odd-r"), here().to_offset("odd-r"), strict=True)
+    )
+    step([*("D" * across + "A" * -across + "W" * up + "S" * -up), "Enter"], at=twin.point_of(next_beacon()))
+    step(["1"], Choose("attack"))
+    step(["Enter"], Choose("leave"))
+    assert (resource(Hotspots).modal, resource(Ending).cause) == ("end", "won")
+    assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "Choose", "Choose"]
+
+    screen.xdotool("key", "F12")
+    (shot,) = eventually(lambda: list(home.glob("screenshots/*.png")), "the screenshot")
+    assert Image.open(shot).size == (1280, 720)

@@ -7,7 +7,7 @@ from components.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.grid import Layout
 from components.raw_input import ButtonDown, ButtonUp, FocusLost, KeyDown, PointerLeft, PointerMoved, Resized, Scrolled
 from components.sandbox import Grow, GrowFrontier
-from components.view import Hotspots, Hover, Rect
+from components.view import Hotspot, Hotspots, Hover, Rect
 from components.world import Home
 from systems import resource
 from systems.overlays import construction, picking
@@ -39,7 +39,7 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
 
 def test_a_click_on_a_button_over_the_map_reaches_the_button_only():
     desk = Desk()
-    resource(Hotspots).areas = [(Rect(500, 300, 800, 420), None), (Rect(620, 340, 660, 380), "grow frontier")]
+    resource(Hotspots).spots = [Hotspot(Rect(500, 300, 800, 420)), Hotspot(Rect(620, 340, 660, 380), "grow frontier")]
     desk.click(640, 360)
     desk.click(610, 360)
     assert desk.commands == [GrowFrontier()]
@@ -48,7 +48,7 @@ def test_a_click_on_a_button_over_the_map_reaches_the_button_only():
 
 def test_a_press_that_slides_on_or_off_a_button_does_nothing():
     desk = Desk()
-    resource(Hotspots).areas = [(Rect(620, 340, 660, 380), "grow frontier")]
+    resource(Hotspots).spots = [Hotspot(Rect(620, 340, 660, 380), "grow frontier")]
     desk.drag((622, 360), (618, 360))
     desk.drag((618, 360), (622, 360))
     assert desk.commands == []

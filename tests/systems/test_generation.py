@@ -146,7 +146,7 @@ def test_terrains_keep_to_their_climate(base_land):
 
 
 def test_the_base_world_has_every_terrain_and_next_to_no_fallback(base_land):
-    assert len(np.unique(base_land.terrain)) == len(base_land.rules.terrain) >= 12
+    assert len(np.unique(base_land.terrain)) == sum(rule.weight > 0 for rule in base_land.rules.terrain.values()) >= 12
     assert sum(fallback_shares(base_land.rules)) < 0.005
 
 

@@ -77,7 +77,7 @@ def test_a_terrains_picture_covers_its_hex_and_a_missing_one_leaves_the_colour(w
 
 def test_a_drawn_button_takes_the_click_from_the_tile_under_it(window):
     desk = Desk(view=VIEW)
-    (button,) = (area for area, action in resource(Hotspots).areas if action == "grow frontier")
+    (button,) = (spot.area for spot in resource(Hotspots).spots if spot.action == "grow frontier")
     middle = ((button.left + button.right) / 2, (button.bottom + button.top) / 2)
     desk.drag((640, 360), middle)
     desk.click(*middle)

@@ -4,7 +4,7 @@ from components.expedition.messages import Burn, Camp, EndDay
 from systems import App
 from systems.expedition.view import compass, encounter, end_screen, hints, hud, new_run, route
 from systems.expedition.view.cues import CueSystem
-from systems.expedition.view.reveal import Reveal, RevealSystem
+from systems.expedition.view.reveal import Reveal, RevealSystem, held_back
 
 
 def build(app: App) -> None:
@@ -30,11 +30,11 @@ def build(app: App) -> None:
     for overlay in (route.warnings, route.shapes, compass.arrow):
         app.add_overlay(overlay)
     for panel in (
-        hud.party,
-        hints.panel,
+        held_back(hud.party),
         hud.timeline,
+        hints.panel,
         compass.panel,
-        hud.chronicle,
+        held_back(hud.chronicle),
         hud.actions,
         encounter.panel,
         end_screen.panel,

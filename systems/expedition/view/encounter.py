@@ -17,6 +17,8 @@ from systems.expedition.view.reveal import SKIP, Bid, Reveal
 from systems.expedition.view.words import counted, percent, stakes
 
 WIDTH = 496
+# Below the timeline, and with its top fixed, so that it does not jump as it changes.
+_DROP = 62
 _PORTRAIT = 84
 _RECOIL_DEGREES = -9
 
@@ -28,7 +30,7 @@ def panel() -> Panel | None:
     offers = visit_at(encounter.site).offers if encounter.site else ()
     parts: list[Widget] = [_heading(encounter), *_rolls(encounter.rolls, reveal.flipped if reveal.rolling else None)]
     if reveal.rolling:
-        return Panel(column(*parts), "center", WIDTH, filled=True, modal="roll", otherwise=SKIP)
+        return Panel(column(*parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP)
     gains = [stakes(Effects.model_construct().model_copy(update=gained), offers) for gained in encounter.gains]
     report = " ".join(encounter.report)
     parts += [Label(report)] * bool(report) + [
@@ -39,12 +41,14 @@ def panel() -> Panel | None:
     parts += [Gap(0, 2), *(_option(option, number, bid, offers) for number, option in enumerate(offered, 1))]
     if any(option.check for option in offered):
         parts.append(_focus(bid))
-    return Panel(column(*parts), "center", WIDTH, filled=True, modal=f"encounter {encounter.over} {encounter.foe}")
+    return Panel(
+        column(*parts), "top", WIDTH, drop=_DROP, filled=True, modal=f"encounter {encounter.over} {encounter.foe}"
+    )
 
 
 def _heading(encounter: Encounter) -> Row:
     reveal = resource(Reveal)
-    if encounter.foe and not (reveal.rolling and encounter.round == 0):
+    if encounter.foe and not (encounter.site and reveal.rolling and encounter.round == 0):
         kinds = rules().entries(MonsterRule)
         kind, monster = kinds[encounter.foe], esper.try_component(encounter.monster or 0, Monster)
         most = max(
@@ -112,13 +116,20 @@ def _option(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> B
         Label(f"for {price}", color="accent", lines=1) if price else None,
         Gap(),
     ]
-    lines: list[Widget] = [row(*title, *(_odds(check, focus) if check else ()))]
-    if option.barred:
-        lines.append(Label(option.barred, "small"))
-    elif option.key != LEAVE:
-        good, bad = _outcomes(option, offers)
+    lines: list[Widget] = [
+        row(*title, *([Label(option.barred, "small")] if option.barred else _odds(check, focus) if check else ()))
+    ]
+    if option.key != LEAVE:
+        good, bad = _outcomes(option, focus, offers)
         lines.append(Label(f"{_needs(check)}{good}" if check else good[0].upper() + good[1:], "small", "good", lines=3))
-        lines += [Label(f"Otherwise: {bad}", "small", "danger", lines=2)] * bool(check)
+        lines += [
+            Label(
+                f"{'Otherwise' if check and check.need <= len(check.chances) else 'Then'}: {bad}",
+                "small",
+                "danger",
+                lines=2,
+            )
+        ] * bool(check)
     hint = f"{check.who} rolls {check.skill}: {', '.join(map(percent, check.with_focus(focus)))}." if check else None
     return Button(
         column(*lines, dense=True), Choose(option.key, focus), enabled=not option.barred, key=str(number), hint=hint
@@ -127,7 +138,8 @@ def _option(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> B
 
 def _odds(check: Check, focus: int) -> tuple[Widget, ...]:
     slots = [Icon("slot_sure" if place < focus else "slot_open", 15) for place in range(len(check.chances))]
-    return Icon(f"icon_{check.skill}", 18), row(*slots, dense=True), Label(percent(check.odds(focus)), "figure")
+    odds = Label(percent(check.odds(focus)) if check.need <= len(check.chances) else "", "figure")
+    return Icon(f"icon_{check.skill}", 18), row(*slots, dense=True), odds
 
 
 def _needs(check: Check) -> str:
@@ -138,11 +150,11 @@ def _needs(check: Check) -> str:
     )
 
 
-def _outcomes(option: Option, offers: tuple[str, ...]) -> tuple[str, str]:
+def _outcomes(option: Option, focus: int, offers: tuple[str, ...]) -> tuple[str, str]:
     if choice := option.choice:
         return stakes(choice.success, offers, choice.victory), stakes(choice.failure, offers, choice.victory)
     if option.key == ATTACK and option.check:
-        usual = f"each pass is a wound, {sum(option.check.chances):.1f} on average"
+        usual = f"each pass is a wound, {sum(option.check.with_focus(focus)):.1f} on average"
         return (f"it is slain; {usual}" if option.check.need <= len(option.check.chances) else usual), "it strikes back"
     if option.key == FEINT:
         return "each pass is a wound, and it cannot strike back", "it strikes"

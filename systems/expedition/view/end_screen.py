@@ -15,7 +15,7 @@ from components.view import Controls
 from components.widgets import Bitmap, Button, Gap, Icon, Label, Panel, button, column, row
 from components.world import Seed
 from systems import has_resource, resource, rules
-from systems.expedition.company import beacons, class_of, the_party
+from systems.expedition.company import beacons, class_of, here, next_beacon, the_party
 from systems.expedition.view.words import counted
 from systems.hud.chart import Chart, Frame
 
@@ -47,10 +47,13 @@ class EpilogueSystem(esper.Processor):
             marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
             for point, color in [
                 (trail[-1], "text"),
-                *((frame.place(*pos), "accent" if beacon.lit else "faint") for pos, beacon in beacons()),
+                *(
+                    (frame.within(frame.place(*pos), 8), "accent" if beacon.lit else "faint")
+                    for pos, beacon in beacons()
+                ),
             ]:
                 marks += [Line((point,), "ink", 13), Line((point,), color, 9)]
-            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame).bitmap(), tuple(marks)
+            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame, stained=0.35).bitmap(), tuple(marks)
 
 
 def panel() -> Panel | None:
@@ -84,10 +87,10 @@ def panel() -> Panel | None:
 
 
 def _frame() -> Frame:
-    """Large enough for all that was seen, and every beacon."""
+    """Large enough for all that was seen, and the beacon that was next."""
     world, scale = resource(Layout), resource(Camera).interface_scale
     width, height = (int(side * scale) for side in _CHART)
-    xs, ys = world.to_pixels(*np.array([*resource(Fog).known, *(pos for pos, _ in beacons())]).T)
+    xs, ys = world.to_pixels(*np.array([*resource(Fog).known, next_beacon() or here()]).T)
     shrink = min(width / (np.ptp(xs) + 5 * world.width), height / (np.ptp(ys) + 5 * world.height))
     center = world.pick((xs.min() + xs.max()) / 2, (ys.min() + ys.max()) / 2)
     return Frame(Layout(world.orientation, world.width * shrink, world.height * shrink), center, width, height)

@@ -44,17 +44,16 @@ class HintSystem(esper.Processor):
         if advice.hint and (acted or resource(Controls).pressed("dismiss")):
             set_resource(settings := settings.model_copy(update={"hints_seen": (*settings.hints_seen, advice.hint)}))
             advice.hint, advice.looked = None, False
-        if not advice.hint and (inbox(object) or not advice.looked):
+        if inbox(object) or not advice.looked:
             fresh = (key for key, rule in hints.items() if key not in settings.hints_seen and _SITUATIONS[rule.when]())
-            advice.hint, advice.looked = next(fresh, None), True
+            advice.hint, advice.looked = next(fresh, advice.hint), True
 
 
 def panel() -> Panel | None:
     hint = resource(Advice).hint
     if hint is None or has_resource(Ending):
         return None
-    content = column(
-        Label(rules().entries(HintRule)[hint].text, color="accent", lines=4),
-        row(Gap(), key_button("dismiss", "Got it")),
+    text = Label(rules().entries(HintRule)[hint].text, color="accent", lines=8)
+    return Panel(
+        column(text, row(Gap(), key_button("dismiss", "Got it"))), "top-left", 244, solid=False, filled=True, last=True
     )
-    return Panel(content, "top", 490, solid=False, filled=True)

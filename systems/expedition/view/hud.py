@@ -2,12 +2,12 @@
 
 from components.expedition.content import ItemRule, SeedRule
 from components.expedition.settings import DayRule, PartyRule
-from components.expedition.state import Chronicle, Company, Ending, Hero, Stores, Today
+from components.expedition.state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
 from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
 from systems import has_resource, resource, rules
 from systems.expedition.company import chance_of, class_of, is_night, most_focus, name_of, the_party
 from systems.expedition.ground import forage_at, kindling
-from systems.expedition.view.end_screen import SHOW
+from systems.expedition.view.end_screen import SHOW, Epilogue
 from systems.expedition.view.reveal import SECONDS_PER_SLOT, Reveal
 from systems.expedition.view.route import Aim
 from systems.expedition.view.words import percent
@@ -21,7 +21,6 @@ _LOW_SUPPLIES = 3
 
 def party() -> Panel:
     stores, heroes, items = resource(Stores), resource(Company).heroes, rules().entries(ItemRule)
-    shown = resource(Reveal).health or [hero.health for hero in heroes]
     eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores.insight
     purse = row(
         _stock(
@@ -43,7 +42,7 @@ def party() -> Panel:
         _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}")
         for key in stores.items
     ]
-    content = column(*map(_hero, heroes, shown), Gap(0, 2), purse, table(gear, _GEAR_COLUMNS) if gear else None)
+    content = column(*map(_hero, heroes), Gap(0, 2), purse, table(gear, _GEAR_COLUMNS) if gear else None)
     return Panel(content, "top-left", 244, filled=True)
 
 
@@ -82,9 +81,11 @@ def chronicle() -> Panel | None:
     return Panel(column(*lines, dense=True), "top-right", 214, solid=False, filled=True)
 
 
-def actions() -> Panel:
+def actions() -> Panel | None:
+    if has_resource(Encounter):
+        return None
     if has_resource(Ending):
-        return Panel(Button(Label("Show the result"), SHOW), "bottom")
+        return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
     _, pos, token = the_party()
     seeds, aim, found = resource(Stores).seeds, resource(Aim).seed, forage_at(pos)
     whole_day = "" if token.rested else " It takes a whole day, and this one is begun."
@@ -111,8 +112,8 @@ def actions() -> Panel:
     return Panel(row(*buttons), "bottom", 470)
 
 
-def _hero(hero: Hero, health: int) -> Button:
-    rule = class_of(hero)
+def _hero(hero: Hero) -> Button:
+    rule, health = class_of(hero), hero.health
     figures = Label(
         f"{health}/{rule.health}" if health else "fallen", "small", "danger" if health * 3 <= rule.health else "quiet"
     )

@@ -78,7 +78,9 @@ def page() -> Panel:
         Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
     ]
     go = NewGame("expedition", draft.seed.strip() or None, (Muster(draft.classes, draft.difficulty),))
-    seed = Label(f"{draft.seed}|", lines=1) if draft.seed else Label("Type one, or leave it to chance", "quiet")
+    seed = row(
+        Label(f"{draft.seed}|", lines=1), None if draft.seed else Label("Type one, or leave it to chance", "quiet")
+    )
     content = column(
         row(
             Label("New run", "title"),
@@ -94,7 +96,7 @@ def page() -> Panel:
             Label(levels[draft.difficulty].text, "quiet", lines=2),
             Gap(),
         ),
-        row(Label("Seed", "heading"), Label("    "), seed),
+        row(Label("Seed", "heading"), column(Button(seed, None, enabled=True))),
         Gap(0, 4),
         row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
     )

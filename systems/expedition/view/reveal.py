@@ -1,12 +1,14 @@
 """Flips a roll's slots one by one, and holds back what they did until they have all turned."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import esper
 
 from components.expedition.messages import Chosen, Morning
-from components.expedition.state import Company, Encounter, Monster
+from components.expedition.state import Encounter, Monster
 from components.view import Clock, Controls, Settings
+from components.widgets import Panel
 from systems import inbox, resource, try_resource
 from systems.frame.mail import Mail
 from systems.frame.notices import sound
@@ -24,13 +26,12 @@ class Bid:
 
 @dataclass
 class Reveal:
-    """`health` and `foe_health` are as the player may know them so far."""
+    """`foe_health` is as the player may know them so far."""
 
     focus: int = 0
     rolling: bool = False
     flipped: int = 0
     since_morning: float = 0
-    health: list[int] = field(default_factory=list)
     foe_health: int = 0
 
 
@@ -67,6 +68,18 @@ class RevealSystem(esper.Processor):
             reveal.flipped = due
             reveal.rolling = due <= len(slots) or not resource(Mail).settled
         if not reveal.rolling:
-            reveal.health = [hero.health for hero in resource(Company).heroes]
             monster = esper.try_component(encounter.monster, Monster) if encounter and encounter.monster else None
             reveal.foe_health = monster.health if monster else 0
+
+
+def held_back(describe: Callable[[], Panel | None]) -> Callable[[], Panel | None]:
+    """A panel that stays as it was while slots are flipping, so that it gives nothing away."""
+    shown = None
+
+    def panel() -> Panel | None:
+        nonlocal shown
+        if not resource(Reveal).rolling:
+            shown = describe()
+        return shown
+
+    return panel

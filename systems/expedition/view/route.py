@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 import esper
@@ -79,7 +80,8 @@ def click(pos: HexPos) -> Command:
 
 def warnings() -> Iterator[Shape]:
     aim, spot, layout = resource(Aim), resource(Pointer).spot, resource(Layout)
-    yield Wash(aim.doomed or (), "blight", 0.38)
+    yield Wash(aim.doomed or (), "blight_coming", 0.4)
+    yield from _front(aim.doomed or (), layout)
     if aim.seed:
         yield Wash(aim.beds, "good", 0.5)
     if spot and spot.action == "burn":
@@ -92,6 +94,18 @@ def warnings() -> Iterator[Shape]:
                 "unaware" if monster.fooled_for else "hunting",
                 "quiet" if monster.fooled_for else "danger",
             )
+
+
+@lru_cache(maxsize=1)
+def _front(doomed: tuple[HexPos, ...], layout: Layout) -> list[Line]:
+    """Where tomorrow's Blight will end."""
+    inside = set(doomed)
+    return [
+        Line(edge, "blight", 3)
+        for pos in doomed
+        for near, edge in zip(pos.neighbors(), layout.edges(pos), strict=True)
+        if near not in inside and days_until_blight(near) not in (0, 1)
+    ]
 
 
 def shapes() -> Iterator[Shape]:

@@ -1,0 +1,43 @@
+"""An expedition on endless grass with nobody about, to which a test adds what it is about."""
+
+import esper
+
+from components import HexPos, Site
+from components.expedition.messages import Muster
+from components.expedition.state import Company, Monster
+from game import Game
+from systems import resource, tile_at
+from systems.expedition.company import here
+
+MEADOW = """
+mod.replaces = ["terrain", "field"]
+generation.skip_passes = ["sites", "rivers"]
+terrain.grass = { color = "#93c25e", tags = ["land", "open", "fertile"] }
+terrain.wood = { color = "#363", weight = 0, move_cost = 3, blocks_sight = true, tags = ["land", "wooded"] }
+terrain.hill = { color = "#993", weight = 0, move_cost = 2, tags = ["land", "high"] }
+terrain.wall = { color = "#888", weight = 0, passable = false, tags = ["peak"] }
+terrain.ash = { color = "#444", weight = 0, tags = ["land", "scorched"] }
+class.plain = { health = 10 }
+party.classes = ["plain", "plain", "plain"]
+difficulty.normal = { monsters = 0, supplies = 50 }
+day = { movement = 4, movement_slots = 0, nights = 0 }
+"""
+EAST = HexPos(1, 0)
+
+
+def meadow(mod, rules="", seed=1, classes=(), **options):
+    mods = [mod(MEADOW, "meadow.toml"), mod(rules, "more.toml")]
+    return Game(seed, mods, setup=[Muster(classes)], **options)
+
+
+def health():
+    return [hero.health for hero in resource(Company).heroes]
+
+
+def put_monster(kind, step, health=4):
+    return esper.create_entity(here() + step, Monster(kind, 0, health))
+
+
+def put_site(kind, step):
+    esper.add_component(tile_at(here() + step), Site(kind))
+    return here() + step

@@ -1,0 +1,141 @@
+"""The whole program in this process's window, and a tour of every screen."""
+
+import tomli_w
+from PIL import Image
+
+from components import HexPos, Layout
+from components.camera import Camera
+from components.expedition.messages import Choose, RunEnded, WalkTo
+from components.expedition.state import Encounter, Stores
+from components.menu import Back, NewGame, Open, ToTitle
+from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
+from components.view import Hotspots
+from game.host import Host
+from game.mods.loading import load
+from game.screens.requests import Switch
+from game.settings import load_settings
+from systems import emit, has_resource, resource
+from systems.expedition.company import here
+from systems.frame.mail import Mail
+from tests.support.meadow import put_monster, put_site
+
+
+class Stage:
+    def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None):
+        self.window, self.size = window, (size[0] * ratio, size[1] * ratio)
+        self.host = Host(load_settings(), list(map(str, mods)))
+        self.host.begin(first or ToTitle())
+        self.do(Resized(*size, ratio))
+
+    def do(self, *events, dt=0.25):
+        """Frames, until what these events set off has settled."""
+        self.host.game.activate()
+        resource(RawInput).events += events
+        for frame in range(2000):
+            self.host.frame(dt)
+            if frame and resource(Mail).settled and not resource(Mail).commands:
+                break
+        self.window.ctx.gc()
+
+    def rest(self):
+        for _ in range(3):
+            self.do(dt=0.6)
+
+    def press(self, *keys):
+        for key in keys:
+            self.do(KeyDown(key.removeprefix("Ctrl+"), key.startswith("Ctrl+")), KeyUp(key.removeprefix("Ctrl+")))
+
+    def spot(self, action):
+        """The middle of the button with this action, or with an action of this class."""
+        spots = resource(Hotspots).spots
+        return next(each.area.middle for each in spots if action in (each.action, type(each.action)))
+
+    def click(self, action=None, at=None):
+        x, y = at or self.spot(action)
+        self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
+
+    def point_of(self, pos):
+        return resource(Camera).to_screen(*resource(Layout).center(pos))
+
+    def play(self, *commands):
+        for command in commands:
+            self.host.game.send(command)
+        self.do()
+
+    def picture(self):
+        data = self.window.ctx.screen.read(viewport=(0, 0, *self.size), components=3)
+        return Image.frombytes("RGB", self.size, data).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+
+def long_names():
+    """A mod in which everything has a very long, accented name."""
+    name = "Très Écœurante Ångström-Škoda Þórshöfn Niño Größenwahn Überlänge Ελληνικά Жизнь"
+    document = load().rules.document
+    tables = ("terrain", "site", "class", "item", "monster", "seed", "event", "difficulty")
+    renamed = {table: {key: {"name": name} for key in document[table]} for table in tables}
+    return tomli_w.dumps({"mod": {"name": name, "description": name * 3}, **renamed})
+
+
+def tour(stage):
+    """Yields each screen's name while it is showing."""
+    stage.rest()
+    yield "title"
+    for page in ("saves", "mods", "settings"):
+        stage.click(Open(page))
+        yield page
+        if page == "mods":
+            stage.click(Switch("seasons"))
+            yield "trust"
+            stage.click(Back())
+        if page == "settings":
+            stage.click(Open("keys"))
+            yield "keys"
+            stage.click(Back())
+        stage.click(Back())
+    stage.click(Open("new run"))
+    yield "new run"
+    stage.host.begin(NewGame("expedition", "3"))
+    stage.do()
+    stores = resource(Stores)
+    stores.items, stores.seeds, stores.gold = (
+        ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"],
+        ["moat"],
+        20,
+    )
+    east, west = HexPos(1, 0), HexPos(-1, 0)
+    village = put_site("village", east)
+    stage.do(PointerMoved(*stage.point_of(village)))
+    stage.rest()
+    yield "first morning"
+    stage.play(WalkTo(village))
+    yield "village"
+    stage.play(Choose("leave"), WalkTo(put_site("ruin", west)))
+    yield "event"
+    put_monster("troll", east, health=8)
+    stage.play(Choose("leave"), WalkTo(here() + east))
+    assert has_resource(Encounter)
+    yield "fight"
+    stage.press("2")
+    stage.rest()
+    yield "second round"
+    stage.press("Escape")
+    yield "pause"
+    stage.click(Open("saves"))
+    stage.click(Back())
+    stage.click(Back())
+    emit(RunEnded("won", "The last beacon burns, and the Blight withers."))
+    stage.do()
+    yield "end"
+    stage.host.begin(NewGame("sandbox", "3"))
+    stage.do()
+    stage.press(*"GGG")
+    stage.do(PointerMoved(*(side / 2 for side in (resource(Camera).width, resource(Camera).height))))
+    stage.rest()
+    yield "sandbox"
+    for key, name in (("F2", "construction"), ("F3", "picking"), ("X", "explanation"), ("F4", "inspector")):
+        stage.press(key)
+        yield name
+        stage.press(key)
+    stage.press("Escape")
+    stage.click(Open("saves"))
+    yield "some saves"
