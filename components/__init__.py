@@ -15,6 +15,7 @@ from components.messages import (
     Start,
     TerrainChanged,
     TileGrown,
+    TileRemoved,
     TurnEnded,
 )
 from components.rules import Chance, Color, Entry, Table, TerrainId
@@ -57,6 +58,7 @@ __all__ = [
     "TerrainChanged",
     "TerrainId",
     "TileGrown",
+    "TileRemoved",
     "Tint",
     "TurnEnded",
     "Wash",

@@ -78,4 +78,12 @@ class Tag(_Colored):
     color: str = "text"
 
 
-Shape = Line | Wash | Tag
+@dataclass(frozen=True)
+class Figure:
+    """A `[prop.ID]` on a hex, for the view alone."""
+
+    pos: HexPos
+    prop: str
+
+
+Shape = Line | Wash | Tag | Figure

@@ -1,9 +1,11 @@
 """The commands and events that every mode of play shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from components.grid import HexPos
+from components.tile import River, Site
+from components.world import Landmarks
 
 
 class Command:
@@ -34,6 +36,9 @@ class LayTiles(Command):
     """Puts a drawn map into the world: each hex with its terrain."""
 
     tiles: tuple[tuple[HexPos, str], ...]
+    sites: tuple[tuple[HexPos, Site], ...] = ()
+    rivers: tuple[tuple[HexPos, River], ...] = ()
+    landmarks: Landmarks = field(default_factory=Landmarks)
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,11 @@ class TileGrown:
 
 
 @dataclass(frozen=True)
+class TileRemoved:
+    pos: HexPos
+
+
+@dataclass(frozen=True)
 class TerrainChanged:
     pos: HexPos
     old: str
@@ -100,5 +110,5 @@ class Notice:
 def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:
     """The hexes that look different after these events."""
     kinds = (LookChanged, FogChanged) if with_fog else (LookChanged,)
-    hexes = [event.pos for event in events if isinstance(event, TileGrown | TerrainChanged)]
+    hexes = [event.pos for event in events if isinstance(event, TileGrown | TileRemoved | TerrainChanged)]
     return hexes + [pos for event in events if isinstance(event, kinds) for pos in event.hexes]

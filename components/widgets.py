@@ -36,6 +36,9 @@ class Icon:
 @dataclass(frozen=True)
 class Swatch:
     color: str
+    size: int | None = None
+    prop: str | None = None
+    selected: bool = False
 
 
 @dataclass(frozen=True)

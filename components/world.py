@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from components.grid import HexPos
 
+_ORIGIN = HexPos(0, 0)
+
 
 @dataclass(frozen=True)
 class Seed:
@@ -53,3 +55,10 @@ class Landmarks:
 
     start: HexPos | None = None
     beacons: tuple[HexPos, ...] = ()
+    # Where to look for a start, if none is given.
+    center: HexPos = _ORIGIN
+
+
+@dataclass(frozen=True)
+class DrawnMap:
+    """A game has this resource if it began with a drawn map."""

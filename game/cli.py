@@ -34,6 +34,7 @@ Mods = Annotated[
     list[str] | None,
     typer.Option("--mod", metavar="M", help="A folder, a .toml file or a bundled mod. Repeat it: later ones win."),
 ]
+Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A Tiled hex map, or a CSV one.")]
 Hexes = Annotated[Orientation | None, typer.Option(help="Flat or pointy hexes, in place of the setting.")]
 
 
@@ -44,6 +45,7 @@ def play(
     mods: Mods = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Grow a world by hand, from one tile.")] = False,
     load: Annotated[Path | None, typer.Option(metavar="SAVE", help="Continue a saved game.")] = None,
+    source: Map = None,
     orientation: Hexes = None,
     picker: Annotated[Picker | None, typer.Option(help="The mouse's picker, in place of the setting.")] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -60,22 +62,33 @@ def play(
     from game.subcommands.play import play
 
     overrides = {"orientation": orientation, "picker": picker}
-    play(seed, mods or [], sandbox, load, {key: value.value for key, value in overrides.items() if value}, verbose)
+    play(
+        seed,
+        mods or [],
+        sandbox,
+        load,
+        source,
+        {key: value.value for key, value in overrides.items() if value},
+        verbose,
+    )
 
 
 @cli.command("map")
 def draw_map(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A .png or .csv file.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A .png, .csv, .tmx or .tmj file.")],
     seed: Seed = None,
-    radius: Annotated[int, typer.Option(metavar="R", help="Every hex within this many of the centre.")] = 40,
-    center: Annotated[str, typer.Option(metavar="Q,R", help="In axial coordinates.")] = "0,0",
+    radius: Annotated[
+        int | None, typer.Option(metavar="R", help="Every hex this near the centre. Left out: 40.")
+    ] = None,
+    center: Annotated[str | None, typer.Option(metavar="Q,R", help="In axial coordinates. Left out: 0,0.")] = None,
     mods: Mods = None,
+    source: Map = None,
     orientation: Hexes = None,
 ) -> None:
-    """Write a part of the world as a picture or a table."""
+    """Write a part of the world as a picture, a table or a Tiled map."""
     from game.subcommands.draw_map import draw_map
 
-    draw_map(output, seed, radius, center, mods or [], orientation.value if orientation else None)
+    draw_map(output, seed, radius, center, mods or [], source, orientation.value if orientation else None)
 
 
 @cli.command()

@@ -11,18 +11,22 @@ from components.menu import Menu, NewGame, ToTitle
 from components.raw_input import RawInput
 from components.view import Clock, Controls, Pointer, Settings
 from game.game import Game
+from game.maps.files import read_map
 from game.mods.advice import warnings_about
-from game.mods.loading import prepare
+from game.mods.loading import load, prepare
 from game.mods.shelf import switched_on
 from game.plugins import VIEW
 from game.saves.save_file import Refusal
-from game.screens.requests import LoadGame, Quit, Shelves
-from game.screens.shelves import restock, switch_mods
+from game.screens.requests import Export, LoadGame, OpenMap, Quit, Shelves
+from game.screens.shelves import export, restock, switch_mods
 from game.settings import store_changes
 from game.sitting import Sitting
 from game.terminal import warn
 from systems import resource
 from systems.frame.notices import tell
+
+Beginning = NewGame | LoadGame | OpenMap | ToTitle
+Request = Beginning | Export | Quit
 
 
 class Host:
@@ -46,7 +50,7 @@ class Host:
         self.game.activate()
         return bool(resource(RawInput).events) or resource(Clock).now < resource(Clock).awake_until
 
-    def begin(self, request: NewGame | LoadGame | ToTitle, warnings: Sequence[str] = ()) -> None:
+    def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
         old = self._sitting
         if old:
@@ -81,9 +85,7 @@ class Host:
             self._front = menu.front
             restock(menu.front)
         self._keep_settings()
-        requests: list[NewGame | LoadGame | ToTitle | Quit] = [
-            action for action, _ in controls.intents if isinstance(action, NewGame | LoadGame | ToTitle | Quit)
-        ]
+        requests: list[Request] = [action for action, _ in controls.intents if isinstance(action, Request)]
         if menu.front == "title" and self.settings.mods != self._title_mods:
             requests.append(ToTitle())
         if requests:
@@ -104,13 +106,16 @@ class Host:
         finally:
             self._sitting.close()
 
-    def _grant(self, request: NewGame | LoadGame | ToTitle | Quit) -> None:
+    def _grant(self, request: Request) -> None:
         assert self._sitting
         try:
             if isinstance(request, Quit):
                 if not request.anyway:
                     self._sitting.save()
                 self.wants_to_quit = True
+            elif isinstance(request, Export):
+                tell(f"Exported as {export(request.suffix)}")
+                resource(Menu).pages = []
             else:
                 self.begin(request)
         except UserError as error:
@@ -125,7 +130,7 @@ class Host:
             menu.pages = [*(page for page in menu.pages if page != "message"), "message"]
             resource(Clock).stay_awake()
 
-    def _make(self, request: NewGame | LoadGame | ToTitle) -> tuple[Game, list[str]]:
+    def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         mods, notes = switched_on(self.settings)
         mods += self._named
         seed = str(randrange(1_000_000))
@@ -134,6 +139,12 @@ class Host:
                 return Game(seed, mods, "title", view=VIEW, run_code=False), notes
             except UserError:
                 return Game(seed, (), "title", view=VIEW), [*notes, "The mods have a fault: see the Mods page."]
+        if isinstance(request, OpenMap):
+            drawing = read_map(request.path, load(mods, request.mode).rules)
+            game, more = self._make(NewGame(request.mode, request.seed, (drawing.command(),)))
+            if request.turns and drawing.orientation:
+                self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
+            return game, more + drawing.notes
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=VIEW)
         else:

@@ -1,6 +1,6 @@
 """The tables that shape the world. Their descriptions are the reference and the editors' hints."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -31,6 +31,9 @@ class GenerationRule(Table):
         None,
         description="What grows where nothing fits. No `never_beside` may mention it. "
         "Left out: the first terrain that none mentions.",
+    )
+    beyond_map: Literal["endless", "nothing"] = Field(
+        "endless", description="What lies beyond the edge of a drawn map. With nothing, that world is finite."
     )
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
         [], description='Passes to switch off: "inside", "rivers", "sites", or one that a mod adds.'

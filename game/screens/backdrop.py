@@ -10,7 +10,8 @@ from components.camera import Camera
 from components.view import Clock, Settings
 from systems import inbox, open_land, request_tiles, resource, send, set_resource
 
-_RADIUS = 8
+_RADIUS = 10
+_ZOOM = 0.3
 _RINGS_PER_SECOND = 4
 # The camera circles at this distance, in world pixels, so the land stays bounded.
 _ORBIT = 1500
@@ -44,6 +45,7 @@ class DriftSystem(esper.Processor):
     def process(self, dt: float) -> None:
         camera, layout, clock = resource(Camera), resource(Layout), resource(Clock)
         still = resource(Settings).reduced_motion
+        camera.zoom = camera.goal_zoom = _ZOOM * camera.roominess
         angle = 0 if still else math.tau * clock.now / _ORBIT_SECONDS
         x, y = layout.center(resource(Home).pos)
         x, y = x + _ORBIT * math.sin(angle), y + _ORBIT * (1 - math.cos(angle))

@@ -14,7 +14,8 @@ _MODS_SHOWN = 7
 def mods_page() -> Panel:
     shelves, order = resource(Shelves), resource(Settings).mods
     shown, pager = paged(
-        sorted(shelves.mods, key=lambda mod: order.index(mod.id) if mod.id in order else len(order)), _MODS_SHOWN
+        sorted(shelves.mods, key=lambda mod: order.index(mod.id) if mod.id in order else len(order) + mod.bundled),
+        _MODS_SHOWN,
     )
     content = column(
         row(

@@ -1,5 +1,6 @@
 from game.screens import pages
 from game.screens.backdrop import BackdropSystem, DriftSystem
+from game.screens.maps import export_page, open_page
 from game.screens.mods import mods_page, trust_page
 from game.screens.requests import Shelves
 from game.screens.settings import settings_page
@@ -20,4 +21,6 @@ def build(app: App) -> None:
         app.add_system(DriftSystem(), "input", after="CameraSystem")
     else:
         app.add_page("menu", pages.pause)
+        app.add_page("open", open_page)
+        app.add_page("export", export_page)
         app.bind_key("save", "Ctrl+S", "Save now", always=True)

@@ -12,6 +12,21 @@ class LoadGame:
 
 
 @dataclass(frozen=True)
+class OpenMap:
+    """With `turns`, hexes are flat or pointy as in the file, for this run."""
+
+    path: Path
+    mode: str = "sandbox"
+    seed: str | None = None
+    turns: bool = True
+
+
+@dataclass(frozen=True)
+class Export:
+    suffix: str
+
+
+@dataclass(frozen=True)
 class Quit:
     """`anyway` leaves a game that could not be saved."""
 
@@ -48,6 +63,7 @@ class Shelves:
     """Read when their page opens."""
 
     saves: list[SaveEntry] = field(default_factory=list)
+    maps: list[Path] = field(default_factory=list)
     mods: list[Listing] = field(default_factory=list)
     mods_fault: str | None = None
     asking_about: str | None = None

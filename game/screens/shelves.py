@@ -1,18 +1,33 @@
-"""Reads the disk for the pages, and switches mods."""
+"""The pages' work on the disk: listing, switching mods, exporting."""
+
+from datetime import datetime
+from itertools import count
+from pathlib import Path
 
 from components.menu import Menu
 from components.view import Controls, Settings
+from components.world import Seed
+from game.files import make_folder
+from game.folders import user_folder
+from game.maps.files import write_map
+from game.maps.hex_map import drawn_map
 from game.mods.mod import installed_mods
 from game.mods.shelf import fault_of, holds_code, listings, switched_on
 from game.saves.listing import list_saves
 from game.screens.requests import Raise, Shelves, Switch
-from systems import resource, set_resource
+from game.terminal import without_progress
+from systems import resource, rules, set_resource
+from systems.frame.pictures import Pictures
+from systems.generation.laying import as_it_stands
 
 
 def restock(page: str | None) -> None:
     shelves, settings = resource(Shelves), resource(Settings)
     if page in ("title", "saves"):
         shelves.saves = list_saves()
+    elif page == "open":
+        found = (sorted(folder.glob("*.*"), reverse=folder != Path()) for folder in (user_folder("maps"), Path()))
+        shelves.maps = [path for paths in found for path in paths if path.suffix.lower() in (".tmx", ".tmj", ".csv")]
     elif page == "mods":
         paths, left_out = switched_on(settings)
         shelves.mods, shelves.mods_fault = (
@@ -42,3 +57,14 @@ def switch_mods() -> None:
     if tuple(order) != settings.mods:
         set_resource(settings.model_copy(update={"mods": tuple(order), "trusted": tuple(sorted(trusted))}))
         restock("mods")
+
+
+def export(suffix: str) -> Path:
+    """Writes the current game's tiles under a name that is not taken."""
+    stem = user_folder("maps") / f"map-{datetime.now():%Y-%m-%d-%H%M%S}"
+    names = (Path(f"{stem}{f'-{number}' * (number > 1)}{suffix}") for number in count(1))
+    path = next(name for name in names if not name.exists())
+    land = drawn_map(as_it_stands(), rules(), f"Seed {resource(Seed).text[:40]}")
+    make_folder(path.parent)
+    write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
+    return path

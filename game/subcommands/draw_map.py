@@ -6,42 +6,52 @@ from pathlib import Path
 from components import HexPos
 from components.errors import UserError
 from components.grid import Orientation
-from game.files import FileError, replacing
-from game.maps.csv_map import write_csv
-from game.maps.png_map import write_png
-from game.maps.region import region
+from game.maps.files import check_output, read_map, write_map
+from game.maps.hex_map import drawn_map, region
 from game.mods.advice import warnings_about
 from game.mods.code import blaming
 from game.mods.faults import quoted
 from game.mods.loading import load
-from game.settings import load_theme
 from game.subcommands.options import chosen_seed, stored_settings
 from game.terminal import say, warn, with_progress, without_progress
 from systems.generation.endless import EndlessWorld
 
+USUAL_RADIUS = 40
 _PROGRESS_FROM_RADIUS = 250
 
 
 def draw_map(
-    output: Path, seed: str | None, radius: int, center: str, mods: list[str], orientation: Orientation | None
+    output: Path,
+    seed: str | None,
+    radius: int | None,
+    center: str | None,
+    mods: list[str],
+    source: Path | None,
+    orientation: Orientation | None,
 ) -> None:
-    kind = output.suffix.lower()
-    if kind not in (".png", ".csv"):
-        raise FileError(output, "a map's name must end in .png or .csv")
+    check_output(output, [source] if source else [])
     loadout, seed = load(mods), chosen_seed(seed)
+    drawing = read_map(source, loadout.rules) if source else None
+    drawn = drawing.command() if drawing else None
+    check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
     settings, warnings = stored_settings()
-    for warning in warnings + warnings_about(loadout):
+    for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
         warn(warning)
-    progress = with_progress if radius >= _PROGRESS_FROM_RADIUS else without_progress
-    with replacing(output) as file, blaming(loadout.mods):
-        if output.exists() and any(path.exists() and output.samefile(path) for path in loadout.inputs):
-            raise FileError(output, "is one of this map's inputs. Choose another name.")
-        land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), _parse_hex(center), radius, progress)
-        if kind == ".csv":
-            write_csv(land, file, progress)
-        else:
-            write_png(land, file, orientation or settings.orientation, load_theme(), progress)
-    say(f"Wrote {output}: radius {radius} about {center}, of the seed {quoted(seed)}.")
+
+    progress = with_progress if (radius or 0) >= _PROGRESS_FROM_RADIUS else without_progress
+    if drawn and source and radius is None:
+        if center is not None:
+            raise UserError("With --map, --center needs a --radius too.")
+        land, what = drawn_map(drawn, loadout.rules, source.name), f"the tiles of {source}"
+    else:
+        radius = USUAL_RADIUS if radius is None else radius
+        middle = _parse_hex(center) if center is not None else drawn.landmarks.center if drawn else HexPos(0, 0)
+        with blaming(loadout.mods):
+            land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), middle, radius, drawn, progress)
+        what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"
+    orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
+    write_map(land, output, orientation, loadout.pictures, progress)
+    say(f"Wrote {output}: {what}.")
 
 
 def _parse_hex(text: str) -> HexPos:

@@ -8,23 +8,32 @@ from pathlib import Path
 from components.errors import UserError
 from components.menu import NewGame, ToTitle
 from game.host import Host
-from game.screens.requests import LoadGame
+from game.screens.requests import LoadGame, OpenMap
 from game.subcommands.options import stored_settings
 from game.terminal import say
 from game.window.opening import open_window
 
 
 def play(
-    seed: str | None, mods: list[str], sandbox: bool, save: Path | None, overrides: dict[str, str], verbose: bool
+    seed: str | None,
+    mods: list[str],
+    sandbox: bool,
+    save: Path | None,
+    source: Path | None,
+    overrides: dict[str, str],
+    verbose: bool,
 ) -> None:
-    if save and (seed is not None or sandbox):
-        raise UserError("A save has its own seed and mode, so --load takes neither --seed nor --sandbox.")
+    if save and (seed is not None or sandbox or source):
+        raise UserError("A save has its own world, so --load takes no --seed, --sandbox or --map.")
     settings, warnings = stored_settings()
     host = Host(settings.model_copy(update=overrides), mods)
+    mode = "sandbox" if sandbox else "expedition"
     if save:
         host.begin(LoadGame(save), warnings)
+    elif source:
+        host.begin(OpenMap(source, mode, seed, turns="orientation" not in overrides), warnings)
     elif seed is not None or mods or sandbox:
-        host.begin(NewGame("sandbox" if sandbox else "expedition", seed), warnings)
+        host.begin(NewGame(mode, seed), warnings)
     else:
         host.begin(ToTitle(), warnings)
     if verbose:

@@ -15,6 +15,7 @@ from components.rules import Rules
 from systems import is_known, rules, terrain_at, terrain_rule_at, tile_at
 from systems.expedition.company import bonus, here
 from systems.expedition.forecast import is_blighted
+from systems.frame.tiles import in_world
 
 
 class Traits(NamedTuple):
@@ -69,4 +70,8 @@ def kindling() -> list[HexPos]:
 
 
 def can_plant_at(pos: HexPos) -> bool:
-    return is_known(pos) and any(tile_at(near) is None for near in pos.neighbors())
+    return is_known(pos) and any(tile_at(near) is None and in_world(near) for near in pos.neighbors())
+
+
+def blocks_sight(pos: HexPos) -> bool:
+    return in_world(pos) and terrain_rule_at(pos).blocks_sight

@@ -7,8 +7,9 @@ from components.expedition.content import MonsterRule
 from components.expedition.messages import Daybreak, Dusk, MonstersStep
 from components.expedition.settings import FightRule
 from components.expedition.state import Monster
-from systems import emit, inbox, rules, stream, terrain_rule_at
+from systems import emit, inbox, rules, stream
 from systems.expedition.company import beacons, bonus, credit, here, is_night, monsters
+from systems.expedition.ground import blocks_sight
 from systems.expedition.routes import costs_with
 
 _SEARCH_LIMIT = 80
@@ -36,7 +37,7 @@ def _wake() -> None:
     near = [(pos, monster) for _, pos, monster in monsters() if pos.distance(party) <= rule.forgotten_beyond]
     # Sight is symmetric, so one look from the party answers for them all.
     reach = max((sight_of(monster) for pos, monster in near if pos.distance(party) <= sight_of(monster)), default=0)
-    in_line = field_of_view(party, reach, lambda pos: terrain_rule_at(pos).blocks_sight)
+    in_line = field_of_view(party, reach, blocks_sight)
     for pos, monster in near:
         awake = not (monster.guards or monster.fooled_for or monster.winded)
         monster.hunting = awake and pos in in_line and pos.distance(party) <= sight_of(monster)

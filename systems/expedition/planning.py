@@ -11,7 +11,7 @@ from components.errors import UserError
 from components.expedition.content import ItemRule
 from components.expedition.settings import BeaconRule
 from components.world import Landmarks, Seed
-from systems import open_land, resource, rules, terrain_rule_at, try_resource
+from systems import move_cost_at, open_land, resource, rules, try_resource
 from systems.expedition.routes import own_cost
 from systems.expedition.spread import NEVER, UNIT, box_around, cost_grid, downhill, spread_from
 from systems.frame.chance import hex_rolls
@@ -22,6 +22,8 @@ _STARTS_APART = 16
 _LEGS_TRIED = 10
 _PLACES_TRIED = 3
 _DETOUR_ROOM = 8
+_MOST_GIVEN = 12
+_FURTHEST_GIVEN = 300
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,10 @@ def plan_journey() -> Journey:
         raise UserError("An expedition needs ground to walk on, but no terrain is passable.")
     if rule.nearest > rule.furthest:
         raise UserError(f"beacons.nearest ({rule.nearest}) is over beacons.furthest ({rule.furthest}).")
-    if given.start and not terrain_rule_at(given.start).passable:
+    stops = [given.start or given.center, *given.beacons]
+    if len(given.beacons) > _MOST_GIVEN or any(stops[0].distance(beacon) > _FURTHEST_GIVEN for beacon in stops):
+        raise UserError(f"A map may have {_MOST_GIVEN} beacons, each within {_FURTHEST_GIVEN} hexes of the start.")
+    if given.start and move_cost_at(given.start) is None:
         raise UserError(f"The map's start, at {given.start.q}, {given.start.r}, is on impassable ground.")
     for boat in dict.fromkeys([None, rule.boat]):
         for start in [given.start] if given.start else islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED):

@@ -10,6 +10,7 @@ from components.grid.paths import Cost
 from systems import is_known, move_cost_at, resource, rules, terrain_at
 from systems.expedition.company import here, monsters, perks
 from systems.expedition.ground import matching
+from systems.frame.tiles import in_world
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
 _FURTHEST_VENTURE = 16
@@ -56,7 +57,10 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
         if (far := start.distance(goal)) > _FURTHEST_VENTURE:
             goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))
         hopeful = find_path(
-            start, goal, lambda pos: wary(pos) if is_known(pos) else _UNKNOWN_COST, limit=_VENTURE_LIMIT
+            start,
+            goal,
+            lambda pos: wary(pos) if is_known(pos) or not in_world(pos) else _UNKNOWN_COST,
+            limit=_VENTURE_LIMIT,
         )
         route = list(takewhile(is_known, hopeful or ()))
         return route if len(route) > 1 else None

@@ -7,9 +7,10 @@ from components.expedition.messages import Befalls, CompanyChanged, Discovered, 
 from components.expedition.settings import DayRule, PartyRule
 from components.expedition.state import Today
 from components.messages import FogChanged
-from systems import emit, has_resource, inbox, request_tiles, resource, rules, terrain_rule_at
+from systems import emit, has_resource, inbox, request_tiles, resource, rules
 from systems.expedition.company import bonus, credit, here, is_night
-from systems.expedition.ground import traits_at
+from systems.expedition.ground import blocks_sight, traits_at
+from systems.frame.tiles import in_world
 
 FURTHEST_SIGHT = 16
 
@@ -21,7 +22,7 @@ class SightSystem(esper.Processor):
         changes = inbox(PartyMoved, Morning, CompanyChanged, TerrainChanged, RulesChanged)
         if changes and has_resource(Today):
             fog = resource(Fog)
-            in_view = field_of_view(here(), sight_radius(), lambda pos: terrain_rule_at(pos).blocks_sight)
+            in_view = field_of_view(here(), sight_radius(), blocks_sight)
             changed, fog.in_view = in_view ^ fog.in_view, in_view
             if in_view - fog.known:
                 credit("sight")
@@ -43,7 +44,7 @@ def sight_radius() -> int:
 
 def _learn(hexes: set[HexPos], relit: set[HexPos]) -> None:
     fog = resource(Fog)
-    if new := hexes - fog.known:
+    if new := set(filter(in_world, hexes - fog.known)):
         fog.known |= new
         request_tiles(new)
         emit(Discovered(tuple(sorted(new))))

@@ -76,7 +76,7 @@ def _blight_for(journey: Journey) -> Blight:
     costs = cost_grid(corner, shape, lambda terrain: traits_of(terrain, rules()).blight)
     arrival = spread_from(journey.start, corner, costs, start=1)
 
-    # Halfway between this party and one without perks: never too little time, and perks still win some.
+    # Mostly by this party, and a little by one without perks: never too little time, and perks still win some.
     with_perks, without = (
         days_along([own_cost(terrain_at(pos), tables) or 1 for pos in route], movement, True, movement)
         for tables, movement in (
@@ -84,7 +84,7 @@ def _blight_for(journey: Journey) -> Blight:
             (journey.perks, usual_movement()),
         )
     )
-    days = (max(own, (own + plain) / 2) for own, plain in zip(with_perks, without, strict=True))
+    days = (max(own, (3 * own + plain) / 4) for own, plain in zip(with_perks, without, strict=True))
     pace = rule.speed * UNIT
     for lit, leg in enumerate(journey.legs):
         for pos, day in zip(leg, days, strict=False):

@@ -11,7 +11,7 @@ def tell(text: str) -> None:
     """Show a line for as long as it takes to read."""
     passing = resource(Notices).passing
     passing.pop(text, None)
-    passing[text] = resource(Clock).now + _SECONDS + _SECONDS_PER_LETTER * len(text)
+    passing[text] = resource(Clock).now + _SECONDS + _SECONDS_PER_LETTER * min(len(text), 300)
     resource(Clock).stay_awake(0.1)
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import esper
 
 from components import HexPos, Sprite, Terrain, TerrainChanged, TileGrown
-from components.messages import TilesWanted
+from components.messages import TileRemoved, TilesWanted
 from components.rules import TerrainRule
-from components.world import Fog
+from components.world import DrawnMap, Fog
 from systems.frame.mail import emit
-from systems.frame.resources import resource, rules, try_resource
+from systems.frame.resources import has_resource, resource, rules, try_resource
 
 
 @dataclass
@@ -57,6 +57,11 @@ def is_known(pos: HexPos) -> bool:
     return pos in resource(Tiles).at and (fog is None or pos in fog.known)
 
 
+def in_world(pos: HexPos) -> bool:
+    """False beyond the edge of a drawn map, if the rules put nothing there."""
+    return rules().generation.beyond_map == "endless" or pos in resource(Tiles).at or not has_resource(DrawnMap)
+
+
 def terrain_at(pos: HexPos) -> str:
     """The id of a tile's terrain or, where none has grown, of what the endless world holds there."""
     tile = tile_at(pos)
@@ -74,6 +79,8 @@ def move_cost_at(pos: HexPos, base: float | None = None) -> float | None:
 
     `base` stands in for the terrain's own cost and passability, for those who have their own way over it.
     """
+    if not in_world(pos):
+        return None
     if base is None:
         rule = terrain_rule_at(pos)
         base = rule.move_cost if rule.passable else None
@@ -86,7 +93,7 @@ def move_cost_at(pos: HexPos, base: float | None = None) -> float | None:
 def request_tiles(hexes: Iterable[HexPos]) -> None:
     """Have the endless world grow on those of these hexes that are bare. `TileGrown` follows."""
     tiles = resource(Tiles).at
-    if bare := sorted({pos for pos in hexes if pos not in tiles}):
+    if bare := sorted({pos for pos in hexes if pos not in tiles and in_world(pos)}):
         emit(TilesWanted(tuple(bare)))
 
 
@@ -98,6 +105,13 @@ def add_tile(pos: HexPos, terrain: str, *components: object) -> int:
     tiles.at[pos] = tile = esper.create_entity(pos, *tiles.values_for(terrain), *components)
     emit(TileGrown(pos))
     return tile
+
+
+def remove_tile(pos: HexPos) -> None:
+    """Take a tile away, with all that hangs on it."""
+    if tile := resource(Tiles).at.pop(pos, None):
+        esper.delete_entity(tile, immediate=True)
+        emit(TileRemoved(pos))
 
 
 def set_terrain(pos: HexPos, terrain: str, *, by_growth: bool = False) -> None:

@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos, Site, Terrain
-from systems.frame.resources import resource
-from systems.frame.tiles import Tiles
+from components.world import DrawnMap
+from systems.frame.resources import has_resource, resource, rules
+from systems.frame.tiles import Tiles, in_world
 from systems.generation.endless import EndlessWorld
 
 
 def terrain_grid(corner: HexPos, across: int, up: int) -> tuple[list[str], NDArray[np.intp]]:
-    """Terrain ids, and for each hex an index into them."""
+    """Terrain ids, and for each hex an index into them. Beyond a finite world, the id is ""."""
     world, tiles = resource(EndlessWorld), resource(Tiles).at
     grid, index = world.terrain_block(corner, across, up).astype(np.intp), dict(world.growth.index)
+    if has_resource(DrawnMap) and rules().generation.beyond_map == "nothing":
+        grid[:] = index.setdefault("", len(index))
     qs, rs = range(corner.q, corner.q + across), range(corner.r, corner.r + up)
     # Whichever are fewer: the tiles, or the block's hexes.
     places = tiles if len(tiles) < across * up else (HexPos(*pos) for pos in product(qs, rs) if pos in tiles)
@@ -32,4 +35,4 @@ def site_at(pos: HexPos) -> str | None:
     site = (
         esper.try_component(tile, Site) if tile else resource(EndlessWorld).land_at(pos).attached.get(Site, {}).get(pos)
     )
-    return site.id if site else None
+    return site.id if site and in_world(pos) else None

@@ -5,8 +5,9 @@ from itertools import islice
 
 from components import HexPos
 from components.grid import flood
-from systems.frame.resources import rules
-from systems.frame.tiles import terrain_rule_at
+from components.world import Landmarks
+from systems.frame.resources import rules, try_resource
+from systems.frame.tiles import in_world, terrain_rule_at
 
 SEARCH_RADIUS = 120
 _ROOM_WANTED = 200
@@ -14,17 +15,21 @@ _STRIDE = 2
 
 
 def open_land() -> Iterator[HexPos]:
-    """Passable hexes near the origin, best first: in the open with room to roam, then the roomiest of the rest."""
+    """Passable hexes near the origin, or a drawn map's middle.
+
+    Best first: those in the open with room to roam, then the roomiest of the rest.
+    """
     if not any(rule.passable for rule in rules().terrain.values()):
         return
+    center = (try_resource(Landmarks) or Landmarks()).center
     room: dict[HexPos, int] = {}
     second_best = []
     for distance in range(SEARCH_RADIUS // _STRIDE + 1):
-        for pos in (step * _STRIDE for step in HexPos(0, 0).ring(distance)):
-            if not terrain_rule_at(pos).passable:
+        for pos in (center + step * _STRIDE for step in HexPos(0, 0).ring(distance)):
+            if not _passable(pos):
                 continue
             if pos not in room:
-                walked = list(islice(flood(pos, lambda near: terrain_rule_at(near).passable), _ROOM_WANTED))
+                walked = list(islice(flood(pos, _passable), _ROOM_WANTED))
                 room.update(dict.fromkeys(walked, len(walked)))
             around = [terrain_rule_at(near) for near in pos.spiral(1)]
             if room[pos] == _ROOM_WANTED and all(rule.passable and not rule.blocks_sight for rule in around):
@@ -35,3 +40,7 @@ def open_land() -> Iterator[HexPos]:
             yield from (pos for pos in second_best if room[pos] == _ROOM_WANTED)
             second_best = [pos for pos in second_best if room[pos] < _ROOM_WANTED]
     yield from sorted(second_best, key=lambda pos: -room[pos])
+
+
+def _passable(pos: HexPos) -> bool:
+    return in_world(pos) and terrain_rule_at(pos).passable

@@ -5,7 +5,7 @@ from copy import deepcopy
 import esper
 
 from components import HexPos
-from components.messages import ChildrenWanted, LayTiles, TilesWanted
+from components.messages import ChildrenWanted, TilesWanted
 from components.tile import Birth
 from systems import add_tile, inbox, resource, set_terrain, terrain_at, tile_at
 from systems.generation.endless import EndlessWorld
@@ -13,12 +13,9 @@ from systems.generation.sprouting import Soil
 
 
 class GenerationSystem(esper.Processor):
-    """Reads LayTiles, TilesWanted, ChildrenWanted and the rules. Writes tiles: never two on one hex."""
+    """Reads TilesWanted, ChildrenWanted and the rules. Writes tiles: never two on one hex."""
 
     def process(self, dt: float) -> None:
-        for laid in inbox(LayTiles):
-            for pos, terrain in laid.tiles:
-                (add_tile if tile_at(pos) is None else set_terrain)(pos, terrain)
         for wanted in inbox(ChildrenWanted):
             self._grow_children(wanted)
         for request in inbox(TilesWanted):

@@ -33,12 +33,21 @@ def short(key: str) -> str:
 def keys_page() -> Panel:
     bindings = resource(Bindings)
     listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
-    cells: list[Widget] = [_entry(binding) for binding in listed.values()]
+    cells: list[Widget] = [
+        _entry(binding) for binding in listed.values() if binding.keys or binding.name in bindings.chosen
+    ]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
     heading = row(
         Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
     )
-    return Panel(column(heading, table(cells, 3), footer), "center", 1000, filled=True, modal="keys", first=Back())
+    return Panel(
+        column(heading, table(cells, 4 if len(cells) > 42 else 3), footer),
+        "center",
+        1000,
+        filled=True,
+        modal="keys",
+        first=Back(),
+    )
 
 
 def _entry(binding: Binding) -> Button:

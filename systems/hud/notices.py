@@ -30,7 +30,16 @@ class NoticeSystem(esper.Processor):
 def notices() -> Panel | None:
     lines = list(resource(Notices).passing)[-_MOST_NOTICES:]
     return (
-        Panel(column(*lines, align="center"), "top", max_width=440, solid=False, layer=6, last=True) if lines else None
+        Panel(
+            column(*(Label(line, lines=5) for line in lines), align="center"),
+            "top",
+            max_width=440,
+            solid=False,
+            layer=6,
+            last=True,
+        )
+        if lines
+        else None
     )
 
 

@@ -23,7 +23,7 @@ def tooltip() -> Panel | None:
     pointer = resource(Pointer)
     spot = pointer.focus if pointer.by_keyboard else pointer.spot
     if spot and spot.hint:
-        return Panel(Label(spot.hint), "bottom-left", max_width=250, solid=False)
+        return Panel(Label(spot.hint), "bottom-left", max_width=244, solid=False)
     pos = resource(Hover).tile
     if pos is None or (tile := tile_at(pos)) is None:
         return None
@@ -46,4 +46,4 @@ def tooltip() -> Panel | None:
         " · ".join(traits),
         *(line(pos) for line in resource(Displays).tooltip),
     )
-    return Panel(content, "bottom-left", solid=False)
+    return Panel(content, "bottom-left", 280, solid=False)

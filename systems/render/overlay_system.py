@@ -9,7 +9,7 @@ import numpy as np
 from components import HexPos, Marker, Tint
 from components.camera import Camera
 from components.grid import Layout, Point
-from components.looks import Line, Tag, Wash
+from components.looks import Figure, Line, Tag, Wash
 from components.view import Glides
 from components.widgets import Label
 from components.world import Fog
@@ -45,7 +45,7 @@ class OverlaySystem(esper.Processor):
         ]
         _draw_washes([*tints, *(shape for shape in shapes if isinstance(shape, Wash))])
         draw_lines([shape for shape in shapes if isinstance(shape, Line)], camera.scale, camera.origin)
-        _draw_markers()
+        _draw_markers([shape for shape in shapes if isinstance(shape, Figure)])
         for tag in (shape for shape in shapes if isinstance(shape, Tag)):
             texture = self._plates.tag(Label(tag.text, "tag", tag.color))
             x, y = _on_screen(tag.point)
@@ -67,7 +67,7 @@ def _draw_washes(washes: list[Wash]) -> None:
     brushes().hexes.draw(rows, depth=0, inset=0, bevel=0)
 
 
-def _draw_markers() -> None:
+def _draw_markers(figures_only: list[Figure]) -> None:
     camera, fog, art = resource(Camera), try_resource(Fog), gallery()
     scale = max(camera.zoom, _SMALLEST_MARKER_ZOOM) * camera.pixel_ratio
     stamps: list[tuple[float, int, int, tuple[float, ...], Sequence[float]]] = []
@@ -77,6 +77,7 @@ def _draw_markers() -> None:
         for entity, pair in esper.get_components(HexPos, Marker)
         if pair[1].landmark or not fog or pair[0] in fog.in_view
     ]
+    marked += [(0, figure.pos, Marker(figure.prop, landmark=True)) for figure in figures_only]
     shared = Counter(pos for _, pos, _ in marked)
     for entity, pos, marker in marked:
         q, r, hop = resource(Glides).places.get(entity, (*pos, 0))

@@ -66,7 +66,7 @@ class Typesetter:
             case Icon():
                 return _leaf(widget, self.px(widget.size), self.px(widget.size))
             case Swatch():
-                return _leaf(widget, self.px(spacing.swatch), self.px(spacing.swatch))
+                return _leaf(widget, *[self.px(widget.size or spacing.swatch)] * 2)
             case Meter():
                 return _leaf(widget, room if fill else self.px(widget.width), self.px(spacing.meter))
             case Gap():

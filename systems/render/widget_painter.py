@@ -38,8 +38,13 @@ def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: obje
     match piece.widget:
         case Label(text, style, color) as label if text.strip():
             return _line(text, setter.font_of(label), theme.rgba(color or theme.style(style).color), size)
-        case Swatch(color):
-            return _plate(size, setter.px(3), setter.px(1), theme.rgba(color), theme.rgba("panel_edge"))
+        case Swatch(color, _, prop, selected):
+            edge_color = theme.rgba("accent" if selected else "panel_edge")
+            image = _plate(size, setter.px(3), setter.px(3 if selected else 1), theme.rgba(color), edge_color).copy()
+            inset = setter.px(3)
+            if icon := _picture_of(Piece(Icon(prop), 0, 0, size[0] - 2 * inset, 0), setter, None, None):
+                image.alpha_composite(icon, (inset, inset))
+            return image
         case Button(_, action, selected, enabled) as button if not button.bare:
             lit = action is not None and enabled and action in (hovered, focused)
             fill = theme.rgba("button_hover" if lit else "button" if enabled else "panel")

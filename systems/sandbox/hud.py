@@ -1,13 +1,56 @@
-from components.widgets import Column, Label, column, facts
+"""The editor's panel."""
+
+from components.sandbox import History
+from components.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
 from components.world import Seed
-from systems import resource
+from systems import resource, rules
 from systems.frame.tiles import Tiles
+from systems.hud.keys import key_button
+from systems.sandbox.tools import DRAGGING_TOOLS, TOOLS, Hand, Take, in_hand, palette
+
+_COLUMNS = 7
+_MOST_SHOWN = 28
+_SWATCH = 27
 
 
-def status() -> Column:
-    count = len(resource(Tiles).at)
-    return column(
-        Label("Sandbox", "title"),
-        facts(("Seed", resource(Seed).text[:40]), ("Tiles", f"{count:,}")),
-        "Click the tile to grow its neighbours." if count == 1 else None,
+def panel() -> Panel:
+    hand, history = resource(Hand), resource(History)
+    tools: list[Widget] = [
+        key_button(f"tool {tool}", tool.capitalize(), selected=tool == hand.tool, hint=text)
+        for tool, text in TOOLS.items()
+    ]
+    size = row(
+        Label(f"Size {hand.radius + 1}"), Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More")
     )
+    content = column(
+        row(Label("Sandbox", "title"), Gap(), Label(f"{len(resource(Tiles).at):,} tiles", "quiet", lines=1)),
+        table(tools, 3),
+        Label(TOOLS[hand.tool], "small", "quiet", lines=2),
+        *_palette(),
+        size if hand.tool in DRAGGING_TOOLS else None,
+        row(
+            key_button("undo", "Undo", enabled=bool(history.done)),
+            key_button("redo", "Redo", enabled=bool(history.undone)),
+        ),
+        Label(f"Seed {resource(Seed).text}", "small", "quiet", lines=1),
+    )
+    return Panel(content, "top-left", 304, filled=True)
+
+
+def _palette() -> list[Widget]:
+    keys, held, sites = palette(), in_hand(), resource(Hand).tool == "site"
+    if held not in keys:
+        return []
+    entries, first = rules().site if sites else rules().terrain, keys.index(held) // _MOST_SHOWN * _MOST_SHOWN
+    swatches: list[Widget] = []
+    for key in keys[first : first + _MOST_SHOWN]:
+        prop = rules().site[key].prop if sites else next(iter(rules().terrain[key].props), None)
+        swatch = Swatch("button" if sites else entries[key].color, _SWATCH, prop, key == held)
+        swatches.append(Button(swatch, Take(key), hint=entries.name_of(key), bare=True))
+    turning = row(
+        key_button("previous entry", "Back"),
+        Label(entries.name_of(held), "heading", lines=1),
+        Gap(),
+        key_button("next entry", "Next"),
+    )
+    return [table(swatches, _COLUMNS), turning]

@@ -1,8 +1,10 @@
 from components import sandbox
-from components.sandbox import Grow, GrowFrontier, Journal, Paint, PassTurn
+from components.sandbox import EditorRule, GrowFrontier, History, Journal, PassTurn, Redo, Undo
+from components.world import Landmarks
 from systems import App
-from systems.sandbox.hud import status
-from systems.sandbox.painting import PaintingSystem
+from systems.sandbox import hud, tools
+from systems.sandbox.history import HistorySystem
+from systems.sandbox.painting import PaintingSystem, PlacingSystem
 from systems.sandbox.regrowth import RegrowthSystem
 from systems.sandbox.spawning import SpawningSystem
 from systems.sandbox.turns import TurnSystem
@@ -10,15 +12,32 @@ from systems.sandbox.turns import TurnSystem
 
 def build(app: App) -> None:
     app.declare(sandbox)
+    app.add_table("editor", EditorRule)
     if app.mode != "sandbox":
         return
-    app.add_resource(Journal())
-    app.add_system(SpawningSystem())
-    app.add_system(PaintingSystem())
-    app.add_system(RegrowthSystem())
-    app.add_system(TurnSystem())
-    app.bind_key("grow", "Click Enter", "Grow a tile's neighbours", on_tile=Grow)
+    for value in (Journal(), History(), Landmarks()):
+        app.add_resource(value)
+    for system in (HistorySystem, SpawningSystem, PaintingSystem, PlacingSystem, RegrowthSystem, TurnSystem):
+        app.add_system(system())
+
+    app.bind_key("use tool", "Click Enter", "Use the tool", on_tile=tools.use, anywhere=True)
+    app.bind_key("stroke", "", "Go on with a stroke", on_tile=tools.drag, anywhere=True)
+    app.bind_key("pick up", "RightClick", "Take up a tile's terrain", on_tile=tools.pick_up)
+    for number, tool in enumerate(tools.TOOLS, 1):
+        app.bind_key(f"tool {tool}", str(number), f"Tool: {tool}")
+    app.bind_key("smaller brush", "[", "Smaller brush")
+    app.bind_key("larger brush", "]", "Larger brush")
+    app.bind_key("previous entry", ",", "Previous in the palette")
+    app.bind_key("next entry", ".", "Next in the palette")
+    app.bind_key("undo", "Ctrl+Z", "Undo", command=Undo())
+    app.bind_key("redo", "Ctrl+Y", "Redo", command=Redo())
+    app.bind_key("pass turn", "Space", "Let a turn pass (for mods)", command=PassTurn())
+    app.bind_key("play", "T", "Play from here", button="Play")
+    app.bind_key("export", "E", "Export the map", button="Export")
+    app.bind_key("open", "O", "Open a map", button="Open")
     app.bind_key("grow frontier", "G", "Grow the whole frontier", command=GrowFrontier(), button="Grow all")
-    app.bind_key("paint", "P RightClick", "Paint a tile with the next terrain", on_tile=Paint)
-    app.bind_key("pass turn", "Space", "Let a turn pass, for mods that count them", command=PassTurn())
-    app.add_status(status)
+    if app.has_window:
+        app.add_resource(tools.Hand(), saved=False)
+        app.add_system(tools.ToolSystem(), "input", after="CursorSystem")
+        app.add_panel(hud.panel)
+        app.add_overlay(tools.shapes)

@@ -2,43 +2,28 @@
 
 import esper
 
-from components import HexPos, RulesChanged, TerrainChanged, TileGrown
-from components.messages import ChildrenWanted
-from components.sandbox import Journal, Step
+from components import HexPos, RulesChanged
+from components.sandbox import Journal, RegrowthDue
 from components.tile import Birth
-from systems import inbox, resource, set_terrain, terrain_at, tile_at
-from systems.frame.tiles import Tiles
+from systems import inbox, resource, set_terrain, tile_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.sprouting import Soil
 
 
 class RegrowthSystem(esper.Processor):
-    """Reads the events that shape the map, and RulesChanged. Writes the Journal, Terrain and Birth.
+    """Reads RulesChanged, RegrowthDue and the Journal. Writes Terrain and Birth.
 
     Which hexes have a tile does not depend on the rules, so the entities stay, with all that hangs on them.
     """
 
     def process(self, dt: float) -> None:
-        self._record()
-        if inbox(RulesChanged):
-            self._regrow()
-
-    def _record(self) -> None:
-        tiles = resource(Tiles).at
-        by_hand = [grown.pos for grown in inbox(TileGrown) if not esper.has_component(tiles[grown.pos], Birth)]
-        by_hand += [change.pos for change in inbox(TerrainChanged) if not change.by_growth]
-        for pos in by_hand:
-            esper.try_remove_component(tiles[pos], Birth)
-        children = [child for wanted in inbox(ChildrenWanted) for child in wanted.children if tile_at(child[0]) is None]
-        if by_hand or children:
-            resource(Journal).steps.append(Step(tuple((pos, terrain_at(pos)) for pos in by_hand), tuple(children)))
-
-    def _regrow(self) -> None:
-        world, tiles = resource(EndlessWorld), resource(Tiles).at
-        soil = Soil(world.seed, world.growth, tiles)
-        terrain: dict[HexPos, str] = {}
+        if not inbox(RulesChanged, RegrowthDue):
+            return
+        world, steps = resource(EndlessWorld), resource(Journal).steps
+        soil = Soil(world.seed, world.growth, {pos for step in steps for pos, _ in step.children})
+        terrain: dict[HexPos, str | None] = {}
         births: dict[HexPos, Birth] = {}
-        for step in resource(Journal).steps:
+        for step in steps:
             terrain.update(step.painted)
             for pos, _ in step.painted:
                 births.pop(pos, None)
@@ -46,5 +31,6 @@ class RegrowthSystem(esper.Processor):
             terrain.update(grown.terrain)
             births.update(grown.births)
         for pos, birth in births.items():
-            esper.add_component(tiles[pos], birth)
-            set_terrain(pos, terrain[pos], by_growth=True)
+            if tile := tile_at(pos):
+                esper.add_component(tile, birth)
+                set_terrain(pos, terrain[pos] or "", by_growth=True)

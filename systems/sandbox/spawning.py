@@ -1,13 +1,14 @@
 """Decides which hexes get a child, and from which parent."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 import esper
 
-from components import HexPos, Notice, Start, TileGrown
+from components import HexPos, Notice, Start, TileGrown, TileRemoved
 from components.messages import ChildrenWanted
 from components.sandbox import Grow, GrowFrontier
-from components.world import Home, Seed
+from components.world import Home, Landmarks, Seed
 from systems import emit, inbox, neighbor_tiles, resource, set_resource, tile_at
 from systems.frame.chance import hex_rolls
 from systems.frame.tiles import Tiles
@@ -23,9 +24,13 @@ class SpawningSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if inbox(Start):
-            first = next(iter(resource(Tiles).at), None) or next(open_land(), HexPos(0, 0))
+            tiles, marks = resource(Tiles).at, resource(Landmarks)
+            drawn = (pos for pos in (marks.start, marks.center, *islice(tiles, 1)) if pos in tiles)
+            first = next(drawn, None) or next(open_land(), HexPos(0, 0))
             set_resource(Home(first))
             emit(ChildrenWanted(((first, None),)))
+        if inbox(TileRemoved):
+            self._frontier = None
         if self._frontier is not None and (grown := [event.pos for event in inbox(TileGrown)]):
             self._frontier.difference_update(grown)
             self._frontier |= _bare_beside(grown)

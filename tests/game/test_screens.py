@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from components import HexPos, Layout
+from components import HexPos, Home, Layout
 from components.camera import Camera
 from components.expedition.messages import Camp, WalkTo
 from components.expedition.state import Company, Today
@@ -29,14 +29,17 @@ from components.theme import parse_color
 from components.view import Hotspots, Notices, Rect
 from components.world import Seed
 from game.mods.loading import load
+from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
-from game.screens.requests import LoadGame, Quit, Raise, Shelves, Switch
+from game.screens.requests import Export, LoadGame, OpenMap, Quit, Raise, Shelves, Switch
 from game.settings import load_settings, load_theme
-from systems import resource, rules
-from systems.expedition.company import here
+from systems import has_resource, resource, rules, terrain_at
+from systems.expedition.company import here, next_beacon
 from systems.expedition.view.hints import Advice
 from systems.expedition.view.new_run import PickClass, PickDifficulty
 from systems.frame.mail import Mail
+from systems.frame.tiles import Tiles
+from systems.sandbox.tools import Take
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")
@@ -54,8 +57,10 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
         assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
         buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
         assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
-        if screen in ("first morning", "village", "event", "fight", "end", "sandbox"):
-            assert len(shown) == len(resource(Hotspots).panels), screen
+        if screen in ("first morning", "village", "event", "fight", "end", "sandbox", "brush"):
+            assert len(shown) >= len(resource(Hotspots).panels) - bool(
+                has_resource(Advice) and resource(Advice).hint
+            ), screen
 
 
 def random_event(rng, size):
@@ -87,13 +92,14 @@ def random_event(rng, size):
 
 SCREENS = [
     *("title", "saves", "mods", "trust", "settings", "keys", "new run", "first morning", "village", "event", "fight"),
-    *("pause", "end", "sandbox", "inspector"),
+    *("pause", "end", "sandbox", "brush", "export", "open", "inspector"),
 ]
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-def test_five_thousand_random_events_raise_nothing(window, screen, monkeypatch):
+def test_five_thousand_random_events_raise_nothing(window, screen, monkeypatch, tmp_path):
     rng, size = random.Random(screen), (480, 300)
+    monkeypatch.chdir(tmp_path)
     stage = Stage(window, size)
     assert screen in tour(stage)
     game, pages, thrown = stage.host.game, list(resource(Menu).pages), 0
@@ -185,7 +191,6 @@ def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code
     assert load_settings().mods == ("mars", "volcanic")
     assert 'removed by the mod "Mars"' in resource(Shelves).mods_fault
     stage.click(Switch("volcanic"))
-    stage.press("PageDown")
     stage.click(Switch("coded"))
     assert (resource(Menu).front, load_settings().mods) == ("trust", ("mars",))
     stage.click(Switch("coded", trusting=True))
@@ -237,3 +242,18 @@ def test_terrains_of_one_grey_differ_in_shape():
     for a, b in combinations(load().rules.terrain.values(), 2):
         greys = [np.dot(parse_color(rule.color)[:3], [0.3, 0.59, 0.11]) for rule in (a, b)]
         assert abs(greys[0] - greys[1]) >= 18 or set(a.props) != set(b.props) or a.shore != b.shore, (a.color, b.color)
+
+
+def test_a_map_is_drawn_exported_opened_and_played_and_the_work_is_kept(window, home, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    stage = Stage(window, first=NewGame("sandbox", "3"))
+    first = resource(Home).pos
+    stage.click(Take("desert"))
+    stage.press("]", "]", "Home", "D", "Enter", "7", "Enter", "8", "D", "D", "Enter", "E")
+    stage.click(Export(".tmx"))
+    stage.press("O")
+    stage.click(OpenMap)
+    assert len(resource(Tiles).at) == 19
+    stage.click("play")
+    assert (here(), next_beacon(), terrain_at(here())) == (first + HexPos(1, 0), first + HexPos(3, 0), "desert")
+    assert [entry.caption for entry in list_saves()] == ["Sandbox, 19 tiles"]

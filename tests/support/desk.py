@@ -9,7 +9,13 @@ from game.plugins import VIEW
 from systems import resource
 from systems.frame.mail import Mail
 
-UNDRAWN = {name: build for name, build in VIEW.items() if name != "render"}
+
+def _draw_nothing(app):
+    for name in ("RenderSystem", "OverlaySystem", "PanelSystem", "SoundSystem"):
+        app.remove_system(name)
+
+
+UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 
 class Desk:

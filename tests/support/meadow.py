@@ -2,12 +2,12 @@
 
 import esper
 
-from components import HexPos, Site
+from components import Fog, HexPos, Site
 from components.expedition.messages import Muster
 from components.expedition.state import Company, Monster
 from game import Game
 from systems import resource, tile_at
-from systems.expedition.company import here
+from systems.expedition.company import here, the_party
 
 MEADOW = """
 mod.replaces = ["terrain", "field"]
@@ -35,7 +35,10 @@ def health():
 
 
 def put_monster(kind, step, health=4):
-    return esper.create_entity(here() + step, Monster(kind, 0, health))
+    monster = esper.create_entity(here() + step, Monster(kind, 0, health))
+    if here() + step in resource(Fog).in_view:
+        the_party()[2].watched.add(monster)
+    return monster
 
 
 def put_site(kind, step):

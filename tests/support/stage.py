@@ -132,6 +132,16 @@ def tour(stage):
     stage.do(PointerMoved(*(side / 2 for side in (resource(Camera).width, resource(Camera).height))))
     stage.rest()
     yield "sandbox"
+    stage.press("2", "]")
+    yield "brush"
+    stage.press("7", "Enter", "8", "D", "D", "Enter", "6", "W", "Enter")
+    yield "marks"
+    for key, name in (("E", "export"), ("O", "open")):
+        stage.press(key)
+        yield name
+        stage.click(Back())
+    stage.press("1")
+    stage.do(PointerMoved(*(side / 2 for side in (resource(Camera).width, resource(Camera).height))))
     for key, name in (("F2", "construction"), ("F3", "picking"), ("X", "explanation"), ("F4", "inspector")):
         stage.press(key)
         yield name

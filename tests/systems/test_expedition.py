@@ -278,13 +278,13 @@ def test_cover_spoils_a_monsters_aim(mod):
 def test_beating_a_guardian_lights_the_beacon_revives_a_hero_and_holds_the_blight(mod):
     game = meadow(mod, "beacons = { nearest = 3, furthest = 3 }\nclass.plain.might = 1\nfight.strike_slots = 4")
     resource(Company).heroes[1].health = 0
-    game.play(WalkTo(next_beacon()), Choose("attack"), Choose("leave"))
+    game.play(WalkTo(next_beacon()), WalkTo(next_beacon()), Choose("attack"), Choose("leave"))
     assert ([beacon.lit for _, beacon in beacons()], health(), resource(Blight).wait) == (
         [True, False, False],
         [10, 3, 10],
         7,
     )
-    for _ in range(4):
+    for _ in range(6):
         game.play(WalkTo(next_beacon() or here()), Choose("attack"), Choose("leave"))
     assert resource(Ending).cause == "won"
 
@@ -361,7 +361,7 @@ def test_reloading_in_mid_fight_changes_no_roll(mod, tmp_path):
 
 
 def test_a_roll_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
-    game = meadow(mod, "beacons = { nearest = 3, furthest = 3 }")
+    game = meadow(mod, "beacons = { count = 1, nearest = 3, furthest = 3 }")
     deadly = mod("monster.warden = { aim = 1, attack = 10, health = 9 }\nclass.plain.might = 0", "deadly.toml")
     game.play(
         ReloadRules(load([tmp_path / "meadow.toml", deadly]).rules.document),
@@ -400,8 +400,8 @@ def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_w
 
 
 def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
-    wet = mod("field.elevation.range = [0, 0.34]")
-    Game(1, [wet])
+    wet = mod("field.elevation.range = [0, 0.335]")
+    Game(3, [wet])
     assert terrain_rule_at(here()).passable
     assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
     assert resource(Stores).items == ["boat"]

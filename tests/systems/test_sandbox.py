@@ -1,17 +1,22 @@
 import random
+from dataclasses import replace
 
 import esper
 import pytest
 
 from components import HexPos, Sprite, Terrain
+from components.camera import Camera
 from components.messages import ReloadRules
-from components.sandbox import Grow, GrowFrontier, Paint
+from components.raw_input import KeyDown
+from components.sandbox import Fill, Grow, GrowFrontier, Journal, Paint, PlaceBeacon, PlaceSite, PlaceStart, Redo, Undo
 from components.tile import Birth
-from components.world import Home
+from components.world import Home, Landmarks
 from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at
 from systems.frame.tiles import Tiles
+from systems.sandbox.tools import Hand
+from tests.support.desk import Desk
 from tests.support.worlds import PLAIN, bans
 
 
@@ -111,3 +116,84 @@ def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
     )
     assert list(the_map().values()).count("swamp") == 1
     assert rules().terrain[terrain_at(first)].move_cost == 3
+
+
+LEGEND = {"g": "grass", "f": "forest", "o": "ocean"}
+
+
+def everything():
+    tiles = {pos: set(map(repr, esper.components_for_entity(tile))) for pos, tile in resource(Tiles).at.items()}
+    return tiles, resource(Landmarks), list(resource(Journal).steps)
+
+
+def random_stroke(rng):
+    def anywhere():
+        return rng.choice(sorted(resource(Tiles).at) or [HexPos(0, 0)]) + rng.choice(HexPos(0, 0).spiral(1))
+
+    pos, other, terrain = anywhere(), anywhere(), rng.choice(["grass", "desert", "forest", "mountain"])
+    brush = rng.choice([terrain, terrain, None])
+    return rng.choice(
+        [
+            [Grow(pos)],
+            [GrowFrontier()],
+            [Paint(pos, brush, rng.randint(0, 2))],
+            [Paint(pos, brush), Paint(other, brush, since=pos), Paint(anywhere(), brush, since=other)],
+            [Fill(pos, terrain)],
+            [PlaceSite(pos, rng.choice(["ruin", "village"]))],
+            [PlaceStart(pos)],
+            [PlaceBeacon(pos)],
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_undoing_any_run_of_edits_restores_the_world_and_redoing_brings_it_back(seed, tmp_path):
+    rng, game = random.Random(seed), Game(seed, mode="sandbox")
+    states = [everything()]
+    for _ in range(25):
+        if len(states) > 1 and rng.random() < 0.15:
+            game.play(Undo())
+            states.pop()
+            assert everything() == states[-1]
+        game.play(*random_stroke(rng))
+        states += [everything()] * (everything() != states[-1])
+    game = Game.load(game.save(tmp_path / "s.json"))
+    for state in reversed(states[:-1]):
+        game.play(Undo())
+        assert everything() == state
+    game.play(Undo())
+    for state in states[1:]:
+        game.play(Redo())
+        assert everything() == state
+
+
+def test_undoing_past_a_change_of_rules_gives_what_those_rules_grow(mod):
+    plain = mod('terrain.sand.color = "#fe9"' + PLAIN)
+    game = Game(1, [plain], "sandbox")
+    game.play(GrowFrontier(), Paint(HexPos(0, 0), None, 1))
+    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document), Undo())
+    assert list(the_map().values()) == ["moss"] * 7
+
+
+def test_fill_takes_one_patch_or_a_closed_hole_and_never_the_void():
+    picture = """
+         f f g
+        f   f g
+         f f o
+    """
+    game = Game.from_picture(picture, LEGEND)
+    game.play(Fill(HexPos(0, 0), "ocean"), Fill(HexPos(1, -1), "grass"), Fill(HexPos(9, 9), "grass"))
+    assert game.picture(LEGEND).splitlines() == [" o o g", "o g o g", " o o o"]
+
+
+def test_a_dragged_brush_paints_one_unbroken_stroke_that_one_undo_takes_back():
+    desk = Desk(["classic"])
+    first, camera = resource(Home).pos, replace(resource(Camera))
+    desk.do(KeyDown("2"), KeyDown("]"), KeyDown("."))
+    desk.drag(desk.screen_point(first), desk.screen_point(first + HexPos(5, 0)))
+    assert the_map() == {near: "forest" for pos in first.line_to(first + HexPos(5, 0)) for near in pos.spiral(1)}
+    assert resource(Camera) == camera
+    desk.press("Z", ctrl=True)
+    assert list(the_map()) == [first]
+    desk.click(*desk.screen_point(first), "RightClick")
+    assert resource(Hand).terrain == terrain_at(first)

@@ -24,8 +24,7 @@ def build(app: App) -> None:
         return
     for value in (route.Preview(), route.Aim(), Reveal(), hints.Advice(), end_screen.Epilogue()):
         app.add_resource(value, saved=False)
-    app.add_system(route.PreviewSystem(), "render", before="RenderSystem")
-    for system in (RevealSystem(), CueSystem(), hints.HintSystem(), end_screen.EpilogueSystem()):
+    for system in (route.PreviewSystem(), RevealSystem(), CueSystem(), hints.HintSystem(), end_screen.EpilogueSystem()):
         app.add_system(system, "render", before="RenderSystem")
     for overlay in (route.warnings, route.shapes, compass.arrow):
         app.add_overlay(overlay)

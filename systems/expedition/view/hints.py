@@ -55,5 +55,11 @@ def panel() -> Panel | None:
         return None
     text = Label(rules().entries(HintRule)[hint].text, color="accent", lines=8)
     return Panel(
-        column(text, row(Gap(), key_button("dismiss", "Got it"))), "top-left", 244, solid=False, filled=True, last=True
+        column(text, row(Gap(), key_button("dismiss", "Got it"))),
+        "top-left",
+        244,
+        solid=False,
+        filled=True,
+        last=True,
+        layer=-1,
     )

@@ -1,0 +1,114 @@
+"""A map on its way to a file: a drawn one, a hexagon of the endless world, or the one over the other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from components import HexPos, River, Site
+from components.errors import UserError
+from components.messages import LayTiles
+from components.rules import Rules
+from components.world import Landmarks
+from systems.generation.endless import EndlessWorld
+
+LARGEST_RADIUS = 1000
+FURTHEST = 1_000_000
+_BLOCK = 512
+
+# Passes on the steps of some work under a title, and may show how far it has come.
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+@dataclass
+class HexMap:
+    """`terrain[q - corner.q, r - corner.r]` indexes `ids`. It is `none` where there is no hex."""
+
+    rules: Rules
+    title: str
+    corner: HexPos
+    terrain: NDArray[np.uint16]
+    sites: dict[HexPos, Site] = field(default_factory=dict)
+    rivers: dict[HexPos, River] = field(default_factory=dict)
+    landmarks: Landmarks = field(default_factory=Landmarks)
+
+    @property
+    def ids(self) -> list[str]:
+        return [*self.rules.terrain, *self.rules.terrain.retired]
+
+    @property
+    def none(self) -> int:
+        return len(self.ids)
+
+    def at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
+        """The terrain of any hexes, on the map or off it."""
+        q, r = qs - self.corner.q, rs - self.corner.r
+        inside = (q >= 0) & (r >= 0) & (q < self.terrain.shape[0]) & (r < self.terrain.shape[1])
+        return np.where(inside, self.terrain[q * inside, r * inside], np.uint16(self.none))
+
+    def rim(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """(qs, rs) of each column's first and last hex, among which are the map's extremes in any direction."""
+        present = self.terrain != self.none
+        columns = np.flatnonzero(present.any(axis=1))
+        firsts, lasts = present.argmax(axis=1)[columns], present.shape[1] - 1 - present[:, ::-1].argmax(axis=1)[columns]
+        return np.tile(columns, 2) + self.corner.q, np.concatenate([firsts, lasts]) + self.corner.r
+
+    def marks(self) -> list[tuple[HexPos, str]]:
+        beacons = [(pos, f"beacon {number}") for number, pos in enumerate(self.landmarks.beacons, 1)]
+        return [(self.landmarks.start, "start"), *beacons] if self.landmarks.start else beacons
+
+    def lay(self, drawn: LayTiles, within: Callable[[HexPos], bool]) -> None:
+        index, marks = {terrain: place for place, terrain in enumerate(self.ids)}, drawn.landmarks
+        for pos, terrain in drawn.tiles:
+            if within(pos):
+                self.terrain[pos - self.corner] = index[terrain]
+                self.sites.pop(pos, None)
+                self.rivers.pop(pos, None)
+        self.sites.update(pair for pair in drawn.sites if within(pair[0]))
+        self.rivers.update(pair for pair in drawn.rivers if within(pair[0]))
+        start = marks.start if marks.start and within(marks.start) else None
+        self.landmarks = Landmarks(start, tuple(filter(within, marks.beacons)))
+
+
+def drawn_map(drawn: LayTiles, rules: Rules, title: str) -> HexMap:
+    if not drawn.tiles:
+        raise UserError("The map has no tiles.")
+    qs, rs = zip(*(pos for pos, _ in drawn.tiles), strict=True)
+    shape = (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
+    if max(shape) > 2 * LARGEST_RADIUS + 1:
+        raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {2 * LARGEST_RADIUS + 1:,}.")
+    whole = HexMap(rules, title, HexPos(min(qs), min(rs)), np.empty(shape, np.uint16))
+    whole.terrain[:] = whole.none
+    whole.lay(drawn, lambda pos: True)
+    return whole
+
+
+def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | None, progress: Progress) -> HexMap:
+    if not 0 <= radius <= LARGEST_RADIUS:
+        raise UserError(f"The radius must be from 0 to {LARGEST_RADIUS}, not {radius}.")
+    if center.distance(HexPos(0, 0)) > FURTHEST:
+        raise UserError(f"The centre must be within {FURTHEST:,} hexes of 0,0.")
+    side, rules = 2 * radius + 1, world.growth.rules
+    title = f"Seed {world.seed[:40]}\nRadius {radius} about {center.q}, {center.r}"
+    whole = HexMap(rules, title, center - HexPos(radius, radius), np.empty((side, side), np.uint16))
+    whole.terrain[:] = whole.none
+
+    def within(pos: HexPos) -> bool:
+        return pos.distance(center) <= radius
+
+    endless = drawn is None or rules.generation.beyond_map == "endless"
+    for q, r in progress(list(product(range(0, side, _BLOCK), repeat=2)), "Growing") if endless else ():
+        block = world.generate(whole.corner + HexPos(q, r), min(_BLOCK, side - q), min(_BLOCK, side - r))
+        whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = block.terrain
+        whole.sites.update(pair for pair in block.attached.get(Site, {}).items() if within(pair[0]))
+        whole.rivers.update(pair for pair in block.attached.get(River, {}).items() if within(pair[0]))
+    steps = np.arange(-radius, radius + 1, dtype=np.int16)
+    whole.terrain[abs(steps[:, None] + steps) > radius] = whole.none
+    if drawn:
+        whole.lay(drawn, within)
+    if (whole.terrain == whole.none).all():
+        raise UserError("No tile of the map lies within that radius, and the rules put nothing beyond it.")
+    return whole
