@@ -9,7 +9,7 @@ from components.errors import UserError
 from components.keys import Bindings
 from components.menu import Menu, NewGame, ToTitle
 from components.raw_input import RawInput
-from components.view import Clock, Controls, Pointer, Settings
+from components.view import Clock, Controls, Notices, Pointer, Settings
 from game.game import Game
 from game.maps.files import read_map
 from game.mods.advice import warnings_about
@@ -53,8 +53,8 @@ class Host:
     def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
         old = self._sitting
-        if old:
-            old.save()
+        old_save = old.save() if old else None
+        from_editor = old and old.game.loadout.app.mode == "sandbox" and getattr(request, "mode", None) == "expedition"
         game, notes = self._make(request)
         for note in (notes := [*warnings, *notes]):
             warn(note)
@@ -66,6 +66,11 @@ class Host:
             game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
+        resource(Shelves).editor = old_save if from_editor else None
+        if isinstance(request, OpenMap) and notes:
+            # Guesses at a map's tiles are too much to read in passing.
+            resource(Notices).passing.clear()
+            resource(Shelves).message, resource(Menu).pages = "\n".join(notes), ["message"]
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             restock("title")
@@ -141,7 +146,9 @@ class Host:
                 return Game(seed, (), "title", view=VIEW), [*notes, "The mods have a fault: see the Mods page."]
         if isinstance(request, OpenMap):
             drawing = read_map(request.path, load(mods, request.mode).rules)
-            game, more = self._make(NewGame(request.mode, request.seed, (drawing.command(),)))
+            game, more = self._make(
+                NewGame(request.mode, drawing.seed if request.seed is None else request.seed, (drawing.command(),))
+            )
             if request.turns and drawing.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
             return game, more + drawing.notes

@@ -119,6 +119,12 @@ class Choice(Table):
     def _makes_sense(self) -> Self:
         if self.skill is None and (idle := {"slots", "need", "failure"} & self.model_fields_set):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
+        if self.once and not self.stay:
+            raise ValueError("`once` has no effect without `stay`")
+        if "victory" in self.model_fields_set and not any(
+            each.monster or each.ambush for each in (self.success, self.failure)
+        ):
+            raise ValueError("`victory` has no effect unless `success` or `failure` has a `monster` or an `ambush`")
         if self.need > self.slots:
             raise ValueError(f"it needs {self.need} of only {self.slots} slots")
         return self
@@ -130,7 +136,9 @@ class EventRule(Entry):
     at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which it can happen.")
     weight: Weight = Field(1, description="How often, among those.")
     text: Text = Field("", description="The scene.")
-    choice: dict[Id, Choice] = Field({}, max_length=6, description="Each is a table: `[event.ID.choice.NAME]`.")
+    choice: dict[Id, Choice] = Field(
+        min_length=1, max_length=6, description="Each is a table: `[event.ID.choice.NAME]`."
+    )
 
 
 class SiteKeys(Table):

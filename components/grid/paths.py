@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from heapq import heappop, heappush
 
-from components.grid.hexpos import HexPos
+from components.grid.hexpos import DIRECTIONS, HexPos
 
+Pair = tuple[int, int]
 Cost = Callable[[HexPos], float | None]
 
 # Costs are summed as whole numbers of this fraction, so that 1.1 + 2.2 ties with 3.3.
@@ -31,12 +32,14 @@ def find_path(start: HexPos, goal: HexPos, cost: Cost, *, limit: int = 50_000) -
     price = _in_units(cost)
     if start != goal and price(goal) is None:
         return None
-    line_q, line_r = goal - start
-    best = {start: (0, 0)}
-    came_from: dict[HexPos, HexPos] = {}
-    frontier = [(0, 0, 0, start)]
+    (start_q, start_r), (goal_q, goal_r) = start, goal
+    line_q, line_r = goal_q - start_q, goal_r - start_r
+    # For each hex: what the best way there costs, and how far it strays.
+    best: dict[Pair, tuple[int, int]] = {start: (0, 0)}
+    came_from: dict[Pair, Pair] = {}
+    frontier: list[tuple[int, int, int, Pair]] = [(0, 0, 0, start)]
     # On an endless map the search cannot tell that a goal is walled in, but a flood from there can.
-    from_goal: Iterator[HexPos] | None = flood(goal, lambda pos: price(pos) is not None)
+    from_goal: Iterator[HexPos] | None = flood(HexPos(*goal), lambda pos: price(pos) is not None)
     searched = 0
     while frontier:
         _, strayed, spent, pos = heappop(frontier)
@@ -53,16 +56,22 @@ def find_path(start: HexPos, goal: HexPos, cost: Cost, *, limit: int = 50_000) -
                 return None
             if flooded in best:
                 from_goal = None
-        for neighbor in pos.neighbors():
-            step = price(neighbor)
+        q, r = pos
+        for dq, dr in DIRECTIONS:
+            # A plain pair finds the same entries as a HexPos, and is much quicker to make.
+            near = near_q, near_r = q + dq, r + dr
+            known = best.get(near)
+            if known and known[0] <= spent:
+                continue
+            step = price(near)
             if step is None:
                 continue
-            off_line = abs((neighbor.q - start.q) * line_r - (neighbor.r - start.r) * line_q)
-            score = (spent + step, strayed + off_line)
-            if neighbor not in best or score < best[neighbor]:
-                best[neighbor] = score
-                came_from[neighbor] = pos
-                heappush(frontier, (score[0] + neighbor.distance(goal) * _UNIT, score[1], score[0], neighbor))
+            score = (spent + step, strayed + abs((near_q - start_q) * line_r - (near_r - start_r) * line_q))
+            if not known or score < known:
+                best[near], came_from[near] = score, pos
+                left_q, left_r = goal_q - near_q, goal_r - near_r
+                left = (abs(left_q) + abs(left_r) + abs(left_q + left_r)) // 2
+                heappush(frontier, (score[0] + left * _UNIT, score[1], score[0], near))
     return None
 
 
@@ -101,10 +110,10 @@ def flood(origin: HexPos, is_open: Callable[[HexPos], bool]) -> Iterator[HexPos]
         queue += fresh
 
 
-def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
+def _in_units(cost: Cost) -> Callable[[Pair], int | None]:
     @cache
-    def price(pos: HexPos) -> int | None:
-        step = cost(pos)
+    def price(pos: Pair) -> int | None:
+        step = cost(HexPos(*pos))
         if step is None:
             return None
         if not 1 <= step < math.inf:
@@ -114,8 +123,8 @@ def _in_units(cost: Cost) -> Callable[[HexPos], int | None]:
     return price
 
 
-def _trace_back(goal: HexPos, came_from: dict[HexPos, HexPos]) -> list[HexPos]:
+def _trace_back(goal: Pair, came_from: dict[Pair, Pair]) -> list[HexPos]:
     route = [goal]
     while route[-1] in came_from:
         route.append(came_from[route[-1]])
-    return route[::-1]
+    return [HexPos(*pos) for pos in reversed(route)]

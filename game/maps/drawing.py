@@ -32,6 +32,7 @@ class Drawing:
     start: HexPos | None = None
     beacons: list[tuple[int, HexPos]] = field(default_factory=list)
     orientation: Orientation | None = None
+    seed: str | None = None
     notes: list[str] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
 
@@ -43,6 +44,8 @@ class Drawing:
         entries = self.rules.terrain if table == "terrain" else self.rules.site
         if key := entry_named(entries, name):
             return key
+        if not name:
+            raise self.fault(f"{place}: the {table} is empty. Fill it in, or delete the row.")
         raise self.fault(
             f"{place}: there is no {table} {quoted(name)}. {suggestion(name, entries)} Is a --mod missing?"
         )
@@ -51,6 +54,8 @@ class Drawing:
         """Takes "start", "beacon" and "beacon 2". False for any other text."""
         found = re.fullmatch(r"(start|beacon)\s*(\d{0,3})", _folded(text))
         if found and found[1] == "beacon":
+            if found[2] and any(number == int(found[2]) and other != pos for number, other in self.beacons):
+                raise self.fault(f"{place}: this is a second beacon {found[2]}.")
             self.beacons.append((int(found[2] or 1000), pos))
         elif found:
             if self.start not in (None, pos):
@@ -68,8 +73,11 @@ class Drawing:
             raise self.fault("has no tiles.")
         if max(abs(value) for pos in self.tiles for value in pos) > FURTHEST:
             raise self.fault(f"has a hex more than {FURTHEST:,} from 0,0.")
-        if astray := [pos for pos in (*self.sites, *self.flows) if pos not in self.tiles]:
-            self.notes.append(f"{self.path}: {len(astray)} sites or rivers lie on no tile, and are left out.")
+        marks = [*filter(None, [self.start]), *(pos for _, pos in self.beacons)]
+        if astray := [f"{pos.q},{pos.r}" for pos in (*marks, *self.sites, *self.flows) if pos not in self.tiles]:
+            self.notes.append(
+                f"{self.path}: these hexes have no tile, so what is on them is left out: {' '.join(astray[:20])}"
+            )
         outflows = {pos: int(flow[-1]) for pos, flow in self.flows.items() if flow.startswith("to")}
         rivers = {
             pos: River(
@@ -80,12 +88,14 @@ class Drawing:
             for pos, flow in self.flows.items()
         }
         middle = HexPos(*(sum(values) // len(self.tiles) for values in zip(*self.tiles, strict=True)))
-        beacons = tuple(dict.fromkeys(pos for _, pos in sorted(self.beacons, key=lambda pair: pair[0])))
+        beacons = tuple(
+            dict.fromkeys(pos for _, pos in sorted(self.beacons, key=lambda pair: pair[0]) if pos in self.tiles)
+        )
         return LayTiles(
             tuple(sorted(self.tiles.items())),
             tuple((pos, Site(site)) for pos, site in sorted(self.sites.items()) if pos in self.tiles),
             tuple((pos, rivers[pos]) for pos in sorted(rivers) if pos in self.tiles),
-            Landmarks(self.start, beacons, min(self.tiles, key=middle.distance)),
+            Landmarks(self.start if self.start in self.tiles else None, beacons, min(self.tiles, key=middle.distance)),
         )
 
 

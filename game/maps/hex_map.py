@@ -28,6 +28,7 @@ class HexMap:
     """`terrain[q - corner.q, r - corner.r]` indexes `ids`. It is `none` where there is no hex."""
 
     rules: Rules
+    seed: str
     title: str
     corner: HexPos
     terrain: NDArray[np.uint16]
@@ -73,14 +74,14 @@ class HexMap:
         self.landmarks = Landmarks(start, tuple(filter(within, marks.beacons)))
 
 
-def drawn_map(drawn: LayTiles, rules: Rules, title: str) -> HexMap:
+def drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> HexMap:
     if not drawn.tiles:
         raise UserError("The map has no tiles.")
     qs, rs = zip(*(pos for pos, _ in drawn.tiles), strict=True)
     shape = (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
     if max(shape) > 2 * LARGEST_RADIUS + 1:
         raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {2 * LARGEST_RADIUS + 1:,}.")
-    whole = HexMap(rules, title, HexPos(min(qs), min(rs)), np.empty(shape, np.uint16))
+    whole = HexMap(rules, seed, title, HexPos(min(qs), min(rs)), np.empty(shape, np.uint16))
     whole.terrain[:] = whole.none
     whole.lay(drawn, lambda pos: True)
     return whole
@@ -93,7 +94,7 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
         raise UserError(f"The centre must be within {FURTHEST:,} hexes of 0,0.")
     side, rules = 2 * radius + 1, world.growth.rules
     title = f"Seed {world.seed[:40]}\nRadius {radius} about {center.q}, {center.r}"
-    whole = HexMap(rules, title, center - HexPos(radius, radius), np.empty((side, side), np.uint16))
+    whole = HexMap(rules, world.seed, title, center - HexPos(radius, radius), np.empty((side, side), np.uint16))
     whole.terrain[:] = whole.none
 
     def within(pos: HexPos) -> bool:

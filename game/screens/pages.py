@@ -42,6 +42,7 @@ def pause() -> Panel:
         Label("Paused", "title"),
         Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
         button("Resume", Back(), "Escape"),
+        button("Back to the editor", LoadGame(editor)) if (editor := resource(Shelves).editor) else None,
         _new_run(),
         button("Saves", Open("saves")),
         button("Keys", Open("keys")),
@@ -77,7 +78,7 @@ def saves() -> Panel:
 
 def message() -> Panel:
     shelves = resource(Shelves)
-    lines = (Label(line, lines=4) for line in shelves.message.splitlines()[:_MESSAGE_LINES])
+    lines = (Label(line, lines=8) for line in shelves.message.splitlines()[:_MESSAGE_LINES])
     offers = (button(text, action) for text, action in shelves.offers)
     return Panel(
         column(*lines, Gap(0, 4), row(*offers, button("Back", Back(), "Escape"))),

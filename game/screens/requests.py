@@ -65,6 +65,8 @@ class Shelves:
     saves: list[SaveEntry] = field(default_factory=list)
     maps: list[Path] = field(default_factory=list)
     mods: list[Listing] = field(default_factory=list)
+    # The sandbox that this run was started from.
+    editor: Path | None = None
     mods_fault: str | None = None
     asking_about: str | None = None
     # A message that must be acknowledged, and the other things that can be done about it.

@@ -64,7 +64,7 @@ def export(suffix: str) -> Path:
     stem = user_folder("maps") / f"map-{datetime.now():%Y-%m-%d-%H%M%S}"
     names = (Path(f"{stem}{f'-{number}' * (number > 1)}{suffix}") for number in count(1))
     path = next(name for name in names if not name.exists())
-    land = drawn_map(as_it_stands(), rules(), f"Seed {resource(Seed).text[:40]}")
+    land = drawn_map(as_it_stands(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
     make_folder(path.parent)
     write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
     return path

@@ -30,9 +30,10 @@ def draw_map(
     orientation: Orientation | None,
 ) -> None:
     check_output(output, [source] if source else [])
-    loadout, seed = load(mods), chosen_seed(seed)
+    loadout = load(mods)
     drawing = read_map(source, loadout.rules) if source else None
     drawn = drawing.command() if drawing else None
+    seed = chosen_seed(drawing.seed if drawing and seed is None else seed)
     check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
     settings, warnings = stored_settings()
     for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
@@ -42,7 +43,7 @@ def draw_map(
     if drawn and source and radius is None:
         if center is not None:
             raise UserError("With --map, --center needs a --radius too.")
-        land, what = drawn_map(drawn, loadout.rules, source.name), f"the tiles of {source}"
+        land, what = drawn_map(drawn, loadout.rules, seed, source.name), f"the tiles of {source}"
     else:
         radius = USUAL_RADIUS if radius is None else radius
         middle = _parse_hex(center) if center is not None else drawn.landmarks.center if drawn else HexPos(0, 0)

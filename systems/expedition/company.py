@@ -1,15 +1,19 @@
 """Questions about the party."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import esper
 
-from components import HexPos, Notice
+from components import HexPos, Notice, Site
 from components.expedition.content import ClassRule, ItemRule, Perks, Skill
 from components.expedition.messages import Mattered
 from components.expedition.settings import DayRule, DifficultyRule, PartyRule
 from components.expedition.state import Beacon, Company, Encounter, Ending, Hero, Monster, Party, Stores, Today
 from systems import emit, has_resource, resource, rules
+from systems.frame.tiles import Tiles
+
+_steps_within = cache(HexPos(0, 0).spiral)
 
 
 def the_party() -> tuple[int, HexPos, Party]:
@@ -90,6 +94,14 @@ def next_beacon() -> HexPos | None:
 
 def monsters() -> list[tuple[int, HexPos, Monster]]:
     return [(entity, pos, monster) for entity, (pos, monster) in sorted(esper.get_components(HexPos, Monster))]
+
+
+def sites_within(radius: int) -> list[tuple[int, HexPos, Site]]:
+    """On grown tiles near the party. A query would walk every site of the world."""
+    (q, r), tiles = here(), resource(Tiles).at
+    nearby = ((q + dq, r + dr) for dq, dr in _steps_within(radius))
+    found = ((tiles[pos], pos) for pos in nearby if pos in tiles)
+    return [(tile, HexPos(*pos), site) for tile, pos in found if (site := esper.try_component(tile, Site))]
 
 
 def refuses(reason: str | None = None) -> bool:

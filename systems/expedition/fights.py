@@ -10,6 +10,7 @@ from components.expedition.messages import (
     EncounterEnded,
     Happened,
     Hurt,
+    Mattered,
     Met,
     Morning,
     PartyMoved,
@@ -50,6 +51,7 @@ def _meet(entity: int | None) -> None:
             False,
         )
         set_resource(encounter)
+        emit(Mattered("monster", encounter.foe))
 
 
 def _round(encounter: Encounter, entity: int, chosen: Chosen) -> None:

@@ -50,6 +50,10 @@ def plan_journey() -> Journey:
         raise UserError(f"A map may have {_MOST_GIVEN} beacons, each within {_FURTHEST_GIVEN} hexes of the start.")
     if given.start and move_cost_at(given.start) is None:
         raise UserError(f"The map's start, at {given.start.q}, {given.start.r}, is on impassable ground.")
+    for number, pos in enumerate(given.beacons, 1):
+        if pos == given.start or move_cost_at(pos) is None:
+            ground = "the start" if pos == given.start else "impassable ground"
+            raise UserError(f"The map's beacon {number}, at {pos.q}, {pos.r}, is on {ground}.")
     for boat in dict.fromkeys([None, rule.boat]):
         for start in [given.start] if given.start else islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED):
             search = _Search(start, boat)

@@ -78,6 +78,7 @@ def _arrive(pos: HexPos, seeks: bool) -> None:
             emit(Notice("The Blight has ruined this place." if is_blighted(pos) else "There is nothing more here."))
     elif visit is None and (visit := _first_visit(site.id, pos)):
         esper.add_component(tile, visit)
+        emit(Mattered("event", visit.event))
         set_resource(Encounter(site=pos))
     elif visit and seeks:
         set_resource(Encounter(site=pos))

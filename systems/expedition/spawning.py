@@ -2,14 +2,14 @@
 
 import esper
 
-from components import HexPos, Marker, Site
+from components import HexPos, Marker
 from components.expedition.content import MonsterRule, SiteKeys
 from components.expedition.messages import Befalls, Discovered, Dusk, Met, MonsterAppeared, Slain
 from components.expedition.settings import BeaconRule, FightRule
 from components.expedition.state import Blight, Monster, Today, Visited
 from components.world import Seed
 from systems import emit, inbox, resource, rules, stream, terrain_at, terrain_rule_at
-from systems.expedition.company import beacons, difficulty, here, monsters
+from systems.expedition.company import beacons, difficulty, here, monsters, sites_within
 from systems.expedition.forecast import is_blighted
 from systems.frame.chance import hex_rolls
 from systems.generation.grids import site_at
@@ -55,9 +55,9 @@ def _people(hexes: tuple[HexPos, ...]) -> None:
 
 def _breed() -> None:
     rule, day = rules().table(FightRule), resource(Today).day
-    for tile, (pos, site) in sorted(esper.get_components(HexPos, Site)):
+    for tile, pos, site in sites_within(rule.forgotten_beyond):
         every, visit = rules().site[site.id].own(SiteKeys).spawns_every, esper.try_component(tile, Visited)
-        if not every or (day + pos.q + pos.r) % every or pos.distance(here()) > rule.forgotten_beyond:
+        if not every or (day + pos.q + pos.r) % every:
             continue
         brood = sum(at.distance(pos) <= _LAIR_RANGE for _, at, _ in monsters())
         lively = brood < rule.lair_brood and not (visit and visit.used_up) and not is_blighted(pos)

@@ -1,7 +1,9 @@
 """The known land as a small picture."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import starmap
 
 import esper
 import numpy as np
@@ -38,39 +40,42 @@ class Chart:
 
     def __init__(self, frame: Frame, stained: float = 1) -> None:
         self.frame, self._stained = frame, stained
-        self._steps, self._pixel_places = _hexes_in(frame.layout, frame.width, frame.height)
-        self._colors = np.tile(np.array(resource(Theme).rgba("chart")[:3], np.uint8), (len(self._steps), 1))
-        tiles, (q, r) = resource(Tiles).at, frame.center
-        # Whichever are fewer: the tiles, or the picture's hexes.
-        few = len(tiles) < len(self._steps)
-        self.update(
-            list(tiles) if few else [HexPos(q + dq, r + dr) for dq, dr in self._steps if (q + dq, r + dr) in tiles]
-        )
+        self._corner, shape, self._pixel_places = _hexes_in(frame.layout, frame.width, frame.height)
+        self._colors = np.empty((*shape, 3), np.uint8)
+        self._read(np.ones(shape, bool))
 
-    def update(self, hexes: list[HexPos]) -> None:
-        tiles, fog, (q, r) = resource(Tiles).at, try_resource(Fog), self.frame.center
-        unknown = resource(Theme).rgba("chart")[:3]
-        for pos in hexes:
-            if (place := self._steps.get((pos.q - q, pos.r - r))) is not None:
-                self._colors[place] = (
-                    _color_of(tiles[pos], self._stained)
-                    if pos in tiles and (fog is None or pos in fog.known)
-                    else unknown
-                )
+    def move_to(self, center: HexPos) -> None:
+        """Only the hexes that come into the picture are read."""
+        (dq, dr), (across, up, _) = center - self.frame.center, self._colors.shape
+        self.frame = replace(self.frame, center=center)
+        self._colors = np.roll(self._colors, (-dq, -dr), axis=(0, 1))
+        qs, rs = np.arange(across)[:, None] + dq, np.arange(up) + dr
+        self._read((qs < 0) | (qs >= across) | (rs < 0) | (rs >= up))
+
+    def update(self, hexes: Iterable[tuple[int, int]]) -> None:
+        tiles, fog, (q0, r0) = resource(Tiles).at, try_resource(Fog), self.frame.center + self._corner
+        unknown, (across, up, _) = resource(Theme).rgba("chart")[:3], self._colors.shape
+        for pos in starmap(HexPos, hexes):
+            if 0 <= pos.q - q0 < across and 0 <= pos.r - r0 < up:
+                known = pos in tiles and (fog is None or pos in fog.known)
+                self._colors[pos.q - q0, pos.r - r0] = _color_of(tiles[pos], self._stained) if known else unknown
 
     def bitmap(self, action: object = None) -> Bitmap:
-        return Bitmap(
-            self._colors.take(self._pixel_places, axis=0).tobytes(), self.frame.width, self.frame.height, action
-        )
+        pixels = self._colors.reshape(-1, 3).take(self._pixel_places, axis=0)
+        return Bitmap(pixels.tobytes(), self.frame.width, self.frame.height, action)
+
+    def _read(self, where: NDArray[np.bool_]) -> None:
+        self._colors[where] = resource(Theme).rgba("chart")[:3]
+        qs, rs = (np.argwhere(where) + (self.frame.center + self._corner)).T.tolist()
+        self.update(filter(resource(Tiles).at.__contains__, zip(qs, rs, strict=True)))
 
 
 @lru_cache(maxsize=4)
-def _hexes_in(layout: Layout, width: int, height: int) -> tuple[dict[tuple[int, int], int], NDArray[np.intp]]:
-    """A number for each hex in the picture, by its step from the centre, and that number for each pixel."""
+def _hexes_in(layout: Layout, width: int, height: int) -> tuple[HexPos, tuple[int, int], NDArray[np.int64]]:
+    """The block of hexes in a picture (its corner from the centre, and its shape), and each pixel's place in it."""
     qs, rs = layout.pick_many(np.arange(width) + 0.5 - width / 2, (height / 2 - 0.5 - np.arange(height))[:, None])
-    _, firsts, places = np.unique((qs << 24) + rs, return_index=True, return_inverse=True)
-    steps = zip(qs.ravel()[firsts].tolist(), rs.ravel()[firsts].tolist(), strict=True)
-    return {step: place for place, step in enumerate(steps)}, places.ravel()
+    corner, shape = HexPos(int(qs.min()), int(rs.min())), (int(np.ptp(qs)) + 1, int(np.ptp(rs)) + 1)
+    return corner, shape, ((qs - corner.q) * shape[1] + rs - corner.r).ravel()
 
 
 def _color_of(tile: int, stained: float) -> tuple[float, ...]:

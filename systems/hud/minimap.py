@@ -12,8 +12,8 @@ from systems import inbox, resource, try_resource
 from systems.hud.chart import Chart, Frame
 
 ACTION = "minimap"
-# The minimap is drawn afresh around the camera once that has strayed this share of its size.
-_STRAY = 0.3
+# The minimap centres on the camera once that has strayed this share of its size.
+_STRAY = 0.1
 
 
 class MinimapSystem(esper.Processor):
@@ -33,13 +33,14 @@ class MinimapSystem(esper.Processor):
             self._pan_to_click(frame)
         x, y = frame.place(*world.to_axial(camera.x, camera.y)) if frame else (0, 0)
         strayed = abs(x / width - 0.5) > _STRAY or abs(y / height - 0.5) > _STRAY
-        if not frame or strayed or (frame.layout, frame.width) != (layout, width) or inbox(RulesChanged):
-            self._chart = Chart(Frame(layout, world.pick(camera.x, camera.y), width, height))
-        elif hexes := changed_hexes(inbox(object), with_fog=True):
-            assert self._chart
-            self._chart.update(hexes)
-        else:
+        middle, hexes = world.pick(camera.x, camera.y), changed_hexes(inbox(object), with_fog=True)
+        if not (self._chart and frame) or (frame.layout, frame.width) != (layout, width) or inbox(RulesChanged):
+            self._chart = Chart(Frame(layout, middle, width, height))
+        elif strayed:
+            self._chart.move_to(middle)
+        elif not hexes:
             return
+        self._chart.update(hexes)
         self._bitmap = self._chart.bitmap(ACTION)
 
     def panel(self) -> Panel | None:

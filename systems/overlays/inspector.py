@@ -67,6 +67,7 @@ def _systems() -> Panel:
         column(Label(f"Systems: {1000 * sum(times.values()):.1f} ms", "heading"), Grid(rows, dense=True)),
         "left",
         solid=False,
+        layer=3,
     )
 
 

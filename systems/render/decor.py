@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from operator import mul
 from random import Random
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from systems.render.brushes import shade
 RARE_PROP_CHANCE = 1 / 3
 _RIVER_RADIUS = 15
 _POND_RADIUS = 46
-_CURVE_STEPS = 8
+_CURVE_STEPS = 10
+_BEND = 0.6
 _TRIES_PER_PROP = 7
 _LARGE_PROP = 0.6
 # A stain can only multiply a picture, so it is lightened first.
@@ -60,7 +62,7 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     river, site = esper.try_component(tile, River), esper.try_component(tile, Site)
     rng = Random(f"{pos.q},{pos.r}")
     coat = esper.try_component(tile, Coat)
-    strokes = _river_strokes(river, sprite, coat, gallery.layout, rng) if river else []
+    strokes = _river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
     stamps = []
     if sprite.picture in gallery.grounds:
         stamps.append(_stamp(gallery, gallery.grounds[sprite.picture], (0, 0)))
@@ -123,8 +125,10 @@ def _anywhere(layout: Layout, spread: float, rng: Random) -> Point:
     return layout.width * far * math.cos(angle), layout.height * far * math.sin(angle)
 
 
-def _river_strokes(river: River, sprite: Sprite, coat: Coat | None, layout: Layout, rng: Random) -> list[Stroke]:
-    midpoints = layout.edge_midpoints(HexPos(0, 0))
+def _river_strokes(
+    pos: HexPos, river: River, sprite: Sprite, coat: Coat | None, layout: Layout, rng: Random
+) -> list[Stroke]:
+    midpoints = [_crossing(pos, side, layout) for side in range(6)]
     water = coated(rules().rivers.color, coat)
     ground = coated(sprite.color, coat)
     if river.outflow is None and not river.pond:
@@ -132,9 +136,15 @@ def _river_strokes(river: River, sprite: Sprite, coat: Coat | None, layout: Layo
 
     end = (0.0, 0.0) if river.outflow is None else midpoints[river.outflow]
     reaches: list[tuple[Point, Point, float]] = []
+    # A river leaves each edge squarely, so that it joins its neighbour's without a kink.
+    inward = {
+        at: (at[0] - x * _BEND, at[1] - y * _BEND)
+        for at, (x, y) in zip(midpoints, layout.edge_midpoints(HexPos(0, 0)), strict=True)
+    }
     starts: list[Point | None] = [midpoints[side] for side in river.inflows]
     for start in starts or [None]:
-        course = _curve(start or (-end[0] * 0.3, -end[1] * 0.3), end, rng.uniform(-16, 16))
+        first = start or (-end[0] * 0.3, -end[1] * 0.3)
+        course = _curve(first, end, (inward.get(first, first), inward.get(end, end)), rng.uniform(-18, 18))
         for step, (a, b) in enumerate(pairwise(course), 1):
             reaches.append((a, b, _RIVER_RADIUS * (1 if start else 0.3 + 0.7 * step / _CURVE_STEPS)))
     if river.pond:
@@ -152,6 +162,14 @@ def _river_strokes(river: River, sprite: Sprite, coat: Coat | None, layout: Layo
     ]
 
 
+def _crossing(pos: HexPos, side: int, layout: Layout) -> Point:
+    """Where a river crosses an edge. Both tiles find the same point, and it is off centre, so rivers wander."""
+    one, other = sorted((pos, pos.neighbors()[side]))
+    share = Random(f"{one}{other}").uniform(0.24, 0.76)
+    (ax, ay), (bx, by) = sorted(layout.edges(HexPos(0, 0))[side])
+    return ax + (bx - ax) * share, ay + (by - ay) * share
+
+
 def _mouth(edge: Point, river: list[float], sea: list[float]) -> list[Stroke]:
     """The river widens, and takes on the sea's colour."""
     strokes = []
@@ -163,14 +181,14 @@ def _mouth(edge: Point, river: list[float], sea: list[float]) -> list[Stroke]:
     return strokes
 
 
-def _curve(start: Point, end: Point, meander: float) -> list[Point]:
-    """Bent towards the tile's centre, so that it crosses both edges squarely and joins its neighbours'."""
+def _curve(start: Point, end: Point, controls: tuple[Point, Point], meander: float) -> list[Point]:
+    """A cubic Bézier curve, swung aside in the middle."""
     length = math.dist(start, end)
     aside = ((start[1] - end[1]) / length, (end[0] - start[0]) / length)
     points = []
     for step in range(_CURVE_STEPS + 1):
         t = step / _CURVE_STEPS
-        swing = meander * math.sin(math.pi * t) ** 2
-        x, y = ((1 - t) ** 2 * start[axis] + t**2 * end[axis] + swing * aside[axis] for axis in (0, 1))
+        weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3, meander * math.sin(math.pi * t) ** 2)
+        x, y = (sum(map(mul, weights, axis)) for axis in zip(start, *controls, end, aside, strict=True))
         points.append((x, y))
     return points

@@ -23,9 +23,9 @@ def panel() -> Panel:
         Label(f"Size {hand.radius + 1}"), Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More")
     )
     content = column(
-        row(Label("Sandbox", "title"), Gap(), Label(f"{len(resource(Tiles).at):,} tiles", "quiet", lines=1)),
+        row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
         table(tools, 3),
-        Label(TOOLS[hand.tool], "small", "quiet", lines=2),
+        row(Label(TOOLS[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
         *_palette(),
         size if hand.tool in DRAGGING_TOOLS else None,
         row(

@@ -201,7 +201,7 @@ def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw
 def test_tiles_without_a_class_are_taken_by_colour_and_listed(draw):
     drawing = read_map(draw(layer(GIDS), tiles=""), RULES)
     assert drawing.command() == opened(draw(layer(GIDS)))
-    assert 'tile 1 of the tileset "mine" as ocean' in drawing.notes[0]
+    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in drawing.notes[0]
 
 
 def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
@@ -278,6 +278,8 @@ def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
         (CLEAN + "2,0,grss\n", 'line 5: there is no terrain "grss". Did you mean "grass"'),
         (CLEAN + "2.5,0,grass\n", "line 5, column q: expected a whole number"),
         (CLEAN + "2,1.000,grass\n", "line 5, column r: expected a whole number"),
+        (CLEAN + "2,0,\n", "line 5: the terrain is empty"),
+        (CLEAN + "2,0,grass,,,beacon 1\n", "line 5: this is a second beacon 1"),
         ("x,y,terrain\n", "no header"),
         ("q,r,terrain\n", "no tiles"),
         pytest.param("q,r,terrain\n" + "1,1,grass\n" * 600_000, "limit of 500,000", id="large"),
@@ -318,3 +320,28 @@ def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
             [mod('generation.beyond_map = "nothing"')],
             setup=[opened(mod("q,r,terrain\n0,0,grass\n1,0,grass", "small.csv"))],
         )
+
+
+def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
+    hidden = '<objectgroup name="Draft" visible="0"><object type="ruin" x="16" y="16"/></objectgroup>'
+    drawing = read_map(
+        draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>'), RULES
+    )
+    drawn = drawing.command()
+    assert (drawn.sites, drawn.landmarks.start) == ((), None)
+    assert [note.rpartition(": ")[2] for note in drawing.notes] == ['"Draft".', "2,0"]
+
+
+def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):
+    hexfarer("map", "--seed", "forêt", "--radius", 1, "-o", "small.tmx")
+    hexfarer("map", "--map", "small.tmx", "--radius", 6, "-o", "around.csv")
+    hexfarer("map", "--seed", "forêt", "--radius", 6, "-o", "whole.csv")
+    assert opened("around.csv").tiles == opened("whole.csv").tiles
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("1,0,mountain,beacon", "impassable ground"), ("1,0,grass,start + beacon", "the start")]
+)
+def test_a_beacon_that_cannot_be_walked_to_is_named(mod, row, cause):
+    with pytest.raises(UserError, match=f"beacon 1, at 1, 0, is on {cause}"):
+        Game(1, setup=[opened(mod(f"q,r,terrain,mark\n{row}", "bad.csv"))])

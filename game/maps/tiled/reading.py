@@ -19,7 +19,6 @@ from game.mods.faults import quoted
 MOST_CELLS = 8_000_000
 # The top four bits of a tile's id are its flips and rotations.
 _ID_BITS = 0x0FFFFFFF
-_GUESSES_LISTED = 200
 
 
 def read_tiled(drawing: Drawing) -> None:
@@ -50,10 +49,15 @@ def _read(drawing: Drawing, document: Tiled) -> None:
         origin=HexPos(int(own.get("origin_q", 0)), int(own.get("origin_r", 0))),  # type: ignore[misc]
     )
     drawing.orientation = "flat" if cells.flat else "pointy"
+    drawing.seed = str(own["seed"]) if own.get("seed") is not None else None
     layers = list(_flattened(document, True, (0.0, 0.0)))
+    # An export hides its rivers, since Tiled would draw a pin on each of their hexes.
+    layers = [(layer, shown or layer.get("name") == "Rivers", offset) for layer, shown, offset in layers]
     tilesets = Tilesets(drawing, document.get("tilesets", []))
     hidden = [
-        quoted(layer.get("name", "")) for layer, shown, _ in layers if layer.get("type") == "tilelayer" and not shown
+        quoted(layer.get("name", ""))
+        for layer, shown, _ in layers
+        if layer.get("type") in ("tilelayer", "objectgroup") and not shown
     ]
     if hidden:
         drawing.notes.append(f"{drawing.path}: these layers are hidden, and left out: {', '.join(hidden)}.")
@@ -63,15 +67,16 @@ def _read(drawing: Drawing, document: Tiled) -> None:
     )
     terrains = {gid: tilesets.terrain(gid) for gid in sorted(set(gids.values()))}
     drawing.tiles = {pos: terrains[gid] for pos, gid in gids.items()}
-    if guesses := tilesets.guesses:
-        more = f"; and {len(guesses) - _GUESSES_LISTED} more" * (len(guesses) > _GUESSES_LISTED)
+    for tileset, guesses in tilesets.guesses.items():
+        listed = "; ".join(f"{terrain}: {' '.join(map(str, numbers))}" for terrain, numbers in guesses.items())
         drawing.notes.append(
-            f"{drawing.path}: tiles without a class are taken by colour: {'; '.join(guesses[:_GUESSES_LISTED])}{more}."
+            f'{drawing.path}: these tiles of "{tileset}" have no class, so they are taken by colour. {listed}. '
+            "To correct one, give it a terrain's id as its class in Tiled."
         )
 
     strangers: Counter[str] = Counter()
-    for layer, _, offset in layers:
-        for thing in layer.get("objects", ()):
+    for layer, shown, offset in layers:
+        for thing in layer.get("objects", ()) if shown else ():
             strangers.update(filter(None, [_read_object(drawing, thing, cells, offset, tilesets)]))
     if strangers:
         listed = ", ".join(f"{count} {name}" for name, count in strangers.most_common(12))

@@ -22,7 +22,8 @@ class Tilesets:
         self._picture = cache(self._open_picture)
         self._sets = [(int(entry["firstgid"]), *self._resolve(entry)) for entry in entries]
         self._sets.sort(key=lambda each: -each[0])
-        self.guesses: list[str] = []
+        # By tileset and terrain, the tiles that were taken by colour.
+        self.guesses: dict[str, dict[str, list[int]]] = {}
 
     def tile(self, gid: int) -> tuple[Tiled, Path, int, Tiled]:
         """Its tileset, the file that that is in, its number there, and what the tileset says of it."""
@@ -38,7 +39,7 @@ class Tilesets:
             return self._drawing.find("terrain", name, place)
         color, terrains = self._color(tileset, path, number, tile, place), self._drawing.rules.terrain
         nearest = min(terrains, key=lambda key: float(np.sum((color - parse_color(terrains[key].color)[:3]) ** 2)))
-        self.guesses.append(f"{place} as {nearest}")
+        self.guesses.setdefault(str(tileset.get("name", path.stem)), {}).setdefault(nearest, []).append(number)
         return nearest
 
     def _resolve(self, entry: Tiled) -> tuple[Tiled, Path, dict[int, Tiled]]:

@@ -77,7 +77,11 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "staggerindex": "odd",
         "nextlayerid": 4,
         "nextobjectid": next(ids),
-        "properties": [_property("origin_q", cells.origin.q), _property("origin_r", cells.origin.r)],
+        "properties": [
+            _property("origin_q", cells.origin.q),
+            _property("origin_r", cells.origin.r),
+            *[_property("seed", land.seed)] * land.seed.isprintable(),
+        ],
         "tilesets": [
             {
                 "firstgid": 1,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from components import Command
-from components.expedition.content import ClassRule, ItemRule
+from components.expedition.content import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.messages import Muster
 from components.expedition.state import Chronicle, Ending, Today
 from components.trial import Outcome, Trial
@@ -24,6 +24,8 @@ def _outcome() -> Outcome | None:
         "class": rules().entries(ClassRule),
         "site": rules().site,
         "item": rules().entries(ItemRule),
+        "monster": rules().entries(MonsterRule),
+        "event": rules().entries(EventRule),
     }
     counts = resource(Chronicle).mattered
     mattered = {table: {key: counts[table, key] for key in entries} for table, entries in tables.items()}

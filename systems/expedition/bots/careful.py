@@ -2,14 +2,14 @@
 
 import esper
 
-from components import Command, Fog, HexPos, Site, reachable
+from components import Command, Fog, HexPos, reachable
 from components.expedition.content import SiteKeys
 from components.expedition.messages import Camp, EndDay, Plant, WalkTo
 from components.expedition.state import Encounter, Stores, Visited
 from systems import resource, rules, try_resource
 from systems.expedition.bots.chart import Chart, monsters_in_view
 from systems.expedition.bots.judgement import best_choice, vigor
-from systems.expedition.company import beacons, bonus, here, next_beacon, the_party, usual_movement
+from systems.expedition.company import beacons, bonus, here, next_beacon, sites_within, the_party, usual_movement
 from systems.expedition.forecast import days_until_blight
 from systems.expedition.ground import can_plant_at, forage_at
 from systems.expedition.options import LEAVE
@@ -77,8 +77,8 @@ class CarefulBot:
         start, known = here(), resource(Fog).known
         sites = [
             (pos, site)
-            for tile, (pos, site) in sorted(esper.get_components(HexPos, Site))
-            if pos in known and 0 < pos.distance(start) <= 7 and not esper.has_component(tile, Visited)
+            for tile, pos, site in sites_within(7)
+            if pos in known and pos != start and not esper.has_component(tile, Visited)
         ]
         if not sites:
             return None

@@ -22,9 +22,9 @@ def panel() -> Panel | None:
     goal = next_beacon()
     if goal is None:
         return None
-    lit = sum(beacon.lit for _, beacon in beacons())
+    number = next(beacon.number for _, beacon in beacons() if not beacon.lit)
     title = column(
-        Label(f"Beacon {lit + 1} of {len(beacons())}", "heading"),
+        Label(f"Beacon {number + 1} of {len(beacons())}", "heading"),
         f"{counted(here().distance(goal), 'hex')} away",
         dense=True,
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import esper
 
-from components import Fog, HexPos, Site
+from components import Fog
 from components.expedition.content import HintRule
 from components.expedition.messages import Morning, PartyMoved
 from components.expedition.state import Blight, Ending, Stores
@@ -13,13 +13,14 @@ from components.view import Controls, Settings
 from components.widgets import Gap, Label, Panel, column, row
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.expedition.company import is_night, monsters, the_party
+from systems.generation.grids import site_at
 from systems.hud.keys import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
     "walked": lambda: len(the_party()[2].trail) > 1,
     "tired": lambda: the_party()[2].movement < 1,
-    "site": lambda: any(pos in resource(Fog).in_view for _, (pos, _) in esper.get_components(HexPos, Site)),
+    "site": lambda: any(map(site_at, resource(Fog).in_view)),
     "monster": lambda: any(pos in resource(Fog).in_view for _, pos, _ in monsters()),
     "hungry": lambda: resource(Stores).supplies <= 5,
     "blight": lambda: resource(Blight).level,

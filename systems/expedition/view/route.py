@@ -140,7 +140,7 @@ def tooltip(pos: HexPos) -> Column:
     blight = "Blighted" if days == 0 else f"The Blight comes in {counted(days, 'day')}" if days else None
     return column(
         *_about_site(pos),
-        Label(f"Your party pays only {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
+        Label(f"Your party crosses it for {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
         " · ".join(ground) if cost else None,
         *_about_figures(pos),
         Label(blight, "quiet", "blight") if blight else None,

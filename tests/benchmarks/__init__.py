@@ -1,0 +1,1 @@
+"""`uv run --group benchmarks python -m tests.benchmarks [GROUP]...` prints each target's ratio."""

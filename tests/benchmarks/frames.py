@@ -1,0 +1,179 @@
+"""Frames of 1280 x 720 with the real art and HUD, each timed until the drawing has finished."""
+
+import math
+import os
+import subprocess
+import sys
+import time
+from functools import cache
+from itertools import count, cycle
+from pathlib import Path
+
+import esper
+import numpy as np
+from PIL import Image, ImageDraw
+
+from components import HexPos, Layout
+from components.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
+from components.expedition.messages import Choose, WalkTo
+from components.expedition.state import Encounter
+from components.menu import NewGame
+from components.view import Settings
+from game.folders import user_folder
+from game.host import Host
+from systems import has_resource, resource
+from systems.expedition.company import here, the_party
+from systems.expedition.routes import party_costs
+from systems.frame.mail import Mail
+from systems.frame.tiles import Tiles
+from tests.benchmarks.measuring import Figure, in_turns, milliseconds
+from tests.benchmarks.sizes import explore
+
+DT = 1 / 60
+# The walk must outlast any real game, so the party cannot starve, the Blight waits, and no monster stops it.
+LONG_MARCH = """
+blight.grace = 1000
+difficulty.normal = { supplies = 1000, monsters = 0 }
+site.lair.spawns_every = 0
+class.scout.costs = { peak = 1, water = 1 }
+"""
+
+
+@cache
+def window():
+    import arcade
+
+    return arcade.Window(1280, 720, antialiasing=False, vsync=False)
+
+
+class Ours:
+    """An expedition in which so many tiles are known."""
+
+    def __init__(self, tiles, zoom=PLAY_ZOOM):
+        march = user_folder("march.toml")
+        march.write_text(LONG_MARCH)
+        self.host = Host(Settings(volume=0), [str(march)])
+        self.host.begin(NewGame("expedition", "3"))
+        self.host.game.reschedule(view=False)
+        explore(self.host.game, tiles).reschedule(view=True)
+        resource(Camera).zoom = resource(Camera).goal_zoom = zoom
+        self._frames = count()
+        for _ in range(60):
+            self.panning_frame()
+
+    def frame(self):
+        self.host.game.activate()
+        self.host.tend()
+        self.host.frame(DT)
+        window().ctx.finish()
+        window().ctx.gc()
+
+    def panning_frame(self):
+        self.host.game.activate()
+        angle = next(self._frames) / 40
+        resource(Camera).pan(6 * math.cos(angle), 6 * math.sin(angle))
+        self.frame()
+
+    def step(self):
+        """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
+        self.host.game.activate()
+        trail, cost = the_party()[2].trail, party_costs()
+        back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
+        self.host.game.send(WalkTo(back))
+        self.host.game.settle()
+        window().ctx.finish()
+
+
+class Plain:
+    """An esper entity and an arcade.Sprite for each tile, in one SpriteList."""
+
+    def __init__(self, tiles, zoom):
+        import arcade
+
+        layout, image = LAYOUTS["pointy"], Image.new("RGBA", (96, 96))
+        corners = Layout("pointy", 96, 96).corners(HexPos(0, 0))
+        ImageDraw.Draw(image).polygon([(x + 48, y + 48) for x, y in corners], "#93c25e")
+        texture, self._sprites = arcade.Texture(image), arcade.SpriteList()
+        esper.switch_world("plain")
+        esper.clear_database()
+        for pos in HexPos(0, 0).spiral(round((tiles / 3) ** 0.5)):
+            self._sprites.append(sprite := arcade.Sprite(texture, 2.5, *layout.center(pos)))
+            esper.create_entity(pos, sprite)
+        self._camera, self._frames = arcade.Camera2D(position=(0, 0), zoom=zoom), count()
+
+    def panning_frame(self):
+        angle = next(self._frames) / 40
+        self._camera.position += (6 * math.cos(angle) / self._camera.zoom, 6 * math.sin(angle) / self._camera.zoom)
+        window().clear()
+        self._camera.use()
+        self._sprites.draw()
+        window().ctx.finish()
+
+
+def frames():
+    large, small = Ours(250_000), Ours(2_500)
+    sides = (large.panning_frame, small.panning_frame, Plain(2_500, PLAY_ZOOM).panning_frame)
+    of_large, of_small, plain = in_turns(*sides, rounds=10, each=30)
+    yield Figure("A frame with 250,000 tiles alive, against 2,500", of_large, of_small, 1.2)
+    steps = (lambda side=side: [side.step() for _ in range(6)] for side in (large, small))
+    yield Figure("A party's step, likewise", *(six / 6 for six in in_turns(*steps, rounds=12)), 1.2)
+    yield Figure("A frame at play zoom, against plain's bare tiles", of_small, plain, 1.25)
+    for side in (large, small):
+        side.host.close()
+    far = Ours(100_000, FURTHEST_ZOOM)
+    times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=5, each=20)
+    yield Figure("A frame zoomed out over 100,000 tiles, against plain", *times, 1 / 5)
+    far.host.close()
+
+
+def walking_times(frames=2000):
+    ours = Ours(10_000)
+    edge = HexPos(max(pos.q for pos in resource(Tiles).at if pos.r == here().r) - 2, here().r)
+    esper.add_component(the_party()[0], edge)
+    resource(Camera).x, resource(Camera).y = resource(Layout).center(edge)
+    headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
+    for _ in range(frames + 30):
+        if resource(Mail).settled and not resource(Mail).commands:
+            ours.host.game.send(Choose("leave") if has_resource(Encounter) else WalkTo(here() + next(headings)))
+        times.append(milliseconds(ours.frame))
+    assert len(resource(Tiles).at) - before > frames / 4
+    assert ours.host.game.slot.path.exists()
+    ours.host.close()
+    return np.array(times[30:])
+
+
+def walking():
+    times = walking_times()
+    yield Figure(
+        "Walking into new land: 99th percentile against the median", np.percentile(times, 99), np.median(times), 2
+    )
+    yield Figure("The same: the worst frame", times.max(), np.median(times), 4)
+
+
+EXIT_AFTER_A_FRAME = """
+import os, arcade
+arcade.Window.flip = lambda window: (window.ctx.finish(), os._exit(0))
+"""
+EMPTY_WINDOW = "window = arcade.Window(1280, 720, antialiasing=False)\nwindow.on_draw = window.clear\narcade.run()"
+
+
+def launch():
+    def starting(code):
+        return lambda: subprocess.run([sys.executable, "-c", EXIT_AFTER_A_FRAME + code], check=True)
+
+    times = in_turns(starting("from game.cli import main\nmain()"), starting(EMPTY_WINDOW), rounds=9)
+    yield Figure("Launch to first frame, against an empty arcade window", *times, 2)
+
+
+def idle():
+    """Needs Linux's /proc."""
+    with subprocess.Popen([sys.executable, "-m", "game", "--seed", "3"]) as game:
+
+        def used():
+            return sum(map(int, Path(f"/proc/{game.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+        time.sleep(9)
+        before = used()
+        time.sleep(10)
+        yield Figure("Processor time of a still screen, against the clock", used() - before, 10, None, "s")
+        game.terminate()
