@@ -61,9 +61,14 @@ class Camera:
         left, bottom = self.origin
         return (x * self.pixel_ratio + left) / self.scale, (y * self.pixel_ratio + bottom) / self.scale
 
-    def to_screen(self, x: float, y: float) -> Point:
+    def to_pixels(self, x: float, y: float) -> Point:
+        """From the world to the window's physical pixels."""
         left, bottom = self.origin
-        return (x * self.scale - left) / self.pixel_ratio, (y * self.scale - bottom) / self.pixel_ratio
+        return x * self.scale - left, y * self.scale - bottom
+
+    def to_screen(self, x: float, y: float) -> Point:
+        across, up = self.to_pixels(x, y)
+        return across / self.pixel_ratio, up / self.pixel_ratio
 
     def resize(self, width: int, height: int, pixel_ratio: float) -> None:
         before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio

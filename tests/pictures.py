@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from components.expedition.content import HintRule
+from components.expedition.entries import HintRule
 from components.expedition.state import Encounter, Today
 from components.raw_input import PointerMoved
 from components.trial import Trial
@@ -23,7 +23,7 @@ from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEED, DAY = 3, 7
+SEED, DAY = 19, 7
 FRAMES, FRAME_SECONDS = 150, 0.08
 
 

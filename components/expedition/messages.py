@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from components.expedition.content import Effects
+from components.expedition.entries import Effects
 from components.expedition.state import Roll
 from components.grid import HexPos
 from components.messages import Beat, Command

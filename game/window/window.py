@@ -3,17 +3,15 @@
 from datetime import datetime
 
 import arcade
-from pyglet.window import key, mouse
+from pyglet.window import key
 
 from components.errors import UserError
-from components.keys import KEY_NAMES
 from components.raw_input import (
     ButtonDown,
     ButtonUp,
     FocusLost,
     KeyDown,
     KeyUp,
-    MouseButton,
     PointerLeft,
     PointerMoved,
     RawEvent,
@@ -27,6 +25,7 @@ from game.files import make_folder, replacing
 from game.folders import user_folder
 from game.host import Host
 from game.mods.watching import POLL_SECONDS
+from game.window.keymap import BUTTONS, KEYS
 from systems import resource
 from systems.frame.notices import tell
 
@@ -35,26 +34,6 @@ SMALLEST_SIZE = (640, 400)
 _FRAME = 1 / 60
 _LONGEST_FRAME = 0.1
 _RESTING_FRAME = 1.0
-
-_BUTTONS: dict[int, MouseButton] = {
-    mouse.LEFT: "Click",
-    mouse.RIGHT: "RightClick",
-    mouse.MIDDLE: "MiddleClick",
-}
-_KEYS: dict[int, str] = {
-    **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
-    **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
-    **dict.fromkeys((key.PLUS, key.EQUAL, key.NUM_ADD), "+"),
-    **dict.fromkeys((key.MINUS, key.NUM_SUBTRACT), "-"),
-    key.NUM_ENTER: "Enter",
-    key.BRACKETLEFT: "[",
-    key.BRACKETRIGHT: "]",
-    key.COMMA: ",",
-    key.PERIOD: ".",
-    key.SLASH: "/",
-    key.SEMICOLON: ";",
-    key.QUESTION: "?",
-}
 
 
 class GameWindow(arcade.Window):
@@ -122,23 +101,23 @@ class GameWindow(arcade.Window):
         self._report(PointerLeft())
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        if button in _BUTTONS:
-            self._report(ButtonDown(x, y, _BUTTONS[button]))
+        if button in BUTTONS:
+            self._report(ButtonDown(x, y, BUTTONS[button]))
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
-        if button in _BUTTONS:
-            self._report(ButtonUp(x, y, _BUTTONS[button]))
+        if button in BUTTONS:
+            self._report(ButtonUp(x, y, BUTTONS[button]))
 
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
         self._report(Scrolled(x, y, scroll_y))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        if symbol in _KEYS:
-            self._report(KeyDown(_KEYS[symbol], ctrl=bool(modifiers & (key.MOD_CTRL | key.MOD_COMMAND))))
+        if symbol in KEYS:
+            self._report(KeyDown(KEYS[symbol], ctrl=bool(modifiers & (key.MOD_CTRL | key.MOD_COMMAND))))
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if symbol in _KEYS:
-            self._report(KeyUp(_KEYS[symbol]))
+        if symbol in KEYS:
+            self._report(KeyUp(KEYS[symbol]))
         elif symbol in (key.LSHIFT, key.RSHIFT):
             # On X11, if Shift comes up before "+" does, pyglet takes "+" to be held for ever.
             getattr(self, "pressed_keys", set()).clear()

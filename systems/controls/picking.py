@@ -24,7 +24,7 @@ class PickingSystem(esper.Processor):
         hover.point = resource(Camera).to_world(*on_map) if on_map else None
         if pointer.cursor and not resource(Hotspots).modal:
             hover.point = resource(Layout).center(pointer.cursor)
-        hover.pos = pick(hover.point) if hover.point else None
+        hover.pos = _pick(hover.point) if hover.point else None
         hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
 
         for action, point in resource(Controls).intents:
@@ -34,12 +34,12 @@ class PickingSystem(esper.Processor):
             elif binding and binding.command:
                 send(binding.command)
             elif binding and binding.on_tile and point:
-                pos = pick(point)
+                pos = _pick(point)
                 if (is_known(pos) or binding.anywhere) and (command := binding.on_tile(pos)):
                     send(command)
 
 
-def pick(point: Point) -> HexPos:
+def _pick(point: Point) -> HexPos:
     x, y = point
     if resource(Settings).picker == "table":
         return _table_picker(resource(Layout)).pick(math.floor(x), math.floor(y))

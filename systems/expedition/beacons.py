@@ -4,8 +4,8 @@ import esper
 
 from components import HexPos, Marker
 from components.expedition.messages import BeaconLit, Happened, PartyMoved, RunEnded
-from components.expedition.settings import BeaconRule
 from components.expedition.state import Beacon
+from components.expedition.tables import BeaconRule
 from systems import emit, inbox, rules
 from systems.expedition.company import monsters, next_beacon
 

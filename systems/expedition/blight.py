@@ -5,8 +5,8 @@ import numpy as np
 
 from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
 from components.expedition.messages import BeaconLit, Befalls, Dusk, Happened, Hurt, PartyMoved, Revealed, RunEnded
-from components.expedition.settings import BeaconRule, BlightRule
 from components.expedition.state import Blight
+from components.expedition.tables import BeaconRule, BlightRule
 from systems import emit, inbox, rules, tile_at, try_resource
 from systems.expedition.company import beacons, bonus, credit, here
 from systems.expedition.forecast import hexes_between, is_blighted
@@ -48,7 +48,7 @@ def _advance(blight: Blight) -> None:
         blight.wait -= 1
         return
     if blight.level == 0:
-        emit(Happened("The Blight has broken out where you began."))
+        emit(Happened("The Blight has broken out."))
     before, blight.level = blight.level, min(NEVER - 1, blight.level + blight.pace)
     _coat(hexes_between(blight, before, blight.level))
     if any(is_blighted(pos) and not beacon.lit for pos, beacon in beacons()):

@@ -2,10 +2,10 @@
 
 import esper
 
-from components.expedition.content import Effects
+from components.expedition.entries import Effects
 from components.expedition.messages import Befalls, Camp, Dusk, Happened, Hurt
-from components.expedition.settings import DayRule
 from components.expedition.state import Foraged, Stores
+from components.expedition.tables import DayRule
 from systems import emit, inbox, resource, rules, tile_at
 from systems.expedition.company import bonus, credit, refuses, the_party
 from systems.expedition.ground import forage_at

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from components.expedition.content import Skill
+from components.expedition.entries import Skill
 from components.expedition.state import Roll
 
 

@@ -6,10 +6,10 @@ from functools import cache
 import esper
 
 from components import HexPos, Notice, Site
-from components.expedition.content import ClassRule, ItemRule, Perks, Skill
+from components.expedition.entries import ClassRule, ItemRule, Perks, Skill
 from components.expedition.messages import Mattered
-from components.expedition.settings import DayRule, DifficultyRule, PartyRule
 from components.expedition.state import Beacon, Company, Encounter, Ending, Hero, Monster, Party, Stores, Today
+from components.expedition.tables import DayRule, DifficultyRule, PartyRule
 from systems import emit, has_resource, resource, rules
 from systems.frame.tiles import Tiles
 

@@ -4,8 +4,8 @@ import esper
 
 from components import Checkpoint, TurnEnded
 from components.expedition.messages import Befalls, Daybreak, Dusk, EndDay, Happened, Morning
-from components.expedition.settings import DayRule
 from components.expedition.state import Ending, Today
+from components.expedition.tables import DayRule
 from components.world import Daylight
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream
 from systems.expedition.company import bonus, credit, is_night, refuses, the_party

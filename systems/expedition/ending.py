@@ -4,8 +4,8 @@ import esper
 
 from components import Checkpoint, Fog
 from components.expedition.messages import Happened, Mattered, RunEnded
-from components.expedition.settings import ScoreRule
 from components.expedition.state import Chronicle, Encounter, Ending, Stores, Today
+from components.expedition.tables import ScoreRule
 from components.world import Caption
 from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, try_resource
 from systems.expedition.company import beacons, difficulty, here, name_of, standing, the_party

@@ -3,7 +3,7 @@
 import esper
 
 from components import HexPos
-from components.expedition.content import Effects, MonsterRule
+from components.expedition.entries import Effects, MonsterRule
 from components.expedition.messages import (
     Befalls,
     Chosen,
@@ -17,8 +17,8 @@ from components.expedition.messages import (
     Rolled,
     Slain,
 )
-from components.expedition.settings import FightRule
 from components.expedition.state import Company, Encounter, Ending, Monster
+from components.expedition.tables import FightRule
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream, try_resource
 from systems.expedition.company import bonus, credit, monsters, name_of, the_party
 from systems.expedition.options import ATTACK, FEINT, FLEE, SNEAK, blow_of

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import esper
 
 from components import HexPos, River
-from components.expedition.settings import GroundRule, ShapingRule
 from components.expedition.state import Foraged
+from components.expedition.tables import GroundRule, ShapingRule
 from components.grid import flood
 from components.rules import Rules
 from systems import is_known, rules, terrain_at, terrain_rule_at, tile_at

@@ -4,8 +4,8 @@ import esper
 
 from components import RulesChanged
 from components.expedition.messages import BeaconLit, Befalls, CompanyChanged, Happened, Hurt, RunEnded
-from components.expedition.settings import BeaconRule
 from components.expedition.state import Company
+from components.expedition.tables import BeaconRule
 from systems import emit, has_resource, inbox, resource, rules
 from systems.expedition.company import class_of, name_of, standing
 

@@ -3,10 +3,10 @@
 import esper
 
 from components import HexPos, field_of_view, find_path
-from components.expedition.content import MonsterRule
+from components.expedition.entries import MonsterRule
 from components.expedition.messages import Daybreak, Dusk, MonstersStep
-from components.expedition.settings import FightRule
 from components.expedition.state import Monster
+from components.expedition.tables import FightRule
 from systems import emit, inbox, rules, stream
 from systems.expedition.company import beacons, bonus, credit, here, is_night, monsters
 from systems.expedition.ground import blocks_sight

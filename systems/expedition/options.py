@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import esper
 
 from components import HexPos
-from components.expedition.content import Choice, Effects, EventRule, MonsterRule, Skill
-from components.expedition.settings import FightRule
+from components.expedition.entries import Choice, Effects, EventRule, MonsterRule, Skill
 from components.expedition.state import Company, Encounter, Hero, Monster, Stores, Visited
+from components.expedition.tables import FightRule
 from systems import resource, rules, tile_at
 from systems.expedition.checks import Check
 from systems.expedition.company import (

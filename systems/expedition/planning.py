@@ -8,8 +8,8 @@ import numpy as np
 
 from components import HexPos
 from components.errors import UserError
-from components.expedition.content import ItemRule
-from components.expedition.settings import BeaconRule
+from components.expedition.entries import ItemRule
+from components.expedition.tables import BeaconRule
 from components.world import Landmarks, Seed
 from systems import move_cost_at, open_land, resource, rules, try_resource
 from systems.expedition.routes import own_cost

@@ -1,5 +1,5 @@
 from components import Fog, Table
-from components.expedition import content, messages, settings, state
+from components.expedition import entries, messages, state, tables
 from systems import App
 from systems.expedition import bots, view
 from systems.expedition.beacons import BeaconSystem
@@ -21,23 +21,23 @@ from systems.expedition.stores import StoresSystem
 from systems.expedition.token import TokenSystem
 
 TABLES: dict[str, type[Table]] = {
-    "party": settings.PartyRule,
-    "day": settings.DayRule,
-    "ground": settings.GroundRule,
-    "beacons": settings.BeaconRule,
-    "blight": settings.BlightRule,
-    "fight": settings.FightRule,
-    "shaping": settings.ShapingRule,
-    "score": settings.ScoreRule,
+    "party": tables.PartyRule,
+    "day": tables.DayRule,
+    "ground": tables.GroundRule,
+    "beacons": tables.BeaconRule,
+    "blight": tables.BlightRule,
+    "fight": tables.FightRule,
+    "shaping": tables.ShapingRule,
+    "score": tables.ScoreRule,
 }
 ENTRIES: dict[str, type[Table]] = {
-    "difficulty": settings.DifficultyRule,
-    "class": content.ClassRule,
-    "item": content.ItemRule,
-    "monster": content.MonsterRule,
-    "seed": content.SeedRule,
-    "event": content.EventRule,
-    "hint": content.HintRule,
+    "difficulty": tables.DifficultyRule,
+    "class": entries.ClassRule,
+    "item": entries.ItemRule,
+    "monster": entries.MonsterRule,
+    "seed": entries.SeedRule,
+    "event": entries.EventRule,
+    "hint": entries.HintRule,
 }
 SYSTEMS = (
     *(StartSystem, DaySystem, MovementSystem, SightSystem, ThreatSystem, TokenSystem),
@@ -53,7 +53,7 @@ def build(app: App) -> None:
         app.add_table(name, table)
     for name, entry in ENTRIES.items():
         app.add_entries(name, entry)
-    app.add_keys("site", content.SiteKeys)
+    app.add_keys("site", entries.SiteKeys)
     view.build(app)
     if app.mode == "expedition":
         app.add_resource(Fog())

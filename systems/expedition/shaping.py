@@ -3,10 +3,10 @@
 import esper
 
 from components import HexPos
-from components.expedition.content import SeedRule
+from components.expedition.entries import SeedRule
 from components.expedition.messages import Burn, Dusk, Happened, Plant, Revealed
-from components.expedition.settings import ShapingRule
 from components.expedition.state import Stores
+from components.expedition.tables import ShapingRule
 from systems import add_tile, emit, inbox, resource, rules, set_terrain, stream, tile_at
 from systems.expedition.company import beacons, refuses, the_party
 from systems.expedition.ground import ashes, can_plant_at, kindling

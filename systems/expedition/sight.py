@@ -4,8 +4,8 @@ import esper
 
 from components import Fog, HexPos, RulesChanged, TerrainChanged, field_of_view
 from components.expedition.messages import Befalls, CompanyChanged, Discovered, Morning, PartyMoved, Revealed
-from components.expedition.settings import DayRule, PartyRule
 from components.expedition.state import Today
+from components.expedition.tables import DayRule, PartyRule
 from components.messages import FogChanged
 from systems import emit, has_resource, inbox, request_tiles, resource, rules
 from systems.expedition.company import bonus, credit, here, is_night

@@ -5,7 +5,7 @@ from random import Random
 import esper
 
 from components import Coat, HexPos, LookChanged, Notice, Site
-from components.expedition.content import Effects, EventRule, ItemRule, SiteKeys
+from components.expedition.entries import Effects, EventRule, ItemRule, SiteKeys
 from components.expedition.messages import Befalls, Chosen, Happened, Mattered, PartyMoved, Revealed, Slain
 from components.expedition.state import Encounter, Ending, Stores, Visited
 from components.world import Seed

@@ -3,10 +3,10 @@
 import esper
 
 from components import HexPos, Marker
-from components.expedition.content import MonsterRule, SiteKeys
+from components.expedition.entries import MonsterRule, SiteKeys
 from components.expedition.messages import Befalls, Discovered, Dusk, Met, MonsterAppeared, Slain
-from components.expedition.settings import BeaconRule, FightRule
 from components.expedition.state import Blight, Monster, Today, Visited
+from components.expedition.tables import BeaconRule, FightRule
 from components.world import Seed
 from systems import emit, inbox, resource, rules, stream, terrain_at, terrain_rule_at
 from systems.expedition.company import beacons, difficulty, here, monsters, sites_within

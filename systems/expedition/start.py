@@ -6,10 +6,10 @@ import esper
 
 from components import Home, Marker, Start
 from components.errors import UserError, suggestion
-from components.expedition.content import ClassRule
+from components.expedition.entries import ClassRule
 from components.expedition.messages import Daybreak, Happened, Muster, PartyMoved
-from components.expedition.settings import BeaconRule, BlightRule, DifficultyRule, PartyRule
 from components.expedition.state import Beacon, Blight, Company, Hero, Party, Stores, Today
+from components.expedition.tables import BeaconRule, BlightRule, DifficultyRule, PartyRule
 from systems import emit, has_resource, inbox, rules, set_resource, terrain_at, try_resource
 from systems.expedition.company import bonus, difficulty, perks, usual_movement
 from systems.expedition.ground import traits_of

@@ -2,10 +2,10 @@
 
 import esper
 
-from components.expedition.content import ItemRule
+from components.expedition.entries import ItemRule
 from components.expedition.messages import Befalls, CompanyChanged, Discovered, Happened
-from components.expedition.settings import PartyRule
 from components.expedition.state import Stores, Today
+from components.expedition.tables import PartyRule
 from systems import emit, inbox, resource, rules
 from systems.expedition.company import credit, most_focus
 from systems.expedition.options import item_in

@@ -4,8 +4,8 @@ import esper
 
 from components import Marker, RulesChanged
 from components.expedition.messages import CompanyChanged, PartyMoved
-from components.expedition.settings import PartyRule
 from components.expedition.state import Today
+from components.expedition.tables import PartyRule
 from systems import has_resource, inbox, rules, terrain_rule_at
 from systems.expedition.company import class_of, standing, the_party
 

@@ -12,8 +12,8 @@ from PIL import Image
 
 from components.camera import Camera
 from components.grid import Point
-from components.looks import Line
-from components.theme import Theme
+from components.looks import Coat, Line
+from components.theme import Theme, parse_color
 from systems import resource
 from systems.render.gpu import Context, Texture, context, instanced_quad, texture_of
 
@@ -103,3 +103,8 @@ def draw_veil(color: str) -> None:
     """Over the whole window."""
     area = (0, 0, *resource(Camera).size)
     brushes().stamps.draw([(*area, 0, 0, 1, 1, *shade(color), 1)], brushes().blank, daylight=WHITE)
+
+
+def coated(color: str, coat: Coat | None) -> list[float]:
+    plain = [channel / 255 for channel in parse_color(color)[:3]]
+    return [a + (b - a) * coat.strength for a, b in zip(plain, shade(coat.color), strict=False)] if coat else plain

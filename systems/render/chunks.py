@@ -17,7 +17,9 @@ from systems import resource, rules, try_resource
 from systems.frame.chance import hex_rolls
 from systems.frame.tiles import Tiles
 from systems.render.atlas import Gallery
-from systems.render.decor import Stamp, Stroke, coated, decorate
+from systems.render.brushes import coated
+from systems.render.decor import Stamp, decorate
+from systems.render.rivers import Stroke
 
 Rows = NDArray[np.float64]
 SIDE = 16
@@ -108,7 +110,7 @@ class Chunk:
         inner = grid[1:-1, 1:-1]
         qs, rs = np.indices((SIDE, SIDE)) + np.array(self._corner)[:, None, None]
         inner[..., Col.X], inner[..., Col.Y] = self._gallery.layout.to_pixels(qs, rs)
-        inner[..., Col.COLOR : Col.FOAM] *= 0.975 + 0.05 * hex_rolls("", "shade", qs, rs)[..., None]
+        inner[..., Col.COLOR : Col.FOAM] *= _mottling(qs, rs)
         is_land = is_tile & (grid[..., Col.FOAM] < 0)
         inner[..., Col.SHORE_SIDES] = np.tensordot(1 << np.arange(6), _around(is_land), 1) * ~is_land[1:-1, 1:-1]
         inner[..., Col.BORN] = self._born[1:-1, 1:-1]
@@ -170,6 +172,13 @@ def _keys_within(area: Rect, layout: Layout) -> list[tuple[int, int]]:
         for column in range(int((left / across - high / 2) // SIDE), int((right / across - low / 2) // SIDE) + 1):
             keys.append((row, column) if flat else (column, row))
     return keys
+
+
+def _mottling(qs: NDArray[np.int64], rs: NDArray[np.int64]) -> Rows:
+    """Factors for two colours of each hex: a little lighter or darker by hex, and warmer or cooler by region."""
+    warmth = (np.sin(qs * 0.55 + 1.7 * np.sin(rs * 0.41)) + np.sin(rs * 0.63 - qs * 0.2))[..., None]
+    factors: Rows = 0.975 + 0.05 * hex_rolls("", "shade", qs, rs)[..., None] + warmth * [0.022, 0.004, -0.014]
+    return np.tile(factors, 2)
 
 
 def _colors(tile: int) -> tuple[float, ...]:

@@ -7,7 +7,7 @@ import pytest
 
 from components import Coat, Fog, HexPos, Notice, Sprite, Terrain
 from components.errors import UserError
-from components.expedition.content import ClassRule, EventRule, ItemRule, MonsterRule
+from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.messages import Burn, Camp, Choose, EndDay, Plant, WalkTo
 from components.expedition.state import Blight, Company, Encounter, Ending, Monster, Stores, Today
 from components.messages import ReloadRules

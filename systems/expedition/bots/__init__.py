@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from components import Command
-from components.expedition.content import ClassRule, EventRule, ItemRule, MonsterRule
+from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.messages import Muster
 from components.expedition.state import Chronicle, Ending, Today
 from components.trial import Outcome, Trial

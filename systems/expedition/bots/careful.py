@@ -3,7 +3,7 @@
 import esper
 
 from components import Command, Fog, HexPos, reachable
-from components.expedition.content import SiteKeys
+from components.expedition.entries import SiteKeys
 from components.expedition.messages import Camp, EndDay, Plant, WalkTo
 from components.expedition.state import Encounter, Stores, Visited
 from systems import resource, rules, try_resource

@@ -2,7 +2,7 @@
 
 import esper
 
-from components.expedition.content import Effects, MonsterRule
+from components.expedition.entries import Effects, MonsterRule
 from components.expedition.messages import Choose
 from components.expedition.state import Company, Encounter, Monster, Stores
 from systems import resource, rules

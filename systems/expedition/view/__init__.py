@@ -5,6 +5,7 @@ from systems import App
 from systems.expedition.view import compass, encounter, end_screen, hints, hud, new_run, route
 from systems.expedition.view.cues import CueSystem
 from systems.expedition.view.reveal import Reveal, RevealSystem, held_back
+from systems.expedition.view.tooltip import tooltip
 
 
 def build(app: App) -> None:
@@ -26,7 +27,7 @@ def build(app: App) -> None:
         app.add_resource(value, saved=False)
     for system in (route.PreviewSystem(), RevealSystem(), CueSystem(), hints.HintSystem(), end_screen.EpilogueSystem()):
         app.add_system(system, "render", before="RenderSystem")
-    for overlay in (route.warnings, route.shapes, compass.arrow):
+    for overlay in (route.warnings, compass.arrow, route.shapes):
         app.add_overlay(overlay)
     for panel in (
         held_back(hud.party),
@@ -39,4 +40,4 @@ def build(app: App) -> None:
         end_screen.panel,
     ):
         app.add_panel(panel)
-    app.add_tooltip(route.tooltip)
+    app.add_tooltip(tooltip)

@@ -10,12 +10,14 @@ from components.widgets import Icon, Label, Panel, column, facts, row
 from systems import has_resource, resource
 from systems.expedition.company import beacons, here, next_beacon, the_party
 from systems.expedition.forecast import days_until_blight
+from systems.expedition.view.route import Preview
 from systems.expedition.view.words import counted
 
 _URGENT_DAYS = 3
 # In world pixels: how far from the party the arrow's tip is, and its size.
 _ARROW_REACH = 215
 _ARROW_SIZE = 34
+_SAME_WAY = 0.95
 
 
 def panel() -> Panel | None:
@@ -40,7 +42,10 @@ def arrow() -> Iterator[Line]:
     entity, pos, _ = the_party()
     goal = next_beacon()
     if goal and pos.distance(goal) > 2 and not has_resource(Ending):
-        angle = _bearing(goal)
+        angle, route = _bearing(goal), resource(Preview).route
+        # A route that sets off the same way would run through it, and says as much itself.
+        if len(route) > 1 and math.cos(_bearing(route[1]) - angle) > _SAME_WAY:
+            return
         x, y = resource(Layout).to_pixels(*resource(Glides).places.get(entity, pos)[:2])
         tip = (x + _ARROW_REACH * math.cos(angle), y + _ARROW_REACH * math.sin(angle))
         left, right = (

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import esper
 
 from components import Site
-from components.expedition.content import Effects, EventRule, MonsterRule
+from components.expedition.entries import Effects, EventRule, MonsterRule
 from components.expedition.messages import Choose
-from components.expedition.settings import FightRule
 from components.expedition.state import Encounter, Monster, Roll, Stores
+from components.expedition.tables import FightRule
 from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row
 from systems import resource, rules, tile_at, try_resource
 from systems.expedition.checks import Check

@@ -8,8 +8,8 @@ import numpy as np
 from components import Fog, Layout, Line
 from components.camera import Camera
 from components.expedition.messages import Muster
-from components.expedition.settings import DifficultyRule
 from components.expedition.state import Company, Ending, Today
+from components.expedition.tables import DifficultyRule
 from components.menu import NewGame, Open, ToTitle
 from components.view import Controls
 from components.widgets import Bitmap, Button, Gap, Icon, Label, Panel, button, column, row

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import esper
 
 from components import Fog
-from components.expedition.content import HintRule
+from components.expedition.entries import HintRule
 from components.expedition.messages import Morning, PartyMoved
 from components.expedition.state import Blight, Ending, Stores
 from components.view import Controls, Settings

@@ -1,8 +1,8 @@
 """What is always on the screen."""
 
-from components.expedition.content import ItemRule, SeedRule
-from components.expedition.settings import DayRule, PartyRule
+from components.expedition.entries import ItemRule, SeedRule
 from components.expedition.state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
+from components.expedition.tables import DayRule, PartyRule
 from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
 from systems import has_resource, resource, rules
 from systems.expedition.company import chance_of, class_of, is_night, most_focus, name_of, the_party

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import esper
 
 from components.errors import UserError
-from components.expedition.content import ClassRule
+from components.expedition.entries import ClassRule
 from components.expedition.messages import Muster
-from components.expedition.settings import DifficultyRule, PartyRule
+from components.expedition.tables import DifficultyRule, PartyRule
 from components.menu import Back, Menu, NewGame
 from components.view import Controls
 from components.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table

@@ -1,4 +1,4 @@
-"""What a click would do: the route with its days, or where a seed would go. And what the hovered tile means."""
+"""What a click would do: the route with its days, or where a seed would go."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,20 +7,17 @@ from itertools import groupby
 
 import esper
 
-from components import Command, Fog, HexPos, Hover, Layout, Line, Site, Tag, Wash
+from components import Command, Fog, HexPos, Hover, Layout, Line, Tag, Wash
 from components.camera import Camera
-from components.expedition.content import MonsterRule, SiteKeys
 from components.expedition.messages import Plant, WalkTo
-from components.expedition.state import Encounter, Ending, Stores, Visited
+from components.expedition.state import Encounter, Ending, Stores
 from components.looks import Shape
 from components.view import Controls, Pointer
-from components.widgets import Column, Label, column
-from systems import has_resource, inbox, is_known, move_cost_at, resource, rules, set_resource, tile_at
-from systems.expedition.company import beacons, bonus, monsters, the_party, usual_movement
-from systems.expedition.forecast import days_until_blight, is_blighted, taken_tonight
-from systems.expedition.ground import can_plant_at, forage_at, kindling, traits_at
+from systems import has_resource, inbox, is_known, resource, set_resource
+from systems.expedition.company import bonus, monsters, the_party, usual_movement
+from systems.expedition.forecast import days_until_blight, taken_tonight
+from systems.expedition.ground import can_plant_at, kindling
 from systems.expedition.routes import days_along, known_route, party_costs
-from systems.expedition.view.words import counted, percent
 from systems.frame.notices import tell
 
 _BEDS_SHOWN = 12
@@ -131,41 +128,3 @@ def shapes() -> Iterator[Shape]:
         f"{preview.cost:g} · {when}",
         "route_later" if preview.days[-1] else "route",
     )
-
-
-def tooltip(pos: HexPos) -> Column:
-    traits, cost, days = traits_at(pos), party_costs()(pos), days_until_blight(pos)
-    ground = [f"Forage {forage_at(pos)}", f"cover {traits.cover:+.0%}" if traits.cover else "no cover"]
-    ground += [f"sight {traits.vantage:+}"] * bool(traits.vantage)
-    blight = "Blighted" if days == 0 else f"The Blight comes in {counted(days, 'day')}" if days else None
-    return column(
-        *_about_site(pos),
-        Label(f"Your party crosses it for {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
-        " · ".join(ground) if cost else None,
-        *_about_figures(pos),
-        Label(blight, "quiet", "blight") if blight else None,
-        None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
-    )
-
-
-def _about_site(pos: HexPos) -> Iterator[Label]:
-    tile = tile_at(pos) or 0
-    if site := esper.try_component(tile, Site):
-        visit = esper.try_component(tile, Visited)
-        spent = (
-            "Ruined by the Blight." if is_blighted(pos) else "Nothing more here." if visit and visit.used_up else None
-        )
-        yield Label(spent or rules().site[site.id].own(SiteKeys).text, color="accent", lines=2)
-
-
-def _about_figures(pos: HexPos) -> Iterator[Label]:
-    for at, beacon in beacons():
-        if at == pos:
-            yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else 'walk onto it to light it'}", "heading")
-    kinds = rules().entries(MonsterRule)
-    for _, at, monster in monsters():
-        if at == pos and pos in resource(Fog).in_view:
-            kind = kinds[monster.kind]
-            moves = "stands guard" if monster.guards else f"moves {kind.movement}, sees {kind.sight}"
-            yield Label(kinds.name_of(monster.kind), "heading", "danger", lines=1)
-            yield Label(f"Health {monster.health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")

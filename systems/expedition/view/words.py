@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from components.expedition.content import Effects, ItemRule, MonsterRule, SeedRule
+from components.expedition.entries import Effects, ItemRule, MonsterRule, SeedRule
 from systems import rules
 from systems.expedition.options import item_in
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from components.expedition.settings import Bonus, Count, ItemId, Positive
+from components.expedition.tables import Bonus, Count, ItemId, Positive
 from components.rules import Chance, Entry, Table, Text, name_in
 from components.rules.values import Id, Weight
 from components.rules.world import Ground, PropId

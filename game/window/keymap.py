@@ -1,0 +1,28 @@
+"""pyglet's symbols, by the names that bindings use."""
+
+from pyglet.window import key, mouse
+
+from components.keys import KEY_NAMES
+from components.raw_input import (
+    MouseButton,
+)
+
+BUTTONS: dict[int, MouseButton] = {
+    mouse.LEFT: "Click",
+    mouse.RIGHT: "RightClick",
+    mouse.MIDDLE: "MiddleClick",
+}
+KEYS: dict[int, str] = {
+    **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
+    **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
+    **dict.fromkeys((key.PLUS, key.EQUAL, key.NUM_ADD), "+"),
+    **dict.fromkeys((key.MINUS, key.NUM_SUBTRACT), "-"),
+    key.NUM_ENTER: "Enter",
+    key.BRACKETLEFT: "[",
+    key.BRACKETRIGHT: "]",
+    key.COMMA: ",",
+    key.PERIOD: ".",
+    key.SLASH: "/",
+    key.SEMICOLON: ";",
+    key.QUESTION: "?",
+}
