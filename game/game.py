@@ -20,7 +20,7 @@ from components.view import Playback, Settings
 from components.world import Draws, Seed
 from game.mods.code import ModError, raise_if_from_mod
 from game.mods.loading import Loadout, prepare, read_rules
-from game.saves.continuing import differences, loadouts_for
+from game.saves.continuing import differences, loadouts_for, new_mods
 from game.saves.save_file import Origin, SaveFile, read_save
 from game.saves.slot import Slot
 from game.saves.snapshot import restore, take_snapshot
@@ -85,7 +85,8 @@ class Game:
         as_saved, with_mods = loadouts_for(save, Path(path), mods, view or {})
         with game._opening(as_saved, save.origin):
             game.notes = [*restore(save, Path(path)), *differences(save, with_mods)]
-            game.slot = Slot(Path(path), loaded=True)
+            # A mod's rules stay in a save for good, so trying one must leave the run as it was.
+            game.slot = Slot(Path(path), loaded=not new_mods(save, with_mods))
             game.use(with_mods)
             game.settle()
         return game

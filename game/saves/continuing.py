@@ -36,6 +36,10 @@ def alone(recipe: Recipe, path: Path, document: Document, like: Loadout) -> Load
     return replace(like, rules=read_rules(replace(recipe, named=(), saved=Sheet(BASE, path, document))).rules)
 
 
+def new_mods(save: SaveFile, loadout: Loadout) -> list[str]:
+    return [mod.id for mod in loadout.mods if mod.id not in {BASE, *(saved.id for saved in save.mods)}]
+
+
 def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
     running = {mod.id for mod in loadout.mods}
     for mod in save.mods:
@@ -44,6 +48,8 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
         elif mod.code != loadout.recipe.fingerprints.get(mod.id):
             yield f'The code of the mod "{mod.name}" has changed since the save.'
+    if added := new_mods(save, loadout):
+        yield f"With {_listed(added)}, this goes on in a new save. The one without stays in Saves."
     if changed := [dotted(key) for key in changed_keys(save.state.rules, loadout.rules.document)]:
         yield f"The mods change these rules of the save: {_listed(changed)}."
     named = [rule.picture for rule in loadout.rules.terrain.values() if rule.picture]

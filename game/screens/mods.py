@@ -21,7 +21,7 @@ def mods_page() -> Panel:
         row(
             Label("Mods", "title"),
             Gap(),
-            Label("Lower ones win. They apply to every game that you start or continue.", "quiet"),
+            Label("They apply to games that you start or continue. In a clash, the lower one wins.", "quiet"),
         ),
         *map(_entry, shown),
         pager,
@@ -45,7 +45,7 @@ def trust_page() -> Panel:
 
 def _entry(mod: Listing) -> Row:
     order = resource(Settings).mods
-    on, kind = mod.id in order, ("bundled" if mod.bundled else "installed") + ", holds code" * mod.has_code
+    on, kind = mod.id in order, ("bundled" if mod.bundled else "installed") + ", runs Python" * mod.has_code
     about = column(
         row(
             Label(mod.name, "heading", "accent" if on else "text", lines=1),

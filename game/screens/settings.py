@@ -19,7 +19,8 @@ def settings_page() -> Panel:
         Label("The interface grows only as far as the window has room for.", "small", "quiet"),
         _choice("Reduced motion", "reduced_motion", _ON_OFF),
         _choice("Hexes", "orientation", {"pointy": "Pointy", "flat": "Flat"}),
-        _choice("The mouse's picker", "picker", {"rounding": "Rounding", "table": "Table"}),
+        _choice("Find the hex under the mouse by", "picker", {"rounding": "Rounding", "table": "Table"}),
+        Label("Both ways find the same hex. F3 shows how each does it.", "small", "quiet"),
         Gap(0, 4),
         row(
             button("Keys", Open("keys")),

@@ -25,6 +25,7 @@ from components.raw_input import (
 from components.view import Clock, Controls, Hotspots, Intent, Pointer
 from systems import resource
 from systems.controls.focus import Focus
+from systems.frame.notices import tell
 
 DRAG_THRESHOLD = 6
 ZOOM_PER_NOTCH = 2**0.25
@@ -88,6 +89,8 @@ class InputSystem(esper.Processor):
         if name := controls.rebinding:
             controls.rebinding = None
             if key != "Escape":
+                if binding and binding.name != name:
+                    tell(f'{key} no longer does "{binding.description}".')
                 self._ask_for(Adjust("keys", resource(Bindings).rebound(name, key)))
         elif resource(Hotspots).modal:
             action = self._focus.take(key)

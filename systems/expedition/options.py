@@ -72,14 +72,11 @@ def _against(monster: Monster, encounter: Encounter) -> Iterator[Option]:
     feint = _check(standing(), "wits", alertness)
     yield Option(FEINT, "Feint", feint, barred="Too few heroes stand." if alertness > len(standing()) else None)
     cover = traits_at(here()).cover
-    if encounter.round == 0 and not encounter.roused_by:
-        sneak = _check(
-            [best_at("stealth")] * rule.sneak_slots,
-            "stealth",
-            min(alertness + monster.hunting, rule.sneak_slots),
-            cover,
-        )
-        yield Option(SNEAK, "Sneak past", sneak)
+    need = min(alertness + monster.hunting, rule.sneak_slots)
+    sneak = _check([best_at("stealth")] * rule.sneak_slots, "stealth", need, cover)
+    yield Option(
+        SNEAK, "Sneak past", sneak, barred="It has seen you." if encounter.round or encounter.roused_by else None
+    )
     yield Option(FLEE, "Flee", _check([best_at("stealth")] * rule.flee_slots, "stealth", rule.flee_slots, cover))
 
 
@@ -95,9 +92,6 @@ def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
     stores, gains = resource(Stores), choice.success
     if choice.once and key in visit.chosen:
         return "Done already."
-    for what, amount in choice.price.items():
-        if getattr(stores, what) < amount:
-            return f"Not enough {what}."
     given = {name for name in gains.model_fields_set - {"text"} if getattr(gains, name)}
     heroes = resource(Company).heroes
     in_vain = {
@@ -112,7 +106,9 @@ def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
     }
     if choice.price and given and all(name in in_vain and in_vain[name][1] for name in given):
         return in_vain[min(given)][0]
-    return None
+    return next(
+        (f"Not enough {what}." for what, amount in choice.price.items() if getattr(stores, what) < amount), None
+    )
 
 
 def _check(heroes: list[Hero], skill: Skill, need: int, extra: float = 0) -> Check:

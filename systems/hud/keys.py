@@ -33,9 +33,10 @@ def short(key: str) -> str:
 def keys_page() -> Panel:
     bindings = resource(Bindings)
     listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
-    cells: list[Widget] = [
-        _entry(binding) for binding in listed.values() if binding.keys or binding.name in bindings.chosen
-    ]
+    # Plugins are built from the general to the particular, and players look for the particular.
+    owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
+    ordered = sorted(listed.values(), key=lambda binding: (binding.owner != "expedition", -owners.index(binding.owner)))
+    cells: list[Widget] = [_entry(binding) for binding in ordered if binding.keys or binding.name in bindings.chosen]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
     heading = row(
         Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")

@@ -4,7 +4,7 @@ import esper
 
 from components import Notice
 from components.theme import Theme
-from components.view import Clock, Notices
+from components.view import Clock, Hotspots, Notices
 from components.widgets import Label, Panel, column
 from systems import inbox, resource
 from systems.frame.notices import tell
@@ -32,7 +32,7 @@ def notices() -> Panel | None:
     return (
         Panel(
             column(*(Label(line, lines=5) for line in lines), align="center"),
-            "top",
+            "bottom" if resource(Hotspots).modal else "top",
             max_width=440,
             solid=False,
             layer=6,

@@ -280,6 +280,7 @@ def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfar
         "MusterSystem",
         "OrderSystem",
         "RedSystem",
+        "LayingSystem",
         "GenerationSystem",
         "CollectionSystem",
     ]

@@ -292,3 +292,17 @@ def test_quitting_the_real_window_saves_and_the_save_continues(screens, tmp_path
     assert f"--load {save} --mod classic" in (tmp_path / "log").read_text()
     Game.load(save)
     assert len(resource(Tiles).at) == 7
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "kept"), [([], ["mars"], True), (["mars"], ["mars"], False), ([], [], False)]
+)
+def test_trying_a_mod_on_a_save_leaves_that_save_as_it_was(first, then, kept):
+    with Game(3, first, "sandbox") as game:
+        path = game.save()
+    before = path.read_bytes()
+    with Game.load(path, then) as game:
+        game.send(PassTurn())
+        game.settle()
+        assert (game.save() != path) == kept
+    assert (path.read_bytes() == before) == kept

@@ -20,6 +20,8 @@ WIDTH = 496
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
 _DROP = 62
 _PORTRAIT = 84
+# Room for a round's two rolls and its report, so that the options stay under the pointer all through a fight.
+_ROUND_HEIGHT = 88
 _RECOIL_DEGREES = -9
 
 
@@ -28,22 +30,26 @@ def panel() -> Panel | None:
     if encounter is None:
         return None
     offers = visit_at(encounter.site).offers if encounter.site else ()
-    parts: list[Widget] = [_heading(encounter), *_rolls(encounter.rolls, reveal.flipped if reveal.rolling else None)]
+    parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else None)]
     if reveal.rolling:
-        return Panel(column(*parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP)
+        return Panel(
+            column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP
+        )
     gains = [stakes(Effects.model_construct().model_copy(update=gained), offers) for gained in encounter.gains]
     report = " ".join(encounter.report)
     parts += [Label(report)] * bool(report) + [
         Label(gain, color="accent", lines=3) for gain in gains if gain != "nothing"
     ]
+    if encounter.monster and not encounter.over:
+        story = Label(rules().entries(MonsterRule)[encounter.foe or ""].text, "story", lines=3)
+        parts = [Row((Gap(0, _ROUND_HEIGHT), column(*(parts or [story]), dense=True)), dense=True)]
     offered = options()
     bid = min(reveal.focus, resource(Stores).focus)
     parts += [Gap(0, 2), *(_option(option, number, bid, offers) for number, option in enumerate(offered, 1))]
     if any(option.check for option in offered):
         parts.append(_focus(bid))
-    return Panel(
-        column(*parts), "top", WIDTH, drop=_DROP, filled=True, modal=f"encounter {encounter.over} {encounter.foe}"
-    )
+    modal = f"encounter {encounter.over} {encounter.foe}"
+    return Panel(column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal=modal)
 
 
 def _heading(encounter: Encounter) -> Row:
@@ -62,7 +68,6 @@ def _heading(encounter: Encounter) -> Row:
                 Label(f"{reveal.foe_health} health", "figure"),
             ),
             Meter(reveal.foe_health, most, "health"),
-            Label(kind.text, "story", lines=3) if encounter.round == 0 else None,
             Label(
                 f"Its blow: {counted(len(blow.chances), 'slot')} at {percent(blow.chances[0])}, each 1 damage.",
                 "small",
@@ -117,7 +122,16 @@ def _option(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> B
         Gap(),
     ]
     lines: list[Widget] = [
-        row(*title, *([Label(option.barred, "small")] if option.barred else _odds(check, focus) if check else ()))
+        row(
+            *title,
+            *(
+                [Label(option.barred, "small")]
+                if option.barred
+                else _odds(check, focus, option.key == ATTACK)
+                if check
+                else ()
+            ),
+        )
     ]
     if option.key != LEAVE:
         good, bad = _outcomes(option, focus, offers)
@@ -136,9 +150,9 @@ def _option(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> B
     )
 
 
-def _odds(check: Check, focus: int) -> tuple[Widget, ...]:
+def _odds(check: Check, focus: int, slays: bool) -> tuple[Widget, ...]:
     slots = [Icon("slot_sure" if place < focus else "slot_open", 15) for place in range(len(check.chances))]
-    odds = Label(percent(check.odds(focus)) if check.need <= len(check.chances) else "", "figure")
+    odds = Label(percent(check.odds(focus)) + " to slay" * slays if check.need <= len(check.chances) else "", "figure")
     return Icon(f"icon_{check.skill}", 18), row(*slots, dense=True), odds
 
 
@@ -159,7 +173,8 @@ def _outcomes(option: Option, focus: int, offers: tuple[str, ...]) -> tuple[str,
     if option.key == FEINT:
         return "each pass is a wound, and it cannot strike back", "it strikes"
     if option.key == SNEAK:
-        return "it ignores you for a while", "it strikes, and the fight is on"
+        guards = esper.component_for_entity(resource(Encounter).monster or 0, Monster).guards
+        return "you reach the beacon" if guards else "it ignores you for a while", "it strikes, and the fight is on"
     return (
         f"you get away, dropping {rules().table(FightRule).flee_drops} of your supplies",
         "the same, after it strikes",

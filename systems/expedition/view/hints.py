@@ -8,7 +8,7 @@ import esper
 from components import Fog
 from components.expedition.entries import HintRule
 from components.expedition.messages import Morning, PartyMoved
-from components.expedition.state import Blight, Ending, Stores
+from components.expedition.state import Blight, Encounter, Ending, Stores
 from components.view import Controls, Settings
 from components.widgets import Gap, Label, Panel, column, row
 from systems import has_resource, inbox, resource, rules, set_resource
@@ -56,7 +56,7 @@ def panel() -> Panel | None:
         return None
     text = Label(rules().entries(HintRule)[hint].text, color="accent", lines=8)
     return Panel(
-        column(text, row(Gap(), key_button("dismiss", "Got it"))),
+        column(text, None if has_resource(Encounter) else row(Gap(), key_button("dismiss", "Got it"))),
         "top-left",
         244,
         solid=False,

@@ -56,7 +56,10 @@ def timeline() -> Panel:
         Icon("slot_open" if place >= flipped else "slot_pass" if passed else "slot_fail", 18)
         for place, passed in enumerate(today.roll)
     ]
-    roll = f"Each morning brings {rule.movement} movement, and 1 for each slot, at {percent(rule.movement_chance)}."
+    roll = (
+        f"This morning's roll. You always get {rule.movement} movement, and each of these slots has a "
+        f"{percent(rule.movement_chance)} chance to add 1."
+    )
     content = row(
         Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
         _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),
@@ -77,7 +80,7 @@ def chronicle() -> Panel | None:
     if not resource(Chronicle).lines:
         return None
     *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
-    lines = [*(Label(line, "small", "quiet", lines=1) for line in older), Label(newest, "small", lines=2)]
+    lines = [*(Label(line, "small", "quiet", lines=1) for line in older), Label(newest, "small", lines=4)]
     return Panel(column(*lines, dense=True), "top-right", 214, solid=False, filled=True)
 
 
@@ -88,7 +91,7 @@ def actions() -> Panel | None:
         return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
     _, pos, token = the_party()
     seeds, aim, found = resource(Stores).seeds, resource(Aim).seed, forage_at(pos)
-    whole_day = "" if token.rested else " It takes a whole day, and this one is begun."
+    whole_day = " It takes the whole day." if token.rested else " It takes a whole day, and this one is begun."
     planting = (
         f"{rules().entries(SeedRule).name_of(seed)}: {rules().entries(SeedRule)[seed].text}"
         if (seed := aim or next(iter(seeds), None))
@@ -98,7 +101,7 @@ def actions() -> Panel | None:
         key_button("end day", "End day", selected=not token.movement),
         key_button(
             "camp",
-            f"Camp +{found}",
+            f"Camp: +{found} food",
             enabled=token.rested,
             hint=f"Forage {found} supplies here, and heal a little.{whole_day}",
         ),
@@ -109,7 +112,7 @@ def actions() -> Panel | None:
         else None,
         key_button("plant", "Plant", selected=bool(aim), hint=planting) if seeds else None,
     ]
-    return Panel(row(*buttons), "bottom", 470)
+    return Panel(row(*buttons), "bottom", 500)
 
 
 def _hero(hero: Hero) -> Button:

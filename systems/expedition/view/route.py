@@ -14,7 +14,7 @@ from components.expedition.state import Encounter, Ending, Stores
 from components.looks import Shape
 from components.view import Controls, Pointer
 from systems import has_resource, inbox, is_known, resource, set_resource
-from systems.expedition.company import bonus, monsters, the_party, usual_movement
+from systems.expedition.company import bonus, is_night, monsters, the_party, usual_movement
 from systems.expedition.forecast import days_until_blight, taken_tonight
 from systems.expedition.ground import can_plant_at, kindling
 from systems.expedition.routes import days_along, known_route, party_costs
@@ -105,6 +105,11 @@ def _front(doomed: tuple[HexPos, ...], layout: Layout) -> list[Line]:
     ]
 
 
+def _leads_away(preview: Preview) -> bool:
+    """A way into the mist may have to begin by turning back."""
+    return bool(preview.goal and preview.goal.distance(preview.route[-1]) > preview.goal.distance(preview.route[0]))
+
+
 def shapes() -> Iterator[Shape]:
     preview, layout = resource(Preview), resource(Layout)
     busy = resource(Aim).seed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
@@ -120,11 +125,15 @@ def shapes() -> Iterator[Shape]:
         step += len(list(steps))
         yield from (Line((points[step],), "ink", 15), Line((points[step],), "route_later" if day else "route", 11))
     when = (
-        "today" if not preview.days[-1] else "tomorrow" if preview.days[-1] == 1 else f"about {preview.days[-1]} days"
+        ("tonight" if is_night() else "today")
+        if not preview.days[-1]
+        else "tomorrow"
+        if preview.days[-1] == 1
+        else f"about {preview.days[-1]} days"
     )
     x, y = points[-1]
     yield Tag(
         (x, y - 26 * resource(Camera).interface_scale / resource(Camera).scale),
-        f"{preview.cost:g} · {when}",
+        f"costs {preview.cost:g} · {when}{', the long way round' * _leads_away(preview)}",
         "route_later" if preview.days[-1] else "route",
     )
