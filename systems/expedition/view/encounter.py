@@ -42,7 +42,7 @@ def panel() -> Panel | None:
     ]
     if encounter.monster and not encounter.over:
         story = Label(rules().entries(MonsterRule)[encounter.foe or ""].text, "story", lines=3)
-        parts = [Row((Gap(0, _ROUND_HEIGHT), column(*(parts or [story]), dense=True)), dense=True)]
+        parts = [row(column(*(parts or [story]), dense=True), Gap(0, _ROUND_HEIGHT))]
     offered = options()
     bid = min(reveal.focus, resource(Stores).focus)
     parts += [Gap(0, 2), *(_option(option, number, bid, offers) for number, option in enumerate(offered, 1))]
