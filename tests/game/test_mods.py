@@ -282,6 +282,13 @@ def test_the_tutorials_rules_load_and_add_their_terrain(mod):
     assert len(paths) >= 3
 
 
+def test_the_balance_pages_mod_only_adds_to_the_game_but_for_the_food(mod, hexfarer):
+    page = (Path(__file__).parents[2] / "docs/balance.md").read_text("utf-8")
+    report = hexfarer("check", mod(re.search(r"```toml\n(.*?)```", page, re.S)[1])).out
+    assert "hermitage" in report
+    assert re.findall(r"(\S+): .* overrides", report) == ["difficulty.normal.supplies"]
+
+
 def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
     picture, text = mod(png("red"), "m/tile.png"), 'terrain.grass = { move_cost = 2, picture = "tile.png" }'
     path = mod(text, "m/rules.toml")

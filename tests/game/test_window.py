@@ -21,8 +21,11 @@ MAGENTA = 'mod.replaces = ["terrain", "field"]\nterrain.paint.color = "#ff00ff"\
 
 
 def patch_of(screen, color=(255, 0, 255)):
-    """Where a colour is on the screen: left, top, right, bottom."""
-    ys, xs = np.nonzero((np.abs(screen.pixels() - np.array(color, np.int16)) < 45).all(axis=2))
+    """Where a colour is on the map: left, top, right, bottom."""
+    matches = (np.abs(screen.pixels() - np.array(color, np.int16)) < 45).all(axis=2)
+    # The minimap and the swatches have the terrain's colour too.
+    matches[: 165 * screen.ratio] = matches[:, : 60 * screen.ratio] = False
+    ys, xs = np.nonzero(matches)
     return (int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1) if len(xs) else None
 
 

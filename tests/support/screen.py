@@ -36,7 +36,7 @@ def eventually(condition, what="the condition", seconds=40):
 class Screen:
     def __init__(self, size=(1700, 1000), dpi=96):
         need()
-        self.size = size
+        self.size, self.ratio = size, dpi // 96
         command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "{}x{}x24".format(*size)]
         self._server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.display = f":{self._server.stdout.readline().strip()}"
