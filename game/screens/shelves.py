@@ -50,7 +50,8 @@ def switch_mods() -> None:
         elif mod:
             order = list(dict.fromkeys([*order, switch.mod]))
             trusted |= {switch.mod} if switch.trusting else set()
-            menu.pages = ["title", "mods"]
+            # It moves to the head of the list, and the page follows it.
+            menu.pages, menu.scroll = ["title", "mods"], len(order) - 1
     for move in controls.asked(Raise):
         if move.mod in order[1:]:
             order.insert(order.index(move.mod) - 1, order.pop(order.index(move.mod)))

@@ -29,6 +29,6 @@ def _light(entity: int, pos: HexPos, beacon: Beacon) -> None:
             esper.delete_entity(guardian, immediate=True)
     emit(BeaconLit(pos))
     if next_beacon():
-        emit(Happened(f"A beacon burns! It holds the Blight back for {rule.holds} days."))
+        emit(Happened(f"A beacon burns! Wounds close, and the Blight halts for {rule.holds} days."))
     else:
         emit(RunEnded("won", "The last beacon burns, and the Blight withers."))

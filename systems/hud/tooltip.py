@@ -42,8 +42,8 @@ def tooltip() -> Panel | None:
             Label(rules().terrain.name_of(terrain), "title", lines=2),
             Label(f"{pos.q}, {pos.r}", "quiet"),
         ),
-        Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
         " · ".join(traits),
+        Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
         *(line(pos) for line in resource(Displays).tooltip),
     )
     return Panel(content, "bottom-left", 280, solid=False)

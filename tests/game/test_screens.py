@@ -185,6 +185,7 @@ def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code
     stage = Stage(window)
     stage.click(Open("mods"))
     assert "move_cots" in next(each.fault for each in resource(Shelves).mods if each.id == "broken")
+    stage.press("PageDown")
     stage.click(Switch("volcanic"))
     stage.click(Switch("mars"))
     stage.click(Raise("mars"))

@@ -20,8 +20,9 @@ WIDTH = 496
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
 _DROP = 62
 _PORTRAIT = 84
-# Room for a round's two rolls and its report, so that the options stay under the pointer all through a fight.
+# Room kept for a round's rolls and report, or for a purchase, so that the options stay under the pointer.
 _ROUND_HEIGHT = 88
+_RECEIPT_HEIGHT = 20
 _RECOIL_DEGREES = -9
 
 
@@ -44,6 +45,8 @@ def panel() -> Panel | None:
         story = Label(rules().entries(MonsterRule)[encounter.foe or ""].text, "story", lines=3)
         parts = [row(column(*(parts or [story]), dense=True), Gap(0, _ROUND_HEIGHT))]
     offered = options()
+    if any(option.choice and option.choice.stay for option in offered):
+        parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
     bid = min(reveal.focus, resource(Stores).focus)
     parts += [Gap(0, 2), *(_option(option, number, bid, offers) for number, option in enumerate(offered, 1))]
     if any(option.check for option in offered):
@@ -135,7 +138,14 @@ def _option(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> B
     ]
     if option.key != LEAVE:
         good, bad = _outcomes(option, focus, offers)
-        lines.append(Label(f"{_needs(check)}{good}" if check else good[0].upper() + good[1:], "small", "good", lines=3))
+        lines.append(
+            Label(
+                f"{_needs(check, option.key == ATTACK)}{good}" if check else good[0].upper() + good[1:],
+                "small",
+                "good",
+                lines=3,
+            )
+        )
         lines += [
             Label(
                 f"{'Otherwise' if check and check.need <= len(check.chances) else 'Then'}: {bad}",
@@ -156,10 +166,10 @@ def _odds(check: Check, focus: int, slays: bool) -> tuple[Widget, ...]:
     return Icon(f"icon_{check.skill}", 18), row(*slots, dense=True), odds
 
 
-def _needs(check: Check) -> str:
+def _needs(check: Check, slays: bool) -> str:
     return (
         f"With {check.need} of {len(check.chances)}: "
-        if check.need <= len(check.chances)
+        if check.need <= len(check.chances) or not slays
         else "Too strong to slay at once: "
     )
 

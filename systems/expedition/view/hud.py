@@ -103,7 +103,7 @@ def actions() -> Panel | None:
             "camp",
             f"Camp: +{found} food",
             enabled=token.rested,
-            hint=f"Forage {found} supplies here, and heal a little.{whole_day}",
+            hint=f"Forage for supplies, and heal a little.{whole_day}",
         ),
         key_button(
             "burn", "Burn", enabled=token.rested, hint=f"Burn the wood beside you, which slows the Blight.{whole_day}"

@@ -11,9 +11,10 @@ from components import Command, Fog, HexPos, Hover, Layout, Line, Tag, Wash
 from components.camera import Camera
 from components.expedition.messages import Plant, WalkTo
 from components.expedition.state import Encounter, Ending, Stores
+from components.expedition.tables import DayRule
 from components.looks import Shape
 from components.view import Controls, Pointer
-from systems import has_resource, inbox, is_known, resource, set_resource
+from systems import has_resource, inbox, is_known, resource, rules, set_resource
 from systems.expedition.company import bonus, is_night, monsters, the_party, usual_movement
 from systems.expedition.forecast import days_until_blight, taken_tonight
 from systems.expedition.ground import can_plant_at, kindling
@@ -131,9 +132,12 @@ def shapes() -> Iterator[Shape]:
         if preview.days[-1] == 1
         else f"about {preview.days[-1]} days"
     )
+    starves = preview.days[-1] * rules().table(DayRule).eats > resource(Stores).supplies
     x, y = points[-1]
+    # Beyond the route's end, where it hides neither the route nor the party.
+    side = 1 if y > points[-2][1] else -1
     yield Tag(
-        (x, y - 26 * resource(Camera).interface_scale / resource(Camera).scale),
-        f"costs {preview.cost:g} · {when}{', the long way round' * _leads_away(preview)}",
-        "route_later" if preview.days[-1] else "route",
+        (x, y + side * 26 * resource(Camera).interface_scale / resource(Camera).scale),
+        f"costs {preview.cost:g} · {when}{', the long way round' * _leads_away(preview)}{', without food' * starves}",
+        "danger" if starves else "route_later" if preview.days[-1] else "route",
     )
