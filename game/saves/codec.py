@@ -44,7 +44,8 @@ class Codec:
         if kind is tuple:
             return {"tuple": [self.encode(item) for item in value]}
         if kind is set and all(type(item) is HexPos for item in value):
-            return {"hexes": list(map(int, chain.from_iterable(sorted(value))))}
+            pairs = np.fromiter(chain.from_iterable(value), np.int64).reshape(-1, 2)
+            return {"hexes": pairs[np.lexsort(pairs.T[::-1])].ravel().tolist()}
         if kind in (set, frozenset):
             return {kind.__name__: sorted(map(self.encode, value), key=repr)}
         if kind is dict and all(type(key) is str for key in value):

@@ -1,5 +1,6 @@
 """From the current esper world to a save's data, and back. Entities keep their ids."""
 
+import gc
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -112,11 +113,15 @@ def kind_of(data: Json) -> str:
 def restore(save: SaveFile, path: Path) -> list[str]:
     """Fill a world that holds only its resources. Returns what the player should know."""
     codec = Codec(resource(Declared).by_name)
+    # Nothing made here is garbage, and looking for some would walk the growing world again and again.
+    gc.disable()
     try:
         put_in_force(Rules(rules().schema, rules().document, save.state.retired))
         dormant = _restore_entities(save.state, codec)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Refusal(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
+    finally:
+        gc.enable()
     mail = resource(Mail)
     # The commands stay encoded: nothing in a running game reads those that were taken.
     mail.taken, mail.trail = [Command()] * len(save.commands), list(save.trail)

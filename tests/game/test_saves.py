@@ -6,14 +6,17 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import esper
 import pytest
 
 from components import HexPos, PassTurn
 from components.errors import UserError
+from components.expedition.state import Company, Encounter, Ending, Stores, Today
 from components.messages import ReloadRules
 from components.sandbox import Grow, GrowFrontier, Paint
+from components.trial import Trial
 from components.view import Notices, Settings
 from game import Game
 from game.folders import BUNDLED_MODS
@@ -22,7 +25,7 @@ from game.saves import save_file
 from game.saves.replay import replay
 from game.saves.save_file import previous_of, read_save, to_bytes
 from game.sitting import Sitting
-from systems import resource, rules, terrain_at
+from systems import has_resource, resource, rules, terrain_at
 from systems.frame.tiles import Tiles
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
@@ -306,3 +309,16 @@ def test_trying_a_mod_on_a_save_leaves_that_save_as_it_was(first, then, kept):
         game.settle()
         assert (game.save() != path) == kept
     assert (path.read_bytes() == before) == kept
+
+
+def test_a_version_1_save_opens_whole_in_mid_fight_and_plays_to_an_end(tmp_path):
+    """Users hold files like this one, so it is never made again."""
+    with Game.load(shutil.copy(Path(__file__).parent / "saves/version-1.json", tmp_path)) as game:
+        assert game.notes == []
+        assert (resource(Today).day, resource(Encounter).foe, resource(Stores).items) == (6, "wolf", ["waterskin"])
+        assert [hero.health for hero in resource(Company).heroes] == [9, 8, 3]
+        bot = resource(Trial).bots["beeline"]()
+        for _ in range(1000):
+            if not has_resource(Ending):
+                game.play(bot())
+        assert has_resource(Ending)

@@ -3,7 +3,7 @@
 import tomli_w
 from PIL import Image
 
-from components import HexPos, Layout
+from components import HexPos, Layout, LookChanged
 from components.camera import Camera
 from components.expedition.messages import Choose, RunEnded, WalkTo
 from components.expedition.state import Encounter, Stores
@@ -104,6 +104,7 @@ def tour(stage):
     )
     east, west = HexPos(1, 0), HexPos(-1, 0)
     village = put_site("village", east)
+    emit(LookChanged((village,)))
     stage.do(PointerMoved(*stage.point_of(village)))
     stage.rest()
     yield "first morning"

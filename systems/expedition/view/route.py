@@ -53,7 +53,7 @@ class PreviewSystem(esper.Processor):
             aim.seed = [*seeds, None][seeds.index(aim.seed) + 1 if aim.seed in seeds else 0]
             aim.beds = tuple(filter(can_plant_at, here.spiral(_BEDS_SHOWN)))
             tell(
-                "Choose a lit tile to plant on."
+                "Choose a golden tile to plant on."
                 if aim.seed
                 else "Not planting."
                 if seeds
@@ -81,7 +81,8 @@ def warnings() -> Iterator[Shape]:
     yield Wash(aim.doomed or (), "blight_coming", 0.4)
     yield from _front(aim.doomed or (), layout)
     if aim.seed:
-        yield Wash(aim.beds, "good", 0.5)
+        yield Wash(aim.beds, "accent", 0.35)
+        yield from (Line(tuple(layout.corners(pos)), "accent", 2, closed=True) for pos in aim.beds)
     if spot and spot.action == "burn":
         yield Wash(tuple(kindling()), "danger", 0.55)
     for _, pos, monster in monsters():
