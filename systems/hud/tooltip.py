@@ -46,4 +46,4 @@ def tooltip() -> Panel | None:
         Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
         *(line(pos) for line in resource(Displays).tooltip),
     )
-    return Panel(content, "bottom-left", 280, solid=False)
+    return Panel(content, "bottom-left", 260, solid=False)

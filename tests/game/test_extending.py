@@ -294,7 +294,13 @@ def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfar
     assert len(esper.get_component(Sprite)) == 61
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0
-    assert running(Game.load(save)) == ["DeliverySystem", "RulesSystem", "GenerationSystem", "CollectionSystem"]
+    assert running(Game.load(save)) == [
+        "DeliverySystem",
+        "RulesSystem",
+        "LayingSystem",
+        "GenerationSystem",
+        "CollectionSystem",
+    ]
 
 
 def in_a_system(line):

@@ -228,6 +228,7 @@ def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code)
         assert os.strerror(code) in str(problems)
     assert (save.read_bytes(), len(resource(Tiles).at)) == (good, 7)
     eventually(lambda: host.frame(61) or not resource(Notices).problems)
+    host.close()  # Another save may be under way, with its temporary files.
     assert sorted(save.parent.iterdir()) == [save, previous_of(save)]
     assert len(read_save(save).state.tiles.q) == 7
 

@@ -337,7 +337,7 @@ def test_the_odds_shown_are_the_odds_observed(mod, option, focus):
     shown = texts(encounter.panel())
     (need,) = (each.check.need for each in options() if each.key == option)
     title = next(each.text for each in options() if each.key == option)
-    promised = int(next(text for text in shown[shown.index(title) :] if re.fullmatch(r"\d+%", text))[:-1]) / 100
+    promised = int(next(odds[1] for text in shown[shown.index(title) :] if (odds := re.match(r"(\d+)%", text)))) / 100
     desk.game.reschedule(view=False)
     successes = 0
     for _ in range(1500):
