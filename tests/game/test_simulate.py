@@ -69,3 +69,7 @@ def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
         game.play(command)
         if resource(Trial).outcome():
             break
+
+
+def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws():
+    assert play_one(Series("beeline", mods=("seasons",)), "1238").cause != STUCK

@@ -33,7 +33,7 @@ class Chart:
             self._basis, self._charted = basis, set()
             self._corner, shape = box_around([here(), goal], _MARGIN)
             self._costs = np.full(shape, _UNKNOWN_COST * UNIT, np.int32)
-        cost = party_costs()
+        cost, from_memory = party_costs(), bool(self._charted)
         for pos in filter(self._holds, (fog.known - self._charted) | set(here().spiral(1))):
             self._costs[pos - self._corner] = NEVER if (step := cost(pos)) is None else min(step, 6) * UNIT
         self._charted = set(fog.known)
@@ -42,6 +42,10 @@ class Chart:
             costs[pos - self._corner] += round((extra or {})[pos] * UNIT)
         costs[here() - self._corner] = UNIT
         self._field = spread_from(goal, self._corner, np.minimum(costs, NEVER))
+        # Land can close after it was charted, as when a mod thaws the ice.
+        if from_memory and None in map(cost, self.way()):
+            self._basis = None
+            self.update(goal, extra)
 
     def cost_from(self, pos: HexPos) -> float:
         return self._field.item(*(pos - self._corner)) / UNIT if self._holds(pos) else NEVER / UNIT
