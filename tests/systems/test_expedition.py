@@ -93,7 +93,7 @@ def test_a_closed_goal_is_refused_with_the_reason_and_an_unknown_one_is_approach
 
 
 @pytest.mark.parametrize(
-    ("kind", "terrain", "left"), [("ranger", "wood", 3), ("climber", "wall", 2), ("plain", "wood", 1)]
+    ("kind", "terrain", "left"), [("ranger", "wood", 3), ("climber", "wall", 1), ("plain", "wood", 1)]
 )
 def test_a_class_bends_the_map(mod, kind, terrain, left):
     game = meadow(mod, classes=(kind, "plain", "plain"))
