@@ -24,7 +24,7 @@ def title() -> Panel:
     )
     content = column(
         Label("Hexfarer", "banner"),
-        Label("Light three beacons before the Blight catches up.", "story"),
+        Label("Light the beacons before the Blight reaches them.", "story"),
         Gap(0, 10),
         resume,
         _new_run(),
