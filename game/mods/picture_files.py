@@ -2,8 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -23,6 +23,9 @@ _PICTURE_KEYS = ("picture", "pictures")
 
 @dataclass
 class PictureFiles:
+    """`checked` are files that were found whole before, and need not be decoded again to see that."""
+
+    checked: Mapping[str, bytes] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
@@ -68,7 +71,7 @@ class PictureFiles:
                 match = nearest(Path(name).name, beside) or nearest(f"{Path(name).name}.png", beside, 0.9)
                 raise FileError(path, "no such file." + f' Did you mean "{match}"?' * bool(match))
             data = read_bytes(path, MOST_PICTURE_BYTES)
-            if owner != BASE and (fault := picture_fault(data)):
+            if owner != BASE and data != self.checked.get(key) and (fault := _picture_fault(data)):
                 raise FileError(path, fault)
             self.data[key] = data
         except FileError as error:
@@ -76,8 +79,7 @@ class PictureFiles:
         return key
 
 
-@lru_cache(maxsize=256)
-def picture_fault(data: bytes) -> str | None:
+def _picture_fault(data: bytes) -> str | None:
     too_large = f"is over the limit of {LONGEST_PICTURE_SIDE} pixels a side."
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):

@@ -42,7 +42,7 @@ class Watcher:
             self._reload()
 
     def _reload(self) -> None:
-        game, pictures = self._game, PictureFiles()
+        game, pictures = self._game, PictureFiles(checked=self._game.loadout.pictures.files)
         game.activate()
         problems = resource(Notices).problems
         resource(Clock).stay_awake()

@@ -25,7 +25,7 @@ class BlightSystem(esper.Processor):
         if blight is None or not inbox(object):
             return
         if _widen(blight) | bool(inbox(TerrainChanged, RulesChanged, Revealed)):
-            costs = cost_grid(blight.corner, blight.arrival.shape, lambda terrain: traits_of(terrain, rules()).blight)
+            costs = cost_grid(blight.corner, blight.arrival.shape, lambda terrain: traits_of(terrain).blight)
             held = np.where(blight.arrival <= max(1, blight.level), blight.arrival, NEVER)
             blight.arrival = spread(held, costs, floor=blight.level + 1)
         _coat([grown.pos for grown in inbox(TileGrown) if is_blighted(grown.pos)])

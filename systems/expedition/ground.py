@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 import esper
@@ -11,7 +10,6 @@ from components import HexPos, River
 from components.expedition.state import Foraged
 from components.expedition.tables import GroundRule, ShapingRule
 from components.grid import flood
-from components.rules import Rules
 from systems import is_known, rules, terrain_at, terrain_rule_at, tile_at
 from systems.expedition.company import bonus, here
 from systems.expedition.forecast import is_blighted
@@ -25,23 +23,20 @@ class Traits(NamedTuple):
     blight: float
 
 
-def matching(terrain: str, table: Mapping[str, float], in_force: Rules | None = None) -> list[float]:
+def matching(terrain: str, table: Mapping[str, float]) -> list[float]:
     """The values whose key is this terrain's id or one of its tags."""
-    tags = (in_force or rules()).terrain[terrain].tags
+    tags = rules().terrain[terrain].tags
     return [value for name, value in table.items() if name == terrain or name in tags]
 
 
-@lru_cache(maxsize=1024)
-def traits_of(terrain: str, in_force: Rules) -> Traits:
-    rule = in_force.table(GroundRule)
-    forage, cover, vantage = (
-        sum(matching(terrain, each, in_force)) for each in (rule.forage, rule.cover, rule.vantage)
-    )
-    return Traits(int(forage), cover, int(vantage), math.prod(matching(terrain, rule.blight, in_force)))
+def traits_of(terrain: str) -> Traits:
+    rule = rules().table(GroundRule)
+    forage, cover, vantage = (sum(matching(terrain, each)) for each in (rule.forage, rule.cover, rule.vantage))
+    return Traits(int(forage), cover, int(vantage), math.prod(matching(terrain, rule.blight)))
 
 
 def traits_at(pos: HexPos) -> Traits:
-    return traits_of(terrain_at(pos), rules())
+    return traits_of(terrain_at(pos))
 
 
 def forage_at(pos: HexPos) -> int:

@@ -73,7 +73,7 @@ def _blight_for(journey: Journey) -> Blight:
     rule, holds = rules().table(BlightRule), rules().table(BeaconRule).holds
     route = [pos for leg in journey.legs for pos in leg]
     corner, shape = box_around([journey.start, *route], BLIGHT_MARGIN)
-    costs = cost_grid(corner, shape, lambda terrain: traits_of(terrain, rules()).blight)
+    costs = cost_grid(corner, shape, lambda terrain: traits_of(terrain).blight)
     arrival = spread_from(journey.start, corner, costs, start=1)
 
     # Mostly by this party, and a little by one without perks: never too little time, and perks still win some.

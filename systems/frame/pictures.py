@@ -1,32 +1,43 @@
 """The pictures and fonts that the rules and the theme name."""
 
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image, ImageFont
+from PIL import Image, ImageFont, ImageOps
+
+_ICONS_KEPT = 256
 
 
-@dataclass(frozen=True, eq=False)
 class Pictures:
     """PNG files by their key in the rules. They are read whole, so that a later save cannot tear one."""
 
-    files: dict[str, bytes] = field(default_factory=dict)
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.files = files
+        # The caches are each instance's own, so that they go when the pictures are reloaded.
+        self._decoded = cache(self._decode)
+        self.icon = lru_cache(_ICONS_KEPT)(self._icon)
 
     def size(self, key: str) -> tuple[int, int]:
         return Image.open(BytesIO(self.files[key])).size
 
     def scaled(self, key: str, size: tuple[int, int]) -> Image.Image:
-        return _decoded(self.files[key]).resize(size, Image.Resampling.LANCZOS)
+        return self._decoded(key).resize(size, Image.Resampling.LANCZOS)
 
+    def _decode(self, key: str) -> Image.Image:
+        image: Image.Image = Image.open(BytesIO(self.files[key]))
+        # Pillow clips 16-bit grey instead of scaling it.
+        return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
 
-@lru_cache(maxsize=256)
-def _decoded(data: bytes) -> Image.Image:
-    image: Image.Image = Image.open(BytesIO(data))
-    # Pillow clips 16-bit grey instead of scaling it.
-    return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
+    def _icon(self, key: str, side: int, turn: int) -> Image.Image:
+        """The drawing itself, without the clear space around it, as large as fits."""
+        whole = self._decoded(key)
+        if turn or whole.width == whole.height:
+            drawn = whole.rotate(turn, Image.Resampling.BICUBIC)
+        else:
+            drawn = whole.crop(whole.getbbox())
+        return ImageOps.pad(drawn, (max(1, side),) * 2, Image.Resampling.LANCZOS)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import esper
 
@@ -12,51 +13,57 @@ from components.sandbox import Journal
 from components.tile import Birth
 from components.view import Controls, Hover
 from components.widgets import Column, Grid, Label, Panel, Swatch, column, facts, row
-from systems import resource, terrain_at, tile_at, try_resource
+from systems import has_resource, resource, terrain_at, tile_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
 
 _MOST_LISTED = 8
-_endless_birth = lru_cache(maxsize=8)(birth_of)
 
 
-def shapes() -> Iterator[Line]:
-    pos = resource(Hover).tile
-    if _switched_on() and pos and (birth := _birth(pos)) and birth.parent_side is not None:
-        start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
-        yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
-        yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
+class Explainer:
+    """Works a tile out once for as long as the pointer rests on it."""
+
+    def __init__(self) -> None:
+        self._explained = lru_cache(maxsize=1)(_explain)
+
+    def shapes(self) -> Iterator[Line]:
+        pos = resource(Hover).tile
+        if _switched_on() and pos and (birth := self._about(pos).birth) and birth.parent_side is not None:
+            start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
+            yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
+            yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
+
+    def panel(self) -> Panel | None:
+        if not _switched_on():
+            return None
+        pos = resource(Hover).tile
+        content = self._about(pos).content if pos else column(Label("Why this terrain?", "title"), "Point at a tile.")
+        return Panel(content, "right", max_width=440, solid=False, layer=2)
+
+    def _about(self, pos: HexPos) -> "Explanation":
+        remembered = esper.try_component(tile_at(pos) or 0, Birth)
+        return self._explained(resource(EndlessWorld), pos, terrain_at(pos), remembered)
 
 
-def panel() -> Panel | None:
-    if not _switched_on():
-        return None
-    pos = resource(Hover).tile
-    if pos is None:
-        content = column(Label("Why this terrain?", "title"), "Point at a tile.")
-    else:
-        content = _explanation(resource(EndlessWorld), pos, terrain_at(pos), _birth(pos))
-    return Panel(content, "right", max_width=440, solid=False, layer=2)
+class Explanation(NamedTuple):
+    birth: Birth | None
+    content: Column
 
 
 def _switched_on() -> bool:
     return resource(Controls).diagram == "explain"
 
 
-def _birth(pos: HexPos) -> Birth | None:
+def _explain(world: EndlessWorld, pos: HexPos, terrain: str, remembered: Birth | None) -> Explanation:
     """A sandbox tile remembers its birth. In the endless world it can be worked out."""
-    if try_resource(Journal):
-        return esper.try_component(tile_at(pos) or 0, Birth)
-    world = resource(EndlessWorld)
-    return _endless_birth(world.seed, world.growth, pos)[0]
+    birth, grew_as = (remembered, terrain) if has_resource(Journal) else birth_of(world.seed, world.growth, pos)
+    return Explanation(birth, _content(world, pos, terrain, birth, grew_as))
 
 
-@lru_cache(maxsize=1)
-def _explanation(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None) -> Column:
+def _content(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, grew_as: str) -> Column:
     terrains = world.growth.rules.terrain
     reasons = reasons_for(world, pos, birth or Birth((None,) * 6, None))
-    grew_as = terrain if try_resource(Journal) else _endless_birth(world.seed, world.growth, pos)[1]
     rule, parent = terrains[terrain], birth.parent if birth else None
     if birth is None:
         story = "It was set by hand. Left to grow, it would have had these odds."
@@ -87,4 +94,4 @@ def _explanation(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | 
 
 
 def _listed(ids: list[str]) -> str:
-    return ", ".join(ids[: 2 * _MOST_LISTED]) + ", ..." * (len(ids) > 2 * _MOST_LISTED)
+    return ", ".join(ids if len(ids) <= 2 * _MOST_LISTED else [*ids[: 2 * _MOST_LISTED], "..."])

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos
 from components.grid import Layout
 from components.rules import Rules
-from systems import resource, rules
+from systems import resource, rules, set_resource, try_resource
 from systems.frame.pictures import Pictures
 from systems.render.gpu import context
 
@@ -36,8 +35,9 @@ class Drawing(NamedTuple):
 class Gallery:
     """Numbers the pictures that can be drawn. A missing picture has no number, which leaves the colour."""
 
-    layout: Layout
+    rules: Rules
     pictures: Pictures
+    layout: Layout
     drawings: list[Drawing] = field(default_factory=list)
     props: dict[str, list[int]] = field(default_factory=dict)
     grounds: dict[str, int] = field(default_factory=dict)
@@ -55,12 +55,15 @@ class Gallery:
 
 
 def gallery() -> Gallery:
-    return _gallery_of(rules(), resource(Pictures), resource(Layout))
+    """A resource, which is made anew when the rules, the pictures or the layout have changed."""
+    kept, basis = try_resource(Gallery), (rules(), resource(Pictures), resource(Layout))
+    if kept is None or (kept.rules, kept.pictures, kept.layout) != basis:
+        set_resource(kept := _gallery_of(*basis))
+    return kept
 
 
-@lru_cache(maxsize=1)
 def _gallery_of(rules: Rules, pictures: Pictures, layout: Layout) -> Gallery:
-    made = Gallery(layout, pictures)
+    made = Gallery(rules, pictures, layout)
     hex_size = (layout.width + layout.height) / 2
     for name, prop in (rules.prop.retired | rules.prop).items():
         for key in filter(pictures.files.__contains__, prop.pictures):

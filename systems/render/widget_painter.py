@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
 from components.theme import Rgba
@@ -66,7 +66,7 @@ def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: obje
         case Icon(prop, _, turn) if prop and rules().prop.defines(prop):
             pictures = resource(Pictures)
             key = next(filter(pictures.files.__contains__, rules().prop[prop].pictures), None)
-            return _icon(pictures, key, piece.width, turn) if key else None
+            return pictures.icon(key, piece.width, turn) if key else None
     return None
 
 
@@ -76,18 +76,6 @@ def _line(text: str, face: FreeTypeFont, color: Rgba, size: tuple[int, int]) -> 
     image = Image.new("RGBA", (size[0] + size[1] // 4, size[1]), (*color[:3], 0))
     ImageDraw.Draw(image).text((0, 0), text, color, face)
     return image
-
-
-@lru_cache(maxsize=256)
-def _icon(pictures: Pictures, key: str, side: int, turn: int) -> Image.Image:
-    """The drawing itself, without the clear space around it, as large as fits."""
-    whole = pictures.scaled(key, pictures.size(key))
-    drawn = (
-        whole.rotate(turn, Image.Resampling.BICUBIC)
-        if turn or whole.width == whole.height
-        else whole.crop(whole.getbbox())
-    )
-    return ImageOps.pad(drawn, (max(1, side),) * 2, Image.Resampling.LANCZOS)
 
 
 @lru_cache(maxsize=32)

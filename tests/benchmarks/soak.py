@@ -1,21 +1,23 @@
 """`uv run python -m tests.benchmarks.soak [games|window]`: long runs that must neither crash nor grow."""
 
+import ctypes
 import gc
 import os
-import random
-import resource as usage
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, product
 from pathlib import Path
+from random import Random
 
 import esper
 
+from components import Home
 from components.menu import NewGame, ToTitle
 from components.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.trial import Trial
 from components.view import Settings
+from game import Game
 from game.folders import user_folder
 from game.host import Host
 from game.mods.mod import installed_mods
@@ -25,80 +27,112 @@ from systems.frame.mail import Mail
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
 
-GAMES, FRAMES = 2000, 20_000
+GAMES, PROCESSES, GAMES_BETWEEN_LOOKS = 2000, 2, 100
+FRAMES, FRAMES_BETWEEN_LOOKS = 20_000, 2000
+# The caches of text and geometry are bounded, but take a while to fill.
+MOST_GROWTH = 1.05
 
 
 def megabytes():
-    """Resident now. Needs Linux's /proc."""
+    """Resident, after the allocator has given back what is free. Needs Linux and glibc."""
     gc.collect()
-    return int(Path("/proc/self/statm").read_text().split()[1]) * usage.getpagesize() / 1e6
+    ctypes.CDLL(None).malloc_trim(0)
+    return round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
 
 
-def play_some(batch):
-    series, seeds = batch
-    causes = Counter(play_one(series, str(seed)).cause for seed in seeds)
-    return causes, os.getpid(), megabytes(), len(esper.list_worlds())
+def assert_level(sizes):
+    assert sizes[-1] <= MOST_GROWTH * sizes[0], f"memory rose from {sizes[0]} to {sizes[-1]} MB"
+
+
+def play_skirmish(seed):
+    """It has no bots of its own, so blue moves and strikes at random."""
+    rng = Random(seed)
+    with Game(seed, ["skirmish"]) as game:
+        skirmish = game.mod("skirmish")
+        board = resource(Home).pos.spiral(4)
+        for _ in range(30):
+            for pos in skirmish.units("blue"):
+                game.play(skirmish.Order(pos), skirmish.Order(rng.choice([*board, *skirmish.units("red")])))
+            game.play(skirmish.EndTurn())
+    return "skirmish"
+
+
+def play_share(seeds):
+    """Each game has other rules than the last, which is what would pile them up."""
+    kinds = cycle(product(("careful", "beeline", "random"), [(), *((name,) for name in installed_mods())]))
+    causes, sizes = Counter(), []
+    for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
+        cause = play_skirmish(seed) if "skirmish" in mods else play_one(Series(bot, mods=mods), str(seed)).cause
+        assert cause != STUCK, f"the {bot} bot got stuck on seed {seed}, with the mods {mods}"
+        assert esper.list_worlds() == ["default"]
+        causes[cause] += 1
+        if played % GAMES_BETWEEN_LOOKS == 0:
+            sizes.append(megabytes())
+    return causes, sizes
 
 
 def games():
-    # Skirmish has no expedition for bots to play.
-    mods = [(), *((name,) for name in installed_mods() if name != "skirmish")]
-    kinds = cycle(Series(bot, mods=names) for bot, names in product(("careful", "beeline", "random"), mods))
-    batches = [(next(kinds), range(first, first + 20)) for first in range(1000, 1000 + GAMES, 20)]
-    causes, memory = Counter(), {}
-    with ProcessPoolExecutor() as pool:
-        for ended, process, size, worlds in pool.map(play_some, batches):
-            causes += ended
-            memory.setdefault(process, []).append(round(size))
-            assert worlds == 1
+    with ProcessPoolExecutor(PROCESSES) as pool:
+        shares = list(
+            pool.map(play_share, [range(1000 + first, 1000 + GAMES, PROCESSES) for first in range(PROCESSES)])
+        )
+    causes = sum((causes for causes, _ in shares), Counter())
     print(f"{causes.total()} games: {dict(causes)}")
-    print(f"Megabytes of each process, every 200 games: {[sizes[::10] for sizes in memory.values()]}")
-    assert not causes[STUCK]
+    for _, sizes in shares:
+        print(f"MB of one process, every {GAMES_BETWEEN_LOOKS} games: {sizes}")
+        assert_level(sizes)
 
 
 def window():
-    ctx, rng, edited = frames.window().ctx, random.Random(0), user_folder("edited.toml")
+    ctx, rng, edited = frames.window().ctx, Random(0), user_folder("edited.toml")
     edited.write_text("")
     host = Host(Settings(volume=0), [str(edited)])
-    host.begin(ToTitle())
-    for frame in range(FRAMES + 1):
+    looks = []
+    for frame in range(FRAMES):
         if frame % 250 == 0:
-            # Each measurement is of the same scene.
-            measuring = frame % 2500 == 0
-            host.begin(
-                NewGame("expedition", "1")
-                if measuring
-                else rng.choice([ToTitle(), NewGame("sandbox"), NewGame("expedition"), NewGame("expedition")])
-            )
+            seed = str(rng.randrange(10_000))
+            host.begin(rng.choice([ToTitle(), NewGame("sandbox", seed), *[NewGame("expedition", seed)] * 2]))
             trial = try_resource(Trial)
             bot = trial.bots["random"]() if trial else None
-            if measuring:
-                host.frame(0.1)
-                size = megabytes()
-                ctx.gc()
-                made, freed = ctx.stats.texture
-                print(
-                    f"frame {frame}: {size:.0f} MB, {made - freed} textures, {len(esper.list_worlds())} worlds",
-                    flush=True,
-                )
         if frame % 100 == 0:
-            edited.write_text(
-                f'terrain.grass.color = "#{rng.randrange(1 << 24):06x}"\nterrain.forest.weight = {rng.randint(1, 50)}'
-            )
-        x, y = rng.uniform(400, 900), rng.uniform(200, 500)
-        drag = [
-            ButtonDown(x, y, "MiddleClick"),
-            PointerMoved(x + rng.uniform(-30, 30), y + 20),
-            ButtonUp(x, y + 20, "MiddleClick"),
-        ]
-        resource(RawInput).events += [Scrolled(x, y, rng.uniform(-6, 6))] if frame % 50 == 0 else drag
+            color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
+            edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')
+        resource(RawInput).events += zooming(rng) if frame % 50 == 0 else dragging(rng)
         if bot and resource(Mail).settled and not resource(Mail).commands and frame % 10 == 0:
             host.game.send(bot())
         host.tend()
         host.frame(0.1)
         ctx.finish()
         ctx.gc()
+        if (frame + 1) % FRAMES_BETWEEN_LOOKS == 0:
+            looks.append(look_at_the_same_scene(host, ctx))
+            print("After {} frames: {} MB, {} textures, {} worlds".format(frame + 1, *looks[-1]), flush=True)
     host.close()
+    sizes, textures, worlds = zip(*looks, strict=True)
+    assert_level(sizes)
+    assert len(set(textures)) == len(set(worlds)) == 1
+
+
+def zooming(rng):
+    return [Scrolled(rng.uniform(400, 900), rng.uniform(200, 500), rng.uniform(-6, 6))]
+
+
+def dragging(rng):
+    x, y = rng.uniform(400, 900), rng.uniform(200, 500)
+    far_x = x + rng.uniform(-30, 30)
+    return [ButtonDown(x, y, "MiddleClick"), PointerMoved(far_x, y + 20), ButtonUp(far_x, y + 20, "MiddleClick")]
+
+
+def look_at_the_same_scene(host, ctx):
+    host.begin(NewGame("sandbox", "1"))
+    resource(RawInput).events.append(PointerMoved(900, 400))
+    for _ in range(3):
+        host.frame(1)
+    gc.collect()
+    ctx.gc()
+    ctx.finish()
+    made, freed = ctx.stats.texture
+    return megabytes(), made - freed, len(esper.list_worlds())
 
 
 if __name__ == "__main__":

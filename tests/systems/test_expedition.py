@@ -425,5 +425,5 @@ def test_a_key_explains_the_hovered_tile():
     desk = Desk(mode="expedition")
     desk.point_at(here())
     desk.press("X")
-    shown = texts(explanation.panel())
+    shown = texts(explanation.Explainer().panel())
     assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)

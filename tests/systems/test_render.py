@@ -70,7 +70,7 @@ def test_a_terrains_picture_covers_its_hex_and_a_missing_one_leaves_the_colour(w
     picture = pixels(window)
     assert picture[360, 640].tolist() == picture[360, 680].tolist() == [255, 0, 0]
     assert picture[404, 684, 0] < 128
-    set_resource(Pictures())
+    set_resource(Pictures({}))
     desk.do()
     assert pixels(window)[360, 640].max() <= 0x12
 
