@@ -10,14 +10,14 @@ from PIL import Image
 
 from components.expedition.entries import HintRule
 from components.expedition.state import Encounter, Today
+from components.expedition.view import Reveal
 from components.raw_input import PointerMoved
 from components.trial import Trial
 from components.view import Settings
 from game import Game
 from game.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource
-from systems.expedition.company import here, next_beacon
-from systems.expedition.view.reveal import Reveal
+from systems.expedition.queries.figures import here, next_beacon
 from systems.frame.mail import Mail
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour

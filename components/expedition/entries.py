@@ -100,6 +100,10 @@ class Effects(Table):
     monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
     ambush: bool = Field(False, description="A monster of these parts attacks.")
 
+    @property
+    def rouses(self) -> bool:
+        return bool(self.monster or self.ambush)
+
 
 class Choice(Table):
     """One thing to do at an event. Leaving is always offered too."""
@@ -121,9 +125,7 @@ class Choice(Table):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
         if self.once and not self.stay:
             raise ValueError("`once` has no effect without `stay`")
-        if "victory" in self.model_fields_set and not any(
-            each.monster or each.ambush for each in (self.success, self.failure)
-        ):
+        if "victory" in self.model_fields_set and not (self.success.rouses or self.failure.rouses):
             raise ValueError("`victory` has no effect unless `success` or `failure` has a `monster` or an `ambush`")
         if self.need > self.slots:
             raise ValueError(f"it needs {self.need} of only {self.slots} slots")

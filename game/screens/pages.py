@@ -24,7 +24,7 @@ def title() -> Panel:
     )
     content = column(
         Label("Hexfarer", "banner"),
-        Label("Light the beacons before the Blight reaches them.", "story"),
+        *(line() for line in resource(Displays).status),
         Gap(0, 10),
         resume,
         _new_run(),

@@ -1,5 +1,4 @@
 """The expedition: light the beacons before the Blight takes them.
 
-Files named for a mechanic hold its system. `company`, `ground`, `routes`, `checks`, `options`, `forecast` and
-`planning` only answer questions, for the systems, the view and the bots alike.
+Each file here holds one system, and plugin.py lists them in running order.
 """

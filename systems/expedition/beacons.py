@@ -7,7 +7,7 @@ from components.expedition.messages import BeaconLit, Happened, PartyMoved, RunE
 from components.expedition.state import Beacon
 from components.expedition.tables import BeaconRule
 from systems import emit, inbox, rules
-from systems.expedition.company import monsters, next_beacon
+from systems.expedition.queries.figures import monsters, next_beacon
 
 
 class BeaconSystem(esper.Processor):

@@ -8,10 +8,11 @@ from components.expedition.messages import BeaconLit, Befalls, Dusk, Happened, H
 from components.expedition.state import Blight
 from components.expedition.tables import BeaconRule, BlightRule
 from systems import emit, inbox, rules, tile_at, try_resource
-from systems.expedition.company import beacons, bonus, credit, here
-from systems.expedition.forecast import hexes_between, is_blighted
-from systems.expedition.ground import traits_of
-from systems.expedition.spread import NEVER, box_around, cost_grid, spread
+from systems.expedition.queries.company import bonus, credit
+from systems.expedition.queries.figures import beacons, here
+from systems.expedition.queries.forecast import hexes_between, is_blighted
+from systems.expedition.queries.ground import traits_of
+from systems.expedition.queries.spread import NEVER, box_around, cost_grid, spread
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
 _MARGIN = 12

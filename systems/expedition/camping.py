@@ -1,14 +1,16 @@
-"""Food: eating it each turn, and spending a turn to find more."""
+"""Spending a turn to find food, and to heal."""
 
 import esper
 
 from components.expedition.entries import Effects
-from components.expedition.messages import Befalls, Camp, Dusk, Happened, Hurt
+from components.expedition.messages import Befalls, Camp, Happened
 from components.expedition.state import Foraged, Stores
 from components.expedition.tables import DayRule
 from systems import emit, inbox, resource, rules, tile_at
-from systems.expedition.company import bonus, credit, refuses, the_party
-from systems.expedition.ground import forage_at
+from systems.expedition.queries.company import bonus, credit
+from systems.expedition.queries.figures import here, the_party
+from systems.expedition.queries.ground import forage_at
+from systems.expedition.queries.turn import refuses
 
 
 class CampSystem(esper.Processor):
@@ -17,7 +19,7 @@ class CampSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if not inbox(Camp):
             return
-        _, pos, party = the_party()
+        pos, party = here(), the_party()
         if refuses(None if party.rested else "Camping takes a whole day, and this one is begun. End it first."):
             return
         found, stores, rule = forage_at(pos), resource(Stores), rules().table(DayRule)
@@ -29,15 +31,3 @@ class CampSystem(esper.Processor):
         credit("camp_heals")
         emit(Happened(f"Camp: {found or 'no'} supplies found."))
         emit(Befalls(Effects.model_validate({"health": min(healed, 1000), "takes_day": True})))
-
-
-class HungerSystem(esper.Processor):
-    """Reads Dusk. Writes supplies and Hurt."""
-
-    def process(self, dt: float) -> None:
-        for _ in inbox(Dusk):
-            stores, rule = resource(Stores), rules().table(DayRule)
-            if stores.supplies < rule.eats:
-                emit(Happened(f"No food: each hero loses {rule.hunger} health."))
-                emit(Hurt(rule.hunger, "hunger"))
-            stores.supplies = max(0, stores.supplies - rule.eats)

@@ -6,8 +6,8 @@ from components import Notice
 from components.expedition.messages import Choose, Chosen, EncounterEnded, Mattered, Rolled
 from components.expedition.state import Encounter, Stores
 from systems import emit, has_resource, inbox, remove_resource, resource, stream
-from systems.expedition.company import perks
-from systems.expedition.options import LEAVE, Option, options
+from systems.expedition.queries.company import perks
+from systems.expedition.queries.options import LEAVE, Option, options
 
 
 class ChoiceSystem(esper.Processor):

@@ -8,7 +8,9 @@ from components.expedition.state import Ending, Today
 from components.expedition.tables import DayRule
 from components.world import Daylight
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream
-from systems.expedition.company import bonus, credit, is_night, refuses, the_party
+from systems.expedition.queries.company import bonus, credit
+from systems.expedition.queries.figures import the_party
+from systems.expedition.queries.turn import is_night, refuses
 
 
 class DaySystem(esper.Processor):
@@ -18,7 +20,7 @@ class DaySystem(esper.Processor):
         if inbox(EndDay) and not refuses():
             emit(Dusk())
         for befalls in inbox(Befalls):
-            party = the_party()[2]
+            party = the_party()
             party.movement = max(0, party.movement + befalls.effects.movement)
             party.rested &= befalls.effects.movement >= 0
             if befalls.effects.takes_day:
@@ -28,7 +30,7 @@ class DaySystem(esper.Processor):
 
 
 def _begin_day() -> None:
-    today, party, rule = resource(Today), the_party()[2], rules().table(DayRule)
+    today, party, rule = resource(Today), the_party(), rules().table(DayRule)
     today.day += 1
     slots = max(0, rule.movement_slots + bonus("movement_slots"))
     today.roll = tuple(stream("movement").random() < rule.movement_chance for _ in range(slots))

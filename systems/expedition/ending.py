@@ -1,17 +1,15 @@
-"""The end of a run, and the record of it."""
+"""The end of a run, and its score."""
 
 import esper
 
 from components import Checkpoint, Fog
-from components.expedition.messages import Happened, Mattered, RunEnded
-from components.expedition.state import Chronicle, Encounter, Ending, Stores, Today
+from components.expedition.messages import RunEnded
+from components.expedition.state import Encounter, Ending, Stores
 from components.expedition.tables import ScoreRule
-from components.world import Caption
-from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, try_resource
-from systems.expedition.company import beacons, difficulty, here, name_of, standing, the_party
-from systems.expedition.forecast import days_until_blight
-
-_LINES_KEPT = 12
+from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource
+from systems.expedition.queries.company import difficulty, standing
+from systems.expedition.queries.figures import beacons, here, the_party
+from systems.expedition.queries.forecast import days_until_blight
 
 
 class EndingSystem(esper.Processor):
@@ -22,23 +20,8 @@ class EndingSystem(esper.Processor):
             if not has_resource(Ending):
                 set_resource(Ending(ended.cause, ended.text, _score(ended.cause == "won")))
                 remove_resource(Encounter)
-                the_party()[2].halt()
+                the_party().halt()
                 emit(Checkpoint())
-
-
-class ChronicleSystem(esper.Processor):
-    """Reads Happened, Mattered and Checkpoint. Writes the Chronicle, and the Caption that lists of saves show."""
-
-    def process(self, dt: float) -> None:
-        chronicle = resource(Chronicle)
-        for happened in inbox(Happened):
-            chronicle.lines = [*chronicle.lines, happened.text][-_LINES_KEPT:]
-        for mattered in inbox(Mattered):
-            chronicle.mattered[mattered.table, mattered.id] += 1
-        if inbox(Checkpoint) and (today := try_resource(Today)):
-            ending, lit = try_resource(Ending), sum(beacon.lit for _, beacon in beacons())
-            state = ("won" if ending.cause == "won" else "lost") if ending else ", ".join(map(name_of, standing()))
-            set_resource(Caption(f"Day {today.day}, {lit} of {len(beacons())} beacons: {state}", finished=bool(ending)))
 
 
 def _score(won: bool) -> int:

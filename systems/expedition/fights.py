@@ -1,5 +1,7 @@
 """Meeting a monster: a few quick rounds."""
 
+from typing import Any
+
 import esper
 
 from components import HexPos
@@ -20,9 +22,10 @@ from components.expedition.messages import (
 from components.expedition.state import Company, Encounter, Ending, Monster
 from components.expedition.tables import FightRule
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream, try_resource
-from systems.expedition.company import bonus, credit, monsters, name_of, the_party
-from systems.expedition.options import ATTACK, FEINT, FLEE, SNEAK, blow_of
-from systems.expedition.routes import party_costs
+from systems.expedition.queries.company import bonus, credit, name_of
+from systems.expedition.queries.figures import here, monsters, party_entity, the_party
+from systems.expedition.queries.options import ATTACK, FEINT, FLEE, SNEAK, blow_of
+from systems.expedition.queries.routes import party_costs
 
 
 class FightSystem(esper.Processor):
@@ -43,13 +46,10 @@ class FightSystem(esper.Processor):
 
 def _meet(entity: int | None) -> None:
     if entity and not has_resource(Ending):
-        esper.component_for_entity(entity, Monster).pounced = False
+        monster = esper.component_for_entity(entity, Monster)
+        monster.pounced = False
         encounter = try_resource(Encounter) or Encounter()
-        encounter.monster, encounter.foe, encounter.over = (
-            entity,
-            esper.component_for_entity(entity, Monster).kind,
-            False,
-        )
+        encounter.monster, encounter.foe, encounter.over = entity, monster.kind, False
         set_resource(encounter)
         emit(Mattered("monster", encounter.foe))
 
@@ -59,7 +59,9 @@ def _round(encounter: Encounter, entity: int, chosen: Chosen) -> None:
     encounter.round += 1
     if chosen.option == ATTACK or (chosen.option == FEINT and chosen.succeeded):
         monster.health -= chosen.passes
-        encounter.report.append(f"It takes {chosen.passes or 'no'} wound{'s' * (chosen.passes != 1)}.")
+        encounter.report.append(
+            "It takes 1 wound." if chosen.passes == 1 else f"It takes {chosen.passes or 'no'} wounds."
+        )
     if chosen.option == ATTACK:
         credit("strike_slots")
     if monster.guards and (monster.health <= 0 or (chosen.option == SNEAK and chosen.succeeded)):
@@ -91,7 +93,7 @@ def _strike_back(encounter: Encounter, monster: Monster) -> None:
 
 def _slay(encounter: Encounter, entity: int, monster: Monster) -> None:
     kinds = rules().entries(MonsterRule)
-    loot = {
+    loot: dict[str, Any] = {
         "gold": kinds[monster.kind].gold + monster.level,
         "supplies": max(0, kinds[monster.kind].meat + bonus("meat")),
     }
@@ -100,27 +102,27 @@ def _slay(encounter: Encounter, entity: int, monster: Monster) -> None:
     encounter.report = ["It is slain."]
     encounter.gains.append(loot)
     credit("meat")
-    emit(Befalls(Effects.model_construct().model_copy(update=loot)))
+    emit(Befalls(Effects.model_construct(**loot)))
     emit(Happened(f"{kinds.name_of(monster.kind)} slain."))
     emit(Slain(monster.kind))
 
 
 def _flee(encounter: Encounter, entity: int, monster: Monster) -> None:
-    _, start, party = the_party()
+    start, party = here(), the_party()
     threat, cost, taken = esper.component_for_entity(entity, HexPos), party_costs(), {pos for _, pos, _ in monsters()}
     ways = [pos for pos in start.neighbors() if cost(pos) is not None and pos not in taken]
     # It needs a turn to pick up the trail.
     monster.winded, encounter.over = True, True
-    dropped = {"supplies": -rules().table(FightRule).flee_drops}
+    dropped: dict[str, Any] = {"supplies": -rules().table(FightRule).flee_drops}
     encounter.report.append("You get away.")
     encounter.gains.append(dropped)
-    emit(Befalls(Effects.model_construct().model_copy(update=dropped)))
+    emit(Befalls(Effects.model_construct(**dropped)))
     if ways:
         _put_party_on(max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:])))
 
 
 def _put_party_on(pos: HexPos) -> None:
-    token, _, party = the_party()
+    token, party = party_entity(), the_party()
     party.trail.append(pos)
     party.rested = False
     esper.add_component(token, pos)

@@ -7,7 +7,7 @@ from components.expedition.messages import BeaconLit, Befalls, CompanyChanged, H
 from components.expedition.state import Company
 from components.expedition.tables import BeaconRule
 from systems import emit, has_resource, inbox, resource, rules
-from systems.expedition.company import class_of, name_of, standing
+from systems.expedition.queries.company import class_of, name_of, standing
 
 _LAST_WORDS = {
     "hunger": "The last hero has starved.",

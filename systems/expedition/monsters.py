@@ -8,9 +8,11 @@ from components.expedition.messages import Daybreak, Dusk, MonstersStep
 from components.expedition.state import Monster
 from components.expedition.tables import FightRule
 from systems import emit, inbox, rules, stream
-from systems.expedition.company import beacons, bonus, credit, here, is_night, monsters
-from systems.expedition.ground import blocks_sight
-from systems.expedition.routes import costs_with
+from systems.expedition.queries.company import bonus, credit
+from systems.expedition.queries.figures import beacons, here, monsters
+from systems.expedition.queries.ground import blocks_sight
+from systems.expedition.queries.routes import costs_with
+from systems.expedition.queries.turn import is_night
 
 _SEARCH_LIMIT = 80
 

@@ -2,14 +2,14 @@
 
 import esper
 
-from components import Fog, HexPos, Home
-from components.expedition.messages import Discovered, Dusk, Met, MonsterAppeared, Morning, NextStep, PartyMoved, WalkTo
+from components import HexPos, Home
+from components.expedition.messages import Dusk, Met, Morning, NextStep, PartyMoved, WalkTo
 from components.expedition.state import Encounter, Ending
-from components.messages import FogChanged
-from systems import emit, has_resource, inbox, is_known, resource, rules, set_resource, terrain_at
-from systems.expedition.company import here, monsters, perks, refuses, the_party
-from systems.expedition.routes import known_route, own_cost, party_costs
-from systems.generation.grids import site_at
+from systems import emit, has_resource, inbox, is_known, rules, set_resource, terrain_at
+from systems.expedition.queries.company import perks
+from systems.expedition.queries.figures import here, monsters, party_entity, the_party
+from systems.expedition.queries.routes import known_route, own_cost, party_costs
+from systems.expedition.queries.turn import refuses
 
 
 class MovementSystem(esper.Processor):
@@ -22,13 +22,13 @@ class MovementSystem(esper.Processor):
                 continue
             if len(route) == 1:
                 emit(PartyMoved(walk.goal, seeks=True))
-            party = the_party()[2]
+            party = the_party()
             party.route, party.venture = tuple(route[1:]), None if is_known(walk.goal) else walk.goal
             _step(may_wait=True)
-        if inbox(Morning) and the_party()[2].route:
+        if inbox(Morning) and the_party().route:
             emit(NextStep())
         if inbox(NextStep):
-            party = the_party()[2]
+            party = the_party()
             if party.venture:
                 party.route = tuple((known_route(party.venture) or ())[1:])
             _step(may_wait=False)
@@ -36,23 +36,8 @@ class MovementSystem(esper.Processor):
             set_resource(Home(moved.pos))
 
 
-class ThreatSystem(esper.Processor):
-    """Reads the Fog and the monsters. Stops the walk when one comes into view, and a venture at any site too."""
-
-    def process(self, dt: float) -> None:
-        for discovered in inbox(Discovered):
-            if the_party()[2].venture and any(map(site_at, discovered.hexes)):
-                the_party()[2].halt()
-        if inbox(FogChanged, MonsterAppeared, Morning):
-            party, in_view = the_party()[2], resource(Fog).in_view
-            seen = {entity for entity, pos, _ in monsters() if pos in in_view}
-            if seen - party.watched:
-                party.halt()
-            party.watched = seen
-
-
 def _step(may_wait: bool) -> None:
-    entity, _, party = the_party()
+    entity, party = party_entity(), the_party()
     cost = party_costs()(party.route[0]) if party.route else None
     if cost is None or has_resource(Encounter) or has_resource(Ending):
         party.halt()

@@ -4,20 +4,25 @@ from systems import App
 from systems.expedition import bots, view
 from systems.expedition.beacons import BeaconSystem
 from systems.expedition.blight import BlightSystem
-from systems.expedition.camping import CampSystem, HungerSystem
+from systems.expedition.burning import BurningSystem
+from systems.expedition.camping import CampSystem
 from systems.expedition.choices import ChoiceSystem
+from systems.expedition.chronicle import ChronicleSystem
 from systems.expedition.days import DaySystem
-from systems.expedition.ending import ChronicleSystem, EndingSystem
+from systems.expedition.ending import EndingSystem
 from systems.expedition.fights import FightSystem
 from systems.expedition.health import HealthSystem
+from systems.expedition.hunger import HungerSystem
 from systems.expedition.monsters import MonsterSystem
-from systems.expedition.movement import MovementSystem, ThreatSystem
-from systems.expedition.shaping import BurningSystem, PlantingSystem
+from systems.expedition.movement import MovementSystem
+from systems.expedition.planting import PlantingSystem
+from systems.expedition.rumors import RumorSystem
 from systems.expedition.sight import SightSystem
-from systems.expedition.sites import RumorSystem, SiteSystem
+from systems.expedition.sites import SiteSystem
 from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
 from systems.expedition.stores import StoresSystem
+from systems.expedition.threats import ThreatSystem
 from systems.expedition.token import TokenSystem
 
 TABLES: dict[str, type[Table]] = {
@@ -39,11 +44,30 @@ ENTRIES: dict[str, type[Table]] = {
     "event": entries.EventRule,
     "hint": entries.HintRule,
 }
+# In running order.
 SYSTEMS = (
-    *(StartSystem, DaySystem, MovementSystem, SightSystem, ThreatSystem, TokenSystem),
-    *(CampSystem, HungerSystem, BurningSystem, PlantingSystem, BlightSystem, BeaconSystem),
-    *(SiteSystem, RumorSystem, ChoiceSystem, FightSystem, SpawnSystem, MonsterSystem),
-    *(StoresSystem, HealthSystem, EndingSystem, ChronicleSystem),
+    StartSystem,
+    DaySystem,
+    MovementSystem,
+    SightSystem,
+    ThreatSystem,
+    TokenSystem,
+    CampSystem,
+    HungerSystem,
+    BurningSystem,
+    PlantingSystem,
+    BlightSystem,
+    BeaconSystem,
+    SiteSystem,
+    RumorSystem,
+    ChoiceSystem,
+    FightSystem,
+    SpawnSystem,
+    MonsterSystem,
+    StoresSystem,
+    HealthSystem,
+    EndingSystem,
+    ChronicleSystem,
 )
 
 

@@ -8,8 +8,10 @@ from components.expedition.state import Today
 from components.expedition.tables import DayRule, PartyRule
 from components.messages import FogChanged
 from systems import emit, has_resource, inbox, request_tiles, resource, rules
-from systems.expedition.company import bonus, credit, here, is_night
-from systems.expedition.ground import blocks_sight, traits_at
+from systems.expedition.queries.company import bonus, credit
+from systems.expedition.queries.figures import here
+from systems.expedition.queries.ground import blocks_sight, traits_at
+from systems.expedition.queries.turn import is_night
 from systems.frame.tiles import in_world
 
 FURTHEST_SIGHT = 16

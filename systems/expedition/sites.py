@@ -6,18 +6,17 @@ import esper
 
 from components import Coat, HexPos, LookChanged, Notice, Site
 from components.expedition.entries import Effects, EventRule, ItemRule, SiteKeys
-from components.expedition.messages import Befalls, Chosen, Happened, Mattered, PartyMoved, Revealed, Slain
+from components.expedition.messages import Befalls, Chosen, Mattered, PartyMoved, Slain
 from components.expedition.state import Encounter, Ending, Stores, Visited
 from components.world import Seed
-from systems import emit, has_resource, inbox, is_known, resource, rules, set_resource, tile_at, try_resource
-from systems.expedition.company import here, next_beacon
-from systems.expedition.forecast import is_blighted
-from systems.expedition.options import visit_at
+from systems import emit, has_resource, inbox, resource, rules, set_resource, tile_at, try_resource
+from systems.expedition.queries.figures import here
+from systems.expedition.queries.forecast import is_blighted
+from systems.expedition.queries.options import visit_at
 from systems.frame.chance import key_for
 from systems.generation.grids import site_at
 
 _OFFERS = 3
-_RUMOR_REACH = 16
 
 
 class SiteSystem(esper.Processor):
@@ -40,31 +39,12 @@ class SiteSystem(esper.Processor):
                 encounter.roused_by, encounter.over = key, not choices[key].stay
                 _befall(effects, encounter, visit)
                 # A site with a victory at stake lasts until that is won.
-                if not choices[key].stay and not (rouses(effects) and choices[key].victory.model_fields_set):
+                if not choices[key].stay and not (effects.rouses and choices[key].victory.model_fields_set):
                     _use_up(encounter.site, visit)
         if inbox(Slain) and (choice := choices.get(encounter.roused_by or "")):
             _befall(choice.victory, encounter, visit)
             if not choice.stay:
                 _use_up(encounter.site, visit)
-
-
-class RumorSystem(esper.Processor):
-    """Reads Befalls. Writes Revealed, for the unknown sites that lie least out of the way."""
-
-    def process(self, dt: float) -> None:
-        for count in filter(None, (befalls.effects.rumors for befalls in inbox(Befalls))):
-            start, goal = here(), next_beacon() or here()
-            unknown = [
-                pos for pos in start.spiral(_RUMOR_REACH) if not is_known(pos) and site_at(pos) and not is_blighted(pos)
-            ]
-            told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.7 * pos.distance(goal))[:count]
-            names = [rules().site.name_of(site_at(pos) or "").lower() for pos in told]
-            emit(Happened(f"Marked on the map: {', '.join(names)}." if told else "The rumours come to nothing."))
-            emit(Revealed(tuple(near for pos in told for near in pos.spiral(1))))
-
-
-def rouses(effects: Effects) -> bool:
-    return bool(effects.monster or effects.ambush)
 
 
 def _arrive(pos: HexPos, seeks: bool) -> None:

@@ -9,8 +9,9 @@ from components.expedition.state import Blight, Monster, Today, Visited
 from components.expedition.tables import BeaconRule, FightRule
 from components.world import Seed
 from systems import emit, inbox, resource, rules, stream, terrain_at, terrain_rule_at
-from systems.expedition.company import beacons, difficulty, here, monsters, sites_within
-from systems.expedition.forecast import is_blighted
+from systems.expedition.queries.company import difficulty
+from systems.expedition.queries.figures import beacons, here, monsters, sites_within
+from systems.expedition.queries.forecast import is_blighted
 from systems.frame.chance import hex_rolls
 from systems.generation.grids import site_at
 
@@ -26,7 +27,7 @@ class SpawnSystem(esper.Processor):
         if inbox(Dusk):
             _breed()
         for befalls in inbox(Befalls):
-            if befalls.effects.monster or befalls.effects.ambush:
+            if befalls.effects.rouses:
                 if kind := befalls.effects.monster or _native(here()) or _native(here(), anywhere=True):
                     emit(Met(_spawn(kind, here())))
                 else:

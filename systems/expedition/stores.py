@@ -7,8 +7,8 @@ from components.expedition.messages import Befalls, CompanyChanged, Discovered, 
 from components.expedition.state import Stores, Today
 from components.expedition.tables import PartyRule
 from systems import emit, inbox, resource, rules
-from systems.expedition.company import credit, most_focus
-from systems.expedition.options import item_in
+from systems.expedition.queries.company import credit, most_focus
+from systems.expedition.queries.options import item_in
 
 
 class StoresSystem(esper.Processor):

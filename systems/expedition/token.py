@@ -7,7 +7,8 @@ from components.expedition.messages import CompanyChanged, PartyMoved
 from components.expedition.state import Today
 from components.expedition.tables import PartyRule
 from systems import has_resource, inbox, rules, terrain_rule_at
-from systems.expedition.company import class_of, standing, the_party
+from systems.expedition.queries.company import class_of, standing
+from systems.expedition.queries.figures import here, party_entity
 
 
 class TokenSystem(esper.Processor):
@@ -15,7 +16,7 @@ class TokenSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if inbox(PartyMoved, CompanyChanged, RulesChanged) and has_resource(Today):
-            entity, pos, _ = the_party()
+            entity, pos = party_entity(), here()
             rule = rules().table(PartyRule)
             stand = rule.boat_stand if terrain_rule_at(pos).shore else rule.stand
             riders = tuple(class_of(hero).prop or "" for hero in standing())

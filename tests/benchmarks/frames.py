@@ -22,8 +22,8 @@ from components.view import Settings
 from game.folders import user_folder
 from game.host import Host
 from systems import has_resource, resource
-from systems.expedition.company import here, the_party
-from systems.expedition.routes import party_costs
+from systems.expedition.queries.figures import here, party_entity, the_party
+from systems.expedition.queries.routes import party_costs
 from systems.frame.mail import Mail
 from systems.frame.tiles import Tiles
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
@@ -77,7 +77,7 @@ class Ours:
     def step(self):
         """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
         self.host.game.activate()
-        trail, cost = the_party()[2].trail, party_costs()
+        trail, cost = the_party().trail, party_costs()
         back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
         self.host.game.send(WalkTo(back))
         self.host.game.settle()
@@ -129,7 +129,7 @@ def frames():
 def walking_times(frames=2000):
     ours = Ours(10_000)
     edge = HexPos(max(pos.q for pos in resource(Tiles).at if pos.r == here().r) - 2, here().r)
-    esper.add_component(the_party()[0], edge)
+    esper.add_component(party_entity(), edge)
     resource(Camera).x, resource(Camera).y = resource(Layout).center(edge)
     headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
     for _ in range(frames + 30):

@@ -14,7 +14,7 @@ from game import Game
 from game.mods.loading import load
 from game.subcommands.draw_map import draw_map
 from systems import add_tile, request_tiles, resource
-from systems.expedition.company import here
+from systems.expedition.queries.figures import here
 from systems.frame.app import Passes
 from systems.generation.climate import _noise
 from systems.generation.endless import EndlessWorld

@@ -22,7 +22,7 @@ from game import Game
 from game.maps.files import read_map
 from game.mods.loading import load
 from systems import resource, terrain_at, tile_at
-from systems.expedition.company import here, next_beacon
+from systems.expedition.queries.figures import here, next_beacon
 from tests.support.screen import need
 from tests.support.worlds import world_of
 

@@ -10,6 +10,7 @@ from components import HexPos, Home, Layout
 from components.camera import Camera
 from components.expedition.messages import Camp, WalkTo
 from components.expedition.state import Company, Today
+from components.expedition.view import Advice, PickClass, PickDifficulty
 from components.keys import KEY_NAMES
 from components.menu import Adjust, Back, Menu, NewGame, Open, Rebind, ToTitle
 from components.raw_input import (
@@ -34,9 +35,7 @@ from game.saves.save_file import previous_of
 from game.screens.requests import Export, LoadGame, OpenMap, Quit, Raise, Shelves, Switch
 from game.settings import load_settings, load_theme
 from systems import has_resource, resource, rules, terrain_at
-from systems.expedition.company import here, next_beacon
-from systems.expedition.view.hints import Advice
-from systems.expedition.view.new_run import PickClass, PickDifficulty
+from systems.expedition.queries.figures import here, next_beacon
 from systems.frame.mail import Mail
 from systems.frame.tiles import Tiles
 from systems.sandbox.tools import Take

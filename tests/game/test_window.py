@@ -12,7 +12,7 @@ from components.menu import NewGame, Open
 from components.raw_input import TextTyped
 from components.view import Hotspots
 from systems import resource
-from systems.expedition.company import here, next_beacon
+from systems.expedition.queries.figures import here, next_beacon
 from tests.support.meadow import MEADOW
 from tests.support.screen import eventually
 from tests.support.stage import Stage

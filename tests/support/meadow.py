@@ -7,7 +7,7 @@ from components.expedition.messages import Muster
 from components.expedition.state import Company, Monster
 from game import Game
 from systems import resource, tile_at
-from systems.expedition.company import here, the_party
+from systems.expedition.queries.figures import here, the_party
 
 MEADOW = """
 mod.replaces = ["terrain", "field"]
@@ -37,7 +37,7 @@ def health():
 def put_monster(kind, step, health=4):
     monster = esper.create_entity(here() + step, Monster(kind, 0, health))
     if here() + step in resource(Fog).in_view:
-        the_party()[2].watched.add(monster)
+        the_party().watched.add(monster)
     return monster
 
 

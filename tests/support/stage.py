@@ -15,7 +15,7 @@ from game.mods.loading import load
 from game.screens.requests import Switch
 from game.settings import load_settings
 from systems import emit, has_resource, resource
-from systems.expedition.company import here
+from systems.expedition.queries.figures import here
 from systems.frame.mail import Mail
 from tests.support.meadow import put_monster, put_site
 

@@ -15,7 +15,7 @@ from components.sandbox import Grow, GrowFrontier, Paint, Undo
 from game.plugins import VIEW
 from game.simulation import Series, play_one
 from systems import request_tiles, resource
-from systems.expedition.company import here
+from systems.expedition.queries.figures import here
 from systems.frame.pictures import Pictures
 from systems.frame.tiles import Tiles
 from systems.generation.endless import EndlessWorld

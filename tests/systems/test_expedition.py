@@ -10,6 +10,7 @@ from components.errors import UserError
 from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.messages import Burn, Camp, Choose, EndDay, Plant, WalkTo
 from components.expedition.state import Blight, Company, Encounter, Ending, Monster, Stores, Today
+from components.expedition.view import Preview, Reveal
 from components.messages import ReloadRules
 from game import Game
 from game.mods.loading import load
@@ -26,14 +27,13 @@ from systems import (
     terrain_rule_at,
     tile_at,
 )
-from systems.expedition.company import beacons, here, next_beacon, the_party, usual_movement
-from systems.expedition.forecast import days_until_blight, is_blighted, taken_tonight
-from systems.expedition.options import blow_of, options
-from systems.expedition.planning import plan_journey
-from systems.expedition.routes import days_along, own_cost
+from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
+from systems.expedition.queries.forecast import days_until_blight, is_blighted, taken_tonight
+from systems.expedition.queries.options import blow_of, options
+from systems.expedition.queries.planning import plan_journey
+from systems.expedition.queries.routes import days_along, own_cost
+from systems.expedition.queries.turn import usual_movement
 from systems.expedition.view import encounter
-from systems.expedition.view.reveal import Reveal
-from systems.expedition.view.route import Preview
 from systems.frame.mail import Mail
 from systems.overlays import explanation
 from tests.support.desk import Desk, texts
@@ -69,7 +69,7 @@ def test_sight_and_routes_follow_a_change_of_terrain(mod):
     assert behind not in resource(Fog).in_view
     assert (len(resource(Preview).route), resource(Preview).cost, resource(Preview).days) == (4, 3, (0, 0, 0))
     desk.click(*desk.screen_point(behind))
-    assert (here(), the_party()[2].movement) == (behind, 1)
+    assert (here(), the_party().movement) == (behind, 1)
 
 
 def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
@@ -99,7 +99,7 @@ def test_a_class_bends_the_map(mod, kind, terrain, left):
     game = meadow(mod, classes=(kind, "plain", "plain"))
     set_terrain(here() + EAST, terrain)
     game.play(WalkTo(here() + EAST))
-    assert (terrain_at(here()), the_party()[2].movement) == (terrain, left)
+    assert (terrain_at(here()), the_party().movement) == (terrain, left)
 
 
 def test_hills_and_scouts_see_further_and_night_less(mod):
@@ -121,7 +121,7 @@ def test_tiles_are_the_endless_worlds_whichever_way_the_party_walked():
     game, world = Game(7), world_of(seed="7")
     for turn in range(6):
         game.play(WalkTo(sorted(resource(Fog).in_view)[turn * 37 % len(resource(Fog).in_view)]))
-    assert len(the_party()[2].trail) > 3
+    assert len(the_party().trail) > 3
     assert all(terrain_at(pos) == world.terrain_at(pos) for pos in resource(Fog).known)
 
 

@@ -4,17 +4,18 @@ import esper
 
 from components import Command, Fog, HexPos, reachable
 from components.expedition.entries import SiteKeys
-from components.expedition.messages import Camp, EndDay, Plant, WalkTo
+from components.expedition.messages import Camp, Choose, EndDay, Plant, WalkTo
 from components.expedition.state import Encounter, Stores, Visited
 from systems import resource, rules, try_resource
 from systems.expedition.bots.chart import Chart, monsters_in_view
 from systems.expedition.bots.judgement import best_choice, vigor
-from systems.expedition.company import beacons, bonus, here, next_beacon, sites_within, the_party, usual_movement
-from systems.expedition.forecast import days_until_blight
-from systems.expedition.ground import can_plant_at, forage_at
-from systems.expedition.options import LEAVE
-from systems.expedition.routes import party_costs
-from systems.expedition.shaping import palette_of
+from systems.expedition.queries.company import bonus
+from systems.expedition.queries.figures import beacons, here, next_beacon, sites_within, the_party
+from systems.expedition.queries.forecast import days_until_blight
+from systems.expedition.queries.ground import can_plant_at, forage_at, palette_of
+from systems.expedition.queries.options import LEAVE
+from systems.expedition.queries.routes import party_costs
+from systems.expedition.queries.turn import usual_movement
 
 _LOOKS_AROUND = 10
 _MOST_CHOICES_AT_A_SITE = 12
@@ -30,13 +31,13 @@ class CarefulBot:
         if encounter := try_resource(Encounter):
             self._choices += not encounter.monster
             choice = best_choice(day_worth=3 if self._spare_days > 4 else 7)
-            return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else type(choice)(LEAVE)
+            return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
         self._choices = 0
         goal = next_beacon() or here()
         self._chart.update(goal, self._dangers())
         self._spare_days = self._days_in_hand(goal)
         if self._should_camp():
-            return Camp() if the_party()[2].rested else EndDay()
+            return Camp() if the_party().rested else EndDay()
         way = self._chart.way()
         if planting := self._planting(way, goal):
             return planting
@@ -61,7 +62,7 @@ class CarefulBot:
         return min(spare)
 
     def _should_camp(self) -> bool:
-        party, supplies, found = the_party()[2], resource(Stores).supplies, forage_at(here())
+        party, supplies, found = the_party(), resource(Stores).supplies, forage_at(here())
         hunted = any(monster.hunting for _, monster in monsters_in_view())
         if (days_until_blight(here()) or 0) <= 1 or not party.rested:
             return False

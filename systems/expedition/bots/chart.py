@@ -5,9 +5,10 @@ import numpy as np
 from components import Fog, HexPos
 from components.expedition.state import Monster
 from systems import resource
-from systems.expedition.company import here, monsters, perks
-from systems.expedition.routes import party_costs
-from systems.expedition.spread import NEVER, UNIT, Field, box_around, downhill, spread_from
+from systems.expedition.queries.company import perks
+from systems.expedition.queries.figures import here, monsters
+from systems.expedition.queries.routes import party_costs
+from systems.expedition.queries.spread import NEVER, UNIT, Field, box_around, downhill, spread_from
 
 _UNKNOWN_COST = 1.9
 _MARGIN = 16

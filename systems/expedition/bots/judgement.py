@@ -6,8 +6,8 @@ from components.expedition.entries import Effects, MonsterRule
 from components.expedition.messages import Choose
 from components.expedition.state import Company, Encounter, Monster, Stores
 from systems import resource, rules
-from systems.expedition.company import class_of, most_focus, standing
-from systems.expedition.options import ATTACK, FEINT, LEAVE, SNEAK, Option, blow_of, item_in, options, visit_at
+from systems.expedition.queries.company import class_of, most_focus, standing
+from systems.expedition.queries.options import ATTACK, FEINT, LEAVE, SNEAK, Option, blow_of, item_in, options, visit_at
 
 _FOCUS = 1.6
 _ITEM = 11
@@ -75,7 +75,7 @@ def _worth(effects: Effects, victory: Effects | None, day_worth: float) -> float
         + 1.0 * effects.rumors
         + day_worth * (effects.blight - 0.7 * effects.takes_day + effects.movement / 5)
     )
-    if victory and (effects.monster or effects.ambush):
+    if victory and effects.rouses:
         worth += _worth(victory, None, day_worth) + 3 - _FIGHT * _health_worth()
     return worth
 

@@ -8,8 +8,8 @@ from components.expedition.state import Encounter, Stores
 from components.world import Seed
 from systems import has_resource, resource
 from systems.expedition.bots.chart import Chart
-from systems.expedition.company import here, next_beacon
-from systems.expedition.options import ATTACK, LEAVE, options
+from systems.expedition.queries.figures import here, next_beacon
+from systems.expedition.queries.options import ATTACK, LEAVE, options
 
 
 class BeelineBot:

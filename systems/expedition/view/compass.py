@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from components import HexPos, Layout, Line
 from components.expedition.state import Ending
+from components.expedition.view import Preview
 from components.view import Glides
 from components.widgets import Icon, Label, Panel, column, facts, row
 from systems import has_resource, resource
-from systems.expedition.company import beacons, here, next_beacon, the_party
-from systems.expedition.forecast import days_until_blight
-from systems.expedition.view.route import Preview
+from systems.expedition.queries.figures import beacons, here, next_beacon, party_entity
+from systems.expedition.queries.forecast import days_until_blight
 from systems.expedition.view.words import counted
 
 _URGENT_DAYS = 3
@@ -39,7 +39,7 @@ def panel() -> Panel | None:
 
 
 def arrow() -> Iterator[Line]:
-    entity, pos, _ = the_party()
+    entity, pos = party_entity(), here()
     goal = next_beacon()
     if goal and pos.distance(goal) > 2 and not has_resource(Ending):
         angle, route = _bearing(goal), resource(Preview).route
@@ -62,5 +62,5 @@ def _bearing(goal: HexPos) -> float:
 
 def _countdown(pos: HexPos) -> Label:
     days = days_until_blight(pos)
-    text = "never" if days is None else "now" if days == 0 else "tonight" if days == 1 else f"in {days} days"
+    text = {None: "never", 0: "now", 1: "tonight"}.get(days, f"in {days} days")
     return Label(text, color="danger" if days is not None and days <= _URGENT_DAYS else None)

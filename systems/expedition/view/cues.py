@@ -6,7 +6,7 @@ from components import Layout, Notice
 from components.camera import Camera
 from components.expedition.messages import BeaconLit, Met, Morning, PartyMoved, RunEnded
 from systems import inbox, resource
-from systems.expedition.company import is_night
+from systems.expedition.queries.turn import is_night
 from systems.frame.notices import sound
 
 # How far the party may stray from the centre, as a share of the window.

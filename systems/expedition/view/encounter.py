@@ -1,19 +1,20 @@
 """The panel of a site or a fight: who or what it is, the rolls, and what came of them."""
 
+import math
 from collections.abc import Iterator
 
 import esper
 
-from components import Site
 from components.expedition.entries import Effects, EventRule, MonsterRule
 from components.expedition.state import Encounter, Monster, Roll, Stores
 from components.expedition.tables import FightRule
+from components.expedition.view import SKIP, Reveal
 from components.widgets import Gap, Icon, Label, Meter, Panel, Row, Widget, column, row
-from systems import resource, rules, tile_at, try_resource
-from systems.expedition.options import blow_of, options, visit_at
+from systems import resource, rules, try_resource
+from systems.expedition.queries.options import blow_of, options, visit_at
 from systems.expedition.view.option_buttons import focus_button, option_button
-from systems.expedition.view.reveal import SKIP, Reveal
 from systems.expedition.view.words import counted, percent, stakes
+from systems.generation.grids import site_at
 
 WIDTH = 496
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
@@ -35,11 +36,11 @@ def panel() -> Panel | None:
         return Panel(
             column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP
         )
-    gains = [stakes(Effects.model_construct().model_copy(update=gained), offers) for gained in encounter.gains]
+    gains = [stakes(Effects.model_construct(**gained), offers) for gained in encounter.gains]
     report = " ".join(encounter.report)
-    parts += [Label(report)] * bool(report) + [
-        Label(gain, color="accent", lines=3) for gain in gains if gain != "nothing"
-    ]
+    if report:
+        parts.append(Label(report))
+    parts += [Label(gain, color="accent", lines=3) for gain in gains if gain != "nothing"]
     if encounter.monster and not encounter.over:
         story = Label(rules().entries(MonsterRule)[encounter.foe or ""].text, "story", lines=3)
         parts = [row(column(*(parts or [story]), dense=True), Gap(0, _ROUND_HEIGHT))]
@@ -55,59 +56,55 @@ def panel() -> Panel | None:
 
 
 def _heading(encounter: Encounter) -> Row:
-    reveal = resource(Reveal)
-    if encounter.foe and not (encounter.site and reveal.rolling and encounter.round == 0):
-        kinds = rules().entries(MonsterRule)
-        kind, monster = kinds[encounter.foe], esper.try_component(encounter.monster or 0, Monster)
-        most = max(
-            reveal.foe_health, kind.health + (monster.level * rules().table(FightRule).level_health if monster else 0)
-        )
-        blow = blow_of(monster) if monster and not encounter.over else None
-        about = column(
-            row(
-                Label(kinds.name_of(encounter.foe), "title", lines=2),
-                Gap(),
-                Label(f"{reveal.foe_health} health", "figure"),
-            ),
-            Meter(reveal.foe_health, most, "health"),
-            Label(
-                f"Its blow: {counted(len(blow.chances), 'slot')} at {percent(blow.chances[0])}, each 1 damage.",
-                "small",
-                "quiet",
-            )
-            if blow
-            else None,
-        )
-        struck = (
-            reveal.rolling
-            and encounter.rolls[0].slots[reveal.flipped - 1 : reveal.flipped] == (True,)
-            and reveal.flipped % 2
-        )
-        return row(Icon(kind.prop, _PORTRAIT, _RECOIL_DEGREES * bool(struck), dim=not reveal.foe_health), about)
+    # A monster that a roll has roused stays hidden until the slots have turned.
+    lurking = encounter.site and resource(Reveal).rolling and encounter.round == 0
+    return _foe_heading(encounter, encounter.foe) if encounter.foe and not lurking else _site_heading(encounter)
+
+
+def _foe_heading(encounter: Encounter, foe: str) -> Row:
+    reveal, kinds = resource(Reveal), rules().entries(MonsterRule)
+    monster = esper.try_component(encounter.monster or 0, Monster)
+    full_health = kinds[foe].health + (monster.level * rules().table(FightRule).level_health if monster else 0)
+    about = column(
+        row(Label(kinds.name_of(foe), "title", lines=2), Gap(), Label(f"{reveal.foe_health} health", "figure")),
+        Meter(reveal.foe_health, max(reveal.foe_health, full_health), "health"),
+        _blow(monster) if monster and not encounter.over else None,
+    )
+    just_hit = reveal.rolling and encounter.rolls[0].slots[reveal.flipped - 1 : reveal.flipped] == (True,)
+    recoil = _RECOIL_DEGREES if just_hit and reveal.flipped % 2 else 0
+    return row(Icon(kinds[foe].prop, _PORTRAIT, recoil, dim=not reveal.foe_health), about)
+
+
+def _blow(monster: Monster) -> Label:
+    chances = blow_of(monster).chances
+    return Label(
+        f"Its blow: {counted(len(chances), 'slot')} at {percent(chances[0])}, each 1 damage.", "small", "quiet"
+    )
+
+
+def _site_heading(encounter: Encounter) -> Row:
     events, visit = rules().entries(EventRule), visit_at(encounter.site)
-    site = esper.try_component((encounter.site and tile_at(encounter.site)) or 0, Site)
+    site = site_at(encounter.site) if encounter.site else None
     about = column(
         Label(events.name_of(visit.event), "title", lines=2), Label(events[visit.event].text, "story", lines=5)
     )
-    return row(Icon(rules().site[site.id].prop if site else None, _PORTRAIT), about)
+    return row(Icon(rules().site[site].prop if site else None, _PORTRAIT), about)
 
 
 def _rolls(rolls: list[Roll], flipped: int | None) -> Iterator[Row]:
+    """`flipped` counts slots through all the rolls. With None, every slot shows its face."""
+    left = math.inf if flipped is None else flipped
     for roll in rolls:
-        if flipped is not None and flipped < 0:
+        if left < 0:
             return
-        faces = [
-            "slot_sure"
-            if place < roll.sure
-            else "slot_fail"
-            if not passed
-            else "slot_hit"
-            if roll.hostile
-            else "slot_pass"
-            for place, passed in enumerate(roll.slots)
-        ]
-        icons = [
-            Icon(face if flipped is None or place < flipped else "slot_open", 30) for place, face in enumerate(faces)
-        ]
+        icons = (Icon(_face(roll, place) if place < left else "slot_open", 30) for place in range(len(roll.slots)))
         yield row(row(*icons, dense=True), Label(roll.who, "quiet", lines=1))
-        flipped = None if flipped is None else flipped - len(faces)
+        left -= len(roll.slots)
+
+
+def _face(roll: Roll, place: int) -> str:
+    if place < roll.sure:
+        return "slot_sure"
+    if not roll.slots[place]:
+        return "slot_fail"
+    return "slot_hit" if roll.hostile else "slot_pass"

@@ -1,7 +1,5 @@
 """The end of a run: the cause, the score, the route on the map, and the seed."""
 
-from dataclasses import dataclass
-
 import esper
 import numpy as np
 
@@ -10,25 +8,18 @@ from components.camera import Camera
 from components.expedition.messages import Muster
 from components.expedition.state import Company, Ending, Today
 from components.expedition.tables import DifficultyRule
+from components.expedition.view import HIDE, SHOW, Epilogue
 from components.menu import NewGame, Open, ToTitle
 from components.view import Controls
-from components.widgets import Bitmap, Button, Gap, Icon, Label, Panel, button, column, row
+from components.widgets import Button, Gap, Icon, Label, Panel, button, column, row
 from components.world import Seed
 from systems import has_resource, resource, rules
-from systems.expedition.company import beacons, class_of, here, next_beacon, the_party
+from systems.expedition.queries.company import class_of
+from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
 from systems.expedition.view.words import counted
 from systems.hud.chart import Chart, Frame
 
-SHOW, HIDE = "show the result", "look at the map"
 _WIDTH, _CHART = 496, (460, 250)
-
-
-@dataclass
-class Epilogue:
-    hidden: bool = False
-    basis: object = None
-    chart: Bitmap | None = None
-    marks: tuple[Line, ...] = ()
 
 
 class EpilogueSystem(esper.Processor):
@@ -43,17 +34,7 @@ class EpilogueSystem(esper.Processor):
         )
         if (basis := (resource(Layout), resource(Camera).interface_scale)) != epilogue.basis:
             frame = _frame()
-            trail = tuple(frame.place(*pos) for pos in the_party()[2].trail)
-            marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
-            for point, color in [
-                (trail[-1], "text"),
-                *(
-                    (frame.within(frame.place(*pos), 8), "accent" if beacon.lit else "faint")
-                    for pos, beacon in beacons()
-                ),
-            ]:
-                marks += [Line((point,), "ink", 13), Line((point,), color, 9)]
-            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame, stained=0.35).bitmap(), tuple(marks)
+            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame, stained=0.35).bitmap(), _marks(frame)
 
 
 def panel() -> Panel | None:
@@ -94,3 +75,13 @@ def _frame() -> Frame:
     shrink = min(width / (np.ptp(xs) + 5 * world.width), height / (np.ptp(ys) + 5 * world.height))
     center = world.pick((xs.min() + xs.max()) / 2, (ys.min() + ys.max()) / 2)
     return Frame(Layout(world.orientation, world.width * shrink, world.height * shrink), center, width, height)
+
+
+def _marks(frame: Frame) -> tuple[Line, ...]:
+    """The trail, with a dot on its end and on each beacon."""
+    trail = tuple(frame.place(*pos) for pos in the_party().trail)
+    dots = [(frame.within(frame.place(*pos), 8), "accent" if beacon.lit else "faint") for pos, beacon in beacons()]
+    marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
+    for point, color in [(trail[-1], "text"), *dots]:
+        marks += [Line((point,), "ink", 13), Line((point,), color, 9)]
+    return tuple(marks)

@@ -1,7 +1,6 @@
 """A first run teaches itself: one hint at a time, each when it applies, and never again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import esper
 
@@ -9,17 +8,19 @@ from components import Fog
 from components.expedition.entries import HintRule
 from components.expedition.messages import Morning, PartyMoved
 from components.expedition.state import Blight, Encounter, Ending, Stores
+from components.expedition.view import Advice
 from components.view import Controls, Settings
 from components.widgets import Gap, Label, Panel, column, row
 from systems import has_resource, inbox, resource, rules, set_resource
-from systems.expedition.company import is_night, monsters, the_party
+from systems.expedition.queries.figures import monsters, the_party
+from systems.expedition.queries.turn import is_night
 from systems.generation.grids import site_at
 from systems.hud.keys import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
-    "walked": lambda: len(the_party()[2].trail) > 1,
-    "tired": lambda: the_party()[2].movement < 1,
+    "walked": lambda: len(the_party().trail) > 1,
+    "tired": lambda: the_party().movement < 1,
     "site": lambda: any(map(site_at, resource(Fog).in_view)),
     "monster": lambda: any(pos in resource(Fog).in_view for _, pos, _ in monsters()),
     "hungry": lambda: resource(Stores).supplies <= 5,
@@ -27,12 +28,6 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
     "night": is_night,
     "seed": lambda: resource(Stores).seeds,
 }
-
-
-@dataclass
-class Advice:
-    hint: str | None = None
-    looked: bool = False
 
 
 class HintSystem(esper.Processor):

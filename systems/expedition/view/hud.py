@@ -3,13 +3,13 @@
 from components.expedition.entries import ItemRule, SeedRule
 from components.expedition.state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
 from components.expedition.tables import DayRule, PartyRule
+from components.expedition.view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
 from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
 from systems import has_resource, resource, rules
-from systems.expedition.company import chance_of, class_of, is_night, most_focus, name_of, the_party
-from systems.expedition.ground import forage_at, kindling
-from systems.expedition.view.end_screen import SHOW, Epilogue
-from systems.expedition.view.reveal import SECONDS_PER_SLOT, Reveal
-from systems.expedition.view.route import Aim
+from systems.expedition.queries.company import chance_of, class_of, most_focus, name_of
+from systems.expedition.queries.figures import here, the_party
+from systems.expedition.queries.ground import forage_at, kindling
+from systems.expedition.queries.turn import is_night
 from systems.expedition.view.words import percent
 from systems.hud.keys import key_button
 
@@ -47,15 +47,13 @@ def party() -> Panel:
 
 
 def timeline() -> Panel:
-    today, rule, movement = resource(Today), rules().table(DayRule), the_party()[2].movement
+    today, rule, movement = resource(Today), rules().table(DayRule), the_party().movement
     turns = [
         Icon("icon_night" if is_night(on) else "icon_day", 16 if on else 28, dim=on > 0) for on in range(_TURNS_SHOWN)
     ]
     flipped = int(resource(Reveal).since_morning / SECONDS_PER_SLOT)
-    slots = [
-        Icon("slot_open" if place >= flipped else "slot_pass" if passed else "slot_fail", 18)
-        for place, passed in enumerate(today.roll)
-    ]
+    faces = ["slot_pass" if passed else "slot_fail" for passed in today.roll]
+    slots = [Icon(face if place < flipped else "slot_open", 18) for place, face in enumerate(faces)]
     roll = (
         f"This morning's roll. You always get {rule.movement} movement, and each of these slots has a "
         f"{percent(rule.movement_chance)} chance to add 1."
@@ -89,30 +87,25 @@ def actions() -> Panel | None:
         return None
     if has_resource(Ending):
         return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
-    _, pos, token = the_party()
-    seeds, aim, found = resource(Stores).seeds, resource(Aim).seed, forage_at(pos)
-    whole_day = " It takes the whole day." if token.rested else " It takes a whole day, and this one is begun."
-    planting = (
-        f"{rules().entries(SeedRule).name_of(seed)}: {rules().entries(SeedRule)[seed].text}"
-        if (seed := aim or next(iter(seeds), None))
-        else None
-    )
-    buttons = [
+    pos, token = here(), the_party()
+    whole_day = "It takes the whole day." if token.rested else "It takes a whole day, and this one is begun."
+    camping = f"Forage for supplies, and heal a little. {whole_day}"
+    burning = f"Burn the wood beside you, which slows the Blight. {whole_day}"
+    buttons = row(
         key_button("end day", "End day", selected=not token.movement),
-        key_button(
-            "camp",
-            f"Camp: +{found} food",
-            enabled=token.rested,
-            hint=f"Forage for supplies, and heal a little.{whole_day}",
-        ),
-        key_button(
-            "burn", "Burn", enabled=token.rested, hint=f"Burn the wood beside you, which slows the Blight.{whole_day}"
-        )
-        if kindling()
-        else None,
-        key_button("plant", "Plant", selected=bool(aim), hint=planting) if seeds else None,
-    ]
-    return Panel(row(*buttons), "bottom", 500)
+        key_button("camp", f"Camp: +{forage_at(pos)} food", enabled=token.rested, hint=camping),
+        key_button("burn", "Burn", enabled=token.rested, hint=burning) if kindling() else None,
+        _plant_button(),
+    )
+    return Panel(buttons, "bottom", 500)
+
+
+def _plant_button() -> Button | None:
+    held, aimed, seeds = resource(Stores).seeds, resource(Aim).seed, rules().entries(SeedRule)
+    if not held:
+        return None
+    seed = aimed or held[0]
+    return key_button("plant", "Plant", selected=bool(aimed), hint=f"{seeds.name_of(seed)}: {seeds[seed].text}")
 
 
 def _hero(hero: Hero) -> Button:

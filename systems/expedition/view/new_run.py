@@ -1,42 +1,23 @@
 """The page that sets up a run: party, difficulty and seed."""
 
-from dataclasses import dataclass
-
 import esper
 
 from components.errors import UserError
 from components.expedition.entries import ClassRule
 from components.expedition.messages import Muster
 from components.expedition.tables import DifficultyRule, PartyRule
+from components.expedition.view import Draft, PickClass, PickDifficulty
 from components.menu import Back, Menu, NewGame
 from components.view import Controls
 from components.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table
 from systems import resource, rules
-from systems.expedition.start import usual_muster
+from systems.expedition.queries.muster import usual_muster
 from systems.expedition.view.words import percent
 from systems.frame.notices import sound
 from systems.hud.paging import paged
 
 _LONGEST_SEED = 60
 _CARDS_SHOWN = 6
-
-
-@dataclass(frozen=True)
-class PickClass:
-    kind: str
-
-
-@dataclass(frozen=True)
-class PickDifficulty:
-    level: str
-
-
-@dataclass
-class Draft:
-    classes: tuple[str, ...] | None = None
-    difficulty: str = ""
-    seed: str = ""
-    fault: str | None = None
 
 
 class DraftSystem(esper.Processor):

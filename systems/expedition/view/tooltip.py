@@ -9,24 +9,25 @@ from components.expedition.entries import MonsterRule, SiteKeys
 from components.expedition.state import Visited
 from components.widgets import Column, Label, column
 from systems import move_cost_at, resource, rules, tile_at
-from systems.expedition.company import beacons, monsters
-from systems.expedition.forecast import days_until_blight, is_blighted
-from systems.expedition.ground import forage_at, traits_at
-from systems.expedition.routes import party_costs
+from systems.expedition.queries.figures import beacons, monsters
+from systems.expedition.queries.forecast import days_until_blight, is_blighted
+from systems.expedition.queries.ground import forage_at, traits_at
+from systems.expedition.queries.routes import party_costs
 from systems.expedition.view.words import counted, percent
 
 
 def tooltip(pos: HexPos) -> Column:
     traits, cost, days = traits_at(pos), party_costs()(pos), days_until_blight(pos)
     ground = [f"Forage {forage_at(pos)}", f"cover {traits.cover:+.0%}" if traits.cover else "no cover"]
-    ground += [f"sight {traits.vantage:+}"] * bool(traits.vantage)
-    blight = "Blighted" if days == 0 else f"The Blight comes in {counted(days, 'day')}" if days else None
+    if traits.vantage:
+        ground.append(f"sight {traits.vantage:+}")
+    blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
     return column(
         *_about_site(pos),
         Label(f"Your party crosses it for {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
         " · ".join(ground) if cost else None,
         *_about_figures(pos),
-        Label(blight, "quiet", "blight") if blight else None,
+        None if days is None else Label(blight, "quiet", "blight"),
         None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
     )
 
@@ -35,10 +36,8 @@ def _about_site(pos: HexPos) -> Iterator[Label]:
     tile = tile_at(pos) or 0
     if site := esper.try_component(tile, Site):
         visit = esper.try_component(tile, Visited)
-        spent = (
-            "Ruined by the Blight." if is_blighted(pos) else "Nothing more here." if visit and visit.used_up else None
-        )
-        yield Label(spent or rules().site[site.id].own(SiteKeys).text, color="accent", lines=2)
+        text = "Nothing more here." if visit and visit.used_up else rules().site[site.id].own(SiteKeys).text
+        yield Label("Ruined by the Blight." if is_blighted(pos) else text, color="accent", lines=2)
 
 
 def _about_figures(pos: HexPos) -> Iterator[Label]:

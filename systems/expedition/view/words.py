@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from components.expedition.entries import Effects, ItemRule, MonsterRule, SeedRule
 from systems import rules
-from systems.expedition.options import item_in
+from systems.expedition.queries.options import item_in
 
 
 def counted(count: float, noun: str) -> str:
@@ -12,7 +12,8 @@ def counted(count: float, noun: str) -> str:
     >>> counted(1, "day"), counted(2, "hex")
     ('1 day', '2 hexes')
     """
-    return f"{count:g} {noun}" + ("" if count == 1 else "es" if noun.endswith(("x", "ss")) else "s")
+    plural = f"{noun}es" if noun.endswith("x") else f"{noun}s"
+    return f"{count:g} {noun if count == 1 else plural}"
 
 
 def percent(chance: float) -> str:
@@ -30,7 +31,7 @@ def signed(amount: int, what: str) -> str:
 
 def stakes(effects: Effects, offers: tuple[str, ...], victory: Effects | None = None) -> str:
     parts = list(_parts(effects, offers))
-    if victory and (effects.monster or effects.ambush) and (spoils := list(_parts(victory, offers))):
+    if victory and effects.rouses and (spoils := list(_parts(victory, offers))):
         parts[-1] += f" for {', '.join(spoils)}"
     return ", ".join(parts) or "nothing"
 
@@ -60,5 +61,5 @@ def _parts(effects: Effects, offers: tuple[str, ...]) -> Iterator[str]:
         yield "a fallen hero returns"
     if effects.takes_day:
         yield "the day ends"
-    if effects.monster or effects.ambush:
+    if effects.rouses:
         yield f"a fight ({rules().entries(MonsterRule).name_of(effects.monster)})" if effects.monster else "a fight"

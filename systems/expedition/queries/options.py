@@ -10,20 +10,20 @@ from components.expedition.entries import Choice, Effects, EventRule, MonsterRul
 from components.expedition.state import Company, Encounter, Hero, Monster, Stores, Visited
 from components.expedition.tables import FightRule
 from systems import resource, rules, tile_at
-from systems.expedition.checks import Check
-from systems.expedition.company import (
+from systems.expedition.queries.checks import Check
+from systems.expedition.queries.company import (
     best_at,
     bonus,
     chance_of,
     class_of,
     difficulty,
-    here,
-    is_night,
     most_focus,
     name_of,
     standing,
 )
-from systems.expedition.ground import traits_at
+from systems.expedition.queries.figures import here
+from systems.expedition.queries.ground import traits_at
+from systems.expedition.queries.turn import is_night
 
 LEAVE, ATTACK, FEINT, SNEAK, FLEE = "leave", "attack", "feint", "sneak", "flee"
 _LEAST_AIM = 0.05

@@ -1,30 +1,16 @@
-"""Burning a firebreak, and planting land."""
+"""Planting a seed, from which the land beyond grows."""
 
 import esper
 
 from components import HexPos
 from components.expedition.entries import SeedRule
-from components.expedition.messages import Burn, Dusk, Happened, Plant, Revealed
+from components.expedition.messages import Happened, Plant, Revealed
 from components.expedition.state import Stores
 from components.expedition.tables import ShapingRule
-from systems import add_tile, emit, inbox, resource, rules, set_terrain, stream, tile_at
-from systems.expedition.company import beacons, refuses, the_party
-from systems.expedition.ground import ashes, can_plant_at, kindling
-
-
-class BurningSystem(esper.Processor):
-    """Reads Burn. Writes Terrain and Dusk."""
-
-    def process(self, dt: float) -> None:
-        if not inbox(Burn):
-            return
-        doomed = kindling()
-        too_late = None if the_party()[2].rested else "A fire takes a whole day, and this one is begun. End it first."
-        if not refuses(too_late if doomed else "There is no wood beside the party to burn."):
-            for pos in doomed:
-                set_terrain(pos, ashes() or "")
-            emit(Happened(f"The fire takes {len(doomed)} hexes. The Blight will be slow to cross them."))
-            emit(Dusk())
+from systems import add_tile, emit, inbox, resource, rules, stream, tile_at
+from systems.expedition.queries.figures import beacons
+from systems.expedition.queries.ground import can_plant_at, palette_of
+from systems.expedition.queries.turn import refuses
 
 
 class PlantingSystem(esper.Processor):
@@ -36,14 +22,6 @@ class PlantingSystem(esper.Processor):
                 resource(Stores).seeds.remove(plant.seed)
                 emit(Revealed(tuple(_grow(plant.pos, palette_of(plant.seed)))))
                 emit(Happened(f"{rules().entries(SeedRule).name_of(plant.seed)} planted."))
-
-
-def palette_of(seed: str) -> list[str]:
-    rule = rules().entries(SeedRule)[seed]
-    wild = {key: terrain for key, terrain in rules().terrain.items() if terrain.weight and terrain.inside is None}
-    return [
-        key for key, terrain in wild.items() if terrain.matches(key, rule.grows) and not terrain.matches(key, rule.but)
-    ]
 
 
 def _why_not(plant: Plant) -> str | None:

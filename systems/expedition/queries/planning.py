@@ -12,8 +12,8 @@ from components.expedition.entries import ItemRule
 from components.expedition.tables import BeaconRule
 from components.world import Landmarks, Seed
 from systems import move_cost_at, open_land, resource, rules, try_resource
-from systems.expedition.routes import own_cost
-from systems.expedition.spread import NEVER, UNIT, box_around, cost_grid, downhill, spread_from
+from systems.expedition.queries.routes import own_cost
+from systems.expedition.queries.spread import NEVER, UNIT, box_around, cost_grid, downhill, spread_from
 from systems.frame.chance import hex_rolls
 from systems.generation.grids import site_at
 

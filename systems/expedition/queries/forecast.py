@@ -5,7 +5,7 @@ import numpy as np
 from components import HexPos
 from components.expedition.state import Blight
 from systems import resource
-from systems.expedition.spread import NEVER
+from systems.expedition.queries.spread import NEVER
 
 
 def arrival_at(pos: HexPos) -> int:

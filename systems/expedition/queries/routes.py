@@ -8,8 +8,9 @@ from components import Fog, HexPos, find_path
 from components.grid import round_axial
 from components.grid.paths import Cost
 from systems import is_known, move_cost_at, resource, rules, terrain_at
-from systems.expedition.company import here, monsters, perks
-from systems.expedition.ground import matching
+from systems.expedition.queries.company import perks
+from systems.expedition.queries.figures import here, monsters
+from systems.expedition.queries.ground import matching
 from systems.frame.tiles import in_world
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
@@ -21,9 +22,8 @@ _UNKNOWN_COST = 2
 def own_cost(terrain: str, tables: Iterable[Mapping[str, float]]) -> float | None:
     """A terrain's cost to those whose perks have these `costs`."""
     rule = rules().terrain[terrain]
-    return min(
-        [rule.move_cost] * rule.passable + [cost for table in tables for cost in matching(terrain, table)], default=None
-    )
+    costs = [cost for table in tables for cost in matching(terrain, table)]
+    return min([rule.move_cost, *costs] if rule.passable else costs, default=None)
 
 
 def costs_with(tables: list[Mapping[str, float]]) -> Cost:

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import esper
 
 from components import HexPos, River
+from components.expedition.entries import SeedRule
 from components.expedition.state import Foraged
 from components.expedition.tables import GroundRule, ShapingRule
 from components.grid import flood
 from systems import is_known, rules, terrain_at, terrain_rule_at, tile_at
-from systems.expedition.company import bonus, here
-from systems.expedition.forecast import is_blighted
+from systems.expedition.queries.company import bonus
+from systems.expedition.queries.figures import here
+from systems.expedition.queries.forecast import is_blighted
 from systems.frame.tiles import in_world
 
 
@@ -70,3 +72,11 @@ def can_plant_at(pos: HexPos) -> bool:
 
 def blocks_sight(pos: HexPos) -> bool:
     return in_world(pos) and terrain_rule_at(pos).blocks_sight
+
+
+def palette_of(seed: str) -> list[str]:
+    rule = rules().entries(SeedRule)[seed]
+    wild = {key: terrain for key, terrain in rules().terrain.items() if terrain.weight and terrain.inside is None}
+    return [
+        key for key, terrain in wild.items() if terrain.matches(key, rule.grows) and not terrain.matches(key, rule.but)
+    ]

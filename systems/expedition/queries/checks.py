@@ -17,6 +17,10 @@ class Check:
     skill: Skill | None = None
     rollers: tuple[str, ...] = ()
 
+    @property
+    def can_succeed(self) -> bool:
+        return self.need <= len(self.chances)
+
     def with_focus(self, focus: int) -> tuple[float, ...]:
         """Focus goes to the weakest slots, which come first."""
         return tuple(1.0 if place < focus else chance for place, chance in enumerate(sorted(self.chances)))

@@ -1,0 +1,48 @@
+"""What the map warns of: tomorrow's Blight, a fire's reach, and monsters that hunt."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import esper
+
+from components import Fog, HexPos, Layout, Line, Tag, Wash
+from components.expedition.view import Doomed
+from components.looks import Shape
+from components.view import Pointer
+from systems import has_resource, inbox, is_known, resource, set_resource
+from systems.expedition.queries.figures import monsters
+from systems.expedition.queries.forecast import days_until_blight, taken_tonight
+from systems.expedition.queries.ground import kindling
+
+
+class DoomSystem(esper.Processor):
+    """Reads any event, since any may change the Blight's course. Writes Doomed."""
+
+    def process(self, dt: float) -> None:
+        if inbox(object) or not has_resource(Doomed):
+            set_resource(Doomed(tuple(filter(is_known, taken_tonight()))))
+
+
+def shapes() -> Iterator[Shape]:
+    doomed, spot, layout = resource(Doomed).hexes, resource(Pointer).spot, resource(Layout)
+    yield Wash(doomed, "blight_coming", 0.4)
+    yield from _front(doomed, layout)
+    if spot and spot.action == "burn":
+        yield Wash(tuple(kindling()), "danger", 0.55)
+    for _, pos, monster in monsters():
+        if pos in resource(Fog).in_view and (monster.hunting or monster.fooled_for):
+            x, y = layout.center(pos)
+            text, color = ("unaware", "quiet") if monster.fooled_for else ("hunting", "danger")
+            yield Tag((x, y - layout.height * 0.3), text, color)
+
+
+@lru_cache(maxsize=1)
+def _front(doomed: tuple[HexPos, ...], layout: Layout) -> list[Line]:
+    """Where tomorrow's Blight will end."""
+    inside = set(doomed)
+    return [
+        Line(edge, "blight", 3)
+        for pos in doomed
+        for near, edge in zip(pos.neighbors(), layout.edges(pos), strict=True)
+        if near not in inside and days_until_blight(near) not in (0, 1)
+    ]
