@@ -1,5 +1,6 @@
 """Faults that the user can mend."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -29,3 +30,8 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     if not choices:
         return "There are none."
     return f"Choose from: {', '.join(choices[:24])}{', ...' if len(choices) > 24 else ''}."
+
+
+def quoted(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 80 else f"{text[:77]}..."

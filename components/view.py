@@ -1,39 +1,12 @@
 """The window's own resources. None of them changes play, and none is saved with it."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from components.grid import HexPos, Point
+from components.rect import Rect
 
-from components.errors import UserError
-from components.grid import HexPos, Orientation, Point
-from components.keys import parse_keys
-
-Picker = Literal["rounding", "table"]
 T = TypeVar("T")
-
-
-def _keys(keys: str) -> str:
-    try:
-        return " ".join(parse_keys(keys))
-    except UserError as error:
-        raise ValueError(str(error).rstrip(".")) from None
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    orientation: Orientation = "pointy"
-    picker: Picker = "rounding"
-    volume: float = Field(default=0.5, ge=0, le=1)
-    full_screen: bool = False
-    interface_scale: float = Field(default=1, ge=0.75, le=2)
-    reduced_motion: bool = False
-    # The mods that are switched on, in order, and those whose code the player has agreed to run.
-    mods: tuple[str, ...] = ()
-    trusted: tuple[str, ...] = ()
-    hints_seen: tuple[str, ...] = ()
-    keys: dict[str, Annotated[str, AfterValidator(_keys)]] = {}
 
 
 @dataclass
@@ -45,28 +18,6 @@ class Clock:
 
     def stay_awake(self, seconds: float = 1) -> None:
         self.awake_until = max(self.awake_until, self.now + seconds)
-
-
-class Rect(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @property
-    def middle(self) -> Point:
-        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
-
-    def holds(self, point: Point) -> bool:
-        return self.left <= point[0] < self.right and self.bottom <= point[1] < self.top
-
-    def overlaps(self, other: "Rect") -> bool:
-        return (
-            self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
-        )
-
-    def joined(self, other: "Rect") -> "Rect":
-        return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
 
 class Hotspot(NamedTuple):

@@ -1,13 +1,11 @@
 """One running world."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Self
-from unicodedata import normalize
 
 import esper
 
@@ -16,16 +14,19 @@ from components.camera import LAYOUTS, Camera
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
 from components.raw_input import RawInput
-from components.view import Playback, Settings
+from components.settings import Settings
+from components.view import Playback
 from components.world import Draws, Seed
 from game.mods.code import ModError, raise_if_from_mod
 from game.mods.loading import Loadout, prepare, read_rules
 from game.saves.continuing import differences, loadouts_for, new_mods
+from game.saves.restoring import restore
 from game.saves.save_file import Origin, SaveFile, read_save
 from game.saves.slot import Slot
-from game.saves.snapshot import restore, take_snapshot
-from game.settings import load_theme
+from game.saves.snapshot import take_snapshot
+from game.seeds import seed_text
 from game.text_picture import draw_picture, read_picture
+from game.theme import load_theme
 from systems import resource, send, set_resource, try_resource
 from systems.frame.app import Plugin
 from systems.frame.mail import Mail
@@ -37,13 +38,6 @@ from systems.generation.reloading import put_in_force
 Mods = Sequence[str | Path]
 _MOST_FRAMES_TO_SETTLE = 20_000
 _world_numbers = count(1)
-
-
-def seed_text(seed: int | str) -> str:
-    """7, "7" and "007" are one seed, and so are the two ways of typing an accent."""
-    if number := re.fullmatch(r"\s*(?:\+|(-))?0*([0-9]+)\s*", str(seed)):
-        return number[2] if number[2] == "0" else f"{number[1] or ''}{number[2]}"
-    return normalize("NFC", str(seed).encode(errors="backslashreplace").decode())
 
 
 class Game:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from random import randrange
 
 from components.camera import Camera
 from components.errors import UserError
 from components.keys import Bindings
 from components.menu import Menu, NewGame, ToTitle
 from components.raw_input import RawInput
-from components.view import Clock, Controls, Notices, Pointer, Settings
+from components.settings import Settings
+from components.view import Clock, Controls, Notices, Pointer
 from game.game import Game
 from game.maps.files import read_map
 from game.mods.advice import warnings_about
@@ -17,8 +17,12 @@ from game.mods.loading import load, prepare
 from game.mods.shelf import switched_on
 from game.plugins import VIEW
 from game.saves.save_file import Refusal
+from game.screens.exporting import export
+from game.screens.message import show_message
 from game.screens.requests import Export, LoadGame, OpenMap, Quit, Shelves
-from game.screens.shelves import export, restock, switch_mods
+from game.screens.shelves import restock
+from game.screens.switching import switch_mods
+from game.seeds import chosen_seed
 from game.settings import store_changes
 from game.sitting import Sitting
 from game.terminal import warn
@@ -56,7 +60,8 @@ class Host:
         old_save = old.save() if old else None
         from_editor = old and old.game.loadout.app.mode == "sandbox" and getattr(request, "mode", None) == "expedition"
         game, notes = self._make(request)
-        for note in (notes := [*warnings, *notes]):
+        notes = [*warnings, *notes]
+        for note in notes:
             warn(note)
         self._sitting, self._front = Sitting(game, self.settings, notes), None
         if old:
@@ -70,11 +75,11 @@ class Host:
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
             resource(Notices).passing.clear()
-            resource(Shelves).message, resource(Menu).pages = "\n".join(notes), ["message"]
+            show_message("\n".join(notes))
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             restock("title")
-            modes = (prepare((), mode, VIEW).app.bindings for mode in ("expedition", "sandbox"))
+            modes = (prepare((), mode, VIEW).app.bindings for mode in ("sandbox", "expedition"))
             resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
 
     def tend(self) -> None:
@@ -99,9 +104,8 @@ class Host:
     def ask_to_quit(self) -> None:
         """As the window's close button does. A game that cannot be saved stays open, and says so."""
         self.game.activate()
-        self._grant(
-            Quit(anyway=resource(Menu).front == "message" and Quit(True) in dict(resource(Shelves).offers).values())
-        )
+        told = resource(Menu).front == "message" and Quit(anyway=True) in dict(resource(Shelves).offers).values()
+        self._grant(Quit(anyway=told))
 
     def close(self) -> Path | None:
         """Returns the game's save, if it has one."""
@@ -125,20 +129,17 @@ class Host:
                 self.begin(request)
         except UserError as error:
             self.game.activate()
-            shelves, menu = resource(Shelves), resource(Menu)
-            shelves.message, shelves.offers = (
-                str(error),
-                (("Quit without saving", Quit(True)),) * isinstance(request, Quit),
-            )
             if isinstance(error, Refusal) and error.previous:
-                shelves.message, shelves.offers = error.reason, (("Open the save before it", LoadGame(error.previous)),)
-            menu.pages = [*(page for page in menu.pages if page != "message"), "message"]
-            resource(Clock).stay_awake()
+                show_message(error.reason, (("Open the save before it", LoadGame(error.previous)),))
+            elif isinstance(request, Quit):
+                show_message(str(error), (("Quit without saving", Quit(anyway=True)),))
+            else:
+                show_message(str(error))
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         mods, notes = switched_on(self.settings)
         mods += self._named
-        seed = str(randrange(1_000_000))
+        seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:
                 return Game(seed, mods, "title", view=VIEW, run_code=False), notes
@@ -155,9 +156,7 @@ class Host:
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=VIEW)
         else:
-            game = Game(
-                seed if request.seed is None else request.seed, mods, request.mode, setup=request.setup, view=VIEW
-            )
+            game = Game(seed, mods, request.mode, setup=request.setup, view=VIEW)
         return game, notes + game.notes + warnings_about(game.loadout)
 
     def _keep_settings(self) -> None:

@@ -1,13 +1,14 @@
-"""The settings file, and the theme."""
+"""The settings file."""
 
 import tomli_w
 from pydantic import ValidationError
 
-from components.theme import Theme
-from components.view import Settings
-from game.files import FileError, make_folder, read_toml, replacing
-from game.folders import ASSETS, settings_file
+from components.errors import UserError
+from components.settings import Settings
+from game.files import FileError, make_folder, replacing
+from game.folders import settings_file
 from game.mods.faults import dotted, explain
+from game.toml_file import read_toml
 
 
 def load_settings() -> Settings:
@@ -28,5 +29,9 @@ def store_changes(before: Settings, after: Settings) -> None:
         tomli_w.dump(stored.model_dump(mode="json"), file)
 
 
-def load_theme() -> Theme:
-    return Theme.model_validate(read_toml(ASSETS / "theme.toml"))
+def stored_settings() -> tuple[Settings, list[str]]:
+    """A damaged file gives the defaults, and a warning that names it."""
+    try:
+        return load_settings(), []
+    except UserError as error:
+        return Settings(), [f"The default settings are in use. {error}"]

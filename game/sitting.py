@@ -3,7 +3,8 @@
 import traceback
 from pathlib import Path
 
-from components.view import Clock, Notices, Playback, Settings
+from components.settings import Settings
+from components.view import Clock, Notices, Playback
 from game.game import Game
 from game.mods.code import ModError
 from game.mods.watching import Watcher

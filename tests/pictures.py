@@ -12,8 +12,8 @@ from components.expedition.entries import HintRule
 from components.expedition.state import Encounter, Today
 from components.expedition.view import Reveal
 from components.raw_input import PointerMoved
+from components.settings import Settings
 from components.trial import Trial
-from components.view import Settings
 from game import Game
 from game.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource

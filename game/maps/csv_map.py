@@ -7,10 +7,10 @@ from itertools import islice
 from typing import BinaryIO
 
 from components import HexPos
+from components.errors import quoted
 from game.files import read_text
 from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing, flow_of
 from game.maps.hex_map import HexMap, Progress
-from game.mods.faults import quoted
 
 COLUMNS = ("q", "r", "terrain", "site", "river", "mark")
 _HEADER_WITHIN = 30

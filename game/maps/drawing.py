@@ -6,7 +6,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from components import HexPos, River, Site
-from components.errors import suggestion
+from components.errors import quoted, suggestion
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
@@ -14,7 +14,6 @@ from components.rules.rulebook import Catalog
 from components.world import Landmarks
 from game.files import FileError
 from game.maps.hex_map import FURTHEST
-from game.mods.faults import quoted
 
 MOST_TILES = 500_000
 MOST_MAP_BYTES = 50_000_000

@@ -12,7 +12,7 @@ from game.maps.hex_map import HexMap, Progress
 from game.maps.png_map import write_png
 from game.maps.tiled.reading import read_tiled
 from game.maps.tiled.writing import write_tiled
-from game.settings import load_theme
+from game.theme import load_theme
 from systems.frame.pictures import Pictures
 
 READ = (".tmx", ".tmj", ".json", ".csv")

@@ -1,6 +1,5 @@
 """What is wrong with a rules file, in a modder's words."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from pydantic_core import ErrorDetails
 
-from components.errors import UserError, suggestion
+from components.errors import UserError, quoted, suggestion
 
 Key = tuple[str | int, ...]
 
@@ -58,11 +57,6 @@ def dotted(key: Key) -> str:
     """
     parts = (part for part in key if isinstance(part, str) and part != "[key]")
     return ".".join(part if re.fullmatch(r"[\w-]{1,80}", part, re.ASCII) else quoted(part) for part in parts)
-
-
-def quoted(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= 80 else f"{text[:77]}..."
 
 
 def explain(error: ErrorDetails, keys_here: Iterable[str]) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from components.errors import suggestion
+from components.errors import quoted, suggestion
 from components.rules import Document
-from game.mods.faults import Fault, Key, quoted
+from game.mods.faults import Fault, Key
 from game.mods.reading import Layer, Sheet
 
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from components.errors import suggestion
-from game.mods.faults import Fault, quoted
+from components.errors import quoted, suggestion
+from game.mods.faults import Fault
 from game.mods.mod import BASE, Mod, installed_mods
 from game.mods.reading import Layer, read_mod
 

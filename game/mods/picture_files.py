@@ -11,9 +11,8 @@ from unicodedata import normalize
 
 from PIL import Image
 
-from components.errors import nearest
+from components.errors import nearest, quoted
 from game.files import FileError, read_bytes
-from game.mods.faults import quoted
 from game.mods.mod import BASE, Mod, installed_mods
 
 MOST_PICTURE_BYTES = 16_000_000
@@ -69,7 +68,7 @@ class PictureFiles:
             if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
                 beside = [other.name for other in mod.folder.glob("**/*.*" if mod.path.is_dir() else "*.*")]
                 match = nearest(Path(name).name, beside) or nearest(f"{Path(name).name}.png", beside, 0.9)
-                raise FileError(path, "no such file." + f' Did you mean "{match}"?' * bool(match))
+                raise FileError(path, f'no such file. Did you mean "{match}"?' if match else "no such file.")
             data = read_bytes(path, MOST_PICTURE_BYTES)
             if owner != BASE and data != self.checked.get(key) and (fault := _picture_fault(data)):
                 raise FileError(path, fault)

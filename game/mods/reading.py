@@ -8,9 +8,10 @@ from unicodedata import normalize
 from pydantic import Field, ValidationError
 
 from components.rules import Document, Table, Text
-from game.files import FileError, read_toml
+from game.files import FileError
 from game.mods.faults import Fault, explain
 from game.mods.mod import BASE, Mod
+from game.toml_file import read_toml
 
 _DEEPEST = 12
 

@@ -65,5 +65,7 @@ def _value(spec: dict[str, Any]) -> str:
         inner = spec.get("additionalProperties")
         return f"name = {_value(inner)}" if isinstance(inner, dict) else "a table"
     low, high = spec.get("minimum", spec.get("exclusiveMinimum")), spec.get("maximum")
-    bounds = "" if low is None else f", {low:,.10g} or more" if high is None else f", {low:,.10g} to {high:,.10g}"
-    return _TYPE_WORDS.get(spec.get("type", ""), "any") + bounds
+    word = _TYPE_WORDS.get(spec.get("type", ""), "any")
+    if low is None:
+        return word
+    return f"{word}, {low:,.10g} or more" if high is None else f"{word}, {low:,.10g} to {high:,.10g}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from components.errors import UserError
-from components.view import Settings
+from components.settings import Settings
 from game.folders import BUNDLED_MODS
 from game.mods.loading import load
 from game.mods.mod import Mod, installed_mods

@@ -7,11 +7,11 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from components.errors import nearest, suggestion
+from components.errors import nearest, quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.rulebook import never_banned
 from components.rules.values import TERRAIN_OR_TAG
-from game.mods.faults import Fault, Key, RulesError, dotted, explain, quoted
+from game.mods.faults import Fault, Key, RulesError, dotted, explain
 from game.mods.layering import Stack
 from game.mods.picture_files import PictureFiles
 from systems import App
@@ -84,7 +84,8 @@ class Validation:
             if remover := self._stack.removed_by.get(key[:2]):
                 return f'{message} The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
             match = nearest(entry, set(self._names[table]) - {entry})
-            return f"{message} A new {table} needs it." + f' Did you mean "{match}"?' * bool(match)
+            message += f" A new {table} needs it."
+            return f'{message} Did you mean "{match}"?' if match else message
         if error["type"] == "model_type" and len(key) == 2:
             return f"{message} Keys go under a heading with a name, such as [{key[0]}.NAME]."
         if error["type"] == "extra_forbidden" and len(key) == 1 and not isinstance(error["input"], dict):
@@ -95,7 +96,9 @@ class Validation:
         if table == "picture":
             return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
         remover = self._stack.removed_by.get(("terrain" if table == TERRAIN_OR_TAG else table, name))
-        if remover := remover or (table == TERRAIN_OR_TAG and self._stack.tag_removed_by.get(name)) or None:
+        if table == TERRAIN_OR_TAG and not remover:
+            remover = self._stack.tag_removed_by.get(name)
+        if remover:
             return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
         if table == "terrain" and name in self._stack.tags():
             return f"{quoted(name)} is a tag, and this key takes only terrain ids."
@@ -106,8 +109,8 @@ class Validation:
         bans = [("terrain", key, "never_beside") for key, rule in rules.terrain.items() if rule.never_beside]
         if all(rule.inside is not None for rule in rules.terrain.values()):
             removers = sorted({name for key, name in self._stack.removed_by.items() if key[0] == "terrain"})
-            message = "no terrain is left to grow" + f", after the removals of {', '.join(removers)}" * bool(removers)
-            yield self._fault(("terrain",), f"{message}. Add one: [terrain.NAME] with a color.")
+            cause = f", after the removals of {', '.join(removers)}" if removers else ""
+            yield self._fault(("terrain",), f"no terrain is left to grow{cause}. Add one: [terrain.NAME] with a color.")
         elif fallback is None and not usable:
             message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
             yield self._fault(self._latest(bans), message)

@@ -37,7 +37,7 @@ def alone(recipe: Recipe, path: Path, document: Document, like: Loadout) -> Load
 
 
 def new_mods(save: SaveFile, loadout: Loadout) -> list[str]:
-    return [mod.id for mod in loadout.mods if mod.id not in {BASE, *(saved.id for saved in save.mods)}]
+    return [mod.id for mod in loadout.mods if mod.id not in {saved.id for saved in save.mods}]
 
 
 def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
@@ -67,5 +67,5 @@ def changed_keys(before: Any, after: Any, key: Key = ()) -> Iterator[Key]:
 
 
 def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + f" and {more} more" * (more > 0)
+    shown, more = ", ".join(names[:_MOST_LISTED]), len(names) - _MOST_LISTED
+    return f"{shown} and {more} more" if more > 0 else shown

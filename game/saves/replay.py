@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from components import Command
 from components.errors import UserError
 from game.game import Game
 from game.mods.faults import dotted
 from game.saves.codec import Codec, Json, Unreadable
 from game.saves.continuing import alone, changed_keys, loadouts_for
-from game.saves.save_file import State, read_save
+from game.saves.save_file import SaveFile, State, read_save
 from game.saves.snapshot import kind_of
 
 _SHOWN = 100
@@ -36,18 +37,22 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[int, list[str]]
         again = game.snapshot()
 
     found = list(_differences(save.state, again.state))
-    if found:
-        pairs = enumerate(zip(save.trail, again.trail, strict=False))
-        first = next((place for place, (then, now) in pairs if then != now), None)
-        where = "Every command set off the same events, but the games end differently."
-        if first is not None:
-            where = f"The games part at command {first + 1} of {len(commands)}: {commands[first]!r:.200}"
-        edited = [mod.name for mod in save.mods if mod.code and mod.code != prints[mod.id]]
-        mixed = [
-            "Parts of this game were played with different mod code, which no replay can repeat."
-        ] * save.code_changed
-        found = [where, *(f'The code of "{name}" has changed since the save.' for name in edited), *mixed, *found]
-    return len(commands), found
+    return len(commands), [_parting(save, again, commands), *_excuses(save, prints), *found] if found else []
+
+
+def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:
+    for place, (then, now) in enumerate(zip(save.trail, again.trail, strict=False)):
+        if then != now:
+            return f"The games part at command {place + 1} of {len(commands)}: {commands[place]!r:.200}"
+    return "Every command set off the same events, but the games end differently."
+
+
+def _excuses(save: SaveFile, fingerprints: dict[str, str | None]) -> Iterator[str]:
+    for mod in save.mods:
+        if mod.code and mod.code != fingerprints[mod.id]:
+            yield f'The code of "{mod.name}" has changed since the save.'
+    if save.code_changed:
+        yield "Parts of this game were played with different mod code, which no replay can repeat."
 
 
 def _differences(saved: State, replayed: State) -> Iterator[str]:
@@ -59,7 +64,7 @@ def _differences(saved: State, replayed: State) -> Iterator[str]:
             texts = ["nothing" if each is None else json.dumps(each) for each in (then.get(name), now.get(name))]
             alike = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))
             start = max(0, alike - _SHOWN // 2)
-            saved_text, replayed_text = ("..." * bool(start) + text[start : start + _SHOWN] for text in texts)
+            saved_text, replayed_text = (("..." if start else "") + text[start : start + _SHOWN] for text in texts)
             yield f"{name}: {saved_text} in the save, {replayed_text} in the replay."
 
 

@@ -103,7 +103,7 @@ class Refusal(UserError):
             _read(previous_of(path))
             self.previous = previous_of(path)
         offer = f" The save before it is whole: hexfarer --load {shlex.quote(str(self.previous))}"
-        super().__init__(self.reason + offer * bool(self.previous))
+        super().__init__(self.reason + offer if self.previous else self.reason)
 
 
 def _read(path: Path) -> SaveFile:

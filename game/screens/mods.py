@@ -1,7 +1,7 @@
 """The mods page."""
 
 from components.menu import Back
-from components.view import Settings
+from components.settings import Settings
 from components.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
 from game.folders import user_folder
 from game.screens.requests import Listing, Raise, Shelves, Switch
@@ -45,7 +45,9 @@ def trust_page() -> Panel:
 
 def _entry(mod: Listing) -> Row:
     order = resource(Settings).mods
-    on, kind = mod.id in order, ("bundled" if mod.bundled else "installed") + ", runs Python" * mod.has_code
+    on, kind = mod.id in order, "bundled" if mod.bundled else "installed"
+    if mod.has_code:
+        kind += ", runs Python"
     about = column(
         row(
             Label(mod.name, "heading", "accent" if on else "text", lines=1),

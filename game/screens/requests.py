@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from components import Command, HexPos
 from game.saves.listing import SaveEntry
 
 
@@ -72,3 +73,11 @@ class Shelves:
     # A message that must be acknowledged, and the other things that can be done about it.
     message: str = ""
     offers: tuple[tuple[str, object], ...] = ()
+
+
+@dataclass(frozen=True)
+class Spread(Command):
+    """Grow the land behind the title."""
+
+    center: HexPos
+    radius: int

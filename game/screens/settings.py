@@ -1,7 +1,7 @@
 """The settings page."""
 
 from components.menu import Adjust, Back, Open
-from components.view import Settings
+from components.settings import Settings
 from components.widgets import Button, Gap, Label, Panel, Row, button, column, row
 from systems import resource
 

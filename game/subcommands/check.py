@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from components import Start
-from components.errors import UserError
+from components.errors import UserError, quoted
 from components.rules import Rules
 from game.game import Game
 from game.mods.advice import lost_content, slips, why_absent
 from game.mods.code import ModError, blaming
-from game.mods.faults import Fault, RulesError, dotted, quoted
+from game.mods.faults import Fault, RulesError, dotted
 from game.mods.loading import Loadout, load, prepare
 from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
 from game.plugins import VIEW
@@ -23,7 +23,8 @@ def check(mods: list[str], run_code: bool) -> None:
     try:
         loadout = load(mods, run_code=run_code)
     except RulesError as error:
-        raise UserError(f"{error}\n{len(error.faults)} fault{'s' * (len(error.faults) > 1)}.") from None
+        count = "1 fault" if len(error.faults) == 1 else f"{len(error.faults)} faults"
+        raise UserError(f"{error}\n{count}.") from None
     rules = loadout.rules
     with blaming(loadout.mods):
         found = survey(rules, loadout.app.passes)
@@ -69,7 +70,7 @@ def _refusals(loadout: Loadout) -> Iterator[str]:
 
 def _unchecked(fault: Fault) -> str:
     _, asks, guess = fault.message.partition("Did you mean")
-    return f"{fault.file}: {dotted(fault.key)}" + f" (or did you mean{guess})" * bool(asks)
+    return f"{fault.file}: {dotted(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
 
 
 def _shares(found: Survey) -> Iterator[str]:
@@ -81,7 +82,9 @@ def _shares(found: Survey) -> Iterator[str]:
 
 
 def _densities(found: Survey) -> Iterator[str]:
-    counts = [*found.sites.most_common(), *[("river hexes", found.river_hexes)] * bool(found.river_hexes)]
+    counts = found.sites.most_common()
+    if found.river_hexes:
+        counts.append(("river hexes", found.river_hexes))
     width = max((len(name) for name, _ in counts), default=0)
     return (f"{name:{width}} {1000 * count / found.hexes:6.1f}" for name, count in counts)
 

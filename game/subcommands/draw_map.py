@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 
 from components import HexPos
-from components.errors import UserError
+from components.errors import UserError, quoted
 from components.grid import Orientation
 from game.maps.files import check_output, read_map, write_map
 from game.maps.hex_map import drawn_map, region
 from game.mods.advice import warnings_about
 from game.mods.code import blaming
-from game.mods.faults import quoted
 from game.mods.loading import load
-from game.subcommands.options import chosen_seed, stored_settings
+from game.seeds import chosen_seed
+from game.settings import stored_settings
 from game.terminal import say, warn, with_progress, without_progress
 from systems.generation.endless import EndlessWorld
 
@@ -46,7 +46,8 @@ def draw_map(
         land, what = drawn_map(drawn, loadout.rules, seed, source.name), f"the tiles of {source}"
     else:
         radius = USUAL_RADIUS if radius is None else radius
-        middle = _parse_hex(center) if center is not None else drawn.landmarks.center if drawn else HexPos(0, 0)
+        usual_middle = drawn.landmarks.center if drawn else HexPos(0, 0)
+        middle = usual_middle if center is None else _parse_hex(center)
         with blaming(loadout.mods):
             land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), middle, radius, drawn, progress)
         what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"

@@ -9,7 +9,7 @@ from components.errors import UserError
 from components.menu import NewGame, ToTitle
 from game.host import Host
 from game.screens.requests import LoadGame, OpenMap
-from game.subcommands.options import stored_settings
+from game.settings import stored_settings
 from game.terminal import say
 from game.window.opening import open_window
 

@@ -10,9 +10,9 @@ from typing import Any
 from components.errors import UserError
 from components.trial import Outcome
 from game.files import make_folder
-from game.game import seed_text
 from game.mods.advice import warnings_about
 from game.mods.loading import load
+from game.seeds import seed_text
 from game.simulation import Series, play_all
 from game.terminal import say, warn, with_progress
 
@@ -26,15 +26,21 @@ def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: 
         warn(warning)
     if series.record:
         make_folder(series.record)
-    first = seed_text(first)
-    numbered = re.fullmatch(r"-?[0-9]{1,100}", first)
-    seeds = [
-        str(int(first) + count) if numbered else f"{first}-{count + 1}" if count else first for count in range(games)
-    ]
+    seeds = _counted_from(seed_text(first), games)
     playing = play_all(series, seeds, jobs or os.cpu_count() or 1)
     report = summary([next(playing) for _ in with_progress(seeds, "Playing")])
     playing.close()
     say(json.dumps(report) if as_json else _as_text(report, series))
+
+
+def _counted_from(first: str, games: int) -> list[str]:
+    """
+    >>> _counted_from("9", 2), _counted_from("moor", 2)
+    (['9', '10'], ['moor', 'moor-2'])
+    """
+    if re.fullmatch(r"-?[0-9]{1,100}", first):
+        return [str(int(first) + count) for count in range(games)]
+    return [first, *(f"{first}-{number}" for number in range(2, games + 1))]
 
 
 def summary(outcomes: list[Outcome]) -> dict[str, Any]:

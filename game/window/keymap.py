@@ -3,9 +3,7 @@
 from pyglet.window import key, mouse
 
 from components.keys import KEY_NAMES
-from components.raw_input import (
-    MouseButton,
-)
+from components.raw_input import MouseButton
 
 BUTTONS: dict[int, MouseButton] = {
     mouse.LEFT: "Click",

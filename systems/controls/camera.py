@@ -6,7 +6,8 @@ import esper
 
 from components.camera import Camera
 from components.grid import Layout
-from components.view import Clock, Controls, Settings
+from components.settings import Settings
+from components.view import Clock, Controls
 from components.world import Home
 from systems import resource, try_resource
 

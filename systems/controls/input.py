@@ -85,7 +85,8 @@ class InputSystem(esper.Processor):
     def _key_down(self, event: KeyDown) -> None:
         key, controls = f"Ctrl+{event.key}" if event.ctrl else event.key, resource(Controls)
         binding = resource(Bindings).for_key(key)
-        controls.typed += "\b" * (key == "Backspace")
+        if key == "Backspace":
+            controls.typed += "\b"
         if name := controls.rebinding:
             controls.rebinding = None
             if key != "Escape":

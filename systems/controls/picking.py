@@ -1,7 +1,6 @@
 """Finds the hex under the pointer, and turns what was asked for into commands."""
 
 import math
-from functools import cache
 
 import esper
 
@@ -9,10 +8,9 @@ from components import Command, HexPos
 from components.camera import Camera
 from components.grid import Layout, Point, TablePicker
 from components.keys import Bindings
-from components.view import Controls, Hotspots, Hover, Pointer, Settings
+from components.settings import Settings
+from components.view import Controls, Hotspots, Hover, Pointer
 from systems import is_known, resource, send
-
-_table_picker = cache(TablePicker)
 
 
 class PickingSystem(esper.Processor):
@@ -42,5 +40,5 @@ class PickingSystem(esper.Processor):
 def _pick(point: Point) -> HexPos:
     x, y = point
     if resource(Settings).picker == "table":
-        return _table_picker(resource(Layout)).pick(math.floor(x), math.floor(y))
+        return TablePicker(resource(Layout)).pick(math.floor(x), math.floor(y))
     return resource(Layout).pick(x, y)

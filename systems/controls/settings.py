@@ -6,7 +6,8 @@ from components.camera import LAYOUTS, Camera
 from components.grid import Layout
 from components.keys import Bindings
 from components.menu import Adjust, Rebind
-from components.view import Controls, Settings
+from components.settings import Settings
+from components.view import Controls
 from systems import resource, set_resource
 from systems.frame.notices import tell
 

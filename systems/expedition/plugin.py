@@ -1,7 +1,7 @@
 from components import Fog, Table
 from components.expedition import entries, messages, state, tables
 from systems import App
-from systems.expedition import bots, view
+from systems.expedition import bots
 from systems.expedition.beacons import BeaconSystem
 from systems.expedition.blight import BlightSystem
 from systems.expedition.burning import BurningSystem
@@ -24,6 +24,7 @@ from systems.expedition.start import StartSystem
 from systems.expedition.stores import StoresSystem
 from systems.expedition.threats import ThreatSystem
 from systems.expedition.token import TokenSystem
+from systems.expedition.view import plugin as view
 
 TABLES: dict[str, type[Table]] = {
     "party": tables.PartyRule,

@@ -1,7 +1,7 @@
 """What a plugin's `build(app)` is given. It only takes notes: `Game` puts them into an esper world."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from inspect import signature
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -12,11 +12,10 @@ from components import Command, HexPos
 from components.errors import UserError, suggestion
 from components.keys import Binding, Bindings, parse_keys
 from components.looks import Shape
-from components.menu import Menu
 from components.rules import Rules, Schema, Table
 from components.rules.rulebook import TableShape
 from components.widgets import Panel, Widget
-from systems.frame.resources import resource
+from systems.frame.registers import Declared, Displays, Pass, Passes
 from systems.frame.schedule import Phase, Schedule, Slot
 from systems.frame.tiles import CostRules
 
@@ -27,44 +26,8 @@ Plugin = Callable[["App"], None]
 MOST_ENTRIES = 1000
 
 
-@dataclass(frozen=True)
-class Pass:
-    run: Callable[["Land"], None]
-    reach: Callable[[Rules], int]
-
-
-@dataclass
-class Passes:
-    """What follows the terrain pass, by name, in order."""
-
-    by_name: dict[str, Pass] = field(default_factory=dict)
-
-
-@dataclass
-class Displays:
-    """The functions that the view calls each frame to learn what to show."""
-
-    overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
-    panels: list[Callable[[], Panel | None]] = field(default_factory=list)
-    tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
-    status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
-    pages: dict[str, Callable[[], Panel | None]] = field(default_factory=dict)
-
-    def front_page(self) -> Panel | None:
-        page = self.pages.get(resource(Menu).front or "")
-        return page() if page else None
-
-
-@dataclass
-class Declared:
-    """The classes that a save may hold, by their names in it, and the resources that it leaves out."""
-
-    by_name: dict[str, type] = field(default_factory=dict)
-    unsaved: set[type] = field(default_factory=set)
-
-
 class App:
-    """`mode` is "expedition" or "sandbox". `has_window` is False in tests, bot games and replays."""
+    """`mode` is "expedition", "sandbox" or "title". `has_window` is False in tests, bot games and replays."""
 
     def __init__(self, mode: str, *, has_window: bool) -> None:
         self.mode = mode

@@ -70,6 +70,10 @@ def terrain_at(pos: HexPos) -> str:
     return esper.component_for_entity(tile, Terrain).id
 
 
+def grown_terrain_at(pos: HexPos) -> str | None:
+    return None if tile_at(pos) is None else terrain_at(pos)
+
+
 def terrain_rule_at(pos: HexPos) -> TerrainRule:
     return rules().terrain[terrain_at(pos)]
 

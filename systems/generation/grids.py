@@ -6,9 +6,10 @@ import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import HexPos, Site, Terrain
-from components.world import DrawnMap
-from systems.frame.resources import has_resource, resource, rules
+from components import HexPos, River, Site, Terrain
+from components.messages import LayTiles
+from components.world import DrawnMap, Landmarks
+from systems.frame.resources import has_resource, resource, rules, try_resource
 from systems.frame.tiles import Tiles, in_world
 from systems.generation.endless import EndlessWorld
 
@@ -36,3 +37,14 @@ def site_at(pos: HexPos) -> str | None:
         esper.try_component(tile, Site) if tile else resource(EndlessWorld).land_at(pos).attached.get(Site, {}).get(pos)
     )
     return site.id if site and in_world(pos) else None
+
+
+def as_it_stands() -> LayTiles:
+    """The grown tiles, as a drawn map."""
+    tiles = resource(Tiles).at
+    return LayTiles(
+        tuple((pos, esper.component_for_entity(tile, Terrain).id) for pos, tile in tiles.items()),
+        tuple((pos, site) for pos, tile in tiles.items() if (site := esper.try_component(tile, Site))),
+        tuple((pos, river) for pos, tile in tiles.items() if (river := esper.try_component(tile, River))),
+        try_resource(Landmarks) or Landmarks(),
+    )

@@ -1,12 +1,11 @@
-"""Drawn maps: putting one into the world, and taking the world down as one."""
+"""Puts a drawn map into the world."""
 
 import esper
 
-from components import LookChanged, River, Site, Terrain
+from components import LookChanged
 from components.messages import LayTiles
-from components.world import DrawnMap, Landmarks
-from systems import add_tile, emit, inbox, resource, set_resource, set_terrain, tile_at, try_resource
-from systems.frame.tiles import Tiles
+from components.world import DrawnMap
+from systems import add_tile, emit, inbox, set_resource, set_terrain, tile_at
 
 
 class LayingSystem(esper.Processor):
@@ -23,13 +22,3 @@ class LayingSystem(esper.Processor):
             emit(LookChanged(tuple(pos for pos, _ in extras)))
             set_resource(laid.landmarks)
             set_resource(DrawnMap())
-
-
-def as_it_stands() -> LayTiles:
-    tiles = resource(Tiles).at
-    return LayTiles(
-        tuple((pos, esper.component_for_entity(tile, Terrain).id) for pos, tile in tiles.items()),
-        tuple((pos, site) for pos, tile in tiles.items() if (site := esper.try_component(tile, Site))),
-        tuple((pos, river) for pos, tile in tiles.items() if (river := esper.try_component(tile, River))),
-        try_resource(Landmarks) or Landmarks(),
-    )

@@ -7,7 +7,7 @@ from components.messages import ReloadRules
 from components.rules import Rules
 from components.world import Seed
 from systems import emit, inbox, resource, rules, set_resource
-from systems.frame.app import Passes
+from systems.frame.registers import Passes
 from systems.frame.tiles import Tiles, Ungrown
 from systems.generation.endless import EndlessWorld
 

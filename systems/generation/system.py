@@ -7,7 +7,8 @@ import esper
 from components import HexPos
 from components.messages import ChildrenWanted, TilesWanted
 from components.tile import Birth
-from systems import add_tile, inbox, resource, set_terrain, terrain_at, tile_at
+from systems import add_tile, inbox, resource, set_terrain, tile_at
+from systems.frame.tiles import grown_terrain_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.sprouting import Soil
 
@@ -28,16 +29,12 @@ class GenerationSystem(esper.Processor):
         world = resource(EndlessWorld)
         children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
         soil = Soil(world.seed, world.growth, {near for pos in children for near in (pos, *pos.neighbors())})
-        grown = soil.sprout(list(children.items()), _standing, _grew_wild)
+        grown = soil.sprout(list(children.items()), grown_terrain_at, _grew_wild)
         for pos, terrain in grown.terrain.items():
             if pos in grown.births:
                 add_tile(pos, terrain, grown.births[pos])
             else:
                 set_terrain(pos, terrain, by_growth=True)
-
-
-def _standing(pos: HexPos) -> str | None:
-    return None if tile_at(pos) is None else terrain_at(pos)
 
 
 def _grew_wild(pos: HexPos) -> bool:

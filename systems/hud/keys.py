@@ -1,33 +1,11 @@
-"""The toolbar, and the page of all keys."""
+"""The page of all keys."""
 
 from components.keys import Binding, Bindings
 from components.menu import Adjust, Back, Rebind
 from components.view import Controls
-from components.widgets import Button, Gap, Label, Panel, Row, Widget, button, column, row, table
+from components.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
 from systems import resource
-
-
-def toolbar() -> Panel | None:
-    bindings = resource(Bindings)
-    buttons = tuple(key_button(binding.name, binding.button) for binding in bindings.by_name.values() if binding.button)
-    return Panel(Row(buttons[::-1]), "bottom-right", max_width=640) if buttons else None
-
-
-def key_button(
-    name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
-) -> Button:
-    """A button for a binding, which shows that one's key."""
-    bindings = resource(Bindings)
-    binding = bindings.by_name.get(name)
-    keys = bindings.keys_of(binding) if binding else ()
-    content = row(
-        Label(text, color=None if enabled else "faint", lines=1), Label(short(keys[0]), "key") if keys else None
-    )
-    return Button(content, name, selected, hint=hint or (binding.description if binding else None))
-
-
-def short(key: str) -> str:
-    return key.replace("Escape", "Esc").replace("RightClick", "Right click")
+from systems.hud.toolbar import short
 
 
 def keys_page() -> Panel:
@@ -35,7 +13,7 @@ def keys_page() -> Panel:
     listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
     # Plugins are built from the general to the particular, and players look for the particular.
     owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
-    ordered = sorted(listed.values(), key=lambda binding: (binding.owner != "expedition", -owners.index(binding.owner)))
+    ordered = sorted(listed.values(), key=lambda binding: -owners.index(binding.owner))
     cells: list[Widget] = [_entry(binding) for binding in ordered if binding.keys or binding.name in bindings.chosen]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
     heading = row(

@@ -5,8 +5,8 @@ import esper
 from components.menu import Back, Menu, Open, Scroll
 from components.view import Controls
 from systems import resource
-from systems.frame.app import Displays
 from systems.frame.notices import sound
+from systems.frame.registers import Displays
 
 # The bindings that open a page, or close it if it is in front.
 _PAGE_KEYS = ("keys", "menu")

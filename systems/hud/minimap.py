@@ -54,8 +54,8 @@ class MinimapSystem(esper.Processor):
             is_home = home and pos == home.pos
             if marker.landmark or is_home or (fog and pos in fog.in_view):
                 point = frame.within(frame.place(*pos), 4 * camera.interface_scale)
-                color = "accent" if marker.landmark else "text" if is_home else "danger"
-                marks += [Line((point,), "ink", 8), Line((point,), color, 5.5)]
+                figure = "text" if is_home else "danger"
+                marks += [Line((point,), "ink", 8), Line((point,), "accent" if marker.landmark else figure, 5.5)]
         return Panel(self._bitmap, "top-right", marks=tuple(marks))
 
     def _pan_to_click(self, frame: Frame) -> None:

@@ -1,18 +1,19 @@
 from components.menu import Menu
 from components.view import Notices
 from systems import App
-from systems.hud.keys import keys_page, toolbar
+from systems.hud.keys import keys_page
 from systems.hud.menu import MenuSystem
 from systems.hud.minimap import MinimapSystem
 from systems.hud.notices import NoticeSystem, notices, problems
 from systems.hud.status import status
+from systems.hud.toolbar import toolbar
 from systems.hud.tooltip import hover_outline, tooltip
 
 
 def build(app: App) -> None:
     on_title = app.mode == "title"
     app.add_resource(Notices())
-    app.add_resource(Menu(["title"] * on_title))
+    app.add_resource(Menu(["title"] if on_title else []))
     app.add_system(MenuSystem(always_open=on_title), "picking")
     app.add_system(NoticeSystem(), "render")
     app.add_page("keys", keys_page)

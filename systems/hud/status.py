@@ -2,7 +2,7 @@
 
 from components.widgets import Panel, column
 from systems import resource
-from systems.frame.app import Displays
+from systems.frame.registers import Displays
 
 
 def status() -> Panel | None:

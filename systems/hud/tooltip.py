@@ -10,7 +10,7 @@ from components.looks import Line
 from components.view import Hover, Pointer
 from components.widgets import Label, Panel, Swatch, column, row
 from systems import move_cost_at, resource, rules, terrain_at, tile_at
-from systems.frame.app import Displays
+from systems.frame.registers import Displays
 
 
 def hover_outline() -> Iterator[Line]:

@@ -9,31 +9,14 @@ from components import Command, HexPos, Sprite, Terrain
 from components.view import Clock, Controls, Hover, Playback
 from components.widgets import Grid, Label, Panel, column
 from systems import resource, tile_at
-from systems.frame.app import Declared
 from systems.frame.mail import Mail
+from systems.frame.registers import Declared
 from systems.frame.resources import RESOURCES
 from systems.frame.tiles import Tiles
 
 _REFRESH_SECONDS = 0.25
 _RECENT_LINES = 10
 _LONGEST_LINE = 130
-
-
-class PlaybackSystem(esper.Processor):
-    """Reads Controls. Writes Playback."""
-
-    def process(self, dt: float) -> None:
-        playback, controls = resource(Playback), resource(Controls)
-        playback.single_step = controls.pressed("single step")
-        playback.paused = playback.single_step or playback.paused != controls.pressed("pause")
-
-
-def pause_sign() -> Panel | None:
-    if not resource(Playback).paused:
-        return None
-    mail = resource(Mail)
-    waiting = f"{len(mail.commands)} commands and {len(mail.events) + len(mail.beats)} events wait"
-    return Panel(column(Label("Play is paused", "heading"), Label(waiting, "quiet"), align="center"), "top")
 
 
 class Readout:

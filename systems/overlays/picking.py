@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from functools import cache
 
 from components.grid import Layout, Point, TablePicker
 from components.looks import Line, Shape, Wash
-from components.view import Controls, Hover, Settings
+from components.settings import Settings
+from components.view import Controls, Hover
 from components.widgets import Label, Panel, Swatch, column, facts, row
 from systems import resource
-
-_table_picker = cache(TablePicker)
 
 
 def shapes() -> Iterator[Shape]:
@@ -18,7 +16,7 @@ def shapes() -> Iterator[Shape]:
     if point is None:
         return
     layout = resource(Layout)
-    table, pixel = _table_picker(layout), _pixel(point)
+    table, pixel = TablePicker(layout), _pixel(point)
     rounded = layout.pick(*point)
     box = table.box(*pixel)
     yield Wash((table.pick(*pixel),), "circle", 0.35)
@@ -45,7 +43,7 @@ def panel() -> Panel | None:
             ("pixel", "{}, {}".format(*pixel)),
             ("cube", f"q {q:.2f}, r {r:.2f}, s {-q - r:.2f}"),
             ("rounding", row(Swatch("edge"), "{}, {}".format(*layout.pick(*point)))),
-            ("table", row(Swatch("circle"), "{}, {}".format(*_table_picker(layout).pick(*pixel)))),
+            ("table", row(Swatch("circle"), "{}, {}".format(*TablePicker(layout).pick(*pixel)))),
             ("the mouse uses", resource(Settings).picker),
         ),
         row(Swatch("midpoint"), "The table's box", Swatch("corner"), "Its slanted edge"),

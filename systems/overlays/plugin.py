@@ -1,5 +1,5 @@
 from systems import App
-from systems.overlays import construction, explanation, inspector, picking
+from systems.overlays import construction, explanation, inspector, picking, playback
 from systems.overlays.diagrams import DiagramSystem
 
 
@@ -20,8 +20,8 @@ def build(app: App) -> None:
     app.bind_key("inspector", "F4", "Inspector", always=True)
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)
-    app.add_system(inspector.PlaybackSystem(), "input", after="InputSystem")
+    app.add_system(playback.PlaybackSystem(), "input", after="InputSystem")
     readout = inspector.Readout()
     app.add_panel(readout.systems)
     app.add_panel(readout.world)
-    app.add_panel(inspector.pause_sign)
+    app.add_panel(playback.pause_sign)

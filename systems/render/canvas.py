@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from components.view import Rect
+from components.rect import Rect
 from systems.render.gpu import context, copy_shifted
 
 

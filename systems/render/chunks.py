@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from components import Coat, HexPos, River, Site, Sprite
 from components.grid import DIRECTIONS, Layout
-from components.view import Rect
+from components.rect import Rect
 from components.world import Fog
 from systems import resource, rules, try_resource
 from systems.frame.chance import hex_rolls

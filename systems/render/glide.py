@@ -5,7 +5,8 @@ import math
 import esper
 
 from components import HexPos, Marker
-from components.view import Clock, Glides, Settings
+from components.settings import Settings
+from components.view import Clock, Glides
 from systems import resource
 from systems.frame.mail import Mail
 

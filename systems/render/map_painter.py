@@ -4,7 +4,7 @@ import numpy as np
 
 from components import HexPos
 from components.camera import Camera
-from components.view import Rect
+from components.rect import Rect
 from systems.render.brushes import brushes, shade
 from systems.render.chunks import MOST_RIPPLES, RIPPLE_SECONDS, Chunk, Chunks, Col, Rows
 from systems.render.mist import paint_mist

@@ -60,7 +60,8 @@ def _placed(figures: list[Figure], scale: float) -> Iterator[tuple[int, Marker, 
         q, r, hop = glides.get(entity, (*pos, 0))
         x, y = camera.to_pixels(*gallery().layout.to_pixels(q, r))
         # On a shared hex a landmark steps back, and the others stand to either side of it.
-        across, up = (0, 1) if marker.landmark else (-1, -1) if marker.riders else (1, -1)
+        side = -1 if marker.riders else 1
+        across, up = (0, 1) if marker.landmark else (side, -1)
         aside = _ASIDE * scale * (crowd[pos] > 1)
         yield entity, marker, (x + across * aside, y + up * aside), hop * _HOP_HEIGHT
 

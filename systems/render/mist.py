@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from components.camera import Camera
-from components.view import Rect
+from components.rect import Rect
 from systems.render.brushes import WHITE, brushes, shade
 from systems.render.gpu import Context, Texture, context
 

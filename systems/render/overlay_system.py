@@ -8,7 +8,7 @@ from components.grid import Layout
 from components.looks import Figure, Line, Tag, Wash
 from components.widgets import Label
 from systems import is_known, resource
-from systems.frame.app import Displays
+from systems.frame.registers import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines, shade
 from systems.render.markers import draw_markers
 from systems.render.plates import Plates

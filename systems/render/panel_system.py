@@ -5,11 +5,12 @@ from typing import NamedTuple
 import esper
 
 from components.camera import Camera
+from components.rect import Rect
 from components.theme import Theme
-from components.view import Hotspot, Hotspots, Pointer, Rect
+from components.view import Hotspot, Hotspots, Pointer
 from components.widgets import Anchor, Bitmap, Button, Panel
 from systems import resource
-from systems.frame.app import Displays
+from systems.frame.registers import Displays
 from systems.render.brushes import brushes, draw_lines, draw_veil
 from systems.render.plates import Plate, Plates
 
@@ -100,6 +101,7 @@ def _draw(placed: Placed, takes_input: bool) -> None:
         on_screen = Rect(*(edge / ratio for edge in place))
         if isinstance(part, Bitmap):
             draw_lines(panel.marks, 1, (-place.left, -place.bottom))
-            spots += [Hotspot(on_screen, part.action)] * takes_input
+            if takes_input:
+                spots.append(Hotspot(on_screen, part.action))
         elif isinstance(part, Button):
             spots.append(Hotspot(on_screen, part.action if part.enabled and takes_input else None, part.key, part.hint))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
 from components.camera import Camera
+from components.rect import Rect
 from components.theme import Theme
-from components.view import Rect
 from components.widgets import Bitmap, Button, Label, Panel
 from systems import resource, rules
 from systems.frame.pictures import Pictures

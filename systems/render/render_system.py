@@ -9,7 +9,9 @@ from components import HexPos
 from components.camera import Camera
 from components.grid import Layout
 from components.messages import FogChanged, changed_hexes
-from components.view import Clock, Rect, Settings
+from components.rect import Rect
+from components.settings import Settings
+from components.view import Clock
 from components.world import Daylight
 from systems import inbox, resource, try_resource
 from systems.render.atlas import gallery

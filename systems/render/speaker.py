@@ -6,7 +6,8 @@ from typing import Any
 
 import esper
 
-from components.view import Notices, Settings
+from components.settings import Settings
+from components.view import Notices
 from systems import resource
 
 

@@ -45,17 +45,10 @@ def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: obje
             if icon := _picture_of(Piece(Icon(prop), 0, 0, size[0] - 2 * inset, 0), setter, None, None):
                 image.alpha_composite(icon, (inset, inset))
             return image
-        case Button(_, action, selected, enabled) as button if not button.bare:
-            lit = action is not None and enabled and action in (hovered, focused)
-            fill = theme.rgba("button_hover" if lit else "button" if enabled else "panel")
-            edge = "accent" if selected else "text" if lit and action == focused else "panel_edge"
-            return _plate(
-                size,
-                setter.px(theme.spacing.radius * 0.6),
-                max(1, setter.px(2 if selected else 1)),
-                fill,
-                theme.rgba(edge),
-            )
+        case Button(bare=False) as button:
+            fill, edge = map(theme.rgba, _button_colors(button, hovered, focused))
+            border = max(1, setter.px(2 if button.selected else 1))
+            return _plate(size, setter.px(theme.spacing.radius * 0.6), border, fill, edge)
         case Meter(value, most, color):
             image = _plate(size, size[1] // 2, 0, theme.rgba("meter"), theme.rgba("meter")).copy()
             if filled := min(size[0], math.ceil(size[0] * value / most)) if value > 0 and most > 0 else 0:
@@ -68,6 +61,14 @@ def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: obje
             key = next(filter(pictures.files.__contains__, rules().prop[prop].pictures), None)
             return pictures.icon(key, piece.width, turn) if key else None
     return None
+
+
+def _button_colors(button: Button, hovered: object, focused: object) -> tuple[str, str]:
+    """Its fill and its edge."""
+    fill, edge = "button" if button.enabled else "panel", "panel_edge"
+    if button.enabled and button.action is not None and button.action in (hovered, focused):
+        fill, edge = "button_hover", "text" if button.action == focused else edge
+    return fill, "accent" if button.selected else edge
 
 
 @lru_cache(maxsize=1024)

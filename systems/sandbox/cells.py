@@ -8,7 +8,7 @@ from components import HexPos, LookChanged, River, Site, Sprite, Terrain
 from components.sandbox import Cell
 from components.tile import Birth
 from systems import add_tile, emit, remove_tile, resource, set_terrain, terrain_at, tile_at
-from systems.frame.app import Declared
+from systems.frame.registers import Declared
 
 # What edits change on a tile that stays. A mod's components are put back only with an erased tile.
 _EDITED = (Birth, Site, River)

@@ -9,7 +9,8 @@ from components.messages import ChildrenWanted, ReloadRules, TileRemoved
 from components.sandbox import Cell, Edited, History, Journal, Paint, Redo, RegrowthDue, Step, Stroke, Undo
 from components.tile import Birth
 from components.world import Landmarks
-from systems import emit, inbox, resource, set_resource, terrain_at, tile_at
+from systems import emit, inbox, resource, set_resource, tile_at
+from systems.frame.tiles import grown_terrain_at
 from systems.sandbox.cells import cell_at, put_back
 
 MOST_STROKES = 200
@@ -50,20 +51,22 @@ def _record(history: History) -> None:
                 before.setdefault(pos, cell)
             case TileGrown(pos):
                 before.setdefault(pos, None)
-                by_hand += [pos] * (not esper.try_component(tile_at(pos) or 0, Birth))
+                if not esper.try_component(tile_at(pos) or 0, Birth):
+                    by_hand.append(pos)
             case TerrainChanged(pos, old, _, by_growth):
                 if history.open and pos not in before and (now := cell_at(pos)):
                     before[pos] = replace(now, terrain=old)
-                by_hand += [pos] * (not by_growth)
+                if not by_growth:
+                    by_hand.append(pos)
             case TileRemoved(pos):
                 by_hand.append(pos)
     for tile in filter(None, map(tile_at, by_hand)):
         esper.try_remove_component(tile, Birth)
-    painted = tuple((pos, terrain_at(pos) if tile_at(pos) else None) for pos in by_hand)
+    painted = tuple((pos, grown_terrain_at(pos)) for pos in by_hand)
     children = tuple(
         child for wanted in inbox(ChildrenWanted) for child in wanted.children if tile_at(child[0]) is None
     )
-    steps = [Step(painted, children)] * bool(painted or children)
+    steps = [Step(painted, children)] if painted or children else []
     resource(Journal).steps += steps
 
     if history.open and (steps or before):

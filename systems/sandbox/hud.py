@@ -1,12 +1,13 @@
 """The editor's panel."""
 
+from components.editor import DRAGGING_TOOLS, TOOLS, Hand, Take
 from components.sandbox import History
 from components.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
 from components.world import Seed
 from systems import resource, rules
 from systems.frame.tiles import Tiles
-from systems.hud.keys import key_button
-from systems.sandbox.tools import DRAGGING_TOOLS, TOOLS, Hand, Take, in_hand, palette
+from systems.hud.toolbar import key_button
+from systems.sandbox.hand import in_hand, palette
 
 _COLUMNS = 7
 _MOST_SHOWN = 28

@@ -1,19 +1,20 @@
-"""Changes the map by hand."""
+"""Paints, fills and erases."""
 
 from dataclasses import replace
 from itertools import islice
 
 import esper
 
-from components import HexPos, LookChanged, Notice, Site, TerrainChanged
+from components import HexPos, Notice, TerrainChanged
+from components.editor import LARGEST_BRUSH
 from components.grid import flood
-from components.sandbox import Edited, Fill, Paint, PlaceBeacon, PlaceSite, PlaceStart
+from components.sandbox import Edited, Fill, Paint
 from components.tile import Birth
 from components.world import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
+from systems.frame.tiles import grown_terrain_at
 from systems.sandbox.cells import cell_at
 
-LARGEST_BRUSH = 8
 LARGEST_HOLE = 5000
 _LONGEST_STRIDE = 1000
 
@@ -27,43 +28,13 @@ class PaintingSystem(esper.Processor):
             brush = HexPos(0, 0).spiral(min(paint.radius, LARGEST_BRUSH))
             _paint(list(dict.fromkeys(pos + step for pos in since.line_to(paint.pos) for step in brush)), paint.terrain)
         for fill in inbox(Fill):
-            old = _standing(fill.pos)
-            patch = flood(fill.pos, lambda pos: _standing(pos) == old)  # noqa: B023 - it is used up at once
+            old = grown_terrain_at(fill.pos)
+            patch = flood(fill.pos, lambda pos: grown_terrain_at(pos) == old)  # noqa: B023 - it is used up at once
             hexes = list(patch if old else islice(patch, LARGEST_HOLE + 1))
             if not old and len(hexes) > LARGEST_HOLE:
                 emit(Notice(f"Fill needs a tile, or a closed hole of up to {LARGEST_HOLE:,} hexes."))
             else:
                 _paint(hexes, fill.terrain)
-
-
-class PlacingSystem(esper.Processor):
-    """Reads PlaceSite, PlaceStart and PlaceBeacon. Writes Site and Landmarks."""
-
-    def process(self, dt: float) -> None:
-        for command in inbox(object):
-            if not isinstance(command, PlaceSite | PlaceStart | PlaceBeacon):
-                continue
-            pos, marks, cell = command.pos, resource(Landmarks), cell_at(command.pos)
-            if cell is None:
-                emit(Notice("There is no tile there to place it on."))
-            elif isinstance(command, PlaceStart):
-                set_resource(replace(marks, start=None if marks.start == pos else pos))
-                emit(Edited(pos, cell))
-            elif isinstance(command, PlaceBeacon):
-                others = tuple(beacon for beacon in marks.beacons if beacon != pos)
-                set_resource(replace(marks, beacons=others if pos in marks.beacons else (*others, pos)))
-                emit(Edited(pos, cell))
-            elif command.site not in rules().site:
-                emit(Notice(f'There is no site "{command.site}".'))
-            else:
-                if esper.try_remove_component(tile := tile_at(pos) or 0, Site) != Site(command.site):
-                    esper.add_component(tile, Site(command.site))
-                emit(Edited(pos, cell))
-                emit(LookChanged((pos,)))
-
-
-def _standing(pos: HexPos) -> str | None:
-    return terrain_at(pos) if tile_at(pos) else None
 
 
 def _paint(hexes: list[HexPos], terrain: str | None) -> None:

@@ -18,7 +18,7 @@ from components.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
 from components.expedition.messages import Choose, WalkTo
 from components.expedition.state import Encounter
 from components.menu import NewGame
-from components.view import Settings
+from components.settings import Settings
 from game.folders import user_folder
 from game.host import Host
 from systems import has_resource, resource

@@ -15,7 +15,7 @@ from game.mods.loading import load
 from game.subcommands.draw_map import draw_map
 from systems import add_tile, request_tiles, resource
 from systems.expedition.queries.figures import here
-from systems.frame.app import Passes
+from systems.frame.registers import Passes
 from systems.generation.climate import _noise
 from systems.generation.endless import EndlessWorld
 from tests.benchmarks.measuring import Figure, in_turns

@@ -15,8 +15,8 @@ import esper
 from components import Home
 from components.menu import NewGame, ToTitle
 from components.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
+from components.settings import Settings
 from components.trial import Trial
-from components.view import Settings
 from game import Game
 from game.folders import user_folder
 from game.host import Host

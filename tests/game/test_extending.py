@@ -14,14 +14,15 @@ from components import HexPos, Marker, PassTurn, Sprite, Tint
 from components.errors import UserError
 from components.messages import ReloadRules
 from components.sandbox import Grow
-from components.view import Notices, Playback, Settings
+from components.settings import Settings
+from components.view import Notices, Playback
 from game import Game
 from game.folders import ASSETS
 from game.mods.loading import load
 from game.sitting import Sitting
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
-from systems.frame.app import Displays
 from systems.frame.mail import Mail
+from systems.frame.registers import Displays
 from systems.hud.keys import keys_page
 from tests.support.desk import UNDRAWN, Desk, texts
 from tests.support.worlds import world_of

@@ -16,8 +16,9 @@ from components.errors import UserError
 from components.expedition.state import Company, Encounter, Ending, Stores, Today
 from components.messages import ReloadRules
 from components.sandbox import Grow, GrowFrontier, Paint
+from components.settings import Settings
 from components.trial import Trial
-from components.view import Notices, Settings
+from components.view import Notices
 from game import Game
 from game.folders import BUNDLED_MODS
 from game.mods.loading import load

@@ -8,6 +8,7 @@ import pytest
 
 from components import HexPos, Home, Layout
 from components.camera import Camera
+from components.editor import Take
 from components.expedition.messages import Camp, WalkTo
 from components.expedition.state import Company, Today
 from components.expedition.view import Advice, PickClass, PickDifficulty
@@ -26,19 +27,20 @@ from components.raw_input import (
     Scrolled,
     TextTyped,
 )
+from components.rect import Rect
 from components.theme import parse_color
-from components.view import Hotspots, Notices, Rect
+from components.view import Hotspots, Notices
 from components.world import Seed
 from game.mods.loading import load
 from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
 from game.screens.requests import Export, LoadGame, OpenMap, Quit, Raise, Shelves, Switch
-from game.settings import load_settings, load_theme
+from game.settings import load_settings
+from game.theme import load_theme
 from systems import has_resource, resource, rules, terrain_at
 from systems.expedition.queries.figures import here, next_beacon
 from systems.frame.mail import Mail
 from systems.frame.tiles import Tiles
-from systems.sandbox.tools import Take
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")

@@ -3,7 +3,7 @@
 from components.camera import Camera
 from components.grid import Layout
 from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
-from components.view import Settings
+from components.settings import Settings
 from game.game import Game
 from game.plugins import VIEW
 from systems import resource

@@ -6,8 +6,9 @@ from components import HexPos
 from components.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.grid import Layout
 from components.raw_input import ButtonDown, ButtonUp, FocusLost, KeyDown, PointerLeft, PointerMoved, Resized, Scrolled
+from components.rect import Rect
 from components.sandbox import Grow, GrowFrontier
-from components.view import Hotspot, Hotspots, Hover, Rect
+from components.view import Hotspot, Hotspots, Hover
 from components.world import Home
 from systems import resource
 from systems.overlays import construction, picking

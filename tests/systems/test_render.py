@@ -13,8 +13,8 @@ from components.view import Hotspots
 from components.world import Home
 from game.plugins import VIEW
 from systems import resource, set_resource
-from systems.frame.app import Displays
 from systems.frame.pictures import Pictures
+from systems.frame.registers import Displays
 from tests.support.desk import Desk
 
 DARK = (

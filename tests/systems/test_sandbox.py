@@ -6,6 +6,7 @@ import pytest
 
 from components import HexPos, Sprite, Terrain
 from components.camera import Camera
+from components.editor import Hand
 from components.messages import ReloadRules
 from components.raw_input import KeyDown
 from components.sandbox import Fill, Grow, GrowFrontier, Journal, Paint, PlaceBeacon, PlaceSite, PlaceStart, Redo, Undo
@@ -15,7 +16,6 @@ from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at
 from systems.frame.tiles import Tiles
-from systems.sandbox.tools import Hand
 from tests.support.desk import Desk
 from tests.support.worlds import PLAIN, bans
 

@@ -174,7 +174,9 @@ def overlay() -> Iterator[Wash | Tag]:
 
 def headline() -> Label:
     blue, red = len(units("blue")), len(units("red"))
-    return Label("Blue wins" if not red else "Red wins" if not blue else f"Blue {blue}, red {red}", "title")
+    if blue and red:
+        return Label(f"Blue {blue}, red {red}", "title")
+    return Label("Blue wins" if blue else "Red wins", "title")
 
 
 def build(app: App) -> None:

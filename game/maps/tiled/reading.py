@@ -10,11 +10,11 @@ import zstandard
 from numpy.typing import NDArray
 
 from components import HexPos
+from components.errors import quoted
 from game.maps.drawing import MOST_TILES, Drawing, entry_named
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import Tiled, class_of, properties_of, read_document
 from game.maps.tiled.tilesets import Tilesets
-from game.mods.faults import quoted
 
 MOST_CELLS = 8_000_000
 # The top four bits of a tile's id are its flips and rotations.

@@ -1,7 +1,6 @@
 """The tileset's picture: a hex for each terrain, with its props to either side of a clear centre."""
 
 from io import BytesIO
-from itertools import count
 from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw
@@ -9,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos, Layout
 from components.rules import Rules, TerrainRule
 from components.theme import parse_color
-from game.files import replacing
+from game.files import numbered, replacing
 from systems.frame.pictures import Pictures
 
 COLUMNS = 8
@@ -38,8 +37,7 @@ def put_beside(map_path: Path, sheet: Image.Image) -> Path:
     """It replaces no file: the name is a free one, or one that holds this very picture."""
     data = BytesIO()
     sheet.save(data, "PNG")
-    for number in count(1):
-        path = map_path.with_name(f"{map_path.stem}-tiles{f'-{number}' * (number > 1)}.png")
+    for path in numbered(map_path.with_name(f"{map_path.stem}-tiles.png")):
         if not (path.exists() or path.is_symlink()):
             with replacing(path) as file:
                 file.write(data.getvalue())

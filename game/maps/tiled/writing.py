@@ -80,7 +80,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "properties": [
             _property("origin_q", cells.origin.q),
             _property("origin_r", cells.origin.r),
-            *[_property("seed", land.seed)] * land.seed.isprintable(),
+            *([_property("seed", land.seed)] if land.seed.isprintable() else []),
         ],
         "tilesets": [
             {

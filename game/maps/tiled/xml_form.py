@@ -49,9 +49,8 @@ def to_xml(tiled: dict[str, Any]) -> bytes:
     for layer in tiled["layers"]:
         element = _element(root, "layer" if layer["type"] == "tilelayer" else "objectgroup", layer)
         if layer["type"] == "tilelayer":
-            SubElement(element, "data", encoding=layer["encoding"], compression=layer["compression"]).text = layer[
-                "data"
-            ]
+            data = SubElement(element, "data", encoding=layer["encoding"], compression=layer["compression"])
+            data.text = layer["data"]
         for thing in layer.get("objects", ()):
             SubElement(_element(element, "object", thing), "point")
     indent(root, " ")

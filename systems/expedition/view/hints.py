@@ -9,13 +9,14 @@ from components.expedition.entries import HintRule
 from components.expedition.messages import Morning, PartyMoved
 from components.expedition.state import Blight, Encounter, Ending, Stores
 from components.expedition.view import Advice
-from components.view import Controls, Settings
+from components.settings import Settings
+from components.view import Controls
 from components.widgets import Gap, Label, Panel, column, row
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.expedition.queries.figures import monsters, the_party
 from systems.expedition.queries.turn import is_night
 from systems.generation.grids import site_at
-from systems.hud.keys import key_button
+from systems.hud.toolbar import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
     "start": lambda: True,

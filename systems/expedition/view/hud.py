@@ -11,7 +11,7 @@ from systems.expedition.queries.figures import here, the_party
 from systems.expedition.queries.ground import forage_at, kindling
 from systems.expedition.queries.turn import is_night
 from systems.expedition.view.words import percent
-from systems.hud.keys import key_button
+from systems.hud.toolbar import key_button
 
 _TURNS_SHOWN = 7
 _LINES_SHOWN = 3

@@ -77,7 +77,7 @@ def page() -> Panel:
             Label(levels[draft.difficulty].text, "quiet", lines=2),
             Gap(),
         ),
-        row(Label("Seed", "heading"), column(Button(seed, None, enabled=True))),
+        row(Label("Seed", "heading"), column(Button(seed, None))),
         Gap(0, 4),
         row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
     )

@@ -7,7 +7,8 @@ import esper
 from components.expedition.messages import Chosen, Morning
 from components.expedition.state import Encounter, Monster, Roll
 from components.expedition.view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
-from components.view import Clock, Controls, Settings
+from components.settings import Settings
+from components.view import Clock, Controls
 from components.widgets import Panel
 from systems import inbox, resource, try_resource
 from systems.frame.mail import Mail

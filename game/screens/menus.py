@@ -1,15 +1,11 @@
-"""The title, the pause menu, the list of saves, and messages."""
+"""The title and the pause menu."""
 
 from components.menu import Back, NewGame, Open, ToTitle
-from components.widgets import Button, Gap, Label, Panel, button, column, row
+from components.widgets import Button, Gap, Label, Panel, button, column
 from components.world import Seed
 from game.screens.requests import LoadGame, Quit, Shelves
 from systems import resource
-from systems.frame.app import Displays
-from systems.hud.paging import paged
-
-_SAVES_SHOWN = 7
-_MESSAGE_LINES = 10
+from systems.frame.registers import Displays
 
 
 def title() -> Panel:
@@ -51,43 +47,6 @@ def pause() -> Panel:
         button("Quit", Quit()),
     )
     return Panel(content, "center", 300, filled=True, modal="pause")
-
-
-def saves() -> Panel:
-    shown, pager = paged(resource(Shelves).saves, _SAVES_SHOWN)
-    entries = (
-        Button(
-            column(
-                row(Label(save.caption, "heading", "text", lines=1), Gap(), Label(save.when, "quiet", lines=1)),
-                Label(save.details, "small", "quiet", lines=1),
-                dense=True,
-            ),
-            LoadGame(save.path),
-        )
-        for save in shown
-    )
-    content = column(
-        Label("Saves", "title"),
-        *entries,
-        None if shown else "None yet. Every game saves itself here.",
-        pager,
-        button("Back", Back(), "Escape"),
-    )
-    return Panel(content, "center", 640, filled=True, modal="saves")
-
-
-def message() -> Panel:
-    shelves = resource(Shelves)
-    lines = (Label(line, lines=8) for line in shelves.message.splitlines()[:_MESSAGE_LINES])
-    offers = (button(text, action) for text, action in shelves.offers)
-    return Panel(
-        column(*lines, Gap(0, 4), row(*offers, button("Back", Back(), "Escape"))),
-        "center",
-        640,
-        filled=True,
-        modal="message",
-        first=Back(),
-    )
 
 
 def _new_run() -> Button:

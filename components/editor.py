@@ -1,0 +1,34 @@
+"""The editor's tools, and which is in hand. None of it is saved."""
+
+from dataclasses import dataclass
+
+from components import HexPos
+
+TOOLS = {
+    "grow": "Click a tile, and a child grows on each free side.",
+    "brush": "Drag to paint. The right button pans, and a right click picks.",
+    "fill": "Click a patch of one terrain, or a closed hole.",
+    "erase": "Drag to take tiles away. The right button pans.",
+    "pick": "Click a tile to take up its terrain.",
+    "site": "Click to place it, and again to take it away.",
+    "start": "Click where the party sets out.",
+    "beacon": "Click where they stand, in order.",
+}
+LARGEST_BRUSH = 8
+DRAGGING_TOOLS = ("brush", "erase")
+
+
+@dataclass(frozen=True)
+class Take:
+    """An entry of the palette."""
+
+    key: str
+
+
+@dataclass
+class Hand:
+    tool: str = "grow"
+    terrain: str = ""
+    site: str = ""
+    radius: int = 0
+    last: HexPos | None = None

@@ -1,0 +1,16 @@
+"""A seed is any integer or text."""
+
+import re
+from random import randrange
+from unicodedata import normalize
+
+
+def seed_text(seed: int | str) -> str:
+    """7, "7" and "007" are one seed, and so are the two ways of typing an accent."""
+    if number := re.fullmatch(r"\s*(?:\+|(-))?0*([0-9]+)\s*", str(seed)):
+        return number[2] if number[2] == "0" else f"{number[1] or ''}{number[2]}"
+    return normalize("NFC", str(seed).encode(errors="backslashreplace").decode())
+
+
+def chosen_seed(seed: str | None) -> str:
+    return seed_text(randrange(1_000_000) if seed is None else seed)

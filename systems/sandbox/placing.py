@@ -1,0 +1,37 @@
+"""Places sites, the start and beacons."""
+
+from dataclasses import replace
+
+import esper
+
+from components import LookChanged, Notice, Site
+from components.sandbox import Edited, PlaceBeacon, PlaceSite, PlaceStart
+from components.world import Landmarks
+from systems import emit, inbox, resource, rules, set_resource, tile_at
+from systems.sandbox.cells import cell_at
+
+
+class PlacingSystem(esper.Processor):
+    """Reads PlaceSite, PlaceStart and PlaceBeacon. Writes Site and Landmarks."""
+
+    def process(self, dt: float) -> None:
+        for command in inbox(object):
+            if not isinstance(command, PlaceSite | PlaceStart | PlaceBeacon):
+                continue
+            pos, marks, cell = command.pos, resource(Landmarks), cell_at(command.pos)
+            if cell is None:
+                emit(Notice("There is no tile there to place it on."))
+            elif isinstance(command, PlaceStart):
+                set_resource(replace(marks, start=None if marks.start == pos else pos))
+                emit(Edited(pos, cell))
+            elif isinstance(command, PlaceBeacon):
+                others = tuple(beacon for beacon in marks.beacons if beacon != pos)
+                set_resource(replace(marks, beacons=others if pos in marks.beacons else (*others, pos)))
+                emit(Edited(pos, cell))
+            elif command.site not in rules().site:
+                emit(Notice(f'There is no site "{command.site}".'))
+            else:
+                if esper.try_remove_component(tile := tile_at(pos) or 0, Site) != Site(command.site):
+                    esper.add_component(tile, Site(command.site))
+                emit(Edited(pos, cell))
+                emit(LookChanged((pos,)))
