@@ -345,3 +345,10 @@ def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):
 def test_a_beacon_that_cannot_be_walked_to_is_named(mod, row, cause):
     with pytest.raises(UserError, match=f"beacon 1, at 1, 0, is on {cause}"):
         Game(1, setup=[opened(mod(f"q,r,terrain,mark\n{row}", "bad.csv"))])
+
+
+@pytest.mark.parametrize("suffix", ["tmx", "tmj", "csv"])
+def test_all_twelve_beacons_keep_their_order_through_an_export(hexfarer, mod, suffix):
+    rows = "".join(f"{-number},0,grass,beacon {number}\n" for number in range(1, 13))
+    assert hexfarer("map", "--map", mod(f"q,r,terrain,mark\n{rows}", "in.csv"), "-o", f"out.{suffix}").code == 0
+    assert opened(f"out.{suffix}").landmarks.beacons == tuple(HexPos(-number, 0) for number in range(1, 13))

@@ -1,5 +1,6 @@
 """Reads a hexagonal Tiled map."""
 
+import re
 import zlib
 from base64 import b64decode
 from collections import Counter
@@ -145,8 +146,12 @@ def _read_object(
     elif site := entry_named(drawing.rules.site, kind):
         if drawing.sites.setdefault(pos, site) != site:
             raise drawing.fault(f"{place}: the hex {pos.q}, {pos.r} has the site {drawing.sites[pos]} already.")
-    elif not drawing.mark(
-        pos, f"{kind} {name.strip()[-1:]}" if kind.lower() == "beacon" and name.strip()[-1:].isdigit() else kind, place
-    ):
+    elif not drawing.mark(pos, _with_number(kind, name), place):
         return quoted(kind or "unnamed")
     return None
+
+
+def _with_number(kind: str, name: str) -> str:
+    """A beacon's place in the chain is the number that ends its name."""
+    number = re.search(r"(?<![0-9])[0-9]{1,3}$", name.strip())
+    return f"{kind} {number[0]}" if number and kind.lower() == "beacon" else kind
