@@ -54,6 +54,12 @@ class Host:
         self.game.activate()
         return bool(resource(RawInput).events) or resource(Clock).now < resource(Clock).awake_until
 
+    @property
+    def has_errands(self) -> bool:
+        """Whether it needs a frame now and then, even at rest."""
+        assert self._sitting
+        return self._sitting.has_errands
+
     def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
         old = self._sitting

@@ -23,6 +23,13 @@ class Sitting:
         for warning in warnings:
             tell(warning)
 
+    @property
+    def has_errands(self) -> bool:
+        """Whether time alone can change something: a notice expires, a save falls due, a mod's code counts it."""
+        self.game.activate()
+        saving = self._autosave and self._autosave.is_behind
+        return bool(saving or resource(Notices).passing or self.game.loadout.recipe.modules)
+
     def tend(self) -> None:
         """What must go on even while nothing is drawn."""
         self._watcher.poll()

@@ -26,6 +26,11 @@ class Autosave:
         self._tried_at = 0.0
         self._due = self._asked = False
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether a save is under way, or will be."""
+        return (self._unsaved or self._due or self._writing is not None) and not resource(Playback).halted
+
     def after_frame(self) -> None:
         mail, now = resource(Mail), resource(Clock).now
         self._asked |= resource(Controls).pressed("save")

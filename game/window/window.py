@@ -54,8 +54,7 @@ class GameWindow(arcade.Window):
             self.set_fullscreen(self._host.settings.full_screen)
             self.on_resize(*self.get_size())
         self._pace(self._host.is_awake and not self._hidden)
-        # Now and then even at rest, for notices that expire and for saving.
-        if self._awake or self._dt >= _RESTING_FRAME:
+        if self._awake or (self._dt >= _RESTING_FRAME and self._host.has_errands):
             super().draw(delta_time)
 
     def draw(self, dt: float) -> None:

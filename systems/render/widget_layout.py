@@ -160,7 +160,7 @@ def _shared_out(wanted: list[int], rigid: list[bool], room: int) -> list[int]:
     return widths
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _wrap(text: str, face: FreeTypeFont, room: int, most: int) -> list[tuple[str, int]]:
     """Lines with their widths. A word that is too long for a line is broken, and the last line may end in "…"."""
     lines: list[str] = []

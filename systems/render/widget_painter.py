@@ -71,7 +71,7 @@ def _button_colors(button: Button, hovered: object, focused: object) -> tuple[st
     return fill, "accent" if button.selected else edge
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=400)
 def _line(text: str, face: FreeTypeFont, color: Rgba, size: tuple[int, int]) -> Image.Image:
     # Italics and some accents reach past a line's measured width.
     image = Image.new("RGBA", (size[0] + size[1] // 4, size[1]), (*color[:3], 0))

@@ -13,9 +13,11 @@ from components.raw_input import PointerMoved
 from components.rules import Rules
 from components.sandbox import Grow, GrowFrontier, Paint, Undo
 from game.plugins import VIEW
+from game.saves.autosave import SECONDS_BETWEEN
 from game.simulation import Series, play_one
 from systems import request_tiles, resource
 from systems.expedition.queries.figures import here
+from systems.frame.notices import tell
 from systems.frame.pictures import Pictures
 from systems.frame.tiles import Tiles
 from systems.generation.endless import EndlessWorld
@@ -25,6 +27,7 @@ from systems.render.canvas import Canvas
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
 from tests.support.desk import Desk
+from tests.support.screen import eventually
 from tests.support.stage import Stage
 
 
@@ -100,6 +103,22 @@ def test_a_still_screen_lets_the_window_rest_and_input_wakes_it(window):
     assert not stage.host.is_awake
     stage.do(PointerMoved(500, 300), dt=0.01)
     assert stage.host.is_awake
+
+
+def test_a_resting_window_needs_frames_only_until_it_has_saved_and_its_notices_have_gone(window):
+    stage = Stage(window, first=NewGame("sandbox", "3"))
+    assert not stage.host.has_errands
+    stage.press("G")
+    stage.do(dt=10)
+    assert stage.host.has_errands
+    stage.do(dt=SECONDS_BETWEEN)
+    eventually(lambda: stage.do() or not stage.host.has_errands, "the save")
+    assert stage.host.game.slot.path.exists()
+    tell("Something")
+    assert stage.host.has_errands
+    stage.do(dt=10)
+    assert not stage.host.has_errands
+    assert Stage(window, mods=["wildfire"], first=NewGame("sandbox", "3")).host.has_errands
 
 
 def survivors(*kinds):
