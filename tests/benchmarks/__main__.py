@@ -1,21 +1,24 @@
 import platform
 import sys
 
-from tests.benchmarks import frames, geometry, sizes
+from components.errors import suggestion
+from tests.benchmarks import files, frames, geometry, memory, process, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
     "frames": frames.frames,
     "walking": frames.walking,
-    "memory": sizes.memory,
-    "terrain": sizes.terrain,
+    "memory": memory.memory,
+    "terrain": terrain.terrain,
     "geometry": geometry.geometry,
-    "launch": frames.launch,
-    "files": sizes.files,
-    "idle": frames.idle,
+    "launch": process.launch,
+    "files": files.files,
+    "idle": process.idle,
 }
 
 if __name__ == "__main__":
+    if unknown := [name for name in sys.argv[1:] if name not in GROUPS]:
+        sys.exit(f'There is no group "{unknown[0]}". {suggestion(unknown[0], GROUPS)}')
     with own_screen_and_home():
         print(f"{platform.machine()}, Python {platform.python_version()}, {frames.window().ctx.info.RENDERER}\n")
         print("| Work | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")

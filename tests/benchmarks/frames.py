@@ -1,13 +1,8 @@
 """Frames of 1280 x 720 with the real art and HUD, each timed until the drawing has finished."""
 
 import math
-import os
-import subprocess
-import sys
-import time
 from functools import cache
 from itertools import count, cycle
-from pathlib import Path
 
 import esper
 import numpy as np
@@ -27,7 +22,7 @@ from systems.expedition.queries.routes import party_costs
 from systems.frame.mail import Mail
 from systems.frame.tiles import Tiles
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
-from tests.benchmarks.sizes import explore
+from tests.support.worlds import explore
 
 DT = 1 / 60
 # The walk must outlast any real game, so the party cannot starve, the Blight waits, and no monster stops it.
@@ -115,8 +110,12 @@ def frames():
     sides = (large.panning_frame, small.panning_frame, Plain(2_500, PLAY_ZOOM).panning_frame)
     of_large, of_small, plain = in_turns(*sides, rounds=10, each=30)
     yield Figure("A frame with 250,000 tiles alive, against 2,500", of_large, of_small, 1.2)
-    steps = (lambda side=side: [side.step() for _ in range(6)] for side in (large, small))
+    steps = [lambda side=side: [side.step() for _ in range(6)] for side in (large, small)]
     yield Figure("A party's step, likewise", *(six / 6 for six in in_turns(*steps, rounds=12)), 1.2)
+    # Drawing is most of a step's time, and could hide a rule of play that slows with the world.
+    for side in (large, small):
+        side.host.game.reschedule(view=False)
+    yield Figure("The same without drawing", *(six / 6 for six in in_turns(*steps, rounds=60)), 1.2)
     yield Figure("A frame at play zoom, against plain's bare tiles", of_small, plain, 1.25)
     for side in (large, small):
         side.host.close()
@@ -148,44 +147,3 @@ def walking():
         "Walking into new land: 99th percentile against the median", np.percentile(times, 99), np.median(times), 2
     )
     yield Figure("The same: the worst frame", times.max(), np.median(times), 4)
-
-
-EXIT_AFTER_A_FRAME = """
-import os, arcade
-arcade.Window.flip = lambda window: (window.ctx.finish(), os._exit(0))
-"""
-PLAY = "from game.cli import main\nmain()"
-EMPTY_WINDOW = "window = arcade.Window(1280, 720, antialiasing=False)\nwindow.on_draw = window.clear\narcade.run()"
-
-
-def launch():
-    def starting(code):
-        return lambda: subprocess.run([sys.executable, "-c", EXIT_AFTER_A_FRAME + code], check=True)
-
-    times = in_turns(starting(PLAY), starting(EMPTY_WINDOW), rounds=9)
-    yield Figure("Launch to first frame, against an empty arcade window", *times, 2)
-
-
-def resting(*arguments, minimised=False):
-    """The processor's seconds in ten of the clock's. Needs Linux's /proc, and X."""
-    with subprocess.Popen([sys.executable, "-c", PLAY, *arguments]) as game:
-
-        def used():
-            return sum(map(int, Path(f"/proc/{game.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
-
-        try:
-            time.sleep(7)
-            if minimised:
-                subprocess.run(["xdotool", "search", "--name", "^Hexfarer$", "windowunmap"], check=True)
-            time.sleep(2)
-            before = used()
-            time.sleep(10)
-            assert game.poll() is None
-            return used() - before
-        finally:
-            game.terminate()
-
-
-def idle():
-    yield Figure("Processor time of a still screen, against the clock", resting("--seed", "3"), 10, None, "s")
-    yield Figure("The same for the moving title, minimised", resting(minimised=True), 10, None, "s")

@@ -1,6 +1,8 @@
 """Both sides of a ratio are measured in turns, so that a busy machine slows them alike."""
 
+import gc
 import os
+import tracemalloc
 from contextlib import closing, contextmanager
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -53,3 +55,14 @@ def own_screen_and_home():
             with closing(Screen()) as screen:
                 os.environ["DISPLAY"] = screen.display
                 yield
+
+
+def traced(work):
+    """The bytes that some work keeps, and the most that it holds at once."""
+    gc.collect()
+    tracemalloc.start()
+    kept = work()
+    sizes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del kept
+    return sizes

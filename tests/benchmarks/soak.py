@@ -135,7 +135,11 @@ def look_at_the_same_scene(host, ctx):
     return megabytes(), made - freed, len(esper.list_worlds())
 
 
+PARTS = {"games": games, "window": window}
+
 if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(__doc__)
     with own_screen_and_home():
-        for name in sys.argv[1:] or ("games", "window"):
-            {"games": games, "window": window}[name]()
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name]()

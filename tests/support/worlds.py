@@ -1,9 +1,11 @@
-"""Small helpers for looking at generated land."""
+"""Generated land, and ways of looking at it."""
 
 import numpy as np
 
-from components import HexPos
+from components import Fog, HexPos
 from game.mods.loading import load
+from systems import request_tiles, resource
+from systems.expedition.queries.figures import here
 from systems.generation.endless import EndlessWorld
 
 PLAIN = """
@@ -32,3 +34,13 @@ def touching(land):
 
 def bans(rules):
     return {(terrain, other) for terrain, rule in rules.terrain.items() for other in rule.never_beside}
+
+
+def explore(game, tiles):
+    """Grows about this many tiles around the party, and makes them known."""
+    game.activate()
+    hexes = here().spiral(round((tiles / 3) ** 0.5))
+    request_tiles(hexes)
+    resource(Fog).known.update(hexes)
+    game.settle()
+    return game

@@ -1,6 +1,5 @@
-"""What makes a frame cheap and keeps memory level, guarded by counting. tests/benchmarks has the timings."""
+"""What makes a frame cheap, guarded by counting. tests/benchmarks has the timings."""
 
-import gc
 import sys
 
 import pytest
@@ -10,20 +9,12 @@ from components.camera import Camera
 from components.expedition.messages import EndDay, WalkTo
 from components.menu import NewGame
 from components.raw_input import PointerMoved
-from components.rules import Rules
 from components.sandbox import Grow, GrowFrontier, Paint, Undo
 from game.plugins import VIEW
 from game.saves.autosave import SECONDS_BETWEEN
-from game.simulation import Series, play_one
 from systems import request_tiles, resource
 from systems.expedition.queries.figures import here
 from systems.frame.notices import tell
-from systems.frame.pictures import Pictures
-from systems.frame.tiles import Tiles
-from systems.generation.endless import EndlessWorld
-from systems.generation.growth import Growth
-from systems.render.atlas import Gallery
-from systems.render.canvas import Canvas
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
 from tests.support.desk import Desk
@@ -119,30 +110,3 @@ def test_a_resting_window_needs_frames_only_until_it_has_saved_and_its_notices_h
     stage.do(dt=10)
     assert not stage.host.has_errands
     assert Stage(window, mods=["wildfire"], first=NewGame("sandbox", "3")).host.has_errands
-
-
-def survivors(*kinds):
-    gc.collect()
-    return {id(each): each for each in gc.get_objects() if type(each) in kinds}
-
-
-def test_nothing_keeps_the_rules_of_a_finished_bot_game():
-    play_one(Series("beeline"), "1")
-    before = survivors(Rules, EndlessWorld)
-    for mods in (("classic",), ("mars",), ()):
-        play_one(Series("beeline", mods=mods), "1")
-    # The simulator keeps the rules that it read last.
-    assert [type(each) for key, each in survivors(Rules, EndlessWorld).items() if key not in before] == [Rules]
-
-
-@pytest.mark.parametrize("mode", ["expedition", "sandbox"])
-def test_nothing_keeps_a_closed_games_rules_or_pictures(window, mode):
-    kinds = (Rules, Pictures, Growth, Gallery, Canvas, Tiles)
-    before = survivors(*kinds)
-    stage = Stage(window, first=NewGame(mode, "3"))
-    stage.do(PointerMoved(*stage.point_of(resource(Home).pos)))
-    stage.press("X", "F4", "Space")
-    assert {type(each) for key, each in survivors(*kinds).items() if key not in before} == set(kinds)
-    stage.host.close()
-    del stage
-    assert [each for key, each in survivors(*kinds).items() if key not in before] == []

@@ -1,0 +1,32 @@
+"""What a tile entity keeps."""
+
+from components import HexPos
+from game import Game
+from systems import add_tile
+from tests.benchmarks.measuring import Figure, traced
+
+
+def memory():
+    import arcade
+    import esper
+
+    count, texture = 100_000, arcade.make_soft_square_texture(8, (0, 0, 0))
+    with Game(1, mode="title") as game:
+
+        def ours():
+            for number in range(count):
+                add_tile(HexPos(*divmod(number, 400)) + HexPos(300, 300), "grass")
+            game.settle()
+            game.step()
+
+        def plain():
+            sprites, index = arcade.SpriteList(), {}
+            for number in range(count):
+                pos, sprite = HexPos(*divmod(number, 400)), arcade.Sprite(texture, 1, number, number)
+                sprites.append(sprite)
+                index[pos] = esper.create_entity(pos, "grass", sprite)
+            return sprites, index
+
+        kept = traced(ours)[0] / count
+        yield Figure("Memory per tile entity, against plain", kept, traced(plain)[0] / count, None, "B")
+        yield Figure("The same, against 700 bytes", kept, 700, 1, "B")

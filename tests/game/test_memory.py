@@ -1,0 +1,46 @@
+"""What keeps memory level from game to game. tests/benchmarks/soak.py measures it."""
+
+import gc
+
+import pytest
+
+from components import Home
+from components.menu import NewGame
+from components.raw_input import PointerMoved
+from components.rules import Rules
+from game.simulation import Series, play_one
+from systems import resource
+from systems.frame.pictures import Pictures
+from systems.frame.tiles import Tiles
+from systems.generation.endless import EndlessWorld
+from systems.generation.growth import Growth
+from systems.render.atlas import Gallery
+from systems.render.canvas import Canvas
+from tests.support.stage import Stage
+
+
+def survivors(*kinds):
+    gc.collect()
+    return {id(each): each for each in gc.get_objects() if type(each) in kinds}
+
+
+def test_nothing_keeps_the_rules_of_a_finished_bot_game():
+    play_one(Series("beeline"), "1")
+    before = survivors(Rules, EndlessWorld)
+    for mods in (("classic",), ("mars",), ()):
+        play_one(Series("beeline", mods=mods), "1")
+    # The simulator keeps the rules that it read last.
+    assert [type(each) for key, each in survivors(Rules, EndlessWorld).items() if key not in before] == [Rules]
+
+
+@pytest.mark.parametrize("mode", ["expedition", "sandbox"])
+def test_nothing_keeps_a_closed_games_rules_or_pictures(window, mode):
+    kinds = (Rules, Pictures, Growth, Gallery, Canvas, Tiles)
+    before = survivors(*kinds)
+    stage = Stage(window, first=NewGame(mode, "3"))
+    stage.do(PointerMoved(*stage.point_of(resource(Home).pos)))
+    stage.press("X", "F4", "Space")
+    assert {type(each) for key, each in survivors(*kinds).items() if key not in before} == set(kinds)
+    stage.host.close()
+    del stage
+    assert [each for key, each in survivors(*kinds).items() if key not in before] == []
