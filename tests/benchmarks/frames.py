@@ -3,6 +3,7 @@
 import math
 from functools import cache
 from itertools import count, cycle
+from statistics import mean
 
 import esper
 import numpy as np
@@ -25,6 +26,7 @@ from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
 DT = 1 / 60
+FRAMES_PER_CIRCLE = 60
 # The walk must outlast any real game, so the party cannot starve, the Blight waits, and no monster stops it.
 LONG_MARCH = """
 blight.grace = 1000
@@ -41,6 +43,12 @@ def window():
     return arcade.Window(1280, 720, antialiasing=False, vsync=False)
 
 
+def pans():
+    """Six pixels a frame, in a circle so small that a zoomed-out map stays in view."""
+    angles = (math.tau * frame / FRAMES_PER_CIRCLE for frame in count())
+    return ((6 * math.cos(angle), 6 * math.sin(angle)) for angle in angles)
+
+
 class Ours:
     """An expedition in which so many tiles are known."""
 
@@ -52,8 +60,8 @@ class Ours:
         self.host.game.reschedule(view=False)
         explore(self.host.game, tiles).reschedule(view=True)
         resource(Camera).zoom = resource(Camera).goal_zoom = zoom
-        self._frames = count()
-        for _ in range(60):
+        self._pans = pans()
+        for _ in range(FRAMES_PER_CIRCLE):
             self.panning_frame()
 
     def frame(self):
@@ -65,8 +73,7 @@ class Ours:
 
     def panning_frame(self):
         self.host.game.activate()
-        angle = next(self._frames) / 40
-        resource(Camera).pan(6 * math.cos(angle), 6 * math.sin(angle))
+        resource(Camera).pan(*next(self._pans))
         self.frame()
 
     def step(self):
@@ -94,11 +101,10 @@ class Plain:
         for pos in HexPos(0, 0).spiral(round((tiles / 3) ** 0.5)):
             self._sprites.append(sprite := arcade.Sprite(texture, 2.5, *layout.center(pos)))
             esper.create_entity(pos, sprite)
-        self._camera, self._frames = arcade.Camera2D(position=(0, 0), zoom=zoom), count()
+        self._camera, self._pans = arcade.Camera2D(position=(0, 0), zoom=zoom), pans()
 
     def panning_frame(self):
-        angle = next(self._frames) / 40
-        self._camera.position += (6 * math.cos(angle) / self._camera.zoom, 6 * math.sin(angle) / self._camera.zoom)
+        self._camera.position += tuple(pixels / self._camera.zoom for pixels in next(self._pans))
         window().clear()
         self._camera.use()
         self._sprites.draw()
@@ -108,19 +114,20 @@ class Plain:
 def frames():
     large, small = Ours(250_000), Ours(2_500)
     sides = (large.panning_frame, small.panning_frame, Plain(2_500, PLAY_ZOOM).panning_frame)
-    of_large, of_small, plain = in_turns(*sides, rounds=10, each=30)
+    of_large, of_small, plain = in_turns(*sides, rounds=60, each=5)
     yield Figure("A frame with 250,000 tiles alive, against 2,500", of_large, of_small, 1.2)
-    steps = [lambda side=side: [side.step() for _ in range(6)] for side in (large, small)]
-    yield Figure("A party's step, likewise", *(six / 6 for six in in_turns(*steps, rounds=12)), 1.2)
+    # A median would leave out the steps that take in a night.
+    yield Figure("A party's step, likewise", *in_turns(large.step, small.step, rounds=72, average=mean), 1.2)
     # Drawing is most of a step's time, and could hide a rule of play that slows with the world.
     for side in (large, small):
         side.host.game.reschedule(view=False)
+    steps = [lambda side=side: [side.step() for _ in range(6)] for side in (large, small)]
     yield Figure("The same without drawing", *(six / 6 for six in in_turns(*steps, rounds=60)), 1.2)
     yield Figure("A frame at play zoom, against plain's bare tiles", of_small, plain, 1.25)
     for side in (large, small):
         side.host.close()
     far = Ours(100_000, FURTHEST_ZOOM)
-    times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=5, each=20)
+    times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=24, each=5)
     yield Figure("A frame zoomed out over 100,000 tiles, against plain", *times, 1 / 5)
     far.host.close()
 

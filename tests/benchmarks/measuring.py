@@ -35,13 +35,13 @@ def milliseconds(work):
     return 1000 * (perf_counter() - start)
 
 
-def in_turns(*sides, rounds, each=1):
-    """The median time of each side, in milliseconds."""
+def in_turns(*sides, rounds, each=1, average=median):
+    """The time of each side, in milliseconds."""
     times = [[] for _ in sides]
     for _ in range(rounds):
         for side, taken in zip(sides, times, strict=True):
             taken += [milliseconds(side) for _ in range(each)]
-    return [median(taken) for taken in times]
+    return [average(taken) for taken in times]
 
 
 @contextmanager
