@@ -66,10 +66,6 @@ class Camera:
         left, bottom = self.origin
         return x * self.scale - left, y * self.scale - bottom
 
-    def to_screen(self, x: float, y: float) -> Point:
-        across, up = self.to_pixels(x, y)
-        return across / self.pixel_ratio, up / self.pixel_ratio
-
     def resize(self, width: int, height: int, pixel_ratio: float) -> None:
         before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio
         if self.roominess != before:

@@ -98,6 +98,13 @@ class Edited:
 
 
 @dataclass(frozen=True)
+class PaintedOver:
+    """An event: a grown tile was painted with its own terrain. It looks the same, but counts as paint now."""
+
+    pos: HexPos
+
+
+@dataclass(frozen=True)
 class RegrowthDue:
     pass
 

@@ -95,7 +95,7 @@ class Effects(Table):
     item: ItemId | None = Field(None, description="This item.")
     offer: int = Field(0, ge=0, le=3, description="The first, second or third item on offer here, drawn by weight.")
     seed: Annotated[str, name_in("seed")] | None = Field(None, description="This seed.")
-    revive: bool = Field(False, description="A fallen hero returns.")
+    revive: bool = Field(False, description="A fallen hero returns, with the health of `beacons.heals`.")
     takes_day: bool = Field(False, description="The turn ends.")
     monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
     ambush: bool = Field(False, description="A monster of these parts attacks.")

@@ -7,6 +7,9 @@ from components.expedition.state import Roll
 from components.grid import HexPos
 from components.messages import Beat, Command
 
+# An event's own options start with this, so that none is mistaken for "leave" or "attack".
+EVENT_OPTION = "."
+
 
 @dataclass(frozen=True)
 class Muster(Command):
@@ -112,6 +115,11 @@ class Chosen:
     option: str
     passes: int
     succeeded: bool
+
+    @property
+    def event_choice(self) -> str | None:
+        """Its key in `[event.ID.choice]`. None for leaving, and for the moves of a fight."""
+        return self.option.removeprefix(EVENT_OPTION) if self.option.startswith(EVENT_OPTION) else None
 
 
 @dataclass(frozen=True)

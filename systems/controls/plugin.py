@@ -5,6 +5,7 @@ from systems.controls.cursor import MOVES, CursorSystem
 from systems.controls.input import InputSystem
 from systems.controls.picking import PickingSystem
 from systems.controls.settings import SettingsSystem
+from systems.controls.waking import WakingSystem
 
 
 def build(app: App) -> None:
@@ -15,6 +16,7 @@ def build(app: App) -> None:
     app.add_system(CursorSystem(), "input", after="SettingsSystem")
     app.add_system(CameraSystem(), "input", after="CursorSystem")
     app.add_system(PickingSystem(), "picking")
+    app.add_system(WakingSystem(), "render")
     for direction in ("Left", "Right", "Up", "Down"):
         app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
     for name, key in zip(MOVES, "WASD", strict=True):

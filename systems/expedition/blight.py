@@ -19,7 +19,10 @@ _MARGIN = 12
 
 
 class BlightSystem(esper.Processor):
-    """Reads Dusk, BeaconLit, Befalls and changes to the land. Writes the Blight, Coats, Hurt and RunEnded."""
+    """Reads Dusk, BeaconLit and Befalls; and PartyMoved, TileGrown, TerrainChanged, Revealed and RulesChanged, to keep
+    its course up to date.
+    Writes the Blight, Coats, LookChanged, Hurt and RunEnded.
+    """
 
     def process(self, dt: float) -> None:
         blight = try_resource(Blight)

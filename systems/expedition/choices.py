@@ -11,7 +11,7 @@ from systems.expedition.queries.options import LEAVE, Option, options
 
 
 class ChoiceSystem(esper.Processor):
-    """Reads Choose. Writes the price and the Focus paid, the Encounter's rolls, Chosen and EncounterEnded."""
+    """Reads Choose. Writes the price and the Focus paid, the Encounter's rolls, Rolled, Chosen and EncounterEnded."""
 
     def process(self, dt: float) -> None:
         for choose in inbox(Choose):

@@ -14,7 +14,9 @@ from systems.expedition.queries.turn import is_night, refuses
 
 
 class DaySystem(esper.Processor):
-    """Reads EndDay, Daybreak and Befalls. Writes Today, the party's movement, Daylight, Dusk and Morning."""
+    """Reads EndDay, Daybreak and Befalls.
+    Writes Today, the party's movement, Daylight, Dusk, TurnEnded, Morning and Checkpoint.
+    """
 
     def process(self, dt: float) -> None:
         if inbox(EndDay) and not refuses():

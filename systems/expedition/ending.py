@@ -13,7 +13,7 @@ from systems.expedition.queries.forecast import days_until_blight
 
 
 class EndingSystem(esper.Processor):
-    """Reads RunEnded: the first one counts. Writes the Ending."""
+    """Reads RunEnded: the first one counts. Writes the Ending and Checkpoint, and ends any walk or Encounter."""
 
     def process(self, dt: float) -> None:
         for ended in inbox(RunEnded):

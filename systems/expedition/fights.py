@@ -15,7 +15,6 @@ from components.expedition.messages import (
     Mattered,
     Met,
     Morning,
-    PartyMoved,
     Rolled,
     Slain,
 )
@@ -23,24 +22,27 @@ from components.expedition.state import Company, Encounter, Ending, Monster
 from components.expedition.tables import FightRule
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream, try_resource
 from systems.expedition.queries.company import bonus, credit, name_of
-from systems.expedition.queries.figures import here, monsters, party_entity, the_party
+from systems.expedition.queries.figures import here, monsters, put_party_on, the_party
 from systems.expedition.queries.options import ATTACK, FEINT, FLEE, SNEAK, blow_of
 from systems.expedition.queries.routes import party_costs
 
 
 class FightSystem(esper.Processor):
-    """Reads Met, Morning and Chosen. Writes the Encounter, the Monster, Hurt, Slain and Befalls."""
+    """Reads Met, Morning, Chosen and EncounterEnded.
+    Writes the Encounter, the Monster, Rolled, Hurt, Slain and Befalls; and the party's HexPos and PartyMoved, when it
+    flees or reaches a beacon.
+    """
 
     def process(self, dt: float) -> None:
         for prize in filter(None, (ended.prize for ended in inbox(EncounterEnded))):
-            _put_party_on(prize)
+            put_party_on(prize)
         if inbox(Morning, EncounterEnded) and not has_resource(Encounter):
             _meet(next((entity for entity, _, monster in monsters() if monster.pounced), None))
         for met in inbox(Met):
             _meet(met.monster)
         for chosen in inbox(Chosen):
             encounter = resource(Encounter)
-            if encounter.monster and not chosen.option.startswith("."):
+            if encounter.monster and not chosen.event_choice:
                 _round(encounter, encounter.monster, chosen)
 
 
@@ -118,12 +120,4 @@ def _flee(encounter: Encounter, entity: int, monster: Monster) -> None:
     encounter.gains.append(dropped)
     emit(Befalls(Effects.model_construct(**dropped)))
     if ways:
-        _put_party_on(max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:])))
-
-
-def _put_party_on(pos: HexPos) -> None:
-    token, party = party_entity(), the_party()
-    party.trail.append(pos)
-    party.rested = False
-    esper.add_component(token, pos)
-    emit(PartyMoved(pos))
+        put_party_on(max(ways, key=lambda pos: (pos.distance(threat), pos in party.trail[-3:])))

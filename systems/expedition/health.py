@@ -18,7 +18,7 @@ _LAST_WORDS = {
 
 
 class HealthSystem(esper.Processor):
-    """Reads Hurt, Befalls and BeaconLit. Writes the heroes' health, CompanyChanged and RunEnded."""
+    """Reads Hurt, Befalls, BeaconLit and RulesChanged. Writes the heroes' health, CompanyChanged and RunEnded."""
 
     def process(self, dt: float) -> None:
         for hurt in inbox(Hurt):

@@ -7,13 +7,15 @@ from components.expedition.messages import Dusk, Met, Morning, NextStep, PartyMo
 from components.expedition.state import Encounter, Ending
 from systems import emit, has_resource, inbox, is_known, rules, set_resource, terrain_at
 from systems.expedition.queries.company import perks
-from systems.expedition.queries.figures import here, monsters, party_entity, the_party
+from systems.expedition.queries.figures import here, monsters, put_party_on, the_party
 from systems.expedition.queries.routes import known_route, own_cost, party_costs
 from systems.expedition.queries.turn import refuses
 
 
 class MovementSystem(esper.Processor):
-    """Reads WalkTo, NextStep and Morning. Writes the party's HexPos and movement, PartyMoved, Met and Dusk."""
+    """Reads WalkTo, NextStep, Morning and PartyMoved.
+    Writes the party's HexPos and movement, Home, PartyMoved, NextStep, Met and Dusk.
+    """
 
     def process(self, dt: float) -> None:
         for walk in inbox(WalkTo):
@@ -37,7 +39,7 @@ class MovementSystem(esper.Processor):
 
 
 def _step(may_wait: bool) -> None:
-    entity, party = party_entity(), the_party()
+    party = the_party()
     cost = party_costs()(party.route[0]) if party.route else None
     if cost is None or has_resource(Encounter) or has_resource(Ending):
         party.halt()
@@ -48,11 +50,9 @@ def _step(may_wait: bool) -> None:
         party.halt()
         emit(Met(blocker))
     elif cost <= party.movement or party.rested:
-        party.route, party.movement, party.rested = party.route[1:], max(0, party.movement - cost), False
-        party.trail.append(pos)
-        esper.add_component(entity, pos)
+        party.route, party.movement = party.route[1:], max(0, party.movement - cost)
         _credit_perks(terrain_at(pos))
-        emit(PartyMoved(pos, seeks=not (party.route or party.venture)))
+        put_party_on(pos, seeks=not (party.route or party.venture))
         if party.route or party.venture:
             emit(NextStep())
     elif may_wait:

@@ -18,7 +18,9 @@ FURTHEST_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Reads what moves the party or changes its sight. Writes Fog, FogChanged, Discovered and TilesWanted."""
+    """Reads PartyMoved, Morning, CompanyChanged, TerrainChanged, RulesChanged, Revealed and Befalls.
+    Writes Fog, FogChanged, Discovered and TilesWanted.
+    """
 
     def process(self, dt: float) -> None:
         changes = inbox(PartyMoved, Morning, CompanyChanged, TerrainChanged, RulesChanged)

@@ -20,7 +20,9 @@ _OFFERS = 3
 
 
 class SiteSystem(esper.Processor):
-    """Reads PartyMoved, Chosen and Slain. Writes Visited, the Encounter and Befalls."""
+    """Reads PartyMoved, Chosen and Slain.
+    Writes Visited, the Encounter, Befalls, a used site's Coat and LookChanged.
+    """
 
     def process(self, dt: float) -> None:
         for moved in inbox(PartyMoved):
@@ -32,8 +34,7 @@ class SiteSystem(esper.Processor):
         visit = visit_at(encounter.site)
         choices = rules().entries(EventRule)[visit.event].choice
         for chosen in inbox(Chosen):
-            if chosen.option.startswith("."):
-                key = chosen.option[1:]
+            if key := chosen.event_choice:
                 effects = choices[key].success if chosen.succeeded else choices[key].failure
                 visit.chosen.append(key)
                 encounter.roused_by, encounter.over = key, not choices[key].stay

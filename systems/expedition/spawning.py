@@ -19,7 +19,9 @@ _LAIR_RANGE = 5
 
 
 class SpawnSystem(esper.Processor):
-    """Reads Discovered, Dusk and Befalls. Writes monsters, MonsterAppeared and Met."""
+    """Reads Discovered, Dusk and Befalls.
+    Writes monsters, MonsterAppeared and Met; and Slain, if there is none to rouse.
+    """
 
     def process(self, dt: float) -> None:
         for discovered in inbox(Discovered):

@@ -14,7 +14,9 @@ from systems.expedition.queries.planning import plan_journey
 
 
 class StartSystem(esper.Processor):
-    """Reads Muster and Start. Writes the Company, Stores, the party, the beacons and the Blight."""
+    """Reads Muster and Start.
+    Writes the Company, Stores, Today, Home, the party, the beacons, the Blight, PartyMoved and Daybreak.
+    """
 
     def process(self, dt: float) -> None:
         for muster in inbox(Muster):

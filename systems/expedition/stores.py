@@ -12,7 +12,7 @@ from systems.expedition.queries.options import item_in
 
 
 class StoresSystem(esper.Processor):
-    """Reads Befalls and Discovered. Writes Stores."""
+    """Reads Befalls and Discovered. Writes Stores and CompanyChanged."""
 
     def process(self, dt: float) -> None:
         for befalls in inbox(Befalls):

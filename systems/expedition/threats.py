@@ -11,7 +11,9 @@ from systems.generation.grids import site_at
 
 
 class ThreatSystem(esper.Processor):
-    """Reads the Fog and the monsters. Stops the walk when one comes into view, and a venture at any site too."""
+    """Reads Discovered, FogChanged, MonsterAppeared and Morning.
+    Stops the walk when a monster comes into view, and a venture at any site too.
+    """
 
     def process(self, dt: float) -> None:
         for discovered in inbox(Discovered):

@@ -12,7 +12,9 @@ from systems.expedition.queries.figures import here, party_entity
 
 
 class TokenSystem(esper.Processor):
-    """Reads PartyMoved and CompanyChanged. Writes the party's Marker: the standing heroes, on a stand or in a boat."""
+    """Reads PartyMoved, CompanyChanged and RulesChanged.
+    Writes the party's Marker: the standing heroes, on a stand or in a boat.
+    """
 
     def process(self, dt: float) -> None:
         if inbox(PartyMoved, CompanyChanged, RulesChanged) and has_resource(Today):

@@ -9,7 +9,7 @@ from systems import add_tile, emit, inbox, set_resource, set_terrain, tile_at
 
 
 class LayingSystem(esper.Processor):
-    """Reads LayTiles. Writes tiles, their sites and rivers, and the Landmarks."""
+    """Reads LayTiles. Writes tiles, their sites and rivers, the Landmarks and LookChanged."""
 
     def process(self, dt: float) -> None:
         for laid in inbox(LayTiles):

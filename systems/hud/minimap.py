@@ -17,7 +17,7 @@ _STRAY = 0.1
 
 
 class MinimapSystem(esper.Processor):
-    """Reads the events that change tiles, and Controls. Writes its own picture, and the Camera's goal."""
+    """Reads the events that change tiles, RulesChanged and Controls. Writes its own picture, and the Camera's goal."""
 
     def __init__(self) -> None:
         self._chart: Chart | None = None

@@ -21,8 +21,6 @@ class NoticeSystem(esper.Processor):
             tell(str(notice.text))
         if faults := resource(Theme).faults:
             resource(Notices).problems["A mod draws with a name that the theme lacks."] = "\n".join(sorted(faults))
-        if inbox(object):
-            resource(Clock).stay_awake()
         board, now = resource(Notices), resource(Clock).now
         board.passing = {text: until for text, until in board.passing.items() if until > now}
 

@@ -26,7 +26,7 @@ _DUSK_SPEED = 1.2
 
 
 class RenderSystem(esper.Processor):
-    """Reads tiles, Fog, Camera and the events that change them. Writes the screen.
+    """Reads tiles, Fog, Camera, FogChanged and the events that change tiles. Writes the screen.
 
     It visits only the tiles of chunks that come into view or change, and repaints only where something moved.
     """

@@ -6,7 +6,7 @@ import esper
 
 from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown
 from components.messages import ChildrenWanted, ReloadRules, TileRemoved
-from components.sandbox import Cell, Edited, History, Journal, Paint, Redo, RegrowthDue, Step, Stroke, Undo
+from components.sandbox import Cell, Edited, History, Journal, Paint, PaintedOver, Redo, RegrowthDue, Step, Stroke, Undo
 from components.tile import Birth
 from components.world import Landmarks
 from systems import emit, inbox, resource, set_resource, tile_at
@@ -17,7 +17,8 @@ MOST_STROKES = 200
 
 
 class HistorySystem(esper.Processor):
-    """Reads every command, and the events that change tiles. Writes the Journal and History, and on Undo the map.
+    """Reads every command, the events that change tiles, ChildrenWanted and RulesChanged.
+    Writes the Journal and History, and on Undo or Redo the map and RegrowthDue.
 
     It goes by events, so whatever a mod does to the map can be undone too. It runs before the systems that edit.
     """
@@ -58,6 +59,9 @@ def _record(history: History) -> None:
                     before[pos] = replace(now, terrain=old)
                 if not by_growth:
                     by_hand.append(pos)
+            case PaintedOver(pos):
+                before.setdefault(pos, cell_at(pos))
+                by_hand.append(pos)
             case TileRemoved(pos):
                 by_hand.append(pos)
     for tile in filter(None, map(tile_at, by_hand)):

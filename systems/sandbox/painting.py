@@ -5,10 +5,10 @@ from itertools import islice
 
 import esper
 
-from components import HexPos, Notice, TerrainChanged
+from components import HexPos, Notice
 from components.editor import LARGEST_BRUSH
 from components.grid import flood
-from components.sandbox import Edited, Fill, Paint
+from components.sandbox import Edited, Fill, Paint, PaintedOver
 from components.tile import Birth
 from components.world import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
@@ -20,7 +20,7 @@ _LONGEST_STRIDE = 1000
 
 
 class PaintingSystem(esper.Processor):
-    """Reads Paint and Fill. Writes tiles and Terrain."""
+    """Reads Paint and Fill. Writes tiles, Terrain, Landmarks, Edited and PaintedOver."""
 
     def process(self, dt: float) -> None:
         for paint in inbox(Paint):
@@ -49,8 +49,7 @@ def _paint(hexes: list[HexPos], terrain: str | None) -> None:
             elif terrain_at(pos) != terrain:
                 set_terrain(pos, terrain)
             elif esper.has_component(tile, Birth):
-                # Nothing changes now, but from now on the tile counts as paint.
-                emit(TerrainChanged(pos, terrain, terrain))
+                emit(PaintedOver(pos))
 
 
 def _erase(hexes: list[HexPos]) -> None:

@@ -12,7 +12,7 @@ from systems.sandbox.cells import cell_at
 
 
 class PlacingSystem(esper.Processor):
-    """Reads PlaceSite, PlaceStart and PlaceBeacon. Writes Site and Landmarks."""
+    """Reads PlaceSite, PlaceStart and PlaceBeacon. Writes Site, Landmarks, Edited and LookChanged."""
 
     def process(self, dt: float) -> None:
         for command in inbox(object):

@@ -16,7 +16,7 @@ from systems.generation.open_land import open_land
 
 
 class SpawningSystem(esper.Processor):
-    """Reads Start, Grow, GrowFrontier and TileGrown. Writes Home and ChildrenWanted."""
+    """Reads Start, Grow, GrowFrontier, TileGrown and TileRemoved. Writes Home and ChildrenWanted."""
 
     def __init__(self) -> None:
         # The bare hexes beside a tile. It is found once, and then kept up from events.

@@ -19,7 +19,7 @@ _TOOL_KEYS = {f"tool {tool}": tool for tool in TOOLS}
 
 
 class ToolSystem(esper.Processor):
-    """Reads Controls. Writes the Hand, and asks for pages and for a run on this map."""
+    """Reads Controls, and TileGrown for its sound. Writes the Hand, and asks for pages and for a run on this map."""
 
     def process(self, dt: float) -> None:
         hand, controls = resource(Hand), resource(Controls)

@@ -7,6 +7,7 @@ from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
     "frames": frames.frames,
+    "zooming": frames.zooming,
     "walking": frames.walking,
     "memory": memory.memory,
     "terrain": terrain.terrain,
@@ -17,6 +18,9 @@ GROUPS = {
 }
 
 if __name__ == "__main__":
+    if {"-h", "--help"} & set(sys.argv):
+        print(f"Name any of these groups, or none for all: {' '.join(GROUPS)}")
+        sys.exit()
     if unknown := [name for name in sys.argv[1:] if name not in GROUPS]:
         sys.exit(f'There is no group "{unknown[0]}". {suggestion(unknown[0], GROUPS)}')
     with own_screen_and_home():

@@ -27,9 +27,9 @@ from tests.support.worlds import explore
 
 DT = 1 / 60
 FRAMES_PER_CIRCLE = 60
-# The walk must outlast any real game, so the party cannot starve, the Blight waits, and no monster stops it.
+# The walk must outlast any real game, so the party cannot starve, the Blight creeps, and no monster stops it.
 LONG_MARCH = """
-blight.grace = 1000
+blight = { grace = 0, speed = 0.1, damage = 0 }
 difficulty.normal = { supplies = 1000, monsters = 0 }
 site.lair.spawns_every = 0
 class.scout.costs = { peak = 1, water = 1 }
@@ -49,6 +49,10 @@ def pans():
     return ((6 * math.cos(angle), 6 * math.sin(angle)) for angle in angles)
 
 
+def zooms(zoom):
+    return cycle([zoom * 1.02, zoom * 1.04, zoom * 1.02, zoom])
+
+
 class Ours:
     """An expedition in which so many tiles are known."""
 
@@ -60,7 +64,7 @@ class Ours:
         self.host.game.reschedule(view=False)
         explore(self.host.game, tiles).reschedule(view=True)
         resource(Camera).zoom = resource(Camera).goal_zoom = zoom
-        self._pans = pans()
+        self._pans, self._zooms = pans(), zooms(zoom)
         for _ in range(FRAMES_PER_CIRCLE):
             self.panning_frame()
 
@@ -76,6 +80,11 @@ class Ours:
         resource(Camera).pan(*next(self._pans))
         self.frame()
 
+    def zooming_frame(self):
+        self.host.game.activate()
+        resource(Camera).zoom = resource(Camera).goal_zoom = next(self._zooms)
+        self.frame()
+
     def step(self):
         """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
         self.host.game.activate()
@@ -83,6 +92,7 @@ class Ours:
         back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
         self.host.game.send(WalkTo(back))
         self.host.game.settle()
+        assert here() == back
         window().ctx.finish()
 
 
@@ -101,10 +111,17 @@ class Plain:
         for pos in HexPos(0, 0).spiral(round((tiles / 3) ** 0.5)):
             self._sprites.append(sprite := arcade.Sprite(texture, 2.5, *layout.center(pos)))
             esper.create_entity(pos, sprite)
-        self._camera, self._pans = arcade.Camera2D(position=(0, 0), zoom=zoom), pans()
+        self._camera, self._pans, self._zooms = arcade.Camera2D(position=(0, 0), zoom=zoom), pans(), zooms(zoom)
 
     def panning_frame(self):
         self._camera.position += tuple(pixels / self._camera.zoom for pixels in next(self._pans))
+        self._draw()
+
+    def zooming_frame(self):
+        self._camera.zoom = next(self._zooms)
+        self._draw()
+
+    def _draw(self):
         window().clear()
         self._camera.use()
         self._sprites.draw()
@@ -130,6 +147,15 @@ def frames():
     times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=24, each=5)
     yield Figure("A frame zoomed out over 100,000 tiles, against plain", *times, 1 / 5)
     far.host.close()
+
+
+def zooming():
+    """Unlike a pan, a change of zoom paints the whole map afresh."""
+    for tiles, zoom, where in ((2_500, PLAY_ZOOM, "near play zoom"), (100_000, FURTHEST_ZOOM, "over 100,000 tiles")):
+        ours = Ours(tiles, zoom)
+        times = in_turns(ours.zooming_frame, Plain(tiles, zoom).zooming_frame, rounds=10, each=4)
+        yield Figure(f"A frame while zooming {where}, against plain", *times, None)
+        ours.host.close()
 
 
 def walking_times(frames=2000):

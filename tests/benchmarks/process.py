@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+from game.folders import user_folder
 from tests.benchmarks.measuring import Figure, in_turns
+from tests.support.screen import Screen
 
 EXIT_AFTER_A_FRAME = """
 import os, arcade
@@ -25,23 +28,22 @@ def launch():
 
 
 def resting(*arguments, minimised=False):
-    """The processor's seconds in ten of the clock's. Needs Linux's /proc, and X."""
-    with subprocess.Popen([sys.executable, "-c", PLAY, *arguments]) as game:
+    """The processor's seconds in ten of the clock's. It has a screen of its own, where no pointer stirs."""
+    with closing(Screen()) as screen:
+        screen.start(*arguments, log=user_folder("resting.log"))
 
         def used():
-            return sum(map(int, Path(f"/proc/{game.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+            ticks = Path(f"/proc/{screen.game.pid}/stat").read_text().split()[13:15]
+            return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
-        try:
-            time.sleep(7)
-            if minimised:
-                subprocess.run(["xdotool", "search", "--name", "^Hexfarer$", "windowunmap"], check=True)
-            time.sleep(2)
-            before = used()
-            time.sleep(10)
-            assert game.poll() is None
-            return used() - before
-        finally:
-            game.terminate()
+        time.sleep(5)
+        if minimised:
+            screen.xdotool("windowunmap", screen.window)
+        time.sleep(2)
+        before = used()
+        time.sleep(10)
+        assert screen.game.poll() is None
+        return used() - before
 
 
 def idle():

@@ -18,6 +18,12 @@ def _draw_nothing(app):
 UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 
+def to_screen(x, y):
+    """From the world to a point that the pointer can be on."""
+    camera = resource(Camera)
+    return tuple(pixels / camera.pixel_ratio for pixels in camera.to_pixels(x, y))
+
+
 class Desk:
     def __init__(self, mods=(), mode="sandbox", seed=1, view=None, **settings):
         self.game = Game(seed, mods, mode, view=view or UNDRAWN)
@@ -46,7 +52,7 @@ class Desk:
         self.do(PointerMoved(*self.screen_point(pos)))
 
     def screen_point(self, pos):
-        return resource(Camera).to_screen(*resource(Layout).center(pos))
+        return to_screen(*resource(Layout).center(pos))
 
     @property
     def commands(self):

@@ -17,6 +17,7 @@ from game.settings import load_settings
 from systems import emit, has_resource, resource
 from systems.expedition.queries.figures import here
 from systems.frame.mail import Mail
+from tests.support.desk import to_screen
 from tests.support.meadow import put_monster, put_site
 
 
@@ -55,7 +56,7 @@ class Stage:
         self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
 
     def point_of(self, pos):
-        return resource(Camera).to_screen(*resource(Layout).center(pos))
+        return to_screen(*resource(Layout).center(pos))
 
     def play(self, *commands):
         for command in commands:

@@ -12,7 +12,7 @@ from components.view import Hotspot, Hotspots, Hover
 from components.world import Home
 from systems import resource
 from systems.overlays import construction, picking
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk, texts, to_screen
 
 every_setting = pytest.mark.parametrize(
     "settings", [{"orientation": o, "picker": p} for o in ("flat", "pointy") for p in ("rounding", "table")], ids=str
@@ -24,7 +24,7 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     desk = Desk(**settings)
     first = resource(Home).pos
     x, y = desk.screen_point(first)
-    rim = [resource(Camera).to_screen(*point) for point in resource(Layout).edge_midpoints(first)]
+    rim = [to_screen(*point) for point in resource(Layout).edge_midpoints(first)]
 
     def click_around(pixels_out):
         for rim_x, rim_y in rim:
@@ -106,7 +106,7 @@ def test_the_wheel_zooms_about_the_pointer_within_limits(notches, zoom):
     desk.do(Scrolled(200, 600, notches))
     desk.wait()
     assert camera.zoom == pytest.approx(zoom)
-    assert camera.to_screen(*under_pointer) == pytest.approx((200, 600), abs=1)
+    assert to_screen(*under_pointer) == pytest.approx((200, 600), abs=1)
 
 
 def test_keys_zoom_and_go_home_and_losing_focus_lets_go_of_them():

@@ -4,7 +4,7 @@ from dataclasses import replace
 import esper
 import pytest
 
-from components import HexPos, Sprite, Terrain
+from components import HexPos, Sprite, Terrain, TerrainChanged
 from components.camera import Camera
 from components.editor import Hand
 from components.messages import ReloadRules
@@ -15,6 +15,7 @@ from components.world import Home, Landmarks
 from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at
+from systems.frame.mail import Mail
 from systems.frame.tiles import Tiles
 from tests.support.desk import Desk
 from tests.support.worlds import PLAIN, bans
@@ -197,3 +198,14 @@ def test_a_dragged_brush_paints_one_unbroken_stroke_that_one_undo_takes_back():
     assert list(the_map()) == [first]
     desk.click(*desk.screen_point(first), "RightClick")
     assert resource(Hand).terrain == terrain_at(first)
+
+
+def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_regrowing(mod):
+    game = Game(1, [mod('terrain.sand.color = "#fe9"' + PLAIN)], "sandbox")
+    first = resource(Home).pos
+    game.play(Grow(first), Paint(first, "sand"))
+    assert not any(isinstance(event, TerrainChanged) for event in resource(Mail).recent)
+    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
+    assert the_map() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
+    game.play(Undo())
+    assert terrain_at(first) == "moss"

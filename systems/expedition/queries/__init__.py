@@ -1,1 +1,1 @@
-"""Questions about the expedition, which its systems, its view and its bots all ask. No system lives here."""
+"""What the expedition's systems, view and bots share: nearly all of it questions. No system lives here."""

@@ -5,8 +5,9 @@ from functools import cache
 import esper
 
 from components import HexPos, Site
+from components.expedition.messages import PartyMoved
 from components.expedition.state import Beacon, Monster, Party
-from systems import resource
+from systems import emit, resource
 from systems.frame.tiles import Tiles
 
 _steps_within = cache(HexPos(0, 0).spiral)
@@ -23,6 +24,13 @@ def the_party() -> Party:
 
 def here() -> HexPos:
     return esper.component_for_entity(party_entity(), HexPos)
+
+
+def put_party_on(pos: HexPos, *, seeks: bool = False) -> None:
+    the_party().trail.append(pos)
+    the_party().rested = False
+    esper.add_component(party_entity(), pos)
+    emit(PartyMoved(pos, seeks))
 
 
 def beacons() -> list[tuple[HexPos, Beacon]]:

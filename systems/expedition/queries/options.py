@@ -7,6 +7,7 @@ import esper
 
 from components import HexPos
 from components.expedition.entries import Choice, Effects, EventRule, MonsterRule, Skill
+from components.expedition.messages import EVENT_OPTION
 from components.expedition.state import Company, Encounter, Hero, Monster, Stores, Visited
 from components.expedition.tables import FightRule
 from systems import resource, rules, tile_at
@@ -84,8 +85,7 @@ def _at_site(visit: Visited) -> Iterator[Option]:
     for key, choice in rules().entries(EventRule)[visit.event].choice.items():
         check = _check([best_at(choice.skill)] * choice.slots, choice.skill, choice.need) if choice.skill else None
         if not (choice.success.offer and item_in(choice.success, visit.offers) is None and choice.stay):
-            # The dot keeps an event's own keys apart from "leave".
-            yield Option(f".{key}", choice.text, check, choice, _why_barred(key, choice, visit))
+            yield Option(EVENT_OPTION + key, choice.text, check, choice, _why_barred(key, choice, visit))
 
 
 def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
