@@ -10,7 +10,7 @@ from components.errors import UserError
 from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.messages import Burn, Camp, Choose, EndDay, Plant, WalkTo
 from components.expedition.state import Blight, Company, Encounter, Ending, Monster, Stores, Today
-from components.expedition.view import Preview, Reveal
+from components.expedition.view import Aim, Doomed, Preview, Reveal
 from components.messages import ReloadRules
 from game import Game
 from game.mods.loading import load
@@ -427,3 +427,27 @@ def test_a_key_explains_the_hovered_tile():
     desk.press("X")
     shown = texts(explanation.Explainer().panel())
     assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
+
+
+def test_a_key_takes_each_seed_in_turn_and_a_click_then_plants_it(mod):
+    desk = Desk([mod(MEADOW)], "expedition")
+    resource(Stores).seeds += ["pass", "larder"]
+    aimed = []
+    for _ in range(4):
+        desk.press("P")
+        aimed.append(resource(Aim).seed)
+    assert aimed == ["pass", "larder", None, "pass"]
+    assert set(resource(Aim).beds) == set(here().ring(4))
+    desk.click(*desk.screen_point(here() + EAST * 4))
+    assert desk.commands == [Plant("pass", here() + EAST * 4)]
+    assert (resource(Aim).seed, resource(Stores).seeds) == (None, ["larder"])
+
+
+def test_the_map_warns_of_just_the_known_hexes_that_the_blight_takes_tonight(mod):
+    desk = Desk([mod(MEADOW), mod("blight.grace = 1", "soon.toml")], "expedition")
+    assert resource(Doomed).hexes == ()
+    desk.game.play(EndDay())
+    warned = set(resource(Doomed).hexes)
+    desk.game.play(EndDay())
+    assert here() in warned
+    assert warned == set(filter(is_blighted, resource(Fog).known))
