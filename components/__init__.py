@@ -4,7 +4,6 @@ These names are part of the interface that plugins use: see docs/extending.md.
 """
 
 from components.grid import HexPos, Layout, field_of_view, find_path, reachable
-from components.looks import Coat, Line, Marker, Tag, Tint, Wash
 from components.messages import (
     Beat,
     Checkpoint,
@@ -19,11 +18,12 @@ from components.messages import (
     TurnEnded,
 )
 from components.rules import Chance, Color, Entry, Table, TerrainId
-from components.sandbox import PassTurn
-from components.tile import River, Site, Sprite, Terrain
-from components.view import Hover
-from components.widgets import Button, Icon, Label, Panel, column, row
-from components.world import Fog, Home
+from components.ui.looks import Coat, Line, Marker, Tag, Tint, Wash
+from components.ui.view_state import Hover
+from components.ui.widgets import Button, Icon, Label, Panel, column, row
+from components.world.editing import PassTurn
+from components.world.tile_parts import River, Site, Sprite, Terrain
+from components.world.world_state import Fog, Home
 
 __all__ = [
     "Beat",

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from components.grid import HexPos
-from components.tile import River, Site
-from components.world import Landmarks
+from components.world.tile_parts import River, Site
+from components.world.world_state import Landmarks
 
 
 class Command:

@@ -10,29 +10,29 @@ from typing import Self
 import esper
 
 from components import Command, Start
-from components.camera import LAYOUTS, Camera
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
-from components.raw_input import RawInput
-from components.settings import Settings
-from components.view import Playback
-from components.world import Draws, Seed
-from game.mods.code import ModError, raise_if_from_mod
+from components.ui.camera import LAYOUTS, Camera
+from components.ui.raw_input import RawInput
+from components.ui.settings import Settings
+from components.ui.view_state import Playback
+from components.world.world_state import Draws, Seed
+from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, prepare, read_rules
+from game.mods.mod_code import ModError, raise_if_from_mod
 from game.saves.continuing import differences, loadouts_for, new_mods
 from game.saves.restoring import restore
 from game.saves.save_file import Origin, SaveFile, read_save
 from game.saves.slot import Slot
 from game.saves.snapshot import take_snapshot
 from game.seeds import seed_text
-from game.text_picture import draw_picture, read_picture
-from game.theme import load_theme
+from game.storage.theme_file import load_theme
 from systems import resource, send, set_resource, try_resource
-from systems.frame.app import Plugin
-from systems.frame.mail import Mail
-from systems.frame.running import install
-from systems.frame.schedule import PHASES, PLAY_PHASES
-from systems.frame.tiles import Tiles
+from systems.core.app import Plugin
+from systems.core.installing import install
+from systems.core.mail import Mail
+from systems.core.schedule import PHASES, PLAY_PHASES
+from systems.core.tiles import Tiles
 from systems.generation.reloading import put_in_force
 
 Mods = Sequence[str | Path]

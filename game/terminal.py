@@ -1,6 +1,7 @@
 """Speaking in the terminal. Names from users' files are printed as text, never as markup or escape codes."""
 
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TextIO, TypeVar
@@ -17,6 +18,11 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     _print(text, sys.stderr)
+
+
+def shell_command(*words: object) -> str:
+    """A command that can be pasted into the shell."""
+    return shlex.join(map(str, words))
 
 
 def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:

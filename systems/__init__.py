@@ -1,10 +1,10 @@
 """What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
 
-from systems.frame.app import App
-from systems.frame.chance import stream
-from systems.frame.mail import emit, inbox, send
-from systems.frame.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
-from systems.frame.tiles import (
+from systems.core.app import App
+from systems.core.chance import stream
+from systems.core.mail import emit, inbox, send
+from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
+from systems.core.tiles import (
     add_tile,
     is_known,
     move_cost_at,

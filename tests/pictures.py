@@ -9,16 +9,16 @@ from pathlib import Path
 from PIL import Image
 
 from components.expedition.entries import HintRule
-from components.expedition.state import Encounter, Today
-from components.expedition.view import Reveal
-from components.raw_input import PointerMoved
-from components.settings import Settings
-from components.trial import Trial
+from components.expedition.run_state import Encounter, Today
+from components.expedition.run_view import Reveal
+from components.playtest import Playtest
+from components.ui.raw_input import PointerMoved
+from components.ui.settings import Settings
 from game import Game
-from game.screens.requests import LoadGame
+from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource
+from systems.core.mail import Mail
 from systems.expedition.queries.figures import here, next_beacon
-from systems.frame.mail import Mail
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
@@ -35,7 +35,7 @@ def open_window(size):
 
 def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
     with Game(seed) as game:
-        bot = resource(Trial).bots["careful"]()
+        bot = resource(Playtest).bots["careful"]()
         while resource(Today).day < day or has_resource(Encounter):
             game.play(bot())
         save = game.save()

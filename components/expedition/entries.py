@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from components.expedition.tables import Bonus, Count, ItemId, Positive
 from components.rules import Chance, Entry, Table, Text, name_in
 from components.rules.values import Id, Weight
-from components.rules.world import Ground, PropId
+from components.rules.world_rules import Ground, PropId
 
 Skill = Literal["might", "wits", "stealth"]
 SmallBonus = Annotated[int, Field(ge=-6, le=6)]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from components.rules import Chance, Color, Entry, Table, Text, name_in
-from components.rules.world import Ground, PropId
+from components.rules.world_rules import Ground, PropId
 
 Count = Annotated[int, Field(ge=0, le=1000)]
 Positive = Annotated[int, Field(ge=1, le=1000)]

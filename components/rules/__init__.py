@@ -2,7 +2,15 @@
 
 from components.rules.rulebook import Document, Rules, Schema
 from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
-from components.rules.world import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainId, TerrainRule
+from components.rules.world_rules import (
+    FieldRule,
+    GenerationRule,
+    PropRule,
+    RiverRule,
+    SiteRule,
+    TerrainId,
+    TerrainRule,
+)
 
 __all__ = [
     "Chance",

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
 from components.rules.values import Id, Table
-from components.rules.world import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
+from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
 
 # The merged TOML, as plain dicts and lists.
 Document = dict[str, Any]

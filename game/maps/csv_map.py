@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 from components import HexPos
 from components.errors import quoted
-from game.files import read_text
 from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing, flow_of
 from game.maps.hex_map import HexMap, Progress
+from game.storage.files import read_text
 
 COLUMNS = ("q", "r", "terrain", "site", "river", "mark")
 _HEADER_WITHIN = 30

@@ -11,9 +11,9 @@ from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
 from components.rules.rulebook import Catalog
-from components.world import Landmarks
-from game.files import FileError
+from components.world.world_state import Landmarks
 from game.maps.hex_map import FURTHEST
+from game.storage.files import FileError
 
 MOST_TILES = 500_000
 MOST_MAP_BYTES = 50_000_000

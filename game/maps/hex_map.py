@@ -12,7 +12,7 @@ from components import HexPos, River, Site
 from components.errors import UserError
 from components.messages import LayTiles
 from components.rules import Rules
-from components.world import Landmarks
+from components.world.world_state import Landmarks
 from systems.generation.endless import EndlessWorld
 
 LARGEST_RADIUS = 1000

@@ -9,9 +9,9 @@ from PIL import Image, ImageDraw
 
 from components import HexPos
 from components.grid import Layout, Orientation, Point, TablePicker
-from components.theme import Theme, parse_color
+from components.ui.theme import Theme, parse_color
 from game.maps.hex_map import HexMap, Progress
-from systems.frame.pictures import font
+from systems.core.pictures import font
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))

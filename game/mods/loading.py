@@ -6,18 +6,18 @@ from pathlib import Path
 from types import ModuleType
 
 from components.rules import Rules
-from game.mods.code import build_mod, entry_file, fingerprint
 from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod
+from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.ordering import read_in_order
 from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, Sheet, read_mod
 from game.mods.validation import Validation
-from game.plugins import PLAY
+from game.spec import PLAY
 from systems import App
-from systems.frame.app import Plugin
-from systems.frame.pictures import Pictures
+from systems.core.app import Plugin
+from systems.core.pictures import Pictures
 
 
 @dataclass(frozen=True)

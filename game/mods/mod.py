@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.errors import UserError, suggestion
-from game.files import FileError
-from game.folders import ASSETS, BUNDLED_MODS, user_folder
+from game.storage.files import FileError
+from game.storage.folders import ASSETS, BUNDLED_MODS, user_folder
 
 MOST_FILES = 2000
 

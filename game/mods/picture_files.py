@@ -12,8 +12,8 @@ from unicodedata import normalize
 from PIL import Image
 
 from components.errors import nearest, quoted
-from game.files import FileError, read_bytes
 from game.mods.mod import BASE, Mod, installed_mods
+from game.storage.files import FileError, read_bytes
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048

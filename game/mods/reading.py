@@ -8,10 +8,10 @@ from unicodedata import normalize
 from pydantic import Field, ValidationError
 
 from components.rules import Document, Table, Text
-from game.files import FileError
 from game.mods.faults import Fault, explain
 from game.mods.mod import BASE, Mod
-from game.toml_file import read_toml
+from game.storage.files import FileError
+from game.storage.toml_file import read_toml
 
 _DEEPEST = 12
 

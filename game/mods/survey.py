@@ -8,7 +8,7 @@ import numpy as np
 
 from components import HexPos, River, Site
 from components.rules import Rules
-from systems.frame.registers import Passes
+from systems.core.registries import Passes
 from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import Growth, Mask

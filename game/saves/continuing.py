@@ -13,7 +13,7 @@ from game.mods.loading import Loadout, Recipe, prepare, read_rules
 from game.mods.mod import BASE
 from game.mods.reading import Sheet
 from game.saves.save_file import SaveFile
-from systems.frame.app import Plugin
+from systems.core.app import Plugin
 
 _MOST_LISTED = 6
 

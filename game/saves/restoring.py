@@ -12,10 +12,10 @@ from game.saves.codec import Codec, Unreadable
 from game.saves.save_file import Refusal, SaveFile, State
 from game.saves.snapshot import Archive, Dormant
 from systems import resource, rules, set_resource
-from systems.frame.mail import Mail
-from systems.frame.registers import Declared
-from systems.frame.resources import RESOURCES
-from systems.frame.tiles import Tiles
+from systems.core.mail import Mail
+from systems.core.registries import Declared
+from systems.core.resources import RESOURCES
+from systems.core.tiles import Tiles
 from systems.generation.reloading import put_in_force
 
 MOST_ENTITIES = 20_000_000

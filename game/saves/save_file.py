@@ -1,7 +1,6 @@
 """A save as one JSON file, and what is wrong with one that cannot be opened."""
 
 import json
-import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from zlib import crc32
 from pydantic import BaseModel, ConfigDict, SkipValidation
 
 from components.errors import UserError
-from game.files import FileError, read_text
 from game.saves.codec import Json
+from game.storage.files import FileError, read_text
+from game.terminal import shell_command
 
 FORMAT = "hexfarer-save"
 VERSION = 1
@@ -102,7 +102,7 @@ class Refusal(UserError):
         with suppress(FileError, ValueError):
             _read(previous_of(path))
             self.previous = previous_of(path)
-        offer = f" The save before it is whole: hexfarer --load {shlex.quote(str(self.previous))}"
+        offer = f" The save before it is whole: {shell_command('hexfarer', '--load', self.previous)}"
         super().__init__(self.reason + offer if self.previous else self.reason)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Self
 
-from game.files import make_folder, replacing, stamp_of
-from game.folders import user_folder
 from game.saves.save_file import SaveFile, previous_of, to_bytes
+from game.storage.files import make_folder, replacing, stamp_of
+from game.storage.folders import user_folder
 
 
 class Slot:

@@ -6,15 +6,15 @@ import esper
 
 from components import HexPos, Sprite, Terrain
 from components.errors import UserError
-from components.world import Caption
+from components.world.world_state import Caption
 from game.mods.loading import Loadout
 from game.saves.codec import Codec, Json
 from game.saves.save_file import About, Origin, SavedMod, SaveFile, State, TileColumns
 from systems import resource, rules, set_resource, try_resource
-from systems.frame.mail import Mail
-from systems.frame.registers import Declared
-from systems.frame.resources import RESOURCES
-from systems.frame.tiles import Tiles
+from systems.core.mail import Mail
+from systems.core.registries import Declared
+from systems.core.resources import RESOURCES
+from systems.core.tiles import Tiles
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""The window: the only part of `game` that needs a display."""
+"""The program in the window. Only window.py and keymap.py need a display."""

@@ -2,8 +2,8 @@
 
 from pyglet.window import key, mouse
 
-from components.keys import KEY_NAMES
-from components.raw_input import MouseButton
+from components.ui.bindings import KEY_NAMES
+from components.ui.raw_input import MouseButton
 
 BUTTONS: dict[int, MouseButton] = {
     mouse.LEFT: "Click",

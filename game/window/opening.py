@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from components.errors import UserError
-from game.host import Host
+from game.window.host import Host
 
 
 def open_window(host: Host) -> Callable[[], None]:

@@ -6,7 +6,7 @@ import arcade
 from pyglet.window import key
 
 from components.errors import UserError
-from components.raw_input import (
+from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
     FocusLost,
@@ -20,14 +20,14 @@ from components.raw_input import (
     Scrolled,
     TextTyped,
 )
-from components.view import Controls
-from game.files import make_folder, replacing
-from game.folders import user_folder
-from game.host import Host
-from game.mods.watching import POLL_SECONDS
+from components.ui.view_state import Controls
+from game.storage.files import make_folder, replacing
+from game.storage.folders import user_folder
+from game.window.host import Host
+from game.window.hot_reload import POLL_SECONDS
 from game.window.keymap import BUTTONS, KEYS
 from systems import resource
-from systems.frame.notices import tell
+from systems.core.telling import tell
 
 SIZE = (1280, 720)
 SMALLEST_SIZE = (640, 400)
@@ -49,12 +49,12 @@ class GameWindow(arcade.Window):
         self._dt += delta_time
         if self._host.wants_to_quit:
             arcade.exit()
-        self._host.tend()
+        self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
             self.set_fullscreen(self._host.settings.full_screen)
             self.on_resize(*self.get_size())
         self._pace(self._host.is_awake and not self._hidden)
-        if self._awake or (self._dt >= _RESTING_FRAME and self._host.has_errands):
+        if self._awake or (self._dt >= _RESTING_FRAME and self._host.needs_idle_frames):
             super().draw(delta_time)
 
     def draw(self, dt: float) -> None:

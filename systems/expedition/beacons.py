@@ -3,8 +3,8 @@
 import esper
 
 from components import HexPos, Marker
-from components.expedition.messages import BeaconLit, Happened, PartyMoved, RunEnded
-from components.expedition.state import Beacon
+from components.expedition.events import BeaconLit, Happened, PartyMoved, RunEnded
+from components.expedition.run_state import Beacon
 from components.expedition.tables import BeaconRule
 from systems import emit, inbox, rules
 from systems.expedition.queries.figures import monsters, next_beacon

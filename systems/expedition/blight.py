@@ -4,8 +4,8 @@ import esper
 import numpy as np
 
 from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
-from components.expedition.messages import BeaconLit, Befalls, Dusk, Happened, Hurt, PartyMoved, Revealed, RunEnded
-from components.expedition.state import Blight
+from components.expedition.events import BeaconLit, Befalls, Dusk, Happened, Hurt, PartyMoved, Revealed, RunEnded
+from components.expedition.run_state import Blight
 from components.expedition.tables import BeaconRule, BlightRule
 from systems import emit, inbox, rules, tile_at, try_resource
 from systems.expedition.queries.company import bonus, credit

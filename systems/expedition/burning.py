@@ -2,7 +2,7 @@
 
 import esper
 
-from components.expedition.messages import Burn, Dusk, Happened
+from components.expedition.events import Burn, Dusk, Happened
 from systems import emit, inbox, set_terrain
 from systems.expedition.queries.figures import the_party
 from systems.expedition.queries.ground import ashes, kindling

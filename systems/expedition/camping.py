@@ -3,8 +3,8 @@
 import esper
 
 from components.expedition.entries import Effects
-from components.expedition.messages import Befalls, Camp, Happened
-from components.expedition.state import Foraged, Stores
+from components.expedition.events import Befalls, Camp, Happened
+from components.expedition.run_state import Foraged, Stores
 from components.expedition.tables import DayRule
 from systems import emit, inbox, resource, rules, tile_at
 from systems.expedition.queries.company import bonus, credit

@@ -3,8 +3,8 @@
 import esper
 
 from components import Notice
-from components.expedition.messages import Choose, Chosen, EncounterEnded, Mattered, Rolled
-from components.expedition.state import Encounter, Stores
+from components.expedition.events import Choose, Chosen, EncounterEnded, Mattered, Rolled
+from components.expedition.run_state import Encounter, Stores
 from systems import emit, has_resource, inbox, remove_resource, resource, stream
 from systems.expedition.queries.company import perks
 from systems.expedition.queries.options import LEAVE, Option, options

@@ -3,9 +3,9 @@
 import esper
 
 from components import Checkpoint
-from components.expedition.messages import Happened, Mattered
-from components.expedition.state import Chronicle, Ending, Today
-from components.world import Caption
+from components.expedition.events import Happened, Mattered
+from components.expedition.run_state import Chronicle, Ending, Today
+from components.world.world_state import Caption
 from systems import inbox, resource, set_resource, try_resource
 from systems.expedition.queries.company import name_of, standing
 from systems.expedition.queries.figures import beacons

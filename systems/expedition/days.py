@@ -3,10 +3,10 @@
 import esper
 
 from components import Checkpoint, TurnEnded
-from components.expedition.messages import Befalls, Daybreak, Dusk, EndDay, Happened, Morning
-from components.expedition.state import Ending, Today
+from components.expedition.events import Befalls, Daybreak, Dusk, EndDay, Happened, Morning
+from components.expedition.run_state import Ending, Today
 from components.expedition.tables import DayRule
-from components.world import Daylight
+from components.world.world_state import Daylight
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream
 from systems.expedition.queries.company import bonus, credit
 from systems.expedition.queries.figures import the_party

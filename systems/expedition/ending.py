@@ -3,8 +3,8 @@
 import esper
 
 from components import Checkpoint, Fog
-from components.expedition.messages import RunEnded
-from components.expedition.state import Encounter, Ending, Stores
+from components.expedition.events import RunEnded
+from components.expedition.run_state import Encounter, Ending, Stores
 from components.expedition.tables import ScoreRule
 from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource
 from systems.expedition.queries.company import difficulty, standing

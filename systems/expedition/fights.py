@@ -6,7 +6,7 @@ import esper
 
 from components import HexPos
 from components.expedition.entries import Effects, MonsterRule
-from components.expedition.messages import (
+from components.expedition.events import (
     Befalls,
     Chosen,
     EncounterEnded,
@@ -18,7 +18,7 @@ from components.expedition.messages import (
     Rolled,
     Slain,
 )
-from components.expedition.state import Company, Encounter, Ending, Monster
+from components.expedition.run_state import Company, Encounter, Ending, Monster
 from components.expedition.tables import FightRule
 from systems import emit, has_resource, inbox, resource, rules, set_resource, stream, try_resource
 from systems.expedition.queries.company import bonus, credit, name_of

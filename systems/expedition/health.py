@@ -3,8 +3,8 @@
 import esper
 
 from components import RulesChanged
-from components.expedition.messages import BeaconLit, Befalls, CompanyChanged, Happened, Hurt, RunEnded
-from components.expedition.state import Company
+from components.expedition.events import BeaconLit, Befalls, CompanyChanged, Happened, Hurt, RunEnded
+from components.expedition.run_state import Company
 from components.expedition.tables import BeaconRule
 from systems import emit, has_resource, inbox, resource, rules
 from systems.expedition.queries.company import class_of, name_of, standing

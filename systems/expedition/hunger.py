@@ -2,8 +2,8 @@
 
 import esper
 
-from components.expedition.messages import Dusk, Happened, Hurt
-from components.expedition.state import Stores
+from components.expedition.events import Dusk, Happened, Hurt
+from components.expedition.run_state import Stores
 from components.expedition.tables import DayRule
 from systems import emit, inbox, resource, rules
 

@@ -4,8 +4,8 @@ import esper
 
 from components import HexPos, field_of_view, find_path
 from components.expedition.entries import MonsterRule
-from components.expedition.messages import Daybreak, Dusk, MonstersStep
-from components.expedition.state import Monster
+from components.expedition.events import Daybreak, Dusk, MonstersStep
+from components.expedition.run_state import Monster
 from components.expedition.tables import FightRule
 from systems import emit, inbox, rules, stream
 from systems.expedition.queries.company import bonus, credit

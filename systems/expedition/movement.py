@@ -3,8 +3,8 @@
 import esper
 
 from components import HexPos, Home
-from components.expedition.messages import Dusk, Met, Morning, NextStep, PartyMoved, WalkTo
-from components.expedition.state import Encounter, Ending
+from components.expedition.events import Dusk, Met, Morning, NextStep, PartyMoved, WalkTo
+from components.expedition.run_state import Encounter, Ending
 from systems import emit, has_resource, inbox, is_known, rules, set_resource, terrain_at
 from systems.expedition.queries.company import perks
 from systems.expedition.queries.figures import here, monsters, put_party_on, the_party

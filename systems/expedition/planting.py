@@ -4,8 +4,8 @@ import esper
 
 from components import HexPos
 from components.expedition.entries import SeedRule
-from components.expedition.messages import Happened, Plant, Revealed
-from components.expedition.state import Stores
+from components.expedition.events import Happened, Plant, Revealed
+from components.expedition.run_state import Stores
 from components.expedition.tables import ShapingRule
 from systems import add_tile, emit, inbox, resource, rules, stream, tile_at
 from systems.expedition.queries.figures import beacons

@@ -2,7 +2,7 @@
 
 import esper
 
-from components.expedition.messages import Befalls, Happened, Revealed
+from components.expedition.events import Befalls, Happened, Revealed
 from systems import emit, inbox, is_known, rules
 from systems.expedition.queries.figures import here, next_beacon
 from systems.expedition.queries.forecast import is_blighted

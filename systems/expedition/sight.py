@@ -3,16 +3,16 @@
 import esper
 
 from components import Fog, HexPos, RulesChanged, TerrainChanged, field_of_view
-from components.expedition.messages import Befalls, CompanyChanged, Discovered, Morning, PartyMoved, Revealed
-from components.expedition.state import Today
+from components.expedition.events import Befalls, CompanyChanged, Discovered, Morning, PartyMoved, Revealed
+from components.expedition.run_state import Today
 from components.expedition.tables import DayRule, PartyRule
 from components.messages import FogChanged
 from systems import emit, has_resource, inbox, request_tiles, resource, rules
+from systems.core.tiles import in_world
 from systems.expedition.queries.company import bonus, credit
 from systems.expedition.queries.figures import here
 from systems.expedition.queries.ground import blocks_sight, traits_at
 from systems.expedition.queries.turn import is_night
-from systems.frame.tiles import in_world
 
 FURTHEST_SIGHT = 16
 

@@ -6,14 +6,14 @@ import esper
 
 from components import Coat, HexPos, LookChanged, Notice, Site
 from components.expedition.entries import Effects, EventRule, ItemRule, SiteKeys
-from components.expedition.messages import Befalls, Chosen, Mattered, PartyMoved, Slain
-from components.expedition.state import Encounter, Ending, Stores, Visited
-from components.world import Seed
+from components.expedition.events import Befalls, Chosen, Mattered, PartyMoved, Slain
+from components.expedition.run_state import Encounter, Ending, Stores, Visited
+from components.world.world_state import Seed
 from systems import emit, has_resource, inbox, resource, rules, set_resource, tile_at, try_resource
+from systems.core.chance import key_for
 from systems.expedition.queries.figures import here
 from systems.expedition.queries.forecast import is_blighted
 from systems.expedition.queries.options import visit_at
-from systems.frame.chance import key_for
 from systems.generation.grids import site_at
 
 _OFFERS = 3

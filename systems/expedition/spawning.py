@@ -4,15 +4,15 @@ import esper
 
 from components import HexPos, Marker
 from components.expedition.entries import MonsterRule, SiteKeys
-from components.expedition.messages import Befalls, Discovered, Dusk, Met, MonsterAppeared, Slain
-from components.expedition.state import Blight, Monster, Today, Visited
+from components.expedition.events import Befalls, Discovered, Dusk, Met, MonsterAppeared, Slain
+from components.expedition.run_state import Blight, Monster, Today, Visited
 from components.expedition.tables import BeaconRule, FightRule
-from components.world import Seed
+from components.world.world_state import Seed
 from systems import emit, inbox, resource, rules, stream, terrain_at, terrain_rule_at
+from systems.core.chance import hex_rolls
 from systems.expedition.queries.company import difficulty
 from systems.expedition.queries.figures import beacons, here, monsters, sites_within
 from systems.expedition.queries.forecast import is_blighted
-from systems.frame.chance import hex_rolls
 from systems.generation.grids import site_at
 
 _LAIR_RANGE = 5

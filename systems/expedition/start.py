@@ -3,8 +3,8 @@
 import esper
 
 from components import Home, Marker, Start
-from components.expedition.messages import Daybreak, Happened, Muster, PartyMoved
-from components.expedition.state import Beacon, Company, Party, Stores, Today
+from components.expedition.events import Daybreak, Happened, Muster, PartyMoved
+from components.expedition.run_state import Beacon, Company, Party, Stores, Today
 from components.expedition.tables import BeaconRule, PartyRule
 from systems import emit, has_resource, inbox, rules, set_resource, try_resource
 from systems.expedition.queries.company import difficulty

@@ -3,8 +3,8 @@
 import esper
 
 from components.expedition.entries import ItemRule
-from components.expedition.messages import Befalls, CompanyChanged, Discovered, Happened
-from components.expedition.state import Stores, Today
+from components.expedition.events import Befalls, CompanyChanged, Discovered, Happened
+from components.expedition.run_state import Stores, Today
 from components.expedition.tables import PartyRule
 from systems import emit, inbox, resource, rules
 from systems.expedition.queries.company import credit, most_focus

@@ -3,7 +3,7 @@
 import esper
 
 from components import Fog
-from components.expedition.messages import Discovered, MonsterAppeared, Morning
+from components.expedition.events import Discovered, MonsterAppeared, Morning
 from components.messages import FogChanged
 from systems import inbox, resource
 from systems.expedition.queries.figures import monsters, the_party

@@ -3,8 +3,8 @@
 import esper
 
 from components import Marker, RulesChanged
-from components.expedition.messages import CompanyChanged, PartyMoved
-from components.expedition.state import Today
+from components.expedition.events import CompanyChanged, PartyMoved
+from components.expedition.run_state import Today
 from components.expedition.tables import PartyRule
 from systems import has_resource, inbox, rules, terrain_rule_at
 from systems.expedition.queries.company import class_of, standing

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
 
 from components.rules import Rules
-from systems.frame.chance import key_for
+from systems.core.chance import key_for
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]

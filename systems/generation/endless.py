@@ -7,7 +7,7 @@ import numpy as np
 
 from components import HexPos
 from components.rules import Rules
-from systems.frame.registers import Passes
+from systems.core.registries import Passes
 from systems.generation.growth import Growth, Indices
 from systems.generation.land import Land
 from systems.generation.waves import grow_block

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from components import HexPos, River, Site, Terrain
 from components.messages import LayTiles
-from components.world import DrawnMap, Landmarks
-from systems.frame.resources import has_resource, resource, rules, try_resource
-from systems.frame.tiles import Tiles, in_world
+from components.world.world_state import DrawnMap, Landmarks
+from systems.core.resources import has_resource, resource, rules, try_resource
+from systems.core.tiles import Tiles, in_world
 from systems.generation.endless import EndlessWorld
 
 

@@ -10,7 +10,7 @@ from components import HexPos
 from components.errors import suggestion
 from components.grid import DIRECTIONS
 from components.rules import Rules
-from systems.frame.chance import hex_rolls
+from systems.core.chance import hex_rolls
 from systems.generation.climate import Floats, Ints
 from systems.generation.growth import Growth, Indices, Mask
 

@@ -4,7 +4,7 @@ import esper
 
 from components import LookChanged
 from components.messages import LayTiles
-from components.world import DrawnMap
+from components.world.world_state import DrawnMap
 from systems import add_tile, emit, inbox, set_resource, set_terrain, tile_at
 
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from components import HexPos
 from components.grid import flood
-from components.world import Landmarks
-from systems.frame.resources import rules, try_resource
-from systems.frame.tiles import in_world, terrain_rule_at
+from components.world.world_state import Landmarks
+from systems.core.resources import rules, try_resource
+from systems.core.tiles import in_world, terrain_rule_at
 
 SEARCH_RADIUS = 120
 _ROOM_WANTED = 200

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from components import HexPos
-from components.tile import Birth
+from components.world.tile_parts import Birth
 from systems.generation.climate import sample_climate
 from systems.generation.endless import EndlessWorld
 

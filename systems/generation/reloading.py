@@ -5,10 +5,10 @@ import esper
 from components import RulesChanged, Sprite, Terrain
 from components.messages import ReloadRules
 from components.rules import Rules
-from components.world import Seed
+from components.world.world_state import Seed
 from systems import emit, inbox, resource, rules, set_resource
-from systems.frame.registers import Passes
-from systems.frame.tiles import Tiles, Ungrown
+from systems.core.registries import Passes
+from systems.core.tiles import Tiles, Ungrown
 from systems.generation.endless import EndlessWorld
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from components import HexPos
 from components.grid import DIRECTIONS
-from components.tile import Birth
-from systems.frame.chance import hex_rolls
+from components.world.tile_parts import Birth
+from systems.core.chance import hex_rolls
 from systems.generation.climate import sample_climate
 from systems.generation.growth import Growth
-from systems.generation.inside import wishes
+from systems.generation.inside_pass import wishes
 
 
 class Sprouted(NamedTuple):

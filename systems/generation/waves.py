@@ -4,7 +4,7 @@ import numpy as np
 
 from components import HexPos
 from components.grid import DIRECTIONS
-from components.tile import Birth
+from components.world.tile_parts import Birth
 from systems.generation.climate import Floats, Ints, sample_climate
 from systems.generation.growth import Growth, Indices, Mask
 from systems.generation.land import Land

@@ -12,7 +12,7 @@ from components import HexPos
 from components.grid import Layout
 from components.rules import Rules
 from systems import resource, rules, set_resource, try_resource
-from systems.frame.pictures import Pictures
+from systems.core.pictures import Pictures
 from systems.render.gpu import context
 
 # A ground picture is a little larger than its hex, so that no seam opens.

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from components.camera import Camera
 from components.grid import Point
-from components.looks import Coat, Line
-from components.theme import Theme, parse_color
+from components.ui.camera import Camera
+from components.ui.looks import Coat, Line
+from components.ui.theme import Theme, parse_color
 from systems import resource
 from systems.render.gpu import Context, Texture, context, instanced_quad, texture_of
 

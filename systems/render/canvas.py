@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from components.rect import Rect
+from components.ui.rect import Rect
 from systems.render.gpu import context, copy_shifted
 
 

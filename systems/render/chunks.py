@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from components import Coat, HexPos, River, Site, Sprite
 from components.grid import DIRECTIONS, Layout
-from components.rect import Rect
-from components.world import Fog
+from components.ui.rect import Rect
+from components.world.world_state import Fog
 from systems import resource, rules, try_resource
-from systems.frame.chance import hex_rolls
-from systems.frame.tiles import Tiles
+from systems.core.chance import hex_rolls
+from systems.core.tiles import Tiles
 from systems.render.atlas import Gallery
 from systems.render.brushes import coated
 from systems.render.decor import Stamp, decorate
-from systems.render.rivers import Stroke
+from systems.render.river_strokes import Stroke
 
 Rows = NDArray[np.float64]
 SIDE = 16

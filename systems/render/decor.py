@@ -8,11 +8,11 @@ import esper
 
 from components import Coat, HexPos, River, Site, Sprite
 from components.grid import Point
-from components.theme import parse_color
+from components.ui.theme import parse_color
 from systems import rules
 from systems.render.atlas import Gallery
 from systems.render.brushes import shade
-from systems.render.rivers import Stroke, anywhere, river_strokes
+from systems.render.river_strokes import Stroke, anywhere, river_strokes
 
 RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7

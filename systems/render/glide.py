@@ -5,10 +5,10 @@ import math
 import esper
 
 from components import HexPos, Marker
-from components.settings import Settings
-from components.view import Clock, Glides
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Glides
 from systems import resource
-from systems.frame.mail import Mail
+from systems.core.mail import Mail
 
 HEXES_PER_SECOND = 5.5
 # A marker that has fallen this far behind was hurried on by a click, and jumps.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from components import HexPos
-from components.camera import Camera
-from components.rect import Rect
+from components.ui.camera import Camera
+from components.ui.rect import Rect
 from systems.render.brushes import brushes, shade
 from systems.render.chunks import MOST_RIPPLES, RIPPLE_SECONDS, Chunk, Chunks, Col, Rows
 from systems.render.mist import paint_mist

@@ -7,10 +7,10 @@ import esper
 import numpy as np
 
 from components import Fog, HexPos, Marker
-from components.camera import Camera
 from components.grid import Point
-from components.looks import Figure
-from components.view import Glides
+from components.ui.camera import Camera
+from components.ui.looks import Figure
+from components.ui.view_state import Glides
 from systems import resource, try_resource
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade

@@ -3,12 +3,12 @@
 import esper
 
 from components import HexPos, Tint
-from components.camera import Camera
 from components.grid import Layout
-from components.looks import Figure, Line, Tag, Wash
-from components.widgets import Label
+from components.ui.camera import Camera
+from components.ui.looks import Figure, Line, Tag, Wash
+from components.ui.widgets import Label
 from systems import is_known, resource
-from systems.frame.registers import Displays
+from systems.core.registries import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines, shade
 from systems.render.markers import draw_markers
 from systems.render.plates import Plates

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import esper
 
-from components.camera import Camera
-from components.rect import Rect
-from components.theme import Theme
-from components.view import Hotspot, Hotspots, Pointer
-from components.widgets import Anchor, Bitmap, Button, Panel
+from components.ui.camera import Camera
+from components.ui.rect import Rect
+from components.ui.theme import Theme
+from components.ui.view_state import Hotspot, Hotspots, Pointer
+from components.ui.widgets import Anchor, Bitmap, Button, Panel
 from systems import resource
-from systems.frame.registers import Displays
+from systems.core.registries import Displays
 from systems.render.brushes import brushes, draw_lines, draw_veil
 from systems.render.plates import Plate, Plates
 

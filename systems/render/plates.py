@@ -3,15 +3,15 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar
 
-from components.camera import Camera
-from components.rect import Rect
-from components.theme import Theme
-from components.widgets import Bitmap, Button, Label, Panel
+from components.ui.camera import Camera
+from components.ui.rect import Rect
+from components.ui.theme import Theme
+from components.ui.widgets import Bitmap, Button, Label, Panel
 from systems import resource, rules
-from systems.frame.pictures import Pictures
+from systems.core.pictures import Pictures
 from systems.render.gpu import Texture, texture_of
-from systems.render.widget_layout import Block, Typesetter
 from systems.render.widget_painter import paint_plate
+from systems.ui.widget_layout import Block, Typesetter
 
 T = TypeVar("T")
 _SHRINK = 0.92

@@ -6,13 +6,13 @@ from functools import reduce
 import esper
 
 from components import HexPos
-from components.camera import Camera
 from components.grid import Layout
 from components.messages import FogChanged, changed_hexes
-from components.rect import Rect
-from components.settings import Settings
-from components.view import Clock
-from components.world import Daylight
+from components.ui.camera import Camera
+from components.ui.rect import Rect
+from components.ui.settings import Settings
+from components.ui.view_state import Clock
+from components.world.world_state import Daylight
 from systems import inbox, resource, try_resource
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade

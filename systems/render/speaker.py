@@ -6,8 +6,8 @@ from typing import Any
 
 import esper
 
-from components.settings import Settings
-from components.view import Notices
+from components.ui.settings import Settings
+from components.ui.view_state import Notices
 from systems import resource
 
 

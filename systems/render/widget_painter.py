@@ -6,11 +6,11 @@ from functools import lru_cache
 from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
-from components.theme import Rgba
-from components.widgets import Bitmap, Button, Icon, Label, Meter, Swatch
+from components.ui.theme import Rgba
+from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Swatch
 from systems import resource, rules
-from systems.frame.pictures import Pictures
-from systems.render.widget_layout import Block, Piece, Typesetter
+from systems.core.pictures import Pictures
+from systems.ui.widget_layout import Block, Piece, Typesetter
 
 _FADED = 0.66
 

@@ -6,12 +6,24 @@ import esper
 
 from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown
 from components.messages import ChildrenWanted, ReloadRules, TileRemoved
-from components.sandbox import Cell, Edited, History, Journal, Paint, PaintedOver, Redo, RegrowthDue, Step, Stroke, Undo
-from components.tile import Birth
-from components.world import Landmarks
+from components.world.editing import (
+    Cell,
+    Edited,
+    History,
+    Journal,
+    Paint,
+    PaintedOver,
+    Redo,
+    RegrowthDue,
+    Step,
+    Stroke,
+    Undo,
+)
+from components.world.tile_parts import Birth
+from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, set_resource, tile_at
-from systems.frame.tiles import grown_terrain_at
-from systems.sandbox.cells import cell_at, put_back
+from systems.core.tiles import grown_terrain_at
+from systems.sandbox.tile_copies import cell_at, put_back
 
 MOST_STROKES = 200
 

@@ -6,14 +6,14 @@ from itertools import islice
 import esper
 
 from components import HexPos, Notice
-from components.editor import LARGEST_BRUSH
 from components.grid import flood
-from components.sandbox import Edited, Fill, Paint, PaintedOver
-from components.tile import Birth
-from components.world import Landmarks
+from components.ui.editor_tools import LARGEST_BRUSH
+from components.world.editing import Edited, Fill, Paint, PaintedOver
+from components.world.tile_parts import Birth
+from components.world.world_state import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
-from systems.frame.tiles import grown_terrain_at
-from systems.sandbox.cells import cell_at
+from systems.core.tiles import grown_terrain_at
+from systems.sandbox.tile_copies import cell_at
 
 LARGEST_HOLE = 5000
 _LONGEST_STRIDE = 1000

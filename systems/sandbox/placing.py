@@ -5,10 +5,10 @@ from dataclasses import replace
 import esper
 
 from components import LookChanged, Notice, Site
-from components.sandbox import Edited, PlaceBeacon, PlaceSite, PlaceStart
-from components.world import Landmarks
+from components.world.editing import Edited, PlaceBeacon, PlaceSite, PlaceStart
+from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, rules, set_resource, tile_at
-from systems.sandbox.cells import cell_at
+from systems.sandbox.tile_copies import cell_at
 
 
 class PlacingSystem(esper.Processor):

@@ -3,8 +3,8 @@
 import esper
 
 from components import HexPos, RulesChanged
-from components.sandbox import Journal, RegrowthDue
-from components.tile import Birth
+from components.world.editing import Journal, RegrowthDue
+from components.world.tile_parts import Birth
 from systems import inbox, resource, set_terrain, tile_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.sprouting import Soil

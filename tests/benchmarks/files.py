@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from game import Game
-from game.subcommands.draw_map import draw_map
+from game.cli.map_command import draw_map
 from tests.benchmarks.measuring import Figure, in_turns, traced
 from tests.support.worlds import explore
 

@@ -10,18 +10,18 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from components import HexPos, Layout
-from components.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
-from components.expedition.messages import Choose, WalkTo
-from components.expedition.state import Encounter
-from components.menu import NewGame
-from components.settings import Settings
-from game.folders import user_folder
-from game.host import Host
+from components.expedition.events import Choose, WalkTo
+from components.expedition.run_state import Encounter
+from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
+from components.ui.menu import NewGame
+from components.ui.settings import Settings
+from game.storage.folders import user_folder
+from game.window.host import Host
 from systems import has_resource, resource
+from systems.core.mail import Mail
+from systems.core.tiles import Tiles
 from systems.expedition.queries.figures import here, party_entity, the_party
 from systems.expedition.queries.routes import party_costs
-from systems.frame.mail import Mail
-from systems.frame.tiles import Tiles
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
@@ -70,7 +70,7 @@ class Ours:
 
     def frame(self):
         self.host.game.activate()
-        self.host.tend()
+        self.host.poll()
         self.host.frame(DT)
         window().ctx.finish()
         window().ctx.gc()

@@ -13,17 +13,17 @@ from random import Random
 import esper
 
 from components import Home
-from components.menu import NewGame, ToTitle
-from components.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
-from components.settings import Settings
-from components.trial import Trial
+from components.playtest import Playtest
+from components.ui.menu import NewGame, ToTitle
+from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
+from components.ui.settings import Settings
 from game import Game
-from game.folders import user_folder
-from game.host import Host
+from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
-from game.simulation import STUCK, Series, play_one
+from game.storage.folders import user_folder
+from game.window.host import Host
 from systems import resource, try_resource
-from systems.frame.mail import Mail
+from systems.core.mail import Mail
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
 
@@ -92,15 +92,15 @@ def window():
         if frame % 250 == 0:
             seed = str(rng.randrange(10_000))
             host.begin(rng.choice([ToTitle(), NewGame("sandbox", seed), *[NewGame("expedition", seed)] * 2]))
-            trial = try_resource(Trial)
-            bot = trial.bots["random"]() if trial else None
+            playtest = try_resource(Playtest)
+            bot = playtest.bots["random"]() if playtest else None
         if frame % 100 == 0:
             color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
             edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')
         resource(RawInput).events += zooming(rng) if frame % 50 == 0 else dragging(rng)
         if bot and resource(Mail).settled and not resource(Mail).commands and frame % 10 == 0:
             host.game.send(bot())
-        host.tend()
+        host.poll()
         host.frame(0.1)
         ctx.finish()
         ctx.gc()

@@ -4,7 +4,7 @@ import numpy as np
 
 from components import HexPos
 from game.mods.loading import load
-from systems.frame.registers import Passes
+from systems.core.registries import Passes
 from systems.generation.climate import _noise
 from systems.generation.endless import EndlessWorld
 from tests.benchmarks.measuring import Figure, in_turns

@@ -5,13 +5,13 @@ import gc
 import pytest
 
 from components import Home
-from components.menu import NewGame
-from components.raw_input import PointerMoved
 from components.rules import Rules
-from game.simulation import Series, play_one
+from components.ui.menu import NewGame
+from components.ui.raw_input import PointerMoved
+from game.cli.simulation import Series, play_one
 from systems import resource
-from systems.frame.pictures import Pictures
-from systems.frame.tiles import Tiles
+from systems.core.pictures import Pictures
+from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import Growth
 from systems.render.atlas import Gallery

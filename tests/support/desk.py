@@ -1,13 +1,13 @@
 """A game with its input and picking, but no renderer: a test plays the window's part."""
 
-from components.camera import Camera
 from components.grid import Layout
-from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
-from components.settings import Settings
+from components.ui.camera import Camera
+from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
+from components.ui.settings import Settings
 from game.game import Game
-from game.plugins import VIEW
+from game.window.host import VIEW
 from systems import resource
-from systems.frame.mail import Mail
+from systems.core.mail import Mail
 
 
 def _draw_nothing(app):

@@ -3,8 +3,8 @@
 import esper
 
 from components import Fog, HexPos, Site
-from components.expedition.messages import Muster
-from components.expedition.state import Company, Monster
+from components.expedition.events import Muster
+from components.expedition.run_state import Company, Monster
 from game import Game
 from systems import resource, tile_at
 from systems.expedition.queries.figures import here, the_party

@@ -4,19 +4,19 @@ import tomli_w
 from PIL import Image
 
 from components import HexPos, Layout, LookChanged
-from components.camera import Camera
-from components.expedition.messages import Choose, RunEnded, WalkTo
-from components.expedition.state import Encounter, Stores
-from components.menu import Back, NewGame, Open, ToTitle
-from components.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
-from components.view import Hotspots
-from game.host import Host
+from components.expedition.events import Choose, RunEnded, WalkTo
+from components.expedition.run_state import Encounter, Stores
+from components.ui.camera import Camera
+from components.ui.menu import Back, NewGame, Open, ToTitle
+from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
+from components.ui.view_state import Hotspots
 from game.mods.loading import load
-from game.screens.requests import Switch
-from game.settings import load_settings
+from game.storage.settings_file import load_settings
+from game.window.host import Host
+from game.window.screens.requests import SwitchMod
 from systems import emit, has_resource, resource
+from systems.core.mail import Mail
 from systems.expedition.queries.figures import here
-from systems.frame.mail import Mail
 from tests.support.desk import to_screen
 from tests.support.meadow import put_monster, put_site
 
@@ -85,7 +85,7 @@ def tour(stage):
         stage.click(Open(page))
         yield page
         if page == "mods":
-            stage.click(Switch("seasons"))
+            stage.click(SwitchMod("seasons"))
             yield "trust"
             stage.click(Back())
         if page == "settings":

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from game.files import FileError, read_bytes
 from game.maps.drawing import MOST_MAP_BYTES
 from game.maps.tiled.xml_form import from_xml
+from game.storage.files import FileError, read_bytes
 
 Tiled = dict[str, Any]
 

@@ -7,9 +7,9 @@ from PIL import Image, ImageChops, ImageDraw
 
 from components import HexPos, Layout
 from components.rules import Rules, TerrainRule
-from components.theme import parse_color
-from game.files import numbered, replacing
-from systems.frame.pictures import Pictures
+from components.ui.theme import parse_color
+from game.storage.files import numbered, replacing
+from systems.core.pictures import Pictures
 
 COLUMNS = 8
 _PROP_SIZE = (19, 28)

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from components.theme import parse_color
-from game.files import FileError, read_bytes
+from components.ui.theme import parse_color
 from game.maps.drawing import MOST_MAP_BYTES, Drawing
 from game.maps.tiled.documents import Tiled, beside, class_of, properties_of, read_document
+from game.storage.files import FileError, read_bytes
 
 LONGEST_SHEET_SIDE = 8192
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from components import Command
 from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
-from components.expedition.messages import Muster
-from components.expedition.state import Chronicle, Ending, Today
-from components.trial import Outcome, Trial
+from components.expedition.events import Muster
+from components.expedition.run_state import Chronicle, Ending, Today
+from components.playtest import Outcome, Playtest
 from systems import resource, rules, try_resource
 from systems.expedition.bots.careful import CarefulBot
 from systems.expedition.bots.simple import BeelineBot, RandomBot
@@ -32,4 +32,4 @@ def _outcome() -> Outcome | None:
     return Outcome(ending.cause == "won", resource(Today).day, ending.cause, mattered)
 
 
-TRIAL = Trial({"careful": CarefulBot, "beeline": BeelineBot, "random": RandomBot}, _setup, _outcome)
+PLAYTEST = Playtest({"careful": CarefulBot, "beeline": BeelineBot, "random": RandomBot}, _setup, _outcome)

@@ -4,11 +4,11 @@ import esper
 
 from components import Command, Fog, HexPos, reachable
 from components.expedition.entries import SiteKeys
-from components.expedition.messages import Camp, Choose, EndDay, Plant, WalkTo
-from components.expedition.state import Encounter, Stores, Visited
+from components.expedition.events import Camp, Choose, EndDay, Plant, WalkTo
+from components.expedition.run_state import Encounter, Stores, Visited
 from systems import resource, rules, try_resource
-from systems.expedition.bots.chart import Chart, monsters_in_view
 from systems.expedition.bots.judgement import best_choice, vigor
+from systems.expedition.bots.known_map import Chart, monsters_in_view
 from systems.expedition.queries.company import bonus
 from systems.expedition.queries.figures import beacons, here, next_beacon, sites_within, the_party
 from systems.expedition.queries.forecast import days_until_blight

@@ -3,8 +3,8 @@
 import esper
 
 from components.expedition.entries import Effects, MonsterRule
-from components.expedition.messages import Choose
-from components.expedition.state import Company, Encounter, Monster, Stores
+from components.expedition.events import Choose
+from components.expedition.run_state import Company, Encounter, Monster, Stores
 from systems import resource, rules
 from systems.expedition.queries.company import class_of, most_focus, standing
 from systems.expedition.queries.options import ATTACK, FEINT, LEAVE, SNEAK, Option, blow_of, item_in, options, visit_at

@@ -3,11 +3,11 @@
 from random import Random
 
 from components import Command, Fog
-from components.expedition.messages import Burn, Camp, Choose, EndDay, Plant, WalkTo
-from components.expedition.state import Encounter, Stores
-from components.world import Seed
+from components.expedition.events import Burn, Camp, Choose, EndDay, Plant, WalkTo
+from components.expedition.run_state import Encounter, Stores
+from components.world.world_state import Seed
 from systems import has_resource, resource
-from systems.expedition.bots.chart import Chart
+from systems.expedition.bots.known_map import Chart
 from systems.expedition.queries.figures import here, next_beacon
 from systems.expedition.queries.options import ATTACK, LEAVE, options
 

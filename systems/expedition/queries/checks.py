@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from components.expedition.entries import Skill
-from components.expedition.state import Roll
+from components.expedition.run_state import Roll
 
 
 @dataclass(frozen=True)

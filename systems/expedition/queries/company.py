@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from components.expedition.entries import ClassRule, ItemRule, Perks, Skill
-from components.expedition.messages import Mattered
-from components.expedition.state import Company, Hero, Stores
+from components.expedition.events import Mattered
+from components.expedition.run_state import Company, Hero, Stores
 from components.expedition.tables import DifficultyRule, PartyRule
 from systems import emit, resource, rules
 

@@ -5,10 +5,10 @@ from functools import cache
 import esper
 
 from components import HexPos, Site
-from components.expedition.messages import PartyMoved
-from components.expedition.state import Beacon, Monster, Party
+from components.expedition.events import PartyMoved
+from components.expedition.run_state import Beacon, Monster, Party
 from systems import emit, resource
-from systems.frame.tiles import Tiles
+from systems.core.tiles import Tiles
 
 _steps_within = cache(HexPos(0, 0).spiral)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from components import HexPos
-from components.expedition.state import Blight
+from components.expedition.run_state import Blight
 from systems import resource
 from systems.expedition.queries.spread import NEVER
 

@@ -8,14 +8,14 @@ import esper
 
 from components import HexPos, River
 from components.expedition.entries import SeedRule
-from components.expedition.state import Foraged
+from components.expedition.run_state import Foraged
 from components.expedition.tables import GroundRule, ShapingRule
 from components.grid import flood
 from systems import is_known, rules, terrain_at, terrain_rule_at, tile_at
+from systems.core.tiles import in_world
 from systems.expedition.queries.company import bonus
 from systems.expedition.queries.figures import here
 from systems.expedition.queries.forecast import is_blighted
-from systems.frame.tiles import in_world
 
 
 class Traits(NamedTuple):

@@ -4,8 +4,8 @@ from itertools import chain, cycle, islice
 
 from components.errors import UserError, suggestion
 from components.expedition.entries import ClassRule
-from components.expedition.messages import Muster
-from components.expedition.state import Company, Hero
+from components.expedition.events import Muster
+from components.expedition.run_state import Company, Hero
 from components.expedition.tables import DifficultyRule, PartyRule
 from systems import rules
 

@@ -7,8 +7,8 @@ import esper
 
 from components import HexPos
 from components.expedition.entries import Choice, Effects, EventRule, MonsterRule, Skill
-from components.expedition.messages import EVENT_OPTION
-from components.expedition.state import Company, Encounter, Hero, Monster, Stores, Visited
+from components.expedition.events import EVENT_OPTION
+from components.expedition.run_state import Company, Encounter, Hero, Monster, Stores, Visited
 from components.expedition.tables import FightRule
 from systems import resource, rules, tile_at
 from systems.expedition.queries.checks import Check

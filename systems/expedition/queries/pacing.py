@@ -1,6 +1,6 @@
 """Sets the Blight's pace for a world and a party, so that a route in time exists."""
 
-from components.expedition.state import Blight
+from components.expedition.run_state import Blight
 from components.expedition.tables import BeaconRule, BlightRule
 from systems import rules, terrain_at
 from systems.expedition.queries.company import bonus, difficulty, perks

@@ -10,11 +10,11 @@ from components import HexPos
 from components.errors import UserError
 from components.expedition.entries import ItemRule
 from components.expedition.tables import BeaconRule
-from components.world import Landmarks, Seed
+from components.world.world_state import Landmarks, Seed
 from systems import move_cost_at, open_land, resource, rules, try_resource
+from systems.core.chance import hex_rolls
 from systems.expedition.queries.routes import own_cost
 from systems.expedition.queries.spread import NEVER, UNIT, box_around, cost_grid, downhill, spread_from
-from systems.frame.chance import hex_rolls
 from systems.generation.grids import site_at
 
 _STARTS_TRIED = 4

@@ -8,10 +8,10 @@ from components import Fog, HexPos, find_path
 from components.grid import round_axial
 from components.grid.paths import Cost
 from systems import is_known, move_cost_at, resource, rules, terrain_at
+from systems.core.tiles import in_world
 from systems.expedition.queries.company import perks
 from systems.expedition.queries.figures import here, monsters
 from systems.expedition.queries.ground import matching
-from systems.frame.tiles import in_world
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
 _FURTHEST_VENTURE = 16

@@ -1,7 +1,7 @@
 """The turn: whether it is night, how far it goes, and whether the party may act."""
 
 from components import Notice
-from components.expedition.state import Encounter, Ending, Today
+from components.expedition.run_state import Encounter, Ending, Today
 from components.expedition.tables import DayRule
 from systems import emit, has_resource, resource, rules
 

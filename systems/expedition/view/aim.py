@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import esper
 
 from components import Command, HexPos, Layout, Line, Wash
-from components.expedition.messages import Plant, WalkTo
-from components.expedition.state import Stores
-from components.expedition.view import Aim
-from components.looks import Shape
-from components.view import Controls
+from components.expedition.events import Plant, WalkTo
+from components.expedition.run_state import Stores
+from components.expedition.run_view import Aim
+from components.ui.looks import Shape
+from components.ui.view_state import Controls
 from systems import inbox, resource
+from systems.core.telling import tell
 from systems.expedition.queries.figures import here
 from systems.expedition.queries.ground import can_plant_at
-from systems.frame.notices import tell
 
 _BEDS_SHOWN = 12
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from components import HexPos, Layout, Line
-from components.expedition.state import Ending
-from components.expedition.view import Preview
-from components.view import Glides
-from components.widgets import Icon, Label, Panel, column, facts, row
+from components.expedition.run_state import Ending
+from components.expedition.run_view import Preview
+from components.ui.view_state import Glides
+from components.ui.widgets import Icon, Label, Panel, column, facts, row
 from systems import has_resource, resource
 from systems.expedition.queries.figures import beacons, here, next_beacon, party_entity
 from systems.expedition.queries.forecast import days_until_blight

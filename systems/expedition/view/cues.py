@@ -3,11 +3,11 @@
 import esper
 
 from components import Layout, Notice
-from components.camera import Camera
-from components.expedition.messages import BeaconLit, Met, Morning, PartyMoved, RunEnded
+from components.expedition.events import BeaconLit, Met, Morning, PartyMoved, RunEnded
+from components.ui.camera import Camera
 from systems import inbox, resource
+from systems.core.telling import sound
 from systems.expedition.queries.turn import is_night
-from systems.frame.notices import sound
 
 # How far the party may stray from the centre, as a share of the window.
 _LEASH = 0.04

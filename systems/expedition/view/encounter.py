@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import esper
 
 from components.expedition.entries import Effects, EventRule, MonsterRule
-from components.expedition.state import Encounter, Monster, Roll, Stores
+from components.expedition.run_state import Encounter, Monster, Roll, Stores
+from components.expedition.run_view import SKIP, Reveal
 from components.expedition.tables import FightRule
-from components.expedition.view import SKIP, Reveal
-from components.widgets import Gap, Icon, Label, Meter, Panel, Row, Widget, column, row
+from components.ui.widgets import Gap, Icon, Label, Meter, Panel, Row, Widget, column, row
 from systems import resource, rules, try_resource
 from systems.expedition.queries.options import blow_of, options, visit_at
 from systems.expedition.view.option_buttons import focus_button, option_button

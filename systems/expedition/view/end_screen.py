@@ -4,20 +4,20 @@ import esper
 import numpy as np
 
 from components import Fog, Layout, Line
-from components.camera import Camera
-from components.expedition.messages import Muster
-from components.expedition.state import Company, Ending, Today
+from components.expedition.events import Muster
+from components.expedition.run_state import Company, Ending, Today
+from components.expedition.run_view import HIDE, SHOW, Epilogue
 from components.expedition.tables import DifficultyRule
-from components.expedition.view import HIDE, SHOW, Epilogue
-from components.menu import NewGame, Open, ToTitle
-from components.view import Controls
-from components.widgets import Button, Gap, Icon, Label, Panel, button, column, row
-from components.world import Seed
+from components.ui.camera import Camera
+from components.ui.menu import NewGame, Open, ToTitle
+from components.ui.view_state import Controls
+from components.ui.widgets import Button, Gap, Icon, Label, Panel, button, column, row
+from components.world.world_state import Seed
 from systems import has_resource, resource, rules
 from systems.expedition.queries.company import class_of
 from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
 from systems.expedition.view.words import counted
-from systems.hud.chart import Chart, Frame
+from systems.ui.chart import Chart, Frame
 
 _WIDTH, _CHART = 496, (460, 250)
 

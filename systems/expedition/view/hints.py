@@ -6,17 +6,17 @@ import esper
 
 from components import Fog
 from components.expedition.entries import HintRule
-from components.expedition.messages import Morning, PartyMoved
-from components.expedition.state import Blight, Encounter, Ending, Stores
-from components.expedition.view import Advice
-from components.settings import Settings
-from components.view import Controls
-from components.widgets import Gap, Label, Panel, column, row
+from components.expedition.events import Morning, PartyMoved
+from components.expedition.run_state import Blight, Encounter, Ending, Stores
+from components.expedition.run_view import Advice
+from components.ui.settings import Settings
+from components.ui.view_state import Controls
+from components.ui.widgets import Gap, Label, Panel, column, row
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.expedition.queries.figures import monsters, the_party
 from systems.expedition.queries.turn import is_night
 from systems.generation.grids import site_at
-from systems.hud.toolbar import key_button
+from systems.ui.toolbar import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
     "start": lambda: True,

@@ -1,17 +1,17 @@
 """What is always on the screen."""
 
 from components.expedition.entries import ItemRule, SeedRule
-from components.expedition.state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
+from components.expedition.run_state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
+from components.expedition.run_view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
 from components.expedition.tables import DayRule, PartyRule
-from components.expedition.view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
-from components.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
+from components.ui.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
 from systems import has_resource, resource, rules
 from systems.expedition.queries.company import chance_of, class_of, most_focus, name_of
 from systems.expedition.queries.figures import here, the_party
 from systems.expedition.queries.ground import forage_at, kindling
 from systems.expedition.queries.turn import is_night
 from systems.expedition.view.words import percent
-from systems.hud.toolbar import key_button
+from systems.ui.toolbar import key_button
 
 _TURNS_SHOWN = 7
 _LINES_SHOWN = 3

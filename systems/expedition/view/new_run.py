@@ -4,17 +4,17 @@ import esper
 
 from components.errors import UserError
 from components.expedition.entries import ClassRule
-from components.expedition.messages import Muster
+from components.expedition.events import Muster
+from components.expedition.run_view import Draft, PickClass, PickDifficulty
 from components.expedition.tables import DifficultyRule, PartyRule
-from components.expedition.view import Draft, PickClass, PickDifficulty
-from components.menu import Back, Menu, NewGame
-from components.view import Controls
-from components.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table
+from components.ui.menu import Back, Menu, NewGame
+from components.ui.view_state import Controls
+from components.ui.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table
 from systems import resource, rules
+from systems.core.telling import sound
 from systems.expedition.queries.muster import usual_muster
 from systems.expedition.view.words import percent
-from systems.frame.notices import sound
-from systems.hud.paging import paged
+from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
 _CARDS_SHOWN = 6

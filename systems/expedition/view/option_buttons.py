@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import esper
 
-from components.expedition.messages import Choose
-from components.expedition.state import Encounter, Monster, Stores
+from components.expedition.events import Choose
+from components.expedition.run_state import Encounter, Monster, Stores
+from components.expedition.run_view import Bid
 from components.expedition.tables import FightRule
-from components.expedition.view import Bid
-from components.widgets import Button, Gap, Icon, Label, Widget, column, row
+from components.ui.widgets import Button, Gap, Icon, Label, Widget, column, row
 from systems import resource, rules
 from systems.expedition.queries.options import ATTACK, FEINT, LEAVE, SNEAK, Option
 from systems.expedition.view.words import percent, stakes

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import esper
 
-from components.expedition.messages import Chosen, Morning
-from components.expedition.state import Encounter, Monster, Roll
-from components.expedition.view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
-from components.settings import Settings
-from components.view import Clock, Controls
-from components.widgets import Panel
+from components.expedition.events import Chosen, Morning
+from components.expedition.run_state import Encounter, Monster, Roll
+from components.expedition.run_view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Controls
+from components.ui.widgets import Panel
 from systems import inbox, resource, try_resource
-from systems.frame.mail import Mail
-from systems.frame.notices import sound
+from systems.core.mail import Mail
+from systems.core.telling import sound
 
 # In seconds: longer than any roll takes to show.
 _LONG_AGO = 99

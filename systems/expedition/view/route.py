@@ -6,13 +6,13 @@ from itertools import groupby
 import esper
 
 from components import Hover, Layout, Line, Tag
-from components.camera import Camera
-from components.expedition.state import Encounter, Ending, Stores
+from components.expedition.run_state import Encounter, Ending, Stores
+from components.expedition.run_view import Aim, Preview
 from components.expedition.tables import DayRule
-from components.expedition.view import Aim, Preview
 from components.grid import Point
-from components.looks import Shape
-from components.view import Controls
+from components.ui.camera import Camera
+from components.ui.looks import Shape
+from components.ui.view_state import Controls
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.expedition.queries.company import bonus
 from systems.expedition.queries.figures import here, the_party

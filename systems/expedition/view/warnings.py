@@ -6,9 +6,9 @@ from functools import lru_cache
 import esper
 
 from components import Fog, HexPos, Layout, Line, Tag, Wash
-from components.expedition.view import Doomed
-from components.looks import Shape
-from components.view import Pointer
+from components.expedition.run_view import Doomed
+from components.ui.looks import Shape
+from components.ui.view_state import Pointer
 from systems import has_resource, inbox, is_known, resource, set_resource
 from systems.expedition.queries.figures import monsters
 from systems.expedition.queries.forecast import days_until_blight, taken_tonight

@@ -1,0 +1,183 @@
+"""The expedition's commands and events."""
+
+from dataclasses import dataclass
+
+from components.expedition.entries import Effects
+from components.expedition.run_state import Roll
+from components.grid import HexPos
+from components.messages import Beat, Command
+
+# An event's own options start with this, so that none is mistaken for "leave" or "attack".
+EVENT_OPTION = "."
+
+
+@dataclass(frozen=True)
+class Muster(Command):
+    """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules."""
+
+    classes: tuple[str, ...] = ()
+    difficulty: str | None = None
+
+
+@dataclass(frozen=True)
+class WalkTo(Command):
+    """As far as today's movement goes. If it does not pay for the first step, the day ends first."""
+
+    goal: HexPos
+
+
+@dataclass(frozen=True)
+class EndDay(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Camp(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Burn(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Plant(Command):
+    seed: str
+    pos: HexPos
+
+
+@dataclass(frozen=True)
+class Choose(Command):
+    """One of the encounter's options, with so many of its slots made certain."""
+
+    option: str
+    focus: int = 0
+
+
+@dataclass(frozen=True)
+class NextStep(Beat):
+    pass
+
+
+@dataclass(frozen=True)
+class MonstersStep(Beat):
+    pass
+
+
+@dataclass(frozen=True)
+class Daybreak(Beat):
+    pass
+
+
+@dataclass(frozen=True)
+class PartyMoved:
+    """`seeks` says that this hex was the walk's goal."""
+
+    pos: HexPos
+    seeks: bool = False
+
+
+@dataclass(frozen=True)
+class Dusk:
+    pass
+
+
+@dataclass(frozen=True)
+class Morning:
+    pass
+
+
+@dataclass(frozen=True)
+class Revealed:
+    """Asks for these hexes to become known, from afar."""
+
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class Discovered:
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class MonsterAppeared:
+    pass
+
+
+@dataclass(frozen=True)
+class Met:
+    monster: int
+
+
+@dataclass(frozen=True)
+class Chosen:
+    option: str
+    passes: int
+    succeeded: bool
+
+    @property
+    def event_choice(self) -> str | None:
+        """Its key in `[event.ID.choice]`. None for leaving, and for the moves of a fight."""
+        return self.option.removeprefix(EVENT_OPTION) if self.option.startswith(EVENT_OPTION) else None
+
+
+@dataclass(frozen=True)
+class Rolled:
+    roll: Roll
+
+
+@dataclass(frozen=True)
+class EncounterEnded:
+    prize: HexPos | None
+
+
+@dataclass(frozen=True)
+class Slain:
+    kind: str
+
+
+@dataclass(frozen=True)
+class Befalls:
+    """Each system does its own part of the effects."""
+
+    effects: Effects
+    offers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hurt:
+    """To one seat of the party or, with None, to every hero."""
+
+    amount: int
+    cause: str
+    seat: int | None = None
+
+
+@dataclass(frozen=True)
+class CompanyChanged:
+    """A hero fell or returned, or gear was gained: sight and routes may differ."""
+
+
+@dataclass(frozen=True)
+class BeaconLit:
+    pos: HexPos
+
+
+@dataclass(frozen=True)
+class RunEnded:
+    cause: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Happened:
+    """A line for the chronicle."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Mattered:
+    table: str
+    id: str

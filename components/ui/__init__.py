@@ -1,0 +1,1 @@
+"""Input, the camera, widgets and looks, as plain data."""

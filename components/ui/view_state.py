@@ -1,0 +1,124 @@
+"""The window's own resources. None of them changes play, and none is saved with it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from components.grid import HexPos, Point
+from components.ui.rect import Rect
+
+T = TypeVar("T")
+
+
+@dataclass
+class Clock:
+    """Seconds since the view opened. Play never reads it. After `awake_until`, the window may stop drawing."""
+
+    now: float = 0
+    awake_until: float = 2
+
+    def stay_awake(self, seconds: float = 1) -> None:
+        self.awake_until = max(self.awake_until, self.now + seconds)
+
+
+class Hotspot(NamedTuple):
+    """A panel (action None) or a button, in screen points."""
+
+    area: Rect
+    action: object = None
+    key: str | None = None
+    hint: str | None = None
+
+
+@dataclass
+class Hotspots:
+    """What the last frame drew, from back to front. While a panel is modal, only its own buttons are here."""
+
+    spots: list[Hotspot] = field(default_factory=list)
+    modal: str | None = None
+    first: object = None
+    otherwise: object = None
+    # Each panel that was wanted, with its place, and whether it had to give way.
+    panels: list[tuple[Rect, bool]] = field(default_factory=list)
+
+
+@dataclass
+class Pointer:
+    """`point` is on the screen, or None outside the window. `cursor` is the hex that the keyboard points at."""
+
+    point: Point | None = None
+    cursor: HexPos | None = None
+    over_panel: bool = False
+    spot: Hotspot | None = None
+    # The button that has the keyboard, in a modal panel.
+    focus: Hotspot | None = None
+    by_keyboard: bool = False
+
+
+@dataclass
+class Hover:
+    """What lies under the pointer: the world point, its hex, and that hex again if it has a known tile."""
+
+    point: Point | None = None
+    pos: HexPos | None = None
+    tile: HexPos | None = None
+
+
+class Intent(NamedTuple):
+    """A binding's name or a button's action, with the world point that the pointer was on."""
+
+    action: object
+    point: Point | None
+
+
+@dataclass
+class Controls:
+    """What was asked for this frame, which bindings are held, and which were pressed an odd number of times."""
+
+    intents: list[Intent] = field(default_factory=list)
+    held: set[str] = field(default_factory=set)
+    switched_on: set[str] = field(default_factory=set)
+    # This frame's typing, with "\b" for Backspace.
+    typed: str = ""
+    # The diagram that has the hovered tile to itself, if any.
+    diagram: str | None = None
+    # The binding that the next key is for.
+    rebinding: str | None = None
+    # While it is set, dragging with the left button does not pan, but holds the binding of "Click".
+    drag_paints: bool = False
+
+    def pressed(self, name: str) -> bool:
+        return any(intent.action == name for intent in self.intents)
+
+    def asked(self, kind: type[T]) -> list[T]:
+        return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
+
+
+@dataclass
+class Glides:
+    """Where each marked entity is drawn, in fractional axial coordinates, and how high it has hopped."""
+
+    places: dict[int, tuple[float, float, float]] = field(default_factory=dict)
+
+
+@dataclass
+class Playback:
+    """Whether the play phases run, and each system's time in seconds, in running order."""
+
+    paused: bool = False
+    single_step: bool = False
+    # After a fault, play stays paused.
+    halted: bool = False
+    times: dict[tuple[str, str], float] = field(default_factory=dict)
+
+    @property
+    def running(self) -> bool:
+        return not self.halted and (self.single_step or not self.paused)
+
+
+@dataclass
+class Notices:
+    """Passing lines with the time at which each goes, problems that stay until mended, and sounds to play."""
+
+    passing: dict[str, float] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+    sounds: list[str] = field(default_factory=list)

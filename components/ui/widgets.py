@@ -1,0 +1,176 @@
+"""The interface as plain data. A panel is described afresh each frame, and painted only when it differs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from components.errors import suggestion
+from components.ui.looks import Line
+
+Align = Literal["start", "center", "end"]
+Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
+_ANCHORS = get_args(Anchor)
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text in one of the theme's styles. It wraps where the panel would grow too wide, up to `lines` lines."""
+
+    text: str
+    style: str = "body"
+    color: str | None = None
+    lines: int = 12
+
+
+@dataclass(frozen=True)
+class Icon:
+    """The first picture of a `[prop.ID]`, turned counter-clockwise by `turn` degrees."""
+
+    prop: str | None
+    size: int = 22
+    turn: int = 0
+    dim: bool = False
+
+
+@dataclass(frozen=True)
+class Swatch:
+    color: str
+    size: int | None = None
+    prop: str | None = None
+    selected: bool = False
+
+
+@dataclass(frozen=True)
+class Meter:
+    value: float
+    most: float
+    color: str
+    width: int = 80
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Empty space. In a row of a panel that is `filled`, it takes all that is spare."""
+
+    width: int = 0
+    height: int = 0
+
+
+@dataclass(frozen=True)
+class Bitmap:
+    """RGB pixels from the top left, at the screen's own resolution."""
+
+    pixels: bytes
+    width: int
+    height: int
+    action: object = None
+
+
+@dataclass(frozen=True)
+class Button:
+    """`action` is a Command to send, the name of a key binding, or any value that a view system looks for.
+
+    `key` works while the button is in the front modal panel. `hint` shows while the pointer is on it.
+    """
+
+    content: Widget
+    action: object
+    selected: bool = False
+    enabled: bool = True
+    key: str | None = None
+    hint: str | None = None
+    bare: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    children: tuple[Widget, ...]
+    dense: bool = False
+
+
+@dataclass(frozen=True)
+class Column:
+    children: tuple[Widget, ...]
+    align: Align = "start"
+    dense: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows whose cells line up in columns."""
+
+    rows: tuple[tuple[Widget, ...], ...]
+    dense: bool = False
+
+
+Widget = Label | Icon | Swatch | Meter | Gap | Bitmap | Button | Row | Column | Grid
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Panels with the same anchor stack, in the order added. One gives way where a higher `layer` overlaps it."""
+
+    content: Widget
+    anchor: Anchor
+    max_width: int = 340
+    # The pointer passes through a panel that is not solid.
+    solid: bool = True
+    # It is `max_width` wide, and its buttons stretch.
+    filled: bool = False
+    layer: int = 0
+    # Space left above it.
+    drop: int = 0
+    # It goes at the end of its stack, whenever it was added.
+    last: bool = False
+    # With a name here it takes all input, and the arrow keys move among its buttons. The last such panel wins.
+    modal: str | None = None
+    # The action of the button that has the keyboard at first, and of a click or key that nothing else takes.
+    first: object = None
+    otherwise: object = None
+    # Drawn over its Bitmap, in that one's pixels from its bottom left. They change without repainting the panel.
+    marks: tuple[Line, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        if self.anchor not in _ANCHORS:
+            raise ValueError(f'"{self.anchor}" is not an anchor. {suggestion(self.anchor, _ANCHORS)}')
+        if not isinstance(self.content, Widget):
+            raise TypeError(f"A panel holds a widget, such as Label(text) or column(...), not {self.content!r}")
+
+
+def row(*children: Widget | str | None, dense: bool = False) -> Row:
+    """A Row, with strings as labels and without the Nones."""
+    return Row(_widgets(children), dense)
+
+
+def column(*children: Widget | str | None, align: Align = "start", dense: bool = False) -> Column:
+    """A Column, with strings as labels and without the Nones."""
+    return Column(_widgets(children), align, dense)
+
+
+def facts(*pairs: tuple[str, Widget | str]) -> Grid:
+    """Names on the left, values on the right."""
+    return Grid(tuple(_widgets((Label(name, "quiet"), value)) for name, value in pairs))
+
+
+def table(cells: list[Widget], columns: int) -> Grid:
+    """Cells in rows of so many."""
+    padded = cells + [Gap()] * (-len(cells) % columns)
+    return Grid(tuple(tuple(padded[start : start + columns]) for start in range(0, len(padded), columns)))
+
+
+def button(
+    text: str, action: object, key: str | None = None, *, enabled: bool = True, selected: bool = False
+) -> Button:
+    """A plain one, which names its key."""
+    return Button(
+        row(Label(text, lines=1), Gap(), Label(key.replace("Escape", "Esc"), "key") if key else None),
+        action,
+        selected,
+        enabled,
+        key,
+    )
+
+
+def _widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:
+    return tuple(child if isinstance(child, Widget) else Label(str(child)) for child in children if child is not None)

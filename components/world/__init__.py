@@ -1,0 +1,1 @@
+"""Tiles, fog, rivers and sites, and the commands that edit them."""

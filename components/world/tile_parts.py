@@ -1,0 +1,50 @@
+"""What a tile is made of. All of it is frozen, so that tiles can share values."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Terrain:
+    """Names a `[terrain.ID]` table of the rules. Only `set_terrain` changes it."""
+
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sprite:
+    """What to draw for a tile. It follows from the terrain."""
+
+    color: str
+    props: tuple[str, ...] = ()
+    rare_props: tuple[str, ...] = ()
+    picture: str | None = None
+    shore: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class River:
+    """Water on a tile. Sides are numbered as in `HexPos.neighbors()`; with no outflow on land, it is a pond."""
+
+    inflows: tuple[int, ...]
+    outflow: int | None
+    pond: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """`id` names a `[site.ID]` table of the rules. `name` is this very place's, if a map gave it one."""
+
+    id: str
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Birth:
+    """What stood beside a hex when it grew, side by side, and on which side its parent was."""
+
+    beside: tuple[str | None, ...]
+    parent_side: int | None
+
+    @property
+    def parent(self) -> str | None:
+        return None if self.parent_side is None else self.beside[self.parent_side]

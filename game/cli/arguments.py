@@ -1,0 +1,163 @@
+"""The command line. Each command imports its own work, so that --help needs neither time nor OpenGL."""
+
+import sys
+from enum import StrEnum
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from components.errors import UserError
+from game.terminal import say, warn
+
+cli = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Orientation(StrEnum):
+    flat = "flat"
+    pointy = "pointy"
+
+
+class Picker(StrEnum):
+    rounding = "rounding"
+    table = "table"
+
+
+Seed = Annotated[str | None, typer.Option(metavar="S", help="Any integer or text. Left out: a random one.")]
+Mods = Annotated[
+    list[str] | None,
+    typer.Option("--mod", metavar="M", help="A folder, a .toml file or a bundled mod. Repeat it: later ones win."),
+]
+Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A Tiled hex map, or a CSV one.")]
+Hexes = Annotated[Orientation | None, typer.Option(help="Flat or pointy hexes, in place of the setting.")]
+
+
+@cli.callback(invoke_without_command=True)
+def play(
+    context: typer.Context,
+    seed: Seed = None,
+    mods: Mods = None,
+    sandbox: Annotated[bool, typer.Option("--sandbox", help="Grow a world by hand, from one tile.")] = False,
+    load: Annotated[Path | None, typer.Option(metavar="SAVE", help="Continue a saved game.")] = None,
+    source: Map = None,
+    orientation: Hexes = None,
+    picker: Annotated[Picker | None, typer.Option(help="The mouse's picker, in place of the setting.")] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Print each command as the game takes it.")] = False,
+) -> None:
+    """Explore a hex world that grows at the edge of sight. With no command, opens the game's window."""
+    if context.invoked_subcommand:
+        if any(value not in (None, False, (), []) for value in context.params.values()):
+            raise UserError(f"Put the options after the command: hexfarer {context.invoked_subcommand} --help")
+        return
+    if version:
+        say(f"Hexfarer {metadata.version('hexfarer')}")
+        return
+    from game.cli.play_command import play
+
+    overrides = {"orientation": orientation, "picker": picker}
+    play(
+        seed,
+        mods or [],
+        sandbox,
+        load,
+        source,
+        {key: value.value for key, value in overrides.items() if value},
+        verbose,
+    )
+
+
+@cli.command("map")
+def draw_map(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A .png, .csv, .tmx or .tmj file.")],
+    seed: Seed = None,
+    radius: Annotated[
+        int | None, typer.Option(metavar="R", help="Every hex this near the centre. Left out: 40.")
+    ] = None,
+    center: Annotated[str | None, typer.Option(metavar="Q,R", help="In axial coordinates. Left out: 0,0.")] = None,
+    mods: Mods = None,
+    source: Map = None,
+    orientation: Hexes = None,
+) -> None:
+    """Write a part of the world as a picture, a table or a Tiled map."""
+    from game.cli.map_command import draw_map
+
+    draw_map(output, seed, radius, center, mods or [], source, orientation.value if orientation else None)
+
+
+@cli.command()
+def check(
+    mods: Annotated[list[str] | None, typer.Argument(metavar="M", help="Mods, in order.")] = None,
+    more: Annotated[list[str] | None, typer.Option("--mod", hidden=True)] = None,
+    run_code: Annotated[bool, typer.Option("--run-code", help="Run the mods' Python, to check its keys too.")] = False,
+) -> None:
+    """List every fault in some mods, and describe the world that they make."""
+    from game.cli.check_command import check
+
+    check([*(more or []), *(mods or [])], run_code)
+
+
+@cli.command("new-mod")
+def new_mod(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    system: Annotated[bool, typer.Option("--system", help="Start from a system in Python, and its test.")] = False,
+) -> None:
+    """Write a working mod to start from."""
+    from game.cli.new_mod_command import new_mod
+
+    new_mod(folder, system)
+
+
+@cli.command()
+def simulate(
+    games: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 20,
+    seed: Annotated[
+        str, typer.Option(metavar="FIRST", help="The first game's seed. The others count on from it.")
+    ] = "1",
+    bot: Annotated[str, typer.Option(help="careful, beeline or random.")] = "careful",
+    difficulty: Annotated[str | None, typer.Option(metavar="D", help="easy, normal or hard.")] = None,
+    party: Annotated[str, typer.Option(metavar="A,B,C", help="The heroes' classes.")] = "",
+    mods: Mods = None,
+    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game's save there.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Left out: one for each core.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
+) -> None:
+    """Have a bot play whole games, and report how they went."""
+    from game.cli.simulate_command import simulate
+    from game.cli.simulation import Series
+
+    classes = tuple(filter(None, map(str.strip, party.split(","))))
+    simulate(Series(bot, difficulty, classes, tuple(mods or ()), record), games, seed, jobs, as_json)
+
+
+@cli.command()
+def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = None) -> None:
+    """Run a save's commands again, and compare the result with the save. Name any mod that has code."""
+    from game.cli.replay_command import replay
+
+    replay(save, mods or [])
+
+
+@cli.command()
+def reference(
+    mods: Mods = None,
+    json_schema: Annotated[bool, typer.Option("--json-schema", help="For editors, in place of Markdown.")] = False,
+) -> None:
+    """Print every key that a rules file may have."""
+    from game.cli.reference_command import print_reference
+
+    print_reference(mods or [], json_schema)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="hexfarer")
+    except UserError as error:
+        warn(str(error))
+        sys.exit(1)

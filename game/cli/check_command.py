@@ -1,0 +1,117 @@
+"""`hexfarer check`"""
+
+from collections.abc import Iterable, Iterator
+
+from components import Start
+from components.errors import UserError, quoted
+from components.rules import Rules
+from game.game import Game
+from game.mods.advice import lost_content, slips, why_absent
+from game.mods.faults import Fault, RulesError, dotted
+from game.mods.loading import Loadout, load, prepare
+from game.mods.mod_code import ModError, blaming
+from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
+from game.saves.save_file import Origin
+from game.terminal import say
+from game.window.host import VIEW
+from systems.core.schedule import PHASES
+
+_BAR = 40
+
+
+def check(mods: list[str], run_code: bool) -> None:
+    try:
+        loadout = load(mods, run_code=run_code)
+    except RulesError as error:
+        count = "1 fault" if len(error.faults) == 1 else f"{len(error.faults)} faults"
+        raise UserError(f"{error}\n{count}.") from None
+    rules = loadout.rules
+    with blaming(loadout.mods):
+        found = survey(rules, loadout.app.passes)
+    # The other ways of running a mod have their own systems and keys to clash with.
+    apps = [prepare(mods, mode, VIEW, run_code=run_code).app for mode in ("expedition", "sandbox")]
+    for app in apps:
+        app.schedule.ordered(PHASES)
+    clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
+    say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
+    if loadout.recipe.code_was_skipped:
+        say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
+        _section("Unchecked keys", map(_unchecked, loadout.unchecked))
+    _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
+    _section("Sites and rivers, per 1,000 hexes", _densities(found))
+    _section("Overrides", _overrides(loadout))
+    # The base game has terrains of weight 0 on purpose.
+    meant = {
+        key[1] for key, sheet in loadout.stack.origins.items() if sheet.is_base and key[::2] == ("terrain", "weight")
+    }
+    absent = [
+        key for key, rule in rules.terrain.items() if not found.terrain[key] and (rule.weight or key not in meant)
+    ]
+    _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
+    _section("Content that cannot appear", lost_content(rules, found))
+    _section("Climates that no terrain covers", _gaps(rules))
+    _section("Warnings", [*map(str, slips(loadout)), *clashes, *_refusals(loadout), *_too_much_fallback(rules)])
+
+
+def _section(title: str, lines: Iterable[str]) -> None:
+    if indented := [f"  {line}" for line in lines]:
+        say("\n".join(["", title, *indented]))
+
+
+def _refusals(loadout: Loadout) -> Iterator[str]:
+    try:
+        with Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document)) as game:
+            game.play(Start())
+    except ModError:
+        raise
+    except UserError as error:
+        yield f"Maps and the sandbox work, but a game of seed 1 does not start. {error}"
+
+
+def _unchecked(fault: Fault) -> str:
+    _, asks, guess = fault.message.partition("Did you mean")
+    return f"{fault.file}: {dotted(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
+
+
+def _shares(found: Survey) -> Iterator[str]:
+    counts = (+found.terrain).most_common()
+    width = max(len(terrain) for terrain, _ in counts)
+    for terrain, count in counts:
+        share = "<0.01%" if count * 20_000 < found.hexes else f"{count / found.hexes:.2%}"
+        yield f"{terrain:{width}} {share:>7}  {'#' * round(_BAR * count / counts[0][1])}".rstrip()
+
+
+def _densities(found: Survey) -> Iterator[str]:
+    counts = found.sites.most_common()
+    if found.river_hexes:
+        counts.append(("river hexes", found.river_hexes))
+    width = max((len(name) for name, _ in counts), default=0)
+    return (f"{name:{width}} {1000 * count / found.hexes:6.1f}" for name, count in counts)
+
+
+def _overrides(loadout: Loadout) -> Iterator[str]:
+    names = {layer.mod: layer.name for layer in loadout.layers}
+    for key, loser, winner, old, new in loadout.stack.overrides:
+        beaten = names.get(loser.mod, "the base game")
+        yield f"{dotted(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
+    for key, sheet, remover in loadout.stack.wiped:
+        yield f"{dotted(key)}: {remover} takes away what {names[sheet.mod]} added"
+    removed = loadout.stack.removed_by
+    for key, name in removed.items():
+        if key[:-1] not in removed:
+            yield f"{dotted(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
+
+
+def _gaps(rules: Rules) -> Iterator[str]:
+    for box, share in climate_gaps(rules):
+        spans = ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in box.items())
+        yield f"{share:6.2%} of the world: {spans or 'every climate'}"
+
+
+def _too_much_fallback(rules: Rules) -> Iterator[str]:
+    uncovered, banned_out = fallback_shares(rules)
+    if uncovered + banned_out > MOST_FALLBACK:
+        yield (
+            f"{uncovered + banned_out:.0%} of the world is the fallback, {rules.fallback}: {uncovered:.0%} "
+            f"in climates that no terrain covers, and {banned_out:.0%} where bans leave nothing."
+        )

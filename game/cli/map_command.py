@@ -1,0 +1,62 @@
+"""`hexfarer map`"""
+
+import re
+from pathlib import Path
+
+from components import HexPos
+from components.errors import UserError, quoted
+from components.grid import Orientation
+from game.maps.hex_map import drawn_map, region
+from game.maps.map_files import check_output, read_map, write_map
+from game.mods.advice import warnings_about
+from game.mods.loading import load
+from game.mods.mod_code import blaming
+from game.seeds import chosen_seed
+from game.storage.settings_file import stored_settings
+from game.terminal import say, warn, with_progress, without_progress
+from systems.generation.endless import EndlessWorld
+
+USUAL_RADIUS = 40
+_PROGRESS_FROM_RADIUS = 250
+
+
+def draw_map(
+    output: Path,
+    seed: str | None,
+    radius: int | None,
+    center: str | None,
+    mods: list[str],
+    source: Path | None,
+    orientation: Orientation | None,
+) -> None:
+    check_output(output, [source] if source else [])
+    loadout = load(mods)
+    drawing = read_map(source, loadout.rules) if source else None
+    drawn = drawing.command() if drawing else None
+    seed = chosen_seed(drawing.seed if drawing and seed is None else seed)
+    check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
+    settings, warnings = stored_settings()
+    for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
+        warn(warning)
+
+    progress = with_progress if (radius or 0) >= _PROGRESS_FROM_RADIUS else without_progress
+    if drawn and source and radius is None:
+        if center is not None:
+            raise UserError("With --map, --center needs a --radius too.")
+        land, what = drawn_map(drawn, loadout.rules, seed, source.name), f"the tiles of {source}"
+    else:
+        radius = USUAL_RADIUS if radius is None else radius
+        usual_middle = drawn.landmarks.center if drawn else HexPos(0, 0)
+        middle = usual_middle if center is None else _parse_hex(center)
+        with blaming(loadout.mods):
+            land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), middle, radius, drawn, progress)
+        what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"
+    orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
+    write_map(land, output, orientation, loadout.pictures, progress)
+    say(f"Wrote {output}: {what}.")
+
+
+def _parse_hex(text: str) -> HexPos:
+    if found := re.fullmatch(r"\s*\(?\s*([-+]?\d{1,20})\s*,\s*([-+]?\d{1,20})\s*\)?\s*", text):
+        return HexPos(int(found[1]), int(found[2]))
+    raise UserError(f'The centre must be two whole numbers, such as 12,-40, not "{text}".')

@@ -1,0 +1,49 @@
+"""`hexfarer`"""
+
+import logging
+import signal
+from pathlib import Path
+
+from components.errors import UserError
+from components.ui.menu import NewGame, ToTitle
+from game.storage.settings_file import stored_settings
+from game.terminal import say, shell_command
+from game.window.host import Host
+from game.window.opening import open_window
+from game.window.screens.requests import LoadGame, OpenMap
+
+
+def play(
+    seed: str | None,
+    mods: list[str],
+    sandbox: bool,
+    save: Path | None,
+    source: Path | None,
+    overrides: dict[str, str],
+    verbose: bool,
+) -> None:
+    if save and (seed is not None or sandbox or source):
+        raise UserError("A save has its own world, so --load takes no --seed, --sandbox or --map.")
+    settings, warnings = stored_settings()
+    host = Host(settings.model_copy(update=overrides), mods)
+    mode = "sandbox" if sandbox else "expedition"
+    if save:
+        host.begin(LoadGame(save), warnings)
+    elif source:
+        host.begin(OpenMap(source, mode, seed, turns="orientation" not in overrides), warnings)
+    elif seed is not None or mods or sandbox:
+        host.begin(NewGame(mode, seed), warnings)
+    else:
+        host.begin(ToTitle(), warnings)
+    if verbose:
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("hexfarer").setLevel(logging.INFO)
+
+    run = open_window(host)
+    # Ctrl+C waits for the end of the frame, where the game can be saved.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: setattr(host, "wants_to_quit", True))
+    run()
+    if saved := host.close():
+        options = ["--load", str(saved), *(word for mod in mods for word in ("--mod", mod))]
+        say(f"To continue: {shell_command('hexfarer', *options)}")

@@ -1,0 +1,45 @@
+"""Opens and writes maps, in the format that the file's name says."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from components.grid import Orientation
+from components.rules import Rules
+from game.maps.csv_map import read_csv, write_csv
+from game.maps.drawing import Drawing
+from game.maps.hex_map import HexMap, Progress
+from game.maps.png_map import write_png
+from game.maps.tiled.tiled_export import write_tiled
+from game.maps.tiled.tiled_import import read_tiled
+from game.storage.files import FileError, replacing, stamp_of
+from game.storage.theme_file import load_theme
+from systems.core.pictures import Pictures
+
+READ = (".tmx", ".tmj", ".json", ".csv")
+WRITTEN = (".png", ".csv", ".tmx", ".tmj")
+
+
+def read_map(path: Path, rules: Rules) -> Drawing:
+    if path.suffix.lower() not in READ:
+        raise FileError(path, f"a map to open must end in {', '.join(READ[:-1])} or {READ[-1]}")
+    drawing = Drawing(path, rules, inputs=[path])
+    (read_csv if path.suffix.lower() == ".csv" else read_tiled)(drawing)
+    return drawing
+
+
+def check_output(path: Path, inputs: Sequence[Path] = ()) -> None:
+    if path.suffix.lower() not in WRITTEN:
+        raise FileError(path, f"a map's name must end in {', '.join(WRITTEN[:-1])} or {WRITTEN[-1]}")
+    if stamp_of(path) and any(each.exists() and path.samefile(each) for each in inputs):
+        raise FileError(path, "is one of this map's inputs. Choose another name.")
+
+
+def write_map(land: HexMap, path: Path, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
+    with replacing(path) as file:
+        match path.suffix.lower():
+            case ".csv":
+                write_csv(land, file, progress)
+            case ".png":
+                write_png(land, file, orientation, load_theme(), progress)
+            case _:
+                write_tiled(land, file, path, orientation, pictures)

@@ -1,0 +1,118 @@
+"""A mod's Python. Nothing here runs it except `build_mod`, which is called only for mods that the user named."""
+
+import ast
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import sha256
+from importlib import import_module, invalidate_caches
+from inspect import signature
+from pathlib import Path
+from traceback import walk_tb
+from types import ModuleType
+
+import esper
+
+from components.errors import UserError
+from game.mods.mod import Mod
+from game.storage.files import FileError, read_bytes
+from systems import App
+
+MOST_CODE_BYTES = 1_000_000
+_SCRATCH_WORLD = "hexfarer build"
+
+
+class ModError(UserError):
+    """An exception that came through a mod's code, at `file` and `line`, or else from what some mods left behind."""
+
+    def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
+        what = str(cause) if isinstance(cause, UserError) else f"{type(cause).__name__}: {getattr(cause, 'msg', cause)}"
+        names = " or ".join(f'"{mod}"' for mod in mods)
+        where = (
+            f"failed in {file}, line {line}" if file else "may have left the world in a state that the game cannot use"
+        )
+        super().__init__(f"The mod {names} {where}: {what}")
+        self.mods = mods
+
+
+@contextmanager
+def blaming(mods: Sequence[Mod]) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise_if_from_mod(error, mods)
+        raise
+
+
+def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
+    places: list[tuple[str, int | None]] = [
+        (frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)
+    ]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    owners = {os.path.realpath(path): mod for mod in mods if mod.path.is_dir() for path in mod.code()}
+    for file, line in reversed(places):
+        if (mod := owners.get(os.path.realpath(file))) and not isinstance(error, ModError):
+            raise ModError([mod.id], file, line, error) from error
+
+
+def fingerprint(mod: Mod) -> str | None:
+    """It changes when the code does. None for a mod without any."""
+    sources = [read_bytes(path, MOST_CODE_BYTES).replace(b"\r\n", b"\n") for path in mod.code()]
+    return sha256(b"\0".join(sources)).hexdigest()[:16] if sources else None
+
+
+def entry_file(mod: Mod) -> Path:
+    """The one file that defines `build`, found without running any."""
+    entries = []
+    for path in mod.code():
+        if not mod.holds(path):
+            raise FileError(path, "is a link that leads out of the mod's folder")
+        try:
+            tree = ast.parse(read_bytes(path, MOST_CODE_BYTES), str(path))
+        except (SyntaxError, ValueError) as error:
+            raise ModError([mod.id], str(path), getattr(error, "lineno", 1), error) from None
+        if path.parent == mod.path and any(getattr(node, "name", None) == "build" for node in tree.body):
+            entries.append(path)
+    if len(entries) != 1:
+        found = " and ".join(path.name for path in entries) or "none"
+        raise FileError(mod.path, f"one Python file at the top of a mod must define build(app). Found: {found}.")
+    return entries[0]
+
+
+def build_mod(app: App, mod: Mod) -> ModuleType:
+    """Import the mod as a package of its own, declare its classes, and run its `build`."""
+    entry, place = entry_file(mod), os.path.realpath(mod.path)
+    name = f"hexfarer_mod_{sha256(os.fsencode(place)).hexdigest()[:8]}_{fingerprint(mod)}"
+    if name not in sys.modules:
+        sys.modules[name] = ModuleType(name)
+        sys.modules[name].__path__ = [place]
+        invalidate_caches()
+    # Cached bytecode would litter the mod, and can miss an edit made within the second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        with blaming([mod]):
+            module = import_module(f"{name}.{entry.stem}")
+            app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
+    finally:
+        sys.dont_write_bytecode = before
+    app.declare(*(each for key, each in sys.modules.items() if key.startswith(f"{name}.")), prefix=f"{mod.id}.")
+    return module
+
+
+def _call_build(module: ModuleType, app: App, file: Path) -> None:
+    try:
+        signature(module.build).bind(app)
+    except TypeError:
+        raise FileError(file, "build must take one argument: def build(app)") from None
+    # There is no game yet, so whatever goes straight into esper would be lost.
+    before = esper.current_world
+    esper.switch_world(_SCRATCH_WORLD)
+    try:
+        module.build(app)
+        if any(esper.get_entities()) or esper._processors:
+            raise FileError(file, "build runs before the game exists. Use app.add_system, and make entities on Start.")
+    finally:
+        esper.switch_world(before)
+        esper.delete_world(_SCRATCH_WORLD)

@@ -1,0 +1,1 @@
+"""Files and folders: where they are, and how they are read and written."""

@@ -1,0 +1,37 @@
+"""The settings file."""
+
+import tomli_w
+from pydantic import ValidationError
+
+from components.errors import UserError
+from components.ui.settings import Settings
+from game.mods.faults import dotted, explain
+from game.storage.files import FileError, make_folder, replacing
+from game.storage.folders import settings_file
+from game.storage.toml_file import read_toml
+
+
+def load_settings() -> Settings:
+    path = settings_file()
+    try:
+        return Settings.model_validate(read_toml(path) if path.exists() else {})
+    except ValidationError as error:
+        causes = (f"{dotted(fault['loc'])}: {explain(fault, list(Settings.model_fields))}" for fault in error.errors())
+        raise FileError(path, " ".join(causes)) from None
+
+
+def store_changes(before: Settings, after: Settings) -> None:
+    """Write only what changed, so that this run's options are not kept. A damaged file raises, and stays."""
+    changes = {key: value for key, value in after if value != getattr(before, key)}
+    stored = load_settings().model_copy(update=changes)
+    make_folder(settings_file().parent)
+    with replacing(settings_file()) as file:
+        tomli_w.dump(stored.model_dump(mode="json"), file)
+
+
+def stored_settings() -> tuple[Settings, list[str]]:
+    """A damaged file gives the defaults, and a warning that names it."""
+    try:
+        return load_settings(), []
+    except UserError as error:
+        return Settings(), [f"The default settings are in use. {error}"]

@@ -1,0 +1,52 @@
+"""Reads a TOML file, and says how to mend its syntax."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from game.storage.files import FileError, read_text
+
+MOST_TOML_BYTES = 1_000_000
+_PYTHON_STRING = r"'([^']*)'"
+# Each pattern is tried on tomllib's message, a line break, and the faulty line.
+_HINTS = (
+    (r"^Cannot declare", "Put the keys under the first heading of that name."),
+    (r"^Cannot overwrite", "That key is set further up: change it there."),
+    (r"[\u2018\u2019\u201c-\u201e]", 'Use straight quotes: "like this".'),
+    (r"[\u00a0\u2000-\u200b\u202f\u3000]", "It holds an unusual space: type the line afresh."),
+    (r'\n.*"[^"]*\\', "Write paths with / and from the mod's own folder."),
+    (r"=\s*(True|False|TRUE|FALSE)", "Write true and false in small letters."),
+    (r"=\s*\d+,\d", "Write a fraction with a point, such as 0.5."),
+    (r"[=\[,]\s*\.\d", "Start a fraction with a digit, such as 0.5."),
+    (r"\n.*\{[^}]*$", "A table in { braces } must stay on one line."),
+    (r"^Invalid value", 'Text and colours need quotes, such as "#3a8f5c".'),
+    (r'\n[^="]*([^\x00-\x7f]|\w \w)', 'A name with accents or spaces needs quotes, such as [terrain."forêt noire"].'),
+)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MOST_TOML_BYTES)
+    try:
+        # tomllib takes quadratic time over a key of many parts.
+        if re.search(r"(?:\.[^.,\n]{1,80}+){200}", text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise FileError(path, "is nested too deeply") from None
+    except ValueError as error:
+        raise FileError(path, _syntax_fault(str(error), text)) from None
+
+
+def _syntax_fault(message: str, text: str) -> str:
+    lines = text.rstrip().split("\n")
+    place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)$", message)
+    if not place:
+        return message
+    number = min(int(place[1] or len(lines)), len(lines))
+    line = lines[number - 1].strip()
+    cause = re.sub(
+        r"\((\'.*\'),?\)", lambda key: f"[{'.'.join(re.findall(_PYTHON_STRING, key[1]))}]", message[: place.start()]
+    )
+    hint = next((f". {hint}" for pattern, hint in _HINTS if re.search(pattern, f"{cause}\n{line[:500]}")), "")
+    return f"line {number}: {cause}, in: {line[:80]}{hint}"

@@ -1,0 +1,177 @@
+"""The program in the window: it runs one game at a time, and does what the pages ask."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from components.errors import UserError
+from components.ui.bindings import Bindings
+from components.ui.camera import Camera
+from components.ui.menu import Menu, NewGame, ToTitle
+from components.ui.raw_input import RawInput
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Controls, Notices, Pointer
+from game import spec
+from game.game import Game
+from game.maps.map_files import read_map
+from game.mods.advice import warnings_about
+from game.mods.loading import load, prepare
+from game.saves.save_file import Refusal
+from game.seeds import chosen_seed
+from game.storage.settings_file import store_changes
+from game.terminal import warn
+from game.window.screens import screens_plugin
+from game.window.screens.exporting import export
+from game.window.screens.message_page import show_message
+from game.window.screens.mod_list import switched_on
+from game.window.screens.page_data import refresh_page
+from game.window.screens.requests import Export, LoadGame, OpenMap, PageData, Quit
+from game.window.screens.switching import switch_mods
+from game.window.session import Session
+from systems import resource
+from systems.core.telling import tell
+
+VIEW = spec.VIEW | {"screens": screens_plugin.build}
+
+Beginning = NewGame | LoadGame | OpenMap | ToTitle
+Request = Beginning | Export | Quit
+
+
+class Host:
+    """`mods` were named on the command line. They go over those that the settings switch on."""
+
+    def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
+        self.settings, self._named = settings, list(mods)
+        self.wants_to_quit = False
+        self._session: Session | None = None
+        self._front: str | None = None
+        self._title_mods = settings.mods
+
+    @property
+    def game(self) -> Game:
+        assert self._session
+        return self._session.game
+
+    @property
+    def is_awake(self) -> bool:
+        """Whether the next frame could look any different."""
+        self.game.activate()
+        return bool(resource(RawInput).events) or resource(Clock).now < resource(Clock).awake_until
+
+    @property
+    def needs_idle_frames(self) -> bool:
+        """Whether it needs a frame now and then, even at rest."""
+        assert self._session
+        return self._session.needs_idle_frames
+
+    def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
+        """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
+        old = self._session
+        old_save = old.save() if old else None
+        from_editor = old and old.game.loadout.app.mode == "sandbox" and getattr(request, "mode", None) == "expedition"
+        game, notes = self._make(request)
+        notes = [*warnings, *notes]
+        for note in notes:
+            warn(note)
+        self._session, self._front = Session(game, self.settings, notes), None
+        if old:
+            old.game.activate()
+            camera, point = resource(Camera), resource(Pointer).point
+            old.close()
+            game.activate()
+            resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
+            resource(Pointer).point = point
+        resource(PageData).editor = old_save if from_editor else None
+        if isinstance(request, OpenMap) and notes:
+            # Guesses at a map's tiles are too much to read in passing.
+            resource(Notices).passing.clear()
+            show_message("\n".join(notes))
+        if isinstance(request, ToTitle):
+            self._title_mods = self.settings.mods
+            refresh_page("title")
+            modes = (prepare((), mode, VIEW).app.bindings for mode in ("sandbox", "expedition"))
+            resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
+
+    def poll(self) -> None:
+        assert self._session
+        self._session.poll()
+
+    def frame(self, dt: float) -> None:
+        assert self._session
+        self._session.frame(dt)
+        controls, menu = resource(Controls), resource(Menu)
+        switch_mods()
+        if menu.front != self._front:
+            self._front = menu.front
+            refresh_page(menu.front)
+        self._keep_settings()
+        requests: list[Request] = [action for action, _ in controls.intents if isinstance(action, Request)]
+        if menu.front == "title" and self.settings.mods != self._title_mods:
+            requests.append(ToTitle())
+        if requests:
+            self._grant(requests[0])
+
+    def ask_to_quit(self) -> None:
+        """As the window's close button does. A game that cannot be saved stays open, and says so."""
+        self.game.activate()
+        told = resource(Menu).front == "message" and Quit(anyway=True) in dict(resource(PageData).offers).values()
+        self._grant(Quit(anyway=told))
+
+    def close(self) -> Path | None:
+        """Returns the game's save, if it has one."""
+        assert self._session
+        try:
+            return self._session.save()
+        finally:
+            self._session.close()
+
+    def _grant(self, request: Request) -> None:
+        assert self._session
+        try:
+            if isinstance(request, Quit):
+                if not request.anyway:
+                    self._session.save()
+                self.wants_to_quit = True
+            elif isinstance(request, Export):
+                tell(f"Exported as {export(request.suffix)}")
+                resource(Menu).pages = []
+            else:
+                self.begin(request)
+        except UserError as error:
+            self.game.activate()
+            if isinstance(error, Refusal) and error.previous:
+                show_message(error.reason, (("Open the save before it", LoadGame(error.previous)),))
+            elif isinstance(request, Quit):
+                show_message(str(error), (("Quit without saving", Quit(anyway=True)),))
+            else:
+                show_message(str(error))
+
+    def _make(self, request: Beginning) -> tuple[Game, list[str]]:
+        mods, notes = switched_on(self.settings)
+        mods += self._named
+        seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
+        if isinstance(request, ToTitle):
+            try:
+                return Game(seed, mods, "title", view=VIEW, run_code=False), notes
+            except UserError:
+                return Game(seed, (), "title", view=VIEW), [*notes, "The mods have a fault: see the Mods page."]
+        if isinstance(request, OpenMap):
+            drawing = read_map(request.path, load(mods, request.mode).rules)
+            game, more = self._make(
+                NewGame(request.mode, drawing.seed if request.seed is None else request.seed, (drawing.command(),))
+            )
+            if request.turns and drawing.orientation:
+                self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
+            return game, more + drawing.notes
+        if isinstance(request, LoadGame):
+            game = Game.load(request.path, mods, view=VIEW)
+        else:
+            game = Game(seed, mods, request.mode, setup=request.setup, view=VIEW)
+        return game, notes + game.notes + warnings_about(game.loadout)
+
+    def _keep_settings(self) -> None:
+        before, self.settings = self.settings, resource(Settings)
+        if before != self.settings:
+            try:
+                store_changes(before, self.settings)
+            except UserError as error:
+                tell(f"The setting was not stored. {error}")

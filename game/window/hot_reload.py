@@ -1,0 +1,79 @@
+"""Hot reload. Files are polled, which sees a save by renaming or on a shared drive like any other."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from components.errors import UserError
+from components.ui.view_state import Clock, Notices
+from game.game import Game
+from game.mods.advice import slips
+from game.mods.loading import read_rules
+from game.mods.mod import BASE
+from game.mods.mod_code import fingerprint
+from game.mods.picture_files import PictureFiles
+from game.mods.survey import fallback_warning
+from game.storage.files import stamp_of
+from game.storage.folders import user_folder
+from systems import resource, set_resource
+from systems.core.telling import tell
+
+POLL_SECONDS = 0.12
+PROBLEM = "The rules have a fault. The last good ones are still in force."
+
+
+class Watcher:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._pictures = game.loadout.inputs
+        self._loaded = self._seen = self._look()
+        self._next_poll = 0.0
+
+    def poll(self) -> None:
+        if time.monotonic() >= self._next_poll:
+            self._next_poll = time.monotonic() + POLL_SECONDS
+            self.look_for_changes()
+
+    def look_for_changes(self) -> None:
+        """Reload once the files have differed, and then kept still, for two looks: a save takes a moment."""
+        before, self._seen = self._seen, self._look()
+        if self._seen == before != self._loaded:
+            self._loaded = self._seen
+            self._reload()
+
+    def _reload(self) -> None:
+        game, pictures = self._game, PictureFiles(checked=self._game.loadout.pictures.files)
+        game.activate()
+        problems = resource(Notices).problems
+        resource(Clock).stay_awake()
+        try:
+            loadout = read_rules(game.loadout.recipe, pictures)
+        except UserError as error:
+            problems[PROBLEM] = str(error)
+            return
+        finally:
+            self._pictures = list(pictures.paths.values())
+        problems.pop(PROBLEM, None)
+        if loadout.pictures.files != game.loadout.pictures.files:
+            set_resource(loadout.pictures)
+        before = game.loadout.rules
+        game.use(loadout)
+        with suppress(UserError):
+            edited = [mod.id for mod in loadout.mods if fingerprint(mod) != loadout.recipe.fingerprints.get(mod.id)]
+            tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
+        for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
+            tell(warning)
+        if game.loadout.app.mode == "sandbox" and (before.site, before.rivers) != (
+            loadout.rules.site,
+            loadout.rules.rivers,
+        ):
+            tell("The sandbox grows no sites or rivers. See them in an expedition, or with `hexfarer map`.")
+
+    def _look(self) -> dict[Path, object]:
+        paths = {*self._pictures, user_folder("mods")}
+        for mod in (BASE, *self._game.loadout.mods):
+            try:
+                paths.update(mod.files((".toml", ".toml.txt", ".py")))
+            except UserError:
+                paths.add(mod.path)
+        return {path: stamp_of(path) for path in paths}

@@ -1,0 +1,83 @@
+"""What these pages' buttons ask of the Host, and what it has found out for them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from components import Command, HexPos
+from game.saves.listing import SaveEntry
+
+
+@dataclass(frozen=True)
+class LoadGame:
+    path: Path
+
+
+@dataclass(frozen=True)
+class OpenMap:
+    """With `turns`, hexes are flat or pointy as in the file, for this run."""
+
+    path: Path
+    mode: str = "sandbox"
+    seed: str | None = None
+    turns: bool = True
+
+
+@dataclass(frozen=True)
+class Export:
+    suffix: str
+
+
+@dataclass(frozen=True)
+class Quit:
+    """`anyway` leaves a game that could not be saved."""
+
+    anyway: bool = False
+
+
+@dataclass(frozen=True)
+class SwitchMod:
+    """Switch a mod on or off. `trusting` says that the player has been told of its code."""
+
+    mod: str
+    trusting: bool = False
+
+
+@dataclass(frozen=True)
+class MoveModUp:
+    """Move a mod one place earlier."""
+
+    mod: str
+
+
+@dataclass(frozen=True)
+class ModEntry:
+    id: str
+    name: str
+    description: str
+    has_code: bool
+    bundled: bool
+    fault: str | None
+
+
+@dataclass
+class PageData:
+    """Read when their page opens."""
+
+    saves: list[SaveEntry] = field(default_factory=list)
+    maps: list[Path] = field(default_factory=list)
+    mods: list[ModEntry] = field(default_factory=list)
+    # The sandbox that this run was started from.
+    editor: Path | None = None
+    mods_fault: str | None = None
+    asking_about: str | None = None
+    # A message that must be acknowledged, and the other things that can be done about it.
+    message: str = ""
+    offers: tuple[tuple[str, object], ...] = ()
+
+
+@dataclass(frozen=True)
+class Spread(Command):
+    """Grow the land behind the title."""
+
+    center: HexPos
+    radius: int

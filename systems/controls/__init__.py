@@ -1,1 +1,0 @@
-"""From the mouse and the keyboard to the camera and to commands."""

@@ -1,0 +1,192 @@
+"""What a plugin's `build(app)` is given. It only takes notes: `Game` puts them into an esper world."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from inspect import signature
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from components import Command, HexPos
+from components.errors import UserError, suggestion
+from components.rules import Rules, Schema, Table
+from components.rules.rulebook import TableShape
+from components.ui.bindings import Binding, Bindings, parse_keys
+from components.ui.looks import Shape
+from components.ui.widgets import Panel, Widget
+from systems.core.registries import Declared, Displays, Pass, Passes
+from systems.core.schedule import Phase, Schedule, Slot
+from systems.core.tiles import CostRules
+
+if TYPE_CHECKING:
+    from systems.generation.land import Land
+
+Plugin = Callable[["App"], None]
+MOST_ENTRIES = 1000
+
+
+class App:
+    """`mode` is "expedition", "sandbox" or "title". `has_window` is False in tests, bot games and replays."""
+
+    def __init__(self, mode: str, *, has_window: bool) -> None:
+        self.mode = mode
+        self.has_window = has_window
+        self.schedule = Schedule()
+        self.schema = Schema()
+        self.passes, self.bindings, self.displays = Passes(), Bindings(), Displays()
+        self.declared, self.costs = Declared(), CostRules()
+        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.declared, self.costs]
+        self.warnings: list[str] = []
+        self.removed_plugins: list[str] = []
+        self._owner = ""
+        self._listed: dict[str, list[tuple[list[Any], object]]] = {}
+
+    def add_plugin(self, name: str, build: Plugin) -> None:
+        """Run a plugin's `build`, and remember what it adds."""
+        outer, self._owner = self._owner, name
+        self._listed.setdefault(name, [])
+        build(self)
+        self._owner = outer
+
+    def remove_plugin(self, name: str) -> None:
+        """Switch off a plugin's systems, resources, keys and displays. Its tables and passes stay."""
+        if name not in self._listed:
+            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
+        for slot in self.schedule.slots.values():
+            if slot.owner == name:
+                slot.system = None
+        self.bindings.by_name = {key: each for key, each in self.bindings.by_name.items() if each.owner != name}
+        for items, gone in self._listed[name]:
+            items[:] = [item for item in items if item is not gone]
+        if name not in self.removed_plugins:
+            self.removed_plugins.append(name)
+
+    def add_system(
+        self,
+        system: esper.Processor,
+        phase: Phase = "rules",
+        *,
+        before: str | Sequence[str] = (),
+        after: str | Sequence[str] = (),
+    ) -> None:
+        """Run a system each frame. Its name is its class's."""
+        self.schedule.add(Slot(_name_of(system), system, phase, _names(before), _names(after), self._owner))
+
+    def replace_system(self, name: str, system: esper.Processor) -> None:
+        """Run another system in this one's place, and under its name."""
+        slot = self.schedule.named(name, _name_of(system))
+        slot.system, slot.owner = system, self._owner
+
+    def remove_system(self, name: str) -> None:
+        self.schedule.named(name, "remove_system").system = None
+
+    def add_resource(self, value: object, *, saved: bool = True) -> None:
+        """Start the game with this value, which `resource(its type)` then finds."""
+        if isinstance(value, type):
+            raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
+        self._list(self.resources, value)
+        if not saved:
+            self.declared.unsaved.add(type(value))
+
+    def declare(self, *modules: ModuleType, prefix: str = "") -> None:
+        """Let saves hold the classes that these modules define. A mod's own are declared for it."""
+        for module in modules:
+            for kind in vars(module).values():
+                if isinstance(kind, type) and kind.__module__ == module.__name__:
+                    name = prefix + kind.__name__
+                    if self.declared.by_name.setdefault(name, kind) is not kind:
+                        raise UserError(f"Two classes are named {name}, and a save could not tell them apart.")
+
+    def bind_key(
+        self,
+        name: str,
+        keys: str,
+        description: str,
+        *,
+        command: Command | None = None,
+        on_tile: Callable[[HexPos], Command | None] | None = None,
+        button: str | None = None,
+        anywhere: bool = False,
+        always: bool = False,
+    ) -> None:
+        """Have keys send `command`, or `on_tile(the hovered tile)`. `button` puts it in the toolbar too.
+
+        With `anywhere`, `on_tile` gets unknown hexes too. With `always`, the key works over a modal panel.
+        A key that is bound already goes to the later binding, with a warning.
+        """
+        if name in self.bindings.by_name:
+            raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
+        if command is not None and not isinstance(command, Command):
+            raise UserError(f"{command!r} is not a command: pass an instance of a subclass of Command.")
+        binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner, anywhere, always)
+        for key in binding.keys:
+            if loser := self.bindings.for_key(key):
+                self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
+                kept = tuple(other for other in loser.keys if other != key)
+                self.bindings.by_name[loser.name] = replace(loser, keys=kept)
+        self.bindings.by_name[name] = binding
+
+    def unbind_key(self, name: str) -> None:
+        if name not in self.bindings.by_name:
+            raise UserError(f'No key binding is named "{name}". {suggestion(name, self.bindings.by_name)}')
+        del self.bindings.by_name[name]
+
+    def add_table(self, name: str, model: type[Table]) -> None:
+        """Declare `[name]`. Read it with `rules().table(model)`."""
+        self.schema.add(name, TableShape((model,)))
+
+    def add_entries(self, name: str, model: type[Table]) -> None:
+        """Declare `[name.ID]`, any number of times. Read them with `rules().entries(model)`."""
+        self.schema.add(name, TableShape((model,), MOST_ENTRIES))
+
+    def add_keys(self, table: str, model: type[Table]) -> None:
+        """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
+        self.schema.add_keys(table, model)
+
+    def add_pass(self, name: str, run: Callable[["Land"], None], reach: int | Callable[[Rules], int] = 0) -> None:
+        """Add a generation pass. What it does to a hex may depend on nothing more than `reach` hexes away."""
+        if name in self.passes.by_name:
+            raise UserError(f'Two generation passes are named "{name}".')
+        self.passes.by_name[name] = Pass(run, reach if callable(reach) else lambda _: reach)
+
+    def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
+        """Have a say in what entering a hex costs: return the new cost, or None to close it."""
+        self._list(self.costs.adjusters, adjust)
+
+    def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
+        """Draw these shapes over the map, each frame."""
+        self._list(self.displays.overlays, shapes)
+
+    def add_panel(self, panel: Callable[[], Panel | None]) -> None:
+        self._list(self.displays.panels, panel)
+
+    def add_page(self, name: str, page: Callable[[], Panel | None]) -> None:
+        """A panel that shows while it is the front page of the menu."""
+        self.displays.pages[name] = page
+
+    def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
+        """Add a line about the hovered tile."""
+        self._list(self.displays.tooltip, line)
+
+    def add_status(self, line: Callable[[], Widget | str | None]) -> None:
+        """Add a line to the HUD."""
+        self._list(self.displays.status, line)
+
+    def _list(self, items: list[Any], item: object) -> None:
+        items.append(item)
+        self._listed.setdefault(self._owner, []).append((items, item))
+
+
+def _name_of(system: esper.Processor) -> str:
+    if not isinstance(system, esper.Processor):
+        raise UserError(f"{system!r} is not a system: pass an instance of an esper.Processor subclass.")
+    name = type(system).__name__
+    if type(system).process is esper.Processor.process or not signature(system.process).parameters:
+        raise UserError(f"{name} needs the method process(self, dt).")
+    return name
+
+
+def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+    several = [names] if isinstance(names, str | type) else names
+    return tuple(getattr(name, "__name__", name) for name in several)

@@ -1,0 +1,56 @@
+"""Seeded chance. Every draw is named for its purpose, so a new one shifts no other."""
+
+from hashlib import blake2b
+from random import Random
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from components.world.world_state import Draws, Seed
+from systems.core.resources import resource
+
+
+def key_for(seed: str, purpose: str) -> int:
+    """64 bits that are the same in every process, which `hash` of a string is not."""
+    return int.from_bytes(blake2b(f"{seed}\0{purpose}".encode(), digest_size=8).digest())
+
+
+def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[np.float32]:
+    """A number in [0, 1) for each hex, which depends on seed, purpose and hex alone."""
+    q, r = (np.atleast_1d(np.asarray(values, np.int64)).view(np.uint64) for values in (qs, rs))
+    mixed = (q * np.uint64(0x9E3779B97F4A7C15) + np.uint64(key_for(seed, purpose))) ^ (
+        r * np.uint64(0xD1B54A32D192ED03)
+    )
+    # SplitMix64's finaliser.
+    mixed ^= mixed >> np.uint64(30)
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed ^= mixed >> np.uint64(27)
+    mixed *= np.uint64(0x94D049BB133111EB)
+    # 23 bits, so that a roll times a total never rounds up to the total.
+    rolls: NDArray[np.float32] = (mixed >> np.uint64(41)).astype(np.float32) * np.float32(2**-23)
+    return rolls
+
+
+class _Stream(Random):
+    def __init__(self, purpose: str) -> None:
+        self._purpose = purpose
+
+    def getrandbits(self, k: int, /) -> int:
+        counts = resource(Draws).counts
+        bits = 0
+        for _ in range(0, k, 64):
+            counts[self._purpose] = counts.get(self._purpose, 0) + 1
+            bits = bits << 64 | key_for(resource(Seed).text, f"{self._purpose}\0{counts[self._purpose]}")
+        return bits >> (-k % 64)
+
+    def random(self) -> float:
+        return self.getrandbits(53) / 2**53
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        # Random.gauss keeps a spare value on the instance, which no save would hold.
+        return self.normalvariate(mu, sigma)
+
+
+def stream(purpose: str) -> Random:
+    """The game's random stream of that name. It goes on where it stood, across saves too."""
+    return _Stream(purpose)

@@ -1,0 +1,106 @@
+"""Commands and events. Each system sees each of them once, in the order in which they were sent.
+
+A frame of play handles one of three things: the events of the last frame; or else one beat; or else one
+command. So play depends on the order of commands alone, however fast or slow they come.
+"""
+
+import logging
+from collections import deque
+from dataclasses import dataclass, field
+from typing import TypeVar
+from zlib import crc32
+
+import esper
+
+from components import Beat, Command, HexPos
+from systems.core.resources import RESOURCES, resource
+
+T = TypeVar("T")
+log = logging.getLogger("hexfarer")
+
+
+@dataclass
+class Mail:
+    commands: deque[Command] = field(default_factory=deque)
+    beats: deque[Beat] = field(default_factory=deque)
+    events: list[object] = field(default_factory=list)
+    emitted: list[object] = field(default_factory=list)
+    inbox: list[object] = field(default_factory=list)
+    taken: list[Command] = field(default_factory=list)
+    # For each command taken, a checksum of the events that followed: it shows where a replay goes astray.
+    trail: list[int] = field(default_factory=list)
+    recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
+    # The window asks for beats to wait while it shows the last one. A new command ends the wait.
+    animating: bool = False
+    # Whether the play phases are running at this moment.
+    playing: bool = False
+
+    @property
+    def settled(self) -> bool:
+        """Nothing is under way: the game stands between two commands."""
+        return not (self.emitted or self.events or self.beats)
+
+
+def send(command: Command) -> None:
+    """Queue a command. It is for input, bots and tests: a rule of play emits events."""
+    if not isinstance(command, Command):
+        raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
+    if resource(Mail).playing:
+        raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
+    resource(Mail).commands.append(command)
+
+
+def emit(event: object) -> None:
+    """Tell every system, this one included, that something happened."""
+    if isinstance(event, type):
+        raise TypeError(f"Emit an instance, not the class: emit({event.__name__}())")
+    resource(Mail).emitted.append(event)
+
+
+def inbox(*kinds: type[T]) -> list[T]:
+    """This frame's commands or events of these kinds."""
+    # Every system asks several times a frame, so this goes straight to esper.
+    return [message for message in esper.component_for_entity(RESOURCES, Mail).inbox if isinstance(message, kinds)]
+
+
+class DeliverySystem(esper.Processor):
+    """Opens the play phases: fills the inbox with what comes next."""
+
+    def process(self, dt: float) -> None:
+        mail = resource(Mail)
+        mail.inbox, mail.playing = [], True
+        if mail.events or mail.emitted:
+            mail.inbox, mail.events = mail.events, []
+        elif mail.beats:
+            if mail.commands or not mail.animating:
+                mail.inbox = [mail.beats.popleft()]
+        elif mail.commands:
+            command = mail.commands.popleft()
+            log.info("%.200r", command)
+            mail.taken.append(command)
+            mail.trail.append(0)
+            mail.recent.append(command)
+            mail.inbox = [command]
+        mail.animating = False
+
+
+class CollectionSystem(esper.Processor):
+    """Closes the play phases: the view reads this frame's events at once, and play in the next frame."""
+
+    def process(self, dt: float) -> None:
+        mail = resource(Mail)
+        mail.inbox, mail.emitted, mail.playing = mail.emitted, [], False
+        for event in mail.inbox:
+            if isinstance(event, Beat):
+                mail.beats.append(event)
+            else:
+                mail.events.append(event)
+        if mail.inbox and mail.trail:
+            mail.recent += mail.inbox
+            mail.trail[-1] = crc32(ascii(list(map(_gist, mail.inbox))).encode(), mail.trail[-1])
+
+
+def _gist(event: object) -> list[object]:
+    """The parts of an event that print alike in every process."""
+    values = getattr(event, "__dict__", {}).values()
+    return [type(event).__name__, *(value for value in values if isinstance(value, int | str | HexPos))]

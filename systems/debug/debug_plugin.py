@@ -1,0 +1,27 @@
+from systems import App
+from systems.debug import construction, explanation, inspector, picking_diagram, playback
+from systems.debug.diagrams import DiagramSystem
+
+
+def build(app: App) -> None:
+    if app.mode == "title":
+        return
+    app.add_system(DiagramSystem(), "input", after="InputSystem")
+    app.bind_key("construction", "F2", "How a hex is built")
+    app.add_overlay(construction.shapes)
+    app.add_panel(construction.panel)
+    app.bind_key("picking", "F3", "How a pixel is picked")
+    app.add_overlay(picking_diagram.shapes)
+    app.add_panel(picking_diagram.panel)
+    app.bind_key("explain", "X", "Why a tile has its terrain")
+    explainer = explanation.Explainer()
+    app.add_overlay(explainer.shapes)
+    app.add_panel(explainer.panel)
+    app.bind_key("inspector", "F4", "Inspector", always=True)
+    app.bind_key("pause", "F7", "Pause or resume play", always=True)
+    app.bind_key("single step", "F8", "Run one frame of play", always=True)
+    app.add_system(playback.PlaybackSystem(), "input", after="InputSystem")
+    readout = inspector.Readout()
+    app.add_panel(readout.systems)
+    app.add_panel(readout.world)
+    app.add_panel(playback.pause_sign)

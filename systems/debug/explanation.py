@@ -1,0 +1,97 @@
+"""The hovered tile's climate, its parent, the candidates, and what ruled out the rest."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import esper
+
+from components import HexPos
+from components.grid import Layout
+from components.ui.looks import Line
+from components.ui.view_state import Controls, Hover
+from components.ui.widgets import Column, Grid, Label, Panel, Swatch, column, facts, row
+from components.world.editing import Journal
+from components.world.tile_parts import Birth
+from systems import has_resource, resource, terrain_at, tile_at
+from systems.generation.endless import EndlessWorld
+from systems.generation.reasons import reasons_for
+from systems.generation.waves import birth_of
+
+_MOST_LISTED = 8
+
+
+class Explainer:
+    """Works a tile out once for as long as the pointer rests on it."""
+
+    def __init__(self) -> None:
+        self._explained = lru_cache(maxsize=1)(_explain)
+
+    def shapes(self) -> Iterator[Line]:
+        pos = resource(Hover).tile
+        if _switched_on() and pos and (birth := self._about(pos).birth) and birth.parent_side is not None:
+            start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
+            yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
+            yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
+
+    def panel(self) -> Panel | None:
+        if not _switched_on():
+            return None
+        pos = resource(Hover).tile
+        content = self._about(pos).content if pos else column(Label("Why this terrain?", "title"), "Point at a tile.")
+        return Panel(content, "right", max_width=440, solid=False, layer=2)
+
+    def _about(self, pos: HexPos) -> "Explanation":
+        remembered = esper.try_component(tile_at(pos) or 0, Birth)
+        return self._explained(resource(EndlessWorld), pos, terrain_at(pos), remembered)
+
+
+class Explanation(NamedTuple):
+    birth: Birth | None
+    content: Column
+
+
+def _switched_on() -> bool:
+    return resource(Controls).diagram == "explain"
+
+
+def _explain(world: EndlessWorld, pos: HexPos, terrain: str, remembered: Birth | None) -> Explanation:
+    """A sandbox tile remembers its birth. In the endless world it can be worked out."""
+    birth, grew_as = (remembered, terrain) if has_resource(Journal) else birth_of(world.seed, world.growth, pos)
+    return Explanation(birth, _content(world, pos, terrain, birth, grew_as))
+
+
+def _content(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, grew_as: str) -> Column:
+    terrains = world.growth.rules.terrain
+    reasons = reasons_for(world, pos, birth or Birth((None,) * 6, None))
+    rule, parent = terrains[terrain], birth.parent if birth else None
+    if birth is None:
+        story = "It was set by hand. Left to grow, it would have had these odds."
+    elif rule.inside is not None:
+        story = f"Its six neighbours all match {', '.join(rule.inside)}, so it replaced what grew here."
+    elif reasons.nothing_fits and terrain == world.growth.rules.fallback:
+        story = "Nothing fits here, so it is the fallback."
+    elif terrain not in reasons.odds or terrain != grew_as:
+        story = "It was changed after it grew, or grew under earlier rules. These are the odds now."
+    elif parent is None:
+        story = "It has no parent, so it was drawn by weight."
+    else:
+        story = "It kept its parent's terrain." if parent == terrain else "It changed from its parent's terrain."
+    odds = [(Swatch(terrains[key].color), Label(key), Label(f"{share:.1%}")) for key, share in reasons.odds.items()]
+    return column(
+        Label(f"Why {terrain}?", "title"),
+        story,
+        facts(
+            ("parent", row(Swatch("circle"), parent) if parent else "none"),
+            *((name, f"{value:.2f}") for name, value in reasons.climate.items()),
+        ),
+        Label("Candidates", "heading"),
+        Grid(tuple(odds[:_MOST_LISTED])) if odds else "None",
+        Label(f"and {len(odds) - _MOST_LISTED} rarer", "quiet") if len(odds) > _MOST_LISTED else None,
+        Label("Ruled out", "heading") if reasons.ruled_out else None,
+        facts(*((reason, _listed(ids)) for reason, ids in reasons.ruled_out.items())),
+    )
+
+
+def _listed(ids: list[str]) -> str:
+    return ", ".join(ids if len(ids) <= 2 * _MOST_LISTED else [*ids[: 2 * _MOST_LISTED], "..."])

@@ -1,0 +1,65 @@
+"""A bot's map: the tiles that it has seen, and a guess at the rest."""
+
+import numpy as np
+
+from components import Fog, HexPos
+from components.expedition.run_state import Monster
+from systems import resource
+from systems.expedition.queries.company import perks
+from systems.expedition.queries.figures import here, monsters
+from systems.expedition.queries.routes import party_costs
+from systems.expedition.queries.spread import NEVER, UNIT, Field, box_around, downhill, spread_from
+
+_UNKNOWN_COST = 1.9
+_MARGIN = 16
+
+
+def monsters_in_view() -> list[tuple[HexPos, Monster]]:
+    return [(pos, monster) for _, pos, monster in monsters() if pos in resource(Fog).in_view]
+
+
+class Chart:
+    """The goal is where the compass points: it gives direction and distance."""
+
+    def __init__(self) -> None:
+        self._basis: object = None
+        self._charted: set[HexPos] = set()
+        self._corner, self._costs = HexPos(0, 0), np.empty((0, 0), np.int32)
+        self._field: Field = self._costs
+
+    def update(self, goal: HexPos, extra: dict[HexPos, float] | None = None) -> None:
+        """`extra` is added to some hexes' costs, for today only."""
+        fog, basis = resource(Fog), (goal, [mattered for mattered, rule in perks() if rule.costs])
+        if basis != self._basis or not all(map(self._holds, (here() + step * 4 for step in HexPos(0, 0).ring(1)))):
+            self._basis, self._charted = basis, set()
+            self._corner, shape = box_around([here(), goal], _MARGIN)
+            self._costs = np.full(shape, _UNKNOWN_COST * UNIT, np.int32)
+        cost, from_memory = party_costs(), bool(self._charted)
+        for pos in filter(self._holds, (fog.known - self._charted) | set(here().spiral(1))):
+            self._costs[pos - self._corner] = NEVER if (step := cost(pos)) is None else min(step, 6) * UNIT
+        self._charted = set(fog.known)
+        costs = self._costs.copy()
+        for pos in filter(self._holds, extra or {}):
+            costs[pos - self._corner] += round((extra or {})[pos] * UNIT)
+        costs[here() - self._corner] = UNIT
+        self._field = spread_from(goal, self._corner, np.minimum(costs, NEVER))
+        # Land can close after it was charted, as when a mod thaws the ice.
+        if from_memory and None in map(cost, self.way()):
+            self._basis = None
+            self.update(goal, extra)
+
+    def cost_from(self, pos: HexPos) -> float:
+        return self._field.item(*(pos - self._corner)) / UNIT if self._holds(pos) else NEVER / UNIT
+
+    def way(self) -> list[HexPos]:
+        """The known part of the best way, without the party's own hex."""
+        known, way = resource(Fog).known, []
+        for pos in downhill(self._field, self._corner, here()):
+            if pos not in known:
+                break
+            way.append(pos)
+        return way[1:]
+
+    def _holds(self, pos: HexPos) -> bool:
+        across, up = self._costs.shape
+        return bool(0 <= pos[0] - self._corner.q < across and 0 <= pos[1] - self._corner.r < up)

@@ -1,0 +1,55 @@
+"""The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
+
+from components import Label
+from components.expedition.events import Burn, Camp, EndDay
+from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
+from systems import App
+from systems.expedition.view import aim, compass, encounter, end_screen, hints, hud, new_run, route, warnings
+from systems.expedition.view.cues import CueSystem
+from systems.expedition.view.reveal import RevealSystem, held_back
+from systems.expedition.view.tile_facts import tooltip
+
+
+def build(app: App) -> None:
+    if app.has_window:
+        app.add_resource(Draft(), saved=False)
+        app.add_system(new_run.DraftSystem(), "picking")
+        app.add_page("new run", new_run.page)
+    if app.mode == "title":
+        app.add_status(lambda: Label("Light the beacons before the Blight reaches them.", "story"))
+    if app.mode != "expedition":
+        return
+    app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
+    app.bind_key("end day", "Space", "End the day", command=EndDay())
+    app.bind_key("camp", "C", "Camp for a day", command=Camp())
+    app.bind_key("burn", "B", "Burn the wood beside you", command=Burn())
+    app.bind_key("plant", "P", "Choose a seed to plant")
+    app.bind_key("dismiss", "H", "Dismiss a hint")
+    if not app.has_window:
+        return
+    for value in (Preview(), Aim(), Reveal(), Advice(), Epilogue()):
+        app.add_resource(value, saved=False)
+    for system in (
+        aim.AimSystem(),
+        warnings.DoomSystem(),
+        route.PreviewSystem(),
+        RevealSystem(),
+        CueSystem(),
+        hints.HintSystem(),
+        end_screen.EpilogueSystem(),
+    ):
+        app.add_system(system, "render", before="RenderSystem")
+    for overlay in (warnings.shapes, aim.shapes, compass.arrow, route.shapes):
+        app.add_overlay(overlay)
+    for panel in (
+        held_back(hud.party),
+        hud.timeline,
+        hints.panel,
+        compass.panel,
+        held_back(hud.chronicle),
+        hud.actions,
+        encounter.panel,
+        end_screen.panel,
+    ):
+        app.add_panel(panel)
+    app.add_tooltip(tooltip)

@@ -1,0 +1,42 @@
+"""Turns hexes that need a tile into tile entities."""
+
+from copy import deepcopy
+
+import esper
+
+from components import HexPos
+from components.messages import ChildrenWanted, TilesWanted
+from components.world.tile_parts import Birth
+from systems import add_tile, inbox, resource, set_terrain, tile_at
+from systems.core.tiles import grown_terrain_at
+from systems.generation.endless import EndlessWorld
+from systems.generation.sprouting import Soil
+
+
+class GenerationSystem(esper.Processor):
+    """Reads TilesWanted, ChildrenWanted and the rules. Writes tiles: never two on one hex."""
+
+    def process(self, dt: float) -> None:
+        for wanted in inbox(ChildrenWanted):
+            self._grow_children(wanted)
+        for request in inbox(TilesWanted):
+            for pos in request.hexes:
+                if tile_at(pos) is None:
+                    land = resource(EndlessWorld).land_at(pos)
+                    add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
+
+    def _grow_children(self, wanted: ChildrenWanted) -> None:
+        world = resource(EndlessWorld)
+        children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
+        soil = Soil(world.seed, world.growth, {near for pos in children for near in (pos, *pos.neighbors())})
+        grown = soil.sprout(list(children.items()), grown_terrain_at, _grew_wild)
+        for pos, terrain in grown.terrain.items():
+            if pos in grown.births:
+                add_tile(pos, terrain, grown.births[pos])
+            else:
+                set_terrain(pos, terrain, by_growth=True)
+
+
+def _grew_wild(pos: HexPos) -> bool:
+    tile = tile_at(pos)
+    return tile is not None and esper.has_component(tile, Birth)

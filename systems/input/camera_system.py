@@ -1,0 +1,54 @@
+"""Moves the camera by key, and eases it to where it is headed."""
+
+import math
+
+import esper
+
+from components.grid import Layout
+from components.ui.camera import Camera
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Controls
+from components.world.world_state import Home
+from systems import resource, try_resource
+
+PAN_SPEED = 900
+ZOOM_PER_PRESS = 2**0.5
+EASE_SECONDS = 0.07
+_PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
+
+
+class CameraSystem(esper.Processor):
+    """Reads Controls and Home. Writes Camera."""
+
+    def __init__(self) -> None:
+        self._placed = False
+
+    def process(self, dt: float) -> None:
+        camera, controls, home = resource(Camera), resource(Controls), try_resource(Home)
+        if home and not self._placed:
+            camera.x, camera.y = resource(Layout).center(home.pos)
+            self._placed = True
+        if home and controls.pressed("home"):
+            camera.goal = resource(Layout).center(home.pos)
+        for name, (dx, dy) in _PANS.items():
+            if name in controls.held or controls.pressed(name):
+                step = PAN_SPEED * min(dt, 0.1)
+                camera.pan(dx * step, dy * step)
+        for intent in controls.intents:
+            if intent.action in ("zoom in", "zoom out"):
+                camera.zoom_by(ZOOM_PER_PRESS if intent.action == "zoom in" else 1 / ZOOM_PER_PRESS)
+        if camera.goal or camera.zoom != camera.goal_zoom:
+            resource(Clock).stay_awake(0.2)
+            _ease(camera, math.inf if resource(Settings).reduced_motion else dt)
+
+
+def _ease(camera: Camera, dt: float) -> None:
+    if camera.zoom != camera.goal_zoom:
+        left = (camera.zoom / camera.goal_zoom) ** math.exp(-dt / EASE_SECONDS)
+        camera.set_zoom(camera.goal_zoom * left if abs(left - 1) > 0.004 else camera.goal_zoom)
+    if camera.goal:
+        share = 1 - math.exp(-dt / (3 * EASE_SECONDS))
+        camera.x += (camera.goal[0] - camera.x) * share
+        camera.y += (camera.goal[1] - camera.y) * share
+        if math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom < 0.5:
+            camera.goal = None

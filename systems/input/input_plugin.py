@@ -1,0 +1,27 @@
+from components.ui.view_state import Clock, Controls, Hotspots, Pointer
+from systems import App
+from systems.input.camera_system import CameraSystem
+from systems.input.cursor import MOVES, CursorSystem
+from systems.input.input_system import InputSystem
+from systems.input.settings_system import SettingsSystem
+from systems.input.waking import WakingSystem
+
+
+def build(app: App) -> None:
+    for kind in (Clock, Controls, Hotspots, Pointer):
+        app.add_resource(kind())
+    app.add_system(InputSystem(), "input")
+    app.add_system(SettingsSystem(), "input", after="InputSystem")
+    app.add_system(CursorSystem(), "input", after="SettingsSystem")
+    app.add_system(CameraSystem(), "input", after="CursorSystem")
+    app.add_system(WakingSystem(), "render")
+    for direction in ("Left", "Right", "Up", "Down"):
+        app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
+    for name, key in zip(MOVES, "WASD", strict=True):
+        app.bind_key(name, key, f"Move the {name}")
+    app.bind_key("zoom in", "+ PageUp", "Zoom in")
+    app.bind_key("zoom out", "- PageDown", "Zoom out")
+    app.bind_key("home", "Home", "Centre the view")
+    app.bind_key("orientation", "F5", "Flat or pointy hexes")
+    app.bind_key("picker", "F6", "Rounding or table picker")
+    app.bind_key("full screen", "F11", "Full screen", always=True)

@@ -1,0 +1,151 @@
+"""Gives raw mouse and key events their meaning."""
+
+import math
+
+import esper
+
+from components.grid import Layout
+from components.ui.bindings import Bindings
+from components.ui.camera import Camera
+from components.ui.menu import Adjust
+from components.ui.raw_input import (
+    ButtonDown,
+    ButtonUp,
+    FocusLost,
+    KeyDown,
+    KeyUp,
+    PointerLeft,
+    PointerMoved,
+    RawEvent,
+    RawInput,
+    Resized,
+    Scrolled,
+    TextTyped,
+)
+from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
+from systems import resource
+from systems.core.telling import tell
+from systems.input.focus import Focus
+
+DRAG_THRESHOLD = 6
+ZOOM_PER_NOTCH = 2**0.25
+
+
+class InputSystem(esper.Processor):
+    """Reads RawInput, Bindings and Hotspots. Writes Clock, Pointer, Camera and Controls."""
+
+    def __init__(self) -> None:
+        self._press: ButtonDown | None = None
+        self._pressed_on_panel = False
+        self._pressed_action: object = None
+        self._dragging = False
+        self._held: dict[str, str] = {}
+        self._focus = Focus()
+
+    def process(self, dt: float) -> None:
+        clock, raw, controls = resource(Clock), resource(RawInput), resource(Controls)
+        clock.now += dt
+        controls.intents, controls.typed = [], ""
+        self._focus.follow_panel()
+        if resource(Hotspots).modal:
+            self._held.clear()
+        events, raw.events = raw.events, []
+        for event in events:
+            self._handle(event)
+        controls.held = set(self._held.values())
+        if events or controls.held:
+            clock.stay_awake()
+        self._look_under_pointer()
+
+    def _handle(self, event: RawEvent) -> None:
+        camera, pointer = resource(Camera), resource(Pointer)
+        if isinstance(event, PointerMoved | ButtonDown | ButtonUp | Scrolled):
+            self._move_pointer(event.x, event.y)
+        match event:
+            case ButtonDown():
+                self._begin_press(event)
+            case ButtonUp() if self._press and self._press.button == event.button:
+                self._release(event)
+            case Scrolled() if not pointer.over_panel:
+                camera.zoom_by(ZOOM_PER_NOTCH ** max(-40, min(40, event.notches)), pointer.point)
+            case KeyDown():
+                self._key_down(event)
+            case KeyUp():
+                self._held.pop(event.key, None)
+            case TextTyped():
+                resource(Controls).typed += "".join(filter(str.isprintable, event.text))
+            case FocusLost():
+                self._held.clear()
+                self._press = None
+            case PointerLeft() if not self._press:
+                pointer.point = None
+            case Resized():
+                camera.resize(event.width, event.height, event.pixel_ratio)
+
+    def _key_down(self, event: KeyDown) -> None:
+        key, controls = f"Ctrl+{event.key}" if event.ctrl else event.key, resource(Controls)
+        binding = resource(Bindings).for_key(key)
+        if key == "Backspace":
+            controls.typed += "\b"
+        if name := controls.rebinding:
+            controls.rebinding = None
+            if key != "Escape":
+                if binding and binding.name != name:
+                    tell(f'{key} no longer does "{binding.description}".')
+                self._ask_for(Adjust("keys", resource(Bindings).rebound(name, key)))
+        elif resource(Hotspots).modal:
+            action = self._focus.take(key)
+            if action is not None or (binding and binding.always and len(key) > 1):
+                self._ask_for(binding.name if action is None and binding else action)
+        elif binding:
+            self._held[event.key] = binding.name
+            self._ask_for(binding.name)
+
+    def _move_pointer(self, x: float, y: float) -> None:
+        pointer = resource(Pointer)
+        if self._press and not self._pressed_on_panel and "Click" not in self._held:
+            pressed_at = (self._press.x, self._press.y)
+            # The first move counts from the press, so that the grabbed point stays under the pointer.
+            last_x, last_y = pointer.point if self._dragging and pointer.point else pressed_at
+            self._dragging |= math.dist((x, y), pressed_at) > DRAG_THRESHOLD
+            if self._dragging:
+                resource(Camera).pan(last_x - x, last_y - y)
+        pointer.point, pointer.cursor, pointer.by_keyboard = (x, y), None, False
+        self._look_under_pointer()
+        if "Click" in self._held:
+            self._ask_for("stroke")
+
+    def _begin_press(self, event: ButtonDown) -> None:
+        pointer, controls = resource(Pointer), resource(Controls)
+        self._held.pop("Click", None)
+        self._press, self._dragging, controls.rebinding = event, False, None
+        self._pressed_on_panel, self._pressed_action = pointer.over_panel, pointer.spot and pointer.spot.action
+        binding = resource(Bindings).for_key("Click")
+        if controls.drag_paints and event.button == "Click" and binding and not pointer.over_panel:
+            self._held["Click"] = binding.name
+            self._ask_for(binding.name)
+
+    def _release(self, event: ButtonUp) -> None:
+        spot = resource(Pointer).spot
+        self._press = None
+        if self._held.pop("Click", None):
+            return
+        if self._pressed_on_panel:
+            action = spot.action if spot and spot.action == self._pressed_action else None
+            action = resource(Hotspots).otherwise if action is None else action
+            if action is not None and event.button == "Click":
+                self._ask_for(action)
+        elif not self._dragging and (binding := resource(Bindings).for_key(event.button)):
+            self._ask_for(binding.name)
+
+    def _ask_for(self, action: object) -> None:
+        pointer, controls = resource(Pointer), resource(Controls)
+        point = resource(Camera).to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
+        controls.intents.append(Intent(action, resource(Layout).center(pointer.cursor) if pointer.cursor else point))
+        if isinstance(action, str):
+            controls.switched_on ^= {action}
+
+    def _look_under_pointer(self) -> None:
+        pointer, hotspots = resource(Pointer), resource(Hotspots)
+        hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
+        pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None

@@ -1,0 +1,57 @@
+"""The editor's panel."""
+
+from components.ui.editor_tools import DRAGGING_TOOLS, TOOLS, Hand, Take
+from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
+from components.world.editing import History
+from components.world.world_state import Seed
+from systems import resource, rules
+from systems.core.tiles import Tiles
+from systems.sandbox.tool_commands import in_hand, palette
+from systems.ui.toolbar import key_button
+
+_COLUMNS = 7
+_MOST_SHOWN = 28
+_SWATCH = 27
+
+
+def panel() -> Panel:
+    hand, history = resource(Hand), resource(History)
+    tools: list[Widget] = [
+        key_button(f"tool {tool}", tool.capitalize(), selected=tool == hand.tool, hint=text)
+        for tool, text in TOOLS.items()
+    ]
+    size = row(
+        Label(f"Size {hand.radius + 1}"), Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More")
+    )
+    content = column(
+        row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
+        table(tools, 3),
+        row(Label(TOOLS[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
+        *_palette(),
+        size if hand.tool in DRAGGING_TOOLS else None,
+        row(
+            key_button("undo", "Undo", enabled=bool(history.done)),
+            key_button("redo", "Redo", enabled=bool(history.undone)),
+        ),
+        Label(f"Seed {resource(Seed).text}", "small", "quiet", lines=1),
+    )
+    return Panel(content, "top-left", 304, filled=True)
+
+
+def _palette() -> list[Widget]:
+    keys, held, sites = palette(), in_hand(), resource(Hand).tool == "site"
+    if held not in keys:
+        return []
+    entries, first = rules().site if sites else rules().terrain, keys.index(held) // _MOST_SHOWN * _MOST_SHOWN
+    swatches: list[Widget] = []
+    for key in keys[first : first + _MOST_SHOWN]:
+        prop = rules().site[key].prop if sites else next(iter(rules().terrain[key].props), None)
+        swatch = Swatch("button" if sites else entries[key].color, _SWATCH, prop, key == held)
+        swatches.append(Button(swatch, Take(key), hint=entries.name_of(key), bare=True))
+    turning = row(
+        key_button("previous entry", "Back"),
+        Label(entries.name_of(held), "heading", lines=1),
+        Gap(),
+        key_button("next entry", "Next"),
+    )
+    return [table(swatches, _COLUMNS), turning]

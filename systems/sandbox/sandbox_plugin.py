@@ -1,0 +1,31 @@
+from components.ui.editor_tools import Hand
+from components.world import editing
+from components.world.editing import EditorRule, History, Journal
+from components.world.world_state import Landmarks
+from systems import App
+from systems.sandbox import editor_overlay, editor_panel, tool_system
+from systems.sandbox.editor_keys import bind_keys
+from systems.sandbox.history import HistorySystem
+from systems.sandbox.painting import PaintingSystem
+from systems.sandbox.passing_turns import TurnSystem
+from systems.sandbox.placing import PlacingSystem
+from systems.sandbox.regrowth import RegrowthSystem
+from systems.sandbox.spawn_points import SpawningSystem
+
+
+def build(app: App) -> None:
+    app.declare(editing)
+    app.add_table("editor", EditorRule)
+    if app.mode != "sandbox":
+        return
+    for value in (Journal(), History(), Landmarks()):
+        app.add_resource(value)
+    for system in (HistorySystem, SpawningSystem, PaintingSystem, PlacingSystem, RegrowthSystem, TurnSystem):
+        app.add_system(system())
+
+    bind_keys(app)
+    if app.has_window:
+        app.add_resource(Hand(), saved=False)
+        app.add_system(tool_system.ToolSystem(), "input", after="CursorSystem")
+        app.add_panel(editor_panel.panel)
+        app.add_overlay(editor_overlay.shapes)

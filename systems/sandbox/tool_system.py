@@ -1,0 +1,53 @@
+"""Changes the tool in hand, and opens the pages of the editor."""
+
+from dataclasses import replace
+
+import esper
+
+from components import HexPos, Layout, TileGrown
+from components.ui.camera import Camera
+from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, TOOLS, Hand, Take
+from components.ui.menu import NewGame, Open
+from components.ui.view_state import Controls, Intent
+from components.world.world_state import Seed
+from systems import inbox, resource, rules
+from systems.core.telling import sound
+from systems.generation.grids import as_it_stands
+from systems.sandbox.tool_commands import in_hand, palette, take
+
+_TOOL_KEYS = {f"tool {tool}": tool for tool in TOOLS}
+
+
+class ToolSystem(esper.Processor):
+    """Reads Controls, and TileGrown for its sound. Writes the Hand, and asks for pages and for a run on this map."""
+
+    def process(self, dt: float) -> None:
+        hand, controls = resource(Hand), resource(Controls)
+        hand.terrain = hand.terrain if hand.terrain in rules().terrain else next(iter(rules().terrain))
+        hand.site = hand.site if hand.site in rules().site else next(iter(rules().site), "")
+        for action, point in list(controls.intents):
+            keys = palette()
+            if isinstance(action, str) and action in _TOOL_KEYS:
+                hand.tool = _TOOL_KEYS[action]
+            elif action in ("larger brush", "smaller brush"):
+                hand.radius = min(LARGEST_BRUSH, max(0, hand.radius + (1 if action == "larger brush" else -1)))
+            elif action in ("next entry", "previous entry") and keys:
+                take(keys[(keys.index(in_hand()) + (1 if action == "next entry" else -1)) % len(keys)])
+            elif isinstance(action, Take) and action.key in keys:
+                take(action.key)
+            elif action in ("open", "export"):
+                controls.intents.append(Intent(Open(str(action)), None))
+            elif action == "play":
+                controls.intents.append(Intent(_run_from(resource(Layout).pick(*point) if point else None), None))
+        controls.drag_paints = hand.tool in DRAGGING_TOOLS
+        if hand.tool == "grow" and inbox(TileGrown):
+            sound("grow")
+
+
+def _run_from(pointed_at: HexPos | None) -> NewGame:
+    """From the hex under the pointer; or else from the start; or else from good ground near the middle of the view."""
+    camera, drawn = resource(Camera), as_it_stands()
+    marks = replace(
+        drawn.landmarks, start=pointed_at or drawn.landmarks.start, center=resource(Layout).pick(camera.x, camera.y)
+    )
+    return NewGame("expedition", resource(Seed).text, (replace(drawn, landmarks=marks),))

@@ -1,0 +1,36 @@
+"""The page of all keys."""
+
+from components.ui.bindings import Binding, Bindings
+from components.ui.menu import Adjust, Back, Rebind
+from components.ui.view_state import Controls
+from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
+from systems import resource
+from systems.ui.toolbar import short
+
+
+def keys_page() -> Panel:
+    bindings = resource(Bindings)
+    listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
+    # Plugins are built from the general to the particular, and players look for the particular.
+    owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
+    ordered = sorted(listed.values(), key=lambda binding: -owners.index(binding.owner))
+    cells: list[Widget] = [_entry(binding) for binding in ordered if binding.keys or binding.name in bindings.chosen]
+    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
+    heading = row(
+        Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
+    )
+    return Panel(
+        column(heading, table(cells, 4 if len(cells) > 42 else 3), footer),
+        "center",
+        1000,
+        filled=True,
+        modal="keys",
+        first=Back(),
+    )
+
+
+def _entry(binding: Binding) -> Button:
+    waiting = resource(Controls).rebinding == binding.name
+    keys = "Press a key" if waiting else " ".join(map(short, resource(Bindings).keys_of(binding))) or "none"
+    content = row(Label(binding.description, "small", lines=1), Gap(), Label(keys, "key", lines=1))
+    return Button(content, Rebind(binding.name), selected=waiting)

@@ -1,0 +1,28 @@
+"""Buttons that stand for key bindings."""
+
+from components.ui.bindings import Bindings
+from components.ui.widgets import Button, Label, Panel, Row, row
+from systems import resource
+
+
+def toolbar() -> Panel | None:
+    bindings = resource(Bindings)
+    buttons = tuple(key_button(binding.name, binding.button) for binding in bindings.by_name.values() if binding.button)
+    return Panel(Row(buttons[::-1]), "bottom-right", max_width=640) if buttons else None
+
+
+def key_button(
+    name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
+) -> Button:
+    """A button for a binding, which shows that one's key."""
+    bindings = resource(Bindings)
+    binding = bindings.by_name.get(name)
+    keys = bindings.keys_of(binding) if binding else ()
+    content = row(
+        Label(text, color=None if enabled else "faint", lines=1), Label(short(keys[0]), "key") if keys else None
+    )
+    return Button(content, name, selected, hint=hint or (binding.description if binding else None))
+
+
+def short(key: str) -> str:
+    return key.replace("Escape", "Esc").replace("RightClick", "Right click")

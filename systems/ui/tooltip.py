@@ -1,0 +1,49 @@
+"""What the hovered tile is."""
+
+from collections.abc import Iterator
+
+import esper
+
+from components import River, Site
+from components.grid import Layout
+from components.ui.looks import Line
+from components.ui.view_state import Hover, Pointer
+from components.ui.widgets import Label, Panel, Swatch, column, row
+from systems import move_cost_at, resource, rules, terrain_at, tile_at
+from systems.core.registries import Displays
+
+
+def hover_outline() -> Iterator[Line]:
+    hover = resource(Hover)
+    if hover.pos:
+        yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)
+
+
+def tooltip() -> Panel | None:
+    pointer = resource(Pointer)
+    spot = pointer.focus if pointer.by_keyboard else pointer.spot
+    if spot and spot.hint:
+        return Panel(Label(spot.hint), "bottom-left", max_width=244, solid=False)
+    pos = resource(Hover).tile
+    if pos is None or (tile := tile_at(pos)) is None:
+        return None
+    terrain = terrain_at(pos)
+    rule = rules().terrain[terrain]
+    site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
+    cost = move_cost_at(pos)
+    traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
+    if rule.blocks_sight:
+        traits.append("blocks sight")
+    if river:
+        traits.append("pond" if river.pond else "river")
+    content = column(
+        row(
+            Swatch(rule.color),
+            Label(rules().terrain.name_of(terrain), "title", lines=2),
+            Label(f"{pos.q}, {pos.r}", "quiet"),
+        ),
+        " · ".join(traits),
+        Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
+        *(line(pos) for line in resource(Displays).tooltip),
+    )
+    return Panel(content, "bottom-left", 260, solid=False)

@@ -1,0 +1,182 @@
+"""Gives each widget its place, in physical pixels from a panel's top left."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from PIL.ImageFont import FreeTypeFont
+
+from components.ui.theme import Theme
+from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Swatch, Widget
+from systems.core.pictures import font
+
+_SHARES = {"start": 0, "center": 0.5, "end": 1}
+
+
+class Piece(NamedTuple):
+    """Something to paint. A Label here is one line. Pieces of a button that is not enabled are `faded`."""
+
+    widget: Widget
+    x: int
+    y: int
+    width: int
+    height: int
+    faded: bool = False
+
+
+@dataclass
+class Block:
+    width: int = 0
+    height: int = 0
+    pieces: list[Piece] = field(default_factory=list)
+
+    def put(self, block: "Block", x: int, y: int, faded: bool = False) -> None:
+        self.pieces += [Piece(p.widget, p.x + x, p.y + y, p.width, p.height, p.faded or faded) for p in block.pieces]
+        self.width, self.height = max(self.width, x + block.width), max(self.height, y + block.height)
+
+
+@dataclass(frozen=True)
+class Typesetter:
+    theme: Theme
+    scale: float
+    _laid_out: dict[tuple[int, int, bool], Block] = field(default_factory=dict, compare=False)
+
+    def px(self, logical: float) -> int:
+        return round(logical * self.scale)
+
+    def font_of(self, label: Label) -> FreeTypeFont:
+        style = self.theme.style(label.style)
+        return font(style.font, max(1, self.px(style.size)))
+
+    def lay_out(self, widget: Widget, room: int, fill: bool = False) -> Block:
+        """`room` is the greatest width. With `fill`, what can stretch takes all of it."""
+        # Rows measure their cells before placing them, which would double the work at each level.
+        key = (id(widget), room, fill)
+        if key not in self._laid_out:
+            self._laid_out[key] = self._lay_out(widget, max(1, room), fill)
+        return self._laid_out[key]
+
+    def _lay_out(self, widget: Widget, room: int, fill: bool) -> Block:
+        spacing = self.theme.spacing
+        match widget:
+            case Label():
+                return self._text(widget, room)
+            case Icon():
+                return _leaf(widget, self.px(widget.size), self.px(widget.size))
+            case Swatch():
+                return _leaf(widget, *[self.px(widget.size or spacing.swatch)] * 2)
+            case Meter():
+                return _leaf(widget, room if fill else self.px(widget.width), self.px(spacing.meter))
+            case Gap():
+                return Block(self.px(widget.width), self.px(widget.height))
+            case Bitmap():
+                return _leaf(widget, widget.width, widget.height)
+            case Button():
+                across, down = (0, 0) if widget.bare else map(self.px, spacing.button_padding)
+                content = self.lay_out(widget.content, room - 2 * across, fill)
+                block = _leaf(widget, room if fill else content.width + 2 * across, content.height + 2 * down)
+                block.put(content, across, down, faded=not widget.enabled)
+                return block
+            case Row():
+                return self._grid(
+                    (widget.children,), room, fill, spacing.line_gap / 2 if widget.dense else spacing.gap, 0
+                )
+            case Grid():
+                return self._grid(widget.rows, room, fill, spacing.gap, 0 if widget.dense else spacing.line_gap)
+            case Column():
+                return self._column(widget, room, fill)
+
+    def _text(self, label: Label, room: int) -> Block:
+        face = self.font_of(label)
+        block = Block()
+        for line, width in _wrap(label.text, face, room, label.lines):
+            block.put(_leaf(replace(label, text=line), width, sum(face.getmetrics())), 0, block.height)
+        return block
+
+    def _column(self, column: Column, room: int, fill: bool) -> Block:
+        centred = column.align != "start"
+        children = [
+            self.lay_out(child, room, fill and not (centred and isinstance(child, Row))) for child in column.children
+        ]
+        block, y = Block(room if fill else max((child.width for child in children), default=0)), 0
+        for child in children:
+            block.put(child, round((block.width - child.width) * _SHARES[column.align]), y)
+            y += child.height + self.px(0 if column.dense else self.theme.spacing.line_gap)
+        return block
+
+    def _grid(self, rows: tuple[tuple[Widget, ...], ...], room: int, fill: bool, gap: float, row_gap: float) -> Block:
+        columns = list(zip(*rows, strict=True))
+        spare = room - self.px(gap) * (len(columns) - 1)
+        wanted = [max(self.lay_out(cell, room).width for cell in cells) for cells in columns]
+        # What cannot wrap is served first.
+        rigid = [all(_is_rigid(cell) for cell in cells) for cells in columns]
+        widths = _shared_out(wanted, rigid, spare)
+        stretching = _stretching(columns) if fill else []
+        if len(stretching) == len(columns):
+            widths = [spare // len(columns)] * len(columns) if columns else []
+        for place in stretching if (extra := spare - sum(widths)) > 0 else ():
+            widths[place] += extra // len(stretching)
+        block, y = Block(), 0
+        for row in rows:
+            cells = [self.lay_out(cell, widths[place], place in stretching) for place, cell in enumerate(row)]
+            height, x = max((cell.height for cell in cells), default=0), 0
+            for cell, width in zip(cells, widths, strict=True):
+                block.put(cell, x, y + (height - cell.height) // 2)
+                x += width + self.px(gap)
+            y += height + self.px(row_gap)
+        return block
+
+
+def _leaf(widget: Widget, width: int, height: int) -> Block:
+    return Block(width, height, [Piece(widget, 0, 0, width, height)])
+
+
+def _is_rigid(widget: Widget) -> bool:
+    if isinstance(widget, Row):
+        return all(map(_is_rigid, widget.children))
+    if isinstance(widget, Button):
+        return _is_rigid(widget.content)
+    return len(widget.text) <= 8 if isinstance(widget, Label) else not isinstance(widget, Column | Grid)
+
+
+def _stretching(columns: list[tuple[Widget, ...]]) -> list[int]:
+    """Gaps take what is spare; without any, columns and meters do; without those, buttons."""
+    for kinds in (Gap, Column | Meter, Button):
+        if found := [place for place, cells in enumerate(columns) if isinstance(cells[0], kinds)]:
+            return found
+    return []
+
+
+def _shared_out(wanted: list[int], rigid: list[bool], room: int) -> list[int]:
+    """The rigid and the narrow get what they want, and the wide share the rest."""
+    widths = list(wanted)
+    room -= sum(width for width, fixed in zip(wanted, rigid, strict=True) if fixed)
+    yielding = sorted((place for place, fixed in enumerate(rigid) if not fixed), key=wanted.__getitem__)
+    for served, place in enumerate(yielding):
+        widths[place] = max(1, min(wanted[place], room // (len(yielding) - served)))
+        room -= widths[place]
+    return widths
+
+
+@lru_cache(maxsize=1024)
+def _wrap(text: str, face: FreeTypeFont, room: int, most: int) -> list[tuple[str, int]]:
+    """Lines with their widths. A word that is too long for a line is broken, and the last line may end in "…"."""
+    lines: list[str] = []
+    for rest in text.splitlines() or [""]:
+        while len(rest) > 1 and face.getlength(rest) > room and len(lines) <= most:
+            fits = _fitting(rest, face, room)
+            cut = space if (space := rest.rfind(" ", 0, fits + 1)) > 0 and len(lines) + 1 < most else fits
+            lines.append(rest[:cut])
+            rest = rest[cut:].lstrip(" ")
+        lines.append(rest)
+    if len(lines) > most:
+        last = lines[most - 1]
+        lines[most - 1 :] = [last[: _fitting(last, face, room - face.getlength("…"))].rstrip() + "…"]
+    return [(line, math.ceil(face.getlength(line))) for line in lines]
+
+
+def _fitting(text: str, face: FreeTypeFont, room: float) -> int:
+    """How many of its first characters fit: at least one."""
+    return max(1, bisect_right(range(1, len(text) + 1), room, key=lambda count: face.getlength(text[:count])))

@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from components import Fog
+from components.expedition.events import WalkTo
+from components.playtest import Playtest
+from game import Game
+from game.cli.simulation import STUCK, Series, play_one
+from game.mods.mod import installed_mods
+from systems import resource
+from systems.core.tiles import Ungrown
+
+
+@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish"})])
+@pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
+def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
+    assert play_one(Series(bot, mods=(name,) if name else ()), "2").cause != STUCK
+
+
+def test_recorded_games_replay_and_the_report_adds_up(hexfarer, tmp_path):
+    result = hexfarer("simulate", "--games", 3, "--seed", 5, "--record", "games", "--json")
+    report = json.loads(result.out)
+    assert report["wins"] + sum(report["defeats"].values()) == report["games"] == 3
+    assert report["median_days"] > 10
+    assert report["mattered"]["class"]["ranger"]["games"] == 3
+    assert "Playing: 100%" in result.err
+    assert [hexfarer("replay", save).code for save in (tmp_path / "games").iterdir()] == [0, 0, 0]
+
+
+def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
+    code = "import sys; sys.modules['pyglet'] = None; from game.cli import main; main()"
+    for salt in "12":
+        arguments = ["simulate", "--games", "1", "--seed", "forêt", "--record", str(tmp_path / salt)]
+        subprocess.run(
+            [sys.executable, "-c", code, *arguments], env={"PYTHONHASHSEED": salt}, check=True, capture_output=True
+        )
+    first, second = (path.read_bytes() for path in tmp_path.glob("?/*.json"))
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--bot", "carful"], 'Did you mean "careful"'),
+        (["--difficulty", "hrad"], 'Did you mean "hard"'),
+        (["--party", "knight,ranger"], "has 3 heroes"),
+        (["--games", 0], "from 1 to"),
+        (["--mod", "skirmish"], "nothing for the bots to play"),
+    ],
+)
+def test_simulate_refuses_in_words(hexfarer, arguments, cause):
+    result = hexfarer("simulate", *arguments)
+    assert (result.code, cause in result.err) == (1, True)
+
+
+@pytest.mark.parametrize("name", ["careful", "beeline"])
+def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
+    game = Game(4)
+    bot, ungrown = resource(Playtest).bots[name](), resource(Ungrown)
+    terrain_at = ungrown.terrain_at
+    for _ in range(60):
+        vars(ungrown)["terrain_at"] = lambda pos: pytest.fail(f"it looked at {pos}")
+        command = bot()
+        vars(ungrown)["terrain_at"] = terrain_at
+        assert not isinstance(command, WalkTo) or command.goal in resource(Fog).known
+        game.play(command)
+        if resource(Playtest).outcome():
+            break
+
+
+def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws():
+    assert play_one(Series("beeline", mods=("seasons",)), "1238").cause != STUCK

@@ -1,0 +1,354 @@
+"""Maps in both directions, held against the real Tiled."""
+
+import gzip
+import json
+import os
+import subprocess
+import zlib
+from base64 import b64encode
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import zstandard
+from PIL import Image
+
+from components import Fog, HexPos, Layout
+from components.errors import UserError
+from components.expedition.events import WalkTo
+from components.ui.theme import parse_color
+from game import Game
+from game.maps.map_files import read_map
+from game.mods.loading import load
+from systems import resource, terrain_at, tile_at
+from systems.expedition.queries.figures import here, next_beacon
+from tests.support.screen import need
+from tests.support.worlds import world_of
+
+RULES = load().rules
+KINDS = ["grass", "ocean", "desert", "snow"]
+
+
+def tiled(*command):
+    need({"tiled": "tiled", "tmxrasterizer": "tiled"}, {})
+    home = os.environ["HEXFARER_HOME"]
+    env = os.environ | {
+        "QT_QPA_PLATFORM": "offscreen",
+        "XDG_CONFIG_HOME": home,
+        "XDG_DATA_HOME": home,
+        "LC_ALL": "C.UTF-8",
+    }
+    subprocess.run(list(map(str, command)), env=env, check=True, capture_output=True)
+
+
+def opened(path):
+    return read_map(Path(path), RULES).command()
+
+
+def rendered_colors(path, hexes, layout):
+    """The colour of each hex in Tiled's own picture, placed by the game's layout alone, from the picture's edges."""
+    tiled("tmxrasterizer", path, Path(path).with_suffix(".rendered.png"))
+    image = Image.open(Path(path).with_suffix(".rendered.png")).convert("RGBA")
+    left, top, _, _ = image.getbbox()
+    xs, ys = layout.to_pixels(*np.array(hexes).T)
+    xs, ys = xs - xs.min() + left + layout.width / 2, ys.max() - ys + top + layout.height / 2
+    return [image.getpixel((int(x), int(y))) for x, y in zip(xs, ys, strict=True)]
+
+
+@pytest.mark.parametrize("orientation", ["pointy", "flat"])
+@pytest.mark.parametrize(("ours", "theirs", "form"), [("tmx", "tmj", "json"), ("tmj", "tmx", "tmx")])
+@pytest.mark.parametrize(("center", "radius"), [("-7,4", 11), ("12,-9", 8)])
+def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientation, ours, theirs, form, center, radius):
+    for name in (f"é w.{ours}", "w.csv"):
+        assert (
+            hexfarer(
+                "map", "--seed", 7, "--center", center, "--radius", radius, "--orientation", orientation, "-o", name
+            ).code
+            == 0
+        )
+    tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
+    back, world = opened(f"back.{theirs}"), world_of(seed="7")
+    hexes = sorted(HexPos(*map(int, center.split(","))).spiral(radius))
+    assert back.tiles == tuple((pos, world.terrain_at(pos)) for pos in hexes)
+    assert back == opened("w.csv")
+    assert back.sites
+    layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
+    assert rendered_colors(f"é w.{ours}", hexes, layout) == [
+        parse_color(RULES.terrain[terrain].color) for _, terrain in back.tiles
+    ]
+
+
+def test_an_export_replaces_no_picture_but_its_own_and_never_its_input(hexfarer, mod, tmp_path):
+    mine = mod("my own picture", "w-tiles.png")
+    for _ in range(2):
+        hexfarer("map", "--seed", 1, "--radius", 2, "-o", "w.tmx")
+    assert mine.read_text() == "my own picture"
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["w-tiles-2.png", "w-tiles.png"]
+    before = {path: path.read_bytes() for path in tmp_path.glob("w*")}
+    for output in ("w.tmx", "./w-tiles-2.png"):
+        assert "inputs" in hexfarer("map", "--map", "w.tmx", "-o", output).err
+    assert {path: path.read_bytes() for path in tmp_path.glob("w*")} == before
+
+
+@pytest.fixture
+def draw(mod, tmp_path):
+    """Writes a TMX as a person would in Tiled: 32-pixel tiles of four terrains."""
+    sheet = Image.new("RGBA", (128, 32))
+    for number, terrain in enumerate(KINDS):
+        sheet.paste(RULES.terrain[terrain].color, (32 * number + 8, 8, 32 * number + 24, 24))
+    sheet.save(tmp_path / "sheet.png")
+    classes = "".join(f'<tile id="{number}" type="{terrain}"/>' for number, terrain in enumerate(KINDS))
+
+    def write(layers, axis="y", index="odd", size=(3, 2), tiles=classes, more="", external=False):
+        tileset = 'name="mine" tilewidth="32" tileheight="32">'
+        tileset += f'<image source="sheet.png" width="128" height="32"/>{tiles}</tileset>'
+        mod(f"<tileset {tileset}", "mine.tsx")
+        return mod(
+            f'<map version="1.0" orientation="hexagonal" width="{size[0]}" height="{size[1]}" tilewidth="32" '
+            f'tileheight="32" hexsidelength="16" staggeraxis="{axis}" staggerindex="{index}" {more}>'
+            + ('<tileset firstgid="1" source="mine.tsx"/>' if external else f'<tileset firstgid="1" {tileset}')
+            + f"{layers}</map>",
+            "drawn.tmx",
+        )
+
+    return write
+
+
+def layer(gids, size=(3, 2), more=""):
+    data = f'<data encoding="csv">{",".join(map(str, gids))}</data>'
+    return f'<layer name="a" width="{size[0]}" height="{size[1]}" {more}>{data}</layer>'
+
+
+@pytest.mark.parametrize(("axis", "index", "size"), list(product("xy", ["odd", "even"], [(4, 5), (5, 4)])))
+def test_a_drawn_map_has_the_shape_in_which_tiled_draws_it(draw, axis, index, size):
+    gids = np.random.default_rng(1).integers(1, 5, 20)
+    path = draw(layer(gids, size), axis, index, size)
+    hexes, terrains = zip(*opened(path).tiles, strict=True)
+    # The painted square is 16 pixels smaller than its cell, which moves the picture's edge in by 8.
+    tiled("tmxrasterizer", path, path.with_suffix(".png"))
+    image, layout = (
+        Image.open(path.with_suffix(".png")).convert("RGBA"),
+        Layout("flat" if axis == "x" else "pointy", 32, 32),
+    )
+    left, top, _, _ = image.getbbox()
+    xs, ys = layout.to_pixels(*np.array(hexes).T)
+    found = [
+        image.getpixel((int(x - xs.min() + left + 8), int(ys.max() - y + top + 8))) for x, y in zip(xs, ys, strict=True)
+    ]
+    assert found == [parse_color(RULES.terrain[terrain].color) for terrain in terrains]
+    assert len(hexes) == 20
+
+
+GIDS = [1, 2, 0, 3, 4, 1]
+RAW = np.array(GIDS, "<u4").tobytes()
+
+
+def packed(compression, data):
+    text = b64encode(data).decode()
+    return f'<layer width="3" height="2"><data encoding="base64" {compression}>\n {text}\n</data></layer>'
+
+
+AS_PROPERTY = '<properties><property name="terrain" value="grass"/></properties>'
+
+
+@pytest.mark.parametrize(
+    ("layers", "options"),
+    [
+        (packed("", RAW), {}),
+        (packed('compression="zlib"', zlib.compress(RAW)), {}),
+        (packed('compression="gzip"', gzip.compress(RAW, mtime=0)), {}),
+        (packed('compression="zstd"', zstandard.compress(RAW)), {}),
+        (
+            '<layer width="3" height="2"><data>' + "".join(f'<tile gid="{gid}"/>' for gid in GIDS) + "</data></layer>",
+            {},
+        ),
+        (layer([gid | flags << 28 for gid, flags in zip(GIDS, (8, 4, 0, 2, 1, 15), strict=True)]), {}),
+        (layer([4, 4, 0, 3, 0, 0]) + f"<group><group>{layer([1, 2, 0, 0, 4, 1])}</group></group>", {}),
+        (layer(GIDS) + f'<group visible="0">{layer([2] * 6)}</group>', {}),
+        (layer(GIDS), {"external": True}),
+        (layer(GIDS), {"tiles": "".join(f'<tile id="{n}" class=" {kind.upper()}"/>' for n, kind in enumerate(KINDS))}),
+        (
+            layer(GIDS),
+            {"tiles": f'<tile id="0" type="lawn">{AS_PROPERTY}</tile>'},
+        ),
+    ],
+    ids=range(11),
+)
+def test_every_way_of_writing_a_map_gives_the_same_one(draw, layers, options):
+    plain = opened(draw(layer(GIDS)))
+    assert [terrain for _, terrain in plain.tiles] == ["grass", "desert", "ocean", "snow", "grass"]
+    path = draw(layers, **options)
+    assert opened(path) == plain
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
+    assert opened(path) == plain
+
+
+@pytest.mark.parametrize(("axis", "index"), list(product("xy", ["odd", "even"])))
+def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw, tmp_path, axis, index):
+    finite = opened(draw(layer(GIDS), axis, index)).tiles
+    chunk = f'<chunk x="-16" y="-4" width="3" height="2">{str(GIDS)[1:-1]}</chunk>'
+    chunk = f'<layer width="3" height="2"><data encoding="csv">{chunk}</data></layer>'
+    path = draw(chunk, axis, index, more='infinite="1"', external=True)
+    tiled("tiled", "--export-map", "json", path, tmp_path / "drawn.json")
+    for tiles in (opened(path).tiles, opened(tmp_path / "drawn.json").tiles):
+        assert [(pos - tiles[0][0], terrain) for pos, terrain in tiles] == [
+            (pos - finite[0][0], terrain) for pos, terrain in finite
+        ]
+    assert "chunks" in json.loads((tmp_path / "drawn.json").read_text())["layers"][0]
+
+
+def test_tiles_without_a_class_are_taken_by_colour_and_listed(draw):
+    drawing = read_map(draw(layer(GIDS), tiles=""), RULES)
+    assert drawing.command() == opened(draw(layer(GIDS)))
+    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in drawing.notes[0]
+
+
+def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
+    things = '<object type="village" x="40" y="8" width="16" height="16"/><object name="start" x="16" y="16"/>'
+    things += '<object type="beacon" name="2" x="32" y="40"/><object class="beacon" name="No. 1" x="96" y="40"/>'
+    drawing = read_map(
+        draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
+    )
+    marks = drawing.command().landmarks
+    assert (drawing.sites, marks.start, marks.beacons) == (
+        {HexPos(1, 0): "village"},
+        HexPos(0, 0),
+        (HexPos(3, -1), HexPos(1, -1)),
+    )
+    assert '1 "chest"' in drawing.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (
+            'type="ocean"',
+            'type="ocaen"',
+            'tile 1 of the tileset "mine": there is no terrain "ocaen". Did you mean "ocean"',
+        ),
+        ('"hexagonal"', '"isometric"', "is isometric, not hexagonal"),
+        ('firstgid="1"', 'firstgid="1" source="gone.tsx"', "gone.tsx: no such file"),
+        ('sheet.png" width="128" height="32"/><tile id="0" type="grass"/>', 'gone.png"/>', "gone.png: no such file"),
+        ('firstgid="1"', 'firstgid="2"', "in none of its tilesets"),
+        ("1,2,0,", "1,", "does not hold 6"),
+        ("1,2,0,", "1,x,0,", "is damaged"),
+        ("</map>", "", "not a whole Tiled file"),
+        ('name="a" width="3"', 'name="a" width="9000000"', "limit of 8,000,000 cells"),
+        (layer(GIDS), packed('compression="zlib"', zlib.compress(bytes(30_000_000))), "does not hold 6"),
+        (
+            layer(GIDS),
+            packed('compression="zlib"', zlib.compress(b"\1\0\0\0" * 600_000)).replace('"3"', '"300000"'),
+            "limit of 500,000 tiles",
+        ),
+    ],
+    ids=range(11),
+)
+def test_a_bad_tiled_map_is_refused_with_the_cause(draw, old, new, cause):
+    path = draw(layer(GIDS))
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(UserError, match=f"drawn.tmx: .*{cause}"):
+        opened(path)
+
+
+CLEAN = "q,r,terrain,site,river,mark\n0,0,grass,,,start\n-1,0,forest,ruin,,\n1,0,hills,,to 3,beacon 1\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.upper(),
+        "sep=;\nMy map;;\n\n" + CLEAN.replace(",", "; "),
+        CLEAN.replace("\n", "\n,,,,,\n\n"),
+        CLEAN.replace("-1,0", '"\N{MINUS SIGN}1.0","0,00"'),
+        "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.splitlines()),
+    ],
+)
+def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
+    assert opened(mod(saved.encode(), "saved.csv")) == opened(mod(CLEAN, "clean.csv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN + "\n0,0,snow\n", "lines 2 and 6 are both for the hex 0, 0"),
+        (CLEAN + "2,0,grss\n", 'line 5: there is no terrain "grss". Did you mean "grass"'),
+        (CLEAN + "2.5,0,grass\n", "line 5, column q: expected a whole number"),
+        (CLEAN + "2,1.000,grass\n", "line 5, column r: expected a whole number"),
+        (CLEAN + "2,0,\n", "line 5: the terrain is empty"),
+        (CLEAN + "2,0,grass,,,beacon 1\n", "line 5: this is a second beacon 1"),
+        ("x,y,terrain\n", "no header"),
+        ("q,r,terrain\n", "no tiles"),
+        pytest.param("q,r,terrain\n" + "1,1,grass\n" * 600_000, "limit of 500,000", id="large"),
+    ],
+)
+def test_a_bad_csv_is_refused_with_its_line(mod, text, cause):
+    with pytest.raises(UserError, match=cause):
+        opened(mod(text, "bad.csv"))
+
+
+def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfarer, mod):
+    path = mod(CLEAN, "clean.csv")
+    hexfarer("map", "--map", path, "-o", "same.tmj")
+    assert opened("same.tmj") == opened(path)
+    hexfarer("map", "--map", path, "--seed", 1, "--radius", 3, "-o", "more.csv")
+    world = world_of()
+    assert dict(opened("more.csv").tiles) == {pos: world.terrain_at(pos) for pos in HexPos(0, 0).spiral(3)} | dict(
+        opened(path).tiles
+    )
+
+
+@pytest.mark.parametrize("beyond", ["endless", "nothing"])
+def test_an_expedition_plays_on_a_drawn_map_with_or_without_a_world_beyond(mod, beyond):
+    rows = "".join(f"{q},500,grass,{'start' if q == 0 else 'beacon' if q == 9 else ''}\n" for q in range(10))
+    game = Game(
+        1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[opened(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))]
+    )
+    assert (here(), next_beacon(), terrain_at(HexPos(8, 500))) == (HexPos(0, 500), HexPos(9, 500), "grass")
+    assert HexPos(8, 500) not in resource(Fog).known
+    game.play(WalkTo(HexPos(2, 500)))
+    assert (tile_at(HexPos(2, 501)) is None) == (beyond == "nothing")
+
+
+def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
+    with pytest.raises(UserError, match="too little connected ground"):
+        Game(
+            1,
+            [mod('generation.beyond_map = "nothing"')],
+            setup=[opened(mod("q,r,terrain\n0,0,grass\n1,0,grass", "small.csv"))],
+        )
+
+
+def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
+    hidden = '<objectgroup name="Draft" visible="0"><object type="ruin" x="16" y="16"/></objectgroup>'
+    drawing = read_map(
+        draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>'), RULES
+    )
+    drawn = drawing.command()
+    assert (drawn.sites, drawn.landmarks.start) == ((), None)
+    assert [note.rpartition(": ")[2] for note in drawing.notes] == ['"Draft".', "2,0"]
+
+
+def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):
+    hexfarer("map", "--seed", "forêt", "--radius", 1, "-o", "small.tmx")
+    hexfarer("map", "--map", "small.tmx", "--radius", 6, "-o", "around.csv")
+    hexfarer("map", "--seed", "forêt", "--radius", 6, "-o", "whole.csv")
+    assert opened("around.csv").tiles == opened("whole.csv").tiles
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("1,0,mountain,beacon", "impassable ground"), ("1,0,grass,start + beacon", "the start")]
+)
+def test_a_beacon_that_cannot_be_walked_to_is_named(mod, row, cause):
+    with pytest.raises(UserError, match=f"beacon 1, at 1, 0, is on {cause}"):
+        Game(1, setup=[opened(mod(f"q,r,terrain,mark\n{row}", "bad.csv"))])
+
+
+@pytest.mark.parametrize("suffix", ["tmx", "tmj", "csv"])
+def test_all_twelve_beacons_keep_their_order_through_an_export(hexfarer, mod, suffix):
+    rows = "".join(f"{-number},0,grass,beacon {number}\n" for number in range(1, 13))
+    assert hexfarer("map", "--map", mod(f"q,r,terrain,mark\n{rows}", "in.csv"), "-o", f"out.{suffix}").code == 0
+    assert opened(f"out.{suffix}").landmarks.beacons == tuple(HexPos(-number, 0) for number in range(1, 13))

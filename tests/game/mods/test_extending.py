@@ -1,0 +1,339 @@
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import esper
+import pytest
+
+import components
+import systems
+from components import HexPos, Marker, PassTurn, Sprite, Tint
+from components.errors import UserError
+from components.messages import ReloadRules
+from components.ui.settings import Settings
+from components.ui.view_state import Notices, Playback
+from components.world.editing import Grow
+from game import Game
+from game.mods.loading import load
+from game.storage.folders import ASSETS
+from game.window.session import Session
+from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
+from systems.core.mail import Mail
+from systems.core.registries import Displays
+from systems.ui.keys_page import keys_page
+from tests.support.desk import UNDRAWN, Desk, texts
+from tests.support.worlds import world_of
+
+GUIDE = (Path(__file__).parents[3] / "docs/extending.md").read_text("utf-8")
+LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
+PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
+TWO_SYSTEMS = """
+class A(esper.Processor):
+    def process(self, dt): pass
+class B(A): pass
+def build(app):
+"""
+
+
+@pytest.fixture
+def plugin(mod):
+    return lambda code, name="m": mod(PRELUDE + dedent(code), f"{name}/plugin.py").parent
+
+
+def running(game):
+    return [slot.name for slot in game.loadout.app.schedule.ordered(("rules", "generation"))]
+
+
+def run_pytest(folder):
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", folder.name], cwd=folder.parent, capture_output=True, text=True
+    )
+    assert "1 passed" in done.stdout, done.stdout
+
+
+def test_the_tutorial_passes_its_own_test(mod):
+    code, test, _ = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
+    mod(code, "fire/plugin.py")
+    mod(re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1], "fire/rules.toml")
+    run_pytest(mod(test, "fire/test_fire.py").parent)
+
+
+def test_the_guides_pass_is_order_free_and_gives_each_tile_its_own_component(mod):
+    folder = mod(re.findall(r"```python\n(.*?)```", GUIDE, re.S)[2], "ore/plugin.py").parent
+    game = Game(1, [folder], "sandbox")
+    ore, world = game.mod("ore").Ore, world_of(folder)
+    veins = sorted(world.generate(HexPos(-70, -70), 140, 140).attached[ore])
+    systems.request_tiles(veins)
+    game.settle()
+    assert {terrain_at(pos) for pos in veins} == {"badlands"}
+    assert len({id(esper.component_for_entity(tile_at(pos), ore)) for pos in veins}) == len(veins) > 10
+
+
+def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
+    assert hexfarer("new-mod", "mine", "--system").code == 0
+    run_pytest(tmp_path / "mine")
+    assert "sapling" in (tmp_path / "mine/hexfarer.schema.json").read_text()
+
+
+def test_the_guide_names_the_whole_interface_and_the_examples_use_nothing_else():
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", GUIDE))))
+    doors = {name for name in vars(systems.App) if not name.startswith("_")} - {"add_plugin", "declare", "add_page"}
+    assert {*systems.__all__, *components.__all__, *doors} <= documented
+    for path in ASSETS.glob("*/*/plugin.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] in ("game", "systems", "components"):
+                assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__) & documented
+                assert node.module in ("systems", "components")
+
+
+def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
+    build = """
+    app.add_system(A(), before="SpawningSystem", after="B")
+    app.add_system(B())
+    app.remove_system("PaintingSystem")
+    app.replace_system("TurnSystem", type("C", (A,), {})())
+"""
+    game = Game(1, [plugin(TWO_SYSTEMS + build)], "sandbox")
+    order = running(game)
+    assert order.index("B") < order.index("A") < order.index("SpawningSystem")
+    assert "PaintingSystem" not in order
+    game.play(PassTurn())
+    assert resource(Mail).recent[-1] == PassTurn()
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        ('app.add_system(A(), after="B"); app.add_system(B(), after="A")', "A after B after A"),
+        ('app.add_system(A(), after="GenerationSytem")', 'A names "GenerationSytem".*Did you mean "GenerationSystem"'),
+        ('app.add_system(A(), after="GenerationSystem")', "GenerationSystem cannot run before A"),
+        ('app.add_system(A(), "rule")', 'Did you mean "rules"'),
+        ("app.add_system(A)", "pass an instance"),
+        ("app.add_system(A()); app.add_system(A())", "Two systems are named A"),
+        ('app.remove_system("Nothing")', r'"m" failed in .*plugin.py, line 10: .*"Nothing"'),
+        ('app.bind_key("x", "Spacebar", "")', 'Did you mean "Space"'),
+        ('app.add_table("terrain", Entry)', "already"),
+        ('app.add_table("x", dict)', "subclass of components.Table"),
+        ('app.add_keys("terrain", Entry)', 'key "name" already'),
+        ("1 / 0", "line 10: ZeroDivisionError"),
+        ("oops(", "plugin.py, line 10: SyntaxError"),
+    ],
+)
+def test_a_slip_in_build_is_an_error_that_names_it(plugin, build, message):
+    with pytest.raises(UserError, match=message):
+        Game(1, [plugin(f"{TWO_SYSTEMS}    {build}")], "sandbox")
+
+
+def test_every_system_gets_each_event_once_and_in_order_before_the_next_command(plugin):
+    code = """
+    @dataclass
+    class Heard:
+        by: dict
+    class Early(esper.Processor):
+        def process(self, dt):
+            resource(Heard).by.setdefault(type(self).__name__, []).extend(inbox(int))
+    class Speaker(Early):
+        def process(self, dt):
+            super().process(dt)
+            for _ in inbox(PassTurn):
+                emit(1), emit(2)
+            if 1 in inbox(int):
+                emit(3)
+    class Late(Early): pass
+    class Drawing(Early): pass
+    class Listening(Early): pass
+    def build(app):
+        app.add_resource(Heard({}))
+        phases = ("rules", "rules", "generation", "render", "input")
+        for system, phase in zip((Early, Speaker, Late, Drawing, Listening), phases):
+            app.add_system(system(), phase)
+    """
+    desk = Desk([plugin(code)])
+    desk.game.play(PassTurn(), PassTurn())
+    desk.wait()
+    assert list(resource(desk.game.mod("m").Heard).by.values()) == [[1, 2, 3, 1, 2, 3]] * 5
+
+
+def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, hexfarer):
+    folder = plugin('def build(app):\n    app.bind_key("wait", "g", "Wait a while", command=PassTurn())')
+    desk = Desk([folder])
+    desk.press("G")
+    assert desk.commands == [PassTurn()]
+    assert "Wait a while" in texts(keys_page())
+    assert '"wait" takes the key G from "grow frontier"' in hexfarer("check", "--run-code", folder).out
+
+
+def test_a_mods_own_keys_are_checked_layered_and_reloaded(mod):
+    with pytest.raises(UserError, match=r'(?s)flammability: expected 1 or less.*Did you mean "turns"'):
+        load(["wildfire", mod("terrain.grass.flammability = 2\nwildfire.turn = 1")])
+    game = Game.from_picture("g", LEGEND, ["wildfire"])
+    game.play(ReloadRules(load(["wildfire", mod("wildfire.turns = 7.0")]).rules.document))
+    assert rules().table(game.mod("wildfire").WildfireRule).turns == 7
+
+
+def test_a_stream_goes_on_where_it_stood_and_no_other_shifts_it():
+    Game(1, mode="sandbox")
+    alone = [stream("a").randrange(10**30) for _ in range(3)]
+    Game(1, mode="sandbox")
+    assert [(stream("b").random(), stream("a").randrange(10**30))[1] for _ in range(3)] == alone
+    assert len(set(alone)) == 3
+
+
+def test_several_games_in_one_process_stay_apart():
+    one, other = (Game.from_picture("f f", LEGEND, ["wildfire"]) for _ in range(2))
+    one.send(one.mod("wildfire").Ignite(HexPos(0, 0)))
+    other.play(*[PassTurn()] * 6)
+    one.play(PassTurn(), PassTurn())
+    assert (one.picture(LEGEND)[0], other.picture(LEGEND)) == ("c", "f f")
+
+
+def test_code_runs_only_when_its_mod_is_named(plugin, mod, hexfarer, tmp_path):
+    ran = tmp_path / "ran"
+    code = (
+        f"open({str(ran)!r}, 'w').close()\nclass T(Table):\n    size: int = 1\ndef build(app): app.add_table('own', T)"
+    )
+    folder = plugin(code, "home/mods/coded")
+    mod("own.size = 2\nterrain.grass.move_cots = 2", "home/mods/coded/rules.toml")
+    unchecked = hexfarer("check", "coded")
+    assert unchecked.code == 0
+    assert re.search(r'Unchecked keys\n.*move_cots \(or did you mean "move_cost"\?\)\n.*: own\n', unchecked.out)
+    assert "holds code" in hexfarer("map", "--mod", mod('mod.requires = ["coded"]'), "-o", "m.csv").err
+    assert not ran.exists()
+    assert "move_cots: unknown key" in hexfarer("check", "--run-code", folder).err
+    assert ran.exists()
+
+
+def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save(plugin):
+    code = """
+    class Faulty(esper.Processor):
+        def process(self, dt):
+            if inbox(TurnEnded):
+                set_terrain(HexPos(0, 0), "forrest")
+    def build(app):
+        app.add_system(Faulty())
+    """
+    game = Game(1, ["classic", plugin(code)], "sandbox", view=UNDRAWN)
+    save = game.save()
+    good, host = save.read_bytes(), Session(game, Settings(), [])
+    game.send(PassTurn())
+    game.send(Grow(HexPos(0, 0)))
+    for _ in range(9):
+        host.frame(30)
+    (problem,) = resource(Notices).problems.values()
+    assert re.search(r'"m" failed in .*plugin.py, line 9', problem)
+    assert list(resource(Mail).commands) == [Grow(HexPos(0, 0))]
+    host.save()
+    assert save.read_bytes() == good
+
+
+def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
+    desk = Desk(["wildfire"])
+    home = resource(components.Home).pos
+    desk.point_at(home)
+    desk.press("F4")
+    desk.press("F7")
+    desk.game.send(Grow(home))
+    desk.wait()
+    assert tile_at(home + HexPos(1, 0)) is None
+    for expected in ("Grow", "ChildrenWanted"):
+        resource(components.ui.raw_input.RawInput).events.append(components.ui.raw_input.KeyDown("F8"))
+        desk.wait()
+        assert expected in repr(resource(Mail).recent)
+    shown = " | ".join(text for panel in resource(Displays).panels for text in texts(panel()))
+    assert re.search("InputSystem.*PickingSystem.*WildfireSystem.*GenerationSystem", shown)
+    assert all(
+        part in shown
+        for part in ("7 tiles", "Birth 7", f"Terrain(id={terrain_at(home)!r})", "6 × TileGrown", "is paused")
+    )
+    assert all(took > 0 for took in resource(Playback).times.values())
+
+
+def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
+    game = Game.from_picture("f f g f", LEGEND, ["wildfire", mod("terrain.forest.flammability = 1")])
+    ignite = game.mod("wildfire").Ignite
+    game.play(ignite(HexPos(0, 0)), ignite(HexPos(2, 0)), PassTurn())
+    assert sorted(pos for _, (pos, _, _) in esper.get_components(HexPos, Tint, Marker)) == [HexPos(0, 0), HexPos(1, 0)]
+    game.play(PassTurn(), PassTurn())
+    assert game.picture(LEGEND) == "c c g f"
+    assert esper.component_for_entity(tile_at(HexPos(0, 0)), Sprite).props == ("snag", "snag")
+    assert not esper.get_component(Tint)
+
+
+def test_seasons_change_terrain_and_costs_and_come_round_again():
+    game = Game.from_picture("g s w", LEGEND, ["seasons"])
+    year = []
+    for turns in (0, 13, 5, 5):
+        game.play(*[PassTurn()] * turns)
+        year.append((game.picture(LEGEND), move_cost_at(HexPos(1, 0)), move_cost_at(HexPos(2, 0))))
+    assert year == [("g s w", None, 2), ("r i w", 1, 3), ("g s w", None, 4), ("g s w", None, 2)]
+
+
+@pytest.mark.parametrize("mode", ["expedition", "sandbox"])
+def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfarer):
+    desk = Desk(["skirmish"], mode, seed=3)
+    game, skirmish = desk.game, desk.game.mod("skirmish")
+    assert running(game) == [
+        "DeliverySystem",
+        "RulesSystem",
+        "MusterSystem",
+        "OrderSystem",
+        "RedSystem",
+        "LayingSystem",
+        "GenerationSystem",
+        "CollectionSystem",
+    ]
+    start = next(iter(skirmish.units("blue")))
+    goal = skirmish.moves_from(start)[-1]
+    for pos in (start, goal):
+        desk.click(*desk.screen_point(pos))
+    assert goal in skirmish.units("blue")
+    game.play(*[skirmish.EndTurn()] * 40)
+    assert skirmish.headline().text == "Red wins"
+    assert len(esper.get_component(Sprite)) == 61
+    save = game.save(tmp_path / "s.json")
+    assert hexfarer("replay", save, "--mod", "skirmish").code == 0
+    assert running(Game.load(save)) == [
+        "DeliverySystem",
+        "RulesSystem",
+        "LayingSystem",
+        "GenerationSystem",
+        "CollectionSystem",
+    ]
+
+
+def in_a_system(line):
+    return f"""class S(esper.Processor):
+    def process(self, dt):
+        if inbox(TurnEnded):
+            {line}
+def build(app): app.add_system(S())"""
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        (in_a_system("send(PassTurn())"), "line 8: .*cannot send a command"),
+        (in_a_system("Tint((255, 0, 0))"), "line 8: .*is not a colour"),
+        (in_a_system("emit(Checkpoint)"), r"emit\(Checkpoint\(\)\)"),
+        (in_a_system('Panel(Label(""), "topright")'), 'Did you mean "top-right"'),
+        (in_a_system("esper.delete_entity(None); emit(1)"), '"m" may have left the world'),
+        (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
+        (in_a_system("emit(TurnEnded())"), "never settles"),
+        (in_a_system("pass").replace(", dt", ""), r"needs the method process\(self, dt\)"),
+        (in_a_system("pass").replace("app.add_system", "esper.add_processor"), "Use app.add_system"),
+        ("def build(app): rules()", "No game is running"),
+    ],
+)
+def test_a_newcomers_slips_are_named(plugin, code, message):
+    with pytest.raises(UserError, match=message):
+        Game(1, [plugin(code)], "sandbox").play(PassTurn())
+
+
+def test_an_attribute_that_is_no_field_is_saved_too(plugin, tmp_path):
+    folder = plugin("@dataclass\nclass C:\n    n = 0\ndef build(app): app.add_resource(C())")
+    game = Game(1, [folder], "sandbox")
+    resource(game.mod("m").C).n += 2
+    assert resource(Game.load(game.save(tmp_path / "s.json"), [folder]).mod("m").C).n == 2

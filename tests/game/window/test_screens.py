@@ -1,0 +1,261 @@
+"""Every screen, in this process's window."""
+
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from components import HexPos, Home, Layout
+from components.expedition.events import Camp, WalkTo
+from components.expedition.run_state import Company, Today
+from components.expedition.run_view import Advice, PickClass, PickDifficulty
+from components.ui.bindings import KEY_NAMES
+from components.ui.camera import Camera
+from components.ui.editor_tools import Take
+from components.ui.menu import Adjust, Back, Menu, NewGame, Open, Rebind, ToTitle
+from components.ui.raw_input import (
+    ButtonDown,
+    ButtonUp,
+    FocusLost,
+    KeyDown,
+    KeyUp,
+    PointerLeft,
+    PointerMoved,
+    RawInput,
+    Resized,
+    Scrolled,
+    TextTyped,
+)
+from components.ui.rect import Rect
+from components.ui.theme import parse_color
+from components.ui.view_state import Hotspots, Notices
+from components.world.world_state import Seed
+from game.mods.loading import load
+from game.saves.listing import list_saves
+from game.saves.save_file import previous_of
+from game.storage.settings_file import load_settings
+from game.storage.theme_file import load_theme
+from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
+from systems import has_resource, resource, rules, terrain_at
+from systems.core.mail import Mail
+from systems.core.tiles import Tiles
+from systems.expedition.queries.figures import here, next_beacon
+from tests.support.stage import Stage, long_names, tour
+
+RUN = NewGame("expedition", "3")
+
+
+@pytest.mark.parametrize(
+    ("size", "ratio", "long"),
+    [((1024, 640), 1, False), ((1024, 640), 1, True), ((1280, 720), 2, True), ((2560, 1440), 1, False)],
+)
+def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
+    stage = Stage(window, size, ratio, [mod(long_names(), "home/mods/long.toml")] * long)
+    for screen in tour(stage):
+        shown = [area for area, hidden in resource(Hotspots).panels if not hidden]
+        assert all(area.joined(Rect(0, 0, *stage.size)) == (0, 0, *stage.size) for area in shown), screen
+        assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
+        buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
+        assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
+        if screen in ("first morning", "village", "event", "fight", "end", "sandbox", "brush"):
+            assert len(shown) >= len(resource(Hotspots).panels) - bool(
+                has_resource(Advice) and resource(Advice).hint
+            ), screen
+
+
+def random_event(rng, size):
+    spots = resource(Hotspots).spots
+    x, y = (
+        rng.choice(spots).area.middle
+        if spots and rng.random() < 0.5
+        else (rng.uniform(-9, size[0] + 9), rng.uniform(-9, size[1] + 9))
+    )
+    button, key = (
+        rng.choice(["Click"] * 4 + ["RightClick", "MiddleClick"]),
+        rng.choice([*KEY_NAMES[:-3], *["Enter", "Down", "1"] * 5]),
+    )
+    return rng.choices(
+        [
+            [PointerMoved(x, y)],
+            [ButtonDown(x, y, button), ButtonUp(x, y, button)],
+            [rng.choice([ButtonDown, ButtonUp])(x, y, button)],
+            [KeyDown(key, rng.random() < 0.1), KeyUp(key)],
+            [KeyDown(key)],
+            [Scrolled(x, y, rng.uniform(-9, 9))],
+            [TextTyped(rng.choice(["a", "é", "森", "\r", " "]))],
+            [rng.choice([FocusLost(), PointerLeft()])],
+            [Resized(rng.randint(1, size[0]), rng.randint(1, size[1]))],
+        ],
+        [20, 20, 5, 25, 2, 4, 3, 2, 0.1],
+    )[0]
+
+
+SCREENS = [
+    *("title", "saves", "mods", "trust", "settings", "keys", "new run", "first morning", "village", "event", "fight"),
+    *("pause", "end", "sandbox", "brush", "export", "open", "inspector"),
+]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_five_thousand_random_events_raise_nothing(window, screen, monkeypatch, tmp_path):
+    rng, size = random.Random(screen), (480, 300)
+    monkeypatch.chdir(tmp_path)
+    stage = Stage(window, size)
+    assert screen in tour(stage)
+    game, pages, thrown = stage.host.game, list(resource(Menu).pages), 0
+    # Leaving for another game is slow, and would take the events away from this screen.
+    monkeypatch.setattr(stage.host, "begin", lambda request: None)
+    while thrown < 5000:
+        events = [event for _ in range(rng.choice([1, 2, 40, 90])) for event in random_event(rng, size)]
+        resource(RawInput).events += events
+        thrown += len(events)
+        stage.host.frame(rng.choice([0, 0.016, 0.1]))
+        if rng.random() < 0.3:
+            resource(Menu).pages = list(pages)
+    assert stage.host.game is game
+    assert not resource(Notices).problems
+    stage.host.close()
+
+
+def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, home):
+    stage = Stage(window)
+    stage.click(Open("new run"))
+    for pick in (PickClass("scout"), PickClass("scholar"), PickClass("forager"), PickDifficulty("hard")):
+        stage.click(pick)
+    stage.do(TextTyped("forêtt"), KeyDown("Backspace"))
+    stage.click(NewGame)
+    company = resource(Company)
+    assert ([hero.kind for hero in company.heroes], company.difficulty) == (["ranger", "scholar", "forager"], "hard")
+    assert resource(Seed).text == "forêt"
+    stage.press("Space", "Escape")
+    stage.click(ToTitle())
+    stage.click(LoadGame)
+    assert (resource(Seed).text, resource(Today).day) == ("forêt", 2)
+    stage.host.begin(NewGame("expedition", "forêt"))
+    stage.press("Space", "Escape")
+    stage.click(Quit)
+    assert stage.host.wants_to_quit
+    assert len([path for path in (home / "saves").iterdir() if "previous" not in path.name]) == 2
+
+
+def test_a_damaged_save_offers_the_one_before_it(window):
+    stage = Stage(window, first=RUN)
+    stage.host.game.save()
+    stage.press("Space")
+    stage.host.begin(ToTitle())
+    stage.do()
+    save = resource(PageData).saves[0].path
+    save.write_text("{")
+    stage.click(LoadGame(save))
+    assert "is damaged" in resource(PageData).message
+    stage.click(LoadGame(previous_of(save)))
+    assert (resource(Seed).text, save.read_text()) == ("3", "{")
+
+
+def test_a_game_that_cannot_be_saved_does_not_quit_unasked(window, mod):
+    mod("in the way", "home/saves")
+    stage = Stage(window, first=RUN)
+    stage.press("Space")
+    stage.host.ask_to_quit()
+    stage.do()
+    assert not stage.host.wants_to_quit
+    stage.click(Quit(anyway=True))
+    assert stage.host.wants_to_quit
+
+
+def test_settings_and_keys_persist_and_take_effect(window):
+    stage = Stage(window)
+    stage.click(Open("settings"))
+    changes = {"volume": 0, "interface_scale": 0.75, "reduced_motion": True, "orientation": "flat", "full_screen": True}
+    for setting, value in changes.items():
+        stage.click(Adjust(setting, value))
+    stage.click(Open("keys"))
+    stage.click(Rebind("camp"))
+    stage.press("Space")
+    assert {setting: getattr(load_settings(), setting) for setting in changes} == changes
+    stage = Stage(window, first=RUN)
+    stage.press("C", "Space")
+    assert resource(Mail).taken[1:] == [Camp()]
+    assert (resource(Layout).orientation, resource(Camera).interface_scale) == ("flat", 0.75)
+
+
+def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code(window, mod, tmp_path):
+    mod("terrain.grass.move_cots = 2", "home/mods/broken.toml")
+    mod(f"open({str(tmp_path / 'ran')!r}, 'w').close()\ndef build(app): pass", "home/mods/coded/plugin.py")
+    stage = Stage(window)
+    stage.click(Open("mods"))
+    assert "move_cots" in next(each.fault for each in resource(PageData).mods if each.id == "broken")
+    stage.press("PageDown")
+    stage.click(SwitchMod("volcanic"))
+    stage.click(SwitchMod("mars"))
+    stage.click(MoveModUp("mars"))
+    assert load_settings().mods == ("mars", "volcanic")
+    assert 'removed by the mod "Mars"' in resource(PageData).mods_fault
+    stage.click(SwitchMod("volcanic"))
+    stage.click(SwitchMod("coded"))
+    assert (resource(Menu).front, load_settings().mods) == ("trust", ("mars",))
+    stage.click(SwitchMod("coded", trusting=True))
+    stage.click(Back())
+    assert "regolith" in rules().terrain
+    assert not (tmp_path / "ran").exists()
+    stage.click(NewGame("sandbox"))
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(window, mod):
+    mod('mods = ["later"]', "home/settings.toml")
+    mod("raise SystemError\ndef build(app): pass", "home/mods/later/plugin.py")
+    Stage(window, first=RUN)
+    assert "holds code now" in " ".join(resource(Notices).passing)
+
+
+def test_a_click_on_the_minimap_pans_there(window):
+    stage = Stage(window, first=RUN)
+    x, y = stage.spot("minimap")
+    stage.click(at=(x + 26, y))
+    stage.rest()
+    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == here() + HexPos(10, 0)
+    assert resource(Mail).taken[1:] == []
+
+
+def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
+    stage = Stage(window, first=RUN)
+    assert resource(Advice).hint == "goal"
+    stage.press("D", "Enter")
+    assert resource(Mail).taken[1:] == [WalkTo(here())]
+    Stage(window, first=RUN)
+    assert resource(Advice).hint != "goal"
+
+
+def luminance(rgba):
+    linear = [(value / 255 + 0.055) ** 2.4 / 1.055**2.4 for value in rgba[:3]]
+    return float(np.dot(linear, [0.2126, 0.7152, 0.0722]))
+
+
+def test_text_stands_out_from_its_panel():
+    theme = load_theme()
+    for ink in ("text", "quiet", "accent", "danger", "good", "focus", "blight"):
+        for ground, least in (("panel", 4.5), ("button", 4.5), ("button_hover", 3)):
+            assert (luminance(theme.rgba(ink)) + 0.05) / (luminance(theme.rgba(ground)) + 0.05) >= least, (ink, ground)
+
+
+def test_terrains_of_one_grey_differ_in_shape():
+    for a, b in combinations(load().rules.terrain.values(), 2):
+        greys = [np.dot(parse_color(rule.color)[:3], [0.3, 0.59, 0.11]) for rule in (a, b)]
+        assert abs(greys[0] - greys[1]) >= 18 or set(a.props) != set(b.props) or a.shore != b.shore, (a.color, b.color)
+
+
+def test_a_map_is_drawn_exported_opened_and_played_and_the_work_is_kept(window, home, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    stage = Stage(window, first=NewGame("sandbox", "3"))
+    first = resource(Home).pos
+    stage.click(Take("desert"))
+    stage.press("]", "]", "Home", "D", "Enter", "7", "Enter", "8", "D", "D", "Enter", "E")
+    stage.click(Export(".tmx"))
+    stage.press("O")
+    stage.click(OpenMap)
+    assert len(resource(Tiles).at) == 19
+    stage.click("play")
+    assert (here(), next_beacon(), terrain_at(here())) == (first + HexPos(1, 0), first + HexPos(3, 0), "desert")
+    assert [entry.caption for entry in list_saves()] == ["Sandbox, 19 tiles"]

@@ -1,0 +1,146 @@
+"""The real command, in a real window, with real mouse and key events."""
+
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from components.expedition.events import Choose
+from components.expedition.run_state import Ending
+from components.ui.menu import NewGame, Open
+from components.ui.raw_input import TextTyped
+from components.ui.view_state import Hotspots
+from systems import resource
+from systems.expedition.queries.figures import here, next_beacon
+from tests.support.meadow import MEADOW
+from tests.support.screen import eventually
+from tests.support.stage import Stage
+
+MAGENTA = 'mod.replaces = ["terrain", "field"]\nterrain.paint.color = "#ff00ff"\n'
+
+
+def patch_of(screen, color=(255, 0, 255)):
+    """Where a colour is on the map: left, top, right, bottom."""
+    matches = (np.abs(screen.pixels() - np.array(color, np.int16)) < 45).all(axis=2)
+    # The minimap and the swatches have the terrain's colour too.
+    matches[: 165 * screen.ratio] = matches[:, : 60 * screen.ratio] = False
+    ys, xs = np.nonzero(matches)
+    return (int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1) if len(xs) else None
+
+
+def wait_for_tile(screen, x, y, width):
+    screen.xdotool("mousemove", 5, 300)  # off the tile, whose rim the hover outline would hide
+    wanted = pytest.approx((x - width / 2, x + width / 2, y - width / 2), abs=3)
+    eventually(
+        lambda: (patch := patch_of(screen)) and (patch[0], patch[2], patch[1]) == wanted, f"the tile at {x}, {y}"
+    )
+
+
+@pytest.mark.parametrize(("ratio", "picker"), [(1, "rounding"), (2, "table")])
+def test_after_pan_zoom_and_resize_the_tile_under_the_pointer_answers(screens, mod, tmp_path, ratio, picker):
+    screen = screens(size=(1300 * ratio, 740 * ratio), dpi=96 * ratio)
+    screen.start("--sandbox", "--mod", mod(MAGENTA), "--picker", picker, log=tmp_path / "log")
+
+    def at(x, y):
+        return x * ratio, y * ratio
+
+    wait_for_tile(screen, *at(640, 360), 96 * ratio)
+    screen.xdotool(
+        "mousemove", *at(640, 360), "mousedown", 1, "mousemove", *at(600, 380), "mousemove", *at(560, 400), "mouseup", 1
+    )
+    wait_for_tile(screen, *at(560, 400), 96 * ratio)
+    screen.xdotool("mousemove", *at(500, 430), "click", "--repeat", 4, "--delay", 20, 4)
+    wait_for_tile(screen, *at(620, 370), 192 * ratio)
+    screen.xdotool("windowsize", screen.window, *at(1000, 640))
+    wait_for_tile(screen, *at(480, 330), 192 * ratio)
+    assert screen.logged() == []
+
+    # Just outside the only tile, and then just inside it.
+    screen.click(*at(480 - 99, 330))
+    screen.click(*at(480 - 93, 330))
+    assert eventually(screen.logged) == ["Grow(pos=HexPos(q=0, r=0))"]
+    eventually(lambda: patch_of(screen)[0] < (480 - 280) * ratio, "the neighbours")
+    for x, y in ((480 - 99, 330), (480 + 96, 330 - 144), (480 - 96, 330 + 144)):
+        screen.click(*at(x, y))
+    screen.xdotool("key", "g")
+    eventually(lambda: len(screen.logged()) == 5, "four more commands")
+    answers = ["Grow(pos=HexPos(q=-1, r=0))", "Grow(pos=HexPos(q=0, r=1))", "Grow(pos=HexPos(q=0, r=-1))"]
+    assert screen.logged()[1:] == [*answers, "GrowFrontier()"]
+
+
+def test_keys_pan_and_zoom_and_a_setting_outlasts_the_run(screens, mod, tmp_path, home):
+    screen = screens()
+    screen.start("--sandbox", "--mod", mod(MAGENTA), "--picker", "table", log=tmp_path / "log")
+    wait_for_tile(screen, 640, 360, 96)
+    screen.xdotool("key", "plus", "plus")
+    wait_for_tile(screen, 640, 360, 192)
+    screen.xdotool("key", "Right", "Right", "Right")
+    eventually(lambda: patch_of(screen)[0] < 530, "the pan")
+    screen.xdotool("key", "F5")
+    eventually((home / "settings.toml").exists)
+    assert {'orientation = "flat"', 'picker = "rounding"'} <= set((home / "settings.toml").read_text().splitlines())
+
+
+def test_saving_a_mod_changes_the_running_game(screens, mod, tmp_path):
+    screen, path = screens(), mod(MAGENTA)
+    screen.start("--sandbox", "--mod", path, log=tmp_path / "log")
+    wait_for_tile(screen, 640, 360, 96)
+    path.write_text(MAGENTA + "broken")
+    time.sleep(0.6)
+    assert screen.logged() == []
+    mod(MAGENTA.replace("#ff00ff", "#00ff00"), "draft").replace(path)
+    eventually(lambda: patch_of(screen, (0, 255, 0)) and not patch_of(screen), "the new colour")
+
+
+SHORT_RUN = """
+beacons = { count = 1, nearest = 2, furthest = 2 }
+class.plain.might = 1
+monster.warden.health = 2
+"""
+
+
+@pytest.mark.parametrize("by", ["mouse", "keyboard"])
+def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_path, home, by):
+    mod(MEADOW, "home/mods/meadow.toml")
+    mod(SHORT_RUN, "home/mods/short.toml")
+    mod('mods = ["meadow", "short"]\nreduced_motion = true', "home/settings.toml")
+    screen = screens()
+    screen.start(log=tmp_path / "log")
+    # The same steps are taken in this process, to learn where things are and what the screen should come to.
+    twin = Stage(window)
+
+    def same_picture(area):
+        left, bottom, right, top = map(int, area)
+        box = np.s_[720 - top + 12 : 720 - bottom - 12, left + 12 : right - 12]
+        return np.abs(screen.pixels()[box] - np.asarray(twin.picture(), int)[box]).mean() < 1.5
+
+    def step(keys, action=None, at=None):
+        if by == "mouse":
+            x, y = at or twin.spot(action)
+            screen.click(x, 719 - y)
+            twin.click(at=(x, y))
+        else:
+            screen.xdotool("key", *({"Enter": "Return"}.get(key, key.lower()) for key in keys))
+            twin.press(*keys)
+        twin.rest()
+        eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), f"the screen after {keys}")
+
+    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the title")
+    step(["Enter"], Open("new run"))
+    screen.xdotool("type", "5")
+    twin.do(TextTyped("5"))
+    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the seed")
+    step(["Enter"], NewGame)
+    across, up = (
+        to - start for to, start in zip(next_beacon().to_offset("odd-r"), here().to_offset("odd-r"), strict=True)
+    )
+    step([*("D" * across + "A" * -across + "W" * up + "S" * -up), "Enter"], at=twin.point_of(next_beacon()))
+    step(["1"], Choose("attack"))
+    step(["Enter"], Choose("leave"))
+    assert (resource(Hotspots).modal, resource(Ending).cause) == ("end", "won")
+    assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "Choose", "Choose"]
+
+    screen.xdotool("key", "F12")
+    (shot,) = eventually(lambda: list(home.glob("screenshots/*.png")), "the screenshot")
+    assert Image.open(shot).size == (1280, 720)

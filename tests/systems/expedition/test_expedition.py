@@ -1,0 +1,453 @@
+import re
+from collections import Counter
+from itertools import pairwise
+
+import esper
+import pytest
+
+from components import Coat, Fog, HexPos, Notice, Sprite, Terrain
+from components.errors import UserError
+from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
+from components.expedition.events import Burn, Camp, Choose, EndDay, Plant, WalkTo
+from components.expedition.run_state import Blight, Company, Encounter, Ending, Monster, Stores, Today
+from components.expedition.run_view import Aim, Doomed, Preview, Reveal
+from components.messages import ReloadRules
+from game import Game
+from game.cli.replay import replay
+from game.mods.loading import load
+from game.saves.save_file import to_bytes
+from systems import (
+    has_resource,
+    is_known,
+    resource,
+    rules,
+    set_resource,
+    set_terrain,
+    terrain_at,
+    terrain_rule_at,
+    tile_at,
+)
+from systems.core.mail import Mail
+from systems.debug import explanation
+from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
+from systems.expedition.queries.forecast import days_until_blight, is_blighted, taken_tonight
+from systems.expedition.queries.options import blow_of, options
+from systems.expedition.queries.planning import plan_journey
+from systems.expedition.queries.routes import days_along, own_cost
+from systems.expedition.queries.turn import usual_movement
+from systems.expedition.view import encounter
+from tests.support.desk import Desk, texts
+from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster, put_site
+from tests.support.worlds import world_of
+
+
+def last_notice():
+    return next(event.text for event in reversed(resource(Mail).recent) if isinstance(event, Notice))
+
+
+@pytest.mark.parametrize("step", HexPos(0, 0).neighbors())
+def test_the_world_grows_at_the_edge_of_sight_in_every_direction(mod, step):
+    game = meadow(mod)
+    start = here()
+    for _ in range(3):
+        game.play(WalkTo(here() + step * 4))
+    assert (here(), resource(Today).day) == (start + step * 12, 3)
+    walked_past = {pos for count in range(13) for pos in (start + step * count).spiral(4)}
+    assert {pos for _, (pos, _, _) in esper.get_components(HexPos, Terrain, Sprite)} == walked_past
+    assert resource(Fog) == Fog(known=walked_past, in_view=set(here().spiral(4)))
+
+
+def test_sight_and_routes_follow_a_change_of_terrain(mod):
+    desk = Desk([mod(MEADOW)], "expedition")
+    start = here()
+    behind = start + EAST * 2
+    desk.point_at(behind)
+    assert resource(Preview).cost == 2
+    set_terrain(start + EAST, "wood")
+    desk.wait()
+    assert is_known(behind)
+    assert behind not in resource(Fog).in_view
+    assert (len(resource(Preview).route), resource(Preview).cost, resource(Preview).days) == (4, 3, (0, 0, 0))
+    desk.click(*desk.screen_point(behind))
+    assert (here(), the_party().movement) == (behind, 1)
+
+
+def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
+    game = meadow(mod, "day.movement = 2")
+    start = here()
+    game.play(WalkTo(start + EAST * 4))
+    assert (here(), resource(Today).day) == (start + EAST * 2, 1)
+    set_terrain(start + EAST * 3, "wood")
+    game.play(WalkTo(start + EAST * 3))
+    assert (here(), resource(Today).day, resource(Stores).supplies) == (start + EAST * 3, 2, 49)
+
+
+def test_a_closed_goal_is_refused_with_the_reason_and_an_unknown_one_is_approached(mod):
+    game = meadow(mod, "day.movement = 9")
+    start = here()
+    set_terrain(start - EAST * 2, "wall")
+    game.play(WalkTo(start - EAST * 2))
+    assert (here(), last_notice()) == (start, "The party cannot cross wall.")
+    game.play(WalkTo(start + EAST * 7))
+    assert here() == start + EAST * 7
+
+
+@pytest.mark.parametrize(
+    ("kind", "terrain", "left"), [("ranger", "wood", 3), ("climber", "wall", 1), ("plain", "wood", 1)]
+)
+def test_a_class_bends_the_map(mod, kind, terrain, left):
+    game = meadow(mod, classes=(kind, "plain", "plain"))
+    set_terrain(here() + EAST, terrain)
+    game.play(WalkTo(here() + EAST))
+    assert (terrain_at(here()), the_party().movement) == (terrain, left)
+
+
+def test_hills_and_scouts_see_further_and_night_less(mod):
+    game = meadow(mod, "day = { days = 1, nights = 1 }", classes=("scout", "plain", "plain"))
+    set_terrain(here(), "hill")
+    game.settle()
+    assert resource(Fog).in_view == set(here().spiral(6))
+    game.play(EndDay())
+    assert resource(Fog).in_view == set(here().spiral(4))
+
+
+def test_seeing_new_land_brings_focus_back(mod):
+    game = meadow(mod, "party = { focus = 0, tiles_per_focus = 18 }")
+    game.play(WalkTo(here() + EAST * 4))
+    assert resource(Stores).focus == 2
+
+
+def test_tiles_are_the_endless_worlds_whichever_way_the_party_walked():
+    game, world = Game(7), world_of(seed="7")
+    for turn in range(6):
+        game.play(WalkTo(sorted(resource(Fog).in_view)[turn * 37 % len(resource(Fog).in_view)]))
+    assert len(the_party().trail) > 3
+    assert all(terrain_at(pos) == world.terrain_at(pos) for pos in resource(Fog).known)
+
+
+def test_commands_back_to_back_or_slowly_give_the_same_game():
+    def play(idle_frames):
+        game = Game(3)
+        for command in (WalkTo(next_beacon()), Choose("attack"), Choose("leave"), EndDay(), Camp()) * 5:
+            game.send(command)
+            for _ in range(idle_frames):
+                game.step(0.37)
+        game.settle()
+        return to_bytes(game.snapshot())
+
+    assert play(0) == play(1) == play(30)
+
+
+def test_new_rules_leave_grown_land_standing_but_change_its_look(mod):
+    game = meadow(mod)
+    start = here()
+    new = mod('terrain.grass = { color = "#123", weight = 0 }\nterrain.sand.color = "#fe9"')
+    game.play(ReloadRules(load([mod(MEADOW, "meadow.toml"), new]).rules.document), WalkTo(start + EAST))
+    assert {terrain_at(pos) for pos in start.spiral(4)} == {"grass"}
+    assert esper.component_for_entity(tile_at(start), Sprite).color == "#123"
+    assert terrain_at(start + EAST * 5) == "sand"
+
+
+def test_a_hex_feeds_you_once_and_camping_takes_a_whole_day(mod):
+    game = meadow(mod)
+    resource(Company).heroes[0].health = 5
+    game.play(Camp(), Camp())
+    assert (resource(Stores).supplies, resource(Today).day, health()) == (51, 3, [7, 10, 10])
+    game.play(WalkTo(here() + EAST), Camp())
+    assert resource(Today).day == 3
+    assert "whole day" in last_notice()
+
+
+def test_without_supplies_the_party_starves(mod):
+    game = meadow(mod, "difficulty.normal.supplies = 1\nday.hunger = 5")
+    game.play(EndDay(), EndDay())
+    assert health() == [5, 5, 5]
+    game.play(EndDay(), EndDay())
+    assert (resource(Ending).cause, resource(Today).day, last_notice()) == ("hunger", 3, "The expedition is over.")
+
+
+def test_the_blight_comes_exactly_when_the_compass_says(mod):
+    game = meadow(mod, "blight.damage = 0")
+    watched = [*here().spiral(9), next_beacon()]
+    promised = {pos: days_until_blight(pos) for pos in watched}
+    while not has_resource(Ending):
+        tonight, day = taken_tonight(), resource(Today).day
+        assert not any(map(is_blighted, tonight))
+        game.play(EndDay())
+        assert all(map(is_blighted, tonight))
+        assert {pos for pos in watched if is_blighted(pos)} == {pos for pos in watched if promised[pos] <= day}
+    assert resource(Ending).text == "The Blight has taken an unlit beacon."
+    assert len(esper.get_component(Coat)) == len(resource(Fog).known)
+
+
+def test_the_blight_hurts_ends_foraging_and_ruins_sites(mod):
+    game = meadow(mod, "blight.grace = 0")
+    village = put_site("village", EAST)
+    game.play(EndDay(), Camp(), WalkTo(village))
+    assert (health(), resource(Stores).supplies, has_resource(Encounter)) == ([7] * 3, 48, False)
+    assert "ruined" in last_notice()
+
+
+def test_the_blight_runs_through_wood_until_that_is_burnt(mod):
+    game = meadow(mod, "party.sight = 1")
+    beyond, plain = here() + EAST * 12, days_until_blight(here() + EAST * 12)
+    for pos in here().ring(1):
+        set_terrain(pos, "wood")
+    game.settle()
+    wooded = resource(Blight).arrival[beyond - resource(Blight).corner]
+    game.play(Burn())
+    assert {terrain_at(pos) for pos in here().ring(1)} == {"ash"}
+    assert resource(Blight).arrival[beyond - resource(Blight).corner] == wooded - 65 + 500 == 1601
+    assert days_until_blight(beyond) > plain - 1
+    game.play(Burn())
+    assert "no wood" in last_notice()
+
+
+def test_the_blight_follows_a_party_that_leaves_the_beaten_track(mod):
+    game = meadow(mod, "day.movement = 30\nblight.grace = 99")
+    away = here() - next_beacon()
+    for _ in range(8):
+        game.play(WalkTo(here() + away))
+    assert here().distance(resource(Blight).origin) > 60
+    assert days_until_blight(here()) is not None
+
+
+def test_a_seed_grows_into_the_unknown_by_the_coin_toss_whatever_the_climate(mod):
+    pools = "\n".join(
+        f'terrain.{name} = {{ color = "#00f", tags = ["water"], where.heat = [0, 0] }}' for name in ("mere", "tarn")
+    )
+    game = meadow(mod, f"field.heat = {{}}\n{pools}")
+    resource(Stores).seeds.append("moat")
+    before = set(resource(Fog).known)
+    game.play(Plant("moat", here()))
+    assert "edge of the known world" in last_notice()
+    game.play(Plant("moat", here() + EAST * 4))
+    grown = resource(Fog).known - before
+    assert grown == set((here() + EAST * 4).spiral(3)) - before
+    assert ({terrain_at(pos) for pos in grown}, resource(Stores).seeds) == ({"mere", "tarn"}, [])
+
+
+def test_a_walk_stops_when_a_monster_comes_into_view_and_it_chases_what_it_sees(mod):
+    game = meadow(mod)
+    start = here()
+    put_monster("wolf", EAST * 6)
+    game.play(WalkTo(start + EAST * 4))
+    assert here() == start + EAST * 2
+    game.play(EndDay())
+    assert [option.key for option in options()] == ["attack", "feint", "sneak", "flee"]
+    game.play(WalkTo(start), Camp())
+    assert (here(), last_notice()) == (start + EAST * 2, "Make your choice here first.")
+
+
+def test_monsters_obey_terrain_and_do_not_see_through_woods(mod):
+    game = meadow(mod)
+    bandit = put_monster("bandit", EAST * 3)
+    for pos in here().ring(1):
+        set_terrain(pos, "wall")
+    game.play(EndDay())
+    assert (has_resource(Encounter), esper.component_for_entity(bandit, Monster).hunting) == (False, True)
+    for pos in here().ring(1):
+        set_terrain(pos, "wood")
+    game.play(EndDay())
+    assert not esper.component_for_entity(bandit, Monster).hunting
+
+
+def test_a_fight_can_be_won_sneaked_past_or_fled(mod):
+    def meet(choice):
+        game = meadow(mod, "party.focus = 4")
+        put_monster("boar", EAST)
+        game.play(WalkTo(here() + EAST), Choose(choice, 4), Choose("leave"))
+        return game, here() - resource(Blight).origin, resource(Stores)
+
+    _, _, stores = meet("attack")
+    assert (esper.get_component(Monster), stores.supplies, stores.focus) == ([], 53, 0)
+    _, moved, stores = meet("flee")
+    assert (moved.distance(EAST), stores.supplies, stores.focus) == (2, 49, 2)
+    game, _, stores = meet("sneak")
+    game.play(WalkTo(here() + EAST * 2))
+    assert (here() - resource(Blight).origin, stores.focus, health()) == (EAST * 2, 3, [10] * 3)
+
+
+def test_cover_spoils_a_monsters_aim(mod):
+    meadow(mod)
+    in_the_open = blow_of(Monster("wolf", 0, 4)).chances[0]
+    set_terrain(here(), "wood")
+    assert blow_of(Monster("wolf", 0, 4)).chances[0] == pytest.approx(in_the_open - 0.15)
+
+
+def test_beating_a_guardian_lights_the_beacon_revives_a_hero_and_holds_the_blight(mod):
+    game = meadow(mod, "beacons = { nearest = 3, furthest = 3 }\nclass.plain.might = 1\nfight.strike_slots = 4")
+    resource(Company).heroes[1].health = 0
+    game.play(WalkTo(next_beacon()), WalkTo(next_beacon()), Choose("attack"), Choose("leave"))
+    assert ([beacon.lit for _, beacon in beacons()], health(), resource(Blight).wait) == (
+        [True, False, False],
+        [10, 3, 10],
+        7,
+    )
+    for _ in range(6):
+        game.play(WalkTo(next_beacon() or here()), Choose("attack"), Choose("leave"))
+    assert resource(Ending).cause == "won"
+
+
+OWN_EVENT = """
+mod.replaces = ["event"]
+[event.bridge]
+at = ["ruin"]
+choice.cross = { text = "Cross", skill = "wits", slots = 4, need = 3, success.gold = 1, stay = true }
+choice.trade = { text = "Trade", price.gold = 2, success = { item = "rope", seed = "moat", reveal = 7, blight = 2 } }
+"""
+
+
+def test_an_event_is_data_that_a_modder_can_write(mod):
+    game = meadow(mod, OWN_EVENT)
+    ruin = put_site("ruin", EAST)
+    game.play(WalkTo(ruin), Choose(".trade"), Choose("leave"), WalkTo(ruin))
+    stores = resource(Stores)
+    assert (stores.gold, stores.items, stores.seeds, resource(Blight).wait) == (3, ["rope"], ["moat"], 6)
+    assert resource(Fog).known >= set(ruin.spiral(7))
+    assert last_notice() == "There is nothing more here."
+
+
+def test_a_modders_slips_in_an_event_are_named(mod):
+    slips = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
+    with pytest.raises(UserError, match=r'(?s)mean "ruin".*cross: it needs 5 of only 4.*success.item: .*mean "rope"'):
+        load([mod(slips)])
+
+
+@pytest.mark.parametrize(
+    ("option", "focus"), [(".cross", 0), (".cross", 1), ("attack", 0), ("attack", 2), ("feint", 0), ("sneak", 0)]
+)
+def test_the_odds_shown_are_the_odds_observed(mod, option, focus):
+    desk = Desk(
+        [mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + '[party]\nclasses = ["knight", "ranger", "scout"]')], "expedition"
+    )
+    site = put_site("ruin", EAST)
+    desk.game.play(WalkTo(site))
+
+    def face_it():
+        resource(Stores).focus = resource(Reveal).focus = focus
+        for hero in resource(Company).heroes:
+            hero.health = 7
+        if option != ".cross":
+            for entity, _ in esper.get_component(Monster):
+                esper.delete_entity(entity, immediate=True)
+            set_resource(Encounter(monster=put_monster("wolf", EAST), foe="wolf"))
+
+    face_it()
+    shown = texts(encounter.panel())
+    (need,) = (each.check.need for each in options() if each.key == option)
+    title = next(each.text for each in options() if each.key == option)
+    promised = int(next(odds[1] for text in shown[shown.index(title) :] if (odds := re.match(r"(\d+)%", text)))) / 100
+    desk.game.reschedule(view=False)
+    successes = 0
+    for _ in range(1500):
+        face_it()
+        desk.game.play(Choose(option, focus))
+        successes += sum(resource(Encounter).rolls[0].slots) >= need
+    assert 0.1 < promised < 0.9
+    assert successes / 1500 == pytest.approx(promised, abs=0.04)
+
+
+def test_reloading_in_mid_fight_changes_no_roll(mod, tmp_path):
+    game = meadow(mod)
+    put_monster("troll", EAST, health=30)
+    game.play(WalkTo(here() + EAST), Choose("attack"))
+    save = game.save(tmp_path / "s.json")
+    ends = set()
+    for each in (game, Game.load(save), Game.load(save)):
+        each.play(Choose("attack"), Choose("feint"))
+        ends.add(to_bytes(each.snapshot()))
+    assert len(ends) == 1
+
+
+def test_a_roll_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
+    game = meadow(mod, "beacons = { count = 1, nearest = 3, furthest = 3 }")
+    deadly = mod("monster.warden = { aim = 1, attack = 10, health = 9 }\nclass.plain.might = 0", "deadly.toml")
+    game.play(
+        ReloadRules(load([tmp_path / "meadow.toml", deadly]).rules.document),
+        WalkTo(next_beacon()),
+        *[Choose("attack")] * 5,
+    )
+    assert resource(Ending).cause == "monsters"
+    assert replay(game.save(tmp_path / "s.json"))[1] == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_seed_has_a_start_on_land_and_a_route_that_beats_the_blight(mod, seed):
+    Game(seed, [mod('party.difficulty = "hard"')])
+    journey = plan_journey()
+    stops = [journey.start, *(pos for pos, _ in beacons())]
+    assert terrain_rule_at(here()).passable
+    assert all(20 <= a.distance(b) <= 30 and stops[0].distance(b) > stops[0].distance(a) for a, b in pairwise(stops))
+    perks = [*journey.perks, *(rules().entries(ClassRule)[hero.kind].costs for hero in resource(Company).heroes)]
+    route = [journey.start]
+    for lit, leg in enumerate(journey.legs):
+        route += leg
+        days = days_along(
+            [own_cost(terrain_at(pos), perks) for pos in route[1:]], usual_movement(), True, usual_movement()
+        )
+        assert days[-1] + 2 < days_until_blight(stops[lit + 1]) + 3 * lit
+    assert all(a.distance(b) == 1 for a, b in pairwise(route))
+    assert route[-1] == stops[-1]
+
+
+def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_works(mod):
+    rock = mod('mod.replaces = ["terrain"]\nterrain.rock = { color = "#888", passable = false }')
+    with pytest.raises(UserError, match="no terrain is passable"):
+        Game(1, [rock])
+    Game(1, [rock], "sandbox")
+    assert terrain_at(HexPos(0, 0)) == "rock"
+
+
+def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
+    wet = mod("field.elevation.range = [0, 0.335]")
+    Game(3, [wet])
+    assert terrain_rule_at(here()).passable
+    assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
+    assert resource(Stores).items == ["boat"]
+    with pytest.raises(UserError, match="too little connected ground"):
+        Game(1, [mod("field.elevation.range = [0, 0.305]\nitem.boat.remove = true")])
+
+
+def test_the_base_game_has_its_content_each_with_a_drawing():
+    base = load().rules
+    kinds = {kind: base.entries(kind) for kind in (ClassRule, MonsterRule, ItemRule)}
+    assert [len(entries) >= least for entries, least in zip(kinds.values(), (5, 6, 12), strict=True)] == [True] * 3
+    drawings = [rule.prop for entries in (*kinds.values(), base.site) for rule in entries.values()]
+    assert None not in drawings
+    assert len(set(drawings)) == len(drawings)
+    at = Counter(site for event in base.entries(EventRule).values() for site in event.at)
+    assert at.keys() == base.site.keys()
+    assert at["ruin"] >= 20
+
+
+def test_a_key_explains_the_hovered_tile():
+    desk = Desk(mode="expedition")
+    desk.point_at(here())
+    desk.press("X")
+    shown = texts(explanation.Explainer().panel())
+    assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
+
+
+def test_a_key_takes_each_seed_in_turn_and_a_click_then_plants_it(mod):
+    desk = Desk([mod(MEADOW)], "expedition")
+    resource(Stores).seeds += ["pass", "larder"]
+    aimed = []
+    for _ in range(4):
+        desk.press("P")
+        aimed.append(resource(Aim).seed)
+    assert aimed == ["pass", "larder", None, "pass"]
+    assert set(resource(Aim).beds) == set(here().ring(4))
+    desk.click(*desk.screen_point(here() + EAST * 4))
+    assert desk.commands == [Plant("pass", here() + EAST * 4)]
+    assert (resource(Aim).seed, resource(Stores).seeds) == (None, ["larder"])
+
+
+def test_the_map_warns_of_just_the_known_hexes_that_the_blight_takes_tonight(mod):
+    desk = Desk([mod(MEADOW), mod("blight.grace = 1", "soon.toml")], "expedition")
+    assert resource(Doomed).hexes == ()
+    desk.game.play(EndDay())
+    warned = set(resource(Doomed).hexes)
+    desk.game.play(EndDay())
+    assert here() in warned
+    assert warned == set(filter(is_blighted, resource(Fog).known))

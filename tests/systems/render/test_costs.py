@@ -1,0 +1,112 @@
+"""What makes a frame cheap, guarded by counting. tests/benchmarks has the timings."""
+
+import sys
+
+import pytest
+
+from components import HexPos, Home
+from components.expedition.events import EndDay, WalkTo
+from components.ui.camera import Camera
+from components.ui.menu import NewGame
+from components.ui.raw_input import PointerMoved
+from components.world.editing import Grow, GrowFrontier, Paint, Undo
+from game.window.autosave import SECONDS_BETWEEN
+from game.window.host import VIEW
+from systems import request_tiles, resource
+from systems.core.telling import tell
+from systems.expedition.queries.figures import here
+from systems.render.chunks import Chunk
+from systems.render.map_painter import MapPainter
+from tests.support.desk import Desk
+from tests.support.screen import eventually
+from tests.support.stage import Stage
+
+
+def lines_run(work):
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return count
+
+
+@pytest.mark.parametrize("mode", ["expedition", "sandbox"])
+def test_no_system_visits_all_tiles_in_a_frame(window, mode):
+    def work_in_a_world(far_away):
+        desk = Desk(mode=mode, seed=3, view=VIEW, volume=0)
+        home = resource(Home).pos
+        # More than any part of the screen shows, and than the Blight's block holds.
+        request_tiles((HexPos(900, 900)).spiral(70) + HexPos(-900, 900).spiral(far_away))
+        desk.wait(0.3)
+        desk.point_at(home + HexPos(1, 0))
+
+        def play():
+            desk.drag((600, 300), (640, 330))
+            walk = [WalkTo(home + HexPos(2, 0)), EndDay(), WalkTo(home)]
+            desk.game.play(*walk if mode == "expedition" else [Grow(home), Paint(home, "snow", 1), Undo()])
+            desk.wait(0.3)
+
+        return lines_run(play)
+
+    work_in_a_world(0)
+    # The second world has 19,000 tiles more.
+    small, large = work_in_a_world(0), work_in_a_world(80)
+    assert abs(large - small) < 2000
+
+
+def test_one_changed_tile_redraws_only_its_own_part_of_the_map(window, monkeypatch):
+    desk = Desk(["classic"], view=VIEW, volume=0)
+    desk.game.play(*[GrowFrontier()] * 30)
+    resource(Camera).zoom = resource(Camera).goal_zoom = 0.1
+    desk.wait(1.5)
+    painted, read = [], []
+    paint, read_tiles = MapPainter.paint, Chunk._read_tiles
+    monkeypatch.setattr(MapPainter, "paint", lambda self, area: (painted.append(area), paint(self, area)))
+    monkeypatch.setattr(Chunk, "_read_tiles", lambda self, now: (read.append(self), read_tiles(self, now))[1])
+
+    desk.wait()
+    assert (painted, read) == ([], [])
+    desk.drag((600, 300), (610, 300))
+    assert [(area.right - area.left, area.top - area.bottom) for area in painted] == [(10, 720)]
+    painted.clear()
+    read.clear()
+    desk.game.play(Paint(HexPos(8, 8), None))
+    desk.wait()
+    assert len(read) == 1
+    assert 0 < max((area.right - area.left) * (area.top - area.bottom) for area in painted) < 1280 * 720 / 50
+
+
+def test_a_still_screen_lets_the_window_rest_and_input_wakes_it(window):
+    stage = Stage(window, first=NewGame("expedition", "3"))
+    stage.play(WalkTo(here() + HexPos(2, 0)))
+    assert stage.host.is_awake
+    for _ in range(3):
+        stage.rest()
+    assert not stage.host.is_awake
+    stage.do(PointerMoved(500, 300), dt=0.01)
+    assert stage.host.is_awake
+
+
+def test_a_resting_window_needs_frames_only_until_it_has_saved_and_its_notices_have_gone(window):
+    stage = Stage(window, first=NewGame("sandbox", "3"))
+    assert not stage.host.needs_idle_frames
+    stage.press("G")
+    stage.do(dt=10)
+    assert stage.host.needs_idle_frames
+    stage.do(dt=SECONDS_BETWEEN)
+    eventually(lambda: stage.do() or not stage.host.needs_idle_frames, "the save")
+    assert stage.host.game.slot.path.exists()
+    tell("Something")
+    assert stage.host.needs_idle_frames
+    stage.do(dt=10)
+    assert not stage.host.needs_idle_frames
+    assert Stage(window, mods=["wildfire"], first=NewGame("sandbox", "3")).host.needs_idle_frames

@@ -1,0 +1,222 @@
+import random
+from dataclasses import replace
+
+import esper
+import pytest
+
+from components import HexPos, Sprite, Terrain, TerrainChanged
+from components.messages import ReloadRules
+from components.ui.camera import Camera
+from components.ui.editor_tools import Hand
+from components.ui.raw_input import KeyDown
+from components.world.editing import (
+    Fill,
+    Grow,
+    GrowFrontier,
+    Journal,
+    Paint,
+    PlaceBeacon,
+    PlaceSite,
+    PlaceStart,
+    Redo,
+    Undo,
+)
+from components.world.tile_parts import Birth
+from components.world.world_state import Home, Landmarks
+from game.game import Game
+from game.mods.loading import load
+from systems import resource, rules, terrain_at, tile_at
+from systems.core.mail import Mail
+from systems.core.tiles import Tiles
+from tests.support.desk import Desk
+from tests.support.worlds import PLAIN, bans
+
+
+def the_map():
+    return {pos: terrain.id for _, (pos, terrain, _) in esper.get_components(HexPos, Terrain, Sprite)}
+
+
+def click_about(game, clicks, seed=0):
+    rng = random.Random(seed)
+    commands = []
+    for _ in range(clicks):
+        commands.append(Grow(rng.choice(sorted(resource(Tiles).at))))
+        game.play(commands[-1])
+    return commands
+
+
+def test_it_starts_from_one_tile_and_a_click_fills_the_free_spawn_points():
+    game = Game(1, mode="sandbox")
+    (first,) = the_map()
+    game.play(Grow(first))
+    assert set(the_map()) == set(first.spiral(1))
+    game.play(Grow(first), Grow(first + HexPos(9, 9)), Grow(first + HexPos(-1, 0)))
+    assert len(the_map()) == 10
+
+
+def test_the_frontier_grows_a_ring_at_a_time_and_no_hex_has_two_tiles():
+    game = Game(1, mode="sandbox")
+    game.play(*[GrowFrontier()] * 5)
+    assert set(the_map()) == set(resource(Home).pos.spiral(5))
+    click_about(game, 40)
+    before = set(the_map())
+    game.play(GrowFrontier())
+    assert set(the_map()) == {near for pos in before for near in pos.spiral(1)}
+    assert len(esper.get_component(Terrain)) == len(the_map())
+
+
+@pytest.mark.parametrize("chance", [0, 0.2, 0.5, 1])
+def test_children_change_as_often_as_change_chance_says(mod, chance):
+    game = Game(1, ["classic", mod(f"generation.change_chance = {chance}")], "sandbox")
+    game.play(*[GrowFrontier()] * 40)
+    changed = [
+        terrain.id != birth.parent for _, (terrain, birth) in esper.get_components(Terrain, Birth) if birth.parent
+    ]
+    assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.02 if 0 < chance < 1 else 0)
+
+
+def test_the_clicked_tile_is_the_parent_paint_included(mod):
+    game = Game(1, ["classic", mod("generation.change_chance = 0")], "sandbox")
+    first = resource(Home).pos
+    game.play(Paint(first, "desert"), Grow(first), Paint(first + HexPos(1, 0), "ocean"), Grow(first + HexPos(1, 0)))
+    assert sorted(the_map().values()) == ["desert"] * 6 + ["ocean"] * 4
+
+
+def test_bans_and_inside_terrains_hold_under_the_players_hand(mod):
+    terrains = """
+terrain.sand.color = "#fe9"
+terrain.ice = { color = "#fff", never_beside = ["fire"] }
+terrain.fire = { color = "#f00", never_beside = ["fire"] }
+terrain.well = { color = "#00f", inside = ["sand", "ice"], chance = 1 }
+"""
+    game = Game(1, [mod(terrains + PLAIN)], "sandbox")
+    click_about(game, 80)
+    game.play(*[GrowFrontier()] * 10)
+    grown = the_map()
+    pairs = {(grown[pos], grown[near]) for pos in grown for near in pos.neighbors() if near in grown}
+    assert not pairs & bans(rules())
+    assert {other for terrain, other in pairs if terrain == "well"} == {"sand", "ice"}
+    assert ("fire", "sand") in pairs
+
+
+def test_regrowing_equals_having_played_under_the_new_rules_and_keeps_paint(mod):
+    rules_text = 'terrain.sand.color = "#fe9"\nterrain.snow.color = "#fff"\n'
+    more = 'terrain.moss = { color = "#0f0", weight = 9 }\n'
+    more += 'terrain.glade = { color = "#090", inside = ["moss"], chance = 1 }'
+    game, new = Game(5, [mod(rules_text + PLAIN)], "sandbox"), mod(rules_text + more + PLAIN, "new.toml")
+    first = resource(Home).pos
+    commands = [*click_about(game, 20), Paint(first, "snow"), GrowFrontier(), GrowFrontier()]
+    game.play(*commands[-3:])
+    before, entity = the_map(), tile_at(first)
+    game.play(ReloadRules(load([new]).rules.document))
+    after = the_map()
+    assert (tile_at(first), after[first]) == (entity, "snow")
+    assert after.keys() == before.keys()
+    assert {"moss", "glade"} <= set(after.values())
+
+    fresh = Game(5, [new], "sandbox")
+    assert resource(Home).pos == first
+    fresh.play(*commands)
+    assert the_map() == after
+
+
+def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
+    game = Game(1, mode="sandbox")
+    first = resource(Home).pos
+    game.play(
+        Paint(first, "swamp"), ReloadRules(load([mod("terrain.swamp.remove = true")]).rules.document), Grow(first)
+    )
+    assert list(the_map().values()).count("swamp") == 1
+    assert rules().terrain[terrain_at(first)].move_cost == 3
+
+
+LEGEND = {"g": "grass", "f": "forest", "o": "ocean"}
+
+
+def everything():
+    tiles = {pos: set(map(repr, esper.components_for_entity(tile))) for pos, tile in resource(Tiles).at.items()}
+    return tiles, resource(Landmarks), list(resource(Journal).steps)
+
+
+def random_stroke(rng):
+    def anywhere():
+        return rng.choice(sorted(resource(Tiles).at) or [HexPos(0, 0)]) + rng.choice(HexPos(0, 0).spiral(1))
+
+    pos, other, terrain = anywhere(), anywhere(), rng.choice(["grass", "desert", "forest", "mountain"])
+    brush = rng.choice([terrain, terrain, None])
+    return rng.choice(
+        [
+            [Grow(pos)],
+            [GrowFrontier()],
+            [Paint(pos, brush, rng.randint(0, 2))],
+            [Paint(pos, brush), Paint(other, brush, since=pos), Paint(anywhere(), brush, since=other)],
+            [Fill(pos, terrain)],
+            [PlaceSite(pos, rng.choice(["ruin", "village"]))],
+            [PlaceStart(pos)],
+            [PlaceBeacon(pos)],
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_undoing_any_run_of_edits_restores_the_world_and_redoing_brings_it_back(seed, tmp_path):
+    rng, game = random.Random(seed), Game(seed, mode="sandbox")
+    states = [everything()]
+    for _ in range(25):
+        if len(states) > 1 and rng.random() < 0.15:
+            game.play(Undo())
+            states.pop()
+            assert everything() == states[-1]
+        game.play(*random_stroke(rng))
+        states += [everything()] * (everything() != states[-1])
+    game = Game.load(game.save(tmp_path / "s.json"))
+    for state in reversed(states[:-1]):
+        game.play(Undo())
+        assert everything() == state
+    game.play(Undo())
+    for state in states[1:]:
+        game.play(Redo())
+        assert everything() == state
+
+
+def test_undoing_past_a_change_of_rules_gives_what_those_rules_grow(mod):
+    plain = mod('terrain.sand.color = "#fe9"' + PLAIN)
+    game = Game(1, [plain], "sandbox")
+    game.play(GrowFrontier(), Paint(HexPos(0, 0), None, 1))
+    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document), Undo())
+    assert list(the_map().values()) == ["moss"] * 7
+
+
+def test_fill_takes_one_patch_or_a_closed_hole_and_never_the_void():
+    picture = """
+         f f g
+        f   f g
+         f f o
+    """
+    game = Game.from_picture(picture, LEGEND)
+    game.play(Fill(HexPos(0, 0), "ocean"), Fill(HexPos(1, -1), "grass"), Fill(HexPos(9, 9), "grass"))
+    assert game.picture(LEGEND).splitlines() == [" o o g", "o g o g", " o o o"]
+
+
+def test_a_dragged_brush_paints_one_unbroken_stroke_that_one_undo_takes_back():
+    desk = Desk(["classic"])
+    first, camera = resource(Home).pos, replace(resource(Camera))
+    desk.do(KeyDown("2"), KeyDown("]"), KeyDown("."))
+    desk.drag(desk.screen_point(first), desk.screen_point(first + HexPos(5, 0)))
+    assert the_map() == {near: "forest" for pos in first.line_to(first + HexPos(5, 0)) for near in pos.spiral(1)}
+    assert resource(Camera) == camera
+    desk.press("Z", ctrl=True)
+    assert list(the_map()) == [first]
+    desk.click(*desk.screen_point(first), "RightClick")
+    assert resource(Hand).terrain == terrain_at(first)
+
+
+def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_regrowing(mod):
+    game = Game(1, [mod('terrain.sand.color = "#fe9"' + PLAIN)], "sandbox")
+    first = resource(Home).pos
+    game.play(Grow(first), Paint(first, "sand"))
+    assert not any(isinstance(event, TerrainChanged) for event in resource(Mail).recent)
+    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
+    assert the_map() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
+    game.play(Undo())
+    assert terrain_at(first) == "moss"
