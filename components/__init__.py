@@ -18,6 +18,7 @@ from components.messages import (
     TurnEnded,
 )
 from components.rules import Chance, Color, Entry, Table, TerrainId
+from components.saving import saved_as
 from components.ui.looks import Coat, Line, Marker, Tag, Tint, Wash
 from components.ui.view_state import Hover
 from components.ui.widgets import Button, Icon, Label, Panel, column, row
@@ -67,4 +68,5 @@ __all__ = [
     "find_path",
     "reachable",
     "row",
+    "saved_as",
 ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from components.grid import HexPos
+from components.saving import saved_as
 from components.world.tile_parts import River, Site
 from components.world.world_state import Landmarks
 
@@ -19,6 +20,7 @@ class Beat:
     """
 
 
+@saved_as("reload_rules")
 @dataclass(frozen=True)
 class ReloadRules(Command):
     """Carries the merged rules, so that a replay needs no files."""
@@ -26,11 +28,13 @@ class ReloadRules(Command):
     document: dict[str, Any]
 
 
+@saved_as("start")
 @dataclass(frozen=True)
 class Start(Command):
     """Begins a new game. Only the commands that set it up come before it, and a loaded game is past it."""
 
 
+@saved_as("lay_tiles")
 @dataclass(frozen=True)
 class LayTiles(Command):
     """Puts a drawn map into the world: each hex with its terrain."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass, replace
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -12,24 +13,28 @@ import esper
 from components import Command, Start
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
+from components.rules import Rules
 from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from components.world.world_state import Draws, Seed
+from components.world.world_state import Caption, Draws, Seed
 from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, prepare, read_rules
 from game.mods.mod_code import ModError, raise_if_from_mod
-from game.saves.continuing import differences, loadouts_for, new_mods
+from game.saves.command_log import CommandLog
+from game.saves.continuing import decoder_for, differences, differs, loadouts_for
+from game.saves.decoding import Decoder
+from game.saves.encoding import Encoder, Json
 from game.saves.restoring import restore
-from game.saves.save_file import Origin, SaveFile, read_save
+from game.saves.save_file import VERSION, About, Origin, SaveFile, State, read_save, to_bytes
 from game.saves.slot import Slot
-from game.saves.snapshot import take_snapshot
+from game.saves.snapshot import take_state
 from game.seeds import seed_text
 from game.storage.theme_file import load_theme
-from systems import resource, send, set_resource, try_resource
+from systems import resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
-from systems.core.installing import install
+from systems.core.installing import OnFailure, install
 from systems.core.mail import Mail
 from systems.core.schedule import PHASES, PLAY_PHASES
 from systems.core.tiles import Tiles
@@ -49,6 +54,7 @@ class Game:
     loadout: Loadout
     slot: Slot
     notes: list[str]
+    on_view_failure: OnFailure | None
     _uninstall: Callable[[], None]
 
     def __init__(
@@ -74,14 +80,20 @@ class Game:
 
     @classmethod
     def load(cls, path: str | Path, mods: Mods = (), *, view: Mapping[str, Plugin] | None = None) -> Self:
-        """Continue a save. Its own rules are the base layer, and `mods` go over them."""
-        game, save = cls.__new__(cls), read_save(Path(path))
-        as_saved, with_mods = loadouts_for(save, Path(path), mods, view or {})
-        with game._opening(as_saved, save.origin):
-            game.notes = [*restore(save, Path(path)), *differences(save, with_mods)]
-            # A mod's rules stay in a save for good, so trying one must leave the run as it was.
-            game.slot = Slot(Path(path), loaded=not new_mods(save, with_mods))
-            game.use(with_mods)
+        """Continue a save. Each of `mods` takes the place of its saved self, or else goes over the saved rules."""
+        path, game = Path(path), cls.__new__(cls)
+        save = read_save(path)
+        as_saved, today = loadouts_for(save, path, mods, view or {})
+        with game._opening(as_saved, save.log.origin):
+            decoder = decoder_for(save, today)
+            game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
+            game._log.continue_from(save)
+            if save.version != VERSION:
+                game._log.start_afresh(take_state(game._encoder), 0)
+            if altered := differs(save, today) or bool(decoder.converted or decoder.set_aside):
+                game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
+            game.slot = Slot(path, loaded=not altered and save.version == VERSION)
+            game.use(today)
             game.settle()
         return game
 
@@ -91,6 +103,20 @@ class Game:
         game = cls.__new__(cls)
         with game._opening(loadout, origin):
             return game
+
+    def on_same_rules(self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin]) -> Self:
+        """A new game with this one's seed, mods and rules, whatever the mods' files say by now."""
+        self.settle()
+        old, game = self.loadout.recipe, type(self).__new__(type(self))
+        recipe = replace(prepare(old.named, mode, view), saved=old.saved, save_path=old.save_path)
+        origin = Origin(seed=resource(Seed).text, rules=rules().document, retired=rules().retired)
+        with game._opening(replace(self.loadout, recipe=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin):
+            game.play(*setup, Start())
+        return game
+
+    def restore(self, state: State, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
+        self._encoder.aside = decoder.aside
+        return restore(state, queued, decoder, path)
 
     def activate(self) -> None:
         if esper.current_world != self._world:
@@ -153,20 +179,54 @@ class Game:
         self.loadout = loadout
 
     def snapshot(self) -> SaveFile:
-        """All that a save holds, as it stands between two commands."""
+        """All that a save holds. Taking it is quick: the slow part is left for whoever writes it, in any thread."""
         self.activate()
         if not self._intact:
             raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
-        if not resource(Mail).settled:
+        if not self.can_snapshot:
             self.settle()
-        return take_snapshot(self.loadout, self._origin)
+        state, loadout = take_state(self._encoder), self.loadout
+        caption = try_resource(Caption) or Caption(
+            f"{loadout.app.mode.capitalize()}, {len(resource(Tiles).at):,} tiles"
+        )
+        details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.stored[1:])])
+        return SaveFile(
+            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
+            mode=loadout.app.mode,
+            mods=loadout.stored,
+            removed_plugins=list(loadout.app.removed_plugins),
+            state=state,
+            queued=[self._encoder.encode(command) for command in resource(Mail).commands],
+            log=self._log.up_to(state, self._encoder),
+        )
+
+    @property
+    def can_snapshot(self) -> bool:
+        """Whether a save could hold all that is under way. It holds beats and commands, but no events."""
+        mail = resource(Mail)
+        beats_fit = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in mail.beats)
+        return self._intact and beats_fit and not (mail.events or mail.emitted)
+
+    def rescue(self) -> Path:
+        """After a system has failed: saves the world as that left it, in a file of its own."""
+        self.activate()
+        mail, self._intact = resource(Mail), True
+        for waiting in (mail.commands, mail.beats, mail.events, mail.emitted):
+            waiting.clear()
+        try:
+            self._log.start_afresh(take_state(self._encoder), len(mail.taken))
+            save = self.snapshot()
+        finally:
+            self._intact = False
+        about = About(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
+        return Slot.new(self.loadout.app.mode).write(to_bytes(save.model_copy(update={"about": about})))
 
     def save(self, path: str | Path | None = None) -> Path:
         """To `path`, or else to where it was loaded from or last saved. The save before is kept beside it."""
         self.settle()
         if path is not None and Path(path) != self.slot.path:
             self.slot = Slot(Path(path))
-        return self.slot.write(self.snapshot())
+        return self.slot.write(to_bytes(self.snapshot()))
 
     def open_view(self, settings: Settings) -> None:
         """Add the input, picking and render phases to each frame."""
@@ -181,7 +241,7 @@ class Game:
         self.activate()
         slots = self.loadout.app.schedule.ordered(PHASES if view else PLAY_PHASES)
         self._uninstall()
-        self._uninstall = install(slots, try_resource(Playback) if view else None)
+        self._uninstall = install(slots, try_resource(Playback) if view else None, self.on_view_failure)
 
     def close(self) -> None:
         if esper.current_world == self._world:
@@ -199,7 +259,10 @@ class Game:
     @contextmanager
     def _opening(self, loadout: Loadout, origin: Origin) -> Iterator[None]:
         """Make the world, and take it away again if the game cannot begin."""
-        self.loadout, self._origin, self._intact = loadout, origin, True
+        self.loadout, self._intact = loadout, True
+        self._log = CommandLog(origin, loadout.recipe.fingerprints)
+        self._encoder = Encoder(loadout.app.saved_classes.names)
+        self.on_view_failure = None
         self.slot = Slot.new(loadout.app.mode)
         self.notes = []
         self._world = f"hexfarer {next(_world_numbers)}"
@@ -207,7 +270,9 @@ class Game:
         esper.switch_world(self._world)
         try:
             esper.create_entity(Seed(origin.seed), Mail(), Tiles(), Draws(), *loadout.app.resources)
-            put_in_force(loadout.rules)
+            put_in_force(
+                Rules(loadout.app.schema, loadout.rules.document, origin.retired) if origin.retired else loadout.rules
+            )
             self.reschedule(view=False)
             yield
         except BaseException:

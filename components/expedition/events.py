@@ -6,11 +6,13 @@ from components.expedition.entries import Effects
 from components.expedition.run_state import Roll
 from components.grid import HexPos
 from components.messages import Beat, Command
+from components.saving import saved_as
 
 # An event's own options start with this, so that none is mistaken for "leave" or "attack".
 EVENT_OPTION = "."
 
 
+@saved_as("muster")
 @dataclass(frozen=True)
 class Muster(Command):
     """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules."""
@@ -19,6 +21,7 @@ class Muster(Command):
     difficulty: str | None = None
 
 
+@saved_as("walk_to")
 @dataclass(frozen=True)
 class WalkTo(Command):
     """As far as today's movement goes. If it does not pay for the first step, the day ends first."""
@@ -26,27 +29,32 @@ class WalkTo(Command):
     goal: HexPos
 
 
+@saved_as("end_day")
 @dataclass(frozen=True)
 class EndDay(Command):
     pass
 
 
+@saved_as("camp")
 @dataclass(frozen=True)
 class Camp(Command):
     pass
 
 
+@saved_as("burn")
 @dataclass(frozen=True)
 class Burn(Command):
     pass
 
 
+@saved_as("plant")
 @dataclass(frozen=True)
 class Plant(Command):
     seed: str
     pos: HexPos
 
 
+@saved_as("choose")
 @dataclass(frozen=True)
 class Choose(Command):
     """One of the encounter's options, with so many of its slots made certain."""
@@ -55,16 +63,19 @@ class Choose(Command):
     focus: int = 0
 
 
+@saved_as("next_step")
 @dataclass(frozen=True)
 class NextStep(Beat):
     pass
 
 
+@saved_as("monsters_step")
 @dataclass(frozen=True)
 class MonstersStep(Beat):
     pass
 
 
+@saved_as("daybreak")
 @dataclass(frozen=True)
 class Daybreak(Beat):
     pass

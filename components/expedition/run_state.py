@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components.grid import HexPos
+from components.saving import saved_as
 
 
+@saved_as("party")
 @dataclass
 class Party:
     """The token on the map. `route` is what is left of the walk under way, and `trail` all of the way so far."""
@@ -26,12 +28,14 @@ class Party:
         self.route, self.venture = (), None
 
 
+@saved_as("hero")
 @dataclass
 class Hero:
     kind: str
     health: int
 
 
+@saved_as("company")
 @dataclass
 class Company:
     """Who travels, and how hard the road is."""
@@ -40,6 +44,7 @@ class Company:
     difficulty: str
 
 
+@saved_as("stores")
 @dataclass
 class Stores:
     supplies: int = 0
@@ -51,18 +56,21 @@ class Stores:
     seeds: list[str] = field(default_factory=list)
 
 
+@saved_as("today")
 @dataclass
 class Today:
     day: int = 1
     roll: tuple[bool, ...] = ()
 
 
+@saved_as("beacon")
 @dataclass
 class Beacon:
     number: int
     lit: bool = False
 
 
+@saved_as("monster")
 @dataclass
 class Monster:
     kind: str
@@ -76,6 +84,7 @@ class Monster:
     winded: bool = False
 
 
+@saved_as("visited")
 @dataclass
 class Visited:
     """On a site's tile: its event, the items on offer there, and what was chosen."""
@@ -86,11 +95,13 @@ class Visited:
     used_up: bool = False
 
 
+@saved_as("foraged")
 @dataclass(frozen=True)
 class Foraged:
     pass
 
 
+@saved_as("blight")
 @dataclass
 class Blight:
     """It holds each hex whose `arrival` is at most `level`. The level rises by `pace` a turn, once `wait` is over."""
@@ -103,6 +114,7 @@ class Blight:
     level: int = 0
 
 
+@saved_as("roll")
 @dataclass(frozen=True)
 class Roll:
     """Slots as they fell. The first `sure` were bought with Focus."""
@@ -113,6 +125,7 @@ class Roll:
     hostile: bool = False
 
 
+@saved_as("encounter")
 @dataclass
 class Encounter:
     """The party faces a site's event, a monster, or both. When `over`, only the report is left to read."""
@@ -132,6 +145,7 @@ class Encounter:
     over: bool = False
 
 
+@saved_as("ending")
 @dataclass(frozen=True)
 class Ending:
     """`cause` is "won", "hunger", "monsters", "blight" or "mishap"."""
@@ -141,6 +155,7 @@ class Ending:
     score: int
 
 
+@saved_as("chronicle")
 @dataclass
 class Chronicle:
     """The last few things that happened, and how often each class, site and item has mattered."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from components.grid import HexPos, Point
+from components.saving import saved_as
 
 _COLOR = re.compile(r"[a-z_]+|#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 
@@ -18,6 +19,7 @@ class _Colored:
             raise ValueError(f'{self.color!r} is not a colour: write "#rrggbb", or a name from the theme')
 
 
+@saved_as("marker")
 @dataclass(frozen=True)
 class Marker(_Colored):
     """On any entity with a HexPos: stands a `[prop.ID]` there. It glides when the entity moves."""
@@ -30,6 +32,7 @@ class Marker(_Colored):
     landmark: bool = False
 
 
+@saved_as("coat")
 @dataclass(frozen=True)
 class Coat(_Colored):
     """On a tile: stains it and all that stands on it, and adds props. Emit LookChanged after changing one.
@@ -42,6 +45,7 @@ class Coat(_Colored):
     props: tuple[str, ...] = ()
 
 
+@saved_as("tint")
 @dataclass(frozen=True)
 class Tint(_Colored):
     """On any entity with a HexPos: washes that hex with a colour."""

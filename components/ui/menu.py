@@ -56,5 +56,12 @@ class NewGame:
 
 
 @dataclass(frozen=True)
+class PlayMap:
+    """Play on the editor's map, under its rules. The editor waits."""
+
+    tiles: Command
+
+
+@dataclass(frozen=True)
 class ToTitle:
     pass

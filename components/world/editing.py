@@ -1,13 +1,17 @@
 """The sandbox's commands, and its record of how the map was made."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from components.grid import HexPos
 from components.messages import Command
 from components.rules import Table
 from components.rules.world_rules import PropId
+from components.saving import saved_as
 from components.world.world_state import Landmarks
 
 
@@ -18,6 +22,7 @@ class EditorRule(Table):
     beacon_prop: PropId | None = Field(None, description="On each beacon.")
 
 
+@saved_as("grow")
 @dataclass(frozen=True)
 class Grow(Command):
     """A child on each free spawn point of this tile."""
@@ -25,11 +30,13 @@ class Grow(Command):
     pos: HexPos
 
 
+@saved_as("grow_frontier")
 @dataclass(frozen=True)
 class GrowFrontier(Command):
     """A child on every free spawn point of the map."""
 
 
+@saved_as("paint")
 @dataclass(frozen=True)
 class Paint(Command):
     """Hexes within `radius` get this terrain or, with None, are erased. With `since`, a stroke goes on from there."""
@@ -40,6 +47,7 @@ class Paint(Command):
     since: HexPos | None = None
 
 
+@saved_as("fill")
 @dataclass(frozen=True)
 class Fill(Command):
     """The tile's whole patch of one terrain or, on a bare hex, the hole that it is in."""
@@ -48,6 +56,7 @@ class Fill(Command):
     terrain: str
 
 
+@saved_as("place_site")
 @dataclass(frozen=True)
 class PlaceSite(Command):
     """Placing the site that is there already takes it away. So it is with the start and a beacon."""
@@ -56,45 +65,44 @@ class PlaceSite(Command):
     site: str
 
 
+@saved_as("place_start")
 @dataclass(frozen=True)
 class PlaceStart(Command):
     pos: HexPos
 
 
+@saved_as("place_beacon")
 @dataclass(frozen=True)
 class PlaceBeacon(Command):
     pos: HexPos
 
 
+@saved_as("undo")
 @dataclass(frozen=True)
 class Undo(Command):
     pass
 
 
+@saved_as("redo")
 @dataclass(frozen=True)
 class Redo(Command):
     pass
 
 
+@saved_as("pass_turn")
 @dataclass(frozen=True)
 class PassTurn(Command):
     """Lets time pass, for mods whose systems run by turns."""
 
 
 @dataclass(frozen=True)
-class Cell:
-    """A tile as it was: its terrain, and its other components."""
-
-    terrain: str
-    parts: tuple[object, ...]
-
-
-@dataclass(frozen=True)
 class Edited:
-    """An event: what a hex held before an edit that no other event describes."""
+    """An event: what a tile was before an edit that no other event describes. `parts` are its further components."""
 
     pos: HexPos
-    before: Cell
+    terrain: str
+    wild: bool
+    parts: tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -109,35 +117,53 @@ class RegrowthDue:
     pass
 
 
-@dataclass(frozen=True)
-class Step:
-    """One frame's work: tiles that were set (or, with None, erased) by hand, then children with their parents."""
-
-    painted: tuple[tuple[HexPos, str | None], ...] = ()
-    children: tuple[tuple[HexPos, HexPos | None], ...] = ()
-
-
-@dataclass
+@saved_as("journal")
+@dataclass(eq=False)
 class Journal:
-    steps: list[Step] = field(default_factory=list)
+    """How the map was grown, so that it can grow again under other rules. Painting adds nothing to it.
+
+    Each step of growth has a row for each child, and for each tile that stood within two hexes of one:
+    (step, q, r, terrain, role). Rows from `steps` on have been undone.
+    """
+
+    rows: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
+    steps: int = 0
+    terrains: list[str] = field(default_factory=list)
+
+    def number_of(self, terrain: str) -> int:
+        if terrain not in self.terrains:
+            self.terrains.append(terrain)
+        return self.terrains.index(terrain)
 
 
-@dataclass
+@saved_as("stroke")
+@dataclass(frozen=True, eq=False)
 class Stroke:
-    """What undoing, or redoing, brings back. `stale` says that the rules have changed since."""
+    """What undoing, or redoing, brings back.
+
+    `cells` has (q, r, terrain, wild) for each hex, with the Journal's numbers for terrains and -1 for no tile.
+    `steps`, `tiles` and `reloads` are how many of each there were.
+    """
+
+    # So a save need not copy it.
+    never_changes: ClassVar[bool] = True
 
     landmarks: Landmarks
-    cells: dict[HexPos, Cell | None] = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list)
-    stale: bool = False
+    steps: int
+    tiles: int
+    reloads: int
+    cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 4), np.int32))
+    parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
 
 
+@saved_as("history")
 @dataclass
 class History:
-    """`open` collects what the latest command does, and joins `done` once that is anything."""
+    """`open` stands for the latest command, and joins `done` once that has changed anything."""
 
     done: list[Stroke] = field(default_factory=list)
     undone: list[Stroke] = field(default_factory=list)
     open: Stroke | None = None
     joining: bool = False
     restoring: bool = False
+    reloads: int = 0

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from components.saving import saved_as
 
+
+@saved_as("terrain")
 @dataclass(frozen=True, slots=True)
 class Terrain:
     """Names a `[terrain.ID]` table of the rules. Only `set_terrain` changes it."""
@@ -10,6 +13,7 @@ class Terrain:
     id: str
 
 
+@saved_as("sprite")
 @dataclass(frozen=True, slots=True)
 class Sprite:
     """What to draw for a tile. It follows from the terrain."""
@@ -21,6 +25,7 @@ class Sprite:
     shore: str | None = None
 
 
+@saved_as("river")
 @dataclass(frozen=True, slots=True)
 class River:
     """Water on a tile. Sides are numbered as in `HexPos.neighbors()`; with no outflow on land, it is a pond."""
@@ -30,12 +35,19 @@ class River:
     pond: bool = False
 
 
+@saved_as("site")
 @dataclass(frozen=True, slots=True)
 class Site:
     """`id` names a `[site.ID]` table of the rules. `name` is this very place's, if a map gave it one."""
 
     id: str
     name: str = ""
+
+
+@saved_as("wild")
+@dataclass(frozen=True, slots=True)
+class Wild:
+    """On a tile that grew from a parent and has not been painted, so that new rules regrow it."""
 
 
 @dataclass(frozen=True, slots=True)

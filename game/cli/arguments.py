@@ -139,9 +139,9 @@ def simulate(
 @cli.command()
 def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = None) -> None:
     """Run a save's commands again, and compare the result with the save. Name any mod that has code."""
-    from game.cli.replay_command import replay
+    from game.cli.replay_command import replay_command
 
-    replay(save, mods or [])
+    replay_command(save, mods or [])
 
 
 @cli.command()

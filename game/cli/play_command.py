@@ -2,6 +2,7 @@
 
 import logging
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 from components.errors import UserError
@@ -40,10 +41,11 @@ def play(
         logging.getLogger("hexfarer").setLevel(logging.INFO)
 
     run = open_window(host)
-    # Ctrl+C waits for the end of the frame, where the game can be saved.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: setattr(host, "wants_to_quit", True))
+    # Ctrl+C and a closed terminal wait for the end of the frame, where the game can be saved.
+    for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], lambda *_: setattr(host, "wants_to_quit", True))
     run()
     if saved := host.close():
         options = ["--load", str(saved), *(word for mod in mods for word in ("--mod", mod))]
-        say(f"To continue: {shell_command('hexfarer', *options)}")
+        with suppress(OSError):  # The terminal may be gone.
+            say(f"To continue: {shell_command('hexfarer', *options)}")

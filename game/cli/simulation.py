@@ -1,10 +1,14 @@
 """Has bots play whole games without a window."""
 
+import os
+import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from multiprocessing import parent_process
 from pathlib import Path
+from threading import Thread
 from urllib.parse import quote
 
 from components import Start
@@ -17,6 +21,8 @@ from systems import try_resource
 
 MOST_COMMANDS = 5000
 STUCK = "stuck"
+# Windows cannot wait for more.
+_MOST_WORKERS = 61 if sys.platform == "win32" else 256
 
 
 @dataclass(frozen=True)
@@ -34,11 +40,22 @@ def play_all(series: Series, seeds: Sequence[str], jobs: int) -> Generator[Outco
     if jobs == 1 or len(seeds) < 2 * jobs:
         yield from map(partial(play_one, series), seeds)
         return
-    pool = ProcessPoolExecutor(jobs)
+    pool = ProcessPoolExecutor(min(jobs, _MOST_WORKERS), initializer=_follow_parent)
     try:
         yield from pool.map(partial(play_one, series), seeds)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """However the program ends, its workers end too."""
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def play_one(series: Series, seed: str) -> Outcome:

@@ -24,7 +24,7 @@ class Override(NamedTuple):
 class Stack:
     """The merged document, and who said what in it."""
 
-    # A save's rules have been through its mods once, so what those remove is gone already.
+    # What a mod removes or replaces may be missing from a save's rules, which is no fault of the mod's.
     over_a_save: bool = False
     document: Document = field(default_factory=dict)
     origins: dict[Key, Sheet] = field(default_factory=dict)
@@ -82,7 +82,7 @@ class Stack:
                 self._merge(into[name], value, key, sheet, layer)
                 continue
             if name in into and (earlier := self.origin(key)) and into[name] != value:
-                if earlier.mod == sheet.mod and earlier is not sheet:
+                if earlier.mod == sheet.mod and earlier is not sheet and not (self.over_a_save and sheet.is_base):
                     self.faults.append(Fault(sheet.path, key, f"is set in {earlier.path} too. Keep one of them."))
                 self.overrides.append(Override(key, earlier, sheet, into[name], value))
             into[name], self.origins[key] = deepcopy(value), sheet

@@ -12,7 +12,8 @@ from game.mods.mod import BASE, Mod, find_mod
 from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.ordering import read_in_order
 from game.mods.picture_files import PictureFiles
-from game.mods.reading import Layer, Sheet, read_mod
+from game.mods.reading import Layer, read_mod
+from game.mods.stored_mods import StoredMod, line_up, stored
 from game.mods.validation import Validation
 from game.spec import PLAY
 from systems import App
@@ -22,22 +23,27 @@ from systems.core.pictures import Pictures
 
 @dataclass(frozen=True)
 class Recipe:
-    """What rules are made from. `saved` is a save's own rules, which then stand in for the base game's."""
+    """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named."""
 
     app: App
     named: tuple[Mod, ...]
-    saved: Sheet | None = None
     modules: dict[str, ModuleType] = field(default_factory=dict)
     fingerprints: dict[str, str | None] = field(default_factory=dict)
     code_was_skipped: bool = False
+    saved: tuple[StoredMod, ...] = ()
+    save_path: Path = field(default_factory=Path)
 
 
 @dataclass(frozen=True)
 class Loadout:
-    """`layers` has the named mods and those that they require. `unchecked` may be keys of code that did not run."""
+    """`layers` has the named mods and those that they require, and `stored` all that a save would keep.
+
+    `unchecked` may be keys of code that did not run.
+    """
 
     recipe: Recipe
     layers: list[Layer]
+    stored: list[StoredMod]
     stack: Stack
     rules: Rules
     pictures: Pictures
@@ -57,34 +63,40 @@ def load(mods: Sequence[str | Path] = (), mode: str = "expedition", *, run_code:
     return read_rules(prepare(mods, mode, {}, run_code=run_code))
 
 
-def prepare(mods: Sequence[str | Path], mode: str, view: Mapping[str, Plugin], *, run_code: bool = True) -> Recipe:
+def prepare(
+    mods: Sequence[str | Path | Mod], mode: str, view: Mapping[str, Plugin], *, run_code: bool = True
+) -> Recipe:
     """Build the plugins: the view's, then play's, then those of the mods."""
-    named = tuple(map(find_mod, mods))
+    named = tuple(mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods)
     app = App(mode, has_window=bool(view))
     for name, build in (*view.items(), *PLAY.items()):
         app.add_plugin(name, build)
+    app.building_mods = True
     with_code = [layer.mod for layer in read_in_order(named) if layer.named and layer.has_code]
     if not run_code:
         for mod in with_code:
             entry_file(mod)
         return Recipe(app, named, code_was_skipped=bool(with_code))
     modules = {mod.id: build_mod(app, mod) for mod in with_code}
-    return Recipe(app, named, None, modules, {mod.id: fingerprint(mod) for mod in with_code})
+    return Recipe(app, named, modules, {mod.id: fingerprint(mod) for mod in with_code})
 
 
 def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     """Raises RulesError with every fault. Even then, `pictures` learns which files the rules name."""
     layers, tables = read_in_order(recipe.named), list(recipe.app.schema.tables)
-    stack, pictures, inputs = Stack(over_a_save=recipe.saved is not None), pictures or PictureFiles(), []
-    if recipe.saved:
-        stack.add(Layer(BASE, sheets=[recipe.saved]), tables)
-        pictures.recall(recipe.saved.data, [layer.mod for layer in layers])
-    for layer in layers if recipe.saved else (read_mod(BASE), *layers):
-        sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
-        stack.add(replace(layer, sheets=sheets), tables)
-        inputs += [sheet.path for sheet in sheets]
+    stack, pictures = Stack(over_a_save=bool(recipe.saved)), pictures or PictureFiles()
+    read = [
+        replace(layer, sheets=[replace(each, data=pictures.qualify(each.data, layer.mod)) for each in layer.sheets])
+        for layer in (layers if recipe.saved else (read_mod(BASE), *layers))
+    ]
+    loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]
+    mods, from_files = line_up(recipe.saved, loaded), dict(zip(map(id, loaded), read, strict=True))
+    for mod in mods:
+        if id(mod) not in from_files:
+            pictures.recall(mod.sheets, [layer.mod for layer in layers])
+        stack.add(from_files.get(id(mod)) or mod.as_layer(recipe.save_path), tables)
     partial = any(layer.unreadable for layer in layers)
     validation = Validation(stack, recipe.app, pictures, partial=partial, code_was_skipped=recipe.code_was_skipped)
     rules = validation.rules()
-    inputs += pictures.paths.values()
-    return Loadout(recipe, layers, stack, rules, Pictures(pictures.data), inputs, validation.unchecked)
+    inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]
+    return Loadout(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, validation.unchecked)

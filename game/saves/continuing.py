@@ -9,9 +9,10 @@ from typing import Any
 from components.errors import UserError
 from components.rules import Document
 from game.mods.faults import Key, dotted
-from game.mods.loading import Loadout, Recipe, prepare, read_rules
+from game.mods.loading import Loadout, prepare, read_rules
 from game.mods.mod import BASE
-from game.mods.reading import Sheet
+from game.mods.stored_mods import StoredMod
+from game.saves.decoding import Decoder
 from game.saves.save_file import SaveFile
 from systems.core.app import Plugin
 
@@ -21,35 +22,56 @@ _MOST_LISTED = 6
 def loadouts_for(
     save: SaveFile, path: Path, mods: Sequence[str | Path], view: Mapping[str, Plugin]
 ) -> tuple[Loadout, Loadout]:
-    """The save's own rules, and those with the mods laid over them. Both have the mods' code."""
+    """The rules as they were saved, and as they are with today's mods. Both have those mods' code."""
     recipe = prepare(mods, save.mode, view)
     # What an absent mod switched off stays off: the game has nothing for those systems to run on.
     for plugin in save.removed_plugins:
         with suppress(UserError):
             recipe.app.remove_plugin(plugin)
-    with_mods = read_rules(replace(recipe, saved=Sheet(BASE, path, save.state.rules)))
-    return alone(with_mods.recipe, path, save.state.rules, with_mods), with_mods
+    today = read_rules(replace(recipe, saved=tuple(save.mods), save_path=path))
+    as_saved = with_rules(today, save.state.rules)
+    # Compared as text, since the order of terrains matters and dicts ignore it.
+    before, now = (repr([(mod.replaces, mod.sheets) for mod in each]) for each in (save.mods, today.stored))
+    return as_saved, as_saved if before == now else today
 
 
-def alone(recipe: Recipe, path: Path, document: Document, like: Loadout) -> Loadout:
-    """Some saved rules with no mod's files over them, but otherwise `like` a loadout that has those."""
-    return replace(like, rules=read_rules(replace(recipe, named=(), saved=Sheet(BASE, path, document))).rules)
+def with_rules(loadout: Loadout, document: Document) -> Loadout:
+    """The same mods and code under these saved rules, less whatever that code no longer takes."""
+    if repr(document) == repr(loadout.rules.document):
+        return loadout
+    alone = replace(loadout.recipe, named=(), saved=(StoredMod(id=BASE.id, sheets=[document]),))
+    return replace(loadout, rules=read_rules(alone).rules)
 
 
-def new_mods(save: SaveFile, loadout: Loadout) -> list[str]:
-    return [mod.id for mod in loadout.mods if mod.id not in {saved.id for saved in save.mods}]
+def decoder_for(save: SaveFile, loadout: Loadout) -> Decoder:
+    """A mod's classes are also found under the name that its folder had in the save."""
+    classes = {name: kind for kind, name in loadout.app.saved_classes.names.items()}
+    same_code = [
+        (old.id, new) for old in save.mods for new, code in loadout.recipe.fingerprints.items() if code == old.code
+    ]
+    for old, new in same_code:
+        classes |= {old + name[len(new) :]: kind for name, kind in classes.items() if name.rpartition(".")[0] == new}
+    # Version 1 did not mark the values that differ from their annotations.
+    return Decoder(classes, [old for old, _ in same_code] if save.version == 1 else ())
+
+
+def differs(save: SaveFile, loadout: Loadout) -> bool:
+    """Whether it goes on under other rules or other code than it was saved with."""
+    new_code = set(loadout.recipe.fingerprints.values()) - {mod.code for mod in save.mods}
+    return bool(new_code) or repr(save.state.rules) != repr(loadout.rules.document)
 
 
 def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
-    running = {mod.id for mod in loadout.mods}
-    for mod in save.mods:
-        if mod.id not in running:
+    running = [mod for mod in loadout.stored[1:] if not any(mod is saved for saved in save.mods)]
+    for mod in save.mods[1:]:
+        now = next((other for other in running if other.is_version_of(mod)), None)
+        if now is None and any(other.id == mod.id for other in running):
+            yield f'The save was made with another mod called "{mod.name}". Its rules stay, under those of this one.'
+        elif now is None:
             idle = f", but its code does not run. To run it, add --mod {mod.id}" if mod.code else ""
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
-        elif mod.code != loadout.recipe.fingerprints.get(mod.id):
+        elif now.code != mod.code:
             yield f'The code of the mod "{mod.name}" has changed since the save.'
-    if added := new_mods(save, loadout):
-        yield f"With {_listed(added)}, this goes on in a new save. The one without stays in Saves."
     if changed := [dotted(key) for key in changed_keys(save.state.rules, loadout.rules.document)]:
         yield f"The mods change these rules of the save: {_listed(changed)}."
     named = [rule.picture for rule in loadout.rules.terrain.values() if rule.picture]

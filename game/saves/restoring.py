@@ -2,76 +2,81 @@
 
 import gc
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import esper
+import numpy as np
 
-from components import Command, HexPos
+from components import HexPos
 from components.rules import Rules
-from game.saves.codec import Codec, Unreadable
-from game.saves.save_file import Refusal, SaveFile, State
-from game.saves.snapshot import Archive, Dormant
-from systems import resource, rules, set_resource
+from game.saves.decoding import Decoder, Unreadable
+from game.saves.encoding import Json
+from game.saves.save_file import Refusal, State
+from game.saves.snapshot import Dormant
+from game.saves.value_types import is_immutable
+from systems import resource, rules
+from systems.core.esper_internals import set_next_entity
 from systems.core.mail import Mail
-from systems.core.registries import Declared
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
 from systems.generation.reloading import put_in_force
 
-MOST_ENTITIES = 20_000_000
 
-
-def restore(save: SaveFile, path: Path) -> list[str]:
+def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
     """Fill a world that holds only its resources. Returns what the player should know."""
-    codec = Codec(resource(Declared).by_name)
     # Nothing made here is garbage, and looking for some would walk the growing world again and again.
     gc.disable()
     try:
-        put_in_force(Rules(rules().schema, rules().document, save.state.retired))
-        dormant = _restore_entities(save.state, codec)
+        put_in_force(Rules(rules().schema, rules().document, state.retired))
+        _make_entities(state)
+        dormant = _add_components(state, decoder)
+        for waiting, encoded in ((resource(Mail).beats, state.beats), (resource(Mail).commands, queued)):
+            for data in encoded:
+                with suppress(Unreadable):
+                    waiting.append(decoder.decode(data))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise Refusal(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
     finally:
         gc.enable()
-    mail = resource(Mail)
-    # The commands stay encoded: nothing in a running game reads those that were taken.
-    mail.taken, mail.trail = [Command()] * len(save.commands), list(save.trail)
-    set_resource(
-        Archive(list(save.commands), {mod.id: mod for mod in save.mods}, save.code_changed, len(save.commands))
-    )
-    notes = []
-    if dormant:
-        listed = ", ".join(f"{count} {kind}" for kind, count in sorted(dormant.items()))
-        notes.append(f"No running code reads these, so they are kept as they are: {listed}.")
-    if codec.dropped_fields:
-        notes.append(f"The code no longer has these, so they are left out: {', '.join(sorted(codec.dropped_fields))}.")
-    return notes
+    found = {
+        "No running code reads these, so they are kept as they are: {}.": [
+            f"{n} {kind}" for kind, n in dormant.items()
+        ],
+        "These are converted to their new types: {}.": decoder.converted,
+        "These no longer fit the code, and are kept aside: {}. After a renaming, use saved_as.": decoder.set_aside,
+    }
+    return [text.format(", ".join(sorted(names))) for text, names in found.items() if names]
 
 
-def _restore_entities(state: State, codec: Codec) -> Counter[str]:
-    if state.next_entity > MOST_ENTITIES:
-        raise ValueError(f"it has more than {MOST_ENTITIES:,} entities")
+def _make_entities(state: State) -> None:
     tiles, columns = resource(Tiles), state.tiles
-    shared = [tiles.values_for(terrain) for terrain in columns.terrains]
-    laid = dict(zip(columns.entity, zip(map(HexPos, columns.q, columns.r), columns.terrain, strict=True), strict=True))
-    others = dict(state.components)
-    # esper chooses ids, so every id is made in turn, and those of the dead are deleted again.
-    for entity in range(RESOURCES + 1, state.next_entity):
-        if entity in laid:
-            pos, terrain = laid[entity]
-            tiles.at[pos] = esper.create_entity(pos, *shared[terrain])
-        elif esper.create_entity() not in others:
-            esper.delete_entity(entity, immediate=True)
+    shared = [tiles.values_for(terrain) for terrain in columns["terrains"]]
+    expected = None
+    hexes = map(HexPos, *columns["hex"].T.tolist())
+    for entity, pos, terrain in zip(columns["entity"].tolist(), hexes, columns["terrain"].tolist(), strict=True):
+        if entity != expected:
+            set_next_entity(entity)
+        tiles.at[pos], expected = esper.create_entity(pos, *shared[terrain]), entity + 1
+    for entity in sorted(set(state.entities.tolist()) - {RESOURCES}):
+        set_next_entity(entity)
+        esper.create_entity()
+    set_next_entity(state.next_entity)
 
+
+def _add_components(state: State, decoder: Decoder) -> Counter[str]:
     dormant: Counter[str] = Counter()
-    for entity, encoded in others.items():
-        kept = []
-        for data in encoded:
-            try:
-                esper.add_component(entity, codec.decode(data))
-            except Unreadable as reason:
-                kept.append(data)
-                dormant[str(reason)] += 1
-        if kept:
-            esper.add_component(entity, Dormant(kept))
+    for data, owners in state.components:
+        entities = np.asarray(owners).tolist()
+        try:
+            value = decoder.decode(data)
+        except Unreadable as reason:
+            for entity in entities:
+                kept = esper.try_component(entity, Dormant) or Dormant([])
+                esper.add_component(entity, Dormant([*kept.components, data]))
+            dormant[str(reason)] += len(entities)
+            continue
+        shares = len(entities) == 1 or is_immutable(type(value))
+        for entity in entities:
+            esper.add_component(entity, value if shares else decoder.decode(data))
     return dormant

@@ -1,58 +1,62 @@
 """A save as one JSON file, and what is wrong with one that cannot be opened."""
 
 import json
+from base64 import b64decode, b64encode
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from zlib import crc32
 
-from pydantic import BaseModel, ConfigDict, SkipValidation
+from pydantic import BaseModel, ConfigDict
 
 from components.errors import UserError
-from game.saves.codec import Json
+from game.mods.stored_mods import StoredMod
+from game.saves.encoding import Json
+from game.saves.migrations import migrated
+from game.saves.packing import TooLarge, pack, unpack
 from game.storage.files import FileError, read_text
 from game.terminal import shell_command
 
 FORMAT = "hexfarer-save"
-VERSION = 1
-MOST_SAVE_BYTES = 200_000_000
+VERSION = 2
+MOST_SAVE_BYTES = 400_000_000
 
 
 class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class SavedMod(_Part):
-    id: str
-    name: str
-    code: str | None
-
-
-class Origin(_Part):
-    """What the game began with."""
-
-    seed: str
-    rules: dict[str, Any]
-
-
-class TileColumns(_Part):
-    """One place in each list for each tile. `terrain` indexes `terrains`."""
-
-    entity: SkipValidation[list[int]]
-    q: SkipValidation[list[int]]
-    r: SkipValidation[list[int]]
-    terrain: SkipValidation[list[int]]
-    terrains: list[str]
-
-
 class State(_Part):
-    """What a replay must arrive at. `components` has each entity's, but for a tile's own three."""
+    """The world between two frames.
+
+    `tiles` has the arrays `entity`, `hex` and `terrain`, which indexes its `terrains`. `entities` are all others.
+    `components` pairs each value with the entities that have it, but for a tile's own three. `beats` are waiting.
+    """
 
     rules: dict[str, Any]
     retired: dict[str, Any]
-    tiles: TileColumns
-    components: SkipValidation[list[tuple[int, list[Json]]]]
+    tiles: Json
+    entities: Json
+    components: Json
     next_entity: int
+    beats: Json
+
+
+class Origin(_Part):
+    """Where a replay begins: the rules of a new game or, if the log has been cut, the `state` at that moment."""
+
+    seed: str
+    rules: dict[str, Any]
+    retired: dict[str, Any] = {}
+    state: State | None = None
+
+
+class Log(_Part):
+    """The commands since the origin, a checksum of the events that followed each, and the mods' code that ran."""
+
+    origin: Origin
+    commands: Json
+    trail: Json
+    code: dict[str, str | None]
 
 
 class About(_Part):
@@ -64,16 +68,16 @@ class About(_Part):
 
 
 class SaveFile(_Part):
+    """`queued` are commands that had been given, but not yet taken. `version` is the one that it was written in."""
+
+    version: int = VERSION
     about: About
     mode: str
-    mods: list[SavedMod]
-    # Whether some of the game was played with other code than the rest, which no replay can repeat.
-    code_changed: bool
+    mods: list[StoredMod]
     removed_plugins: list[str]
-    origin: Origin
     state: State
-    commands: SkipValidation[list[Json]]
-    trail: SkipValidation[list[int]]
+    queued: Json
+    log: Log
 
 
 def previous_of(path: Path) -> Path:
@@ -81,9 +85,14 @@ def previous_of(path: Path) -> Path:
 
 
 def to_bytes(save: SaveFile) -> bytes:
-    body = _compact(save)
-    head = _compact({"format": FORMAT, "version": VERSION, "checksum": crc32(body), "about": save.about})
-    return head[:-1] + b',\n"game":' + body + b"}\n"
+    """The list of saves reads only the first line."""
+    head = json.dumps({"format": FORMAT, "version": VERSION, "about": dict(save.about)}, separators=(",", ":"))
+    try:
+        # What does not compress grows by a third in base64, and the file must still be within the limit.
+        body = b64encode(pack(save, MOST_SAVE_BYTES * 7 // 10))
+    except TooLarge:
+        raise UserError(f"This game would be over the limit of {MOST_SAVE_BYTES / 1e6:g} MB for a save.") from None
+    return b'%s,\n"game":"%s"}\n' % (head[:-1].encode(), body)
 
 
 def read_save(path: Path) -> SaveFile:
@@ -116,12 +125,10 @@ def _read(path: Path) -> SaveFile:
             raise FileError(
                 path, f"was saved by a newer Hexfarer (format {outer['version']}). Update the game to open it."
             )
-        if outer["version"] != VERSION or outer["checksum"] != crc32(_compact(outer["game"])):
-            raise FileError(path, "is damaged: its contents do not match its checksum")
-        return SaveFile.model_validate(outer["game"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+        return SaveFile.model_validate(migrated(outer) if outer["version"] < VERSION else _unpacked(outer["game"]))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise FileError(path, "is damaged, or is not a Hexfarer save") from None
 
 
-def _compact(data: Any) -> bytes:
-    return json.dumps(data, separators=(",", ":"), default=dict, check_circular=False).encode()
+def _unpacked(text: str) -> Json:
+    return unpack(b64decode(text), MOST_SAVE_BYTES)

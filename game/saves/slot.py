@@ -1,12 +1,13 @@
 """Where one game is saved. It writes over no file but the one that it loaded or wrote itself."""
 
+import re
 import shutil
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import Self
 
-from game.saves.save_file import SaveFile, previous_of, to_bytes
+from game.saves.save_file import previous_of
 from game.storage.files import make_folder, replacing, stamp_of
 from game.storage.folders import user_folder
 
@@ -21,10 +22,10 @@ class Slot:
     def new(cls, mode: str) -> Self:
         return cls(user_folder("saves") / f"{mode}-{datetime.now():%Y-%m-%d-%H%M}-{token_hex(3)}.json")
 
-    def write(self, save: SaveFile) -> Path:
-        data, found = to_bytes(save), stamp_of(self.path)
+    def write(self, data: bytes) -> Path:
+        found = stamp_of(self.path)
         if found is not None and found != self._stamp:
-            stem = self.path.stem.removesuffix(".previous")
+            stem = re.sub(r"(-[0-9a-f]{6})?(\.previous)?$", "", self.path.stem, count=1)
             self.path, found = self.path.with_name(f"{stem}-{token_hex(3)}{self.path.suffix}"), None
         make_folder(self.path.parent)
         with replacing(self.path) as file:

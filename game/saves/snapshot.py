@@ -1,20 +1,29 @@
-"""From the current esper world to a save's data."""
+"""From the current esper world to a save's data. What grows with the world is only noted here, and encoded later."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from functools import partial
+from typing import Any
 
 import esper
+import numpy as np
 
 from components import HexPos, Sprite, Terrain
 from components.errors import UserError
-from components.world.world_state import Caption
-from game.mods.loading import Loadout
-from game.saves.codec import Codec, Json
-from game.saves.save_file import About, Origin, SavedMod, SaveFile, State, TileColumns
-from systems import resource, rules, set_resource, try_resource
+from components.rules import Rules
+from game.saves.deferring import Later, give_way, hex_array, in_chunks, number_array
+from game.saves.encoding import Encoder, Json
+from game.saves.save_file import State
+from systems import resource, rules
+from systems.core.esper_internals import all_entities, components_of, entities_by_kind, next_entity
 from systems.core.mail import Mail
-from systems.core.registries import Declared
+from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
+
+_TILE_PARTS = (HexPos, Terrain, Sprite)
+# Pairs of an encoded component and the entities that have it.
+Groups = list[tuple[Json, Any]]
 
 
 @dataclass
@@ -24,80 +33,83 @@ class Dormant:
     components: list[Json]
 
 
-@dataclass
-class Archive:
-    """The commands that are encoded already, and every mod that the game was played with."""
-
-    commands: list[Json] = field(default_factory=list)
-    mods: dict[str, SavedMod] = field(default_factory=dict)
-    code_changed: bool = False
-    loaded_at: int | None = None
-
-
-def take_snapshot(loadout: Loadout, origin: Origin) -> SaveFile:
-    codec, mail = Codec(resource(Declared).by_name), resource(Mail)
-    archive = try_resource(Archive) or Archive()
-    set_resource(archive)
-    archive.commands += [codec.encode(command) for command in mail.taken[len(archive.commands) :]]
-    now = {
-        layer.mod.id: SavedMod(id=layer.mod.id, name=layer.name, code=loadout.recipe.fingerprints.get(layer.mod.id))
-        for layer in loadout.layers
-    }
-    if archive.loaded_at is not None and len(mail.taken) > archive.loaded_at:
-        codes = [{key: mod.code for key, mod in mods.items() if mod.code} for mods in (archive.mods, now)]
-        archive.code_changed |= codes[0] != codes[1]
-    if archive.loaded_at != len(mail.taken):
-        archive.mods |= now
-    caption = try_resource(Caption) or Caption(f"{loadout.app.mode.capitalize()}, {len(resource(Tiles).at):,} tiles")
-    details = ", ".join([f"Seed {origin.seed[:60]}", *(mod.name for mod in archive.mods.values())])
-    return SaveFile(
-        about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
-        mode=loadout.app.mode,
-        mods=list(archive.mods.values()),
-        code_changed=archive.code_changed,
-        removed_plugins=loadout.app.removed_plugins,
-        origin=origin,
-        state=_state(codec),
-        commands=list(archive.commands),
-        trail=list(mail.trail),
-    )
-
-
-def _state(codec: Codec) -> State:
+def take_state(encoder: Encoder) -> State:
+    """No event may be waiting, but beats may."""
     esper.clear_dead_entities()
-    index, unsaved = resource(Tiles).at, resource(Declared).unsaved
-    tiles, saved_resources = set(index.values()), {*codec.names, Dormant} - unsaved
-    components = []
-    for entity in esper.get_entities():
-        own: tuple[object, ...] = esper.components_for_entity(entity)
-        if entity in tiles:
-            if len(own) == 3:
-                continue
-            own = tuple(each for each in own if type(each) not in (HexPos, Terrain, Sprite))
-        elif entity == RESOURCES:
-            own = tuple(each for each in own if type(each) in saved_resources)
-        live = [codec.encode(each) for each in own if type(each) is not Dormant]
-        kept = [data for each in own if type(each) is Dormant for data in each.components]
-        components.append((entity, sorted(live + kept, key=kind_of)))
-
-    terrains: dict[str, int] = {}
-    columns = TileColumns(
-        entity=list(index.values()),
-        q=[int(pos.q) for pos in index],
-        r=[int(pos.r) for pos in index],
-        terrain=[
-            terrains.setdefault(esper.component_for_entity(tile, Terrain).id, len(terrains)) for tile in index.values()
-        ],
-        terrains=list(terrains),
-    )
-    if unknown := [terrain for terrain in terrains if not rules().terrain.defines(terrain)]:
-        raise UserError(f'A tile has the terrain "{unknown[0]}", which the rules lack. Change tiles with set_terrain.')
-    # esper tells the next id only by using it up, and that would make saving change the game.
-    next_entity = int(repr(esper._entity_count).strip("count()"))
+    index, everyone = resource(Tiles).at, all_entities()
+    hexes, tiles = list(index), list(index.values())
+    columns = Later(partial(_tile_columns, tiles, hexes, components_of(tiles, Terrain), rules()))
+    # Dormant data comes last, so that it wins if the code that reads it returns.
+    by_kind = sorted(entities_by_kind().items(), key=lambda pair: pair[0] is Dormant)
+    kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind]
     return State(
-        rules=rules().document, retired=rules().retired, tiles=columns, components=components, next_entity=next_entity
+        rules=rules().document,
+        retired=rules().retired,
+        tiles=columns,
+        entities=Later(lambda: np.setdiff1d(number_array(everyone), columns.value["entity"], assume_unique=True)),
+        components=Later(lambda: _in_order([group for groups in kinds for group in groups()])),
+        next_entity=next_entity(),
+        beats=[encoder.encode(beat) for beat in resource(Mail).beats],
     )
 
 
 def kind_of(data: Json) -> str:
     return str(data.get("type", "HexPos" if "hex" in data else "")) if isinstance(data, dict) else ""
+
+
+def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], Groups]:
+    if kind in _TILE_PARTS:
+        having = _without_tiles(having)
+    is_saved = kind is Dormant or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
+    entities = list(having - {RESOURCES} if RESOURCES in having and not is_saved else having)
+    if kind in encoder.names and encoder.is_immutable(kind) and entities:
+        # A tag, which has no fields, is the same on all of them.
+        is_tag = is_dataclass(kind) and not fields(kind)
+        values = components_of(entities[:1] if is_tag else entities, kind)
+        return partial(_shared_values, entities, values, encoder)
+    pairs = zip(entities, components_of(entities, kind), strict=True)
+    if kind is Dormant:
+        groups = [(data, [entity]) for entity, dormant in pairs for data in dormant.components]
+    else:
+        groups = [(encoder.encode(value), [entity]) for entity, value in pairs]
+    return lambda: groups
+
+
+def _without_tiles(entities: set[int]) -> set[int]:
+    index, with_terrain = resource(Tiles).at, entities_by_kind().get(Terrain, set())
+    if len(entities) == len(index):
+        return set()
+    return entities - (with_terrain if len(with_terrain) == len(index) else set(index.values()))
+
+
+def _shared_values(entities: list[int], values: list[Any], encoder: Encoder) -> Groups:
+    by_value: dict[Any, tuple[Any, list[int]]] = {}
+    if len(values) == 1:
+        by_value[None] = values[0], entities
+    for entity, value in zip(entities, values, strict=True) if len(values) > 1 else ():
+        give_way()
+        try:
+            group = by_value.setdefault(id(value) if id(value) in encoder.aside else value, (value, []))
+        except TypeError:
+            # It holds something other than its annotations say.
+            group = by_value[entity, None] = value, []
+        group[1].append(entity)
+    return [
+        (encoder.encode(value), np.sort(number_array(owners)) if len(owners) > 1 else owners)
+        for value, owners in by_value.values()
+    ]
+
+
+def _in_order(groups: Groups) -> list[Later]:
+    """Each is a Later of its own, so that writing them out gives way in between."""
+    keys = [(kind_of(data), int(entities[0])) for chunk in in_chunks(groups) for data, entities in chunk]
+    return [Later(partial(groups.__getitem__, place)) for place in sorted(range(len(keys)), key=keys.__getitem__)]
+
+
+def _tile_columns(tiles: list[int], hexes: list[HexPos], terrains: Sequence[Terrain], rules: Rules) -> Json:
+    numbers: dict[str, int] = {}
+    numbered = [numbers.setdefault(each.id, len(numbers)) for chunk in in_chunks(terrains) for each in chunk]
+    if unknown := [terrain for terrain in numbers if not rules.terrain.defines(terrain)]:
+        raise UserError(f'A tile has the terrain "{unknown[0]}", which the rules lack. Change tiles with set_terrain.')
+    terrain = number_array(numbered).astype(np.uint16)
+    return {"entity": number_array(tiles), "hex": hex_array(hexes), "terrain": terrain, "terrains": list(numbers)}

@@ -1,14 +1,18 @@
 """Reading users' files within limits, and writing ours whole or not at all."""
 
 import os
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
+from zlib import crc32
 
 from components.errors import UserError
+
+_ABANDONED_SECONDS = 600
 
 
 class FileError(UserError):
@@ -40,7 +44,8 @@ def read_text(path: Path, most: int) -> str:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on the disk."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".hexfarer-{token_hex(4)}.tmp")
+    prefix = f".hexfarer-{crc32(os.fsencode(target.name)):08x}"
+    draft = target.with_name(f"{prefix}{token_hex(4)}.tmp")
     try:
         if target.exists() and not target.is_file():
             raise FileError(path, "is not a file")
@@ -52,11 +57,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(target)
+            _sweep(target.parent, prefix)
         finally:
             if draft.exists():
                 draft.unlink()
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror}") from None
+
+
+def _sweep(folder: Path, prefix: str) -> None:
+    """A killed process leaves its draft. Those of other files may still be being written, so they get some time."""
+    for draft in folder.glob(".hexfarer-*.tmp"):
+        with suppress(OSError):
+            if draft.name.startswith(prefix) or time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def numbered(path: Path) -> Iterator[Path]:

@@ -1,80 +1,126 @@
-"""Saves the game in the window: at checkpoints, by key, after a while, and on quitting."""
+"""Keeps the game in the window on the disk."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
 
 from components import Checkpoint
 from components.errors import UserError
 from components.ui.view_state import Clock, Controls, Notices, Playback
 from game.game import Game
+from game.saves.save_file import SaveFile, to_bytes
 from systems import inbox, resource
 from systems.core.mail import Mail
 from systems.core.telling import tell
 
-SECONDS_BETWEEN = 60
+SECONDS_BETWEEN = 1.5
 PROBLEM = "The game could not be saved. You can play on, and it will try again."
 
 
+class Progress(NamedTuple):
+    deliveries: int
+    taken: int
+    queued: int
+
+
 class Autosave:
-    """The snapshot is taken between two frames. The disk is waited for in another thread."""
+    """The snapshot is taken between two frames. It is encoded and written in another thread."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self._writer = ThreadPoolExecutor(1)
-        self._writing: tuple[Future[Path], int] | None = None
-        self._saved_commands = len(resource(Mail).taken)
-        self._tried_at = 0.0
+        self._writing: tuple[Future[None], Progress] | None = None
+        self._saved, self._tried_at = _progress(), time.monotonic()
         self._due = self._asked = False
+        # A mod's systems can change the game with no command or event, so only comparing two saves shows it.
+        self._has_code = bool(game.loadout.recipe.modules)
+        self._checksum: int | None = None
+        if self._has_code:
+            self._attempt(write=False)
 
     @property
     def is_behind(self) -> bool:
-        """Whether a save is under way, or will be."""
-        return (self._unsaved or self._due or self._writing is not None) and not resource(Playback).halted
+        """Whether something has happened that is not on the disk yet."""
+        return (_progress() != self._saved or self._due) and not resource(Playback).halted
+
+    @property
+    def unsaved_commands(self) -> int:
+        return _progress().taken - self._saved.taken
 
     def after_frame(self) -> None:
-        mail, now = resource(Mail), resource(Clock).now
         self._asked |= resource(Controls).pressed("save")
         self._due |= resource(Controls).pressed("save") or bool(inbox(Checkpoint))
-        self._due |= self._unsaved and now - self._tried_at > SECONDS_BETWEEN
-        try:
-            if self._writing and self._writing[0].done():
-                self._finish()
-            if self._due and mail.settled and not self._writing and not resource(Playback).halted:
-                self._due, self._tried_at = False, now
-                self._writing = self._writer.submit(self._game.slot.write, self._game.snapshot()), len(mail.taken)
-        except UserError as error:
-            resource(Notices).problems[PROBLEM] = str(error)
+        self.poll()
+
+    def poll(self) -> None:
+        if self._writing and self._writing[0].done():
+            self._finish()
+        waited = time.monotonic() - self._tried_at > SECONDS_BETWEEN
+        if (
+            (self._due or (waited and (self.is_behind or self._has_code)))
+            and not self._writing
+            and self._game.can_snapshot
+        ):
+            self._attempt(write=True)
 
     def flush(self) -> Path | None:
         """Finish what is under way and save. Returns the game's save, if it has one; raises if saving fails."""
         self._game.activate()
-        if self._writing and self._writing[0].exception() is None:
-            self._finish()
-        self._writing = None
+        self.wait()
         if not resource(Playback).halted:
             self._game.reschedule(view=False)
             try:
                 self._game.settle()
-                if self._unsaved:
-                    self._game.save()
-                    self._saved_commands = len(resource(Mail).taken)
+                if self.is_behind or self._has_code:
+                    self._store(self._game.snapshot(), write=True, force=False)
+                    self._saved = _progress()
             finally:
                 self._game.reschedule(view=True)
         return self._game.slot.path if self._game.slot.path.exists() else None
 
+    def wait(self) -> None:
+        if self._writing:
+            self._finish()
+
     def close(self) -> None:
         self._writer.shutdown()
 
-    @property
-    def _unsaved(self) -> bool:
-        return len(resource(Mail).taken) > self._saved_commands
+    def _attempt(self, write: bool) -> None:
+        force, self._due, self._tried_at = self._due, False, time.monotonic()
+        try:
+            self._writing = self._writer.submit(self._store, self._game.snapshot(), write, force), _progress()
+        except UserError as error:
+            _report(error)
+
+    def _store(self, save: SaveFile, write: bool, force: bool) -> None:
+        data = to_bytes(save)
+        if write and (force or crc32(data) != self._checksum):
+            self._game.slot.write(data)
+        self._checksum = crc32(data)
 
     def _finish(self) -> None:
         assert self._writing
-        (future, commands), self._writing = self._writing, None
-        path = future.result()
-        self._saved_commands = commands
-        resource(Notices).problems.pop(PROBLEM, None)
+        (future, progress), self._writing = self._writing, None
+        try:
+            future.result()
+        except UserError as error:
+            _report(error)
+            return
+        self._saved = progress
+        if resource(Notices).problems.pop(PROBLEM, None):
+            resource(Clock).stay_awake()
         if self._asked and not self._due:
             self._asked = False
-            tell(f"Saved as {path.name}")
+            tell(f"Saved as {self._game.slot.path.name}")
+
+
+def _progress() -> Progress:
+    mail = resource(Mail)
+    return Progress(mail.deliveries, len(mail.taken), len(mail.commands))
+
+
+def _report(error: UserError) -> None:
+    resource(Notices).problems[PROBLEM] = str(error)
+    resource(Clock).stay_awake(0.1)

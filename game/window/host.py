@@ -6,8 +6,8 @@ from pathlib import Path
 from components.errors import UserError
 from components.ui.bindings import Bindings
 from components.ui.camera import Camera
-from components.ui.menu import Menu, NewGame, ToTitle
-from components.ui.raw_input import RawInput
+from components.ui.menu import Menu, NewGame, PlayMap, ToTitle
+from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
 from game import spec
@@ -24,15 +24,15 @@ from game.window.screens.exporting import export
 from game.window.screens.message_page import show_message
 from game.window.screens.mod_list import switched_on
 from game.window.screens.page_data import refresh_page
-from game.window.screens.requests import Export, LoadGame, OpenMap, PageData, Quit
+from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
 from game.window.screens.switching import switch_mods
 from game.window.session import Session
-from systems import resource
+from systems import resource, set_resource
 from systems.core.telling import tell
 
 VIEW = spec.VIEW | {"screens": screens_plugin.build}
 
-Beginning = NewGame | LoadGame | OpenMap | ToTitle
+Beginning = NewGame | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
 
 
@@ -43,6 +43,9 @@ class Host:
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
         self._session: Session | None = None
+        # While a map is being played, its editor waits here just as it was left.
+        self._editor: Session | None = None
+        self._closed = False
         self._front: str | None = None
         self._title_mods = settings.mods
 
@@ -65,22 +68,31 @@ class Host:
 
     def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
-        old = self._session
-        old_save = old.save() if old else None
-        from_editor = old and old.game.loadout.app.mode == "sandbox" and getattr(request, "mode", None) == "expedition"
-        game, notes = self._make(request)
-        notes = [*warnings, *notes]
-        for note in notes:
-            warn(note)
-        self._session, self._front = Session(game, self.settings, notes), None
+        old, editor, notes = self._session, self._editor, list(warnings)
+        if old:
+            old.save()
+        if isinstance(request, BackToEditor) and editor:
+            self._session, editor = editor, None
+            self.game.activate()
+            set_resource(self.settings)
+            # The keys that were down when it was left came up in another game.
+            resource(RawInput).events.append(FocusLost())
+        else:
+            game, more = self._make(request)
+            notes += more
+            for note in notes:
+                warn(note)
+            self._session = Session(game, self.settings, notes)
+        self._front, self._editor = None, old if isinstance(request, PlayMap) else None
         if old:
             old.game.activate()
             camera, point = resource(Camera), resource(Pointer).point
-            old.close()
-            game.activate()
+            for session in filter(None, [editor, None if old is self._editor else old]):
+                session.close()
+            self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
-        resource(PageData).editor = old_save if from_editor else None
+        resource(PageData).has_editor = self._editor is not None
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
             resource(Notices).passing.clear()
@@ -117,12 +129,15 @@ class Host:
         self._grant(Quit(anyway=told))
 
     def close(self) -> Path | None:
-        """Returns the game's save, if it has one."""
-        assert self._session
+        """Returns the game's save, if it has one. Closing again does nothing."""
+        if self._session is None or self._closed:
+            return None
+        self._closed = True
         try:
             return self._session.save()
         finally:
-            self._session.close()
+            for session in filter(None, [self._session, self._editor]):
+                session.close()
 
     def _grant(self, request: Request) -> None:
         assert self._session
@@ -146,6 +161,8 @@ class Host:
                 show_message(str(error))
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
+        if isinstance(request, PlayMap):
+            return self.game.on_same_rules("expedition", [request.tiles], VIEW), []
         mods, notes = switched_on(self.settings)
         mods += self._named
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
@@ -165,6 +182,7 @@ class Host:
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=VIEW)
         else:
+            assert isinstance(request, NewGame)
             game = Game(seed, mods, request.mode, setup=request.setup, view=VIEW)
         return game, notes + game.notes + warnings_about(game.loadout)
 

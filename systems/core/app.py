@@ -12,10 +12,11 @@ from components import Command, HexPos
 from components.errors import UserError, suggestion
 from components.rules import Rules, Schema, Table
 from components.rules.rulebook import TableShape
+from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
-from systems.core.registries import Declared, Displays, Pass, Passes
+from systems.core.registries import Displays, ModDisplay, Pass, Passes, SavedClasses
 from systems.core.schedule import Phase, Schedule, Slot
 from systems.core.tiles import CostRules
 
@@ -35,10 +36,12 @@ class App:
         self.schedule = Schedule()
         self.schema = Schema()
         self.passes, self.bindings, self.displays = Passes(), Bindings(), Displays()
-        self.declared, self.costs = Declared(), CostRules()
-        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.declared, self.costs]
+        self.saved_classes, self.costs = SavedClasses(), CostRules()
+        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.costs]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
+        # It is set once the game's own plugins have been built.
+        self.building_mods = False
         self._owner = ""
         self._listed: dict[str, list[tuple[list[Any], object]]] = {}
 
@@ -87,16 +90,17 @@ class App:
             raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
         self._list(self.resources, value)
         if not saved:
-            self.declared.unsaved.add(type(value))
+            self.saved_classes.unsaved.add(type(value))
 
     def declare(self, *modules: ModuleType, prefix: str = "") -> None:
         """Let saves hold the classes that these modules define. A mod's own are declared for it."""
         for module in modules:
             for kind in vars(module).values():
                 if isinstance(kind, type) and kind.__module__ == module.__name__:
-                    name = prefix + kind.__name__
-                    if self.declared.by_name.setdefault(name, kind) is not kind:
+                    names, name = self.saved_classes.names, prefix + saved_names(kind)[0]
+                    if kind not in names and name in names.values():
                         raise UserError(f"Two classes are named {name}, and a save could not tell them apart.")
+                    names[kind] = name
 
     def bind_key(
         self,
@@ -156,10 +160,10 @@ class App:
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
         """Draw these shapes over the map, each frame."""
-        self._list(self.displays.overlays, shapes)
+        self._display(self.displays.overlays, "overlay", shapes)
 
     def add_panel(self, panel: Callable[[], Panel | None]) -> None:
-        self._list(self.displays.panels, panel)
+        self._display(self.displays.panels, "panel", panel)
 
     def add_page(self, name: str, page: Callable[[], Panel | None]) -> None:
         """A panel that shows while it is the front page of the menu."""
@@ -167,11 +171,16 @@ class App:
 
     def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
         """Add a line about the hovered tile."""
-        self._list(self.displays.tooltip, line)
+        self._display(self.displays.tooltip, "tooltip", line)
 
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Add a line to the HUD."""
-        self._list(self.displays.status, line)
+        self._display(self.displays.status, "status line", line)
+
+    def _display(self, displays: list[Any], kind: str, describe: Callable[..., object]) -> None:
+        if self.building_mods:
+            self.displays.of_mods.append(describe := ModDisplay(self._owner, kind, describe))
+        self._list(displays, describe)
 
     def _list(self, items: list[Any], item: object) -> None:
         items.append(item)

@@ -30,6 +30,8 @@ class Mail:
     # For each command taken, a checksum of the events that followed: it shows where a replay goes astray.
     trail: list[int] = field(default_factory=list)
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
+    # How many frames have had anything in their inbox.
+    deliveries: int = 0
     # The window asks for beats to wait while it shows the last one. A new command ends the wait.
     animating: bool = False
     # Whether the play phases are running at this moment.
@@ -82,6 +84,7 @@ class DeliverySystem(esper.Processor):
             mail.recent.append(command)
             mail.inbox = [command]
         mail.animating = False
+        mail.deliveries += bool(mail.inbox)
 
 
 class CollectionSystem(esper.Processor):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from components import HexPos
 from components.rules import Rules
@@ -28,6 +28,26 @@ class Passes:
     by_name: dict[str, Pass] = field(default_factory=dict)
 
 
+@dataclass(eq=False)
+class ModDisplay:
+    """A mod's overlay, panel, tooltip or status line. Once it has failed, it shows nothing."""
+
+    mod: str
+    kind: str
+    describe: Callable[..., Any]
+    shown: object = None
+    error: BaseException | None = None
+
+    def __call__(self, *arguments: object) -> Any:
+        if self.error is None:
+            try:
+                self.shown = list(self.describe()) if self.kind == "overlay" else self.describe(*arguments)
+                return self.shown
+            except (Exception, SystemExit) as error:
+                self.error = error
+        return () if self.kind == "overlay" else None
+
+
 @dataclass
 class Displays:
     """The functions that the view calls each frame to learn what to show."""
@@ -38,14 +58,16 @@ class Displays:
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
     pages: dict[str, Callable[[], Panel | None]] = field(default_factory=dict)
 
+    of_mods: list[ModDisplay] = field(default_factory=list)
+
     def front_page(self) -> Panel | None:
         page = self.pages.get(resource(Menu).front or "")
         return page() if page else None
 
 
 @dataclass
-class Declared:
-    """The classes that a save may hold, by their names in it, and the resources that it leaves out."""
+class SavedClasses:
+    """The classes that a save may hold, each with its name in it, and the resources that it leaves out."""
 
-    by_name: dict[str, type] = field(default_factory=dict)
+    names: dict[type, str] = field(default_factory=dict)
     unsaved: set[type] = field(default_factory=set)

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 import esper
 
-from components import HexPos
+from components import Fog, HexPos
 from components.grid import Layout
 from components.ui.looks import Line
 from components.ui.view_state import Controls, Hover
 from components.ui.widgets import Column, Grid, Label, Panel, Swatch, column, facts, row
 from components.world.editing import Journal
-from components.world.tile_parts import Birth
-from systems import has_resource, resource, terrain_at, tile_at
+from components.world.tile_parts import Birth, Wild
+from systems import has_resource, is_known, resource, terrain_at, tile_at, try_resource
+from systems.core.tiles import in_world
 from systems.generation.endless import EndlessWorld
+from systems.generation.journal import birth_at
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
 
@@ -42,8 +44,9 @@ class Explainer:
         return Panel(content, "right", max_width=440, solid=False, layer=2)
 
     def _about(self, pos: HexPos) -> "Explanation":
-        remembered = esper.try_component(tile_at(pos) or 0, Birth)
-        return self._explained(resource(EndlessWorld), pos, terrain_at(pos), remembered)
+        journal, wild = try_resource(Journal), esper.has_component(tile_at(pos) or 0, Wild)
+        in_mist = has_resource(Fog) and any(in_world(near) and not is_known(near) for near in pos.neighbors())
+        return self._explained(resource(EndlessWorld), pos, terrain_at(pos), wild, in_mist, journal and journal.steps)
 
 
 class Explanation(NamedTuple):
@@ -55,9 +58,18 @@ def _switched_on() -> bool:
     return resource(Controls).diagram == "explain"
 
 
-def _explain(world: EndlessWorld, pos: HexPos, terrain: str, remembered: Birth | None) -> Explanation:
-    """A sandbox tile remembers its birth. In the endless world it can be worked out."""
-    birth, grew_as = (remembered, terrain) if has_resource(Journal) else birth_of(world.seed, world.growth, pos)
+def _explain(world: EndlessWorld, pos: HexPos, terrain: str, wild: bool, in_mist: bool, steps: object) -> Explanation:
+    """The sandbox's Journal has a tile's birth, as of so many `steps`. In the endless world it can be worked out."""
+    if in_mist:
+        # The parent, the odds and the bans would each give a neighbour away.
+        climate = reasons_for(world, pos, Birth((None,) * 6, None)).climate
+        story = "It grew beside land that you have not seen. Go nearer to learn more."
+        rows = ((name, f"{value:.2f}") for name, value in climate.items())
+        return Explanation(None, column(Label(f"Why {terrain}?", "title"), story, facts(*rows)))
+    if journal := try_resource(Journal):
+        birth, grew_as = birth_at(journal, pos) if wild else None, terrain
+    else:
+        birth, grew_as = birth_of(world.seed, world.growth, pos)
     return Explanation(birth, _content(world, pos, terrain, birth, grew_as))
 
 

@@ -10,7 +10,7 @@ from components.ui.view_state import Clock, Controls, Hover, Playback
 from components.ui.widgets import Grid, Label, Panel, column
 from systems import resource, tile_at
 from systems.core.mail import Mail
-from systems.core.registries import Declared
+from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
 
@@ -56,7 +56,7 @@ def _systems() -> Panel:
 
 def _world() -> Panel:
     # Asking esper for the three that every tile has would walk all tiles.
-    kinds = [kind for kind in resource(Declared).by_name.values() if kind not in (Terrain, Sprite)]
+    kinds = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
     owners = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in kinds}
     others = sorted(entity for entity in set().union(*owners.values()) if not esper.has_component(entity, Terrain))
     counts = [f"{len(resource(Tiles).at):,} tiles", f"{len(others):,} others"]

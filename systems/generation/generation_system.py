@@ -6,15 +6,19 @@ import esper
 
 from components import HexPos
 from components.messages import ChildrenWanted, TilesWanted
-from components.world.tile_parts import Birth
-from systems import add_tile, inbox, resource, set_terrain, tile_at
+from components.world.editing import Journal
+from components.world.tile_parts import Wild
+from systems import add_tile, inbox, resource, set_terrain, tile_at, try_resource
 from systems.core.tiles import grown_terrain_at
 from systems.generation.endless import EndlessWorld
+from systems.generation.journal import record_step, surroundings
 from systems.generation.sprouting import Soil
+
+_WILD = Wild()
 
 
 class GenerationSystem(esper.Processor):
-    """Reads TilesWanted, ChildrenWanted and the rules. Writes tiles: never two on one hex."""
+    """Reads TilesWanted, ChildrenWanted and the rules. Writes tiles, never two on one hex, and the Journal."""
 
     def process(self, dt: float) -> None:
         for wanted in inbox(ChildrenWanted):
@@ -28,15 +32,17 @@ class GenerationSystem(esper.Processor):
     def _grow_children(self, wanted: ChildrenWanted) -> None:
         world = resource(EndlessWorld)
         children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
-        soil = Soil(world.seed, world.growth, {near for pos in children for near in (pos, *pos.neighbors())})
+        if children and (journal := try_resource(Journal)):
+            record_step(journal, children)
+        soil = Soil(world.seed, world.growth, surroundings(children))
         grown = soil.sprout(list(children.items()), grown_terrain_at, _grew_wild)
         for pos, terrain in grown.terrain.items():
             if pos in grown.births:
-                add_tile(pos, terrain, grown.births[pos])
+                add_tile(pos, terrain, _WILD)
             else:
                 set_terrain(pos, terrain, by_growth=True)
 
 
 def _grew_wild(pos: HexPos) -> bool:
     tile = tile_at(pos)
-    return tile is not None and esper.has_component(tile, Birth)
+    return tile is not None and esper.has_component(tile, Wild)

@@ -8,12 +8,12 @@ import esper
 from components import HexPos, Notice
 from components.grid import flood
 from components.ui.editor_tools import LARGEST_BRUSH
-from components.world.editing import Edited, Fill, Paint, PaintedOver
-from components.world.tile_parts import Birth
+from components.world.editing import Fill, Paint, PaintedOver
+from components.world.tile_parts import Wild
 from components.world.world_state import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
 from systems.core.tiles import grown_terrain_at
-from systems.sandbox.tile_copies import cell_at
+from systems.sandbox.tile_copies import copy_of
 
 LARGEST_HOLE = 5000
 _LONGEST_STRIDE = 1000
@@ -48,14 +48,14 @@ def _paint(hexes: list[HexPos], terrain: str | None) -> None:
                 add_tile(pos, terrain)
             elif terrain_at(pos) != terrain:
                 set_terrain(pos, terrain)
-            elif esper.has_component(tile, Birth):
+            elif esper.has_component(tile, Wild):
                 emit(PaintedOver(pos))
 
 
 def _erase(hexes: list[HexPos]) -> None:
     for pos in hexes:
-        if cell := cell_at(pos):
-            emit(Edited(pos, cell))
+        if copy := copy_of(pos):
+            emit(copy)
             remove_tile(pos)
     marks = resource(Landmarks)
     start = marks.start if marks.start and tile_at(marks.start) else None

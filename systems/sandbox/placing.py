@@ -5,10 +5,10 @@ from dataclasses import replace
 import esper
 
 from components import LookChanged, Notice, Site
-from components.world.editing import Edited, PlaceBeacon, PlaceSite, PlaceStart
+from components.world.editing import PlaceBeacon, PlaceSite, PlaceStart
 from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, rules, set_resource, tile_at
-from systems.sandbox.tile_copies import cell_at
+from systems.sandbox.tile_copies import copy_of
 
 
 class PlacingSystem(esper.Processor):
@@ -18,20 +18,20 @@ class PlacingSystem(esper.Processor):
         for command in inbox(object):
             if not isinstance(command, PlaceSite | PlaceStart | PlaceBeacon):
                 continue
-            pos, marks, cell = command.pos, resource(Landmarks), cell_at(command.pos)
-            if cell is None:
+            pos, marks, copy = command.pos, resource(Landmarks), copy_of(command.pos)
+            if copy is None:
                 emit(Notice("There is no tile there to place it on."))
             elif isinstance(command, PlaceStart):
                 set_resource(replace(marks, start=None if marks.start == pos else pos))
-                emit(Edited(pos, cell))
+                emit(copy)
             elif isinstance(command, PlaceBeacon):
                 others = tuple(beacon for beacon in marks.beacons if beacon != pos)
                 set_resource(replace(marks, beacons=others if pos in marks.beacons else (*others, pos)))
-                emit(Edited(pos, cell))
+                emit(copy)
             elif command.site not in rules().site:
                 emit(Notice(f'There is no site "{command.site}".'))
             else:
                 if esper.try_remove_component(tile := tile_at(pos) or 0, Site) != Site(command.site):
                     esper.add_component(tile, Site(command.site))
-                emit(Edited(pos, cell))
+                emit(copy)
                 emit(LookChanged((pos,)))

@@ -1,46 +1,42 @@
-"""Takes a tile down as a Cell, and puts it back."""
+"""Takes a copy of a tile, and puts one back."""
 
 from copy import deepcopy
 
 import esper
 
-from components import HexPos, LookChanged, River, Site, Sprite, Terrain
-from components.world.editing import Cell
-from components.world.tile_parts import Birth
+from components import HexPos, LookChanged, Site, Sprite, Terrain
+from components.world.editing import Edited
+from components.world.tile_parts import Wild
 from systems import add_tile, emit, remove_tile, resource, set_terrain, terrain_at, tile_at
-from systems.core.registries import Declared
+from systems.core.registries import SavedClasses
 
-# What edits change on a tile that stays. A mod's components are put back only with an erased tile.
-_EDITED = (Birth, Site, River)
+_OWN = (Terrain, Sprite, Wild)
 
 
-def cell_at(pos: HexPos) -> Cell | None:
+def copy_of(pos: HexPos) -> Edited | None:
     tile = tile_at(pos)
     if tile is None:
         return None
-    kinds = set(resource(Declared).by_name.values()) - {Terrain, Sprite}
+    saved = resource(SavedClasses).names
     own: tuple[object, ...] = esper.components_for_entity(tile)
-    parts = [part for part in own if type(part) in kinds]
-    return Cell(
-        terrain_at(pos),
-        tuple(
-            part if isinstance(part, _EDITED) else deepcopy(part)
-            for part in sorted(parts, key=lambda part: type(part).__name__)
-        ),
+    parts = sorted(
+        (part for part in own if type(part) in saved and type(part) not in _OWN), key=lambda part: saved[type(part)]
     )
+    return Edited(pos, terrain_at(pos), esper.has_component(tile, Wild), tuple(map(deepcopy, parts)))
 
 
-def put_back(pos: HexPos, cell: Cell | None) -> None:
-    tile = tile_at(pos)
-    if cell is None:
+def put_back(pos: HexPos, terrain: str | None, wild: bool, parts: tuple[object, ...] | None) -> None:
+    """Of the `parts` of a tile that stayed, only its site is put back: a mod's components have moved on since."""
+    if terrain is None:
         remove_tile(pos)
-    elif tile is None:
-        add_tile(pos, cell.terrain, *cell.parts)
-    else:
-        set_terrain(pos, cell.terrain)
-        for kind in _EDITED:
-            esper.try_remove_component(tile, kind)
-        for part in cell.parts:
-            if isinstance(part, _EDITED):
-                esper.add_component(tile, part)
+        return
+    tile = tile_at(pos) or add_tile(pos, terrain, *deepcopy(parts or ()))
+    set_terrain(pos, terrain)
+    esper.try_remove_component(tile, Wild)
+    if wild:
+        esper.add_component(tile, Wild())
+    if parts is not None:
+        esper.try_remove_component(tile, Site)
+        for site in (part for part in parts if isinstance(part, Site)):
+            esper.add_component(tile, site)
         emit(LookChanged((pos,)))

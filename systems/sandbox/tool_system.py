@@ -7,9 +7,8 @@ import esper
 from components import HexPos, Layout, TileGrown
 from components.ui.camera import Camera
 from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, TOOLS, Hand, Take
-from components.ui.menu import NewGame, Open
+from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
-from components.world.world_state import Seed
 from systems import inbox, resource, rules
 from systems.core.telling import sound
 from systems.generation.grids import as_it_stands
@@ -44,10 +43,10 @@ class ToolSystem(esper.Processor):
             sound("grow")
 
 
-def _run_from(pointed_at: HexPos | None) -> NewGame:
+def _run_from(pointed_at: HexPos | None) -> PlayMap:
     """From the hex under the pointer; or else from the start; or else from good ground near the middle of the view."""
     camera, drawn = resource(Camera), as_it_stands()
     marks = replace(
         drawn.landmarks, start=pointed_at or drawn.landmarks.start, center=resource(Layout).pick(camera.x, camera.y)
     )
-    return NewGame("expedition", resource(Seed).text, (replace(drawn, landmarks=marks),))
+    return PlayMap(replace(drawn, landmarks=marks))

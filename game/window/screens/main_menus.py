@@ -3,7 +3,7 @@
 from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.widgets import Button, Gap, Label, Panel, button, column
 from components.world.world_state import Seed
-from game.window.screens.requests import LoadGame, PageData, Quit
+from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit
 from systems import resource
 from systems.core.registries import Displays
 
@@ -38,7 +38,7 @@ def pause() -> Panel:
         Label("Paused", "title"),
         Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
         button("Resume", Back(), "Escape"),
-        button("Back to the editor", LoadGame(editor)) if (editor := resource(PageData).editor) else None,
+        button("Back to the editor", BackToEditor()) if resource(PageData).has_editor else None,
         _new_run(),
         button("Saves", Open("saves")),
         button("Keys", Open("keys")),

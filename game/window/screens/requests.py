@@ -13,6 +13,11 @@ class LoadGame:
 
 
 @dataclass(frozen=True)
+class BackToEditor:
+    pass
+
+
+@dataclass(frozen=True)
 class OpenMap:
     """With `turns`, hexes are flat or pointy as in the file, for this run."""
 
@@ -66,8 +71,7 @@ class PageData:
     saves: list[SaveEntry] = field(default_factory=list)
     maps: list[Path] = field(default_factory=list)
     mods: list[ModEntry] = field(default_factory=list)
-    # The sandbox that this run was started from.
-    editor: Path | None = None
+    has_editor: bool = False
     mods_fault: str | None = None
     asking_about: str | None = None
     # A message that must be acknowledged, and the other things that can be done about it.

@@ -5,7 +5,7 @@ from itertools import pairwise
 import esper
 import pytest
 
-from components import Coat, Fog, HexPos, Notice, Sprite, Terrain
+from components import Coat, Fog, HexPos, Hover, Notice, Sprite, Terrain
 from components.errors import UserError
 from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
 from components.expedition.events import Burn, Camp, Choose, EndDay, Plant, WalkTo
@@ -13,7 +13,7 @@ from components.expedition.run_state import Blight, Company, Encounter, Ending, 
 from components.expedition.run_view import Aim, Doomed, Preview, Reveal
 from components.messages import ReloadRules
 from game import Game
-from game.cli.replay import replay
+from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
 from systems import (
@@ -419,6 +419,16 @@ def test_the_base_game_has_its_content_each_with_a_drawing():
     at = Counter(site for event in base.entries(EventRule).values() for site in event.at)
     assert at.keys() == base.site.keys()
     assert at["ruin"] >= 20
+
+
+def test_the_explanation_of_a_tile_at_the_edge_of_sight_names_no_unseen_land():
+    desk = Desk(mode="expedition")
+    desk.press("X")
+    for pos in sorted(pos for pos in resource(Fog).known if not all(map(is_known, pos.neighbors()))):
+        resource(Hover).tile = pos
+        explainer = explanation.Explainer()
+        words = set(re.findall(r"\w+", " ".join(texts(explainer.panel()))))
+        assert (words & rules().terrain.keys(), list(explainer.shapes())) == ({terrain_at(pos)}, [])
 
 
 def test_a_key_explains_the_hovered_tile():

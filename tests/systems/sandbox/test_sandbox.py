@@ -21,13 +21,13 @@ from components.world.editing import (
     Redo,
     Undo,
 )
-from components.world.tile_parts import Birth
 from components.world.world_state import Home, Landmarks
 from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
+from systems.generation.journal import birth_at
 from tests.support.desk import Desk
 from tests.support.worlds import PLAIN, bans
 
@@ -69,9 +69,11 @@ def test_the_frontier_grows_a_ring_at_a_time_and_no_hex_has_two_tiles():
 def test_children_change_as_often_as_change_chance_says(mod, chance):
     game = Game(1, ["classic", mod(f"generation.change_chance = {chance}")], "sandbox")
     game.play(*[GrowFrontier()] * 40)
-    changed = [
-        terrain.id != birth.parent for _, (terrain, birth) in esper.get_components(Terrain, Birth) if birth.parent
-    ]
+    rows = resource(Journal).rows.tolist()
+    parents = {HexPos(q, r): HexPos(q, r).neighbors()[role] for _, q, r, _, role in rows if role < 6}
+    changed = [terrain_at(pos) != terrain_at(parent) for pos, parent in parents.items()]
+    for pos, parent in list(parents.items())[::500]:
+        assert birth_at(resource(Journal), pos).parent == terrain_at(parent)
     assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.02 if 0 < chance < 1 else 0)
 
 
@@ -135,7 +137,7 @@ LEGEND = {"g": "grass", "f": "forest", "o": "ocean"}
 
 def everything():
     tiles = {pos: set(map(repr, esper.components_for_entity(tile))) for pos, tile in resource(Tiles).at.items()}
-    return tiles, resource(Landmarks), list(resource(Journal).steps)
+    return tiles, resource(Landmarks), resource(Journal).steps
 
 
 def random_stroke(rng):

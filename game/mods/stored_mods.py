@@ -1,0 +1,54 @@
+"""Mods as a save keeps them, and which of today's mods are the same ones."""
+
+import os
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from game.mods.mod import BASE
+from game.mods.reading import Header, Layer, Sheet
+
+
+class StoredMod(BaseModel):
+    """`code` and `place` are fingerprints of its Python and of its path. The first of a game's is the base game."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    id: str
+    name: str = ""
+    code: str | None = None
+    place: str | None = None
+    replaces: list[str] = []
+    sheets: list[dict[str, Any]] = []
+
+    def as_layer(self, save: Path) -> Layer:
+        """Its files may be gone, so its faults are forgiven as the base game's are."""
+        header = Header.model_validate({"name": self.name, "replaces": self.replaces})
+        return Layer(BASE, header, save, [Sheet(BASE, save, data) for data in self.sheets])
+
+    def is_version_of(self, other: "StoredMod") -> bool:
+        """Two unrelated mods may both be called rules.toml, and one mod may be moved or renamed."""
+        if (self.code, self.sheets) == (other.code, other.sheets) or (self.code and self.code == other.code):
+            return True
+        has_title = self.name != self.id and self.name == other.name
+        return self.id == other.id and (has_title or other.place in (None, self.place))
+
+
+def stored(layer: Layer, code: str | None) -> StoredMod:
+    place = sha256(os.fsencode(os.path.realpath(layer.mod.path))).hexdigest()[:16]
+    sheets = [sheet.data for sheet in layer.sheets]
+    return StoredMod(
+        id=layer.mod.id, name=layer.name, code=code, place=place, replaces=layer.header.replaces, sheets=sheets
+    )
+
+
+def line_up(saved: Sequence[StoredMod], loaded: Sequence[StoredMod]) -> list[StoredMod]:
+    """The loaded mods in their order, with each saved one that is not among them in its old place."""
+    mods = list(loaded)
+    for place, mod in enumerate(saved):
+        if place == 0 or not any(other.is_version_of(mod) for other in loaded):
+            mods.insert(place, mod)
+    return mods

@@ -1,0 +1,167 @@
+"""Takes a save of any released version to the current one, a small step at a time.
+
+A migration works on plain data and imports none of the game's classes, so that it outlives any change to them.
+"""
+
+import json
+from collections.abc import Callable
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from game.saves.encoding import Json
+
+# While a save is being migrated, its components are kept by entity, and then by their class's name.
+Entities = dict[int, dict[str, Json]]
+RESOURCES = 1
+
+
+def migrated(outer: Json) -> Json:
+    """`outer` is the whole file. Raises ValueError if it is damaged."""
+    game = outer["game"]
+    if outer["checksum"] != crc32(json.dumps(game, separators=(",", ":")).encode()):
+        raise ValueError("its contents do not match its checksum")
+    for step in MIGRATIONS[outer["version"]]:
+        step(game)
+    return game | {"version": outer["version"]}
+
+
+def _index_components(game: Json) -> None:
+    game["entities"] = {
+        entity: {_name_of(data, place): data for place, data in enumerate(components)}
+        for entity, components in game["state"].pop("components")
+    }
+
+
+def _name_of(data: Json, place: int) -> str:
+    return str(data.get("type", "hex" if "hex" in data else place) if isinstance(data, dict) else place)
+
+
+def _compact_sandbox(game: Json) -> None:
+    """The journal held every dab of paint, each tile its Birth, and each stroke an object for every tile."""
+    entities: Entities = game["entities"]
+    resources, tiles = entities[RESOURCES], game["state"]["tiles"]
+    for components in entities.values():
+        if components.pop("Birth", None):
+            components["wild"] = _instance("wild")
+    if "Journal" not in resources:
+        return
+    history, steps = resources["History"]["fields"], resources["Journal"]["fields"]["steps"]
+    terrains = {name: number for number, name in enumerate(tiles["terrains"])}
+    today = dict(zip(zip(tiles["q"], tiles["r"], strict=True), tiles["terrain"], strict=True))
+
+    def stroke(old: Json, steps: int) -> Json:
+        cells, parts = [], []
+        for pos, cell in old["fields"]["cells"].get("dict", ()):
+            own = cell["fields"]["parts"]["tuple"] if cell else []
+            others = [part for part in own if part["type"] != "Birth"]
+            number = terrains.setdefault(cell["fields"]["terrain"], len(terrains)) if cell else -1
+            cells.append((*pos["hex"], number, len(others) < len(own)))
+            # Without an entry, a site that stands there would stay.
+            if cell and (others or len(old["fields"]["cells"]["dict"]) == 1):
+                parts.append([pos, {"tuple": others}])
+        return _instance(
+            "stroke",
+            landmarks=old["fields"]["landmarks"],
+            steps=steps,
+            tiles=len(today),
+            reloads=-old["fields"]["stale"],
+            cells=np.array(cells, np.int32).reshape(-1, 4),
+            parts={"dict": parts},
+        )
+
+    done: list[Json] = []
+    undone: list[Json] = []
+    count = len(steps)
+    for old in reversed(history["done"]):
+        count -= len(old["fields"]["steps"])
+        done.insert(0, stroke(old, count))
+    count = len(steps)
+    for old in reversed(history["undone"]):
+        steps = steps + old["fields"]["steps"]
+        undone.insert(0, stroke(old, len(steps)))
+    rows = _journal_rows(steps, today, terrains)
+    resources["History"] = _instance("history", done=done, undone=undone)
+    resources["Journal"] = _instance("journal", rows=rows, steps=count, terrains=list(terrains))
+
+
+def _journal_rows(steps: list[Json], today: dict[Any, int], terrains: dict[str, int]) -> Json:
+    sides = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
+    nearby = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
+    # For each hex, the terrain and the role of its row. What a wild tile was then is worked out again when it matters.
+    standing: dict[Any, tuple[int, int]] = {}
+    rows: list[tuple[int, ...]] = []
+    for number, step in enumerate(steps):
+        for pos, terrain in (pair["tuple"] for pair in step["fields"]["painted"]["tuple"]):
+            standing.pop(tuple(pos["hex"]), None)
+            if terrain:
+                standing[tuple(pos["hex"])] = terrains.setdefault(terrain, len(terrains)), 8
+        pairs = (pair["tuple"] for pair in step["fields"]["children"]["tuple"])
+        children = {tuple(pos["hex"]): parent and parent["hex"] for pos, parent in pairs}
+        for (q, r), parent in children.items():
+            rows.append((number, q, r, -1, sides.index((parent[0] - q, parent[1] - r)) if parent else 6))
+        around = {(q + dq, r + dr) for q, r in children for dq, dr in nearby} & standing.keys()
+        rows += [(number, *pos, *standing[pos]) for pos in sorted(around)]
+        standing |= {pos: (today.get(pos, 0), 7) for pos in children}
+    return np.array(rows, np.int32).reshape(-1, 5)
+
+
+def _give_stable_names(game: Json) -> None:
+    """Classes were saved under their Python names, and arrays as lists."""
+    names = {"DrawnMap": "drawn_map"} | {name: name.lower() for name in _VERSION_1_NAMES.split()}
+
+    def renamed(data: Json) -> Json:
+        match data:
+            case list():
+                return [renamed(item) for item in data]
+            case {"hexes": numbers}:
+                return {"hexes": np.array(numbers, np.int64).reshape(-1, 2)}
+            case {"array": [dtype, shape, items]}:
+                values = [float(item["float"]) if isinstance(item, dict) else item for item in items]
+                return np.array(values, dtype).reshape(shape)
+            case {"type": name}:
+                tables = {key: renamed({"table": data[key]})["table"] for key in ("fields", "extra") if key in data}
+                return data | tables | {"type": names.get(name, name)}
+            case {"table": table}:
+                return {"table": {key: renamed(item) for key, item in table.items()}}
+            case dict():
+                return {key: renamed(item) for key, item in data.items()}
+        return data
+
+    for components in game["entities"].values():
+        components.update({key: renamed(data) for key, data in components.items()})
+
+
+_VERSION_1_NAMES = """
+    Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption Landmarks
+    Party Hero Company Stores Today Beacon Monster Visited Foraged Blight Roll Encounter Ending Chronicle
+"""
+
+
+def _pack_state(game: Json) -> None:
+    """The mods' rules were kept only merged. The old commands cannot be run again, so the log starts here."""
+    state, entities, old = game["state"], game.pop("entities"), game["state"]["tiles"]
+    state["tiles"] = {
+        "entity": np.array(old["entity"], np.int64),
+        "hex": np.array([old["q"], old["r"]], np.int64).T,
+        "terrain": np.array(old["terrain"], np.uint16),
+        "terrains": old["terrains"],
+    }
+    state["entities"] = np.array(sorted(entities.keys() - old["entity"]), np.int64)
+    state["components"] = [(data, [entity]) for entity, components in entities.items() for data in components.values()]
+    state["beats"], game["queued"] = [], []
+    origin = {"seed": game.pop("origin")["seed"], "rules": {}}
+    game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": {}}
+    game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]
+    del game["commands"], game["trail"], game["code_changed"]
+
+
+def _instance(name: str, **fields: Json) -> Json:
+    return {"type": name, "fields": fields}
+
+
+# For each older version, the steps that take it to the current one.
+MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
+    1: (_index_components, _compact_sandbox, _give_stable_names, _pack_state),
+}

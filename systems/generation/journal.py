@@ -1,0 +1,87 @@
+"""Writes down growth by hand, and grows it again."""
+
+from collections.abc import Iterable, Mapping
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from components import HexPos, Terrain
+from components.grid import DIRECTIONS
+from components.world.editing import Journal
+from components.world.tile_parts import Birth, Wild
+from systems import resource
+from systems.core.tiles import Tiles
+from systems.generation.endless import EndlessWorld
+from systems.generation.sprouting import Soil, Sprouted
+
+STEP, Q, R, TERRAIN, ROLE = range(5)
+# A child's role is the side on which its parent stood, 0 to 5. These are the others.
+FIRST_TILE, WILD_NEIGHBOR, PAINTED_NEIGHBOR = 6, 7, 8
+
+
+def surroundings(hexes: Iterable[HexPos]) -> set[HexPos]:
+    return {near for pos in hexes for near in (pos, *pos.neighbors())}
+
+
+def record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> None:
+    """Call it before they grow."""
+    tiles, step = resource(Tiles).at, journal.steps
+    rows = [
+        (step, *pos, -1, DIRECTIONS.index(parent - pos) if parent else FIRST_TILE) for pos, parent in children.items()
+    ]
+    # A child can complete the ring round a neighbour, which an `inside` terrain may then take.
+    for pos in sorted(surroundings(surroundings(children)) & tiles.keys()):
+        terrain = journal.number_of(esper.component_for_entity(tiles[pos], Terrain).id)
+        rows.append((step, *pos, terrain, WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else PAINTED_NEIGHBOR))
+    journal.rows = np.concatenate([_done(journal), np.array(rows, np.int32)])
+    journal.steps += 1
+
+
+def forget_oldest(journal: Journal, most_rows: int) -> None:
+    if len(journal.rows) > most_rows:
+        journal.rows = journal.rows[journal.rows[:, STEP] > journal.rows[-most_rows - 1, STEP]]
+
+
+def regrow(journal: Journal) -> dict[HexPos, str]:
+    """What each hex that ever grew would have become under the rules in force."""
+    world, rows = resource(EndlessWorld), _done(journal)
+    soil = Soil(world.seed, world.growth, set(map(HexPos, rows[:, Q].tolist(), rows[:, R].tolist())))
+    regrown: dict[HexPos, str] = {}
+    for step in np.split(rows, np.flatnonzero(np.diff(rows[:, STEP])) + 1):
+        wild = step[:, ROLE] == WILD_NEIGHBOR
+        step[wild, TERRAIN] = [
+            journal.number_of(now) if (now := regrown.get(HexPos(q, r))) else terrain
+            for q, r, terrain in step[wild, Q:ROLE].tolist()
+        ]
+        regrown.update(_sprout(soil, journal, step).terrain)
+    return regrown
+
+
+def birth_at(journal: Journal, pos: HexPos) -> Birth | None:
+    """How the latest tile to grow on a hex came about, if the journal goes back so far."""
+    world, rows = resource(EndlessWorld), _done(journal)
+    # Children grow in three turns, so nothing further away has a say.
+    rows = rows[(abs(rows[:, Q] - pos.q) <= 3) & (abs(rows[:, R] - pos.r) <= 3)]
+    steps = rows[(rows[:, Q] == pos.q) & (rows[:, R] == pos.r) & (rows[:, ROLE] <= FIRST_TILE), STEP]
+    if not len(steps):
+        return None
+    soil = Soil(world.seed, world.growth, pos.spiral(6))
+    return _sprout(soil, journal, rows[rows[:, STEP] == steps[-1]]).births[pos]
+
+
+def _done(journal: Journal) -> NDArray[np.int32]:
+    return journal.rows[: np.searchsorted(journal.rows[:, STEP], journal.steps)]
+
+
+def _sprout(soil: Soil, journal: Journal, step: NDArray[np.int32]) -> Sprouted:
+    children, standing, wild = [], {}, set()
+    for _, q, r, terrain, role in step.tolist():
+        pos = HexPos(q, r)
+        if role <= FIRST_TILE:
+            children.append((pos, None if role == FIRST_TILE else pos + DIRECTIONS[role]))
+        else:
+            standing[pos] = journal.terrains[terrain]
+            if role == WILD_NEIGHBOR:
+                wild.add(pos)
+    return soil.sprout(children, standing.get, wild.__contains__)

@@ -1,0 +1,167 @@
+"""Users hold files like those in release-0.1.0, so they are never made again. facts.json is what that release saw."""
+
+import gzip
+import json
+import shutil
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from zlib import crc32
+
+import esper
+import pytest
+
+from components import Fog, HexPos, PassTurn, River, Site
+from components.expedition.run_state import Company, Encounter, Ending, Stores, Today
+from components.playtest import Playtest
+from components.saving import saved_names
+from components.world.editing import Redo, Undo
+from components.world.world_state import Landmarks
+from game import Game
+from game.cli.replay_command import replay
+from game.mods.loading import load
+from game.saves.save_file import read_save
+from game.storage.settings_file import load_settings
+from systems import has_resource, resource, terrain_at, try_resource
+from systems.core.tiles import Tiles
+from systems.expedition.queries.figures import beacons, here, monsters, the_party
+from systems.expedition.queries.forecast import days_until_blight
+from systems.expedition.queries.options import options
+
+RELEASE = Path(__file__).parent / "release-0.1.0"
+FACTS = json.loads((RELEASE / "facts.json").read_text())
+
+
+@pytest.fixture
+def old(mod):
+    return lambda name: mod(gzip.decompress((RELEASE / f"{name}.json.gz").read_bytes()), f"{name}.json")
+
+
+def land():
+    rows = []
+    for pos, tile in sorted(resource(Tiles).at.items()):
+        site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
+        rows.append((*pos, terrain_at(pos), site and site.id, river and river.outflow))
+    return [len(rows), crc32(repr(rows).encode())]
+
+
+def run():
+    stores, ending = resource(Stores), try_resource(Ending)
+    return {
+        "day": resource(Today).day,
+        "pos": list(here()),
+        "movement": the_party().movement,
+        "walked": len(the_party().trail),
+        "heroes": [[hero.kind, hero.health] for hero in resource(Company).heroes],
+        "stores": [stores.supplies, stores.gold, stores.focus, stores.items, stores.seeds],
+        "known": len(resource(Fog).known),
+        "beacons": [[*pos, beacon.lit, days_until_blight(pos)] for pos, beacon in beacons()],
+        "monsters": [[each.kind, *pos, each.health, each.hunting] for _, pos, each in monsters()],
+        "options": [option.key for option in options()] if has_resource(Encounter) else None,
+        "ending": [ending.cause, ending.score] if ending else None,
+    }
+
+
+def play_to_an_end(game):
+    bot = resource(Playtest).bots["careful"]()
+    for _ in range(1000):
+        if not has_resource(Ending):
+            game.play(bot())
+    assert has_resource(Ending)
+
+
+@pytest.mark.parametrize("name", ["road", "fight", "site", "finished", "seasons"])
+def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
+    path, mods = old(name), ["seasons"] * (name == "seasons")
+    before, game = path.read_bytes(), Game.load(path, mods)
+    assert (game.notes, land(), run()) == ([], FACTS[name]["land"], FACTS[name]["run"])
+    if mods:
+        assert resource(game.mod("seasons").Calendar).turn == FACTS[name]["turn"]
+    game = Game.load(game.save(), mods)
+    assert (game.notes, run()) == ([], FACTS[name]["run"])
+    play_to_an_end(game)
+    assert replay(game.save(), mods)[1] == []
+    assert path.read_bytes() == before
+
+
+def test_a_run_with_gear_and_a_monster_upon_it_opens_and_plays_to_an_end(old):
+    game = Game.load(old("ambush"))
+    found = run()
+    assert (game.notes, found["day"], resource(Encounter).foe, found["stores"][3]) == ([], 6, "wolf", ["waterskin"])
+    assert [health for _, health in found["heroes"]] == [9, 8, 3]
+    play_to_an_end(game)
+
+
+def test_a_sandbox_keeps_its_paint_sites_marks_and_every_undo_and_redo(old):
+    facts, game = FACTS["sandbox"], Game.load(Game.load(old("sandbox")).save())
+    marks = resource(Landmarks)
+    assert (game.notes, land()) == ([], facts["land"])
+    assert (list(marks.start), list(map(list, marks.beacons))) == (facts["start"], facts["beacons"])
+    assert [game.play(Redo()) or land() for _ in facts["redone"]] == facts["redone"]
+    assert [game.play(Undo()) or land() for _ in facts["undone"]] == facts["undone"]
+
+
+def test_a_sandbox_regrows_under_new_rules_as_it_would_have(old):
+    Game.load(old("sandbox"), ["volcanic", "archipelago"])
+    assert land() == FACTS["sandbox"]["regrown"]
+
+
+def test_a_wildfire_burns_on(old):
+    game = Game.load(old("wildfire"), ["wildfire"])
+    assert (game.notes, land()) == ([], FACTS["wildfire"]["land"])
+    game.play(*[PassTurn()] * 4)
+    assert land() == FACTS["wildfire"]["later"]
+
+
+def test_a_skirmish_keeps_its_armies_and_is_fought_out(old):
+    game, facts = Game.load(old("skirmish"), ["skirmish"]), FACTS["skirmish"]
+    skirmish = game.mod("skirmish")
+    units = [[*pos, unit.side, unit.kind, unit.health, unit.ready] for pos, (_, unit) in skirmish.units().items()]
+    assert (land(), units) == (facts["land"], facts["units"])
+    assert list(esper.component_for_entity(resource(skirmish.Battle).chosen, HexPos)) == facts["chosen"]
+    game.play(*[skirmish.EndTurn()] * 40)
+    assert skirmish.headline().text == "Red wins"
+
+
+def test_the_settings_open_whole(home):
+    home.mkdir()
+    shutil.copy(RELEASE / "settings.toml", home)
+    settings = load_settings()
+    assert (settings.orientation, settings.volume, settings.trusted) == ("flat", 0.25, ("seasons",))
+    assert settings.keys == {"camp": "K", "walk": "Click J", "undo": "Ctrl+U"}
+
+
+def test_replay_says_that_a_save_is_of_an_older_version(old, hexfarer):
+    result = hexfarer("replay", old("road"))
+    assert (result.code, "saved by an older Hexfarer (format 1)" in result.err) == (1, True)
+
+
+def test_a_damaged_save_of_version_1_is_refused(old, hexfarer):
+    path = old("road")
+    path.write_text(path.read_text().replace('"supplies":9', '"supplies":99'))
+    assert "is damaged" in hexfarer("--load", path).err
+
+
+@pytest.mark.parametrize(
+    ("field", "note", "supplies"),
+    [('"supplies":"17"', "converted to their new types: stores.supplies", 17), ('"food":17', "aside: stores.food", 0)],
+)
+def test_a_built_in_value_of_another_type_or_name_is_converted_or_named(old, field, note, supplies):
+    path = old("road")
+    save = json.loads(path.read_text().replace('"supplies":9,"gold":5', f'{field},"gold":5'))
+    save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
+    path.write_text(json.dumps(save))
+    assert (note in Game.load(path).notes[0], run()["stores"][0]) == (True, supplies)
+
+
+def test_the_names_in_a_save_change_only_on_purpose(old):
+    """If this fails after a renaming, keep the old name with saved_as, or write a migration."""
+    kinds = {name: kind for kind, name in load().app.saved_classes.names.items() if name.islower()}
+    lines = [
+        " ".join([name, *(saved_names(kind)[1].get(field.name, field.name) for field in fields(kind))])
+        for name, kind in sorted(kinds.items())
+        if is_dataclass(kind)
+    ]
+    assert lines == (RELEASE.parent / "saved-names.txt").read_text().splitlines()
+    for name in FACTS:
+        saved = {data.get("type", "") for data, _ in read_save(old(name)).state.components}
+        assert all(each in kinds or "." in each for each in saved - {""})

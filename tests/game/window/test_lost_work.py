@@ -1,0 +1,223 @@
+"""What the player has made reaches the disk, whatever happens around it."""
+
+import random
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from components import HexPos, PassTurn
+from components.expedition.events import EndDay
+from components.ui.menu import NewGame, PlayMap
+from components.ui.raw_input import PointerMoved
+from components.ui.settings import Settings
+from components.ui.view_state import Hotspots, Notices, Playback
+from components.world.editing import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
+from components.world.world_state import Home
+from game import Game
+from game.cli.replay_command import replay
+from game.saves.listing import list_saves
+from game.window import autosave, host
+from game.window.host import Host
+from game.window.screens.requests import BackToEditor, LoadGame
+from systems import resource, rules, terrain_at
+from systems.core.tiles import Tiles
+from systems.generation.grids import as_it_stands
+from tests.support.desk import UNDRAWN
+from tests.support.screen import eventually
+from tests.support.stage import Stage
+
+MOSS = 'terrain.moss = { color = "#0f0", weight = 40, tags = ["land"] }\nterrain.grass.move_cost = 5\n'
+PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
+
+
+class Editor:
+    """The program without a renderer."""
+
+    def __init__(self, mods=(), first=None):
+        self.host = Host(Settings(), list(map(str, mods)))
+        self.host.begin(first or NewGame("sandbox", "3"))
+        self.play()
+
+    def play(self, *commands):
+        self.host.game.play(*commands)
+        self.host.frame(0)
+
+    def play_test(self):
+        self.host.game.activate()
+        self.host.begin(PlayMap(as_it_stands()))
+
+    def reload(self):
+        for _ in range(3):
+            self.host._session._watcher.look_for_changes()
+        self.play()
+
+    def world(self):
+        self.host.game.activate()
+        tiles = as_it_stands()
+        return sorted(tiles.tiles), sorted(tiles.sites), rules().document, rules().retired
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    monkeypatch.setattr(host, "VIEW", UNDRAWN)
+
+
+def test_a_sandbox_that_is_opened_without_its_mod_is_played_under_its_own_rules(undrawn, mod):
+    editor = Editor([mod(MOSS)])
+    home = resource(Home).pos
+    editor.play(Paint(home, "moss", 2))
+    editor = Editor(first=LoadGame(editor.host.close()))
+    editor.play_test()
+    editor.play(EndDay())
+    assert (editor.host.game.loadout.app.mode, terrain_at(home)) == ("expedition", "moss")
+    assert rules().terrain["grass"].move_cost == 5
+
+
+def test_paint_of_a_terrain_that_was_since_renamed_can_be_played_on(undrawn, mod):
+    editor = Editor([mod(MOSS)])
+    home = resource(Home).pos
+    editor.play(Paint(home, "moss", 2))
+    mod(MOSS.replace("moss", "lichen"))
+    editor.reload()
+    editor.play_test()
+    assert (terrain_at(home), "moss" in rules().terrain) == ("moss", False)
+    assert replay(editor.host.game.save())[1] == []
+
+
+def test_back_in_the_editor_a_line_that_is_taken_out_of_the_mod_is_gone(window, mod):
+    stage = Stage(window, mods=[mod(MOSS)], first=NewGame("sandbox", "3"))
+    editor = stage.host.game
+    stage.press("G", "2")
+    stage.click("play")
+    stage.press("Escape")
+    stage.click(BackToEditor())
+    mod("")
+    eventually(lambda: stage.host.poll() or stage.do() or rules().terrain["grass"].move_cost == 1, "the reload")
+    stage.press("Ctrl+Z")
+    assert (stage.host.game is editor, len(resource(Tiles).at)) == (True, 1)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped(undrawn, mod, seed):
+    rng, path = random.Random(seed), mod(MOSS)
+    lines = [
+        *MOSS.splitlines(),
+        "terrain.heath.remove = true",
+        "terrain.forest.weight = 90",
+        "field.moisture.scale = 5",
+    ]
+    steady, interrupted = Editor([path]), Editor([path])
+    for _ in range(40):
+        tiles = steady.world()[0]
+        pos, terrain = rng.choice(tiles)[0] if tiles else HexPos(0, 0), rng.choice(list(rules().terrain))
+        edits = [Grow(pos), GrowFrontier(), Paint(pos, terrain, 1), Paint(pos, None), Fill(pos, terrain)]
+        command = rng.choice([*edits, PlaceSite(pos, "ruin"), Undo(), Redo()])
+        steady.play(command)
+        interrupted.play(command)
+        (what,) = rng.choices(["reload", "play test", "load", "edit and load", "nothing"], [2, 1, 1, 1, 8])
+        save = interrupted.host.game.save() if "load" in what.split() else None
+        if what in ("reload", "edit and load"):
+            path.write_text("\n".join(line for line in lines if rng.random() < 0.5))
+            steady.reload()
+        if save:
+            interrupted.host.close()
+            interrupted = Editor([path], LoadGame(save))
+        elif what == "reload":
+            interrupted.reload()
+        elif what == "play test":
+            interrupted.play_test()
+            assert (rules().document, rules().retired) == steady.world()[2:]
+            interrupted.play(EndDay())
+            interrupted.host.begin(BackToEditor())
+        assert interrupted.world() == steady.world()
+
+
+def test_a_game_that_only_a_mods_system_changed_is_saved_and_an_unchanged_one_is_not(undrawn, mod, monkeypatch):
+    code = "@dataclass\nclass Count:\n    n: int = 0\ndef build(app): app.add_resource(Count())"
+    monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 0.01)
+    folder = mod(PRELUDE + code, "m/plugin.py").parent
+    assert Editor([folder]).host.close() is None
+    editor = Editor([folder])
+    count = editor.host.game.mod("m").Count
+    resource(count).n = 4
+    eventually(lambda: editor.host.poll() or editor.host.game.slot.path.exists(), "the save")
+    resource(count).n = 5
+    Game.load(editor.host.close(), [folder])
+    assert resource(count).n == 5
+
+
+@pytest.mark.parametrize(
+    ("broken", "named"),
+    [
+        ("app.add_tooltip(lambda pos: 1 / 0)", 'tooltip of "m"'),
+        ("app.add_status(lambda: Label(5))", "status line of"),
+        ("app.add_overlay(lambda: None)", "overlay of"),
+        ('app.add_overlay(lambda: [Wash((3, 4), "#fff")])', "overlay of"),
+        ('app.add_panel(lambda: "text")', "panel of"),
+        ('app.add_system(type("Shaky", (esper.Processor,), {"process": lambda self, dt: 1 / 0})(), "render")', "Shaky"),
+    ],
+)
+def test_a_failing_display_is_dropped_and_named_and_all_else_goes_on(window, mod, broken, named):
+    sound = 'app.add_panel(lambda: Panel(Button(Label("Wait"), PassTurn()), "left"))'
+    folder = mod(f"{PRELUDE}def build(app):\n    {sound}\n    {broken}", "m/plugin.py").parent
+    stage = Stage(window, mods=[folder], first=NewGame("sandbox", "3"))
+    stage.do(PointerMoved(*stage.point_of(resource(Home).pos)), dt=0.01)
+    assert any(named in text and "switched off" in text for text in resource(Notices).passing)
+    stage.press("G", "Ctrl+S")
+    assert PassTurn() in [spot.action for spot in resource(Hotspots).spots]
+    eventually(lambda: stage.do() or list_saves(), "the save")
+    stage.press("G")
+    Game.load(stage.host.close())
+    assert len(resource(Tiles).at) == 19
+
+
+def test_what_was_done_just_before_a_mods_rule_failed_is_saved_apart(undrawn, mod, monkeypatch):
+    monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 99)
+    code = "class S(esper.Processor):\n    def process(self, dt): inbox(TurnEnded) and 1 / 0\n"
+    editor = Editor([mod(f"{PRELUDE}{code}def build(app): app.add_system(S())", "m/plugin.py").parent])
+    good = editor.host.game.save()
+    before = good.read_bytes()
+    editor.play(GrowFrontier())
+    editor.host.game.send(PassTurn())
+    eventually(lambda: editor.host.frame(0) or resource(Playback).halted)
+    editor.host.close()
+    (rescued,) = (entry for entry in list_saves() if entry.caption.startswith("After a failure"))
+    Game.load(rescued.path)
+    assert (len(resource(Tiles).at), good.read_bytes()) == (7, before)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
+def test_the_real_window_has_saved_however_it_ends(screens, tmp_path, home, ending):
+    screen = screens()
+    screen.start("--sandbox", "--seed", 1, log=tmp_path / "log")
+    screen.xdotool("key", "g")
+    eventually(screen.logged)
+    if ending == signal.SIGKILL:
+        eventually(list_saves, "a save that nobody asked for")
+    screen.game.send_signal(ending)
+    screen.game.wait()
+    Game.load(list_saves()[0].path)
+    assert len(resource(Tiles).at) == 7
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_ending_simulate_ends_its_workers(ending):
+    with subprocess.Popen([sys.executable, "-m", "game", "simulate", "--games", "900", "--jobs", "2"]) as parent:
+
+        def family():
+            found = {}
+            for path in Path("/proc").glob("[0-9]*"):
+                with suppress(OSError):
+                    found[int(path.name)] = (path / "stat").read_text().rpartition(") ")[2].split()[:2]
+            return found
+
+        workers = eventually(
+            lambda: len(found := [pid for pid, (_, of) in family().items() if int(of) == parent.pid]) == 2 and found
+        )
+        parent.send_signal(ending)
+    eventually(lambda: all(family().get(pid, "Z")[0] == "Z" for pid in workers), "the workers to end")
