@@ -130,6 +130,13 @@ class Journal:
     steps: int = 0
     terrains: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.keep(self.rows)
+
+    def keep(self, rows: NDArray[np.int32]) -> None:
+        """They are read-only from here on, so that a save need not copy them."""
+        self.rows, rows.flags.writeable = rows, False
+
     def number_of(self, terrain: str) -> int:
         if terrain not in self.terrains:
             self.terrains.append(terrain)

@@ -55,7 +55,7 @@ class Encoder:
         if kind is deque:
             return {"deque": [[self.encode(item) for item in value], value.maxlen]}
         if kind is np.ndarray and value.dtype.kind in "biuf":
-            return value.copy()
+            return value.copy() if value.flags.writeable else value
         if isinstance(value, np.bool_ | np.integer | np.floating):
             return self.encode(value.item())
         if isinstance(value, type):

@@ -3,6 +3,7 @@
 import gc
 from collections import Counter
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 
 import esper
@@ -52,12 +53,19 @@ def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> l
 def _make_entities(state: State) -> None:
     tiles, columns = resource(Tiles), state.tiles
     shared = [tiles.values_for(terrain) for terrain in columns["terrains"]]
-    expected = None
-    hexes = map(HexPos, *columns["hex"].T.tolist())
-    for entity, pos, terrain in zip(columns["entity"].tolist(), hexes, columns["terrain"].tolist(), strict=True):
+    hexes, values = (
+        list(map(HexPos, *columns["hex"].T.tolist())),
+        [shared[each] for each in columns["terrain"].tolist()],
+    )
+    entities, expected = columns["entity"].tolist(), None
+    for entity, pos, (terrain, sprite) in zip(entities, hexes, values, strict=True):
         if entity != expected:
             set_next_entity(entity)
-        tiles.at[pos], expected = esper.create_entity(pos, *shared[terrain]), entity + 1
+        expected = esper.create_entity(pos, terrain, sprite) + 1
+    tiles.at, tiles.terrains = (
+        dict(zip(hexes, entities, strict=True)),
+        dict(zip(hexes, map(itemgetter(0), values), strict=True)),
+    )
     for entity in sorted(set(state.entities.tolist()) - {RESOURCES}):
         set_next_entity(entity)
         esper.create_entity()

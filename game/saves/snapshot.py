@@ -38,7 +38,7 @@ def take_state(encoder: Encoder) -> State:
     esper.clear_dead_entities()
     index, everyone = resource(Tiles).at, all_entities()
     hexes, tiles = list(index), list(index.values())
-    columns = Later(partial(_tile_columns, tiles, hexes, components_of(tiles, Terrain), rules()))
+    columns = Later(partial(_tile_columns, tiles, hexes, list(resource(Tiles).terrains.values()), rules()))
     # Dormant data comes last, so that it wins if the code that reads it returns.
     by_kind = sorted(entities_by_kind().items(), key=lambda pair: pair[0] is Dormant)
     kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind]

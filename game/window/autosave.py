@@ -15,7 +15,7 @@ from systems import inbox, resource
 from systems.core.mail import Mail
 from systems.core.telling import tell
 
-SECONDS_BETWEEN = 1.5
+SECONDS_BETWEEN = 1.0
 PROBLEM = "The game could not be saved. You can play on, and it will try again."
 
 

@@ -18,6 +18,8 @@ class Tiles:
     """The one index from hex to tile, and the values that tiles of one terrain share."""
 
     at: dict[HexPos, int] = field(default_factory=dict)
+    # Each tile's Terrain again, in the same order. A save copies it far sooner than it could ask the entities.
+    terrains: dict[HexPos, Terrain] = field(default_factory=dict)
     shared: dict[str, tuple[Terrain, Sprite]] = field(default_factory=dict)
 
     def values_for(self, terrain: str) -> tuple[Terrain, Sprite]:
@@ -106,7 +108,8 @@ def add_tile(pos: HexPos, terrain: str, *components: object) -> int:
     tiles = resource(Tiles)
     if pos in tiles.at:
         raise ValueError(f"{pos} has a tile already: change it with set_terrain")
-    tiles.at[pos] = tile = esper.create_entity(pos, *tiles.values_for(terrain), *components)
+    tiles.terrains[pos], sprite = tiles.values_for(terrain)
+    tiles.at[pos] = tile = esper.create_entity(pos, tiles.terrains[pos], sprite, *components)
     emit(TileGrown(pos))
     return tile
 
@@ -114,6 +117,7 @@ def add_tile(pos: HexPos, terrain: str, *components: object) -> int:
 def remove_tile(pos: HexPos) -> None:
     """Take a tile away, with all that hangs on it."""
     if tile := resource(Tiles).at.pop(pos, None):
+        del resource(Tiles).terrains[pos]
         esper.delete_entity(tile, immediate=True)
         emit(TileRemoved(pos))
 
@@ -125,6 +129,7 @@ def set_terrain(pos: HexPos, terrain: str, *, by_growth: bool = False) -> None:
         raise ValueError(f"{pos} has no tile: make one with add_tile or request_tiles")
     old = terrain_at(pos)
     if old != terrain:
-        for component in tiles.values_for(terrain):
+        tiles.terrains[pos], sprite = tiles.values_for(terrain)
+        for component in (tiles.terrains[pos], sprite):
             esper.add_component(tiles.at[pos], component)
         emit(TerrainChanged(pos, old, terrain, by_growth))

@@ -34,18 +34,18 @@ def record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> N
     for pos in sorted(surroundings(surroundings(children)) & tiles.keys()):
         terrain = journal.number_of(esper.component_for_entity(tiles[pos], Terrain).id)
         rows.append((step, *pos, terrain, WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else PAINTED_NEIGHBOR))
-    journal.rows = np.concatenate([_done(journal), np.array(rows, np.int32)])
+    journal.keep(np.concatenate([_done(journal), np.array(rows, np.int32)]))
     journal.steps += 1
 
 
 def forget_oldest(journal: Journal, most_rows: int) -> None:
     if len(journal.rows) > most_rows:
-        journal.rows = journal.rows[journal.rows[:, STEP] > journal.rows[-most_rows - 1, STEP]]
+        journal.keep(journal.rows[journal.rows[:, STEP] > journal.rows[-most_rows - 1, STEP]])
 
 
 def regrow(journal: Journal) -> dict[HexPos, str]:
-    """What each hex that ever grew would have become under the rules in force."""
-    world, rows = resource(EndlessWorld), _done(journal)
+    """What each hex that ever grew would have become under the rules in force. The journal follows."""
+    world, rows = resource(EndlessWorld), _done(journal).copy()
     soil = Soil(world.seed, world.growth, set(map(HexPos, rows[:, Q].tolist(), rows[:, R].tolist())))
     regrown: dict[HexPos, str] = {}
     for step in np.split(rows, np.flatnonzero(np.diff(rows[:, STEP])) + 1):
@@ -55,6 +55,7 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
             for q, r, terrain in step[wild, Q:ROLE].tolist()
         ]
         regrown.update(_sprout(soil, journal, step).terrain)
+    journal.keep(np.concatenate([rows, journal.rows[len(rows) :]]))
     return regrown
 
 

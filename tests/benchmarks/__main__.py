@@ -2,7 +2,7 @@ import platform
 import sys
 
 from components.errors import suggestion
-from tests.benchmarks import files, frames, geometry, memory, process, terrain
+from tests.benchmarks import files, frames, geometry, memory, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
@@ -14,6 +14,7 @@ GROUPS = {
     "geometry": geometry.geometry,
     "launch": process.launch,
     "files": files.files,
+    "saving": saving.saving,
     "idle": process.idle,
 }
 

@@ -1,0 +1,76 @@
+"""What saving costs the player: a save's size, its time to open, and the worst frame while it is written."""
+
+import random
+from statistics import median
+from time import perf_counter
+
+from components.messages import ReloadRules
+from components.ui.menu import NewGame
+from components.ui.settings import Settings
+from components.world.editing import Fill, GrowFrontier, Paint
+from game import Game
+from game.mods.loading import load
+from game.storage.folders import user_folder
+from game.window import autosave
+from game.window.host import Host
+from systems import resource, rules
+from systems.core.tiles import Tiles
+from tests.benchmarks import frames
+from tests.benchmarks.measuring import Figure, in_turns, milliseconds
+
+
+class WornSandbox(frames.Ours):
+    """Grown ring by ring, and then given 3,000 dabs of the largest brush, five fills and three changes of rules."""
+
+    def __init__(self, tiles):
+        self.host, rng = Host(Settings(volume=0)), random.Random(tiles)
+        self.host.begin(NewGame("sandbox", "3"))
+        game = self.host.game
+        game.reschedule(view=False)
+        game.play(*[GrowFrontier()] * round((tiles / 3) ** 0.5))
+        hexes, terrains = sorted(resource(Tiles).at), list(rules().terrain)
+        # The dabs keep to one half, so that the other stays as it grew.
+        dabbed = hexes[: len(hexes) // 2]
+        game.play(*(Paint(rng.choice(dabbed), rng.choice(terrains), 8) for _ in range(3000)))
+        game.play(*(Fill(rng.choice(dabbed), rng.choice(terrains)) for _ in range(5)))
+        for weight in range(3):
+            (edit := user_folder("edit.toml")).write_text(f"terrain.grass.weight = {20 + weight}")
+            game.play(ReloadRules(load([edit]).rules.document))
+        game.save()
+        game.play(*(Paint(rng.choice(dabbed), rng.choice(terrains), 8) for _ in range(500)))
+        game.reschedule(view=True)
+        self._pans = frames.pans()
+
+
+def worst_frames(side, rounds=9):
+    """The worst frame of each save, and of as many frames without one; and how long the save took."""
+    saver, with_save, without, took = side.host._session._autosave, [], [], []
+    for _ in range(rounds):
+        saver._due, start = True, perf_counter()
+        times = [milliseconds(side.panning_frame)]
+        while saver._writing:
+            times.append(milliseconds(side.panning_frame))
+        took.append(perf_counter() - start)
+        with_save.append(max(times))
+        without.append(max(milliseconds(side.panning_frame) for _ in times))
+    return median(with_save), median(without), max(took)
+
+
+def saving():
+    usual, autosave.SECONDS_BETWEEN = autosave.SECONDS_BETWEEN, 1e9
+    for tiles in (12_000, 120_000):
+        sides = {"sandbox": WornSandbox(tiles), "expedition": frames.Ours(tiles)}
+        paths = [side.host.game.save() for side in sides.values()]
+        sides["sandbox"].host.game.activate()
+        size = paths[0].stat().st_size / len(resource(Tiles).at)
+        yield Figure(f"A worn sandbox of {tiles:,} tiles: a tile in its save, against 100 bytes", size, 100, 1, "B")
+        opening = [lambda path=path: Game.load(path).close() for path in paths]
+        yield Figure("Opening it, against an expedition of its size", *in_turns(*opening, rounds=5), 1.5)
+        for mode, side in sides.items():
+            for _ in range(frames.FRAMES_PER_CIRCLE):
+                side.panning_frame()
+            worst, usual_worst, took = worst_frames(side)
+            yield Figure(f"The {mode}'s worst frame during an autosave, against none", worst, usual_worst, 2)
+            yield Figure("From a command to the disk at worst, against 3 s", usual + took, 3, 1, "s")
+            side.host.close()
+    autosave.SECONDS_BETWEEN = usual
