@@ -6,6 +6,7 @@ from pathlib import Path
 from components import HexPos
 from components.errors import UserError, quoted
 from components.grid import Orientation
+from game.maps.drawing import MOST_TILES
 from game.maps.hex_map import drawn_map, region
 from game.maps.map_files import check_output, read_map, write_map
 from game.mods.advice import warnings_about
@@ -32,7 +33,7 @@ def draw_map(
     check_output(output, [source] if source else [])
     loadout = load(mods)
     drawing = read_map(source, loadout.rules) if source else None
-    drawn = drawing.command() if drawing else None
+    drawn = drawing.command(MOST_TILES) if drawing else None
     seed = chosen_seed(drawing.seed if drawing and seed is None else seed)
     check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
     settings, warnings = stored_settings()

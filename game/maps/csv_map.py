@@ -10,31 +10,36 @@ from components import HexPos
 from components.errors import quoted
 from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing, flow_of
 from game.maps.hex_map import HexMap, Progress
+from game.maps.map_names import plain_name, written_site, written_terrain
 from game.storage.files import read_text
 
-COLUMNS = ("q", "r", "terrain", "site", "river", "mark")
+COLUMNS = ("q", "r", "terrain", "site", "river", "mark", "name")
 _HEADER_WITHIN = 30
+# A spreadsheet would run or rewrite a cell that starts like this, unless an apostrophe comes first. Where
+# semicolons part the cells, one also starts after each of those.
+_CELL_START, _LIVE = r"(?:^|(?<=;))", r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d\uff20]|(?i:true|false)$))"""
 
 
 def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
     text = TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
-    ids, none = land.ids, land.none
+    ids, none = [written_terrain(land.rules, key) for key in land.ids], land.none
     extras: dict[tuple[int, int], list[str]] = {}
     cells = (
-        {pos: site.id for pos, site in land.sites.items()}.items(),
+        [(pos, written_site(land.rules, site.id)) for pos, site in land.sites.items()],
         [(pos, flow_of(river)) for pos, river in land.rivers.items()],
         land.marks(),
+        [(pos, re.sub(_CELL_START + _LIVE, "'", plain_name(site.name))) for pos, site in land.sites.items()],
     )
     for column, pairs in enumerate(cells):
         for pos, cell in pairs:
-            row = extras.setdefault(pos, ["", "", ""])
+            row = extras.setdefault(pos, ["", "", "", ""])
             row[column] = f"{row[column]} + {cell}" if row[column] else cell
     for place in progress(range(len(land.terrain)), "Writing"):
         q = land.corner.q + place
         writer.writerows(
-            (q, r, ids[index], *extras.get((q, r), ("", "", "")))
+            (q, r, ids[index], *extras.get((q, r), ("", "", "", "")))
             for r, index in enumerate(land.terrain[place].tolist(), land.corner.r)
             if index != none
         )
@@ -43,12 +48,13 @@ def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
 
 def read_csv(drawing: Drawing) -> None:
     text = read_text(drawing.path, MOST_MAP_BYTES)
-    if len(re.findall(r"\d[^\r\n]*", text)) > MOST_TILES + _HEADER_WITHIN:
+    if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MOST_TILES + _HEADER_WITHIN:
         raise drawing.fault(f"has more than the limit of {MOST_TILES:,} tiles.")
     try:
         _read_rows(drawing, text)
     except csv.Error as error:
         raise drawing.fault(f"cannot be read as CSV: {error}") from None
+    drawing.check_names()
 
 
 def _read_rows(drawing: Drawing, text: str) -> None:
@@ -61,11 +67,18 @@ def _read_rows(drawing: Drawing, text: str) -> None:
         raise drawing.fault("has no header with the columns q, r and terrain.")
     if doubled := [name for name in COLUMNS if header.count(name) > 1]:
         raise drawing.fault(f'has two columns "{doubled[0]}".')
-    if others := [name for name in header if name and name not in COLUMNS]:
-        drawing.notes.append(f"{drawing.path}: these columns are not read: {', '.join(map(quoted, others))}.")
+    for name in header:
+        if name and name not in COLUMNS:
+            drawing.lose("these columns are not read", quoted(name))
 
     lines: dict[HexPos, int] = {}
-    terrains: dict[str, str] = {}
+    found: dict[tuple[str, str], str | None] = {}
+
+    def find(table: str, name: str, place: str) -> str | None:
+        if (table, name) not in found:
+            found[table, name] = drawing.find(table, name, place)
+        return found[table, name]
+
     for row in reader:
         cells = {name: cell.strip() for name, cell in zip(header, row, strict=False) if name in COLUMNS}
         if not any(cells.values()):
@@ -73,15 +86,14 @@ def _read_rows(drawing: Drawing, text: str) -> None:
         place = f"line {reader.line_num}"
         if any(cell.strip() for cell in row[len(header) :]):
             raise drawing.fault(f"{place} has more cells than the header.")
-        pos = HexPos(*(_whole(drawing, cells.get(name, ""), f"{place}, column {name}") for name in "qr"))
+        pos = HexPos(_whole(drawing, cells, "q", place), _whole(drawing, cells, "r", place))
         if lines.setdefault(pos, reader.line_num) != reader.line_num:
             raise drawing.fault(f"lines {lines[pos]} and {reader.line_num} are both for the hex {pos.q}, {pos.r}.")
-        name = cells.get("terrain", "")
-        if name not in terrains:
-            terrains[name] = drawing.find("terrain", name, place)
-        drawing.tiles[pos] = terrains[name]
-        if site := cells.get("site"):
-            drawing.sites[pos] = drawing.find("site", site, place)
+        drawing.tiles[pos] = find("terrain", cells.get("terrain", ""), place) or ""
+        if cells.get("site") and (site := find("site", cells["site"], place)):
+            drawing.site(pos, site, re.sub(f"{_CELL_START}'{_LIVE}", "", cells.get("name", "")), place)
+        elif cells.get("name"):
+            drawing.lose("these names are on no site, and are left out", quoted(cells["name"]))
         if flow := cells.get("river"):
             drawing.flow(pos, flow, place)
         for mark in filter(None, cells.get("mark", "").split("+")):
@@ -89,8 +101,9 @@ def _read_rows(drawing: Drawing, text: str) -> None:
                 raise drawing.fault(f'{place}: a mark is "start" or "beacon 1", not {quoted(mark)}.')
 
 
-def _whole(drawing: Drawing, cell: str, place: str) -> int:
+def _whole(drawing: Drawing, cells: dict[str, str], column: str, place: str) -> int:
+    cell = cells.get(column, "")
     # "1.000" may be a thousand or one, so at most two zeros can follow the point.
     if found := re.fullmatch(r"'?([-+]?\d{1,9})([.,]00?)?", cell.replace("\N{MINUS SIGN}", "-")):
         return int(found[1])
-    raise drawing.fault(f"{place}: expected a whole number, not {quoted(cell)}.")
+    raise drawing.fault(f"{place}, column {column}: expected a whole number, not {quoted(cell)}.")

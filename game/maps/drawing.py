@@ -1,22 +1,31 @@
 """A map as it is read from a file, whatever the format."""
 
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain, compress
 from pathlib import Path
-from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
 
 from components import HexPos, River, Site
 from components.errors import quoted, suggestion
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
-from components.rules.rulebook import Catalog
 from components.world.world_state import Landmarks
-from game.maps.hex_map import FURTHEST
+from game.maps.hex_map import FURTHEST_HEX, WIDEST
+from game.maps.map_names import RETIRED, entry_named, folded, plain_name
 from game.storage.files import FileError
 
-MOST_TILES = 500_000
-MOST_MAP_BYTES = 50_000_000
+# A file may hold as many tiles as the largest export. A game takes fewer, since there each is an entity.
+MOST_TILES = WIDEST**2
+MOST_TILES_IN_PLAY = 500_000
+MOST_MAP_BYTES = 100_000_000
+_MOST_LISTED = 100
+_MARK = re.compile(r"(start|beacon)\s*(\d{0,7})")
+_UNNUMBERED = 10**7
 
 
 @dataclass
@@ -26,36 +35,70 @@ class Drawing:
     path: Path
     rules: Rules
     tiles: dict[HexPos, str] = field(default_factory=dict)
-    sites: dict[HexPos, str] = field(default_factory=dict)
+    sites: dict[HexPos, Site] = field(default_factory=dict)
     flows: dict[HexPos, str] = field(default_factory=dict)
     start: HexPos | None = None
     beacons: list[tuple[int, HexPos]] = field(default_factory=list)
     orientation: Orientation | None = None
     seed: str | None = None
-    notes: list[str] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    _lost: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    _missing: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        lists = [f"{heading}: {_listed(things)}." for heading, things in self._lost.items()]
+        return [f"{self.path}: {text}" for text in (*self.remarks, *lists)]
 
     def fault(self, cause: str) -> FileError:
         return FileError(self.path, cause)
 
-    def find(self, table: str, name: str, place: str) -> str:
-        """The id of the terrain or the site that `name` means."""
+    def lose(self, heading: str, thing: str, count: int = 1) -> None:
+        """Lists something that the file has, and the game will not."""
+        if count:
+            self._lost[heading][thing] += count
+
+    def find(self, table: str, name: str, place: str) -> str | None:
+        """The id of the terrain or the site that `name` means. `check_names` reports all that mean none."""
         entries = self.rules.terrain if table == "terrain" else self.rules.site
         if key := entry_named(entries, name):
             return key
         if not name:
             raise self.fault(f"{place}: the {table} is empty. Fill it in, or delete the row.")
-        raise self.fault(
-            f"{place}: there is no {table} {quoted(name)}. {suggestion(name, entries)} Is a --mod missing?"
-        )
+        if not (retired := RETIRED.fullmatch(name)):
+            self._missing.setdefault(
+                (table, name), f"{place}: there is no {table} {quoted(name)}. {suggestion(name, entries)}"
+            )
+        elif not (key := entry_named(entries, retired["id"])):
+            if table == "terrain":
+                key = self.find(table, retired["stand_in"] or retired["id"], place)
+            fate = f"is now {key}" if key else "is left out"
+            self.lose("these had left the rules when the map was written", f"{table} {quoted(retired['id'])} {fate}")
+        return key
+
+    def check_names(self) -> None:
+        if len(self._missing) > 1:
+            names = _listed(Counter(f"{table} {quoted(name)}" for table, name in self._missing), most=1000)
+            first = next(iter(self._missing.values()))
+            raise self.fault(f"the rules lack {names}. Is a --mod missing? The first is at {first}")
+        for cause in self._missing.values():
+            raise self.fault(f"{cause} Is a --mod missing?")
+
+    def site(self, pos: HexPos, key: str, name: str, place: str) -> None:
+        site = Site(key, plain_name(name))
+        if self.sites.setdefault(pos, site) != site:
+            raise self.fault(f"{place}: the hex {pos.q}, {pos.r} has the site {self.sites[pos].id} already.")
+        if site.name != name.strip():
+            self.lose("these names are cut to one short line", quoted(name))
 
     def mark(self, pos: HexPos, text: str, place: str) -> bool:
         """Takes "start", "beacon" and "beacon 2". False for any other text."""
-        found = re.fullmatch(r"(start|beacon)\s*(\d{0,3})", _folded(text))
+        found = _MARK.fullmatch(folded(text))
         if found and found[1] == "beacon":
             if found[2] and any(number == int(found[2]) and other != pos for number, other in self.beacons):
                 raise self.fault(f"{place}: this is a second beacon {found[2]}.")
-            self.beacons.append((int(found[2] or 1000), pos))
+            self.beacons.append((int(found[2] or _UNNUMBERED), pos))
         elif found:
             if self.start not in (None, pos):
                 raise self.fault(f"{place}: this is a second start.")
@@ -63,47 +106,63 @@ class Drawing:
         return bool(found)
 
     def flow(self, pos: HexPos, text: str, place: str) -> None:
-        if not re.fullmatch(r"to [0-5]|pond|mouth", _folded(text)):
+        if not re.fullmatch(r"to [0-5]|pond|mouth", flow := folded(text)):
             raise self.fault(f'{place}: a river is "to 0" up to "to 5", "pond" or "mouth", not {quoted(text)}.')
-        self.flows[pos] = _folded(text)
+        self.flows[pos] = flow
 
-    def command(self) -> LayTiles:
+    def command(self, most_tiles: int = MOST_TILES_IN_PLAY) -> LayTiles:
+        """Of a map with more than `most_tiles`, this takes the part around its start or its middle."""
         if not self.tiles:
             raise self.fault("has no tiles.")
-        if max(abs(value) for pos in self.tiles for value in pos) > FURTHEST:
-            raise self.fault(f"has a hex more than {FURTHEST:,} from 0,0.")
+        hexes = sorted(self.tiles)
+        axial = np.fromiter(chain.from_iterable(hexes), np.int64).reshape(-1, 2)
+        if abs(axial).max() > FURTHEST_HEX:
+            raise self.fault(f"has a hex more than {FURTHEST_HEX:,} from 0,0.")
+        middle = hexes[_distances(axial, axial.sum(axis=0) // len(hexes)).argmin()]
+        tiles = self.tiles
+        if len(hexes) > most_tiles:
+            middle = self.start if self.start in tiles else middle
+            distances = _distances(axial, np.array(middle))
+            radius = int(np.partition(distances, most_tiles)[most_tiles]) - 1
+            hexes = list(compress(hexes, (distances <= radius).tolist()))
+            tiles = {pos: tiles[pos] for pos in hexes}
+            self.remarks.append(
+                f"has {len(self.tiles):,} tiles, and a game takes {most_tiles:,}. Only those within {radius} of "
+                f"{middle.q},{middle.r} are opened, with what is on them. To cut out another part, run "
+                "hexfarer map with --map, --center and --radius."
+            )
         marks = [*filter(None, [self.start]), *(pos for _, pos in self.beacons)]
         if astray := [f"{pos.q},{pos.r}" for pos in (*marks, *self.sites, *self.flows) if pos not in self.tiles]:
-            self.notes.append(
-                f"{self.path}: these hexes have no tile, so what is on them is left out: {' '.join(astray[:20])}"
-            )
-        outflows = {pos: int(flow[-1]) for pos, flow in self.flows.items() if flow.startswith("to")}
-        rivers = {
-            pos: River(
-                tuple(side for side, near in enumerate(pos.neighbors()) if outflows.get(near) == (side + 3) % 6),
-                outflows.get(pos),
-                flow == "pond",
-            )
-            for pos, flow in self.flows.items()
-        }
-        middle = HexPos(*(sum(values) // len(self.tiles) for values in zip(*self.tiles, strict=True)))
-        beacons = tuple(
-            dict.fromkeys(pos for _, pos in sorted(self.beacons, key=lambda pair: pair[0]) if pos in self.tiles)
-        )
+            self._lost["these hexes have no tile, so what is on them is left out"] = Counter(dict.fromkeys(astray, 1))
+        beacons = dict.fromkeys(pos for _, pos in sorted(self.beacons, key=lambda pair: pair[0]) if pos in tiles)
         return LayTiles(
-            tuple(sorted(self.tiles.items())),
-            tuple((pos, Site(site)) for pos, site in sorted(self.sites.items()) if pos in self.tiles),
-            tuple((pos, rivers[pos]) for pos in sorted(rivers) if pos in self.tiles),
-            Landmarks(self.start if self.start in self.tiles else None, beacons, min(self.tiles, key=middle.distance)),
+            tuple(zip(hexes, map(tiles.__getitem__, hexes), strict=True)),
+            tuple((pos, self.sites[pos]) for pos in sorted(self.sites) if pos in tiles),
+            tuple(pair for pair in self._rivers() if pair[0] in tiles),
+            Landmarks(self.start if self.start in tiles else None, tuple(beacons), middle),
         )
 
+    def _rivers(self) -> list[tuple[HexPos, River]]:
+        outflows = {pos: int(flow[-1]) for pos, flow in self.flows.items() if flow.startswith("to")}
+        inflows = defaultdict(list)
+        for pos, side in outflows.items():
+            inflows[pos.neighbors()[side]].append((side + 3) % 6)
+        return [
+            (pos, River(tuple(sorted(inflows[pos])), outflows.get(pos), flow == "pond"))
+            for pos, flow in sorted(self.flows.items())
+        ]
 
-def entry_named(entries: Catalog, name: str) -> str | None:  # type: ignore[type-arg]
-    """By its id or, if only one matches, by its id or shown name in any case."""
-    if name in entries:
-        return name
-    matches = [key for key in entries if _folded(name) in (_folded(key), _folded(entries.name_of(key)))]
-    return matches[0] if len(matches) == 1 else None
+
+def is_mark(kind: str, name: str) -> bool:
+    """Whether this class and name are just what an export gives a mark. A site of that class is named otherwise."""
+    found = _MARK.fullmatch(name)
+    return bool(found and found[1] == kind)
+
+
+def mark_text(kind: str, name: str) -> str:
+    """An object as `Drawing.mark` takes it. A beacon's place in the chain is the number that ends its name."""
+    number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
+    return f"{kind} {number[0]}" if number and kind.lower() == "beacon" else kind
 
 
 def flow_of(river: River) -> str:
@@ -113,5 +172,11 @@ def flow_of(river: River) -> str:
     return "pond" if river.pond else "mouth"
 
 
-def _folded(text: str) -> str:
-    return " ".join(normalize("NFC", text).replace("\u200b", "").split()).casefold()
+def _distances(axial: NDArray[np.int64], center: NDArray[np.int64]) -> NDArray[np.int64]:
+    q, r = (axial - center).T
+    return np.asarray((abs(q) + abs(r) + abs(q + r)) // 2)
+
+
+def _listed(things: Counter[str], most: int = _MOST_LISTED) -> str:
+    shown = [thing if count == 1 else f"{thing} ({count:,} times)" for thing, count in things.most_common(most)]
+    return ", ".join(shown) + (f", and {len(things) - most:,} more" if len(things) > most else "")

@@ -16,7 +16,9 @@ from components.world.world_state import Landmarks
 from systems.generation.endless import EndlessWorld
 
 LARGEST_RADIUS = 1000
+WIDEST = 2 * LARGEST_RADIUS + 1
 FURTHEST = 1_000_000
+FURTHEST_HEX = FURTHEST + LARGEST_RADIUS
 _BLOCK = 512
 
 # Passes on the steps of some work under a title, and may show how far it has come.
@@ -79,8 +81,10 @@ def drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> HexMap:
         raise UserError("The map has no tiles.")
     qs, rs = zip(*(pos for pos, _ in drawn.tiles), strict=True)
     shape = (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
-    if max(shape) > 2 * LARGEST_RADIUS + 1:
-        raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {2 * LARGEST_RADIUS + 1:,}.")
+    if max(shape) > WIDEST:
+        raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {WIDEST:,}.")
+    if max(-min(qs), -min(rs), max(qs), max(rs)) > FURTHEST_HEX:
+        raise UserError(f"The map has a hex more than {FURTHEST_HEX:,} from 0,0.")
     whole = HexMap(rules, seed, title, HexPos(min(qs), min(rs)), np.empty(shape, np.uint16))
     whole.terrain[:] = whole.none
     whole.lay(drawn, lambda pos: True)

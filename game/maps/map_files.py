@@ -6,7 +6,7 @@ from pathlib import Path
 from components.grid import Orientation
 from components.rules import Rules
 from game.maps.csv_map import read_csv, write_csv
-from game.maps.drawing import Drawing
+from game.maps.drawing import MOST_MAP_BYTES, Drawing
 from game.maps.hex_map import HexMap, Progress
 from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
@@ -40,6 +40,12 @@ def write_map(land: HexMap, path: Path, orientation: Orientation, pictures: Pict
             case ".csv":
                 write_csv(land, file, progress)
             case ".png":
-                write_png(land, file, orientation, load_theme(), progress)
+                write_png(land, file, orientation, load_theme(), pictures, progress)
             case _:
                 write_tiled(land, file, path, orientation, pictures)
+        if path.suffix.lower() in READ and file.tell() > MOST_MAP_BYTES:
+            raise FileError(
+                path,
+                f"would be {file.tell() / 1e6:,.0f} MB, and a map over {MOST_MAP_BYTES / 1e6:g} MB cannot be opened "
+                "again. Write a smaller part, or choose another format.",
+            )

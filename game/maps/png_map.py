@@ -10,8 +10,9 @@ from PIL import Image, ImageDraw
 from components import HexPos
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.theme import Theme, parse_color
+from game.maps.ground_picture import ground_picture
 from game.maps.hex_map import HexMap, Progress
-from systems.core.pictures import font
+from systems.core.pictures import Pictures, font
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
@@ -21,24 +22,37 @@ _STRIP = 128
 _MARGIN = 16
 
 
-def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, theme: Theme, progress: Progress) -> None:
+def write_png(
+    land: HexMap, file: BinaryIO, orientation: Orientation, theme: Theme, pictures: Pictures, progress: Progress
+) -> None:
     long, short = next(
         (size for size in _HEX_SIZES if size[1] * max(land.terrain.shape) <= _COMFORTABLE_SIDE),
         _HEX_SIZES[-1],
     )
     layout = Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
     left, bottom, right, top = _bounds(land, layout)
-    legend = _legend(land, theme, top - bottom)
+    legend = _legend(land, theme, pictures, top - bottom)
     image = Image.new("RGB", (right - left + legend.width, max(top - bottom, legend.height)), theme.rgba("ink")[:3])
     image.paste(legend, (right - left, 0))
 
     colors = [*(parse_color(land.rules.terrain[key].color) for key in land.ids), theme.rgba("ink")]
     palette = np.array(colors, np.uint8)[:, :3]
+    size = (int(layout.width), int(layout.height))
+    grounds = {
+        index: np.asarray(ground_picture(land.rules.terrain[key], pictures, size))[..., :3]
+        for index, key in enumerate(land.ids)
+        if land.rules.terrain[key].picture
+    }
     picker, xs = TablePicker(layout), np.arange(left - 1, right)
     for y in progress(range(0, top - bottom, _STRIP), "Drawing"):
         qs, rs = picker.pick_many(xs, np.arange(top - y, max(top - y - _STRIP, bottom) - 1, -1)[:, None])
         indices = land.at(qs[1:, 1:], rs[1:, 1:])
         pixels = palette[indices]
+        for index, ground in grounds.items():
+            rows, cols = np.nonzero(indices == index)
+            center_xs, center_ys = layout.to_pixels(qs[rows + 1, cols + 1], rs[rows + 1, cols + 1])
+            across, down = left + cols - center_xs + size[0] / 2, center_ys - (top - y - 1 - rows) + size[1] / 2
+            pixels[rows, cols] = ground[down.astype(int).clip(0, size[1] - 1), across.astype(int).clip(0, size[0] - 1)]
         if short >= _OUTLINED_FROM:
             hexes = qs * 3 + rs * 5
             outline = ((hexes[1:, 1:] != hexes[1:, :-1]) | (hexes[1:, 1:] != hexes[:-1, 1:])) & (indices != land.none)
@@ -78,25 +92,30 @@ def _draw_rivers_and_sites(
         draw.text(on_image(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
 
 
-def _legend(land: HexMap, theme: Theme, map_height: int) -> Image.Image:
+def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
     rules, size = land.rules, max(15, map_height // 75)
     counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
-    rows = [
-        (rules.terrain[key].color, False, rules.terrain.name_of(key), f"{count / counts.sum():.1%}")
+    # Each row starts with a terrain's ground, or the colour of a dot.
+    rows: list[tuple[Image.Image | str, str, str]] = [
+        (
+            ground_picture(rules.terrain[key], pictures, (size, size)),
+            rules.terrain.name_of(key),
+            f"{count / counts.sum():.1%}",
+        )
         for count, key in sorted(zip(counts.tolist(), land.ids, strict=True), key=lambda pair: -pair[0])
         if count
     ]
     if rivers := land.rivers:
-        rows.append((rules.rivers.color, True, "River hexes", f"{len(rivers):,}"))
+        rows.append((rules.rivers.color, "River hexes", f"{len(rivers):,}"))
     sites = Counter(site.id for site in land.sites.values())
-    rows += [(rules.site[key].color, True, rules.site.name_of(key), f"{count:,}") for key, count in sites.most_common()]
+    rows += [(rules.site[key].color, rules.site.name_of(key), f"{count:,}") for key, count in sites.most_common()]
 
     face, line = font(theme.text["body"].font, size), round(size * 1.6)
     title = land.title.splitlines()[:2]
     width = round(
         max(
             *map(face.getlength, title),
-            *(face.getlength(f"{name}{value}") + 3 * size for _, _, name, value in rows),
+            *(face.getlength(f"{name}{value}") + 3 * size for _, name, value in rows),
         )
     )
     per_column = max(30, map_height // line - 4)
@@ -107,11 +126,14 @@ def _legend(land: HexMap, theme: Theme, map_height: int) -> Image.Image:
     draw = ImageDraw.Draw(image)
     for place, text in enumerate(title, 1):
         draw.text((0, place * line), text, theme.rgba("accent"), face, "lm")
-    for index, (color, is_dot, name, value) in enumerate(rows):
+    for index, (swatch, name, value) in enumerate(rows):
         x, y = index // per_column * (width + 2 * size), (index % per_column + 3) * line
-        (draw.ellipse if is_dot else draw.rectangle)(
-            (x, y - size / 2, x + size, y + size / 2), color, theme.rgba("quiet")
-        )
+        box = (x, y - size // 2, x + size, y - size // 2 + size)
+        if isinstance(swatch, str):
+            draw.ellipse(box, swatch, theme.rgba("quiet"))
+        else:
+            image.paste(swatch, box)
+            draw.rectangle(box, outline=theme.rgba("quiet"))
         draw.text((x + 1.6 * size, y), name, theme.rgba("text"), face, "lm")
         draw.text((x + width, y), value, theme.rgba("quiet"), face, "rm")
     return image

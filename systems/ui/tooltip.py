@@ -43,7 +43,8 @@ def tooltip() -> Panel | None:
             Label(f"{pos.q}, {pos.r}", "quiet"),
         ),
         " · ".join(traits),
-        Label(rules().site.name_of(site.id), "heading", lines=2) if site else None,
+        Label(site.name or rules().site.name_of(site.id), "heading", lines=2) if site else None,
+        Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,
         *(line(pos) for line in resource(Displays).tooltip),
     )
     return Panel(content, "bottom-left", 260, solid=False)

@@ -1,6 +1,7 @@
 """Tiled's columns and rows, with y down, against the game's hexes, with y up."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -10,11 +11,12 @@ from components import HexPos, Layout
 from components.grid import Point
 
 Whole = TypeVar("Whole", int, NDArray[np.int64])
+_SAMPLES = 48
 
 
 @dataclass(frozen=True)
 class Cells:
-    """`origin` is the hex of cell (0, 0). `side` is Tiled's hexsidelength."""
+    """`origin` is the hex of cell (0, 0). `side` is Tiled's hexsidelength. `nudge` moves the grid, in pixels."""
 
     flat: bool
     even: bool
@@ -22,6 +24,7 @@ class Cells:
     height: int
     side: int
     origin: HexPos
+    nudge: Point = (0, 0)
 
     def hex_of(self, col: Whole, row: Whole) -> tuple[Whole, Whole]:
         if self.flat:
@@ -42,18 +45,36 @@ class Cells:
     def pick(self, x: float, y: float) -> HexPos:
         return self._layout.pick(x - self._first[0], self._first[1] - y) + self.origin
 
-    @property
-    def _size(self) -> tuple[int, int]:
-        """Tiled rounds odd sizes down."""
-        return max(2, self.width & ~1), max(2, self.height & ~1)
+    def steps_in(self, offset: Point) -> HexPos:
+        """The whole hexes by which an offset in pixels moves a tile."""
+        return self._layout.pick(offset[0] - self.nudge[0], self.nudge[1] - offset[1])
+
+    def beyond_steps(self, offset: Point) -> Point:
+        """What is left of an offset after its whole hexes."""
+        x, y = self._layout.center(self.steps_in(offset))
+        return offset[0] - x, offset[1] + y
 
     @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @cached_property
+    def points_in_hex(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """(xs, ys) of points spread evenly over a hex, from its cell's top left."""
+        shares = (np.arange(_SAMPLES) + 0.5) / _SAMPLES
+        xs, ys = np.meshgrid(shares * self.width, shares * self.height)
+        qs, rs = self._layout.pick_many(xs - self.width / 2, ys - self.height / 2)
+        inside = (qs == 0) & (rs == 0)
+        return xs[inside], ys[inside]
+
+    @cached_property
     def _layout(self) -> Layout:
-        width, height = self._size
-        step = ((width if self.flat else height) - self.side) // 2 + self.side
-        return Layout("flat", step / 0.75, height) if self.flat else Layout("pointy", width, step / 0.75)
+        step = ((self.width if self.flat else self.height) - self.side) // 2 + self.side
+        return Layout("flat", step / 0.75, self.height) if self.flat else Layout("pointy", self.width, step / 0.75)
 
-    @property
+    @cached_property
     def _first(self) -> Point:
-        width, height = self._size
-        return width / 2 * (1 + (self.even and not self.flat)), height / 2 * (1 + (self.even and self.flat))
+        return (
+            self.nudge[0] + self.width / 2 * (1 + (self.even and not self.flat)),
+            self.nudge[1] + self.height / 2 * (1 + (self.even and self.flat)),
+        )

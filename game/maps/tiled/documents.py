@@ -1,15 +1,23 @@
-"""Reads one of Tiled's files, in either form."""
+"""Reads one of Tiled's files, in either form, and the values in it."""
 
 import json
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from game.maps.drawing import MOST_MAP_BYTES
+from components.errors import quoted
+from game.maps.drawing import MOST_MAP_BYTES, Drawing
 from game.maps.tiled.xml_form import from_xml
 from game.storage.files import FileError, read_bytes
 
 Tiled = dict[str, Any]
+
+NOT_KEPT = "these are not kept"
+# An export gives this property, "yes" or "no", to a site whose name could pass for a mark's or a mere label.
+NAMED_SITE = "named_site"
+# The top four bits of a tile's id are its flips and rotations.
+ID_BITS = 0x0FFFFFFF
+_LARGEST_NUMBER = 2**32
 
 
 def read_document(path: Path) -> Tiled:
@@ -17,7 +25,7 @@ def read_document(path: Path) -> Tiled:
     try:
         document = (
             json.loads(data)
-            if path.suffix.lower() in (".tmj", ".tsj", ".json")
+            if path.suffix.lower() in (".tmj", ".tsj", ".tj", ".json")
             else from_xml(ElementTree.fromstring(data))
         )
     except (ValueError, LookupError, ElementTree.ParseError, RecursionError) as error:
@@ -27,11 +35,44 @@ def read_document(path: Path) -> Tiled:
     return document
 
 
+def number(thing: Tiled, key: str, default: float | None = 0) -> float:
+    """With no default, the key must be there."""
+    value = thing[key] if default is None else thing.get(key, default)
+    try:
+        found = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f'"{key}" must be a number, not {quoted(value)}') from None
+    if not abs(found) <= _LARGEST_NUMBER:
+        raise ValueError(f'"{key}" must be within {_LARGEST_NUMBER:,} of 0, not {quoted(value)}')
+    return found
+
+
+def whole(thing: Tiled, key: str, default: int | None = 0) -> int:
+    if not (found := number(thing, key, default)).is_integer():
+        raise ValueError(f'"{key}" must be a whole number, not {quoted(thing[key])}')
+    return int(found)
+
+
+def parts(thing: Tiled, key: str) -> list[Tiled]:
+    found = thing.get(key) or []
+    if not (isinstance(found, list) and all(isinstance(each, dict) for each in found)):
+        raise ValueError(f'"{key}" must be a list of objects, not {quoted(found)}')
+    return found
+
+
 def properties_of(thing: Tiled) -> dict[str, Any]:
     """By name, in small letters. Old versions wrote a table, and newer ones a list."""
-    listed = thing.get("properties") or []
-    pairs = listed.items() if isinstance(listed, dict) else ((each["name"], each.get("value")) for each in listed)
-    return {str(name).strip().lower(): value for name, value in pairs}
+    if not (listed := thing.get("properties")):
+        return {}
+    if not isinstance(listed, dict):
+        listed = {each["name"]: each.get("value") for each in parts(thing, "properties")}
+    return {str(name).strip().lower(): value for name, value in listed.items()}
+
+
+def lose_properties(drawing: Drawing, thing: Tiled, owner: str, *read: str) -> None:
+    for name in properties_of(thing):
+        if name not in read:
+            drawing.lose("these properties are not kept", f"{owner} {quoted(name)}")
 
 
 def class_of(thing: Tiled) -> str:
@@ -39,5 +80,12 @@ def class_of(thing: Tiled) -> str:
     return str(thing.get("type") or thing.get("class") or "").strip()
 
 
-def beside(document: Path, source: str) -> Path:
+def is_visible(thing: Tiled) -> bool:
+    return thing.get("visible", True) not in (False, "0")
+
+
+def beside(document: Path, thing: Tiled, key: str) -> Path:
+    """The file that a key names."""
+    if not isinstance(source := thing[key], str):
+        raise ValueError(f'"{key}" must be the name of a file, not {quoted(source)}')
     return document.parent / source.replace("\\", "/")

@@ -8,6 +8,8 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos, Layout
 from components.rules import Rules, TerrainRule
 from components.ui.theme import parse_color
+from game.maps.ground_picture import ground_picture
+from game.maps.map_names import plain_name
 from game.storage.files import numbered, replacing
 from systems.core.pictures import Pictures
 
@@ -20,10 +22,13 @@ def paint_sheet(ids: list[str], rules: Rules, pictures: Pictures, layout: Layout
     width, height = int(layout.width), int(layout.height)
     sheet = Image.new("RGBA", (COLUMNS * width, -(-len(ids) // COLUMNS) * height))
     corners = [(x + width / 2, y + height / 2) for x, y in layout.corners(HexPos(0, 0))]
+    inside = Image.new("1", (width, height))
+    ImageDraw.Draw(inside).polygon(corners, 1)
     for number, terrain in enumerate(ids):
         rule, tile = rules.terrain[terrain], Image.new("RGBA", (width, height))
+        tile.paste(ground_picture(rule, pictures, tile.size), mask=inside)
         edge = tuple(channel * 9 // 10 for channel in parse_color(rule.color)[:3])
-        ImageDraw.Draw(tile).polygon(corners, rule.color, edge)
+        ImageDraw.Draw(tile).polygon(corners, outline=edge)
         for side, name in zip((-1, 1), (rule.props or rule.rare_props) * 2, strict=False):
             if prop := _prop(name, rule, rules, pictures):
                 tile.alpha_composite(
@@ -37,7 +42,7 @@ def put_beside(map_path: Path, sheet: Image.Image) -> Path:
     """It replaces no file: the name is a free one, or one that holds this very picture."""
     data = BytesIO()
     sheet.save(data, "PNG")
-    for path in numbered(map_path.with_name(f"{map_path.stem}-tiles.png")):
+    for path in numbered(map_path.with_name(f"{plain_name(map_path.stem)}-tiles.png")):
         if not (path.exists() or path.is_symlink()):
             with replacing(path) as file:
                 file.write(data.getvalue())

@@ -7,16 +7,19 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import quote
 
 import numpy as np
 
-from components import HexPos, Layout
+from components import HexPos, Layout, Site
 from components.grid import Orientation
-from game.maps.drawing import flow_of
+from game.maps.drawing import flow_of, is_mark
 from game.maps.hex_map import HexMap
+from game.maps.map_names import UNWRITABLE, plain_name, written_site, written_terrain
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import Tiled
+from game.maps.tiled.documents import NAMED_SITE, Tiled
 from game.maps.tiled.sheet import COLUMNS, paint_sheet, put_beside
+from game.maps.tiled.tilesets import OUR_TILESET
 from game.maps.tiled.xml_form import to_xml
 from systems.core.pictures import Pictures
 
@@ -57,7 +60,14 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
             **more,
         }
 
-    places = [point(pos, site.id, land.rules.site.name_of(site.id)) for pos, site in land.sites.items()]
+    def site_point(pos: HexPos, site: Site) -> Tiled:
+        kind, name = written_site(land.rules, site.id), plain_name(site.name)
+        label = plain_name(land.rules.site.name_of(site.id))
+        if name == label or is_mark(kind, name or label):
+            return point(pos, kind, name or label, properties=[_property(NAMED_SITE, "yes" if name else "no")])
+        return point(pos, kind, name or label)
+
+    places = [site_point(pos, site) for pos, site in land.sites.items()]
     places += [point(pos, mark.split()[0], mark) for pos, mark in land.marks()]
     rivers = [
         point(pos, "river", "", properties=[_property("flow", flow_of(river))]) for pos, river in land.rivers.items()
@@ -80,12 +90,15 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "properties": [
             _property("origin_q", cells.origin.q),
             _property("origin_r", cells.origin.r),
-            *([_property("seed", land.seed)] if land.seed.isprintable() else []),
+            _property("seed_escaped", quote(land.seed))
+            if UNWRITABLE.search(land.seed)
+            else _property("seed", land.seed),
         ],
         "tilesets": [
             {
                 "firstgid": 1,
-                "name": "Hexfarer",
+                "name": OUR_TILESET,
+                "properties": [_property(OUR_TILESET, "A class here is a terrain's id, and is never guessed at.")],
                 "tilewidth": width,
                 "tileheight": height,
                 "tilecount": COLUMNS * sheet.height // height,
@@ -93,7 +106,9 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
                 "image": put_beside(path, sheet).name,
                 "imagewidth": sheet.width,
                 "imageheight": sheet.height,
-                "tiles": [{"id": number, "type": terrain} for number, terrain in enumerate(land.ids)],
+                "tiles": [
+                    {"id": number, "type": written_terrain(land.rules, key)} for number, key in enumerate(land.ids)
+                ],
             }
         ],
         "layers": [

@@ -3,17 +3,27 @@
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}
+_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
 
 
 def from_xml(element: Element) -> dict[str, Any]:
-    """A <map> or a <tileset>. Numbers stay text, which the reader takes too."""
+    """A <map>, a <tileset> or a <template>. Numbers stay text, which the reader takes too."""
     found: dict[str, Any] = dict(element.attrib)
     for child in element:
         if child.tag == "properties":
-            found["properties"] = [{"name": each.get("name"), "value": each.get("value", each.text)} for each in child]
+            found["properties"] = [
+                {"name": each.get("name"), "value": each.get("value", each.text or "")} for each in child
+            ]
         elif child.tag == "image":
             found |= {"image": child.get("source"), "transparentcolor": child.get("trans")}
+            found |= {f"image{side}": child.get(side, 0) for side in ("width", "height")}
+        elif child.tag == "tileoffset":
+            found[child.tag] = dict(child.attrib)
+        elif child.tag in ("polygon", "polyline"):
+            pairs = (pair.partition(",") for pair in child.get("points", "").split())
+            found[child.tag] = [{"x": x, "y": y} for x, _, y in pairs]
+        elif child.tag in ("point", "text", "animation"):
+            found[child.tag] = True
         elif child.tag == "data":
             found |= {key: child.get(key) for key in ("encoding", "compression")}
             chunks = [{**chunk.attrib, "data": _data(chunk, child)} for chunk in child.findall("chunk")]
@@ -27,7 +37,7 @@ def from_xml(element: Element) -> dict[str, Any]:
 
 def _data(holder: Element, data: Element) -> Any:
     if data.get("encoding") == "base64":
-        return holder.text or ""
+        return (holder.text or "").strip()
     if data.get("encoding") == "csv":
         return (holder.text or "").replace(",", " ").split()
     return [tile.get("gid", 0) for tile in holder.findall("tile")]

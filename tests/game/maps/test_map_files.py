@@ -2,8 +2,6 @@
 
 import gzip
 import json
-import os
-import subprocess
 import zlib
 from base64 import b64encode
 from itertools import product
@@ -14,36 +12,16 @@ import pytest
 import zstandard
 from PIL import Image
 
-from components import Fog, HexPos, Layout
+from components import Fog, HexPos, Layout, Site
 from components.errors import UserError
 from components.expedition.events import WalkTo
 from components.ui.theme import parse_color
 from game import Game
 from game.maps.map_files import read_map
-from game.mods.loading import load
 from systems import resource, terrain_at, tile_at
 from systems.expedition.queries.figures import here, next_beacon
-from tests.support.screen import need
+from tests.game.maps.tiled_files import KINDS, RULES, layer, opened, tiled
 from tests.support.worlds import world_of
-
-RULES = load().rules
-KINDS = ["grass", "ocean", "desert", "snow"]
-
-
-def tiled(*command):
-    need({"tiled": "tiled", "tmxrasterizer": "tiled"}, {})
-    home = os.environ["HEXFARER_HOME"]
-    env = os.environ | {
-        "QT_QPA_PLATFORM": "offscreen",
-        "XDG_CONFIG_HOME": home,
-        "XDG_DATA_HOME": home,
-        "LC_ALL": "C.UTF-8",
-    }
-    subprocess.run(list(map(str, command)), env=env, check=True, capture_output=True)
-
-
-def opened(path):
-    return read_map(Path(path), RULES).command()
 
 
 def rendered_colors(path, hexes, layout):
@@ -89,35 +67,6 @@ def test_an_export_replaces_no_picture_but_its_own_and_never_its_input(hexfarer,
     for output in ("w.tmx", "./w-tiles-2.png"):
         assert "inputs" in hexfarer("map", "--map", "w.tmx", "-o", output).err
     assert {path: path.read_bytes() for path in tmp_path.glob("w*")} == before
-
-
-@pytest.fixture
-def draw(mod, tmp_path):
-    """Writes a TMX as a person would in Tiled: 32-pixel tiles of four terrains."""
-    sheet = Image.new("RGBA", (128, 32))
-    for number, terrain in enumerate(KINDS):
-        sheet.paste(RULES.terrain[terrain].color, (32 * number + 8, 8, 32 * number + 24, 24))
-    sheet.save(tmp_path / "sheet.png")
-    classes = "".join(f'<tile id="{number}" type="{terrain}"/>' for number, terrain in enumerate(KINDS))
-
-    def write(layers, axis="y", index="odd", size=(3, 2), tiles=classes, more="", external=False):
-        tileset = 'name="mine" tilewidth="32" tileheight="32">'
-        tileset += f'<image source="sheet.png" width="128" height="32"/>{tiles}</tileset>'
-        mod(f"<tileset {tileset}", "mine.tsx")
-        return mod(
-            f'<map version="1.0" orientation="hexagonal" width="{size[0]}" height="{size[1]}" tilewidth="32" '
-            f'tileheight="32" hexsidelength="16" staggeraxis="{axis}" staggerindex="{index}" {more}>'
-            + ('<tileset firstgid="1" source="mine.tsx"/>' if external else f'<tileset firstgid="1" {tileset}')
-            + f"{layers}</map>",
-            "drawn.tmx",
-        )
-
-    return write
-
-
-def layer(gids, size=(3, 2), more=""):
-    data = f'<data encoding="csv">{",".join(map(str, gids))}</data>'
-    return f'<layer name="a" width="{size[0]}" height="{size[1]}" {more}>{data}</layer>'
 
 
 @pytest.mark.parametrize(("axis", "index", "size"), list(product("xy", ["odd", "even"], [(4, 5), (5, 4)])))
@@ -212,19 +161,19 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
     )
     marks = drawing.command().landmarks
     assert (drawing.sites, marks.start, marks.beacons) == (
-        {HexPos(1, 0): "village"},
+        {HexPos(1, 0): Site("village")},
         HexPos(0, 0),
         (HexPos(3, -1), HexPos(1, -1)),
     )
-    assert '1 "chest"' in drawing.notes[0]
+    assert drawing.notes[-1].endswith('no site or mark, and are left out: "chest".')
 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         (
-            'type="ocean"',
-            'type="ocaen"',
+            '<tile id="1" type="ocean"/>',
+            '<properties><property name="Hexfarer"/></properties><tile id="1" type="ocaen"/>',
             'tile 1 of the tileset "mine": there is no terrain "ocaen". Did you mean "ocean"',
         ),
         ('"hexagonal"', '"isometric"', "is isometric, not hexagonal"),
@@ -238,8 +187,8 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
         (layer(GIDS), packed('compression="zlib"', zlib.compress(bytes(30_000_000))), "does not hold 6"),
         (
             layer(GIDS),
-            packed('compression="zlib"', zlib.compress(b"\1\0\0\0" * 600_000)).replace('"3"', '"300000"'),
-            "limit of 500,000 tiles",
+            packed('compression="zlib"', zlib.compress(b"\1\0\0\0" * 4_004_002)).replace('"3"', '"2002001"'),
+            "limit of 4,004,001 tiles",
         ),
     ],
     ids=range(11),
@@ -282,7 +231,7 @@ def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
         (CLEAN + "2,0,grass,,,beacon 1\n", "line 5: this is a second beacon 1"),
         ("x,y,terrain\n", "no header"),
         ("q,r,terrain\n", "no tiles"),
-        pytest.param("q,r,terrain\n" + "1,1,grass\n" * 600_000, "limit of 500,000", id="large"),
+        pytest.param("q,r,terrain\n" + "1,1,grass\n" * 4_004_100, "limit of 4,004,001", id="large"),
     ],
 )
 def test_a_bad_csv_is_refused_with_its_line(mod, text, cause):
@@ -329,7 +278,7 @@ def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
     )
     drawn = drawing.command()
     assert (drawn.sites, drawn.landmarks.start) == ((), None)
-    assert [note.rpartition(": ")[2] for note in drawing.notes] == ['"Draft".', "2,0"]
+    assert [note.rpartition(": ")[2] for note in drawing.notes] == ['"Draft".', "2,0."]
 
 
 def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):

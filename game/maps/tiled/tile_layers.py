@@ -1,0 +1,95 @@
+"""Reads the ground from a Tiled map's tile layers."""
+
+import zlib
+from base64 import b64decode
+
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from components import HexPos
+from components.errors import quoted
+from game.maps.drawing import MOST_TILES, Drawing
+from game.maps.tiled.cells import Cells
+from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Tiled, parts, whole
+from game.maps.tiled.layer_tree import Layer
+from game.maps.tiled.tile_terrains import TileTerrains
+
+MOST_CELLS = 8_000_000
+# A tile that names no terrain, and hides less of its hex than this, is decoration.
+_GROUND_FROM = 0.5
+
+
+def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> None:
+    """A hex takes its top tile that is ground or, if it has only decorations, the lowest of those."""
+    if sum(abs(width * height) for layer in layers for _, width, height in _pieces(layer)) > MOST_CELLS:
+        raise drawing.fault(f"has more than the limit of {MOST_CELLS:,} cells in its layers.")
+    found = [np.empty((4, 0), np.int64)]
+    for level, layer in enumerate(layers, 1):
+        qs, rs, gids = _tiles_of(drawing, layer, cells)
+        used, which = np.unique(gids, return_inverse=True)
+        covers = [1 if (cover := terrains.cover(gid)) is None else cover * layer.opacity for gid in used.tolist()]
+        shown = np.array(covers, float)[which]
+        found.append(np.stack([qs, rs, np.where(shown >= _GROUND_FROM, level, -level), gids])[:, shown > 0])
+        drawing.lose(NOT_KEPT, "a transparent tile", int((shown == 0).sum()))
+    stack = np.concatenate(found, axis=1)
+    qs, rs, ranks, gids = stack[:, np.lexsort(stack[2::-1])]
+    on_top = np.ones(len(gids), bool)
+    on_top[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
+    if on_top.sum() > MOST_TILES:
+        raise drawing.fault(f"has more than the limit of {MOST_TILES:,} tiles.")
+
+    by_gid = {gid: terrains.terrain(gid) or "" for gid in np.unique(gids[on_top]).tolist()}
+    drawing.check_names()
+    terrains.list_guesses()
+    hexes = map(HexPos, qs[on_top].tolist(), rs[on_top].tolist())
+    drawing.tiles = dict(zip(hexes, map(by_gid.__getitem__, gids[on_top].tolist()), strict=True))
+    drawing.lose(NOT_KEPT, "a tile under another", int((~on_top & (ranks > 0)).sum()))
+    for gid, count in zip(*np.unique(gids[~on_top & (ranks < 0)], return_counts=True), strict=True):
+        drawing.lose(
+            "these tiles are left out as decoration, until they have a terrain property",
+            terrains.tilesets.tile(int(gid)).place,
+            int(count),
+        )
+
+
+def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:
+    """The layer or, in an infinite map, its chunks: each with its width and height."""
+    return [
+        (piece, whole(piece, "width", None), whole(piece, "height", None))
+        for piece in parts(layer.own, "chunks") or [layer.own]
+        if piece.get("data", "") not in ("", [])
+    ]
+
+
+def _tiles_of(drawing: Drawing, layer: Layer, cells: Cells) -> NDArray[np.int64]:
+    """(qs, rs, gids)."""
+    found, step = [np.empty((3, 0), np.int64)], cells.steps_in(layer.offset)
+    for piece, width, height in _pieces(layer):
+        grid = _decoded(piece["data"], layer.own.get("compression"), width, height)
+        rows, cols = np.nonzero(grid & ID_BITS)
+        qs, rs = cells.hex_of(cols + whole(piece, "x"), rows + whole(piece, "y"))
+        found.append(np.stack([qs + step.q, rs + step.r, grid[rows, cols] & ID_BITS]))
+        drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((grid > ID_BITS).sum()))
+    return np.concatenate(found, axis=1)
+
+
+def _decoded(data: str | list[int], compression: str | None, width: int, height: int) -> NDArray[np.int64]:
+    if isinstance(data, str):
+        # One cell more than is due shows a layer that is too long, without unpacking all of it.
+        raw, most = b64decode(data), 4 * (abs(width * height) + 1)
+        if compression in ("zlib", "gzip"):
+            raw = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(raw, most)
+        elif compression == "zstd":
+            raw = zstandard.ZstdDecompressor().stream_reader(raw).read(most)
+        elif compression:
+            raise ValueError(f"a layer has the unknown compression {quoted(compression)}")
+        numbers = np.frombuffer(raw[: len(raw) // 4 * 4], "<u4").astype(np.int64)
+    else:
+        try:
+            numbers = np.array(data, np.int64)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError('a layer\'s "data" must be a list of whole numbers') from None
+    if min(width, height) < 0 or numbers.size != width * height:
+        raise ValueError(f"a layer of {width} by {height} cells does not hold {width * height:,} of them")
+    return numbers.reshape(height, width)

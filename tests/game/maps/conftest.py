@@ -1,0 +1,28 @@
+import pytest
+from PIL import Image
+
+from tests.game.maps.tiled_files import KINDS, RULES
+
+
+@pytest.fixture
+def draw(mod, tmp_path):
+    """Writes a TMX as a person would in Tiled: 32-pixel tiles of four terrains."""
+    sheet = Image.new("RGBA", (128, 32))
+    for number, terrain in enumerate(KINDS):
+        sheet.paste(RULES.terrain[terrain].color, (32 * number + 8, 8, 32 * number + 24, 24))
+    sheet.save(tmp_path / "sheet.png")
+    classes = "".join(f'<tile id="{number}" type="{terrain}"/>' for number, terrain in enumerate(KINDS))
+
+    def write(layers, axis="y", index="odd", size=(3, 2), tiles=classes, more="", external=False):
+        tileset = 'name="mine" tilewidth="32" tileheight="32">'
+        tileset += f'<image source="sheet.png" width="128" height="32"/>{tiles}</tileset>'
+        mod(f"<tileset {tileset}", "mine.tsx")
+        return mod(
+            f'<map version="1.0" orientation="hexagonal" width="{size[0]}" height="{size[1]}" tilewidth="32" '
+            f'tileheight="32" hexsidelength="16" staggeraxis="{axis}" staggerindex="{index}" {more}>'
+            + ('<tileset firstgid="1" source="mine.tsx"/>' if external else f'<tileset firstgid="1" {tileset}')
+            + f"{layers}</map>",
+            "drawn.tmx",
+        )
+
+    return write
