@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, get_args
+from operator import index
+from typing import Literal, NamedTuple, NoReturn, get_args
 
 OffsetLayout = Literal["odd-q", "even-q", "odd-r", "even-r"]
 
@@ -24,11 +25,19 @@ class HexPos(NamedTuple):
     def __add__(self, other: HexPos) -> HexPos:  # type: ignore[override]
         return HexPos(self.q + other.q, self.r + other.r)
 
+    def __radd__(self, other: object) -> NoReturn:
+        # A plain tuple on the left would otherwise be joined to this one.
+        raise TypeError(f"only a HexPos can be added to a HexPos, not {other!r}")
+
+    def __neg__(self) -> HexPos:
+        return HexPos(-self.q, -self.r)
+
     def __sub__(self, other: HexPos) -> HexPos:
         return HexPos(self.q - other.q, self.r - other.r)
 
     def __mul__(self, factor: int) -> HexPos:  # type: ignore[override]
-        return HexPos(self.q * factor, self.r * factor)
+        times = index(factor)
+        return HexPos(self.q * times, self.r * times)
 
     def __rmul__(self, factor: int) -> HexPos:  # type: ignore[override]
         return self * factor

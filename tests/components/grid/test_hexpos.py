@@ -1,5 +1,6 @@
 from itertools import pairwise, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -81,3 +82,22 @@ def test_reflection_keeps_its_axis_and_swaps_the_others(pos, center, axis):
 
 def test_arithmetic_is_a_vectors_not_a_tuples():
     assert 2 * HexPos(1, -2) == HexPos(1, -2) * 2 == HexPos(2, -4)
+
+
+def test_a_hex_can_be_negated_and_scaled_by_whole_numbers():
+    assert -HexPos(1, 2) == HexPos(-1, -2)
+    assert HexPos(1, 2) * 3 == 3 * HexPos(1, 2) == HexPos(1, 2) * np.int64(3) == HexPos(3, 6)
+
+
+@pytest.mark.parametrize("other", [HexPos(2, 3), (2, 3), 0.5, "2", [1]])
+def test_a_hex_is_multiplied_by_nothing_else(other):
+    with pytest.raises(TypeError):
+        HexPos(1, 1) * other
+    with pytest.raises(TypeError):
+        other * HexPos(1, 1)
+
+
+def test_a_plain_tuple_is_not_joined_to_a_hex():
+    step = (1, 0)
+    with pytest.raises(TypeError, match="only a HexPos"):
+        step + HexPos(1, 1)
