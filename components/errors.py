@@ -9,10 +9,17 @@ class UserError(Exception):
     """Shown as its message alone, with no traceback."""
 
 
-def nearest(name: str, choices: Iterable[str], closeness: float = 0.6) -> str | None:
-    """The choice that `name` is most likely a slip for."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    matches = get_close_matches(name[:100].casefold(), by_folded, 1, closeness)
+def nearest(name: str, choices: Iterable[str], closeness: float = 0.75) -> str | None:
+    """The choice that `name` is most likely a slip for.
+
+    A word that starts with another letter is seldom a slip, and often means something else or the opposite.
+
+    >>> [nearest(name, ["passable", "weight"]) for name in ("pasable", "impassable", "height")]
+    ['passable', None, None]
+    """
+    name = name.strip()[:100].casefold()
+    by_folded = {choice.casefold(): choice for choice in choices if choice.casefold()[:1] == name[:1]}
+    matches = get_close_matches(name, by_folded, 1, closeness)
     return by_folded[matches[0]] if matches else None
 
 

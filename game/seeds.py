@@ -14,3 +14,11 @@ def seed_text(seed: int | str) -> str:
 
 def chosen_seed(seed: str | None) -> str:
     return seed_text(randrange(1_000_000) if seed is None else seed)
+
+
+def typed_seed(text: str) -> str:
+    """A seed as a person types it: trimmed, and a random one if it is blank.
+
+    The seed of a save or a map is not typed, and keeps its spaces so that it keeps its world.
+    """
+    return chosen_seed(text.strip() or None)

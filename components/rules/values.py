@@ -10,6 +10,8 @@ from pydantic_core import PydanticCustomError
 # For each table, the names that may be referred to. Validation without it takes references on trust.
 Names = Mapping[str, Collection[str]]
 TERRAIN_OR_TAG = "terrain or tag"
+# The kind of fault for which a mod is refused, but not the rules in a save: their game was played by them.
+SLIP = "slip"
 
 
 class Table(BaseModel):
@@ -43,6 +45,12 @@ def _id(value: str) -> str:
     return value
 
 
+def _tag(value: str, info: ValidationInfo) -> str:
+    if info.context is not None and "," in value:
+        raise PydanticCustomError(SLIP, "each tag in quotes of its own")
+    return value
+
+
 def _text(value: str) -> str:
     if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
         raise PydanticCustomError("expected", "one line of text, without control characters")
@@ -68,6 +76,7 @@ Weight = Annotated[float, Field(ge=0, le=1_000_000)]
 Color = Annotated[str, BeforeValidator(_color), Field(json_schema_extra={"format": "color"})]
 Range = Annotated[list[Chance], BeforeValidator(_range), Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
 Id = Annotated[str, AfterValidator(_id)]
+Tag = Annotated[Id, AfterValidator(_tag)]
 Text = Annotated[str, Field(max_length=400), AfterValidator(_text)]
 Picture = Annotated[str, name_in("picture")]
 

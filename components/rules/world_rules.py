@@ -8,10 +8,10 @@ from components.rules.values import (
     Chance,
     Color,
     Entry,
-    Id,
     Picture,
     Range,
     Table,
+    Tag,
     Weight,
     name_in,
     terrain_or_tag,
@@ -72,10 +72,12 @@ class TerrainRule(Entry):
     passable: bool = Field(True, description="Whether it can be walked on.")
     move_cost: float = Field(1, ge=1, le=1000, description="Movement points to enter it.")
     blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
-    tags: list[Id] = Field([], description="Words by which rivers, sites and other content find it.")
+    tags: list[Tag] = Field([], description="Words by which rivers, sites and other content find it.")
     props: list[PropId] = Field([], max_length=12, description="What stands on every tile. Repeat one to get more.")
     rare_props: list[PropId] = Field([], description="One tile in three gets one of these as well.")
-    picture: Picture | None = Field(None, description="A PNG for the ground. It is stretched and cut to the hex.")
+    picture: Picture | None = Field(
+        None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
+    )
     shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
 
     def matches(self, own_id: str, names: list[str]) -> bool:
@@ -86,7 +88,7 @@ class TerrainRule(Entry):
 class PropRule(Table):
     """A drawing that stands on the map."""
 
-    pictures: list[Picture] = Field(max_length=16, description="PNG files. Each place picks one of them.")
+    pictures: list[Picture] = Field(max_length=16, description="PNG, JPEG or WebP files. Each place picks one of them.")
     size: float = Field(0.4, gt=0, le=1.5, description="Its width, as a share of a hex's.")
     foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
     spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")

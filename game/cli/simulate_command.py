@@ -12,7 +12,7 @@ from components.playtest import Outcome
 from game.cli.simulation import Series, play_all
 from game.mods.advice import warnings_about
 from game.mods.loading import load
-from game.seeds import seed_text
+from game.seeds import typed_seed
 from game.storage.files import make_folder
 from game.terminal import say, warn, with_progress
 
@@ -26,7 +26,9 @@ def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: 
         warn(warning)
     if series.record:
         make_folder(series.record)
-    seeds = _counted_from(seed_text(first), games)
+    seeds = _counted_from(typed_seed(first), games)
+    if not first.strip():
+        warn(f"The first seed is {seeds[0]}.")
     playing = play_all(series, seeds, jobs or os.cpu_count() or 1)
     report = summary([next(playing) for _ in with_progress(seeds, "Playing")])
     playing.close()

@@ -1,53 +1,64 @@
 """What is allowed in the rules, but probably not what the modder meant."""
 
+import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
-from components.errors import nearest
+from components.errors import nearest, quoted
 from components.rules import Rules
-from game.mods.faults import Fault
+from game.mods.explaining import entries_of_others
+from game.mods.faults import Fault, Key
 from game.mods.loading import Loadout
+from game.mods.mod import BASE
+from game.mods.no_effect import idle_settings
+from game.mods.picture_files import pictures_of
 from game.mods.survey import Survey, fallback_warning
 
 
 def slips(loadout: Loadout) -> Iterator[Fault]:
     """Near-misses of a name, and keys that have no effect."""
-    stack, rules = loadout.stack, loadout.rules
-    for table, shape in rules.schema.tables.items():
+    yield from _near_entries(loadout)
+    yield from _near_tags(loadout)
+    yield from _hidden_pictures(loadout)
+    yield from idle_settings(loadout)
+
+
+def _near_entries(loadout: Loadout) -> Iterator[Fault]:
+    stack = loadout.stack
+    for table, shape in loadout.rules.schema.tables.items():
         for entry in stack.entries(table) if shape.most_entries else ():
             sheet = stack.origins[table, entry]
-            others = [other for other in stack.entries(table) if stack.origins[table, other].mod != sheet.mod]
-            if not sheet.is_base and (match := nearest(entry, others, closeness=0.8)):
+            if not sheet.is_base and (match := nearest(entry, entries_of_others(stack, table, entry), closeness=0.8)):
                 yield Fault(sheet.path, (table, entry), f'is a new {table}. Did you mean to change "{match}"?')
-    for terrain, rule in rules.terrain.items():
-        idle = ("chance",) if rule.inside is None else ("weight", "change_chance", "becomes")
-        for key in (("terrain", terrain, name) for name in idle):
-            if (origin := stack.origins.get(key)) and not origin.is_base:
-                cause = (
-                    "without `inside`. To make it rarer, lower its weight" if rule.inside is None else "with `inside`"
-                )
-                yield Fault(origin.path, key, f"has no effect {cause}.")
-    base_tags = [
-        tag
-        for terrain, rule in rules.terrain.items()
-        if rule.tags and stack.origins["terrain", terrain, "tags"].is_base
-        for tag in rule.tags
-    ]
-    for terrain, rule in rules.terrain.items():
-        key = ("terrain", terrain, "tags")
-        if (origin := stack.origins.get(key)) and not origin.is_base:
-            for tag in rule.tags:
-                if tag not in base_tags and (match := nearest(tag, base_tags, closeness=0.75)):
-                    yield Fault(origin.path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
-    for sheet in (sheet for layer in loadout.layers for sheet in layer.sheets):
-        for terrain, table in sheet.data.get("terrain", {}).items():
-            for name in ("where", "becomes"):
-                if (
-                    isinstance(table, dict)
-                    and table.get(name) == {}
-                    and getattr(rules.terrain.get(terrain), name, None)
-                ):
-                    advice = f'tables merge, so this changes nothing. Use mod.replaces = ["terrain.{terrain}.{name}"].'
-                    yield Fault(sheet.path, ("terrain", terrain, name), advice)
+
+
+def _near_tags(loadout: Loadout) -> Iterator[Fault]:
+    tagged = {("terrain", terrain, "tags"): rule.tags for terrain, rule in loadout.rules.terrain.items() if rule.tags}
+    origins = loadout.stack.origins
+    known = {tag for key, tags in tagged.items() if origins[key].is_base for tag in tags}
+    for key, tags in tagged.items():
+        for tag in (tag for tag in tags if tag not in known):
+            words = re.findall(r"\w+", tag)
+            if len(words) > 1 and known.issuperset(words):
+                yield Fault(origins[key].path, key, f"{quoted(tag)} is one new tag. Did you mean {quoted(words)}?")
+            elif match := nearest(tag, sorted(known)):
+                yield Fault(origins[key].path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
+
+
+def _hidden_pictures(loadout: Loadout) -> Iterator[Fault]:
+    """A path that misses the mod's own picture may find one of that name in the base game's art."""
+    rules = loadout.rules
+    named: dict[Key, list[str]] = {("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()}
+    named |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
+    for key, pictures in named.items():
+        sheet = loadout.stack.origins[key]
+        borrowed = {picture.removeprefix(f"{BASE.id}:") for picture in pictures if picture.startswith(f"{BASE.id}:")}
+        # What lies about a single file may be anyone's.
+        if borrowed and not (sheet.is_base or sheet.mod.is_one_file):
+            for own in pictures_of(sheet.mod):
+                name = PurePosixPath(own).name.lower()
+                if name in borrowed and f"{sheet.mod.id}:{own}" not in loadout.pictures.files:
+                    yield Fault(sheet.path, key, f'"{name}" is the base game\'s picture. Did you mean "{own}"?')
 
 
 def why_absent(terrain: str, rules: Rules, found: Survey) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic_core import ErrorDetails
 
 from components.errors import UserError, quoted, suggestion
+from components.rules.values import SLIP
 
 Key = tuple[str | int, ...]
 
@@ -59,6 +60,15 @@ def dotted(key: Key) -> str:
     return ".".join(part if re.fullmatch(r"[\w-]{1,80}", part, re.ASCII) else quoted(part) for part in parts)
 
 
+def items_in(text: str) -> list[str]:
+    """The items of a list that was written as one text.
+
+    >>> items_in("land, open,")
+    ['land', 'open']
+    """
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
 def explain(error: ErrorDetails, keys_here: Iterable[str]) -> str:
     """`keys_here` are the keys that the faulty key's table may have."""
     kind, context, value = error["type"], error.get("ctx", {}), error["input"]
@@ -67,12 +77,12 @@ def explain(error: ErrorDetails, keys_here: Iterable[str]) -> str:
     if kind == "missing":
         return "is missing."
     if kind == "too_long":
-        return f"has {context['actual_length']}, over the limit of {context['max_length']}."
+        return f"has {len(value)}, over the limit of {context['max_length']}."
     if kind == "too_short":
         return f"needs at least {context['min_length']}."
     if kind == "list_type" and isinstance(value, str):
-        return f"expected a list, such as [{quoted(value)}], not {quoted(value)}."
-    if kind == "expected":
+        return f"expected a list, such as {quoted(items_in(value))}, not {quoted(value)}."
+    if kind in ("expected", SLIP):
         return f"expected {error['msg']}, not {quoted(value)}."
     if kind in _EXPECTED:
         return f"expected {_EXPECTED[kind].format(**context)}, not {quoted(value)}."

@@ -1,34 +1,61 @@
-"""A mod on the disk: one TOML file, or a folder of TOML files and pictures."""
+"""A mod on the disk: one TOML file, or a folder or zip of TOML files and pictures."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from components.errors import UserError, suggestion
-from game.storage.files import FileError
+from components.errors import UserError, nearest, suggestion
+from game.mods.zipped import MOST_FILES, zipped_files
+from game.storage.files import FileError, read_bytes
 from game.storage.folders import ASSETS, BUNDLED_MODS, user_folder
 
-MOST_FILES = 2000
+_SUFFIXES = (".toml", ".zip")
+_HIDDEN_FOLDERS = (".", "__")
+_HIDDEN_FILES = (".", "~$", "#")
 
 
 @dataclass(frozen=True)
 class Mod:
-    """`id` is the file's or the folder's name."""
+    """`id` is the name of the file, the folder or the zip."""
 
     id: str
     path: Path
 
     @property
+    def source(self) -> Path:
+        """The file, folder or zip that the user has, as an absolute path."""
+        return Path(os.path.abspath(self.path))  # noqa: PTH100 - Path.resolve would follow links
+
+    @property
+    def is_zip(self) -> bool:
+        return self.path.suffix.lower() == ".zip" and not self.path.is_dir()
+
+    @property
+    def is_one_file(self) -> bool:
+        return not (self.is_zip or self.path.is_dir())
+
+    @property
     def folder(self) -> Path:
-        """What its paths start from, and may not leave."""
+        """What its paths may not leave."""
         if self == BASE:
             return ASSETS / "art"
-        return self.path if self.path.is_dir() else self.path.parent
+        return self.path.parent if self.is_one_file else self.path
+
+    def tops(self) -> list[Path]:
+        """What its paths may start from: its folder, and those within that hold all of its rules and code.
+
+        So a zip may have an outer folder, and a folder may have been unpacked one level too deep.
+        """
+        if self == BASE or self.is_one_file:
+            return [self.folder]
+        around = [path.relative_to(self.path).parent for path in (*self.files(".toml"), *self.code())]
+        innermost = Path(os.path.commonpath(around or [Path()]))
+        return [self.path / folder for folder in (*reversed(innermost.parents), innermost)]
 
     def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
         """Hidden files, such as an editor's own, are not the mod's."""
-        found = sorted(_walk(self.path)) if self.path.is_dir() else [self.path]
+        found = [self.path] if self.is_one_file else sorted(_in_zip(self.path) if self.is_zip else _walk(self.path))
         return [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
 
     def code(self) -> list[Path]:
@@ -37,6 +64,21 @@ class Mod:
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder))
+
+    def has_file(self, path: Path) -> bool:
+        if self.is_zip:
+            return path in zipped_files(self.path)
+        return os.path.isfile(path) and self.holds(path)  # noqa: PTH113 - Path.is_file raises on a very long name
+
+    def read(self, path: Path, most: int) -> bytes:
+        if not self.is_zip:
+            return read_bytes(path, most)
+        data = zipped_files(self.path).get(path)
+        if data is None:
+            raise FileError(path, "no such file")
+        if len(data) > most:
+            raise FileError(path, f"unpacks to {len(data) / 1e6:,.1f} MB, over the limit of {most / 1e6:g} MB")
+        return data
 
 
 BASE = Mod("base", ASSETS / "rules")
@@ -47,9 +89,27 @@ def mod_at(path: Path) -> Mod:
 
 
 def installed_mods() -> dict[str, Mod]:
-    """The bundled mods and those in the user's mods folder, which win."""
-    paths = [path for folder in (BUNDLED_MODS, user_folder("mods")) for path in sorted(folder.glob("[!._]*"))]
-    return {mod.id: mod for mod in map(mod_at, paths) if mod.path.is_dir() or mod.path.suffix.lower() == ".toml"}
+    """The bundled mods and those in the user's mods folder, which win. A zip yields to what was unpacked from it."""
+    mods = []
+    for folder in (BUNDLED_MODS, user_folder("mods")):
+        here = [mod_at(path) for path in _listed(folder) if _could_be_mod(path)]
+        unpacked = {mod.id for mod in here if not mod.is_zip}
+        mods += [mod for mod in here if not (mod.is_zip and mod.id in unpacked)]
+    return {mod.id: mod for mod in mods}
+
+
+def passed_over() -> dict[Path, str]:
+    """What looks like a mod in the user's mods folder and is not loaded as one, and why."""
+    installed, found = installed_mods(), {}
+    for path in _listed(user_folder("mods")):
+        if _could_be_mod(path):
+            if (winner := installed[mod_at(path).id].path) != path:
+                found[path] = f"{winner.name} has the same name, and is used in its place. Rename or remove one."
+        elif path.name.lower().endswith(".toml.txt"):
+            found[path] = "Take .txt off its name."
+        elif path.name.lower().endswith((".7z", ".rar", ".tar", ".tar.gz", ".tgz")):
+            found[path] = "Only .zip archives are read. Unpack it here."
+    return found
 
 
 def find_mod(spec: str | Path) -> Mod:
@@ -58,18 +118,33 @@ def find_mod(spec: str | Path) -> Mod:
     if not (str(spec) and os.path.exists(path)):  # noqa: PTH110 - Path.exists raises on a name that is too long
         if str(spec) in installed:
             return installed[str(spec)]
-        beside = [str(other) for other in path.parent.glob("*") if other.is_dir() or ".toml" in other.name]
-        raise UserError(
-            f'There is no mod "{spec}": no such file, folder or bundled mod. {_hint(str(spec), installed, beside)}'
-        )
-    if not path.is_dir() and path.suffix.lower() != ".toml":
-        raise FileError(path, "a mod is a folder, or a file whose name ends in .toml")
+        raise UserError(f'There is no mod "{spec}": no such file, folder or bundled mod. {_hint(path, installed)}')
+    if not _could_be_mod(path):
+        raise FileError(path, "a mod is a folder, or a file whose name ends in .toml or .zip")
     return mod_at(path)
 
 
-def _hint(spec: str, installed: dict[str, Mod], beside: list[str]) -> str:
-    hint = suggestion(spec, [*installed, *beside[:MOST_FILES]])
-    return hint if hint.startswith("Did") else suggestion(spec, installed)
+def _listed(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!._]*")) if os.path.isdir(folder) else []  # noqa: PTH112 - as in find_mod
+
+
+def _could_be_mod(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in _SUFFIXES
+
+
+def _hint(path: Path, installed: dict[str, Mod]) -> str:
+    """Only the names are compared, since a long folder or a suffix in common would make any two alike."""
+    beside = {mod_at(other).id: str(other) for other in _listed(path.parent) if _could_be_mod(other)}
+    specs = {name: name for name in installed} | beside
+    match = nearest(path.stem if path.suffix.lower() in _SUFFIXES else path.name, specs)
+    return f'Did you mean "{specs[match]}"?' if match else suggestion("", installed)
+
+
+def _in_zip(zip_path: Path) -> Iterator[Path]:
+    for path in zipped_files(zip_path):
+        *folders, name = path.parts[len(zip_path.parts) :]
+        if not (name.startswith(_HIDDEN_FILES) or any(folder.startswith(_HIDDEN_FOLDERS) for folder in folders)):
+            yield path
 
 
 def _walk(top: Path) -> Iterator[Path]:
@@ -78,8 +153,8 @@ def _walk(top: Path) -> Iterator[Path]:
 
     seen = 0
     for folder, folders, names in os.walk(top, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN_FOLDERS)]
         seen += len(folders) + len(names)
         if seen > MOST_FILES:
             raise FileError(top, f"holds more than {MOST_FILES} files, which is the limit for a mod")
-        yield from (Path(folder, name) for name in names if not name.startswith((".", "~$", "#")))
+        yield from (Path(folder, name) for name in names if not name.startswith(_HIDDEN_FILES))

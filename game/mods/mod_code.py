@@ -16,7 +16,8 @@ import esper
 
 from components.errors import UserError
 from game.mods.mod import Mod
-from game.storage.files import FileError, read_bytes
+from game.mods.zipped import unpacked_copy, without_copies
+from game.storage.files import FileError
 from systems import App
 
 MOST_CODE_BYTES = 1_000_000
@@ -32,7 +33,7 @@ class ModError(UserError):
         where = (
             f"failed in {file}, line {line}" if file else "may have left the world in a state that the game cannot use"
         )
-        super().__init__(f"The mod {names} {where}: {what}")
+        super().__init__(without_copies(f"The mod {names} {where}: {what}"))
         self.mods = mods
 
 
@@ -53,27 +54,29 @@ def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
         places.append((error.filename, error.lineno))
     owners = {os.path.realpath(path): mod for mod in mods if mod.path.is_dir() for path in mod.code()}
     for file, line in reversed(places):
-        if (mod := owners.get(os.path.realpath(file))) and not isinstance(error, ModError):
+        # A zip is not opened for this, since it may have been replaced while its code ran.
+        zipped = (mod for mod in mods if mod.is_zip and mod.holds(Path(without_copies(file))))
+        if (mod := owners.get(os.path.realpath(file)) or next(zipped, None)) and not isinstance(error, ModError):
             raise ModError([mod.id], file, line, error) from error
 
 
 def fingerprint(mod: Mod) -> str | None:
     """It changes when the code does. None for a mod without any."""
-    sources = [read_bytes(path, MOST_CODE_BYTES).replace(b"\r\n", b"\n") for path in mod.code()]
+    sources = [mod.read(path, MOST_CODE_BYTES).replace(b"\r\n", b"\n") for path in mod.code()]
     return sha256(b"\0".join(sources)).hexdigest()[:16] if sources else None
 
 
 def entry_file(mod: Mod) -> Path:
     """The one file that defines `build`, found without running any."""
-    entries = []
+    entries, top = [], mod.tops()[-1]
     for path in mod.code():
         if not mod.holds(path):
             raise FileError(path, "is a link that leads out of the mod's folder")
         try:
-            tree = ast.parse(read_bytes(path, MOST_CODE_BYTES), str(path))
+            tree = ast.parse(mod.read(path, MOST_CODE_BYTES), str(path))
         except (SyntaxError, ValueError) as error:
             raise ModError([mod.id], str(path), getattr(error, "lineno", 1), error) from None
-        if path.parent == mod.path and any(getattr(node, "name", None) == "build" for node in tree.body):
+        if path.parent == top and any(getattr(node, "name", None) == "build" for node in tree.body):
             entries.append(path)
     if len(entries) != 1:
         found = " and ".join(path.name for path in entries) or "none"
@@ -83,7 +86,8 @@ def entry_file(mod: Mod) -> Path:
 
 def build_mod(app: App, mod: Mod) -> ModuleType:
     """Import the mod as a package of its own, declare its classes, and run its `build`."""
-    entry, place = entry_file(mod), os.path.realpath(mod.path)
+    entry, folder = entry_file(mod), unpacked_copy(mod.path) if mod.is_zip else mod.path
+    place = os.path.realpath(folder / entry.parent.relative_to(mod.path))
     name = f"hexfarer_mod_{sha256(os.fsencode(place)).hexdigest()[:8]}_{fingerprint(mod)}"
     if name not in sys.modules:
         sys.modules[name] = ModuleType(name)

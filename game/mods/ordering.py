@@ -36,7 +36,8 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
             elif any(required is other for other in chain):
                 _blame(layer, f"these mods require each other: {', '.join(other.name for other in chain)}.")
             elif required.has_code and not required.named:
-                _blame(layer, f"needs the mod {quoted(name)}, which holds code. To run that, name it with --mod too.")
+                how = "To run that, switch it on or name it with --mod too."
+                _blame(layer, f"needs the mod {quoted(name)}, which holds code. {how}")
             else:
                 place(required, chain)
         ordered.append(layer)

@@ -1,11 +1,12 @@
 """Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path"."""
 
-import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
-from pathlib import Path, PureWindowsPath
+from itertools import chain, islice
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
@@ -13,11 +14,15 @@ from PIL import Image
 
 from components.errors import nearest, quoted
 from game.mods.mod import BASE, Mod, installed_mods
-from game.storage.files import FileError, read_bytes
+from game.mods.zipped import MOST_FILES
+from game.storage.files import FileError
+from systems.core.pictures import upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048
 _PICTURE_KEYS = ("picture", "pictures")
+_FORMATS = ("PNG", "JPEG", "WEBP")
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
 @dataclass
@@ -28,6 +33,10 @@ class PictureFiles:
     data: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)
+    # Every place where a missing picture could turn up, for hot reload to watch.
+    awaited: list[Path] = field(default_factory=list)
+    _written: dict[str, str] = field(default_factory=dict)
+    _tops: dict[Mod, list[Path]] = field(default_factory=dict)
 
     def qualify(self, value: Any, mod: Mod, is_picture: bool = False) -> Any:
         """A copy of a mod's rules in which every `picture` and `pictures` says whose it is."""
@@ -37,7 +46,20 @@ class PictureFiles:
             case list():
                 return [self.qualify(item, mod, is_picture) for item in value]
             case str() if is_picture:
-                return self._read(mod, value)
+                key = self._read(mod, value)
+                self._written[key] = value
+                return key
+        return value
+
+    def as_written(self, value: Any) -> Any:
+        """Undoes `qualify`, for messages."""
+        match value:
+            case dict():
+                return {key: self.as_written(item) for key, item in value.items()}
+            case list():
+                return [self.as_written(item) for item in value]
+            case str():
+                return self._written.get(value, value)
         return value
 
     def recall(self, value: Any, mods: list[Mod], is_picture: bool = False) -> None:
@@ -56,20 +78,19 @@ class PictureFiles:
     def _read(self, mod: Mod, written: str) -> str:
         name = PureWindowsPath(written).as_posix()
         key = f"{mod.id}:{name}"
-        if PureWindowsPath(name).anchor or "\0" in name or not mod.holds(mod.folder / name):
-            self.faults[key] = f"{quoted(written)} leads out of the mod's folder."
-            return key
-        # A Mac may store a file's accents apart from their letters.
-        places = [(owner, owner.folder / normalize(form, name)) for owner in (mod, BASE) for form in ("NFC", "NFD")]
-        owner, path = next(((o, p) for o, p in places if os.path.isfile(p) and o.holds(p)), places[0])  # noqa: PTH113
-        key = f"{owner.id}:{name}"
-        self.paths[key] = path
         try:
-            if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-                beside = [other.name for other in mod.folder.glob("**/*.*" if mod.path.is_dir() else "*.*")]
-                match = nearest(Path(name).name, beside) or nearest(f"{Path(name).name}.png", beside, 0.9)
-                raise FileError(path, f'no such file. Did you mean "{match}"?' if match else "no such file.")
-            data = read_bytes(path, MOST_PICTURE_BYTES)
+            if PureWindowsPath(name).anchor or "\0" in name or not mod.holds(mod.folder / name):
+                self.faults[key] = f"{quoted(written)} leads out of the mod's folder.{_hint(name, mod)}"
+                return key
+            places = list(self._places(mod, name))
+            owner, path = next(((owner, path) for owner, path in places if owner.has_file(path)), (None, None))
+            if not (owner and path):
+                self.awaited += [path for _, path in places]
+                self.faults[key] = f"{written.strip() or quoted(written)}: no such file.{_hint(name, mod)}"
+                return key
+            key = f"{owner.id}:{name}"
+            self.paths[key] = path
+            data = owner.read(path, MOST_PICTURE_BYTES)
             if owner != BASE and data != self.checked.get(key) and (fault := _picture_fault(data)):
                 raise FileError(path, fault)
             self.data[key] = data
@@ -77,17 +98,52 @@ class PictureFiles:
             self.faults[key] = str(error)
         return key
 
+    def _places(self, mod: Mod, name: str) -> Iterator[tuple[Mod, Path]]:
+        for owner in (mod, BASE):
+            if owner not in self._tops:
+                self._tops[owner] = owner.tops()
+            for top in self._tops[owner]:
+                # A Mac may store a file's accents apart from their letters.
+                yield from ((owner, top / normalize(form, normpath(name))) for form in ("NFC", "NFD"))
+
+
+def pictures_of(mod: Mod) -> list[str]:
+    """The mod's picture files, each as its rules would name it."""
+    if mod == BASE or mod.is_one_file:
+        # A single file may lie in a folder of any size, such as Downloads.
+        nearby = islice(chain(mod.folder.glob("[!.]*"), mod.folder.glob("[!.]*/[!.]*")), MOST_FILES)
+        paths = sorted(path for path in nearby if path.suffix.lower() in _SUFFIXES)
+    else:
+        paths = mod.files(_SUFFIXES)
+    tops = mod.tops()[::-1]
+    names = (next(path.relative_to(top) for top in tops if path.is_relative_to(top)) for path in paths)
+    return [normalize("NFC", name.as_posix()) for name, path in zip(names, paths, strict=True) if mod.has_file(path)]
+
+
+def _hint(name: str, mod: Mod) -> str:
+    """The likeliest slips are the case, the folder and the suffix, in that order, and then the spelling."""
+    wanted = PurePosixPath(name.casefold())
+    for owner in (mod, BASE):
+        choices = {choice: PurePosixPath(choice.casefold()) for choice in pictures_of(owner)}
+        if stem := nearest(wanted.stem, {path.stem for path in choices.values()}):
+            alike = {choice: path for choice, path in choices.items() if path.stem == stem}
+            best = max(alike, key=lambda choice: (alike[choice] == wanted, alike[choice].name == wanted.name))
+            return f' Did you mean "{best}"?'
+    if mod.is_zip and not name.isascii():
+        return " A zip made on Windows can garble such a name: if the file is in it, rename it with the letters A to Z."
+    return ""
+
 
 def _picture_fault(data: bytes) -> str | None:
     too_large = f"is over the limit of {LONGEST_PICTURE_SIDE} pixels a side."
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(BytesIO(data), formats=["PNG"])
-        if max(image.size) > LONGEST_PICTURE_SIDE:
-            return too_large
-        image.load()
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(BytesIO(data), formats=_FORMATS)
+            if max(image.size) > LONGEST_PICTURE_SIDE:
+                return too_large
+            upright_rgba(image)
     except Image.DecompressionBombError:
         return too_large
     except (OSError, SyntaxError, ValueError):
-        return "is not a whole PNG picture. Save it again, as PNG."
+        return "is not a whole PNG, JPEG or WebP picture. Save it again, as one of those."
     return None

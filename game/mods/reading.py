@@ -11,7 +11,7 @@ from components.rules import Document, Table, Text
 from game.mods.faults import Fault, explain
 from game.mods.mod import BASE, Mod
 from game.storage.files import FileError
-from game.storage.toml_file import read_toml
+from game.storage.toml_file import MOST_TOML_BYTES, parse_toml
 
 _DEEPEST = 12
 
@@ -78,7 +78,7 @@ def read_mod(mod: Mod) -> Layer:
         try:
             if mod != BASE and path != mod.path and not mod.holds(path):
                 raise FileError(path, "is a link that leads out of the mod's folder")
-            data = _plain(read_toml(path), path)
+            data = _plain(parse_toml(mod.read(path, MOST_TOML_BYTES), path), path)
         except FileError as error:
             layer.faults.append(Fault(path, (), error.cause))
             layer.unreadable = True

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import Any, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from components.errors import nearest, quoted, suggestion
+from components.errors import quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.rulebook import never_banned
-from components.rules.values import TERRAIN_OR_TAG
-from game.mods.faults import Fault, Key, RulesError, dotted, explain
+from components.rules.values import SLIP, TERRAIN_OR_TAG
+from game.mods.explaining import Explainer
+from game.mods.faults import Fault, Key, RulesError, dotted
 from game.mods.layering import Stack
 from game.mods.picture_files import PictureFiles
 from systems import App
@@ -25,31 +26,37 @@ class Validation:
     ) -> None:
         self.unchecked: list[Fault] = []
         self._code_was_skipped = code_was_skipped
-        self._stack, self._schema, self._pictures, self._partial = stack, app.schema, pictures, partial
-        self._names: dict[str, list[str]] = {table: list(stack.entries(table)) for table in app.schema.tables}
-        self._names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
-        self._names["pass"] = list(app.passes.by_name)
-        self._names["picture"] = list(pictures.data)
+        self._stack, self._schema, self._partial = stack, app.schema, partial
+        names = {table: list(stack.entries(table)) for table in app.schema.tables}
+        names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
+        names["pass"] = list(app.passes.by_name)
+        names["picture"] = list(pictures.data)
+        self._context = {table: set(listed) for table, listed in names.items()}
+        self._explain = Explainer(stack, app.schema, names, pictures, self._errors_in).explain
 
     def rules(self) -> Rules:
         """Raises RulesError with every fault."""
-        faults = list(self._stack.faults)
+        # What could not be read may have the tables that a mod removes or replaces, and code that declares keys.
+        faults = [
+            fault for fault in self._stack.faults if not (self._partial and fault.message.startswith("there is no"))
+        ]
+        lacks_a_mod = any(fault.key == ("mod", "requires") for fault in faults)
         # Leaving out what is faulty lets the checks of the whole run too.
         unwanted: list[Key] = []
-        for error in self._errors():
+        for error in self._errors_in(self._stack.document):
             key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
             origin = self._stack.origin(key)
             could_be_codes = kind == "extra_forbidden" or named == "pass"
-            if origin and origin.is_base and (could_be_codes or named in (TERRAIN_OR_TAG, "picture")):
+            if origin and origin.is_base and (could_be_codes or kind == SLIP or named in (TERRAIN_OR_TAG, "picture")):
                 # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
                 continue
             unwanted.append(key[:2] if kind == "missing" else key)
-            if origin and origin.is_base and (named or (self._stack.over_a_save and kind != "missing")):
+            if origin and origin.is_base and (named or (kind != "missing" and self._is_only_saved(key))):
                 # A mod removed what the base game named, or its code no longer takes what a save says.
                 continue
             if could_be_codes and self._code_was_skipped:
                 self.unchecked.append(self._fault(key, self._explain(error)))
-            elif not (self._partial and kind in ("unknown_name", "missing")):
+            elif not ((self._partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
                 faults.append(self._fault(key, self._explain(error)))
         try:
             rules = Rules(self._schema, _without(self._stack.document, unwanted))
@@ -63,46 +70,20 @@ class Validation:
             raise RulesError(faults)
         return rules
 
-    def _errors(self) -> list[ErrorDetails]:
-        context = {table: set(names) for table, names in self._names.items()}
+    def _is_only_saved(self, key: Key) -> bool:
+        """Whether all that stands at this key is a save's, with nothing of a mod's in it."""
+        within = (sheet for other, sheet in self._stack.origins.items() if other[: len(key)] == key)
+        return self._stack.over_a_save and all(sheet.is_base for sheet in within)
+
+    def _errors_in(self, document: Document) -> list[ErrorDetails]:
         try:
-            self._schema.model.model_validate(self._stack.document, context=context)
+            self._schema.model.model_validate(document, context=self._context)
         except ValidationError as invalid:
             return invalid.errors()
         return []
 
     def _fault(self, key: Key, message: str) -> Fault:
         return Fault(self._stack.blame(key), key, message)
-
-    def _explain(self, error: ErrorDetails) -> str:
-        key = error["loc"]
-        if error["type"] == "unknown_name":
-            return self._unknown(error["ctx"]["table"], error["input"])
-        message = explain(error, _keys_at(self._schema.model, key[:-1]))
-        if error["type"] == "missing" and len(key) == 3:
-            table, entry = str(key[0]), str(key[1])
-            if remover := self._stack.removed_by.get(key[:2]):
-                return f'{message} The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
-            match = nearest(entry, set(self._names[table]) - {entry})
-            message += f" A new {table} needs it."
-            return f'{message} Did you mean "{match}"?' if match else message
-        if error["type"] == "model_type" and len(key) == 2:
-            return f"{message} Keys go under a heading with a name, such as [{key[0]}.NAME]."
-        if error["type"] == "extra_forbidden" and len(key) == 1 and not isinstance(error["input"], dict):
-            return "needs a heading above it, such as [terrain.NAME] or [generation]."
-        return message
-
-    def _unknown(self, table: str, name: str) -> str:
-        if table == "picture":
-            return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
-        remover = self._stack.removed_by.get(("terrain" if table == TERRAIN_OR_TAG else table, name))
-        if table == TERRAIN_OR_TAG and not remover:
-            remover = self._stack.tag_removed_by.get(name)
-        if remover:
-            return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
-        if table == "terrain" and name in self._stack.tags():
-            return f"{quoted(name)} is a tag, and this key takes only terrain ids."
-        return f"there is no {table} {quoted(name)}. {suggestion(name, self._names.get(table, ()))}"
 
     def _faults_of_the_whole(self, rules: Rules) -> Iterator[Fault]:
         fallback, usable = rules.generation.fallback, never_banned(rules.terrain)
@@ -146,18 +127,3 @@ def _without(document: Document, keys: list[Key]) -> Document:
         except (LookupError, TypeError):
             continue
     return document
-
-
-def _keys_at(model: Any, key: Key) -> list[str]:
-    """The keys that the table at `key` may have."""
-    for part in (*key, None):
-        while get_origin(model) not in (None, dict, list):
-            model = get_args(model)[0]
-        if get_origin(model):
-            model = get_args(model)[-1]
-        elif isinstance(model, type) and issubclass(model, BaseModel):
-            fields = {info.alias or name: info.annotation for name, info in model.model_fields.items()}
-            if part is None:
-                return [*fields, "remove" if key else "mod"]
-            model = fields.get(str(part))
-    return []

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from game.storage.files import FileError, read_text
+from game.storage.files import FileError, read_bytes
 
 MOST_TOML_BYTES = 1_000_000
 _PYTHON_STRING = r"'([^']*)'"
@@ -15,23 +15,41 @@ _HINTS = (
     (r"^Cannot overwrite", "That key is set further up: change it there."),
     (r"[\u2018\u2019\u201c-\u201e]", 'Use straight quotes: "like this".'),
     (r"[\u00a0\u2000-\u200b\u202f\u3000]", "It holds an unusual space: type the line afresh."),
-    (r'\n.*"[^"]*\\', "Write paths with / and from the mod's own folder."),
+    (r'\n.*pictures?\s*=.*"[^"]*\\', "Write paths with / and from the mod's own folder."),
+    (r'\n.*"[^"]*\\', "Write a backslash twice."),
+    (r"\n(//|;)|\n[^\"]*\s//", "Start a comment with #."),
+    (r"\n[\w.]+\s*:", "Write = between a key and its value."),
     (r"=\s*(True|False|TRUE|FALSE)", "Write true and false in small letters."),
+    (r"(?i)=\s*(yes|no|on|off)\s*($|#)", "Write true or false."),
+    (r"(?i)=\s*(null|none|nil|)\s*$", "Give the key a value, or take the line out."),
+    (r"[=\[,]\s*[\d.]+\s*%", "Write a share as a fraction: 30% is 0.3."),
     (r"=\s*\d+,\d", "Write a fraction with a point, such as 0.5."),
+    (r'=\s*\(|=\s*"[^"]*"\s*,\s*"|=\s*[\d.]+,\s+\d', "A list goes in [brackets]."),
     (r"[=\[,]\s*\.\d", "Start a fraction with a digit, such as 0.5."),
     (r"\n.*\{[^}]*$", "A table in { braces } must stay on one line."),
-    (r"^Invalid value", 'Text and colours need quotes, such as "#3a8f5c".'),
-    (r'\n[^="]*([^\x00-\x7f]|\w \w)', 'A name with accents or spaces needs quotes, such as [terrain."forêt noire"].'),
+    (r"^Invalid value\n(.*[=\[,]\s*)?(#|[^\W\d])[^=]*$", 'Text and colours need quotes, such as "#3a8f5c".'),
+    (
+        r'\n(\[[^="]*([^\x00-\x7f]|\w \w)|[^="]*([^\x00-\x7f]|\w \w)[^="]*=)',
+        'A name with accents or spaces needs quotes, such as [terrain."forêt noire"].',
+    ),
 )
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, MOST_TOML_BYTES)
+    return parse_toml(read_bytes(path, MOST_TOML_BYTES), path)
+
+
+def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
+    """`path` is what messages call the file, which may be inside a zip."""
     try:
+        text = data.decode("utf-8-sig")
         # tomllib takes quadratic time over a key of many parts.
         if re.search(r"(?:\.[^.,\n]{1,80}+){200}", text):
             raise RecursionError
         return tomllib.loads(text)
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start].split(b"\n"))
+        raise FileError(path, f"line {line} is not UTF-8 text. Save the file with the encoding UTF-8.") from None
     except RecursionError:
         raise FileError(path, "is nested too deeply") from None
     except ValueError as error:

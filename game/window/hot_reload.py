@@ -52,7 +52,7 @@ class Watcher:
             problems[PROBLEM] = str(error)
             return
         finally:
-            self._pictures = list(pictures.paths.values())
+            self._pictures = [*pictures.paths.values(), *pictures.awaited]
         problems.pop(PROBLEM, None)
         if loadout.pictures.files != game.loadout.pictures.files:
             set_resource(loadout.pictures)
@@ -73,7 +73,7 @@ class Watcher:
         paths = {*self._pictures, user_folder("mods")}
         for mod in (BASE, *self._game.loadout.mods):
             try:
-                paths.update(mod.files((".toml", ".toml.txt", ".py")))
+                paths.update([mod.path] if mod.is_zip else mod.files((".toml", ".toml.txt", ".py")))
             except UserError:
                 paths.add(mod.path)
         return {path: stamp_of(path) for path in paths}

@@ -11,7 +11,7 @@ _ICONS_KEPT = 256
 
 
 class Pictures:
-    """PNG files by their key in the rules. They are read whole, so that a later save cannot tear one."""
+    """Picture files by their key in the rules. They are read whole, so that a later save cannot tear one."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = files
@@ -20,15 +20,13 @@ class Pictures:
         self.icon = lru_cache(_ICONS_KEPT)(self._icon)
 
     def size(self, key: str) -> tuple[int, int]:
-        return Image.open(BytesIO(self.files[key])).size
+        return self._decoded(key).size
 
     def scaled(self, key: str, size: tuple[int, int]) -> Image.Image:
         return self._decoded(key).resize(size, Image.Resampling.LANCZOS)
 
     def _decode(self, key: str) -> Image.Image:
-        image: Image.Image = Image.open(BytesIO(self.files[key]))
-        # Pillow clips 16-bit grey instead of scaling it.
-        return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
+        return upright_rgba(Image.open(BytesIO(self.files[key])))
 
     def _icon(self, key: str, side: int, turn: int) -> Image.Image:
         """The drawing itself, without the clear space around it, as large as fits."""
@@ -38,6 +36,13 @@ class Pictures:
         else:
             drawn = whole.crop(whole.getbbox())
         return ImageOps.pad(drawn, (max(1, side),) * 2, Image.Resampling.LANCZOS)
+
+
+def upright_rgba(image: Image.Image) -> Image.Image:
+    # A camera stores its pixels as it was held, with a note of which way is up.
+    ImageOps.exif_transpose(image, in_place=True)
+    # Pillow clips 16-bit grey instead of scaling it.
+    return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
 
 
 @cache

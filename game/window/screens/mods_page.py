@@ -26,7 +26,7 @@ def mods_page() -> Panel:
         *map(_entry, shown),
         pager,
         Label(data.mods_fault, "small", "danger", lines=4) if data.mods_fault else None,
-        Label(f"Put your own in {user_folder('mods')}", "small", "quiet", lines=2),
+        Label(f"Put your own, as folders or zips, in {user_folder('mods')}", "small", "quiet", lines=2),
         button("Back", Back(), "Escape"),
     )
     return Panel(content, "center", 760, filled=True, modal="mods")

@@ -14,6 +14,7 @@ from PIL import Image
 from components import HexPos
 from components.ui.theme import parse_color
 from game.mods.mod import installed_mods
+from game.seeds import chosen_seed
 from game.storage.folders import ASSETS
 from tests.support.worlds import shares, world_of
 
@@ -91,6 +92,7 @@ def test_a_seed_gives_the_same_world_in_any_process(tmp_path, seed):
         (["--center", "2000000,0"], "within 1,000,000"),
         (["--mod", "clasic"], 'Did you mean "classic"'),
         (["--mod", ""], "no mod"),
+        (["--mod", "x" * 300 + "/" + "y" * 300], "no mod"),
         (["--mod", "m.csv"], "ends in .toml"),
     ],
 )
@@ -232,3 +234,29 @@ def test_a_number_is_one_seed_however_it_is_written(hexfarer):
     for name, seed in enumerate(["7", "007", "+7", "-7"]):
         hexfarer("map", "--seed", seed, "--radius", 9, "-o", f"{name}.csv")
     assert rows_of("0.csv") == rows_of("1.csv") == rows_of("2.csv") != rows_of("3.csv")
+
+
+def test_simulate_trims_its_seed_and_draws_one_for_a_blank(hexfarer, monkeypatch):
+    monkeypatch.setattr("game.seeds.randrange", lambda _: 4711)
+    for seed in (" fen ", ""):
+        result = hexfarer("simulate", "--games", 1, "--bot", "beeline", "--seed", seed, "--record", "runs")
+    assert {path.name for path in Path("runs").glob("*.json")} == {"beeline-fen.json", "beeline-4711.json"}
+    assert "The first seed is 4711." in result.err
+
+
+def test_a_seed_that_was_not_typed_keeps_its_spaces():
+    assert [chosen_seed(seed) for seed in ("fen ", "")] == ["fen ", ""]
+
+
+@pytest.mark.parametrize(
+    "arguments", [["map"], ["--nonsense"], ["simulate", "--jobs", "0"], ["--orientation", "round"]]
+)
+def test_a_usage_error_prints_the_usage(hexfarer, arguments):
+    result = hexfarer(*arguments)
+    assert result.code == 2
+    assert "Usage: hexfarer" in result.err
+
+
+def test_new_mod_with_a_system_writes_the_schema_of_its_own_table(hexfarer):
+    assert hexfarer("new-mod", "mine", "--system").code == 0
+    assert "sapling" in json.loads(Path("mine/hexfarer.schema.json").read_text("utf-8"))["properties"]

@@ -1,0 +1,147 @@
+"""Puts a fault of the merged rules into words, with a hint only where following it would help."""
+
+import json
+from collections.abc import Callable
+from functools import reduce
+from operator import getitem
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+
+from components.errors import nearest, quoted, suggestion
+from components.rules import Document, Schema
+from components.rules.values import TERRAIN_OR_TAG, Names
+from game.mods.corrections import correction
+from game.mods.faults import Key, dotted, explain
+from game.mods.layering import Stack
+from game.mods.picture_files import PictureFiles
+from game.mods.providers import ANY_ENTRY, Providers
+
+_MOST_TABLES_NAMED = 3
+
+
+class Explainer:
+    """`errors_in` validates a document, so that a hint can be tried before it is given."""
+
+    def __init__(
+        self,
+        stack: Stack,
+        schema: Schema,
+        names: Names,
+        pictures: PictureFiles,
+        errors_in: Callable[[Document], list[ErrorDetails]],
+    ) -> None:
+        self._stack, self._schema, self._names, self._pictures = stack, schema, names, pictures
+        self._errors_in, self._providers = errors_in, Providers(stack)
+
+    def explain(self, error: ErrorDetails) -> str:
+        key, kind = error["loc"], error["type"]
+        if kind == "unknown_name":
+            return self._unknown_name(key, error["ctx"]["table"], error["input"])
+        if kind == "extra_forbidden":
+            return self._unknown_key(key, error["input"])
+        shown = error.copy()
+        shown["input"] = self._pictures.as_written(error["input"])
+        message = explain(shown, ())
+        if kind == "missing":
+            return f"{message} {self._why_missing(key)}" if len(key) == 3 and self._is_entry(key[:2]) else message
+        if kind == "model_type" and self._is_entry(key):
+            return f"{message} Keys go under a heading with a name, such as [{key[0]}.NAME]."
+        if kind == "too_long" and len(key) == 1:
+            inherited = sum(self._stack.origins[key[0], entry].is_base for entry in error["input"])
+            return f"{message} The base game's {inherited} count too." if inherited else message
+        # The message for a word in place of a list shows the list already.
+        hint = None if kind == "list_type" and isinstance(error["input"], str) else self._corrected(key)
+        return f"{message} {hint}" if hint else message
+
+    def _is_entry(self, key: Key) -> bool:
+        return len(key) == 2 and bool(self._schema.tables[str(key[0])].most_entries)
+
+    def _unknown_key(self, key: Key, value: Any) -> str:
+        if len(key) == 1 and not isinstance(value, dict):
+            return "needs a heading above it, such as [terrain.NAME] or [generation]."
+        name, sheet = str(key[-1]), self._stack.origin(key)
+        # A key that the file sets already could not be set again.
+        taken = [
+            other[-1] for other, origin in self._stack.origins.items() if other[:-1] == key[:-1] and origin is sheet
+        ]
+        free = [other for other in _keys_at(self._schema.model, key[:-1]) if len(key) == 1 or other not in taken]
+        if provider := self._providers.of_key((key[0], ANY_ENTRY, name) if len(key) == 3 else key):
+            return f"unknown key. {provider}"
+        if len(key) == 3 and key[0] == "terrain" and name in self._names["field"]:
+            return f'unknown key. Did you mean "where.{name}"?'
+        if len(key) > 1 and not nearest(name, free) and (tables := self._tables_with(name)):
+            return f"unknown key here. It is a key of {', '.join(tables[:_MOST_TABLES_NAMED])}."
+        return f"unknown key. {suggestion(name, free)}"
+
+    def _tables_with(self, name: str) -> list[str]:
+        return [
+            f"[{table}.NAME]" if shape.most_entries else f"[{table}]"
+            for table, shape in self._schema.tables.items()
+            if any(name in model.model_fields for model in shape.models)
+        ]
+
+    def _why_missing(self, key: Key) -> str:
+        table, entry, stack = str(key[0]), str(key[1]), self._stack
+        if remover := stack.removed_by.get(key[:2]):
+            return f'The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
+        match = nearest(entry, entries_of_others(stack, table, entry))
+        hint = self._providers.of_name(key) or (f'Did you mean "{match}"?' if match else "")
+        return f"A new {table} needs it. {hint}".rstrip()
+
+    def _unknown_name(self, key: Key, table: str, name: str) -> str:
+        if table == "picture":
+            return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
+        entry = ("terrain" if table == TERRAIN_OR_TAG else table, name)
+        remover = self._stack.removed_by.get(entry)
+        if table == TERRAIN_OR_TAG and not remover:
+            remover = self._stack.tag_removed_by.get(name)
+        if remover:
+            return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
+        if table == "terrain" and name in self._stack.tags():
+            return f"{quoted(name)} is a tag, and this key takes only terrain ids."
+        hint = self._providers.of_name(entry) or ("," in name and self._corrected(key))
+        return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"
+
+    def _corrected(self, key: Key) -> str | None:
+        """A list is corrected as a whole, since its items may share the slip."""
+        while isinstance(key[-1], int):
+            key = key[:-1]
+
+        def accepts(value: Any) -> bool:
+            trial = reduce(lambda inner, part: {part: inner}, reversed(key), value)
+            return not any(error["loc"][: len(key)] == key for error in self._errors_in(trial))
+
+        try:
+            value = reduce(getitem, map(str, key), self._stack.document)
+        except (LookupError, TypeError):
+            # The fault is in a name, or deep in a list.
+            return None
+        guess = correction(value, accepts)
+        return (
+            None
+            if guess in (None, [])
+            else f"Did you mean {json.dumps(self._pictures.as_written(guess), ensure_ascii=False)}?"
+        )
+
+
+def entries_of_others(stack: Stack, table: str, entry: str) -> list[str]:
+    """The entries of a table that came from other mods than this one did."""
+    own = stack.origins[table, entry].mod
+    return [other for other in stack.entries(table) if stack.origins[table, other].mod != own]
+
+
+def _keys_at(model: Any, key: Key) -> list[str]:
+    """The keys that the table at `key` may have."""
+    for part in (*key, None):
+        while get_origin(model) not in (None, dict, list):
+            model = get_args(model)[0]
+        if get_origin(model):
+            model = get_args(model)[-1]
+        elif isinstance(model, type) and issubclass(model, BaseModel):
+            fields = {info.alias or name: info.annotation for name, info in model.model_fields.items()}
+            if part is None:
+                return [*fields, "remove" if key else "mod"]
+            model = fields.get(str(part))
+    return []

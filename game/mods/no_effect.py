@@ -1,0 +1,120 @@
+"""Settings of mods that are allowed, but can have no effect."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from components.errors import quoted
+from components.rules import Rules
+from game.mods.faults import Fault, Key, dotted
+from game.mods.loading import Loadout
+
+
+class Idle(NamedTuple):
+    """These keys of a table do nothing `when` that holds of the table, or of its entry, and the rules."""
+
+    table: str
+    keys: str
+    when: Callable[[Any, Rules], object]
+    cause: str
+
+
+def _skipped(name: str) -> Callable[[Any, Rules], bool]:
+    return lambda _, rules: name in rules.generation.skip_passes
+
+
+_SKIPPED = "while generation.skip_passes switches that pass off"
+_RIVER_KEYS = "rise_on end_in chance min_length max_length"
+_IDLE = (
+    Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
+    Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
+    Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
+    Idle("terrain", "inside chance", _skipped("inside"), _SKIPPED),
+    Idle("site", "on beside chance spacing", _skipped("sites"), _SKIPPED),
+    Idle("rivers", f"height {_RIVER_KEYS}", _skipped("rivers"), _SKIPPED),
+    Idle("rivers", _RIVER_KEYS, lambda it, _: not it.height, "while rivers.height names no field"),
+    Idle(
+        "generation",
+        "change_chance",
+        lambda _, rules: all(it.change_chance is not None or it.inside is not None for it in rules.terrain.values()),
+        "while every terrain has a `change_chance` of its own",
+    ),
+    Idle("day", "night_sight night_color", lambda it, _: not it.nights, "with `nights = 0`"),
+    Idle("monster", "on beyond", lambda it, _: not it.weight, "with `weight = 0`"),
+)
+
+
+def idle_settings(loadout: Loadout) -> Iterator[Fault]:
+    found = (*_idle_keys(loadout.rules), *_idle_successors(loadout.rules), *_unused_entries(loadout))
+    for key, cause in dict(found).items():
+        if (origin := loadout.stack.origins.get(key)) and not origin.is_base:
+            yield Fault(origin.path, key, f"has no effect {cause}.")
+    yield from _empty_tables(loadout)
+
+
+def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
+    for idle in _IDLE:
+        # A mod may have removed the expedition, and declared a table of the same name for itself.
+        shape = rules.schema.tables.get(idle.table)
+        if not (shape and shape.models[0].__module__.startswith("components.")):
+            continue
+        model = shape.models[0]
+        tables: dict[Key, Any] = (
+            {(idle.table, name): entry for name, entry in rules.entries(model).items()}
+            if shape.most_entries
+            else {(idle.table,): rules.table(model)}
+        )
+        for key, table in tables.items():
+            if idle.when(table, rules):
+                yield from (((*key, name), idle.cause) for name in idle.keys.split())
+
+
+def _idle_successors(rules: Rules) -> Iterator[tuple[Key, str]]:
+    for name, terrain in rules.terrain.items():
+        for other in terrain.becomes:
+            key, successor = ("terrain", name, "becomes", other), rules.terrain[other]
+            if other == name:
+                yield key, "on the terrain itself. For bigger clumps, lower its change_chance"
+            elif successor.inside is not None or not successor.weight:
+                yield key, f"since {quoted(other)} is never drawn by weight"
+            elif other in terrain.never_beside or name in successor.never_beside:
+                yield key, "since `never_beside` keeps the two apart"
+
+
+def _unused_entries(loadout: Loadout) -> Iterator[tuple[Key, str]]:
+    # Code may use anything by name.
+    if any(layer.has_code for layer in loadout.layers):
+        return
+    rules = loadout.rules
+    read = {*rules.rivers.height, *(name for terrain in rules.terrain.values() for name in terrain.where)}
+    yield from ((("field", name), "until a terrain's `where` names it") for name in rules.field if name not in read)
+    named = {text for _, value in _settings(rules.document) for text in _texts(value)}
+    for name in rules.prop:
+        # The game names some of its own props in its code, and a mod may replace those.
+        if name not in named and ("prop", name) not in loadout.stack.removed_by:
+            yield ("prop", name), "until a `props` or `prop` key names it"
+
+
+def _empty_tables(loadout: Loadout) -> Iterator[Fault]:
+    """`where = {}` looks as if it cleared the table. A heading with no keys under it does not."""
+    stack, shapes = loadout.stack, loadout.rules.schema.tables
+    for place, layer in enumerate(loadout.layers):
+        for sheet in layer.sheets:
+            for key, value in _settings(sheet.data):
+                shape = shapes.get(str(key[0]))
+                if value == {} and shape and len(key) > (2 if shape.most_entries else 1):
+                    setters = {origin.mod for other, origin in stack.origins.items() if other[:-1] == key}
+                    if setters - set(loadout.mods[place:]):
+                        advice = f"tables merge, so this changes nothing. Use mod.replaces = [{quoted(dotted(key))}]."
+                        yield Fault(sheet.path, key, advice)
+
+
+def _settings(table: dict[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from _settings(value, (*above, name))
+        else:
+            yield (*above, name), value
+
+
+def _texts(value: Any) -> list[str]:
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
