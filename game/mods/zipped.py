@@ -46,7 +46,7 @@ def without_copies(text: str) -> str:
 
 @lru_cache(maxsize=8)
 def _read_zip(zip_path: Path, stamp: object) -> dict[Path, bytes]:
-    files = {}
+    files, path = {}, zip_path
     try:
         with ZipFile(BytesIO(read_bytes(zip_path, MOST_ZIP_BYTES))) as archive:
             for path, entry in _entries(archive, zip_path).items():
@@ -54,7 +54,8 @@ def _read_zip(zip_path: Path, stamp: object) -> dict[Path, bytes]:
                     # Reading only the declared size keeps the limit, even if the declaration is false.
                     files[path] = file.read(entry.file_size)
     except (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError):
-        raise FileError(zip_path, "is damaged, or is not a zip file. Download it or zip it again.") from None
+        cause = "is damaged, or is not a zip file" if path == zip_path else "is damaged"
+        raise FileError(path, f"{cause}. Download the mod or zip it again.") from None
     return files
 
 

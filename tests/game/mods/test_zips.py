@@ -6,7 +6,7 @@ import sys
 from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
-from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import pytest
 from PIL import Image
@@ -156,6 +156,7 @@ def encrypted():
 
 BAD_ZIPS = {
     "cut short": (lambda: zipped(GEMS)[:-30], ": is damaged"),
+    "altered": (lambda: zipped(GEMS, ZIP_STORED).replace(b"#a0f", b"#b0f"), "/rules.toml: is damaged"),
     "a web page": (lambda: b"<html>", ": is damaged, or is not a zip"),
     "empty": (lambda: zipped({}), ": holds no .toml"),
     "encrypted": (encrypted, "/rules.toml: is locked with a password"),
