@@ -24,6 +24,8 @@ MOST_TILES = WIDEST**2
 MOST_TILES_IN_PLAY = 500_000
 MOST_MAP_BYTES = 100_000_000
 _MOST_LISTED = 100
+# No rules have so many entries, so such a file is not read on.
+_MOST_MISSING = 1000
 _MARK = re.compile(r"(start|beacon)\s*(\d{0,7})")
 _UNNUMBERED = 10**7
 
@@ -70,6 +72,8 @@ class Drawing:
             self._missing.setdefault(
                 (table, name), f"{place}: there is no {table} {quoted(name)}. {suggestion(name, entries)}"
             )
+            if len(self._missing) > _MOST_MISSING:
+                self.check_names()
         elif not (key := entry_named(entries, retired["id"])):
             if table == "terrain":
                 key = self.find(table, retired["stand_in"] or retired["id"], place)
@@ -79,7 +83,7 @@ class Drawing:
 
     def check_names(self) -> None:
         if len(self._missing) > 1:
-            names = _listed(Counter(f"{table} {quoted(name)}" for table, name in self._missing), most=1000)
+            names = _listed(Counter(f"{table} {quoted(name)}" for table, name in self._missing), _MOST_MISSING)
             first = next(iter(self._missing.values()))
             raise self.fault(f"the rules lack {names}. Is a --mod missing? The first is at {first}")
         for cause in self._missing.values():
