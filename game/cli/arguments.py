@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from components.errors import UserError
+from game.seeds import typed_seed
 from game.terminal import say, warn
 
 cli = typer.Typer(
@@ -29,10 +30,12 @@ class Picker(StrEnum):
     table = "table"
 
 
-Seed = Annotated[str | None, typer.Option(metavar="S", help="Any integer or text. Left out: a random one.")]
+Seed = Annotated[
+    str | None, typer.Option(metavar="S", parser=typed_seed, help="Any integer or text. Left out: a random one.")
+]
 Mods = Annotated[
     list[str] | None,
-    typer.Option("--mod", metavar="M", help="A folder, a .toml file or a bundled mod. Repeat it: later ones win."),
+    typer.Option("--mod", metavar="M", help="A folder, .zip, .toml or bundled mod. Repeat it: later ones win."),
 ]
 Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A Tiled hex map, or a CSV one.")]
 Hexes = Annotated[Orientation | None, typer.Option(help="Flat or pointy hexes, in place of the setting.")]

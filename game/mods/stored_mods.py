@@ -38,7 +38,7 @@ class StoredMod(BaseModel):
 
 
 def stored(layer: Layer, code: str | None) -> StoredMod:
-    place = sha256(os.fsencode(os.path.realpath(layer.mod.path))).hexdigest()[:16]
+    place = sha256(os.fsencode(os.path.realpath(layer.mod.source))).hexdigest()[:16]
     sheets = [sheet.data for sheet in layer.sheets]
     return StoredMod(
         id=layer.mod.id, name=layer.name, code=code, place=place, replaces=layer.header.replaces, sheets=sheets

@@ -31,7 +31,8 @@ class PlacingSystem(esper.Processor):
             elif command.site not in rules().site:
                 emit(Notice(f'There is no site "{command.site}".'))
             else:
-                if esper.try_remove_component(tile := tile_at(pos) or 0, Site) != Site(command.site):
+                removed = esper.try_remove_component(tile := tile_at(pos) or 0, Site)
+                if removed is None or removed.id != command.site:
                     esper.add_component(tile, Site(command.site))
                 emit(copy)
                 emit(LookChanged((pos,)))

@@ -260,3 +260,13 @@ def test_a_usage_error_prints_the_usage(hexfarer, arguments):
 def test_new_mod_with_a_system_writes_the_schema_of_its_own_table(hexfarer):
     assert hexfarer("new-mod", "mine", "--system").code == 0
     assert "sapling" in json.loads(Path("mine/hexfarer.schema.json").read_text("utf-8"))["properties"]
+
+
+def test_a_typed_seed_is_trimmed_and_a_blank_one_is_random(hexfarer, monkeypatch):
+    monkeypatch.setattr("game.seeds.randrange", lambda _: 4711)
+    played = []
+    monkeypatch.setattr("game.cli.play_command.play", lambda seed, *_: played.append(seed))
+    for typed, seed in (("fen ", "fen"), ("", "4711")):
+        assert f'of the seed "{seed}"' in hexfarer("map", "--seed", typed, "--radius", 1, "-o", "m.csv").out
+        hexfarer("--seed", typed)
+    assert played == ["fen", "4711"]
