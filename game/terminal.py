@@ -21,8 +21,12 @@ def warn(text: str) -> None:
 
 
 def shell_command(*words: object) -> str:
-    """A command that can be pasted into the shell."""
-    return shlex.join(map(str, words))
+    """A command that can be pasted into this system's shell. Windows has two, which now and then need a line each."""
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    for_cmd = " ".join("^%".join(map(_double_quoted, str(word).split("%"))) or '""' for word in words)
+    for_powershell = " ".join(_double_quoted(re.sub("[$`“”„]", r"`\g<0>", str(word))) or '""' for word in words)
+    return for_cmd if for_cmd == for_powershell else f"{for_cmd}\n  or, in PowerShell: {for_powershell}"
 
 
 def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
@@ -39,6 +43,13 @@ def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
 
 def without_progress(steps: Sequence[T], title: str) -> Iterable[T]:
     return steps
+
+
+def _double_quoted(text: str) -> str:
+    if re.fullmatch(r"[-\w]*|[\w.\\/][-\w.:\\/]*", text):
+        return text
+    # A Windows program reads backslashes before a quote in pairs.
+    return '"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", text) + '"'
 
 
 def _print(text: str, stream: TextIO) -> None:

@@ -20,8 +20,8 @@ class Camera:
     x: float = 0
     y: float = 0
     zoom: float = PLAY_ZOOM
-    width: int = 1280
-    height: int = 720
+    width: float = 1280
+    height: float = 720
     pixel_ratio: float = 1
     goal: Point | None = None
     goal_zoom: float = PLAY_ZOOM
@@ -66,7 +66,7 @@ class Camera:
         left, bottom = self.origin
         return x * self.scale - left, y * self.scale - bottom
 
-    def resize(self, width: int, height: int, pixel_ratio: float) -> None:
+    def resize(self, width: float, height: float, pixel_ratio: float) -> None:
         before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio
         if self.roominess != before:
             self.zoom_by(self.roominess / before)

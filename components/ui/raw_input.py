@@ -40,8 +40,12 @@ class Scrolled:
 
 @dataclass(frozen=True)
 class KeyDown:
+    """`place` is what the key would be on a US keyboard."""
+
     key: str
     ctrl: bool = False
+    shift: bool = False
+    place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,10 @@ class FocusLost:
 
 @dataclass(frozen=True)
 class Resized:
-    width: int
-    height: int
+    """The size is the framebuffer's over the ratio, so it need not be whole."""
+
+    width: float
+    height: float
     pixel_ratio: float = 1
 
 

@@ -37,6 +37,7 @@ class Hotspots:
     modal: str | None = None
     first: object = None
     otherwise: object = None
+    takes_text: bool = False
     # Each panel that was wanted, with its place, and whether it had to give way.
     panels: list[tuple[Rect, bool]] = field(default_factory=list)
 

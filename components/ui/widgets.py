@@ -71,7 +71,8 @@ class Bitmap:
 class Button:
     """`action` is a Command to send, the name of a key binding, or any value that a view system looks for.
 
-    `key` works while the button is in the front modal panel. `hint` shows while the pointer is on it.
+    `key`, which is a key or the name of a panel's key binding, works while the button is in the front modal panel.
+    `hint` shows while the pointer is on it.
     """
 
     content: Widget
@@ -128,6 +129,8 @@ class Panel:
     # The action of the button that has the keyboard at first, and of a click or key that nothing else takes.
     first: object = None
     otherwise: object = None
+    # It has a text field, so keys that type something do nothing else.
+    takes_text: bool = False
     # Drawn over its Bitmap, in that one's pixels from its bottom left. They change without repainting the panel.
     marks: tuple[Line, ...] = field(default=(), compare=False)
 

@@ -4,6 +4,7 @@ from pyglet.window import key, mouse
 
 from components.ui.bindings import KEY_NAMES
 from components.ui.raw_input import MouseButton
+from game.window.keyboard import Modifiers
 
 BUTTONS: dict[int, MouseButton] = {
     mouse.LEFT: "Click",
@@ -24,3 +25,14 @@ KEYS: dict[int, str] = {
     key.SEMICOLON: ";",
     key.QUESTION: "?",
 }
+COMMAND_KEYS = (key.LCOMMAND, key.RCOMMAND)
+
+
+def modifiers_in(mask: int) -> Modifiers:
+    return Modifiers(
+        ctrl=bool(mask & (key.MOD_CTRL | key.MOD_COMMAND)),
+        shift=bool(mask & key.MOD_SHIFT),
+        alt=bool(mask & key.MOD_ALT),
+        # This is what pyglet calls the modifier that X11 uses for AltGr.
+        alt_graph=bool(mask & key.MOD_SCROLLLOCK),
+    )

@@ -3,33 +3,32 @@
 from datetime import datetime
 
 import arcade
-from pyglet.window import key
+import pyglet
+from PIL import Image
 
 from components.errors import UserError
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
     FocusLost,
-    KeyDown,
-    KeyUp,
     PointerLeft,
     PointerMoved,
     RawEvent,
     RawInput,
     Resized,
     Scrolled,
-    TextTyped,
 )
 from components.ui.view_state import Controls
 from game.storage.files import make_folder, replacing
 from game.storage.folders import user_folder
+from game.window.desktops import DESKTOPS, X11, Desktop
 from game.window.host import Host
 from game.window.hot_reload import POLL_SECONDS
-from game.window.keymap import BUTTONS, KEYS
+from game.window.keyboard import Keyboard
+from game.window.keymap import BUTTONS, COMMAND_KEYS, KEYS, modifiers_in
 from systems import resource
 from systems.core.telling import tell
 
-SIZE = (1280, 720)
 SMALLEST_SIZE = (640, 400)
 _FRAME = 1 / 60
 _LONGEST_FRAME = 0.1
@@ -37,18 +36,22 @@ _RESTING_FRAME = 1.0
 
 
 class GameWindow(arcade.Window):
-    def __init__(self, host: Host) -> None:
-        self._host = host
+    def __init__(self, host: Host, desktop: Desktop | None = None) -> None:
+        self._host, self._keyboard = host, Keyboard(self._report)
+        self._desktop = desktop or DESKTOPS.get(pyglet.compat_platform, X11)(host, pyglet.app)
+        width, height = self._desktop.opening_size(pyglet.display.get_display().get_default_screen())
         self._dt, self._awake, self._hidden = 0.0, True, False
         # Shaders smooth the edges: multisampling would triple a frame's cost on a software renderer.
-        super().__init__(*SIZE, "Hexfarer", resizable=True, antialiasing=False, vsync=True)
-        self.set_minimum_size(*SMALLEST_SIZE)
+        super().__init__(width, height, "Hexfarer", resizable=True, antialiasing=False, vsync=True)
+        self.set_minimum_size(min(width, SMALLEST_SIZE[0]), min(height, SMALLEST_SIZE[1]))
+        self._desktop.attach(self)
         self.on_resize(*self.get_size())
 
     def on_update(self, delta_time: float) -> None:
         self._dt += delta_time
         if self._host.wants_to_quit:
             arcade.exit()
+            return
         self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
             self.set_fullscreen(self._host.settings.full_screen)
@@ -67,7 +70,7 @@ class GameWindow(arcade.Window):
         if self._host.game is not game:
             self._host.frame(0)
         elif resource(Controls).pressed("screenshot"):
-            _save_screenshot()
+            _save_screenshot(self)
 
     def on_close(self) -> None:
         self._host.ask_to_quit()
@@ -82,10 +85,14 @@ class GameWindow(arcade.Window):
         self.on_resize(*self.get_size())
 
     def on_text(self, text: str) -> None:
-        self._report(TextTyped(text))
+        self._keyboard.type(text)
 
     def on_resize(self, width: int, height: int) -> None:
-        self._report(Resized(*self.get_size(), self.get_pixel_ratio()))
+        (across, up), ratio = self.get_framebuffer_size(), self.get_pixel_ratio()
+        self._report(Resized(across / ratio, up / ratio, ratio))
+
+    def on_scale(self, scale: float, dpi: int) -> None:
+        self.on_resize(*self.get_size())
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         self._report(PointerMoved(x, y))
@@ -108,23 +115,26 @@ class GameWindow(arcade.Window):
             self._report(ButtonUp(x, y, BUTTONS[button]))
 
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
-        self._report(Scrolled(x, y, scroll_y))
+        self._report(Scrolled(*self._desktop.wheel_point(x, y, self.get_pixel_ratio()), scroll_y))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        if symbol in KEYS:
-            self._report(KeyDown(KEYS[symbol], ctrl=bool(modifiers & (key.MOD_CTRL | key.MOD_COMMAND))))
+        if not self._desktop.key_repeats:
+            code = self._desktop.key_code()
+            self._keyboard.press(code, KEYS.get(symbol), self._desktop.places.get(code), modifiers_in(modifiers))
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if symbol in KEYS:
-            self._report(KeyUp(KEYS[symbol]))
-        elif symbol in (key.LSHIFT, key.RSHIFT):
-            # On X11, if Shift comes up before "+" does, pyglet takes "+" to be held for ever.
-            getattr(self, "pressed_keys", set()).clear()
+        self._keyboard.release(self._desktop.key_code(), modifiers_in(modifiers))
+        if symbol in COMMAND_KEYS:
+            # Cocoa tells of no key that comes up while Cmd is down.
+            self._keyboard.release_all()
 
     def on_deactivate(self) -> None:
+        self._keyboard.release_all()
         self._report(FocusLost())
 
     def _report(self, event: RawEvent) -> None:
+        if self._host.wants_to_quit:
+            return
         self._host.game.activate()
         resource(RawInput).events.append(event)
         self._pace(not self._hidden)
@@ -135,12 +145,15 @@ class GameWindow(arcade.Window):
             self.set_update_rate(_FRAME if awake else POLL_SECONDS)
 
 
-def _save_screenshot() -> None:
+def _save_screenshot(window: arcade.Window) -> None:
     path = user_folder("screenshots") / f"hexfarer-{datetime.now():%Y-%m-%d-%H%M%S-%f}.png"
+    size = window.get_framebuffer_size()
+    # arcade.get_image works in whole points, and would lose the last row and column at 150%.
+    picture = Image.frombytes("RGB", size, window.ctx.screen.read(viewport=(0, 0, *size), components=3))
     try:
         make_folder(path.parent)
         with replacing(path) as file:
-            arcade.get_image().convert("RGB").save(file, "PNG", compress_level=3)
+            picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(file, "PNG", compress_level=3)
         tell(f"Saved {path}")
     except UserError as error:
         tell(str(error))

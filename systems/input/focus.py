@@ -5,7 +5,7 @@ import math
 from components.ui.view_state import Hotspot, Hotspots, Pointer
 from systems import resource
 
-_ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
+_ARROWS = {"button left": (-1, 0), "button right": (1, 0), "button up": (0, 1), "button down": (0, -1)}
 # How much worse it is for a button to lie aside than further on.
 _SIDEWAYS_PENALTY = 3
 
@@ -26,19 +26,19 @@ class Focus:
             )
         self._panel = hotspots.modal
 
-    def take(self, key: str) -> object:
-        """The action that this key asks for, if any."""
+    def take(self, key: str, binding: str | None) -> object:
+        """The action, if any, that this key asks for by itself or by its binding in panels."""
         pointer, buttons = resource(Pointer), _buttons()
-        if hotkey := next((spot for spot in buttons if spot.key == key), None):
+        if hotkey := next((spot for spot in buttons if spot.key and spot.key in (key, binding)), None):
             return hotkey.action
         if pointer.focus is None:
             return resource(Hotspots).otherwise
-        if key == "Tab":
+        if binding == "next button":
             pointer.focus = buttons[(buttons.index(pointer.focus) + 1) % len(buttons)]
-        elif key in _ARROWS:
-            pointer.focus = _next_along(pointer.focus, buttons, *_ARROWS[key])
-        pointer.by_keyboard |= key in ("Tab", "Enter", *_ARROWS)
-        return pointer.focus.action if key == "Enter" else None
+        elif binding in _ARROWS:
+            pointer.focus = _next_along(pointer.focus, buttons, *_ARROWS[binding])
+        pointer.by_keyboard |= binding in ("next button", "press button", *_ARROWS)
+        return pointer.focus.action if binding == "press button" else None
 
 
 def _buttons() -> list[Hotspot]:

@@ -17,6 +17,11 @@ def build(app: App) -> None:
     app.add_system(WakingSystem(), "render")
     for direction in ("Left", "Right", "Up", "Down"):
         app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
+        app.bindings.add_panel_key(f"button {direction.lower()}", direction, f"Panels: go {direction.lower()}")
+    app.bindings.add_panel_key("next button", "Tab", "Panels: next button")
+    app.bindings.add_panel_key("press button", "Enter", "Panels: press the button")
+    app.bindings.add_panel_key("earlier entries", "PageUp", "Lists: earlier")
+    app.bindings.add_panel_key("more entries", "PageDown", "Lists: more")
     for name, key in zip(MOVES, "WASD", strict=True):
         app.bind_key(name, key, f"Move the {name}")
     app.bind_key("zoom in", "+ PageUp", "Zoom in")

@@ -5,7 +5,7 @@ import math
 import esper
 
 from components.grid import Layout
-from components.ui.bindings import Bindings
+from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
 from components.ui.raw_input import (
@@ -25,6 +25,7 @@ from components.ui.raw_input import (
 from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
 from systems import resource
 from systems.core.telling import tell
+from systems.input.cursor import MOVES
 from systems.input.focus import Focus
 
 DRAG_THRESHOLD = 6
@@ -83,21 +84,29 @@ class InputSystem(esper.Processor):
                 camera.resize(event.width, event.height, event.pixel_ratio)
 
     def _key_down(self, event: KeyDown) -> None:
-        key, controls = f"Ctrl+{event.key}" if event.ctrl else event.key, resource(Controls)
-        binding = resource(Bindings).for_key(key)
+        key, controls, bindings, hotspots = (
+            _chords(event)[0],
+            resource(Controls),
+            resource(Bindings),
+            resource(Hotspots),
+        )
+        binding = _binding_for(event)
         if key == "Backspace":
             controls.typed += "\b"
         if name := controls.rebinding:
             controls.rebinding = None
             if key != "Escape":
-                if binding and binding.name != name:
-                    tell(f'{key} no longer does "{binding.description}".')
-                self._ask_for(Adjust("keys", resource(Bindings).rebound(name, key)))
-        elif resource(Hotspots).modal:
-            action = self._focus.take(key)
+                if rival := bindings.rival(name, key):
+                    tell(f'{key} no longer does "{rival.description}".')
+                self._ask_for(Adjust("keys", bindings.rebound(name, key)))
+        elif hotspots.takes_text and (len(key) == 1 or key in ("Space", "Backspace")):
+            return
+        elif hotspots.modal:
+            in_panel = _binding_for(event, in_panel=True)
+            action = self._focus.take(key, in_panel.name if in_panel else None)
             if action is not None or (binding and binding.always and len(key) > 1):
                 self._ask_for(binding.name if action is None and binding else action)
-        elif binding:
+        elif binding := binding or _cursor_move_at(event):
             self._held[event.key] = binding.name
             self._ask_for(binding.name)
 
@@ -149,3 +158,19 @@ class InputSystem(esper.Processor):
         pointer, hotspots = resource(Pointer), resource(Hotspots)
         hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
         pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None
+
+
+def _chords(event: KeyDown) -> list[str]:
+    """The names of a key press, the most exact first. Shift counts only with Ctrl: some layouts need it for a sign."""
+    prefixes = ["Ctrl+Shift+"] * event.shift + ["Ctrl+"] if event.ctrl else [""]
+    return [prefix + event.key for prefix in prefixes]
+
+
+def _binding_for(event: KeyDown, in_panel: bool = False) -> Binding | None:
+    return next(filter(None, (resource(Bindings).for_key(chord, in_panel) for chord in _chords(event))), None)
+
+
+def _cursor_move_at(event: KeyDown) -> Binding | None:
+    """W, A, S and D were chosen for where they lie, so a free key in one of those places moves the cursor too."""
+    binding = resource(Bindings).for_key(event.place) if event.place and not event.ctrl else None
+    return binding if binding and binding.name in MOVES and event.place in binding.keys else None

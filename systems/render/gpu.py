@@ -25,9 +25,9 @@ def context() -> Context:
 
 
 def fit_viewport(size: tuple[int, int]) -> None:
-    """`size` is physical, and arcade wants it logical."""
+    """`size` is physical, and arcade wants it logical. It multiplies again and rounds down, hence the half pixel."""
     ratio = context().window.get_pixel_ratio()
-    context().screen.viewport = (0, 0, round(size[0] / ratio), round(size[1] / ratio))
+    context().screen.viewport = (0, 0, (size[0] + 0.5) / ratio, (size[1] + 0.5) / ratio)
 
 
 def texture_of(image: Image.Image) -> Texture:

@@ -64,6 +64,7 @@ class PanelSystem(esper.Processor):
         hotspots.modal, hotspots.first, hotspots.otherwise = (
             (modal.modal, modal.first, modal.otherwise) if modal else (None,) * 3
         )
+        hotspots.takes_text = bool(modal and modal.takes_text)
         if modal and modal.anchor != "left":
             draw_veil("veil")
         for each in sorted(placed, key=lambda each: each.layer):

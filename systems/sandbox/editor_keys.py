@@ -17,7 +17,7 @@ def bind_keys(app: App) -> None:
     app.bind_key("previous entry", ",", "Previous in the palette")
     app.bind_key("next entry", ".", "Next in the palette")
     app.bind_key("undo", "Ctrl+Z", "Undo", command=Undo())
-    app.bind_key("redo", "Ctrl+Y", "Redo", command=Redo())
+    app.bind_key("redo", "Ctrl+Y Ctrl+Shift+Z", "Redo", command=Redo())
     app.bind_key("pass turn", "Space", "Let a turn pass (for mods)", command=PassTurn())
     app.bind_key("play", "T", "Play from here", button="Play")
     app.bind_key("export", "E", "Export the map", button="Export")

@@ -5,7 +5,10 @@ from components.ui.menu import Adjust, Back, Rebind
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
 from systems import resource
+from systems.ui.paging import paged
 from systems.ui.toolbar import short
+
+_COLUMNS, _ROWS = 3, 12
 
 
 def keys_page() -> Panel:
@@ -13,14 +16,15 @@ def keys_page() -> Panel:
     listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
     # Plugins are built from the general to the particular, and players look for the particular.
     owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
-    ordered = sorted(listed.values(), key=lambda binding: -owners.index(binding.owner))
-    cells: list[Widget] = [_entry(binding) for binding in ordered if binding.keys or binding.name in bindings.chosen]
+    ordered = sorted(listed.values(), key=lambda binding: (binding.in_panel, -owners.index(binding.owner)))
+    shown, pager = paged([each for each in ordered if each.keys or each.name in bindings.chosen], _COLUMNS * _ROWS)
+    cells: list[Widget] = [_entry(binding) for binding in shown]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
     heading = row(
         Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
     )
     return Panel(
-        column(heading, table(cells, 4 if len(cells) > 42 else 3), footer),
+        column(heading, table(cells, _COLUMNS), pager, footer),
         "center",
         1000,
         filled=True,

@@ -15,13 +15,15 @@ def key_button(
     name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
 ) -> Button:
     """A button for a binding, which shows that one's key."""
-    bindings = resource(Bindings)
-    binding = bindings.by_name.get(name)
-    keys = bindings.keys_of(binding) if binding else ()
-    content = row(
-        Label(text, color=None if enabled else "faint", lines=1), Label(short(keys[0]), "key") if keys else None
-    )
+    binding = resource(Bindings).by_name.get(name)
+    content = row(Label(text, color=None if enabled else "faint", lines=1), key_label(name))
     return Button(content, name, selected, hint=hint or (binding.description if binding else None))
+
+
+def key_label(name: str) -> Label | None:
+    """The key that the player has for a binding."""
+    key = resource(Bindings).first_key(name)
+    return Label(short(key), "key") if key else None
 
 
 def short(key: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-PROGRAMS = {"Xvfb": "xvfb", "xdotool": "xdotool", "xrdb": "x11-xserver-utils"}
+PROGRAMS = {"Xvfb": "xvfb", "xdotool": "xdotool", "xrdb": "x11-xserver-utils", "setxkbmap": "x11-xkb-utils"}
 LIBRARIES = {"GL": "libgl1", "EGL": "libegl1", "fontconfig": "libfontconfig1", "Xrender": "libxrender1"}
 
 
@@ -60,6 +60,11 @@ class Screen:
 
     def xdotool(self, *arguments):
         return self._run("xdotool", *arguments)
+
+    def use_layout(self, layout):
+        # The server gives xdotool's keyboard the first layout back when it is first used, so it is used now.
+        self.xdotool("key", "Shift_L")
+        self._run("setxkbmap", layout)
 
     def click(self, x, y, button=1):
         self.xdotool("mousemove", round(x), round(y), "click", button)

@@ -12,6 +12,7 @@ from components.ui.widgets import Button, Gap, Icon, Label, Widget, column, row
 from systems import resource, rules
 from systems.expedition.queries.options import ATTACK, FEINT, LEAVE, SNEAK, Option
 from systems.expedition.view.words import percent, stakes
+from systems.ui.toolbar import key_label
 
 
 def option_button(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> Button:
@@ -19,7 +20,7 @@ def option_button(option: Option, number: int, bid: int, offers: tuple[str, ...]
     focus = check.useful_focus(bid) if check else 0
     price = ", ".join(f"{amount} {what}" for what, amount in choice.price.items()) if choice else ""
     title = row(
-        Label(str(number), "key"),
+        key_label(f"option {number}"),
         Label(option.text, "heading", "text", lines=2),
         Label(f"for {price}", color="accent", lines=1) if price else None,
         Gap(),
@@ -27,7 +28,7 @@ def option_button(option: Option, number: int, bid: int, offers: tuple[str, ...]
     )
     content = column(title, *_stakes(option, focus, offers), dense=True)
     hint = f"{check.who} rolls {check.skill}: {', '.join(map(percent, check.with_focus(focus)))}." if check else None
-    return Button(content, Choose(option.key, focus), enabled=not option.barred, key=str(number), hint=hint)
+    return Button(content, Choose(option.key, focus), enabled=not option.barred, key=f"option {number}", hint=hint)
 
 
 def _odds(option: Option, focus: int) -> Iterator[Widget]:
@@ -80,8 +81,8 @@ def focus_button(bid: int) -> Button:
         else "No Focus left. Seeing new land brings it back."
     )
     return Button(
-        row(Label("F", "key"), Label(text, "small", "focus"), Gap(), gems),
+        row(key_label("spend focus"), Label(text, "small", "focus"), Gap(), gems),
         Bid((bid + 1) % (held + 1)),
         enabled=held > 0,
-        key="F",
+        key="spend focus",
     )

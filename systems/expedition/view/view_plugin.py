@@ -11,6 +11,10 @@ from systems.expedition.view.tile_facts import tooltip
 
 
 def build(app: App) -> None:
+    # These are bound in every mode, so that a key chosen in the editor is known to be no rival of theirs.
+    for number in range(1, 8):
+        app.bindings.add_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
+    app.bindings.add_panel_key("spend focus", "F", "Encounter: spend Focus")
     if app.has_window:
         app.add_resource(Draft(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")

@@ -39,7 +39,7 @@ def wait_for_tile(screen, x, y, width):
 
 @pytest.mark.parametrize(("ratio", "picker"), [(1, "rounding"), (2, "table")])
 def test_after_pan_zoom_and_resize_the_tile_under_the_pointer_answers(screens, mod, tmp_path, ratio, picker):
-    screen = screens(size=(1300 * ratio, 740 * ratio), dpi=96 * ratio)
+    screen = screens(size=(1430 * ratio, 850 * ratio), dpi=96 * ratio)
     screen.start("--sandbox", "--mod", mod(MAGENTA), "--picker", picker, log=tmp_path / "log")
 
     def at(x, y):
@@ -144,3 +144,21 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
     screen.xdotool("key", "F12")
     (shot,) = eventually(lambda: list(home.glob("screenshots/*.png")), "the screenshot")
     assert Image.open(shot).size == (1280, 720)
+
+
+def test_at_150_percent_the_window_fits_the_desktop_and_every_pixel_is_painted(screens, tmp_path, home):
+    screen = screens(size=(1920, 1080), dpi=144)
+    screen.use_layout("ru")
+    screen.start("--sandbox", log=tmp_path / "log")
+
+    def painted():
+        lit = screen.pixels().any(axis=2)
+        return int(lit.any(axis=0).sum()), int(lit.any(axis=1).sum())
+
+    eventually(lambda: painted() == (1728, 912), "the window at nine tenths")
+    screen.xdotool("windowsize", screen.window, 1501, 1009)
+    eventually(lambda: painted() == (1501, 1009), "the last row and column")
+    screen.xdotool("key", 42, "F12")
+    assert eventually(screen.logged) == ["GrowFrontier()"]
+    (shot,) = eventually(lambda: list(home.glob("screenshots/*.png")), "the screenshot")
+    assert Image.open(shot).size == (1501, 1009)

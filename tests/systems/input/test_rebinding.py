@@ -1,0 +1,93 @@
+import pytest
+
+from components import HexPos
+from components.expedition.events import Camp, Choose, WalkTo
+from components.expedition.run_view import Reveal
+from components.ui.bindings import Bindings
+from components.ui.menu import Back, Menu, NewGame, Rebind
+from components.ui.raw_input import KeyDown, RawInput
+from components.ui.rect import Rect
+from components.ui.view_state import Controls, Hotspot, Hotspots
+from components.world.editing import Redo, Undo
+from game.storage.settings_file import load_settings
+from systems import resource
+from systems.core.mail import Mail
+from systems.expedition.queries.figures import here
+from systems.expedition.view import encounter
+from tests.support.desk import Desk, texts
+from tests.support.meadow import put_monster
+from tests.support.stage import Stage
+
+RUN = NewGame("expedition", "3")
+
+
+def start_a_fight(stage):
+    put_monster("troll", HexPos(1, 0), health=8)
+    stage.play(WalkTo(here() + HexPos(1, 0)))
+
+
+def asked_by(desk, *events):
+    resource(RawInput).events += events
+    desk.game.step()
+    return [intent.action for intent in resource(Controls).intents]
+
+
+def offered():
+    return {spot.action for spot in resource(Hotspots).spots}
+
+
+def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window):
+    stage = Stage(window, first=RUN)
+    stage.press("F1", "PageDown")
+    for name, key in (("option 1", "C"), ("spend focus", "2")):
+        stage.click(Rebind(name))
+        stage.press(key)
+    assert load_settings().keys == {"option 1": "C", "spend focus": "2"}
+    stage.click(Back())
+    assert resource(Bindings).for_key("C").command == Camp()
+    start_a_fight(stage)
+    shown = texts(encounter.panel())
+    assert shown[shown.index("Attack") - 1] == "C"
+    assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
+    stage.press("1", "F")
+    assert (resource(Reveal).focus, type(resource(Mail).taken[-1])) == (0, WalkTo)
+    stage.press("2", "C")
+    assert resource(Mail).taken[-1] == Choose("attack", 1)
+
+
+def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
+    mod('keys = { camp = "1", burn = "F" }', "home/settings.toml")
+    stage = Stage(window, first=RUN)
+    start_a_fight(stage)
+    stage.press("F", "1")
+    assert resource(Mail).taken[-1] == Choose("attack", 1)
+
+
+def test_the_keys_page_offers_every_key_and_turns_by_the_players_own(window, mod):
+    mod('keys = { "more entries" = "N" }', "home/settings.toml")
+    stage = Stage(window, size=(1024, 640))
+    stage.press("F1", "PageDown")
+    assert resource(Menu).scroll == 0
+    first_page = offered()
+    stage.press("N")
+    bindings = resource(Bindings)
+    wanted = {Rebind(each.name) for each in (*bindings.elsewhere, *bindings.by_name.values()) if each.keys}
+    assert wanted <= first_page | offered()
+
+
+@pytest.mark.parametrize(("takes_text", "asked"), [(False, ["go"]), (True, [])])
+def test_a_letter_chosen_for_panels_only_types_where_there_is_a_text_field(takes_text, asked):
+    desk, hotspots = Desk(keys={"press button": "K"}), resource(Hotspots)
+    hotspots.spots, hotspots.modal, hotspots.takes_text = [Hotspot(Rect(0, 0, 9, 9), "go")], "page", takes_text
+    assert asked_by(desk, KeyDown("Enter"), KeyDown("K")) == asked
+
+
+def test_shift_makes_another_chord_only_where_one_is_bound():
+    desk = Desk(keys={"undo": "Ctrl+U"})
+    desk.do(KeyDown("U", ctrl=True, shift=True), KeyDown("Z", ctrl=True, shift=True))
+    assert desk.commands == [Undo(), Redo()]
+
+
+def test_only_the_cursor_is_moved_by_a_keys_place():
+    keys = KeyDown("I", place="G"), KeyDown("Z", place="W"), KeyDown("X", place="A")
+    assert asked_by(Desk(), *keys) == ["cursor up", "explain"]
