@@ -55,6 +55,8 @@ class GameWindow(arcade.Window):
         self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
             self.set_fullscreen(self._host.settings.full_screen)
+            # That makes a new window, and a key that comes up meanwhile is never heard of.
+            self._keyboard.release_all()
             self.on_resize(*self.get_size())
         self._pace(self._host.is_awake and not self._hidden)
         if self._awake or (self._dt >= _RESTING_FRAME and self._host.needs_idle_frames):

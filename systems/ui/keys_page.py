@@ -1,6 +1,8 @@
 """The page of all keys."""
 
-from components.ui.bindings import Binding, Bindings
+from functools import lru_cache
+
+from components.ui.bindings import Bindings
 from components.ui.menu import Adjust, Back, Rebind
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
@@ -12,13 +14,15 @@ _COLUMNS, _ROWS = 3, 12
 
 
 def keys_page() -> Panel:
-    bindings = resource(Bindings)
+    bindings, rebinding = resource(Bindings), resource(Controls).rebinding
     listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
     # Plugins are built from the general to the particular, and players look for the particular.
     owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
     ordered = sorted(listed.values(), key=lambda binding: (binding.in_panel, -owners.index(binding.owner)))
     shown, pager = paged([each for each in ordered if each.keys or each.name in bindings.chosen], _COLUMNS * _ROWS)
-    cells: list[Widget] = [_entry(binding) for binding in shown]
+    cells: list[Widget] = [
+        _entry(each.name, each.description, bindings.keys_of(each), each.name == rebinding) for each in shown
+    ]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
     heading = row(
         Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
@@ -33,8 +37,8 @@ def keys_page() -> Panel:
     )
 
 
-def _entry(binding: Binding) -> Button:
-    waiting = resource(Controls).rebinding == binding.name
-    keys = "Press a key" if waiting else " ".join(map(short, resource(Bindings).keys_of(binding))) or "none"
-    content = row(Label(binding.description, "small", lines=1), Gap(), Label(keys, "key", lines=1))
-    return Button(content, Rebind(binding.name), selected=waiting)
+@lru_cache
+def _entry(name: str, description: str, keys: tuple[str, ...], waiting: bool) -> Button:
+    text = "Press a key" if waiting else " ".join(map(short, keys)) or "none"
+    content = row(Label(description, "small", lines=1), Gap(), Label(text, "key", lines=1))
+    return Button(content, Rebind(name), selected=waiting)

@@ -64,6 +64,7 @@ class Seat:
         from pyglet.libs.x11 import xlib
 
         display = xlib.XDisplayString(self.window._x_display).decode()
+        xlib.XSync(self.window._x_display, False)
         subprocess.run(list(map(str, command)), env=os.environ | {"DISPLAY": display}, check=True)
         time.sleep(0.02)
         xlib.XSync(self.window._x_display, False)
@@ -188,6 +189,18 @@ def test_a_held_key_acts_once_and_comes_up_though_its_meaning_has_changed(seat):
     assert (seat.heard(), resource(Controls).held) == (["zoom in"], set())
     seat.run("xdotool", "key", 35)
     assert seat.heard() == ["zoom in"]
+
+
+def test_the_full_screen_key_is_let_go_and_works_again(seat):
+    seat = seat()
+    for full_screen in (True, False, True):
+        seat.run("xdotool", "windowfocus", "--sync", seat.window._window, "keydown", "F11")
+        seat.frame()
+        seat.window.on_update(0.1)
+        seat.frame()
+        held = resource(Controls).held
+        seat.run("xdotool", "keyup", "F11")
+        assert (seat.window.fullscreen, held) == (full_screen, set())
 
 
 def test_on_windows_signs_work_by_their_place_or_with_alt_graph(seat, key):
