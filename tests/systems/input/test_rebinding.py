@@ -91,3 +91,10 @@ def test_shift_makes_another_chord_only_where_one_is_bound():
 def test_only_the_cursor_is_moved_by_a_keys_place():
     keys = KeyDown("I", place="G"), KeyDown("Z", place="W"), KeyDown("X", place="A")
     assert asked_by(Desk(), *keys) == ["cursor up", "explain"]
+
+
+def test_the_keys_in_settings_of_release_0_1_0_keep_their_meaning(mod, pytestconfig):
+    mod((pytestconfig.rootpath / "tests/game/saves/release-0.1.0/settings.toml").read_text(), "home/settings.toml")
+    keys = load_settings().keys
+    assert asked_by(Desk(mode="expedition", keys=keys), *map(KeyDown, "CKJ")) == ["camp", "walk"]
+    assert asked_by(Desk(keys=keys), KeyDown("Z", ctrl=True), KeyDown("U", ctrl=True)) == ["undo"]
