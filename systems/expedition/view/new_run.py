@@ -81,7 +81,7 @@ def page() -> Panel:
         Gap(0, 4),
         row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
     )
-    return Panel(content, "center", 900, filled=True, modal="new run", first=go)
+    return Panel(content, "center", 900, filled=True, modal="new run", first=go, takes_text=True)
 
 
 def _card(kind: str, chosen: bool) -> Button:
