@@ -3,6 +3,8 @@
 These names are part of the interface that plugins use: see docs/extending.md.
 """
 
+from components.actors import Health
+from components.errors import UserError
 from components.grid import HexPos, Layout, field_of_view, find_path, reachable
 from components.messages import (
     Beat,
@@ -11,6 +13,7 @@ from components.messages import (
     LookChanged,
     Notice,
     RulesChanged,
+    Stage,
     Start,
     TerrainChanged,
     TileGrown,
@@ -24,7 +27,7 @@ from components.ui.view_state import Hover
 from components.ui.widgets import Button, Icon, Label, Panel, column, row
 from components.world.editing import PassTurn
 from components.world.tile_parts import River, Site, Sprite, Terrain
-from components.world.world_state import Fog, Home
+from components.world.world_state import Ending, Fog, Home, Seed
 
 __all__ = [
     "Beat",
@@ -34,8 +37,10 @@ __all__ = [
     "Coat",
     "Color",
     "Command",
+    "Ending",
     "Entry",
     "Fog",
+    "Health",
     "HexPos",
     "Home",
     "Hover",
@@ -50,8 +55,10 @@ __all__ = [
     "PassTurn",
     "River",
     "RulesChanged",
+    "Seed",
     "Site",
     "Sprite",
+    "Stage",
     "Start",
     "Table",
     "Tag",
@@ -62,6 +69,7 @@ __all__ = [
     "TileRemoved",
     "Tint",
     "TurnEnded",
+    "UserError",
     "Wash",
     "column",
     "field_of_view",

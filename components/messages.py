@@ -20,6 +20,14 @@ class Beat:
     """
 
 
+@saved_as("stage")
+@dataclass(frozen=True)
+class Stage(Beat):
+    """One of the stages of a turn's end. It comes when the one before has settled, beats and all."""
+
+    name: str
+
+
 @saved_as("reload_rules")
 @dataclass(frozen=True)
 class ReloadRules(Command):
@@ -47,7 +55,7 @@ class LayTiles(Command):
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """Time has passed: a day of the expedition, or a press of Space in the sandbox."""
+    """A turn has passed, with all its stages."""
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,13 @@ Bot = Callable[[], Command]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`mattered` counts, by table and entry, how often each made a difference."""
-
-    won: bool
-    days: int
-    cause: str
-    mattered: dict[str, dict[str, int]]
-
-
-@dataclass(frozen=True)
 class Playtest:
-    """A resource. `setup(difficulty, party)` gives the commands before Start; `outcome()` is None until the end."""
+    """A resource. `setup(difficulty, party)` gives the commands before Start, and `turn()` the number of this turn.
+
+    A game is over when it has an Ending. The report lists every entry of `tables`, whether it mattered or not.
+    """
 
     bots: Mapping[str, Callable[[], Bot]]
     setup: Callable[[str | None, Sequence[str]], list[Command]]
-    outcome: Callable[[], Outcome | None]
+    turn: Callable[[], int]
+    tables: tuple[str, ...] = ()

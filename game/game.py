@@ -31,6 +31,7 @@ from game.saves.save_file import VERSION, About, Origin, SaveFile, State, read_s
 from game.saves.slot import Slot
 from game.saves.snapshot import take_state
 from game.seeds import seed_text
+from game.spec import HEXFARER, GameSpec
 from game.storage.theme_file import load_theme
 from systems import resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
@@ -48,7 +49,8 @@ _world_numbers = count(1)
 class Game:
     """An esper world of its own, with the plugins' systems in it. Every method makes it esper's current one.
 
-    `setup` are commands that come before Start. `notes` says what differs from the save that it was loaded from.
+    `mode` is the spec's main one unless it is given. `setup` are commands that come before Start.
+    `notes` says what differs from the save that it was loaded from.
     """
 
     loadout: Loadout
@@ -61,29 +63,38 @@ class Game:
         self,
         seed: int | str = 0,
         mods: Mods = (),
-        mode: str = "expedition",
+        mode: str | None = None,
         *,
         setup: Sequence[Command] = (),
         view: Mapping[str, Plugin] | None = None,
         run_code: bool = True,
+        spec: GameSpec = HEXFARER,
     ) -> None:
-        loadout = read_rules(prepare(mods, mode, view or {}, run_code=run_code))
+        loadout = read_rules(prepare(mods, mode, view or {}, spec, run_code=run_code))
         with self._opening(loadout, Origin(seed=seed_text(seed), rules=loadout.rules.document)):
             self.play(*setup, Start())
 
     @classmethod
     def from_picture(
-        cls, picture: str, legend: Mapping[str, str], mods: Mods = (), *, seed: int | str = 0, mode: str = "sandbox"
+        cls,
+        picture: str,
+        legend: Mapping[str, str],
+        mods: Mods = (),
+        *,
+        seed: int | str = 0,
+        mode: str = HEXFARER.editor_mode,
     ) -> Self:
         """A game on a small map that is drawn as text. The first letter is on hex (0, 0)."""
         return cls(seed, mods, mode, setup=[LayTiles(read_picture(picture, legend))])
 
     @classmethod
-    def load(cls, path: str | Path, mods: Mods = (), *, view: Mapping[str, Plugin] | None = None) -> Self:
+    def load(
+        cls, path: str | Path, mods: Mods = (), *, view: Mapping[str, Plugin] | None = None, spec: GameSpec = HEXFARER
+    ) -> Self:
         """Continue a save. Each of `mods` takes the place of its saved self, or else goes over the saved rules."""
         path, game = Path(path), cls.__new__(cls)
         save = read_save(path)
-        as_saved, today = loadouts_for(save, path, mods, view or {})
+        as_saved, today = loadouts_for(save, path, mods, view or {}, spec)
         with game._opening(as_saved, save.log.origin):
             decoder = decoder_for(save, today)
             game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
@@ -108,7 +119,7 @@ class Game:
         """A new game with this one's seed, mods and rules, whatever the mods' files say by now."""
         self.settle()
         old, game = self.loadout.recipe, type(self).__new__(type(self))
-        recipe = replace(prepare(old.named, mode, view), saved=old.saved, save_path=old.save_path)
+        recipe = replace(prepare(old.named, mode, view, old.spec), saved=old.saved, save_path=old.save_path)
         origin = Origin(seed=resource(Seed).text, rules=rules().document, retired=rules().retired)
         with game._opening(replace(self.loadout, recipe=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin):
             game.play(*setup, Start())

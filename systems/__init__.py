@@ -1,11 +1,12 @@
 """What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
 
 from systems.core.app import App
-from systems.core.chance import stream
+from systems.core.chance import hex_rolls, stream
 from systems.core.mail import emit, inbox, send
 from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
 from systems.core.tiles import (
     add_tile,
+    in_world,
     is_known,
     move_cost_at,
     neighbor_tiles,
@@ -16,6 +17,7 @@ from systems.core.tiles import (
     terrain_rule_at,
     tile_at,
 )
+from systems.generation.grids import site_at
 from systems.generation.land import Land
 from systems.generation.open_land import open_land
 
@@ -25,6 +27,8 @@ __all__ = [
     "add_tile",
     "emit",
     "has_resource",
+    "hex_rolls",
+    "in_world",
     "inbox",
     "is_known",
     "move_cost_at",
@@ -38,6 +42,7 @@ __all__ = [
     "send",
     "set_resource",
     "set_terrain",
+    "site_at",
     "stream",
     "terrain_at",
     "terrain_rule_at",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from components.expedition import Encounter, Today
 from components.expedition.entries import HintRule
-from components.expedition.run_state import Encounter, Today
 from components.expedition.run_view import Reveal
 from components.playtest import Playtest
 from components.ui.raw_input import PointerMoved
@@ -18,7 +18,7 @@ from game import Game
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource
 from systems.core.mail import Mail
-from systems.expedition.queries.figures import here, next_beacon
+from systems.expedition import here, next_beacon
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 

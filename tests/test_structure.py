@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 import systems
@@ -20,27 +21,49 @@ SYSTEMS = {
 }
 
 
-def test_each_system_has_a_file_of_its_own_which_only_its_plugin_imports():
-    with_system = {name for name, found in SYSTEMS.items() if found}
-    assert len(with_system) > 40
-    assert [name for name, found in SYSTEMS.items() if len(found) > 1] == []
+def test_no_system_knows_another():
+    names = {system.name for found in SYSTEMS.values() for system in found}
     imports = [
-        (name, node.module)
+        (name, alias.name)
         for name, tree in TREES.items()
-        if name.startswith("systems.") or name in with_system
         for node in ast.walk(tree)
-        if isinstance(node, ast.ImportFrom) and node.module in with_system
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+        if alias.name in names
     ]
+    assert len(imports) > 40
     assert [pair for pair in imports if not pair[0].endswith("_plugin")] == []
 
 
-# Lines for the player and for the simulator's report, which nearly every system emits.
-CHATTER = {"Happened", "Notice", "Mattered", "object", "Command"}
+def test_no_two_files_share_a_name():
+    names = Counter(
+        path.name for package in ("components", "systems", "game") for path in (ROOT / package).rglob("*.py")
+    )
+    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
 
 
-def mail_in(tree):
-    """The kinds that a file names in `inbox(Kind)` and `emit(Kind(...))`."""
-    for call in ast.walk(tree):
+def test_the_engine_names_no_mode_and_knows_no_beacon():
+    knowing = {
+        path.relative_to(ROOT).as_posix()
+        for package in ("components", "systems", "game")
+        for path in (ROOT / package).rglob("*.py")
+        if "expedition" not in path.parts and re.search("expedition|beacon", path.read_text("utf-8"), re.IGNORECASE)
+    }
+    assert knowing == {"game/spec.py", "game/saves/migrations.py"}
+
+
+# Lines for the player, which nearly every system emits.
+CHATTER = {"Happened", "Notice", "object", "Command"}
+
+
+def mail_in(tree, system):
+    """The kinds that a system and its file's private functions name in `inbox(Kind)` and `emit(Kind(...))`."""
+    called = {node.id for node in ast.walk(system) if isinstance(node, ast.Name)}
+    alone = sum("esper.Processor" in map(ast.unparse, getattr(node, "bases", ())) for node in tree.body) == 1
+    helpers = [
+        node for node in tree.body if getattr(node, "name", "").startswith("_") and (alone or node.name in called)
+    ]
+    for call in (node for part in (system, *helpers) for node in ast.walk(part)):
         if isinstance(call, ast.Call) and ast.unparse(call.func) == "inbox":
             yield from map(ast.unparse, call.args)
         elif isinstance(call, ast.Call) and ast.unparse(call.func) == "emit" and isinstance(call.args[0], ast.Call):
@@ -49,7 +72,9 @@ def mail_in(tree):
 
 def test_a_systems_docstring_names_the_commands_and_events_that_it_reads_and_writes():
     unnamed = {
-        system.name: sorted(set(mail_in(TREES[name])) - CHATTER - set(re.findall(r"\w+", ast.get_docstring(system))))
+        system.name: sorted(
+            set(mail_in(TREES[name], system)) - CHATTER - set(re.findall(r"\w+", ast.get_docstring(system)))
+        )
         for name, found in SYSTEMS.items()
         for system in found
     }

@@ -4,7 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from components.expedition.tables import Bonus, Count, ItemId, Positive
+from components.actors import ActorRule, Effects, Health
+from components.actors.actor_rules import Costs
+from components.expedition.tables import Bonus, Count, Positive
 from components.rules import Chance, Entry, Table, Text, name_in
 from components.rules.values import Id, Weight
 from components.rules.world_rules import Ground, PropId
@@ -18,9 +20,7 @@ class Perks(Entry):
 
     text: Text = Field("", description="What it does, for the player.")
     prop: PropId | None = Field(None, description="Its drawing.")
-    costs: dict[Ground, Annotated[float, Field(ge=1, le=1000)]] = Field(
-        {}, description="These tags or terrains cost no more than this, even if impassable."
-    )
+    costs: Costs = Field({}, description="These tags or terrains cost no more than this, even if impassable.")
     sight: SmallBonus = Field(0, description="Hexes of sight.")
     night_sight: SmallBonus = Field(0, description="Hexes of sight, at night only.")
     movement_slots: SmallBonus = Field(0, description="Slots in the morning's roll.")
@@ -43,6 +43,9 @@ class ClassRule(Perks):
     wits: Chance = Field(0.5, description="In feints and riddles.")
     stealth: Chance = Field(0.5, description="In sneaking and fleeing.")
 
+    def components(self) -> list[object]:
+        return [Health(self.health, self.health)]
+
 
 class ItemRule(Perks):
     """A piece of gear. The party has each at most once."""
@@ -50,18 +53,13 @@ class ItemRule(Perks):
     weight: Weight = Field(1, description="How often it is the one on offer. With 0, only by name.")
 
 
-class MonsterRule(Entry):
-    """A kind of monster."""
+class MonsterRule(ActorRule):
+    """A kind of monster. It chases a party that it sees. Its health is that at level 0."""
 
     text: Text = Field("", description="A line on meeting it.")
-    prop: PropId | None = Field(None, description="Its drawing.")
     on: list[Ground] | None = Field(None, description="Where it appears. Left out: on any passable terrain.")
     weight: Weight = Field(1, description="How often, among those that suit. With 0, only by name.")
     beyond: Count = Field(0, description="It appears no nearer to the start than this.")
-    costs: dict[Ground, Annotated[float, Field(ge=1, le=1000)]] = Field({}, description="As for a class.")
-    movement: int = Field(3, ge=0, le=20, description="Movement points a turn.")
-    sight: int = Field(4, ge=0, le=12, description="It chases a party that it sees within this.")
-    health: Positive = Field(4, description="Wounds that it takes, at level 0.")
     attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
     aim: Chance = Field(0.5, description="The chance of each.")
     alertness: int = Field(
@@ -80,29 +78,9 @@ class SeedRule(Entry):
     but: list[Ground] = Field([], description="Except these.")
 
 
-class Effects(Table):
-    """What happens to the party. Numbers may be negative, except where noted."""
-
-    text: Text = Field("", description="What the player reads afterwards.")
-    supplies: Bonus = Field(0, description="Gained.")
-    gold: Bonus = Field(0, description="Gained.")
-    focus: Bonus = Field(0, description="Gained.")
-    health: Bonus = Field(0, description="For each standing hero.")
-    movement: Bonus = Field(0, description="Movement points, today.")
-    blight: int = Field(0, ge=-20, le=20, description="Turns for which the Blight waits or, below 0, leaps ahead.")
-    reveal: int = Field(0, ge=0, le=20, description="The land within this many hexes becomes known.")
-    rumors: int = Field(0, ge=0, le=9, description="This many unknown sites on the way ahead are marked.")
-    item: ItemId | None = Field(None, description="This item.")
-    offer: int = Field(0, ge=0, le=3, description="The first, second or third item on offer here, drawn by weight.")
-    seed: Annotated[str, name_in("seed")] | None = Field(None, description="This seed.")
-    revive: bool = Field(False, description="A fallen hero returns, with the health of `beacons.heals`.")
-    takes_day: bool = Field(False, description="The turn ends.")
-    monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
-    ambush: bool = Field(False, description="A monster of these parts attacks.")
-
-    @property
-    def rouses(self) -> bool:
-        return bool(self.monster or self.ambush)
+def rouses(effects: Effects) -> bool:
+    """Whether they start a fight."""
+    return bool(getattr(effects, "monster", None) or getattr(effects, "ambush", False))
 
 
 class Choice(Table):
@@ -125,7 +103,7 @@ class Choice(Table):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
         if self.once and not self.stay:
             raise ValueError("`once` has no effect without `stay`")
-        if "victory" in self.model_fields_set and not (self.success.rouses or self.failure.rouses):
+        if "victory" in self.model_fields_set and not (rouses(self.success) or rouses(self.failure)):
             raise ValueError("`victory` has no effect unless `success` or `failure` has a `monster` or an `ambush`")
         if self.need > self.slots:
             raise ValueError(f"it needs {self.need} of only {self.slots} slots")
@@ -147,6 +125,10 @@ class SiteKeys(Table):
     text: Text = Field("", description="What the tooltip promises.")
     spawns_every: Count = Field(0, description="Turns between the monsters that it spawns, until it is used up.")
     used_prop: PropId | None = Field(None, description="Stands beside it once it is used up.")
+
+
+class EditorKeys(Table):
+    beacon_prop: PropId | None = Field(None, description="On each beacon.")
 
 
 class HintRule(Table):

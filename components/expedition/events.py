@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from components.expedition.entries import Effects
 from components.expedition.run_state import Roll
 from components.grid import HexPos
 from components.messages import Beat, Command
@@ -75,23 +74,10 @@ class MonstersStep(Beat):
     pass
 
 
-@saved_as("daybreak")
+@saved_as("set_out")
 @dataclass(frozen=True)
-class Daybreak(Beat):
-    pass
-
-
-@dataclass(frozen=True)
-class PartyMoved:
-    """`seeks` says that this hex was the walk's goal."""
-
-    pos: HexPos
-    seeks: bool = False
-
-
-@dataclass(frozen=True)
-class Dusk:
-    pass
+class SetOut(Beat):
+    """The party has had its first look round, and the first day can begin."""
 
 
 @dataclass(frozen=True)
@@ -100,15 +86,13 @@ class Morning:
 
 
 @dataclass(frozen=True)
-class Revealed:
-    """Asks for these hexes to become known, from afar."""
-
-    hexes: tuple[HexPos, ...]
+class Camped:
+    found: int
 
 
 @dataclass(frozen=True)
-class Discovered:
-    hexes: tuple[HexPos, ...]
+class Planted:
+    seed: str
 
 
 @dataclass(frozen=True)
@@ -119,6 +103,11 @@ class MonsterAppeared:
 @dataclass(frozen=True)
 class Met:
     monster: int
+
+
+@dataclass(frozen=True)
+class FightBegan:
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -135,7 +124,11 @@ class Chosen:
 
 @dataclass(frozen=True)
 class Rolled:
+    """`rollers` are the heroes whose `skill` it was."""
+
     roll: Roll
+    skill: str | None = None
+    rollers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -145,29 +138,16 @@ class EncounterEnded:
 
 @dataclass(frozen=True)
 class Slain:
+    """The party has won its fight."""
+
     kind: str
 
 
 @dataclass(frozen=True)
-class Befalls:
-    """Each system does its own part of the effects."""
+class SiteFound:
+    """The party has come to a site for the first time, and this event awaits it."""
 
-    effects: Effects
-    offers: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Hurt:
-    """To one seat of the party or, with None, to every hero."""
-
-    amount: int
-    cause: str
-    seat: int | None = None
-
-
-@dataclass(frozen=True)
-class CompanyChanged:
-    """A hero fell or returned, or gear was gained: sight and routes may differ."""
+    event: str
 
 
 @dataclass(frozen=True)
@@ -186,9 +166,3 @@ class Happened:
     """A line for the chronicle."""
 
     text: str
-
-
-@dataclass(frozen=True)
-class Mattered:
-    table: str
-    id: str

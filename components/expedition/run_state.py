@@ -1,6 +1,5 @@
 """The expedition's components and resources."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,45 +13,30 @@ from components.saving import saved_as
 @saved_as("party")
 @dataclass
 class Party:
-    """The token on the map. `route` is what is left of the walk under way, and `trail` all of the way so far."""
+    """`route` is what is left of the walk under way, and `trail` all of the way so far."""
 
-    movement: float = 0
-    rested: bool = True
+    difficulty: str
     route: tuple[HexPos, ...] = ()
     # A goal in the unknown, towards which the walk goes on as the land comes into view.
     venture: HexPos | None = None
     trail: list[HexPos] = field(default_factory=list)
+    # The monsters in view, so that a new one can stop the walk.
     watched: set[int] = field(default_factory=set)
 
     def halt(self) -> None:
         self.route, self.venture = (), None
 
 
-@saved_as("hero")
-@dataclass
-class Hero:
-    kind: str
-    health: int
-
-
-@saved_as("company")
-@dataclass
-class Company:
-    """Who travels, and how hard the road is."""
-
-    heroes: list[Hero]
-    difficulty: str
-
-
 @saved_as("stores")
 @dataclass
 class Stores:
+    """On the party. Its gear is in its Inventory."""
+
     supplies: int = 0
     gold: int = 0
     focus: int = 0
     # Newly seen tiles that have not yet added up to a Focus.
     insight: int = 0
-    items: list[str] = field(default_factory=list)
     seeds: list[str] = field(default_factory=list)
 
 
@@ -71,17 +55,35 @@ class Beacon:
 
 
 @saved_as("monster")
-@dataclass
+@dataclass(frozen=True)
 class Monster:
-    kind: str
     level: int
-    health: int
-    guards: bool = False
-    fooled_for: int = 0
-    movement: float = 0
-    hunting: bool = False
-    pounced: bool = False
-    winded: bool = False
+
+
+@saved_as("guardian")
+@dataclass(frozen=True)
+class Guardian:
+    """It stands on a beacon, and never leaves it."""
+
+
+@saved_as("fooled")
+@dataclass
+class Fooled:
+    """It ignores the party, which can walk through it."""
+
+    turns: int
+
+
+@saved_as("winded")
+@dataclass(frozen=True)
+class Winded:
+    """The party has fled from it, and it needs a turn to pick up the trail."""
+
+
+@saved_as("pounced")
+@dataclass(frozen=True)
+class Pounced:
+    """It has reached the party in the night, and the fight is still to come."""
 
 
 @saved_as("visited")
@@ -145,20 +147,9 @@ class Encounter:
     over: bool = False
 
 
-@saved_as("ending")
-@dataclass(frozen=True)
-class Ending:
-    """`cause` is "won", "hunger", "monsters", "blight" or "mishap"."""
-
-    cause: str
-    text: str
-    score: int
-
-
 @saved_as("chronicle")
 @dataclass
 class Chronicle:
-    """The last few things that happened, and how often each class, site and item has mattered."""
+    """The last few things that happened."""
 
     lines: list[str] = field(default_factory=list)
-    mattered: Counter[tuple[str, str]] = field(default_factory=Counter)

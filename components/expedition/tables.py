@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from components.actors import Vision
 from components.rules import Chance, Color, Entry, Table, Text, name_in
 from components.rules.world_rules import Ground, PropId
 
@@ -27,6 +28,9 @@ class PartyRule(Table):
     best_chance: Chance = Field(0.95, description="No gear lifts a slot's chance above this.")
     stand: PropId | None = Field(None, description="What the heroes stand on.")
     boat_stand: PropId | None = Field(None, description="The same, on ground that is otherwise impassable.")
+
+    def components(self) -> list[object]:
+        return [Vision(self.sight)]
 
 
 class DayRule(Table):

@@ -1,6 +1,7 @@
 """The typed rules: what the TOML files may say, and the result of reading them."""
 
-from components.rules.rulebook import Document, Rules, Schema
+from components.rules.rulebook import Document, Rules
+from components.rules.schema import Schema
 from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
 from components.rules.world_rules import (
     FieldRule,

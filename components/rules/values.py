@@ -14,13 +14,20 @@ TERRAIN_OR_TAG = "terrain or tag"
 SLIP = "slip"
 
 
+Keys = TypeVar("Keys", bound="Table")
+
+
 class Table(BaseModel):
     """Base of a TOML table's model: an unknown key is an error, and "2" is not a number."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
-
-Keys = TypeVar("Keys", bound=Table)
+    def own(self, keys: type[Keys]) -> Keys:
+        """This table or entry, typed as the keys that a plugin added with `app.add_keys`."""
+        for table in (self, *vars(self).values()):
+            if isinstance(table, keys):
+                return table
+        raise TypeError(f"{keys.__name__} was not added to this table with app.add_keys")
 
 
 def _color(value: object) -> str:
@@ -87,9 +94,3 @@ class Entry(Table):
     name: Annotated[Text, Field(max_length=80)] = Field(
         "", description="What the player reads. Left out: the id, with a capital letter."
     )
-
-    def own(self, keys: type[Keys]) -> Keys:
-        """This entry, typed as the keys that a plugin added with `app.add_keys`."""
-        if not isinstance(self, keys):
-            raise TypeError(f"{keys.__name__} was not added to this table with app.add_keys")
-        return self

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from components import HexPos
+from components.rules import Schema
 
 TOOLS = {
     "grow": "Click a tile, and a child grows on each free side.",
@@ -12,10 +13,14 @@ TOOLS = {
     "pick": "Click a tile to take up its terrain.",
     "site": "Click to place it, and again to take it away.",
     "start": "Click where the party sets out.",
-    "beacon": "Click where they stand, in order.",
 }
 LARGEST_BRUSH = 8
 DRAGGING_TOOLS = ("brush", "erase")
+
+
+def tools_with(schema: Schema) -> dict[str, str]:
+    """Each tool with its hint. Every kind of mark has one."""
+    return TOOLS | {kind: mark.hint for kind, mark in schema.marks.items()}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,6 @@ class EditorRule(Table):
     """What the map editor draws for its marks."""
 
     start_prop: PropId | None = Field(None, description="On the start.")
-    beacon_prop: PropId | None = Field(None, description="On each beacon.")
 
 
 @saved_as("grow")
@@ -59,7 +58,7 @@ class Fill(Command):
 @saved_as("place_site")
 @dataclass(frozen=True)
 class PlaceSite(Command):
-    """Placing the site that is there already takes it away. So it is with the start and a beacon."""
+    """Placing the site that is there already takes it away. So it is with the start and a mark."""
 
     pos: HexPos
     site: str
@@ -71,10 +70,11 @@ class PlaceStart(Command):
     pos: HexPos
 
 
-@saved_as("place_beacon")
+@saved_as("place_mark")
 @dataclass(frozen=True)
-class PlaceBeacon(Command):
+class PlaceMark(Command):
     pos: HexPos
+    kind: str
 
 
 @saved_as("undo")

@@ -1,5 +1,6 @@
 """Resources: the things of which a game has one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from components.grid import HexPos
@@ -56,15 +57,37 @@ class Caption:
     finished: bool = False
 
 
+@saved_as("ending")
+@dataclass(frozen=True)
+class Ending:
+    """The game is over. `cause` is "won", or a word for what went wrong."""
+
+    cause: str
+    text: str
+    score: int
+
+
 @saved_as("landmarks")
 @dataclass(frozen=True)
 class Landmarks:
-    """Where a drawn map wants the start and the beacons."""
+    """A drawn map's start, and its numbered marks in order, each with the name of its kind."""
 
     start: HexPos | None = None
-    beacons: tuple[HexPos, ...] = ()
+    marks: tuple[tuple[str, HexPos], ...] = ()
     # Where to look for a start, if none is given.
     center: HexPos = _ORIGIN
+
+    def of(self, kind: str) -> tuple[HexPos, ...]:
+        return tuple(pos for name, pos in self.marks if name == kind)
+
+    def numbered(self) -> list[tuple[HexPos, str]]:
+        """Each with its kind and number. The start comes first, and has no number."""
+        marks = [(pos, f"{kind} {self.of(kind).index(pos) + 1}") for kind, pos in self.marks]
+        return [(self.start, "start"), *marks] if self.start else marks
+
+    def only(self, keeps: Callable[[HexPos], object]) -> "Landmarks":
+        start = self.start if self.start and keeps(self.start) else None
+        return Landmarks(start, tuple(mark for mark in self.marks if keeps(mark[1])), self.center)
 
 
 @saved_as("drawn_map")

@@ -13,7 +13,7 @@ from game.mods.mod_code import ModError, blaming
 from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
 from game.saves.save_file import Origin
 from game.terminal import say
-from game.window.host import VIEW
+from game.window.host import view_of
 from systems.core.schedule import PHASES
 
 _BAR = 40
@@ -29,7 +29,8 @@ def check(mods: list[str], run_code: bool) -> None:
     with blaming(loadout.mods):
         found = survey(rules, loadout.app.passes)
     # The other ways of running a mod have their own systems and keys to clash with.
-    apps = [prepare(mods, mode, VIEW, run_code=run_code).app for mode in ("expedition", "sandbox")]
+    spec = loadout.recipe.spec
+    apps = [prepare(mods, mode, view_of(spec), run_code=run_code).app for mode in (spec.main_mode, spec.editor_mode)]
     for app in apps:
         app.schedule.ordered(PHASES)
     clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
@@ -40,6 +41,7 @@ def check(mods: list[str], run_code: bool) -> None:
     _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
     _section("Sites and rivers, per 1,000 hexes", _densities(found))
     _section("Overrides", _overrides(loadout))
+    _section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
     # The base game has terrains of weight 0 on purpose.
     meant = {
         key[1] for key, sheet in loadout.stack.origins.items() if sheet.is_base and key[::2] == ("terrain", "weight")

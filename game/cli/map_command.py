@@ -13,8 +13,8 @@ from game.mods.advice import warnings_about
 from game.mods.loading import load
 from game.mods.mod_code import blaming
 from game.seeds import chosen_seed
-from game.storage.settings_file import stored_settings
 from game.terminal import say, warn, with_progress, without_progress
+from game.window.settings_file import stored_settings
 from systems.generation.endless import EndlessWorld
 
 USUAL_RADIUS = 40

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from components.errors import UserError
 from components.ui.menu import NewGame, ToTitle
-from game.storage.settings_file import stored_settings
 from game.terminal import say, shell_command
 from game.window.host import Host
 from game.window.opening import open_window
 from game.window.screens.requests import LoadGame, OpenMap
+from game.window.settings_file import stored_settings
 
 
 def play(
@@ -27,7 +27,7 @@ def play(
         raise UserError("A save has its own world, so --load takes no --seed, --sandbox or --map.")
     settings, warnings = stored_settings()
     host = Host(settings.model_copy(update=overrides), mods)
-    mode = "sandbox" if sandbox else "expedition"
+    mode = host.spec.editor_mode if sandbox else host.spec.main_mode
     if save:
         host.begin(LoadGame(save), warnings)
     elif source:

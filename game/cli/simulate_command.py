@@ -8,8 +8,7 @@ from statistics import median
 from typing import Any
 
 from components.errors import UserError
-from components.playtest import Outcome
-from game.cli.simulation import Series, play_all
+from game.cli.simulation import Outcome, Series, play_all
 from game.mods.advice import warnings_about
 from game.mods.loading import load
 from game.seeds import typed_seed

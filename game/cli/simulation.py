@@ -2,22 +2,27 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import chain
 from multiprocessing import parent_process
 from pathlib import Path
 from threading import Thread
 from urllib.parse import quote
 
-from components import Start
+import esper
+
+from components import Ending, Start
 from components.errors import UserError, suggestion
-from components.playtest import Outcome, Playtest
+from components.playtest import Playtest
 from game.game import Game
 from game.mods.loading import Loadout, load, prepare
 from game.saves.save_file import Origin
-from systems import try_resource
+from systems import has_resource, inbox, resource, rules, try_resource
+from systems.core.registries import PlayRules
 
 MOST_COMMANDS = 5000
 STUCK = "stuck"
@@ -32,6 +37,33 @@ class Series:
     party: tuple[str, ...] = ()
     mods: tuple[str, ...] = ()
     record: Path | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`mattered` counts, by table and entry, how often each made a difference."""
+
+    won: bool
+    days: int
+    cause: str
+    mattered: dict[str, dict[str, int]]
+
+
+class TallySystem(esper.Processor):
+    """Reads each kind of event that plugins asked to have counted. Only bots' games have it."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[tuple[str, str]] = Counter()
+
+    def process(self, dt: float) -> None:
+        for kind, count in resource(PlayRules).tallies:
+            self.counts.update(chain.from_iterable(map(count, inbox(kind))))
+
+    def by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
+        found = {table: dict.fromkeys(rules().named(table), 0) for table in tables}
+        for (table, key), times in sorted(self.counts.items()):
+            found.setdefault(table, {})[key] = times
+        return found
 
 
 def play_all(series: Series, seeds: Sequence[str], jobs: int) -> Generator[Outcome, None, None]:
@@ -68,22 +100,24 @@ def play_one(series: Series, seed: str) -> Outcome:
 
 def _play(series: Series, seed: str) -> Outcome:
     # The rules are read once. The systems and resources must be new for each game.
-    loadout = replace(_loadout(series.mods), recipe=prepare(series.mods, "expedition", {}))
+    loadout = replace(_loadout(series.mods), recipe=prepare(series.mods, None, {}))
+    loadout.app.add_system(tally := TallySystem())
     with Game.unstarted(loadout, Origin(seed=seed, rules=loadout.rules.document)) as game:
         playtest = try_resource(Playtest)
         if playtest is None:
-            raise UserError("These mods switch the expedition off, so there is nothing for the bots to play.")
+            raise UserError("These mods switch the game off, so there is nothing for the bots to play.")
         if series.bot not in playtest.bots:
             raise UserError(f'There is no bot "{series.bot}". {suggestion(series.bot, playtest.bots)}')
         game.play(*playtest.setup(series.difficulty, series.party), Start())
         bot = playtest.bots[series.bot]()
         for _ in range(MOST_COMMANDS):
-            if playtest.outcome():
+            if has_resource(Ending):
                 break
             game.play(bot())
         if series.record:
             game.save(series.record / f"{series.bot}-{quote(seed, safe='')[:100]}.json")
-        return playtest.outcome() or Outcome(False, 0, STUCK, {})
+        cause = resource(Ending).cause if has_resource(Ending) else STUCK
+        return Outcome(cause == "won", playtest.turn(), cause, tally.by_table(playtest.tables))
 
 
 @lru_cache(maxsize=1)

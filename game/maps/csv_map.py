@@ -29,7 +29,7 @@ def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
     cells = (
         [(pos, written_site(land.rules, site.id)) for pos, site in land.sites.items()],
         [(pos, flow_of(river)) for pos, river in land.rivers.items()],
-        land.marks(),
+        land.landmarks.numbered(),
         [(pos, re.sub(_CELL_START + _LIVE, "'", plain_name(site.name))) for pos, site in land.sites.items()],
     )
     for column, pairs in enumerate(cells):
@@ -98,7 +98,8 @@ def _read_rows(drawing: Drawing, text: str) -> None:
             drawing.flow(pos, flow, place)
         for mark in filter(None, cells.get("mark", "").split("+")):
             if not drawing.mark(pos, mark, place):
-                raise drawing.fault(f'{place}: a mark is "start" or "beacon 1", not {quoted(mark)}.')
+                kinds = "".join(f' or "{kind} 1"' for kind in drawing.rules.schema.marks)
+                raise drawing.fault(f'{place}: a mark is "start"{kinds}, not {quoted(mark)}.')
 
 
 def _whole(drawing: Drawing, cells: dict[str, str], column: str, place: str) -> int:

@@ -26,7 +26,7 @@ MOST_MAP_BYTES = 100_000_000
 _MOST_LISTED = 100
 # No rules have so many entries, so such a file is not read on.
 _MOST_MISSING = 1000
-_MARK = re.compile(r"(start|beacon)\s*(\d{0,7})")
+_MARK = re.compile(r"(\D+?)\s*(\d{0,7})")
 _UNNUMBERED = 10**7
 
 
@@ -40,7 +40,7 @@ class Drawing:
     sites: dict[HexPos, Site] = field(default_factory=dict)
     flows: dict[HexPos, str] = field(default_factory=dict)
     start: HexPos | None = None
-    beacons: list[tuple[int, HexPos]] = field(default_factory=list)
+    marks: dict[tuple[str, int], HexPos] = field(default_factory=dict)
     orientation: Orientation | None = None
     seed: str | None = None
     inputs: list[Path] = field(default_factory=list)
@@ -97,17 +97,17 @@ class Drawing:
             self.lose("these names are cut to one short line", quoted(name))
 
     def mark(self, pos: HexPos, text: str, place: str) -> bool:
-        """Takes "start", "beacon" and "beacon 2". False for any other text."""
-        found = _MARK.fullmatch(folded(text))
-        if found and found[1] == "beacon":
-            if found[2] and any(number == int(found[2]) and other != pos for number, other in self.beacons):
-                raise self.fault(f"{place}: this is a second beacon {found[2]}.")
-            self.beacons.append((int(found[2] or _UNNUMBERED), pos))
-        elif found:
+        """Takes "start", and a kind of mark with or without its number. False for any other text."""
+        kind, number = mark_in(self.rules, folded(text))
+        if kind == "start":
             if self.start not in (None, pos):
                 raise self.fault(f"{place}: this is a second start.")
             self.start = pos
-        return bool(found)
+        elif kind:
+            if number is not None and self.marks.get((kind, number), pos) != pos:
+                raise self.fault(f"{place}: this is a second {kind} {number}.")
+            self.marks[kind, _UNNUMBERED + len(self.marks) if number is None else number] = pos
+        return bool(kind)
 
     def flow(self, pos: HexPos, text: str, place: str) -> None:
         if not re.fullmatch(r"to [0-5]|pond|mouth", flow := folded(text)):
@@ -135,15 +135,15 @@ class Drawing:
                 f"{middle.q},{middle.r} are opened, with what is on them. To cut out another part, run "
                 "hexfarer map with --map, --center and --radius."
             )
-        marks = [*filter(None, [self.start]), *(pos for _, pos in self.beacons)]
+        marks = [*filter(None, [self.start]), *self.marks.values()]
         if astray := [f"{pos.q},{pos.r}" for pos in (*marks, *self.sites, *self.flows) if pos not in self.tiles]:
             self._lost["these hexes have no tile, so what is on them is left out"] = Counter(dict.fromkeys(astray, 1))
-        beacons = dict.fromkeys(pos for _, pos in sorted(self.beacons, key=lambda pair: pair[0]) if pos in tiles)
+        in_order = dict.fromkeys((kind, pos) for (kind, _), pos in sorted(self.marks.items()))
         return LayTiles(
             tuple(zip(hexes, map(tiles.__getitem__, hexes), strict=True)),
             tuple((pos, self.sites[pos]) for pos in sorted(self.sites) if pos in tiles),
             tuple(pair for pair in self._rivers() if pair[0] in tiles),
-            Landmarks(self.start if self.start in tiles else None, tuple(beacons), middle),
+            Landmarks(self.start, tuple(in_order), middle).only(tiles.__contains__),
         )
 
     def _rivers(self) -> list[tuple[HexPos, River]]:
@@ -157,16 +157,23 @@ class Drawing:
         ]
 
 
-def is_mark(kind: str, name: str) -> bool:
+def mark_in(rules: Rules, text: str) -> tuple[str | None, int | None]:
+    """The kind of mark that a text names, and its number."""
+    found = _MARK.fullmatch(text)
+    if found and found[1] in ("start", *rules.schema.marks):
+        return found[1], int(found[2]) if found[2] else None
+    return None, None
+
+
+def is_mark(rules: Rules, kind: str, name: str) -> bool:
     """Whether this class and name are just what an export gives a mark. A site of that class is named otherwise."""
-    found = _MARK.fullmatch(name)
-    return bool(found and found[1] == kind)
+    return mark_in(rules, name)[0] == kind
 
 
-def mark_text(kind: str, name: str) -> str:
-    """An object as `Drawing.mark` takes it. A beacon's place in the chain is the number that ends its name."""
+def mark_text(rules: Rules, kind: str, name: str) -> str:
+    """An object as `Drawing.mark` takes it. A mark's number is the one that ends its name."""
     number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
-    return f"{kind} {number[0]}" if number and kind.lower() == "beacon" else kind
+    return f"{kind} {number[0]}" if number and kind.lower() in rules.schema.marks else kind
 
 
 def flow_of(river: River) -> str:

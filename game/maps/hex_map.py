@@ -59,12 +59,8 @@ class HexMap:
         firsts, lasts = present.argmax(axis=1)[columns], present.shape[1] - 1 - present[:, ::-1].argmax(axis=1)[columns]
         return np.tile(columns, 2) + self.corner.q, np.concatenate([firsts, lasts]) + self.corner.r
 
-    def marks(self) -> list[tuple[HexPos, str]]:
-        beacons = [(pos, f"beacon {number}") for number, pos in enumerate(self.landmarks.beacons, 1)]
-        return [(self.landmarks.start, "start"), *beacons] if self.landmarks.start else beacons
-
     def lay(self, drawn: LayTiles, within: Callable[[HexPos], bool]) -> None:
-        index, marks = {terrain: place for place, terrain in enumerate(self.ids)}, drawn.landmarks
+        index = {terrain: place for place, terrain in enumerate(self.ids)}
         for pos, terrain in drawn.tiles:
             if within(pos):
                 self.terrain[pos - self.corner] = index[terrain]
@@ -72,8 +68,7 @@ class HexMap:
                 self.rivers.pop(pos, None)
         self.sites.update(pair for pair in drawn.sites if within(pair[0]))
         self.rivers.update(pair for pair in drawn.rivers if within(pair[0]))
-        start = marks.start if marks.start and within(marks.start) else None
-        self.landmarks = Landmarks(start, tuple(filter(within, marks.beacons)))
+        self.landmarks = drawn.landmarks.only(within)
 
 
 def drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> HexMap:

@@ -87,7 +87,7 @@ def _draw_rivers_and_sites(
     for pos, site in land.sites.items():
         edge = theme.rgba("ink") if size > 4 else None
         draw.circle(on_image(pos), max(1, size * 0.3), land.rules.site[site.id].color, edge, max(1, round(size / 20)))
-    for pos, mark in land.marks():
+    for pos, mark in land.landmarks.numbered():
         face = font(theme.text["heading"].font, max(12, round(size / 3)))
         draw.text(on_image(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
 

@@ -56,7 +56,8 @@ def dotted(key: Key) -> str:
     >>> dotted(("terrain", "forêt noire", "tags", 2))
     'terrain."forêt noire".tags'
     """
-    parts = (part for part in key if isinstance(part, str) and part != "[key]")
+    named = (part for part in key if isinstance(part, str) and part != "[key]" and not part.startswith("@@"))
+    parts = (part.removeprefix("@") if part is key[0] else part for part in named)
     return ".".join(part if re.fullmatch(r"[\w-]{1,80}", part, re.ASCII) else quoted(part) for part in parts)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 
-from components.rules import Rules
+from components.rules import Rules, Schema
 from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod
@@ -13,9 +13,10 @@ from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.ordering import read_in_order
 from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, read_mod
+from game.mods.shadowing import into_shadows
 from game.mods.stored_mods import StoredMod, line_up, stored
 from game.mods.validation import Validation
-from game.spec import PLAY
+from game.spec import HEXFARER, GameSpec
 from systems import App
 from systems.core.app import Plugin
 from systems.core.pictures import Pictures
@@ -25,6 +26,7 @@ from systems.core.pictures import Pictures
 class Recipe:
     """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named."""
 
+    spec: GameSpec
     app: App
     named: tuple[Mod, ...]
     modules: dict[str, ModuleType] = field(default_factory=dict)
@@ -32,6 +34,10 @@ class Recipe:
     code_was_skipped: bool = False
     saved: tuple[StoredMod, ...] = ()
     save_path: Path = field(default_factory=Path)
+
+    @property
+    def base(self) -> Mod:
+        return replace(BASE, path=self.spec.rules)
 
 
 @dataclass(frozen=True)
@@ -59,26 +65,31 @@ class Loadout:
         return [layer.mod for layer in self.layers]
 
 
-def load(mods: Sequence[str | Path] = (), mode: str = "expedition", *, run_code: bool = True) -> Loadout:
-    return read_rules(prepare(mods, mode, {}, run_code=run_code))
+def load(mods: Sequence[str | Path] = (), *, run_code: bool = True) -> Loadout:
+    return read_rules(prepare(mods, None, {}, run_code=run_code))
 
 
 def prepare(
-    mods: Sequence[str | Path | Mod], mode: str, view: Mapping[str, Plugin], *, run_code: bool = True
+    mods: Sequence[str | Path | Mod],
+    mode: str | None,
+    view: Mapping[str, Plugin],
+    spec: GameSpec = HEXFARER,
+    *,
+    run_code: bool = True,
 ) -> Recipe:
     """Build the plugins: the view's, then play's, then those of the mods."""
     named = tuple(mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods)
-    app = App(mode, has_window=bool(view))
-    for name, build in (*view.items(), *PLAY.items()):
+    app = App(mode or spec.main_mode, has_window=bool(view))
+    for name, build in (*view.items(), *spec.play.items()):
         app.add_plugin(name, build)
     app.building_mods = True
     with_code = [layer.mod for layer in read_in_order(named) if layer.named and layer.has_code]
     if not run_code:
         for mod in with_code:
             entry_file(mod)
-        return Recipe(app, named, code_was_skipped=bool(with_code))
+        return Recipe(spec, app, named, code_was_skipped=bool(with_code))
     modules = {mod.id: build_mod(app, mod) for mod in with_code}
-    return Recipe(app, named, modules, {mod.id: fingerprint(mod) for mod in with_code})
+    return Recipe(spec, app, named, modules, {mod.id: fingerprint(mod) for mod in with_code})
 
 
 def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
@@ -86,8 +97,8 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     layers, tables = read_in_order(recipe.named), list(recipe.app.schema.tables)
     stack, pictures = Stack(over_a_save=bool(recipe.saved)), pictures or PictureFiles()
     read = [
-        replace(layer, sheets=[replace(each, data=pictures.qualify(each.data, layer.mod)) for each in layer.sheets])
-        for layer in (layers if recipe.saved else (read_mod(BASE), *layers))
+        _qualified(layer, recipe.app.schema, pictures)
+        for layer in (layers if recipe.saved else (read_mod(recipe.base), *layers))
     ]
     loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]
     mods, from_files = line_up(recipe.saved, loaded), dict(zip(map(id, loaded), read, strict=True))
@@ -100,3 +111,17 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     rules = validation.rules()
     inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]
     return Loadout(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, validation.unchecked)
+
+
+def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:
+    """Its pictures say whose they are, and so do its names where they are the base game's too."""
+    sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
+    if layer.mod.is_base or not schema.shadowed:
+        return replace(layer, sheets=sheets)
+    replaces = [
+        f'"@{table}"{dot}{rest}' if f"@{table}" in schema.tables else key
+        for key in layer.header.replaces
+        for table, dot, rest in [key.partition(".")]
+    ]
+    sheets = [replace(sheet, data=into_shadows(sheet.data, schema.model)) for sheet in sheets]
+    return replace(layer, sheets=sheets, header=layer.header.model_copy(update={"replaces": replaces}))

@@ -21,6 +21,7 @@ class Mod:
 
     id: str
     path: Path
+    is_base: bool = False
 
     @property
     def source(self) -> Path:
@@ -38,7 +39,7 @@ class Mod:
     @property
     def folder(self) -> Path:
         """What its paths may not leave."""
-        if self == BASE:
+        if self.is_base:
             return ASSETS / "art"
         return self.path.parent if self.is_one_file else self.path
 
@@ -47,7 +48,7 @@ class Mod:
 
         So a zip may have an outer folder, and a folder may have been unpacked one level too deep.
         """
-        if self == BASE or self.is_one_file:
+        if self.is_base or self.is_one_file:
             return [self.folder]
         around = [path.relative_to(self.path).parent for path in (*self.files(".toml"), *self.code())]
         innermost = Path(os.path.commonpath(around or [Path()]))
@@ -81,7 +82,7 @@ class Mod:
         return data
 
 
-BASE = Mod("base", ASSETS / "rules")
+BASE = Mod("base", ASSETS / "rules", is_base=True)
 
 
 def mod_at(path: Path) -> Mod:

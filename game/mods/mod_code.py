@@ -15,6 +15,7 @@ from types import ModuleType
 import esper
 
 from components.errors import UserError
+from game.mods.guarded_esper import in_place_of_esper
 from game.mods.mod import Mod
 from game.mods.zipped import unpacked_copy, without_copies
 from game.storage.files import FileError
@@ -96,7 +97,7 @@ def build_mod(app: App, mod: Mod) -> ModuleType:
     # Cached bytecode would litter the mod, and can miss an edit made within the second.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with blaming([mod]):
+        with blaming([mod]), in_place_of_esper():
             module = import_module(f"{name}.{entry.stem}")
             app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
     finally:
@@ -115,8 +116,8 @@ def _call_build(module: ModuleType, app: App, file: Path) -> None:
     esper.switch_world(_SCRATCH_WORLD)
     try:
         module.build(app)
-        if any(esper.get_entities()) or esper._processors:
-            raise FileError(file, "build runs before the game exists. Use app.add_system, and make entities on Start.")
+        if any(esper.get_entities()):
+            raise FileError(file, "build runs before the game exists. Make entities in a system, on Start.")
     finally:
         esper.switch_world(before)
         esper.delete_world(_SCRATCH_WORLD)

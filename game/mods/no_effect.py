@@ -53,9 +53,8 @@ def idle_settings(loadout: Loadout) -> Iterator[Fault]:
 
 def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
     for idle in _IDLE:
-        # A mod may have removed the expedition, and declared a table of the same name for itself.
         shape = rules.schema.tables.get(idle.table)
-        if not (shape and shape.models[0].__module__.startswith("components.")):
+        if shape is None or shape.models[0] in rules.schema.of_mods:
             continue
         model = shape.models[0]
         tables: dict[Key, Any] = (

@@ -91,7 +91,7 @@ class PictureFiles:
             key = f"{owner.id}:{name}"
             self.paths[key] = path
             data = owner.read(path, MOST_PICTURE_BYTES)
-            if owner != BASE and data != self.checked.get(key) and (fault := _picture_fault(data)):
+            if not owner.is_base and data != self.checked.get(key) and (fault := _picture_fault(data)):
                 raise FileError(path, fault)
             self.data[key] = data
         except FileError as error:
@@ -109,7 +109,7 @@ class PictureFiles:
 
 def pictures_of(mod: Mod) -> list[str]:
     """The mod's picture files, each as its rules would name it."""
-    if mod == BASE or mod.is_one_file:
+    if mod.is_base or mod.is_one_file:
         # A single file may lie in a folder of any size, such as Downloads.
         nearby = islice(chain(mod.folder.glob("[!.]*"), mod.folder.glob("[!.]*/[!.]*")), MOST_FILES)
         paths = sorted(path for path in nearby if path.suffix.lower() in _SUFFIXES)

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 
 from components.rules import Document, Table, Text
 from game.mods.faults import Fault, explain
-from game.mods.mod import BASE, Mod
+from game.mods.mod import Mod
 from game.storage.files import FileError
 from game.storage.toml_file import MOST_TOML_BYTES, parse_toml
 
@@ -37,7 +37,7 @@ class Sheet:
 
     @property
     def is_base(self) -> bool:
-        return self.mod == BASE
+        return self.mod.is_base
 
 
 @dataclass
@@ -76,7 +76,7 @@ def read_mod(mod: Mod) -> Layer:
         return Layer(mod, faults=[Fault(error.path, (), error.cause)], unreadable=True)
     for path in paths:
         try:
-            if mod != BASE and path != mod.path and not mod.holds(path):
+            if not mod.is_base and path != mod.path and not mod.holds(path):
                 raise FileError(path, "is a link that leads out of the mod's folder")
             data = _plain(parse_toml(mod.read(path, MOST_TOML_BYTES), path), path)
         except FileError as error:

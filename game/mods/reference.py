@@ -30,7 +30,7 @@ def markdown(schema: Schema) -> str:
         *_table("[mod]", Header.model_json_schema(), None),
     ]
     for name, shape in schema.tables.items():
-        heading = f"[{name}.ID]" if shape.most_entries else f"[{name}]"
+        heading = f"[{name.lstrip('@')}{'.ID' * bool(shape.most_entries)}]"
         lines += _table(heading, schema.model_of(name).model_json_schema(), shape.most_entries)
     return "\n".join(lines)
 

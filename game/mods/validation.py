@@ -28,6 +28,7 @@ class Validation:
         self._code_was_skipped = code_was_skipped
         self._stack, self._schema, self._partial = stack, app.schema, partial
         names = {table: list(stack.entries(table)) for table in app.schema.tables}
+        names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
         names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
         names["pass"] = list(app.passes.by_name)
         names["picture"] = list(pictures.data)

@@ -14,16 +14,17 @@ from game.mods.mod import BASE
 from game.mods.stored_mods import StoredMod
 from game.saves.decoding import Decoder
 from game.saves.save_file import SaveFile
+from game.spec import HEXFARER, GameSpec
 from systems.core.app import Plugin
 
 _MOST_LISTED = 6
 
 
 def loadouts_for(
-    save: SaveFile, path: Path, mods: Sequence[str | Path], view: Mapping[str, Plugin]
+    save: SaveFile, path: Path, mods: Sequence[str | Path], view: Mapping[str, Plugin], spec: GameSpec = HEXFARER
 ) -> tuple[Loadout, Loadout]:
     """The rules as they were saved, and as they are with today's mods. Both have those mods' code."""
-    recipe = prepare(mods, save.mode, view)
+    recipe = prepare(mods, save.mode, view, spec)
     # What an absent mod switched off stays off: the game has nothing for those systems to run on.
     for plugin in save.removed_plugins:
         with suppress(UserError):

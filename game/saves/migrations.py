@@ -107,8 +107,85 @@ def _journal_rows(steps: list[Json], today: dict[Any, int], terrains: dict[str, 
     return np.array(rows, np.int32).reshape(-1, 5)
 
 
+def _make_actors(game: Json) -> None:
+    """Heroes were a list in a resource, and the party and each monster one large component."""
+    entities: Entities = game["entities"]
+    state, resources = game["state"], entities[RESOURCES]
+
+    def rule(table: str, entry: str, **defaults: Json) -> Json:
+        return defaults | (state["rules"].get(table, {}).get(entry) or state["retired"].get(table, {}).get(entry, {}))
+
+    def make(components: dict[str, Json], table: str, entry: str, side: str, **parts: Json) -> None:
+        parts |= {"kind": {"table": table, "id": entry}, "faction": {"id": side}}
+        components.update({name: _instance(name, **fields) for name, fields in parts.items() if fields is not None})
+
+    resources.get("Chronicle", {}).get("fields", {}).pop("mattered", None)
+    for entity, components in list(entities.items()):
+        if old := components.pop("Party", {}).get("fields"):
+            company, stores = resources.pop("Company")["fields"], resources.pop("Stores")["fields"]
+            mover = {"speed": old["movement"], "points": old.pop("movement"), "rested": old.pop("rested")}
+            inventory, vision = (
+                {"items": stores.pop("items")},
+                {"radius": state["rules"].get("party", {}).get("sight", 4)},
+            )
+            old["difficulty"] = company["difficulty"]
+            make(
+                components,
+                "party",
+                "",
+                "heroes",
+                party=old,
+                stores=stores,
+                mover=mover,
+                inventory=inventory,
+                vision=vision,
+                explorer={},
+            )
+            for hero in (each["fields"] for each in company["heroes"]):
+                health = {"current": hero["health"], "most": rule("class", hero["kind"], health=8)["health"]}
+                make(
+                    entities.setdefault(state["next_entity"], {}),
+                    "class",
+                    hero["kind"],
+                    "heroes",
+                    health=health,
+                    member_of={"group": entity},
+                )
+                state["next_entity"] += 1
+        elif old := components.pop("Monster", {}).get("fields"):
+            kind = rule("monster", old["kind"], health=4, movement=3, sight=4, costs={})
+            most = kind["health"] + old["level"] * state["rules"].get("fight", {}).get("level_health", 1)
+            tags = {"guardian": "guards", "hunting": "hunting", "pounced": "pounced", "winded": "winded"}
+            parts: Json = {tag: {} for tag, field in tags.items() if old[field]} | _body(
+                old["health"], most, kind, old["movement"]
+            )
+            fooled = {"turns": old["fooled_for"]} if old["fooled_for"] else None
+            make(
+                components, "monster", old["kind"], "monsters", monster={"level": old["level"]}, fooled=fooled, **parts
+            )
+        elif old := components.get("skirmish.Unit", {}).get("fields"):
+            # A player's own copy of the old Skirmish still reads it.
+            components["skirmish.Unit"]["obsolete"] = True
+            kind = rule("soldier", old["kind"], health=3, movement=3, sight=4, costs={})
+            make(
+                components,
+                "soldier",
+                old["kind"],
+                old["side"],
+                **_body(old["health"], kind["health"], kind, kind["movement"] * old["ready"]),
+            )
+
+
+def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
+    return {
+        "health": {"current": health, "most": max(health, most)},
+        "mover": {"speed": kind["movement"], "costs": {"table": kind["costs"]}, "points": points},
+        "vision": {"radius": kind["sight"]},
+    }
+
+
 def _give_stable_names(game: Json) -> None:
-    """Classes were saved under their Python names, and arrays as lists."""
+    """Classes were saved under their Python names, arrays as lists, and a map's marks as beacons."""
     names = {"DrawnMap": "drawn_map"} | {name: name.lower() for name in _VERSION_1_NAMES.split()}
 
     def renamed(data: Json) -> Json:
@@ -120,6 +197,9 @@ def _give_stable_names(game: Json) -> None:
             case {"array": [dtype, shape, items]}:
                 values = [float(item["float"]) if isinstance(item, dict) else item for item in items]
                 return np.array(values, dtype).reshape(shape)
+            case {"type": "Landmarks", "fields": old}:
+                marks = {"tuple": [{"tuple": ["beacon", pos]} for pos in old["beacons"]["tuple"]]}
+                return _instance("landmarks", start=old["start"], marks=marks, center=old["center"])
             case {"type": name}:
                 tables = {key: renamed({"table": data[key]})["table"] for key in ("fields", "extra") if key in data}
                 return data | tables | {"type": names.get(name, name)}
@@ -134,8 +214,8 @@ def _give_stable_names(game: Json) -> None:
 
 
 _VERSION_1_NAMES = """
-    Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption Landmarks
-    Party Hero Company Stores Today Beacon Monster Visited Foraged Blight Roll Encounter Ending Chronicle
+    Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption
+    Today Beacon Visited Foraged Blight Roll Encounter Ending Chronicle
 """
 
 
@@ -163,5 +243,5 @@ def _instance(name: str, **fields: Json) -> Json:
 
 # For each older version, the steps that take it to the current one.
 MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
-    1: (_index_components, _compact_sandbox, _give_stable_names, _pack_state),
+    1: (_index_components, _compact_sandbox, _make_actors, _give_stable_names, _pack_state),
 }

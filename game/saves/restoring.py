@@ -79,6 +79,8 @@ def _add_components(state: State, decoder: Decoder) -> Counter[str]:
         try:
             value = decoder.decode(data)
         except Unreadable as reason:
+            if "obsolete" in data:
+                continue
             for entity in entities:
                 kept = esper.try_component(entity, Dormant) or Dormant([])
                 esper.add_component(entity, Dormant([*kept.components, data]))

@@ -10,14 +10,13 @@ from components.ui.menu import Menu, NewGame, PlayMap, ToTitle
 from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
-from game import spec
 from game.game import Game
 from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
-from game.mods.loading import load, prepare
+from game.mods.loading import prepare, read_rules
 from game.saves.save_file import Refusal
 from game.seeds import chosen_seed
-from game.storage.settings_file import store_changes
+from game.spec import HEXFARER, GameSpec
 from game.terminal import warn
 from game.window.screens import screens_plugin
 from game.window.screens.exporting import export
@@ -27,19 +26,24 @@ from game.window.screens.page_data import refresh_page
 from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
 from game.window.screens.switching import switch_mods
 from game.window.session import Session
+from game.window.settings_file import store_changes
 from systems import resource, set_resource
+from systems.core.app import Plugin
 from systems.core.telling import tell
-
-VIEW = spec.VIEW | {"screens": screens_plugin.build}
 
 Beginning = NewGame | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
 
 
+def view_of(spec: GameSpec) -> dict[str, Plugin]:
+    return {**spec.view, "screens": screens_plugin.build}
+
+
 class Host:
     """`mods` were named on the command line. They go over those that the settings switch on."""
 
-    def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
+    def __init__(self, settings: Settings, mods: Sequence[str] = (), spec: GameSpec = HEXFARER) -> None:
+        self.spec, self._view = spec, view_of(spec)
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
         self._session: Session | None = None
@@ -92,7 +96,7 @@ class Host:
             self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
-        resource(PageData).has_editor = self._editor is not None
+        resource(PageData).has_editor, resource(PageData).spec = self._editor is not None, self.spec
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
             resource(Notices).passing.clear()
@@ -100,7 +104,10 @@ class Host:
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             refresh_page("title")
-            modes = (prepare((), mode, VIEW).app.bindings for mode in ("sandbox", "expedition"))
+            modes = (
+                prepare((), mode, self._view, self.spec).app.bindings
+                for mode in (self.spec.editor_mode, self.spec.main_mode)
+            )
             resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
 
     def poll(self) -> None:
@@ -162,28 +169,32 @@ class Host:
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):
-            return self.game.on_same_rules("expedition", [request.tiles], VIEW), []
+            return self.game.on_same_rules(self.spec.main_mode, [request.tiles], self._view), []
         mods, notes = switched_on(self.settings)
         mods += self._named
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:
-                return Game(seed, mods, "title", view=VIEW, run_code=False), notes
+                return Game(seed, mods, "title", view=self._view, spec=self.spec, run_code=False), notes
             except UserError:
-                return Game(seed, (), "title", view=VIEW), [*notes, "The mods have a fault: see the Mods page."]
+                return Game(seed, (), "title", view=self._view, spec=self.spec), [
+                    *notes,
+                    "The mods have a fault: see the Mods page.",
+                ]
         if isinstance(request, OpenMap):
-            drawing = read_map(request.path, load(mods, request.mode).rules)
+            mode = request.mode or self.spec.editor_mode
+            drawing = read_map(request.path, read_rules(prepare(mods, mode, {}, self.spec)).rules)
             game, more = self._make(
-                NewGame(request.mode, drawing.seed if request.seed is None else request.seed, (drawing.command(),))
+                NewGame(mode, drawing.seed if request.seed is None else request.seed, (drawing.command(),))
             )
             if request.turns and drawing.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
-            game = Game.load(request.path, mods, view=VIEW)
+            game = Game.load(request.path, mods, view=self._view, spec=self.spec)
         else:
             assert isinstance(request, NewGame)
-            game = Game(seed, mods, request.mode, setup=request.setup, view=VIEW)
+            game = Game(seed, mods, request.mode, setup=request.setup, view=self._view, spec=self.spec)
         return game, notes + game.notes + warnings_about(game.loadout)
 
     def _keep_settings(self) -> None:

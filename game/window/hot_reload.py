@@ -9,7 +9,6 @@ from components.ui.view_state import Clock, Notices
 from game.game import Game
 from game.mods.advice import slips
 from game.mods.loading import read_rules
-from game.mods.mod import BASE
 from game.mods.mod_code import fingerprint
 from game.mods.picture_files import PictureFiles
 from game.mods.survey import fallback_warning
@@ -63,15 +62,15 @@ class Watcher:
             tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
         for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
             tell(warning)
-        if game.loadout.app.mode == "sandbox" and (before.site, before.rivers) != (
+        if game.loadout.app.mode == loadout.recipe.spec.editor_mode and (before.site, before.rivers) != (
             loadout.rules.site,
             loadout.rules.rivers,
         ):
-            tell("The sandbox grows no sites or rivers. See them in an expedition, or with `hexfarer map`.")
+            tell("The sandbox grows no sites or rivers. See them in a run, or with `hexfarer map`.")
 
     def _look(self) -> dict[Path, object]:
         paths = {*self._pictures, user_folder("mods")}
-        for mod in (BASE, *self._game.loadout.mods):
+        for mod in (self._game.loadout.recipe.base, *self._game.loadout.mods):
             try:
                 paths.update([mod.path] if mod.is_zip else mod.files((".toml", ".toml.txt", ".py")))
             except UserError:

@@ -27,7 +27,7 @@ class ViewFailures:
         app = self._game.loadout.app
         failed, self._failed = self._failed, []
         for slot, error in failed:
-            if slot.owner in self._game.loadout.recipe.modules:
+            if slot.owner.partition(":")[0] in self._game.loadout.recipe.modules:
                 slot.system = None
                 self._game.reschedule(view=True)
                 self._tell(f"{slot.name} is switched off", error)

@@ -42,7 +42,7 @@ class GameWindow(arcade.Window):
         width, height = self._desktop.opening_size(pyglet.display.get_display().get_default_screen())
         self._dt, self._awake, self._hidden = 0.0, True, False
         # Shaders smooth the edges: multisampling would triple a frame's cost on a software renderer.
-        super().__init__(width, height, "Hexfarer", resizable=True, antialiasing=False, vsync=True)
+        super().__init__(width, height, host.spec.name, resizable=True, antialiasing=False, vsync=True)
         self.set_minimum_size(min(width, SMALLEST_SIZE[0]), min(height, SMALLEST_SIZE[1]))
         self._desktop.attach(self)
         self.on_resize(*self.get_size())

@@ -1,34 +1,35 @@
 """What a plugin's `build(app)` is given. It only takes notes: `Game` puts them into an esper world."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from inspect import signature
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
 from components import Command, HexPos
 from components.errors import UserError, suggestion
 from components.rules import Rules, Schema, Table
-from components.rules.rulebook import TableShape
+from components.rules.effects import Effect
+from components.rules.schema import Mark, TableShape
 from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
-from systems.core.registries import Displays, ModDisplay, Pass, Passes, SavedClasses
+from systems.core.registries import Displays, ModDisplay, Pass, Passes, PlayRules, SavedClasses
 from systems.core.schedule import Phase, Schedule, Slot
-from systems.core.tiles import CostRules
 
 if TYPE_CHECKING:
     from systems.generation.land import Land
 
 Plugin = Callable[["App"], None]
+T = TypeVar("T")
 MOST_ENTRIES = 1000
 
 
 class App:
-    """`mode` is "expedition", "sandbox" or "title". `has_window` is False in tests, bot games and replays."""
+    """`mode` is one of the spec's, or "title". `has_window` is False in tests, bot games and replays."""
 
     def __init__(self, mode: str, *, has_window: bool) -> None:
         self.mode = mode
@@ -36,8 +37,8 @@ class App:
         self.schedule = Schedule()
         self.schema = Schema()
         self.passes, self.bindings, self.displays = Passes(), Bindings(), Displays()
-        self.saved_classes, self.costs = SavedClasses(), CostRules()
-        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.costs]
+        self.saved_classes, self.play = SavedClasses(), PlayRules()
+        self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.play]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
         # It is set once the game's own plugins have been built.
@@ -47,8 +48,8 @@ class App:
 
     def add_plugin(self, name: str, build: Plugin) -> None:
         """Run a plugin's `build`, and remember what it adds."""
-        outer, self._owner = self._owner, name
-        self._listed.setdefault(name, [])
+        outer, self._owner = self._owner, self._own_name(name, self._listed, name)
+        self._listed.setdefault(self._owner, [])
         build(self)
         self._owner = outer
 
@@ -74,15 +75,18 @@ class App:
         after: str | Sequence[str] = (),
     ) -> None:
         """Run a system each frame. Its name is its class's."""
-        self.schedule.add(Slot(_name_of(system), system, phase, _names(before), _names(after), self._owner))
+        name = _name_of(system)
+        if name in self.schedule.slots and self.schedule.slots[name].owner != self._owner:
+            name = f"{self._owner}:{name}"
+        self.schedule.add(Slot(name, system, phase, _names(before), _names(after), self._owner))
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
         """Run another system in this one's place, and under its name."""
-        slot = self.schedule.named(name, _name_of(system))
+        slot = self.schedule.named(name, _name_of(system), self._owner)
         slot.system, slot.owner = system, self._owner
 
     def remove_system(self, name: str) -> None:
-        self.schedule.named(name, "remove_system").system = None
+        self.schedule.named(name, "remove_system", self._owner).system = None
 
     def add_resource(self, value: object, *, saved: bool = True) -> None:
         """Start the game with this value, which `resource(its type)` then finds."""
@@ -119,6 +123,7 @@ class App:
         With `anywhere`, `on_tile` gets unknown hexes too. With `always`, the key works over a modal panel.
         A key that is bound already goes to the later binding, with a warning.
         """
+        name = self._own_name(name, self.bindings.by_name, self._owner)
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
         if command is not None and not isinstance(command, Command):
@@ -138,25 +143,56 @@ class App:
 
     def add_table(self, name: str, model: type[Table]) -> None:
         """Declare `[name]`. Read it with `rules().table(model)`."""
-        self.schema.add(name, TableShape((model,)))
+        self.schema.add(name, TableShape((model,)), self.building_mods)
 
     def add_entries(self, name: str, model: type[Table]) -> None:
         """Declare `[name.ID]`, any number of times. Read them with `rules().entries(model)`."""
-        self.schema.add(name, TableShape((model,), MOST_ENTRIES))
+        self.schema.add(name, TableShape((model,), MOST_ENTRIES), self.building_mods)
 
     def add_keys(self, table: str, model: type[Table]) -> None:
         """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
-        self.schema.add_keys(table, model)
+        self.schema.add_keys(table, model, self.building_mods)
 
     def add_pass(self, name: str, run: Callable[["Land"], None], reach: int | Callable[[Rules], int] = 0) -> None:
         """Add a generation pass. What it does to a hex may depend on nothing more than `reach` hexes away."""
+        name = self._own_name(name, self.passes.by_name, self._owner)
         if name in self.passes.by_name:
             raise UserError(f'Two generation passes are named "{name}".')
         self.passes.by_name[name] = Pass(run, reach if callable(reach) else lambda _: reach)
 
     def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
         """Have a say in what entering a hex costs: return the new cost, or None to close it."""
-        self._list(self.costs.adjusters, adjust)
+        self._list(self.play.costs, adjust)
+
+    def adjust_stat(self, name: str, adjust: Callable[[int, HexPos, float], float]) -> None:
+        """Have a say in a stat, such as "sight": `adjust(entity, pos, value)` returns the new value."""
+        self._list(self.play.stats.setdefault(name, []), adjust)
+
+    def add_effect(self, effect: type[Effect]) -> None:
+        """Let every `Effects` table of the rules have this one's keys."""
+        if not (isinstance(effect, type) and issubclass(effect, Effect)):
+            raise UserError(f"{effect!r} is not an effect: pass a subclass of components.actors.Effect.")
+        self.schema.add_effect(effect, self.building_mods)
+
+    def add_stage(self, name: str, *, before: str | None = None) -> None:
+        """Have each turn's end emit `Stage(name)`: before another stage, or else last. Plugins may share a stage."""
+        stages = self.play.stages
+        if before is not None and before not in stages:
+            raise UserError(f'There is no stage "{before}" here. {suggestion(before, stages)}')
+        if name not in stages:
+            self._list(stages, name)
+            stages.insert(stages.index(before) if before else len(stages), stages.pop())
+
+    def add_tally(self, kind: type[T], count: Callable[[T], Iterable[tuple[str, str]]]) -> None:
+        """In `hexfarer simulate`, count each (table, id) that `count` gives for an event of this kind."""
+        self._list(self.play.tallies, (kind, count))
+
+    def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
+        """Let maps have numbered marks of this name, and the editor a tool that places them."""
+        self.schema.marks[name] = Mark(hint, prop)
+        # The editor's tools are on the digits, as far as those go.
+        if tools := [key for key in self.bindings.by_name if key.startswith("tool ")]:
+            self.bind_key(f"tool {name}", str(len(tools) + 1) if len(tools) < 9 else "", f"Tool: {name}")
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
         """Draw these shapes over the map, each frame."""
@@ -176,6 +212,10 @@ class App:
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Add a line to the HUD."""
         self._display(self.displays.status, "status line", line)
+
+    def _own_name(self, name: str, taken: Container[str], mod: str) -> str:
+        """The base game may take a name that a mod already uses. The mod's is then "mod:name"."""
+        return f"{mod}:{name}" if self.building_mods and name in taken else name
 
     def _display(self, displays: list[Any], kind: str, describe: Callable[..., object]) -> None:
         if self.building_mods:

@@ -12,7 +12,7 @@ from zlib import crc32
 
 import esper
 
-from components import Beat, Command, HexPos
+from components import Beat, Command, HexPos, Stage
 from systems.core.resources import RESOURCES, resource
 
 T = TypeVar("T")
@@ -75,7 +75,8 @@ class DeliverySystem(esper.Processor):
             mail.inbox, mail.events = mail.events, []
         elif mail.beats:
             if mail.commands or not mail.animating:
-                mail.inbox = [mail.beats.popleft()]
+                mail.inbox = [beat := min(mail.beats, key=lambda beat: isinstance(beat, Stage))]
+                mail.beats.remove(beat)
         elif mail.commands:
             command = mail.commands.popleft()
             log.info("%.200r", command)

@@ -66,6 +66,16 @@ class Displays:
 
 
 @dataclass
+class PlayRules:
+    """The plugins' say in costs and stats, the stages of a turn's end in order, and what `simulate` counts."""
+
+    costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
+    stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
+    stages: list[str] = field(default_factory=list)
+    tallies: list[tuple[type, Callable[[Any], Iterable[tuple[str, str]]]]] = field(default_factory=list)
+
+
+@dataclass
 class SavedClasses:
     """The classes that a save may hold, each with its name in it, and the resources that it leaves out."""
 

@@ -36,7 +36,9 @@ class Schedule:
             raise UserError(f"Two systems are named {slot.name}. Rename one, or use app.replace_system.")
         self.slots[slot.name] = slot
 
-    def named(self, name: str, wanted_by: str) -> Slot:
+    def named(self, name: str, wanted_by: str, mod: str) -> Slot:
+        """A system whose name was taken is "mod:Name". By a bare name, a mod means its own if it has one."""
+        name = f"{mod}:{name}" if f"{mod}:{name}" in self.slots else name
         if name in ("DeliverySystem", "CollectionSystem"):
             raise UserError(f"{name} carries the mail around the play phases, and cannot be moved or named.")
         if name not in self.slots:
@@ -58,8 +60,8 @@ class Schedule:
     def _sorted(self, slots: list[Slot]) -> list[Slot]:
         earlier: dict[str, list[Slot]] = {name: [] for name in self.slots}
         for slot in slots:
-            pairs = [(self.named(name, slot.name), slot) for name in slot.after]
-            pairs += [(slot, self.named(name, slot.name)) for name in slot.before]
+            pairs = [(self.named(name, slot.name, slot.owner), slot) for name in slot.after]
+            pairs += [(slot, self.named(name, slot.name, slot.owner)) for name in slot.before]
             for first, second in pairs:
                 if PHASES.index(first.phase) > PHASES.index(second.phase):
                     raise UserError(

@@ -10,6 +10,7 @@ from components.messages import TileRemoved, TilesWanted
 from components.rules import TerrainRule
 from components.world.world_state import DrawnMap, Fog
 from systems.core.mail import emit
+from systems.core.registries import PlayRules
 from systems.core.resources import has_resource, resource, rules, try_resource
 
 
@@ -35,11 +36,6 @@ class Ungrown:
     """Says what would grow on a hex. The generation plugin provides it."""
 
     terrain_at: Callable[[HexPos], str]
-
-
-@dataclass
-class CostRules:
-    adjusters: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
 
 
 def tile_at(pos: HexPos) -> int | None:
@@ -90,7 +86,7 @@ def move_cost_at(pos: HexPos, base: float | None = None) -> float | None:
     if base is None:
         rule = terrain_rule_at(pos)
         base = rule.move_cost if rule.passable else None
-    for adjust in resource(CostRules).adjusters:
+    for adjust in resource(PlayRules).costs:
         if base is not None:
             base = adjust(pos, base)
     return None if base is None else max(1, base)

@@ -1,4 +1,13 @@
-"""The expedition: light the beacons before the Blight takes them.
+"""The expedition: light the beacons before the Blight takes them. These names are public: see docs/expedition.md."""
 
-Each file here holds one system, and plugin.py lists them in running order.
-"""
+from systems.expedition.beacons import beacons, next_beacon
+from systems.expedition.blight import days_until_blight, is_blighted
+from systems.expedition.days import is_night
+from systems.expedition.monsters import monsters
+from systems.expedition.options import options
+from systems.expedition.party import here, heroes, refuses, stores, the_party
+
+__all__ = [
+    "beacons", "days_until_blight", "here", "heroes", "is_blighted", "is_night", "monsters", "next_beacon", "options",
+    "refuses", "stores", "the_party",
+]  # fmt: skip

@@ -1,34 +1,80 @@
-"""Lighting the beacons."""
+"""Lighting the beacons, and keeping them within reach."""
 
 import esper
 
-from components import HexPos, Marker
-from components.expedition.events import BeaconLit, Happened, PartyMoved, RunEnded
-from components.expedition.run_state import Beacon
-from components.expedition.tables import BeaconRule
-from systems import emit, inbox, rules
-from systems.expedition.queries.figures import monsters, next_beacon
+from components import Ending, HexPos, Marker, RulesChanged
+from components.expedition import Beacon, BeaconLit, BeaconRule, Guardian, Happened, ItemRule, RunEnded
+from systems import emit, has_resource, inbox, is_known, rules, site_at
+from systems.actors import StepCost, heal, revive
+from systems.expedition.blight import is_blighted
+from systems.expedition.party import gear, here, party_moves, the_party
+from systems.expedition.planning import nearest_reachable
+from systems.expedition.spawning import post_guardian
+
+# A beacon that new rules have cut off may move this far, before the party is given a boat.
+_SHORT_MOVE = 4
 
 
 class BeaconSystem(esper.Processor):
-    """Reads PartyMoved. Writes Beacon, BeaconLit and RunEnded."""
+    """Reads Moved and RulesChanged. Writes the beacons, BeaconLit and RunEnded, and heals the heroes."""
 
     def process(self, dt: float) -> None:
-        for moved in inbox(PartyMoved):
+        for moved in party_moves():
             for entity, (pos, beacon) in sorted(esper.get_components(HexPos, Beacon)):
                 if pos == moved.pos and not beacon.lit:
                     _light(entity, pos, beacon)
+        if inbox(RulesChanged) and not has_resource(Ending):
+            for entity, (pos, beacon) in sorted(esper.get_components(HexPos, Beacon)):
+                if not beacon.lit:
+                    _keep_within_reach(entity, pos)
+
+
+def beacons() -> list[tuple[HexPos, Beacon]]:
+    return [pair for _, pair in sorted(esper.get_components(HexPos, Beacon))]
+
+
+def next_beacon() -> HexPos | None:
+    return next((pos for pos, beacon in beacons() if not beacon.lit), None)
+
+
+def _guardians_on(pos: HexPos) -> list[int]:
+    return [entity for entity, (at, _) in esper.get_components(HexPos, Guardian) if at == pos]
 
 
 def _light(entity: int, pos: HexPos, beacon: Beacon) -> None:
     rule = rules().table(BeaconRule)
     beacon.lit = True
     esper.add_component(entity, Marker(rule.lit_prop or "", landmark=True))
-    for guardian, at, monster in monsters():
-        if at == pos and monster.guards:
-            esper.delete_entity(guardian, immediate=True)
+    for guardian in _guardians_on(pos):
+        esper.delete_entity(guardian, immediate=True)
+    heal(the_party(), rule.heals)
+    revive(the_party(), rule.heals)
     emit(BeaconLit(pos))
     if next_beacon():
         emit(Happened(f"A beacon burns! Wounds close, and the Blight halts for {rule.holds} days."))
     else:
         emit(RunEnded("won", "The last beacon burns, and the Blight withers."))
+
+
+def _keep_within_reach(entity: int, pos: HexPos) -> None:
+    taken, boat = {at for at, _ in beacons()} - {pos} | {here()}, rules().table(BeaconRule).boat
+
+    def nearest(cost: StepCost) -> HexPos | None:
+        found = nearest_reachable(here(), pos, cost)
+        return next((at for at in found if at == pos or not (at in taken or site_at(at) or is_blighted(at))), None)
+
+    own = StepCost.of(the_party())
+    place = nearest(own)
+    if (place is None or place.distance(pos) > _SHORT_MOVE) and boat and boat not in gear():
+        by_boat = nearest(StepCost([*own.tables, rules().entries(ItemRule)[boat].costs]))
+        if by_boat and (place is None or by_boat.distance(pos) < place.distance(pos)):
+            gear().append(boat)
+            emit(Happened("The way lies over water now, so the party has a boat."))
+            place = by_boat
+    if place and place != pos:
+        guardians = _guardians_on(pos)
+        for each in (entity, *guardians):
+            esper.add_component(each, place)
+        if is_known(place) and not is_known(pos):
+            post_guardian(place, esper.component_for_entity(entity, Beacon))
+        emit(Happened("The land has changed, and a beacon has moved to where it can be reached."))

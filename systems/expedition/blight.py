@@ -1,53 +1,84 @@
-"""The Blight spreads."""
+"""The Blight: how it spreads, and when it comes."""
+
+import math
 
 import esper
 import numpy as np
 
 from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
-from components.expedition.events import BeaconLit, Befalls, Dusk, Happened, Hurt, PartyMoved, Revealed, RunEnded
+from components.expedition import Beacon, BeaconLit, BeaconRule, BlightRule, Happened, RunEnded
+from components.expedition.events import Planted
 from components.expedition.run_state import Blight
-from components.expedition.tables import BeaconRule, BlightRule
-from systems import emit, inbox, rules, tile_at, try_resource
-from systems.expedition.queries.company import bonus, credit
-from systems.expedition.queries.figures import beacons, here
-from systems.expedition.queries.forecast import hexes_between, is_blighted
-from systems.expedition.queries.ground import traits_of
-from systems.expedition.queries.spread import NEVER, box_around, cost_grid, spread
+from components.expedition.tables import GroundRule
+from systems import emit, inbox, resource, rules, tile_at, try_resource
+from systems.actors import hurt, in_stage, stat
+from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spread
+from systems.expedition.ground import ground_values
+from systems.expedition.party import here, party_moves, the_party
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
 _MARGIN = 12
 
 
 class BlightSystem(esper.Processor):
-    """Reads Dusk, BeaconLit and Befalls; and PartyMoved, TileGrown, TerrainChanged, Revealed and RulesChanged, to keep
-    its course up to date.
-    Writes the Blight, Coats, LookChanged, Hurt and RunEnded.
+    """Reads the stages "blight" and "exposure", and BeaconLit; and Moved, TileGrown, TerrainChanged, Planted and
+    RulesChanged, to keep its course up to date. Writes the Blight, Coats, LookChanged and RunEnded, and hurts heroes.
     """
 
     def process(self, dt: float) -> None:
-        blight = try_resource(Blight)
-        if blight is None or not inbox(object):
+        if not (inbox(object) and (blight := try_resource(Blight))):
             return
-        if _widen(blight) | bool(inbox(TerrainChanged, RulesChanged, Revealed)):
-            costs = cost_grid(blight.corner, blight.arrival.shape, lambda terrain: traits_of(terrain).blight)
+        if _widen(blight) | bool(inbox(TerrainChanged, RulesChanged, Planted)):
             held = np.where(blight.arrival <= max(1, blight.level), blight.arrival, NEVER)
-            blight.arrival = spread(held, costs, floor=blight.level + 1)
+            blight.arrival = spread(held, blight_costs(blight.corner, blight.arrival.shape), floor=blight.level + 1)
         _coat([grown.pos for grown in inbox(TileGrown) if is_blighted(grown.pos)])
         blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
-        for befalls in inbox(Befalls):
-            blight.wait += max(0, befalls.effects.blight)
-            for _ in range(-befalls.effects.blight):
-                _advance(blight)
-        for _ in inbox(Dusk):
-            _advance(blight)
-            if is_blighted(here()):
-                credit("blight_ward")
-                if (damage := rules().table(BlightRule).damage - bonus("blight_ward")) > 0:
-                    emit(Happened(f"The Blight burns: each hero loses {damage} health."))
-                    emit(Hurt(damage, "blight"))
+        if in_stage("blight"):
+            advance(blight)
+        if in_stage("exposure") and is_blighted(here()):
+            damage = rules().table(BlightRule).damage - round(stat(the_party(), "blight_ward"))
+            if damage > 0:
+                emit(Happened(f"The Blight burns: each hero loses {damage} health."))
+                hurt(the_party(), damage, "blight")
 
 
-def _advance(blight: Blight) -> None:
+def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:
+    return cost_grid(corner, shape, lambda terrain: math.prod(ground_values(terrain, rules().table(GroundRule).blight)))
+
+
+def arrival_at(pos: HexPos) -> int:
+    blight = resource(Blight)
+    q, r = pos - blight.corner
+    across, up = blight.arrival.shape
+    return blight.arrival.item(q, r) if 0 <= q < across and 0 <= r < up else NEVER
+
+
+def is_blighted(pos: HexPos) -> bool:
+    return arrival_at(pos) <= resource(Blight).level
+
+
+def days_until_blight(pos: HexPos) -> int | None:
+    """How many turns must end before it holds this hex, as things stand. None if it never will."""
+    blight, arrival = resource(Blight), arrival_at(pos)
+    if arrival >= NEVER:
+        return None
+    return 0 if arrival <= blight.level else blight.wait - (blight.level - arrival) // blight.pace
+
+
+def taken_tonight() -> list[HexPos]:
+    """The hexes that it will take when this turn ends."""
+    blight = resource(Blight)
+    return [] if blight.wait else hexes_between(blight, blight.level, blight.level + blight.pace)
+
+
+def hexes_between(blight: Blight, low: int, high: int) -> list[HexPos]:
+    return [
+        HexPos(q, r)
+        for q, r in (np.argwhere((blight.arrival > low) & (blight.arrival <= high)) + blight.corner).tolist()
+    ]
+
+
+def advance(blight: Blight) -> None:
     if blight.wait:
         blight.wait -= 1
         return
@@ -55,7 +86,7 @@ def _advance(blight: Blight) -> None:
         emit(Happened("The Blight has broken out."))
     before, blight.level = blight.level, min(NEVER - 1, blight.level + blight.pace)
     _coat(hexes_between(blight, before, blight.level))
-    if any(is_blighted(pos) and not beacon.lit for pos, beacon in beacons()):
+    if any(is_blighted(pos) and not beacon.lit for _, (pos, beacon) in esper.get_components(HexPos, Beacon)):
         emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
 
 
@@ -70,7 +101,7 @@ def _coat(hexes: list[HexPos]) -> None:
 
 
 def _widen(blight: Blight) -> bool:
-    if not inbox(PartyMoved):
+    if not party_moves():
         return False
     last = blight.corner + HexPos(*blight.arrival.shape) - HexPos(1, 1)
     if min(*(here() - blight.corner), *(last - here())) >= _MARGIN:

@@ -3,11 +3,10 @@
 import esper
 
 from components import Notice
-from components.expedition.events import Choose, Chosen, EncounterEnded, Mattered, Rolled
-from components.expedition.run_state import Encounter, Stores
+from components.expedition import Choose, Chosen, Encounter, EncounterEnded, Rolled
 from systems import emit, has_resource, inbox, remove_resource, resource, stream
-from systems.expedition.queries.company import perks
-from systems.expedition.queries.options import LEAVE, Option, options
+from systems.expedition.options import LEAVE, Option, options
+from systems.expedition.party import stores
 
 
 class ChoiceSystem(esper.Processor):
@@ -27,21 +26,16 @@ class ChoiceSystem(esper.Processor):
 
 
 def _take(option: Option, focus: int) -> None:
-    encounter, stores, check = resource(Encounter), resource(Stores), option.check
+    encounter, check = resource(Encounter), option.check
     encounter.rolls, encounter.report, encounter.gains = [], [], []
     for what, amount in option.choice.price.items() if option.choice else ():
-        setattr(stores, what, getattr(stores, what) - amount)
+        setattr(stores(), what, getattr(stores(), what) - amount)
     if check is None:
         emit(Chosen(option.key, 0, True))
         return
-    focus = check.useful_focus(min(focus, stores.focus))
-    stores.focus -= focus
+    focus = check.useful_focus(min(focus, stores().focus))
+    stores().focus -= focus
     roll = check.roll(stream("checks"), focus)
     encounter.rolls.append(roll)
-    emit(Rolled(roll))
+    emit(Rolled(roll, check.skill, check.rollers))
     emit(Chosen(option.key, sum(roll.slots), sum(roll.slots) >= check.need))
-    for kind in check.rollers if len(check.rollers) == 1 else ():
-        emit(Mattered("class", kind))
-    for mattered, rule in perks():
-        if check.skill in rule.skills:
-            emit(mattered)

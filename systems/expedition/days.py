@@ -1,47 +1,56 @@
-"""The turn: morning's roll, and the ways of ending it."""
+"""The day: its morning's roll, whether it is night, and ending it."""
+
+from collections.abc import Iterable
 
 import esper
 
 from components import Checkpoint, TurnEnded
-from components.expedition.events import Befalls, Daybreak, Dusk, EndDay, Happened, Morning
-from components.expedition.run_state import Ending, Today
-from components.expedition.tables import DayRule
+from components.expedition import DayRule, EndDay, Happened, Morning, Today
+from components.expedition.events import SetOut
 from components.world.world_state import Daylight
-from systems import emit, has_resource, inbox, resource, rules, set_resource, stream
-from systems.expedition.queries.company import bonus, credit
-from systems.expedition.queries.figures import the_party
-from systems.expedition.queries.turn import is_night, refuses
+from systems import emit, inbox, resource, rules, set_resource, stream
+from systems.actors import end_turn, refill
+from systems.expedition.party import party_mover, party_stat, refuses, the_party
 
 
 class DaySystem(esper.Processor):
-    """Reads EndDay, Daybreak and Befalls.
-    Writes Today, the party's movement, Daylight, Dusk, TurnEnded, Morning and Checkpoint.
-    """
+    """Reads EndDay, SetOut and TurnEnded. Writes Today, the party's movement, Daylight, Morning and Checkpoint."""
 
     def process(self, dt: float) -> None:
         if inbox(EndDay) and not refuses():
-            emit(Dusk())
-        for befalls in inbox(Befalls):
-            party = the_party()
-            party.movement = max(0, party.movement + befalls.effects.movement)
-            party.rested &= befalls.effects.movement >= 0
-            if befalls.effects.takes_day:
-                emit(Dusk())
-        if inbox(Daybreak) and not has_resource(Ending):
-            _begin_day()
-
-
-def _begin_day() -> None:
-    today, party, rule = resource(Today), the_party(), rules().table(DayRule)
-    today.day += 1
-    slots = max(0, rule.movement_slots + bonus("movement_slots"))
-    today.roll = tuple(stream("movement").random() < rule.movement_chance for _ in range(slots))
-    party.movement, party.rested = rule.movement + sum(today.roll), True
-    credit("movement_slots")
-    set_resource(Daylight(rule.night_color) if is_night() else Daylight())
-    if today.day > 1:
-        emit(TurnEnded())
-        if is_night() and not is_night(-1):
+            end_turn()
+        if not inbox(SetOut, TurnEnded):
+            return
+        today, rule = resource(Today), rules().table(DayRule)
+        today.day += 1
+        slots = party_stat("movement_slots", rule.movement_slots)
+        today.roll = tuple(stream("movement").random() < rule.movement_chance for _ in range(slots))
+        party_mover().speed = rule.movement + sum(today.roll)
+        refill(the_party())
+        set_resource(Daylight(rule.night_color) if is_night() else Daylight())
+        if today.day > 1 and is_night() and not is_night(-1):
             emit(Happened("Night falls. Monsters grow bold."))
-    emit(Morning())
-    emit(Checkpoint())
+        emit(Morning())
+        emit(Checkpoint())
+
+
+def is_night(days_on: int = 0) -> bool:
+    rule, day = rules().table(DayRule), resource(Today).day + days_on
+    return day > 0 and (day - 1) % (rule.days + rule.nights) >= rule.days
+
+
+def usual_movement(*, with_perks: bool = True) -> float:
+    rule = rules().table(DayRule)
+    slots = party_stat("movement_slots", rule.movement_slots) if with_perks else rule.movement_slots
+    return rule.movement + slots * rule.movement_chance
+
+
+def days_along(costs: Iterable[float], movement: float, rested: bool, usual: float) -> list[int]:
+    """For each step, in how many turns it is taken, if each morning brings the usual movement."""
+    days, day = [], 0
+    for cost in costs:
+        if cost > movement and not rested:
+            day, movement = day + 1, usual
+        movement, rested = max(0, movement - cost), False
+        days.append(day)
+    return days

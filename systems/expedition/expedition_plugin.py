@@ -1,30 +1,27 @@
+"""What the expedition adds to the rules, the stages of its turn, and the order of its systems."""
+
+import esper
+
 from components import Fog, Table
 from components.expedition import entries, events, run_state, tables
-from systems import App
-from systems.expedition import bots
+from systems import App, rules
+from systems.expedition import bots, ground
 from systems.expedition.beacons import BeaconSystem
 from systems.expedition.blight import BlightSystem
-from systems.expedition.burning import BurningSystem
-from systems.expedition.camping import CampSystem
 from systems.expedition.choices import ChoiceSystem
-from systems.expedition.chronicle import ChronicleSystem
 from systems.expedition.days import DaySystem
-from systems.expedition.ending import EndingSystem
+from systems.expedition.ending import ChronicleSystem, EndingSystem
 from systems.expedition.fights import FightSystem
-from systems.expedition.health import HealthSystem
-from systems.expedition.hunger import HungerSystem
+from systems.expedition.food import CampSystem, HungerSystem
 from systems.expedition.monsters import MonsterSystem
-from systems.expedition.movement import MovementSystem
-from systems.expedition.planting import PlantingSystem
-from systems.expedition.rumors import RumorSystem
-from systems.expedition.sight import SightSystem
+from systems.expedition.party import StoresSystem, TokenSystem
+from systems.expedition.party_effects import EFFECTS
+from systems.expedition.shaping import BurningSystem, PlantingSystem
 from systems.expedition.sites import SiteSystem
 from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
-from systems.expedition.stores import StoresSystem
-from systems.expedition.threats import ThreatSystem
-from systems.expedition.token import TokenSystem
 from systems.expedition.view import view_plugin
+from systems.expedition.walking import MovementSystem, ThreatSystem
 
 TABLES: dict[str, type[Table]] = {
     "party": tables.PartyRule,
@@ -45,31 +42,38 @@ ENTRIES: dict[str, type[Table]] = {
     "event": entries.EventRule,
     "hint": entries.HintRule,
 }
-# In running order.
-SYSTEMS = (
-    StartSystem,
-    DaySystem,
-    MovementSystem,
-    SightSystem,
-    ThreatSystem,
-    TokenSystem,
-    CampSystem,
-    HungerSystem,
-    BurningSystem,
-    PlantingSystem,
-    BlightSystem,
-    BeaconSystem,
-    SiteSystem,
-    RumorSystem,
-    ChoiceSystem,
-    FightSystem,
-    SpawnSystem,
-    MonsterSystem,
-    StoresSystem,
-    HealthSystem,
-    EndingSystem,
-    ChronicleSystem,
-)
+
+
+# What happens when a day ends. A beacon that is lost counts before hunger, and hunger before the Blight's burn.
+STAGES = ("blight", "hunger", "exposure", "lairs", "monsters")
+# Each system, with those that must have run before it in a frame. No other order changes play.
+SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
+    StartSystem: (),
+    DaySystem: (),
+    MovementSystem: (),
+    ThreatSystem: (),
+    TokenSystem: (),
+    CampSystem: (),
+    HungerSystem: (),
+    BurningSystem: (),
+    PlantingSystem: (),
+    BlightSystem: (),
+    BeaconSystem: ("BlightSystem", "HealthSystem"),
+    SiteSystem: ("EffectSystem", "BlightSystem"),
+    ChoiceSystem: (),
+    FightSystem: ("SiteSystem", "TokenSystem"),
+    SpawnSystem: ("EffectSystem",),
+    MonsterSystem: (),
+    StoresSystem: ("EffectSystem",),
+    EndingSystem: ("BlightSystem", "BeaconSystem", "FightSystem", "StageSystem"),
+    ChronicleSystem: ("EndingSystem",),
+}
+MODIFIERS = {
+    "sight": ground.with_view,
+    "cover": ground.with_cover,
+    "movement": ground.with_boldness,
+    "most_health": ground.with_level,
+}
 
 
 def build(app: App) -> None:
@@ -78,11 +82,20 @@ def build(app: App) -> None:
         app.add_table(name, table)
     for name, entry in ENTRIES.items():
         app.add_entries(name, entry)
+    for effect in EFFECTS:
+        app.add_effect(effect)
     app.add_keys("site", entries.SiteKeys)
+    app.add_keys("editor", entries.EditorKeys)
+    app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
     view_plugin.build(app)
-    if app.mode == "expedition":
-        app.add_resource(Fog())
-        app.add_resource(run_state.Chronicle())
-        app.add_resource(bots.PLAYTEST)
-        for system in SYSTEMS:
-            app.add_system(system())
+    if app.mode != "expedition":
+        return
+    app.add_resource(Fog())
+    app.add_resource(run_state.Chronicle())
+    for stage in STAGES:
+        app.add_stage(stage)
+    for name, modifier in MODIFIERS.items():
+        app.adjust_stat(name, modifier)
+    for system, earlier in SYSTEMS.items():
+        app.add_system(system(), after=("SightSystem", *earlier))
+    bots.build(app)

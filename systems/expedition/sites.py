@@ -4,30 +4,28 @@ from random import Random
 
 import esper
 
-from components import Coat, HexPos, LookChanged, Notice, Site
-from components.expedition.entries import Effects, EventRule, ItemRule, SiteKeys
-from components.expedition.events import Befalls, Chosen, Mattered, PartyMoved, Slain
-from components.expedition.run_state import Encounter, Ending, Stores, Visited
-from components.world.world_state import Seed
-from systems import emit, has_resource, inbox, resource, rules, set_resource, tile_at, try_resource
+from components import Coat, Ending, HexPos, LookChanged, Notice, Seed, Site
+from components.actors import ApplyEffects, Effects
+from components.expedition import Chosen, Encounter, EventRule, ItemRule, SiteFound, SiteKeys, Slain, Visited
+from components.expedition.entries import rouses
+from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, tile_at, try_resource
 from systems.core.chance import key_for
-from systems.expedition.queries.figures import here
-from systems.expedition.queries.forecast import is_blighted
-from systems.expedition.queries.options import visit_at
-from systems.generation.grids import site_at
+from systems.expedition.blight import is_blighted
+from systems.expedition.options import visit_at
+from systems.expedition.party import gear, party_moves, the_party
 
 _OFFERS = 3
 
 
 class SiteSystem(esper.Processor):
-    """Reads PartyMoved, Chosen and Slain.
-    Writes Visited, the Encounter, Befalls, a used site's Coat and LookChanged.
+    """Reads Moved, Chosen and Slain.
+    Writes Visited, the Encounter, SiteFound, ApplyEffects, a used site's Coat and LookChanged.
     """
 
     def process(self, dt: float) -> None:
-        for moved in inbox(PartyMoved):
+        for moved in party_moves():
             if not (has_resource(Encounter) or has_resource(Ending)):
-                _arrive(moved.pos, moved.seeks)
+                _arrive(moved.pos, moved.arrived)
         encounter = try_resource(Encounter)
         if encounter is None or encounter.site is None:
             return
@@ -38,30 +36,30 @@ class SiteSystem(esper.Processor):
                 effects = choices[key].success if chosen.succeeded else choices[key].failure
                 visit.chosen.append(key)
                 encounter.roused_by, encounter.over = key, not choices[key].stay
-                _befall(effects, encounter, visit)
+                grant(effects)
                 # A site with a victory at stake lasts until that is won.
-                if not choices[key].stay and not (effects.rouses and choices[key].victory.model_fields_set):
+                if not choices[key].stay and not (rouses(effects) and choices[key].victory.model_fields_set):
                     _use_up(encounter.site, visit)
         if inbox(Slain) and (choice := choices.get(encounter.roused_by or "")):
-            _befall(choice.victory, encounter, visit)
+            grant(choice.victory)
             if not choice.stay:
                 _use_up(encounter.site, visit)
 
 
-def _arrive(pos: HexPos, seeks: bool) -> None:
+def _arrive(pos: HexPos, arrived: bool) -> None:
     tile = tile_at(pos)
     site = esper.try_component(tile, Site) if tile else None
     if not (tile and site):
         return
     visit = esper.try_component(tile, Visited)
     if is_blighted(pos) or (visit and visit.used_up):
-        if seeks:
+        if arrived:
             emit(Notice("The Blight has ruined this place." if is_blighted(pos) else "There is nothing more here."))
     elif visit is None and (visit := _first_visit(site.id, pos)):
         esper.add_component(tile, visit)
-        emit(Mattered("event", visit.event))
+        emit(SiteFound(visit.event))
         set_resource(Encounter(site=pos))
-    elif visit and seeks:
+    elif visit and arrived:
         set_resource(Encounter(site=pos))
 
 
@@ -75,16 +73,8 @@ def _first_visit(site: str, pos: HexPos) -> Visited | None:
         return None
     items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight}
     by_luck = sorted(items, key=lambda key: rng.expovariate(items[key]))
-    offers = tuple(key for key in by_luck if key not in resource(Stores).items)[:_OFFERS]
+    offers = tuple(key for key in by_luck if key not in gear())[:_OFFERS]
     return Visited(rng.choices(list(events), list(events.values()))[0], offers)
-
-
-def _befall(effects: Effects, encounter: Encounter, visit: Visited) -> None:
-    if effects.text:
-        encounter.report.append(effects.text)
-    encounter.gains.append(effects.model_dump(exclude_defaults=True))
-    emit(Befalls(effects, visit.offers))
-    emit(Mattered("site", site_at(encounter.site or here()) or ""))
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:
@@ -93,3 +83,11 @@ def _use_up(pos: HexPos, visit: Visited) -> None:
     if tile and site and (prop := rules().site[site].own(SiteKeys).used_prop) and not is_blighted(pos):
         esper.add_component(tile, Coat("#808080", 0, (prop,)))
         emit(LookChanged((pos,)))
+
+
+def grant(effects: Effects) -> None:
+    """Apply them to the party, and list them in the encounter's report."""
+    encounter = resource(Encounter)
+    encounter.report += filter(None, [effects.text])
+    encounter.gains.append(effects.model_dump(exclude_defaults=True, by_alias=True))
+    emit(ApplyEffects(effects, the_party()))

@@ -1,40 +1,83 @@
-"""Sets the party down, with its beacons ahead and the Blight behind."""
+"""Musters the party and sets it down, with its beacons ahead and the Blight behind."""
+
+from itertools import chain, cycle, islice
 
 import esper
 
-from components import Home, Marker, Start
-from components.expedition.events import Daybreak, Happened, Muster, PartyMoved
-from components.expedition.run_state import Beacon, Company, Party, Stores, Today
-from components.expedition.tables import BeaconRule, PartyRule
-from systems import emit, has_resource, inbox, rules, set_resource, try_resource
-from systems.expedition.queries.company import difficulty
-from systems.expedition.queries.muster import company_from
-from systems.expedition.queries.pacing import blight_for
-from systems.expedition.queries.planning import plan_journey
+from components import HexPos, Marker, Start, UserError
+from components.actors import Explorer, Faction, Inventory, MemberOf, Moved, Mover
+from components.errors import suggestion
+from components.expedition import (
+    Beacon,
+    BeaconRule,
+    ClassRule,
+    DifficultyRule,
+    Happened,
+    Muster,
+    Party,
+    PartyRule,
+    Stores,
+    Today,
+)
+from components.expedition.events import SetOut
+from systems import emit, has_resource, inbox, remove_resource, rules, set_resource, try_resource
+from systems.actors import spawn
+from systems.expedition.pacing import blight_for
+from systems.expedition.party import difficulty, gear
+from systems.expedition.planning import plan_run
+
+_PLAYER = Faction("heroes")
 
 
 class StartSystem(esper.Processor):
-    """Reads Muster and Start.
-    Writes the Company, Stores, Today, Home, the party, the beacons, the Blight, PartyMoved and Daybreak.
-    """
+    """Reads Muster and Start. Writes the party, its heroes, Today, the beacons, the Blight, Moved and SetOut."""
 
     def process(self, dt: float) -> None:
-        for muster in inbox(Muster):
-            if not has_resource(Today):
-                set_resource(company_from(muster))
-        if not inbox(Start) or has_resource(Today):
+        if not inbox(Muster, Start) or has_resource(Today):
             return
-        set_resource(try_resource(Company) or company_from(Muster()))
-        journey, rule = plan_journey(), rules().table(PartyRule)
+        for muster in inbox(Muster):
+            set_resource(_completed(muster))
+        if not inbox(Start):
+            return
+        muster, rule = try_resource(Muster) or usual_muster(), rules().table(PartyRule)
+        remove_resource(Muster)
         set_resource(Today(day=0))
-        set_resource(Stores(difficulty().supplies, rule.gold, rule.focus, items=[journey.boat] if journey.boat else []))
-        set_resource(Home(journey.start))
-        set_resource(blight_for(journey))
-        esper.create_entity(journey.start, Party(trail=[journey.start]))
-        look = Marker(rules().table(BeaconRule).prop or "", landmark=True)
-        for number, leg in enumerate(journey.legs):
-            esper.create_entity(leg[-1], Beacon(number), look)
-        if journey.boat:
+        party = spawn(
+            PartyRule, "", HexPos(0, 0), Party(muster.difficulty or ""), Mover(0), Inventory(), Explorer(), _PLAYER
+        )
+        esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
+        for kind in muster.classes:
+            spawn(ClassRule, kind, MemberOf(party), _PLAYER)
+        plan = plan_run()
+        esper.add_component(party, plan.start)
+        if plan.boat:
+            gear().append(plan.boat)
             emit(Happened("The way lies over water, so the party sets out with a boat."))
-        emit(PartyMoved(journey.start))
-        emit(Daybreak())
+        set_resource(blight_for(plan))
+        for number, leg in enumerate(plan.legs):
+            esper.create_entity(leg[-1], Beacon(number), Marker(rules().table(BeaconRule).prop or "", landmark=True))
+        emit(Moved(party, plan.start))
+        emit(SetOut())
+
+
+def usual_muster() -> Muster:
+    """The rules' own choice, filled up from whatever classes and difficulties there are."""
+    rule, classes, levels = rules().table(PartyRule), rules().entries(ClassRule), rules().entries(DifficultyRule)
+    if not (classes and levels):
+        raise UserError("An expedition needs at least one [class] and one [difficulty] in the rules.")
+    others = [kind for kind in classes if kind not in rule.classes]
+    return Muster(
+        tuple(islice(chain(rule.classes, others, cycle(classes)), rule.size)), rule.difficulty or next(iter(levels))
+    )
+
+
+def _completed(muster: Muster) -> Muster:
+    usual, classes, levels = usual_muster(), rules().entries(ClassRule), rules().entries(DifficultyRule)
+    kinds, level = muster.classes or usual.classes, muster.difficulty or usual.difficulty or ""
+    if level not in levels:
+        raise UserError(f'There is no difficulty "{level}". {suggestion(level, levels)}')
+    if unknown := [kind for kind in kinds if kind not in classes]:
+        raise UserError(f'There is no class "{unknown[0]}". {suggestion(unknown[0], classes)}')
+    if len(kinds) != len(usual.classes):
+        raise UserError(f"A party has {len(usual.classes)} heroes, not {len(kinds)}.")
+    return Muster(kinds, level)

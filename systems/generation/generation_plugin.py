@@ -12,7 +12,7 @@ def build(app: App) -> None:
     app.declare(looks, messages, tile_parts, world_state)
     app.add_system(RulesSystem(), "rules")
     app.add_system(LayingSystem(), "generation")
-    app.add_system(GenerationSystem(), "generation")
+    app.add_system(GenerationSystem(), "generation", after="LayingSystem")
     app.add_pass("inside", inside_pass.place_inside_terrains, inside_pass.REACH)
     app.add_pass("rivers", river_pass.run_rivers, river_pass.reach)
     app.add_pass("sites", site_pass.place_sites, site_pass.reach)

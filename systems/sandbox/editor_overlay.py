@@ -1,4 +1,4 @@
-"""What the editor draws over the map: the brush, the start and the beacons."""
+"""What the editor draws over the map: the brush, the start and other marks."""
 
 from collections.abc import Iterator
 
@@ -15,8 +15,9 @@ def shapes() -> Iterator[Shape]:
     if pos and hand.tool in DRAGGING_TOOLS:
         color = rules().terrain[hand.terrain].color if hand.tool == "brush" else "danger"
         yield Wash(tuple(pos.spiral(hand.radius)), color, 0.55)
-    named = [(beacon, rule.beacon_prop, f"Beacon {number}") for number, beacon in enumerate(marks.beacons, 1)]
-    for at, prop, name in [*named, *([(marks.start, rule.start_prop, "Start")] if marks.start else [])]:
+    for at, text in marks.numbered():
+        kind = rules().schema.marks.get(text.rpartition(" ")[0])
+        prop, name = kind.prop() if kind else rule.start_prop, text.capitalize()
         x, y = resource(Layout).center(at)
         yield Figure(at, prop or "")
         yield Tag((x, y - resource(Layout).height * 0.3), name, "accent")

@@ -1,6 +1,6 @@
 """The editor's panel."""
 
-from components.ui.editor_tools import DRAGGING_TOOLS, TOOLS, Hand, Take
+from components.ui.editor_tools import DRAGGING_TOOLS, Hand, Take, tools_with
 from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
 from components.world.editing import History
 from components.world.world_state import Seed
@@ -18,7 +18,7 @@ def panel() -> Panel:
     hand, history = resource(Hand), resource(History)
     tools: list[Widget] = [
         key_button(f"tool {tool}", tool.capitalize(), selected=tool == hand.tool, hint=text)
-        for tool, text in TOOLS.items()
+        for tool, text in tools_with(rules().schema).items()
     ]
     size = row(
         Label(f"Size {hand.radius + 1}"), Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More")
@@ -26,7 +26,7 @@ def panel() -> Panel:
     content = column(
         row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
         table(tools, 3),
-        row(Label(TOOLS[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
+        row(Label(tools_with(rules().schema)[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
         *_palette(),
         size if hand.tool in DRAGGING_TOOLS else None,
         row(

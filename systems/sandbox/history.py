@@ -26,7 +26,7 @@ Cells = dict[HexPos, tuple[str | None, bool]]
 
 
 class HistorySystem(esper.Processor):
-    """Reads every command, the events that change tiles, and RulesChanged.
+    """Reads every command, Edited, PaintedOver, TerrainChanged, TileGrown and RulesChanged.
 
     Writes the History, and on Undo or Redo the map, the Journal and RegrowthDue.
     It goes by events, so whatever a mod does to the map can be undone too. It runs before the systems that edit.

@@ -1,6 +1,5 @@
 """Paints, fills and erases."""
 
-from dataclasses import replace
 from itertools import islice
 
 import esper
@@ -57,6 +56,4 @@ def _erase(hexes: list[HexPos]) -> None:
         if copy := copy_of(pos):
             emit(copy)
             remove_tile(pos)
-    marks = resource(Landmarks)
-    start = marks.start if marks.start and tile_at(marks.start) else None
-    set_resource(replace(marks, start=start, beacons=tuple(filter(tile_at, marks.beacons))))
+    set_resource(resource(Landmarks).only(tile_at))

@@ -1,13 +1,13 @@
 import esper
 
-from components import TurnEnded
 from components.world.editing import PassTurn
-from systems import emit, inbox
+from systems import inbox
+from systems.actors import end_turn
 
 
 class TurnSystem(esper.Processor):
-    """Reads PassTurn. Writes TurnEnded."""
+    """Reads PassTurn. Ends the turn."""
 
     def process(self, dt: float) -> None:
         if inbox(PassTurn):
-            emit(TurnEnded())
+            end_turn()

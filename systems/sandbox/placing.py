@@ -1,22 +1,22 @@
-"""Places sites, the start and beacons."""
+"""Places sites, the start and other marks."""
 
 from dataclasses import replace
 
 import esper
 
 from components import LookChanged, Notice, Site
-from components.world.editing import PlaceBeacon, PlaceSite, PlaceStart
+from components.world.editing import PlaceMark, PlaceSite, PlaceStart
 from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, rules, set_resource, tile_at
 from systems.sandbox.tile_copies import copy_of
 
 
 class PlacingSystem(esper.Processor):
-    """Reads PlaceSite, PlaceStart and PlaceBeacon. Writes Site, Landmarks, Edited and LookChanged."""
+    """Reads PlaceSite, PlaceStart and PlaceMark. Writes Site, Landmarks, Edited and LookChanged."""
 
     def process(self, dt: float) -> None:
         for command in inbox(object):
-            if not isinstance(command, PlaceSite | PlaceStart | PlaceBeacon):
+            if not isinstance(command, PlaceSite | PlaceStart | PlaceMark):
                 continue
             pos, marks, copy = command.pos, resource(Landmarks), copy_of(command.pos)
             if copy is None:
@@ -24,9 +24,9 @@ class PlacingSystem(esper.Processor):
             elif isinstance(command, PlaceStart):
                 set_resource(replace(marks, start=None if marks.start == pos else pos))
                 emit(copy)
-            elif isinstance(command, PlaceBeacon):
-                others = tuple(beacon for beacon in marks.beacons if beacon != pos)
-                set_resource(replace(marks, beacons=others if pos in marks.beacons else (*others, pos)))
+            elif isinstance(command, PlaceMark):
+                others = tuple(mark for mark in marks.marks if mark != (command.kind, pos))
+                set_resource(replace(marks, marks=others if others != marks.marks else (*others, (command.kind, pos))))
                 emit(copy)
             elif command.site not in rules().site:
                 emit(Notice(f'There is no site "{command.site}".'))

@@ -20,8 +20,9 @@ def build(app: App) -> None:
         return
     for value in (Journal(), History(), Landmarks()):
         app.add_resource(value)
-    for system in (HistorySystem, SpawningSystem, PaintingSystem, PlacingSystem, RegrowthSystem, TurnSystem):
-        app.add_system(system())
+    app.add_system(HistorySystem(), after="RulesSystem")
+    for system in (SpawningSystem, PaintingSystem, PlacingSystem, RegrowthSystem, TurnSystem):
+        app.add_system(system(), after="HistorySystem")
 
     bind_keys(app)
     if app.has_window:

@@ -2,7 +2,7 @@
 
 from components import Command, HexPos
 from components.ui.editor_tools import DRAGGING_TOOLS, Hand
-from components.world.editing import Fill, Grow, Paint, PlaceBeacon, PlaceSite, PlaceStart
+from components.world.editing import Fill, Grow, Paint, PlaceMark, PlaceSite, PlaceStart
 from systems import resource, rules, terrain_at, tile_at
 
 
@@ -30,9 +30,8 @@ def use(pos: HexPos, since: HexPos | None = None) -> Command | None:
         "grow": Grow(pos),
         "site": PlaceSite(pos, hand.site),
         "start": PlaceStart(pos),
-        "beacon": PlaceBeacon(pos),
     }
-    return commands[hand.tool]
+    return commands.get(hand.tool) or PlaceMark(pos, hand.tool)
 
 
 def drag(pos: HexPos) -> Command | None:

@@ -6,15 +6,13 @@ import esper
 
 from components import HexPos, Layout, TileGrown
 from components.ui.camera import Camera
-from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, TOOLS, Hand, Take
+from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, Hand, Take, tools_with
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
 from systems import inbox, resource, rules
 from systems.core.telling import sound
 from systems.generation.grids import as_it_stands
 from systems.sandbox.tool_commands import in_hand, palette, take
-
-_TOOL_KEYS = {f"tool {tool}": tool for tool in TOOLS}
 
 
 class ToolSystem(esper.Processor):
@@ -26,8 +24,8 @@ class ToolSystem(esper.Processor):
         hand.site = hand.site if hand.site in rules().site else next(iter(rules().site), "")
         for action, point in list(controls.intents):
             keys = palette()
-            if isinstance(action, str) and action in _TOOL_KEYS:
-                hand.tool = _TOOL_KEYS[action]
+            if isinstance(action, str) and action.startswith("tool ") and action[5:] in tools_with(rules().schema):
+                hand.tool = action.removeprefix("tool ")
             elif action in ("larger brush", "smaller brush"):
                 hand.radius = min(LARGEST_BRUSH, max(0, hand.radius + (1 if action == "larger brush" else -1)))
             elif action in ("next entry", "previous entry") and keys:

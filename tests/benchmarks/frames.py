@@ -10,8 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from components import HexPos, Layout
-from components.expedition.events import Choose, WalkTo
-from components.expedition.run_state import Encounter
+from components.expedition import Choose, Encounter, WalkTo
 from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
@@ -20,8 +19,9 @@ from game.window.host import Host
 from systems import has_resource, resource
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
-from systems.expedition.queries.figures import here, party_entity, the_party
-from systems.expedition.queries.routes import party_costs
+from systems.expedition import here, the_party
+from systems.expedition.party import party_state
+from systems.expedition.walking import party_costs
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
@@ -88,7 +88,7 @@ class Ours:
     def step(self):
         """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
         self.host.game.activate()
-        trail, cost = the_party().trail, party_costs()
+        trail, cost = party_state().trail, party_costs()
         back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
         self.host.game.send(WalkTo(back))
         self.host.game.settle()
@@ -161,7 +161,7 @@ def zooming():
 def walking_times(frames=2000):
     ours = Ours(10_000)
     edge = HexPos(max(pos.q for pos in resource(Tiles).at if pos.r == here().r) - 2, here().r)
-    esper.add_component(party_entity(), edge)
+    esper.add_component(the_party(), edge)
     resource(Camera).x, resource(Camera).y = resource(Layout).center(edge)
     headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
     for _ in range(frames + 30):

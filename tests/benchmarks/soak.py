@@ -51,8 +51,8 @@ def play_skirmish(seed):
         skirmish = game.mod("skirmish")
         board = resource(Home).pos.spiral(4)
         for _ in range(30):
-            for pos in skirmish.units("blue"):
-                game.play(skirmish.Order(pos), skirmish.Order(rng.choice([*board, *skirmish.units("red")])))
+            for pos in skirmish.army("blue"):
+                game.play(skirmish.Order(pos), skirmish.Order(rng.choice([*board, *skirmish.army("red")])))
             game.play(skirmish.EndTurn())
     return "skirmish"
 

@@ -5,7 +5,8 @@ from components.ui.camera import Camera
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.settings import Settings
 from game.game import Game
-from game.window.host import VIEW
+from game.spec import HEXFARER
+from game.window.host import view_of
 from systems import resource
 from systems.core.mail import Mail
 
@@ -15,6 +16,7 @@ def _draw_nothing(app):
         app.remove_system(name)
 
 
+VIEW = view_of(HEXFARER)
 UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 

@@ -2,12 +2,14 @@
 
 import esper
 
-from components import Fog, HexPos, Site
-from components.expedition.events import Muster
-from components.expedition.run_state import Company, Monster
+from components import Fog, Health, HexPos, Site
+from components.actors import Kind
+from components.expedition import Monster, MonsterRule, Muster
 from game import Game
 from systems import resource, tile_at
-from systems.expedition.queries.figures import here, the_party
+from systems.actors import spawn
+from systems.expedition import here, heroes
+from systems.expedition.party import party_state
 
 MEADOW = """
 mod.replaces = ["terrain", "field"]
@@ -31,13 +33,23 @@ def meadow(mod, rules="", seed=1, classes=(), **options):
 
 
 def health():
-    return [hero.health for hero in resource(Company).heroes]
+    return [esper.component_for_entity(hero, Health).current for hero in heroes()]
+
+
+def set_health(*amounts):
+    for hero, amount in zip(heroes(), amounts, strict=True):
+        esper.component_for_entity(hero, Health).current = amount
+
+
+def classes():
+    return [esper.component_for_entity(hero, Kind).id for hero in heroes()]
 
 
 def put_monster(kind, step, health=4):
-    monster = esper.create_entity(here() + step, Monster(kind, 0, health))
+    monster = spawn(MonsterRule, kind, here() + step, Monster(0))
+    esper.add_component(monster, Health(health, health))
     if here() + step in resource(Fog).in_view:
-        the_party().watched.add(monster)
+        party_state().watched.add(monster)
     return monster
 
 

@@ -4,19 +4,19 @@ import tomli_w
 from PIL import Image
 
 from components import HexPos, Layout, LookChanged
-from components.expedition.events import Choose, RunEnded, WalkTo
-from components.expedition.run_state import Encounter, Stores
+from components.expedition import Choose, Encounter, RunEnded, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
 from components.ui.view_state import Hotspots
 from game.mods.loading import load
-from game.storage.settings_file import load_settings
 from game.window.host import Host
 from game.window.screens.requests import SwitchMod
+from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource
 from systems.core.mail import Mail
-from systems.expedition.queries.figures import here
+from systems.expedition import here, stores
+from systems.expedition.party import gear
 from tests.support.desk import to_screen
 from tests.support.meadow import put_monster, put_site
 
@@ -97,8 +97,7 @@ def tour(stage):
     yield "new run"
     stage.host.begin(NewGame("expedition", "3"))
     stage.do()
-    stores = resource(Stores)
-    stores.items, stores.seeds, stores.gold = (
+    gear()[:], stores().seeds, stores().gold = (
         ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"],
         ["moat"],
         20,

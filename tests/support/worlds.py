@@ -5,7 +5,7 @@ import numpy as np
 from components import Fog, HexPos
 from game.mods.loading import load
 from systems import request_tiles, resource
-from systems.expedition.queries.figures import here
+from systems.expedition import here
 from systems.generation.endless import EndlessWorld
 
 PLAIN = """

@@ -56,7 +56,7 @@ class ObjectReader:
         drawing, properties, place = self._drawing, properties_of(thing), f"object {thing.get('id', name)}"
         if not kind:
             kind, name = name, ""
-        site = None if is_mark(kind, name) and NAMED_SITE not in properties else self._site_named(kind)
+        site = None if is_mark(drawing.rules, kind, name) and NAMED_SITE not in properties else self._site_named(kind)
         if is_river:
             drawing.flow(pos, str(properties["flow"]), place)
         elif site or ((retired := RETIRED.fullmatch(kind)) and not retired["stand_in"]):
@@ -65,7 +65,7 @@ class ObjectReader:
                 is_label = name == plain_name(drawing.rules.site.name_of(site)) and properties.get(NAMED_SITE) != "yes"
                 drawing.site(pos, site, "" if is_label else name, place)
             name = ""
-        elif drawing.mark(pos, mark := mark_text(kind, name), place):
+        elif drawing.mark(pos, mark := mark_text(drawing.rules, kind, name), place):
             name = "" if folded(name) in (folded(mark), *folded(mark).split()) else name
         else:
             drawing.lose("these objects are no site or mark, and are left out", _described(kind, name))

@@ -63,12 +63,12 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
     def site_point(pos: HexPos, site: Site) -> Tiled:
         kind, name = written_site(land.rules, site.id), plain_name(site.name)
         label = plain_name(land.rules.site.name_of(site.id))
-        if name == label or is_mark(kind, name or label):
+        if name == label or is_mark(land.rules, kind, name or label):
             return point(pos, kind, name or label, properties=[_property(NAMED_SITE, "yes" if name else "no")])
         return point(pos, kind, name or label)
 
     places = [site_point(pos, site) for pos, site in land.sites.items()]
-    places += [point(pos, mark.split()[0], mark) for pos, mark in land.marks()]
+    places += [point(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
     rivers = [
         point(pos, "river", "", properties=[_property("flow", flow_of(river))]) for pos, river in land.rivers.items()
     ]

@@ -19,12 +19,12 @@ def title() -> Panel:
         else None
     )
     content = column(
-        Label("Hexfarer", "banner"),
+        Label(resource(PageData).spec.name, "banner"),
         *(line() for line in resource(Displays).status),
         Gap(0, 10),
         resume,
         _new_run(),
-        button("Sandbox and map editor", NewGame("sandbox")),
+        button("Sandbox and map editor", NewGame(resource(PageData).spec.editor_mode)),
         button("Saves", Open("saves")),
         button("Mods", Open("mods")),
         button("Settings", Open("settings")),
@@ -51,4 +51,7 @@ def pause() -> Panel:
 
 def _new_run() -> Button:
     """A game without a page for setting one up just begins."""
-    return button("New run", Open("new run") if "new run" in resource(Displays).pages else NewGame("expedition"))
+    return button(
+        "New run",
+        Open("new run") if "new run" in resource(Displays).pages else NewGame(resource(PageData).spec.main_mode),
+    )

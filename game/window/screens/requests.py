@@ -5,6 +5,7 @@ from pathlib import Path
 
 from components import Command, HexPos
 from game.saves.listing import SaveEntry
+from game.spec import HEXFARER, GameSpec
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,10 @@ class BackToEditor:
 
 @dataclass(frozen=True)
 class OpenMap:
-    """With `turns`, hexes are flat or pointy as in the file, for this run."""
+    """Without a mode, it is edited. With `turns`, hexes are flat or pointy as in the file, for this run."""
 
     path: Path
-    mode: str = "sandbox"
+    mode: str | None = None
     seed: str | None = None
     turns: bool = True
 
@@ -72,6 +73,7 @@ class PageData:
     maps: list[Path] = field(default_factory=list)
     mods: list[ModEntry] = field(default_factory=list)
     has_editor: bool = False
+    spec: GameSpec = HEXFARER
     mods_fault: str | None = None
     asking_about: str | None = None
     # A message that must be acknowledged, and the other things that can be done about it.

@@ -3,19 +3,22 @@
 import esper
 
 from components import Command, Fog, HexPos, reachable
-from components.expedition.entries import SiteKeys
-from components.expedition.events import Camp, Choose, EndDay, Plant, WalkTo
-from components.expedition.run_state import Encounter, Stores, Visited
+from components.actors import Hunting
+from components.expedition import Camp, Choose, Encounter, EndDay, Fooled, Guardian, Plant, SiteKeys, Visited, WalkTo
 from systems import resource, rules, try_resource
-from systems.expedition.bots.judgement import best_choice, vigor
-from systems.expedition.bots.known_map import Chart, monsters_in_view
-from systems.expedition.queries.company import bonus
-from systems.expedition.queries.figures import beacons, here, next_beacon, sites_within, the_party
-from systems.expedition.queries.forecast import days_until_blight
-from systems.expedition.queries.ground import can_plant_at, forage_at, palette_of
-from systems.expedition.queries.options import LEAVE
-from systems.expedition.queries.routes import party_costs
-from systems.expedition.queries.turn import usual_movement
+from systems.actors import health_share
+from systems.expedition.beacons import beacons, next_beacon
+from systems.expedition.blight import days_until_blight
+from systems.expedition.bots.judgement import best_choice
+from systems.expedition.bots.known_map import KnownMap
+from systems.expedition.days import usual_movement
+from systems.expedition.food import forage_at
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.options import LEAVE
+from systems.expedition.party import here, party_mover, stores, the_party
+from systems.expedition.shaping import can_plant_at, palette_of
+from systems.expedition.spawning import sites_within
+from systems.expedition.walking import party_costs
 
 _LOOKS_AROUND = 10
 _MOST_CHOICES_AT_A_SITE = 12
@@ -23,7 +26,7 @@ _MOST_CHOICES_AT_A_SITE = 12
 
 class CarefulBot:
     def __init__(self) -> None:
-        self._chart = Chart()
+        self._map = KnownMap()
         self._spare_days = 5.0
         self._choices = 0
 
@@ -34,11 +37,11 @@ class CarefulBot:
             return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
         self._choices = 0
         goal = next_beacon() or here()
-        self._chart.update(goal, self._dangers())
+        self._map.update(goal, self._dangers())
         self._spare_days = self._days_in_hand(goal)
         if self._should_camp():
-            return Camp() if the_party().rested else EndDay()
-        way = self._chart.way()
+            return Camp() if party_mover().rested else EndDay()
+        way = self._map.way()
         if planting := self._planting(way, goal):
             return planting
         if site := self._detour():
@@ -46,14 +49,18 @@ class CarefulBot:
         return WalkTo(way[min(4, len(way) - 1)]) if way else EndDay()
 
     def _dangers(self) -> dict[HexPos, float]:
-        fear = 0.3 + 1.5 * (1 - vigor())
-        threats = [pos for pos, monster in monsters_in_view() if not (monster.guards or monster.fooled_for)]
+        fear = 0.3 + 1.5 * (1 - health_share(the_party()))
+        threats = [
+            pos
+            for each, pos in monsters_in_view().items()
+            if not any(esper.has_component(each, tag) for tag in (Guardian, Fooled))
+        ]
         return {near: fear * (3 - near.distance(pos)) for pos in threats for near in pos.spiral(2)}
 
     def _days_in_hand(self, goal: HexPos) -> float:
         """Before the Blight reaches the party, or any unlit beacon."""
-        pace = 0.88 * usual_movement(bonus("movement_slots"))
-        days, last = self._chart.cost_from(here()) / pace, goal
+        pace = 0.88 * usual_movement()
+        days, last = self._map.cost_from(here()) / pace, goal
         spare = [(days_until_blight(here()) or 0) + 1.0]
         for later, pos in enumerate(pos for pos, beacon in beacons() if not beacon.lit):
             days += last.distance(pos) * 1.8 / pace
@@ -62,8 +69,8 @@ class CarefulBot:
         return min(spare)
 
     def _should_camp(self) -> bool:
-        party, supplies, found = the_party(), resource(Stores).supplies, forage_at(here())
-        hunted = any(monster.hunting for _, monster in monsters_in_view())
+        party, supplies, found = party_mover(), stores().supplies, forage_at(here())
+        hunted = any(esper.has_component(monster, Hunting) for monster in monsters_in_view())
         if (days_until_blight(here()) or 0) <= 1 or not party.rested:
             return False
         if supplies == 0 and found >= 2:
@@ -71,7 +78,7 @@ class CarefulBot:
         if hunted or self._spare_days < 1:
             return False
         return (found >= 3 and supplies <= 3 + min(3, self._spare_days / 3)) or (
-            vigor() < 0.5 and supplies + found > 3 and self._spare_days > 2
+            health_share(the_party()) < 0.5 and supplies + found > 3 and self._spare_days > 2
         )
 
     def _detour(self) -> HexPos | None:
@@ -88,15 +95,19 @@ class CarefulBot:
         worthwhile = []
         for pos, site in sites:
             lair = rules().site[site.id].own(SiteKeys).spawns_every
-            if pos in near and (days_until_blight(pos) or 0) > near[pos] / 4 + 1 and not (lair and vigor() < 0.75):
-                extra = near[pos] + self._chart.cost_from(pos) - self._chart.cost_from(start)
+            if (
+                pos in near
+                and (days_until_blight(pos) or 0) > near[pos] / 4 + 1
+                and not (lair and health_share(the_party()) < 0.75)
+            ):
+                extra = near[pos] + self._map.cost_from(pos) - self._map.cost_from(start)
                 if extra <= allowance:
                     worthwhile.append((near[pos] + extra, pos))
         return min(worthwhile)[1] if worthwhile else None
 
     def _planting(self, way: list[HexPos], goal: HexPos) -> Plant | None:
         """Open ground goes where the way ahead runs into the unknown."""
-        for seed in resource(Stores).seeds:
+        for seed in stores().seeds:
             easy = all(rules().terrain[terrain].passable for terrain in palette_of(seed))
             if way and way[-1] != goal and easy and palette_of(seed) and can_plant_at(way[-1]):
                 return Plant(seed, way[-1])

@@ -3,22 +3,17 @@
 import numpy as np
 
 from components import Fog, HexPos
-from components.expedition.run_state import Monster
 from systems import resource
-from systems.expedition.queries.company import perks
-from systems.expedition.queries.figures import here, monsters
-from systems.expedition.queries.routes import party_costs
-from systems.expedition.queries.spread import NEVER, UNIT, Field, box_around, downhill, spread_from
+from systems.actors import StepCost
+from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, downhill, spread_from
+from systems.expedition.party import here, the_party
+from systems.expedition.walking import party_costs
 
 _UNKNOWN_COST = 1.9
 _MARGIN = 16
 
 
-def monsters_in_view() -> list[tuple[HexPos, Monster]]:
-    return [(pos, monster) for _, pos, monster in monsters() if pos in resource(Fog).in_view]
-
-
-class Chart:
+class KnownMap:
     """The goal is where the compass points: it gives direction and distance."""
 
     def __init__(self) -> None:
@@ -29,7 +24,7 @@ class Chart:
 
     def update(self, goal: HexPos, extra: dict[HexPos, float] | None = None) -> None:
         """`extra` is added to some hexes' costs, for today only."""
-        fog, basis = resource(Fog), (goal, [mattered for mattered, rule in perks() if rule.costs])
+        fog, basis = resource(Fog), (goal, list(filter(None, StepCost.of(the_party()).tables)))
         if basis != self._basis or not all(map(self._holds, (here() + step * 4 for step in HexPos(0, 0).ring(1)))):
             self._basis, self._charted = basis, set()
             self._corner, shape = box_around([here(), goal], _MARGIN)

@@ -2,27 +2,26 @@
 
 from random import Random
 
-from components import Command, Fog
-from components.expedition.events import Burn, Camp, Choose, EndDay, Plant, WalkTo
-from components.expedition.run_state import Encounter, Stores
-from components.world.world_state import Seed
+from components import Command, Fog, Seed
+from components.expedition import Burn, Camp, Choose, Encounter, EndDay, Plant, WalkTo
 from systems import has_resource, resource
-from systems.expedition.bots.known_map import Chart
-from systems.expedition.queries.figures import here, next_beacon
-from systems.expedition.queries.options import ATTACK, LEAVE, options
+from systems.expedition.beacons import next_beacon
+from systems.expedition.bots.known_map import KnownMap
+from systems.expedition.options import ATTACK, LEAVE, options
+from systems.expedition.party import here, stores
 
 
 class BeelineBot:
     """Straight for the beacons, fighting what blocks it."""
 
     def __init__(self) -> None:
-        self._chart = Chart()
+        self._map = KnownMap()
 
     def __call__(self) -> Command:
         if has_resource(Encounter):
-            return Choose(ATTACK if options()[0].key == ATTACK else LEAVE, resource(Stores).focus)
-        self._chart.update(next_beacon() or here())
-        way = self._chart.way()
+            return Choose(ATTACK if options()[0].key == ATTACK else LEAVE, stores().focus)
+        self._map.update(next_beacon() or here())
+        way = self._map.way()
         return WalkTo(way[min(3, len(way) - 1)]) if way else EndDay()
 
 
@@ -33,9 +32,9 @@ class RandomBot:
         self._rng = Random(resource(Seed).text)
 
     def __call__(self) -> Command:
-        rng, stores = self._rng, resource(Stores)
+        rng = self._rng
         if has_resource(Encounter):
-            return Choose(rng.choice(options()).key, rng.randint(0, stores.focus))
+            return Choose(rng.choice(options()).key, rng.randint(0, stores().focus))
         pos = rng.choice(sorted(resource(Fog).in_view))
-        commands = [WalkTo(pos), EndDay(), Camp(), Burn(), Plant(rng.choice(stores.seeds or [""]), pos)]
+        commands = [WalkTo(pos), EndDay(), Camp(), Burn(), Plant(rng.choice(stores().seeds or [""]), pos)]
         return rng.choices(commands, [12, 1, 2, 1, 1])[0]

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import esper
 
 from components import Command, HexPos, Layout, Line, Wash
-from components.expedition.events import Plant, WalkTo
-from components.expedition.run_state import Stores
+from components.expedition import Plant, WalkTo
 from components.expedition.run_view import Aim
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
 from systems import inbox, resource
 from systems.core.telling import tell
-from systems.expedition.queries.figures import here
-from systems.expedition.queries.ground import can_plant_at
+from systems.expedition.party import here, stores
+from systems.expedition.shaping import can_plant_at
 
 _BEDS_SHOWN = 12
 
@@ -41,7 +40,7 @@ def shapes() -> Iterator[Shape]:
 
 
 def _take_next_seed() -> None:
-    aim, seeds = resource(Aim), list(dict.fromkeys(resource(Stores).seeds))
+    aim, seeds = resource(Aim), list(dict.fromkeys(stores().seeds))
     aim.seed = [*seeds, None][seeds.index(aim.seed) + 1 if aim.seed in seeds else 0]
     aim.beds = tuple(filter(can_plant_at, here().spiral(_BEDS_SHOWN)))
     if not seeds:

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator
 
-from components import HexPos, Layout, Line
-from components.expedition.run_state import Ending
+from components import Ending, HexPos, Icon, Label, Layout, Line, Panel, column, row
 from components.expedition.run_view import Preview
 from components.ui.view_state import Glides
-from components.ui.widgets import Icon, Label, Panel, column, facts, row
+from components.ui.widgets import facts
 from systems import has_resource, resource
-from systems.expedition.queries.figures import beacons, here, next_beacon, party_entity
-from systems.expedition.queries.forecast import days_until_blight
-from systems.expedition.view.words import counted
+from systems.expedition.beacons import beacons, next_beacon
+from systems.expedition.blight import days_until_blight
+from systems.expedition.party import here, the_party
+from systems.expedition.words import counted
 
 _URGENT_DAYS = 3
 # In world pixels: how far from the party the arrow's tip is, and its size.
@@ -39,7 +39,7 @@ def panel() -> Panel | None:
 
 
 def arrow() -> Iterator[Line]:
-    entity, pos = party_entity(), here()
+    entity, pos = the_party(), here()
     goal = next_beacon()
     if goal and pos.distance(goal) > 2 and not has_resource(Ending):
         angle, route = _bearing(goal), resource(Preview).route

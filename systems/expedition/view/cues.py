@@ -3,15 +3,17 @@
 import esper
 
 from components import Layout, Notice
-from components.expedition.events import BeaconLit, Met, Morning, PartyMoved, RunEnded
+from components.actors import Moved
+from components.expedition import BeaconLit, Met, Morning, RunEnded
 from components.ui.camera import Camera
 from systems import inbox, resource
 from systems.core.telling import sound
-from systems.expedition.queries.turn import is_night
+from systems.expedition.days import is_night
+from systems.expedition.party import the_party
 
 # How far the party may stray from the centre, as a share of the window.
 _LEASH = 0.04
-_SOUNDS = {PartyMoved: "step", Notice: "refuse", Met: "threat", BeaconLit: "beacon"}
+_SOUNDS = {Notice: "refuse", Met: "threat", BeaconLit: "beacon"}
 
 
 class CueSystem(esper.Processor):
@@ -21,7 +23,8 @@ class CueSystem(esper.Processor):
         for event in inbox(object):
             if type(event) in _SOUNDS:
                 sound(_SOUNDS[type(event)])
-            if isinstance(event, PartyMoved):
+            if isinstance(event, Moved) and event.entity == the_party():
+                sound("step")
                 resource(Camera).keep_in_view(resource(Layout).center(event.pos), _LEASH)
             elif isinstance(event, Morning):
                 sound("night" if is_night() else "morning")

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import esper
 
-from components.expedition.entries import Effects, EventRule, MonsterRule
-from components.expedition.run_state import Encounter, Monster, Roll, Stores
+from components import Health, Icon, Label, Panel, column, row
+from components.expedition import Encounter, EventRule, MonsterRule
+from components.expedition.run_state import Roll
 from components.expedition.run_view import SKIP, Reveal
-from components.expedition.tables import FightRule
-from components.ui.widgets import Gap, Icon, Label, Meter, Panel, Row, Widget, column, row
-from systems import resource, rules, try_resource
-from systems.expedition.queries.options import blow_of, options, visit_at
+from components.ui.widgets import Gap, Meter, Row, Widget
+from systems import resource, rules, site_at, try_resource
+from systems.expedition.options import blow_of, options, visit_at
+from systems.expedition.party import stores
 from systems.expedition.view.option_buttons import focus_button, option_button
-from systems.expedition.view.words import counted, percent, stakes
-from systems.generation.grids import site_at
+from systems.expedition.words import counted, percent, stakes
 
 WIDTH = 496
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
@@ -30,13 +30,12 @@ def panel() -> Panel | None:
     encounter, reveal = try_resource(Encounter), resource(Reveal)
     if encounter is None:
         return None
-    offers = visit_at(encounter.site).offers if encounter.site else ()
     parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else None)]
     if reveal.rolling:
         return Panel(
             column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP
         )
-    gains = [stakes(Effects.model_construct(**gained), offers) for gained in encounter.gains]
+    gains = [stakes(rules().schema.effects_model.model_validate(gained, extra="ignore")) for gained in encounter.gains]
     report = " ".join(encounter.report)
     if report:
         parts.append(Label(report))
@@ -47,8 +46,8 @@ def panel() -> Panel | None:
     offered = options()
     if any(option.choice and option.choice.stay for option in offered):
         parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
-    bid = min(reveal.focus, resource(Stores).focus)
-    parts += [Gap(0, 2), *(option_button(option, number, bid, offers) for number, option in enumerate(offered, 1))]
+    bid = min(reveal.focus, stores().focus)
+    parts += [Gap(0, 2), *(option_button(option, number, bid) for number, option in enumerate(offered, 1))]
     if any(option.check for option in offered):
         parts.append(focus_button(bid))
     modal = f"encounter {encounter.over} {encounter.foe}"
@@ -63,8 +62,8 @@ def _heading(encounter: Encounter) -> Row:
 
 def _foe_heading(encounter: Encounter, foe: str) -> Row:
     reveal, kinds = resource(Reveal), rules().entries(MonsterRule)
-    monster = esper.try_component(encounter.monster or 0, Monster)
-    full_health = kinds[foe].health + (monster.level * rules().table(FightRule).level_health if monster else 0)
+    monster = encounter.monster
+    full_health = esper.component_for_entity(monster, Health).most if monster else kinds[foe].health
     about = column(
         row(Label(kinds.name_of(foe), "title", lines=2), Gap(), Label(f"{reveal.foe_health} health", "figure")),
         Meter(reveal.foe_health, max(reveal.foe_health, full_health), "health"),
@@ -75,7 +74,7 @@ def _foe_heading(encounter: Encounter, foe: str) -> Row:
     return row(Icon(kinds[foe].prop, _PORTRAIT, recoil, dim=not reveal.foe_health), about)
 
 
-def _blow(monster: Monster) -> Label:
+def _blow(monster: int) -> Label:
     chances = blow_of(monster).chances
     return Label(
         f"Its blow: {counted(len(chances), 'slot')} at {percent(chances[0])}, each 1 damage.", "small", "quiet"

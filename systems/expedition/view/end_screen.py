@@ -3,20 +3,19 @@
 import esper
 import numpy as np
 
-from components import Fog, Layout, Line
-from components.expedition.events import Muster
-from components.expedition.run_state import Company, Ending, Today
+from components import Button, Ending, Fog, Icon, Label, Layout, Line, Panel, Seed, column, row
+from components.actors import Kind
+from components.expedition import DifficultyRule, Muster, Today
 from components.expedition.run_view import HIDE, SHOW, Epilogue
-from components.expedition.tables import DifficultyRule
 from components.ui.camera import Camera
 from components.ui.menu import NewGame, Open, ToTitle
 from components.ui.view_state import Controls
-from components.ui.widgets import Button, Gap, Icon, Label, Panel, button, column, row
-from components.world.world_state import Seed
+from components.ui.widgets import Gap, button
 from systems import has_resource, resource, rules
-from systems.expedition.queries.company import class_of
-from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
-from systems.expedition.view.words import counted
+from systems.actors import health_share, rule_of
+from systems.expedition.beacons import beacons, next_beacon
+from systems.expedition.party import here, heroes, party_state
+from systems.expedition.words import counted
 from systems.ui.chart import Chart, Frame
 
 _WIDTH, _CHART = 496, (460, 250)
@@ -41,14 +40,15 @@ def panel() -> Panel | None:
     epilogue = resource(Epilogue)
     if epilogue.chart is None or epilogue.hidden:
         return None
-    ending, company, seed = resource(Ending), resource(Company), resource(Seed).text
+    ending, level, seed = resource(Ending), party_state().difficulty, resource(Seed).text
     won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
-    heroes = row(*(Icon(class_of(hero).prop, 44, dim=not hero.health) for hero in company.heroes), dense=True)
-    level = rules().entries(DifficultyRule).name_of(company.difficulty)
-    again = NewGame("expedition", seed, (Muster(tuple(hero.kind for hero in company.heroes), company.difficulty),))
+    faces = row(*(Icon(rule_of(hero).prop, 44, dim=not health_share(hero)) for hero in heroes()), dense=True)
+    again = NewGame(
+        "expedition", seed, (Muster(tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level),)
+    )
     content = column(
-        row(title, Gap(), heroes),
+        row(title, Gap(), faces),
         Label(ending.text, "story"),
         epilogue.chart,
         row(
@@ -56,7 +56,7 @@ def panel() -> Panel | None:
             Gap(),
             Label(f"Score {ending.score:,}", "title", "accent"),
         ),
-        Label(f"Seed {seed} · {level}", "quiet", lines=2),
+        Label(f"Seed {seed} · {rules().entries(DifficultyRule).name_of(level)}", "quiet", lines=2),
         row(
             button("New run", Open("new run")),
             button("Same seed", again),
@@ -79,7 +79,7 @@ def _frame() -> Frame:
 
 def _marks(frame: Frame) -> tuple[Line, ...]:
     """The trail, with a dot on its end and on each beacon."""
-    trail = tuple(frame.place(*pos) for pos in the_party().trail)
+    trail = tuple(frame.place(*pos) for pos in party_state().trail)
     dots = [(frame.within(frame.place(*pos), 8), "accent" if beacon.lit else "faint") for pos, beacon in beacons()]
     marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
     for point, color in [(trail[-1], "text"), *dots]:

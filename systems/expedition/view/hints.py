@@ -4,40 +4,40 @@ from collections.abc import Callable
 
 import esper
 
-from components import Fog
+from components import Ending, Fog, Label, Panel, column, row
+from components.expedition import Encounter, Morning
 from components.expedition.entries import HintRule
-from components.expedition.events import Morning, PartyMoved
-from components.expedition.run_state import Blight, Encounter, Ending, Stores
+from components.expedition.run_state import Blight
 from components.expedition.run_view import Advice
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
-from components.ui.widgets import Gap, Label, Panel, column, row
-from systems import has_resource, inbox, resource, rules, set_resource
-from systems.expedition.queries.figures import monsters, the_party
-from systems.expedition.queries.turn import is_night
-from systems.generation.grids import site_at
+from components.ui.widgets import Gap
+from systems import has_resource, inbox, resource, rules, set_resource, site_at
+from systems.expedition.days import is_night
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.party import party_mover, party_moves, party_state, stores
 from systems.ui.toolbar import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
-    "walked": lambda: len(the_party().trail) > 1,
-    "tired": lambda: the_party().movement < 1,
+    "walked": lambda: len(party_state().trail) > 1,
+    "tired": lambda: party_mover().points < 1,
     "site": lambda: any(map(site_at, resource(Fog).in_view)),
-    "monster": lambda: any(pos in resource(Fog).in_view for _, pos, _ in monsters()),
-    "hungry": lambda: resource(Stores).supplies <= 5,
+    "monster": monsters_in_view,
+    "hungry": lambda: stores().supplies <= 5,
     "blight": lambda: resource(Blight).level,
     "night": is_night,
-    "seed": lambda: resource(Stores).seeds,
+    "seed": lambda: stores().seeds,
 }
 
 
 class HintSystem(esper.Processor):
-    """Reads Morning, PartyMoved and Controls. Writes the Advice, and the Settings' list of hints seen."""
+    """Reads Morning, Moved and Controls. Writes the Advice, and the Settings' list of hints seen."""
 
     def process(self, dt: float) -> None:
         advice, settings, hints = resource(Advice), resource(Settings), rules().entries(HintRule)
         # The opening hint has been acted on at the first step; any other stays for the rest of its day.
-        acted = inbox(Morning, PartyMoved) if advice.hint and hints[advice.hint].when == "start" else inbox(Morning)
+        acted = inbox(Morning) or (advice.hint and hints[advice.hint].when == "start" and party_moves())
         if advice.hint and (acted or resource(Controls).pressed("dismiss")):
             set_resource(settings := settings.model_copy(update={"hints_seen": (*settings.hints_seen, advice.hint)}))
             advice.hint, advice.looked = None, False

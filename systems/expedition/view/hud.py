@@ -1,16 +1,20 @@
 """What is always on the screen."""
 
-from components.expedition.entries import ItemRule, SeedRule
-from components.expedition.run_state import Chronicle, Company, Encounter, Ending, Hero, Stores, Today
+import esper
+
+from components import Button, Ending, Health, Icon, Label, Panel, column, row
+from components.expedition import DayRule, Encounter, ItemRule, PartyRule, SeedRule, Today
+from components.expedition.run_state import Chronicle
 from components.expedition.run_view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
-from components.expedition.tables import DayRule, PartyRule
-from components.ui.widgets import Button, Gap, Icon, Label, Meter, Panel, Row, Widget, column, row, table
+from components.ui.widgets import Gap, Meter, Row, Widget, table
 from systems import has_resource, resource, rules
-from systems.expedition.queries.company import chance_of, class_of, most_focus, name_of
-from systems.expedition.queries.figures import here, the_party
-from systems.expedition.queries.ground import forage_at, kindling
-from systems.expedition.queries.turn import is_night
-from systems.expedition.view.words import percent
+from systems.actors import kind_name, rule_of
+from systems.expedition.checks import chance_of
+from systems.expedition.days import is_night
+from systems.expedition.food import forage_at
+from systems.expedition.party import gear, here, heroes, most_focus, party_mover, stores
+from systems.expedition.shaping import kindling
+from systems.expedition.words import percent
 from systems.ui.toolbar import key_button
 
 _TURNS_SHOWN = 7
@@ -20,34 +24,33 @@ _LOW_SUPPLIES = 3
 
 
 def party() -> Panel:
-    stores, heroes, items = resource(Stores), resource(Company).heroes, rules().entries(ItemRule)
-    eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores.insight
+    items = rules().entries(ItemRule)
+    eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores().insight
     purse = row(
         _stock(
             "icon_supplies",
-            str(stores.supplies),
+            str(stores().supplies),
             f"Supplies. Each day eats {eats}; without them, heroes lose health.",
-            stores.supplies <= _LOW_SUPPLIES,
+            stores().supplies <= _LOW_SUPPLIES,
         ),
         Gap(),
-        _stock("icon_gold", str(stores.gold), "Gold, for villages and ports."),
+        _stock("icon_gold", str(stores().gold), "Gold, for villages and ports."),
         Gap(),
         _stock(
             "icon_focus",
-            f"{stores.focus}/{most_focus()}",
+            f"{stores().focus}/{most_focus()}",
             f"Focus. One makes one slot certain. See {to_next} more new tiles to gain one.",
         ),
     )
-    gear: list[Widget] = [
-        _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}")
-        for key in stores.items
+    held: list[Widget] = [
+        _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}") for key in gear()
     ]
-    content = column(*map(_hero, heroes), Gap(0, 2), purse, table(gear, _GEAR_COLUMNS) if gear else None)
+    content = column(*map(_hero, heroes()), Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None)
     return Panel(content, "top-left", 244, filled=True)
 
 
 def timeline() -> Panel:
-    today, rule, movement = resource(Today), rules().table(DayRule), the_party().movement
+    today, rule, movement = resource(Today), rules().table(DayRule), party_mover().points
     turns = [
         Icon("icon_night" if is_night(on) else "icon_day", 16 if on else 28, dim=on > 0) for on in range(_TURNS_SHOWN)
     ]
@@ -87,12 +90,12 @@ def actions() -> Panel | None:
         return None
     if has_resource(Ending):
         return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
-    pos, token = here(), the_party()
+    pos, token = here(), party_mover()
     whole_day = "It takes the whole day." if token.rested else "It takes a whole day, and this one is begun."
     camping = f"Forage for supplies, and heal a little. {whole_day}"
     burning = f"Burn the wood beside you, which slows the Blight. {whole_day}"
     buttons = row(
-        key_button("end day", "End day", selected=not token.movement),
+        key_button("end day", "End day", selected=not token.points),
         key_button("camp", f"Camp: +{forage_at(pos)} food", enabled=token.rested, hint=camping),
         key_button("burn", "Burn", enabled=token.rested, hint=burning) if kindling() else None,
         _plant_button(),
@@ -101,23 +104,22 @@ def actions() -> Panel | None:
 
 
 def _plant_button() -> Button | None:
-    held, aimed, seeds = resource(Stores).seeds, resource(Aim).seed, rules().entries(SeedRule)
+    held, aimed, seeds = stores().seeds, resource(Aim).seed, rules().entries(SeedRule)
     if not held:
         return None
     seed = aimed or held[0]
     return key_button("plant", "Plant", selected=bool(aimed), hint=f"{seeds.name_of(seed)}: {seeds[seed].text}")
 
 
-def _hero(hero: Hero) -> Button:
-    rule, health = class_of(hero), hero.health
-    figures = Label(
-        f"{health}/{rule.health}" if health else "fallen", "small", "danger" if health * 3 <= rule.health else "quiet"
-    )
+def _hero(hero: int) -> Button:
+    rule, state = rule_of(hero), esper.component_for_entity(hero, Health)
+    health, most = state.current, state.most
+    figures = Label(f"{health}/{most}" if health else "fallen", "small", "danger" if health * 3 <= most else "quiet")
     bars = column(
-        row(Label(name_of(hero), "heading", "text", lines=1), Gap(), figures), Meter(health, rule.health, "health")
+        row(Label(kind_name(hero), "heading", "text", lines=1), Gap(), figures), Meter(health, most, "health")
     )
     chances = ", ".join(f"{skill} {percent(chance_of(hero, skill))}" for skill in ("might", "wits", "stealth"))
-    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), f"{name_of(hero)}: {chances}. {rule.text}")
+    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), f"{kind_name(hero)}: {chances}. {rule.text}")
 
 
 def _stock(icon: str, amount: str, hint: str, low: bool = False) -> Button:

@@ -2,18 +2,16 @@
 
 import esper
 
-from components.errors import UserError
-from components.expedition.entries import ClassRule
-from components.expedition.events import Muster
+from components import Button, Icon, Label, Panel, UserError, column, row
+from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule
 from components.expedition.run_view import Draft, PickClass, PickDifficulty
-from components.expedition.tables import DifficultyRule, PartyRule
 from components.ui.menu import Back, Menu, NewGame
 from components.ui.view_state import Controls
-from components.ui.widgets import Button, Gap, Icon, Label, Panel, Widget, button, column, row, table
+from components.ui.widgets import Gap, Widget, button, table
 from systems import resource, rules
 from systems.core.telling import sound
-from systems.expedition.queries.muster import usual_muster
-from systems.expedition.view.words import percent
+from systems.expedition.start import usual_muster
+from systems.expedition.words import percent
 from systems.ui.paging import paged
 
 _LONGEST_SEED = 60

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import esper
 
-from components.expedition.events import Choose
-from components.expedition.run_state import Encounter, Monster, Stores
+from components import Button, Icon, Label, column, row
+from components.expedition import Choose, Encounter, FightRule, Guardian
 from components.expedition.run_view import Bid
-from components.expedition.tables import FightRule
-from components.ui.widgets import Button, Gap, Icon, Label, Widget, column, row
+from components.ui.widgets import Gap, Widget
 from systems import resource, rules
-from systems.expedition.queries.options import ATTACK, FEINT, LEAVE, SNEAK, Option
-from systems.expedition.view.words import percent, stakes
+from systems.expedition.options import ATTACK, FEINT, LEAVE, SNEAK, Option
+from systems.expedition.party import stores
+from systems.expedition.words import percent, stakes
 from systems.ui.toolbar import key_label
 
 
-def option_button(option: Option, number: int, bid: int, offers: tuple[str, ...]) -> Button:
+def option_button(option: Option, number: int, bid: int) -> Button:
     check, choice = option.check, option.choice
     focus = check.useful_focus(bid) if check else 0
     price = ", ".join(f"{amount} {what}" for what, amount in choice.price.items()) if choice else ""
@@ -26,7 +26,7 @@ def option_button(option: Option, number: int, bid: int, offers: tuple[str, ...]
         Gap(),
         *_odds(option, focus),
     )
-    content = column(title, *_stakes(option, focus, offers), dense=True)
+    content = column(title, *_stakes(option, focus), dense=True)
     hint = f"{check.who} rolls {check.skill}: {', '.join(map(percent, check.with_focus(focus)))}." if check else None
     return Button(content, Choose(option.key, focus), enabled=not option.barred, key=f"option {number}", hint=hint)
 
@@ -42,10 +42,10 @@ def _odds(option: Option, focus: int) -> Iterator[Widget]:
         yield Label(odds if check.can_succeed else "", "figure")
 
 
-def _stakes(option: Option, focus: int, offers: tuple[str, ...]) -> Iterator[Label]:
+def _stakes(option: Option, focus: int) -> Iterator[Label]:
     if option.key == LEAVE:
         return
-    good, bad = _outcomes(option, focus, offers)
+    good, bad = _outcomes(option, focus)
     if (check := option.check) is None:
         yield Label(good[0].upper() + good[1:], "small", "good", lines=3)
         return
@@ -55,16 +55,16 @@ def _stakes(option: Option, focus: int, offers: tuple[str, ...]) -> Iterator[Lab
     yield Label(f"{'Otherwise' if check.can_succeed else 'Then'}: {bad}", "small", "danger", lines=2)
 
 
-def _outcomes(option: Option, focus: int, offers: tuple[str, ...]) -> tuple[str, str]:
+def _outcomes(option: Option, focus: int) -> tuple[str, str]:
     if choice := option.choice:
-        return stakes(choice.success, offers, choice.victory), stakes(choice.failure, offers, choice.victory)
+        return stakes(choice.success, choice.victory), stakes(choice.failure, choice.victory)
     if option.key == ATTACK and option.check:
         usual = f"each pass is a wound, {sum(option.check.with_focus(focus)):.1f} on average"
         return (f"it is slain; {usual}" if option.check.can_succeed else usual), "it strikes back"
     if option.key == FEINT:
         return "each pass is a wound, and it cannot strike back", "it strikes"
     if option.key == SNEAK:
-        guards = esper.component_for_entity(resource(Encounter).monster or 0, Monster).guards
+        guards = esper.has_component(resource(Encounter).monster or 0, Guardian)
         return "you reach the beacon" if guards else "it ignores you for a while", "it strikes, and the fight is on"
     return (
         f"you get away, dropping {rules().table(FightRule).flee_drops} of your supplies",
@@ -73,7 +73,7 @@ def _outcomes(option: Option, focus: int, offers: tuple[str, ...]) -> tuple[str,
 
 
 def focus_button(bid: int) -> Button:
-    held = resource(Stores).focus
+    held = stores().focus
     gems = row(*(Icon("icon_focus", 18, dim=place >= bid) for place in range(held)), dense=True)
     text = (
         f"Spend {bid} of {held} Focus: each makes one slot certain"

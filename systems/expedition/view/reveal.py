@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import esper
 
-from components.expedition.events import Chosen, Morning
-from components.expedition.run_state import Encounter, Monster, Roll
+from components import Health, Panel
+from components.expedition import Chosen, Encounter, Morning
+from components.expedition.run_state import Roll
 from components.expedition.run_view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls
-from components.ui.widgets import Panel
 from systems import inbox, resource, try_resource
 from systems.core.mail import Mail
 from systems.core.telling import sound
@@ -39,8 +39,8 @@ class RevealSystem(esper.Processor):
         if encounter and reveal.rolling:
             self._flip(reveal, encounter.rolls)
         if not reveal.rolling:
-            monster = esper.try_component(encounter.monster, Monster) if encounter and encounter.monster else None
-            reveal.foe_health = monster.health if monster else 0
+            health = esper.try_component(encounter.monster, Health) if encounter and encounter.monster else None
+            reveal.foe_health = health.current if health else 0
 
     def _flip(self, reveal: Reveal, rolls: list[Roll]) -> None:
         clock = resource(Clock)

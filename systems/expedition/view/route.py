@@ -5,19 +5,17 @@ from itertools import groupby
 
 import esper
 
-from components import Hover, Layout, Line, Tag
-from components.expedition.run_state import Encounter, Ending, Stores
+from components import Ending, Hover, Layout, Line, Tag
+from components.expedition import DayRule, Encounter
 from components.expedition.run_view import Aim, Preview
-from components.expedition.tables import DayRule
 from components.grid import Point
 from components.ui.camera import Camera
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
 from systems import has_resource, inbox, resource, rules, set_resource
-from systems.expedition.queries.company import bonus
-from systems.expedition.queries.figures import here, the_party
-from systems.expedition.queries.routes import days_along, known_route, party_costs
-from systems.expedition.queries.turn import is_night, usual_movement
+from systems.expedition.days import days_along, is_night, usual_movement
+from systems.expedition.party import here, party_mover, party_state, stores
+from systems.expedition.walking import known_route, party_costs
 
 _TAG_DISTANCE = 26
 
@@ -26,12 +24,12 @@ class PreviewSystem(esper.Processor):
     """Reads Hover, and any event, since any may change a route. Writes the Preview."""
 
     def process(self, dt: float) -> None:
-        party = the_party()
+        party, mover = party_state(), party_mover()
         goal = party.route[-1] if party.route else resource(Hover).pos
         if goal != resource(Preview).goal or inbox(object):
             route = [here(), *party.route] if party.route else (goal and known_route(goal)) or []
             costs = [cost or 0 for cost in map(party_costs(), route[1:])]
-            days = days_along(costs, party.movement, party.rested, int(usual_movement(bonus("movement_slots")) + 0.5))
+            days = days_along(costs, mover.points, mover.rested, int(usual_movement() + 0.5))
             set_resource(Preview(goal, tuple(route), sum(costs), tuple(days)))
 
 
@@ -59,7 +57,7 @@ def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
     # A way into the mist may have to begin by turning back.
     if preview.goal and preview.goal.distance(preview.route[-1]) > preview.goal.distance(preview.route[0]):
         text += ", the long way round"
-    if days * rules().table(DayRule).eats > resource(Stores).supplies:
+    if days * rules().table(DayRule).eats > stores().supplies:
         text, color = f"{text}, without food", "danger"
     # Beyond the route's end, where it hides neither the route nor the party.
     x, y = points[-1]

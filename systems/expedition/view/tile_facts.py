@@ -4,23 +4,26 @@ from collections.abc import Iterator
 
 import esper
 
-from components import Fog, HexPos, Site
-from components.expedition.entries import MonsterRule, SiteKeys
-from components.expedition.run_state import Visited
-from components.ui.widgets import Column, Label, column
+from components import Fog, Health, HexPos, Label, Site, column
+from components.expedition import Guardian, SiteKeys, Visited
+from components.ui.widgets import Column
 from systems import move_cost_at, resource, rules, tile_at
-from systems.expedition.queries.figures import beacons, monsters
-from systems.expedition.queries.forecast import days_until_blight, is_blighted
-from systems.expedition.queries.ground import forage_at, traits_at
-from systems.expedition.queries.routes import party_costs
-from systems.expedition.view.words import counted, percent
+from systems.actors import kind_name, rule_of, stat
+from systems.expedition.beacons import beacons
+from systems.expedition.blight import days_until_blight, is_blighted
+from systems.expedition.food import forage_at
+from systems.expedition.ground import vantage_at
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.party import the_party
+from systems.expedition.walking import party_costs
+from systems.expedition.words import counted, percent
 
 
 def tooltip(pos: HexPos) -> Column:
-    traits, cost, days = traits_at(pos), party_costs()(pos), days_until_blight(pos)
-    ground = [f"Forage {forage_at(pos)}", f"cover {traits.cover:+.0%}" if traits.cover else "no cover"]
-    if traits.vantage:
-        ground.append(f"sight {traits.vantage:+}")
+    cover, cost, days = stat(the_party(), "cover", at=pos), party_costs()(pos), days_until_blight(pos)
+    ground = [f"Forage {forage_at(pos)}", f"cover {cover:+.0%}" if cover else "no cover"]
+    if vantage := vantage_at(pos):
+        ground.append(f"sight {vantage:+g}")
     blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
     return column(
         *_about_site(pos),
@@ -44,10 +47,13 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
     for at, beacon in beacons():
         if at == pos:
             yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else 'walk onto it to light it'}", "heading")
-    kinds = rules().entries(MonsterRule)
-    for _, at, monster in monsters():
-        if at == pos and pos in resource(Fog).in_view:
-            kind = kinds[monster.kind]
-            moves = "stands guard" if monster.guards else f"moves {kind.movement}, sees {kind.sight}"
-            yield Label(kinds.name_of(monster.kind), "heading", "danger", lines=1)
-            yield Label(f"Health {monster.health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")
+    for monster, at in monsters_in_view().items():
+        if at == pos:
+            kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current
+            moves = (
+                "stands guard"
+                if esper.has_component(monster, Guardian)
+                else f"moves {kind.movement}, sees {kind.sight}"
+            )
+            yield Label(kind_name(monster), "heading", "danger", lines=1)
+            yield Label(f"Health {health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")

@@ -1,7 +1,7 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
 from components import Label
-from components.expedition.events import Burn, Camp, EndDay
+from components.expedition import Burn, Camp, EndDay
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
 from systems import App
 from systems.expedition.view import aim, compass, encounter, end_screen, hints, hud, new_run, route, warnings

@@ -5,14 +5,16 @@ from functools import lru_cache
 
 import esper
 
-from components import Fog, HexPos, Layout, Line, Tag, Wash
+from components import HexPos, Layout, Line, Tag, Wash
+from components.actors import Hunting
+from components.expedition import Fooled
 from components.expedition.run_view import Doomed
 from components.ui.looks import Shape
 from components.ui.view_state import Pointer
 from systems import has_resource, inbox, is_known, resource, set_resource
-from systems.expedition.queries.figures import monsters
-from systems.expedition.queries.forecast import days_until_blight, taken_tonight
-from systems.expedition.queries.ground import kindling
+from systems.expedition.blight import days_until_blight, taken_tonight
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.shaping import kindling
 
 
 class DoomSystem(esper.Processor):
@@ -29,11 +31,11 @@ def shapes() -> Iterator[Shape]:
     yield from _front(doomed, layout)
     if spot and spot.action == "burn":
         yield Wash(tuple(kindling()), "danger", 0.55)
-    for _, pos, monster in monsters():
-        if pos in resource(Fog).in_view and (monster.hunting or monster.fooled_for):
-            x, y = layout.center(pos)
-            text, color = ("unaware", "quiet") if monster.fooled_for else ("hunting", "danger")
-            yield Tag((x, y - layout.height * 0.3), text, color)
+    for monster, pos in monsters_in_view().items():
+        for tag, text, color in ((Fooled, "unaware", "quiet"), (Hunting, "hunting", "danger")):
+            if esper.has_component(monster, tag):
+                x, y = layout.center(pos)
+                yield Tag((x, y - layout.height * 0.3), text, color)
 
 
 @lru_cache(maxsize=1)

@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
-from components import Fog
-from components.expedition.events import WalkTo
+from components import Ending, Fog
+from components.expedition import WalkTo
 from components.playtest import Playtest
 from game import Game
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
-from systems import resource
+from systems import has_resource, resource
 from systems.core.tiles import Ungrown
 
 
@@ -67,7 +67,7 @@ def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
         vars(ungrown)["terrain_at"] = terrain_at
         assert not isinstance(command, WalkTo) or command.goal in resource(Fog).known
         game.play(command)
-        if resource(Playtest).outcome():
+        if has_resource(Ending):
             break
 
 

@@ -14,12 +14,12 @@ from PIL import Image
 
 from components import Fog, HexPos, Layout, Site
 from components.errors import UserError
-from components.expedition.events import WalkTo
+from components.expedition import WalkTo
 from components.ui.theme import parse_color
 from game import Game
 from game.maps.map_files import read_map
 from systems import resource, terrain_at, tile_at
-from systems.expedition.queries.figures import here, next_beacon
+from systems.expedition import here, next_beacon
 from tests.game.maps.tiled_files import KINDS, RULES, layer, opened, tiled
 from tests.support.worlds import world_of
 
@@ -160,7 +160,7 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
         draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
     )
     marks = drawing.command().landmarks
-    assert (drawing.sites, marks.start, marks.beacons) == (
+    assert (drawing.sites, marks.start, marks.of("beacon")) == (
         {HexPos(1, 0): Site("village")},
         HexPos(0, 0),
         (HexPos(3, -1), HexPos(1, -1)),
@@ -300,4 +300,4 @@ def test_a_beacon_that_cannot_be_walked_to_is_named(mod, row, cause):
 def test_all_twelve_beacons_keep_their_order_through_an_export(hexfarer, mod, suffix):
     rows = "".join(f"{-number},0,grass,beacon {number}\n" for number in range(1, 13))
     assert hexfarer("map", "--map", mod(f"q,r,terrain,mark\n{rows}", "in.csv"), "-o", f"out.{suffix}").code == 0
-    assert opened(f"out.{suffix}").landmarks.beacons == tuple(HexPos(-number, 0) for number in range(1, 13))
+    assert opened(f"out.{suffix}").landmarks.of("beacon") == tuple(HexPos(-number, 0) for number in range(1, 13))

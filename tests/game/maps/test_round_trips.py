@@ -59,7 +59,7 @@ def test_an_export_of_release_0_1_0_opens_whole(suffix):
     }
     assert dict(drawn.sites) == {(0, 0): Site("village"), (1, 0): Site("ruin"), (0, 1): Site("watchtower")}
     assert dict(drawn.rivers) == {(1, 0): River((), 0), (2, 0): River((3,), None, True), (0, -1): River((), None)}
-    assert (drawn.landmarks.start, drawn.landmarks.beacons) == ((0, 0), ((0, 1), (2, 0)))
+    assert (drawn.landmarks.start, drawn.landmarks.of("beacon")) == ((0, 0), ((0, 1), (2, 0)))
     assert (drawing.seed, drawing.notes) == (None if suffix == "csv" else "forêt", [])
 
 
@@ -90,7 +90,7 @@ def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
     ).rules
     sites = [Site("beacon"), Site("start"), Site("light"), Site("river")]
     sites += [Site("beacon", "beacon 1"), Site("start", "start"), Site("village", "Village")]
-    marks = Landmarks(ROW[0], (ROW[6], ROW[1]), ROW[3])
+    marks = Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[1])), ROW[3])
     drawn = replace(LAWN, sites=tuple(zip(ROW, sites, strict=True)), landmarks=marks)
     for path in as_written_and_as_tiled_saves_it(written(tmp_path / f"m.{suffix}", drawn, rules)):
         drawing = read_map(path, rules)
@@ -143,8 +143,12 @@ def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(h
 
 
 def test_the_part_of_a_large_map_that_opens_is_around_its_start(tmp_path):
-    path = written(tmp_path / "m.csv", replace(LAWN, landmarks=Landmarks(ROW[0], (ROW[6], ROW[2]))))
-    assert read_map(path, RULES).command(3) == LayTiles(LAWN.tiles[:3], (), (), Landmarks(ROW[0], (ROW[2],), ROW[0]))
+    path = written(
+        tmp_path / "m.csv", replace(LAWN, landmarks=Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[2]))))
+    )
+    assert read_map(path, RULES).command(3) == LayTiles(
+        LAWN.tiles[:3], (), (), Landmarks(ROW[0], (("beacon", ROW[2]),), ROW[0])
+    )
 
 
 def test_a_file_too_large_to_open_is_not_written(monkeypatch, mod):

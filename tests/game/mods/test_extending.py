@@ -21,15 +21,19 @@ from game.mods.loading import load
 from game.storage.folders import ASSETS
 from game.window.session import Session
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
+from systems.actors import moves_of
 from systems.core.mail import Mail
 from systems.core.registries import Displays
 from systems.ui.keys_page import keys_page
 from tests.support.desk import UNDRAWN, Desk, texts
 from tests.support.worlds import world_of
 
-GUIDE = (Path(__file__).parents[3] / "docs/extending.md").read_text("utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+GUIDE = (DOCS / "extending.md").read_text("utf-8")
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
+ENGINE = {"DeliverySystem", "RulesSystem", "LayingSystem", "GenerationSystem", "CollectionSystem"}
+ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem"}
 TWO_SYSTEMS = """
 class A(esper.Processor):
     def process(self, dt): pass
@@ -78,15 +82,24 @@ def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
     assert "sapling" in (tmp_path / "mine/hexfarer.schema.json").read_text()
 
 
-def test_the_guide_names_the_whole_interface_and_the_examples_use_nothing_else():
-    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", GUIDE))))
+def test_the_manual_names_the_whole_interface():
+    pages = " ".join((DOCS / f"{name}.md").read_text("utf-8") for name in ("extending", "actors", "expedition"))
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
     doors = {name for name in vars(systems.App) if not name.startswith("_")} - {"add_plugin", "declare", "add_page"}
-    assert {*systems.__all__, *components.__all__, *doors} <= documented
+    packages = [f"{floor}{part}" for floor in ("components", "systems") for part in ("", ".actors", ".expedition")]
+    assert {*doors, *(name for package in packages for name in sys.modules[package].__all__)} - documented == set()
     for path in ASSETS.glob("*/*/plugin.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] in ("game", "systems", "components"):
-                assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__) & documented
-                assert node.module in ("systems", "components")
+            if isinstance(node, ast.ImportFrom) and node.module in packages:
+                assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
+
+
+def test_deleting_an_entity_twice_does_no_harm(plugin):
+    code = in_a_system("e = esper.create_entity(); esper.delete_entity(e); esper.delete_entity(e, immediate=True)")
+    game = Game(1, [plugin(code)], "sandbox")
+    before = set(esper.get_entities())
+    game.play(PassTurn(), PassTurn())
+    assert set(esper.get_entities()) == before
 
 
 def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
@@ -115,7 +128,7 @@ def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
         ("app.add_system(A()); app.add_system(A())", "Two systems are named A"),
         ('app.remove_system("Nothing")', r'"m" failed in .*plugin.py, line 10: .*"Nothing"'),
         ('app.bind_key("x", "Spacebar", "")', 'Did you mean "Space"'),
-        ('app.add_table("terrain", Entry)', "already"),
+        ('app.add_table("x", Entry); app.add_table("x", Table)', "already"),
         ('app.add_table("x", dict)', "subclass of components.Table"),
         ('app.add_keys("terrain", Entry)', 'key "name" already'),
         ("1 / 0", "line 10: ZeroDivisionError"),
@@ -246,7 +259,7 @@ def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
     assert re.search("InputSystem.*PickingSystem.*WildfireSystem.*GenerationSystem", shown)
     assert all(
         part in shown
-        for part in ("7 tiles", "Birth 7", f"Terrain(id={terrain_at(home)!r})", "6 × TileGrown", "is paused")
+        for part in ("7 tiles", "Wild 7", f"Terrain(id={terrain_at(home)!r})", "6 × TileGrown", "is paused")
     )
     assert all(took > 0 for took in resource(Playback).times.values())
 
@@ -275,33 +288,18 @@ def test_seasons_change_terrain_and_costs_and_come_round_again():
 def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfarer):
     desk = Desk(["skirmish"], mode, seed=3)
     game, skirmish = desk.game, desk.game.mod("skirmish")
-    assert running(game) == [
-        "DeliverySystem",
-        "RulesSystem",
-        "MusterSystem",
-        "OrderSystem",
-        "RedSystem",
-        "LayingSystem",
-        "GenerationSystem",
-        "CollectionSystem",
-    ]
-    start = next(iter(skirmish.units("blue")))
-    goal = skirmish.moves_from(start)[-1]
+    assert set(running(game)) - ENGINE == {"BattleSystem"}
+    start = next(iter(skirmish.army("blue")))
+    goal = list(moves_of(skirmish.army("blue")[start]))[-1]
     for pos in (start, goal):
         desk.click(*desk.screen_point(pos))
-    assert goal in skirmish.units("blue")
+    assert goal in skirmish.army("blue")
     game.play(*[skirmish.EndTurn()] * 40)
     assert skirmish.headline().text == "Red wins"
     assert len(esper.get_component(Sprite)) == 61
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0
-    assert running(Game.load(save)) == [
-        "DeliverySystem",
-        "RulesSystem",
-        "LayingSystem",
-        "GenerationSystem",
-        "CollectionSystem",
-    ]
+    assert set(running(Game.load(save))) == ENGINE
 
 
 def in_a_system(line):
@@ -319,7 +317,20 @@ def build(app): app.add_system(S())"""
         (in_a_system("Tint((255, 0, 0))"), "line 8: .*is not a colour"),
         (in_a_system("emit(Checkpoint)"), r"emit\(Checkpoint\(\)\)"),
         (in_a_system('Panel(Label(""), "topright")'), 'Did you mean "top-right"'),
-        (in_a_system("esper.delete_entity(None); emit(1)"), '"m" may have left the world'),
+        (
+            "from components.actors import *\n"
+            + in_a_system(
+                "set_resource(Fog(known=None)); esper.create_entity(HexPos(0, 0), Explorer(), Vision(1)); emit(1)"
+            ),
+            '"m" may have left the world',
+        ),
+        (in_a_system("esper.add_processor(S())"), "line 8: .*Use app.add_system"),
+        (in_a_system("esper.delete_entity(tile_at(resource(Home).pos))"), '"m" failed .*line 8: .*remove_tile'),
+        (in_a_system('esper.add_component(tile_at(resource(Home).pos), Terrain("forest"))'), "line 8: .*set_terrain"),
+        (in_a_system("esper.remove_component(tile_at(resource(Home).pos), Sprite)"), "line 8: .*set_terrain"),
+        (in_a_system('esper.create_entity(HexPos(9, 9), Terrain("forest"))'), "line 8: .*add_tile"),
+        (in_a_system('esper.add_component(esper.create_entity(HexPos(9, 9)), Terrain("x"))'), "line 8: .*add_tile"),
+        ('def build(app): esper.set_handler("lit", lambda: None)', "line 5: .*Use emit"),
         (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
         (in_a_system("emit(TurnEnded())"), "never settles"),
         (in_a_system("pass").replace(", dt", ""), r"needs the method process\(self, dt\)"),

@@ -1,6 +1,7 @@
 """Each hint is followed here, to see that the fault goes."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -8,9 +9,9 @@ from components.errors import UserError
 from components.ui.settings import Settings
 from game.game import Game
 from game.mods.advice import slips
-from game.mods.loading import Recipe, load, prepare, read_rules
-from game.mods.mod import BASE, installed_mods
-from game.mods.reading import Sheet
+from game.mods.loading import load, prepare, read_rules
+from game.mods.mod import installed_mods
+from game.mods.stored_mods import StoredMod
 from game.storage.folders import ASSETS
 from game.window.screens.mod_list import mod_entries
 
@@ -223,7 +224,7 @@ def test_sound_mods_draw_no_warning(mod):
 def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
     document = load().rules.document
     document["terrain"]["grass"]["tags"] = ["land, open"]
-    recipe = Recipe(prepare((), "sandbox", {}).app, (), Sheet(BASE, tmp_path / "save.json", document))
+    recipe = replace(prepare((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
     assert read_rules(recipe).rules.terrain["grass"].tags == ["land, open"]
 
 

@@ -10,8 +10,9 @@ from zlib import crc32
 import esper
 import pytest
 
-from components import Fog, HexPos, PassTurn, River, Site
-from components.expedition.run_state import Company, Encounter, Ending, Stores, Today
+from components import Ending, Fog, Health, HexPos, PassTurn, River, Site
+from components.actors import Faction, Hunting, Kind, Mover
+from components.expedition import Encounter, Today
 from components.playtest import Playtest
 from components.saving import saved_names
 from components.world.editing import Redo, Undo
@@ -20,12 +21,11 @@ from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.save_file import read_save
-from game.storage.settings_file import load_settings
+from game.window.settings_file import load_settings
 from systems import has_resource, resource, terrain_at, try_resource
 from systems.core.tiles import Tiles
-from systems.expedition.queries.figures import beacons, here, monsters, the_party
-from systems.expedition.queries.forecast import days_until_blight
-from systems.expedition.queries.options import options
+from systems.expedition import beacons, days_until_blight, here, heroes, monsters, options, stores
+from systems.expedition.party import gear, party_mover, party_state
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())
@@ -44,18 +44,29 @@ def land():
     return [len(rows), crc32(repr(rows).encode())]
 
 
+def kind_of(entity):
+    return esper.component_for_entity(entity, Kind).id
+
+
+def health_of(entity):
+    return esper.component_for_entity(entity, Health).current
+
+
 def run():
-    stores, ending = resource(Stores), try_resource(Ending)
+    ending = try_resource(Ending)
     return {
         "day": resource(Today).day,
         "pos": list(here()),
-        "movement": the_party().movement,
-        "walked": len(the_party().trail),
-        "heroes": [[hero.kind, hero.health] for hero in resource(Company).heroes],
-        "stores": [stores.supplies, stores.gold, stores.focus, stores.items, stores.seeds],
+        "movement": party_mover().points,
+        "walked": len(party_state().trail),
+        "heroes": [[kind_of(hero), health_of(hero)] for hero in heroes()],
+        "stores": [stores().supplies, stores().gold, stores().focus, gear(), stores().seeds],
         "known": len(resource(Fog).known),
         "beacons": [[*pos, beacon.lit, days_until_blight(pos)] for pos, beacon in beacons()],
-        "monsters": [[each.kind, *pos, each.health, each.hunting] for _, pos, each in monsters()],
+        "monsters": [
+            [kind_of(each), *pos, health_of(each), esper.has_component(each, Hunting)]
+            for each, pos in monsters().items()
+        ],
         "options": [option.key for option in options()] if has_resource(Encounter) else None,
         "ending": [ending.cause, ending.score] if ending else None,
     }
@@ -95,7 +106,7 @@ def test_a_sandbox_keeps_its_paint_sites_marks_and_every_undo_and_redo(old):
     facts, game = FACTS["sandbox"], Game.load(Game.load(old("sandbox")).save())
     marks = resource(Landmarks)
     assert (game.notes, land()) == ([], facts["land"])
-    assert (list(marks.start), list(map(list, marks.beacons))) == (facts["start"], facts["beacons"])
+    assert (list(marks.start), list(map(list, marks.of("beacon")))) == (facts["start"], facts["beacons"])
     assert [game.play(Redo()) or land() for _ in facts["redone"]] == facts["redone"]
     assert [game.play(Undo()) or land() for _ in facts["undone"]] == facts["undone"]
 
@@ -115,7 +126,10 @@ def test_a_wildfire_burns_on(old):
 def test_a_skirmish_keeps_its_armies_and_is_fought_out(old):
     game, facts = Game.load(old("skirmish"), ["skirmish"]), FACTS["skirmish"]
     skirmish = game.mod("skirmish")
-    units = [[*pos, unit.side, unit.kind, unit.health, unit.ready] for pos, (_, unit) in skirmish.units().items()]
+    units = [
+        [*pos, side.id, kind_of(unit), health_of(unit), mover.points > 0]
+        for unit, (pos, side, mover) in sorted(esper.get_components(HexPos, Faction, Mover))
+    ]
     assert (land(), units) == (facts["land"], facts["units"])
     assert list(esper.component_for_entity(resource(skirmish.Battle).chosen, HexPos)) == facts["chosen"]
     game.play(*[skirmish.EndTurn()] * 40)

@@ -12,7 +12,7 @@ import pytest
 
 from components import HexPos, PassTurn
 from components.errors import UserError
-from components.expedition.events import EndDay, WalkTo
+from components.expedition import EndDay, WalkTo
 from components.messages import LayTiles, ReloadRules
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
@@ -28,7 +28,7 @@ from game.window.session import Session
 from systems import resource, rules, terrain_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
-from systems.expedition.queries.figures import next_beacon
+from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
 

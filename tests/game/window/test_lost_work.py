@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from components import HexPos, PassTurn
-from components.expedition.events import EndDay
+from components.expedition import EndDay
 from components.ui.menu import NewGame, PlayMap
 from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
@@ -63,7 +63,7 @@ class Editor:
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(host, "VIEW", UNDRAWN)
+    monkeypatch.setattr(host, "view_of", lambda spec: UNDRAWN)
 
 
 def test_a_sandbox_that_is_opened_without_its_mod_is_played_under_its_own_rules(undrawn, mod):

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from components import HexPos, Home, Layout
-from components.expedition.events import Camp, WalkTo
-from components.expedition.run_state import Company, Today
+from components.expedition import Camp, Today, WalkTo
 from components.expedition.run_view import Advice, PickClass, PickDifficulty
 from components.ui.bindings import KEY_NAMES
 from components.ui.camera import Camera
@@ -34,13 +33,15 @@ from components.world.world_state import Seed
 from game.mods.loading import load
 from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
-from game.storage.settings_file import load_settings
 from game.storage.theme_file import load_theme
 from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
+from game.window.settings_file import load_settings
 from systems import has_resource, resource, rules, terrain_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
-from systems.expedition.queries.figures import here, next_beacon
+from systems.expedition import here, next_beacon
+from systems.expedition.party import party_state
+from tests.support.meadow import classes
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")
@@ -125,8 +126,7 @@ def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, h
         stage.click(pick)
     stage.do(TextTyped("forêtt"), KeyDown("Backspace"))
     stage.click(NewGame)
-    company = resource(Company)
-    assert ([hero.kind for hero in company.heroes], company.difficulty) == (["ranger", "scholar", "forager"], "hard")
+    assert (classes(), party_state().difficulty) == (["ranger", "scholar", "forager"], "hard")
     assert resource(Seed).text == "forêt"
     stage.press("Space", "Escape")
     stage.click(ToTitle())

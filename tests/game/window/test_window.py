@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from components.expedition.events import Choose
-from components.expedition.run_state import Ending
+from components import Ending
+from components.expedition import Choose
 from components.ui.menu import NewGame, Open
 from components.ui.raw_input import TextTyped
 from components.ui.view_state import Hotspots
 from systems import resource
-from systems.expedition.queries.figures import here, next_beacon
+from systems.expedition import here, next_beacon
 from tests.support.meadow import MEADOW
 from tests.support.screen import eventually
 from tests.support.stage import Stage

@@ -5,15 +5,28 @@ from itertools import pairwise
 import esper
 import pytest
 
-from components import Coat, Fog, HexPos, Hover, Notice, Sprite, Terrain
-from components.errors import UserError
-from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule
-from components.expedition.events import Burn, Camp, Choose, EndDay, Plant, WalkTo
-from components.expedition.run_state import Blight, Company, Encounter, Ending, Monster, Stores, Today
+from components import Coat, Ending, Fog, HexPos, Hover, Notice, Sprite, Terrain, UserError
+from components.actors import Hunting
+from components.expedition import (
+    Burn,
+    Camp,
+    Choose,
+    ClassRule,
+    Encounter,
+    EndDay,
+    EventRule,
+    ItemRule,
+    Monster,
+    MonsterRule,
+    Plant,
+    Today,
+    WalkTo,
+)
+from components.expedition.run_state import Blight
 from components.expedition.run_view import Aim, Doomed, Preview, Reveal
 from components.messages import ReloadRules
-from game import Game
 from game.cli.replay_command import replay
+from game.game import Game
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
 from systems import (
@@ -27,17 +40,18 @@ from systems import (
     terrain_rule_at,
     tile_at,
 )
+from systems.actors import StepCost
 from systems.core.mail import Mail
 from systems.debug import explanation
-from systems.expedition.queries.figures import beacons, here, next_beacon, the_party
-from systems.expedition.queries.forecast import days_until_blight, is_blighted, taken_tonight
-from systems.expedition.queries.options import blow_of, options
-from systems.expedition.queries.planning import plan_journey
-from systems.expedition.queries.routes import days_along, own_cost
-from systems.expedition.queries.turn import usual_movement
+from systems.expedition import beacons, days_until_blight, here, is_blighted, next_beacon, options, stores, the_party
+from systems.expedition.blight import taken_tonight
+from systems.expedition.days import days_along, usual_movement
+from systems.expedition.options import blow_of
+from systems.expedition.party import gear, party_mover, party_state
+from systems.expedition.planning import plan_run
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
-from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster, put_site
+from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster, put_site, set_health
 from tests.support.worlds import world_of
 
 
@@ -69,7 +83,7 @@ def test_sight_and_routes_follow_a_change_of_terrain(mod):
     assert behind not in resource(Fog).in_view
     assert (len(resource(Preview).route), resource(Preview).cost, resource(Preview).days) == (4, 3, (0, 0, 0))
     desk.click(*desk.screen_point(behind))
-    assert (here(), the_party().movement) == (behind, 1)
+    assert (here(), party_mover().points) == (behind, 1)
 
 
 def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
@@ -79,7 +93,7 @@ def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
     assert (here(), resource(Today).day) == (start + EAST * 2, 1)
     set_terrain(start + EAST * 3, "wood")
     game.play(WalkTo(start + EAST * 3))
-    assert (here(), resource(Today).day, resource(Stores).supplies) == (start + EAST * 3, 2, 49)
+    assert (here(), resource(Today).day, stores().supplies) == (start + EAST * 3, 2, 49)
 
 
 def test_a_closed_goal_is_refused_with_the_reason_and_an_unknown_one_is_approached(mod):
@@ -99,7 +113,7 @@ def test_a_class_bends_the_map(mod, kind, terrain, left):
     game = meadow(mod, classes=(kind, "plain", "plain"))
     set_terrain(here() + EAST, terrain)
     game.play(WalkTo(here() + EAST))
-    assert (terrain_at(here()), the_party().movement) == (terrain, left)
+    assert (terrain_at(here()), party_mover().points) == (terrain, left)
 
 
 def test_hills_and_scouts_see_further_and_night_less(mod):
@@ -114,14 +128,14 @@ def test_hills_and_scouts_see_further_and_night_less(mod):
 def test_seeing_new_land_brings_focus_back(mod):
     game = meadow(mod, "party = { focus = 0, tiles_per_focus = 18 }")
     game.play(WalkTo(here() + EAST * 4))
-    assert resource(Stores).focus == 2
+    assert stores().focus == 2
 
 
 def test_tiles_are_the_endless_worlds_whichever_way_the_party_walked():
     game, world = Game(7), world_of(seed="7")
     for turn in range(6):
         game.play(WalkTo(sorted(resource(Fog).in_view)[turn * 37 % len(resource(Fog).in_view)]))
-    assert len(the_party().trail) > 3
+    assert len(party_state().trail) > 3
     assert all(terrain_at(pos) == world.terrain_at(pos) for pos in resource(Fog).known)
 
 
@@ -150,9 +164,9 @@ def test_new_rules_leave_grown_land_standing_but_change_its_look(mod):
 
 def test_a_hex_feeds_you_once_and_camping_takes_a_whole_day(mod):
     game = meadow(mod)
-    resource(Company).heroes[0].health = 5
+    set_health(5, 10, 10)
     game.play(Camp(), Camp())
-    assert (resource(Stores).supplies, resource(Today).day, health()) == (51, 3, [7, 10, 10])
+    assert (stores().supplies, resource(Today).day, health()) == (51, 3, [7, 10, 10])
     game.play(WalkTo(here() + EAST), Camp())
     assert resource(Today).day == 3
     assert "whole day" in last_notice()
@@ -184,7 +198,7 @@ def test_the_blight_hurts_ends_foraging_and_ruins_sites(mod):
     game = meadow(mod, "blight.grace = 0")
     village = put_site("village", EAST)
     game.play(EndDay(), Camp(), WalkTo(village))
-    assert (health(), resource(Stores).supplies, has_resource(Encounter)) == ([7] * 3, 48, False)
+    assert (health(), stores().supplies, has_resource(Encounter)) == ([7] * 3, 48, False)
     assert "ruined" in last_notice()
 
 
@@ -217,14 +231,14 @@ def test_a_seed_grows_into_the_unknown_by_the_coin_toss_whatever_the_climate(mod
         f'terrain.{name} = {{ color = "#00f", tags = ["water"], where.heat = [0, 0] }}' for name in ("mere", "tarn")
     )
     game = meadow(mod, f"field.heat = {{}}\n{pools}")
-    resource(Stores).seeds.append("moat")
+    stores().seeds.append("moat")
     before = set(resource(Fog).known)
     game.play(Plant("moat", here()))
     assert "edge of the known world" in last_notice()
     game.play(Plant("moat", here() + EAST * 4))
     grown = resource(Fog).known - before
     assert grown == set((here() + EAST * 4).spiral(3)) - before
-    assert ({terrain_at(pos) for pos in grown}, resource(Stores).seeds) == ({"mere", "tarn"}, [])
+    assert ({terrain_at(pos) for pos in grown}, stores().seeds) == ({"mere", "tarn"}, [])
 
 
 def test_a_walk_stops_when_a_monster_comes_into_view_and_it_chases_what_it_sees(mod):
@@ -245,11 +259,11 @@ def test_monsters_obey_terrain_and_do_not_see_through_woods(mod):
     for pos in here().ring(1):
         set_terrain(pos, "wall")
     game.play(EndDay())
-    assert (has_resource(Encounter), esper.component_for_entity(bandit, Monster).hunting) == (False, True)
+    assert (has_resource(Encounter), esper.has_component(bandit, Hunting)) == (False, True)
     for pos in here().ring(1):
         set_terrain(pos, "wood")
     game.play(EndDay())
-    assert not esper.component_for_entity(bandit, Monster).hunting
+    assert not esper.has_component(bandit, Hunting)
 
 
 def test_a_fight_can_be_won_sneaked_past_or_fled(mod):
@@ -257,27 +271,28 @@ def test_a_fight_can_be_won_sneaked_past_or_fled(mod):
         game = meadow(mod, "party.focus = 4")
         put_monster("boar", EAST)
         game.play(WalkTo(here() + EAST), Choose(choice, 4), Choose("leave"))
-        return game, here() - resource(Blight).origin, resource(Stores)
+        return game, here() - resource(Blight).origin, stores()
 
-    _, _, stores = meet("attack")
-    assert (esper.get_component(Monster), stores.supplies, stores.focus) == ([], 53, 0)
-    _, moved, stores = meet("flee")
-    assert (moved.distance(EAST), stores.supplies, stores.focus) == (2, 49, 2)
-    game, _, stores = meet("sneak")
+    _, _, held = meet("attack")
+    assert (esper.get_component(Monster), held.supplies, held.focus) == ([], 53, 0)
+    _, moved, held = meet("flee")
+    assert (moved.distance(EAST), held.supplies, held.focus) == (2, 49, 2)
+    game, _, held = meet("sneak")
     game.play(WalkTo(here() + EAST * 2))
-    assert (here() - resource(Blight).origin, stores.focus, health()) == (EAST * 2, 3, [10] * 3)
+    assert (here() - resource(Blight).origin, held.focus, health()) == (EAST * 2, 3, [10] * 3)
 
 
 def test_cover_spoils_a_monsters_aim(mod):
     meadow(mod)
-    in_the_open = blow_of(Monster("wolf", 0, 4)).chances[0]
+    wolf = put_monster("wolf", EAST)
+    in_the_open = blow_of(wolf).chances[0]
     set_terrain(here(), "wood")
-    assert blow_of(Monster("wolf", 0, 4)).chances[0] == pytest.approx(in_the_open - 0.15)
+    assert blow_of(wolf).chances[0] == pytest.approx(in_the_open - 0.15)
 
 
 def test_beating_a_guardian_lights_the_beacon_revives_a_hero_and_holds_the_blight(mod):
     game = meadow(mod, "beacons = { nearest = 3, furthest = 3 }\nclass.plain.might = 1\nfight.strike_slots = 4")
-    resource(Company).heroes[1].health = 0
+    set_health(10, 0, 10)
     game.play(WalkTo(next_beacon()), WalkTo(next_beacon()), Choose("attack"), Choose("leave"))
     assert ([beacon.lit for _, beacon in beacons()], health(), resource(Blight).wait) == (
         [True, False, False],
@@ -302,8 +317,8 @@ def test_an_event_is_data_that_a_modder_can_write(mod):
     game = meadow(mod, OWN_EVENT)
     ruin = put_site("ruin", EAST)
     game.play(WalkTo(ruin), Choose(".trade"), Choose("leave"), WalkTo(ruin))
-    stores = resource(Stores)
-    assert (stores.gold, stores.items, stores.seeds, resource(Blight).wait) == (3, ["rope"], ["moat"], 6)
+    held = stores()
+    assert (held.gold, gear(), held.seeds, resource(Blight).wait) == (3, ["rope"], ["moat"], 6)
     assert resource(Fog).known >= set(ruin.spiral(7))
     assert last_notice() == "There is nothing more here."
 
@@ -325,9 +340,8 @@ def test_the_odds_shown_are_the_odds_observed(mod, option, focus):
     desk.game.play(WalkTo(site))
 
     def face_it():
-        resource(Stores).focus = resource(Reveal).focus = focus
-        for hero in resource(Company).heroes:
-            hero.health = 7
+        stores().focus = resource(Reveal).focus = focus
+        set_health(7, 7, 7)
         if option != ".cross":
             for entity, _ in esper.get_component(Monster):
                 esper.delete_entity(entity, immediate=True)
@@ -375,17 +389,15 @@ def test_a_roll_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, t
 @pytest.mark.parametrize("seed", range(12))
 def test_every_seed_has_a_start_on_land_and_a_route_that_beats_the_blight(mod, seed):
     Game(seed, [mod('party.difficulty = "hard"')])
-    journey = plan_journey()
+    journey = plan_run()
     stops = [journey.start, *(pos for pos, _ in beacons())]
     assert terrain_rule_at(here()).passable
     assert all(20 <= a.distance(b) <= 30 and stops[0].distance(b) > stops[0].distance(a) for a, b in pairwise(stops))
-    perks = [*journey.perks, *(rules().entries(ClassRule)[hero.kind].costs for hero in resource(Company).heroes)]
+    cost = StepCost.of(the_party())
     route = [journey.start]
     for lit, leg in enumerate(journey.legs):
         route += leg
-        days = days_along(
-            [own_cost(terrain_at(pos), perks) for pos in route[1:]], usual_movement(), True, usual_movement()
-        )
+        days = days_along([cost(pos) for pos in route[1:]], usual_movement(), True, usual_movement())
         assert days[-1] + 2 < days_until_blight(stops[lit + 1]) + 3 * lit
     assert all(a.distance(b) == 1 for a, b in pairwise(route))
     assert route[-1] == stops[-1]
@@ -404,7 +416,7 @@ def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
     Game(3, [wet])
     assert terrain_rule_at(here()).passable
     assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
-    assert resource(Stores).items == ["boat"]
+    assert gear() == ["boat"]
     with pytest.raises(UserError, match="too little connected ground"):
         Game(1, [mod("field.elevation.range = [0, 0.305]\nitem.boat.remove = true")])
 
@@ -441,7 +453,7 @@ def test_a_key_explains_the_hovered_tile():
 
 def test_a_key_takes_each_seed_in_turn_and_a_click_then_plants_it(mod):
     desk = Desk([mod(MEADOW)], "expedition")
-    resource(Stores).seeds += ["pass", "larder"]
+    stores().seeds += ["pass", "larder"]
     aimed = []
     for _ in range(4):
         desk.press("P")
@@ -450,7 +462,7 @@ def test_a_key_takes_each_seed_in_turn_and_a_click_then_plants_it(mod):
     assert set(resource(Aim).beds) == set(here().ring(4))
     desk.click(*desk.screen_point(here() + EAST * 4))
     assert desk.commands == [Plant("pass", here() + EAST * 4)]
-    assert (resource(Aim).seed, resource(Stores).seeds) == (None, ["larder"])
+    assert (resource(Aim).seed, stores().seeds) == (None, ["larder"])
 
 
 def test_the_map_warns_of_just_the_known_hexes_that_the_blight_takes_tonight(mod):

@@ -1,7 +1,7 @@
 import pytest
 
 from components import HexPos
-from components.expedition.events import Camp, Choose, WalkTo
+from components.expedition import Camp, Choose, WalkTo
 from components.expedition.run_view import Reveal
 from components.ui.bindings import Bindings
 from components.ui.menu import Back, Menu, NewGame, Rebind
@@ -9,10 +9,10 @@ from components.ui.raw_input import KeyDown, RawInput
 from components.ui.rect import Rect
 from components.ui.view_state import Controls, Hotspot, Hotspots
 from components.world.editing import Redo, Undo
-from game.storage.settings_file import load_settings
+from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.mail import Mail
-from systems.expedition.queries.figures import here
+from systems.expedition import here
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
 from tests.support.meadow import put_monster

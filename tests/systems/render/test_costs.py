@@ -5,18 +5,17 @@ import sys
 import pytest
 
 from components import HexPos, Home
-from components.expedition.events import EndDay, WalkTo
+from components.expedition import EndDay, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.world.editing import Grow, GrowFrontier, Paint, Undo
-from game.window.host import VIEW
 from systems import request_tiles, resource
 from systems.core.telling import tell
-from systems.expedition.queries.figures import here
+from systems.expedition import here
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
-from tests.support.desk import Desk
+from tests.support.desk import VIEW, Desk
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 

@@ -11,11 +11,10 @@ from components.ui.theme import Theme
 from components.ui.view_state import Hotspots
 from components.world.editing import GrowFrontier, Paint
 from components.world.world_state import Home
-from game.spec import VIEW
 from systems import resource, set_resource
 from systems.core.pictures import Pictures
 from systems.core.registries import Displays
-from tests.support.desk import Desk
+from tests.support.desk import VIEW, Desk
 
 DARK = (
     'mod.replaces = ["terrain", "field"]\nterrain.coal.color = "#101010"\nterrain.gem = { color = "#00f", weight = 0 }'

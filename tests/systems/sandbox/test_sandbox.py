@@ -15,7 +15,7 @@ from components.world.editing import (
     GrowFrontier,
     Journal,
     Paint,
-    PlaceBeacon,
+    PlaceMark,
     PlaceSite,
     PlaceStart,
     Redo,
@@ -155,7 +155,7 @@ def random_stroke(rng):
             [Fill(pos, terrain)],
             [PlaceSite(pos, rng.choice(["ruin", "village"]))],
             [PlaceStart(pos)],
-            [PlaceBeacon(pos)],
+            [PlaceMark(pos, "beacon")],
         ]
     )
 

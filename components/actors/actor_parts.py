@@ -1,0 +1,74 @@
+"""The components of an actor. It has whichever of them it needs."""
+
+from dataclasses import dataclass, field
+
+from components.saving import saved_as
+
+
+@saved_as("kind")
+@dataclass(frozen=True)
+class Kind:
+    """The entry of the rules that it was spawned from, such as `[monster.wolf]`. A single table has no id."""
+
+    table: str
+    id: str = ""
+
+
+@saved_as("health")
+@dataclass
+class Health:
+    current: int
+    most: int
+
+
+@saved_as("mover")
+@dataclass
+class Mover:
+    """Each turn brings `speed` points. Ground named in `costs` costs no more than that, even if impassable."""
+
+    speed: float
+    costs: dict[str, float] = field(default_factory=dict)
+    points: float = 0
+    # It has not moved this turn.
+    rested: bool = True
+
+
+@saved_as("vision")
+@dataclass(frozen=True)
+class Vision:
+    radius: int
+
+
+@saved_as("faction")
+@dataclass(frozen=True)
+class Faction:
+    id: str
+
+
+@saved_as("member_of")
+@dataclass(frozen=True)
+class MemberOf:
+    """A member lends the group its perks while it stands, and stays in it when it falls."""
+
+    group: int
+
+
+@saved_as("inventory")
+@dataclass
+class Inventory:
+    """Ids in a table of the rules. Their perks count for whoever holds them."""
+
+    items: list[str] = field(default_factory=list)
+    table: str = "item"
+
+
+@saved_as("explorer")
+@dataclass(frozen=True)
+class Explorer:
+    """What it sees, the player sees."""
+
+
+@saved_as("hunting")
+@dataclass(frozen=True)
+class Hunting:
+    pass

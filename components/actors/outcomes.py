@@ -1,0 +1,46 @@
+"""The events of actors."""
+
+from dataclasses import dataclass
+
+from components.grid import HexPos
+from components.rules.effects import Effects
+
+
+@dataclass(frozen=True)
+class Moved:
+    """`arrived` says that this hex was its goal."""
+
+    entity: int
+    pos: HexPos
+    arrived: bool = False
+
+
+@dataclass(frozen=True)
+class Damaged:
+    entity: int
+    amount: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Died:
+    """Unless it is a member of a group, the entity is deleted once the rules have seen this."""
+
+    entity: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Revived:
+    entity: int
+
+
+@dataclass(frozen=True)
+class Discovered:
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class ApplyEffects:
+    effects: Effects
+    target: int

@@ -1,0 +1,16 @@
+from components.actors import actor_parts
+from systems import App
+from systems.actors.applying import EffectSystem
+from systems.actors.from_rules import HealthSystem
+from systems.actors.health import DeathSystem
+from systems.actors.turns import StageSystem
+from systems.actors.vision import SightSystem
+
+
+def build(app: App) -> None:
+    app.declare(actor_parts)
+    # Sight looks at what the last frame left, before anything moves again.
+    app.add_system(SightSystem(), after="RulesSystem")
+    for system in (HealthSystem, EffectSystem, StageSystem):
+        app.add_system(system(), after="SightSystem")
+    app.add_system(DeathSystem(), "generation")

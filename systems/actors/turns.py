@@ -1,0 +1,31 @@
+"""The end of a turn: each declared stage in order, and then TurnEnded."""
+
+import esper
+
+from components import Ending, Stage, TurnEnded
+from systems import emit, has_resource, inbox, resource
+from systems.core.mail import Mail
+from systems.core.registries import PlayRules
+
+_LAST = Stage("")
+
+
+class StageSystem(esper.Processor):
+    """Reads Stage. Writes the next Stage or, after the last, TurnEnded."""
+
+    def process(self, dt: float) -> None:
+        for stage in inbox(Stage) if not has_resource(Ending) else ():
+            stages = [*map(Stage, resource(PlayRules).stages), _LAST]
+            emit(stages[stages.index(stage) + 1] if stage in stages[:-1] else TurnEnded())
+
+
+def end_turn() -> None:
+    """Unless it is ending already."""
+    mail = resource(Mail)
+    if not any(isinstance(each, Stage) for each in (*mail.inbox, *mail.emitted, *mail.beats)):
+        emit(next(map(Stage, resource(PlayRules).stages), TurnEnded()))
+
+
+def in_stage(name: str) -> bool:
+    """Whether this is the frame in which that stage comes. None comes once the game is over."""
+    return any(stage.name == name for stage in inbox(Stage)) and not has_resource(Ending)

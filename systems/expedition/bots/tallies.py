@@ -1,0 +1,64 @@
+"""What `hexfarer simulate` counts: whose perks made a difference, and what the party met. It only watches events."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import esper
+
+from components import Fog, Stage
+from components.actors import Discovered, Kind, Moved
+from components.expedition import Camped, Chosen, Morning, PartyRule, Rolled, SiteFound, Slain
+from components.expedition.events import FightBegan
+from systems import resource, rules, site_at
+from systems.actors import StepCost, perks_of, sight_of
+from systems.expedition.blight import is_blighted
+from systems.expedition.days import is_night
+from systems.expedition.monsters import monsters
+from systems.expedition.party import here, party_stat, stores, the_party
+
+TABLES = ("class", "site", "item", "monster", "event")
+
+
+def what_mattered(event: object) -> Iterator[tuple[str, str]]:
+    match event:
+        case FightBegan(kind):
+            yield "monster", kind
+        case SiteFound(name):
+            yield "event", name
+        case Chosen() if event.event_choice:
+            yield "site", site_at(here()) or ""
+        case Rolled(_, str(skill), rollers):
+            kinds = {esper.component_for_entity(hero, Kind).id for hero in rollers}
+            yield from [("class", min(kinds))] if len(kinds) == 1 else ()
+            yield from _perks(lambda rule: skill in getattr(rule, "skills", ()))
+        case Moved(entity, pos) if entity == the_party():
+            plain = StepCost()(pos)
+            yield from _perks(lambda rule: StepCost([getattr(rule, "costs", {})])(pos) != plain)
+    for key in _keys_used(event):
+        yield from _perks(lambda rule, key=key: getattr(rule, key, 0))  # type: ignore[misc]
+
+
+def _keys_used(event: object) -> list[str]:
+    match event:
+        case Discovered(hexes) if hexes[0] in resource(Fog).in_view:
+            return ["sight", *["night_sight"] * is_night()]
+        case Morning():
+            return ["movement_slots", *["most_focus"] * (stores().focus > rules().table(PartyRule).most_focus)]
+        case Camped(found):
+            return ["camp_heals", *["forage"] * bool(found)]
+        case Stage("exposure") if is_blighted(here()):
+            return ["blight_ward"]
+        case Stage("monsters"):
+            missed = (
+                0 < pos.distance(here()) - sight_of(each) <= party_stat("stealthy") for each, pos in monsters().items()
+            )
+            return ["stealthy"] * sum(missed)
+        case Chosen("attack"):
+            return ["strike_slots"]
+        case Rolled(roll) if roll.hostile:
+            return ["armor"]
+    return ["meat"] if isinstance(event, Slain) else []
+
+
+def _perks(matters: Callable[[Any], object]) -> list[tuple[str, str]]:
+    return [(kind.table, kind.id) for kind, rule in perks_of(the_party()) if matters(rule)]

@@ -1,0 +1,51 @@
+"""Eating, and spending a day to find food and to heal."""
+
+import esper
+
+from components import HexPos, River
+from components.expedition import Camp, Camped, DayRule, Happened
+from components.expedition.run_state import Foraged
+from components.expedition.tables import GroundRule
+from systems import emit, inbox, rules, terrain_at, tile_at
+from systems.actors import end_turn, heal, hurt, in_stage
+from systems.expedition.blight import is_blighted
+from systems.expedition.ground import ground_values
+from systems.expedition.party import here, party_mover, party_stat, refuses, stores, the_party
+
+
+class HungerSystem(esper.Processor):
+    """Reads the stage "hunger". Writes supplies, and hurts the heroes if there are none."""
+
+    def process(self, dt: float) -> None:
+        if in_stage("hunger"):
+            rule = rules().table(DayRule)
+            if stores().supplies < rule.eats:
+                emit(Happened(f"No food: each hero loses {rule.hunger} health."))
+                hurt(the_party(), rule.hunger, "hunger")
+            stores().supplies = max(0, stores().supplies - rule.eats)
+
+
+class CampSystem(esper.Processor):
+    """Reads Camp. Writes supplies, Foraged, the heroes' Health and Camped, and ends the turn."""
+
+    def process(self, dt: float) -> None:
+        too_late = "Camping takes a whole day, and this one is begun. End it first."
+        if not inbox(Camp) or refuses(None if party_mover().rested else too_late):
+            return
+        found, rule = forage_at(here()), rules().table(DayRule)
+        stores().supplies += found
+        if found and (tile := tile_at(here())):
+            esper.add_component(tile, Foraged())
+        if stores().supplies >= rule.eats:
+            heal(the_party(), party_stat("camp_heals", rule.camp_heals))
+        emit(Happened(f"Camp: {found or 'no'} supplies found."))
+        emit(Camped(found))
+        end_turn()
+
+
+def forage_at(pos: HexPos) -> int:
+    tile, rule = tile_at(pos), rules().table(GroundRule)
+    if tile is None or esper.has_component(tile, Foraged) or is_blighted(pos):
+        return 0
+    found = sum(ground_values(terrain_at(pos), rule.forage)) + rule.river_forage * esper.has_component(tile, River)
+    return party_stat("forage", found, pos) if found > 0 else 0

@@ -1,0 +1,99 @@
+"""The party: its heroes, its stores, and how it looks on the map."""
+
+import esper
+
+from components import Ending, HexPos, Home, Marker, Notice, RulesChanged
+from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived
+from components.expedition import DifficultyRule, Encounter, Party, PartyRule, Stores, Today
+from systems import emit, has_resource, inbox, resource, rules, set_resource, terrain_rule_at
+from systems.actors import members, rule_of, standing, stat
+
+
+class TokenSystem(esper.Processor):
+    """Reads Moved, Died, Revived and RulesChanged.
+
+    Writes the party's trail, Home, and its Marker: the standing heroes, on a stand or in a boat.
+    """
+
+    def process(self, dt: float) -> None:
+        for moved in party_moves():
+            set_resource(Home(moved.pos))
+            party_state().trail += [moved.pos] if party_state().trail[-1:] != [moved.pos] else []
+        if (inbox(Died, Revived, RulesChanged) or party_moves()) and has_resource(Today):
+            rule = rules().table(PartyRule)
+            stand = rule.boat_stand if terrain_rule_at(here()).shore else rule.stand
+            riders = tuple(rule_of(hero).prop or "" for hero in standing(the_party()))
+            esper.add_component(the_party(), Marker(stand or "", riders=riders))
+
+
+class StoresSystem(esper.Processor):
+    """Reads Discovered. Writes the Stores: seeing new land brings Focus back."""
+
+    def process(self, dt: float) -> None:
+        for discovered in inbox(Discovered):
+            if resource(Today).day:
+                seen = stores().insight + len(discovered.hexes)
+                gained, stores().insight = divmod(seen, rules().table(PartyRule).tiles_per_focus)
+                gain_focus(gained)
+
+
+def the_party() -> int:
+    for entity, _ in esper.get_component(Party):
+        return entity
+    raise LookupError('There is no party: only the mode "expedition" has one, from Start on. See app.mode.')
+
+
+def heroes() -> list[int]:
+    """Fallen or not."""
+    return members(the_party())
+
+
+def here() -> HexPos:
+    return esper.component_for_entity(the_party(), HexPos)
+
+
+def stores() -> Stores:
+    return esper.component_for_entity(the_party(), Stores)
+
+
+def party_state() -> Party:
+    return esper.component_for_entity(the_party(), Party)
+
+
+def party_mover() -> Mover:
+    return esper.component_for_entity(the_party(), Mover)
+
+
+def gear() -> list[str]:
+    return esper.component_for_entity(the_party(), Inventory).items
+
+
+def party_moves() -> list[Moved]:
+    return [moved for moved in inbox(Moved) if moved.entity == the_party()]
+
+
+def party_stat(name: str, base: float = 0, at: HexPos | None = None) -> int:
+    return max(0, round(stat(the_party(), name, base, at)))
+
+
+def difficulty() -> DifficultyRule:
+    return rules().entries(DifficultyRule)[party_state().difficulty]
+
+
+def most_focus() -> int:
+    return party_stat("most_focus", rules().table(PartyRule).most_focus)
+
+
+def gain_focus(amount: int) -> None:
+    stores().focus = max(0, min(most_focus(), stores().focus + amount))
+
+
+def refuses(reason: str | None = None) -> bool:
+    """Whether an action on the map cannot be taken now, for `reason` or any other. The player is told why."""
+    if has_resource(Ending):
+        reason = "The expedition is over."
+    elif has_resource(Encounter):
+        reason = "Make your choice here first."
+    if reason:
+        emit(Notice(reason))
+    return reason is not None

@@ -1,0 +1,211 @@
+"""The effects that only a party can take. They come in by the same door as a mod's."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from components.actors import Effect
+from components.expedition import BeaconRule, Happened, ItemRule, Met, MonsterRule, Party, SeedRule, Slain
+from components.expedition.run_state import Blight
+from components.expedition.tables import Bonus, ItemId
+from components.rules import name_in
+from systems import emit, is_known, resource, rules, site_at
+from systems.actors import HealthEffect, MovementEffect, end_turn, health_worth, reveal, revive, signed, standing
+from systems.actors.applying import LIFE_WORTH
+from systems.expedition.beacons import next_beacon
+from systems.expedition.blight import advance, is_blighted
+from systems.expedition.options import item_in
+from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
+from systems.expedition.spawning import native_kind, spawn_monster
+from systems.expedition.words import counted
+
+# What a bot would pay for each, in coins.
+GOLD_WORTH, FOCUS_WORTH, _ITEM_WORTH = 0.8, 1.6, 11
+_RUMOR_REACH = 16
+
+
+class PartyEffect(Effect):
+    needs = Party
+
+
+class SuppliesEffect(PartyEffect):
+    supplies: Bonus = Field(0, description="Gained.")
+
+    def apply(self, target: int) -> None:
+        stores().supplies = max(0, stores().supplies + self.supplies)
+
+    def describe(self) -> str:
+        return signed(self.supplies, "supplies")
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return supplies_worth(self.supplies)
+
+
+def supplies_worth(change: int) -> float:
+    def of(amount: int) -> float:
+        return 2.6 * min(amount, 6) + 1.3 * min(max(amount - 6, 0), 8) + 0.6 * min(max(amount - 14, 0), 10)
+
+    return of(max(0, stores().supplies + change)) - of(stores().supplies)
+
+
+class GoldEffect(PartyEffect):
+    gold: Bonus = Field(0, description="Gained.")
+
+    def apply(self, target: int) -> None:
+        stores().gold = max(0, stores().gold + self.gold)
+
+    def describe(self) -> str:
+        return signed(self.gold, "gold")
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return max(self.gold, -stores().gold) * GOLD_WORTH
+
+
+class ItemEffect(PartyEffect):
+    item: ItemId | None = Field(None, description="This item.")
+    offer: int = Field(0, ge=0, le=3, description="The first, second or third item on offer here, drawn by weight.")
+
+    def apply(self, target: int) -> None:
+        if (item := item_in(self.item, self.offer)) and item not in gear():
+            gear().append(item)
+            emit(Happened(f"New gear: {rules().entries(ItemRule).name_of(item)}."))
+
+    def describe(self) -> str:
+        item, items = item_in(self.item, self.offer), rules().entries(ItemRule)
+        return f"{items.name_of(item)} ({items[item].text.rstrip('.')})" if item else ""
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return _ITEM_WORTH * (item_in(self.item, self.offer) not in (None, *gear()))
+
+    def in_vain(self, target: int) -> str | None:
+        return "You have it." if item_in(self.item, self.offer) in gear() else None
+
+
+class SeedEffect(PartyEffect):
+    seed: Annotated[str, name_in("seed")] | None = Field(None, description="This seed.")
+
+    def apply(self, target: int) -> None:
+        stores().seeds.append(self.seed or "")
+
+    def describe(self) -> str:
+        seeds = rules().entries(SeedRule)
+        return f"{seeds.name_of(self.seed or '')} ({seeds[self.seed or ''].text.rstrip('.')})"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 1.5
+
+
+class FocusEffect(PartyEffect):
+    focus: Bonus = Field(0, description="Gained.")
+
+    def apply(self, target: int) -> None:
+        gain_focus(self.focus)
+
+    def describe(self) -> str:
+        return signed(self.focus, "Focus")
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return min(self.focus, most_focus() - stores().focus) * FOCUS_WORTH
+
+    def in_vain(self, target: int) -> str | None:
+        return "Your Focus is full." if self.focus > 0 and stores().focus >= most_focus() else None
+
+
+class BlightEffect(PartyEffect):
+    blight: int = Field(0, ge=-20, le=20, description="Turns for which the Blight waits or, below 0, leaps ahead.")
+
+    def apply(self, target: int) -> None:
+        resource(Blight).wait += max(0, self.blight)
+        for _ in range(-self.blight):
+            advance(resource(Blight))
+
+    def describe(self) -> str:
+        return f"the Blight {'waits' if self.blight > 0 else 'gains'} {counted(abs(self.blight), 'day')}"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return turn_worth * self.blight
+
+
+class RevealEffect(PartyEffect):
+    reveal: int = Field(0, ge=0, le=20, description="The land within this many hexes becomes known.")
+
+    def apply(self, target: int) -> None:
+        reveal(set(here().spiral(self.reveal)))
+
+    def describe(self) -> str:
+        return f"see the land within {self.reveal}"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 0.35 * self.reveal
+
+
+class RumorEffect(PartyEffect):
+    rumors: int = Field(0, ge=0, le=9, description="This many unknown sites on the way ahead are marked.")
+
+    def apply(self, target: int) -> None:
+        start, goal = here(), next_beacon() or here()
+        unknown = [
+            pos for pos in start.spiral(_RUMOR_REACH) if not is_known(pos) and site_at(pos) and not is_blighted(pos)
+        ]
+        told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.7 * pos.distance(goal))[: self.rumors]
+        names = [rules().site.name_of(site_at(pos) or "").lower() for pos in told]
+        emit(Happened(f"Marked on the map: {', '.join(names)}." if told else "The rumours come to nothing."))
+        reveal({near for pos in told for near in pos.spiral(1)})
+
+    def describe(self) -> str:
+        return f"{counted(self.rumors, 'site')} marked"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return self.rumors
+
+
+class ReviveEffect(PartyEffect):
+    revive: bool = Field(False, description="A fallen hero returns, with the health of `beacons.heals`.")
+
+    def apply(self, target: int) -> None:
+        revive(target, rules().table(BeaconRule).heals)
+
+    def describe(self) -> str:
+        return "a fallen hero returns"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 0 if self.in_vain(target) else LIFE_WORTH
+
+    def in_vain(self, target: int) -> str | None:
+        return "Nobody has fallen." if standing(target) == heroes() else None
+
+
+class DayEffect(PartyEffect):
+    takes_day: bool = Field(False, description="The turn ends.")
+
+    def apply(self, target: int) -> None:
+        end_turn()
+
+    def describe(self) -> str:
+        return "the day ends"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return -0.7 * turn_worth
+
+
+class FightEffect(PartyEffect):
+    monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
+    ambush: bool = Field(False, description="A monster of these parts attacks.")
+
+    def apply(self, target: int) -> None:
+        kind = self.monster or native_kind(here()) or native_kind(here(), anywhere=True)
+        # Under rules without monsters, whatever was at stake is won.
+        emit(Met(spawn_monster(kind, here())) if kind else Slain(""))
+
+    def describe(self) -> str:
+        return f"a fight ({rules().entries(MonsterRule).name_of(self.monster)})" if self.monster else "a fight"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 3 - 7 * health_worth(target)
+
+
+# In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
+EFFECTS = (
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, FocusEffect, HealthEffect, MovementEffect, BlightEffect,
+    RevealEffect, RumorEffect, ReviveEffect, DayEffect, FightEffect,
+)  # fmt: skip

@@ -1,0 +1,148 @@
+"""Chooses the start and the beacons from the land as it is, by a bounded search."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from components import HexPos, Home, Seed, UserError
+from components.expedition import BeaconRule, ItemRule
+from components.world.world_state import Landmarks
+from systems import hex_rolls, move_cost_at, open_land, resource, rules, set_resource, site_at, try_resource
+from systems.actors import StepCost
+from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, downhill, spread_from, step_grid
+
+_STARTS_TRIED = 4
+_STARTS_APART = 16
+_LEGS_TRIED = 10
+_PLACES_TRIED = 3
+_DETOUR_ROOM = 8
+_MARGINS = (32, 100, 300)
+_MOST_GIVEN = 12
+_FURTHEST_GIVEN = 300
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each leg is the cheapest route to a beacon, without the hex that it leaves from."""
+
+    start: HexPos
+    legs: list[list[HexPos]]
+    boat: str | None
+
+
+def plan_run() -> Plan:
+    rule, given = rules().table(BeaconRule), try_resource(Landmarks) or Landmarks()
+    placed = given.of("beacon")
+    if not any(terrain.passable for terrain in rules().terrain.values()):
+        raise UserError("An expedition needs ground to walk on, but no terrain is passable.")
+    if rule.nearest > rule.furthest:
+        raise UserError(f"beacons.nearest ({rule.nearest}) is over beacons.furthest ({rule.furthest}).")
+    stops = [given.start or given.center, *placed]
+    if len(placed) > _MOST_GIVEN or any(stops[0].distance(beacon) > _FURTHEST_GIVEN for beacon in stops):
+        raise UserError(f"A map may have {_MOST_GIVEN} beacons, each within {_FURTHEST_GIVEN} hexes of the start.")
+    set_resource(Home(stops[0]))
+    if given.start and move_cost_at(given.start) is None:
+        raise UserError(f"The map's start, at {given.start.q}, {given.start.r}, is on impassable ground.")
+    for number, pos in enumerate(placed, 1):
+        if pos == given.start or move_cost_at(pos) is None:
+            ground = "the start" if pos == given.start else "impassable ground"
+            raise UserError(f"The map's beacon {number}, at {pos.q}, {pos.r}, is on {ground}.")
+    for boat in dict.fromkeys([None, rule.boat]):
+        for start in [given.start] if given.start else islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED):
+            # A mod's costs may depend on where the game begins.
+            set_resource(Home(start))
+            search = _Search(start, boat)
+            if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
+                return Plan(start, legs, boat)
+    wanted = "the map's beacons" if placed else f"{rule.count} beacons, {rule.nearest} to {rule.furthest} hexes apart"
+    means = "by land or by boat" if rule.boat else "by land (and beacons.boat names no boat)"
+    raise UserError(
+        f"This world has too little connected ground for an expedition: no route leads through {wanted}, {means}."
+    )
+
+
+class _Search:
+    def __init__(self, start: HexPos, boat: str | None) -> None:
+        self._start, self._cost = start, plain_cost(boat)
+        self._legs_left = _LEGS_TRIED
+
+    def through(self, beacons: tuple[HexPos, ...]) -> list[list[HexPos]] | None:
+        legs = []
+        for here, beacon in zip((self._start, *beacons), beacons, strict=False):
+            corner, field = _field_towards(here, beacon, self._cost)
+            if field[beacon - corner] >= NEVER or beacon == here:
+                return None
+            legs.append(list(downhill(field, corner, beacon))[-2::-1])
+        return legs
+
+    def onward(self, legs: list[list[HexPos]]) -> list[list[HexPos]] | None:
+        if len(legs) == rules().table(BeaconRule).count:
+            return legs
+        self._legs_left -= 1
+        for leg in self._legs_from(legs[-1][-1] if legs else self._start) if self._legs_left >= 0 else ():
+            if whole := self.onward([*legs, leg]):
+                return whole
+        return None
+
+    def _legs_from(self, here: HexPos) -> Iterator[list[HexPos]]:
+        rule = rules().table(BeaconRule)
+        corner, shape = box_around([here], rule.furthest + _DETOUR_ROOM)
+        field = spread_from(here, corner, step_grid(corner, shape, self._cost))
+        qs, rs = np.indices(shape) + np.array(corner)[:, None, None]
+        from_here, from_start = (
+            (abs(qs - q) + abs(rs - r) + abs(qs + rs - q - r)) // 2 for q, r in (here, self._start)
+        )
+        gained = from_start - here.distance(self._start)
+        on_land = step_grid(corner, shape, StepCost()) < NEVER
+        suits = on_land & (field < NEVER) & (from_here >= rule.nearest) & (from_here <= rule.furthest) & (gained > 0)
+        # Best is a route of the usual cost that leads well away from the Blight. Chance decides among those.
+        flaw = abs(field / UNIT / rule.leg_cost - 1) + np.maximum(0, 0.8 - gained / np.maximum(1, from_here))
+        flaw += 0.25 * hex_rolls(resource(Seed).text, "beacon", qs, rs)
+        ranked = (
+            HexPos(int(q), int(r))
+            for q, r in np.column_stack([qs[suits], rs[suits]])[flaw[suits].argsort(kind="stable")]
+        )
+        free = (pos for pos in ranked if site_at(pos) is None)
+        for beacon in islice(_apart(free, rule.nearest // 2), _PLACES_TRIED):
+            yield list(downhill(field, corner, beacon))[-2::-1]
+
+
+def plain_cost(boat: str | None) -> StepCost:
+    """For a party without perks, since its heroes may fall."""
+    return StepCost([rules().entries(ItemRule)[boat].costs] if boat else [])
+
+
+def nearest_reachable(start: HexPos, goal: HexPos, cost: StepCost) -> Iterator[HexPos]:
+    """The open land that can be reached from `start`, the nearest to `goal` first."""
+    corner, field = _field_towards(start, goal, cost)
+    hexes = np.argwhere(field < NEVER) + corner
+    q, r = (hexes - goal).T
+    nearest = (HexPos(*hexes[place].tolist()) for place in np.argsort(abs(q) + abs(r) + abs(q + r), kind="stable"))
+    return (pos for pos in nearest if move_cost_at(pos) is not None)
+
+
+def _field_towards(start: HexPos, goal: HexPos, cost: StepCost) -> tuple[HexPos, Field]:
+    """The block widens for as long as the goal is cut off and a way round could lie outside it."""
+    for margin in _MARGINS:
+        corner, shape = box_around([start, goal], margin)
+        costs = step_grid(corner, shape, cost)
+        field = spread_from(start, corner, costs)
+        if field[goal - corner] < NEVER or costs[goal - corner] >= NEVER or not _reaches_rim(field):
+            break
+        if not _reaches_rim(spread_from(goal, corner, costs)):
+            break
+    return corner, field
+
+
+def _reaches_rim(field: Field) -> bool:
+    return bool(min(field[[0, -1]].min(), field[:, [0, -1]].min()) < NEVER)
+
+
+def _apart(hexes: Iterator[HexPos], distance: int) -> Iterator[HexPos]:
+    kept: list[HexPos] = []
+    for pos in hexes:
+        if all(pos.distance(other) >= distance for other in kept):
+            kept.append(pos)
+            yield pos

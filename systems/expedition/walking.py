@@ -1,0 +1,117 @@
+"""Walks the party, one hex to a beat, over the ways that it knows."""
+
+from itertools import takewhile
+
+import esper
+
+from components import Ending, HexPos, find_path
+from components.actors import Discovered, Moved
+from components.expedition import Encounter, Fooled, Met, MonsterAppeared, Morning, WalkTo
+from components.expedition.events import NextStep
+from components.grid import round_axial
+from components.grid.paths import Cost
+from components.messages import FogChanged
+from systems import emit, has_resource, in_world, inbox, is_known, rules, site_at, terrain_at
+from systems.actors import StepCost, end_turn, move_to
+from systems.expedition.monsters import monsters, monsters_in_view
+from systems.expedition.party import here, party_mover, party_state, refuses, the_party
+
+# How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
+_FURTHEST_VENTURE = 16
+_VENTURE_LIMIT = 3000
+_UNKNOWN_COST = 2
+
+
+class MovementSystem(esper.Processor):
+    """Reads WalkTo, NextStep and Morning. Writes the party's route, Moved, NextStep and Met, and may end the turn."""
+
+    def process(self, dt: float) -> None:
+        for walk in inbox(WalkTo):
+            route = known_route(walk.goal)
+            if refuses(None if route else _why_not(walk.goal)) or not route:
+                continue
+            if len(route) == 1:
+                emit(Moved(the_party(), walk.goal, arrived=True))
+            party_state().route, party_state().venture = tuple(route[1:]), None if is_known(walk.goal) else walk.goal
+            _step(may_wait=True)
+        if inbox(Morning) and party_state().route:
+            emit(NextStep())
+        if inbox(NextStep):
+            if venture := party_state().venture:
+                party_state().route = tuple((known_route(venture) or ())[1:])
+            _step(may_wait=False)
+
+
+class ThreatSystem(esper.Processor):
+    """Reads Discovered, FogChanged, MonsterAppeared and Morning.
+
+    Stops the walk when a monster comes into view, and a venture at any site too.
+    """
+
+    def process(self, dt: float) -> None:
+        for discovered in inbox(Discovered):
+            if party_state().venture and any(map(site_at, discovered.hexes)):
+                party_state().halt()
+        if inbox(FogChanged, MonsterAppeared, Morning):
+            seen = set(monsters_in_view())
+            if seen - party_state().watched:
+                party_state().halt()
+            party_state().watched = seen
+
+
+def party_costs() -> Cost:
+    """For known tiles. Ask afresh for each search, since gear and heroes change."""
+    cost = StepCost.of(the_party())
+    return lambda pos: cost(pos) if is_known(pos) else None
+
+
+def known_route(goal: HexPos) -> list[HexPos] | None:
+    """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
+
+    For a goal in the unknown, it is the known part of the likeliest way.
+    """
+    start, cost = here(), party_costs()
+    threats = {pos for monster, pos in monsters_in_view().items() if not esper.has_component(monster, Fooled)} - {goal}
+
+    def wary(pos: HexPos) -> float | None:
+        return None if pos in threats else cost(pos)
+
+    if not is_known(goal):
+        if (far := start.distance(goal)) > _FURTHEST_VENTURE:
+            goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))
+        hopeful = find_path(
+            start,
+            goal,
+            lambda pos: wary(pos) if is_known(pos) or not in_world(pos) else _UNKNOWN_COST,
+            limit=_VENTURE_LIMIT,
+        )
+        route = list(takewhile(is_known, hopeful or ()))
+        return route if len(route) > 1 else None
+    return find_path(start, goal, wary) or (find_path(start, goal, cost) if threats else None)
+
+
+def _step(may_wait: bool) -> None:
+    party = party_state()
+    cost = party_costs()(party.route[0]) if party.route else None
+    if cost is None or has_resource(Encounter) or has_resource(Ending):
+        party.halt()
+        return
+    pos, rest = party.route[0], party.route[1:]
+    if blockers := [each for each, at in monsters().items() if at == pos and not esper.has_component(each, Fooled)]:
+        party.halt()
+        emit(Met(blockers[0]))
+    elif cost <= party_mover().points or party_mover().rested:
+        party.route = rest
+        move_to(the_party(), pos, cost, arrived=not (rest or party.venture))
+        if rest or party.venture:
+            emit(NextStep())
+    elif may_wait:
+        end_turn()
+    else:
+        party.halt()
+
+
+def _why_not(goal: HexPos) -> str:
+    if is_known(goal) and party_costs()(goal) is None and goal != here():
+        return f"The party cannot cross {rules().terrain.name_of(terrain_at(goal)).lower()}."
+    return "No known route leads there."

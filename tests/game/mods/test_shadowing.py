@@ -1,0 +1,97 @@
+"""The base game may take any name that a mod already uses. Here a mod uses names that the base game has."""
+
+import pytest
+
+from components.actors import ApplyEffects
+from components.errors import UserError
+from components.expedition import DayRule, EndDay, EventRule, Today
+from game import Game
+from systems import emit, resource, rules
+from systems.expedition import stores, the_party
+
+CODE = """
+from dataclasses import dataclass, field
+import esper
+from components import *
+from components.actors import Effect
+from systems import *
+
+class Day(Table):
+    eats: str = "nothing"
+
+class Seed(Entry):
+    sprouts: int = 0
+
+class Toll(Table):
+    move_cost: str = "free"
+    coins: int = 0
+
+class Gold(Effect):
+    gold: str = ""
+    def apply(self, target):
+        resource(Today).notes.append(self.gold)
+
+@dataclass
+class Today:
+    notes: list = field(default_factory=list)
+
+class DaySystem(esper.Processor):
+    def process(self, dt):
+        resource(Today).notes += ["mine"] * len(inbox(TurnEnded))
+
+class Early(esper.Processor):
+    def process(self, dt):
+        resource(Today).notes += ["early"] * len(inbox(TurnEnded))
+
+def build(app):
+    app.add_table("day", Day)
+    app.add_entries("seed", Seed)
+    app.add_keys("terrain", Toll)
+    app.add_effect(Gold)
+    app.add_resource(Today())
+    app.add_system(DaySystem())
+    app.add_system(Early(), before="DaySystem")
+    app.bind_key("camp", "K", "Pitch a tent", command=PassTurn())
+    app.add_pass("rivers", lambda land: None)
+"""
+RULES = """
+mod.replaces = ["seed"]
+day.eats = "soup"
+seed.acorn.sprouts = 3
+terrain.forest = { move_cost = "dear", coins = 2, color = "#123" }
+event.market.choice.food.success.gold = "a ring"
+"""
+
+
+@pytest.fixture
+def folder(mod):
+    mod(RULES, "actors/rules.toml")
+    return mod(CODE, "actors/plugin.py").parent
+
+
+def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_games(folder):
+    game = Game.load(Game(3, [folder]).save(), [folder])
+    own, forest = game.mod("actors"), rules().terrain["forest"]
+    assert (game.notes, rules().table(own.Day).eats, rules().table(DayRule).eats) == ([], "soup", 1)
+    assert (list(rules().entries(own.Seed)), "moat" in rules().named("seed")) == (["acorn"], True)
+    assert (forest.move_cost, forest.color, forest.own(own.Toll).move_cost, forest.own(own.Toll).coins) == (
+        2,
+        "#123",
+        "dear",
+        2,
+    )
+    assert rules().entries(own.Toll)["grass"].move_cost == "free"
+    emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
+    game.play(EndDay())
+    assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 16)
+
+
+def test_without_the_mods_code_its_values_do_not_become_the_base_games(folder):
+    Game.load(Game(3, [folder]).save())
+    assert (rules().table(DayRule).eats, rules().terrain["forest"].move_cost) == (1, 2)
+
+
+def test_a_fault_is_told_by_the_name_that_the_modder_wrote_and_check_lists_the_names(folder, mod, hexfarer):
+    with pytest.raises(UserError, match=r"(?s): terrain.grass.coins: expected.*: day.eats: expected text"):
+        Game(3, [folder, mod('day.eats = 2\nterrain.grass.coins = "x"')])
+    assert "move_cost in [terrain]" in hexfarer("check", "--run-code", folder).out
