@@ -79,3 +79,13 @@ def test_a_systems_docstring_names_the_commands_and_events_that_it_reads_and_wri
         for system in found
     }
     assert {name: kinds for name, kinds in unnamed.items() if kinds} == {}
+
+
+def test_every_link_in_the_docs_leads_to_a_file():
+    links = [
+        (page.name, link)
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+        if not (page.parent / link).exists()
+    ]
+    assert links == []

@@ -6,8 +6,9 @@ from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.options import options
 from systems.expedition.party import here, heroes, refuses, stores, the_party
+from systems.expedition.spawning import spawn_monster
 
 __all__ = [
     "beacons", "days_until_blight", "here", "heroes", "is_blighted", "is_night", "monsters", "next_beacon", "options",
-    "refuses", "stores", "the_party",
+    "refuses", "spawn_monster", "stores", "the_party",
 ]  # fmt: skip
