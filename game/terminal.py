@@ -12,7 +12,7 @@ from rich.progress import track
 T = TypeVar("T")
 
 
-def say(text: str = "") -> None:
+def say(text: str) -> None:
     _print(text, sys.stdout)
 
 

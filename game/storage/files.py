@@ -33,8 +33,12 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 
 def read_text(path: Path, most: int) -> str:
+    return decode_text(read_bytes(path, most), path)
+
+
+def decode_text(data: bytes, path: Path) -> str:
     try:
-        return read_bytes(path, most).decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(path, f"line {line} is not UTF-8 text. Save the file with the encoding UTF-8.") from None
@@ -59,8 +63,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(target)
             _sweep(target.parent, prefix)
         finally:
-            if draft.exists():
-                draft.unlink()
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(path, f"cannot be written: {error.strerror}") from None
 

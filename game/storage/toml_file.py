@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from game.storage.files import FileError, read_bytes
+from game.storage.files import FileError, decode_text, read_bytes
 
 MOST_TOML_BYTES = 1_000_000
 _PYTHON_STRING = r"'([^']*)'"
@@ -41,15 +41,12 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
     """`path` is what messages call the file, which may be inside a zip."""
+    text = decode_text(data, path)
     try:
-        text = data.decode("utf-8-sig")
         # tomllib takes quadratic time over a key of many parts.
         if re.search(r"(?:\.[^.,\n]{1,80}+){200}", text):
             raise RecursionError
         return tomllib.loads(text)
-    except UnicodeDecodeError as error:
-        line = len(error.object[: error.start].split(b"\n"))
-        raise FileError(path, f"line {line} is not UTF-8 text. Save the file with the encoding UTF-8.") from None
     except RecursionError:
         raise FileError(path, "is nested too deeply") from None
     except ValueError as error:
