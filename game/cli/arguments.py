@@ -1,5 +1,6 @@
 """The command line. Each command imports its own work, so that --help needs neither time nor OpenGL."""
 
+import json
 import sys
 from enum import StrEnum
 from importlib import metadata
@@ -64,16 +65,9 @@ def play(
         return
     from game.cli.play_command import play
 
-    overrides = {"orientation": orientation, "picker": picker}
-    play(
-        seed,
-        mods or [],
-        sandbox,
-        load,
-        source,
-        {key: value.value for key, value in overrides.items() if value},
-        verbose,
-    )
+    choices = {"orientation": orientation, "picker": picker}
+    overrides = {key: choice.value for key, choice in choices.items() if choice}
+    play(seed, mods or [], sandbox, load, source, overrides, verbose)
 
 
 @cli.command("map")
@@ -132,8 +126,7 @@ def simulate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
 ) -> None:
     """Have a bot play whole games, and report how they went."""
-    from game.cli.simulate_command import simulate
-    from game.cli.simulation import Series
+    from game.cli.simulation import Series, simulate
 
     classes = tuple(filter(None, map(str.strip, party.split(","))))
     simulate(Series(bot, difficulty, classes, tuple(mods or ()), record), games, seed, jobs, as_json)
@@ -150,12 +143,14 @@ def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = N
 @cli.command()
 def reference(
     mods: Mods = None,
-    json_schema: Annotated[bool, typer.Option("--json-schema", help="For editors, in place of Markdown.")] = False,
+    as_json: Annotated[bool, typer.Option("--json-schema", help="For editors, in place of Markdown.")] = False,
 ) -> None:
     """Print every key that a rules file may have."""
-    from game.cli.reference_command import print_reference
+    from game.mods.loading import load
+    from game.mods.reference import json_schema, markdown
 
-    print_reference(mods or [], json_schema)
+    schema = load(mods or []).app.schema
+    say(json.dumps(json_schema(schema), indent=2) if as_json else markdown(schema))
 
 
 def main() -> None:

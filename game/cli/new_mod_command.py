@@ -7,7 +7,7 @@ from pathlib import Path
 from game.mods.loading import load
 from game.mods.mod import mod_at
 from game.mods.reference import json_schema
-from game.storage.files import FileError, make_folder, replacing
+from game.storage.files import FileError, make_folder, write_bytes
 from game.storage.folders import ASSETS
 from game.terminal import say, shell_command
 
@@ -25,16 +25,10 @@ def new_mod(folder: Path, system: bool) -> None:
         for path in sorted((TEMPLATES / ("system" if system else "terrain")).glob("*.*"))
     }
     for file_name, text in files.items():
-        _write(folder / file_name, text)
-    _write(folder / SCHEMA_FILE, json.dumps(json_schema(load([folder]).app.schema), indent=2))
-    say(
-        f"Wrote {', '.join(files)} and {SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:"
-    )
+        write_bytes(folder / file_name, text.encode())
+    write_bytes(folder / SCHEMA_FILE, json.dumps(json_schema(load([folder]).app.schema), indent=2).encode())
+    names = ", ".join(files)
+    say(f"Wrote {names} and {SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
     say(f"  {shell_command('hexfarer', '--sandbox', '--mod', folder)}")
     if system:
         say(f"Its test runs wherever Hexfarer and pytest are installed:\n  {shell_command('pytest', folder)}")
-
-
-def _write(path: Path, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text.encode())

@@ -46,7 +46,8 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
         )
     loadout, _ = loadouts_for(save, path, mods, {})
     code = loadout.recipe.fingerprints
-    if absent := [mod for mod, then in save.log.code.items() if mod not in code and then not in code.values()]:
+    changed = [mod for mod, then in save.log.code.items() if then not in code.values()]
+    if absent := [mod for mod in changed if mod not in code]:
         raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
     try:
         commands = decoder_for(save, loadout).decode(save.log.commands)
@@ -59,14 +60,10 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
         at_the_end = Origin(seed=save.log.origin.seed, rules={}, state=save.state)
         saved = _played(save, loadouts_for(save, path, mods, {})[0], at_the_end, [], path)
     found = list(_differences(saved.state, again.state))
-    changed = [
-        f'The code of "{mod}" has changed since the save.'
-        for mod, then in save.log.code.items()
-        if then not in code.values()
-    ]
+    causes = [f'The code of "{mod}" has changed since the save.' for mod in changed]
     since = "The last " if save.log.origin.state else ""
     done = f"{since}{len(commands):,} commands reach the saved state."
-    return done, [_parting(save, again, commands), *changed, *found] if found else []
+    return done, [_parting(save, again, commands), *causes, *found] if found else []
 
 
 def _played(save: SaveFile, loadout: Loadout, origin: Origin, commands: list[Command], path: Path) -> SaveFile:

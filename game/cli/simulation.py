@@ -1,6 +1,8 @@
-"""Has bots play whole games without a window."""
+"""`hexfarer simulate`: has bots play whole games without a window, and reports how they went."""
 
+import json
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Generator, Sequence
@@ -10,7 +12,9 @@ from functools import lru_cache, partial
 from itertools import chain
 from multiprocessing import parent_process
 from pathlib import Path
+from statistics import median
 from threading import Thread
+from typing import Any
 from urllib.parse import quote
 
 import esper
@@ -19,11 +23,16 @@ from components import Ending, Start
 from components.errors import UserError, suggestion
 from components.playtest import Playtest
 from game.game import Game
+from game.mods.advice import warnings_about
 from game.mods.loading import Loadout, load, prepare
 from game.saves.save_file import Origin
+from game.seeds import typed_seed
+from game.storage.files import make_folder
+from game.terminal import say, warn, with_progress
 from systems import has_resource, inbox, resource, rules, try_resource
 from systems.core.registries import PlayRules
 
+MOST_GAMES = 100_000
 MOST_COMMANDS = 5000
 STUCK = "stuck"
 # Windows cannot wait for more.
@@ -64,6 +73,32 @@ class TallySystem(esper.Processor):
         for (table, key), times in sorted(self.counts.items()):
             found.setdefault(table, {})[key] = times
         return found
+
+
+def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: bool) -> None:
+    if not 1 <= games <= MOST_GAMES:
+        raise UserError(f"The number of games must be from 1 to {MOST_GAMES:,}, not {games}.")
+    for warning in warnings_about(load(series.mods)):
+        warn(warning)
+    if series.record:
+        make_folder(series.record)
+    seeds = _counted_from(typed_seed(first), games)
+    if not first.strip():
+        warn(f"The first seed is {seeds[0]}.")
+    playing = play_all(series, seeds, jobs or os.cpu_count() or 1)
+    report = summary([next(playing) for _ in with_progress(seeds, "Playing")])
+    playing.close()
+    say(json.dumps(report) if as_json else _as_text(report, series.bot))
+
+
+def _counted_from(first: str, games: int) -> list[str]:
+    """
+    >>> _counted_from("9", 2), _counted_from("moor", 2)
+    (['9', '10'], ['moor', 'moor-2'])
+    """
+    if re.fullmatch(r"-?[0-9]{1,100}", first):
+        return [str(int(first) + count) for count in range(games)]
+    return [first, *(f"{first}-{number}" for number in range(2, games + 1))]
 
 
 def play_all(series: Series, seeds: Sequence[str], jobs: int) -> Generator[Outcome, None, None]:
@@ -123,3 +158,43 @@ def _play(series: Series, seed: str) -> Outcome:
 @lru_cache(maxsize=1)
 def _loadout(mods: tuple[str, ...]) -> Loadout:
     return load(mods)
+
+
+def summary(outcomes: list[Outcome]) -> dict[str, Any]:
+    won = sorted(outcome.days for outcome in outcomes if outcome.won)
+    mattered: dict[str, dict[str, Counter[str]]] = {}
+    for outcome in outcomes:
+        for table, counts in outcome.mattered.items():
+            for key, times in counts.items():
+                tally = mattered.setdefault(table, {}).setdefault(key, Counter())
+                tally.update(games=int(times > 0), wins=int(times > 0 and outcome.won), times=times)
+    return {
+        "games": len(outcomes),
+        "wins": len(won),
+        "median_days": median(outcome.days for outcome in outcomes),
+        "won_days": {"least": won[0], "median": median(won), "most": won[-1]} if won else None,
+        "defeats": dict(Counter(outcome.cause for outcome in outcomes if not outcome.won).most_common()),
+        "mattered": mattered,
+    }
+
+
+def _as_text(report: dict[str, Any], bot: str) -> str:
+    games, wins = report["games"], report["wins"]
+    lines = [
+        f"The {bot} bot won {wins} of {games} games ({wins / games:.0%}).",
+        f"The median game took {report['median_days']:g} days.",
+    ]
+    if wins:
+        lines.append("Won games took {least} to {most} days, with a median of {median:g}.".format(**report["won_days"]))
+    if report["defeats"]:
+        causes = (f"{cause} {count} ({count / (games - wins):.0%})" for cause, count in report["defeats"].items())
+        lines.append(f"Defeats: {', '.join(causes)}.")
+    for table, entries in report["mattered"].items():
+        width = max(len(table), *map(len, entries), 0)
+        lines += ["", f"{table:{width}}  mattered in  times a game  those games won"]
+        for key, tally in entries.items():
+            line = f"{key:{width}}  {tally['games'] / games:11.0%}"
+            if tally["games"]:
+                line += f"  {tally['times'] / tally['games']:12.1f}  {tally['wins'] / tally['games']:15.0%}"
+            lines.append(line)
+    return "\n".join(lines)

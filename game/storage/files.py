@@ -68,6 +68,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise FileError(path, f"cannot be written: {error.strerror}") from None
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
 def _sweep(folder: Path, prefix: str) -> None:
     """A killed process leaves its draft. Those of other files may still be being written, so they get some time."""
     for draft in folder.glob(".hexfarer-*.tmp"):
