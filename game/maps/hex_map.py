@@ -1,18 +1,19 @@
 """A map on its way to a file: a drawn one, a hexagon of the endless world, or the one over the other."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from components import HexPos, River, Site
 from components.errors import UserError
 from components.messages import LayTiles
-from components.rules import Rules
+from components.rules import Rules, TerrainRule
 from components.world.world_state import Landmarks
+from systems.core.pictures import Pictures
 from systems.generation.endless import EndlessWorld
 
 LARGEST_RADIUS = 1000
@@ -25,26 +26,17 @@ _BLOCK = 512
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
-@dataclass
 class HexMap:
-    """`terrain[q - corner.q, r - corner.r]` indexes `ids`. It is `none` where there is no hex."""
+    """`terrain[q - corner.q, r - corner.r]` indexes `ids`. It is `none` where no hex has been laid."""
 
-    rules: Rules
-    seed: str
-    title: str
-    corner: HexPos
-    terrain: NDArray[np.uint16]
-    sites: dict[HexPos, Site] = field(default_factory=dict)
-    rivers: dict[HexPos, River] = field(default_factory=dict)
-    landmarks: Landmarks = field(default_factory=Landmarks)
-
-    @property
-    def ids(self) -> list[str]:
-        return [*self.rules.terrain, *self.rules.terrain.retired]
-
-    @property
-    def none(self) -> int:
-        return len(self.ids)
+    def __init__(self, rules: Rules, seed: str, title: str, corner: HexPos, shape: tuple[int, int]) -> None:
+        self.rules, self.seed, self.title, self.corner = rules, seed, title, corner
+        self.ids = [*rules.terrain, *rules.terrain.retired]
+        self.none = len(self.ids)
+        self.terrain = np.full(shape, self.none, np.uint16)
+        self.sites: dict[HexPos, Site] = {}
+        self.rivers: dict[HexPos, River] = {}
+        self.landmarks = Landmarks()
 
     def at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
         """The terrain of any hexes, on the map or off it."""
@@ -80,8 +72,7 @@ def drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> HexMap:
         raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {WIDEST:,}.")
     if max(-min(qs), -min(rs), max(qs), max(rs)) > FURTHEST_HEX:
         raise UserError(f"The map has a hex more than {FURTHEST_HEX:,} from 0,0.")
-    whole = HexMap(rules, seed, title, HexPos(min(qs), min(rs)), np.empty(shape, np.uint16))
-    whole.terrain[:] = whole.none
+    whole = HexMap(rules, seed, title, HexPos(min(qs), min(rs)), shape)
     whole.lay(drawn, lambda pos: True)
     return whole
 
@@ -93,8 +84,7 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
         raise UserError(f"The centre must be within {FURTHEST:,} hexes of 0,0.")
     side, rules = 2 * radius + 1, world.growth.rules
     title = f"Seed {world.seed[:40]}\nRadius {radius} about {center.q}, {center.r}"
-    whole = HexMap(rules, world.seed, title, center - HexPos(radius, radius), np.empty((side, side), np.uint16))
-    whole.terrain[:] = whole.none
+    whole = HexMap(rules, world.seed, title, center - HexPos(radius, radius), (side, side))
 
     def within(pos: HexPos) -> bool:
         return pos.distance(center) <= radius
@@ -112,3 +102,11 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
     if (whole.terrain == whole.none).all():
         raise UserError("No tile of the map lies within that radius, and the rules put nothing beyond it.")
     return whole
+
+
+def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
+    """A terrain as exports show it: its own picture, if it has one, stretched over its colour."""
+    ground = Image.new("RGBA", size, rule.color)
+    if rule.picture in pictures.files:
+        ground.alpha_composite(pictures.scaled(rule.picture, size))
+    return ground

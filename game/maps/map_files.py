@@ -12,7 +12,6 @@ from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
 from game.storage.files import FileError, replacing, stamp_of
-from game.storage.theme_file import load_theme
 from systems.core.pictures import Pictures
 
 READ = (".tmx", ".tmj", ".json", ".csv")
@@ -27,7 +26,7 @@ def read_map(path: Path, rules: Rules) -> Drawing:
     return drawing
 
 
-def check_output(path: Path, inputs: Sequence[Path] = ()) -> None:
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
     if path.suffix.lower() not in WRITTEN:
         raise FileError(path, f"a map's name must end in {', '.join(WRITTEN[:-1])} or {WRITTEN[-1]}")
     if stamp_of(path) and any(each.exists() and path.samefile(each) for each in inputs):
@@ -40,7 +39,7 @@ def write_map(land: HexMap, path: Path, orientation: Orientation, pictures: Pict
             case ".csv":
                 write_csv(land, file, progress)
             case ".png":
-                write_png(land, file, orientation, load_theme(), pictures, progress)
+                write_png(land, file, orientation, pictures, progress)
             case _:
                 write_tiled(land, file, path, orientation, pictures)
         if path.suffix.lower() in READ and file.tell() > MOST_MAP_BYTES:

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 from components import HexPos
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.theme import Theme, parse_color
-from game.maps.ground_picture import ground_picture
-from game.maps.hex_map import HexMap, Progress
+from game.maps.hex_map import HexMap, Progress, ground_picture
+from game.storage.theme_file import load_theme
 from systems.core.pictures import Pictures, font
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
@@ -22,13 +22,9 @@ _STRIP = 128
 _MARGIN = 16
 
 
-def write_png(
-    land: HexMap, file: BinaryIO, orientation: Orientation, theme: Theme, pictures: Pictures, progress: Progress
-) -> None:
-    long, short = next(
-        (size for size in _HEX_SIZES if size[1] * max(land.terrain.shape) <= _COMFORTABLE_SIDE),
-        _HEX_SIZES[-1],
-    )
+def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
+    theme, span = load_theme(), max(land.terrain.shape)
+    long, short = next((size for size in _HEX_SIZES if size[1] * span <= _COMFORTABLE_SIDE), _HEX_SIZES[-1])
     layout = Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
     left, bottom, right, top = _bounds(land, layout)
     legend = _legend(land, theme, pictures, top - bottom)
@@ -95,16 +91,12 @@ def _draw_rivers_and_sites(
 def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
     rules, size = land.rules, max(15, map_height // 75)
     counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
+    terrains = Counter({key: count for key, count in zip(land.ids, counts.tolist(), strict=True) if count})
     # Each row starts with a terrain's ground, or the colour of a dot.
-    rows: list[tuple[Image.Image | str, str, str]] = [
-        (
-            ground_picture(rules.terrain[key], pictures, (size, size)),
-            rules.terrain.name_of(key),
-            f"{count / counts.sum():.1%}",
-        )
-        for count, key in sorted(zip(counts.tolist(), land.ids, strict=True), key=lambda pair: -pair[0])
-        if count
-    ]
+    rows: list[tuple[Image.Image | str, str, str]] = []
+    for key, count in terrains.most_common():
+        ground = ground_picture(rules.terrain[key], pictures, (size, size))
+        rows.append((ground, rules.terrain.name_of(key), f"{count / counts.sum():.1%}"))
     if rivers := land.rivers:
         rows.append((rules.rivers.color, "River hexes", f"{len(rivers):,}"))
     sites = Counter(site.id for site in land.sites.values())
@@ -112,17 +104,11 @@ def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> 
 
     face, line = font(theme.text["body"].font, size), round(size * 1.6)
     title = land.title.splitlines()[:2]
-    width = round(
-        max(
-            *map(face.getlength, title),
-            *(face.getlength(f"{name}{value}") + 3 * size for _, name, value in rows),
-        )
-    )
+    row_widths = [face.getlength(f"{name}{value}") + 3 * size for _, name, value in rows]
+    width = round(max(*map(face.getlength, title), *row_widths))
     per_column = max(30, map_height // line - 4)
-    columns = math.ceil(len(rows) / per_column)
-    image = Image.new(
-        "RGB", (columns * (width + 2 * size), (min(len(rows), per_column) + 4) * line), theme.rgba("ink")[:3]
-    )
+    columns, lines = math.ceil(len(rows) / per_column), min(len(rows), per_column) + 4
+    image = Image.new("RGB", (columns * (width + 2 * size), lines * line), theme.rgba("ink")[:3])
     draw = ImageDraw.Draw(image)
     for place, text in enumerate(title, 1):
         draw.text((0, place * line), text, theme.rgba("accent"), face, "lm")

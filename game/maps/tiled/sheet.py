@@ -8,9 +8,9 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos, Layout
 from components.rules import Rules, TerrainRule
 from components.ui.theme import parse_color
-from game.maps.ground_picture import ground_picture
+from game.maps.hex_map import ground_picture
 from game.maps.map_names import plain_name
-from game.storage.files import numbered, replacing
+from game.storage.files import numbered, write_bytes
 from systems.core.pictures import Pictures
 
 COLUMNS = 8
@@ -31,9 +31,8 @@ def paint_sheet(ids: list[str], rules: Rules, pictures: Pictures, layout: Layout
         ImageDraw.Draw(tile).polygon(corners, outline=edge)
         for side, name in zip((-1, 1), (rule.props or rule.rare_props) * 2, strict=False):
             if prop := _prop(name, rule, rules, pictures):
-                tile.alpha_composite(
-                    prop, ((width - prop.width) // 2 + side * _PROPS_APART, (height - prop.height) // 2)
-                )
+                left = (width - prop.width) // 2 + side * _PROPS_APART
+                tile.alpha_composite(prop, (left, (height - prop.height) // 2))
         sheet.paste(tile, (number % COLUMNS * width, number // COLUMNS * height))
     return sheet
 
@@ -44,8 +43,7 @@ def put_beside(map_path: Path, sheet: Image.Image) -> Path:
     sheet.save(data, "PNG")
     for path in numbered(map_path.with_name(f"{plain_name(map_path.stem)}-tiles.png")):
         if not (path.exists() or path.is_symlink()):
-            with replacing(path) as file:
-                file.write(data.getvalue())
+            write_bytes(path, data.getvalue())
             break
         if path.is_file() and path.stat().st_size == data.tell() and path.read_bytes() == data.getvalue():
             break

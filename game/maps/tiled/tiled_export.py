@@ -3,6 +3,7 @@
 import json
 import zlib
 from base64 import b64encode
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -47,31 +48,24 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
 
     sheet, ids = paint_sheet(land.ids, land.rules, pictures, Layout(orientation, width, height)), count(1)
 
-    def point(pos: HexPos, kind: str, name: str, **more: object) -> Tiled:
+    def point(pos: HexPos, kind: str, name: str, **properties: str) -> Tiled:
         x, y = cells.center(pos)
-        return {
-            "id": next(ids),
-            "name": name,
-            "type": kind,
-            "x": x + _PIN[0],
-            "y": y + _PIN[1],
-            "point": True,
-            "visible": True,
-            **more,
-        }
+        x, y = x + _PIN[0], y + _PIN[1]
+        thing = {"id": next(ids), "name": name, "type": kind, "x": x, "y": y, "point": True, "visible": True}
+        return thing | {"properties": _listed(properties)} if properties else thing
 
     def site_point(pos: HexPos, site: Site) -> Tiled:
         kind, name = written_site(land.rules, site.id), plain_name(site.name)
         label = plain_name(land.rules.site.name_of(site.id))
         if name == label or is_mark(land.rules, kind, name or label):
-            return point(pos, kind, name or label, properties=[_property(NAMED_SITE, "yes" if name else "no")])
+            return point(pos, kind, name or label, **{NAMED_SITE: "yes" if name else "no"})
         return point(pos, kind, name or label)
 
     places = [site_point(pos, site) for pos, site in land.sites.items()]
     places += [point(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
-    rivers = [
-        point(pos, "river", "", properties=[_property("flow", flow_of(river))]) for pos, river in land.rivers.items()
-    ]
+    rivers = [point(pos, "river", "", flow=flow_of(river)) for pos, river in land.rivers.items()]
+    seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE.search(land.seed) else {"seed": land.seed}
+    tiles = [{"id": number, "type": written_terrain(land.rules, key)} for number, key in enumerate(land.ids)]
     layer = {"opacity": 1, "visible": True}
     tiled = {
         "type": "map",
@@ -87,18 +81,12 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "staggerindex": "odd",
         "nextlayerid": 4,
         "nextobjectid": next(ids),
-        "properties": [
-            _property("origin_q", cells.origin.q),
-            _property("origin_r", cells.origin.r),
-            _property("seed_escaped", quote(land.seed))
-            if UNWRITABLE.search(land.seed)
-            else _property("seed", land.seed),
-        ],
+        "properties": _listed({"origin_q": cells.origin.q, "origin_r": cells.origin.r, **seed}),
         "tilesets": [
             {
                 "firstgid": 1,
                 "name": OUR_TILESET,
-                "properties": [_property(OUR_TILESET, "A class here is a terrain's id, and is never guessed at.")],
+                "properties": _listed({OUR_TILESET: "A class here is a terrain's id, and is never guessed at."}),
                 "tilewidth": width,
                 "tileheight": height,
                 "tilecount": COLUMNS * sheet.height // height,
@@ -106,9 +94,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
                 "image": put_beside(path, sheet).name,
                 "imagewidth": sheet.width,
                 "imageheight": sheet.height,
-                "tiles": [
-                    {"id": number, "type": written_terrain(land.rules, key)} for number, key in enumerate(land.ids)
-                ],
+                "tiles": tiles,
             }
         ],
         "layers": [
@@ -129,5 +115,8 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
     file.write(to_xml(tiled) if path.suffix.lower() == ".tmx" else json.dumps(tiled, indent=1).encode())
 
 
-def _property(name: str, value: int | str) -> Tiled:
-    return {"name": name, "type": "int" if isinstance(value, int) else "string", "value": value}
+def _listed(properties: Mapping[str, int | str]) -> list[Tiled]:
+    return [
+        {"name": name, "type": "int" if isinstance(value, int) else "string", "value": value}
+        for name, value in properties.items()
+    ]

@@ -4,6 +4,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
+# JSON lists these elements under the plural of their tag.
+_LISTED = ("tileset", "tile", "object")
+_IN_CHILDREN = {"data", "encoding", "compression", "image", "imagewidth", "imageheight", "point"}
 
 
 def from_xml(element: Element) -> dict[str, Any]:
@@ -30,7 +33,7 @@ def from_xml(element: Element) -> dict[str, Any]:
             found |= {"chunks": chunks} if chunks else {"data": _data(child, child)}
         elif child.tag in _LAYERS:
             found.setdefault("layers", []).append(from_xml(child) | {"type": _LAYERS[child.tag]})
-        elif child.tag in ("tileset", "tile", "object"):
+        elif child.tag in _LISTED:
             found.setdefault(f"{child.tag}s", []).append(from_xml(child))
     return found
 
@@ -44,40 +47,32 @@ def _data(holder: Element, data: Element) -> Any:
 
 
 def to_xml(tiled: dict[str, Any]) -> bytes:
-    root = _element(None, "map", tiled)
-    for tileset in tiled["tilesets"]:
-        element = _element(root, "tileset", tileset)
-        SubElement(
-            element,
-            "image",
-            source=tileset["image"],
-            width=str(tileset["imagewidth"]),
-            height=str(tileset["imageheight"]),
-        )
-        for tile in tileset["tiles"]:
-            _element(element, "tile", tile)
-    for layer in tiled["layers"]:
-        element = _element(root, "layer" if layer["type"] == "tilelayer" else "objectgroup", layer)
-        if layer["type"] == "tilelayer":
-            data = SubElement(element, "data", encoding=layer["encoding"], compression=layer["compression"])
-            data.text = layer["data"]
-        for thing in layer.get("objects", ()):
-            SubElement(_element(element, "object", thing), "point")
+    root = _element("map", tiled)
     indent(root, " ")
     return bytes(tostring(root, "utf-8", xml_declaration=True))
 
 
-def _element(parent: Element | None, tag: str, fields: dict[str, Any]) -> Element:
-    skipped = {"data", "encoding", "compression", "image", "imagewidth", "imageheight", "point"}
-    skipped |= set() if tag in ("tile", "object") else {"type"}
-    plain = {
-        key: str(int(value) if isinstance(value, bool) else value)
-        for key, value in fields.items()
-        if key not in skipped and not isinstance(value, list)
-    }
-    element = Element(tag, plain) if parent is None else SubElement(parent, tag, plain)
+def _element(tag: str, fields: dict[str, Any]) -> Element:
+    """The reverse of `from_xml`, for what an export holds."""
+    element = Element(tag)
+    for key, value in fields.items():
+        # A map's or a layer's type is told by its tag.
+        if not (key in _IN_CHILDREN or isinstance(value, list) or (key == "type" and tag not in _LISTED)):
+            element.set(key, str(int(value) if isinstance(value, bool) else value))
     if "properties" in fields:
         properties = SubElement(element, "properties")
         for each in fields["properties"]:
-            _element(properties, "property", each).set("type", each["type"])
+            SubElement(properties, "property", name=each["name"], value=str(each["value"]), type=each["type"])
+    if "image" in fields:
+        width, height = str(fields["imagewidth"]), str(fields["imageheight"])
+        SubElement(element, "image", source=fields["image"], width=width, height=height)
+    if "data" in fields:
+        data = SubElement(element, "data", encoding=fields["encoding"], compression=fields["compression"])
+        data.text = fields["data"]
+    if "point" in fields:
+        SubElement(element, "point")
+    for child_tag in _LISTED:
+        element.extend([_element(child_tag, child) for child in fields.get(f"{child_tag}s", ())])
+    for layer in fields.get("layers", ()):
+        element.append(_element("layer" if layer["type"] == "tilelayer" else layer["type"], layer))
     return element
