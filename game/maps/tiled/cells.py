@@ -54,10 +54,6 @@ class Cells:
         x, y = self._layout.center(self.steps_in(offset))
         return offset[0] - x, offset[1] + y
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.width, self.height
-
     @cached_property
     def points_in_hex(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """(xs, ys) of points spread evenly over a hex, from its cell's top left."""

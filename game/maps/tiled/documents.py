@@ -1,11 +1,13 @@
-"""Reads one of Tiled's files, in either form, and the values in it."""
+"""Reads one of Tiled's files, in either form, and the layers and values in it."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from components.errors import quoted
+from components.grid import Point
 from game.maps.drawing import MOST_MAP_BYTES, Drawing
 from game.maps.tiled.xml_form import from_xml
 from game.storage.files import FileError, read_bytes
@@ -89,3 +91,27 @@ def beside(document: Path, thing: Tiled, key: str) -> Path:
     if not isinstance(source := thing[key], str):
         raise ValueError(f'"{key}" must be the name of a file, not {quoted(source)}')
     return document.parent / source.replace("\\", "/")
+
+
+class Layer(NamedTuple):
+    """A layer with what its groups add to it. `opacity` is 0 if it is hidden."""
+
+    own: Tiled
+    opacity: float
+    offset: Point
+
+    @property
+    def kind(self) -> object:
+        return self.own.get("type")
+
+    @property
+    def name(self) -> str:
+        return quoted(self.own.get("name") or "")
+
+
+def layers_in(group: Tiled, opacity: float = 1, offset: Point = (0, 0)) -> Iterator[Layer]:
+    """From the bottom up."""
+    for own in parts(group, "layers"):
+        moved = (offset[0] + number(own, "offsetx"), offset[1] + number(own, "offsety"))
+        yield (layer := Layer(own, opacity * is_visible(own) * number(own, "opacity", 1), moved))
+        yield from layers_in(own, layer.opacity, moved)

@@ -1,10 +1,15 @@
 """Reads sites, marks and rivers from a Tiled map's objects."""
 
+import cmath
+import math
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from components import HexPos
 from components.errors import quoted
+from components.grid import Point
 from game.maps.drawing import Drawing, is_mark, mark_text
 from game.maps.map_names import RETIRED, entry_named, folded, plain_name
 from game.maps.tiled.cells import Cells
@@ -12,18 +17,18 @@ from game.maps.tiled.documents import (
     ID_BITS,
     NAMED_SITE,
     NOT_KEPT,
+    Layer,
     Tiled,
     beside,
     class_of,
     is_visible,
     lose_properties,
+    number,
     parts,
     properties_of,
     read_document,
     whole,
 )
-from game.maps.tiled.layer_tree import Layer
-from game.maps.tiled.object_middle import middle_of
 from game.maps.tiled.tilesets import Tile, Tilesets
 from game.storage.files import FileError
 
@@ -44,7 +49,7 @@ class ObjectReader:
                 kind = class_of(thing) or (class_of(tile.own) if tile else "")
                 is_river = (kind or name).lower() == "river" and "flow" in properties_of(thing)
                 if is_visible(thing) and (layer.opacity or is_river):
-                    x, y = middle_of(thing, tile)
+                    x, y = _middle_of(thing, tile)
                     pos = self._cells.pick(layer.offset[0] + x, layer.offset[1] + y)
                     self._place(thing, pos, kind, name, is_river)
                 else:
@@ -72,10 +77,10 @@ class ObjectReader:
             return
         if name:
             drawing.lose(NOT_KEPT, f"the name of {_described(kind, name)}")
-        if any(thing.get(key) for key in ("polygon", "polyline", "text", "gid")) or _has_size(thing):
+        has_size = thing.get("width", 0) not in (0, "0")
+        if has_size or any(thing.get(key) for key in ("polygon", "polyline", "text", "gid")):
             drawing.lose(NOT_KEPT, "an object's shape")
-        if properties:
-            lose_properties(drawing, thing, "an object's", "flow" if is_river else NAMED_SITE)
+        lose_properties(drawing, thing, "an object's", "flow" if is_river else NAMED_SITE)
 
     def _completed(self, thing: Tiled) -> tuple[Tiled, Tile | None]:
         """The object with what it leaves to its template, and its tile if it has one."""
@@ -101,9 +106,44 @@ class ObjectReader:
         return things[0], Tilesets(self._drawing, path, tilesets)
 
 
-def _has_size(thing: Tiled) -> bool:
-    return thing.get("width", 0) not in (0, "0")
-
-
 def _described(kind: str, name: str) -> str:
     return f"{quoted(kind)} named {quoted(name)}" if kind and name else quoted(kind or name or "unnamed")
+
+
+def _middle_of(thing: Tiled, tile: Tile | None) -> Point:
+    """Where Tiled draws it. Its x and y are an anchor, about which it turns. Points here are complex: x + yj."""
+    if tile:
+        middle = _tile_middle(thing, tile)
+    elif shape := next((key for key in ("polygon", "polyline") if thing.get(key)), None):
+        points = np.array([complex(number(point, "x"), number(point, "y")) for point in parts(thing, shape)])
+        middle = _centroid(points) if shape == "polygon" else _halfway(points)
+    else:
+        middle = 0 if thing.get("point") else complex(number(thing, "width"), number(thing, "height")) / 2
+    middle *= cmath.rect(1, math.radians(number(thing, "rotation")))
+    return number(thing, "x") + middle.real, number(thing, "y") + middle.imag
+
+
+def _tile_middle(thing: Tiled, tile: Tile) -> complex:
+    (own_width, own_height), alignment = tile.size, str(tile.tileset.get("objectalignment") or "unspecified")
+    width, height = number(thing, "width") or own_width, number(thing, "height") or own_height
+    alignment = alignment.replace("unspecified", "bottomleft")
+    across = (("left" in alignment) - ("right" in alignment)) / 2 + tile.offset[0] / max(1, own_width)
+    down = (("top" in alignment) - ("bottom" in alignment)) / 2 + tile.offset[1] / max(1, own_height)
+    return complex(across * width, down * height)
+
+
+def _centroid(points: np.ndarray) -> complex:
+    following = np.roll(points, -1)
+    areas = (points.conj() * following).imag
+    low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
+    if areas.sum():
+        middle = complex((areas * (points + following)).sum() / (3 * areas.sum()))
+        if low.real <= middle.real <= high.real and low.imag <= middle.imag <= high.imag:
+            return middle
+    # The outline is flat, or crosses itself so that its areas cancel.
+    return (low + high) / 2
+
+
+def _halfway(points: np.ndarray) -> complex:
+    along = np.cumsum(abs(np.diff(points, prepend=points[0])))
+    return complex(np.interp(along[-1] / 2, along, points))

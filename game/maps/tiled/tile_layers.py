@@ -11,8 +11,7 @@ from components import HexPos
 from components.errors import quoted
 from game.maps.drawing import MOST_TILES, Drawing
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Tiled, parts, whole
-from game.maps.tiled.layer_tree import Layer
+from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled, parts, whole
 from game.maps.tiled.tile_terrains import TileTerrains
 
 MOST_CELLS = 8_000_000
@@ -46,11 +45,8 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
     drawing.tiles = dict(zip(hexes, map(by_gid.__getitem__, gids[on_top].tolist()), strict=True))
     drawing.lose(NOT_KEPT, "a tile under another", int((~on_top & (ranks > 0)).sum()))
     for gid, count in zip(*np.unique(gids[~on_top & (ranks < 0)], return_counts=True), strict=True):
-        drawing.lose(
-            "these tiles are left out as decoration, until they have a terrain property",
-            terrains.tilesets.tile(int(gid)).place,
-            int(count),
-        )
+        place = terrains.tilesets.tile(int(gid)).place
+        drawing.lose("these tiles are left out as decoration, until they have a terrain property", place, int(count))
 
 
 def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:

@@ -41,10 +41,10 @@ def look_of(tile: Tile, cells: Cells, open_picture: Callable[[Path], Image.Image
 
     # A picture stands on its cell's bottom left corner, unless it is stretched to the cell.
     height, width = alpha.shape
-    across, down = cells.size if tile.tileset.get("tilerendersize") == "grid" else (width, height)
+    across, down = (cells.width, cells.height) if tile.tileset.get("tilerendersize") == "grid" else (width, height)
     xs, ys = cells.points_in_hex
     cols = np.floor((xs - tile.offset[0]) * width / across).astype(int)
-    rows = np.floor((ys - tile.offset[1] - cells.size[1] + down) * height / down).astype(int)
+    rows = np.floor((ys - tile.offset[1] - cells.height + down) * height / down).astype(int)
     inside = (cols >= 0) & (cols < width) & (rows >= 0) & (rows < height)
     return TileLook(tuple(color.tolist()), max(float(alpha[rows[inside], cols[inside]].sum()), 1) / len(xs))
 
@@ -64,10 +64,9 @@ def _cut_out(tile: Tile, picture: Image.Image, path: Path) -> Image.Image:
 
 def open_sheet(path: Path) -> Image.Image:
     try:
+        data = BytesIO(read_bytes(path, _MOST_SHEET_BYTES))
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture = Image.open(
-                BytesIO(read_bytes(path, _MOST_SHEET_BYTES)), formats=["PNG", "JPEG", "GIF", "BMP", "WEBP"]
-            )
+            picture = Image.open(data, formats=["PNG", "JPEG", "GIF", "BMP", "WEBP"])
         if max(picture.size) > LONGEST_SHEET_SIDE:
             raise Image.DecompressionBombError
         return picture.convert("RGBA")

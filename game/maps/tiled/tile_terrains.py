@@ -5,8 +5,7 @@ from functools import cache, lru_cache
 
 from components.errors import quoted
 from game.maps.drawing import Drawing
-from game.maps.map_names import entry_named
-from game.maps.terrain_guess import best_described, growing, nearest_in_color
+from game.maps.map_names import best_described, entry_named, growing, nearest_in_color
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, class_of, lose_properties, properties_of
 from game.maps.tiled.tile_looks import look_of, open_sheet

@@ -5,19 +5,28 @@ import zlib
 from dataclasses import replace
 from urllib.parse import unquote
 
-import zstandard
+from zstandard import ZstdError
 
 from components import HexPos
 from game.maps.drawing import Drawing
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import NOT_KEPT, Tiled, lose_properties, parts, properties_of, read_document, whole
-from game.maps.tiled.layer_tree import layers_in
+from game.maps.tiled.documents import (
+    NOT_KEPT,
+    Tiled,
+    layers_in,
+    lose_properties,
+    parts,
+    properties_of,
+    read_document,
+    whole,
+)
 from game.maps.tiled.object_layers import ObjectReader
 from game.maps.tiled.tile_layers import read_ground
 from game.maps.tiled.tile_terrains import TileTerrains
 from game.maps.tiled.tilesets import Tilesets
 
 _KEEPS_ODD_SIZES_FROM = (1, 10, 1)
+_SIGNS_OF_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
 
 
 def read_tiled(drawing: Drawing) -> None:
@@ -26,15 +35,7 @@ def read_tiled(drawing: Drawing) -> None:
         raise drawing.fault(f"is {orientation}, not hexagonal." if orientation else "is not a Tiled map.")
     try:
         _read(drawing, document)
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        zlib.error,
-        zstandard.ZstdError,
-    ) as error:
+    except _SIGNS_OF_DAMAGE as error:
         what = f"{error} is missing" if isinstance(error, KeyError) else error
         raise drawing.fault(f"is damaged: {what}") from None
 
