@@ -10,6 +10,7 @@ from components.ui.menu import Menu, NewGame, PlayMap, ToTitle
 from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
+from components.ui.widgets import button
 from game.game import Game
 from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
@@ -19,12 +20,11 @@ from game.seeds import chosen_seed
 from game.spec import HEXFARER, GameSpec
 from game.terminal import warn
 from game.window.screens import screens_plugin
-from game.window.screens.exporting import export
-from game.window.screens.message_page import show_message
-from game.window.screens.mod_list import switched_on
-from game.window.screens.page_data import refresh_page
+from game.window.screens.dialogs import show_message
+from game.window.screens.map_pages import export
+from game.window.screens.mods_page import switch_mods, switched_on
 from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
-from game.window.screens.switching import switch_mods
+from game.window.screens.screens_plugin import refresh_page
 from game.window.session import Session
 from game.window.settings_file import store_changes
 from systems import resource, set_resource
@@ -33,6 +33,7 @@ from systems.core.telling import tell
 
 Beginning = NewGame | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
+_QUIT_ANYWAY = button("Quit without saving", Quit(anyway=True))
 
 
 def view_of(spec: GameSpec) -> dict[str, Plugin]:
@@ -104,11 +105,9 @@ class Host:
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             refresh_page("title")
-            modes = (
-                prepare((), mode, self._view, self.spec).app.bindings
-                for mode in (self.spec.editor_mode, self.spec.main_mode)
-            )
-            resource(Bindings).elsewhere = [binding for bindings in modes for binding in bindings.by_name.values()]
+            modes = self.spec.editor_mode, self.spec.main_mode
+            apps = (prepare((), mode, self._view, self.spec).app for mode in modes)
+            resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def poll(self) -> None:
         assert self._session
@@ -132,7 +131,7 @@ class Host:
     def ask_to_quit(self) -> None:
         """As the window's close button does. A game that cannot be saved stays open, and says so."""
         self.game.activate()
-        told = resource(Menu).front == "message" and Quit(anyway=True) in dict(resource(PageData).offers).values()
+        told = resource(Menu).front == "message" and resource(PageData).offer == _QUIT_ANYWAY
         self._grant(Quit(anyway=told))
 
     def close(self) -> Path | None:
@@ -161,11 +160,9 @@ class Host:
         except UserError as error:
             self.game.activate()
             if isinstance(error, Refusal) and error.previous:
-                show_message(error.reason, (("Open the save before it", LoadGame(error.previous)),))
-            elif isinstance(request, Quit):
-                show_message(str(error), (("Quit without saving", Quit(anyway=True)),))
+                show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
             else:
-                show_message(str(error))
+                show_message(str(error), _QUIT_ANYWAY if isinstance(request, Quit) else None)
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):
@@ -177,16 +174,13 @@ class Host:
             try:
                 return Game(seed, mods, "title", view=self._view, spec=self.spec, run_code=False), notes
             except UserError:
-                return Game(seed, (), "title", view=self._view, spec=self.spec), [
-                    *notes,
-                    "The mods have a fault: see the Mods page.",
-                ]
+                notes.append("The mods have a fault: see the Mods page.")
+                return Game(seed, (), "title", view=self._view, spec=self.spec), notes
         if isinstance(request, OpenMap):
             mode = request.mode or self.spec.editor_mode
             drawing = read_map(request.path, read_rules(prepare(mods, mode, {}, self.spec)).rules)
-            game, more = self._make(
-                NewGame(mode, drawing.seed if request.seed is None else request.seed, (drawing.command(),))
-            )
+            map_seed = drawing.seed if request.seed is None else request.seed
+            game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
             if request.turns and drawing.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
             return game, more + drawing.notes

@@ -1,10 +1,54 @@
-"""Grows the map behind the title."""
+"""Behind the title the camera drifts, and the land grows to meet it."""
+
+import math
+from dataclasses import dataclass
 
 import esper
 
-from components import HexPos, Home, Start
-from game.window.screens.requests import Spread
-from systems import inbox, open_land, request_tiles, set_resource
+from components import Command, HexPos, Home, Layout, Start
+from components.ui.camera import Camera
+from components.ui.settings import Settings
+from components.ui.view_state import Clock
+from systems import inbox, open_land, request_tiles, resource, send, set_resource
+
+_RADIUS = 10
+_ZOOM = 0.3
+_RINGS_PER_SECOND = 4
+# The camera circles at this distance, in world pixels, so the land stays bounded.
+_ORBIT = 1500
+_ORBIT_SECONDS = 240
+# The menu is on the left, so the land is this share of the window to the right.
+_ASIDE = 0.14
+
+
+@dataclass(frozen=True)
+class Spread(Command):
+    """Grow the land behind the title."""
+
+    center: HexPos
+    radius: int
+
+
+class DriftSystem(esper.Processor):
+    """Reads the Clock. Writes the Camera, and Spread."""
+
+    def __init__(self) -> None:
+        self._last: Spread | None = None
+
+    def process(self, dt: float) -> None:
+        camera, layout, clock = resource(Camera), resource(Layout), resource(Clock)
+        still = resource(Settings).reduced_motion
+        camera.zoom = camera.goal_zoom = _ZOOM * camera.roominess
+        angle = 0 if still else math.tau * clock.now / _ORBIT_SECONDS
+        x, y = layout.center(resource(Home).pos)
+        x, y = x + _ORBIT * math.sin(angle), y + _ORBIT * (1 - math.cos(angle))
+        camera.x, camera.y = x - _ASIDE * camera.width / camera.zoom, y
+        spread = Spread(layout.pick(x, y), _RADIUS if still else min(_RADIUS, 1 + int(clock.now * _RINGS_PER_SECOND)))
+        if spread != self._last:
+            send(spread)
+            self._last = spread
+        # It comes to rest if nobody is there.
+        clock.stay_awake(0.1 * (not still and clock.now < _ORBIT_SECONDS / 4))
 
 
 class BackdropSystem(esper.Processor):

@@ -1,30 +1,28 @@
-"""The title and the pause menu."""
+"""The title, the pause menu and the list of saves."""
 
 from components.ui.menu import Back, NewGame, Open, ToTitle
-from components.ui.widgets import Button, Gap, Label, Panel, button, column
+from components.ui.widgets import Button, Gap, Label, Panel, button, column, row
 from components.world.world_state import Seed
+from game.saves.listing import SaveEntry
+from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit
 from systems import resource
 from systems.core.registries import Displays
+from systems.ui.paging import paged
+
+_SAVES_SHOWN = 7
 
 
 def title() -> Panel:
-    latest = next((save for save in resource(PageData).saves if not save.finished), None)
-    resume = (
-        Button(
-            column(Label("Continue", "heading"), Label(latest.caption, "small", "quiet", lines=2), dense=True),
-            LoadGame(latest.path),
-        )
-        if latest
-        else None
-    )
+    data = resource(PageData)
+    latest = next((save for save in data.saves if not save.finished), None)
     content = column(
-        Label(resource(PageData).spec.name, "banner"),
+        Label(data.spec.name, "banner"),
         *(line() for line in resource(Displays).status),
         Gap(0, 10),
-        resume,
+        _continue(latest) if latest else None,
         _new_run(),
-        button("Sandbox and map editor", NewGame(resource(PageData).spec.editor_mode)),
+        button("Sandbox and map editor", NewGame(data.spec.editor_mode)),
         button("Saves", Open("saves")),
         button("Mods", Open("mods")),
         button("Settings", Open("settings")),
@@ -34,7 +32,9 @@ def title() -> Panel:
 
 
 def pause() -> Panel:
-    content = column(
+    return dialog(
+        "pause",
+        300,
         Label("Paused", "title"),
         Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
         button("Resume", Back(), "Escape"),
@@ -46,12 +46,25 @@ def pause() -> Panel:
         button("To the title", ToTitle()),
         button("Quit", Quit()),
     )
-    return Panel(content, "center", 300, filled=True, modal="pause")
+
+
+def saves_page() -> Panel:
+    shown, pager = paged(resource(PageData).saves, _SAVES_SHOWN)
+    empty = None if shown else "None yet. Every game saves itself here."
+    return dialog("saves", 640, Label("Saves", "title"), *map(_save, shown), empty, pager, BACK)
+
+
+def _save(save: SaveEntry) -> Button:
+    heading = row(Label(save.caption, "heading", "text", lines=1), Gap(), Label(save.when, "quiet", lines=1))
+    return Button(column(heading, Label(save.details, "small", "quiet", lines=1), dense=True), LoadGame(save.path))
+
+
+def _continue(save: SaveEntry) -> Button:
+    caption = Label(save.caption, "small", "quiet", lines=2)
+    return Button(column(Label("Continue", "heading"), caption, dense=True), LoadGame(save.path))
 
 
 def _new_run() -> Button:
     """A game without a page for setting one up just begins."""
-    return button(
-        "New run",
-        Open("new run") if "new run" in resource(Displays).pages else NewGame(resource(PageData).spec.main_mode),
-    )
+    has_page = "new run" in resource(Displays).pages
+    return button("New run", Open("new run") if has_page else NewGame(resource(PageData).spec.main_mode))

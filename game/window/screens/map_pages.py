@@ -1,10 +1,22 @@
 """The pages that open and export maps."""
 
-from components.ui.menu import Back, Open
-from components.ui.widgets import Button, Label, Panel, button, column
+from datetime import datetime
+from pathlib import Path
+
+from components.ui.menu import Open
+from components.ui.settings import Settings
+from components.ui.widgets import Button, Label, Panel, button
+from components.world.world_state import Seed
+from game.maps.hex_map import drawn_map
+from game.maps.map_files import write_map
+from game.storage.files import make_folder, numbered
 from game.storage.folders import user_folder
+from game.terminal import without_progress
+from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import Export, OpenMap, PageData
-from systems import resource
+from systems import resource, rules
+from systems.core.pictures import Pictures
+from systems.generation.grids import as_it_stands
 from systems.ui.paging import paged
 
 _MAPS_SHOWN = 8
@@ -16,27 +28,38 @@ _FORMATS = {
 }
 
 
+def map_files() -> list[Path]:
+    found = [*sorted(user_folder("maps").glob("*.*"), reverse=True), *sorted(Path().glob("*.*"))]
+    return [path for path in found if path.suffix.lower() in (".tmx", ".tmj", ".csv")]
+
+
 def open_page() -> Panel:
     shown, pager = paged(resource(PageData).maps, _MAPS_SHOWN)
-    content = column(
+    where = f"From {user_folder('maps')} and the current folder. This sandbox stays among your saves."
+    return dialog(
+        "open",
+        560,
         Label("Open a map", "title"),
-        Label(
-            f"From {user_folder('maps')} and the current folder. This sandbox stays among your saves.", "quiet", lines=3
-        ),
+        Label(where, "quiet", lines=3),
         *(Button(Label(path.name, lines=1), OpenMap(path), hint=str(path)) for path in shown),
         None if shown else "There is no .tmx, .tmj or .csv file there.",
         pager,
         button("Saved sandboxes and runs", Open("saves")),
-        button("Back", Back(), "Escape"),
+        BACK,
     )
-    return Panel(content, "center", 560, filled=True, modal="open")
 
 
 def export_page() -> Panel:
-    content = column(
-        Label("Export the map", "title"),
-        Label(f"Into {user_folder('maps')}", "quiet", lines=3),
-        *(button(f"{text} ({suffix})", Export(suffix)) for suffix, text in _FORMATS.items()),
-        button("Back", Back(), "Escape"),
-    )
-    return Panel(content, "center", 440, filled=True, modal="export")
+    where = Label(f"Into {user_folder('maps')}", "quiet", lines=3)
+    formats = (button(f"{text} ({suffix})", Export(suffix)) for suffix, text in _FORMATS.items())
+    return dialog("export", 440, Label("Export the map", "title"), where, *formats, BACK)
+
+
+def export(suffix: str) -> Path:
+    """Writes the current game's tiles under a name that is not taken."""
+    names = numbered(user_folder("maps") / f"map-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
+    path = next(name for name in names if not name.exists())
+    land = drawn_map(as_it_stands(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
+    make_folder(path.parent)
+    write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
+    return path

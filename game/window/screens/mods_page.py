@@ -1,11 +1,20 @@
-"""The mods page."""
+"""The mods page: it lists the installed mods, switches them on and off, and orders them."""
 
-from components.ui.menu import Back
+from collections.abc import Sequence
+from contextlib import suppress
+
+from components.errors import UserError
+from components.ui.menu import Back, Menu
 from components.ui.settings import Settings
+from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
-from game.storage.folders import user_folder
+from game.mods.loading import load
+from game.mods.mod import Mod, installed_mods, passed_over
+from game.mods.reading import read_mod
+from game.storage.folders import BUNDLED_MODS, user_folder
+from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
-from systems import resource
+from systems import resource, set_resource
 from systems.ui.paging import paged
 
 _MODS_SHOWN = 7
@@ -13,34 +22,32 @@ _MODS_SHOWN = 7
 
 def mods_page() -> Panel:
     data, order = resource(PageData), resource(Settings).mods
-    shown, pager = paged(
-        sorted(data.mods, key=lambda mod: order.index(mod.id) if mod.id in order else len(order) + mod.bundled),
-        _MODS_SHOWN,
-    )
-    content = column(
-        row(
-            Label("Mods", "title"),
-            Gap(),
-            Label("They apply to games that you start or continue. In a clash, the lower one wins.", "quiet"),
-        ),
+    mods = sorted(data.mods, key=lambda mod: order.index(mod.id) if mod.id in order else len(order) + mod.bundled)
+    shown, pager = paged(mods, _MODS_SHOWN)
+    about = "They apply to games that you start or continue. In a clash, the lower one wins."
+    return dialog(
+        "mods",
+        760,
+        row(Label("Mods", "title"), Gap(), Label(about, "quiet")),
         *map(_entry, shown),
         pager,
         Label(data.mods_fault, "small", "danger", lines=4) if data.mods_fault else None,
         Label(f"Put your own, as folders or zips, in {user_folder('mods')}", "small", "quiet", lines=2),
-        button("Back", Back(), "Escape"),
+        BACK,
     )
-    return Panel(content, "center", 760, filled=True, modal="mods")
 
 
 def trust_page() -> Panel:
     mod = resource(PageData).asking_about or ""
-    content = column(
+    return dialog(
+        "trust",
+        480,
         Label("This mod holds code", "title"),
         f'Switching on "{mod}" runs its Python, which can do anything that you can do on this computer.',
         "Do you trust whoever made it?",
         row(button("Run it", SwitchMod(mod, trusting=True)), button("Leave it off", Back(), "Escape")),
+        first=Back(),
     )
-    return Panel(content, "center", 480, filled=True, modal="trust", first=Back())
 
 
 def _entry(mod: ModEntry) -> Row:
@@ -48,16 +55,86 @@ def _entry(mod: ModEntry) -> Row:
     on, kind = mod.id in order, "bundled" if mod.bundled else "installed"
     if mod.has_code:
         kind += ", runs Python"
+    name = Label(mod.name, "heading", "accent" if on else "text", lines=1)
+    description = Label(mod.description or mod.id, "small", "quiet", lines=1)
     about = column(
-        row(
-            Label(mod.name, "heading", "accent" if on else "text", lines=1),
-            Gap(),
-            Label(kind, "small", "quiet", lines=1),
-        ),
-        Label(mod.fault, "small", "danger", lines=2)
-        if mod.fault
-        else Label(mod.description or mod.id, "small", "quiet", lines=1),
+        row(name, Gap(), Label(kind, "small", "quiet", lines=1)),
+        Label(mod.fault, "small", "danger", lines=2) if mod.fault else description,
         dense=True,
     )
     switch = Button(row(Icon("slot_pass" if on else "slot_open", 24), about), SwitchMod(mod.id), on)
     return row(column(switch), Button(Label("Up"), MoveModUp(mod.id), enabled=mod.id in order[1:]))
+
+
+def switch_mods() -> None:
+    controls, settings, menu = resource(Controls), resource(Settings), resource(Menu)
+    order, trusted = list(settings.mods), set(settings.trusted)
+    for switch in controls.asked(SwitchMod):
+        mod = installed_mods().get(switch.mod)
+        if switch.mod in order and not switch.trusting:
+            order.remove(switch.mod)
+            trusted.discard(switch.mod)
+        elif mod and _holds_code(mod) and not switch.trusting:
+            resource(PageData).asking_about = switch.mod
+            menu.pages = ["title", "mods", "trust"]
+        elif mod:
+            order = list(dict.fromkeys([*order, switch.mod]))
+            trusted |= {switch.mod} if switch.trusting else set()
+            # It moves to the head of the list, and the page follows it.
+            menu.pages, menu.scroll = ["title", "mods"], len(order) - 1
+    for move in controls.asked(MoveModUp):
+        if move.mod in order[1:]:
+            order.insert(order.index(move.mod) - 1, order.pop(order.index(move.mod)))
+    if tuple(order) != settings.mods:
+        set_resource(settings.model_copy(update={"mods": tuple(order), "trusted": tuple(sorted(trusted))}))
+        refresh_mods()
+
+
+def refresh_mods() -> None:
+    data, settings = resource(PageData), resource(Settings)
+    paths, left_out = switched_on(settings)
+    data.mods = mod_entries(settings)
+    data.mods_fault = (_fault_of(paths) if paths else None) or "\n".join(left_out)
+
+
+def mod_entries(settings: Settings) -> list[ModEntry]:
+    """No mod's code is run to make them."""
+    installed, found = installed_mods(), []
+    layers = {name: read_mod(mod) for name, mod in installed.items()}
+    on = [layers[name] for name in settings.mods if name in layers]
+    for layer in layers.values():
+        mod, bundled = layer.mod, layer.mod.path.parent == BUNDLED_MODS
+        # What it builds on may be switched on already.
+        beneath = [str(other.mod.path) for other in on if any(map(other.answers_to, layer.header.requires))]
+        fault = None if bundled or mod.id in settings.mods else _fault_of([*beneath, str(mod.path)])
+        found.append(ModEntry(mod.id, layer.name, layer.header.description, layer.has_code, bundled, fault))
+    gone = (ModEntry(name, name, fault="It is no longer installed.") for name in settings.mods if name not in installed)
+    unread = (ModEntry(path.name, path.name, fault=why) for path, why in passed_over().items())
+    return [*found, *gone, *unread]
+
+
+def _fault_of(mods: Sequence[str]) -> str | None:
+    try:
+        load(mods, run_code=False)
+    except UserError as error:
+        return str(error)
+    return None
+
+
+def switched_on(settings: Settings) -> tuple[list[str], list[str]]:
+    """The paths of the mods to load, and a warning for each that is left out."""
+    installed, paths, warnings = installed_mods(), [], []
+    for name in settings.mods:
+        if name not in installed:
+            warnings.append(f'The mod "{name}" is switched on, but no longer installed.')
+        elif _holds_code(installed[name]) and name not in settings.trusted:
+            warnings.append(f'The mod "{name}" holds code now. To run it, switch it off and on again.')
+        else:
+            paths.append(str(installed[name].path))
+    return paths, warnings
+
+
+def _holds_code(mod: Mod) -> bool:
+    with suppress(UserError):
+        return bool(mod.code())
+    return False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from components import Command, HexPos
+from components.ui.widgets import Button
 from game.saves.listing import SaveEntry
 from game.spec import HEXFARER, GameSpec
 
@@ -59,10 +59,10 @@ class MoveModUp:
 class ModEntry:
     id: str
     name: str
-    description: str
-    has_code: bool
-    bundled: bool
-    fault: str | None
+    description: str = ""
+    has_code: bool = False
+    bundled: bool = False
+    fault: str | None = None
 
 
 @dataclass
@@ -76,14 +76,6 @@ class PageData:
     spec: GameSpec = HEXFARER
     mods_fault: str | None = None
     asking_about: str | None = None
-    # A message that must be acknowledged, and the other things that can be done about it.
+    # A message that must be acknowledged, and the other thing that can be done about it.
     message: str = ""
-    offers: tuple[tuple[str, object], ...] = ()
-
-
-@dataclass(frozen=True)
-class Spread(Command):
-    """Grow the land behind the title."""
-
-    center: HexPos
-    radius: int
+    offer: Button | None = None

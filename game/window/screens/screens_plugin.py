@@ -1,13 +1,12 @@
-from game.window.screens import main_menus
-from game.window.screens.backdrop import BackdropSystem
-from game.window.screens.drift import DriftSystem
-from game.window.screens.map_pages import export_page, open_page
-from game.window.screens.message_page import message_page
-from game.window.screens.mods_page import mods_page, trust_page
+from game.saves.listing import list_saves
+from game.window.screens.backdrop import BackdropSystem, DriftSystem
+from game.window.screens.dialogs import message_page
+from game.window.screens.main_menus import pause, saves_page, title
+from game.window.screens.map_pages import export_page, map_files, open_page
+from game.window.screens.mods_page import mods_page, refresh_mods, trust_page
 from game.window.screens.requests import PageData
-from game.window.screens.saves_page import saves_page
 from game.window.screens.settings_page import settings_page
-from systems import App
+from systems import App, resource
 
 
 def build(app: App) -> None:
@@ -17,13 +16,23 @@ def build(app: App) -> None:
     app.add_page("message", message_page)
     app.bind_key("screenshot", "F12", "Save a screenshot", always=True)
     if app.mode == "title":
-        app.add_page("title", main_menus.title)
+        app.add_page("title", title)
         app.add_page("mods", mods_page)
         app.add_page("trust", trust_page)
         app.add_system(BackdropSystem())
         app.add_system(DriftSystem(), "input", after="CameraSystem")
     else:
-        app.add_page("menu", main_menus.pause)
+        app.add_page("menu", pause)
         app.add_page("open", open_page)
         app.add_page("export", export_page)
         app.bind_key("save", "Ctrl+S", "Save now", always=True)
+
+
+def refresh_page(page: str | None) -> None:
+    """Read from the disk what a page lists."""
+    if page in ("title", "saves"):
+        resource(PageData).saves = list_saves()
+    elif page == "open":
+        resource(PageData).maps = map_files()
+    elif page == "mods":
+        refresh_mods()

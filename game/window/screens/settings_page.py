@@ -1,15 +1,18 @@
 """The settings page."""
 
-from components.ui.menu import Adjust, Back, Open
+from components.ui.menu import Adjust, Open
 from components.ui.settings import Settings
-from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
+from components.ui.widgets import Button, Gap, Label, Panel, Row, button, row
+from game.window.screens.dialogs import BACK, dialog
 from systems import resource
 
 _ON_OFF: dict[object, str] = {False: "Off", True: "On"}
 
 
 def settings_page() -> Panel:
-    content = column(
+    return dialog(
+        "settings",
+        540,
         Label("Settings", "title"),
         _choice("Volume", "volume", {0: "Off", 0.25: "25%", 0.5: "50%", 0.75: "75%", 1: "100%"}),
         _choice("Full screen", "full_screen", _ON_OFF),
@@ -26,9 +29,8 @@ def settings_page() -> Panel:
             button("Keys", Open("keys")),
             button("Show hints again", Adjust("hints_seen", ()), enabled=bool(resource(Settings).hints_seen)),
         ),
-        button("Back", Back(), "Escape"),
+        BACK,
     )
-    return Panel(content, "center", 540, filled=True, modal="settings")
 
 
 def _choice(name: str, setting: str, values: dict[object, str]) -> Row:

@@ -13,7 +13,7 @@ from game.mods.loading import load, prepare, read_rules
 from game.mods.mod import installed_mods
 from game.mods.stored_mods import StoredMod
 from game.storage.folders import ASSETS
-from game.window.screens.mod_list import mod_entries
+from game.window.screens.mods_page import mod_entries
 
 PNG = (ASSETS / "art/oak_1.png").read_bytes()
 
