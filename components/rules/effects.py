@@ -44,9 +44,8 @@ class Effects(Table):
         found = []
         for kind in getattr(type(self), "__added__", ()):
             values = {key: getattr(self.own(kind), key) for key in kind.model_fields}
-            if any(
-                values[key] != info.get_default(call_default_factory=True) for key, info in kind.model_fields.items()
-            ):
+            defaults = {key: info.get_default(call_default_factory=True) for key, info in kind.model_fields.items()}
+            if values != defaults:
                 found.append(kind.model_construct(**values))
         return found
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from components.errors import suggestion
 from components.rules.effects import Effects
 from components.rules.schema import Schema
-from components.rules.values import Table
+from components.rules.values import Keys, Table
 from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
 
 # The merged TOML, as plain dicts and lists.
@@ -29,6 +29,10 @@ class Catalog(dict[str, T]):
     def defines(self, key: str) -> bool:
         return key in self or key in self.retired
 
+    def own(self, keys: type[Keys]) -> "Catalog[Keys]":
+        """Each entry's `own` keys."""
+        return Catalog(*({key: each.own(keys) for key, each in entries.items()} for entries in (self, self.retired)))
+
     def name_of(self, key: str) -> str:
         """What the player reads for an entry."""
         return getattr(self[key], "name", "") or (key[0].upper() + key[1:]).replace("_", " ")
@@ -47,13 +51,7 @@ class Rules:
                 model, gone = schema.model_of(name), self.retired.get(name, {})
                 value = Catalog(value, {key: model.model_validate(gone[key], extra="ignore") for key in gone})
             self._tables.update(dict.fromkeys((name, *shape.models), value))
-            for keys in shape.shadowing:
-                own = (
-                    [{key: each.own(keys) for key, each in table.items()} for table in (value, value.retired)]
-                    if shape.most_entries
-                    else None
-                )
-                self._tables[keys] = Catalog(*own) if own else value.own(keys)
+            self._tables.update({keys: value.own(keys) for keys in shape.shadowing})
         self.generation = self.table(GenerationRule)
         self.rivers = self.table(RiverRule)
         self.field = self.entries(FieldRule)

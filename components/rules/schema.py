@@ -102,11 +102,9 @@ class Schema:
             if not by_mod or model in self.of_mods or issubclass(keys, Entry):
                 raise UserError(f'{title} has a key "{key}" already, so {keys.__name__} cannot add it.')
             self.shadowed.append(f"{key} in {title}")
-        return (
-            replace(shape, shadowing=(*shape.shadowing, keys))
-            if taken
-            else replace(shape, models=(*shape.models, keys))
-        )
+        if taken:
+            return replace(shape, shadowing=(*shape.shadowing, keys))
+        return replace(shape, models=(*shape.models, keys))
 
     def _admit(self, model: type[Table], by_mod: bool) -> None:
         if not (isinstance(model, type) and issubclass(model, Table)):
@@ -115,6 +113,27 @@ class Schema:
             raise UserError(f"{model.__name__} describes another table already. Give each table its own class.")
         if by_mod:
             self.of_mods.add(model)
+
+
+def annotations_of(model: type[BaseModel]) -> dict[str, Any]:
+    """By the keys that a file would use."""
+    return {info.alias or name: info.annotation for name, info in model.model_fields.items()}
+
+
+def into_shadows(data: Any, hint: Any) -> Any:
+    """Moves what a mod's file says into the mod's own tables and keys. `hint` is the annotation that it is to meet."""
+    if isinstance(data, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
+        moved: dict[str, Any] = {}
+        for key, value in data.items():
+            *outer, own = getattr(hint, "__shadows__", {}).get(key, (key,))
+            (moved.setdefault(outer[0], {}) if outer else moved)[own] = value
+        fields = annotations_of(hint)
+        return {key: into_shadows(value, fields.get(key)) for key, value in moved.items()}
+    if isinstance(data, dict) and get_origin(hint) is dict:
+        return {key: into_shadows(value, get_args(hint)[1]) for key, value in data.items()}
+    if isinstance(data, list) and get_origin(hint) is list:
+        return [into_shadows(item, get_args(hint)[0]) for item in data]
+    return into_shadows(data, get_args(hint)[0]) if get_args(hint) else data
 
 
 @lru_cache(maxsize=64)

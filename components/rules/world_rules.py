@@ -4,18 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from components.rules.values import (
-    Chance,
-    Color,
-    Entry,
-    Picture,
-    Range,
-    Table,
-    Tag,
-    Weight,
-    name_in,
-    terrain_or_tag,
-)
+from components.rules.values import Chance, Color, Entry, Picture, Range, Table, Tag, Weight, name_in, terrain_or_tag
 
 TerrainId = Annotated[str, name_in("terrain")]
 FieldId = Annotated[str, name_in("field")]

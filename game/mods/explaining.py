@@ -1,41 +1,50 @@
 """Puts a fault of the merged rules into words, with a hint only where following it would help."""
 
 import json
-from collections.abc import Callable
-from functools import reduce
+from functools import cached_property, reduce
 from operator import getitem
 from typing import Any, get_args, get_origin
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from components.errors import nearest, quoted, suggestion
-from components.rules import Document, Schema
-from components.rules.values import TERRAIN_OR_TAG, Names
+from components.rules import Document
+from components.rules.schema import annotations_of
+from components.rules.values import TERRAIN_OR_TAG
 from game.mods.corrections import correction
-from game.mods.faults import Key, dotted, explain
+from game.mods.faults import Fault, Key, dotted, explain
 from game.mods.layering import Stack
+from game.mods.mod import installed_mods
 from game.mods.picture_files import PictureFiles
-from game.mods.providers import ANY_ENTRY, Providers
+from game.mods.reading import Layer, read_mod
+from systems import App
 
 _MOST_TABLES_NAMED = 3
+_ANY_ENTRY = "*"
 
 
 class Explainer:
-    """`errors_in` validates a document, so that a hint can be tried before it is given."""
+    def __init__(self, stack: Stack, app: App, pictures: PictureFiles) -> None:
+        self._stack, self._schema, self._pictures = stack, app.schema, pictures
+        names = {table: list(stack.entries(table)) for table in app.schema.tables}
+        names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
+        names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
+        names["pass"] = list(app.passes.by_name)
+        names["picture"] = list(pictures.data)
+        self._names, self._context = names, {table: set(listed) for table, listed in names.items()}
 
-    def __init__(
-        self,
-        stack: Stack,
-        schema: Schema,
-        names: Names,
-        pictures: PictureFiles,
-        errors_in: Callable[[Document], list[ErrorDetails]],
-    ) -> None:
-        self._stack, self._schema, self._names, self._pictures = stack, schema, names, pictures
-        self._errors_in, self._providers = errors_in, Providers(stack)
+    def errors_in(self, document: Document) -> list[ErrorDetails]:
+        try:
+            self._schema.model.model_validate(document, context=self._context)
+        except ValidationError as invalid:
+            return invalid.errors()
+        return []
 
-    def explain(self, error: ErrorDetails) -> str:
+    def fault(self, error: ErrorDetails) -> Fault:
+        return self._stack.fault(error["loc"], self._message(error))
+
+    def _message(self, error: ErrorDetails) -> str:
         key, kind = error["loc"], error["type"]
         if kind == "unknown_name":
             return self._unknown_name(key, error["ctx"]["table"], error["input"])
@@ -67,7 +76,7 @@ class Explainer:
             other[-1] for other, origin in self._stack.origins.items() if other[:-1] == key[:-1] and origin is sheet
         ]
         free = [other for other in _keys_at(self._schema.model, key[:-1]) if len(key) == 1 or other not in taken]
-        if provider := self._providers.of_key((key[0], ANY_ENTRY, name) if len(key) == 3 else key):
+        if provider := self._provider((key[0], _ANY_ENTRY, name) if len(key) == 3 else key, with_code=True):
             return f"unknown key. {provider}"
         if len(key) == 3 and key[0] == "terrain" and name in self._names["field"]:
             return f'unknown key. Did you mean "where.{name}"?'
@@ -87,7 +96,7 @@ class Explainer:
         if remover := stack.removed_by.get(key[:2]):
             return f'The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
         match = nearest(entry, entries_of_others(stack, table, entry))
-        hint = self._providers.of_name(key) or (f'Did you mean "{match}"?' if match else "")
+        hint = self._provider(key) or (f'Did you mean "{match}"?' if match else "")
         return f"A new {table} needs it. {hint}".rstrip()
 
     def _unknown_name(self, key: Key, table: str, name: str) -> str:
@@ -101,7 +110,7 @@ class Explainer:
             return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
         if table == "terrain" and name in self._stack.tags():
             return f"{quoted(name)} is a tag, and this key takes only terrain ids."
-        hint = self._providers.of_name(entry) or ("," in name and self._corrected(key))
+        hint = self._provider(entry) or ("," in name and self._corrected(key))
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"
 
     def _corrected(self, key: Key) -> str | None:
@@ -111,25 +120,49 @@ class Explainer:
 
         def accepts(value: Any) -> bool:
             trial = reduce(lambda inner, part: {part: inner}, reversed(key), value)
-            return not any(error["loc"][: len(key)] == key for error in self._errors_in(trial))
+            return not any(error["loc"][: len(key)] == key for error in self.errors_in(trial))
 
         try:
             value = reduce(getitem, map(str, key), self._stack.document)
         except (LookupError, TypeError):
             # The fault is in a name, or deep in a list.
             return None
-        guess = correction(value, accepts)
-        return (
-            None
-            if guess in (None, [])
-            else f"Did you mean {json.dumps(self._pictures.as_written(guess), ensure_ascii=False)}?"
-        )
+        if (guess := correction(value, accepts)) in (None, []):
+            return None
+        return f"Did you mean {json.dumps(self._pictures.as_written(guess), ensure_ascii=False)}?"
+
+    def _provider(self, key: Key, with_code: bool = False) -> str | None:
+        """How to load an installed mod that sets this key. Only one with code can declare a new key."""
+        layer = next((layer for layer in self._spare if (layer.has_code or not with_code) and _sets(layer, key)), None)
+        if layer is None:
+            return None
+        name = quoted(layer.mod.id)
+        if layer.has_code:
+            return f"The mod {name} has it. That holds code, so switch it on, or name it with --mod too."
+        return f"The mod {name} has it: add requires = [{name}] under [mod]."
+
+    @cached_property
+    def _spare(self) -> list[Layer]:
+        """The installed mods that are not in the stack. They are read only once there is a fault to explain."""
+        loaded = {sheet.mod.id for sheet in self._stack.origins.values()}
+        return [read_mod(mod) for mod in installed_mods().values() if mod.id not in loaded]
 
 
 def entries_of_others(stack: Stack, table: str, entry: str) -> list[str]:
     """The entries of a table that came from other mods than this one did."""
     own = stack.origins[table, entry].mod
     return [other for other in stack.entries(table) if stack.origins[table, other].mod != own]
+
+
+def _sets(layer: Layer, key: Key) -> bool:
+    # A mod that replaces a whole table would take away more than it brings.
+    return key[0] not in layer.header.replaces and any(_has(sheet.data, key) for sheet in layer.sheets)
+
+
+def _has(table: Any, key: Key) -> bool:
+    if not (key and isinstance(table, dict)):
+        return not key
+    return any(_has(value, key[1:]) for name, value in table.items() if key[0] in (name, _ANY_ENTRY))
 
 
 def _keys_at(model: Any, key: Key) -> list[str]:
@@ -140,7 +173,7 @@ def _keys_at(model: Any, key: Key) -> list[str]:
         if get_origin(model):
             model = get_args(model)[-1]
         elif isinstance(model, type) and issubclass(model, BaseModel):
-            fields = {info.alias or name: info.annotation for name, info in model.model_fields.items()}
+            fields = annotations_of(model)
             if part is None:
                 return [*fields, "remove" if key else "mod"]
             model = fields.get(str(part))

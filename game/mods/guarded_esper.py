@@ -14,6 +14,7 @@ from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
 
 __all__ = [name for name in vars(esper) if not name.startswith("_")]
+_UNKNOWN_TILE = "the game would not know this entity for a tile. Use add_tile(pos, terrain)."
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def set_handler(name: str, handler: Any) -> None:
 
 def create_entity(*components: Any) -> int:
     if {HexPos, Terrain} <= set(map(type, components)):
-        raise UserError("the game would not know this entity for a tile. Use add_tile(pos, terrain).")
+        raise UserError(_UNKNOWN_TILE)
     return esper.create_entity(*components)
 
 
@@ -63,7 +64,7 @@ def add_component(entity: int, component_instance: Any, type_alias: Any = None) 
     kind = type_alias or type(component_instance)
     _check_change(entity, kind if kind is not Sprite else None)
     if (other := {HexPos: Terrain, Terrain: HexPos}.get(kind)) and esper.try_component(entity, other):
-        raise UserError("the game would not know this entity for a tile. Use add_tile(pos, terrain).")
+        raise UserError(_UNKNOWN_TILE)
     esper.add_component(entity, component_instance, type_alias)
 
 

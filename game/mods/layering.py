@@ -52,12 +52,13 @@ class Stack:
         """The file that last set this key, or the nearest table around it."""
         return next((self.origins[key[:end]] for end in range(len(key), 0, -1) if key[:end] in self.origins), None)
 
-    def blame(self, key: Key) -> Path:
-        """The file to mend for a fault at this key. The base game's own keys go wrong only through a mod."""
+    def fault(self, key: Key, message: str) -> Fault:
+        """It names the file to mend. The base game's own keys go wrong only through a mod."""
         origin = self.origin(key)
         if origin and not origin.is_base:
-            return origin.path
-        return next(self.touched_by[key[:end]] for end in range(len(key), -1, -1) if key[:end] in self.touched_by)
+            return Fault(origin.path, key, message)
+        path = next(self.touched_by[key[:end]] for end in range(len(key), -1, -1) if key[:end] in self.touched_by)
+        return Fault(path, key, message)
 
     def entries(self, table: str) -> dict[str, Any]:
         entries = self.document.get(table)

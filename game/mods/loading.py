@@ -6,6 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from components.rules import Rules, Schema
+from components.rules.schema import into_shadows
 from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod
@@ -13,9 +14,8 @@ from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.ordering import read_in_order
 from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, read_mod
-from game.mods.shadowing import into_shadows
 from game.mods.stored_mods import StoredMod, line_up, stored
-from game.mods.validation import Validation
+from game.mods.validation import validate
 from game.spec import HEXFARER, GameSpec
 from systems import App
 from systems.core.app import Plugin
@@ -96,10 +96,8 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     """Raises RulesError with every fault. Even then, `pictures` learns which files the rules name."""
     layers, tables = read_in_order(recipe.named), list(recipe.app.schema.tables)
     stack, pictures = Stack(over_a_save=bool(recipe.saved)), pictures or PictureFiles()
-    read = [
-        _qualified(layer, recipe.app.schema, pictures)
-        for layer in (layers if recipe.saved else (read_mod(recipe.base), *layers))
-    ]
+    on_disk = layers if recipe.saved else [read_mod(recipe.base), *layers]
+    read = [_qualified(layer, recipe.app.schema, pictures) for layer in on_disk]
     loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]
     mods, from_files = line_up(recipe.saved, loaded), dict(zip(map(id, loaded), read, strict=True))
     for mod in mods:
@@ -107,10 +105,9 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
             pictures.recall(mod.sheets, [layer.mod for layer in layers])
         stack.add(from_files.get(id(mod)) or mod.as_layer(recipe.save_path), tables)
     partial = any(layer.unreadable for layer in layers)
-    validation = Validation(stack, recipe.app, pictures, partial=partial, code_was_skipped=recipe.code_was_skipped)
-    rules = validation.rules()
+    rules, unchecked = validate(stack, recipe.app, pictures, partial=partial, code_was_skipped=recipe.code_was_skipped)
     inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]
-    return Loadout(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, validation.unchecked)
+    return Loadout(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, unchecked)
 
 
 def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:

@@ -31,9 +31,8 @@ class ModError(UserError):
     def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
         what = str(cause) if isinstance(cause, UserError) else f"{type(cause).__name__}: {getattr(cause, 'msg', cause)}"
         names = " or ".join(f'"{mod}"' for mod in mods)
-        where = (
-            f"failed in {file}, line {line}" if file else "may have left the world in a state that the game cannot use"
-        )
+        vaguely = "may have left the world in a state that the game cannot use"
+        where = f"failed in {file}, line {line}" if file else vaguely
         super().__init__(without_copies(f"The mod {names} {where}: {what}"))
         self.mods = mods
 
@@ -48,9 +47,13 @@ def blaming(mods: Sequence[Mod]) -> Iterator[None]:
 
 
 def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
-    places: list[tuple[str, int | None]] = [
-        (frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)
-    ]
+    if blamed := mod_error(error, mods):
+        raise blamed from error
+
+
+def mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
+    """Blames the innermost line of a mod that the error came through, unless a mod is blamed already."""
+    places: list[tuple[str, int | None]] = [(at.f_code.co_filename, line) for at, line in walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     owners = {os.path.realpath(path): mod for mod in mods if mod.path.is_dir() for path in mod.code()}
@@ -58,7 +61,8 @@ def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
         # A zip is not opened for this, since it may have been replaced while its code ran.
         zipped = (mod for mod in mods if mod.is_zip and mod.holds(Path(without_copies(file))))
         if (mod := owners.get(os.path.realpath(file)) or next(zipped, None)) and not isinstance(error, ModError):
-            raise ModError([mod.id], file, line, error) from error
+            return ModError([mod.id], file, line, error)
+    return None
 
 
 def fingerprint(mod: Mod) -> str | None:

@@ -17,6 +17,7 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
         by_place.pop(os.path.realpath(mod.path), None)
         by_place[os.path.realpath(mod.path)] = mod
     wanted = [replace(read_mod(mod), named=True) for mod in _with_own_ids(list(by_place.values()))]
+    wanted_ids = {layer.mod.id for layer in wanted}
     spare: list[Layer] = []
     ordered: list[Layer] = []
 
@@ -25,9 +26,7 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
             return
         for name in layer.header.requires:
             if not spare and not any(other.answers_to(name) for other in wanted):
-                spare.extend(
-                    read_mod(mod) for mod in installed_mods().values() if mod.id not in [m.mod.id for m in wanted]
-                )
+                spare.extend(read_mod(mod) for mod in installed_mods().values() if mod.id not in wanted_ids)
             required = next((other for other in wanted + spare if other.answers_to(name)), None)
             chain = [*waiting, layer]
             if required is None:

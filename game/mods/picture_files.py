@@ -1,7 +1,7 @@
 """Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path"."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import chain, islice
@@ -38,42 +38,30 @@ class PictureFiles:
     _written: dict[str, str] = field(default_factory=dict)
     _tops: dict[Mod, list[Path]] = field(default_factory=dict)
 
-    def qualify(self, value: Any, mod: Mod, is_picture: bool = False) -> Any:
+    def qualify(self, rules: Any, mod: Mod) -> Any:
         """A copy of a mod's rules in which every `picture` and `pictures` says whose it is."""
-        match value:
-            case dict():
-                return {key: self.qualify(item, mod, key in _PICTURE_KEYS) for key, item in value.items()}
-            case list():
-                return [self.qualify(item, mod, is_picture) for item in value]
-            case str() if is_picture:
-                key = self._read(mod, value)
-                self._written[key] = value
-                return key
-        return value
+
+        def qualified(written: str) -> str:
+            key = self._read(mod, written)
+            self._written[key] = written
+            return key
+
+        return _map_pictures(rules, qualified)
 
     def as_written(self, value: Any) -> Any:
-        """Undoes `qualify`, for messages."""
-        match value:
-            case dict():
-                return {key: self.as_written(item) for key, item in value.items()}
-            case list():
-                return [self.as_written(item) for item in value]
-            case str():
-                return self._written.get(value, value)
-        return value
+        """Undoes `qualify` in any part of the rules, for messages."""
+        return _map_pictures(value, lambda key: self._written.get(key, key), is_picture=True)
 
-    def recall(self, value: Any, mods: list[Mod], is_picture: bool = False) -> None:
+    def recall(self, rules: Any, mods: list[Mod]) -> None:
         """Read the pictures that a save's rules name, from those of their mods that are still there."""
-        if isinstance(value, str) and is_picture:
-            owner, _, name = value.partition(":")
-            if mod := {mod.id: mod for mod in (*mods, BASE)}.get(owner) or installed_mods().get(owner):
+        by_id = {mod.id: mod for mod in (*mods, BASE)}
+
+        def read(key: str) -> None:
+            owner, _, name = key.partition(":")
+            if mod := by_id.get(owner) or installed_mods().get(owner):
                 self._read(mod, name)
-        elif isinstance(value, dict):
-            for key, item in value.items():
-                self.recall(item, mods, key in _PICTURE_KEYS)
-        elif isinstance(value, list):
-            for item in value:
-                self.recall(item, mods, is_picture)
+
+        _map_pictures(rules, read)
 
     def _read(self, mod: Mod, written: str) -> str:
         name = PureWindowsPath(written).as_posix()
@@ -105,6 +93,15 @@ class PictureFiles:
             for top in self._tops[owner]:
                 # A Mac may store a file's accents apart from their letters.
                 yield from ((owner, top / normalize(form, normpath(name))) for form in ("NFC", "NFD"))
+
+
+def _map_pictures(value: Any, change: Callable[[str], object], is_picture: bool = False) -> Any:
+    match value:
+        case dict():
+            return {key: _map_pictures(item, change, key in _PICTURE_KEYS) for key, item in value.items()}
+        case list():
+            return [_map_pictures(item, change, is_picture) for item in value]
+    return change(value) if is_picture and isinstance(value, str) else value
 
 
 def pictures_of(mod: Mod) -> list[str]:

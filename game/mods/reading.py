@@ -69,9 +69,8 @@ def read_mod(mod: Mod) -> Layer:
         for misnamed in mod.files(".toml.txt"):
             layer.faults.append(Fault(misnamed, (), "would be ignored. Take .txt off its name."))
         if not (paths or layer.has_code or layer.faults):
-            raise FileError(
-                mod.path, "is gone" if not mod.path.exists() else "holds no .toml or .py file, so it is not a mod"
-            )
+            cause = "holds no .toml or .py file, so it is not a mod" if mod.path.exists() else "is gone"
+            raise FileError(mod.path, cause)
     except FileError as error:
         return Layer(mod, faults=[Fault(error.path, (), error.cause)], unreadable=True)
     for path in paths:

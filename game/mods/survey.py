@@ -64,11 +64,7 @@ def fallback_warning(rules: Rules) -> str | None:
 def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
     """The largest climates that no terrain covers, each with its share of the world."""
     growth, climates = Growth(rules), _climates(rules)
-    covered = [
-        {name: (low, high) for name, (low, high) in rule.where.items()}
-        for rule in rules.terrain.values()
-        if rule.inside is None and rule.weight > 0
-    ]
+    covered = [rule.where for rule in rules.terrain.values() if rule.inside is None and rule.weight > 0]
     left = _uncovered(growth, climates)
     gaps: list[tuple[Box, float]] = []
     while left.any() and len(gaps) < 4 * most:
@@ -92,7 +88,7 @@ def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
     return sorted(gaps, key=lambda gap: -gap[1])[:most]
 
 
-def _overlap(box: Box, other: Box, but: str) -> bool:
+def _overlap(box: Box, other: dict[str, list[float]], but: str) -> bool:
     return all(box[name][0] < high and low < box[name][1] for name, (low, high) in other.items() if name != but)
 
 

@@ -5,7 +5,6 @@ from copy import deepcopy
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Rules
@@ -18,101 +17,75 @@ from game.mods.picture_files import PictureFiles
 from systems import App
 
 
-class Validation:
-    """`partial` says that some file could not be read, so that what seems missing may be in it."""
+def validate(
+    stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, code_was_skipped: bool
+) -> tuple[Rules, list[Fault]]:
+    """Returns the rules, and what may be keys of the code that was skipped. Raises RulesError with every fault.
 
-    def __init__(
-        self, stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, code_was_skipped: bool
-    ) -> None:
-        self.unchecked: list[Fault] = []
-        self._code_was_skipped = code_was_skipped
-        self._stack, self._schema, self._partial = stack, app.schema, partial
-        names = {table: list(stack.entries(table)) for table in app.schema.tables}
-        names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
-        names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
-        names["pass"] = list(app.passes.by_name)
-        names["picture"] = list(pictures.data)
-        self._context = {table: set(listed) for table, listed in names.items()}
-        self._explain = Explainer(stack, app.schema, names, pictures, self._errors_in).explain
+    `partial` says that some file could not be read, so that what seems missing may be in it.
+    """
+    explainer, unchecked = Explainer(stack, app, pictures), []
+    # What could not be read may have the tables that a mod removes or replaces, and code that declares keys.
+    faults = [fault for fault in stack.faults if not (partial and fault.message.startswith("there is no"))]
+    lacks_a_mod = any(fault.key == ("mod", "requires") for fault in faults)
+    # Leaving out what is faulty lets the checks of the whole run too.
+    unwanted: list[Key] = []
+    for error in explainer.errors_in(stack.document):
+        key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
+        origin = stack.origin(key)
+        could_be_codes = kind == "extra_forbidden" or named == "pass"
+        if origin and origin.is_base and (could_be_codes or kind == SLIP or named in (TERRAIN_OR_TAG, "picture")):
+            # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
+            continue
+        unwanted.append(key[:2] if kind == "missing" else key)
+        if origin and origin.is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
+            # A mod removed what the base game named, or its code no longer takes what a save says.
+            continue
+        if could_be_codes and code_was_skipped:
+            unchecked.append(explainer.fault(error))
+        elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
+            faults.append(explainer.fault(error))
+    try:
+        rules = Rules(app.schema, _without(stack.document, unwanted))
+    except ValidationError as invalid:
+        raise RulesError(faults or [explainer.fault(each) for each in invalid.errors()]) from None
+    if not partial and (rules.terrain or not faults):
+        faults += _faults_of_the_whole(stack, rules)
+    if faults:
+        raise RulesError(faults)
+    return rules, unchecked
 
-    def rules(self) -> Rules:
-        """Raises RulesError with every fault."""
-        # What could not be read may have the tables that a mod removes or replaces, and code that declares keys.
-        faults = [
-            fault for fault in self._stack.faults if not (self._partial and fault.message.startswith("there is no"))
-        ]
-        lacks_a_mod = any(fault.key == ("mod", "requires") for fault in faults)
-        # Leaving out what is faulty lets the checks of the whole run too.
-        unwanted: list[Key] = []
-        for error in self._errors_in(self._stack.document):
-            key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
-            origin = self._stack.origin(key)
-            could_be_codes = kind == "extra_forbidden" or named == "pass"
-            if origin and origin.is_base and (could_be_codes or kind == SLIP or named in (TERRAIN_OR_TAG, "picture")):
-                # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
-                continue
-            unwanted.append(key[:2] if kind == "missing" else key)
-            if origin and origin.is_base and (named or (kind != "missing" and self._is_only_saved(key))):
-                # A mod removed what the base game named, or its code no longer takes what a save says.
-                continue
-            if could_be_codes and self._code_was_skipped:
-                self.unchecked.append(self._fault(key, self._explain(error)))
-            elif not ((self._partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
-                faults.append(self._fault(key, self._explain(error)))
-        try:
-            rules = Rules(self._schema, _without(self._stack.document, unwanted))
-        except ValidationError as invalid:
-            raise RulesError(
-                faults or [self._fault(each["loc"], self._explain(each)) for each in invalid.errors()]
-            ) from None
-        if not self._partial and (rules.terrain or not faults):
-            faults += self._faults_of_the_whole(rules)
-        if faults:
-            raise RulesError(faults)
-        return rules
 
-    def _is_only_saved(self, key: Key) -> bool:
-        """Whether all that stands at this key is a save's, with nothing of a mod's in it."""
-        within = (sheet for other, sheet in self._stack.origins.items() if other[: len(key)] == key)
-        return self._stack.over_a_save and all(sheet.is_base for sheet in within)
+def _is_only_saved(stack: Stack, key: Key) -> bool:
+    """Whether all that stands at this key is a save's, with nothing of a mod's in it."""
+    within = (sheet for other, sheet in stack.origins.items() if other[: len(key)] == key)
+    return stack.over_a_save and all(sheet.is_base for sheet in within)
 
-    def _errors_in(self, document: Document) -> list[ErrorDetails]:
-        try:
-            self._schema.model.model_validate(document, context=self._context)
-        except ValidationError as invalid:
-            return invalid.errors()
-        return []
 
-    def _fault(self, key: Key, message: str) -> Fault:
-        return Fault(self._stack.blame(key), key, message)
+def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
+    fallback, usable = rules.generation.fallback, never_banned(rules.terrain)
+    bans = [("terrain", key, "never_beside") for key, rule in rules.terrain.items() if rule.never_beside]
+    if all(rule.inside is not None for rule in rules.terrain.values()):
+        removers = sorted({name for key, name in stack.removed_by.items() if key[0] == "terrain"})
+        cause = f", after the removals of {', '.join(removers)}" if removers else ""
+        yield stack.fault(("terrain",), f"no terrain is left to grow{cause}. Add one: [terrain.NAME] with a color.")
+    elif fallback is None and not usable:
+        message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
+        yield stack.fault(_latest(stack, bans), message)
+    elif fallback is not None and fallback in rules.terrain and fallback not in usable:
+        culprits = [key for key in bans if key[1] == fallback or fallback in rules.terrain[str(key[1])].never_beside]
+        reason = f"{dotted(culprits[0])} bans it" if culprits else "it has `inside`"
+        message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', usable)}"
+        yield stack.fault(("generation", "fallback"), message)
+    if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
+        key = _latest(stack, [("rivers", "min_length"), ("rivers", "max_length")])
+        yield stack.fault(key, f"min_length ({shortest}) is over max_length ({longest}).")
 
-    def _faults_of_the_whole(self, rules: Rules) -> Iterator[Fault]:
-        fallback, usable = rules.generation.fallback, never_banned(rules.terrain)
-        bans = [("terrain", key, "never_beside") for key, rule in rules.terrain.items() if rule.never_beside]
-        if all(rule.inside is not None for rule in rules.terrain.values()):
-            removers = sorted({name for key, name in self._stack.removed_by.items() if key[0] == "terrain"})
-            cause = f", after the removals of {', '.join(removers)}" if removers else ""
-            yield self._fault(("terrain",), f"no terrain is left to grow{cause}. Add one: [terrain.NAME] with a color.")
-        elif fallback is None and not usable:
-            message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
-            yield self._fault(self._latest(bans), message)
-        elif fallback is not None and fallback in rules.terrain and fallback not in usable:
-            culprits = [
-                key for key in bans if key[1] == fallback or fallback in rules.terrain[str(key[1])].never_beside
-            ]
-            reason = f"{dotted(culprits[0])} bans it" if culprits else "it has `inside`"
-            message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', usable)}"
-            yield self._fault(("generation", "fallback"), message)
-        if rules.rivers.min_length > rules.rivers.max_length:
-            key = self._latest([("rivers", "min_length"), ("rivers", "max_length")])
-            yield self._fault(
-                key, f"min_length ({rules.rivers.min_length}) is over max_length ({rules.rivers.max_length})."
-            )
 
-    def _latest(self, keys: list[Any]) -> Key:
-        """Of keys that clash, one that a mod set."""
-        key: Key = max(keys[::-1], key=lambda key: not getattr(self._stack.origin(key), "is_base", True))
-        return key
+def _latest(stack: Stack, keys: list[Any]) -> Key:
+    """Of keys that clash, one that a mod set."""
+    key: Key = max(keys[::-1], key=lambda key: not getattr(stack.origin(key), "is_base", True))
+    return key
 
 
 def _without(document: Document, keys: list[Key]) -> Document:
