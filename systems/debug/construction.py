@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from typing import get_args
 
-from components import HexPos
 from components.grid import Layout, OffsetLayout
 from components.ui.looks import Line
-from components.ui.view_state import Controls, Hover
-from components.ui.widgets import Label, Panel, Swatch, column, facts, row
+from components.ui.view_state import Hover
+from components.ui.widgets import Panel, Swatch, facts, row
 from systems import resource, tile_at
+from systems.debug.diagrams import diagram_panel, showing
 
 _LEGEND = {
     "circle": "Circle",
@@ -22,8 +22,8 @@ _LEGEND = {
 
 
 def shapes() -> Iterator[Line]:
-    pos = _shown()
-    if pos is None:
+    pos = resource(Hover).tile
+    if pos is None or not showing("construction"):
         return
     layout = resource(Layout)
     x, y = center = layout.center(pos)
@@ -44,21 +44,13 @@ def shapes() -> Iterator[Line]:
 
 
 def panel() -> Panel | None:
-    if resource(Controls).diagram != "construction":
+    if not showing("construction"):
         return None
-    title = Label("Construction", "title")
-    pos = _shown()
-    if pos is None:
-        return Panel(column(title, "Point at a tile."), "right", solid=False, layer=2)
+    if (pos := resource(Hover).tile) is None:
+        return diagram_panel("Construction", "Point at a tile.")
     offsets = [(name, "column {}, row {}".format(*pos.to_offset(name))) for name in get_args(OffsetLayout)]
     legend = [row(Swatch(color), text) for color, text in _LEGEND.items()]
-    return Panel(
-        column(title, facts(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend), "right", solid=False, layer=2
-    )
-
-
-def _shown() -> HexPos | None:
-    return resource(Hover).tile if resource(Controls).diagram == "construction" else None
+    return diagram_panel("Construction", facts(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend)
 
 
 def _outlined(line: Line) -> tuple[Line, Line]:

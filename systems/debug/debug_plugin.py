@@ -1,6 +1,7 @@
 from systems import App
-from systems.debug import construction, explanation, inspector, picking_diagram, playback
+from systems.debug import construction, explanation, inspector, picking_diagram
 from systems.debug.diagrams import DiagramSystem
+from systems.debug.inspector import PlaybackSystem
 
 
 def build(app: App) -> None:
@@ -20,8 +21,8 @@ def build(app: App) -> None:
     app.bind_key("inspector", "F4", "Inspector", always=True)
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)
-    app.add_system(playback.PlaybackSystem(), "input", after="InputSystem")
+    app.add_system(PlaybackSystem(), "input", after="InputSystem")
     readout = inspector.Readout()
     app.add_panel(readout.systems)
     app.add_panel(readout.world)
-    app.add_panel(playback.pause_sign)
+    app.add_panel(inspector.pause_sign)

@@ -9,18 +9,21 @@ import esper
 from components import Fog, HexPos
 from components.grid import Layout
 from components.ui.looks import Line
-from components.ui.view_state import Controls, Hover
-from components.ui.widgets import Column, Grid, Label, Panel, Swatch, column, facts, row
+from components.ui.view_state import Hover
+from components.ui.widgets import Grid, Label, Panel, Swatch, facts, row
 from components.world.editing import Journal
 from components.world.tile_parts import Birth, Wild
 from systems import has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.core.tiles import in_world
+from systems.debug.diagrams import diagram_panel, showing
 from systems.generation.endless import EndlessWorld
 from systems.generation.journal import birth_at
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
 
 _MOST_LISTED = 8
+_WIDTH = 440
+_NO_PARENT = Birth((None,) * 6, None)
 
 
 class Explainer:
@@ -31,17 +34,18 @@ class Explainer:
 
     def shapes(self) -> Iterator[Line]:
         pos = resource(Hover).tile
-        if _switched_on() and pos and (birth := self._about(pos).birth) and birth.parent_side is not None:
+        if showing("explain") and pos and (birth := self._about(pos).birth) and birth.parent_side is not None:
             start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
             yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
             yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
 
     def panel(self) -> Panel | None:
-        if not _switched_on():
+        if not showing("explain"):
             return None
         pos = resource(Hover).tile
-        content = self._about(pos).content if pos else column(Label("Why this terrain?", "title"), "Point at a tile.")
-        return Panel(content, "right", max_width=440, solid=False, layer=2)
+        if pos is None:
+            return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_WIDTH)
+        return self._about(pos).panel
 
     def _about(self, pos: HexPos) -> "Explanation":
         journal, wild = try_resource(Journal), esper.has_component(tile_at(pos) or 0, Wild)
@@ -51,31 +55,27 @@ class Explainer:
 
 class Explanation(NamedTuple):
     birth: Birth | None
-    content: Column
-
-
-def _switched_on() -> bool:
-    return resource(Controls).diagram == "explain"
+    panel: Panel
 
 
 def _explain(world: EndlessWorld, pos: HexPos, terrain: str, wild: bool, in_mist: bool, steps: object) -> Explanation:
     """The sandbox's Journal has a tile's birth, as of so many `steps`. In the endless world it can be worked out."""
     if in_mist:
         # The parent, the odds and the bans would each give a neighbour away.
-        climate = reasons_for(world, pos, Birth((None,) * 6, None)).climate
+        climate = reasons_for(world, pos, _NO_PARENT).climate
         story = "It grew beside land that you have not seen. Go nearer to learn more."
         rows = ((name, f"{value:.2f}") for name, value in climate.items())
-        return Explanation(None, column(Label(f"Why {terrain}?", "title"), story, facts(*rows)))
+        return Explanation(None, diagram_panel(f"Why {terrain}?", story, facts(*rows), max_width=_WIDTH))
     if journal := try_resource(Journal):
         birth, grew_as = birth_at(journal, pos) if wild else None, terrain
     else:
         birth, grew_as = birth_of(world.seed, world.growth, pos)
-    return Explanation(birth, _content(world, pos, terrain, birth, grew_as))
+    return Explanation(birth, _panel(world, pos, terrain, birth, grew_as))
 
 
-def _content(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, grew_as: str) -> Column:
+def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, grew_as: str) -> Panel:
     terrains = world.growth.rules.terrain
-    reasons = reasons_for(world, pos, birth or Birth((None,) * 6, None))
+    reasons = reasons_for(world, pos, birth or _NO_PARENT)
     rule, parent = terrains[terrain], birth.parent if birth else None
     if birth is None:
         story = "It was set by hand. Left to grow, it would have had these odds."
@@ -90,8 +90,8 @@ def _content(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None
     else:
         story = "It kept its parent's terrain." if parent == terrain else "It changed from its parent's terrain."
     odds = [(Swatch(terrains[key].color), Label(key), Label(f"{share:.1%}")) for key, share in reasons.odds.items()]
-    return column(
-        Label(f"Why {terrain}?", "title"),
+    return diagram_panel(
+        f"Why {terrain}?",
         story,
         facts(
             ("parent", row(Swatch("circle"), parent) if parent else "none"),
@@ -102,6 +102,7 @@ def _content(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None
         Label(f"and {len(odds) - _MOST_LISTED} rarer", "quiet") if len(odds) > _MOST_LISTED else None,
         Label("Ruled out", "heading") if reasons.ruled_out else None,
         facts(*((reason, _listed(ids)) for reason, ids in reasons.ruled_out.items())),
+        max_width=_WIDTH,
     )
 
 

@@ -1,4 +1,4 @@
-"""The inspector: systems and their times, entities, the hovered hex's components, and the latest mail."""
+"""The inspector: systems and their times, entities, the hovered hex, and the latest mail. Play can pause for it."""
 
 import math
 from itertools import groupby, islice
@@ -24,7 +24,7 @@ class Readout:
 
     def __init__(self) -> None:
         self._taken_at = -math.inf
-        self._panels: tuple[Panel, Panel] | None = None
+        self._panels: tuple[Panel | None, Panel | None] = (None, None)
 
     def systems(self) -> Panel | None:
         return self._current()[0]
@@ -32,11 +32,11 @@ class Readout:
     def world(self) -> Panel | None:
         return self._current()[1]
 
-    def _current(self) -> tuple[Panel, Panel] | tuple[None, None]:
+    def _current(self) -> tuple[Panel | None, Panel | None]:
         if "inspector" not in resource(Controls).switched_on:
             return None, None
         now = resource(Clock).now
-        if self._panels is None or now - self._taken_at > _REFRESH_SECONDS:
+        if now - self._taken_at > _REFRESH_SECONDS:
             self._panels, self._taken_at = (_systems(), _world()), now
         return self._panels
 
@@ -46,12 +46,8 @@ def _systems() -> Panel:
     rows = tuple(
         (_small(phase, "quiet"), _small(name), _small(f"{1000 * took:5.2f}")) for (phase, name), took in times.items()
     )
-    return Panel(
-        column(Label(f"Systems: {1000 * sum(times.values()):.1f} ms", "heading"), Grid(rows, dense=True)),
-        "left",
-        solid=False,
-        layer=3,
-    )
+    heading = Label(f"Systems: {1000 * sum(times.values()):.1f} ms", "heading")
+    return Panel(column(heading, Grid(rows, dense=True)), "left", solid=False, layer=3)
 
 
 def _world() -> Panel:
@@ -88,3 +84,20 @@ def _world() -> Panel:
 
 def _small(text: str, color: str | None = None, longest: int = _LONGEST_LINE) -> Label:
     return Label(text if len(text) <= longest else f"{text[:longest]}...", "code", color)
+
+
+class PlaybackSystem(esper.Processor):
+    """Reads Controls. Writes Playback."""
+
+    def process(self, dt: float) -> None:
+        playback, controls = resource(Playback), resource(Controls)
+        playback.single_step = controls.pressed("single step")
+        playback.paused = playback.single_step or playback.paused != controls.pressed("pause")
+
+
+def pause_sign() -> Panel | None:
+    if not resource(Playback).paused:
+        return None
+    mail = resource(Mail)
+    waiting = f"{len(mail.commands)} commands and {len(mail.events) + len(mail.beats)} events wait"
+    return Panel(column(Label("Play is paused", "heading"), Label(waiting, "quiet"), align="center"), "top")

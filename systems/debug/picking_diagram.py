@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from components.grid import Layout, Point, TablePicker
 from components.ui.looks import Line, Shape, Wash
 from components.ui.settings import Settings
-from components.ui.view_state import Controls, Hover
-from components.ui.widgets import Label, Panel, Swatch, column, facts, row
+from components.ui.view_state import Hover
+from components.ui.widgets import Panel, Swatch, facts, row
 from systems import resource
+from systems.debug.diagrams import diagram_panel, showing
 
 
 def shapes() -> Iterator[Shape]:
-    point = _shown()
-    if point is None:
+    point = resource(Hover).point
+    if point is None or not showing("picking"):
         return
     layout = resource(Layout)
     table, pixel = TablePicker(layout), _pixel(point)
@@ -29,16 +30,14 @@ def shapes() -> Iterator[Shape]:
 
 
 def panel() -> Panel | None:
-    if resource(Controls).diagram != "picking":
+    if not showing("picking"):
         return None
-    title = Label("Picking", "title")
-    point = _shown()
-    if point is None:
-        return Panel(column(title, "Point at the map."), "right", solid=False, layer=2)
+    if (point := resource(Hover).point) is None:
+        return diagram_panel("Picking", "Point at the map.")
     layout, pixel = resource(Layout), _pixel(point)
     q, r = layout.to_axial(*point)
-    content = column(
-        title,
+    return diagram_panel(
+        "Picking",
         facts(
             ("pixel", "{}, {}".format(*pixel)),
             ("cube", f"q {q:.2f}, r {r:.2f}, s {-q - r:.2f}"),
@@ -48,11 +47,6 @@ def panel() -> Panel | None:
         ),
         row(Swatch("midpoint"), "The table's box", Swatch("corner"), "Its slanted edge"),
     )
-    return Panel(content, "right", solid=False, layer=2)
-
-
-def _shown() -> Point | None:
-    return resource(Hover).point if resource(Controls).diagram == "picking" else None
 
 
 def _pixel(point: Point) -> tuple[int, int]:
