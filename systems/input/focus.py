@@ -5,7 +5,8 @@ import math
 from components.ui.view_state import Hotspot, Hotspots, Pointer
 from systems import resource
 
-_ARROWS = {"button left": (-1, 0), "button right": (1, 0), "button up": (0, 1), "button down": (0, -1)}
+# In the order of a Rect's edges.
+_ARROWS = ("button left", "button down", "button right", "button up")
 # How much worse it is for a button to lie aside than further on.
 _SIDEWAYS_PENALTY = 3
 
@@ -36,7 +37,7 @@ class Focus:
         if binding == "next button":
             pointer.focus = buttons[(buttons.index(pointer.focus) + 1) % len(buttons)]
         elif binding in _ARROWS:
-            pointer.focus = _next_along(pointer.focus, buttons, *_ARROWS[binding])
+            pointer.focus = _next_along(pointer.focus, buttons, _ARROWS.index(binding))
         pointer.by_keyboard |= binding in ("next button", "press button", *_ARROWS)
         return pointer.focus.action if binding == "press button" else None
 
@@ -46,19 +47,14 @@ def _buttons() -> list[Hotspot]:
     return [spot for spot in hotspots.spots if spot.action is not None] if hotspots.modal else []
 
 
-def _next_along(start: Hotspot, buttons: list[Hotspot], dx: int, dy: int) -> Hotspot:
-    def ahead(spot: Hotspot) -> float:
-        a, b = start.area, spot.area
-        return {
-            (1, 0): b.left - a.right,
-            (-1, 0): a.left - b.right,
-            (0, 1): b.bottom - a.top,
-            (0, -1): a.bottom - b.top,
-        }[dx, dy]
-
-    def aside(spot: Hotspot) -> float:
-        a, b = start.area, spot.area
-        return max(0, b.left - a.right, a.left - b.right) if dy else max(0, b.bottom - a.top, a.bottom - b.top)
-
-    beyond = [spot for spot in buttons if ahead(spot) > -1]
-    return min(beyond, key=lambda spot: ahead(spot) + _SIDEWAYS_PENALTY * aside(spot), default=start)
+def _next_along(start: Hotspot, buttons: list[Hotspot], edge: int) -> Hotspot:
+    """The nearest button beyond one of `start`'s edges."""
+    a, distances = start.area, []
+    for spot in buttons:
+        b = spot.area
+        # From each edge of the start to the button. The edges before and after `edge` face sideways.
+        gaps = (a.left - b.right, a.bottom - b.top, b.left - a.right, b.bottom - a.top)
+        ahead, aside = gaps[edge], max(0, gaps[edge - 1], gaps[edge - 3])
+        if ahead > -1:
+            distances.append((ahead + _SIDEWAYS_PENALTY * aside, spot))
+    return min(distances, key=lambda pair: pair[0])[1] if distances else start

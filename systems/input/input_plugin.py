@@ -1,10 +1,8 @@
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer
 from systems import App
-from systems.input.camera_system import CameraSystem
-from systems.input.cursor import MOVES, CursorSystem
-from systems.input.input_system import InputSystem
+from systems.input.input_system import InputSystem, WakingSystem
+from systems.input.navigation import MOVES, CameraSystem, CursorSystem
 from systems.input.settings_system import SettingsSystem
-from systems.input.waking import WakingSystem
 
 
 def build(app: App) -> None:

@@ -1,32 +1,19 @@
-"""Gives raw mouse and key events their meaning."""
+"""Gives raw mouse and key events their meaning, and keeps the window drawing while anything happens."""
 
 import math
 
 import esper
 
 from components.grid import Layout
+from components.ui import raw_input as raw
 from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
-from components.ui.raw_input import (
-    ButtonDown,
-    ButtonUp,
-    FocusLost,
-    KeyDown,
-    KeyUp,
-    PointerLeft,
-    PointerMoved,
-    RawEvent,
-    RawInput,
-    Resized,
-    Scrolled,
-    TextTyped,
-)
 from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
-from systems import resource
+from systems import inbox, resource
 from systems.core.telling import tell
-from systems.input.cursor import MOVES
 from systems.input.focus import Focus
+from systems.input.navigation import MOVES
 
 DRAG_THRESHOLD = 6
 ZOOM_PER_NOTCH = 2**0.25
@@ -36,7 +23,7 @@ class InputSystem(esper.Processor):
     """Reads RawInput, Bindings and Hotspots. Writes Clock, Pointer, Camera and Controls."""
 
     def __init__(self) -> None:
-        self._press: ButtonDown | None = None
+        self._press: raw.ButtonDown | None = None
         self._pressed_on_panel = False
         self._pressed_action: object = None
         self._dragging = False
@@ -44,13 +31,13 @@ class InputSystem(esper.Processor):
         self._focus = Focus()
 
     def process(self, dt: float) -> None:
-        clock, raw, controls = resource(Clock), resource(RawInput), resource(Controls)
+        clock, reported, controls = resource(Clock), resource(raw.RawInput), resource(Controls)
         clock.now += dt
         controls.intents, controls.typed = [], ""
         self._focus.follow_panel()
         if resource(Hotspots).modal:
             self._held.clear()
-        events, raw.events = raw.events, []
+        events, reported.events = reported.events, []
         for event in events:
             self._handle(event)
         controls.held = set(self._held.values())
@@ -58,39 +45,34 @@ class InputSystem(esper.Processor):
             clock.stay_awake()
         self._look_under_pointer()
 
-    def _handle(self, event: RawEvent) -> None:
+    def _handle(self, event: raw.RawEvent) -> None:
         camera, pointer = resource(Camera), resource(Pointer)
-        if isinstance(event, PointerMoved | ButtonDown | ButtonUp | Scrolled):
+        if isinstance(event, raw.PointerMoved | raw.ButtonDown | raw.ButtonUp | raw.Scrolled):
             self._move_pointer(event.x, event.y)
         match event:
-            case ButtonDown():
+            case raw.ButtonDown():
                 self._begin_press(event)
-            case ButtonUp() if self._press and self._press.button == event.button:
+            case raw.ButtonUp() if self._press and self._press.button == event.button:
                 self._release(event)
-            case Scrolled() if not pointer.over_panel:
+            case raw.Scrolled() if not pointer.over_panel:
                 camera.zoom_by(ZOOM_PER_NOTCH ** max(-40, min(40, event.notches)), pointer.point)
-            case KeyDown():
+            case raw.KeyDown():
                 self._key_down(event)
-            case KeyUp():
+            case raw.KeyUp():
                 self._held.pop(event.key, None)
-            case TextTyped():
+            case raw.TextTyped():
                 resource(Controls).typed += "".join(filter(str.isprintable, event.text))
-            case FocusLost():
+            case raw.FocusLost():
                 self._held.clear()
                 self._press = None
-            case PointerLeft() if not self._press:
+            case raw.PointerLeft() if not self._press:
                 pointer.point = None
-            case Resized():
+            case raw.Resized():
                 camera.resize(event.width, event.height, event.pixel_ratio)
 
-    def _key_down(self, event: KeyDown) -> None:
-        key, controls, bindings, hotspots = (
-            _chords(event)[0],
-            resource(Controls),
-            resource(Bindings),
-            resource(Hotspots),
-        )
-        binding = _binding_for(event)
+    def _key_down(self, event: raw.KeyDown) -> None:
+        controls, bindings, hotspots = resource(Controls), resource(Bindings), resource(Hotspots)
+        key, binding = _chords(event)[0], _binding_for(event)
         if key == "Backspace":
             controls.typed += "\b"
         if name := controls.rebinding:
@@ -104,8 +86,10 @@ class InputSystem(esper.Processor):
         elif hotspots.modal:
             in_panel = _binding_for(event, in_panel=True)
             action = self._focus.take(key, in_panel.name if in_panel else None)
-            if action is not None or (binding and binding.always and len(key) > 1):
-                self._ask_for(binding.name if action is None and binding else action)
+            if action is not None:
+                self._ask_for(action)
+            elif binding and binding.always and len(key) > 1:
+                self._ask_for(binding.name)
         elif binding := binding or _cursor_move_at(event):
             self._held[event.key] = binding.name
             self._ask_for(binding.name)
@@ -124,7 +108,7 @@ class InputSystem(esper.Processor):
         if "Click" in self._held:
             self._ask_for("stroke")
 
-    def _begin_press(self, event: ButtonDown) -> None:
+    def _begin_press(self, event: raw.ButtonDown) -> None:
         pointer, controls = resource(Pointer), resource(Controls)
         self._held.pop("Click", None)
         self._press, self._dragging, controls.rebinding = event, False, None
@@ -134,7 +118,7 @@ class InputSystem(esper.Processor):
             self._held["Click"] = binding.name
             self._ask_for(binding.name)
 
-    def _release(self, event: ButtonUp) -> None:
+    def _release(self, event: raw.ButtonUp) -> None:
         spot = resource(Pointer).spot
         self._press = None
         if self._held.pop("Click", None):
@@ -160,17 +144,25 @@ class InputSystem(esper.Processor):
         pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None
 
 
-def _chords(event: KeyDown) -> list[str]:
+class WakingSystem(esper.Processor):
+    """Reads any event. Writes the Clock."""
+
+    def process(self, dt: float) -> None:
+        if inbox(object):
+            resource(Clock).stay_awake()
+
+
+def _chords(event: raw.KeyDown) -> list[str]:
     """The names of a key press, the most exact first. Shift counts only with Ctrl: some layouts need it for a sign."""
     prefixes = ["Ctrl+Shift+"] * event.shift + ["Ctrl+"] if event.ctrl else [""]
     return [prefix + event.key for prefix in prefixes]
 
 
-def _binding_for(event: KeyDown, in_panel: bool = False) -> Binding | None:
+def _binding_for(event: raw.KeyDown, in_panel: bool = False) -> Binding | None:
     return next(filter(None, (resource(Bindings).for_key(chord, in_panel) for chord in _chords(event))), None)
 
 
-def _cursor_move_at(event: KeyDown) -> Binding | None:
+def _cursor_move_at(event: raw.KeyDown) -> Binding | None:
     """W, A, S and D were chosen for where they lie, so a free key in one of those places moves the cursor too."""
     binding = resource(Bindings).for_key(event.place) if event.place and not event.ctrl else None
     return binding if binding and binding.name in MOVES and event.place in binding.keys else None

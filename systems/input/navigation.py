@@ -1,13 +1,14 @@
-"""Moves the camera by key, and eases it to where it is headed."""
+"""Getting about by key: the camera, which eases to where it is headed, and the cursor, a hex that keys move."""
 
 import math
 
 import esper
 
-from components.grid import Layout
+from components import HexPos
+from components.grid import Layout, OffsetLayout
 from components.ui.camera import Camera
 from components.ui.settings import Settings
-from components.ui.view_state import Clock, Controls
+from components.ui.view_state import Clock, Controls, Intent, Pointer
 from components.world.world_state import Home
 from systems import resource, try_resource
 
@@ -15,6 +16,8 @@ PAN_SPEED = 900
 ZOOM_PER_PRESS = 2**0.5
 EASE_SECONDS = 0.07
 _PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
+MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
+_LEASH = 0.25
 
 
 class CameraSystem(esper.Processor):
@@ -52,3 +55,27 @@ def _ease(camera: Camera, dt: float) -> None:
         camera.y += (camera.goal[1] - camera.y) * share
         if math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom < 0.5:
             camera.goal = None
+
+
+class CursorSystem(esper.Processor):
+    """Reads Controls. Writes the Pointer's cursor, and the Camera's goal."""
+
+    def process(self, dt: float) -> None:
+        pointer, controls, layout = resource(Pointer), resource(Controls), resource(Layout)
+        for place, (action, _) in enumerate(controls.intents):
+            if action == "home" and pointer.cursor:
+                pointer.cursor = _home()
+            elif isinstance(action, str) and action in MOVES:
+                # In offset coordinates, up and down keep to a column in either orientation.
+                offset: OffsetLayout = "odd-q" if layout.orientation == "flat" else "odd-r"
+                col, row = (pointer.cursor or _home()).to_offset(offset)
+                pointer.cursor = HexPos.from_offset(col + MOVES[action][0], row + MOVES[action][1], offset)
+                resource(Camera).keep_in_view(layout.center(pointer.cursor), _LEASH)
+            elif pointer.cursor:
+                # A key that came after a move in the same frame means the new hex.
+                controls.intents[place] = Intent(action, layout.center(pointer.cursor))
+
+
+def _home() -> HexPos:
+    home, camera = try_resource(Home), resource(Camera)
+    return home.pos if home else resource(Layout).pick(camera.x, camera.y)
