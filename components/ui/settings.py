@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from components.errors import UserError
 from components.grid import Orientation
@@ -18,9 +18,7 @@ def _keys(keys: str) -> str:
         raise ValueError(str(error).rstrip(".")) from None
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Settings(BaseModel, extra="forbid", frozen=True):
     orientation: Orientation = "pointy"
     picker: Picker = "rounding"
     volume: float = Field(default=0.5, ge=0, le=1)

@@ -2,24 +2,20 @@
 
 from functools import lru_cache
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
 from components.errors import suggestion
 
 Rgba = tuple[int, int, int, int]
 
 
-class TextStyle(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class TextStyle(BaseModel, extra="forbid", frozen=True):
     font: str
     size: int
     color: str
 
 
-class Spacing(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Spacing(BaseModel, extra="forbid", frozen=True):
     margin: int
     padding: int
     gap: int
@@ -32,9 +28,7 @@ class Spacing(BaseModel):
     minimap_hex: float
 
 
-class Theme(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Theme(BaseModel, extra="forbid", frozen=True):
     colors: dict[str, str]
     text: dict[str, TextStyle]
     spacing: Spacing

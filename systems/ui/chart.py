@@ -83,6 +83,5 @@ def _color_of(tile: int, stained: float) -> tuple[float, ...]:
     color = parse_color(rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color)[:3]
     if coat is None:
         return color
-    return tuple(
-        a + (b - a) * coat.strength * stained for a, b in zip(color, resource(Theme).rgba(coat.color), strict=False)
-    )
+    stain = resource(Theme).rgba(coat.color)
+    return tuple(a + (b - a) * coat.strength * stained for a, b in zip(color, stain, strict=False))

@@ -20,25 +20,15 @@ def keys_page() -> Panel:
     owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
     ordered = sorted(listed.values(), key=lambda binding: (binding.in_panel, -owners.index(binding.owner)))
     shown, pager = paged([each for each in ordered if each.keys or each.name in bindings.chosen], _COLUMNS * _ROWS)
-    cells: list[Widget] = [
-        _entry(each.name, each.description, bindings.keys_of(each), each.name == rebinding) for each in shown
-    ]
+    cells = [_entry(each.name, each.description, bindings.keys_of(each), each.name == rebinding) for each in shown]
     footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
-    heading = row(
-        Label("Keys", "title"), Gap(), Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
-    )
-    return Panel(
-        column(heading, table(cells, _COLUMNS), pager, footer),
-        "center",
-        1000,
-        filled=True,
-        modal="keys",
-        first=Back(),
-    )
+    advice = Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
+    content = column(row(Label("Keys", "title"), Gap(), advice), table(cells, _COLUMNS), pager, footer)
+    return Panel(content, "center", max_width=1000, filled=True, modal="keys", first=Back())
 
 
 @lru_cache
-def _entry(name: str, description: str, keys: tuple[str, ...], waiting: bool) -> Button:
+def _entry(name: str, description: str, keys: tuple[str, ...], waiting: bool) -> Widget:
     text = "Press a key" if waiting else " ".join(map(short, keys)) or "none"
     content = row(Label(description, "small", lines=1), Gap(), Label(text, "key", lines=1))
     return Button(content, Rebind(name), selected=waiting)

@@ -62,7 +62,6 @@ class MinimapSystem(esper.Processor):
         camera, point = resource(Camera), resource(Pointer).point
         area = next((spot.area for spot in resource(Hotspots).spots if spot.action == ACTION), None)
         if area and point:
-            q, r = frame.layout.to_axial(
-                *((at - middle) * camera.pixel_ratio for at, middle in zip(point, area.middle, strict=True))
-            )
+            x, y = ((at - middle) * camera.pixel_ratio for at, middle in zip(point, area.middle, strict=True))
+            q, r = frame.layout.to_axial(x, y)
             camera.goal = resource(Layout).to_pixels(frame.center.q + q, frame.center.r + r)

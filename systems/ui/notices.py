@@ -5,7 +5,7 @@ import esper
 from components import Notice
 from components.ui.theme import Theme
 from components.ui.view_state import Clock, Hotspots, Notices
-from components.ui.widgets import Label, Panel, column
+from components.ui.widgets import Anchor, Label, Panel, column
 from systems import inbox, resource
 from systems.core.telling import tell
 
@@ -27,28 +27,19 @@ class NoticeSystem(esper.Processor):
 
 def notices() -> Panel | None:
     lines = list(resource(Notices).passing)[-_MOST_NOTICES:]
-    return (
-        Panel(
-            column(*(Label(line, lines=5) for line in lines), align="center"),
-            "bottom" if resource(Hotspots).modal else "top",
-            max_width=440,
-            solid=False,
-            layer=6,
-            last=True,
-        )
-        if lines
-        else None
-    )
+    if not lines:
+        return None
+    content = column(*(Label(line, lines=5) for line in lines), align="center")
+    anchor: Anchor = "bottom" if resource(Hotspots).modal else "top"
+    return Panel(content, anchor, max_width=440, solid=False, layer=6, last=True)
 
 
 def problems() -> Panel | None:
     parts: list[Label] = []
     for title, text in resource(Notices).problems.items():
         lines = text.splitlines()
-        parts += [
-            Label(title, "heading", "danger"),
-            *(Label(line[:500]) for line in lines[:_MOST_PROBLEM_LINES]),
-        ]
+        parts.append(Label(title, "heading", "danger"))
+        parts += [Label(line[:500]) for line in lines[:_MOST_PROBLEM_LINES]]
         if len(lines) > _MOST_PROBLEM_LINES:
             parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
     return Panel(column(*parts), "center", max_width=720, solid=False, layer=7) if parts else None

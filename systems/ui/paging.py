@@ -1,13 +1,20 @@
-"""Lists that are too long for one page."""
+"""Opens and closes pages, and leafs through lists that are too long for one."""
 
 from typing import TypeVar
 
-from components.ui.menu import Menu, Scroll
+import esper
+
+from components.ui.menu import Back, Menu, Open, Scroll
+from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Row, row
 from systems import resource
+from systems.core.registries import Displays
+from systems.core.telling import sound
 from systems.ui.toolbar import key_label
 
 T = TypeVar("T")
+# The bindings that open a page, or close it if it is in front.
+_PAGE_KEYS = ("keys", "menu")
 
 
 def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
@@ -23,3 +30,24 @@ def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
 
 def _turn(text: str, binding: str, to: int, enabled: bool) -> Button:
     return Button(row(Label(text, lines=1), Gap(), key_label(binding)), Scroll(to), enabled=enabled, key=binding)
+
+
+class MenuSystem(esper.Processor):
+    """Reads Controls. Writes the Menu."""
+
+    def __init__(self, always_open: int) -> None:
+        self._always_open = always_open
+
+    def process(self, dt: float) -> None:
+        menu, pages = resource(Menu), resource(Displays).pages
+        for action, _ in resource(Controls).intents:
+            if action in _PAGE_KEYS:
+                action = Back() if menu.front == action or (action == "menu" and menu.pages) else Open(str(action))
+            if isinstance(action, Open) and action.page in pages and action.page not in menu.pages:
+                menu.pages.append(action.page)
+            elif isinstance(action, Back) and len(menu.pages) > self._always_open:
+                menu.pages.pop()
+            elif not isinstance(action, Scroll):
+                continue
+            menu.scroll = action.to if isinstance(action, Scroll) else 0
+            sound("click")

@@ -1,8 +1,9 @@
-"""Buttons that stand for key bindings."""
+"""The HUD's corners that plugins add to: status lines, and buttons that stand for key bindings."""
 
 from components.ui.bindings import Bindings
-from components.ui.widgets import Button, Label, Panel, Row, row
+from components.ui.widgets import Button, Label, Panel, Row, column, row
 from systems import resource
+from systems.core.registries import Displays
 
 
 def toolbar() -> Panel | None:
@@ -28,3 +29,8 @@ def key_label(name: str) -> Label | None:
 
 def short(key: str) -> str:
     return key.replace("Escape", "Esc").replace("RightClick", "Right click")
+
+
+def status() -> Panel | None:
+    lines = column(*(line() for line in resource(Displays).status))
+    return Panel(lines, "top-left", max_width=244, last=True) if lines.children else None

@@ -9,7 +9,7 @@ from components.grid import Layout
 from components.ui.looks import Line
 from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Label, Panel, Swatch, column, row
-from systems import move_cost_at, resource, rules, terrain_at, tile_at
+from systems import move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.core.registries import Displays
 
 
@@ -27,8 +27,7 @@ def tooltip() -> Panel | None:
     pos = resource(Hover).tile
     if pos is None or (tile := tile_at(pos)) is None:
         return None
-    terrain = terrain_at(pos)
-    rule = rules().terrain[terrain]
+    rule, name = terrain_rule_at(pos), rules().terrain.name_of(terrain_at(pos))
     site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
     cost = move_cost_at(pos)
     traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
@@ -37,11 +36,7 @@ def tooltip() -> Panel | None:
     if river:
         traits.append("pond" if river.pond else "river")
     content = column(
-        row(
-            Swatch(rule.color),
-            Label(rules().terrain.name_of(terrain), "title", lines=2),
-            Label(f"{pos.q}, {pos.r}", "quiet"),
-        ),
+        row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
         " · ".join(traits),
         Label(site.name or rules().site.name_of(site.id), "heading", lines=2) if site else None,
         Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,

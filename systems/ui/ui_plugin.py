@@ -2,11 +2,10 @@ from components.ui.menu import Menu
 from components.ui.view_state import Notices
 from systems import App
 from systems.ui.keys_page import keys_page
-from systems.ui.menu_system import MenuSystem
 from systems.ui.minimap import MinimapSystem
 from systems.ui.notices import NoticeSystem, notices, problems
-from systems.ui.status import status
-from systems.ui.toolbar import toolbar
+from systems.ui.paging import MenuSystem
+from systems.ui.toolbar import status, toolbar
 from systems.ui.tooltip import hover_outline, tooltip
 
 

@@ -80,9 +80,8 @@ class Typesetter:
                 block.put(content, across, down, faded=not widget.enabled)
                 return block
             case Row():
-                return self._grid(
-                    (widget.children,), room, fill, spacing.line_gap / 2 if widget.dense else spacing.gap, 0
-                )
+                gap = spacing.line_gap / 2 if widget.dense else spacing.gap
+                return self._grid((widget.children,), room, fill, gap, 0)
             case Grid():
                 return self._grid(widget.rows, room, fill, spacing.gap, 0 if widget.dense else spacing.line_gap)
             case Column():
