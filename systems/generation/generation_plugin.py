@@ -3,8 +3,7 @@ from components.ui import looks
 from components.world import tile_parts, world_state
 from systems import App
 from systems.generation import inside_pass, river_pass, site_pass
-from systems.generation.generation_system import GenerationSystem
-from systems.generation.laying import LayingSystem
+from systems.generation.generation_system import GenerationSystem, LayingSystem
 from systems.generation.reloading import RulesSystem
 
 

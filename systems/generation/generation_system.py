@@ -1,14 +1,15 @@
-"""Turns hexes that need a tile into tile entities."""
+"""Makes tile entities: where hexes need one, and where a drawn map has one."""
 
 from copy import deepcopy
 
 import esper
 
-from components import HexPos
-from components.messages import ChildrenWanted, TilesWanted
+from components import HexPos, LookChanged
+from components.messages import ChildrenWanted, LayTiles, TilesWanted
 from components.world.editing import Journal
 from components.world.tile_parts import Wild
-from systems import add_tile, inbox, resource, set_terrain, tile_at, try_resource
+from components.world.world_state import DrawnMap
+from systems import add_tile, emit, inbox, resource, set_resource, set_terrain, tile_at, try_resource
 from systems.core.tiles import grown_terrain_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.journal import record_step, surroundings
@@ -35,12 +36,28 @@ class GenerationSystem(esper.Processor):
         if children and (journal := try_resource(Journal)):
             record_step(journal, children)
         soil = Soil(world.seed, world.growth, surroundings(children))
-        grown = soil.sprout(list(children.items()), grown_terrain_at, _grew_wild)
+        grown = soil.sprout(children, grown_terrain_at, _grew_wild)
         for pos, terrain in grown.terrain.items():
             if pos in grown.births:
                 add_tile(pos, terrain, _WILD)
             else:
                 set_terrain(pos, terrain, by_growth=True)
+
+
+class LayingSystem(esper.Processor):
+    """Reads LayTiles. Writes tiles, their sites and rivers, the Landmarks and LookChanged."""
+
+    def process(self, dt: float) -> None:
+        for laid in inbox(LayTiles):
+            for pos, terrain in laid.tiles:
+                (add_tile if tile_at(pos) is None else set_terrain)(pos, terrain)
+            extras = [*laid.sites, *laid.rivers]
+            for pos, component in extras:
+                if tile := tile_at(pos):
+                    esper.add_component(tile, component)
+            emit(LookChanged(tuple(pos for pos, _ in extras)))
+            set_resource(laid.landmarks)
+            set_resource(DrawnMap())
 
 
 def _grew_wild(pos: HexPos) -> bool:

@@ -76,11 +76,11 @@ def _done(journal: Journal) -> NDArray[np.int32]:
 
 
 def _sprout(soil: Soil, journal: Journal, step: NDArray[np.int32]) -> Sprouted:
-    children, standing, wild = [], {}, set()
+    children, standing, wild = {}, {}, set()
     for _, q, r, terrain, role in step.tolist():
         pos = HexPos(q, r)
         if role <= FIRST_TILE:
-            children.append((pos, None if role == FIRST_TILE else pos + DIRECTIONS[role]))
+            children[pos] = None if role == FIRST_TILE else pos + DIRECTIONS[role]
         else:
             standing[pos] = journal.terrains[terrain]
             if role == WILD_NEIGHBOR:

@@ -28,13 +28,9 @@ def reasons_for(world: EndlessWorld, pos: HexPos, birth: Birth) -> Reasons:
     change, weights = float(chance[0]), np.diff(totals[0], prepend=0)
 
     odds = {birth.parent: 1 - change} if birth.parent and change < 1 else {}
-    if change > 0:
-        odds |= {
-            key: change * float(weight / totals[0, -1])
-            for key, weight in zip(growth.ids, weights, strict=True)
-            if weight
-        }
-    nothing_fits = not odds
+    if change > 0 and weights.any():
+        shares = zip(growth.ids, (weights / totals[0, -1]).tolist(), strict=True)
+        odds |= {key: change * share for key, share in shares if share}
 
     def reason(terrain: str) -> str:
         rule = rules.terrain[terrain]
@@ -55,4 +51,4 @@ def reasons_for(world: EndlessWorld, pos: HexPos, birth: Birth) -> Reasons:
         if terrain not in odds:
             ruled_out.setdefault(reason(terrain), []).append(terrain)
     climate = {name: float(values[0]) for name, values in sampled.items()}
-    return Reasons(climate, dict(sorted(odds.items(), key=lambda pair: -pair[1])), ruled_out, nothing_fits)
+    return Reasons(climate, dict(sorted(odds.items(), key=lambda pair: -pair[1])), ruled_out, nothing_fits=not odds)

@@ -46,12 +46,8 @@ def run_rivers(land: Land) -> None:
     np.bitwise_or.at(inflows, (here + steps[side]) % heights.size, (1 << (side + 3) % 6).astype(np.uint8))
     wet = (outflow >= 0) | (inflows > 0)
     rivers = land.attached.setdefault(River, {})
-    for pos, into, out, sea in zip(
-        land.hexes(wet.reshape(height.shape)),
-        inflows[wet].tolist(),
-        outflow[wet].tolist(),
-        is_water[wet].tolist(),
-        strict=True,
-    ):
+    hexes = land.hexes(wet.reshape(height.shape))
+    columns = (values[wet].tolist() for values in (inflows, outflow, is_water))
+    for pos, into, out, sea in zip(hexes, *columns, strict=True):
         sides = tuple(side for side in range(6) if into >> side & 1)
         rivers[pos] = River(sides, out if out >= 0 else None, pond=out < 0 and not sea)

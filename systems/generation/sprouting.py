@@ -1,6 +1,6 @@
 """The driver that follows the player's hand: each child grows from a parent that is named."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class Soil:
 
     def sprout(
         self,
-        children: Sequence[tuple[HexPos, HexPos | None]],
+        children: Mapping[HexPos, HexPos | None],
         standing: Callable[[HexPos], str | None],
         grew_wild: Callable[[HexPos], bool],
     ) -> Sprouted:
@@ -56,7 +56,7 @@ class Soil:
         for turn in range(3):
             births = {
                 pos: Birth(beside(pos), DIRECTIONS.index(parent - pos) if parent else None)
-                for pos, parent in children
+                for pos, parent in children.items()
                 if (pos.q - pos.r) % 3 == turn
             }
             if births:
