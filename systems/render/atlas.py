@@ -1,7 +1,6 @@
 """All the rules' pictures in one texture, scaled for one band of zooms so that they stay sharp."""
 
 import math
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -31,17 +30,27 @@ class Drawing(NamedTuple):
     is_ground: bool = False
 
 
-@dataclass
 class Gallery:
     """Numbers the pictures that can be drawn. A missing picture has no number, which leaves the colour."""
 
-    rules: Rules
-    pictures: Pictures
-    layout: Layout
-    drawings: list[Drawing] = field(default_factory=list)
-    props: dict[str, list[int]] = field(default_factory=dict)
-    grounds: dict[str, int] = field(default_factory=dict)
-    _atlases: dict[int, "Atlas"] = field(default_factory=dict)
+    def __init__(self, rules: Rules, pictures: Pictures, layout: Layout) -> None:
+        self.rules, self.pictures, self.layout = rules, pictures, layout
+        self.drawings: list[Drawing] = []
+        self.props: dict[str, list[int]] = {}
+        self.grounds: dict[str, int] = {}
+        self._atlases: dict[int, Atlas] = {}
+        hex_size = (layout.width + layout.height) / 2
+        for name, prop in (rules.prop.retired | rules.prop).items():
+            for key in filter(pictures.files.__contains__, prop.pictures):
+                across, up = pictures.size(key)
+                scale = hex_size * min(prop.size / across, _TALLEST / up)
+                self.props.setdefault(name, []).append(len(self.drawings))
+                self.drawings.append(Drawing(key, across * scale, up * scale, up * scale * prop.foot))
+        width, height = layout.width * _GROUND_BLEED, layout.height * _GROUND_BLEED
+        for terrain in (rules.terrain.retired | rules.terrain).values():
+            if terrain.picture in pictures.files:
+                self.grounds[terrain.picture] = len(self.drawings)
+                self.drawings.append(Drawing(terrain.picture, width, height, height / 2, is_ground=True))
 
     def atlas(self, scale: float) -> "Atlas":
         band = math.ceil(math.log2(scale) - 0.01)
@@ -49,33 +58,13 @@ class Gallery:
             self._atlases[band] = Atlas(self, 2.0**band)
         return self._atlases[band]
 
-    def add(self, drawing: Drawing) -> int:
-        self.drawings.append(drawing)
-        return len(self.drawings) - 1
-
 
 def gallery() -> Gallery:
     """A resource, which is made anew when the rules, the pictures or the layout have changed."""
     kept, basis = try_resource(Gallery), (rules(), resource(Pictures), resource(Layout))
     if kept is None or (kept.rules, kept.pictures, kept.layout) != basis:
-        set_resource(kept := _gallery_of(*basis))
+        set_resource(kept := Gallery(*basis))
     return kept
-
-
-def _gallery_of(rules: Rules, pictures: Pictures, layout: Layout) -> Gallery:
-    made = Gallery(rules, pictures, layout)
-    hex_size = (layout.width + layout.height) / 2
-    for name, prop in (rules.prop.retired | rules.prop).items():
-        for key in filter(pictures.files.__contains__, prop.pictures):
-            across, up = pictures.size(key)
-            scale = hex_size * min(prop.size / across, _TALLEST / up)
-            number = made.add(Drawing(key, across * scale, up * scale, up * scale * prop.foot))
-            made.props.setdefault(name, []).append(number)
-    width, height = layout.width * _GROUND_BLEED, layout.height * _GROUND_BLEED
-    for terrain in (rules.terrain.retired | rules.terrain).values():
-        if terrain.picture in pictures.files:
-            made.grounds[terrain.picture] = made.add(Drawing(terrain.picture, width, height, height / 2, True))
-    return made
 
 
 class Atlas:

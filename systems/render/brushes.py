@@ -24,9 +24,8 @@ WHITE: Rgb = (1.0, 1.0, 1.0)
 class Brush:
     def __init__(self, shader: str, columns: dict[str, int]) -> None:
         self._ctx = ctx = context()
-        common, own = (
-            (files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8") for name in ("common", shader)
-        )
+        folder = files(__package__) / "shaders"
+        common, own = ((folder / f"{name}.glsl").read_text("utf-8") for name in ("common", shader))
         self._program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{own}", fragment_shader=common + own)
         self._rows = ctx.buffer(reserve=4 * sum(columns.values()), usage="stream")
         corners = ctx.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())

@@ -85,7 +85,7 @@ class Chunk:
     def _decor_at(self, pos: HexPos) -> tuple[Rows, Rows]:
         if pos not in self._decor_of:
             strokes, stamps = decorate(pos, resource(Tiles).at[pos], self._gallery)
-            self._decor_of[pos] = _as_rows(strokes, len(Stroke._fields)), _as_rows(stamps, len(Stamp._fields))
+            self._decor_of[pos] = np.array(strokes, float), np.array(stamps, float)
         return self._decor_of[pos]
 
     def _read_tiles(self, now: float) -> Rows:
@@ -202,10 +202,6 @@ def _around(grid: NDArray[Any]) -> NDArray[Any]:
     return np.stack([grid[1 + dq : 1 + dq + size, 1 + dr : 1 + dr + size] for dq, dr in DIRECTIONS])
 
 
-def _as_rows(items: list[Stroke] | list[Stamp], width: int) -> Rows:
-    return np.array(items, float).reshape(-1, width)
-
-
 def _with_owners(by_tile: list[Rows], width: int) -> Rows:
     owners = np.repeat(np.arange(len(by_tile)), [len(rows) for rows in by_tile])
-    return np.column_stack([np.concatenate([np.empty((0, width)), *by_tile]), owners])
+    return np.column_stack([np.concatenate([np.empty((0, width)), *filter(len, by_tile)]), owners])

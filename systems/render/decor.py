@@ -1,6 +1,8 @@
 """What is drawn on one tile besides its ground: its river, its site and its props. All by hash of the hex."""
 
 import math
+from collections.abc import Sequence
+from operator import mul
 from random import Random
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from components.grid import Point
 from components.ui.theme import parse_color
 from systems import rules
 from systems.render.atlas import Gallery
-from systems.render.brushes import shade
+from systems.render.brushes import WHITE, shade
 from systems.render.river_strokes import Stroke, anywhere, river_strokes
 
 RARE_PROP_CHANCE = 1 / 3
@@ -75,22 +77,13 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         brightness = rng.uniform(0.94, 1.04)
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
         if coat and name not in coat.props:
-            tint = [
-                own * (1 + (stain * _STAIN_LIFT - 1) * coat.strength)
-                for own, stain in zip(tint, shade(coat.color), strict=False)
-            ]
-        stamps.append(_stamp(gallery, drawing, point, size, *(brightness * channel for channel in tint)))
+            stains = [1 + (channel * _STAIN_LIFT - 1) * coat.strength for channel in shade(coat.color)]
+            tint = list(map(mul, tint, stains))
+        stamps.append(_stamp(gallery, drawing, point, size, [brightness * channel for channel in tint]))
     return strokes, stamps
 
 
-def _stamp(
-    gallery: Gallery,
-    number: int,
-    at: Point,
-    size: float = 1,
-    red: float = 1,
-    green: float = 1,
-    blue: float = 1,
-) -> Stamp:
+def _stamp(gallery: Gallery, number: int, at: Point, size: float = 1, tint: Sequence[float] = WHITE) -> Stamp:
     _, width, height, foot, is_ground = gallery.drawings[number]
+    red, green, blue = tint
     return Stamp(*at, width * size / 2, foot * size, (height - foot) * size, red, green, blue, number, not is_ground)

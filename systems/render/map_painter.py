@@ -1,23 +1,27 @@
 """Paints one area of the map from its chunks: mist, prisms, shores, rivers, then props from back to front."""
 
+from functools import cache
+
 import numpy as np
 
 from components import HexPos
 from components.ui.camera import Camera
 from components.ui.rect import Rect
-from systems.render.brushes import brushes, shade
+from systems.render.brushes import WHITE, brushes, shade
 from systems.render.chunks import MOST_RIPPLES, RIPPLE_SECONDS, Chunk, Chunks, Col, Rows
-from systems.render.mist import paint_mist
+from systems.render.gpu import Context, Texture, context
 
 RISE_SECONDS = 0.35
 FADE_SECONDS = 0.25
-ANIMATION_SECONDS = RISE_SECONDS + MOST_RIPPLES * RIPPLE_SECONDS
+ANIMATION_SECONDS = max(RISE_SECONDS + MOST_RIPPLES * RIPPLE_SECONDS, FADE_SECONDS)
 # In world pixels: a prism's height, how far below a new tile starts, and how far its decor can stand out.
 PRISM_DEPTH = 34
 RISE_DEPTH = 90
 OVERHANG = Rect(-330, -260, 330, 620)
 # Further out than this, props are specks, and only colours are drawn.
 DECOR_ZOOM = 0.09
+_MIST_TEXELS = 256
+_MIST_WORLD_PIXELS = 7000
 
 
 class MapPainter:
@@ -27,7 +31,7 @@ class MapPainter:
         self._near = camera.zoom >= DECOR_ZOOM
 
     def paint(self, area: Rect) -> None:
-        paint_mist(area, self._camera)
+        _paint_mist(area, self._camera)
         left, bottom = self._camera.origin
         reach = Rect(
             (area.left + left - 2) / self._scale - OVERHANG.right,
@@ -75,12 +79,8 @@ class MapPainter:
         sides, is_land = tiles[exposed], rows[exposed, Col.FOAM] < 0
         sides[:, 2:5] *= np.where(is_land, 0.2, 0.66)[:, None]
         sides[is_land, 2:5] += np.array(shade("earth")[:3]) * 0.75
-        hexes.draw(
-            sides[np.argsort(-sides[:, 1], kind="stable")],
-            depth=PRISM_DEPTH * self._scale,
-            inset=-0.3,
-            bevel=0,
-        )
+        back_to_front = np.argsort(-sides[:, 1], kind="stable")
+        hexes.draw(sides[back_to_front], depth=PRISM_DEPTH * self._scale, inset=-0.3, bevel=0)
 
         tops = np.concatenate([tiles[showing & rising], tiles[showing & ~rising]])
         hexes.draw(tops, depth=0, inset=-0.5, bevel=min(1.0, self._camera.zoom / 0.2) if self._near else 0)
@@ -126,3 +126,24 @@ class MapPainter:
             [x - half_width, y - below, x + half_width, y + above, sources, stamps[:, 5:8], tiles[:, 5:]]
         )
         brushes().stamps.draw(rows[np.argsort(-y, kind="stable")], atlas.texture)
+
+
+def _paint_mist(area: Rect, camera: Camera) -> None:
+    """The unknown: slow clouds that lie still under the map."""
+    # Far out the pattern would repeat too often, so it shrinks more slowly than the world does.
+    period = _MIST_WORLD_PIXELS * camera.scale * max(1, 0.2 / camera.zoom) ** 0.8
+    x, y = (value % period for value in camera.origin)
+    source = [edge / period for edge in (x + area.left, y + area.top, x + area.right, y + area.bottom)]
+    texture = _clouds(context(), shade("mist_deep"), shade("mist_pale"))
+    brushes().stamps.draw([(*area, *source, *WHITE, 1, 1)], texture)
+
+
+@cache
+def _clouds(ctx: Context, deep: tuple[float, ...], pale: tuple[float, ...]) -> Texture:
+    """Noise made from whole waves, which therefore tiles."""
+    across, up = np.meshgrid(*[np.fft.fftfreq(_MIST_TEXELS, 1 / _MIST_TEXELS)] * 2)
+    waves = np.fft.fft2(np.random.default_rng(7).normal(size=(_MIST_TEXELS, _MIST_TEXELS)))
+    noise = np.fft.ifft2(waves / (4 + np.hypot(across, up * 0.55)) ** 2.3).real
+    share = np.clip(0.42 + noise / noise.std() / 4.5, 0, 1)[..., None] ** 1.5
+    pixels = (np.array(deep) + (np.array(pale) - deep) * share) * 255
+    return ctx.texture((_MIST_TEXELS, _MIST_TEXELS), data=pixels.round().astype(np.uint8).tobytes())

@@ -1,5 +1,6 @@
-"""Draws the props that stand on moving things."""
+"""Draws the props that stand on moving things, and carries each after its entity, hop by hop."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -10,11 +11,16 @@ from components import Fog, HexPos, Marker
 from components.grid import Point
 from components.ui.camera import Camera
 from components.ui.looks import Figure
-from components.ui.view_state import Glides
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Glides
 from systems import resource, try_resource
+from systems.core.mail import Mail
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
 
+HEXES_PER_SECOND = 5.5
+# A marker that has fallen this far behind was hurried on by a click, and jumps.
+_FURTHEST_GLIDE = 2.5
 # In world pixels.
 _HOP_HEIGHT = 22
 _ASIDE = 30
@@ -23,6 +29,27 @@ _DOT_RADIUS = 36
 _RIDER_SIZE = 0.76
 # Further out, markers stop shrinking with the map, so that they can still be found.
 _SMALLEST_ZOOM = 0.17
+
+
+class GlideSystem(esper.Processor):
+    """Reads entities with a HexPos and a Marker. Writes Glides, and asks beats to wait for them."""
+
+    def process(self, dt: float) -> None:
+        glides = resource(Glides)
+        before, glides.places = glides.places, {}
+        step = HEXES_PER_SECOND * dt
+        for entity, (pos, _) in esper.get_components(HexPos, Marker):
+            q, r, _ = before.get(entity, (*pos, 0))
+            dq, dr = pos.q - q, pos.r - r
+            left = math.sqrt(dq * dq + dq * dr + dr * dr)
+            if left <= step or left > _FURTHEST_GLIDE:
+                glides.places[entity] = (*pos, 0)
+                continue
+            hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (left - step)))
+            glides.places[entity] = (q + dq * step / left, r + dr * step / left, hop)
+            resource(Clock).stay_awake(0.2)
+            if left > 2 * step:
+                resource(Mail).animating = True
 
 
 def draw_markers(figures: list[Figure]) -> None:
@@ -69,8 +96,8 @@ def _placed(figures: list[Figure], scale: float) -> Iterator[tuple[int, Marker, 
 def _parts(marker: Marker) -> list[tuple[str, float, float, float]]:
     """From back to front: a prop, where it stands from the centre, and its size. Riders stand in a bow."""
     seats = len(marker.riders)
-    places = [(seat - (seats - 1) / 2) * _RIDERS_WIDTH / max(3, seats) for seat in range(seats)]
-    riders = [
-        (prop, across, abs(across) / 3 - 14, _RIDER_SIZE) for prop, across in zip(marker.riders, places, strict=True)
-    ]
+    riders = []
+    for seat, prop in enumerate(marker.riders):
+        across = (seat - (seats - 1) / 2) * _RIDERS_WIDTH / max(3, seats)
+        riders.append((prop, across, abs(across) / 3 - 14, _RIDER_SIZE))
     return [(marker.prop, 0, 0, 1), *sorted(riders, key=lambda rider: -rider[2])]

@@ -54,17 +54,14 @@ class PanelSystem(esper.Processor):
             panels = [*(panel for panel in panels if panel.layer > MODAL_LAYER), page]
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
-        for panel in sorted(
-            (panel for panel in panels if not panel.modal or panel is modal), key=lambda panel: panel.last
-        ):
-            stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
+        for panel in sorted(panels, key=lambda panel: panel.last):
+            if panel is modal or not panel.modal:
+                stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
         placed = [each for (anchor, _), stack in stacks.items() for each in self._place(stack, *_PLACES[anchor])]
 
         hotspots.spots, hotspots.panels = [], []
-        hotspots.modal, hotspots.first, hotspots.otherwise = (
-            (modal.modal, modal.first, modal.otherwise) if modal else (None,) * 3
-        )
-        hotspots.takes_text = bool(modal and modal.takes_text)
+        hotspots.modal, hotspots.takes_text = (modal.modal, modal.takes_text) if modal else (None, False)
+        hotspots.first, hotspots.otherwise = (modal.first, modal.otherwise) if modal else (None, None)
         if modal and modal.anchor != "left":
             draw_veil("veil")
         for each in sorted(placed, key=lambda each: each.layer):

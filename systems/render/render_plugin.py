@@ -1,6 +1,6 @@
 from components.ui.view_state import Glides
 from systems import App
-from systems.render.glide import GlideSystem
+from systems.render.markers import GlideSystem
 from systems.render.overlay_system import OverlaySystem
 from systems.render.panel_system import PanelSystem
 from systems.render.render_system import RenderSystem

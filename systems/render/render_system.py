@@ -19,7 +19,7 @@ from systems.render.brushes import brushes, shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
 from systems.render.gpu import fit_viewport
-from systems.render.map_painter import ANIMATION_SECONDS, FADE_SECONDS, OVERHANG, MapPainter
+from systems.render.map_painter import ANIMATION_SECONDS, OVERHANG, MapPainter
 
 _CHUNKS_KEPT = 1500
 _DUSK_SPEED = 1.2
@@ -52,7 +52,7 @@ class RenderSystem(esper.Processor):
         self._chunks.changed(redrawn, now, redecorate=True)
         self._chunks.changed(relit, now, redecorate=False)
         for hexes in filter(None, (redrawn, relit)):
-            self._animating.append((_area_of(hexes, layout), now + max(ANIMATION_SECONDS, FADE_SECONDS)))
+            self._animating.append((_area_of(hexes, layout), now + ANIMATION_SECONDS))
 
         daylight = self._ease_daylight(math.inf if still else dt)
         fit_viewport(size)
@@ -63,15 +63,10 @@ class RenderSystem(esper.Processor):
             daylight=daylight,
             memory=tuple(dim * light for dim, light in zip(shade("remembered"), daylight, strict=False)),
         )
-        changed = (
-            [_on_canvas(reduce(Rect.joined, (area for area, _ in self._animating)), camera)] if self._animating else []
-        )
-        self._canvas.show(
-            camera.origin,
-            (camera.scale, self._chunks, daylight),
-            changed,
-            MapPainter(self._chunks, camera, now + ANIMATION_SECONDS * still).paint,
-        )
+        moving = [area for area, _ in self._animating]
+        changed = [_on_canvas(reduce(Rect.joined, moving), camera)] if moving else []
+        painter = MapPainter(self._chunks, camera, now + ANIMATION_SECONDS * still)
+        self._canvas.show(camera.origin, (camera.scale, self._chunks, daylight), changed, painter.paint)
         # Dropped only now, so that each area is painted once more after it has come to rest.
         self._animating = [(area, until) for area, until in self._animating if until > now]
 
@@ -95,7 +90,5 @@ def _area_of(hexes: list[HexPos], layout: Layout) -> Rect:
 
 
 def _on_canvas(area: Rect, camera: Camera) -> Rect:
-    left, bottom, right, top = (
-        value * camera.scale - origin for value, origin in zip(area, camera.origin * 2, strict=True)
-    )
+    (left, bottom), (right, top) = camera.to_pixels(*area[:2]), camera.to_pixels(*area[2:])
     return Rect(left - 2, bottom - 2, right + 2, top + 2)

@@ -21,9 +21,8 @@ def paint_plate(
     """The block on a rounded plate. `hovered` and `focused` are the actions of the buttons to light."""
     theme = setter.theme
     size = (block.width + 2 * padding[0], block.height + 2 * padding[1])
-    image = _plate(
-        size, setter.px(theme.spacing.radius), max(1, setter.px(1)), theme.rgba("panel"), theme.rgba("panel_edge")
-    ).copy()
+    radius, border = setter.px(theme.spacing.radius), max(1, setter.px(1))
+    image = _plate(size, radius, border, theme.rgba("panel"), theme.rgba("panel_edge")).copy()
     for piece in block.pieces:
         if picture := _picture_of(piece, setter, hovered, focused):
             if piece.faded or getattr(piece.widget, "dim", False):
@@ -85,19 +84,18 @@ def _plate(size: tuple[int, int], radius: int, border: int, fill: Rgba, edge: Rg
     radius = min(radius, width // 2, height // 2)
     image = Image.new("RGBA", size, edge)
     image.paste(fill, (border, border, width - border, height - border))
-    corner = _corner(radius, border, fill, edge)
-    for place in (
-        () if not radius else ((0, 0), (0, height - radius), (width - radius, height - radius), (width - radius, 0))
-    ):
-        image.paste(corner, place)
-        corner = corner.transpose(Image.Transpose.ROTATE_90)
+    if radius:
+        corner = _corner(radius, border, fill, edge)
+        for place in ((0, 0), (0, height - radius), (width - radius, height - radius), (width - radius, 0)):
+            image.paste(corner, place)
+            corner = corner.transpose(Image.Transpose.ROTATE_90)
     return image
 
 
 @lru_cache(maxsize=256)
 def _corner(radius: int, border: int, fill: Rgba, edge: Rgba, oversampling: int = 6) -> Image.Image:
     """Pillow draws curves without smoothing, so a corner is drawn large and then reduced."""
-    side = max(1, radius) * oversampling
+    side = radius * oversampling
     large = Image.new("RGBA", (side, side))
     ImageDraw.Draw(large).ellipse((0, 0, 2 * side, 2 * side), fill, edge, border * oversampling)
     return large.reduce(oversampling)
