@@ -1,1 +1,1 @@
-"""The program in the window. Only window.py and keymap.py need a display."""
+"""The program in the window. Only window.py needs a display."""

@@ -58,11 +58,8 @@ class Autosave:
         if self._writing and self._writing[0].done():
             self._finish()
         waited = time.monotonic() - self._tried_at > SECONDS_BETWEEN
-        if (
-            (self._due or (waited and (self.is_behind or self._has_code)))
-            and not self._writing
-            and self._game.can_snapshot
-        ):
+        wanted = self._due or (waited and (self.is_behind or self._has_code))
+        if wanted and not self._writing and self._game.can_snapshot:
             self._attempt(write=True)
 
     def flush(self) -> Path | None:

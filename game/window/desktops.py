@@ -6,11 +6,17 @@ from typing import Any
 
 from components.grid import Point
 from game.window.host import Host
-from game.window.key_places import MAC_PLACES, PC_PLACES
 
 SIZE = (1280, 720)
 _SHARE_OF_DESKTOP = 0.9
 _TITLE_BAR = 40
+
+# The hardware codes of the keys whose meaning depends on the layout, with their names on a US keyboard.
+# Windows reports these scan codes, and X11 adds 8 to them.
+_PC_ROWS = {2: "1234567890-+", 16: "QWERTYUIOP[]", 30: "ASDFGHJKL;", 44: "ZXCVBNM,./"}
+PC_PLACES = {code: name for first, row in _PC_ROWS.items() for code, name in enumerate(row, first)}
+# A Mac numbers its keys from 0 in this order. The spaces stand for other keys.
+MAC_PLACES = {code: name for code, name in enumerate("ASDFHGZXCV BQWERYT123465+97-80]OU[IP LJ K; ,/NM.") if name != " "}
 
 _X_KEY_PRESS, _X_KEY_RELEASE, _X_FIRST_CODE = 2, 3, 8
 _WM_KEYS, _WM_ENDSESSION = (0x100, 0x101, 0x104, 0x105), 0x16

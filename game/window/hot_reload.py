@@ -62,10 +62,8 @@ class Watcher:
             tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
         for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
             tell(warning)
-        if game.loadout.app.mode == loadout.recipe.spec.editor_mode and (before.site, before.rivers) != (
-            loadout.rules.site,
-            loadout.rules.rivers,
-        ):
+        in_editor = loadout.app.mode == loadout.recipe.spec.editor_mode
+        if in_editor and (before.site, before.rivers) != (loadout.rules.site, loadout.rules.rivers):
             tell("The sandbox grows no sites or rivers. See them in a run, or with `hexfarer map`.")
 
     def _look(self) -> dict[Path, object]:

@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from components import Panel
 from components.errors import UserError
 from game.game import Game
-from game.mods.mod_code import ModError, raise_if_from_mod
+from game.mods.mod_code import mod_error
 from game.saves.value_types import field_types, fits
 from game.terminal import warn
 from systems.core.registries import ModDisplay
@@ -24,14 +24,14 @@ class ViewFailures:
         self._failed.append((slot, error))
 
     def after_frame(self) -> None:
-        app = self._game.loadout.app
+        app, mods = self._game.loadout.app, self._game.loadout.mods
         failed, self._failed = self._failed, []
         for slot, error in failed:
             if slot.owner.partition(":")[0] in self._game.loadout.recipe.modules:
                 slot.system = None
                 self._game.reschedule(view=True)
                 self._tell(f"{slot.name} is switched off", error)
-            elif not self._culprit(error) and (suspects := _suspects(app.displays.of_mods, slot)):
+            elif not mod_error(error, mods) and (suspects := _suspects(app.displays.of_mods, slot)):
                 for display in suspects:
                     display.error = error
             else:
@@ -40,16 +40,10 @@ class ViewFailures:
             app.displays.of_mods.remove(display)
             self._tell(f'The {display.kind} of "{display.mod}" is switched off', display.error)
 
-    def _culprit(self, error: BaseException) -> ModError | None:
-        try:
-            raise_if_from_mod(error, self._game.loadout.mods)
-        except ModError as blamed:
-            return blamed
-        return None
-
     def _tell(self, what: str, error: BaseException | None) -> None:
         assert error
-        cause = self._culprit(error) or (error if isinstance(error, UserError) else f"{type(error).__name__}: {error}")
+        plain = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        cause = mod_error(error, self._game.loadout.mods) or plain
         if (text := f"{what}. {cause}") not in self._told:
             self._told.add(text)
             warn("".join(traceback.format_exception(error)) + text)

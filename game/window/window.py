@@ -5,12 +5,15 @@ from datetime import datetime
 import arcade
 import pyglet
 from PIL import Image
+from pyglet.window import key, mouse
 
 from components.errors import UserError
+from components.ui.bindings import KEY_NAMES
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
     FocusLost,
+    MouseButton,
     PointerLeft,
     PointerMoved,
     RawEvent,
@@ -24,8 +27,7 @@ from game.storage.folders import user_folder
 from game.window.desktops import DESKTOPS, X11, Desktop
 from game.window.host import Host
 from game.window.hot_reload import POLL_SECONDS
-from game.window.keyboard import Keyboard
-from game.window.keymap import BUTTONS, COMMAND_KEYS, KEYS, modifiers_in
+from game.window.keyboard import Keyboard, Modifiers
 from systems import resource
 from systems.core.telling import tell
 
@@ -33,6 +35,24 @@ SMALLEST_SIZE = (640, 400)
 _FRAME = 1 / 60
 _LONGEST_FRAME = 0.1
 _RESTING_FRAME = 1.0
+
+# pyglet's symbols, by the names that bindings use.
+BUTTONS: dict[int, MouseButton] = {mouse.LEFT: "Click", mouse.RIGHT: "RightClick", mouse.MIDDLE: "MiddleClick"}
+KEYS: dict[int, str] = {
+    **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
+    **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
+    **dict.fromkeys((key.PLUS, key.EQUAL, key.NUM_ADD), "+"),
+    **dict.fromkeys((key.MINUS, key.NUM_SUBTRACT), "-"),
+    key.NUM_ENTER: "Enter",
+    key.BRACKETLEFT: "[",
+    key.BRACKETRIGHT: "]",
+    key.COMMA: ",",
+    key.PERIOD: ".",
+    key.SLASH: "/",
+    key.SEMICOLON: ";",
+    key.QUESTION: "?",
+}
+COMMAND_KEYS = (key.LCOMMAND, key.RCOMMAND)
 
 
 class GameWindow(arcade.Window):
@@ -97,9 +117,7 @@ class GameWindow(arcade.Window):
         self.on_resize(*self.get_size())
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
-        self._report(PointerMoved(x, y))
-
-    def on_mouse_drag(self, x: int, y: int, dx: int, dy: int, buttons: int, modifiers: int) -> None:
+        """arcade calls this for a drag too."""
         self._report(PointerMoved(x, y))
 
     def on_mouse_enter(self, x: int, y: int) -> None:
@@ -122,10 +140,10 @@ class GameWindow(arcade.Window):
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if not self._desktop.key_repeats:
             code = self._desktop.key_code()
-            self._keyboard.press(code, KEYS.get(symbol), self._desktop.places.get(code), modifiers_in(modifiers))
+            self._keyboard.press(code, KEYS.get(symbol), self._desktop.places.get(code), _modifiers_in(modifiers))
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self._keyboard.release(self._desktop.key_code(), modifiers_in(modifiers))
+        self._keyboard.release(self._desktop.key_code(), _modifiers_in(modifiers))
         if symbol in COMMAND_KEYS:
             # Cocoa tells of no key that comes up while Cmd is down.
             self._keyboard.release_all()
@@ -145,6 +163,16 @@ class GameWindow(arcade.Window):
         if awake != self._awake:
             self._awake, self._dt = awake, 0
             self.set_update_rate(_FRAME if awake else POLL_SECONDS)
+
+
+def _modifiers_in(mask: int) -> Modifiers:
+    return Modifiers(
+        ctrl=bool(mask & (key.MOD_CTRL | key.MOD_COMMAND)),
+        shift=bool(mask & key.MOD_SHIFT),
+        alt=bool(mask & key.MOD_ALT),
+        # This is what pyglet calls the modifier that X11 uses for AltGr.
+        alt_graph=bool(mask & key.MOD_SCROLLLOCK),
+    )
 
 
 def _save_screenshot(window: arcade.Window) -> None:
