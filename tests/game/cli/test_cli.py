@@ -46,22 +46,8 @@ def test_a_csv_map_holds_every_hex_within_the_radius(hexfarer):
 
 @pytest.mark.parametrize(("orientation", "up"), [("pointy", (21, 36)), ("flat", (0, 42))])
 def test_a_png_map_shows_each_hex_in_its_place_and_a_legend(hexfarer, mod, orientation, up):
-    no_sites = mod('mod.replaces = ["site"]')
-    hexfarer(
-        "map",
-        "--seed",
-        1,
-        "--radius",
-        4,
-        "--mod",
-        "classic",
-        "--mod",
-        no_sites,
-        "--orientation",
-        orientation,
-        "-o",
-        "m.png",
-    )
+    mods = ["--mod", "classic", "--mod", mod('mod.replaces = ["site"]')]
+    hexfarer("map", "--seed", 1, "--radius", 4, *mods, "--orientation", orientation, "-o", "m.png")
     image, world = np.asarray(Image.open("m.png")), world_of("classic")
     right = (42, 0) if orientation == "pointy" else (36, 21)
     middle = (16 + 189, 16 + 168) if orientation == "pointy" else (16 + 168, 16 + 189)

@@ -24,13 +24,13 @@ from tests.game.maps.tiled_files import KINDS, RULES, layer, opened, tiled
 from tests.support.worlds import world_of
 
 
-def rendered_colors(path, hexes, layout):
+def rendered_colors(path, hexes, layout, painted_size):
     """The colour of each hex in Tiled's own picture, placed by the game's layout alone, from the picture's edges."""
     tiled("tmxrasterizer", path, Path(path).with_suffix(".rendered.png"))
     image = Image.open(Path(path).with_suffix(".rendered.png")).convert("RGBA")
     left, top, _, _ = image.getbbox()
     xs, ys = layout.to_pixels(*np.array(hexes).T)
-    xs, ys = xs - xs.min() + left + layout.width / 2, ys.max() - ys + top + layout.height / 2
+    xs, ys = xs - xs.min() + left + painted_size[0] / 2, ys.max() - ys + top + painted_size[1] / 2
     return [image.getpixel((int(x), int(y))) for x, y in zip(xs, ys, strict=True)]
 
 
@@ -38,13 +38,9 @@ def rendered_colors(path, hexes, layout):
 @pytest.mark.parametrize(("ours", "theirs", "form"), [("tmx", "tmj", "json"), ("tmj", "tmx", "tmx")])
 @pytest.mark.parametrize(("center", "radius"), [("-7,4", 11), ("12,-9", 8)])
 def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientation, ours, theirs, form, center, radius):
+    options = ["--seed", 7, "--center", center, "--radius", radius, "--orientation", orientation]
     for name in (f"é w.{ours}", "w.csv"):
-        assert (
-            hexfarer(
-                "map", "--seed", 7, "--center", center, "--radius", radius, "--orientation", orientation, "-o", name
-            ).code
-            == 0
-        )
+        assert hexfarer("map", *options, "-o", name).code == 0
     tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
     back, world = opened(f"back.{theirs}"), world_of(seed="7")
     hexes = sorted(HexPos(*map(int, center.split(","))).spiral(radius))
@@ -52,7 +48,7 @@ def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientati
     assert back == opened("w.csv")
     assert back.sites
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
-    assert rendered_colors(f"é w.{ours}", hexes, layout) == [
+    assert rendered_colors(f"é w.{ours}", hexes, layout, (layout.width, layout.height)) == [
         parse_color(RULES.terrain[terrain].color) for _, terrain in back.tiles
     ]
 
@@ -75,16 +71,7 @@ def test_a_drawn_map_has_the_shape_in_which_tiled_draws_it(draw, axis, index, si
     path = draw(layer(gids, size), axis, index, size)
     hexes, terrains = zip(*opened(path).tiles, strict=True)
     # The painted square is 16 pixels smaller than its cell, which moves the picture's edge in by 8.
-    tiled("tmxrasterizer", path, path.with_suffix(".png"))
-    image, layout = (
-        Image.open(path.with_suffix(".png")).convert("RGBA"),
-        Layout("flat" if axis == "x" else "pointy", 32, 32),
-    )
-    left, top, _, _ = image.getbbox()
-    xs, ys = layout.to_pixels(*np.array(hexes).T)
-    found = [
-        image.getpixel((int(x - xs.min() + left + 8), int(ys.max() - y + top + 8))) for x, y in zip(xs, ys, strict=True)
-    ]
+    found = rendered_colors(path, hexes, Layout("flat" if axis == "x" else "pointy", 32, 32), (16, 16))
     assert found == [parse_color(RULES.terrain[terrain].color) for terrain in terrains]
     assert len(hexes) == 20
 
