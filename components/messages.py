@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from components.grid import HexPos
+from components.grid import HexPos, Orientation
 from components.saving import saved_as
 from components.world.tile_parts import River, Site
 from components.world.world_state import Landmarks
@@ -51,6 +51,7 @@ class LayTiles(Command):
     sites: tuple[tuple[HexPos, Site], ...] = ()
     rivers: tuple[tuple[HexPos, River], ...] = ()
     landmarks: Landmarks = field(default_factory=Landmarks)
+    orientation: Orientation | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from components.errors import suggestion
-from components.rules.effects import Effects
+from components.rules.effects import Effect, Effects
 from components.rules.schema import Schema
 from components.rules.values import Keys, Table
 from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
@@ -73,8 +73,11 @@ class Rules:
         """A table or its entries by name, or None if no running code declares it."""
         return self._tables.get(table)
 
-    def effects(self, **keys: Any) -> Effects:
-        """Effects as they would be written in TOML: `rules().effects(gold=3, health=-1)`."""
+    def effects(self, *own: Effect, **keys: Any) -> Effects:
+        """The base game's effects by their keys, and a mod's as instances: `effects(Curse(curse=2), gold=3)`."""
+        for effect in own:
+            shadows = type(effect) in self.schema.effects.shadowing
+            keys |= {f"@@{type(effect).__name__}": dict(effect)} if shadows else dict(effect)
         effects: Effects = self.schema.effects_model.model_validate(keys)
         return effects
 

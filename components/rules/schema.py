@@ -8,6 +8,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import attrgetter
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -147,6 +148,9 @@ def _joined(shape: TableShape) -> type[Table]:
     }
     model: Any = create_model(first.__name__, __base__=shape.models[::-1], __doc__=first.__doc__, **nested)
     model.__added__ = added
+    for name, keys in zip(nested, shape.shadowing, strict=True):
+        for key in keys.model_fields.keys() - model.model_fields.keys() - set(dir(model)):
+            setattr(model, key, property(attrgetter(f"{name}.{key}")))
     model.__shadows__ = {key: (f"@@{keys.__name__}", key) for keys in shape.shadowing for key in keys.model_fields}
     return model  # type: ignore[no-any-return]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from components.grid import HexPos
+from components.grid import HexPos, Orientation
 from components.saving import saved_as
 
 _ORIGIN = HexPos(0, 0)
@@ -93,4 +93,6 @@ class Landmarks:
 @saved_as("drawn_map")
 @dataclass(frozen=True)
 class DrawnMap:
-    """A game has this resource if it began with a drawn map."""
+    """A game has this resource if it began with a drawn map. `orientation` is that of its file."""
+
+    orientation: Orientation | None = None

@@ -28,10 +28,11 @@ def play(
     settings, warnings = stored_settings()
     host = Host(settings.model_copy(update=overrides), mods)
     mode = host.spec.editor_mode if sandbox else host.spec.main_mode
+    turns = "orientation" not in overrides
     if save:
-        host.begin(LoadGame(save), warnings)
+        host.begin(LoadGame(save, turns), warnings)
     elif source:
-        host.begin(OpenMap(source, mode, seed, turns="orientation" not in overrides), warnings)
+        host.begin(OpenMap(source, mode, seed, turns), warnings)
     elif seed is not None or mods or sandbox:
         host.begin(NewGame(mode, seed), warnings)
     else:

@@ -144,6 +144,7 @@ class Drawing:
             tuple((pos, self.sites[pos]) for pos in sorted(self.sites) if pos in tiles),
             tuple(pair for pair in self._rivers() if pair[0] in tiles),
             Landmarks(self.start, tuple(in_order), middle).only(tiles.__contains__),
+            self.orientation,
         )
 
     def _rivers(self) -> list[tuple[HexPos, River]]:

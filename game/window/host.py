@@ -11,6 +11,7 @@ from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
 from components.ui.widgets import button
+from components.world.world_state import DrawnMap
 from game.game import Game
 from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
@@ -27,7 +28,7 @@ from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap
 from game.window.screens.screens_plugin import refresh_page
 from game.window.session import Session
 from game.window.settings_file import store_changes
-from systems import resource, set_resource
+from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.telling import tell
 
@@ -87,6 +88,9 @@ class Host:
             notes += more
             for note in notes:
                 warn(note)
+            drawn = try_resource(DrawnMap)
+            if isinstance(request, OpenMap | LoadGame) and request.turns and drawn and drawn.orientation:
+                self.settings = self.settings.model_copy(update={"orientation": drawn.orientation})
             self._session = Session(game, self.settings, notes)
         self._front, self._editor = None, old if isinstance(request, PlayMap) else None
         if old:
@@ -181,8 +185,6 @@ class Host:
             drawing = read_map(request.path, read_rules(prepare(mods, mode, {}, self.spec)).rules)
             map_seed = drawing.seed if request.seed is None else request.seed
             game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
-            if request.turns and drawing.orientation:
-                self.settings = self.settings.model_copy(update={"orientation": drawing.orientation})
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=self._view, spec=self.spec)

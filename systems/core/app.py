@@ -191,8 +191,9 @@ class App:
         """Let maps have numbered marks of this name, and the editor a tool that places them."""
         self.schema.marks[name] = Mark(hint, prop)
         # The editor's tools are on the digits, as far as those go.
-        if tools := [key for key in self.bindings.by_name if key.startswith("tool ")]:
-            self.bind_key(f"tool {name}", str(len(tools) + 1) if len(tools) < 9 else "", f"Tool: {name}")
+        if tools := [each for key, each in self.bindings.by_name.items() if key.startswith("tool ")]:
+            self.bind_key(tool := f"tool {name}", str(len(tools) + 1) if len(tools) < 9 else "", f"Tool: {name}")
+            self.bindings.by_name[tool] = replace(self.bindings.by_name[tool], owner=tools[0].owner)
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
         """Draw these shapes over the map, each frame."""

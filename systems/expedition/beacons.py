@@ -69,7 +69,7 @@ def _keep_within_reach(entity: int, pos: HexPos) -> None:
         by_boat = nearest(StepCost([*own.tables, rules().entries(ItemRule)[boat].costs]))
         if by_boat and (place is None or by_boat.distance(pos) < place.distance(pos)):
             gear().append(boat)
-            emit(Happened("The way lies over water now, so the party has a boat."))
+            emit(Happened("Water bars the way: the party has a boat."))
             place = by_boat
     if place and place != pos:
         guardians = _guardians_on(pos)

@@ -1,8 +1,8 @@
 """Chooses the start and the beacons from the land as it is, by a bounded search."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from components.world.world_state import Landmarks
 from systems import hex_rolls, move_cost_at, open_land, resource, rules, set_resource, site_at, try_resource
 from systems.actors import StepCost
 from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, downhill, spread_from, step_grid
+from systems.core.tiles import Tiles
 
 _STARTS_TRIED = 4
 _STARTS_APART = 16
@@ -49,18 +50,29 @@ def plan_run() -> Plan:
         if pos == given.start or move_cost_at(pos) is None:
             ground = "the start" if pos == given.start else "impassable ground"
             raise UserError(f"The map's beacon {number}, at {pos.q}, {pos.r}, is on {ground}.")
-    for boat in dict.fromkeys([None, rule.boat]):
-        for start in [given.start] if given.start else islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED):
-            # A mod's costs may depend on where the game begins.
-            set_resource(Home(start))
-            search = _Search(start, boat)
-            if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
-                return Plan(start, legs, boat)
+    for boat, start in _starts(given, dict.fromkeys([None, rule.boat])):
+        # A mod's costs may depend on where the game begins.
+        set_resource(Home(start))
+        search = _Search(start, boat)
+        if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
+            return Plan(start, legs, boat)
     wanted = "the map's beacons" if placed else f"{rule.count} beacons, {rule.nearest} to {rule.furthest} hexes apart"
     means = "by land or by boat" if rule.boat else "by land (and beacons.boat names no boat)"
     raise UserError(
         f"This world has too little connected ground for an expedition: no route leads through {wanted}, {means}."
     )
+
+
+def _starts(given: Landmarks, boats: Collection[str | None]) -> Iterator[tuple[str | None, HexPos]]:
+    """A run on a drawn map begins on that map if it can, even where that takes a boat."""
+    if given.start:
+        yield from product(boats, [given.start])
+        return
+    if (drawn := resource(Tiles).at) and next(open_land(), None) not in drawn:
+        nearest = filter(move_cost_at, sorted(drawn, key=given.center.distance))
+        yield from product(boats, islice(nearest, 1))
+    for boat in boats:
+        yield from ((boat, start) for start in islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED))
 
 
 class _Search:

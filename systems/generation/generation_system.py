@@ -57,7 +57,7 @@ class LayingSystem(esper.Processor):
                     esper.add_component(tile, component)
             emit(LookChanged(tuple(pos for pos, _ in extras)))
             set_resource(laid.landmarks)
-            set_resource(DrawnMap())
+            set_resource(DrawnMap(laid.orientation))
 
 
 def _grew_wild(pos: HexPos) -> bool:

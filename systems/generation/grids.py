@@ -47,4 +47,5 @@ def as_it_stands() -> LayTiles:
         tuple((pos, site) for pos, tile in tiles.items() if (site := esper.try_component(tile, Site))),
         tuple((pos, river) for pos, tile in tiles.items() if (river := esper.try_component(tile, River))),
         try_resource(Landmarks) or Landmarks(),
+        (try_resource(DrawnMap) or DrawnMap()).orientation,
     )

@@ -11,6 +11,7 @@ from game.spec import HEXFARER, GameSpec
 @dataclass(frozen=True)
 class LoadGame:
     path: Path
+    turns: bool = True
 
 
 @dataclass(frozen=True)
