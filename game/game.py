@@ -103,7 +103,8 @@ class Game:
                 game._log.start_afresh(take_state(game._encoder), 0)
             if altered := differs(save, today) or bool(decoder.converted or decoder.set_aside):
                 game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
-            game.slot = Slot(path, loaded=not altered and save.version == VERSION)
+            if not altered and save.version == VERSION:
+                game.slot = Slot(path, loaded=True)
             game.use(today)
             game.settle()
         return game

@@ -35,7 +35,7 @@ def check(mods: list[str], run_code: bool) -> None:
         app.schedule.ordered(PHASES)
     clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
     say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
-    if loadout.recipe.code_was_skipped:
+    if loadout.recipe.skipped:
         say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
         _section("Unchecked keys", map(_unchecked, loadout.unchecked))
     _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))

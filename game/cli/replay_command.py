@@ -62,7 +62,8 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
     found = list(_differences(saved.state, again.state))
     causes = [f'The code of "{mod}" has changed since the save.' for mod in changed]
     since = "The last " if save.log.origin.state else ""
-    done = f"{since}{len(commands):,} commands reach the saved state."
+    counted = "1 command reaches" if len(commands) == 1 else f"{len(commands):,} commands reach"
+    done = f"{since}{counted} the saved state."
     return done, [_parting(save, again, commands), *causes, *found] if found else []
 
 

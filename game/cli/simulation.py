@@ -25,6 +25,7 @@ from components.playtest import Playtest
 from game.game import Game
 from game.mods.advice import warnings_about
 from game.mods.loading import Loadout, load, prepare
+from game.mods.mod_code import defined_at
 from game.saves.save_file import Origin
 from game.seeds import typed_seed
 from game.storage.files import make_folder
@@ -66,7 +67,10 @@ class TallySystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for kind, count in resource(PlayRules).tallies:
-            self.counts.update(chain.from_iterable(map(count, inbox(kind))))
+            for pair in chain.from_iterable(filter(None, map(count, inbox(kind)))):
+                if not (isinstance(pair, tuple | list) and len(pair) == 2):
+                    raise UserError(f"The tally in {defined_at(count)} must return a list of (table, id) pairs.")
+                self.counts[str(pair[0]), str(pair[1])] += 1
 
     def by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
         found = {table: dict.fromkeys(rules().named(table), 0) for table in tables}

@@ -76,6 +76,8 @@ class Explainer:
             other[-1] for other, origin in self._stack.origins.items() if other[:-1] == key[:-1] and origin is sheet
         ]
         free = [other for other in _keys_at(self._schema.model, key[:-1]) if len(key) == 1 or other not in taken]
+        if (table := str(key[0])).startswith("@") and not nearest(name, free):
+            return f"unknown key. Here [{table[1:]}] is a mod's own table, and hides the base game's of that name."
         if provider := self._provider((key[0], _ANY_ENTRY, name) if len(key) == 3 else key, with_code=True):
             return f"unknown key. {provider}"
         if len(key) == 3 and key[0] == "terrain" and name in self._names["field"]:

@@ -38,6 +38,14 @@ def remove_processor(kind: type) -> None:
     raise UserError("esper.remove_processor would upset the order of systems. Use app.remove_system, in build.")
 
 
+def clear_database() -> None:
+    raise UserError("esper.clear_database would delete the game itself. Delete your own entities one by one.")
+
+
+def switch_world(name: str) -> None:
+    raise UserError("esper.switch_world would take the world from under the other systems. A game has one world.")
+
+
 def set_handler(name: str, handler: Any) -> None:
     if not (esper.entity_exists(RESOURCES) and has_resource(Tiles)):
         raise UserError("a handler that is set in build would be lost. Use emit(event), and inbox(Kind) in a system.")

@@ -24,14 +24,17 @@ from systems.core.pictures import Pictures
 
 @dataclass(frozen=True)
 class Recipe:
-    """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named."""
+    """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named.
+
+    `skipped` are the mods whose code did not run.
+    """
 
     spec: GameSpec
     app: App
     named: tuple[Mod, ...]
     modules: dict[str, ModuleType] = field(default_factory=dict)
     fingerprints: dict[str, str | None] = field(default_factory=dict)
-    code_was_skipped: bool = False
+    skipped: tuple[Mod, ...] = ()
     saved: tuple[StoredMod, ...] = ()
     save_path: Path = field(default_factory=Path)
 
@@ -87,7 +90,7 @@ def prepare(
     if not run_code:
         for mod in with_code:
             entry_file(mod)
-        return Recipe(spec, app, named, code_was_skipped=bool(with_code))
+        return Recipe(spec, app, named, skipped=tuple(with_code))
     modules = {mod.id: build_mod(app, mod) for mod in with_code}
     return Recipe(spec, app, named, modules, {mod.id: fingerprint(mod) for mod in with_code})
 
@@ -105,7 +108,7 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
             pictures.recall(mod.sheets, [layer.mod for layer in layers])
         stack.add(from_files.get(id(mod)) or mod.as_layer(recipe.save_path), tables)
     partial = any(layer.unreadable for layer in layers)
-    rules, unchecked = validate(stack, recipe.app, pictures, partial=partial, code_was_skipped=recipe.code_was_skipped)
+    rules, unchecked = validate(stack, recipe.app, pictures, partial=partial, skipped=recipe.skipped)
     inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]
     return Loadout(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, unchecked)
 

@@ -65,6 +65,12 @@ def mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
     return None
 
 
+def defined_at(function: object) -> str:
+    """For a fault in what a mod's function returned, which no traceback leads to."""
+    code = getattr(function, "__code__", None)
+    return without_copies(f"{code.co_filename}, line {code.co_firstlineno}") if code else repr(function)
+
+
 def fingerprint(mod: Mod) -> str | None:
     """It changes when the code does. None for a mod without any."""
     sources = [mod.read(path, MOST_CODE_BYTES).replace(b"\r\n", b"\n") for path in mod.code()]
@@ -87,6 +93,18 @@ def entry_file(mod: Mod) -> Path:
         found = " and ".join(path.name for path in entries) or "none"
         raise FileError(mod.path, f"one Python file at the top of a mod must define build(app). Found: {found}.")
     return entries[0]
+
+
+def declared_names(mod: Mod) -> set[str]:
+    """The tables and keys that its code seems to declare, found without running any."""
+    names = set()
+    for node in (node for path in mod.code() for node in ast.walk(ast.parse(mod.read(path, MOST_CODE_BYTES)))):
+        match node:
+            case ast.AnnAssign(ast.Name(name)):
+                names.add(name)
+            case ast.Call(ast.Attribute(attr="add_table" | "add_entries"), [ast.Constant(str(name)), *_]):
+                names.add(name)
+    return names
 
 
 def build_mod(app: App, mod: Mod) -> ModuleType:

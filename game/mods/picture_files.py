@@ -46,11 +46,11 @@ class PictureFiles:
             self._written[key] = written
             return key
 
-        return _map_pictures(rules, qualified)
+        return map_pictures(rules, qualified)
 
     def as_written(self, value: Any) -> Any:
         """Undoes `qualify` in any part of the rules, for messages."""
-        return _map_pictures(value, lambda key: self._written.get(key, key), is_picture=True)
+        return map_pictures(value, lambda key: self._written.get(key, key), is_picture=True)
 
     def recall(self, rules: Any, mods: list[Mod]) -> None:
         """Read the pictures that a save's rules name, from those of their mods that are still there."""
@@ -61,7 +61,7 @@ class PictureFiles:
             if mod := by_id.get(owner) or installed_mods().get(owner):
                 self._read(mod, name)
 
-        _map_pictures(rules, read)
+        map_pictures(rules, read)
 
     def _read(self, mod: Mod, written: str) -> str:
         name = PureWindowsPath(written).as_posix()
@@ -95,12 +95,12 @@ class PictureFiles:
                 yield from ((owner, top / normalize(form, normpath(name))) for form in ("NFC", "NFD"))
 
 
-def _map_pictures(value: Any, change: Callable[[str], object], is_picture: bool = False) -> Any:
+def map_pictures(value: Any, change: Callable[[str], object], is_picture: bool = False) -> Any:
     match value:
         case dict():
-            return {key: _map_pictures(item, change, key in _PICTURE_KEYS) for key, item in value.items()}
+            return {key: map_pictures(item, change, key in _PICTURE_KEYS) for key, item in value.items()}
         case list():
-            return [_map_pictures(item, change, is_picture) for item in value]
+            return [map_pictures(item, change, is_picture) for item in value]
     return change(value) if is_picture and isinstance(value, str) else value
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from game.mods.mod import BASE
+from game.mods.picture_files import map_pictures
 from game.mods.reading import Header, Layer, Sheet
 
 
@@ -31,10 +32,13 @@ class StoredMod(BaseModel):
 
     def is_version_of(self, other: "StoredMod") -> bool:
         """Two unrelated mods may both be called rules.toml, and one mod may be moved or renamed."""
-        if (self.code, self.sheets) == (other.code, other.sheets) or (self.code and self.code == other.code):
+        if self.code == other.code and (self.code or self._contents() == other._contents()):
             return True
         has_title = self.name != self.id and self.name == other.name
         return self.id == other.id and (has_title or other.place in (None, self.place))
+
+    def _contents(self) -> Any:
+        return map_pictures(self.sheets, lambda key: key.removeprefix(f"{self.id}:"))
 
 
 def stored(layer: Layer, code: str | None) -> StoredMod:

@@ -1,6 +1,6 @@
 """Holds the merged rules against their models, and traces each fault to the file that made it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -13,12 +13,14 @@ from components.rules.values import SLIP, TERRAIN_OR_TAG
 from game.mods.explaining import Explainer
 from game.mods.faults import Fault, Key, RulesError, dotted
 from game.mods.layering import Stack
+from game.mods.mod import Mod
+from game.mods.mod_code import declared_names
 from game.mods.picture_files import PictureFiles
 from systems import App
 
 
 def validate(
-    stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, code_was_skipped: bool
+    stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, skipped: Sequence[Mod]
 ) -> tuple[Rules, list[Fault]]:
     """Returns the rules, and what may be keys of the code that was skipped. Raises RulesError with every fault.
 
@@ -28,6 +30,7 @@ def validate(
     # What could not be read may have the tables that a mod removes or replaces, and code that declares keys.
     faults = [fault for fault in stack.faults if not (partial and fault.message.startswith("there is no"))]
     lacks_a_mod = any(fault.key == ("mod", "requires") for fault in faults)
+    declared = {name for mod in skipped for name in declared_names(mod)}
     # Leaving out what is faulty lets the checks of the whole run too.
     unwanted: list[Key] = []
     for error in explainer.errors_in(stack.document):
@@ -41,7 +44,7 @@ def validate(
         if origin and origin.is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
             # A mod removed what the base game named, or its code no longer takes what a save says.
             continue
-        if could_be_codes and code_was_skipped:
+        if skipped and (could_be_codes or not declared.isdisjoint([key[0], key[-1]])):
             unchecked.append(explainer.fault(error))
         elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
             faults.append(explainer.fault(error))

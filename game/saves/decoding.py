@@ -90,7 +90,7 @@ class Decoder:
         return instance
 
     def _fields(self, name: str, kind: type, data: Json) -> tuple[dict[str, Any], Json]:
-        """Those that the class takes, and the rest. What was set aside earlier comes back if it fits again."""
+        """Those that the class takes, and the rest. What was set aside comes back if its place is free again."""
         hints, renamed = self._field_types(kind), saved_names(kind)[1]
         own = {renamed.get(key, key): key for key in hints}
         trusted = data["fields"] if name.rpartition(".")[0] in self._unchanged else data.get("unchecked", ())
@@ -99,6 +99,8 @@ class Decoder:
             for key, item in saved.items():
                 try:
                     field, value = own[key], self.decode(item)
+                    if field in values:
+                        raise ValueError("play has given it a newer value")
                     if key not in unchecked and not fits(value, hints[field]):
                         value = converted(value, hints[field])
                         self.converted.add(f"{name}.{key}")

@@ -202,7 +202,9 @@ def _give_stable_names(game: Json) -> None:
                 return _instance("landmarks", start=old["start"], marks=marks, center=old["center"])
             case {"type": name}:
                 tables = {key: renamed({"table": data[key]})["table"] for key in ("fields", "extra") if key in data}
-                return data | tables | {"type": names.get(name, name)}
+                # Nothing held a mod to its annotations, and `int` often meant "a number, or None".
+                loose = [key for key, item in data.get("fields", {}).items() if isinstance(item, float | None)]
+                return data | tables | {"type": names.get(name, name)} | ({"unchecked": loose} if "." in name else {})
             case {"table": table}:
                 return {"table": {key: renamed(item) for key, item in table.items()}}
             case dict():

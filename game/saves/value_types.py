@@ -63,9 +63,25 @@ def converted(value: Any, hint: Any) -> Any:
     """
     config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
     try:
-        return TypeAdapter(tuple[hint], config=config).validate_python((value,))[0]
+        (new,) = TypeAdapter(tuple[hint], config=config).validate_python((value,))
     except PydanticUserError as error:
         raise ValueError(error) from None
+    if not _says_the_same(value, new):
+        raise ValueError("something would be lost")
+    return new
+
+
+def _says_the_same(old: Any, new: Any) -> bool:
+    """
+    >>> _says_the_same("007", 7), _says_the_same([1, 1], {1}), _says_the_same({"1": 2, 1: 3}, {1: 3})
+    (False, False, False)
+    """
+    if isinstance(old, str):
+        return old == str(getattr(new, "value", new))
+    if isinstance(old, Collection) and isinstance(new, Collection):
+        parts = [each.items() if isinstance(each, Mapping) else each for each in (old, new)]
+        return len(old) == len(new) and (isinstance(new, set | frozenset) or all(map(_says_the_same, *parts)))
+    return True
 
 
 def is_immutable(hint: Any, within: tuple[type, ...] = ()) -> bool:

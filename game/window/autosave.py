@@ -33,6 +33,7 @@ class Autosave:
         self._writer = ThreadPoolExecutor(1)
         self._writing: tuple[Future[None], Progress] | None = None
         self._saved, self._tried_at = _progress(), time.monotonic()
+        self._settled_at = self._tried_at
         self._due = self._asked = False
         # A mod's systems can change the game with no command or event, so only comparing two saves shows it.
         self._has_code = bool(game.loadout.recipe.modules)
@@ -57,7 +58,11 @@ class Autosave:
     def poll(self) -> None:
         if self._writing and self._writing[0].done():
             self._finish()
-        waited = time.monotonic() - self._tried_at > SECONDS_BETWEEN
+        now, settled = time.monotonic(), resource(Mail).settled
+        if settled:
+            self._settled_at = now
+        # A command that is under way gets a moment to finish, since its end will need a save anyway.
+        waited = now - self._tried_at > SECONDS_BETWEEN and (settled or now - self._settled_at > SECONDS_BETWEEN)
         wanted = self._due or (waited and (self.is_behind or self._has_code))
         if wanted and not self._writing and self._game.can_snapshot:
             self._attempt(write=True)

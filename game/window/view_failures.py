@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from components import Panel
 from components.errors import UserError
 from game.game import Game
-from game.mods.mod_code import mod_error
+from game.mods.mod_code import defined_at, mod_error
 from game.saves.value_types import field_types, fits
 from game.terminal import warn
 from systems.core.registries import ModDisplay
@@ -38,7 +38,8 @@ class ViewFailures:
                 self._tell(f"{slot.name} failed", error)
         for display in [display for display in app.displays.of_mods if display.error]:
             app.displays.of_mods.remove(display)
-            self._tell(f'The {display.kind} of "{display.mod}" is switched off', display.error)
+            where = "" if display.error and mod_error(display.error, mods) else f" in {defined_at(display.describe)}"
+            self._tell(f'The {display.kind} of "{display.mod}"{where} is switched off', display.error)
 
     def _tell(self, what: str, error: BaseException | None) -> None:
         assert error

@@ -324,6 +324,8 @@ def build(app): app.add_system(S())"""
             ),
             '"m" may have left the world',
         ),
+        (in_a_system("esper.clear_database()"), "line 8: .*would delete the game"),
+        (in_a_system('esper.switch_world("mine")'), "line 8: .*one world"),
         (in_a_system("esper.add_processor(S())"), "line 8: .*Use app.add_system"),
         (in_a_system("esper.delete_entity(tile_at(resource(Home).pos))"), '"m" failed .*line 8: .*remove_tile'),
         (in_a_system('esper.add_component(tile_at(resource(Home).pos), Terrain("forest"))'), "line 8: .*set_terrain"),

@@ -80,7 +80,8 @@ def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_ga
         "dear",
         2,
     )
-    assert rules().entries(own.Toll)["grass"].move_cost == "free"
+    assert (rules().entries(own.Toll)["grass"].move_cost, forest.coins) == ("free", 2)
+    assert [effect.gold for effect in rules().effects(own.Gold(gold="a cup"), gold=3).given] == [3, "a cup"]
     emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
     game.play(EndDay())
     assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 16)
@@ -95,3 +96,10 @@ def test_a_fault_is_told_by_the_name_that_the_modder_wrote_and_check_lists_the_n
     with pytest.raises(UserError, match=r"(?s): terrain.grass.coins: expected.*: day.eats: expected text"):
         Game(3, [folder, mod('day.eats = 2\nterrain.grass.coins = "x"')])
     assert "move_cost in [terrain]" in hexfarer("check", "--run-code", folder).out
+    with pytest.raises(UserError, match=r"\[day\] is a mod's own table"):
+        Game(3, [folder, mod("day.movement = 2")])
+
+
+def test_check_finds_no_fault_in_those_names_when_it_may_not_run_the_code(folder, hexfarer):
+    result = hexfarer("check", folder)
+    assert (result.code, "day.eats" in result.out) == (0, True)

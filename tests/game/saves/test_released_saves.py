@@ -20,6 +20,7 @@ from components.world.world_state import Landmarks
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
+from game.saves.continuing import decoder_for
 from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
 from systems import has_resource, resource, terrain_at, try_resource
@@ -165,6 +166,18 @@ def test_a_built_in_value_of_another_type_or_name_is_converted_or_named(old, fie
     save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
     path.write_text(json.dumps(save))
     assert (note in Game.load(path).notes[0], run()["stores"][0]) == (True, supplies)
+
+
+@pytest.mark.parametrize("turn", [None, 2.5])
+def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(old, turn):
+    path = old("seasons")
+    save = json.loads(path.read_text().replace(f'{{"turn":{FACTS["seasons"]["turn"]}', f'{{"turn":{json.dumps(turn)}'))
+    save["game"]["mods"][0]["code"] = "other"
+    save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
+    path.write_text(json.dumps(save))
+    loadout, save = load(["seasons"]), read_save(path)
+    (data,) = (data for data, _ in save.state.components if data.get("type") == "seasons.Calendar")
+    assert decoder_for(save, loadout).decode(data).turn == turn
 
 
 def test_the_names_in_a_save_change_only_on_purpose(old):

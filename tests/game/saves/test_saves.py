@@ -166,6 +166,24 @@ def test_a_changed_class_is_migrated_converted_or_kept_aside_and_nothing_is_lost
     assert resource(Game.load(later, [mod(PURSE, "m/plugin.py").parent]).mod("m").Purse).coins == 17
 
 
+def test_a_value_that_was_set_aside_never_replaces_a_newer_one(mod):
+    game = Game(1, [mod(PURSE, "m/plugin.py").parent], "sandbox")
+    for hint, coins in [("tuple[int, ...] = ()", 17), ("int | tuple[int, ...] = ()", (1, 2))]:
+        resource(game.mod("m").Purse).coins = coins
+        game = Game.load(game.save(), [mod(PURSE.replace("int = 0", hint), "m/plugin.py").parent])
+    assert resource(game.mod("m").Purse).coins == (1, 2)
+
+
+def test_a_save_from_elsewhere_that_goes_on_in_a_new_file_goes_on_among_the_others(tmp_path, home):
+    assert Game.load(Game(1, [], "sandbox").save(tmp_path / "s.json"), ["mars"]).save().parent == home / "saves"
+
+
+def test_a_mod_with_pictures_is_the_same_mod_under_another_name(tmp_path):
+    folder = shutil.copytree(BUNDLED_MODS / "volcanic", tmp_path / "one")
+    game = Game.load(Game(1, [folder], "sandbox").save(), [folder.rename(tmp_path / "two")])
+    assert [mod.id for mod in game.loadout.stored] == ["base", "two"]
+
+
 def test_a_value_that_differs_from_its_annotation_comes_back_as_it_was_saved(mod, tmp_path):
     folder = mod(PURSE, "m/plugin.py").parent
     game = Game(1, [folder], "sandbox")

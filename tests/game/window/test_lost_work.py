@@ -22,7 +22,7 @@ from game.cli.replay_command import replay
 from game.saves.listing import list_saves
 from game.window import autosave, host
 from game.window.host import Host
-from game.window.screens.requests import BackToEditor, LoadGame
+from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
 from systems import resource, rules, terrain_at
 from systems.core.tiles import Tiles
 from systems.generation.grids import as_it_stands
@@ -86,6 +86,13 @@ def test_paint_of_a_terrain_that_was_since_renamed_can_be_played_on(undrawn, mod
     editor.play_test()
     assert (terrain_at(home), "moss" in rules().terrain) == ("moss", False)
     assert replay(editor.host.game.save())[1] == []
+
+
+def test_a_map_with_flat_hexes_has_them_again_when_its_save_is_continued(undrawn, hexfarer):
+    hexfarer("map", "--radius", 2, "--orientation", "flat", "-o", "flat.tmx")
+    save = Editor(first=OpenMap(Path("flat.tmx"))).host.game.save()
+    found = [Editor(first=LoadGame(save, turns)).host.settings.orientation for turns in (True, False)]
+    assert found == ["flat", "pointy"]
 
 
 def test_back_in_the_editor_a_line_that_is_taken_out_of_the_mod_is_gone(window, mod):
@@ -154,6 +161,7 @@ def test_a_game_that_only_a_mods_system_changed_is_saved_and_an_unchanged_one_is
     ("broken", "named"),
     [
         ("app.add_tooltip(lambda pos: 1 / 0)", 'tooltip of "m"'),
+        ("app.add_overlay(lambda: 5)", "plugin.py, line 7"),
         ("app.add_status(lambda: Label(5))", "status line of"),
         ("app.add_overlay(lambda: None)", "overlay of"),
         ('app.add_overlay(lambda: [Wash((3, 4), "#fff")])', "overlay of"),

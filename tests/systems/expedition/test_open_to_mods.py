@@ -117,6 +117,20 @@ def test_simulate_counts_a_mods_own_things_and_defeats(hexfarer, mod):
     assert (report["defeats"], report["mattered"]["weather"]["storm"]["games"]) == ({"storm": 2}, 2)
 
 
+@pytest.mark.parametrize(
+    ("counted", "told"), [("None", "won"), ('[("luck", 7)]', "luck"), ('("weather", "storm")', "plugin.py, line 2")]
+)
+def test_a_tally_may_count_nothing_or_numbers_and_a_wrong_one_is_named(hexfarer, mod, counted, told):
+    code = f"from components import TurnEnded\ndef build(app): app.add_tally(TurnEnded, lambda event: {counted})"
+    result = hexfarer("simulate", "--games", 1, "--bot", "random", "--mod", mod(code, "m/plugin.py").parent)
+    assert told in result.out + result.err
+
+
+def test_a_run_on_a_drawn_map_without_a_start_begins_on_that_map():
+    Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in HexPos(0, 0).spiral(2)))])
+    assert here() == HexPos(0, 0)
+
+
 def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
     game = Game(1, [mod(MEADOW), "storms", mod("event.vane.weight = 1000000", "vane.toml")])
     game.play(WalkTo(put_site("ruin", EAST)))
