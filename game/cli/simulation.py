@@ -140,7 +140,7 @@ def play_one(series: Series, seed: str) -> Outcome:
 def _play(series: Series, seed: str) -> Outcome:
     # The rules are read once. The systems and resources must be new for each game.
     loadout = replace(_loadout(series.mods), recipe=prepare(series.mods, None, {}))
-    loadout.app.add_system(tally := TallySystem())
+    loadout.app.add_system(tally := TallySystem(), "generation")
     with Game.unstarted(loadout, Origin(seed=seed, rules=loadout.rules.document)) as game:
         playtest = try_resource(Playtest)
         if playtest is None:
