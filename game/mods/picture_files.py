@@ -58,7 +58,7 @@ class PictureFiles:
 
         def read(key: str) -> None:
             owner, _, name = key.partition(":")
-            if mod := by_id.get(owner) or installed_mods().get(owner):
+            if key not in self.data and (mod := by_id.get(owner) or installed_mods().get(owner)):
                 self._read(mod, name)
 
         map_pictures(rules, read)

@@ -25,8 +25,7 @@ class CommandLog:
         self._loaded: SaveFile | None = None
 
     def continue_from(self, save: SaveFile) -> None:
-        for data in save.log.commands:
-            self._append(data)
+        self._commands, self._values = list(map(_as_later, save.log.commands)), save.log.size
         # Nothing in a running game reads the commands that were taken, so they stay encoded.
         mail = resource(Mail)
         mail.taken, mail.trail = [Command()] * len(self._commands), save.log.trail.tolist()
@@ -47,17 +46,19 @@ class CommandLog:
             # A large map is not worth encoding, only to find that out.
             size = sum(len(value) for value in getattr(command, "__dict__", {}).values() if isinstance(value, Sized))
             if size < MOST_VALUES // 20:
-                self._append(encoder.encode(command))
+                self._commands.append(_as_later(data := encoder.encode(command)))
+                self._values += _values_in(data)
             if size >= MOST_VALUES // 20 or self._values > MOST_VALUES:
                 self.start_afresh(state, len(mail.taken))
                 break
         code = self._loaded.log.code if self._loaded else self._code
         trail = np.array(mail.trail[self._first :], np.uint32)
-        return Log(origin=self.origin, commands=list(self._commands), trail=trail, code=code)
+        return Log(origin=self.origin, commands=list(self._commands), trail=trail, code=code, size=self._values)
 
-    def _append(self, data: Json) -> None:
-        self._commands.append(Later(lambda: data))
-        self._values += _values_in(data)
+
+def _as_later(data: Json) -> Later:
+    """So that writing the commands out gives way in between."""
+    return Later(lambda: data)
 
 
 def _values_in(data: Json) -> int:

@@ -11,6 +11,7 @@ from components.rules import Document
 from game.mods.faults import Key, dotted
 from game.mods.loading import Loadout, prepare, read_rules
 from game.mods.mod import BASE
+from game.mods.picture_files import PictureFiles
 from game.mods.stored_mods import StoredMod
 from game.saves.decoding import Decoder
 from game.saves.save_file import SaveFile
@@ -41,7 +42,7 @@ def with_rules(loadout: Loadout, document: Document) -> Loadout:
     if repr(document) == repr(loadout.rules.document):
         return loadout
     alone = replace(loadout.recipe, named=(), saved=(StoredMod(id=BASE.id, sheets=[document]),))
-    return replace(loadout, rules=read_rules(alone).rules)
+    return replace(loadout, rules=read_rules(alone, PictureFiles(data=dict(loadout.pictures.files))).rules)
 
 
 def decoder_for(save: SaveFile, loadout: Loadout) -> Decoder:

@@ -2,10 +2,10 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,11 @@ def give_way() -> None:
     if time.perf_counter() > getattr(_thread, "until", 0) and threading.current_thread() is not threading.main_thread():
         time.sleep(_WORK_SECONDS)
         _thread.until = time.perf_counter() + _WORK_SECONDS
+
+
+def noted(items: Collection[T]) -> Sequence[T]:
+    """A copy that the garbage collector, unlike a list, will not walk during a frame."""
+    return cast(Sequence[T], np.fromiter(items, object, len(items)))
 
 
 def in_chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:

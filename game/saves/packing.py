@@ -33,16 +33,18 @@ def pack(data: Any, most: int) -> bytes:
         return {_ARRAY: [flat.dtype.str, value.shape]}
 
     parts = [json.dumps(data, separators=(",", ":"), default=plain, check_circular=False).encode(), b"\n", *arrays]
-    if sum(map(len, parts)) > most:
+    if (size := sum(map(len, parts))) > most:
         raise TooLarge
-    packer = zstandard.ZstdCompressor(write_checksum=True).compressobj()
+    packer = zstandard.ZstdCompressor(write_checksum=True).compressobj(size)
     return b"".join([*map(packer.compress, parts), packer.flush()])
 
 
 def unpack(packed: bytes, most: int) -> Any:
     """Raises ValueError if it is damaged."""
     try:
-        raw = zstandard.ZstdDecompressor().decompress(packed, most)
+        if zstandard.frame_content_size(packed) > most:
+            raise ValueError("it is larger than any save")
+        raw = zstandard.ZstdDecompressor().decompress(packed)
     except zstandard.ZstdError as error:
         raise ValueError(error) from None
     start = offset = raw.index(b"\n") + 1

@@ -57,6 +57,8 @@ class Log(_Part):
     commands: Json
     trail: Json
     code: dict[str, str | None]
+    # How much of its bound the log has used.
+    size: int = 0
 
 
 class About(_Part):

@@ -11,7 +11,7 @@ import numpy as np
 from components import HexPos, Sprite, Terrain
 from components.errors import UserError
 from components.rules import Rules
-from game.saves.deferring import Later, give_way, hex_array, in_chunks, number_array
+from game.saves.deferring import Later, give_way, hex_array, in_chunks, noted, number_array
 from game.saves.encoding import Encoder, Json
 from game.saves.save_file import State
 from systems import resource, rules
@@ -36,9 +36,9 @@ class Dormant:
 def take_state(encoder: Encoder) -> State:
     """No event may be waiting, but beats may."""
     esper.clear_dead_entities()
-    index, everyone = resource(Tiles).at, all_entities()
-    hexes, tiles = list(index), list(index.values())
-    columns = Later(partial(_tile_columns, tiles, hexes, list(resource(Tiles).terrains.values()), rules()))
+    index, others = resource(Tiles).at, _at_least_all_but_tiles()
+    hexes, tiles = noted(index), noted(index.values())
+    columns = Later(partial(_tile_columns, tiles, hexes, noted(resource(Tiles).terrains.values()), rules()))
     # Dormant data comes last, so that it wins if the code that reads it returns.
     by_kind = sorted(entities_by_kind().items(), key=lambda pair: pair[0] is Dormant)
     kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind]
@@ -46,7 +46,9 @@ def take_state(encoder: Encoder) -> State:
         rules=rules().document,
         retired=rules().retired,
         tiles=columns,
-        entities=Later(lambda: np.setdiff1d(number_array(everyone), columns.value["entity"], assume_unique=True)),
+        entities=Later(
+            lambda: np.sort(np.setdiff1d(number_array(others), columns.value["entity"], assume_unique=True))
+        ),
         components=Later(lambda: _in_order([group for groups in kinds for group in groups()])),
         next_entity=next_entity(),
         beats=[encoder.encode(beat) for beat in resource(Mail).beats],
@@ -57,12 +59,19 @@ def kind_of(data: Json) -> str:
     return str(data.get("type", "HexPos" if "hex" in data else "")) if isinstance(data, dict) else ""
 
 
+def _at_least_all_but_tiles() -> Sequence[int]:
+    """They are nearly always found through the rare components, which spares a copy of every tile's id."""
+    by_kind, tiles = entities_by_kind(), len(resource(Tiles).at)
+    others = set().union(*(each for each in by_kind.values() if len(each) < tiles // 8)) - by_kind.get(Terrain, set())
+    return noted(others if len(others) + tiles == len(all_entities()) else all_entities())
+
+
 def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], Groups]:
     if kind in _TILE_PARTS:
         having = _without_tiles(having)
     is_saved = kind is Dormant or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
-    entities = list(having - {RESOURCES} if RESOURCES in having and not is_saved else having)
-    if kind in encoder.names and encoder.is_immutable(kind) and entities:
+    entities = noted(having - {RESOURCES} if RESOURCES in having and not is_saved else having)
+    if kind in encoder.names and encoder.is_immutable(kind) and len(entities):
         # A tag, which has no fields, is the same on all of them.
         is_tag = is_dataclass(kind) and not fields(kind)
         values = components_of(entities[:1] if is_tag else entities, kind)
@@ -82,8 +91,8 @@ def _without_tiles(entities: set[int]) -> set[int]:
     return entities - (with_terrain if len(with_terrain) == len(index) else set(index.values()))
 
 
-def _shared_values(entities: list[int], values: list[Any], encoder: Encoder) -> Groups:
-    by_value: dict[Any, tuple[Any, list[int]]] = {}
+def _shared_values(entities: Sequence[int], values: list[Any], encoder: Encoder) -> Groups:
+    by_value: dict[Any, tuple[Any, Any]] = {}
     if len(values) == 1:
         by_value[None] = values[0], entities
     for entity, value in zip(entities, values, strict=True) if len(values) > 1 else ():
@@ -95,7 +104,7 @@ def _shared_values(entities: list[int], values: list[Any], encoder: Encoder) -> 
             group = by_value[entity, None] = value, []
         group[1].append(entity)
     return [
-        (encoder.encode(value), np.sort(number_array(owners)) if len(owners) > 1 else owners)
+        (encoder.encode(value), np.sort(number_array(owners)) if len(owners) > 1 else list(owners))
         for value, owners in by_value.values()
     ]
 
@@ -106,7 +115,7 @@ def _in_order(groups: Groups) -> list[Later]:
     return [Later(partial(groups.__getitem__, place)) for place in sorted(range(len(keys)), key=keys.__getitem__)]
 
 
-def _tile_columns(tiles: list[int], hexes: list[HexPos], terrains: Sequence[Terrain], rules: Rules) -> Json:
+def _tile_columns(tiles: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain], rules: Rules) -> Json:
     numbers: dict[str, int] = {}
     numbered = [numbers.setdefault(each.id, len(numbers)) for chunk in in_chunks(terrains) for each in chunk]
     if unknown := [terrain for terrain in numbers if not rules.terrain.defines(terrain)]:

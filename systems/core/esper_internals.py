@@ -1,6 +1,6 @@
 """What saving needs from esper, which has no public way of telling it quickly."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 from operator import itemgetter
 from typing import Any
@@ -12,8 +12,8 @@ def entities_by_kind() -> Mapping[type, set[int]]:
     return esper._components
 
 
-def all_entities() -> list[int]:
-    return list(esper._entities)
+def all_entities() -> Collection[int]:
+    return esper._entities.keys()
 
 
 def components_of(entities: Iterable[int], kind: type) -> list[Any]:

@@ -1,5 +1,6 @@
 """What saving costs the player: a save's size, its time to open, and the worst frame while it is written."""
 
+import gc
 import random
 from statistics import median
 from time import perf_counter
@@ -16,7 +17,7 @@ from game.window.host import Host
 from systems import resource, rules
 from systems.core.tiles import Tiles
 from tests.benchmarks import frames
-from tests.benchmarks.measuring import Figure, in_turns, milliseconds
+from tests.benchmarks.measuring import Figure, milliseconds
 
 
 class WornSandbox(frames.Ours):
@@ -42,6 +43,12 @@ class WornSandbox(frames.Ours):
         self._pans = frames.pans()
 
 
+def opening(path):
+    # Otherwise every second load pays for a full collection, and that is always the same side's.
+    gc.collect()
+    return milliseconds(lambda: Game.load(path).close())
+
+
 def worst_frames(side, rounds=9):
     """The worst frame of each save, and of as many frames without one; and how long the save took."""
     saver, with_save, without, took = side.host._session._autosave, [], [], []
@@ -64,8 +71,8 @@ def saving():
         sides["sandbox"].host.game.activate()
         size = paths[0].stat().st_size / len(resource(Tiles).at)
         yield Figure(f"A worn sandbox of {tiles:,} tiles: a tile in its save, against 100 bytes", size, 100, 1, "B")
-        opening = [lambda path=path: Game.load(path).close() for path in paths]
-        yield Figure("Opening it, against an expedition of its size", *in_turns(*opening, rounds=5), 1.5)
+        times = [[opening(path) for path in paths] for _ in range(5)]
+        yield Figure("Opening it, against an expedition of its size", *map(median, zip(*times, strict=True)), 1.5)
         for mode, side in sides.items():
             for _ in range(frames.FRAMES_PER_CIRCLE):
                 side.panning_frame()
