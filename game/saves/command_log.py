@@ -11,7 +11,7 @@ from game.saves.save_file import Log, Origin, SaveFile, State
 from systems import resource
 from systems.core.mail import Mail
 
-# In numbers and names. A dab of the brush has about eight, and a change of rules about three thousand.
+# In numbers and names. A dab of the brush has six, and a change of rules about 1,500.
 MOST_VALUES = 50_000
 
 
