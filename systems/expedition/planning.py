@@ -69,7 +69,7 @@ def _starts(given: Landmarks, boats: Collection[str | None]) -> Iterator[tuple[s
         yield from product(boats, [given.start])
         return
     if (drawn := resource(Tiles).at) and next(open_land(), None) not in drawn:
-        nearest = filter(move_cost_at, sorted(drawn, key=given.center.distance))
+        nearest = (pos for pos in sorted(drawn, key=given.center.distance) if move_cost_at(pos) and not site_at(pos))
         yield from product(boats, islice(nearest, 1))
     for boat in boats:
         yield from ((boat, start) for start in islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED))

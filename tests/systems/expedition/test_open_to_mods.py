@@ -7,7 +7,7 @@ from dataclasses import replace
 import esper
 import pytest
 
-from components import Ending, Fog, HexPos, Home, find_path
+from components import Ending, Fog, HexPos, Home, Site, find_path
 from components.errors import UserError
 from components.expedition import Choose, Encounter, EndDay, WalkTo
 from components.messages import LayTiles
@@ -127,8 +127,9 @@ def test_a_tally_may_count_nothing_or_numbers_and_a_wrong_one_is_named(hexfarer,
 
 
 def test_a_run_on_a_drawn_map_without_a_start_begins_on_that_map():
-    Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in HexPos(0, 0).spiral(2)))])
-    assert here() == HexPos(0, 0)
+    middle = HexPos(0, 0)
+    Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in middle.spiral(2)), ((middle, Site("village")),))])
+    assert (here().distance(middle), has_resource(Encounter)) == (1, False)
 
 
 def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
