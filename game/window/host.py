@@ -1,6 +1,5 @@
 """The program in the window: it runs one game at a time, and does what the pages ask."""
 
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -102,10 +101,6 @@ class Host:
             self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
-            gc.unfreeze()
-            gc.collect()
-        # Otherwise a full collection would walk every library and every loaded tile, in the middle of some frame.
-        gc.freeze()
         resource(PageData).has_editor, resource(PageData).spec = self._editor is not None, self.spec
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
@@ -153,7 +148,6 @@ class Host:
         finally:
             for session in filter(None, [self._session, self._editor]):
                 session.close()
-            gc.unfreeze()
 
     def _grant(self, request: Request) -> None:
         assert self._session
