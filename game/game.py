@@ -1,6 +1,7 @@
 """One running world."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import is_dataclass, replace
 from itertools import count
@@ -57,6 +58,8 @@ class Game:
     slot: Slot
     notes: list[str]
     on_view_failure: OnFailure | None
+    # An autosave that another thread may still be writing.
+    being_saved: Future[None] | None = None
     _uninstall: Callable[[], None]
 
     def __init__(
@@ -236,6 +239,8 @@ class Game:
     def save(self, path: str | Path | None = None) -> Path:
         """To `path`, or else to where it was loaded from or last saved. The save before is kept beside it."""
         self.settle()
+        if self.being_saved:
+            wait([self.being_saved])
         if path is not None and Path(path) != self.slot.path:
             self.slot = Slot(Path(path))
         return self.slot.write(to_bytes(self.snapshot()))

@@ -92,7 +92,8 @@ class Autosave:
     def _attempt(self, write: bool) -> None:
         force, self._due, self._tried_at = self._due, False, time.monotonic()
         try:
-            self._writing = self._writer.submit(self._store, self._game.snapshot(), write, force), _progress()
+            self._game.being_saved = self._writer.submit(self._store, self._game.snapshot(), write, force)
+            self._writing = self._game.being_saved, _progress()
         except UserError as error:
             _report(error)
 

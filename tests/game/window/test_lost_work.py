@@ -4,6 +4,7 @@ import random
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from components.world.world_state import Home
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.listing import list_saves
+from game.saves.save_file import to_bytes
 from game.window import autosave, host
 from game.window.host import Host
 from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
@@ -141,6 +143,18 @@ def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped
             interrupted.play(EndDay())
             interrupted.host.begin(BackToEditor())
         assert interrupted.world() == steady.world()
+
+
+def test_an_autosave_that_is_under_way_never_lands_on_a_later_save(undrawn, monkeypatch):
+    editor = Editor()
+    monkeypatch.setattr(autosave, "to_bytes", lambda save: time.sleep(0.3) or to_bytes(save))
+    editor.host._session._autosave._due = True
+    editor.play(GrowFrontier())
+    editor.host.game.play(GrowFrontier())
+    save = editor.host.game.save()
+    editor.host._session._autosave.wait()
+    Game.load(save)
+    assert len(resource(Tiles).at) == 19
 
 
 def test_a_game_that_only_a_mods_system_changed_is_saved_and_an_unchanged_one_is_not(undrawn, mod, monkeypatch):
