@@ -98,3 +98,13 @@ def test_the_keys_in_settings_of_release_0_1_0_keep_their_meaning(mod, pytestcon
     keys = load_settings().keys
     assert asked_by(Desk(mode="expedition", keys=keys), *map(KeyDown, "CKJ")) == ["camp", "walk"]
     assert asked_by(Desk(keys=keys), KeyDown("Z", ctrl=True), KeyDown("U", ctrl=True)) == ["undo"]
+
+
+def test_the_menu_can_be_moved_off_escape_which_still_closes_it(window, mod):
+    mod('keys = { menu = "F9" }', "home/settings.toml")
+    stage = Stage(window, first=RUN)
+    opened = []
+    for key in ("Escape", "F9", "F9", "F9", "Escape"):
+        stage.press(key)
+        opened.append(resource(Menu).front is not None)
+    assert opened == [False, True, False, True, False]
