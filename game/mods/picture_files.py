@@ -1,27 +1,23 @@
 """Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path"."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
-from PIL import Image
-
 from components.errors import nearest, quoted
 from game.mods.mod import BASE, Mod, installed_mods
 from game.mods.zipped import MOST_FILES
-from game.storage.files import FileError
+from game.storage.files import FileError, opened_picture
 from systems.core.pictures import upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048
 _PICTURE_KEYS = ("picture", "pictures")
-_FORMATS = ("PNG", "JPEG", "WEBP")
+_FORMATS = ("PNG", "JPEG", "WebP")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
@@ -79,8 +75,9 @@ class PictureFiles:
             key = f"{owner.id}:{name}"
             self.paths[key] = path
             data = owner.read(path, MOST_PICTURE_BYTES)
-            if not owner.is_base and data != self.checked.get(key) and (fault := _picture_fault(data)):
-                raise FileError(path, fault)
+            if not owner.is_base and data != self.checked.get(key):
+                with opened_picture(data, path, _FORMATS, LONGEST_PICTURE_SIDE) as picture:
+                    upright_rgba(picture)
             self.data[key] = data
         except FileError as error:
             self.faults[key] = str(error)
@@ -129,18 +126,3 @@ def _hint(name: str, mod: Mod) -> str:
     if mod.is_zip and not name.isascii():
         return " A zip made on Windows can garble such a name: if the file is in it, rename it with the letters A to Z."
     return ""
-
-
-def _picture_fault(data: bytes) -> str | None:
-    too_large = f"is over the limit of {LONGEST_PICTURE_SIDE} pixels a side."
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(BytesIO(data), formats=_FORMATS)
-            if max(image.size) > LONGEST_PICTURE_SIDE:
-                return too_large
-            upright_rgba(image)
-    except Image.DecompressionBombError:
-        return too_large
-    except (OSError, SyntaxError, ValueError):
-        return "is not a whole PNG, JPEG or WebP picture. Save it again, as one of those."
-    return None

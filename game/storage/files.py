@@ -2,13 +2,17 @@
 
 import os
 import time
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 from zlib import crc32
+
+from PIL import Image
 
 from components.errors import UserError
 
@@ -42,6 +46,22 @@ def decode_text(data: bytes, path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(path, f"line {line} is not UTF-8 text. Save the file with the encoding UTF-8.") from None
+
+
+@contextmanager
+def opened_picture(data: bytes, path: Path, formats: Sequence[str], longest_side: int) -> Iterator[Image.Image]:
+    """Pillow decodes on demand, so damage that shows only within the block is a FileError too."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            picture = Image.open(BytesIO(data), formats=list(formats))
+            if max(picture.size) > longest_side:
+                raise Image.DecompressionBombError
+            yield picture
+    except Image.DecompressionBombError:
+        raise FileError(path, f"is over the limit of {longest_side} pixels a side.") from None
+    except (OSError, SyntaxError, ValueError):
+        kinds = f"{', '.join(formats[:-1])} or {formats[-1]}"
+        raise FileError(path, f"is not a whole {kinds} picture. Save it again, as one of those.") from None
 
 
 @contextmanager
