@@ -13,22 +13,7 @@ from components.grid import Point
 from game.maps.drawing import Drawing, is_mark, mark_text
 from game.maps.map_names import RETIRED, entry_named, folded, plain_name
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import (
-    ID_BITS,
-    NAMED_SITE,
-    NOT_KEPT,
-    Layer,
-    Tiled,
-    beside,
-    class_of,
-    is_visible,
-    lose_properties,
-    number,
-    parts,
-    properties_of,
-    read_document,
-    whole,
-)
+from game.maps.tiled.documents import ID_BITS, NAMED_SITE, NOT_KEPT, Layer, Tiled, lose_properties, read_document
 from game.maps.tiled.tilesets import Tile, Tilesets
 from game.storage.files import FileError
 
@@ -42,13 +27,13 @@ class ObjectReader:
         self._site_named = cache(lambda kind: entry_named(drawing.rules.site, kind))
 
     def read(self, layer: Layer) -> None:
-        for written in parts(layer.own, "objects"):
+        for written in layer.own.parts("objects"):
             try:
                 thing, tile = self._completed(written)
                 name = str(thing.get("name") or "")
-                kind = class_of(thing) or (class_of(tile.own) if tile else "")
-                is_river = (kind or name).lower() == "river" and "flow" in properties_of(thing)
-                if is_visible(thing) and (layer.opacity or is_river):
+                kind = thing.kind or (tile.own.kind if tile else "")
+                is_river = (kind or name).lower() == "river" and "flow" in thing.properties
+                if thing.is_visible and (layer.opacity or is_river):
                     x, y = _middle_of(thing, tile)
                     pos = self._cells.pick(layer.offset[0] + x, layer.offset[1] + y)
                     self._place(thing, pos, kind, name, is_river)
@@ -58,7 +43,7 @@ class ObjectReader:
                 self._drawing.lose(_UNPLACED, str(error).removeprefix(f"{self._drawing.path}: ").rstrip("."))
 
     def _place(self, thing: Tiled, pos: HexPos, kind: str, name: str, is_river: bool) -> None:
-        drawing, properties, place = self._drawing, properties_of(thing), f"object {thing.get('id', name)}"
+        drawing, properties, place = self._drawing, thing.properties, f"object {thing.get('id', name)}"
         if not kind:
             kind, name = name, ""
         site = None if is_mark(drawing.rules, kind, name) and NAMED_SITE not in properties else self._site_named(kind)
@@ -86,12 +71,11 @@ class ObjectReader:
         """The object with what it leaves to its template, and its tile if it has one."""
         tilesets = self._tilesets
         if "template" in thing:
-            base, own_tilesets = self._template(beside(self._drawing.path, thing, "template"))
+            base, own_tilesets = self._template(thing.file("template", self._drawing.path))
             tilesets = tilesets if "gid" in thing else own_tilesets
             given = {key: value for key, value in thing.items() if value != ""}
-            properties = properties_of(base) | properties_of(thing)
-            thing = base | given | {"type": class_of(thing) or class_of(base), "properties": properties}
-        gid = whole(thing, "gid") & ID_BITS if "gid" in thing else 0
+            thing = Tiled(base | given, type=thing.kind or base.kind, properties=base.properties | thing.properties)
+        gid = thing.whole("gid") & ID_BITS
         return thing, tilesets.tile(gid) if gid else None
 
     def _read_template(self, path: Path) -> tuple[Tiled, Tilesets]:
@@ -99,7 +83,7 @@ class ObjectReader:
         template = read_document(path)
         # JSON has the one object and tileset as they are. XML gives lists, as for a map.
         things, tilesets = (
-            [template[key]] if key in template else parts(template, f"{key}s") for key in ("object", "tileset")
+            [Tiled(template[key])] if key in template else template.parts(f"{key}s") for key in ("object", "tileset")
         )
         if not things:
             raise FileError(path, "is not a template")
@@ -115,17 +99,17 @@ def _middle_of(thing: Tiled, tile: Tile | None) -> Point:
     if tile:
         middle = _tile_middle(thing, tile)
     elif shape := next((key for key in ("polygon", "polyline") if thing.get(key)), None):
-        points = np.array([complex(number(point, "x"), number(point, "y")) for point in parts(thing, shape)])
+        points = np.array([complex(point.number("x"), point.number("y")) for point in thing.parts(shape)])
         middle = _centroid(points) if shape == "polygon" else _halfway(points)
     else:
-        middle = 0 if thing.get("point") else complex(number(thing, "width"), number(thing, "height")) / 2
-    middle *= cmath.rect(1, math.radians(number(thing, "rotation")))
-    return number(thing, "x") + middle.real, number(thing, "y") + middle.imag
+        middle = 0 if thing.get("point") else complex(thing.number("width"), thing.number("height")) / 2
+    middle *= cmath.rect(1, math.radians(thing.number("rotation")))
+    return thing.number("x") + middle.real, thing.number("y") + middle.imag
 
 
 def _tile_middle(thing: Tiled, tile: Tile) -> complex:
     (own_width, own_height), alignment = tile.size, str(tile.tileset.get("objectalignment") or "unspecified")
-    width, height = number(thing, "width") or own_width, number(thing, "height") or own_height
+    width, height = thing.number("width") or own_width, thing.number("height") or own_height
     alignment = alignment.replace("unspecified", "bottomleft")
     across = (("left" in alignment) - ("right" in alignment)) / 2 + tile.offset[0] / max(1, own_width)
     down = (("top" in alignment) - ("bottom" in alignment)) / 2 + tile.offset[1] / max(1, own_height)

@@ -11,7 +11,7 @@ from components import HexPos
 from components.errors import quoted
 from game.maps.drawing import MOST_TILES, Drawing
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled, parts, whole
+from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled
 from game.maps.tiled.tile_terrains import TileTerrains
 
 MOST_CELLS = 8_000_000
@@ -52,8 +52,8 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
 def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:
     """The layer or, in an infinite map, its chunks: each with its width and height."""
     return [
-        (piece, whole(piece, "width", None), whole(piece, "height", None))
-        for piece in parts(layer.own, "chunks") or [layer.own]
+        (piece, piece.whole("width", None), piece.whole("height", None))
+        for piece in layer.own.parts("chunks") or [layer.own]
         if piece.get("data", "") not in ("", [])
     ]
 
@@ -64,7 +64,7 @@ def _tiles_of(drawing: Drawing, layer: Layer, cells: Cells) -> NDArray[np.int64]
     for piece, width, height in _pieces(layer):
         grid = _decoded(piece["data"], layer.own.get("compression"), width, height)
         rows, cols = np.nonzero(grid & ID_BITS)
-        qs, rs = cells.hex_of(cols + whole(piece, "x"), rows + whole(piece, "y"))
+        qs, rs = cells.hex_of(cols + piece.whole("x"), rows + piece.whole("y"))
         found.append(np.stack([qs + step.q, rs + step.r, grid[rows, cols] & ID_BITS]))
         drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((grid > ID_BITS).sum()))
     return np.concatenate(found, axis=1)

@@ -1,23 +1,39 @@
-"""Which terrain each of a Tiled map's tiles is."""
+"""Which terrain each of a Tiled map's tiles is, by what it is called or else by how it looks."""
 
 from collections import defaultdict
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
 
 from components.errors import quoted
+from components.ui.theme import parse_color
 from game.maps.drawing import Drawing
 from game.maps.map_names import best_described, entry_named, growing, nearest_in_color
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import NOT_KEPT, class_of, lose_properties, properties_of
-from game.maps.tiled.tile_looks import look_of, open_sheet
+from game.maps.tiled.documents import NOT_KEPT, lose_properties
 from game.maps.tiled.tilesets import Tile, Tilesets
-from game.storage.files import FileError
+from game.storage.files import FileError, opened_picture, read_bytes
+
+LONGEST_SHEET_SIDE = 8192
+_MOST_SHEET_BYTES = 50_000_000
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WebP")
+
+
+class TileLook(NamedTuple):
+    """`color` is the mean of what is not clear. `cover` is 0 only if all of the picture is clear."""
+
+    color: tuple[float, ...]
+    cover: float
 
 
 class TileTerrains:
     def __init__(self, drawing: Drawing, tilesets: Tilesets, cells: Cells) -> None:
-        self._drawing, self.tilesets = drawing, tilesets
-        open_picture = lru_cache(4)(open_sheet)
-        self._look = cache(lambda gid: look_of(tilesets.tile(gid), cells, open_picture))
+        self._drawing, self.tilesets, self._cells = drawing, tilesets, cells
+        self._sheet = lru_cache(4)(_open_sheet)
+        self._look = cache(self._look_of)
         self.cover = cache(self._cover)
         # By tileset, by what the guess went by, and by terrain: the tiles.
         self._guesses: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(lambda: defaultdict(dict))
@@ -66,6 +82,29 @@ class TileTerrains:
                 "give the tile a property named terrain, whose value is a terrain's id."
             )
 
+    def _look_of(self, gid: int) -> TileLook:
+        tile, cells = self.tilesets.tile(gid), self._cells
+        holder = tile.own if tile.own.get("image") else tile.tileset
+        if not holder.get("image"):
+            raise FileError(tile.path, "gives it no picture")
+        path = holder.file("image", tile.path)
+        pixels = np.asarray(_cut_out(tile, self._sheet(path), path))
+        alpha = pixels[..., 3] / np.float32(255)
+        if clear := holder.get("transparentcolor"):
+            alpha *= (pixels[..., :3] != parse_color(f"#{clear.lstrip('#')}")[:3]).any(axis=2)
+        if not alpha.any():
+            return TileLook((0, 0, 0), 0)
+        color = np.einsum("yx,yxc->c", alpha, pixels[..., :3], dtype=float) / alpha.sum(dtype=float)
+
+        # A picture stands on its cell's bottom left corner, unless it is stretched to the cell.
+        height, width = alpha.shape
+        across, down = (cells.width, cells.height) if tile.tileset.get("tilerendersize") == "grid" else (width, height)
+        xs, ys = cells.points_in_hex
+        cols = np.floor((xs - tile.offset[0]) * width / across).astype(int)
+        rows = np.floor((ys - tile.offset[1] - cells.height + down) * height / down).astype(int)
+        inside = (cols >= 0) & (cols < width) & (rows >= 0) & (rows < height)
+        return TileLook(tuple(color.tolist()), max(float(alpha[rows[inside], cols[inside]].sum()), 1) / len(xs))
+
     def _named(self, labels: dict[str, str]) -> tuple[str, str] | None:
         """The key of the first label that is a terrain's id or name, and that terrain."""
         found = ((key, entry_named(self._drawing.rules.terrain, label)) for key, label in labels.items())
@@ -80,10 +119,28 @@ class TileTerrains:
 
 def _labels(tile: Tile) -> dict[str, str]:
     """What may name its terrain, by property and the surest first. Its class has the empty key."""
-    labels = {"terrain": "", "": class_of(tile.own), "type": ""}
-    for name, value in properties_of(tile.own).items():
+    labels = {"terrain": "", "": tile.own.kind, "type": ""}
+    for name, value in tile.own.properties.items():
         if value is True or value == "true":
             labels[name] = name
         elif isinstance(value, str) and value != "false" and (name == "terrain" or any(map(str.isalpha, value))):
             labels[name] = value.strip()
     return {key: label for key, label in labels.items() if label}
+
+
+def _cut_out(tile: Tile, picture: Image.Image, path: Path) -> Image.Image:
+    if tile.own.get("image"):
+        left, top = tile.own.whole("x"), tile.own.whole("y")
+        width, height = tile.own.whole("width", picture.width), tile.own.whole("height", picture.height)
+    else:
+        (width, height), margin, spacing = tile.size, tile.tileset.whole("margin"), tile.tileset.whole("spacing")
+        row, col = divmod(tile.number, max(1, (picture.width - margin + spacing) // max(1, width + spacing)))
+        left, top = margin + col * (width + spacing), margin + row * (height + spacing)
+    if not (0 <= left < left + width <= picture.width and 0 <= top < top + height <= picture.height):
+        raise FileError(path, "does not reach as far as this tile")
+    return picture.crop((left, top, left + width, top + height))
+
+
+def _open_sheet(path: Path) -> Image.Image:
+    with opened_picture(read_bytes(path, _MOST_SHEET_BYTES), path, _FORMATS, LONGEST_SHEET_SIDE) as picture:
+        return picture.convert("RGBA")

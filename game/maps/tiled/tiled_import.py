@@ -8,18 +8,10 @@ from urllib.parse import unquote
 from zstandard import ZstdError
 
 from components import HexPos
+from components.errors import quoted
 from game.maps.drawing import Drawing
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import (
-    NOT_KEPT,
-    Tiled,
-    layers_in,
-    lose_properties,
-    parts,
-    properties_of,
-    read_document,
-    whole,
-)
+from game.maps.tiled.documents import NOT_KEPT, Tiled, layers_in, lose_properties, read_document
 from game.maps.tiled.object_layers import ObjectReader
 from game.maps.tiled.tile_layers import read_ground
 from game.maps.tiled.tile_terrains import TileTerrains
@@ -41,7 +33,7 @@ def read_tiled(drawing: Drawing) -> None:
 
 
 def _read(drawing: Drawing, document: Tiled) -> None:
-    own, cells = properties_of(document), _cells_of(document)
+    own, cells = document.properties, _cells_of(document)
     drawing.orientation = "flat" if cells.flat else "pointy"
     if own.get("seed") is not None:
         drawing.seed = str(own["seed"])
@@ -51,19 +43,20 @@ def _read(drawing: Drawing, document: Tiled) -> None:
 
     layers = []
     for layer in layers_in(document):
+        kind, name = layer.own.kind, layer.own.get("name") or ""
         # An export hides its rivers, since Tiled would draw a pin on each of their hexes.
-        if layer.opacity or (layer.kind, layer.own.get("name")) == ("objectgroup", "Rivers"):
+        if layer.opacity or (kind, name) == ("objectgroup", "Rivers"):
             layers.append(layer)
             lose_properties(drawing, layer.own, "a layer's")
-            drawing.lose(NOT_KEPT, f"the picture layer {layer.name}", layer.kind == "imagelayer")
-            drawing.lose(NOT_KEPT, f"the tint of the layer {layer.name}", "tintcolor" in layer.own)
-        elif layer.kind != "group":
-            drawing.lose("these layers are hidden, and left out", layer.name)
-    ground = [layer for layer in layers if layer.kind == "tilelayer"]
+            drawing.lose(NOT_KEPT, f"the picture layer {quoted(name)}", kind == "imagelayer")
+            drawing.lose(NOT_KEPT, f"the tint of the layer {quoted(name)}", "tintcolor" in layer.own)
+        elif kind != "group":
+            drawing.lose("these layers are hidden, and left out", quoted(name))
+    ground = [layer for layer in layers if layer.own.kind == "tilelayer"]
     if ground:
         # What lies on a tile in Tiled must stay on it, so the grid goes with the lowest layer.
         cells = replace(cells, nudge=cells.beyond_steps(ground[0].offset))
-    tilesets = Tilesets(drawing, drawing.path, parts(document, "tilesets"))
+    tilesets = Tilesets(drawing, drawing.path, document.parts("tilesets"))
     read_ground(drawing, ground, cells, TileTerrains(drawing, tilesets, cells))
     objects = ObjectReader(drawing, tilesets, cells)
     for layer in layers:
@@ -71,12 +64,12 @@ def _read(drawing: Drawing, document: Tiled) -> None:
 
 
 def _cells_of(document: Tiled) -> Cells:
-    own, flat = properties_of(document), document.get("staggeraxis") == "x"
+    own, flat = document.properties, document.get("staggeraxis") == "x"
     version = tuple(map(int, re.findall(r"\d{1,9}", str(document.get("tiledversion") or document.get("version")))))
     # Tiled rounds odd sizes down. Newer versions do so only across the stagger axis.
     width, height = (
-        max(2, whole(document, key) if staggered and version >= _KEEPS_ODD_SIZES_FROM else whole(document, key) & ~1)
+        max(2, document.whole(key) if staggered and version >= _KEEPS_ODD_SIZES_FROM else document.whole(key) & ~1)
         for key, staggered in (("tilewidth", flat), ("tileheight", not flat))
     )
-    origin = HexPos(whole(own, "origin_q"), whole(own, "origin_r"))
-    return Cells(flat, document.get("staggerindex") == "even", width, height, whole(document, "hexsidelength"), origin)
+    origin = HexPos(own.whole("origin_q"), own.whole("origin_r"))
+    return Cells(flat, document.get("staggerindex") == "even", width, height, document.whole("hexsidelength"), origin)

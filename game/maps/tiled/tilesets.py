@@ -5,7 +5,7 @@ from pathlib import Path
 
 from components.errors import quoted
 from game.maps.drawing import Drawing
-from game.maps.tiled.documents import Tiled, beside, parts, properties_of, read_document, whole
+from game.maps.tiled.documents import Tiled, read_document
 from game.storage.files import FileError
 
 # An export's tileset has this name. It also has a property of this name, which outlasts a renaming.
@@ -31,47 +31,47 @@ class Tile:
 
     @property
     def is_ours(self) -> bool:
-        return self.tileset.get("name") == OUR_TILESET or OUR_TILESET.lower() in properties_of(self.tileset)
+        return self.tileset.get("name") == OUR_TILESET or OUR_TILESET.lower() in self.tileset.properties
 
     @property
     def size(self) -> tuple[int, int]:
         width, height = (
-            whole(self.own, side) or whole(self.own, f"image{side}") or whole(self.tileset, f"tile{side}")
+            self.own.whole(side) or self.own.whole(f"image{side}") or self.tileset.whole(f"tile{side}")
             for side in ("width", "height")
         )
         return width, height
 
     @property
     def offset(self) -> tuple[int, int]:
-        offset = self.tileset.get("tileoffset") or {}
-        return whole(offset, "x"), whole(offset, "y")
+        offset = Tiled(self.tileset.get("tileoffset") or {})
+        return offset.whole("x"), offset.whole("y")
 
 
 class Tilesets:
     def __init__(self, drawing: Drawing, path: Path, entries: list[Tiled]) -> None:
         self._drawing = drawing
-        self._sets = [(whole(entry, "firstgid", None), *self._resolve(entry, path)) for entry in entries]
+        self._sets = [(entry.whole("firstgid", None), *self._resolve(entry, path)) for entry in entries]
         self._sets.sort(key=lambda each: -each[0])
 
     def tile(self, gid: int) -> Tile:
         for first, tileset, path, tiles in self._sets:
             if first <= gid:
-                return Tile(tileset, path, gid - first, tiles.get(gid - first, {}))
+                return Tile(tileset, path, gid - first, tiles.get(gid - first, Tiled()))
         raise self._drawing.fault(f"uses the tile {gid}, which is in none of its tilesets.")
 
     def _resolve(self, tileset: Tiled, path: Path) -> tuple[Tiled, Path, dict[int, Tiled]]:
         if "source" in tileset:
-            self._drawing.inputs.append(path := beside(path, tileset, "source"))
+            self._drawing.inputs.append(path := tileset.file("source", path))
             try:
                 tileset = read_document(path)
             except FileError as error:
                 raise self._drawing.fault(f"its tileset cannot be read. {error}") from None
         by_number = (
-            {int(key): tile for key, tile in tileset["tiles"].items()}
+            {int(key): Tiled(tile) for key, tile in tileset["tiles"].items()}
             if isinstance(tileset.get("tiles"), dict)
-            else {whole(tile, "id", None): tile for tile in parts(tileset, "tiles")}
+            else {tile.whole("id", None): tile for tile in tileset.parts("tiles")}
         )
         self._drawing.inputs += [
-            beside(path, each, "image") for each in (tileset, *by_number.values()) if each.get("image")
+            each.file("image", path) for each in (tileset, *by_number.values()) if each.get("image")
         ]
         return tileset, path, by_number
