@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import cache
 from io import StringIO, TextIOWrapper
 from itertools import islice
 from typing import BinaryIO
@@ -72,13 +73,8 @@ def _read_rows(drawing: Drawing, text: str) -> None:
             drawing.lose("these columns are not read", quoted(name))
 
     lines: dict[HexPos, int] = {}
-    found: dict[tuple[str, str], str | None] = {}
-
-    def find(table: str, name: str, place: str) -> str | None:
-        if (table, name) not in found:
-            found[table, name] = drawing.find(table, name, place)
-        return found[table, name]
-
+    # Each name is looked up once, on the first line that has it.
+    find = cache(lambda table, name: drawing.find(table, name, f"line {reader.line_num}"))
     for row in reader:
         cells = {name: cell.strip() for name, cell in zip(header, row, strict=False) if name in COLUMNS}
         if not any(cells.values()):
@@ -89,8 +85,8 @@ def _read_rows(drawing: Drawing, text: str) -> None:
         pos = HexPos(_whole(drawing, cells, "q", place), _whole(drawing, cells, "r", place))
         if lines.setdefault(pos, reader.line_num) != reader.line_num:
             raise drawing.fault(f"lines {lines[pos]} and {reader.line_num} are both for the hex {pos.q}, {pos.r}.")
-        drawing.tiles[pos] = find("terrain", cells.get("terrain", ""), place) or ""
-        if cells.get("site") and (site := find("site", cells["site"], place)):
+        drawing.tiles[pos] = find("terrain", cells.get("terrain", "")) or ""
+        if cells.get("site") and (site := find("site", cells["site"])):
             drawing.site(pos, site, re.sub(f"{_CELL_START}'{_LIVE}", "", cells.get("name", "")), place)
         elif cells.get("name"):
             drawing.lose("these names are on no site, and are left out", quoted(cells["name"]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from components.rules import Rules
+from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
 from components.ui.theme import parse_color
 
@@ -55,19 +55,13 @@ def written_site(rules: Rules, key: str) -> str:
 
 def growing(rules: Rules) -> list[str]:
     """The terrains that spread over the world by themselves."""
-    return [
-        key
-        for key, rule in rules.terrain.items()
-        if key == rules.fallback
-        or (
-            rule.weight
-            and rule.inside is None
-            and all(
-                low <= rules.field[name].range[1] and high >= rules.field[name].range[0]
-                for name, (low, high) in rule.where.items()
-            )
-        )
-    ]
+
+    def spreads(rule: TerrainRule) -> bool:
+        spans = ((*span, *rules.field[name].range) for name, span in rule.where.items())
+        has_climate = all(low <= highest and high >= lowest for low, high, lowest, highest in spans)
+        return rule.weight > 0 and rule.inside is None and has_climate
+
+    return [key for key, rule in rules.terrain.items() if key == rules.fallback or spreads(rule)]
 
 
 def nearest_in_color(rules: Rules, terrains: Iterable[str], color: Sequence[float]) -> str:
