@@ -15,8 +15,7 @@ from game.mods.loading import Loadout
 from game.saves.continuing import changed_keys, decoder_for, loadouts_for, with_rules
 from game.saves.decoding import Unreadable
 from game.saves.encoding import Json
-from game.saves.packing import pack, unpack
-from game.saves.save_file import MOST_SAVE_BYTES, VERSION, Origin, SaveFile, State, read_save
+from game.saves.save_file import VERSION, Origin, SaveFile, State, pack, read_save, unpack
 from game.saves.snapshot import kind_of
 from game.terminal import say
 
@@ -72,7 +71,7 @@ def _played(save: SaveFile, loadout: Loadout, origin: Origin, commands: list[Com
         if origin.state:
             game.restore(origin.state, [], decoder_for(save, loadout), path)
         game.play(*commands)
-        return SaveFile.model_validate(unpack(pack(game.snapshot(), MOST_SAVE_BYTES), MOST_SAVE_BYTES))
+        return unpack(pack(game.snapshot()))
 
 
 def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:
@@ -97,12 +96,11 @@ def _differences(saved: State, replayed: State) -> Iterator[str]:
 
 def _facts(state: State) -> dict[str, str]:
     tiles = state.tiles
-    names = {
-        entity: f"Tile {q}, {r}" for entity, (q, r) in zip(tiles["entity"].tolist(), tiles["hex"].tolist(), strict=True)
-    }
-    facts: dict[str, Json] = {
-        name: tiles["terrains"][index] for name, index in zip(names.values(), tiles["terrain"].tolist(), strict=True)
-    }
+    names: dict[int, str] = {}
+    facts: dict[str, Json] = {}
+    for entity, (q, r), terrain in zip(*(tiles[key].tolist() for key in ("entity", "hex", "terrain")), strict=True):
+        names[entity] = f"Tile {q}, {r}"
+        facts[names[entity]] = tiles["terrains"][terrain]
     for data, entities in state.components:
         fields = data.get("fields") if isinstance(data, dict) else None
         for entity in map(int, entities):

@@ -41,9 +41,7 @@ def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> l
     finally:
         gc.enable()
     found = {
-        "No running code reads these, so they are kept as they are: {}.": [
-            f"{n} {kind}" for kind, n in dormant.items()
-        ],
+        "No running code reads these, so they are kept as they are: {}.": dormant,
         "These are converted to their new types: {}.": decoder.converted,
         "These no longer fit the code, and are kept aside: {}. After a renaming, use saved_as.": decoder.set_aside,
     }
@@ -53,26 +51,23 @@ def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> l
 def _make_entities(state: State) -> None:
     tiles, columns = resource(Tiles), state.tiles
     shared = [tiles.values_for(terrain) for terrain in columns["terrains"]]
-    hexes, values = (
-        list(map(HexPos, *columns["hex"].T.tolist())),
-        [shared[each] for each in columns["terrain"].tolist()],
-    )
+    hexes = list(map(HexPos, *columns["hex"].T.tolist()))
+    values = [shared[each] for each in columns["terrain"].tolist()]
     entities, expected = columns["entity"].tolist(), None
     for entity, pos, (terrain, sprite) in zip(entities, hexes, values, strict=True):
         if entity != expected:
             set_next_entity(entity)
         expected = esper.create_entity(pos, terrain, sprite) + 1
-    tiles.at, tiles.terrains = (
-        dict(zip(hexes, entities, strict=True)),
-        dict(zip(hexes, map(itemgetter(0), values), strict=True)),
-    )
+    tiles.at = dict(zip(hexes, entities, strict=True))
+    tiles.terrains = dict(zip(hexes, map(itemgetter(0), values), strict=True))
     for entity in sorted(set(state.entities.tolist()) - {RESOURCES}):
         set_next_entity(entity)
         esper.create_entity()
     set_next_entity(state.next_entity)
 
 
-def _add_components(state: State, decoder: Decoder) -> Counter[str]:
+def _add_components(state: State, decoder: Decoder) -> list[str]:
+    """Returns how many of each kind had to be left dormant."""
     dormant: Counter[str] = Counter()
     for data, owners in state.components:
         entities = np.asarray(owners).tolist()
@@ -89,4 +84,4 @@ def _add_components(state: State, decoder: Decoder) -> Counter[str]:
         shares = len(entities) == 1 or is_immutable(type(value))
         for entity in entities:
             esper.add_component(entity, value if shares else decoder.decode(data))
-    return dormant
+    return [f"{count} {kind}" for kind, count in dormant.items()]

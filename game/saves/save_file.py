@@ -6,19 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import zstandard
 from pydantic import BaseModel, ConfigDict
 
 from components.errors import UserError
 from game.mods.stored_mods import StoredMod
+from game.saves.deferring import Later, give_way
 from game.saves.encoding import Json
 from game.saves.migrations import migrated
-from game.saves.packing import TooLarge, pack, unpack
 from game.storage.files import FileError, read_text
 from game.terminal import shell_command
 
 FORMAT = "hexfarer-save"
 VERSION = 2
 MOST_SAVE_BYTES = 400_000_000
+# No table can have this key, since TOML text holds no control characters and a mod's dicts are wrapped.
+_ARRAY = "\0array"
 
 
 class _Part(BaseModel):
@@ -89,12 +93,7 @@ def previous_of(path: Path) -> Path:
 def to_bytes(save: SaveFile) -> bytes:
     """The list of saves reads only the first line."""
     head = json.dumps({"format": FORMAT, "version": VERSION, "about": dict(save.about)}, separators=(",", ":"))
-    try:
-        # What does not compress grows by a third in base64, and the file must still be within the limit.
-        body = b64encode(pack(save, MOST_SAVE_BYTES * 7 // 10))
-    except TooLarge:
-        raise UserError(f"This game would be over the limit of {MOST_SAVE_BYTES / 1e6:g} MB for a save.") from None
-    return b'%s,\n"game":"%s"}\n' % (head[:-1].encode(), body)
+    return b'%s,\n"game":"%s"}\n' % (head[:-1].encode(), b64encode(pack(save)))
 
 
 def read_save(path: Path) -> SaveFile:
@@ -123,14 +122,52 @@ def _read(path: Path) -> SaveFile:
         outer = json.loads(text)
         if not isinstance(outer, dict) or outer.get("format") != FORMAT:
             raise FileError(path, "is not a Hexfarer save")
-        if outer["version"] > VERSION:
-            raise FileError(
-                path, f"was saved by a newer Hexfarer (format {outer['version']}). Update the game to open it."
-            )
-        return SaveFile.model_validate(migrated(outer) if outer["version"] < VERSION else _unpacked(outer["game"]))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if (version := outer["version"]) > VERSION:
+            raise FileError(path, f"was saved by a newer Hexfarer (format {version}). Update the game to open it.")
+        return SaveFile.model_validate(migrated(outer)) if version < VERSION else unpack(b64decode(outer["game"]))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError):
         raise FileError(path, "is damaged, or is not a Hexfarer save") from None
 
 
-def _unpacked(text: str) -> Json:
-    return unpack(b64decode(text), MOST_SAVE_BYTES)
+def pack(save: SaveFile) -> bytes:
+    """Compressed: a line of JSON, and after it the arrays that it points to."""
+    arrays: list[bytes] = []
+
+    def plain(value: Any) -> Any:
+        give_way()
+        if isinstance(value, Later):
+            return value.value
+        if not isinstance(value, np.ndarray):
+            return dict(value)
+        # Column by column, whole numbers differ little from one row to the next.
+        flat = value.ravel("F").astype(value.dtype.newbyteorder("<"))
+        if value.dtype.kind == "i":
+            flat[1:] = np.diff(flat)
+        arrays.append(flat.tobytes())
+        return {_ARRAY: [flat.dtype.str, value.shape]}
+
+    parts = [json.dumps(save, separators=(",", ":"), default=plain, check_circular=False).encode(), b"\n", *arrays]
+    # What does not compress grows by a third in base64, and the file must still be within the limit.
+    if (size := sum(map(len, parts))) > MOST_SAVE_BYTES * 7 // 10:
+        raise UserError(f"This game would be over the limit of {MOST_SAVE_BYTES / 1e6:g} MB for a save.")
+    packer = zstandard.ZstdCompressor(write_checksum=True).compressobj(size)
+    return b"".join([*map(packer.compress, parts), packer.flush()])
+
+
+def unpack(packed: bytes) -> SaveFile:
+    """Raises ValueError or ZstdError if it is damaged."""
+    if zstandard.frame_content_size(packed) > MOST_SAVE_BYTES:
+        raise ValueError("it is larger than any save")
+    raw = zstandard.ZstdDecompressor().decompress(packed)
+    start = offset = raw.index(b"\n") + 1
+
+    def with_arrays(table: dict[str, Any]) -> Any:
+        nonlocal offset
+        if _ARRAY not in table:
+            return table
+        dtype, shape = table[_ARRAY]
+        flat = np.frombuffer(raw, dtype, int(np.prod(shape)), offset)
+        offset += flat.nbytes
+        return (flat.cumsum(dtype=flat.dtype) if flat.dtype.kind == "i" else flat).reshape(shape, order="F").copy()
+
+    return SaveFile.model_validate(json.loads(raw[:start], object_hook=with_arrays))
