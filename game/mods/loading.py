@@ -11,10 +11,9 @@ from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod
 from game.mods.mod_code import build_mod, entry_file, fingerprint
-from game.mods.ordering import read_in_order
 from game.mods.picture_files import PictureFiles
-from game.mods.reading import Layer, read_mod
-from game.mods.stored_mods import StoredMod, line_up, stored
+from game.mods.reading import Layer, read_in_order, read_mod
+from game.mods.stored_mods import StoredMod, stored
 from game.mods.validation import validate
 from game.spec import HEXFARER, GameSpec
 from systems import App
@@ -102,11 +101,15 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     on_disk = layers if recipe.saved else [read_mod(recipe.base), *layers]
     read = [_qualified(layer, recipe.app.schema, pictures) for layer in on_disk]
     loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]
-    mods, from_files = line_up(recipe.saved, loaded), dict(zip(map(id, loaded), read, strict=True))
-    for mod in mods:
-        if id(mod) not in from_files:
+    mods, stacked = list(loaded), list(read)
+    # The saved base game keeps its place, and so does each saved mod that is not loaded today.
+    for place, mod in enumerate(recipe.saved):
+        if place == 0 or not any(other.is_version_of(mod) for other in loaded):
+            mods.insert(place, mod)
+            stacked.insert(place, mod.as_layer(recipe.save_path))
             pictures.recall(mod.sheets, [layer.mod for layer in layers])
-        stack.add(from_files.get(id(mod)) or mod.as_layer(recipe.save_path), tables)
+    for layer in stacked:
+        stack.add(layer, tables)
     partial = any(layer.unreadable for layer in layers)
     rules, unchecked = validate(stack, recipe.app, pictures, partial=partial, skipped=recipe.skipped)
     inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]

@@ -1,7 +1,6 @@
 """Mods as a save keeps them, and which of today's mods are the same ones."""
 
 import os
-from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -47,12 +46,3 @@ def stored(layer: Layer, code: str | None) -> StoredMod:
     return StoredMod(
         id=layer.mod.id, name=layer.name, code=code, place=place, replaces=layer.header.replaces, sheets=sheets
     )
-
-
-def line_up(saved: Sequence[StoredMod], loaded: Sequence[StoredMod]) -> list[StoredMod]:
-    """The loaded mods in their order, with each saved one that is not among them in its old place."""
-    mods = list(loaded)
-    for place, mod in enumerate(saved):
-        if place == 0 or not any(other.is_version_of(mod) for other in loaded):
-            mods.insert(place, mod)
-    return mods
