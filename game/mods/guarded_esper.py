@@ -1,7 +1,7 @@
 """What a mod gets from `import esper`: esper itself, but for a few habits that would break the game in silence."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,20 +30,17 @@ def __getattr__(name: str) -> Any:
     return getattr(esper, name)
 
 
-def add_processor(*arguments: Any, **options: Any) -> None:
-    raise UserError("esper.add_processor would upset the order of systems. Use app.add_system, in build.")
+def _refused(message: str) -> Callable[..., None]:
+    def refuse(*arguments: Any, **options: Any) -> None:
+        raise UserError(message)
+
+    return refuse
 
 
-def remove_processor(kind: type) -> None:
-    raise UserError("esper.remove_processor would upset the order of systems. Use app.remove_system, in build.")
-
-
-def clear_database() -> None:
-    raise UserError("esper.clear_database would delete the game itself. Delete your own entities one by one.")
-
-
-def switch_world(name: str) -> None:
-    raise UserError("esper.switch_world would take the world from under the other systems. A game has one world.")
+add_processor = _refused("esper.add_processor would upset the order of systems. Use app.add_system, in build.")
+remove_processor = _refused("esper.remove_processor would upset the order of systems. Use app.remove_system, in build.")
+clear_database = _refused("esper.clear_database would delete the game itself. Delete your own entities one by one.")
+switch_world = _refused("esper.switch_world would take the world from under the other systems. A game has one world.")
 
 
 def set_handler(name: str, handler: Any) -> None:
