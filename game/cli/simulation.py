@@ -5,10 +5,10 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain
 from multiprocessing import parent_process
 from pathlib import Path
@@ -89,9 +89,7 @@ def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: 
     seeds = _counted_from(typed_seed(first), games)
     if not first.strip():
         warn(f"The first seed is {seeds[0]}.")
-    playing = play_all(series, seeds, jobs or os.cpu_count() or 1)
-    report = summary([next(playing) for _ in with_progress(seeds, "Playing")])
-    playing.close()
+    report = summary(play_all(series, seeds, jobs or os.cpu_count() or 1))
     say(json.dumps(report) if as_json else _as_text(report, series.bot))
 
 
@@ -105,15 +103,15 @@ def _counted_from(first: str, games: int) -> list[str]:
     return [first, *(f"{first}-{number}" for number in range(2, games + 1))]
 
 
-def play_all(series: Series, seeds: Sequence[str], jobs: int) -> Generator[Outcome, None, None]:
+def play_all(series: Series, seeds: Sequence[str], jobs: int) -> list[Outcome]:
     """In the order of the seeds, however many processes share the work."""
     _loadout.cache_clear()
     if jobs == 1 or len(seeds) < 2 * jobs:
-        yield from map(partial(play_one, series), seeds)
-        return
+        return [play_one(series, seed) for seed in with_progress(seeds, "Playing")]
     pool = ProcessPoolExecutor(min(jobs, _MOST_WORKERS), initializer=_follow_parent)
     try:
-        yield from pool.map(partial(play_one, series), seeds)
+        games = [pool.submit(play_one, series, seed) for seed in seeds]
+        return [game.result() for game in with_progress(games, "Playing")]
     finally:
         pool.shutdown(cancel_futures=True)
 
