@@ -57,7 +57,7 @@ class Autosave:
 
     def poll(self) -> None:
         if self._writing and self._writing[0].done():
-            self._finish()
+            self.wait()
         now, settled = time.monotonic(), resource(Mail).settled
         if settled:
             self._settled_at = now
@@ -83,8 +83,21 @@ class Autosave:
         return self._game.slot.path if self._game.slot.path.exists() else None
 
     def wait(self) -> None:
-        if self._writing:
-            self._finish()
+        """Let the save that is being written finish, and say how it went."""
+        if not self._writing:
+            return
+        (future, progress), self._writing = self._writing, None
+        try:
+            future.result()
+        except UserError as error:
+            _report(error)
+            return
+        self._saved = progress
+        if resource(Notices).problems.pop(PROBLEM, None):
+            resource(Clock).stay_awake()
+        if self._asked and not self._due:
+            self._asked = False
+            tell(f"Saved as {self._game.slot.path.name}")
 
     def close(self) -> None:
         self._writer.shutdown()
@@ -102,21 +115,6 @@ class Autosave:
         if write and (force or crc32(data) != self._checksum):
             self._game.slot.write(data)
         self._checksum = crc32(data)
-
-    def _finish(self) -> None:
-        assert self._writing
-        (future, progress), self._writing = self._writing, None
-        try:
-            future.result()
-        except UserError as error:
-            _report(error)
-            return
-        self._saved = progress
-        if resource(Notices).problems.pop(PROBLEM, None):
-            resource(Clock).stay_awake()
-        if self._asked and not self._due:
-            self._asked = False
-            tell(f"Saved as {self._game.slot.path.name}")
 
 
 def _progress() -> Progress:

@@ -48,16 +48,18 @@ class Host:
         self.spec, self._view = spec, view_of(spec)
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
-        self._session: Session | None = None
-        # While a map is being played, its editor waits here just as it was left.
-        self._editor: Session | None = None
+        # The last is in the window. While a map is being played, its editor waits before it, just as it was left.
+        self._sessions: list[Session] = []
         self._closed = False
         self._front: str | None = None
         self._title_mods = settings.mods
 
     @property
+    def _session(self) -> Session:
+        return self._sessions[-1]
+
+    @property
     def game(self) -> Game:
-        assert self._session
         return self._session.game
 
     @property
@@ -69,16 +71,15 @@ class Host:
     @property
     def needs_idle_frames(self) -> bool:
         """Whether it needs a frame now and then, even at rest."""
-        assert self._session
         return self._session.needs_idle_frames
 
     def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
-        old, editor, notes = self._session, self._editor, list(warnings)
-        if old:
-            old.save()
-        if isinstance(request, BackToEditor) and editor:
-            self._session, editor = editor, None
+        before, notes = self._sessions, list(warnings)
+        if before:
+            self._session.save()
+        if isinstance(request, BackToEditor) and len(before) > 1:
+            self._sessions = before[:1]
             self.game.activate()
             set_resource(self.settings)
             # The keys that were down when it was left came up in another game.
@@ -91,17 +92,18 @@ class Host:
             drawn = try_resource(DrawnMap)
             if isinstance(request, OpenMap | LoadGame) and request.turns and drawn and drawn.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawn.orientation})
-            self._session = Session(game, self.settings, notes)
-        self._front, self._editor = None, old if isinstance(request, PlayMap) else None
-        if old:
-            old.game.activate()
+            waiting = before[-1:] if isinstance(request, PlayMap) else []
+            self._sessions = [*waiting, Session(game, self.settings, notes)]
+        self._front = None
+        if before:
+            before[-1].game.activate()
             camera, point = resource(Camera), resource(Pointer).point
-            for session in filter(None, [editor, None if old is self._editor else old]):
+            for session in set(before) - set(self._sessions):
                 session.close()
             self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
-        resource(PageData).has_editor, resource(PageData).spec = self._editor is not None, self.spec
+        resource(PageData).has_editor, resource(PageData).spec = len(self._sessions) > 1, self.spec
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
             resource(Notices).passing.clear()
@@ -114,11 +116,9 @@ class Host:
             resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def poll(self) -> None:
-        assert self._session
         self._session.poll()
 
     def frame(self, dt: float) -> None:
-        assert self._session
         self._session.frame(dt)
         controls, menu = resource(Controls), resource(Menu)
         switch_mods()
@@ -140,17 +140,16 @@ class Host:
 
     def close(self) -> Path | None:
         """Returns the game's save, if it has one. Closing again does nothing."""
-        if self._session is None or self._closed:
+        if not self._sessions or self._closed:
             return None
         self._closed = True
         try:
             return self._session.save()
         finally:
-            for session in filter(None, [self._session, self._editor]):
+            for session in self._sessions:
                 session.close()
 
     def _grant(self, request: Request) -> None:
-        assert self._session
         try:
             if isinstance(request, Quit):
                 if not request.anyway:

@@ -8,19 +8,8 @@ from PIL import Image
 from pyglet.window import key, mouse
 
 from components.errors import UserError
+from components.ui import raw_input as raw
 from components.ui.bindings import KEY_NAMES
-from components.ui.raw_input import (
-    ButtonDown,
-    ButtonUp,
-    FocusLost,
-    MouseButton,
-    PointerLeft,
-    PointerMoved,
-    RawEvent,
-    RawInput,
-    Resized,
-    Scrolled,
-)
 from components.ui.view_state import Controls
 from game.storage.files import make_folder, replacing
 from game.storage.folders import user_folder
@@ -37,7 +26,7 @@ _LONGEST_FRAME = 0.1
 _RESTING_FRAME = 1.0
 
 # pyglet's symbols, by the names that bindings use.
-BUTTONS: dict[int, MouseButton] = {mouse.LEFT: "Click", mouse.RIGHT: "RightClick", mouse.MIDDLE: "MiddleClick"}
+BUTTONS: dict[int, raw.MouseButton] = {mouse.LEFT: "Click", mouse.RIGHT: "RightClick", mouse.MIDDLE: "MiddleClick"}
 KEYS: dict[int, str] = {
     **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
     **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
@@ -111,31 +100,31 @@ class GameWindow(arcade.Window):
 
     def on_resize(self, width: int, height: int) -> None:
         (across, up), ratio = self.get_framebuffer_size(), self.get_pixel_ratio()
-        self._report(Resized(across / ratio, up / ratio, ratio))
+        self._report(raw.Resized(across / ratio, up / ratio, ratio))
 
     def on_scale(self, scale: float, dpi: int) -> None:
         self.on_resize(*self.get_size())
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         """arcade calls this for a drag too."""
-        self._report(PointerMoved(x, y))
+        self._report(raw.PointerMoved(x, y))
 
     def on_mouse_enter(self, x: int, y: int) -> None:
-        self._report(PointerMoved(x, y))
+        self._report(raw.PointerMoved(x, y))
 
     def on_mouse_leave(self, x: int, y: int) -> None:
-        self._report(PointerLeft())
+        self._report(raw.PointerLeft())
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         if button in BUTTONS:
-            self._report(ButtonDown(x, y, BUTTONS[button]))
+            self._report(raw.ButtonDown(x, y, BUTTONS[button]))
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
         if button in BUTTONS:
-            self._report(ButtonUp(x, y, BUTTONS[button]))
+            self._report(raw.ButtonUp(x, y, BUTTONS[button]))
 
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
-        self._report(Scrolled(*self._desktop.wheel_point(x, y, self.get_pixel_ratio()), scroll_y))
+        self._report(raw.Scrolled(*self._desktop.wheel_point(x, y, self.get_pixel_ratio()), scroll_y))
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         if not self._desktop.key_repeats:
@@ -150,13 +139,13 @@ class GameWindow(arcade.Window):
 
     def on_deactivate(self) -> None:
         self._keyboard.release_all()
-        self._report(FocusLost())
+        self._report(raw.FocusLost())
 
-    def _report(self, event: RawEvent) -> None:
+    def _report(self, event: raw.RawEvent) -> None:
         if self._host.wants_to_quit:
             return
         self._host.game.activate()
-        resource(RawInput).events.append(event)
+        resource(raw.RawInput).events.append(event)
         self._pace(not self._hidden)
 
     def _pace(self, awake: bool) -> None:
