@@ -1,18 +1,22 @@
 """One game in the window, with what goes on around it: its saves, rules that are edited, mods that fail."""
 
 import traceback
+from dataclasses import is_dataclass
 from pathlib import Path
 
+from components import Panel
 from components.errors import UserError
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Notices, Playback
 from game.game import Game
-from game.mods.mod_code import ModError
+from game.mods.mod_code import ModError, defined_at, mod_error
+from game.saves.value_types import field_types, fits
 from game.terminal import warn
 from game.window.autosave import Autosave
 from game.window.hot_reload import Watcher
-from game.window.view_failures import ViewFailures
-from systems import resource
+from systems import inbox, resource
+from systems.core.registries import ModDisplay
+from systems.core.schedule import Slot
 from systems.core.telling import tell
 
 HALTED = "Play is paused. The last save is as it was: mend the mod, and load it."
@@ -21,8 +25,10 @@ HALTED = "Play is paused. The last save is as it was: mend the mod, and load it.
 class Session:
     def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
         self.game = game
-        self._failures = ViewFailures(game)
-        game.on_view_failure = self._failures.note if game.loadout.recipe.modules else None
+        self._view_failures: list[tuple[Slot, BaseException]] = []
+        self._told: set[str] = set()
+        if game.loadout.recipe.modules:
+            game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
         self._watcher = Watcher(game)
         self._autosave = Autosave(game) if game.loadout.app.mode != "title" else None
@@ -52,7 +58,10 @@ class Session:
         except Exception:
             self._halt(None)
             raise
-        self._failures.after_frame()
+        # Any event may change the picture.
+        if inbox(object):
+            resource(Clock).stay_awake()
+        self._switch_off_failures()
         if self._autosave:
             self._autosave.after_frame()
 
@@ -90,3 +99,52 @@ class Session:
         if error:
             warn("".join(traceback.format_exception(error.__cause__)) + str(error))
             resource(Notices).problems[HALTED] = "\n".join(lines)
+
+    def _switch_off_failures(self) -> None:
+        """When a mod's part of the view fails, that part goes, and play and saving carry on."""
+        app, mods = self.game.loadout.app, self.game.loadout.mods
+        failed, self._view_failures = self._view_failures, []
+        for slot, error in failed:
+            if slot.owner.partition(":")[0] in self.game.loadout.recipe.modules:
+                slot.system = None
+                self.game.reschedule(view=True)
+                self._tell_once(f"{slot.name} is switched off", error)
+            elif not mod_error(error, mods) and (suspects := _suspects(app.displays.of_mods, slot)):
+                for display in suspects:
+                    display.error = error
+            else:
+                self._tell_once(f"{slot.name} failed", error)
+        for display in [display for display in app.displays.of_mods if display.error]:
+            app.displays.of_mods.remove(display)
+            where = "" if display.error and mod_error(display.error, mods) else f" in {defined_at(display.describe)}"
+            self._tell_once(f'The {display.kind} of "{display.mod}"{where} is switched off', display.error)
+
+    def _tell_once(self, what: str, error: BaseException | None) -> None:
+        assert error
+        plain = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        cause = mod_error(error, self.game.loadout.mods) or plain
+        if (text := f"{what}. {cause}") not in self._told:
+            self._told.add(text)
+            warn("".join(traceback.format_exception(error)) + text)
+            tell(text)
+
+
+def _suspects(displays: list[ModDisplay], slot: Slot) -> list[ModDisplay]:
+    """The renderer has failed on something that it was given: those whose data looks wrong, or else all of them."""
+    drawn_by = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "tooltip", "status line"}}
+    drawn = [each for each in displays if each.kind in drawn_by.get(slot.name, ()) and each.shown]
+    wrong = [
+        each
+        for each in drawn
+        if not _is_sound(each.shown) or (each.kind == "panel" and not isinstance(each.shown, Panel))
+    ]
+    return wrong or drawn
+
+
+def _is_sound(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_sound, value))
+    if not is_dataclass(value):
+        return True
+    parts = [(getattr(value, name), hint) for name, hint in field_types(type(value)).items()]
+    return all(fits(part, hint) and _is_sound(part) for part, hint in parts)

@@ -1,4 +1,4 @@
-"""Gives raw mouse and key events their meaning, and keeps the window drawing while anything happens."""
+"""Gives raw mouse and key events their meaning, and keeps the window drawing while input comes."""
 
 import math
 
@@ -10,7 +10,7 @@ from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
 from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
-from systems import inbox, resource
+from systems import resource
 from systems.core.telling import tell
 from systems.input.focus import Focus
 from systems.input.navigation import MOVES
@@ -142,14 +142,6 @@ class InputSystem(esper.Processor):
         pointer, hotspots = resource(Pointer), resource(Hotspots)
         hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
         pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None
-
-
-class WakingSystem(esper.Processor):
-    """Reads any event. Writes the Clock."""
-
-    def process(self, dt: float) -> None:
-        if inbox(object):
-            resource(Clock).stay_awake()
 
 
 def _chords(event: raw.KeyDown) -> list[str]:
