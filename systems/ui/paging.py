@@ -33,10 +33,7 @@ def _turn(text: str, binding: str, to: int, enabled: bool) -> Button:
 
 
 class MenuSystem(esper.Processor):
-    """Reads Controls. Writes the Menu."""
-
-    def __init__(self, always_open: int) -> None:
-        self._always_open = always_open
+    """Reads Controls. Writes the Menu. The title has nothing behind it, so it never closes."""
 
     def process(self, dt: float) -> None:
         menu, pages = resource(Menu), resource(Displays).pages
@@ -45,7 +42,7 @@ class MenuSystem(esper.Processor):
                 action = Back() if menu.front == action or (action == "menu" and menu.pages) else Open(str(action))
             if isinstance(action, Open) and action.page in pages and action.page not in menu.pages:
                 menu.pages.append(action.page)
-            elif isinstance(action, Back) and len(menu.pages) > self._always_open:
+            elif isinstance(action, Back) and menu.front not in (None, "title"):
                 menu.pages.pop()
             elif not isinstance(action, Scroll):
                 continue

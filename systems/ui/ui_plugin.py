@@ -13,7 +13,7 @@ def build(app: App) -> None:
     on_title = app.mode == "title"
     app.add_resource(Notices())
     app.add_resource(Menu(["title"] if on_title else []))
-    app.add_system(MenuSystem(always_open=on_title), "picking")
+    app.add_system(MenuSystem(), "picking")
     app.add_system(NoticeSystem(), "render")
     app.add_page("keys", keys_page)
     app.bind_key("menu", "Escape", "Menu", button=None if on_title else "Menu", always=True)

@@ -1,7 +1,8 @@
-"""The title, the pause menu and the list of saves."""
+"""The title, the pause menu, and the pages that both lead to: saves and settings."""
 
-from components.ui.menu import Back, NewGame, Open, ToTitle
-from components.ui.widgets import Button, Gap, Label, Panel, button, column, row
+from components.ui.menu import Adjust, Back, NewGame, Open, ToTitle
+from components.ui.settings import Settings
+from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
 from components.world.world_state import Seed
 from game.saves.listing import SaveEntry
 from game.window.screens.dialogs import BACK, dialog
@@ -11,6 +12,8 @@ from systems.core.registries import Displays
 from systems.ui.paging import paged
 
 _SAVES_SHOWN = 7
+_ON_OFF: dict[object, str] = {False: "Off", True: "On"}
+_SCALES: dict[object, str] = {0.75: "75%", 1: "100%", 1.125: "112%", 1.25: "125%", 1.5: "150%"}
 
 
 def title() -> Panel:
@@ -68,3 +71,31 @@ def _new_run() -> Button:
     """A game without a page for setting one up just begins."""
     has_page = "new run" in resource(Displays).pages
     return button("New run", Open("new run") if has_page else NewGame(resource(PageData).spec.main_mode))
+
+
+def settings_page() -> Panel:
+    return dialog(
+        "settings",
+        540,
+        Label("Settings", "title"),
+        _choice("Volume", "volume", {0: "Off", 0.25: "25%", 0.5: "50%", 0.75: "75%", 1: "100%"}),
+        _choice("Full screen", "full_screen", _ON_OFF),
+        _choice("Interface scale", "interface_scale", _SCALES),
+        Label("The interface grows only as far as the window has room for.", "small", "quiet"),
+        _choice("Reduced motion", "reduced_motion", _ON_OFF),
+        _choice("Hexes", "orientation", {"pointy": "Pointy", "flat": "Flat"}),
+        _choice("Find the hex under the mouse by", "picker", {"rounding": "Rounding", "table": "Table"}),
+        Label("Both ways find the same hex. F3 shows how each does it.", "small", "quiet"),
+        Gap(0, 4),
+        row(
+            button("Keys", Open("keys")),
+            button("Show hints again", Adjust("hints_seen", ()), enabled=bool(resource(Settings).hints_seen)),
+        ),
+        BACK,
+    )
+
+
+def _choice(name: str, setting: str, values: dict[object, str]) -> Row:
+    now = getattr(resource(Settings), setting)
+    buttons = (Button(Label(text), Adjust(setting, value), value == now) for value, text in values.items())
+    return row(name, Gap(), *buttons)

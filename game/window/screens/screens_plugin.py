@@ -1,11 +1,10 @@
 from game.saves.listing import list_saves
 from game.window.screens.backdrop import BackdropSystem, DriftSystem
 from game.window.screens.dialogs import message_page
-from game.window.screens.main_menus import pause, saves_page, title
+from game.window.screens.main_menus import pause, saves_page, settings_page, title
 from game.window.screens.map_pages import export_page, map_files, open_page
 from game.window.screens.mods_page import mods_page, refresh_mods, trust_page
 from game.window.screens.requests import PageData
-from game.window.screens.settings_page import settings_page
 from systems import App, resource
 
 
