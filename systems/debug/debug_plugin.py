@@ -1,5 +1,5 @@
 from systems import App
-from systems.debug import construction, explanation, inspector, picking_diagram
+from systems.debug import diagrams, explanation, inspector
 from systems.debug.diagrams import DiagramSystem
 from systems.debug.inspector import PlaybackSystem
 
@@ -9,11 +9,11 @@ def build(app: App) -> None:
         return
     app.add_system(DiagramSystem(), "input", after="InputSystem")
     app.bind_key("construction", "F2", "How a hex is built")
-    app.add_overlay(construction.shapes)
-    app.add_panel(construction.panel)
+    app.add_overlay(diagrams.construction_shapes)
+    app.add_panel(diagrams.construction_panel)
     app.bind_key("picking", "F3", "How a pixel is picked")
-    app.add_overlay(picking_diagram.shapes)
-    app.add_panel(picking_diagram.panel)
+    app.add_overlay(diagrams.picking_shapes)
+    app.add_panel(diagrams.picking_panel)
     app.bind_key("explain", "X", "Why a tile has its terrain")
     explainer = explanation.Explainer()
     app.add_overlay(explainer.shapes)
@@ -22,7 +22,6 @@ def build(app: App) -> None:
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)
     app.add_system(PlaybackSystem(), "input", after="InputSystem")
-    readout = inspector.Readout()
-    app.add_panel(readout.systems)
-    app.add_panel(readout.world)
+    app.add_panel(inspector.readout(inspector.systems_panel))
+    app.add_panel(inspector.readout(inspector.world_panel))
     app.add_panel(inspector.pause_sign)

@@ -1,6 +1,7 @@
 """The inspector: systems and their times, entities, the hovered hex, and the latest mail. Play can pause for it."""
 
-import math
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby, islice
 
 import esper
@@ -19,29 +20,18 @@ _RECENT_LINES = 10
 _LONGEST_LINE = 130
 
 
-class Readout:
+def readout(describe: Callable[[], Panel]) -> Callable[[], Panel | None]:
     """Figures that changed every frame could not be read, so they are taken a few times a second."""
+    taken_at = lru_cache(maxsize=1)(lambda tick: describe())
 
-    def __init__(self) -> None:
-        self._taken_at = -math.inf
-        self._panels: tuple[Panel | None, Panel | None] = (None, None)
+    def panel() -> Panel | None:
+        is_open = "inspector" in resource(Controls).switched_on
+        return taken_at(resource(Clock).now // _REFRESH_SECONDS) if is_open else None
 
-    def systems(self) -> Panel | None:
-        return self._current()[0]
-
-    def world(self) -> Panel | None:
-        return self._current()[1]
-
-    def _current(self) -> tuple[Panel | None, Panel | None]:
-        if "inspector" not in resource(Controls).switched_on:
-            return None, None
-        now = resource(Clock).now
-        if now - self._taken_at > _REFRESH_SECONDS:
-            self._panels, self._taken_at = (_systems(), _world()), now
-        return self._panels
+    return panel
 
 
-def _systems() -> Panel:
+def systems_panel() -> Panel:
     times = resource(Playback).times
     rows = tuple(
         (_small(phase, "quiet"), _small(name), _small(f"{1000 * took:5.2f}")) for (phase, name), took in times.items()
@@ -50,7 +40,7 @@ def _systems() -> Panel:
     return Panel(column(heading, Grid(rows, dense=True)), "left", solid=False, layer=3)
 
 
-def _world() -> Panel:
+def world_panel() -> Panel:
     # Asking esper for the three that every tile has would walk all tiles.
     kinds = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
     owners = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in kinds}

@@ -20,8 +20,7 @@ from components.ui.view_state import Hotspot, Hotspots, Hover
 from components.world.editing import Grow, GrowFrontier
 from components.world.world_state import Home
 from systems import resource
-from systems.debug import construction
-from systems.debug import picking_diagram as picking
+from systems.debug import diagrams
 from tests.support.desk import Desk, texts, to_screen
 
 every_setting = pytest.mark.parametrize(
@@ -143,12 +142,14 @@ def test_the_construction_overlay_tells_free_spawn_points_from_taken_ones():
     desk.game.play(Grow(first))
     pos = first + HexPos(-1, 0)
     desk.point_at(pos)
-    assert not list(construction.shapes())
+    assert not list(diagrams.construction_shapes())
     desk.press("F2")
-    colors = [line.color for line in construction.shapes()]
+    colors = [line.color for line in diagrams.construction_shapes()]
     counts = {name: colors.count(name) for name in ("circle", "corner", "edge", "midpoint", "free", "taken")}
     assert counts == {"circle": 1, "corner": 6, "edge": 1, "midpoint": 6, "free": 3, "taken": 3}
-    assert {f"q {pos.q}, r {pos.r}", f"column {pos.q}, row {pos.r + pos.q // 2}"} <= set(texts(construction.panel()))
+    assert {f"q {pos.q}, r {pos.r}", f"column {pos.q}, row {pos.r + pos.q // 2}"} <= set(
+        texts(diagrams.construction_panel())
+    )
 
 
 def test_the_picking_overlay_shows_both_answers():
@@ -156,4 +157,4 @@ def test_the_picking_overlay_shows_both_answers():
     pos = resource(Home).pos + HexPos(2, -1)
     desk.point_at(pos)
     desk.press("F3")
-    assert texts(picking.panel()).count(f"{pos.q}, {pos.r}") == 2
+    assert texts(diagrams.picking_panel()).count(f"{pos.q}, {pos.r}") == 2
