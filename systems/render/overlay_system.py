@@ -6,12 +6,11 @@ from components import HexPos, Tint
 from components.grid import Layout
 from components.ui.camera import Camera
 from components.ui.looks import Figure, Line, Tag, Wash
-from components.ui.widgets import Label
 from systems import is_known, resource
 from systems.core.registries import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines, shade
 from systems.render.markers import draw_markers
-from systems.render.plates import Plates
+from systems.render.plates import Plates, tag_plate
 
 
 class OverlaySystem(esper.Processor):
@@ -34,7 +33,7 @@ class OverlaySystem(esper.Processor):
         draw_lines([shape for shape in shapes if isinstance(shape, Line)], camera.scale, camera.origin)
         draw_markers([shape for shape in shapes if isinstance(shape, Figure)])
         for tag in (shape for shape in shapes if isinstance(shape, Tag)):
-            texture = self._plates.tag(Label(tag.text, "tag", tag.color))
+            texture = self._plates.kept(tag_plate, tag.text, tag.color).texture()
             x, y = camera.to_pixels(*tag.point)
             brushes().stamp_whole(texture, round(x - texture.width / 2), round(y - texture.height / 2))
 

@@ -1,6 +1,7 @@
 """Draws the panels."""
 
-from typing import NamedTuple
+from itertools import product
+from typing import NamedTuple, get_args
 
 import esper
 
@@ -12,20 +13,11 @@ from components.ui.widgets import Anchor, Bitmap, Button, Panel
 from systems import resource
 from systems.core.registries import Displays
 from systems.render.brushes import brushes, draw_lines, draw_veil
-from systems.render.plates import Plate, Plates
+from systems.render.plates import Plate, Plates, panel_plate
 
-# How much of the spare width lies to a stack's left, and how much of the spare height above it.
-_PLACES: dict[str, tuple[float, float]] = {
-    "top-left": (0, 0),
-    "top": (0.5, 0),
-    "top-right": (1, 0),
-    "left": (0, 0.5),
-    "center": (0.5, 0.5),
-    "right": (1, 0.5),
-    "bottom-left": (0, 1),
-    "bottom": (0.5, 1),
-    "bottom-right": (1, 1),
-}
+# How much of the spare height lies above a stack, and how much of the spare width to its left.
+# The anchors are listed row by row, from the top left.
+_PLACES = dict(zip(get_args(Anchor), product((0, 0.5, 1), repeat=2), strict=True))
 # A modal panel is on this layer. Those above it are drawn over it, and never hide it.
 MODAL_LAYER = 5
 
@@ -70,12 +62,15 @@ class PanelSystem(esper.Processor):
             if not hidden:
                 _draw(each, takes_input=modal is None or each.panel is modal)
 
-    def _place(self, panels: list[Panel], across: float, down: float) -> list[Placed]:
+    def _place(self, panels: list[Panel], down: float, across: float) -> list[Placed]:
         camera, spacing = resource(Camera), resource(Theme).spacing
         margin, gap = (round(distance * camera.interface_scale) for distance in (spacing.margin, spacing.gap))
         width, height = (side - 2 * margin for side in camera.size)
         drops = [round(panel.drop * camera.interface_scale) for panel in panels]
-        plates = [self._plates.panel(panel, (width, height - drop)) for panel, drop in zip(panels, drops, strict=True)]
+        plates = [
+            self._plates.kept(panel_plate, panel, width, height - drop)
+            for panel, drop in zip(panels, drops, strict=True)
+        ]
         spare = height - sum(plate.size[1] + gap for plate in plates) - sum(drops) + gap
         top, placed = margin + height - round(max(0, spare) * down), []
         for panel, plate, drop in zip(panels, plates, drops, strict=True):

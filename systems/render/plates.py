@@ -1,7 +1,7 @@
 """Panels and tags as textures, kept for as long as they stay the same."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from functools import lru_cache
 
 from components.ui.camera import Camera
 from components.ui.rect import Rect
@@ -13,60 +13,52 @@ from systems.render.gpu import Texture, texture_of
 from systems.render.widget_painter import paint_plate
 from systems.ui.widget_layout import Block, Typesetter
 
-T = TypeVar("T")
 _SHRINK = 0.92
 _SMALLEST_SCALE = 0.4
 
 
-class Plate(NamedTuple):
-    """A laid-out panel. `parts` are its buttons and bitmaps, with their areas from its bottom left."""
+class Plate:
+    """A laid-out panel or tag. `parts` are its buttons and bitmaps, with their areas from its bottom left."""
 
-    block: Block
-    setter: Typesetter
-    padding: int
-    size: tuple[int, int]
-    parts: list[tuple[Rect, Button | Bitmap]]
-    # By the actions that are highlighted.
-    textures: dict[Hashable, Texture]
+    def __init__(self, block: Block, setter: Typesetter, padding: tuple[int, int]) -> None:
+        left, top = padding[0], block.height + padding[1]
+        self.size = (block.width + 2 * left, top + padding[1])
+        self.parts = [
+            (Rect(left + x, top - y - down, left + x + across, top - y), widget)
+            for widget, x, y, across, down, _ in block.pieces
+            if isinstance(widget, Button | Bitmap)
+        ]
+        self._painted = lru_cache(maxsize=1)(lambda *lit: texture_of(paint_plate(block, setter, padding, *lit)))
 
-    def texture(self, hovered: object, focused: object) -> Texture:
+    def texture(self, hovered: object = None, focused: object = None) -> Texture:
+        """It is painted again only when another of its own buttons is to be lit."""
         actions = [part.action for _, part in self.parts if isinstance(part, Button)]
-        lit = tuple(action if action in actions else None for action in (hovered, focused))
-        if lit not in self.textures:
-            self.textures.clear()
-            self.textures[lit] = texture_of(paint_plate(self.block, self.setter, (self.padding,) * 2, *lit))
-        return self.textures[lit]
+        return self._painted(*(action if action in actions else None for action in (hovered, focused)))
 
 
 class Plates:
     def __init__(self) -> None:
-        self._used: dict[Hashable, Any] = {}
-        self._unused: dict[Hashable, Any] = {}
+        self._used: dict[Hashable, Plate] = {}
+        self._unused: dict[Hashable, Plate] = {}
         self._basis: object = None
-
-    def tag(self, label: Label) -> Texture:
-        def paint() -> Texture:
-            setter = Typesetter(resource(Theme), resource(Camera).interface_scale)
-            padding = (setter.px(setter.theme.spacing.gap), setter.px(setter.theme.spacing.line_gap / 2))
-            return texture_of(paint_plate(setter.lay_out(label, setter.px(300)), setter, padding))
-
-        return self._kept(label, paint)
-
-    def panel(self, panel: Panel, room: tuple[int, int]) -> Plate:
-        return self._kept((panel, room), lambda: _lay_out(panel, *room))
 
     def begin_frame(self) -> None:
         """Forgets what the last frame did not use."""
         basis = (resource(Camera).interface_scale, resource(Pictures), rules())
         self._unused, self._used, self._basis = self._used if basis == self._basis else {}, {}, basis
 
-    def _kept(self, key: Hashable, make: Callable[[], T]) -> T:
-        kept: T = self._unused.get(key) or self._used.get(key) or make()
-        self._used[key] = kept
-        return kept
+    def kept(self, lay_out: Callable[..., Plate], *what: Hashable) -> Plate:
+        plate = self._used[what] = self._unused.get(what) or self._used.get(what) or lay_out(*what)
+        return plate
 
 
-def _lay_out(panel: Panel, width: int, height: int) -> Plate:
+def tag_plate(text: str, color: str) -> Plate:
+    setter = Typesetter(resource(Theme), resource(Camera).interface_scale)
+    padding = (setter.px(setter.theme.spacing.gap), setter.px(setter.theme.spacing.line_gap / 2))
+    return Plate(setter.lay_out(Label(text, "tag", color), setter.px(300)), setter, padding)
+
+
+def panel_plate(panel: Panel, width: int, height: int) -> Plate:
     """A panel that is too tall for the window is set smaller, rather than cut off."""
     scale = resource(Camera).interface_scale
     room = min(width, round(panel.max_width * scale))
@@ -75,12 +67,5 @@ def _lay_out(panel: Panel, width: int, height: int) -> Plate:
         pad = setter.px(setter.theme.spacing.padding * (1.5 if panel.modal else 1))
         block = setter.lay_out(panel.content, room - 2 * pad, panel.filled)
         if block.height + 2 * pad <= height or scale < _SMALLEST_SCALE:
-            break
+            return Plate(block, setter, (pad, pad))
         scale *= _SHRINK
-    top = block.height + pad
-    parts: list[tuple[Rect, Button | Bitmap]] = [
-        (Rect(pad + x, top - y - down, pad + x + across, top - y), widget)
-        for widget, x, y, across, down, _ in block.pieces
-        if isinstance(widget, Button | Bitmap)
-    ]
-    return Plate(block, setter, pad, (block.width + 2 * pad, top + pad), parts, {})
