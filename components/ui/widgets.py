@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -156,23 +157,18 @@ def facts(*pairs: tuple[str, Widget | str]) -> Grid:
     return Grid(tuple(_widgets((Label(name, "quiet"), value)) for name, value in pairs))
 
 
-def table(cells: list[Widget], columns: int) -> Grid:
+def table(cells: Sequence[Widget], columns: int) -> Grid:
     """Cells in rows of so many."""
-    padded = cells + [Gap()] * (-len(cells) % columns)
-    return Grid(tuple(tuple(padded[start : start + columns]) for start in range(0, len(padded), columns)))
+    padded = (*cells, *[Gap()] * (-len(cells) % columns))
+    return Grid(tuple(padded[start : start + columns] for start in range(0, len(padded), columns)))
 
 
 def button(
     text: str, action: object, key: str | None = None, *, enabled: bool = True, selected: bool = False
 ) -> Button:
     """A plain one, which names its key."""
-    return Button(
-        row(Label(text, lines=1), Gap(), Label(key.replace("Escape", "Esc"), "key") if key else None),
-        action,
-        selected,
-        enabled,
-        key,
-    )
+    key_label = Label(key.replace("Escape", "Esc"), "key") if key else None
+    return Button(row(Label(text, lines=1), Gap(), key_label), action, selected, enabled, key)
 
 
 def _widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:

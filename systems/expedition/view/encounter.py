@@ -1,20 +1,20 @@
-"""The panel of a site or a fight: who or what it is, the rolls, and what came of them."""
+"""The panel of a site or a fight: who or what it is, the rolls, and each option with its exact odds and its stakes."""
 
 import math
 from collections.abc import Iterator
 
 import esper
 
-from components import Health, Icon, Label, Panel, column, row
-from components.expedition import Encounter, EventRule, MonsterRule
+from components import Button, Health, Icon, Label, Panel, column, row
+from components.expedition import Choose, Encounter, EventRule, FightRule, Guardian, MonsterRule
 from components.expedition.run_state import Roll
-from components.expedition.run_view import SKIP, Reveal
+from components.expedition.run_view import SKIP, Bid, Reveal
 from components.ui.widgets import Gap, Meter, Row, Widget
 from systems import resource, rules, site_at, try_resource
-from systems.expedition.options import blow_of, options, visit_at
+from systems.expedition.options import ATTACK, FEINT, LEAVE, SNEAK, Option, blow_of, options, visit_at
 from systems.expedition.party import stores
-from systems.expedition.view.option_buttons import focus_button, option_button
 from systems.expedition.words import counted, percent, stakes
+from systems.ui.toolbar import key_label
 
 WIDTH = 496
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
@@ -30,11 +30,10 @@ def panel() -> Panel | None:
     encounter, reveal = try_resource(Encounter), resource(Reveal)
     if encounter is None:
         return None
-    parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else None)]
+    parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else math.inf)]
     if reveal.rolling:
-        return Panel(
-            column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP
-        )
+        content = column(_heading(encounter), *parts)
+        return Panel(content, "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP)
     gains = [stakes(rules().schema.effects_model.model_validate(gained, extra="ignore")) for gained in encounter.gains]
     report = " ".join(encounter.report)
     if report:
@@ -47,9 +46,9 @@ def panel() -> Panel | None:
     if any(option.choice and option.choice.stay for option in offered):
         parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
     bid = min(reveal.focus, stores().focus)
-    parts += [Gap(0, 2), *(option_button(option, number, bid) for number, option in enumerate(offered, 1))]
+    parts += [Gap(0, 2), *(_option_button(option, number, bid) for number, option in enumerate(offered, 1))]
     if any(option.check for option in offered):
-        parts.append(focus_button(bid))
+        parts.append(_focus_button(bid))
     modal = f"encounter {encounter.over} {encounter.foe}"
     return Panel(column(_heading(encounter), *parts), "top", WIDTH, drop=_DROP, filled=True, modal=modal)
 
@@ -76,9 +75,8 @@ def _foe_heading(encounter: Encounter, foe: str) -> Row:
 
 def _blow(monster: int) -> Label:
     chances = blow_of(monster).chances
-    return Label(
-        f"Its blow: {counted(len(chances), 'slot')} at {percent(chances[0])}, each 1 damage.", "small", "quiet"
-    )
+    text = f"Its blow: {counted(len(chances), 'slot')} at {percent(chances[0])}, each 1 damage."
+    return Label(text, "small", "quiet")
 
 
 def _site_heading(encounter: Encounter) -> Row:
@@ -90,15 +88,14 @@ def _site_heading(encounter: Encounter) -> Row:
     return row(Icon(rules().site[site].prop if site else None, _PORTRAIT), about)
 
 
-def _rolls(rolls: list[Roll], flipped: int | None) -> Iterator[Row]:
-    """`flipped` counts slots through all the rolls. With None, every slot shows its face."""
-    left = math.inf if flipped is None else flipped
+def _rolls(rolls: list[Roll], flipped: float) -> Iterator[Row]:
+    """`flipped` counts the slots that show their faces, through all the rolls."""
     for roll in rolls:
-        if left < 0:
+        if flipped < 0:
             return
-        icons = (Icon(_face(roll, place) if place < left else "slot_open", 30) for place in range(len(roll.slots)))
+        icons = (Icon(_face(roll, place) if place < flipped else "slot_open", 30) for place in range(len(roll.slots)))
         yield row(row(*icons, dense=True), Label(roll.who, "quiet", lines=1))
-        left -= len(roll.slots)
+        flipped -= len(roll.slots)
 
 
 def _face(roll: Roll, place: int) -> str:
@@ -107,3 +104,68 @@ def _face(roll: Roll, place: int) -> str:
     if not roll.slots[place]:
         return "slot_fail"
     return "slot_hit" if roll.hostile else "slot_pass"
+
+
+def _option_button(option: Option, number: int, bid: int) -> Button:
+    check, choice = option.check, option.choice
+    focus = check.useful_focus(bid) if check else 0
+    price = ", ".join(f"{amount} {what}" for what, amount in choice.price.items()) if choice else ""
+    title = row(
+        key_label(f"option {number}"),
+        Label(option.text, "heading", "text", lines=2),
+        Label(f"for {price}", color="accent", lines=1) if price else None,
+        Gap(),
+        *_odds(option, focus),
+    )
+    content = column(title, *_stakes(option, focus), dense=True)
+    hint = f"{check.who} rolls {check.skill}: {', '.join(map(percent, check.with_focus(focus)))}." if check else None
+    return Button(content, Choose(option.key, focus), enabled=not option.barred, key=f"option {number}", hint=hint)
+
+
+def _odds(option: Option, focus: int) -> Iterator[Widget]:
+    if option.barred:
+        yield Label(option.barred, "small")
+    elif check := option.check:
+        slots = (Icon("slot_sure" if place < focus else "slot_open", 15) for place in range(len(check.chances)))
+        odds = percent(check.odds(focus)) + (" to slay" if option.key == ATTACK else "")
+        yield Icon(f"icon_{check.skill}", 18)
+        yield row(*slots, dense=True)
+        yield Label(odds if check.can_succeed else "", "figure")
+
+
+def _stakes(option: Option, focus: int) -> Iterator[Label]:
+    if option.key == LEAVE:
+        return
+    good, bad = _outcomes(option, focus)
+    if (check := option.check) is None:
+        yield Label(good[0].upper() + good[1:], "small", "good", lines=3)
+        return
+    too_strong = option.key == ATTACK and not check.can_succeed
+    needs = "Too strong to slay at once" if too_strong else f"With {check.need} of {len(check.chances)}"
+    yield Label(f"{needs}: {good}", "small", "good", lines=3)
+    yield Label(f"{'Otherwise' if check.can_succeed else 'Then'}: {bad}", "small", "danger", lines=2)
+
+
+def _outcomes(option: Option, focus: int) -> tuple[str, str]:
+    if choice := option.choice:
+        return stakes(choice.success, choice.victory), stakes(choice.failure, choice.victory)
+    if option.key == ATTACK and option.check:
+        usual = f"each pass is a wound, {sum(option.check.with_focus(focus)):.1f} on average"
+        return (f"it is slain; {usual}" if option.check.can_succeed else usual), "it strikes back"
+    if option.key == FEINT:
+        return "each pass is a wound, and it cannot strike back", "it strikes"
+    if option.key == SNEAK:
+        guards = esper.has_component(resource(Encounter).monster or 0, Guardian)
+        return "you reach the beacon" if guards else "it ignores you for a while", "it strikes, and the fight is on"
+    drops = rules().table(FightRule).flee_drops
+    return f"you get away, dropping {drops} of your supplies", "the same, after it strikes"
+
+
+def _focus_button(bid: int) -> Button:
+    held = stores().focus
+    gems = row(*(Icon("icon_focus", 18, dim=place >= bid) for place in range(held)), dense=True)
+    text = f"Spend {bid} of {held} Focus: each makes one slot certain"
+    if not held:
+        text = "No Focus left. Seeing new land brings it back."
+    content = row(key_label("spend focus"), Label(text, "small", "focus"), Gap(), gems)
+    return Button(content, Bid((bid + 1) % (held + 1)), enabled=held > 0, key="spend focus")

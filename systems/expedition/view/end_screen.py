@@ -44,22 +44,17 @@ def panel() -> Panel | None:
     won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
     faces = row(*(Icon(rule_of(hero).prop, 44, dim=not health_share(hero)) for hero in heroes()), dense=True)
-    again = NewGame(
-        "expedition", seed, (Muster(tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level),)
-    )
+    muster = Muster(tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level)
+    how_far = f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"
     content = column(
         row(title, Gap(), faces),
         Label(ending.text, "story"),
         epilogue.chart,
-        row(
-            Label(f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"),
-            Gap(),
-            Label(f"Score {ending.score:,}", "title", "accent"),
-        ),
+        row(how_far, Gap(), Label(f"Score {ending.score:,}", "title", "accent")),
         Label(f"Seed {seed} · {rules().entries(DifficultyRule).name_of(level)}", "quiet", lines=2),
         row(
             button("New run", Open("new run")),
-            button("Same seed", again),
+            button("Same seed", NewGame("expedition", seed, (muster,))),
             button("The map", HIDE),
             Button(Label("Title"), ToTitle()),
         ),

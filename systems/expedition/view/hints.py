@@ -51,12 +51,5 @@ def panel() -> Panel | None:
     if hint is None or has_resource(Ending):
         return None
     text = Label(rules().entries(HintRule)[hint].text, color="accent", lines=8)
-    return Panel(
-        column(text, None if has_resource(Encounter) else row(Gap(), key_button("dismiss", "Got it"))),
-        "top-left",
-        244,
-        solid=False,
-        filled=True,
-        last=True,
-        layer=-1,
-    )
+    dismiss = None if has_resource(Encounter) else row(Gap(), key_button("dismiss", "Got it"))
+    return Panel(column(text, dismiss), "top-left", 244, solid=False, filled=True, last=True, layer=-1)

@@ -26,23 +26,16 @@ _LOW_SUPPLIES = 3
 def party() -> Panel:
     items = rules().entries(ItemRule)
     eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores().insight
+    supplies, food_hint = stores().supplies, f"Supplies. Each day eats {eats}; without them, heroes lose health."
+    focus_hint = f"Focus. One makes one slot certain. See {to_next} more new tiles to gain one."
     purse = row(
-        _stock(
-            "icon_supplies",
-            str(stores().supplies),
-            f"Supplies. Each day eats {eats}; without them, heroes lose health.",
-            stores().supplies <= _LOW_SUPPLIES,
-        ),
+        _stock("icon_supplies", str(supplies), food_hint, low=supplies <= _LOW_SUPPLIES),
         Gap(),
         _stock("icon_gold", str(stores().gold), "Gold, for villages and ports."),
         Gap(),
-        _stock(
-            "icon_focus",
-            f"{stores().focus}/{most_focus()}",
-            f"Focus. One makes one slot certain. See {to_next} more new tiles to gain one.",
-        ),
+        _stock("icon_focus", f"{stores().focus}/{most_focus()}", focus_hint),
     )
-    held: list[Widget] = [
+    held = [
         _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}") for key in gear()
     ]
     content = column(*map(_hero, heroes()), Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None)
@@ -61,18 +54,12 @@ def timeline() -> Panel:
         f"This morning's roll. You always get {rule.movement} movement, and each of these slots has a "
         f"{percent(rule.movement_chance)} chance to add 1."
     )
+    left = Label(f"{movement:g} to move", "figure", None if movement else "faint")
     content = row(
         Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
         _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),
         Gap(6),
-        _hinted(
-            row(
-                Icon("icon_movement"),
-                Label(f"{movement:g} to move", "figure", None if movement else "faint"),
-                row(*slots, dense=True),
-            ),
-            roll,
-        ),
+        _hinted(row(Icon("icon_movement"), left, row(*slots, dense=True)), roll),
     )
     return Panel(content, "top", 500)
 

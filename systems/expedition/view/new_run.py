@@ -7,7 +7,7 @@ from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule
 from components.expedition.run_view import Draft, PickClass, PickDifficulty
 from components.ui.menu import Back, Menu, NewGame
 from components.ui.view_state import Controls
-from components.ui.widgets import Gap, Widget, button, table
+from components.ui.widgets import Gap, button, table
 from systems import resource, rules
 from systems.core.telling import sound
 from systems.expedition.start import usual_muster
@@ -16,6 +16,7 @@ from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
 _CARDS_SHOWN = 6
+_SKILLS = ("might", "wits", "stealth")
 
 
 class DraftSystem(esper.Processor):
@@ -32,13 +33,11 @@ class DraftSystem(esper.Processor):
             return
         chosen = [kind for kind in (usual.classes if draft.classes is None else draft.classes) if kind in classes]
         for pick in controls.asked(PickClass):
-            # With a full party, the hero who was chosen first makes room.
-            few = len(classes) < len(usual.classes)
-            chosen = (
-                [kind for kind in chosen if kind != pick.kind]
-                if pick.kind in chosen and not few
-                else [*chosen, pick.kind]
-            )
+            if pick.kind in chosen and len(classes) >= len(usual.classes):
+                chosen = [kind for kind in chosen if kind != pick.kind]
+            else:
+                chosen.append(pick.kind)
+        # With a full party, the hero who was chosen first makes room.
         draft.classes = tuple(chosen[-len(usual.classes) :])
         levels = [usual.difficulty or "", draft.difficulty, *(pick.level for pick in controls.asked(PickDifficulty))]
         draft.difficulty = [level for level in levels if level in rules().entries(DifficultyRule)][-1]
@@ -53,28 +52,21 @@ def page() -> Panel:
     if draft.fault or draft.classes is None or not levels.defines(draft.difficulty):
         return Panel(column(draft.fault, button("Back", Back(), "Escape")), "center", modal="no run")
     shown, pager = paged(list(rules().entries(ClassRule)), _CARDS_SHOWN)
-    hardness: list[Widget] = [
+    hardness = [
         Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
     ]
     go = NewGame("expedition", draft.seed.strip() or None, (Muster(draft.classes, draft.difficulty),))
     seed = row(
         Label(f"{draft.seed}|", lines=1), None if draft.seed else Label("Type one, or leave it to chance", "quiet")
     )
+    count = Label(f"Choose {size} heroes: {len(draft.classes)} chosen", color="accent")
+    about_level = Label(levels[draft.difficulty].text, "quiet", lines=2)
     content = column(
-        row(
-            Label("New run", "title"),
-            Gap(),
-            Label(f"Choose {size} heroes: {len(draft.classes)} chosen", color="accent"),
-        ),
+        row(Label("New run", "title"), Gap(), count),
         table([_card(kind, kind in draft.classes) for kind in shown], 3),
         pager,
         Gap(0, 4),
-        row(
-            Label("Difficulty", "heading"),
-            table(hardness, min(4, len(hardness))),
-            Label(levels[draft.difficulty].text, "quiet", lines=2),
-            Gap(),
-        ),
+        row(Label("Difficulty", "heading"), table(hardness, min(4, len(hardness))), about_level, Gap()),
         row(Label("Seed", "heading"), column(Button(seed, None))),
         Gap(0, 4),
         row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
@@ -85,19 +77,9 @@ def page() -> Panel:
 def _card(kind: str, chosen: bool) -> Button:
     classes = rules().entries(ClassRule)
     rule = classes[kind]
-    figures = {
-        "health": str(rule.health),
-        "might": percent(rule.might),
-        "wits": percent(rule.wits),
-        "stealth": percent(rule.stealth),
-    }
-    stats = table(
-        [
-            row(Icon(f"icon_{name}", 15), Label(f"{name} {value}", "small"), dense=True)
-            for name, value in figures.items()
-        ],
-        2,
-    )
+    figures = {"health": str(rule.health)} | {skill: percent(getattr(rule, skill)) for skill in _SKILLS}
+    cells = [row(Icon(f"icon_{name}", 15), Label(f"{name} {figures[name]}", "small"), dense=True) for name in figures]
+    stats = table(cells, 2)
     about = column(Label(classes.name_of(kind), "title", "accent" if chosen else None, lines=1), stats, dense=True)
     text = row(Label(rule.text, "small", "quiet", lines=2), Gap(0, 32))
     return Button(column(row(Icon(rule.prop, 64), about), text), PickClass(kind), chosen)
