@@ -4,22 +4,9 @@ import esper
 
 from components import Ending, Health
 from components.actors import Died, Hunting, Kind
-from components.expedition import (
-    Chosen,
-    Encounter,
-    EncounterEnded,
-    FightRule,
-    Fooled,
-    Guardian,
-    Happened,
-    Met,
-    Monster,
-    Morning,
-    Rolled,
-    Slain,
-)
-from components.expedition.events import FightBegan
-from components.expedition.run_state import Pounced, Winded
+from components.expedition.events import Chosen, EncounterEnded, FightBegan, Happened, Met, Morning, Rolled, Slain
+from components.expedition.run_state import Encounter, Fooled, Guardian, Monster, Pounced, Winded
+from components.expedition.tables import FightRule
 from systems import emit, has_resource, inbox, rules, set_resource, stream, try_resource
 from systems.actors import actors_at, health_share, hurt, kind_name, move_to, position_of, rule_of
 from systems.expedition.options import ATTACK, FEINT, FLEE, SNEAK, blow_of

@@ -7,26 +7,20 @@ import esper
 from components import HexPos, Marker, Start, UserError
 from components.actors import Explorer, Faction, Inventory, MemberOf, Moved, Mover
 from components.errors import suggestion
-from components.expedition import (
-    Beacon,
-    BeaconRule,
-    ClassRule,
-    DifficultyRule,
-    Happened,
-    Muster,
-    Party,
-    PartyRule,
-    Stores,
-    Today,
-)
-from components.expedition.events import SetOut
+from components.expedition.entries import ClassRule
+from components.expedition.events import Happened, Muster, SetOut
+from components.expedition.run_state import Beacon, Blight, Party, Stores, Today
+from components.expedition.tables import BeaconRule, BlightRule, DifficultyRule, PartyRule
 from systems import emit, has_resource, inbox, remove_resource, rules, set_resource, try_resource
-from systems.actors import spawn
-from systems.expedition.pacing import blight_for
-from systems.expedition.party import difficulty, gear
-from systems.expedition.planning import plan_run
+from systems.actors import StepCost, spawn
+from systems.actors.cost_fields import UNIT, box_around, spread_from
+from systems.expedition.blight import blight_costs
+from systems.expedition.days import days_along, usual_movement
+from systems.expedition.party import difficulty, gear, the_party
+from systems.expedition.planning import Plan, plain_cost, plan_run
 
 _PLAYER = Faction("heroes")
+_BLIGHT_MARGIN = 20
 
 
 class StartSystem(esper.Processor):
@@ -53,7 +47,7 @@ class StartSystem(esper.Processor):
         if plan.boat:
             gear().append(plan.boat)
             emit(Happened("The way lies over water, so the party sets out with a boat."))
-        set_resource(blight_for(plan))
+        set_resource(_blight_for(plan))
         for number, leg in enumerate(plan.legs):
             esper.create_entity(leg[-1], Beacon(number), Marker(rules().table(BeaconRule).prop or "", landmark=True))
         emit(Moved(party, plan.start))
@@ -81,3 +75,28 @@ def _completed(muster: Muster) -> Muster:
     if len(kinds) != len(usual.classes):
         raise UserError(f"A party has {len(usual.classes)} heroes, not {len(kinds)}.")
     return Muster(kinds, level)
+
+
+def _blight_for(plan: Plan) -> Blight:
+    """Its pace is the rules' own, or slower where that is needed for this party to have a route in time."""
+    rule, holds = rules().table(BlightRule), rules().table(BeaconRule).holds
+    route = [pos for leg in plan.legs for pos in leg]
+    corner, shape = box_around([plan.start, *route], _BLIGHT_MARGIN)
+    arrival = spread_from(plan.start, corner, blight_costs(corner, shape), start=1)
+
+    # Mostly by this party, and a little by one without perks: never too little time, and perks still win some.
+    with_perks, without = (
+        days_along([cost(pos) or 1 for pos in route], movement, True, movement)
+        for cost, movement in (
+            (StepCost.of(the_party()), usual_movement()),
+            (plain_cost(plan.boat), usual_movement(with_perks=False)),
+        )
+    )
+    days = (max(own, (3 * own + plain) / 4) for own, plain in zip(with_perks, without, strict=True))
+    pace = rule.speed * UNIT
+    for lit, leg in enumerate(plan.legs):
+        for pos, day in zip(leg, days, strict=False):
+            allowed = (day + 1) * difficulty().slack + rule.days_to_spare if pos == leg[-1] else day + 1
+            if (spreading := allowed - rule.grace - lit * holds) > 0:
+                pace = min(pace, (arrival[pos - corner] - 1) / spreading)
+    return Blight(plan.start, corner, arrival, max(1, int(pace)), rule.grace)
