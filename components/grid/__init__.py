@@ -1,14 +1,19 @@
 """Hex geometry. It knows nothing of the game: docs/hex-maths.md is its textbook."""
 
-from components.grid.hexpos import DIAGONALS, DIRECTIONS, HexPos, OffsetLayout, round_axial
+from components.grid.borders import Corner, Edge
+from components.grid.hexpos import DIAGONALS, DIRECTIONS, DoubledLayout, HexPos, OffsetLayout, round_axial
 from components.grid.layout import Layout, Orientation, Point
 from components.grid.paths import find_path, flood, reachable
+from components.grid.shapes import parallelogram, rectangle, triangle
 from components.grid.sight import field_of_view
 from components.grid.table_picker import TablePicker
 
 __all__ = [
     "DIAGONALS",
     "DIRECTIONS",
+    "Corner",
+    "DoubledLayout",
+    "Edge",
     "HexPos",
     "Layout",
     "OffsetLayout",
@@ -18,6 +23,9 @@ __all__ = [
     "field_of_view",
     "find_path",
     "flood",
+    "parallelogram",
     "reachable",
+    "rectangle",
     "round_axial",
+    "triangle",
 ]

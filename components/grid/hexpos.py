@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from operator import index
-from typing import Literal, NamedTuple, NoReturn, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, NoReturn, get_args
+
+if TYPE_CHECKING:
+    from components.grid.borders import Corner, Edge
 
 OffsetLayout = Literal["odd-q", "even-q", "odd-r", "even-r"]
+DoubledLayout = Literal["double-width", "double-height"]
 
 
 class HexPos(NamedTuple):
@@ -30,6 +34,11 @@ class HexPos(NamedTuple):
         raise TypeError(f"only a HexPos can be added to a HexPos, not {other!r}")
 
     def __neg__(self) -> HexPos:
+        """The hex opposite this one, across the origin.
+
+        >>> -HexPos(2, -1)
+        HexPos(q=-2, r=1)
+        """
         return HexPos(-self.q, -self.r)
 
     def __sub__(self, other: HexPos) -> HexPos:
@@ -51,6 +60,19 @@ class HexPos(NamedTuple):
         """The six hexes that lie straight beyond a corner."""
         return [self + step for step in DIAGONALS]
 
+    def edges(self) -> list[Edge]:
+        """The edge shared with each of `neighbors()`."""
+        from components.grid.borders import Edge  # That module is built on this one.
+
+        return [Edge((self, near)) for near in self.neighbors()]
+
+    def corners(self) -> list[Corner]:
+        """The six corners, counter-clockwise. Corner n is where edges n and n + 1 meet."""
+        from components.grid.borders import Corner
+
+        near = self.neighbors()
+        return [Corner((self, near[side], near[(side + 1) % 6])) for side in range(6)]
+
     def distance(self, other: HexPos) -> int:
         """The number of steps to `other`.
 
@@ -59,6 +81,19 @@ class HexPos(NamedTuple):
         """
         dq, dr = self.q - other.q, self.r - other.r
         return (abs(dq) + abs(dr) + abs(dq + dr)) // 2
+
+    def direction_to(self, other: HexPos) -> int:
+        """The side, 0 to 5, that faces `other`. Straight beyond corner n, it is side n.
+
+        >>> DIRECTIONS[HexPos(0, 0).direction_to(HexPos(-5, 1))]
+        HexPos(q=-1, r=0)
+        """
+        if other == self:
+            raise ValueError(f"there is no direction from {self} to itself")
+        way = other - self
+        # The greatest dot product has the least angle, and the cross product settles a tie.
+        scores = [(q * way.q + r * way.r - (q + r) * way.s, q * way.r - r * way.q) for q, r in DIRECTIONS]
+        return scores.index(max(scores))
 
     def line_to(self, other: HexPos, lean: Literal[1, -1] = 1) -> list[HexPos]:
         """The hexes under a straight line, both ends included.
@@ -132,6 +167,26 @@ class HexPos(NamedTuple):
         col_shift, row_shift = _offset_shift(col, row, layout)
         return cls(col - col_shift, row - row_shift)
 
+    def to_doubled(self, layout: DoubledLayout) -> tuple[int, int]:
+        """(column, row), counting half hexes across (for pointy hexes) or up (for flat ones).
+
+        >>> HexPos(2, -1).to_doubled("double-width")
+        (3, -1)
+        """
+        q, r = self
+        return (2 * q + r, r) if _doubles_width(layout) else (q, 2 * r + q)
+
+    @classmethod
+    def from_doubled(cls, col: int, row: int, layout: DoubledLayout) -> HexPos:
+        """The reverse of `to_doubled`.
+
+        >>> HexPos.from_doubled(3, -1, "double-width")
+        HexPos(q=2, r=-1)
+        """
+        if (col + row) % 2:
+            raise ValueError(f"({col}, {row}) is not a hex: doubled coordinates have an even sum")
+        return cls((col - row) // 2, row) if _doubles_width(layout) else cls(col, (row - col) // 2)
+
 
 _ORIGIN = HexPos(0, 0)
 
@@ -153,6 +208,12 @@ def round_axial(q: float, r: float) -> HexPos:
     if moved_r > moved_s:
         return HexPos(whole_q, -whole_q - whole_s)
     return HexPos(whole_q, whole_r)
+
+
+def _doubles_width(layout: DoubledLayout) -> bool:
+    if layout not in ("double-width", "double-height"):
+        raise ValueError(f"{layout!r} is not a doubled layout: use 'double-width' or 'double-height'")
+    return layout == "double-width"
 
 
 def _offset_shift(across: int, up: int, layout: OffsetLayout) -> tuple[int, int]:

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
 from components.grid.hexpos import HexPos
 
+# A hex's offset, its bit, and the bits of whatever could block either line to it.
+_SightLine = tuple[int, int, int, int, int]
 
-def field_of_view(origin: HexPos, radius: int, blocks: Callable[[HexPos], bool]) -> set[HexPos]:
+
+def field_of_view(
+    origin: HexPos,
+    radius: int,
+    blocks: Callable[[HexPos], bool],
+    walls: Callable[[HexPos, HexPos], bool] | None = None,
+) -> set[HexPos]:
     """The hexes within `radius` that have a clear line to `origin`, blockers included.
 
     Only hexes between the two ends can block, and a line along an edge is clear if either side is.
@@ -15,11 +24,23 @@ def field_of_view(origin: HexPos, radius: int, blocks: Callable[[HexPos], bool])
     >>> seen = field_of_view(HexPos(0, 0), 2, lambda pos: pos == HexPos(1, 0))
     >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
     (True, False, True)
+
+    No line crosses the edge between two neighbours if `walls(a, b)` is true, in either order.
+
+    >>> seen = field_of_view(HexPos(0, 0), 2, lambda pos: False, lambda a, b: (a, b) == ((0, 0), (1, 0)))
+    >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
+    (False, False, True)
     """
     q, r = origin
     seen = set()
     blockers = 0
-    for dq, dr, bit, one_side, other_side in _sight_lines(radius):
+    lines, edges = _sight_lines(radius, walls is not None)
+    if walls is not None:
+        for (near, far), bit in edges.items():
+            a, b = HexPos(q + near.q, r + near.r), HexPos(q + far.q, r + far.r)
+            if walls(a, b) or walls(b, a):
+                blockers |= bit
+    for dq, dr, bit, one_side, other_side in lines:
         pos = HexPos(q + dq, r + dr)
         if not (blockers & one_side and blockers & other_side):
             seen.add(pos)
@@ -28,16 +49,20 @@ def field_of_view(origin: HexPos, radius: int, blocks: Callable[[HexPos], bool])
     return seen
 
 
-@lru_cache(maxsize=16)
-def _sight_lines(radius: int) -> list[tuple[int, int, int, int, int]]:
-    """Each hex from the centre outwards: its offset, its bit, and the bits on either line to it."""
+@lru_cache(maxsize=32)
+def _sight_lines(radius: int, with_edges: bool) -> tuple[list[_SightLine], dict[tuple[HexPos, HexPos], int]]:
+    """The lines to each hex from the centre outwards, and the bit of each edge that one of them crosses."""
     center = HexPos(0, 0)
     bits = {pos: 1 << index for index, pos in enumerate(center.spiral(radius))}
+    edges: dict[tuple[HexPos, HexPos], int] = {}
 
     def between(line: list[HexPos]) -> int:
-        return sum(bits[pos] for pos in line[1:-1])
+        steps = pairwise(line) if with_edges else ()
+        crossed = sum(edges.setdefault(step, 1 << (len(bits) + len(edges))) for step in steps)
+        return crossed + sum(bits[pos] for pos in line[1:-1])
 
-    return [
+    lines = [
         (pos.q, pos.r, bit, between(center.line_to(pos, 1)), between(center.line_to(pos, -1)))
         for pos, bit in bits.items()
     ]
+    return lines, edges

@@ -38,10 +38,15 @@ class TablePicker:
                 f"the table picker needs whole-pixel boxes: a {layout.orientation} hex's {by_four} must "
                 f"be divisible by 4 and its {by_two} even, not {layout.width} by {layout.height}"
             )
+        if any(value % 1 for value in layout.origin):
+            raise ValueError(f"the table picker needs a whole-pixel origin, not {layout.origin}")
         self._slant, self._lines = int(long) // 4, int(short) // 2
         self._step = 3 * self._slant
         # One pixel before the slant, so that a line's entry is never negative.
         self.box_start = self._slant - 1
+        across, along = map(int, layout.origin if self._flat else layout.origin[::-1])
+        # Where the box of column 0 and half-row 0 begins.
+        self._left, self._bottom = across + self.box_start, along
         self.table = tuple(
             (self._slant * (2 * (self._lines - line) - 1) + self._lines) // (2 * self._lines)
             for line in range(self._lines)
@@ -51,8 +56,8 @@ class TablePicker:
     def pick(self, px: int, py: int) -> HexPos:
         """The hex that holds the centre of a pixel, (px + 0.5, py + 0.5)."""
         across, along = (px, py) if self._flat else (py, px)
-        column, inset = divmod(across - self.box_start, self._step)
-        half_row, line = divmod(along, self._lines)
+        column, inset = divmod(across - self._left, self._step)
+        half_row, line = divmod(along - self._bottom, self._lines)
         column += inset > self._leanings[(column + half_row) & 1][line]
         row = (half_row + 1 - column) // 2
         return HexPos(column, row) if self._flat else HexPos(row, column)
@@ -61,8 +66,8 @@ class TablePicker:
         """`pick` for arrays of whole pixels: (qs, rs)."""
         xs, ys = (np.asarray(values).astype(np.int64, casting="same_kind") for values in (pxs, pys))
         across, along = (xs, ys) if self._flat else (ys, xs)
-        column, inset = np.divmod(across - self.box_start, self._step)
-        half_row, line = np.divmod(along, self._lines)
+        column, inset = np.divmod(across - self._left, self._step)
+        half_row, line = np.divmod(along - self._bottom if self._bottom else along, self._lines)
         column = column + (inset > np.array(self._leanings)[(column + half_row) & 1, line])
         row = (half_row + 1 - column) // 2
         return (column, row) if self._flat else (row, column)
@@ -70,8 +75,8 @@ class TablePicker:
     def box(self, px: int, py: int) -> Box:
         """The box that `pick` looks a pixel up in."""
         across, along = (px, py) if self._flat else (py, px)
-        column, half_row = (across - self.box_start) // self._step, along // self._lines
-        left, bottom = self.box_start + column * self._step, half_row * self._lines
+        column, half_row = (across - self._left) // self._step, (along - self._bottom) // self._lines
+        left, bottom = self._left + column * self._step, self._bottom + half_row * self._lines
         right, top = left + self._step, bottom + self._lines
         near, far = left + 1, left + 1 + self._slant
         low, high = (near, far) if (column + half_row) & 1 else (far, near)

@@ -1,3 +1,4 @@
+import math
 from itertools import pairwise, product
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from components.grid import HexPos, Layout, round_axial
+from components.grid import DIAGONALS, DIRECTIONS, HexPos, Layout, round_axial
 
 OFFSETS = ["odd-q", "even-q", "odd-r", "even-r"]
 hexes = st.builds(HexPos, st.integers(-60, 60), st.integers(-60, 60))
@@ -101,3 +102,37 @@ def test_a_plain_tuple_is_not_joined_to_a_hex():
     step = (1, 0)
     with pytest.raises(TypeError, match="only a HexPos"):
         step + HexPos(1, 1)
+
+
+@given(hexes)
+def test_a_hex_and_its_negation_are_half_a_turn_apart(pos):
+    assert -pos == pos.rotate(3) == HexPos(0, 0) - pos
+
+
+@given(hexes)
+def test_the_direction_to_a_hex_is_the_side_at_the_least_angle(pos):
+    regular = Layout("pointy", math.sqrt(3), 2)
+    for other in pos.spiral(4)[1:]:
+        x, y = regular.center(other - pos)
+        assert pos.direction_to(other) == round(math.degrees(math.atan2(y, x)) / 60 - 1e-9) % 6
+    for steps in (DIRECTIONS, DIAGONALS):
+        assert [pos.direction_to(pos + 50 * step) for step in steps] == [0, 1, 2, 3, 4, 5]
+
+
+def test_there_is_no_direction_to_where_you_stand():
+    with pytest.raises(ValueError, match="to itself"):
+        HexPos(2, 1).direction_to(HexPos(2, 1))
+
+
+@given(hexes)
+def test_doubled_coordinates_count_half_hexes_and_round_trip(pos):
+    for doubled, layout in (("double-width", Layout("pointy", 2, 4 / 3)), ("double-height", Layout("flat", 4 / 3, 2))):
+        assert pos.to_doubled(doubled) == layout.center(pos)
+        assert HexPos.from_doubled(*pos.to_doubled(doubled), doubled) == pos
+
+
+def test_impossible_doubled_coordinates_are_refused():
+    with pytest.raises(ValueError, match="even sum"):
+        HexPos.from_doubled(-1, 2, "double-width")
+    with pytest.raises(ValueError, match="not a doubled layout"):
+        HexPos(0, 0).to_doubled("flat")

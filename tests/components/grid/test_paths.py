@@ -14,14 +14,14 @@ def random_map(seed):
     return {pos: rng.choice([1, 1, 1.1, 2.2, 3, 7, None, None, None]) for pos in ORIGIN.spiral(7)}
 
 
-def dijkstra(costs, start):
+def dijkstra(costs, start, crossing=lambda a, b: 0):
     tentative, settled = {start: 0}, {}
     while tentative:
         pos = min(tentative, key=tentative.get)
         settled[pos] = tentative.pop(pos)
         for near in pos.neighbors():
-            if costs.get(near) and near not in settled:
-                tentative[near] = min(tentative.get(near, math.inf), settled[pos] + costs[near])
+            if costs.get(near) and near not in settled and (extra := crossing(pos, near)) is not None:
+                tentative[near] = min(tentative.get(near, math.inf), settled[pos] + costs[near] + extra)
     return settled
 
 
@@ -77,3 +77,49 @@ def test_a_route_to_where_you_stand_is_that_hex():
 def test_a_cost_below_one_is_refused():
     with pytest.raises(ValueError, match="1 or more"):
         find_path(ORIGIN, HexPos(3, 0), lambda pos: 0.5)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_one_way_crossings_cost_what_dijkstra_says(seed):
+    rng, costs = random.Random(seed), random_map(seed)
+    extras = {(pos, near): rng.choice([0, 0, 0, 0.5, 4, None]) for pos in costs for near in pos.neighbors()}
+
+    def crossing(a, b):
+        assert type(a) is type(b) is HexPos
+        return extras[a, b]
+
+    cheapest = dijkstra(costs, ORIGIN, crossing)
+    for goal in costs:
+        route = find_path(ORIGIN, goal, costs.get, crossing)
+        assert (route is not None) == (goal in cheapest)
+        if route:
+            assert sum(costs[b] + extras[a, b] for a, b in pairwise(route)) == pytest.approx(cheapest[goal])
+    within = {pos: cost for pos, cost in cheapest.items() if cost < 8.6 + 1e-9}
+    assert reachable(ORIGIN, 8.6, costs.get, crossing) == pytest.approx(within)
+
+
+def test_free_crossings_change_no_route():
+    costs = random_map(3)
+    for goal in costs:
+        assert find_path(ORIGIN, goal, costs.get, lambda a, b: 0) == find_path(ORIGIN, goal, costs.get)
+
+
+@pytest.mark.parametrize(("inwards", "outwards"), [(None, None), (None, 0), (0, None)])
+def test_a_goal_that_edges_wall_in_is_given_up_as_promptly(inwards, outwards):
+    goal = HexPos(20, -5)
+    yard, asked = set(goal.spiral(1)), []
+
+    def crossing(a, b):
+        return 0 if (a in yard) == (b in yard) else inwards if b in yard else outwards
+
+    route = find_path(ORIGIN, goal, lambda pos: asked.append(pos) or 1, crossing)
+    assert (route is None) == (inwards is None)
+    assert len(asked) < 500
+
+
+@pytest.mark.parametrize("extra", [-0.5, math.inf, math.nan])
+def test_a_negative_or_endless_crossing_is_refused(extra):
+    with pytest.raises(ValueError, match="0 or more"):
+        find_path(ORIGIN, HexPos(3, 0), lambda pos: 1, lambda a, b: extra)
+    with pytest.raises(ValueError, match="0 or more"):
+        reachable(ORIGIN, 3, lambda pos: 1, lambda a, b: extra)

@@ -10,14 +10,17 @@ from components.grid import HexPos, Layout, TablePicker
 CLASSIC = Layout("flat", width=28, height=24)
 orientations = st.sampled_from(["flat", "pointy"])
 sizes = st.floats(2, 400)
-layouts = st.builds(Layout, orientations, sizes, sizes)
+origins = st.just((0, 0)) | st.tuples(st.integers(-999, 999), st.integers(-999, 999))
+places = st.floats(-2000, 2000)
+layouts = st.builds(Layout, orientations, sizes, sizes, origins | st.tuples(places, places))
 hexes = st.builds(HexPos, st.integers(-500, 500), st.integers(-500, 500))
 
 
 @st.composite
 def whole_pixel_layouts(draw):
     long, short = 4 * draw(st.integers(1, 70)), 2 * draw(st.integers(1, 120))
-    return Layout("flat", long, short) if draw(st.booleans()) else Layout("pointy", short, long)
+    origin = draw(origins)
+    return Layout("flat", long, short, origin) if draw(st.booleans()) else Layout("pointy", short, long, origin)
 
 
 def polygon(layout, q, r):
@@ -27,6 +30,7 @@ def polygon(layout, q, r):
         x, y, rx, ry, first = 0.75 * w * q, h * (r + q / 2), w / 2, h / math.sqrt(3), 0
     else:
         x, y, rx, ry, first = w * (q + r / 2), 0.75 * h * r, w / math.sqrt(3), h / 2, 30
+    x, y = x + layout.origin[0], y + layout.origin[1]
     angles = [math.radians(first + 60 * corner) for corner in range(6)]
     return [(x + rx * math.cos(angle), y + ry * math.sin(angle)) for angle in angles]
 
@@ -91,16 +95,25 @@ def test_the_hex_left_of_the_origin_is_in_column_and_row_minus_one():
 
 @pytest.mark.parametrize(
     "layout",
-    [Layout("flat", 30, 24), Layout("flat", 28, 25), Layout("pointy", 28, 26), Layout("flat", 28.5, 24)],
+    [
+        Layout("flat", 30, 24),
+        Layout("flat", 28, 25),
+        Layout("pointy", 28, 26),
+        Layout("flat", 28.5, 24),
+        Layout("flat", 28, 24, (0, 0.5)),
+    ],
 )
 def test_the_table_refuses_boxes_that_are_not_whole_pixels(layout):
     with pytest.raises(ValueError, match="whole-pixel"):
         TablePicker(layout)
 
 
-@pytest.mark.parametrize("arguments", [("round", 4, 4), ("flat", 0, 4), ("flat", 4, math.nan)])
+@pytest.mark.parametrize(
+    "arguments",
+    [("round", 4, 4), ("flat", 0, 4), ("flat", 4, math.nan), ("flat", 4, 4, (0, math.inf)), ("flat", 4, 4, 7)],
+)
 def test_impossible_layouts_are_refused(arguments):
-    with pytest.raises(ValueError, match=r"orientation|positive"):
+    with pytest.raises(ValueError, match=r"orientation|positive|finite|origin"):
         Layout(*arguments)
 
 
@@ -118,3 +131,65 @@ def test_a_box_holds_its_pixel_and_an_edge_of_the_picked_hex(layout, x, y):
 def test_corners_lie_on_the_circle_and_spawn_points_on_the_neighbours(layout, pos):
     assert np.allclose(layout.corners(pos), polygon(layout, *pos))
     assert np.allclose(layout.spawn_points(pos), [layout.center(near) for near in pos.neighbors()])
+
+
+@given(layouts, hexes)
+def test_edges_and_corners_lie_on_their_hexes_outlines(layout, pos):
+    points = np.roll(polygon(layout, *pos), -1 if layout.orientation == "flat" else 0, axis=0)
+    assert np.allclose([layout.corner_point(corner) for corner in pos.corners()], points)
+    for side, edge in enumerate(pos.edges()):
+        ends = points[[side - 1, side] if edge.hexes[0] == pos else [side, side - 1]]
+        assert np.allclose(layout.edge_ends(edge), ends)
+        assert np.allclose(layout.edge_midpoint(edge), ends.mean(axis=0))
+
+
+def gaps(point, starts, ends):
+    """From a point to each segment, all as complex numbers."""
+    along = np.clip(((point - starts) / (ends - starts)).real, 0, 1)
+    return abs(starts + along * (ends - starts) - point)
+
+
+@given(layouts, st.integers(0, 10_000))
+def test_the_picked_edge_and_corner_are_the_nearest_of_all(layout, seed):
+    for x, y in np.random.default_rng(seed).uniform(-2000, 2000, (4, 2)):
+        point = complex(x, y)
+        corners = np.array([polygon(layout, *pos) for pos in layout.pick(x, y).spiral(3)]) @ [1, 1j]
+        nearest_edge = gaps(point, corners, np.roll(corners, 1, axis=1)).min()
+        ends = np.array(layout.edge_ends(layout.pick_edge(x, y))) @ [1, 1j]
+        assert gaps(point, *ends) == pytest.approx(nearest_edge)
+        corner = complex(*layout.corner_point(layout.pick_corner(x, y)))
+        assert abs(corner - point) == pytest.approx(abs(corners - point).min())
+
+
+def overlap(one, other):
+    """Whether two convex polygons share a point: no side's normal separates them."""
+    sides = np.concatenate([each - np.roll(each, 1, axis=0) for each in (one, other)])
+    normals = (sides[:, ::-1] * [1, -1]).T
+    a, b = one @ normals, other @ normals
+    return ((a.min(axis=0) <= b.max(axis=0)) & (b.min(axis=0) <= a.max(axis=0))).all()
+
+
+@given(whole_pixel_layouts(), hexes, st.lists(st.integers(-8, 8), min_size=4, max_size=4))
+def test_the_hexes_touching_a_rectangle_are_those_that_overlap_it(layout, pos, eighths):
+    # Eighths of a hex often fall exactly on an outline, and are exact as floats.
+    x, y = layout.center(pos)
+    left, right = sorted(x + each * layout.width / 8 for each in eighths[:2])
+    bottom, top = sorted(y + each * layout.height / 8 for each in eighths[2:])
+    box = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+    touching = [near for near in pos.spiral(3) if overlap(np.array(layout.corners(near)), box)]
+    assert sorted(layout.hexes_touching(left, bottom, right, top)) == sorted(touching)
+
+
+@pytest.mark.parametrize("orientation", ["flat", "pointy"])
+def test_a_large_rectangle_touches_the_hexes_of_its_pixels(orientation):
+    layout = Layout(orientation, 28.3, 17.9, origin=(5.5, -3))
+    qs, rs = layout.pick_many(*np.meshgrid(np.linspace(-201, 150, 700), np.linspace(-40, 77, 300)))
+    assert set(layout.hexes_touching(-201, -40, 150, 77)) == set(zip(qs.flat, rs.flat, strict=True))
+
+
+def test_impossible_points_and_rectangles_are_refused():
+    for pick in (CLASSIC.pick_edge, CLASSIC.pick_corner, lambda x, y: CLASSIC.hexes_touching(0, 0, x, y)):
+        with pytest.raises(ValueError, match="finite"):
+            pick(math.inf, 0)
+    with pytest.raises(ValueError, match="y up"):
+        CLASSIC.hexes_touching(0, 10, 10, 0)

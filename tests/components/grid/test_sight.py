@@ -1,8 +1,9 @@
 import random
+from itertools import pairwise
 
 import pytest
 
-from components.grid import HexPos, field_of_view
+from components.grid import Edge, HexPos, field_of_view
 
 ORIGIN = HexPos(0, 0)
 
@@ -27,3 +28,37 @@ def test_a_line_along_an_edge_is_clear_while_one_side_is_open():
 def test_open_land_is_seen_to_the_radius_and_a_forest_only_to_its_edge():
     assert field_of_view(ORIGIN, 4, lambda pos: False) == set(ORIGIN.spiral(4))
     assert field_of_view(ORIGIN, 4, lambda pos: True) == set(ORIGIN.spiral(1))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_sight_among_walls_is_symmetric_and_is_what_walking_each_line_gives(seed):
+    rng = random.Random(seed)
+    board = HexPos(rng.randint(-99, 99), rng.randint(-99, 99)).spiral(4)
+    blockers = set(rng.sample(board, 6))
+    # Each wall is listed from one side only.
+    steps = {(pos, rng.choice(pos.neighbors())) for pos in rng.sample(board, 40)}
+    walls = {Edge.between(*step) for step in steps}
+
+    def is_clear(line):
+        return blockers.isdisjoint(line[1:-1]) and walls.isdisjoint(map(Edge, pairwise(line)))
+
+    views = {pos: field_of_view(pos, 6, blockers.__contains__, lambda a, b: (a, b) in steps) for pos in board}
+    assert all((a in views[b]) == (b in views[a]) for a in board for b in board)
+    for a in board[::9]:
+        assert views[a] == {b for b in a.spiral(6) if is_clear(a.line_to(b, 1)) or is_clear(a.line_to(b, -1))}
+
+
+def test_nothing_is_seen_beyond_a_ring_of_walls():
+    yard = set(HexPos(1, 0).spiral(2))
+    assert field_of_view(ORIGIN, 6, lambda pos: False, lambda a, b: (a in yard) != (b in yard)) == yard
+
+
+def test_a_line_along_an_edge_needs_one_side_free_of_both_walls_and_blockers():
+    left, right, far = HexPos(0, 1), HexPos(1, 0), HexPos(1, 1)
+
+    def is_seen(blockers, *walls):
+        return far in field_of_view(ORIGIN, 2, blockers.__contains__, lambda a, b: {a, b} in walls)
+
+    assert is_seen([], {left, right}, {ORIGIN, left}, {left, far})
+    assert not is_seen([], {ORIGIN, left}, {right, far})
+    assert not is_seen([right], {ORIGIN, left})

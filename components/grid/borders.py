@@ -1,0 +1,68 @@
+"""Edges and corners. Each is named by the hexes that share it, in sorted order, so it has only one name."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from components.grid.hexpos import HexPos
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Edge:
+    """The side that two neighbours share.
+
+    >>> edge = Edge.between(HexPos(1, 0), HexPos(0, 0))
+    >>> edge
+    Edge(hexes=(HexPos(q=0, r=0), HexPos(q=1, r=0)))
+    >>> edge == HexPos(0, 0).edges()[0] == HexPos(1, 0).edges()[3]
+    True
+    """
+
+    hexes: tuple[HexPos, HexPos]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hexes", _sorted_neighbors(self.hexes, 2, "an edge"))
+
+    @classmethod
+    def between(cls, a: HexPos, b: HexPos) -> Edge:
+        return cls((a, b))
+
+    @property
+    def corners(self) -> tuple[Corner, Corner]:
+        """Its two ends, counter-clockwise about the first of its hexes."""
+        a, b = self.hexes
+        return Corner((a, b, b.rotate(-1, a))), Corner((a, b, b.rotate(1, a)))
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Corner:
+    """The point where three hexes meet.
+
+    >>> corner = HexPos(0, 0).corners()[0]
+    >>> [tuple(pos) for pos in corner.hexes]
+    [(0, 0), (0, 1), (1, 0)]
+    >>> all(corner in edge.corners for edge in corner.edges)
+    True
+    """
+
+    hexes: tuple[HexPos, HexPos, HexPos]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "hexes", _sorted_neighbors(self.hexes, 3, "a corner"))
+
+    @property
+    def edges(self) -> tuple[Edge, Edge, Edge]:
+        """The three edges that end here."""
+        a, b, c = self.hexes
+        return Edge((a, b)), Edge((a, c)), Edge((b, c))
+
+
+def _sorted_neighbors(given: tuple[HexPos, ...], count: int, what: str) -> tuple[HexPos, ...]:
+    hexes = sorted([pos if type(pos) is HexPos else HexPos(*pos) for pos in given])
+    if len(hexes) != count:
+        raise ValueError(f"{what} lies between {count} hexes, not {len(hexes)}")
+    for a, b in combinations(hexes, 2):
+        if a.distance(b) != 1:
+            raise ValueError(f"{a} and {b} are not neighbours, so they do not share {what}")
+    return tuple(hexes)

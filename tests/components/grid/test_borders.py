@@ -1,0 +1,71 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from components.grid import Corner, Edge, HexPos, borders
+from game.saves.decoding import Decoder
+from game.saves.encoding import Encoder
+from game.saves.value_types import is_immutable
+from systems import App
+
+ORIGIN = HexPos(0, 0)
+hexes = st.builds(HexPos, st.integers(-60, 60), st.integers(-60, 60))
+
+
+@given(hexes)
+def test_an_edge_is_the_same_from_either_side(pos):
+    for edge, near in zip(pos.edges(), pos.neighbors(), strict=True):
+        assert {edge} == {Edge.between(pos, near), Edge.between(near, pos), Edge((near, pos))}
+        assert edge.hexes == tuple(sorted([pos, near]))
+
+
+@given(hexes)
+def test_edges_and_corners_are_those_that_their_hexes_share(pos):
+    for edge in pos.edges():
+        assert sorted(edge.corners) == sorted(set.intersection(*(set(each.corners()) for each in edge.hexes)))
+    for side, corner in enumerate(pos.corners()):
+        nearby = {edge for each in pos.spiral(2) for edge in each.edges()}
+        assert list(corner.edges) == sorted(edge for edge in nearby if set(edge.hexes) < set(corner.hexes))
+        assert {pos.edges()[side], pos.edges()[(side + 1) % 6]} < set(corner.edges)
+
+
+def test_hexes_edges_and_corners_never_equal_one_another_and_obey_eulers_formula():
+    faces = set(ORIGIN.spiral(3))
+    edges = {edge for pos in faces for edge in pos.edges()}
+    corners = {corner for pos in faces for corner in pos.corners()}
+    assert len(corners) - len(edges) + len(faces) == 1
+    assert len(faces | edges | corners | {edge.hexes for edge in edges}) == len(faces) + 2 * len(edges) + len(corners)
+
+
+@pytest.mark.parametrize("other", [ORIGIN, HexPos(1, 1), HexPos(-2, 0)])
+def test_only_neighbours_share_an_edge_or_a_corner(other):
+    with pytest.raises(ValueError, match="not neighbours"):
+        Edge.between(ORIGIN, other)
+    with pytest.raises(ValueError, match="not neighbours"):
+        Corner((ORIGIN, HexPos(1, 0), other))
+
+
+def test_a_corner_needs_three_hexes():
+    with pytest.raises(ValueError, match="3 hexes, not 2"):
+        Corner((ORIGIN, HexPos(1, 0)))
+
+
+@dataclass
+class Fences:
+    gate: Edge
+    rails: set[Edge]
+    posts: dict[Corner, int]
+
+
+def test_edges_and_corners_survive_a_save():
+    app = App("sandbox", has_window=False)
+    app.declare(borders)
+    names = app.saved_classes.names | {Fences: "Fences"}
+    fences = Fences(ORIGIN.edges()[3], set(ORIGIN.edges()), dict.fromkeys(ORIGIN.corners(), 2))
+    text = json.dumps(Encoder(names).encode(fences))
+    assert Decoder({name: kind for kind, name in names.items()}).decode(json.loads(text)) == fences
+    assert "unchecked" not in text
+    assert is_immutable(Edge | Corner)
