@@ -10,6 +10,7 @@ from components.messages import (
     Beat,
     Checkpoint,
     Command,
+    LandChanged,
     LookChanged,
     Notice,
     RulesChanged,
@@ -20,19 +21,68 @@ from components.messages import (
     TileRemoved,
     TurnEnded,
 )
-from components.rules import Chance, Color, Entry, Table, TerrainId
+from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
 from components.saving import saved_as
 from components.ui.looks import Coat, Line, Marker, Tag, Tint, Wash
 from components.ui.view_state import Hover
 from components.ui.widgets import Button, Icon, Label, Panel, column, row
 from components.world.editing import PassTurn
-from components.world.tile_parts import River, Site, Sprite, Terrain
-from components.world.world_state import Ending, Fog, Home, Seed
+from components.world.tile_parts import River, Road, Site, Sprite, States, Terrain
+from components.world.world_state import Ending, Fog, Home, Seed, Turn
 
 __all__ = [
-    "Beat", "Button", "Chance", "Checkpoint", "Coat", "Color", "Command", "Ending", "Entry", "Fog", "Health", "HexPos",
-    "Home", "Hover", "Icon", "Label", "Layout", "Line", "LookChanged", "Marker", "Notice", "Panel", "PassTurn", "River",
-    "RulesChanged", "Seed", "Site", "Sprite", "Stage", "Start", "Table", "Tag", "Terrain", "TerrainChanged",
-    "TerrainId", "TileGrown", "TileRemoved", "Tint", "TurnEnded", "UserError", "Wash", "column", "field_of_view",
-    "find_path", "reachable", "row", "saved_as",
+    "Beat",
+    "Button",
+    "Chance",
+    "Checkpoint",
+    "Coat",
+    "Color",
+    "Command",
+    "Document",
+    "Ending",
+    "Entry",
+    "Fog",
+    "Health",
+    "HexPos",
+    "Home",
+    "Hover",
+    "Icon",
+    "Label",
+    "LandChanged",
+    "Layout",
+    "Line",
+    "LookChanged",
+    "Marker",
+    "Notice",
+    "Panel",
+    "PassTurn",
+    "PlaceTest",
+    "River",
+    "Road",
+    "Rules",
+    "RulesChanged",
+    "Seed",
+    "Site",
+    "Sprite",
+    "Stage",
+    "Start",
+    "States",
+    "Table",
+    "Tag",
+    "Terrain",
+    "TerrainChanged",
+    "TerrainId",
+    "TileGrown",
+    "TileRemoved",
+    "Tint",
+    "Turn",
+    "TurnEnded",
+    "UserError",
+    "Wash",
+    "column",
+    "field_of_view",
+    "find_path",
+    "reachable",
+    "row",
+    "saved_as",
 ]  # fmt: skip

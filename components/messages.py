@@ -5,7 +5,7 @@ from typing import Any
 
 from components.grid import HexPos, Orientation
 from components.saving import saved_as
-from components.world.tile_parts import River, Site
+from components.world.tile_parts import River, Site, States
 from components.world.world_state import Landmarks
 
 
@@ -52,6 +52,7 @@ class LayTiles(Command):
     rivers: tuple[tuple[HexPos, River], ...] = ()
     landmarks: Landmarks = field(default_factory=Landmarks)
     orientation: Orientation | None = field(default=None, compare=False)
+    states: tuple[tuple[HexPos, States], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,22 @@ class TerrainChanged:
 
 
 @dataclass(frozen=True)
+class TracesChanged:
+    """The States, Reverts or Changed of these tiles have changed. `before` has those that each had."""
+
+    hexes: tuple[HexPos, ...]
+    before: tuple[tuple[object, ...], ...]
+
+
+@dataclass(frozen=True)
+class LandChanged:
+    """A `[change.ID]` has fired on these tiles."""
+
+    rule: str
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
 class LookChanged:
     """These hexes need drawing again, though their terrain is the same."""
 
@@ -122,6 +139,6 @@ class Notice:
 
 def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:
     """The hexes that look different after these events."""
-    kinds = (LookChanged, FogChanged) if with_fog else (LookChanged,)
+    kinds = (LookChanged, TracesChanged, FogChanged) if with_fog else (LookChanged, TracesChanged)
     hexes = [event.pos for event in events if isinstance(event, TileGrown | TileRemoved | TerrainChanged)]
     return hexes + [pos for event in events if isinstance(event, kinds) for pos in event.hexes]

@@ -11,6 +11,7 @@ from systems.debug import debug_plugin
 from systems.expedition import expedition_plugin
 from systems.generation import generation_plugin
 from systems.input import input_plugin
+from systems.land import land_plugin
 from systems.picking import picking_plugin
 from systems.render import render_plugin
 from systems.sandbox import sandbox_plugin
@@ -43,6 +44,7 @@ HEXFARER = GameSpec(
     play={
         "generation": generation_plugin.build,
         "actors": actors_plugin.build,
+        "land": land_plugin.build,
         "sandbox": sandbox_plugin.build,
         "expedition": expedition_plugin.build,
     },

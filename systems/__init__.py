@@ -13,16 +13,53 @@ from systems.core.tiles import (
     remove_tile,
     request_tiles,
     set_terrain,
+    set_terrains,
     terrain_at,
     terrain_rule_at,
     tile_at,
+    words_at,
 )
 from systems.generation.grids import site_at
 from systems.generation.land import Land
 from systems.generation.open_land import open_land
+from systems.generation.places import suits
+from systems.land.edges import edge_between
+from systems.land.forecast import is_during, set_state
+from systems.land.tile_board import read_land, suits_at
 
 __all__ = [
-    "App", "Land", "add_tile", "emit", "has_resource", "hex_rolls", "in_world", "inbox", "is_known", "move_cost_at",
-    "neighbor_tiles", "open_land", "remove_resource", "remove_tile", "request_tiles", "resource", "rules", "send",
-    "set_resource", "set_terrain", "site_at", "stream", "terrain_at", "terrain_rule_at", "tile_at", "try_resource",
+    "App",
+    "Land",
+    "add_tile",
+    "edge_between",
+    "emit",
+    "has_resource",
+    "hex_rolls",
+    "in_world",
+    "inbox",
+    "is_during",
+    "is_known",
+    "move_cost_at",
+    "neighbor_tiles",
+    "open_land",
+    "read_land",
+    "remove_resource",
+    "remove_tile",
+    "request_tiles",
+    "resource",
+    "rules",
+    "send",
+    "set_resource",
+    "set_state",
+    "set_terrain",
+    "set_terrains",
+    "site_at",
+    "stream",
+    "suits",
+    "suits_at",
+    "terrain_at",
+    "terrain_rule_at",
+    "tile_at",
+    "try_resource",
+    "words_at",
 ]  # fmt: skip

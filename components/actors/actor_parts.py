@@ -62,6 +62,14 @@ class Inventory:
     table: str = "item"
 
 
+@saved_as("conditions")
+@dataclass
+class Conditions:
+    """Ids of `[condition]` entries, each with how many more turns it lasts. Their perks count like those of gear."""
+
+    turns_left: dict[str, int] = field(default_factory=dict)
+
+
 @saved_as("explorer")
 @dataclass(frozen=True)
 class Explorer:

@@ -1,4 +1,4 @@
-"""The rules from which an actor is spawned."""
+"""The rules from which an actor is spawned, and those of what may befall it."""
 
 from typing import Annotated
 
@@ -6,6 +6,7 @@ from pydantic import Field
 
 from components.actors.actor_parts import Health, Mover, Vision
 from components.rules import Entry
+from components.rules.effects import ChanceEffects
 from components.rules.world_rules import Ground, PropId
 from components.ui.looks import Marker
 
@@ -24,3 +25,11 @@ class ActorRule(Entry):
     def components(self) -> list[object]:
         look = Marker(self.prop or "", "#ffffff" if self.prop else "danger")
         return [Health(self.health, self.health), Mover(self.movement, dict(self.costs)), Vision(self.sight), look]
+
+
+class ConditionRule(Entry):
+    """It lies on an actor or a party for some turns. It counts once: catching it again starts its turns anew."""
+
+    turns: int = Field(3, ge=1, le=1000, description="How many turns' ends it lasts.")
+    each_turn: ChanceEffects | None = Field(None, description="What happens at each of them.")
+    movement: int = Field(0, ge=-20, le=20, description="Movement points a turn.")

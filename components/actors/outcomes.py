@@ -8,11 +8,12 @@ from components.rules.effects import Effects
 
 @dataclass(frozen=True)
 class Moved:
-    """`arrived` says that this hex was its goal."""
+    """`arrived` says that this hex was its goal. `came_from` is None if it was only set down, or stayed."""
 
     entity: int
     pos: HexPos
     arrived: bool = False
+    came_from: HexPos | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,15 @@ class Discovered:
 
 
 @dataclass(frozen=True)
+class GroundActed:
+    """The ground's effects have come upon an actor. `text` says so."""
+
+    entity: int
+    text: str
+
+
+@dataclass(frozen=True)
 class ApplyEffects:
     effects: Effects
     target: int
+    cause: str = "mishap"

@@ -7,16 +7,17 @@ from pydantic import Field, model_validator
 from components.actors import ActorRule, Effects, Health
 from components.actors.actor_rules import Costs
 from components.expedition.tables import Bonus, Count, Positive
-from components.rules import Chance, Entry, Table, Text, name_in
+from components.rules import Chance, Entry, PlaceTest, Table, Text, name_in
 from components.rules.values import Id, Weight
 from components.rules.world_rules import Ground, PropId
 
 Skill = Literal["might", "wits", "stealth"]
 SmallBonus = Annotated[int, Field(ge=-6, le=6)]
+SkillBonus = Annotated[float, Field(ge=-1, le=1)]
 
 
-class Perks(Entry):
-    """What a class or an item does for the whole party."""
+class Perks(Table):
+    """What a class, an item or a condition does for the whole party."""
 
     text: Text = Field("", description="What it does, for the player.")
     prop: PropId | None = Field(None, description="Its drawing.")
@@ -32,10 +33,10 @@ class Perks(Entry):
     stealthy: SmallBonus = Field(0, description="Hexes taken off monsters' sight.")
     blight_ward: Bonus = Field(0, description="Taken off the Blight's damage.")
     most_focus: SmallBonus = Field(0, description="Room for Focus.")
-    skills: dict[Skill, Annotated[float, Field(ge=-1, le=1)]] = Field({}, description="Added to every hero's chances.")
+    skills: dict[Skill, SkillBonus] = Field({}, description="Added to every hero's chances.")
 
 
-class ClassRule(Perks):
+class ClassRule(Perks, Entry):
     """A kind of hero. Its perks hold while it stands."""
 
     health: Positive = Field(8, description="At full strength.")
@@ -47,17 +48,25 @@ class ClassRule(Perks):
         return [Health(self.health, self.health)]
 
 
-class ItemRule(Perks):
+class ConditionKeys(Perks):
+    might: SkillBonus = Field(0, description="Added to every hero's.")
+    wits: SkillBonus = Field(0, description="The same.")
+    stealth: SkillBonus = Field(0, description="The same.")
+
+
+class ItemRule(Perks, Entry):
     """A piece of gear. The party has each at most once."""
 
     weight: Weight = Field(1, description="How often it is the one on offer. With 0, only by name.")
 
 
-class MonsterRule(ActorRule):
-    """A kind of monster. It chases a party that it sees. Its health is that at level 0."""
+class MonsterRule(PlaceTest, ActorRule):
+    """A kind of monster. It chases a party that it sees. Its health is that at level 0.
+
+    It appears where its test of a place holds. Without `on`, that is on any passable ground.
+    """
 
     text: Text = Field("", description="A line on meeting it.")
-    on: list[Ground] | None = Field(None, description="Where it appears. Left out: on any passable terrain.")
     weight: Weight = Field(1, description="How often, among those that suit. With 0, only by name.")
     beyond: Count = Field(0, description="It appears no nearer to the start than this.")
     attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
@@ -110,8 +119,8 @@ class Choice(Table):
         return self
 
 
-class EventRule(Entry):
-    """What the party finds at a site. Each site draws one of the events that name it."""
+class EventRule(PlaceTest, Entry):
+    """What the party finds at a site. Each site draws one of the events that name it and suit its place."""
 
     at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which it can happen.")
     weight: Weight = Field(1, description="How often, among those.")

@@ -1,5 +1,7 @@
 """The typed rules: what the TOML files may say, and the result of reading them."""
 
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, RoadRule, StateRule
+from components.rules.place_test import PlaceTest
 from components.rules.rulebook import Document, Rules
 from components.rules.schema import Schema
 from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
@@ -14,21 +16,7 @@ from components.rules.world_rules import (
 )
 
 __all__ = [
-    "Chance",
-    "Color",
-    "Document",
-    "Entry",
-    "FieldRule",
-    "GenerationRule",
-    "PropRule",
-    "RiverRule",
-    "Rules",
-    "Schema",
-    "SiteRule",
-    "Table",
-    "TerrainId",
-    "TerrainRule",
-    "Text",
-    "name_in",
-    "terrain_or_tag",
-]
+    "Chance", "ChangeRule", "Color", "Document", "EdgeRule", "Entry", "FieldRule", "GenerationRule", "PeriodRule",
+    "PlaceTest", "PropRule", "RiverRule", "RoadRule", "Rules", "Schema", "SiteRule", "StateRule", "Table", "TerrainId",
+    "TerrainRule", "Text", "name_in", "terrain_or_tag",
+]  # fmt: skip

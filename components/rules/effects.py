@@ -5,7 +5,7 @@ from typing import ClassVar, TypeVar
 
 from pydantic import Field
 
-from components.rules.values import Table, Text
+from components.rules.values import Chance, Table, Text
 
 
 class Effect(Table):
@@ -16,6 +16,10 @@ class Effect(Table):
 
     def apply(self, target: int) -> None:
         raise NotImplementedError(f"{type(self).__name__} needs the method apply(self, target)")
+
+    def inflict(self, target: int, cause: str) -> None:
+        """Override it in place of `apply` to learn what brought the effect about."""
+        self.apply(target)
 
     def describe(self) -> str:
         """How it reads in a list, such as "+2 gold"."""
@@ -51,3 +55,9 @@ class Effects(Table):
 
     def find(self, kind: type[E]) -> E | None:
         return next((effect for effect in self.given if isinstance(effect, kind)), None)
+
+
+class ChanceEffects(Effects):
+    """Any effects, and how likely they are. Those that only a party can take pass others by."""
+
+    chance: Chance = Field(1, description="That they happen. A party rolls once for all its heroes.")

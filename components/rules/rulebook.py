@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from components.errors import suggestion
 from components.rules.effects import Effect, Effects
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, RoadRule, StateRule
 from components.rules.schema import Schema
 from components.rules.values import Keys, Table
 from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
@@ -58,6 +59,17 @@ class Rules:
         self.terrain = self.entries(TerrainRule)
         self.prop = self.entries(PropRule)
         self.site = self.entries(SiteRule)
+        self.change = self.entries(ChangeRule)
+        self.period = self.entries(PeriodRule)
+        self.state = self.entries(StateRule)
+        self.edge = self.entries(EdgeRule)
+        self.road = self.entries(RoadRule)
+        # Derived entries stay out of the document, since they follow from it again.
+        for derive in schema.derivations:
+            for name, entries in derive(self).items():
+                for key, entry in entries.items():
+                    written = document.get(name, {}).get(key, {})
+                    self._tables[name][key] = schema.model_of(name).model_validate(entry | written, extra="ignore")
 
     def table(self, model: type[T]) -> T:
         """The single table that was declared with this model."""
@@ -97,13 +109,27 @@ class Rules:
         return Rules(self.schema, document, {name: gone for name, gone in retired.items() if gone})
 
     @cached_property
+    def terrain_words(self) -> set[str]:
+        return {word for key, rule in self.terrain.items() for word in (key, *rule.tags)}
+
+    def terrains_named(self, name: str) -> list[str]:
+        """The terrain with this id, or else those with this tag."""
+        return [name] if name in self.terrain else [key for key, rule in self.terrain.items() if name in rule.tags]
+
+    @cached_property
+    def bans(self) -> dict[str, list[str]]:
+        """For each terrain, those that its own `never_beside` names."""
+        return {
+            key: [other for name in rule.never_beside for other in self.terrains_named(name)]
+            for key, rule in self.terrain.items()
+        }
+
+    @property
+    def never_banned(self) -> list[str]:
+        """The terrains that can serve as the fallback."""
+        banned = {each for key, others in self.bans.items() for other in others for each in (key, other)}
+        return [key for key, rule in self.terrain.items() if key not in banned and rule.inside is None]
+
+    @cached_property
     def fallback(self) -> str:
-        return self.generation.fallback or next(iter(never_banned(self.terrain)))
-
-
-def never_banned(terrains: dict[str, TerrainRule]) -> list[str]:
-    """The terrains that can serve as the fallback."""
-    banned = {other for rule in terrains.values() for other in rule.never_beside}
-    return [
-        key for key, rule in terrains.items() if not (rule.never_beside or key in banned or rule.inside is not None)
-    ]
+        return self.generation.fallback or self.never_banned[0]

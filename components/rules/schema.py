@@ -16,6 +16,7 @@ from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
 from components.rules.effects import Effects
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, RoadRule, StateRule
 from components.rules.values import Entry, Id, Table
 from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
 
@@ -48,10 +49,17 @@ class Schema:
             "prop": TableShape((PropRule,), 1000),
             "rivers": TableShape((RiverRule,)),
             "site": TableShape((SiteRule,), 100),
+            "change": TableShape((ChangeRule,), 200),
+            "period": TableShape((PeriodRule,), 100),
+            "state": TableShape((StateRule,), 100),
+            "edge": TableShape((EdgeRule,), 50),
+            "road": TableShape((RoadRule,), 8),
         }
     )
     effects: TableShape = field(default_factory=lambda: TableShape((Effects,)))
     marks: dict[str, Mark] = field(default_factory=dict)
+    # Each takes the Rules, and returns more entries as a document.
+    derivations: list[Callable[[Any], dict[str, Any]]] = field(default_factory=list)
     # The models that mods have added, and the base game's names that they shadow.
     of_mods: set[type[Table]] = field(default_factory=set)
     shadowed: list[str] = field(default_factory=list)
@@ -121,20 +129,24 @@ def annotations_of(model: type[BaseModel]) -> dict[str, Any]:
     return {info.alias or name: info.annotation for name, info in model.model_fields.items()}
 
 
-def into_shadows(data: Any, hint: Any) -> Any:
-    """Moves what a mod's file says into the mod's own tables and keys. `hint` is the annotation that it is to meet."""
+def into_shadows(data: Any, hint: Any, mark: str = "") -> Any:
+    """Moves what a mod's file says into the mod's own tables and keys. `hint` is the annotation that it is to meet.
+
+    Where the mod's keys lie among the base game's, each has `mark` before it.
+    """
     if isinstance(data, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
         moved: dict[str, Any] = {}
+        shadows = {mark + key: place for key, place in getattr(hint, "__shadows__", {}).items()}
         for key, value in data.items():
-            *outer, own = getattr(hint, "__shadows__", {}).get(key, (key,))
+            *outer, own = shadows.get(key, (key,))
             (moved.setdefault(outer[0], {}) if outer else moved)[own] = value
         fields = annotations_of(hint)
-        return {key: into_shadows(value, fields.get(key)) for key, value in moved.items()}
+        return {key: into_shadows(value, fields.get(key), mark) for key, value in moved.items()}
     if isinstance(data, dict) and get_origin(hint) is dict:
-        return {key: into_shadows(value, get_args(hint)[1]) for key, value in data.items()}
+        return {key: into_shadows(value, get_args(hint)[1], mark) for key, value in data.items()}
     if isinstance(data, list) and get_origin(hint) is list:
-        return [into_shadows(item, get_args(hint)[0]) for item in data]
-    return into_shadows(data, get_args(hint)[0]) if get_args(hint) else data
+        return [into_shadows(item, get_args(hint)[0], mark) for item in data]
+    return into_shadows(data, get_args(hint)[0], mark) if get_args(hint) else data
 
 
 @lru_cache(maxsize=64)
@@ -162,8 +174,8 @@ def _table_model(shape: TableShape, effects: TableShape) -> type[Table]:
 
 def _with_effects(hint: Any, effects: type[Table], within: tuple[type, ...]) -> Any:
     """The same annotation, in which each `Effects` has the keys of every effect that plugins have added."""
-    if hint is Effects:
-        return effects
+    if isinstance(hint, type) and issubclass(hint, Effects):
+        return _with_own_keys(hint, effects)
     if isinstance(hint, type) and issubclass(hint, Table) and hint not in within:
         changed: dict[str, Any] = {
             name: (new, copy(info))
@@ -175,6 +187,13 @@ def _with_effects(hint: Any, effects: type[Table], within: tuple[type, ...]) -> 
     if all(new is old for new, old in zip(arguments, get_args(hint), strict=True)):
         return hint
     return (Union if get_origin(hint) is UnionType else get_origin(hint))[arguments]
+
+
+@lru_cache(maxsize=64)
+def _with_own_keys(kind: type[Effects], effects: type[Table]) -> type[Table]:
+    if kind is Effects or effects is Effects:
+        return effects if kind is Effects else kind
+    return create_model(kind.__name__, __base__=(kind, effects), __doc__=kind.__doc__)
 
 
 @lru_cache(maxsize=16)

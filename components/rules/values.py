@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Annotated, TypeVar
+from functools import cache
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    WrapValidator,
+)
 from pydantic_core import PydanticCustomError
 
 # For each table, the names that may be referred to. Validation without it takes references on trust.
 Names = Mapping[str, Collection[str]]
 TERRAIN_OR_TAG = "terrain or tag"
+WORD = "terrain, tag, site or state"
+TERRAIN_KEY = "terrain key"
 # The kind of fault for which a mod is refused, but not the rules in a save: their game was played by them.
 SLIP = "slip"
 
@@ -76,12 +88,31 @@ def name_in(table: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def by_type(usual: Any, **others: Any) -> WrapValidator:
+    """For a key with several forms, such as `dict=...`. A plain union would report a fault once for each form."""
+    adapter = cache(lambda form: TypeAdapter(others.get(form, usual), config=ConfigDict(strict=True)))
+    return WrapValidator(
+        lambda value, _, info: adapter(type(value).__name__).validate_python(value, context=info.context)
+    )
+
+
+def whole_range(example: str) -> BeforeValidator:
+    def check(value: object) -> object:
+        match value:
+            case [int() as low, int() as high] if low <= high:
+                return value
+        raise PydanticCustomError("expected", f"two whole numbers, the lower first, such as {example}")
+
+    return BeforeValidator(check)
+
+
 terrain_or_tag = name_in(TERRAIN_OR_TAG)
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0, le=1_000_000)]
 Color = Annotated[str, BeforeValidator(_color), Field(json_schema_extra={"format": "color"})]
-Range = Annotated[list[Chance], BeforeValidator(_range), Field(json_schema_extra={"minItems": 2, "maxItems": 2})]
+PAIR = Field(json_schema_extra={"minItems": 2, "maxItems": 2})
+Range = Annotated[list[Chance], BeforeValidator(_range), PAIR]
 Id = Annotated[str, AfterValidator(_id)]
 Tag = Annotated[Id, AfterValidator(_tag)]
 Text = Annotated[str, Field(max_length=400), AfterValidator(_text)]

@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from components.rules.effects import ChanceEffects
+from components.rules.place_test import FieldId, PlaceTest
 from components.rules.values import Chance, Color, Entry, Picture, Range, Table, Tag, Weight, name_in, terrain_or_tag
 
 TerrainId = Annotated[str, name_in("terrain")]
-FieldId = Annotated[str, name_in("field")]
 PropId = Annotated[str, name_in("prop")]
 Ground = Annotated[str, terrain_or_tag]
 
@@ -25,7 +26,7 @@ class GenerationRule(Table):
         "endless", description="What lies beyond the edge of a drawn map. With nothing, that world is finite."
     )
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
-        [], description='Passes to switch off: "inside", "rivers", "sites", or one that a mod adds.'
+        [], description='Passes to switch off: "inside", "rivers", "changes", "sites", or one that a mod adds.'
     )
 
 
@@ -38,13 +39,18 @@ class FieldRule(Table):
     ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
 
 
-class TerrainRule(Entry):
+class ActingGround(Entry):
+    on_enter: ChanceEffects | None = Field(None, description="What it does to whoever steps on it.")
+    on_rest: ChanceEffects | None = Field(None, description="What it does to whoever ends a turn on it.")
+
+
+class TerrainRule(ActingGround):
     """A kind of ground. A new one needs only a colour."""
 
     color: Color = Field(description="The ground's colour.")
     weight: Weight = Field(1, description="How often it is drawn among those that fit. Base terrains have about 20.")
     where: dict[FieldId, Range] = Field({}, description="For each field, the values at which it can grow.")
-    never_beside: list[TerrainId] = Field([], description="Terrains that it never touches. A ban works both ways.")
+    never_beside: list[Ground] = Field([], description="Terrain ids or tags that it never touches. It works both ways.")
     change_chance: Chance | None = Field(
         None,
         description="Its children's chance of change. Lower makes bigger clumps. Left out: the general one.",
@@ -95,15 +101,15 @@ class RiverRule(Table):
     chance: Chance = Field(0.03, description="How often such a tile has a spring.")
     min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
     max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
+    avoid: list[Ground] = Field([], description="Terrain ids or tags that no river runs over.")
+    move_cost: float = Field(0, ge=0, le=1000, description="Added on entering a river's hex.")
     color: Color = Field("#4a9fd0", description="The water's colour.")
 
 
-class SiteRule(Entry):
-    """A place of interest on a tile. A tile has one at most."""
+class SiteRule(PlaceTest, Entry):
+    """A place of interest. A tile has one at most. Without `on`, it stands on any passable ground."""
 
     prop: PropId | None = Field(None, description="Its drawing.")
     color: Color = Field("#f4efe2", description="Its dot on maps, and from far away.")
-    on: list[Ground] | None = Field(None, description="Terrain ids or tags that it stands on. Left out: any passable.")
-    beside: list[Ground] | None = Field(None, description="A neighbour must have one of these ids or tags.")
     chance: Chance = Field(0.01, description="How often a tile that suits is a candidate.")
     spacing: int = Field(6, ge=1, le=24, description="The least distance between two of this kind.")

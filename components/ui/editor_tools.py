@@ -13,8 +13,11 @@ TOOLS = {
     "pick": "Click a tile to take up its terrain.",
     "site": "Click to place it, and again to take it away.",
     "start": "Click where the party sets out.",
+    "state": "Click to lay it on a tile, and again to take it off.",
 }
 LARGEST_BRUSH = 8
+# The tables of the rules from which the hand holds an entry.
+PALETTES = ("terrain", "site", "state")
 DRAGGING_TOOLS = ("brush", "erase")
 
 
@@ -35,5 +38,6 @@ class Hand:
     tool: str = "grow"
     terrain: str = ""
     site: str = ""
+    state: str = ""
     radius: int = 0
     last: HexPos | None = None

@@ -58,10 +58,17 @@ class Fill(Command):
 @saved_as("place_site")
 @dataclass(frozen=True)
 class PlaceSite(Command):
-    """Placing the site that is there already takes it away. So it is with the start and a mark."""
+    """Placing the site that is there already takes it away. So it is with a state, the start and a mark."""
 
     pos: HexPos
     site: str
+
+
+@saved_as("place_state")
+@dataclass(frozen=True)
+class PlaceState(Command):
+    pos: HexPos
+    state: str
 
 
 @saved_as("place_start")
@@ -92,7 +99,7 @@ class Redo(Command):
 @saved_as("pass_turn")
 @dataclass(frozen=True)
 class PassTurn(Command):
-    """Lets time pass, for mods whose systems run by turns."""
+    """Lets a turn pass: the land changes, and mods' systems that run by turns do."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +155,8 @@ class Journal:
 class Stroke:
     """What undoing, or redoing, brings back.
 
-    `cells` has (q, r, terrain, wild) for each hex, with the Journal's numbers for terrains and -1 for no tile.
+    `cells` has (q, r, terrain, wild, traces) for each hex, with the Journal's numbers for terrains and -1 for no tile.
+    Its last column is a place in `traces`, which has what the land's changes had left there, or -1 for no difference.
     `steps`, `tiles` and `reloads` are how many of each there were.
     """
 
@@ -159,7 +167,9 @@ class Stroke:
     steps: int
     tiles: int
     reloads: int
-    cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 4), np.int32))
+    cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
+    traces: tuple[tuple[object, ...], ...] = ()
+    turn: int | None = None
     parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
 
 

@@ -44,6 +44,46 @@ class Site:
     name: str = ""
 
 
+@saved_as("road")
+@dataclass(frozen=True, slots=True)
+class Road:
+    """`id` names a `[road.ID]` table of the rules. It leaves the tile by these sides."""
+
+    id: str
+    sides: tuple[int, ...] = ()
+
+
+@saved_as("states")
+@dataclass(frozen=True, slots=True)
+class States:
+    """The `[state.ID]` tables that lie on a tile. Each of `timers` sets or clears one at the end of a turn."""
+
+    ids: tuple[str, ...]
+    timers: tuple[tuple[str, int], ...] = ()
+
+
+@saved_as("reverts")
+@dataclass(frozen=True, slots=True)
+class Reverts:
+    """The tile goes back to this terrain at the end of this turn."""
+
+    terrain: str
+    turn: int
+
+
+@saved_as("changed")
+@dataclass(frozen=True, slots=True)
+class Changed:
+    """The `[change.ID]` that last changed a tile. With none, a change's time had run out."""
+
+    rule: str
+    turn: int
+
+
+# What the land's changes leave on a tile.
+TRACES = (States, Reverts, Changed)
+
+
 @saved_as("wild")
 @dataclass(frozen=True, slots=True)
 class Wild:

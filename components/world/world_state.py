@@ -23,6 +23,14 @@ class Home:
     pos: HexPos
 
 
+@saved_as("turn")
+@dataclass(frozen=True)
+class Turn:
+    """The turn that is being played. The first is 1."""
+
+    number: int = 1
+
+
 @saved_as("draws")
 @dataclass
 class Draws:

@@ -81,11 +81,12 @@ def draw_map(
     mods: Mods = None,
     source: Map = None,
     orientation: Hexes = None,
+    turns: Annotated[int, typer.Option(metavar="N", help="Let so many turns of the land's changes pass first.")] = 0,
 ) -> None:
     """Write a part of the world as a picture, a table or a Tiled map."""
     from game.cli.map_command import draw_map
 
-    draw_map(output, seed, radius, center, mods or [], source, orientation.value if orientation else None)
+    draw_map(output, seed, radius, center, mods or [], source, orientation.value if orientation else None, turns)
 
 
 @cli.command()
@@ -150,7 +151,7 @@ def reference(
     from game.mods.reference import json_schema, markdown
 
     schema = load(mods or []).app.schema
-    say(json.dumps(json_schema(schema), indent=2) if as_json else markdown(schema))
+    say(json.dumps(json_schema(schema), indent=2) if as_json else markdown(schema, load().rules.document))
 
 
 def main() -> None:

@@ -7,14 +7,16 @@ from components.errors import UserError, quoted
 from components.rules import Rules
 from game.game import Game
 from game.mods.advice import lost_content, slips, why_absent
+from game.mods.change_advice import TURNS, Trial, idle_changes, possible_words, trial
 from game.mods.faults import Fault, RulesError, dotted
 from game.mods.loading import Loadout, load, prepare
 from game.mods.mod_code import ModError, blaming
-from game.mods.survey import MOST_FALLBACK, Survey, climate_gaps, fallback_shares, survey
+from game.mods.survey import MOST_FALLBACK, SEED, Survey, climate_gaps, fallback_shares, survey
 from game.saves.save_file import Origin
 from game.terminal import say
 from game.window.host import view_of
 from systems.core.schedule import PHASES
+from systems.generation.endless import EndlessWorld
 
 _BAR = 40
 
@@ -28,6 +30,8 @@ def check(mods: list[str], run_code: bool) -> None:
     rules = loadout.rules
     with blaming(loadout.mods):
         found = survey(rules, loadout.app.passes)
+        acts = any(not rule.at_birth for rule in rules.change.values())
+        tried = trial(EndlessWorld(SEED, rules, loadout.app.passes)) if acts else None
     # The other ways of running a mod have their own systems and keys to clash with.
     spec = loadout.recipe.spec
     apps = [prepare(mods, mode, view_of(spec), run_code=run_code).app for mode in (spec.main_mode, spec.editor_mode)]
@@ -40,14 +44,21 @@ def check(mods: list[str], run_code: bool) -> None:
         _section("Unchecked keys", map(_unchecked, loadout.unchecked))
     _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
     _section("Sites and rivers, per 1,000 hexes", _densities(found))
+    if tried:
+        _section(f"What {TURNS} turns do, in a sample of {tried.hexes:,} hexes", _shifts(tried))
+        _section("Hexes that each change took in them", (f"{name}: {n:,}" for name, n in tried.firings.items() if name))
+    _section("Changes that never fire", idle_changes(rules, found, tried))
     _section("Overrides", _overrides(loadout))
     _section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
     # The base game has terrains of weight 0 on purpose.
     meant = {
         key[1] for key, sheet in loadout.stack.origins.items() if sheet.is_base and key[::2] == ("terrain", "weight")
     }
+    made = possible_words(rules, found)
     absent = [
-        key for key, rule in rules.terrain.items() if not found.terrain[key] and (rule.weight or key not in meant)
+        key
+        for key, rule in rules.terrain.items()
+        if not (found.terrain[key] or (key in made and not rule.weight)) and (rule.weight or key not in meant)
     ]
     _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
     _section("Content that cannot appear", lost_content(rules, found))
@@ -81,6 +92,16 @@ def _shares(found: Survey) -> Iterator[str]:
     for terrain, count in counts:
         share = "<0.01%" if count * 20_000 < found.hexes else f"{count / found.hexes:.2%}"
         yield f"{terrain:{width}} {share:>7}  {'#' * round(_BAR * count / counts[0][1])}".rstrip()
+
+
+def _shifts(tried: Trial) -> Iterator[str]:
+    names = sorted(tried.before | tried.most, key=lambda name: -abs(tried.after[name] - tried.before[name]))
+    width = max(map(len, names))
+    for name in names:
+        before, after, most = (counts[name] / tried.hexes for counts in (tried.before, tried.after, tried.most))
+        shift = f"  {after - before:+.2%}" if after != before else ""
+        peak = f"  (up to {most:.2%} on the way)" if most > max(before, after) else ""
+        yield f"{name:{width}} {before:7.2%} -> {after:7.2%}{shift}{peak}"
 
 
 def _densities(found: Survey) -> Iterator[str]:

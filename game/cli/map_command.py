@@ -9,6 +9,7 @@ from components.grid import Orientation
 from game.maps.drawing import MOST_TILES
 from game.maps.hex_map import drawn_map, region
 from game.maps.map_files import check_output, read_map, write_map
+from game.maps.turns_on_maps import MOST_TURNS, let_turns_pass
 from game.mods.advice import warnings_about
 from game.mods.loading import load
 from game.mods.mod_code import blaming
@@ -19,6 +20,7 @@ from systems.generation.endless import EndlessWorld
 
 USUAL_RADIUS = 40
 _PROGRESS_FROM_RADIUS = 250
+_PROGRESS_FROM_WORK = 20_000_000
 
 
 def draw_map(
@@ -29,7 +31,10 @@ def draw_map(
     mods: list[str],
     source: Path | None,
     orientation: Orientation | None,
+    turns: int = 0,
 ) -> None:
+    if not 0 <= turns <= MOST_TURNS:
+        raise UserError(f"The turns must be from 0 to {MOST_TURNS:,}, not {turns}.")
     check_output(output, [source] if source else [])
     loadout = load(mods)
     drawing = read_map(source, loadout.rules) if source else None
@@ -41,6 +46,7 @@ def draw_map(
         warn(warning)
 
     progress = with_progress if (radius or 0) >= _PROGRESS_FROM_RADIUS else without_progress
+    world = EndlessWorld(seed, loadout.rules, loadout.app.passes)
     if drawn and source and radius is None:
         if center is not None:
             raise UserError("With --map, --center needs a --radius too.")
@@ -50,8 +56,14 @@ def draw_map(
         usual_middle = drawn.landmarks.center if drawn else HexPos(0, 0)
         middle = usual_middle if center is None else _parse_hex(center)
         with blaming(loadout.mods):
-            land = region(EndlessWorld(seed, loadout.rules, loadout.app.passes), middle, radius, drawn, progress)
+            land = region(world, middle, radius, drawn, progress)
         what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"
+    if turns:
+        endless = radius is not None and (drawn is None or loadout.rules.generation.beyond_map == "endless")
+        slow = turns * land.terrain.size >= _PROGRESS_FROM_WORK
+        with blaming(loadout.mods):
+            count = let_turns_pass(land, turns, world if endless else None, with_progress if slow else without_progress)
+        what += f", after {count:,} change{'s' * (count != 1)} in {turns:,} turn{'s' * (turns != 1)}"
     orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
     write_map(land, output, orientation, loadout.pictures, progress)
     say(f"Wrote {output}: {what}.")

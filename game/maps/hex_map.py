@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from components import HexPos, River, Site
+from components import HexPos, River, Site, States
 from components.errors import UserError
 from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
@@ -36,6 +36,7 @@ class HexMap:
         self.terrain = np.full(shape, self.none, np.uint16)
         self.sites: dict[HexPos, Site] = {}
         self.rivers: dict[HexPos, River] = {}
+        self.states: dict[HexPos, States] = {}
         self.landmarks = Landmarks()
 
     def at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
@@ -58,8 +59,10 @@ class HexMap:
                 self.terrain[pos - self.corner] = index[terrain]
                 self.sites.pop(pos, None)
                 self.rivers.pop(pos, None)
+                self.states.pop(pos, None)
         self.sites.update(pair for pair in drawn.sites if within(pair[0]))
         self.rivers.update(pair for pair in drawn.rivers if within(pair[0]))
+        self.states.update(pair for pair in drawn.states if within(pair[0]))
         self.landmarks = drawn.landmarks.only(within)
 
 
@@ -95,6 +98,7 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
         whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = block.terrain
         whole.sites.update(pair for pair in block.attached.get(Site, {}).items() if within(pair[0]))
         whole.rivers.update(pair for pair in block.attached.get(River, {}).items() if within(pair[0]))
+        whole.states.update(pair for pair in block.attached.get(States, {}).items() if within(pair[0]))
     steps = np.arange(-radius, radius + 1, dtype=np.int16)
     whole.terrain[abs(steps[:, None] + steps) > radius] = whole.none
     if drawn:

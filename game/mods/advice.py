@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from components.errors import nearest, quoted
-from components.rules import Rules
+from components.rules import EdgeRule, PlaceTest, Rules
+from game.mods.change_advice import possible_words
 from game.mods.explaining import entries_of_others
 from game.mods.faults import Fault, Key
 from game.mods.loading import Loadout
@@ -13,6 +14,7 @@ from game.mods.mod import BASE
 from game.mods.no_effect import idle_settings
 from game.mods.picture_files import pictures_of
 from game.mods.survey import Survey, fallback_warning
+from systems.generation.places import either
 
 
 def slips(loadout: Loadout) -> Iterator[Fault]:
@@ -20,7 +22,20 @@ def slips(loadout: Loadout) -> Iterator[Fault]:
     yield from _near_entries(loadout)
     yield from _near_tags(loadout)
     yield from _hidden_pictures(loadout)
+    yield from _unknown_outcomes(loadout)
     yield from idle_settings(loadout)
+
+
+def _unknown_outcomes(loadout: Loadout) -> Iterator[Fault]:
+    """A list may name terrains of mods that are not loaded, so a slip in one is no fault."""
+    rules = loadout.rules
+    lists = {("change", name, "to"): rule.to for name, rule in rules.change.items()}
+    for key, names in (lists | {("state", name, "leaves"): rule.leaves for name, rule in rules.state.items()}).items():
+        if isinstance(names, list) and (sheet := loadout.stack.origins.get(key)) and not sheet.is_base:
+            for name in set(names) - rules.terrain_words:
+                match = nearest(name, sorted(rules.terrain_words))
+                hint = f' Did you mean "{match}"?' if match else ""
+                yield Fault(sheet.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")
 
 
 def _near_entries(loadout: Loadout) -> Iterator[Fault]:
@@ -81,14 +96,16 @@ def why_absent(terrain: str, rules: Rules, found: Survey) -> str:
 
 
 def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
-    """Any entry is lost whose `on` or `beside` names only terrains that never appear."""
+    """Any entry is lost whose test of a place needs a word that never appears."""
+    words = possible_words(rules, found)
     for table, shape in rules.schema.tables.items():
         for key, entry in rules.entries(shape.models[0]).items() if shape.most_entries else ():
-            needs = {word: names for word in ("on", "beside") if isinstance(names := getattr(entry, word, None), list)}
-            unmet = [(word, names) for word, names in needs.items() if not _appears(names, rules, found)]
-            if unmet:
-                word, names = unmet[0]
-                yield f"{table}.{key}: it stands {word} {' or '.join(names) or 'nothing'}, and no such terrain appears"
+            needs = entry.words_needed if isinstance(entry, PlaceTest) and table != "change" else []
+            needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
+            if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
+                names, distance = unmet[0]
+                how = ("on", "beside", "near")[min(2, distance)]
+                yield f"{table}.{key}: it stands {how} {either(names)}, and no such terrain appears"
             elif table == "site" and not found.sites[key]:
                 switched_off = "sites" in rules.generation.skip_passes
                 yield f"site.{key}: {'the sites pass is switched off' if switched_off else 'none in the sample'}"

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from components.errors import nearest, quoted, suggestion
-from components.rules import Document
+from components.rules import Document, Rules
 from components.rules.schema import annotations_of
-from components.rules.values import TERRAIN_OR_TAG
+from components.rules.values import TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.corrections import correction
 from game.mods.faults import Fault, Key, dotted, explain
 from game.mods.layering import Stack
@@ -30,9 +30,18 @@ class Explainer:
         names = {table: list(stack.entries(table)) for table in app.schema.tables}
         names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
         names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
+        names[WORD] = [*names[TERRAIN_OR_TAG], *names["site"], *names["state"], "river", "road"]
+        added = (model.model_fields.items() for model in app.schema.tables["terrain"].models[1:])
+        names[TERRAIN_KEY] = [key for fields in added for key, info in fields if info.annotation in (int, float)]
         names["pass"] = list(app.passes.by_name)
         names["picture"] = list(pictures.data)
         self._names, self._context = names, {table: set(listed) for table, listed in names.items()}
+
+    def learn_derived(self, rules: Rules) -> None:
+        """Entries that plugins derive from others can be named like any."""
+        for table in (name for name, shape in self._schema.tables.items() if shape.most_entries):
+            self._names[table] = list(dict.fromkeys([*self._names[table], *rules.named(table)]))
+            self._context[table] = set(self._names[table])
 
     def errors_in(self, document: Document) -> list[ErrorDetails]:
         try:
@@ -101,17 +110,24 @@ class Explainer:
         hint = self._provider(key) or (f'Did you mean "{match}"?' if match else "")
         return f"A new {table} needs it. {hint}".rstrip()
 
-    def _unknown_name(self, key: Key, table: str, name: str) -> str:
+    def _unknown_name(self, key: Key, table: str, name: str | list[str]) -> str:
+        name = name[0] if isinstance(name, list) else name
         if table == "picture":
             return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
-        entry = ("terrain" if table == TERRAIN_OR_TAG else table, name)
+        tables = {TERRAIN_OR_TAG: ["terrain"], WORD: ["terrain", "site", "state"]}.get(table, [table])
+        entry = next(((each, name) for each in tables if (each, name) in self._stack.removed_by), (tables[0], name))
         remover = self._stack.removed_by.get(entry)
-        if table == TERRAIN_OR_TAG and not remover:
+        if table in (TERRAIN_OR_TAG, WORD) and not remover:
             remover = self._stack.tag_removed_by.get(name)
         if remover:
-            return f'the {table} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
+            what = "word" if table == WORD else table
+            return f'the {what} {quoted(name)} was removed by the mod "{remover}". Keep it, or set this key anew.'
         if table == "terrain" and name in self._stack.tags():
             return f"{quoted(name)} is a tag, and this key takes only terrain ids."
+        if key[-1] == "to" and name in self._names["state"]:
+            return f"{quoted(name)} is a state, and `to` takes a terrain. Did you mean set = {quoted(name)}?"
+        if table == "state" and not nearest(name, self._names[table]):
+            return f"there is no state {quoted(name)}. {self._provider(entry) or f'Add one: [{dotted(entry)}]'}"
         hint = self._provider(entry) or ("," in name and self._corrected(key))
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"
 

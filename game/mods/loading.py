@@ -20,6 +20,9 @@ from systems import App
 from systems.core.app import Plugin
 from systems.core.pictures import Pictures
 
+# A save's migration puts this before a mod's key when the base game has taken the name since.
+MODS_OWN = "@"
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -106,7 +109,7 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     for place, mod in enumerate(recipe.saved):
         if place == 0 or not any(other.is_version_of(mod) for other in loaded):
             mods.insert(place, mod)
-            stacked.insert(place, mod.as_layer(recipe.save_path))
+            stacked.insert(place, _shadowed(mod.as_layer(recipe.save_path), recipe.app.schema, MODS_OWN))
             pictures.recall(mod.sheets, [layer.mod for layer in layers])
     for layer in stacked:
         stack.add(layer, tables)
@@ -119,12 +122,17 @@ def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
 def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:
     """Its pictures say whose they are, and so do its names where they are the base game's too."""
     sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
+    layer = replace(layer, sheets=sheets)
     if layer.mod.is_base or not schema.shadowed:
-        return replace(layer, sheets=sheets)
+        return layer
     replaces = [
         f'"@{table}"{dot}{rest}' if f"@{table}" in schema.tables else key
         for key in layer.header.replaces
         for table, dot, rest in [key.partition(".")]
     ]
-    sheets = [replace(sheet, data=into_shadows(sheet.data, schema.model)) for sheet in sheets]
-    return replace(layer, sheets=sheets, header=layer.header.model_copy(update={"replaces": replaces}))
+    return replace(_shadowed(layer, schema), header=layer.header.model_copy(update={"replaces": replaces}))
+
+
+def _shadowed(layer: Layer, schema: Schema, mark: str = "") -> Layer:
+    sheets = (replace(sheet, data=into_shadows(sheet.data, schema.model, mark)) for sheet in layer.sheets)
+    return replace(layer, sheets=list(sheets)) if schema.shadowed else layer

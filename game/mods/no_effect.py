@@ -23,13 +23,17 @@ def _skipped(name: str) -> Callable[[Any, Rules], bool]:
 
 
 _SKIPPED = "while generation.skip_passes switches that pass off"
-_RIVER_KEYS = "rise_on end_in chance min_length max_length"
+_RIVER_KEYS = "rise_on end_in avoid chance min_length max_length"
 _IDLE = (
     Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
     Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
     Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
+    Idle("edge", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
+    Idle("state", "move_cost", lambda it, _: it.passable is False, "with `passable = false`"),
+    Idle("state", "stain", lambda it, _: not it.color, "without a `color`"),
+    Idle("change", "at_birth", lambda it, rules: it.at_birth and _skipped("changes")(it, rules), _SKIPPED),
     Idle("terrain", "inside chance", _skipped("inside"), _SKIPPED),
-    Idle("site", "on beside chance spacing", _skipped("sites"), _SKIPPED),
+    Idle("site", "on beside near far_from where chance spacing", _skipped("sites"), _SKIPPED),
     Idle("rivers", f"height {_RIVER_KEYS}", _skipped("rivers"), _SKIPPED),
     Idle("rivers", _RIVER_KEYS, lambda it, _: not it.height, "while rivers.height names no field"),
     Idle(
@@ -75,7 +79,7 @@ def _idle_successors(rules: Rules) -> Iterator[tuple[Key, str]]:
                 yield key, "on the terrain itself. For bigger clumps, lower its change_chance"
             elif successor.inside is not None or not successor.weight:
                 yield key, f"since {quoted(other)} is never drawn by weight"
-            elif other in terrain.never_beside or name in successor.never_beside:
+            elif other in rules.bans[name] or name in rules.bans[other]:
                 yield key, "since `never_beside` keeps the two apart"
 
 
@@ -84,8 +88,8 @@ def _unused_entries(loadout: Loadout) -> Iterator[tuple[Key, str]]:
     if any(layer.has_code for layer in loadout.layers):
         return
     rules = loadout.rules
-    read = {*rules.rivers.height, *(name for terrain in rules.terrain.values() for name in terrain.where)}
-    yield from ((("field", name), "until a terrain's `where` names it") for name in rules.field if name not in read)
+    read = {*rules.rivers.height, *(key[-1] for key, _ in _settings(rules.document) if key[-2:-1] == ("where",))}
+    yield from ((("field", name), "until a `where` names it") for name in rules.field if name not in read)
     named = {text for _, value in _settings(rules.document) for text in _texts(value)}
     for name in rules.prop:
         # The game names some of its own props in its code, and a mod may replace those.

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from components.rules import Schema
+from components.rules import Document, Schema
 from game.mods.reading import Header
 
 _REMOVE = {"type": "boolean", "description": "Take this table out of the game."}
@@ -21,33 +21,60 @@ def json_schema(schema: Schema) -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole, "title": "Hexfarer rules"}
 
 
-def markdown(schema: Schema) -> str:
+def markdown(schema: Schema, base: Document) -> str:
+    """`base` has the base game's rules, whose values stand beside the defaults."""
     lines = [
         "# Rules reference",
         "",
         "Every key that a rules file may have. `hexfarer reference` prints this page from the game's own models.",
         "Any table may also say `remove = true`. [Modding](modding.md) explains how mods are layered.",
-        *_table("[mod]", Header.model_json_schema(), None),
+        "",
+        "*Default* holds where no file sets a key. *Base game* is what the base game sets, which is what your mod",
+        "starts from. For a table with many entries, it is the range of their values, or how many of them set the key.",
+        *_keys("## `[mod]`", Header.model_json_schema(), []),
     ]
+    inner: dict[str, Any] = {}
     for name, shape in schema.tables.items():
-        heading = f"[{name.lstrip('@')}{'.ID' * bool(shape.most_entries)}]"
-        lines += _table(heading, schema.model_of(name).model_json_schema(), shape.most_entries)
+        model, table = schema.model_of(name).model_json_schema(), base.get(name, {})
+        limit = f" At most {shape.most_entries:,}." if shape.most_entries else ""
+        heading = f"## `[{name.lstrip('@')}{'.ID' * bool(limit)}]`"
+        lines += _keys(heading, model, list(table.values()) if limit else [table], limit)
+        inner |= model.get("$defs", {})
+    effects = inner.get("Effects", {}).get("properties", {})
+    for name, model in inner.items():
+        own = {key: spec for key, spec in model.get("properties", {}).items() if key not in effects}
+        # A kind of Effects has all their keys, which are listed once.
+        is_kind = name != "Effects" and effects and effects.keys() <= model.get("properties", {}).keys()
+        lines += _keys(f"## {name}", model | {"properties": own} if is_kind else model, [])
     return "\n".join(lines)
 
 
-def _table(heading: str, model: dict[str, Any], most: int | None) -> Iterator[str]:
-    yield from _keys(f"## `{heading}`", model, f" At most {most:,}." if most else "")
-    for name, inner in model.get("$defs", {}).items():
-        yield from _keys(f"### {name}", inner, "")
-
-
-def _keys(heading: str, model: dict[str, Any], limit: str) -> Iterator[str]:
+def _keys(heading: str, model: dict[str, Any], entries: list[Document], limit: str = "") -> Iterator[str]:
     yield from ("", heading, "", " ".join(model.get("description", "").split()) + limit, "")
-    yield from ("| Key | Value | Default | Meaning |", "|---|---|---|---|")
+    columns = ["Key", "Value", "Default", *["Base game"] * bool(entries), "Meaning"]
+    yield from (f"| {' | '.join(columns)} |", "|---" * len(columns) + "|")
     for key, spec in model.get("properties", {}).items():
-        default = "" if spec.get("default") in (None, "", [], {}) else f"`{json.dumps(spec['default'])}`"
+        default = "" if spec.get("default") in (None, "", [], {}) else _as_toml(spec["default"])
         default = "required" if key in model.get("required", ()) else default
-        yield f"| `{key}` | {_value(spec)} | {default} | {spec.get('description', '')} |"
+        base = [_base_value(key, entries, default, many=bool(limit))] * bool(entries)
+        yield f"| {' | '.join([f'`{key}`', _value(spec), default, *base, spec.get('description', '')])} |"
+
+
+def _base_value(key: str, entries: list[Document], default: str, many: bool) -> str:
+    values = [entry[key] for entry in entries if key in entry]
+    if not (many and values):
+        return _as_toml(values[0]) if values else default
+    share = "all" if len(values) == len(entries) else f"{len(values)} of {len(entries)}"
+    if len({repr(value) for value in values}) == 1 and not isinstance(values[0], dict | list | str):
+        return f"{_as_toml(values[0])} in {share}"
+    numbers = all(type(value) in (int, float) for value in values)
+    return f"{_as_toml(min(values))} to {_as_toml(max(values))} in {share}" if numbers else f"set in {share}"
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"`{{ {', '.join(f'{key} = {json.dumps(item)}' for key, item in value.items())} }}`"
+    return f"`{json.dumps(value)}`"
 
 
 def _value(spec: dict[str, Any]) -> str:
@@ -60,7 +87,10 @@ def _value(spec: dict[str, Any]) -> str:
     if spec.get("format") == "color":
         return "colour"
     if spec.get("type") == "array":
-        return "[low, high], from 0 to 1" if spec.get("minItems") == 2 else f"list of {_value(spec.get('items', {}))}"
+        items = spec.get("items", {})
+        if spec.get("minItems") == 2 and "maximum" in items:
+            return f"[low, high], from {items['minimum']:,.10g} to {items['maximum']:,.10g}"
+        return f"list of {_value(items)}"
     if spec.get("type") == "object":
         inner = spec.get("additionalProperties")
         return f"name = {_value(inner)}" if isinstance(inner, dict) else "a table"

@@ -1,12 +1,11 @@
 """Samples the world that some rules make."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from components import HexPos, River, Site
+from components import River, Road, Site
 from components.rules import Rules
 from systems.core.registries import Passes
 from systems.generation.climate import Floats
@@ -15,7 +14,7 @@ from systems.generation.growth import Growth, Mask
 from systems.generation.waves import grow_block
 
 MOST_FALLBACK = 0.05
-_SEED = "survey"
+SEED = "survey"
 _CLIMATES = 40_000
 
 Box = dict[str, tuple[float, float]]
@@ -27,17 +26,19 @@ class Survey:
     terrain: Counter[str] = field(default_factory=Counter)
     sites: Counter[str] = field(default_factory=Counter)
     river_hexes: int = 0
+    road_hexes: int = 0
 
 
 def survey(rules: Rules, passes: Passes, blocks: int = 64, side: int = 64) -> Survey:
-    world, found = EndlessWorld(_SEED, rules, passes), Survey()
-    for corner in _scattered(blocks):
+    world, found = EndlessWorld(SEED, rules, passes), Survey()
+    for corner in world.scattered(blocks):
         land = world.generate(corner, side, side)
         found.hexes += land.terrain.size
         counts = np.bincount(land.terrain.ravel(), minlength=world.growth.none)
         found.terrain.update(dict(zip(world.growth.ids, counts.tolist(), strict=True)))
         found.sites.update(site.id for site in land.attached.get(Site, {}).values())
         found.river_hexes += len(land.attached.get(River, ()))
+        found.road_hexes += len(land.attached.get(Road, ()))
     return found
 
 
@@ -45,8 +46,8 @@ def fallback_shares(rules: Rules) -> tuple[float, float]:
     """How much of the world has a climate that no terrain covers, and how much more is shut out by bans."""
     growth = Growth(rules)
     banned_out = []
-    for corner in _scattered(16 if growth.bans.any() else 0):
-        land = grow_block(_SEED, growth, corner, 16, 16)
+    for corner in EndlessWorld(SEED, rules, Passes()).scattered(16 if growth.bans.any() else 0):
+        land = grow_block(SEED, growth, corner, 16, 16)
         suited = growth.suited(land.climate, land.terrain.shape) & (growth.weight[:-1] > 0)
         banned_out.append((land.terrain.ravel() == growth.fallback) & ~suited[:, growth.fallback] & suited.any(axis=1))
     return float(_uncovered(growth, _climates(rules)).mean()), float(np.mean(banned_out)) if banned_out else 0.0
@@ -103,7 +104,3 @@ def _climates(rules: Rules) -> dict[str, Floats]:
 
 def _uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
     return np.asarray(~(growth.suited(climates, (_CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))
-
-
-def _scattered(count: int) -> Iterator[HexPos]:
-    return (HexPos(q, r) for q, r in np.random.default_rng(0).integers(-400_000, 400_000, (count, 2)).tolist())

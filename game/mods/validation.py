@@ -1,15 +1,16 @@
 """Holds the merged rules against their models, and traces each fault to the file that made it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Rules
-from components.rules.rulebook import never_banned
-from components.rules.values import SLIP, TERRAIN_OR_TAG
+from components.rules.values import SLIP, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.explaining import Explainer
 from game.mods.faults import Fault, Key, RulesError, dotted
 from game.mods.layering import Stack
@@ -17,6 +18,9 @@ from game.mods.mod import Mod
 from game.mods.mod_code import declared_names
 from game.mods.picture_files import PictureFiles
 from systems import App
+from systems.generation import site_pass
+
+MOST_SITE_REACH = 120
 
 
 def validate(
@@ -26,29 +30,19 @@ def validate(
 
     `partial` says that some file could not be read, so that what seems missing may be in it.
     """
-    explainer, unchecked = Explainer(stack, app, pictures), []
-    # What could not be read may have the tables that a mod removes or replaces, and code that declares keys.
+    explainer = Explainer(stack, app, pictures)
+    errors = explainer.errors_in(stack.document)
+    if any(error["type"] == "unknown_name" for error in errors):
+        with suppress(ValidationError):
+            unwanted = _sift(errors, stack, partial, skipped).unwanted
+            explainer.learn_derived(Rules(app.schema, _without(stack.document, unwanted)))
+            errors = explainer.errors_in(stack.document)
+    wrong, unchecked, unwanted = _sift(errors, stack, partial, skipped)
+    # What could not be read may have the tables that a mod removes or replaces.
     faults = [fault for fault in stack.faults if not (partial and fault.message.startswith("there is no"))]
-    lacks_a_mod = any(fault.key == ("mod", "requires") for fault in faults)
-    declared = {name for mod in skipped for name in declared_names(mod)}
-    # Leaving out what is faulty lets the checks of the whole run too.
-    unwanted: list[Key] = []
-    for error in explainer.errors_in(stack.document):
-        key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
-        origin = stack.origin(key)
-        could_be_codes = kind == "extra_forbidden" or named == "pass"
-        if origin and origin.is_base and (could_be_codes or kind == SLIP or named in (TERRAIN_OR_TAG, "picture")):
-            # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
-            continue
-        unwanted.append(key[:2] if kind == "missing" else key)
-        if origin and origin.is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
-            # A mod removed what the base game named, or its code no longer takes what a save says.
-            continue
-        if skipped and (could_be_codes or not declared.isdisjoint([key[0], key[-1]])):
-            unchecked.append(explainer.fault(error))
-        elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
-            faults.append(explainer.fault(error))
+    faults += map(explainer.fault, wrong)
     try:
+        # Leaving out what is faulty lets the checks of the whole run too.
         rules = Rules(app.schema, _without(stack.document, unwanted))
     except ValidationError as invalid:
         raise RulesError(faults or [explainer.fault(each) for each in invalid.errors()]) from None
@@ -56,7 +50,40 @@ def validate(
         faults += _faults_of_the_whole(stack, rules)
     if faults:
         raise RulesError(faults)
-    return rules, unchecked
+    return rules, list(map(explainer.fault, unchecked))
+
+
+class _Sifted(NamedTuple):
+    wrong: list[ErrorDetails]
+    unchecked: list[ErrorDetails]
+    unwanted: list[Key]
+
+
+def _sift(errors: list[ErrorDetails], stack: Stack, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
+    sifted, declared = _Sifted([], [], []), {name for mod in skipped for name in declared_names(mod)}
+    lacks_a_mod = any(fault.key == ("mod", "requires") for fault in stack.faults)
+    for error in errors:
+        key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
+        is_base = (origin := stack.origin(key)) is not None and origin.is_base
+        could_be_codes = kind == "extra_forbidden" or named in ("pass", "period", TERRAIN_KEY)
+        # With a part of it left out, such an entry would mean something else.
+        goes_whole = key[0] in ("change", "edge", "period") and kind != "extra_forbidden"
+        if named == "period" and any(gone[-1] == error["input"] for gone in stack.removed_by):
+            # A mod took away what the period followed from, such as a season. Its changes now never come.
+            continue
+        may_match_nothing = named in (TERRAIN_OR_TAG, WORD) and not goes_whole
+        if is_base and (could_be_codes or kind == SLIP or may_match_nothing or named == "picture"):
+            # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
+            continue
+        sifted.unwanted.append(key[:2] if kind == "missing" or goes_whole else key)
+        if is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
+            # A mod removed what the base game named, or its code no longer takes what a save says.
+            continue
+        if skipped and (could_be_codes or not declared.isdisjoint([key[0], key[-1]])):
+            sifted.unchecked.append(error)
+        elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
+            sifted.wrong.append(error)
+    return sifted
 
 
 def _is_only_saved(stack: Stack, key: Key) -> bool:
@@ -66,8 +93,8 @@ def _is_only_saved(stack: Stack, key: Key) -> bool:
 
 
 def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
-    fallback, usable = rules.generation.fallback, never_banned(rules.terrain)
-    bans = [("terrain", key, "never_beside") for key, rule in rules.terrain.items() if rule.never_beside]
+    fallback, usable = rules.generation.fallback, rules.never_banned
+    bans = [("terrain", key, "never_beside") for key, banned in rules.bans.items() if banned]
     if all(rule.inside is not None for rule in rules.terrain.values()):
         removers = sorted({name for key, name in stack.removed_by.items() if key[0] == "terrain"})
         cause = f", after the removals of {', '.join(removers)}" if removers else ""
@@ -76,13 +103,16 @@ def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
         message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
         yield stack.fault(_latest(stack, bans), message)
     elif fallback is not None and fallback in rules.terrain and fallback not in usable:
-        culprits = [key for key in bans if key[1] == fallback or fallback in rules.terrain[str(key[1])].never_beside]
+        culprits = [key for key in bans if key[1] == fallback or fallback in rules.bans[str(key[1])]]
         reason = f"{dotted(culprits[0])} bans it" if culprits else "it has `inside`"
         message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', usable)}"
         yield stack.fault(("generation", "fallback"), message)
     if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
         key = _latest(stack, [("rivers", "min_length"), ("rivers", "max_length")])
         yield stack.fault(key, f"min_length ({shortest}) is over max_length ({longest}).")
+    if (reach := site_pass.reach(rules)) > MOST_SITE_REACH:
+        message = f"sites that name each other look {reach} hexes away in all, over the limit of {MOST_SITE_REACH}."
+        yield stack.fault(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")
 
 
 def _latest(stack: Stack, keys: list[Any]) -> Key:

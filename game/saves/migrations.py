@@ -57,7 +57,7 @@ def _compact_sandbox(game: Json) -> None:
             own = cell["fields"]["parts"]["tuple"] if cell else []
             others = [part for part in own if part["type"] != "Birth"]
             number = terrains.setdefault(cell["fields"]["terrain"], len(terrains)) if cell else -1
-            cells.append((*pos["hex"], number, len(others) < len(own)))
+            cells.append((*pos["hex"], number, len(others) < len(own), -1))
             # Without an entry, a site that stands there would stay.
             if cell and (others or len(old["fields"]["cells"]["dict"]) == 1):
                 parts.append([pos, {"tuple": others}])
@@ -67,7 +67,7 @@ def _compact_sandbox(game: Json) -> None:
             steps=steps,
             tiles=len(today),
             reloads=-old["fields"]["stale"],
-            cells=np.array(cells, np.int32).reshape(-1, 4),
+            cells=np.array(cells, np.int32).reshape(-1, 5),
             parts={"dict": parts},
         )
 
@@ -184,6 +184,58 @@ def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
     }
 
 
+def _leave_mods_their_names(game: Json) -> None:
+    """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
+    tested = "near far_from where"
+    keys = {
+        "terrain": "on_enter on_rest",
+        "site": tested,
+        "monster": f"beside {tested}",
+        "event": f"on beside {tested}",
+    }
+
+    def mark(table: Json, names: str) -> None:
+        table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
+
+    for document in (game["state"]["rules"], game["state"]["retired"]):
+        mark(document, "change period state edge road condition")
+        mark(document.get("rivers", {}), "avoid move_cost")
+        for table, names in keys.items():
+            for entry in document.get(table, {}).values():
+                mark(entry, names)
+
+
+def _let_the_land_keep_time(game: Json) -> None:
+    """Seasons and Wildfire kept their own calendar, and their own notes on the tiles that they had changed."""
+    entities: Entities = game["entities"]
+    resources, rules = entities[RESOURCES], game["state"]["rules"]
+
+    def taken(components: dict[str, Json], name: str, **types: type) -> Json:
+        old = components.get(name, {}).get("fields", {})
+        if not all(type(old.get(key)) is kind for key, kind in types.items()):
+            return None
+        # A player's own copy of the old mod still reads it.
+        components[name]["obsolete"] = True
+        return old
+
+    passed = (taken(resources, "seasons.Calendar", turn=int) or {"turn": 0})["turn"]
+    turn = resources["Today"]["fields"]["day"] if "Today" in resources else passed + 1
+    resources["turn"] = _instance("turn", number=turn)
+    for components in entities.values():
+        if taken(components, "seasons.Underneath", terrain=str, cover=str):
+            year = [name for name, season in rules["season"].items() for _ in range(season.get("turns", 6))]
+            left = year[passed % len(year) :].count(year[passed % len(year)])
+            under = components["seasons.Underneath"]["fields"]["terrain"]
+            components["reverts"] = _instance("reverts", terrain=under, turn=turn + left - 1)
+        if fire := taken(components, "wildfire.Burning", turns=int):
+            rule = {"turns": 2} | rules.get("wildfire", {})
+            timer = {"tuple": ["burning", turn + rule["turns"] - fire["turns"] - 1]}
+            components["states"] = _instance("states", ids={"tuple": ["burning"]}, timers={"tuple": [timer]})
+            rules["state"] = {"burning": {"color": "#ff5a1f", "props": ["flames"]}}
+            for look in ("Tint", "Marker"):
+                components.pop(look, None)
+
+
 def _give_stable_names(game: Json) -> None:
     """Classes were saved under their Python names, arrays as lists, and a map's marks as beacons."""
     names = {"DrawnMap": "drawn_map"} | {name: name.lower() for name in _VERSION_1_NAMES.split()}
@@ -245,5 +297,13 @@ def _instance(name: str, **fields: Json) -> Json:
 
 # For each older version, the steps that take it to the current one.
 MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
-    1: (_index_components, _compact_sandbox, _make_actors, _give_stable_names, _pack_state),
+    1: (
+        _index_components,
+        _compact_sandbox,
+        _make_actors,
+        _leave_mods_their_names,
+        _let_the_land_keep_time,
+        _give_stable_names,
+        _pack_state,
+    ),
 }

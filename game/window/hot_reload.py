@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from components.errors import UserError
+from components.rules import Rules
 from components.ui.view_state import Clock, Notices
 from game.game import Game
 from game.mods.advice import slips
@@ -63,8 +64,8 @@ class Watcher:
         for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
             tell(warning)
         in_editor = loadout.app.mode == loadout.recipe.spec.editor_mode
-        if in_editor and (before.site, before.rivers) != (loadout.rules.site, loadout.rules.rivers):
-            tell("The sandbox grows no sites or rivers. See them in a run, or with `hexfarer map`.")
+        if in_editor and _of_passes(before) != _of_passes(loadout.rules):
+            tell("The sandbox has no sites, rivers or changes at birth. See them in a run, or with `hexfarer map`.")
 
     def _look(self) -> dict[Path, object]:
         paths = {*self._pictures, user_folder("mods")}
@@ -74,3 +75,7 @@ class Watcher:
             except UserError:
                 paths.add(mod.path)
         return {path: stamp_of(path) for path in paths}
+
+
+def _of_passes(rules: Rules) -> object:
+    return rules.site, rules.rivers, [rule for rule in rules.change.values() if rule.at_birth]

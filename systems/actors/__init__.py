@@ -1,6 +1,7 @@
 """What any actor can do, in any game. These names are public: see docs/actors.md."""
 
-from systems.actors.applying import HealthEffect, MovementEffect, describe, signed
+from systems.actors.applying import HealthEffect, MovementEffect, are_unwelcome, describe, signed, worth_of
+from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of
 from systems.actors.from_rules import spawn
 from systems.actors.health import heal, health_share, health_worth, hurt, revive
 from systems.actors.modifiers import perks_of, stat
@@ -10,8 +11,37 @@ from systems.actors.turns import end_turn, in_stage
 from systems.actors.vision import can_see, reveal, sight_of
 
 __all__ = [
-    "HealthEffect", "MovementEffect", "StepCost", "actors_at", "can_see", "describe", "end_turn", "heal",
-    "health_share", "health_worth", "hurt", "in_stage", "kind_name", "members", "move_to", "moves_of", "perks_of",
-    "position_of", "refill", "reveal", "revive", "rule_of", "sight_of", "signed", "spawn", "standing", "stat",
+    "ConditionEffect",
+    "CureEffect",
+    "HealthEffect",
+    "MovementEffect",
+    "StepCost",
+    "actors_at",
+    "are_unwelcome",
+    "can_see",
+    "conditions_of",
+    "describe",
+    "end_turn",
+    "heal",
+    "health_share",
+    "health_worth",
+    "hurt",
+    "in_stage",
+    "kind_name",
+    "members",
+    "move_to",
+    "moves_of",
+    "perks_of",
+    "position_of",
+    "refill",
+    "reveal",
+    "revive",
+    "rule_of",
+    "sight_of",
+    "signed",
+    "spawn",
+    "standing",
+    "stat",
     "step_cost",
+    "worth_of",
 ]  # fmt: skip

@@ -1,6 +1,8 @@
-from components.actors import actor_parts
+from components import Turn
+from components.actors import ConditionRule, actor_parts
 from systems import App
 from systems.actors.applying import EffectSystem
+from systems.actors.conditions import ConditionSystem
 from systems.actors.from_rules import HealthSystem
 from systems.actors.health import DeathSystem
 from systems.actors.turns import StageSystem
@@ -9,8 +11,11 @@ from systems.actors.vision import SightSystem
 
 def build(app: App) -> None:
     app.declare(actor_parts)
+    app.add_entries("condition", ConditionRule)
+    app.add_resource(Turn())
+    app.add_stage("rest")
     # Sight looks at what the last frame left, before anything moves again.
     app.add_system(SightSystem(), after="RulesSystem")
-    for system in (HealthSystem, EffectSystem, StageSystem):
+    for system in (HealthSystem, EffectSystem, ConditionSystem, StageSystem):
         app.add_system(system(), after="SightSystem")
     app.add_system(DeathSystem(), "generation")

@@ -1,14 +1,18 @@
 """Applies effects and puts them into words. The two here suit any actor."""
 
+from collections.abc import Iterator
+
 import esper
 from pydantic import Field
 
-from components.actors import ApplyEffects, Effect, Effects, Mover
+from components.actors import ApplyEffects, ChanceEffects, Effect, Effects, Explorer, Mover
 from systems import inbox
 from systems.actors.health import heal, health_worth, healths, hurt
 
 # What a bot would pay to keep one of its own alive, in coins.
 LIFE_WORTH = 16
+# And for a turn, when it is in no special hurry.
+TURN_WORTH = 5
 
 
 class EffectSystem(esper.Processor):
@@ -16,9 +20,27 @@ class EffectSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for event in inbox(ApplyEffects):
-            for effect in event.effects.given if esper.entity_exists(event.target) else ():
-                if effect.needs is None or esper.has_component(event.target, effect.needs):
-                    effect.apply(event.target)
+            for effect in _taken_by(event.effects, event.target):
+                effect.inflict(event.target, event.cause)
+
+
+def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
+    """What a bot would pay for them, in coins, counting how likely they are."""
+    worth = sum(
+        effect.worth(target, turn_worth) for effect in _taken_by(effects, target) if not isinstance(effect, but)
+    )
+    return worth * (effects.chance if isinstance(effects, ChanceEffects) else 1)
+
+
+def are_unwelcome(effects: Effects) -> bool:
+    """Whether the player would rather be spared them."""
+    return any(worth_of(effects, entity) < 0 for entity, _ in esper.get_component(Explorer))
+
+
+def _taken_by(effects: Effects, target: int) -> Iterator[Effect]:
+    for effect in effects.given if esper.entity_exists(target) else ():
+        if effect.needs is None or esper.has_component(target, effect.needs):
+            yield effect
 
 
 def describe(effects: Effects) -> list[str]:
@@ -33,8 +55,11 @@ class HealthEffect(Effect):
     health: int = Field(0, ge=-1000, le=1000, description="For each standing hero.")
 
     def apply(self, target: int) -> None:
+        self.inflict(target, "mishap")
+
+    def inflict(self, target: int, cause: str) -> None:
         heal(target, self.health)
-        hurt(target, -self.health, "mishap")
+        hurt(target, -self.health, cause)
 
     def describe(self) -> str:
         return signed(self.health, "health each")

@@ -5,17 +5,19 @@ from typing import Any
 import esper
 
 from components import HexPos
-from components.actors import Inventory, Kind
-from systems import resource
+from components.actors import ConditionRule, Conditions, Inventory, Kind
+from systems import resource, rules
 from systems.actors.roster import entry_of, position_of, standing
 from systems.core.registries import PlayRules
 
 
 def perks_of(entity: int) -> list[tuple[Kind, Any]]:
-    """The entries of its standing members, and of what it holds."""
+    """The entries of its standing members, and of what it holds, and of its conditions."""
     kinds = [kind for member in standing(entity) if (kind := esper.try_component(member, Kind))]
     if inventory := esper.try_component(entity, Inventory):
         kinds += [Kind(inventory.table, item) for item in inventory.items]
+    if conditions := esper.try_component(entity, Conditions):
+        kinds += [Kind(rules().schema.name_of(ConditionRule), name) for name in conditions.turns_left]
     return [(kind, entry_of(kind)) for kind in kinds]
 
 

@@ -1,43 +1,98 @@
 """What a step costs, and taking one."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Self
 
 import esper
 
 from components import HexPos, reachable
 from components.actors import Moved, Mover
-from systems import emit, move_cost_at, rules, terrain_at, tile_at
+from components.grid.paths import Crossing
+from components.world.cell import Cell
+from systems import edge_between, emit, rules, tile_at
+from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
 from systems.actors.roster import actors_at, position_of
+from systems.core.tiles import adjusted_cost, cell_at
+
+# A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
+_DETOUR_PER_COIN = 2
+_RESTING_SHARE = 0.35
 
 
 class StepCost:
-    """The cost of entering each hex, for whoever has these tables of `costs`. Make one afresh for each search."""
+    """What steps cost whoever has these tables of `costs`. Make one afresh for each search.
 
-    def __init__(self, tables: Sequence[Mapping[str, float]] = ()) -> None:
-        self.tables = tables
-        self.of_terrain = cache(lambda terrain: _terrain_cost(terrain, tables))
+    Called with a hex, it gives the least that entering costs. `crossing(a, b)` adds what depends on the way in, and
+    is None where the rules have nothing between hexes. Together they are what `find_path` takes.
+    """
+
+    def __init__(self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None) -> None:
+        self.tables, self._walker, self._rules = tables, walker, rules()
+        self._costs: dict[tuple[Cell, bool], float | None] = {}
+        self._harms: dict[Cell, float] = {}
 
     @classmethod
     def of(cls, entity: int) -> Self:
         perks = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
-        return cls([esper.component_for_entity(entity, Mover).costs, *perks])
+        return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)
 
     def __call__(self, pos: HexPos) -> float | None:
-        base = self.of_terrain(terrain_at(pos))
-        return None if base is None else move_cost_at(pos, base)
+        return adjusted_cost(pos, self.of_cell(cell_at(pos)))
+
+    @property
+    def crossing(self) -> Crossing | None:
+        return self._crossing if self._rules.edge or self._rules.road else None
+
+    def step(self, a: HexPos, b: HexPos) -> float | None:
+        """The whole cost of a step between neighbours."""
+        entering, crossing = self(b), self._crossing(a, b)
+        return None if entering is None or crossing is None else entering + crossing
+
+    def wary(self, pos: HexPos) -> float | None:
+        """For choosing routes: the cost of entering, and more for the harm that the ground would do."""
+        cell = cell_at(pos)
+        cost = adjusted_cost(pos, self.of_cell(cell))
+        return cost and cost + self.harm(cell)
+
+    def of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
+        if (cell, by_road) not in self._costs:
+            words = (cell.terrain, *self._rules.terrain[cell.terrain].tags) if cell.terrain else ()
+            perk = min((table[word] for table in self.tables for word in words if word in table), default=None)
+            self._costs[cell, by_road] = cell.cost(self._rules, perk, by_road=by_road)
+        return self._costs[cell, by_road]
+
+    def joining_road(self, cell: Cell) -> float | None:
+        """A road is cheap only along it. This is what entering its hex from the side adds."""
+        along, across = self.of_cell(cell), self.of_cell(cell, by_road=False)
+        return across and along and across - along
+
+    def harm(self, cell: Cell) -> float:
+        """In movement points."""
+        if cell not in self._harms:
+            coins = self.loss(cell, "on_enter") + _RESTING_SHARE * self.loss(cell, "on_rest")
+            self._harms[cell] = _DETOUR_PER_COIN * coins
+        return self._harms[cell]
+
+    def loss(self, cell: Cell, key: str) -> float:
+        """What the walker would pay, in coins, to be spared the ground's "on_enter" or "on_rest"."""
+        if self._walker is None:
+            return 0
+        return max(0, -sum(worth_of(effects, self._walker) for _, effects in cell.effects(self._rules, key)))
+
+    def _crossing(self, a: HexPos, b: HexPos) -> float | None:
+        extra: float | None = 0
+        if self._rules.road and (cell := cell_at(b)).road and not cell_at(a).road:
+            extra = self.joining_road(cell)
+        if extra is not None and (name := edge_between(a, b)):
+            edge = self._rules.edge[name]
+            return extra + edge.move_cost if edge.passable else None
+        return extra
 
 
-def _terrain_cost(terrain: str, tables: Sequence[Mapping[str, float]]) -> float | None:
-    rule = rules().terrain[terrain]
-    costs = [cost for table in tables for name, cost in table.items() if rule.matches(terrain, [name])]
-    return min([rule.move_cost, *costs] if rule.passable else costs, default=None)
-
-
-def step_cost(entity: int, pos: HexPos) -> float | None:
-    return StepCost.of(entity)(pos)
+def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:
+    cost = StepCost.of(entity)
+    return cost(pos) if came_from is None else cost.step(came_from, pos)
 
 
 def refill(entity: int) -> None:
@@ -49,12 +104,15 @@ def refill(entity: int) -> None:
 def moves_of(entity: int) -> dict[HexPos, float]:
     """The tiles that its points pay the way to, round other actors, each with its cost."""
     cost, taken, points = StepCost.of(entity), actors_at(), esper.component_for_entity(entity, Mover).points
-    return reachable(position_of(entity), points, lambda pos: cost(pos) if tile_at(pos) and pos not in taken else None)
+    return reachable(
+        position_of(entity), points, lambda pos: cost(pos) if tile_at(pos) and pos not in taken else None, cost.crossing
+    )
 
 
 def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> None:
     """Move it, and take the cost from its points."""
     mover = esper.component_for_entity(entity, Mover)
     mover.points, mover.rested = max(0, mover.points - cost), False
+    came_from = esper.try_component(entity, HexPos)
     esper.add_component(entity, pos)
-    emit(Moved(entity, pos, arrived))
+    emit(Moved(entity, pos, arrived, None if came_from == pos else came_from))

@@ -2,8 +2,8 @@
 
 import esper
 
-from components import Ending, Stage, TurnEnded
-from systems import emit, has_resource, inbox, resource
+from components import Ending, Stage, Turn, TurnEnded
+from systems import emit, has_resource, inbox, resource, set_resource
 from systems.core.mail import Mail
 from systems.core.registries import PlayRules
 
@@ -11,19 +11,27 @@ _LAST = Stage("")
 
 
 class StageSystem(esper.Processor):
-    """Reads Stage. Writes the next Stage or, after the last, TurnEnded."""
+    """Reads Stage. Writes the next Stage or, after the last, the next Turn and TurnEnded."""
 
     def process(self, dt: float) -> None:
         for stage in inbox(Stage) if not has_resource(Ending) else ():
             stages = [*map(Stage, resource(PlayRules).stages), _LAST]
-            emit(stages[stages.index(stage) + 1] if stage in stages[:-1] else TurnEnded())
+            if stage in stages[:-1]:
+                emit(stages[stages.index(stage) + 1])
+            else:
+                set_resource(Turn(resource(Turn).number + 1))
+                emit(TurnEnded())
 
 
 def end_turn() -> None:
     """Unless it is ending already."""
-    mail = resource(Mail)
-    if not any(isinstance(each, Stage) for each in (*mail.inbox, *mail.emitted, *mail.beats)):
+    if not turn_is_ending():
         emit(next(map(Stage, resource(PlayRules).stages), TurnEnded()))
+
+
+def turn_is_ending() -> bool:
+    mail = resource(Mail)
+    return any(isinstance(each, Stage | TurnEnded) for each in (*mail.inbox, *mail.emitted, *mail.beats))
 
 
 def in_stage(name: str) -> bool:

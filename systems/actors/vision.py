@@ -4,18 +4,19 @@ import esper
 
 from components import Fog, HexPos, RulesChanged, TerrainChanged, TileRemoved, field_of_view
 from components.actors import Discovered, Explorer, Vision
-from components.messages import FogChanged
-from systems import emit, in_world, inbox, request_tiles, resource, terrain_rule_at, try_resource
+from components.messages import FogChanged, TracesChanged
+from systems import emit, in_world, inbox, request_tiles, resource, rules, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
+from systems.core.tiles import cell_at
+from systems.land.edges import is_wall
 
 FURTHEST_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Reads any event, since any may change how far an Explorer sees, and RulesChanged, TerrainChanged and TileRemoved.
-
-    Writes Fog, FogChanged, Discovered and TilesWanted.
+    """Reads any event, since any may change how far an Explorer sees, and what changes the land: RulesChanged,
+    TerrainChanged, TracesChanged and TileRemoved. Writes Fog, FogChanged, Discovered and TilesWanted.
     """
 
     def __init__(self) -> None:
@@ -25,9 +26,9 @@ class SightSystem(esper.Processor):
         if not (inbox(object) and (fog := try_resource(Fog))):
             return
         eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
-        changes = inbox(TerrainChanged, TileRemoved, RulesChanged)
+        changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
         if eyes and (changes or eyes != self._looked_from):
-            in_view = set().union(*(field_of_view(pos, radius, _blocks_sight) for pos, radius in eyes))
+            in_view = set().union(*(_seen_from(pos, radius) for pos, radius in eyes))
             self._looked_from, relit, fog.in_view = eyes, in_view ^ fog.in_view, in_view
             reveal(in_view)
             if relit:
@@ -40,7 +41,7 @@ def sight_of(entity: int) -> int:
 
 def can_see(entity: int, pos: HexPos) -> bool:
     own = position_of(entity)
-    return own.distance(pos) <= sight_of(entity) and pos in field_of_view(own, own.distance(pos), _blocks_sight)
+    return own.distance(pos) <= sight_of(entity) and pos in _seen_from(own, own.distance(pos))
 
 
 def reveal(hexes: set[HexPos]) -> None:
@@ -53,5 +54,7 @@ def reveal(hexes: set[HexPos]) -> None:
         emit(FogChanged(new))
 
 
-def _blocks_sight(pos: HexPos) -> bool:
-    return in_world(pos) and terrain_rule_at(pos).blocks_sight
+def _seen_from(pos: HexPos, radius: int) -> set[HexPos]:
+    in_force = rules()
+    walls = is_wall if any(edge.blocks_sight for edge in in_force.edge.values()) else None
+    return field_of_view(pos, radius, lambda near: cell_at(near).blocks_sight(in_force), walls)

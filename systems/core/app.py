@@ -10,7 +10,7 @@ import esper
 
 from components import Command, HexPos
 from components.errors import UserError, suggestion
-from components.rules import Rules, Schema, Table
+from components.rules import Document, Rules, Schema, Table
 from components.rules.effects import Effect
 from components.rules.schema import Mark, TableShape
 from components.saving import saved_names
@@ -153,12 +153,32 @@ class App:
         """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
         self.schema.add_keys(table, model, self.building_mods)
 
-    def add_pass(self, name: str, run: Callable[["Land"], None], reach: int | Callable[[Rules], int] = 0) -> None:
+    def derive_rules(self, derive: Callable[[Rules], Document]) -> None:
+        """Add entries that follow from others: `derive(rules)` returns them as TOML would. A file's own keys win."""
+        self.schema.derivations.append(derive)
+
+    def add_pass(
+        self,
+        name: str,
+        run: Callable[["Land"], None],
+        reach: int | Callable[[Rules], int] = 0,
+        *,
+        before: str | None = None,
+    ) -> None:
         """Add a generation pass. What it does to a hex may depend on nothing more than `reach` hexes away."""
         name = self._own_name(name, self.passes.by_name, self._owner)
         if name in self.passes.by_name:
             raise UserError(f'Two generation passes are named "{name}".')
-        self.passes.by_name[name] = Pass(run, reach if callable(reach) else lambda _: reach)
+        if before is not None and before not in self.passes.by_name:
+            raise UserError(f'There is no pass "{before}". {suggestion(before, self.passes.by_name)}')
+        passes = list(self.passes.by_name.items())
+        place = list(self.passes.by_name).index(before) if before else len(passes)
+        passes.insert(place, (name, Pass(run, reach if callable(reach) else lambda _: reach)))
+        self.passes.by_name = dict(passes)
+
+    def keep_open(self, hexes: Callable[[], Iterable[HexPos]]) -> None:
+        """No `[change]` makes the ground impassable on the hexes that this gives, as none does under a site."""
+        self._list(self.play.kept_open, hexes)
 
     def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
         """Have a say in what entering a hex costs: return the new cost, or None to close it."""
@@ -192,7 +212,8 @@ class App:
         self.schema.marks[name] = Mark(hint, prop)
         # The editor's tools are on the digits, as far as those go.
         if tools := [each for key, each in self.bindings.by_name.items() if key.startswith("tool ")]:
-            self.bind_key(tool := f"tool {name}", str(len(tools) + 1) if len(tools) < 9 else "", f"Tool: {name}")
+            free = next((digit for digit in "1234567890" if not self.bindings.for_key(digit)), "")
+            self.bind_key(tool := f"tool {name}", free, f"Tool: {name}")
             self.bindings.by_name[tool] = replace(self.bindings.by_name[tool], owner=tools[0].owner)
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:

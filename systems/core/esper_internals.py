@@ -1,4 +1,4 @@
-"""What saving needs from esper, which has no public way of telling it quickly."""
+"""What saving and bulk reading need from esper, which has no public way of telling it quickly."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -14,6 +14,11 @@ def entities_by_kind() -> Mapping[type, set[int]]:
 
 def all_entities() -> Collection[int]:
     return esper._entities.keys()
+
+
+def parts_of(entity: int) -> Mapping[type, Any]:
+    """An entity's components by their class."""
+    return esper._entities[entity]
 
 
 def components_of(entities: Iterable[int], kind: type) -> list[Any]:

@@ -71,6 +71,8 @@ class PlayRules:
 
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
+    # Each gives hexes whose ground no change may make impassable.
+    kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
     stages: list[str] = field(default_factory=list)
     tallies: list[tuple[type, Callable[[Any], Iterable[tuple[str, str]]]]] = field(default_factory=list)
 

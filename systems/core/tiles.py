@@ -1,14 +1,18 @@
 """A tile is an entity with HexPos, Terrain and Sprite. These functions find, make and change tiles."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import esper
 
-from components import HexPos, Sprite, Terrain, TerrainChanged, TileGrown
-from components.messages import TileRemoved, TilesWanted
+from components import HexPos, River, Road, Site, Sprite, States, Terrain, TerrainChanged, TileGrown
+from components.messages import TileRemoved, TilesWanted, TracesChanged
 from components.rules import TerrainRule
+from components.world.cell import NOTHING, Cell
+from components.world.tile_parts import TRACES, Changed, Reverts
 from components.world.world_state import DrawnMap, Fog
+from systems.core.esper_internals import parts_of
 from systems.core.mail import emit
 from systems.core.registries import PlayRules
 from systems.core.resources import has_resource, resource, rules, try_resource
@@ -22,6 +26,12 @@ class Tiles:
     # Each tile's Terrain again, in the same order. A save copies it far sooner than it could ask the entities.
     terrains: dict[HexPos, Terrain] = field(default_factory=dict)
     shared: dict[str, tuple[Terrain, Sprite]] = field(default_factory=dict)
+    # The hexes that have changed since the land's arrays last caught up, once there are any arrays.
+    stale: set[HexPos] | None = None
+
+    def touch(self, pos: HexPos) -> None:
+        if self.stale is not None:
+            self.stale.add(pos)
 
     def values_for(self, terrain: str) -> tuple[Terrain, Sprite]:
         if terrain not in self.shared:
@@ -36,6 +46,7 @@ class Ungrown:
     """Says what would grow on a hex. The generation plugin provides it."""
 
     terrain_at: Callable[[HexPos], str]
+    cell_at: Callable[[HexPos], Cell]
 
 
 def tile_at(pos: HexPos) -> int | None:
@@ -76,20 +87,43 @@ def terrain_rule_at(pos: HexPos) -> TerrainRule:
     return rules().terrain[terrain_at(pos)]
 
 
-def move_cost_at(pos: HexPos, base: float | None = None) -> float | None:
-    """What entering a hex costs, after every plugin has had its say. None if it is impassable.
+def cell_at(pos: HexPos) -> Cell:
+    """A tile as it stands or, where none has grown, as it would."""
+    if tile := resource(Tiles).at.get(pos):
+        parts = parts_of(tile)
+        return cell_of(parts[Terrain].id, parts, grown=True)
+    return resource(Ungrown).cell_at(pos) if in_world(pos) else NOTHING
 
-    `base` stands in for the terrain's own cost and passability, for those who have their own way over it.
-    """
-    if not in_world(pos):
-        return None
-    if base is None:
-        rule = terrain_rule_at(pos)
-        base = rule.move_cost if rule.passable else None
+
+def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
+    site, road, states, reverts = parts.get(Site), parts.get(Road), parts.get(States), parts.get(Reverts)
+    return Cell(
+        terrain,
+        site.id if site else "",
+        River in parts,
+        road.id if road else "",
+        states.ids if states else (),
+        states.timers if states else (),
+        (reverts.terrain, reverts.turn) if reverts else None,
+        grown,
+    )
+
+
+def words_at(pos: HexPos) -> set[str]:
+    """What a test of a place finds on a hex, grown or not."""
+    return cell_at(pos).words(rules())
+
+
+def move_cost_at(pos: HexPos) -> float | None:
+    """What entering a hex costs, after every plugin has had its say. None if it is impassable."""
+    return adjusted_cost(pos, cell_at(pos).cost(rules()))
+
+
+def adjusted_cost(pos: HexPos, cost: float | None) -> float | None:
     for adjust in resource(PlayRules).costs:
-        if base is not None:
-            base = adjust(pos, base)
-    return None if base is None else max(1, base)
+        if cost is not None:
+            cost = adjust(pos, cost)
+    return None if cost is None else max(1, cost)
 
 
 def request_tiles(hexes: Iterable[HexPos]) -> None:
@@ -106,6 +140,7 @@ def add_tile(pos: HexPos, terrain: str, *components: object) -> int:
         raise ValueError(f"{pos} has a tile already: change it with set_terrain")
     tiles.terrains[pos], sprite = tiles.values_for(terrain)
     tiles.at[pos] = tile = esper.create_entity(pos, tiles.terrains[pos], sprite, *components)
+    tiles.touch(pos)
     emit(TileGrown(pos))
     return tile
 
@@ -115,17 +150,47 @@ def remove_tile(pos: HexPos) -> None:
     if tile := resource(Tiles).at.pop(pos, None):
         del resource(Tiles).terrains[pos]
         esper.delete_entity(tile, immediate=True)
+        resource(Tiles).touch(pos)
         emit(TileRemoved(pos))
 
 
 def set_terrain(pos: HexPos, terrain: str, *, by_growth: bool = False) -> None:
     """Change a tile's terrain. Its picture, sight and routes follow from the `TerrainChanged` event."""
+    set_terrains([pos], terrain, by_growth=by_growth)
+
+
+def set_terrains(hexes: Iterable[HexPos], terrain: str, *, by_growth: bool = False) -> None:
+    """Give many tiles one terrain. Those that change forget what a `lasts` would have brought back."""
     tiles = resource(Tiles)
-    if pos not in tiles.at:
-        raise ValueError(f"{pos} has no tile: make one with add_tile or request_tiles")
-    old = terrain_at(pos)
-    if old != terrain:
-        tiles.terrains[pos], sprite = tiles.values_for(terrain)
-        for component in (tiles.terrains[pos], sprite):
-            esper.add_component(tiles.at[pos], component)
-        emit(TerrainChanged(pos, old, terrain, by_growth))
+    new, sprite = tiles.values_for(terrain)
+    traced = {}
+    for pos in hexes:
+        if (tile := tiles.at.get(pos)) is None:
+            raise ValueError(f"{pos} has no tile: make one with add_tile or request_tiles")
+        if (old := tiles.terrains[pos].id) != terrain:
+            tiles.terrains[pos] = new
+            esper.add_component(tile, new)
+            esper.add_component(tile, sprite)
+            tiles.touch(pos)
+            emit(TerrainChanged(pos, old, terrain, by_growth))
+            if Changed in (parts := parts_of(tile)) or Reverts in parts:
+                traced[pos] = (parts[States],) if States in parts else ()
+    set_traces(traced)
+
+
+def traces_of(tile: int) -> tuple[object, ...]:
+    return tuple(filter(None, map(parts_of(tile).get, TRACES)))
+
+
+def set_traces(traces: Mapping[HexPos, tuple[object, ...]]) -> None:
+    """Give each tile these States, Reverts and Changed, and no others."""
+    tiles, before = resource(Tiles), []
+    for pos, new in traces.items():
+        before.append(old := traces_of(tile := tiles.at[pos]))
+        for part in old:
+            esper.remove_component(tile, type(part))
+        for part in new:
+            esper.add_component(tile, part)
+        tiles.touch(pos)
+    if traces:
+        emit(TracesChanged(tuple(traces), tuple(before)))

@@ -43,7 +43,9 @@ class BlightSystem(esper.Processor):
 
 
 def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:
-    return cost_grid(corner, shape, lambda terrain: math.prod(ground_values(terrain, rules().table(GroundRule).blight)))
+    return cost_grid(
+        corner, shape, lambda cell: math.prod(ground_values(cell.terrain, rules().table(GroundRule).blight))
+    )
 
 
 def arrival_at(pos: HexPos) -> int:

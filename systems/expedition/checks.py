@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from components.expedition import PartyRule
-from components.expedition.entries import Skill
+from components.expedition.entries import ConditionKeys, Skill
 from components.expedition.run_state import Roll
 from systems import rules
 from systems.actors import kind_name, perks_of, rule_of, standing, stat
@@ -67,9 +67,9 @@ def check_by(rollers: list[int], skill: Skill, need: int, extra: float = 0) -> C
 
 def chance_of(hero: int, skill: Skill, extra: float = 0) -> float:
     own: float = getattr(rule_of(hero), skill)
-    raised = stat(
-        hero, skill, own + extra + sum(getattr(rule, "skills", {}).get(skill, 0) for _, rule in perks_of(the_party()))
-    )
+    perks = [rule for _, rule in perks_of(the_party())]
+    extra += sum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
+    raised = stat(hero, skill, own + extra + sum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks))
     return max(0, min(raised, max(own, rules().table(PartyRule).best_chance)))
 
 

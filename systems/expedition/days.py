@@ -7,10 +7,12 @@ import esper
 from components import Checkpoint, TurnEnded
 from components.expedition import DayRule, EndDay, Happened, Morning, Today
 from components.expedition.events import SetOut
+from components.rules import Document, Rules
 from components.world.world_state import Daylight
 from systems import emit, inbox, resource, rules, set_resource, stream
 from systems.actors import end_turn, refill
 from systems.expedition.party import party_mover, party_stat, refuses, the_party
+from systems.land.changes import in_period
 
 
 class DaySystem(esper.Processor):
@@ -35,8 +37,16 @@ class DaySystem(esper.Processor):
 
 
 def is_night(days_on: int = 0) -> bool:
-    rule, day = rules().table(DayRule), resource(Today).day + days_on
-    return day > 0 and (day - 1) % (rule.days + rule.nights) >= rule.days
+    day = resource(Today).day + days_on
+    return day > 0 and in_period(rules(), ["night"], day)
+
+
+def day_and_night(rules: Rules) -> Document:
+    """As periods, so that a change can name them."""
+    rule = rules.table(DayRule)
+    every = rule.days + rule.nights
+    turns = {"day": [1, rule.days], "night": [rule.days + 1, every]}
+    return {"period": {name: {"every": every, "turns": span} for name, span in turns.items() if span[0] <= every}}
 
 
 def usual_movement(*, with_perks: bool = True) -> float:

@@ -6,10 +6,10 @@ from components import Fog, Table
 from components.expedition import entries, events, run_state, tables
 from systems import App, rules
 from systems.expedition import bots, ground
-from systems.expedition.beacons import BeaconSystem
+from systems.expedition.beacons import BeaconSystem, beacons
 from systems.expedition.blight import BlightSystem
 from systems.expedition.choices import ChoiceSystem
-from systems.expedition.days import DaySystem
+from systems.expedition.days import DaySystem, day_and_night
 from systems.expedition.ending import ChronicleSystem, EndingSystem
 from systems.expedition.fights import FightSystem
 from systems.expedition.food import CampSystem, HungerSystem
@@ -84,6 +84,8 @@ def build(app: App) -> None:
         app.add_entries(name, entry)
     for effect in EFFECTS:
         app.add_effect(effect)
+    app.derive_rules(day_and_night)
+    app.add_keys("condition", entries.ConditionKeys)
     app.add_keys("site", entries.SiteKeys)
     app.add_keys("editor", entries.EditorKeys)
     app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
@@ -93,7 +95,8 @@ def build(app: App) -> None:
     app.add_resource(Fog())
     app.add_resource(run_state.Chronicle())
     for stage in STAGES:
-        app.add_stage(stage)
+        app.add_stage(stage, before="rest")
+    app.keep_open(lambda: (pos for pos, _ in beacons()))
     for name, modifier in MODIFIERS.items():
         app.adjust_stat(name, modifier)
     for system, earlier in SYSTEMS.items():

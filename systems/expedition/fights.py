@@ -12,7 +12,7 @@ from systems.actors import actors_at, health_share, hurt, kind_name, move_to, po
 from systems.expedition.options import ATTACK, FEINT, FLEE, SNEAK, blow_of
 from systems.expedition.party import here, heroes, party_stat, party_state, the_party
 from systems.expedition.sites import grant
-from systems.expedition.walking import party_costs
+from systems.expedition.walking import party_step
 
 
 class FightSystem(esper.Processor):
@@ -90,8 +90,8 @@ def _slay(encounter: Encounter, monster: int) -> None:
 
 
 def _flee(encounter: Encounter, monster: int) -> None:
-    threat, cost, taken = position_of(monster), party_costs(), actors_at()
-    ways = [pos for pos in here().neighbors() if cost(pos) is not None and pos not in taken]
+    threat, taken = position_of(monster), actors_at()
+    ways = [pos for pos in here().neighbors() if party_step(here(), pos) and pos not in taken]
     esper.add_component(monster, Winded())
     encounter.over = True
     encounter.report.append("You get away.")

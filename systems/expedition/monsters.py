@@ -1,5 +1,7 @@
 """At the turn's end, monsters roam or chase what they see."""
 
+import math
+
 import esper
 
 from components import Fog, HexPos, find_path
@@ -9,6 +11,7 @@ from components.expedition.events import MonstersStep
 from components.expedition.run_state import Pounced, Winded
 from systems import emit, inbox, resource, rules, stream
 from systems.actors import StepCost, actors_at, can_see, in_stage, move_to, position_of, refill
+from systems.core.tiles import cell_at
 from systems.expedition.party import here
 
 _SEARCH_LIMIT = 80
@@ -53,16 +56,21 @@ def _step(monster: int) -> bool:
     mover, hunting = esper.component_for_entity(monster, Mover), esper.has_component(monster, Hunting)
 
     def cost(near: HexPos) -> float | None:
-        return None if near in taken and near != party else ground(near)
+        return None if near in taken and near != party else ground.wary(near)
+
+    def can_pay(near: HexPos) -> bool:
+        return (ground.step(pos, near) or math.inf) <= mover.points
 
     if hunting:
-        way = (find_path(pos, party, cost, limit=_SEARCH_LIMIT) or [])[1:2]
-        _tag(monster, Pounced(), pos == party or (way == [party] and (cost(party) or 0) <= mover.points))
+        way = (find_path(pos, party, cost, ground.crossing, limit=_SEARCH_LIMIT) or [])[1:2]
+        _tag(monster, Pounced(), pos == party or (way == [party] and can_pay(party)))
     else:
-        way = [near for near in pos.neighbors() if cost(near) is not None]
-    if way := [near for near in way if near != party and (cost(near) or 0) <= mover.points]:
+        # With no prey in sight, it goes nowhere that is worse for it than where it is.
+        harm = ground.harm(cell_at(pos))
+        way = [near for near in pos.neighbors() if near not in taken and ground.harm(cell_at(near)) <= harm]
+    if way := [near for near in way if near != party and can_pay(near)]:
         step = stream("roaming").choice(way)
-        move_to(monster, step, cost(step) or 0)
+        move_to(monster, step, ground.step(pos, step) or 0)
     if not (way and hunting):
         mover.points = 0
     return bool(way)

@@ -10,7 +10,18 @@ from components.expedition.run_state import Blight
 from components.expedition.tables import Bonus, ItemId
 from components.rules import name_in
 from systems import emit, is_known, resource, rules, site_at
-from systems.actors import HealthEffect, MovementEffect, end_turn, health_worth, reveal, revive, signed, standing
+from systems.actors import (
+    ConditionEffect,
+    CureEffect,
+    HealthEffect,
+    MovementEffect,
+    end_turn,
+    health_worth,
+    reveal,
+    revive,
+    signed,
+    standing,
+)
 from systems.actors.applying import LIFE_WORTH
 from systems.expedition.beacons import next_beacon
 from systems.expedition.blight import advance, is_blighted
@@ -206,6 +217,6 @@ class FightEffect(PartyEffect):
 
 # In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
 EFFECTS = (
-    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, FocusEffect, HealthEffect, MovementEffect, BlightEffect,
-    RevealEffect, RumorEffect, ReviveEffect, DayEffect, FightEffect,
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, FocusEffect, HealthEffect, MovementEffect, CureEffect,
+    ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, DayEffect, FightEffect,
 )  # fmt: skip

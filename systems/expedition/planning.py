@@ -11,7 +11,7 @@ from components.expedition import BeaconRule, ItemRule
 from components.world.world_state import Landmarks
 from systems import hex_rolls, move_cost_at, open_land, resource, rules, set_resource, site_at, try_resource
 from systems.actors import StepCost
-from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, downhill, spread_from, step_grid
+from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, crossing_grid, downhill, spread_from, step_grid
 from systems.core.tiles import Tiles
 
 _STARTS_TRIED = 4
@@ -83,10 +83,10 @@ class _Search:
     def through(self, beacons: tuple[HexPos, ...]) -> list[list[HexPos]] | None:
         legs = []
         for here, beacon in zip((self._start, *beacons), beacons, strict=False):
-            corner, field = _field_towards(here, beacon, self._cost)
+            corner, field, crossings = _field_towards(here, beacon, self._cost)
             if field[beacon - corner] >= NEVER or beacon == here:
                 return None
-            legs.append(list(downhill(field, corner, beacon))[-2::-1])
+            legs.append(list(downhill(field, corner, beacon, crossings))[-2::-1])
         return legs
 
     def onward(self, legs: list[list[HexPos]]) -> list[list[HexPos]] | None:
@@ -101,7 +101,8 @@ class _Search:
     def _legs_from(self, here: HexPos) -> Iterator[list[HexPos]]:
         rule = rules().table(BeaconRule)
         corner, shape = box_around([here], rule.furthest + _DETOUR_ROOM)
-        field = spread_from(here, corner, step_grid(corner, shape, self._cost))
+        crossings = crossing_grid(corner, shape, self._cost)
+        field = spread_from(here, corner, step_grid(corner, shape, self._cost), crossings=crossings)
         qs, rs = np.indices(shape) + np.array(corner)[:, None, None]
         from_here, from_start = (
             (abs(qs - q) + abs(rs - r) + abs(qs + rs - q - r)) // 2 for q, r in (here, self._start)
@@ -118,7 +119,7 @@ class _Search:
         )
         free = (pos for pos in ranked if site_at(pos) is None)
         for beacon in islice(_apart(free, rule.nearest // 2), _PLACES_TRIED):
-            yield list(downhill(field, corner, beacon))[-2::-1]
+            yield list(downhill(field, corner, beacon, crossings))[-2::-1]
 
 
 def plain_cost(boat: str | None) -> StepCost:
@@ -128,24 +129,24 @@ def plain_cost(boat: str | None) -> StepCost:
 
 def nearest_reachable(start: HexPos, goal: HexPos, cost: StepCost) -> Iterator[HexPos]:
     """The open land that can be reached from `start`, the nearest to `goal` first."""
-    corner, field = _field_towards(start, goal, cost)
+    corner, field, _ = _field_towards(start, goal, cost)
     hexes = np.argwhere(field < NEVER) + corner
     q, r = (hexes - goal).T
     nearest = (HexPos(*hexes[place].tolist()) for place in np.argsort(abs(q) + abs(r) + abs(q + r), kind="stable"))
     return (pos for pos in nearest if move_cost_at(pos) is not None)
 
 
-def _field_towards(start: HexPos, goal: HexPos, cost: StepCost) -> tuple[HexPos, Field]:
+def _field_towards(start: HexPos, goal: HexPos, cost: StepCost) -> tuple[HexPos, Field, Field | None]:
     """The block widens for as long as the goal is cut off and a way round could lie outside it."""
     for margin in _MARGINS:
         corner, shape = box_around([start, goal], margin)
-        costs = step_grid(corner, shape, cost)
-        field = spread_from(start, corner, costs)
+        costs, crossings = step_grid(corner, shape, cost), crossing_grid(corner, shape, cost)
+        field = spread_from(start, corner, costs, crossings=crossings)
         if field[goal - corner] < NEVER or costs[goal - corner] >= NEVER or not _reaches_rim(field):
             break
-        if not _reaches_rim(spread_from(goal, corner, costs)):
+        if not _reaches_rim(spread_from(goal, corner, costs, crossings=crossings)):
             break
-    return corner, field
+    return corner, field, crossings
 
 
 def _reaches_rim(field: Field) -> bool:

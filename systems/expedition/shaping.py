@@ -14,7 +14,8 @@ from systems import (
     inbox,
     is_known,
     rules,
-    set_terrain,
+    set_state,
+    set_terrains,
     stream,
     terrain_at,
     terrain_rule_at,
@@ -34,8 +35,7 @@ class BurningSystem(esper.Processor):
         doomed = kindling()
         too_late = None if party_mover().rested else "A fire takes a whole day, and this one is begun. End it first."
         if not refuses(too_late if doomed else "There is no wood beside the party to burn."):
-            for pos in doomed:
-                set_terrain(pos, ashes() or "")
+            set_terrains(doomed, ashes() or "")
             emit(Happened(f"The fire takes {len(doomed)} hexes. The Blight will be slow to cross them."))
             end_turn()
 
@@ -47,7 +47,9 @@ class PlantingSystem(esper.Processor):
         for plant in inbox(Plant):
             if not refuses(_why_not(plant)):
                 stores().seeds.remove(plant.seed)
-                reveal(set(_grow(plant.pos, palette_of(plant.seed))))
+                reveal(set(grown := _grow(plant.pos, palette_of(plant.seed))))
+                if "planted" in rules().state:
+                    set_state(grown, "planted")
                 emit(Planted(plant.seed))
                 emit(Happened(f"{rules().entries(SeedRule).name_of(plant.seed)} planted."))
 

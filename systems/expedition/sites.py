@@ -8,7 +8,7 @@ from components import Coat, Ending, HexPos, LookChanged, Notice, Seed, Site
 from components.actors import ApplyEffects, Effects
 from components.expedition import Chosen, Encounter, EventRule, ItemRule, SiteFound, SiteKeys, Slain, Visited
 from components.expedition.entries import rouses
-from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, tile_at, try_resource
+from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at, try_resource
 from systems.core.chance import key_for
 from systems.expedition.blight import is_blighted
 from systems.expedition.options import visit_at
@@ -66,7 +66,11 @@ def _arrive(pos: HexPos, arrived: bool) -> None:
 def _first_visit(site: str, pos: HexPos) -> Visited | None:
     """Events that this run has not met yet come first."""
     rng = Random(key_for(resource(Seed).text, f"site {pos.q} {pos.r}"))
-    events = {key: rule.weight for key, rule in rules().entries(EventRule).items() if site in rule.at and rule.weight}
+    events = {
+        key: rule.weight
+        for key, rule in rules().entries(EventRule).items()
+        if site in rule.at and rule.weight and suits_at(rule, pos)
+    }
     met = {visit.event for _, visit in esper.get_component(Visited)}
     events = {key: weight for key, weight in events.items() if key not in met} or events
     if not events:

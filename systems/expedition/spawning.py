@@ -20,8 +20,9 @@ from components.expedition import (
     Visited,
 )
 from components.expedition.run_state import Blight
-from systems import emit, hex_rolls, inbox, resource, rules, site_at, stream, terrain_at, terrain_rule_at, tile_at
+from systems import emit, hex_rolls, inbox, resource, rules, site_at, stream, suits_at, tile_at
 from systems.actors import in_stage, spawn
+from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
 from systems.expedition.monsters import monsters
 from systems.expedition.party import difficulty, here
@@ -53,15 +54,12 @@ def post_guardian(pos: HexPos, beacon: Beacon) -> None:
 
 
 def native_kind(pos: HexPos, anywhere: bool = False) -> str | None:
-    terrain, ground, out = terrain_at(pos), terrain_rule_at(pos), pos.distance(resource(Blight).origin)
+    passable, out = cell_at(pos).passable(rules()), pos.distance(resource(Blight).origin)
     kinds = {
         kind: rule.weight
         for kind, rule in rules().entries(MonsterRule).items()
         if rule.weight
-        and (
-            anywhere
-            or (out >= rule.beyond and (ground.passable if rule.on is None else ground.matches(terrain, rule.on)))
-        )
+        and (anywhere or (out >= rule.beyond and (passable or rule.on is not None) and suits_at(rule, pos)))
     }
     return stream("monster kinds").choices(list(kinds), list(kinds.values()))[0] if kinds else None
 

@@ -1,6 +1,6 @@
 """Musters the party and sets it down, with its beacons ahead and the Blight behind."""
 
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, pairwise
 
 import esper
 
@@ -86,7 +86,7 @@ def _blight_for(plan: Plan) -> Blight:
 
     # Mostly by this party, and a little by one without perks: never too little time, and perks still win some.
     with_perks, without = (
-        days_along([cost(pos) or 1 for pos in route], movement, True, movement)
+        days_along([cost.step(a, b) or 1 for a, b in pairwise([plan.start, *route])], movement, True, movement)
         for cost, movement in (
             (StepCost.of(the_party()), usual_movement()),
             (plain_cost(plan.boat), usual_movement(with_perks=False)),

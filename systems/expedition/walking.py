@@ -9,10 +9,11 @@ from components.actors import Discovered, Moved
 from components.expedition import Encounter, Fooled, Met, MonsterAppeared, Morning, WalkTo
 from components.expedition.events import NextStep
 from components.grid import round_axial
-from components.grid.paths import Cost
 from components.messages import FogChanged
 from systems import emit, has_resource, in_world, inbox, is_known, rules, site_at, terrain_at
-from systems.actors import StepCost, end_turn, move_to
+from systems.actors import StepCost, end_turn, move_to, step_cost
+from systems.actors.turns import turn_is_ending
+from systems.core.tiles import cell_at
 from systems.expedition.monsters import monsters, monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, refuses, the_party
 
@@ -59,41 +60,48 @@ class ThreatSystem(esper.Processor):
             party_state().watched = seen
 
 
-def party_costs() -> Cost:
-    """For known tiles. Ask afresh for each search, since gear and heroes change."""
-    cost = StepCost.of(the_party())
-    return lambda pos: cost(pos) if is_known(pos) else None
+def party_step(a: HexPos, b: HexPos) -> float | None:
+    """None unless `b` is a known tile beside `a` that the party can step to."""
+    return step_cost(the_party(), b, a) if is_known(b) and a.distance(b) == 1 else None
 
 
 def known_route(goal: HexPos) -> list[HexPos] | None:
     """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
 
-    For a goal in the unknown, it is the known part of the likeliest way.
+    It goes round harm if that is cheap. For a goal in the unknown, it is the known part of the likeliest way.
     """
-    start, cost = here(), party_costs()
+    start, ground = here(), StepCost.of(the_party())
     threats = {pos for monster, pos in monsters_in_view().items() if not esper.has_component(monster, Fooled)} - {goal}
 
-    def wary(pos: HexPos) -> float | None:
+    def cost(pos: HexPos) -> float | None:
+        return ground.wary(pos) if is_known(pos) else None
+
+    def shy(pos: HexPos) -> float | None:
         return None if pos in threats else cost(pos)
 
+    def known_crossing(a: HexPos, b: HexPos) -> float | None:
+        return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
+
+    crossing = ground.crossing and known_crossing
     if not is_known(goal):
         if (far := start.distance(goal)) > _FURTHEST_VENTURE:
             goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))
         hopeful = find_path(
             start,
             goal,
-            lambda pos: wary(pos) if is_known(pos) or not in_world(pos) else _UNKNOWN_COST,
+            lambda pos: shy(pos) if is_known(pos) or not in_world(pos) else _UNKNOWN_COST,
+            crossing,
             limit=_VENTURE_LIMIT,
         )
         route = list(takewhile(is_known, hopeful or ()))
         return route if len(route) > 1 else None
-    return find_path(start, goal, wary) or (find_path(start, goal, cost) if threats else None)
+    return find_path(start, goal, shy, crossing) or (find_path(start, goal, cost, crossing) if threats else None)
 
 
 def _step(may_wait: bool) -> None:
     party = party_state()
-    cost = party_costs()(party.route[0]) if party.route else None
-    if cost is None or has_resource(Encounter) or has_resource(Ending):
+    cost = party_step(here(), party.route[0]) if party.route else None
+    if cost is None or has_resource(Encounter) or has_resource(Ending) or turn_is_ending():
         party.halt()
         return
     pos, rest = party.route[0], party.route[1:]
@@ -112,6 +120,13 @@ def _step(may_wait: bool) -> None:
 
 
 def _why_not(goal: HexPos) -> str:
-    if is_known(goal) and party_costs()(goal) is None and goal != here():
-        return f"The party cannot cross {rules().terrain.name_of(terrain_at(goal)).lower()}."
+    if is_known(goal) and step_cost(the_party(), goal) is None and goal != here():
+        return f"The party cannot cross {_obstacle_at(goal).lower()}."
     return "No known route leads there."
+
+
+def _obstacle_at(pos: HexPos) -> str:
+    closing = [key for key, state in cell_at(pos).state_rules(rules()).items() if state.passable is False]
+    return (
+        f"ground that is {rules().state.name_of(closing[-1])}" if closing else rules().terrain.name_of(terrain_at(pos))
+    )

@@ -15,13 +15,14 @@ Ints = NDArray[np.int64]
 _LEVELS = 2048
 
 
-def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints) -> dict[str, Floats]:
+def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None) -> dict[str, Floats]:
     """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to."""
     shape = np.broadcast_shapes(qs.shape, rs.shape)
     xs, ys = qs + rs / 2, rs * (3**0.5 / 2)
     points = np.empty((2, *shape), np.float32)
     climate = {}
-    for name, rule in rules.field.items():
+    for name in [only] if only else rules.field:
+        rule = rules.field[name]
         key = key_for(seed, f"field {name}")
         # Every seed has the same noise at its origin, so each field starts somewhere else.
         points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257

@@ -7,12 +7,13 @@ import numpy as np
 
 from components import HexPos
 from components.rules import Rules
+from components.world.cell import Cell
 from systems.core.registries import Passes
-from systems.generation.growth import Growth, Indices
+from systems.generation.growth import Growth
 from systems.generation.land import Land
 from systems.generation.waves import grow_block
 
-_BLOCK = 64
+BLOCK = 64
 _BLOCKS_KEPT = 256
 
 
@@ -41,21 +42,18 @@ class EndlessWorld:
     def land_at(self, pos: HexPos) -> Land:
         """The cached block that holds a hex. It has no climate."""
         # The origin is in the middle of a block, since most games stay near it.
-        return self._block((pos.q + _BLOCK // 2) // _BLOCK, (pos.r + _BLOCK // 2) // _BLOCK)
+        return self._block((pos.q + BLOCK // 2) // BLOCK, (pos.r + BLOCK // 2) // BLOCK)
 
     def terrain_at(self, pos: HexPos) -> str:
         return self.land_at(pos).terrain_at(pos)
 
-    def terrain_block(self, corner: HexPos, across: int, up: int) -> Indices:
-        """Any block's terrain, pieced together from the cached ones."""
-        first = self.land_at(corner).corner
-        q, r = corner - first
-        lands = [
-            [self.land_at(first + HexPos(dq, dr)).terrain for dr in range(0, r + up, _BLOCK)]
-            for dq in range(0, q + across, _BLOCK)
-        ]
-        return np.block(lands)[q : q + across, r : r + up]
+    def cell_at(self, pos: HexPos) -> Cell:
+        return self.land_at(pos).cell_at(pos)
+
+    def scattered(self, count: int) -> list[HexPos]:
+        """Places for a fair sample, always the same."""
+        return [HexPos(q, r) for q, r in np.random.default_rng(0).integers(-400_000, 400_000, (count, 2)).tolist()]
 
     def _generate_block(self, column: int, row: int) -> Land:
-        corner = HexPos(column * _BLOCK - _BLOCK // 2, row * _BLOCK - _BLOCK // 2)
-        return replace(self.generate(corner, _BLOCK, _BLOCK), climate={})
+        corner = HexPos(column * BLOCK - BLOCK // 2, row * BLOCK - BLOCK // 2)
+        return replace(self.generate(corner, BLOCK, BLOCK), climate={})

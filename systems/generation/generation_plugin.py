@@ -1,4 +1,5 @@
 from components import messages
+from components.grid import borders
 from components.ui import looks
 from components.world import tile_parts, world_state
 from systems import App
@@ -8,7 +9,7 @@ from systems.generation.reloading import RulesSystem
 
 
 def build(app: App) -> None:
-    app.declare(looks, messages, tile_parts, world_state)
+    app.declare(borders, looks, messages, tile_parts, world_state)
     app.add_system(RulesSystem(), "rules")
     app.add_system(LayingSystem(), "generation")
     app.add_system(GenerationSystem(), "generation", after="LayingSystem")

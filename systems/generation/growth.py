@@ -26,11 +26,11 @@ class Growth:
         self.change_chance = np.ones(count + 1, np.float32)
         self.bans = np.zeros((count + 1, count), bool)
         becomes = np.ones((count + 1, count), np.float32)
-        for index, rule in enumerate(rules.terrain.values()):
+        for index, (terrain, rule) in enumerate(rules.terrain.items()):
             self.weight[index] = rule.weight
             own_chance = rule.change_chance
             self.change_chance[index] = rules.generation.change_chance if own_chance is None else own_chance
-            for other in rule.never_beside:
+            for other in rules.bans[terrain]:
                 self.bans[index, self.index[other]] = self.bans[self.index[other], index] = True
             for other, factor in rule.becomes.items():
                 becomes[index, self.index[other]] = factor

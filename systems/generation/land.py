@@ -1,25 +1,26 @@
 """A block of the endless world as arrays: what a generation pass works on."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from components import HexPos
+from components import HexPos, River, Road, Site, States
 from components.errors import suggestion
-from components.grid import DIRECTIONS
 from components.rules import Rules
-from systems.core.chance import hex_rolls
-from systems.generation.climate import Floats, Ints
+from components.world.cell import Cell
+from systems.core.tiles import cell_of
+from systems.generation.block import Array, Block
+from systems.generation.climate import Floats
 from systems.generation.growth import Growth, Indices, Mask
 
-Array = TypeVar("Array", bound=NDArray[Any])
+# The components that give a hex words.
+FEATURES = (Site, River, Road, States)
 
 
 @dataclass
-class Land:
-    """Every array is indexed [q - corner.q, r - corner.r]. The rim is cut off after each pass."""
+class Land(Block):
+    """The rim is cut off after each pass."""
 
     seed: str
     growth: Growth
@@ -35,30 +36,31 @@ class Land:
         return self.growth.rules
 
     @property
-    def coordinates(self) -> tuple[Ints, Ints]:
-        """(qs, rs), as a column and a row that broadcast to the block."""
-        across, up = self.terrain.shape
-        return np.arange(across)[:, None] + self.corner.q, np.arange(up)[None, :] + self.corner.r
+    def shape(self) -> tuple[int, ...]:
+        return self.terrain.shape
 
-    def rolls(self, purpose: str) -> Floats:
-        """A number in [0, 1) for each hex, the same in whichever block the hex lies."""
-        return hex_rolls(self.seed, purpose, *self.coordinates)
+    def matches(self, *words: str) -> Mask:
+        mask: Mask = self.growth.matching(list(words))[self.terrain]
+        if any(word in self.rules.state or word not in self.rules.terrain_words for word in words):
+            for cell, hexes in self.featured().items():
+                if not cell.words(self.rules).isdisjoint(words):
+                    mask[self.index(hexes)] = True
+        return mask
 
-    def matches(self, *names: str) -> Mask:
-        """Where the terrain has one of these ids or tags."""
-        return self.growth.matching(list(names))[self.terrain]
+    def featured(self) -> dict[Cell, list[HexPos]]:
+        """The hexes that have more than a terrain."""
+        found: dict[Cell, list[HexPos]] = {}
+        for pos in {pos for kind in FEATURES for pos in self.attached.get(kind, ())}:
+            found.setdefault(self.cell_at(pos), []).append(pos)
+        return found
 
-    def around(self, values: Array) -> Array:
-        """Each hex's six neighbours' values, stacked. Using it takes a reach of 1."""
-        stacked: Any = np.stack([self.toward(values, step) for step in DIRECTIONS])
-        return stacked  # type: ignore[no-any-return]
+    def index(self, hexes: list[HexPos]) -> tuple[list[int], list[int]]:
+        return [pos.q - self.corner.q for pos in hexes], [pos.r - self.corner.r for pos in hexes]
 
     def toward(self, values: Array, step: HexPos) -> Array:
-        """For each hex, the value at that hex plus `step`."""
         if not self.reach:
             raise ValueError("This pass looks at other hexes, so add_pass must give it a reach")
-        shifted: Any = np.roll(values, (-step.q, -step.r), axis=(0, 1))
-        return shifted  # type: ignore[no-any-return]
+        return super().toward(values, step)
 
     def paint(self, where: Mask, terrain: str) -> None:
         if terrain not in self.growth.index:
@@ -69,15 +71,12 @@ class Land:
         """Give each of these hexes' tiles a copy of a component, when it grows."""
         self.attached.setdefault(type(component), {}).update(dict.fromkeys(self.hexes(where), component))
 
-    def hexes(self, where: Mask) -> list[HexPos]:
-        return [HexPos(q, r) for q, r in (np.argwhere(where) + self.corner).tolist()]
-
-    def holds(self, pos: HexPos) -> bool:
-        across, up = self.terrain.shape
-        return bool(0 <= pos.q - self.corner.q < across and 0 <= pos.r - self.corner.r < up)
-
     def terrain_at(self, pos: HexPos) -> str:
         return self.growth.ids[self.terrain.item(pos.q - self.corner.q, pos.r - self.corner.r)]
+
+    def cell_at(self, pos: HexPos) -> Cell:
+        parts = {kind: by_hex[pos] for kind, by_hex in self.attached.items() if pos in by_hex}
+        return cell_of(self.terrain_at(pos), parts, grown=False)
 
     def components_at(self, pos: HexPos) -> list[object]:
         return [by_hex[pos] for by_hex in self.attached.values() if pos in by_hex]

@@ -14,7 +14,7 @@ from systems.generation.endless import EndlessWorld
 
 def put_in_force(new_rules: Rules) -> None:
     world = EndlessWorld(resource(Seed).text, new_rules, resource(Passes))
-    for value in (new_rules, world, Ungrown(world.terrain_at)):
+    for value in (new_rules, world, Ungrown(world.terrain_at, world.cell_at)):
         set_resource(value)
 
 

@@ -19,11 +19,12 @@ def run_rivers(land: Land) -> None:
         return
     height = np.sum([factor * land.climate[name] for name, factor in rule.height.items()], axis=0)
     water = land.matches(*rule.end_in)
-    springs = np.flatnonzero(land.matches(*rule.rise_on) & ~water & (land.rolls("spring") < rule.chance))
+    allowed = ~land.matches(*rule.avoid)
+    springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
     steps = np.array([step.q * height.shape[1] + step.r for step in DIRECTIONS])
     heights, is_water = height.ravel(), water.ravel()
     # The steepest way alone runs dead straight, so some ground is softer. Open water draws a river most.
-    softness = (0.15 + land.rolls("soft ground") + 3 * water).ravel()
+    softness = ((0.15 + land.rolls("soft ground") + 3 * water) * allowed).ravel()
 
     # Each step of all rivers at once: which spring it belongs to, the hex that it leaves, and by which side.
     course = []

@@ -3,49 +3,56 @@
 import numpy as np
 
 from components import River, Site
-from components.grid import DIRECTIONS
 from components.rules import Rules, SiteRule
-from systems.generation.climate import Ints
-from systems.generation.growth import Mask
 from systems.generation.land import Land
+from systems.generation.places import suits
 
 _NO_CANDIDATE = np.iinfo(np.int64).max
 
 
 def reach(rules: Rules) -> int:
-    return max((rule.spacing for rule in rules.site.values()), default=0)
+    named = named_sites(rules)
+    others = (_reach_of(rule) for site, rule in rules.site.items() if site not in named)
+    return sum(_reach_of(rules.site[site]) for site in named) + max(others, default=0)
+
+
+def named_sites(rules: Rules) -> list[str]:
+    """The kinds that another's test names, each after those that its own names. They are placed first."""
+    order: dict[str, None] = {}
+
+    def visit(site: str, waiting: tuple[str, ...]) -> None:
+        words = rules.site[site].words_named - rules.terrain_words
+        for other in rules.site:
+            if other in words and other not in (*order, *waiting, site):
+                visit(other, (*waiting, site))
+                order[other] = None
+
+    for site in rules.site:
+        visit(site, ())
+    return list(order)
 
 
 def place_sites(land: Land) -> None:
-    dry = np.ones(land.terrain.shape, bool)
-    for pos in land.attached.get(River, ()):
-        dry[pos - land.corner] = False
+    named, free, dry = named_sites(land.rules), np.ones(land.shape, bool), np.ones(land.shape, bool)
+    dry[land.index(list(land.attached.get(River, ())))] = False
+    passable = np.array([terrain.passable for terrain in land.rules.terrain.values()])[land.terrain]
     qs, rs = land.coordinates
     tie_breaker = qs % 64 * 64 + rs % 64
     # Where two kinds want one tile the later has it, so that a mod's is never shut out by the base game's.
-    for site, rule in land.rules.site.items():
+    # But a kind that others are placed by keeps its tiles.
+    for site in dict.fromkeys([*named, *land.rules.site]):
+        rule = land.rules.site[site]
         rolls = land.rolls(f"site {site}")
-        candidates = dry & suits(land, rule) & (rolls < rule.chance)
+        on_rivers = "river" in set(rule.on or ()) - land.rules.terrain_words
+        candidates = suits(
+            rule, land, free & (dry | on_rivers) & (passable | (rule.on is not None)) & (rolls < rule.chance)
+        )
         rank = np.where(candidates, (rolls * 2**23).astype(np.int64) << 12 | tie_breaker, _NO_CANDIDATE)
-        land.attach(candidates & (rank == _lowest_within(land, rank, rule.spacing - 1)), Site(site))
+        standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))
+        land.attach(standing, Site(site))
+        if site in named:
+            free &= ~standing
 
 
-def suits(land: Land, rule: SiteRule) -> Mask:
-    if rule.on is None:
-        ground: Mask = np.array([terrain.passable for terrain in land.rules.terrain.values()])[land.terrain]
-    else:
-        ground = land.matches(*rule.on)
-    if rule.beside is not None:
-        ground &= land.around(land.matches(*rule.beside)).any(axis=0)
-    return ground
-
-
-def _lowest_within(land: Land, values: Ints, radius: int) -> Ints:
-    """A hexagon is a point swept along three directions in turn, and each sweep can double as it goes."""
-    for direction in DIRECTIONS[::2]:
-        swept = 0
-        while swept < radius:
-            stride = min(swept + 1, radius - swept)
-            values = np.minimum(values, land.toward(values, direction * stride))
-            swept += stride
-    return values
+def _reach_of(rule: SiteRule) -> int:
+    return rule.spacing - 1 + max(1, rule.furthest)

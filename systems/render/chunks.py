@@ -18,7 +18,7 @@ from systems.core.chance import hex_rolls
 from systems.core.tiles import Tiles
 from systems.render.atlas import Gallery
 from systems.render.brushes import coated
-from systems.render.decor import Stamp, decorate
+from systems.render.decor import Stamp, coat_of, decorate
 from systems.render.river_strokes import Stroke
 
 Rows = NDArray[np.float64]
@@ -139,6 +139,9 @@ class Chunks:
         self._kept: dict[tuple[int, int], Chunk] = {}
 
     def changed(self, hexes: Iterable[HexPos], now: float, *, redecorate: bool) -> None:
+        if redecorate and rules().edge:
+            # Both tiles beside an edge draw it.
+            hexes = {near for pos in hexes for near in (pos, *pos.neighbors())}
         for pos in hexes:
             columns, rows = ({(value - 1) // SIDE, (value + 1) // SIDE} for value in pos)
             for key in ((column, row) for column in columns for row in rows):
@@ -188,7 +191,7 @@ def _colors(tile: int) -> tuple[float, ...]:
         mark = rules().site[site.id].color
     elif not sprite.shore and esper.has_component(tile, River):
         mark = rules().rivers.color
-    return _color_columns(sprite.color, mark, sprite.shore, esper.try_component(tile, Coat))
+    return _color_columns(sprite.color, mark, sprite.shore, coat_of(tile))
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""What is drawn on one tile besides its ground: its river, its site and its props. All by hash of the hex."""
+"""What is drawn on one tile besides its ground: river, edges, site and props. All by hash of the hex."""
 
 import math
 from collections.abc import Sequence
@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import esper
 
-from components import Coat, HexPos, River, Site, Sprite
+from components import Coat, HexPos, River, Site, Sprite, States
 from components.grid import Point
 from components.ui.theme import parse_color
+from components.world.cell import Cell
 from systems import rules
 from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
+from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
 from systems.render.river_strokes import Stroke, anywhere, river_strokes
 
 RARE_PROP_CHANCE = 1 / 3
@@ -44,7 +46,7 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     sprite = esper.component_for_entity(tile, Sprite)
     river, site = esper.try_component(tile, River), esper.try_component(tile, Site)
     rng = Random(f"{pos.q},{pos.r}")
-    coat = esper.try_component(tile, Coat)
+    coat = coat_of(tile)
     strokes = river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
     stamps = []
     if sprite.picture in gallery.grounds:
@@ -80,7 +82,24 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
             stains = [1 + (channel * _STAIN_LIFT - 1) * coat.strength for channel in shade(coat.color)]
             tint = list(map(mul, tint, stains))
         stamps.append(_stamp(gallery, drawing, point, size, [brightness * channel for channel in tint]))
+    for side, name in edges_of(pos).items():
+        strokes += edge_strokes(pos, side, rules().edge[name].color, gallery.layout)
+        for number, point in enumerate(
+            posts_along(side, gallery.layout) if rules().edge[name].prop in gallery.props else ()
+        ):
+            drawings = gallery.props[rules().edge[name].prop or ""]
+            stamps.append(_stamp(gallery, drawings[number % len(drawings)], point))
     return strokes, stamps
+
+
+def coat_of(tile: int) -> Coat | None:
+    """Its own and its states', as one."""
+    coat, states = esper.try_component(tile, Coat), esper.try_component(tile, States)
+    for state in Cell(states=states.ids).state_rules(rules()).values() if states else ():
+        under = coat or Coat("#808080", 0)
+        color, strength = (state.color, state.stain) if state.color else (under.color, under.strength)
+        coat = Coat(color, strength, (*under.props, *state.props))
+    return coat
 
 
 def _stamp(gallery: Gallery, number: int, at: Point, size: float = 1, tint: Sequence[float] = WHITE) -> Stamp:

@@ -1,18 +1,18 @@
 """Undoes and redoes whole strokes."""
 
 from dataclasses import replace
+from functools import cache
 
 import esper
 import numpy as np
-from numpy.typing import NDArray
 
-from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown
-from components.messages import ReloadRules
+from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown, Turn, TurnEnded
+from components.messages import ReloadRules, TracesChanged
 from components.world.editing import Edited, History, Journal, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
 from components.world.tile_parts import Wild
 from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, set_resource, terrain_at, tile_at
-from systems.core.tiles import Tiles
+from systems.core.tiles import Tiles, set_traces, traces_of
 from systems.generation.journal import forget_oldest
 from systems.sandbox.tile_copies import copy_of, put_back
 
@@ -23,12 +23,13 @@ ROWS_AT_LEAST = 25_000
 
 # For each hex, its terrain or None, and whether it is wild.
 Cells = dict[HexPos, tuple[str | None, bool]]
+Traces = dict[HexPos, tuple[object, ...]]
 
 
 class HistorySystem(esper.Processor):
-    """Reads every command, Edited, PaintedOver, TerrainChanged, TileGrown and RulesChanged.
+    """Reads every command, Edited, PaintedOver, TerrainChanged, TracesChanged, TileGrown, TurnEnded and RulesChanged.
 
-    Writes the History, and on Undo or Redo the map, the Journal and RegrowthDue.
+    Writes the History, and on Undo or Redo the map, the Turn, the Journal and RegrowthDue.
     It goes by events, so whatever a mod does to the map can be undone too. It runs before the systems that edit.
     """
 
@@ -51,7 +52,8 @@ class HistorySystem(esper.Processor):
 
 
 def _empty_stroke() -> Stroke:
-    return Stroke(resource(Landmarks), resource(Journal).steps, len(resource(Tiles).at), resource(History).reloads)
+    counts = resource(Journal).steps, len(resource(Tiles).at), resource(History).reloads
+    return Stroke(resource(Landmarks), *counts, turn=resource(Turn).number)
 
 
 def _record(history: History) -> None:
@@ -72,16 +74,43 @@ def _record(history: History) -> None:
             case PaintedOver(pos):
                 before.setdefault(pos, (terrain_at(pos), True))
                 painted.append(pos)
-    for tile in filter(None, map(tile_at, painted)):
+    tiles, traces = resource(Tiles), Traces()
+    for traced in inbox(TracesChanged):
+        traces = dict(zip(traced.hexes, traced.before, strict=True)) | traces
+    for pos in [pos for pos in traces if pos not in before and pos in tiles.at]:
+        before[pos] = tiles.terrains[pos].id, esper.has_component(tiles.at[pos], Wild)
+    for tile in filter(None, map(tiles.at.get, painted)):
         esper.try_remove_component(tile, Wild)
-    if history.open and before:
+    if history.open and (before or inbox(TurnEnded)):
         stroke = history.done.pop() if history.joining else history.open
-        cells = np.concatenate([stroke.cells, _as_rows(before)])
-        # The first row for a hex is what it was before the stroke.
-        _, firsts = np.unique(cells[:, 0].astype(np.int64) << 32 | cells[:, 1].astype(np.uint32), return_index=True)
-        history.done.append(replace(stroke, cells=cells[firsts], parts=parts | stroke.parts))
+        history.done.append(replace(_with_cells(stroke, before, traces), parts=parts | stroke.parts))
         history.undone, history.joining = [], True
         _trim(history.done)
+
+
+def _with_cells(stroke: Stroke, before: Cells, traces: Traces) -> Stroke:
+    number_of, kinds = cache(resource(Journal).number_of), {each: place for place, each in enumerate(stroke.traces)}
+    # Thousands of tiles share a few values, and hashing those is slower than telling them by identity.
+    places = {
+        key: kinds.setdefault(each, len(kinds))
+        for key, each in {tuple(map(id, each)): each for each in traces.values()}.items()
+    }
+    rows = [
+        (
+            *pos,
+            number_of(terrain) if terrain else -1,
+            wild,
+            places[tuple(map(id, traces[pos]))] if pos in traces else -1,
+        )
+        for pos, (terrain, wild) in before.items()
+    ]
+    cells = np.concatenate([stroke.cells, np.array(rows, np.int32).reshape(-1, 5)])
+    # The first row for a hex is what it was before the stroke, and so are the first traces.
+    hexes = cells[:, 0].astype(np.int64) << 32 | cells[:, 1].astype(np.uint32)
+    kept = cells[np.unique(hexes, return_index=True)[1]]
+    traced = np.lexsort((cells[:, 4] < 0, hexes))
+    kept[:, 4] = cells[traced[np.unique(hexes[traced], return_index=True)[1]], 4]
+    return replace(stroke, cells=kept, traces=tuple(kinds))
 
 
 def _trim(done: list[Stroke]) -> None:
@@ -98,23 +127,22 @@ def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
         emit(Notice(f"There is nothing to {verb}."))
         return
     stroke, journal = source.pop(), resource(Journal)
-    back, now, parts = _empty_stroke(), Cells(), {}
-    for q, r, number, wild in stroke.cells.tolist():
+    back, now, parts, traces, restored = _empty_stroke(), Cells(), {}, Traces(), Traces()
+    for q, r, number, wild, traced in stroke.cells.tolist():
         pos = HexPos(q, r)
         copy = copy_of(pos)
         now[pos] = (copy.terrain, copy.wild) if copy else (None, False)
         if copy and (pos in stroke.parts or (copy.parts and number < 0)):
             parts[pos] = copy.parts
+        if tile := tile_at(pos):
+            traces[pos] = traces_of(tile)
+        if min(traced, number) >= 0:
+            restored[pos] = stroke.traces[traced]
         put_back(pos, None if number < 0 else journal.terrains[number], wild, stroke.parts.get(pos))
-    target.append(replace(back, reloads=stroke.reloads, cells=_as_rows(now), parts=parts))
+    set_traces(restored)
+    target.append(replace(_with_cells(back, now, traces), reloads=stroke.reloads, parts=parts))
+    set_resource(Turn(stroke.turn or resource(Turn).number))
     set_resource(stroke.landmarks)
     journal.steps = stroke.steps
     if stroke.reloads != resource(History).reloads:
         emit(RegrowthDue())
-
-
-def _as_rows(cells: Cells) -> NDArray[np.int32]:
-    number_of = resource(Journal).number_of
-    return np.array(
-        [(*pos, number_of(terrain) if terrain else -1, wild) for pos, (terrain, wild) in cells.items()], np.int32
-    )

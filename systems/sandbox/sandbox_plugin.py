@@ -7,7 +7,7 @@ from systems.sandbox import editor_overlay, editor_panel, tool_system
 from systems.sandbox.editor_keys import bind_keys
 from systems.sandbox.history import HistorySystem
 from systems.sandbox.painting import PaintingSystem
-from systems.sandbox.passing_turns import TurnSystem
+from systems.sandbox.passing_turns import AutoTurnSystem, TurnSystem
 from systems.sandbox.placing import PlacingSystem
 from systems.sandbox.regrowth import RegrowthSystem
 from systems.sandbox.spawn_points import SpawningSystem
@@ -28,5 +28,6 @@ def build(app: App) -> None:
     if app.has_window:
         app.add_resource(Hand(), saved=False)
         app.add_system(tool_system.ToolSystem(), "input", after="CursorSystem")
+        app.add_system(AutoTurnSystem(), "input", after="ToolSystem")
         app.add_panel(editor_panel.panel)
         app.add_overlay(editor_overlay.shapes)

@@ -6,7 +6,7 @@ import esper
 
 from components import HexPos, LookChanged, Site, Sprite, Terrain
 from components.world.editing import Edited
-from components.world.tile_parts import Wild
+from components.world.tile_parts import TRACES, Wild
 from systems import add_tile, emit, remove_tile, resource, set_terrain, terrain_at, tile_at
 from systems.core.registries import SavedClasses
 
@@ -22,7 +22,12 @@ def copy_of(pos: HexPos) -> Edited | None:
     parts = sorted(
         (part for part in own if type(part) in saved and type(part) not in _OWN), key=lambda part: saved[type(part)]
     )
-    return Edited(pos, terrain_at(pos), esper.has_component(tile, Wild), tuple(map(deepcopy, parts)))
+    return Edited(
+        pos,
+        terrain_at(pos),
+        esper.has_component(tile, Wild),
+        tuple(part if type(part) in TRACES else deepcopy(part) for part in parts),
+    )
 
 
 def put_back(pos: HexPos, terrain: str | None, wild: bool, parts: tuple[object, ...] | None) -> None:

@@ -1,18 +1,22 @@
 """What a click or a drag means, with the tool in hand."""
 
 from components import Command, HexPos
-from components.ui.editor_tools import DRAGGING_TOOLS, Hand
-from components.world.editing import Fill, Grow, Paint, PlaceMark, PlaceSite, PlaceStart
+from components.ui.editor_tools import DRAGGING_TOOLS, PALETTES, Hand
+from components.world.editing import Fill, Grow, Paint, PlaceMark, PlaceSite, PlaceStart, PlaceState
 from systems import resource, rules, terrain_at, tile_at
 
 
+def table_in_hand() -> str:
+    """The table of the rules that the palette shows. The Hand holds an entry of each, under the table's name."""
+    return tool if (tool := resource(Hand).tool) in PALETTES else "terrain"
+
+
 def palette() -> list[str]:
-    return list(rules().site if resource(Hand).tool == "site" else rules().terrain)
+    return list(rules().named(table_in_hand()))
 
 
 def in_hand() -> str:
-    hand = resource(Hand)
-    return hand.site if hand.tool == "site" else hand.terrain
+    return str(getattr(resource(Hand), table_in_hand()))
 
 
 def use(pos: HexPos, since: HexPos | None = None) -> Command | None:
@@ -29,6 +33,7 @@ def use(pos: HexPos, since: HexPos | None = None) -> Command | None:
     commands = {
         "grow": Grow(pos),
         "site": PlaceSite(pos, hand.site),
+        "state": PlaceState(pos, hand.state),
         "start": PlaceStart(pos),
     }
     return commands.get(hand.tool) or PlaceMark(pos, hand.tool)
@@ -48,7 +53,7 @@ def pick_up(pos: HexPos) -> Command | None:
 
 def take(key: str) -> None:
     hand = resource(Hand)
-    if hand.tool == "site":
-        hand.site = key
+    if hand.tool in PALETTES:
+        setattr(hand, hand.tool, key)
     else:
         hand.terrain, hand.tool = key, "fill" if hand.tool == "fill" else "brush"

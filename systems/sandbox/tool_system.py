@@ -6,7 +6,7 @@ import esper
 
 from components import HexPos, Layout, TileGrown
 from components.ui.camera import Camera
-from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, Hand, Take, tools_with
+from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, PALETTES, Hand, Take, tools_with
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
 from systems import inbox, resource, rules
@@ -20,8 +20,9 @@ class ToolSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         hand, controls = resource(Hand), resource(Controls)
-        hand.terrain = hand.terrain if hand.terrain in rules().terrain else next(iter(rules().terrain))
-        hand.site = hand.site if hand.site in rules().site else next(iter(rules().site), "")
+        for table in PALETTES:
+            if getattr(hand, table) not in (entries := rules().named(table)):
+                setattr(hand, table, next(iter(entries), ""))
         for action, point in list(controls.intents):
             keys = palette()
             if isinstance(action, str) and action.startswith("tool ") and action[5:] in tools_with(rules().schema):

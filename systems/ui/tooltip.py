@@ -11,6 +11,7 @@ from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Label, Panel, Swatch, column, row
 from systems import move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.core.registries import Displays
+from systems.core.tiles import cell_at
 
 
 def hover_outline() -> Iterator[Line]:
@@ -31,7 +32,7 @@ def tooltip() -> Panel | None:
     site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
     cost = move_cost_at(pos)
     traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
-    if rule.blocks_sight:
+    if cell_at(pos).blocks_sight(rules()):
         traits.append("blocks sight")
     if river:
         traits.append("pond" if river.pond else "river")

@@ -17,11 +17,11 @@ from components.ui.settings import Settings
 from game.storage.folders import user_folder
 from game.window.host import Host
 from systems import has_resource, resource
+from systems.actors import StepCost
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
 from systems.expedition.party import party_state
-from systems.expedition.walking import party_costs
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
@@ -88,7 +88,7 @@ class Ours:
     def step(self):
         """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
         self.host.game.activate()
-        trail, cost = party_state().trail, party_costs()
+        trail, cost = party_state().trail, StepCost.of(the_party())
         back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
         self.host.game.send(WalkTo(back))
         self.host.game.settle()

@@ -55,6 +55,13 @@ class Stage:
         x, y = at or self.spot(action)
         self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
 
+    def find_and_click(self, action):
+        """On whichever page of a list it is."""
+        for key in ["PageUp"] * 3 + ["PageDown"] * 3:
+            if not any(each.action == action for each in resource(Hotspots).spots):
+                self.press(key)
+        self.click(action)
+
     def point_of(self, pos):
         return to_screen(*resource(Layout).center(pos))
 
@@ -85,7 +92,7 @@ def tour(stage):
         stage.click(Open(page))
         yield page
         if page == "mods":
-            stage.click(SwitchMod("seasons"))
+            stage.find_and_click(SwitchMod("seasons"))
             yield "trust"
             stage.click(Back())
         if page == "settings":

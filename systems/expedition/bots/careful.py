@@ -1,26 +1,31 @@
 """Asks each turn what a thoughtful player asks: push on, or spend a day on that detour?"""
 
+from itertools import pairwise
+
 import esper
 
 from components import Command, Fog, HexPos, reachable
 from components.actors import Hunting
 from components.expedition import Camp, Choose, Encounter, EndDay, Fooled, Guardian, Plant, SiteKeys, Visited, WalkTo
 from systems import resource, rules, try_resource
-from systems.actors import health_share
+from systems.actors import StepCost, health_share
+from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacons, next_beacon
 from systems.expedition.blight import days_until_blight
 from systems.expedition.bots.judgement import best_choice
 from systems.expedition.bots.known_map import KnownMap
-from systems.expedition.days import usual_movement
+from systems.expedition.days import days_along, usual_movement
 from systems.expedition.food import forage_at
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.options import LEAVE
 from systems.expedition.party import here, party_mover, stores, the_party
 from systems.expedition.shaping import can_plant_at, palette_of
 from systems.expedition.spawning import sites_within
-from systems.expedition.walking import party_costs
+from systems.expedition.walking import party_step
 
 _LOOKS_AROUND = 10
+# In coins: what it gives up by ending the day one step short.
+_LOSS_PER_STEP = 1
 _MOST_CHOICES_AT_A_SITE = 12
 
 
@@ -46,7 +51,17 @@ class CarefulBot:
             return planting
         if site := self._detour():
             return WalkTo(site)
-        return WalkTo(way[min(4, len(way) - 1)]) if way else EndDay()
+        return self._walk(way[:5]) if way else EndDay()
+
+    def _walk(self, way: list[HexPos]) -> Command:
+        """It stops short where the day would else end on ground that does harm."""
+        mover, costs = party_mover(), [party_step(a, b) or 0 for a, b in pairwise([here(), *way])]
+        today = [here(), *way[: days_along(costs, mover.points, mover.rested, usual_movement()).count(0)]]
+        losses = [_loss_by_resting(pos) + _LOSS_PER_STEP * steps for steps, pos in enumerate(reversed(today))]
+        short = min(range(len(today) - mover.rested), key=losses.__getitem__, default=0)
+        if not short or len(today) > len(way):
+            return WalkTo(way[-1])
+        return EndDay() if today[-1 - short] == here() else WalkTo(today[-1 - short])
 
     def _dangers(self) -> dict[HexPos, float]:
         fear = 0.3 + 1.5 * (1 - health_share(the_party()))
@@ -71,7 +86,7 @@ class CarefulBot:
     def _should_camp(self) -> bool:
         party, supplies, found = party_mover(), stores().supplies, forage_at(here())
         hunted = any(esper.has_component(monster, Hunting) for monster in monsters_in_view())
-        if (days_until_blight(here()) or 0) <= 1 or not party.rested:
+        if (days_until_blight(here()) or 0) <= 1 or not party.rested or _loss_by_resting(here()) > found:
             return False
         if supplies == 0 and found >= 2:
             return self._spare_days > -3
@@ -90,7 +105,8 @@ class CarefulBot:
         ]
         if not sites:
             return None
-        near = reachable(start, _LOOKS_AROUND, party_costs())
+        ground = StepCost.of(the_party())
+        near = reachable(start, _LOOKS_AROUND, lambda pos: ground.wary(pos) if pos in known else None, ground.crossing)
         allowance = max(1, min(7, 1.5 + self._spare_days * 0.7))
         worthwhile = []
         for pos, site in sites:
@@ -112,3 +128,7 @@ class CarefulBot:
             if way and way[-1] != goal and easy and palette_of(seed) and can_plant_at(way[-1]):
                 return Plant(seed, way[-1])
         return None
+
+
+def _loss_by_resting(pos: HexPos) -> float:
+    return StepCost.of(the_party()).loss(cell_at(pos), "on_rest")

@@ -3,18 +3,20 @@
 import esper
 
 from components import Button, Ending, Health, Icon, Label, Panel, column, row
+from components.actors import ConditionRule
 from components.expedition import DayRule, Encounter, ItemRule, PartyRule, SeedRule, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.run_view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
 from components.ui.widgets import Gap, Meter, Row, Widget, table
 from systems import has_resource, resource, rules
-from systems.actors import kind_name, rule_of
+from systems.actors import conditions_of, kind_name, rule_of
+from systems.actors.conditions import condition_in_words
 from systems.expedition.checks import chance_of
 from systems.expedition.days import is_night
 from systems.expedition.food import forage_at
-from systems.expedition.party import gear, here, heroes, most_focus, party_mover, stores
+from systems.expedition.party import gear, here, heroes, most_focus, party_mover, stores, the_party
 from systems.expedition.shaping import kindling
-from systems.expedition.words import percent
+from systems.expedition.words import counted, percent
 from systems.ui.toolbar import key_button
 
 _TURNS_SHOWN = 7
@@ -35,10 +37,11 @@ def party() -> Panel:
         Gap(),
         _stock("icon_focus", f"{stores().focus}/{most_focus()}", focus_hint),
     )
+    conditions = [_condition(name, left) for name, left in conditions_of(the_party()).items()]
     held = [
         _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}") for key in gear()
     ]
-    content = column(*map(_hero, heroes()), Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None)
+    content = column(*map(_hero, heroes()), *conditions, Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None)
     return Panel(content, "top-left", 244, filled=True)
 
 
@@ -107,6 +110,11 @@ def _hero(hero: int) -> Button:
     )
     chances = ", ".join(f"{skill} {percent(chance_of(hero, skill))}" for skill in ("might", "wits", "stealth"))
     return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), f"{kind_name(hero)}: {chances}. {rule.text}")
+
+
+def _condition(name: str, turns_left: int) -> Button:
+    title = Label(rules().entries(ConditionRule).name_of(name), "heading", lines=1)
+    return _hinted(row(title, Gap(), Label(counted(turns_left, "day"), "small", "quiet")), condition_in_words(name))
 
 
 def _stock(icon: str, amount: str, hint: str, low: bool = False) -> Button:

@@ -1,11 +1,12 @@
 """The route that a click would walk, with its days."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import esper
 
-from components import Ending, Hover, Layout, Line, Tag
+from components import Ending, HexPos, Hover, Layout, Line, Tag
 from components.expedition import DayRule, Encounter
 from components.expedition.run_view import Aim, Preview
 from components.grid import Point
@@ -13,9 +14,12 @@ from components.ui.camera import Camera
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
 from systems import has_resource, inbox, resource, rules, set_resource
+from systems.actors import are_unwelcome, describe
+from systems.core.tiles import cell_at
 from systems.expedition.days import days_along, is_night, usual_movement
 from systems.expedition.party import here, party_mover, party_state, stores
-from systems.expedition.walking import known_route, party_costs
+from systems.expedition.walking import known_route, party_step
+from systems.land.land_view import effects_in_words
 
 _TAG_DISTANCE = 26
 
@@ -28,7 +32,7 @@ class PreviewSystem(esper.Processor):
         goal = party.route[-1] if party.route else resource(Hover).pos
         if goal != resource(Preview).goal or inbox(object):
             route = [here(), *party.route] if party.route else (goal and known_route(goal)) or []
-            costs = [cost or 0 for cost in map(party_costs(), route[1:])]
+            costs = [party_step(a, b) or 0 for a, b in pairwise(route)]
             days = days_along(costs, mover.points, mover.rested, int(usual_movement() + 0.5))
             set_resource(Preview(goal, tuple(route), sum(costs), tuple(days)))
 
@@ -47,7 +51,31 @@ def shapes() -> Iterator[Shape]:
     for day, steps in groupby(preview.days):
         step += len(list(steps))
         yield from (Line((points[step],), "ink", 15), Line((points[step],), "route_later" if day else "route", 11))
+    yield from _ground_tags(preview)
     yield _price_tag(preview, points)
+
+
+def _ground_tags(preview: Preview) -> Iterator[Tag]:
+    """What the ground will do on the way, and where the party is likely to rest. A stretch of it gets one tag."""
+    acts: dict[tuple[str, str], list[HexPos]] = {}
+    for pos, day, next_day in zip(preview.route[1:], preview.days, (*preview.days[1:], None), strict=True):
+        for key, when in [("on_enter", ""), *[("on_rest", " if you rest here")] * (day != next_day)]:
+            for _, effects in cell_at(pos).effects(rules(), key):
+                if describe(effects):
+                    color = "danger" if are_unwelcome(effects) else "accent"
+                    acts.setdefault((effects_in_words(effects) + when, color), []).append(pos)
+    camera, layout, taken = resource(Camera), resource(Layout), Counter[HexPos]()
+    for (text, color), hexes in acts.items():
+        x, y = layout.center(pos := hexes[0])
+        taken[pos] += 1
+        # The price has the other side of the route's end.
+        side = -_tag_side(preview) * taken[pos] * _TAG_DISTANCE * camera.interface_scale / camera.scale
+        yield Tag((x, y + side), f"{text}, {len(hexes)} times" if len(hexes) > 1 else text, color)
+
+
+def _tag_side(preview: Preview) -> int:
+    (_, before), (_, last) = map(resource(Layout).center, preview.route[-2:])
+    return 1 if last > before else -1
 
 
 def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
@@ -61,5 +89,5 @@ def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
         text, color = f"{text}, without food", "danger"
     # Beyond the route's end, where it hides neither the route nor the party.
     x, y = points[-1]
-    side = 1 if y > points[-2][1] else -1
+    side = _tag_side(preview)
     return Tag((x, y + side * _TAG_DISTANCE * camera.interface_scale / camera.scale), text, color)

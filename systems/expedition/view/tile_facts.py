@@ -5,22 +5,22 @@ from collections.abc import Iterator
 import esper
 
 from components import Fog, Health, HexPos, Label, Site, column
+from components.actors import ConditionRule
 from components.expedition import Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
 from systems import move_cost_at, resource, rules, tile_at
-from systems.actors import kind_name, rule_of, stat
+from systems.actors import conditions_of, kind_name, rule_of, stat, step_cost
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight, is_blighted
 from systems.expedition.food import forage_at
 from systems.expedition.ground import vantage_at
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import the_party
-from systems.expedition.walking import party_costs
 from systems.expedition.words import counted, percent
 
 
 def tooltip(pos: HexPos) -> Column:
-    cover, cost, days = stat(the_party(), "cover", at=pos), party_costs()(pos), days_until_blight(pos)
+    cover, cost, days = stat(the_party(), "cover", at=pos), step_cost(the_party(), pos), days_until_blight(pos)
     ground = [f"Forage {forage_at(pos)}", f"cover {cover:+.0%}" if cover else "no cover"]
     if vantage := vantage_at(pos):
         ground.append(f"sight {vantage:+g}")
@@ -57,3 +57,5 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
             )
             yield Label(kind_name(monster), "heading", "danger", lines=1)
             yield Label(f"Health {health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")
+            for name in conditions_of(monster):
+                yield Label(rules().entries(ConditionRule).name_of(name), "small", "accent", lines=1)

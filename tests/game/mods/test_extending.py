@@ -10,7 +10,7 @@ import pytest
 
 import components
 import systems
-from components import HexPos, Marker, PassTurn, Sprite, Tint
+from components import HexPos, PassTurn, Sprite
 from components.errors import UserError
 from components.messages import ReloadRules
 from components.ui.settings import Settings
@@ -32,7 +32,17 @@ DOCS = Path(__file__).parents[3] / "docs"
 GUIDE = (DOCS / "extending.md").read_text("utf-8")
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
-ENGINE = {"DeliverySystem", "RulesSystem", "LayingSystem", "GenerationSystem", "CollectionSystem"}
+ENGINE = {
+    "LandSystem",
+    "GroundSystem",
+    "StrandingSystem",
+    "ConditionSystem",
+    "DeliverySystem",
+    "RulesSystem",
+    "LayingSystem",
+    "GenerationSystem",
+    "CollectionSystem",
+}
 ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem"}
 TWO_SYSTEMS = """
 class A(esper.Processor):
@@ -268,11 +278,14 @@ def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
     game = Game.from_picture("f f g f", LEGEND, ["wildfire", mod("terrain.forest.flammability = 1")])
     ignite = game.mod("wildfire").Ignite
     game.play(ignite(HexPos(0, 0)), ignite(HexPos(2, 0)), PassTurn())
-    assert sorted(pos for _, (pos, _, _) in esper.get_components(HexPos, Tint, Marker)) == [HexPos(0, 0), HexPos(1, 0)]
+    assert sorted(pos for _, (pos, _) in esper.get_components(HexPos, components.States)) == [
+        HexPos(0, 0),
+        HexPos(1, 0),
+    ]
     game.play(PassTurn(), PassTurn())
     assert game.picture(LEGEND) == "c c g f"
     assert esper.component_for_entity(tile_at(HexPos(0, 0)), Sprite).props == ("snag", "snag")
-    assert not esper.get_component(Tint)
+    assert not esper.get_component(components.States)
 
 
 def test_seasons_change_terrain_and_costs_and_come_round_again():

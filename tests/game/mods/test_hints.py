@@ -82,7 +82,7 @@ def test_a_list_is_offered_with_its_items_apart(mod):
     ("text", "ending"),
     [
         ("terrain.grass.damage = 2", "It is a key of [blight]."),
-        ('terrain.grass.beside = ["water"]', "It is a key of [site.NAME]."),
+        ('terrain.grass.beside = ["water"]', "It is a key of [site.NAME], [change.NAME], [monster.NAME]."),
         ("terrain.grass.height = 2", "It is a key of [rivers]."),
         ("terrain.grass.impassable = true", "shore, remove."),
         ("terrain.grass = { weight = 2, wieght = 3 }", "shore, remove."),

@@ -108,7 +108,7 @@ def test_all_faults_come_at_once_with_file_key_and_the_nearest_name(mod):
     assert [fault.removeprefix(f"{path}: ").split(" Choose")[0] for fault in faults(path)] == [
         'terrain.grass.never_beside: expected a list, such as ["ocean"], not "ocean".',
         'terrain.grass.move_cots: unknown key. Did you mean "move_cost"?',
-        'terrain.desert.never_beside: there is no terrain "forrest". Did you mean "forest"?',
+        'terrain.desert.never_beside: there is no terrain or tag "forrest". Did you mean "forest"?',
         "terrain.new.color: is missing. A new terrain needs it.",
         'generation.fallback: "hills" must be able to touch everything, but terrain.desert.never_beside bans it.',
     ]
@@ -146,7 +146,7 @@ def test_a_syntax_error_in_one_file_does_not_hide_faults_in_another(mod):
         ("terrain.grass.where = {\n}", "on one line"),
         ('terrain.grass.picture = "C:\\Users\\a.png"', "paths with /"),
         ('color = "#123"', "needs a heading"),
-        ('terrain.grass.never_beside = ["water"]', "is a tag"),
+        ("terrain.grass.becomes.water = 2", "is a tag"),
         ('terrain.grass.tags = ["a",', "line 1"),
         ("terrain.swampp.remove = true", 'Did you mean "swamp"'),
         ('terrain.swamp.remove = "yes"', "true or false"),

@@ -10,9 +10,9 @@ from zlib import crc32
 import esper
 import pytest
 
-from components import Ending, Fog, Health, HexPos, PassTurn, River, Site
+from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, States
 from components.actors import Faction, Hunting, Kind, Mover
-from components.expedition import Encounter, Today
+from components.expedition import Encounter, EndDay, Today
 from components.playtest import Playtest
 from components.saving import saved_names
 from components.world.editing import Redo, Undo
@@ -23,7 +23,7 @@ from game.mods.loading import load
 from game.saves.continuing import decoder_for
 from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
-from systems import has_resource, resource, terrain_at, try_resource
+from systems import has_resource, resource, rules, terrain_at, try_resource
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, days_until_blight, here, heroes, monsters, options, stores
 from systems.expedition.party import gear, party_mover, party_state
@@ -83,7 +83,7 @@ def play_to_an_end(game):
 
 @pytest.mark.parametrize("name", ["road", "fight", "site", "finished", "seasons"])
 def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
-    path, mods = old(name), ["seasons"] * (name == "seasons")
+    path, mods = old(name), [RELEASE / "mods/seasons"] * (name == "seasons")
     before, game = path.read_bytes(), Game.load(path, mods)
     assert (game.notes, land(), run()) == ([], FACTS[name]["land"], FACTS[name]["run"])
     if mods:
@@ -118,10 +118,64 @@ def test_a_sandbox_regrows_under_new_rules_as_it_would_have(old):
 
 
 def test_a_wildfire_burns_on(old):
-    game = Game.load(old("wildfire"), ["wildfire"])
+    game = Game.load(old("wildfire"), [RELEASE / "mods/wildfire"])
     assert (game.notes, land()) == ([], FACTS["wildfire"]["land"])
     game.play(*[PassTurn()] * 4)
     assert land() == FACTS["wildfire"]["later"]
+
+
+@pytest.mark.parametrize("mods", [[], ["seasons"]])
+def test_a_winter_thaws_on_its_day_with_todays_seasons_or_with_none(old, mods):
+    released, game = Game.load(old("seasons"), [RELEASE / "mods/seasons"]), Game.load(old("seasons"), mods)
+    frozen = [pos for pos in resource(Tiles).at if terrain_at(pos) in ("frost", "ice")]
+    assert (land(), len(frozen) > 20) == (FACTS["seasons"]["land"], True)
+
+    def days(game):
+        game.activate()
+        stores().supplies = 50
+        for _ in range(5):
+            for monster in monsters():
+                esper.delete_entity(monster, immediate=True)
+            game.play(EndDay())
+            yield [terrain_at(pos) for pos in frozen]
+
+    thaw = list(days(game))
+    assert thaw == list(days(released))
+    assert set(thaw[0]) <= {"frost", "ice"}
+    assert set(thaw[-1]) <= {"grass", "shallows"}
+
+
+def test_a_wildfire_burns_out_on_time_under_todays_rules(old, mod):
+    game = Game.load(old("wildfire"), ["wildfire", mod("terrain.forest.flammability = 0")])
+    alight = [pos for _, (pos, _) in esper.get_components(HexPos, States)]
+    game.play(PassTurn())
+    assert [pos for pos in alight if terrain_at(pos) == "cinders"] == [HexPos(0, 0)]
+    game.play(PassTurn())
+    assert ({terrain_at(pos) for pos in alight}, esper.get_component(States)) == ({"cinders"}, [])
+
+
+def test_a_mods_table_or_key_whose_name_the_base_game_has_taken_stays_the_mods(old, mod):
+    path = old("wildfire")
+    save = json.loads(path.read_text())
+    saved = save["game"]["state"]["rules"]
+    saved["change"], saved["terrain"]["forest"]["on_enter"] = {"coin": {"to": "grass"}}, {"health": 3}
+    save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
+    path.write_text(json.dumps(save))
+    Game.load(path)
+    assert (rules().change, rules().terrain["forest"].on_enter) == ({}, None)
+    code = """
+    from components import Entry, Table
+    class Coin(Entry):
+        to: str = ""
+    class Toll(Table):
+        on_enter: dict[str, int] = {}
+    def build(app):
+        app.add_entries("change", Coin)
+        app.add_keys("terrain", Toll)
+    """
+    own = Game.load(path, [mod(code, "own/plugin.py").parent]).mod("own")
+    assert (rules().entries(own.Coin)["coin"].to, rules().change) == ("grass", {})
+    assert rules().terrain["forest"].own(own.Toll).on_enter == {"health": 3}
 
 
 def test_a_skirmish_keeps_its_armies_and_is_fought_out(old):
@@ -175,7 +229,7 @@ def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(old, tur
     save["game"]["mods"][0]["code"] = "other"
     save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
     path.write_text(json.dumps(save))
-    loadout, save = load(["seasons"]), read_save(path)
+    loadout, save = load([RELEASE / "mods/seasons"]), read_save(path)
     (data,) = (data for data, _ in save.state.components if data.get("type") == "seasons.Calendar")
     assert decoder_for(save, loadout).decode(data).turn == turn
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import esper
 import pytest
@@ -32,6 +33,7 @@ from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
 
+RELEASED_MODS = Path(__file__).parent / "release-0.1.0/mods"
 LEGEND = {"f": "forest", "m": "moss", "c": "cinders"}
 ORIGIN = HexPos(0, 0)
 
@@ -265,7 +267,7 @@ def test_a_save_in_the_middle_of_a_walk_finishes_it_and_what_was_queued(tmp_path
 
 
 def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path):
-    folder = shutil.copytree(BUNDLED_MODS / "wildfire", tmp_path / "blaze")
+    folder = shutil.copytree(RELEASED_MODS / "wildfire", tmp_path / "blaze")
     game = Game.from_picture("f", LEGEND, [folder])
     game.play(game.mod("blaze").Ignite(ORIGIN))
     save, before = game.save(tmp_path / "s.json"), written(game)
@@ -407,7 +409,7 @@ def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
 
 
 def test_replay_needs_the_code_and_says_where_the_games_part(tmp_path, hexfarer):
-    folder = shutil.copytree(BUNDLED_MODS / "wildfire", tmp_path / "blaze")
+    folder = shutil.copytree(RELEASED_MODS / "wildfire", tmp_path / "blaze")
     game = Game.from_picture("f", LEGEND, [folder])
     game.play(game.mod("blaze").Ignite(ORIGIN), PassTurn(), PassTurn())
     save = game.save(tmp_path / "s.json")

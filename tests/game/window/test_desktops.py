@@ -12,7 +12,6 @@ import pytest
 
 from components.expedition.run_view import Draft
 from components.ui.camera import Camera
-from components.ui.editor_tools import tools_with
 from components.ui.menu import Menu, NewGame, ToTitle
 from components.ui.raw_input import KeyDown, RawInput
 from components.ui.settings import Settings
@@ -20,7 +19,7 @@ from components.ui.view_state import Controls
 from components.world.editing import GrowFrontier, Redo, Undo
 from game.window.desktops import X11, MacOS, Windows
 from game.window.host import Host
-from systems import resource, rules
+from systems import resource
 from systems.core.mail import Mail
 from tests.support.desk import to_screen
 
@@ -148,7 +147,8 @@ def test_the_editors_keys_work_on_a_real_layout(seat, layout):
     seat.use_layout(layout)
     keys = ON_EVERY_LAYOUT | LAYOUTS[layout]
     seat.run("xdotool", "key", "--delay", 0, *keys)
-    tools = {f"tool {number}": f"tool {tool}" for number, tool in enumerate(tools_with(rules().schema), 1)}
+    in_order = ("grow", "brush", "fill", "erase", "pick", "site", "start", "beacon", "state")
+    tools = {f"tool {number}": f"tool {tool}" for number, tool in enumerate(in_order, 1)}
     assert seat.heard() == [tools.get(name, name) for name in keys.values()]
 
 

@@ -186,10 +186,9 @@ def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code
     stage = Stage(window)
     stage.click(Open("mods"))
     assert "move_cots" in next(each.fault for each in resource(PageData).mods if each.id == "broken")
-    stage.press("PageDown")
-    stage.click(SwitchMod("volcanic"))
-    stage.click(SwitchMod("mars"))
-    stage.click(MoveModUp("mars"))
+    stage.find_and_click(SwitchMod("volcanic"))
+    stage.find_and_click(SwitchMod("mars"))
+    stage.find_and_click(MoveModUp("mars"))
     assert load_settings().mods == ("mars", "volcanic")
     assert 'removed by the mod "Mars"' in resource(PageData).mods_fault
     stage.click(SwitchMod("volcanic"))

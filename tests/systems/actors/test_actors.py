@@ -51,8 +51,8 @@ class EchoSystem(esper.Processor):
 
 def build(app):
     app.add_entries("beast", Beast)
-    app.add_stage("rest")
-    app.add_stage("call", before="rest")
+    app.add_stage("sleep")
+    app.add_stage("call", before="sleep")
     app.add_system(EchoSystem())
     app.adjust_stat("sight", lambda entity, pos, sight: sight - 2 * (terrain_at(pos) == "swamp"))
     app.adjust_cost(lambda pos, cost: cost + (pos.q == 4))
@@ -124,7 +124,16 @@ def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(g
         before = list(resource(Mail).beats)
         game.step()
         delivered += [beat for beat in before if beat not in resource(Mail).beats]
-    assert delivered == [Stage("call"), echo(2), echo(1), echo(0), Stage("rest"), Stage("")]
+    assert delivered == [
+        Stage("rest"),
+        Stage("land"),
+        Stage("call"),
+        echo(2),
+        echo(1),
+        echo(0),
+        Stage("sleep"),
+        Stage(""),
+    ]
     assert list(resource(Mail).recent).count(TurnEnded()) == 1
 
 

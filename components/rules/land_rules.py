@@ -1,0 +1,127 @@
+"""The tables that make the land act: changes, periods, states, and what lies between hexes."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
+
+from components.rules.place_test import PlaceTest, Word
+from components.rules.values import (
+    PAIR,
+    TERRAIN_KEY,
+    TERRAIN_OR_TAG,
+    Chance,
+    Color,
+    Entry,
+    Text,
+    by_type,
+    name_in,
+    whole_range,
+)
+from components.rules.world_rules import ActingGround, Ground, PropId
+
+StateId = Annotated[str, name_in("state")]
+PeriodId = Annotated[str, name_in("period")]
+Turns = Annotated[int, Field(ge=1, le=100_000)]
+
+
+def _some_ground(names: list[str], info: ValidationInfo) -> list[str]:
+    if info.context is not None and info.context[TERRAIN_OR_TAG].isdisjoint(names):
+        raise PydanticCustomError("unknown_name", "no such {table}", {"table": TERRAIN_OR_TAG})
+    return names
+
+
+# A list may name what only another mod brings, so one known name is enough.
+_Grounds = Annotated[list[str], Field(min_length=1), AfterValidator(_some_ground)]
+Outcome = Annotated[str | list[str], by_type(Ground, list=_Grounds)]
+
+
+class ChangeRule(PlaceTest, Entry):
+    """At a turn's end, all rules read the land as it stood. Of several that fire on one hex, the last written wins."""
+
+    to: Outcome | None = Field(
+        None,
+        description="The new terrain. A tag stands for its heaviest terrain that fits the climate. "
+        "A list is tried in turn. If nothing fits, it is the first terrain named.",
+    )
+    set: StateId | None = Field(None, description="The hex gets this state.")
+    clear: StateId | None = Field(None, description="The hex loses this state.")
+    chance: Chance = Field(1, description="That it fires, on each hex that suits and in each turn.")
+    chance_from: Annotated[str, name_in(TERRAIN_KEY)] | None = Field(
+        None, description="A number that a mod's code adds to `[terrain.ID]`. It multiplies the chance."
+    )
+    during: list[PeriodId] | None = Field(None, description="It fires only in one of these periods.")
+    lasts: Annotated[Turns | str, by_type(Turns, str=PeriodId)] | None = Field(
+        None,
+        description="After so many turns, or once this period is over, the hex goes back to what it was, "
+        "unless something else has changed it since.",
+    )
+    at_birth: bool = Field(False, description="It fires once, as the endless world is made, and not in play.")
+    text: Text = Field("", description="What the player reads when it fires on known land.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if not (self.to or self.set or self.clear):
+            raise ValueError("it changes nothing: give it `to`, `set` or `clear`")
+        if self.set and self.set == self.clear:
+            raise ValueError("`set` and `clear` name the same state")
+        if self.at_birth and (idle := {"during", "lasts", "text"} & self.model_fields_set):
+            raise ValueError(f"`{min(idle)}` has no effect with `at_birth`, which comes before any turn")
+        return self
+
+
+class PeriodRule(Entry):
+    """Turns that come round again. Turns count from 1."""
+
+    every: Turns = Field(description="After so many turns, the count starts again.")
+    turns: Annotated[list[Turns], whole_range("[14, 18]"), PAIR] = Field(description="Its first and its last.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        first, last = self.turns
+        if first > self.every:
+            raise ValueError(f"it starts in turn {first}, but the count starts again after {self.every}")
+        if last - first >= self.every:
+            raise ValueError(f"it has {last - first + 1} turns, but comes every {self.every}")
+        return self
+
+    def turns_left(self, turn: int) -> int:
+        """How many it has from this turn on, or 0 outside it. A last turn beyond `every` runs into the next round.
+
+        >>> [PeriodRule(every=4, turns=[4, 5]).turns_left(turn) for turn in range(1, 7)]
+        [1, 0, 0, 2, 1, 0]
+        """
+        first, last = self.turns
+        return max(0, last - first + 1 - (turn - first) % self.every)
+
+
+class StateRule(ActingGround):
+    """It lies on a tile, whatever the terrain. A tile may have several: where they disagree, the last written wins."""
+
+    color: Color | None = Field(None, description="Stains the tile and what stands on it.")
+    stain: Chance = Field(0.55, description="How strongly.")
+    props: list[PropId] = Field([], max_length=12, description="What it stands on the tile.")
+    passable: bool | None = Field(None, description="In place of the terrain's. No perk opens what a state closes.")
+    move_cost: float | None = Field(None, ge=1, le=1000, description="In place of the terrain's, for everyone.")
+    blocks_sight: bool | None = Field(None, description="In place of the terrain's.")
+    lasts: Turns | None = Field(None, description="It ends after so many turns, unless a change gives its own `lasts`.")
+    leaves: Outcome | None = Field(None, description="The terrain once its time is up, written like a change's `to`.")
+
+
+class EdgeRule(Entry):
+    """It lies between two tiles, and follows from their words. Of several on one edge, the last written wins."""
+
+    between: list[Word] = Field(min_length=2, max_length=2, description="Two words: one for each side.")
+    chance: Chance = Field(1, description="How often such an edge has it.")
+    passable: bool = Field(True, description="Whether it can be crossed.")
+    move_cost: float = Field(0, ge=0, le=1000, description="Added to a step across it.")
+    blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
+    color: Color = Field("#5b4a3c", description="The line along it.")
+    prop: PropId | None = Field(None, description="It stands along the line.")
+
+
+class RoadRule(Entry):
+    """A kind of road."""
+
+    move_cost: float = Field(1, ge=1, le=1000, description="Along it, whatever the ground. It bridges rivers.")
+    color: Color = Field("#c9a66b", description="Its surface.")

@@ -1,0 +1,75 @@
+"""All that the rules can ask about one hex, as one value. Hexes that are alike share their answers."""
+
+from typing import NamedTuple
+
+from components.rules import Rules, StateRule
+from components.rules.effects import ChanceEffects
+
+
+class Cell(NamedTuple):
+    """It is read from a tile's components. With no terrain, there is nothing there."""
+
+    terrain: str = ""
+    site: str = ""
+    river: bool = False
+    road: str = ""
+    states: tuple[str, ...] = ()
+    timers: tuple[tuple[str, int], ...] = ()
+    reverts: tuple[str, int] | None = None
+    grown: bool = False
+
+    def words(self, rules: Rules) -> set[str]:
+        if not self.terrain:
+            return set()
+        # A mod that calls a terrain "river" or "village" means that terrain.
+        features = {self.site, "river" * self.river, "road" * bool(self.road)} - rules.terrain_words - {""}
+        return {self.terrain, *rules.terrain[self.terrain].tags, *features, *self.states}
+
+    def state_rules(self, rules: Rules) -> dict[str, StateRule]:
+        if not self.states:
+            return {}
+        return {key: rule for key, rule in (rules.state.retired | rules.state).items() if key in self.states}
+
+    def blocks_sight(self, rules: Rules) -> bool:
+        return bool(self.terrain and self._last_word(rules, "blocks_sight"))
+
+    def passable(self, rules: Rules) -> bool:
+        return bool(self.terrain and self._last_word(rules, "passable"))
+
+    def cost(self, rules: Rules, perk: float | None = None, *, by_road: bool = True) -> float | None:
+        """What entering costs, or None. `perk` is what the walker pays for this terrain at most."""
+        if not self.terrain:
+            return None
+        terrain, states = rules.terrain[self.terrain], self.state_rules(rules).values()
+        passable = self.passable(rules)
+        if not passable and any(state.passable is False for state in states):
+            return None
+        costs = [cost for cost in (terrain.move_cost if passable else None, perk) if cost]
+        if costs:
+            ground = [min(costs), *(state.move_cost for state in states if state.move_cost)][-1]
+            costs = [ground + rules.rivers.move_cost * self.river]
+        if by_road and rules.road.defines(self.road):
+            costs.append(rules.road[self.road].move_cost)
+        return min(costs, default=None)
+
+    def effects(self, rules: Rules, key: str) -> list[tuple[str, ChanceEffects]]:
+        """Its terrain's and its states' "on_enter" or "on_rest", each with the id of what it comes from."""
+        grounds = (
+            [(self.terrain, rules.terrain[self.terrain]), *self.state_rules(rules).items()] if self.terrain else []
+        )
+        return [(name, effects) for name, ground in grounds if (effects := getattr(ground, key))]
+
+    def with_state(self, state: str, held: bool, flips: int | None = None) -> "Cell":
+        """`flips` is the turn at whose end that is undone."""
+        states, timers = set(self.states) - {state}, [timer for timer in self.timers if timer[0] != state]
+        timers += [] if flips is None else [(state, flips)]
+        return self._replace(states=tuple(sorted(states | {state} if held else states)), timers=tuple(sorted(timers)))
+
+    def _last_word(self, rules: Rules, key: str) -> bool:
+        said: bool = getattr(rules.terrain[self.terrain], key)
+        for state in self.state_rules(rules).values():
+            said = said if (own := getattr(state, key)) is None else own
+        return said
+
+
+NOTHING = Cell()

@@ -1,0 +1,139 @@
+"""What `check` says about the land's changes: which can never fire, and what they do to a sample of the world."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from components import HexPos
+from components.rules import ChangeRule, Rules
+from components.world.cell import Cell
+from game.mods.survey import Survey
+from systems.generation.endless import BLOCK, EndlessWorld
+from systems.generation.places import either
+from systems.land.board import Board, Codes, key_of
+from systems.land.change_outcomes import candidates
+from systems.land.changes import run_turn
+
+TURNS = 50
+_PATCHES = 24
+
+
+@dataclass
+class Trial:
+    """How many hexes had each terrain and state, before, after and at most, and how many each rule changed."""
+
+    hexes: int = 0
+    before: Counter[str] = field(default_factory=Counter)
+    after: Counter[str] = field(default_factory=Counter)
+    most: Counter[str] = field(default_factory=Counter)
+    firings: Counter[str] = field(default_factory=Counter)
+
+
+class _Patches(Board):
+    """Far-flung chunks of the endless world. Each has a rim that is read but never changes."""
+
+    def __init__(self, world: EndlessWorld, rim: int) -> None:
+        super().__init__(world.seed, world.growth.rules)
+        self._world, self._inner = world, np.pad(np.ones((BLOCK - 2 * rim,) * 2, bool), rim)
+        self._keys = [key_of(pos) for pos in world.scattered(_PATCHES)]
+        for key in self._keys:
+            self.chunk(key)
+
+    def first_codes(self, corner: HexPos) -> Codes:
+        if key_of(corner) not in self._keys:
+            return np.zeros((BLOCK, BLOCK), np.intp)
+        codes = self.legend.codes_of(self._world.land_at(corner))
+        return np.where(self._inner, self.legend.as_grown(codes), codes)
+
+    def census(self) -> Counter[str]:
+        counts = np.bincount(np.concatenate([self.chunk(key).ravel() for key in self._keys])).tolist()
+        found: Counter[str] = Counter()
+        for cell, count in zip(self.legend.cells, counts, strict=False):
+            found.update(dict.fromkeys([cell.terrain, *(f"state {each}" for each in cell.states)], count * cell.grown))
+        return +found
+
+
+def trial(world: EndlessWorld) -> Trial:
+    land = _Patches(world, max(rule.furthest for rule in world.growth.rules.change.values()))
+    found = Trial(before=land.census())
+    found.hexes = sum(found.before[terrain] for terrain in world.growth.ids)
+    for turn in range(1, TURNS + 1):
+        found.firings.update({firing.rule: len(firing.qs) for firing in run_turn(land, turn)})
+        found.after = land.census()
+        found.most |= found.after
+    return found
+
+
+def possible_words(rules: Rules, found: Survey, *, at_birth: bool = False) -> set[str]:
+    """Those that the world is made with, and all that changes can make of them."""
+    words = _words_of(rules, [terrain for terrain, count in found.terrain.items() if count])
+    words |= {"river"} if found.river_hexes else set()
+    if not at_birth:
+        words |= {*+found.sites, *(["road"] if found.road_hexes else [])}
+    for _ in range(0 if at_birth else len(rules.change) + 1):
+        able = [rule for rule in rules.change.values() if _missing(rule, words) is None]
+        made = [rule.to for rule in able] + [rule.leaves for key, rule in rules.state.items() if key in words]
+        words |= {rule.set for rule in able if rule.set}
+        words |= _words_of(rules, [terrain for names in made for terrain in candidates(rules, names)])
+    return words
+
+
+def idle_changes(rules: Rules, found: Survey, tried: Trial | None) -> Iterator[str]:
+    in_play, at_birth = possible_words(rules, found), possible_words(rules, found, at_birth=True)
+    for place, (name, rule) in enumerate(rules.change.items()):
+        later = dict(list(rules.change.items())[place + 1 :])
+        if fault := _contradiction(rule, rules) or _overruled(rule, later, rules):
+            yield f"change.{name} can never fire: {fault}"
+        elif rule.at_birth and (words := _missing(rule, at_birth)):
+            yield f"change.{name} can never fire: it needs {either(words)}, and no new land has that before its sites"
+        elif words := _missing(rule, in_play):
+            yield (
+                f"change.{name} can never fire by itself: it needs {either(words)}, which neither grows nor comes of a "
+                "change. Only the editor, planting or a mod's code can start it"
+            )
+        elif tried and not rule.at_birth and not tried.firings[name]:
+            yield f"change.{name} never fired in the sample"
+
+
+def _words_of(rules: Rules, terrains: list[str]) -> set[str]:
+    return {word for terrain in terrains for word in Cell(terrain).words(rules)}
+
+
+def _missing(rule: ChangeRule, words: set[str]) -> list[str] | None:
+    return next((needed for needed, _ in rule.words_needed if words.isdisjoint(needed)), None)
+
+
+def _contradiction(rule: ChangeRule, rules: Rules) -> str | None:
+    if not rule.chance:
+        return "its chance is 0"
+    if rule.during is not None and not any(period in rules.period for period in rule.during):
+        return "`during` names no period that these rules have"
+    for words, distance in rule.words_needed:
+        if all(rule.far_from.get(word, -1) >= distance for word in words):
+            return f"it needs {either(words)} where `far_from` allows none" if words else "it names no word to look for"
+    counts = rule.beside if isinstance(rule.beside, dict) else {}
+    # No hex is two terrains at once.
+    if sum(least for word, (least, _) in counts.items() if rules.terrains_named(word) == [word]) > 6:
+        return "it needs more than six neighbours"
+    for name, (low, high) in rule.where.items():
+        field_low, field_high = rules.field[name].range
+        if max(low, field_low) >= min(high, field_high):
+            return f"it needs {name} from {low:g} to {high:g}, but that field runs from {field_low:g} to {field_high:g}"
+    outcomes, on = set(candidates(rules, rule.to)), set(rule.on or [""])
+    keeps_terrain = not outcomes or (len(outcomes) == 1 and on == outcomes)
+    if keeps_terrain and not rule.clear and (not rule.set or on == {rule.set}):
+        return "it would leave every hex that suits as it is"
+    return None
+
+
+def _overruled(rule: ChangeRule, later: dict[str, ChangeRule], rules: Rules) -> str | None:
+    asks = {"on", "beside", "near", "far_from", "where", "during", "at_birth"}
+    for name, other in later.items():
+        # A rule that skips some of its hexes leaves those to the earlier one.
+        sure = other.chance == 1 and not other.chance_from and other.on and other.to
+        skips = any(not _words_of(rules, [each]).isdisjoint(other.on or ()) for each in candidates(rules, other.to))
+        if sure and not skips and other.model_dump(include=asks) == rule.model_dump(include=asks):
+            return f"change.{name} has the same test and is written later, so it always wins"
+    return None

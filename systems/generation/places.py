@@ -1,0 +1,46 @@
+"""The one test of a place. Sites, monsters, events and changes all ask here."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from components.grid import DIRECTIONS
+from components.rules import PlaceTest
+from systems.generation.block import Block
+from systems.generation.growth import Mask
+
+
+def suits(test: PlaceTest, land: Block, among: Mask | None = None) -> Mask:
+    """Where the whole test holds. It is right from `test.furthest` hexes inside the block's rim."""
+    found = np.ones(land.shape, bool) if among is None else among.copy()
+    for _, holds in clauses(test, land):
+        found &= holds
+        if not found.any():
+            break
+    return found
+
+
+def clauses(test: PlaceTest, land: Block) -> Iterator[tuple[str, Mask]]:
+    """Each thing that a test asks for, in words, and where it holds."""
+    if test.on is not None:
+        yield f"to be on {either(test.on)}", land.matches(*test.on)
+    if isinstance(test.beside, dict):
+        for word, (least, most) in test.beside.items():
+            count, wanted = _count_beside(land, land.matches(word)), least if least == most else f"{least} to {most}"
+            yield f"{wanted or 'no'} {word} beside it", (count >= least) & (count <= most)
+    elif test.beside is not None:
+        yield f"{either(test.beside)} beside it", _count_beside(land, land.matches(*test.beside)) > 0
+    for word, distance in test.near.items():
+        yield f"{word} within {distance}", land.within(land.matches(word), distance)
+    for word, distance in test.far_from.items():
+        yield f"no {word} {f'within {distance}' if distance else 'on it'}", ~land.within(land.matches(word), distance)
+    for name, (low, high) in test.where.items():
+        yield f"{name} from {low:g} to {high:g}", (land.climate[name] >= low) & (land.climate[name] <= high)
+
+
+def either(words: list[str]) -> str:
+    return " or ".join(words) or "nothing"
+
+
+def _count_beside(land: Block, mask: Mask) -> np.ndarray:
+    return sum((land.toward(mask.view(np.uint8), step) for step in DIRECTIONS), np.zeros(land.shape, np.uint8))

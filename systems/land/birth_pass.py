@@ -1,0 +1,24 @@
+"""The pass that runs the changes marked `at_birth`."""
+
+from components import States
+from components.rules import Rules
+from systems.generation.land import Land
+from systems.land.board import Area, Legend
+from systems.land.changes import fired, winners
+
+
+def reach(rules: Rules) -> int:
+    return max((rule.furthest for rule in rules.change.values() if rule.at_birth), default=0)
+
+
+def change_at_birth(land: Land) -> None:
+    if not (names := [name for name, rule in land.rules.change.items() if rule.at_birth]):
+        return
+    legend = Legend(land.rules)
+    area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
+    for firing in winners([fired(name, area, area.codes > 0, 0) for name in names]):
+        for code, own in firing.by_code():
+            cell = legend.cells[code]
+            land.terrain[own.qs - land.corner.q, own.rs - land.corner.r] = land.growth.index[cell.terrain]
+            if cell.states:
+                land.attached.setdefault(States, {}).update(dict.fromkeys(own.hexes, States(cell.states, cell.timers)))

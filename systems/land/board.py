@@ -1,0 +1,191 @@
+"""Land of any shape and size as arrays, a chunk at a time. It knows nothing of entities, so `map` can use it too."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from components import HexPos
+from components.rules import Rules
+from components.world.cell import NOTHING, Cell
+from systems.generation.block import Block
+from systems.generation.climate import Floats, Ints, sample_climate
+from systems.generation.endless import BLOCK
+from systems.generation.growth import Mask
+from systems.generation.land import Land
+
+# A chunk's column and row. Chunks are the endless world's blocks.
+Key = tuple[int, int]
+Codes = NDArray[np.intp]
+
+
+class Legend:
+    """Numbers the cells that occur, so that a question is asked once of each and then looked up for every hex."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.cells = [NOTHING]
+        self._codes = {NOTHING: 0}
+        self._tables: dict[Hashable, NDArray[Any]] = {}
+
+    def code(self, cell: Cell) -> int:
+        if (code := self._codes.get(cell)) is None:
+            code = self._codes[cell] = len(self.cells)
+            self.cells.append(cell)
+        return code
+
+    def table(self, name: Hashable, answer: Callable[[Cell], object], dtype: DTypeLike = bool) -> NDArray[Any]:
+        """The answer for each code. It is kept under `name`, so it may depend on the cell and the rules alone."""
+        known = self._tables.get(name, np.empty(0, dtype))
+        if len(known) < len(self.cells):
+            known = self._tables[name] = np.append(known, np.array(list(map(answer, self.cells[len(known) :])), dtype))
+        return known
+
+    def matching(self, *words: str) -> Mask:
+        return self.table(words, lambda cell: not cell.words(self.rules).isdisjoint(words))
+
+    def mapped(self, codes: Codes, change: Callable[[Cell], Cell]) -> Codes:
+        kinds, places = np.unique(codes, return_inverse=True)
+        return np.array([self.code(change(self.cells[code])) for code in kinds.tolist()], np.intp)[places]
+
+    def as_grown(self, codes: Codes) -> Codes:
+        return self.mapped(codes.ravel(), lambda cell: cell._replace(grown=bool(cell.terrain))).reshape(codes.shape)
+
+    def codes_of(self, land: Land) -> Codes:
+        codes = np.array([*(self.code(Cell(terrain)) for terrain in land.growth.ids), 0], np.intp)[land.terrain]
+        for cell, hexes in land.featured().items():
+            codes[land.index(hexes)] = self.code(cell)
+        return codes
+
+
+class Area(Block):
+    """A block of the land as it stands."""
+
+    def __init__(self, seed: str, legend: Legend, corner: HexPos, codes: Codes, climate: dict[str, Floats]) -> None:
+        self.seed, self.legend, self.corner, self.codes, self.climate = seed, legend, corner, codes, climate
+        self._masks: dict[tuple[str, ...], Mask] = {}
+
+    @property
+    def rules(self) -> Rules:
+        return self.legend.rules
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.codes.shape
+
+    @property
+    def tiles(self) -> Mask:
+        """Where a tile has grown."""
+        return self.legend.table("grown", lambda cell: cell.grown).take(self.codes)
+
+    def matches(self, *words: str) -> Mask:
+        if words not in self._masks:
+            self._masks[words] = self.legend.matching(*words).take(self.codes)
+        return self._masks[words].copy()
+
+    def values(self, of: Callable[[Cell], object], dtype: DTypeLike) -> NDArray[Any]:
+        """A value for each hex, asked once for each kind of cell that the area has."""
+        table = np.zeros(len(self.legend.cells), dtype)
+        present = np.flatnonzero(np.bincount(self.codes.ravel()))
+        table[present] = [of(self.legend.cells[code]) for code in present.tolist()]
+        return table.take(self.codes)
+
+
+class _OnDemand(dict[Any, Any]):
+    def __init__(self, make: Callable[[Any], Any]) -> None:
+        self._make = make
+
+    def __missing__(self, key: Any) -> Any:
+        self[key] = value = self._make(key)
+        return value
+
+
+class Board:
+    """Each hex's code in a Legend. A subclass says what a chunk holds when it is first needed."""
+
+    def __init__(self, seed: str, rules: Rules) -> None:
+        self.seed, self.legend = seed, Legend(rules)
+        # It rises whenever a hex changes.
+        self.version = 0
+        self._chunks: dict[Key, NDArray[np.int32]] = {}
+        self._holders: defaultdict[int, set[Key]] = defaultdict(set)
+        self._held: dict[Key, list[int]] = {}
+        self._climate: dict[tuple[str, Key], Floats] = {}
+
+    def first_codes(self, corner: HexPos) -> Codes:
+        raise NotImplementedError
+
+    def has_chunk(self, key: Key) -> bool:
+        return key in self._chunks
+
+    def chunk(self, key: Key) -> NDArray[np.int32]:
+        if key not in self._chunks:
+            self._chunks[key] = self.first_codes(corner_of(key)).astype(np.int32)
+            self._take_stock(key)
+        return self._chunks[key]
+
+    def chunks_with(self, wanted: Mask) -> set[Key]:
+        """Of those read so far, the chunks that hold a code for which `wanted` is true."""
+        return set().union(*(keys for code, keys in self._holders.items() if wanted[code]))
+
+    def read(self, corner: HexPos, shape: tuple[int, ...]) -> Area:
+        def field(name: str) -> NDArray[Any]:
+            return _pieced(corner, shape, lambda key: self._field(name, key), np.float32)
+
+        return Area(self.seed, self.legend, corner, _pieced(corner, shape, self.chunk, np.intp), _OnDemand(field))
+
+    def write(self, qs: Ints, rs: Ints, codes: Codes) -> None:
+        for key, own in by_chunk(qs, rs):
+            corner = corner_of(key)
+            self.chunk(key)[qs[own] - corner.q, rs[own] - corner.r] = codes[own]
+            self._take_stock(key)
+        self.version += 1
+
+    def _take_stock(self, key: Key) -> None:
+        for code in self._held.get(key, ()):
+            self._holders[code].remove(key)
+            if not self._holders[code]:
+                del self._holders[code]
+        self._held[key] = np.flatnonzero(np.bincount(self._chunks[key].ravel())).tolist()
+        for code in self._held[key]:
+            self._holders[code].add(key)
+
+    def _field(self, name: str, key: Key) -> Floats:
+        if (name, key) not in self._climate:
+            (q, r), steps = corner_of(key), np.arange(BLOCK)
+            sampled = sample_climate(self.seed, self.legend.rules, steps[:, None] + q, steps[None, :] + r, name)
+            self._climate[name, key] = sampled[name]
+        return self._climate[name, key]
+
+
+def key_of(pos: HexPos) -> Key:
+    return (pos.q + BLOCK // 2) // BLOCK, (pos.r + BLOCK // 2) // BLOCK
+
+
+def corner_of(key: Key) -> HexPos:
+    return HexPos(key[0] * BLOCK - BLOCK // 2, key[1] * BLOCK - BLOCK // 2)
+
+
+def keys_in(corner: HexPos, shape: tuple[int, ...]) -> Iterable[Key]:
+    first, last = key_of(corner), key_of(corner + HexPos(shape[0] - 1, shape[1] - 1))
+    return product(range(first[0], last[0] + 1), range(first[1], last[1] + 1))
+
+
+def by_chunk(qs: Ints, rs: Ints) -> Iterator[tuple[Key, Codes]]:
+    """Each chunk that these hexes lie in, with their places in the arrays."""
+    columns, rows = (qs + BLOCK // 2) // BLOCK, (rs + BLOCK // 2) // BLOCK
+    order = np.argsort(packed := columns * 2**32 + rows, kind="stable")
+    for own in np.split(order, np.flatnonzero(np.diff(packed[order])) + 1) if len(order) else ():
+        yield (int(columns[own[0]]), int(rows[own[0]])), own
+
+
+def _pieced(corner: HexPos, shape: tuple[int, ...], piece: Callable[[Key], Any], dtype: DTypeLike) -> NDArray[Any]:
+    whole = np.empty(shape, dtype)
+    for key in keys_in(corner, shape):
+        q, r = corner_of(key) - corner
+        part = piece(key)[max(0, -q) : shape[0] - q, max(0, -r) : shape[1] - r]
+        whole[max(0, q) : q + BLOCK, max(0, r) : r + BLOCK] = part
+    return whole

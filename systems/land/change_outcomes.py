@@ -1,0 +1,101 @@
+"""What a change makes of a cell. Each function takes arrays of codes, and works once for each kind among them."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from components.rules import ChangeRule, Rules
+from components.world.cell import Cell
+from systems.generation.climate import Floats
+from systems.land.board import Codes, Legend
+
+# A field's value at each of the hexes in question.
+Climate = Callable[[str], Floats]
+NEVER = 2**62
+
+
+def candidates(rules: Rules, names: str | list[str] | None) -> list[str]:
+    """The terrains that a `to` may give, the best first."""
+    groups = map(rules.terrains_named, [names] if isinstance(names, str) else names or ())
+    return [each for group in groups for each in sorted(group, key=partial(_lightness, rules))]
+
+
+def changed(legend: Legend, rule: ChangeRule, codes: Codes, climate: Climate, turn: int) -> Codes:
+    rules, lasts = legend.rules, rule.lasts
+    if isinstance(lasts, str):
+        # Like a change that brought it, its end is seen when the first turn after the period ends.
+        lasts = max(1, rules.period[lasts].turns_left(turn)) if lasts in rules.period else 1
+    until = lasts and turn + lasts
+
+    def with_states(cell: Cell) -> Cell:
+        if rule.clear in cell.states:
+            cell = cell.with_state(rule.clear, False, until)
+        if rule.set and rule.set not in cell.states:
+            own = rules.state[rule.set].lasts
+            cell = cell.with_state(rule.set, True, until or (own and turn + own))
+        return cell
+
+    codes = legend.mapped(codes, with_states) if rule.set or rule.clear else codes
+    return _with_terrain(legend, codes, rule.to, climate, until)
+
+
+def due_turns(legend: Legend) -> np.ndarray:
+    """For each code, the turn at whose end its first timer runs out."""
+
+    def due(cell: Cell) -> int:
+        return (
+            min((timer[1] for timer in (*cell.timers, cell.reverts) if timer), default=NEVER) if cell.grown else NEVER
+        )
+
+    return legend.table("due", due, np.int64)
+
+
+def timed_out(legend: Legend, codes: Codes, climate: Climate, turn: int) -> Codes:
+    """What is left once all that ends with this turn is over."""
+    if not (due_turns(legend)[codes] <= turn).any():
+        return codes
+
+    def ended(cell: Cell) -> Cell:
+        for state, until in cell.timers:
+            cell = cell.with_state(state, state not in cell.states) if until <= turn else cell
+        if cell.reverts and cell.reverts[1] <= turn:
+            return cell._replace(terrain=cell.reverts[0], reverts=None)
+        return cell
+
+    after = legend.mapped(codes, ended)
+    for state, rule in legend.rules.state.items():
+        if rule.leaves:
+            had = legend.table(("state", state, None), lambda cell: state in cell.states)  # noqa: B023 - used at once
+            gone = had[codes] & ~had[after]
+            after = np.where(gone, _with_terrain(legend, after, rule.leaves, climate, None), after)
+    return after
+
+
+def _with_terrain(
+    legend: Legend, codes: Codes, to: str | list[str] | None, climate: Climate, until: int | None
+) -> Codes:
+    rules = legend.rules
+    if not (terrains := candidates(rules, to)):
+        return codes
+    first = next(each for name in ([to] if isinstance(to, str) else to or ()) for each in rules.terrains_named(name))
+    picks = np.full(len(codes), terrains.index(first))
+    for place, terrain in reversed(list(enumerate(terrains))) if len(terrains) > 1 else ():
+        fits = np.ones(len(codes), bool)
+        for name, (low, high) in rules.terrain[terrain].where.items():
+            fits &= (climate(name) >= low) & (climate(name) <= high)
+        picks[fits] = place
+
+    def become(terrain: str, cell: Cell) -> Cell:
+        reverts = (cell.terrain, until) if until else None
+        return cell if cell.terrain == terrain else cell._replace(terrain=terrain, reverts=reverts)
+
+    after = codes.copy()
+    for place in np.flatnonzero(np.bincount(picks)).tolist():
+        after[picks == place] = legend.mapped(codes[picks == place], partial(become, terrains[place]))
+    return after
+
+
+def _lightness(rules: Rules, terrain: str) -> float:
+    """A terrain that grows only inside others is never drawn by weight."""
+    return 0 if rules.terrain[terrain].inside is not None else -rules.terrain[terrain].weight

@@ -1,0 +1,161 @@
+"""Works out a turn's changes from the land as it stands. The preview, play, `map` and `check` all ask here."""
+
+from collections.abc import Collection, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from components import HexPos
+from components.grid import DIRECTIONS
+from components.rules import ChangeRule, Rules
+from components.world.cell import Cell
+from systems.core.chance import hex_rolls
+from systems.generation.climate import Floats, Ints
+from systems.generation.endless import BLOCK
+from systems.generation.growth import Mask
+from systems.generation.places import suits
+from systems.land.board import Area, Board, Codes, Key, corner_of
+from systems.land.change_outcomes import changed, due_turns, timed_out
+
+# The rule of a change that is only some timer running out.
+TIMED_OUT = ""
+# Chunks are worked on in squares of up to so many a side: large enough for numpy, and small enough for the cache.
+_SQUARE = 4
+_NO_HEXES = np.empty(0, np.int64)
+
+
+class Firing(NamedTuple):
+    """The hexes that one rule changes, and the code that each gets."""
+
+    rule: str
+    qs: Ints
+    rs: Ints
+    codes: Codes
+
+    @property
+    def hexes(self) -> list[HexPos]:
+        return list(map(HexPos, self.qs.tolist(), self.rs.tolist()))
+
+    def by_code(self) -> Iterator[tuple[int, "Firing"]]:
+        """In the order of their first hexes, since a code's number depends on what was read before."""
+        return ((code, self.only(self.codes == code)) for code in dict.fromkeys(self.codes.tolist()))
+
+    def only(self, which: Mask) -> "Firing":
+        return Firing(self.rule, self.qs[which], self.rs[which], self.codes[which])
+
+
+def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
+    return any(rules.period[name].turns_left(turn) for name in periods if name in rules.period)
+
+
+def rules_in_force(rules: Rules, turn: int) -> dict[str, ChangeRule]:
+    return {
+        name: rule
+        for name, rule in rules.change.items()
+        if rule.chance and not rule.at_birth and (rule.during is None or in_period(rules, rule.during, turn))
+    }
+
+
+def changes_on(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> list[Firing]:
+    """All that happens at the end of a turn. No hex is in two of them."""
+    legend, active = board.legend, rules_in_force(board.legend.rules, turn)
+    margin = max([0, *(rule.furthest for rule in active.values())])
+
+    @cache
+    def read(first: Key, last: Key) -> tuple[Area, Mask]:
+        shape = tuple((high - low + 1) * BLOCK for low, high in zip(first, last, strict=True))
+        area = board.read(corner_of(first) - HexPos(margin, margin), tuple(side + 2 * margin for side in shape))
+        return area, area.tiles & np.pad(np.ones(shape, bool), margin)
+
+    with_tiles = board.chunks_with(legend.table("grown", lambda cell: cell.grown)) if active else set()
+    firings = []
+    for name, rule in {TIMED_OUT: None, **active}.items():
+        keys = _where_possible(board, rule, with_tiles) if rule else board.chunks_with(due_turns(legend) <= turn)
+        parts = [fired(name, *read(*box), turn, kept_open) for box in _boxes(keys)]
+        firings += [Firing(name, *map(np.concatenate, list(zip(*parts, strict=True))[1:]))] if parts else []
+    return winners(firings)
+
+
+def fired(
+    name: str, area: Area, among: Mask, turn: int, kept_open: Collection[HexPos] = (), *, sparing: bool = True
+) -> Firing:
+    """Where one rule would change the land if it were the only one. It is `sparing` of sites and of `kept_open`."""
+    legend, rule = area.legend, area.rules.change.get(name)
+    places = np.flatnonzero(suits(rule, area, among) if rule else among & (due_turns(legend).take(area.codes) <= turn))
+    qs, rs = np.divmod(places, area.shape[1])
+    qs, rs, codes = qs + area.corner.q, rs + area.corner.r, area.codes.take(places)
+    if rule and (rule.chance < 1 or rule.chance_from):
+        lucky = np.flatnonzero(rolls_of(area.seed, name, turn, qs, rs) < chances(area, rule, codes))
+        places, qs, rs, codes = places[lucky], qs[lucky], rs[lucky], codes[lucky]
+    if not len(places):
+        return Firing(name, _NO_HEXES, _NO_HEXES, _NO_HEXES)
+    climate = cache(lambda field: area.climate[field].take(places))
+    new = ended = timed_out(legend, codes, climate, turn)
+    wanted = np.ones(len(places), bool)
+    if rule:
+        # A rule goes by the hex as it stood, but what it changes is what this turn's timers leave.
+        new = changed(legend, rule, codes, climate, turn)
+        wanted = new != codes
+        new = new if ended is codes else changed(legend, rule, ended, climate, turn)
+    passable = legend.table("passable", lambda cell: cell.passable(legend.rules))
+    if sparing and (closes := passable[codes] & ~passable[new]).any():
+        kept = legend.table("site", lambda cell: bool(cell.site))[codes]
+        for pos in kept_open:
+            kept |= (qs == pos.q) & (rs == pos.r)
+        wanted &= ~(closes & kept)
+    return Firing(name, qs, rs, new).only(wanted)
+
+
+def rolls_of(seed: str, name: str, turn: int, qs: Ints, rs: Ints) -> Floats:
+    return hex_rolls(seed, f"change {name} {turn}", qs, rs)
+
+
+def chances(area: Area, rule: ChangeRule, codes: Codes) -> Floats | float:
+    if rule.chance_from is None:
+        return rule.chance
+    factors = area.legend.table((rule.chance_from, None), partial(_factor, area.rules, rule.chance_from), np.float32)
+    scaled: Floats = rule.chance * factors[codes]
+    return scaled
+
+
+def winners(firings: list[Firing]) -> list[Firing]:
+    """Each hex stays only in the last that has it."""
+    firings = [firing for firing in firings if len(firing.qs)]
+    if len(firings) < 2:
+        return firings
+    hexes = np.concatenate([firing.qs * 2**32 + firing.rs for firing in firings])
+    wins = np.zeros(len(hexes), bool)
+    wins[len(hexes) - 1 - np.unique(hexes[::-1], return_index=True)[1]] = True
+    shares = np.split(wins, np.cumsum([len(firing.qs) for firing in firings[:-1]]))
+    return [firing.only(share) for firing, share in zip(firings, shares, strict=True) if share.any()]
+
+
+def run_turn(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> list[Firing]:
+    """Let a turn pass on a board that has no entities behind it."""
+    if firings := changes_on(board, turn, kept_open):
+        board.write(*map(np.concatenate, list(zip(*firings, strict=True))[1:]))
+    return firings
+
+
+def _factor(rules: Rules, key: str, cell: Cell) -> float:
+    return getattr(rules.terrain[cell.terrain], key, 0) if cell.terrain else 0
+
+
+def _where_possible(board: Board, rule: ChangeRule, keys: set[Key]) -> set[Key]:
+    """Only chunks that have the words that a rule needs are looked at, so the size of the world does not count."""
+    for words, distance in rule.words_needed:
+        holders = board.chunks_with(board.legend.matching(*words)) if keys else set()
+        steps = [(0, 0), *DIRECTIONS, (1, 1), (-1, -1)] if distance else [(0, 0)]
+        keys = keys & {(column + across, row + up) for column, row in holders for across, up in steps}
+    return keys
+
+
+def _boxes(keys: set[Key]) -> Iterator[tuple[Key, Key]]:
+    squares: dict[Key, list[Key]] = {}
+    for column, row in sorted(keys):
+        squares.setdefault(((column + _SQUARE // 2) // _SQUARE, (row + _SQUARE // 2) // _SQUARE), []).append(
+            (column, row)
+        )
+    for columns, rows in (zip(*square, strict=True) for square in squares.values()):
+        yield (min(columns), min(rows)), (max(columns), max(rows))

@@ -1,0 +1,73 @@
+"""The game's own land: what the turn will bring, which periods hold, and setting states."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from components import HexPos, States, Turn
+from components.errors import suggestion
+from components.world.cell import Cell
+from components.world.tile_parts import Reverts
+from components.world.world_state import Landmarks
+from systems.core.esper_internals import entities_by_kind
+from systems.core.registries import PlayRules
+from systems.core.resources import resource, rules, set_resource, try_resource
+from systems.core.tiles import cell_at, set_traces
+from systems.land.board import Board
+from systems.land.changes import Firing, changes_on, in_period, rules_in_force
+from systems.land.tile_board import board
+
+
+@dataclass(frozen=True)
+class Forecast:
+    basis: tuple[Board, int, int, list[HexPos]]
+    firings: list[Firing]
+
+
+def coming_changes() -> list[Firing]:
+    """What the end of this turn brings, as things stand. Their codes are those of `board()`."""
+    turn = resource(Turn).number
+    if not (rules_in_force(rules(), turn) or Reverts in entities_by_kind() or States in entities_by_kind()):
+        return []
+    land, kept = board().whole(), kept_open()
+    forecast, basis = try_resource(Forecast), (land, land.version, turn, kept)
+    if forecast is None or forecast.basis != basis:
+        set_resource(forecast := Forecast(basis, changes_on(land, turn, kept)))
+    return forecast.firings
+
+
+def coming_at(pos: HexPos) -> tuple[str, Cell] | None:
+    """The rule that will change a tile at this turn's end, and what that leaves."""
+    for firing in coming_changes():
+        for place in np.flatnonzero((firing.qs == pos.q) & (firing.rs == pos.r)):
+            return firing.rule, board().legend.cells[firing.codes[place]]
+    return None
+
+
+def kept_open() -> list[HexPos]:
+    marks = [pos for pos, _ in (try_resource(Landmarks) or Landmarks()).numbered()]
+    return [*marks, *(pos for hexes in resource(PlayRules).kept_open for pos in hexes())]
+
+
+def is_during(*periods: str) -> bool:
+    """Whether this turn lies in one of these periods."""
+    return in_period(rules(), periods, resource(Turn).number)
+
+
+def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
+    """Lay a state on these tiles, or take it off. This turn is the first of those that it `lasts`."""
+    if not rules().state.defines(state):
+        raise ValueError(f'There is no state "{state}". {suggestion(state, rules().state)}')
+    lasts = rules().state[state].lasts
+    until = resource(Turn).number + lasts - 1 if held and lasts else None
+    cells = {pos: cell_at(pos) for pos in hexes}
+    if bare := [pos for pos, cell in cells.items() if not cell.grown]:
+        raise ValueError(f"{bare[0]} has no tile: make one with add_tile or request_tiles")
+    changing = ((pos, cell) for pos, cell in cells.items() if (state in cell.states) != held)
+    set_traces({pos: traces_in(cell.with_state(state, held, until)) for pos, cell in changing})
+
+
+def traces_in(cell: Cell) -> tuple[object, ...]:
+    states = [States(cell.states, cell.timers)] if cell.states or cell.timers else []
+    return (*states, Reverts(*cell.reverts)) if cell.reverts else tuple(states)

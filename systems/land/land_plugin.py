@@ -1,0 +1,17 @@
+from systems import App
+from systems.land import birth_pass, land_view
+from systems.land.ground_system import GroundSystem, StrandingSystem
+from systems.land.land_system import LandSystem
+
+
+def build(app: App) -> None:
+    app.add_pass("changes", birth_pass.change_at_birth, birth_pass.reach, before="sites")
+    # The land changes last, so that all else in a turn happens on the ground that the player saw.
+    app.add_stage("land")
+    for system in (LandSystem, GroundSystem, StrandingSystem):
+        app.add_system(system(), after=("EffectSystem", "ConditionSystem"))
+    if app.mode != "title":
+        app.bind_key("coming changes", "N", "Show or hide the land's next changes")
+    if app.has_window and app.mode != "title":
+        app.add_overlay(land_view.ComingChanges().shapes)
+        app.add_tooltip(land_view.tooltip)

@@ -1,0 +1,55 @@
+"""Makes the land's changes happen to the game's tiles."""
+
+import esper
+import numpy as np
+
+from components import HexPos, LandChanged, LookChanged, Notice, TileGrown, Turn
+from components.world.tile_parts import Changed
+from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
+from systems.actors import in_stage
+from systems.core.tiles import Tiles, set_traces
+from systems.land.changes import Firing, fired, rules_in_force, winners
+from systems.land.forecast import coming_changes, kept_open, traces_in
+from systems.land.tile_board import board, columns_of
+
+
+class LandSystem(esper.Processor):
+    """Reads the stage "land", TileGrown and LookChanged. Writes tiles and LandChanged."""
+
+    def process(self, dt: float) -> None:
+        if not inbox(object):
+            return
+        for pos in (pos for event in inbox(LookChanged) for pos in event.hexes):
+            resource(Tiles).touch(pos)
+        turn = resource(Turn).number
+        if in_stage("land"):
+            firings = coming_changes()
+            _apply(firings, turn)
+            for firing in (firing for firing in firings if firing.rule):
+                emit(event := LandChanged(firing.rule, tuple(firing.hexes)))
+                if (text := rules().change[firing.rule].text) and any(map(is_known, event.hexes)):
+                    emit(Notice(text))
+        if grown := [event.pos for event in inbox(TileGrown)]:
+            _apply(_missed_by(grown, turn - 1), turn - 1)
+
+
+def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:
+    """A tile that grows in winter is born into it: it gets the changes that last as long as their period."""
+    names = [name for name, rule in rules_in_force(rules(), turn).items() if isinstance(rule.lasts, str)]
+    if not (turn and names):
+        return []
+    area = read_land(grown, max(rules().change[name].furthest for name in names))
+    (qs, rs), new = columns_of(grown), np.zeros(area.shape, bool)
+    new[qs - area.corner.q, rs - area.corner.r] = True
+    return winners([fired(name, area, new & area.tiles, turn, kept_open()) for name in names])
+
+
+def _apply(firings: list[Firing], turn: int) -> None:
+    cells = board().legend.cells if firings else []
+    traces: dict[HexPos, tuple[object, ...]] = {}
+    for firing in firings:
+        for code, alike in firing.by_code():
+            hexes, cell = alike.hexes, cells[code]
+            set_terrains(hexes, cell.terrain)
+            traces |= dict.fromkeys(hexes, (*traces_in(cell), Changed(firing.rule, turn)))
+    set_traces(traces)

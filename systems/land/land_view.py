@@ -1,0 +1,98 @@
+"""What the map and the tooltip say about land that acts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from components import Fog, HexPos, Label, Layout, Line, column, row
+from components.rules.effects import ChanceEffects
+from components.ui.camera import Camera
+from components.ui.view_state import Controls
+from components.ui.widgets import Column, Swatch, Widget
+from components.world.cell import Cell
+from systems import edge_between, has_resource, is_known, resource, rules
+from systems.actors import are_unwelcome, describe
+from systems.core.tiles import cell_at
+from systems.land.changes import Firing
+from systems.land.forecast import coming_at, coming_changes
+from systems.land.tile_board import board
+
+# In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
+_MARK = 44
+_FURTHEST_ZOOM = 0.06
+_MOST_MARKS = 2500
+
+
+class ComingChanges:
+    """A dot on each tile that will change, in the colour of what it becomes."""
+
+    def __init__(self) -> None:
+        self._basis: object = None
+        self._dots: list[Line] = []
+
+    def shapes(self) -> list[Line]:
+        # A game with fog shows them unless asked not to, since its player plans by them.
+        shown = has_resource(Fog) != ("coming changes" in resource(Controls).switched_on)
+        camera = resource(Camera)
+        if not (shown and camera.zoom >= _FURTHEST_ZOOM and (firings := coming_changes())):
+            return []
+        basis = (board(), board().version, id(firings), camera.origin, camera.size, camera.scale, resource(Layout))
+        if basis != self._basis:
+            self._basis, self._dots = basis, list(_dots(firings, camera))
+        return self._dots
+
+
+def _dots(firings: list[Firing], camera: Camera) -> Iterator[Line]:
+    (left, bottom), (right, top) = camera.to_world(0, 0), camera.to_world(camera.width, camera.height)
+    layout, width, cells = resource(Layout), _MARK * camera.scale / camera.interface_scale, board().legend.cells
+    marks = []
+    for firing in firings:
+        xs, ys = layout.to_pixels(firing.qs, firing.rs)
+        seen = firing.only((xs > left) & (xs < right) & (ys > bottom) & (ys < top))
+        marks += [pair for pair in zip(seen.hexes, seen.codes.tolist(), strict=True) if is_known(pair[0])]
+    for pos, code in marks if len(marks) <= _MOST_MARKS else ():
+        if difference := what_differs(cell_at(pos), cells[code]):
+            for share, color in ((1.55, "ink"), (1.3, "hover"), (1, difference[0][1])):
+                yield Line((layout.center(pos),), color, width * share)
+
+
+def what_differs(now: Cell, then: Cell) -> list[tuple[str, str]]:
+    """Each difference in words, with a colour for it."""
+    terrain, states = rules().terrain, rules().state
+    ground = terrain[then.terrain].color
+    found = [(states.name_of(key).lower(), states[key].color or ground) for key in then.states if key not in now.states]
+    found += [(terrain.name_of(then.terrain).lower(), ground)] if then.terrain != now.terrain else []
+    return found + [
+        (f"no longer {states.name_of(key).lower()}", ground) for key in now.states if key not in then.states
+    ]
+
+
+def effects_in_words(effects: ChanceEffects) -> str:
+    return (f"{effects.chance:.0%} chance of " if effects.chance < 1 else "") + ", ".join(describe(effects))
+
+
+def tooltip(pos: HexPos) -> Column | None:
+    lines = list(_facts(pos))
+    return column(*lines) if lines else None
+
+
+def _facts(pos: HexPos) -> Iterator[Widget]:
+    cell = cell_at(pos)
+    for key, state in cell.state_rules(rules()).items():
+        yield row(Swatch(state.color) if state.color else None, Label(rules().state.name_of(key), "heading", lines=2))
+    for key, when in (("on_enter", "Entering"), ("on_rest", "Ending a turn here")):
+        for _, effects in cell.effects(rules(), key):
+            if describe(effects):
+                yield Label(
+                    f"{when}: {effects_in_words(effects)}", color="danger" if are_unwelcome(effects) else "accent"
+                )
+    sides = defaultdict(list)
+    for near in pos.neighbors():
+        sides[edge_between(pos, near)].append(near)
+    for key in filter(None, sides):
+        edge, count = rules().edge[key], len(sides[key])
+        traits = ["no way across" if not edge.passable else f"+{edge.move_cost:g} to cross" * bool(edge.move_cost)]
+        traits = list(filter(None, [*traits, "blocks sight" * edge.blocks_sight]))
+        name = f"{rules().edge.name_of(key)} on {count} {'side' if count == 1 else 'sides'}"
+        yield Label(f"{name}: {', '.join(traits)}" if traits else name)
+    if (coming := coming_at(pos)) and (difference := what_differs(cell, coming[1])):
+        yield Label(f"After this turn: {', '.join(text for text, _ in difference)}", color="accent")

@@ -1,0 +1,111 @@
+"""The game's tiles as a Board. Entities stay the only truth: this is a cache, which catches up when it is asked."""
+
+from collections.abc import Collection, Iterable
+from itertools import chain, product
+
+import esper
+import numpy as np
+
+from components import HexPos, River, Road, Seed, Site
+from components.rules import PlaceTest, Rules
+from components.rules.place_test import FURTHEST_REACH
+from components.world.cell import NOTHING
+from components.world.editing import Journal
+from components.world.world_state import DrawnMap
+from systems.core.esper_internals import entities_by_kind
+from systems.core.resources import has_resource, resource, rules, set_resource, try_resource
+from systems.core.tiles import Tiles, cell_at
+from systems.generation.climate import Ints
+from systems.generation.endless import BLOCK, EndlessWorld
+from systems.generation.places import suits
+from systems.land.board import Area, Board, Codes, by_chunk, key_of
+
+# Every turn of a change that lasts brings new cells, so a long game's legend is begun again now and then.
+_MOST_CELLS = 30_000
+_MOST_READ = 20_000_000
+# Plugins put these on tiles through esper, which tells nobody.
+_UNANNOUNCED = (Site, River, Road)
+
+
+class TileBoard(Board):
+    """With a `backdrop`, a hex that has no tile is read as what would grow there."""
+
+    def __init__(self, rules: Rules, backdrop: EndlessWorld | None) -> None:
+        super().__init__(resource(Seed).text, rules)
+        self.backdrop = backdrop
+        self._whole = False
+        self._featured: dict[type, set[int]] = {}
+        resource(Tiles).stale = set()
+
+    def first_codes(self, corner: HexPos) -> Codes:
+        tiles = resource(Tiles).at
+        within = product(range(corner.q, corner.q + BLOCK), range(corner.r, corner.r + BLOCK))
+        hexes = [HexPos(*pos) for pos in within if pos in tiles]
+        codes = np.zeros((BLOCK, BLOCK), np.intp)
+        if self.backdrop and len(hexes) < codes.size:
+            codes = self.legend.codes_of(self.backdrop.land_at(corner))
+        qs, rs = columns_of(hexes)
+        codes[qs - corner.q, rs - corner.r] = self._codes_at(hexes)
+        return codes
+
+    def catch_up(self) -> None:
+        tiles = resource(Tiles)
+        assert tiles.stale is not None
+        for kind in _UNANNOUNCED:
+            now, before = entities_by_kind().get(kind, set()), self._featured.get(kind)
+            if before is None or len(now) != len(before):
+                self._featured[kind] = set(now)
+                moved = filter(esper.entity_exists, () if before is None else now ^ before)
+                tiles.stale.update(filter(None, (esper.try_component(entity, HexPos) for entity in moved)))
+        if tiles.stale:
+            stale, tiles.stale = list(tiles.stale), set()
+            if self._whole:
+                self._cover(stale)
+            hexes = [pos for pos in stale if self._whole or self.has_chunk(key_of(pos))]
+            self.write(*columns_of(hexes), self._codes_at(hexes))
+
+    def whole(self) -> "TileBoard":
+        """From now on it holds every tile, and all that a test of one could look at."""
+        if not self._whole:
+            self._whole = True
+            self._cover(resource(Tiles).at)
+        return self
+
+    def _cover(self, hexes: Collection[HexPos]) -> None:
+        qs, rs = columns_of(hexes)
+        reach = max([0, *(rule.furthest for rule in self.legend.rules.change.values())]) if self.backdrop else 0
+        for dq, dr in product({-reach, reach}, repeat=2):
+            for key, _ in by_chunk(qs + dq, rs + dr):
+                self.chunk(key)
+
+    def _codes_at(self, hexes: list[HexPos]) -> Codes:
+        cells = (cell if cell.grown or self.backdrop else NOTHING for cell in map(cell_at, hexes))
+        return np.array(list(map(self.legend.code, cells)), np.intp)
+
+
+def board() -> TileBoard:
+    # The sandbox grows by hand, so nothing says what an empty hex will be.
+    bounded = has_resource(Journal) or (has_resource(DrawnMap) and rules().generation.beyond_map == "nothing")
+    kept, basis = try_resource(TileBoard), (rules(), None if bounded else resource(EndlessWorld))
+    if kept is None or (kept.legend.rules, kept.backdrop) != basis or len(kept.legend.cells) > _MOST_CELLS:
+        set_resource(kept := TileBoard(*basis))
+    kept.catch_up()
+    return kept
+
+
+def read_land(hexes: Iterable[HexPos] | None = None, margin: int = FURTHEST_REACH) -> Area:
+    """The smallest block that holds these hexes, or all tiles, with a margin so that it can be looked about in."""
+    qs, rs = columns_of((resource(Tiles).at if hexes is None else list(hexes)) or [HexPos(0, 0)])
+    shape = (int(np.ptp(qs)) + 1 + 2 * margin, int(np.ptp(rs)) + 1 + 2 * margin)
+    if shape[0] * shape[1] > _MOST_READ:
+        raise ValueError(f"That is a block of {shape[0]:,} by {shape[1]:,} hexes, over the limit of {_MOST_READ:,}")
+    return board().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
+
+
+def suits_at(test: PlaceTest, pos: HexPos) -> bool:
+    return bool(suits(test, read_land([pos], test.furthest))[test.furthest, test.furthest])
+
+
+def columns_of(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
+    flat = np.fromiter(chain.from_iterable(hexes), np.int64, 2 * len(hexes))
+    return flat[::2], flat[1::2]

@@ -1,0 +1,226 @@
+"""Ground that acts, conditions, states and edges, as the party and the monsters meet them."""
+
+from itertools import pairwise
+
+import esper
+import numpy as np
+import pytest
+
+from components import Ending, Fog, Health, HexPos, River, Road, Tag, find_path
+from components.actors import ApplyEffects, Mover
+from components.expedition import Encounter, EndDay, Today, WalkTo
+from components.expedition.run_state import Chronicle
+from components.playtest import Playtest
+from systems import (
+    edge_between,
+    emit,
+    has_resource,
+    move_cost_at,
+    resource,
+    rules,
+    set_state,
+    set_terrain,
+    set_terrains,
+    tile_at,
+)
+from systems.actors import StepCost, conditions_of, position_of, sight_of, step_cost
+from systems.actors.cost_fields import NEVER, UNIT, box_around, crossing_grid, downhill, spread_from, step_grid
+from systems.expedition import here, heroes, next_beacon, stores, the_party
+from systems.expedition.checks import chance_of
+from systems.expedition.party import party_mover
+from systems.expedition.view import route as route_view
+from systems.expedition.walking import known_route
+from systems.land.land_view import tooltip
+from tests.support.desk import Desk, texts
+from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
+from tests.support.worlds import explore
+
+LAVA = 'terrain.lava = { color = "#f00", weight = 0, on_enter = { health = -2, gold = -1 } }'
+FEVER = """
+terrain.swamp = { color = "#363", weight = 0, on_rest = { condition = "fever" } }
+condition.fever = { turns = 3, movement = -1, sight = -2, might = -0.25, each_turn = { health = -1 } }
+"""
+CLIFF = 'edge.cliff = { between = ["high", "open"], passable = false }'
+
+
+def test_lava_hurts_whoever_steps_on_it_but_not_one_who_stays(mod):
+    game = meadow(mod, LAVA)
+    set_terrain(lava := here() + EAST, "lava")
+    gold = stores().gold
+    game.play(WalkTo(lava), WalkTo(lava), EndDay())
+    assert (health(), stores().gold) == ([8, 8, 8], gold - 1)
+    assert "Lava: −1 gold, −2 health each." in resource(Chronicle).lines
+    assert texts(tooltip(lava)) == ["Entering: −1 gold, −2 health each"]
+
+
+def test_the_ground_is_named_as_the_cause_of_death(mod):
+    game = meadow(mod, LAVA.replace("-2", "-20"))
+    set_terrains(here().ring(1), "lava")
+    start = here()
+    game.play(WalkTo(start + EAST * 3))
+    assert (resource(Ending).cause, here().distance(start)) == ("lava", 1)
+
+
+def test_monsters_suffer_the_ground_too_and_what_only_a_party_takes_passes_them_by(mod):
+    game = meadow(mod, LAVA)
+    set_terrains(here().ring(2), "lava")
+    wolf, gold = put_monster("wolf", EAST * 3, health=5), stores().gold
+    game.play(EndDay())
+    assert (esper.component_for_entity(wolf, Health).current, stores().gold) == (3, gold)
+
+
+def test_a_roaming_monster_keeps_off_harm(mod):
+    game = meadow(mod, f"{LAVA}\nmonster.wolf.sight = 0")
+    wolf = put_monster("wolf", EAST * 3)
+    set_terrains((den := position_of(wolf)).ring(1), "lava")
+    game.play(EndDay(), EndDay())
+    assert position_of(wolf) == den
+
+
+def test_a_party_rolls_once_for_all_its_heroes(mod):
+    game = meadow(mod, "terrain.grass.on_rest = { chance = 0.5, health = -1 }\nblight.grace = 99")
+    game.play(*[EndDay()] * 8)
+    assert len(set(health())) == 1
+    assert 2 < health()[0] < 10
+
+
+def test_a_condition_counts_once_has_its_perks_and_runs_out(mod):
+    game = meadow(mod, f"{FEVER}\nblight.grace = 99")
+    set_terrain(here(), "swamp")
+    game.play(EndDay(), EndDay())
+    assert (conditions_of(the_party()), health()) == ({"fever": 3}, [9, 9, 9])
+    assert (party_mover().points, sight_of(the_party()), chance_of(heroes()[0], "might")) == (3, 2, 0.25)
+    game.play(WalkTo(here() + EAST), *[EndDay()] * 4)
+    assert (conditions_of(the_party()), health(), party_mover().points) == ({}, [6, 6, 6], 4)
+
+
+def test_a_condition_can_be_cured_and_lies_on_a_monster_as_on_a_party(mod):
+    game = meadow(mod, f"{FEVER}\nmonster.wolf.movement = 0")
+    wolf = put_monster("wolf", EAST * 3, health=9)
+    for target in (wolf, the_party()):
+        emit(ApplyEffects(rules().effects(condition="fever"), target))
+    emit(ApplyEffects(rules().effects(cure="fever"), the_party()))
+    game.play(*[EndDay()] * 4)
+    assert (esper.component_for_entity(wolf, Health).current, health()) == (6, [10, 10, 10])
+
+
+def test_ground_that_takes_the_day_ends_the_walk(mod):
+    game = meadow(mod, "terrain.ash.on_enter.takes_day = true")
+    start = here()
+    set_terrains(start.ring(1), "ash")
+    game.play(WalkTo(start + EAST * 3))
+    assert (here(), resource(Today).day) == (start + EAST, 2)
+
+
+def test_ground_can_start_a_fight(mod):
+    game = meadow(mod, 'terrain.ash.on_rest.monster = "wolf"')
+    set_terrain(here(), "ash")
+    game.play(EndDay())
+    assert resource(Encounter).foe == "wolf"
+
+
+def test_routes_go_round_harm_only_when_that_is_cheap(mod):
+    explore(meadow(mod, LAVA), 1000)
+    start, goal = here(), here() + EAST * 2
+    set_terrain(start + EAST, "lava")
+    assert start + EAST not in known_route(goal)
+    set_terrains([start + HexPos(1, r) for r in range(-12, 13)], "lava")
+    assert known_route(goal) == [start, start + EAST, goal]
+
+
+@pytest.mark.parametrize("key", ["on_enter", "on_rest"])
+def test_the_careful_bot_keeps_out_of_harm(mod, key):
+    game = meadow(
+        mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}\nblight.grace = 99\nbeacons.guardians = []"
+    )
+    bot, goal = resource(Playtest).bots["careful"](), next_beacon()
+    while here().distance(goal) > 3 and resource(Today).day < 20:
+        game.play(bot())
+    assert (here().distance(goal) <= 3, health()) == (True, [10, 10, 10])
+
+
+def test_a_state_takes_the_terrains_place_in_cost_and_sight(mod):
+    states = """
+    state.mud.move_cost = 2
+    state.barred.passable = false
+    state.bridged.passable = true
+    state.smoke.blocks_sight = true
+    class.plain.costs = { wooded = 1 }
+    """
+    game = meadow(mod, states)
+    muddy, barred, bridged = (here() + step for step in HexPos(0, 0).ring(1)[1:4])
+    set_terrains([muddy, barred], "wood")
+    set_terrain(bridged, "wall")
+    for pos, state in ((muddy, "mud"), (barred, "barred"), (bridged, "bridged"), (here() + EAST, "smoke")):
+        set_state([pos], state)
+    game.settle()
+    assert [step_cost(the_party(), pos) for pos in (muddy, barred, bridged)] == [2, None, 1]
+    assert here() + EAST * 2 not in resource(Fog).in_view
+
+
+def test_a_river_is_slow_to_cross_and_a_road_is_cheap_along_it_and_bridges_it(mod):
+    meadow(mod, "rivers.move_cost = 2\nroad.lane.move_cost = 1")
+    a, b, c = (here() + EAST * steps for steps in (1, 2, 3))
+    set_terrains([a, b], "wood")
+    for pos, part in ((a, Road("lane")), (b, Road("lane")), (b, River((), 1)), (c, River((), 1))):
+        esper.add_component(tile_at(pos), part)
+    steps = [(here(), a), (a, b), (b, c), (c, b)]
+    assert [step_cost(the_party(), to, start) for start, to in steps] == [3, 1, 3, 5]
+    assert move_cost_at(c) == 3
+
+
+def test_a_cliff_stops_the_party_and_monsters_but_not_sight(mod):
+    game = meadow(mod, CLIFF)
+    start = here()
+    set_terrain(start + EAST, "hill")
+    assert (edge_between(start, start + EAST), edge_between(start + EAST, start)) == ("cliff", "cliff")
+    assert texts(tooltip(start + EAST)) == ["Cliff on 6 sides: no way across"]
+    put_monster("wolf", EAST)
+    game.play(WalkTo(start + EAST), EndDay())
+    assert (here(), has_resource(Encounter), start + EAST * 2 in resource(Fog).in_view) == (start, False, True)
+    set_terrain(start + EAST, "grass")
+    assert edge_between(start, start + EAST) is None
+
+
+def test_an_edge_adds_to_a_step_and_can_hide_what_lies_behind_it(mod):
+    game = meadow(mod, 'edge.hedge = { between = ["scorched", "open"], move_cost = 2, blocks_sight = true }')
+    start = here()
+    set_terrain(start + EAST, "ash")
+    game.settle()
+    assert start + EAST not in resource(Fog).in_view
+    game.play(WalkTo(start + EAST))
+    assert (esper.component_for_entity(the_party(), Mover).points, resource(Fog).in_view) == (1, {start + EAST})
+
+
+def test_costs_for_a_whole_block_are_those_of_single_steps(mod):
+    text = """
+    terrain.hill.weight = 1
+    road.lane = {}
+    edge.cliff = { between = ["high", "open"], passable = false, chance = 0.5 }
+    edge.bank = { between = ["open", "open"], move_cost = 1.5, chance = 0.3 }
+    """
+    explore(meadow(mod, text), 400)
+    for pos in here().spiral(6)[::3]:
+        esper.add_component(tile_at(pos), Road("lane"))
+    cost, (corner, shape) = StepCost(), box_around([here()], 6)
+    crossings = crossing_grid(corner, shape, cost)
+    field = spread_from(here(), corner, step_grid(corner, shape, cost), crossings=crossings)
+    assert 0.1 < np.mean(crossings == NEVER) < 0.4
+
+    def total(route):
+        return sum(cost.step(*step) for step in pairwise(route))
+
+    for goal in here().ring(4):
+        route = find_path(
+            here(), goal, lambda pos: cost(pos) if max(map(abs, pos - here())) <= 6 else None, cost.crossing
+        )
+        assert field[goal - corner] == (total(route) * UNIT if route else NEVER)
+        assert not route or total(list(downhill(field, corner, goal, crossings))[::-1]) == total(route)
+
+
+def test_the_route_says_what_the_ground_will_do(mod):
+    text = "terrain.grass.on_enter.health = -1\nterrain.grass.on_rest = { chance = 0.3, gold = 1 }"
+    desk = Desk([mod(MEADOW, "meadow.toml"), mod(text)], "expedition")
+    desk.point_at(here() + EAST * 2)
+    tags = [(shape.text, shape.color) for shape in route_view.shapes() if isinstance(shape, Tag)]
+    assert tags[:2] == [("−1 health each, 2 times", "danger"), ("30% chance of +1 gold if you rest here", "accent")]

@@ -1,0 +1,263 @@
+"""Rules that act, as a modder meets them: faults, `check`, `map --turns`, the sandbox's keys and the bundled mods."""
+
+import csv
+from collections import Counter
+from pathlib import Path
+
+import esper
+import numpy as np
+import pytest
+
+from components import HexPos, Home, Layout, Line, PassTurn, River, Site, States, Turn
+from components.expedition import EndDay, SiteFound, WalkTo
+from components.messages import LayTiles
+from components.world.editing import GrowFrontier
+from components.world.world_state import Landmarks
+from game import Game
+from game.mods.advice import slips
+from game.mods.faults import RulesError
+from game.mods.loading import load
+from systems import edge_between, resource, rules, set_terrain, terrain_at, words_at
+from systems.actors import conditions_of, step_cost
+from systems.core.mail import Mail
+from systems.core.registries import Displays
+from systems.core.tiles import Tiles
+from systems.expedition import here, the_party
+from systems.expedition.spawning import native_kind
+from systems.generation.grids import as_it_stands
+from tests.support.desk import Desk, texts
+from tests.support.meadow import EAST, health, meadow, put_site
+from tests.support.worlds import touching, world_of
+
+LEGEND = {"g": "grass", "f": "forest", "s": "snow", "d": "desert"}
+DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('change.a = { on = ["grass"] }', "change.a: it changes nothing: give it `to`, `set` or `clear`."),
+        ('change.a = { on = "grass", to = "snow" }', 'change.a.on: expected a list, such as ["grass"]'),
+        ('change.a = { beside = "snow", to = "snow" }', 'change.a.beside: expected a list, such as ["snow"]'),
+        ('change.a = { beside = ["burnin"], to = "snow" }', 'Did you mean "burning"?'),
+        ('change.a = { beside = { wodded = [1, 6] }, to = "snow" }', 'Did you mean "wooded"?'),
+        ('change.a = { beside = { wooded = 3 }, to = "snow" }', "beside.wooded: expected two whole numbers"),
+        ('change.a = { beside = { wooded = [1, 7] }, to = "snow" }', "expected 6 or less"),
+        ('change.a = { near = { river = 13 }, to = "snow" }', "change.a.near.river: expected 12 or less"),
+        ('change.a.to = "forrest"', 'Did you mean "forest"?'),
+        ('change.a.to = ["forrest", "wodded"]', 'Did you mean "forest"?'),
+        ('change.a.to = "burning"', 'Did you mean set = "burning"?'),
+        ('change.a.set = "frozen"', 'there is no state "frozen". Add one: [state.frozen]'),
+        ('change.a = { to = "snow", during = ["nigth"] }', 'Did you mean "night"?'),
+        ('change.a = { to = "snow", lasts = 0 }', "change.a.lasts: expected 1 or more"),
+        ('change.a = { to = "snow", chance = "5%" }', "Did you mean 0.05?"),
+        ('change.a = { to = "snow", at_birth = true, lasts = 2 }', "`lasts` has no effect with `at_birth`"),
+        ("period.a = { every = 4, turns = [5, 6] }", "it starts in turn 5, but the count starts again after 4"),
+        ('edge.a.between = ["high"]', "edge.a.between: needs at least 2"),
+        ("terrain.grass.on_enter.helth = -1", 'Did you mean "health"?'),
+        ('terrain.grass.on_rest.condition = "fever"', 'there is no condition "fever"'),
+        ("".join(f'change.a{n}.to = "snow"\n' for n in range(201)), "over the limit of 200"),
+        (
+            "".join(f"site.a{n} = {{ spacing = 24, near.a{n + 1} = 12 }}\n" for n in range(4)) + "site.a4 = {}",
+            "limit of 120",
+        ),
+    ],
+    ids=lambda value: value[:50],
+)
+def test_a_fault_is_told_once_and_plainly(mod, text, message):
+    with pytest.raises(RulesError) as raised:
+        load([mod(text)])
+    (fault,) = raised.value.faults
+    assert message in str(fault)
+
+
+def test_a_list_may_name_a_terrain_that_is_not_there_but_is_warned_of(mod):
+    loadout = load([mod('change.a.to = ["forrest", "snow"]')])
+    assert [slip.message for slip in slips(loadout)] == [
+        'no terrain has "forrest", so it is passed over. Did you mean "forest"?'
+    ]
+
+
+def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_path):
+    text = 'change.a = { far_from = { swamp = 2 }, to = "snow" }\nchange.b = { on = ["forest"], to = "desert" }'
+    save = Game.from_picture("g f", LEGEND, [mod(text)]).save(tmp_path / "s.json")
+    game = Game.load(save, [mod("terrain.swamp.remove = true", "drained.toml")])
+    game.play(PassTurn())
+    assert (list(rules().change), game.picture(LEGEND)) == (["b"], "g d")
+
+
+def test_a_mod_may_take_a_season_away_or_use_its_short_form(mod):
+    text = 'season.autumn.remove = true\nseason.summer = { turns = 2, changes = { forest = "desert" } }'
+    game = Game.from_picture("g f", LEGEND | {"r": "frost"}, ["seasons", mod(text)])
+    assert [game.play(PassTurn()) or game.picture(LEGEND | {"r": "frost"}) for _ in range(2)] == ["g d", "r f"]
+
+
+def test_never_beside_takes_tags_and_rivers_avoid_what_they_are_told_to(mod):
+    text = 'terrain.thicket.never_beside = ["high"]\nrivers.avoid = ["wooded"]'
+    land = world_of(mod(text)).generate(HexPos(0, 0), 200, 200)
+    assert ("thicket", "hills") in touching(world_of().generate(HexPos(0, 0), 200, 200)) - touching(land)
+    assert len(land.attached[River]) > 100
+    assert not (land.matches("river") & land.matches("wooded")).any()
+
+
+def test_sites_take_the_whole_test_and_may_name_each_other(mod):
+    text = """
+    site.mill = { on = ["river"], near = { keep = 5 }, chance = 1, spacing = 2 }
+    site.keep = { far_from = { water = 3 }, where = { elevation = [0.5, 1.0] }, chance = 0.05 }
+    """
+    world = world_of(mod(text))
+    land, part = world.generate(HexPos(0, 0), 200, 200), world.generate(HexPos(60, 60), 64, 64)
+    mills, keeps, inner = land.matches("mill"), land.matches("keep"), np.s_[6:-6, 6:-6]
+    assert mills.sum() > 10
+    assert not (mills & ~(land.matches("river") & land.within(keeps, 5)))[inner].any()
+    assert not (keeps & (land.within(land.matches("water"), 3) | (land.climate["elevation"] < 0.5)))[inner].any()
+    assert part.attached[Site] == {pos: site for pos, site in land.attached[Site].items() if part.holds(pos)}
+
+
+def test_a_terrain_that_is_called_river_is_what_that_word_means(mod):
+    drawn = LayTiles(((HexPos(0, 0), "grass"),), rivers=((HexPos(0, 0), River((), 0)),))
+    Game(1, [mod('terrain.river.color = "#00f"')], "sandbox", setup=[drawn])
+    assert "river" not in words_at(HexPos(0, 0))
+
+
+def test_monsters_and_events_take_the_test_too(mod):
+    text = """
+    mod.replaces = ["monster", "event"]
+    monster.ghoul.near = { scorched = 2 }
+    event.ashes = { at = ["ruin"], beside = ["ash"], choice.go.text = "Go" }
+    event.plain = { at = ["ruin"], far_from.ash = 1, choice.go.text = "Go" }
+    """
+    game = meadow(mod, text)
+    set_terrain(here() + EAST * 2, "ash")
+    assert [native_kind(here()), native_kind(here() - EAST)] == ["ghoul", None]
+    game.play(WalkTo(put_site("ruin", EAST)))
+    assert SiteFound("ashes") in resource(Mail).recent
+
+
+def test_check_reports_rules_that_never_fire_and_what_fifty_turns_do(mod, hexfarer):
+    text = """
+    change.dry = { on = ["grass"], to = "desert" }
+    change.off = { to = "snow", chance = 0 }
+    change.torn = { near.water = 1, far_from.water = 2, to = "snow" }
+    change.same = { on = ["snow"], to = "snow" }
+    change.crowd = { beside = { grass = [4, 6], forest = [3, 6] }, to = "snow" }
+    change.early = { at_birth = true, near.village = 2, to = "snow" }
+    change.fire = { beside = ["burning"], set = "burning" }
+    change.shadowed = { on = ["heath"], to = "snow" }
+    change.later = { on = ["heath"], to = "tundra" }
+    change.rare = { on = ["oasis"], beside = ["crags"], to = "snow" }
+    """
+    report = hexfarer("check", mod(text)).out
+    idle = report.partition("Changes that never fire\n")[2].partition("\n\n")[0]
+    names = [line.split()[0].removeprefix("change.") for line in idle.splitlines()]
+    assert names == ["off", "torn", "same", "crowd", "early", "fire", "shadowed", "rare"]
+    assert "it needs burning, which neither grows nor comes of a change" in idle
+    grass = next(line.split() for line in report.partition("What 50 turns do")[2].splitlines() if "grass" in line)
+    assert float(grass[1].rstrip("%")) > 5
+    assert grass[3] == "0.00%"
+
+
+def terrains_in(path):
+    with Path(path).open(encoding="utf-8") as file:
+        return {HexPos(int(row["q"]), int(row["r"])): row["terrain"] for row in csv.DictReader(file)}
+
+
+def test_map_lets_turns_pass_as_the_sandbox_does(hexfarer):
+    assert hexfarer("map", "--mod", "life", "--seed", 1, "--radius", 35, "-o", "a.csv").code == 0
+    ran = hexfarer("map", "--mod", "life", "--seed", 1, "--map", "a.csv", "--turns", 5, "-o", "b.csv")
+    game = Game(1, ["life"], "sandbox", setup=[LayTiles(tuple(terrains_in("a.csv").items()))])
+    game.play(*[PassTurn()] * 5)
+    assert "changes in 5 turns" in ran.out
+    assert terrains_in("a.csv") != terrains_in("b.csv") == {pos: terrain_at(pos) for pos in resource(Tiles).at}
+    assert "from 0 to 10,000" in hexfarer("map", "--turns", -1, "-o", "c.csv").err
+
+
+def test_map_reads_the_endless_world_beyond_its_radius(hexfarer):
+    for radius in (8, 9):
+        hexfarer("map", "--mod", "life", "--seed", 1, "--radius", radius, "--turns", 1, "-o", f"{radius}.csv")
+    assert terrains_in("8.csv").items() <= terrains_in("9.csv").items()
+
+
+def test_life_follows_its_rule():
+    game = Game(1, ["life"], "sandbox")
+    game.play(*[GrowFrontier()] * 8)
+    for _ in range(4):
+        alive = {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"}
+        counts = Counter(near for pos in alive for near in pos.neighbors() if near in resource(Tiles).at)
+        game.play(PassTurn())
+        expected = {pos for pos, count in counts.items() if count in ((3, 4) if pos in alive else (2,))}
+        assert {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"} == expected != set()
+
+
+def test_the_nile_is_green_only_along_its_rivers_and_floods(hexfarer):
+    land = world_of("nile").generate(HexPos(-100, -100), 200, 200)
+    banks, inner = land.within(land.matches("river"), 2), np.s_[2:-2, 2:-2]
+    assert land.matches("fields").sum() > 500
+    assert not np.where(banks, land.matches("desert"), land.matches("fields"))[inner].any()
+    for turns in (5, 8):
+        hexfarer("map", "--mod", "nile", "--seed", 1, "--radius", 60, "--turns", turns, "-o", f"{turns}.csv")
+    assert ["swamp" in terrains_in(f"{turns}.csv").values() for turns in (5, 8)] == [True, False]
+
+
+def test_harsh_land_has_its_six_rules(mod):
+    calm = mod("difficulty.normal.monsters = 0\nblight.grace = 99\nterrain.swamp.on_rest.chance = 1\nday.eats = 0")
+    start, river = HexPos(0, 0), HexPos(0, 1)
+    tiles = dict.fromkeys(start.spiral(12), "heath") | {EAST: "lava_flow", EAST * 2: "swamp", HexPos(-3, 3): "snow"}
+    tiles |= {HexPos(q, -4): "grass" for q in range(8)} | {HexPos(q, r): "thicket" for q in range(8) for r in (-5, -3)}
+    tiles |= {HexPos(-4, r): "hills" for r in range(-3, 1)} | {HexPos(-5, r): "ocean" for r in range(-3, 1)}
+    drawn = LayTiles(tuple(tiles.items()), rivers=((river, River((), 1)),), landmarks=Landmarks(start))
+    game = Game(1, ["harsh", calm], setup=[drawn])
+    assert step_cost(the_party(), river) == 2
+    cliffs = [r for r in range(-3, 1) if edge_between(HexPos(-4, r), HexPos(-5, r)) == "cliff"]
+    assert cliffs
+    full = health()
+    game.play(WalkTo(EAST))
+    assert health() == [each - 2 for each in full]
+    game.play(WalkTo(EAST * 2), EndDay())
+    assert conditions_of(the_party()) == {"fever": 3}
+    game.play(WalkTo(EAST * 3))
+    while resource(Turn).number < 16:
+        game.play(EndDay())
+    assert [terrain_at(HexPos(-3, r)) for r in (5, 6)] == ["snow", "heath"]
+    assert "forest" in {terrain_at(HexPos(q, -4)) for q in range(8)}
+
+
+def dots():
+    return [
+        shape
+        for overlay in resource(Displays).overlays
+        for shape in overlay()
+        if isinstance(shape, Line) and len(shape.points) == 1
+    ]
+
+
+def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
+    desk = Desk([mod(DRY)])
+    for key in "GGG":
+        desk.press(key)
+    before = {pos: terrain_at(pos) for pos in resource(Tiles).at}
+    assert dots() == []
+    desk.press("N")
+    shown = {dot.points[0] for dot in dots() if dot.color == rules().terrain["desert"].color}
+    desk.press("Space")
+    changed = [pos for pos in before if terrain_at(pos) != before[pos]]
+    assert shown == set(map(resource(Layout).center, changed)) != set()
+    desk.point_at(changed[0])
+    desk.press("X")
+    panels = [text for panel in resource(Displays).panels for text in texts(panel())]
+    assert {'The change "dry" fired here in turn 1.', "Changes in turn 2"} <= set(panels)
+    desk.press("R")
+    desk.wait(4)
+    desk.game.settle()
+    assert (turn := resource(Turn).number) > 4
+    desk.press("Z", ctrl=True)
+    desk.wait(2)
+    assert resource(Turn).number == turn - 1
+
+
+def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
+    desk = Desk()
+    desk.press("9")
+    desk.click(*desk.screen_point(home := resource(Home).pos))
+    Game(1, setup=[as_it_stands()])
+    assert [pair for _, pair in esper.get_components(HexPos, States)] == [(home, States(("burning",)))]
