@@ -5,7 +5,7 @@ from typing import Any
 
 from components.grid import HexPos, Orientation
 from components.saving import saved_as
-from components.world.tile_parts import River, Site, States
+from components.world.tile_parts import River, Road, Site, States
 from components.world.world_state import Landmarks
 
 
@@ -53,6 +53,7 @@ class LayTiles(Command):
     landmarks: Landmarks = field(default_factory=Landmarks)
     orientation: Orientation | None = field(default=None, compare=False)
     states: tuple[tuple[HexPos, States], ...] = ()
+    roads: tuple[tuple[HexPos, Road], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -118,10 +118,3 @@ class EdgeRule(Entry):
     blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
     color: Color = Field("#5b4a3c", description="The line along it.")
     prop: PropId | None = Field(None, description="It stands along the line.")
-
-
-class RoadRule(Entry):
-    """A kind of road."""
-
-    move_cost: float = Field(1, ge=1, le=1000, description="Along it, whatever the ground. It bridges rivers.")
-    color: Color = Field("#c9a66b", description="Its surface.")

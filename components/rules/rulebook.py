@@ -5,10 +5,12 @@ from typing import Any, TypeVar
 
 from components.errors import suggestion
 from components.rules.effects import Effect, Effects
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, RoadRule, StateRule
+from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
+from components.rules.field_rules import FieldRule
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
 from components.rules.schema import Schema
 from components.rules.values import Keys, Table
-from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
+from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
 
 # The merged TOML, as plain dicts and lists.
 Document = dict[str, Any]

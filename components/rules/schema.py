@@ -16,9 +16,11 @@ from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
 from components.rules.effects import Effects
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, RoadRule, StateRule
+from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
+from components.rules.field_rules import FieldRule
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
 from components.rules.values import Entry, Id, Table
-from components.rules.world_rules import FieldRule, GenerationRule, PropRule, RiverRule, SiteRule, TerrainRule
+from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
 
 
 @dataclass(frozen=True)

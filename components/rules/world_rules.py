@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from components.rules.effects import ChanceEffects
-from components.rules.place_test import FieldId, PlaceTest
+from components.rules.place_test import FieldId
 from components.rules.values import Chance, Color, Entry, Picture, Range, Table, Tag, Weight, name_in, terrain_or_tag
 
 TerrainId = Annotated[str, name_in("terrain")]
@@ -26,17 +26,8 @@ class GenerationRule(Table):
         "endless", description="What lies beyond the edge of a drawn map. With nothing, that world is finite."
     )
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
-        [], description='Passes to switch off: "inside", "rivers", "changes", "sites", or one that a mod adds.'
+        [], description='Passes to switch off: "inside", "rivers", "changes", "sites", "roads", or one that a mod adds.'
     )
-
-
-class FieldRule(Table):
-    """A climate field: a smooth value for every hex, spread evenly from 0 to 1."""
-
-    scale: float = Field(40, ge=1, le=10_000, description="About how many hexes lie from one high to the next.")
-    detail: int = Field(3, ge=1, le=8, description="Layers of finer noise: 1 is smooth, 5 is ragged.")
-    range: Range = Field([0.0, 1.0], description="Use only this part: the values spread over it, not over 0 to 1.")
-    ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
 
 
 class ActingGround(Entry):
@@ -88,28 +79,3 @@ class PropRule(Table):
     foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
     spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
     tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")
-
-
-class RiverRule(Table):
-    """Rivers rise on high ground and run downhill, until they meet water or end in a pond."""
-
-    height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
-        {}, description="The fields that add up to the height, each with its factor. None: no rivers."
-    )
-    rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can rise.")
-    end_in: list[Ground] = Field([], description="Terrain ids or tags that swallow a river.")
-    chance: Chance = Field(0.03, description="How often such a tile has a spring.")
-    min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
-    max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
-    avoid: list[Ground] = Field([], description="Terrain ids or tags that no river runs over.")
-    move_cost: float = Field(0, ge=0, le=1000, description="Added on entering a river's hex.")
-    color: Color = Field("#4a9fd0", description="The water's colour.")
-
-
-class SiteRule(PlaceTest, Entry):
-    """A place of interest. A tile has one at most. Without `on`, it stands on any passable ground."""
-
-    prop: PropId | None = Field(None, description="Its drawing.")
-    color: Color = Field("#f4efe2", description="Its dot on maps, and from far away.")
-    chance: Chance = Field(0.01, description="How often a tile that suits is a candidate.")
-    spacing: int = Field(6, ge=1, le=24, description="The least distance between two of this kind.")

@@ -28,17 +28,21 @@ class Sprite:
 @saved_as("river")
 @dataclass(frozen=True, slots=True)
 class River:
-    """Water on a tile. Sides are numbered as in `HexPos.neighbors()`; with no outflow on land, it is a pond."""
+    """Water on a tile. Sides are numbered as in `HexPos.neighbors()`; with no outflow on land, it is a pond.
+
+    `flow` is how many springs feed it.
+    """
 
     inflows: tuple[int, ...]
     outflow: int | None
     pond: bool = False
+    flow: int = 1
 
 
 @saved_as("site")
 @dataclass(frozen=True, slots=True)
 class Site:
-    """`id` names a `[site.ID]` table of the rules. `name` is this very place's, if a map gave it one."""
+    """`id` names a `[site.ID]` table of the rules. `name` is this very place's, if it has one."""
 
     id: str
     name: str = ""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from components import HexPos, River, Site, States
+from components import HexPos, River, Road, Site, States
 from components.errors import UserError
 from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
@@ -36,8 +36,13 @@ class HexMap:
         self.terrain = np.full(shape, self.none, np.uint16)
         self.sites: dict[HexPos, Site] = {}
         self.rivers: dict[HexPos, River] = {}
+        self.roads: dict[HexPos, Road] = {}
         self.states: dict[HexPos, States] = {}
         self.landmarks = Landmarks()
+
+    @property
+    def features(self) -> dict[type, dict[HexPos, Any]]:
+        return {Site: self.sites, River: self.rivers, Road: self.roads, States: self.states}
 
     def at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
         """The terrain of any hexes, on the map or off it."""
@@ -57,12 +62,12 @@ class HexMap:
         for pos, terrain in drawn.tiles:
             if within(pos):
                 self.terrain[pos - self.corner] = index[terrain]
-                self.sites.pop(pos, None)
-                self.rivers.pop(pos, None)
-                self.states.pop(pos, None)
-        self.sites.update(pair for pair in drawn.sites if within(pair[0]))
-        self.rivers.update(pair for pair in drawn.rivers if within(pair[0]))
-        self.states.update(pair for pair in drawn.states if within(pair[0]))
+                for by_hex in self.features.values():
+                    by_hex.pop(pos, None)
+        for by_hex, laid in zip(
+            self.features.values(), (drawn.sites, drawn.rivers, drawn.roads, drawn.states), strict=True
+        ):
+            by_hex.update(pair for pair in laid if within(pair[0]))
         self.landmarks = drawn.landmarks.only(within)
 
 
@@ -96,9 +101,8 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
     for q, r in progress(list(product(range(0, side, _BLOCK), repeat=2)), "Growing") if endless else ():
         block = world.generate(whole.corner + HexPos(q, r), min(_BLOCK, side - q), min(_BLOCK, side - r))
         whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = block.terrain
-        whole.sites.update(pair for pair in block.attached.get(Site, {}).items() if within(pair[0]))
-        whole.rivers.update(pair for pair in block.attached.get(River, {}).items() if within(pair[0]))
-        whole.states.update(pair for pair in block.attached.get(States, {}).items() if within(pair[0]))
+        for kind, by_hex in whole.features.items():
+            by_hex.update(pair for pair in block.attached.get(kind, {}).items() if within(pair[0]))
     steps = np.arange(-radius, radius + 1, dtype=np.int16)
     whole.terrain[abs(steps[:, None] + steps) > radius] = whole.none
     if drawn:

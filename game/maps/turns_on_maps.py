@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from components import HexPos, River, Site, States
+from components import HexPos, States
 from components.errors import UserError
 from game.maps.hex_map import HexMap, Progress
 from systems.core.tiles import cell_of
@@ -20,7 +20,7 @@ class _MapBoard(Board):
         super().__init__(land.seed, land.rules)
         self._land, self._beyond = land, beyond
         self._featured: dict[Key, dict[HexPos, dict[type, object]]] = {}
-        for kind, by_hex in ((Site, land.sites), (River, land.rivers), (States, land.states)):
+        for kind, by_hex in land.features.items():
             for pos, part in by_hex.items():
                 self._featured.setdefault(key_of(pos), {}).setdefault(pos, {})[kind] = part
 

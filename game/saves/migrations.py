@@ -188,8 +188,9 @@ def _leave_mods_their_names(game: Json) -> None:
     """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
     tested = "near far_from where"
     keys = {
-        "terrain": "on_enter on_rest",
-        "site": tested,
+        "terrain": "on_enter on_rest pictures overhang",
+        "field": "middle shape mix",
+        "site": f"likes names {tested}",
         "monster": f"beside {tested}",
         "event": f"on beside {tested}",
     }
@@ -198,8 +199,8 @@ def _leave_mods_their_names(game: Json) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
-        mark(document, "change period state edge road condition")
-        mark(document.get("rivers", {}), "avoid move_cost")
+        mark(document, "change period state edge road condition world")
+        mark(document.get("rivers", {}), "avoid move_cost ponds smooth")
         for table, names in keys.items():
             for entry in document.get(table, {}).values():
                 mark(entry, names)

@@ -14,7 +14,7 @@ from components.ui.view_state import Hover
 from components.ui.widgets import Column, Grid, Label, Panel, Swatch, Widget, column, facts, row
 from components.world.editing import Journal
 from components.world.tile_parts import Birth, Changed, Reverts, Wild
-from systems import has_resource, is_known, resource, rules, terrain_at, tile_at, try_resource
+from systems import has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.core.tiles import in_world
 from systems.debug.diagrams import diagram_panel, showing
 from systems.generation.endless import EndlessWorld
@@ -53,7 +53,7 @@ class Explainer:
         panel = self._about(pos).panel
         assert isinstance(panel.content, Column)
         title, *growth = panel.content.children
-        changes = self._changes(board(), board().version, resource(Turn), pos) if rules().change else ()
+        changes = self._changes(board(), board().version, resource(Turn), pos)
         # Where a change has had the last word, how the tile grew no longer says why it is what it is.
         is_changed = esper.has_component(tile_at(pos) or 0, Changed)
         return replace(panel, content=column(title, *changes, *(() if is_changed and changes else growth)))

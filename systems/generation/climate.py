@@ -15,8 +15,13 @@ Ints = NDArray[np.int64]
 _LEVELS = 2048
 
 
-def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None) -> dict[str, Floats]:
-    """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to."""
+def sample_climate(
+    seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None, *, smooth: bool = False
+) -> dict[str, Floats]:
+    """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to.
+
+    With `smooth`, it is the coarsest layer alone, which rises and falls with the field.
+    """
     shape = np.broadcast_shapes(qs.shape, rs.shape)
     xs, ys = qs + rs / 2, rs * (3**0.5 / 2)
     points = np.empty((2, *shape), np.float32)
@@ -27,9 +32,12 @@ def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None
         # Every seed has the same noise at its origin, so each field starts somewhere else.
         points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257
         points[1] = ys / rule.scale + (key >> 48) / 257
-        raw = _noise(key & 0x7FFFFFFF, rule.detail, rule.ridged, points.reshape(2, -1))
+        detail = 1 if smooth else rule.detail
+        share = _evened(_noise(key & 0x7FFFFFFF, detail, rule.ridged, points.reshape(2, -1)), detail, rule.ridged)
+        if rule.middle != 0.5:
+            share = np.where(share < 0.5, 2 * rule.middle * share, 1 - 2 * (1 - rule.middle) * (1 - share))
         low, high = rule.range
-        climate[name] = (low + (high - low) * _evened(raw, rule.detail, rule.ridged)).reshape(shape)
+        climate[name] = (low + (high - low) * share).reshape(shape)
     return climate
 
 

@@ -45,13 +45,13 @@ class GenerationSystem(esper.Processor):
 
 
 class LayingSystem(esper.Processor):
-    """Reads LayTiles. Writes tiles, their sites, rivers and states, the Landmarks and LookChanged."""
+    """Reads LayTiles. Writes tiles, their sites, rivers, roads and states, the Landmarks and LookChanged."""
 
     def process(self, dt: float) -> None:
         for laid in inbox(LayTiles):
             for pos, terrain in laid.tiles:
                 (add_tile if tile_at(pos) is None else set_terrain)(pos, terrain)
-            extras = [*laid.sites, *laid.rivers, *laid.states]
+            extras = [*laid.sites, *laid.rivers, *laid.states, *laid.roads]
             for pos, component in extras:
                 if tile := tile_at(pos):
                     esper.add_component(tile, component)

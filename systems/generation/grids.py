@@ -2,7 +2,7 @@
 
 import esper
 
-from components import HexPos, River, Site, States, Terrain, Turn
+from components import HexPos, River, Road, Site, States, Terrain, Turn
 from components.messages import LayTiles
 from components.world.world_state import DrawnMap, Landmarks
 from systems.core.resources import resource, try_resource
@@ -29,6 +29,7 @@ def as_it_stands() -> LayTiles:
         try_resource(Landmarks) or Landmarks(),
         (try_resource(DrawnMap) or DrawnMap()).orientation,
         tuple((pos, _from_turn_one(states)) for _, (pos, states) in sorted(esper.get_components(HexPos, States))),
+        tuple((pos, road) for _, (pos, road) in sorted(esper.get_components(HexPos, Road))),
     )
 
 

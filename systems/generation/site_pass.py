@@ -5,6 +5,7 @@ import numpy as np
 from components import River, Site
 from components.rules import Rules, SiteRule
 from systems.generation.land import Land
+from systems.generation.naming import name_for
 from systems.generation.places import suits
 
 _NO_CANDIDATE = np.iinfo(np.int64).max
@@ -21,7 +22,7 @@ def named_sites(rules: Rules) -> list[str]:
     order: dict[str, None] = {}
 
     def visit(site: str, waiting: tuple[str, ...]) -> None:
-        words = rules.site[site].words_named - rules.terrain_words
+        words = {*rules.site[site].words_named, *rules.site[site].likes} - rules.terrain_words
         for other in rules.site:
             if other in words and other not in (*order, *waiting, site):
                 visit(other, (*waiting, site))
@@ -43,13 +44,16 @@ def place_sites(land: Land) -> None:
     for site in dict.fromkeys([*named, *land.rules.site]):
         rule = land.rules.site[site]
         rolls = land.rolls(f"site {site}")
+        for word, factor in rule.likes.items():
+            rolls = np.where(land.around(land.matches(word)).any(axis=0), rolls / np.float32(factor), rolls)
         on_rivers = "river" in set(rule.on or ()) - land.rules.terrain_words
         candidates = suits(
             rule, land, free & (dry | on_rivers) & (passable | (rule.on is not None)) & (rolls < rule.chance)
         )
         rank = np.where(candidates, (rolls * 2**23).astype(np.int64) << 12 | tie_breaker, _NO_CANDIDATE)
         standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))
-        land.attach(standing, Site(site))
+        for pos in land.hexes(standing):
+            land.attached.setdefault(Site, {})[pos] = Site(site, name_for(land.seed, land.rules, site, pos))
         if site in named:
             free &= ~standing
 

@@ -18,7 +18,9 @@ NEVER = 2**62
 def candidates(rules: Rules, names: str | list[str] | None) -> list[str]:
     """The terrains that a `to` may give, the best first."""
     groups = map(rules.terrains_named, [names] if isinstance(names, str) else names or ())
-    return [each for group in groups for each in sorted(group, key=partial(_lightness, rules))]
+    # One that grows only inside others has no weight, and would fit any climate.
+    drawn = ([each for each in group if rules.terrain[each].inside is None] or group for group in groups)
+    return [each for group in drawn for each in sorted(group, key=lambda key: -rules.terrain[key].weight)]
 
 
 def changed(legend: Legend, rule: ChangeRule, codes: Codes, climate: Climate, turn: int) -> Codes:
@@ -78,7 +80,8 @@ def _with_terrain(
     rules = legend.rules
     if not (terrains := candidates(rules, to)):
         return codes
-    first = next(each for name in ([to] if isinstance(to, str) else to or ()) for each in rules.terrains_named(name))
+    named = (each for name in ([to] if isinstance(to, str) else to or ()) for each in rules.terrains_named(name))
+    first = next(each for each in named if each in terrains)
     picks = np.full(len(codes), terrains.index(first))
     for place, terrain in reversed(list(enumerate(terrains))) if len(terrains) > 1 else ():
         fits = np.ones(len(codes), bool)
@@ -94,8 +97,3 @@ def _with_terrain(
     for place in np.flatnonzero(np.bincount(picks)).tolist():
         after[picks == place] = legend.mapped(codes[picks == place], partial(become, terrains[place]))
     return after
-
-
-def _lightness(rules: Rules, terrain: str) -> float:
-    """A terrain that grows only inside others is never drawn by weight."""
-    return 0 if rules.terrain[terrain].inside is not None else -rules.terrain[terrain].weight

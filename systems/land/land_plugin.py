@@ -1,11 +1,12 @@
 from systems import App
-from systems.land import birth_pass, land_view
+from systems.land import birth_pass, land_view, road_pass
 from systems.land.ground_system import GroundSystem, StrandingSystem
 from systems.land.land_system import LandSystem
 
 
 def build(app: App) -> None:
     app.add_pass("changes", birth_pass.change_at_birth, birth_pass.reach, before="sites")
+    app.add_pass("roads", road_pass.lay_roads, road_pass.reach)
     # The land changes last, so that all else in a turn happens on the ground that the player saw.
     app.add_stage("land")
     for system in (LandSystem, GroundSystem, StrandingSystem):

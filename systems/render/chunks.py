@@ -9,7 +9,7 @@ import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import Coat, HexPos, River, Site, Sprite
+from components import Coat, HexPos, River, Road, Site, Sprite
 from components.grid import DIRECTIONS, Layout
 from components.ui.rect import Rect
 from components.world.world_state import Fog
@@ -191,6 +191,8 @@ def _colors(tile: int) -> tuple[float, ...]:
         mark = rules().site[site.id].color
     elif not sprite.shore and esper.has_component(tile, River):
         mark = rules().rivers.color
+    elif road := esper.try_component(tile, Road):
+        mark = rules().road[road.id].color
     return _color_columns(sprite.color, mark, sprite.shore, coat_of(tile))
 
 

@@ -1,4 +1,4 @@
-"""What is drawn on one tile besides its ground: river, edges, site and props. All by hash of the hex."""
+"""What is drawn on one tile besides its ground: river, road, edges, site and props. All by hash of the hex."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import esper
 
-from components import Coat, HexPos, River, Site, Sprite, States
+from components import Coat, HexPos, River, Road, Site, Sprite, States
 from components.grid import Point
 from components.ui.theme import parse_color
 from components.world.cell import Cell
@@ -17,6 +17,7 @@ from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
 from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
 from systems.render.river_strokes import Stroke, anywhere, river_strokes
+from systems.render.road_strokes import VERGE, road_strokes
 
 RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
@@ -48,6 +49,8 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     rng = Random(f"{pos.q},{pos.r}")
     coat = coat_of(tile)
     strokes = river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
+    if road := esper.try_component(tile, Road):
+        strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng)
     stamps = []
     if sprite.picture in gallery.grounds:
         stamps.append(_stamp(gallery, gallery.grounds[sprite.picture], (0, 0)))
@@ -60,12 +63,15 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         props = [site_prop]
 
     props += coat.props if coat else ()
-    water = [(stroke.x1, stroke.y1, stroke.radius) for stroke in strokes if stroke.layer == 0]
+    water = [(stroke.x1, stroke.y1, stroke.radius) for stroke in strokes if stroke.layer in (0, VERGE)]
     standing: list[Point] = []
     for name in filter(gallery.props.__contains__, props):
         rule, drawing = rules().prop[name], rng.choice(gallery.props[name])
         size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
         spread = rule.spread
+        if name == site_prop and road:
+            # The road leads up to it.
+            water = []
         if water and rule.size > _LARGE_PROP:
             # A river leaves no room in the middle, and a mountain must still look like one.
             size, spread = size * 0.62, 0.8

@@ -11,7 +11,10 @@ from components.grid import Layout, Point
 from systems import rules
 from systems.render.brushes import coated
 
-_RIVER_RADIUS = 15
+_RIVER_RADIUS = 12
+# Added each time that the flow doubles.
+_WIDENING = 6
+_WIDEST_RADIUS = 34
 _POND_RADIUS = 46
 _CURVE_STEPS = 10
 _BEND = 0.6
@@ -42,8 +45,10 @@ def river_strokes(
     midpoints = [_crossing(pos, side, layout) for side in range(6)]
     water = coated(rules().rivers.color, coat)
     ground = coated(sprite.color, coat)
+    # How its flow divides among the rivers that join here is not known, so each starts with an equal share.
+    joining, leaving = _radius(river.flow / max(1, len(river.inflows))), _radius(river.flow)
     if river.outflow is None and not river.pond:
-        return [stroke for side in river.inflows for stroke in _mouth(midpoints[side], water, ground)]
+        return [stroke for side in river.inflows for stroke in _mouth(midpoints[side], joining, water, ground)]
 
     end = (0.0, 0.0) if river.outflow is None else midpoints[river.outflow]
     reaches: list[tuple[Point, Point, float]] = []
@@ -57,7 +62,8 @@ def river_strokes(
         first = start or (-end[0] * 0.3, -end[1] * 0.3)
         course = _curve(first, end, (inward.get(first, first), inward.get(end, end)), rng.uniform(-18, 18))
         for step, (a, b) in enumerate(pairwise(course), 1):
-            reaches.append((a, b, _RIVER_RADIUS * (1 if start else 0.3 + 0.7 * step / _CURVE_STEPS)))
+            narrowest = joining if start else 0.3 * leaving
+            reaches.append((a, b, narrowest + (leaving - narrowest) * step / _CURVE_STEPS))
     if river.pond:
         for _ in range(3):
             a, b = anywhere(layout, 0.3, rng), anywhere(layout, 0.3, rng)
@@ -73,6 +79,10 @@ def river_strokes(
     ]
 
 
+def _radius(flow: float) -> float:
+    return min(_WIDEST_RADIUS, _RIVER_RADIUS + _WIDENING * math.log2(max(1, flow)))
+
+
 def _crossing(pos: HexPos, side: int, layout: Layout) -> Point:
     """Where a river crosses an edge. Both tiles find the same point, and it is off centre, so rivers wander."""
     one, other = sorted((pos, pos.neighbors()[side]))
@@ -81,14 +91,14 @@ def _crossing(pos: HexPos, side: int, layout: Layout) -> Point:
     return ax + (bx - ax) * share, ay + (by - ay) * share
 
 
-def _mouth(edge: Point, river: list[float], sea: list[float]) -> list[Stroke]:
+def _mouth(edge: Point, radius: float, river: list[float], sea: list[float]) -> list[Stroke]:
     """The river widens, and takes on the sea's colour."""
     strokes = []
     for step in reversed(range(_CURVE_STEPS)):
         share = step / (_CURVE_STEPS - 1)
         x, y = (value * (0.93 - 0.33 * share) for value in edge)
         red, green, blue = (a + (b - a) * share for a, b in zip(river, sea, strict=True))
-        strokes.append(Stroke(x, y, x, y, _RIVER_RADIUS * (1.3 + 0.6 * share), red, green, blue, 3))
+        strokes.append(Stroke(x, y, x, y, radius * (1.3 + 0.6 * share), red, green, blue, 3))
     return strokes
 
 

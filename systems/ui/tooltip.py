@@ -36,6 +36,8 @@ def tooltip() -> Panel | None:
         traits.append("blocks sight")
     if river:
         traits.append("pond" if river.pond else "river")
+    if road := cell_at(pos).road:
+        traits.append(rules().road.name_of(road).lower())
     content = column(
         row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
         " · ".join(traits),

@@ -5,6 +5,7 @@ from systems.ui.keys_page import keys_page
 from systems.ui.minimap import MinimapSystem
 from systems.ui.notices import NoticeSystem, notices, problems
 from systems.ui.paging import MenuSystem
+from systems.ui.place_names import NameSystem
 from systems.ui.toolbar import status, toolbar
 from systems.ui.tooltip import hover_outline, tooltip
 
@@ -21,6 +22,9 @@ def build(app: App) -> None:
     if not on_title:
         minimap = MinimapSystem()
         app.add_system(minimap, "render")
+        names = NameSystem()
+        app.add_system(names, "render")
+        app.add_overlay(names.shapes)
         app.add_overlay(hover_outline)
         for panel in (status, minimap.panel, tooltip, toolbar):
             app.add_panel(panel)

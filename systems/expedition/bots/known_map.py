@@ -29,7 +29,10 @@ class KnownMap:
         """`extra` is added to some hexes' costs, for today only."""
         fog, ground = resource(Fog), StepCost.of(the_party())
         # Where rules change the land, yesterday's chart is out of date.
-        basis = (goal, list(filter(None, ground.tables)), bool(rules().change) and resource(Turn))
+        changing = any(not rule.at_birth for rule in rules().change.values()) or any(
+            rule.lasts for rule in rules().state.values()
+        )
+        basis = (goal, list(filter(None, ground.tables)), changing and resource(Turn))
         if basis != self._basis or not all(map(self._holds, (here() + step * 4 for step in HexPos(0, 0).ring(1)))):
             self._basis, self._charted = basis, set()
             self._corner, shape = box_around([here(), goal], _MARGIN)

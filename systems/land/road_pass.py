@@ -1,0 +1,113 @@
+"""The road pass. It joins each site to its neighbours by the cheapest way, all pairs at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from components import Road, Site
+from components.grid import DIRECTIONS
+from components.rules import RoadRule, Rules
+from systems.generation.climate import Ints
+from systems.generation.land import Land
+from systems.land.board import Area, Legend
+from systems.land.edges import edge_grid
+
+# A road keeps to the hexes through which the way between its ends is at most so many steps longer than straight.
+# So all that decides its course lies within that much more than `reach` of any of its hexes.
+_LEEWAY = 4
+# Costs are in these parts of a movement point. Chance adds up to one point, which makes roads bend and share their way.
+_UNIT = 8
+_DEAREST = 12
+_BRIDGE = 3
+_NEVER = 10_000
+_STEPS = np.array(DIRECTIONS)
+
+
+def reach(rules: Rules) -> int:
+    return max((rule.reach + _LEEWAY + 1 for rule in rules.road.values() if rule.connects), default=0)
+
+
+def lay_roads(land: Land) -> None:
+    sites = land.attached.get(Site, {})
+    if not (sites and reach(land.rules)):
+        return
+    costs, crossings = _costs(land)
+    for name, rule in land.rules.road.items():
+        ends = np.array(sorted(pos - land.corner for pos, site in sites.items() if site.id in rule.connects))
+        if len(ends) > 1 and len((pairs := _neighbors(ends, rule))[0]):
+            sides = _cheapest_ways(*pairs, costs, crossings)
+            roads = land.attached.setdefault(Road, {})
+            for pos, bits in zip(land.hexes(sides > 0), sides[sides > 0].tolist(), strict=True):
+                own = {side for side in range(6) if bits >> side & 1}
+                roads[pos] = Road(name, tuple(sorted(own.union(roads[pos].sides if pos in roads else ()))))
+
+
+def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
+    """Of entering each hex, and of coming in by each of its sides."""
+    legend, rules = Legend(land.rules), land.rules
+    area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
+    # It goes round a site that it does not join, and crosses a river rather than following it.
+    points = area.values(
+        lambda cell: (
+            min(_DEAREST, cost) + _BRIDGE * (cell.river or bool(cell.site)) if (cost := cell.cost(rules)) else 0
+        ),
+        np.float32,
+    )
+    costs = np.where(points > 0, (points + land.rolls("road")) * _UNIT, _NEVER).astype(np.int16)
+    if not rules.edge:
+        return costs, None
+    edges = [min(_DEAREST, edge.move_cost) * _UNIT if edge.passable else _NEVER for edge in rules.edge.values()]
+    return costs, np.array([*edges, 0], np.int16)[edge_grid(area)]
+
+
+def _neighbors(ends: Ints, rule: RoadRule) -> tuple[Ints, Ints]:
+    """The pairs that are near enough, and have no third site on the way that is nearer to both. `ends` is sorted."""
+    firsts, seconds = [], []
+    for place, here in enumerate(ends):
+        low, high = np.searchsorted(ends[:, 0], [here[0] - rule.reach, here[0] + rule.reach + 1])
+        near = low + np.flatnonzero(_length(ends[low:high] - here) <= rule.reach)
+        out, between = _length(ends[near] - here), _length(ends[near, None] - ends[near])
+        direct = out[:, None]
+        bypassed = ((out < direct) & (between < direct) & (out + between <= direct + _LEEWAY)).any(axis=1)
+        partners = near[(near > place) & ~bypassed].tolist()
+        firsts += [place] * len(partners)
+        seconds += partners
+    return ends[firsts], ends[seconds]
+
+
+def _cheapest_ways(
+    starts: Ints, goals: Ints, costs: NDArray[np.int16], crossings: NDArray[np.int16] | None
+) -> NDArray[np.uint8]:
+    """For each hex, a bit for each side by which a road leaves it. Each pair is worked out in a window of its own."""
+    rim = _LEEWAY // 2 + 1
+    corners, pairs = np.minimum(starts, goals) - rim, np.arange(len(starts))
+    window = corners[:, None, None] + np.moveaxis(np.indices(abs(starts - goals).max(axis=0) + 2 * rim + 1), 0, -1)
+    detour = (
+        sum(_length(window - end[:, None, None]) for end in (starts, goals)) - _length(starts - goals)[:, None, None]
+    )
+    qs, rs = (np.clip(window[..., axis], 0, costs.shape[axis] - 1) for axis in (0, 1))
+    # The windows lie end to end in one row. Their rims are closed, so no way leads from one to the next.
+    entering = np.where(detour <= _LEEWAY, costs[qs, rs], _NEVER).ravel()
+    by_side = [entering if crossings is None else entering + crossings[side][qs, rs].ravel() for side in range(6)]
+    offsets = _STEPS @ [qs.shape[2], 1]
+    origins, here = (np.ravel_multi_index((pairs, *(end - corners).T), qs.shape) for end in (starts, goals))
+    totals, pad = np.full(entering.shape, _NEVER, np.int16), int(offsets.max())
+    totals[origins] = 0
+    inner, before = totals[pad:-pad], totals[:0]
+    while not np.array_equal(inner, before):
+        before = inner.copy()
+        for offset, step in zip(offsets.tolist(), by_side, strict=True):
+            np.minimum(inner, totals[pad + offset : len(totals) - pad + offset] + step[pad:-pad], out=inner)
+
+    sides = np.zeros(costs.shape, np.uint8)
+    here = here[totals[here] < _NEVER]
+    while len(here := here[totals[here] > 0]):
+        side = np.argmin([totals[here + offset] + step[here] for offset, step in zip(offsets, by_side, strict=True)], 0)
+        for hexes, by in ((here, side), (here + offsets[side], (side + 3) % 6)):
+            np.bitwise_or.at(sides, (qs.take(hexes), rs.take(hexes)), (1 << by).astype(np.uint8))
+        here = here + offsets[side]
+    return sides
+
+
+def _length(steps: Ints) -> Ints:
+    q, r = steps[..., 0], steps[..., 1]
+    return (abs(q) + abs(r) + abs(q + r)) // 2
