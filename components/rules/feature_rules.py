@@ -12,20 +12,23 @@ NameParts = Annotated[list[Annotated[Text, Field(max_length=20)]], Field(min_len
 
 
 class RiverRule(Table):
-    """Rivers rise on high ground and run downhill, until they meet water or end in a pond. They widen as they join."""
+    """Rivers run downhill, until they meet water or end in a pond. They widen as they join."""
 
     height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
         {}, description="The fields that add up to the height, each with its factor. None: no rivers."
     )
-    smooth: bool = Field(
-        False, description="Read only the coarsest layer of those fields, which has far fewer pits to end in."
+    seek: int = Field(
+        0,
+        ge=0,
+        le=60,
+        description="A river takes a low way to a sea or a lake within so many steps, and a spring with none stays "
+        "dry. With 0, it takes the steepest way, and often ends in a pond.",
     )
     rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can rise.")
     end_in: list[Ground] = Field([], description="Terrain ids or tags that swallow a river.")
     chance: Chance = Field(0.03, description="How often such a tile has a spring.")
     min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
     max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
-    ponds: Chance = Field(1, description="Of the springs whose river would end in a pond, the share that flows at all.")
     avoid: list[Ground] = Field([], description="Terrain ids or tags that no river runs over.")
     move_cost: float = Field(0, ge=0, le=1000, description="Added on entering a river's hex.")
     color: Color = Field("#4a9fd0", description="The water's colour.")

@@ -200,7 +200,7 @@ def _leave_mods_their_names(game: Json) -> None:
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
         mark(document, "change period state edge road condition world")
-        mark(document.get("rivers", {}), "avoid move_cost ponds smooth")
+        mark(document.get("rivers", {}), "avoid move_cost seek")
         for table, names in keys.items():
             for entry in document.get(table, {}).values():
                 mark(entry, names)

@@ -1,7 +1,8 @@
 """The endless world: the terrain at a hex depends on seed, rules and hex alone."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from components.world.cell import Cell
 from systems.core.registries import Passes
 from systems.generation.growth import Growth
 from systems.generation.land import Land
+from systems.generation.patches import GrownPatches
 from systems.generation.waves import grow_block
 
 BLOCK = 64
@@ -26,18 +28,12 @@ class EndlessWorld:
             for name, step in passes.by_name.items()
             if name not in rules.generation.skip_passes
         ]
+        self._grown = GrownPatches(seed, self.growth)
         self._block = lru_cache(_BLOCKS_KEPT)(self._generate_block)
 
     def generate(self, corner: HexPos, across: int, up: int) -> Land:
         """A block after all passes. It is grown with a margin, of which each pass uses up its reach."""
-        margin = sum(reach for _, reach in self._passes)
-        padded = corner - HexPos(margin, margin)
-        land = grow_block(self.seed, self.growth, padded, across + 2 * margin, up + 2 * margin)
-        for run, reach in self._passes:
-            land.reach = reach
-            run(land)
-            land = replace(land.trimmed(reach), reach=1)
-        return land
+        return self._after_passes(partial(grow_block, self.seed, self.growth), corner, across, up)
 
     def land_at(self, pos: HexPos) -> Land:
         """The cached block that holds a hex. It has no climate."""
@@ -56,4 +52,13 @@ class EndlessWorld:
 
     def _generate_block(self, column: int, row: int) -> Land:
         corner = HexPos(column * BLOCK - BLOCK // 2, row * BLOCK - BLOCK // 2)
-        return replace(self.generate(corner, BLOCK, BLOCK), climate={})
+        return replace(self._after_passes(self._grown.read, corner, BLOCK, BLOCK), climate={})
+
+    def _after_passes(self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, across: int, up: int) -> Land:
+        margin = sum(reach for _, reach in self._passes)
+        land = grow(corner - HexPos(margin, margin), across + 2 * margin, up + 2 * margin)
+        for run, reach in self._passes:
+            land.reach = reach
+            run(land)
+            land = replace(land.trimmed(reach), reach=1)
+        return land

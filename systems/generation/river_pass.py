@@ -5,27 +5,37 @@ import numpy as np
 from components import River
 from components.grid import DIRECTIONS
 from components.rules import Rules
-from systems.generation.climate import Floats, sample_climate
+from systems.generation.climate import Floats
+from systems.generation.growth import Mask
 from systems.generation.land import Land
+
+# How far from open water the shore of a lake may be.
+_SHORE = 3
+# Costs are whole numbers of 16 bits, which are quick to add.
+_DEAREST, _NEVER = 1200, 16_000
 
 
 def reach(rules: Rules) -> int:
-    """A hex is wet if a spring's whole course says so, and each hex of that course looks one further."""
-    return rules.rivers.max_length + 1 if rules.rivers.height else 0
+    """A hex is wet if a spring's whole course says so, and each hex of that course looks one further, or seeks."""
+    rule = rules.rivers
+    return rule.max_length + 1 + (rule.seek and rule.seek + _SHORE) if rule.height else 0
 
 
 def run_rivers(land: Land) -> None:
     rule = land.rules.rivers
     if not rule.height:
         return
-    height = np.sum([factor * _field(land, name) for name, factor in rule.height.items()], axis=0)
+    height = np.sum([factor * land.climate[name] for name, factor in rule.height.items()], axis=0)
     water = land.matches(*rule.end_in)
     allowed = ~land.matches(*rule.avoid)
     springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
-    steps = np.array([step.q * height.shape[1] + step.r for step in DIRECTIONS])
-    heights, is_water = height.ravel(), water.ravel()
-    # The steepest way alone runs dead straight, so some ground is softer. Open water draws a river most.
-    softness = ((0.15 + land.rolls("soft ground") + 3 * water) * allowed).ravel()
+    steps, is_water = np.array(_offsets(height.shape[1])), water.ravel()
+    if rule.seek:
+        heights, softness = _cost_to_water(land, height, water, allowed), allowed.ravel().astype(np.float32)
+        springs = springs[heights[springs] < _NEVER]
+    else:
+        # The steepest way alone runs dead straight, so some ground is softer. Open water draws a river most.
+        heights, softness = height.ravel(), ((0.15 + land.rolls("soft ground") + 3 * water) * allowed).ravel()
 
     # Each step of all rivers at once: which spring it belongs to, the hex that it leaves, and by which side.
     course, reaches_water = [], np.zeros(len(springs), bool)
@@ -40,9 +50,7 @@ def run_rivers(land: Land) -> None:
         here = (here + steps[side]) % heights.size
         reaches_water[river] = is_water[here]
     river, here, side = np.concatenate(course, axis=1)
-    runs = np.bincount(river, minlength=len(springs)) >= rule.min_length
-    if rule.ponds < 1:
-        runs &= reaches_water | (land.rolls("pond").ravel()[springs] < rule.ponds)
+    runs = (np.bincount(river, minlength=len(springs)) >= rule.min_length) & (reaches_water | (not rule.seek))
     here, side = here[runs[river]], side[runs[river]]
 
     outflow = np.full(heights.size, -1, np.int8)
@@ -60,7 +68,29 @@ def run_rivers(land: Land) -> None:
         rivers[pos] = River(sides, out if out >= 0 else None, pond=out < 0 and not sea, flow=fed_by)
 
 
-def _field(land: Land, name: str) -> Floats:
-    if land.rules.rivers.smooth:
-        return sample_climate(land.seed, land.rules, *land.coordinates, name, smooth=True)[name]
-    return land.climate[name]
+def _cost_to_water(land: Land, height: Floats, water: Mask, allowed: Mask) -> Floats:
+    """What the cheapest way to a sea or a lake costs. As a height, it has no pits. The block is flattened."""
+    rule = land.rules.rivers
+    # A hex with water all round it is in a lake, and not in a puddle.
+    goals = water & land.within(~land.within(~water, 1), _SHORE - 1)
+    lowest, span = sum(min(0, factor) for factor in rule.height.values()), sum(map(abs, rule.height.values())) or 1
+    # Low ground is cheap. Chance counts for more, since even costs make rivers run straight and side by side.
+    costs = 1 + _DEAREST * (0.1 + np.square((height - lowest) / span)) * np.square(land.rolls("soft ground"))
+    steps = np.where(allowed & ~water, costs, _NEVER).astype(np.int16).ravel()
+    row = land.shape[1]
+    totals = np.where(goals, 0, _NEVER).astype(np.int16).ravel()
+    inner, (first, *others) = (
+        totals[row:-row],
+        (totals[row + offset :][: totals.size - 2 * row] for offset in _offsets(row)),
+    )
+    for _ in range(rule.seek):
+        best = first.copy()
+        for beside in others:
+            np.minimum(best, beside, out=best)
+        np.minimum(inner, best + steps[row:-row], out=inner)
+    return totals.astype(np.float32)
+
+
+def _offsets(row: int) -> list[int]:
+    """To each neighbour, in a flattened block."""
+    return [step.q * row + step.r for step in DIRECTIONS]
