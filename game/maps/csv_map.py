@@ -9,12 +9,15 @@ from typing import BinaryIO
 
 from components import HexPos
 from components.errors import quoted
-from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing, flow_of
+from components.world.place_name import plain_name
+from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing
 from game.maps.hex_map import HexMap, Progress
-from game.maps.map_names import plain_name, written_site, written_terrain
+from game.maps.map_names import written_id, written_states, written_terrain
+from game.maps.map_rivers import written_rivers
+from game.maps.map_roads import written_road
 from game.storage.files import read_text
 
-COLUMNS = ("q", "r", "terrain", "site", "river", "mark", "name")
+COLUMNS = ("q", "r", "terrain", "site", "river", "mark", "name", "road", "state")
 _HEADER_WITHIN = 30
 # A spreadsheet would run or rewrite a cell that starts like this, unless an apostrophe comes first. Where
 # semicolons part the cells, one also starts after each of those.
@@ -24,23 +27,27 @@ _CELL_START, _LIVE = r"(?:^|(?<=;))", r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d
 def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
     text = TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
     ids, none = [written_terrain(land.rules, key) for key in land.ids], land.none
     extras: dict[tuple[int, int], list[str]] = {}
-    cells = (
-        [(pos, written_site(land.rules, site.id)) for pos, site in land.sites.items()],
-        [(pos, flow_of(river)) for pos, river in land.rivers.items()],
+    cells = [
+        [(pos, written_id(land.rules.site, site.id)) for pos, site in land.sites.items()],
+        written_rivers(land.rivers),
         land.landmarks.numbered(),
         [(pos, re.sub(_CELL_START + _LIVE, "'", plain_name(site.name))) for pos, site in land.sites.items()],
-    )
+        [(pos, written_road(land.rules, road)) for pos, road in land.roads.items()],
+    ]
+    if states := [(pos, written_states(land.rules, held.ids)) for pos, held in land.states.items() if held.ids]:
+        cells.append(states)
+    blank = ("",) * len(cells)
+    writer.writerow(COLUMNS[: 3 + len(cells)])
     for column, pairs in enumerate(cells):
         for pos, cell in pairs:
-            row = extras.setdefault(pos, ["", "", "", ""])
+            row = extras.setdefault(pos, list(blank))
             row[column] = f"{row[column]} + {cell}" if row[column] else cell
     for place in progress(range(len(land.terrain)), "Writing"):
         q = land.corner.q + place
         writer.writerows(
-            (q, r, ids[index], *extras.get((q, r), ("", "", "", "")))
+            (q, r, ids[index], *extras.get((q, r), blank))
             for r, index in enumerate(land.terrain[place].tolist(), land.corner.r)
             if index != none
         )
@@ -90,8 +97,12 @@ def _read_rows(drawing: Drawing, text: str) -> None:
             drawing.site(pos, site, re.sub(f"{_CELL_START}'{_LIVE}", "", cells.get("name", "")), place)
         elif cells.get("name"):
             drawing.lose("these names are on no site, and are left out", quoted(cells["name"]))
-        if flow := cells.get("river"):
-            drawing.flow(pos, flow, place)
+        if river := cells.get("river"):
+            drawing.river(pos, river, place)
+        if road := cells.get("road"):
+            drawing.road(pos, road, place)
+        if state := cells.get("state"):
+            drawing.state(pos, state, place)
         for mark in filter(None, cells.get("mark", "").split("+")):
             if not drawing.mark(pos, mark, place):
                 kinds = "".join(f' or "{kind} 1"' for kind in drawing.rules.schema.marks)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, compress
 from pathlib import Path
@@ -9,14 +10,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from components import HexPos, River, Site
+from components import HexPos, River, Road, Site, States
 from components.errors import quoted, suggestion
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
+from components.world.place_name import plain_name
 from components.world.world_state import Landmarks
 from game.maps.hex_map import FURTHEST_HEX, WIDEST
-from game.maps.map_names import RETIRED, entry_named, folded, plain_name
+from game.maps.map_names import RETIRED, entry_named, folded
+from game.maps.map_rivers import joined_rivers, read_river
+from game.maps.map_roads import dead_ends, joined_roads, split_road
 from game.storage.files import FileError
 
 # A file may hold as many tiles as the largest export. A game takes fewer, since there each is an entity.
@@ -28,17 +32,23 @@ _MOST_LISTED = 100
 _MOST_MISSING = 1000
 _MARK = re.compile(r"(\D+?)\s*(\d{0,7})")
 _UNNUMBERED = 10**7
+# What people and spreadsheets put in a cell for yes and for no.
+_YES = ("road", "x", "*", "1", "y", "yes", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
+_NO = ("", "-", "0", "n", "no", "none", "false")
 
 
 @dataclass
 class Drawing:
-    """`flows` has each river hex's outflow, as `flow_of` writes it. `notes` are for the user."""
+    """`loose_roads` are the hexes whose road has yet to be joined to its neighbours. `notes` are for the user."""
 
     path: Path
     rules: Rules
     tiles: dict[HexPos, str] = field(default_factory=dict)
     sites: dict[HexPos, Site] = field(default_factory=dict)
-    flows: dict[HexPos, str] = field(default_factory=dict)
+    rivers: dict[HexPos, River] = field(default_factory=dict)
+    roads: dict[HexPos, Road] = field(default_factory=dict)
+    loose_roads: set[HexPos] = field(default_factory=set)
+    states: dict[HexPos, tuple[str, ...]] = field(default_factory=dict)
     start: HexPos | None = None
     marks: dict[tuple[str, int], HexPos] = field(default_factory=dict)
     orientation: Orientation | None = None
@@ -47,6 +57,9 @@ class Drawing:
     remarks: list[str] = field(default_factory=list)
     _lost: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     _missing: dict[tuple[str, str], str] = field(default_factory=dict)
+    # A large map repeats a few texts many times, so each is read once.
+    _roads_read: dict[str, tuple[str | None, tuple[int, ...] | None]] = field(default_factory=dict)
+    _states_read: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def notes(self) -> list[str]:
@@ -62,8 +75,8 @@ class Drawing:
             self._lost[heading][thing] += count
 
     def find(self, table: str, name: str, place: str) -> str | None:
-        """The id of the terrain or the site that `name` means. `check_names` reports all that mean none."""
-        entries = self.rules.terrain if table == "terrain" else self.rules.site
+        """The id of the entry of this table that `name` means. `check_names` reports all that mean none."""
+        entries = self.rules.named(table)
         if key := entry_named(entries, name):
             return key
         if not name:
@@ -109,10 +122,34 @@ class Drawing:
             self.marks[kind, _UNNUMBERED + len(self.marks) if number is None else number] = pos
         return bool(kind)
 
-    def flow(self, pos: HexPos, text: str, place: str) -> None:
-        if not re.fullmatch(r"to [0-5]|pond|mouth", flow := folded(text)):
-            raise self.fault(f'{place}: a river is "to 0" up to "to 5", "pond" or "mouth", not {quoted(text)}.')
-        self.flows[pos] = flow
+    def river(self, pos: HexPos, text: str, place: str) -> None:
+        if not (river := read_river(folded(text))):
+            raise self.fault(
+                f'{place}: a river is "to 0" up to "to 5", "pond" or "mouth", not {quoted(text)}. '
+                'A flow may follow, as in "to 3 flow 2".'
+            )
+        self.rivers[pos] = river
+
+    def road(self, pos: HexPos, text: str, place: str, turned: Sequence[int] = range(6)) -> None:
+        """`turned` says which side each one in the text has become. A second road on a hex is joined to the first."""
+        if text not in self._roads_read:
+            self._roads_read[text] = self._read_road(text, place)
+        key, sides = self._roads_read[text]
+        if key is None:
+            return
+        if (under := self.roads.get(pos)) and under.id != key:
+            self.lose("these roads lie under one of another kind, and become that kind", f"{pos.q},{pos.r}")
+        own = {turned[side] for side in sides or ()}
+        self.roads[pos] = Road(key, tuple(sorted(own.union(under.sides) if under else own)))
+        if sides is None:
+            self.loose_roads.add(pos)
+
+    def state(self, pos: HexPos, text: str, place: str) -> None:
+        if text not in self._states_read:
+            names = [name for part in text.split(" + ") for name in self._state_names(part)]
+            self._states_read[text] = [key for name in names if (key := self.find("state", name, place))]
+        if keys := self._states_read[text]:
+            self.states[pos] = tuple(sorted({*keys, *self.states.get(pos, ())}))
 
     def command(self, most_tiles: int = MOST_TILES_IN_PLAY) -> LayTiles:
         """Of a map with more than `most_tiles`, this takes the part around its start or its middle."""
@@ -136,26 +173,48 @@ class Drawing:
                 "hexfarer map with --map, --center and --radius."
             )
         marks = [*filter(None, [self.start]), *self.marks.values()]
-        if astray := [f"{pos.q},{pos.r}" for pos in (*marks, *self.sites, *self.flows) if pos not in self.tiles]:
+        occupied = (*marks, *self.sites, *self.rivers, *self.roads, *self.states)
+        if astray := [f"{pos.q},{pos.r}" for pos in occupied if pos not in self.tiles]:
             self._lost["these hexes have no tile, so what is on them is left out"] = Counter(dict.fromkeys(astray, 1))
         in_order = dict.fromkeys((kind, pos) for (kind, _), pos in sorted(self.marks.items()))
         return LayTiles(
             tuple(zip(hexes, map(tiles.__getitem__, hexes), strict=True)),
             tuple((pos, self.sites[pos]) for pos in sorted(self.sites) if pos in tiles),
-            tuple(pair for pair in self._rivers() if pair[0] in tiles),
+            tuple(pair for pair in joined_rivers(self.rivers) if pair[0] in tiles),
             Landmarks(self.start, tuple(in_order), middle).only(tiles.__contains__),
             self.orientation,
+            tuple((pos, self._just_laid(ids)) for pos, ids in sorted(self.states.items()) if pos in tiles),
+            tuple(pair for pair in sorted(self._joined_roads().items()) if pair[0] in tiles),
         )
 
-    def _rivers(self) -> list[tuple[HexPos, River]]:
-        outflows = {pos: int(flow[-1]) for pos, flow in self.flows.items() if flow.startswith("to")}
-        inflows = defaultdict(list)
-        for pos, side in outflows.items():
-            inflows[pos.neighbors()[side]].append((side + 3) % 6)
-        return [
-            (pos, River(tuple(sorted(inflows[pos])), outflows.get(pos), flow == "pond"))
-            for pos, flow in sorted(self.flows.items())
-        ]
+    def _read_road(self, text: str, place: str) -> tuple[str | None, tuple[int, ...] | None]:
+        name, sides = split_road(self.rules, " ".join(text.split()))
+        if max(sides or [0]) > 5:
+            raise self.fault(f'{place}: the sides of a road are 0 to 5, as in "to 0 3", not {quoted(text)}.')
+        if key := entry_named(self.rules.road, name):
+            return key, sides
+        if sides is None and folded(name) in _NO:
+            return None, None
+        if folded(name) in ("", *_YES) and (first := next(iter(self.rules.road), None)):
+            if len(self.rules.road) > 1:
+                self.lose(f"these name no kind of road, and are taken for {quoted(first)}", quoted(text))
+            return first, sides
+        return self.find("road", name or text, place), sides
+
+    def _state_names(self, text: str) -> list[str]:
+        names = [text] if entry_named(self.rules.state, text) else map(str.strip, re.split("[+,;]", text))
+        return [name for name in names if entry_named(self.rules.state, name) or folded(name) not in _NO]
+
+    def _just_laid(self, ids: tuple[str, ...]) -> States:
+        """A file holds no timers, so each state has all its time before it."""
+        return States(ids, tuple((key, lasts) for key in ids if (lasts := self.rules.state[key].lasts)))
+
+    def _joined_roads(self) -> dict[HexPos, Road]:
+        roads = joined_roads({pos: road for pos, road in self.roads.items() if pos in self.tiles}, self.loose_roads)
+        # A road may well lead off the map.
+        if ends := [f"{a.q},{a.r} to {b.q},{b.r}" for a, b in dead_ends(roads) if b in self.tiles]:
+            self._lost["these roads stop at the edge of their hex, since none comes to meet them"] = Counter(ends)
+        return roads
 
 
 def mark_in(rules: Rules, text: str) -> tuple[str | None, int | None]:
@@ -175,13 +234,6 @@ def mark_text(rules: Rules, kind: str, name: str) -> str:
     """An object as `Drawing.mark` takes it. A mark's number is the one that ends its name."""
     number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
     return f"{kind} {number[0]}" if number and kind.lower() in rules.schema.marks else kind
-
-
-def flow_of(river: River) -> str:
-    """ "to 3" is the side by which the water leaves, as in `HexPos.neighbors()`."""
-    if river.outflow is not None:
-        return f"to {river.outflow}"
-    return "pond" if river.pond else "mouth"
 
 
 def _distances(axial: NDArray[np.int64], center: NDArray[np.int64]) -> NDArray[np.int64]:

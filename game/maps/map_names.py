@@ -1,4 +1,4 @@
-"""Names of terrains and sites as map files spell them, and guesses at the terrain where a file names none."""
+"""Names of the rules' entries as map files spell them, and guesses at the terrain where a file names none."""
 
 import math
 import re
@@ -10,9 +10,6 @@ from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
 from components.ui.theme import parse_color
 
-LONGEST_NAME = 200
-# Control characters and line breaks, and the rest of what XML cannot hold.
-UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 RETIRED = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
 # A longer text is a description, whose words say little about the ground.
 _MOST_WORDS = 3
@@ -31,15 +28,6 @@ def entry_named(entries: Catalog[Any], name: str) -> str | None:
     return matches[0] if len(matches) == 1 else None
 
 
-def plain_name(text: str) -> str:
-    r"""One line that every format can hold.
-
-    >>> plain_name(" Oak\nham\x00")
-    'Oak ham'
-    """
-    return UNWRITABLE.sub(" ", text).strip()[:LONGEST_NAME].strip()
-
-
 def written_terrain(rules: Rules, key: str) -> str:
     """The rules that reopen the file may lack a retired terrain, so it names another to stand in for it."""
     if key in rules.terrain:
@@ -49,8 +37,13 @@ def written_terrain(rules: Rules, key: str) -> str:
     return f"{key} (retired: {nearest_in_color(rules, alike or growing(rules), parse_color(rule.color)[:3])})"
 
 
-def written_site(rules: Rules, key: str) -> str:
-    return key if key in rules.site else f"{key} (retired)"
+def written_id(entries: Catalog[Any], key: str) -> str:
+    """Of a site, a road or a state."""
+    return key if key in entries else f"{key} (retired)"
+
+
+def written_states(rules: Rules, ids: Iterable[str]) -> str:
+    return " + ".join(written_id(rules.state, key) for key in ids)
 
 
 def growing(rules: Rules) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from typing import BinaryIO
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image, ImageDraw
 from components import HexPos
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.theme import Theme, parse_color
+from components.world.place_name import plain_name
 from game.maps.hex_map import HexMap, Progress, ground_picture
 from game.storage.theme_file import load_theme
 from systems.core.pictures import Pictures, font
@@ -18,8 +20,12 @@ from systems.core.pictures import Pictures, font
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
 _COMFORTABLE_SIDE = 3400
 _OUTLINED_FROM = 24
+_NAMED_FROM = 14
 _STRIP = 128
 _MARGIN = 16
+
+# From a hex to its centre in the picture.
+Placing = Callable[[HexPos], Point]
 
 
 def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
@@ -54,7 +60,16 @@ def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: 
             outline = ((hexes[1:, 1:] != hexes[1:, :-1]) | (hexes[1:, 1:] != hexes[:-1, 1:])) & (indices != land.none)
             pixels[outline] -= pixels[outline] // 9
         image.paste(Image.fromarray(pixels), (0, y))
-    _draw_rivers_and_sites(ImageDraw.Draw(image), land, layout, (left, top), theme)
+
+    def on_image(pos: HexPos) -> Point:
+        x, y = layout.center(pos)
+        return x - left, top - y
+
+    draw = ImageDraw.Draw(image, "RGBA")
+    _draw_states(draw, land, layout, on_image, theme)
+    _draw_features(draw, land, short, on_image, theme)
+    if short >= _NAMED_FROM:
+        _draw_names(draw, land, short, on_image, theme, (right - left, top - bottom))
     image.save(file, "PNG", compress_level=3)
 
 
@@ -64,28 +79,71 @@ def _bounds(land: HexMap, layout: Layout) -> tuple[int, int, int, int]:
     return int(xs.min() - across), int(ys.min() - up), int(xs.max() + across), int(ys.max() + up)
 
 
-def _draw_rivers_and_sites(
-    draw: ImageDraw.ImageDraw, land: HexMap, layout: Layout, top_left: Point, theme: Theme
-) -> None:
-    def on_image(pos: HexPos) -> Point:
-        x, y = layout.center(pos)
-        return x - top_left[0], top_left[1] - y
+def _draw_states(draw: ImageDraw.ImageDraw, land: HexMap, layout: Layout, on_image: Placing, theme: Theme) -> None:
+    """A state stains its hex or, if it has no colour, puts a ring on it."""
+    corners, size = layout.corners(HexPos(0, 0)), min(layout.width, layout.height)
+    for pos, states in land.states.items():
+        x, y = on_image(pos)
+        for rule in map(land.rules.state.__getitem__, states.ids):
+            if rule.color:
+                stain = (*parse_color(rule.color)[:3], round(255 * rule.stain))
+                draw.polygon([(x + across, y + down) for across, down in corners], stain)
+            else:
+                draw.circle((x, y), size * 0.38, None, theme.rgba("text"), max(1, round(size / 20)))
 
-    size, water = min(layout.width, layout.height), land.rules.rivers.color
+
+def _draw_features(draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image: Placing, theme: Theme) -> None:
+    def to_edge(pos: HexPos, side: int) -> tuple[float, ...]:
+        (x, y), (far_x, far_y) = on_image(pos), on_image(pos.neighbors()[side])
+        return x, y, (x + far_x) / 2, (y + far_y) / 2
+
+    water = land.rules.rivers.color
     for pos, river in land.rivers.items():
         x, y = on_image(pos)
         for side in (*river.inflows, river.outflow) if river.outflow is not None or river.pond else ():
             if side is not None:
-                far_x, far_y = on_image(pos.neighbors()[side])
-                draw.line((x, y, (x + far_x) / 2, (y + far_y) / 2), water, max(3, round(size / 5)))
+                draw.line(to_edge(pos, side), water, max(3, round(size / 5)))
         if river.pond or (river.outflow is not None and size >= _OUTLINED_FROM):
             draw.circle((x, y), size * (0.33 if river.pond else 0.07), water)
+    # A road is dark, so that it shows on sand. Where there is room, its own colour runs down the middle.
+    for shade, width in ((0.5, max(1, round(size / 5))), (1, size // 8))[: 1 + (size >= _OUTLINED_FROM)]:
+        paints = {
+            key: tuple(round(shade * channel) for channel in parse_color(land.rules.road[key].color)[:3])
+            for key in {road.id for road in land.roads.values()}
+        }
+        for pos, road in land.roads.items():
+            for side in road.sides:
+                draw.line(to_edge(pos, side), paints[road.id], width)
+            if width > 2 or not road.sides:
+                draw.circle(on_image(pos), (width - 1) / 2 + (not road.sides), paints[road.id])
     for pos, site in land.sites.items():
         edge = theme.rgba("ink") if size > 4 else None
         draw.circle(on_image(pos), max(1, size * 0.3), land.rules.site[site.id].color, edge, max(1, round(size / 20)))
     for pos, mark in land.landmarks.numbered():
         face = font(theme.text["heading"].font, max(12, round(size / 3)))
         draw.text(on_image(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
+
+
+def _draw_names(
+    draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image: Placing, theme: Theme, room: tuple[int, int]
+) -> None:
+    """A name goes under its site, or else over it. Where both would hide another site or name, it is left out."""
+    face, taken, dot = font(theme.text["tag"].font, max(11, round(size / 3))), np.zeros(room, bool), round(size * 0.3)
+    for pos in [*land.sites, *(pos for pos, _ in land.landmarks.numbered())]:
+        x, y = map(round, on_image(pos))
+        taken[x - dot : x + dot, y - dot : y + dot] = True
+    for pos, site in sorted(land.sites.items()):
+        if not (name := plain_name(site.name)):
+            continue
+        (x, y), width, height = map(round, on_image(pos)), round(face.getlength(name)) + 6, round(face.size) + 4
+        left = min(max(0, x - width // 2), room[0] - width)
+        for top in (y + dot + 1, y - dot - 1 - height):
+            box = taken[left : left + width, top : top + height]
+            if box.shape == (width, height) and not box.any():
+                box[:] = True
+                middle = (left + width / 2, top + height / 2)
+                draw.text(middle, name, theme.rgba("text"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
+                break
 
 
 def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
@@ -99,6 +157,10 @@ def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> 
         rows.append((ground, rules.terrain.name_of(key), f"{count / counts.sum():.1%}"))
     if rivers := land.rivers:
         rows.append((rules.rivers.color, "River hexes", f"{len(rivers):,}"))
+    for key, count in Counter(road.id for road in land.roads.values()).most_common():
+        rows.append((rules.road[key].color, f"{rules.road.name_of(key)} hexes", f"{count:,}"))
+    for key, count in Counter(key for states in land.states.values() for key in states.ids).most_common():
+        rows.append((rules.state[key].color or theme.colors["ink"], rules.state.name_of(key), f"{count:,}"))
     sites = Counter(site.id for site in land.sites.values())
     rows += [(rules.site[key].color, rules.site.name_of(key), f"{count:,}") for key, count in sites.most_common()]
 

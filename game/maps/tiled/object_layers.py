@@ -1,4 +1,4 @@
-"""Reads sites, marks and rivers from a Tiled map's objects."""
+"""Reads sites, marks, states and rivers from a Tiled map's objects."""
 
 import cmath
 import math
@@ -10,8 +10,9 @@ import numpy as np
 from components import HexPos
 from components.errors import quoted
 from components.grid import Point
+from components.world.place_name import plain_name
 from game.maps.drawing import Drawing, is_mark, mark_text
-from game.maps.map_names import RETIRED, entry_named, folded, plain_name
+from game.maps.map_names import RETIRED, entry_named, folded
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NAMED_SITE, NOT_KEPT, Layer, Tiled, lose_properties, read_document
 from game.maps.tiled.tilesets import Tile, Tilesets
@@ -48,7 +49,7 @@ class ObjectReader:
             kind, name = name, ""
         site = None if is_mark(drawing.rules, kind, name) and NAMED_SITE not in properties else self._site_named(kind)
         if is_river:
-            drawing.flow(pos, str(properties["flow"]), place)
+            drawing.river(pos, str(properties["flow"]), place)
         elif site or ((retired := RETIRED.fullmatch(kind)) and not retired["stand_in"]):
             if site := site or drawing.find("site", kind, place):
                 # An export labels a site that has no name with its kind.
@@ -57,6 +58,8 @@ class ObjectReader:
             name = ""
         elif drawing.mark(pos, mark := mark_text(drawing.rules, kind, name), place):
             name = "" if folded(name) in (folded(mark), *folded(mark).split()) else name
+        elif state := entry_named(drawing.rules.state, kind):
+            drawing.state(pos, state, place)
         else:
             drawing.lose("these objects are no site or mark, and are left out", _described(kind, name))
             return

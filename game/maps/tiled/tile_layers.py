@@ -2,6 +2,7 @@
 
 import zlib
 from base64 import b64decode
+from collections import Counter
 
 import numpy as np
 import zstandard
@@ -12,6 +13,7 @@ from components.errors import quoted
 from game.maps.drawing import MOST_TILES, Drawing
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled
+from game.maps.tiled.feature_tiles import TILESETS, FeatureTiles
 from game.maps.tiled.tile_terrains import TileTerrains
 
 MOST_CELLS = 8_000_000
@@ -21,11 +23,18 @@ _GROUND_FROM = 0.5
 
 def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> None:
     """A hex takes its top tile that is ground or, if it has only decorations, the lowest of those."""
-    if sum(abs(width * height) for layer in layers for _, width, height in _pieces(layer)) > MOST_CELLS:
+    # The largest export has as many cells again for its roads, and for its states, so those are counted apart.
+    counts = Counter[str]()
+    for layer in layers:
+        name = str(layer.own.get("name"))
+        counts[name if name in TILESETS else ""] += sum(abs(width * height) for _, width, height in _pieces(layer))
+    if max(counts.values(), default=0) > MOST_CELLS:
         raise drawing.fault(f"has more than the limit of {MOST_CELLS:,} cells in its layers.")
-    found = [np.empty((4, 0), np.int64)]
+    found, features = [np.empty((4, 0), np.int64)], FeatureTiles(drawing, terrains.tilesets, cells)
     for level, layer in enumerate(layers, 1):
-        qs, rs, gids = _tiles_of(drawing, layer, cells)
+        qs, rs, gids = features.take(_tiles_of(layer, cells))
+        drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((gids > ID_BITS).sum()))
+        gids = gids & ID_BITS
         used, which = np.unique(gids, return_inverse=True)
         covers = [1 if (cover := terrains.cover(gid)) is None else cover * layer.opacity for gid in used.tolist()]
         shown = np.array(covers, float)[which]
@@ -58,15 +67,14 @@ def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:
     ]
 
 
-def _tiles_of(drawing: Drawing, layer: Layer, cells: Cells) -> NDArray[np.int64]:
-    """(qs, rs, gids)."""
+def _tiles_of(layer: Layer, cells: Cells) -> NDArray[np.int64]:
+    """(qs, rs, gids with their flips)."""
     found, step = [np.empty((3, 0), np.int64)], cells.steps_in(layer.offset)
     for piece, width, height in _pieces(layer):
         grid = _decoded(piece["data"], layer.own.get("compression"), width, height)
         rows, cols = np.nonzero(grid & ID_BITS)
         qs, rs = cells.hex_of(cols + piece.whole("x"), rows + piece.whole("y"))
-        found.append(np.stack([qs + step.q, rs + step.r, grid[rows, cols] & ID_BITS]))
-        drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((grid > ID_BITS).sum()))
+        found.append(np.stack([qs + step.q, rs + step.r, grid[rows, cols]]))
     return np.concatenate(found, axis=1)
 
 

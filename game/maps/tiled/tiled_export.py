@@ -1,9 +1,9 @@
-"""Writes a hexagonal Tiled map, the same way up as the game draws it, and its tileset's picture."""
+"""Writes a hexagonal Tiled map, the same way up as the game draws it, and its tilesets' pictures."""
 
 import json
 import zlib
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from io import BytesIO
 from itertools import count
@@ -12,17 +12,22 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
 from components import HexPos, Layout, Site
 from components.grid import Orientation
 from components.rules import Rules, TerrainRule
 from components.ui.theme import parse_color
-from game.maps.drawing import flow_of, is_mark
+from components.world.place_name import UNWRITABLE, plain_name
+from game.maps.drawing import is_mark
 from game.maps.hex_map import HexMap, ground_picture
-from game.maps.map_names import UNWRITABLE, plain_name, written_site, written_terrain
+from game.maps.map_names import written_id, written_terrain
+from game.maps.map_rivers import written_rivers
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NAMED_SITE
+from game.maps.tiled.feature_sheets import FeatureLayer, feature_layers
+from game.maps.tiled.feature_tiles import TILESETS
 from game.maps.tiled.tilesets import OUR_TILESET
 from game.maps.tiled.xml_form import to_xml
 from game.storage.files import numbered, write_bytes
@@ -35,6 +40,9 @@ _PIN = (14, 14)
 _COLUMNS = 8
 _PROP_SIZE = (19, 28)
 _PROPS_APART = 15
+_SHOWN = {"opacity": 1, "visible": True}
+_TERRAIN_NOTE = "A class here is a terrain's id, and is never guessed at."
+_FEATURE_NOTE = "A class here is what a CSV export has in its column for the same thing."
 
 
 def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientation, pictures: Pictures) -> None:
@@ -51,9 +59,19 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         (land.at(*cells.hex_of(columns, np.full_like(columns, row))) + 1) % (land.none + 1)
         for row in range(size["height"])
     )
-    data = zlib.compress(b"".join(line.astype("<u4").tobytes() for line in gids))
-
-    sheet, ids = _paint_sheet(land.ids, land.rules, pictures, Layout(orientation, width, height)), count(1)
+    layout, ids = Layout(orientation, width, height), count(1)
+    sheet = _paint_sheet(land.ids, land.rules, pictures, layout)
+    classes = [written_terrain(land.rules, key) for key in land.ids]
+    tilesets = [_tileset(OUR_TILESET, _TERRAIN_NOTE, classes, sheet, _put_beside(path, "tiles", sheet), cells, 1)]
+    tile_layers = [_tile_layer(1, "Terrain", gids, size)]
+    # The layers that every export has are numbered 1 to 3.
+    for number, feature in enumerate(feature_layers(land, layout), 4):
+        first_gid, sheet = tilesets[-1]["firstgid"] + tilesets[-1]["tilecount"], _sheet_of(feature, cells)
+        picture = _put_beside(path, feature.name.lower(), sheet)
+        tilesets.append(
+            _tileset(TILESETS[feature.name], _FEATURE_NOTE, feature.tiles, sheet, picture, cells, first_gid)
+        )
+        tile_layers.append(_tile_layer(number, feature.name, _gids_of(feature, first_gid, cells, size), size))
 
     def point(pos: HexPos, kind: str, name: str, **properties: str) -> dict[str, Any]:
         x, y = cells.center(pos)
@@ -62,7 +80,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         return thing | {"properties": _listed(properties)} if properties else thing
 
     def site_point(pos: HexPos, site: Site) -> dict[str, Any]:
-        kind, name = written_site(land.rules, site.id), plain_name(site.name)
+        kind, name = written_id(land.rules.site, site.id), plain_name(site.name)
         label = plain_name(land.rules.site.name_of(site.id))
         if name == label or is_mark(land.rules, kind, name or label):
             return point(pos, kind, name or label, **{NAMED_SITE: "yes" if name else "no"})
@@ -70,10 +88,8 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
 
     places = [site_point(pos, site) for pos, site in land.sites.items()]
     places += [point(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
-    rivers = [point(pos, "river", "", flow=flow_of(river)) for pos, river in land.rivers.items()]
+    rivers = [point(pos, "river", "", flow=text) for pos, text in written_rivers(land.rivers)]
     seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE.search(land.seed) else {"seed": land.seed}
-    tiles = [{"id": number, "type": written_terrain(land.rules, key)} for number, key in enumerate(land.ids)]
-    layer = {"opacity": 1, "visible": True}
     tiled = {
         "type": "map",
         "version": "1.8",
@@ -86,40 +102,58 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "hexsidelength": cells.side,
         "staggeraxis": "x" if flat else "y",
         "staggerindex": "odd",
-        "nextlayerid": 4,
+        "nextlayerid": 3 + len(tile_layers),
         "nextobjectid": next(ids),
         "properties": _listed({"origin_q": cells.origin.q, "origin_r": cells.origin.r, **seed}),
-        "tilesets": [
-            {
-                "firstgid": 1,
-                "name": OUR_TILESET,
-                "properties": _listed({OUR_TILESET: "A class here is a terrain's id, and is never guessed at."}),
-                "tilewidth": width,
-                "tileheight": height,
-                "tilecount": _COLUMNS * sheet.height // height,
-                "columns": _COLUMNS,
-                "image": _put_beside(path, sheet).name,
-                "imagewidth": sheet.width,
-                "imageheight": sheet.height,
-                "tiles": tiles,
-            }
-        ],
+        "tilesets": tilesets,
         "layers": [
-            {
-                "id": 1,
-                "name": "Terrain",
-                "type": "tilelayer",
-                **layer,
-                **size,
-                "encoding": "base64",
-                "compression": "zlib",
-                "data": b64encode(data).decode(),
-            },
-            {"id": 2, "name": "Sites", "type": "objectgroup", **layer, "objects": places},
-            {"id": 3, "name": "Rivers", "type": "objectgroup", **layer, "visible": False, "objects": rivers},
+            *tile_layers,
+            {"id": 2, "name": "Sites", "type": "objectgroup", **_SHOWN, "objects": places},
+            {"id": 3, "name": "Rivers", "type": "objectgroup", **_SHOWN, "visible": False, "objects": rivers},
         ],
     }
     file.write(to_xml(tiled) if path.suffix.lower() == ".tmx" else json.dumps(tiled, indent=1).encode())
+
+
+def _tileset(
+    name: str, note: str, classes: Iterable[str], sheet: Image.Image, picture: Path, cells: Cells, first_gid: int
+) -> dict[str, Any]:
+    return {
+        "firstgid": first_gid,
+        "name": name,
+        "properties": _listed({name: note}),
+        "tilewidth": cells.width,
+        "tileheight": cells.height,
+        "tilecount": (sheet.width // cells.width) * (sheet.height // cells.height),
+        "columns": sheet.width // cells.width,
+        "image": picture.name,
+        "imagewidth": sheet.width,
+        "imageheight": sheet.height,
+        "tiles": [{"id": number, "type": text} for number, text in enumerate(classes)],
+    }
+
+
+def _tile_layer(number: int, name: str, rows: Iterable[NDArray[Any]], size: dict[str, int]) -> dict[str, Any]:
+    data = zlib.compress(b"".join(row.astype("<u4").tobytes() for row in rows))
+    packed = {"encoding": "base64", "compression": "zlib", "data": b64encode(data).decode()}
+    return {"id": number, "name": name, "type": "tilelayer", **_SHOWN, **size, **packed}
+
+
+def _gids_of(feature: FeatureLayer, first_gid: int, cells: Cells, size: dict[str, int]) -> NDArray[np.uint32]:
+    gid_of = {text: gid for gid, text in enumerate(feature.tiles, first_gid)}
+    qs, rs = np.array(list(feature.placed), np.int64).T
+    cols, rows = cells.cell_of(qs, rs)
+    gids = np.zeros((size["height"], size["width"]), np.uint32)
+    gids[rows, cols] = [gid_of[text] for text in feature.placed.values()]
+    return gids
+
+
+def _sheet_of(feature: FeatureLayer, cells: Cells) -> Image.Image:
+    columns = min(_COLUMNS, len(feature.tiles))
+    sheet = Image.new("RGBA", (columns * cells.width, -(-len(feature.tiles) // columns) * cells.height))
+    for number, tile in enumerate(feature.tiles.values()):
+        sheet.paste(tile, (number % columns * cells.width, number // columns * cells.height))
+    return sheet
 
 
 def _listed(properties: Mapping[str, int | str]) -> list[dict[str, Any]]:
@@ -149,11 +183,11 @@ def _paint_sheet(ids: list[str], rules: Rules, pictures: Pictures, layout: Layou
     return sheet
 
 
-def _put_beside(map_path: Path, sheet: Image.Image) -> Path:
+def _put_beside(map_path: Path, what: str, sheet: Image.Image) -> Path:
     """It replaces no file: the name is a free one, or one that holds this very picture."""
     data = BytesIO()
     sheet.save(data, "PNG")
-    for path in numbered(map_path.with_name(f"{plain_name(map_path.stem)}-tiles.png")):
+    for path in numbered(map_path.with_name(f"{plain_name(map_path.stem)}-{what}.png")):
         if not (path.exists() or path.is_symlink()):
             write_bytes(path, data.getvalue())
             break

@@ -14,12 +14,12 @@ from PIL import Image
 from components import HexPos, River, Site
 from components.errors import UserError
 from components.messages import LayTiles
+from components.world.place_name import plain_name
 from components.world.world_state import Landmarks
 from game.maps import map_files
 from game.maps.drawing import MOST_TILES_IN_PLAY
 from game.maps.hex_map import drawn_map
 from game.maps.map_files import read_map, write_map
-from game.maps.map_names import plain_name
 from game.mods.loading import load
 from game.terminal import without_progress
 from systems.core.pictures import Pictures
