@@ -202,7 +202,8 @@ class Drawing:
         return self.find("road", name or text, place), sides
 
     def _state_names(self, text: str) -> list[str]:
-        names = [text] if entry_named(self.rules.state, text) else map(str.strip, re.split("[+,;]", text))
+        is_one = entry_named(self.rules.state, text) or RETIRED.fullmatch(text)
+        names = [text] if is_one else map(str.strip, re.split("[+,;]", text))
         return [name for name in names if entry_named(self.rules.state, name) or folded(name) not in _NO]
 
     def _just_laid(self, ids: tuple[str, ...]) -> States:

@@ -99,14 +99,14 @@ def _draw_features(draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image:
 
     water = land.rules.rivers.color
     for pos, river in land.rivers.items():
-        x, y = on_image(pos)
+        (x, y), width = on_image(pos), max(3, round(size / 5 * min(2, river.flow**0.25)))
         for side in (*river.inflows, river.outflow) if river.outflow is not None or river.pond else ():
             if side is not None:
-                draw.line(to_edge(pos, side), water, max(3, round(size / 5)))
+                draw.line(to_edge(pos, side), water, width)
         if river.pond or (river.outflow is not None and size >= _OUTLINED_FROM):
-            draw.circle((x, y), size * (0.33 if river.pond else 0.07), water)
+            draw.circle((x, y), size * 0.33 if river.pond else width / 2 - 1, water)
     # A road is dark, so that it shows on sand. Where there is room, its own colour runs down the middle.
-    for shade, width in ((0.5, max(1, round(size / 5))), (1, size // 8))[: 1 + (size >= _OUTLINED_FROM)]:
+    for shade, width in ((0.5, size // 5 | 1), (1, size // 8 | 1))[: 1 + (size >= _OUTLINED_FROM)]:
         paints = {
             key: tuple(round(shade * channel) for channel in parse_color(land.rules.road[key].color)[:3])
             for key in {road.id for road in land.roads.values()}
