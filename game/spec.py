@@ -14,8 +14,12 @@ from systems.input import input_plugin
 from systems.land import land_plugin
 from systems.picking import picking_plugin
 from systems.render import render_plugin
+from systems.render.offscreen import Offscreen
 from systems.sandbox import sandbox_plugin
 from systems.ui import ui_plugin
+
+# Posters reach the renderer through here, as games do.
+__all__ = ["HEXFARER", "GameSpec", "Offscreen"]
 
 
 @dataclass(frozen=True)

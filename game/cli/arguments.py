@@ -82,11 +82,26 @@ def draw_map(
     source: Map = None,
     orientation: Hexes = None,
     turns: Annotated[int, typer.Option(metavar="N", help="Let so many turns of the land's changes pass first.")] = 0,
+    art: Annotated[bool, typer.Option("--art", help="A .png poster, drawn as in the game. It needs OpenGL.")] = False,
+    hex_size: Annotated[
+        int | None, typer.Option(metavar="PX", help="With --art: a hex's width, from 4 to 1,000. Left out: to suit.")
+    ] = None,
 ) -> None:
     """Write a part of the world as a picture, a table or a Tiled map."""
     from game.cli.map_command import draw_map
 
-    draw_map(output, seed, radius, center, mods or [], source, orientation.value if orientation else None, turns)
+    draw_map(
+        output,
+        seed,
+        radius,
+        center,
+        mods or [],
+        source,
+        orientation.value if orientation else None,
+        turns,
+        art,
+        hex_size,
+    )
 
 
 @cli.command()

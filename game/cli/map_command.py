@@ -3,17 +3,22 @@
 import re
 from pathlib import Path
 
+import numpy as np
+
 from components import HexPos
 from components.errors import UserError, quoted
-from components.grid import Orientation
+from components.grid import DIRECTIONS, Orientation
 from game.maps.drawing import MOST_TILES
-from game.maps.hex_map import drawn_map, region
+from game.maps.hex_map import LARGEST_RADIUS, drawn_map, region
 from game.maps.map_files import check_output, read_map, write_map
+from game.maps.poster.poster_file import write_poster
+from game.maps.poster.sheet import checked_hex_size
 from game.maps.turns_on_maps import MOST_TURNS, let_turns_pass
 from game.mods.advice import warnings_about
 from game.mods.loading import load
 from game.mods.mod_code import blaming
 from game.seeds import chosen_seed
+from game.storage.files import FileError
 from game.terminal import say, warn, with_progress, without_progress
 from game.window.settings_file import stored_settings
 from systems.generation.endless import EndlessWorld
@@ -32,9 +37,15 @@ def draw_map(
     source: Path | None,
     orientation: Orientation | None,
     turns: int = 0,
+    art: bool = False,
+    hex_size: int | None = None,
 ) -> None:
     if not 0 <= turns <= MOST_TURNS:
         raise UserError(f"The turns must be from 0 to {MOST_TURNS:,}, not {turns}.")
+    if hex_size is not None and not art:
+        raise UserError("--hex-size is for posters: add --art.")
+    if art and output.suffix.lower() != ".png":
+        raise FileError(output, "a poster's name must end in .png")
     check_output(output, [source] if source else [])
     loadout = load(mods)
     drawing = read_map(source, loadout.rules) if source else None
@@ -45,6 +56,7 @@ def draw_map(
     for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
         warn(warning)
 
+    orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
     progress = with_progress if (radius or 0) >= _PROGRESS_FROM_RADIUS else without_progress
     world = EndlessWorld(seed, loadout.rules, loadout.app.passes)
     if drawn and source and radius is None:
@@ -55,17 +67,28 @@ def draw_map(
         radius = USUAL_RADIUS if radius is None else radius
         usual_middle = drawn.landmarks.center if drawn else HexPos(0, 0)
         middle = usual_middle if center is None else _parse_hex(center)
+        if art and drawn is None and 0 <= radius <= LARGEST_RADIUS:
+            # A refusal should not wait for the land to grow.
+            qs, rs = np.array(DIRECTIONS).T * radius
+            checked_hex_size((qs, rs), orientation, hex_size)
         with blaming(loadout.mods):
             land = region(world, middle, radius, drawn, progress)
         what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"
+    if art:
+        hex_size = checked_hex_size(land.rim(), orientation, hex_size)
     if turns:
         endless = radius is not None and (drawn is None or loadout.rules.generation.beyond_map == "endless")
         slow = turns * land.terrain.size >= _PROGRESS_FROM_WORK
         with blaming(loadout.mods):
             count = let_turns_pass(land, turns, world if endless else None, with_progress if slow else without_progress)
         what += f", after {count:,} change{'s' * (count != 1)} in {turns:,} turn{'s' * (turns != 1)}"
-    orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
-    write_map(land, output, orientation, loadout.pictures, progress)
+    if art:
+        poster = write_poster(land, output, orientation, hex_size, loadout.pictures, with_progress)
+        for note in poster.notes:
+            warn(note)
+        what += f", in {poster.size[0]:,} by {poster.size[1]:,} pixels, {poster.hex_size} to a hex"
+    else:
+        write_map(land, output, orientation, loadout.pictures, progress)
     say(f"Wrote {output}: {what}.")
 
 

@@ -20,9 +20,10 @@ from game.saves.save_file import Refusal
 from game.seeds import chosen_seed
 from game.spec import HEXFARER, GameSpec
 from game.terminal import warn
+from game.window.poster_export import PosterExport
 from game.window.screens import screens_plugin
 from game.window.screens.dialogs import show_message
-from game.window.screens.map_pages import export
+from game.window.screens.map_pages import export, export_path
 from game.window.screens.mods_page import switch_mods, switched_on
 from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
 from game.window.screens.screens_plugin import refresh_page
@@ -51,6 +52,7 @@ class Host:
         # The last is in the window. While a map is being played, its editor waits before it, just as it was left.
         self._sessions: list[Session] = []
         self._closed = False
+        self._poster: PosterExport | None = None
         self._front: str | None = None
         self._title_mods = settings.mods
 
@@ -117,6 +119,12 @@ class Host:
 
     def poll(self) -> None:
         self._session.poll()
+        try:
+            if self._poster and self._poster.report():
+                self._poster = None
+        except UserError as error:
+            self._poster = None
+            show_message(str(error))
 
     def frame(self, dt: float) -> None:
         self._session.frame(dt)
@@ -146,6 +154,8 @@ class Host:
         try:
             return self._session.save()
         finally:
+            if self._poster:
+                self._poster.stop()
             for session in self._sessions:
                 session.close()
 
@@ -156,7 +166,12 @@ class Host:
                     self._session.save()
                 self.wants_to_quit = True
             elif isinstance(request, Export):
-                tell(f"Exported as {export(request.suffix)}")
+                if not request.poster:
+                    tell(f"Exported as {export(request.suffix)}")
+                elif self._poster:
+                    raise UserError("A poster is still being painted. Try again when that is done.")
+                else:
+                    self._poster = PosterExport(export_path("poster", request.suffix))
                 resource(Menu).pages = []
             else:
                 self.begin(request)

@@ -6,6 +6,7 @@ systems can be listed and ordered on any machine, as `hexfarer check` does.
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, TypeAlias
 
 from PIL import Image
@@ -22,6 +23,14 @@ def context() -> Context:
     import arcade
 
     return arcade.get_window().ctx
+
+
+def open_hidden_window(headless: bool) -> None:
+    """It must come before any other use of arcade, which reads the variable when it is imported."""
+    os.environ["ARCADE_HEADLESS"] = "1" if headless else ""
+    import arcade
+
+    arcade.Window(64, 64, visible=False, antialiasing=False)
 
 
 def fit_viewport(size: tuple[int, int]) -> None:

@@ -1,5 +1,6 @@
 """Paints one area of the map from its chunks: mist, prisms, shores, rivers, then props from back to front."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -30,8 +31,22 @@ class MapPainter:
         self._scale = camera.scale
         self._near = camera.zoom >= DECOR_ZOOM
 
+    def light(self, daylight: Sequence[float]) -> None:
+        """Sets the brushes for this camera and this light."""
+        layout = self._chunks.gallery.layout
+        brushes().set(
+            window=self._camera.size,
+            half_hex=(layout.width * self._scale / 2, layout.height * self._scale / 2),
+            flat_top=layout.orientation == "flat",
+            daylight=daylight,
+            memory=tuple(dim * light for dim, light in zip(shade("remembered"), daylight, strict=False)),
+        )
+
     def paint(self, area: Rect) -> None:
         _paint_mist(area, self._camera)
+        self.paint_tiles(area)
+
+    def paint_tiles(self, area: Rect) -> None:
         left, bottom = self._camera.origin
         reach = Rect(
             (area.left + left - 2) / self._scale - OVERHANG.right,

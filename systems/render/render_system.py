@@ -15,7 +15,7 @@ from components.ui.view_state import Clock
 from components.world.world_state import Daylight
 from systems import inbox, resource, try_resource
 from systems.render.atlas import gallery
-from systems.render.brushes import brushes, shade
+from systems.render.brushes import shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
 from systems.render.gpu import fit_viewport
@@ -56,16 +56,10 @@ class RenderSystem(esper.Processor):
 
         daylight = self._ease_daylight(math.inf if still else dt)
         fit_viewport(size)
-        brushes().set(
-            window=size,
-            half_hex=(layout.width * camera.scale / 2, layout.height * camera.scale / 2),
-            flat_top=layout.orientation == "flat",
-            daylight=daylight,
-            memory=tuple(dim * light for dim, light in zip(shade("remembered"), daylight, strict=False)),
-        )
         moving = [area for area, _ in self._animating]
         changed = [_on_canvas(reduce(Rect.joined, moving), camera)] if moving else []
         painter = MapPainter(self._chunks, camera, now + ANIMATION_SECONDS * still)
+        painter.light(daylight)
         self._canvas.show(camera.origin, (camera.scale, self._chunks, daylight), changed, painter.paint)
         # Dropped only now, so that each area is painted once more after it has come to rest.
         self._animating = [(area, until) for area, until in self._animating if until > now]

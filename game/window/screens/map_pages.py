@@ -24,7 +24,7 @@ _FORMATS = {
     ".tmx": "For Tiled, as XML",
     ".tmj": "For Tiled, as JSON",
     ".csv": "For a spreadsheet",
-    ".png": "As a picture",
+    ".png": "As a plain picture",
 }
 
 
@@ -52,14 +52,20 @@ def open_page() -> Panel:
 def export_page() -> Panel:
     where = Label(f"Into {user_folder('maps')}", "quiet", lines=3)
     formats = (button(f"{text} ({suffix})", Export(suffix)) for suffix, text in _FORMATS.items())
-    return dialog("export", 440, Label("Export the map", "title"), where, *formats, BACK)
+    poster = button("As a poster, with art and names (.png)", Export(".png", poster=True))
+    return dialog("export", 440, Label("Export the map", "title"), where, *formats, poster, BACK)
+
+
+def export_path(stem: str, suffix: str) -> Path:
+    """A name that is not taken, in a folder that is there."""
+    make_folder(folder := user_folder("maps"))
+    names = numbered(folder / f"{stem}-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
+    return next(name for name in names if not name.exists())
 
 
 def export(suffix: str) -> Path:
-    """Writes the current game's tiles under a name that is not taken."""
-    names = numbered(user_folder("maps") / f"map-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
-    path = next(name for name in names if not name.exists())
+    """Writes the current game's tiles."""
+    path = export_path("map", suffix)
     land = drawn_map(as_it_stands(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
-    make_folder(path.parent)
     write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
     return path

@@ -32,6 +32,7 @@ class OpenMap:
 @dataclass(frozen=True)
 class Export:
     suffix: str
+    poster: bool = False
 
 
 @dataclass(frozen=True)

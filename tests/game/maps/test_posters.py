@@ -1,0 +1,147 @@
+import os
+import subprocess
+import sys
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from components import HexPos
+from components.ui.menu import NewGame
+from components.ui.view_state import Notices
+from game.maps.hex_map import drawn_map
+from game.maps.map_files import read_map
+from game.maps.poster.lettering import Box, place_names
+from game.maps.poster.sheet import Sheet
+from game.mods.loading import load
+from game.storage.theme_file import load_theme
+from game.window.screens.requests import Export
+from systems import resource
+from systems.core.tiles import Tiles
+from tests.support.screen import eventually, need
+from tests.support.stage import Stage
+
+PLAIN = """
+    terrain.coal.color = "#101010"
+    terrain.gem.color = "#0000f0"
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_display(monkeypatch):
+    need(programs={})
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+
+@pytest.fixture
+def poster(hexfarer, mod, tmp_path):
+    """Of these CSV rows: its pixels, its sheet, and a function that gives the pixels about a hex's centre."""
+
+    def paint(rows, *more, rules=PLAIN, hex_size=60, orientation="pointy"):
+        path, rules = mod("\n".join(["q,r,terrain,site,river,name", *rows]), "m.csv"), mod(rules)
+        options = ("--map", path, "--mod", rules, "--hex-size", hex_size, "--orientation", orientation, *more)
+        result = hexfarer("map", "--art", *options, "-o", "p.png")
+        assert result.code == 0, result.err
+        assert "Painting: 100%" in result.err
+        rules = load([rules]).rules
+        land = drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
+        sheet, pixels = Sheet(land, orientation, hex_size, 0, load_theme()), np.asarray(Image.open(tmp_path / "p.png"))
+
+        def about(q, r, reach=0):
+            x, y = sheet.center(HexPos(q, r))
+            return pixels[y - reach : y + reach + 1, x - reach : x + reach + 1].astype(int)
+
+        return pixels, sheet, about
+
+    return paint
+
+
+@pytest.mark.parametrize("orientation", ["flat", "pointy"])
+def test_a_poster_of_many_pieces_has_no_seam_and_each_hex_in_its_place(poster, orientation):
+    rows = [f"{q},{r},{'gem' if (q, r) == (40, -3) else 'coal'}" for q, r in HexPos(0, 0).spiral(48)]
+    pixels, sheet, about = poster(rows, hex_size=27, orientation=orientation)
+    assert pixels.shape[1::-1] == sheet.size
+    assert min(sheet.size) > 2048
+    assert about(0, 0, 600).max() <= 0x10 + 3
+    assert all(about(q, r, 5).max() <= 0x10 + 3 for q, r in HexPos(0, 0).ring(48))
+    assert about(40, -3, 5)[..., 2].min() > 200
+
+
+def test_it_shows_rivers_sites_edges_states_and_names(poster):
+    rules = f"""{PLAIN}
+    edge.wall = {{ between = ["coal", "gem"], color = "#00ff00" }}
+    state.hot.color = "#ff0000"
+    change.heat = {{ on = ["gem"], set = "hot" }}
+    """
+    rows = ["0,0,coal,village,,Oakham", "4,0,coal,,pond,", "8,0,coal,,,", "9,0,gem,,,", "12,0,coal,,,"]
+    pixels, sheet, about = poster(rows, "--turns", 1, rules=rules)
+    assert about(12, 0, 15).max() < 30
+    assert about(0, 0, 15)[..., 0].max() > 150
+    assert about(4, 0)[0, 0, 2] > 150
+    assert about(8.5, 0)[0, 0, 1] > 200
+    assert about(9, 0)[0, 0, 0] > 60
+    ((left, top, right, bottom),) = (each.box for each in sheet.letterings if each.lines == ("Oakham",))
+    assert (pixels[top:bottom, left:right].min(axis=2) > 200).mean() > 0.1
+
+
+@pytest.mark.parametrize("hex_size", [16, 64, 300])
+def test_names_hide_no_name_and_no_site_and_stay_on_the_sheet(hex_size):
+    rng, room = Random(1), Box(0, 0, 30 * hex_size, 30 * hex_size)
+    sites = sorted({(rng.randrange(31) * hex_size, rng.randrange(31) * hex_size) for _ in range(60)})
+    names = {at: rng.choice(["Ash", "Oakham", "Great Missenden upon the Water"]) for at in sites}
+    placed = place_names(names, sites, hex_size, room, load_theme())
+    boxes = [each.box for each in placed]
+    assert len(placed) >= (30 if hex_size == 16 else len(sites))
+    assert all(max(12, hex_size / 5) <= each.height <= max(12, hex_size / 3) for each in placed)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+    assert not any(box.overlaps(Box(x - 2, y - 2, x + 2, y + 2)) for box in boxes for x, y in sites)
+    assert all(0 <= min(box) <= max(box) <= room.right for box in boxes)
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        (("--art", "--radius", 1000, "--hex-size", 64, "-o", "p.png"), "limit of 30,000. Its hex size can be up to"),
+        (("--art", "--hex-size", 0, "-o", "p.png"), "from 4 to 1,000"),
+        (("--art", "-o", "p.csv"), "must end in .png"),
+        (("--hex-size", 30, "-o", "p.png"), "add --art"),
+    ],
+)
+def test_what_cannot_be_painted_is_refused_before_any_land_grows(hexfarer, tmp_path, options, complaint):
+    result = hexfarer("map", *options)
+    assert (result.code, len(result.err.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
+    assert complaint in result.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides EGL's drivers")
+def test_without_egl_it_uses_a_display_or_else_says_so_in_a_line(tmp_path, screens):
+    def run(**more):
+        command = [sys.executable, "-m", "game", "map", "--art", "--radius", "1", "-o", tmp_path / "p.png"]
+        env = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json"), **more}
+        return subprocess.run(command, env=env, capture_output=True, text=True)
+
+    result = run()
+    assert (result.returncode, len(result.stderr.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
+    assert "needs OpenGL" in result.stderr
+    assert run(DISPLAY=screens().display).returncode == 0
+    assert len(Image.open(tmp_path / "p.png").getcolors(1 << 24)) > 1000
+
+
+def test_the_editor_goes_on_while_its_poster_is_painted(window, home):
+    stage = Stage(window, first=NewGame("sandbox", "3"))
+    stage.press("G", "E")
+    stage.click(Export(".png", poster=True))
+    stage.host.poll()
+    assert any("Painting" in line for line in resource(Notices).passing)
+    stage.press("G")
+    assert len(resource(Tiles).at) == 19
+    eventually(lambda: stage.host.poll() or any("Exported" in line for line in resource(Notices).passing))
+    (path,) = (home / "maps").iterdir()
+    assert len(Image.open(path).getcolors(1 << 24)) > 1000
+
+    stage.press("E")
+    stage.click(Export(".png", poster=True))
+    stage.host.close()
+    assert list((home / "maps").iterdir()) == [path]
