@@ -104,7 +104,7 @@ def _mouth(edge: Point, radius: float, river: list[float], sea: list[float]) -> 
 
 def _curve(start: Point, end: Point, controls: tuple[Point, Point], meander: float) -> list[Point]:
     """A cubic Bézier curve, swung aside in the middle."""
-    length = math.dist(start, end)
+    length = math.dist(start, end) or 1
     aside = ((start[1] - end[1]) / length, (end[0] - start[0]) / length)
     points = []
     for step in range(_CURVE_STEPS + 1):
