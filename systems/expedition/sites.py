@@ -75,10 +75,16 @@ def _first_visit(site: str, pos: HexPos) -> Visited | None:
     events = {key: weight for key, weight in events.items() if key not in met} or events
     if not events:
         return None
-    items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight}
-    by_luck = sorted(items, key=lambda key: rng.expovariate(items[key]))
-    offers = tuple(key for key in by_luck if key not in gear())[:_OFFERS]
-    return Visited(rng.choices(list(events), list(events.values()))[0], offers)
+    items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight and key not in gear()}
+    offers = tuple(_take(items, rng) for _ in range(min(_OFFERS, len(items))))
+    return Visited(_take(events, rng), offers)
+
+
+def _take(weights: dict[str, float], rng: Random) -> str:
+    """Draws one by weight, and removes it."""
+    key = rng.choices(list(weights), list(weights.values()))[0]
+    del weights[key]
+    return key
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:

@@ -1,14 +1,14 @@
 """Climate fields: smooth noise, evened out so that a range of values is that share of the world."""
 
-from functools import cache
-from typing import Any
+import math
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
-from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
 
 from components.rules import Rules
 from systems.core.chance import key_for
+from systems.generation.noise import fractal, layer_weights, layered
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -23,7 +23,7 @@ def sample_climate(
     With `smooth`, it is the coarsest layer alone, which rises and falls with the field.
     """
     shape = np.broadcast_shapes(qs.shape, rs.shape)
-    xs, ys = qs + rs / 2, rs * (3**0.5 / 2)
+    xs, ys = qs + rs / 2, rs * (math.sqrt(3) / 2)
     points = np.empty((2, *shape), np.float32)
     climate = {}
     for name in [only] if only else rules.field:
@@ -33,7 +33,8 @@ def sample_climate(
         points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257
         points[1] = ys / rule.scale + (key >> 48) / 257
         detail = 1 if smooth else rule.detail
-        share = _evened(_noise(key & 0x7FFFFFFF, detail, rule.ridged, points.reshape(2, -1)), detail, rule.ridged)
+        raw = fractal(key & 0x7FFFFFFF, points.reshape(2, -1), detail)
+        share = _evened(_folded(raw, rule.ridged), detail, rule.ridged)
         if rule.middle != 0.5:
             share = np.where(share < 0.5, 2 * rule.middle * share, 1 - 2 * (1 - rule.middle) * (1 - share))
         low, high = rule.range
@@ -41,13 +42,7 @@ def sample_climate(
     return climate
 
 
-def _noise(seed: int, detail: int, ridged: bool, points: Floats) -> Floats:
-    noise: Any = FastNoiseLite(seed)
-    noise.noise_type = NoiseType.NoiseType_OpenSimplex2
-    noise.fractal_type = FractalType.FractalType_FBm
-    noise.fractal_octaves = detail
-    noise.frequency = 1
-    raw: Floats = noise.gen_from_coords(points)
+def _folded(raw: Floats, ridged: bool) -> Floats:
     # Folding the sum, and not each layer, gives ridges that run unbroken along the noise's zero line.
     return 1 - 2 * np.abs(raw) if ridged else raw
 
@@ -64,8 +59,20 @@ def _evened(raw: Floats, detail: int, ridged: bool) -> Floats:
 
 @cache
 def _shares_below(detail: int, ridged: bool) -> tuple[Floats, Floats]:
-    steps = np.arange(60_000)
-    points = np.array([steps * 0.7548776662 % 1, steps * 0.5698402910 % 1], np.float32) * 250
-    samples = np.sort(_noise(1, detail, ridged, points))
+    layers = (_sample_layer(depth) * weight for depth, weight in enumerate(layer_weights(detail)))
+    samples = np.sort(_folded(reduce(np.add, layers), ridged))
     shares = (np.searchsorted(samples, np.linspace(-1, 1, _LEVELS + 1)) / len(samples)).astype(np.float32)
     return shares, np.diff(shares, append=shares[-1])
+
+
+@cache
+def _sample_layer(depth: int) -> Floats:
+    """One layer at points that are strewn evenly over a square. Fields of every detail share it."""
+    return layered(1, _sample_points(), {depth: 1})
+
+
+@cache
+def _sample_points() -> Floats:
+    turns = np.arange(60_000) * np.array([[0.7548776662], [0.5698402910]])
+    points: Floats = (turns - np.floor(turns)).astype(np.float32) * 250
+    return points

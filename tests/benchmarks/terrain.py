@@ -1,13 +1,26 @@
-"""Generation, beside the noise that it samples."""
+"""Generation, beside a compiled library that makes the same noise."""
 
 import numpy as np
 
 from components import HexPos
 from game.mods.loading import load
 from systems.core.registries import Passes
-from systems.generation.climate import _noise
 from systems.generation.endless import EndlessWorld
+from systems.generation.noise import fractal
 from tests.benchmarks.measuring import Figure, in_turns
+
+
+def library_noise(detail, points):
+    from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
+
+    noise = FastNoiseLite(1)
+    noise.noise_type, noise.fractal_type = NoiseType.NoiseType_OpenSimplex2, FractalType.FractalType_FBm
+    noise.fractal_octaves, noise.frequency = detail, 1
+    return noise.gen_from_coords(points)
+
+
+def own_noise(detail, points):
+    return fractal(1, points, detail)
 
 
 def terrain():
@@ -16,15 +29,20 @@ def terrain():
     points = np.indices((1000, 1000), np.float32).reshape(2, -1)
     scaled = [points / np.float32(field.scale) for field in fields]
 
-    def noise():
-        return [_noise(1, field.detail, False, each) for field, each in zip(fields, scaled, strict=True)]
+    def noise(make):
+        return lambda: [make(field.detail, each) for field, each in zip(fields, scaled, strict=True)]
 
     def generate(passes):
         world = EndlessWorld("1", loadout.rules, passes)
         return lambda: [world.generate(HexPos(q, r), 500, 500) for q in (0, 500) for r in (0, 500)]
 
-    ours, whole, alone = in_turns(
-        generate(Passes({"inside": passes.by_name["inside"]})), generate(passes), noise, rounds=5
+    ours, whole, alone, own = in_turns(
+        generate(Passes({"inside": passes.by_name["inside"]})),
+        generate(passes),
+        noise(library_noise),
+        noise(own_noise),
+        rounds=5,
     )
-    yield Figure("Terrain for a million hexes, against its noise alone", ours, alone, 4)
+    yield Figure("Terrain for a million hexes, against pyfastnoiselite's noise alone", ours, alone, 4)
     yield Figure("The same with rivers and sites", whole, alone, None)
+    yield Figure("Our noise alone, against the same", own, alone, None)
