@@ -116,5 +116,5 @@ class EdgeRule(Entry):
     passable: bool = Field(True, description="Whether it can be crossed.")
     move_cost: float = Field(0, ge=0, le=1000, description="Added to a step across it.")
     blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
-    color: Color = Field("#5b4a3c", description="The line along it.")
-    prop: PropId | None = Field(None, description="It stands along the line.")
+    color: Color = Field("#9a8b7a", description="That of the ridge drawn along it.")
+    prop: PropId | None = Field(None, description="It stands along that.")

@@ -1,5 +1,6 @@
 from systems import App
 from systems.debug import diagrams, explanation, inspector
+from systems.debug.change_panel import ChangePanel
 from systems.debug.diagrams import DiagramSystem
 from systems.debug.inspector import PlaybackSystem
 
@@ -14,10 +15,11 @@ def build(app: App) -> None:
     app.bind_key("picking", "F3", "How a pixel is picked")
     app.add_overlay(diagrams.picking_shapes)
     app.add_panel(diagrams.picking_panel)
-    app.bind_key("explain", "X", "Why a tile has its terrain")
+    app.bind_key("explain", "X", "Why a tile is as it is")
     explainer = explanation.Explainer()
     app.add_overlay(explainer.shapes)
     app.add_panel(explainer.panel)
+    app.add_panel(ChangePanel().panel)
     app.bind_key("inspector", "F4", "Inspector", always=True)
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)

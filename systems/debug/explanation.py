@@ -1,19 +1,18 @@
-"""The hovered tile's changes, its climate, its parent, the candidates, and what ruled out the rest."""
+"""The hovered tile's climate, its parent, the candidates, and what ruled out the rest."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import esper
 
-from components import Fog, HexPos, Turn
+from components import Fog, HexPos
 from components.grid import Layout
 from components.ui.looks import Line
 from components.ui.view_state import Hover
-from components.ui.widgets import Column, Grid, Label, Panel, Swatch, Widget, column, facts, row
+from components.ui.widgets import Grid, Label, Panel, Swatch, facts, row
 from components.world.editing import Journal
-from components.world.tile_parts import Birth, Changed, Reverts, Wild
+from components.world.tile_parts import Birth, Wild
 from systems import has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.core.tiles import in_world
 from systems.debug.diagrams import diagram_panel, showing
@@ -21,9 +20,6 @@ from systems.generation.endless import EndlessWorld
 from systems.generation.journal import birth_at
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
-from systems.land.board import Board
-from systems.land.change_reasons import verdicts
-from systems.land.tile_board import board
 
 _MOST_LISTED = 8
 _WIDTH = 440
@@ -35,7 +31,6 @@ class Explainer:
 
     def __init__(self) -> None:
         self._explained = lru_cache(maxsize=1)(_explain)
-        self._changes = lru_cache(maxsize=1)(_about_changes)
 
     def shapes(self) -> Iterator[Line]:
         pos = resource(Hover).tile
@@ -50,38 +45,12 @@ class Explainer:
         pos = resource(Hover).tile
         if pos is None:
             return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_WIDTH)
-        panel = self._about(pos).panel
-        assert isinstance(panel.content, Column)
-        title, *growth = panel.content.children
-        changes = self._changes(board(), board().version, resource(Turn), pos)
-        # Where a change has had the last word, how the tile grew no longer says why it is what it is.
-        is_changed = esper.has_component(tile_at(pos) or 0, Changed)
-        return replace(panel, content=column(title, *changes, *(() if is_changed and changes else growth)))
+        return self._about(pos).panel
 
     def _about(self, pos: HexPos) -> "Explanation":
         journal, wild = try_resource(Journal), esper.has_component(tile_at(pos) or 0, Wild)
         in_mist = has_resource(Fog) and any(in_world(near) and not is_known(near) for near in pos.neighbors())
         return self._explained(resource(EndlessWorld), pos, terrain_at(pos), wild, in_mist, journal and journal.steps)
-
-
-def _about_changes(land: Board, version: int, turn: Turn, pos: HexPos) -> list[Widget | str | None]:
-    tile = tile_at(pos) or 0
-    changed, reverts = esper.try_component(tile, Changed), esper.try_component(tile, Reverts)
-    story = None
-    if changed:
-        story = f'The change "{changed.rule}" fired here' if changed.rule else "A change's time ran out here"
-        story += f" in turn {changed.turn}." + (
-            f" It is {reverts.terrain} again after turn {reverts.turn}." if reverts else ""
-        )
-    # Those that have nothing to do with this ground come last.
-    rows = sorted(verdicts(pos), key=lambda row: (not row[1].startswith("fires"), row[1].startswith("needs to be on")))
-    return [
-        story,
-        Label(f"Changes in turn {turn.number}", "heading") if rows else None,
-        facts(*rows[:_MOST_LISTED]),
-        Label(f"and {len(rows) - _MOST_LISTED} more", "quiet") if len(rows) > _MOST_LISTED else None,
-        None if changed or not rows else Label("Growth", "heading"),
-    ]
 
 
 class Explanation(NamedTuple):
@@ -109,7 +78,7 @@ def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, 
     reasons = reasons_for(world, pos, birth or _NO_PARENT)
     rule, parent = terrains[terrain], birth.parent if birth else None
     if birth is None:
-        story = "It was set by hand. Left to grow, it would have had these odds."
+        story = "It was set by hand, or by a change. Left to grow, it would have had these odds."
     elif rule.inside is not None:
         story = f"Its six neighbours all match {', '.join(rule.inside)}, so it replaced what grew here."
     elif reasons.nothing_fits and terrain == world.growth.rules.fallback:

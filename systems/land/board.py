@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -20,6 +20,29 @@ from systems.generation.land import Land
 # A chunk's column and row. Chunks are the endless world's blocks.
 Key = tuple[int, int]
 Codes = NDArray[np.intp]
+
+
+class Box(NamedTuple):
+    """A block of hexes by its least and its greatest coordinates."""
+
+    low: HexPos
+    high: HexPos
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        qs, rs = zip(*(pos for box in boxes for pos in box), strict=True)
+        return cls(HexPos(min(qs), min(rs)), HexPos(max(qs), max(rs)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.high.q - self.low.q + 1, self.high.r - self.low.r + 1
+
+    def widened(self, margin: int) -> "Box":
+        return Box(self.low - HexPos(margin, margin), self.high + HexPos(margin, margin))
+
+    def cut_to(self, other: "Box") -> "Box | None":
+        box = Box(HexPos(*map(max, self.low, other.low)), HexPos(*map(min, self.high, other.high)))
+        return box if min(box.shape) > 0 else None
 
 
 class Legend:
@@ -43,6 +66,10 @@ class Legend:
         if len(known) < len(self.cells):
             known = self._tables[name] = np.append(known, np.array(list(map(answer, self.cells[len(known) :])), dtype))
         return known
+
+    @property
+    def grown(self) -> Mask:
+        return self.table("grown", lambda cell: cell.grown)
 
     def matching(self, *words: str) -> Mask:
         return self.table(words, lambda cell: not cell.words(self.rules).isdisjoint(words))
@@ -79,7 +106,7 @@ class Area(Block):
     @property
     def tiles(self) -> Mask:
         """Where a tile has grown."""
-        return self.legend.table("grown", lambda cell: cell.grown).take(self.codes)
+        return self.legend.grown.take(self.codes)
 
     def matches(self, *words: str) -> Mask:
         if words not in self._masks:
@@ -111,8 +138,10 @@ class Board:
         # It rises whenever a hex changes.
         self.version = 0
         self._chunks: dict[Key, NDArray[np.int32]] = {}
-        self._holders: defaultdict[int, set[Key]] = defaultdict(set)
+        self._holders: defaultdict[int, dict[Key, int]] = defaultdict(dict)
         self._held: dict[Key, list[int]] = {}
+        # For each chunk that has tiles, where they lie.
+        self.tile_boxes: dict[Key, Box] = {}
         self._climate: dict[tuple[str, Key], Floats] = {}
 
     def first_codes(self, corner: HexPos) -> Codes:
@@ -127,9 +156,15 @@ class Board:
             self._take_stock(key)
         return self._chunks[key]
 
-    def chunks_with(self, wanted: Mask) -> set[Key]:
-        """Of those read so far, the chunks that hold a code for which `wanted` is true."""
-        return set().union(*(keys for code, keys in self._holders.items() if wanted[code]))
+    def chunks_with(self, wanted: Mask) -> list[dict[Key, int]]:
+        """For each code for which `wanted` is true, how many each chunk holds, of those read so far."""
+        return [self._holders[code] for code in np.flatnonzero(wanted).tolist() if code in self._holders]
+
+    def box_of(self, wanted: Mask, key: Key) -> Box | None:
+        """Where in a chunk those codes lie."""
+        found = wanted.take(self._chunks[key])
+        qs, rs = (np.flatnonzero(found.any(axis=axis)).tolist() for axis in (1, 0))
+        return Box(corner_of(key) + HexPos(qs[0], rs[0]), corner_of(key) + HexPos(qs[-1], rs[-1])) if qs else None
 
     def read(self, corner: HexPos, shape: tuple[int, ...]) -> Area:
         def field(name: str) -> NDArray[Any]:
@@ -146,12 +181,16 @@ class Board:
 
     def _take_stock(self, key: Key) -> None:
         for code in self._held.get(key, ()):
-            self._holders[code].remove(key)
+            del self._holders[code][key]
             if not self._holders[code]:
                 del self._holders[code]
-        self._held[key] = np.flatnonzero(np.bincount(self._chunks[key].ravel())).tolist()
+        counts = np.bincount(self._chunks[key].ravel())
+        self._held[key] = np.flatnonzero(counts).tolist()
         for code in self._held[key]:
-            self._holders[code].add(key)
+            self._holders[code][key] = int(counts[code])
+        self.tile_boxes.pop(key, None)
+        if box := self.box_of(self.legend.grown, key):
+            self.tile_boxes[key] = box
 
     def _field(self, name: str, key: Key) -> Floats:
         if (name, key) not in self._climate:

@@ -7,21 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from components import HexPos
-from components.grid import DIRECTIONS
 from components.rules import ChangeRule, Rules
 from components.world.cell import Cell
 from systems.core.chance import hex_rolls
 from systems.generation.climate import Floats, Ints
-from systems.generation.endless import BLOCK
 from systems.generation.growth import Mask
 from systems.generation.places import suits
-from systems.land.board import Area, Board, Codes, Key, corner_of
+from systems.land.board import Area, Board, Box, Codes, Key
 from systems.land.change_outcomes import changed, due_turns, timed_out
 
 # The rule of a change that is only some timer running out.
 TIMED_OUT = ""
 # Chunks are worked on in squares of up to so many a side: large enough for numpy, and small enough for the cache.
 _SQUARE = 4
+# Where chunks have no more than so many of a word each, only the hexes around those are worked on.
+_FEW = 4
 _NO_HEXES = np.empty(0, np.int64)
 
 
@@ -41,7 +41,7 @@ class Firing(NamedTuple):
         """In the order of their first hexes, since a code's number depends on what was read before."""
         return ((code, self.only(self.codes == code)) for code in dict.fromkeys(self.codes.tolist()))
 
-    def only(self, which: Mask) -> "Firing":
+    def only(self, which: Mask | Codes) -> "Firing":
         return Firing(self.rule, self.qs[which], self.rs[which], self.codes[which])
 
 
@@ -59,21 +59,26 @@ def rules_in_force(rules: Rules, turn: int) -> dict[str, ChangeRule]:
 
 def changes_on(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> list[Firing]:
     """All that happens at the end of a turn. No hex is in two of them."""
-    legend, active = board.legend, rules_in_force(board.legend.rules, turn)
+    active = rules_in_force(board.legend.rules, turn)
     margin = max([0, *(rule.furthest for rule in active.values())])
 
     @cache
-    def read(first: Key, last: Key) -> tuple[Area, Mask]:
-        shape = tuple((high - low + 1) * BLOCK for low, high in zip(first, last, strict=True))
-        area = board.read(corner_of(first) - HexPos(margin, margin), tuple(side + 2 * margin for side in shape))
-        return area, area.tiles & np.pad(np.ones(shape, bool), margin)
+    def read(box: Box) -> tuple[Area, Mask]:
+        area, inner = (
+            board.read(box.widened(margin).low, box.widened(margin).shape),
+            np.zeros(box.widened(margin).shape, bool),
+        )
+        inner[margin : margin + box.shape[0], margin : margin + box.shape[1]] = True
+        return area, area.tiles & inner
 
-    with_tiles = board.chunks_with(legend.table("grown", lambda cell: cell.grown)) if active else set()
     firings = []
     for name, rule in {TIMED_OUT: None, **active}.items():
-        keys = _where_possible(board, rule, with_tiles) if rule else board.chunks_with(due_turns(legend) <= turn)
-        parts = [fired(name, *read(*box), turn, kept_open) for box in _boxes(keys)]
-        firings += [Firing(name, *map(np.concatenate, list(zip(*parts, strict=True))[1:]))] if parts else []
+        needs = [(board.legend.matching(*words), distance) for words, distance in rule.words_needed] if rule else []
+        needs.append((board.legend.grown if rule else due_turns(board.legend) <= turn, 0))
+        if parts := [fired(name, *read(box), turn, kept_open) for box in _where_possible(board, needs)]:
+            qs, rs, codes = map(np.concatenate, list(zip(*parts, strict=True))[1:])
+            # How the work was divided depends on what has been read before, and its parts may overlap. Neither must show.
+            firings.append(Firing(name, qs, rs, codes).only(np.unique(qs * 2**32 + rs, return_index=True)[1]))
     return winners(firings)
 
 
@@ -142,20 +147,23 @@ def _factor(rules: Rules, key: str, cell: Cell) -> float:
     return getattr(rules.terrain[cell.terrain], key, 0) if cell.terrain else 0
 
 
-def _where_possible(board: Board, rule: ChangeRule, keys: set[Key]) -> set[Key]:
-    """Only chunks that have the words that a rule needs are looked at, so the size of the world does not count."""
-    for words, distance in rule.words_needed:
-        holders = board.chunks_with(board.legend.matching(*words)) if keys else set()
-        steps = [(0, 0), *DIRECTIONS, (1, 1), (-1, -1)] if distance else [(0, 0)]
-        keys = keys & {(column + across, row + up) for column, row in holders for across, up in steps}
-    return keys
+def _where_possible(board: Board, needs: list[tuple[Mask, int]]) -> Iterator[Box]:
+    """Only the tiles near the rarest thing that a rule needs are looked at, so the size of the world does not count."""
+    found = [(board.chunks_with(wanted), wanted, distance) for wanted, distance in needs]
+    counts = [sum(sum(each.values()) for each in holders) for holders, _, _ in found]
+    holders, wanted, distance = found[counts.index(min(counts))]
+    keys, steps = set[Key]().union(*holders), (-1, 0, 1) if distance else (0,)
 
+    def tiles_near(key: Key) -> dict[Key, Box]:
+        near = ((key[0] + across, key[1] + up) for across in steps for up in steps)
+        return {each: board.tile_boxes[each] for each in near if each in board.tile_boxes}
 
-def _boxes(keys: set[Key]) -> Iterator[tuple[Key, Key]]:
-    squares: dict[Key, list[Key]] = {}
-    for column, row in sorted(keys):
-        squares.setdefault(((column + _SQUARE // 2) // _SQUARE, (row + _SQUARE // 2) // _SQUARE), []).append(
-            (column, row)
-        )
-    for columns, rows in (zip(*square, strict=True) for square in squares.values()):
-        yield (min(columns), min(rows)), (max(columns), max(rows))
+    if len(keys) <= _SQUARE or min(counts) <= _FEW * len(keys):
+        for key in keys:
+            if (tiles := tiles_near(key)) and (own := board.box_of(wanted, key)):
+                yield from filter(None, [own.widened(distance).cut_to(Box.around(tiles.values()))])
+        return
+    squares: dict[Key, list[Box]] = {}
+    for (column, row), box in {near: box for key in keys for near, box in tiles_near(key).items()}.items():
+        squares.setdefault(((column + _SQUARE // 2) // _SQUARE, (row + _SQUARE // 2) // _SQUARE), []).append(box)
+    yield from map(Box.around, squares.values())

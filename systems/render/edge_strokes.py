@@ -1,6 +1,5 @@
 """What lies along a tile's sides, as strokes. The tile on the other side makes the very same ones."""
 
-from itertools import pairwise
 from random import Random
 
 from components import HexPos
@@ -10,11 +9,10 @@ from systems.render.brushes import coated
 from systems.render.river_strokes import Stroke
 
 # In world pixels.
-_RADIUS = 9
-_SHADOW_DROP = 9
-_ROUGHNESS = 4
-_PIECES = 5
-# Over the rivers' layers.
+_RADIUS = 13
+_HEIGHT = 14
+_LUMPS = 8
+# Over the layers of rivers and roads.
 _LAYER = 10
 
 
@@ -24,18 +22,17 @@ def edges_of(pos: HexPos) -> dict[int, str]:
 
 
 def edge_strokes(pos: HexPos, side: int, color: str, layout: Layout) -> list[Stroke]:
-    rng = Random(str(sorted((pos, pos.neighbors()[side]))))
-    first, *middle, last = _along(side, layout, [piece / _PIECES for piece in range(_PIECES + 1)])
-    rough = [(x + rng.uniform(-_ROUGHNESS, _ROUGHNESS), y + rng.uniform(-_ROUGHNESS, _ROUGHNESS)) for x, y in middle]
-    body = coated(color, None)
-    shadow, top = [channel * 0.5 for channel in body], [channel + (1 - channel) * 0.28 for channel in body]
-    return [
-        Stroke(ax, ay + rise, bx, by + rise, _RADIUS * share, red, green, blue, layer)
-        for layer, (rise, share, (red, green, blue)) in enumerate(
-            [(-_SHADOW_DROP, 1, shadow), (0, 1, body), (3, 0.4, top)], _LAYER
-        )
-        for (ax, ay), (bx, by) in pairwise([first, *rough, last])
-    ]
+    """A row of lumps, which passes for rock, a wall or a hedge by its colour."""
+    rng, strokes = Random(str(sorted((pos, pos.neighbors()[side])))), []
+    for x, y in _along(side, layout, [lump / (_LUMPS - 1) for lump in range(_LUMPS)]):
+        x, y, radius = x + rng.uniform(-3, 3), y + rng.uniform(-3, 3), _RADIUS * rng.uniform(0.8, 1.2)
+        height, lean, light = _HEIGHT * rng.uniform(0.6, 1.2), rng.uniform(-4, 4), rng.uniform(0.88, 1.1)
+        for layer, (foot, top, share, shade) in enumerate(
+            [(-9, 0, 1.1, 0.5), (-4, height, 1, 0.78), (height, height, 0.8, 1.12)]
+        ):
+            red, green, blue = (min(1, channel * shade * light) for channel in coated(color, None))
+            strokes.append(Stroke(x, y + foot, x + lean, y + top, radius * share, red, green, blue, _LAYER + layer))
+    return strokes
 
 
 def posts_along(side: int, layout: Layout) -> list[Point]:

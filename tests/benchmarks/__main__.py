@@ -2,7 +2,7 @@ import platform
 import sys
 
 from components.errors import suggestion
-from tests.benchmarks import files, frames, geometry, memory, process, saving, terrain
+from tests.benchmarks import changing, files, frames, geometry, memory, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
@@ -11,6 +11,7 @@ GROUPS = {
     "walking": frames.walking,
     "memory": memory.memory,
     "terrain": terrain.terrain,
+    "changing": changing.changing,
     "geometry": geometry.geometry,
     "launch": process.launch,
     "files": files.files,

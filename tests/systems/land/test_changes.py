@@ -362,7 +362,7 @@ def test_a_tile_that_grows_in_a_period_gets_the_changes_that_last_as_long(mod):
     assert [game.settle() or terrain_at(far), game.play(EndDay(), EndDay()) or terrain_at(far)] == ["ash", "grass"]
 
 
-def test_only_the_chunks_that_have_a_rules_words_are_looked_at(mod, monkeypatch):
+def test_only_the_tiles_near_a_rules_words_are_looked_at(mod, monkeypatch):
     text = f"{FIRE}\n{FLOOD}"
     drawn = LayTiles(tuple((HexPos(q, 0), "forest") for q in range(-1500, 1500)))
     game, looked, suits = Game(1, [mod(text)], "sandbox", setup=[drawn]), [], changes.suits
@@ -372,7 +372,7 @@ def test_only_the_chunks_that_have_a_rules_words_are_looked_at(mod, monkeypatch)
     game.play(PassTurn())
     assert looked == []
     game.play(PlaceState(ORIGIN, "burning"), PassTurn())
-    assert (sum(looked), len(esper.get_component(States))) == (3 * 64, 3)
+    assert (sum(looked), len(esper.get_component(States))) == (3, 3)
 
 
 def test_a_system_reads_the_land_as_arrays_and_sets_many_tiles_at_once():

@@ -83,7 +83,7 @@ def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_pa
     save = Game.from_picture("g f", LEGEND, [mod(text)]).save(tmp_path / "s.json")
     game = Game.load(save, [mod("terrain.swamp.remove = true", "drained.toml")])
     game.play(PassTurn())
-    assert (list(rules().change), game.picture(LEGEND)) == (["b"], "g d")
+    assert (rules().change.keys() & {"a", "b"}, game.picture(LEGEND)) == ({"b"}, "g d")
 
 
 def test_a_mod_may_take_a_season_away_or_use_its_short_form(mod):

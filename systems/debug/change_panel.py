@@ -1,0 +1,54 @@
+"""Which change last fired on the hovered tile, and what each will do there."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import esper
+
+from components import HexPos, Hover, Label, Panel, Turn
+from components.ui.widgets import facts
+from components.world.tile_parts import Changed, Reverts
+from systems import resource, tile_at
+from systems.debug.diagrams import diagram_panel, showing
+from systems.land.change_reasons import verdicts
+from systems.land.tile_board import board
+
+_MOST_ROWS = 10
+_WIDTH = 340
+
+
+class ChangePanel:
+    """Works a tile out once for as long as the pointer rests on it and the land stays as it is."""
+
+    def __init__(self) -> None:
+        self._kept = lru_cache(maxsize=1)(lambda pos, *basis: _panel(pos))
+
+    def panel(self) -> Panel | None:
+        pos = resource(Hover).tile
+        return self._kept(pos, board(), board().version, resource(Turn)) if pos and showing("explain") else None
+
+
+def _panel(pos: HexPos) -> Panel | None:
+    by_verdict: dict[str, list[str]] = {}
+    for name, verdict in verdicts(pos):
+        by_verdict.setdefault(verdict, []).append(name)
+    # Those that have nothing to do with this ground come last.
+    order = sorted(by_verdict, key=lambda verdict: (not verdict.startswith("fires"), verdict.startswith("needs to be")))
+    rows = [(", ".join(by_verdict[verdict]), Label(verdict, "small", lines=2)) for verdict in order[:_MOST_ROWS]]
+    others = [name for verdict in order[_MOST_ROWS:] for name in by_verdict[verdict]]
+    if not (rows or _story(pos)):
+        return None
+    more = Label(f"Nor do these fire: {', '.join(others)}", "quiet", lines=3) if others else None
+    panel = diagram_panel(f"Changes in turn {resource(Turn).number}", _story(pos), facts(*rows), more, max_width=_WIDTH)
+    return replace(panel, anchor="left")
+
+
+def _story(pos: HexPos) -> str | None:
+    tile = tile_at(pos) or 0
+    if not (changed := esper.try_component(tile, Changed)):
+        return None
+    what = f'The change "{changed.rule}" fired here' if changed.rule else "A change's time ran out here"
+    reverts = esper.try_component(tile, Reverts)
+    return f"{what} in turn {changed.turn}." + (
+        f" It is {reverts.terrain} again after turn {reverts.turn}." if reverts else ""
+    )
