@@ -77,7 +77,7 @@ def changes_on(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> l
         needs.append((board.legend.grown if rule else due_turns(board.legend) <= turn, 0))
         if parts := [fired(name, *read(box), turn, kept_open) for box in _where_possible(board, needs)]:
             qs, rs, codes = map(np.concatenate, list(zip(*parts, strict=True))[1:])
-            # How the work was divided depends on what has been read before, and its parts may overlap. Neither must show.
+            # The boxes may overlap, and depend on what has been read before. Neither must show.
             firings.append(Firing(name, qs, rs, codes).only(np.unique(qs * 2**32 + rs, return_index=True)[1]))
     return winners(firings)
 

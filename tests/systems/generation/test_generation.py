@@ -120,8 +120,8 @@ def test_becomes_steers_what_a_child_changes_into(mod):
     assert children.count("hills") / len(children) == pytest.approx(6 / 9, abs=0.17)
 
 
-def test_the_origin_is_as_varied_as_any_other_hex():
-    rules = world_of().growth.rules
+def test_the_origin_is_as_varied_as_any_other_hex(mod):
+    rules = world_of(mod("field.elevation.middle = 0.5")).growth.rules
     for q, r in ((0, 0), (57, -140)):
         climates = [sample_climate(str(seed), rules, np.array([q]), np.array([r])) for seed in range(200)]
         for name in rules.field:
@@ -139,7 +139,15 @@ def test_a_field_is_spread_evenly_over_its_range(mod, settings):
     assert tenths / 40_000 == pytest.approx([0.1] * 10, abs=0.015)
 
 
-def test_terrains_keep_to_their_climate(base_land):
+def test_middle_puts_half_of_the_world_below_it(mod):
+    rules = world_of(mod("field.heat = { scale = 9, middle = 0.2 }")).growth.rules
+    qs, rs = np.random.default_rng(0).integers(-(10**6), 10**6, (2, 40_000))
+    shares, _ = np.histogram(sample_climate("1", rules, qs, rs)["heat"], [0, 0.1, 0.2, 0.6, 1])
+    assert shares / 40_000 == pytest.approx([0.25] * 4, abs=0.015)
+
+
+def test_terrains_grow_in_their_climate(mod):
+    base_land = world_of(mod('generation.skip_passes = ["changes"]')).generate(HexPos(-200, -200), 400, 400)
     for terrain in set(base_land.rules.terrain) - {base_land.rules.fallback}:
         suited = base_land.growth.in_climate(terrain, base_land.climate, base_land.terrain.shape)
         assert suited[base_land.matches(terrain)].all()
@@ -156,8 +164,9 @@ def test_inside_terrains_are_enclosed_by_their_hosts(base_land):
     assert {other for terrain, other in pairs if terrain == "glade"} == {"forest", "taiga"}
 
 
-def test_rivers_rise_high_run_downhill_join_and_end_in_water_or_a_pond(base_land):
-    land, rivers = base_land, base_land.attached[River]
+def test_rivers_that_do_not_seek_run_downhill_join_and_end_in_water_or_a_pond(mod):
+    land = world_of(mod('rivers = { seek = 0, rise_on = ["high"] }')).generate(HexPos(-200, -200), 400, 400)
+    rivers = land.attached[River]
     height = sum(factor * land.climate[name] for name, factor in land.rules.rivers.height.items())
     for pos, river in rivers.items():
         tags = land.rules.terrain[land.terrain_at(pos)].tags
@@ -189,12 +198,15 @@ def test_sites_stand_where_and_as_far_apart_as_their_rules_say(base_land):
         'generation.skip_passes = ["inside"]',
         'generation.skip_passes = ["rivers"]',
         'generation.skip_passes = ["sites"]',
-        *(f"field.moisture.{key}" for key in ("scale = 30", "detail = 4", "range = [0, 0.5]", "ridged = true")),
+        *(f"field.moisture.{key}" for key in ("scale = 30", "detail = 2", "range = [0, 0.5]", "ridged = true")),
         *(f"terrain.grass.{key}" for key in ("weight = 5", "where.moisture = [0, 0.5]", 'never_beside = ["forest"]')),
         *(f"terrain.grass.{key}" for key in ("change_chance = 0.1", "becomes.forest = 9", "tags = []")),
         *(f"terrain.glade.{key}" for key in ("chance = 1", 'inside = ["grass"]')),
         *(f"rivers.{key}" for key in ("chance = 0.2", "min_length = 2", "max_length = 8", "height.ridges = 2")),
-        *(f"rivers.{key}" for key in ('rise_on = ["land"]', 'end_in = ["forest"]')),
+        *(f"rivers.{key}" for key in ('rise_on = ["land"]', 'end_in = ["forest"]', "seek = 12", "avoid = []")),
+        *(f"road.trade.{key}" for key in ("reach = 10", 'connects = ["ruin"]')),
+        *(f"site.village.{key}" for key in ("likes.water = 1", 'names = [["A"]]')),
+        *(f'generation.skip_passes = ["{name}"]' for name in ("changes", "roads")),
         *(f"site.ruin.{key}" for key in ("chance = 0.1", "spacing = 15", 'on = ["high"]', 'beside = ["water"]')),
     ],
 )
