@@ -6,11 +6,12 @@ from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateR
 from components.rules.place_test import PlaceTest
 from components.rules.rulebook import Document, Rules
 from components.rules.schema import Schema
+from components.rules.shape_rules import WorldRule
 from components.rules.values import Chance, Color, Entry, Table, Text, name_in, terrain_or_tag
 from components.rules.world_rules import GenerationRule, PropRule, TerrainId, TerrainRule
 
 __all__ = [
     "Chance", "ChangeRule", "Color", "Document", "EdgeRule", "Entry", "FieldRule", "GenerationRule", "PeriodRule",
     "PlaceTest", "PropRule", "RiverRule", "RoadRule", "Rules", "Schema", "SiteRule", "StateRule", "Table", "TerrainId",
-    "TerrainRule", "Text", "name_in", "terrain_or_tag",
+    "TerrainRule", "Text", "WorldRule", "name_in", "terrain_or_tag",
 ]  # fmt: skip

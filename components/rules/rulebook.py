@@ -4,11 +4,13 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from components.errors import suggestion
+from components.grid import Orientation
 from components.rules.effects import Effect, Effects
 from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
 from components.rules.field_rules import FieldRule
 from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
 from components.rules.schema import Schema
+from components.rules.shape_rules import WorldRule
 from components.rules.values import Keys, Table
 from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
 
@@ -56,6 +58,7 @@ class Rules:
             self._tables.update(dict.fromkeys((name, *shape.models), value))
             self._tables.update({keys: value.own(keys) for keys in shape.shadowing})
         self.generation = self.table(GenerationRule)
+        self.world = self.table(WorldRule)
         self.rivers = self.table(RiverRule)
         self.field = self.entries(FieldRule)
         self.terrain = self.entries(TerrainRule)
@@ -109,6 +112,18 @@ class Rules:
                 before = self.retired.get(name, {}) | self.document.get(name, {})
                 retired[name] = {key: entry for key, entry in before.items() if key not in document.get(name, {})}
         return Rules(self.schema, document, {name: gone for name, gone in retired.items() if gone})
+
+    @property
+    def orientation(self) -> Orientation | None:
+        """Which way up the world is meant to be shown, if that matters."""
+        has_north = self.world.size or any(rule.shape == "latitude" for rule in self.field.values())
+        return self.world.orientation or ("pointy" if has_north else None)
+
+    @cached_property
+    def no_terrain(self) -> TerrainRule:
+        """What lies beyond a finite world. It has every key that plugins add to terrains."""
+        nothing = {"color": "#000000", "weight": 0, "passable": False}
+        return self.schema.model_of("terrain").model_validate(nothing).own(TerrainRule)
 
     @cached_property
     def terrain_words(self) -> set[str]:

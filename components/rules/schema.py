@@ -19,6 +19,7 @@ from components.rules.effects import Effects
 from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
 from components.rules.field_rules import FieldRule
 from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
+from components.rules.shape_rules import WorldRule
 from components.rules.values import Entry, Id, Table
 from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
 
@@ -45,6 +46,7 @@ class Schema:
     tables: dict[str, TableShape] = field(
         default_factory=lambda: {
             "generation": TableShape((GenerationRule,)),
+            "world": TableShape((WorldRule,)),
             "field": TableShape((FieldRule,), 24),
             # A terrain's index is one byte, and one value is kept for "none".
             "terrain": TableShape((TerrainRule,), 250),

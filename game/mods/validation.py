@@ -17,6 +17,7 @@ from game.mods.layering import Stack
 from game.mods.mod import Mod
 from game.mods.mod_code import declared_names
 from game.mods.picture_files import PictureFiles
+from game.mods.shape_faults import shape_clashes
 from systems import App
 from systems.generation import site_pass
 
@@ -110,6 +111,8 @@ def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
     if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
         key = _latest(stack, [("rivers", "min_length"), ("rivers", "max_length")])
         yield stack.fault(key, f"min_length ({shortest}) is over max_length ({longest}).")
+    for keys, message in shape_clashes(rules, stack.document.get("world")):
+        yield stack.fault(_latest(stack, keys), message)
     if (reach := site_pass.reach(rules)) > MOST_SITE_REACH:
         message = f"sites that name each other look {reach} hexes away in all, over the limit of {MOST_SITE_REACH}."
         yield stack.fault(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")

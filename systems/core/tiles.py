@@ -67,12 +67,14 @@ def is_known(pos: HexPos) -> bool:
 
 
 def in_world(pos: HexPos) -> bool:
-    """False beyond the edge of a drawn map, if the rules put nothing there."""
-    return rules().generation.beyond_map == "endless" or pos in resource(Tiles).at or not has_resource(DrawnMap)
+    """False beyond a finite world, and beyond a drawn map if the rules put nothing there. Every tile is in it."""
+    now = rules()
+    grows = now.world.holds(*pos) and (now.generation.beyond_map == "endless" or not has_resource(DrawnMap))
+    return grows or pos in resource(Tiles).at
 
 
 def terrain_at(pos: HexPos) -> str:
-    """The id of a tile's terrain or, where none has grown, of what the endless world holds there."""
+    """The id of a tile's terrain or, where none has grown, of what would grow. Beyond a finite world, it is ""."""
     tile = tile_at(pos)
     if tile is None:
         return resource(Ungrown).terrain_at(pos)
@@ -84,7 +86,8 @@ def grown_terrain_at(pos: HexPos) -> str | None:
 
 
 def terrain_rule_at(pos: HexPos) -> TerrainRule:
-    return rules().terrain[terrain_at(pos)]
+    """Beyond a finite world, it is one that is impassable and has no tags."""
+    return rules().terrain[terrain] if (terrain := terrain_at(pos)) else rules().no_terrain
 
 
 def cell_at(pos: HexPos) -> Cell:

@@ -100,6 +100,7 @@ def _grow(root: HexPos, palette: list[str]) -> list[HexPos]:
         for pos in parent.neighbors():
             if (
                 tile_at(pos) is None
+                and in_world(pos)
                 and pos not in spared
                 and pos.distance(root) <= rules().table(ShapingRule).seed_reach
             ):

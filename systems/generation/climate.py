@@ -1,12 +1,13 @@
-"""Climate fields: smooth noise, evened out so that a range of values is that share of the world."""
+"""Climate fields. Plain noise is evened out, so that a range of values is that share of the world."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from components.rules import Rules
+from components.rules import FieldRule, Rules
 from systems.core.chance import key_for
 from systems.generation.noise import fractal, layer_weights, layered
 
@@ -20,26 +21,64 @@ def sample_climate(
 ) -> dict[str, Floats]:
     """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to.
 
-    With `smooth`, it is the coarsest layer alone, which rises and falls with the field.
+    With `smooth`, all noise is its coarsest layer alone, which rises and falls with the field.
     """
     shape = np.broadcast_shapes(qs.shape, rs.shape)
     xs, ys = qs + rs / 2, rs * (math.sqrt(3) / 2)
     points = np.empty((2, *shape), np.float32)
-    climate = {}
-    for name in [only] if only else rules.field:
-        rule = rules.field[name]
-        key = key_for(seed, f"field {name}")
+
+    def noise(name: str) -> Floats:
+        rule, key = rules.field[name], key_for(seed, f"field {name}")
         # Every seed has the same noise at its origin, so each field starts somewhere else.
         points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257
         points[1] = ys / rule.scale + (key >> 48) / 257
         detail = 1 if smooth else rule.detail
         raw = fractal(key & 0x7FFFFFFF, points.reshape(2, -1), detail)
-        share = _evened(_folded(raw, rule.ridged), detail, rule.ridged)
-        if rule.middle != 0.5:
-            share = np.where(share < 0.5, 2 * rule.middle * share, 1 - 2 * (1 - rule.middle) * (1 - share))
-        low, high = rule.range
-        climate[name] = (low + (high - low) * share).reshape(shape)
-    return climate
+        return _evened(_folded(raw, rule.ridged), detail, rule.ridged).reshape(shape)
+
+    return climate_from(noise, rules, qs, rs, [only] if only else rules.field)
+
+
+def climate_from(
+    noise: Callable[[str], Floats], rules: Rules, qs: Ints, rs: Ints, names: Iterable[str]
+) -> dict[str, Floats]:
+    """Shapes, mixes and ranges these fields. `noise` gives a field's own, spread evenly from 0 to 1."""
+    found: dict[str, Floats] = {}
+    for name in (names := list(names)):
+        _work_out(name, found, noise, rules, qs, rs)
+    return {name: found[name] for name in names}
+
+
+def _work_out(
+    name: str, found: dict[str, Floats], noise: Callable[[str], Floats], rules: Rules, qs: Ints, rs: Ints
+) -> Floats:
+    if name in found:
+        return found[name]
+    rule = rules.field[name]
+    share = noise(name) if rule.shape == "noise" and rule.own_share else _shaped(rule, rules, qs, rs)
+    if rule.mix:
+        share = share * rule.own_share
+        # They are sorted because the order of a sum decides its last bits.
+        for other, part in sorted(rule.mix.items()):
+            values = _work_out(other, found, noise, rules, qs, rs)
+            share += abs(part) * (values if part > 0 else 1 - values)
+        share = share.clip(0, 1)
+    if rule.middle != 0.5:
+        share = np.where(share < 0.5, 2 * rule.middle * share, 1 - 2 * (1 - rule.middle) * (1 - share))
+    low, high = rule.range
+    found[name] = low + (high - low) * share
+    return found[name]
+
+
+def _shaped(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:
+    share = np.zeros(np.broadcast_shapes(qs.shape, rs.shape), np.float32)
+    if rule.shape == "latitude":
+        share[...] = abs(rs + qs / 2 if rules.orientation == "flat" else rs) / rule.scale
+    elif rule.shape == "radial":
+        share[...] = (abs(qs) + abs(rs) + abs(qs + rs)) // 2 / rule.scale
+    elif rule.shape == "rim" and rules.world.is_finite:
+        share[...] = 1 - reduce(np.minimum, rules.world.steps_to_edges(qs, rs)) / rule.scale
+    return share.clip(0, 1)
 
 
 def _folded(raw: Floats, ridged: bool) -> Floats:

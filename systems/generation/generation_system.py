@@ -9,7 +9,7 @@ from components.messages import ChildrenWanted, LayTiles, TilesWanted
 from components.world.editing import Journal
 from components.world.tile_parts import Wild
 from components.world.world_state import DrawnMap
-from systems import add_tile, emit, inbox, resource, set_resource, set_terrain, tile_at, try_resource
+from systems import add_tile, emit, inbox, resource, rules, set_resource, set_terrain, tile_at, try_resource
 from systems.core.tiles import grown_terrain_at
 from systems.generation.endless import EndlessWorld
 from systems.generation.journal import record_step, surroundings
@@ -26,13 +26,14 @@ class GenerationSystem(esper.Processor):
             self._grow_children(wanted)
         for request in inbox(TilesWanted):
             for pos in request.hexes:
-                if tile_at(pos) is None:
+                if tile_at(pos) is None and rules().world.holds(*pos):
                     land = resource(EndlessWorld).land_at(pos)
                     add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
 
     def _grow_children(self, wanted: ChildrenWanted) -> None:
         world = resource(EndlessWorld)
-        children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None}
+        holds = rules().world.holds
+        children = {pos: parent for pos, parent in wanted.children if tile_at(pos) is None and holds(*pos)}
         if children and (journal := try_resource(Journal)):
             record_step(journal, children)
         soil = Soil(world.seed, world.growth, surroundings(children))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from components.rules import Rules
 from systems.generation.climate import Floats
+from systems.generation.deck import Deck
 
 Indices = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -36,6 +37,13 @@ class Growth:
                 becomes[index, self.index[other]] = factor
             becomes[index, index] = 0
         self.weights_after = becomes * self.weight[:count]
+        self._decks: dict[str, Deck] = {}
+
+    def deck(self, seed: str) -> Deck | None:
+        """What takes the place of growth, if the rules have a deck."""
+        if self.rules.world.deck and seed not in self._decks:
+            self._decks[seed] = Deck(seed, self.rules)
+        return self._decks.get(seed)
 
     def in_climate(self, terrain: str, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
         holds = np.ones(shape, bool)

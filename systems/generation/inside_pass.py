@@ -15,7 +15,10 @@ def wishes(
     growth: Growth, climate: Mapping[str, Floats], rolls: Callable[[str], Floats]
 ) -> list[tuple[int, Mask, Mask]]:
     """Each `inside` terrain's index, the neighbours that it accepts, and the hexes that it would take."""
-    found = []
+    found: list[tuple[int, Mask, Mask]] = []
+    # A deck's counts are exact.
+    if growth.rules.world.deck:
+        return found
     for index, (terrain, rule) in enumerate(growth.rules.terrain.items()):
         if rule.inside:
             lucky = rolls(f"inside {terrain}") < rule.chance
@@ -29,6 +32,7 @@ def place_inside_terrains(land: Land) -> None:
     claimed = np.full_like(land.terrain, land.growth.none)
     # Later terrains win, so that a mod's is never shut out by the base game's.
     for index, welcome, wanted in wishes(land.growth, land.climate, land.rolls):
+        wanted &= land.in_world
         claimed[wanted] = np.where(welcome[neighbors[:, wanted]].all(axis=0), index, claimed[wanted])
     rank = np.where(claimed != land.growth.none, land.rolls("inside rank"), 2)
     winners = rank < land.around(rank).min(axis=0)

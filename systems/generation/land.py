@@ -8,7 +8,7 @@ import numpy as np
 from components import HexPos, River, Road, Site, States
 from components.errors import suggestion
 from components.rules import Rules
-from components.world.cell import Cell
+from components.world.cell import NOTHING, Cell
 from systems.core.tiles import cell_of
 from systems.generation.block import Array, Block
 from systems.generation.climate import Floats
@@ -20,7 +20,7 @@ FEATURES = (Site, River, Road, States)
 
 @dataclass
 class Land(Block):
-    """The rim is cut off after each pass."""
+    """The rim is cut off after each pass, and so is whatever the pass put beyond a finite world."""
 
     seed: str
     growth: Growth
@@ -38,6 +38,11 @@ class Land(Block):
     @property
     def shape(self) -> tuple[int, ...]:
         return self.terrain.shape
+
+    @property
+    def in_world(self) -> Mask:
+        """Where the world has a hex. Elsewhere the terrain is `growth.none`."""
+        return np.broadcast_to(self.rules.world.holds(*self.coordinates), self.shape)
 
     def matches(self, *words: str) -> Mask:
         mask: Mask = self.growth.matching(list(words))[self.terrain]
@@ -65,34 +70,47 @@ class Land(Block):
     def paint(self, where: Mask, terrain: str) -> None:
         if terrain not in self.growth.index:
             raise ValueError(f'There is no terrain "{terrain}". {suggestion(terrain, self.growth.ids)}')
-        self.terrain[where] = self.growth.index[terrain]
+        self.terrain[self._kept(where)] = self.growth.index[terrain]
 
     def attach(self, where: Mask, component: object) -> None:
         """Give each of these hexes' tiles a copy of a component, when it grows."""
-        self.attached.setdefault(type(component), {}).update(dict.fromkeys(self.hexes(where), component))
+        self.attached.setdefault(type(component), {}).update(dict.fromkeys(self.hexes(self._kept(where)), component))
 
     def terrain_at(self, pos: HexPos) -> str:
-        return self.growth.ids[self.terrain.item(pos.q - self.corner.q, pos.r - self.corner.r)]
+        """It is empty beyond a finite world."""
+        index = self.terrain.item(pos.q - self.corner.q, pos.r - self.corner.r)
+        return "" if index == self.growth.none else self.growth.ids[index]
 
     def cell_at(self, pos: HexPos) -> Cell:
         parts = {kind: by_hex[pos] for kind, by_hex in self.attached.items() if pos in by_hex}
-        return cell_of(self.terrain_at(pos), parts, grown=False)
+        return cell_of(terrain, parts, grown=False) if (terrain := self.terrain_at(pos)) else NOTHING
 
     def components_at(self, pos: HexPos) -> list[object]:
         return [by_hex[pos] for by_hex in self.attached.values() if pos in by_hex]
 
     def trimmed(self, margin: int) -> "Land":
-        if not margin:
+        if not (margin or self.rules.world.is_finite):
             return self
-        inner = np.s_[margin:-margin, margin:-margin]
+        inner = np.s_[margin : self.shape[0] - margin, margin : self.shape[1] - margin]
         land = replace(
             self,
             corner=self.corner + HexPos(margin, margin),
             terrain=self.terrain[inner].copy(),
             climate={name: values[inner].copy() for name, values in self.climate.items()},
         )
+        inside = land.in_world
+        if self.rules.world.is_finite:
+            land.terrain[~inside] = self.growth.none
+        (left, bottom), (across, up) = land.corner, land.shape
         land.attached = {
-            kind: {pos: component for pos, component in by_hex.items() if land.holds(pos)}
+            kind: {
+                pos: component
+                for pos, component in by_hex.items()
+                if 0 <= (q := pos.q - left) < across and 0 <= (r := pos.r - bottom) < up and inside[q, r]
+            }
             for kind, by_hex in self.attached.items()
         }
         return land
+
+    def _kept(self, where: Mask) -> Mask:
+        return where & self.in_world if self.rules.world.is_finite else where

@@ -107,7 +107,8 @@ def _layer(skewed: Floats, lattice: _Lattice, room: Floats, places: NDArray[np.i
 
 def _hashed(seed: int, columns: NDArray[Any], rows: NDArray[Any]) -> NDArray[np.uint32]:
     """Which of the slopes each corner has."""
-    mixed: NDArray[np.uint32] = (columns.astype(np.uint32) * 501125321 ^ seed) ^ rows.astype(np.uint32) * 1136930381
+    across, up = columns.astype(np.uint32) * np.uint32(501125321), rows.astype(np.uint32) * np.uint32(1136930381)
+    mixed: NDArray[np.uint32] = across ^ np.uint32(seed) ^ up
     mixed *= 0x27D4EB2D
     mixed ^= mixed >> 15
     mixed >>= 1

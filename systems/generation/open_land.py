@@ -12,6 +12,8 @@ from systems.core.tiles import in_world, terrain_rule_at
 SEARCH_RADIUS = 120
 _ROOM_WANTED = 200
 _STRIDE = 2
+# In a world of fewer hexes than this, no hex is passed over.
+_SMALL_WORLD = 1000
 
 
 def open_land() -> Iterator[HexPos]:
@@ -22,10 +24,11 @@ def open_land() -> Iterator[HexPos]:
     if not any(rule.passable for rule in rules().terrain.values()):
         return
     center = (try_resource(Landmarks) or Landmarks()).center
+    stride = 1 if rules().world.is_finite and rules().world.hex_count < _SMALL_WORLD else _STRIDE
     room: dict[HexPos, int] = {}
     second_best = []
     for distance in range(SEARCH_RADIUS // _STRIDE + 1):
-        for pos in (center + step * _STRIDE for step in HexPos(0, 0).ring(distance)):
+        for pos in (center + step * stride for step in HexPos(0, 0).ring(distance)):
             if not _passable(pos):
                 continue
             if pos not in room:

@@ -23,6 +23,13 @@ class Reasons:
 def reasons_for(world: EndlessWorld, pos: HexPos, birth: Birth) -> Reasons:
     growth, rules = world.growth, world.growth.rules
     sampled = sample_climate(world.seed, rules, np.array([pos.q]), np.array([pos.r]))
+    climate = {name: float(values[0]) for name, values in sampled.items()}
+    if deck := rules.world.deck:
+        cards = {
+            key: deck[key] / rules.world.hex_count for key in sorted(deck, key=lambda key: -deck[key]) if deck[key]
+        }
+        others = [key for key in growth.ids if key not in cards]
+        return Reasons(climate, cards, {"not in the deck": others} if others else {}, nothing_fits=False)
     sides = growth.indices([(*birth.beside, birth.parent)])
     chance, totals = growth.odds(sides[6], growth.fitting(growth.suited(sampled, (1,)), sides[:6]))
     change, weights = float(chance[0]), np.diff(totals[0], prepend=0)
@@ -50,5 +57,4 @@ def reasons_for(world: EndlessWorld, pos: HexPos, birth: Birth) -> Reasons:
     for terrain in growth.ids:
         if terrain not in odds:
             ruled_out.setdefault(reason(terrain), []).append(terrain)
-    climate = {name: float(values[0]) for name, values in sampled.items()}
     return Reasons(climate, dict(sorted(odds.items(), key=lambda pair: -pair[1])), ruled_out, nothing_fits=not odds)

@@ -33,6 +33,7 @@ class Soil:
         climate = sample_climate(seed, growth.rules, qs, rs)
         self._suited = growth.suited(climate, qs.shape)
         self._change_rolls, self._pick_rolls = rolls("change"), rolls("pick")
+        self._dealt = deck.at(qs, rs) if (deck := growth.deck(seed)) else None
         self._wishes: dict[HexPos, list[tuple[str, set[str]]]] = {}
         if "inside" not in growth.rules.generation.skip_passes:
             for index, welcome, wanted in wishes(growth, climate, rolls):
@@ -77,4 +78,7 @@ class Soil:
         sides = growth.indices([(*birth.beside, birth.parent) for birth in births.values()])
         fitting = growth.fitting(self._suited[places], sides[:6])
         chosen = growth.choose(sides[6], fitting, self._change_rolls[places], self._pick_rolls[places])
+        if self._dealt is not None:
+            # A tile that grew before the world was made smaller has no card.
+            chosen = np.where(self._dealt[places] == growth.none, chosen, self._dealt[places])
         return {pos: growth.ids[index] for pos, index in zip(births, chosen.tolist(), strict=True)}

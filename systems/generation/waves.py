@@ -19,6 +19,9 @@ def grow_block(seed: str, growth: Growth, corner: HexPos, across: int, up: int) 
     shape = (across + 2 * REACH, up + 2 * REACH)
     land = Land(seed, growth, corner - HexPos(REACH, REACH), np.full(shape, growth.none, np.uint8), {})
     land.climate = sample_climate(seed, growth.rules, *land.coordinates)
+    if deck := growth.deck(seed):
+        land.terrain = deck.at(*land.coordinates)
+        return land.trimmed(REACH)
     suited = growth.suited(land.climate, shape)
     waves = _waves(land).ravel()
     parent_rolls, change_rolls, pick_rolls = (land.rolls(name).ravel() for name in ("parent", "change", "pick"))
@@ -44,6 +47,8 @@ def pick_sides(standing: Mask, rolls: Floats) -> Ints:
 def birth_of(seed: str, growth: Growth, pos: HexPos) -> tuple[Birth, str]:
     """How the terrain pass came to a hex, and what it chose."""
     land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
+    if growth.rules.world.deck:
+        return Birth((None,) * 6, None), land.terrain_at(pos)
     waves = _waves(land)
     earlier = land.around(waves)[:, 1, 1] < waves[1, 1]
     beside = tuple(
@@ -54,6 +59,7 @@ def birth_of(seed: str, growth: Growth, pos: HexPos) -> tuple[Birth, str]:
 
 
 def _waves(land: Land) -> Indices:
-    """Neighbours differ in (q - r) % 3, so they never share a wave."""
+    """Neighbours differ in (q - r) % 3, so they never share a wave. Beyond a finite world, no wave comes."""
     qs, rs = land.coordinates
-    return (3 * (land.rolls("wave") * 3).astype(np.uint8) + (qs - rs) % 3).astype(np.uint8)
+    waves = (3 * (land.rolls("wave") * 3).astype(np.uint8) + (qs - rs) % 3).astype(np.uint8)
+    return np.where(land.in_world, waves, np.uint8(WAVES))

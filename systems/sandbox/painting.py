@@ -1,5 +1,6 @@
 """Paints, fills and erases."""
 
+from functools import partial
 from itertools import islice
 
 import esper
@@ -28,7 +29,7 @@ class PaintingSystem(esper.Processor):
             _paint(list(dict.fromkeys(pos + step for pos in since.line_to(paint.pos) for step in brush)), paint.terrain)
         for fill in inbox(Fill):
             old = grown_terrain_at(fill.pos)
-            patch = flood(fill.pos, lambda pos: grown_terrain_at(pos) == old)  # noqa: B023 - it is used up at once
+            patch = flood(fill.pos, partial(_is_alike, old)) if _can_paint(fill.pos) else iter([fill.pos])
             hexes = list(patch if old else islice(patch, LARGEST_HOLE + 1))
             if not old and len(hexes) > LARGEST_HOLE:
                 emit(Notice(f"Fill needs a tile, or a closed hole of up to {LARGEST_HOLE:,} hexes."))
@@ -36,13 +37,24 @@ class PaintingSystem(esper.Processor):
                 _paint(hexes, fill.terrain)
 
 
+def _can_paint(pos: HexPos) -> bool:
+    """A tile may stand beyond a finite world, if a map brought it or the world has shrunk."""
+    return rules().world.holds(*pos) or tile_at(pos) is not None
+
+
+def _is_alike(terrain: str | None, pos: HexPos) -> bool:
+    return grown_terrain_at(pos) == terrain and _can_paint(pos)
+
+
 def _paint(hexes: list[HexPos], terrain: str | None) -> None:
     if terrain is None:
         _erase(hexes)
     elif terrain not in rules().terrain:
         emit(Notice(f'There is no terrain "{terrain}".'))
+    elif not any(map(_can_paint, hexes)):
+        emit(Notice("That is beyond the edge of this world."))
     else:
-        for pos in hexes:
+        for pos in filter(_can_paint, hexes):
             if (tile := tile_at(pos)) is None:
                 add_tile(pos, terrain)
             elif terrain_at(pos) != terrain:

@@ -5,18 +5,18 @@ from itertools import islice
 
 import esper
 
-from components import HexPos, Notice, Start, TileGrown, TileRemoved
+from components import HexPos, Notice, RulesChanged, Start, TileGrown, TileRemoved
 from components.messages import ChildrenWanted
 from components.world.editing import Grow, GrowFrontier
 from components.world.world_state import Home, Landmarks, Seed
-from systems import emit, inbox, neighbor_tiles, resource, set_resource, tile_at
+from systems import emit, inbox, neighbor_tiles, resource, rules, set_resource, tile_at
 from systems.core.chance import hex_rolls
 from systems.core.tiles import Tiles
 from systems.generation.open_land import open_land
 
 
 class SpawningSystem(esper.Processor):
-    """Reads Start, Grow, GrowFrontier, TileGrown and TileRemoved. Writes Home and ChildrenWanted."""
+    """Reads Start, Grow, GrowFrontier, TileGrown, TileRemoved and RulesChanged. Writes Home and ChildrenWanted."""
 
     def __init__(self) -> None:
         # The bare hexes beside a tile. It is found once, and then kept up from events.
@@ -29,7 +29,7 @@ class SpawningSystem(esper.Processor):
             first = next(drawn, None) or next(open_land(), HexPos(0, 0))
             set_resource(Home(first))
             emit(ChildrenWanted(((first, None),)))
-        if inbox(TileRemoved):
+        if inbox(TileRemoved, RulesChanged):
             self._frontier = None
         if self._frontier is not None and (grown := [event.pos for event in inbox(TileGrown)]):
             self._frontier.difference_update(grown)
@@ -51,6 +51,8 @@ class SpawningSystem(esper.Processor):
         if self._frontier is None:
             self._frontier = _bare_beside(resource(Tiles).at)
         bare = sorted(self._frontier)
+        if not bare and resource(Tiles).at:
+            emit(Notice("The whole world has grown."))
         rolls = hex_rolls(resource(Seed).text, "parent", [pos.q for pos in bare], [pos.r for pos in bare])
         children = []
         for pos, roll in zip(bare, rolls.tolist(), strict=True):
@@ -60,5 +62,6 @@ class SpawningSystem(esper.Processor):
 
 
 def _bare_beside(hexes: Iterable[HexPos]) -> set[HexPos]:
-    tiles = resource(Tiles).at
-    return {near for pos in hexes for near in pos.neighbors() if near not in tiles}
+    tiles, world = resource(Tiles).at, rules().world
+    bare = {near for pos in hexes for near in pos.neighbors() if near not in tiles}
+    return {pos for pos in bare if world.holds(*pos)} if world.is_finite else bare
