@@ -14,16 +14,21 @@ TOOLS = {
     "site": "Click to place it, and again to take it away.",
     "start": "Click where the party sets out.",
     "state": "Click to lay it on a tile, and again to take it off.",
+    "road": "Drag to lay a road, or to take one away. The right button pans.",
+    "name": "Click a site, and type its name.",
 }
 LARGEST_BRUSH = 8
+_ORIGIN = HexPos(0, 0)
 # The tables of the rules from which the hand holds an entry.
-PALETTES = ("terrain", "site", "state")
-DRAGGING_TOOLS = ("brush", "erase")
+PALETTES = ("terrain", "site", "state", "road")
+BRUSHES = ("brush", "erase")
+DRAGGING_TOOLS = (*BRUSHES, "road")
 
 
 def tools_with(schema: Schema) -> dict[str, str]:
-    """Each tool with its hint. Every kind of mark has one."""
-    return TOOLS | {kind: mark.hint for kind, mark in schema.marks.items()}
+    """Each tool with its hint. Every kind of mark has one, after the start's, as their keys are."""
+    tools, place = list(TOOLS.items()), list(TOOLS).index("start") + 1
+    return dict([*tools[:place], *((kind, mark.hint) for kind, mark in schema.marks.items()), *tools[place:]])
 
 
 @dataclass(frozen=True)
@@ -39,5 +44,26 @@ class Hand:
     terrain: str = ""
     site: str = ""
     state: str = ""
+    road: str = ""
+    removes_roads: bool = False
     radius: int = 0
     last: HexPos | None = None
+
+
+@dataclass
+class NameDraft:
+    """The name that is being typed, for the site of this kind on this hex."""
+
+    pos: HexPos = _ORIGIN
+    site: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class ClearName:
+    pass
+
+
+@dataclass(frozen=True)
+class KeepName:
+    pass

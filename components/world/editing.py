@@ -64,6 +64,25 @@ class PlaceSite(Command):
     site: str
 
 
+@saved_as("name_site")
+@dataclass(frozen=True)
+class NameSite(Command):
+    """The name is made one line, and cut to the longest that a name may be. It may be empty."""
+
+    pos: HexPos
+    name: str
+
+
+@saved_as("lay_road")
+@dataclass(frozen=True)
+class LayRoad(Command):
+    """The tile gets this kind of road or, with None, loses its road. With `since`, a stroke goes on from there."""
+
+    pos: HexPos
+    road: str | None
+    since: HexPos | None = None
+
+
 @saved_as("place_state")
 @dataclass(frozen=True)
 class PlaceState(Command):

@@ -10,6 +10,7 @@ from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
 from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
+from components.world.place_name import UNWRITABLE
 from systems import resource
 from systems.core.telling import tell
 from systems.input.focus import Focus
@@ -61,7 +62,7 @@ class InputSystem(esper.Processor):
             case raw.KeyUp():
                 self._held.pop(event.key, None)
             case raw.TextTyped():
-                resource(Controls).typed += "".join(filter(str.isprintable, event.text))
+                resource(Controls).typed += UNWRITABLE.sub("", event.text)
             case raw.FocusLost():
                 self._held.clear()
                 self._press = None

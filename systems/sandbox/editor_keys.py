@@ -11,8 +11,9 @@ def bind_keys(app: App) -> None:
     app.bind_key("stroke", "", "Go on with a stroke", on_tile=tool_commands.drag, anywhere=True)
     app.bind_key("pick up", "RightClick", "Take up a tile's terrain", on_tile=tool_commands.pick_up)
     # The first mark that a game adds takes the 8.
-    for tool, digit in zip(TOOLS, "12345679", strict=True):
-        app.bind_key(f"tool {tool}", digit, f"Tool: {tool}")
+    for tool, key in zip(TOOLS, "123456790M", strict=True):
+        app.bind_key(f"tool {tool}", key, f"Tool: {tool}")
+    app.bind_key("remove roads", "Delete Backspace", "Take roads away, or lay them again")
     app.bind_key("smaller brush", "[", "Smaller brush")
     app.bind_key("larger brush", "]", "Larger brush")
     app.bind_key("previous entry", ",", "Previous in the palette")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from components import Hover, Layout, Tag, Wash
-from components.ui.editor_tools import DRAGGING_TOOLS, Hand
+from components.ui.editor_tools import BRUSHES, Hand
 from components.ui.looks import Figure, Shape
 from components.world.editing import EditorRule
 from components.world.world_state import Landmarks
@@ -12,9 +12,11 @@ from systems import resource, rules
 
 def shapes() -> Iterator[Shape]:
     hand, pos, marks, rule = resource(Hand), resource(Hover).pos, resource(Landmarks), rules().table(EditorRule)
-    if pos and hand.tool in DRAGGING_TOOLS:
+    if pos and hand.tool in BRUSHES:
         color = rules().terrain[hand.terrain].color if hand.tool == "brush" else "danger"
         yield Wash(tuple(pos.spiral(hand.radius)), color, 0.55)
+    elif pos and hand.tool == "road" and hand.road:
+        yield Wash((pos,), "danger" if hand.removes_roads else rules().road[hand.road].color, 0.55)
     for at, text in marks.numbered():
         kind = rules().schema.marks.get(text.rpartition(" ")[0])
         prop, name = kind.prop() if kind else rule.start_prop, text.capitalize()

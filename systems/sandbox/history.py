@@ -8,7 +8,18 @@ import numpy as np
 
 from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown, Turn, TurnEnded
 from components.messages import ReloadRules, TracesChanged
-from components.world.editing import Edited, History, Journal, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
+from components.world.editing import (
+    Edited,
+    History,
+    Journal,
+    LayRoad,
+    Paint,
+    PaintedOver,
+    Redo,
+    RegrowthDue,
+    Stroke,
+    Undo,
+)
 from components.world.tile_parts import Wild
 from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, set_resource, terrain_at, tile_at
@@ -37,7 +48,7 @@ class HistorySystem(esper.Processor):
         history = resource(History)
         for command in inbox(Command):
             history.restoring = isinstance(command, Undo | Redo)
-            history.joining = isinstance(command, Paint) and command.since is not None and history.joining
+            history.joining = isinstance(command, Paint | LayRoad) and command.since is not None and history.joining
             undoable = not (history.restoring or isinstance(command, Start | ReloadRules))
             history.open = _empty_stroke() if undoable else None
             if isinstance(command, Start):

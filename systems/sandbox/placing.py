@@ -1,15 +1,19 @@
-"""Places sites, states, the start and other marks."""
+"""Places sites, states, the start and other marks, and names sites."""
 
 from dataclasses import replace
 
 import esper
 
-from components import LookChanged, Notice, Site
-from components.world.editing import PlaceMark, PlaceSite, PlaceStart, PlaceState
-from components.world.world_state import Landmarks
+from components import HexPos, LookChanged, Notice, Site
+from components.world.editing import NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
+from components.world.place_name import plain_name
+from components.world.world_state import Landmarks, Seed
 from systems import emit, inbox, resource, rules, set_resource, set_state, tile_at
 from systems.core.tiles import cell_at
+from systems.generation.naming import name_for
 from systems.sandbox.tile_copies import copy_of
+
+_NAMES_TRIED = 64
 
 
 class PlacingSystem(esper.Processor):
@@ -39,6 +43,28 @@ class PlacingSystem(esper.Processor):
             else:
                 removed = esper.try_remove_component(tile := tile_at(pos) or 0, Site)
                 if removed is None or removed.id != command.site:
-                    esper.add_component(tile, Site(command.site))
+                    esper.add_component(tile, Site(command.site, _fresh_name(command.site, pos)))
                 emit(copy)
                 emit(LookChanged((pos,)))
+
+
+class RenamingSystem(esper.Processor):
+    """Reads NameSite. Writes Site, Edited and LookChanged."""
+
+    def process(self, dt: float) -> None:
+        for command in inbox(NameSite):
+            tile, name = tile_at(command.pos), plain_name(command.name)
+            if not (tile and (site := esper.try_component(tile, Site))):
+                emit(Notice("There is no site there to name."))
+            elif name != site.name:
+                emit(copy_of(command.pos))
+                esper.add_component(tile, replace(site, name=name))
+                emit(LookChanged((command.pos,)))
+
+
+def _fresh_name(site: str, pos: HexPos) -> str:
+    """Sites that stand closer than any would grow are dealt one name, so the later takes that of a hex further on."""
+    taken, spacing = {other.name for _, other in esper.get_component(Site)}, rules().site[site].spacing
+    steps = (HexPos(*divmod(number, 8)) * spacing for number in range(_NAMES_TRIED))
+    names = [name_for(resource(Seed).text, rules(), site, pos + step) for step in steps]
+    return next((name for name in names if name not in taken), names[0])

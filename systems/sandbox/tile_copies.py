@@ -4,13 +4,14 @@ from copy import deepcopy
 
 import esper
 
-from components import HexPos, LookChanged, Site, Sprite, Terrain
+from components import HexPos, LookChanged, Road, Site, Sprite, Terrain
 from components.world.editing import Edited
 from components.world.tile_parts import TRACES, Wild
 from systems import add_tile, emit, remove_tile, resource, set_terrain, terrain_at, tile_at
 from systems.core.registries import SavedClasses
 
 _OWN = (Terrain, Sprite, Wild)
+_PLACED = (Site, Road)
 
 
 def copy_of(pos: HexPos) -> Edited | None:
@@ -31,7 +32,7 @@ def copy_of(pos: HexPos) -> Edited | None:
 
 
 def put_back(pos: HexPos, terrain: str | None, wild: bool, parts: tuple[object, ...] | None) -> None:
-    """Of the `parts` of a tile that stayed, only its site is put back: a mod's components have moved on since."""
+    """Of the `parts` of a tile that stayed, only its site and road are put back: a mod's have moved on since."""
     if terrain is None:
         remove_tile(pos)
         return
@@ -41,7 +42,8 @@ def put_back(pos: HexPos, terrain: str | None, wild: bool, parts: tuple[object, 
     if wild:
         esper.add_component(tile, Wild())
     if parts is not None:
-        esper.try_remove_component(tile, Site)
-        for site in (part for part in parts if isinstance(part, Site)):
-            esper.add_component(tile, site)
+        for kind in _PLACED:
+            esper.try_remove_component(tile, kind)
+        for placed in (part for part in parts if isinstance(part, _PLACED)):
+            esper.add_component(tile, placed)
         emit(LookChanged((pos,)))

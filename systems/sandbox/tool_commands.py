@@ -1,9 +1,11 @@
 """What a click or a drag means, with the tool in hand."""
 
 from components import Command, HexPos
-from components.ui.editor_tools import DRAGGING_TOOLS, PALETTES, Hand
-from components.world.editing import Fill, Grow, Paint, PlaceMark, PlaceSite, PlaceStart, PlaceState
+from components.ui.editor_tools import BRUSHES, DRAGGING_TOOLS, PALETTES, Hand
+from components.ui.view_state import Pointer
+from components.world.editing import Fill, Grow, LayRoad, Paint, PlaceMark, PlaceSite, PlaceStart, PlaceState
 from systems import resource, rules, terrain_at, tile_at
+from systems.sandbox.name_page import begin_naming
 
 
 def table_in_hand() -> str:
@@ -21,8 +23,13 @@ def in_hand() -> str:
 
 def use(pos: HexPos, since: HexPos | None = None) -> Command | None:
     hand = resource(Hand)
-    hand.last = pos
-    if hand.tool in DRAGGING_TOOLS:
+    last, hand.last = hand.last, pos
+    if hand.tool == "road":
+        # Keys cannot drag, so from one hex to the next they go on with the same road.
+        goes_on = resource(Pointer).cursor and last in pos.neighbors()
+        lay = LayRoad(pos, None if hand.removes_roads else hand.road, last if goes_on else since)
+        return lay if hand.road or hand.removes_roads else None
+    if hand.tool in BRUSHES:
         return Paint(pos, hand.terrain if hand.tool == "brush" else None, hand.radius, since)
     if hand.tool == "fill":
         return Fill(pos, hand.terrain)
@@ -30,6 +37,9 @@ def use(pos: HexPos, since: HexPos | None = None) -> Command | None:
         return None
     if hand.tool == "pick":
         return pick_up(pos)
+    if hand.tool == "name":
+        begin_naming(pos)
+        return None
     commands = {
         "grow": Grow(pos),
         "site": PlaceSite(pos, hand.site),
@@ -55,5 +65,6 @@ def take(key: str) -> None:
     hand = resource(Hand)
     if hand.tool in PALETTES:
         setattr(hand, hand.tool, key)
+        hand.removes_roads = False
     else:
         hand.terrain, hand.tool = key, "fill" if hand.tool == "fill" else "brush"

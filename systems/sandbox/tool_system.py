@@ -26,7 +26,15 @@ class ToolSystem(esper.Processor):
         for action, point in list(controls.intents):
             keys = palette()
             if isinstance(action, str) and action.startswith("tool ") and action[5:] in tools_with(rules().schema):
-                hand.tool = action.removeprefix("tool ")
+                hand.tool, hand.last, hand.removes_roads = action.removeprefix("tool "), None, False
+            elif action == "remove roads":
+                hand.tool, hand.last, hand.removes_roads = (
+                    "road",
+                    None,
+                    not (hand.tool == "road" and hand.removes_roads),
+                )
+            elif action in ("undo", "redo"):
+                hand.last = None
             elif action in ("larger brush", "smaller brush"):
                 hand.radius = min(LARGEST_BRUSH, max(0, hand.radius + (1 if action == "larger brush" else -1)))
             elif action in ("next entry", "previous entry") and keys:

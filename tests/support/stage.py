@@ -7,7 +7,7 @@ from components import HexPos, Layout, LookChanged
 from components.expedition import Choose, Encounter, RunEnded, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
+from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
 from components.ui.view_state import Hotspots
 from game.mods.loading import load
 from game.window.host import Host
@@ -144,6 +144,13 @@ def tour(stage):
     yield "brush"
     stage.press("7", "Enter", "8", "D", "D", "Enter", "6", "W", "Enter")
     yield "marks"
+    stage.press("M", "Enter")
+    stage.do(TextTyped("W" * 300))
+    yield "name"
+    stage.press("Enter", "9")
+    yield "state"
+    stage.press("0", "Enter", "D", "Enter")
+    yield "road"
     for key, name in (("E", "export"), ("O", "open")):
         stage.press(key)
         yield name
