@@ -48,8 +48,9 @@ def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientati
     assert back == opened("w.csv")
     assert back.sites
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
+    on_top = {pos: RULES.road[road.id] for pos, road in back.roads}
     assert rendered_colors(f"é w.{ours}", hexes, layout, (layout.width, layout.height)) == [
-        parse_color(RULES.terrain[terrain].color) for _, terrain in back.tiles
+        parse_color(on_top.get(pos, RULES.terrain[terrain]).color) for pos, terrain in back.tiles
     ]
 
 
