@@ -56,8 +56,8 @@ class RenamingSystem(esper.Processor):
             tile, name = tile_at(command.pos), plain_name(command.name)
             if not (tile and (site := esper.try_component(tile, Site))):
                 emit(Notice("There is no site there to name."))
-            elif name != site.name:
-                emit(copy_of(command.pos))
+            elif name != site.name and (copy := copy_of(command.pos)):
+                emit(copy)
                 esper.add_component(tile, replace(site, name=name))
                 emit(LookChanged((command.pos,)))
 

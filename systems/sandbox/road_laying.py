@@ -71,8 +71,8 @@ def _cleared(hexes: Iterable[HexPos]) -> Roads:
 def _put(roads: Roads) -> None:
     changed = []
     for pos, road in roads.items():
-        if road != _road_at(pos) and (tile := tile_at(pos)):
-            emit(copy_of(pos))
+        if road != _road_at(pos) and (tile := tile_at(pos)) and (copy := copy_of(pos)):
+            emit(copy)
             esper.try_remove_component(tile, Road)
             if road:
                 esper.add_component(tile, road)

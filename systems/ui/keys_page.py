@@ -10,7 +10,7 @@ from systems import resource
 from systems.ui.paging import paged
 from systems.ui.toolbar import short
 
-_COLUMNS, _ROWS = 3, 12
+_COLUMNS, _ROWS = 3, 13
 
 
 def keys_page() -> Panel:

@@ -36,7 +36,7 @@ def rendered_colors(path, hexes, layout, painted_size):
 
 @pytest.mark.parametrize("orientation", ["pointy", "flat"])
 @pytest.mark.parametrize(("ours", "theirs", "form"), [("tmx", "tmj", "json"), ("tmj", "tmx", "tmx")])
-@pytest.mark.parametrize(("center", "radius"), [("-7,4", 11), ("12,-9", 8)])
+@pytest.mark.parametrize(("center", "radius"), [("-7,4", 11), ("12,9", 8)])
 def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientation, ours, theirs, form, center, radius):
     options = ["--seed", 7, "--center", center, "--radius", radius, "--orientation", orientation]
     for name in (f"é w.{ours}", "w.csv"):
