@@ -13,7 +13,7 @@ def bind_keys(app: App) -> None:
     # The first mark that a game adds takes the 8.
     for tool, key in zip(TOOLS, "123456790M", strict=True):
         app.bind_key(f"tool {tool}", key, f"Tool: {tool}")
-    app.bind_key("remove roads", "Delete Backspace", "Take roads away, or lay them again")
+    app.bind_key("remove roads", "Delete Backspace", "Remove or lay roads")
     app.bind_key("smaller brush", "[", "Smaller brush")
     app.bind_key("larger brush", "]", "Larger brush")
     app.bind_key("previous entry", ",", "Previous in the palette")
