@@ -1,6 +1,7 @@
 """What a step costs, and taking one."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Self
 
 import esper
@@ -30,6 +31,8 @@ class StepCost:
     def __init__(self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None) -> None:
         self.tables, self._walker, self._rules = tables, walker, rules()
         self._costs: dict[tuple[Cell, bool], float | None] = {}
+        # A search asks about each hex from all its sides.
+        self._cell_at = cache(cell_at)
         self._harms: dict[Cell, float] = {}
 
     @classmethod
@@ -38,7 +41,7 @@ class StepCost:
         return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)
 
     def __call__(self, pos: HexPos) -> float | None:
-        return adjusted_cost(pos, self.of_cell(cell_at(pos)))
+        return adjusted_cost(pos, self.of_cell(self._cell_at(pos)))
 
     @property
     def crossing(self) -> Crossing | None:
@@ -51,7 +54,7 @@ class StepCost:
 
     def wary(self, pos: HexPos) -> float | None:
         """For choosing routes: the cost of entering, and more for the harm that the ground would do."""
-        cell = cell_at(pos)
+        cell = self._cell_at(pos)
         cost = adjusted_cost(pos, self.of_cell(cell))
         return cost and cost + self.harm(cell)
 
@@ -82,9 +85,9 @@ class StepCost:
 
     def _crossing(self, a: HexPos, b: HexPos) -> float | None:
         extra: float | None = 0
-        if self._rules.road and (cell := cell_at(b)).road and not cell_at(a).road:
+        if self._rules.road and (cell := self._cell_at(b)).road and not self._cell_at(a).road:
             extra = self.joining_road(cell)
-        if extra is not None and (name := edge_between(a, b)):
+        if extra is not None and self._rules.edge and (name := edge_between(a, b)):
             edge = self._rules.edge[name]
             return extra + edge.move_cost if edge.passable else None
         return extra

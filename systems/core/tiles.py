@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import esper
@@ -100,6 +101,8 @@ def cell_at(pos: HexPos) -> Cell:
 
 def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
     site, road, states, reverts = parts.get(Site), parts.get(Road), parts.get(States), parts.get(Reverts)
+    if not (site or road or states or reverts):
+        return _plain_cell(terrain, River in parts, grown)
     return Cell(
         terrain,
         site.id if site else "",
@@ -110,6 +113,12 @@ def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
         (reverts.terrain, reverts.turn) if reverts else None,
         grown,
     )
+
+
+@lru_cache(maxsize=1024)
+def _plain_cell(terrain: str, river: bool, grown: bool) -> Cell:
+    """Searches ask about these thousands of times, and finding one is far quicker than making one."""
+    return Cell(terrain, river=river, grown=grown)
 
 
 def words_at(pos: HexPos) -> set[str]:

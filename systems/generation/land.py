@@ -1,5 +1,6 @@
 """A block of the endless world as arrays: what a generation pass works on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,8 +15,13 @@ from systems.generation.block import Array, Block
 from systems.generation.climate import Floats
 from systems.generation.growth import Growth, Indices, Mask
 
-# The components that give a hex words.
-FEATURES = (Site, River, Road, States)
+# The components that give a hex words, each with those words.
+FEATURES: dict[type, Callable[[Any], tuple[str, ...]]] = {
+    Site: lambda site: (site.id,),
+    River: lambda _: ("river",),
+    Road: lambda _: ("road",),
+    States: lambda states: states.ids,
+}
 
 
 @dataclass
@@ -46,10 +52,10 @@ class Land(Block):
 
     def matches(self, *words: str) -> Mask:
         mask: Mask = self.growth.matching(list(words))[self.terrain]
-        if any(word in self.rules.state or word not in self.rules.terrain_words for word in words):
-            for cell, hexes in self.featured().items():
-                if not cell.words(self.rules).isdisjoint(words):
-                    mask[self.index(hexes)] = True
+        wanted = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
+        for kind, words_of in FEATURES.items() if wanted else ():
+            hexes = [pos for pos, part in self.attached.get(kind, {}).items() if not wanted.isdisjoint(words_of(part))]
+            mask[self.index(hexes)] = True
         return mask
 
     def featured(self) -> dict[Cell, list[HexPos]]:

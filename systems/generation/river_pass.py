@@ -1,5 +1,7 @@
 """The river pass. Each hex has one way down, so rivers that meet stay together."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from components import River
@@ -27,7 +29,7 @@ def run_rivers(land: Land) -> None:
         return
     height = np.sum([factor * land.climate[name] for name, factor in rule.height.items()], axis=0)
     water = land.matches(*rule.end_in)
-    allowed = ~land.matches(*rule.avoid)
+    allowed = ~land.matches(*rule.avoid) & land.in_world
     springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
     steps, is_water = np.array(_offsets(height.shape[1])), water.ravel()
     if rule.seek:
@@ -59,13 +61,20 @@ def run_rivers(land: Land) -> None:
     onward = (here + steps[side]) % heights.size
     flow = np.maximum(*(np.bincount(hexes, minlength=heights.size) for hexes in (here, onward)))
     np.bitwise_or.at(inflows, onward, (1 << (side + 3) % 6).astype(np.uint8))
-    wet = (outflow >= 0) | (inflows > 0)
+    # The rim is about to be cut off, and is most of a small block.
+    inner = np.pad(np.ones([side - 2 * land.reach for side in land.shape], bool), land.reach)
+    wet = ((outflow >= 0) | (inflows > 0)) & inner.ravel()
     rivers = land.attached.setdefault(River, {})
     hexes = land.hexes(wet.reshape(height.shape))
     columns = (values[wet].tolist() for values in (inflows, outflow, is_water, flow))
     for pos, into, out, sea, fed_by in zip(hexes, *columns, strict=True):
-        sides = tuple(side for side in range(6) if into >> side & 1)
-        rivers[pos] = River(sides, out if out >= 0 else None, pond=out < 0 and not sea, flow=fed_by)
+        rivers[pos] = _river(into, out, sea, fed_by)
+
+
+@lru_cache(maxsize=4096)
+def _river(inflows: int, outflow: int, in_water: bool, flow: int) -> River:
+    sides = tuple(side for side in range(6) if inflows >> side & 1)
+    return River(sides, outflow if outflow >= 0 else None, pond=outflow < 0 and not in_water, flow=flow)
 
 
 def _cost_to_water(land: Land, height: Floats, water: Mask, allowed: Mask) -> Floats:

@@ -34,9 +34,9 @@ def named_sites(rules: Rules) -> list[str]:
 
 
 def place_sites(land: Land) -> None:
-    named, free, dry = named_sites(land.rules), np.ones(land.shape, bool), np.ones(land.shape, bool)
+    named, free, dry = named_sites(land.rules), land.in_world.copy(), np.ones(land.shape, bool)
     dry[land.index(list(land.attached.get(River, ())))] = False
-    passable = np.array([terrain.passable for terrain in land.rules.terrain.values()])[land.terrain]
+    passable = np.array([*(terrain.passable for terrain in land.rules.terrain.values()), False])[land.terrain]
     qs, rs = land.coordinates
     tie_breaker = qs % 64 * 64 + rs % 64
     # Where two kinds want one tile the later has it, so that a mod's is never shut out by the base game's.

@@ -19,6 +19,8 @@ def change_at_birth(land: Land) -> None:
     for firing in winners([fired(name, area, area.codes > 0, 0) for name in names]):
         for code, own in firing.by_code():
             cell = legend.cells[code]
-            land.terrain[own.qs - land.corner.q, own.rs - land.corner.r] = land.growth.index[cell.terrain]
+            # A deck's counts are exact.
+            if not land.rules.world.deck:
+                land.terrain[own.qs - land.corner.q, own.rs - land.corner.r] = land.growth.index[cell.terrain]
             if cell.states:
                 land.attached.setdefault(States, {}).update(dict.fromkeys(own.hexes, States(cell.states, cell.timers)))
