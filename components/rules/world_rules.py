@@ -11,6 +11,8 @@ from components.rules.values import Chance, Color, Entry, Picture, Range, Table,
 TerrainId = Annotated[str, name_in("terrain")]
 PropId = Annotated[str, name_in("prop")]
 Ground = Annotated[str, terrain_or_tag]
+# As a share of a picture's width or height.
+MOST_OVERHANG = 0.8
 
 
 class GenerationRule(Table):
@@ -28,6 +30,23 @@ class GenerationRule(Table):
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
         [], description='Passes to switch off: "inside", "rivers", "changes", "sites", "roads", or one that a mod adds.'
     )
+
+
+class Overhang(Table):
+    """How many pixels of a ground picture stand outside its hex, on each side."""
+
+    top: float = Field(0, ge=0, description="Pixels above the hex.")
+    bottom: float = Field(0, ge=0, description="Pixels below the hex.")
+    left: float = Field(0, ge=0, description="Pixels to the left of the hex.")
+    right: float = Field(0, ge=0, description="Pixels to the right of the hex.")
+
+    @property
+    def sides(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.right, self.bottom
+
+    def fits(self, size: tuple[int, int]) -> bool:
+        """Whether it leaves enough of a picture of this size for the hex."""
+        return max((self.left + self.right) / size[0], (self.top + self.bottom) / size[1]) <= MOST_OVERHANG
 
 
 class ActingGround(Entry):
@@ -64,7 +83,25 @@ class TerrainRule(ActingGround):
     picture: Picture | None = Field(
         None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
     )
+    pictures: list[Picture] = Field(
+        [], max_length=64, description="In place of `picture`: variants of the ground, of which each hex picks one."
+    )
+    overhang: Overhang | None = Field(
+        None,
+        description="The parts of its pictures that stand outside the hex. With it, they are drawn whole, not cut.",
+    )
     shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
+
+    @property
+    def grounds(self) -> list[str]:
+        """Its pictures, by whichever key."""
+        return self.pictures or ([self.picture] if self.picture else [])
+
+    def hex_box(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of the hex, in a ground picture of this size."""
+        # A saved game's picture may have been swapped for a smaller one.
+        left, top, right, bottom = self.overhang.sides if self.overhang and self.overhang.fits(size) else (0, 0, 0, 0)
+        return left, top, size[0] - right, size[1] - bottom
 
     def matches(self, own_id: str, names: list[str]) -> bool:
         """Whether one of `names` is this terrain's id or one of its tags."""

@@ -23,6 +23,9 @@ class Sprite:
     rare_props: tuple[str, ...] = ()
     picture: str | None = None
     shore: str | None = None
+    pictures: tuple[str, ...] = ()
+    # Left, top, right and bottom.
+    overhang: tuple[float, ...] | None = None
 
 
 @saved_as("river")

@@ -113,8 +113,8 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
 
 
 def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
-    """A terrain as exports show it: its own picture, if it has one, stretched over its colour."""
+    """A terrain as exports show it: the hex's part of its first picture, if it has any, over its colour."""
     ground = Image.new("RGBA", size, rule.color)
-    if rule.picture in pictures.files:
-        ground.alpha_composite(pictures.scaled(rule.picture, size))
+    if key := next(filter(pictures.files.__contains__, rule.grounds), None):
+        ground.alpha_composite(pictures.scaled(key, size, rule.hex_box(pictures.size(key))))
     return ground

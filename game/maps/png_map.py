@@ -43,7 +43,7 @@ def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: 
     grounds = {
         index: np.asarray(ground_picture(land.rules.terrain[key], pictures, size))[..., :3]
         for index, key in enumerate(land.ids)
-        if land.rules.terrain[key].picture
+        if land.rules.terrain[key].grounds
     }
     picker, xs = TablePicker(layout), np.arange(left - 1, right)
     for y in progress(range(0, top - bottom, _STRIP), "Drawing"):

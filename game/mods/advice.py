@@ -65,6 +65,7 @@ def _hidden_pictures(loadout: Loadout) -> Iterator[Fault]:
     rules = loadout.rules
     named: dict[Key, list[str]] = {("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()}
     named |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
+    named |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items() if rule.pictures}
     for key, pictures in named.items():
         sheet = loadout.stack.origins[key]
         borrowed = {picture.removeprefix(f"{BASE.id}:") for picture in pictures if picture.startswith(f"{BASE.id}:")}

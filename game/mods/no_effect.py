@@ -28,6 +28,8 @@ _IDLE = (
     Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
     Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
     Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
+    Idle("terrain", "picture", lambda it, _: it.pictures, "with `pictures`"),
+    Idle("terrain", "overhang", lambda it, _: not it.grounds, "without `picture` or `pictures`"),
     Idle("edge", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
     Idle("state", "move_cost", lambda it, _: it.passable is False, "with `passable = false`"),
     Idle("state", "stain", lambda it, _: not it.color, "without a `color`"),

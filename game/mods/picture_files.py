@@ -9,10 +9,14 @@ from typing import Any
 from unicodedata import normalize
 
 from components.errors import nearest, quoted
+from components.rules import Rules
+from components.rules.world_rules import MOST_OVERHANG
+from game.mods.faults import Fault
+from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, installed_mods
 from game.mods.zipped import MOST_FILES
 from game.storage.files import FileError, opened_picture
-from systems.core.pictures import upright_rgba
+from systems.core.pictures import Pictures, upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048
@@ -58,6 +62,19 @@ class PictureFiles:
                 self._read(mod, name)
 
         map_pictures(rules, read)
+
+    def overhang_faults(self, stack: Stack, rules: Rules) -> Iterator[Fault]:
+        """A save's own rules are never refused."""
+        for name, rule in rules.terrain.items():
+            keys = [("terrain", name, own) for own in ("overhang", "pictures", "picture")]
+            mods_own = [key for key in keys if not getattr(stack.origin(key), "is_base", True)]
+            for picture in filter(self.data.__contains__, rule.grounds) if rule.overhang and mods_own else ():
+                width, height = Pictures(self.data).size(picture)
+                if rule.overhang and not rule.overhang.fits((width, height)):
+                    cause = f"{self._written.get(picture, picture)} is {width} by {height} pixels"
+                    limit = f"the overhang may take up to {MOST_OVERHANG:.0%} of its width and of its height"
+                    yield stack.fault(mods_own[0], f"{cause}, and {limit}. The rest is the hex.")
+                    break
 
     def _read(self, mod: Mod, written: str) -> str:
         name = PureWindowsPath(written).as_posix()

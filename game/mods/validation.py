@@ -49,6 +49,7 @@ def validate(
         raise RulesError(faults or [explainer.fault(each) for each in invalid.errors()]) from None
     if not partial and (rules.terrain or not faults):
         faults += _faults_of_the_whole(stack, rules)
+        faults += pictures.overhang_faults(stack, rules)
     if faults:
         raise RulesError(faults)
     return rules, list(map(explainer.fault, unchecked))

@@ -76,7 +76,7 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
             yield f'The code of the mod "{mod.name}" has changed since the save.'
     if changed := [dotted(key) for key in changed_keys(save.state.rules, loadout.rules.document)]:
         yield f"The mods change these rules of the save: {_listed(changed)}."
-    named = [rule.picture for rule in loadout.rules.terrain.values() if rule.picture]
+    named = [key for rule in loadout.rules.terrain.values() for key in rule.grounds]
     named += [key for prop in loadout.rules.prop.values() for key in prop.pictures]
     if missing := [key for key in named if key not in loadout.pictures.files]:
         yield f"These pictures are missing, so colours stand in: {_listed(missing)}."

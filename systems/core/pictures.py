@@ -22,8 +22,11 @@ class Pictures:
     def size(self, key: str) -> tuple[int, int]:
         return self._decoded(key).size
 
-    def scaled(self, key: str, size: tuple[int, int]) -> Image.Image:
-        return self._decoded(key).resize(size, Image.Resampling.LANCZOS)
+    def scaled(
+        self, key: str, size: tuple[int, int], box: tuple[float, float, float, float] | None = None
+    ) -> Image.Image:
+        """All of a picture, or the part within a box of its pixels."""
+        return self._decoded(key).resize(size, Image.Resampling.LANCZOS, box)
 
     def _decode(self, key: str) -> Image.Image:
         return upright_rgba(Image.open(BytesIO(self.files[key])))

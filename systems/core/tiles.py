@@ -37,7 +37,8 @@ class Tiles:
     def values_for(self, terrain: str) -> tuple[Terrain, Sprite]:
         if terrain not in self.shared:
             rule = rules().terrain[terrain]
-            sprite = Sprite(rule.color, tuple(rule.props), tuple(rule.rare_props), rule.picture, rule.shore)
+            ground = tuple(rule.pictures), rule.overhang.sides if rule.overhang else None
+            sprite = Sprite(rule.color, tuple(rule.props), tuple(rule.rare_props), rule.picture, rule.shore, *ground)
             self.shared[terrain] = Terrain(terrain), sprite
         return self.shared[terrain]
 

@@ -142,6 +142,8 @@ class Chunks:
         if redecorate and rules().edge:
             # Both tiles beside an edge draw it.
             hexes = {near for pos in hexes for near in (pos, *pos.neighbors())}
+        if redecorate and (steps := self.gallery.in_front):
+            hexes = {behind for pos in hexes for behind in (pos, *(pos - step for step in steps))}
         for pos in hexes:
             columns, rows = ({(value - 1) // SIDE, (value + 1) // SIDE} for value in pos)
             for key in ((column, row) for column in columns for row in rows):

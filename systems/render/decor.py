@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from enum import IntEnum
 from operator import mul
 from random import Random
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from components import Coat, HexPos, River, Road, Site, Sprite, States
 from components.grid import Point
 from components.ui.theme import parse_color
 from components.world.cell import Cell
-from systems import rules
+from systems import rules, tile_at
 from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
 from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
@@ -28,6 +29,16 @@ _STAIN_LIFT = 1.7
 _NEUTRAL_GREY = 0xC0
 
 
+class Layer(IntEnum):
+    """When a stamp is drawn. Rivers, roads and edges come just before the last."""
+
+    CUT_GROUND = 0
+    WHOLE_GROUND = 1
+    # Props that the overhang of ground in front may hide. They take their turn among that ground.
+    BEHIND_GROUND = 2
+    UPRIGHT = 3
+
+
 class Stamp(NamedTuple):
     """A drawing that stands at (x, y), in world pixels from the tile's centre."""
 
@@ -40,7 +51,7 @@ class Stamp(NamedTuple):
     green: float
     blue: float
     drawing: int
-    upright: bool
+    layer: Layer
 
 
 def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:
@@ -52,8 +63,11 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     if road := esper.try_component(tile, Road):
         strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng)
     stamps = []
-    if sprite.picture in gallery.grounds:
-        stamps.append(_stamp(gallery, gallery.grounds[sprite.picture], (0, 0)))
+    if (ground := gallery.ground_at(pos, sprite)) is not None:
+        layer = Layer.WHOLE_GROUND if sprite.overhang else Layer.CUT_GROUND
+        tint = _stains(coat) if coat and (sprite.overhang or sprite.pictures) else WHITE
+        stamps.append(_stamp(gallery, ground, (gallery.drawings[ground].shift, 0), 1, tint, layer))
+    layer = Layer.BEHIND_GROUND if gallery.in_front and not site and _is_behind(pos, gallery) else Layer.UPRIGHT
 
     props = list(sprite.props)
     if sprite.rare_props and rng.random() < RARE_PROP_CHANCE:
@@ -85,9 +99,8 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         brightness = rng.uniform(0.94, 1.04)
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
         if coat and name not in coat.props:
-            stains = [1 + (channel * _STAIN_LIFT - 1) * coat.strength for channel in shade(coat.color)]
-            tint = list(map(mul, tint, stains))
-        stamps.append(_stamp(gallery, drawing, point, size, [brightness * channel for channel in tint]))
+            tint = list(map(mul, tint, _stains(coat)))
+        stamps.append(_stamp(gallery, drawing, point, size, [brightness * channel for channel in tint], layer))
     for side, name in edges_of(pos).items():
         strokes += edge_strokes(pos, side, rules().edge[name].color, gallery.layout)
         for number, point in enumerate(
@@ -108,7 +121,27 @@ def coat_of(tile: int) -> Coat | None:
     return coat
 
 
-def _stamp(gallery: Gallery, number: int, at: Point, size: float = 1, tint: Sequence[float] = WHITE) -> Stamp:
-    _, width, height, foot, is_ground = gallery.drawings[number]
+def _stains(coat: Coat) -> list[float]:
+    return [1 + (channel * _STAIN_LIFT - 1) * coat.strength for channel in shade(coat.color)[:3]]
+
+
+def _is_behind(pos: HexPos, gallery: Gallery) -> bool:
+    for step in gallery.in_front:
+        if tile := tile_at(near := pos + step):
+            ground = gallery.ground_at(near, esper.component_for_entity(tile, Sprite))
+            if ground is not None and gallery.stands_before(step, gallery.drawings[ground].rise):
+                return True
+    return False
+
+
+def _stamp(
+    gallery: Gallery,
+    number: int,
+    at: Point,
+    size: float = 1,
+    tint: Sequence[float] = WHITE,
+    layer: Layer = Layer.UPRIGHT,
+) -> Stamp:
+    _, width, height, foot, *_ = gallery.drawings[number]
     red, green, blue = tint
-    return Stamp(*at, width * size / 2, foot * size, (height - foot) * size, red, green, blue, number, not is_ground)
+    return Stamp(*at, width * size / 2, foot * size, (height - foot) * size, red, green, blue, number, layer)

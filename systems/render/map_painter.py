@@ -10,15 +10,15 @@ from components.ui.camera import Camera
 from components.ui.rect import Rect
 from systems.render.brushes import WHITE, brushes, shade
 from systems.render.chunks import MOST_RIPPLES, RIPPLE_SECONDS, Chunk, Chunks, Col, Rows
+from systems.render.decor import Layer
 from systems.render.gpu import Context, Texture, context
 
 RISE_SECONDS = 0.35
 FADE_SECONDS = 0.25
 ANIMATION_SECONDS = max(RISE_SECONDS + MOST_RIPPLES * RIPPLE_SECONDS, FADE_SECONDS)
-# In world pixels: a prism's height, how far below a new tile starts, and how far its decor can stand out.
+# In world pixels: a prism's height, and how far below a new tile starts.
 PRISM_DEPTH = 34
 RISE_DEPTH = 90
-OVERHANG = Rect(-330, -260, 330, 620)
 # Further out than this, props are specks, and only colours are drawn.
 DECOR_ZOOM = 0.09
 _MIST_TEXELS = 256
@@ -47,12 +47,12 @@ class MapPainter:
         self.paint_tiles(area)
 
     def paint_tiles(self, area: Rect) -> None:
-        left, bottom = self._camera.origin
+        (left, bottom), beyond = self._camera.origin, self._chunks.gallery.reach
         reach = Rect(
-            (area.left + left - 2) / self._scale - OVERHANG.right,
-            (area.bottom + bottom - 2) / self._scale - OVERHANG.top,
-            (area.right + left + 2) / self._scale - OVERHANG.left,
-            (area.top + bottom + 2) / self._scale - OVERHANG.bottom,
+            (area.left + left - 2) / self._scale - beyond.right,
+            (area.bottom + bottom - 2) / self._scale - beyond.top,
+            (area.right + left + 2) / self._scale - beyond.left,
+            (area.top + bottom + 2) / self._scale - beyond.bottom,
         )
         chunks = [chunk for chunk in self._chunks.within(reach) if len(chunk.rows())]
         if not chunks:
@@ -62,9 +62,11 @@ class MapPainter:
         wanted = (x > reach.left) & (x < reach.right) & (y > reach.bottom) & (y < reach.top)
         rows = rows[wanted]
         tiles = self._animated(rows)
-        self._paint_ground(rows, tiles)
+        self._paint_sides(rows, tiles)
         if self._near:
-            self._paint_decor(chunks, wanted, tiles)
+            self._paint_near(rows, tiles, *(_decor_of(chunks, wanted, part) for part in (0, 1)))
+        else:
+            self._paint_tops(rows, tiles)
 
     def _animated(self, rows: Rows) -> Rows:
         """Each row as the hex brush takes it at this moment: x, y, red, green, blue, alpha, light."""
@@ -79,9 +81,8 @@ class MapPainter:
         tiles[:, 6] = np.where(rows[:, Col.LIGHT] > 0, faded, 1 - faded)
         return tiles
 
-    def _paint_ground(self, rows: Rows, tiles: Rows) -> None:
-        hexes, layout = brushes().hexes, self._chunks.gallery.layout
-        showing = tiles[:, 5] > 0
+    def _paint_sides(self, rows: Rows, tiles: Rows) -> None:
+        hexes, showing = brushes().hexes, tiles[:, 5] > 0
         rising = rows[:, Col.BORN] + RISE_SECONDS > self._now
 
         ghosts = tiles[rising]
@@ -97,6 +98,9 @@ class MapPainter:
         back_to_front = np.argsort(-sides[:, 1], kind="stable")
         hexes.draw(sides[back_to_front], depth=PRISM_DEPTH * self._scale, inset=-0.3, bevel=0)
 
+    def _paint_tops(self, rows: Rows, tiles: Rows) -> None:
+        hexes, layout = brushes().hexes, self._chunks.gallery.layout
+        showing, rising = tiles[:, 5] > 0, rows[:, Col.BORN] + RISE_SECONDS > self._now
         tops = np.concatenate([tiles[showing & rising], tiles[showing & ~rising]])
         hexes.draw(tops, depth=0, inset=-0.5, bevel=min(1.0, self._camera.zoom / 0.2) if self._near else 0)
 
@@ -109,21 +113,36 @@ class MapPainter:
             starts, ends = (tuple(edges[:, end].ravel().tolist()) for end in (0, 1))
             brushes().shores.draw(foam, edge_starts=starts, edge_ends=ends, bank=shade("bank")[:3])
 
-    def _paint_decor(self, chunks: list[Chunk], wanted: np.ndarray, tiles: Rows) -> None:
-        tile_of_row = np.where(wanted, wanted.cumsum() - 1, -1)
-        first_rows = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
-
-        def gather(part: int) -> tuple[Rows, Rows]:
-            by_chunk = [chunk.decor()[part] for chunk in chunks]
-            items = np.concatenate(by_chunk)
-            owners = tile_of_row[items[:, -1].astype(np.intp) + np.repeat(first_rows, list(map(len, by_chunk)))]
-            return items[owners >= 0], tiles[owners[owners >= 0]]
-
-        stamps, under = gather(1)
-        upright = stamps[:, 9] > 0
-        self._paint_stamps(stamps[~upright], under[~upright])
-        self._paint_strokes(*gather(0))
+    def _paint_near(self, rows: Rows, tiles: Rows, strokes: Rows, stamps: Rows) -> None:
+        """The last column of the strokes and the stamps is their tile's row."""
+        layers, under = stamps[:, 9], tiles[stamps[:, -1].astype(np.intp)]
+        cut, upright = layers == Layer.CUT_GROUND, layers == Layer.UPRIGHT
+        if self._chunks.gallery.has_overhang:
+            # Plain tiles in front hide a whole picture's lower part, and its upper part hides those behind.
+            is_plain = np.ones(len(rows), bool)
+            is_plain[stamps[layers == Layer.WHOLE_GROUND, -1].astype(np.intp)] = False
+            brushes().hexes.draw(tiles[~is_plain], depth=0, inset=-0.5, bevel=0)
+            lower, upper = self._split(stamps[~cut & ~upright], under[~cut & ~upright])
+            self._draw_stamps(lower)
+            self._paint_tops(rows[is_plain], tiles[is_plain])
+            self._paint_stamps(stamps[cut], under[cut])
+            self._draw_stamps(upper)
+        else:
+            self._paint_tops(rows, tiles)
+            self._paint_stamps(stamps[cut], under[cut])
+        self._paint_strokes(strokes, tiles[strokes[:, -1].astype(np.intp)])
         self._paint_stamps(stamps[upright], under[upright])
+
+    def _split(self, stamps: Rows, tiles: Rows) -> tuple[Rows, Rows]:
+        """From back to front: the ground below where the tiles in front begin, and all the rest."""
+        order = np.lexsort((tiles[:, 0], -stamps[:, 1], stamps[:, 9], -tiles[:, 1]))
+        stamps, tiles, layout = stamps[order], tiles[order], self._chunks.gallery.layout
+        upper, is_ground = self._placed(stamps, tiles), stamps[:, 9] == Layer.WHOLE_GROUND
+        lower = upper[is_ground]
+        y = tiles[is_ground, 1] - (layout.orientation == "pointy") * layout.height / 4 * self._scale
+        source = lower[:, 7] + (lower[:, 5] - lower[:, 7]) * (y - lower[:, 1]) / (lower[:, 3] - lower[:, 1])
+        lower[:, 3], lower[:, 5] = upper[is_ground, 1], upper[is_ground, 7] = y, source
+        return lower, upper
 
     def _paint_strokes(self, strokes: Rows, tiles: Rows) -> None:
         sizes = strokes[:, :5] * self._scale
@@ -131,16 +150,31 @@ class MapPainter:
         brushes().strokes.draw(rows[np.argsort(strokes[:, 8], kind="stable")])
 
     def _paint_stamps(self, stamps: Rows, tiles: Rows) -> None:
-        if not len(stamps):
-            return
-        atlas = self._chunks.gallery.atlas(self._scale)
+        if len(stamps):
+            order = np.argsort(-stamps[:, 1] * self._scale - tiles[:, 1], kind="stable")
+            self._draw_stamps(self._placed(stamps, tiles)[order])
+
+    def _placed(self, stamps: Rows, tiles: Rows) -> Rows:
+        """As the stamp brush takes them."""
         x, y, half_width, below, above = stamps[:, :5].T * self._scale
         x, y = x + tiles[:, 0], y + tiles[:, 1]
-        sources = atlas.sources(stamps[:, 8].astype(np.intp))
-        rows = np.column_stack(
+        sources = self._chunks.gallery.atlas(self._scale).sources(stamps[:, 8].astype(np.intp))
+        return np.column_stack(
             [x - half_width, y - below, x + half_width, y + above, sources, stamps[:, 5:8], tiles[:, 5:]]
         )
-        brushes().stamps.draw(rows[np.argsort(-y, kind="stable")], atlas.texture)
+
+    def _draw_stamps(self, rows: Rows) -> None:
+        brushes().stamps.draw(rows, self._chunks.gallery.atlas(self._scale).texture)
+
+
+def _decor_of(chunks: list[Chunk], wanted: np.ndarray, part: int) -> Rows:
+    """The strokes or the stamps of the wanted rows. Their last column counts among those rows."""
+    by_chunk = [chunk.decor()[part] for chunk in chunks]
+    first_rows = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
+    items = np.concatenate(by_chunk)
+    owners = items[:, -1].astype(np.intp) + np.repeat(first_rows, list(map(len, by_chunk)))
+    items[:, -1] = wanted.cumsum()[owners] - 1
+    return np.asarray(items[wanted[owners]])
 
 
 def _paint_mist(area: Rect, camera: Camera) -> None:

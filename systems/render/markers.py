@@ -61,7 +61,7 @@ def draw_markers(figures: list[Figure]) -> None:
             at_x, at_y, grown = x + across * scale, y + (up + lift) * scale, size * scale
             if variants := art.props.get(prop):
                 numbers.append(variants[entity % len(variants)])
-                _, width, height, foot, _ = art.drawings[numbers[-1]]
+                _, width, height, foot, *_ = art.drawings[numbers[-1]]
                 left, bottom = at_x - width * grown / 2, at_y - foot * grown
                 stamps.append((left, bottom, left + width * grown, bottom + height * grown, *shade(marker.color), 1))
             else:

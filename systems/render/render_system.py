@@ -6,7 +6,6 @@ from functools import reduce
 import esper
 
 from components import HexPos
-from components.grid import Layout
 from components.messages import FogChanged, changed_hexes
 from components.ui.camera import Camera
 from components.ui.rect import Rect
@@ -14,12 +13,12 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock
 from components.world.world_state import Daylight
 from systems import inbox, resource, try_resource
-from systems.render.atlas import gallery
+from systems.render.atlas import Gallery, gallery
 from systems.render.brushes import shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
 from systems.render.gpu import fit_viewport
-from systems.render.map_painter import ANIMATION_SECONDS, OVERHANG, MapPainter
+from systems.render.map_painter import ANIMATION_SECONDS, MapPainter
 
 _CHUNKS_KEPT = 1500
 _DUSK_SPEED = 1.2
@@ -38,7 +37,7 @@ class RenderSystem(esper.Processor):
         self._animating: list[tuple[Rect, float]] = []
 
     def process(self, dt: float) -> None:
-        camera, layout, now = resource(Camera), resource(Layout), resource(Clock).now
+        camera, now = resource(Camera), resource(Clock).now
         size, still = camera.size, resource(Settings).reduced_motion
         if self._canvas is None or self._canvas.size != size:
             self._canvas = Canvas(size)
@@ -52,7 +51,7 @@ class RenderSystem(esper.Processor):
         self._chunks.changed(redrawn, now, redecorate=True)
         self._chunks.changed(relit, now, redecorate=False)
         for hexes in filter(None, (redrawn, relit)):
-            self._animating.append((_area_of(hexes, layout), now + ANIMATION_SECONDS))
+            self._animating.append((_area_of(hexes, gallery()), now + ANIMATION_SECONDS))
 
         daylight = self._ease_daylight(math.inf if still else dt)
         fit_viewport(size)
@@ -72,15 +71,14 @@ class RenderSystem(esper.Processor):
         return self._daylight
 
 
-def _area_of(hexes: list[HexPos], layout: Layout) -> Rect:
+def _area_of(hexes: list[HexPos], gallery: Gallery) -> Rect:
     """The part of the world in which a change to these hexes can show, their neighbours' shores included."""
+    layout, reach = gallery.layout, gallery.reach
     xs, ys = zip(*map(layout.center, hexes), strict=True)
-    return Rect(
-        min(xs) - 1.5 * layout.width,
-        min(ys) - layout.height + OVERHANG.bottom,
-        max(xs) + 1.5 * layout.width,
-        max(ys) + OVERHANG.top,
-    )
+    # Tall ground also changes how the props behind it are drawn.
+    behind = max((-layout.center(step)[1] for step in gallery.in_front), default=0)
+    aside = max(1.5 * layout.width, -reach.left, reach.right) + layout.width * bool(behind)
+    return Rect(min(xs) - aside, min(ys) - layout.height + reach.bottom, max(xs) + aside, max(ys) + reach.top + behind)
 
 
 def _on_canvas(area: Rect, camera: Camera) -> Rect:
