@@ -90,6 +90,9 @@ class TerrainRule(ActingGround):
         None,
         description="The parts of its pictures that stand outside the hex. With it, they are drawn whole, not cut.",
     )
+    tiled: list[str] = Field(
+        [], description='The tiles of Tiled maps that open as this terrain, such as "ground:3": a tileset and a number.'
+    )
     shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
 
     @property

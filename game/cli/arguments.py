@@ -120,11 +120,14 @@ def check(
 def new_mod(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
     system: Annotated[bool, typer.Option("--system", help="Start from a system in Python, and its test.")] = False,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="MAP", help="Make terrains of a Tiled map's own tiles.")
+    ] = None,
 ) -> None:
     """Write a working mod to start from."""
     from game.cli.new_mod_command import new_mod
 
-    new_mod(folder, system)
+    new_mod(folder, system, source)
 
 
 @cli.command()

@@ -1,6 +1,7 @@
 """Where everything lies on a poster. Its pixels count from the top left."""
 
 import math
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -97,6 +98,7 @@ class Sheet:
         return self.origin[0] + round(x * self.scale), self.origin[1] - round(y * self.scale)
 
     def _heading(self, title: str, width: int, theme: Theme) -> list[Lettering]:
+        title = re.sub(r"\.(tmx|tmj|json|csv)$", "", title, flags=re.IGNORECASE)
         lines = zip(title.splitlines(), (("headline", 3, 5.2), ("story", 1.4, 7.9)), strict=False)
         room = width - 6 * self._unit
         return [

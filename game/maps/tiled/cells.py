@@ -54,6 +54,11 @@ class Cells:
         x, y = self._layout.center(self.steps_in(offset))
         return offset[0] - x, offset[1] + y
 
+    @property
+    def hex_size(self) -> Point:
+        """Of a hex in the game's proportions that tiles this grid. It is centred on its cell."""
+        return self._layout.width, self._layout.height
+
     @cached_property
     def points_in_hex(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """(xs, ys) of points spread evenly over a hex, from its cell's top left."""

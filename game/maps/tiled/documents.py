@@ -17,6 +17,7 @@ NOT_KEPT = "these are not kept"
 NAMED_SITE = "named_site"
 # The top four bits of a tile's id are its flips and rotations.
 ID_BITS = 0x0FFFFFFF
+MIRRORED, UPSIDE_DOWN, TURNED_60, TURNED_120 = (1 << bit for bit in (31, 30, 29, 28))
 _LARGEST_NUMBER = 2**32
 
 

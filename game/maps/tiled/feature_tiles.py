@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from components import HexPos, Layout
 from game.maps.drawing import Drawing
 from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import ID_BITS, lose_properties
+from game.maps.tiled.documents import ID_BITS, MIRRORED, TURNED_60, TURNED_120, UPSIDE_DOWN, lose_properties
 from game.maps.tiled.tilesets import Tilesets
 from game.storage.files import FileError
 
 # The names of the layers, and of their tilesets. A tileset has its name as a property too, which outlasts a renaming.
 ROADS, STATES = "Roads", "States"
 TILESETS = {ROADS: "Hexfarer roads", STATES: "Hexfarer states"}
-_MIRRORED, _UPSIDE_DOWN, _TURNED_60, _TURNED_120 = (1 << bit for bit in (31, 30, 29, 28))
 
 
 class FeatureTiles:
@@ -57,7 +56,7 @@ class FeatureTiles:
 
     def _turned_sides(self, flips: int) -> tuple[int, ...]:
         """Where Tiled draws each side of a tile: it flips the picture, and then turns it clockwise."""
-        points = -self._midpoints.conj() if flips & _MIRRORED else self._midpoints
-        points = points.conj() if flips & _UPSIDE_DOWN else points
-        steps = bool(flips & _TURNED_60) + 2 * bool(flips & _TURNED_120)
+        points = -self._midpoints.conj() if flips & MIRRORED else self._midpoints
+        points = points.conj() if flips & UPSIDE_DOWN else points
+        steps = bool(flips & TURNED_60) + 2 * bool(flips & TURNED_120)
         return tuple((int(abs(self._midpoints - point).argmin()) - steps) % 6 for point in points)

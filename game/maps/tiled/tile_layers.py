@@ -14,15 +14,16 @@ from game.maps.drawing import MOST_TILES, Drawing
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled
 from game.maps.tiled.feature_tiles import TILESETS, FeatureTiles
+from game.maps.tiled.tile_stacks import TileStacks
 from game.maps.tiled.tile_terrains import TileTerrains
 
 MOST_CELLS = 8_000_000
 # A tile that names no terrain, and hides less of its hex than this, is decoration.
-_GROUND_FROM = 0.5
+GROUND_FROM = 0.5
 
 
-def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> None:
-    """A hex takes its top tile that is ground or, if it has only decorations, the lowest of those."""
+def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> TileStacks:
+    """A hex takes the terrain that names all its tiles, or else its top tile that is ground, or else its lowest."""
     # The largest export has as many cells again for its roads, and for its states, so those are counted apart.
     counts = Counter[str]()
     for layer in layers:
@@ -31,31 +32,36 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
     if max(counts.values(), default=0) > MOST_CELLS:
         raise drawing.fault(f"has more than the limit of {MOST_CELLS:,} cells in its layers.")
     found, features = [np.empty((4, 0), np.int64)], FeatureTiles(drawing, terrains.tilesets, cells)
-    for level, layer in enumerate(layers, 1):
-        qs, rs, gids = features.take(_tiles_of(layer, cells))
+    stacks = TileStacks(cells, terrains, [(layer, features.take(_tiles_of(layer, cells))) for layer in layers])
+    claimed = stacks.claimed()
+    for level, (layer, tiles) in enumerate(stacks.layers, 1):
+        if claimed:
+            tiles = tiles[:, [pos not in claimed for pos in zip(*tiles[:2].tolist(), strict=True)]]
+        qs, rs, gids = tiles
         drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((gids > ID_BITS).sum()))
         gids = gids & ID_BITS
         used, which = np.unique(gids, return_inverse=True)
         covers = [1 if (cover := terrains.cover(gid)) is None else cover * layer.opacity for gid in used.tolist()]
         shown = np.array(covers, float)[which]
-        found.append(np.stack([qs, rs, np.where(shown >= _GROUND_FROM, level, -level), gids])[:, shown > 0])
+        found.append(np.stack([qs, rs, np.where(shown >= GROUND_FROM, level, -level), gids])[:, shown > 0])
         drawing.lose(NOT_KEPT, "a transparent tile", int((shown == 0).sum()))
     stack = np.concatenate(found, axis=1)
     qs, rs, ranks, gids = stack[:, np.lexsort(stack[2::-1])]
     on_top = np.ones(len(gids), bool)
     on_top[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
-    if on_top.sum() > MOST_TILES:
+    if on_top.sum() + len(claimed) > MOST_TILES:
         raise drawing.fault(f"has more than the limit of {MOST_TILES:,} tiles.")
 
     by_gid = {gid: terrains.terrain(gid) or "" for gid in np.unique(gids[on_top]).tolist()}
     drawing.check_names()
     terrains.list_guesses()
     hexes = map(HexPos, qs[on_top].tolist(), rs[on_top].tolist())
-    drawing.tiles = dict(zip(hexes, map(by_gid.__getitem__, gids[on_top].tolist()), strict=True))
+    drawing.tiles = dict(zip(hexes, map(by_gid.__getitem__, gids[on_top].tolist()), strict=True)) | claimed
     drawing.lose(NOT_KEPT, "a tile under another", int((~on_top & (ranks > 0)).sum()))
     for gid, count in zip(*np.unique(gids[~on_top & (ranks < 0)], return_counts=True), strict=True):
         place = terrains.tilesets.tile(int(gid)).place
         drawing.lose("these tiles are left out as decoration, until they have a terrain property", place, int(count))
+    return stacks
 
 
 def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:

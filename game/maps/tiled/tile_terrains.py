@@ -1,6 +1,7 @@
 """Which terrain each of a Tiled map's tiles is, by what it is called or else by how it looks."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -33,8 +34,10 @@ class TileTerrains:
     def __init__(self, drawing: Drawing, tilesets: Tilesets, cells: Cells) -> None:
         self._drawing, self.tilesets, self._cells = drawing, tilesets, cells
         self._sheet = lru_cache(4)(_open_sheet)
-        self._look = cache(self._look_of)
+        self.look = cache(self._look_of)
         self.cover = cache(self._cover)
+        # The terrains that name their own tiles, by those names.
+        self.claims = {text: key for key, rule in drawing.rules.terrain.items() for text in rule.tiled}
         # By tileset, by what the guess went by, and by terrain: the tiles.
         self._guesses: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(lambda: defaultdict(dict))
 
@@ -42,8 +45,8 @@ class TileTerrains:
         """How much of its hex a tile hides. None if it is ground however it looks, or cannot be looked at."""
         try:
             tile = self.tilesets.tile(gid)
-            labels = _labels(tile)
-            return None if (tile.is_ours and labels) or self._named(labels) else self._look(gid).cover
+            labels = labels_of(tile)
+            return None if (tile.is_ours and labels) or self._named(labels) else self.look(gid).cover
         except FileError:
             # The fault is raised by `terrain`, if the tile turns out to be on top.
             return None
@@ -51,11 +54,12 @@ class TileTerrains:
     def terrain(self, gid: int) -> str | None:
         """None if the rules lack it, which the drawing then reports."""
         tile, rules = self.tilesets.tile(gid), self._drawing.rules
-        labels = _labels(tile)
+        labels = labels_of(tile)
         key, terrain = self._named(labels) or ("", None)
+        self.list_extras(tile)
+        if tile.address in self.claims:
+            return self.claims[tile.address]
         lose_properties(self._drawing, tile.own, "a tile's", "terrain", key)
-        self._drawing.lose(NOT_KEPT, "a tile's animation", bool(tile.own.get("animation")))
-        self._drawing.lose(NOT_KEPT, "a tile's collision shapes", bool({"objectgroup", "layers"} & tile.own.keys()))
         if tile.is_ours and labels:
             return self._drawing.find("terrain", next(iter(labels.values())), tile.place)
         if terrain and key in ("terrain", "") and key == next(iter(labels)):
@@ -64,12 +68,40 @@ class TileTerrains:
             return self._guessed(tile, f"its property {quoted(key)}" if key else "its class", terrain)
         described = best_described(rules, labels.values())
         try:
-            terrain = nearest_in_color(rules, described or growing(rules), self._look(gid).color)
+            terrain = nearest_in_color(rules, described or growing(rules), self.look(gid).color)
         except FileError as error:
             if not described:
                 raise self._drawing.fault(f"{tile.place} names no terrain, and has no colour. {error}") from None
             terrain = max(described, key=lambda each: rules.terrain[each].weight)
         return self._guessed(tile, "a tag or a word" if described else "colour", terrain)
+
+    def list_extras(self, tile: Tile) -> None:
+        self._drawing.lose(NOT_KEPT, "a tile's animation", bool(tile.own.get("animation")))
+        self._drawing.lose(NOT_KEPT, "a tile's collision shapes", bool({"objectgroup", "layers"} & tile.own.keys()))
+
+    def picture(self, tile: Tile) -> Image.Image:
+        holder = tile.own if tile.own.get("image") else tile.tileset
+        if not holder.get("image"):
+            raise FileError(tile.path, "gives it no picture")
+        path = holder.file("image", tile.path)
+        pixels = np.array(_cut_out(tile, self._sheet(path), path))
+        if clear := holder.get("transparentcolor"):
+            pixels[(pixels[..., :3] == parse_color(f"#{clear.lstrip('#')}")[:3]).all(axis=2)] = 0
+        return Image.fromarray(pixels)
+
+    def gids_beside(self, gids: set[int]) -> list[int]:
+        """All the tiles of these tiles' tilesets. A sheet's count may be too high, since it ignores the spacing."""
+        found: list[int] = []
+        for first, tile in sorted({gid - (tile := self.tilesets.tile(gid)).number: tile for gid in gids}.items()):
+            if not tile.tileset.get("image"):
+                found += self.tilesets.listed_gids(first)
+                continue
+            with suppress(FileError):
+                sheet, (width, height) = self._sheet(tile.tileset.file("image", tile.path)), tile.size
+                found += range(
+                    first, first + min(sheet.width // max(1, width) * (sheet.height // max(1, height)), 10_000)
+                )
+        return found
 
     def list_guesses(self) -> None:
         for tileset, ways in self._guesses.items():
@@ -84,14 +116,8 @@ class TileTerrains:
 
     def _look_of(self, gid: int) -> TileLook:
         tile, cells = self.tilesets.tile(gid), self._cells
-        holder = tile.own if tile.own.get("image") else tile.tileset
-        if not holder.get("image"):
-            raise FileError(tile.path, "gives it no picture")
-        path = holder.file("image", tile.path)
-        pixels = np.asarray(_cut_out(tile, self._sheet(path), path))
+        pixels = np.asarray(self.picture(tile))
         alpha = pixels[..., 3] / np.float32(255)
-        if clear := holder.get("transparentcolor"):
-            alpha *= (pixels[..., :3] != parse_color(f"#{clear.lstrip('#')}")[:3]).any(axis=2)
         if not alpha.any():
             return TileLook((0, 0, 0), 0)
         color = np.einsum("yx,yxc->c", alpha, pixels[..., :3], dtype=float) / alpha.sum(dtype=float)
@@ -111,13 +137,13 @@ class TileTerrains:
         return next(((key, terrain) for key, terrain in found if terrain), None)
 
     def _guessed(self, tile: Tile, way: str, terrain: str) -> str:
-        label = next(iter(_labels(tile).values()), None)
+        label = next(iter(labels_of(tile).values()), None)
         tiles = self._guesses[tile.tileset_name][way].setdefault(terrain, [])
         tiles.append(f"{tile.number} ({quoted(label)})" if label else str(tile.number))
         return terrain
 
 
-def _labels(tile: Tile) -> dict[str, str]:
+def labels_of(tile: Tile) -> dict[str, str]:
     """What may name its terrain, by property and the surest first. Its class has the empty key."""
     labels = {"terrain": "", "": tile.own.kind, "type": ""}
     for name, value in tile.own.properties.items():

@@ -2,6 +2,8 @@
 
 import re
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -14,6 +16,7 @@ from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, Tiled, layers_in, lose_properties, read_document
 from game.maps.tiled.object_layers import ObjectReader
 from game.maps.tiled.tile_layers import read_ground
+from game.maps.tiled.tile_stacks import TileStacks
 from game.maps.tiled.tile_terrains import TileTerrains
 from game.maps.tiled.tilesets import Tilesets
 
@@ -21,18 +24,25 @@ _KEEPS_ODD_SIZES_FROM = (1, 10, 1)
 _SIGNS_OF_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
 
 
-def read_tiled(drawing: Drawing) -> None:
+def read_tiled(drawing: Drawing) -> TileStacks:
+    """Fills the drawing. What it returns is for those who want the map's own art."""
     document = read_document(drawing.path)
     if (orientation := document.get("orientation")) != "hexagonal":
         raise drawing.fault(f"is {orientation}, not hexagonal." if orientation else "is not a Tiled map.")
+    with reporting_damage(drawing):
+        return _read(drawing, document)
+
+
+@contextmanager
+def reporting_damage(drawing: Drawing) -> Iterator[None]:
     try:
-        _read(drawing, document)
+        yield
     except _SIGNS_OF_DAMAGE as error:
         what = f"{error} is missing" if isinstance(error, KeyError) else error
         raise drawing.fault(f"is damaged: {what}") from None
 
 
-def _read(drawing: Drawing, document: Tiled) -> None:
+def _read(drawing: Drawing, document: Tiled) -> TileStacks:
     own, cells = document.properties, _cells_of(document)
     drawing.orientation = "flat" if cells.flat else "pointy"
     if own.get("seed") is not None:
@@ -57,10 +67,11 @@ def _read(drawing: Drawing, document: Tiled) -> None:
         # What lies on a tile in Tiled must stay on it, so the grid goes with the lowest layer.
         cells = replace(cells, nudge=cells.beyond_steps(ground[0].offset))
     tilesets = Tilesets(drawing, drawing.path, document.parts("tilesets"))
-    read_ground(drawing, ground, cells, TileTerrains(drawing, tilesets, cells))
+    stacks = read_ground(drawing, ground, cells, TileTerrains(drawing, tilesets, cells))
     objects = ObjectReader(drawing, tilesets, cells)
     for layer in layers:
         objects.read(layer)
+    return stacks
 
 
 def _cells_of(document: Tiled) -> Cells:

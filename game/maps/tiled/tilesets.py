@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.errors import quoted
+from components.world.place_name import plain_name
 from game.maps.drawing import Drawing
 from game.maps.tiled.documents import Tiled, read_document
 from game.storage.files import FileError
@@ -14,16 +15,26 @@ OUR_TILESET = "Hexfarer"
 
 @dataclass(frozen=True)
 class Tile:
-    """`path` is the file that its tileset is in, and `own` is what the tileset says of this tile alone."""
+    """`path` is the file that its tileset is in, and `own` is what the tileset says of this tile alone.
+
+    `namesakes` counts the map's earlier tilesets that have the same name.
+    """
 
     tileset: Tiled
     path: Path
     number: int
     own: Tiled
+    namesakes: int = 0
 
     @property
     def tileset_name(self) -> str:
         return quoted(self.tileset.get("name") or self.path.stem)
+
+    @property
+    def address(self) -> str:
+        """As a terrain's `tiled` key names it. An export numbers its tiles anew each time, so those go by class."""
+        name = _name_of(self.tileset) + (f" ({self.namesakes + 1})" if self.namesakes else "")
+        return f"{name}:{plain_name(self.own.kind) if self.is_ours and self.own.kind else self.number}"
 
     @property
     def place(self) -> str:
@@ -52,12 +63,18 @@ class Tilesets:
         self._drawing = drawing
         self._sets = [(entry.whole("firstgid", None), *self._resolve(entry, path)) for entry in entries]
         self._sets.sort(key=lambda each: -each[0])
+        names = [_name_of(tileset) for _, tileset, _, _ in self._sets]
+        self._namesakes = [names[place + 1 :].count(name) for place, name in enumerate(names)]
 
     def tile(self, gid: int) -> Tile:
-        for first, tileset, path, tiles in self._sets:
+        for (first, tileset, path, tiles), namesakes in zip(self._sets, self._namesakes, strict=True):
             if first <= gid:
-                return Tile(tileset, path, gid - first, tiles.get(gid - first, Tiled()))
+                return Tile(tileset, path, gid - first, tiles.get(gid - first, Tiled()), namesakes)
         raise self._drawing.fault(f"uses the tile {gid}, which is in none of its tilesets.")
+
+    def listed_gids(self, first: int) -> list[int]:
+        """Of the tileset that starts there: the tiles of which it says something."""
+        return sorted(first + number for start, _, _, tiles in self._sets if start == first for number in tiles)
 
     def _resolve(self, tileset: Tiled, path: Path) -> tuple[Tiled, Path, dict[int, Tiled]]:
         if "source" in tileset:
@@ -75,3 +92,7 @@ class Tilesets:
             each.file("image", path) for each in (tileset, *by_number.values()) if each.get("image")
         ]
         return tileset, path, by_number
+
+
+def _name_of(tileset: Tiled) -> str:
+    return plain_name(str(tileset.get("name") or ""))
