@@ -59,7 +59,7 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
         assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
         buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
         assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
-        if screen in ("first morning", "village", "event", "fight", "end", "sandbox", "brush"):
+        if screen in ("first morning", "village", "event", "fight", "end", "sandbox", "brush", "state", "road"):
             assert len(shown) >= len(resource(Hotspots).panels) - bool(
                 has_resource(Advice) and resource(Advice).hint
             ), screen
@@ -94,7 +94,7 @@ def random_event(rng, size):
 
 SCREENS = [
     *("title", "saves", "mods", "trust", "settings", "keys", "new run", "first morning", "village", "event", "fight"),
-    *("pause", "end", "sandbox", "brush", "export", "open", "inspector"),
+    *("pause", "end", "sandbox", "brush", "name", "road", "export", "open", "inspector"),
 ]
 
 
