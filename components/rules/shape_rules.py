@@ -44,6 +44,11 @@ class WorldRule(Table):
         return self.size[0] * self.size[1] if self.size else 3 * radius * (radius + 1) + 1
 
     @property
+    def outline(self) -> str:
+        """A finite world's shape, in words."""
+        return "{} columns by {} rows".format(*self.size) if self.size else f"radius {self.radius}"
+
+    @property
     def box(self) -> tuple[HexPos, tuple[int, int]]:
         """The corner and the shape of the smallest block that holds a finite world."""
         if not self.size:

@@ -75,7 +75,8 @@ def draw_map(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A .png, .csv, .tmx or .tmj file.")],
     seed: Seed = None,
     radius: Annotated[
-        int | None, typer.Option(metavar="R", help="Every hex this near the centre. Left out: 40.")
+        int | None,
+        typer.Option(metavar="R", help="Every hex this near the centre. Left out: 40, or all of a finite world."),
     ] = None,
     center: Annotated[str | None, typer.Option(metavar="Q,R", help="In axial coordinates. Left out: 0,0.")] = None,
     mods: Mods = None,

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from components import Start
 from components.errors import UserError, quoted
 from components.rules import Rules
@@ -11,14 +13,17 @@ from game.mods.change_advice import TURNS, Trial, idle_changes, possible_words, 
 from game.mods.faults import Fault, RulesError, dotted
 from game.mods.loading import Loadout, load, prepare
 from game.mods.mod_code import ModError, blaming
+from game.mods.sampling import sampled_area, sampled_climates
 from game.mods.survey import MOST_FALLBACK, SEED, Survey, climate_gaps, fallback_shares, survey
 from game.saves.save_file import Origin
 from game.terminal import say
 from game.window.host import view_of
 from systems.core.schedule import PHASES
+from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
 
 _BAR = 40
+_PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
 
 
 def check(mods: list[str], run_code: bool) -> None:
@@ -42,7 +47,11 @@ def check(mods: list[str], run_code: bool) -> None:
     if loadout.recipe.skipped:
         say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
         _section("Unchecked keys", map(_unchecked, loadout.unchecked))
-    _section(f"Terrain, in a sample of {found.hexes:,} hexes (the fallback is {rules.fallback})", _shares(found))
+    _section("The world", _shape(rules, found))
+    source = "dealt from the deck" if rules.world.deck else f"the fallback is {rules.fallback}"
+    _section(f"Terrain, in a sample of {found.hexes:,} hexes ({source})", _shares(found))
+    uneven = {name: values for name, values in sampled_climates(rules).items() if not rules.field[name].is_plain}
+    _section("How mixed and shaped fields fall: so much of the world lies below each value", _falls(uneven))
     _section("Sites and rivers, per 1,000 hexes", _densities(found))
     if tried:
         _section(f"What {TURNS} turns do, in a sample of {tried.hexes:,} hexes", _shifts(tried))
@@ -60,7 +69,11 @@ def check(mods: list[str], run_code: bool) -> None:
         for key, rule in rules.terrain.items()
         if not (found.terrain[key] or (key in made and not rule.weight)) and (rule.weight or key not in meant)
     ]
-    _section("Terrains that never appear", (f"{terrain}: {why_absent(terrain, rules, found)}" for terrain in absent))
+    if rules.world.deck:
+        _section("Terrains that are not in the deck", filter(None, [", ".join(absent)]))
+    else:
+        causes = (f"{key}: {_out_of_reach(key, rules, uneven) or why_absent(key, rules, found)}" for key in absent)
+        _section("Terrains that never appear", causes)
     _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", _gaps(rules))
     _section("Warnings", [*map(str, slips(loadout)), *clashes, *_refusals(loadout), *_too_much_fallback(rules)])
@@ -84,6 +97,32 @@ def _refusals(loadout: Loadout) -> Iterator[str]:
 def _unchecked(fault: Fault) -> str:
     _, asks, guess = fault.message.partition("Did you mean")
     return f"{fault.file}: {dotted(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
+
+
+def _shape(rules: Rules, found: Survey) -> Iterator[str]:
+    world, area = rules.world, sampled_area(rules)
+    if world.is_finite:
+        yield f"{world.outline.capitalize()}: {world.hex_count:,} hex{'es' * (world.hex_count != 1)}."
+    elif area.is_finite:
+        yield f"It is endless, but its fields have shapes, so the sample is from within {area.radius:,} hexes of 0,0."
+    if found.seeds > 1:
+        yield f"The sample has {found.seeds} seeds."
+
+
+def _falls(climates: dict[str, Floats]) -> Iterator[str]:
+    if climates:
+        width = max(map(len, climates))
+        yield " " * width + "".join(f"{percent:5}%" for percent in _PERCENTILES)
+        for name, values in climates.items():
+            yield f"{name:{width}}" + "".join(f"{value:6.2f}" for value in np.percentile(values, _PERCENTILES))
+
+
+def _out_of_reach(terrain: str, rules: Rules, climates: dict[str, Floats]) -> str | None:
+    for name, (low, high) in rules.terrain[terrain].where.items():
+        if name in climates and not ((climates[name] >= low) & (climates[name] <= high)).any():
+            span = f"{climates[name].min():.2f} to {climates[name].max():.2f}"
+            return f"it needs {name} from {low:g} to {high:g}, which no hex has: that field falls from {span}"
+    return None
 
 
 def _shares(found: Survey) -> Iterator[str]:

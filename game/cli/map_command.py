@@ -9,7 +9,7 @@ from components import HexPos
 from components.errors import UserError, quoted
 from components.grid import DIRECTIONS, Orientation
 from game.maps.drawing import MOST_TILES
-from game.maps.hex_map import LARGEST_RADIUS, drawn_map, region
+from game.maps.hex_map import LARGEST_RADIUS, drawn_map, region, whole_world
 from game.maps.map_files import check_output, read_map, write_map
 from game.maps.poster.poster_file import write_poster
 from game.maps.poster.sheet import checked_hex_size
@@ -56,18 +56,24 @@ def draw_map(
     for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
         warn(warning)
 
-    orientation = orientation or (drawing.orientation if drawing else None) or settings.orientation
+    own_orientation = (drawing.orientation if drawing else None) or loadout.rules.orientation
+    orientation = orientation or own_orientation or settings.orientation
     progress = with_progress if (radius or 0) >= _PROGRESS_FROM_RADIUS else without_progress
     world = EndlessWorld(seed, loadout.rules, loadout.app.passes)
     if drawn and source and radius is None:
         if center is not None:
             raise UserError("With --map, --center needs a --radius too.")
         land, what = drawn_map(drawn, loadout.rules, seed, source.name), f"the tiles of {source}"
+    elif (shape := loadout.rules.world).is_finite and radius is None and center is None:
+        progress = with_progress if shape.hex_count >= 3 * _PROGRESS_FROM_RADIUS**2 else without_progress
+        with blaming(loadout.mods):
+            land = whole_world(world, progress)
+        what = f"the whole world, {shape.outline}, of the seed {quoted(seed)}"
     else:
         radius = USUAL_RADIUS if radius is None else radius
         usual_middle = drawn.landmarks.center if drawn else HexPos(0, 0)
         middle = usual_middle if center is None else _parse_hex(center)
-        if art and drawn is None and 0 <= radius <= LARGEST_RADIUS:
+        if art and drawn is None and not shape.is_finite and 0 <= radius <= LARGEST_RADIUS:
             # A refusal should not wait for the land to grow.
             qs, rs = np.array(DIRECTIONS).T * radius
             checked_hex_size((qs, rs), orientation, hex_size)

@@ -1,4 +1,4 @@
-"""A map on its way to a file: a drawn one, a hexagon of the endless world, or the one over the other."""
+"""A map on its way to a file: a drawn one, a finite world, or a hexagon of the world with any drawn map over it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
@@ -97,19 +97,37 @@ def region(world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | N
     def within(pos: HexPos) -> bool:
         return pos.distance(center) <= radius
 
-    endless = drawn is None or rules.generation.beyond_map == "endless"
-    for q, r in progress(list(product(range(0, side, _BLOCK), repeat=2)), "Growing") if endless else ():
-        block = world.generate(whole.corner + HexPos(q, r), min(_BLOCK, side - q), min(_BLOCK, side - r))
-        whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = block.terrain
-        for kind, by_hex in whole.features.items():
-            by_hex.update(pair for pair in block.attached.get(kind, {}).items() if within(pair[0]))
+    if drawn is None or rules.generation.beyond_map == "endless":
+        _grow(whole, world, within, progress)
     steps = np.arange(-radius, radius + 1, dtype=np.int16)
     whole.terrain[abs(steps[:, None] + steps) > radius] = whole.none
     if drawn:
         whole.lay(drawn, within)
     if (whole.terrain == whole.none).all():
-        raise UserError("No tile of the map lies within that radius, and the rules put nothing beyond it.")
+        raise UserError(
+            "No tile of the map lies within that radius, and the rules put nothing beyond it."
+            if drawn
+            else "No hex of this finite world lies within that radius. Its centre is 0,0."
+        )
     return whole
+
+
+def whole_world(world: EndlessWorld, progress: Progress) -> HexMap:
+    """All of a finite one."""
+    rules = world.growth.rules
+    title = f"Seed {world.seed[:40]}\n{rules.world.outline.capitalize()}"
+    whole = HexMap(rules, world.seed, title, *rules.world.box)
+    _grow(whole, world, lambda pos: True, progress)
+    return whole
+
+
+def _grow(whole: HexMap, world: EndlessWorld, within: Callable[[HexPos], bool], progress: Progress) -> None:
+    across, up = whole.terrain.shape
+    for q, r in progress(list(product(range(0, across, _BLOCK), range(0, up, _BLOCK))), "Growing"):
+        block = world.generate(whole.corner + HexPos(q, r), min(_BLOCK, across - q), min(_BLOCK, up - r))
+        whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = np.where(block.in_world, block.terrain, np.uint16(whole.none))
+        for kind, by_hex in whole.features.items():
+            by_hex.update(pair for pair in block.attached.get(kind, {}).items() if within(pair[0]))
 
 
 def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:

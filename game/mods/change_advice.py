@@ -9,6 +9,7 @@ import numpy as np
 from components import HexPos
 from components.rules import ChangeRule, Rules
 from components.world.cell import Cell
+from game.mods.sampling import sampled_corners
 from game.mods.survey import Survey
 from systems.generation.endless import BLOCK, EndlessWorld
 from systems.generation.places import either
@@ -32,12 +33,15 @@ class Trial:
 
 
 class _Patches(Board):
-    """Far-flung chunks of the endless world. Each has a rim that is read but never changes."""
+    """Chunks from all over the world. Unless they cover it, each has a rim that is read but never changes."""
 
     def __init__(self, world: EndlessWorld, rim: int) -> None:
         super().__init__(world.seed, world.growth.rules)
+        rules = world.growth.rules
+        self._keys = [key_of(pos) for pos in sampled_corners(rules, _PATCHES, BLOCK)]
+        if rules.world.is_finite and len(self._keys) < _PATCHES:
+            rim = 0
         self._world, self._inner = world, np.pad(np.ones((BLOCK - 2 * rim,) * 2, bool), rim)
-        self._keys = [key_of(pos) for pos in world.scattered(_PATCHES)]
         for key in self._keys:
             self.chunk(key)
 

@@ -24,7 +24,13 @@ def _skipped(name: str) -> Callable[[Any, Rules], bool]:
 
 _SKIPPED = "while generation.skip_passes switches that pass off"
 _RIVER_KEYS = "rise_on end_in avoid chance min_length max_length"
+_DEALT = "while world.deck deals the land"
 _IDLE = (
+    Idle("field", "detail ridged", lambda it, _: it.shape != "noise", 'unless its `shape` is "noise"'),
+    Idle("field", "shape scale detail ridged", lambda it, _: not it.own_share, "while its `mix` leaves it no share"),
+    Idle("field", "shape", lambda it, rules: it.shape == "rim" and not rules.world.is_finite, "in an endless world"),
+    Idle("terrain", "change_chance becomes inside chance", lambda _, rules: rules.world.deck, _DEALT),
+    Idle("change", "to", lambda it, rules: it.at_birth and rules.world.deck, f"at birth, {_DEALT}"),
     Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
     Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
     Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
@@ -91,6 +97,7 @@ def _unused_entries(loadout: Loadout) -> Iterator[tuple[Key, str]]:
         return
     rules = loadout.rules
     read = {*rules.rivers.height, *(key[-1] for key, _ in _settings(rules.document) if key[-2:-1] == ("where",))}
+    read.update(other for rule in rules.field.values() for other in rule.mix)
     yield from ((("field", name), "until a `where` names it") for name in rules.field if name not in read)
     named = {text for _, value in _settings(rules.document) for text in _texts(value)}
     for name in rules.prop:

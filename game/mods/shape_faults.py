@@ -10,13 +10,13 @@ from game.mods.faults import Key
 Clash = tuple[list[Key], str]
 
 
-def shape_clashes(rules: Rules, written: object) -> Iterator[Clash]:
-    """`written` is the [world] table as the files have it. `rules` lacks the keys that were faulty by themselves."""
+def shape_clashes(rules: Rules, *, is_whole: bool) -> Iterator[Clash]:
+    """[world] `is_whole` unless a key was left out for a fault of its own. After that, counts would only mislead."""
     world = rules.world
     if world.radius is not None and world.size:
         advice = 'Over another mod\'s world, start afresh with mod.replaces = ["world"].'
         yield [("world", "radius"), ("world", "size")], f"a world has a radius or a size, but not both. {advice}"
-    elif not world.deck or not _is_whole(rules, written):
+    elif not (world.deck and is_whole):
         pass
     elif not world.is_finite:
         yield [("world", "deck")], "a deck needs a finite world. Add world.radius or world.size."
@@ -35,9 +35,3 @@ def shape_clashes(rules: Rules, written: object) -> Iterator[Clash]:
         chain = f"{ring[0]} mixes in {', which mixes in '.join(ring[1:])}"
         links: list[Key] = [("field", ring[place], "mix", other) for place, other in enumerate(ring[1:])]
         yield links, f"mixes may not form a ring, but {chain}. Take one of them out."
-
-
-def _is_whole(rules: Rules, written: object) -> bool:
-    """Whether no key was left out for a fault of its own, after which the counts would only mislead."""
-    kept = rules.document.get("world", {})
-    return not isinstance(written, dict) or kept == written

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
 from components import River, Road, Site
 from components.rules import Rules
+from game.mods.sampling import CLIMATES, sampled_area, sampled_climates, sampled_corners
 from systems.core.registries import Passes
 from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
@@ -15,7 +17,7 @@ from systems.generation.waves import grow_block
 
 MOST_FALLBACK = 0.05
 SEED = "survey"
-_CLIMATES = 40_000
+_MOST_SEEDS = 8
 
 Box = dict[str, tuple[float, float]]
 
@@ -23,6 +25,7 @@ Box = dict[str, tuple[float, float]]
 @dataclass
 class Survey:
     hexes: int = 0
+    seeds: int = 1
     terrain: Counter[str] = field(default_factory=Counter)
     sites: Counter[str] = field(default_factory=Counter)
     river_hexes: int = 0
@@ -30,27 +33,38 @@ class Survey:
 
 
 def survey(rules: Rules, passes: Passes, blocks: int = 64, side: int = 64) -> Survey:
-    world, found = EndlessWorld(SEED, rules, passes), Survey()
-    for corner in world.scattered(blocks):
+    """A small world is made several times, since one seed says little about it."""
+    area, corners = sampled_area(rules), sampled_corners(rules, blocks, side)
+    found = Survey(seeds=min(_MOST_SEEDS, blocks // len(corners)))
+    worlds = [EndlessWorld(SEED + "+" * count, rules, passes) for count in range(found.seeds)]
+    for world, corner in product(worlds, corners):
         land = world.generate(corner, side, side)
-        found.hexes += land.terrain.size
-        counts = np.bincount(land.terrain.ravel(), minlength=world.growth.none)
+        terrain = land.terrain[np.broadcast_to(area.holds(*land.coordinates), land.shape)]
+        found.hexes += terrain.size
+        counts = np.bincount(terrain, minlength=world.growth.none)
         found.terrain.update(dict(zip(world.growth.ids, counts.tolist(), strict=True)))
-        found.sites.update(site.id for site in land.attached.get(Site, {}).values())
-        found.river_hexes += len(land.attached.get(River, ()))
-        found.road_hexes += len(land.attached.get(Road, ()))
+        sites, rivers, roads = (
+            [part for pos, part in land.attached.get(kind, {}).items() if area.holds(*pos)]
+            for kind in (Site, River, Road)
+        )
+        found.sites.update(site.id for site in sites)
+        found.river_hexes += len(rivers)
+        found.road_hexes += len(roads)
     return found
 
 
 def fallback_shares(rules: Rules) -> tuple[float, float]:
     """How much of the world has a climate that no terrain covers, and how much more is shut out by bans."""
+    if rules.world.deck:
+        return 0.0, 0.0
     growth = Growth(rules)
-    banned_out = []
-    for corner in EndlessWorld(SEED, rules, Passes()).scattered(16 if growth.bans.any() else 0):
+    banned_out: list[bool] = []
+    for corner in sampled_corners(rules, 16, 16) if growth.bans.any() else ():
         land = grow_block(SEED, growth, corner, 16, 16)
         suited = growth.suited(land.climate, land.terrain.shape) & (growth.weight[:-1] > 0)
-        banned_out.append((land.terrain.ravel() == growth.fallback) & ~suited[:, growth.fallback] & suited.any(axis=1))
-    return float(_uncovered(growth, _climates(rules)).mean()), float(np.mean(banned_out)) if banned_out else 0.0
+        shut = (land.terrain.ravel() == growth.fallback) & ~suited[:, growth.fallback] & suited.any(axis=1)
+        banned_out += shut[land.in_world.ravel()].tolist()
+    return float(_uncovered(growth, sampled_climates(rules)).mean()), sum(banned_out) / max(1, len(banned_out))
 
 
 def fallback_warning(rules: Rules) -> str | None:
@@ -64,7 +78,9 @@ def fallback_warning(rules: Rules) -> str | None:
 
 def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
     """The largest climates that no terrain covers, each with its share of the world."""
-    growth, climates = Growth(rules), _climates(rules)
+    if rules.world.deck:
+        return []
+    growth, climates = Growth(rules), sampled_climates(rules)
     covered = [rule.where for rule in rules.terrain.values() if rule.inside is None and rule.weight > 0]
     left = _uncovered(growth, climates)
     gaps: list[tuple[Box, float]] = []
@@ -79,7 +95,7 @@ def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
                 max([rule.range[0], *(high for _, high in in_the_way if high <= value)]),
                 min([rule.range[1], *(low for low, _ in in_the_way if low >= value)]),
             )
-        within = np.ones(_CLIMATES, bool)
+        within = np.ones(CLIMATES, bool)
         for name, (low, high) in box.items():
             within &= (climates[name] >= low) & (climates[name] <= high)
         within[sample] = True
@@ -93,14 +109,5 @@ def _overlap(box: Box, other: dict[str, list[float]], but: str) -> bool:
     return all(box[name][0] < high and low < box[name][1] for name, (low, high) in other.items() if name != but)
 
 
-def _climates(rules: Rules) -> dict[str, Floats]:
-    """Fields are even and independent, so climates can be drawn without any noise."""
-    rng = np.random.default_rng(0)
-    return {
-        name: rng.uniform(rule.range[0], rule.range[1], _CLIMATES).astype(np.float32)
-        for name, rule in rules.field.items()
-    }
-
-
 def _uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
-    return np.asarray(~(growth.suited(climates, (_CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))
+    return np.asarray(~(growth.suited(climates, (CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))

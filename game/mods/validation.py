@@ -48,6 +48,8 @@ def validate(
     except ValidationError as invalid:
         raise RulesError(faults or [explainer.fault(each) for each in invalid.errors()]) from None
     if not partial and (rules.terrain or not faults):
+        clashes = shape_clashes(rules, is_whole=all(fault.key[:1] != ("world",) for fault in faults))
+        faults += [stack.fault(_latest(stack, keys), message) for keys, message in clashes]
         faults += _faults_of_the_whole(stack, rules)
         faults += pictures.overhang_faults(stack, rules)
     if faults:
@@ -112,8 +114,6 @@ def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
     if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
         key = _latest(stack, [("rivers", "min_length"), ("rivers", "max_length")])
         yield stack.fault(key, f"min_length ({shortest}) is over max_length ({longest}).")
-    for keys, message in shape_clashes(rules, stack.document.get("world")):
-        yield stack.fault(_latest(stack, keys), message)
     if (reach := site_pass.reach(rules)) > MOST_SITE_REACH:
         message = f"sites that name each other look {reach} hexes away in all, over the limit of {MOST_SITE_REACH}."
         yield stack.fault(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")

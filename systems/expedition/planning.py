@@ -22,15 +22,21 @@ _DETOUR_ROOM = 8
 _MARGINS = (32, 100, 300)
 _MOST_GIVEN = 12
 _FURTHEST_GIVEN = 300
+# The least and the greatest distance between beacons, in the smallest of worlds.
+_CLOSEST = (2, 4)
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Each leg is the cheapest route to a beacon, without the hex that it leaves from."""
+    """Each leg is the cheapest route to a beacon, without the hex that it leaves from.
+
+    It is `shortened` if the world is too small for the rules' own beacons.
+    """
 
     start: HexPos
     legs: list[list[HexPos]]
     boat: str | None
+    shortened: bool = False
 
 
 def plan_run() -> Plan:
@@ -50,17 +56,53 @@ def plan_run() -> Plan:
         if pos == given.start or move_cost_at(pos) is None:
             ground = "the start" if pos == given.start else "impassable ground"
             raise UserError(f"The map's beacon {number}, at {pos.q}, {pos.r}, is on {ground}.")
-    for boat, start in _starts(given, dict.fromkeys([None, rule.boat])):
-        # A mod's costs may depend on where the game begins.
-        set_resource(Home(start))
-        search = _Search(start, boat)
-        if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
-            return Plan(start, legs, boat)
-    wanted = "the map's beacons" if placed else f"{rule.count} beacons, {rule.nearest} to {rule.furthest} hexes apart"
+    for course in [rule] if placed else _courses(rule):
+        for boat, start in _starts(given, dict.fromkeys([None, rule.boat])):
+            # A mod's costs may depend on where the game begins.
+            set_resource(Home(start))
+            search = _Search(start, boat, course)
+            if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
+                return Plan(start, legs, boat, shortened=course is not rule)
     means = "by land or by boat" if rule.boat else "by land (and beacons.boat names no boat)"
+    if (world := rules().world).is_finite and not placed:
+        remedy = (
+            "put more passable terrain in world.deck"
+            if world.deck
+            else "try another seed, or set a field's `range` to where passable terrain grows"
+        )
+        raise UserError(
+            f"This world has too little ground for an expedition: no route leads to even one beacon, {_CLOSEST[0]} "
+            f"hexes from the start, {means}. Raise world.{'size' if world.size else 'radius'}, or {remedy}."
+        )
+    wanted = "the map's beacons" if placed else f"{rule.count} beacons, {rule.nearest} to {rule.furthest} hexes apart"
     raise UserError(
         f"This world has too little connected ground for an expedition: no route leads through {wanted}, {means}."
     )
+
+
+def _courses(rule: BeaconRule) -> Iterator[BeaconRule]:
+    """The rules' own beacons and then, in a finite world, ever nearer ones, and at last fewer."""
+    if not rules().world.is_finite:
+        yield rule
+        return
+
+    def fitted(count: int, nearest: int, furthest: int) -> BeaconRule:
+        leg_cost = rule.leg_cost * furthest / rule.furthest
+        return rule.model_copy(update={"count": count, "nearest": nearest, "furthest": furthest, "leg_cost": leg_cost})
+
+    nearest, span = rule.nearest, _span()
+    if nearest <= span:
+        yield rule
+    while (nearest := nearest * 2 // 3) > _CLOSEST[1]:
+        if nearest <= span:
+            yield fitted(rule.count, nearest, max(nearest + 2, rule.furthest * nearest // rule.nearest))
+    for count in range(rule.count, 0, -1):
+        yield fitted(count, _CLOSEST[0], min(_CLOSEST[1], rule.furthest))
+
+
+def _span() -> int:
+    """About how far a finite world's ends lie apart."""
+    return max(rules().world.box[1]) - 1
 
 
 def _starts(given: Landmarks, boats: Collection[str | None]) -> Iterator[tuple[str | None, HexPos]]:
@@ -71,13 +113,14 @@ def _starts(given: Landmarks, boats: Collection[str | None]) -> Iterator[tuple[s
     if (drawn := resource(Tiles).at) and next(open_land(), None) not in drawn:
         nearest = (pos for pos in sorted(drawn, key=given.center.distance) if move_cost_at(pos) and not site_at(pos))
         yield from product(boats, islice(nearest, 1))
+    apart = min(_STARTS_APART, _span() // 4) if rules().world.is_finite else _STARTS_APART
     for boat in boats:
-        yield from ((boat, start) for start in islice(_apart(open_land(), _STARTS_APART), _STARTS_TRIED))
+        yield from ((boat, start) for start in islice(_apart(open_land(), apart), _STARTS_TRIED))
 
 
 class _Search:
-    def __init__(self, start: HexPos, boat: str | None) -> None:
-        self._start, self._cost = start, plain_cost(boat)
+    def __init__(self, start: HexPos, boat: str | None, course: BeaconRule) -> None:
+        self._start, self._cost, self._course = start, plain_cost(boat), course
         self._legs_left = _LEGS_TRIED
 
     def through(self, beacons: tuple[HexPos, ...]) -> list[list[HexPos]] | None:
@@ -90,7 +133,7 @@ class _Search:
         return legs
 
     def onward(self, legs: list[list[HexPos]]) -> list[list[HexPos]] | None:
-        if len(legs) == rules().table(BeaconRule).count:
+        if len(legs) == self._course.count:
             return legs
         self._legs_left -= 1
         for leg in self._legs_from(legs[-1][-1] if legs else self._start) if self._legs_left >= 0 else ():
@@ -99,7 +142,7 @@ class _Search:
         return None
 
     def _legs_from(self, here: HexPos) -> Iterator[list[HexPos]]:
-        rule = rules().table(BeaconRule)
+        rule = self._course
         corner, shape = box_around([here], rule.furthest + _DETOUR_ROOM)
         crossings = crossing_grid(corner, shape, self._cost)
         field = spread_from(here, corner, step_grid(corner, shape, self._cost), crossings=crossings)

@@ -47,6 +47,9 @@ class StartSystem(esper.Processor):
         if plan.boat:
             gear().append(plan.boat)
             emit(Happened("The way lies over water, so the party sets out with a boat."))
+        if plan.shortened:
+            fewer = len(plan.legs) < rules().table(BeaconRule).count
+            emit(Happened(f"This world is small, so its beacons are {'fewer and ' * fewer}nearer than usual."))
         set_resource(_blight_for(plan))
         for number, leg in enumerate(plan.legs):
             esper.create_entity(leg[-1], Beacon(number), Marker(rules().table(BeaconRule).prop or "", landmark=True))
