@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import esper
 import numpy as np
 
 from components import HexPos, States, Turn
@@ -28,7 +29,8 @@ class Forecast:
 def coming_changes() -> list[Firing]:
     """What the end of this turn brings, as things stand. Their codes are those of `board()`."""
     turn = resource(Turn).number
-    if not (rules_in_force(rules(), turn) or Reverts in entities_by_kind() or States in entities_by_kind()):
+    timed = (states.timers for _, states in esper.get_component(States))
+    if not (rules_in_force(rules(), turn) or Reverts in entities_by_kind() or any(timed)):
         return []
     land, kept = board().whole(), kept_open()
     forecast, basis = try_resource(Forecast), (land, land.version, turn, kept)

@@ -8,6 +8,7 @@ from components.world.tile_parts import Changed
 from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
 from systems.actors import in_stage
 from systems.core.tiles import Tiles, set_traces
+from systems.land.board import by_chunk
 from systems.land.changes import Firing, fired, rules_in_force, winners
 from systems.land.forecast import coming_changes, kept_open, traces_in
 from systems.land.tile_board import board, columns_of
@@ -38,10 +39,13 @@ def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:
     names = [name for name, rule in rules_in_force(rules(), turn).items() if isinstance(rule.lasts, str)]
     if not (turn and names):
         return []
-    area = read_land(grown, max(rules().change[name].furthest for name in names))
-    (qs, rs), new = columns_of(grown), np.zeros(area.shape, bool)
-    new[qs - area.corner.q, rs - area.corner.r] = True
-    return winners([fired(name, area, new & area.tiles, turn, kept_open()) for name in names])
+    (qs, rs), firings = columns_of(grown), []
+    for _, own in by_chunk(qs, rs):
+        area = read_land([grown[place] for place in own], max(rules().change[name].furthest for name in names))
+        new = np.zeros(area.shape, bool)
+        new[qs[own] - area.corner.q, rs[own] - area.corner.r] = True
+        firings += winners([fired(name, area, new & area.tiles, turn, kept_open()) for name in names])
+    return firings
 
 
 def _apply(firings: list[Firing], turn: int) -> None:

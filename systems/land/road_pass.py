@@ -1,11 +1,14 @@
 """The road pass. It joins each site to its neighbours by the cheapest way, all pairs at once."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
 from components import Road, Site
 from components.grid import DIRECTIONS
 from components.rules import RoadRule, Rules
+from components.world.cell import Cell
 from systems.generation.climate import Ints
 from systems.generation.land import Land
 from systems.land.board import Area, Legend
@@ -45,18 +48,19 @@ def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
     """Of entering each hex, and of coming in by each of its sides."""
     legend, rules = Legend(land.rules), land.rules
     area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
-    # It goes round a site that it does not join, and crosses a river rather than following it.
-    points = area.values(
-        lambda cell: (
-            min(_DEAREST, cost) + _BRIDGE * (cell.river or bool(cell.site)) if (cost := cell.cost(rules)) else 0
-        ),
-        np.float32,
-    )
+    points = area.values(partial(_points, rules), np.float32)
     costs = np.where(points > 0, (points + land.rolls("road")) * _UNIT, _NEVER).astype(np.int16)
     if not rules.edge:
         return costs, None
     edges = [min(_DEAREST, edge.move_cost) * _UNIT if edge.passable else _NEVER for edge in rules.edge.values()]
     return costs, np.array([*edges, 0], np.int16)[edge_grid(area)]
+
+
+def _points(rules: Rules, cell: Cell) -> float:
+    """0 where no road can go. It would rather go round a site or harm, and cross a river than follow it."""
+    hurts = any(getattr(effects, "health", 0) < 0 for _, effects in cell.effects(rules, "on_enter"))
+    cost = cell.cost(rules)
+    return min(_DEAREST, cost + _DEAREST * hurts) + _BRIDGE * (cell.river or bool(cell.site)) if cost else 0
 
 
 def _neighbors(ends: Ints, rule: RoadRule) -> tuple[Ints, Ints]:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from components import HexPos, LandChanged, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay
 from components.messages import LayTiles, ReloadRules
-from components.world.editing import Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
+from components.world.editing import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
@@ -360,6 +360,14 @@ def test_a_tile_that_grows_in_a_period_gets_the_changes_that_last_as_long(mod):
     game.play(EndDay())
     request_tiles([far])
     assert [game.settle() or terrain_at(far), game.play(EndDay(), EndDay()) or terrain_at(far)] == ["ash", "grass"]
+
+
+def test_tiles_may_grow_far_apart_in_such_a_period():
+    far = HexPos(900_000, -400_000)
+    game = Game(1, ["seasons"], "sandbox", setup=[LayTiles(((ORIGIN, "grass"), (far, "grass")))])
+    game.play(*[PassTurn()] * 14, GrowFrontier())
+    assert (len(resource(Tiles).at), terrain_at(far)) == (14, "frost")
+    assert "grass" not in map(terrain_at, resource(Tiles).at)
 
 
 def test_only_the_tiles_near_a_rules_words_are_looked_at(mod, monkeypatch):
