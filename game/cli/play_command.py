@@ -28,7 +28,7 @@ def play(
     settings, warnings = stored_settings()
     host = Host(settings.model_copy(update=overrides), mods)
     mode = host.spec.editor_mode if sandbox else host.spec.main_mode
-    turns = "orientation" not in overrides
+    turns = host.lets_worlds_turn = "orientation" not in overrides
     if save:
         host.begin(LoadGame(save, turns), warnings)
     elif source:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from components.errors import UserError
+from components.grid import Orientation
 from components.ui.bindings import Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, PlayMap, ToTitle
@@ -49,6 +50,9 @@ class Host:
         self.spec, self._view = spec, view_of(spec)
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
+        # The command line may have said which way up hexes are. Otherwise a world's own rules can.
+        self.lets_worlds_turn = True
+        self._world_orientation: Orientation | None = None
         # The last is in the window. While a map is being played, its editor waits before it, just as it was left.
         self._sessions: list[Session] = []
         self._closed = False
@@ -94,6 +98,9 @@ class Host:
             drawn = try_resource(DrawnMap)
             if isinstance(request, OpenMap | LoadGame) and request.turns and drawn and drawn.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawn.orientation})
+            if not isinstance(request, PlayMap):
+                self._world_orientation = None
+                self._turn_as_the_world_is(game)
             waiting = before[-1:] if isinstance(request, PlayMap) else []
             self._sessions = [*waiting, Session(game, self.settings, notes)]
         self._front = None
@@ -134,6 +141,7 @@ class Host:
             self._front = menu.front
             refresh_page(menu.front)
         self._keep_settings()
+        self._turn_as_the_world_is(self.game)
         requests: list[Request] = [action for action, _ in controls.intents if isinstance(action, Request)]
         if menu.front == "title" and self.settings.mods != self._title_mods:
             requests.append(ToTitle())
@@ -206,6 +214,15 @@ class Host:
             assert isinstance(request, NewGame)
             game = Game(seed, mods, request.mode, setup=request.setup, view=self._view, spec=self.spec)
         return game, notes + game.notes + warnings_about(game.loadout)
+
+    def _turn_as_the_world_is(self, game: Game) -> None:
+        """When its rules begin to name an orientation. That is not stored, and a drawn map's own comes first."""
+        before, self._world_orientation = self._world_orientation, game.loadout.rules.orientation
+        if self._world_orientation in (None, before) or not self.lets_worlds_turn or game.loadout.app.mode == "title":
+            return
+        if not (try_resource(DrawnMap) or DrawnMap()).orientation:
+            self.settings = self.settings.model_copy(update={"orientation": self._world_orientation})
+            set_resource(self.settings)
 
     def _keep_settings(self) -> None:
         before, self.settings = self.settings, resource(Settings)

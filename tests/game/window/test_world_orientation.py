@@ -1,0 +1,33 @@
+"""The window shows a world the way up that its rules say."""
+
+from components import Layout
+from components.ui.menu import NewGame
+from components.ui.settings import Settings
+from game.mods.loading import read_rules
+from game.window import host as host_module
+from game.window.host import Host
+from game.window.settings_file import load_settings
+from systems import resource
+from tests.support.desk import UNDRAWN
+
+
+def shown_by(host):
+    for _ in range(3):
+        host.frame(0.1)
+    return resource(Layout).orientation
+
+
+def test_it_follows_the_rules_without_storing_that_unless_the_command_line_says(mod, monkeypatch):
+    monkeypatch.setattr(host_module, "view_of", lambda spec: UNDRAWN)
+    flat = str(mod('world.orientation = "flat"'))
+    told, free = Host(Settings(), [flat]), Host(Settings(), [flat])
+    told.lets_worlds_turn = False
+    for host, expected in ((told, "pointy"), (free, "flat")):
+        host.begin(NewGame("sandbox", "3"))
+        assert shown_by(host) == expected
+    assert load_settings().orientation == "pointy"
+    mod("world.size = [9, 9]")
+    free.game.use(read_rules(free.game.loadout.recipe))
+    assert shown_by(free) == "pointy"
+    told.close()
+    free.close()
