@@ -40,6 +40,8 @@ class Swatch:
     size: int | None = None
     prop: str | None = None
     selected: bool = False
+    # A picture's key in the rules. It lies under the prop.
+    ground: str | None = None
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,12 @@ def _picture_of(piece: Piece, setter: Typesetter, hovered: object, focused: obje
     match piece.widget:
         case Label(text, style, color) as label if text.strip():
             return _line(text, setter.font_of(label), theme.rgba(color or theme.style(style).color), size)
-        case Swatch(color, _, prop, selected):
+        case Swatch(color, _, prop, selected, ground):
             edge_color = theme.rgba("accent" if selected else "panel_edge")
             image = _plate(size, setter.px(3), setter.px(3 if selected else 1), theme.rgba(color), edge_color).copy()
             inset = setter.px(3)
+            if ground and ground in resource(Pictures).files:
+                image.alpha_composite(resource(Pictures).icon(ground, size[0] - 2 * inset, 0), (inset, inset))
             if icon := _picture_of(Piece(Icon(prop), 0, 0, size[0] - 2 * inset, 0), setter, None, None):
                 image.alpha_composite(icon, (inset, inset))
             return image

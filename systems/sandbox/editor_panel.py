@@ -75,7 +75,7 @@ def _palette() -> list[Widget]:
         rule = entries[key]
         props = [rule.prop] if isinstance(rule, SiteRule) else getattr(rule, "props", [])
         color, prop = None if isinstance(rule, SiteRule) else rule.color, next(iter(props), None)
-        swatch = Swatch(color or "button", _SWATCH, prop, key == held)
+        swatch = Swatch(color or "button", _SWATCH, prop, key == held, next(iter(getattr(rule, "grounds", [])), None))
         swatches.append(Button(swatch, Take(key), hint=entries.name_of(key), bare=True))
     turning = row(
         key_button("previous entry", "Back"),
