@@ -148,7 +148,7 @@ def _answers(job: _Job, headless: bool) -> Iterator[Poster | int | bytes]:
     # The game marks the bare hexes at the rim, but nothing will grow on a poster.
     theme.colors["frontier"] = "#00000000"
     land.rules = Rules(Schema(), job.document, job.retired)
-    sheet = Sheet(land, job.orientation, job.hex_size, _headroom(land, pictures), theme)
+    sheet = Sheet(land, job.orientation, job.hex_size, pictures, theme)
     yield Poster(sheet.size, job.hex_size, sheet.names_left_out)
     yield (count := len(strip_edges(sheet)) - 1)
     # Pillow would want the whole picture in memory.
@@ -158,16 +158,6 @@ def _answers(job: _Job, headless: bool) -> Iterator[Poster | int | bytes]:
         filters = np.full((strip.height, 1), _LESS_THE_LEFT_PIXEL, np.uint8)
         data = packer.compress(np.hstack([filters, pixels[:, :3], pixels[:, 3:] - pixels[:, :-3]]).tobytes())
         yield data + packer.flush() if number == count else data
-
-
-def _headroom(land: HexMap, pictures: Pictures) -> float:
-    """How many hexes the map's ground pictures stand out, on any side."""
-    shares = [0.0]
-    for rule in (land.rules.terrain[land.ids[index]] for index in np.unique(land.terrain) if index != land.none):
-        for width, height in map(pictures.size, filter(pictures.files.__contains__, rule.grounds)):
-            left, top, right, bottom = rule.hex_box((width, height))
-            shares += [max(left, width - right) / (right - left), max(top, height - bottom) / (bottom - top)]
-    return max(shares)
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

@@ -15,6 +15,7 @@ from components.ui.camera import LAYOUTS
 from components.ui.theme import Theme
 from game.maps.hex_map import HexMap
 from game.maps.poster.lettering import Box, Lettering, fitted, place_names
+from systems.core.pictures import Pictures
 
 SMALLEST_HEX, LARGEST_HEX = 4, 1000
 LONGEST_SIDE = 30_000
@@ -28,7 +29,7 @@ _UNITS_ACROSS = 120
 _SMALLEST_UNIT = 14
 _NARROWEST = 44
 _BORDER = 1.5
-_HEADING = 9
+_HEADING = 9.6
 _KEY_ENTRY = (12, 3.4)
 _KEY_HEX = 2.5
 
@@ -50,7 +51,8 @@ def checked_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> 
     xs, ys = layout.to_pixels(*rim)
     hexes = max(np.ptp(xs) + layout.width, np.ptp(ys) + layout.height) / layout.width
     if wanted is None:
-        return max(SMALLEST_HEX, min(_LARGEST_USUAL_HEX, round(_USUAL_SIDE / hexes)))
+        smallest = NAMES_FROM_HEX if NAMES_FROM_HEX * hexes <= 2 * _USUAL_SIDE else SMALLEST_HEX
+        return max(smallest, min(_LARGEST_USUAL_HEX, round(_USUAL_SIDE / hexes)))
     if not SMALLEST_HEX <= wanted <= LARGEST_HEX:
         raise UserError(f"The hex size must be from {SMALLEST_HEX} to {LARGEST_HEX:,} pixels, not {wanted}.")
     if wanted * hexes > LONGEST_SIDE:
@@ -62,14 +64,14 @@ def checked_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> 
 
 
 class Sheet:
-    """`origin` is where the centre of hex 0,0 lies. `headroom` is how many hexes the tallest ground stands out."""
+    """`origin` is where the centre of hex 0,0 lies."""
 
-    def __init__(self, land: HexMap, orientation: Orientation, hex_size: int, headroom: float, theme: Theme) -> None:
+    def __init__(self, land: HexMap, orientation: Orientation, hex_size: int, pictures: Pictures, theme: Theme) -> None:
         self.layout = layout = LAYOUTS[orientation]
         self.scale = hex_size / layout.width
         xs, ys = (values * self.scale for values in layout.to_pixels(*land.rim()))
         unit = self._unit = max(_SMALLEST_UNIT, max(np.ptp(xs), np.ptp(ys), 8 * hex_size) / _UNITS_ACROSS)
-        margin, border = (1.2 + headroom) * hex_size, round(_BORDER * unit)
+        margin, border = (1.2 + _headroom(land, pictures)) * hex_size, round(_BORDER * unit)
         width = round(max(np.ptp(xs) + 2 * margin + 6 * unit, _NARROWEST * unit))
         top, bottom = round(_HEADING * unit), round((_HEADING + 1) * unit + np.ptp(ys) + 2 * margin)
         self.origin = round((width - xs.min() - xs.max()) / 2), round(top + margin + ys.max())
@@ -119,6 +121,16 @@ class Sheet:
             label = fitted(name, theme.style("story"), 1.15 * unit, across - 3.6 * unit)
             self.letterings.append(label.centered(round(x + 1.9 * unit + label.size[0] / 2), y))
         return round(top + rows * down)
+
+
+def _headroom(land: HexMap, pictures: Pictures) -> float:
+    """How many hexes the map's ground pictures stand out, on any side."""
+    shares = [0.0]
+    for rule in (land.rules.terrain[land.ids[index]] for index in np.unique(land.terrain) if index != land.none):
+        for width, height in map(pictures.size, filter(pictures.files.__contains__, rule.grounds)):
+            left, top, right, bottom = rule.hex_box((width, height))
+            shares += [max(left, width - right) / (right - left), max(top, height - bottom) / (bottom - top)]
+    return max(shares)
 
 
 def _key_entries(land: HexMap) -> dict[str, tuple[str, str | None]]:

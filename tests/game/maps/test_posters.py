@@ -45,9 +45,12 @@ def poster(hexfarer, mod, tmp_path):
         result = hexfarer("map", "--art", *options, "-o", "p.png")
         assert result.code == 0, result.err
         assert "Painting: 100%" in result.err
-        rules = load([rules]).rules
+        rules = (loadout := load([rules])).rules
         land = drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
-        sheet, pixels = Sheet(land, orientation, hex_size, 0, load_theme()), np.asarray(Image.open(tmp_path / "p.png"))
+        sheet, pixels = (
+            Sheet(land, orientation, hex_size, loadout.pictures, load_theme()),
+            np.asarray(Image.open(tmp_path / "p.png")),
+        )
 
         def about(q, r, reach=0):
             x, y = sheet.center(HexPos(q, r))
@@ -67,6 +70,17 @@ def test_a_poster_of_many_pieces_has_no_seam_and_each_hex_in_its_place(poster, o
     assert about(0, 0, 600).max() <= 0x10 + 3
     assert all(about(q, r, 5).max() <= 0x10 + 3 for q, r in HexPos(0, 0).ring(48))
     assert about(40, -3, 5)[..., 2].min() > 200
+
+
+def test_art_is_the_same_wherever_the_pieces_are_joined(poster, tmp_path):
+    Image.effect_noise((40, 120), 60).save(tmp_path / "tower.png")
+    rules = 'terrain.tower = { color = "#888", pictures = ["tower.png"], overhang.top = 80 }'
+    kinds = ["forest", "mountain", "ocean", "grass", "tower"]
+    rows = [f"{q},{r},{Random(q * 99 + r).choice(kinds)}" for q, r in HexPos(0, 0).spiral(14)]
+    # A far hex moves the map across the sheet, and so under other joins.
+    one, other = (poster(rows + more, rules=rules)[2](0, 0, 480) for more in ([], ["-20,-19,grass", "0,21,grass"]))
+    assert one.std() > 20
+    assert np.abs(one - other).max() <= 4
 
 
 def test_it_shows_rivers_sites_edges_states_and_names(poster):
