@@ -5,7 +5,7 @@ from typing import Any
 
 from components.grid import HexPos, Orientation
 from components.saving import saved_as
-from components.world.tile_parts import River, Road, Site, States
+from components.world.tile_parts import Reverts, River, Road, Site, States
 from components.world.world_state import Landmarks
 
 
@@ -54,6 +54,7 @@ class LayTiles(Command):
     orientation: Orientation | None = field(default=None, compare=False)
     states: tuple[tuple[HexPos, States], ...] = ()
     roads: tuple[tuple[HexPos, Road], ...] = ()
+    reverts: tuple[tuple[HexPos, Reverts], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from components.actors.actor_parts import (
     Vision,
 )
 from components.actors.actor_rules import ActorRule, ConditionRule
-from components.actors.outcomes import ApplyEffects, Damaged, Died, Discovered, GroundActed, Moved, Revived
+from components.actors.outcomes import ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
 from components.rules.effects import ChanceEffects, Effect, Effects
 
 __all__ = [
@@ -27,9 +27,9 @@ __all__ = [
     "Discovered",
     "Effect",
     "Effects",
+    "EffectsReported",
     "Explorer",
     "Faction",
-    "GroundActed",
     "Health",
     "Hunting",
     "Inventory",

@@ -31,6 +31,8 @@ class Mover:
     points: float = 0
     # It has not moved this turn.
     rested: bool = True
+    # What resting has added to the next turn's points.
+    carried: float = 0
 
 
 @saved_as("vision")

@@ -42,8 +42,8 @@ class Discovered:
 
 
 @dataclass(frozen=True)
-class GroundActed:
-    """The ground's effects have come upon an actor. `text` says so."""
+class EffectsReported:
+    """The ground or a condition has done something to an actor. `text` says what."""
 
     entity: int
     text: str

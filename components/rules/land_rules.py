@@ -16,7 +16,7 @@ from components.rules.values import (
     Text,
     by_type,
     name_in,
-    whole_range,
+    shaped,
 )
 from components.rules.world_rules import ActingGround, Ground, PropId
 
@@ -74,10 +74,14 @@ class PeriodRule(Entry):
     """Turns that come round again. Turns count from 1."""
 
     every: Turns = Field(description="After so many turns, the count starts again.")
-    turns: Annotated[list[Turns], whole_range("[14, 18]"), PAIR] = Field(description="Its first and its last.")
+    turns: Annotated[list[Turns], PAIR] = Field(
+        description="Its first and its last. [11, 2] runs on into the next round."
+    )
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
+        if len(self.turns) != 2:
+            raise ValueError("`turns` takes its first turn and its last, such as [14, 18]")
         first, last = self.turns
         if first > self.every:
             raise ValueError(f"it starts in turn {first}, but the count starts again after {self.every}")
@@ -85,14 +89,17 @@ class PeriodRule(Entry):
             raise ValueError(f"it has {last - first + 1} turns, but comes every {self.every}")
         return self
 
-    def turns_left(self, turn: int) -> int:
-        """How many it has from this turn on, or 0 outside it. A last turn beyond `every` runs into the next round.
+    def turns_to_end(self, turn: int) -> int:
+        """How many turns, this one included, until it has next come to an end."""
+        return (self.turns[1] - turn) % self.every + 1
 
-        >>> [PeriodRule(every=4, turns=[4, 5]).turns_left(turn) for turn in range(1, 7)]
-        [1, 0, 0, 2, 1, 0]
+    def holds(self, turn: int) -> bool:
+        """
+        >>> [turn for turn in range(1, 9) if PeriodRule(every=4, turns=[4, 1]).holds(turn)]
+        [1, 4, 5, 8]
         """
         first, last = self.turns
-        return max(0, last - first + 1 - (turn - first) % self.every)
+        return (turn - first) % self.every <= (last - first) % self.every
 
 
 class StateRule(ActingGround):
@@ -111,7 +118,9 @@ class StateRule(ActingGround):
 class EdgeRule(Entry):
     """It lies between two tiles, and follows from their words. Of several on one edge, the last written wins."""
 
-    between: list[Word] = Field(min_length=2, max_length=2, description="Two words: one for each side.")
+    between: Annotated[list[Word], shaped(list, 'two words, such as ["high", "water"]', 2), PAIR] = Field(
+        description="Two words: one for each side."
+    )
     chance: Chance = Field(1, description="How often such an edge has it.")
     passable: bool = Field(True, description="Whether it can be crossed.")
     move_cost: float = Field(0, ge=0, le=1000, description="Added to a step across it.")

@@ -5,13 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from components.rules.values import PAIR, WORD, Range, Table, by_type, name_in, whole_range
+from components.rules.values import PAIR, WORD, Range, Table, by_type, name_in, shaped, whole_range
 
 FURTHEST_REACH = 12
 
 Word = Annotated[str, name_in(WORD)]
 FieldId = Annotated[str, name_in("field")]
-Distance = Annotated[int, Field(ge=0, le=FURTHEST_REACH)]
+Distances = Annotated[
+    dict[Word, Annotated[int, Field(ge=0, le=FURTHEST_REACH)]],
+    shaped(dict, "words with distances, such as { river = 2 }"),
+]
 Counts = dict[Word, Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_range("[2, 6]"), PAIR]]
 
 
@@ -22,8 +25,8 @@ class PlaceTest(Table):
     beside: Annotated[list[Word] | Counts, by_type(list[Word], dict=Counts)] | None = Field(
         None, description="Some neighbour has one of these words. As a table: how many neighbours have each."
     )
-    near: dict[Word, Distance] = Field({}, description="Each word is within so many hexes, this one included.")
-    far_from: dict[Word, Distance] = Field({}, description="None is within so many. With 0: it is not on this hex.")
+    near: Distances = Field({}, description="Each word is within so many hexes, this one included.")
+    far_from: Distances = Field({}, description="None is within so many. With 0: it is not on this hex.")
     where: dict[FieldId, Range] = Field({}, description="For each climate field, the values that suit.")
 
     @cached_property

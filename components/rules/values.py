@@ -96,6 +96,17 @@ def by_type(usual: Any, **others: Any) -> WrapValidator:
     )
 
 
+def shaped(kind: type, expected: str, length: int | None = None) -> BeforeValidator:
+    """For a key whose form is easier shown than told."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, kind) and (length is None or len(value) == length):  # type: ignore[arg-type]
+            return value
+        raise PydanticCustomError("expected", "{form}", {"form": expected})
+
+    return BeforeValidator(check)
+
+
 def whole_range(example: str) -> BeforeValidator:
     def check(value: object) -> object:
         match value:

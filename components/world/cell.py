@@ -15,7 +15,7 @@ class Cell(NamedTuple):
     road: str = ""
     states: tuple[str, ...] = ()
     timers: tuple[tuple[str, int], ...] = ()
-    reverts: tuple[str, int] | None = None
+    reverts: tuple[tuple[str, int], ...] = ()
     grown: bool = False
 
     def words(self, rules: Rules) -> set[str]:
@@ -59,11 +59,29 @@ class Cell(NamedTuple):
         )
         return [(name, effects) for name, ground in grounds if (effects := getattr(ground, key))]
 
-    def with_state(self, state: str, held: bool, flips: int | None = None) -> "Cell":
-        """`flips` is the turn at whose end that is undone."""
-        states, timers = set(self.states) - {state}, [timer for timer in self.timers if timer[0] != state]
-        timers += [] if flips is None else [(state, flips)]
-        return self._replace(states=tuple(sorted(states | {state} if held else states)), timers=tuple(sorted(timers)))
+    def with_terrain(self, terrain: str, until: int | None = None) -> "Cell":
+        """Until the end of a turn, or for good. Passing changes pile up, and each ends in its own time."""
+        if terrain == self.terrain or until is None:
+            return self if terrain == self.terrain else self._replace(terrain=terrain, reverts=())
+        under = [self.terrain, *(each for each, turn in self.reverts if turn <= until)][-1]
+        later = [step for step in self.reverts if step[1] > until]
+        return self._replace(terrain=terrain, reverts=(*[(under, until)] * (under != terrain), *later))
+
+    def flipped(self, state: str, until: int | None = None) -> "Cell":
+        """With the state if it lacks it, and else without. It is as for terrain: each timer flips it back."""
+        own = [turn for each, turn in self.timers if each == state and until]
+        later = [turn for turn in own if until and turn > until]
+        # An odd number of flips falls due meanwhile, so it would have come to this anyway.
+        back = [until] if until and (len(own) - len(later)) % 2 == 0 else []
+        timers = [timer for timer in self.timers if timer[0] != state] + [(state, turn) for turn in back + later]
+        return self._replace(states=tuple(sorted({*self.states} ^ {state})), timers=tuple(sorted(timers)))
+
+    def with_state(self, state: str, held: bool, ends: int | None = None) -> "Cell":
+        """Whatever was due to happen to the state is forgotten. `ends` is the last turn of its own `lasts`."""
+        if (state in self.states) == held:
+            return self
+        cell = self.flipped(state)
+        return cell._replace(timers=tuple(sorted([*cell.timers, (state, ends)]))) if ends else cell
 
     def _last_word(self, rules: Rules, key: str) -> bool:
         said: bool = getattr(rules.terrain[self.terrain], key)

@@ -72,10 +72,9 @@ class States:
 @saved_as("reverts")
 @dataclass(frozen=True, slots=True)
 class Reverts:
-    """The tile goes back to this terrain at the end of this turn."""
+    """Each step is a terrain that the tile goes back to, and the turn at whose end it does. The soonest is first."""
 
-    terrain: str
-    turn: int
+    steps: tuple[tuple[str, int], ...]
 
 
 @saved_as("changed")

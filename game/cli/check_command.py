@@ -140,7 +140,9 @@ def _shifts(tried: Trial) -> Iterator[str]:
         before, after, most = (counts[name] / tried.hexes for counts in (tried.before, tried.after, tried.most))
         shift = f"  {after - before:+.2%}" if after != before else ""
         peak = f"  (up to {most:.2%} on the way)" if most > max(before, after) else ""
-        yield f"{name:{width}} {before:7.2%} -> {after:7.2%}{shift}{peak}"
+        if shift or peak:
+            yield f"{name:{width}} {before:7.2%} -> {after:7.2%}{shift}{peak}"
+    yield "Every other share ends as it began." if tried.most != tried.before else "Every share ends as it began."
 
 
 def _densities(found: Survey) -> Iterator[str]:

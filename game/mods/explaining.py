@@ -22,6 +22,8 @@ from systems import App
 
 _MOST_TABLES_NAMED = 3
 _ANY_ENTRY = "*"
+# What other games call our keys.
+_OTHER_WORDS = {"from": 'on = ["grass"]', "damage": "health = -2"}
 
 
 class Explainer:
@@ -29,7 +31,7 @@ class Explainer:
         self._stack, self._schema, self._pictures = stack, app.schema, pictures
         names = {table: list(stack.entries(table)) for table in app.schema.tables}
         names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
-        names[TERRAIN_OR_TAG] = [*stack.entries("terrain"), *sorted(stack.tags())]
+        names[TERRAIN_OR_TAG] = [*sorted(stack.tags()), *stack.entries("terrain")]
         names[WORD] = [*names[TERRAIN_OR_TAG], *names["site"], *names["state"], "river", "road"]
         added = (model.model_fields.items() for model in app.schema.tables["terrain"].models[1:])
         names[TERRAIN_KEY] = [key for fields in added for key, info in fields if info.annotation in (int, float)]
@@ -89,6 +91,8 @@ class Explainer:
             return f"unknown key. Here [{table[1:]}] is a mod's own table, and hides the base game's of that name."
         if provider := self._provider((key[0], _ANY_ENTRY, name) if len(key) == 3 else key, with_code=True):
             return f"unknown key. {provider}"
+        if (meant := _OTHER_WORDS.get(name)) and meant.split()[0] in free:
+            return f"unknown key. Here that is written {meant}."
         if len(key) == 3 and key[0] == "terrain" and name in self._names["field"]:
             return f'unknown key. Did you mean "where.{name}"?'
         if len(key) > 1 and not nearest(name, free) and (tables := self._tables_with(name)):
@@ -126,8 +130,10 @@ class Explainer:
             return f"{quoted(name)} is a tag, and this key takes only terrain ids."
         if key[-1] == "to" and name in self._names["state"]:
             return f"{quoted(name)} is a state, and `to` takes a terrain. Did you mean set = {quoted(name)}?"
-        if table == "state" and not nearest(name, self._names[table]):
-            return f"there is no state {quoted(name)}. {self._provider(entry) or f'Add one: [{dotted(entry)}]'}"
+        if table == "period" and name.isdecimal():
+            return f"a number of turns takes no quotes. Did you mean {name}?"
+        if table in ("state", "period", "condition") and not nearest(name, self._names[table]):
+            return f"there is no {table} {quoted(name)}. Add one: [{dotted(entry)}]"
         hint = self._provider(entry) or ("," in name and self._corrected(key))
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"
 

@@ -38,6 +38,16 @@ _IDLE = (
     Idle("terrain", "overhang", lambda it, _: not it.grounds, "without `picture` or `pictures`"),
     Idle("edge", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
     Idle("state", "move_cost", lambda it, _: it.passable is False, "with `passable = false`"),
+    Idle(
+        "state",
+        "leaves",
+        lambda it, rules: (
+            not (
+                it.lasts or any(rule.lasts and rules.state.get(rule.set or "") is it for rule in rules.change.values())
+            )
+        ),
+        "without `lasts`, here or in a change that sets the state",
+    ),
     Idle("state", "stain", lambda it, _: not it.color, "without a `color`"),
     Idle("change", "at_birth", lambda it, rules: it.at_birth and _skipped("changes")(it, rules), _SKIPPED),
     Idle("terrain", "inside chance", _skipped("inside"), _SKIPPED),

@@ -227,7 +227,7 @@ def _let_the_land_keep_time(game: Json) -> None:
             year = [name for name, season in rules["season"].items() for _ in range(season.get("turns", 6))]
             left = year[passed % len(year) :].count(year[passed % len(year)])
             under = components["seasons.Underneath"]["fields"]["terrain"]
-            components["reverts"] = _instance("reverts", terrain=under, turn=turn + left - 1)
+            components["reverts"] = _instance("reverts", steps={"tuple": [{"tuple": [under, turn + left - 1]}]})
         if fire := taken(components, "wildfire.Burning", turns=int):
             rule = {"turns": 2} | rules.get("wildfire", {})
             timer = {"tuple": ["burning", turn + rule["turns"] - fire["turns"] - 1]}

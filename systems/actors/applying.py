@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import esper
 from pydantic import Field
 
-from components.actors import ApplyEffects, ChanceEffects, Effect, Effects, Explorer, Mover
-from systems import inbox
+from components.actors import ApplyEffects, ChanceEffects, Effect, Effects, EffectsReported, Explorer, Mover
+from systems import emit, inbox, stream
 from systems.actors.health import heal, health_worth, healths, hurt
+from systems.actors.turns import is_past_stage
 
 # What a bot would pay to keep one of its own alive, in coins.
 LIFE_WORTH = 16
@@ -22,6 +23,18 @@ class EffectSystem(esper.Processor):
         for event in inbox(ApplyEffects):
             for effect in _taken_by(event.effects, event.target):
                 effect.inflict(event.target, event.cause)
+
+
+def roll_effects(entity: int, effects: ChanceEffects, cause: str, name: str) -> None:
+    """Roll for them, and say what came of it. `name` is the cause as the player reads it."""
+    if effects.chance >= 1 or stream("ground").random() < effects.chance:
+        emit(ApplyEffects(effects, entity, cause))
+        listed = ", ".join(describe(effects))
+        emit(
+            EffectsReported(
+                entity, f"{effects.text} ({listed})".removesuffix(" ()") if effects.text else f"{name}: {listed}."
+            )
+        )
 
 
 def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
@@ -76,11 +89,14 @@ class HealthEffect(Effect):
 
 class MovementEffect(Effect):
     needs = Mover
-    movement: int = Field(0, ge=-1000, le=1000, description="Movement points, today.")
+    movement: int = Field(0, ge=-1000, le=1000, description="Movement points: today's or, on resting, the next turn's.")
 
     def apply(self, target: int) -> None:
         mover = esper.component_for_entity(target, Mover)
-        mover.points, mover.rested = max(0, mover.points + self.movement), mover.rested and self.movement > 0
+        if is_past_stage("rest"):
+            mover.carried += self.movement
+        else:
+            mover.points, mover.rested = max(0, mover.points + self.movement), mover.rested and self.movement > 0
 
     def describe(self) -> str:
         return signed(self.movement, "movement")

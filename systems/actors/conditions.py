@@ -5,10 +5,10 @@ from typing import Annotated
 import esper
 from pydantic import Field
 
-from components.actors import ApplyEffects, ConditionRule, Conditions, Effect
+from components.actors import ConditionRule, Conditions, Effect
 from components.rules import name_in
-from systems import emit, rules, stream
-from systems.actors.applying import describe, signed, worth_of
+from systems import rules
+from systems.actors.applying import describe, roll_effects, signed, worth_of
 from systems.actors.turns import in_stage
 
 ConditionId = Annotated[str, name_in("condition")]
@@ -17,14 +17,14 @@ _PERK_WORTH = 0.15
 
 
 class ConditionSystem(esper.Processor):
-    """Reads the stage "rest". Writes Conditions and ApplyEffects."""
+    """Reads the stage "rest". Writes Conditions, ApplyEffects and EffectsReported."""
 
     def process(self, dt: float) -> None:
         for entity, conditions in sorted(esper.get_component(Conditions)) if in_stage("rest") else ():
             for name in conditions.turns_left:
-                effects = rules().entries(ConditionRule)[name].each_turn
-                if effects and stream("conditions").random() < effects.chance:
-                    emit(ApplyEffects(effects, entity, name))
+                entries = rules().entries(ConditionRule)
+                if effects := entries[name].each_turn:
+                    roll_effects(entity, effects, name, entries.name_of(name))
             conditions.turns_left = {name: left - 1 for name, left in conditions.turns_left.items() if left > 1}
 
 

@@ -101,7 +101,8 @@ def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> floa
 def refill(entity: int) -> None:
     """Give it a turn's movement."""
     mover = esper.component_for_entity(entity, Mover)
-    mover.points, mover.rested = max(0, stat(entity, "movement", mover.speed)), True
+    mover.points, mover.rested = max(0, stat(entity, "movement", mover.speed) + mover.carried), True
+    mover.carried = 0
 
 
 def moves_of(entity: int) -> dict[HexPos, float]:

@@ -29,6 +29,13 @@ def end_turn() -> None:
         emit(next(map(Stage, resource(PlayRules).stages), TurnEnded()))
 
 
+def is_past_stage(name: str) -> bool:
+    """Whether the turn is ending, and that stage has come."""
+    mail, stages = resource(Mail), resource(PlayRules).stages
+    coming = (each.name for each in (*mail.inbox, *mail.emitted, *mail.beats) if isinstance(each, Stage))
+    return any(stage not in stages[: stages.index(name) + 1] for stage in coming)
+
+
 def turn_is_ending() -> bool:
     mail = resource(Mail)
     return any(isinstance(each, Stage | TurnEnded) for each in (*mail.inbox, *mail.emitted, *mail.beats))

@@ -111,7 +111,7 @@ def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
         road.id if road else "",
         states.ids if states else (),
         states.timers if states else (),
-        (reverts.terrain, reverts.turn) if reverts else None,
+        reverts.steps if reverts else (),
         grown,
     )
 
@@ -177,7 +177,7 @@ def set_terrains(hexes: Iterable[HexPos], terrain: str, *, by_growth: bool = Fal
     tiles = resource(Tiles)
     new, sprite = tiles.values_for(terrain)
     traced = {}
-    for pos in hexes:
+    for pos in each_hex(hexes):
         if (tile := tiles.at.get(pos)) is None:
             raise ValueError(f"{pos} has no tile: make one with add_tile or request_tiles")
         if (old := tiles.terrains[pos].id) != terrain:
@@ -189,6 +189,12 @@ def set_terrains(hexes: Iterable[HexPos], terrain: str, *, by_growth: bool = Fal
             if Changed in (parts := parts_of(tile)) or Reverts in parts:
                 traced[pos] = (parts[States],) if States in parts else ()
     set_traces(traced)
+
+
+def each_hex(hexes: Iterable[HexPos]) -> Iterable[HexPos]:
+    if isinstance(hexes, HexPos) or hasattr(hexes, "dtype"):
+        raise TypeError("This takes a list of hexes: write [pos] for one hex, or land.hexes(mask) for a mask")
+    return hexes
 
 
 def traces_of(tile: int) -> tuple[object, ...]:

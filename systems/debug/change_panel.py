@@ -48,7 +48,5 @@ def _story(pos: HexPos) -> str | None:
     if not (changed := esper.try_component(tile, Changed)):
         return None
     what = f'The change "{changed.rule}" fired here' if changed.rule else "A change's time ran out here"
-    reverts = esper.try_component(tile, Reverts)
-    return f"{what} in turn {changed.turn}." + (
-        f" It is {reverts.terrain} again after turn {reverts.turn}." if reverts else ""
-    )
+    steps = (esper.try_component(tile, Reverts) or Reverts(())).steps
+    return f"{what} in turn {changed.turn}." + "".join(f" It is {was} again after turn {turn}." for was, turn in steps)

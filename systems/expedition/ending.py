@@ -3,7 +3,7 @@
 import esper
 
 from components import Checkpoint, Ending, Fog
-from components.actors import Died, GroundActed, Revived
+from components.actors import Died, EffectsReported, Revived
 from components.expedition import Encounter, Happened, RunEnded, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.tables import ScoreRule
@@ -39,12 +39,12 @@ class EndingSystem(esper.Processor):
 
 
 class ChronicleSystem(esper.Processor):
-    """Reads Happened, GroundActed, Died, Revived and Checkpoint. Writes the Chronicle, and the Caption of a save."""
+    """Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle, and a save's Caption."""
 
     def process(self, dt: float) -> None:
         lines = resource(Chronicle).lines
-        for event in inbox(Happened, GroundActed, Died, Revived):
-            if isinstance(event, Happened) or (isinstance(event, GroundActed) and event.entity == the_party()):
+        for event in inbox(Happened, EffectsReported, Died, Revived):
+            if isinstance(event, Happened) or (isinstance(event, EffectsReported) and event.entity == the_party()):
                 lines.append(event.text)
             elif isinstance(event, Died | Revived) and event.entity in heroes():
                 lines.append(f"{kind_name(event.entity)} {'has fallen' if isinstance(event, Died) else 'returns'}.")

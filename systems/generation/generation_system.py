@@ -52,7 +52,7 @@ class LayingSystem(esper.Processor):
         for laid in inbox(LayTiles):
             for pos, terrain in laid.tiles:
                 (add_tile if tile_at(pos) is None else set_terrain)(pos, terrain)
-            extras = [*laid.sites, *laid.rivers, *laid.states, *laid.roads]
+            extras = [*laid.sites, *laid.rivers, *laid.states, *laid.roads, *laid.reverts]
             for pos, component in extras:
                 if tile := tile_at(pos):
                     esper.add_component(tile, component)

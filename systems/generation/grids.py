@@ -4,6 +4,7 @@ import esper
 
 from components import HexPos, River, Road, Site, States, Terrain, Turn
 from components.messages import LayTiles
+from components.world.tile_parts import Reverts
 from components.world.world_state import DrawnMap, Landmarks
 from systems.core.resources import resource, try_resource
 from systems.core.tiles import Tiles, in_world
@@ -28,11 +29,16 @@ def as_it_stands() -> LayTiles:
         tuple((pos, river) for pos, tile in tiles.items() if (river := esper.try_component(tile, River))),
         try_resource(Landmarks) or Landmarks(),
         (try_resource(DrawnMap) or DrawnMap()).orientation,
-        tuple((pos, _from_turn_one(states)) for _, (pos, states) in sorted(esper.get_components(HexPos, States))),
+        tuple(
+            (pos, States(states.ids, _from_turn_one(states.timers)))
+            for _, (pos, states) in sorted(esper.get_components(HexPos, States))
+        ),
         tuple((pos, road) for _, (pos, road) in sorted(esper.get_components(HexPos, Road))),
+        tuple(
+            (pos, Reverts(_from_turn_one(due.steps))) for _, (pos, due) in sorted(esper.get_components(HexPos, Reverts))
+        ),
     )
 
 
-def _from_turn_one(states: States) -> States:
-    passed = resource(Turn).number - 1
-    return States(states.ids, tuple((state, turn - passed) for state, turn in states.timers))
+def _from_turn_one(timers: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:
+    return tuple((name, turn - resource(Turn).number + 1) for name, turn in timers)

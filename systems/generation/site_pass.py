@@ -47,8 +47,17 @@ def place_sites(land: Land) -> None:
         for word, factor in rule.likes.items():
             rolls = np.where(land.around(land.matches(word)).any(axis=0), rolls / np.float32(factor), rolls)
         on_rivers = "river" in set(rule.on or ()) - land.rules.terrain_words
+        closing = (
+            key for key, state in land.rules.state.items() if state.passable is False and key not in (rule.on or ())
+        )
         candidates = suits(
-            rule, land, free & (dry | on_rivers) & (passable | (rule.on is not None)) & (rolls < rule.chance)
+            rule,
+            land,
+            free
+            & ~land.matches(*closing)
+            & (dry | on_rivers)
+            & (passable | (rule.on is not None))
+            & (rolls < rule.chance),
         )
         rank = np.where(candidates, (rolls * 2**23).astype(np.int64) << 12 | tie_breaker, _NO_CANDIDATE)
         standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))

@@ -27,15 +27,14 @@ def changed(legend: Legend, rule: ChangeRule, codes: Codes, climate: Climate, tu
     rules, lasts = legend.rules, rule.lasts
     if isinstance(lasts, str):
         # Like a change that brought it, its end is seen when the first turn after the period ends.
-        lasts = max(1, rules.period[lasts].turns_left(turn)) if lasts in rules.period else 1
+        lasts = rules.period[lasts].turns_to_end(turn) if lasts in rules.period else 1
     until = lasts and turn + lasts
 
     def with_states(cell: Cell) -> Cell:
-        if rule.clear in cell.states:
-            cell = cell.with_state(rule.clear, False, until)
-        if rule.set and rule.set not in cell.states:
-            own = rules.state[rule.set].lasts
-            cell = cell.with_state(rule.set, True, until or (own and turn + own))
+        for state, held in ((rule.clear, False), (rule.set, True)):
+            if state and (state in cell.states) != held:
+                own = rules.state[state].lasts if held else None
+                cell = cell.flipped(state, until) if until else cell.with_state(state, held, own and turn + own)
         return cell
 
     codes = legend.mapped(codes, with_states) if rule.set or rule.clear else codes
@@ -46,9 +45,7 @@ def due_turns(legend: Legend) -> np.ndarray:
     """For each code, the turn at whose end its first timer runs out."""
 
     def due(cell: Cell) -> int:
-        return (
-            min((timer[1] for timer in (*cell.timers, cell.reverts) if timer), default=NEVER) if cell.grown else NEVER
-        )
+        return min((turn for _, turn in (*cell.timers, *cell.reverts) if cell.grown), default=NEVER)
 
     return legend.table("due", due, np.int64)
 
@@ -59,11 +56,15 @@ def timed_out(legend: Legend, codes: Codes, climate: Climate, turn: int) -> Code
         return codes
 
     def ended(cell: Cell) -> Cell:
-        for state, until in cell.timers:
-            cell = cell.with_state(state, state not in cell.states) if until <= turn else cell
-        if cell.reverts and cell.reverts[1] <= turn:
-            return cell._replace(terrain=cell.reverts[0], reverts=None)
-        return cell
+        states = set(cell.states)
+        for state in (state for state, until in cell.timers if until <= turn):
+            states ^= {state}
+        return cell._replace(
+            terrain=[cell.terrain, *(terrain for terrain, until in cell.reverts if until <= turn)][-1],
+            reverts=tuple(step for step in cell.reverts if step[1] > turn),
+            states=tuple(sorted(states)),
+            timers=tuple(timer for timer in cell.timers if timer[1] > turn),
+        )
 
     after = legend.mapped(codes, ended)
     for state, rule in legend.rules.state.items():
@@ -72,6 +73,13 @@ def timed_out(legend: Legend, codes: Codes, climate: Climate, turn: int) -> Code
             gone = had[codes] & ~had[after]
             after = np.where(gone, _with_terrain(legend, after, rule.leaves, climate, None), after)
     return after
+
+
+def with_ground_of(legend: Legend, codes: Codes, others: Codes) -> Codes:
+    """The states of each of `codes`, on the terrain of each of `others`."""
+    pairs = ((legend.cells[code], legend.cells[other]) for code, other in zip(codes, others, strict=True))
+    cells = (cell._replace(terrain=other.terrain, reverts=other.reverts) for cell, other in pairs)
+    return np.array(list(map(legend.code, cells)), np.intp)
 
 
 def _with_terrain(
@@ -89,11 +97,9 @@ def _with_terrain(
             fits &= (climate(name) >= low) & (climate(name) <= high)
         picks[fits] = place
 
-    def become(terrain: str, cell: Cell) -> Cell:
-        reverts = (cell.terrain, until) if until else None
-        return cell if cell.terrain == terrain else cell._replace(terrain=terrain, reverts=reverts)
-
     after = codes.copy()
     for place in np.flatnonzero(np.bincount(picks)).tolist():
-        after[picks == place] = legend.mapped(codes[picks == place], partial(become, terrains[place]))
+        after[picks == place] = legend.mapped(
+            codes[picks == place], partial(Cell.with_terrain, terrain=terrains[place], until=until)
+        )
     return after

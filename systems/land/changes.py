@@ -13,8 +13,8 @@ from systems.core.chance import hex_rolls
 from systems.generation.climate import Floats, Ints
 from systems.generation.growth import Mask
 from systems.generation.places import suits
-from systems.land.board import Area, Board, Box, Codes, Key
-from systems.land.change_outcomes import changed, due_turns, timed_out
+from systems.land.board import Area, Board, Box, Codes, Key, Legend
+from systems.land.change_outcomes import changed, due_turns, timed_out, with_ground_of
 
 # The rule of a change that is only some timer running out.
 TIMED_OUT = ""
@@ -46,7 +46,7 @@ class Firing(NamedTuple):
 
 
 def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
-    return any(rules.period[name].turns_left(turn) for name in periods if name in rules.period)
+    return any(rules.period[name].holds(turn) for name in periods if name in rules.period)
 
 
 def rules_in_force(rules: Rules, turn: int) -> dict[str, ChangeRule]:
@@ -96,20 +96,30 @@ def fired(
     if not len(places):
         return Firing(name, _NO_HEXES, _NO_HEXES, _NO_HEXES)
     climate = cache(lambda field: area.climate[field].take(places))
+
+    def closing(new: Codes) -> Mask:
+        passable = legend.table("passable", lambda cell: cell.passable(legend.rules))
+        closes: Mask = passable[codes] & ~passable[new] & sparing
+        return closes & _kept(legend, codes, qs, rs, kept_open) if closes.any() else closes
+
     new = ended = timed_out(legend, codes, climate, turn)
-    wanted = np.ones(len(places), bool)
+    if ended is not codes and (closes := closing(ended)).any():
+        # Ground that must stay open keeps its terrain, but its states still end.
+        ended[closes] = with_ground_of(legend, ended[closes], codes[closes])
     if rule:
-        # A rule goes by the hex as it stood, but what it changes is what this turn's timers leave.
         new = changed(legend, rule, codes, climate, turn)
-        wanted = new != codes
-        new = new if ended is codes else changed(legend, rule, ended, climate, turn)
-    passable = legend.table("passable", lambda cell: cell.passable(legend.rules))
-    if sparing and (closes := passable[codes] & ~passable[new]).any():
-        kept = legend.table("site", lambda cell: bool(cell.site))[codes]
-        for pos in kept_open:
-            kept |= (qs == pos.q) & (rs == pos.r)
-        wanted &= ~(closes & kept)
-    return Firing(name, qs, rs, new).only(wanted)
+    wanted = new != codes
+    if rule and ended is not codes:
+        # A rule goes by the hex as it stood, but what it changes is what this turn's timers leave.
+        new = changed(legend, rule, ended, climate, turn)
+    return Firing(name, qs, rs, new).only(wanted & ~closing(new))
+
+
+def _kept(legend: Legend, codes: Codes, qs: Ints, rs: Ints, kept_open: Collection[HexPos]) -> Mask:
+    kept: Mask = legend.table("site", lambda cell: bool(cell.site))[codes]
+    for pos in kept_open:
+        kept |= (qs == pos.q) & (rs == pos.r)
+    return kept
 
 
 def rolls_of(seed: str, name: str, turn: int, qs: Ints, rs: Ints) -> Floats:

@@ -14,7 +14,7 @@ from components.world.world_state import Landmarks
 from systems.core.esper_internals import entities_by_kind
 from systems.core.registries import PlayRules
 from systems.core.resources import resource, rules, set_resource, try_resource
-from systems.core.tiles import cell_at, set_traces
+from systems.core.tiles import cell_at, each_hex, set_traces
 from systems.land.board import Board
 from systems.land.changes import Firing, changes_on, in_period, rules_in_force
 from systems.land.tile_board import board
@@ -63,7 +63,7 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
         raise ValueError(f'There is no state "{state}". {suggestion(state, rules().state)}')
     lasts = rules().state[state].lasts
     until = resource(Turn).number + lasts - 1 if held and lasts else None
-    cells = {pos: cell_at(pos) for pos in hexes}
+    cells = {pos: cell_at(pos) for pos in each_hex(hexes)}
     if bare := [pos for pos, cell in cells.items() if not cell.grown]:
         raise ValueError(f"{bare[0]} has no tile: make one with add_tile or request_tiles")
     changing = ((pos, cell) for pos, cell in cells.items() if (state in cell.states) != held)
@@ -72,4 +72,4 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
 
 def traces_in(cell: Cell) -> tuple[object, ...]:
     states = [States(cell.states, cell.timers)] if cell.states or cell.timers else []
-    return (*states, Reverts(*cell.reverts)) if cell.reverts else tuple(states)
+    return (*states, Reverts(cell.reverts)) if cell.reverts else tuple(states)

@@ -1,19 +1,23 @@
 """What ground does to those on it."""
 
+from itertools import chain, islice
+
 import esper
 
 from components import Health, HexPos
-from components.actors import ApplyEffects, GroundActed, Moved, Mover
+from components.actors import EffectsReported, Moved, Mover
+from components.grid import flood
 from components.messages import TracesChanged
-from systems import emit, inbox, rules, stream, tile_at
-from systems.actors import StepCost, actors_at, describe, in_stage, move_to, position_of
+from systems import edge_between, emit, in_world, inbox, rules, tile_at
+from systems.actors import StepCost, actors_at, in_stage, move_to, position_of
+from systems.actors.applying import roll_effects
 from systems.core.tiles import cell_at
 
-_FURTHEST_RESCUE = 60
+_MOST_SEARCHED = 5000
 
 
 class GroundSystem(esper.Processor):
-    """Reads Moved and the stage "rest". Writes ApplyEffects and GroundActed."""
+    """Reads Moved and the stage "rest". Writes ApplyEffects and EffectsReported."""
 
     def process(self, dt: float) -> None:
         for moved in inbox(Moved):
@@ -26,25 +30,32 @@ class GroundSystem(esper.Processor):
 
 
 class StrandingSystem(esper.Processor):
-    """Reads TracesChanged, which every change of the land brings. Moves whoever can no longer stand where it is."""
+    """Reads TracesChanged, which every change brings. Moves whoever can no longer stand, and writes EffectsReported."""
 
     def process(self, dt: float) -> None:
         if not (inbox(TracesChanged) and esper.get_component(Mover)):
             return
         changed = {pos for event in inbox(TracesChanged) for pos in event.hexes}
         for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover)):
-            if pos in changed and (cost := StepCost.of(entity))(pos) is None:
-                taken = actors_at()
-                nearby = (near for distance in range(1, _FURTHEST_RESCUE) for near in pos.ring(distance))
-                refuges = (near for near in nearby if tile_at(near) and near not in taken and cost(near))
-                if refuge := next(refuges, None):
-                    move_to(entity, refuge)
+            if pos in changed and StepCost.of(entity)(pos) is None and (refuge := _refuge(entity, pos)):
+                move_to(entity, refuge)
+                emit(EffectsReported(entity, "The ground gives way, and you scramble to safety."))
+
+
+def _refuge(entity: int, pos: HexPos) -> HexPos | None:
+    """The nearest open tile. One beyond an impassable edge will do only if there is no other."""
+    cost, taken = StepCost.of(entity), actors_at()
+
+    def has_no_barrier(a: HexPos, b: HexPos) -> bool:
+        return (edge := edge_between(a, b)) is None or rules().edge[edge].passable
+
+    searches = (islice(flood(pos, in_world, can_cross), _MOST_SEARCHED) for can_cross in (has_no_barrier, None))
+    return next((near for near in chain(*searches) if tile_at(near) and near not in taken and cost(near)), None)
 
 
 def _act(entity: int, pos: HexPos, key: str) -> None:
     cell = cell_at(pos)
     for cause, effects in cell.effects(rules(), key):
-        if effects.chance >= 1 or stream("ground").random() < effects.chance:
-            emit(ApplyEffects(effects, entity, cause))
-            name = (rules().terrain if cause == cell.terrain else rules().state).name_of(cause)
-            emit(GroundActed(entity, effects.text or f"{name}: {', '.join(describe(effects))}."))
+        roll_effects(
+            entity, effects, cause, (rules().terrain if cause == cell.terrain else rules().state).name_of(cause)
+        )

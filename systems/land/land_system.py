@@ -7,7 +7,7 @@ from components import HexPos, LandChanged, LookChanged, Notice, TileGrown, Turn
 from components.world.tile_parts import Changed
 from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
 from systems.actors import in_stage
-from systems.core.tiles import Tiles, set_traces
+from systems.core.tiles import Tiles, cell_at, set_traces
 from systems.land.board import by_chunk
 from systems.land.changes import Firing, fired, rules_in_force, winners
 from systems.land.forecast import coming_changes, kept_open, traces_in
@@ -54,6 +54,9 @@ def _apply(firings: list[Firing], turn: int) -> None:
     for firing in firings:
         for code, alike in firing.by_code():
             hexes, cell = alike.hexes, cells[code]
-            set_terrains(hexes, cell.terrain)
+            # A passing change leaves a tile as wild as it was, so that the sandbox still regrows it.
+            passing = {pos for pos in hexes if cell.reverts or (not firing.rule and cell_at(pos).reverts)}
+            set_terrains([pos for pos in hexes if pos in passing], cell.terrain, by_growth=True)
+            set_terrains([pos for pos in hexes if pos not in passing], cell.terrain)
             traces |= dict.fromkeys(hexes, (*traces_in(cell), Changed(firing.rule, turn)))
     set_traces(traces)

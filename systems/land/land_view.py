@@ -95,4 +95,5 @@ def _facts(pos: HexPos) -> Iterator[Widget]:
         name = f"{rules().edge.name_of(key)} on {count} {'side' if count == 1 else 'sides'}"
         yield Label(f"{name}: {', '.join(traits)}" if traits else name)
     if (coming := coming_at(pos)) and (difference := what_differs(cell, coming[1])):
+        difference += [("impassable", "")] * (cell.passable(rules()) and not coming[1].passable(rules()))
         yield Label(f"After this turn: {', '.join(text for text, _ in difference)}", color="accent")

@@ -5,14 +5,14 @@ from itertools import islice
 
 import esper
 
-from components import HexPos, Notice
+from components import HexPos, Notice, States
 from components.grid import flood
 from components.ui.editor_tools import LARGEST_BRUSH
 from components.world.editing import Fill, Paint, PaintedOver
-from components.world.tile_parts import Wild
+from components.world.tile_parts import Reverts, Wild
 from components.world.world_state import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
-from systems.core.tiles import grown_terrain_at
+from systems.core.tiles import grown_terrain_at, set_traces, traces_of
 from systems.sandbox.tile_copies import copy_of
 
 LARGEST_HOLE = 5000
@@ -59,8 +59,16 @@ def _paint(hexes: list[HexPos], terrain: str | None) -> None:
                 add_tile(pos, terrain)
             elif terrain_at(pos) != terrain:
                 set_terrain(pos, terrain)
-            elif esper.has_component(tile, Wild):
-                emit(PaintedOver(pos))
+            else:
+                _paint_over(pos, tile)
+
+
+def _paint_over(pos: HexPos, tile: int) -> None:
+    """It looks the same, but now neither regrows nor goes back to what it was."""
+    if esper.has_component(tile, Wild):
+        emit(PaintedOver(pos))
+    if esper.has_component(tile, Reverts):
+        set_traces({pos: tuple(part for part in traces_of(tile) if isinstance(part, States))})
 
 
 def _erase(hexes: list[HexPos]) -> None:

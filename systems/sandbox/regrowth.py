@@ -2,10 +2,11 @@
 
 import esper
 
-from components import RulesChanged
+from components import HexPos, RulesChanged
 from components.world.editing import Journal, RegrowthDue
-from components.world.tile_parts import Wild
+from components.world.tile_parts import Reverts, Wild
 from systems import inbox, resource, set_terrain, tile_at
+from systems.core.tiles import set_traces, traces_of
 from systems.generation.journal import regrow
 
 
@@ -19,4 +20,13 @@ class RegrowthSystem(esper.Processor):
         if inbox(RulesChanged, RegrowthDue):
             for pos, terrain in regrow(resource(Journal)).items():
                 if (tile := tile_at(pos)) and esper.has_component(tile, Wild):
-                    set_terrain(pos, terrain, by_growth=True)
+                    _regrow(pos, tile, terrain)
+
+
+def _regrow(pos: HexPos, tile: int, terrain: str) -> None:
+    """Under a passing change, it is the land that will come back that grows again."""
+    if (reverts := esper.try_component(tile, Reverts)) is None:
+        set_terrain(pos, terrain, by_growth=True)
+    elif reverts.steps[-1][0] != terrain:
+        others = (part for part in traces_of(tile) if part is not reverts)
+        set_traces({pos: (*others, Reverts((*reverts.steps[:-1], (terrain, reverts.steps[-1][1]))))})

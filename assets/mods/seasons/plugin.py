@@ -26,7 +26,7 @@ def calendar(rules: Rules) -> Document:
 
 def season_now() -> str | None:
     return next(
-        (name for name in rules().entries(Season) if rules().period[name].turns_left(resource(Turn).number - 1)), None
+        (name for name in rules().entries(Season) if rules().period[name].holds(resource(Turn).number - 1)), None
     )
 
 

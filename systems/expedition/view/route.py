@@ -70,7 +70,7 @@ def _ground_tags(preview: Preview) -> Iterator[Tag]:
         taken[pos] += 1
         # The price has the other side of the route's end.
         side = -_tag_side(preview) * taken[pos] * _TAG_DISTANCE * camera.interface_scale / camera.scale
-        yield Tag((x, y + side), f"{text}, {len(hexes)} times" if len(hexes) > 1 else text, color)
+        yield Tag((x, y + side), f"{len(hexes)} × {text}" if len(hexes) > 1 else text, color)
 
 
 def _tag_side(preview: Preview) -> int:

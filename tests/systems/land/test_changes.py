@@ -34,6 +34,7 @@ from systems.core.mail import Mail
 from systems.core.tiles import Tiles, cell_at
 from systems.expedition import beacons, here
 from systems.generation.climate import sample_climate
+from systems.generation.grids import as_it_stands
 from systems.land import changes
 from systems.land.change_reasons import verdicts
 from systems.land.forecast import coming_changes
@@ -88,11 +89,19 @@ class PlainTile:
     terrain: str
     features: set
     states: set = field(default_factory=set)
-    # For a state, the turn after which it flips. For None, that turn and the terrain that comes back.
-    timers: dict = field(default_factory=dict)
+    # For each state, and under None for the terrain, a pile of passing changes: when each ends, and what was before.
+    piles: dict = field(default_factory=dict)
 
     def copy(self):
-        return PlainTile(self.terrain, self.features, set(self.states), dict(self.timers))
+        return PlainTile(self.terrain, self.features, set(self.states), dict(self.piles))
+
+    def pile(self, key, until, was):
+        self.piles[key] = (*self.piles.get(key, ()), (until, was)) if until else ()
+
+    def unpile(self, key, turn, now):
+        while self.piles.get(key) and self.piles[key][-1][0] <= turn:
+            now, self.piles[key] = self.piles[key][-1][1], self.piles[key][:-1]
+        return now
 
     def words(self):
         return {self.terrain, *WORLD["terrain"][self.terrain].get("tags", ()), *self.features, *self.states}
@@ -116,29 +125,30 @@ def plain_suits(rule, pos, words, moisture):
 
 def plain_change(rule, tile, moisture, turn):
     tile, lasts = tile.copy(), rule.get("lasts")
-    until = lasts and turn + ((2 if turn % 3 == 2 else 1) if lasts == "spell" else lasts)
+    until = lasts and turn + ([1, 3, 2][turn % 3] if lasts == "spell" else lasts)
     for key, held in (("clear", False), ("set", True)):
         if (state := rule.get(key)) and (state in tile.states) != held:
             tile.states ^= {state}
-            tile.timers[state] = until or (turn + 2 if held and state == "wet" else None)
+            tile.pile(state, until, not held)
+            if held and state == "wet" and not until:
+                tile.pile(state, turn + 2, False)
     to = rule.get("to", tile.terrain)
     if to in ("open", ["sand", "wood"]):
         to = "sand" if moisture <= 0.5 else "grass" if to == "open" else "wood"
     if to != tile.terrain:
-        tile.timers[None], tile.terrain = until and (until, tile.terrain), to
+        tile.pile(None, until, tile.terrain)
+        tile.terrain = to
     return tile
 
 
-def plain_timers(tile, turn):
-    tile = tile.copy()
-    if (back := tile.timers.get(None)) and back[0] <= turn:
-        tile.terrain, tile.timers[None] = back[1], None
-    for state in ("lit", "wet"):
-        if tile.timers.get(state) and tile.timers[state] <= turn:
-            tile.states ^= {state}
-            tile.timers[state] = None
-            if state == "wet" and state not in tile.states and tile.terrain != "wood":
-                tile.terrain, tile.timers[None] = "wood", None
+def plain_timers(before, turn):
+    tile = before.copy()
+    tile.terrain = tile.unpile(None, turn, tile.terrain)
+    tile.states = {state for state in ("lit", "wet") if tile.unpile(state, turn, state in tile.states)}
+    if "wet" in before.states - tile.states and tile.terrain != "wood":
+        tile.terrain, tile.piles[None] = "wood", ()
+    if "hut" in tile.features and tile.terrain == "sea" != before.terrain:
+        tile.terrain, tile.piles[None] = before.terrain, before.piles.get(None, ())
     return tile
 
 
@@ -271,6 +281,48 @@ def test_a_change_that_lasts_goes_back_unless_something_else_has_changed_the_hex
     assert pictures(game, 3) == ["s s s", "s s g", "s s s"]
     assert LandChanged("snow", (HexPos(2, 0),)) in resource(Mail).recent
     assert "It snows." in repr(resource(Mail).recent)
+
+
+def test_passing_changes_pile_up_and_each_ends_in_its_time(mod):
+    text = """
+    period = { first = { every = 99, turns = [1, 1] }, second = { every = 99, turns = [2, 2] } }
+    change.snow = { during = ["first"], to = "snow", set = "burning", lasts = 4 }
+    change.melt = { during = ["second"], to = "shallows", clear = "burning", lasts = 1 }
+    """
+    game = Game.from_picture("g", LEGEND, [mod(text)])
+    seen = [(pictures(game, 1)[0], "burning" in words_at(ORIGIN)) for _ in range(5)]
+    assert seen == [("s", True), ("w", False), ("s", True), ("s", True), ("g", False)]
+
+
+def test_a_passing_change_is_kept_by_paint_passes_in_a_run_from_here_and_does_not_stop_regrowth(mod):
+    text = 'period.p = { every = 99, turns = [1, 1] }\nchange.snow = { during = ["p"], to = "snow", lasts = 2 }'
+    game = Game(3, [mod(text)], "sandbox")
+    game.play(GrowFrontier(), PassTurn())
+    kept, *others = resource(Tiles).at
+    game.play(Paint(kept, "snow"))
+    with Game(3, [mod(text)], "sandbox", setup=[as_it_stands()]) as later:
+        later.play(PassTurn(), PassTurn())
+        assert [pos for pos in resource(Tiles).at if terrain_at(pos) == "snow"] == [kept]
+    crystal = mod(
+        'terrain.crystal = { color = "#fff", weight = 1e6, change_chance = 0 }\ngeneration.change_chance = 1', "c.toml"
+    )
+    game.play(ReloadRules(load([mod(text), crystal]).rules.document))
+    assert set(map(terrain_at, others)) == {"snow"}
+    game.play(PassTurn(), PassTurn())
+    assert (terrain_at(kept), set(map(terrain_at, others))) == ("snow", {"crystal"})
+
+
+def test_a_state_ends_under_a_site_though_what_it_leaves_cannot_come(mod):
+    game = Game.from_picture("g g", LEGEND, [mod('state.burning = { lasts = 1, leaves = "shallows" }')])
+    game.play(PlaceSite(ORIGIN, "ruin"), PlaceState(ORIGIN, "burning"), PlaceState(HexPos(1, 0), "burning"))
+    assert (pictures(game, 1), esper.get_component(States)) == (["g w"], [])
+
+
+def test_no_site_stands_where_a_state_has_closed_the_new_land(mod):
+    text = 'state.wall.passable = false\nchange.wall = { at_birth = true, chance = 0.5, set = "wall" }'
+    land = world_of(mod(text), seed="3").generate(HexPos(-60, -60), 120, 120)
+    assert land.attached[Site]
+    assert land.attached[Site].keys().isdisjoint(land.attached[States])
 
 
 def test_turns_are_undone_and_redone_with_their_states_timers_and_count(mod, tmp_path):

@@ -112,6 +112,26 @@ def test_ground_that_takes_the_day_ends_the_walk(mod):
     assert (here(), resource(Today).day) == (start + EAST, 2)
 
 
+def test_movement_from_resting_is_the_next_turns(mod):
+    game = meadow(mod, 'terrain.ash = { on_rest = { movement = 2, text = "Warm." }, on_enter.movement = -1 }')
+    set_terrain(here() + EAST, "ash")
+    game.play(WalkTo(here() + EAST))
+    assert party_mover().points == 2
+    assert [game.play(EndDay()) or party_mover().points for _ in range(2)] == [6, 6]
+    assert "Warm. (+2 movement)" in resource(Chronicle).lines
+
+
+def test_a_stranded_party_is_not_carried_over_a_cliff_if_there_is_another_way(mod):
+    text = 'edge.cliff = { between = ["high", "peak"], passable = false }\nchange.c = { on = ["ash"], to = "wall" }'
+    game = meadow(mod, text)
+    start = here()
+    set_terrains(start.spiral(1), "ash")
+    set_terrain(start + EAST, "hill")
+    game.play(EndDay())
+    assert here().distance(start) == 2
+    assert "scramble" in resource(Chronicle).lines[-1]
+
+
 def test_ground_can_start_a_fight(mod):
     game = meadow(mod, 'terrain.ash.on_rest.monster = "wolf"')
     set_terrain(here(), "ash")
@@ -223,4 +243,4 @@ def test_the_route_says_what_the_ground_will_do(mod):
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(text)], "expedition")
     desk.point_at(here() + EAST * 2)
     tags = [(shape.text, shape.color) for shape in route_view.shapes() if isinstance(shape, Tag)]
-    assert tags[:2] == [("−1 health each, 2 times", "danger"), ("30% chance of +1 gold if you rest here", "accent")]
+    assert tags[:2] == [("2 × −1 health each", "danger"), ("30% chance of +1 gold if you rest here", "accent")]
