@@ -28,6 +28,9 @@ class FieldRule(Table):
     middle: float = Field(
         0.5, ge=0.01, le=0.99, description="Half of the world lies below this share of its range, and half above it."
     )
+    origin: Range = Field(
+        [0.0, 1.0], description="The seed places the noise so that hex 0,0 is higher than such a share of the world."
+    )
     ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
     mix: dict[FieldId, Annotated[float, Field(ge=-1, le=1)]] = Field(
         {},

@@ -189,7 +189,7 @@ def _leave_mods_their_names(game: Json) -> None:
     tested = "near far_from where"
     keys = {
         "terrain": "on_enter on_rest pictures overhang",
-        "field": "middle shape mix",
+        "field": "middle origin shape mix",
         "site": f"likes names {tested}",
         "monster": f"beside {tested}",
         "event": f"on beside {tested}",

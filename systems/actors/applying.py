@@ -1,5 +1,6 @@
 """Applies effects and puts them into words. The two here suit any actor."""
 
+import math
 from collections.abc import Iterator
 
 import esper
@@ -39,7 +40,7 @@ def roll_effects(entity: int, effects: ChanceEffects, cause: str, name: str) -> 
 
 def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
     """What a bot would pay for them, in coins, counting how likely they are."""
-    worth = sum(
+    worth = math.fsum(
         effect.worth(target, turn_worth) for effect in _taken_by(effects, target) if not isinstance(effect, but)
     )
     return worth * (effects.chance if isinstance(effects, ChanceEffects) else 1)

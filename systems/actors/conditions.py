@@ -1,5 +1,6 @@
 """Conditions, such as a fever: catching one, being cured, and what one does turn by turn."""
 
+import math
 from typing import Annotated
 
 import esper
@@ -81,7 +82,7 @@ def _bonuses(rule: ConditionRule) -> dict[str, float]:
 
 def _worth_of_a_turn(name: str, target: int, turn_worth: float) -> float:
     rule = rules().entries(ConditionRule)[name]
-    worth = _PERK_WORTH * turn_worth * sum(_bonuses(rule).values())
+    worth = _PERK_WORTH * turn_worth * math.fsum(_bonuses(rule).values())
     # Conditions may bring each other in a ring, so a bot looks no further than the first.
     return worth + (
         worth_of(rule.each_turn, target, turn_worth, but=(ConditionEffect, CureEffect)) if rule.each_turn else 0

@@ -1,5 +1,6 @@
 """What a step costs, and taking one."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Self
@@ -81,7 +82,7 @@ class StepCost:
         """What the walker would pay, in coins, to be spared the ground's "on_enter" or "on_rest"."""
         if self._walker is None:
             return 0
-        return max(0, -sum(worth_of(effects, self._walker) for _, effects in cell.effects(self._rules, key)))
+        return max(0, -math.fsum(worth_of(effects, self._walker) for _, effects in cell.effects(self._rules, key)))
 
     def _crossing(self, a: HexPos, b: HexPos) -> float | None:
         extra: float | None = 0

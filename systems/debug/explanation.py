@@ -79,6 +79,8 @@ def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, 
     rule, parent = terrains[terrain], birth.parent if birth else None
     if birth is None:
         story = "It was set by hand, or by a change. Left to grow, it would have had these odds."
+    elif terrain == grew_as and terrain in world.growth.rules.world.deck:
+        story = "It was dealt from the deck."
     elif rule.inside is not None:
         story = f"Its six neighbours all match {', '.join(rule.inside)}, so it replaced what grew here."
     elif reasons.nothing_fits and terrain == world.growth.rules.fallback:

@@ -1,5 +1,6 @@
 """A check is a row of slots. The odds that are shown and the roll that is made both come from here."""
 
+import math
 from dataclasses import dataclass
 from random import Random
 
@@ -68,8 +69,8 @@ def check_by(rollers: list[int], skill: Skill, need: int, extra: float = 0) -> C
 def chance_of(hero: int, skill: Skill, extra: float = 0) -> float:
     own: float = getattr(rule_of(hero), skill)
     perks = [rule for _, rule in perks_of(the_party())]
-    extra += sum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
-    raised = stat(hero, skill, own + extra + sum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks))
+    extra += math.fsum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
+    raised = stat(hero, skill, own + extra + math.fsum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks))
     return max(0, min(raised, max(own, rules().table(PartyRule).best_chance)))
 
 

@@ -1,5 +1,6 @@
 """What terrain and the night add to the modifier stack."""
 
+import math
 from collections.abc import Mapping
 
 import esper
@@ -23,7 +24,7 @@ def vantage_at(pos: HexPos) -> float:
 
 
 def with_cover(entity: int, pos: HexPos, cover: float) -> float:
-    return cover + sum(ground_values(terrain_at(pos), rules().table(GroundRule).cover))
+    return cover + math.fsum(ground_values(terrain_at(pos), rules().table(GroundRule).cover))
 
 
 def with_view(entity: int, pos: HexPos, sight: float) -> float:

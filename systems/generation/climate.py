@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,27 +14,20 @@ from systems.generation.noise import fractal, layer_weights, layered
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 _LEVELS = 2048
+_STARTS_TRIED = 128
 
 
-def sample_climate(
-    seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None, *, smooth: bool = False
-) -> dict[str, Floats]:
-    """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to.
-
-    With `smooth`, all noise is its coarsest layer alone, which rises and falls with the field.
-    """
+def sample_climate(seed: str, rules: Rules, qs: Ints, rs: Ints, only: str | None = None) -> dict[str, Floats]:
+    """Each field's value at each hex, in the shape that `qs` and `rs` broadcast to."""
     shape = np.broadcast_shapes(qs.shape, rs.shape)
     xs, ys = qs + rs / 2, rs * (math.sqrt(3) / 2)
     points = np.empty((2, *shape), np.float32)
 
     def noise(name: str) -> Floats:
         rule, key = rules.field[name], key_for(seed, f"field {name}")
-        # Every seed has the same noise at its origin, so each field starts somewhere else.
-        points[0] = xs / rule.scale + (key >> 32 & 0xFFFF) / 257
-        points[1] = ys / rule.scale + (key >> 48) / 257
-        detail = 1 if smooth else rule.detail
-        raw = fractal(key & 0x7FFFFFFF, points.reshape(2, -1), detail)
-        return _evened(_folded(raw, rule.ridged), detail, rule.ridged).reshape(shape)
+        start = _start_of(key, rule.detail, rule.ridged, tuple(rule.origin))
+        points[0], points[1] = xs / rule.scale + start[0], ys / rule.scale + start[1]
+        return _even_noise(key, points.reshape(2, -1), rule.detail, rule.ridged).reshape(shape)
 
     return climate_from(noise, rules, qs, rs, [only] if only else rules.field)
 
@@ -79,6 +72,19 @@ def _shaped(rule: FieldRule, rules: Rules, qs: Ints, rs: Ints) -> Floats:
     elif rule.shape == "rim" and rules.world.is_finite:
         share[...] = 1 - reduce(np.minimum, rules.world.steps_to_edges(qs, rs)) / rule.scale
     return share.clip(0, 1)
+
+
+@lru_cache(maxsize=256)
+def _start_of(key: int, detail: int, ridged: bool, wanted: tuple[float, ...]) -> list[float]:
+    """Where in the noise hex 0,0 lies. Every seed has the same noise at its origin, so it is somewhere else."""
+    starts = np.array([[key >> 32 & 0xFFFF], [key >> 48]]) / 257 + np.arange(_STARTS_TRIED) * np.array([[1.37], [0.71]])
+    shares = _even_noise(key, starts.astype(np.float32), detail, ridged)
+    start: list[float] = starts[:, abs(shares - shares.clip(*wanted)).argmin()].tolist()
+    return start
+
+
+def _even_noise(key: int, points: Floats, detail: int, ridged: bool) -> Floats:
+    return _evened(_folded(fractal(key & 0x7FFFFFFF, points, detail), ridged), detail, ridged)
 
 
 def _folded(raw: Floats, ridged: bool) -> Floats:

@@ -1,5 +1,6 @@
 """The river pass. Each hex has one way down, so rivers that meet stay together."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -82,7 +83,10 @@ def _cost_to_water(land: Land, height: Floats, water: Mask, allowed: Mask) -> Fl
     rule = land.rules.rivers
     # A hex with water all round it is in a lake, and not in a puddle.
     goals = water & land.within(~land.within(~water, 1), _SHORE - 1)
-    lowest, span = sum(min(0, factor) for factor in rule.height.values()), sum(map(abs, rule.height.values())) or 1
+    lowest, span = (
+        math.fsum(min(0, factor) for factor in rule.height.values()),
+        math.fsum(map(abs, rule.height.values())) or 1,
+    )
     # Low ground is cheap. Chance counts for more, since even costs make rivers run straight and side by side.
     costs = 1 + _DEAREST * (0.1 + np.square((height - lowest) / span)) * np.square(land.rolls("soft ground"))
     steps = np.where(allowed & ~water, costs, _NEVER).astype(np.int16).ravel()

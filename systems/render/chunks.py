@@ -118,7 +118,8 @@ class Chunk:
         inner[..., Col.LAST_NEIGHBOR_BORN] = _around(self._born).max(axis=0)
         own = is_tile[1:-1, 1:-1]
         self._hexes = list(map(HexPos, qs[own].tolist(), rs[own].tolist()))
-        return np.concatenate([inner[own], inner[~own & _around(is_tile).any(axis=0)]])
+        frontier = ~own & _around(is_tile).any(axis=0) & rules().world.holds(qs, rs)
+        return np.concatenate([inner[own], inner[frontier]])
 
     def _animate(self, is_tile: NDArray[np.bool_], light: Rows, now: float) -> None:
         """New tiles rise in a ripple from those that stood, and light fades."""

@@ -91,7 +91,9 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
             size, spread = size * 0.62, 0.8
         clearance = gallery.drawings[drawing].width * size * 0.2
         tries = [anywhere(gallery.layout, spread, rng) for _ in range(_TRIES_PER_PROP * (4 if water else 1))]
-        dry = [point for point in tries if all(math.dist(point, (x, y)) > wide + clearance for x, y, wide in water)]
+        # A tall prop that stands in front of a road or a river hides it with its crown.
+        crown = gallery.drawings[drawing].height * size * 0.45 if water and rule.size <= _LARGE_PROP else 0
+        dry = [point for point in tries if all(_clears(point, rise, water, clearance) for rise in {0, crown})]
         if not dry:
             continue
         point = max(dry, key=lambda point: min((math.dist(point, other) for other in standing), default=0))
@@ -109,6 +111,10 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
             drawings = gallery.props[rules().edge[name].prop or ""]
             stamps.append(_stamp(gallery, drawings[number % len(drawings)], point))
     return strokes, stamps
+
+
+def _clears(foot: Point, rise: float, water: list[tuple[float, float, float]], clearance: float) -> bool:
+    return all(math.dist((foot[0], foot[1] + rise), (x, y)) > wide + clearance for x, y, wide in water)
 
 
 def coat_of(tile: int) -> Coat | None:

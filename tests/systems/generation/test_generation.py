@@ -8,6 +8,7 @@ import tomli_w
 from components import HexPos, River, Site
 from game.mods.survey import fallback_shares
 from systems.generation.climate import sample_climate
+from systems.generation.growth import Growth
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
@@ -121,13 +122,15 @@ def test_becomes_steers_what_a_child_changes_into(mod):
 
 
 def test_the_origin_is_as_varied_as_any_other_hex(mod):
-    rules = world_of(mod("field.elevation.middle = 0.5")).growth.rules
+    rules = world_of(
+        mod("field.elevation = { middle = 0.5, origin = [0, 1] }\nfield.temperature.origin = [0, 1]")
+    ).growth.rules
     for q, r in ((0, 0), (57, -140)):
         climates = [sample_climate(str(seed), rules, np.array([q]), np.array([r])) for seed in range(200)]
         for name in rules.field:
             quarters, _ = np.histogram([climate[name][0] for climate in climates], 4, (0, 1))
             assert quarters.min() > 28
-    growth = world_of().growth
+    growth = Growth(rules)
     assert len({birth_of(str(seed), growth, ORIGIN)[1] for seed in range(200)}) >= 13
 
 
@@ -137,6 +140,13 @@ def test_a_field_is_spread_evenly_over_its_range(mod, settings):
     qs, rs = np.random.default_rng(0).integers(-(10**6), 10**6, (2, 40_000))
     tenths, _ = np.histogram(sample_climate("1", rules, qs, rs)["heat"], 10, rules.field["heat"].range)
     assert tenths / 40_000 == pytest.approx([0.1] * 10, abs=0.015)
+
+
+def test_the_base_world_has_land_at_its_origin():
+    growth = world_of().growth
+    found = {birth_of(str(seed), growth, ORIGIN)[1] for seed in range(100)}
+    assert len(found) >= 8
+    assert all("land" in growth.rules.terrain[terrain].tags for terrain in found)
 
 
 def test_middle_puts_half_of_the_world_below_it(mod):

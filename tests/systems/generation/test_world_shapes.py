@@ -105,14 +105,13 @@ def test_a_shaped_field(mod, shape, world, expected):
     assert field(made, "it", list(expected)) == pytest.approx(list(expected.values()))
 
 
-@pytest.mark.parametrize("smooth", [False, True])
-def test_a_mix_takes_its_shares_and_the_range_applies_to_the_result(mod, smooth):
+def test_a_mix_takes_its_shares_and_the_range_applies_to_the_result(mod):
     fields = 'field.north = { shape = "latitude", scale = 9 }\nfield.it.scale = 7\n'
     plain = world_of(mod(fields))
     mixed = world_of(mod(f"{fields}field.it.mix = {{ north = -0.5, ridges = 0.2 }}\nfield.it.range = [0.2, 0.6]"))
-    own, north, ridges = (field(plain, name, ORIGIN.spiral(9), smooth=smooth) for name in ("it", "north", "ridges"))
+    own, north, ridges = (field(plain, name, ORIGIN.spiral(9)) for name in ("it", "north", "ridges"))
     expected = 0.2 + 0.4 * (0.3 * own + 0.5 * (1 - north) + 0.2 * ridges)
-    assert field(mixed, "it", ORIGIN.spiral(9), smooth=smooth) == pytest.approx(expected, abs=1e-6)
+    assert field(mixed, "it", ORIGIN.spiral(9)) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", ["1", "2", "3"])
