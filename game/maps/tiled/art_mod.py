@@ -141,7 +141,7 @@ def _wild_kinds(kinds: list[_Kind], stacks: TileStacks, rules: Rules) -> list[_K
 
 def _share_out_the_world(kinds: list[_Kind], rules: Rules) -> None:
     """Beyond the map, its tiles grow in the climates of the base terrains that are most like them."""
-    alike = defaultdict(list)
+    alike, total = defaultdict(list), sum(kind.hexes for kind in kinds)
     for kind in kinds:
         alike[kind.like].append(kind)
     heirs = {like: [rules.terrain[like]] for like in alike}
@@ -156,11 +156,7 @@ def _share_out_the_world(kinds: list[_Kind], rules: Rules) -> None:
         # What lies on a tile may be a road or a house, which should not be strewn about.
         plain = [kind for kind in alike[like] if len(kind.stack) == 1] or alike[like]
         for kind in plain:
-            share = kind.hexes / sum(each.hexes for each in plain)
-            kind.growth = {
-                "weight": max(0.01, round(share * max(1, *(rule.weight for rule in inherited)), 2)),
-                "where": where,
-            }
+            kind.growth = {"weight": max(0.01, round(100 * kind.hexes / total, 2)), "where": where}
 
 
 def _likeness(own: TerrainRule, other: TerrainRule) -> tuple[bool, bool, int]:
