@@ -1,29 +1,35 @@
-"""`uv run python -m tests.pictures` remakes the README's screenshot and animation from the real game.
+"""`uv run python -m tests.pictures` remakes the pictures of the README and the modding tutorial from the real game.
 
 With a folder and a size, such as `shots 1024 640 1` (the last is the pixel ratio), it takes every screen instead.
 """
 
+import re
+import subprocess
 import sys
 from pathlib import Path
 
 from PIL import Image
 
+from components import Home
 from components.expedition import Encounter, Today
 from components.expedition.entries import HintRule
 from components.expedition.run_view import Reveal
 from components.playtest import Playtest
+from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
+from components.world.editing import PlaceState
 from game import Game
+from game.storage.folders import user_folder
 from game.window.screens.requests import LoadGame
-from systems import has_resource, resource, rules, set_resource
+from systems import has_resource, resource, rules, set_resource, words_at
 from systems.core.mail import Mail
 from systems.expedition import here, next_beacon
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEED, DAY = 19, 7
+SEED, DAY, POSTER_SEED = 19, 7, 2
 FRAMES, FRAME_SECONDS = 150, 0.08
 
 
@@ -60,6 +66,30 @@ def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
     )
 
 
+def tutorial_film(turns=44):
+    """The tutorial's own fire.toml, on its own seed."""
+    text = (PICTURES.parent / "modding.md").read_text("utf-8").partition("## Five more minutes")[2]
+    mod, seed = user_folder("mods").parent / "fire.toml", re.search(r"--seed (\d+)", text)[1]
+    mod.write_text("".join(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[:2]))
+    stage = Stage(open_window((1280, 720)), mods=[mod], first=NewGame("sandbox", seed))
+    stage.press(*"G" * 12, "-", "-", "9")
+    woods = [pos for pos in resource(Home).pos.spiral(5) if "wooded" in words_at(pos)]
+    stage.play(PlaceState(woods[0], "burning"))
+    stage.rest()
+    film = []
+    for _ in range(turns):
+        film.append(stage.picture().resize((800, 450), Image.Resampling.LANCZOS))
+        stage.press("Space")
+    film[0].save(PICTURES / "fire.webp", save_all=True, append_images=film[1:], duration=350, quality=55)
+
+
+def poster():
+    path = user_folder("maps").parent / "poster.png"
+    arguments = ["map", "--art", "--seed", POSTER_SEED, "--radius", 14, "--hex-size", 64, "-o", path]
+    subprocess.run([sys.executable, "-m", "game", *map(str, arguments)], check=True)
+    Image.open(path).save(PICTURES / "poster.webp", quality=82)
+
+
 def every_screen(folder, width, height, ratio):
     folder.mkdir(parents=True, exist_ok=True)
     stage = Stage(open_window((width * ratio, height * ratio)), (width, height), ratio)
@@ -73,3 +103,5 @@ if __name__ == "__main__":
             every_screen(Path(sys.argv[1]), *map(int, sys.argv[2:]))
         else:
             readme_pictures()
+            tutorial_film()
+            poster()

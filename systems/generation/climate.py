@@ -79,7 +79,7 @@ def _start_of(key: int, detail: int, ridged: bool, wanted: tuple[float, ...]) ->
     """Where in the noise hex 0,0 lies. Every seed has the same noise at its origin, so it is somewhere else."""
     starts = np.array([[key >> 32 & 0xFFFF], [key >> 48]]) / 257 + np.arange(_STARTS_TRIED) * np.array([[1.37], [0.71]])
     shares = _even_noise(key, starts.astype(np.float32), detail, ridged)
-    start: list[float] = starts[:, abs(shares - shares.clip(*wanted)).argmin()].tolist()
+    start: list[float] = starts[:, abs(shares - shares.clip(wanted[0], wanted[1])).argmin()].tolist()
     return start
 
 

@@ -17,8 +17,10 @@ from systems.land.edges import edge_grid
 # A road keeps to the hexes through which the way between its ends is at most so many steps longer than straight.
 # So all that decides its course lies within that much more than `reach` of any of its hexes.
 _LEEWAY = 4
-# Costs are in these parts of a movement point. Chance adds up to one point, which makes roads bend and share their way.
+# Costs are in these parts of a movement point.
 _UNIT = 8
+# Chance makes a hex as cheap as this share, or as much dearer. So roads bend, and share their way.
+_LUCKIEST = 0.4
 _DEAREST = 12
 _BRIDGE = 3
 _NEVER = 10_000
@@ -49,7 +51,9 @@ def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
     legend, rules = Legend(land.rules), land.rules
     area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
     points = area.values(partial(_points, rules), np.float32)
-    costs = np.where(points > 0, (points + land.rolls("road")) * _UNIT, _NEVER).astype(np.int16)
+    costs = np.where(
+        points > 0, points * (_LUCKIEST + 2 * (1 - _LUCKIEST) * land.rolls("road")) * _UNIT, _NEVER
+    ).astype(np.int16)
     if not rules.edge:
         return costs, None
     edges = [min(_DEAREST, edge.move_cost) * _UNIT if edge.passable else _NEVER for edge in rules.edge.values()]

@@ -65,7 +65,7 @@ def fingerprint(land):
 
 
 @pytest.mark.parametrize(
-    ("corner", "expected"), [((-80, -80), "3927e898eeb13181"), ((700_000, -900_000), "55dcaac661ef5869")]
+    ("corner", "expected"), [((-80, -80), "49f6101418b8da31"), ((700_000, -900_000), "8d7bf856494a608a")]
 )
 def test_one_seed_gives_this_world_to_the_last_bit(corner, expected):
     land = world_with(PINNED, "7").generate(HexPos(*corner), 160, 160)

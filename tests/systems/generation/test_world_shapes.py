@@ -27,8 +27,8 @@ def terrains(world):
     return {pos: land.ids[land.terrain[pos - land.corner]] for pos in hexes}
 
 
-def field(world, name, hexes, **options):
-    return sample_climate(world.seed, world.growth.rules, *np.array(hexes).T, name, **options)[name]
+def field(world, name, hexes):
+    return sample_climate(world.seed, world.growth.rules, *np.array(hexes).T, name)[name]
 
 
 @pytest.mark.parametrize("orientation", ["pointy", "flat"])
