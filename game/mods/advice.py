@@ -104,9 +104,9 @@ def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
             needs = entry.words_needed if isinstance(entry, PlaceTest) and table != "change" else []
             needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
             if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
-                names, distance = unmet[0]
-                how = ("on", "beside", "near")[min(2, distance)]
-                yield f"{table}.{key}: it stands {how} {either(names)}, and no such terrain appears"
+                for names, distance in unmet:
+                    how = ("on", "beside", "near")[min(2, distance)]
+                    yield f"{table}.{key}: it stands {how} {either(names)}, and no such terrain appears"
             elif table == "site" and not found.sites[key]:
                 switched_off = "sites" in rules.generation.skip_passes
                 yield f"site.{key}: {'the sites pass is switched off' if switched_off else 'none in the sample'}"

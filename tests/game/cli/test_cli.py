@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -176,10 +177,7 @@ def test_new_mod_writes_a_working_start_and_so_are_its_suggestions(hexfarer):
     assert shares(world_of('my "mod"'))["lavender"] > 0.02
     assert "Warnings" not in hexfarer("check", 'my "mod"').out
     path = Path('my "mod"/rules.toml')
-    lines = [
-        line[2:] if line.startswith(("# [", "# scale", "# ridged", "# remove", "# range")) else line
-        for line in path.read_text().split("\n")
-    ]
+    lines = [line[2:] if re.match(r"# (\[|\w+ = )", line) else line for line in path.read_text().split("\n")]
     path.write_text("\n".join(lines))
     assert "swamp" not in shares(world_of('my "mod"'))
 
