@@ -5,10 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from components.rules.place_test import FieldId, PlaceTest, Word
-from components.rules.values import Chance, Color, Entry, Table, Text, name_in
+from components.rules.values import Chance, Color, Entry, Table, Text, name_in, shaped
 from components.rules.world_rules import Ground, PropId
 
-NameParts = Annotated[list[Annotated[Text, Field(max_length=20)]], Field(min_length=1, max_length=500)]
+NameParts = Annotated[
+    list[Annotated[Text, Field(max_length=20)]],
+    Field(min_length=1, max_length=500),
+    shaped(list, 'a list within the list, such as [["Ash", "Elm"], ["ford", "ton"]]'),
+]
 
 
 class RiverRule(Table):

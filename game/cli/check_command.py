@@ -56,7 +56,7 @@ def check(mods: list[str], run_code: bool) -> None:
     if tried:
         _section(f"What {TURNS} turns do, in a sample of {tried.hexes:,} hexes", _shifts(tried))
         _section("Hexes that each change took in them", (f"{name}: {n:,}" for name, n in tried.firings.items() if name))
-    _section("Changes that never fire", idle_changes(rules, found, tried))
+    _section("Changes that never fire", idle_changes(rules, found, tried, loadout.stack))
     _section("Overrides", _overrides(loadout))
     _section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
     # The base game has terrains of weight 0 on purpose.

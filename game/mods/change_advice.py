@@ -9,6 +9,7 @@ import numpy as np
 from components import HexPos
 from components.rules import ChangeRule, Rules
 from components.world.cell import Cell
+from game.mods.layering import Stack
 from game.mods.sampling import sampled_corners
 from game.mods.survey import Survey
 from systems.generation.endless import BLOCK, EndlessWorld
@@ -84,10 +85,14 @@ def possible_words(rules: Rules, found: Survey, *, at_birth: bool = False) -> se
     return words
 
 
-def idle_changes(rules: Rules, found: Survey, tried: Trial | None) -> Iterator[str]:
+def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: Stack) -> Iterator[str]:
+    """Of those that a mod has written or changed."""
+    touched = {key[1] for key, sheet in stack.origins.items() if key[0] == "change" and key[1:] and not sheet.is_base}
     in_play, at_birth = possible_words(rules, found), possible_words(rules, found, at_birth=True)
     for place, (name, rule) in enumerate(rules.change.items()):
         later = dict(list(rules.change.items())[place + 1 :])
+        if name not in touched:
+            continue
         if fault := _contradiction(rule, rules) or _overruled(rule, later, rules):
             yield f"change.{name} can never fire: {fault}"
         elif rule.at_birth and (words := _missing(rule, at_birth)):

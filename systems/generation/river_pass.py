@@ -7,7 +7,7 @@ import numpy as np
 
 from components import River
 from components.grid import DIRECTIONS
-from components.rules import Rules
+from components.rules import Rules, TerrainRule
 from systems.generation.climate import Floats
 from systems.generation.growth import Mask
 from systems.generation.land import Land
@@ -21,7 +21,7 @@ _DEAREST, _NEVER = 1200, 16_000
 def reach(rules: Rules) -> int:
     """A hex is wet if a spring's whole course says so, and each hex of that course looks one further, or seeks."""
     rule = rules.rivers
-    return rule.max_length + 1 + (rule.seek and rule.seek + _SHORE) if rule.height else 0
+    return rule.max_length + 1 + (rule.seek + _SHORE) * _seeks(rules) if rule.height else 0
 
 
 def run_rivers(land: Land) -> None:
@@ -33,7 +33,7 @@ def run_rivers(land: Land) -> None:
     allowed = ~land.matches(*rule.avoid) & land.in_world
     springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
     steps, is_water = np.array(_offsets(height.shape[1])), water.ravel()
-    if rule.seek:
+    if seeks := _seeks(land.rules):
         heights, softness = _cost_to_water(land, height, water, allowed), allowed.ravel().astype(np.float32)
         springs = springs[heights[springs] < _NEVER]
     else:
@@ -53,7 +53,7 @@ def run_rivers(land: Land) -> None:
         here = (here + steps[side]) % heights.size
         reaches_water[river] = is_water[here]
     river, here, side = np.concatenate(course, axis=1)
-    runs = (np.bincount(river, minlength=len(springs)) >= rule.min_length) & (reaches_water | (not rule.seek))
+    runs = (np.bincount(river, minlength=len(springs)) >= rule.min_length) & (reaches_water | (not seeks))
     here, side = here[runs[river]], side[runs[river]]
 
     outflow = np.full(heights.size, -1, np.int8)
@@ -76,6 +76,17 @@ def run_rivers(land: Land) -> None:
 def _river(inflows: int, outflow: int, in_water: bool, flow: int) -> River:
     sides = tuple(side for side in range(6) if inflows >> side & 1)
     return River(sides, outflow if outflow >= 0 else None, pond=outflow < 0 and not in_water, flow=flow)
+
+
+def _seeks(rules: Rules) -> bool:
+    """In a world where no water can grow, rivers only run downhill."""
+
+    def can_grow(terrain: TerrainRule) -> bool:
+        spans = ((span, rules.field[name].range) for name, span in terrain.where.items())
+        return bool(terrain.weight) and all(max(own[0], field[0]) < min(own[1], field[1]) for own, field in spans)
+
+    waters = (terrain for key, terrain in rules.terrain.items() if terrain.matches(key, rules.rivers.end_in))
+    return bool(rules.rivers.seek) and any(map(can_grow, waters))
 
 
 def _cost_to_water(land: Land, height: Floats, water: Mask, allowed: Mask) -> Floats:

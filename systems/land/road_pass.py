@@ -42,8 +42,10 @@ def lay_roads(land: Land) -> None:
             sides = _cheapest_ways(*pairs, costs, crossings)
             roads = land.attached.setdefault(Road, {})
             for pos, bits in zip(land.hexes(sides > 0), sides[sides > 0].tolist(), strict=True):
-                own = {side for side in range(6) if bits >> side & 1}
-                roads[pos] = Road(name, tuple(sorted(own.union(roads[pos].sides if pos in roads else ()))))
+                other = roads.get(pos, Road(name))
+                # Where two kinds share a hex, it is of the cheaper, and else of the later.
+                kind = min(name, other.id, key=lambda kind: land.rules.road[kind].move_cost)
+                roads[pos] = Road(kind, tuple(side for side in range(6) if bits >> side & 1 or side in other.sides))
 
 
 def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
@@ -86,7 +88,8 @@ def _cheapest_ways(
     starts: Ints, goals: Ints, costs: NDArray[np.int16], crossings: NDArray[np.int16] | None
 ) -> NDArray[np.uint8]:
     """For each hex, a bit for each side by which a road leaves it. Each pair is worked out in a window of its own."""
-    rim = _LEEWAY // 2 + 1
+    # Between hexes, each step of a detour can lead one row further out.
+    rim = _LEEWAY + 1
     corners, pairs = np.minimum(starts, goals) - rim, np.arange(len(starts))
     window = corners[:, None, None] + np.moveaxis(np.indices(abs(starts - goals).max(axis=0) + 2 * rim + 1), 0, -1)
     detour = (

@@ -67,7 +67,7 @@ def _tool_settings() -> Widget | None:
 
 def _palette() -> list[Widget]:
     keys, held = palette(), in_hand()
-    if held not in keys or (table_in_hand() == "road" and len(keys) == 1):
+    if held not in keys or resource(Hand).tool == "name" or (table_in_hand() == "road" and len(keys) == 1):
         return []
     entries, first = rules().named(table_in_hand()), keys.index(held) // _MOST_SHOWN * _MOST_SHOWN
     swatches: list[Widget] = []

@@ -49,6 +49,32 @@ def test_rivers_roads_and_names_are_the_same_in_any_block_and_in_any_order(seed,
         assert found[0] == found[1] == found[2]
 
 
+@pytest.mark.parametrize("seed", [8, 15, 34, 38, 50])
+def test_in_a_small_world_with_few_sites_no_road_breaks_off(mod, seed):
+    land = world_of(mod("world.radius = 14"), seed=str(seed)).generate(HexPos(-14, -14), 29, 29)
+    roads = land.attached[Road]
+    for pos, road in roads.items():
+        assert all((side + 3) % 6 in roads[pos + DIRECTIONS[side]].sides for side in road.sides)
+        assert len(road.sides) > 1 or pos in land.attached[Site]
+
+
+@pytest.mark.parametrize("text", ["field.elevation.range = [0.35, 1]", "rivers.end_in = []"])
+def test_a_world_with_no_water_to_seek_still_has_rivers(mod, text):
+    assert len(world_of(mod(text)).generate(HexPos(0, 0), 100, 100).attached[River]) > 100
+
+
+def test_sand_that_a_mod_grows_inland_stays(mod):
+    sandy = mod("terrain.beach = { weight = 200, where.elevation = [0.3, 1] }")
+    land = world_of(sandy).generate(HexPos(-50, -50), 100, 100)
+    assert land.matches("beach").sum() > 0.3 * land.matches("land").sum()
+
+
+def test_where_two_kinds_of_road_share_a_hex_it_is_of_the_cheaper(mod):
+    dear = mod('road.track = { connects = ["town"], reach = 9, move_cost = 2 }', "dear.toml")
+    roads = world_of(mod(PLAINS), dear).generate(HexPos(0, 0), 60, 60).attached[Road]
+    assert {road.id for road in roads.values()} == {"lane"}
+
+
 def test_rivers_widen_as_they_join(land):
     rivers = land.attached[River]
     joins = 0

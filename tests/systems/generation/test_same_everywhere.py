@@ -65,7 +65,7 @@ def fingerprint(land):
 
 
 @pytest.mark.parametrize(
-    ("corner", "expected"), [((-80, -80), "49f6101418b8da31"), ((700_000, -900_000), "8d7bf856494a608a")]
+    ("corner", "expected"), [((-80, -80), "2144a6eb982d6664"), ((700_000, -900_000), "da721ad2ce711480")]
 )
 def test_one_seed_gives_this_world_to_the_last_bit(corner, expected):
     land = world_with(PINNED, "7").generate(HexPos(*corner), 160, 160)

@@ -453,7 +453,7 @@ def test_a_system_reads_the_land_as_arrays_and_sets_many_tiles_at_once():
 def test_exploring_changes_no_answer_of_a_test_of_a_place(mod):
     game = Game(
         3,
-        [mod('change.probe = { near = { water = 3, open = 1 }, beside.wooded = [0, 2], to = "snow" }')],
+        [mod('change.probe = { near = { river = 3, open = 1 }, beside.wooded = [0, 2], to = "snow" }')],
     )
     hexes, test = (here() + EAST * 20).spiral(12)[::3], rules().change["probe"]
     unexplored = [suits_at(test, pos) for pos in hexes]
