@@ -68,8 +68,18 @@ def run_pytest(folder):
     assert "1 passed" in done.stdout, done.stdout
 
 
+def test_the_manuals_drought_dries_only_fertile_land_far_from_water(mod):
+    system = re.findall(r"```python\n(.*?)```", GUIDE, re.S)[3]
+    head = "import esper\nfrom components import *\nfrom systems import *\n"
+    folder = mod(f"{head}{system}\ndef build(app): app.add_system(DroughtSystem())", "drought/plugin.py").parent
+    legend = {"w": "shallows", "g": "grass", "d": "desert"}
+    game = Game.from_picture("w g g g g g g", legend, [folder])
+    game.play(*[PassTurn()] * 300)
+    assert game.picture(legend) == "w g g g g d d"
+
+
 def test_the_tutorial_passes_its_own_test(mod):
-    code, test, _ = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
+    code, test, *_ = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
     mod(code, "fire/plugin.py")
     mod(re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1], "fire/rules.toml")
     run_pytest(mod(test, "fire/test_fire.py").parent)

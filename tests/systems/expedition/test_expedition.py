@@ -412,7 +412,7 @@ def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_w
 
 
 def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
-    wet = mod("field.elevation = { range = [0, 0.335], middle = 0.5, scale = 96 }")
+    wet = mod("field.elevation = { range = [0, 0.335], middle = 0.5, scale = 96, detail = 5, origin = [0, 1] }")
     Game(3, [wet])
     assert terrain_rule_at(here()).passable
     assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
