@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import esper
 
-from components import Command, HexPos, Home, Layout, Start
+from components import Command, HexPos, Home, Layout
 from components.ui.camera import Camera
 from components.ui.settings import Settings
 from components.ui.view_state import Clock
-from systems import inbox, open_land, request_tiles, resource, send, set_resource
+from systems import has_resource, inbox, open_land, request_tiles, resource, send, set_resource
 
 _RADIUS = 10
 _ZOOM = 0.3
@@ -29,16 +29,29 @@ class Spread(Command):
     radius: int
 
 
+@dataclass(frozen=True)
+class FindLand(Command):
+    """Choose where that land is."""
+
+
 class DriftSystem(esper.Processor):
-    """Reads the Clock. Writes the Camera, and Spread."""
+    """Reads the Clock. Writes the Camera, FindLand and Spread."""
 
     def __init__(self) -> None:
         self._last: Spread | None = None
+        self._frames = 0
 
     def process(self, dt: float) -> None:
         camera, layout, clock = resource(Camera), resource(Layout), resource(Clock)
         still = resource(Settings).reduced_motion
         camera.zoom = camera.goal_zoom = _ZOOM * camera.roominess
+        # Making the first block of the world takes a moment, and the menu need not wait for it.
+        self._frames += 1
+        if self._frames == 2:
+            send(FindLand())
+        if not has_resource(Home):
+            clock.stay_awake()
+            return
         angle = 0 if still else math.tau * clock.now / _ORBIT_SECONDS
         x, y = layout.center(resource(Home).pos)
         x, y = x + _ORBIT * math.sin(angle), y + _ORBIT * (1 - math.cos(angle))
@@ -52,10 +65,10 @@ class DriftSystem(esper.Processor):
 
 
 class BackdropSystem(esper.Processor):
-    """Reads Start and Spread. Writes Home and TilesWanted."""
+    """Reads FindLand and Spread. Writes Home and TilesWanted."""
 
     def process(self, dt: float) -> None:
-        if inbox(Start):
+        if inbox(FindLand):
             set_resource(Home(next(open_land(), HexPos(0, 0))))
         for spread in inbox(Spread):
             request_tiles(spread.center.spiral(spread.radius))

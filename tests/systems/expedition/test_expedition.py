@@ -418,7 +418,7 @@ def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
     assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
     assert gear() == ["boat"]
     with pytest.raises(UserError, match="too little connected ground"):
-        Game(1, [mod("field.elevation.range = [0, 0.305]\nitem.boat.remove = true")])
+        Game(1, [mod("field.elevation.origin = [0, 1]\nfield.elevation.range = [0, 0.305]\nitem.boat.remove = true")])
 
 
 def test_the_base_game_has_its_content_each_with_a_drawing():
