@@ -29,7 +29,7 @@ from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEED, DAY, POSTER_SEED = 19, 7, 2
+SEED, DAY, POSTER_SEED = 23, 7, 2
 FRAMES, FRAME_SECONDS = 150, 0.08
 
 

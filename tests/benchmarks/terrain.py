@@ -44,5 +44,5 @@ def terrain():
         rounds=5,
     )
     yield Figure("Terrain for a million hexes, against pyfastnoiselite's noise alone", ours, alone, 4)
-    yield Figure("The same with rivers and sites", whole, alone, None)
+    yield Figure("The same with every pass", whole, alone, None)
     yield Figure("Our noise alone, against the same", own, alone, None)
