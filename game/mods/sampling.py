@@ -6,9 +6,7 @@ import numpy as np
 
 from components import HexPos
 from components.rules import Rules, WorldRule
-from systems.core.registries import Passes
 from systems.generation.climate import Floats, Ints, climate_from
-from systems.generation.endless import EndlessWorld
 
 CLIMATES = 40_000
 _LEAST_RADIUS = 100
@@ -26,7 +24,7 @@ def sampled_corners(rules: Rules, most: int, side: int) -> list[HexPos]:
     """Of square blocks. In a finite area they do not overlap, and they cover it if so many can."""
     area = sampled_area(rules)
     if not area.is_finite:
-        return EndlessWorld("", rules, Passes()).scattered(most)
+        return [HexPos(q, r) for q, r in np.random.default_rng(0).integers(-400_000, 400_000, (most, 2)).tolist()]
     corner, (across, up) = area.box
     # Hex 0,0 is in the middle of a block, as it is in the game's own.
     qs, rs = (

@@ -55,9 +55,7 @@ class PlantingSystem(esper.Processor):
 
 
 def ashes() -> str | None:
-    terrains = rules().terrain
-    names = rules().table(ShapingRule).leaves
-    return next((key for name in names for key, rule in terrains.items() if rule.matches(key, [name])), None)
+    return next((key for name in rules().table(ShapingRule).leaves for key in rules().terrains_named(name)), None)
 
 
 def kindling() -> list[HexPos]:

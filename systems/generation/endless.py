@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 
-import numpy as np
-
 from components import HexPos
 from components.rules import Rules
 from components.world.cell import Cell
@@ -45,10 +43,6 @@ class EndlessWorld:
 
     def cell_at(self, pos: HexPos) -> Cell:
         return self.land_at(pos).cell_at(pos)
-
-    def scattered(self, count: int) -> list[HexPos]:
-        """Places for a fair sample, always the same."""
-        return [HexPos(q, r) for q, r in np.random.default_rng(0).integers(-400_000, 400_000, (count, 2)).tolist()]
 
     def _generate_block(self, column: int, row: int) -> Land:
         corner = HexPos(column * BLOCK - BLOCK // 2, row * BLOCK - BLOCK // 2)
