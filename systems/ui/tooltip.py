@@ -11,7 +11,7 @@ from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Label, Panel, Swatch, column, row
 from systems import move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.core.registries import Displays
-from systems.core.tiles import cell_at
+from systems.core.tiles import adjusted_cost, cell_at
 
 
 def hover_outline() -> Iterator[Line]:
@@ -36,8 +36,14 @@ def tooltip() -> Panel | None:
         traits.append("blocks sight")
     if river:
         traits.append("pond" if river.pond else "river")
-    if road := cell_at(pos).road:
-        traits.append(rules().road.name_of(road).lower())
+    if (cell := cell_at(pos)).road:
+        road, aside = rules().road.name_of(cell.road).lower(), adjusted_cost(pos, cell.cost(rules(), by_road=False))
+        if cost and aside != cost:
+            traits[0] = f"Costs {cost:g} along the {road}, " + (
+                f"{aside:g} from the side" if aside else "and no other way"
+            )
+        else:
+            traits.append(road)
     content = column(
         row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
         " · ".join(traits),

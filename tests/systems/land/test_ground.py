@@ -31,6 +31,7 @@ from systems.expedition.party import party_mover
 from systems.expedition.view import route as route_view
 from systems.expedition.walking import known_route
 from systems.land.land_view import tooltip
+from systems.ui.tooltip import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
 from tests.support.worlds import explore
@@ -236,6 +237,14 @@ def test_costs_for_a_whole_block_are_those_of_single_steps(mod):
         )
         assert field[goal - corner] == (total(route) * UNIT if route else NEVER)
         assert not route or total(list(downhill(field, corner, goal, crossings))[::-1]) == total(route)
+
+
+def test_the_tooltip_tells_a_roads_cost_from_that_of_its_ground(mod):
+    desk = Desk([mod(MEADOW, "meadow.toml")], "expedition")
+    set_terrain(pos := here() + EAST, "wood")
+    esper.add_component(tile_at(pos), Road("trade"))
+    desk.point_at(pos)
+    assert "Costs 1 along the road, 3 from the side · blocks sight" in texts(tile_tooltip())
 
 
 def test_the_route_says_what_the_ground_will_do(mod):
