@@ -7,10 +7,11 @@ from pydantic import Field
 from components.actors.actor_parts import Health, Mover, Vision
 from components.rules import Entry
 from components.rules.effects import ChanceEffects
-from components.rules.world_rules import Ground, PropId
+from components.rules.place_test import Word
+from components.rules.world_rules import PropId
 from components.ui.looks import Marker
 
-Costs = dict[Ground, Annotated[float, Field(ge=1, le=1000)]]
+Costs = dict[Word, Annotated[float, Field(ge=1, le=1000)]]
 
 
 class ActorRule(Entry):
@@ -20,7 +21,7 @@ class ActorRule(Entry):
     health: int = Field(4, ge=1, le=1000, description="At full strength.")
     movement: int = Field(3, ge=0, le=20, description="Movement points a turn.")
     sight: int = Field(4, ge=0, le=12, description="How many hexes it sees.")
-    costs: Costs = Field({}, description="These tags or terrains cost no more than this, even if impassable.")
+    costs: Costs = Field({}, description="Hexes with these words cost no more than this, even if impassable.")
 
     def components(self) -> list[object]:
         look = Marker(self.prop or "", "#ffffff" if self.prop else "danger")

@@ -6,8 +6,10 @@ from pydantic import Field, model_validator
 
 from components.actors import ActorRule, Effects, Health
 from components.actors.actor_rules import Costs
-from components.expedition.tables import Bonus, Count, Positive
+from components.expedition.tables import Bonus, Count, Positive, SeedId
 from components.rules import Chance, Entry, PlaceTest, Table, Text, name_in
+from components.rules.land_rules import StateId
+from components.rules.place_test import Word
 from components.rules.values import Id, Weight
 from components.rules.world_rules import Ground, PropId
 
@@ -21,7 +23,7 @@ class Perks(Table):
 
     text: Text = Field("", description="What it does, for the player.")
     prop: PropId | None = Field(None, description="Its drawing.")
-    costs: Costs = Field({}, description="These tags or terrains cost no more than this, even if impassable.")
+    costs: Costs = Field({}, description="Hexes with these words cost no more than this, even if impassable.")
     sight: SmallBonus = Field(0, description="Hexes of sight.")
     night_sight: SmallBonus = Field(0, description="Hexes of sight, at night only.")
     movement_slots: SmallBonus = Field(0, description="Slots in the morning's roll.")
@@ -33,6 +35,9 @@ class Perks(Table):
     stealthy: SmallBonus = Field(0, description="Hexes taken off monsters' sight.")
     blight_ward: Bonus = Field(0, description="Taken off the Blight's damage.")
     most_focus: SmallBonus = Field(0, description="Room for Focus.")
+    most_seeds: SmallBonus = Field(0, description="Room for seeds.")
+    plant_reach: SmallBonus = Field(0, description="Hexes of reach in planting.")
+    toss: SkillBonus = Field(0, description="Added to the chance of each child of a seed.")
     skills: dict[Skill, SkillBonus] = Field({}, description="Added to every hero's chances.")
 
 
@@ -43,6 +48,7 @@ class ClassRule(Perks, Entry):
     might: Chance = Field(0.5, description="The chance of each slot: in attacks, and feats of strength.")
     wits: Chance = Field(0.5, description="In feints and riddles.")
     stealth: Chance = Field(0.5, description="In sneaking and fleeing.")
+    seed: SeedId | None = Field(None, description="The seed that it sets out with. Left out: any.")
 
     def components(self) -> list[object]:
         return [Health(self.health, self.health)]
@@ -79,12 +85,24 @@ class MonsterRule(PlaceTest, ActorRule):
 
 
 class SeedRule(Entry):
-    """Planted at the edge of the known world, it grows there by the coin toss, whatever the climate."""
+    """It grows land by the coin toss, whatever the climate. One that can grow nothing in a world is never offered."""
 
     text: Text = Field("", description="What it is for.")
+    price: Text = Field("", description="What it costs the player to have it there.")
     prop: PropId | None = Field(None, description="Its drawing.")
-    grows: list[Ground] = Field(description="The terrains that it can become. The first of them starts.")
-    but: list[Ground] = Field([], description="Except these.")
+    weight: Weight = Field(1, description="How often mornings offer it. With 0, only by name.")
+    grows: list[Ground] = Field(
+        [], description="The terrains that it can become. The first starts, and the others come up in the unknown."
+    )
+    but: list[Ground] = Field([], description="Except these, unless that leaves none.")
+    set: StateId | None = Field(None, description="Each hex gets this state too. Without `grows`, it gets only that.")
+    spares: list[Word] = Field([], description="It does not take on hexes with these words.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if not {"grows", "set"} & self.model_fields_set:
+            raise ValueError("it changes nothing: give it `grows` or `set`")
+        return self
 
 
 def rouses(effects: Effects) -> bool:
@@ -143,7 +161,7 @@ class EditorKeys(Table):
 class HintRule(Table):
     """Advice for a first run. Each is shown until the player has acted on it, or dismisses it."""
 
-    when: Literal["start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed"] = Field(
+    when: Literal["start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer"] = Field(
         description="The situation."
     )
     text: Text = Field(description="The advice.")

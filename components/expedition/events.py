@@ -14,10 +14,14 @@ EVENT_OPTION = "."
 @saved_as("muster")
 @dataclass(frozen=True)
 class Muster(Command):
-    """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules."""
+    """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules.
+
+    In a `first_run`, mornings offer only the heroes' own kinds of seed until a beacon is lit.
+    """
 
     classes: tuple[str, ...] = ()
     difficulty: str | None = None
+    first_run: bool = False
 
 
 @saved_as("walk_to")
@@ -43,14 +47,28 @@ class Camp(Command):
 @saved_as("burn")
 @dataclass(frozen=True)
 class Burn(Command):
-    pass
+    """Set a wood alight: that one, or else the nearest."""
+
+    pos: HexPos | None = None
 
 
 @saved_as("plant")
 @dataclass(frozen=True)
 class Plant(Command):
+    """Each neighbour in `sure` costs one Focus, and grows without a toss."""
+
     seed: str
     pos: HexPos
+    sure: tuple[HexPos, ...] = ()
+
+
+@saved_as("take_seed")
+@dataclass(frozen=True)
+class TakeSeed(Command):
+    """One of those on offer. With a full hand, it comes `instead_of` one that is held."""
+
+    seed: str
+    instead_of: str | None = None
 
 
 @saved_as("choose")
@@ -93,6 +111,12 @@ class Camped:
 @dataclass(frozen=True)
 class Planted:
     seed: str
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class Kindled:
+    hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class Party:
     trail: list[HexPos] = field(default_factory=list)
     # The monsters in view, so that a new one can stop the walk.
     watched: set[int] = field(default_factory=set)
+    first_run: bool = False
 
     def halt(self) -> None:
         self.route, self.venture = (), None
@@ -38,6 +39,8 @@ class Stores:
     # Newly seen tiles that have not yet added up to a Focus.
     insight: int = 0
     seeds: list[str] = field(default_factory=list)
+    # Each is some seeds of which one can be taken today. The first is on the table.
+    offers: list[list[str]] = field(default_factory=list)
 
 
 @saved_as("today")
@@ -45,6 +48,9 @@ class Stores:
 class Today:
     day: int = 1
     roll: tuple[bool, ...] = ()
+    planted: bool = False
+    # The day whose morning offers seeds.
+    next_offer: int = 0
 
 
 @saved_as("beacon")

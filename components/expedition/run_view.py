@@ -37,12 +37,28 @@ class Preview:
     days: tuple[int, ...] = ()
 
 
+@dataclass(frozen=True)
+class Arm:
+    """Take up a seed, or put it down again."""
+
+    seed: str
+
+
 @dataclass
 class Aim:
-    """The seed that a click would plant, and the tiles nearby that would take it."""
+    """What a click would do instead of walking: plant a seed, or light a fire.
+
+    A first click sets the seed down on `pinned`, so that Focus can be put on its children, which are then `sure`.
+    """
 
     seed: str | None = None
-    beds: tuple[HexPos, ...] = ()
+    fire: bool = False
+    pinned: HexPos | None = None
+    sure: tuple[HexPos, ...] = ()
+
+    @property
+    def armed(self) -> bool:
+        return self.fire or self.seed is not None
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from components.actors import Vision
+from components.actors import Mover, Vision
+from components.actors.actor_rules import Costs
 from components.rules import Chance, Color, Entry, Table, Text, name_in
+from components.rules.place_test import Word
 from components.rules.world_rules import Ground, PropId
 
 Count = Annotated[int, Field(ge=0, le=1000)]
 Positive = Annotated[int, Field(ge=1, le=1000)]
 Bonus = Annotated[int, Field(ge=-1000, le=1000)]
 ItemId = Annotated[str, name_in("item")]
+SeedId = Annotated[str, name_in("seed")]
 
 
 class PartyRule(Table):
@@ -26,11 +29,14 @@ class PartyRule(Table):
     tiles_per_focus: Positive = Field(70, description="Newly seen tiles that bring back one Focus.")
     sight: int = Field(4, ge=1, le=12, description="How many hexes it sees by day.")
     best_chance: Chance = Field(0.95, description="No gear lifts a slot's chance above this.")
+    costs: Costs = Field(
+        {"planted": 6}, description="As a class's. This is what lets it scramble over its own planting."
+    )
     stand: PropId | None = Field(None, description="What the heroes stand on.")
     boat_stand: PropId | None = Field(None, description="The same, on ground that is otherwise impassable.")
 
     def components(self) -> list[object]:
-        return [Vision(self.sight)]
+        return [Vision(self.sight), Mover(0, dict(self.costs))]
 
 
 class DayRule(Table):
@@ -49,15 +55,15 @@ class DayRule(Table):
 
 
 class GroundRule(Table):
-    """What terrain means to the party, by tag or id. All that match a terrain are added up."""
+    """What ground means to the party, by its words: terrains, tags and states. All that a hex has are added up."""
 
-    forage: dict[Ground, Bonus] = Field({}, description="Supplies that camping finds. A hex feeds you once.")
+    forage: dict[Word, Bonus] = Field({}, description="Supplies that camping finds. A hex feeds you once.")
     river_forage: Bonus = Field(1, description="More, on a river or a pond.")
-    cover: dict[Ground, Annotated[float, Field(ge=-1, le=1)]] = Field(
+    cover: dict[Word, Annotated[float, Field(ge=-1, le=1)]] = Field(
         {}, description="Taken off a monster's aim, and added to sneaking."
     )
-    vantage: dict[Ground, Annotated[int, Field(ge=-6, le=6)]] = Field({}, description="Hexes of sight gained there.")
-    blight: dict[Ground, Annotated[float, Field(ge=0.1, le=50)]] = Field(
+    vantage: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field({}, description="Hexes of sight gained there.")
+    blight: dict[Word, Annotated[float, Field(ge=0.1, le=50)]] = Field(
         {}, description="How long the Blight takes to cross it, against 1. These are multiplied."
     )
 
@@ -117,12 +123,20 @@ class FightRule(Table):
 
 
 class ShapingRule(Table):
-    """Burning and planting."""
+    """The hand of seeds, planting and burning."""
 
-    burns: list[Ground] = Field([], description="What a fire takes, of the tiles that the party knows.")
-    fire_reach: int = Field(3, ge=1, le=10, description="How far from the party it runs.")
-    leaves: list[Ground] = Field([], description="What is left: the first of these that some terrain has.")
+    most_seeds: int = Field(4, ge=1, le=6, description="How many seeds the party can hold.")
+    offer_every: list[Positive] = Field(
+        [2, 3], description="Mornings from one offer of seeds to the next: one of these, by chance. Empty: none."
+    )
+    offer_size: int = Field(2, ge=1, le=3, description="Seeds in an offer, of which one is taken.")
+    plant_reach: int = Field(2, ge=0, le=6, description="How far from the party a seed can be planted.")
+    toss: Chance = Field(0.5, description="The chance that each neighbour of that hex grows too.")
     seed_reach: int = Field(3, ge=1, le=10, description="How far a seed grows into the unknown.")
+    burns: list[Ground] = Field([], description="What can be set alight, and what `change.fire_spreads` runs through.")
+    fire_reach: int = Field(3, ge=1, le=10, description="How far from the party a fire can be lit.")
+    fire_turns: Positive = Field(1, description="How long a hex burns.")
+    leaves: list[Ground] = Field([], description="What is left: the first of these that some terrain has.")
 
 
 class ScoreRule(Table):

@@ -105,6 +105,7 @@ class PeriodRule(Entry):
 class StateRule(ActingGround):
     """It lies on a tile, whatever the terrain. A tile may have several: where they disagree, the last written wins."""
 
+    text: Text = Field("", description="A few words on what it does, for the player.")
     color: Color | None = Field(None, description="Stains the tile and what stands on it.")
     stain: Chance = Field(0.55, description="How strongly.")
     props: list[PropId] = Field([], max_length=12, description="What it stands on the tile.")

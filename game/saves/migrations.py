@@ -4,13 +4,16 @@ A migration works on plain data and imports none of the game's classes, so that 
 """
 
 import json
+import tomllib
 from collections.abc import Callable
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
+from game.mods.picture_files import map_pictures
 from game.saves.encoding import Json
+from game.storage.folders import ASSETS
 
 # While a save is being migrated, its components are kept by entity, and then by their class's name.
 Entities = dict[int, dict[str, Json]]
@@ -124,6 +127,7 @@ def _make_actors(game: Json) -> None:
         if old := components.pop("Party", {}).get("fields"):
             company, stores = resources.pop("Company")["fields"], resources.pop("Stores")["fields"]
             mover = {"speed": old["movement"], "points": old.pop("movement"), "rested": old.pop("rested")}
+            mover["costs"] = {"table": {"planted": 6.0}}
             inventory, vision = (
                 {"items": stores.pop("items")},
                 {"radius": state["rules"].get("party", {}).get("sight", 4)},
@@ -186,13 +190,21 @@ def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
 
 def _leave_mods_their_names(game: Json) -> None:
     """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
-    tested = "near far_from where"
+    tested, perks = "near far_from where", "most_seeds plant_reach toss"
     keys = {
         "terrain": "on_enter on_rest pictures overhang",
         "field": "middle origin shape mix",
         "site": f"likes names {tested}",
         "monster": f"beside {tested}",
         "event": f"on beside {tested}",
+        "class": f"seed {perks}",
+        "item": perks,
+        "seed": "price weight set spares",
+    }
+    single = {
+        "rivers": "avoid move_cost seek",
+        "party": "costs",
+        "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",
     }
 
     def mark(table: Json, names: str) -> None:
@@ -200,7 +212,8 @@ def _leave_mods_their_names(game: Json) -> None:
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
         mark(document, "change period state edge road condition world")
-        mark(document.get("rivers", {}), "avoid move_cost seek")
+        for table, names in single.items():
+            mark(document.get(table, {}), names)
         for table, names in keys.items():
             for entry in document.get(table, {}).values():
                 mark(entry, names)
@@ -235,6 +248,21 @@ def _let_the_land_keep_time(game: Json) -> None:
             rules["state"] = {"burning": {"color": "#ff5a1f", "props": ["flames"]}}
             for look in ("Tint", "Marker"):
                 components.pop(look, None)
+
+
+def _lend_todays_rules(game: Json) -> None:
+    """A run keeps its own rules, but planting and fire were code then. It gets the tables that do those now."""
+    if "Today" not in game["entities"][RESOURCES]:
+        return
+    rules = game["state"]["rules"]
+    for name in _LENT_FILES:
+        for table, entries in tomllib.loads((ASSETS / "rules" / f"{name}.toml").read_text("utf-8")).items():
+            if table in _LENT_TABLES:
+                rules[table] = map_pictures(entries, "base:{}".format) | rules.get(table, {})
+
+
+_LENT_FILES = ("states", "answers", "props", "expedition/props")
+_LENT_TABLES = ("state", "change", "prop")
 
 
 def _give_stable_names(game: Json) -> None:
@@ -304,6 +332,7 @@ MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
         _make_actors,
         _leave_mods_their_names,
         _let_the_land_keep_time,
+        _lend_todays_rules,
         _give_stable_names,
         _pack_state,
     ),

@@ -11,17 +11,19 @@ from components.world.cell import Cell
 from systems import resource, rules
 from systems.actors.movement import StepCost
 from systems.core.registries import PlayRules
+from systems.land.board import Area
 from systems.land.edges import edge_grid
 from systems.land.tile_board import board
 
 Field = NDArray[np.int32]
 UNIT = 100
 NEVER = 2**29
+_ROUNDS_PER_CHECK = 4
 
 
 def cost_grid(corner: HexPos, shape: tuple[int, ...], cost_of: Callable[[Cell], float | None]) -> Field:
     """What each hex costs to enter, as it stands or would grow."""
-    return board().read(corner, shape).values(lambda cell: _in_units(cost_of(cell) if cell.terrain else None), np.int32)
+    return board().read(corner, shape).values(lambda cell: in_units(cost_of(cell) if cell.terrain else None), np.int32)
 
 
 def step_grid(corner: HexPos, shape: tuple[int, ...], cost: StepCost) -> Field:
@@ -29,7 +31,7 @@ def step_grid(corner: HexPos, shape: tuple[int, ...], cost: StepCost) -> Field:
     grid = cost_grid(corner, shape, cost.of_cell)
     if resource(PlayRules).costs:
         hexes = (np.argwhere(grid < NEVER) + corner).tolist()
-        grid[grid < NEVER] = [_in_units(cost(HexPos(q, r))) for q, r in hexes]
+        grid[grid < NEVER] = [in_units(cost(HexPos(q, r))) for q, r in hexes]
     return grid
 
 
@@ -37,34 +39,56 @@ def crossing_grid(corner: HexPos, shape: tuple[int, ...], cost: StepCost) -> Fie
     """`cost.crossing` for a whole block: for each side of each hex, what coming in by it adds."""
     if cost.crossing is None:
         return None
-    land = board().read(corner - HexPos(1, 1), (shape[0] + 2, shape[1] + 2))
-    joining = land.values(lambda cell: _in_units(cost.joining_road(cell), least=0) if cell.road else 0, np.int32)
-    edges = [_in_units(edge.move_cost if edge.passable else None, least=0) for edge in rules().edge.values()]
+    grid = crossings_in(board().read(corner - HexPos(1, 1), (shape[0] + 2, shape[1] + 2)), cost)
+    return grid[:, 1:-1, 1:-1] if grid.any() else None
+
+
+def crossings_in(land: Area, cost: StepCost) -> Field:
+    """It is wrong on the rim."""
+    joining = land.values(lambda cell: in_units(cost.joining_road(cell), least=0) if cell.road else 0, np.int32)
     grid = joining * ~land.around(land.values(lambda cell: bool(cell.road), bool))
-    grid += np.array([*edges, 0], np.int32)[edge_grid(land)] if edges else 0
-    return np.minimum(grid[:, 1:-1, 1:-1], NEVER) if grid.any() else None
+    if rules().edge:
+        edges = [in_units(edge.move_cost if edge.passable else None, least=0) for edge in rules().edge.values()]
+        across = np.array([*edges, 0], np.int32)[edge_grid(land)]
+        scramble = land.values(lambda cell: in_units(cost.scrambling(cell)), np.int32)
+        grid += np.where(across < NEVER, across, np.minimum(scramble, land.around(scramble)))
+    capped: Field = np.minimum(grid, NEVER)
+    return capped
 
 
-def _in_units(cost: float | None, least: int = 1) -> int:
+def in_units(cost: float | None, least: int = 1) -> int:
     return NEVER if cost is None else min(max(least, round(cost * UNIT)), 10**6)
 
 
-def spread(known: Field, costs: Field, floor: int = 0, crossings: Field | None = None) -> Field:
+def spread(known: Field, costs: Field, floor: int | Field = 0, crossings: Field | None = None) -> Field:
     """Fill in what is NEVER in `known`. Nothing new comes out below `floor`."""
-    padded, (across, up) = np.pad(known, 1, constant_values=NEVER), known.shape
-    times = padded[1:-1, 1:-1]
-    sides = [padded[1 + dq : 1 + dq + across, 1 + dr : 1 + dr + up] for dq, dr in DIRECTIONS]
+    # With a closed rim, the block is one flat run in which each neighbour is a fixed stride away. That is quickest.
+    stride = known.shape[1] + 2
+    padded, edge = _flat(known, NEVER), stride + 1
+    inner = slice(edge, len(padded) - edge)
+    times, steps = padded[inner], _flat(costs, NEVER)[inner]
+    sides = [padded[edge + dq * stride + dr :][: len(times)] for dq, dr in DIRECTIONS]
+    extras = None if crossings is None else [_flat(each, 0)[inner] for each in crossings]
+    floors = _flat(np.broadcast_to(floor, known.shape), 0)[inner] if np.any(floor) else None
     while True:
-        first, second, *others = sides if crossings is None else map(np.add, sides, crossings)
-        best = np.minimum(first, second)
-        for beside in others:
-            np.minimum(best, beside, out=best)
-        best += costs
-        if floor:
-            np.maximum(best, floor, out=best)
-        if not (best < times).any():
-            return times.copy()
-        np.minimum(times, best, out=times)
+        before = times.copy()
+        for _ in range(_ROUNDS_PER_CHECK):
+            first, second, *others = sides if extras is None else map(np.add, sides, extras)
+            best = np.minimum(first, second)
+            for beside in others:
+                np.minimum(best, beside, out=best)
+            best += steps
+            if floors is not None:
+                np.maximum(best, floors, out=best)
+            np.minimum(times, best, out=times)
+        if np.array_equal(before, times):
+            return padded.reshape(-1, stride)[1:-1, 1:-1].copy()
+
+
+def _flat(values: Field, rim: int) -> Field:
+    padded = np.full((values.shape[0] + 2, values.shape[1] + 2), rim, np.int32)
+    padded[1:-1, 1:-1] = values
+    return padded.ravel()
 
 
 def spread_from(pos: HexPos, corner: HexPos, costs: Field, start: int = 0, crossings: Field | None = None) -> Field:

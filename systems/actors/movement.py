@@ -1,7 +1,7 @@
 """What a step costs, and taking one."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Self
 
@@ -61,10 +61,12 @@ class StepCost:
 
     def of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         if (cell, by_road) not in self._costs:
-            words = (cell.terrain, *self._rules.terrain[cell.terrain].tags) if cell.terrain else ()
-            perk = min((table[word] for table in self.tables for word in words if word in table), default=None)
-            self._costs[cell, by_road] = cell.cost(self._rules, perk, by_road=by_road)
+            self._costs[cell, by_road] = cell.cost(self._rules, self._least(cell.words(self._rules)), by_road=by_road)
         return self._costs[cell, by_road]
+
+    def scrambling(self, cell: Cell) -> float | None:
+        """A state that the walker has a cost for opens the closed edges round its hex too, for as much again."""
+        return self._least(cell.states)
 
     def joining_road(self, cell: Cell) -> float | None:
         """A road is cheap only along it. This is what entering its hex from the side adds."""
@@ -90,8 +92,12 @@ class StepCost:
             extra = self.joining_road(cell)
         if extra is not None and self._rules.edge and (name := edge_between(a, b)):
             edge = self._rules.edge[name]
-            return extra + edge.move_cost if edge.passable else None
+            across = edge.move_cost if edge.passable else self._least(self._cell_at(a).states + self._cell_at(b).states)
+            return None if across is None else extra + across
         return extra
+
+    def _least(self, words: Collection[str]) -> float | None:
+        return min((table[word] for table in self.tables for word in words if word in table), default=None)
 
 
 def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:

@@ -1,5 +1,6 @@
 """Seeded chance. Every draw is named for its purpose, so a new one shifts no other."""
 
+from collections.abc import Mapping
 from hashlib import blake2b
 from random import Random
 
@@ -49,6 +50,15 @@ class _Stream(Random):
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
         # Random.gauss keeps a spare value on the instance, which no save would hold.
         return self.normalvariate(mu, sigma)
+
+
+def draw(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
+    """So many different keys, by weight, or all that there are."""
+    left, drawn = dict(weights), list[str]()
+    while left and len(drawn) < count:
+        drawn += rng.choices(list(left), list(left.values()))
+        del left[drawn[-1]]
+    return drawn
 
 
 def stream(purpose: str) -> Random:

@@ -33,8 +33,12 @@ def beacons() -> list[tuple[HexPos, Beacon]]:
     return [pair for _, pair in sorted(esper.get_components(HexPos, Beacon))]
 
 
+def unlit_beacons() -> list[HexPos]:
+    return [pos for pos, beacon in beacons() if not beacon.lit]
+
+
 def next_beacon() -> HexPos | None:
-    return next((pos for pos, beacon in beacons() if not beacon.lit), None)
+    return next(iter(unlit_beacons()), None)
 
 
 def _guardians_on(pos: HexPos) -> list[int]:

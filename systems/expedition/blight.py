@@ -7,9 +7,10 @@ import numpy as np
 
 from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
 from components.expedition import Beacon, BeaconLit, BeaconRule, BlightRule, Happened, RunEnded
-from components.expedition.events import Planted
 from components.expedition.run_state import Blight
 from components.expedition.tables import GroundRule
+from components.messages import TracesChanged
+from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, tile_at, try_resource
 from systems.actors import hurt, in_stage, stat
 from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spread
@@ -21,14 +22,14 @@ _MARGIN = 12
 
 
 class BlightSystem(esper.Processor):
-    """Reads the stages "blight" and "exposure", and BeaconLit; and Moved, TileGrown, TerrainChanged, Planted and
+    """Reads the stages "blight" and "exposure", and BeaconLit; and Moved, TileGrown, TerrainChanged, TracesChanged and
     RulesChanged, to keep its course up to date. Writes the Blight, Coats, LookChanged and RunEnded, and hurts heroes.
     """
 
     def process(self, dt: float) -> None:
         if not (inbox(object) and (blight := try_resource(Blight))):
             return
-        if _widen(blight) | bool(inbox(TerrainChanged, RulesChanged, Planted)):
+        if _widen(blight) | bool(inbox(TerrainChanged, TracesChanged, RulesChanged)):
             held = np.where(blight.arrival <= max(1, blight.level), blight.arrival, NEVER)
             blight.arrival = spread(held, blight_costs(blight.corner, blight.arrival.shape), floor=blight.level + 1)
         _coat([grown.pos for grown in inbox(TileGrown) if is_blighted(grown.pos)])
@@ -42,10 +43,17 @@ class BlightSystem(esper.Processor):
                 hurt(the_party(), damage, "blight")
 
 
+def blight_cost(cell: Cell) -> float:
+    return math.prod(ground_values(cell, rules().table(GroundRule).blight))
+
+
 def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:
-    return cost_grid(
-        corner, shape, lambda cell: math.prod(ground_values(cell.terrain, rules().table(GroundRule).blight))
-    )
+    return cost_grid(corner, shape, blight_cost)
+
+
+def blight_sources() -> dict[HexPos, int]:
+    """Where it starts, each with the level at which it does."""
+    return {resource(Blight).origin: 1}
 
 
 def arrival_at(pos: HexPos) -> int:
@@ -61,7 +69,11 @@ def is_blighted(pos: HexPos) -> bool:
 
 def days_until_blight(pos: HexPos) -> int | None:
     """How many turns must end before it holds this hex, as things stand. None if it never will."""
-    blight, arrival = resource(Blight), arrival_at(pos)
+    return days_until(arrival_at(pos))
+
+
+def days_until(arrival: int) -> int | None:
+    blight = resource(Blight)
     if arrival >= NEVER:
         return None
     return 0 if arrival <= blight.level else blight.wait - (blight.level - arrival) // blight.pace

@@ -14,11 +14,11 @@ from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight
 from systems.expedition.party import difficulty, here, heroes, party_state, stores, the_party
 
-_LAST_WORDS = {
-    "hunger": "The last hero has starved.",
-    "monsters": "The last hero has fallen in battle.",
-    "blight": "The Blight has taken the last hero.",
-    "mishap": "The last hero has met with an accident.",
+_FATES = {
+    "hunger": "has starved",
+    "monsters": "has fallen in battle",
+    "blight": "has been taken by the Blight",
+    "mishap": "has met with an accident",
 }
 _LINES_KEPT = 12
 
@@ -29,10 +29,11 @@ class EndingSystem(esper.Processor):
     def process(self, dt: float) -> None:
         causes = [died.cause for died in inbox(Died) if died.entity in heroes()]
         if causes and not standing(the_party()):
-            emit(RunEnded(causes[-1], _LAST_WORDS.get(causes[-1], f"The last hero has fallen to the {causes[-1]}.")))
+            emit(RunEnded(causes[-1], f"The last hero {_fate(causes[-1])}."))
         for ended in inbox(RunEnded):
             if not has_resource(Ending):
                 set_resource(Ending(ended.cause, ended.text, _score(ended.cause == "won")))
+                emit(Happened(ended.text))
                 remove_resource(Encounter)
                 party_state().halt()
                 emit(Checkpoint())
@@ -47,7 +48,9 @@ class ChronicleSystem(esper.Processor):
             if isinstance(event, Happened) or (isinstance(event, EffectsReported) and event.entity == the_party()):
                 lines.append(event.text)
             elif isinstance(event, Died | Revived) and event.entity in heroes():
-                lines.append(f"{kind_name(event.entity)} {'has fallen' if isinstance(event, Died) else 'returns'}.")
+                lines.append(
+                    f"{kind_name(event.entity)} {_fate(event.cause) if isinstance(event, Died) else 'returns'}."
+                )
         del lines[:-_LINES_KEPT]
         if inbox(Checkpoint) and (today := try_resource(Today)):
             ending, lit = try_resource(Ending), sum(beacon.lit for _, beacon in beacons())
@@ -55,6 +58,11 @@ class ChronicleSystem(esper.Processor):
             if ending:
                 state = "won" if ending.cause == "won" else "lost"
             set_resource(Caption(f"Day {today.day}, {lit} of {len(beacons())} beacons: {state}", finished=bool(ending)))
+
+
+def _fate(cause: str) -> str:
+    """The chronicle and the ending both tell of a death in these words."""
+    return _FATES.get(cause, f"has fallen to the {cause.replace('_', ' ')}")
 
 
 def _score(won: bool) -> int:

@@ -16,7 +16,9 @@ from systems.expedition.food import CampSystem, HungerSystem
 from systems.expedition.monsters import MonsterSystem
 from systems.expedition.party import StoresSystem, TokenSystem
 from systems.expedition.party_effects import EFFECTS
-from systems.expedition.shaping import BurningSystem, PlantingSystem
+from systems.expedition.seeds.hand import HandSystem
+from systems.expedition.seeds.kindling import BurningSystem, fire_rules
+from systems.expedition.seeds.planting import PlantingSystem
 from systems.expedition.sites import SiteSystem
 from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
@@ -55,6 +57,7 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     TokenSystem: (),
     CampSystem: (),
     HungerSystem: (),
+    HandSystem: ("EffectSystem",),
     BurningSystem: (),
     PlantingSystem: (),
     BlightSystem: (),
@@ -85,6 +88,7 @@ def build(app: App) -> None:
     for effect in EFFECTS:
         app.add_effect(effect)
     app.derive_rules(day_and_night)
+    app.derive_rules(fire_rules)
     app.add_keys("condition", entries.ConditionKeys)
     app.add_keys("site", entries.SiteKeys)
     app.add_keys("editor", entries.EditorKeys)

@@ -8,23 +8,26 @@ import esper
 from components import HexPos
 from components.expedition import DayRule, FightRule, Monster
 from components.expedition.tables import GroundRule
-from systems import rules, terrain_at
+from components.world.cell import Cell
+from systems import rules
 from systems.actors import stat
+from systems.core.tiles import cell_at
 from systems.expedition.days import is_night
 from systems.expedition.party import the_party
 
 
-def ground_values(terrain: str, table: Mapping[str, float]) -> list[float]:
-    """The values whose key is this terrain's id or one of its tags."""
-    return [value for name, value in table.items() if rules().terrain[terrain].matches(terrain, [name])]
+def ground_values(cell: Cell, table: Mapping[str, float]) -> list[float]:
+    """The values whose key is one of this hex's words."""
+    words = cell.words(rules())
+    return [value for name, value in table.items() if name in words]
 
 
 def vantage_at(pos: HexPos) -> float:
-    return sum(ground_values(terrain_at(pos), rules().table(GroundRule).vantage))
+    return sum(ground_values(cell_at(pos), rules().table(GroundRule).vantage))
 
 
 def with_cover(entity: int, pos: HexPos, cover: float) -> float:
-    return cover + math.fsum(ground_values(terrain_at(pos), rules().table(GroundRule).cover))
+    return cover + math.fsum(ground_values(cell_at(pos), rules().table(GroundRule).cover))
 
 
 def with_view(entity: int, pos: HexPos, sight: float) -> float:

@@ -7,9 +7,9 @@ from pydantic import Field
 from components.actors import Effect
 from components.expedition import BeaconRule, Happened, ItemRule, Met, MonsterRule, Party, SeedRule, Slain
 from components.expedition.run_state import Blight
-from components.expedition.tables import Bonus, ItemId
+from components.expedition.tables import Bonus, ItemId, SeedId
 from components.rules import name_in
-from systems import emit, is_known, resource, rules, site_at
+from systems import emit, is_known, resource, rules, site_at, stream
 from systems.actors import (
     ConditionEffect,
     CureEffect,
@@ -23,15 +23,18 @@ from systems.actors import (
     standing,
 )
 from systems.actors.applying import LIFE_WORTH
+from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
 from systems.expedition.blight import advance, is_blighted
 from systems.expedition.options import item_in
 from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
+from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
 from systems.expedition.spawning import native_kind, spawn_monster
 from systems.expedition.words import counted
+from systems.land.land_effects import LandEffect
 
 # What a bot would pay for each, in coins.
-GOLD_WORTH, FOCUS_WORTH, _ITEM_WORTH = 0.8, 1.6, 11
+GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 1.6, 4, 11
 _RUMOR_REACH = 16
 
 
@@ -93,17 +96,36 @@ class ItemEffect(PartyEffect):
 
 
 class SeedEffect(PartyEffect):
-    seed: Annotated[str, name_in("seed")] | None = Field(None, description="This seed.")
+    seed: SeedId | None = Field(None, description="This seed.")
 
     def apply(self, target: int) -> None:
-        stores().seeds.append(self.seed or "")
+        give_seed(self.seed or "")
 
     def describe(self) -> str:
         seeds = rules().entries(SeedRule)
         return f"{seeds.name_of(self.seed or '')} ({seeds[self.seed or ''].text.rstrip('.')})"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 1.5
+        return 0 if self.in_vain(target) else SEED_WORTH / (1 + hand_is_full())
+
+    def in_vain(self, target: int) -> str | None:
+        return None if can_grow(self.seed or "") else "It cannot grow in this world."
+
+
+class SeedOfferEffect(PartyEffect):
+    seeds: int = Field(0, ge=0, le=3, description="So many seeds are offered, of which one can be taken today.")
+
+    def apply(self, target: int) -> None:
+        stores().offers += filter(None, [draw(stream("seeds"), deck(), self.seeds)])
+
+    def describe(self) -> str:
+        return f"one of {self.seeds} seeds" if self.seeds > 1 else "a seed"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 0 if self.in_vain(target) else SEED_WORTH / (1 + hand_is_full())
+
+    def in_vain(self, target: int) -> str | None:
+        return None if deck() else "No seed grows in this world."
 
 
 class FocusEffect(PartyEffect):
@@ -209,7 +231,8 @@ class FightEffect(PartyEffect):
         emit(Met(spawn_monster(kind, here())) if kind else Slain(""))
 
     def describe(self) -> str:
-        return f"a fight ({rules().entries(MonsterRule).name_of(self.monster)})" if self.monster else "a fight"
+        foe = rules().entries(MonsterRule).name_of(self.monster).lower() if self.monster else "a monster of these parts"
+        return f"you face {foe}"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return 3 - 7 * health_worth(target)
@@ -217,6 +240,7 @@ class FightEffect(PartyEffect):
 
 # In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
 EFFECTS = (
-    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, FocusEffect, HealthEffect, MovementEffect, CureEffect,
-    ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, DayEffect, FightEffect,
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, SeedOfferEffect, FocusEffect, HealthEffect, MovementEffect,
+    CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect, DayEffect,
+    FightEffect,
 )  # fmt: skip

@@ -9,7 +9,7 @@ from components.actors import ApplyEffects, Effects
 from components.expedition import Chosen, Encounter, EventRule, ItemRule, SiteFound, SiteKeys, Slain, Visited
 from components.expedition.entries import rouses
 from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at, try_resource
-from systems.core.chance import key_for
+from systems.core.chance import draw, key_for
 from systems.expedition.blight import is_blighted
 from systems.expedition.options import visit_at
 from systems.expedition.party import gear, party_moves, the_party
@@ -76,15 +76,8 @@ def _first_visit(site: str, pos: HexPos) -> Visited | None:
     if not events:
         return None
     items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight and key not in gear()}
-    offers = tuple(_take(items, rng) for _ in range(min(_OFFERS, len(items))))
-    return Visited(_take(events, rng), offers)
-
-
-def _take(weights: dict[str, float], rng: Random) -> str:
-    """Draws one by weight, and removes it."""
-    key = rng.choices(list(weights), list(weights.values()))[0]
-    del weights[key]
-    return key
+    offers = tuple(draw(rng, items, _OFFERS))
+    return Visited(draw(rng, events, 1)[0], offers)
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:

@@ -1,6 +1,5 @@
 """Where monsters come from: new land, lairs, beacons, and choices that rouse one."""
 
-from functools import cache
 from itertools import compress
 
 import esper
@@ -20,7 +19,7 @@ from components.expedition import (
     Visited,
 )
 from components.expedition.run_state import Blight
-from systems import emit, hex_rolls, inbox, resource, rules, site_at, stream, suits_at, tile_at
+from systems import emit, hex_rolls, inbox, read_land, resource, rules, site_at, stream, suits_at, tile_at
 from systems.actors import in_stage, spawn
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
@@ -28,7 +27,6 @@ from systems.expedition.monsters import monsters
 from systems.expedition.party import difficulty, here
 
 _LAIR_RANGE = 5
-_steps_within = cache(HexPos(0, 0).spiral)
 
 
 class SpawnSystem(esper.Processor):
@@ -66,9 +64,10 @@ def native_kind(pos: HexPos, anywhere: bool = False) -> str | None:
 
 def sites_within(radius: int) -> list[tuple[int, HexPos, Site]]:
     """On grown tiles near the party. A query would walk every site of the world."""
-    center = here()
-    tiles = ((tile_at(pos := center + step), pos) for step in _steps_within(radius))
-    return [(tile, pos, site) for tile, pos in tiles if tile and (site := esper.try_component(tile, Site))]
+    land = read_land([center := here()], radius)
+    hexes = land.hexes(land.legend.table("site tile", lambda cell: cell.grown and bool(cell.site)).take(land.codes))
+    tiles = ((tile_at(pos) or 0, pos) for pos in hexes if pos.distance(center) <= radius)
+    return [(tile, pos, esper.component_for_entity(tile, Site)) for tile, pos in tiles]
 
 
 def _populate(hexes: tuple[HexPos, ...]) -> None:

@@ -5,7 +5,7 @@ from itertools import chain, cycle, islice, pairwise
 import esper
 
 from components import HexPos, Marker, Start, UserError
-from components.actors import Explorer, Faction, Inventory, MemberOf, Moved, Mover
+from components.actors import Explorer, Faction, Inventory, MemberOf, Moved
 from components.errors import suggestion
 from components.expedition.entries import ClassRule
 from components.expedition.events import Happened, Muster, SetOut
@@ -16,8 +16,9 @@ from systems.actors import StepCost, spawn
 from systems.actors.cost_fields import UNIT, box_around, spread_from
 from systems.expedition.blight import blight_costs
 from systems.expedition.days import days_along, usual_movement
-from systems.expedition.party import difficulty, gear, the_party
+from systems.expedition.party import difficulty, gear, stores, the_party
 from systems.expedition.planning import Plan, plain_cost, plan_run
+from systems.expedition.seeds.hand import starting_hand
 
 _PLAYER = Faction("heroes")
 _BLIGHT_MARGIN = 20
@@ -36,12 +37,12 @@ class StartSystem(esper.Processor):
         muster, rule = try_resource(Muster) or usual_muster(), rules().table(PartyRule)
         remove_resource(Muster)
         set_resource(Today(day=0))
-        party = spawn(
-            PartyRule, "", HexPos(0, 0), Party(muster.difficulty or ""), Mover(0), Inventory(), Explorer(), _PLAYER
-        )
+        state = Party(muster.difficulty or "", first_run=muster.first_run)
+        party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _PLAYER)
         esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
         for kind in muster.classes:
             spawn(ClassRule, kind, MemberOf(party), _PLAYER)
+        stores().seeds = starting_hand()
         plan = plan_run()
         esper.add_component(party, plan.start)
         if plan.boat:
@@ -77,7 +78,7 @@ def _completed(muster: Muster) -> Muster:
         raise UserError(f'There is no class "{unknown[0]}". {suggestion(unknown[0], classes)}')
     if len(kinds) != len(usual.classes):
         raise UserError(f"A party has {len(usual.classes)} heroes, not {len(kinds)}.")
-    return Muster(kinds, level)
+    return Muster(kinds, level, muster.first_run)
 
 
 def _blight_for(plan: Plan) -> Blight:

@@ -27,8 +27,7 @@ class GenerationSystem(esper.Processor):
         for request in inbox(TilesWanted):
             for pos in request.hexes:
                 if tile_at(pos) is None and rules().world.holds(*pos):
-                    land = resource(EndlessWorld).land_at(pos)
-                    add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
+                    grow_tile(pos)
 
     def _grow_children(self, wanted: ChildrenWanted) -> None:
         world = resource(EndlessWorld)
@@ -59,6 +58,12 @@ class LayingSystem(esper.Processor):
             emit(LookChanged(tuple(pos for pos, _ in extras)))
             set_resource(laid.landmarks)
             set_resource(DrawnMap(laid.orientation))
+
+
+def grow_tile(pos: HexPos, terrain: str | None = None) -> None:
+    """At once, with all that the endless world has on that hex."""
+    land = resource(EndlessWorld).land_at(pos)
+    add_tile(pos, terrain or land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
 
 
 def _grew_wild(pos: HexPos) -> bool:

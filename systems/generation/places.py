@@ -38,6 +38,30 @@ def clauses(test: PlaceTest, land: Block) -> Iterator[tuple[str, Mask]]:
         yield f"{name} from {low:g} to {high:g}", (land.climate[name] >= low) & (land.climate[name] <= high)
 
 
+def in_words(test: PlaceTest) -> list[str]:
+    """For the player.
+
+    >>> in_words(PlaceTest(on=["planted"], near={"open": 0, "cold": 3}, beside={"wooded": [2, 6], "water": [0, 0]}))
+    ['planted, open ground', '2 or more wooded beside it', 'no water beside it', 'cold within 3']
+    """
+    own = [*([either(test.on)] if test.on else []), *(word for word, far in test.near.items() if not far)]
+    own += [f"not {word}" for word, far in test.far_from.items() if not far]
+    counts = test.beside if isinstance(test.beside, dict) else {either(test.beside): [1, 6]} if test.beside else {}
+    return [
+        *([f"{', '.join(own)} ground"] if own else []),
+        *(f"{_how_many(*span)}{word} beside it" for word, span in counts.items()),
+        *(f"{word} within {far}" for word, far in test.near.items() if far),
+        *(f"no {word} within {far}" for word, far in test.far_from.items() if far),
+        *(f"{name} from {low:g} to {high:g}" for name, (low, high) in test.where.items()),
+    ]
+
+
+def _how_many(least: int, most: int) -> str:
+    if most == 6 and least < 6:
+        return "" if least == 1 else f"{least} or more "
+    return f"{least or 'no'} " if least == most else f"{least} to {most} "
+
+
 def either(words: list[str]) -> str:
     return " or ".join(words) or "nothing"
 

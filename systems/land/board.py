@@ -1,7 +1,7 @@
 """Land of any shape and size as arrays, a chunk at a time. It knows nothing of entities, so `map` can use it too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -91,7 +91,7 @@ class Legend:
 class Area(Block):
     """A block of the land as it stands."""
 
-    def __init__(self, seed: str, legend: Legend, corner: HexPos, codes: Codes, climate: dict[str, Floats]) -> None:
+    def __init__(self, seed: str, legend: Legend, corner: HexPos, codes: Codes, climate: Mapping[str, Floats]) -> None:
         self.seed, self.legend, self.corner, self.codes, self.climate = seed, legend, corner, codes, climate
         self._masks: dict[tuple[str, ...], Mask] = {}
 

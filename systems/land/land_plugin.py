@@ -1,5 +1,6 @@
 from systems import App
 from systems.land import birth_pass, land_view, road_pass
+from systems.land.changes_page import changes_page
 from systems.land.ground_system import GroundSystem, StrandingSystem
 from systems.land.land_system import LandSystem
 
@@ -13,6 +14,8 @@ def build(app: App) -> None:
         app.add_system(system(), after=("EffectSystem", "ConditionSystem"))
     if app.mode != "title":
         app.bind_key("coming changes", "N", "Show or hide the land's next changes")
+        app.bind_key("changes", "L", "How the land changes")
     if app.has_window and app.mode != "title":
         app.add_overlay(land_view.ComingChanges().shapes)
         app.add_tooltip(land_view.tooltip)
+        app.add_page("changes", changes_page)

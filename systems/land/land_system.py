@@ -4,11 +4,13 @@ import esper
 import numpy as np
 
 from components import HexPos, LandChanged, LookChanged, Notice, TileGrown, Turn
+from components.rules import ChangeRule
 from components.world.tile_parts import Changed
 from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
 from systems.actors import in_stage
 from systems.core.tiles import Tiles, cell_at, set_traces
 from systems.land.board import by_chunk
+from systems.land.change_outcomes import changed
 from systems.land.changes import Firing, fired, rules_in_force, winners
 from systems.land.forecast import coming_changes, kept_open, traces_in
 from systems.land.tile_board import board, columns_of
@@ -32,6 +34,15 @@ class LandSystem(esper.Processor):
                     emit(Notice(text))
         if grown := [event.pos for event in inbox(TileGrown)]:
             _apply(_missed_by(grown, turn - 1), turn - 1)
+
+
+def change_now(rule: ChangeRule, pos: HexPos) -> None:
+    """Make a change's outcome happen on one tile, unless that would close it."""
+    land, cell = read_land([pos], 0), cell_at(pos)
+    (code,) = changed(land.legend, rule, land.codes[0], lambda name: land.climate[name][0], resource(Turn).number - 1)
+    if (new := land.legend.cells[code]) != cell and new.passable(rules()) >= cell.passable(rules()):
+        set_terrains([pos], new.terrain)
+        set_traces({pos: traces_in(new)})
 
 
 def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:

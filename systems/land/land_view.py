@@ -79,6 +79,8 @@ def _facts(pos: HexPos) -> Iterator[Widget]:
     cell = cell_at(pos)
     for key, state in cell.state_rules(rules()).items():
         yield row(Swatch(state.color) if state.color else None, Label(rules().state.name_of(key), "heading", lines=2))
+        if state.text:
+            yield Label(f"{state.text[0].upper()}{state.text[1:]}.", "small", "quiet")
     for key, when in (("on_enter", "Entering"), ("on_rest", "Ending a turn here")):
         for _, effects in cell.effects(rules(), key):
             if describe(effects):

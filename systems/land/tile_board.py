@@ -57,7 +57,7 @@ class TileBoard(Board):
                 self._featured[kind] = set(now)
                 moved = filter(esper.entity_exists, () if before is None else now ^ before)
                 tiles.stale.update(filter(None, (esper.try_component(entity, HexPos) for entity in moved)))
-        if tiles.stale:
+        if tiles.stale and not tiles.supposed:
             stale, tiles.stale = list(tiles.stale), set()
             if self._whole:
                 self._cover(stale)

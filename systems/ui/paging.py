@@ -13,8 +13,6 @@ from systems.core.telling import sound
 from systems.ui.toolbar import key_label
 
 T = TypeVar("T")
-# The bindings that open a page, or close it if it is in front.
-_PAGE_KEYS = ("keys", "menu")
 
 
 def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
@@ -38,7 +36,8 @@ class MenuSystem(esper.Processor):
     def process(self, dt: float) -> None:
         menu, pages = resource(Menu), resource(Displays).pages
         for action, _ in resource(Controls).intents:
-            if action in _PAGE_KEYS:
+            # A binding with a page's name opens that page, or closes it if it is in front.
+            if action == "menu" or (isinstance(action, str) and action in pages):
                 action = Back() if menu.front == action or (action == "menu" and menu.pages) else Open(str(action))
             if isinstance(action, Open) and action.page in pages and action.page not in menu.pages:
                 menu.pages.append(action.page)

@@ -1,29 +1,30 @@
 """Asks each turn what a thoughtful player asks: push on, or spend a day on that detour?"""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import esper
 
-from components import Command, Fog, HexPos, reachable
+from components import Command, HexPos
 from components.actors import Hunting
-from components.expedition import Camp, Choose, Encounter, EndDay, Fooled, Guardian, Plant, SiteKeys, Visited, WalkTo
-from systems import resource, rules, try_resource
+from components.expedition import Camp, Choose, Encounter, EndDay, Fooled, Guardian, SiteKeys, TakeSeed, Visited, WalkTo
+from systems import is_known, rules, try_resource
 from systems.actors import StepCost, health_share
 from systems.core.tiles import cell_at
-from systems.expedition.beacons import beacons, next_beacon
 from systems.expedition.blight import days_until_blight
+from systems.expedition.bots.gardening import Gardener, before_camp
 from systems.expedition.bots.judgement import best_choice
-from systems.expedition.bots.known_map import KnownMap
+from systems.expedition.bots.tour import best_tour
 from systems.expedition.days import days_along, usual_movement
 from systems.expedition.food import forage_at
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.options import LEAVE
+from systems.expedition.outlook import outlook
 from systems.expedition.party import here, party_mover, stores, the_party
-from systems.expedition.shaping import can_plant_at, palette_of
+from systems.expedition.seeds.hand import hand_is_full
 from systems.expedition.spawning import sites_within
-from systems.expedition.walking import party_step
+from systems.expedition.walking import known_route, party_step
 
-_LOOKS_AROUND = 10
+_LOOKS_AROUND = 7
 # In coins: what it gives up by ending the day one step short.
 _LOSS_PER_STEP = 1
 _MOST_CHOICES_AT_A_SITE = 12
@@ -31,9 +32,11 @@ _MOST_CHOICES_AT_A_SITE = 12
 
 class CarefulBot:
     def __init__(self) -> None:
-        self._map = KnownMap()
+        self._gardener = Gardener()
         self._spare_days = 5.0
         self._choices = 0
+        # A site may turn out to have no event.
+        self._tried: set[HexPos] = set()
 
     def __call__(self) -> Command:
         if encounter := try_resource(Encounter):
@@ -41,16 +44,18 @@ class CarefulBot:
             choice = best_choice(day_worth=3 if self._spare_days > 4 else 7)
             return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
         self._choices = 0
-        goal = next_beacon() or here()
-        self._map.update(goal, self._dangers())
-        self._spare_days = self._days_in_hand(goal)
+        self._tried.add(here())
+        if stores().offers and not hand_is_full():
+            return TakeSeed(min(stores().offers[0], key=stores().seeds.count))
+        view, tour = outlook(), best_tour()
+        self._spare_days = min(*tour.spare.values(), (days_until_blight(here()) or 0) + 1)
+        if shaping := self._gardener.shaping(tour, []):
+            return shaping
         if self._should_camp():
-            return Camp() if party_mover().rested else EndDay()
-        way = self._map.way()
-        if planting := self._planting(way, goal):
-            return planting
-        if site := self._detour():
+            return before_camp([]) or Camp()
+        if site := self._detour(tour.goal):
             return WalkTo(site)
+        way = list(takewhile(is_known, view.route(view.way_to(tour.goal, self._dangers()))))[1:]
         return self._walk(way[:5]) if way else EndDay()
 
     def _walk(self, way: list[HexPos]) -> Command:
@@ -72,17 +77,6 @@ class CarefulBot:
         ]
         return {near: fear * (3 - near.distance(pos)) for pos in threats for near in pos.spiral(2)}
 
-    def _days_in_hand(self, goal: HexPos) -> float:
-        """Before the Blight reaches the party, or any unlit beacon."""
-        pace = 0.88 * usual_movement()
-        days, last = self._map.cost_from(here()) / pace, goal
-        spare = [(days_until_blight(here()) or 0) + 1.0]
-        for later, pos in enumerate(pos for pos, beacon in beacons() if not beacon.lit):
-            days += last.distance(pos) * 1.8 / pace
-            spare.append((days_until_blight(pos) or 99) + 3 * later - days)
-            last = pos
-        return min(spare)
-
     def _should_camp(self) -> bool:
         party, supplies, found = party_mover(), stores().supplies, forage_at(here())
         hunted = any(esper.has_component(monster, Hunting) for monster in monsters_in_view())
@@ -96,38 +90,18 @@ class CarefulBot:
             health_share(the_party()) < 0.5 and supplies + found > 3 and self._spare_days > 2
         )
 
-    def _detour(self) -> HexPos | None:
-        start, known = here(), resource(Fog).known
-        sites = [
-            (pos, site)
-            for tile, pos, site in sites_within(7)
-            if pos in known and pos != start and not esper.has_component(tile, Visited)
-        ]
-        if not sites:
-            return None
-        ground = StepCost.of(the_party())
-        near = reachable(start, _LOOKS_AROUND, lambda pos: ground.wary(pos) if pos in known else None, ground.crossing)
+    def _detour(self, goal: HexPos) -> HexPos | None:
+        view, worthwhile = outlook(), []
         allowance = max(1, min(7, 1.5 + self._spare_days * 0.7))
-        worthwhile = []
-        for pos, site in sites:
+        for tile, pos, site in sites_within(_LOOKS_AROUND):
             lair = rules().site[site.id].own(SiteKeys).spawns_every
-            if (
-                pos in near
-                and (days_until_blight(pos) or 0) > near[pos] / 4 + 1
-                and not (lair and health_share(the_party()) < 0.75)
-            ):
-                extra = near[pos] + self._map.cost_from(pos) - self._map.cost_from(start)
-                if extra <= allowance:
-                    worthwhile.append((near[pos] + extra, pos))
-        return min(worthwhile)[1] if worthwhile else None
-
-    def _planting(self, way: list[HexPos], goal: HexPos) -> Plant | None:
-        """Open ground goes where the way ahead runs into the unknown."""
-        for seed in stores().seeds:
-            easy = all(rules().terrain[terrain].passable for terrain in palette_of(seed))
-            if way and way[-1] != goal and easy and palette_of(seed) and can_plant_at(way[-1]):
-                return Plant(seed, way[-1])
-        return None
+            fresh = is_known(pos) and pos != here() and not esper.has_component(tile, Visited)
+            if fresh and not (lair and health_share(the_party()) < 0.75):
+                there, way = view.at(view.from_party, pos), view.way_to(goal)
+                extra = there + view.at(way, pos) - view.at(way, here())
+                if extra <= allowance and (days_until_blight(pos) or 0) > there / 4 + 1 and pos not in self._tried:
+                    worthwhile.append((there + extra, pos))
+        return next((pos for _, pos in sorted(worthwhile) if known_route(pos)), None)
 
 
 def _loss_by_resting(pos: HexPos) -> float:

@@ -1,27 +1,25 @@
 """Two yardsticks: one that never turns aside, and one that never thinks."""
 
+from itertools import takewhile
 from random import Random
 
 from components import Command, Fog, Seed
 from components.expedition import Burn, Camp, Choose, Encounter, EndDay, Plant, WalkTo
-from systems import has_resource, resource
+from systems import has_resource, is_known, resource
 from systems.expedition.beacons import next_beacon
-from systems.expedition.bots.known_map import KnownMap
 from systems.expedition.options import ATTACK, LEAVE, options
+from systems.expedition.outlook import outlook
 from systems.expedition.party import here, stores
 
 
 class BeelineBot:
     """Straight for the beacons, fighting what blocks it."""
 
-    def __init__(self) -> None:
-        self._map = KnownMap()
-
     def __call__(self) -> Command:
         if has_resource(Encounter):
             return Choose(ATTACK if options()[0].key == ATTACK else LEAVE, stores().focus)
-        self._map.update(next_beacon() or here())
-        way = self._map.way()
+        view = outlook()
+        way = list(takewhile(is_known, view.route(view.way_to(next_beacon() or here()))))[1:]
         return WalkTo(way[min(3, len(way) - 1)]) if way else EndDay()
 
 

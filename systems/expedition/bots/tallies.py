@@ -7,7 +7,7 @@ import esper
 
 from components import Fog, Stage
 from components.actors import Discovered, Kind, Moved
-from components.expedition import Camped, Chosen, Morning, PartyRule, Rolled, SiteFound, Slain
+from components.expedition import Camped, Chosen, Kindled, Morning, PartyRule, Planted, Rolled, SiteFound, Slain
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
@@ -16,13 +16,18 @@ from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.party import here, party_stat, stores, the_party
 
-TABLES = ("class", "site", "item", "monster", "event")
+TABLES = ("class", "site", "item", "monster", "event", "seed")
 
 
 def what_mattered(event: object) -> Iterator[tuple[str, str]]:
     match event:
         case FightBegan(kind):
             yield "monster", kind
+        case Planted(seed):
+            yield "seed", seed
+            yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
+        case Kindled():
+            yield "shaping", "fire"
         case SiteFound(name):
             yield "event", name
         case Chosen() if event.event_choice:

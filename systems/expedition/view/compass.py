@@ -35,7 +35,7 @@ def panel() -> Panel | None:
         row(Icon("icon_blight", 16), Label("The Blight reaches", "heading", "blight")),
         facts(("you", _countdown(here())), ("the beacon", _countdown(goal))),
     )
-    return Panel(content, "top-right", 214, filled=True)
+    return Panel(content, "top-right", 250, filled=True)
 
 
 def arrow() -> Iterator[Line]:

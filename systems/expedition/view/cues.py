@@ -4,7 +4,7 @@ import esper
 
 from components import Layout, Notice
 from components.actors import Moved
-from components.expedition import BeaconLit, Met, Morning, RunEnded
+from components.expedition import BeaconLit, Kindled, Met, Morning, Planted, RunEnded
 from components.ui.camera import Camera
 from systems import inbox, resource
 from systems.core.telling import sound
@@ -13,7 +13,7 @@ from systems.expedition.party import the_party
 
 # How far the party may stray from the centre, as a share of the window.
 _LEASH = 0.04
-_SOUNDS = {Notice: "refuse", Met: "threat", BeaconLit: "beacon"}
+_SOUNDS = {Notice: "refuse", Met: "threat", BeaconLit: "beacon", Planted: "grow", Kindled: "hit"}
 
 
 class CueSystem(esper.Processor):

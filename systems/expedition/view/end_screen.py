@@ -44,7 +44,9 @@ def panel() -> Panel | None:
     won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
     faces = row(*(Icon(rule_of(hero).prop, 44, dim=not health_share(hero)) for hero in heroes()), dense=True)
-    muster = Muster(tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level)
+    muster = Muster(
+        tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level, party_state().first_run
+    )
     how_far = f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"
     content = column(
         row(title, Gap(), faces),

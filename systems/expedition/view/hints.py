@@ -16,6 +16,7 @@ from systems import has_resource, inbox, resource, rules, set_resource, site_at
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import party_mover, party_moves, party_state, stores
+from systems.land.forecast import coming_changes
 from systems.ui.toolbar import key_button
 
 _SITUATIONS: dict[str, Callable[[], object]] = {
@@ -27,7 +28,8 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
     "hungry": lambda: stores().supplies <= 5,
     "blight": lambda: resource(Blight).level,
     "night": is_night,
-    "seed": lambda: stores().seeds,
+    "seed": lambda: stores().seeds and len(party_state().trail) > 1,
+    "answer": coming_changes,
 }
 
 

@@ -2,22 +2,19 @@
 
 import esper
 
-from components import Button, Ending, Health, Icon, Label, Panel, column, row
+from components import Button, Health, Icon, Label, Panel, column, row
 from components.actors import ConditionRule
-from components.expedition import DayRule, Encounter, ItemRule, PartyRule, SeedRule, Today
+from components.expedition import DayRule, ItemRule, PartyRule, Today
 from components.expedition.run_state import Chronicle
-from components.expedition.run_view import SECONDS_PER_SLOT, SHOW, Aim, Epilogue, Reveal
+from components.expedition.run_view import SECONDS_PER_SLOT, Aim, Reveal
 from components.ui.widgets import Gap, Meter, Row, Widget, table
-from systems import has_resource, resource, rules
+from systems import resource, rules
 from systems.actors import conditions_of, kind_name, rule_of
 from systems.actors.conditions import condition_in_words
 from systems.expedition.checks import chance_of
 from systems.expedition.days import is_night
-from systems.expedition.food import forage_at
-from systems.expedition.party import gear, here, heroes, most_focus, party_mover, stores, the_party
-from systems.expedition.shaping import kindling
-from systems.expedition.words import counted, percent
-from systems.ui.toolbar import key_button
+from systems.expedition.party import gear, heroes, most_focus, party_mover, stores, the_party
+from systems.expedition.words import counted, percent, perks_in_words
 
 _TURNS_SHOWN = 7
 _LINES_SHOWN = 3
@@ -29,7 +26,7 @@ def party() -> Panel:
     items = rules().entries(ItemRule)
     eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores().insight
     supplies, food_hint = stores().supplies, f"Supplies. Each day eats {eats}; without them, heroes lose health."
-    focus_hint = f"Focus. One makes one slot certain. See {to_next} more new tiles to gain one."
+    focus_hint = f"Focus. One makes one slot or one toss certain. See {to_next} more new tiles to gain one."
     purse = row(
         _stock("icon_supplies", str(supplies), food_hint, low=supplies <= _LOW_SUPPLIES),
         Gap(),
@@ -68,37 +65,11 @@ def timeline() -> Panel:
 
 
 def chronicle() -> Panel | None:
-    if not resource(Chronicle).lines:
+    if not resource(Chronicle).lines or resource(Aim).armed:
         return None
     *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
     lines = [*(Label(line, "small", "quiet", lines=1) for line in older), Label(newest, "small", lines=4)]
-    return Panel(column(*lines, dense=True), "top-right", 214, solid=False, filled=True)
-
-
-def actions() -> Panel | None:
-    if has_resource(Encounter):
-        return None
-    if has_resource(Ending):
-        return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
-    pos, token = here(), party_mover()
-    whole_day = "It takes the whole day." if token.rested else "It takes a whole day, and this one is begun."
-    camping = f"Forage for supplies, and heal a little. {whole_day}"
-    burning = f"Burn the wood beside you, which slows the Blight. {whole_day}"
-    buttons = row(
-        key_button("end day", "End day", selected=not token.points),
-        key_button("camp", f"Camp: +{forage_at(pos)} food", enabled=token.rested, hint=camping),
-        key_button("burn", "Burn", enabled=token.rested, hint=burning) if kindling() else None,
-        _plant_button(),
-    )
-    return Panel(buttons, "bottom", 500)
-
-
-def _plant_button() -> Button | None:
-    held, aimed, seeds = stores().seeds, resource(Aim).seed, rules().entries(SeedRule)
-    if not held:
-        return None
-    seed = aimed or held[0]
-    return key_button("plant", "Plant", selected=bool(aimed), hint=f"{seeds.name_of(seed)}: {seeds[seed].text}")
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True)
 
 
 def _hero(hero: int) -> Button:
@@ -109,7 +80,8 @@ def _hero(hero: int) -> Button:
         row(Label(kind_name(hero), "heading", "text", lines=1), Gap(), figures), Meter(health, most, "health")
     )
     chances = ", ".join(f"{skill} {percent(chance_of(hero, skill))}" for skill in ("might", "wits", "stealth"))
-    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), f"{kind_name(hero)}: {chances}. {rule.text}")
+    about = filter(None, [f"{kind_name(hero)}: {chances}", *perks_in_words(rule), rule.text])
+    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), ". ".join(about))
 
 
 def _condition(name: str, turns_left: int) -> Button:

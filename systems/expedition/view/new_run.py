@@ -3,15 +3,16 @@
 import esper
 
 from components import Button, Icon, Label, Panel, UserError, column, row
-from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule
+from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
 from components.expedition.run_view import Draft, PickClass, PickDifficulty
 from components.ui.menu import Back, Menu, NewGame
+from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Gap, button, table
 from systems import resource, rules
 from systems.core.telling import sound
 from systems.expedition.start import usual_muster
-from systems.expedition.words import percent
+from systems.expedition.words import percent, perks_in_words
 from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
@@ -55,7 +56,8 @@ def page() -> Panel:
     hardness = [
         Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
     ]
-    go = NewGame("expedition", draft.seed.strip() or None, (Muster(draft.classes, draft.difficulty),))
+    muster = Muster(draft.classes, draft.difficulty, first_run=not resource(Settings).hints_seen)
+    go = NewGame("expedition", draft.seed.strip() or None, (muster,))
     seed = row(
         Label(f"{draft.seed}|", lines=1), None if draft.seed else Label("Type one, or leave it to chance", "quiet")
     )
@@ -81,5 +83,7 @@ def _card(kind: str, chosen: bool) -> Button:
     cells = [row(Icon(f"icon_{name}", 15), Label(f"{name} {figures[name]}", "small"), dense=True) for name in figures]
     stats = table(cells, 2)
     about = column(Label(classes.name_of(kind), "title", "accent" if chosen else None, lines=1), stats, dense=True)
-    text = row(Label(rule.text, "small", "quiet", lines=2), Gap(0, 32))
-    return Button(column(row(Icon(rule.prop, 64), about), text), PickClass(kind), chosen)
+    perks = Label(". ".join(perks_in_words(rule)) or rule.text, "small", lines=3)
+    seeds = rules().entries(SeedRule)
+    seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
+    return Button(column(row(Icon(rule.prop, 64), about), perks, seed), PickClass(kind), chosen, hint=rule.text)

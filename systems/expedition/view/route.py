@@ -39,7 +39,7 @@ class PreviewSystem(esper.Processor):
 
 def shapes() -> Iterator[Shape]:
     preview, layout = resource(Preview), resource(Layout)
-    busy = resource(Aim).seed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
+    busy = resource(Aim).armed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
     if len(preview.route) < 2 or busy:
         return
     points = tuple(map(layout.center, preview.route))

@@ -1,10 +1,22 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
 from components import Label
-from components.expedition import Burn, Camp, EndDay
+from components.expedition import Camp, EndDay
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
 from systems import App
-from systems.expedition.view import aim, compass, encounter, end_screen, hints, hud, new_run, route, warnings
+from systems.expedition.view import (
+    aim,
+    compass,
+    encounter,
+    end_screen,
+    ghost,
+    hand_panel,
+    hints,
+    hud,
+    new_run,
+    route,
+    warnings,
+)
 from systems.expedition.view.cues import CueSystem
 from systems.expedition.view.reveal import RevealSystem, held_back
 from systems.expedition.view.tile_facts import tooltip
@@ -26,15 +38,22 @@ def build(app: App) -> None:
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
     app.bind_key("end day", "Space", "End the day", command=EndDay())
     app.bind_key("camp", "C", "Camp for a day", command=Camp())
-    app.bind_key("burn", "B", "Burn the wood beside you", command=Burn())
-    app.bind_key("plant", "P", "Choose a seed to plant")
+    app.bind_key("burn", "B", "Set a wood alight")
+    app.bind_key("plant", "P", "Take up the next seed")
+    for number, name in enumerate(aim.SEED_KEYS, 1):
+        app.bind_key(name, str(number), f"Take up seed {number}")
+    for name, key in zip(aim.OFFER_KEYS, "567", strict=True):
+        app.bind_key(name, key, f"Take offer {name[-1]}")
+    app.bind_key("put down", "RightClick", "Put down what is armed")
     app.bind_key("dismiss", "H", "Dismiss a hint")
     if not app.has_window:
         return
-    for value in (Preview(), Aim(), Reveal(), Advice(), Epilogue()):
+    for value in (Preview(), Aim(), ghost.Ghost(), Reveal(), Advice(), Epilogue()):
         app.add_resource(value, saved=False)
+    app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
     for system in (
-        aim.AimSystem(),
+        aim.DisarmSystem(),
+        ghost.GhostSystem(),
         warnings.DoomSystem(),
         route.PreviewSystem(),
         RevealSystem(),
@@ -43,7 +62,7 @@ def build(app: App) -> None:
         end_screen.EpilogueSystem(),
     ):
         app.add_system(system, "render", before="RenderSystem")
-    for overlay in (warnings.shapes, aim.shapes, compass.arrow, route.shapes):
+    for overlay in (warnings.shapes, ghost.shapes, compass.arrow, route.shapes):
         app.add_overlay(overlay)
     for panel in (
         held_back(hud.party),
@@ -51,7 +70,9 @@ def build(app: App) -> None:
         hints.panel,
         compass.panel,
         held_back(hud.chronicle),
-        hud.actions,
+        ghost.panel,
+        hand_panel.offer,
+        hand_panel.hand,
         encounter.panel,
         end_screen.panel,
     ):

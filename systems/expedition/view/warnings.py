@@ -1,4 +1,4 @@
-"""What the map warns of: tomorrow's Blight, a fire's reach, and monsters that hunt."""
+"""What the map warns of: tomorrow's Blight, and monsters that hunt."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,11 +10,10 @@ from components.actors import Hunting
 from components.expedition import Fooled
 from components.expedition.run_view import Doomed
 from components.ui.looks import Shape
-from components.ui.view_state import Pointer
 from systems import has_resource, inbox, is_known, resource, set_resource
 from systems.expedition.blight import days_until_blight, taken_tonight
 from systems.expedition.monsters import monsters_in_view
-from systems.expedition.shaping import kindling
+from systems.expedition.view.outlines import outline
 
 
 class DoomSystem(esper.Processor):
@@ -26,11 +25,9 @@ class DoomSystem(esper.Processor):
 
 
 def shapes() -> Iterator[Shape]:
-    doomed, spot, layout = resource(Doomed).hexes, resource(Pointer).spot, resource(Layout)
+    doomed, layout = resource(Doomed).hexes, resource(Layout)
     yield Wash(doomed, "blight_coming", 0.4)
     yield from _front(doomed, layout)
-    if spot and spot.action == "burn":
-        yield Wash(tuple(kindling()), "danger", 0.55)
     for monster, pos in monsters_in_view().items():
         for tag, text, color in ((Fooled, "unaware", "quiet"), (Hunting, "hunting", "danger")):
             if esper.has_component(monster, tag):
@@ -41,10 +38,5 @@ def shapes() -> Iterator[Shape]:
 @lru_cache(maxsize=1)
 def _front(doomed: tuple[HexPos, ...], layout: Layout) -> list[Line]:
     """Where tomorrow's Blight will end."""
-    inside = set(doomed)
-    return [
-        Line(edge, "blight", 3)
-        for pos in doomed
-        for near, edge in zip(pos.neighbors(), layout.edges(pos), strict=True)
-        if near not in inside and days_until_blight(near) not in (0, 1)
-    ]
+    fallen = [near for pos in doomed for near in pos.neighbors() if days_until_blight(near) in (0, 1)]
+    return outline(doomed, "blight", 3, joins=fallen)

@@ -1,0 +1,147 @@
+"""The preview of a planting or a fire: its ghost on the map, and its figures in a panel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import esper
+
+from components import HexPos, Hover, Icon, Label, Layout, Line, Panel, Tag, Wash, column, row
+from components.expedition import Plant, SeedRule
+from components.expedition.run_view import Aim
+from components.ui.looks import Figure, Shape
+from components.ui.widgets import Button, Gap, Grid, Widget
+from systems import inbox, is_known, resource, rules, set_resource
+from systems.expedition.beacons import beacons
+from systems.expedition.outlook import outlook
+from systems.expedition.seeds.kindling import BURNING, kindling, why_not_burn
+from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
+from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, of_burning, of_planting
+from systems.expedition.view.outlines import outline
+from systems.expedition.words import counted, percent
+from systems.land.changes_page import change_swatch, how_often
+
+WIDTH = 250
+_ANSWERS_SHOWN = 3
+# Less than this many days reads as no change.
+_NOTICEABLE = 0.05
+
+
+@dataclass(frozen=True)
+class Ghost:
+    """`basis` is what it was worked out for. `barred` says why a click would do nothing."""
+
+    basis: object = None
+    barred: str | None = None
+    sowing: Sowing | None = None
+    shapes: tuple[Shape, ...] = ()
+    ways: dict[HexPos, Span] = field(default_factory=dict)
+    clocks: dict[HexPos, Span] = field(default_factory=dict)
+    answers: dict[str, list[HexPos]] = field(default_factory=dict)
+
+
+class GhostSystem(esper.Processor):
+    """Reads the Aim, Hover, and any event, since any may change the land. Writes the Ghost."""
+
+    def process(self, dt: float) -> None:
+        aim = resource(Aim)
+        pos = aim.pinned or resource(Hover).pos
+        basis = (aim.seed, aim.fire, pos, aim.sure, resource(Layout)) if aim.armed else None
+        if basis != resource(Ghost).basis or (basis and inbox(object)):
+            set_resource(_ghost(basis, aim, pos) if basis else Ghost())
+
+
+def shapes() -> tuple[Shape, ...]:
+    return resource(Ghost).shapes
+
+
+def panel() -> Panel | None:
+    aim, ghost, seeds = resource(Aim), resource(Ghost), rules().entries(SeedRule)
+    if not aim.armed:
+        return None
+    if aim.seed:
+        rule = seeds[aim.seed]
+        title = row(Icon(rule.prop, 30), Label(seeds.name_of(aim.seed), "title", lines=1))
+        about = [Label(text, "small", color) for text, color in ((rule.text, "good"), (rule.price, "danger")) if text]
+    else:
+        title = row(Icon("icon_fire", 30), Label("Fire", "title"))
+        about = [Label(f"It takes the whole day. The figures are for {NIGHTS} nights of burning.", "small")]
+    plant = aim.seed and aim.pinned and Plant(aim.seed, aim.pinned, aim.sure)
+    button = Button(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), plant, True) if plant else None
+    content = column(title, *about, *_figures(ghost), Label(_next_step(aim, ghost), "small", "accent"), button)
+    return Panel(content, "top-right", WIDTH, filled=True, solid=bool(plant), layer=1)
+
+
+def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
+    view, layout = outlook(), resource(Layout)
+    around: list[Shape] = [*outline(beds() if aim.seed else kindling(), "accent", 2.5)]
+    for goal in view.goals:
+        around += _dotted(view.blight_route(goal), "blight")
+    around += _dotted(view.route(view.way_to(view.goals[0])), "route") if view.goals else ()
+    barred = "" if pos is None else why_not_plant(Plant(aim.seed, pos, aim.sure)) if aim.seed else why_not_burn(pos)
+    if pos is None or barred:
+        return Ghost(basis, barred, shapes=tuple(around))
+    sown = sowing(aim.seed, pos, aim.sure) if aim.seed else None
+    prospect = of_planting(sown) if sown else of_burning(pos)
+    answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos))
+    for name, hexes in list(answers.items())[:_ANSWERS_SHOWN]:
+        for x, y in map(layout.center, hexes):
+            spot, color = ((x, y + layout.height * 0.3),), change_swatch(rules().change[name], 0).color
+            drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
+    return Ghost(basis, None, sown, (*around, *drawn), prospect.ways(), prospect.clocks(), answers)
+
+
+def _dotted(route: list[HexPos], color: str) -> Iterator[Line]:
+    points = [(point,) for point in map(resource(Layout).center, route)]
+    yield from (Line(point, shade, width) for point in points for shade, width in (("ink", 11), (color, 7)))
+
+
+def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos) -> Iterator[Shape]:
+    state = rules().entries(SeedRule)[sown.seed].set if sown else BURNING
+    look = rules().terrain[sown.palette[0]] if sown and sown.palette else rules().state[state or ""]
+    color, odds, layout = look.color or "accent", sown.odds if sown else {root: 1.0}, resource(Layout)
+    later = [*(sown.beyond if sown else ()), *(pos for pos in prospect.cells if state and pos not in odds)]
+    yield Wash(tuple(later), color, 0.4)
+    for pos, chance in odds.items():
+        yield Wash((pos,), color, 0.95 if chance == 1 else 0.6)
+        yield Line(tuple(layout.corners(pos)), "hover", 3 if chance == 1 else 1.5, closed=True)
+        x, y = layout.center(pos)
+        if pos != root:
+            yield Figure(pos, "slot_sure" if chance == 1 else "slot_open")
+            # In the unknown, the toss is only for which of the seed's terrains it is.
+            text = percent(chance) if is_known(pos) or not (sown and sown.palette) else "runs on"
+            yield Tag((x, y - layout.height * 0.28), text, "focus" if chance == 1 else "text")
+    yield Figure(root, (rules().entries(SeedRule)[sown.seed].prop if sown else "icon_fire") or "slot_sure")
+
+
+def _figures(ghost: Ghost) -> Iterator[Widget]:
+    if ghost.ways:
+        heading = (
+            Label("Days won", "small", "quiet"),
+            Label("walking", "small", "route"),
+            Label("clock", "small", "blight"),
+        )
+        rows = [
+            (Label(f"Beacon {beacon.number + 1}", "small"), _span(ghost.ways[pos]), _span(ghost.clocks[pos]))
+            for pos, beacon in beacons()
+            if pos in ghost.ways
+        ]
+        yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
+        yield Label("From worst to best luck, by known land.", "small", "faint")
+    for name, hexes in list(ghost.answers.items())[:_ANSWERS_SHOWN]:
+        rule = rules().change[name]
+        text = f"{rules().change.name_of(name)}: {counted(len(hexes), 'hex')}, {how_often(rule)}"
+        yield row(change_swatch(rule, 24), Label(text, "small", lines=3))
+
+
+def _span(span: Span) -> Label:
+    worst, best = (f"{days:+.1f}".replace("-", "−") if abs(days) >= _NOTICEABLE else "0" for days in span)
+    color = "danger" if span.worst <= -_NOTICEABLE else "good" if span.best >= _NOTICEABLE else "faint"
+    return Label(worst if worst == best else f"{worst} to {best}", "small", color, lines=1)
+
+
+def _next_step(aim: Aim, ghost: Ghost) -> str:
+    if ghost.barred:
+        return ghost.barred
+    if aim.pinned:
+        return "Click a slot to make it certain, for 1 Focus. Click the seed to plant it. Esc cancels."
+    return f"Click a hex inside the line to {'set it down' if aim.seed else 'light it'}. Esc cancels."
