@@ -48,6 +48,7 @@ class Rules:
 
     def __init__(self, schema: Schema, document: Document, retired: Document | None = None) -> None:
         self.schema, self.document, self.retired = schema, document, retired or {}
+        self.answers: dict[object, Any] = {}
         # Keys that no model knows are an absent mod's. They stay in the document.
         validated = schema.model.model_validate(document, extra="ignore")
         self._tables: dict[type[Table] | str, Any] = {}

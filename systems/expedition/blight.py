@@ -1,20 +1,17 @@
 """The Blight: how it spreads, and when it comes."""
 
-import math
-
 import esper
 import numpy as np
 
 from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
 from components.expedition import Beacon, BeaconLit, BeaconRule, BlightRule, Happened, RunEnded
 from components.expedition.run_state import Blight
-from components.expedition.tables import GroundRule
 from components.messages import TracesChanged
 from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, tile_at, try_resource
 from systems.actors import hurt, in_stage, stat
 from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spread
-from systems.expedition.ground import ground_values
+from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
@@ -44,7 +41,7 @@ class BlightSystem(esper.Processor):
 
 
 def blight_cost(cell: Cell) -> float:
-    return math.prod(ground_values(cell, rules().table(GroundRule).blight))
+    return ground_of(cell).blight
 
 
 def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:

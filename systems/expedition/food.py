@@ -2,15 +2,14 @@
 
 import esper
 
-from components import HexPos, River
+from components import HexPos
 from components.expedition import Camp, Camped, DayRule, Happened
 from components.expedition.run_state import Foraged
-from components.expedition.tables import GroundRule
 from systems import emit, inbox, rules, tile_at
 from systems.actors import end_turn, heal, hurt, in_stage
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
-from systems.expedition.ground import ground_values
+from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_mover, party_stat, refuses, stores, the_party
 
 
@@ -45,8 +44,8 @@ class CampSystem(esper.Processor):
 
 
 def forage_at(pos: HexPos) -> int:
-    tile, rule = tile_at(pos), rules().table(GroundRule)
+    tile = tile_at(pos)
     if tile is None or esper.has_component(tile, Foraged) or is_blighted(pos):
         return 0
-    found = sum(ground_values(cell_at(pos), rule.forage)) + rule.river_forage * esper.has_component(tile, River)
+    found = ground_of(cell_at(pos)).forage
     return party_stat("forage", found, pos) if found > 0 else 0

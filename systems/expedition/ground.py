@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import esper
 
@@ -11,23 +12,45 @@ from components.expedition.tables import GroundRule
 from components.world.cell import Cell
 from systems import rules
 from systems.actors import stat
+from systems.core.resources import once_per_rules
 from systems.core.tiles import cell_at
 from systems.expedition.days import is_night
 from systems.expedition.party import the_party
 
 
-def ground_values(cell: Cell, table: Mapping[str, float]) -> list[float]:
-    """The values whose key is one of this hex's words."""
-    words = cell.words(rules())
-    return [value for name, value in table.items() if name in words]
+class GroundValues(NamedTuple):
+    """What `[ground]` says of a hex."""
+
+    forage: float
+    cover: float
+    vantage: float
+    blight: float
+
+
+def ground_of(cell: Cell) -> GroundValues:
+    # Timers differ from turn to turn, and mean nothing here.
+    return _ground_of(cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell)
+
+
+@once_per_rules
+def _ground_of(cell: Cell) -> GroundValues:
+    rule, words = rules().table(GroundRule), cell.words(rules())
+
+    def values(table: Mapping[str, float]) -> list[float]:
+        return [value for name, value in table.items() if name in words]
+
+    forage = sum(values(rule.forage)) + rule.river_forage * cell.river
+    return GroundValues(
+        forage, math.fsum(values(rule.cover)), sum(values(rule.vantage)), math.prod(values(rule.blight))
+    )
 
 
 def vantage_at(pos: HexPos) -> float:
-    return sum(ground_values(cell_at(pos), rules().table(GroundRule).vantage))
+    return ground_of(cell_at(pos)).vantage
 
 
 def with_cover(entity: int, pos: HexPos, cover: float) -> float:
-    return cover + math.fsum(ground_values(cell_at(pos), rules().table(GroundRule).cover))
+    return cover + ground_of(cell_at(pos)).cover
 
 
 def with_view(entity: int, pos: HexPos, sight: float) -> float:

@@ -34,6 +34,8 @@ from systems.land.tile_board import board, columns_of
 # What an unknown hex is taken to cost the party, and the Blight.
 UNKNOWN_STEP, _UNKNOWN_CREEP = 1.8, 1.1
 _MARGIN = 9
+# The party's way is worked out afresh only so far round it. Beyond that, a planting changes nothing.
+_NEAR = 9
 Cells = Mapping[HexPos, Cell]
 
 
@@ -50,6 +52,9 @@ class Outlook:
         self.known[qs[inside], rs[inside]] = True
         self._beyond_world = whole.codes == 0
         self.land = Area(whole.seed, whole.legend, self.corner, whole.codes * self.known, whole.climate)
+        q, r = self.start - self.corner
+        self._near = np.s_[q - _NEAR : q + _NEAR + 1, r - _NEAR : r + _NEAR + 1]
+        self._inside = np.s_[q - _NEAR + 1 : q + _NEAR, r - _NEAR + 1 : r + _NEAR]
         self._ways_to: dict[HexPos, Field] = {}
 
     def at(self, field: Field, pos: HexPos) -> float:
@@ -98,10 +103,23 @@ class Outlook:
         return self.blight_over({})
 
     def walk_over(self, cells: Cells) -> Field:
-        """The cost of the party's best way to each hex, if these hexes were so."""
+        """The cost of the party's best way to each hex near it, if these hexes were so."""
         differs = rules().edge or any(cell.road for cell in cells.values())
         crossings = self._crossings_in(self.with_cells(cells)) if cells and differs else self.crossings
-        return spread_from(self.start, self.corner, self._patched(self.steps, cells, self.step_of), 0, crossings)
+        near, walk = self._near, np.full(self.known.shape, NEVER, np.int32)
+        walk[self.start - self.corner] = 0
+        steps = self._patched(self.steps, cells, self.step_of)[near]
+        walk[near] = spread(walk[near], steps, crossings=None if crossings is None else crossings[:, *near])
+        return walk
+
+    def exit_towards(self, goal: HexPos, walk: Field) -> tuple[HexPos, float]:
+        """Where the best way to `goal` leaves the hexes that a `walk_over` covers, and what all of that way costs."""
+        if max(map(abs, goal - self.start)) <= _NEAR:
+            return goal, self.at(walk, goal)
+        whole = walk.astype(np.int64) + self.way_to(goal) - self.steps + self.steps[goal - self.corner]
+        whole[walk >= NEVER] = whole[self._inside] = NEVER
+        q, r = np.unravel_index(whole.argmin(), whole.shape)
+        return self.corner + HexPos(int(q), int(r)), min(NEVER, whole.item(q, r)) / UNIT
 
     def blight_over(self, cells: Cells) -> Field:
         """When the Blight comes to each hex, if these hexes were so."""

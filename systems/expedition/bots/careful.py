@@ -47,6 +47,8 @@ class CarefulBot:
         self._tried.add(here())
         if stores().offers and not hand_is_full():
             return TakeSeed(min(stores().offers[0], key=stores().seeds.count))
+        if party_mover().points < 1 and not party_mover().rested:
+            return EndDay()
         view, tour = outlook(), best_tour()
         self._spare_days = min(*tour.spare.values(), (days_until_blight(here()) or 0) + 1)
         if shaping := self._gardener.shaping(tour, []):

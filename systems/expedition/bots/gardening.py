@@ -39,35 +39,41 @@ class Idea(NamedTuple):
 
 class Gardener:
     def __init__(self) -> None:
-        self._weighed: object = None
+        self._weighed = 0
+        self._onward: dict[HexPos, tuple[object, np.ndarray]] = {}
 
     def shaping(self, tour: Tour, kept: list[str]) -> Command | None:
-        """A planting or a fire that is worth it here and now. It leaves the seeds in `kept` alone."""
+        """A planting or a fire that is worth it this morning. It leaves the seeds in `kept` alone."""
         seeds = [seed for seed in dict.fromkeys(stores().seeds) if stores().seeds.count(seed) > kept.count(seed)]
         seeds = [] if resource(Today).planted else list(filter(can_grow, seeds))
-        if self._weighed == (moment := (resource(Today).day, here(), seeds)) or not (seeds or party_mover().rested):
+        if self._weighed == resource(Today).day:
             return None
-        self._weighed, view = moment, outlook()
+        self._weighed, view = resource(Today).day, outlook()
         room = max(0, most_seeds() - len(stores().seeds) - len(stores().offers))
         needed = _WORTH_KEEPING[min(room, len(_WORTH_KEEPING) - 1)] * min(1, tour.days / 8)
+        if not (seeds or kindling()):
+            return None
         pressure = self._pressure(view, tour)
         likely = sorted(
             (idea for seed in seeds for idea in self._by_eye(seed, view, tour, pressure)), key=lambda idea: -idea.days
         )
         plants = [idea.command for idea in likely[:_PLACES_WEIGHED] if idea.days > needed / 2]
-        ideas = [Idea(_days_won(plant, tour) - needed, plant) for plant in plants]
-        ideas += [Idea(_days_won(fire, tour) - 1.5, fire) for fire in _fires(view, pressure)]
+        ideas = [Idea(_days_won(plant, tour, pressure) - needed, plant) for plant in plants]
+        ideas += [Idea(_days_won(fire, tour, pressure) - 1.5, fire) for fire in _fires(view, pressure)]
         days, best = max(ideas, default=Idea(0, Burn()), key=lambda idea: idea.days)
         if days <= 0:
             return None
-        return _with_focus(best, tour) if isinstance(best, Plant) else best
+        return _with_focus(best, days + needed, tour, pressure) if isinstance(best, Plant) else best
 
     def _pressure(self, view: Outlook, tour: Tour) -> np.ndarray:
         """For each hex, about how many days the tour gains for each unit that the Blight is slowed there."""
         pressure, blight = np.zeros(view.known.shape), resource(Blight)
         for goal, share in tour.urgency().items():
             if share > 0.1:
-                onward = spread_from(goal, view.corner, view.creeps)
+                # The land ahead of the Blight changes slowly, so this is good for some days.
+                if self._onward.get(goal, (None,))[0] != (age := (view.corner, view.known.shape, self._weighed // 4)):
+                    self._onward[goal] = age, spread_from(goal, view.corner, view.creeps)
+                onward = self._onward[goal][1]
                 through = view.blight.astype(np.int64) + onward - view.creeps
                 near = np.exp(-np.minimum(through - through.min(), 30 * UNIT) / _WAY_WIDTH) * (
                     view.blight > blight.level
@@ -86,7 +92,7 @@ class Gardener:
         slowing = pressure * np.clip(view.creep_of(cell) - view.creeps, -UNIT, 1.5 * UNIT)
         slowed = slowing + toss_chance() * land.around(slowing).sum(axis=0)
         way, step = view.way_to(tour.goal), view.step_of(cell)
-        total = view.from_party[tour.goal - view.corner]
+        total = view.exit_towards(tour.goal, view.from_party)[1] * UNIT
         across = land.within(view.from_party, 2, np.minimum).astype(np.int64) + land.within(way, 2, np.minimum)
         onto = land.within(view.from_party, 1, np.minimum).astype(np.int64) + land.within(way, 1, np.minimum)
         spared = np.maximum(0, np.minimum(view.steps, 4 * UNIT) - step)
@@ -133,18 +139,19 @@ def _prospect(command: Plant | Burn) -> Prospect:
     return of_burning(command.pos or here())
 
 
-def _days_won(command: Plant | Burn, tour: Tour) -> float:
-    prospect, luck = _prospect(command), toss_chance()
-    way, clocks = prospect.ways()[tour.goal], prospect.clocks()
+def _days_won(command: Plant | Burn, tour: Tour, pressure: np.ndarray) -> float:
+    view, prospect, luck = outlook(), _prospect(command), toss_chance()
+    near_its_way = sum(pressure[pos - view.corner] for pos in prospect.cells if view.land.holds(pos)) * UNIT > 0.02
+    way, clocks = prospect.way_to(tour.goal), prospect.clocks() if near_its_way else {}
     worst, best = (tour.margin(way[end], {pos: span[end] for pos, span in clocks.items()}) for end in (0, 1))
     return (1 - luck) * worst + luck * best - tour.margin()
 
 
-def _with_focus(plant: Plant, tour: Tour) -> Plant:
+def _with_focus(plant: Plant, days: float, tour: Tour, pressure: np.ndarray) -> Plant:
     """Focus goes to the children that lie on the new way, or on the Blight's old one, if the preview says it pays."""
     view, prospect = outlook(), _prospect(plant)
     onward = view.walk_over(prospect.most)
-    wanted = [pos for pos in view.route_back(onward, tour.goal) if pos in prospect.most]
+    wanted = [pos for pos in view.route_back(onward, view.exit_towards(tour.goal, onward)[0]) if pos in prospect.most]
     wanted = [pos for pos in wanted if view.step_of(prospect.most[pos], pos) < view.steps[pos - view.corner]]
     urgent = max(tour.urgency(), key=tour.urgency().__getitem__)
     crossed = [pos for pos in view.blight_route(urgent) if pos in prospect.most]
@@ -154,4 +161,4 @@ def _with_focus(plant: Plant, tour: Tour) -> Plant:
     sure = tuple(dict.fromkeys(pos for pos in wanted if pos in tosses))[: min(3, stores().focus)]
     price = _FOCUS_DAYS * (len(sure) - 0.8 * (stores().focus >= most_focus()))
     focused = Plant(plant.seed, plant.pos, sure)
-    return focused if sure and _days_won(focused, tour) - _days_won(plant, tour) > price else plant
+    return focused if sure and _days_won(focused, tour, pressure) - days > price else plant

@@ -8,6 +8,7 @@ from components.expedition import Beacon, Happened, Morning, SeedRule, ShapingRu
 from systems import emit, inbox, resource, rules, stream
 from systems.actors import rule_of
 from systems.core.chance import draw
+from systems.core.resources import once_per_rules
 from systems.expedition.party import heroes, party_stat, party_state, refuses, stores
 
 
@@ -28,6 +29,7 @@ class HandSystem(esper.Processor):
             _new_day(resource(Today), rules().table(ShapingRule), stream("seeds"))
 
 
+@once_per_rules
 def palette_of(seed: str) -> list[str]:
     """The terrains that it can grow in this world, the one that it starts with first."""
     rule, terrains = rules().entries(SeedRule)[seed], rules().terrain

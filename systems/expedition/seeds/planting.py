@@ -13,7 +13,7 @@ from systems.actors import reveal, stat
 from systems.core.tiles import cell_at, set_traces
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import is_blighted
-from systems.expedition.party import here, refuses, stores, the_party
+from systems.expedition.party import here, party_stat, refuses, stores, the_party
 from systems.expedition.seeds.hand import can_grow, palette_of
 from systems.expedition.words import counted
 from systems.generation.generation_system import grow_tile
@@ -58,8 +58,11 @@ class PlantingSystem(esper.Processor):
 
 def beds() -> list[HexPos]:
     """The hexes within the party's reach."""
-    reach = round(stat(the_party(), "plant_reach", rules().table(ShapingRule).plant_reach))
-    return list(filter(in_world, here().spiral(max(0, reach))))
+    return list(filter(in_world, here().spiral(_reach())))
+
+
+def _reach() -> int:
+    return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
 def toss_chance() -> float:
@@ -100,9 +103,9 @@ def why_not_plant(plant: Plant) -> str | None:
         return "That seed cannot grow in this world."
     if resource(Today).planted:
         return "You have planted today. One seed a day."
-    if plant.pos not in beds():
-        return f"Plant it within {counted(max(map(here().distance, beds())), 'hex')} of the party."
-    if len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses)) > stores().focus:
+    if plant.pos.distance(here()) > _reach():
+        return f"Plant it within {counted(_reach(), 'hex')} of the party."
+    if plant.sure and len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses)) > stores().focus:
         return "Not enough Focus."
     return _obstacle(plant.seed, plant.pos, seen=is_known(plant.pos))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +42,11 @@ class Prospect:
     cells: Mapping[HexPos, Collection[Cell]]
     most: Cells
 
-    def ways(self) -> dict[HexPos, Span]:
-        """The days saved on the walk to each unlit beacon."""
+    def way_to(self, goal: HexPos) -> Span:
+        """The days saved on the walk there."""
         view = outlook()
-        fields = (view.from_party, *self._extremes(view.step_of, view.walk_over, view.from_party))
-        now, least, most = ([min(view.at(each, pos), _FAR) for pos in view.goals] for each in fields)
-        days = ((np.subtract(now, costs) / usual_movement()).tolist() for costs in (most, least))
-        return dict(zip(view.goals, map(Span, *days), strict=True))
+        now, least, most = (min(view.exit_towards(goal, walk)[1], _FAR) for walk in (view.from_party, *self._walks))
+        return Span((now - most) / usual_movement(), (now - least) / usual_movement())
 
     def clocks(self) -> dict[HexPos, Span]:
         """The days by which the Blight comes later to each unlit beacon."""
@@ -64,6 +63,11 @@ class Prospect:
         before, after = (_window(outlook(), self.most, cells, margin) for cells in ({}, self.most))
         found = {name: suits(rule, after, after.tiles) & ~suits(rule, before) for name, rule in changes.items()}
         return {name: after.hexes(where) for name, where in found.items() if where.any()}
+
+    @cached_property
+    def _walks(self) -> list[Field]:
+        view = outlook()
+        return self._extremes(view.step_of, view.walk_over, view.from_party)
 
     def _extremes(
         self, cost: Callable[[Cell, HexPos], int], spread: Callable[[Cells], Field], now: Field

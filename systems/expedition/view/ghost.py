@@ -85,9 +85,10 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos))
     for name, hexes in list(answers.items())[:_ANSWERS_SHOWN]:
         for x, y in map(layout.center, hexes):
-            spot, color = ((x, y + layout.height * 0.3),), change_swatch(rules().change[name], 0).color
+            spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
             drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
-    return Ghost(basis, None, sown, (*around, *drawn), prospect.ways(), prospect.clocks(), answers)
+    ways = {goal: prospect.way_to(goal) for goal in view.goals}
+    return Ghost(basis, None, sown, (*around, *drawn), ways, prospect.clocks(), answers)
 
 
 def _dotted(route: list[HexPos], color: str) -> Iterator[Line]:

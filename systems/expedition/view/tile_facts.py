@@ -12,6 +12,7 @@ from systems import move_cost_at, resource, rules, tile_at
 from systems.actors import conditions_of, kind_name, rule_of, stat, step_cost
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight, is_blighted
+from systems.expedition.days import usual_movement
 from systems.expedition.food import forage_at
 from systems.expedition.ground import vantage_at
 from systems.expedition.monsters import monsters_in_view
@@ -25,9 +26,11 @@ def tooltip(pos: HexPos) -> Column:
     if vantage := vantage_at(pos):
         ground.append(f"sight {vantage:+g}")
     blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
+    takes_a_day = move_cost_at(pos) is None and (cost or 0) > usual_movement() + 1
+    crossing = "You can scramble onto it, in a day" if takes_a_day else f"Your party crosses it for {cost or 0:g}"
     return column(
         *_about_site(pos),
-        Label(f"Your party crosses it for {cost:g}", color="good") if cost and cost != move_cost_at(pos) else None,
+        Label(crossing, color="accent") if cost and cost != move_cost_at(pos) else None,
         " · ".join(ground) if cost else None,
         *_about_figures(pos),
         None if days is None else Label(blight, "quiet", "blight"),
