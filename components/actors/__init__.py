@@ -1,5 +1,6 @@
 """What heroes, monsters and anyone's units are made of. These names are public: see docs/actors.md."""
 
+from components.actors.action_rules import ActionRule
 from components.actors.actor_parts import (
     Conditions,
     Explorer,
@@ -10,16 +11,22 @@ from components.actors.actor_parts import (
     Kind,
     MemberOf,
     Mover,
+    Spent,
+    Use,
     Vision,
 )
 from components.actors.actor_rules import ActorRule, ConditionRule
-from components.actors.outcomes import ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
-from components.rules.effects import ChanceEffects, Effect, Effects
+from components.actors.checks import Check, Roll
+from components.actors.outcomes import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
+from components.rules.effects import ChanceEffects, Effect, Effects, Foreseen, Hit
 
 __all__ = [
+    "Acted",
+    "ActionRule",
     "ActorRule",
     "ApplyEffects",
     "ChanceEffects",
+    "Check",
     "ConditionRule",
     "Conditions",
     "Damaged",
@@ -30,7 +37,9 @@ __all__ = [
     "EffectsReported",
     "Explorer",
     "Faction",
+    "Foreseen",
     "Health",
+    "Hit",
     "Hunting",
     "Inventory",
     "Kind",
@@ -38,5 +47,8 @@ __all__ = [
     "Moved",
     "Mover",
     "Revived",
+    "Roll",
+    "Spent",
+    "Use",
     "Vision",
 ]  # fmt: skip

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from components.actors.checks import Check
+from components.grid import HexPos
 from components.saving import saved_as
 
 
@@ -76,6 +78,27 @@ class Conditions:
 @dataclass(frozen=True)
 class Explorer:
     """What it sees, the player sees."""
+
+
+@saved_as("spent")
+@dataclass(frozen=True)
+class Spent:
+    """It has made its move this turn."""
+
+
+@saved_as("use")
+@dataclass(frozen=True)
+class Use:
+    """One action, ready to be rolled. The actor does it from `origin`, which a charge has to run to first."""
+
+    actor: int
+    action: str
+    target: int
+    origin: HexPos
+    pos: HexPos
+    check: Check | None = None
+    # The hexes of the other actors.
+    taken: tuple[HexPos, ...] = ()
 
 
 @saved_as("hunting")

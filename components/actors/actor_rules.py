@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from components.actors.action_rules import ActionId
 from components.actors.actor_parts import Health, Mover, Vision
 from components.rules import Entry
 from components.rules.effects import ChanceEffects
@@ -22,6 +23,8 @@ class ActorRule(Entry):
     movement: int = Field(3, ge=0, le=20, description="Movement points a turn.")
     sight: int = Field(4, ge=0, le=12, description="How many hexes it sees.")
     costs: Costs = Field({}, description="Hexes with these words cost no more than this, even if impassable.")
+    actions: list[ActionId] = Field([], description="Its moves. A monster makes the first that it can.")
+    armor: int = Field(0, ge=-6, le=6, description="Slots taken off each aimed move against it. One always remains.")
 
     def components(self) -> list[object]:
         look = Marker(self.prop or "", "#ffffff" if self.prop else "danger")

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from components.actors.actor_parts import Use
+from components.actors.checks import Roll
 from components.grid import HexPos
-from components.rules.effects import Effects
+from components.rules.effects import Effects, Hit
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,18 @@ class EffectsReported:
 
 @dataclass(frozen=True)
 class ApplyEffects:
+    """An action gives its whole `hit`."""
+
     effects: Effects
     target: int
     cause: str = "mishap"
+    hit: Hit | None = None
+
+
+@dataclass(frozen=True)
+class Acted:
+    """Its effects follow."""
+
+    use: Use
+    roll: Roll | None
+    succeeded: bool

@@ -2,6 +2,8 @@
 
 from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule, SeedRule, SiteKeys
 from components.expedition.events import (
+    Act,
+    AllStrike,
     BeaconLit,
     Burn,
     Camp,
@@ -12,7 +14,6 @@ from components.expedition.events import (
     EndDay,
     Happened,
     Kindled,
-    Met,
     MonsterAppeared,
     Morning,
     Muster,
@@ -25,7 +26,18 @@ from components.expedition.events import (
     TakeSeed,
     WalkTo,
 )
-from components.expedition.run_state import Beacon, Encounter, Fooled, Guardian, Monster, Party, Stores, Today, Visited
+from components.expedition.run_state import (
+    Beacon,
+    Encounter,
+    Fooled,
+    Guardian,
+    Intent,
+    Monster,
+    Party,
+    Stores,
+    Today,
+    Visited,
+)
 from components.expedition.tables import (
     BeaconRule,
     BlightRule,
@@ -37,6 +49,8 @@ from components.expedition.tables import (
 )
 
 __all__ = [
+    "Act",
+    "AllStrike",
     "Beacon",
     "BeaconLit",
     "BeaconRule",
@@ -57,9 +71,9 @@ __all__ = [
     "Fooled",
     "Guardian",
     "Happened",
+    "Intent",
     "ItemRule",
     "Kindled",
-    "Met",
     "Monster",
     "MonsterAppeared",
     "MonsterRule",

@@ -5,10 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from components.actors import ActorRule, Effects, Health
+from components.actors.action_rules import ActionId
 from components.actors.actor_rules import Costs
 from components.expedition.tables import Bonus, Count, Positive, SeedId
 from components.rules import Chance, Entry, PlaceTest, Table, Text, name_in
-from components.rules.land_rules import StateId
+from components.rules.land_rules import Outcome, StateId
 from components.rules.place_test import Word
 from components.rules.values import Id, Weight
 from components.rules.world_rules import Ground, PropId
@@ -30,7 +31,7 @@ class Perks(Table):
     forage: Bonus = Field(0, description="Supplies, where camping finds any.")
     camp_heals: Bonus = Field(0, description="Health, in camp.")
     meat: Bonus = Field(0, description="Supplies, from each monster slain.")
-    strike_slots: SmallBonus = Field(0, description="Slots in an attack, at the best might.")
+    strike_slots: SmallBonus = Field(0, description="Slots in the strike of the mightiest hero.")
     armor: SmallBonus = Field(0, description="Slots taken off each blow of a monster's. One always remains.")
     stealthy: SmallBonus = Field(0, description="Hexes taken off monsters' sight.")
     blight_ward: Bonus = Field(0, description="Taken off the Blight's damage.")
@@ -38,6 +39,7 @@ class Perks(Table):
     most_seeds: SmallBonus = Field(0, description="Room for seeds.")
     plant_reach: SmallBonus = Field(0, description="Hexes of reach in planting.")
     toss: SkillBonus = Field(0, description="Added to the chance of each child of a seed.")
+    actions: list[ActionId] = Field([], description="Moves: a class's for that hero, and an item's for all.")
     skills: dict[Skill, SkillBonus] = Field({}, description="Added to every hero's chances.")
 
 
@@ -45,9 +47,9 @@ class ClassRule(Perks, Entry):
     """A kind of hero. Its perks hold while it stands."""
 
     health: Positive = Field(8, description="At full strength.")
-    might: Chance = Field(0.5, description="The chance of each slot: in attacks, and feats of strength.")
+    might: Chance = Field(0.5, description="The chance of each slot: in strikes, and feats of strength.")
     wits: Chance = Field(0.5, description="In feints and riddles.")
-    stealth: Chance = Field(0.5, description="In sneaking and fleeing.")
+    stealth: Chance = Field(0.5, description="In hiding and breaking away.")
     seed: SeedId | None = Field(None, description="The seed that it sets out with. Left out: any.")
 
     def components(self) -> list[object]:
@@ -58,6 +60,7 @@ class ConditionKeys(Perks):
     might: SkillBonus = Field(0, description="Added to every hero's.")
     wits: SkillBonus = Field(0, description="The same.")
     stealth: SkillBonus = Field(0, description="The same.")
+    attack: SmallBonus = Field(0, description="Slots in a monster's moves.")
 
 
 class ItemRule(Perks, Entry):
@@ -72,14 +75,14 @@ class MonsterRule(PlaceTest, ActorRule):
     It appears where its test of a place holds. Without `on`, that is on any passable ground.
     """
 
-    text: Text = Field("", description="A line on meeting it.")
+    text: Text = Field("", description="A line about it, in its tooltip.")
     weight: Weight = Field(1, description="How often, among those that suit. With 0, only by name.")
     beyond: Count = Field(0, description="It appears no nearer to the start than this.")
     attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
     aim: Chance = Field(0.5, description="The chance of each.")
-    alertness: int = Field(
-        2, ge=1, le=8, description="Slots that must pass in a feint, or a sneak (one more if it hunts)."
-    )
+    alertness: int = Field(2, ge=1, le=8, description="Slots that must pass to feint at it, or to hide from it.")
+    band: int = Field(1, ge=1, le=4, description="How many appear together on new land.")
+    surrounds: Outcome | None = Field(None, description="As a guardian, it has two hexes of this terrain beside it.")
     gold: Count = Field(2, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from components.expedition.run_state import Roll
+from components.actors import Roll
 from components.grid import HexPos
 from components.messages import Beat, Command
 from components.saving import saved_as
 
-# An event's own options start with this, so that none is mistaken for "leave" or "attack".
+# An event's own options start with this, so that none is mistaken for "leave".
 EVENT_OPTION = "."
 
 
@@ -27,9 +27,33 @@ class Muster(Command):
 @saved_as("walk_to")
 @dataclass(frozen=True)
 class WalkTo(Command):
-    """As far as today's movement goes. If it does not pay for the first step, the day ends first."""
+    """As far as today's movement goes. If it does not pay for the first step, the day ends first.
+
+    `focus` is for breaking away from a monster.
+    """
 
     goal: HexPos
+    focus: int = 0
+
+
+@saved_as("act")
+@dataclass(frozen=True)
+class Act(Command):
+    """A hero's move against what is on `pos`. `hero` counts from 0, in the order of `heroes()`."""
+
+    hero: int
+    action: str
+    pos: HexPos
+    focus: int = 0
+
+
+@saved_as("all_strike")
+@dataclass(frozen=True)
+class AllStrike(Command):
+    """Each hero who has yet to act strikes the monster on `pos`."""
+
+    pos: HexPos
+    focus: int = 0
 
 
 @saved_as("end_day")
@@ -125,12 +149,9 @@ class MonsterAppeared:
 
 
 @dataclass(frozen=True)
-class Met:
-    monster: int
-
-
-@dataclass(frozen=True)
 class FightBegan:
+    """A monster and the party have traded their first blow."""
+
     kind: str
 
 
@@ -142,7 +163,7 @@ class Chosen:
 
     @property
     def event_choice(self) -> str | None:
-        """Its key in `[event.ID.choice]`. None for leaving, and for the moves of a fight."""
+        """Its key in `[event.ID.choice]`. None for leaving."""
         return self.option.removeprefix(EVENT_OPTION) if self.option.startswith(EVENT_OPTION) else None
 
 
@@ -157,14 +178,15 @@ class Rolled:
 
 @dataclass(frozen=True)
 class EncounterEnded:
-    prize: HexPos | None
+    pass
 
 
 @dataclass(frozen=True)
 class Slain:
-    """The party has won its fight."""
+    """A monster has died, by whatever cause."""
 
     kind: str
+    pos: HexPos
 
 
 @dataclass(frozen=True)

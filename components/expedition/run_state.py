@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from components.actors import Roll, Use
 from components.grid import HexPos
 from components.saving import saved_as
+
+# The states that planting and kindling lay on a tile.
+PLANTED, BURNING = "planted", "burning"
 
 
 @saved_as("party")
@@ -23,6 +27,8 @@ class Party:
     # The monsters in view, so that a new one can stop the walk.
     watched: set[int] = field(default_factory=set)
     first_run: bool = False
+    # The Focus that the walk under way may spend on breaking away.
+    bid: int = 0
 
     def halt(self) -> None:
         self.route, self.venture = (), None
@@ -83,13 +89,34 @@ class Fooled:
 @saved_as("winded")
 @dataclass(frozen=True)
 class Winded:
-    """The party has fled from it, and it needs a turn to pick up the trail."""
+    """The party has broken away from it, and it needs a turn to pick up the trail."""
 
 
-@saved_as("pounced")
+@saved_as("engaged")
+@dataclass
+class Engaged:
+    """It has traded blows with the party, and follows it by ear as well as by eye. `loot` is the gold that it stole."""
+
+    loot: int = 0
+
+
+@saved_as("roused")
 @dataclass(frozen=True)
-class Pounced:
-    """It has reached the party in the night, and the fight is still to come."""
+class Roused:
+    """A choice at this site brought it out, and the choice's `victory` is paid when it falls."""
+
+    site: HexPos
+    choice: str
+
+
+@saved_as("intent")
+@dataclass(frozen=True)
+class Intent:
+    """What a monster does tonight: it walks this path, and then makes these moves."""
+
+    path: tuple[HexPos, ...] = ()
+    uses: tuple[Use, ...] = ()
+    hunting: bool = False
 
 
 @saved_as("visited")
@@ -101,6 +128,8 @@ class Visited:
     offers: tuple[str, ...]
     chosen: list[str] = field(default_factory=list)
     used_up: bool = False
+    # The choice whose `victory` has been won, but not yet paid.
+    owed: str | None = None
 
 
 @saved_as("foraged")
@@ -122,30 +151,12 @@ class Blight:
     level: int = 0
 
 
-@saved_as("roll")
-@dataclass(frozen=True)
-class Roll:
-    """Slots as they fell. The first `sure` were bought with Focus."""
-
-    who: str
-    slots: tuple[bool, ...]
-    sure: int = 0
-    hostile: bool = False
-
-
 @saved_as("encounter")
 @dataclass
 class Encounter:
-    """The party faces a site's event, a monster, or both. When `over`, only the report is left to read."""
+    """The party faces a site's event. When `over`, only the report is left to read."""
 
-    site: HexPos | None = None
-    monster: int | None = None
-    foe: str | None = None
-    # The choice that roused the monster, whose `victory` is at stake.
-    roused_by: str | None = None
-    round: int = 0
-    # The beacon that the party steps onto afterwards, having got the better of its guardian.
-    prize: HexPos | None = None
+    site: HexPos
     rolls: list[Roll] = field(default_factory=list)
     report: list[str] = field(default_factory=list)
     # The effects of the last choice, as the keys of an Effects table.

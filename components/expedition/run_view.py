@@ -18,13 +18,12 @@ class Bid:
 
 @dataclass
 class Reveal:
-    """How far a roll has been shown. `foe_health` is what the player may know so far."""
+    """How far a roll has been shown. `focus` is what the player has bid on the next."""
 
     focus: int = 0
     rolling: bool = False
     flipped: int = 0
     since_morning: float = 0
-    foe_health: int = 0
 
 
 @dataclass(frozen=True)
@@ -44,21 +43,30 @@ class Arm:
     seed: str
 
 
+@dataclass(frozen=True)
+class Move:
+    """One hero's action, as a button asks for it."""
+
+    hero: int
+    action: str
+
+
 @dataclass
 class Aim:
-    """What a click would do instead of walking: plant a seed, or light a fire.
+    """What a click would do instead of walking: plant a seed, light a fire, or make a hero's move.
 
-    A first click sets the seed down on `pinned`, so that Focus can be put on its children, which are then `sure`.
+    A first click sets a seed down on `pinned`, so that Focus can be put on its children, which are then `sure`.
     """
 
     seed: str | None = None
     fire: bool = False
     pinned: HexPos | None = None
     sure: tuple[HexPos, ...] = ()
+    move: Move | None = None
 
     @property
     def armed(self) -> bool:
-        return self.fire or self.seed is not None
+        return self.fire or self.seed is not None or self.move is not None
 
 
 @dataclass(frozen=True)

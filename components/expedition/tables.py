@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from components.actors import Mover, Vision
+from components.actors.action_rules import ActionId
 from components.actors.actor_rules import Costs
 from components.rules import Chance, Color, Entry, Table, Text, name_in
 from components.rules.place_test import Word
@@ -32,6 +33,7 @@ class PartyRule(Table):
     costs: Costs = Field(
         {"planted": 6}, description="As a class's. This is what lets it scramble over its own planting."
     )
+    actions: list[ActionId] = Field(["strike", "feint", "hide"], description="The moves that every hero has.")
     stand: PropId | None = Field(None, description="What the heroes stand on.")
     boat_stand: PropId | None = Field(None, description="The same, on ground that is otherwise impassable.")
 
@@ -60,9 +62,12 @@ class GroundRule(Table):
     forage: dict[Word, Bonus] = Field({}, description="Supplies that camping finds. A hex feeds you once.")
     river_forage: Bonus = Field(1, description="More, on a river or a pond.")
     cover: dict[Word, Annotated[float, Field(ge=-1, le=1)]] = Field(
-        {}, description="Taken off a monster's aim, and added to sneaking."
+        {}, description="Taken off the aim of moves against whoever stands there, and added to hiding."
     )
-    vantage: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field({}, description="Hexes of sight gained there.")
+    vantage: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
+        {}, description="Hexes of sight gained there. Whoever has more of it has the high ground."
+    )
+    hazard: dict[Word, Count] = Field({}, description="Wounds for whoever is pushed into it. The Blight adds its own.")
     blight: dict[Word, Annotated[float, Field(ge=0.1, le=50)]] = Field(
         {}, description="How long the Blight takes to cross it, against 1. These are multiplied."
     )
@@ -102,7 +107,7 @@ class BlightRule(Table):
 
 
 class FightRule(Table):
-    """Monsters on the map, and meeting them."""
+    """Monsters on the map, and fighting them."""
 
     safe_radius: Count = Field(7, description="No monster starts this near the start.")
     spacing: Count = Field(4, description="No monster appears on new land nearer than this to another.")
@@ -111,13 +116,21 @@ class FightRule(Table):
     level_aim: Chance = Field(0.04, description="Aim that a level adds.")
     night_aim: Chance = Field(0.1, description="Aim that night adds.")
     night_boldness: int = Field(1, ge=0, le=6, description="Sight and movement that night adds.")
-    strike_slots: int = Field(2, ge=1, le=4, description="Each hero's slots in an attack. Each that passes is a wound.")
-    sneak_slots: int = Field(3, ge=1, le=8, description="Slots of stealth. The monster says how many must pass.")
-    fooled_turns: Positive = Field(2, description="Turns for which a monster ignores a party that sneaked past.")
-    flee_slots: int = Field(
-        2, ge=1, le=8, description="Slots of stealth. Unless all pass, the monster strikes once more."
+    company_beyond: Count = Field(
+        16, description="Further than this from the start, monsters may come in mixed groups."
     )
-    flee_drops: Count = Field(1, description="Supplies lost in fleeing.")
+    company: Chance = Field(0, description="The chance that one there has another kind with it.")
+    strike: ActionId | None = Field("strike", description="The move that all heroes make at one click.")
+    blow: ActionId | None = Field("blow", description="The move of a monster that can make none of its own.")
+    strike_slots: int = Field(2, ge=1, le=4, description="Each hero's slots in a strike. Each that passes is a wound.")
+    sneak_slots: int = Field(
+        3, ge=1, le=8, description="Slots of stealth in hiding. The monster says how many must pass."
+    )
+    fooled_turns: Positive = Field(2, description="Turns for which a monster ignores a party that hid.")
+    flee_slots: int = Field(
+        2, ge=1, le=8, description="Slots of stealth in breaking away. Unless all pass, the monster gets a blow."
+    )
+    flee_drops: Count = Field(1, description="Supplies lost in breaking away.")
     forgotten_beyond: int = Field(12, ge=4, le=30, description="Monsters further from the party than this keep still.")
     lair_brood: Count = Field(2, description="A lair spawns no more while this many monsters are near it.")
 

@@ -49,6 +49,26 @@ def field_of_view(
     return seen
 
 
+def has_clear_line(
+    a: HexPos, b: HexPos, blocks: Callable[[HexPos], bool], walls: Callable[[HexPos, HexPos], bool] | None = None
+) -> bool:
+    """Whether `b` is in the field of view of `a`, at any radius.
+
+    >>> [has_clear_line(HexPos(0, 0), end, lambda pos: pos == (1, 0)) for end in (HexPos(2, 0), HexPos(1, 1))]
+    [False, True]
+    """
+    lines = ([a + step for step in line] for line in _lines_to(b - a))
+    return any(
+        not any(map(blocks, line[1:-1])) and not (walls and any(walls(c, d) or walls(d, c) for c, d in pairwise(line)))
+        for line in lines
+    )
+
+
+@lru_cache(maxsize=1024)
+def _lines_to(end: HexPos) -> set[tuple[HexPos, ...]]:
+    return {tuple(HexPos(0, 0).line_to(end, 1)), tuple(HexPos(0, 0).line_to(end, -1))}
+
+
 @lru_cache(maxsize=32)
 def _sight_lines(radius: int, with_edges: bool) -> tuple[list[_SightLine], dict[tuple[HexPos, HexPos], int]]:
     """The lines to each hex from the centre outwards, and the bit of each edge that one of them crosses."""

@@ -1,11 +1,39 @@
 """Effects: what an event, or anything else in the rules, can do to an actor. Plugins add to the list."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from pydantic import Field
 
+from components.grid import HexPos
 from components.rules.values import Chance, Table, Text
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Effects on their way to a target. In an action, `source` does it from `origin`, to a target on `pos`.
+
+    `times` is how often they count, and `taken` has the hexes of the other actors.
+    """
+
+    target: int
+    cause: str = "mishap"
+    source: int | None = None
+    origin: HexPos | None = None
+    pos: HexPos | None = None
+    taken: tuple[HexPos, ...] = ()
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Foreseen:
+    """What an effect would do. `worth` is in coins, to the target's side. `path` is where the target would go."""
+
+    text: str
+    worth: float = 0
+    wounds: int = 0
+    path: tuple[HexPos, ...] = ()
 
 
 class Effect(Table):
@@ -17,9 +45,16 @@ class Effect(Table):
     def apply(self, target: int) -> None:
         raise NotImplementedError(f"{type(self).__name__} needs the method apply(self, target)")
 
-    def inflict(self, target: int, cause: str) -> None:
+    def inflict(self, hit: Hit) -> None:
         """Override it in place of `apply` to learn what brought the effect about."""
-        self.apply(target)
+        for _ in range(hit.times):
+            self.apply(hit.target)
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        """For an action's preview and for bots. Override it if the effect wounds, moves, or depends on the place."""
+        return Foreseen(
+            f"{hit.times} × " * (hit.times > 1) + self.describe(), self.worth(hit.target, turn_worth) * hit.times
+        )
 
     def describe(self) -> str:
         """How it reads in a list, such as "+2 gold"."""

@@ -112,6 +112,7 @@ class StateRule(ActingGround):
     passable: bool | None = Field(None, description="In place of the terrain's. No perk opens what a state closes.")
     move_cost: float | None = Field(None, ge=1, le=1000, description="In place of the terrain's, for everyone.")
     blocks_sight: bool | None = Field(None, description="In place of the terrain's.")
+    traps: bool = Field(False, description="Monsters do not see it coming, and entering it ends their walk.")
     lasts: Turns | None = Field(None, description="It ends after so many turns, unless a change gives its own `lasts`.")
     leaves: Outcome | None = Field(None, description="The terrain once its time is up, written like a change's `to`.")
 

@@ -22,6 +22,7 @@ Names = Mapping[str, Collection[str]]
 TERRAIN_OR_TAG = "terrain or tag"
 WORD = "terrain, tag, site or state"
 TERRAIN_KEY = "terrain key"
+STAT = "stat"
 # The kind of fault for which a mod is refused, but not the rules in a save: their game was played by them.
 SLIP = "slip"
 

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from components.errors import nearest, quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.schema import annotations_of
-from components.rules.values import TERRAIN_KEY, TERRAIN_OR_TAG, WORD
+from components.rules.values import STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.corrections import correction
 from game.mods.faults import Fault, Key, dotted, explain
 from game.mods.layering import Stack
@@ -35,6 +35,9 @@ class Explainer:
         names[WORD] = [*names[TERRAIN_OR_TAG], *names["site"], *names["state"], "river", "road"]
         added = (model.model_fields.items() for model in app.schema.tables["terrain"].models[1:])
         names[TERRAIN_KEY] = [key for fields in added for key, info in fields if info.annotation in (int, float)]
+        keys = (model.model_fields.items() for shape in app.schema.tables.values() for model in shape.models)
+        numbers = (key for fields in keys for key, info in fields if info.annotation in (int, float))
+        names[STAT] = list(dict.fromkeys([*numbers, *app.play.stats]))
         names["pass"] = list(app.passes.by_name)
         names["picture"] = list(pictures.data)
         self._names, self._context = names, {table: set(listed) for table, listed in names.items()}

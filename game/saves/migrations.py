@@ -18,6 +18,7 @@ from game.storage.folders import ASSETS
 # While a save is being migrated, its components are kept by entity, and then by their class's name.
 Entities = dict[int, dict[str, Json]]
 RESOURCES = 1
+_SIDES = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
 
 
 def migrated(outer: Json) -> Json:
@@ -90,7 +91,6 @@ def _compact_sandbox(game: Json) -> None:
 
 
 def _journal_rows(steps: list[Json], today: dict[Any, int], terrains: dict[str, int]) -> Json:
-    sides = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
     nearby = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
     # For each hex, the terrain and the role of its row. What a wild tile was then is worked out again when it matters.
     standing: dict[Any, tuple[int, int]] = {}
@@ -103,7 +103,7 @@ def _journal_rows(steps: list[Json], today: dict[Any, int], terrains: dict[str, 
         pairs = (pair["tuple"] for pair in step["fields"]["children"]["tuple"])
         children = {tuple(pos["hex"]): parent and parent["hex"] for pos, parent in pairs}
         for (q, r), parent in children.items():
-            rows.append((number, q, r, -1, sides.index((parent[0] - q, parent[1] - r)) if parent else 6))
+            rows.append((number, q, r, -1, _SIDES.index((parent[0] - q, parent[1] - r)) if parent else 6))
         around = {(q + dq, r + dr) for q, r in children for dq, dr in nearby} & standing.keys()
         rows += [(number, *pos, *standing[pos]) for pos in sorted(around)]
         standing |= {pos: (today.get(pos, 0), 7) for pos in children}
@@ -159,7 +159,7 @@ def _make_actors(game: Json) -> None:
         elif old := components.pop("Monster", {}).get("fields"):
             kind = rule("monster", old["kind"], health=4, movement=3, sight=4, costs={})
             most = kind["health"] + old["level"] * state["rules"].get("fight", {}).get("level_health", 1)
-            tags = {"guardian": "guards", "hunting": "hunting", "pounced": "pounced", "winded": "winded"}
+            tags = {"guardian": "guards", "hunting": "hunting", "engaged": "pounced", "winded": "winded"}
             parts: Json = {tag: {} for tag, field in tags.items() if old[field]} | _body(
                 old["health"], most, kind, old["movement"]
             )
@@ -190,12 +190,12 @@ def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
 
 def _leave_mods_their_names(game: Json) -> None:
     """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
-    tested, perks = "near far_from where", "most_seeds plant_reach toss"
+    tested, perks = "near far_from where", "most_seeds plant_reach toss actions"
     keys = {
         "terrain": "on_enter on_rest pictures overhang",
         "field": "middle origin shape mix",
         "site": f"likes names {tested}",
-        "monster": f"beside {tested}",
+        "monster": f"beside actions armor band surrounds {tested}",
         "event": f"on beside {tested}",
         "class": f"seed {perks}",
         "item": perks,
@@ -203,7 +203,9 @@ def _leave_mods_their_names(game: Json) -> None:
     }
     single = {
         "rivers": "avoid move_cost seek",
-        "party": "costs",
+        "party": "costs actions",
+        "ground": "hazard",
+        "fight": "company company_beyond strike blow",
         "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",
     }
 
@@ -211,7 +213,7 @@ def _leave_mods_their_names(game: Json) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
-        mark(document, "change period state edge road condition world")
+        mark(document, "change period state edge road condition world action")
         for table, names in single.items():
             mark(document.get(table, {}), names)
         for table, names in keys.items():
@@ -251,18 +253,47 @@ def _let_the_land_keep_time(game: Json) -> None:
 
 
 def _lend_todays_rules(game: Json) -> None:
-    """A run keeps its own rules, but planting and fire were code then. It gets the tables that do those now."""
+    """A run keeps its own rules, but planting, fire and the moves of a fight were code. It gets today's tables."""
     if "Today" not in game["entities"][RESOURCES]:
         return
-    rules = game["state"]["rules"]
-    for name in _LENT_FILES:
-        for table, entries in tomllib.loads((ASSETS / "rules" / f"{name}.toml").read_text("utf-8")).items():
-            if table in _LENT_TABLES:
-                rules[table] = map_pictures(entries, "base:{}".format) | rules.get(table, {})
+    rules, today = game["state"]["rules"], dict[str, Json]()
+    for path in sorted((ASSETS / "rules").rglob("*.toml")):
+        for table, entries in tomllib.loads(path.read_text("utf-8")).items():
+            today[table] = today.get(table, {}) | entries
+    today["change"] = {name: rule for name, rule in today["change"].items() if not rule.get("at_birth")}
+    for table in ("state", "change", "action", "condition", "prop"):
+        rules[table] = map_pictures(today[table], "base:{}".format) | rules.get(table, {})
+    rules.setdefault("ground", {})["hazard"] = today["ground"]["hazard"]
+    for table in ("class", "monster"):
+        for name in rules.get(table, {}).keys() & today[table].keys():
+            rules[table][name]["actions"] = today[table][name]["actions"]
 
 
-_LENT_FILES = ("states", "answers", "props", "expedition/props")
-_LENT_TABLES = ("state", "change", "prop")
+def _put_the_fight_on_the_map(game: Json) -> None:
+    """A fight was a panel, and a monster that an event had roused stood on the party's own hex."""
+    entities: Entities = game["entities"]
+    fight, tiles = entities[RESOURCES].get("Encounter", {}).get("fields"), game["state"]["tiles"]
+    if not fight:
+        return
+    monster, choice = entities.get(fight.pop("monster") or 0), fight.pop("roused_by")
+    if not fight["site"] or (monster and not fight["over"]):
+        del entities[RESOURCES]["Encounter"]
+    for key in ("foe", "round", "prize"):
+        del fight[key]
+    for roll in fight["rolls"]:
+        del roll["fields"]["hostile"]
+    if not monster:
+        return
+    monster["engaged"] = _instance("engaged")
+    if fight["site"] and choice:
+        monster["roused"] = _instance("roused", site=fight["site"], choice=choice)
+    taken = [tuple(each["hex"]["hex"]) for each in entities.values() if "mover" in each and each is not monster]
+    if (place := tuple(monster["hex"]["hex"])) in taken:
+        terrains = [game["state"]["rules"]["terrain"].get(name, {}) for name in tiles["terrains"]]
+        ground = {(q, r): terrains[each] for q, r, each in zip(tiles["q"], tiles["r"], tiles["terrain"], strict=True)}
+        beside = ((place[0] + q, place[1] + r) for q, r in _SIDES)
+        free = [pos for pos in beside if pos in ground and pos not in taken]
+        monster["hex"] = {"hex": list(max(free, key=lambda pos: ground[pos].get("passable", True), default=place))}
 
 
 def _give_stable_names(game: Json) -> None:
@@ -333,6 +364,7 @@ MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
         _leave_mods_their_names,
         _let_the_land_keep_time,
         _lend_todays_rules,
+        _put_the_fight_on_the_map,
         _give_stable_names,
         _pack_state,
     ),

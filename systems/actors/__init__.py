@@ -1,6 +1,8 @@
 """What any actor can do, in any game. These names are public: see docs/actors.md."""
 
+from systems.actors.actions import actions_of, attempt, expected_worth, foreseen, perform, results_of, uses_of
 from systems.actors.applying import HealthEffect, MovementEffect, are_unwelcome, describe, signed, worth_of
+from systems.actors.blows import PushEffect, RetreatEffect, WoundEffect
 from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of
 from systems.actors.from_rules import spawn
 from systems.actors.health import heal, health_share, health_worth, hurt, revive
@@ -15,13 +17,20 @@ __all__ = [
     "CureEffect",
     "HealthEffect",
     "MovementEffect",
+    "PushEffect",
+    "RetreatEffect",
     "StepCost",
+    "WoundEffect",
+    "actions_of",
     "actors_at",
     "are_unwelcome",
+    "attempt",
     "can_see",
     "conditions_of",
     "describe",
     "end_turn",
+    "expected_worth",
+    "foreseen",
     "heal",
     "health_share",
     "health_worth",
@@ -31,9 +40,11 @@ __all__ = [
     "members",
     "move_to",
     "moves_of",
+    "perform",
     "perks_of",
     "position_of",
     "refill",
+    "results_of",
     "reveal",
     "revive",
     "rule_of",
@@ -43,5 +54,6 @@ __all__ = [
     "standing",
     "stat",
     "step_cost",
+    "uses_of",
     "worth_of",
 ]  # fmt: skip

@@ -1,5 +1,5 @@
 from components import Turn
-from components.actors import ConditionRule, actor_parts
+from components.actors import ActionRule, ConditionRule, actor_parts, checks
 from systems import App
 from systems.actors.applying import EffectSystem
 from systems.actors.conditions import ConditionSystem
@@ -10,8 +10,9 @@ from systems.actors.vision import SightSystem
 
 
 def build(app: App) -> None:
-    app.declare(actor_parts)
+    app.declare(actor_parts, checks)
     app.add_entries("condition", ConditionRule)
+    app.add_entries("action", ActionRule)
     app.add_resource(Turn())
     app.add_stage("rest")
     # Sight looks at what the last frame left, before anything moves again.

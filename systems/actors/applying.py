@@ -6,9 +6,20 @@ from collections.abc import Iterator
 import esper
 from pydantic import Field
 
-from components.actors import ApplyEffects, ChanceEffects, Effect, Effects, EffectsReported, Explorer, Mover
+from components.actors import (
+    ApplyEffects,
+    ChanceEffects,
+    Effect,
+    Effects,
+    EffectsReported,
+    Explorer,
+    Foreseen,
+    Hit,
+    Mover,
+)
 from systems import emit, inbox, stream
 from systems.actors.health import heal, health_worth, healths, hurt
+from systems.actors.roster import members
 from systems.actors.turns import is_past_stage
 
 # What a bot would pay to keep one of its own alive, in coins.
@@ -22,8 +33,8 @@ class EffectSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for event in inbox(ApplyEffects):
-            for effect in _taken_by(event.effects, event.target):
-                effect.inflict(event.target, event.cause)
+            for effect in taken_by(event.effects, event.target):
+                effect.inflict(event.hit or Hit(event.target, event.cause))
 
 
 def roll_effects(entity: int, effects: ChanceEffects, cause: str, name: str) -> None:
@@ -41,7 +52,7 @@ def roll_effects(entity: int, effects: ChanceEffects, cause: str, name: str) -> 
 def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
     """What a bot would pay for them, in coins, counting how likely they are."""
     worth = math.fsum(
-        effect.worth(target, turn_worth) for effect in _taken_by(effects, target) if not isinstance(effect, but)
+        effect.worth(target, turn_worth) for effect in taken_by(effects, target) if not isinstance(effect, but)
     )
     return worth * (effects.chance if isinstance(effects, ChanceEffects) else 1)
 
@@ -51,7 +62,7 @@ def are_unwelcome(effects: Effects) -> bool:
     return any(worth_of(effects, entity) < 0 for entity, _ in esper.get_component(Explorer))
 
 
-def _taken_by(effects: Effects, target: int) -> Iterator[Effect]:
+def taken_by(effects: Effects, target: int) -> Iterator[Effect]:
     for effect in effects.given if esper.entity_exists(target) else ():
         if effect.needs is None or esper.has_component(target, effect.needs):
             yield effect
@@ -68,15 +79,16 @@ def signed(amount: float, what: str) -> str:
 class HealthEffect(Effect):
     health: int = Field(0, ge=-1000, le=1000, description="For each standing hero.")
 
-    def apply(self, target: int) -> None:
-        self.inflict(target, "mishap")
-
-    def inflict(self, target: int, cause: str) -> None:
-        heal(target, self.health)
-        hurt(target, -self.health, cause)
+    def inflict(self, hit: Hit) -> None:
+        heal(hit.target, self.health * hit.times)
+        hurt(hit.target, -self.health * hit.times, hit.cause)
 
     def describe(self) -> str:
         return signed(self.health, "health each")
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        text = signed(self.health * hit.times, "health each" if members(hit.target) else "health")
+        return Foreseen(text, self.worth(hit.target, turn_worth) * hit.times, max(0, -self.health) * hit.times)
 
     def worth(self, target: int, turn_worth: float) -> float:
         alive = [health for _, health in healths(target) if health.current]

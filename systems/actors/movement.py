@@ -8,13 +8,13 @@ from typing import Self
 import esper
 
 from components import HexPos, reachable
-from components.actors import Moved, Mover
+from components.actors import Explorer, Moved, Mover, Spent
 from components.grid.paths import Crossing
 from components.world.cell import Cell
 from systems import edge_between, emit, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
-from systems.actors.roster import actors_at, position_of
+from systems.actors.roster import actors_at, members, position_of
 from systems.core.tiles import adjusted_cost, cell_at
 
 # A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
@@ -84,7 +84,10 @@ class StepCost:
         """What the walker would pay, in coins, to be spared the ground's "on_enter" or "on_rest"."""
         if self._walker is None:
             return 0
-        return max(0, -math.fsum(worth_of(effects, self._walker) for _, effects in cell.effects(self._rules, key)))
+        hidden = [name for name, state in cell.state_rules(self._rules).items() if state.traps]
+        hidden = [] if hidden and esper.has_component(self._walker, Explorer) else hidden
+        seen = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden)
+        return max(0, -math.fsum(worth_of(effects, self._walker) for effects in seen))
 
     def _crossing(self, a: HexPos, b: HexPos) -> float | None:
         extra: float | None = 0
@@ -105,11 +108,17 @@ def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> floa
     return cost(pos) if came_from is None else cost.step(came_from, pos)
 
 
+def is_trap(pos: HexPos) -> bool:
+    return any(state.traps for state in cell_at(pos).state_rules(rules()).values())
+
+
 def refill(entity: int) -> None:
-    """Give it a turn's movement."""
+    """Give it a turn's movement, and its action back."""
     mover = esper.component_for_entity(entity, Mover)
     mover.points, mover.rested = max(0, stat(entity, "movement", mover.speed) + mover.carried), True
     mover.carried = 0
+    for each in (entity, *members(entity)):
+        esper.try_remove_component(each, Spent)
 
 
 def moves_of(entity: int) -> dict[HexPos, float]:

@@ -26,8 +26,13 @@ def kind_name(entity: int) -> str:
 
 def position_of(entity: int) -> HexPos:
     """A member stands where its group does."""
+    return esper.component_for_entity(body_of(entity), HexPos)
+
+
+def body_of(entity: int) -> int:
+    """What stands on the map for it: its group, or else itself."""
     member = esper.try_component(entity, MemberOf)
-    return position_of(member.group) if member else esper.component_for_entity(entity, HexPos)
+    return member.group if member else entity
 
 
 def members(group: int) -> list[int]:

@@ -1,9 +1,12 @@
 """What actors see, and so where the world grows."""
 
+from collections.abc import Callable
+
 import esper
 
 from components import Fog, HexPos, RulesChanged, TerrainChanged, TileRemoved, field_of_view
 from components.actors import Discovered, Explorer, Vision
+from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
 from systems import emit, in_world, inbox, request_tiles, resource, rules, try_resource
 from systems.actors.modifiers import stat
@@ -28,20 +31,26 @@ class SightSystem(esper.Processor):
         eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
         changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
         if eyes and (changes or eyes != self._looked_from):
-            in_view = set().union(*(_seen_from(pos, radius) for pos, radius in eyes))
+            in_view = set().union(*(field_of_view(pos, radius, *_blockers()) for pos, radius in eyes))
             self._looked_from, relit, fog.in_view = eyes, in_view ^ fog.in_view, in_view
             reveal(in_view)
             if relit:
                 emit(FogChanged(tuple(sorted(relit))))
 
 
-def sight_of(entity: int) -> int:
-    return max(1, min(FURTHEST_SIGHT, round(stat(entity, "sight", esper.component_for_entity(entity, Vision).radius))))
+def sight_of(entity: int, at: HexPos | None = None) -> int:
+    radius = esper.component_for_entity(entity, Vision).radius
+    return max(1, min(FURTHEST_SIGHT, round(stat(entity, "sight", radius, at))))
 
 
-def can_see(entity: int, pos: HexPos) -> bool:
-    own = position_of(entity)
-    return own.distance(pos) <= sight_of(entity) and pos in _seen_from(own, own.distance(pos))
+def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
+    """`at` asks whether it would from another hex."""
+    own = at or position_of(entity)
+    return own.distance(pos) <= sight_of(entity, own) and in_line_of_sight(own, pos)
+
+
+def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
+    return has_clear_line(a, b, *_blockers())
 
 
 def reveal(hexes: set[HexPos]) -> None:
@@ -54,7 +63,7 @@ def reveal(hexes: set[HexPos]) -> None:
         emit(FogChanged(new))
 
 
-def _seen_from(pos: HexPos, radius: int) -> set[HexPos]:
+def _blockers() -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
     in_force = rules()
     walls = is_wall if any(edge.blocks_sight for edge in in_force.edge.values()) else None
-    return field_of_view(pos, radius, lambda near: cell_at(near).blocks_sight(in_force), walls)
+    return lambda near: cell_at(near).blocks_sight(in_force), walls

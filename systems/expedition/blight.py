@@ -11,6 +11,7 @@ from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, tile_at, try_resource
 from systems.actors import hurt, in_stage, stat
 from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spread
+from systems.core.tiles import cell_at
 from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
@@ -33,11 +34,17 @@ class BlightSystem(esper.Processor):
         blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
         if in_stage("blight"):
             advance(blight)
-        if in_stage("exposure") and is_blighted(here()):
-            damage = rules().table(BlightRule).damage - round(stat(the_party(), "blight_ward"))
-            if damage > 0:
-                emit(Happened(f"The Blight burns: each hero loses {damage} health."))
-                hurt(the_party(), damage, "blight")
+        if in_stage("exposure") and is_blighted(here()) and (damage := _burn(the_party())):
+            emit(Happened(f"The Blight burns: each hero loses {damage} health."))
+            hurt(the_party(), damage, "blight")
+
+
+def with_hazard(entity: int, pos: HexPos, wounds: float) -> float:
+    return wounds + ground_of(cell_at(pos)).hazard + (_burn(entity) if is_blighted(pos) else 0)
+
+
+def _burn(entity: int) -> int:
+    return max(0, rules().table(BlightRule).damage - round(stat(entity, "blight_ward")))
 
 
 def blight_cost(cell: Cell) -> float:

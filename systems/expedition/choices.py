@@ -19,7 +19,7 @@ class ChoiceSystem(esper.Processor):
             if option is None or option.barred:
                 emit(Notice(option.barred or "" if option else "That is not a choice here."))
             elif option.key == LEAVE:
-                emit(EncounterEnded(resource(Encounter).prize))
+                emit(EncounterEnded())
                 remove_resource(Encounter)
             else:
                 _take(option, choose.focus)

@@ -7,19 +7,21 @@ from components.expedition import entries, events, run_state, tables
 from systems import App, rules
 from systems.expedition import bots, ground
 from systems.expedition.beacons import BeaconSystem, beacons
-from systems.expedition.blight import BlightSystem
+from systems.expedition.blight import BlightSystem, with_hazard
 from systems.expedition.choices import ChoiceSystem
 from systems.expedition.days import DaySystem, day_and_night
 from systems.expedition.ending import ChronicleSystem, EndingSystem
-from systems.expedition.fights import FightSystem
+from systems.expedition.fights.aftermath import AftermathSystem
+from systems.expedition.fights.hero_turn import FightSystem
+from systems.expedition.fights.monster_turn import MonsterSystem
 from systems.expedition.food import CampSystem, HungerSystem
-from systems.expedition.monsters import MonsterSystem
 from systems.expedition.party import StoresSystem, TokenSystem
 from systems.expedition.party_effects import EFFECTS
 from systems.expedition.seeds.hand import HandSystem
 from systems.expedition.seeds.kindling import BurningSystem, fire_rules
 from systems.expedition.seeds.planting import PlantingSystem
 from systems.expedition.sites import SiteSystem
+from systems.expedition.skills import SKILL_MODIFIERS
 from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
 from systems.expedition.view import view_plugin
@@ -46,8 +48,9 @@ ENTRIES: dict[str, type[Table]] = {
 }
 
 
-# What happens when a day ends. A beacon that is lost counts before hunger, and hunger before the Blight's burn.
-STAGES = ("blight", "hunger", "exposure", "lairs", "monsters")
+# What happens when a day ends. Monsters come first, on just the ground that the forecast saw.
+# A beacon that is lost counts before hunger, and hunger before the Blight's burn.
+STAGES = ("monsters", "blight", "hunger", "exposure", "lairs")
 # Each system, with those that must have run before it in a frame. No other order changes play.
 SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     StartSystem: (),
@@ -62,13 +65,14 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     PlantingSystem: (),
     BlightSystem: (),
     BeaconSystem: ("BlightSystem", "HealthSystem"),
-    SiteSystem: ("EffectSystem", "BlightSystem"),
+    SiteSystem: ("EffectSystem", "BlightSystem", "AftermathSystem"),
     ChoiceSystem: (),
-    FightSystem: ("SiteSystem", "TokenSystem"),
+    FightSystem: (),
+    AftermathSystem: (),
     SpawnSystem: ("EffectSystem",),
     MonsterSystem: (),
     StoresSystem: ("EffectSystem",),
-    EndingSystem: ("BlightSystem", "BeaconSystem", "FightSystem", "StageSystem"),
+    EndingSystem: ("BlightSystem", "BeaconSystem", "SiteSystem", "StageSystem"),
     ChronicleSystem: ("EndingSystem",),
 }
 MODIFIERS = {
@@ -76,6 +80,11 @@ MODIFIERS = {
     "cover": ground.with_cover,
     "movement": ground.with_boldness,
     "most_health": ground.with_level,
+    "height": ground.with_height,
+    "aim": ground.with_aim,
+    "footing": ground.with_footing,
+    "hazard": with_hazard,
+    **SKILL_MODIFIERS,
 }
 
 

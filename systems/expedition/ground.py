@@ -7,7 +7,7 @@ from typing import NamedTuple
 import esper
 
 from components import HexPos
-from components.expedition import DayRule, FightRule, Monster
+from components.expedition import DayRule, FightRule, Guardian, Monster
 from components.expedition.tables import GroundRule
 from components.world.cell import Cell
 from systems import rules
@@ -15,7 +15,7 @@ from systems.actors import stat
 from systems.core.resources import once_per_rules
 from systems.core.tiles import cell_at
 from systems.expedition.days import is_night
-from systems.expedition.party import the_party
+from systems.expedition.party import difficulty, the_party
 
 
 class GroundValues(NamedTuple):
@@ -24,6 +24,7 @@ class GroundValues(NamedTuple):
     forage: float
     cover: float
     vantage: float
+    hazard: float
     blight: float
 
 
@@ -41,7 +42,11 @@ def _ground_of(cell: Cell) -> GroundValues:
 
     forage = sum(values(rule.forage)) + rule.river_forage * cell.river
     return GroundValues(
-        forage, math.fsum(values(rule.cover)), sum(values(rule.vantage)), math.prod(values(rule.blight))
+        forage,
+        math.fsum(values(rule.cover)),
+        sum(values(rule.vantage)),
+        sum(values(rule.hazard)),
+        math.prod(values(rule.blight)),
     )
 
 
@@ -51,6 +56,21 @@ def vantage_at(pos: HexPos) -> float:
 
 def with_cover(entity: int, pos: HexPos, cover: float) -> float:
     return cover + ground_of(cell_at(pos)).cover
+
+
+def with_height(entity: int, pos: HexPos, height: float) -> float:
+    return height + vantage_at(pos)
+
+
+def with_aim(entity: int, pos: HexPos, aim: float) -> float:
+    if (monster := esper.try_component(entity, Monster)) is None:
+        return aim
+    rule = rules().table(FightRule)
+    return aim + monster.level * rule.level_aim + difficulty().aim + is_night() * rule.night_aim
+
+
+def with_footing(entity: int, pos: HexPos, footing: float) -> float:
+    return math.inf if esper.has_component(entity, Guardian) else footing
 
 
 def with_view(entity: int, pos: HexPos, sight: float) -> float:

@@ -125,17 +125,12 @@ class Outlook:
         """When the Blight comes to each hex, if these hexes were so."""
         return spread(self._held, self._patched(self.creeps, cells, self.creep_of), self._soonest)
 
-    def way_to(self, goal: HexPos, extra: Mapping[HexPos, float] | None = None) -> Field:
-        """For each hex, the cost from entering it to reaching `goal`. `extra` is added to some hexes' costs."""
-        if extra or goal not in self._ways_to:
+    def way_to(self, goal: HexPos) -> Field:
+        """For each hex, the cost from entering it to reaching `goal`."""
+        if goal not in self._ways_to:
             steps = self.steps.copy()
-            for pos in filter(self.land.holds, extra or {}):
-                steps[pos - self.corner] = min(NEVER, steps[pos - self.corner] + round((extra or {})[pos] * UNIT))
             steps[self.start - self.corner] = UNIT
-            field = spread_from(goal, self.corner, steps, crossings=self._leavings)
-            if extra:
-                return field
-            self._ways_to[goal] = field
+            self._ways_to[goal] = spread_from(goal, self.corner, steps, crossings=self._leavings)
         return self._ways_to[goal]
 
     def route(self, way: Field) -> list[HexPos]:

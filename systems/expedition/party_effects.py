@@ -2,19 +2,36 @@
 
 from typing import Annotated
 
+import esper
 from pydantic import Field
 
-from components.actors import Effect
-from components.expedition import BeaconRule, Happened, ItemRule, Met, MonsterRule, Party, SeedRule, Slain
-from components.expedition.run_state import Blight
+from components.actors import Effect, Hit, Hunting
+from components.expedition import (
+    BeaconRule,
+    Encounter,
+    FightRule,
+    Fooled,
+    Guardian,
+    Happened,
+    ItemRule,
+    Monster,
+    MonsterRule,
+    Party,
+    SeedRule,
+)
+from components.expedition.events import FightBegan
+from components.expedition.run_state import Blight, Engaged, Roused
 from components.expedition.tables import Bonus, ItemId, SeedId
 from components.rules import name_in
-from systems import emit, is_known, resource, rules, site_at, stream
+from systems import emit, is_known, resource, rules, site_at, stream, try_resource
 from systems.actors import (
     ConditionEffect,
     CureEffect,
     HealthEffect,
     MovementEffect,
+    PushEffect,
+    RetreatEffect,
+    WoundEffect,
     end_turn,
     health_worth,
     reveal,
@@ -26,10 +43,10 @@ from systems.actors.applying import LIFE_WORTH
 from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
 from systems.expedition.blight import advance, is_blighted
-from systems.expedition.options import item_in
+from systems.expedition.options import item_in, visit_at
 from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
 from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
-from systems.expedition.spawning import native_kind, spawn_monster
+from systems.expedition.spawning import native_kind, room_beside, spawn_monster
 from systems.expedition.words import counted
 from systems.land.land_effects import LandEffect
 
@@ -65,8 +82,14 @@ def supplies_worth(change: int) -> float:
 class GoldEffect(PartyEffect):
     gold: Bonus = Field(0, description="Gained.")
 
-    def apply(self, target: int) -> None:
-        stores().gold = max(0, stores().gold + self.gold)
+    def inflict(self, hit: Hit) -> None:
+        change = max(-stores().gold, self.gold * hit.times)
+        stores().gold += change
+        if hit.source and change < 0 and (thief := esper.try_component(hit.source, Engaged)):
+            thief.loot -= change
+
+    def in_vain(self, target: int) -> str | None:
+        return "There is no gold to take." if self.gold < 0 and not stores().gold else None
 
     def describe(self) -> str:
         return signed(self.gold, "gold")
@@ -222,13 +245,26 @@ class DayEffect(PartyEffect):
 
 
 class FightEffect(PartyEffect):
-    monster: Annotated[str, name_in("monster")] | None = Field(None, description="This monster attacks.")
-    ambush: bool = Field(False, description="A monster of these parts attacks.")
+    monster: Annotated[str, name_in("monster")] | None = Field(
+        None, description="This monster appears beside the party."
+    )
+    ambush: bool = Field(False, description="A monster of these parts does.")
 
     def apply(self, target: int) -> None:
         kind = self.monster or native_kind(here()) or native_kind(here(), anywhere=True)
-        # Under rules without monsters, whatever was at stake is won.
-        emit(Met(spawn_monster(kind, here())) if kind else Slain(""))
+        encounter = try_resource(Encounter)
+        visit = encounter and visit_at(encounter.site)
+        stakes = [Roused(encounter.site, visit.chosen[-1])] if encounter and visit and visit.chosen else []
+        if kind:
+            spawn_monster(kind, room_beside(here(), kind), Hunting(), Engaged(), *stakes)
+            emit(FightBegan(kind))
+            news = f"{rules().entries(MonsterRule).name_of(kind)}: it is upon you!"
+            emit(Happened(news))
+            if encounter:
+                encounter.report.append(news)
+        elif visit and visit.chosen:
+            # Under rules without monsters, whatever was at stake is won.
+            visit.owed = visit.chosen[-1]
 
     def describe(self) -> str:
         foe = rules().entries(MonsterRule).name_of(self.monster).lower() if self.monster else "a monster of these parts"
@@ -238,9 +274,30 @@ class FightEffect(PartyEffect):
         return 3 - 7 * health_worth(target)
 
 
+class FoolEffect(Effect):
+    needs = Monster
+    fool: bool = Field(False, description="The monster ignores the party for `fight.fooled_turns`.")
+
+    def apply(self, target: int) -> None:
+        if not self.in_vain(target):
+            esper.add_component(target, Fooled(rules().table(FightRule).fooled_turns))
+            esper.try_remove_component(target, Hunting)
+
+    def describe(self) -> str:
+        return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'night')}"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return -turn_worth
+
+    def in_vain(self, target: int) -> str | None:
+        if esper.has_component(target, Guardian):
+            return "Nothing gets past a guardian."
+        return "It has lost you already." if esper.has_component(target, Fooled) else None
+
+
 # In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
 EFFECTS = (
-    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, SeedOfferEffect, FocusEffect, HealthEffect, MovementEffect,
-    CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect, DayEffect,
-    FightEffect,
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, SeedOfferEffect, FocusEffect, HealthEffect, WoundEffect,
+    MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
+    FoolEffect, PushEffect, RetreatEffect, DayEffect, FightEffect,
 )  # fmt: skip

@@ -1,14 +1,26 @@
 """Arriving at a site, and what comes of a choice there."""
 
+from itertools import islice
 from random import Random
 
 import esper
 
 from components import Coat, Ending, HexPos, LookChanged, Notice, Seed, Site
 from components.actors import ApplyEffects, Effects
-from components.expedition import Chosen, Encounter, EventRule, ItemRule, SiteFound, SiteKeys, Slain, Visited
+from components.expedition import (
+    Chosen,
+    Encounter,
+    EncounterEnded,
+    EventRule,
+    ItemRule,
+    SiteFound,
+    SiteKeys,
+    Slain,
+    Visited,
+)
 from components.expedition.entries import rouses
-from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at, try_resource
+from components.expedition.run_state import Roused
+from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at
 from systems.core.chance import draw, key_for
 from systems.expedition.blight import is_blighted
 from systems.expedition.options import visit_at
@@ -18,7 +30,7 @@ _OFFERS = 3
 
 
 class SiteSystem(esper.Processor):
-    """Reads Moved, Chosen and Slain.
+    """Reads Moved, Chosen, Slain and EncounterEnded.
     Writes Visited, the Encounter, SiteFound, ApplyEffects, a used site's Coat and LookChanged.
     """
 
@@ -26,24 +38,34 @@ class SiteSystem(esper.Processor):
         for moved in party_moves():
             if not (has_resource(Encounter) or has_resource(Ending)):
                 _arrive(moved.pos, moved.arrived)
-        encounter = try_resource(Encounter)
-        if encounter is None or encounter.site is None:
-            return
-        visit = visit_at(encounter.site)
-        choices = rules().entries(EventRule)[visit.event].choice
         for chosen in inbox(Chosen):
             if key := chosen.event_choice:
-                effects = choices[key].success if chosen.succeeded else choices[key].failure
-                visit.chosen.append(key)
-                encounter.roused_by, encounter.over = key, not choices[key].stay
-                grant(effects)
-                # A site with a victory at stake lasts until that is won.
-                if not choices[key].stay and not (rouses(effects) and choices[key].victory.model_fields_set):
-                    _use_up(encounter.site, visit)
-        if inbox(Slain) and (choice := choices.get(encounter.roused_by or "")):
-            grant(choice.victory)
-            if not choice.stay:
-                _use_up(encounter.site, visit)
+                _follow(resource(Encounter), key, chosen.succeeded)
+        if inbox(Slain, EncounterEnded) and not (has_resource(Encounter) or has_resource(Ending)):
+            owing = (pair for _, pair in sorted(esper.get_components(HexPos, Visited)) if pair[1].owed)
+            for pos, visit in islice(owing, 1):
+                _pay_victory(pos, visit)
+
+
+def _follow(encounter: Encounter, key: str, succeeded: bool) -> None:
+    visit = visit_at(encounter.site)
+    choice = rules().entries(EventRule)[visit.event].choice[key]
+    effects = choice.success if succeeded else choice.failure
+    visit.chosen.append(key)
+    encounter.over = rouses(effects) or not choice.stay
+    grant(effects)
+    # A site with a victory at stake lasts until that is won.
+    if not choice.stay and not (rouses(effects) and choice.victory.model_fields_set):
+        _use_up(encounter.site, visit)
+
+
+def _pay_victory(pos: HexPos, visit: Visited) -> None:
+    choice, visit.owed = rules().entries(EventRule)[visit.event].choice.get(visit.owed or ""), None
+    if choice and choice.victory.model_fields_set:
+        set_resource(Encounter(pos, over=True, report=["You have won."]))
+        grant(choice.victory)
+        if not choice.stay:
+            _use_up(pos, visit)
 
 
 def _arrive(pos: HexPos, arrived: bool) -> None:
@@ -55,12 +77,15 @@ def _arrive(pos: HexPos, arrived: bool) -> None:
     if is_blighted(pos) or (visit and visit.used_up):
         if arrived:
             emit(Notice("The Blight has ruined this place." if is_blighted(pos) else "There is nothing more here."))
+    elif any(roused.site == pos for _, roused in esper.get_component(Roused)):
+        if arrived:
+            emit(Notice("Deal first with what you roused here."))
     elif visit is None and (visit := _first_visit(site.id, pos)):
         esper.add_component(tile, visit)
         emit(SiteFound(visit.event))
-        set_resource(Encounter(site=pos))
+        set_resource(Encounter(pos))
     elif visit and arrived:
-        set_resource(Encounter(site=pos))
+        set_resource(Encounter(pos))
 
 
 def _first_visit(site: str, pos: HexPos) -> Visited | None:
@@ -92,5 +117,6 @@ def grant(effects: Effects) -> None:
     """Apply them to the party, and list them in the encounter's report."""
     encounter = resource(Encounter)
     encounter.report += filter(None, [effects.text])
-    encounter.gains.append(effects.model_dump(exclude_defaults=True, by_alias=True))
+    # A monster that comes out is told of by name, once it has.
+    encounter.gains.append(effects.model_dump(exclude={"monster", "ambush"}, exclude_defaults=True, by_alias=True))
     emit(ApplyEffects(effects, the_party()))

@@ -1,6 +1,6 @@
 """Where monsters come from: new land, lairs, beacons, and choices that rouse one."""
 
-from itertools import compress
+from itertools import compress, islice
 
 import esper
 
@@ -18,13 +18,29 @@ from components.expedition import (
     Today,
     Visited,
 )
-from components.expedition.run_state import Blight
-from systems import emit, hex_rolls, inbox, read_land, resource, rules, site_at, stream, suits_at, tile_at
-from systems.actors import in_stage, spawn
+from components.expedition.run_state import PLANTED, Blight
+from systems import (
+    emit,
+    hex_rolls,
+    in_world,
+    inbox,
+    read_land,
+    resource,
+    rules,
+    set_state,
+    set_terrain,
+    site_at,
+    stream,
+    suits_at,
+    tile_at,
+)
+from systems.actors import StepCost, actors_at, in_stage, spawn
+from systems.core.chance import key_for
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
-from systems.expedition.monsters import monsters
+from systems.expedition.monsters import beacon_hexes, monsters
 from systems.expedition.party import difficulty, here
+from systems.generation.generation_system import grow_tile
 
 _LAIR_RANGE = 5
 
@@ -46,9 +62,37 @@ def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
 
 
 def post_guardian(pos: HexPos, beacon: Beacon) -> None:
-    guardians = rules().table(BeaconRule).guardians
-    if guardians and all(at != pos for _, (at, _) in esper.get_components(HexPos, Guardian)):
-        spawn_monster(guardians[min(beacon.number, len(guardians) - 1)], pos, Guardian())
+    """They come in the order in which their beacons are found."""
+    guardians, posts = (
+        rules().table(BeaconRule).guardians,
+        [at for _, (at, _) in esper.get_components(HexPos, Guardian)],
+    )
+    if guardians and pos not in posts and not beacon.lit:
+        met = len(posts) + sum(each.lit for _, each in esper.get_component(Beacon))
+        spawn_monster(kind := guardians[min(met, len(guardians) - 1)], pos, Guardian())
+        if ground := rules().entries(MonsterRule)[kind].surrounds:
+            _surround(pos, ground)
+
+
+def _surround(pos: HexPos, ground: str | list[str]) -> None:
+    """Its ground counts as planted, so that it shuts nobody out."""
+    names = [ground] if isinstance(ground, str) else ground
+    terrain = next((key for name in names for key in rules().terrains_named(name)), None)
+    side = key_for(resource(Seed).text, f"surrounds {pos.q} {pos.r}")
+    for near in (pos.neighbors()[(side + turn) % 6] for turn in (0, 2)) if terrain else ():
+        if in_world(near) and near != here() and not (cell_at(near).site or cell_at(near).states):
+            if tile_at(near) is None:
+                grow_tile(near)
+            set_terrain(near, terrain or "")
+            if rules().state.defines(PLANTED):
+                set_state([near], PLANTED)
+
+
+def room_beside(pos: HexPos, kind: str) -> HexPos:
+    """The nearest free hex that this kind of monster can stand on."""
+    ground, taken = StepCost([rules().entries(MonsterRule)[kind].costs]), {*actors_at(), *beacon_hexes()}
+    free = [near for near in pos.spiral(2)[1:] if near not in taken and in_world(near)]
+    return next((near for near in free if ground(near)), next(iter(free), pos))
 
 
 def native_kind(pos: HexPos, anywhere: bool = False) -> str | None:
@@ -78,7 +122,20 @@ def _populate(hexes: tuple[HexPos, ...]) -> None:
     for pos in compress(hexes, rolls < difficulty().monsters):
         clear = pos.distance(resource(Blight).origin) > rule.safe_radius and pos.distance(here()) > 1
         if clear and pos not in posts and not site_at(pos) and _is_free(pos, rule.spacing):
-            _spawn_native(pos)
+            _spawn_group(pos, rule)
+
+
+def _spawn_group(pos: HexPos, rule: FightRule) -> None:
+    kinds = [kind] * rules().entries(MonsterRule)[kind].band if (kind := native_kind(pos)) else []
+    if (
+        kinds
+        and pos.distance(resource(Blight).origin) > rule.company_beyond
+        and stream("company").random() < rule.company
+    ):
+        others = (native_kind(near) for near in pos.spiral(2))
+        kinds += islice((other for other in others if other and other != kind), 1)
+    for place, each in enumerate(kinds):
+        spawn_monster(each, room_beside(pos, each) if place else pos)
 
 
 def _spawn_native(pos: HexPos) -> None:

@@ -4,9 +4,9 @@ from itertools import takewhile
 
 import esper
 
-from components import Ending, HexPos, find_path
-from components.actors import Discovered, Moved
-from components.expedition import Encounter, Fooled, Met, MonsterAppeared, Morning, WalkTo
+from components import Ending, HexPos, Notice, find_path
+from components.actors import Discovered, Hunting, Moved
+from components.expedition import Encounter, Fooled, MonsterAppeared, Morning, WalkTo
 from components.expedition.events import NextStep
 from components.grid import round_axial
 from components.messages import FogChanged
@@ -14,26 +14,32 @@ from systems import emit, has_resource, in_world, inbox, is_known, rules, site_a
 from systems.actors import StepCost, end_turn, move_to, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
-from systems.expedition.monsters import monsters, monsters_in_view
+from systems.expedition.fights.breaking_away import break_away
+from systems.expedition.monsters import is_alert, monsters, monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, refuses, the_party
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
 _FURTHEST_VENTURE = 16
 _VENTURE_LIMIT = 3000
 _UNKNOWN_COST = 2
+# A route gives up so much movement to keep out of a monster's reach.
+_BREAK_COST = 3
 
 
 class MovementSystem(esper.Processor):
-    """Reads WalkTo, NextStep and Morning. Writes the party's route, Moved, NextStep and Met, and may end the turn."""
+    """Reads WalkTo, NextStep and Morning. Writes the party's route, Moved and NextStep, and may end the turn."""
 
     def process(self, dt: float) -> None:
         for walk in inbox(WalkTo):
             route = known_route(walk.goal)
             if refuses(None if route else _why_not(walk.goal)) or not route:
                 continue
-            if len(route) == 1:
+            if len(route) == 1 and walk.goal != here():
+                emit(Notice("A monster is in the way."))
+            elif len(route) == 1:
                 emit(Moved(the_party(), walk.goal, arrived=True))
             party_state().route, party_state().venture = tuple(route[1:]), None if is_known(walk.goal) else walk.goal
+            party_state().bid = walk.focus
             _step(may_wait=True)
         if inbox(Morning) and party_state().route:
             emit(NextStep())
@@ -46,7 +52,7 @@ class MovementSystem(esper.Processor):
 class ThreatSystem(esper.Processor):
     """Reads Discovered, FogChanged, MonsterAppeared and Morning.
 
-    Stops the walk when a monster comes into view, and a venture at any site too.
+    Stops the walk when a monster comes into view or has hunted in the night, and a venture at any site too.
     """
 
     def process(self, dt: float) -> None:
@@ -55,7 +61,8 @@ class ThreatSystem(esper.Processor):
                 party_state().halt()
         if inbox(FogChanged, MonsterAppeared, Morning):
             seen = set(monsters_in_view())
-            if seen - party_state().watched:
+            hunted = inbox(Morning) and any(esper.has_component(monster, Hunting) for monster in seen)
+            if hunted or seen - party_state().watched:
                 party_state().halt()
             party_state().watched = seen
 
@@ -68,16 +75,25 @@ def party_step(a: HexPos, b: HexPos) -> float | None:
 def known_route(goal: HexPos) -> list[HexPos] | None:
     """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
 
-    It goes round harm if that is cheap. For a goal in the unknown, it is the known part of the likeliest way.
+    It goes round harm if that is cheap, and ends before a monster.
+    For a goal in the unknown, it is the known part of the likeliest way.
     """
     start, ground = here(), StepCost.of(the_party())
-    threats = {pos for monster, pos in monsters_in_view().items() if not esper.has_component(monster, Fooled)} - {goal}
+    seen = monsters_in_view()
+    threats = {pos for monster, pos in seen.items() if not esper.has_component(monster, Fooled)}
+    watched = {
+        near
+        for monster, pos in seen.items()
+        if is_alert(monster) and pos.distance(goal) > 1
+        for near in pos.neighbors()
+    }
 
     def cost(pos: HexPos) -> float | None:
         return ground.wary(pos) if is_known(pos) else None
 
     def shy(pos: HexPos) -> float | None:
-        return None if pos in threats else cost(pos)
+        step = None if pos in threats and pos != goal else cost(pos)
+        return step and step + _BREAK_COST * (pos in watched)
 
     def known_crossing(a: HexPos, b: HexPos) -> float | None:
         return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
@@ -95,7 +111,8 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
         )
         route = list(takewhile(is_known, hopeful or ()))
         return route if len(route) > 1 else None
-    return find_path(start, goal, shy, crossing) or (find_path(start, goal, cost, crossing) if threats else None)
+    found = find_path(start, goal, shy, crossing) or (find_path(start, goal, cost, crossing) if threats else None)
+    return found and (list(takewhile(lambda pos: pos == start or pos not in threats, found)))
 
 
 def _step(may_wait: bool) -> None:
@@ -105,11 +122,11 @@ def _step(may_wait: bool) -> None:
         party.halt()
         return
     pos, rest = party.route[0], party.route[1:]
-    if blockers := [each for each, at in monsters().items() if at == pos and not esper.has_component(each, Fooled)]:
+    if any(at == pos and not esper.has_component(each, Fooled) for each, at in monsters().items()):
         party.halt()
-        emit(Met(blockers[0]))
     elif cost <= party_mover().points or party_mover().rested:
         party.route = rest
+        break_away(here(), pos)
         move_to(the_party(), pos, cost, arrived=not (rest or party.venture))
         if rest or party.venture:
             emit(NextStep())

@@ -99,7 +99,10 @@ def read_land(hexes: Iterable[HexPos] | None = None, margin: int = FURTHEST_REAC
     shape = (int(np.ptp(qs)) + 1 + 2 * margin, int(np.ptp(rs)) + 1 + 2 * margin)
     if shape[0] * shape[1] > _MOST_READ:
         raise ValueError(f"That is a block of {shape[0]:,} by {shape[1]:,} hexes, over the limit of {_MOST_READ:,}")
-    return board().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
+    land = board().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
+    for pos in filter(land.holds, supposed := resource(Tiles).supposed):
+        land.codes[pos - land.corner] = land.legend.code(supposed[pos])
+    return land
 
 
 def suits_at(test: PlaceTest, pos: HexPos) -> bool:

@@ -6,10 +6,37 @@ from dataclasses import dataclass
 import esper
 from pydantic import Field
 
-from components import Command, Health, HexPos, Home, Label, Layout, Notice, Start, Table, Tag, Tint, Wash, reachable
+from components import (
+    Chance,
+    Command,
+    Health,
+    HexPos,
+    Home,
+    Label,
+    Layout,
+    Notice,
+    Start,
+    Table,
+    Tag,
+    Tint,
+    Wash,
+    reachable,
+)
 from components.actors import ActorRule, Faction, Mover
-from systems import App, emit, inbox, open_land, request_tiles, resource, rules, set_resource, stream, tile_at
-from systems.actors import StepCost, end_turn, hurt, in_stage, move_to, moves_of, position_of, refill, rule_of, spawn
+from systems import App, emit, inbox, open_land, request_tiles, resource, rules, set_resource, tile_at
+from systems.actors import (
+    StepCost,
+    actions_of,
+    end_turn,
+    expected_worth,
+    in_stage,
+    move_to,
+    moves_of,
+    perform,
+    refill,
+    spawn,
+    uses_of,
+)
 
 
 class Board(Table):
@@ -20,6 +47,7 @@ class Soldier(ActorRule):
     health: int = Field(3, ge=1)
     reach: int = Field(1, ge=1)
     damage: int = Field(2, ge=1)
+    aim: Chance = 0.75
 
 
 @dataclass
@@ -44,9 +72,9 @@ def army(side: str) -> dict[HexPos, int]:
     return {pos: unit for unit, (pos, faction, health) in found if faction.id == side and health.current}
 
 
-def act(unit: int, target: HexPos, enemies: dict[HexPos, int]) -> bool:
-    if target in enemies and position_of(unit).distance(target) <= rule_of(unit).reach:
-        hurt(enemies[target], stream("skirmish").randint(1, rule_of(unit).damage), "battle")
+def act(unit: int, target: HexPos) -> bool:
+    if uses := [use for action in actions_of(unit) or ["attack"] for use in uses_of(unit, action) if use.pos == target]:
+        perform(max(uses, key=expected_worth))
     elif target in moves_of(unit):
         move_to(unit, target)
     else:
@@ -65,7 +93,7 @@ class BattleSystem(esper.Processor):
         for order in inbox(Order):
             if unit := army("blue").get(order.pos):
                 battle.chosen = unit if esper.component_for_entity(unit, Mover).points else None
-            elif battle.chosen and act(battle.chosen, order.pos, army("red")):
+            elif battle.chosen and act(battle.chosen, order.pos):
                 battle.chosen = None
             else:
                 emit(Notice("Choose a blue unit, then a lit tile or an enemy within its reach."))
@@ -74,9 +102,9 @@ class BattleSystem(esper.Processor):
             end_turn()
         if in_stage("red"):
             for pos, unit in army("red").items():
-                if (prey := min(army("blue"), key=pos.distance, default=None)) and not act(unit, prey, army("blue")):
+                if (prey := min(army("blue"), key=pos.distance, default=None)) and not act(unit, prey):
                     way = reachable(prey, 1000, lambda near: StepCost()(near) if tile_at(near) else None)
-                    act(unit, min(moves_of(unit), key=lambda near: way.get(near, 1000)), {})
+                    act(unit, min(moves_of(unit), key=lambda near: way.get(near, 1000)))
             for unit in (*army("blue").values(), *army("red").values()):
                 refill(unit)
 

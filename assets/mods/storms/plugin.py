@@ -76,7 +76,7 @@ def build(app: App) -> None:
     app.add_table("storms", StormRule)
     app.add_effect(CallStorm)
     if app.mode == "expedition":
-        app.add_stage("storms", before="monsters")
+        app.add_stage("storms", before="hunger")
         app.add_system(StormSystem())
         app.adjust_stat("sight", lambda _, pos, sight: sight - rules().table(StormRule).sight * (pos in stormy()))
         app.add_tally(Damaged, lambda damaged: [("weather", "storm")] if damaged.cause == "storm" else [])

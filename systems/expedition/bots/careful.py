@@ -5,18 +5,18 @@ from itertools import pairwise, takewhile
 import esper
 
 from components import Command, HexPos
-from components.actors import Hunting
-from components.expedition import Camp, Choose, Encounter, EndDay, Fooled, Guardian, SiteKeys, TakeSeed, Visited, WalkTo
-from systems import is_known, rules, try_resource
+from components.expedition import Camp, Choose, Encounter, EndDay, SiteKeys, TakeSeed, Visited, WalkTo
+from systems import has_resource, is_known, rules
 from systems.actors import StepCost, health_share
 from systems.core.tiles import cell_at
 from systems.expedition.blight import days_until_blight
 from systems.expedition.bots.gardening import Gardener, before_camp
 from systems.expedition.bots.judgement import best_choice
+from systems.expedition.bots.tactics import Tactics, foes
 from systems.expedition.bots.tour import best_tour
 from systems.expedition.days import days_along, usual_movement
+from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
-from systems.expedition.monsters import monsters_in_view
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, party_mover, stores, the_party
@@ -39,15 +39,15 @@ class CarefulBot:
         self._tried: set[HexPos] = set()
 
     def __call__(self) -> Command:
-        if encounter := try_resource(Encounter):
-            self._choices += not encounter.monster
-            choice = best_choice(day_worth=3 if self._spare_days > 4 else 7)
-            return choice if encounter.monster or self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
+        day_worth = 3 if self._spare_days > 4 else 7
+        if has_resource(Encounter):
+            self._choices += 1
+            return best_choice(day_worth) if self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
         self._choices = 0
         self._tried.add(here())
         if stores().offers and not hand_is_full():
             return TakeSeed(min(stores().offers[0], key=stores().seeds.count))
-        if party_mover().points < 1 and not party_mover().rested:
+        if party_mover().points < 1 and not party_mover().rested and not foes():
             return EndDay()
         view, tour = outlook(), best_tour()
         self._spare_days = min(*tour.spare.values(), (days_until_blight(here()) or 0) + 1)
@@ -55,9 +55,12 @@ class CarefulBot:
             return shaping
         if self._should_camp():
             return before_camp([]) or Camp()
-        if site := self._detour(tour.goal):
+        site = self._detour(tour.goal)
+        if foes():
+            return Tactics(site or tour.goal, day_worth, []).command()
+        if site:
             return WalkTo(site)
-        way = list(takewhile(is_known, view.route(view.way_to(tour.goal, self._dangers()))))[1:]
+        way = list(takewhile(is_known, view.route(view.way_to(tour.goal))))[1:]
         return self._walk(way[:5]) if way else EndDay()
 
     def _walk(self, way: list[HexPos]) -> Command:
@@ -70,21 +73,12 @@ class CarefulBot:
             return WalkTo(way[-1])
         return EndDay() if today[-1 - short] == here() else WalkTo(today[-1 - short])
 
-    def _dangers(self) -> dict[HexPos, float]:
-        fear = 0.3 + 1.5 * (1 - health_share(the_party()))
-        threats = [
-            pos
-            for each, pos in monsters_in_view().items()
-            if not any(esper.has_component(each, tag) for tag in (Guardian, Fooled))
-        ]
-        return {near: fear * (3 - near.distance(pos)) for pos in threats for near in pos.spiral(2)}
-
     def _should_camp(self) -> bool:
         party, supplies, found = party_mover(), stores().supplies, forage_at(here())
-        hunted = any(esper.has_component(monster, Hunting) for monster in monsters_in_view())
+        hunted = any(intent.uses for intent in Night().threats(here()).values()) if foes() else False
         if (days_until_blight(here()) or 0) <= 1 or not party.rested or _loss_by_resting(here()) > found:
             return False
-        if supplies == 0 and found >= 2:
+        if supplies == 0 and found >= 2 and not hunted:
             return self._spare_days > -3
         if hunted or self._spare_days < 1:
             return False

@@ -4,12 +4,16 @@ from itertools import takewhile
 from random import Random
 
 from components import Command, Fog, Seed
-from components.expedition import Burn, Camp, Choose, Encounter, EndDay, Plant, WalkTo
+from components.expedition import Act, AllStrike, Burn, Camp, Choose, Encounter, EndDay, Plant, WalkTo
 from systems import has_resource, is_known, resource
+from systems.actors import actions_of
 from systems.expedition.beacons import next_beacon
-from systems.expedition.options import ATTACK, LEAVE, options
+from systems.expedition.fights.hero_turn import all_strikes
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.options import LEAVE, options
 from systems.expedition.outlook import outlook
-from systems.expedition.party import here, stores
+from systems.expedition.party import here, heroes, stores
+from systems.expedition.walking import known_route
 
 
 class BeelineBot:
@@ -17,10 +21,13 @@ class BeelineBot:
 
     def __call__(self) -> Command:
         if has_resource(Encounter):
-            return Choose(ATTACK if options()[0].key == ATTACK else LEAVE, stores().focus)
+            return Choose(LEAVE)
+        for pos in filter(all_strikes, monsters_in_view().values()):
+            return AllStrike(pos, stores().focus)
         view = outlook()
         way = list(takewhile(is_known, view.route(view.way_to(next_beacon() or here()))))[1:]
-        return WalkTo(way[min(3, len(way) - 1)]) if way else EndDay()
+        blocked = not way or way[0] in monsters_in_view().values() or len(known_route(way[:4][-1]) or ()) < 2
+        return EndDay() if blocked else WalkTo(way[:4][-1])
 
 
 class RandomBot:
@@ -35,4 +42,6 @@ class RandomBot:
             return Choose(rng.choice(options()).key, rng.randint(0, stores().focus))
         pos = rng.choice(sorted(resource(Fog).in_view))
         commands = [WalkTo(pos), EndDay(), Camp(), Burn(), Plant(rng.choice(stores().seeds or [""]), pos)]
-        return rng.choices(commands, [12, 1, 2, 1, 1])[0]
+        hero, foe = rng.randrange(len(heroes())), rng.choice([*monsters_in_view().values(), pos])
+        commands += [Act(hero, rng.choice(actions_of(heroes()[hero]) or [""]), foe), AllStrike(foe)]
+        return rng.choices(commands, [12, 1, 2, 1, 1, 4, 2])[0]

@@ -6,8 +6,19 @@ from typing import Any
 import esper
 
 from components import Fog, Stage
-from components.actors import Discovered, Kind, Moved
-from components.expedition import Camped, Chosen, Kindled, Morning, PartyRule, Planted, Rolled, SiteFound, Slain
+from components.actors import Acted, Discovered, Kind, Moved
+from components.expedition import (
+    Camped,
+    Chosen,
+    FightRule,
+    Kindled,
+    Morning,
+    PartyRule,
+    Planted,
+    Rolled,
+    SiteFound,
+    Slain,
+)
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
@@ -16,13 +27,18 @@ from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.party import here, party_stat, stores, the_party
 
-TABLES = ("class", "site", "item", "monster", "event", "seed")
+TABLES = ("class", "site", "item", "monster", "event", "seed", "action")
 
 
 def what_mattered(event: object) -> Iterator[tuple[str, str]]:
     match event:
         case FightBegan(kind):
             yield "monster", kind
+        case Acted(use):
+            yield "action", use.action
+            actor = esper.component_for_entity(use.actor, Kind)
+            yield from [("class", actor.id)] if actor.table == "class" else ()
+            yield from _perks(lambda rule: use.check and use.check.skill in getattr(rule, "skills", ()))
         case Planted(seed):
             yield "seed", seed
             yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
@@ -58,10 +74,12 @@ def _keys_used(event: object) -> list[str]:
                 0 < pos.distance(here()) - sight_of(each) <= party_stat("stealthy") for each, pos in monsters().items()
             )
             return ["stealthy"] * sum(missed)
-        case Chosen("attack"):
-            return ["strike_slots"]
-        case Rolled(roll) if roll.hostile:
-            return ["armor"]
+        case Acted(use):
+            return (
+                ["armor"]
+                if use.target == the_party()
+                else ["strike_slots"] * (use.action == rules().table(FightRule).strike)
+            )
     return ["meat"] if isinstance(event, Slain) else []
 
 

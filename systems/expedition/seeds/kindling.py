@@ -4,12 +4,11 @@ import esper
 
 from components import HexPos
 from components.expedition import Burn, Happened, Kindled, ShapingRule
+from components.expedition.run_state import BURNING
 from components.rules import Document, Rules
 from systems import emit, inbox, is_known, rules, set_state, words_at
 from systems.actors import end_turn
 from systems.expedition.party import here, party_mover, refuses
-
-BURNING = "burning"
 
 
 class BurningSystem(esper.Processor):

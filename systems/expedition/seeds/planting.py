@@ -6,6 +6,7 @@ import esper
 
 from components import HexPos, Turn
 from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today
+from components.expedition.run_state import PLANTED
 from components.grid import flood
 from components.world.cell import Cell
 from systems import emit, in_world, inbox, is_known, resource, rules, set_terrains, stream, tile_at
@@ -18,8 +19,6 @@ from systems.expedition.seeds.hand import can_grow, palette_of
 from systems.expedition.words import counted
 from systems.generation.generation_system import grow_tile
 from systems.land.forecast import traces_in
-
-PLANTED = "planted"
 
 
 @dataclass(frozen=True)

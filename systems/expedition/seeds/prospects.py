@@ -9,14 +9,13 @@ import numpy as np
 
 from components import HexPos, Turn
 from components.expedition import SeedRule
-from components.expedition.run_state import Blight
+from components.expedition.run_state import BURNING, Blight
 from components.world.cell import NOTHING, Cell
 from systems import is_known, resource, rules, suits
 from systems.actors.cost_fields import UNIT, Field, box_around
 from systems.core.tiles import cell_at
 from systems.expedition.days import usual_movement
 from systems.expedition.outlook import Cells, Outlook, outlook
-from systems.expedition.seeds.kindling import BURNING
 from systems.expedition.seeds.planting import Sowing, sown
 from systems.land.board import Area
 from systems.land.changes import TIMED_OUT, fired, rules_in_force, winners

@@ -1,15 +1,19 @@
-"""What a click on the map means: walking there, planting a seed, or lighting a fire."""
+"""What a click on the map means: walking there, planting a seed, lighting a fire, or a hero's move."""
 
 import esper
 
-from components import Command, HexPos
-from components.expedition import Burn, Kindled, Morning, Plant, Planted, TakeSeed, WalkTo
-from components.expedition.run_view import Aim, Arm
+from components import Command, HexPos, Hover
+from components.actors import Acted, Use
+from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Morning, Plant, Planted, TakeSeed, WalkTo
+from components.expedition.run_view import Aim, Arm, Move, Reveal
 from components.ui.menu import Menu
-from components.ui.view_state import Controls
+from components.ui.view_state import Controls, Pointer
 from systems import inbox, resource, send, set_resource
+from systems.actors import actions_of, uses_of
 from systems.core.telling import sound, tell
-from systems.expedition.party import stores
+from systems.expedition.fights.hero_turn import ready_heroes, seen_places
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.party import here, heroes, stores
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import sowing, why_not_plant
 
@@ -18,7 +22,7 @@ OFFER_KEYS = tuple(f"take seed {number}" for number in range(1, 4))
 
 
 class AimSystem(esper.Processor):
-    """Reads Controls. Writes the Aim and TakeSeed. While anything is armed, it keeps the menu's key for itself."""
+    """Reads Controls. Writes the Aim, the bid, and commands. While anything is armed, the menu's key is its own."""
 
     def process(self, dt: float) -> None:
         controls, kinds = resource(Controls), kinds_held()
@@ -34,6 +38,14 @@ class AimSystem(esper.Processor):
                 _take_up(None if seed == aim.seed else seed)
             elif action in OFFER_KEYS[: len(offer := next(iter(stores().offers), []))]:
                 send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed))
+            elif isinstance(action, Move):
+                _choose(action)
+            elif action == "next move":
+                _next_move()
+            elif action == "bid focus":
+                resource(Reveal).focus = (bid() + 1) % (stores().focus + 1)
+            elif action == "all strike":
+                send(AllStrike(strike_target() or here(), bid()))
             elif action == "burn":
                 reason = why_not_burn(kindling()[0]) if kindling() else "There is no wood near enough to burn."
                 set_resource(Aim(fire=not (aim.fire or reason)))
@@ -42,11 +54,11 @@ class AimSystem(esper.Processor):
 
 
 class DisarmSystem(esper.Processor):
-    """Reads Planted, Kindled and Morning. Writes the Aim: what has been used or given away is put down."""
+    """Reads Planted, Kindled, Acted and Morning. Writes the Aim: what has been used or given away is put down."""
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
-        if inbox(Planted, Kindled, Morning) or (seed and seed not in stores().seeds):
+        if inbox(Planted, Kindled, Acted, Morning) or (seed and seed not in stores().seeds):
             set_resource(Aim())
 
 
@@ -58,8 +70,11 @@ def click(pos: HexPos) -> Command | None:
     aim = resource(Aim)
     if aim.fire:
         return Burn(pos)
+    if aim.move:
+        return Act(aim.move.hero, aim.move.action, pos, bid())
     if not aim.seed:
-        return WalkTo(pos)
+        is_beside = pos.distance(here()) == 1 and pos in monsters_in_view().values()
+        return AllStrike(pos, bid()) if is_beside and not _is_walked_through(pos) else WalkTo(pos, bid())
     if pos == aim.pinned:
         return Plant(aim.seed, pos, aim.sure)
     if aim.pinned and pos in sowing(aim.seed, aim.pinned).tosses:
@@ -72,6 +87,47 @@ def click(pos: HexPos) -> Command | None:
         aim.pinned, aim.sure = pos, ()
         sound("click")
     return None
+
+
+def bid() -> int:
+    """The Focus that the player would spend on the next roll."""
+    return min(resource(Reveal).focus, stores().focus)
+
+
+def targets_of(move: Move) -> list[Use]:
+    hero = heroes()[move.hero]
+    return (
+        uses_of(hero, move.action, seen_places()) if hero in ready_heroes() and move.action in actions_of(hero) else []
+    )
+
+
+def strike_target() -> HexPos | None:
+    """The monster beside the party that is pointed at, or else the first."""
+    beside = [pos for pos in monsters_in_view().values() if pos.distance(here()) <= 1]
+    return pointed if (pointed := resource(Hover).pos) in beside else next(iter(beside), None)
+
+
+def _is_walked_through(pos: HexPos) -> bool:
+    return all(esper.has_component(monster, Fooled) for monster, at in monsters_in_view().items() if at == pos)
+
+
+def _choose(move: Move) -> None:
+    """With only one target, there is nothing more to ask."""
+    if len(uses := targets_of(move)) == 1:
+        send(Act(move.hero, move.action, uses[0].pos, bid()))
+    else:
+        set_resource(Aim(move=None if resource(Aim).move == move else move))
+
+
+def _next_move() -> None:
+    """For the keyboard: arm each move that can be made in turn, with the cursor on its nearest target."""
+    moves = [Move(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
+    moves, armed = list(filter(targets_of, moves if monsters_in_view() else ())), resource(Aim).move
+    set_resource(Aim(move=(move := [*moves, None][moves.index(armed) + 1 if armed in moves else 0])))
+    if move:
+        resource(Pointer).cursor = targets_of(move)[0].pos
+    elif not moves:
+        tell("No hero can make a move from here.")
 
 
 def _toggle_focus(aim: Aim, pos: HexPos) -> None:

@@ -4,7 +4,8 @@ import esper
 
 from components import Layout, Notice
 from components.actors import Moved
-from components.expedition import BeaconLit, Kindled, Met, Morning, Planted, RunEnded
+from components.expedition import BeaconLit, Kindled, Morning, Planted, RunEnded
+from components.expedition.events import FightBegan
 from components.ui.camera import Camera
 from systems import inbox, resource
 from systems.core.telling import sound
@@ -13,7 +14,7 @@ from systems.expedition.party import the_party
 
 # How far the party may stray from the centre, as a share of the window.
 _LEASH = 0.04
-_SOUNDS = {Notice: "refuse", Met: "threat", BeaconLit: "beacon", Planted: "grow", Kindled: "hit"}
+_SOUNDS = {Notice: "refuse", FightBegan: "threat", BeaconLit: "beacon", Planted: "grow", Kindled: "hit"}
 
 
 class CueSystem(esper.Processor):

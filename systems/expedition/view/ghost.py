@@ -7,13 +7,14 @@ import esper
 
 from components import HexPos, Hover, Icon, Label, Layout, Line, Panel, Tag, Wash, column, row
 from components.expedition import Plant, SeedRule
+from components.expedition.run_state import BURNING
 from components.expedition.run_view import Aim
 from components.ui.looks import Figure, Shape
 from components.ui.widgets import Button, Gap, Grid, Widget
 from systems import inbox, is_known, resource, rules, set_resource
 from systems.expedition.beacons import beacons
-from systems.expedition.outlook import outlook
-from systems.expedition.seeds.kindling import BURNING, kindling, why_not_burn
+from systems.expedition.outlook import Cells, outlook
+from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
 from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, of_burning, of_planting
 from systems.expedition.view.outlines import outline
@@ -37,6 +38,7 @@ class Ghost:
     ways: dict[HexPos, Span] = field(default_factory=dict)
     clocks: dict[HexPos, Span] = field(default_factory=dict)
     answers: dict[str, list[HexPos]] = field(default_factory=dict)
+    cells: Cells = field(default_factory=dict)
 
 
 class GhostSystem(esper.Processor):
@@ -45,7 +47,7 @@ class GhostSystem(esper.Processor):
     def process(self, dt: float) -> None:
         aim = resource(Aim)
         pos = aim.pinned or resource(Hover).pos
-        basis = (aim.seed, aim.fire, pos, aim.sure, resource(Layout)) if aim.armed else None
+        basis = (aim.seed, aim.fire, pos, aim.sure, resource(Layout)) if aim.seed or aim.fire else None
         if basis != resource(Ghost).basis or (basis and inbox(object)):
             set_resource(_ghost(basis, aim, pos) if basis else Ghost())
 
@@ -56,7 +58,7 @@ def shapes() -> tuple[Shape, ...]:
 
 def panel() -> Panel | None:
     aim, ghost, seeds = resource(Aim), resource(Ghost), rules().entries(SeedRule)
-    if not aim.armed:
+    if not (aim.seed or aim.fire):
         return None
     if aim.seed:
         rule = seeds[aim.seed]
@@ -88,7 +90,7 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
             spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
             drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
     ways = {goal: prospect.way_to(goal) for goal in view.goals}
-    return Ghost(basis, None, sown, (*around, *drawn), ways, prospect.clocks(), answers)
+    return Ghost(basis, None, sown, (*around, *drawn), ways, prospect.clocks(), answers, prospect.most)
 
 
 def _dotted(route: list[HexPos], color: str) -> Iterator[Line]:

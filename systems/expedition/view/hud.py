@@ -11,9 +11,10 @@ from components.ui.widgets import Gap, Meter, Row, Widget, table
 from systems import resource, rules
 from systems.actors import conditions_of, kind_name, rule_of
 from systems.actors.conditions import condition_in_words
-from systems.expedition.checks import chance_of
 from systems.expedition.days import is_night
 from systems.expedition.party import gear, heroes, most_focus, party_mover, stores, the_party
+from systems.expedition.skills import chance_of
+from systems.expedition.view.hero_moves import MovePreview, party_buttons
 from systems.expedition.words import counted, percent, perks_in_words
 
 _TURNS_SHOWN = 7
@@ -38,7 +39,11 @@ def party() -> Panel:
     held = [
         _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}") for key in gear()
     ]
-    content = column(*map(_hero, heroes()), *conditions, Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None)
+    moves = resource(MovePreview).buttons
+    cards = [part for hero in heroes() for part in (_hero(hero), moves.get(hero))]
+    content = column(
+        *cards, party_buttons(), *conditions, Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None
+    )
     return Panel(content, "top-left", 244, filled=True)
 
 
@@ -65,11 +70,11 @@ def timeline() -> Panel:
 
 
 def chronicle() -> Panel | None:
-    if not resource(Chronicle).lines or resource(Aim).armed:
+    if not resource(Chronicle).lines or resource(Aim).armed or resource(MovePreview).uses:
         return None
     *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
-    lines = [*(Label(line, "small", "quiet", lines=1) for line in older), Label(newest, "small", lines=4)]
-    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True)
+    lines = [*(Label(line, "small", "quiet", lines=2) for line in older), Label(newest, "small", lines=4)]
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-1)
 
 
 def _hero(hero: int) -> Button:

@@ -3,6 +3,7 @@
 import esper
 
 from components import Button, Icon, Label, Panel, UserError, column, row
+from components.actors import ActionRule
 from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
 from components.expedition.run_view import Draft, PickClass, PickDifficulty
 from components.ui.menu import Back, Menu, NewGame
@@ -12,6 +13,7 @@ from components.ui.widgets import Gap, button, table
 from systems import resource, rules
 from systems.core.telling import sound
 from systems.expedition.start import usual_muster
+from systems.expedition.view.move_words import about_action
 from systems.expedition.words import percent, perks_in_words
 from systems.ui.paging import paged
 
@@ -86,4 +88,9 @@ def _card(kind: str, chosen: bool) -> Button:
     perks = Label(". ".join(perks_in_words(rule)) or rule.text, "small", lines=3)
     seeds = rules().entries(SeedRule)
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
-    return Button(column(row(Icon(rule.prop, 64), about), perks, seed), PickClass(kind), chosen, hint=rule.text)
+    actions = rules().entries(ActionRule)
+    moves = [
+        row(Icon(actions[key].prop), Label(about_action(key), "small", "quiet", lines=4)) for key in rule.actions[:2]
+    ]
+    card = column(row(Icon(rule.prop, 64), about), row(perks, Gap(), seed), *moves)
+    return Button(card, PickClass(kind), chosen, hint=rule.text)

@@ -1,9 +1,13 @@
-"""A line round some hexes."""
+"""Lines round hexes, and arrows across them."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Collection, Sequence
 
 from components import HexPos, Layout, Line
 from systems import resource
+
+# In world pixels: how far short of its last hex's middle an arrow ends, and the length of its barbs.
+_SHORT, _BARB = 36, 26
 
 
 def outline(hexes: Collection[HexPos], color: str, width: float, joins: Collection[HexPos] = ()) -> list[Line]:
@@ -11,3 +15,14 @@ def outline(hexes: Collection[HexPos], color: str, width: float, joins: Collecti
     inside, layout = {*hexes, *joins}, resource(Layout)
     sides = ((near, edge) for pos in hexes for near, edge in zip(pos.neighbors(), layout.edges(pos), strict=True))
     return [Line(edge, color, width) for near, edge in sides if near not in inside]
+
+
+def arrow(hexes: Sequence[HexPos], color: str, width: float) -> list[Line]:
+    *shaft, (x, y) = map(resource(Layout).center, hexes)
+    angle = math.atan2(shaft[-1][1] - y, shaft[-1][0] - x)
+    tip = (x + _SHORT * math.cos(angle), y + _SHORT * math.sin(angle))
+    left, right = (
+        (tip[0] + _BARB * math.cos(angle + turn), tip[1] + _BARB * math.sin(angle + turn)) for turn in (0.5, -0.5)
+    )
+    parts = ((*shaft, tip), (left, tip, right))
+    return [Line(part, shade, wide) for shade, wide in (("ink", width + 3), (color, width)) for part in parts]

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import esper
 
-from components import Health, Panel
-from components.expedition import Chosen, Encounter, Morning
-from components.expedition.run_state import Roll
+from components import Panel
+from components.actors import Acted, Roll
+from components.expedition import Chosen, Encounter, EncounterEnded, Morning, Rolled
 from components.expedition.run_view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls
@@ -19,7 +19,7 @@ _LONG_AGO = 99
 
 
 class RevealSystem(esper.Processor):
-    """Reads Chosen, Morning, the Encounter and Controls. Writes the Reveal."""
+    """Reads Chosen, Acted, Rolled, Morning, EncounterEnded, the Encounter and Controls. Writes the Reveal."""
 
     def __init__(self) -> None:
         self._began = 0.0
@@ -31,16 +31,15 @@ class RevealSystem(esper.Processor):
             reveal.since_morning = _LONG_AGO
         for bid in resource(Controls).asked(Bid):
             reveal.focus = bid.focus
+        if inbox(Chosen, Acted, Rolled, Morning, EncounterEnded):
+            reveal.focus = 0
         if inbox(Chosen) or not encounter:
-            reveal.focus, reveal.flipped, self._began = 0, 0, resource(Clock).now
+            reveal.flipped, self._began = 0, resource(Clock).now
             reveal.rolling = bool(encounter and encounter.rolls)
             if encounter and not encounter.rolls:
                 sound("gain")
         if encounter and reveal.rolling:
             self._flip(reveal, encounter.rolls)
-        if not reveal.rolling:
-            health = esper.try_component(encounter.monster, Health) if encounter and encounter.monster else None
-            reveal.foe_health = health.current if health else 0
 
     def _flip(self, reveal: Reveal, rolls: list[Roll]) -> None:
         clock = resource(Clock)
@@ -48,17 +47,11 @@ class RevealSystem(esper.Processor):
         if resource(Settings).reduced_motion or resource(Controls).pressed(SKIP):
             self._began = clock.now - _LONG_AGO
         due = int((clock.now - self._began) / SECONDS_PER_SLOT)
-        sounds = [_sound_of(roll, passed) for roll in rolls for passed in roll.slots]
+        sounds = ["pass" if passed else "fail" for roll in rolls for passed in roll.slots]
         if just_flipped := sounds[reveal.flipped : due]:
             sound(just_flipped[-1])
         reveal.flipped = due
         reveal.rolling = due <= len(sounds) or not resource(Mail).settled
-
-
-def _sound_of(roll: Roll, passed: bool) -> str:
-    if not passed:
-        return "fail"
-    return "hit" if roll.hostile else "pass"
 
 
 def held_back(describe: Callable[[], Panel | None]) -> Callable[[], Panel | None]:

@@ -18,6 +18,7 @@ from systems.actors import are_unwelcome, describe
 from systems.core.tiles import cell_at
 from systems.expedition.days import days_along, is_night, usual_movement
 from systems.expedition.party import here, party_mover, party_state, stores
+from systems.expedition.view.tonight import Tonight
 from systems.expedition.walking import known_route, party_step
 from systems.land.land_view import effects_in_words
 
@@ -87,6 +88,8 @@ def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
         text += ", the long way round"
     if days * rules().table(DayRule).eats > stores().supplies:
         text, color = f"{text}, without food", "danger"
+    if warning := resource(Tonight).warning:
+        text, color = f"{text} · {warning}", "danger"
     # Beyond the route's end, where it hides neither the route nor the party.
     x, y = points[-1]
     side = _tag_side(preview)

@@ -9,7 +9,7 @@ from components.actors import ConditionRule
 from components.expedition import Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
 from systems import move_cost_at, resource, rules, tile_at
-from systems.actors import conditions_of, kind_name, rule_of, stat, step_cost
+from systems.actors import actions_of, conditions_of, kind_name, rule_of, stat, step_cost
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight, is_blighted
 from systems.expedition.days import usual_movement
@@ -17,7 +17,8 @@ from systems.expedition.food import forage_at
 from systems.expedition.ground import vantage_at
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import the_party
-from systems.expedition.words import counted, percent
+from systems.expedition.view.move_words import about_action
+from systems.expedition.words import counted
 
 
 def tooltip(pos: HexPos) -> Column:
@@ -53,12 +54,10 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
     for monster, at in monsters_in_view().items():
         if at == pos:
             kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current
-            moves = (
-                "stands guard"
-                if esper.has_component(monster, Guardian)
-                else f"moves {kind.movement}, sees {kind.sight}"
-            )
+            moves = "stands guard" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
             yield Label(kind_name(monster), "heading", "danger", lines=1)
-            yield Label(f"Health {health}, {kind.attack} slots at about {percent(kind.aim)}, {moves}", "small")
+            armour = f", armour {kind.armor}" * bool(kind.armor)
+            yield Label(f"Health {health}{armour}, {moves}, sees {kind.sight}. {kind.text}".strip(), "small")
+            yield from (Label(about_action(action), "small", "quiet") for action in actions_of(monster))
             for name in conditions_of(monster):
                 yield Label(rules().entries(ConditionRule).name_of(name), "small", "accent", lines=1)

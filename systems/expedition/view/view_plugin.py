@@ -11,13 +11,16 @@ from systems.expedition.view import (
     end_screen,
     ghost,
     hand_panel,
+    hero_moves,
     hints,
     hud,
     new_run,
     route,
+    tonight,
     warnings,
 )
 from systems.expedition.view.cues import CueSystem
+from systems.expedition.view.popups import PopupSystem
 from systems.expedition.view.reveal import RevealSystem, held_back
 from systems.expedition.view.tile_facts import tooltip
 
@@ -44,11 +47,23 @@ def build(app: App) -> None:
         app.bind_key(name, str(number), f"Take up seed {number}")
     for name, key in zip(aim.OFFER_KEYS, "567", strict=True):
         app.bind_key(name, key, f"Take offer {name[-1]}")
+    app.bind_key("next move", "Tab", "Choose a hero's move")
+    app.bind_key("all strike", "E", "Have all strike")
+    app.bind_key("bid focus", "Q", "Spend Focus on the next roll")
     app.bind_key("put down", "RightClick", "Put down what is armed")
     app.bind_key("dismiss", "H", "Dismiss a hint")
     if not app.has_window:
         return
-    for value in (Preview(), Aim(), ghost.Ghost(), Reveal(), Advice(), Epilogue()):
+    for value in (
+        Preview(),
+        Aim(),
+        ghost.Ghost(),
+        hero_moves.MovePreview(),
+        tonight.Tonight(),
+        Reveal(),
+        Advice(),
+        Epilogue(),
+    ):
         app.add_resource(value, saved=False)
     app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
     for system in (
@@ -57,20 +72,33 @@ def build(app: App) -> None:
         warnings.DoomSystem(),
         route.PreviewSystem(),
         RevealSystem(),
+        hero_moves.MovePreviewSystem(),
+        tonight.TonightSystem(),
+        popups := PopupSystem(),
         CueSystem(),
         hints.HintSystem(),
         end_screen.EpilogueSystem(),
     ):
         app.add_system(system, "render", before="RenderSystem")
-    for overlay in (warnings.shapes, ghost.shapes, compass.arrow, route.shapes):
+    for overlay in (
+        tonight.shapes,
+        warnings.shapes,
+        ghost.shapes,
+        compass.arrow,
+        route.shapes,
+        hero_moves.shapes,
+        popups.shapes,
+    ):
         app.add_overlay(overlay)
     for panel in (
         held_back(hud.party),
         hud.timeline,
         hints.panel,
         compass.panel,
-        held_back(hud.chronicle),
         ghost.panel,
+        hero_moves.panel,
+        tonight.panel,
+        held_back(hud.chronicle),
         hand_panel.offer,
         hand_panel.hand,
         encounter.panel,

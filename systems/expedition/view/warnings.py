@@ -1,16 +1,18 @@
-"""What the map warns of: tomorrow's Blight, and monsters that hunt."""
+"""What the map warns of: tomorrow's Blight, and how each monster fares."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
 import esper
 
-from components import HexPos, Layout, Line, Tag, Wash
-from components.actors import Hunting
+from components import Health, HexPos, Layout, Line, Tag, Wash
+from components.actors import ConditionRule
 from components.expedition import Fooled
+from components.expedition.run_state import Winded
 from components.expedition.run_view import Doomed
 from components.ui.looks import Shape
-from systems import has_resource, inbox, is_known, resource, set_resource
+from systems import has_resource, inbox, is_known, resource, rules, set_resource
+from systems.actors import conditions_of
 from systems.expedition.blight import days_until_blight, taken_tonight
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.view.outlines import outline
@@ -29,10 +31,10 @@ def shapes() -> Iterator[Shape]:
     yield Wash(doomed, "blight_coming", 0.4)
     yield from _front(doomed, layout)
     for monster, pos in monsters_in_view().items():
-        for tag, text, color in ((Fooled, "unaware", "quiet"), (Hunting, "hunting", "danger")):
-            if esper.has_component(monster, tag):
-                x, y = layout.center(pos)
-                yield Tag((x, y - layout.height * 0.3), text, color)
+        health, (x, y) = esper.component_for_entity(monster, Health), layout.center(pos)
+        traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]
+        traits += [text for tag, text in ((Fooled, "unaware"), (Winded, "winded")) if esper.has_component(monster, tag)]
+        yield Tag((x, y - layout.height * 0.36), " · ".join([f"♥ {health.current}", *traits]))
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,57 @@
+"""The moves of a fight, as the rules write them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from components.rules import Entry, PlaceTest, Text, name_in
+from components.rules.effects import Effects
+from components.rules.place_test import Word
+from components.rules.values import PAIR, STAT, by_type, whole_range
+from components.rules.world_rules import PropId
+
+ActionId = Annotated[str, name_in("action")]
+Stat = Annotated[str, name_in(STAT)]
+_Small = Annotated[int, Field(ge=0, le=12)]
+_Number = Annotated[_Small | str, by_type(_Small, str=Stat)]
+_Span = Annotated[list[_Small], whole_range("[2, 3]"), PAIR]
+_NONE = Effects.model_construct()
+
+
+class ActionRule(Entry):
+    """A move of a hero, a monster or any unit. In place of a number, a key may name a stat, such as "attack"."""
+
+    text: Text = Field("", description="A few words for the player, beside those that are made from the keys.")
+    prop: PropId | None = Field(None, description="Its icon.")
+    target: Literal["enemy", "self", "hex"] = Field("enemy", description="A hex must be free, and fit to stand on.")
+    range: Annotated[_Small | list[_Small] | str, by_type(_Small, list=_Span, str=Stat)] = Field(
+        1, description="The greatest distance, or the least and the greatest. The target must be in sight."
+    )
+    stands: PlaceTest | None = Field(None, description="A test of the actor's own place.")
+    above: bool = Field(False, description="Only from higher ground than the target's.")
+    charge: bool = Field(False, description="The actor first runs up to the target, in a straight and open line.")
+    skill: Stat | None = Field(None, description="The actor's stat that is each slot's chance. Left out: no roll.")
+    slots: _Number = Field(3, description="Slots rolled. A stat is the actor's.")
+    more_slots: _Small = Field(0, description="Added to those.")
+    bonus: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
+        {}, description="Slots gained where the actor's hex has this word."
+    )
+    pack: _Small = Field(0, description="Slots gained for each other of its kind that strikes from beside the target.")
+    need: _Number = Field(1, description="Passes that make a success. A stat is the target's.")
+    aimed: bool = Field(True, description="Cover spoils its aim, armour takes slots off, and high ground adds one.")
+    sheltered: bool = Field(False, description="The actor's own cover is added to each slot's chance.")
+    each: Effects = Field(_NONE, description="On the target, for each slot that passes.")
+    success: Effects = Field(_NONE, description="On the target, if enough pass.")
+    failure: Effects = Field(_NONE, description="On the actor, if too few do.")
+    afterwards: Effects = Field(_NONE, description="On the actor, if enough pass.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        rolled = {"slots", "more_slots", "bonus", "pack", "need", "each", "failure"}
+        if self.skill is None and (idle := rolled & self.model_fields_set):
+            raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
+        if not {"each", "success", "afterwards"} & self.model_fields_set:
+            raise ValueError("it does nothing: give it `each`, `success` or `afterwards`")
+        if self.target == "self" and (idle := {"range", "above", "charge"} & self.model_fields_set):
+            raise ValueError(f'`{min(idle)}` has no effect with `target = "self"`')
+        return self

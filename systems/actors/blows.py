@@ -1,0 +1,134 @@
+"""The effects that fights are made of: wounds, pushes, and running off."""
+
+from pydantic import Field
+
+from components import HexPos, reachable
+from components.actors import Effect, Foreseen, Hit, Mover
+from systems import is_known, rules, terrain_at
+from systems.actors.applying import LIFE_WORTH
+from systems.actors.health import health_share, health_worth, healths, hurt
+from systems.actors.modifiers import stat
+from systems.actors.movement import StepCost, move_to
+from systems.actors.roster import members, position_of
+from systems.core.tiles import cell_at
+
+# In coins: what a bot would pay for one wound on a lone enemy.
+WOUND_WORTH = 2
+# Impassable ground that costs an actor this much can be scrambled over, but not landed on.
+_TOO_ROUGH = 5
+
+
+class WoundEffect(Effect):
+    wounds: int = Field(0, ge=0, le=1000, description="Health lost. In a party, the healthiest hero loses it.")
+
+    def inflict(self, hit: Hit) -> None:
+        _wound(hit.target, self.wounds * hit.times, hit.cause)
+
+    def describe(self) -> str:
+        return _wounds_in_words(self.wounds)
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return _wounds_worth(target, self.wounds)
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        wounds = self.wounds * hit.times
+        return Foreseen(_wounds_in_words(wounds), _wounds_worth(hit.target, wounds), wounds)
+
+
+class PushEffect(Effect):
+    needs = Mover
+    push: int = Field(
+        0,
+        ge=-6,
+        le=6,
+        description="In an action: hexes away from the actor or, below 0, towards it. "
+        "The target suffers the `hazard` of the ground that stops it.",
+    )
+
+    def inflict(self, hit: Hit) -> None:
+        # Of two pushes that were planned together, the first has moved it out of the other's way.
+        if health_share(hit.target) and position_of(hit.target) == hit.pos:
+            path, _, wounds = self._course(hit)
+            if path:
+                move_to(hit.target, path[-1])
+            _wound(hit.target, wounds, hit.cause)
+
+    def describe(self) -> str:
+        return f"{'pushed' if self.push > 0 else 'pulled'} {abs(self.push)}"
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        path, stop, wounds = self._course(hit)
+        text = f"{'pushed' if self.push > 0 else 'pulled'} {len(path)}" if path else "not moved"
+        if stop and wounds:
+            states = [key for key, state in cell_at(stop).state_rules(rules()).items() if state.on_rest]
+            ground = rules().state.name_of(states[-1]) if states else rules().terrain.name_of(terrain_at(stop))
+            text = (
+                f"{'pushed' if self.push > 0 else 'pulled'} into the {ground.lower()} hex: {_wounds_in_words(wounds)}"
+            )
+        return Foreseen(text, _wounds_worth(hit.target, wounds), wounds, tuple(path))
+
+    def _course(self, hit: Hit) -> tuple[list[HexPos], HexPos | None, int]:
+        """The hexes that it passes, and the one whose hazard it suffers, with how much."""
+        if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
+            return [], None, 0
+        end = hit.pos + (hit.pos - hit.origin) * self.push if self.push > 0 else hit.origin
+        ground, path = StepCost.of(hit.target), [hit.pos]
+        furthest = abs(self.push) * hit.times - stat(hit.target, "footing", at=hit.pos)
+        for pos in hit.pos.line_to(end)[1 : abs(self.push) * hit.times + 1]:
+            if not is_known(pos):
+                break
+            cost, hazard = ground.step(path[-1], pos), max(0, round(stat(hit.target, "hazard", at=pos)))
+            afloat = not cell_at(pos).passable(rules())
+            if cost is None or (afloat and cost >= _TOO_ROUGH):
+                return path[1:], pos, hazard
+            if pos in (hit.origin, *hit.taken) or len(path) > furthest:
+                break
+            path.append(pos)
+            if hazard and not afloat:
+                return path[1:], pos, hazard
+        return path[1:], None, 0
+
+
+class RetreatEffect(Effect):
+    needs = Mover
+    retreat: int = Field(
+        0, ge=0, le=12, description="In an action's `afterwards`: the actor runs so far from its target."
+    )
+
+    def inflict(self, hit: Hit) -> None:
+        if refuge := self._refuge(hit):
+            move_to(hit.target, refuge)
+
+    def describe(self) -> str:
+        return "it runs off"
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        return Foreseen(self.describe(), path=tuple(filter(None, [self._refuge(hit)])))
+
+    def _refuge(self, hit: Hit) -> HexPos | None:
+        if hit.origin is None or hit.pos is None:
+            return None
+        ground, threat, taken = StepCost.of(hit.target), hit.origin, {hit.origin, *hit.taken}
+        ways = reachable(
+            hit.pos,
+            self.retreat,
+            lambda pos: ground.wary(pos) if is_known(pos) and pos not in taken else None,
+            ground.crossing,
+        )
+        return refuge if (refuge := max(ways, key=threat.distance)) != hit.pos else None
+
+
+def _wound(target: int, amount: int, cause: str) -> None:
+    if found := healths(target):
+        hurt(max(found, key=lambda pair: pair[1].current)[0], amount, cause)
+
+
+def _wounds_worth(target: int, amount: int) -> float:
+    left = max((health.current for _, health in healths(target)), default=0) if amount else 0
+    if not (left and members(target)):
+        return -WOUND_WORTH * min(amount, left)
+    return -min(amount, left) * health_worth(target) - LIFE_WORTH * (amount >= left)
+
+
+def _wounds_in_words(amount: int) -> str:
+    return f"{amount} wound{'s' * (amount != 1)}"

@@ -1,0 +1,71 @@
+"""A move in the player's words: what it asks for, and what it would do here."""
+
+from collections.abc import Iterator
+
+import esper
+
+from components import Health, Icon, Label, row
+from components.actors import ActionRule, Use
+from components.ui.widgets import Gap, Widget
+from systems import rules
+from systems.actors import describe, foreseen, results_of
+from systems.expedition.words import percent
+from systems.generation.places import in_words
+
+_MOST_SLOTS_DRAWN = 8
+
+
+def about_action(action: str) -> str:
+    """Made from its keys."""
+    rule = rules().entries(ActionRule)[action]
+    reach = " to ".join(map(str, rule.range)) if isinstance(rule.range, list) else str(rule.range)
+    needs = [f"range {reach}"] * (rule.target != "self") + ["from above"] * rule.above + ["in a line"] * rule.charge
+    needs += [
+        f"from {text}" if text.endswith("ground") else text for text in (in_words(rule.stands) if rule.stands else ())
+    ]
+    needs += [f"{slots:+} slots on {word} ground" for word, slots in rule.bonus.items()]
+    needs += [f"+{rule.pack} slot for each packmate"] * bool(rule.pack)
+    does = [*(f"{text} a pass" for text in describe(rule.each)), *describe(rule.success), *describe(rule.afterwards)]
+    name = rules().entries(ActionRule).name_of(action)
+    return f"{name}{f' ({_listed(needs)})' * bool(needs)}: {_listed(does)}. {rule.text}".strip()
+
+
+def odds_line(uses: list[Use], focus: list[int], slot: str = "slot_open") -> Widget | None:
+    """The slots of one move, or of several that are made together."""
+    chances = [each for use, sure in zip(uses, focus, strict=True) if use.check for each in use.check.with_focus(sure)]
+    if not chances:
+        return None
+    icons = [Icon("slot_sure" if chance == 1 else slot, 16) for chance in chances[:_MOST_SLOTS_DRAWN]]
+    low, high = (percent(pick(chance for chance in chances if chance < 1 or min(chances) == 1)) for pick in (min, max))
+    text = f"{len(chances)} at {low if low == high else f'{low}–{high}'}"
+    return row(row(*icons, dense=True), Gap(), Label(text, "small", lines=1))
+
+
+def outcome_lines(use: Use, focus: int, color: str) -> Iterator[Label]:
+    check = use.check
+    each, success, own, failure = (
+        _listed([seen.text for _, seen in foreseen(use, part)]) for part in ("each", "success", "afterwards", "failure")
+    )
+    if each and check:
+        yield Label(f"Each pass: {each}. Usually {sum(check.with_focus(focus)):.1f} pass.", "small", color)
+    if result := _listed([success, own]):
+        terms = f"{percent(check.odds(focus))} (with {check.need})" if check else "Certain"
+        yield Label(f"{terms}: {result}.", "small", color)
+    if failure and check:
+        yield Label(f"Otherwise: {failure}.", "small", "danger")
+
+
+def slaying_odds(uses: list[Use], focus: list[int]) -> float:
+    """That these moves, all against one target, fell it between them."""
+    health, wounds = esper.try_component(uses[0].target, Health), {0: 1.0}
+    for use, sure in zip(uses, focus, strict=True):
+        before, wounds, results = wounds, {}, results_of(use, sure)
+        for total, chance in (
+            (had + each.wounds, odds * each.chance) for had, odds in before.items() for each in results
+        ):
+            wounds[total] = wounds.get(total, 0) + chance
+    return round(sum(chance for total, chance in wounds.items() if health and total >= health.current), 9)
+
+
+def _listed(parts: list[str]) -> str:
+    return ", ".join(filter(None, parts))

@@ -1,0 +1,129 @@
+"""The forecast: what the monsters in view would do tonight, and which hexes are unsafe."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import esper
+
+from components import HexPos, Icon, Label, Layout, Panel, Tag, Wash, column, reachable, row
+from components.actors import ActionRule, Use
+from components.expedition import Intent
+from components.expedition.run_view import Aim, Preview
+from components.ui.looks import Shape
+from components.ui.widgets import Widget
+from systems import inbox, is_known, resource, rules, set_resource
+from systems.actors import StepCost, kind_name
+from systems.actors.turns import turn_is_ending
+from systems.core.tiles import supposing
+from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
+from systems.expedition.fights.night import Night
+from systems.expedition.party import here, party_mover, the_party
+from systems.expedition.view.aim import bid
+from systems.expedition.view.ghost import WIDTH, Ghost
+from systems.expedition.view.hero_moves import MovePreview, in_a_fight, movements
+from systems.expedition.view.move_words import odds_line, outcome_lines
+from systems.expedition.view.outlines import arrow, outline
+from systems.expedition.walking import known_route
+from systems.expedition.words import percent
+
+_MOST_LISTED = 3
+
+
+@dataclass(frozen=True)
+class Tonight:
+    """`unsafe` are the hexes within today's walk on which the party would be attacked.
+
+    The rest is for the end of the route that is pointed at: `warning` is what that route says of it.
+    """
+
+    basis: object = None
+    unsafe: tuple[HexPos, ...] = ()
+    shapes: tuple[Shape, ...] = ()
+    content: Widget | None = None
+    warning: str = ""
+
+
+class TonightSystem(esper.Processor):
+    """Reads the Preview, the Ghost, and any event, since any may change the forecast. Writes Tonight."""
+
+    def process(self, dt: float) -> None:
+        kept, preview, ghost = resource(Tonight), resource(Preview), resource(Ghost)
+        if not in_a_fight() or turn_is_ending():
+            if kept.basis:
+                set_resource(Tonight())
+            return
+        walking = preview.route and not (resource(Aim).armed or resource(MovePreview).uses)
+        route = preview.route[: preview.days.count(0) + 1] if walking else (here(),)
+        basis, stale = (route, ghost.basis, bid(), resource(Layout)), inbox(object) or not kept.basis
+        if stale or basis != kept.basis:
+            unsafe = unsafe_hexes() if stale else kept.unsafe
+            with supposing(ghost.cells):
+                set_resource(replace(_forecast(route, bool(ghost.cells)), basis=basis, unsafe=unsafe))
+
+
+def unsafe_hexes() -> tuple[HexPos, ...]:
+    night, ground, mover = Night(), StepCost.of(the_party()), party_mover()
+    within = reachable(here(), mover.points, lambda pos: ground(pos) if is_known(pos) else None, ground.crossing)
+    ends = {*within, *(here().neighbors() if mover.rested else ())}
+    routes = (route for pos in sorted(ends) if is_known(pos) and (route := known_route(pos)) and route[-1] == pos)
+    threats = ((route[-1], night.threats(route[-1], _winded(route))) for route in routes)
+    return tuple(pos for pos, intents in threats if any(intent.uses for intent in intents.values()))
+
+
+def shapes() -> Iterator[Shape]:
+    tonight = resource(Tonight)
+    if not resource(Ghost).basis:
+        yield Wash(tonight.unsafe, "unsafe", 0.3)
+        yield from outline(tonight.unsafe, "unsafe", 2)
+    yield from tonight.shapes
+
+
+def panel() -> Panel | None:
+    content = resource(Tonight).content
+    return Panel(content, "top-right", WIDTH, filled=True, solid=False) if content else None
+
+
+def _winded(route: Sequence[HexPos]) -> list[int]:
+    return winded_of([monster for monster, _ in breaks_along(route)])
+
+
+def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
+    night, end, breaks = Night(), route[-1], breaks_along(route)
+    intents = night.forecast(end, _winded(route))
+    uses = [use for intent in intents.values() for use in intent.uses]
+    attacked = any(use.target == the_party() for use in uses)
+    where = "if it all grows" if planted else "here" if end == here() else "there"
+    lines: list[Widget | None] = [
+        Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
+    ]
+    warnings = ["unsafe tonight"] * attacked
+    for monster, pos in breaks[:_MOST_LISTED]:
+        odds = percent(break_check(pos).odds(break_check(pos).useful_focus(bid())))
+        warnings.append(f"break away {odds}")
+        blow = parting_blow(monster, pos)
+        lines += [Label(f"Breaking away: {odds}, or else a blow from {kind_name(monster).lower()}.", "small", "danger")]
+        lines += [odds_line([blow], [0], "slot_hit")] if blow else []
+    for place, use in enumerate(uses):
+        lines += _about(use, briefly=len(uses) > _MOST_LISTED - 1 and place > 0)
+    drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]
+    return Tonight(shapes=tuple(drawn), content=column(*lines, dense=True), warning=", ".join(dict.fromkeys(warnings)))
+
+
+def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
+    actions = rules().entries(ActionRule)
+    title = f"{kind_name(use.actor)}: {actions.name_of(use.action).lower()}"
+    yield row(Icon(actions[use.action].prop, 22), Label(title, "small", lines=2))
+    yield odds_line([use], [0], "slot_hit")
+    yield from outcome_lines(use, 0, "quiet") if not briefly else ()
+
+
+def _drawn(start: HexPos, intent: Intent) -> Iterator[Shape]:
+    layout, actions = resource(Layout), rules().entries(ActionRule)
+    way = list(dict.fromkeys([start, *intent.path, *(use.origin for use in intent.uses)]))
+    if len(way) > 1:
+        yield from arrow(way, "unsafe" if intent.hunting else "route_later", 4 if intent.uses else 2)
+    for place, use in enumerate(intent.uses):
+        yield from movements(use, "unsafe")
+        odds = f" {len(use.check.chances)} × {percent(use.check.chances[0])}" if use.check else ""
+        x, y = layout.center(start)
+        yield Tag((x, y + layout.height * (0.62 + 0.22 * place)), actions.name_of(use.action) + odds, "danger")
