@@ -12,6 +12,7 @@ from components.actors.actor_parts import (
     MemberOf,
     Mover,
     Spent,
+    Traits,
     Use,
     Vision,
 )
@@ -48,7 +49,7 @@ __all__ = [
     "Mover",
     "Revived",
     "Roll",
-    "Spent",
+    "Spent", "Traits",
     "Use",
     "Vision",
 ]  # fmt: skip

@@ -66,6 +66,14 @@ class Inventory:
     table: str = "item"
 
 
+@saved_as("traits")
+@dataclass
+class Traits:
+    """Entries of any table, whose perks count for it for good."""
+
+    kinds: list[Kind] = field(default_factory=list)
+
+
 @saved_as("conditions")
 @dataclass
 class Conditions:

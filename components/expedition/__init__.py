@@ -1,6 +1,15 @@
 """The expedition's commands, events, components and rules. These names are public: see docs/expedition.md."""
 
-from components.expedition.entries import ClassRule, EventRule, ItemRule, MonsterRule, SeedRule, SiteKeys
+from components.expedition.entries import (
+    BoonRule,
+    ClassRule,
+    EventRule,
+    ItemRule,
+    MonsterRule,
+    RiteRule,
+    SeedRule,
+    SiteKeys,
+)
 from components.expedition.events import (
     Act,
     AllStrike,
@@ -13,6 +22,7 @@ from components.expedition.events import (
     EncounterEnded,
     EndDay,
     Happened,
+    KeepVigil,
     Kindled,
     MonsterAppeared,
     Morning,
@@ -23,6 +33,7 @@ from components.expedition.events import (
     RunEnded,
     SiteFound,
     Slain,
+    TakeBoon,
     TakeSeed,
     WalkTo,
 )
@@ -34,6 +45,7 @@ from components.expedition.run_state import (
     Intent,
     Monster,
     Party,
+    Root,
     Stores,
     Today,
     Visited,
@@ -55,6 +67,7 @@ __all__ = [
     "BeaconLit",
     "BeaconRule",
     "BlightRule",
+    "BoonRule",
     "Burn",
     "Camp",
     "Camped",
@@ -73,6 +86,7 @@ __all__ = [
     "Happened",
     "Intent",
     "ItemRule",
+    "KeepVigil",
     "Kindled",
     "Monster",
     "MonsterAppeared",
@@ -83,7 +97,9 @@ __all__ = [
     "PartyRule",
     "Plant",
     "Planted",
+    "RiteRule",
     "Rolled",
+    "Root",
     "RunEnded",
     "SeedRule",
     "ShapingRule",
@@ -91,6 +107,7 @@ __all__ = [
     "SiteKeys",
     "Slain",
     "Stores",
+    "TakeBoon",
     "TakeSeed",
     "Today",
     "Visited",

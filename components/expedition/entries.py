@@ -20,7 +20,7 @@ SkillBonus = Annotated[float, Field(ge=-1, le=1)]
 
 
 class Perks(Table):
-    """What a class, an item or a condition does for the whole party."""
+    """What a class, an item, a boon or a condition does for the whole party."""
 
     text: Text = Field("", description="What it does, for the player.")
     prop: PropId | None = Field(None, description="Its drawing.")
@@ -40,6 +40,7 @@ class Perks(Table):
     plant_reach: SmallBonus = Field(0, description="Hexes of reach in planting.")
     toss: SkillBonus = Field(0, description="Added to the chance of each child of a seed.")
     actions: list[ActionId] = Field([], description="Moves: a class's for that hero, and an item's for all.")
+    sows: dict[SeedId, StateId] = Field({}, description="The land that this seed grows gets this state too.")
     skills: dict[Skill, SkillBonus] = Field({}, description="Added to every hero's chances.")
 
 
@@ -67,6 +68,23 @@ class ItemRule(Perks, Entry):
     """A piece of gear. The party has each at most once."""
 
     weight: Weight = Field(1, description="How often it is the one on offer. With 0, only by name.")
+
+
+class BoonRule(Perks, Entry):
+    """A lit beacon offers some. The party keeps the one that it takes."""
+
+    weight: Weight = Field(1, description="How often it is offered.")
+    gain: Effects = Field(Effects.model_construct(), description="What happens on taking it.")
+    worth: float = Field(10, ge=0, le=1000, description="What a bot would pay for it, in coins.")
+
+
+class RiteRule(PlaceTest, Entry):
+    """A beacon has one, and cannot be lit until this test of its place holds. It gets none that holds at the start."""
+
+    text: Text = Field("", description="What it asks for, in a few words. Left out: made from the test.")
+    seed: SeedId = Field(description="The seed that can meet it. The beacon trades this for days.")
+    days: int = Field(2, ge=1, le=20, description="How many.")
+    weight: Weight = Field(1, description="How often a beacon has it.")
 
 
 class MonsterRule(PlaceTest, ActorRule):
@@ -154,6 +172,7 @@ class EventRule(PlaceTest, Entry):
 class SiteKeys(Table):
     text: Text = Field("", description="What the tooltip promises.")
     spawns_every: Count = Field(0, description="Turns between the monsters that it spawns, until it is used up.")
+    reward: Effects | None = Field(None, description="On lighting a beacon, from each known one that is not blighted.")
     used_prop: PropId | None = Field(None, description="Stands beside it once it is used up.")
 
 
@@ -164,7 +183,7 @@ class EditorKeys(Table):
 class HintRule(Table):
     """Advice for a first run. Each is shown until the player has acted on it, or dismisses it."""
 
-    when: Literal["start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer"] = Field(
-        description="The situation."
-    )
+    when: Literal[
+        "start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer", "root", "rite"
+    ] = Field(description="The situation.")
     text: Text = Field(description="The advice.")

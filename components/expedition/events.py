@@ -95,6 +95,18 @@ class TakeSeed(Command):
     instead_of: str | None = None
 
 
+@saved_as("keep_vigil")
+@dataclass(frozen=True)
+class KeepVigil(Command):
+    """Spend the day on an unlit beacon, which in the end gives the seed that its rite needs."""
+
+
+@saved_as("take_boon")
+@dataclass(frozen=True)
+class TakeBoon(Command):
+    boon: str
+
+
 @saved_as("choose")
 @dataclass(frozen=True)
 class Choose(Command):

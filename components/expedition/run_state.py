@@ -47,6 +47,8 @@ class Stores:
     seeds: list[str] = field(default_factory=list)
     # Each is some seeds of which one can be taken today. The first is on the table.
     offers: list[list[str]] = field(default_factory=list)
+    # The boons of which one can be taken.
+    boons: list[str] = field(default_factory=list)
 
 
 @saved_as("today")
@@ -62,8 +64,21 @@ class Today:
 @saved_as("beacon")
 @dataclass
 class Beacon:
+    """Those of a `chain` are meant to be lit by their numbers. `vigils` are the days waited for its rite's seed."""
+
     number: int
     lit: bool = False
+    chain: bool = True
+    rite: str | None = None
+    vigils: int = 0
+
+
+@saved_as("root")
+@dataclass(frozen=True)
+class Root:
+    """On a monster: the Blight spreads from its hex too, once its own level has come to `wakes`."""
+
+    wakes: int
 
 
 @saved_as("monster")
@@ -75,7 +90,7 @@ class Monster:
 @saved_as("guardian")
 @dataclass(frozen=True)
 class Guardian:
-    """It stands on a beacon, and never leaves it."""
+    """It stands on a beacon, or is a root, and never leaves its hex."""
 
 
 @saved_as("fooled")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from components import HexPos, Line
+from components.ui.settings import Record
 from components.ui.widgets import Bitmap
 
 SECONDS_PER_SLOT = 0.13
@@ -41,6 +42,11 @@ class Arm:
     """Take up a seed, or put it down again."""
 
     seed: str
+
+
+@dataclass(frozen=True)
+class LookAt:
+    pos: HexPos
 
 
 @dataclass(frozen=True)
@@ -103,9 +109,22 @@ class PickDifficulty:
     level: str
 
 
+@dataclass(frozen=True)
+class PickWorld:
+    world: str | None
+
+
+@dataclass(frozen=True)
+class PickRecord:
+    """Set the page up as for this run."""
+
+    record: Record
+
+
 @dataclass
 class Draft:
     classes: tuple[str, ...] | None = None
     difficulty: str = ""
     seed: str = ""
+    world: str | None = None
     fault: str | None = None

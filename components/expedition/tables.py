@@ -74,17 +74,21 @@ class GroundRule(Table):
 
 
 class BeaconRule(Table):
-    """The chain of beacons. They are chosen from the land as it is."""
+    """The beacons. They stand round the start, and are chosen from the land as it is."""
 
     count: int = Field(3, ge=1, le=6, description="Light them all to win.")
-    nearest: int = Field(20, ge=2, le=60, description="The least distance from one to the next.")
-    furthest: int = Field(30, ge=2, le=60, description="The greatest.")
-    leg_cost: Positive = Field(42, description="Places are preferred whose route costs about this.")
+    nearest: int = Field(20, ge=2, le=60, description="The least distance between two.")
+    furthest: int = Field(30, ge=2, le=60, description="The greatest, from one to its neighbour.")
+    out: Annotated[list[Annotated[float, Field(ge=0.1, le=3)]], Field(min_length=2, max_length=2)] = Field(
+        [0.55, 0.95], description="How far the first and the last stand from the start, as shares of `nearest`."
+    )
+    leg_cost: Positive = Field(42, description="Places are preferred whose route from the neighbour costs about this.")
+    boons: int = Field(3, ge=0, le=4, description="How many a lit beacon offers, of which one is taken.")
     boat: ItemId | None = Field(
         None, description="Given at the start, where no route runs by land. Left out: such worlds are refused."
     )
     guardians: list[Annotated[str, name_in("monster")]] = Field(
-        [], description="For each beacon in turn. The last repeats."
+        [], description="In the order in which the beacons are found. The last repeats."
     )
     holds: Count = Field(3, description="Turns for which a lit beacon holds the Blight back.")
     heals: Count = Field(3, description="Health for each hero on lighting one. A fallen hero returns with it, too.")
@@ -93,7 +97,7 @@ class BeaconRule(Table):
 
 
 class BlightRule(Table):
-    """It spreads from the start, from hex to neighbouring hex."""
+    """It spreads from the start and from its roots, from hex to neighbouring hex."""
 
     grace: Count = Field(4, description="Turns before it starts.")
     speed: float = Field(
@@ -101,6 +105,12 @@ class BlightRule(Table):
     )
     days_to_spare: Count = Field(4, description="It reaches no beacon sooner than this after the best route does.")
     damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
+    root: Annotated[str, name_in("monster")] | None = Field(
+        None, description="The monster that stands by each way between two beacons, as a further root. Left out: none."
+    )
+    root_distance: int = Field(7, ge=2, le=30, description="How far a root lies from the beacon that it threatens.")
+    root_lead: Count = Field(0, description="By about so many days, the roots beat the Blight from the start.")
+    awake_prop: PropId | None = Field(None, description="A root's drawing, once it has woken.")
     color: Color = Field("#4a2560", description="What it makes of the ground.")
     stain: Chance = Field(0.8, description="How strongly.")
     props: list[PropId] = Field([], description="What it leaves standing there.")
@@ -159,6 +169,9 @@ class ScoreRule(Table):
     win: Count = Field(600, description="For winning.")
     hero: Count = Field(60, description="For each hero standing.")
     spare_day: Count = Field(25, description="For each turn by which the last beacon beat the Blight.")
+    saved_site: Count = Field(
+        0, description="On winning, for each known site with a `reward` that the Blight has not taken."
+    )
     gold: Count = Field(2, description="For each coin.")
     tiles_per_point: Positive = Field(4, description="Tiles seen that make one point.")
 

@@ -48,11 +48,23 @@ class Rebind:
 
 @dataclass(frozen=True)
 class NewGame:
-    """Save this game, and begin another. With no seed, it gets a random one."""
+    """Save this game, and begin another. With no seed, it gets a random one. `world` is one of the `Worlds`."""
 
     mode: str
     seed: str | None = None
     setup: tuple[Command, ...] = ()
+    world: str | None = None
+
+
+@dataclass
+class Worlds:
+    """The installed mods that offer themselves as a world, each with its name and a line about it.
+
+    They are read when the page "new run" opens. `played` is the one that this game is on.
+    """
+
+    offered: dict[str, tuple[str, str]] = field(default_factory=dict)
+    played: str | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,16 @@ def _keys(keys: str) -> str:
         raise ValueError(str(error).rstrip(".")) from None
 
 
+class Record(BaseModel, extra="forbid", frozen=True):
+    """One of the player's best games."""
+
+    score: int
+    seed: str
+    text: str = ""
+    world: str = ""
+    difficulty: str = ""
+
+
 class Settings(BaseModel, extra="forbid", frozen=True):
     orientation: Orientation = "pointy"
     picker: Picker = "rounding"
@@ -29,4 +39,5 @@ class Settings(BaseModel, extra="forbid", frozen=True):
     mods: tuple[str, ...] = ()
     trusted: tuple[str, ...] = ()
     hints_seen: tuple[str, ...] = ()
+    records: tuple[Record, ...] = ()
     keys: dict[str, Annotated[str, AfterValidator(_keys)]] = {}

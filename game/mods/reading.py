@@ -24,6 +24,7 @@ class Header(Table):
 
     name: Text = Field("", description="What players read. Left out: the file's or the folder's name.")
     description: Text = Field("", description="One line about it.")
+    world: bool = Field(False, description="The new-run page offers it, if it has no code.")
     requires: list[Text] = Field([], description="Other mods, by name. They are loaded before this one.")
     replaces: list[Text] = Field(
         [], description='Tables that start empty, such as "terrain" or "terrain.forest.where".'

@@ -190,11 +190,11 @@ def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
 
 def _leave_mods_their_names(game: Json) -> None:
     """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
-    tested, perks = "near far_from where", "most_seeds plant_reach toss actions"
+    tested, perks = "near far_from where", "most_seeds plant_reach toss actions sows"
     keys = {
         "terrain": "on_enter on_rest pictures overhang",
         "field": "middle origin shape mix",
-        "site": f"likes names {tested}",
+        "site": f"likes names reward {tested}",
         "monster": f"beside actions armor band surrounds {tested}",
         "event": f"on beside {tested}",
         "class": f"seed {perks}",
@@ -205,6 +205,9 @@ def _leave_mods_their_names(game: Json) -> None:
         "rivers": "avoid move_cost seek",
         "party": "costs actions",
         "ground": "hazard",
+        "beacons": "out boons",
+        "blight": "root root_distance root_lead awake_prop",
+        "score": "saved_site",
         "fight": "company company_beyond strike blow",
         "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",
     }
@@ -213,7 +216,7 @@ def _leave_mods_their_names(game: Json) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
-        mark(document, "change period state edge road condition world action")
+        mark(document, "change period state edge road condition world action rite boon")
         for table, names in single.items():
             mark(document.get(table, {}), names)
         for table, names in keys.items():

@@ -7,7 +7,7 @@ from components.errors import UserError
 from components.grid import Orientation
 from components.ui.bindings import Bindings
 from components.ui.camera import Camera
-from components.ui.menu import Menu, NewGame, PlayMap, ToTitle
+from components.ui.menu import Menu, NewGame, PlayMap, ToTitle, Worlds
 from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
@@ -25,7 +25,7 @@ from game.window.poster_export import PosterExport
 from game.window.screens import screens_plugin
 from game.window.screens.dialogs import show_message
 from game.window.screens.map_pages import export, export_path
-from game.window.screens.mods_page import switch_mods, switched_on
+from game.window.screens.mods_page import switch_mods, switched_on, worlds_among
 from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
 from game.window.screens.screens_plugin import refresh_page
 from game.window.session import Session
@@ -113,6 +113,8 @@ class Host:
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
         resource(PageData).has_editor, resource(PageData).spec = len(self._sessions) > 1, self.spec
+        if mods := [mod.id for mod in self.game.loadout.stored[1:]]:
+            resource(Worlds).played = next(iter(worlds_among(mods)), None)
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
             resource(Notices).passing.clear()
@@ -194,7 +196,9 @@ class Host:
         if isinstance(request, PlayMap):
             return self.game.on_same_rules(self.spec.main_mode, [request.tiles], self._view), []
         mods, notes = switched_on(self.settings)
-        mods += self._named
+        worlds = worlds_among([request.world] if isinstance(request, NewGame) and request.world else [])
+        # The world goes first, so that the player's mods change it as they do the usual one.
+        mods = list(dict.fromkeys([*(str(layer.mod.path) for layer in worlds.values()), *mods, *self._named]))
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:

@@ -2,13 +2,15 @@
 
 import esper
 
-from components import Ending, HexPos, Marker, RulesChanged
-from components.expedition import Beacon, BeaconLit, BeaconRule, Guardian, Happened, ItemRule, RunEnded
+from components import Ending, HexPos, Marker, Notice, RulesChanged, TerrainChanged
+from components.expedition import Beacon, BeaconLit, BeaconRule, Guardian, Happened, ItemRule, RunEnded, Today
+from components.messages import TracesChanged
 from systems import emit, has_resource, inbox, is_known, rules, site_at
 from systems.actors import StepCost, heal, revive
 from systems.expedition.blight import is_blighted
 from systems.expedition.party import gear, here, party_moves, the_party
 from systems.expedition.planning import nearest_reachable
+from systems.expedition.rites import rite_in_words, rite_is_met, rite_of
 from systems.expedition.spawning import post_guardian
 
 # A beacon that new rules have cut off may move this far, before the party is given a boat.
@@ -16,13 +18,21 @@ _SHORT_MOVE = 4
 
 
 class BeaconSystem(esper.Processor):
-    """Reads Moved and RulesChanged. Writes the beacons, BeaconLit and RunEnded, and heals the heroes."""
+    """Reads Moved, TerrainChanged, TracesChanged and RulesChanged.
+    Writes the beacons, BeaconLit and RunEnded, and heals the heroes."""
 
     def process(self, dt: float) -> None:
-        for moved in party_moves():
+        moved = bool(party_moves())
+        if (
+            (moved or inbox(TerrainChanged, TracesChanged, RulesChanged))
+            and has_resource(Today)
+            and not has_resource(Ending)
+        ):
             for entity, (pos, beacon) in sorted(esper.get_components(HexPos, Beacon)):
-                if pos == moved.pos and not beacon.lit:
+                if pos == here() and not beacon.lit and rite_is_met(pos, beacon):
                     _light(entity, pos, beacon)
+                elif pos == here() and moved and not beacon.lit and (rite := rite_of(beacon)):
+                    emit(Notice(f"The beacon asks for {rite_in_words(rite)}. Plant it, or keep vigil for the seed."))
         if inbox(RulesChanged) and not has_resource(Ending):
             for entity, (pos, beacon) in sorted(esper.get_components(HexPos, Beacon)):
                 if not beacon.lit:
@@ -38,7 +48,11 @@ def unlit_beacons() -> list[HexPos]:
 
 
 def next_beacon() -> HexPos | None:
-    return next(iter(unlit_beacons()), None)
+    """The first of a chain that is unlit, or else the nearest."""
+    unlit = [
+        (0 if beacon.chain else here().distance(pos), beacon.number, pos) for pos, beacon in beacons() if not beacon.lit
+    ]
+    return min(unlit)[-1] if unlit else None
 
 
 def _guardians_on(pos: HexPos) -> list[int]:

@@ -3,8 +3,9 @@
 import esper
 import numpy as np
 
-from components import Coat, HexPos, LookChanged, RulesChanged, TerrainChanged, TileGrown
-from components.expedition import Beacon, BeaconLit, BeaconRule, BlightRule, Happened, RunEnded
+from components import Coat, Health, HexPos, LookChanged, Marker, RulesChanged, TerrainChanged, TileGrown
+from components.actors import Died
+from components.expedition import Beacon, BeaconLit, BeaconRule, BlightRule, Happened, Root, RunEnded
 from components.expedition.run_state import Blight
 from components.messages import TracesChanged
 from components.world.cell import Cell
@@ -16,35 +17,68 @@ from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
-_MARGIN = 12
+MARGIN = 8
+_DREAD = 0.6
 
 
 class BlightSystem(esper.Processor):
-    """Reads the stages "blight" and "exposure", and BeaconLit; and Moved, TileGrown, TerrainChanged, TracesChanged and
-    RulesChanged, to keep its course up to date. Writes the Blight, Coats, LookChanged and RunEnded, and hurts heroes.
+    """Reads the stages "blight" and "exposure", BeaconLit and Died; and Moved, TileGrown, TerrainChanged,
+    TracesChanged and RulesChanged, to keep its course up to date.
+    Writes the Blight, Coats, LookChanged and RunEnded, and hurts heroes.
     """
 
     def process(self, dt: float) -> None:
         if not (inbox(object) and (blight := try_resource(Blight))):
             return
         if _widen(blight) | bool(inbox(TerrainChanged, TracesChanged, RulesChanged)):
-            held = np.where(blight.arrival <= max(1, blight.level), blight.arrival, NEVER)
-            blight.arrival = spread(held, blight_costs(blight.corner, blight.arrival.shape), floor=blight.level + 1)
+            _find_course(blight, np.where(blight.arrival <= blight.level, blight.arrival, NEVER))
+        if any(esper.has_component(died.entity, Root) for died in inbox(Died)):
+            _wither(blight)
         _coat([grown.pos for grown in inbox(TileGrown) if is_blighted(grown.pos)])
-        blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
+        if inbox(BeaconLit) and not all(beacon.lit for _, beacon in esper.get_component(Beacon)):
+            blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
         if in_stage("blight"):
             advance(blight)
-        if in_stage("exposure") and is_blighted(here()) and (damage := _burn(the_party())):
+        if in_stage("exposure") and is_blighted(here()) and (damage := blight_burn(the_party())):
             emit(Happened(f"The Blight burns: each hero loses {damage} health."))
             hurt(the_party(), damage, "blight")
 
 
+def _find_course(blight: Blight, held: Field) -> None:
+    costs = blight_costs(blight.corner, blight.arrival.shape)
+    blight.arrival = spread(np.minimum(held, _sources(blight)), costs, floor=blight.level + 1)
+
+
+def _sources(blight: Blight) -> Field:
+    levels = np.full(blight.arrival.shape, NEVER, np.int32)
+    for pos, level in blight_sources().items():
+        levels[pos - blight.corner] = level
+    return levels
+
+
+def _wither(blight: Blight) -> None:
+    """A root is gone, and so is the Blight on each hex that no other source would have reached yet."""
+    others = spread(_sources(blight), blight_costs(blight.corner, blight.arrival.shape))
+    before = hexes_between(blight, 0, blight.level)
+    _find_course(blight, np.where(np.maximum(others, blight.arrival) <= blight.level, others, NEVER))
+    freed = {pos: tile for pos in before if not is_blighted(pos) and (tile := tile_at(pos))}
+    for tile in freed.values():
+        esper.try_remove_component(tile, Coat)
+    emit(LookChanged(tuple(freed)))
+    emit(Happened(f"The root is torn out{', and its Blight withers' * bool(freed)}."))
+
+
 def with_hazard(entity: int, pos: HexPos, wounds: float) -> float:
-    return wounds + ground_of(cell_at(pos)).hazard + (_burn(entity) if is_blighted(pos) else 0)
+    return wounds + ground_of(cell_at(pos)).hazard + (blight_burn(entity) if is_blighted(pos) else 0)
 
 
-def _burn(entity: int) -> int:
+def blight_burn(entity: int) -> int:
     return max(0, rules().table(BlightRule).damage - round(stat(entity, "blight_ward")))
+
+
+def dread_of_blight() -> float:
+    """The movement that a route gives up to keep off one blighted hex."""
+    return _DREAD * blight_burn(the_party())
 
 
 def blight_cost(cell: Cell) -> float:
@@ -57,7 +91,12 @@ def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:
 
 def blight_sources() -> dict[HexPos, int]:
     """Where it starts, each with the level at which it does."""
-    return {resource(Blight).origin: 1}
+    return {resource(Blight).origin: 1} | {pos: root.wakes for pos, root in roots().items()}
+
+
+def roots() -> dict[HexPos, Root]:
+    found = sorted(esper.get_components(HexPos, Root, Health))
+    return {pos: root for _, (pos, root, health) in found if health.current}
 
 
 def arrival_at(pos: HexPos) -> int:
@@ -104,6 +143,11 @@ def advance(blight: Blight) -> None:
         emit(Happened("The Blight has broken out."))
     before, blight.level = blight.level, min(NEVER - 1, blight.level + blight.pace)
     _coat(hexes_between(blight, before, blight.level))
+    for entity, root in esper.get_component(Root):
+        if before < root.wakes <= blight.level:
+            emit(Happened("A root of the Blight wakes."))
+            if prop := rules().table(BlightRule).awake_prop:
+                esper.add_component(entity, Marker(prop, landmark=True))
     if any(is_blighted(pos) and not beacon.lit for _, (pos, beacon) in esper.get_components(HexPos, Beacon)):
         emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
 
@@ -122,9 +166,9 @@ def _widen(blight: Blight) -> bool:
     if not party_moves():
         return False
     last = blight.corner + HexPos(*blight.arrival.shape) - HexPos(1, 1)
-    if min(*(here() - blight.corner), *(last - here())) >= _MARGIN:
+    if min(*(here() - blight.corner), *(last - here())) >= MARGIN:
         return False
-    reach = HexPos(2 * _MARGIN, 2 * _MARGIN)
+    reach = HexPos(2 * MARGIN, 2 * MARGIN)
     corner, shape = box_around([blight.corner, last, here() - reach, here() + reach], 0)
     q, r = blight.corner - corner
     widths = ((q, shape[0] - q - blight.arrival.shape[0]), (r, shape[1] - r - blight.arrival.shape[1]))

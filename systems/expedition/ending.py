@@ -12,6 +12,7 @@ from systems import emit, has_resource, inbox, remove_resource, resource, rules,
 from systems.actors import kind_name, standing
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight
+from systems.expedition.boons import saved_sites
 from systems.expedition.party import difficulty, here, heroes, party_state, stores, the_party
 
 _FATES = {
@@ -70,5 +71,5 @@ def _score(won: bool) -> int:
     points = rule.beacon * sum(beacon.lit for _, beacon in beacons()) + len(resource(Fog).known) // rule.tiles_per_point
     points += rule.hero * len(standing(the_party())) + rule.gold * stores().gold
     if won:
-        points += rule.win + rule.spare_day * (days_until_blight(here()) or 0)
+        points += rule.win + rule.spare_day * (days_until_blight(here()) or 0) + rule.saved_site * len(saved_sites())
     return round(points * difficulty().score)

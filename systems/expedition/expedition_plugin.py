@@ -8,6 +8,7 @@ from systems import App, rules
 from systems.expedition import bots, ground
 from systems.expedition.beacons import BeaconSystem, beacons
 from systems.expedition.blight import BlightSystem, with_hazard
+from systems.expedition.boons import BoonSystem
 from systems.expedition.choices import ChoiceSystem
 from systems.expedition.days import DaySystem, day_and_night
 from systems.expedition.ending import ChronicleSystem, EndingSystem
@@ -17,6 +18,7 @@ from systems.expedition.fights.monster_turn import MonsterSystem
 from systems.expedition.food import CampSystem, HungerSystem
 from systems.expedition.party import StoresSystem, TokenSystem
 from systems.expedition.party_effects import EFFECTS
+from systems.expedition.rites import VigilSystem
 from systems.expedition.seeds.hand import HandSystem
 from systems.expedition.seeds.kindling import BurningSystem, fire_rules
 from systems.expedition.seeds.planting import PlantingSystem
@@ -43,6 +45,8 @@ ENTRIES: dict[str, type[Table]] = {
     "item": entries.ItemRule,
     "monster": entries.MonsterRule,
     "seed": entries.SeedRule,
+    "rite": entries.RiteRule,
+    "boon": entries.BoonRule,
     "event": entries.EventRule,
     "hint": entries.HintRule,
 }
@@ -64,7 +68,9 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     BurningSystem: (),
     PlantingSystem: (),
     BlightSystem: (),
-    BeaconSystem: ("BlightSystem", "HealthSystem"),
+    BeaconSystem: ("BlightSystem", "HealthSystem", "EffectSystem"),
+    VigilSystem: (),
+    BoonSystem: ("HandSystem",),
     SiteSystem: ("EffectSystem", "BlightSystem", "AftermathSystem"),
     ChoiceSystem: (),
     FightSystem: (),

@@ -26,7 +26,7 @@ from systems.core.mail import Mail
 from systems.core.registries import PlayRules
 from systems.core.tiles import adjusted_cost
 from systems.expedition.beacons import unlit_beacons
-from systems.expedition.blight import blight_cost, blight_sources
+from systems.expedition.blight import blight_cost, blight_sources, dread_of_blight
 from systems.expedition.party import here, the_party
 from systems.land.board import Area
 from systems.land.tile_board import board, columns_of
@@ -36,6 +36,8 @@ UNKNOWN_STEP, _UNKNOWN_CREEP = 1.8, 1.1
 _MARGIN = 9
 # The party's way is worked out afresh only so far round it. Beyond that, a planting changes nothing.
 _NEAR = 9
+# A way keeps off what the Blight takes within so many days.
+_DAYS_AHEAD = 2
 Cells = Mapping[HexPos, Cell]
 
 
@@ -79,11 +81,13 @@ class Outlook:
 
     @cached_property
     def steps(self) -> Field:
-        """What each hex costs the party, its harm included."""
+        """What each hex costs the party, with its harm and the Blight's."""
         steps = self._values(self.step_of)
         for pos in self.land.hexes(self.known) if resource(PlayRules).costs else ():
             steps[pos - self.corner] = self.step_of(self.land.legend.cells[self.land.codes[pos - self.corner]], pos)
-        return steps
+        blight = resource(Blight)
+        steps += (self.blight <= blight.level + _DAYS_AHEAD * blight.pace) * np.int32(dread_of_blight() * UNIT)
+        return np.minimum(steps, NEVER)
 
     @cached_property
     def creeps(self) -> Field:
@@ -124,6 +128,13 @@ class Outlook:
     def blight_over(self, cells: Cells) -> Field:
         """When the Blight comes to each hex, if these hexes were so."""
         return spread(self._held, self._patched(self.creeps, cells, self.creep_of), self._soonest)
+
+    def blight_without(self, root: HexPos) -> Field:
+        """When it would come from its other sources alone."""
+        sources = np.full(self.known.shape, NEVER, np.int32)
+        for pos in blight_sources().keys() - {root}:
+            sources[pos - self.corner] = blight_sources()[pos]
+        return np.maximum(self.blight, spread(sources, self.creeps))
 
     def way_to(self, goal: HexPos) -> Field:
         """For each hex, the cost from entering it to reaching `goal`."""
@@ -178,7 +189,9 @@ class Outlook:
     def _patched(self, costs: Field, cells: Cells, of: Callable[[Cell, HexPos], int]) -> Field:
         costs = costs.copy()
         for pos in filter(self.land.holds, cells):
-            costs[pos - self.corner] = of(cells[pos], pos)
+            # What the Blight adds to a hex's cost stays.
+            was = of(self.land.legend.cells[self.land.codes[pos - self.corner]], pos)
+            costs[pos - self.corner] = min(NEVER, of(cells[pos], pos) + max(0, int(costs[pos - self.corner]) - was))
         return costs
 
     def _crossings_in(self, land: Area) -> Field | None:

@@ -126,7 +126,7 @@ class SeedEffect(PartyEffect):
 
     def describe(self) -> str:
         seeds = rules().entries(SeedRule)
-        return f"{seeds.name_of(self.seed or '')} ({seeds[self.seed or ''].text.rstrip('.')})"
+        return f"a seed: {seeds.name_of(self.seed or '')}"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return 0 if self.in_vain(target) else SEED_WORTH / (1 + hand_is_full())
@@ -292,6 +292,8 @@ class FoolEffect(Effect):
     def in_vain(self, target: int) -> str | None:
         if esper.has_component(target, Guardian):
             return "Nothing gets past a guardian."
+        if esper.has_component(target, Engaged):
+            return "It has your scent."
         return "It has lost you already." if esper.has_component(target, Fooled) else None
 
 

@@ -1,8 +1,10 @@
 """Chooses the start and the beacons from the land as it is, by a bounded search."""
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice, pairwise, permutations, product
+from random import Random
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from components.world.world_state import Landmarks
 from systems import hex_rolls, move_cost_at, open_land, resource, rules, set_resource, site_at, try_resource
 from systems.actors import StepCost
 from systems.actors.cost_fields import NEVER, UNIT, Field, box_around, crossing_grid, downhill, spread_from, step_grid
+from systems.core.chance import key_for
 from systems.core.tiles import Tiles
 
 _STARTS_TRIED = 4
@@ -19,6 +22,8 @@ _STARTS_APART = 16
 _LEGS_TRIED = 10
 _PLACES_TRIED = 3
 _DETOUR_ROOM = 8
+# How many hexes nearer or further than its own distance from the start a beacon may stand.
+_RING_ROOM = 2
 _MARGINS = (32, 100, 300)
 _MOST_GIVEN = 12
 _FURTHEST_GIVEN = 300
@@ -28,7 +33,7 @@ _CLOSEST = (2, 4)
 
 @dataclass(frozen=True)
 class Plan:
-    """Each leg is the cheapest route to a beacon, without the hex that it leaves from.
+    """Each leg is the cheapest route to a beacon, without the hex that it leaves from. They are in the best order.
 
     It is `shortened` if the world is too small for the rules' own beacons.
     """
@@ -37,6 +42,8 @@ class Plan:
     legs: list[list[HexPos]]
     boat: str | None
     shortened: bool = False
+    # The beacons of a drawn map keep their own order.
+    chain: bool = False
 
 
 def plan_run() -> Plan:
@@ -61,8 +68,8 @@ def plan_run() -> Plan:
             # A mod's costs may depend on where the game begins.
             set_resource(Home(start))
             search = _Search(start, boat, course)
-            if move_cost_at(start) and (legs := search.through(placed) if placed else search.onward([])):
-                return Plan(start, legs, boat, shortened=course is not rule)
+            if move_cost_at(start) and (legs := search.through(placed) if placed else search.around()):
+                return Plan(start, legs, boat, shortened=course is not rule, chain=bool(placed))
     means = "by land or by boat" if rule.boat else "by land (and beacons.boat names no boat)"
     if (world := rules().world).is_finite and not placed:
         remedy = (
@@ -132,37 +139,64 @@ class _Search:
             legs.append(list(downhill(field, corner, beacon, crossings))[-2::-1])
         return legs
 
-    def onward(self, legs: list[list[HexPos]]) -> list[list[HexPos]] | None:
+    def around(self) -> list[list[HexPos]] | None:
+        """A ring if there is room for one, and else beacons wherever the land leads."""
+        rule, rng = self._course, Random(key_for(resource(Seed).text, "beacons"))
+        # More than three need a wider ring to stand as far apart.
+        widened = rule.nearest * math.sin(math.pi / 3) / math.sin(math.pi / max(3, rule.count))
+        radii = (np.linspace(rule.out[0], rule.out[1], rule.count) * widened).tolist()
+        radii.sort(key=lambda _: rng.random())
+        for reach in (math.ceil(max(radii)) + _RING_ROOM, None):
+            self._legs_left = _LEGS_TRIED
+            if legs := self._onward([], radii, reach):
+                return self._in_best_order(legs)
+        return None
+
+    def _onward(self, legs: list[list[HexPos]], radii: list[float], reach: int | None) -> list[list[HexPos]] | None:
         if len(legs) == self._course.count:
             return legs
         self._legs_left -= 1
-        for leg in self._legs_from(legs[-1][-1] if legs else self._start) if self._legs_left >= 0 else ():
-            if whole := self.onward([*legs, leg]):
+        for leg in self._legs_after([leg[-1] for leg in legs], radii[len(legs)], reach) if self._legs_left >= 0 else ():
+            if whole := self._onward([*legs, leg], radii, reach):
                 return whole
         return None
 
-    def _legs_from(self, here: HexPos) -> Iterator[list[HexPos]]:
-        rule = self._course
-        corner, shape = box_around([here], rule.furthest + _DETOUR_ROOM)
+    def _legs_after(self, placed: list[HexPos], radius: float, reach: int | None) -> Iterator[list[HexPos]]:
+        """To good places for the next beacon, about `radius` from the start. With a `reach`, they are truly so."""
+        rule, here = self._course, (self._start, *placed)[-1]
+        middle, margin = (self._start, reach) if reach else (here, max(rule.furthest, math.ceil(radius)))
+        corner, shape = box_around([middle], margin + _DETOUR_ROOM)
         crossings = crossing_grid(corner, shape, self._cost)
         field = spread_from(here, corner, step_grid(corner, shape, self._cost), crossings=crossings)
         qs, rs = np.indices(shape) + np.array(corner)[:, None, None]
-        from_here, from_start = (
-            (abs(qs - q) + abs(rs - r) + abs(qs + rs - q - r)) // 2 for q, r in (here, self._start)
+        from_start, *apart = (
+            (abs(qs - q) + abs(rs - r) + abs(qs + rs - q - r)) // 2 for q, r in (self._start, *placed)
         )
-        gained = from_start - here.distance(self._start)
-        on_land = step_grid(corner, shape, StepCost()) < NEVER
-        suits = on_land & (field < NEVER) & (from_here >= rule.nearest) & (from_here <= rule.furthest) & (gained > 0)
-        # Best is a route of the usual cost that leads well away from the Blight. Chance decides among those.
-        flaw = abs(field / UNIT / rule.leg_cost - 1) + np.maximum(0, 0.8 - gained / np.maximum(1, from_here))
+        suits = (step_grid(corner, shape, StepCost()) < NEVER) & (field < NEVER) & (from_start >= max(2, radius / 2))
+        suits &= (abs(from_start - radius) <= _RING_ROOM) | (reach is None)
+        for distances in apart:
+            suits &= distances >= rule.nearest
+        suits &= apart[-1] <= rule.furthest if apart else True
+        # Best is a route of the usual cost. Chance decides among those.
+        usual = rule.leg_cost if placed else rule.leg_cost * 2 * radius / (rule.nearest + rule.furthest)
+        flaw = abs(field / UNIT / usual - 1) + 2 * abs(from_start / radius - 1)
         flaw += 0.25 * hex_rolls(resource(Seed).text, "beacon", qs, rs)
         ranked = (
             HexPos(int(q), int(r))
             for q, r in np.column_stack([qs[suits], rs[suits]])[flaw[suits].argsort(kind="stable")]
         )
-        free = (pos for pos in ranked if site_at(pos) is None)
+        free = (pos for pos in ranked if not any(map(site_at, pos.spiral(1 if reach else 0))))
         for beacon in islice(_apart(free, rule.nearest // 2), _PLACES_TRIED):
             yield list(downhill(field, corner, beacon, crossings))[-2::-1]
+
+    def _in_best_order(self, legs: list[list[HexPos]]) -> list[list[HexPos]]:
+        stops = [self._start, *(leg[-1] for leg in legs)]
+        corner, shape = box_around([self._start, *(pos for leg in legs for pos in leg)], _DETOUR_ROOM)
+        costs, crossings = step_grid(corner, shape, self._cost), crossing_grid(corner, shape, self._cost)
+        fields = {stop: spread_from(stop, corner, costs, crossings=crossings) for stop in stops}
+        tours = ((self._start, *order) for order in permutations(stops[1:]))
+        best = min(tours, key=lambda tour: sum(fields[a].item(b - corner) for a, b in pairwise(tour)))
+        return [list(downhill(fields[a], corner, b, crossings))[-2::-1] for a, b in pairwise(best)]
 
 
 def plain_cost(boat: str | None) -> StepCost:

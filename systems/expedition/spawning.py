@@ -68,7 +68,7 @@ def post_guardian(pos: HexPos, beacon: Beacon) -> None:
         [at for _, (at, _) in esper.get_components(HexPos, Guardian)],
     )
     if guardians and pos not in posts and not beacon.lit:
-        met = len(posts) + sum(each.lit for _, each in esper.get_component(Beacon))
+        met = sum(each.lit or at in posts for _, (at, each) in esper.get_components(HexPos, Beacon))
         spawn_monster(kind := guardians[min(met, len(guardians) - 1)], pos, Guardian())
         if ground := rules().entries(MonsterRule)[kind].surrounds:
             _surround(pos, ground)

@@ -14,6 +14,7 @@ from systems import emit, has_resource, in_world, inbox, is_known, rules, site_a
 from systems.actors import StepCost, end_turn, move_to, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
+from systems.expedition.blight import dread_of_blight, is_blighted
 from systems.expedition.fights.breaking_away import break_away
 from systems.expedition.monsters import is_alert, monsters, monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, refuses, the_party
@@ -79,7 +80,7 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     For a goal in the unknown, it is the known part of the likeliest way.
     """
     start, ground = here(), StepCost.of(the_party())
-    seen = monsters_in_view()
+    blight_dread, seen = dread_of_blight(), monsters_in_view()
     threats = {pos for monster, pos in seen.items() if not esper.has_component(monster, Fooled)}
     watched = {
         near
@@ -89,7 +90,8 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     }
 
     def cost(pos: HexPos) -> float | None:
-        return ground.wary(pos) if is_known(pos) else None
+        step = ground.wary(pos) if is_known(pos) else None
+        return step and step + blight_dread * is_blighted(pos)
 
     def shy(pos: HexPos) -> float | None:
         step = None if pos in threats and pos != goal else cost(pos)

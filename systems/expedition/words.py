@@ -1,7 +1,8 @@
 """Numbers and effects in the player's words."""
 
 from components.actors import Effects
-from components.expedition.entries import Perks, rouses
+from components.expedition.entries import Perks, SeedRule, rouses
+from systems import rules
 from systems.actors import describe
 
 _PERKS = {
@@ -20,7 +21,7 @@ _PERKS = {
     "plant_reach": "{:+g} reach in planting",
     "toss": "{:+.0%} on a seed's tosses",
 }
-_NO_PERKS = {"health", "might", "wits", "stealth", "weight"}
+_NO_PERKS = {"health", "might", "wits", "stealth", "weight", "worth"}
 
 
 def counted(count: float, noun: str) -> str:
@@ -43,11 +44,13 @@ def percent(chance: float) -> str:
 
 def perks_in_words(rule: Perks) -> list[str]:
     """Made from its keys, so that a card leaves nothing out."""
+    seeds, states = rules().entries(SeedRule), rules().state
     costs = [f"{word} ground costs {cost:g}" for word, cost in rule.costs.items()]
     skills = [f"{bonus:+.0%} {skill}" for skill, bonus in rule.skills.items()]
     numbers = ((key, value) for key, value in rule if key not in _NO_PERKS and type(value) in (int, float) and value)
     bonuses = [_PERKS.get(key, "{:+g} " + key.replace("_", " ")).format(value) for key, value in numbers]
-    return [text[0].upper() + text[1:] for text in (*costs, *bonuses, *skills)]
+    sows = [f"{seeds.name_of(seed)} grows {states.name_of(state).lower()}" for seed, state in rule.sows.items()]
+    return [text[0].upper() + text[1:] for text in (*costs, *bonuses, *skills, *sows)]
 
 
 def stakes(effects: Effects, victory: Effects | None = None) -> str:

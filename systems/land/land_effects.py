@@ -21,4 +21,4 @@ class LandEffect(Effect):
 
     def describe(self) -> str:
         turns = [f"the ground turns {self.to if isinstance(self.to, str) else self.to[0]}"] if self.to else []
-        return ", ".join([*turns, *([rules().state.name_of(self.set).lower()] if self.set else [])])
+        return ", ".join([*turns, *([f"{rules().state.name_of(self.set).lower()} on the hex"] if self.set else [])])

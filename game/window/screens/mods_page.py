@@ -1,6 +1,6 @@
 """The mods page: it lists the installed mods, switches them on and off, and orders them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from components.errors import UserError
@@ -10,7 +10,7 @@ from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
 from game.mods.loading import load
 from game.mods.mod import Mod, installed_mods, passed_over
-from game.mods.reading import read_mod
+from game.mods.reading import Layer, read_mod
 from game.storage.folders import BUNDLED_MODS, user_folder
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
@@ -111,6 +111,12 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
     gone = (ModEntry(name, name, fault="It is no longer installed.") for name in settings.mods if name not in installed)
     unread = (ModEntry(path.name, path.name, fault=why) for path, why in passed_over().items())
     return [*found, *gone, *unread]
+
+
+def worlds_among(names: Iterable[str]) -> dict[str, Layer]:
+    installed = installed_mods()
+    layers = {name: read_mod(installed[name]) for name in names if name in installed}
+    return {name: layer for name, layer in layers.items() if layer.header.world and not layer.has_code}
 
 
 def _fault_of(mods: Sequence[str]) -> str | None:

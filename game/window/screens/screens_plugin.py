@@ -1,15 +1,18 @@
+from components.ui.menu import Worlds
+from game.mods.mod import installed_mods
 from game.saves.listing import list_saves
 from game.window.screens.backdrop import BackdropSystem, DriftSystem
 from game.window.screens.dialogs import message_page
 from game.window.screens.main_menus import pause, saves_page, settings_page, title
 from game.window.screens.map_pages import export_page, map_files, open_page
-from game.window.screens.mods_page import mods_page, refresh_mods, trust_page
+from game.window.screens.mods_page import mods_page, refresh_mods, trust_page, worlds_among
 from game.window.screens.requests import PageData
 from systems import App, resource
 
 
 def build(app: App) -> None:
     app.add_resource(PageData())
+    app.add_resource(Worlds())
     app.add_page("saves", saves_page)
     app.add_page("settings", settings_page)
     app.add_page("message", message_page)
@@ -35,3 +38,6 @@ def refresh_page(page: str | None) -> None:
         resource(PageData).maps = map_files()
     elif page == "mods":
         refresh_mods()
+    elif page == "new run":
+        layers = worlds_among(installed_mods())
+        resource(Worlds).offered = {name: (layer.name, layer.header.description) for name, layer in layers.items()}

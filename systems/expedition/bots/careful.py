@@ -5,22 +5,35 @@ from itertools import pairwise, takewhile
 import esper
 
 from components import Command, HexPos
-from components.expedition import Camp, Choose, Encounter, EndDay, SiteKeys, TakeSeed, Visited, WalkTo
-from systems import has_resource, is_known, rules
-from systems.actors import StepCost, health_share
-from systems.core.tiles import cell_at
-from systems.expedition.blight import days_until_blight
-from systems.expedition.bots.gardening import Gardener, before_camp
-from systems.expedition.bots.judgement import best_choice
+from components.expedition import (
+    BoonRule,
+    Burn,
+    Camp,
+    Choose,
+    Encounter,
+    EndDay,
+    KeepVigil,
+    SiteKeys,
+    TakeBoon,
+    Today,
+    Visited,
+    WalkTo,
+)
+from systems import has_resource, is_known, resource, rules
+from systems.actors import health_share
+from systems.expedition.blight import days_until_blight, roots
+from systems.expedition.bots.errands import meeting_the_rite, root_worth_tearing, seed_to_take
+from systems.expedition.bots.gardening import Gardener
+from systems.expedition.bots.judgement import best_choice, loss_by_resting
 from systems.expedition.bots.tactics import Tactics, foes
-from systems.expedition.bots.tour import best_tour
+from systems.expedition.bots.tour import Planner, Tour
 from systems.expedition.days import days_along, usual_movement
 from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, party_mover, stores, the_party
-from systems.expedition.seeds.hand import hand_is_full
+from systems.expedition.rites import seeds_for_rites, waiting_beacon
 from systems.expedition.spawning import sites_within
 from systems.expedition.walking import known_route, party_step
 
@@ -31,12 +44,16 @@ _MOST_CHOICES_AT_A_SITE = 12
 
 
 class CarefulBot:
-    def __init__(self) -> None:
-        self._gardener = Gardener()
+    """To see what one of its skills is worth, give it a worse `planner` or `gardener`."""
+
+    def __init__(self, planner: type[Planner] = Planner, gardener: type[Gardener] = Gardener) -> None:
+        self._planner, self._gardener = planner(), gardener()
         self._spare_days = 5.0
         self._choices = 0
         # A site may turn out to have no event.
         self._tried: set[HexPos] = set()
+        # The root that it is going for, as of which day.
+        self._root: tuple[int, HexPos | None] = (0, None)
 
     def __call__(self) -> Command:
         day_worth = 3 if self._spare_days > 4 else 7
@@ -45,29 +62,41 @@ class CarefulBot:
             return best_choice(day_worth) if self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
         self._choices = 0
         self._tried.add(here())
-        if stores().offers and not hand_is_full():
-            return TakeSeed(min(stores().offers[0], key=stores().seeds.count))
-        if party_mover().points < 1 and not party_mover().rested and not foes():
+        if stores().boons:
+            return TakeBoon(max(stores().boons, key=lambda boon: rules().entries(BoonRule)[boon].worth))
+        kept = seeds_for_rites()
+        if stores().offers and (take := seed_to_take(kept)):
+            return take
+        if party_mover().points < 1 and not (party_mover().rested or foes() or waiting_beacon()):
             return EndDay()
-        view, tour = outlook(), best_tour()
-        self._spare_days = min(*tour.spare.values(), (days_until_blight(here()) or 0) + 1)
-        if shaping := self._gardener.shaping(tour, []):
-            return shaping
+        tour = self._planner.tour()
+        self._spare_days = min(tour.spare.values())
+        command = meeting_the_rite(tour) or self._gardener.shaping(tour, kept)
+        if command and not (foes() and isinstance(command, KeepVigil | Burn) and self._is_hunted()):
+            return command
         if self._should_camp():
-            return before_camp([]) or Camp()
-        site = self._detour(tour.goal)
+            return self._gardener.before_camp(kept) or Camp()
+        return self._onward(tour, kept, day_worth)
+
+    def _onward(self, tour: Tour, kept: list[str], day_worth: float) -> Command:
+        if self._root[0] != resource(Today).day or self._root[1] not in (None, *roots()):
+            self._root = resource(Today).day, root_worth_tearing(tour)
+        view, errand = outlook(), self._root[1] or self._detour(tour.goal)
         if foes():
-            return Tactics(site or tour.goal, day_worth, []).command()
-        if site:
-            return WalkTo(site)
-        way = list(takewhile(is_known, view.route(view.way_to(tour.goal))))[1:]
+            return Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept)).command()
+        if errand and errand != self._root[1]:
+            return WalkTo(errand)
+        way = list(takewhile(is_known, view.route(view.way_to(errand or tour.goal))))[1:]
         return self._walk(way[:5]) if way else EndDay()
+
+    def _is_hunted(self) -> bool:
+        return bool(foes()) and any(intent.uses for intent in Night().threats(here()).values())
 
     def _walk(self, way: list[HexPos]) -> Command:
         """It stops short where the day would else end on ground that does harm."""
         mover, costs = party_mover(), [party_step(a, b) or 0 for a, b in pairwise([here(), *way])]
         today = [here(), *way[: days_along(costs, mover.points, mover.rested, usual_movement()).count(0)]]
-        losses = [_loss_by_resting(pos) + _LOSS_PER_STEP * steps for steps, pos in enumerate(reversed(today))]
+        losses = [loss_by_resting(pos) + _LOSS_PER_STEP * steps for steps, pos in enumerate(reversed(today))]
         short = min(range(len(today) - mover.rested), key=losses.__getitem__, default=0)
         if not short or len(today) > len(way):
             return WalkTo(way[-1])
@@ -75,12 +104,11 @@ class CarefulBot:
 
     def _should_camp(self) -> bool:
         party, supplies, found = party_mover(), stores().supplies, forage_at(here())
-        hunted = any(intent.uses for intent in Night().threats(here()).values()) if foes() else False
-        if (days_until_blight(here()) or 0) <= 1 or not party.rested or _loss_by_resting(here()) > found:
+        if (days_until_blight(here()) or 0) <= 1 or not party.rested or loss_by_resting(here()) > found:
             return False
-        if supplies == 0 and found >= 2 and not hunted:
-            return self._spare_days > -3
-        if hunted or self._spare_days < 1:
+        if supplies == 0 and found >= 2:
+            return self._spare_days > -3 and not self._is_hunted()
+        if self._spare_days < 1 or self._is_hunted():
             return False
         return (found >= 3 and supplies <= 3 + min(3, self._spare_days / 3)) or (
             health_share(the_party()) < 0.5 and supplies + found > 3 and self._spare_days > 2
@@ -98,7 +126,3 @@ class CarefulBot:
                 if extra <= allowance and (days_until_blight(pos) or 0) > there / 4 + 1 and pos not in self._tried:
                     worthwhile.append((there + extra, pos))
         return next((pos for _, pos in sorted(worthwhile) if known_route(pos)), None)
-
-
-def _loss_by_resting(pos: HexPos) -> float:
-    return StepCost.of(the_party()).loss(cell_at(pos), "on_rest")

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from components import Command, HexPos
+from components import Command, HexPos, Seed
 from components.expedition import Burn, Plant, SeedRule, Today
 from components.expedition.run_state import Blight
 from components.world.cell import Cell
@@ -19,9 +20,9 @@ from systems.expedition.food import forage_at
 from systems.expedition.outlook import Outlook, outlook
 from systems.expedition.party import here, most_focus, party_mover, stores
 from systems.expedition.party_effects import supplies_worth
-from systems.expedition.seeds.hand import can_grow, most_seeds, palette_of
+from systems.expedition.seeds.hand import can_grow, most_seeds, palette_of, sown
 from systems.expedition.seeds.kindling import kindling
-from systems.expedition.seeds.planting import beds, sowing, sown, toss_chance, why_not_plant
+from systems.expedition.seeds.planting import beds, sowing, toss_chance, why_not_plant
 from systems.expedition.seeds.prospects import Prospect, of_burning, of_planting
 
 # In days: what a seed must win, by how much room is left in the hand. What one Focus must win.
@@ -65,6 +66,21 @@ class Gardener:
             return None
         return _with_focus(best, days + needed, tour, pressure) if isinstance(best, Plant) else best
 
+    def before_camp(self, kept: list[str]) -> Plant | None:
+        """A seed that makes this hex feed the party better, if it is hungry enough for that to pay."""
+        plants = (Plant(seed, here()) for seed in dict.fromkeys(stores().seeds) if seed not in kept)
+        gains = []
+        for plant in (plant for plant in plants if why_not_plant(plant) is None and palette_of(plant.seed)):
+            with supposing({here(): sown(plant.seed, cell_at(here()), palette_of(plant.seed)[0])}):
+                found = forage_at(here())
+            gains.append((supplies_worth(found) - supplies_worth(forage_at(here())), plant.seed))
+        gain, seed = max(gains, default=(0, ""))
+        return Plant(seed, here()) if gain > (2 if len(stores().seeds) >= most_seeds() - 1 else 4) else None
+
+    def for_fights(self, kept: list[str]) -> list[str]:
+        """The seeds that a fight may not use."""
+        return kept
+
     def _pressure(self, view: Outlook, tour: Tour) -> np.ndarray:
         """For each hex, about how many days the tour gains for each unit that the Blight is slowed there."""
         pressure, blight = np.zeros(view.known.shape), resource(Blight)
@@ -106,16 +122,21 @@ class Gardener:
             yield from islice((Idea(days, plant) for days, plant in ranked if why_not_plant(plant) is None), 1)
 
 
-def before_camp(kept: list[str]) -> Plant | None:
-    """A seed that makes this hex feed the party better, if it is hungry enough for that to pay."""
-    plants = (Plant(seed, here()) for seed in dict.fromkeys(stores().seeds) if seed not in kept)
-    gains = []
-    for plant in (plant for plant in plants if why_not_plant(plant) is None and palette_of(plant.seed)):
-        with supposing({here(): sown(plant.seed, cell_at(here()), palette_of(plant.seed)[0])}):
-            found = forage_at(here())
-        gains.append((supplies_worth(found) - supplies_worth(forage_at(here())), plant.seed))
-    gain, seed = max(gains, default=(0, ""))
-    return Plant(seed, here()) if gain > (2 if len(stores().seeds) >= most_seeds() - 1 else 4) else None
+class RandomGardener(Gardener):
+    """It still saves seeds for the rites, but plants the others anywhere, whenever its hand is nearly full."""
+
+    def shaping(self, tour: Tour, kept: list[str]) -> Command | None:
+        rng, held = Random(f"{resource(Seed).text} {resource(Today).day}"), stores().seeds
+        plants = [Plant(seed, pos) for seed in held if held.count(seed) > kept.count(seed) for pos in beds()]
+        rng.shuffle(plants)
+        is_time = len(held) >= most_seeds() - 1 and not resource(Today).planted
+        return next((plant for plant in plants if why_not_plant(plant) is None), None) if is_time else None
+
+    def before_camp(self, kept: list[str]) -> Plant | None:
+        return None
+
+    def for_fights(self, kept: list[str]) -> list[str]:
+        return stores().seeds
 
 
 def _usual_outcome(seed: str, places: list[HexPos]) -> Cell | None:

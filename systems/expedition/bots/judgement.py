@@ -1,9 +1,13 @@
 """What the careful bot thinks things are worth, in coins."""
 
+from components import HexPos
 from components.actors import Effects
 from components.expedition import Choose, Encounter
 from components.expedition.entries import rouses
-from systems import resource
+from systems import resource, rules
+from systems.actors import StepCost, worth_of
+from systems.core.tiles import cell_at
+from systems.expedition.blight import blight_burn, days_until_blight
 from systems.expedition.options import LEAVE, Option, options
 from systems.expedition.party import most_focus, stores, the_party
 from systems.expedition.party_effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
@@ -39,3 +43,10 @@ def _at_site(option: Option, focus: int, day_worth: float) -> float:
 def _worth(effects: Effects, victory: Effects | None, day_worth: float) -> float:
     worth = sum(effect.worth(the_party(), day_worth) for effect in effects.given)
     return worth + (_worth(victory, None, day_worth) if victory and rouses(effects) else 0)
+
+
+def loss_by_resting(pos: HexPos) -> float:
+    """What the ground and the Blight would do to the party there tonight."""
+    burn = blight_burn(the_party()) if days_until_blight(pos) in (0, 1) else 0
+    burnt = -worth_of(rules().effects(health=-burn), the_party()) if burn else 0
+    return burnt + StepCost.of(the_party()).loss(cell_at(pos), "on_rest")

@@ -4,7 +4,7 @@ from itertools import takewhile
 from random import Random
 
 from components import Command, Fog, Seed
-from components.expedition import Act, AllStrike, Burn, Camp, Choose, Encounter, EndDay, Plant, WalkTo
+from components.expedition import Act, AllStrike, Burn, Camp, Choose, Encounter, EndDay, KeepVigil, Plant, WalkTo
 from systems import has_resource, is_known, resource
 from systems.actors import actions_of
 from systems.expedition.beacons import next_beacon
@@ -13,6 +13,8 @@ from systems.expedition.monsters import monsters_in_view
 from systems.expedition.options import LEAVE, options
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, heroes, stores
+from systems.expedition.rites import rite_of, waiting_beacon
+from systems.expedition.seeds.planting import why_not_plant
 from systems.expedition.walking import known_route
 
 
@@ -24,6 +26,9 @@ class BeelineBot:
             return Choose(LEAVE)
         for pos in filter(all_strikes, monsters_in_view().values()):
             return AllStrike(pos, stores().focus)
+        if (beacon := waiting_beacon()) and (rite := rite_of(beacon)):
+            plants = (Plant(rite.seed, pos) for pos in here().neighbors())
+            return next((plant for plant in plants if why_not_plant(plant) is None), KeepVigil())
         view = outlook()
         way = list(takewhile(is_known, view.route(view.way_to(next_beacon() or here()))))[1:]
         blocked = not way or way[0] in monsters_in_view().values() or len(known_route(way[:4][-1]) or ()) < 2

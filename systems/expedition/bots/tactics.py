@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import esper
@@ -16,6 +17,7 @@ from systems.actors.actions import range_of, useful_focus, uses_of
 from systems.actors.applying import taken_by
 from systems.actors.blows import WOUND_WORTH
 from systems.core.tiles import cell_at, supposing
+from systems.expedition.bots.judgement import loss_by_resting
 from systems.expedition.days import usual_movement
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.hero_turn import ready_heroes
@@ -24,8 +26,8 @@ from systems.expedition.monsters import monsters_in_view
 from systems.expedition.outlook import Cells, outlook
 from systems.expedition.party import here, heroes, most_focus, party_mover, stores, the_party
 from systems.expedition.party_effects import FOCUS_WORTH, GOLD_WORTH, SEED_WORTH, supplies_worth
-from systems.expedition.seeds.hand import most_seeds, palette_of
-from systems.expedition.seeds.planting import sowing, sown, why_not_plant
+from systems.expedition.seeds.hand import most_seeds, palette_of, sown
+from systems.expedition.seeds.planting import sowing, why_not_plant
 from systems.expedition.walking import known_route
 from systems.land.land_effects import LandEffect
 
@@ -77,8 +79,9 @@ class Tactics:
         ahead = {pos: view.at(way, pos) - view.at(view.steps, pos) * (pos != here()) - (pos == here()) for pos in ends}
         ahead[self._goal] = -1
 
+        @cache
         def worth_of_place(pos: HexPos) -> float:
-            return -self._step_worth * min(ahead[pos], 999) - self._ground.loss(cell_at(pos), "on_rest")
+            return -self._step_worth * min(ahead[pos], 999) - loss_by_resting(pos)
 
         # It looks closely only at the hexes that are furthest on, and at those nearest to a monster.
         onward = sorted(ends, key=worth_of_place, reverse=True)
@@ -135,7 +138,7 @@ class Tactics:
 
     def _uses(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> Iterator[tuple[int, Use]]:
         origin, entries = places[self._party], rules().entries(ActionRule)
-        for hero, action in ((hero, action) for hero in actions for action in actions[hero]):
+        for hero, action in ((each, action) for each in actions for action in actions[each]):
             if entries[action].target == "enemy":
                 hexes = [pos for each in self._foes if origin.distance(pos := places[each]) in range_of(hero, action)]
                 attempts = [attempt(hero, action, pos, places) for pos in hexes]
@@ -203,7 +206,7 @@ class Tactics:
         """A move that changes a hex goes where a monster is about to walk."""
         paths = {pos for intent in self._night.threats(here()).values() for pos in intent.path}
         ideas = []
-        for hero, action in ((hero, action) for hero, actions in self._actions.items() for action in actions):
+        for hero, action in ((each, action) for each, actions in self._actions.items() for action in actions):
             if (effect := rules().entries(ActionRule)[action].success.find(LandEffect)) and effect.set and paths:
                 uses = (use for use in uses_of(hero, action) if use.pos in paths)
                 for use in uses:

@@ -8,9 +8,11 @@ import esper
 from components import Fog, Stage
 from components.actors import Acted, Discovered, Kind, Moved
 from components.expedition import (
+    BeaconLit,
     Camped,
     Chosen,
     FightRule,
+    KeepVigil,
     Kindled,
     Morning,
     PartyRule,
@@ -18,16 +20,18 @@ from components.expedition import (
     Rolled,
     SiteFound,
     Slain,
+    TakeBoon,
 )
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
+from systems.expedition.beacons import beacons
 from systems.expedition.blight import is_blighted
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.party import here, party_stat, stores, the_party
 
-TABLES = ("class", "site", "item", "monster", "event", "seed", "action")
+TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
 
 
 def what_mattered(event: object) -> Iterator[tuple[str, str]]:
@@ -42,6 +46,12 @@ def what_mattered(event: object) -> Iterator[tuple[str, str]]:
         case Planted(seed):
             yield "seed", seed
             yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
+        case KeepVigil():
+            yield "shaping", "vigil"
+        case TakeBoon(boon):
+            yield "boon", boon
+        case BeaconLit(pos):
+            yield from (("rite", beacon.rite) for at, beacon in beacons() if at == pos and beacon.rite)
         case Kindled():
             yield "shaping", "fire"
         case SiteFound(name):

@@ -4,12 +4,15 @@ from random import Random
 
 import esper
 
+from components import Turn
 from components.expedition import Beacon, Happened, Morning, SeedRule, ShapingRule, TakeSeed, Today
+from components.expedition.run_state import PLANTED
+from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, stream
-from systems.actors import rule_of
+from systems.actors import perks_of, rule_of
 from systems.core.chance import draw
 from systems.core.resources import once_per_rules
-from systems.expedition.party import heroes, party_stat, party_state, refuses, stores
+from systems.expedition.party import heroes, party_stat, party_state, refuses, stores, the_party
 
 
 class HandSystem(esper.Processor):
@@ -43,6 +46,17 @@ def can_grow(seed: str) -> bool:
     return bool(palette_of(seed) if rule.grows else rule.set)
 
 
+def sown(seed: str, cell: Cell, terrain: str | None) -> Cell:
+    """What a seed makes of a hex. New ground has none of the old one's states."""
+    if terrain:
+        cell = cell._replace(terrain=terrain, states=(), timers=(), reverts=())
+    gifts = (getattr(rule, "sows", {}).get(seed, "") for _, rule in perks_of(the_party()))
+    for state in filter(rules().state.defines, (PLANTED, rules().entries(SeedRule)[seed].set or "", *gifts)):
+        lasts = rules().state[state].lasts
+        cell = cell.with_state(state, True, lasts and resource(Turn).number + lasts - 1)
+    return cell._replace(grown=True)
+
+
 def most_seeds() -> int:
     return party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
 
@@ -51,8 +65,8 @@ def hand_is_full() -> bool:
     return len(stores().seeds) >= most_seeds()
 
 
-def give_seed(seed: str) -> None:
-    if hand_is_full():
+def give_seed(seed: str, *, even_if_full: bool = False) -> None:
+    if hand_is_full() and not even_if_full:
         stores().offers.append([seed])
     else:
         stores().seeds.append(seed)

@@ -4,18 +4,16 @@ from dataclasses import dataclass
 
 import esper
 
-from components import HexPos, Turn
+from components import HexPos
 from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today
-from components.expedition.run_state import PLANTED
 from components.grid import flood
-from components.world.cell import Cell
 from systems import emit, in_world, inbox, is_known, resource, rules, set_terrains, stream, tile_at
 from systems.actors import reveal, stat
 from systems.core.tiles import cell_at, set_traces
 from systems.expedition.beacons import beacons
-from systems.expedition.blight import is_blighted
+from systems.expedition.blight import is_blighted, roots
 from systems.expedition.party import here, party_stat, refuses, stores, the_party
-from systems.expedition.seeds.hand import can_grow, palette_of
+from systems.expedition.seeds.hand import can_grow, palette_of, sown
 from systems.expedition.words import counted
 from systems.generation.generation_system import grow_tile
 from systems.land.forecast import traces_in
@@ -85,16 +83,6 @@ def sowing(seed: str, root: HexPos, sure: tuple[HexPos, ...] = ()) -> Sowing:
     return Sowing(seed, root, palette, odds, tuple(pos for pos in flood(root, runs_on) if pos not in odds))
 
 
-def sown(seed: str, cell: Cell, terrain: str | None) -> Cell:
-    """What a seed makes of a hex. New ground has none of the old one's states."""
-    if terrain:
-        cell = cell._replace(terrain=terrain, states=(), timers=(), reverts=())
-    for state in filter(rules().state.defines, (PLANTED, rules().entries(SeedRule)[seed].set or "")):
-        lasts = rules().state[state].lasts
-        cell = cell.with_state(state, True, lasts and resource(Turn).number + lasts - 1)
-    return cell._replace(grown=True)
-
-
 def why_not_plant(plant: Plant) -> str | None:
     if plant.seed not in stores().seeds:
         return "You have no such seed."
@@ -115,6 +103,8 @@ def _obstacle(seed: str, pos: HexPos, *, seen: bool) -> str | None:
         return "The world ends there."
     if any(pos == at for at, _ in beacons()):
         return "Nothing grows over a beacon."
+    if pos in roots():
+        return "Nothing grows over a root."
     if not seen:
         return None
     cell, palette = cell_at(pos), palette_of(seed)

@@ -1,22 +1,26 @@
 """What a planting or a fire would come to. The preview shows these figures, and the careful bot goes by them."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from components import HexPos, Turn
-from components.expedition import SeedRule
+from components.expedition import Beacon, SeedRule
 from components.expedition.run_state import BURNING, Blight
 from components.world.cell import NOTHING, Cell
 from systems import is_known, resource, rules, suits
 from systems.actors.cost_fields import UNIT, Field, box_around
-from systems.core.tiles import cell_at
+from systems.core.tiles import cell_at, supposing
 from systems.expedition.days import usual_movement
 from systems.expedition.outlook import Cells, Outlook, outlook
-from systems.expedition.seeds.planting import Sowing, sown
+from systems.expedition.rites import rite_is_met, rite_of
+from systems.expedition.seeds.hand import sown
+from systems.expedition.seeds.planting import Sowing
 from systems.land.board import Area
 from systems.land.changes import TIMED_OUT, fired, rules_in_force, winners
 from systems.land.tile_board import board
@@ -97,6 +101,19 @@ def of_burning(pos: HexPos) -> Prospect:
     lasts = rules().state[BURNING].lasts
     lit = {pos: cell_at(pos).with_state(BURNING, True, lasts and resource(Turn).number + lasts - 1)}
     return _after_some_nights(lit, lit)
+
+
+def odds_of_meeting(pos: HexPos, beacon: Beacon, sowing: Sowing, prospect: Prospect) -> float:
+    """That a beacon's rite holds once this is planted."""
+    reach, odds = rite.furthest if (rite := rite_of(beacon)) else 0, 0.0
+    tosses = [near for near in sowing.tosses if near.distance(pos) <= reach and is_known(near)]
+    unknown = {near: NOTHING for near in pos.spiral(reach) if not is_known(near)}
+    for passes in product((True, False), repeat=len(tosses)):
+        failed = [near for near, passed in zip(tosses, passes, strict=True) if not passed]
+        with supposing(unknown | {near: cell for near, cell in prospect.most.items() if near not in failed}):
+            chance = math.prod(1 - sowing.odds[near] if near in failed else sowing.odds[near] for near in tosses)
+            odds += chance * rite_is_met(pos, beacon)
+    return round(odds, 9)
 
 
 def _as_known(pos: HexPos) -> Cell:

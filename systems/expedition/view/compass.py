@@ -1,58 +1,119 @@
-"""Where the next beacon is, and how long there is to reach it."""
+"""Where each beacon is, its clock and its rite, and when each root wakes."""
 
 import math
 from collections.abc import Iterator
 
-from components import Ending, HexPos, Icon, Label, Layout, Line, Panel, column, row
-from components.expedition.run_view import Preview
-from components.ui.view_state import Glides
-from components.ui.widgets import facts
-from systems import has_resource, resource
+import esper
+
+from components import Button, Ending, HexPos, Icon, Label, Layout, Line, Panel, Tag, column, row
+from components.expedition import Beacon, BlightRule, MonsterRule, Root, SeedRule
+from components.expedition.run_view import Aim, LookAt
+from components.ui.camera import Camera
+from components.ui.looks import Shape
+from components.ui.view_state import Controls, Glides
+from components.ui.widgets import Gap, Widget
+from systems import has_resource, inbox, resource, rules
+from systems.core.mail import Mail
 from systems.expedition.beacons import beacons, next_beacon
-from systems.expedition.blight import days_until_blight
-from systems.expedition.party import here, the_party
+from systems.expedition.blight import days_until, days_until_blight, roots
+from systems.expedition.days import usual_movement
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.outlook import outlook
+from systems.expedition.party import here, stores, the_party
+from systems.expedition.rites import is_seen_to_be_met, rite_in_words, rite_of
+from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 
+# A clock turns red when the walk there leaves no more than so many days.
 _URGENT_DAYS = 3
-# In world pixels: how far from the party the arrow's tip is, and its size.
-_ARROW_REACH = 215
-_ARROW_SIZE = 34
-_SAME_WAY = 0.95
+# In world pixels: how far from the party an arrow's tip is, and its size.
+_ARROW_REACH = 250
+_ARROW_SIZE = 30
 
 
-def panel() -> Panel | None:
-    goal = next_beacon()
-    if goal is None:
-        return None
-    number = next(beacon.number for _, beacon in beacons() if not beacon.lit)
-    title = column(
-        Label(f"Beacon {number + 1} of {len(beacons())}", "heading"),
-        f"{counted(here().distance(goal), 'hex')} away",
-        dense=True,
-    )
-    content = column(
-        row(Icon("icon_arrow", 38, 5 * round(math.degrees(_bearing(goal)) / 5)), title),
-        row(Icon("icon_blight", 16), Label("The Blight reaches", "heading", "blight")),
-        facts(("you", _countdown(here())), ("the beacon", _countdown(goal))),
-    )
-    return Panel(content, "top-right", 250, filled=True)
+class CompassSystem(esper.Processor):
+    """Reads LookAt from the Controls, and any event, since any may change a clock. Writes the Camera's goal."""
+
+    def __init__(self) -> None:
+        self._basis: object = None
+        self._stale = False
+        self._content: Widget | None = None
+
+    def process(self, dt: float) -> None:
+        for look in resource(Controls).asked(LookAt):
+            resource(Camera).goal = resource(Layout).center(look.pos)
+        # Other panels need its room while something is aimed or fought.
+        brief = resource(Aim).armed or bool(monsters_in_view())
+        self._stale |= bool(inbox(object))
+        if (self._stale and resource(Mail).settled) or self._basis != (brief, resource(Layout)):
+            self._basis, self._stale = (brief, resource(Layout)), False
+            self._content = column(*_rows(brief), dense=True) if next_beacon() else None
+
+    def panel(self) -> Panel | None:
+        return Panel(self._content, "top-right", WIDTH, filled=True) if self._content else None
 
 
-def arrow() -> Iterator[Line]:
-    entity, pos = the_party(), here()
-    goal = next_beacon()
-    if goal and pos.distance(goal) > 2 and not has_resource(Ending):
-        angle, route = _bearing(goal), resource(Preview).route
-        # A route that sets off the same way would run through it, and says as much itself.
-        if len(route) > 1 and math.cos(_bearing(route[1]) - angle) > _SAME_WAY:
-            return
-        x, y = resource(Layout).to_pixels(*resource(Glides).places.get(entity, pos)[:2])
-        tip = (x + _ARROW_REACH * math.cos(angle), y + _ARROW_REACH * math.sin(angle))
-        left, right = (
-            (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
-            for turn in (0.7, -0.7)
+def arrows() -> Iterator[Shape]:
+    """One towards each beacon that is out of sight, with its number. A chain shows only its next."""
+    x, y = resource(Layout).to_pixels(*resource(Glides).places.get(the_party(), here())[:2])
+    for pos, beacon in beacons() if not (has_resource(Ending) or resource(Aim).armed or monsters_in_view()) else ():
+        if not beacon.lit and here().distance(pos) > 3 and (pos == next_beacon() or not beacon.chain):
+            angle = _bearing(pos)
+            tip, label = (
+                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH - 62)
+            )
+            left, right = (
+                (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
+                for turn in (0.7, -0.7)
+            )
+            yield from (Line((left, tip, right), "ink", 9), Line((left, tip, right), "accent", 5))
+            yield Tag(label, str(beacon.number + 1), "accent")
+
+
+def _rows(brief: bool) -> Iterator[Widget]:
+    yield row(Label("Beacons", "heading"), Gap(), Icon("icon_blight", 14), Label("comes in", "small", "blight"))
+    yield from (_beacon(pos, beacon, brief) for pos, beacon in beacons() if not (beacon.lit and brief))
+    yield from (_root(pos, root) for pos, root in roots().items() if not brief or pos in monsters_in_view().values())
+
+
+def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
+    number = Label(str(beacon.number + 1), "figure", "faint" if beacon.lit else "accent")
+    if beacon.lit:
+        return row(Icon("slot_pass", 20), number, Label("lit", "small", "faint"), Gap())
+    view, rite, seeds = outlook(), rite_of(beacon), rules().entries(SeedRule)
+    walk, clock = math.ceil(min(999, view.at(view.way_to(pos), here())) / usual_movement()), days_until_blight(pos)
+    is_urgent = clock is not None and clock - walk <= _URGENT_DAYS
+    far = Label("here" if pos == here() else f"{counted(walk, 'day')} away", "small", lines=1)
+    lines: list[Widget] = [
+        row(_pointer(pos), number, far, Gap(), Label(_when(clock), "heading", "danger" if is_urgent else "text"))
+    ]
+    hint = f"{counted(here().distance(pos), 'hex')} away. The walk is a guess where the land is unknown."
+    if rite:
+        met = is_seen_to_be_met(pos, beacon)
+        color, seed = "good" if met or rite.seed in stores().seeds else "quiet", seeds.name_of(rite.seed)
+        needs = Label(f"{'Has' if met else 'Needs'} {rite_in_words(rite)}", "small", color, lines=2)
+        lines += (
+            []
+            if brief and here().distance(pos) > 3
+            else [row(Gap(18), Icon(seeds[rite.seed].prop, 18), needs, Gap(), dense=True)]
         )
-        yield from (Line((left, tip, right), "ink", 9), Line((left, tip, right), "accent", 5))
+        hint += f" Its rite takes a seed: {seed}. Without one, you wait {counted(rite.days, 'day')} there for it."
+    return Button(column(*lines, dense=True), LookAt(pos), hint=hint, bare=True)
+
+
+def _root(pos: HexPos, root: Root) -> Button:
+    days, rule = days_until(root.wakes), rules().table(BlightRule)
+    prop = rules().entries(MonsterRule)[rule.root].prop if rule.root and days else rule.awake_prop
+    state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight")
+    content = row(
+        _pointer(pos), Icon(prop, 20), Label(counted(here().distance(pos), "hex"), "small", "quiet"), Gap(), state
+    )
+    hint = "A root of the Blight. It counts in every clock. Plant in its way, or tear it out."
+    return Button(content, LookAt(pos), hint=hint, bare=True)
+
+
+def _pointer(pos: HexPos) -> Icon:
+    return Icon("icon_arrow", 20, 5 * round(math.degrees(_bearing(pos)) / 5), dim=pos == here())
 
 
 def _bearing(goal: HexPos) -> float:
@@ -60,7 +121,5 @@ def _bearing(goal: HexPos) -> float:
     return math.atan2(y, x)
 
 
-def _countdown(pos: HexPos) -> Label:
-    days = days_until_blight(pos)
-    text = {None: "never", 0: "now", 1: "tonight"}.get(days, f"in {days} days")
-    return Label(text, color="danger" if days is not None and days <= _URGENT_DAYS else None)
+def _when(days: int | None) -> str:
+    return {None: "never", 0: "now", 1: "tonight"}.get(days, f"{days} days")

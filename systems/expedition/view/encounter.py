@@ -16,7 +16,7 @@ from systems.ui.toolbar import key_label
 
 WIDTH = 480
 # Below the timeline, and with its top fixed, so that it does not jump as it changes.
-_DROP = 62
+DROP = 62
 _PORTRAIT = 84
 # Room kept for a purchase, so that the options stay under the pointer.
 _RECEIPT_HEIGHT = 20
@@ -29,7 +29,7 @@ def panel() -> Panel | None:
     parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else math.inf)]
     if reveal.rolling:
         content = column(_heading(encounter), *parts)
-        return Panel(content, "top", WIDTH, drop=_DROP, filled=True, modal="roll", otherwise=SKIP)
+        return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal="roll", otherwise=SKIP)
     gains = [stakes(rules().schema.effects_model.model_validate(gained, extra="ignore")) for gained in encounter.gains]
     if report := " ".join(encounter.report):
         parts.append(Label(report))
@@ -42,7 +42,7 @@ def panel() -> Panel | None:
     if any(option.check for option in offered):
         parts.append(_focus_button(bid))
     content = column(_heading(encounter), *parts)
-    return Panel(content, "top", WIDTH, drop=_DROP, filled=True, modal=f"encounter {encounter.over}")
+    return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal=f"encounter {encounter.over}")
 
 
 def _heading(encounter: Encounter) -> Row:

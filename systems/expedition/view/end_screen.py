@@ -8,10 +8,11 @@ from components.actors import Kind
 from components.expedition import DifficultyRule, Muster, Today
 from components.expedition.run_view import HIDE, SHOW, Epilogue
 from components.ui.camera import Camera
-from components.ui.menu import NewGame, Open, ToTitle
+from components.ui.menu import NewGame, Open, ToTitle, Worlds
+from components.ui.settings import Record, Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Gap, button
-from systems import has_resource, resource, rules
+from systems import has_resource, resource, rules, set_resource, try_resource
 from systems.actors import health_share, rule_of
 from systems.expedition.beacons import beacons, next_beacon
 from systems.expedition.party import here, heroes, party_state
@@ -19,15 +20,18 @@ from systems.expedition.words import counted
 from systems.ui.chart import Chart, Frame
 
 _WIDTH, _CHART = 496, (460, 250)
+_RECORDS_KEPT = 10
 
 
 class EpilogueSystem(esper.Processor):
-    """Reads the Ending and Controls. Writes the Epilogue."""
+    """Reads the Ending and Controls. Writes the Epilogue, and the Settings' records."""
 
     def process(self, dt: float) -> None:
         epilogue, controls = resource(Epilogue), resource(Controls)
         if not has_resource(Ending):
             return
+        if epilogue.basis is None:
+            _keep_record(resource(Ending))
         epilogue.hidden = controls.pressed(HIDE) or (
             epilogue.hidden and not any(map(controls.pressed, (SHOW, "end day")))
         )
@@ -47,6 +51,7 @@ def panel() -> Panel | None:
     muster = Muster(
         tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level, party_state().first_run
     )
+    world = worlds.played if (worlds := try_resource(Worlds)) else None
     how_far = f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"
     content = column(
         row(title, Gap(), faces),
@@ -56,12 +61,22 @@ def panel() -> Panel | None:
         Label(f"Seed {seed} · {rules().entries(DifficultyRule).name_of(level)}", "quiet", lines=2),
         row(
             button("New run", Open("new run")),
-            button("Same seed", NewGame("expedition", seed, (muster,))),
+            button("Same seed", NewGame("expedition", seed, (muster,), world)),
             button("The map", HIDE),
             Button(Label("Title"), ToTitle()),
         ),
     )
     return Panel(content, "center", _WIDTH, filled=True, modal="end", marks=epilogue.marks)
+
+
+def _keep_record(ending: Ending) -> None:
+    """A finished run that is opened again makes the same record, which counts once."""
+    settings, worlds, level = resource(Settings), try_resource(Worlds), party_state().difficulty
+    text = f"{'won' if ending.cause == 'won' else 'lost'} on day {resource(Today).day}"
+    world = (worlds and worlds.played) or ""
+    record = Record(score=ending.score, seed=resource(Seed).text, text=text, world=world, difficulty=level)
+    best = sorted(dict.fromkeys([*settings.records, record]), key=lambda each: -each.score)
+    set_resource(settings.model_copy(update={"records": tuple(best[:_RECORDS_KEPT])}))
 
 
 def _frame() -> Frame:

@@ -14,9 +14,10 @@ from components.ui.widgets import Button, Gap, Grid, Widget
 from systems import inbox, is_known, resource, rules, set_resource
 from systems.expedition.beacons import beacons
 from systems.expedition.outlook import Cells, outlook
+from systems.expedition.rites import rite_of
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
-from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, of_burning, of_planting
+from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, odds_of_meeting, of_burning, of_planting
 from systems.expedition.view.outlines import outline
 from systems.expedition.words import counted, percent
 from systems.land.changes_page import change_swatch, how_often
@@ -39,6 +40,7 @@ class Ghost:
     clocks: dict[HexPos, Span] = field(default_factory=dict)
     answers: dict[str, list[HexPos]] = field(default_factory=dict)
     cells: Cells = field(default_factory=dict)
+    rite: str = ""
 
 
 class GhostSystem(esper.Processor):
@@ -77,8 +79,8 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     view, layout = outlook(), resource(Layout)
     around: list[Shape] = [*outline(beds() if aim.seed else kindling(), "accent", 2.5)]
     for goal in view.goals:
-        around += _dotted(view.blight_route(goal), "blight")
-    around += _dotted(view.route(view.way_to(view.goals[0])), "route") if view.goals else ()
+        around += _dotted(view.blight_route(goal), "blight", 0.12)
+        around += _dotted(view.route(view.way_to(goal)), "route", -0.12)
     barred = "" if pos is None else why_not_plant(Plant(aim.seed, pos, aim.sure)) if aim.seed else why_not_burn(pos)
     if pos is None or barred:
         return Ghost(basis, barred, shapes=tuple(around))
@@ -90,11 +92,30 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
             spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
             drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
     ways = {goal: prospect.way_to(goal) for goal in view.goals}
-    return Ghost(basis, None, sown, (*around, *drawn), ways, prospect.clocks(), answers, prospect.most)
+    return Ghost(
+        basis,
+        None,
+        sown,
+        (*around, *drawn),
+        ways,
+        prospect.clocks(),
+        answers,
+        prospect.most,
+        _rite_odds(sown, prospect) if sown else "",
+    )
 
 
-def _dotted(route: list[HexPos], color: str) -> Iterator[Line]:
-    points = [(point,) for point in map(resource(Layout).center, route)]
+def _rite_odds(sown: Sowing, prospect: Prospect) -> str:
+    for pos, beacon in beacons():
+        rite = None if beacon.lit else rite_of(beacon)
+        if rite and pos.distance(sown.root) <= rite.furthest + 1:
+            return f"Meets beacon {beacon.number + 1}'s rite: {percent(odds_of_meeting(pos, beacon, sown, prospect))}"
+    return ""
+
+
+def _dotted(route: list[HexPos], color: str, aside: float) -> Iterator[Line]:
+    layout = resource(Layout)
+    points = [((x + aside * layout.width, y),) for x, y in map(layout.center, route)]
     yield from (Line(point, shade, width) for point in points for shade, width in (("ink", 11), (color, 7)))
 
 
@@ -129,7 +150,9 @@ def _figures(ghost: Ghost) -> Iterator[Widget]:
             if pos in ghost.ways
         ]
         yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
-        yield Label("From worst to best luck, by known land.", "small", "faint")
+        yield Label("Worst to best luck, on known land.", "small", "faint")
+    if ghost.rite:
+        yield Label(ghost.rite, "heading", lines=2)
     for name, hexes in list(ghost.answers.items())[:_ANSWERS_SHOWN]:
         rule = rules().change[name]
         text = f"{rules().change.name_of(name)}: {counted(len(hexes), 'hex')}, {how_often(rule)}"

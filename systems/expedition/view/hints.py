@@ -12,10 +12,13 @@ from components.expedition.run_view import Advice
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Gap
-from systems import has_resource, inbox, resource, rules, set_resource, site_at
+from systems import has_resource, inbox, is_known, resource, rules, set_resource, site_at
+from systems.expedition.beacons import beacons
+from systems.expedition.blight import roots
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import party_mover, party_moves, party_state, stores
+from systems.expedition.rites import rite_of
 from systems.land.forecast import coming_changes
 from systems.ui.toolbar import key_button
 
@@ -29,6 +32,8 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
     "blight": lambda: resource(Blight).level,
     "night": is_night,
     "seed": lambda: stores().seeds and len(party_state().trail) > 1,
+    "rite": lambda: any(is_known(pos) and rite_of(beacon) for pos, beacon in beacons()),
+    "root": lambda: any(map(is_known, roots())),
     "answer": coming_changes,
 }
 

@@ -4,16 +4,18 @@ import esper
 
 from components import Button, Health, Icon, Label, Panel, column, row
 from components.actors import ConditionRule
-from components.expedition import DayRule, ItemRule, PartyRule, Today
+from components.expedition import BoonRule, DayRule, ItemRule, PartyRule, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.run_view import SECONDS_PER_SLOT, Aim, Reveal
 from components.ui.widgets import Gap, Meter, Row, Widget, table
 from systems import resource, rules
 from systems.actors import conditions_of, kind_name, rule_of
 from systems.actors.conditions import condition_in_words
+from systems.expedition.boons import boons
 from systems.expedition.days import is_night
 from systems.expedition.party import gear, heroes, most_focus, party_mover, stores, the_party
 from systems.expedition.skills import chance_of
+from systems.expedition.view.boon_cards import about_boon
 from systems.expedition.view.hero_moves import MovePreview, party_buttons
 from systems.expedition.words import counted, percent, perks_in_words
 
@@ -24,7 +26,7 @@ _LOW_SUPPLIES = 3
 
 
 def party() -> Panel:
-    items = rules().entries(ItemRule)
+    items, gifts = rules().entries(ItemRule), rules().entries(BoonRule)
     eats, to_next = rules().table(DayRule).eats, rules().table(PartyRule).tiles_per_focus - stores().insight
     supplies, food_hint = stores().supplies, f"Supplies. Each day eats {eats}; without them, heroes lose health."
     focus_hint = f"Focus. One makes one slot or one toss certain. See {to_next} more new tiles to gain one."
@@ -38,6 +40,9 @@ def party() -> Panel:
     conditions = [_condition(name, left) for name, left in conditions_of(the_party()).items()]
     held = [
         _hinted(Icon(items[key].prop or "icon_map", 28), f"{items.name_of(key)}: {items[key].text}") for key in gear()
+    ]
+    held += [
+        _hinted(Icon(gifts[key].prop or "icon_map", 28), f"{gifts.name_of(key)}: {about_boon(key)}") for key in boons()
     ]
     moves = resource(MovePreview).buttons
     cards = [part for hero in heroes() for part in (_hero(hero), moves.get(hero))]

@@ -47,7 +47,7 @@ def outcome_lines(use: Use, focus: int, color: str) -> Iterator[Label]:
         _listed([seen.text for _, seen in foreseen(use, part)]) for part in ("each", "success", "afterwards", "failure")
     )
     if each and check:
-        yield Label(f"Each pass: {each}. Usually {sum(check.with_focus(focus)):.1f} pass.", "small", color)
+        yield Label(f"{each[0].upper()}{each[1:]} a pass: usually {sum(check.with_focus(focus)):.1f}.", "small", color)
     if result := _listed([success, own]):
         terms = f"{percent(check.odds(focus))} (with {check.need})" if check else "Certain"
         yield Label(f"{terms}: {result}.", "small", color)

@@ -1,15 +1,15 @@
-"""The page that sets up a run: party, difficulty and seed."""
+"""The page that sets up a run: party, world, difficulty and seed. It shows the best runs so far."""
 
 import esper
 
 from components import Button, Icon, Label, Panel, UserError, column, row
 from components.actors import ActionRule
 from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
-from components.expedition.run_view import Draft, PickClass, PickDifficulty
-from components.ui.menu import Back, Menu, NewGame
+from components.expedition.run_view import Draft, PickClass, PickDifficulty, PickRecord, PickWorld
+from components.ui.menu import Back, Menu, NewGame, Worlds
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
-from components.ui.widgets import Gap, button, table
+from components.ui.widgets import Gap, Row, button, table
 from systems import resource, rules
 from systems.core.telling import sound
 from systems.expedition.start import usual_muster
@@ -18,7 +18,7 @@ from systems.expedition.words import percent, perks_in_words
 from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
-_CARDS_SHOWN = 6
+_CARDS_SHOWN, _WORLDS_SHOWN, _RECORDS_SHOWN = 6, 9, 3
 _SKILLS = ("might", "wits", "stealth")
 
 
@@ -44,9 +44,17 @@ class DraftSystem(esper.Processor):
         draft.classes = tuple(chosen[-len(usual.classes) :])
         levels = [usual.difficulty or "", draft.difficulty, *(pick.level for pick in controls.asked(PickDifficulty))]
         draft.difficulty = [level for level in levels if level in rules().entries(DifficultyRule)][-1]
+        draft.world = [draft.world, *(pick.world for pick in controls.asked(PickWorld))][-1]
+        for record in (pick.record for pick in controls.asked(PickRecord)):
+            draft.seed, draft.world = record.seed[:_LONGEST_SEED], record.world or None
+            draft.difficulty = (
+                record.difficulty if record.difficulty in rules().entries(DifficultyRule) else draft.difficulty
+            )
         for letter in controls.typed:
             draft.seed = draft.seed[:-1] if letter == "\b" else (draft.seed + letter)[:_LONGEST_SEED]
-        if any(isinstance(action, PickClass | PickDifficulty) for action, _ in controls.intents):
+        if any(
+            isinstance(action, PickClass | PickDifficulty | PickWorld | PickRecord) for action, _ in controls.intents
+        ):
             sound("click")
 
 
@@ -58,24 +66,42 @@ def page() -> Panel:
     hardness = [
         Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
     ]
-    muster = Muster(draft.classes, draft.difficulty, first_run=not resource(Settings).hints_seen)
-    go = NewGame("expedition", draft.seed.strip() or None, (muster,))
+    muster = Muster(draft.classes, draft.difficulty, first_run=not resource(Settings).records)
+    go = NewGame("expedition", draft.seed.strip() or None, (muster,), draft.world)
     seed = row(
         Label(f"{draft.seed}|", lines=1), None if draft.seed else Label("Type one, or leave it to chance", "quiet")
     )
     count = Label(f"Choose {size} heroes: {len(draft.classes)} chosen", color="accent")
-    about_level = Label(levels[draft.difficulty].text, "quiet", lines=2)
+    about_world = resource(Worlds).offered.get(draft.world or "", ("", ""))[1]
+    about_level = Label(f"{levels[draft.difficulty].text} {about_world}".strip(), "quiet", lines=2)
     content = column(
         row(Label("New run", "title"), Gap(), count),
         table([_card(kind, kind in draft.classes) for kind in shown], 3),
         pager,
-        Gap(0, 4),
         row(Label("Difficulty", "heading"), table(hardness, min(4, len(hardness))), about_level, Gap()),
+        _worlds(draft.world),
         row(Label("Seed", "heading"), column(Button(seed, None))),
-        Gap(0, 4),
+        _records(),
         row(button("Back", Back(), "Escape"), button("Set out", go, enabled=len(draft.classes) == size, selected=True)),
     )
-    return Panel(content, "center", 900, filled=True, modal="new run", first=go, takes_text=True)
+    return Panel(content, "center", 990, filled=True, modal="new run", first=go, takes_text=True)
+
+
+def _worlds(chosen: str | None) -> Row | None:
+    offered = resource(Worlds).offered
+    worlds = [(None, "Usual"), *((key, name) for key, (name, _) in offered.items())][:_WORLDS_SHOWN]
+    buttons = (Button(Label(name, "small", lines=1), PickWorld(key), key == chosen) for key, name in worlds)
+    return row(Label("World", "heading"), *buttons, Gap()) if offered else None
+
+
+def _records() -> Row | None:
+    """A click on one sets up its seed again."""
+    best = resource(Settings).records[:_RECORDS_SHOWN]
+    buttons = (
+        Button(Label(f"{each.score:,} · {each.text} · seed {each.seed}", "small", lines=1), PickRecord(each))
+        for each in best
+    )
+    return row(Label("Best runs", "heading", lines=1), *buttons, Gap()) if best else None
 
 
 def _card(kind: str, chosen: bool) -> Button:
@@ -90,7 +116,8 @@ def _card(kind: str, chosen: bool) -> Button:
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
     actions = rules().entries(ActionRule)
     moves = [
-        row(Icon(actions[key].prop), Label(about_action(key), "small", "quiet", lines=4)) for key in rule.actions[:2]
+        row(Icon(actions[key].prop), Label(about_action(key), "small", "quiet", lines=4), Gap(0, 48))
+        for key in rule.actions[:2]
     ]
-    card = column(row(Icon(rule.prop, 64), about), row(perks, Gap(), seed), *moves)
+    card = column(row(Icon(rule.prop, 56), about), row(perks, Gap(), seed), *moves, dense=True)
     return Button(card, PickClass(kind), chosen, hint=rule.text)

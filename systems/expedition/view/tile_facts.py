@@ -17,6 +17,7 @@ from systems.expedition.food import forage_at
 from systems.expedition.ground import vantage_at
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import the_party
+from systems.expedition.rites import rite_in_words, rite_of
 from systems.expedition.view.move_words import about_action
 from systems.expedition.words import counted
 
@@ -50,7 +51,8 @@ def _about_site(pos: HexPos) -> Iterator[Label]:
 def _about_figures(pos: HexPos) -> Iterator[Label]:
     for at, beacon in beacons():
         if at == pos:
-            yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else 'walk onto it to light it'}", "heading")
+            terms = f", with {rite_in_words(rite)}" if (rite := rite_of(beacon)) else ""
+            yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else f'stand on it{terms}'}", "heading")
     for monster, at in monsters_in_view().items():
         if at == pos:
             kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current

@@ -1,11 +1,11 @@
 """The forecast: what the monsters in view would do tonight, and which hexes are unsafe."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import esper
 
-from components import HexPos, Icon, Label, Layout, Panel, Tag, Wash, column, reachable, row
+from components import HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
 from components.actors import ActionRule, Use
 from components.expedition import Intent
 from components.expedition.run_view import Aim, Preview
@@ -41,6 +41,8 @@ class Tonight:
     shapes: tuple[Shape, ...] = ()
     content: Widget | None = None
     warning: str = ""
+    # For each monster that would attack, its slots and their chance.
+    odds: dict[int, str] = field(default_factory=dict)
 
 
 class TonightSystem(esper.Processor):
@@ -73,7 +75,7 @@ def unsafe_hexes() -> tuple[HexPos, ...]:
 def shapes() -> Iterator[Shape]:
     tonight = resource(Tonight)
     if not resource(Ghost).basis:
-        yield Wash(tonight.unsafe, "unsafe", 0.3)
+        yield Wash(tonight.unsafe, "unsafe", 0.22)
         yield from outline(tonight.unsafe, "unsafe", 2)
     yield from tonight.shapes
 
@@ -106,7 +108,8 @@ def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
     for place, use in enumerate(uses):
         lines += _about(use, briefly=len(uses) > _MOST_LISTED - 1 and place > 0)
     drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]
-    return Tonight(shapes=tuple(drawn), content=column(*lines, dense=True), warning=", ".join(dict.fromkeys(warnings)))
+    blows = {use.actor: f"{len(check.chances)}×{percent(check.chances[0])}" for use in uses if (check := use.check)}
+    return Tonight(None, (), tuple(drawn), column(*lines, dense=True), ", ".join(dict.fromkeys(warnings)), blows)
 
 
 def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
@@ -118,12 +121,8 @@ def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
 
 
 def _drawn(start: HexPos, intent: Intent) -> Iterator[Shape]:
-    layout, actions = resource(Layout), rules().entries(ActionRule)
     way = list(dict.fromkeys([start, *intent.path, *(use.origin for use in intent.uses)]))
     if len(way) > 1:
         yield from arrow(way, "unsafe" if intent.hunting else "route_later", 4 if intent.uses else 2)
-    for place, use in enumerate(intent.uses):
+    for use in intent.uses:
         yield from movements(use, "unsafe")
-        odds = f" {len(use.check.chances)} × {percent(use.check.chances[0])}" if use.check else ""
-        x, y = layout.center(start)
-        yield Tag((x, y + layout.height * (0.62 + 0.22 * place)), actions.name_of(use.action) + odds, "danger")

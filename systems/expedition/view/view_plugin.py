@@ -1,11 +1,12 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
 from components import Label
-from components.expedition import Camp, EndDay
+from components.expedition import Camp, EndDay, KeepVigil
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
 from systems import App
 from systems.expedition.view import (
     aim,
+    boon_cards,
     compass,
     encounter,
     end_screen,
@@ -41,6 +42,7 @@ def build(app: App) -> None:
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
     app.bind_key("end day", "Space", "End the day", command=EndDay())
     app.bind_key("camp", "C", "Camp for a day", command=Camp())
+    app.bind_key("vigil", "V", "Keep vigil on a beacon", command=KeepVigil())
     app.bind_key("burn", "B", "Set a wood alight")
     app.bind_key("plant", "P", "Take up the next seed")
     for number, name in enumerate(aim.SEED_KEYS, 1):
@@ -72,6 +74,7 @@ def build(app: App) -> None:
         warnings.DoomSystem(),
         route.PreviewSystem(),
         RevealSystem(),
+        clocks := compass.CompassSystem(),
         hero_moves.MovePreviewSystem(),
         tonight.TonightSystem(),
         popups := PopupSystem(),
@@ -84,7 +87,7 @@ def build(app: App) -> None:
         tonight.shapes,
         warnings.shapes,
         ghost.shapes,
-        compass.arrow,
+        compass.arrows,
         route.shapes,
         hero_moves.shapes,
         popups.shapes,
@@ -94,13 +97,14 @@ def build(app: App) -> None:
         held_back(hud.party),
         hud.timeline,
         hints.panel,
-        compass.panel,
+        clocks.panel,
         ghost.panel,
         hero_moves.panel,
         tonight.panel,
         held_back(hud.chronicle),
         hand_panel.offer,
         hand_panel.hand,
+        boon_cards.panel,
         encounter.panel,
         end_screen.panel,
     ):

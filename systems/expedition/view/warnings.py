@@ -16,6 +16,7 @@ from systems.actors import conditions_of
 from systems.expedition.blight import days_until_blight, taken_tonight
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.view.outlines import outline
+from systems.expedition.view.tonight import Tonight
 
 
 class DoomSystem(esper.Processor):
@@ -34,7 +35,12 @@ def shapes() -> Iterator[Shape]:
         health, (x, y) = esper.component_for_entity(monster, Health), layout.center(pos)
         traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]
         traits += [text for tag, text in ((Fooled, "unaware"), (Winded, "winded")) if esper.has_component(monster, tag)]
-        yield Tag((x, y - layout.height * 0.36), " · ".join([f"♥ {health.current}", *traits]))
+        odds = resource(Tonight).odds.get(monster)
+        yield Tag(
+            (x, y - layout.height * 0.38), f"♥{health.current}  {odds or ''}".strip(), "danger" if odds else "text"
+        )
+        if traits:
+            yield Tag((x, y - layout.height * 0.62), ", ".join(traits), "accent")
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,36 @@
+"""The choice that a lit beacon offers."""
+
+from components import Button, Icon, Label, Panel, column, row
+from components.expedition import BoonRule, TakeBoon
+from components.ui.widgets import Gap
+from systems import rules
+from systems.actors import describe
+from systems.expedition.party import stores
+from systems.expedition.view.encounter import DROP, WIDTH
+from systems.expedition.words import perks_in_words
+from systems.ui.toolbar import key_label
+
+
+def panel() -> Panel | None:
+    if not stores().boons:
+        return None
+    cards = (_card(boon, number) for number, boon in enumerate(stores().boons, 1))
+    content = column(Label("The beacon burns. Take one boon.", "title"), *cards)
+    return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal="boons")
+
+
+def about_boon(boon: str) -> str:
+    rule = rules().entries(BoonRule)[boon]
+    return rule.text or ". ".join(perks_in_words(rule))
+
+
+def _card(boon: str, number: int) -> Button:
+    entries, key = rules().entries(BoonRule), f"option {number}"
+    gains = ", ".join(describe(entries[boon].gain))
+    about = column(
+        row(Label(entries.name_of(boon), "heading", lines=1), Gap(), key_label(key)),
+        Label(about_boon(boon), "small"),
+        Label(f"And now: {gains}", "small", "good", lines=2) if gains else None,
+        dense=True,
+    )
+    return Button(row(Icon(entries[boon].prop, 48), about), TakeBoon(boon), key=key)
