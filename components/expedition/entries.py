@@ -101,6 +101,7 @@ class MonsterRule(PlaceTest, ActorRule):
     alertness: int = Field(2, ge=1, le=8, description="Slots that must pass to feint at it, or to hide from it.")
     band: int = Field(1, ge=1, le=4, description="How many appear together on new land.")
     surrounds: Outcome | None = Field(None, description="As a guardian, it has two hexes of this terrain beside it.")
+    arena: Outcome | None = Field(None, description="Its own hex, and the other open ones beside it, turn to this.")
     gold: Count = Field(2, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")
 

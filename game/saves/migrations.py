@@ -195,7 +195,7 @@ def _leave_mods_their_names(game: Json) -> None:
         "terrain": "on_enter on_rest pictures overhang",
         "field": "middle origin shape mix",
         "site": f"likes names reward {tested}",
-        "monster": f"beside actions armor band surrounds {tested}",
+        "monster": f"beside actions armor band surrounds arena {tested}",
         "event": f"on beside {tested}",
         "class": f"seed {perks}",
         "item": perks,

@@ -14,6 +14,7 @@ from systems.actors.modifiers import perks_of, stat
 from systems.actors.movement import StepCost, is_trap, move_to
 from systems.actors.roster import actors_at, body_of, kind_name, position_of, rule_of
 from systems.actors.vision import in_line_of_sight
+from systems.core.pondering import pondered
 
 # Where each actor stands, or would.
 Places = Mapping[int, HexPos]
@@ -28,6 +29,7 @@ class Result(NamedTuple):
     worth: float
 
 
+@pondered
 def actions_of(actor: int) -> list[str]:
     """Its own entry's, then those of its group's gear and conditions, and last the group's common ones."""
     body = body_of(actor)
@@ -41,6 +43,7 @@ def places_now() -> dict[int, HexPos]:
     return {entity: pos for pos, entity in actors_at().items()}
 
 
+@pondered
 def range_of(actor: int, action: str) -> range:
     rule = rules().entries(ActionRule)[action]
     if rule.target == "self":
@@ -75,7 +78,7 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
         return "That is too near." if origin.distance(pos) < reach.start else "That is too far."
     if not in_line_of_sight(origin, pos):
         return "Something is in the way."
-    if rule.stands and not suits_at(rule.stands, origin):
+    if rule.stands and not _suits_actor(action, origin):
         return "Not from this ground."
     if rule.above and stat(body, "height", at=origin) <= stat(target, "height", at=pos):
         return "It takes higher ground."
@@ -113,6 +116,7 @@ def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
     return [(hit, effect.foresee(hit, TURN_WORTH)) for effect in taken_by(effects, hit.target)]
 
 
+@pondered
 def results_of(use: Use, focus: int = 0) -> list[Result]:
     """For each number of passes, from none up."""
 
@@ -169,6 +173,12 @@ def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places) -> int 
     return next((each for each in there if esper.try_component(each, Faction) != side), "There is no enemy there.")
 
 
+@pondered
+def _suits_actor(action: str, pos: HexPos) -> bool:
+    test = rules().entries(ActionRule)[action].stands
+    return test is None or suits_at(test, pos)
+
+
 def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:
     """The hex beside the target at which a charge ends, or the target's own if there can be none."""
     line, ground, step = origin.line_to(pos)[:-1], StepCost.of(body), pos - origin
@@ -192,6 +202,7 @@ def _check(actor: int, rule: ActionRule, target: int, origin: HexPos, pos: HexPo
     return Check(kind_name(actor), chances, need, rule.skill, (actor,))
 
 
+@pondered
 def _number(entity: int, value: int | str, at: HexPos | None = None) -> float:
     """A stat starts from the key of that name in the entity's own entry."""
     if isinstance(value, int):

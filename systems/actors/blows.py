@@ -4,7 +4,7 @@ from pydantic import Field
 
 from components import HexPos, reachable
 from components.actors import Effect, Foreseen, Hit, Mover
-from systems import is_known, rules, terrain_at
+from systems import is_known, rules
 from systems.actors.applying import LIFE_WORTH
 from systems.actors.health import health_share, health_worth, healths, hurt
 from systems.actors.modifiers import stat
@@ -58,13 +58,10 @@ class PushEffect(Effect):
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         path, stop, wounds = self._course(hit)
-        text = f"{'pushed' if self.push > 0 else 'pulled'} {len(path)}" if path else "not moved"
+        verb = "pushed" if self.push > 0 else "pulled"
+        text = f"{verb} {len(path)}" if path else ""
         if stop and wounds:
-            states = [key for key, state in cell_at(stop).state_rules(rules()).items() if state.on_rest]
-            ground = rules().state.name_of(states[-1]) if states else rules().terrain.name_of(terrain_at(stop))
-            text = (
-                f"{'pushed' if self.push > 0 else 'pulled'} into the {ground.lower()} hex: {_wounds_in_words(wounds)}"
-            )
+            text = f"{verb} into {_danger_at(stop)} for {_wounds_in_words(wounds)}"
         return Foreseen(text, _wounds_worth(hit.target, wounds), wounds, tuple(path))
 
     def _course(self, hit: Hit) -> tuple[list[HexPos], HexPos | None, int]:
@@ -116,6 +113,12 @@ class RetreatEffect(Effect):
             ground.crossing,
         )
         return refuge if (refuge := max(ways, key=threat.distance)) != hit.pos else None
+
+
+def _danger_at(pos: HexPos) -> str:
+    cell = cell_at(pos)
+    states = [f"{rules().state.name_of(key)} ground" for key, rule in cell.state_rules(rules()).items() if rule.on_rest]
+    return [*states, "harm" if cell.passable(rules()) else f"the {rules().terrain.name_of(cell.terrain)}"][0].lower()
 
 
 def _wound(target: int, amount: int, cause: str) -> None:

@@ -15,6 +15,7 @@ from systems import edge_between, emit, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
 from systems.actors.roster import actors_at, members, position_of
+from systems.core.pondering import pondered
 from systems.core.tiles import adjusted_cost, cell_at
 
 # A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
@@ -37,6 +38,7 @@ class StepCost:
         self._harms: dict[Cell, float] = {}
 
     @classmethod
+    @pondered
     def of(cls, entity: int) -> Self:
         perks = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
         return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)

@@ -11,6 +11,7 @@ from components.messages import FogChanged, TracesChanged
 from systems import emit, in_world, inbox, request_tiles, resource, rules, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
+from systems.core.pondering import pondered
 from systems.core.tiles import cell_at
 from systems.land.edges import is_wall
 
@@ -38,6 +39,7 @@ class SightSystem(esper.Processor):
                 emit(FogChanged(tuple(sorted(relit))))
 
 
+@pondered
 def sight_of(entity: int, at: HexPos | None = None) -> int:
     radius = esper.component_for_entity(entity, Vision).radius
     return max(1, min(FURTHEST_SIGHT, round(stat(entity, "sight", radius, at))))
@@ -49,6 +51,7 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
     return own.distance(pos) <= sight_of(entity, own) and in_line_of_sight(own, pos)
 
 
+@pondered
 def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
     return has_clear_line(a, b, *_blockers())
 

@@ -16,6 +16,7 @@ from components.world.tile_parts import TRACES, Changed, Reverts
 from components.world.world_state import DrawnMap, Fog
 from systems.core.esper_internals import parts_of
 from systems.core.mail import emit
+from systems.core.pondering import pondering
 from systems.core.registries import PlayRules
 from systems.core.resources import has_resource, resource, rules, try_resource
 
@@ -111,7 +112,8 @@ def supposing(cells: Mapping[HexPos, Cell]) -> Iterator[None]:
     tiles = resource(Tiles)
     before, tiles.supposed = tiles.supposed, {**tiles.supposed, **cells}
     try:
-        yield
+        with pondering(only_if_already=True):
+            yield
     finally:
         tiles.supposed = before
 

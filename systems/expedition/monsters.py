@@ -6,6 +6,7 @@ from components import Fog, HexPos
 from components.expedition import Beacon, Fooled, Monster
 from components.expedition.run_state import Winded
 from systems import resource
+from systems.core.pondering import pondered
 
 
 def monsters() -> dict[int, HexPos]:
@@ -13,6 +14,7 @@ def monsters() -> dict[int, HexPos]:
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Monster))}
 
 
+@pondered
 def monsters_in_view() -> dict[int, HexPos]:
     return {entity: pos for entity, pos in monsters().items() if pos in resource(Fog).in_view}
 

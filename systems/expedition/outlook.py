@@ -23,6 +23,7 @@ from systems.actors.cost_fields import (
     spread_from,
 )
 from systems.core.mail import Mail
+from systems.core.pondering import pondered
 from systems.core.registries import PlayRules
 from systems.core.tiles import adjusted_cost
 from systems.expedition.beacons import unlit_beacons
@@ -199,6 +200,7 @@ class Outlook:
         return crossings if crossings is not None and crossings.any() else None
 
 
+@pondered
 def outlook() -> Outlook:
     """As things stand. It is kept until they change."""
     ground, land, blight = StepCost.of(the_party()), board(), resource(Blight)

@@ -10,6 +10,7 @@ from components.world.cell import NOTHING, Cell
 from systems import emit, in_world, inbox, is_known, resource, rules, suits_at
 from systems.actors import end_turn
 from systems.core.chance import draw, key_for
+from systems.core.pondering import pondered
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.party import here, refuses
 from systems.expedition.seeds.hand import can_grow, give_seed, palette_of, sown
@@ -73,6 +74,7 @@ def seeds_for_rites() -> list[str]:
     return [rite.seed for pos, beacon in unlit if (rite := rite_of(beacon)) and not is_seen_to_be_met(pos, beacon)]
 
 
+@pondered
 def waiting_beacon() -> Beacon | None:
     """The one that the party stands on, if only its rite keeps it from being lit."""
     found = (beacon for _, (pos, beacon) in esper.get_components(HexPos, Beacon) if pos == here() and not beacon.lit)

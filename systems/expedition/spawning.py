@@ -70,20 +70,23 @@ def post_guardian(pos: HexPos, beacon: Beacon) -> None:
     if guardians and pos not in posts and not beacon.lit:
         met = sum(each.lit or at in posts for _, (at, each) in esper.get_components(HexPos, Beacon))
         spawn_monster(kind := guardians[min(met, len(guardians) - 1)], pos, Guardian())
-        if ground := rules().entries(MonsterRule)[kind].surrounds:
-            _surround(pos, ground)
+        _lay_arena(pos, rules().entries(MonsterRule)[kind])
 
 
-def _surround(pos: HexPos, ground: str | list[str]) -> None:
-    """Its ground counts as planted, so that it shuts nobody out."""
-    names = [ground] if isinstance(ground, str) else ground
-    terrain = next((key for name in names for key in rules().terrains_named(name)), None)
-    side = key_for(resource(Seed).text, f"surrounds {pos.q} {pos.r}")
-    for near in (pos.neighbors()[(side + turn) % 6] for turn in (0, 2)) if terrain else ():
-        if in_world(near) and near != here() and not (cell_at(near).site or cell_at(near).states):
+def _lay_arena(pos: HexPos, rule: MonsterRule) -> None:
+    """It counts as planted, so that it shuts nobody out. What the party has planted there stays."""
+    side = key_for(resource(Seed).text, f"arena {pos.q} {pos.r}")
+    own = [pos.neighbors()[(side + turn) % 6] for turn in (0, 1)]
+    for near in filter(in_world, pos.spiral(1)):
+        names, cell = (rule.surrounds if near in own else rule.arena) or [], cell_at(near)
+        terrain = next(
+            (key for name in ([names] if isinstance(names, str) else names) for key in rules().terrains_named(name)),
+            None,
+        )
+        if terrain and near != here() and not (cell.site or cell.states) and (near in own or cell.passable(rules())):
             if tile_at(near) is None:
                 grow_tile(near)
-            set_terrain(near, terrain or "")
+            set_terrain(near, terrain)
             if rules().state.defines(PLANTED):
                 set_state([near], PLANTED)
 

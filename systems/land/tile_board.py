@@ -106,6 +106,9 @@ def read_land(hexes: Iterable[HexPos] | None = None, margin: int = FURTHEST_REAC
 
 
 def suits_at(test: PlaceTest, pos: HexPos) -> bool:
+    # Most tests fail on the hex's own words, which are far quicker to ask.
+    if test.on is not None and cell_at(pos).words(rules()).isdisjoint(test.on):
+        return False
     return bool(suits(test, read_land([pos], test.furthest))[test.furthest, test.furthest])
 
 

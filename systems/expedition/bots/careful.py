@@ -21,6 +21,7 @@ from components.expedition import (
 )
 from systems import has_resource, is_known, resource, rules
 from systems.actors import health_share
+from systems.core.pondering import pondering
 from systems.expedition.blight import days_until_blight, roots
 from systems.expedition.bots.errands import meeting_the_rite, root_worth_tearing, seed_to_take
 from systems.expedition.bots.gardening import Gardener
@@ -28,6 +29,7 @@ from systems.expedition.bots.judgement import best_choice, loss_by_resting
 from systems.expedition.bots.tactics import Tactics, foes
 from systems.expedition.bots.tour import Planner, Tour
 from systems.expedition.days import days_along, usual_movement
+from systems.expedition.fights.hero_turn import ready_heroes
 from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
@@ -56,6 +58,10 @@ class CarefulBot:
         self._root: tuple[int, HexPos | None] = (0, None)
 
     def __call__(self) -> Command:
+        with pondering():
+            return self._decide()
+
+    def _decide(self) -> Command:
         day_worth = 3 if self._spare_days > 4 else 7
         if has_resource(Encounter):
             self._choices += 1
@@ -67,7 +73,7 @@ class CarefulBot:
         kept = seeds_for_rites()
         if stores().offers and (take := seed_to_take(kept)):
             return take
-        if party_mover().points < 1 and not (party_mover().rested or foes() or waiting_beacon()):
+        if party_mover().points < 1 and not (party_mover().rested or (foes() and ready_heroes()) or waiting_beacon()):
             return EndDay()
         tour = self._planner.tour()
         self._spare_days = min(tour.spare.values())
@@ -107,7 +113,7 @@ class CarefulBot:
         if (days_until_blight(here()) or 0) <= 1 or not party.rested or loss_by_resting(here()) > found:
             return False
         if supplies == 0 and found >= 2:
-            return self._spare_days > -3 and not self._is_hunted()
+            return (self._spare_days > -3 or health_share(the_party()) < 0.4) and not self._is_hunted()
         if self._spare_days < 1 or self._is_hunted():
             return False
         return (found >= 3 and supplies <= 3 + min(3, self._spare_days / 3)) or (

@@ -18,11 +18,11 @@ from systems.expedition.party import here, stores, the_party
 from systems.expedition.rites import waiting_beacon
 from systems.expedition.seeds.hand import hand_is_full
 from systems.expedition.seeds.planting import sowing, why_not_plant
-from systems.expedition.seeds.prospects import odds_of_meeting, of_planting
+from systems.expedition.seeds.prospects import as_planted, odds_of_meeting
 
 _ROOT_IN_REACH = 6
-# What the party usually deals in a day.
-_WOUNDS_A_DAY = 5
+# What the party usually deals in a day, less what a root heals.
+_WOUNDS_A_DAY = 3.5
 
 
 def seed_to_take(kept: list[str]) -> TakeSeed | None:
@@ -70,7 +70,7 @@ def _plantings_that_meet_it(beacon: Beacon) -> Iterator[tuple[float, Plant]]:
     for plant in (Plant(seed, pos) for seed in dict.fromkeys(stores().seeds) for pos in here().neighbors()):
         if why_not_plant(plant) is None:
             sown = sowing(plant.seed, plant.pos)
-            prospect, beside = of_planting(sown), [pos for pos in sown.tosses if pos.distance(here()) == 1]
+            prospect, beside = as_planted(sown), [pos for pos in sown.tosses if pos.distance(here()) == 1]
             for sure in (tuple(beside[:count]) for count in range(min(len(beside), stores().focus) + 1)):
                 if not (odds := odds_of_meeting(here(), beacon, sowing(plant.seed, plant.pos, sure), prospect)):
                     break

@@ -1,5 +1,6 @@
 """Where the careful bot plants and burns. It picks a few likely places by eye, and weighs those by the preview."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -29,6 +30,8 @@ from systems.expedition.seeds.prospects import Prospect, of_burning, of_planting
 _WORTH_KEEPING = (0.1, 0.35, 0.6, 0.9)
 _FOCUS_DAYS = 0.2
 _PLACES_WEIGHED = 2
+# Days to spare.
+_PLENTY = 4
 # A hex counts as on the Blight's way if passing it makes that way less than about this much longer.
 _WAY_WIDTH = 0.6 * UNIT
 
@@ -41,6 +44,8 @@ class Idea(NamedTuple):
 class Gardener:
     def __init__(self) -> None:
         self._weighed = 0
+        # What it has seen each seed make of a hex.
+        self._outcomes: dict[str, Cell] = {}
         self._onward: dict[HexPos, tuple[object, np.ndarray]] = {}
 
     def shaping(self, tour: Tour, kept: list[str]) -> Command | None:
@@ -102,8 +107,9 @@ class Gardener:
     def _by_eye(self, seed: str, view: Outlook, tour: Tour, pressure: np.ndarray) -> Iterator[Idea]:
         """The best hex for this seed against the Blight, and the best for the walk."""
         places = [pos for pos in beds() if view.land.holds(pos)]
-        if (cell := _usual_outcome(seed, places)) is None:
+        if (cell := self._outcomes.get(seed) or _usual_outcome(seed, places)) is None:
             return
+        self._outcomes[seed] = cell
         index, land = tuple(np.array([pos - view.corner for pos in places]).T), view.land
         slowing = pressure * np.clip(view.creep_of(cell) - view.creeps, -UNIT, 1.5 * UNIT)
         slowed = slowing + toss_chance() * land.around(slowing).sum(axis=0)
@@ -164,7 +170,9 @@ def _days_won(command: Plant | Burn, tour: Tour, pressure: np.ndarray) -> float:
     view, prospect, luck = outlook(), _prospect(command), toss_chance()
     near_its_way = sum(pressure[pos - view.corner] for pos in prospect.cells if view.land.holds(pos)) * UNIT > 0.02
     way, clocks = prospect.way_to(tour.goal), prospect.clocks() if near_its_way else {}
-    worst, best = (tour.margin(way[end], {pos: span[end] for pos, span in clocks.items()}) for end in (0, 1))
+    # Days on a clock are worth little once there are plenty, but days of walking always cost food and blood.
+    need = 1 / (1 + math.exp((min(50, tour.margin()) - _PLENTY) / 1.5))
+    worst, best = (tour.margin(way[end], {pos: span[end] * need for pos, span in clocks.items()}) for end in (0, 1))
     return (1 - luck) * worst + luck * best - tour.margin()
 
 

@@ -16,6 +16,7 @@ from systems.actors import StepCost, actions_of, attempt, expected_worth, forese
 from systems.actors.actions import range_of, useful_focus, uses_of
 from systems.actors.applying import taken_by
 from systems.actors.blows import WOUND_WORTH
+from systems.core.pondering import pondered
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.bots.judgement import loss_by_resting
 from systems.expedition.days import usual_movement
@@ -48,6 +49,7 @@ class Plan(NamedTuple):
     moves: dict[int, tuple[float, Use]]
 
 
+@pondered
 def foes() -> dict[int, HexPos]:
     near = {each: pos for each, pos in monsters_in_view().items() if pos.distance(here()) <= _NEAR}
     return {each: pos for each, pos in near.items() if not esper.has_component(each, Fooled)}
@@ -238,11 +240,9 @@ class Tactics:
         pos, palette = self._foes[monster], palette_of(seed)
         if esper.has_component(monster, Guardian):
             # It may owe something to the ground beside it.
-            own = [near for near in pos.neighbors() if is_known(near) and cell_at(near).states]
-            between = (
-                near for near in pos.neighbors() if len(own) > 1 and all(near.distance(each) == 1 for each in own)
-            )
-            yield from (Plant(seed, near, tuple(own)) for near in between)
+            own = [near for near in pos.neighbors() if is_known(near) and cell_at(near).terrain != cell_at(pos).terrain]
+            for near in sorted(own, key=here().distance)[:2]:
+                yield Plant(seed, near, tuple(each for each in own if each.distance(near) == 1)[: stores().focus])
         if not palette:
             yield Plant(seed, pos)
         elif rules().terrain[palette[0]].passable:

@@ -11,6 +11,7 @@ from components.expedition.events import MonstersStep
 from components.expedition.run_state import Winded
 from systems import emit, has_resource, inbox
 from systems.actors import in_stage, move_to, perform, refill
+from systems.core.pondering import pondering
 from systems.expedition.fights.night import Night
 
 
@@ -19,7 +20,9 @@ class MonsterSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if in_stage("monsters"):
-            for monster, intent in Night().tonight().items():
+            with pondering():
+                intents = Night().tonight()
+            for monster, intent in intents.items():
                 _wake(monster, intent)
         if (in_stage("monsters") or inbox(MonstersStep)) and not has_resource(Ending) and (_walk() or _strike()):
             emit(MonstersStep())

@@ -34,8 +34,8 @@ class Night:
 
     def __init__(self) -> None:
         self.seen, self._party, self._rule = monsters_in_view(), the_party(), rules().table(FightRule)
-        self._ground, self._paths, self._moves = cache(StepCost.of), cache(self._paths_of), cache(self._moves_of)
-        self._sight, self._posts = cache(sight_of), beacon_hexes()
+        self._paths, self._moves = cache(self._paths_of), cache(self._moves_of)
+        self._posts = beacon_hexes()
 
     def threats(self, pos: HexPos, winded: Collection[int] = ()) -> dict[int, Intent]:
         """Those who would come to make a move against a party on `pos`, if it had broken away from the `winded`."""
@@ -86,14 +86,14 @@ class Night:
         return intents
 
     def _hunts(self, monster: int, pos: HexPos) -> bool:
-        own, sight = esper.component_for_entity(monster, HexPos), self._sight(monster)
+        own, sight = esper.component_for_entity(monster, HexPos), sight_of(monster)
         if not is_alert(monster) or own.distance(pos) > sight + _EARSHOT:
             return False
         return esper.has_component(monster, Engaged) or (own.distance(pos) <= sight and in_line_of_sight(own, pos))
 
     def _in_view(self, monster: int, pos: HexPos) -> bool:
         at = self.seen[monster]
-        return pos.distance(at) <= self._sight(self._party, pos) and in_line_of_sight(pos, at)
+        return pos.distance(at) <= sight_of(self._party, pos) and in_line_of_sight(pos, at)
 
     def _approach(self, monster: int, places: dict[int, HexPos]) -> tuple[Path, str] | None:
         """The first of its moves that it can make, from the hex that is best for it."""
@@ -112,7 +112,7 @@ class Night:
         """Towards the party if it hunts. If not, to a neighbour that follows from the seed and is no worse for it."""
         own, ground, hunts = (
             esper.component_for_entity(monster, HexPos),
-            self._ground(monster),
+            StepCost.of(monster),
             self._hunts(monster, pos),
         )
         if not (is_alert(monster) and self._points(monster)):
@@ -135,7 +135,7 @@ class Night:
 
     def _paths_of(self, monster: int) -> dict[HexPos, Path]:
         """Each hex that it can reach tonight, those that it likes best first. A trap ends its walk."""
-        own, ground, points = esper.component_for_entity(monster, HexPos), self._ground(monster), self._points(monster)
+        own, ground, points = esper.component_for_entity(monster, HexPos), StepCost.of(monster), self._points(monster)
         found: dict[HexPos, Path] = {}
         frontier: list[tuple[float, float, HexPos, Path]] = [(0, 0, own, ())]
         while frontier:
@@ -150,7 +150,7 @@ class Night:
 
     def _cost(self, monster: int, pos: HexPos) -> float | None:
         closed = pos in self._posts or (monster in self.seen and not is_known(pos))
-        return None if closed else self._ground(monster).wary(pos)
+        return None if closed else StepCost.of(monster).wary(pos)
 
     def _points(self, monster: int) -> float:
         mover = esper.component_for_entity(monster, Mover)

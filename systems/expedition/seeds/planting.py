@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import esper
 
-from components import HexPos
+from components import HexPos, Notice
 from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today
 from components.grid import flood
 from systems import emit, in_world, inbox, is_known, resource, rules, set_terrains, stream, tile_at
@@ -45,10 +45,13 @@ class PlantingSystem(esper.Processor):
         for plant in inbox(Plant):
             if refuses(why_not_plant(plant)):
                 continue
-            stores().seeds.remove(plant.seed)
-            stores().focus -= len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses))
+            price = len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses))
             resource(Today).planted = True
-            grown = _grow(sowing(plant.seed, plant.pos, plant.sure))
+            if not (grown := _grow(sowing(plant.seed, plant.pos, plant.sure))):
+                emit(Notice("Nothing could grow there, so you keep the seed."))
+                continue
+            stores().seeds.remove(plant.seed)
+            stores().focus -= price
             emit(Planted(plant.seed, tuple(grown)))
             emit(Happened(f"{rules().entries(SeedRule).name_of(plant.seed)}: {counted(len(grown), 'hex')} planted."))
 

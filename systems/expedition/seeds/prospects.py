@@ -84,6 +84,15 @@ class Prospect:
 
 
 def of_planting(sowing: Sowing) -> Prospect:
+    prospect = as_planted(sowing)
+    if not rules().entries(SeedRule)[sowing.seed].set:
+        return prospect
+    sure = {pos: cell for pos, cell in prospect.most.items() if sowing.odds.get(pos) == 1}
+    return _after_some_nights(prospect.most, sure)
+
+
+def as_planted(sowing: Sowing) -> Prospect:
+    """Before the land has answered."""
     terrains = sowing.palette or (None,)
     cells: dict[HexPos, list[Cell]] = {}
     for pos, chance in (sowing.odds | dict.fromkeys(sowing.beyond, 0.0)).items():
@@ -91,10 +100,7 @@ def of_planting(sowing: Sowing) -> Prospect:
             cells[pos] = [sown(sowing.seed, cell_at(pos), terrains[0]), *[cell_at(pos)] * (chance < 1)]
         elif sowing.palette:
             cells[pos] = [sown(sowing.seed, NOTHING, terrain) for terrain in terrains[: 1 if chance == 1 else None]]
-    most = {pos: options[0] for pos, options in cells.items()}
-    if not rules().entries(SeedRule)[sowing.seed].set:
-        return Prospect(cells, most)
-    return _after_some_nights(most, {pos: cell for pos, cell in most.items() if sowing.odds.get(pos) == 1})
+    return Prospect(cells, {pos: options[0] for pos, options in cells.items()})
 
 
 def of_burning(pos: HexPos) -> Prospect:
@@ -136,7 +142,13 @@ def _aged(around: Collection[HexPos], cells: Cells) -> Area:
     land = _window(outlook(), around, cells, NIGHTS + 1)
     inner = np.pad(np.ones((land.shape[0] - 2, land.shape[1] - 2), bool), 1)
     for turn in range(resource(Turn).number, resource(Turn).number + NIGHTS):
-        codes, names = land.codes.copy(), (TIMED_OUT, *rules_in_force(rules(), turn))
+        codes, present = land.codes.copy(), np.unique(land.codes)
+        possible = (
+            name
+            for name, rule in rules_in_force(rules(), turn).items()
+            if all(land.legend.matching(*words)[present].any() for words, _ in rule.words_needed)
+        )
+        names = (TIMED_OUT, *possible)
         for firing in winners([fired(name, land, land.tiles & inner, turn) for name in names]):
             codes[firing.qs - land.corner.q, firing.rs - land.corner.r] = firing.codes
         land = Area(land.seed, land.legend, land.corner, codes, land.climate)

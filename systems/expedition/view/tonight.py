@@ -14,6 +14,7 @@ from components.ui.widgets import Widget
 from systems import inbox, is_known, resource, rules, set_resource
 from systems.actors import StepCost, kind_name
 from systems.actors.turns import turn_is_ending
+from systems.core.pondering import pondering
 from systems.core.tiles import supposing
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.night import Night
@@ -58,9 +59,11 @@ class TonightSystem(esper.Processor):
         route = preview.route[: preview.days.count(0) + 1] if walking else (here(),)
         basis, stale = (route, ghost.basis, bid(), resource(Layout)), inbox(object) or not kept.basis
         if stale or basis != kept.basis:
-            unsafe = unsafe_hexes() if stale else kept.unsafe
-            with supposing(ghost.cells):
-                set_resource(replace(_forecast(route, bool(ghost.cells)), basis=basis, unsafe=unsafe))
+            with pondering():
+                unsafe = unsafe_hexes() if stale else kept.unsafe
+                with supposing(ghost.cells):
+                    forecast = _forecast(route, bool(ghost.cells))
+            set_resource(replace(forecast, basis=basis, unsafe=unsafe))
 
 
 def unsafe_hexes() -> tuple[HexPos, ...]:
