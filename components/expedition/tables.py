@@ -104,6 +104,7 @@ class BlightRule(Table):
         3, gt=0, le=20, description="Hexes of plain ground a turn, at most. The difficulty's `slack` may slow it."
     )
     days_to_spare: Count = Field(4, description="It reaches no beacon sooner than this after the best route does.")
+    early_days: Count = Field(0, description="More days to spare, at each beacon but the last.")
     damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
     root: Annotated[str, name_in("monster")] | None = Field(
         None, description="The monster that stands by each way between two beacons, as a further root. Left out: none."

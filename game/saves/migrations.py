@@ -206,7 +206,7 @@ def _leave_mods_their_names(game: Json) -> None:
         "party": "costs actions",
         "ground": "hazard",
         "beacons": "out boons",
-        "blight": "root root_distance root_lead awake_prop",
+        "blight": "early_days root root_distance root_lead awake_prop",
         "score": "saved_site",
         "fight": "company company_beyond strike blow",
         "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",

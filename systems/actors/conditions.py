@@ -58,6 +58,11 @@ class ConditionEffect(Effect):
         gained = rules().entries(ConditionRule)[name].turns - conditions_of(target).get(name, 0)
         return max(1, gained) * _worth_of_a_turn(name, target, turn_worth)
 
+    def in_vain(self, target: int) -> str | None:
+        entries, name = rules().entries(ConditionRule), self.condition or ""
+        has_it = conditions_of(target).get(name, 0) >= entries[name].turns
+        return f"{entries.name_of(name)} already." if has_it else None
+
 
 class CureEffect(Effect):
     cure: ConditionId | None = Field(None, description="This condition ends.")

@@ -10,7 +10,7 @@ from components.expedition.run_state import Blight
 from components.messages import TracesChanged
 from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, tile_at, try_resource
-from systems.actors import hurt, in_stage, stat
+from systems.actors import health_worth, hurt, in_stage, stat
 from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spread
 from systems.core.tiles import cell_at
 from systems.expedition.ground import ground_of
@@ -18,7 +18,8 @@ from systems.expedition.party import here, party_moves, the_party
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
 MARGIN = 8
-_DREAD = 0.6
+# In movement points, for each coin that a wound is worth.
+_DREAD = 2.5
 
 
 class BlightSystem(esper.Processor):
@@ -78,7 +79,7 @@ def blight_burn(entity: int) -> int:
 
 def dread_of_blight() -> float:
     """The movement that a route gives up to keep off one blighted hex."""
-    return _DREAD * blight_burn(the_party())
+    return _DREAD * blight_burn(the_party()) * health_worth(the_party())
 
 
 def blight_cost(cell: Cell) -> float:

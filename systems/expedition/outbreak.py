@@ -60,8 +60,8 @@ def _nights_allowed(plan: Plan) -> list[float]:
         )
     )
     days = [max(own[end - 1], (3 * own[end - 1] + plain[end - 1]) / 4) for end in accumulate(map(len, plan.legs))]
-    spare = rule.days_to_spare - rule.grace
-    return [(day + 1) * difficulty().slack + spare - lit * holds for lit, day in enumerate(days)]
+    spare = [rule.days_to_spare - rule.grace + rule.early_days * (end != days[-1]) for end in days]
+    return [(day + 1) * difficulty().slack + spare[lit] - lit * holds for lit, day in enumerate(days)]
 
 
 def _root_beside(leg: list[HexPos], stops: list[HexPos]) -> HexPos | None:

@@ -37,8 +37,8 @@ UNKNOWN_STEP, _UNKNOWN_CREEP = 1.8, 1.1
 _MARGIN = 9
 # The party's way is worked out afresh only so far round it. Beyond that, a planting changes nothing.
 _NEAR = 9
-# A way keeps off what the Blight takes within so many days.
-_DAYS_AHEAD = 2
+# A way keeps off what the Blight would have taken by the time that the party came there, at this speed.
+_HEXES_A_DAY = 2.2
 Cells = Mapping[HexPos, Cell]
 
 
@@ -87,7 +87,9 @@ class Outlook:
         for pos in self.land.hexes(self.known) if resource(PlayRules).costs else ():
             steps[pos - self.corner] = self.step_of(self.land.legend.cells[self.land.codes[pos - self.corner]], pos)
         blight = resource(Blight)
-        steps += (self.blight <= blight.level + _DAYS_AHEAD * blight.pace) * np.int32(dread_of_blight() * UNIT)
+        qs, rs = (along - at for along, at in zip(self.land.coordinates, self.start, strict=True))
+        days = np.maximum(0, (abs(qs) + abs(rs) + abs(qs + rs)) / 2 / _HEXES_A_DAY + 1 - blight.wait)
+        steps += (self.blight <= blight.level + days * blight.pace) * np.int32(dread_of_blight() * UNIT)
         return np.minimum(steps, NEVER)
 
     @cached_property

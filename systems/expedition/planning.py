@@ -24,6 +24,8 @@ _PLACES_TRIED = 3
 _DETOUR_ROOM = 8
 # How many hexes nearer or further than its own distance from the start a beacon may stand.
 _RING_ROOM = 2
+# Within this share of `nearest` of the start, a hex is taken to cost so much more once a beacon is lit.
+_BLIGHTED_SHARE, _BLIGHT_COST = 0.35, 1.5
 _MARGINS = (32, 100, 300)
 _MOST_GIVEN = 12
 _FURTHEST_GIVEN = 300
@@ -145,7 +147,8 @@ class _Search:
         # More than three need a wider ring to stand as far apart.
         widened = rule.nearest * math.sin(math.pi / 3) / math.sin(math.pi / max(3, rule.count))
         radii = (np.linspace(rule.out[0], rule.out[1], rule.count) * widened).tolist()
-        radii.sort(key=lambda _: rng.random())
+        # The furthest has the longest clock, so it ends the row. The nearest may lie in the middle of it.
+        radii[:-1] = sorted(radii[:-1], key=lambda _: rng.random())
         for reach in (math.ceil(max(radii)) + _RING_ROOM, None):
             self._legs_left = _LEGS_TRIED
             if legs := self._onward([], radii, reach):
@@ -193,7 +196,13 @@ class _Search:
         stops = [self._start, *(leg[-1] for leg in legs)]
         corner, shape = box_around([self._start, *(pos for leg in legs for pos in leg)], _DETOUR_ROOM)
         costs, crossings = step_grid(corner, shape, self._cost), crossing_grid(corner, shape, self._cost)
-        fields = {stop: spread_from(stop, corner, costs, crossings=crossings) for stop in stops}
+        # From one beacon to the next, the way bends round the Blight.
+        qs, rs = np.indices(shape) + np.array(corner - self._start)[:, None, None]
+        blighted = (abs(qs) + abs(rs) + abs(qs + rs)) // 2 <= _BLIGHTED_SHARE * self._course.nearest
+        later = np.minimum(NEVER, costs + blighted * np.int32(_BLIGHT_COST * UNIT))
+        fields = {
+            stop: spread_from(stop, corner, costs if stop == self._start else later, 0, crossings) for stop in stops
+        }
         tours = ((self._start, *order) for order in permutations(stops[1:]))
         best = min(tours, key=lambda tour: sum(fields[a].item(b - corner) for a, b in pairwise(tour)))
         return [list(downhill(fields[a], corner, b, crossings))[-2::-1] for a, b in pairwise(best)]

@@ -10,6 +10,7 @@ from components.expedition import (
     Burn,
     Camp,
     Choose,
+    DayRule,
     Encounter,
     EndDay,
     KeepVigil,
@@ -40,6 +41,8 @@ from systems.expedition.spawning import sites_within
 from systems.expedition.walking import known_route, party_step
 
 _LOOKS_AROUND = 7
+# The health that a hero at full strength could spare for hunger.
+_HUNGRY_HEALTH = 6
 # In coins: what it gives up by ending the day one step short.
 _LOSS_PER_STEP = 1
 _MOST_CHOICES_AT_A_SITE = 12
@@ -80,7 +83,7 @@ class CarefulBot:
         command = meeting_the_rite(tour) or self._gardener.shaping(tour, kept)
         if command and not (foes() and isinstance(command, KeepVigil | Burn) and self._is_hunted()):
             return command
-        if self._should_camp():
+        if self._should_camp(tour.days):
             return self._gardener.before_camp(kept) or Camp()
         return self._onward(tour, kept, day_worth)
 
@@ -108,17 +111,18 @@ class CarefulBot:
             return WalkTo(way[-1])
         return EndDay() if today[-1 - short] == here() else WalkTo(today[-1 - short])
 
-    def _should_camp(self) -> bool:
-        party, supplies, found = party_mover(), stores().supplies, forage_at(here())
-        if (days_until_blight(here()) or 0) <= 1 or not party.rested or loss_by_resting(here()) > found:
+    def _should_camp(self, days_left: float) -> bool:
+        """It needs the fewest camps if it makes them where there is most to find."""
+        supplies, found, health = stores().supplies, forage_at(here()), health_share(the_party())
+        if not party_mover().rested or loss_by_resting(here()) > found or self._is_hunted():
             return False
-        if supplies == 0 and found >= 2:
-            return (self._spare_days > -3 or health_share(the_party()) < 0.4) and not self._is_hunted()
-        if self._spare_days < 1 or self._is_hunted():
-            return False
-        return (found >= 3 and supplies <= 3 + min(3, self._spare_days / 3)) or (
-            health_share(the_party()) < 0.5 and supplies + found > 3 and self._spare_days > 2
-        )
+        # In a hurry, it goes hungry for the last few days.
+        fast = _HUNGRY_HEALTH * (health - 0.3) / max(1, rules().table(DayRule).hunger) if self._spare_days < 2 else -2
+        if supplies + fast < days_left and found >= 2 and supplies <= 2 * (found - 2) + max(0, self._spare_days / 3):
+            return True
+        # Days in hand are best spent on coming to the next fight whole and fed.
+        wanted = 0.5 if self._spare_days < 2.5 else 0.9
+        return self._spare_days > 1 and supplies + found > 2 and (health < wanted or (wanted > 0.5 and supplies < 4))
 
     def _detour(self, goal: HexPos) -> HexPos | None:
         view, worthwhile = outlook(), []

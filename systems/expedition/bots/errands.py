@@ -22,7 +22,7 @@ from systems.expedition.seeds.prospects import as_planted, odds_of_meeting
 
 _ROOT_IN_REACH = 6
 # What the party usually deals in a day, less what a root heals.
-_WOUNDS_A_DAY = 3.5
+_WOUNDS_A_DAY = 4.5
 
 
 def seed_to_take(kept: list[str]) -> TakeSeed | None:

@@ -65,7 +65,7 @@ class Gardener:
         )
         plants = [idea.command for idea in likely[:_PLACES_WEIGHED] if idea.days > needed / 2]
         ideas = [Idea(_days_won(plant, tour, pressure) - needed, plant) for plant in plants]
-        ideas += [Idea(_days_won(fire, tour, pressure) - 1.5, fire) for fire in _fires(view, pressure)]
+        ideas += [Idea(_days_won(fire, tour, pressure) - 1.1, fire) for fire in _fires(view, pressure)]
         days, best = max(ideas, default=Idea(0, Burn()), key=lambda idea: idea.days)
         if days <= 0:
             return None
@@ -157,7 +157,7 @@ def _fires(view: Outlook, pressure: np.ndarray) -> list[Burn]:
     woods = kindling() if party_mover().rested else []
     around = view.land.within(pressure, 2)
     best = max(woods, key=lambda pos: pressure[pos - view.corner] + around[pos - view.corner], default=None)
-    return [Burn(best)] if best and around[best - view.corner] * 2 * UNIT > 1.5 else []
+    return [Burn(best)] if best and around[best - view.corner] * 2 * UNIT > 1 else []
 
 
 def _prospect(command: Plant | Burn) -> Prospect:

@@ -117,7 +117,7 @@ class Tactics:
         worth = sum(self._breaking(monster, at) for monster, at in breaks)
         felled = {}
         for monster, prize in self._prize.items():
-            wounds = sum(gain for gain, use in moves.values() if use.target == monster) / WOUND_WORTH
+            wounds = sum(expected_worth(use) for _, use in moves.values() if use.target == monster) / WOUND_WORTH
             health = esper.component_for_entity(monster, Health).current
             felled[monster] = 1 / (1 + math.exp(-1.4 * (wounds - health + 0.6))) if wounds else 0
             worth += prize * (felled[monster] + (1 - felled[monster]) * _UNFINISHED * min(1, wounds / health))
@@ -134,9 +134,13 @@ class Tactics:
     def _best_moves(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> dict[int, tuple[float, Use]]:
         best: dict[int, tuple[float, Use]] = {}
         for hero, use in self._uses(places, actions):
-            if (worth := expected_worth(use)) > best.get(hero, (0.2,))[0]:
+            if (worth := expected_worth(use) * self._keenness(use)) > best.get(hero, (0.2,))[0]:
                 best[hero] = worth, use
         return best
+
+    def _keenness(self, use: Use) -> float:
+        """Wounds count for more on a monster that is worth felling, and near to falling."""
+        return min(2, self._prize[use.target] / _life(use.target)) if use.target in self._prize else 1
 
     def _uses(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> Iterator[tuple[int, Use]]:
         origin, entries = places[self._party], rules().entries(ActionRule)
@@ -177,7 +181,7 @@ class Tactics:
         health, results = esper.try_component(use.target, Health), results_of(use, focus)
         slain = sum(each.chance for each in results if health and each.wounds >= health.current)
         at_stake = min(self._prize.get(use.target, 0), 14) / len(self._actions)
-        return sum(each.chance * each.worth for each in results) + slain * at_stake
+        return sum(each.chance * each.worth for each in results) * self._keenness(use) + slain * at_stake
 
     def _breaking(self, monster: int, pos: HexPos) -> float:
         blow = parting_blow(monster, pos)
