@@ -113,7 +113,10 @@ Widget = Label | Icon | Swatch | Meter | Gap | Bitmap | Button | Row | Column | 
 
 @dataclass(frozen=True)
 class Panel:
-    """Panels with the same anchor stack, in the order added. One gives way where a higher `layer` overlaps it."""
+    """Panels with the same anchor stack, in the order added. One gives way where a higher `layer` overlaps it.
+
+    Those on a layer below 0 also leave a stack that has grown too tall, the lowest first.
+    """
 
     content: Widget
     anchor: Anchor

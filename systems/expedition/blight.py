@@ -95,6 +95,11 @@ def blight_sources() -> dict[HexPos, int]:
     return {resource(Blight).origin: 1} | {pos: root.wakes for pos, root in roots().items()}
 
 
+def root_marker(prop: str) -> Marker:
+    """Its tint tells it from a beacon on the minimap."""
+    return Marker(prop, "#e9a8ff", landmark=True)
+
+
 def roots() -> dict[HexPos, Root]:
     found = sorted(esper.get_components(HexPos, Root, Health))
     return {pos: root for _, (pos, root, health) in found if health.current}
@@ -148,7 +153,7 @@ def advance(blight: Blight) -> None:
         if before < root.wakes <= blight.level:
             emit(Happened("A root of the Blight wakes."))
             if prop := rules().table(BlightRule).awake_prop:
-                esper.add_component(entity, Marker(prop, landmark=True))
+                esper.add_component(entity, root_marker(prop))
     if any(is_blighted(pos) and not beacon.lit for _, (pos, beacon) in esper.get_components(HexPos, Beacon)):
         emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
 

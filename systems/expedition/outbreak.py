@@ -4,13 +4,13 @@ from itertools import accumulate, pairwise
 
 import esper
 
-from components import HexPos, Marker, Seed
+from components import HexPos, Seed
 from components.expedition import BeaconRule, BlightRule, Guardian, MonsterRule, Root
 from components.expedition.run_state import Blight
 from systems import hex_rolls, move_cost_at, resource, rules, set_resource, site_at
 from systems.actors import StepCost
 from systems.actors.cost_fields import UNIT, box_around, spread, spread_from
-from systems.expedition.blight import MARGIN, blight_costs
+from systems.expedition.blight import MARGIN, blight_costs, root_marker
 from systems.expedition.days import days_along, usual_movement
 from systems.expedition.party import difficulty, the_party
 from systems.expedition.planning import Plan, plain_cost
@@ -42,7 +42,7 @@ def break_out(plan: Plan) -> None:
         )
         if wakes < blight.arrival.item(place - corner):
             root = spawn_monster(rule.root or "", place, Root(wakes), Guardian())
-            esper.add_component(root, Marker(rules().entries(MonsterRule)[rule.root or ""].prop or "", landmark=True))
+            esper.add_component(root, root_marker(rules().entries(MonsterRule)[rule.root or ""].prop or ""))
             blight.arrival[place - corner] = wakes
             blight.arrival = spread(blight.arrival, costs)
 

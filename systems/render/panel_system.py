@@ -20,6 +20,7 @@ from systems.render.plates import Plate, Plates, panel_plate
 _PLACES = dict(zip(get_args(Anchor), product((0, 0.5, 1), repeat=2), strict=True))
 # A modal panel is on this layer. Those above it are drawn over it, and never hide it.
 MODAL_LAYER = 5
+_BUTTON_ROOM = 60
 
 
 class Placed(NamedTuple):
@@ -72,6 +73,13 @@ class PanelSystem(esper.Processor):
             for panel, drop in zip(panels, drops, strict=True)
         ]
         spare = height - sum(plate.size[1] + gap for plate in plates) - sum(drops) + gap
+        # A stack leaves room for a row of buttons at the window's other end.
+        if (
+            spare < _BUTTON_ROOM * camera.interface_scale
+            and panels
+            and (least := min(each.layer for each in panels)) < 0
+        ):
+            return self._place([panel for panel in panels if panel.layer > least], down, across)
         top, placed = margin + height - round(max(0, spare) * down), []
         for panel, plate, drop in zip(panels, plates, drops, strict=True):
             top -= drop

@@ -55,8 +55,9 @@ class MinimapSystem(esper.Processor):
             if marker.landmark or is_home or (fog and pos in fog.in_view):
                 point = frame.within(frame.place(*pos), 4 * camera.interface_scale)
                 figure = "text" if is_home else "danger"
-                marks += [Line((point,), "ink", 8), Line((point,), "accent" if marker.landmark else figure, 5.5)]
-        return Panel(self._bitmap, "top-right", marks=tuple(marks))
+                landmark = "accent" if marker.color == "#ffffff" else marker.color
+                marks += [Line((point,), "ink", 8), Line((point,), landmark if marker.landmark else figure, 5.5)]
+        return Panel(self._bitmap, "top-right", layer=-1, marks=tuple(marks))
 
     def _pan_to_click(self, frame: Frame) -> None:
         camera, point = resource(Camera), resource(Pointer).point

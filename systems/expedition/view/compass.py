@@ -106,7 +106,7 @@ def _root(pos: HexPos, root: Root) -> Button:
     prop = rules().entries(MonsterRule)[rule.root].prop if rule.root and days else rule.awake_prop
     state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight")
     content = row(
-        _pointer(pos), Icon(prop, 20), Label(counted(here().distance(pos), "hex"), "small", "quiet"), Gap(), state
+        _pointer(pos), Icon(prop, 20), Label(f"Root, {here().distance(pos)} off", "small", "quiet"), Gap(), state
     )
     hint = "A root of the Blight. It counts in every clock. Plant in its way, or tear it out."
     return Button(content, LookAt(pos), hint=hint, bare=True)

@@ -79,7 +79,7 @@ def chronicle() -> Panel | None:
         return None
     *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
     lines = [*(Label(line, "small", "quiet", lines=2) for line in older), Label(newest, "small", lines=4)]
-    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-1)
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-2)
 
 
 def _hero(hero: int) -> Button:
