@@ -95,7 +95,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
         lines += (
             []
             if brief and here().distance(pos) > 3
-            else [row(Gap(18), Icon(seeds[rite.seed].prop, 18), needs, Gap(), dense=True)]
+            else [row(Icon(None, 18), Icon(seeds[rite.seed].prop, 18), needs, Gap())]
         )
         hint += f" Its rite takes a seed: {seed}. Without one, you wait {counted(rite.days, 'day')} there for it."
     return Button(column(*lines, dense=True), LookAt(pos), hint=hint, bare=True)
@@ -104,7 +104,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
 def _root(pos: HexPos, root: Root) -> Button:
     days, rule = days_until(root.wakes), rules().table(BlightRule)
     prop = rules().entries(MonsterRule)[rule.root].prop if rule.root and days else rule.awake_prop
-    state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight")
+    state = Label(f"wakes {'tonight' if days == 1 else f'in {days}'}" if days else "awake", "small", "blight")
     content = row(
         _pointer(pos), Icon(prop, 20), Label(f"Root, {here().distance(pos)} off", "small", "quiet"), Gap(), state
     )
