@@ -35,10 +35,10 @@ def validate(
     errors = explainer.errors_in(stack.document)
     if any(error["type"] == "unknown_name" for error in errors):
         with suppress(ValidationError):
-            unwanted = _sift(errors, stack, partial, skipped).unwanted
+            unwanted = _sift(errors, stack, app, partial, skipped).unwanted
             explainer.learn_derived(Rules(app.schema, _without(stack.document, unwanted)))
             errors = explainer.errors_in(stack.document)
-    wrong, unchecked, unwanted = _sift(errors, stack, partial, skipped)
+    wrong, unchecked, unwanted = _sift(errors, stack, app, partial, skipped)
     # What could not be read may have the tables that a mod removes or replaces.
     faults = [fault for fault in stack.faults if not (partial and fault.message.startswith("there is no"))]
     faults += map(explainer.fault, wrong)
@@ -63,7 +63,7 @@ class _Sifted(NamedTuple):
     unwanted: list[Key]
 
 
-def _sift(errors: list[ErrorDetails], stack: Stack, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
+def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
     sifted, declared = _Sifted([], [], []), {name for mod in skipped for name in declared_names(mod)}
     lacks_a_mod = any(fault.key == ("mod", "requires") for fault in stack.faults)
     for error in errors:
@@ -71,7 +71,7 @@ def _sift(errors: list[ErrorDetails], stack: Stack, partial: bool, skipped: Sequ
         is_base = (origin := stack.origin(key)) is not None and origin.is_base
         could_be_codes = kind == "extra_forbidden" or named in ("pass", "period", TERRAIN_KEY)
         # With a part of it left out, such an entry would mean something else.
-        goes_whole = key[0] in ("change", "edge", "period") and kind != "extra_forbidden"
+        goes_whole = kind != "extra_forbidden" and (key[0] in ("change", "edge", "period") or _is_required(app, key))
         if named == "period" and any(gone[-1] == error["input"] for gone in stack.removed_by):
             # A mod took away what the period followed from, such as a season. Its changes now never come.
             continue
@@ -88,6 +88,12 @@ def _sift(errors: list[ErrorDetails], stack: Stack, partial: bool, skipped: Sequ
         elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
             sifted.wrong.append(error)
     return sifted
+
+
+def _is_required(app: App, key: Key) -> bool:
+    shape = app.schema.tables.get(str(key[0]))
+    fields = shape.models[0].model_fields if shape and shape.most_entries and len(key) == 3 else {}
+    return key[-1] in fields and fields[str(key[-1])].is_required()
 
 
 def _is_only_saved(stack: Stack, key: Key) -> bool:

@@ -74,7 +74,6 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     SiteSystem: ("EffectSystem", "BlightSystem", "AftermathSystem"),
     ChoiceSystem: (),
     FightSystem: (),
-    AftermathSystem: (),
     SpawnSystem: ("EffectSystem",),
     MonsterSystem: (),
     StoresSystem: ("EffectSystem",),
@@ -120,4 +119,6 @@ def build(app: App) -> None:
         app.adjust_stat(name, modifier)
     for system, earlier in SYSTEMS.items():
         app.add_system(system(), after=("SightSystem", *earlier))
+    # It tells of a move, and marks who made it, before the move's effects happen.
+    app.add_system(AftermathSystem(), after="SightSystem", before="EffectSystem")
     bots.build(app)

@@ -21,7 +21,6 @@ from game.saves.save_file import Origin
 from systems import in_world, inbox, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
 from systems.core.tiles import Tiles, words_at
 from systems.expedition import beacons, here, stores
-from systems.expedition.shaping import can_plant_at
 from systems.generation.endless import EndlessWorld
 
 ORIGIN = HexPos(0, 0)
@@ -119,10 +118,10 @@ def test_beyond_the_world_a_hex_has_no_tile_and_no_words():
 
 
 def test_a_planted_seed_stops_at_the_edge(mod):
-    game = Game(1, [mod(lawn(5))])
+    game = Game(1, [mod(lawn(5)), mod("party.sight = 3\nshaping.plant_reach = 5", "far.toml")])
     before = len(tiles())
-    stores().seeds.append("moat")
-    game.play(Plant(seed="moat", pos=max(filter(can_plant_at, sorted(tiles())), key=ORIGIN.distance)))
+    stores().seeds.append("pass")
+    game.play(Plant("pass", next(pos for pos in ORIGIN.ring(5) if pos not in dict(beacons()))))
     assert len(tiles()) > before and max(map(ORIGIN.distance, tiles())) == 5
 
 

@@ -2,17 +2,19 @@
 
 import esper
 
-from components import Fog, Health, HexPos, Site
-from components.actors import Kind
+from components import Fog, Health, HexPos, Notice, Site
+from components.actors import Faction, Kind
 from components.expedition import Monster, MonsterRule, Muster
 from game import Game
 from systems import resource, tile_at
 from systems.actors import spawn
+from systems.core.mail import Mail
 from systems.expedition import here, heroes
 from systems.expedition.party import party_state
+from tests.support.desk import Desk
 
 MEADOW = """
-mod.replaces = ["terrain", "field"]
+mod.replaces = ["terrain", "field", "rite", "boon"]
 generation.skip_passes = ["sites", "rivers"]
 terrain.grass = { color = "#93c25e", tags = ["land", "open", "fertile"] }
 terrain.wood = { color = "#363", weight = 0, move_cost = 3, blocks_sight = true, tags = ["land", "wooded"] }
@@ -21,8 +23,19 @@ terrain.wall = { color = "#888", weight = 0, passable = false, tags = ["peak"] }
 terrain.ash = { color = "#444", weight = 0, tags = ["land", "scorched"] }
 class.plain = { health = 10 }
 party.classes = ["plain", "plain", "plain"]
-difficulty.normal = { monsters = 0, supplies = 50 }
-day = { movement = 4, movement_slots = 0, nights = 0 }
+difficulty.normal = { monsters = 0, supplies = 50, aim = 0, slack = 1.1 }
+day = { movement = 4, movement_slots = 0, nights = 0, hunger = 1 }
+blight = { grace = 4, speed = 3, days_to_spare = 2, early_days = 0 }
+monster.root.remove = true
+"""
+# With these too, every seed can grow. The Blight keeps away.
+GARDEN = """
+terrain.pond = { color = "#33f", weight = 0, passable = false, tags = ["water"] }
+terrain.sand = { color = "#fe9", weight = 0, move_cost = 2, tags = ["land", "open", "barren", "hot"] }
+terrain.snow = { color = "#fff", weight = 0, move_cost = 2, tags = ["land", "open", "barren", "cold"] }
+terrain.wall.blocks_sight = true
+terrain.hill.tags = ["land", "high", "hilly"]
+shaping.offer_every = []
 """
 EAST = HexPos(1, 0)
 
@@ -30,6 +43,23 @@ EAST = HexPos(1, 0)
 def meadow(mod, rules="", seed=1, classes=(), **options):
     mods = [mod(MEADOW, "meadow.toml"), mod(rules, "more.toml")]
     return Game(seed, mods, setup=[Muster(classes)], **options)
+
+
+def garden(mod, rules="", seed=1, classes=(), **options):
+    mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), mod(rules, "more.toml")]
+    return Game(seed, mods, setup=[Muster(classes)], **options)
+
+
+def garden_desk(mod, rules=""):
+    return Desk([mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), mod(rules, "more.toml")], "expedition")
+
+
+def last_notice():
+    return next(event.text for event in reversed(resource(Mail).recent) if isinstance(event, Notice))
+
+
+def health_of(entity):
+    return esper.component_for_entity(entity, Health).current if esper.entity_exists(entity) else 0
 
 
 def health():
@@ -46,7 +76,7 @@ def classes():
 
 
 def put_monster(kind, step, health=4):
-    monster = spawn(MonsterRule, kind, here() + step, Monster(0))
+    monster = spawn(MonsterRule, kind, here() + step, Monster(0), Faction("monsters"))
     esper.add_component(monster, Health(health, health))
     if here() + step in resource(Fog).in_view:
         party_state().watched.add(monster)

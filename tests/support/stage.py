@@ -4,7 +4,7 @@ import tomli_w
 from PIL import Image
 
 from components import HexPos, Layout, LookChanged
-from components.expedition import Choose, Encounter, RunEnded, WalkTo
+from components.expedition import Choose, RunEnded, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
@@ -13,7 +13,7 @@ from game.mods.loading import load
 from game.window.host import Host
 from game.window.screens.requests import SwitchMod
 from game.window.settings_file import load_settings
-from systems import emit, has_resource, resource
+from systems import emit, resource
 from systems.core.mail import Mail
 from systems.expedition import here, stores
 from systems.expedition.party import gear
@@ -79,7 +79,7 @@ def long_names():
     """A mod in which everything has a very long, accented name."""
     name = "Très Écœurante Ångström-Škoda Þórshöfn Niño Größenwahn Überlänge Ελληνικά Жизнь"
     document = load().rules.document
-    tables = ("terrain", "site", "class", "item", "monster", "seed", "event", "difficulty")
+    tables = ("terrain", "site", "class", "item", "monster", "seed", "event", "difficulty", "action", "boon", "change")
     renamed = {table: {key: {"name": name} for key in document[table]} for table in tables}
     return tomli_w.dumps({"mod": {"name": name, "description": name * 3}, **renamed})
 
@@ -106,7 +106,7 @@ def tour(stage):
     stage.do()
     gear()[:], stores().seeds, stores().gold = (
         ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"],
-        ["moat"],
+        ["moat", "pass", "larder", "hill"],
         20,
     )
     east, west = HexPos(1, 0), HexPos(-1, 0)
@@ -120,12 +120,22 @@ def tour(stage):
     stage.play(Choose("leave"), WalkTo(put_site("ruin", west)))
     yield "event"
     put_monster("troll", east, health=8)
-    stage.play(Choose("leave"), WalkTo(here() + east))
-    assert has_resource(Encounter)
+    put_monster("wolf", west * 2)
+    stage.play(Choose("leave"))
+    stage.do(PointerMoved(*stage.point_of(here() + east)))
     yield "fight"
-    stage.press("2")
-    stage.rest()
-    yield "second round"
+    stage.press("Tab")
+    yield "a hero's move"
+    stage.press("Escape", "1", "W", "Enter")
+    yield "planting"
+    stage.press("Escape", "L")
+    yield "the land's changes"
+    stage.press("Escape")
+    stores().offers, stores().boons = [["crag", "ember"]], ["harvest", "hallowed", "high_ground"]
+    stage.do()
+    yield "boons"
+    stage.press("1")
+    yield "an offer"
     stage.press("Escape")
     yield "pause"
     stage.click(Open("saves"))

@@ -18,7 +18,8 @@ class AftermathSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for acted in inbox(Acted):
-            emit(Happened(_told(acted)))
+            if acted.use.origin in resource(Fog).in_view:
+                emit(Happened(_told(acted)))
             if acted.use.target == the_party() and esper.has_component(acted.use.actor, Monster):
                 _engage(acted.use.actor)
         for damaged in inbox(Damaged):

@@ -69,21 +69,23 @@ class Night:
                 Intent() if monster in winded else self._walk(monster, pos, {*places.values(), *kept})
             )
             places[monster] = (places[monster], *intent.path)[-1]
-        for monster, intent in intents.items():
-            own = (attempt(monster, action, pos, places) for action in self._moves(monster, "self"))
-            uses = tuple(use for use in own if isinstance(use, Use)) if is_alert(monster) else ()
-            intents[monster] = Intent(intent.path, (*intent.uses, *uses), intent.hunting)
-        return dict(sorted(intents.items()))
+        return {monster: self._with_own_moves(monster, intents[monster], places) for monster in self.seen}
 
     def tonight(self) -> dict[int, Intent]:
-        """The forecast, and what those out of sight do. They may move, but make no other move."""
+        """The forecast, and what those out of sight do. They may walk, and tend to themselves, but not strike."""
         intents, pos = self.forecast(here()), here()
         taken = {pos, *monsters().values(), *(at for each in intents.values() for at in _hexes_needed(each))}
         for monster, at in monsters().items():
             if monster not in self.seen and at.distance(pos) <= self._rule.forgotten_beyond:
-                intents[monster] = self._walk(monster, pos, taken)
+                walk = self._walk(monster, pos, taken)
+                intents[monster] = self._with_own_moves(monster, walk, {monster: (at, *walk.path)[-1]})
                 taken.update(intents[monster].path[-1:])
         return intents
+
+    def _with_own_moves(self, monster: int, intent: Intent, places: dict[int, HexPos]) -> Intent:
+        own = (attempt(monster, action, places[monster], places) for action in self._moves(monster, "self"))
+        uses = [use for use in own if isinstance(use, Use) and is_alert(monster)]
+        return Intent(intent.path, (*intent.uses, *uses), intent.hunting)
 
     def _hunts(self, monster: int, pos: HexPos) -> bool:
         own, sight = esper.component_for_entity(monster, HexPos), sight_of(monster)
@@ -104,8 +106,11 @@ class Night:
                 fits = end.distance(pos) in reach and end not in others and pos not in path
                 fits = fits and not (path and standing)
                 if fits and isinstance(attempt(monster, action, pos, places | {monster: end}), Use):
-                    # It would have struck from there, so it walks into the trap.
-                    return path, "" if path and is_trap(end) else action
+                    walked = _until_trapped(path)
+                    if not (walked and is_trap(walked[-1])):
+                        return path, action
+                    if walked[-1] not in others:
+                        return walked, ""
         return None
 
     def _walk(self, monster: int, pos: HexPos, taken: Collection[HexPos]) -> Intent:
@@ -125,8 +130,11 @@ class Night:
                 ground.crossing,
                 limit=_SEARCH_LIMIT,
             )
-            paths = [path for end in (way or [])[1:-1] if end not in taken and (path := self._paths(monster).get(end))]
-            return Intent(next((path for path in reversed(paths) if pos not in path), ()), hunting=True)
+            paths = [_until_trapped(self._paths(monster).get(end, ())) for end in (way or [])[1:-1]]
+            return Intent(
+                next((path for path in reversed(paths) if path and pos not in path and path[-1] not in taken), ()),
+                hunting=True,
+            )
         harm, points = ground.harm(cell_at(own)), self._points(monster)
         near = (at for at in own.neighbors() if at not in taken and self._cost(monster, at))
         ways = [at for at in near if (ground.step(own, at) or 99) <= points and ground.harm(cell_at(at)) <= harm]
@@ -134,7 +142,7 @@ class Night:
         return Intent((ways[pick % len(ways)],) if ways else ())
 
     def _paths_of(self, monster: int) -> dict[HexPos, Path]:
-        """Each hex that it can reach tonight, those that it likes best first. A trap ends its walk."""
+        """Each hex that it can reach tonight, those that it likes best first."""
         own, ground, points = esper.component_for_entity(monster, HexPos), StepCost.of(monster), self._points(monster)
         found: dict[HexPos, Path] = {}
         frontier: list[tuple[float, float, HexPos, Path]] = [(0, 0, own, ())]
@@ -142,7 +150,7 @@ class Night:
             disliked, spent, pos, path = heappop(frontier)
             if pos not in found:
                 found[pos] = path
-                for near in pos.neighbors() if spent + 1 <= points and not (path and is_trap(pos)) else ():
+                for near in pos.neighbors() if spent + 1 <= points else ():
                     wary = near not in found and self._cost(monster, near)
                     if wary and (step := ground.step(pos, near)) and spent + step <= points:
                         heappush(frontier, (disliked + wary, spent + step, near, (*path, near)))
@@ -161,6 +169,10 @@ class Night:
         actions = rules().entries(ActionRule)
         named = dict.fromkeys([*actions_of(monster), self._rule.blow or ""])
         return [action for action in named if action in actions and actions[action].target == target]
+
+
+def _until_trapped(path: Path) -> Path:
+    return next((path[: place + 1] for place, pos in enumerate(path) if is_trap(pos)), path)
 
 
 def _kind(monster: int) -> str:

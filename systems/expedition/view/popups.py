@@ -36,7 +36,7 @@ class PopupSystem(esper.Processor):
     def process(self, dt: float) -> None:
         clock, wounds = resource(Clock), Counter[HexPos]()
         for acted in inbox(Acted):
-            if roll := acted.roll:
+            if (roll := acted.roll) and acted.use.origin in resource(Fog).in_view:
                 slots = "●" * sum(roll.slots) + "○" * roll.slots.count(False)
                 self._popups.append(Popup(clock.now, acted.use.origin, slots, "text"))
                 sound("pass" if acted.succeeded else "fail")

@@ -12,7 +12,8 @@ import pytest
 
 from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, States
 from components.actors import Faction, Hunting, Kind, Mover
-from components.expedition import Encounter, EndDay, Today
+from components.expedition import AllStrike, Burn, Encounter, EndDay, Plant, Today
+from components.expedition.run_state import Roused
 from components.playtest import Playtest
 from components.saving import saved_names
 from components.world.editing import Redo, Undo
@@ -23,9 +24,11 @@ from game.mods.loading import load
 from game.saves.continuing import decoder_for
 from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
-from systems import has_resource, resource, rules, terrain_at, try_resource
+from systems import has_resource, resource, rules, set_terrains, terrain_at, try_resource
+from systems.actors import actions_of, hurt, step_cost
 from systems.core.tiles import Tiles
-from systems.expedition import beacons, days_until_blight, here, heroes, monsters, options, stores
+from systems.expedition import beacons, days_until_blight, here, heroes, monsters, options, stores, the_party
+from systems.expedition.blight import roots
 from systems.expedition.party import gear, party_mover, party_state
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
@@ -85,11 +88,13 @@ def play_to_an_end(game):
 def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
     path, mods = old(name), [RELEASE / "mods/seasons"] * (name == "seasons")
     before, game = path.read_bytes(), Game.load(path, mods)
-    assert (game.notes, land(), run()) == ([], FACTS[name]["land"], FACTS[name]["run"])
+    # A fight is on the map now, with no panel.
+    facts = FACTS[name]["run"] | ({"options": None} if name == "fight" else {})
+    assert (game.notes, land(), run()) == ([], FACTS[name]["land"], facts)
     if mods:
         assert resource(game.mod("seasons").Calendar).turn == FACTS[name]["turn"]
     game = Game.load(game.save(), mods)
-    assert (game.notes, run()) == ([], FACTS[name]["run"])
+    assert (game.notes, run()) == ([], facts)
     play_to_an_end(game)
     assert replay(game.save(), mods)[1] == []
     assert path.read_bytes() == before
@@ -98,9 +103,53 @@ def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
 def test_a_run_with_gear_and_a_monster_upon_it_opens_and_plays_to_an_end(old):
     game = Game.load(old("ambush"))
     found = run()
-    assert (game.notes, found["day"], resource(Encounter).foe, found["stores"][3]) == ([], 6, "wolf", ["waterskin"])
+    assert (game.notes, found["day"], has_resource(Encounter), found["stores"][3]) == ([], 6, False, ["waterskin"])
+    assert [kind for kind, q, r, *_ in found["monsters"] if here().distance(HexPos(q, r)) == 1] == ["wolf"]
     assert [health for _, health in found["heroes"]] == [9, 8, 3]
     play_to_an_end(game)
+
+
+def test_a_run_in_mid_fight_resumes_with_todays_actions(old):
+    game = Game.load(old("fight"))
+    ((wolf, pos),) = monsters().items()
+    assert (actions_of(heroes()[0])[0], actions_of(wolf), health_of(wolf)) == ("shove", ["pack"], 1)
+    game.play(AllStrike(pos, 3))
+    assert monsters() == {}
+
+
+def test_a_monster_that_an_event_had_roused_steps_beside_the_party_and_its_victory_is_still_paid(old):
+    game = Game.load(old("roused"))
+    ((monster, _),) = esper.get_component(Roused)
+    assert (game.notes, monsters()[monster].distance(here()), health_of(monster)) == ([], 1, 4)
+    gold = stores().gold
+    hurt(monster, 99, "heroes")
+    game.settle()
+    assert (resource(Encounter).report[-1], stores().gold > gold + 2) == ("The lair is cleared.", True)
+
+
+def test_a_run_goes_on_planting_and_burning_and_keeps_its_chain_with_no_rites_or_roots(old):
+    game = Game.load(old("fight"))
+    esper.delete_entity(*monsters(), immediate=True)
+    assert ([(beacon.chain, beacon.rite) for _, beacon in beacons()], roots()) == ([(True, None)] * 3, {})
+    wood, lake = [here() + HexPos(1, 0), here() + HexPos(2, 0)], here() - HexPos(2, 0)
+    set_terrains(wood, "forest")
+    stores().seeds = ["moat"]
+    game.play(EndDay(), Plant("moat", lake), Burn(wood[0]), EndDay())
+    assert (list(map(terrain_at, wood)), terrain_at(lake), step_cost(the_party(), lake)) == (
+        ["scorched"] * 2,
+        "shallows",
+        6,
+    )
+    game.play(EndDay(), EndDay())
+    assert stores().seeds or stores().offers
+
+
+def test_a_run_of_the_release_can_still_be_won(old):
+    endings = []
+    for name in ("road", "site", "fight", "ambush"):
+        play_to_an_end(Game.load(old(name)))
+        endings.append(resource(Ending).cause)
+    assert "won" in endings
 
 
 def test_a_sandbox_keeps_its_paint_sites_marks_and_every_undo_and_redo(old):

@@ -1,14 +1,11 @@
 import re
 from collections import Counter
-from itertools import pairwise
 
 import esper
 import pytest
 
-from components import Coat, Ending, Fog, HexPos, Hover, Notice, Sprite, Terrain, UserError
-from components.actors import Hunting
+from components import Coat, Ending, Fog, HexPos, Hover, Sprite, Terrain, UserError
 from components.expedition import (
-    Burn,
     Camp,
     Choose,
     ClassRule,
@@ -16,16 +13,14 @@ from components.expedition import (
     EndDay,
     EventRule,
     ItemRule,
-    Monster,
     MonsterRule,
     Plant,
     Today,
     WalkTo,
 )
 from components.expedition.run_state import Blight
-from components.expedition.run_view import Aim, Doomed, Preview, Reveal
+from components.expedition.run_view import Doomed, Preview, Reveal
 from components.messages import ReloadRules
-from game.cli.replay_command import replay
 from game.game import Game
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
@@ -34,34 +29,24 @@ from systems import (
     is_known,
     resource,
     rules,
-    set_resource,
     set_terrain,
     terrain_at,
     terrain_rule_at,
     tile_at,
 )
-from systems.actors import StepCost
-from systems.core.mail import Mail
 from systems.debug import explanation
-from systems.expedition import beacons, days_until_blight, here, is_blighted, next_beacon, options, stores, the_party
+from systems.expedition import beacons, days_until_blight, here, is_blighted, next_beacon, stores
 from systems.expedition.blight import taken_tonight
-from systems.expedition.days import days_along, usual_movement
-from systems.expedition.options import blow_of
 from systems.expedition.party import gear, party_mover, party_state
-from systems.expedition.planning import plan_run
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
-from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster, put_site, set_health
+from tests.support.meadow import EAST, MEADOW, health, last_notice, meadow, put_site, set_health
 from tests.support.worlds import world_of
-
-
-def last_notice():
-    return next(event.text for event in reversed(resource(Mail).recent) if isinstance(event, Notice))
 
 
 @pytest.mark.parametrize("step", HexPos(0, 0).neighbors())
 def test_the_world_grows_at_the_edge_of_sight_in_every_direction(mod, step):
-    game = meadow(mod)
+    game = meadow(mod, "beacons.out = [1, 1.2]")
     start = here()
     for _ in range(3):
         game.play(WalkTo(here() + step * 4))
@@ -107,10 +92,10 @@ def test_a_closed_goal_is_refused_with_the_reason_and_an_unknown_one_is_approach
 
 
 @pytest.mark.parametrize(
-    ("kind", "terrain", "left"), [("ranger", "wood", 3), ("climber", "wall", 1), ("plain", "wood", 1)]
+    ("kind", "terrain", "left"), [("woodsman", "wood", 3), ("climber", "wall", 0), ("plain", "wood", 1)]
 )
 def test_a_class_bends_the_map(mod, kind, terrain, left):
-    game = meadow(mod, classes=(kind, "plain", "plain"))
+    game = meadow(mod, "class.woodsman.costs.wooded = 1", classes=(kind, "plain", "plain"))
     set_terrain(here() + EAST, terrain)
     game.play(WalkTo(here() + EAST))
     assert (terrain_at(here()), party_mover().points) == (terrain, left)
@@ -142,7 +127,7 @@ def test_tiles_are_the_endless_worlds_whichever_way_the_party_walked():
 def test_commands_back_to_back_or_slowly_give_the_same_game():
     def play(idle_frames):
         game = Game(3)
-        for command in (WalkTo(next_beacon()), Choose("attack"), Choose("leave"), EndDay(), Camp()) * 5:
+        for command in (WalkTo(next_beacon()), Plant("moat", here() + EAST), Choose("leave"), EndDay(), Camp()) * 5:
             game.send(command)
             for _ in range(idle_frames):
                 game.step(0.37)
@@ -202,21 +187,6 @@ def test_the_blight_hurts_ends_foraging_and_ruins_sites(mod):
     assert "ruined" in last_notice()
 
 
-def test_the_blight_runs_through_wood_until_that_is_burnt(mod):
-    game = meadow(mod, "party.sight = 1")
-    beyond, plain = here() + EAST * 12, days_until_blight(here() + EAST * 12)
-    for pos in here().ring(1):
-        set_terrain(pos, "wood")
-    game.settle()
-    wooded = resource(Blight).arrival[beyond - resource(Blight).corner]
-    game.play(Burn())
-    assert {terrain_at(pos) for pos in here().ring(1)} == {"ash"}
-    assert resource(Blight).arrival[beyond - resource(Blight).corner] == wooded - 65 + 500 == 1601
-    assert days_until_blight(beyond) > plain - 1
-    game.play(Burn())
-    assert "no wood" in last_notice()
-
-
 def test_the_blight_follows_a_party_that_leaves_the_beaten_track(mod):
     game = meadow(mod, "day.movement = 30\nblight.grace = 99")
     away = here() - next_beacon()
@@ -224,84 +194,6 @@ def test_the_blight_follows_a_party_that_leaves_the_beaten_track(mod):
         game.play(WalkTo(here() + away))
     assert here().distance(resource(Blight).origin) > 60
     assert days_until_blight(here()) is not None
-
-
-def test_a_seed_grows_into_the_unknown_by_the_coin_toss_whatever_the_climate(mod):
-    pools = "\n".join(
-        f'terrain.{name} = {{ color = "#00f", tags = ["water"], where.heat = [0, 0] }}' for name in ("mere", "tarn")
-    )
-    game = meadow(mod, f"field.heat = {{}}\n{pools}")
-    stores().seeds.append("moat")
-    before = set(resource(Fog).known)
-    game.play(Plant("moat", here()))
-    assert "edge of the known world" in last_notice()
-    game.play(Plant("moat", here() + EAST * 4))
-    grown = resource(Fog).known - before
-    assert grown == set((here() + EAST * 4).spiral(3)) - before
-    assert ({terrain_at(pos) for pos in grown}, stores().seeds) == ({"mere", "tarn"}, [])
-
-
-def test_a_walk_stops_when_a_monster_comes_into_view_and_it_chases_what_it_sees(mod):
-    game = meadow(mod)
-    start = here()
-    put_monster("wolf", EAST * 6)
-    game.play(WalkTo(start + EAST * 4))
-    assert here() == start + EAST * 2
-    game.play(EndDay())
-    assert [option.key for option in options()] == ["attack", "feint", "sneak", "flee"]
-    game.play(WalkTo(start), Camp())
-    assert (here(), last_notice()) == (start + EAST * 2, "Make your choice here first.")
-
-
-def test_monsters_obey_terrain_and_do_not_see_through_woods(mod):
-    game = meadow(mod)
-    bandit = put_monster("bandit", EAST * 3)
-    for pos in here().ring(1):
-        set_terrain(pos, "wall")
-    game.play(EndDay())
-    assert (has_resource(Encounter), esper.has_component(bandit, Hunting)) == (False, True)
-    for pos in here().ring(1):
-        set_terrain(pos, "wood")
-    game.play(EndDay())
-    assert not esper.has_component(bandit, Hunting)
-
-
-def test_a_fight_can_be_won_sneaked_past_or_fled(mod):
-    def meet(choice):
-        game = meadow(mod, "party.focus = 4")
-        put_monster("boar", EAST)
-        game.play(WalkTo(here() + EAST), Choose(choice, 4), Choose("leave"))
-        return game, here() - resource(Blight).origin, stores()
-
-    _, _, held = meet("attack")
-    assert (esper.get_component(Monster), held.supplies, held.focus) == ([], 53, 0)
-    _, moved, held = meet("flee")
-    assert (moved.distance(EAST), held.supplies, held.focus) == (2, 49, 2)
-    game, _, held = meet("sneak")
-    game.play(WalkTo(here() + EAST * 2))
-    assert (here() - resource(Blight).origin, held.focus, health()) == (EAST * 2, 3, [10] * 3)
-
-
-def test_cover_spoils_a_monsters_aim(mod):
-    meadow(mod)
-    wolf = put_monster("wolf", EAST)
-    in_the_open = blow_of(wolf).chances[0]
-    set_terrain(here(), "wood")
-    assert blow_of(wolf).chances[0] == pytest.approx(in_the_open - 0.15)
-
-
-def test_beating_a_guardian_lights_the_beacon_revives_a_hero_and_holds_the_blight(mod):
-    game = meadow(mod, "beacons = { nearest = 3, furthest = 3 }\nclass.plain.might = 1\nfight.strike_slots = 4")
-    set_health(10, 0, 10)
-    game.play(WalkTo(next_beacon()), WalkTo(next_beacon()), Choose("attack"), Choose("leave"))
-    assert ([beacon.lit for _, beacon in beacons()], health(), resource(Blight).wait) == (
-        [True, False, False],
-        [10, 3, 10],
-        7,
-    )
-    for _ in range(6):
-        game.play(WalkTo(next_beacon() or here()), Choose("attack"), Choose("leave"))
-    assert resource(Ending).cause == "won"
 
 
 OWN_EVENT = """
@@ -318,7 +210,7 @@ def test_an_event_is_data_that_a_modder_can_write(mod):
     ruin = put_site("ruin", EAST)
     game.play(WalkTo(ruin), Choose(".trade"), Choose("leave"), WalkTo(ruin))
     held = stores()
-    assert (held.gold, gear(), held.seeds, resource(Blight).wait) == (3, ["rope"], ["moat"], 6)
+    assert (held.gold, gear(), held.seeds[-1], resource(Blight).wait) == (3, ["rope"], "moat", 6)
     assert resource(Fog).known >= set(ruin.spiral(7))
     assert last_notice() == "There is nothing more here."
 
@@ -329,78 +221,20 @@ def test_a_modders_slips_in_an_event_are_named(mod):
         load([mod(slips)])
 
 
-@pytest.mark.parametrize(
-    ("option", "focus"), [(".cross", 0), (".cross", 1), ("attack", 0), ("attack", 2), ("feint", 0), ("sneak", 0)]
-)
-def test_the_odds_shown_are_the_odds_observed(mod, option, focus):
-    desk = Desk(
-        [mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + '[party]\nclasses = ["knight", "ranger", "scout"]')], "expedition"
-    )
-    site = put_site("ruin", EAST)
-    desk.game.play(WalkTo(site))
-
-    def face_it():
-        stores().focus = resource(Reveal).focus = focus
-        set_health(7, 7, 7)
-        if option != ".cross":
-            for entity, _ in esper.get_component(Monster):
-                esper.delete_entity(entity, immediate=True)
-            set_resource(Encounter(monster=put_monster("wolf", EAST), foe="wolf"))
-
-    face_it()
-    shown = texts(encounter.panel())
-    (need,) = (each.check.need for each in options() if each.key == option)
-    title = next(each.text for each in options() if each.key == option)
-    promised = int(next(odds[1] for text in shown[shown.index(title) :] if (odds := re.match(r"(\d+)%", text)))) / 100
+@pytest.mark.parametrize("focus", [0, 1])
+def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
+    desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + '[party]\nclasses = ["scout"]')], "expedition")
+    desk.game.play(WalkTo(put_site("ruin", EAST)))
+    stores().focus = resource(Reveal).focus = focus
+    promised = int(next(odds[1] for text in texts(encounter.panel()) if (odds := re.match(r"(\d+)%", text)))) / 100
     desk.game.reschedule(view=False)
     successes = 0
     for _ in range(1500):
-        face_it()
-        desk.game.play(Choose(option, focus))
-        successes += sum(resource(Encounter).rolls[0].slots) >= need
+        stores().focus = focus
+        desk.game.play(Choose(".cross", focus))
+        successes += sum(resource(Encounter).rolls[0].slots) >= 3
     assert 0.1 < promised < 0.9
     assert successes / 1500 == pytest.approx(promised, abs=0.04)
-
-
-def test_reloading_in_mid_fight_changes_no_roll(mod, tmp_path):
-    game = meadow(mod)
-    put_monster("troll", EAST, health=30)
-    game.play(WalkTo(here() + EAST), Choose("attack"))
-    save = game.save(tmp_path / "s.json")
-    ends = set()
-    for each in (game, Game.load(save), Game.load(save)):
-        each.play(Choose("attack"), Choose("feint"))
-        ends.add(to_bytes(each.snapshot()))
-    assert len(ends) == 1
-
-
-def test_a_roll_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
-    game = meadow(mod, "beacons = { count = 1, nearest = 3, furthest = 3 }")
-    deadly = mod("monster.warden = { aim = 1, attack = 10, health = 9 }\nclass.plain.might = 0", "deadly.toml")
-    game.play(
-        ReloadRules(load([tmp_path / "meadow.toml", deadly]).rules.document),
-        WalkTo(next_beacon()),
-        *[Choose("attack")] * 5,
-    )
-    assert resource(Ending).cause == "monsters"
-    assert replay(game.save(tmp_path / "s.json"))[1] == []
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_every_seed_has_a_start_on_land_and_a_route_that_beats_the_blight(mod, seed):
-    Game(seed, [mod('party.difficulty = "hard"')])
-    journey = plan_run()
-    stops = [journey.start, *(pos for pos, _ in beacons())]
-    assert terrain_rule_at(here()).passable
-    assert all(20 <= a.distance(b) <= 30 and stops[0].distance(b) > stops[0].distance(a) for a, b in pairwise(stops))
-    cost = StepCost.of(the_party())
-    route = [journey.start]
-    for lit, leg in enumerate(journey.legs):
-        route += leg
-        days = days_along([cost(pos) for pos in route[1:]], usual_movement(), True, usual_movement())
-        assert days[-1] + 2 < days_until_blight(stops[lit + 1]) + 3 * lit
-    assert all(a.distance(b) == 1 for a, b in pairwise(route))
-    assert route[-1] == stops[-1]
 
 
 def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_works(mod):
@@ -413,12 +247,16 @@ def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_w
 
 def test_a_world_of_nine_tenths_water_gets_a_boat_or_a_reason(mod):
     wet = mod("field.elevation = { range = [0, 0.335], middle = 0.5, scale = 96, detail = 5, origin = [0, 1] }")
-    Game(3, [wet])
+    far = mod("beacons = { nearest = 50, furthest = 56 }", "far.toml")
+    Game(3, [wet, far])
     assert terrain_rule_at(here()).passable
     assert all(terrain_rule_at(pos).passable for pos, _ in beacons())
     assert gear() == ["boat"]
     with pytest.raises(UserError, match="too little connected ground"):
-        Game(1, [mod("field.elevation.origin = [0, 1]\nfield.elevation.range = [0, 0.305]\nitem.boat.remove = true")])
+        Game(
+            1,
+            [far, mod("field.elevation.origin = [0, 1]\nfield.elevation.range = [0, 0.305]\nitem.boat.remove = true")],
+        )
 
 
 def test_the_base_game_has_its_content_each_with_a_drawing():
@@ -449,20 +287,6 @@ def test_a_key_explains_the_hovered_tile():
     desk.press("X")
     shown = texts(explanation.Explainer().panel())
     assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
-
-
-def test_a_key_takes_each_seed_in_turn_and_a_click_then_plants_it(mod):
-    desk = Desk([mod(MEADOW)], "expedition")
-    stores().seeds += ["pass", "larder"]
-    aimed = []
-    for _ in range(4):
-        desk.press("P")
-        aimed.append(resource(Aim).seed)
-    assert aimed == ["pass", "larder", None, "pass"]
-    assert set(resource(Aim).beds) == set(here().ring(4))
-    desk.click(*desk.screen_point(here() + EAST * 4))
-    assert desk.commands == [Plant("pass", here() + EAST * 4)]
-    assert (resource(Aim).seed, stores().seeds) == (None, ["larder"])
 
 
 def test_the_map_warns_of_just_the_known_hexes_that_the_blight_takes_tonight(mod):

@@ -46,13 +46,12 @@ def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
     assert (resource(Ending).cause, resource(Ending).text) == ("plague", "The last hero has fallen to the plague.")
 
 
-def test_a_monster_that_something_else_kills_in_mid_fight_is_slain(mod):
+def test_a_monster_that_something_else_kills_leaves_its_loot(mod):
     game = meadow(mod)
     wolf = put_monster("wolf", EAST)
-    game.play(WalkTo(here() + EAST))
     hurt(wolf, 99, "lightning")
     game.settle()
-    assert (monsters(), resource(Encounter).over, stores().gold) == ({}, True, 6)
+    assert (monsters(), stores().supplies) == ({}, 51)
 
 
 def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
@@ -70,7 +69,7 @@ def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
     walled(22)
     assert [pos.distance(resource(Home).pos) < 22 for pos, _ in beacons()] == [True] * 3
     with pytest.raises(UserError, match="too little connected ground"):
-        walled(6)
+        walled(4)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -78,7 +77,7 @@ def test_under_new_rules_every_beacon_of_a_run_can_still_be_reached(seed):
     Game.load(Game(seed).save(), ["archipelago"])
     assert len({pos for pos, _ in beacons()}) == 3
     for pos, _ in beacons():
-        assert move_cost_at(pos) and pos.distance(here()) > 10
+        assert move_cost_at(pos) and pos.distance(here()) > 6
         assert find_path(here(), pos, StepCost.of(the_party()))
 
 

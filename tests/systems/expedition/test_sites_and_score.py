@@ -1,4 +1,4 @@
-"""Lairs, rumours, offers, ambushes, armour and the score."""
+"""Lairs, rumours, offers and the score."""
 
 import esper
 import pytest
@@ -6,11 +6,10 @@ import pytest
 from components import Ending, Fog, Site
 from components.expedition import Choose, Encounter, EndDay, RunEnded, Visited, WalkTo
 from systems import add_tile, emit, has_resource, is_known, resource, tile_at
-from systems.actors import hurt, kind_name
+from systems.actors import hurt
 from systems.expedition import days_until_blight, here, heroes, monsters, next_beacon, options, stores
-from systems.expedition.options import blow_of
 from systems.expedition.party import gear
-from tests.support.meadow import EAST, health, meadow, put_monster, put_site
+from tests.support.meadow import EAST, meadow, put_site
 
 STILL = "blight.grace = 99\n" + "".join(f"monster.{kind}.movement = 0\n" for kind in ("boar", "bandit"))
 
@@ -37,7 +36,7 @@ def test_a_lair_breeds_every_third_day_up_to_its_brood_and_not_once_it_is_cleare
 
 
 def test_rumours_mark_the_unknown_sites_that_lie_least_out_of_the_way(mod):
-    game = meadow(mod, event("success.rumors = 2"))
+    game = meadow(mod, event("success.rumors = 2") + "beacons.out = [1, 1.2]")
     start, goal = here(), next_beacon()
     on_the_way = start.line_to(goal)
     places = [on_the_way[9], on_the_way[13], start - (on_the_way[9] - start)]
@@ -55,25 +54,6 @@ def test_an_offer_is_an_item_that_the_party_lacks_and_is_sold_once(mod):
     assert (len(set(offers)), {"rope", "boat"} & set(offers)) == (3, set())
     game.play(Choose(".go"), Choose(".go"))
     assert (gear(), stores().gold, options()[0].barred) == (["rope", offers[0]], 3, "You have it.")
-
-
-def test_an_ambush_is_by_a_monster_of_these_parts_and_its_victory_is_paid_when_that_falls(mod):
-    game = meadow(mod, event("success.ambush = true, victory.focus = 2") + "class.plain.might = 1")
-    game.play(WalkTo(ruin := put_site("ruin", EAST)), Choose(".go"))
-    visit = esper.component_for_entity(tile_at(ruin), Visited)
-    assert kind_name(resource(Encounter).monster) in ("Great boar", "Bandits")
-    assert (options()[2].barred, stores().focus, visit.used_up) == ("It has seen you.", 2, False)
-    game.play(Choose("attack"))
-    assert (monsters(), stores().focus, visit.used_up) == ({}, 4, True)
-
-
-@pytest.mark.parametrize(("armor", "slots"), [(0, 3), (1, 2), (6, 1)])
-def test_armour_takes_slots_off_a_blow_but_leaves_one(mod, armor, slots):
-    game = meadow(mod, f"item.shield.armor = {armor}\nmonster.wolf.aim = 1\nclass.plain.might = 0")
-    gear().append("shield")
-    assert len(blow_of(put_monster("wolf", EAST)).chances) == slots
-    game.play(WalkTo(here() + EAST), Choose("attack"))
-    assert sum(health()) == 30 - slots
 
 
 @pytest.mark.parametrize("cause", ["won", "blight"])

@@ -26,8 +26,8 @@ from systems import (
 from systems.actors import StepCost, conditions_of, position_of, sight_of, step_cost
 from systems.actors.cost_fields import NEVER, UNIT, box_around, crossing_grid, downhill, spread_from, step_grid
 from systems.expedition import here, heroes, next_beacon, stores, the_party
-from systems.expedition.checks import chance_of
 from systems.expedition.party import party_mover
+from systems.expedition.skills import chance_of
 from systems.expedition.view import route as route_view
 from systems.expedition.walking import known_route
 from systems.land.land_view import tooltip

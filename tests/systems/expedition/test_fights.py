@@ -1,0 +1,527 @@
+"""Fights on the hexes: the heroes' moves, the monsters', and the forecast."""
+
+import json
+import re
+from collections import Counter
+from random import Random
+
+import esper
+import pytest
+
+from components import Ending, Fog, HexPos, UserError
+from components.actors import Acted, ActionRule, Hunting, Moved
+from components.expedition import (
+    Act,
+    AllStrike,
+    Choose,
+    Encounter,
+    EndDay,
+    Fooled,
+    MonsterRule,
+    Plant,
+    Today,
+    Visited,
+    WalkTo,
+)
+from components.expedition.run_state import Blight
+from components.expedition.run_view import Aim, Move
+from components.messages import ReloadRules
+from components.playtest import Playtest
+from game import Game
+from game.cli.replay_command import replay
+from game.mods.loading import load
+from game.saves.save_file import to_bytes
+from systems import has_resource, inbox, resource, rules, set_state, set_terrain, set_terrains, terrain_at, tile_at
+from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of
+from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
+from systems.expedition.fights.breaking_away import breaks_along, winded_of
+from systems.expedition.fights.night import Night
+from systems.expedition.monsters import monsters_in_view
+from systems.expedition.party import gear, party_mover
+from systems.expedition.spawning import spawn_monster
+from systems.expedition.view import hero_moves, hud, route, tonight
+from systems.expedition.walking import known_route
+from tests.support.desk import Desk, texts
+from tests.support.meadow import (
+    EAST,
+    garden,
+    garden_desk,
+    health,
+    health_of,
+    last_notice,
+    put_monster,
+    put_site,
+    set_health,
+)
+
+CALM = "blight.grace = 99\n"
+KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")
+SURE_MONSTERS = "".join(f"monster.{kind}.aim = 1\n" for kind in (*KINDS, "warden", "hart", "colossus"))
+CLASSES = ("knight", "ranger", "scout", "climber", "forager", "scholar")
+SURE_HEROES = "".join(f"class.{kind} = {{ might = 1, wits = 1, stealth = 1 }}\n" for kind in (*CLASSES, "plain"))
+
+
+def arena(mod, rules="", hero="plain"):
+    return garden(mod, CALM + SURE_HEROES + SURE_MONSTERS + rules, classes=(hero, "plain", "plain"))
+
+
+class Watcher(esper.Processor):
+    def __init__(self):
+        self.events = []
+
+    def process(self, dt):
+        self.events += inbox(Moved, Acted)
+
+
+def watched(game):
+    game.loadout.app.add_system(watcher := Watcher())
+    game.reschedule(view=False)
+    return watcher.events
+
+
+def test_each_hero_has_one_move_a_turn_and_one_click_has_the_rest_strike(mod):
+    game = arena(mod)
+    troll = put_monster("troll", EAST, health=20)
+    game.play(Act(1, "strike", here() + EAST), Act(1, "strike", here() + EAST))
+    assert (health_of(troll), last_notice(), party_mover().points) == (18, "That hero has acted this turn.", 4)
+    game.play(AllStrike(here() + EAST), AllStrike(here() + EAST))
+    assert (health_of(troll), last_notice()) == (14, "Every hero has acted.")
+    game.play(EndDay())
+    set_health(10, 0, 10)
+    game.play(AllStrike(here() + EAST), Act(1, "strike", here() + EAST), Act(7, "strike", here()))
+    assert (health_of(troll), last_notice()) == (10, "No standing hero has that move.")
+
+
+def test_cover_spoils_aim_high_ground_adds_a_slot_armour_takes_one_and_sight_limits_shots(mod):
+    garden(mod, classes=("ranger", "plain", "plain"))
+    wolf, pos = put_monster("wolf", EAST), here() + EAST
+
+    def checks():
+        return attempt(heroes()[1], "strike", pos).check.chances, attempt(wolf, "blow", here()).check.chances
+
+    assert checks() == ((0.5,) * 2, (0.55,) * 2)
+    set_terrain(here(), "hill")
+    assert checks() == ((0.5,) * 3, (pytest.approx(0.45),) * 2)
+    set_terrain(pos, "wood")
+    gear().append("shield")
+    assert checks() == ((0.35,) * 3, (pytest.approx(0.45),))
+    put_monster("wolf", EAST * 2)
+    assert attempt(heroes()[0], "shoot", pos + EAST) == "Something is in the way."
+
+
+@pytest.mark.parametrize(
+    ("ground", "wounds", "ends"), [("grass", 0, 3), ("pond", 4, 1), ("wall", 3, 1), ("burning", 4, 2), ("blight", 2, 2)]
+)
+def test_the_knight_shoves_and_whoever_is_pushed_into_harm_suffers_it(mod, ground, wounds, ends):
+    game = arena(mod, hero="knight")
+    start = here()
+    bandit, behind = put_monster("bandit", EAST, health=20), start + EAST * 2
+    if ground == "blight":
+        resource(Blight).arrival[behind - resource(Blight).corner] = 0
+    else:
+        set_state([behind], ground) if ground == "burning" else set_terrain(behind, ground)
+    ((_, shown),) = foreseen(attempt(heroes()[0], "shove", start + EAST), "success")
+    game.play(Act(0, "shove", start + EAST))
+    assert (health_of(bandit), position_of(bandit)) == (18 - wounds, start + EAST * ends)
+    assert (shown.wounds, (start + EAST, *shown.path)[-1]) == (wounds, position_of(bandit))
+
+
+def test_the_ranger_shoots_best_from_cover_and_never_at_a_neighbour(mod):
+    game = arena(mod, hero="ranger")
+    near, far = put_monster("troll", EAST), put_monster("troll", -EAST * 3, health=20)
+    game.play(Act(0, "shoot", position_of(near)))
+    assert last_notice() == "That is too near."
+    assert len(attempt(heroes()[0], "shoot", position_of(far)).check.chances) == 4
+    set_terrain(here(), "wood")
+    game.play(Act(0, "shoot", position_of(far)))
+    assert (health_of(far), esper.has_component(far, Hunting)) == (14, True)
+
+
+def test_the_scout_lures_a_monster_up_exposed(mod):
+    game = arena(mod, hero="scout")
+    boar = put_monster("boar", EAST * 4, health=20)
+    game.play(Act(0, "lure", here() + EAST * 4), AllStrike(here() + EAST))
+    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 1 - 2 * 3)
+
+
+def test_the_climber_drops_rocks_only_from_above(mod):
+    game = arena(mod, hero="climber")
+    boar = put_monster("boar", EAST * 2, health=20)
+    game.play(Act(0, "rockfall", position_of(boar)))
+    assert last_notice() == "It takes higher ground."
+    set_terrain(here(), "hill")
+    game.play(Act(0, "rockfall", position_of(boar)))
+    assert health_of(boar) < 15
+
+
+def test_the_forager_lays_a_snare_which_hurts_and_holds_a_monster_as_the_forecast_shows(mod):
+    game = arena(mod, hero="forager")
+    wolf, snare = put_monster("wolf", EAST * 4, health=9), here() + EAST * 2
+    game.play(Act(0, "snare", snare))
+    intent = Night().forecast(here())[wolf]
+    assert (intent.path[-1], intent.uses) == (snare, ())
+    game.play(EndDay())
+    assert (position_of(wolf), health_of(wolf) < 7, health()[1:]) == (snare, True, [10, 10])
+
+
+def test_the_scholar_turns_the_ground_under_a_monster(mod):
+    game = arena(mod, hero="scholar")
+    troll = put_monster("troll", EAST * 3, health=9)
+    set_terrain(position_of(troll), "hill")
+    game.play(Act(0, "upturn", position_of(troll)))
+    assert (terrain_at(position_of(troll)), list(conditions_of(troll)), health_of(troll) < 9) == (
+        "grass",
+        ["mired"],
+        True,
+    )
+
+
+def test_a_feint_exposes_and_hiding_takes_a_wood_and_a_monster_that_has_not_fought(mod):
+    game = arena(mod)
+    near, far = put_monster("scorpion", EAST, health=20), put_monster("boar", -EAST * 2)
+    game.play(Act(0, "feint", position_of(near)), Act(1, "hide", position_of(far)))
+    assert last_notice() == "Not from this ground."
+    set_terrain(here(), "wood")
+    game.play(Act(1, "hide", position_of(far)))
+    shown = Night().forecast(here())
+    assert (len(shown[near].uses[0].check.chances), shown[far].uses, esper.has_component(far, Fooled)) == (1, (), True)
+
+
+def test_wolves_gain_from_each_packmate_beside_you(mod):
+    game = arena(mod)
+    for step in (EAST * 3, -EAST * 3, HexPos(0, 3)):
+        put_monster("wolf", step)
+    game.play(EndDay())
+    assert sum(health()) == 30 - 3 * (2 + 2)
+
+
+def test_a_boar_charges_only_in_a_line_and_knocks_the_party_back(mod):
+    game = arena(mod)
+    start, boar = here(), put_monster("boar", EAST * 3)
+    assert Night().forecast(start + HexPos(1, 1))[boar].uses[0].action == "blow"
+    game.play(EndDay())
+    assert (here(), position_of(boar), sum(health())) == (start - EAST, start + EAST, 25)
+
+
+def test_a_lurker_drags_the_party_into_its_water(mod):
+    game = arena(mod)
+    start = here()
+    set_terrain(start + EAST * 2, "pond")
+    put_monster("lurker", EAST * 2)
+    game.play(EndDay())
+    assert (here(), sum(health())) == (start + EAST, 30 - 3 - 4)
+
+
+def test_a_troll_throws_from_hills(mod):
+    game = arena(mod)
+    troll = put_monster("troll", EAST * 4)
+    set_terrain(position_of(troll), "hill")
+    game.play(EndDay())
+    assert (position_of(troll), sum(health())) == (here() + EAST * 4, 25)
+
+
+def test_bandits_steal_and_run_and_give_it_back_when_they_fall(mod):
+    game = arena(mod)
+    bandit = put_monster("bandit", EAST, health=2)
+    game.play(EndDay())
+    assert (stores().gold, position_of(bandit).distance(here())) == (2, 4)
+    game.play(WalkTo(position_of(bandit)), AllStrike(position_of(bandit)))
+    assert (monsters(), stores().gold) == ({}, 5 + 4)
+
+
+def test_a_scorpion_poisons_and_a_wraith_spreads_the_blight(mod):
+    game = arena(mod)
+    put_monster("scorpion", EAST)
+    put_monster("wraith", -EAST)
+    game.play(EndDay())
+    assert (list(conditions_of(the_party())), resource(Blight).wait) == (["poison"], 97)
+
+
+def test_each_monster_has_a_move_of_its_own_and_a_mods_with_none_just_strikes(mod):
+    game = arena(mod, "monster.goat = { attack = 2, aim = 1 }")
+    first = [rule.actions[0] for kind, rule in load().rules.entries(MonsterRule).items()]
+    assert len(first) == len(set(first)) >= 10
+    put_monster("goat", EAST * 2)
+    game.play(EndDay())
+    assert sum(health()) == 28
+
+
+def test_further_out_monsters_come_in_mixed_groups(mod):
+    Game(1, [mod("difficulty.normal.monsters = 0.2\nfight = { company = 1, company_beyond = 0 }\nparty.sight = 12")])
+    near = [(a, b) for a in monsters() for b in monsters() if position_of(a).distance(position_of(b)) == 1]
+    assert any(kind_name(a) != kind_name(b) for a, b in near)
+
+
+def test_one_that_began_the_night_out_of_sight_may_move_but_not_strike(mod):
+    game = arena(mod, "party.sight = 2")
+    wolf = put_monster("wolf", EAST * 4)
+    game.play(EndDay())
+    assert (position_of(wolf), health()) == (here() + EAST, [10] * 3)
+
+
+def test_a_walk_stops_when_a_monster_comes_into_view_and_monsters_obey_terrain_and_sight(mod):
+    game = arena(mod)
+    start, bandit = here(), put_monster("bandit", EAST * 6)
+    game.play(WalkTo(start + EAST * 4))
+    assert here() == start + EAST * 2
+    set_terrains(here().ring(1), "pond")
+    game.play(EndDay())
+    assert (health(), esper.has_component(bandit, Hunting)) == ([10] * 3, True)
+    set_terrains(here().ring(1), "wall")
+    game.play(EndDay())
+    assert not esper.has_component(bandit, Hunting)
+
+
+@pytest.mark.parametrize(("stealth", "focus", "lost"), [(1, 0, 0), (0, 0, 3), (0, 2, 0)])
+def test_breaking_away_is_a_roll_and_a_supply_and_leaves_the_monster_winded(mod, stealth, focus, lost):
+    game = garden(mod, f"{CALM}{SURE_MONSTERS}class.plain.stealth = {stealth}")
+    put_monster("scorpion", EAST)
+    game.play(WalkTo(here() + HexPos(0, 1)))
+    assert stores().supplies == 50
+    game.play(WalkTo(here() - EAST, focus), EndDay())
+    assert (30 - sum(health()), stores().supplies, stores().focus) == (lost, 48, 2 - focus)
+
+
+@pytest.mark.parametrize("world", [(), ("harsh",)])
+def test_no_monster_in_view_does_anything_that_the_forecast_did_not_show(mod, world):
+    rng, nights, moves = Random(3), 0, Counter()
+    tough = mod("".join(f"class.{kind}.health = 900\n" for kind in CLASSES) + "difficulty.normal.supplies = 99")
+    for seed in range(5):
+        game = Game(seed, [*world, tough])
+        events = watched(game)
+        for _ in range(16):
+            for pos in rng.sample(here().spiral(6)[1:], 3):
+                if rules().terrain[terrain_at(pos)].passable and pos not in (*monsters().values(), *dict(beacons())):
+                    spawn_monster(rng.choice(KINDS), pos)
+            game.settle()
+            walk = known_route(rng.choice(here().spiral(1))) or [here()]
+            pointed = Night().forecast(walk[-1], winded_of([monster for monster, _ in breaks_along(walk)]))
+            seen, land = set(monsters_in_view()), set(resource(Fog).known)
+            game.play(WalkTo(walk[-1]))
+            if has_resource(Encounter):
+                game.play(Choose("leave"))
+            shown, starts = Night().forecast(here()), monsters()
+            if here() == walk[-1] and (seen, land) == (set(monsters_in_view()), resource(Fog).known):
+                assert shown == pointed
+            events.clear()
+            game.play(EndDay())
+            for monster in starts:
+                made = [event.use for event in events if isinstance(event, Acted) and event.use.actor == monster]
+                went = [event.pos for event in events if isinstance(event, Moved) and event.entity == monster]
+                if monster not in shown:
+                    assert all(use.target == monster for use in made)
+                elif health_of(monster):
+                    intent = shown[monster]
+                    assert (made, went[: len(intent.path)]) == (list(intent.uses), list(intent.path))
+                    moves.update(use.action for use in made)
+                    extra = {
+                        at
+                        for use in made
+                        for at in (use.origin, *(pos for _, each in foreseen(use, "afterwards") for pos in each.path))
+                    }
+                    assert set(went[len(intent.path) :]) <= extra
+            nights += 1
+            for monster in [*monsters()][2:-4]:
+                esper.delete_entity(monster, immediate=True)
+    assert nights == 80 and len(moves) >= 7 and moves.total() > 80
+
+
+def test_the_odds_shown_for_a_heros_move_and_for_the_night_are_the_odds_observed(mod):
+    desk = garden_desk(mod, CALM + "difficulty.normal.supplies = 1000")
+    set_terrain(here(), "wood")
+    pos, scorpion = here() + EAST, put_monster("scorpion", EAST, health=4)
+    desk.point_at(pos)
+    slay = next(int(odds[1]) for text in texts(hero_moves.panel()) if (odds := re.match(r"(\d+)% to slay", text)))
+    sting = next(int(odds[1]) for text in texts(tonight.panel()) if (odds := re.match(r"(\d+)% \(with 2\)", text)))
+    events, slain = watched(desk.game), 0
+    for _ in range(500):
+        set_health(10, 10, 10)
+        resource(Blight).wait = 9
+        desk.game.play(EndDay(), AllStrike(pos))
+        slain += not health_of(scorpion)
+        for monster in monsters():
+            esper.delete_entity(monster, immediate=True)
+        scorpion = put_monster("scorpion", EAST, health=4)
+    stung = sum(event.succeeded for event in events if isinstance(event, Acted) and event.use.action == "sting")
+    assert 10 < slay < 90 and 10 < sting < 90
+    assert (slain / 5, stung / 5) == pytest.approx((slay, sting), abs=6)
+
+
+def test_the_map_shows_the_unsafe_hexes_and_a_route_warns_before_it_ends_on_one(mod):
+    desk = garden_desk(mod, "monster.troll.sight = 4")
+    put_monster("troll", EAST * 4)
+    desk.point_at(here() + EAST)
+    unsafe = resource(tonight.Tonight).unsafe
+    assert (here() + EAST in unsafe, here() in unsafe) == (True, False)
+    assert [tag.text for tag in route.shapes() if hasattr(tag, "text")] == ["costs 1 · today · unsafe tonight"]
+    assert {"Hill troll: blow", "4 at 50%"} <= set(texts(tonight.panel()))
+    desk.point_at(here() - EAST)
+    assert texts(tonight.panel()) == ["Tonight, there: safe"]
+
+
+def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_all_strike(mod):
+    desk = garden_desk(mod)
+    pos = position_of(put_monster("troll", EAST, health=30))
+    for key in ("Tab", "Tab", "Q", "Enter"):
+        desk.press(key)
+    desk.click(*desk.screen_point(pos))
+    assert desk.commands == [Act(0, "feint", pos, 1), AllStrike(pos)]
+
+
+def test_an_events_monster_appears_on_the_map_and_its_victory_is_paid_when_it_falls(mod):
+    event = 'mod.replaces = ["event"]\nevent.it.at = ["ruin"]\n'
+    event += 'event.it.choice.go = { text = "Go", success.monster = "boar", victory.offer = 1 }\n'
+    game = arena(mod, event)
+    game.play(WalkTo(ruin := put_site("ruin", EAST)), Choose(".go"))
+    ((_, pos),) = monsters().items()
+    assert (pos.distance(here()), resource(Encounter).report) == (1, ["Great boar: it is upon you!"])
+    game.play(Choose("leave"), WalkTo(ruin))
+    assert (has_resource(Encounter), gear()) == (False, [])
+    game = Game.load(game.save())
+    game.play(AllStrike(pos))
+    visit = esper.component_for_entity(tile_at(ruin), Visited)
+    assert (gear(), visit.used_up, resource(Encounter).over) == ([visit.offers[0]], True, True)
+
+
+def guardian(mod, kind, rules="", hero="plain"):
+    near = f'beacons = {{ count = 1, nearest = 6, furthest = 6, guardians = ["{kind}"] }}\nshaping.toss = 0\n'
+    game = arena(mod, near + rules, hero)
+    ((monster, pos),) = monsters().items()
+    own = [near for near in pos.neighbors() if terrain_at(near) != "grass"]
+    return game, monster, pos, own
+
+
+def stand_on(game, pos):
+    esper.add_component(the_party(), pos)
+    game.play(Choose("leave"))
+
+
+def test_the_wardens_armour_is_beaten_from_its_hills_and_it_sweeps_the_party_off_them(mod):
+    game, warden, pos, hills = guardian(mod, "warden")
+    stand_on(game, next(near for near in pos.neighbors() if near not in hills))
+    assert len(attempt(heroes()[0], "strike", pos).check.chances) == 1
+    stand_on(game, hills[0])
+    game.play(AllStrike(pos), EndDay())
+    assert (rule_of(warden).health - health_of(warden), here().distance(pos)) == (6, 3)
+
+
+def test_the_hart_heals_until_its_woods_are_gone(mod):
+    game, hart, pos, woods = guardian(mod, "hart")
+    stand_on(game, pos + pos - woods[0])
+    game.play(AllStrike(pos), EndDay())
+    assert health_of(hart) == rule_of(hart).health - 3
+    stores().seeds = ["pass"]
+    game.play(Plant("pass", woods[0], (woods[1],)), EndDay())
+    assert health_of(hart) == rule_of(hart).health - 3
+
+
+def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_beside_water(mod):
+    game, colossus, pos, crags = guardian(mod, "colossus", hero="knight")
+    stand_on(game, pos + pos - crags[0])
+    game.play(Act(0, "shove", pos))
+    assert (position_of(colossus), health_of(colossus)) == (pos, 14 - 2 - 3)
+    stand_on(game, crags[0] + crags[0] - pos)
+    stores().seeds = ["moat"]
+    game.play(Plant("moat", next(near for near in pos.neighbors() if near not in crags and near.distance(here()) == 2)))
+    game.play(WalkTo(here()), EndDay())
+    assert health() == [10] * 3
+    assert health_of(colossus) == 9 - 3
+
+
+@pytest.mark.parametrize("kind", ["warden", "hart", "colossus"])
+def test_no_guardian_is_passed_by_focus_alone(mod, kind):
+    game, monster, pos, own = guardian(mod, kind, "party = { focus = 12, most_focus = 12 }")
+    stand_on(game, pos + (pos - own[0]) * 2)
+    set_terrain(here(), "wood")
+    game.play(Act(0, "hide", pos, 3))
+    assert last_notice() == "Nothing gets past a guardian."
+    game.play(WalkTo(pos), AllStrike(pos, 12), WalkTo(pos))
+    assert (health_of(monster) > 0, here().distance(pos), has_resource(Ending)) == (True, 1, False)
+
+
+def test_the_three_guardians_have_their_own_drawings():
+    base = load().rules
+    kinds = base.named("beacons").guardians
+    assert len({tuple(base.prop[base.entries(MonsterRule)[kind].prop].pictures) for kind in kinds}) == 3
+
+
+def test_a_game_that_is_saved_in_mid_night_goes_on_alike(mod, tmp_path):
+    game = garden(mod, CALM)
+    for kind, step in (("wolf", EAST * 3), ("boar", -EAST * 3), ("bandit", HexPos(0, 3))):
+        put_monster(kind, step)
+    game.send(EndDay())
+    for _ in range(5):
+        game.step()
+    while not game.can_snapshot:
+        game.step()
+    (tmp_path / "s.json").write_bytes(to_bytes(game.snapshot()))
+    game.settle()
+    ends = [(health(), monsters(), here(), resource(Today).day)]
+    Game.load(tmp_path / "s.json")
+    assert ends == [(health(), monsters(), here(), 2)]
+
+
+def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
+    game = garden(mod, "beacons = { count = 1, nearest = 4, furthest = 4 }\n" + CALM)
+    deadly = mod(CALM + "monster.warden = { aim = 1, attack = 10, health = 99 }", "deadly.toml")
+    game.play(ReloadRules(load([tmp_path / "meadow.toml", deadly]).rules.document))
+    game.play(*[WalkTo(next_beacon()), AllStrike(next_beacon()), EndDay()] * 5)
+    assert resource(Ending).cause == "monsters"
+    assert replay(game.save(tmp_path / "s.json"))[1] == []
+
+
+STUN = """
+import esper
+from pydantic import Field
+from components.actors import Effect
+from components.expedition import Fooled
+
+class Stun(Effect):
+    stun: int = Field(0, ge=0)
+    def apply(self, target): esper.add_component(target, Fooled(self.stun))
+    def describe(self): return f"stunned for {self.stun}"
+    def worth(self, target, turn_worth): return -20
+
+def build(app): app.add_effect(Stun)
+"""
+FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]\nmod.name = "Flash"'
+
+
+def test_a_mods_move_with_a_mods_effect_gets_its_button_its_preview_and_the_bots_use(mod, tmp_path):
+    mod(STUN, "flash/plugin.py")
+    garden(mod).close()
+    desk = Desk([tmp_path / "meadow.toml", mod(FLASH, "flash/rules.toml").parent], "expedition")
+    wolf = put_monster("wolf", EAST * 2, health=9)
+    desk.press("Tab")
+    assert (resource(Aim).move, "Fla" in texts(hud.party())) == (Move(0, "flash"), True)
+    assert "Certain: stunned for 2." in texts(hero_moves.panel())
+    stores().seeds = []
+    desk.game.play(command := resource(Playtest).bots["careful"]()())
+    assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
+
+
+@pytest.mark.parametrize(
+    ("slip", "told"),
+    [
+        ('skill = "mihgt", each.wounds = 1', 'mean "might"'),
+        ("each.wounds = 1", "no effect without a `skill`"),
+        ('skill = "might"', "it does nothing"),
+        ("range = [3, 1], success.wounds = 1", "the lower first"),
+    ],
+)
+def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
+    with pytest.raises(UserError, match=told):
+        load([mod(f"action.own = {{ {slip} }}")])
+
+
+def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer):
+    mattered = json.loads(hexfarer("simulate", "--games", 2, "--json").out)["mattered"]
+    assert mattered["action"].keys() == load().rules.entries(ActionRule).keys()
+    assert (
+        min(
+            mattered["action"]["shoot"]["times"],
+            mattered["action"]["blow"]["times"],
+            mattered["seed"]["pass"]["times"],
+        )
+        > 0
+    )
