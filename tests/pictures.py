@@ -56,7 +56,7 @@ def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
     stage.do(PointerMoved(640, 700))
     for _ in range(frames):
         waited = waited + 1 if resource(Mail).settled and not resource(Reveal).rolling else 0
-        if waited > (14 if has_resource(Encounter) else 3):
+        if waited > (14 if has_resource(Encounter) else 5):
             stage.host.game.send(bot())
             waited = 0
         stage.host.frame(FRAME_SECONDS)

@@ -1,14 +1,30 @@
 """The expedition: light the beacons before the Blight takes them. These names are public: see docs/expedition.md."""
 
 from systems.expedition.beacons import beacons, next_beacon
-from systems.expedition.blight import days_until_blight, is_blighted
+from systems.expedition.blight import days_until_blight, is_blighted, roots
+from systems.expedition.boons import boons
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.options import options
 from systems.expedition.party import here, heroes, refuses, stores, the_party
+from systems.expedition.seeds.hand import give_seed
 from systems.expedition.spawning import spawn_monster
 
 __all__ = [
-    "beacons", "days_until_blight", "here", "heroes", "is_blighted", "is_night", "monsters", "next_beacon", "options",
-    "refuses", "spawn_monster", "stores", "the_party",
+    "beacons",
+    "boons",
+    "days_until_blight",
+    "give_seed",
+    "here",
+    "heroes",
+    "is_blighted",
+    "is_night",
+    "monsters",
+    "next_beacon",
+    "options",
+    "refuses",
+    "roots",
+    "spawn_monster",
+    "stores",
+    "the_party",
 ]  # fmt: skip

@@ -30,13 +30,20 @@ def coming_changes() -> list[Firing]:
     """What the end of this turn brings, as things stand. Their codes are those of `board()`."""
     turn = resource(Turn).number
     timed = (states.timers for _, states in esper.get_component(States))
-    if not (rules_in_force(rules(), turn) or Reverts in entities_by_kind() or any(timed)):
+    if not (_may_fire(turn) or Reverts in entities_by_kind() or any(timed)):
         return []
     land, kept = board().whole(), kept_open()
     forecast, basis = try_resource(Forecast), (land, land.version, turn, kept)
     if forecast is None or forecast.basis != basis:
         set_resource(forecast := Forecast(basis, changes_on(land, turn, kept)))
     return forecast.firings
+
+
+def _may_fire(turn: int) -> bool:
+    """Where no tile has a state, rules that need one are idle, and the land need not be read at all."""
+    absent = set() if States in entities_by_kind() else rules().state.keys() - rules().terrain_words
+    in_force = rules_in_force(rules(), turn).values()
+    return any(not any(absent.issuperset(words) for words, _ in rule.words_needed) for rule in in_force)
 
 
 def coming_at(pos: HexPos) -> tuple[str, Cell] | None:

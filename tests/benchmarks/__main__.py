@@ -2,7 +2,7 @@ import platform
 import sys
 
 from components.errors import suggestion
-from tests.benchmarks import changing, files, frames, geometry, memory, process, saving, terrain
+from tests.benchmarks import changing, files, frames, geometry, memory, previews, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
@@ -12,6 +12,7 @@ GROUPS = {
     "memory": memory.memory,
     "terrain": terrain.terrain,
     "changing": changing.changing,
+    "previews": previews.previews,
     "geometry": geometry.geometry,
     "launch": process.launch,
     "files": files.files,

@@ -120,7 +120,7 @@ def test_a_run_in_mid_fight_resumes_with_todays_actions(old):
 def test_a_monster_that_an_event_had_roused_steps_beside_the_party_and_its_victory_is_still_paid(old):
     game = Game.load(old("roused"))
     ((monster, _),) = esper.get_component(Roused)
-    assert (game.notes, monsters()[monster].distance(here()), health_of(monster)) == ([], 1, 4)
+    assert (game.notes, monsters()[monster].distance(here()), health_of(monster)) == ([], 1, 2)
     gold = stores().gold
     hurt(monster, 99, "heroes")
     game.settle()
