@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic_core import PydanticCustomError
 
 from components.rules import Entry, PlaceTest, Text, name_in
 from components.rules.effects import Effects
@@ -11,7 +12,15 @@ from components.rules.values import PAIR, STAT, by_type, whole_range
 from components.rules.world_rules import PropId
 
 ActionId = Annotated[str, name_in("action")]
-Stat = Annotated[str, name_in(STAT)]
+
+
+def _no_number(name: object) -> object:
+    if isinstance(name, str) and name[:1].isdigit():
+        raise PydanticCustomError("expected", "a number without quotes, or for a range two, such as [2, 4]")
+    return name
+
+
+Stat = Annotated[str, BeforeValidator(_no_number), name_in(STAT)]
 _Small = Annotated[int, Field(ge=0, le=12)]
 _Number = Annotated[_Small | str, by_type(_Small, str=Stat)]
 _Span = Annotated[list[_Small], whole_range("[2, 3]"), PAIR]
@@ -23,7 +32,9 @@ class ActionRule(Entry):
 
     text: Text = Field("", description="A few words for the player, beside those that are made from the keys.")
     prop: PropId | None = Field(None, description="Its icon.")
-    target: Literal["enemy", "self", "hex"] = Field("enemy", description="A hex must be free, and fit to stand on.")
+    target: Literal["enemy", "self", "hex"] = Field(
+        "enemy", description="A hex must be free, and fit to stand on. Monsters aim at none."
+    )
     range: Annotated[_Small | list[_Small] | str, by_type(_Small, list=_Span, str=Stat)] = Field(
         1, description="The greatest distance, or the least and the greatest. The target must be in sight."
     )
@@ -46,7 +57,14 @@ class ActionRule(Entry):
     afterwards: Effects = Field(_NONE, description="On the actor, if enough pass.")
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _makes_sense(self, info: ValidationInfo) -> Self:
+        # Without a context, keys may have been dropped because a mod removed what they named.
+        if info.context is None:
+            return self
+        if self.range == 0:
+            raise ValueError('`range` is 0. For a move on the actor itself, write `target = "self"`')
+        if isinstance(self.slots, int) and isinstance(self.need, int) and self.need > self.slots + self.more_slots:
+            raise ValueError(f"it needs {self.need} of only {self.slots + self.more_slots} slots")
         rolled = {"slots", "more_slots", "bonus", "pack", "need", "each", "failure"}
         if self.skill is None and (idle := rolled & self.model_fields_set):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")

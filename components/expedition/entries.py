@@ -1,8 +1,8 @@
 """The expedition's entries: classes, gear, monsters, seeds and events."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from components.actors import ActorRule, Effects, Health
 from components.actors.action_rules import ActionId
@@ -85,6 +85,13 @@ class RiteRule(PlaceTest, Entry):
     seed: SeedId = Field(description="The seed that can meet it. The beacon trades this for days.")
     days: int = Field(2, ge=1, le=20, description="How many.")
     weight: Weight = Field(1, description="How often a beacon has it.")
+    of_wild_land: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _makes_sense(self, info: ValidationInfo) -> Self:
+        if info.context is not None and not self.words_named:
+            raise ValueError("it asks for nothing: give it `beside`, `near` or `far_from`")
+        return self
 
 
 class MonsterRule(PlaceTest, ActorRule):
@@ -96,12 +103,16 @@ class MonsterRule(PlaceTest, ActorRule):
     text: Text = Field("", description="A line about it, in its tooltip.")
     weight: Weight = Field(1, description="How often, among those that suit. With 0, only by name.")
     beyond: Count = Field(0, description="It appears no nearer to the start than this.")
-    attack: int = Field(3, ge=1, le=10, description="Slots in its blow. Each that passes costs one hero 1 health.")
+    attack: int = Field(
+        3, ge=1, le=10, description="Slots in its blow, and in most moves. Each that passes is a wound."
+    )
     aim: Chance = Field(0.5, description="The chance of each.")
     alertness: int = Field(2, ge=1, le=8, description="Slots that must pass to feint at it, or to hide from it.")
     band: int = Field(1, ge=1, le=4, description="How many appear together on new land.")
     surrounds: Outcome | None = Field(None, description="As a guardian, it has two hexes of this terrain beside it.")
-    arena: Outcome | None = Field(None, description="Its own hex, and the other open ones beside it, turn to this.")
+    arena: Outcome | None = Field(
+        None, description="Its own hex, and the other open ones beside it, turn to this, if it is passable."
+    )
     gold: Count = Field(2, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")
 
@@ -121,8 +132,8 @@ class SeedRule(Entry):
     spares: list[Word] = Field([], description="It does not take on hexes with these words.")
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
-        if not {"grows", "set"} & self.model_fields_set:
+    def _makes_sense(self, info: ValidationInfo) -> Self:
+        if info.context is not None and not {"grows", "set"} & self.model_fields_set:
             raise ValueError("it changes nothing: give it `grows` or `set`")
         return self
 
@@ -147,7 +158,10 @@ class Choice(Table):
     once: bool = Field(False, description="With `stay`: it can be chosen only once at each site.")
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _makes_sense(self, info: ValidationInfo) -> Self:
+        # Without a context, keys may have been dropped because a mod removed what they named.
+        if info.context is None:
+            return self
         if self.skill is None and (idle := {"slots", "need", "failure"} & self.model_fields_set):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
         if self.once and not self.stay:

@@ -1,6 +1,6 @@
 """The tables that make the land act: changes, periods, states, and what lies between hexes."""
 
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
@@ -38,6 +38,8 @@ Outcome = Annotated[str | list[str], by_type(Ground, list=_Grounds)]
 
 class ChangeRule(PlaceTest, Entry):
     """At a turn's end, all rules read the land as it stood. Of several that fire on one hex, the last written wins."""
+
+    of_wild_land: ClassVar[bool] = False
 
     to: Outcome | None = Field(
         None,

@@ -1,7 +1,7 @@
 """The one test of a place, as the rules write it. systems/generation/places.py carries it out."""
 
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -20,6 +20,9 @@ Counts = dict[Word, Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_ran
 
 class PlaceTest(Table):
     """All that are given must hold. A word is a terrain's id or tag, a site's or a state's id, "river" or "road"."""
+
+    # Whether it is asked of the land as it grows, so that `check` can tell that it never holds.
+    of_wild_land: ClassVar[bool] = True
 
     on: list[Word] | None = Field(None, description="The hex has one of these words.")
     beside: Annotated[list[Word] | Counts, by_type(list[Word], dict=Counts)] | None = Field(

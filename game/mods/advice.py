@@ -101,7 +101,7 @@ def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
     words = possible_words(rules, found)
     for table, shape in rules.schema.tables.items():
         for key, entry in rules.entries(shape.models[0]).items() if shape.most_entries else ():
-            needs = entry.words_needed if isinstance(entry, PlaceTest) and table != "change" else []
+            needs = entry.words_needed if isinstance(entry, PlaceTest) and entry.of_wild_land else []
             needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
             if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
                 for names, distance in unmet:

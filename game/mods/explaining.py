@@ -23,7 +23,7 @@ from systems import App
 _MOST_TABLES_NAMED = 3
 _ANY_ENTRY = "*"
 # What other games call our keys.
-_OTHER_WORDS = {"from": 'on = ["grass"]', "damage": "health = -2"}
+_OTHER_WORDS = {"from": 'on = ["grass"]', "damage": "health = -2 for everyone there, or wounds = 2 for one"}
 
 
 class Explainer:
@@ -35,9 +35,11 @@ class Explainer:
         names[WORD] = [*names[TERRAIN_OR_TAG], *names["site"], *names["state"], "river", "road"]
         added = (model.model_fields.items() for model in app.schema.tables["terrain"].models[1:])
         names[TERRAIN_KEY] = [key for fields in added for key, info in fields if info.annotation in (int, float)]
-        keys = (model.model_fields.items() for shape in app.schema.tables.values() for model in shape.models)
+        # Actors' own come first, since hints list only the first few.
+        models = (model for shape in app.schema.tables.values() for model in shape.models)
+        keys = (model.model_fields.items() for model in sorted(models, key=lambda it: not hasattr(it, "components")))
         numbers = (key for fields in keys for key, info in fields if info.annotation in (int, float))
-        names[STAT] = list(dict.fromkeys([*numbers, *app.play.stats]))
+        names[STAT] = list(dict.fromkeys([*app.play.stats, *numbers]))
         names["pass"] = list(app.passes.by_name)
         names["picture"] = list(pictures.data)
         self._names, self._context = names, {table: set(listed) for table, listed in names.items()}

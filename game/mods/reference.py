@@ -95,7 +95,8 @@ def _value(spec: dict[str, Any]) -> str:
         inner = spec.get("additionalProperties")
         return f"name = {_value(inner)}" if isinstance(inner, dict) else "a table"
     low, high = spec.get("minimum", spec.get("exclusiveMinimum")), spec.get("maximum")
+    least = f"over {low:,.10g}" if "exclusiveMinimum" in spec else f"{low or 0:,.10g}"
     word = _TYPE_WORDS.get(spec.get("type", ""), "any")
     if low is None:
         return word
-    return f"{word}, {low:,.10g} or more" if high is None else f"{word}, {low:,.10g} to {high:,.10g}"
+    return f"{word}, {least} or more" if high is None else f"{word}, {least} to {high:,.10g}"

@@ -86,8 +86,8 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
     if rule.charge and (origin := _run_up(body, origin, pos, taken)) == pos:
         return "There is no straight and open way there."
     in_vain = [effect.in_vain(target) for effects in (rule.each, rule.success) for effect in taken_by(effects, target)]
-    if in_vain and all(in_vain):
-        return in_vain[0] or ""
+    if all(in_vain) and (in_vain or not any(taken_by(rule.afterwards, body))):
+        return next(iter(in_vain), None) or "That would do nothing."
     return Use(actor, action, target, origin, pos, _check(actor, rule, target, origin, pos, allies), taken)
 
 

@@ -106,7 +106,8 @@ class MovementEffect(Effect):
 
     def apply(self, target: int) -> None:
         mover = esper.component_for_entity(target, Mover)
-        if is_past_stage("rest"):
+        # Whoever is not under the player's hand has no points between its turns.
+        if is_past_stage("rest") or not (mover.points or esper.has_component(target, Explorer)):
             mover.carried += self.movement
         else:
             mover.points, mover.rested = max(0, mover.points + self.movement), mover.rested and self.movement > 0

@@ -30,6 +30,9 @@ class WoundEffect(Effect):
     def worth(self, target: int, turn_worth: float) -> float:
         return _wounds_worth(target, self.wounds)
 
+    def in_vain(self, target: int) -> str | None:
+        return None if healths(target) else "There is nobody to wound."
+
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         wounds = self.wounds * hit.times
         return Foreseen(_wounds_in_words(wounds), _wounds_worth(hit.target, wounds), wounds)
@@ -89,7 +92,7 @@ class PushEffect(Effect):
 class RetreatEffect(Effect):
     needs = Mover
     retreat: int = Field(
-        0, ge=0, le=12, description="In an action's `afterwards`: the actor runs so far from its target."
+        0, ge=0, le=12, description="In an action: it runs so far from the other. Put it in `afterwards` for the actor."
     )
 
     def inflict(self, hit: Hit) -> None:

@@ -89,7 +89,6 @@ MODIFIERS = {
     "aim": ground.with_aim,
     "footing": ground.with_footing,
     "hazard": with_hazard,
-    **SKILL_MODIFIERS,
 }
 
 
@@ -115,7 +114,7 @@ def build(app: App) -> None:
     for stage in STAGES:
         app.add_stage(stage, before="rest")
     app.keep_open(lambda: (pos for pos, _ in beacons()))
-    for name, modifier in MODIFIERS.items():
+    for name, modifier in (*MODIFIERS.items(), *SKILL_MODIFIERS.items()):
         app.adjust_stat(name, modifier)
     for system, earlier in SYSTEMS.items():
         app.add_system(system(), after=("SightSystem", *earlier))

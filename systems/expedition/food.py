@@ -10,7 +10,7 @@ from systems.actors import end_turn, heal, hurt, in_stage
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
 from systems.expedition.ground import ground_of
-from systems.expedition.party import here, party_mover, party_stat, refuses, stores, the_party
+from systems.expedition.party import day_is_fresh, here, party_stat, refuses, stores, the_party
 
 
 class HungerSystem(esper.Processor):
@@ -30,7 +30,7 @@ class CampSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         too_late = "Camping takes a whole day, and this one is begun. End it first."
-        if not inbox(Camp) or refuses(None if party_mover().rested else too_late):
+        if not inbox(Camp) or refuses(None if day_is_fresh() else too_late):
             return
         found, rule = forage_at(here()), rules().table(DayRule)
         stores().supplies += found

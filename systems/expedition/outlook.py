@@ -33,7 +33,7 @@ from systems.land.board import Area
 from systems.land.tile_board import board, columns_of
 
 # What an unknown hex is taken to cost the party, and the Blight.
-UNKNOWN_STEP, _UNKNOWN_CREEP = 1.8, 1.1
+UNKNOWN_STEP, _UNKNOWN_CREEP = 1.65, 1.0
 _MARGIN = 9
 # The party's way is worked out afresh only so far round it. Beyond that, a planting changes nothing.
 _NEAR = 9

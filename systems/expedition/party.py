@@ -3,7 +3,7 @@
 import esper
 
 from components import Ending, HexPos, Home, Marker, Notice, RulesChanged
-from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived
+from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived, Spent
 from components.expedition import DifficultyRule, Encounter, Party, PartyRule, Stores, Today
 from systems import emit, has_resource, inbox, resource, rules, set_resource, terrain_rule_at
 from systems.actors import members, rule_of, standing, stat
@@ -62,6 +62,11 @@ def party_state() -> Party:
 
 def party_mover() -> Mover:
     return esper.component_for_entity(the_party(), Mover)
+
+
+def day_is_fresh() -> bool:
+    """Nobody has walked or fought today, so the whole day can still be spent on something."""
+    return party_mover().rested and not any(esper.has_component(hero, Spent) for hero in heroes())
 
 
 def gear() -> list[str]:

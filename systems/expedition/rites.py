@@ -4,7 +4,7 @@ from random import Random
 
 import esper
 
-from components import HexPos, Seed
+from components import HexPos, Notice, Seed
 from components.expedition import Beacon, Happened, KeepVigil, RiteRule, SeedRule
 from components.world.cell import NOTHING, Cell
 from systems import emit, in_world, inbox, is_known, resource, rules, suits_at
@@ -13,7 +13,7 @@ from systems.core.chance import draw, key_for
 from systems.core.pondering import pondered
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.party import here, refuses
-from systems.expedition.seeds.hand import can_grow, give_seed, palette_of, sown
+from systems.expedition.seeds.hand import can_grow, deck, give_seed, palette_of, sown
 from systems.expedition.words import counted
 from systems.generation.places import in_words
 
@@ -45,7 +45,12 @@ def rites_for(places: list[HexPos]) -> list[str | None]:
             key: rule.weight for key, rule in rules().entries(RiteRule).items() if rule.weight and _is_fair(rule, pos)
         }
         fresh = {key: weight for key, weight in rites.items() if key not in chosen}
-        chosen += draw(rng, fresh or rites, 1) or [None]
+        # A first run begins with few kinds of seed, so its nearest beacons ask for those.
+        offered = {key: weight for key, weight in fresh.items() if rules().entries(RiteRule)[key].seed in deck()}
+        chosen += draw(rng, offered or fresh or rites, 1) or [None]
+    for key, rule in rules().entries(RiteRule).items():
+        if can_grow(rule.seed) and not any(suits_at(rule, pos) or _is_fair(rule, pos) for pos in places):
+            emit(Notice(f'No beacon has the rite "{key}": its seed, "{rule.seed}", cannot meet it there.'))
     return chosen
 
 

@@ -79,16 +79,13 @@ def _lay_arena(pos: HexPos, rule: MonsterRule) -> None:
     own = [pos.neighbors()[(side + turn) % 6] for turn in (0, 1)]
     for near in filter(in_world, pos.spiral(1)):
         names, cell = (rule.surrounds if near in own else rule.arena) or [], cell_at(near)
-        terrain = next(
-            (key for name in ([names] if isinstance(names, str) else names) for key in rules().terrains_named(name)),
-            None,
-        )
+        named = (key for name in ([names] if isinstance(names, str) else names) for key in rules().terrains_named(name))
+        terrain = next((key for key in named if near in own or rules().terrain[key].passable), None)
         if terrain and near != here() and not (cell.site or cell.states) and (near in own or cell.passable(rules())):
             if tile_at(near) is None:
                 grow_tile(near)
             set_terrain(near, terrain)
-            if rules().state.defines(PLANTED):
-                set_state([near], PLANTED)
+            set_state([near], PLANTED)
 
 
 def room_beside(pos: HexPos, kind: str) -> HexPos:

@@ -5,6 +5,7 @@ import numpy as np
 
 from components import HexPos, LandChanged, LookChanged, Notice, TileGrown, Turn
 from components.rules import ChangeRule
+from components.world.cell import Cell
 from components.world.tile_parts import Changed
 from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
 from systems.actors import in_stage
@@ -36,13 +37,12 @@ class LandSystem(esper.Processor):
             _apply(_missed_by(grown, turn - 1), turn - 1)
 
 
-def change_now(rule: ChangeRule, pos: HexPos) -> None:
-    """Make a change's outcome happen on one tile, unless that would close it."""
+def outcome_now(rule: ChangeRule, pos: HexPos) -> Cell | None:
+    """What a change would make of one tile at once. None if it would leave it as it is, or close it."""
     land, cell = read_land([pos], 0), cell_at(pos)
     (code,) = changed(land.legend, rule, land.codes[0], lambda name: land.climate[name][0], resource(Turn).number - 1)
-    if (new := land.legend.cells[code]) != cell and new.passable(rules()) >= cell.passable(rules()):
-        set_terrains([pos], new.terrain)
-        set_traces({pos: traces_in(new)})
+    new = land.legend.cells[code]
+    return new if cell.grown and new != cell and new.passable(rules()) >= cell.passable(rules()) else None
 
 
 def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:

@@ -20,7 +20,6 @@ from systems.render.plates import Plate, Plates, panel_plate
 _PLACES = dict(zip(get_args(Anchor), product((0, 0.5, 1), repeat=2), strict=True))
 # A modal panel is on this layer. Those above it are drawn over it, and never hide it.
 MODAL_LAYER = 5
-_BUTTON_ROOM = 60
 
 
 class Placed(NamedTuple):
@@ -50,7 +49,12 @@ class PanelSystem(esper.Processor):
         for panel in sorted(panels, key=lambda panel: panel.last):
             if panel is modal or not panel.modal:
                 stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
-        placed = [each for (anchor, _), stack in stacks.items() for each in self._place(stack, *_PLACES[anchor])]
+        placed: list[Placed] = []
+        # Those at the bottom come first, so that those above know how much room is left.
+        for (anchor, _), stack in sorted(stacks.items(), key=lambda pair: -_PLACES[pair[0][0]][0]):
+            down, across = _PLACES[anchor]
+            below = (each.area.top for each in placed if _PLACES[each.panel.anchor] == (1, across) and each.panel.solid)
+            placed += self._place(stack, down, across, max(below, default=0))
 
         hotspots.spots, hotspots.panels = [], []
         hotspots.modal, hotspots.takes_text = (modal.modal, modal.takes_text) if modal else (None, False)
@@ -63,7 +67,7 @@ class PanelSystem(esper.Processor):
             if not hidden:
                 _draw(each, takes_input=modal is None or each.panel is modal)
 
-    def _place(self, panels: list[Panel], down: float, across: float) -> list[Placed]:
+    def _place(self, panels: list[Panel], down: float, across: float, taken: float) -> list[Placed]:
         camera, spacing = resource(Camera), resource(Theme).spacing
         margin, gap = (round(distance * camera.interface_scale) for distance in (spacing.margin, spacing.gap))
         width, height = (side - 2 * margin for side in camera.size)
@@ -73,13 +77,8 @@ class PanelSystem(esper.Processor):
             for panel, drop in zip(panels, drops, strict=True)
         ]
         spare = height - sum(plate.size[1] + gap for plate in plates) - sum(drops) + gap
-        # A stack leaves room for a row of buttons at the window's other end.
-        if (
-            spare < _BUTTON_ROOM * camera.interface_scale
-            and panels
-            and (least := min(each.layer for each in panels)) < 0
-        ):
-            return self._place([panel for panel in panels if panel.layer > least], down, across)
+        if spare < taken and panels and (least := min(each.layer for each in panels)) < 0:
+            return self._place([panel for panel in panels if panel.layer > least], down, across, taken)
         top, placed = margin + height - round(max(0, spare) * down), []
         for panel, plate, drop in zip(panels, plates, drops, strict=True):
             top -= drop

@@ -9,7 +9,7 @@ from systems.core.registries import Displays
 def toolbar() -> Panel | None:
     bindings = resource(Bindings)
     buttons = tuple(key_button(binding.name, binding.button) for binding in bindings.by_name.values() if binding.button)
-    return Panel(Row(buttons[::-1]), "bottom-right", max_width=640) if buttons else None
+    return Panel(Row(buttons[::-1]), "bottom-right", max_width=640, last=True) if buttons else None
 
 
 def key_button(

@@ -26,7 +26,7 @@ party.classes = ["plain", "plain", "plain"]
 difficulty.normal = { monsters = 0, supplies = 50, aim = 0, slack = 1.1 }
 day = { movement = 4, movement_slots = 0, nights = 0, hunger = 1 }
 blight = { grace = 4, speed = 3, days_to_spare = 2, early_days = 0 }
-monster.root.remove = true
+monster.blight_root.remove = true
 """
 # With these too, every seed can grow. The Blight keeps away.
 GARDEN = """

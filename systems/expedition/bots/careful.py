@@ -35,7 +35,7 @@ from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
-from systems.expedition.party import here, party_mover, stores, the_party
+from systems.expedition.party import day_is_fresh, here, party_mover, stores, the_party
 from systems.expedition.rites import seeds_for_rites, waiting_beacon
 from systems.expedition.spawning import sites_within
 from systems.expedition.walking import known_route, party_step
@@ -114,7 +114,7 @@ class CarefulBot:
     def _should_camp(self, days_left: float) -> bool:
         """It needs the fewest camps if it makes them where there is most to find."""
         supplies, found, health = stores().supplies, forage_at(here()), health_share(the_party())
-        if not party_mover().rested or loss_by_resting(here()) > found or self._is_hunted():
+        if not day_is_fresh() or loss_by_resting(here()) > found or self._is_hunted():
             return False
         # In a hurry, it goes hungry for the last few days.
         fast = _HUNGRY_HEALTH * (health - 0.3) / max(1, rules().table(DayRule).hunger) if self._spare_days < 2 else -2

@@ -19,7 +19,7 @@ from systems.expedition.bots.tour import Tour
 from systems.expedition.days import usual_movement
 from systems.expedition.food import forage_at
 from systems.expedition.outlook import Outlook, outlook
-from systems.expedition.party import here, most_focus, party_mover, stores
+from systems.expedition.party import day_is_fresh, here, most_focus, stores
 from systems.expedition.party_effects import supplies_worth
 from systems.expedition.seeds.hand import can_grow, most_seeds, palette_of, sown
 from systems.expedition.seeds.kindling import kindling
@@ -154,7 +154,7 @@ def _usual_outcome(seed: str, places: list[HexPos]) -> Cell | None:
 
 def _fires(view: Outlook, pressure: np.ndarray) -> list[Burn]:
     """The wood that matters most to the Blight's way, if it might be worth a day."""
-    woods = kindling() if party_mover().rested else []
+    woods = kindling() if day_is_fresh() else []
     around = view.land.within(pressure, 2)
     best = max(woods, key=lambda pos: pressure[pos - view.corner] + around[pos - view.corner], default=None)
     return [Burn(best)] if best and around[best - view.corner] * 2 * UNIT > 1 else []

@@ -5,12 +5,12 @@ from dataclasses import replace
 import esper
 
 from components import Ending
-from components.actors import Hunting
+from components.actors import Hunting, Mover
 from components.expedition import Fooled, Intent
 from components.expedition.events import MonstersStep
 from components.expedition.run_state import Winded
 from systems import emit, has_resource, inbox
-from systems.actors import in_stage, move_to, perform, refill
+from systems.actors import in_stage, move_to, perform
 from systems.core.pondering import pondering
 from systems.expedition.fights.night import Night
 
@@ -29,7 +29,8 @@ class MonsterSystem(esper.Processor):
 
 
 def _wake(monster: int, intent: Intent) -> None:
-    refill(monster)
+    mover = esper.component_for_entity(monster, Mover)
+    mover.points = mover.carried = 0
     _tag(monster, intent, bool(intent.path or intent.uses))
     _tag(monster, Hunting(), intent.hunting)
     esper.try_remove_component(monster, Winded)

@@ -4,11 +4,11 @@ import esper
 
 from components import HexPos
 from components.expedition import Burn, Happened, Kindled, ShapingRule
-from components.expedition.run_state import BURNING
+from components.expedition.run_state import BURNING, PLANTED
 from components.rules import Document, Rules
 from systems import emit, inbox, is_known, rules, set_state, words_at
 from systems.actors import end_turn
-from systems.expedition.party import here, party_mover, refuses
+from systems.expedition.party import day_is_fresh, here, refuses
 
 
 class BurningSystem(esper.Processor):
@@ -34,15 +34,14 @@ def kindling() -> list[HexPos]:
 def why_not_burn(pos: HexPos) -> str | None:
     if pos not in kindling():
         return "There is no wood to burn there, or it is too far."
-    return None if party_mover().rested else "A fire takes a whole day, and this one is begun. End it first."
+    return None if day_is_fresh() else "A fire takes a whole day, and this one is begun. End it first."
 
 
 def fire_rules(rules: Rules) -> Document:
     """The keys of `[shaping]` fill in the state and the change that are the fire."""
     rule = rules.table(ShapingRule)
     ash = next((name for name in rule.leaves if rules.terrains_named(name)), None)
-    parts: Document = {
-        "state": {BURNING: {"lasts": rule.fire_turns, "leaves": ash}},
-        "change": {"fire_spreads": {"on": rule.burns}},
-    }
-    return {table: entries for table, entries in parts.items() if entries.keys() <= rules.named(table).keys()}
+    fire = {BURNING: {"lasts": rule.fire_turns, "leaves": ash}} if BURNING in rules.state else {}
+    spreading = {"fire_spreads": {"on": rule.burns}} if "fire_spreads" in rules.change else {}
+    # No mod can take `planted` away, since it is what keeps the party from walling itself in.
+    return {"state": {PLANTED: {}, **fire}, "change": spreading}

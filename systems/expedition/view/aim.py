@@ -38,6 +38,9 @@ class AimSystem(esper.Processor):
                 _take_up(None if seed == aim.seed else seed)
             elif action in OFFER_KEYS[: len(offer := next(iter(stores().offers), []))]:
                 send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed))
+                set_resource(Aim())
+            elif isinstance(action, TakeSeed):
+                set_resource(Aim())
             elif isinstance(action, Move):
                 _choose(action)
             elif action == "next move":
@@ -81,8 +84,6 @@ def click(pos: HexPos) -> Command | None:
         _toggle_focus(aim, pos)
     elif reason := why_not_plant(Plant(aim.seed, pos)):
         tell(reason)
-    elif not (stores().focus and sowing(aim.seed, pos).tosses):
-        return Plant(aim.seed, pos)
     else:
         aim.pinned, aim.sure = pos, ()
         sound("click")
@@ -112,8 +113,8 @@ def _is_walked_through(pos: HexPos) -> bool:
 
 
 def _choose(move: Move) -> None:
-    """With only one target, there is nothing more to ask."""
-    if len(uses := targets_of(move)) == 1:
+    """A second press makes the move if it has only one target, and else puts it down."""
+    if resource(Aim).move == move and len(uses := targets_of(move)) == 1:
         send(Act(move.hero, move.action, uses[0].pos, bid()))
     else:
         set_resource(Aim(move=None if resource(Aim).move == move else move))

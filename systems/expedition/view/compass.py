@@ -83,7 +83,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
     view, rite, seeds = outlook(), rite_of(beacon), rules().entries(SeedRule)
     walk, clock = math.ceil(min(999, view.at(view.way_to(pos), here())) / usual_movement()), days_until_blight(pos)
     is_urgent = clock is not None and clock - walk <= _URGENT_DAYS
-    far = Label("here" if pos == here() else f"{counted(walk, 'day')} away", "small", lines=1)
+    far = Label("here" if pos == here() else f"~{counted(walk, 'day')} away", "small", lines=1)
     lines: list[Widget] = [
         row(_pointer(pos), number, far, Gap(), Label(_when(clock), "heading", "danger" if is_urgent else "text"))
     ]

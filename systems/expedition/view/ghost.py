@@ -14,6 +14,7 @@ from components.ui.widgets import Button, Gap, Grid, Widget
 from systems import inbox, is_known, resource, rules, set_resource
 from systems.expedition.beacons import beacons
 from systems.expedition.outlook import Cells, outlook
+from systems.expedition.party import stores
 from systems.expedition.rites import rite_of
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
@@ -132,8 +133,8 @@ def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos) -> Iterator
         if pos != root:
             yield Figure(pos, "slot_sure" if chance == 1 else "slot_open")
             # In the unknown, the toss is only for which of the seed's terrains it is.
-            text = percent(chance) if is_known(pos) or not (sown and sown.palette) else "runs on"
-            yield Tag((x, y - layout.height * 0.28), text, "focus" if chance == 1 else "text")
+            if is_known(pos) or not (sown and sown.palette):
+                yield Tag((x, y - layout.height * 0.28), percent(chance), "focus" if chance == 1 else "text")
     yield Figure(root, (rules().entries(SeedRule)[sown.seed].prop if sown else "icon_fire") or "slot_sure")
 
 
@@ -151,6 +152,8 @@ def _figures(ghost: Ghost) -> Iterator[Widget]:
         ]
         yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
         yield Label("Worst to best luck, on known land.", "small", "faint")
+    if ghost.sowing and ghost.sowing.palette and (misty := sum(not is_known(pos) for pos in ghost.cells)):
+        yield Label(f"In the mist it runs on, over {counted(misty, 'hex')}.", "small")
     if ghost.rite:
         yield Label(ghost.rite, "heading", lines=2)
     for name, hexes in list(ghost.answers.items())[:_ANSWERS_SHOWN]:
@@ -169,5 +172,6 @@ def _next_step(aim: Aim, ghost: Ghost) -> str:
     if ghost.barred:
         return ghost.barred
     if aim.pinned:
-        return "Click a slot to make it certain, for 1 Focus. Click the seed to plant it. Esc cancels."
+        focus = " Or first click a slot: 1 Focus makes it certain." * (stores().focus > len(aim.sure))
+        return f"Click the seed again to plant it.{focus} Esc cancels."
     return f"Click a hex inside the line to {'set it down' if aim.seed else 'light it'}. Esc cancels."

@@ -6,11 +6,12 @@ from components.expedition.run_view import SHOW, Aim, Arm, Epilogue
 from components.ui.widgets import Widget, table
 from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
-from systems.expedition.party import here, party_mover, stores
+from systems.expedition.party import day_is_fresh, here, party_mover, stores
 from systems.expedition.rites import rite_of, seeds_for_rites, waiting_beacon
 from systems.expedition.seeds.hand import hand_is_full, most_seeds
 from systems.expedition.seeds.kindling import kindling
 from systems.expedition.view.aim import OFFER_KEYS, SEED_KEYS, kinds_held
+from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 from systems.ui.toolbar import key_button, key_label
 
@@ -22,7 +23,7 @@ def offer() -> Panel | None:
     if not stores().offers or has_resource(Encounter) or has_resource(Ending):
         return None
     seeds, given = rules().entries(SeedRule), resource(Aim).seed
-    if given and not hand_is_full():
+    if resource(Aim).pinned or (given and not hand_is_full()):
         return None
     cards = [
         Button(_face(seed, key), TakeSeed(seed, given), hint=_about(seed))
@@ -30,9 +31,9 @@ def offer() -> Panel | None:
     ]
     terms = "Today only"
     if hand_is_full():
-        terms = f"For your {seeds.name_of(given)}" if given else "Hand full: plant one, or pick one to give up"
-    title = column(Label("Take a seed", "heading", lines=1), Label(terms, "small", "quiet", lines=2), dense=True)
-    return Panel(row(title, *cards), "bottom", _WIDTH - 160)
+        terms = f"For your {seeds.name_of(given)}" if given else "Hand full: plant or pick one first"
+    title = column(Label("Take a seed", "heading", lines=1), Label(terms, "small", "quiet", lines=1), dense=True)
+    return Panel(column(title, row(*cards)), "bottom-right", WIDTH, filled=True)
 
 
 def hand() -> Panel | None:
@@ -52,7 +53,7 @@ def hand() -> Panel | None:
 
 def _day_buttons() -> list[Button]:
     token, beacon = party_mover(), waiting_beacon()
-    whole_day = "It takes the whole day." if token.rested else "It takes a whole day, and this one is begun."
+    whole_day = "It takes the whole day." if day_is_fresh() else "It takes a whole day, and this one is begun."
     camping = f"Forage for {forage_at(here())} supplies, and heal a little. {whole_day}"
     burning = f"Set a wood alight. The fire runs on night by night, and its ash slows the Blight. {whole_day}"
     ending = key_button("end day", "End day", selected=not token.points)
@@ -67,9 +68,9 @@ def _day_buttons() -> list[Button]:
     return [
         ending,
         key_button(
-            "burn", "Burn", enabled=token.rested and bool(kindling()), selected=resource(Aim).fire, hint=burning
+            "burn", "Burn", enabled=day_is_fresh() and bool(kindling()), selected=resource(Aim).fire, hint=burning
         ),
-        key_button("camp", f"Camp +{forage_at(here())}", enabled=token.rested, hint=camping),
+        key_button("camp", f"Camp +{forage_at(here())}", enabled=day_is_fresh(), hint=camping),
         key_button("changes", "Land"),
     ]
 

@@ -11,10 +11,10 @@ from components.expedition import Encounter
 from components.expedition.run_view import Aim, Move
 from components.ui.looks import Shape
 from components.ui.view_state import Pointer
-from components.ui.widgets import Gap, Row, Widget, table
+from components.ui.widgets import Gap, Row, Widget
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.actors import actions_of, foreseen, kind_name
-from systems.expedition.fights.hero_turn import all_strikes, hero_use, ready_heroes, shares_of
+from systems.expedition.fights.hero_turn import all_strikes, hero_use, shares_of
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, heroes, stores
 from systems.expedition.view.aim import bid, strike_target, targets_of
@@ -24,7 +24,7 @@ from systems.expedition.view.outlines import arrow, outline
 from systems.expedition.words import percent
 from systems.ui.toolbar import key_button, key_label
 
-_BUTTONS_IN_A_ROW = 4
+_BUTTONS_IN_A_ROW = 5
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def party_buttons() -> Row | None:
 
 
 def _preview(basis: object, move: object) -> MovePreview:
-    buttons = {hero: _buttons(number, hero) for number, hero in enumerate(heroes()) if hero in ready_heroes()}
+    buttons = {hero: _buttons(number, hero) for number, hero in enumerate(heroes())}
     hovered, drawn = resource(Hover).pos, list[Shape]()
     if isinstance(move, Move):
         possible = targets_of(move)
@@ -108,9 +108,10 @@ def _buttons(number: int, hero: int) -> Widget:
     for move in (Move(number, action) for action in actions_of(hero)):
         able, prop = bool(targets_of(move)), actions[move.action].prop
         why_not = "" if able or not isinstance(reason := hero_use(number, move.action, nearest), str) else f" {reason}"
-        face = Icon(prop, 24) if prop else Label(actions.name_of(move.action)[:3], "small")
+        face = Icon(prop, 20) if prop else Label(actions.name_of(move.action)[:6], "code")
         buttons.append(Button(face, move, move == resource(Aim).move, able, hint=about_action(move.action) + why_not))
-    return table(buttons, _BUTTONS_IN_A_ROW)
+    rows = (buttons[first : first + _BUTTONS_IN_A_ROW] for first in range(0, len(buttons), _BUTTONS_IN_A_ROW))
+    return column(*(row(*each, Gap(), dense=True) for each in rows), dense=True)
 
 
 def _about(uses: list[Use], alone: bool) -> Iterator[Widget | None]:
@@ -123,6 +124,8 @@ def _about(uses: list[Use], alone: bool) -> Iterator[Widget | None]:
     else:
         usual = sum(sum(each.check.with_focus(sure)) for each, sure in zip(uses, focus, strict=True) if each.check)
         yield Label(f"Usually {usual:.1f} pass.", "small", "good")
+    if resource(Aim).move:
+        yield Label("Click a marked hex to make the move. Esc cancels.", "small", "accent")
     if use.target in monsters_in_view() and (health := esper.component_for_entity(use.target, Health)):
         left = Label(f"{kind_name(use.target)}, {health.current} health", "small", "quiet", lines=2)
         yield row(left, Gap(), Label(f"{percent(slaying_odds(uses, focus))} to slay", "heading", "text", lines=1))

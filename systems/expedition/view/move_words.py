@@ -8,7 +8,8 @@ from components import Health, Icon, Label, row
 from components.actors import ActionRule, Use
 from components.ui.widgets import Gap, Widget
 from systems import rules
-from systems.actors import describe, foreseen, results_of
+from systems.actors import ConditionEffect, describe, foreseen, results_of
+from systems.actors.conditions import condition_in_words
 from systems.expedition.words import percent
 from systems.generation.places import in_words
 
@@ -26,7 +27,9 @@ def about_action(action: str) -> str:
     needs += [f"{slots:+} slots on {word} ground" for word, slots in rule.bonus.items()]
     needs += [f"+{rule.pack} slot for each packmate"] * bool(rule.pack)
     does = [*(f"{text} a pass" for text in describe(rule.each)), *describe(rule.success), *describe(rule.afterwards)]
-    name = rules().entries(ActionRule).name_of(action)
+    name, caught = rules().entries(ActionRule).name_of(action), rule.success.find(ConditionEffect)
+    if caught and caught.condition and not rule.text:
+        does[-1] += f" ({condition_in_words(caught.condition)})"
     return f"{name}{f' ({_listed(needs)})' * bool(needs)}: {_listed(does)}. {rule.text}".strip()
 
 

@@ -16,7 +16,8 @@ from components.ui.view_state import Controls
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.tiles import cell_at
-from systems.expedition.days import days_along, is_night, usual_movement
+from systems.expedition.days import days_along, usual_movement
+from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, stores
 from systems.expedition.view.tonight import Tonight
 from systems.expedition.walking import known_route, party_step
@@ -53,7 +54,8 @@ def shapes() -> Iterator[Shape]:
         step += len(list(steps))
         yield from (Line((points[step],), "ink", 15), Line((points[step],), "route_later" if day else "route", 11))
     yield from _ground_tags(preview)
-    yield _price_tag(preview, points)
+    if preview.goal not in monsters_in_view().values():
+        yield _price_tag(preview, points)
 
 
 def _ground_tags(preview: Preview) -> Iterator[Tag]:
@@ -75,13 +77,18 @@ def _ground_tags(preview: Preview) -> Iterator[Tag]:
 
 
 def _tag_side(preview: Preview) -> int:
-    (_, before), (_, last) = map(resource(Layout).center, preview.route[-2:])
-    return 1 if last > before else -1
+    """Beyond the route's end, unless a monster stands on that side."""
+    layout, end = resource(Layout), preview.route[-1]
+    (_, before), (_, last) = map(layout.center, preview.route[-2:])
+    heights = [layout.center(pos)[1] for pos in monsters_in_view().values() if pos.distance(end) <= 2]
+    # A monster's own tag is under it, so one in the same row is in the way below.
+    above, below = any(y > last for y in heights), any(y <= last for y in heights)
+    return (1 if below else -1) if above != below else 1 if last > before else -1
 
 
 def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
     days, camera = preview.days[-1], resource(Camera)
-    when = {0: "tonight" if is_night() else "today", 1: "tomorrow"}.get(days, f"about {days} days")
+    when = {0: "today", 1: "tomorrow"}.get(days, f"about {days} days")
     text, color = f"costs {preview.cost:g} · {when}", "route_later" if days else "route"
     # A way into the mist may have to begin by turning back.
     if preview.goal and preview.goal.distance(preview.route[-1]) > preview.goal.distance(preview.route[0]):
@@ -89,7 +96,7 @@ def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
     if days * rules().table(DayRule).eats > stores().supplies:
         text, color = f"{text}, without food", "danger"
     if warning := resource(Tonight).warning:
-        text, color = f"{text} · {warning}", "danger"
+        text, color = f"{preview.cost:g} · {warning}" if not days else f"{when} · {warning}", "danger"
     # Beyond the route's end, where it hides neither the route nor the party.
     x, y = points[-1]
     side = _tag_side(preview)

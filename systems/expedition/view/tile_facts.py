@@ -45,7 +45,7 @@ def _about_site(pos: HexPos) -> Iterator[Label]:
     if site := esper.try_component(tile, Site):
         visit = esper.try_component(tile, Visited)
         text = "Nothing more here." if visit and visit.used_up else rules().site[site.id].own(SiteKeys).text
-        yield Label("Ruined by the Blight." if is_blighted(pos) else text, color="accent", lines=2)
+        yield Label("Ruined by the Blight." if is_blighted(pos) else text, color="accent", lines=4)
 
 
 def _about_figures(pos: HexPos) -> Iterator[Label]:

@@ -13,6 +13,7 @@ from components.actors import Acted, ActionRule, Hunting, Moved
 from components.expedition import (
     Act,
     AllStrike,
+    Camp,
     Choose,
     Encounter,
     EndDay,
@@ -56,7 +57,7 @@ from tests.support.meadow import (
 
 CALM = "blight.grace = 99\n"
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")
-SURE_MONSTERS = "".join(f"monster.{kind}.aim = 1\n" for kind in (*KINDS, "warden", "hart", "colossus"))
+SURE_MONSTERS = "".join(f"monster.{kind}.aim = 1\n" for kind in (*KINDS, "warden", "briar_hart", "colossus"))
 CLASSES = ("knight", "ranger", "scout", "climber", "forager", "scholar")
 SURE_HEROES = "".join(f"class.{kind} = {{ might = 1, wits = 1, stealth = 1 }}\n" for kind in (*CLASSES, "plain"))
 
@@ -90,6 +91,13 @@ def test_each_hero_has_one_move_a_turn_and_one_click_has_the_rest_strike(mod):
     set_health(10, 0, 10)
     game.play(AllStrike(here() + EAST), Act(1, "strike", here() + EAST), Act(7, "strike", here()))
     assert (health_of(troll), last_notice()) == (10, "No standing hero has that move.")
+
+
+def test_a_day_on_which_a_hero_has_fought_cannot_be_camped(mod):
+    game = arena(mod)
+    put_monster("wolf", EAST, health=1)
+    game.play(Act(0, "strike", here() + EAST), Camp())
+    assert (resource(Today).day, "whole day" in last_notice()) == (1, True)
 
 
 def test_cover_spoils_aim_high_ground_adds_a_slot_armour_takes_one_and_sight_limits_shots(mod):
@@ -165,12 +173,12 @@ def test_the_forager_lays_a_snare_which_hurts_and_holds_a_monster_as_the_forecas
 
 
 def test_the_scholar_turns_the_ground_under_a_monster(mod):
-    game = arena(mod, hero="scholar")
+    game = arena(mod, 'terrain.swamp = { color = "#666", weight = 0 }', hero="scholar")
     troll = put_monster("troll", EAST * 3, health=9)
     set_terrain(position_of(troll), "hill")
     game.play(Act(0, "upturn", position_of(troll)))
     assert (terrain_at(position_of(troll)), list(conditions_of(troll)), health_of(troll) < 9) == (
-        "grass",
+        "swamp",
         ["mired"],
         True,
     )
@@ -353,7 +361,7 @@ def test_the_map_shows_the_unsafe_hexes_and_a_route_warns_before_it_ends_on_one(
     desk.point_at(here() + EAST)
     unsafe = resource(tonight.Tonight).unsafe
     assert (here() + EAST in unsafe, here() in unsafe) == (True, False)
-    assert [tag.text for tag in route.shapes() if hasattr(tag, "text")] == ["costs 1 · today · unsafe tonight"]
+    assert [tag.text for tag in route.shapes() if hasattr(tag, "text")] == ["1 · unsafe tonight"]
     assert {"Hill troll: blow", "4 at 50%"} <= set(texts(tonight.panel()))
     desk.point_at(here() - EAST)
     assert texts(tonight.panel()) == ["Tonight, there: safe"]
@@ -406,7 +414,7 @@ def test_the_wardens_armour_is_beaten_from_its_hills_and_it_sweeps_the_party_off
 
 
 def test_the_hart_heals_until_its_woods_are_gone(mod):
-    game, hart, pos, woods = guardian(mod, "hart")
+    game, hart, pos, woods = guardian(mod, "briar_hart")
     stand_on(game, pos + pos - woods[0])
     game.play(AllStrike(pos), EndDay())
     assert health_of(hart) == rule_of(hart).health - 3
@@ -428,7 +436,7 @@ def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_besi
     assert health_of(colossus) == 9 - 3
 
 
-@pytest.mark.parametrize("kind", ["warden", "hart", "colossus"])
+@pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])
 def test_no_guardian_is_passed_by_focus_alone(mod, kind):
     game, monster, pos, own = guardian(mod, kind, "party = { focus = 12, most_focus = 12 }")
     stand_on(game, pos + (pos - own[0]) * 2)
@@ -493,7 +501,7 @@ def test_a_mods_move_with_a_mods_effect_gets_its_button_its_preview_and_the_bots
     desk = Desk([tmp_path / "meadow.toml", mod(FLASH, "flash/rules.toml").parent], "expedition")
     wolf = put_monster("wolf", EAST * 2, health=9)
     desk.press("Tab")
-    assert (resource(Aim).move, "Fla" in texts(hud.party())) == (Move(0, "flash"), True)
+    assert (resource(Aim).move, "Flash" in texts(hud.party())) == (Move(0, "flash"), True)
     assert "Certain: stunned for 2." in texts(hero_moves.panel())
     stores().seeds = []
     desk.game.play(command := resource(Playtest).bots["careful"]()())
@@ -506,12 +514,41 @@ def test_a_mods_move_with_a_mods_effect_gets_its_button_its_preview_and_the_bots
         ('skill = "mihgt", each.wounds = 1', 'mean "might"'),
         ("each.wounds = 1", "no effect without a `skill`"),
         ('skill = "might"', "it does nothing"),
+        ('skill = "might", slots = "3", each.wounds = 1', "without quotes"),
+        ('skill = "might", slots = 2, need = 3, each.wounds = 1', "3 of only 2"),
+        ("range = 0, success.wounds = 1", "`range` is 0"),
         ("range = [3, 1], success.wounds = 1", "the lower first"),
     ],
 )
 def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
     with pytest.raises(UserError, match=told):
         load([mod(f"action.own = {{ {slip} }}")])
+
+
+def test_a_move_works_for_either_side_and_slows_a_monster_as_it_says(mod):
+    moves = 'class.plain.actions = ["blow", "trip"]\nmonster.troll.actions = ["shoot"]\n'
+    game = arena(mod, moves + "action.trip = { range = 4, success.movement = -3 }")
+    troll, wolf = put_monster("troll", EAST * 3), put_monster("wolf", -EAST * 4)
+    assert attempt(troll, "shoot", here()).check.chances == (1,) * 4
+    game.play(Act(0, "trip", position_of(wolf)), EndDay())
+    assert position_of(wolf).distance(here()) == 3
+    assert attempt(heroes()[0], "blow", position_of(put_monster("boar", HexPos(0, 1)))).check.chances == (1, 1)
+
+
+@pytest.mark.parametrize("effects", ['success.to = "pond"', "success.gold = 3", 'target = "hex", success.wounds = 1'])
+def test_a_move_that_could_do_nothing_is_refused(mod, effects):
+    arena(mod, f"action.idle = {{ range = 2, {effects} }}")
+    put_monster("wolf", EAST)
+    assert [isinstance(attempt(heroes()[0], "idle", here() + EAST * far), str) for far in (1, 2)] == [True, True]
+
+
+@pytest.mark.parametrize("table", ["state", "monster", "action", "condition", "seed", "change", "class.knight"])
+def test_a_run_goes_on_when_a_mod_takes_a_whole_table_away(mod, table):
+    game = Game(1, [mod(f'mod.replaces = ["{table}"]')])
+    bot = resource(Playtest).bots["careful"]()
+    while resource(Today).day < 8 and not has_resource(Ending):
+        game.play(bot())
+    assert resource(Today).day > 3 and "planted" in rules().state
 
 
 def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer):
