@@ -1,6 +1,6 @@
 """Where monsters come from: new land, lairs, beacons, and choices that rouse one."""
 
-from itertools import compress, islice
+from itertools import compress
 
 import esper
 
@@ -133,7 +133,7 @@ def _spawn_group(pos: HexPos, rule: FightRule) -> None:
         and stream("company").random() < rule.company
     ):
         others = (native_kind(near) for near in pos.spiral(2))
-        kinds += islice((other for other in others if other and other != kind), 1)
+        kinds.append(next((other for other in others if other and other != kind), kinds[0]))
     for place, each in enumerate(kinds):
         spawn_monster(each, room_beside(pos, each) if place else pos)
 

@@ -4,20 +4,20 @@ import esper
 
 from components import Command, HexPos, Hover
 from components.actors import Acted, Use
-from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Morning, Plant, Planted, TakeSeed, WalkTo
+from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Plant, Planted, SeedRule, TakeSeed, WalkTo
 from components.expedition.run_view import Aim, Arm, Move, Reveal
 from components.ui.menu import Menu
 from components.ui.view_state import Controls, Pointer
-from systems import inbox, resource, send, set_resource
+from systems import inbox, resource, rules, send, set_resource
 from systems.actors import actions_of, uses_of
 from systems.core.telling import sound, tell
 from systems.expedition.fights.hero_turn import ready_heroes, seen_places
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, heroes, stores
 from systems.expedition.seeds.kindling import kindling, why_not_burn
-from systems.expedition.seeds.planting import sowing, why_not_plant
+from systems.expedition.seeds.planting import beds, sowing, why_not_plant
 
-SEED_KEYS = tuple(f"seed {number}" for number in range(1, 5))
+SEED_KEYS = tuple(f"seed {number}" for number in range(1, 7))
 OFFER_KEYS = tuple(f"take seed {number}" for number in range(1, 4))
 
 
@@ -31,10 +31,15 @@ class AimSystem(esper.Processor):
             if action in ("menu", "put down") and aim.armed:
                 controls.intents.remove(intent)
                 set_resource(Aim(aim.seed) if aim.pinned and action == "put down" else Aim())
+            elif aim.seed and aim.pinned and action in ("plant", "bid focus", "next move", "end day", "camp"):
+                controls.intents.remove(intent)
+                _go_on_planting(aim, Plant(aim.seed, aim.pinned, aim.sure), str(action))
+            elif action in ("end day", "camp", "vigil"):
+                set_resource(Aim())
             elif action == "plant":
                 _take_up([*kinds, None][kinds.index(aim.seed) + 1 if aim.seed in kinds else 0])
-            elif isinstance(action, Arm) or action in SEED_KEYS[: len(kinds)]:
-                seed = action.seed if isinstance(action, Arm) else kinds[SEED_KEYS.index(str(action))]
+            elif isinstance(action, Arm) or (action in SEED_KEYS and seed_keys().get(str(action)) in kinds):
+                seed = action.seed if isinstance(action, Arm) else seed_keys()[str(action)]
                 _take_up(None if seed == aim.seed else seed)
             elif action in OFFER_KEYS[: len(offer := next(iter(stores().offers), []))]:
                 send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed))
@@ -57,16 +62,21 @@ class AimSystem(esper.Processor):
 
 
 class DisarmSystem(esper.Processor):
-    """Reads Planted, Kindled, Acted and Morning. Writes the Aim: what has been used or given away is put down."""
+    """Reads Planted, Kindled and Acted. Writes the Aim: what has been used or given away is put down."""
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
-        if inbox(Planted, Kindled, Acted, Morning) or (seed and seed not in stores().seeds):
+        if inbox(Planted, Kindled, Acted) or (seed and seed not in stores().seeds):
             set_resource(Aim())
 
 
 def kinds_held() -> list[str]:
-    return list(dict.fromkeys(stores().seeds))
+    return [seed for seed in rules().entries(SeedRule) if seed in stores().seeds]
+
+
+def seed_keys() -> dict[str, str]:
+    """A kind of seed keeps its key for the whole run, held or not."""
+    return dict(zip(SEED_KEYS, rules().entries(SeedRule), strict=False))
 
 
 def click(pos: HexPos) -> Command | None:
@@ -131,6 +141,17 @@ def _next_move() -> None:
         tell("No hero can make a move from here.")
 
 
+def _go_on_planting(aim: Aim, plant: Plant, action: str) -> None:
+    """While a seed is set down, no key may drop it unasked."""
+    slots = [pos for pos in sowing(plant.seed, plant.pos).tosses if pos not in aim.sure]
+    if action == "plant":
+        send(plant)
+    elif action == "bid focus" and slots:
+        _toggle_focus(aim, pointed if (pointed := resource(Hover).pos) and pointed in slots else slots[0])
+    else:
+        tell("Plant the seed first, or put it down.")
+
+
 def _toggle_focus(aim: Aim, pos: HexPos) -> None:
     if pos in aim.sure or len(aim.sure) < stores().focus:
         aim.sure = tuple(sorted({*aim.sure} ^ {pos}))
@@ -142,5 +163,7 @@ def _toggle_focus(aim: Aim, pos: HexPos) -> None:
 def _take_up(seed: str | None) -> None:
     set_resource(Aim(seed))
     sound("click")
+    if seed and (pointer := resource(Pointer)).cursor and pointer.cursor not in beds():
+        pointer.cursor = here()
     if not stores().seeds:
         tell("You have no seed. More come every few mornings.")

@@ -44,9 +44,10 @@ class CompassSystem(esper.Processor):
             resource(Camera).goal = resource(Layout).center(look.pos)
         # Other panels need its room while something is aimed or fought.
         brief = resource(Aim).armed or bool(monsters_in_view())
+        basis = (brief, resource(Aim).seed, resource(Layout))
         self._stale |= bool(inbox(object))
-        if (self._stale and resource(Mail).settled) or self._basis != (brief, resource(Layout)):
-            self._basis, self._stale = (brief, resource(Layout)), False
+        if (self._stale and resource(Mail).settled) or self._basis != basis:
+            self._basis, self._stale = basis, False
             self._content = column(*_rows(brief), dense=True) if next_beacon() else None
 
     def panel(self) -> Panel | None:
@@ -94,7 +95,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
         needs = Label(f"{'Has' if met else 'Needs'} {rite_in_words(rite)}", "small", color, lines=2)
         lines += (
             []
-            if brief and here().distance(pos) > 3
+            if brief and here().distance(pos) > 3 and rite.seed != resource(Aim).seed
             else [row(Icon(None, 18), Icon(seeds[rite.seed].prop, 18), needs, Gap())]
         )
         hint += f" Its rite takes a seed: {seed}. Without one, you wait {counted(rite.days, 'day')} there for it."

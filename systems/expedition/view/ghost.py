@@ -10,11 +10,16 @@ from components.expedition import Plant, SeedRule
 from components.expedition.run_state import BURNING
 from components.expedition.run_view import Aim
 from components.ui.looks import Figure, Shape
+from components.ui.view_state import Pointer
 from components.ui.widgets import Button, Gap, Grid, Widget
+from components.world.cell import NOTHING
 from systems import inbox, is_known, resource, rules, set_resource
+from systems.actors import are_unwelcome
+from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacons
+from systems.expedition.monsters import monsters_in_view
 from systems.expedition.outlook import Cells, outlook
-from systems.expedition.party import stores
+from systems.expedition.party import here, stores
 from systems.expedition.rites import rite_of
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
@@ -22,6 +27,8 @@ from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, odds_of_m
 from systems.expedition.view.outlines import outline
 from systems.expedition.words import counted, percent
 from systems.land.changes_page import change_swatch, how_often
+from systems.land.land_view import effects_in_words
+from systems.ui.toolbar import key_label
 
 WIDTH = 250
 _ANSWERS_SHOWN = 3
@@ -42,6 +49,7 @@ class Ghost:
     answers: dict[str, list[HexPos]] = field(default_factory=dict)
     cells: Cells = field(default_factory=dict)
     rite: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 class GhostSystem(esper.Processor):
@@ -56,7 +64,9 @@ class GhostSystem(esper.Processor):
 
 
 def shapes() -> tuple[Shape, ...]:
-    return resource(Ghost).shapes
+    # Among the slots' outlines, the keyboard's cursor needs one of its own.
+    cursor = resource(Pointer).cursor if resource(Ghost).basis else None
+    return (*resource(Ghost).shapes, *outline([cursor] if cursor else [], "accent", 5))
 
 
 def panel() -> Panel | None:
@@ -71,7 +81,8 @@ def panel() -> Panel | None:
         title = row(Icon("icon_fire", 30), Label("Fire", "title"))
         about = [Label(f"It takes the whole day. The figures are for {NIGHTS} nights of burning.", "small")]
     plant = aim.seed and aim.pinned and Plant(aim.seed, aim.pinned, aim.sure)
-    button = Button(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), plant, True) if plant else None
+    face = row(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), key_label("plant"))
+    button = Button(face, plant, True) if plant else None
     content = column(title, *about, *_figures(ghost), Label(_next_step(aim, ghost), "small", "accent"), button)
     return Panel(content, "top-right", WIDTH, filled=True, solid=bool(plant), layer=1)
 
@@ -87,7 +98,7 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
         return Ghost(basis, barred, shapes=tuple(around))
     sown = sowing(aim.seed, pos, aim.sure) if aim.seed else None
     prospect = of_planting(sown) if sown else of_burning(pos)
-    answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos))
+    answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos, aim.sure))
     for name, hexes in list(answers.items())[:_ANSWERS_SHOWN]:
         for x, y in map(layout.center, hexes):
             spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
@@ -103,6 +114,7 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
         answers,
         prospect.most,
         _rite_odds(sown, prospect) if sown else "",
+        tuple(_warnings(sown, prospect)),
     )
 
 
@@ -110,8 +122,21 @@ def _rite_odds(sown: Sowing, prospect: Prospect) -> str:
     for pos, beacon in beacons():
         rite = None if beacon.lit else rite_of(beacon)
         if rite and pos.distance(sown.root) <= rite.furthest + 1:
-            return f"Meets beacon {beacon.number + 1}'s rite: {percent(odds_of_meeting(pos, beacon, sown, prospect))}"
+            odds = odds_of_meeting(pos, beacon, sown, prospect)
+            return f"Meets beacon {beacon.number + 1}'s rite: {percent(odds)}" * bool(odds or rite.seed == sown.seed)
     return ""
+
+
+def _warnings(sown: Sowing | None, prospect: Prospect) -> Iterator[str]:
+    underfoot = [*prospect.cells.get(here(), ()), prospect.most.get(here(), NOTHING)]
+    harms = [effects for cell in underfoot for _, effects in cell.effects(rules(), "on_rest") if are_unwelcome(effects)]
+    if harms:
+        yield f"It can reach your own hex: {effects_in_words(harms[0])} if you rest there."
+    if sown and sown.palette:
+        if same := sum(is_known(pos) and cell_at(pos).terrain == sown.palette[0] for pos in sown.odds):
+            yield f"Already {rules().terrain.name_of(sown.palette[0]).lower()}: {counted(same, 'hex')}."
+        if not (rules().terrain[sown.palette[0]].passable or sown.odds.keys().isdisjoint(monsters_in_view().values())):
+            yield "A monster that cannot stay there steps aside, unhurt."
 
 
 def _dotted(route: list[HexPos], color: str, aside: float) -> Iterator[Line]:
@@ -120,7 +145,7 @@ def _dotted(route: list[HexPos], color: str, aside: float) -> Iterator[Line]:
     yield from (Line(point, shade, width) for point in points for shade, width in (("ink", 11), (color, 7)))
 
 
-def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos) -> Iterator[Shape]:
+def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos, sure: tuple[HexPos, ...]) -> Iterator[Shape]:
     state = rules().entries(SeedRule)[sown.seed].set if sown else BURNING
     look = rules().terrain[sown.palette[0]] if sown and sown.palette else rules().state[state or ""]
     color, odds, layout = look.color or "accent", sown.odds if sown else {root: 1.0}, resource(Layout)
@@ -131,7 +156,7 @@ def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos) -> Iterator
         yield Line(tuple(layout.corners(pos)), "hover", 3 if chance == 1 else 1.5, closed=True)
         x, y = layout.center(pos)
         if pos != root:
-            yield Figure(pos, "slot_sure" if chance == 1 else "slot_open")
+            yield from [Figure(pos, "slot_open")] * (chance < 1) + [Figure(pos, "slot_sure")] * (pos in sure)
             # In the unknown, the toss is only for which of the seed's terrains it is.
             if is_known(pos) or not (sown and sown.palette):
                 yield Tag((x, y - layout.height * 0.28), percent(chance), "focus" if chance == 1 else "text")
@@ -151,7 +176,9 @@ def _figures(ghost: Ghost) -> Iterator[Widget]:
             if pos in ghost.ways
         ]
         yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
-        yield Label("Worst to best luck, on known land.", "small", "faint")
+        when = f"after {NIGHTS} nights" if ghost.sowing and not ghost.sowing.palette else "on known land"
+        yield Label(f"Worst to best luck, {when}.", "small", "faint")
+    yield from (Label(text, "small", "danger") for text in ghost.warnings)
     if ghost.sowing and ghost.sowing.palette and (misty := sum(not is_known(pos) for pos in ghost.cells)):
         yield Label(f"In the mist it runs on, over {counted(misty, 'hex')}.", "small")
     if ghost.rite:

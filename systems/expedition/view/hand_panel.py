@@ -10,7 +10,7 @@ from systems.expedition.party import day_is_fresh, here, party_mover, stores
 from systems.expedition.rites import rite_of, seeds_for_rites, waiting_beacon
 from systems.expedition.seeds.hand import hand_is_full, most_seeds
 from systems.expedition.seeds.kindling import kindling
-from systems.expedition.view.aim import OFFER_KEYS, SEED_KEYS, kinds_held
+from systems.expedition.view.aim import OFFER_KEYS, kinds_held, seed_keys
 from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 from systems.ui.toolbar import key_button, key_label
@@ -29,9 +29,9 @@ def offer() -> Panel | None:
         Button(_face(seed, key), TakeSeed(seed, given), hint=_about(seed))
         for seed, key in zip(stores().offers[0], OFFER_KEYS, strict=False)
     ]
-    terms = "Today only"
+    terms = "Choose today, or get the first"
     if hand_is_full():
-        terms = f"For your {seeds.name_of(given)}" if given else "Hand full: plant or pick one first"
+        terms = f"Swap it for your {seeds.name_of(given)}" if given else "Hand full: plant, or click one to swap"
     title = column(Label("Take a seed", "heading", lines=1), Label(terms, "small", "quiet", lines=1), dense=True)
     return Panel(column(title, row(*cards)), "bottom-right", WIDTH, filled=True)
 
@@ -41,10 +41,11 @@ def hand() -> Panel | None:
         return None
     if has_resource(Ending):
         return Panel(Button(Label("Show the result"), SHOW), "bottom") if resource(Epilogue).hidden else None
-    keys, armed = (*SEED_KEYS, *[""] * len(kinds_held())), resource(Aim).seed
+    keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
     cards = [
-        Button(_face(seed, key, stores().seeds.count(seed)), Arm(seed), seed == armed, hint=_about(seed) + _tally())
-        for seed, key in zip(kinds_held(), keys, strict=False)
+        Button(_face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally())
+        for seed in kinds_held()
+        if (count := stores().seeds.count(seed))
     ]
     empty = Label(_tally().strip(), "small", "quiet") if rules().entries(SeedRule) else None
     held = table(cards, min(len(cards), _CARDS_IN_A_ROW)) if cards else empty

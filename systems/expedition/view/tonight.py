@@ -12,10 +12,10 @@ from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.widgets import Widget
 from systems import inbox, is_known, resource, rules, set_resource
-from systems.actors import StepCost, kind_name
+from systems.actors import StepCost, are_unwelcome, kind_name
 from systems.actors.turns import turn_is_ending
 from systems.core.pondering import pondering
-from systems.core.tiles import supposing
+from systems.core.tiles import cell_at, supposing
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.night import Night
 from systems.expedition.party import here, party_mover, the_party
@@ -26,6 +26,7 @@ from systems.expedition.view.move_words import odds_line, outcome_lines
 from systems.expedition.view.outlines import arrow, outline
 from systems.expedition.walking import known_route
 from systems.expedition.words import percent
+from systems.land.land_view import effects_in_words
 
 _MOST_LISTED = 3
 
@@ -96,11 +97,13 @@ def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
     night, end, breaks = Night(), route[-1], breaks_along(route)
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
-    attacked = any(use.target == the_party() for use in uses)
+    harms = [effects for _, effects in cell_at(end).effects(rules(), "on_rest") if are_unwelcome(effects)]
+    attacked = bool(harms) or any(use.target == the_party() for use in uses)
     where = "if it all grows" if planted else "here" if end == here() else "there"
     lines: list[Widget | None] = [
         Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
     ]
+    lines += [Label(f"The ground: {effects_in_words(effects)}", "small", "danger") for effects in harms]
     warnings = ["unsafe tonight"] * attacked
     for monster, pos in breaks[:_MOST_LISTED]:
         odds = percent(break_check(pos).odds(break_check(pos).useful_focus(bid())))

@@ -44,10 +44,10 @@ def build(app: App) -> None:
     app.bind_key("camp", "C", "Camp for a day", command=Camp())
     app.bind_key("vigil", "V", "Keep vigil on a beacon", command=KeepVigil())
     app.bind_key("burn", "B", "Set a wood alight")
-    app.bind_key("plant", "P", "Take up the next seed")
+    app.bind_key("plant", "P", "Take up the next seed, or plant it")
     for number, name in enumerate(aim.SEED_KEYS, 1):
         app.bind_key(name, str(number), f"Take up seed {number}")
-    for name, key in zip(aim.OFFER_KEYS, "567", strict=True):
+    for name, key in zip(aim.OFFER_KEYS, "789", strict=True):
         app.bind_key(name, key, f"Take offer {name[-1]}")
     app.bind_key("next move", "Tab", "Choose a hero's move")
     app.bind_key("all strike", "E", "Have all strike")
