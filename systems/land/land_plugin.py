@@ -14,7 +14,7 @@ def build(app: App) -> None:
         app.add_system(system(), after=("EffectSystem", "ConditionSystem"))
     if app.mode != "title":
         app.bind_key("coming changes", "N", "Show or hide the land's next changes")
-        app.bind_key("changes", "L", "How the land changes")
+        app.bind_key("changes", "J", "How the land changes")
     if app.has_window and app.mode != "title":
         app.add_overlay(land_view.ComingChanges().shapes)
         app.add_tooltip(land_view.tooltip)

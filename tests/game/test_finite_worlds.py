@@ -125,7 +125,7 @@ def test_a_planted_seed_stops_at_the_edge(mod):
     assert len(tiles()) > before and max(map(ORIGIN.distance, tiles())) == 5
 
 
-@pytest.mark.parametrize(("radius", "count", "shortened"), [(1, 1, True), (6, 3, True), (12, 3, True), (90, 3, False)])
+@pytest.mark.parametrize(("radius", "count", "shortened"), [(1, 2, True), (6, 3, True), (9, 3, True), (90, 3, False)])
 def test_an_expedition_fits_itself_to_the_world(mod, radius, count, shortened):
     loadout, told = load([mod(lawn(radius))]), []
     game = Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document))

@@ -128,7 +128,7 @@ def tour(stage):
     yield "a hero's move"
     stage.press("Escape", "1", "W", "Enter")
     yield "planting"
-    stage.press("Escape", "L")
+    stage.press("Escape", "J")
     yield "the land's changes"
     stage.press("Escape")
     stores().offers, stores().boons = [["crag", "ember"]], ["harvest", "hallowed", "high_ground"]

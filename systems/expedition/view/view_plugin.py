@@ -51,7 +51,7 @@ def build(app: App) -> None:
         app.bind_key(name, key, f"Take offer {name[-1]}")
     app.bind_key("next move", "Tab", "Choose a hero's move")
     app.bind_key("all strike", "E", "Have all strike")
-    app.bind_key("bid focus", "F", "Spend Focus on the next roll")
+    app.bind_key("bid focus", "R", "Spend Focus on the next roll")
     app.bind_key("put down", "RightClick", "Put down what is armed")
     app.bind_key("dismiss", "H", "Dismiss a hint")
     if not app.has_window:

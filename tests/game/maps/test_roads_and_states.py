@@ -53,7 +53,7 @@ def test_every_shape_of_road_and_mix_of_states_lasts(mod, tmp_path, suffix):
     rules, hexes = load([mod(MORE)]).rules, [HexPos(2 * (bits // 8), 2 * (bits % 8)) for bits in range(64)]
     shapes = [tuple(side for side in range(6) if bits >> side & 1) for bits in range(64)]
     roads = tuple(zip(hexes, map(Road, ["trade", "route 1"] * 32, shapes), strict=True))
-    states = ((hexes[0], States(("a+b", "burning"))), (hexes[1], States(("wet",), (("wet", 2),))))
+    states = ((hexes[0], States(("a+b", "burning"), (("burning", 1),))), (hexes[1], States(("wet",), (("wet", 2),))))
     drawn = replace(LAWN, tiles=tuple((pos, "grass") for pos in hexes), roads=roads, states=states)
     for path in as_written_and_as_tiled_saves_it(written(tmp_path / f"m.{suffix}", drawn, rules)):
         drawing = read_map(path, rules)
@@ -122,11 +122,18 @@ def test_a_cell_that_means_nothing_is_refused_by_its_line(mod, column, cell, cau
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_road_or_a_state_that_had_left_the_rules_is_listed_or_opens_once_it_is_back(mod, tmp_path, suffix):
     before = load([mod(MORE)]).rules
-    drawn = replace(LAWN, roads=((ROW[0], Road("route 1", (3,))),), states=((ROW[1], States(("a+b", "burning"))),))
+    drawn = replace(
+        LAWN,
+        roads=((ROW[0], Road("route 1", (3,))),),
+        states=((ROW[1], States(("a+b", "burning"), (("burning", 1),))),),
+    )
     path = written(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
     assert read_map(path, before).command() == drawn
     drawing = read_map(path, RULES)
-    assert (drawing.command().roads, drawing.command().states) == ((), ((ROW[1], States(("burning",))),))
+    assert (drawing.command().roads, drawing.command().states) == (
+        (),
+        ((ROW[1], States(("burning",), (("burning", 1),))),),
+    )
     assert 'road "route 1" is left out' in drawing.notes[0]
     assert 'state "a+b" is left out' in drawing.notes[0]
 
@@ -155,7 +162,7 @@ def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix)
 
 def test_an_object_whose_class_is_a_state_lays_it_on_any_tiled_map(draw):
     path = draw(f'{layer([1] * 6)}<objectgroup><object type="Burning" x="16" y="16"/></objectgroup>')
-    assert opened(path).states == ((HexPos(0, 0), States(("burning",))),)
+    assert opened(path).states == ((HexPos(0, 0), States(("burning",), (("burning", 1),))),)
 
 
 def painted(hexfarer, mod, orientation, classes_and_flips):
@@ -201,7 +208,7 @@ def test_the_joining_tile_joins_and_one_on_no_ground_is_listed(hexfarer, mod):
 
 
 def test_an_export_whose_ground_just_fits_the_limit_opens_with_its_roads_and_states(monkeypatch, tmp_path):
-    drawn = replace(LAWN, roads=((ROW[0], Road("trade")),), states=((ROW[0], States(("burning",))),))
+    drawn = replace(LAWN, roads=((ROW[0], Road("trade")),), states=((ROW[0], States(("burning",), (("burning", 1),))),))
     document = json.loads((path := written(tmp_path / "m.tmj", drawn)).read_text())
     monkeypatch.setattr(tile_layers, "MOST_CELLS", document["width"] * document["height"])
     assert opened(path) == drawn
@@ -211,7 +218,7 @@ def test_an_export_whose_ground_just_fits_the_limit_opens_with_its_roads_and_sta
     "more",
     [
         {"roads": ((ROW[1], Road("trade", (0, 3))),)},
-        {"states": ((ROW[1], States(("burning",))),)},
+        {"states": ((ROW[1], States(("burning",), (("burning", 1),))),)},
         {"states": ((ROW[1], States(("planted",))),)},
         {"sites": ((ROW[5], Site("ruin", "Oakham")),)},
     ],

@@ -295,7 +295,7 @@ def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
     game.play(PassTurn(), PassTurn())
     assert game.picture(LEGEND) == "c c g f"
     assert esper.component_for_entity(tile_at(HexPos(0, 0)), Sprite).props == ("snag", "snag")
-    assert not esper.get_component(components.States)
+    assert [states.ids for _, states in esper.get_component(components.States)] == [("ash",)] * 2
 
 
 def test_seasons_change_terrain_and_costs_and_come_round_again():

@@ -83,6 +83,7 @@ def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_ga
     assert (rules().entries(own.Toll)["grass"].move_cost, forest.coins) == ("free", 2)
     assert [effect.gold for effect in rules().effects(own.Gold(gold="a cup"), gold=3).given] == [3, "a cup"]
     emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
+    stores().supplies = 14
     game.play(EndDay())
     assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 16)
 

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 from components import Ending
-from components.expedition import Choose
 from components.ui.menu import NewGame, Open
 from components.ui.raw_input import TextTyped
 from components.ui.view_state import Hotspots
@@ -96,7 +95,7 @@ def test_saving_a_mod_changes_the_running_game(screens, mod, tmp_path):
 SHORT_RUN = """
 beacons = { count = 1, nearest = 2, furthest = 2 }
 class.plain.might = 1
-monster.warden.health = 2
+monster.warden = { health = 2, armor = 0 }
 """
 
 
@@ -136,10 +135,10 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
         to - start for to, start in zip(next_beacon().to_offset("odd-r"), here().to_offset("odd-r"), strict=True)
     )
     step([*("D" * across + "A" * -across + "W" * up + "S" * -up), "Enter"], at=twin.point_of(next_beacon()))
-    step(["1"], Choose("attack"))
-    step(["Enter"], Choose("leave"))
+    step(["E"], "all strike")
+    step(["Enter"], at=twin.point_of(next_beacon()))
     assert (resource(Hotspots).modal, resource(Ending).cause) == ("end", "won")
-    assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "Choose", "Choose"]
+    assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "AllStrike", "WalkTo"]
 
     screen.xdotool("key", "F12")
     (shot,) = eventually(lambda: list(home.glob("screenshots/*.png")), "the screenshot")

@@ -57,7 +57,11 @@ def build(app):
     app.adjust_stat("sight", lambda entity, pos, sight: sight - 2 * (terrain_at(pos) == "swamp"))
     app.adjust_cost(lambda pos, cost: cost + (pos.q == 4))
 """
-RULES = "beast.goat = { health = 5, movement = 2, sight = 4, costs = { peak = 1 } }\nbeast.cow = {}"
+RULES = """
+beast.goat = { health = 5, movement = 2, sight = 4, costs = { peak = 1 } }
+beast.cow = {}
+item.machete.costs.wooded = 1
+"""
 LEGEND = {"g": "grass", "m": "mountain", "f": "forest", "w": "swamp"}
 
 

@@ -370,7 +370,7 @@ def test_the_map_shows_the_unsafe_hexes_and_a_route_warns_before_it_ends_on_one(
 def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_all_strike(mod):
     desk = garden_desk(mod)
     pos = position_of(put_monster("troll", EAST, health=30))
-    for key in ("Tab", "Tab", "Q", "Enter"):
+    for key in ("Tab", "Tab", "R", "Enter"):
         desk.press(key)
     desk.click(*desk.screen_point(pos))
     assert desk.commands == [Act(0, "feint", pos, 1), AllStrike(pos)]

@@ -12,18 +12,19 @@ from components.world.editing import Redo, Undo
 from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.mail import Mail
-from systems.expedition import here
+from systems.expedition.options import options
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
-from tests.support.meadow import put_monster
+from tests.support.meadow import put_site
 from tests.support.stage import Stage
 
 RUN = NewGame("expedition", "3")
 
 
-def start_a_fight(stage):
-    put_monster("troll", HexPos(1, 0), health=8)
-    stage.play(WalkTo(here() + HexPos(1, 0)))
+def meet_an_event(stage):
+    """Its first choice, which has a roll."""
+    stage.play(WalkTo(put_site("ruin", HexPos(1, 0))))
+    return options()[0]
 
 
 def asked_by(desk, *events):
@@ -45,22 +46,22 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window):
     assert load_settings().keys == {"option 1": "C", "spend focus": "2"}
     stage.click(Back())
     assert resource(Bindings).for_key("C").command == Camp()
-    start_a_fight(stage)
+    first = meet_an_event(stage)
     shown = texts(encounter.panel())
-    assert shown[shown.index("Attack") - 1] == "C"
+    assert shown[shown.index(first.text) - 1] == "C"
     assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
     stage.press("1", "F")
     assert (resource(Reveal).focus, type(resource(Mail).taken[-1])) == (0, WalkTo)
     stage.press("2", "C")
-    assert resource(Mail).taken[-1] == Choose("attack", 1)
+    assert resource(Mail).taken[-1] == Choose(first.key, 1)
 
 
 def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
     mod('keys = { camp = "1", burn = "F" }', "home/settings.toml")
     stage = Stage(window, first=RUN)
-    start_a_fight(stage)
+    first = meet_an_event(stage)
     stage.press("F", "1")
-    assert resource(Mail).taken[-1] == Choose("attack", 1)
+    assert resource(Mail).taken[-1] == Choose(first.key, 1)
 
 
 def test_the_keys_page_offers_every_key_and_turns_by_the_players_own(window, mod):
@@ -68,11 +69,10 @@ def test_the_keys_page_offers_every_key_and_turns_by_the_players_own(window, mod
     stage = Stage(window, size=(1024, 640))
     stage.press("F1", "PageDown")
     assert resource(Menu).scroll == 0
-    first_page = offered()
-    stage.press("N")
+    pages = [offered(), *(stage.press("N") or offered() for _ in range(2))]
     bindings = resource(Bindings)
     wanted = {Rebind(each.name) for each in (*bindings.elsewhere, *bindings.by_name.values()) if each.keys}
-    assert wanted <= first_page | offered()
+    assert wanted <= set().union(*pages)
 
 
 @pytest.mark.parametrize(("takes_text", "asked"), [(False, ["go"]), (True, [])])

@@ -268,6 +268,7 @@ LEGEND = {"g": "grass", "f": "forest", "s": "snow", "w": "shallows", "x": "scorc
 ORIGIN = HexPos(0, 0)
 SNOW = 'change.snow = { on = ["grass"], beside = ["snow"], to = "snow", lasts = 2, text = "It snows." }'
 FIRE = 'change.fire = { on = ["wooded"], beside = ["burning"], set = "burning" }'
+ALONE = 'mod.replaces = ["change"]\n'
 FLOOD = 'change.flood = { on = ["grass"], to = "shallows" }'
 
 
@@ -286,11 +287,12 @@ def test_a_change_that_lasts_goes_back_unless_something_else_has_changed_the_hex
 def test_passing_changes_pile_up_and_each_ends_in_its_time(mod):
     text = """
     period = { first = { every = 99, turns = [1, 1] }, second = { every = 99, turns = [2, 2] } }
-    change.snow = { during = ["first"], to = "snow", set = "burning", lasts = 4 }
-    change.melt = { during = ["second"], to = "shallows", clear = "burning", lasts = 1 }
+    state.white = {}
+    change.snow = { during = ["first"], to = "snow", set = "white", lasts = 4 }
+    change.melt = { during = ["second"], to = "shallows", clear = "white", lasts = 1 }
     """
     game = Game.from_picture("g", LEGEND, [mod(text)])
-    seen = [(pictures(game, 1)[0], "burning" in words_at(ORIGIN)) for _ in range(5)]
+    seen = [(pictures(game, 1)[0], "white" in words_at(ORIGIN)) for _ in range(5)]
     assert seen == [("s", True), ("w", False), ("s", True), ("s", True), ("g", False)]
 
 
@@ -313,8 +315,8 @@ def test_a_passing_change_is_kept_by_paint_passes_in_a_run_from_here_and_does_no
 
 
 def test_a_state_ends_under_a_site_though_what_it_leaves_cannot_come(mod):
-    game = Game.from_picture("g g", LEGEND, [mod('state.burning = { lasts = 1, leaves = "shallows" }')])
-    game.play(PlaceSite(ORIGIN, "ruin"), PlaceState(ORIGIN, "burning"), PlaceState(HexPos(1, 0), "burning"))
+    game = Game.from_picture("g g", LEGEND, [mod('state.rain = { lasts = 1, leaves = "shallows" }')])
+    game.play(PlaceSite(ORIGIN, "ruin"), PlaceState(ORIGIN, "rain"), PlaceState(HexPos(1, 0), "rain"))
     assert (pictures(game, 1), esper.get_component(States)) == (["g w"], [])
 
 
@@ -357,7 +359,7 @@ def test_reloading_rerolls_nothing_and_a_new_rule_acts_at_once(mod):
 
 
 def test_no_change_closes_the_ground_under_a_site_or_a_mark(mod):
-    game = Game.from_picture("g g g", LEGEND, [mod(FLOOD)])
+    game = Game.from_picture("g g g", LEGEND, [mod(ALONE + FLOOD)])
     game.play(PlaceSite(ORIGIN, "ruin"), PlaceStart(HexPos(1, 0)))
     assert dict(verdicts(ORIGIN)) == {"flood": "would close ground that must stay open"}
     assert pictures(game, 1) == ["g g w"]
@@ -384,7 +386,7 @@ def test_each_rule_says_why_it_does_not_fire(mod):
     change.g = { to = "grass" }
     change.h = { far_from = { forest = 2 }, to = "snow" }
     """
-    Game.from_picture("g f", LEGEND, [mod(text)])
+    Game.from_picture("g f", LEGEND, [mod(ALONE + text)])
     assert list(dict(verdicts(ORIGIN)).values()) == [
         "needs to be on forest",
         "needs 2 to 6 wooded beside it",
@@ -423,7 +425,7 @@ def test_tiles_may_grow_far_apart_in_such_a_period():
 
 
 def test_only_the_tiles_near_a_rules_words_are_looked_at(mod, monkeypatch):
-    text = f"{FIRE}\n{FLOOD}"
+    text = f"{ALONE}{FIRE}\n{FLOOD}\nstate.burning.lasts = 9"
     drawn = LayTiles(tuple((HexPos(q, 0), "forest") for q in range(-1500, 1500)))
     game, looked, suits = Game(1, [mod(text)], "sandbox", setup=[drawn]), [], changes.suits
     monkeypatch.setattr(

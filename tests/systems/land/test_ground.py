@@ -23,9 +23,10 @@ from systems import (
     set_terrains,
     tile_at,
 )
-from systems.actors import StepCost, conditions_of, position_of, sight_of, step_cost
+from systems.actors import StepCost, conditions_of, kind_name, position_of, sight_of, step_cost
 from systems.actors.cost_fields import NEVER, UNIT, box_around, crossing_grid, downhill, spread_from, step_grid
 from systems.expedition import here, heroes, next_beacon, stores, the_party
+from systems.expedition.monsters import monsters
 from systems.expedition.party import party_mover
 from systems.expedition.skills import chance_of
 from systems.expedition.view import route as route_view
@@ -137,7 +138,7 @@ def test_ground_can_start_a_fight(mod):
     game = meadow(mod, 'terrain.ash.on_rest.monster = "wolf"')
     set_terrain(here(), "ash")
     game.play(EndDay())
-    assert resource(Encounter).foe == "wolf"
+    assert {kind_name(monster): pos.distance(here()) for monster, pos in monsters().items()} == {"Wolf": 1}
 
 
 def test_routes_go_round_harm_only_when_that_is_cheap(mod):

@@ -47,7 +47,7 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
         ('change.a.to = "forrest"', 'Did you mean "forest"?'),
         ('change.a.to = ["forrest", "wodded"]', 'Did you mean "forest"?'),
         ('change.a.to = "burning"', 'Did you mean set = "burning"?'),
-        ('change.a.set = "frozen"', 'there is no state "frozen". Add one: [state.frozen]'),
+        ('change.a.set = "misty"', 'there is no state "misty". Add one: [state.misty]'),
         ('change.a = { to = "snow", during = ["nigth"] }', 'Did you mean "night"?'),
         ('change.a = { to = "snow", lasts = "3" }', "Did you mean 3?"),
         ('change.a = { to = "snow", during = ["winter"] }', "Add one: [period.winter]"),
@@ -265,4 +265,6 @@ def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
     desk.press("9")
     desk.click(*desk.screen_point(home := resource(Home).pos))
     Game(1, setup=[as_it_stands()])
-    assert [pair for _, pair in esper.get_components(HexPos, States)] == [(home, States(("burning",)))]
+    assert [pair for _, pair in esper.get_components(HexPos, States)] == [
+        (home, States(("burning",), (("burning", 1),)))
+    ]
