@@ -137,7 +137,7 @@ def simulate(
     seed: Annotated[
         str, typer.Option(metavar="FIRST", help="The first game's seed. The others count on from it.")
     ] = "1",
-    bot: Annotated[str, typer.Option(help="careful, beeline or random.")] = "careful",
+    bot: Annotated[str, typer.Option(help="careful, beeline, random, random-planter or nearest-first.")] = "careful",
     difficulty: Annotated[str | None, typer.Option(metavar="D", help="easy, normal or hard.")] = None,
     party: Annotated[str, typer.Option(metavar="A,B,C", help="The heroes' classes.")] = "",
     mods: Mods = None,

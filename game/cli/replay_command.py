@@ -82,7 +82,7 @@ def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:
 
 
 def _differences(saved: State, replayed: State) -> Iterator[str]:
-    for key in changed_keys(saved.rules, replayed.rules):
+    for key, _ in changed_keys(saved.rules, replayed.rules):
         yield f"The rule {dotted(key)} differs."
     then, now = _facts(saved), _facts(replayed)
     for name in then | now:

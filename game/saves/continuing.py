@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,9 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
         elif now.code != mod.code:
             yield f'The code of the mod "{mod.name}" has changed since the save.'
-    if changed := [dotted(key) for key in changed_keys(save.state.rules, loadout.rules.document)]:
+    # What is gone comes last, since much of it only follows from the rest.
+    keys = sorted(changed_keys(save.state.rules, loadout.rules.document), key=itemgetter(1))
+    if changed := [dotted(key) for key, _ in keys]:
         yield f"The mods change these rules of the save: {_listed(changed)}."
     named = [key for rule in loadout.rules.terrain.values() for key in rule.grounds]
     named += [key for prop in loadout.rules.prop.values() for key in prop.pictures]
@@ -82,12 +85,13 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
         yield f"These pictures are missing, so colours stand in: {_listed(missing)}."
 
 
-def changed_keys(before: Any, after: Any, key: Key = ()) -> Iterator[Key]:
+def changed_keys(before: Any, after: Any, key: Key = ()) -> Iterator[tuple[Key, bool]]:
+    """Each with whether it is gone."""
     if isinstance(before, dict) and isinstance(after, dict):
         for name in before | after:
             yield from changed_keys(before.get(name), after.get(name), (*key, name))
     elif before != after:
-        yield key
+        yield key, after is None
 
 
 def _listed(names: list[str]) -> str:

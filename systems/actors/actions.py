@@ -138,6 +138,7 @@ def results_of(use: Use, focus: int = 0) -> list[Result]:
     return results
 
 
+@pondered
 def expected_worth(use: Use, focus: int = 0) -> float:
     """What a bot on the actor's side would pay for it, in coins."""
     return sum(result.chance * result.worth for result in results_of(use, focus))

@@ -1,7 +1,7 @@
 """What a step costs, and taking one."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Self
 
@@ -16,11 +16,18 @@ from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
 from systems.actors.roster import actors_at, members, position_of
 from systems.core.pondering import pondered
+from systems.core.resources import once_per_rules
 from systems.core.tiles import adjusted_cost, cell_at
 
 # A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
 _DETOUR_PER_COIN = 2
 _RESTING_SHARE = 0.35
+
+
+@once_per_rules
+def _known_costs(tables: Hashable) -> dict[tuple[Cell, bool], float | None]:
+    """Walkers with the same tables share what has been worked out."""
+    return {}
 
 
 class StepCost:
@@ -32,7 +39,7 @@ class StepCost:
 
     def __init__(self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None) -> None:
         self.tables, self._walker, self._rules = tables, walker, rules()
-        self._costs: dict[tuple[Cell, bool], float | None] = {}
+        self._costs = _known_costs(tuple(tuple(table.items()) for table in tables if table))
         # A search asks about each hex from all its sides.
         self._cell_at = cache(cell_at)
         self._harms: dict[Cell, float] = {}
@@ -62,6 +69,7 @@ class StepCost:
         return cost and cost + self.harm(cell)
 
     def of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
+        cell = cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell
         if (cell, by_road) not in self._costs:
             self._costs[cell, by_road] = cell.cost(self._rules, self._least(cell.words(self._rules)), by_road=by_road)
         return self._costs[cell, by_road]
@@ -84,7 +92,7 @@ class StepCost:
 
     def loss(self, cell: Cell, key: str) -> float:
         """What the walker would pay, in coins, to be spared the ground's "on_enter" or "on_rest"."""
-        if self._walker is None:
+        if self._walker is None or not cell.effects(self._rules, key):
             return 0
         hidden = [name for name, state in cell.state_rules(self._rules).items() if state.traps]
         hidden = [] if hidden and esper.has_component(self._walker, Explorer) else hidden

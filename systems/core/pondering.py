@@ -9,6 +9,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 # The last is in use. There is none while the game can change.
 _memories: list[dict[object, Any]] = []
+_UNASKED = object()
 
 
 @contextmanager
@@ -30,9 +31,9 @@ def pondered(answer: Callable[P, T]) -> Callable[P, T]:
         if not _memories:
             return answer(*args, **named)
         memory, key = _memories[-1], (answer, args, *named.items())
-        if key not in memory:
-            memory[key] = answer(*args, **named)
-        found: T = memory[key]
+        found: T = memory.get(key, _UNASKED)
+        if found is _UNASKED:
+            found = memory[key] = answer(*args, **named)
         return found
 
     return remembered

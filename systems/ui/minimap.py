@@ -57,7 +57,7 @@ class MinimapSystem(esper.Processor):
                 figure = "text" if is_home else "danger"
                 landmark = "accent" if marker.color == "#ffffff" else marker.color
                 marks += [Line((point,), "ink", 8), Line((point,), landmark if marker.landmark else figure, 5.5)]
-        return Panel(self._bitmap, "top-right", layer=-1, marks=tuple(marks))
+        return Panel(self._bitmap, "top-right", layer=-2, marks=tuple(marks))
 
     def _pan_to_click(self, frame: Frame) -> None:
         camera, point = resource(Camera), resource(Pointer).point

@@ -51,4 +51,4 @@ def tooltip() -> Panel | None:
         Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,
         *(line(pos) for line in resource(Displays).tooltip),
     )
-    return Panel(content, "bottom-left", 260, solid=False)
+    return Panel(content, "bottom-left", 248, solid=False)

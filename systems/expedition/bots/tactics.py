@@ -90,9 +90,10 @@ class Tactics:
         closing = sorted(ends, key=lambda pos: (min(map(pos.distance, self._foes.values())), ends[pos]))
         weighed = dict.fromkeys([here(), *onward[:4], *closing[: _HEXES_WEIGHED if self._actions else 0]])
         weighed |= dict.fromkeys(closing[::-3][:2] if health_worth(self._party) > 1.2 else ())
-        plans = {pos: plan for pos in weighed if (plan := self._plan(pos, mover.points - ends[pos]))}
-        best = max(plans.values(), key=lambda plan: plan.worth + worth_of_place(plan.pos))
-        now = plans[here()]
+        best = now = self._plan(here(), mover.points) or Plan(0, here(), {})
+        for pos in list(weighed)[1:]:
+            to_beat = best.worth + worth_of_place(best.pos) - worth_of_place(pos)
+            best = self._plan(pos, mover.points - ends[pos], to_beat) or best
         if best.pos == here() and (planting := self._planting(now, mover.points)):
             return planting
         # A hero who would do no better from there acts from here.
@@ -109,13 +110,9 @@ class Tactics:
     def _is_pressed(self, plan: Plan) -> bool:
         return any(esper.has_component(use.target, Hunting) for _, use in plan.moves.values())
 
-    def _plan(self, pos: HexPos, points_left: float) -> Plan | None:
-        route = known_route(pos) if pos != here() else [pos]
-        if not route or route[-1] != pos:
-            return None
-        breaks, moves = breaks_along(route), self._best_moves({self._party: pos, **self._seen}, self._actions)
-        worth = sum(self._breaking(monster, at) for monster, at in breaks)
-        felled = {}
+    def _plan(self, pos: HexPos, points_left: float, to_beat: float = -math.inf) -> Plan | None:
+        moves = self._best_moves({self._party: pos, **self._seen}, self._actions)
+        worth, felled = 0.0, {}
         for monster, prize in self._prize.items():
             wounds = sum(expected_worth(use) for _, use in moves.values() if use.target == monster) / WOUND_WORTH
             health = esper.component_for_entity(monster, Health).current
@@ -123,13 +120,19 @@ class Tactics:
             worth += prize * (felled[monster] + (1 - felled[monster]) * _UNFINISHED * min(1, wounds / health))
         worth += sum(gain for gain, use in moves.values() if use.target not in self._foes)
         worth += max(felled.values()) * max(0, points_left) * self._step_worth * 0.7
-        winded = winded_of([monster for monster, _ in breaks])
         guarded = any(esper.has_component(monster, Guardian) for monster in self._foes)
+        # The way there and the night only take away, unless a guardian harms itself.
+        route = None if worth <= to_beat and not guarded else known_route(pos) if pos != here() else [pos]
+        if not route or route[-1] != pos:
+            return None
+        breaks = breaks_along(route)
+        worth += sum(self._breaking(monster, at) for monster, at in breaks)
+        winded = winded_of([monster for monster, _ in breaks])
         for monster, intent in (self._night.forecast if guarded else self._night.threats)(pos, winded).items():
             # What a guardian does to itself goes on for some nights.
             lost = sum(expected_worth(use) * (1 if use.target == self._party else 3) for use in intent.uses)
             worth -= lost * (1 - felled.get(monster, 0))
-        return Plan(worth, pos, moves)
+        return Plan(worth, pos, moves) if worth > to_beat else None
 
     def _best_moves(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> dict[int, tuple[float, Use]]:
         best: dict[int, tuple[float, Use]] = {}

@@ -51,7 +51,9 @@ class CompassSystem(esper.Processor):
             self._content = column(*_rows(brief), dense=True) if next_beacon() else None
 
     def panel(self) -> Panel | None:
-        return Panel(self._content, "top-right", WIDTH, filled=True) if self._content else None
+        # In a small window, it gives way to a preview.
+        layer = -1 if resource(Aim).armed else 0
+        return Panel(self._content, "top-right", WIDTH, filled=True, layer=layer) if self._content else None
 
 
 def arrows() -> Iterator[Shape]:

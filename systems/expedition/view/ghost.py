@@ -83,7 +83,9 @@ def panel() -> Panel | None:
     plant = aim.seed and aim.pinned and Plant(aim.seed, aim.pinned, aim.sure)
     face = row(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), key_label("plant"))
     button = Button(face, plant, True) if plant else None
-    content = column(title, *about, *_figures(ghost), Label(_next_step(aim, ghost), "small", "accent"), button)
+    content = column(
+        title, *about * (not plant), *_figures(ghost), Label(_next_step(aim, ghost), "small", "accent"), button
+    )
     return Panel(content, "top-right", WIDTH, filled=True, solid=bool(plant), layer=1)
 
 

@@ -1,5 +1,7 @@
 """The bottom of the screen: the seeds on offer, those in the hand, and what else a day can be spent on."""
 
+from dataclasses import replace
+
 from components import Button, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
 from components.expedition.run_view import SHOW, Aim, Arm, Epilogue
@@ -15,7 +17,7 @@ from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 from systems.ui.toolbar import key_button, key_label
 
-_WIDTH = 540
+_WIDTH = 496
 _CARDS_IN_A_ROW = 4
 
 
@@ -48,7 +50,7 @@ def hand() -> Panel | None:
         if (count := stores().seeds.count(seed))
     ]
     empty = Label(_tally().strip(), "small", "quiet") if rules().entries(SeedRule) else None
-    held = table(cards, min(len(cards), _CARDS_IN_A_ROW)) if cards else empty
+    held = replace(table(cards, min(len(cards), _CARDS_IN_A_ROW)), dense=True) if cards else empty
     return Panel(row(held, table(_day_buttons(), 2)), "bottom", _WIDTH)
 
 

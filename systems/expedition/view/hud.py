@@ -46,9 +46,9 @@ def party() -> Panel:
     ]
     moves = resource(MovePreview).buttons
     cards = [part for hero in heroes() for part in (_hero(hero), moves.get(hero))]
-    content = column(
-        *cards, party_buttons(), *conditions, Gap(0, 2), purse, table(held, _GEAR_COLUMNS) if held else None
-    )
+    # The moves' buttons need the gear's room.
+    carried = table(held, _GEAR_COLUMNS) if held and not moves else None
+    content = column(*cards, party_buttons(), *conditions, Gap(0, 2), purse, carried)
     return Panel(content, "top-left", 244, filled=True)
 
 
@@ -79,7 +79,7 @@ def chronicle() -> Panel | None:
         return None
     *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
     lines = [*(Label(line, "small", "quiet", lines=2) for line in older), Label(newest, "small", lines=4)]
-    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-2)
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-3)
 
 
 def _hero(hero: int) -> Button:

@@ -31,7 +31,7 @@ def tooltip(pos: HexPos) -> Column:
     takes_a_day = move_cost_at(pos) is None and (cost or 0) > usual_movement() + 1
     crossing = "You can scramble onto it, in a day" if takes_a_day else f"Your party crosses it for {cost or 0:g}"
     return column(
-        *_about_site(pos),
+        *(_about_site(pos) if pos not in monsters_in_view().values() else ()),
         Label(crossing, color="accent") if cost and cost != move_cost_at(pos) else None,
         " · ".join(ground) if cost else None,
         *_about_figures(pos),

@@ -111,7 +111,7 @@ def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
         blow = parting_blow(monster, pos)
         lines += [Label(f"Breaking away: {odds}, or else a blow from {kind_name(monster).lower()}.", "small", "danger")]
         lines += [odds_line([blow], [0], "slot_hit")] if blow else []
-    for place, use in enumerate(uses):
+    for place, use in enumerate(uses if not resource(Ghost).basis else ()):
         lines += _about(use, briefly=len(uses) > _MOST_LISTED - 1 and place > 0)
     drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]
     blows = {use.actor: f"{len(check.chances)}×{percent(check.chances[0])}" for use in uses if (check := use.check)}
