@@ -131,6 +131,7 @@ class FightRule(Table):
         16, description="Further than this from the start, monsters may come in mixed groups."
     )
     company: Chance = Field(0, description="The chance that one there has company: another kind, if one lives near.")
+    alarm: Count = Field(0, description="Monsters within so many hexes of one that the heroes hurt join the fight.")
     strike: ActionId | None = Field("strike", description="The move that all heroes make at one click.")
     blow: ActionId | None = Field("blow", description="The move of a monster that can make none of its own.")
     strike_slots: int = Field(2, ge=1, le=4, description="Each hero's slots in a strike. Each that passes is a wound.")

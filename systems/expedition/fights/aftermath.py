@@ -2,13 +2,14 @@
 
 import esper
 
-from components import Fog
+from components import Fog, HexPos
 from components.actors import Acted, ActionRule, Damaged, Died, Hunting, Kind
-from components.expedition import Fooled, Happened, Monster, Slain
+from components.expedition import FightRule, Fooled, Guardian, Happened, Monster, Slain
 from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
 from systems import emit, inbox, resource, rules
 from systems.actors import foreseen, kind_name, position_of, rule_of, signed
+from systems.expedition.monsters import monsters
 from systems.expedition.options import visit_at
 from systems.expedition.party import party_stat, stores, the_party
 
@@ -27,6 +28,7 @@ class AftermathSystem(esper.Processor):
                 _engage(damaged.entity)
                 esper.try_remove_component(damaged.entity, Fooled)
                 esper.add_component(damaged.entity, Hunting())
+                _raise_the_alarm(position_of(damaged.entity))
         for died in inbox(Died):
             if esper.has_component(died.entity, Monster):
                 _loot(died.entity)
@@ -36,6 +38,14 @@ def _engage(monster: int) -> None:
     if not esper.has_component(monster, Engaged):
         esper.add_component(monster, Engaged())
         emit(FightBegan(esper.component_for_entity(monster, Kind).id))
+
+
+def _raise_the_alarm(pos: HexPos) -> None:
+    """So a group cannot be picked off one by one."""
+    for monster, at in monsters().items():
+        is_new = not (esper.has_component(monster, Engaged) or esper.has_component(monster, Guardian))
+        if is_new and at.distance(pos) <= rules().table(FightRule).alarm:
+            esper.add_component(monster, Engaged())
 
 
 def _told(acted: Acted) -> str:

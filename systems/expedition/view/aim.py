@@ -5,7 +5,7 @@ import esper
 from components import Command, HexPos, Hover
 from components.actors import Acted, Use
 from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Plant, Planted, SeedRule, TakeSeed, WalkTo
-from components.expedition.run_view import Aim, Arm, Move, Reveal
+from components.expedition.run_view import Aim, Arm, Move, Preview, Reveal
 from components.ui.menu import Menu
 from components.ui.view_state import Controls, Pointer
 from systems import inbox, resource, rules, send, set_resource
@@ -87,7 +87,7 @@ def click(pos: HexPos) -> Command | None:
         return Act(aim.move.hero, aim.move.action, pos, bid())
     if not aim.seed:
         is_beside = pos.distance(here()) == 1 and pos in monsters_in_view().values()
-        return AllStrike(pos, bid()) if is_beside and not _is_walked_through(pos) else WalkTo(pos, bid())
+        return AllStrike(pos, bid()) if is_beside and not _is_walked_through(pos) else _walk(pos)
     if pos == aim.pinned:
         return Plant(aim.seed, pos, aim.sure)
     if aim.pinned and pos in sowing(aim.seed, aim.pinned).tosses:
@@ -116,6 +116,14 @@ def strike_target() -> HexPos | None:
     """The monster beside the party that is pointed at, or else the first."""
     beside = [pos for pos in monsters_in_view().values() if pos.distance(here()) <= 1]
     return pointed if (pointed := resource(Hover).pos) in beside else next(iter(beside), None)
+
+
+def _walk(pos: HexPos) -> WalkTo | None:
+    """In a fight, a stray click must not bring on the night."""
+    if monsters_in_view() and resource(Preview).goal == pos and any(resource(Preview).days[:1]):
+        tell("You can walk no further today. End the day when you are ready.")
+        return None
+    return WalkTo(pos, bid())
 
 
 def _is_walked_through(pos: HexPos) -> bool:

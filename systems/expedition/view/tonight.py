@@ -63,7 +63,7 @@ class TonightSystem(esper.Processor):
             with pondering():
                 unsafe = unsafe_hexes() if stale else kept.unsafe
                 with supposing(ghost.cells):
-                    forecast = _forecast(route, bool(ghost.cells))
+                    forecast = _forecast(route, bool(ghost.cells), unsafe)
             set_resource(replace(forecast, basis=basis, unsafe=unsafe))
 
 
@@ -93,7 +93,7 @@ def _winded(route: Sequence[HexPos]) -> list[int]:
     return winded_of([monster for monster, _ in breaks_along(route)])
 
 
-def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
+def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ...]) -> Tonight:
     night, end, breaks = Night(), route[-1], breaks_along(route)
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
@@ -104,6 +104,8 @@ def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
         Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
     ]
     lines += [Label(f"The ground: {effects_in_words(effects)}", "small", "danger") for effects in harms]
+    if end != here() and here() in unsafe:
+        lines.append(Label("Where you stand is unsafe.", "small", "danger"))
     warnings = ["unsafe tonight"] * attacked
     for monster, pos in breaks[:_MOST_LISTED]:
         odds = percent(break_check(pos).odds(break_check(pos).useful_focus(bid())))
@@ -121,6 +123,7 @@ def _forecast(route: tuple[HexPos, ...], planted: bool) -> Tonight:
 def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
     actions = rules().entries(ActionRule)
     title = f"{kind_name(use.actor)}: {actions.name_of(use.action).lower()}"
+    title += ", on itself" * (use.target == use.actor)
     yield row(Icon(actions[use.action].prop, 22), Label(title, "small", lines=2))
     yield odds_line([use], [0], "slot_hit")
     yield from outcome_lines(use, 0, "quiet") if not briefly else ()

@@ -142,7 +142,15 @@ def test_the_ranger_shoots_best_from_cover_and_never_at_a_neighbour(mod):
     assert len(attempt(heroes()[0], "shoot", position_of(far)).check.chances) == 4
     set_terrain(here(), "wood")
     game.play(Act(0, "shoot", position_of(far)))
-    assert (health_of(far), esper.has_component(far, Hunting)) == (14, True)
+    assert (health_of(far), esper.has_component(far, Hunting)) == (15, True)
+
+
+@pytest.mark.parametrize(("alarm", "comes"), [(0, False), (4, True)])
+def test_a_monster_near_one_that_is_hurt_joins_the_fight(mod, alarm, comes):
+    game = arena(mod, f"fight.alarm = {alarm}\nmonster.boar.sight = 2", hero="ranger")
+    hurt_one, other = put_monster("troll", EAST * 2, health=20), put_monster("boar", HexPos(3, -3))
+    game.play(Act(0, "shoot", position_of(hurt_one)))
+    assert Night().forecast(here())[other].hunting == comes
 
 
 def test_the_scout_lures_a_monster_up_exposed(mod):
@@ -433,7 +441,7 @@ def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_besi
     game.play(Plant("moat", next(near for near in pos.neighbors() if near not in crags and near.distance(here()) == 2)))
     game.play(WalkTo(here()), EndDay())
     assert health() == [10] * 3
-    assert health_of(colossus) == 9 - 3
+    assert (health_of(colossus), list(conditions_of(colossus))) == (9 - 1, ["soaked"])
 
 
 @pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])
