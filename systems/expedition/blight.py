@@ -17,7 +17,7 @@ from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
-MARGIN = 8
+MARGIN = 12
 # In movement points, for each coin that a wound is worth.
 _DREAD = 2.5
 

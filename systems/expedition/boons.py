@@ -4,7 +4,7 @@ import esper
 
 from components import Ending, HexPos, Site
 from components.actors import ApplyEffects, Kind, Traits
-from components.expedition import BeaconLit, BeaconRule, BoonRule, Happened, Morning, SiteKeys, TakeBoon
+from components.expedition import BeaconLit, BeaconRule, BoonRule, Happened, SiteKeys, TakeBoon
 from systems import emit, has_resource, inbox, is_known, rules, stream
 from systems.actors import describe
 from systems.core.chance import draw
@@ -14,14 +14,14 @@ from systems.expedition.party import refuses, stores, the_party
 
 
 class BoonSystem(esper.Processor):
-    """Reads BeaconLit, TakeBoon and Morning. Writes the boons on offer, the party's Traits and ApplyEffects."""
+    """Reads BeaconLit and TakeBoon. Writes the boons on offer, the party's Traits and ApplyEffects."""
 
     def process(self, dt: float) -> None:
         for take in inbox(TakeBoon):
             if not refuses(None if take.boon in stores().boons else "That boon is not on offer."):
                 _take(take.boon)
-        # Whoever walks on without choosing gets the first.
-        if inbox(Morning, BeaconLit) and stores().boons:
+        # Whoever has not chosen by the next beacon gets the first.
+        if inbox(BeaconLit) and stores().boons:
             _take(stores().boons[0])
         if inbox(BeaconLit) and next_beacon() and not has_resource(Ending):
             left = {

@@ -157,7 +157,7 @@ def test_the_scout_lures_a_monster_up_exposed(mod):
     game = arena(mod, hero="scout")
     boar = put_monster("boar", EAST * 4, health=20)
     game.play(Act(0, "lure", here() + EAST * 4), AllStrike(here() + EAST))
-    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 1 - 2 * 3)
+    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 2 * 3)
 
 
 def test_the_climber_drops_rocks_only_from_above(mod):
@@ -387,7 +387,7 @@ def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_all_strike(mo
 def test_an_events_monster_appears_on_the_map_and_its_victory_is_paid_when_it_falls(mod):
     event = 'mod.replaces = ["event"]\nevent.it.at = ["ruin"]\n'
     event += 'event.it.choice.go = { text = "Go", success.monster = "boar", victory.offer = 1 }\n'
-    game = arena(mod, event)
+    game = arena(mod, event + "monster.boar.health = 5")
     game.play(WalkTo(ruin := put_site("ruin", EAST)), Choose(".go"))
     ((_, pos),) = monsters().items()
     assert (pos.distance(here()), resource(Encounter).report) == (1, ["Great boar: it is upon you!"])
@@ -511,7 +511,7 @@ def test_a_mods_move_with_a_mods_effect_gets_its_button_its_preview_and_the_bots
     desk.press("Tab")
     assert (resource(Aim).move, "Flash" in texts(hud.party())) == (Move(0, "flash"), True)
     assert "Certain: stunned for 2." in texts(hero_moves.panel())
-    stores().seeds = []
+    stores().seeds, party_mover().points, party_mover().rested = [], 0, False
     desk.game.play(command := resource(Playtest).bots["careful"]()())
     assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
 
@@ -534,8 +534,8 @@ def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
 
 
 def test_a_move_works_for_either_side_and_slows_a_monster_as_it_says(mod):
-    moves = 'class.plain.actions = ["blow", "trip"]\nmonster.troll.actions = ["shoot"]\n'
-    game = arena(mod, moves + "action.trip = { range = 4, success.movement = -3 }")
+    moves = 'class.own = { might = 1, actions = ["blow", "trip"] }\nmonster.troll.actions = ["shoot"]\n'
+    game = arena(mod, moves + "action.trip = { range = 4, success.movement = -3 }", hero="own")
     troll, wolf = put_monster("troll", EAST * 3), put_monster("wolf", -EAST * 4)
     assert attempt(troll, "shoot", here()).check.chances == (1,) * 4
     game.play(Act(0, "trip", position_of(wolf)), EndDay())

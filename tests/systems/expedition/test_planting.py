@@ -399,7 +399,8 @@ def test_the_careful_bot_uses_a_mods_own_seed(mod):
     seed.paving = { set = "paved" }
     state.paved = { passable = true, move_cost = 1 }
     """
-    assert play_one(Series(mods=(str(mod(own)),)), "4").mattered["seed"]["paving"] >= 4
+    games = [play_one(Series(mods=(str(mod(own)),)), seed) for seed in "456"]
+    assert sum(game.mattered["seed"]["paving"] for game in games) >= 12
 
 
 def test_the_careful_bot_burns_a_wood_that_the_blight_would_race_through(mod):
@@ -442,7 +443,7 @@ def test_the_chronicle_and_the_ending_name_the_same_cause(mod):
 def test_by_mouse_a_seed_is_set_down_given_focus_and_planted(mod):
     desk = garden_desk(mod)
     stores().seeds, root = ["hill", "moat"], here() + EAST * 2
-    desk.press("2")
+    desk.press("3")
     desk.point_at(root)
     assert resource(ghost.Ghost).sowing.odds == {root: 1} | dict.fromkeys(root.neighbors(), 0.5)
     assert {"Lake", "Beacon 1", "It bars your own way."} <= set(texts(ghost.panel()))
@@ -454,9 +455,9 @@ def test_by_mouse_a_seed_is_set_down_given_focus_and_planted(mod):
 def test_by_keyboard_too_and_esc_puts_a_seed_down_before_it_opens_the_menu(mod):
     desk = garden_desk(mod)
     stores().seeds, stores().offers, root = ["hill"], [["crag", "ember"]], here() + EAST
-    for key in ("6", "P", "P", "D", "Enter", "Escape"):
+    for key in ("8", "P", "P", "D", "Enter", "Escape"):
         desk.press(key)
     assert (resource(Aim).armed, resource(Menu).front) == (False, None)
-    for key in ("2", "Enter", "Enter", "Escape"):
+    for key in ("6", "Enter", "Enter", "Escape"):
         desk.press(key)
     assert (desk.commands, resource(Menu).front) == ([TakeSeed("ember"), Plant("ember", root)], "menu")

@@ -129,8 +129,9 @@ def test_a_lit_beacon_offers_three_boons_and_the_villages_that_stand_send_thanks
     game = Game.load(game.save())
     go_to(game, next_beacon())
     assert (len(stores().boons), second in stores().boons) == (3, False)
+    # A beacon may be lit as the day ends, so the choice outlasts the night.
     game.play(EndDay())
-    assert len(boons()) == 2
+    assert (len(stores().boons), boons()) == (3, [second])
 
 
 @pytest.mark.parametrize("boon", load().rules.entries(BoonRule))
@@ -203,12 +204,13 @@ def test_there_is_no_toll_bridge_on_dry_land(mod):
 
 
 def test_the_careful_bot_keeps_a_seed_for_a_rite_and_leaves_the_nearest_beacon_for_later_if_that_is_better():
-    firsts = []
-    for seed in range(8):
-        game = Game(seed)
-        bots = resource(Playtest).bots
-        firsts.append([bots[name]()._planner.tour().goal == next_beacon() for name in ("careful", "nearest-first")])
-    assert [True, True] in firsts and [False, True] in firsts
+    def firsts():
+        return [resource(Playtest).bots[name]()._planner.tour().goal for name in ("careful", "nearest-first")]
+
+    game, blight, (furthest, _) = Game(1), resource(Blight), beacons()[-1]
+    assert firsts() == [next_beacon()] * 2
+    blight.arrival[furthest - blight.corner] = 12 * blight.pace
+    assert firsts() == [furthest, next_beacon()]
     game = Game(1)
     (_, beacon), bot = beacons()[-1], resource(Playtest).bots["careful"]()
     stores().seeds = [seed := rules().entries(RiteRule)[beacon.rite].seed]
