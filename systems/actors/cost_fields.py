@@ -100,16 +100,19 @@ def spread_from(pos: HexPos, corner: HexPos, costs: Field, start: int = 0, cross
 def downhill(field: Field, corner: HexPos, pos: HexPos, crossings: Field | None = None) -> Iterator[HexPos]:
     """From `pos` back to where the field was spread from, both included."""
 
-    def height(pos: HexPos) -> int:
-        q, r = pos - corner
-        return field.item(q, r) if 0 <= q < field.shape[0] and 0 <= r < field.shape[1] else NEVER
+    (q, r), (across, up) = pos - corner, field.shape
+
+    def height(q: int, r: int) -> int:
+        return field.item(q, r) if 0 <= q < across and 0 <= r < up else NEVER
 
     def by_side(side: int) -> int:
-        return height(pos + DIRECTIONS[side]) + (0 if crossings is None else crossings.item(side, *(pos - corner)))
+        step = DIRECTIONS[side]
+        return height(q + step.q, r + step.r) + (0 if crossings is None else crossings.item(side, q, r))
 
     yield pos
-    while by_side(side := min(range(6), key=by_side)) < height(pos):
-        yield (pos := pos + DIRECTIONS[side])
+    while by_side(side := min(range(6), key=by_side)) < height(q, r):
+        q, r = q + DIRECTIONS[side].q, r + DIRECTIONS[side].r
+        yield HexPos(corner.q + q, corner.r + r)
 
 
 def box_around(hexes: list[HexPos], margin: int) -> tuple[HexPos, tuple[int, int]]:

@@ -61,8 +61,12 @@ def emit(event: object) -> None:
 
 def inbox(*kinds: type[T]) -> list[T]:
     """This frame's commands or events of these kinds."""
-    # Every system asks several times a frame, so this goes straight to esper.
-    return [message for message in esper.component_for_entity(RESOURCES, Mail).inbox if isinstance(message, kinds)]
+    # Every system asks several times a frame, so this goes straight to esper, and makes no call of its own.
+    found = []
+    for message in esper.component_for_entity(RESOURCES, Mail).inbox:
+        if isinstance(message, kinds):
+            found.append(message)
+    return found
 
 
 class DeliverySystem(esper.Processor):

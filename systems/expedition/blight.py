@@ -35,7 +35,8 @@ class BlightSystem(esper.Processor):
             _find_course(blight, np.where(blight.arrival <= blight.level, blight.arrival, NEVER))
         if any(esper.has_component(died.entity, Root) for died in inbox(Died)):
             _wither(blight)
-        _coat([grown.pos for grown in inbox(TileGrown) if is_blighted(grown.pos)])
+        if grown := inbox(TileGrown):
+            _coat([each.pos for each in grown if is_blighted(each.pos)])
         if inbox(BeaconLit) and not all(beacon.lit for _, beacon in esper.get_component(Beacon)):
             blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
         if in_stage("blight"):

@@ -59,6 +59,7 @@ class CarefulBot:
         self._tried: set[HexPos] = set()
         # The root that it is going for, as of which day.
         self._root: tuple[int, HexPos | None] = (0, None)
+        self._stand: object = None
 
     def __call__(self) -> Command:
         with pondering():
@@ -92,11 +93,20 @@ class CarefulBot:
             self._root = resource(Today).day, root_worth_tearing(tour)
         view, errand = outlook(), self._root[1] or self._detour(tour.goal)
         if foes():
-            return Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept)).command()
+            return self._fight(Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept)))
         if errand and errand != self._root[1]:
             return WalkTo(errand)
         way = list(takewhile(is_known, view.route(view.way_to(errand or tour.goal))))[1:]
         return self._walk(way[:5]) if way else EndDay()
+
+    def _fight(self, tactics: Tactics) -> Command:
+        """Having chosen its ground, it looks round again only when a monster moves or falls."""
+        scene = resource(Today).day, here(), foes()
+        if scene == self._stand and (act := tactics.go_on()):
+            return act
+        command = tactics.command()
+        self._stand = scene if tactics.stands_fast else None
+        return command
 
     def _is_hunted(self) -> bool:
         return bool(foes()) and any(intent.uses for intent in Night().threats(here()).values())

@@ -68,8 +68,13 @@ class Tactics:
         )
         self._prize = {monster: _prize(monster, pos == goal) for monster, pos in self._foes.items()}
         self._actions = {hero: actions_of(hero) for hero in ready_heroes()}
-        self._night = Night()
+        self._night, self.stands_fast = Night(), False
         self._after: dict[object, dict[int, tuple[float, Use]]] = {}
+
+    def go_on(self) -> Act | None:
+        """The next move from a hex that it has already chosen to fight on."""
+        moves = self._best_moves({self._party: here(), **self._seen}, self._actions)
+        return self._act(list(moves)) if moves else None
 
     def command(self) -> Command:
         view, mover = outlook(), party_mover()
@@ -94,6 +99,7 @@ class Tactics:
         for pos in list(weighed)[1:]:
             to_beat = best.worth + worth_of_place(best.pos) - worth_of_place(pos)
             best = self._plan(pos, mover.points - ends[pos], to_beat) or best
+        self.stands_fast = best.pos == here()
         if best.pos == here() and (planting := self._planting(now, mover.points)):
             return planting
         # A hero who would do no better from there acts from here.
