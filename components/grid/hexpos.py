@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 OffsetLayout = Literal["odd-q", "even-q", "odd-r", "even-r"]
 DoubledLayout = Literal["double-width", "double-height"]
+# A named tuple's own constructor is a Python function, and takes twice as long as this.
+_new = tuple.__new__
 
 
 class HexPos(NamedTuple):
@@ -27,7 +29,7 @@ class HexPos(NamedTuple):
         return -self.q - self.r
 
     def __add__(self, other: HexPos) -> HexPos:  # type: ignore[override]
-        return HexPos(self.q + other.q, self.r + other.r)
+        return _new(HexPos, (self.q + other.q, self.r + other.r))
 
     def __radd__(self, other: object) -> NoReturn:
         # A plain tuple on the left would otherwise be joined to this one.
@@ -42,7 +44,7 @@ class HexPos(NamedTuple):
         return HexPos(-self.q, -self.r)
 
     def __sub__(self, other: HexPos) -> HexPos:
-        return HexPos(self.q - other.q, self.r - other.r)
+        return _new(HexPos, (self.q - other.q, self.r - other.r))
 
     def __mul__(self, factor: int) -> HexPos:  # type: ignore[override]
         times = index(factor)
@@ -54,7 +56,7 @@ class HexPos(NamedTuple):
     def neighbors(self) -> list[HexPos]:
         """The six hexes that share an edge, in the order of `DIRECTIONS`."""
         q, r = self
-        return [HexPos(q + dq, r + dr) for dq, dr in DIRECTIONS]
+        return [_new(HexPos, (q + dq, r + dr)) for dq, dr in DIRECTIONS]
 
     def diagonals(self) -> list[HexPos]:
         """The six hexes that lie straight beyond a corner."""

@@ -16,8 +16,8 @@ from systems.core.tiles import cell_at
 from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
-# Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to twice that.
-MARGIN = 12
+# Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to the second.
+MARGIN, _WIDENED = 12, 16
 # In movement points, for each coin that a wound is worth.
 _DREAD = 2.5
 
@@ -175,7 +175,7 @@ def _widen(blight: Blight) -> bool:
     last = blight.corner + HexPos(*blight.arrival.shape) - HexPos(1, 1)
     if min(*(here() - blight.corner), *(last - here())) >= MARGIN:
         return False
-    reach = HexPos(2 * MARGIN, 2 * MARGIN)
+    reach = HexPos(_WIDENED, _WIDENED)
     corner, shape = box_around([blight.corner, last, here() - reach, here() + reach], 0)
     q, r = blight.corner - corner
     widths = ((q, shape[0] - q - blight.arrival.shape[0]), (r, shape[1] - r - blight.arrival.shape[1]))
