@@ -17,7 +17,7 @@ from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 from systems.ui.toolbar import key_button, key_label
 
-_WIDTH = 496
+_WIDTH = 500
 _CARDS_IN_A_ROW = 4
 
 
@@ -89,7 +89,7 @@ def _face(seed: str, key: str, count: int = 1) -> Widget:
     seeds, spent = rules().entries(SeedRule), resource(Today).planted and key not in OFFER_KEYS
     marks = column(key_label(key), Label(f"×{count}", "code", "quiet") if count > 1 else None, dense=True)
     name = Label(seeds.name_of(seed), "code", "accent" if seed in seeds_for_rites() else None, lines=1)
-    return column(row(Icon(seeds[seed].prop, 32, dim=spent), marks, dense=True), name, dense=True)
+    return column(row(Icon(seeds[seed].prop, 26, dim=spent), marks, dense=True), name, dense=True)
 
 
 def _about(seed: str) -> str:

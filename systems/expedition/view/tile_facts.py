@@ -56,7 +56,7 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
     for monster, at in monsters_in_view().items():
         if at == pos:
             kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current
-            moves = "stands guard" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
+            moves = "cannot be moved" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
             yield Label(kind_name(monster), "heading", "danger", lines=1)
             armour = f", armour {kind.armor}" * bool(kind.armor)
             yield Label(f"Health {health}{armour}, {moves}, sees {kind.sight}. {kind.text}".strip(), "small")

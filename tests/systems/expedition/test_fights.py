@@ -435,13 +435,13 @@ def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_besi
     game, colossus, pos, crags = guardian(mod, "colossus", hero="knight")
     stand_on(game, pos + pos - crags[0])
     game.play(Act(0, "shove", pos))
-    assert (position_of(colossus), health_of(colossus)) == (pos, 14 - 2 - 3)
+    assert (position_of(colossus), health_of(colossus)) == (pos, 11 - 2 - 3)
     stand_on(game, crags[0] + crags[0] - pos)
     stores().seeds = ["moat"]
     game.play(Plant("moat", next(near for near in pos.neighbors() if near not in crags and near.distance(here()) == 2)))
     game.play(WalkTo(here()), EndDay())
     assert health() == [10] * 3
-    assert (health_of(colossus), list(conditions_of(colossus))) == (9 - 1, ["soaked"])
+    assert (health_of(colossus), list(conditions_of(colossus))) == (6 - 1, ["soaked"])
 
 
 @pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])
