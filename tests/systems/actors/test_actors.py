@@ -107,10 +107,10 @@ def test_the_dead_are_deleted_but_a_groups_members_can_return(game):
 
 
 def test_effects_that_only_a_party_can_take_pass_others_by(game):
-    goat = beast(game, "goat", 0)
+    refill(goat := beast(game, "goat", 0))
     emit(ApplyEffects(rules().effects(health=-2, gold=5, movement=3), goat))
     game.settle()
-    assert (esper.component_for_entity(goat, Health).current, esper.component_for_entity(goat, Mover).points) == (3, 3)
+    assert (esper.component_for_entity(goat, Health).current, esper.component_for_entity(goat, Mover).points) == (3, 5)
 
 
 def test_an_actor_follows_a_change_of_its_rules(game, mod, tmp_path):

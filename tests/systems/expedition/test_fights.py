@@ -486,6 +486,15 @@ def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, t
     assert replay(game.save(tmp_path / "s.json"))[1] == []
 
 
+def test_in_a_fight_a_click_beyond_todays_walk_does_not_end_the_day(mod):
+    desk = garden_desk(mod)
+    put_monster("wolf", EAST * 2)
+    party_mover().points, party_mover().rested = 0, False
+    desk.point_at(here() - EAST)
+    desk.click(*desk.screen_point(here() - EAST))
+    assert (desk.commands, resource(Today).day) == ([], 1)
+
+
 STUN = """
 import esper
 from pydantic import Field

@@ -452,6 +452,17 @@ def test_by_mouse_a_seed_is_set_down_given_focus_and_planted(mod):
     assert (desk.commands, resource(Aim).armed) == ([Plant("moat", root, (root + EAST,))], False)
 
 
+def test_a_seed_that_is_set_down_is_not_dropped_unasked_and_fire_underfoot_is_warned_of(mod):
+    desk = garden_desk(mod)
+    stores().seeds, root = ["ember"], here() + EAST
+    for key in ("6", "D", "Enter", "Space", "R"):
+        desk.press(key)
+    assert "It can reach your own hex: −2 health each if you rest there." in texts(ghost.panel())
+    desk.press("P")
+    (plant,) = desk.commands
+    assert (plant.pos, len(plant.sure)) == (root, 1)
+
+
 def test_by_keyboard_too_and_esc_puts_a_seed_down_before_it_opens_the_menu(mod):
     desk = garden_desk(mod)
     stores().seeds, stores().offers, root = ["hill"], [["crag", "ember"]], here() + EAST
