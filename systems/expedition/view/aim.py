@@ -10,6 +10,7 @@ from components.ui.menu import Menu
 from components.ui.view_state import Controls, Pointer
 from systems import inbox, resource, rules, send, set_resource
 from systems.actors import actions_of, uses_of
+from systems.actors.turns import turn_is_ending
 from systems.core.telling import sound, tell
 from systems.expedition.fights.hero_turn import ready_heroes, seen_places
 from systems.expedition.monsters import monsters_in_view
@@ -120,7 +121,8 @@ def strike_target() -> HexPos | None:
 
 def _walk(pos: HexPos) -> WalkTo | None:
     """In a fight, a stray click must not bring on the night."""
-    if monsters_in_view() and resource(Preview).goal == pos and any(resource(Preview).days[:1]):
+    is_out_of_reach = resource(Preview).goal == pos and any(resource(Preview).days[:1])
+    if is_out_of_reach and monsters_in_view() and not turn_is_ending():
         tell("You can walk no further today. End the day when you are ready.")
         return None
     return WalkTo(pos, bid())
