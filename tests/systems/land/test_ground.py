@@ -16,6 +16,7 @@ from systems import (
     emit,
     has_resource,
     move_cost_at,
+    request_tiles,
     resource,
     rules,
     set_state,
@@ -156,6 +157,8 @@ def test_the_careful_bot_keeps_out_of_harm(mod, key):
         mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}\nblight.grace = 99\nbeacons.guardians = []"
     )
     bot, goal = resource(Playtest).bots["careful"](), next_beacon()
+    request_tiles([goal])
+    set_terrain(goal, "grass")
     while here().distance(goal) > 3 and resource(Today).day < 20:
         game.play(bot())
     assert (here().distance(goal) <= 3, health()) == (True, [10, 10, 10])
