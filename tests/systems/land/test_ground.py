@@ -158,6 +158,7 @@ def test_the_careful_bot_keeps_out_of_harm(mod, key):
     )
     bot, goal = resource(Playtest).bots["careful"](), next_beacon()
     request_tiles([goal])
+    game.settle()
     set_terrain(goal, "grass")
     while here().distance(goal) > 3 and resource(Today).day < 20:
         game.play(bot())
