@@ -7,12 +7,25 @@ from typing import NamedTuple
 import esper
 
 from components import HexPos
-from components.actors import Acted, ActionRule, ApplyEffects, Check, Effects, Faction, Foreseen, Hit, Kind, Spent, Use
+from components.actors import (
+    Acted,
+    ActionRule,
+    ApplyEffects,
+    Check,
+    Effects,
+    Faction,
+    Foreseen,
+    Hit,
+    Kind,
+    Mover,
+    Spent,
+    Use,
+)
 from systems import emit, is_known, rules, stream, suits_at, tile_at, words_at
 from systems.actors.applying import TURN_WORTH, taken_by
 from systems.actors.modifiers import perks_of, stat
 from systems.actors.movement import StepCost, is_trap, move_to
-from systems.actors.roster import actors_at, body_of, kind_name, position_of, rule_of
+from systems.actors.roster import body_of, kind_name, position_of, rule_of
 from systems.actors.vision import in_line_of_sight
 from systems.core.pondering import pondered
 
@@ -40,7 +53,7 @@ def actions_of(actor: int) -> list[str]:
 
 
 def places_now() -> dict[int, HexPos]:
-    return {entity: pos for pos, entity in actors_at().items()}
+    return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
 
 
 @pondered

@@ -33,7 +33,7 @@ from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
 from systems import has_resource, inbox, resource, rules, set_state, set_terrain, set_terrains, terrain_at, tile_at
-from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of
+from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of, uses_of
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
 from systems.expedition.fights.breaking_away import breaks_along, winded_of
 from systems.expedition.fights.night import Night
@@ -493,6 +493,12 @@ def test_in_a_fight_a_click_beyond_todays_walk_does_not_end_the_day(mod):
     desk.point_at(here() - EAST)
     desk.click(*desk.screen_point(here() - EAST))
     assert (desk.commands, resource(Today).day) == ([], 1)
+
+
+def test_a_hero_has_its_moves_while_the_party_shares_a_hex_with_a_fooled_monster(mod):
+    arena(mod, hero="forager")
+    esper.add_component(put_monster("boar", HexPos(0, 0)), Fooled(2))
+    assert len(uses_of(heroes()[0], "snare")) == 18
 
 
 STUN = """
