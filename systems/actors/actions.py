@@ -91,7 +91,7 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
         return "That is too near." if origin.distance(pos) < reach.start else "That is too far."
     if not in_line_of_sight(origin, pos):
         return "Something is in the way."
-    if rule.stands and not _suits_actor(action, origin):
+    if rule.stands and not suits_actor(action, origin):
         return "Not from this ground."
     if rule.above and stat(body, "height", at=origin) <= stat(target, "height", at=pos):
         return "It takes higher ground."
@@ -133,9 +133,11 @@ def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
 def results_of(use: Use, focus: int = 0) -> list[Result]:
     """For each number of passes, from none up."""
 
+    own = body_of(use.actor), tile_at(use.pos)
+
     def total(effects: Effects, hit: Hit) -> tuple[int, float]:
         seen = [effect.foresee(hit, TURN_WORTH) for effect in taken_by(effects, hit.target)]
-        own_side = hit.target in (body_of(use.actor), tile_at(use.pos))
+        own_side = hit.target in own
         return sum(each.wounds for each in seen) * (not own_side), sum(each.worth for each in seen) * (
             1 if own_side else -1
         )
@@ -188,7 +190,7 @@ def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places) -> int 
 
 
 @pondered
-def _suits_actor(action: str, pos: HexPos) -> bool:
+def suits_actor(action: str, pos: HexPos) -> bool:
     test = rules().entries(ActionRule)[action].stands
     return test is None or suits_at(test, pos)
 

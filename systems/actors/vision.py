@@ -11,7 +11,7 @@ from components.messages import FogChanged, TracesChanged
 from systems import emit, in_world, inbox, request_tiles, resource, rules, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
-from systems.core.pondering import pondered
+from systems.core.pondering import pondered, pondering
 from systems.core.tiles import cell_at
 from systems.land.edges import is_wall
 
@@ -29,7 +29,8 @@ class SightSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if not (inbox(object) and (fog := try_resource(Fog))):
             return
-        eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
+        with pondering():
+            eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
         changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
         if eyes and (changes or eyes != self._looked_from):
             in_view = set().union(*(field_of_view(pos, radius, *_blockers()) for pos, radius in eyes))

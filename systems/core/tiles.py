@@ -18,7 +18,7 @@ from systems.core.esper_internals import parts_of
 from systems.core.mail import emit
 from systems.core.pondering import pondering
 from systems.core.registries import PlayRules
-from systems.core.resources import has_resource, resource, rules, try_resource
+from systems.core.resources import RESOURCES, has_resource, resource, rules
 
 
 @dataclass
@@ -67,8 +67,7 @@ def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
 
 def is_known(pos: HexPos) -> bool:
     """Whether the player can see a tile there, in view or remembered."""
-    fog = try_resource(Fog)
-    return pos in resource(Tiles).at and (fog is None or pos in fog.known)
+    return pos in resource(Tiles).at and ((fog := parts_of(RESOURCES).get(Fog)) is None or pos in fog.known)
 
 
 def in_world(pos: HexPos) -> bool:

@@ -109,6 +109,8 @@ def suits_at(test: PlaceTest, pos: HexPos) -> bool:
     # Most tests fail on the hex's own words, which are far quicker to ask.
     if test.on is not None and cell_at(pos).words(rules()).isdisjoint(test.on):
         return False
+    if test.on is not None and not (test.beside or test.near or test.far_from or test.where) and cell_at(pos).grown:
+        return True
     return bool(suits(test, read_land([pos], test.furthest))[test.furthest, test.furthest])
 
 

@@ -13,7 +13,7 @@ from components.expedition import Act, EndDay, FightRule, Fooled, Guardian, Mons
 from components.expedition.run_state import Roused
 from systems import is_known, resource, rules
 from systems.actors import StepCost, actions_of, attempt, expected_worth, foreseen, health_worth, results_of, rule_of
-from systems.actors.actions import range_of, useful_focus, uses_of
+from systems.actors.actions import range_of, suits_actor, useful_focus, uses_of
 from systems.actors.applying import taken_by
 from systems.actors.blows import WOUND_WORTH
 from systems.core.pondering import pondered
@@ -154,6 +154,8 @@ class Tactics:
     def _uses(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> Iterator[tuple[int, Use]]:
         origin, entries = places[self._party], rules().entries(ActionRule)
         for hero, action in ((each, action) for each in actions for action in actions[each]):
+            if entries[action].stands and not suits_actor(action, origin):
+                continue
             if entries[action].target == "enemy":
                 hexes = [pos for each in self._foes if origin.distance(pos := places[each]) in range_of(hero, action)]
                 attempts = [attempt(hero, action, pos, places) for pos in hexes]

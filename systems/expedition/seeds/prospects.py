@@ -114,6 +114,9 @@ def odds_of_meeting(pos: HexPos, beacon: Beacon, sowing: Sowing, prospect: Prosp
     reach, odds = rite.furthest if (rite := rite_of(beacon)) else 0, 0.0
     tosses = [near for near in sowing.tosses if near.distance(pos) <= reach and is_known(near)]
     unknown = {near: NOTHING for near in pos.spiral(reach) if not is_known(near)}
+    # Only the tosses that change what the rite asks about can matter.
+    asked = {*rite.words_named} if rite else set()
+    tosses = [near for near in tosses if asked & (cell_at(near).words(rules()) ^ prospect.most[near].words(rules()))]
     for passes in product((True, False), repeat=len(tosses)):
         failed = [near for near, passed in zip(tosses, passes, strict=True) if not passed]
         with supposing(unknown | {near: cell for near, cell in prospect.most.items() if near not in failed}):
