@@ -28,10 +28,6 @@ class Check:
     skill: str | None = None
     rollers: tuple[int, ...] = ()
 
-    @property
-    def can_succeed(self) -> bool:
-        return self.need <= len(self.chances)
-
     def with_focus(self, focus: int) -> tuple[float, ...]:
         """Focus goes to the weakest slots, which come first."""
         return tuple(1.0 if place < focus else chance for place, chance in enumerate(sorted(self.chances)))

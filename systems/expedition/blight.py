@@ -16,8 +16,10 @@ from systems.core.tiles import cell_at
 from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
 
-# Its arrival is worked out for a block that reaches at least this far beyond the party, and widens to the second.
-MARGIN, _WIDENED = 12, 16
+# Its arrival is worked out for a block that reaches at least this far beyond the party.
+MARGIN = 12
+# A block that has become too small is widened this far, so that the next step does not widen it again.
+_WIDENED = 16
 # In movement points, for each coin that a wound is worth.
 _DREAD = 2.5
 

@@ -1,4 +1,4 @@
-"""The effects that only a party can take. They come in by the same door as a mod's."""
+"""The expedition's own effects, most of which only a party can take. They come in by the same door as a mod's."""
 
 from typing import Annotated
 
