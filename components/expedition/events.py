@@ -95,6 +95,18 @@ class TakeSeed(Command):
     instead_of: str | None = None
 
 
+@saved_as("eat_seeds")
+@dataclass(frozen=True)
+class EatSeeds(Command):
+    """Take supplies in place of any of the seeds on offer."""
+
+
+@saved_as("hurry")
+@dataclass(frozen=True)
+class Hurry(Command):
+    """Spend a Focus to pass a slot that failed in this morning's roll."""
+
+
 @saved_as("keep_vigil")
 @dataclass(frozen=True)
 class KeepVigil(Command):

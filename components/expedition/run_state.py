@@ -76,7 +76,7 @@ class Beacon:
 @saved_as("root")
 @dataclass(frozen=True)
 class Root:
-    """On a monster: the Blight spreads from its hex too, once its own level has come to `wakes`."""
+    """On a monster, or on what is left of one: the Blight spreads from its hex too, from the level `wakes`."""
 
     wakes: int
 

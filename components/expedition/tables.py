@@ -104,6 +104,9 @@ class BlightRule(Table):
         3, gt=0, le=20, description="Hexes of plain ground a turn, at most. The difficulty's `slack` may slow it."
     )
     days_to_spare: Count = Field(4, description="It reaches no beacon sooner than this after the best route does.")
+    rough: Chance = Field(
+        1, description="The share of the days lost to rough ground that it allows for. Planting must win the rest."
+    )
     early_days: Count = Field(0, description="More days to spare, at each beacon but the last.")
     damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
     root: Annotated[str, name_in("monster")] | None = Field(
@@ -111,6 +114,7 @@ class BlightRule(Table):
     )
     root_distance: int = Field(7, ge=2, le=30, description="How far a root lies from the beacon that it threatens.")
     root_lead: Count = Field(0, description="By about so many days, the roots beat the Blight from the start.")
+    root_setback: Count = Field(6, description="Tearing a root out sets its Blight back by so many days.")
     awake_prop: PropId | None = Field(None, description="A root's drawing, once it has woken.")
     color: Color = Field("#4a2560", description="What it makes of the ground.")
     stain: Chance = Field(0.8, description="How strongly.")
@@ -155,6 +159,9 @@ class ShapingRule(Table):
         [2, 3], description="Mornings from one offer of seeds to the next: one of these, by chance. Empty: none."
     )
     offer_size: int = Field(2, ge=1, le=3, description="Seeds in an offer, of which one is taken.")
+    seed_food: Count = Field(
+        0, description="Supplies from eating an offer in place of taking a seed. With 0, none can be."
+    )
     plant_reach: int = Field(2, ge=0, le=6, description="How far from the party a seed can be planted.")
     toss: Chance = Field(0.5, description="The chance that each neighbour of that hex grows too.")
     seed_reach: int = Field(3, ge=1, le=10, description="How far a seed grows into the unknown.")

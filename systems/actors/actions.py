@@ -214,7 +214,10 @@ def _check(actor: int, rule: ActionRule, target: int, origin: HexPos, pos: HexPo
         chance = max(min(chance, _LEAST_CHANCE), chance - stat(target, "cover", at=pos))
         slots += (stat(body, "height", at=origin) > stat(target, "height", at=pos)) - _number(target, "armor", pos)
     chances = (min(1.0, max(0.0, chance)),) * max(1, round(slots))
-    need = min(len(chances), max(1, round(_number(target, rule.need, pos))))
+    # A move's own `need` may be put out of reach by taking slots off it, but no target is beyond every roll.
+    need = max(
+        1, rule.need if isinstance(rule.need, int) else min(len(chances), round(_number(target, rule.need, pos)))
+    )
     return Check(kind_name(actor), chances, need, rule.skill, (actor,))
 
 

@@ -9,7 +9,7 @@ from systems.actors.applying import LIFE_WORTH
 from systems.actors.health import health_share, health_worth, healths, hurt
 from systems.actors.modifiers import stat
 from systems.actors.movement import StepCost, move_to
-from systems.actors.roster import members, position_of
+from systems.actors.roster import actors_at, members, position_of
 from systems.core.tiles import cell_at
 
 # In coins: what a bot would pay for one wound on a lone enemy.
@@ -47,28 +47,35 @@ class PushEffect(Effect):
         description="In an action: hexes away from the actor or, below 0, towards it. "
         "The target suffers the `hazard` of the ground that stops it.",
     )
+    bump: int = Field(0, ge=0, le=1000, description="With `push`: wounds for it and for whoever it is pushed into.")
 
     def inflict(self, hit: Hit) -> None:
         # Of two pushes that were planned together, the first has moved it out of the other's way.
         if health_share(hit.target) and position_of(hit.target) == hit.pos:
-            path, _, wounds = self._course(hit)
+            path, stop, wounds = self._course(hit)
+            if stop and stop in hit.taken and self.bump and (other := actors_at().get(stop)):
+                _wound(other, wounds, hit.cause)
             if path:
                 move_to(hit.target, path[-1])
             _wound(hit.target, wounds, hit.cause)
 
     def describe(self) -> str:
-        return f"{'pushed' if self.push > 0 else 'pulled'} {abs(self.push)}"
+        bump = f" (into another: {_wounds_in_words(self.bump)} each)" * bool(self.bump)
+        return f"{'pushed' if self.push > 0 else 'pulled'} {abs(self.push)}{bump}"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         path, stop, wounds = self._course(hit)
         verb = "pushed" if self.push > 0 else "pulled"
         text = f"{verb} {len(path)}" if path else ""
-        if stop and wounds:
+        worth = _wounds_worth(hit.target, wounds)
+        if stop in hit.taken and self.bump:
+            text, worth = f"{verb} into another for {_wounds_in_words(wounds)} each", worth - WOUND_WORTH * wounds
+        elif stop and wounds:
             text = f"{verb} into {_danger_at(stop)} for {_wounds_in_words(wounds)}"
-        return Foreseen(text, _wounds_worth(hit.target, wounds), wounds, tuple(path))
+        return Foreseen(text, worth, wounds, tuple(path))
 
     def _course(self, hit: Hit) -> tuple[list[HexPos], HexPos | None, int]:
-        """The hexes that it passes, and the one whose hazard it suffers, with how much."""
+        """The hexes that it passes, and the one whose hazard or occupant hurts it, with how much."""
         if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
             return [], None, 0
         end = hit.pos + (hit.pos - hit.origin) * self.push if self.push > 0 else hit.origin
@@ -77,6 +84,8 @@ class PushEffect(Effect):
         for pos in hit.pos.line_to(end)[1 : abs(self.push) * hit.times + 1]:
             if not is_known(pos):
                 break
+            if pos in hit.taken and self.bump:
+                return path[1:], pos, self.bump
             cost, hazard = ground.step(path[-1], pos), max(0, round(stat(hit.target, "hazard", at=pos)))
             afloat = not cell_at(pos).passable(rules())
             if cost is None or (afloat and cost >= _TOO_ROUGH):

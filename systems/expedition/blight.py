@@ -15,13 +15,14 @@ from systems.actors.cost_fields import NEVER, Field, box_around, cost_grid, spre
 from systems.core.tiles import cell_at
 from systems.expedition.ground import ground_of
 from systems.expedition.party import here, party_moves, the_party
+from systems.expedition.words import counted
 
 # Its arrival is worked out for a block that reaches at least this far beyond the party.
 MARGIN = 12
 # A block that has become too small is widened this far, so that the next step does not widen it again.
 _WIDENED = 16
-# In movement points, for each coin that a wound is worth.
-_DREAD = 2.5
+# In movement points, for each coin that a wound is worth. It burns by the night, in which a party crosses two hexes.
+_DREAD = 1.2
 
 
 class BlightSystem(esper.Processor):
@@ -35,8 +36,9 @@ class BlightSystem(esper.Processor):
             return
         if _widen(blight) | bool(inbox(TerrainChanged, TracesChanged, RulesChanged)):
             _find_course(blight, np.where(blight.arrival <= blight.level, blight.arrival, NEVER))
-        if any(esper.has_component(died.entity, Root) for died in inbox(Died)):
-            _wither(blight)
+        for died in inbox(Died):
+            if torn := esper.try_components(died.entity, HexPos, Root):
+                _wither(blight, *torn)
         if grown := inbox(TileGrown):
             _coat([each.pos for each in grown if is_blighted(each.pos)])
         if inbox(BeaconLit) and not all(beacon.lit for _, beacon in esper.get_component(Beacon)):
@@ -60,8 +62,10 @@ def _sources(blight: Blight) -> Field:
     return levels
 
 
-def _wither(blight: Blight) -> None:
-    """A root is gone, and so is the Blight on each hex that no other source would have reached yet."""
+def _wither(blight: Blight, pos: HexPos, root: Root) -> None:
+    """A root is set back, and the Blight leaves each hex that it would then not have reached yet."""
+    days = rules().table(BlightRule).root_setback
+    esper.create_entity(pos, Root(min(NEVER, root.wakes + days * blight.pace)))
     others = spread(_sources(blight), blight_costs(blight.corner, blight.arrival.shape))
     before = hexes_between(blight, 0, blight.level)
     _find_course(blight, np.where(np.maximum(others, blight.arrival) <= blight.level, others, NEVER))
@@ -69,7 +73,7 @@ def _wither(blight: Blight) -> None:
     for tile in freed.values():
         esper.try_remove_component(tile, Coat)
     emit(LookChanged(tuple(freed)))
-    emit(Happened(f"The root is torn out{', and its Blight withers' * bool(freed)}."))
+    emit(Happened(f"The root is torn out. What is left in the ground is set back by {counted(days, 'day')}."))
 
 
 def with_hazard(entity: int, pos: HexPos, wounds: float) -> float:
@@ -95,7 +99,9 @@ def blight_costs(corner: HexPos, shape: tuple[int, ...]) -> Field:
 
 def blight_sources() -> dict[HexPos, int]:
     """Where it starts, each with the level at which it does."""
-    return {resource(Blight).origin: 1} | {pos: root.wakes for pos, root in roots().items()}
+    found = sorted(esper.get_components(HexPos, Root))
+    # What a torn root leaves is the newer entity, so it takes that root's place.
+    return {resource(Blight).origin: 1} | {pos: root.wakes for _, (pos, root) in found}
 
 
 def root_marker(prop: str) -> Marker:
@@ -104,6 +110,7 @@ def root_marker(prop: str) -> Marker:
 
 
 def roots() -> dict[HexPos, Root]:
+    """Those that can still be torn out."""
     found = sorted(esper.get_components(HexPos, Root, Health))
     return {pos: root for _, (pos, root, health) in found if health.current}
 
@@ -152,7 +159,7 @@ def advance(blight: Blight) -> None:
         emit(Happened("The Blight has broken out."))
     before, blight.level = blight.level, min(NEVER - 1, blight.level + blight.pace)
     _coat(hexes_between(blight, before, blight.level))
-    for entity, root in esper.get_component(Root):
+    for entity, (root, _) in esper.get_components(Root, Health):
         if before < root.wakes <= blight.level:
             emit(Happened("A root of the Blight wakes."))
             if prop := rules().table(BlightRule).awake_prop:

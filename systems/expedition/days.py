@@ -5,22 +5,28 @@ from collections.abc import Iterable
 import esper
 
 from components import Checkpoint, TurnEnded
-from components.expedition import DayRule, EndDay, Happened, Morning, Today
+from components.expedition import DayRule, EndDay, Happened, Hurry, Morning, Today
 from components.expedition.events import SetOut
 from components.rules import Document, Rules
 from components.world.world_state import Daylight
 from systems import emit, inbox, resource, rules, set_resource, stream
 from systems.actors import end_turn, refill
-from systems.expedition.party import party_mover, party_stat, refuses, the_party
+from systems.expedition.party import party_mover, party_stat, refuses, stores, the_party
 from systems.land.changes import in_period
 
 
 class DaySystem(esper.Processor):
-    """Reads EndDay, SetOut and TurnEnded. Writes Today, the party's movement, Daylight, Morning and Checkpoint."""
+    """Reads EndDay, Hurry, SetOut and TurnEnded.
+
+    Writes Today, the party's movement and Focus, Daylight, Morning and Checkpoint.
+    """
 
     def process(self, dt: float) -> None:
         if inbox(EndDay) and not refuses():
             end_turn()
+        for _ in inbox(Hurry):
+            if not refuses(why_not_hurry()):
+                _hurry(resource(Today))
         if not inbox(SetOut, TurnEnded):
             return
         today, rule = resource(Today), rules().table(DayRule)
@@ -34,6 +40,19 @@ class DaySystem(esper.Processor):
             emit(Happened("Night falls. Monsters grow bold."))
         emit(Morning())
         emit(Checkpoint())
+
+
+def why_not_hurry() -> str | None:
+    if all(resource(Today).roll):
+        return "Every slot of this morning's roll has passed."
+    return None if stores().focus else "Hurrying takes a Focus."
+
+
+def _hurry(today: Today) -> None:
+    place = today.roll.index(False)
+    today.roll = (*today.roll[:place], True, *today.roll[place + 1 :])
+    stores().focus -= 1
+    party_mover().points += 1
 
 
 def is_night(days_on: int = 0) -> bool:

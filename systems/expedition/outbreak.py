@@ -26,19 +26,23 @@ def break_out(plan: Plan) -> None:
     corner, shape = box_around([plan.start, *(pos for leg in plan.legs for pos in leg)], MARGIN)
     costs, nights = blight_costs(corner, shape), _nights_allowed(plan)
     arrival = spread_from(plan.start, corner, costs, start=1)
-    places = [_root_beside(leg, [plan.start, *ends]) if rule.root else None for leg in plan.legs[1:]]
-    leads = [0, *(rule.root_lead * bool(place) for place in places)]
+    places = [_root_beside(leg, [plan.start, *ends]) if rule.root else None for leg in plan.legs]
+    leads = [0, *(rule.root_lead * bool(place) for place in places[1:])]
     limits = (
         (arrival.item(end - corner) - 1, night + lead) for end, night, lead in zip(ends, nights, leads, strict=True)
     )
     pace = max(1, int(min([rule.speed * UNIT, *(way / night for way, night in limits if night > 0)])))
     set_resource(blight := Blight(plan.start, corner, arrival, pace, rule.grace))
-    for place in filter(None, places):
+    timed = [(place, nights) for place in places[1:] if place]
+    if places[0] and arrival.item(ends[0] - corner) > nights[-1] * pace:
+        # Without a root of its own, the first beacon could be left to the last and taken at leisure.
+        timed.append((places[0], [nights[-1], *nights[1:]]))
+    for place, allowed in timed:
         # It wakes as early as it can without coming too soon to any beacon.
         ways = spread_from(place, corner, costs)
         wakes = max(
             1 + pace,
-            *(round(night * pace) + 1 - ways.item(end - corner) for end, night in zip(ends, nights, strict=True)),
+            *(round(night * pace) + 1 - ways.item(end - corner) for end, night in zip(ends, allowed, strict=True)),
         )
         if wakes < blight.arrival.item(place - corner):
             root = spawn_monster(rule.root or "", place, Root(wakes), Guardian())
@@ -59,7 +63,12 @@ def _nights_allowed(plan: Plan) -> list[float]:
             (plain_cost(plan.boat), usual_movement(with_perks=False)),
         )
     )
-    days = [max(own[end - 1], (3 * own[end - 1] + plain[end - 1]) / 4) for end in accumulate(map(len, plan.legs))]
+    ends = list(accumulate(map(len, plan.legs)))
+    walked = [max(own[end - 1], (3 * own[end - 1] + plain[end - 1]) / 4) for end in ends]
+    # Seeds win most where the ground is roughest, so rough worlds would else be the easy ones.
+    easiest = min(terrain.move_cost for terrain in rules().terrain.values() if terrain.passable)
+    level = [min(day, end * easiest / usual_movement()) for day, end in zip(walked, ends, strict=True)]
+    days = [least + rule.rough * (day - least) for day, least in zip(walked, level, strict=True)]
     spare = [rule.days_to_spare - rule.grace + rule.early_days * (end != days[-1]) for end in days]
     return [(day + 1) * difficulty().slack + spare[lit] - lit * holds for lit, day in enumerate(days)]
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from components import Fog, HexPos
+from components.expedition import BlightRule
 from components.expedition.run_state import Blight
 from components.grid import DIRECTIONS
 from components.world.cell import Cell
-from systems import resource, rules, set_resource, try_resource
+from systems import is_known, resource, rules, set_resource, try_resource
 from systems.actors import StepCost
 from systems.actors.cost_fields import (
     NEVER,
@@ -133,10 +135,11 @@ class Outlook:
         return spread(self._held, self._patched(self.creeps, cells, self.creep_of), self._soonest)
 
     def blight_without(self, root: HexPos) -> Field:
-        """When it would come from its other sources alone."""
+        """When it would come if this root were torn out."""
+        setback = rules().table(BlightRule).root_setback * resource(Blight).pace
         sources = np.full(self.known.shape, NEVER, np.int32)
-        for pos in blight_sources().keys() - {root}:
-            sources[pos - self.corner] = blight_sources()[pos]
+        for pos, level in blight_sources().items():
+            sources[pos - self.corner] = min(NEVER, level + setback * (pos == root))
         return np.maximum(self.blight, spread(sources, self.creeps))
 
     def way_to(self, goal: HexPos) -> Field:
@@ -150,6 +153,14 @@ class Outlook:
     def route(self, way: Field) -> list[HexPos]:
         """From the party to the goal of a `way_to`, both included."""
         return list(downhill(way, self.corner, self.start, self._leavings))
+
+    def movement_to(self, goal: HexPos) -> float:
+        """What its best way there costs to walk, without what it gives up to keep out of harm."""
+        way = self.way_to(goal)
+        if way[self.start - self.corner] >= NEVER:
+            return NEVER / UNIT
+        steps = (self.ground.step(a, b) if is_known(b) else None for a, b in pairwise(self.route(way)))
+        return sum(step or UNKNOWN_STEP for step in steps)
 
     def route_back(self, walk: Field, goal: HexPos) -> list[HexPos]:
         """From `goal` back to the party, down a `walk_over`."""

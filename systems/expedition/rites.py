@@ -90,6 +90,13 @@ def rite_in_words(rite: RiteRule) -> str:
     return rite.text or ", ".join(in_words(rite))
 
 
+def takes_luck(rite: RiteRule, pos: HexPos) -> bool:
+    """Whether one hex of its seed would be too few, whatever else lies there."""
+    near, land = pos.neighbors()[0], dict.fromkeys(pos.spiral(rite.furthest), NOTHING)
+    with supposing(land | {near: _grown(rite.seed, Cell(next(iter(rules().terrain)))) or NOTHING}):
+        return not suits_at(rite, pos)
+
+
 def _is_fair(rite: RiteRule, pos: HexPos) -> bool:
     """It does not hold yet, but would if its seed grew all round the beacon."""
     if not can_grow(rite.seed) or suits_at(rite, pos):

@@ -13,6 +13,7 @@ from components.expedition import (
     DayRule,
     Encounter,
     EndDay,
+    Hurry,
     KeepVigil,
     SiteKeys,
     TakeBoon,
@@ -29,13 +30,13 @@ from systems.expedition.bots.gardening import Gardener
 from systems.expedition.bots.judgement import best_choice, loss_by_resting
 from systems.expedition.bots.tactics import Tactics, foes
 from systems.expedition.bots.tour import Planner, Tour
-from systems.expedition.days import days_along, usual_movement
+from systems.expedition.days import days_along, usual_movement, why_not_hurry
 from systems.expedition.fights.hero_turn import ready_heroes
 from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
-from systems.expedition.party import day_is_fresh, here, party_mover, stores, the_party
+from systems.expedition.party import day_is_fresh, here, most_focus, party_mover, stores, the_party
 from systems.expedition.rites import seeds_for_rites, waiting_beacon
 from systems.expedition.spawning import sites_within
 from systems.expedition.walking import known_route, party_step
@@ -53,7 +54,7 @@ class CarefulBot:
 
     def __init__(self, planner: type[Planner] = Planner, gardener: type[Gardener] = Gardener) -> None:
         self._planner, self._gardener = planner(), gardener()
-        self._spare_days = 5.0
+        self._spare_days, self._days_left = 5.0, 99.0
         self._choices = 0
         # A site may turn out to have no event.
         self._tried: set[HexPos] = set()
@@ -75,12 +76,13 @@ class CarefulBot:
         if stores().boons:
             return TakeBoon(max(stores().boons, key=lambda boon: rules().entries(BoonRule)[boon].worth))
         kept = seeds_for_rites()
-        if stores().offers and (take := seed_to_take(kept)):
+        if stores().offers and (take := seed_to_take(kept, self._days_left)):
             return take
-        if party_mover().points < 1 and not (party_mover().rested or (foes() and ready_heroes()) or waiting_beacon()):
+        may_go_on = party_mover().rested or (stores().focus >= most_focus() and not why_not_hurry())
+        if party_mover().points < 1 and not (may_go_on or (foes() and ready_heroes()) or waiting_beacon()):
             return EndDay()
         tour = self._planner.tour()
-        self._spare_days = min(tour.spare.values())
+        self._spare_days, self._days_left = min(tour.spare.values()), tour.days
         command = meeting_the_rite(tour) or self._gardener.shaping(tour, kept)
         if command and not (foes() and isinstance(command, KeepVigil | Burn) and self._is_hunted()):
             return command
@@ -91,13 +93,25 @@ class CarefulBot:
     def _onward(self, tour: Tour, kept: list[str], day_worth: float) -> Command:
         if self._root[0] != resource(Today).day or self._root[1] not in (None, *roots()):
             self._root = resource(Today).day, root_worth_tearing(tour)
-        view, errand = outlook(), self._root[1] or self._detour(tour.goal)
+        # With the guardian in sight, it leaves the sites for afterwards.
+        view, errand = outlook(), self._root[1] or (None if tour.goal in foes().values() else self._detour(tour.goal))
         if foes():
-            return self._fight(Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept)))
+            return self._fight(
+                Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept), tour.focus_kept())
+            )
         if errand and errand != self._root[1]:
             return WalkTo(errand)
         way = list(takewhile(is_known, view.route(view.way_to(errand or tour.goal))))[1:]
+        if way and self._should_hurry(way[0], tour):
+            return Hurry()
         return self._walk(way[:5]) if way else EndDay()
+
+    def _should_hurry(self, step: HexPos, tour: Tour) -> bool:
+        """Where one more point puts others to use, or where the Focus would else overflow."""
+        points, cost = party_mover().points, party_step(here(), step) or 0
+        if why_not_hurry() or party_mover().rested or not points < cost <= points + 1 or loss_by_resting(step):
+            return False
+        return stores().focus >= most_focus() or (points >= 1 and stores().focus > max(1, tour.focus_kept()))
 
     def _fight(self, tactics: Tactics) -> Command:
         """Having chosen its ground, it looks round again only when a monster moves or falls."""

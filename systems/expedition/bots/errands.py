@@ -5,34 +5,46 @@ from collections.abc import Iterator
 import esper
 
 from components import Command, Health, HexPos
-from components.expedition import Beacon, KeepVigil, Plant, Root, TakeSeed
+from components.expedition import Beacon, EatSeeds, KeepVigil, Plant, Root, TakeSeed
 from components.expedition.run_state import Blight
 from systems import resource
 from systems.actors import health_share
 from systems.actors.cost_fields import UNIT
 from systems.expedition.blight import roots
+from systems.expedition.bots.gardening import usual_worth
 from systems.expedition.bots.tour import Tour
 from systems.expedition.days import usual_movement
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, stores, the_party
 from systems.expedition.rites import waiting_beacon
-from systems.expedition.seeds.hand import hand_is_full
+from systems.expedition.seeds.hand import hand_is_full, seed_food
 from systems.expedition.seeds.planting import sowing, why_not_plant
 from systems.expedition.seeds.prospects import as_planted, odds_of_meeting
 
 _ROOT_IN_REACH = 6
-# What the party usually deals in a day, less what a root heals.
-_WOUNDS_A_DAY = 4.5
+# A second seed of a kind is worth this share of the first.
+_ANOTHER = 0.7
+# The days that a supply wins a hungry party, and the supplies with which it is not hungry.
+_MEAL_DAYS, _LARDER = 0.6, 6
+# What the party usually deals in a day.
+_WOUNDS_A_DAY = 5
 
 
-def seed_to_take(kept: list[str]) -> TakeSeed | None:
-    """One that a rite needs, or else one of a kind that it has few of."""
+def seed_to_take(kept: list[str], days_left: float) -> TakeSeed | EatSeeds | None:
+    """One that a rite needs, or else the one that does most for the walk or the clocks, unless it needs food more."""
     held = stores().seeds
-    seed = min(stores().offers[0], key=lambda seed: held.count(seed) - 9 * (held.count(seed) < kept.count(seed)))
+
+    def worth(seed: str, others: int) -> float:
+        return usual_worth(seed) * _ANOTHER ** max(0, others - kept.count(seed)) + 9 * (others < kept.count(seed))
+
+    seed = max(stores().offers[0], key=lambda seed: worth(seed, held.count(seed)))
+    hunger = _MEAL_DAYS * seed_food() * min(1, max(0, min(days_left, _LARDER) - stores().supplies) / (_LARDER / 2))
+    if hunger > worth(seed, held.count(seed)):
+        return EatSeeds()
     if not hand_is_full():
         return TakeSeed(seed)
-    spare = [each for each in held if held.count(each) > kept.count(each)]
-    return TakeSeed(seed, max(spare, key=held.count)) if spare and held.count(seed) < kept.count(seed) else None
+    least = min(held, key=lambda seed: worth(seed, held.count(seed) - 1))
+    return TakeSeed(seed, least) if worth(seed, held.count(seed)) > worth(least, held.count(least) - 1) else None
 
 
 def meeting_the_rite(tour: Tour) -> Command | None:

@@ -18,7 +18,7 @@ from systems.core.tiles import cell_at, supposing
 from systems.expedition.bots.tour import Tour
 from systems.expedition.days import usual_movement
 from systems.expedition.food import forage_at
-from systems.expedition.outlook import Outlook, outlook
+from systems.expedition.outlook import UNKNOWN_STEP, Outlook, outlook
 from systems.expedition.party import day_is_fresh, here, most_focus, stores
 from systems.expedition.party_effects import supplies_worth
 from systems.expedition.seeds.hand import can_grow, most_seeds, palette_of, sown
@@ -145,6 +145,14 @@ class RandomGardener(Gardener):
         return stores().seeds
 
 
+def usual_worth(seed: str) -> float:
+    """In days, roughly: what its ground spares the walk, or else what it costs the Blight."""
+    view, ground = outlook(), palette_of(seed)[:1] or [cell_at(here()).terrain]
+    cell = sown(seed, Cell(ground[0]), ground[0])
+    walk, creep = UNKNOWN_STEP - view.step_of(cell) / UNIT, view.creep_of(cell) / UNIT - 1
+    return max(0.1, 2 * walk, creep, 0.4 * bool(rules().entries(SeedRule)[seed].set))
+
+
 def _usual_outcome(seed: str, places: list[HexPos]) -> Cell | None:
     if not rules().entries(SeedRule)[seed].set:
         return sown(seed, Cell(), palette_of(seed)[0])
@@ -187,7 +195,9 @@ def _with_focus(plant: Plant, days: float, tour: Tour, pressure: np.ndarray) -> 
     beside = [pos for pos in prospect.most if view.creep_of(prospect.most[pos]) > view.creeps[pos - view.corner]]
     wanted += sorted(beside, key=lambda pos: min(map(pos.distance, crossed))) if crossed else []
     tosses = sowing(plant.seed, plant.pos).tosses
-    sure = tuple(dict.fromkeys(pos for pos in wanted if pos in tosses))[: min(3, stores().focus)]
+    sure = tuple(dict.fromkeys(pos for pos in wanted if pos in tosses))[
+        : min(3, max(0, stores().focus - tour.focus_kept()))
+    ]
     price = _FOCUS_DAYS * (len(sure) - 0.8 * (stores().focus >= most_focus()))
     focused = Plant(plant.seed, plant.pos, sure)
     return focused if sure and _days_won(focused, tour, pressure) - days > price else plant

@@ -4,7 +4,20 @@ from itertools import takewhile
 from random import Random
 
 from components import Command, Fog, Seed
-from components.expedition import Act, AllStrike, Burn, Camp, Choose, Encounter, EndDay, KeepVigil, Plant, WalkTo
+from components.expedition import (
+    Act,
+    AllStrike,
+    Burn,
+    Camp,
+    Choose,
+    EatSeeds,
+    Encounter,
+    EndDay,
+    Hurry,
+    KeepVigil,
+    Plant,
+    WalkTo,
+)
 from systems import has_resource, is_known, resource
 from systems.actors import actions_of
 from systems.expedition.beacons import next_beacon
@@ -46,7 +59,13 @@ class RandomBot:
         if has_resource(Encounter):
             return Choose(rng.choice(options()).key, rng.randint(0, stores().focus))
         pos = rng.choice(sorted(resource(Fog).in_view))
-        commands = [WalkTo(pos), EndDay(), Camp(), Burn(), Plant(rng.choice(stores().seeds or [""]), pos)]
+        commands = [
+            WalkTo(pos),
+            rng.choice([EndDay(), Hurry(), EatSeeds()]),
+            Camp(),
+            Burn(),
+            Plant(rng.choice(stores().seeds or [""]), pos),
+        ]
         hero, foe = rng.randrange(len(heroes())), rng.choice([*monsters_in_view().values(), pos])
         commands += [Act(hero, rng.choice(actions_of(heroes()[hero]) or [""]), foe), AllStrike(foe)]
         return rng.choices(commands, [12, 1, 2, 1, 1, 4, 2])[0]

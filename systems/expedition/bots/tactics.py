@@ -9,7 +9,7 @@ import esper
 
 from components import Command, Health, HexPos, reachable
 from components.actors import ActionRule, Hit, Hunting, Use
-from components.expedition import Act, EndDay, FightRule, Fooled, Guardian, Monster, Plant, Today, WalkTo
+from components.expedition import Act, EndDay, FightRule, Fooled, Guardian, Monster, Plant, Root, Today, WalkTo
 from components.expedition.run_state import Roused
 from systems import is_known, resource, rules
 from systems.actors import StepCost, actions_of, attempt, expected_worth, foreseen, health_worth, results_of, rule_of
@@ -39,6 +39,8 @@ _GUARDIAN_WORTH, _STAKES_WORTH = 70, 8
 # Wounds that do not fell a monster are worth this share of what felling it would be.
 _UNFINISHED = 0.6
 _HEXES_WEIGHED = 7
+# In coins: a root that it only passes by, and a Focus that a rite will miss.
+_ROOT_WORTH, _RITE_FOCUS_WORTH = 12, 3
 
 
 class Plan(NamedTuple):
@@ -58,7 +60,8 @@ def foes() -> dict[int, HexPos]:
 class Tactics:
     """Make one afresh for each command."""
 
-    def __init__(self, goal: HexPos, day_worth: float, kept: list[str]) -> None:
+    def __init__(self, goal: HexPos, day_worth: float, kept: list[str], focus_kept: int) -> None:
+        self._focus_kept = focus_kept
         self._goal, self._kept, self._step_worth = goal, kept, day_worth / usual_movement()
         self._foes, self._seen, self._party, self._ground = (
             foes(),
@@ -104,6 +107,7 @@ class Tactics:
             return planting
         # A hero who would do no better from there acts from here.
         early = [hero for hero, (worth, _) in now.moves.items() if worth >= best.moves.get(hero, (0.5,))[0]]
+        early = [hero for hero in early if best.pos == here() or not _only_draws_near(now.moves[hero][1])]
         if early and (best.moves or best.pos == here() or self._is_pressed(now)):
             return self._act(early if best.pos != here() else list(now.moves))
         if best.pos != here():
@@ -143,7 +147,8 @@ class Tactics:
     def _best_moves(self, places: dict[int, HexPos], actions: dict[int, list[str]]) -> dict[int, tuple[float, Use]]:
         best: dict[int, tuple[float, Use]] = {}
         for hero, use in self._uses(places, actions):
-            if (worth := expected_worth(use) * self._keenness(use)) > best.get(hero, (0.2,))[0]:
+            worth = expected_worth(use) * self._keenness(use)
+            if worth > best.get(hero, (0.2,))[0] and not (len(actions) == 1 and _only_draws_near(use)):
                 best[hero] = worth, use
         return best
 
@@ -168,7 +173,7 @@ class Tactics:
         """The move that is worth most together with what it leaves for the others."""
         places, ranked = {self._party: here(), **self._seen}, []
         for hero, use in self._uses(places, {each: self._actions[each] for each in ready}):
-            if (worth := self._with_prize(use, 0)) > 0:
+            if (worth := self._with_prize(use, 0)) > 0 and not (len(self._actions) == 1 and _only_draws_near(use)):
                 others = {other: actions for other, actions in self._actions.items() if other != hero}
                 moved = {hit.target: seen.path[-1] for hit, seen in foreseen(use, "success") if seen.path}
                 odds = use.check.odds() if use.check and moved else float(bool(moved))
@@ -178,8 +183,12 @@ class Tactics:
                 ranked.append((worth + 0.3 * bool(rules().entries(ActionRule)[use.action].success.given), hero, use))
         _, hero, use = max(ranked, key=lambda each: each[0])
         price = FOCUS_WORTH * (0.5 if stores().focus >= most_focus() else 1)
+
+        def missed(focus: int) -> float:
+            return _RITE_FOCUS_WORTH * min(focus, max(0, self._focus_kept - stores().focus + focus))
+
         bids = range(useful_focus(use, stores().focus) + 1)
-        focus = max(bids, key=lambda focus: self._with_prize(use, focus) - focus * price)
+        focus = max(bids, key=lambda focus: self._with_prize(use, focus) - focus * price - missed(focus))
         return Act(heroes().index(hero), use.action, use.pos, focus)
 
     def _follow_up(self, places: tuple[tuple[int, HexPos], ...], others: tuple[int, ...]) -> float:
@@ -237,7 +246,7 @@ class Tactics:
     def _planting(self, now: Plan, points: float) -> Plant | None:
         seeds = [seed for seed in dict.fromkeys(stores().seeds) if stores().seeds.count(seed) > self._kept.count(seed)]
         monster = max(self._prize, key=self._prize.__getitem__)
-        if resource(Today).planted or not seeds or self._foes[monster].distance(here()) > 4:
+        if resource(Today).planted or not seeds or not 0 < self._foes[monster].distance(here()) <= 4:
             return None
         ideas = []
         for plant in (plant for seed in seeds for plant in self._places_for(seed, monster)):
@@ -267,6 +276,13 @@ class Tactics:
             yield from (Plant(seed, at) for intent in self._night.threats(here()).values() for at in intent.path[-1:])
 
 
+def _only_draws_near(use: Use) -> bool:
+    """Such a move is worse than none, unless another hero follows it up."""
+    paths = (seen.path for _, seen in foreseen(use, "success") if seen.path)
+    is_harmless = not results_of(use)[-1].wounds
+    return is_harmless and any(use.origin.distance(path[-1]) < use.origin.distance(use.pos) for path in paths)
+
+
 def _life(monster: int) -> float:
     return WOUND_WORTH * esper.component_for_entity(monster, Health).current
 
@@ -286,7 +302,7 @@ def _prize(monster: int, in_the_way: bool) -> float:
     """What felling it is worth: its loot, and the blows that it would else deal."""
     kind = rule_of(monster)
     if esper.has_component(monster, Guardian):
-        return _GUARDIAN_WORTH * in_the_way
+        return _GUARDIAN_WORTH if in_the_way else _ROOT_WORTH * esper.has_component(monster, Root)
     loot = GOLD_WORTH * (kind.gold + esper.component_for_entity(monster, Monster).level) + supplies_worth(kind.meat)
     nights = (2.5 if kind.movement > usual_movement() else 1) * (1 if esper.has_component(monster, Hunting) else 0.6)
     danger = nights * kind.attack * kind.aim * health_worth(the_party())

@@ -11,7 +11,9 @@ from components.expedition import (
     BeaconLit,
     Camped,
     Chosen,
+    EatSeeds,
     FightRule,
+    Hurry,
     KeepVigil,
     Kindled,
     Morning,
@@ -48,6 +50,10 @@ def what_mattered(event: object) -> Iterator[tuple[str, str]]:
             yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
         case KeepVigil():
             yield "shaping", "vigil"
+        case EatSeeds():
+            yield "shaping", "eaten"
+        case Hurry():
+            yield "shaping", "hurry"
         case TakeBoon(boon):
             yield "boon", boon
         case BeaconLit(pos):

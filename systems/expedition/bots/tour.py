@@ -13,6 +13,7 @@ from systems.expedition.blight import days_until_blight
 from systems.expedition.days import usual_movement
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here
+from systems.expedition.rites import rite_of, takes_luck
 
 # Some movement is always left over at a day's end.
 _PACE = 0.88
@@ -20,6 +21,7 @@ _PACE = 0.88
 _DOUBT = 3
 _DAYS_AT_A_BEACON = 2
 _LOOKS_EVERY = 6
+_RITE_IN_SIGHT = 7
 # In days to spare: what each day of a tour costs in food and blood, and what it takes to turn round.
 _DAY_COST, _LOYALTY = 0.4, 3
 
@@ -43,6 +45,12 @@ class Tour:
     def urgency(self) -> dict[HexPos, float]:
         """Each beacon's share of the worry."""
         return {pos: math.exp((self.margin() - days) / _DOUBT) for pos, days in self.spare.items()}
+
+    def focus_kept(self) -> int:
+        """What to keep back near a beacon whose rite takes more than the one hex that is certain."""
+        beacon = dict(beacons())[self.goal]
+        is_near = here().distance(self.goal) <= _RITE_IN_SIGHT
+        return 2 if is_near and (rite := rite_of(beacon)) and takes_luck(rite, self.goal) else 0
 
 
 def tour_of(order: Sequence[HexPos], legs: Mapping[tuple[HexPos, HexPos], float]) -> Tour:

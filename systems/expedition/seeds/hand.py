@@ -5,7 +5,7 @@ from random import Random
 import esper
 
 from components import Turn
-from components.expedition import Beacon, Happened, Morning, SeedRule, ShapingRule, TakeSeed, Today
+from components.expedition import Beacon, EatSeeds, Happened, Morning, SeedRule, ShapingRule, TakeSeed, Today
 from components.expedition.run_state import PLANTED
 from components.world.cell import Cell
 from systems import emit, inbox, resource, rules, stream
@@ -16,7 +16,7 @@ from systems.expedition.party import heroes, party_stat, party_state, refuses, s
 
 
 class HandSystem(esper.Processor):
-    """Reads Morning and TakeSeed. Writes the Stores' seeds and offers, and Today."""
+    """Reads Morning, TakeSeed and EatSeeds. Writes the Stores, and Today."""
 
     def process(self, dt: float) -> None:
         for take in inbox(TakeSeed):
@@ -24,11 +24,13 @@ class HandSystem(esper.Processor):
                 if hand_is_full() and take.instead_of:
                     stores().seeds.remove(take.instead_of)
                 _take(take.seed)
+        for _ in inbox(EatSeeds):
+            if not refuses(None if stores().offers and seed_food() else "No seeds that can be eaten are on offer."):
+                _eat()
         if inbox(Morning):
             # A player who walks on without choosing is not left empty-handed.
-            while stores().offers and not hand_is_full():
-                _take(stores().offers[0][0])
-            stores().offers.clear()
+            while stores().offers:
+                _eat() if hand_is_full() else _take(stores().offers[0][0])
             _new_day(resource(Today), rules().table(ShapingRule), stream("seeds"))
 
 
@@ -59,6 +61,10 @@ def sown(seed: str, cell: Cell, terrain: str | None) -> Cell:
 
 def most_seeds() -> int:
     return party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
+
+
+def seed_food() -> int:
+    return rules().table(ShapingRule).seed_food
 
 
 def hand_is_full() -> bool:
@@ -100,6 +106,13 @@ def _take(seed: str) -> None:
     del stores().offers[0]
     stores().seeds.append(seed)
     emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
+
+
+def _eat() -> None:
+    del stores().offers[0]
+    stores().supplies += seed_food()
+    if seed_food():
+        emit(Happened(f"You eat the seeds on offer: +{seed_food()} supplies."))
 
 
 def _why_not(take: TakeSeed) -> str | None:

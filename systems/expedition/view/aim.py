@@ -2,7 +2,7 @@
 
 import esper
 
-from components import Command, HexPos, Hover
+from components import Command, Health, HexPos, Hover
 from components.actors import Acted, Use
 from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Plant, Planted, SeedRule, TakeSeed, WalkTo
 from components.expedition.run_view import Aim, Arm, Move, Preview, Reveal
@@ -114,8 +114,9 @@ def targets_of(move: Move) -> list[Use]:
 
 
 def strike_target() -> HexPos | None:
-    """The monster beside the party that is pointed at, or else the first."""
-    beside = [pos for pos in monsters_in_view().values() if pos.distance(here()) <= 1]
+    """The monster beside the party that is pointed at, or else the weakest."""
+    by_health = sorted(monsters_in_view().items(), key=lambda pair: esper.component_for_entity(pair[0], Health).current)
+    beside = [pos for _, pos in by_health if pos.distance(here()) <= 1]
     return pointed if (pointed := resource(Hover).pos) in beside else next(iter(beside), None)
 
 

@@ -84,7 +84,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
     if beacon.lit:
         return row(Icon("slot_pass", 20), number, Label("lit", "small", "faint"), Gap())
     view, rite, seeds = outlook(), rite_of(beacon), rules().entries(SeedRule)
-    walk, clock = math.ceil(min(999, view.at(view.way_to(pos), here())) / usual_movement()), days_until_blight(pos)
+    walk, clock = math.ceil(min(999, view.movement_to(pos)) / usual_movement()), days_until_blight(pos)
     is_urgent = clock is not None and clock - walk <= _URGENT_DAYS
     far = Label("here" if pos == here() else f"~{counted(walk, 'day')} away", "small", lines=1)
     lines: list[Widget] = [
@@ -111,7 +111,8 @@ def _root(pos: HexPos, root: Root) -> Button:
     content = row(
         _pointer(pos), Icon(prop, 20), Label(f"Root, {here().distance(pos)} off", "small", "quiet"), Gap(), state
     )
-    hint = "A root of the Blight. It counts in every clock. Plant in its way, or tear it out."
+    setback = counted(rule.root_setback, "day")
+    hint = f"A root of the Blight. It counts in every clock. Plant in its way, or tear it out to set it back {setback}."
     return Button(content, LookAt(pos), hint=hint, bare=True)
 
 

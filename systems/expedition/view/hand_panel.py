@@ -10,7 +10,7 @@ from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
 from systems.expedition.party import day_is_fresh, here, party_mover, stores
 from systems.expedition.rites import rite_of, seeds_for_rites, waiting_beacon
-from systems.expedition.seeds.hand import hand_is_full, most_seeds
+from systems.expedition.seeds.hand import hand_is_full, most_seeds, seed_food
 from systems.expedition.seeds.kindling import kindling
 from systems.expedition.view.aim import OFFER_KEYS, kinds_held, seed_keys
 from systems.expedition.view.ghost import WIDTH
@@ -31,11 +31,13 @@ def offer() -> Panel | None:
         Button(_face(seed, key), TakeSeed(seed, given), hint=_about(seed))
         for seed, key in zip(stores().offers[0], OFFER_KEYS, strict=False)
     ]
+    food = row(Icon("icon_supplies", 18), f"Eat them: +{seed_food()}", key_label("eat seeds"))
+    meal = Button(food, "eat seeds", hint="Take supplies, and no seed.") if seed_food() else None
     terms = "Choose today, or get the first"
     if hand_is_full():
         terms = f"Swap it for your {seeds.name_of(given)}" if given else "Hand full: plant, or click one to swap"
     title = column(Label("Take a seed", "heading", lines=1), Label(terms, "small", "quiet", lines=1), dense=True)
-    return Panel(column(title, row(*cards)), "bottom-right", WIDTH, filled=True)
+    return Panel(column(title, row(*cards), meal), "bottom-right", WIDTH, filled=True)
 
 
 def hand() -> Panel | None:

@@ -12,14 +12,15 @@ from systems import resource, rules
 from systems.actors import conditions_of, kind_name, rule_of
 from systems.actors.conditions import condition_in_words
 from systems.expedition.boons import boons
-from systems.expedition.days import is_night
+from systems.expedition.days import is_night, why_not_hurry
 from systems.expedition.party import gear, heroes, most_focus, party_mover, stores, the_party
 from systems.expedition.skills import chance_of
 from systems.expedition.view.boon_cards import about_boon
 from systems.expedition.view.hero_moves import MovePreview, party_buttons
 from systems.expedition.words import counted, percent, perks_in_words
+from systems.ui.toolbar import key_label
 
-_TURNS_SHOWN = 7
+_TURNS_SHOWN = 5
 _LINES_SHOWN = 3
 _GEAR_COLUMNS = 6
 _LOW_SUPPLIES = 3
@@ -64,12 +65,14 @@ def timeline() -> Panel:
         f"This morning's roll. You always get {rule.movement} movement, and each of these slots has a "
         f"{percent(rule.movement_chance)} chance to add 1."
     )
+    hurry, able = "Hurry: spend one Focus to pass a slot that failed, for one more movement.", not why_not_hurry()
     left = Label(f"{movement:g} to move", "figure", None if movement else "faint")
     content = row(
         Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
         _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),
         Gap(6),
         _hinted(row(Icon("icon_movement"), left, row(*slots, dense=True)), roll),
+        Button(row(Icon("icon_focus", 16), "+1", key_label("hurry"), dense=True), "hurry", enabled=able, hint=hurry),
     )
     return Panel(content, "top", 500)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Health, Icon, Label, row
-from components.actors import ActionRule, Use
+from components.actors import ActionRule, MemberOf, Use
 from components.ui.widgets import Gap, Widget
 from systems import rules
 from systems.actors import ConditionEffect, describe, foreseen, results_of
@@ -13,7 +13,7 @@ from systems.actors.conditions import condition_in_words
 from systems.expedition.words import percent
 from systems.generation.places import in_words
 
-_MOST_SLOTS_DRAWN = 8
+_MOST_SLOTS_DRAWN = 6
 
 
 def about_action(action: str) -> str:
@@ -40,18 +40,19 @@ def odds_line(uses: list[Use], focus: list[int], slot: str = "slot_open") -> Wid
         return None
     icons = [Icon("slot_sure" if chance == 1 else slot, 16) for chance in chances[:_MOST_SLOTS_DRAWN]]
     low, high = (percent(pick(chance for chance in chances if chance < 1 or min(chances) == 1)) for pick in (min, max))
-    text = f"{len(chances)} at {low if low == high else f'{low}–{high}'}"
+    text = f"{len(chances)} at {low if low == high else f'{low[:-1]}–{high}'}"
     return row(row(*icons, dense=True), Gap(), Label(text, "small", lines=1))
 
 
-def outcome_lines(use: Use, focus: int, color: str) -> Iterator[Label]:
+def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> Iterator[Label]:
     check = use.check
     each, success, own, failure = (
         _listed([seen.text for _, seen in foreseen(use, part)]) for part in ("each", "success", "afterwards", "failure")
     )
-    if each and check:
+    if each and check and not briefly:
         yield Label(f"{each[0].upper()}{each[1:]} a pass: usually {sum(check.with_focus(focus)):.1f}.", "small", color)
-    if result := _listed([success, own]):
+    own = f"{'you are' if esper.has_component(use.actor, MemberOf) else 'it is'} {own}" if _catches(use) else own
+    if (result := _listed([success, own])) and (not check or check.odds(focus)):
         terms = f"{percent(check.odds(focus))} (with {check.need})" if check else "Certain"
         yield Label(f"{terms}: {result}.", "small", color)
     if failure and check:
@@ -68,6 +69,11 @@ def slaying_odds(uses: list[Use], focus: list[int]) -> float:
         ):
             wounds[total] = wounds.get(total, 0) + chance
     return round(sum(chance for total, chance in wounds.items() if health and total >= health.current), 9)
+
+
+def _catches(use: Use) -> bool:
+    """Whether all that it does to the actor is to give it a condition."""
+    return [type(each) for each in rules().entries(ActionRule)[use.action].afterwards.given] == [ConditionEffect]
 
 
 def _listed(parts: list[str]) -> str:

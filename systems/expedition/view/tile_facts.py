@@ -10,6 +10,7 @@ from components.expedition import Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
 from systems import move_cost_at, resource, rules, tile_at
 from systems.actors import actions_of, conditions_of, kind_name, rule_of, stat, step_cost
+from systems.actors.conditions import condition_in_words
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight, is_blighted
 from systems.expedition.days import usual_movement
@@ -28,14 +29,15 @@ def tooltip(pos: HexPos) -> Column:
     if vantage := vantage_at(pos):
         ground.append(f"sight {vantage:+g}")
     blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
+    is_held = pos in monsters_in_view().values()
     takes_a_day = move_cost_at(pos) is None and (cost or 0) > usual_movement() + 1
     crossing = "You can scramble onto it, in a day" if takes_a_day else f"Your party crosses it for {cost or 0:g}"
     return column(
-        *(_about_site(pos) if pos not in monsters_in_view().values() else ()),
+        *(_about_site(pos) if not is_held else ()),
         Label(crossing, color="accent") if cost and cost != move_cost_at(pos) else None,
-        " · ".join(ground) if cost else None,
+        " · ".join(ground[is_held:]) if cost else None,
         *_about_figures(pos),
-        None if days is None else Label(blight, "quiet", "blight"),
+        None if days is None or (days and is_held) else Label(blight, "quiet", "blight"),
         None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
     )
 
@@ -59,7 +61,12 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
             moves = "cannot be moved" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
             yield Label(kind_name(monster), "heading", "danger", lines=1)
             armour = f", armour {kind.armor}" * bool(kind.armor)
-            yield Label(f"Health {health}{armour}, {moves}, sees {kind.sight}. {kind.text}".strip(), "small")
+            numbers = f"Health {health}{armour}, attack {kind.attack}, {moves}, sees {kind.sight}."
+            yield Label(f"{numbers} {kind.text}".strip(), "small")
             yield from (Label(about_action(action), "small", "quiet") for action in actions_of(monster))
+            yield from [Label("Failing that, it strikes a neighbour.", "small", "quiet")] * (
+                len(actions_of(monster)) < 2
+            )
             for name in conditions_of(monster):
-                yield Label(rules().entries(ConditionRule).name_of(name), "small", "accent", lines=1)
+                words = f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}"
+                yield Label(words, "small", "accent", lines=2)

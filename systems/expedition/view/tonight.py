@@ -6,16 +6,18 @@ from dataclasses import dataclass, field, replace
 import esper
 
 from components import HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
-from components.actors import ActionRule, Use
+from components.actors import ActionRule, Hit, Use
 from components.expedition import Intent
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.widgets import Widget
 from systems import inbox, is_known, resource, rules, set_resource
-from systems.actors import StepCost, are_unwelcome, kind_name
+from systems.actors import StepCost, are_unwelcome, kind_name, results_of
+from systems.actors.applying import taken_by
 from systems.actors.turns import turn_is_ending
 from systems.core.pondering import pondering
 from systems.core.tiles import cell_at, supposing
+from systems.expedition.blight import blight_burn, days_until_blight
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.night import Night
 from systems.expedition.party import here, party_mover, the_party
@@ -98,11 +100,19 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ..
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
     harms = [effects for _, effects in cell_at(end).effects(rules(), "on_rest") if are_unwelcome(effects)]
-    attacked = bool(harms) or any(use.target == the_party() for use in uses)
+    burn = blight_burn(the_party()) if days_until_blight(end) in (0, 1) else 0
+    attacked = bool(harms or burn) or any(use.target == the_party() for use in uses)
     where = "if it all grows" if planted else "here" if end == here() else "there"
     lines: list[Widget | None] = [
         Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
     ]
+    if len(blows := [results_of(use) for use in uses if use.target == the_party()]) > 1:
+        usual = sum(each.chance * each.wounds for results in blows for each in results)
+        worst = sum(max(each.wounds for each in results) for results in blows)
+        lines.append(Label(f"In all, usually {usual:.1f} wounds, and {worst} at worst.", "small", "danger"))
+    if not attacked and end != here():
+        lines.append(Label("From those now in view.", "small", "quiet"))
+    lines += [Label(f"The Blight: −{burn} health each", "small", "danger")] * bool(burn)
     lines += [Label(f"The ground: {effects_in_words(effects)}", "small", "danger") for effects in harms]
     if end != here() and here() in unsafe:
         lines.append(Label("Where you stand is unsafe.", "small", "danger"))
@@ -113,20 +123,29 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ..
         blow = parting_blow(monster, pos)
         lines += [Label(f"Breaking away: {odds}, or else a blow from {kind_name(monster).lower()}.", "small", "danger")]
         lines += [odds_line([blow], [0], "slot_hit")] if blow else []
-    for place, use in enumerate(uses if not resource(Ghost).basis else ()):
-        lines += _about(use, briefly=len(uses) > _MOST_LISTED - 1 and place > 0)
+    for use in uses if not resource(Ghost).basis else ():
+        lines += _about(use, briefly=len(uses) >= _MOST_LISTED)
+    for monster, intent in intents.items():
+        lines += _ground_under(monster, (night.seen[monster], *intent.path)[-1])
     drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]
-    blows = {use.actor: f"{len(check.chances)}×{percent(check.chances[0])}" for use in uses if (check := use.check)}
-    return Tonight(None, (), tuple(drawn), column(*lines, dense=True), ", ".join(dict.fromkeys(warnings)), blows)
+    rolls = {use.actor: f"{len(check.chances)}×{percent(check.chances[0])}" for use in uses if (check := use.check)}
+    return Tonight(None, (), tuple(drawn), column(*lines, dense=True), ", ".join(dict.fromkeys(warnings)), rolls)
 
 
 def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
     actions = rules().entries(ActionRule)
     title = f"{kind_name(use.actor)}: {actions.name_of(use.action).lower()}"
     title += ", on itself" * (use.target == use.actor)
+    title += f", {len(use.check.chances)} at {percent(use.check.chances[0])}" if briefly and use.check else ""
     yield row(Icon(actions[use.action].prop, 22), Label(title, "small", lines=2))
-    yield odds_line([use], [0], "slot_hit")
-    yield from outcome_lines(use, 0, "quiet") if not briefly else ()
+    yield None if briefly else odds_line([use], [0], "slot_hit")
+    yield from outcome_lines(use, 0, "quiet", briefly)
+
+
+def _ground_under(monster: int, pos: HexPos) -> Iterator[Label]:
+    for _, effects in cell_at(pos).effects(rules(), "on_rest"):
+        if done := [effect.foresee(Hit(monster, pos=pos), 0).text for effect in taken_by(effects, monster)]:
+            yield Label(f"{kind_name(monster)}, afterwards, from the ground: {', '.join(done)}.", "small", "good")
 
 
 def _drawn(start: HexPos, intent: Intent) -> Iterator[Shape]:

@@ -1,7 +1,7 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
 from components import Label
-from components.expedition import Camp, EndDay, KeepVigil
+from components.expedition import Camp, EatSeeds, EndDay, Hurry, KeepVigil
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
 from systems import App
 from systems.expedition.view import (
@@ -41,6 +41,7 @@ def build(app: App) -> None:
         return
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
     app.bind_key("end day", "Space", "End the day", command=EndDay())
+    app.bind_key("hurry", "G", "Hurry: a step for a Focus", command=Hurry())
     app.bind_key("camp", "C", "Camp for a day", command=Camp())
     app.bind_key("vigil", "V", "Keep vigil on a beacon", command=KeepVigil())
     app.bind_key("burn", "B", "Set a wood alight")
@@ -49,6 +50,7 @@ def build(app: App) -> None:
         app.bind_key(name, str(number), f"Take up seed {number}")
     for name, key in zip(aim.OFFER_KEYS, "789", strict=True):
         app.bind_key(name, key, f"Take offer {name[-1]}")
+    app.bind_key("eat seeds", "0", "Eat the seeds on offer", command=EatSeeds())
     app.bind_key("next move", "Tab", "Choose a hero's move")
     app.bind_key("all strike", "E", "Have all strike")
     app.bind_key("bid focus", "R", "Spend Focus on the next roll")

@@ -36,11 +36,8 @@ def shapes() -> Iterator[Shape]:
         traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]
         traits += [text for tag, text in ((Fooled, "unaware"), (Winded, "winded")) if esper.has_component(monster, tag)]
         odds = resource(Tonight).odds.get(monster)
-        yield Tag(
-            (x, y - layout.height * 0.38), f"♥{health.current}  {odds or ''}".strip(), "danger" if odds else "text"
-        )
-        if traits:
-            yield Tag((x, y - layout.height * 0.62), ", ".join(traits), "accent")
+        words = "  ".join(filter(None, (f"♥{health.current}", odds, ", ".join(traits))))
+        yield Tag((x, y - layout.height * 0.38), words, "danger" if odds else "accent" if traits else "text")
 
 
 @lru_cache(maxsize=1)

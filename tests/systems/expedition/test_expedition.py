@@ -151,7 +151,7 @@ def test_a_hex_feeds_you_once_and_camping_takes_a_whole_day(mod):
     game = meadow(mod)
     set_health(5, 10, 10)
     game.play(Camp(), Camp())
-    assert (stores().supplies, resource(Today).day, health()) == (51, 3, [7, 10, 10])
+    assert (stores().supplies, resource(Today).day, health()) == (50, 3, [7, 10, 10])
     game.play(WalkTo(here() + EAST), Camp())
     assert resource(Today).day == 3
     assert "whole day" in last_notice()

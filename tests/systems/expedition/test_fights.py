@@ -153,11 +153,21 @@ def test_a_monster_near_one_that_is_hurt_joins_the_fight(mod, alarm, comes):
     assert Night().forecast(here())[other].hunting == comes
 
 
-def test_the_scout_lures_a_monster_up_exposed(mod):
+def test_the_scout_lures_a_monster_up(mod):
     game = arena(mod, hero="scout")
     boar = put_monster("boar", EAST * 4, health=20)
     game.play(Act(0, "lure", here() + EAST * 4), AllStrike(here() + EAST))
-    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 2 * 3)
+    assert (position_of(boar), health_of(boar)) == (here() + EAST, 20 - 2 * 2)
+
+
+@pytest.mark.parametrize(("hero", "move", "first", "wounds"), [("knight", "shove", 1, 4), ("scout", "lure", 3, 2)])
+def test_a_monster_that_is_pushed_into_another_hurts_both_as_the_preview_says(mod, hero, move, first, wounds):
+    game = arena(mod, hero=hero)
+    pushed, other = put_monster("boar", EAST * first, health=9), put_monster("troll", EAST * 2, health=9)
+    shown = foreseen(attempt(heroes()[0], move, position_of(pushed)), "success")
+    game.play(Act(0, move, position_of(pushed)))
+    assert (health_of(pushed), health_of(other), position_of(pushed)) == (9 - wounds, 7, here() + EAST * first)
+    assert shown[0][1].text.endswith("into another for 2 wounds each")
 
 
 def test_the_climber_drops_rocks_only_from_above(mod):
@@ -192,15 +202,24 @@ def test_the_scholar_turns_the_ground_under_a_monster(mod):
     )
 
 
-def test_a_feint_exposes_and_hiding_takes_a_wood_and_a_monster_that_has_not_fought(mod):
+def test_a_feint_spoils_a_sting_and_hiding_is_easier_in_a_wood(mod):
     game = arena(mod)
     near, far = put_monster("scorpion", EAST, health=20), put_monster("boar", -EAST * 2)
-    game.play(Act(0, "feint", position_of(near)), Act(1, "hide", position_of(far)))
-    assert last_notice() == "Not from this ground."
+    game.play(Act(0, "feint", position_of(near)))
+    in_the_open = attempt(heroes()[1], "hide", position_of(far)).check.chances
     set_terrain(here(), "wood")
+    assert (len(in_the_open), len(attempt(heroes()[1], "hide", position_of(far)).check.chances)) == (2, 3)
     game.play(Act(1, "hide", position_of(far)))
     shown = Night().forecast(here())
     assert (len(shown[near].uses[0].check.chances), shown[far].uses, esper.has_component(far, Fooled)) == (1, (), True)
+    game.play(EndDay())
+    assert conditions_of(the_party()) == {}
+
+
+def test_failing_to_hide_costs_a_step(mod):
+    game = garden(mod, CALM + "class.plain.stealth = 0")
+    game.play(Act(0, "hide", position_of(put_monster("boar", EAST * 3))))
+    assert party_mover().points == 3
 
 
 def test_wolves_gain_from_each_packmate_beside_you(mod):
@@ -225,7 +244,7 @@ def test_a_lurker_drags_the_party_into_its_water(mod):
     set_terrain(start + EAST * 2, "pond")
     put_monster("lurker", EAST * 2)
     game.play(EndDay())
-    assert (here(), sum(health())) == (start + EAST, 30 - 3 - 4)
+    assert (here(), sum(health())) == (start + EAST, 30 - 4 - 4)
 
 
 def test_a_troll_throws_from_hills(mod):
@@ -242,7 +261,7 @@ def test_bandits_steal_and_run_and_give_it_back_when_they_fall(mod):
     game.play(EndDay())
     assert (stores().gold, position_of(bandit).distance(here())) == (2, 4)
     game.play(WalkTo(position_of(bandit)), AllStrike(position_of(bandit)))
-    assert (monsters(), stores().gold) == ({}, 5 + 4)
+    assert (monsters(), stores().gold) == ({}, 5 + 3)
 
 
 def test_a_scorpion_poisons_and_a_wraith_spreads_the_blight(mod):
@@ -372,7 +391,27 @@ def test_the_map_shows_the_unsafe_hexes_and_a_route_warns_before_it_ends_on_one(
     assert [tag.text for tag in route.shapes() if hasattr(tag, "text")] == ["1 · unsafe tonight"]
     assert {"Hill troll: blow", "4 at 50%"} <= set(texts(tonight.panel()))
     desk.point_at(here() - EAST)
-    assert texts(tonight.panel()) == ["Tonight, there: safe"]
+    assert texts(tonight.panel()) == ["Tonight, there: safe", "From those now in view."]
+
+
+def test_the_forecast_sums_the_blows_and_counts_the_blight_and_the_ground_under_a_monster(mod):
+    desk = garden_desk(mod, SURE_MONSTERS)
+    for kind, step in (("scorpion", EAST), ("bandit", -EAST), ("troll", HexPos(0, 1))):
+        put_monster(kind, step)
+    set_state([here() + EAST], "burning")
+    resource(Blight).arrival[here() - resource(Blight).corner] = 0
+    desk.point_at(here())
+    shown = texts(tonight.panel())
+    assert {"In all, usually 10.0 wounds, and 10 at worst.", "The Blight: −2 health each"} <= set(shown)
+    assert "Dune scorpion, afterwards, from the ground: −2 health." in shown
+    assert [any(word in text for text in shown) for word in ("poison", "gold")] == [True, True]
+
+
+def test_all_strike_goes_for_the_weakest_neighbour_unless_one_is_pointed_at(mod):
+    desk = garden_desk(mod)
+    put_monster("troll", EAST, health=30), put_monster("boar", -EAST, health=20)
+    desk.press("E")
+    assert desk.commands == [AllStrike(here() - EAST)]
 
 
 def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_all_strike(mod):
@@ -435,13 +474,30 @@ def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_besi
     game, colossus, pos, crags = guardian(mod, "colossus", hero="knight")
     stand_on(game, pos + pos - crags[0])
     game.play(Act(0, "shove", pos))
-    assert (position_of(colossus), health_of(colossus)) == (pos, 11 - 2 - 3)
+    assert (position_of(colossus), health_of(colossus)) == (pos, 10 - 2 - 3)
     stand_on(game, crags[0] + crags[0] - pos)
     stores().seeds = ["moat"]
     game.play(Plant("moat", next(near for near in pos.neighbors() if near not in crags and near.distance(here()) == 2)))
     game.play(WalkTo(here()), EndDay())
     assert health() == [10] * 3
-    assert (health_of(colossus), list(conditions_of(colossus))) == (6 - 1, ["soaked"])
+    assert (health_of(colossus), list(conditions_of(colossus))) == (5 - 1, ["soaked"])
+
+
+@pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])
+def test_a_guardian_whose_blow_lands_is_off_guard_for_the_next_day_alone(mod, kind):
+    game, _, pos, own = guardian(mod, kind, hero="ranger")
+    stand_on(game, stand := pos + (pos - own[0]) * 2)
+
+    def slots():
+        stand_on(game, stand)
+        return len(attempt(heroes()[0], "shoot", pos).check.chances)
+
+    before = slots()
+    game.play(EndDay())
+    assert slots() == before + 2
+    stand_on(game, pos + (pos - own[0]) * 5)
+    game.play(EndDay())
+    assert slots() == before
 
 
 @pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])
@@ -499,6 +555,15 @@ def test_a_hero_has_its_moves_while_the_party_shares_a_hex_with_a_fooled_monster
     arena(mod, hero="forager")
     esper.add_component(put_monster("boar", HexPos(0, 0)), Fooled(2))
     assert len(uses_of(heroes()[0], "snare")) == 18
+
+
+def test_the_bot_plays_on_when_a_monster_wakes_on_the_partys_own_hex(mod):
+    game = arena(mod)
+    put_monster("boar", HexPos(0, 0))
+    stores().seeds, party_mover().points, party_mover().rested = ["crag"], 0, False
+    bot = resource(Playtest).bots["careful"]()
+    game.play(bot(), bot())
+    assert resource(Today).day > 1
 
 
 STUN = """

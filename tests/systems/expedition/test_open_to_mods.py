@@ -48,10 +48,9 @@ def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
 
 def test_a_monster_that_something_else_kills_leaves_its_loot(mod):
     game = meadow(mod)
-    wolf = put_monster("wolf", EAST)
-    hurt(wolf, 99, "lightning")
+    hurt(put_monster("boar", EAST), 99, "lightning")
     game.settle()
-    assert (monsters(), stores().supplies) == ({}, 51)
+    assert (monsters(), stores().supplies) == ({}, 53)
 
 
 def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):

@@ -191,7 +191,7 @@ def test_each_child_grows_at_the_odds_shown(mod, toss):
 
 @pytest.mark.parametrize("seed", ["pass", "larder", "moat"])
 def test_the_figures_are_the_best_and_the_worst_of_all_that_can_grow(seed):
-    game = Game(7)
+    game = Game(2)
     wander(game, 3)
     view, spans = outlook(), []
     for root in [
@@ -281,7 +281,7 @@ def test_a_wood_feeds_and_hides_but_the_blight_races_through_it(mod):
     plant(game, "larder", root)
     game.play(EndDay())
     assert (stat(the_party(), "cover"), health(), position_of(wolf).distance(here()) > 1) == (0.15, [10] * 3, True)
-    assert (forage_at(here()), blight_crosses(root)) == (barren + 2, 80)
+    assert (forage_at(here()), blight_crosses(root)) == (barren + 3, 80)
 
 
 def test_a_lake_stops_wolves_and_slows_the_blight_but_bars_the_way(mod):

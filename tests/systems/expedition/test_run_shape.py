@@ -7,8 +7,11 @@ import pytest
 
 from components import Ending, HexPos, Seed
 from components.expedition import (
+    BlightRule,
     BoonRule,
+    EatSeeds,
     EndDay,
+    Hurry,
     KeepVigil,
     Plant,
     RiteRule,
@@ -43,7 +46,8 @@ from systems.expedition import (
 from systems.expedition.blight import days_until, roots
 from systems.expedition.boons import boons
 from systems.expedition.days import days_along, usual_movement
-from systems.expedition.party import party_state
+from systems.expedition.outlook import Outlook
+from systems.expedition.party import party_mover, party_state
 from systems.expedition.planning import plan_run
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, garden, health, last_notice, put_site, set_health
@@ -61,11 +65,11 @@ def go_to(game, goal):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_beacons_stand_round_the_start_with_rites_and_a_route_that_beats_the_blight(mod, seed):
-    Game(seed, [mod('party.difficulty = "hard"')])
+    Game(seed, [mod('party.difficulty = "hard"\nblight.rough = 1')])
     plan, places = plan_run(), [pos for pos, _ in beacons()]
     assert terrain_rule_at(here()).passable
-    assert all(a.distance(b) >= 22 for a, b in combinations(places, 2))
-    assert all(near < far <= 24 for near, far in pairwise(map(here().distance, places)))
+    assert all(a.distance(b) >= 24 for a, b in combinations(places, 2))
+    assert all(near < far <= 25 for near, far in pairwise(map(here().distance, places)))
     rites = [rules().entries(RiteRule)[beacon.rite] for _, beacon in beacons()]
     assert len({rite.seed for rite in rites}) == 3
     assert not any(suits_at(rite, pos) for rite, pos in zip(rites, places, strict=True))
@@ -176,6 +180,59 @@ def test_tearing_a_root_out_puts_the_clocks_back_and_withers_its_blight(mod):
     assert is_blighted(resource(Blight).origin)
 
 
+def test_a_torn_root_is_only_set_back_and_stays_so_in_a_save(mod):
+    game, pos, wakes = rooted(mod)
+    hurt(next(monster for monster, at in monsters().items() if at == pos), 99, "heroes")
+    game.settle()
+    game, later = Game.load(game.save()), wakes + rules().table(BlightRule).root_setback
+    assert (pos in roots(), days_until_blight(pos)) == (False, later)
+    game.play(*[EndDay()] * later)
+    assert is_blighted(pos)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_beacon_can_be_left_to_the_last_and_taken_at_leisure(seed):
+    Game(seed)
+    first, _, last = (days_until_blight(leg[-1]) for leg in plan_run().legs)
+    assert first <= last + 2
+
+
+def test_the_clocks_allow_for_only_a_share_of_rough_ground(mod):
+    def clock(cost, rough, more=""):
+        garden(mod, f"terrain.grass.move_cost = {cost}\nblight.rough = {rough}\n{more}")
+        return max(days_until_blight(pos) for pos, _ in beacons())
+
+    assert clock(2, 0) < clock(2, 0.5) < clock(2, 1)
+    assert clock(1, 0) == clock(1, 1)
+    assert clock(2, 0, "terrain.ash.move_cost = 2") == clock(2, 1)
+
+
+def test_a_focus_passes_a_failed_slot_of_the_mornings_roll(mod):
+    game = garden(mod, "day = { movement_slots = 2, movement_chance = 0 }\nparty.focus = 3")
+    game.play(Hurry(), Hurry(), Hurry())
+    assert (party_mover().points, stores().focus, resource(Today).roll) == (6, 1, (True, True))
+    game.play(EndDay(), Hurry(), Hurry())
+    assert (party_mover().points, last_notice()) == (5, "Hurrying takes a Focus.")
+
+
+def test_an_offer_of_seeds_can_be_eaten_and_is_if_the_hand_stays_full(mod):
+    game = garden(mod)
+    stores().seeds, stores().offers = ["hill"] * 4, [["pass", "moat"], ["crag"]]
+    game.play(EatSeeds())
+    assert (stores().supplies, stores().offers) == (52, [["crag"]])
+    game.play(EndDay(), EatSeeds())
+    assert (stores().supplies, stores().seeds, "on offer" in last_notice()) == (53, ["hill"] * 4, True)
+
+
+def test_the_days_to_a_beacon_do_not_grow_with_the_partys_wounds(mod):
+    garden(mod)
+    resource(Blight).level, figures = 3 * resource(Blight).pace, []
+    for left in (10, 1):
+        set_health(left, left, left)
+        figures.append(Outlook(None, StepCost.of(the_party())).movement_to(next_beacon()))
+    assert figures[0] == pytest.approx(figures[1], abs=1)
+
+
 def test_the_hud_shows_every_beacons_clock_and_rite_and_when_each_root_wakes():
     desk = Desk(mode="expedition", seed=5)
     shown = texts(desk.game.loadout.app.schedule.slots["CompassSystem"].system.panel())
@@ -207,9 +264,10 @@ def test_the_careful_bot_keeps_a_seed_for_a_rite_and_leaves_the_nearest_beacon_f
     def firsts():
         return [resource(Playtest).bots[name]()._planner.tour().goal for name in ("careful", "nearest-first")]
 
-    game, blight, (furthest, _) = Game(1), resource(Blight), beacons()[-1]
+    game, blight, (furthest, _) = Game(5), resource(Blight), beacons()[-1]
     assert firsts() == [next_beacon()] * 2
-    blight.arrival[furthest - blight.corner] = 12 * blight.pace
+    for pos, _ in beacons():
+        blight.arrival[pos - blight.corner] = (12 if pos == furthest else 60) * blight.pace
     assert firsts() == [furthest, next_beacon()]
     game = Game(1)
     (_, beacon), bot = beacons()[-1], resource(Playtest).bots["careful"]()
