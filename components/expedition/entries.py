@@ -113,6 +113,7 @@ class MonsterRule(PlaceTest, ActorRule):
     arena: Outcome | None = Field(
         None, description="Its own hex, and the other open ones beside it, turn to this, if it is passable."
     )
+    escort: list[Annotated[str, name_in("monster")]] = Field([], description="As a guardian, it has these beside it.")
     gold: Count = Field(2, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")
 

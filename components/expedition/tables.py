@@ -107,6 +107,7 @@ class BlightRule(Table):
     rough: Chance = Field(
         1, description="The share of the days lost to rough ground that it allows for. Planting must win the rest."
     )
+    rally: float = Field(1, ge=1, le=5, description="Its pace is multiplied by this once all beacons but one are lit.")
     early_days: Count = Field(0, description="More days to spare, at each beacon but the last.")
     damage: Count = Field(2, description="Health that each hero loses on ending a turn in it.")
     root: Annotated[str, name_in("monster")] | None = Field(

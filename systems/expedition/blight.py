@@ -41,8 +41,11 @@ class BlightSystem(esper.Processor):
                 _wither(blight, *torn)
         if grown := inbox(TileGrown):
             _coat([each.pos for each in grown if is_blighted(each.pos)])
-        if inbox(BeaconLit) and not all(beacon.lit for _, beacon in esper.get_component(Beacon)):
+        if inbox(BeaconLit) and (unlit := sum(not beacon.lit for _, beacon in esper.get_component(Beacon))):
             blight.wait += len(inbox(BeaconLit)) * rules().table(BeaconRule).holds
+            if unlit == 1 and (rally := rules().table(BlightRule).rally) > 1:
+                blight.pace = round(blight.pace * rally)
+                emit(Happened(f"The Blight turns on the last beacon, at {rally:g} times its pace."))
         if in_stage("blight"):
             advance(blight)
         if in_stage("exposure") and is_blighted(here()) and (damage := blight_burn(the_party())):

@@ -27,7 +27,8 @@ def break_out(plan: Plan) -> None:
     costs, nights = blight_costs(corner, shape), _nights_allowed(plan)
     arrival = spread_from(plan.start, corner, costs, start=1)
     places = [_root_beside(leg, [plan.start, *ends]) if rule.root else None for leg in plan.legs]
-    leads = [0, *(rule.root_lead * bool(place) for place in places[1:])]
+    leads = [0.0, *(rule.root_lead * bool(place) for place in places[1:])]
+    leads[-1] *= rule.rally
     limits = (
         (arrival.item(end - corner) - 1, night + lead) for end, night, lead in zip(ends, nights, leads, strict=True)
     )
@@ -52,7 +53,7 @@ def break_out(plan: Plan) -> None:
 
 
 def _nights_allowed(plan: Plan) -> list[float]:
-    """For each beacon, on how many nights the Blight may have spread before it comes there."""
+    """For each beacon, on how many nights the Blight may have spread, at its first pace, before it comes there."""
     rule, holds = rules().table(BlightRule), rules().table(BeaconRule).holds
     steps = list(pairwise([plan.start, *(pos for leg in plan.legs for pos in leg)]))
     # Mostly by this party, and a little by one without perks: never too little time, and perks still win some.
@@ -70,7 +71,10 @@ def _nights_allowed(plan: Plan) -> list[float]:
     level = [min(day, end * easiest / usual_movement()) for day, end in zip(walked, ends, strict=True)]
     days = [least + rule.rough * (day - least) for day, least in zip(walked, level, strict=True)]
     spare = [rule.days_to_spare - rule.grace + rule.early_days * (end != days[-1]) for end in days]
-    return [(day + 1) * difficulty().slack + spare[lit] - lit * holds for lit, day in enumerate(days)]
+    nights = [(day + 1) * difficulty().slack + spare[lit] - lit * holds for lit, day in enumerate(days)]
+    if len(days) > 1:
+        nights[-1] += (rule.rally - 1) * max(0, nights[-1] - nights[-2] + spare[-2])
+    return nights
 
 
 def _root_beside(leg: list[HexPos], stops: list[HexPos]) -> HexPos | None:

@@ -71,6 +71,8 @@ def post_guardian(pos: HexPos, beacon: Beacon) -> None:
         met = sum(each.lit or at in posts for _, (at, each) in esper.get_components(HexPos, Beacon))
         spawn_monster(kind := guardians[min(met, len(guardians) - 1)], pos, Guardian())
         _lay_arena(pos, rules().entries(MonsterRule)[kind])
+        for each in rules().entries(MonsterRule)[kind].escort:
+            spawn_monster(each, room_beside(pos, each))
 
 
 def _lay_arena(pos: HexPos, rule: MonsterRule) -> None:

@@ -25,7 +25,7 @@ class.plain = { health = 10 }
 party.classes = ["plain", "plain", "plain"]
 difficulty.normal = { monsters = 0, supplies = 50, aim = 0, slack = 1.1 }
 day = { movement = 4, movement_slots = 0, nights = 0, hunger = 1 }
-blight = { grace = 4, speed = 3, days_to_spare = 2, early_days = 0 }
+blight = { grace = 4, speed = 3, days_to_spare = 2, early_days = 0, rally = 1 }
 monster.blight_root.remove = true
 """
 # With these too, every seed can grow. The Blight keeps away.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, permutations
 
 from components import HexPos
-from components.expedition import BeaconRule, Today
+from components.expedition import BeaconRule, BlightRule, Today
 from systems import resource, rules
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight
@@ -28,10 +28,11 @@ _DAY_COST, _LOYALTY = 0.4, 3
 
 @dataclass(frozen=True)
 class Tour:
-    """`days` is how long all of it takes."""
+    """`days` is how long all of it takes. A day won now is worth `last_share` of one at the last beacon."""
 
     spare: dict[HexPos, float]
     days: float
+    last_share: float = 1
 
     @property
     def goal(self) -> HexPos:
@@ -39,7 +40,9 @@ class Tour:
 
     def margin(self, sooner: float = 0, later: Mapping[HexPos, float] | None = None) -> float:
         """About the least that it has to spare, if the party came so much `sooner` and the Blight so much `later`."""
-        spare = [days + sooner + (later or {}).get(pos, 0) for pos, days in self.spare.items()]
+        won = [sooner + (later or {}).get(pos, 0) for pos in self.spare]
+        won[-1] *= self.last_share
+        spare = [days + more for days, more in zip(self.spare.values(), won, strict=True)]
         return min(spare) - _DOUBT * math.log(sum(math.exp((min(spare) - days) / _DOUBT) for days in spare))
 
     def urgency(self) -> dict[HexPos, float]:
@@ -56,12 +59,13 @@ class Tour:
 def tour_of(order: Sequence[HexPos], legs: Mapping[tuple[HexPos, HexPos], float]) -> Tour:
     """`legs` has the cost of the way between each two beacons."""
     view, pace, holds = outlook(), _PACE * usual_movement(), rules().table(BeaconRule).holds
-    spare, days = {}, 0.0
+    spare, days, share = {}, 0.0, 1 / rules().table(BlightRule).rally if len(order) > 1 else 1
     for lit, (last, pos) in enumerate(pairwise([view.start, *order])):
         way = legs[last, pos] if lit else view.at(view.way_to(pos), view.start)
-        days += min(999, way) / pace + _DAYS_AT_A_BEACON * (way > 0)
-        spare[pos] = (days_until_blight(pos) or 99) + holds * lit - days
-    return Tour(spare, days)
+        leg = min(999, way) / pace + _DAYS_AT_A_BEACON * (way > 0)
+        left = (days_until_blight(pos) or 99) + holds * max(0, lit - 1) - days
+        spare[pos], days = left * (share if pos == order[-1] else 1) + holds * bool(lit) - leg, days + leg
+    return Tour(spare, days, share)
 
 
 class Planner:

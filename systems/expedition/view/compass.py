@@ -14,13 +14,13 @@ from components.ui.view_state import Controls, Glides
 from components.ui.widgets import Gap, Widget
 from systems import has_resource, inbox, resource, rules
 from systems.core.mail import Mail
-from systems.expedition.beacons import beacons, next_beacon
+from systems.expedition.beacons import beacons, next_beacon, unlit_beacons
 from systems.expedition.blight import days_until, days_until_blight, roots
 from systems.expedition.days import usual_movement
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, stores, the_party
-from systems.expedition.rites import is_seen_to_be_met, rite_in_words, rite_of
+from systems.expedition.rites import is_seen_to_be_met, rite_in_words, rite_of, takes_luck
 from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 
@@ -76,6 +76,8 @@ def arrows() -> Iterator[Shape]:
 def _rows(brief: bool) -> Iterator[Widget]:
     yield row(Label("Beacons", "heading"), Gap(), Icon("icon_blight", 14), Label("comes in", "small", "blight"))
     yield from (_beacon(pos, beacon, brief) for pos, beacon in beacons() if not (beacon.lit and brief))
+    if (rally := rules().table(BlightRule).rally) > 1 and not brief and len(unlit_beacons()) > 1:
+        yield Label(f"The last clock will run {rally:g}× as fast", "small", "blight", lines=1)
     yield from (_root(pos, root) for pos, root in roots().items() if not brief or pos in monsters_in_view().values())
 
 
@@ -100,7 +102,8 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
             if brief and here().distance(pos) > 3 and rite.seed != resource(Aim).seed
             else [row(Icon(None, 18), Icon(seeds[rite.seed].prop, 18), needs, Gap())]
         )
-        hint += f" Its rite takes a seed: {seed}. Without one, you wait {counted(rite.days, 'day')} there for it."
+        hint += f" Its rite takes a seed: {seed}{', and luck or Focus' * takes_luck(rite, pos)}."
+        hint += f" Without the seed, you wait {counted(rite.days, 'day')} there for it."
     return Button(column(*lines, dense=True), LookAt(pos), hint=hint, bare=True)
 
 

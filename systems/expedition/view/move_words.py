@@ -30,6 +30,7 @@ def about_action(action: str) -> str:
     name, caught = rules().entries(ActionRule).name_of(action), rule.success.find(ConditionEffect)
     if caught and caught.condition and not rule.text:
         does[-1] += f" ({condition_in_words(caught.condition)})"
+    does += [f"or else {text}" for text in describe(rule.failure)]
     return f"{name}{f' ({_listed(needs)})' * bool(needs)}: {_listed(does)}. {rule.text}".strip()
 
 

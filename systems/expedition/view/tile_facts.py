@@ -58,7 +58,7 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
     for monster, at in monsters_in_view().items():
         if at == pos:
             kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current
-            moves = "cannot be moved" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
+            moves = "stands fast" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
             yield Label(kind_name(monster), "heading", "danger", lines=1)
             armour = f", armour {kind.armor}" * bool(kind.armor)
             numbers = f"Health {health}{armour}, attack {kind.attack}, {moves}, sees {kind.sight}."

@@ -441,6 +441,8 @@ def test_an_events_monster_appears_on_the_map_and_its_victory_is_paid_when_it_fa
 def guardian(mod, kind, rules="", hero="plain"):
     near = f'beacons = {{ count = 1, nearest = 6, furthest = 6, guardians = ["{kind}"] }}\nshaping.toss = 0\n'
     game = arena(mod, near + rules, hero)
+    for escort in list(monsters())[1:]:
+        esper.delete_entity(escort, immediate=True)
     ((monster, pos),) = monsters().items()
     own = [near for near in pos.neighbors() if terrain_at(near) != "grass"]
     return game, monster, pos, own
@@ -509,6 +511,12 @@ def test_no_guardian_is_passed_by_focus_alone(mod, kind):
     assert last_notice() == "Nothing gets past a guardian."
     game.play(WalkTo(pos), AllStrike(pos, 12), WalkTo(pos))
     assert (health_of(monster) > 0, here().distance(pos), has_resource(Ending)) == (True, 1, False)
+
+
+def test_a_guardian_has_its_escort_beside_it(mod):
+    arena(mod, 'beacons = { count = 1, nearest = 6, furthest = 6, guardians = ["briar_hart"] }')
+    found = [(kind_name(monster), pos.distance(next_beacon())) for monster, pos in monsters().items()]
+    assert found == [("Briar hart", 0), ("Great boar", 1)]
 
 
 def test_the_three_guardians_have_their_own_drawings():
@@ -645,7 +653,7 @@ def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer
     assert (
         min(
             mattered["action"]["shoot"]["times"],
-            mattered["action"]["blow"]["times"],
+            mattered["action"]["spear"]["times"] + mattered["action"]["sweep"]["times"],
             mattered["seed"]["pass"]["times"],
         )
         > 0

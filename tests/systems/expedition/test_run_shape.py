@@ -65,7 +65,7 @@ def go_to(game, goal):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_beacons_stand_round_the_start_with_rites_and_a_route_that_beats_the_blight(mod, seed):
-    Game(seed, [mod('party.difficulty = "hard"\nblight.rough = 1')])
+    Game(seed, [mod('party.difficulty = "hard"\nblight = { rough = 1, rally = 1 }')])
     plan, places = plan_run(), [pos for pos, _ in beacons()]
     assert terrain_rule_at(here()).passable
     assert all(a.distance(b) >= 24 for a, b in combinations(places, 2))
@@ -145,7 +145,7 @@ def test_each_boon_of_the_base_game_changes_what_seeds_or_land_do(mod, boon):
         stores().boons = list(boons)
         game.play(*map(TakeBoon, boons))
         found = [stat(the_party(), key) for key in ("toss", "plant_reach", "most_seeds")]
-        for seed, pos in zip(("pass", "moat", "hill"), here().ring(2)[::4], strict=True):
+        for seed, pos in zip(("pass", "moat", "hill", "larder"), here().ring(2)[::3], strict=True):
             stores().seeds, resource(Today).planted = [seed], False
             game.play(Plant(seed, pos))
             found += [words_at(pos), step_cost(the_party(), pos)]
@@ -205,6 +205,19 @@ def test_the_clocks_allow_for_only_a_share_of_rough_ground(mod):
     assert clock(2, 0) < clock(2, 0.5) < clock(2, 1)
     assert clock(1, 0) == clock(1, 1)
     assert clock(2, 0, "terrain.ash.move_cost = 2") == clock(2, 1)
+
+
+def test_the_blight_doubles_its_pace_for_the_last_beacon_whose_clock_allows_for_that(mod):
+    def clocks(rally):
+        game = garden(mod, f"beacons.guardians = []\nblight.rally = {rally}")
+        return game, max(days_until_blight(pos) for pos, _ in beacons())
+
+    (_, plain), (game, longer) = clocks(1), clocks(2)
+    paces = [resource(Blight).pace]
+    for _ in range(2):
+        go_to(game, next_beacon())
+        paces.append(resource(Blight).pace)
+    assert (paces[1:], longer > plain) == ([paces[0], 2 * paces[0]], True)
 
 
 def test_a_focus_passes_a_failed_slot_of_the_mornings_roll(mod):
