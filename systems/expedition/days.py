@@ -53,6 +53,7 @@ def _hurry(today: Today) -> None:
     today.roll = (*today.roll[:place], True, *today.roll[place + 1 :])
     stores().focus -= 1
     party_mover().points += 1
+    emit(Happened("You hurry on, for a Focus."))
 
 
 def is_night(days_on: int = 0) -> bool:

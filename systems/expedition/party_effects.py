@@ -51,7 +51,7 @@ from systems.expedition.words import counted
 from systems.land.land_effects import LandEffect
 
 # What a bot would pay for each, in coins.
-GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 1.6, 4, 11
+GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 2.2, 4, 11
 _RUMOR_REACH = 16
 
 

@@ -36,7 +36,7 @@ from systems.expedition.fights.night import Night
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
-from systems.expedition.party import day_is_fresh, here, most_focus, party_mover, stores, the_party
+from systems.expedition.party import day_is_fresh, here, party_mover, stores, the_party
 from systems.expedition.rites import seeds_for_rites, waiting_beacon
 from systems.expedition.spawning import sites_within
 from systems.expedition.walking import known_route, party_step
@@ -78,7 +78,7 @@ class CarefulBot:
         kept = seeds_for_rites()
         if stores().offers and (take := seed_to_take(kept, self._days_left)):
             return take
-        may_go_on = party_mover().rested or (stores().focus >= most_focus() and not why_not_hurry())
+        may_go_on = party_mover().rested or (stores().focus > 1 and not why_not_hurry())
         if party_mover().points < 1 and not (may_go_on or (foes() and ready_heroes()) or waiting_beacon()):
             return EndDay()
         tour = self._planner.tour()
@@ -107,11 +107,11 @@ class CarefulBot:
         return self._walk(way[:5]) if way else EndDay()
 
     def _should_hurry(self, step: HexPos, tour: Tour) -> bool:
-        """Where one more point puts others to use, or where the Focus would else overflow."""
+        """It keeps its last Focus for a step that puts other points to use."""
         points, cost = party_mover().points, party_step(here(), step) or 0
         if why_not_hurry() or party_mover().rested or not points < cost <= points + 1 or loss_by_resting(step):
             return False
-        return stores().focus >= most_focus() or (points >= 1 and stores().focus > max(1, tour.focus_kept()))
+        return stores().focus > max(points < 1, tour.focus_kept())
 
     def _fight(self, tactics: Tactics) -> Command:
         """Having chosen its ground, it looks round again only when a monster moves or falls."""
@@ -150,7 +150,7 @@ class CarefulBot:
 
     def _detour(self, goal: HexPos) -> HexPos | None:
         view, worthwhile = outlook(), []
-        allowance = max(1, min(7, 1.5 + self._spare_days * 0.7))
+        allowance = max(2.5, min(7, 1.5 + self._spare_days * 0.7))
         for tile, pos, site in sites_within(_LOOKS_AROUND):
             lair = rules().site[site.id].own(SiteKeys).spawns_every
             fresh = is_known(pos) and pos != here() and not esper.has_component(tile, Visited)

@@ -7,7 +7,7 @@ import esper
 
 from components import HexPos
 from components.actors import ActionRule, Check, Use
-from components.expedition import FightRule, Guardian, Happened, Rolled
+from components.expedition import FightRule, Fooled, Guardian, Happened, Rolled
 from components.expedition.run_state import Winded
 from systems import emit, rules, stream
 from systems.actors import attempt, perform, stat
@@ -59,4 +59,5 @@ def break_away(a: HexPos, b: HexPos) -> None:
     for use in filter(None, (parting_blow(monster, a) for monster in left)) if not all(roll.slots) else ():
         perform(use, cause="monsters")
     for monster in winded_of(left):
-        esper.add_component(monster, Winded())
+        # A clean break ends the chase, which would else begin again each morning.
+        esper.add_component(monster, Fooled(rules().table(FightRule).fooled_turns) if all(roll.slots) else Winded())

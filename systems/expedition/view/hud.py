@@ -20,7 +20,7 @@ from systems.expedition.view.hero_moves import MovePreview, party_buttons
 from systems.expedition.words import counted, percent, perks_in_words
 from systems.ui.toolbar import key_label
 
-_TURNS_SHOWN = 5
+_TURNS_SHOWN = 4
 _LINES_SHOWN = 3
 _GEAR_COLUMNS = 6
 _LOW_SUPPLIES = 3
@@ -66,7 +66,7 @@ def timeline() -> Panel:
         f"{percent(rule.movement_chance)} chance to add 1."
     )
     hurry, able = "Hurry: spend one Focus to pass a slot that failed, for one more movement.", not why_not_hurry()
-    left = Label(f"{movement:g} to move", "figure", None if movement else "faint")
+    left = Label(f"{movement:g} to move", "figure", None if movement else "faint", lines=1)
     content = row(
         Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
         _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),

@@ -121,7 +121,7 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ..
         odds = percent(break_check(pos).odds(break_check(pos).useful_focus(bid())))
         warnings.append(f"break away {odds}")
         blow = parting_blow(monster, pos)
-        lines += [Label(f"Breaking away: {odds}, or else a blow from {kind_name(monster).lower()}.", "small", "danger")]
+        lines += [Label(f"{odds} to shake off {kind_name(monster).lower()}, or else a blow:", "small", "danger")]
         lines += [odds_line([blow], [0], "slot_hit")] if blow else []
     for use in uses if not resource(Ghost).basis else ():
         lines += _about(use, briefly=len(uses) >= _MOST_LISTED)

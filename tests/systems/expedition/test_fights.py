@@ -216,9 +216,9 @@ def test_a_feint_spoils_a_sting_and_hiding_is_easier_in_a_wood(mod):
     assert conditions_of(the_party()) == {}
 
 
-def test_failing_to_hide_costs_a_step(mod):
+def test_failing_to_hide_costs_a_step_tomorrow(mod):
     game = garden(mod, CALM + "class.plain.stealth = 0")
-    game.play(Act(0, "hide", position_of(put_monster("boar", EAST * 3))))
+    game.play(Act(0, "hide", position_of(put_monster("boar", EAST * 4))), EndDay())
     assert party_mover().points == 3
 
 
@@ -315,6 +315,14 @@ def test_breaking_away_is_a_roll_and_a_supply_and_leaves_the_monster_winded(mod,
     assert stores().supplies == 50
     game.play(WalkTo(here() - EAST, focus), EndDay())
     assert (30 - sum(health()), stores().supplies, stores().focus) == (lost, 48, 2 - focus)
+
+
+@pytest.mark.parametrize(("stealth", "hunted"), [(1, False), (0, True)])
+def test_a_clean_break_ends_the_chase(mod, stealth, hunted):
+    game = garden(mod, f"{CALM}class.plain.stealth = {stealth}")
+    wolf = put_monster("wolf", EAST)
+    game.play(WalkTo(here() - EAST), EndDay())
+    assert bool(Night().forecast(here())[wolf].uses) == hunted
 
 
 @pytest.mark.parametrize("world", [(), ("harsh",)])
@@ -466,10 +474,10 @@ def test_the_hart_heals_until_its_woods_are_gone(mod):
     game, hart, pos, woods = guardian(mod, "briar_hart")
     stand_on(game, pos + pos - woods[0])
     game.play(AllStrike(pos), EndDay())
-    assert health_of(hart) == rule_of(hart).health - 3
+    assert health_of(hart) == rule_of(hart).health - 4
     stores().seeds = ["pass"]
     game.play(Plant("pass", woods[0], (woods[1],)), EndDay())
-    assert health_of(hart) == rule_of(hart).health - 3
+    assert health_of(hart) == rule_of(hart).health - 4
 
 
 def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_beside_water(mod):
@@ -496,7 +504,7 @@ def test_a_guardian_whose_blow_lands_is_off_guard_for_the_next_day_alone(mod, ki
 
     before = slots()
     game.play(EndDay())
-    assert slots() == before + 2
+    assert slots() == before + 1
     stand_on(game, pos + (pos - own[0]) * 5)
     game.play(EndDay())
     assert slots() == before
@@ -557,6 +565,16 @@ def test_in_a_fight_a_click_beyond_todays_walk_does_not_end_the_day(mod):
     desk.point_at(here() - EAST)
     desk.click(*desk.screen_point(here() - EAST))
     assert (desk.commands, resource(Today).day) == ([], 1)
+
+
+def test_a_step_that_is_bought_with_focus_can_be_taken_at_once(mod):
+    desk = garden_desk(mod, "day = { movement_slots = 1, movement_chance = 0 }")
+    put_monster("wolf", EAST * 3)
+    party_mover().points, party_mover().rested = 0, False
+    desk.point_at(goal := here() - EAST)
+    desk.press("G")
+    desk.click(*desk.screen_point(goal))
+    assert (here(), resource(Today).day) == (goal, 1)
 
 
 def test_a_hero_has_its_moves_while_the_party_shares_a_hex_with_a_fooled_monster(mod):
