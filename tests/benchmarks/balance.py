@@ -3,7 +3,6 @@
 import os
 import sys
 from collections import Counter
-from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -17,9 +16,14 @@ WEATHERS = ("seasons", "storms", "wildfire")
 
 def series(*mods, **options):
     own = (str(MODS / mod) if (MODS / mod).exists() else mod for mod in (*mods, "tallies"))
-    return Series(mods=tuple(own), **options)
+    return [Series(mods=tuple(own), **options)]
 
 
+def swaps(new):
+    return [each for old in PARTY for each in series(party=tuple(new if hero == old else hero for hero in PARTY))]
+
+
+# A row's series take the seeds in turn.
 ROWS = {
     "normal": series(),
     **{name: series(difficulty=name) for name in ("easy", "hard")},
@@ -27,10 +31,7 @@ ROWS = {
     "no-rites": series("no-rites.toml"),
     "no-rites-or-seeds": series("no-rites.toml", "no-seeds.toml"),
     "no-moves": series("no-moves.toml"),
-    **{
-        f"{new}-for-{old}": series(party=tuple(new if each == old else each for each in PARTY))
-        for new, old in product(OTHERS, PARTY)
-    },
+    **{new: swaps(new) for new in OTHERS},
     **{name: series(name) for name in (*WORLDS, *WEATHERS)},
 }
 
@@ -57,11 +58,15 @@ def about_wins(won):
 
 def main(games="300", *names):
     for name in names or ROWS:
-        outcomes = play_all(ROWS[name], [str(seed) for seed in range(1, int(games) + 1)], os.cpu_count())
+        seeds, row = [str(seed) for seed in range(1, int(games) + 1)], ROWS[name]
+        parts = [play_all(each, seeds[turn :: len(row)], os.cpu_count()) for turn, each in enumerate(row)]
+        outcomes = [each for part in parts for each in part]
         won, defeats = [each for each in outcomes if each.won], Counter(each.cause for each in outcomes if not each.won)
         print(
             f"{name}: {len(won)} of {games} won ({len(won) / len(outcomes):.0%}). Defeats: {dict(defeats)}", flush=True
         )
+        if len(row) > 1:
+            print(f"  in place of {', '.join(PARTY)}: {[sum(each.won for each in part) for part in parts]}", flush=True)
         if name == "normal":
             usage = f"seeds: {shares(total(outcomes, 'seed'))}", f"heroes' moves: {shares(total(outcomes, 'heroes'))}"
             print(*(f"  {line}" for line in (*(about_wins(won) if won else ()), *usage)), sep="\n", flush=True)

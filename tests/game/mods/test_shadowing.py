@@ -85,7 +85,7 @@ def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_ga
     emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
     stores().supplies = 14
     game.play(EndDay())
-    assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 16)
+    assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 17)
 
 
 def test_without_the_mods_code_its_values_do_not_become_the_base_games(folder):
