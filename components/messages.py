@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from components.grid import HexPos, Orientation
+from components.grid import HexPos, Orientation, Place
 from components.saving import saved_as
 from components.world.tile_parts import Reverts, River, Road, Site, States
 from components.world.world_state import Landmarks
@@ -40,6 +40,12 @@ class ReloadRules(Command):
 @dataclass(frozen=True)
 class Start(Command):
     """Begins a new game. Only the commands that set it up come before it, and a loaded game is past it."""
+
+
+@saved_as("tick")
+@dataclass(frozen=True)
+class Tick(Command):
+    """One step of real time. The window sends it at a fixed rate, so play never needs the clock."""
 
 
 @saved_as("lay_tiles")
@@ -137,6 +143,22 @@ class Notice:
     """A line for the player, shown for a few seconds."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class FloatingText:
+    """A few words that rise from a place, if it is in view."""
+
+    place: Place
+    text: str
+    color: str = "text"
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Plays the file of this name, without its suffix, from a folder `sounds`."""
+
+    name: str
 
 
 def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass, replace
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Self
 
 import esper
 
-from components import Command, Start
+from components import Command, Ending, Start, Tick
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
 from components.rules import Rules
@@ -19,42 +19,45 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from components.world.world_state import Caption, Draws, Seed
+from components.world.world_state import Caption, Draws, Seed, Turn
 from game.maps.text_picture import draw_picture, read_picture
-from game.mods.loading import Loadout, prepare, read_rules
-from game.mods.mod_code import ModError, raise_if_from_mod
-from game.saves.command_log import CommandLog
+from game.mods.loading import Loadout, Mods, prepare, read_rules
+from game.mods.mod_code import ModError, blaming, defined_at, raise_if_from_mod
+from game.mods.sound_files import sounds_of
+from game.saves.command_log import CommandLog, logged_commands
 from game.saves.continuing import decoder_for, differences, differs, loadouts_for
-from game.saves.decoding import Decoder
+from game.saves.decoding import Decoder, Unreadable
 from game.saves.encoding import Encoder, Json
 from game.saves.restoring import restore
 from game.saves.save_file import VERSION, About, Origin, SaveFile, State, read_save, to_bytes
 from game.saves.slot import Slot
 from game.saves.snapshot import take_state
 from game.seeds import seed_text
-from game.spec import HEXFARER, GameSpec
+from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
 from game.storage.theme_file import load_theme
-from systems import resource, rules, send, set_resource, try_resource
+from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
+from systems.core.bots import new_bot
 from systems.core.installing import OnFailure, install
 from systems.core.mail import Mail
 from systems.core.schedule import PHASES, PLAY_PHASES
 from systems.core.tiles import Tiles
 from systems.generation.reloading import put_in_force
 
-Mods = Sequence[str | Path]
 _MOST_FRAMES_TO_SETTLE = 20_000
+MOST_BOT_COMMANDS, MOST_BOT_TICKS = 5000, 20_000
 _world_numbers = count(1)
 
 
 class Game:
     """An esper world of its own, with the plugins' systems in it. Every method makes it esper's current one.
 
-    `mode` is the spec's main one unless it is given. `setup` are commands that come before Start.
+    `mode` is the usual one unless it is given. `setup` are commands that come before Start.
     `notes` says what differs from the save that it was loaded from.
     """
 
     loadout: Loadout
+    setup: Sequence[Command] = ()
     slot: Slot
     notes: list[str]
     on_view_failure: OnFailure | None
@@ -73,7 +76,8 @@ class Game:
         run_code: bool = True,
         spec: GameSpec = HEXFARER,
     ) -> None:
-        loadout = read_rules(prepare(mods, mode, view or {}, spec, run_code=run_code))
+        switch_spec(spec)
+        loadout, self.setup = read_rules(prepare(mods, mode, view or {}, run_code=run_code)), setup
         with self._opening(loadout, Origin(seed=seed_text(seed), rules=loadout.rules.document)):
             self.play(*setup, Start())
 
@@ -85,23 +89,28 @@ class Game:
         mods: Mods = (),
         *,
         seed: int | str = 0,
-        mode: str = HEXFARER.editor_mode,
+        mode: str = EDITOR,
+        spec: GameSpec = HEXFARER,
     ) -> Self:
         """A game on a small map that is drawn as text. The first letter is on hex (0, 0)."""
-        return cls(seed, mods, mode, setup=[LayTiles(read_picture(picture, legend))])
+        return cls(seed, mods, mode, setup=[LayTiles(read_picture(picture, legend))], spec=spec)
 
     @classmethod
     def load(
         cls, path: str | Path, mods: Mods = (), *, view: Mapping[str, Plugin] | None = None, spec: GameSpec = HEXFARER
     ) -> Self:
         """Continue a save. Each of `mods` takes the place of its saved self, or else goes over the saved rules."""
+        switch_spec(spec)
         path, game = Path(path), cls.__new__(cls)
         save = read_save(path)
-        as_saved, today = loadouts_for(save, path, mods, view or {}, spec)
+        as_saved, today = loadouts_for(save, path, mods, view or {})
         with game._opening(as_saved, save.log.origin):
             decoder = decoder_for(save, today)
             game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
             game._log.continue_from(save)
+            with suppress(Unreadable):
+                logged = () if save.log.origin.state else logged_commands(save.log, decoder_for(save, today))
+                game.setup = list(takewhile(lambda command: command != Start(), logged))
             if save.version != VERSION:
                 game._log.start_afresh(take_state(game._encoder), 0)
             if altered := differs(save, today) or bool(decoder.converted or decoder.set_aside):
@@ -119,12 +128,13 @@ class Game:
         with game._opening(loadout, origin):
             return game
 
-    def on_same_rules(self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin]) -> Self:
-        """A new game with this one's seed, mods and rules, whatever the mods' files say by now."""
+    def on_same_rules(self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str) -> Self:
+        """A new game with this one's mods and rules, whatever the mods' files say by now."""
         self.settle()
         old, game = self.loadout.recipe, type(self).__new__(type(self))
-        recipe = replace(prepare(old.named, mode, view, old.spec), saved=old.saved, save_path=old.save_path)
-        origin = Origin(seed=resource(Seed).text, rules=rules().document, retired=rules().retired)
+        fresh = prepare(old.named, mode, view, in_save=[mod.id for mod in self.loadout.stored])
+        recipe, game.setup = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path), setup
+        origin = Origin(seed=seed, rules=rules().document, retired=rules().retired)
         with game._opening(replace(self.loadout, recipe=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin):
             game.play(*setup, Start())
         return game
@@ -138,6 +148,7 @@ class Game:
             if self._world not in esper.list_worlds():
                 raise RuntimeError("This game is closed")
             esper.switch_world(self._world)
+        switch_spec(self.loadout.recipe.spec)
 
     def send(self, command: Command) -> None:
         self.activate()
@@ -174,6 +185,28 @@ class Game:
             self.send(command)
         self.settle()
 
+    def play_bot(self, name: str | None = None, most: int | None = None) -> Ending | None:
+        """Have a bot play until the game ends, or it has been asked `most` times. In real time, a tick follows each."""
+        self.activate()
+        ticks = [Tick()] * bool(self.loadout.app.play.tick_rates)
+        with blaming(self.loadout.mods):
+            bot = new_bot(name)
+            # What a bot draws from `stream` must not shift the game's own chance, or no replay would match.
+            own = Draws()
+            for _ in range(most or (MOST_BOT_TICKS if ticks else MOST_BOT_COMMANDS)):
+                if has_resource(Ending):
+                    break
+                draws = resource(Draws)
+                draws.counts, counts = own.counts, draws.counts
+                try:
+                    command = bot()
+                finally:
+                    draws.counts = counts
+                if not (isinstance(command, Command) or (ticks and command is None)):
+                    raise UserError(f"The bot in {defined_at(bot)} returned {command!r:.80}, which is not a command.")
+                self.play(*([command] if command else []), *ticks)
+        return try_resource(Ending)
+
     def picture(self, legend: Mapping[str, str]) -> str:
         """The grown tiles, drawn as `from_picture` reads them."""
         self.activate()
@@ -201,12 +234,11 @@ class Game:
         if not self.can_snapshot:
             self.settle()
         state, loadout = take_state(self._encoder), self.loadout
-        caption = try_resource(Caption) or Caption(
-            f"{loadout.app.mode.capitalize()}, {len(resource(Tiles).at):,} tiles"
-        )
-        details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.stored[1:])])
+        caption, ending = try_resource(Caption) or _plain_caption(loadout.app.mode), has_resource(Ending)
+        details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.added)])
         return SaveFile(
-            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
+            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished or ending),
+            command=loadout.recipe.spec.command,
             mode=loadout.app.mode,
             mods=loadout.stored,
             removed_plugins=list(loadout.app.removed_plugins),
@@ -251,6 +283,7 @@ class Game:
         for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
             set_resource(value)
         set_resource(self.loadout.pictures)
+        set_resource(sounds_of(self.loadout.mods))
         self.reschedule(view=True)
 
     def reschedule(self, *, view: bool) -> None:
@@ -295,3 +328,9 @@ class Game:
         except BaseException:
             self.close()
             raise
+
+
+def _plain_caption(mode: str) -> Caption:
+    ending, turn = try_resource(Ending), try_resource(Turn)
+    state = f"{len(resource(Tiles).at):,} tiles" if mode == EDITOR or not turn else f"turn {turn.number:,}"
+    return Caption(f"{mode.capitalize()}, {ending.text if ending else state}")

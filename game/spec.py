@@ -1,57 +1,62 @@
-"""What makes a game. The rest of this package names no mode, and asks a spec."""
+"""What makes a game its own. This file imports nothing heavy, so that `--help` is quick."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
-from game.storage.folders import ASSETS
-from systems.actors import actors_plugin
-from systems.core.app import Plugin
-from systems.debug import debug_plugin
-from systems.expedition import expedition_plugin
-from systems.generation import generation_plugin
-from systems.input import input_plugin
-from systems.land import land_plugin
-from systems.picking import picking_plugin
-from systems.render import render_plugin
-from systems.render.offscreen import Offscreen
-from systems.sandbox import sandbox_plugin
-from systems.ui import ui_plugin
-
-# Posters reach the renderer through here, as games do.
-__all__ = ["HEXFARER", "GameSpec", "Offscreen"]
+# The modes that every game has.
+EDITOR, TITLE = "sandbox", "title"
+# A mode begins the names of its saves, and a command is the name of their folder.
+FILE_WORD = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 
 @dataclass(frozen=True)
 class GameSpec:
-    """`rules` is the folder of its base rules. Plugins are built in order: `view`, for a window, then `play`."""
+    """`modes` has each one's text on the title, and the first is the usual one.
+
+    `package` is the Python package with its `build(app)`, its rules and pictures, its theme.toml and its mods/.
+    `builds_on` names the optional plugins that it wants, each with its rules.
+    """
 
     name: str
-    rules: Path
-    view: Mapping[str, Plugin]
-    play: Mapping[str, Plugin]
-    # The mode that players and bots play, and the one that edits maps.
-    main_mode: str
-    editor_mode: str
+    command: str
+    modes: Mapping[str, str]
+    package: str | None = None
+    tagline: str = ""
+    builds_on: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(FILE_WORD, self.command):
+            raise ValueError(f"{self.command!r} cannot be a command: use the letters A to Z, digits, - and _")
+        if not (isinstance(self.modes, Mapping) and self.modes):
+            raise ValueError('a game needs a mode, such as modes={"play": "New game"}')
+        for mode in self.modes:
+            checked_mode(mode)
+
+
+def checked_mode(mode: str) -> str:
+    if mode in (EDITOR, TITLE):
+        raise ValueError(f'every game has the mode "{mode}" already')
+    if not re.fullmatch(FILE_WORD, mode):
+        raise ValueError("a mode's id may have only the letters A to Z, digits, - and _")
+    return mode
 
 
 HEXFARER = GameSpec(
     name="Hexfarer",
-    rules=ASSETS / "rules",
-    view={
-        "input": input_plugin.build,
-        "picking": picking_plugin.build,
-        "ui": ui_plugin.build,
-        "debug": debug_plugin.build,
-        "render": render_plugin.build,
-    },
-    play={
-        "generation": generation_plugin.build,
-        "actors": actors_plugin.build,
-        "land": land_plugin.build,
-        "sandbox": sandbox_plugin.build,
-        "expedition": expedition_plugin.build,
-    },
-    main_mode="expedition",
-    editor_mode="sandbox",
+    command="hexfarer",
+    modes={"expedition": "New run"},
+    tagline="Light the beacons before the Blight reaches them.",
+    builds_on=("expedition",),
 )
+_current = HEXFARER
+
+
+def current_spec() -> GameSpec:
+    """That of the program, or of the `Game` that was used last. It says whose folders, mods and theme are meant."""
+    return _current
+
+
+def switch_spec(spec: GameSpec) -> None:
+    global _current
+    _current = spec

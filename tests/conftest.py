@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from game.cli import main
+from game.spec import HEXFARER, switch_spec
 from tests.support.screen import Screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -24,6 +25,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_leftover_worlds():
     yield
+    switch_spec(HEXFARER)
     esper.switch_world("default")
     for world in set(esper.list_worlds()) - {"default"}:
         esper.delete_world(world)

@@ -14,7 +14,6 @@ from components import Home
 from components.expedition import Encounter, Today
 from components.expedition.entries import HintRule
 from components.expedition.run_view import Reveal
-from components.playtest import Playtest
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
@@ -23,6 +22,7 @@ from game import Game
 from game.storage.folders import user_folder
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, words_at
+from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from systems.expedition import here, next_beacon
 from tests.benchmarks.measuring import own_screen_and_home
@@ -41,7 +41,7 @@ def open_window(size):
 
 def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
     with Game(seed) as game:
-        bot = resource(Playtest).bots["careful"]()
+        bot = new_bot("careful")
         while resource(Today).day < day or has_resource(Encounter):
             game.play(bot())
         save = game.save()

@@ -82,12 +82,8 @@ class Doomed:
     hexes: tuple[HexPos, ...]
 
 
-SHOW, HIDE = "show the result", "look at the map"
-
-
 @dataclass
 class Epilogue:
-    hidden: bool = False
     basis: object = None
     chart: Bitmap | None = None
     marks: tuple[Line, ...] = ()

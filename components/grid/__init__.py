@@ -1,6 +1,6 @@
 """Hex geometry. It knows nothing of the game: docs/hex-maths.md is its textbook."""
 
-from components.grid.borders import Corner, Edge
+from components.grid.borders import Corner, Edge, Place
 from components.grid.hexpos import DIAGONALS, DIRECTIONS, DoubledLayout, HexPos, OffsetLayout, round_axial
 from components.grid.layout import Layout, Orientation, Point
 from components.grid.paths import find_path, flood, reachable
@@ -18,6 +18,7 @@ __all__ = [
     "Layout",
     "OffsetLayout",
     "Orientation",
+    "Place",
     "Point",
     "TablePicker",
     "field_of_view",

@@ -57,6 +57,35 @@ class Corner:
         a, b, c = self.hexes
         return Edge((a, b)), Edge((a, c)), Edge((b, c))
 
+    def neighbors(self) -> list[Corner]:
+        """The corner at the far end of each of its `edges`.
+
+        >>> corner = HexPos(0, 0).corners()[0]
+        >>> [corner in far.neighbors() for far in corner.neighbors()]
+        [True, True, True]
+        """
+        return [end for edge in self.edges for end in edge.corners if end != self]
+
+
+Place = HexPos | Edge | Corner
+
+
+def hexes_of(place: Place) -> tuple[HexPos, ...]:
+    """The hexes that touch an edge or a corner, or else the hex itself."""
+    return (place,) if isinstance(place, HexPos) else place.hexes
+
+
+def middle_of(place: Place) -> tuple[float, float]:
+    """In fractional axial coordinates.
+
+    >>> middle_of(HexPos(2, 1)), middle_of(HexPos(2, 1).edges()[0])
+    ((2, 1), (2.5, 1.0))
+    """
+    if isinstance(place, HexPos):
+        return place.q, place.r
+    qs, rs = zip(*place.hexes, strict=True)
+    return sum(qs) / len(qs), sum(rs) / len(rs)
+
 
 def _sorted_neighbors(given: tuple[HexPos, ...], count: int, what: str) -> tuple[HexPos, ...]:
     hexes = sorted([pos if type(pos) is HexPos else HexPos(*pos) for pos in given])

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from components.grid.borders import Corner, Edge
+from components.grid.borders import Corner, Edge, Place, middle_of
 from components.grid.hexpos import HexPos, OffsetLayout, round_axial
 from components.grid.shapes import rectangle
 
@@ -77,6 +77,10 @@ class Layout:
     def center(self, pos: HexPos) -> Point:
         return self.to_pixels(pos.q, pos.r)
 
+    def point(self, place: Place | Point) -> Point:
+        """The middle of a hex, an edge or a corner. A point is left as it is."""
+        return self.to_pixels(*middle_of(place)) if isinstance(place, Place) else place
+
     def corners(self, pos: HexPos) -> list[Point]:
         """Counter-clockwise from 0 degrees (flat) or 30 degrees (pointy)."""
         x, y = self.center(pos)
@@ -124,8 +128,7 @@ class Layout:
         >>> Layout("flat", 28, 24).edge_midpoint(HexPos(0, 0).edges()[0])
         (10.5, 6.0)
         """
-        a, b = edge.hexes
-        return self.to_pixels((a.q + b.q) / 2, (a.r + b.r) / 2)
+        return self.point(edge)
 
     def pick(self, x: float, y: float) -> HexPos:
         """The hex that holds a point. On an edge, either hex."""

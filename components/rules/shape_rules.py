@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
-from components.grid import HexPos, Orientation
+from components.grid import HexPos, Orientation, parallelogram
 from components.rules.values import PAIR, Table
 from components.rules.world_rules import TerrainId
 
@@ -62,6 +62,14 @@ class WorldRule(Table):
         ]
         qs, rs = zip(*corners, strict=True)
         return HexPos(min(qs), min(rs)), (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
+
+    @property
+    def hexes(self) -> list[HexPos]:
+        """All of a finite world."""
+        if not self.is_finite:
+            raise ValueError("An endless world has no list of hexes. Give [world] a radius or a size, or use a spiral.")
+        corner, (across, up) = self.box
+        return [pos for pos in parallelogram(across, up, corner) if self.holds(*pos)]
 
     def holds(self, q: Any, r: Any) -> Any:
         """Whether the world has this hex, or each hex of two arrays. An endless world just says True."""

@@ -118,4 +118,5 @@ class PropRule(Table):
     size: float = Field(0.4, gt=0, le=1.5, description="Its width, as a share of a hex's.")
     foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
     spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
+    flat: bool = Field(False, description="Seen from above: as a marker it is centred, and lies along an edge.")
     tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase, digits
 
 from components.errors import UserError, suggestion
-from components.grid import HexPos
+from components.grid import Corner, Edge, HexPos
 from components.messages import Command
+from components.ui.menu import Open
 
 KEY_NAMES = (
     *ascii_uppercase,
@@ -38,14 +39,16 @@ class Binding:
     name: str
     keys: tuple[str, ...]
     description: str
-    command: Command | None = None
-    on_tile: Callable[[HexPos], Command | None] | None = None
+    command: Command | Open | None = None
+    on_tile: Callable[[HexPos], object] | None = None
     button: str | None = None
     owner: str = ""
     anywhere: bool = False
     always: bool = False
     # It works only in a modal panel, so it can share its key with a binding that works on the map.
     in_panel: bool = False
+    on_edge: Callable[[Edge], object] | None = None
+    on_corner: Callable[[Corner], object] | None = None
 
 
 @dataclass

@@ -1,9 +1,10 @@
 """Drawing as plain data. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme."""
 
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from components.grid import HexPos, Point
+from components.grid import HexPos, Place, Point
 from components.saving import saved_as
 
 _COLOR = re.compile(r"[a-z_]+|#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
@@ -22,7 +23,7 @@ class _Colored:
 @saved_as("marker")
 @dataclass(frozen=True)
 class Marker(_Colored):
-    """On any entity with a HexPos: stands a `[prop.ID]` there. It glides when the entity moves."""
+    """On any entity with a HexPos, an Edge or a Corner: stands a `[prop.ID]` there. It glides when that changes."""
 
     prop: str
     color: str = "#ffffff"
@@ -48,17 +49,25 @@ class Coat(_Colored):
 @saved_as("tint")
 @dataclass(frozen=True)
 class Tint(_Colored):
-    """On any entity with a HexPos: washes that hex with a colour."""
+    """On any entity with a HexPos, an Edge or a Corner: washes that with a colour."""
 
     color: str
     strength: float = 0.5
 
 
+@saved_as("health_bar")
+@dataclass(frozen=True)
+class HealthBar(_Colored):
+    """On an entity with a Marker and Health: a bar that goes with the marker."""
+
+    color: str = "health"
+
+
 @dataclass(frozen=True)
 class Line(_Colored):
-    """Through points in world pixels. Its width is in screen pixels, and one point makes a dot."""
+    """Through places, or points in world pixels. Its width is in screen pixels, and one point makes a dot."""
 
-    points: tuple[Point, ...]
+    points: Sequence[Place | Point]
     color: str
     width: float = 2
     closed: bool = False
@@ -66,28 +75,48 @@ class Line(_Colored):
 
 @dataclass(frozen=True)
 class Wash(_Colored):
-    """Hexes filled with a colour."""
+    """Hexes, edges or corners filled with a colour."""
 
-    hexes: tuple[HexPos, ...]
+    hexes: Collection[Place]
     color: str
     strength: float = 0.5
 
 
 @dataclass(frozen=True)
 class Tag(_Colored):
-    """A few words in a small plate, centred on a point in world pixels."""
+    """A few words in a small plate, centred on a place, or on a point in world pixels."""
 
-    point: Point
+    point: Place | Point
     text: str
     color: str = "text"
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A `[prop.ID]` on a hex, for the view alone."""
+class Figure(_Colored):
+    """A Marker for the view alone."""
 
-    pos: HexPos
+    pos: Place
     prop: str
+    color: str = "#ffffff"
 
 
-Shape = Line | Wash | Tag | Figure
+@dataclass(frozen=True)
+class Border(_Colored):
+    """A line round some hexes, just inside them, so that a neighbour's shows too. It is open towards `joins`."""
+
+    hexes: Collection[HexPos]
+    color: str
+    width: float = 3
+    joins: Collection[HexPos] = ()
+
+
+@dataclass(frozen=True)
+class Bar(_Colored):
+    """A meter under a place, or under a point in world pixels, that is `share` full."""
+
+    point: Place | Point
+    share: float
+    color: str = "health"
+
+
+Shape = Line | Wash | Tag | Figure | Border | Bar

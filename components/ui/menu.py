@@ -1,8 +1,12 @@
 """Pages over the map, and what their buttons ask of the program."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from components.messages import Command
+
+# The page that opens when a game has its Ending.
+END_PAGE = "end"
 
 
 @dataclass
@@ -12,6 +16,8 @@ class Menu:
     pages: list[str] = field(default_factory=list)
     # The first entry shown, of a page with more than fit.
     scroll: int = 0
+    # What the last page that had one was opened about.
+    subject: Any = None
 
     @property
     def front(self) -> str | None:
@@ -21,6 +27,7 @@ class Menu:
 @dataclass(frozen=True)
 class Open:
     page: str
+    subject: object = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,13 @@ class NewGame:
     seed: str | None = None
     setup: tuple[Command, ...] = ()
     world: str | None = None
+
+
+@dataclass(frozen=True)
+class PlayAgain:
+    """Begin this game anew: in its mode, on its rules, and as it was set up."""
+
+    same_seed: bool = False
 
 
 @dataclass

@@ -1,17 +1,26 @@
 """The shape of assets/theme.toml."""
 
+import re
 from functools import lru_cache
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, Field
 
 from components.errors import suggestion
 
 Rgba = tuple[int, int, int, int]
+HEX_COLOR = "#([0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})"
+
+
+def _hex_color(color: str) -> str:
+    if not re.fullmatch(HEX_COLOR, color):
+        raise ValueError('expected a colour such as "#3a8f5c"')
+    return color
 
 
 class TextStyle(BaseModel, extra="forbid", frozen=True):
     font: str
-    size: int
+    size: int = Field(ge=4, le=200)
     color: str
 
 
@@ -29,7 +38,7 @@ class Spacing(BaseModel, extra="forbid", frozen=True):
 
 
 class Theme(BaseModel, extra="forbid", frozen=True):
-    colors: dict[str, str]
+    colors: dict[str, Annotated[str, AfterValidator(_hex_color)]]
     text: dict[str, TextStyle]
     spacing: Spacing
     # Names that a mod asked for in vain. They are found only while drawing, which goes on with a stand-in.

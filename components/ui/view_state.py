@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from components.grid import HexPos, Point
+from components.grid import Corner, Edge, HexPos, Layout, Place, Point
+from components.messages import FloatingText
 from components.ui.rect import Rect
 
 T = TypeVar("T")
@@ -37,6 +38,7 @@ class Hotspots:
     modal: str | None = None
     first: object = None
     otherwise: object = None
+    outside: object = None
     takes_text: bool = False
     # Each panel that was wanted, with its place, and whether it had to give way.
     panels: list[tuple[Rect, bool]] = field(default_factory=list)
@@ -57,11 +59,24 @@ class Pointer:
 
 @dataclass
 class Hover:
-    """What lies under the pointer: the world point, its hex, and that hex again if it has a known tile."""
+    """What lies under the pointer: the world point, its hex, and that hex again if it has a known tile.
+
+    `target` is the hex, edge or corner that a click would take.
+    """
 
     point: Point | None = None
     pos: HexPos | None = None
     tile: HexPos | None = None
+    target: Place | None = None
+    layout: Layout | None = None
+
+    @property
+    def edge(self) -> Edge | None:
+        return self.layout.pick_edge(*self.point) if self.layout and self.point else None
+
+    @property
+    def corner(self) -> Corner | None:
+        return self.layout.pick_corner(*self.point) if self.layout and self.point else None
 
 
 class Intent(NamedTuple):
@@ -86,6 +101,13 @@ class Controls:
     rebinding: str | None = None
     # While it is set, dragging with the left button does not pan, but holds the binding of "Click".
     drag_paints: bool = False
+
+    def ask(self, action: object, point: Point | None = None) -> None:
+        """A plain tuple asks for each of its actions."""
+        for each in action if type(action) is tuple else (action,):
+            self.intents.append(Intent(each, point))
+            if isinstance(each, str):
+                self.switched_on ^= {each}
 
     def pressed(self, name: str) -> bool:
         return any(intent.action == name for intent in self.intents)
@@ -123,3 +145,5 @@ class Notices:
     passing: dict[str, float] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     sounds: list[str] = field(default_factory=list)
+    # Each with the time at which it came.
+    floating: list[tuple[float, FloatingText]] = field(default_factory=list)

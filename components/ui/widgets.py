@@ -73,6 +73,7 @@ class Bitmap:
 @dataclass(frozen=True)
 class Button:
     """`action` is a Command to send, the name of a key binding, or any value that a view system looks for.
+    A tuple of those does each in turn.
 
     `key`, which is a key or the name of a panel's key binding, works while the button is in the front modal panel.
     `hint` shows while the pointer is on it.
@@ -85,6 +86,10 @@ class Button:
     key: str | None = None
     hint: str | None = None
     bare: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.content, Widget):
+            raise TypeError(f"A Button holds a widget, not {self.content!r}. For plain text, use button(text, action).")
 
 
 @dataclass(frozen=True)
@@ -135,6 +140,8 @@ class Panel:
     # The action of the button that has the keyboard at first, and of a click or key that nothing else takes.
     first: object = None
     otherwise: object = None
+    # The action of a click beside a modal panel.
+    outside: object = None
     # It has a text field, so keys that type something do nothing else.
     takes_text: bool = False
     # Drawn over its Bitmap, in that one's pixels from its bottom left. They change without repainting the panel.

@@ -18,9 +18,18 @@ class Seed:
 @saved_as("home")
 @dataclass(frozen=True)
 class Home:
-    """Where the camera starts, and where its home key returns."""
+    """Where the camera starts, and where its home key returns. With a `radius`, it zooms to show so many hexes."""
 
     pos: HexPos
+    radius: int | None = None
+
+
+@saved_as("ticks")
+@dataclass
+class Ticks:
+    """How many ticks a real-time game has had, this one included."""
+
+    count: int = 0
 
 
 @saved_as("turn")
@@ -72,7 +81,7 @@ class Ending:
 
     cause: str
     text: str
-    score: int
+    score: int = 0
 
 
 @saved_as("landmarks")

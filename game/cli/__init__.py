@@ -1,5 +1,10 @@
 """The command line: its arguments, and a file for what each command does."""
 
-from game.cli.arguments import main
+from game.cli.arguments import run
+from game.spec import HEXFARER
 
-__all__ = ["main"]
+__all__ = ["main", "run"]
+
+
+def main() -> None:
+    run(HEXFARER)

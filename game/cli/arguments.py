@@ -2,15 +2,17 @@
 
 import json
 import sys
+from contextlib import suppress
 from enum import StrEnum
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from components.errors import UserError
 from game.seeds import typed_seed
+from game.spec import EDITOR, HEXFARER, GameSpec, current_spec, switch_spec
 from game.terminal import say, warn
 
 cli = typer.Typer(
@@ -38,6 +40,7 @@ Mods = Annotated[
     list[str] | None,
     typer.Option("--mod", metavar="M", help="A folder, .zip, .toml or bundled mod. Repeat it: later ones win."),
 ]
+Mode = Annotated[str | None, typer.Option(metavar="ID", help="One of the game's or a mod's. Left out: the usual one.")]
 Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A Tiled hex map, or a CSV one.")]
 Hexes = Annotated[Orientation | None, typer.Option(help="Flat or pointy hexes, in place of the setting.")]
 
@@ -47,6 +50,7 @@ def play(
     context: typer.Context,
     seed: Seed = None,
     mods: Mods = None,
+    mode: Mode = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Grow a world by hand, from one tile.")] = False,
     load: Annotated[Path | None, typer.Option(metavar="SAVE", help="Continue a saved game.")] = None,
     source: Map = None,
@@ -55,19 +59,24 @@ def play(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Print each command as the game takes it.")] = False,
 ) -> None:
-    """Explore a hex world that grows at the edge of sight. With no command, opens the game's window."""
+    spec = current_spec()
     if context.invoked_subcommand:
         if any(value not in (None, False, (), []) for value in context.params.values()):
-            raise UserError(f"Put the options after the command: hexfarer {context.invoked_subcommand} --help")
+            raise UserError(f"Put the options after the command: {spec.command} {context.invoked_subcommand} --help")
         return
     if version:
-        say(f"Hexfarer {metadata.version('hexfarer')}")
+        number = "(not installed)"
+        with suppress(metadata.PackageNotFoundError):
+            number = metadata.version(spec.command)
+        say(f"{spec.name} {number}")
         return
+    if sandbox and mode:
+        raise UserError("The sandbox is a mode of its own, so --sandbox takes no --mode.")
     from game.cli.play_command import play
 
     choices = {"orientation": orientation, "picker": picker}
     overrides = {key: choice.value for key, choice in choices.items() if choice}
-    play(seed, mods or [], sandbox, load, source, overrides, verbose)
+    play(seed, mods or [], EDITOR if sandbox else mode, load, source, overrides, verbose)
 
 
 @cli.command("map")
@@ -131,13 +140,28 @@ def new_mod(
     new_mod(folder, system, source)
 
 
+@cli.command("new-game")
+def new_game(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder. Its name is the command.")],
+    engine: Annotated[
+        str | None,
+        typer.Option(metavar="FROM", help="Hexfarer's folder, wheel or git+ URL. Left out: as it was installed."),
+    ] = None,
+) -> None:
+    """Write a small game of your own, which can be installed and played."""
+    from game.cli.new_game_command import new_game
+
+    new_game(folder, engine)
+
+
 @cli.command()
 def simulate(
     games: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 20,
     seed: Annotated[
         str, typer.Option(metavar="FIRST", help="The first game's seed. The others count on from it.")
     ] = "1",
-    bot: Annotated[str, typer.Option(help="careful, beeline, random, random-planter or nearest-first.")] = "careful",
+    bot: Annotated[str | None, typer.Option(metavar="B", help="Left out: the first. A wrong name lists them.")] = None,
+    mode: Mode = None,
     difficulty: Annotated[str | None, typer.Option(metavar="D", help="easy, normal or hard.")] = None,
     party: Annotated[str, typer.Option(metavar="A,B,C", help="The heroes' classes.")] = "",
     mods: Mods = None,
@@ -149,7 +173,8 @@ def simulate(
     from game.cli.simulation import Series, simulate
 
     classes = tuple(filter(None, map(str.strip, party.split(","))))
-    simulate(Series(bot, difficulty, classes, tuple(mods or ()), record), games, seed, jobs, as_json)
+    series = Series(bot, difficulty, classes, tuple(mods or ()), record, mode, current_spec())
+    simulate(series, games, seed, jobs, as_json)
 
 
 @cli.command()
@@ -173,9 +198,18 @@ def reference(
     say(json.dumps(json_schema(schema), indent=2) if as_json else markdown(schema, load().rules.document))
 
 
-def main() -> None:
+def run(spec: GameSpec) -> None:
+    """A game's whole command line: its window, and the commands that every game has."""
+    switch_spec(spec)
+    group: Any = typer.main.get_command(cli)
+    group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
+    if spec != HEXFARER:
+        del group.commands["new-game"]
+    for option in group.commands["simulate"].params:
+        # They set up an optional plugin's game.
+        option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
     try:
-        cli(prog_name="hexfarer")
+        group(prog_name=spec.command)
     except UserError as error:
         warn(str(error))
         sys.exit(1)

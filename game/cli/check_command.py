@@ -11,13 +11,16 @@ from game.game import Game
 from game.mods.advice import lost_content, slips, why_absent
 from game.mods.change_advice import TURNS, Trial, idle_changes, possible_words, trial
 from game.mods.faults import Fault, RulesError, dotted
-from game.mods.loading import Loadout, load, prepare
+from game.mods.loading import Loadout, load, prepare, read_rules
 from game.mods.mod_code import ModError, blaming
 from game.mods.sampling import sampled_area, sampled_climates
+from game.mods.sound_files import sound_faults
 from game.mods.survey import MOST_FALLBACK, SEED, Survey, climate_gaps, fallback_shares, survey
 from game.saves.save_file import Origin
+from game.spec import EDITOR, TITLE
+from game.storage.theme_file import load_theme
 from game.terminal import say
-from game.window.host import view_of
+from game.window.host import WINDOW
 from systems.core.schedule import PHASES
 from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
@@ -38,8 +41,11 @@ def check(mods: list[str], run_code: bool) -> None:
         acts = any(not rule.at_birth for rule in rules.change.values())
         tried = trial(EndlessWorld(SEED, rules, loadout.app.passes)) if acts else None
     # The other ways of running a mod have their own systems and keys to clash with.
-    spec = loadout.recipe.spec
-    apps = [prepare(mods, mode, view_of(spec), run_code=run_code).app for mode in (spec.main_mode, spec.editor_mode)]
+    apps = [prepare(mods, mode, WINDOW, run_code=run_code).app for mode in (*loadout.recipe.modes, EDITOR)]
+    if loadout.recipe.spec.package:
+        for mode in (*loadout.recipe.spec.modes, EDITOR, TITLE):
+            read_rules(prepare((), mode, WINDOW))
+    load_theme()
     for app in apps:
         app.schedule.ordered(PHASES)
     clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
@@ -76,7 +82,8 @@ def check(mods: list[str], run_code: bool) -> None:
         _section("Terrains that never appear", causes)
     _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", _gaps(rules))
-    _section("Warnings", [*map(str, slips(loadout)), *clashes, *_refusals(loadout), *_too_much_fallback(rules)])
+    warnings = [*map(str, slips(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
+    _section("Warnings", [*warnings, *_too_much_fallback(rules)])
 
 
 def _section(title: str, lines: Iterable[str]) -> None:

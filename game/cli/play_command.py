@@ -7,6 +7,7 @@ from pathlib import Path
 
 from components.errors import UserError
 from components.ui.menu import NewGame, ToTitle
+from game.mods.loading import usual_mode
 from game.terminal import say, shell_command
 from game.window.host import Host
 from game.window.opening import open_window
@@ -17,24 +18,23 @@ from game.window.settings_file import stored_settings
 def play(
     seed: str | None,
     mods: list[str],
-    sandbox: bool,
+    mode: str | None,
     save: Path | None,
     source: Path | None,
     overrides: dict[str, str],
     verbose: bool,
 ) -> None:
-    if save and (seed is not None or sandbox or source):
-        raise UserError("A save has its own world, so --load takes no --seed, --sandbox or --map.")
+    if save and (seed is not None or mode or source):
+        raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox or --map.")
     settings, warnings = stored_settings()
     host = Host(settings.model_copy(update=overrides), mods)
-    mode = host.spec.editor_mode if sandbox else host.spec.main_mode
     turns = host.lets_worlds_turn = "orientation" not in overrides
     if save:
         host.begin(LoadGame(save, turns), warnings)
     elif source:
-        host.begin(OpenMap(source, mode, seed, turns), warnings)
-    elif seed is not None or mods or sandbox:
-        host.begin(NewGame(mode, seed), warnings)
+        host.begin(OpenMap(source, mode or usual_mode(mods), seed, turns), warnings)
+    elif seed is not None or mods or mode:
+        host.begin(NewGame(mode or usual_mode(mods), seed), warnings)
     else:
         host.begin(ToTitle(), warnings)
     if verbose:
@@ -49,4 +49,4 @@ def play(
     if saved := host.close():
         options = ["--load", str(saved), *(word for mod in mods for word in ("--mod", mod))]
         with suppress(OSError):  # The terminal may be gone.
-            say(f"To continue: {shell_command('hexfarer', *options)}")
+            say(f"To continue: {shell_command(host.spec.command, *options)}")

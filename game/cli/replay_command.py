@@ -12,6 +12,7 @@ from components.errors import UserError
 from game.game import Game
 from game.mods.faults import dotted
 from game.mods.loading import Loadout
+from game.saves.command_log import logged_commands
 from game.saves.continuing import changed_keys, decoder_for, loadouts_for, with_rules
 from game.saves.decoding import Unreadable
 from game.saves.encoding import Json
@@ -49,7 +50,7 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
     if absent := [mod for mod in changed if mod not in code]:
         raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
     try:
-        commands = decoder_for(save, loadout).decode(save.log.commands)
+        commands = list(logged_commands(save.log, decoder_for(save, loadout)))
     except Unreadable as kind:
         raise UserError(f"{path} has a command {kind} that the code no longer takes.") from None
     again = _played(save, loadout, save.log.origin, commands, path)

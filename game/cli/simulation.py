@@ -19,22 +19,23 @@ from urllib.parse import quote
 
 import esper
 
-from components import Ending, Start
-from components.errors import UserError, suggestion
+from components import Command, Start, Ticks, Turn
+from components.errors import UserError
 from components.playtest import Playtest
 from game.game import Game
 from game.mods.advice import warnings_about
-from game.mods.loading import Loadout, load, prepare
+from game.mods.loading import Loadout, load, prepare, read_rules
 from game.mods.mod_code import defined_at
 from game.saves.save_file import Origin
 from game.seeds import typed_seed
+from game.spec import HEXFARER, GameSpec, switch_spec
 from game.storage.files import make_folder
 from game.terminal import say, warn, with_progress
-from systems import has_resource, inbox, resource, rules, try_resource
+from systems import inbox, resource, rules, try_resource
+from systems.core.bots import bot_named
 from systems.core.registries import PlayRules
 
 MOST_GAMES = 100_000
-MOST_COMMANDS = 5000
 STUCK = "stuck"
 # Windows cannot wait for more.
 _MOST_WORKERS = 61 if sys.platform == "win32" else 256
@@ -42,21 +43,25 @@ _MOST_WORKERS = 61 if sys.platform == "win32" else 256
 
 @dataclass(frozen=True)
 class Series:
-    bot: str = "careful"
+    bot: str | None = None
     difficulty: str | None = None
     party: tuple[str, ...] = ()
     mods: tuple[str, ...] = ()
     record: Path | None = None
+    mode: str | None = None
+    spec: GameSpec = HEXFARER
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`mattered` counts, by table and entry, how often each made a difference."""
+    """`mattered` counts, by table and entry, how often each made a difference. `days` are in the game's `unit`."""
 
     won: bool
     days: int
     cause: str
     mattered: dict[str, dict[str, int]]
+    bot: str
+    unit: str
 
 
 class TallySystem(esper.Processor):
@@ -89,8 +94,8 @@ def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: 
     seeds = _counted_from(typed_seed(first), games)
     if not first.strip():
         warn(f"The first seed is {seeds[0]}.")
-    report = summary(play_all(series, seeds, jobs or os.cpu_count() or 1))
-    say(json.dumps(report) if as_json else _as_text(report, series.bot))
+    report = summary(outcomes := play_all(series, seeds, jobs or os.cpu_count() or 1))
+    say(json.dumps(report) if as_json else _as_text(report, outcomes[0].bot, outcomes[0].unit))
 
 
 def _counted_from(first: str, games: int) -> list[str]:
@@ -136,30 +141,35 @@ def play_one(series: Series, seed: str) -> Outcome:
 
 
 def _play(series: Series, seed: str) -> Outcome:
+    switch_spec(series.spec)
     # The rules are read once. The systems and resources must be new for each game.
-    loadout = replace(_loadout(series.mods), recipe=prepare(series.mods, None, {}))
+    recipe = prepare(series.mods, series.mode, {})
+    loadout = replace(_loadout(series.spec.command, series.mode, series.mods), recipe=recipe)
     loadout.app.add_system(tally := TallySystem(), "generation")
     with Game.unstarted(loadout, Origin(seed=seed, rules=loadout.rules.document)) as game:
-        playtest = try_resource(Playtest)
-        if playtest is None:
-            raise UserError("These mods switch the game off, so there is nothing for the bots to play.")
-        if series.bot not in playtest.bots:
-            raise UserError(f'There is no bot "{series.bot}". {suggestion(series.bot, playtest.bots)}')
+        bot, playtest = bot_named(series.bot), try_resource(Playtest) or _plain_playtest()
         game.play(*playtest.setup(series.difficulty, series.party), Start())
-        bot = playtest.bots[series.bot]()
-        for _ in range(MOST_COMMANDS):
-            if has_resource(Ending):
-                break
-            game.play(bot())
+        ending = game.play_bot(bot)
         if series.record:
-            game.save(series.record / f"{series.bot}-{quote(seed, safe='')[:100]}.json")
-        cause = resource(Ending).cause if has_resource(Ending) else STUCK
-        return Outcome(cause == "won", playtest.turn(), cause, tally.by_table(playtest.tables))
+            game.save(series.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
+        cause, mattered = ending.cause if ending else STUCK, tally.by_table(playtest.tables)
+        return Outcome(cause == "won", playtest.turn(), cause, mattered, bot, playtest.unit)
 
 
 @lru_cache(maxsize=1)
-def _loadout(mods: tuple[str, ...]) -> Loadout:
-    return load(mods)
+def _loadout(command: str, mode: str | None, mods: tuple[str, ...]) -> Loadout:
+    return read_rules(prepare(mods, mode, {}))
+
+
+def _plain_playtest() -> Playtest:
+    def setup(difficulty: str | None, party: Sequence[str]) -> list[Command]:
+        if difficulty or party:
+            raise UserError("This mode takes no --difficulty or --party.")
+        return []
+
+    if ticks := try_resource(Ticks):
+        return Playtest(setup, lambda: ticks.count, unit="ticks")
+    return Playtest(setup, lambda: resource(Turn).number)
 
 
 def summary(outcomes: list[Outcome]) -> dict[str, Any]:
@@ -180,14 +190,15 @@ def summary(outcomes: list[Outcome]) -> dict[str, Any]:
     }
 
 
-def _as_text(report: dict[str, Any], bot: str) -> str:
+def _as_text(report: dict[str, Any], bot: str, unit: str) -> str:
     games, wins = report["games"], report["wins"]
     lines = [
         f"The {bot} bot won {wins} of {games} games ({wins / games:.0%}).",
-        f"The median game took {report['median_days']:g} days.",
+        f"The median game took {report['median_days']:g} {unit}.",
     ]
     if wins:
-        lines.append("Won games took {least} to {most} days, with a median of {median:g}.".format(**report["won_days"]))
+        took = "Won games took {least} to {most} {unit}, with a median of {median:g}."
+        lines.append(took.format(**report["won_days"], unit=unit))
     if report["defeats"]:
         causes = (f"{cause} {count} ({count / (games - wins):.0%})" for cause, count in report["defeats"].items())
         lines.append(f"Defeats: {', '.join(causes)}.")

@@ -21,6 +21,7 @@ from game.maps.hex_map import FURTHEST_HEX, WIDEST
 from game.maps.map_names import RETIRED, entry_named, folded
 from game.maps.map_rivers import joined_rivers, read_river
 from game.maps.map_roads import dead_ends, joined_roads, split_road
+from game.spec import current_spec
 from game.storage.files import FileError
 
 # A file may hold as many tiles as the largest export. A game takes fewer, since there each is an entity.
@@ -170,7 +171,7 @@ class Drawing:
             self.remarks.append(
                 f"has {len(self.tiles):,} tiles, and a game takes {most_tiles:,}. Only those within {radius} of "
                 f"{middle.q},{middle.r} are opened, with what is on them. To cut out another part, run "
-                "hexfarer map with --map, --center and --radius."
+                f"{current_spec().command} map with --map, --center and --radius."
             )
         marks = [*filter(None, [self.start]), *self.marks.values()]
         occupied = (*marks, *self.sites, *self.rivers, *self.roads, *self.states)

@@ -16,8 +16,9 @@ from game.mods.corrections import correction
 from game.mods.faults import Fault, Key, dotted, explain
 from game.mods.layering import Stack
 from game.mods.mod import installed_mods
+from game.mods.mod_code import declared_names
 from game.mods.picture_files import PictureFiles
-from game.mods.reading import Layer, read_mod
+from game.mods.reading import Layer, Sheet, read_mod
 from systems import App
 
 _MOST_TABLES_NAMED = 3
@@ -28,7 +29,7 @@ _OTHER_WORDS = {"from": 'on = ["grass"]', "damage": "health = -2 for everyone th
 
 class Explainer:
     def __init__(self, stack: Stack, app: App, pictures: PictureFiles) -> None:
-        self._stack, self._schema, self._pictures = stack, app.schema, pictures
+        self._stack, self._schema, self._pictures, self._mode = stack, app.schema, pictures, app.mode
         names = {table: list(stack.entries(table)) for table in app.schema.tables}
         names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
         names[TERRAIN_OR_TAG] = [*sorted(stack.tags()), *stack.entries("terrain")]
@@ -87,6 +88,8 @@ class Explainer:
         if len(key) == 1 and not isinstance(value, dict):
             return "needs a heading above it, such as [terrain.NAME] or [generation]."
         name, sheet = str(key[-1]), self._stack.origin(key)
+        if len(key) == 1 and self._is_declared_elsewhere(name, sheet):
+            return f'is not declared in the mode "{self._mode}". In build, add tables before any test of app.mode.'
         # A key that the file sets already could not be set again.
         taken = [
             other[-1] for other, origin in self._stack.origins.items() if other[:-1] == key[:-1] and origin is sheet
@@ -103,6 +106,9 @@ class Explainer:
         if len(key) > 1 and not nearest(name, free) and (tables := self._tables_with(name)):
             return f"unknown key here. It is a key of {', '.join(tables[:_MOST_TABLES_NAMED])}."
         return f"unknown key. {suggestion(name, free)}"
+
+    def _is_declared_elsewhere(self, table: str, sheet: Sheet | None) -> bool:
+        return bool(sheet and not sheet.is_base and table in declared_names(sheet.mod, with_keys=False))
 
     def _tables_with(self, name: str) -> list[str]:
         return [

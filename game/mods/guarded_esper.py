@@ -1,8 +1,9 @@
 """What a mod gets from `import esper`: esper itself, but for a few habits that would break the game in silence."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from types import ModuleType
 from typing import Any
 
 import esper
@@ -24,6 +25,13 @@ def in_place_of_esper() -> Iterator[None]:
         yield
     finally:
         sys.modules["esper"] = esper
+
+
+def guard(modules: Iterable[ModuleType]) -> None:
+    """A game's test may have imported its modules before the game did."""
+    for module in modules:
+        if vars(module).get("esper") is esper:
+            vars(module)["esper"] = sys.modules[__name__]
 
 
 def __getattr__(name: str) -> Any:

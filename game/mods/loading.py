@@ -1,39 +1,43 @@
 """From a list of mods to everything that a game needs to start."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 
+from components.errors import UserError, suggestion
 from components.rules import Rules, Schema
 from components.rules.schema import into_shadows
-from game.mods.faults import Fault
+from game.mods.faults import Fault, RulesError
 from game.mods.layering import Stack
-from game.mods.mod import BASE, Mod, find_mod
+from game.mods.mod import BASE, Mod, find_mod, game_as_mods
 from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, read_in_order, read_mod
 from game.mods.stored_mods import StoredMod, stored
 from game.mods.validation import validate
-from game.spec import HEXFARER, GameSpec
+from game.plugins import OPTIONAL, PLAY, VIEW
+from game.spec import EDITOR, TITLE, GameSpec, current_spec
 from systems import App
 from systems.core.app import Plugin
 from systems.core.pictures import Pictures
 
 # A save's migration puts this before a mod's key when the base game has taken the name since.
 MODS_OWN = "@"
+Mods = Sequence[str | Path | Mod]
 
 
 @dataclass(frozen=True)
 class Recipe:
     """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named.
 
-    `skipped` are the mods whose code did not run.
+    `modes` are those that could be played, each with its text. `skipped` are the mods whose code did not run.
     """
 
     spec: GameSpec
     app: App
     named: tuple[Mod, ...]
+    modes: dict[str, str]
     modules: dict[str, ModuleType] = field(default_factory=dict)
     fingerprints: dict[str, str | None] = field(default_factory=dict)
     skipped: tuple[Mod, ...] = ()
@@ -42,7 +46,7 @@ class Recipe:
 
     @property
     def base(self) -> Mod:
-        return replace(BASE, path=self.spec.rules)
+        return replace(BASE, left_out=tuple(name for name in OPTIONAL if name not in self.spec.builds_on))
 
 
 @dataclass(frozen=True)
@@ -69,32 +73,81 @@ class Loadout:
     def mods(self) -> list[Mod]:
         return [layer.mod for layer in self.layers]
 
+    @property
+    def added(self) -> list[StoredMod]:
+        """Those of `stored` that are not the game itself."""
+        return [mod for mod in self.stored[1:] if mod.id != self.recipe.spec.package]
 
-def load(mods: Sequence[str | Path] = (), *, run_code: bool = True) -> Loadout:
+
+def load(mods: Mods = (), *, run_code: bool = True) -> Loadout:
     return read_rules(prepare(mods, None, {}, run_code=run_code))
 
 
 def prepare(
-    mods: Sequence[str | Path | Mod],
+    mods: Mods,
     mode: str | None,
     view: Mapping[str, Plugin],
-    spec: GameSpec = HEXFARER,
     *,
     run_code: bool = True,
+    in_save: Container[str] | None = None,
 ) -> Recipe:
-    """Build the plugins: the view's, then play's, then those of the mods."""
-    named = tuple(mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods)
-    app = App(mode or spec.main_mode, has_window=bool(view))
-    for name, build in (*view.items(), *spec.play.items()):
+    """Build the plugins: the view's, play's, the game's own, and then those of the mods.
+
+    With no `mode`, it is the usual one. For a save, `in_save` has the ids of its mods.
+    """
+    spec, layers = current_spec(), read_in_order(named := _found(mods))
+    modes = {**spec.modes, **{key: text for layer in layers for key, text in layer.header.modes.items()}}
+    mode = mode or _usual_mode(layers)
+    if in_save is None and mode not in (*modes, EDITOR, TITLE):
+        if faults := [fault for layer in layers for fault in layer.faults]:
+            raise RulesError(faults)
+        raise UserError(f'There is no mode "{mode}". {suggestion(mode, [*modes, EDITOR])}')
+    if idle := _of_other_modes(layers, mode, in_save or ()):
+        layers = read_in_order(named := [mod for mod in named if mod.path not in idle])
+    if unknown := set(spec.builds_on) - OPTIONAL.keys():
+        raise UserError(f'There is no plugin "{min(unknown)}" to build on. {suggestion(min(unknown), OPTIONAL)}')
+
+    app = App(mode, has_window=bool(view))
+    # Without a window the view's plugins are empty, so that a game can still switch one off by name.
+    built_in = {**dict.fromkeys(VIEW, lambda app: None), **view, **PLAY}
+    for name, build in (built_in | {key: OPTIONAL[key] for key in spec.builds_on}).items():
         app.add_plugin(name, build)
     app.building_mods = True
-    with_code = [layer.mod for layer in read_in_order(named) if layer.named and layer.has_code]
-    if not run_code:
-        for mod in with_code:
-            entry_file(mod)
-        return Recipe(spec, app, named, skipped=tuple(with_code))
-    modules = {mod.id: build_mod(app, mod) for mod in with_code}
-    return Recipe(spec, app, named, modules, {mod.id: fingerprint(mod) for mod in with_code})
+    with_code = [layer.mod for layer in layers if layer.named and layer.has_code]
+    skipped = tuple(mod for mod in with_code if not (run_code or mod.is_game))
+    for mod in skipped:
+        entry_file(mod)
+    running, modules = [mod for mod in with_code if mod not in skipped], {}
+    for mod in running:
+        app.building_game = mod.is_game
+        modules[mod.id] = build_mod(app, mod)
+    return Recipe(spec, app, tuple(named), modes, modules, {mod.id: fingerprint(mod) for mod in running}, skipped)
+
+
+def usual_mode(mods: Mods) -> str:
+    """The first mode of the last of these mods that has any, or else the game's first."""
+    return _usual_mode(read_in_order(_found(mods)))
+
+
+def _usual_mode(layers: list[Layer]) -> str:
+    own = (layer.header.modes for layer in reversed(layers) if not layer.mod.optional)
+    return next(iter(next(filter(None, own), current_spec().modes)))
+
+
+def _found(mods: Mods) -> list[Mod]:
+    given = (mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods)
+    return [*game_as_mods(), *(mod for mod in given if not mod.is_game)]
+
+
+def _of_other_modes(layers: list[Layer], mode: str, in_save: Container[str]) -> set[Path]:
+    """The optional mods that are for other modes, and those that require one."""
+    idle: list[Layer] = []
+    for layer in layers:
+        follows = any(other.answers_to(name) for name in layer.header.requires for other in idle)
+        elsewhere = mode not in layer.header.modes if layer.header.modes else follows
+        if elsewhere and (layer.mod.optional or not layer.named) and layer.mod.id not in in_save:
+            idle.append(layer)
+    return {layer.mod.path for layer in idle}
 
 
 def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from components.errors import UserError, nearest, suggestion
 from game.mods.zipped import MOST_FILES, zipped_files
+from game.spec import current_spec
 from game.storage.files import FileError, read_bytes
-from game.storage.folders import ASSETS, BUNDLED_MODS, user_folder
+from game.storage.folders import ASSETS, game_folder, user_folder
 
 _SUFFIXES = (".toml", ".zip")
 _HIDDEN_FOLDERS = (".", "__")
@@ -17,11 +18,16 @@ _HIDDEN_FILES = (".", "~$", "#")
 
 @dataclass(frozen=True)
 class Mod:
-    """`id` is the name of the file, the folder or the zip."""
+    """`id` is the name of the file, the folder or the zip. A game's own package is read as a mod that is always on."""
 
     id: str
     path: Path
     is_base: bool = False
+    is_game: bool = False
+    # If it has modes of its own, it is left out of any other.
+    optional: bool = False
+    # Files and folders at its top that are no part of it.
+    left_out: tuple[str, ...] = ()
 
     @property
     def source(self) -> Path:
@@ -57,7 +63,8 @@ class Mod:
     def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
         """Hidden files, such as an editor's own, are not the mod's."""
         found = [self.path] if self.is_one_file else sorted(_in_zip(self.path) if self.is_zip else _walk(self.path))
-        return [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
+        found = [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
+        return [path for path in found if not any(path.is_relative_to(self.path / name) for name in self.left_out)]
 
     def code(self) -> list[Path]:
         """Its Python files, without its tests."""
@@ -85,6 +92,16 @@ class Mod:
 BASE = Mod("base", ASSETS / "rules", is_base=True)
 
 
+def game_as_mods() -> list[Mod]:
+    """The current game's own package, if it has one."""
+    package = current_spec().package
+    return [Mod(package, game_folder(), is_game=True, left_out=("theme.toml", "mods"))] if package else []
+
+
+def bundled_folder() -> Path:
+    return game_folder() / "mods"
+
+
 def mod_at(path: Path) -> Mod:
     return Mod(Path(os.path.abspath(path)).name if path.is_dir() else path.stem, path)  # noqa: PTH100
 
@@ -92,7 +109,7 @@ def mod_at(path: Path) -> Mod:
 def installed_mods() -> dict[str, Mod]:
     """The bundled mods and those in the user's mods folder, which win. A zip yields to what was unpacked from it."""
     mods = []
-    for folder in (BUNDLED_MODS, user_folder("mods")):
+    for folder in (bundled_folder(), user_folder("mods")):
         here = [mod_at(path) for path in _listed(folder) if _could_be_mod(path)]
         unpacked = {mod.id for mod in here if not mod.is_zip}
         mods += [mod for mod in here if not (mod.is_zip and mod.id in unpacked)]

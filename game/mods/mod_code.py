@@ -1,4 +1,4 @@
-"""A mod's Python. Nothing here runs it except `build_mod`, which is called only for mods that the user named."""
+"""A mod's Python. Only `build_mod` runs it, and only for a game itself and the mods that the user named."""
 
 import ast
 import os
@@ -15,9 +15,10 @@ from types import ModuleType
 import esper
 
 from components.errors import UserError
-from game.mods.guarded_esper import in_place_of_esper
+from game.mods.guarded_esper import guard, in_place_of_esper
 from game.mods.mod import Mod
 from game.mods.zipped import unpacked_copy, without_copies
+from game.spec import current_spec
 from game.storage.files import FileError
 from systems import App
 
@@ -30,10 +31,11 @@ class ModError(UserError):
 
     def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
         what = str(cause) if isinstance(cause, UserError) else f"{type(cause).__name__}: {getattr(cause, 'msg', cause)}"
-        names = " or ".join(f'"{mod}"' for mod in mods)
+        spec = current_spec()
+        names = spec.name if list(mods) == [spec.package] else "The mod " + " or ".join(f'"{mod}"' for mod in mods)
         vaguely = "may have left the world in a state that the game cannot use"
         where = f"failed in {file}, line {line}" if file else vaguely
-        super().__init__(without_copies(f"The mod {names} {where}: {what}"))
+        super().__init__(without_copies(f"{names} {where}: {what}"))
         self.mods = mods
 
 
@@ -95,12 +97,12 @@ def entry_file(mod: Mod) -> Path:
     return entries[0]
 
 
-def declared_names(mod: Mod) -> set[str]:
+def declared_names(mod: Mod, with_keys: bool = True) -> set[str]:
     """The tables and keys that its code seems to declare, found without running any."""
     names = set()
     for node in (node for path in mod.code() for node in ast.walk(ast.parse(mod.read(path, MOST_CODE_BYTES)))):
         match node:
-            case ast.AnnAssign(ast.Name(name)):
+            case ast.AnnAssign(ast.Name(name)) if with_keys:
                 names.add(name)
             case ast.Call(ast.Attribute(attr="add_table" | "add_entries"), [ast.Constant(str(name)), *_]):
                 names.add(name)
@@ -109,23 +111,32 @@ def declared_names(mod: Mod) -> set[str]:
 
 def build_mod(app: App, mod: Mod) -> ModuleType:
     """Import the mod as a package of its own, declare its classes, and run its `build`."""
-    entry, folder = entry_file(mod), unpacked_copy(mod.path) if mod.is_zip else mod.path
+    entry = entry_file(mod)
+    # A game keeps its own name, so that its tests and its mods import the very classes that run.
+    name = mod.id if mod.is_game else _package_for(mod, entry)
+    # Cached bytecode would litter the mod, and can miss an edit made within the second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        with blaming([mod]), in_place_of_esper():
+            module = import_module(name if mod.is_game and entry.stem == "__init__" else f"{name}.{entry.stem}")
+            app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
+    finally:
+        sys.dont_write_bytecode = before
+    modules = [each for key, each in sys.modules.items() if f"{key}.".startswith(f"{name}.")]
+    guard(modules)
+    app.declare(*modules, prefix=f"{mod.id}.")
+    return module
+
+
+def _package_for(mod: Mod, entry: Path) -> str:
+    folder = unpacked_copy(mod.path) if mod.is_zip else mod.path
     place = os.path.realpath(folder / entry.parent.relative_to(mod.path))
     name = f"hexfarer_mod_{sha256(os.fsencode(place)).hexdigest()[:8]}_{fingerprint(mod)}"
     if name not in sys.modules:
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [place]
         invalidate_caches()
-    # Cached bytecode would litter the mod, and can miss an edit made within the second.
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        with blaming([mod]), in_place_of_esper():
-            module = import_module(f"{name}.{entry.stem}")
-            app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
-    finally:
-        sys.dont_write_bytecode = before
-    app.declare(*(each for key, each in sys.modules.items() if key.startswith(f"{name}.")), prefix=f"{mod.id}.")
-    return module
+    return name
 
 
 def _call_build(module: ModuleType, app: App, file: Path) -> None:

@@ -4,15 +4,16 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 from unicodedata import normalize
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Table, Text
 from game.mods.faults import Fault, explain
 from game.mods.mod import BASE, Mod, installed_mods
+from game.spec import checked_mode, current_spec
 from game.storage.files import FileError
 from game.storage.toml_file import MOST_TOML_BYTES, parse_toml
 
@@ -25,6 +26,9 @@ class Header(Table):
     name: Text = Field("", description="What players read. Left out: the file's or the folder's name.")
     description: Text = Field("", description="One line about it.")
     world: bool = Field(False, description="The new-run page offers it, if it has no code.")
+    modes: dict[Annotated[str, AfterValidator(checked_mode)], Text] = Field(
+        {}, description='Ways to play that it adds, each with its text on the title, such as `{ duel = "Duel" }`.'
+    )
     requires: list[Text] = Field([], description="Other mods, by name. They are loaded before this one.")
     replaces: list[Text] = Field(
         [], description='Tables that start empty, such as "terrain" or "terrain.forest.where".'
@@ -60,7 +64,7 @@ class Layer:
 
     @property
     def name(self) -> str:
-        return self.header.name or self.mod.id
+        return current_spec().name if self.mod.is_game else self.header.name or self.mod.id
 
     def answers_to(self, name: str) -> bool:
         return name.casefold() in (normalize("NFC", self.mod.id).casefold(), self.header.name.casefold())

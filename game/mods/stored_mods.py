@@ -44,5 +44,11 @@ def stored(layer: Layer, code: str | None) -> StoredMod:
     place = sha256(os.fsencode(os.path.realpath(layer.mod.source))).hexdigest()[:16]
     sheets = [sheet.data for sheet in layer.sheets]
     return StoredMod(
-        id=layer.mod.id, name=layer.name, code=code, place=place, replaces=layer.header.replaces, sheets=sheets
+        id=layer.mod.id,
+        name=layer.name,
+        code=code,
+        # A game is the same one wherever it is installed.
+        place=None if layer.mod.is_game else place,
+        replaces=layer.header.replaces,
+        sheets=sheets,
     )

@@ -9,6 +9,7 @@ import numpy as np
 from components import River, Road, Site
 from components.rules import Rules
 from game.mods.sampling import CLIMATES, sampled_area, sampled_climates, sampled_corners
+from game.spec import current_spec
 from systems.core.registries import Passes
 from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
@@ -72,7 +73,8 @@ def fallback_warning(rules: Rules) -> str | None:
     if share <= MOST_FALLBACK:
         return None
     return (
-        f"No terrain fits {share:.0%} of the world, so the fallback ({rules.fallback}) fills it. See `hexfarer check`."
+        f"No terrain fits {share:.0%} of the world, so the fallback ({rules.fallback}) fills it. "
+        f"See `{current_spec().command} check`."
     )
 
 

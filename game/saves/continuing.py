@@ -1,6 +1,6 @@
 """The rules under which a save goes on, and how they differ from those that it was saved with."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
@@ -10,23 +10,25 @@ from typing import Any
 from components.errors import UserError
 from components.rules import Document
 from game.mods.faults import Key, dotted
-from game.mods.loading import Loadout, prepare, read_rules
+from game.mods.loading import Loadout, Mods, prepare, read_rules
 from game.mods.mod import BASE
 from game.mods.picture_files import PictureFiles
 from game.mods.stored_mods import StoredMod
 from game.saves.decoding import Decoder
 from game.saves.save_file import SaveFile
-from game.spec import HEXFARER, GameSpec
+from game.spec import current_spec
+from game.storage.files import FileError
+from game.terminal import shell_command
 from systems.core.app import Plugin
 
 _MOST_LISTED = 6
 
 
-def loadouts_for(
-    save: SaveFile, path: Path, mods: Sequence[str | Path], view: Mapping[str, Plugin], spec: GameSpec = HEXFARER
-) -> tuple[Loadout, Loadout]:
+def loadouts_for(save: SaveFile, path: Path, mods: Mods, view: Mapping[str, Plugin]) -> tuple[Loadout, Loadout]:
     """The rules as they were saved, and as they are with today's mods. Both have those mods' code."""
-    recipe = prepare(mods, save.mode, view, spec)
+    if save.command != current_spec().command:
+        raise FileError(path, f"is a save of another game. Open it with {shell_command(save.command, '--load', path)}")
+    recipe = prepare(mods, save.mode, view, in_save=[mod.id for mod in save.mods])
     # What an absent mod switched off stays off: the game has nothing for those systems to run on.
     for plugin in save.removed_plugins:
         with suppress(UserError):
@@ -73,12 +75,15 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
         elif now is None:
             idle = f", but its code does not run. To run it, add --mod {mod.id}" if mod.code else ""
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
+        elif now.code != mod.code and mod.id == loadout.recipe.spec.package:
+            yield f"{now.name} has changed since the save."
         elif now.code != mod.code:
             yield f'The code of the mod "{mod.name}" has changed since the save.'
     # What is gone comes last, since much of it only follows from the rest.
     keys = sorted(changed_keys(save.state.rules, loadout.rules.document), key=itemgetter(1))
     if changed := [dotted(key) for key, _ in keys]:
-        yield f"The mods change these rules of the save: {_listed(changed)}."
+        cause = "The mods change these rules of" if loadout.added else "These rules have changed since"
+        yield f"{cause} the save: {_listed(changed)}."
     named = [key for rule in loadout.rules.terrain.values() for key in rule.grounds]
     named += [key for prop in loadout.rules.prop.values() for key in prop.pictures]
     if missing := [key for key in named if key not in loadout.pictures.files]:

@@ -4,17 +4,18 @@ import json
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import zstandard
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from components.errors import UserError
 from game.mods.stored_mods import StoredMod
 from game.saves.deferring import Later, give_way
 from game.saves.encoding import Json
 from game.saves.migrations import migrated
+from game.spec import FILE_WORD, HEXFARER, current_spec
 from game.storage.files import FileError, read_text
 from game.terminal import shell_command
 
@@ -23,6 +24,7 @@ VERSION = 2
 MOST_SAVE_BYTES = 400_000_000
 # No table can have this key, since TOML text holds no control characters and a mod's dicts are wrapped.
 _ARRAY = "\0array"
+FileWord = Annotated[str, Field(pattern=f"^{FILE_WORD}$")]
 
 
 class _Part(BaseModel):
@@ -78,7 +80,9 @@ class SaveFile(_Part):
 
     version: int = VERSION
     about: About
-    mode: str
+    # That of the game which wrote it.
+    command: FileWord = HEXFARER.command
+    mode: FileWord
     mods: list[StoredMod]
     removed_plugins: list[str]
     state: State
@@ -112,21 +116,21 @@ class Refusal(UserError):
         with suppress(FileError, ValueError):
             _read(previous_of(path))
             self.previous = previous_of(path)
-        offer = f" The save before it is whole: {shell_command('hexfarer', '--load', self.previous)}"
+        offer = f" The save before it is whole: {shell_command(current_spec().command, '--load', self.previous)}"
         super().__init__(self.reason + offer if self.previous else self.reason)
 
 
 def _read(path: Path) -> SaveFile:
-    text = read_text(path, MOST_SAVE_BYTES)
+    text, name = read_text(path, MOST_SAVE_BYTES), current_spec().name
     try:
         outer = json.loads(text)
         if not isinstance(outer, dict) or outer.get("format") != FORMAT:
-            raise FileError(path, "is not a Hexfarer save")
+            raise FileError(path, f"is not a {name} save")
         if (version := outer["version"]) > VERSION:
-            raise FileError(path, f"was saved by a newer Hexfarer (format {version}). Update the game to open it.")
+            raise FileError(path, f"was saved by a newer {name} (format {version}). Update the game to open it.")
         return SaveFile.model_validate(migrated(outer)) if version < VERSION else unpack(b64decode(outer["game"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError):
-        raise FileError(path, "is damaged, or is not a Hexfarer save") from None
+        raise FileError(path, f"is damaged, or is not a {name} save") from None
 
 
 def pack(save: SaveFile) -> bytes:

@@ -1,25 +1,28 @@
 """The program in the window: it runs one game at a time, and does what the pages ask."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from components.errors import UserError
 from components.grid import Orientation
 from components.ui.bindings import Bindings
 from components.ui.camera import Camera
-from components.ui.menu import Menu, NewGame, PlayMap, ToTitle, Worlds
+from components.ui.menu import Menu, NewGame, PlayAgain, PlayMap, ToTitle, Worlds
 from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Notices, Pointer
 from components.ui.widgets import button
-from components.world.world_state import DrawnMap
+from components.world.world_state import DrawnMap, Seed
 from game.game import Game
 from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
-from game.mods.loading import prepare, read_rules
+from game.mods.loading import prepare, read_rules, usual_mode
+from game.mods.mod import Mod, find_mod
+from game.plugins import VIEW
 from game.saves.save_file import Refusal
 from game.seeds import chosen_seed
-from game.spec import HEXFARER, GameSpec
+from game.spec import EDITOR, TITLE, current_spec
 from game.terminal import warn
 from game.window.poster_export import PosterExport
 from game.window.screens import screens_plugin
@@ -34,20 +37,17 @@ from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.telling import tell
 
-Beginning = NewGame | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
+Beginning = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
 _QUIT_ANYWAY = button("Quit without saving", Quit(anyway=True))
-
-
-def view_of(spec: GameSpec) -> dict[str, Plugin]:
-    return {**spec.view, "screens": screens_plugin.build}
+WINDOW: dict[str, Plugin] = {**VIEW, "screens": screens_plugin.build}
 
 
 class Host:
     """`mods` were named on the command line. They go over those that the settings switch on."""
 
-    def __init__(self, settings: Settings, mods: Sequence[str] = (), spec: GameSpec = HEXFARER) -> None:
-        self.spec, self._view = spec, view_of(spec)
+    def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
+        self.spec = current_spec()
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
         # The command line may have said which way up hexes are. Otherwise a world's own rules can.
@@ -98,10 +98,10 @@ class Host:
             drawn = try_resource(DrawnMap)
             if isinstance(request, OpenMap | LoadGame) and request.turns and drawn and drawn.orientation:
                 self.settings = self.settings.model_copy(update={"orientation": drawn.orientation})
-            if not isinstance(request, PlayMap):
+            if not isinstance(request, PlayMap | PlayAgain):
                 self._world_orientation = None
                 self._turn_as_the_world_is(game)
-            waiting = before[-1:] if isinstance(request, PlayMap) else []
+            waiting = before[-1:] if isinstance(request, PlayMap) else before[:-1] * isinstance(request, PlayAgain)
             self._sessions = [*waiting, Session(game, self.settings, notes)]
         self._front = None
         if before:
@@ -112,8 +112,10 @@ class Host:
             self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
-        resource(PageData).has_editor, resource(PageData).spec = len(self._sessions) > 1, self.spec
-        if mods := [mod.id for mod in self.game.loadout.stored[1:]]:
+        data, recipe = resource(PageData), self.game.loadout.recipe
+        data.has_editor, data.modes = len(self._sessions) > 1, recipe.modes
+        data.mode = recipe.app.mode if recipe.app.mode in recipe.modes else next(iter(recipe.modes))
+        if mods := [mod.id for mod in self.game.loadout.added]:
             resource(Worlds).played = next(iter(worlds_among(mods)), None)
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
@@ -122,8 +124,7 @@ class Host:
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             refresh_page("title")
-            modes = self.spec.editor_mode, self.spec.main_mode
-            apps = (prepare((), mode, self._view, self.spec).app for mode in modes)
+            apps = (prepare((), mode, WINDOW).app for mode in (EDITOR, *self.spec.modes))
             resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def poll(self) -> None:
@@ -194,35 +195,44 @@ class Host:
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):
-            return self.game.on_same_rules(self.spec.main_mode, [request.tiles], self._view), []
-        mods, notes = switched_on(self.settings)
-        worlds = worlds_among([request.world] if isinstance(request, NewGame) and request.world else [])
-        # The world goes first, so that the player's mods change it as they do the usual one.
-        mods = list(dict.fromkeys([*(str(layer.mod.path) for layer in worlds.values()), *mods, *self._named]))
+            mode = usual_mode(self.game.loadout.recipe.named)
+            return self.game.on_same_rules(mode, [request.tiles], WINDOW, resource(Seed).text), []
+        if isinstance(request, PlayAgain):
+            seed = resource(Seed).text if request.same_seed else chosen_seed(None)
+            return self.game.on_same_rules(self.game.loadout.app.mode, self.game.setup, WINDOW, seed), []
+        mode = (request.mode or EDITOR) if isinstance(request, NewGame | OpenMap) else TITLE
+        mods, notes = self._mods_for(mode, request.world if isinstance(request, NewGame) else None)
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:
-                return Game(seed, mods, "title", view=self._view, spec=self.spec, run_code=False), notes
+                return Game(seed, mods, TITLE, view=WINDOW, spec=self.spec, run_code=False), notes
             except UserError:
                 notes.append("The mods have a fault: see the Mods page.")
-                return Game(seed, (), "title", view=self._view, spec=self.spec), notes
+                return Game(seed, (), TITLE, view=WINDOW, spec=self.spec), notes
         if isinstance(request, OpenMap):
-            mode = request.mode or self.spec.editor_mode
-            drawing = read_map(request.path, read_rules(prepare(mods, mode, {}, self.spec)).rules)
+            drawing = read_map(request.path, read_rules(prepare(mods, mode, {})).rules)
             map_seed = drawing.seed if request.seed is None else request.seed
             game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
-            game = Game.load(request.path, mods, view=self._view, spec=self.spec)
+            game = Game.load(request.path, mods, view=WINDOW, spec=self.spec)
         else:
             assert isinstance(request, NewGame)
-            game = Game(seed, mods, request.mode, setup=request.setup, view=self._view, spec=self.spec)
+            game = Game(seed, mods, mode, setup=request.setup, view=WINDOW, spec=self.spec)
         return game, notes + game.notes + warnings_about(game.loadout)
+
+    def _mods_for(self, mode: str, world: str | None) -> tuple[list[Mod], list[str]]:
+        """The world goes first, so that the player's mods change it as they do the usual one."""
+        chosen, notes = switched_on(self.settings)
+        worlds = [layer.mod for layer in worlds_among([world] if world else []).values()]
+        # The editor has no mode of a mod's, so there a mod with modes counts only if it was named.
+        named = [replace(find_mod(mod), optional=mode != EDITOR) for mod in self._named]
+        return [*worlds, *chosen, *named], notes
 
     def _turn_as_the_world_is(self, game: Game) -> None:
         """When its rules begin to name an orientation. That is not stored, and a drawn map's own comes first."""
         before, self._world_orientation = self._world_orientation, game.loadout.rules.orientation
-        if self._world_orientation in (None, before) or not self.lets_worlds_turn or game.loadout.app.mode == "title":
+        if self._world_orientation in (None, before) or not self.lets_worlds_turn or game.loadout.app.mode == TITLE:
             return
         if not (try_resource(DrawnMap) or DrawnMap()).orientation:
             self.settings = self.settings.model_copy(update={"orientation": self._world_orientation})

@@ -12,7 +12,9 @@ from game.mods.advice import slips
 from game.mods.loading import read_rules
 from game.mods.mod_code import fingerprint
 from game.mods.picture_files import PictureFiles
+from game.mods.sound_files import SOUND_SUFFIXES, sounds_of
 from game.mods.survey import fallback_warning
+from game.spec import EDITOR
 from game.storage.files import stamp_of
 from game.storage.folders import user_folder
 from systems import resource, set_resource
@@ -56,6 +58,7 @@ class Watcher:
         problems.pop(PROBLEM, None)
         if loadout.pictures.files != game.loadout.pictures.files:
             set_resource(loadout.pictures)
+        set_resource(sounds_of(loadout.mods))
         before = game.loadout.rules
         game.use(loadout)
         with suppress(UserError):
@@ -63,15 +66,16 @@ class Watcher:
             tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
         for warning in filter(None, [*map(str, slips(loadout)), fallback_warning(loadout.rules)]):
             tell(warning)
-        in_editor = loadout.app.mode == loadout.recipe.spec.editor_mode
+        in_editor = loadout.app.mode == EDITOR
         if in_editor and _of_passes(before) != _of_passes(loadout.rules):
-            tell("The sandbox has no sites, rivers or changes at birth. See them in a run, or with `hexfarer map`.")
+            command = loadout.recipe.spec.command
+            tell(f"The sandbox has no sites, rivers or changes at birth. See them in a run, or with `{command} map`.")
 
     def _look(self) -> dict[Path, object]:
         paths = {*self._pictures, user_folder("mods")}
         for mod in (self._game.loadout.recipe.base, *self._game.loadout.mods):
             try:
-                paths.update([mod.path] if mod.is_zip else mod.files((".toml", ".toml.txt", ".py")))
+                paths.update([mod.path] if mod.is_zip else mod.files((".toml", ".toml.txt", ".py", *SOUND_SUFFIXES)))
             except UserError:
                 paths.add(mod.path)
         return {path: stamp_of(path) for path in paths}

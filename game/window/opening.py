@@ -16,6 +16,6 @@ def open_window(host: Host) -> Callable[[], None]:
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
         raise UserError(
-            f"Hexfarer needs a display with OpenGL 3.3 ({cause}). "
-            "Without one, `hexfarer map -o world.png` draws a world."
+            f"{host.spec.name} needs a display with OpenGL 3.3 ({cause}). "
+            f"Without one, `{host.spec.command} map -o world.png` draws a world."
         ) from None

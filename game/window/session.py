@@ -11,6 +11,7 @@ from components.ui.view_state import Clock, Notices, Playback
 from game.game import Game
 from game.mods.mod_code import ModError, defined_at, mod_error
 from game.saves.value_types import field_types, fits
+from game.spec import TITLE
 from game.terminal import warn
 from game.window.autosave import Autosave
 from game.window.hot_reload import Watcher
@@ -19,7 +20,7 @@ from systems.core.registries import ModDisplay
 from systems.core.schedule import Slot
 from systems.core.telling import tell
 
-HALTED = "Play is paused. The last save is as it was: mend the mod, and load it."
+HALTED = "Play is paused. The last save is as it was: mend the code, and load it."
 
 
 class Session:
@@ -31,7 +32,7 @@ class Session:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
         self._watcher = Watcher(game)
-        self._autosave = Autosave(game) if game.loadout.app.mode != "title" else None
+        self._autosave = Autosave(game) if game.loadout.app.mode != TITLE else None
         self._needs_rescue = False
         for warning in warnings:
             tell(warning)
@@ -131,12 +132,12 @@ class Session:
 
 def _suspects(displays: list[ModDisplay], slot: Slot) -> list[ModDisplay]:
     """The renderer has failed on something that it was given: those whose data looks wrong, or else all of them."""
-    drawn_by = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "tooltip", "status line"}}
+    drawn_by = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
     drawn = [each for each in displays if each.kind in drawn_by.get(slot.name, ()) and each.shown]
     wrong = [
         each
         for each in drawn
-        if not _is_sound(each.shown) or (each.kind == "panel" and not isinstance(each.shown, Panel))
+        if not _is_sound(each.shown) or (each.kind in ("panel", "page") and not isinstance(each.shown, Panel))
     ]
     return wrong or drawn
 

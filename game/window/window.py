@@ -11,6 +11,7 @@ from components.errors import UserError
 from components.ui import raw_input as raw
 from components.ui.bindings import KEY_NAMES
 from components.ui.view_state import Controls
+from game.spec import current_spec
 from game.storage.files import make_folder, replacing
 from game.storage.folders import user_folder
 from game.window.desktops import DESKTOPS, X11, Desktop
@@ -165,7 +166,7 @@ def _modifiers_in(mask: int) -> Modifiers:
 
 
 def _save_screenshot(window: arcade.Window) -> None:
-    path = user_folder("screenshots") / f"hexfarer-{datetime.now():%Y-%m-%d-%H%M%S-%f}.png"
+    path = user_folder("screenshots") / f"{current_spec().command}-{datetime.now():%Y-%m-%d-%H%M%S-%f}.png"
     size = window.get_framebuffer_size()
     # arcade.get_image works in whole points, and would lose the last row and column at 150%.
     picture = Image.frombytes("RGB", size, window.ctx.screen.read(viewport=(0, 0, *size), components=3))

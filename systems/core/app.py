@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
-from components import Command, HexPos
+from components import Command, Corner, Edge, HexPos, Open, Ticks
 from components.errors import UserError, suggestion
+from components.playtest import Bot
 from components.rules import Document, Rules, Schema, Table
 from components.rules.effects import Effect
 from components.rules.schema import Mark, TableShape
@@ -17,7 +18,7 @@ from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
-from systems.core.registries import Displays, ModDisplay, Pass, Passes, PlayRules, SavedClasses
+from systems.core.registries import Displays, ModDisplay, Page, Pass, Passes, PlayRules, SavedClasses
 from systems.core.schedule import Phase, Schedule, Slot
 
 if TYPE_CHECKING:
@@ -26,10 +27,11 @@ if TYPE_CHECKING:
 Plugin = Callable[["App"], None]
 T = TypeVar("T")
 MOST_ENTRIES = 1000
+MOST_TICKS_A_SECOND = 240
 
 
 class App:
-    """`mode` is one of the spec's, or "title". `has_window` is False in tests, bot games and replays."""
+    """`mode` is the game's or a mod's, "sandbox" or "title". `has_window` is False in tests, bot games and replays."""
 
     def __init__(self, mode: str, *, has_window: bool) -> None:
         self.mode = mode
@@ -41,8 +43,8 @@ class App:
         self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.play]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
-        # It is set once the game's own plugins have been built.
-        self.building_mods = False
+        # The first is set once the built-in plugins have been built, and the second while a game's own code is.
+        self.building_mods = self.building_game = False
         self._owner = ""
         self._listed: dict[str, list[tuple[list[Any], object]]] = {}
 
@@ -54,7 +56,7 @@ class App:
         self._owner = outer
 
     def remove_plugin(self, name: str) -> None:
-        """Switch off a plugin's systems, resources, keys and displays. Its tables and passes stay."""
+        """Switch off a plugin's systems, resources, keys, displays and bots. Its tables and passes stay."""
         if name not in self._listed:
             raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
         for slot in self.schedule.slots.values():
@@ -112,26 +114,32 @@ class App:
         keys: str,
         description: str,
         *,
-        command: Command | None = None,
-        on_tile: Callable[[HexPos], Command | None] | None = None,
+        command: Command | Open | None = None,
+        on_tile: Callable[[HexPos], object] | None = None,
+        on_edge: Callable[[Edge], object] | None = None,
+        on_corner: Callable[[Corner], object] | None = None,
         button: str | None = None,
         anywhere: bool = False,
         always: bool = False,
     ) -> None:
         """Have keys send `command`, or `on_tile(the hovered tile)`. `button` puts it in the toolbar too.
 
-        With `anywhere`, `on_tile` gets unknown hexes too. With `always`, the key works over a modal panel.
+        Of a tile, an edge and a corner, the nearest that has a function is taken. That returns what a Button would do.
+        With `anywhere`, they get unknown places too. With `always`, the key works over a modal panel.
         A key that is bound already goes to the later binding, with a warning.
         """
         name = self._own_name(name, self.bindings.by_name, self._owner)
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
-        if command is not None and not isinstance(command, Command):
+        if command is not None and not isinstance(command, Command | Open):
             raise UserError(f"{command!r} is not a command: pass an instance of a subclass of Command.")
         binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner, anywhere, always)
+        binding = replace(binding, on_edge=on_edge, on_corner=on_corner)
         for key in binding.keys:
             if loser := self.bindings.for_key(key):
-                self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
+                # A game's players need not hear that it has taken a built-in key.
+                if not self.building_game or loser.owner == self._owner:
+                    self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
                 kept = tuple(other for other in loser.keys if other != key)
                 self.bindings.by_name[loser.name] = replace(loser, keys=kept)
         self.bindings.by_name[name] = binding
@@ -203,8 +211,19 @@ class App:
             self._list(stages, name)
             stages.insert(stages.index(before) if before else len(stages), stages.pop())
 
+    def add_tick(self, per_second: float | Callable[[], float]) -> None:
+        """Play in real time: the window sends Tick so often. A function is asked each frame, and 0 pauses."""
+        if not (callable(per_second) or 0 < per_second <= MOST_TICKS_A_SECOND):
+            raise UserError(f"Ticks a second must be above 0 and at most {MOST_TICKS_A_SECOND}, not {per_second}.")
+        self._list(self.play.tick_rates, per_second if callable(per_second) else lambda: per_second)
+        self.add_resource(Ticks())
+
+    def add_bot(self, name: str, bot: Bot | type) -> None:
+        """`bot()` returns its next command. For a bot with a memory, pass a class: each game gets an instance."""
+        self._list(self.play.bots, (self._own_name(name, dict(self.play.bots), self._owner), bot))
+
     def add_tally(self, kind: type[T], count: Callable[[T], Iterable[tuple[str, str]]]) -> None:
-        """In `hexfarer simulate`, count each (table, id) that `count` gives for an event of this kind."""
+        """In `simulate`, count each (table, id) that `count` gives for an event of this kind."""
         self._list(self.play.tallies, (kind, count))
 
     def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
@@ -218,31 +237,31 @@ class App:
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
         """Draw these shapes over the map, each frame."""
-        self._display(self.displays.overlays, "overlay", shapes)
+        self._list(self.displays.overlays, self._guarded("overlay", shapes))
 
     def add_panel(self, panel: Callable[[], Panel | None]) -> None:
-        self._display(self.displays.panels, "panel", panel)
+        self._list(self.displays.panels, self._guarded("panel", panel))
 
-    def add_page(self, name: str, page: Callable[[], Panel | None]) -> None:
-        """A panel that shows while it is the front page of the menu."""
-        self.displays.pages[name] = page
+    def add_page(self, name: str, page: Callable[[], Panel | None], *, sets_up: str | None = None) -> None:
+        """A panel that `Open(name)` shows, and that takes all input until `Back()`. It replaces one of that name."""
+        self._list(self.displays.page_list, Page(name, self._guarded("page", page), sets_up))
 
     def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
         """Add a line about the hovered tile."""
-        self._display(self.displays.tooltip, "tooltip", line)
+        self._list(self.displays.tooltip, self._guarded("tooltip", line))
 
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Add a line to the HUD."""
-        self._display(self.displays.status, "status line", line)
+        self._list(self.displays.status, self._guarded("status line", line))
 
     def _own_name(self, name: str, taken: Container[str], mod: str) -> str:
         """The base game may take a name that a mod already uses. The mod's is then "mod:name"."""
         return f"{mod}:{name}" if self.building_mods and name in taken else name
 
-    def _display(self, displays: list[Any], kind: str, describe: Callable[..., object]) -> None:
+    def _guarded(self, kind: str, describe: Callable[..., Any]) -> Callable[..., Any]:
         if self.building_mods:
             self.displays.of_mods.append(describe := ModDisplay(self._owner, kind, describe))
-        self._list(displays, describe)
+        return describe
 
     def _list(self, items: list[Any], item: object) -> None:
         items.append(item)

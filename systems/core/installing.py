@@ -6,11 +6,32 @@ from time import perf_counter
 import esper
 
 from components.ui.view_state import Playback
-from systems.core.mail import CollectionSystem
+from systems.core.mail import CollectionSystem, Mail
+from systems.core.registries import PlayRules
+from systems.core.resources import resource
 from systems.core.schedule import PLAY_PHASES, Slot
 
 OnFailure = Callable[[Slot, BaseException], None]
 _SMOOTHING = 0.1
+# Rules that need longer than this in a frame slow the game down, and the window stays alive.
+_CATCH_UP_SECONDS = 0.05
+
+
+class CatchUpSystem(esper.Processor):
+    """In real time, runs the play phases again until the Mail is settled. The view gets all of their events."""
+
+    def __init__(self, play: list[esper.Processor], playback: Playback) -> None:
+        self._play, self._playback = play, playback
+
+    def process(self, dt: float) -> None:
+        mail, deadline = resource(Mail), perf_counter() + _CATCH_UP_SECONDS
+        events = list(mail.inbox)
+        while (mail.commands or not mail.settled) and not self._playback.paused and perf_counter() < deadline:
+            esper.clear_dead_entities()
+            for system in self._play:
+                system.process(dt)
+            events += mail.inbox
+        mail.inbox = events
 
 
 def install(slots: list[Slot], playback: Playback | None, failed: OnFailure | None = None) -> Callable[[], None]:
@@ -18,6 +39,10 @@ def install(slots: list[Slot], playback: Playback | None, failed: OnFailure | No
 
     With `playback`, systems are timed and play can pause. With `failed`, a frame goes on when a view system raises.
     """
+    if playback and resource(PlayRules).tick_rates:
+        play = [slot.system for slot in slots if slot.phase in PLAY_PHASES and slot.system]
+        end = next(place for place, slot in enumerate(slots, 1) if slot.system is play[-1])
+        slots = [*slots[:end], Slot("CatchUpSystem", CatchUpSystem(play, playback), PLAY_PHASES[-1]), *slots[end:]]
     systems = {slot.name: slot.system for slot in slots if slot.system}
     if playback:
         playback.times = {(slot.phase, slot.name): 0 for slot in slots}

@@ -12,8 +12,8 @@ from zlib import crc32
 
 import esper
 
-from components import Beat, Command, HexPos, Stage
-from systems.core.resources import RESOURCES, resource
+from components import Beat, Command, HexPos, Stage, Tick, Ticks
+from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
 log = logging.getLogger("hexfarer")
@@ -83,7 +83,10 @@ class DeliverySystem(esper.Processor):
                 mail.beats.remove(beat)
         elif mail.commands:
             command = mail.commands.popleft()
-            log.info("%.200r", command)
+            if type(command) is Tick and (ticks := try_resource(Ticks)):
+                ticks.count += 1
+            else:
+                log.info("%.200r", command)
             mail.taken.append(command)
             mail.trail.append(0)
             mail.recent.append(command)

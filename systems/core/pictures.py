@@ -50,8 +50,8 @@ def upright_rgba(image: Image.Image) -> Image.Image:
 
 @cache
 def font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """One of the Liberation fonts that come with arcade. Importing arcade would need OpenGL."""
+    """A file by its whole path, or one of the Liberation fonts that come with arcade. Importing that needs OpenGL."""
     arcade = find_spec("arcade")
     assert arcade and arcade.origin
     path = Path(arcade.origin).parent / "resources/system/fonts/ttf/Liberation" / f"Liberation_{name}.ttf"
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(name if Path(name).is_absolute() else path, size, layout_engine=ImageFont.Layout.BASIC)

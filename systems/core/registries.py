@@ -1,13 +1,14 @@
 """The resources in which the App keeps what plugins have added."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from components import HexPos
+from components.playtest import Bot
 from components.rules import Rules
 from components.ui.looks import Shape
-from components.ui.menu import Menu
+from components.ui.menu import Back, Menu
 from components.ui.widgets import Panel, Widget
 from systems.core.resources import resource
 
@@ -30,7 +31,7 @@ class Passes:
 
 @dataclass(eq=False)
 class ModDisplay:
-    """A mod's overlay, panel, tooltip or status line. Once it has failed, it shows nothing."""
+    """A mod's overlay, panel, page, tooltip or status line. Once it has failed, it shows nothing."""
 
     mod: str
     kind: str
@@ -48,6 +49,13 @@ class ModDisplay:
         return () if self.kind == "overlay" else None
 
 
+class Page(NamedTuple):
+    name: str
+    describe: Callable[[], Panel | None]
+    # The mode whose button opens this page, in place of beginning a game.
+    sets_up: str | None
+
+
 @dataclass
 class Displays:
     """The functions that the view calls each frame to learn what to show."""
@@ -56,24 +64,37 @@ class Displays:
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
-    pages: dict[str, Callable[[], Panel | None]] = field(default_factory=dict)
+    page_list: list[Page] = field(default_factory=list)
 
     of_mods: list[ModDisplay] = field(default_factory=list)
 
-    def front_page(self) -> Panel | None:
-        page = self.pages.get(resource(Menu).front or "")
-        return page() if page else None
+    @property
+    def pages(self) -> dict[str, Callable[[], Panel | None]]:
+        """Of two with one name, the later."""
+        return {page.name: page.describe for page in self.page_list}
+
+    def panels_now(self, above: int) -> list[Panel]:
+        """A page takes all input. If it says so itself, as the menus do, it hides the panels up to this layer too."""
+        panels, front = [panel for describe in self.panels if (panel := describe())], resource(Menu).front
+        if not (front and front in self.pages and (page := self.pages[front]())):
+            return panels
+        if page.modal:
+            return [*(panel for panel in panels if panel.layer > above), page]
+        return [*panels, replace(page, modal=front, outside=Back())]
 
 
 @dataclass
 class PlayRules:
-    """The plugins' say in costs and stats, the stages of a turn's end in order, and what `simulate` counts."""
+    """The plugins' say in costs and stats, the stages of a turn's end in order, the pace of ticks, and the bots."""
 
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
     # Each gives hexes whose ground no change may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
     stages: list[str] = field(default_factory=list)
+    # The last counts. With none, the game is not in real time.
+    tick_rates: list[Callable[[], float]] = field(default_factory=list)
+    bots: list[tuple[str, Bot | type]] = field(default_factory=list)
     tallies: list[tuple[type, Callable[[Any], Iterable[tuple[str, str]]]]] = field(default_factory=list)
 
 

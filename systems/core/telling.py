@@ -1,5 +1,6 @@
-"""How the view speaks to the player. Play emits a `Notice` event."""
+"""How the view speaks to the player. Play emits the events Notice, Sound and FloatingText."""
 
+from components import FloatingText
 from components.ui.view_state import Clock, Notices
 from systems.core.resources import resource
 
@@ -16,5 +17,9 @@ def tell(text: str) -> None:
 
 
 def sound(name: str) -> None:
-    """Play one of assets/sounds."""
+    """Play a file from a folder `sounds`."""
     resource(Notices).sounds.append(name)
+
+
+def float_text(text: FloatingText) -> None:
+    resource(Notices).floating.append((resource(Clock).now, text))

@@ -3,6 +3,7 @@ from systems import App
 from systems.input.input_system import InputSystem
 from systems.input.navigation import MOVES, CameraSystem, CursorSystem
 from systems.input.settings_system import SettingsSystem
+from systems.input.ticking import TickSystem
 
 
 def build(app: App) -> None:
@@ -12,6 +13,7 @@ def build(app: App) -> None:
     app.add_system(SettingsSystem(), "input", after="InputSystem")
     app.add_system(CursorSystem(), "input", after="SettingsSystem")
     app.add_system(CameraSystem(), "input", after="CursorSystem")
+    app.add_system(TickSystem(), "picking")
     for direction in ("Left", "Right", "Up", "Down"):
         app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
         app.bindings.add_panel_key(f"button {direction.lower()}", direction, f"Panels: go {direction.lower()}")

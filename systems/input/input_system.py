@@ -9,7 +9,7 @@ from components.ui import raw_input as raw
 from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
-from components.ui.view_state import Clock, Controls, Hotspots, Intent, Pointer
+from components.ui.view_state import Clock, Controls, Hotspots, Pointer
 from components.world.place_name import UNWRITABLE
 from systems import resource
 from systems.core.telling import tell
@@ -126,7 +126,9 @@ class InputSystem(esper.Processor):
             return
         if self._pressed_on_panel:
             action = spot.action if spot and spot.action == self._pressed_action else None
-            action = resource(Hotspots).otherwise if action is None else action
+            hotspots = resource(Hotspots)
+            if action is None:
+                action = hotspots.otherwise if spot or hotspots.outside is None else hotspots.outside
             if action is not None and event.button == "Click":
                 self._ask_for(action)
         elif not self._dragging and (binding := resource(Bindings).for_key(event.button)):
@@ -135,9 +137,7 @@ class InputSystem(esper.Processor):
     def _ask_for(self, action: object) -> None:
         pointer, controls = resource(Pointer), resource(Controls)
         point = resource(Camera).to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
-        controls.intents.append(Intent(action, resource(Layout).center(pointer.cursor) if pointer.cursor else point))
-        if isinstance(action, str):
-            controls.switched_on ^= {action}
+        controls.ask(action, resource(Layout).center(pointer.cursor) if pointer.cursor else point)
 
     def _look_under_pointer(self) -> None:
         pointer, hotspots = resource(Pointer), resource(Hotspots)

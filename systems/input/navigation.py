@@ -5,8 +5,8 @@ import math
 import esper
 
 from components import HexPos
-from components.grid import Layout, OffsetLayout
-from components.ui.camera import Camera
+from components.grid import DIRECTIONS, Layout, OffsetLayout
+from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Intent, Pointer
 from components.world.world_state import Home
@@ -30,9 +30,12 @@ class CameraSystem(esper.Processor):
         camera, controls, home = resource(Camera), resource(Controls), try_resource(Home)
         if home and not self._placed:
             camera.x, camera.y = resource(Layout).center(home.pos)
+            camera.zoom = camera.goal_zoom = _zoom_for(home.radius) if home.radius else camera.zoom
             self._placed = True
         if home and controls.pressed("home"):
             camera.goal = resource(Layout).center(home.pos)
+            if home.radius:
+                camera.zoom_by(_zoom_for(home.radius) / camera.goal_zoom)
         for name, (dx, dy) in _PANS.items():
             if name in controls.held or controls.pressed(name):
                 step = PAN_SPEED * min(dt, 0.1)
@@ -43,6 +46,13 @@ class CameraSystem(esper.Processor):
         if camera.goal or camera.zoom != camera.goal_zoom:
             resource(Clock).stay_awake(0.2)
             _ease(camera, math.inf if resource(Settings).reduced_motion else dt)
+
+
+def _zoom_for(radius: int) -> float:
+    """At which a hexagon of this radius fits the window, with a margin."""
+    camera, layout = resource(Camera), resource(Layout)
+    xs, ys = zip(*(layout.center(step * (radius + 1)) for step in DIRECTIONS), strict=True)
+    return max(FURTHEST_ZOOM, min(NEAREST_ZOOM, camera.width / 2 / max(xs), camera.height / 2 / max(ys)))
 
 
 def _ease(camera: Camera, dt: float) -> None:

@@ -1,40 +1,60 @@
-"""Finds the hex under the pointer, and turns what was asked for into commands."""
+"""Finds the place under the pointer, and turns what was asked for into commands."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import esper
 
-from components import Command, HexPos
-from components.grid import Layout, Point, TablePicker
-from components.ui.bindings import Bindings
+from components import Command, Ending, HexPos, Open
+from components.grid import Layout, Place, Point, TablePicker
+from components.grid.borders import hexes_of
+from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
+from components.ui.menu import END_PAGE
 from components.ui.settings import Settings
 from components.ui.view_state import Controls, Hotspots, Hover, Pointer
-from systems import is_known, resource, send
+from systems import has_resource, is_known, resource, send
 
 
 class PickingSystem(esper.Processor):
-    """Reads Pointer, Camera, Layout, Settings and Controls. Writes Hover and commands."""
+    """Reads Pointer, Camera, Layout, Settings and Controls. Writes Hover and commands, and asks for pages."""
 
     def process(self, dt: float) -> None:
-        pointer, hover = resource(Pointer), resource(Hover)
+        pointer, hover, controls, bindings = resource(Pointer), resource(Hover), resource(Controls), resource(Bindings)
         on_map = pointer.point if not pointer.over_panel else None
-        hover.point = resource(Camera).to_world(*on_map) if on_map else None
+        hover.point, hover.layout = resource(Camera).to_world(*on_map) if on_map else None, resource(Layout)
         if pointer.cursor and not resource(Hotspots).modal:
             hover.point = resource(Layout).center(pointer.cursor)
         hover.pos = _pick(hover.point) if hover.point else None
-        hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
+        hover.target = hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
+        if hover.point and any(each.on_edge or each.on_corner for each in bindings.by_name.values()):
+            click = bindings.for_key("Click")
+            hover.target = aimed[0] if click and (aimed := _aim(click, hover.point)) else None
 
-        for action, point in resource(Controls).intents:
-            binding = resource(Bindings).by_name.get(action) if isinstance(action, str) else None
-            if isinstance(action, Command):
+        # What a binding asks for joins the list, and has its turn in this loop.
+        for action, point in controls.intents:
+            binding = bindings.by_name.get(action) if isinstance(action, str) else None
+            if isinstance(action, Command) and has_resource(Ending):
+                controls.ask(Open(END_PAGE))
+            elif isinstance(action, Command):
                 send(action)
             elif binding and binding.command:
-                send(binding.command)
-            elif binding and binding.on_tile and point:
-                pos = _pick(point)
-                if (is_known(pos) or binding.anywhere) and (command := binding.on_tile(pos)):
-                    send(command)
+                controls.ask(binding.command)
+            elif binding and point and (aimed := _aim(binding, point)) and (wanted := aimed[1](aimed[0])):
+                controls.ask(wanted)
+
+
+def _aim(binding: Binding, point: Point) -> tuple[Place, Callable[[Any], object]] | None:
+    """Of the tile, edge and corner that a binding takes, the nearest, with its function."""
+    layout = resource(Layout)
+    offers: list[tuple[Place, Callable[[Any], object]]] = [
+        *([(_pick(point), binding.on_tile)] if binding.on_tile else []),
+        *([(layout.pick_edge(*point), binding.on_edge)] if binding.on_edge else []),
+        *([(layout.pick_corner(*point), binding.on_corner)] if binding.on_corner else []),
+    ]
+    known = (offer for offer in offers if binding.anywhere or any(map(is_known, hexes_of(offer[0]))))
+    return min(known, key=lambda offer: math.dist(point, layout.point(offer[0])), default=None)
 
 
 def _pick(point: Point) -> HexPos:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from components.grid import Point
+from components.grid import Layout, Point
 from components.ui.camera import Camera
 from components.ui.looks import Coat, Line
 from components.ui.theme import Theme, parse_color
@@ -88,9 +88,9 @@ def shade(color: str) -> Sequence[float]:
 
 def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
     """Their points are multiplied by `scale`, and then counted from `origin`."""
-    rows, thickness = [], resource(Camera).interface_scale / 2
+    rows, thickness, point_of = [], resource(Camera).interface_scale / 2, resource(Layout).point
     for line in lines:
-        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in line.points]
+        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in map(point_of, line.points)]
         if line.closed or len(points) == 1:
             points += points[:1]
         paint = (line.width * thickness, *shade(line.color), 1)

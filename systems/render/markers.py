@@ -1,49 +1,73 @@
 """Draws the props that stand on moving things, and carries each after its entity, hop by hop."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
 
 import esper
 import numpy as np
 
-from components import Fog, HexPos, Marker
+from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Marker, Place
 from components.grid import Point
+from components.grid.borders import hexes_of, middle_of
 from components.ui.camera import Camera
-from components.ui.looks import Figure
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Glides
-from systems import resource, try_resource
+from systems import resource, rules, try_resource
 from systems.core.mail import Mail
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
+from systems.render.shapes_on_map import CORNER_RADIUS, EDGE_RADIUS, Stroke, bar_strokes, span_of
 
+T = TypeVar("T")
 HEXES_PER_SECOND = 5.5
 # A marker that has fallen this far behind was hurried on by a click, and jumps.
 _FURTHEST_GLIDE = 2.5
 # In world pixels.
 _HOP_HEIGHT = 22
 _ASIDE = 30
+_RING = 62
 _RIDERS_WIDTH = 140
 _DOT_RADIUS = 36
+_OUTLINE = 6
 _RIDER_SIZE = 0.76
+_MOST_IN_A_RING = 6
 # Further out, markers stop shrinking with the map, so that they can still be found.
 _SMALLEST_ZOOM = 0.17
+# In world pixels: how far beyond the window a marker may stand, and still show.
+_REACH = 500
+
+
+class Seat(NamedTuple):
+    """Where a marker is drawn: its foot in the window, how high it has hopped, and what takes world pixels there."""
+
+    entity: int
+    place: Place
+    marker: Marker
+    point: Point
+    lift: float
+    scale: float
+
+
+def placed(kind: type[T]) -> list[tuple[int, tuple[Place, T]]]:
+    """The entities that have this component, on hexes, edges and corners."""
+    return [*esper.get_components(HexPos, kind), *esper.get_components(Edge, kind), *esper.get_components(Corner, kind)]
 
 
 class GlideSystem(esper.Processor):
-    """Reads entities with a HexPos and a Marker. Writes Glides, and asks beats to wait for them."""
+    """Reads entities with a place and a Marker. Writes Glides, and asks beats to wait for them."""
 
     def process(self, dt: float) -> None:
         glides = resource(Glides)
         before, glides.places = glides.places, {}
         step = HEXES_PER_SECOND * dt
-        for entity, (pos, _) in esper.get_components(HexPos, Marker):
-            q, r, _ = before.get(entity, (*pos, 0))
-            dq, dr = pos.q - q, pos.r - r
+        for entity, (place, _) in placed(Marker):
+            goal = middle_of(place)
+            q, r, _ = before.get(entity, (*goal, 0))
+            dq, dr = goal[0] - q, goal[1] - r
             left = math.sqrt(dq * dq + dq * dr + dr * dr)
             if left <= step or left > _FURTHEST_GLIDE:
-                glides.places[entity] = (*pos, 0)
+                glides.places[entity] = (*goal, 0)
                 continue
             hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (left - step)))
             glides.places[entity] = (q + dq * step / left, r + dr * step / left, hop)
@@ -53,44 +77,97 @@ class GlideSystem(esper.Processor):
 
 
 def draw_markers(figures: list[Figure]) -> None:
-    camera, art = resource(Camera), gallery()
+    """What lies on the ground comes first, then what stands, from back to front, and then the bars."""
+    camera, art, props = resource(Camera), gallery(), rules().prop
     scale = max(camera.zoom, _SMALLEST_ZOOM) * camera.pixel_ratio
-    numbers, stamps, dots = [], [], []
-    for entity, marker, (x, y), lift in sorted(_placed(figures, scale), key=lambda each: -each[2][1]):
-        for prop, across, up, size in _parts(marker):
-            at_x, at_y, grown = x + across * scale, y + (up + lift) * scale, size * scale
-            if variants := art.props.get(prop):
-                numbers.append(variants[entity % len(variants)])
-                _, width, height, foot, *_ = art.drawings[numbers[-1]]
-                left, bottom = at_x - width * grown / 2, at_y - foot * grown
-                stamps.append((left, bottom, left + width * grown, bottom + height * grown, *shade(marker.color), 1))
-            else:
-                rings = ((_DOT_RADIUS * 1.2, "ink"), (_DOT_RADIUS, marker.color))
-                dots += [(at_x, at_y, at_x, at_y, radius * grown, *shade(color), 1) for radius, color in rings]
-    brushes().strokes.draw(dots)
+    # By how far they are turned, or under None if they stand: each picture's number, and its row.
+    stamps: dict[float | None, list[tuple[int, Stroke]]] = {}
+    plain, bars = [], []
+    for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
+        paint = (*shade(seat.marker.color), 1)
+        for prop, across, up, size in _parts(seat.marker):
+            x, y = seat.point[0] + across * seat.scale, seat.point[1] + (up + seat.lift) * seat.scale
+            if not (variants := art.props.get(prop)):
+                plain += _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
+                continue
+            number, flat, grown = variants[seat.entity % len(variants)], props[prop].flat, size * seat.scale
+            _, width, height, foot, *_ = art.drawings[number]
+            left, bottom = x - width * grown / 2, y - (height / 2 if flat else foot) * grown
+            area = (left, bottom, left + width * grown, bottom + height * grown)
+            stamps.setdefault(_turn_of(seat.place) if flat else None, []).append((number, (*area, *paint)))
+        if seat.entity and (parts := esper.try_components(seat.entity, HealthBar, Health)):
+            bars += bar_strokes(seat.point, parts[1].current / max(1, parts[1].most), parts[0].color, seat.scale)
+    standing = stamps.pop(None, [])
+    for turn, flat_ones in stamps.items():
+        _stamp(flat_ones, scale, turn or 0)
+    brushes().strokes.draw(plain)
+    _stamp(standing, scale, 0)
+    brushes().strokes.draw(bars)
+
+
+def _stamp(stamps: list[tuple[int, Stroke]], scale: float, turn: float) -> None:
     if stamps:
-        atlas, rows = art.atlas(scale), np.array(stamps)
-        brushes().stamps.draw(np.hstack([rows[:, :4], atlas.sources(np.array(numbers)), rows[:, 4:]]), atlas.texture)
+        atlas, (numbers, rows) = gallery().atlas(scale), map(np.array, zip(*stamps, strict=True))
+        brushes().stamps.draw(np.hstack([rows[:, :4], atlas.sources(numbers), rows[:, 4:]]), atlas.texture, turn=turn)
+        brushes().stamps.set(turn=0)
 
 
-def _placed(figures: list[Figure], scale: float) -> Iterator[tuple[int, Marker, Point, float]]:
-    """Each marker that shows, with its entity, its place in the window, and how high it has hopped."""
-    fog, glides, camera = try_resource(Fog), resource(Glides).places, resource(Camera)
-    marked = [
-        (entity, pos, marker)
-        for entity, (pos, marker) in esper.get_components(HexPos, Marker)
-        if marker.landmark or not fog or pos in fog.in_view
-    ]
-    marked += [(0, figure.pos, Marker(figure.prop, landmark=True)) for figure in figures]
-    crowd = Counter(pos for _, pos, _ in marked)
-    for entity, pos, marker in marked:
-        q, r, hop = glides.get(entity, (*pos, 0))
-        x, y = camera.to_pixels(*gallery().layout.to_pixels(q, r))
-        # On a shared hex a landmark steps back, and the others stand to either side of it.
-        side = -1 if marker.riders else 1
-        across, up = (0, 1) if marker.landmark else (side, -1)
-        aside = _ASIDE * scale * (crowd[pos] > 1)
-        yield entity, marker, (x + across * aside, y + up * aside), hop * _HOP_HEIGHT
+def _plain(place: Place, point: Point, color: str, scale: float) -> list[Stroke]:
+    """For a marker with no picture: a dot or, on an edge, a bar."""
+    (x, y), dx, dy, radius = point, 0.0, 0.0, CORNER_RADIUS if isinstance(place, Corner) else _DOT_RADIUS
+    if isinstance(place, Edge):
+        (left, low), (right, high) = span_of(place, gallery().layout)
+        dx, dy, radius = (
+            (right - left) * resource(Camera).scale / 2,
+            (high - low) * resource(Camera).scale / 2,
+            EDGE_RADIUS,
+        )
+    rings = ((radius + _OUTLINE, "ink"), (radius, color))
+    return [(x - dx, y - dy, x + dx, y + dy, wide * scale, *shade(tone), 1) for wide, tone in rings]
+
+
+def _turn_of(place: Place) -> float:
+    if not isinstance(place, Edge):
+        return 0
+    (left, low), (right, high) = span_of(place, gallery().layout)
+    return round(math.atan2(high - low, right - left), 3)
+
+
+def _seats(figures: list[Figure], scale: float) -> Iterator[Seat]:
+    """One for each marker that shows."""
+    fog, glides, camera, layout = try_resource(Fog), resource(Glides).places, resource(Camera), gallery().layout
+    crowds: dict[Place, list[tuple[int, Marker]]] = {}
+    for entity, (place, marker) in placed(Marker):
+        if marker.landmark or not fog or not fog.in_view.isdisjoint(hexes_of(place)):
+            crowds.setdefault(place, []).append((entity, marker))
+    for figure in figures:
+        crowds.setdefault(figure.pos, []).append((0, Marker(figure.prop, figure.color, landmark=True)))
+    (width, height), reach = camera.size, _REACH * scale
+    for place, crowd in crowds.items():
+        for (entity, marker), (across, up, size) in _arranged(crowd, 1 if isinstance(place, HexPos) else 0.5):
+            q, r, hop = glides.get(entity) or (*middle_of(place), 0)
+            x, y = camera.to_pixels(*layout.to_pixels(q, r))
+            if -reach < x < width + reach and -reach < y < height + reach:
+                yield Seat(entity, place, marker, (x + across * scale, y + up * scale), hop * _HOP_HEIGHT, size * scale)
+
+
+def _arranged(crowd: list[tuple[int, Marker]], room: float) -> Iterator[tuple[tuple[int, Marker], Stroke]]:
+    """Each with its way across and up from the middle, and its size. Landmarks step back, and the others share."""
+    if len(crowd) == 1:
+        yield crowd[0], (0, 0, 1)
+        return
+    yield from ((each, (0, _ASIDE * room, 1)) for each in crowd if each[1].landmark)
+    others = sorted((each for each in crowd if not each[1].landmark), key=lambda each: (not each[1].riders, each[0]))
+    count = len(others)
+    for seat, each in enumerate(others):
+        if count == 1:
+            yield each, (_ASIDE * room * (-1 if each[1].riders else 1), -_ASIDE * room, 1)
+            continue
+        # A larger crowd fills the hex as a sunflower's seeds do.
+        in_ring = count <= _MOST_IN_A_RING
+        angle = math.pi + seat * (math.tau / count if in_ring else math.pi * (3 - math.sqrt(5)))
+        out = _RING * room * (min(1, 0.4 + count / 6) if in_ring else 1.4 * math.sqrt((seat + 0.5) / count))
+        yield each, (out * math.cos(angle), out * math.sin(angle) * 0.85, max(0.3, 1.1 / math.sqrt(count)))
 
 
 def _parts(marker: Marker) -> list[tuple[str, float, float, float]]:

@@ -40,10 +40,7 @@ class PanelSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         self._plates.begin_frame()
-        displays, hotspots = resource(Displays), resource(Hotspots)
-        panels = [panel for describe in displays.panels if (panel := describe())]
-        if page := displays.front_page():
-            panels = [*(panel for panel in panels if panel.layer > MODAL_LAYER), page]
+        panels, hotspots = resource(Displays).panels_now(MODAL_LAYER), resource(Hotspots)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
         for panel in sorted(panels, key=lambda panel: panel.last):
@@ -59,6 +56,7 @@ class PanelSystem(esper.Processor):
         hotspots.spots, hotspots.panels = [], []
         hotspots.modal, hotspots.takes_text = (modal.modal, modal.takes_text) if modal else (None, False)
         hotspots.first, hotspots.otherwise = (modal.first, modal.otherwise) if modal else (None, None)
+        hotspots.outside = modal.outside if modal else None
         if modal and modal.anchor != "left":
             draw_veil("veil")
         for each in sorted(placed, key=lambda each: each.layer):

@@ -1,5 +1,6 @@
 from components.ui.view_state import Glides
 from systems import App
+from systems.render.floating_text import FloatingTextSystem
 from systems.render.markers import GlideSystem
 from systems.render.overlay_system import OverlaySystem
 from systems.render.panel_system import PanelSystem
@@ -10,6 +11,7 @@ from systems.render.speaker import SoundSystem
 def build(app: App) -> None:
     app.add_resource(Glides())
     app.add_system(GlideSystem(), "render")
+    app.add_system(FloatingTextSystem(), "render")
     app.add_system(RenderSystem(), "render")
     app.add_system(OverlaySystem(), "render", after=["RenderSystem", "GlideSystem"])
     app.add_system(PanelSystem(), "render", after="OverlaySystem")

@@ -1,28 +1,52 @@
-"""Plays the sounds that the view has asked for."""
+"""Plays the sounds that play and the view have asked for."""
 
-from functools import cache
-from importlib.resources import files
+from io import BytesIO
 from typing import Any
 
 import esper
 
+from components import Sound
+from components.errors import UserError, suggestion
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
-from systems import resource
+from systems import inbox, resource
+from systems.core.sounds import Sounds
+from systems.core.telling import tell
 
 
 class SoundSystem(esper.Processor):
-    """Reads the Notices' sounds, and the volume."""
+    """Reads Sound events, the Notices' sounds, and the volume."""
+
+    def __init__(self) -> None:
+        self._basis: tuple[Sounds, float] | None = None
+        # One that cannot be played is None, so that the player is told only once.
+        self._loaded: dict[str, Any] = {}
 
     def process(self, dt: float) -> None:
         board, volume = resource(Notices), resource(Settings).volume
-        names, board.sounds = board.sounds, []
+        names, board.sounds = [*board.sounds, *(sound.name for sound in inbox(Sound))], []
         for name in dict.fromkeys(names) if volume else ():
-            _sound(name).play(volume**2)
+            if self._basis != (resource(Sounds), volume):
+                self._basis, self._loaded = (resource(Sounds), volume), {}
+            if name not in self._loaded:
+                try:
+                    self._loaded[name] = _load(name, volume**2)
+                except UserError as error:
+                    self._loaded[name] = None
+                    tell(str(error))
+            if source := self._loaded[name]:
+                source.play()
 
 
-@cache
-def _sound(name: str) -> Any:
-    import arcade
+def _load(name: str, gain: float) -> Any:
+    import soundfile
+    from pyglet import media
 
-    return arcade.Sound(str(files("assets") / "sounds" / f"{name}.wav"))
+    files = resource(Sounds).by_name
+    if name not in files:
+        raise UserError(f'No folder "sounds" has a file named "{name}". {suggestion(name, files)}')
+    # Of all these formats, pyglet reads only plain WAV on every system.
+    samples, rate = files[name].samples()
+    soundfile.write(wav := BytesIO(), (samples * gain).clip(-1, 1), rate, "PCM_16", format="WAV")
+    wav.seek(0)
+    return media.load("sound.wav", wav, streaming=False)

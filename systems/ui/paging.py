@@ -4,12 +4,14 @@ from typing import TypeVar
 
 import esper
 
+from components.errors import suggestion
+from components.ui.bindings import Bindings
 from components.ui.menu import Back, Menu, Open, Scroll
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Row, row
 from systems import resource
 from systems.core.registries import Displays
-from systems.core.telling import sound
+from systems.core.telling import sound, tell
 from systems.ui.toolbar import key_label
 
 T = TypeVar("T")
@@ -30,17 +32,25 @@ def _turn(text: str, binding: str, to: int, enabled: bool) -> Button:
     return Button(row(Label(text, lines=1), Gap(), key_label(binding)), Scroll(to), enabled=enabled, key=binding)
 
 
+def _is_bare(name: str) -> bool:
+    binding = resource(Bindings).by_name.get(name)
+    return not (binding and (binding.command or binding.on_tile or binding.on_edge or binding.on_corner))
+
+
 class MenuSystem(esper.Processor):
     """Reads Controls. Writes the Menu. The title has nothing behind it, so it never closes."""
 
     def process(self, dt: float) -> None:
         menu, pages = resource(Menu), resource(Displays).pages
         for action, _ in resource(Controls).intents:
-            # A binding with a page's name opens that page, or closes it if it is in front.
-            if action == "menu" or (isinstance(action, str) and action in pages):
+            # A bare binding with a page's name opens that page, or closes it if it is in front.
+            if action == "menu" or (isinstance(action, str) and action in pages and _is_bare(action)):
                 action = Back() if menu.front == action or (action == "menu" and menu.pages) else Open(str(action))
             if isinstance(action, Open) and action.page in pages and action.page not in menu.pages:
                 menu.pages.append(action.page)
+                menu.subject = menu.subject if action.subject is None else action.subject
+            elif isinstance(action, Open) and action.page not in (*pages, "menu"):
+                tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
             elif isinstance(action, Back) and menu.front not in (None, "title"):
                 menu.pages.pop()
             elif not isinstance(action, Scroll):

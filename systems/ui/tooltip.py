@@ -4,19 +4,21 @@ from collections.abc import Iterator
 
 import esper
 
-from components import River, Site
-from components.grid import Layout
-from components.ui.looks import Line
+from components import HexPos, River, Site
+from components.grid import Corner, Edge, Layout
+from components.ui.looks import Line, Shape, Wash
 from components.ui.view_state import Hover, Pointer
-from components.ui.widgets import Label, Panel, Swatch, column, row
+from components.ui.widgets import Label, Panel, Swatch, Widget, column, row
 from systems import move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.core.registries import Displays
 from systems.core.tiles import adjusted_cost, cell_at
 
 
-def hover_outline() -> Iterator[Line]:
+def hover_outline() -> Iterator[Shape]:
     hover = resource(Hover)
-    if hover.pos:
+    if isinstance(hover.target, Edge | Corner):
+        yield Wash((hover.target,), "hover", 0.9)
+    elif hover.pos:
         yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)
 
 
@@ -26,9 +28,20 @@ def tooltip() -> Panel | None:
     if spot and spot.hint:
         return Panel(Label(spot.hint), "bottom-left", max_width=244, solid=False)
     pos = resource(Hover).tile
-    if pos is None or (tile := tile_at(pos)) is None:
+    if pos is None or tile_at(pos) is None:
         return None
     rule, name = terrain_rule_at(pos), rules().terrain.name_of(terrain_at(pos))
+    content = column(
+        row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
+        *(line(pos) for line in resource(Displays).tooltip),
+    )
+    return Panel(content, "bottom-left", 248, solid=False)
+
+
+def tile_facts(pos: HexPos) -> Widget | None:
+    """What it costs to enter, and what lies on it."""
+    if (tile := tile_at(pos)) is None:
+        return None
     site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
     cost = move_cost_at(pos)
     traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
@@ -44,11 +57,8 @@ def tooltip() -> Panel | None:
             )
         else:
             traits.append(road)
-    content = column(
-        row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
+    return column(
         " · ".join(traits),
         Label(site.name or rules().site.name_of(site.id), "heading", lines=2) if site else None,
         Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,
-        *(line(pos) for line in resource(Displays).tooltip),
     )
-    return Panel(content, "bottom-left", 248, solid=False)

@@ -1,13 +1,14 @@
-from components.ui.menu import Menu
+from components.ui.menu import END_PAGE, Menu
 from components.ui.view_state import Notices
 from systems import App
+from systems.ui.end_page import EndPageSystem, end_page
 from systems.ui.keys_page import keys_page
 from systems.ui.minimap import MinimapSystem
 from systems.ui.notices import NoticeSystem, notices, problems
 from systems.ui.paging import MenuSystem
 from systems.ui.place_names import NameSystem
 from systems.ui.toolbar import status, toolbar
-from systems.ui.tooltip import hover_outline, tooltip
+from systems.ui.tooltip import hover_outline, tile_facts, tooltip
 
 
 def build(app: App) -> None:
@@ -20,13 +21,23 @@ def build(app: App) -> None:
     app.bind_key("menu", "Escape", "Menu", button=None if on_title else "Menu", always=True)
     app.bind_key("keys", "F1", "This list", always=True)
     if not on_title:
-        minimap = MinimapSystem()
-        app.add_system(minimap, "render")
+        app.add_system(EndPageSystem(), "render")
+        app.add_page(END_PAGE, end_page)
         names = NameSystem()
         app.add_system(names, "render")
         app.add_overlay(names.shapes)
         app.add_overlay(hover_outline)
-        for panel in (status, minimap.panel, tooltip, toolbar):
+        for panel in (status, tooltip, toolbar):
             app.add_panel(panel)
     app.add_panel(notices)
     app.add_panel(problems)
+
+
+def build_minimap(app: App) -> None:
+    if app.mode != "title":
+        app.add_system(minimap := MinimapSystem(), "render")
+        app.add_panel(minimap.panel)
+
+
+def build_tile_facts(app: App) -> None:
+    app.add_tooltip(tile_facts)

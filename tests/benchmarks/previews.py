@@ -5,8 +5,8 @@ import numpy as np
 from components import Ending, Hover
 from components.expedition import Encounter, Today
 from components.expedition.run_view import Aim
-from components.playtest import Playtest
 from systems import has_resource, resource, set_resource
+from systems.core.bots import new_bot
 from systems.expedition import here, stores
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.view.ghost import GhostSystem
@@ -24,7 +24,7 @@ def previews():
     for seed in (101, 102, 103):
         desk = Desk(mode="expedition", seed=seed)
         desk.game.reschedule(view=False)
-        bot = resource(Playtest).bots["careful"]()
+        bot = new_bot("careful")
         while not has_resource(Ending):
             if not (has_resource(Encounter) or resource(Today).planted):
                 plantings.append(_planting(len(plantings)))

@@ -13,7 +13,6 @@ from random import Random
 import esper
 
 from components import Home
-from components.playtest import Playtest
 from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
@@ -22,7 +21,8 @@ from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
 from game.storage.folders import user_folder
 from game.window.host import Host
-from systems import resource, try_resource
+from systems import resource
+from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
@@ -38,6 +38,9 @@ def megabytes():
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     return round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
+
+
+OTHER_GAMES = ("settlers", "herd")
 
 
 def assert_level(sizes):
@@ -59,7 +62,11 @@ def play_skirmish(seed):
 
 def play_share(seeds):
     """Each game has other rules than the last, which is what would pile them up."""
-    kinds = cycle(product(("careful", "beeline", "random"), [(), *((name,) for name in installed_mods())]))
+    kinds = cycle(
+        product(
+            ("careful", "beeline", "random"), [(), *((name,) for name in installed_mods() if name not in OTHER_GAMES)]
+        )
+    )
     causes, sizes = Counter(), []
     for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
         cause = play_skirmish(seed) if "skirmish" in mods else play_one(Series(bot, mods=mods), str(seed)).cause
@@ -92,8 +99,7 @@ def window():
         if frame % 250 == 0:
             seed = str(rng.randrange(10_000))
             host.begin(rng.choice([ToTitle(), NewGame("sandbox", seed), *[NewGame("expedition", seed)] * 2]))
-            playtest = try_resource(Playtest)
-            bot = playtest.bots["random"]() if playtest else None
+            bot = new_bot("random") if host.game.loadout.app.mode == "expedition" else None
         if frame % 100 == 0:
             color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
             edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')

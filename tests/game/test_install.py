@@ -18,28 +18,57 @@ def run(*command, cwd):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_game_plays_and_maps_from_any_folder(screens, tmp_path, source):
+def package_of(tmp_path, source):
+    """Hexfarer as a wheel or as a git URL, made from a copy."""
     need({"uv": "uv", "git": "git"})
-    copy, elsewhere, environment = tmp_path / "copy", tmp_path / "elsewhere", tmp_path / "environment"
+    copy = tmp_path / "copy"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
-    elsewhere.mkdir()
     if source == "wheel":
         run("uv", "build", "--wheel", cwd=copy)
-        (package,) = (copy / "dist").glob("*.whl")
-    else:
-        run("git", "init", cwd=copy)
-        run("git", "add", ".", cwd=copy)
-        run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Test", cwd=copy)
-        package = f"git+{copy.as_uri()}"
-    run("uv", "venv", "--python", sys.executable, environment, cwd=elsewhere)
-    run("uv", "pip", "install", "--python", environment, package, cwd=elsewhere)
-    shutil.rmtree(copy)
+        return shutil.move(next((copy / "dist").glob("*.whl")), tmp_path)
+    run("git", "init", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Test", cwd=copy)
+    return f"git+{copy.as_uri()}"
 
-    command = environment / "bin" / "hexfarer"
+
+def install(package, environment):
+    """Into a clean environment. Returns the folder of its commands."""
+    run("uv", "venv", "--python", sys.executable, environment, cwd=environment.parent)
+    run("uv", "pip", "install", "--python", environment, package, cwd=environment.parent)
+    return environment / "bin"
+
+
+def test_an_installed_game_plays_and_maps_from_any_folder(screens, tmp_path):
+    command, elsewhere = install(package_of(tmp_path, "git"), tmp_path / "engine") / "hexfarer", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    shutil.rmtree(tmp_path / "copy")
     run(command, "map", "--mod", "volcanic", "--radius", 5, "-o", "world.png", cwd=elsewhere)
     run(command, "new-mod", "mine", cwd=elsewhere)
     assert (elsewhere / "world.png").stat().st_size > 1000
     screen = screens()
     screen.start("--sandbox", "--seed", 1, "--mod", "mine", log=tmp_path / "log", command=[command], cwd=elsewhere)
     assert eventually(lambda: screen.xdotool("key", "g") or screen.logged())[0] == "GrowFrontier()"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_new_game_installs_from_its_wheel_and_plays_from_any_folder(screens, tmp_path, monkeypatch, source):
+    engine, elsewhere = install(package_of(tmp_path, source), tmp_path / "engine"), tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    run(engine / "hexfarer", "new-game", "tide-pool", cwd=tmp_path)
+    run("uv", "build", "--wheel", cwd=tmp_path / "tide-pool")
+    (wheel,) = (tmp_path / "tide-pool/dist").glob("*.whl")
+    command = install(wheel, tmp_path / "clean") / "tide-pool"
+    for folder in ("tide-pool", "engine", "copy"):
+        shutil.rmtree(tmp_path / folder)
+    assert {path.parent.name for path in tmp_path.glob("clean/lib/*/*/*/py.typed")} >= {"game", "systems", "components"}
+    assert run(command, "--version", cwd=elsewhere) == "Tide Pool 0.1.0\n"
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    screen = screens()
+    screen.start(log=tmp_path / "log", command=[command], cwd=elsewhere, name="Tide Pool")
+    eventually(lambda: screen.xdotool("key", "Return") or "Start()" in screen.logged(), "the first mode")
+    eventually(lambda: screen.click(640, 360) or any("Walk(goal=" in line for line in screen.logged()), "a walk")
+    eventually(lambda: list(tmp_path.glob("data/tide-pool/saves/stroll-*.json")), "a save")
+    assert not any("Traceback" in line for line in screen.logged())

@@ -6,7 +6,7 @@ from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, Pointe
 from components.ui.settings import Settings
 from game.game import Game
 from game.spec import HEXFARER
-from game.window.host import view_of
+from game.window.host import WINDOW
 from systems import resource
 from systems.core.mail import Mail
 
@@ -16,7 +16,7 @@ def _draw_nothing(app):
         app.remove_system(name)
 
 
-VIEW = view_of(HEXFARER)
+VIEW = WINDOW
 UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 
@@ -27,8 +27,8 @@ def to_screen(x, y):
 
 
 class Desk:
-    def __init__(self, mods=(), mode="sandbox", seed=1, view=None, **settings):
-        self.game = Game(seed, mods, mode, view=view or UNDRAWN)
+    def __init__(self, mods=(), mode="sandbox", seed=1, view=None, spec=HEXFARER, **settings):
+        self.game = Game(seed, mods, mode, view=view or UNDRAWN, spec=spec)
         self.game.open_view(Settings(**settings))
         self.do()
 

@@ -43,9 +43,9 @@ class Screen:
         self._games = []
         self._run("xrdb", "-nocpp", "-merge", input=f"Xft.dpi: {dpi}\n")
 
-    def start(self, *arguments, log, command=(sys.executable, "-m", "game"), cwd=None):
+    def start(self, *arguments, log, command=(sys.executable, "-m", "game"), cwd=None, name="Hexfarer"):
         """Runs the game with its window in the screen's top left corner. Its commands go to `log`."""
-        self.log = log
+        self.log, self._name = log, name
         with log.open("w") as file:
             self.game = subprocess.Popen(
                 [*map(str, command), "--verbose", *map(str, arguments)],
@@ -84,7 +84,7 @@ class Screen:
 
     def _find_window(self):
         self.logged()
-        return self._run("xdotool", "search", "--onlyvisible", "--name", "^Hexfarer", check=False).strip()
+        return self._run("xdotool", "search", "--onlyvisible", "--name", f"^{self._name}", check=False).strip()
 
     def _run(self, *command, check=True, input=None):
         env = os.environ | {"DISPLAY": self.display}

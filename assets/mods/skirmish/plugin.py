@@ -7,22 +7,23 @@ import esper
 from pydantic import Field
 
 from components import (
+    Bar,
     Chance,
     Command,
+    Ending,
     Health,
     HexPos,
     Home,
     Label,
-    Layout,
     Notice,
+    Shape,
     Start,
     Table,
-    Tag,
     Tint,
     Wash,
     reachable,
 )
-from components.actors import ActorRule, Faction, Mover
+from components.actors import ActorRule, Died, Faction, Mover
 from systems import App, emit, inbox, open_land, request_tiles, resource, rules, set_resource, tile_at
 from systems.actors import (
     StepCost,
@@ -84,7 +85,7 @@ def act(unit: int, target: HexPos) -> bool:
 
 
 class BattleSystem(esper.Processor):
-    """Reads Start, Order, EndTurn and the stage "red". Writes the board, both armies and the Battle."""
+    """Reads Start, Order, EndTurn, Died and the stage "red". Writes the board, armies, Battle and Ending."""
 
     def process(self, dt: float) -> None:
         battle = resource(Battle)
@@ -107,11 +108,13 @@ class BattleSystem(esper.Processor):
                     act(unit, min(moves_of(unit), key=lambda near: way.get(near, 1000)))
             for unit in (*army("blue").values(), *army("red").values()):
                 refill(unit)
+        if inbox(Died) and not (army("blue") and army("red")):
+            set_resource(Ending("won", "Blue wins.") if army("blue") else Ending("red", "Red wins."))
 
 
 def muster(center: HexPos, radius: int) -> None:
     request_tiles(center.spiral(radius))
-    set_resource(Home(center))
+    set_resource(Home(center, radius))
     ground = reachable(center, 1000, lambda pos: StepCost()(pos) if pos.distance(center) <= radius else None)
     line = sorted(ground, key=lambda pos: (2 * pos.q + pos.r, pos.r))
     for side, color, places in (("blue", "#2f7bff", line), ("red", "#ff3b30", line[::-1])):
@@ -119,20 +122,20 @@ def muster(center: HexPos, radius: int) -> None:
             refill(spawn(Soldier, kind, pos, Faction(side), Tint(color, 0.6)))
 
 
-def overlay() -> Iterator[Wash | Tag]:
+def overlay() -> Iterator[Shape]:
     if chosen := resource(Battle).chosen:
         yield Wash(tuple(moves_of(chosen)), "#ffffff", 0.35)
     for _, (pos, health, mover) in esper.get_components(HexPos, Health, Mover):
-        x, y = resource(Layout).center(pos)
-        yield Tag((x, y - 65), str(health.current), "text" if mover.points else "quiet")
+        yield Bar(pos, health.current / health.most, "good" if mover.points else "quiet")
 
 
 def headline() -> Label:
     blue, red = len(army("blue")), len(army("red"))
-    return Label(f"Blue {blue}, red {red}" if blue and red else "Blue wins" if blue else "Red wins", "title")
+    return Label(f"Blue {blue}, red {red}", "title")
 
 
 def build(app: App) -> None:
+    # With these gone, it plays in whatever mode it is started.
     app.remove_plugin("expedition")
     app.remove_plugin("sandbox")
     app.add_table("board", Board)

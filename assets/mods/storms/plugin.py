@@ -69,7 +69,7 @@ class StormSystem(esper.Processor):
 
 
 def shadows() -> Iterator[Wash]:
-    yield Wash(tuple(filter(is_known, stormy())), "#1c2440", 0.45)
+    yield Wash([pos for pos in stormy() if is_known(pos)], "#1c2440", 0.45)
 
 
 def build(app: App) -> None:

@@ -22,7 +22,8 @@ from components.rules import Document, Rules, Schema
 from game.maps.hex_map import HexMap, Progress
 from game.maps.poster.sheet import NAMES_FROM_HEX, Sheet, checked_hex_size
 from game.maps.poster.strips import painted_strips, strip_edges
-from game.spec import Offscreen
+from game.plugins import Offscreen
+from game.spec import current_spec, switch_spec
 from game.storage.files import replacing
 from game.storage.theme_file import load_theme
 from systems.core.pictures import Pictures
@@ -103,7 +104,7 @@ def _fetch(job: _Job, headless: bool, file: BinaryIO, progress: Progress) -> Pos
         return answer
 
     try:
-        ours.send(job)
+        ours.send((current_spec(), job))
         poster, strips = received(), received()
         assert isinstance(poster, Poster) and isinstance(strips, int)
         file.write(_SIGNATURE + _chunk(b"IHDR", struct.pack(">II", *poster.size) + _EIGHT_BIT_RGB))
@@ -126,7 +127,8 @@ def _serve(pipe: Connection, headless: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     with suppress(EOFError, ConnectionError), closing(pipe):
-        job = pipe.recv()
+        spec, job = pipe.recv()
+        switch_spec(spec)
         try:
             for answer in _answers(job, headless):
                 pipe.send(answer)

@@ -13,7 +13,7 @@ from components.world.world_state import DrawnMap, Seed
 from game.maps.hex_map import HexMap
 from game.maps.poster.lettering import Box
 from game.maps.poster.sheet import Sheet
-from game.spec import Offscreen
+from game.plugins import Offscreen
 from systems import add_tile, resource
 from systems.core.mail import Mail
 from systems.core.pictures import Pictures

@@ -9,7 +9,7 @@ from components import Command, HexPos, Home, Layout
 from components.ui.camera import Camera
 from components.ui.settings import Settings
 from components.ui.view_state import Clock
-from systems import has_resource, inbox, open_land, request_tiles, resource, send, set_resource
+from systems import has_resource, inbox, open_land, request_tiles, resource, rules, send, set_resource
 
 _RADIUS = 10
 _ZOOM = 0.3
@@ -17,6 +17,7 @@ _RINGS_PER_SECOND = 4
 # The camera circles at this distance, in world pixels, so the land stays bounded.
 _ORBIT = 1500
 _ORBIT_SECONDS = 240
+_BOARD_HEXES = 1000
 # The menu is on the left, so the land is this share of the window to the right.
 _ASIDE = 0.14
 
@@ -32,6 +33,10 @@ class Spread(Command):
 @dataclass(frozen=True)
 class FindLand(Command):
     """Choose where that land is."""
+
+
+def _is_board() -> bool:
+    return rules().world.is_finite and rules().world.hex_count < _BOARD_HEXES
 
 
 class DriftSystem(esper.Processor):
@@ -52,7 +57,9 @@ class DriftSystem(esper.Processor):
         if not has_resource(Home):
             clock.stay_awake()
             return
-        angle = 0 if still else math.tau * clock.now / _ORBIT_SECONDS
+        # The camera would leave a small board behind.
+        is_board = _is_board()
+        angle = 0 if still or is_board else math.tau * clock.now / _ORBIT_SECONDS
         x, y = layout.center(resource(Home).pos)
         x, y = x + _ORBIT * math.sin(angle), y + _ORBIT * (1 - math.cos(angle))
         camera.x, camera.y = x - _ASIDE * camera.width / camera.zoom, y
@@ -61,7 +68,7 @@ class DriftSystem(esper.Processor):
             send(spread)
             self._last = spread
         # It comes to rest if nobody is there.
-        clock.stay_awake(0.1 * (not still and clock.now < _ORBIT_SECONDS / 4))
+        clock.stay_awake(0.1 * (not still and clock.now < (_RADIUS if is_board else _ORBIT_SECONDS) / 4))
 
 
 class BackdropSystem(esper.Processor):
@@ -69,6 +76,7 @@ class BackdropSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if inbox(FindLand):
-            set_resource(Home(next(open_land(), HexPos(0, 0))))
+            middle = HexPos(0, 0)
+            set_resource(Home(middle if _is_board() else next(open_land(), middle)))
         for spread in inbox(Spread):
             request_tiles(spread.center.spiral(spread.radius))

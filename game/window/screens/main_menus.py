@@ -5,6 +5,7 @@ from components.ui.settings import Settings
 from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
 from components.world.world_state import Seed
 from game.saves.listing import SaveEntry
+from game.spec import EDITOR, current_spec
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit
 from systems import resource
@@ -12,20 +13,22 @@ from systems.core.registries import Displays
 from systems.ui.paging import paged
 
 _SAVES_SHOWN = 7
+_BANNER_LETTERS = 8
 _ON_OFF: dict[object, str] = {False: "Off", True: "On"}
 _SCALES: dict[object, str] = {0.75: "75%", 1: "100%", 1.125: "112%", 1.25: "125%", 1.5: "150%"}
 
 
 def title() -> Panel:
-    data = resource(PageData)
+    data, spec = resource(PageData), current_spec()
     latest = next((save for save in data.saves if not save.finished), None)
     content = column(
-        Label(data.spec.name, "banner"),
+        Label(spec.name, "banner" if max(map(len, spec.name.split() or [""])) <= _BANNER_LETTERS else "headline"),
+        Label(spec.tagline, "story") if spec.tagline else None,
         *(line() for line in resource(Displays).status),
         Gap(0, 10),
         _continue(latest) if latest else None,
-        _new_run(),
-        button("Sandbox and map editor", NewGame(data.spec.editor_mode)),
+        *map(_new_game, data.modes),
+        button("Sandbox and map editor", NewGame(EDITOR)),
         button("Saves", Open("saves")),
         button("Mods", Open("mods")),
         button("Settings", Open("settings")),
@@ -42,7 +45,7 @@ def pause() -> Panel:
         Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
         button("Resume", Back(), "Escape"),
         button("Back to the editor", BackToEditor()) if resource(PageData).has_editor else None,
-        _new_run(),
+        _new_game(resource(PageData).mode),
         button("Saves", Open("saves")),
         button("Keys", Open("keys")),
         button("Settings", Open("settings")),
@@ -67,10 +70,10 @@ def _continue(save: SaveEntry) -> Button:
     return Button(column(Label("Continue", "heading"), caption, dense=True), LoadGame(save.path))
 
 
-def _new_run() -> Button:
-    """A game without a page for setting one up just begins."""
-    has_page = "new run" in resource(Displays).pages
-    return button("New run", Open("new run") if has_page else NewGame(resource(PageData).spec.main_mode))
+def _new_game(mode: str) -> Button:
+    """A mode without a page that sets it up just begins."""
+    pages = [Open(page.name) for page in resource(Displays).page_list if page.sets_up == mode]
+    return button(resource(PageData).modes[mode], pages[-1] if pages else NewGame(mode))
 
 
 def settings_page() -> Panel:
@@ -89,7 +92,7 @@ def settings_page() -> Panel:
         Gap(0, 4),
         row(
             button("Keys", Open("keys")),
-            button("Show hints again", Adjust("hints_seen", ()), enabled=bool(resource(Settings).hints_seen)),
+            button("Show hints again", Adjust("hints_seen", ())) if resource(Settings).hints_seen else None,
         ),
         BACK,
     )

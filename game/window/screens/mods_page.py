@@ -1,17 +1,18 @@
 """The mods page: it lists the installed mods, switches them on and off, and orders them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from components.errors import UserError
 from components.ui.menu import Back, Menu
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
-from game.mods.loading import load
-from game.mods.mod import Mod, installed_mods, passed_over
+from game.mods.loading import Mods, prepare, read_rules
+from game.mods.mod import Mod, bundled_folder, installed_mods, passed_over
 from game.mods.reading import Layer, read_mod
-from game.storage.folders import BUNDLED_MODS, user_folder
+from game.storage.folders import user_folder
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
 from systems import resource, set_resource
@@ -92,9 +93,9 @@ def switch_mods() -> None:
 
 def refresh_mods() -> None:
     data, settings = resource(PageData), resource(Settings)
-    paths, left_out = switched_on(settings)
+    mods, left_out = switched_on(settings)
     data.mods = mod_entries(settings)
-    data.mods_fault = (_fault_of(paths) if paths else None) or "\n".join(left_out)
+    data.mods_fault = (_fault_of(mods) if mods else None) or "\n".join(left_out)
 
 
 def mod_entries(settings: Settings) -> list[ModEntry]:
@@ -103,7 +104,7 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
     layers = {name: read_mod(mod) for name, mod in installed.items()}
     on = [layers[name] for name in settings.mods if name in layers]
     for layer in layers.values():
-        mod, bundled = layer.mod, layer.mod.path.parent == BUNDLED_MODS
+        mod, bundled = layer.mod, layer.mod.path.parent == bundled_folder()
         # What it builds on may be switched on already.
         beneath = [str(other.mod.path) for other in on if any(map(other.answers_to, layer.header.requires))]
         fault = None if bundled or mod.id in settings.mods else _fault_of([*beneath, str(mod.path)])
@@ -119,25 +120,26 @@ def worlds_among(names: Iterable[str]) -> dict[str, Layer]:
     return {name: layer for name, layer in layers.items() if layer.header.world and not layer.has_code}
 
 
-def _fault_of(mods: Sequence[str]) -> str | None:
+def _fault_of(mods: Mods) -> str | None:
     try:
-        load(mods, run_code=False)
+        for mode in prepare(mods, None, {}, run_code=False).modes:
+            read_rules(prepare(mods, mode, {}, run_code=False))
     except UserError as error:
         return str(error)
     return None
 
 
-def switched_on(settings: Settings) -> tuple[list[str], list[str]]:
-    """The paths of the mods to load, and a warning for each that is left out."""
-    installed, paths, warnings = installed_mods(), [], []
+def switched_on(settings: Settings) -> tuple[list[Mod], list[str]]:
+    """The mods to load, and a warning for each that is left out."""
+    installed, mods, warnings = installed_mods(), [], []
     for name in settings.mods:
         if name not in installed:
             warnings.append(f'The mod "{name}" is switched on, but no longer installed.')
         elif _holds_code(installed[name]) and name not in settings.trusted:
             warnings.append(f'The mod "{name}" holds code now. To run it, switch it off and on again.')
         else:
-            paths.append(str(installed[name].path))
-    return paths, warnings
+            mods.append(replace(installed[name], optional=True))
+    return mods, warnings
 
 
 def _holds_code(mod: Mod) -> bool:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from components.ui.widgets import Button
 from game.saves.listing import SaveEntry
-from game.spec import HEXFARER, GameSpec
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,9 @@ class PageData:
     maps: list[Path] = field(default_factory=list)
     mods: list[ModEntry] = field(default_factory=list)
     has_editor: bool = False
-    spec: GameSpec = HEXFARER
+    # Each mode with its text, and the one that the pause menu offers.
+    modes: dict[str, str] = field(default_factory=dict)
+    mode: str = ""
     mods_fault: str | None = None
     asking_about: str | None = None
     # A message that must be acknowledged, and the other thing that can be done about it.

@@ -1,10 +1,7 @@
 """Bots play through the player's commands, and know only what the screen shows."""
 
-from collections.abc import Callable
-from functools import partial
-
 from components.expedition import Muster, Today
-from components.playtest import Bot, Playtest
+from components.playtest import Playtest
 from systems import App, resource
 from systems.expedition.bots import tallies
 from systems.expedition.bots.careful import CarefulBot
@@ -13,20 +10,28 @@ from systems.expedition.bots.simple import BeelineBot, RandomBot
 from systems.expedition.bots.tour import NearestFirst
 
 
+class RandomPlanterBot(CarefulBot):
+    def __init__(self) -> None:
+        super().__init__(gardener=RandomGardener)
+
+
+class NearestFirstBot(CarefulBot):
+    def __init__(self) -> None:
+        super().__init__(planner=NearestFirst)
+
+
 def build(app: App) -> None:
-    bots: dict[str, Callable[[], Bot]] = {
-        "careful": CarefulBot,
-        "beeline": BeelineBot,
-        "random": RandomBot,
-        "random-planter": partial(CarefulBot, gardener=RandomGardener),
-        "nearest-first": partial(CarefulBot, planner=NearestFirst),
-    }
+    app.add_bot("careful", CarefulBot)
+    app.add_bot("beeline", BeelineBot)
+    app.add_bot("random", RandomBot)
+    app.add_bot("random-planter", RandomPlanterBot)
+    app.add_bot("nearest-first", NearestFirstBot)
     app.add_resource(
         Playtest(
-            bots,
             lambda difficulty, party: [Muster(tuple(party), difficulty)],
             lambda: resource(Today).day,
             tallies.TABLES,
+            "days",
         )
     )
     app.add_tally(object, tallies.what_mattered)

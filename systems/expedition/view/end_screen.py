@@ -6,11 +6,10 @@ import numpy as np
 from components import Button, Ending, Fog, Icon, Label, Layout, Line, Panel, Seed, column, row
 from components.actors import Kind
 from components.expedition import DifficultyRule, Muster, Today
-from components.expedition.run_view import HIDE, SHOW, Epilogue
+from components.expedition.run_view import Epilogue
 from components.ui.camera import Camera
-from components.ui.menu import NewGame, Open, ToTitle, Worlds
+from components.ui.menu import Back, NewGame, Open, ToTitle, Worlds
 from components.ui.settings import Record, Settings
-from components.ui.view_state import Controls
 from components.ui.widgets import Gap, button
 from systems import has_resource, resource, rules, set_resource, try_resource
 from systems.actors import health_share, rule_of
@@ -24,25 +23,22 @@ _RECORDS_KEPT = 10
 
 
 class EpilogueSystem(esper.Processor):
-    """Reads the Ending and Controls. Writes the Epilogue, and the Settings' records."""
+    """Reads the Ending. Writes the Epilogue, and the Settings' records."""
 
     def process(self, dt: float) -> None:
-        epilogue, controls = resource(Epilogue), resource(Controls)
+        epilogue = resource(Epilogue)
         if not has_resource(Ending):
             return
         if epilogue.basis is None:
             _keep_record(resource(Ending))
-        epilogue.hidden = controls.pressed(HIDE) or (
-            epilogue.hidden and not any(map(controls.pressed, (SHOW, "end day")))
-        )
         if (basis := (resource(Layout), resource(Camera).interface_scale)) != epilogue.basis:
             frame = _frame()
             epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame, stained=0.35).bitmap(), _marks(frame)
 
 
-def panel() -> Panel | None:
+def page() -> Panel | None:
     epilogue = resource(Epilogue)
-    if epilogue.chart is None or epilogue.hidden:
+    if epilogue.chart is None:
         return None
     ending, level, seed = resource(Ending), party_state().difficulty, resource(Seed).text
     won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
@@ -62,7 +58,7 @@ def panel() -> Panel | None:
         row(
             button("New run", Open("new run")),
             button("Same seed", NewGame("expedition", seed, (muster,), world)),
-            button("The map", HIDE),
+            button("The map", Back()),
             Button(Label("Title"), ToTitle()),
         ),
     )

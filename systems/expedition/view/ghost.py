@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import HexPos, Hover, Icon, Label, Layout, Line, Panel, Tag, Wash, column, row
+from components import Border, HexPos, Hover, Icon, Label, Layout, Line, Panel, Tag, Wash, column, row
 from components.expedition import Plant, SeedRule
 from components.expedition.run_state import BURNING
 from components.expedition.run_view import Aim
@@ -24,7 +24,6 @@ from systems.expedition.rites import rite_of
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import Sowing, beds, sowing, why_not_plant
 from systems.expedition.seeds.prospects import NIGHTS, Prospect, Span, odds_of_meeting, of_burning, of_planting
-from systems.expedition.view.outlines import outline
 from systems.expedition.words import counted, percent
 from systems.land.changes_page import change_swatch, how_often
 from systems.land.land_view import effects_in_words
@@ -66,7 +65,7 @@ class GhostSystem(esper.Processor):
 def shapes() -> tuple[Shape, ...]:
     # Among the slots' outlines, the keyboard's cursor needs one of its own.
     cursor = resource(Pointer).cursor if resource(Ghost).basis else None
-    return (*resource(Ghost).shapes, *outline([cursor] if cursor else [], "accent", 5))
+    return (*resource(Ghost).shapes, Border([cursor] if cursor else [], "accent", 5))
 
 
 def panel() -> Panel | None:
@@ -91,7 +90,7 @@ def panel() -> Panel | None:
 
 def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     view, layout = outlook(), resource(Layout)
-    around: list[Shape] = [*outline(beds() if aim.seed else kindling(), "accent", 2.5)]
+    around: list[Shape] = [Border(beds() if aim.seed else kindling(), "accent", 2.5)]
     for goal in view.goals:
         around += _dotted(view.blight_route(goal), "blight", 0.12)
         around += _dotted(view.route(view.way_to(goal)), "route", -0.12)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import Button, Ending, Health, Hover, Icon, Label, Layout, Line, Panel, column, row
+from components import Border, Button, Ending, Health, Hover, Icon, Label, Layout, Line, Panel, column, row
 from components.actors import ActionRule, Use
 from components.expedition import Encounter
 from components.expedition.run_view import Aim, Move
@@ -18,9 +18,9 @@ from systems.expedition.fights.hero_turn import all_strikes, hero_use, shares_of
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, heroes, stores
 from systems.expedition.view.aim import bid, strike_target, targets_of
+from systems.expedition.view.arrows import arrow
 from systems.expedition.view.ghost import WIDTH
 from systems.expedition.view.move_words import about_action, odds_line, outcome_lines, slaying_odds
-from systems.expedition.view.outlines import arrow, outline
 from systems.expedition.words import percent
 from systems.ui.toolbar import key_button, key_label
 
@@ -82,7 +82,7 @@ def _preview(basis: object, move: object) -> MovePreview:
     if isinstance(move, Move):
         possible = targets_of(move)
         uses = [use for use in possible if use.pos == hovered] or possible[:1]
-        drawn += [line for use in possible for line in outline([use.pos], "accent", 3)]
+        drawn += [Border([use.pos], "accent") for use in possible]
     else:
         pos = strike_target() if move or not resource(Aim).armed else None
         uses = all_strikes(pos) if pos and (move or pos == hovered) else []
@@ -92,14 +92,14 @@ def _preview(basis: object, move: object) -> MovePreview:
     return MovePreview(basis, buttons, tuple(uses), tuple(drawn), column(*_about(uses, isinstance(move, Move))))
 
 
-def movements(use: Use, color: str) -> Iterator[Line]:
+def movements(use: Use, color: str) -> Iterator[Line | Border]:
     """From the actor to its target, and on to wherever the move would put either."""
     if use.origin != use.pos:
         yield from arrow([use.origin, use.pos], color, 2.5)
     for hit, seen in (each for part in ("each", "success", "afterwards") for each in foreseen(use, part)):
         if seen.path and hit.pos:
             yield from arrow([hit.pos, *seen.path], "hover", 4)
-            yield from outline(seen.path[-1:], "hover", 3)
+            yield Border(seen.path[-1:], "hover")
 
 
 def _buttons(number: int, hero: int) -> Widget:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import esper
 
-from components import HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
+from components import Border, HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
 from components.actors import ActionRule, Hit, Use
 from components.expedition import Intent
 from components.expedition.run_view import Aim, Preview
@@ -22,10 +22,10 @@ from systems.expedition.fights.breaking_away import break_check, breaks_along, p
 from systems.expedition.fights.night import Night
 from systems.expedition.party import here, party_mover, the_party
 from systems.expedition.view.aim import bid
+from systems.expedition.view.arrows import arrow
 from systems.expedition.view.ghost import WIDTH, Ghost
 from systems.expedition.view.hero_moves import MovePreview, in_a_fight, movements
 from systems.expedition.view.move_words import odds_line, outcome_lines
-from systems.expedition.view.outlines import arrow, outline
 from systems.expedition.walking import known_route
 from systems.expedition.words import percent
 from systems.land.land_view import effects_in_words
@@ -82,7 +82,7 @@ def shapes() -> Iterator[Shape]:
     tonight = resource(Tonight)
     if not resource(Ghost).basis:
         yield Wash(tonight.unsafe, "unsafe", 0.22)
-        yield from outline(tonight.unsafe, "unsafe", 2)
+        yield Border(tonight.unsafe, "unsafe", 2)
     yield from tonight.shapes
 
 

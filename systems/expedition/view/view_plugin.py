@@ -1,8 +1,8 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
-from components import Label
 from components.expedition import Camp, EatSeeds, EndDay, Hurry, KeepVigil
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
+from components.ui.menu import END_PAGE
 from systems import App
 from systems.expedition.view import (
     aim,
@@ -34,9 +34,7 @@ def build(app: App) -> None:
     if app.has_window:
         app.add_resource(Draft(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")
-        app.add_page("new run", new_run.page)
-    if app.mode == "title":
-        app.add_status(lambda: Label("Light the beacons before the Blight reaches them.", "story"))
+        app.add_page("new run", new_run.page, sets_up="expedition")
     if app.mode != "expedition":
         return
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
@@ -79,7 +77,7 @@ def build(app: App) -> None:
         clocks := compass.CompassSystem(),
         hero_moves.MovePreviewSystem(),
         tonight.TonightSystem(),
-        popups := PopupSystem(),
+        PopupSystem(),
         CueSystem(),
         hints.HintSystem(),
         end_screen.EpilogueSystem(),
@@ -92,7 +90,6 @@ def build(app: App) -> None:
         compass.arrows,
         route.shapes,
         hero_moves.shapes,
-        popups.shapes,
     ):
         app.add_overlay(overlay)
     for panel in (
@@ -108,7 +105,7 @@ def build(app: App) -> None:
         hand_panel.hand,
         boon_cards.panel,
         encounter.panel,
-        end_screen.panel,
     ):
         app.add_panel(panel)
+    app.add_page(END_PAGE, end_screen.page)
     app.add_tooltip(tooltip)

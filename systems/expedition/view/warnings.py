@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import esper
 
-from components import Health, HexPos, Layout, Line, Tag, Wash
+from components import Border, Health, HexPos, Layout, Tag, Wash
 from components.actors import ConditionRule
 from components.expedition import Fooled
 from components.expedition.run_state import Winded
@@ -15,7 +15,6 @@ from systems import has_resource, inbox, is_known, resource, rules, set_resource
 from systems.actors import conditions_of
 from systems.expedition.blight import days_until_blight, taken_tonight
 from systems.expedition.monsters import monsters_in_view
-from systems.expedition.view.outlines import outline
 from systems.expedition.view.tonight import Tonight
 
 
@@ -30,7 +29,7 @@ class DoomSystem(esper.Processor):
 def shapes() -> Iterator[Shape]:
     doomed, layout = resource(Doomed).hexes, resource(Layout)
     yield Wash(doomed, "blight_coming", 0.4)
-    yield from _front(doomed, layout)
+    yield _front(doomed)
     for monster, pos in monsters_in_view().items():
         health, (x, y) = esper.component_for_entity(monster, Health), layout.center(pos)
         traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]
@@ -41,7 +40,7 @@ def shapes() -> Iterator[Shape]:
 
 
 @lru_cache(maxsize=1)
-def _front(doomed: tuple[HexPos, ...], layout: Layout) -> list[Line]:
+def _front(doomed: tuple[HexPos, ...]) -> Border:
     """Where tomorrow's Blight will end."""
     fallen = [near for pos in doomed for near in pos.neighbors() if days_until_blight(near) in (0, 1)]
-    return outline(doomed, "blight", 3, joins=fallen)
+    return Border(doomed, "blight", joins=fallen)

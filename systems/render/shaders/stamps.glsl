@@ -1,5 +1,7 @@
 // Rectangles cut from a texture whose first row is its top.
 #ifdef VERTEX
+// Each is turned about its middle by so many radians.
+uniform float turn;
 in vec2 corner;
 in vec4 area;
 in vec4 source;
@@ -13,7 +15,11 @@ void main() {
     uv = mix(source.xw, source.zy, corner);
     tint = vec4(color.rgb, 1.0) * color.a;
     brightness = light;
-    gl_Position = to_clip(mix(area.xy, area.zw, corner));
+    vec2 point = mix(area.xy, area.zw, corner), middle = (area.xy + area.zw) / 2.0;
+    if (turn != 0.0) {
+        point = middle + mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * (point - middle);
+    }
+    gl_Position = to_clip(point);
 }
 #else
 uniform sampler2D picture;

@@ -6,15 +6,15 @@ import pytest
 
 from components import Ending, Fog
 from components.expedition import WalkTo
-from components.playtest import Playtest
 from game import Game
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
+from systems.core.bots import new_bot
 from systems.core.tiles import Ungrown
 
 
-@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish"})])
+@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd"})])
 @pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
 def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
     assert play_one(Series(bot, mods=(name,) if name else ()), "2").cause != STUCK
@@ -48,7 +48,9 @@ def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
         (["--difficulty", "hrad"], 'Did you mean "hard"'),
         (["--party", "knight,ranger"], "has 3 heroes"),
         (["--games", 0], "from 1 to"),
-        (["--mod", "skirmish"], "nothing for the bots to play"),
+        (["--mod", "skirmish"], "This mode has no bots"),
+        (["--mod", "settlers", "--party", "knight"], "takes no --difficulty or --party"),
+        (["--mod", "settlers", "--mode", "setlers"], 'Did you mean "settlers"'),
     ],
 )
 def test_simulate_refuses_in_words(hexfarer, arguments, cause):
@@ -59,7 +61,7 @@ def test_simulate_refuses_in_words(hexfarer, arguments, cause):
 @pytest.mark.parametrize("name", ["careful", "beeline"])
 def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
     game = Game(4)
-    bot, ungrown = resource(Playtest).bots[name](), resource(Ungrown)
+    bot, ungrown = new_bot(name), resource(Ungrown)
     terrain_at = ungrown.terrain_at
     for _ in range(60):
         vars(ungrown)["terrain_at"] = lambda pos: pytest.fail(f"it looked at {pos}")

@@ -16,7 +16,7 @@ from components.messages import ReloadRules
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
 from components.world.editing import Grow
-from game import Game
+from game import Game, GameSpec
 from game.mods.loading import load
 from game.storage.folders import ASSETS
 from game.window.session import Session
@@ -102,16 +102,24 @@ def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
     assert "sapling" in (tmp_path / "mine/hexfarer.schema.json").read_text()
 
 
+PUBLIC = [f"{floor}{part}" for floor in ("components", "systems") for part in ("", ".actors", ".expedition")]
+PUBLIC += ["components.grid", "game"]
+
+
 def test_the_manual_names_the_whole_interface():
-    pages = " ".join((DOCS / f"{name}.md").read_text("utf-8") for name in ("extending", "actors", "expedition"))
+    names = ("extending", "actors", "expedition", "view", "own-game", "hex-maths")
+    pages = " ".join((DOCS / f"{name}.md").read_text("utf-8") for name in names)
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
-    doors = {name for name in vars(systems.App) if not name.startswith("_")} - {"add_plugin", "declare", "add_page"}
-    packages = [f"{floor}{part}" for floor in ("components", "systems") for part in ("", ".actors", ".expedition")]
-    assert {*doors, *(name for package in packages for name in sys.modules[package].__all__)} - documented == set()
-    for path in ASSETS.glob("*/*/plugin.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module in packages:
-                assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
+    doors = {name for name in vars(systems.App) if not name.startswith("_")} | set(GameSpec.__annotations__)
+    assert {*doors, *(name for package in PUBLIC for name in sys.modules[package].__all__)} - documented == set()
+
+
+@pytest.mark.parametrize("path", sorted(ASSETS.glob("*/*/**/*.py")), ids=lambda path: str(path.relative_to(ASSETS)))
+def test_examples_and_templates_use_only_public_names(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b", node.module or ""):
+            assert node.module in PUBLIC
+            assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
 
 
 def test_deleting_an_entity_twice_does_no_harm(plugin):
@@ -307,7 +315,7 @@ def test_seasons_change_terrain_and_costs_and_come_round_again():
     assert year == [("g s w", None, 2), ("r i w", 1, 3), ("g s w", None, 4), ("g s w", None, 2)]
 
 
-@pytest.mark.parametrize("mode", ["expedition", "sandbox"])
+@pytest.mark.parametrize("mode", ["skirmish", "expedition", "sandbox"])
 def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfarer):
     desk = Desk(["skirmish"], mode, seed=3)
     game, skirmish = desk.game, desk.game.mod("skirmish")
@@ -318,7 +326,7 @@ def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfar
         desk.click(*desk.screen_point(pos))
     assert goal in skirmish.army("blue")
     game.play(*[skirmish.EndTurn()] * 40)
-    assert skirmish.headline().text == "Red wins"
+    assert resource(components.Ending).text == "Red wins."
     assert len(esper.get_component(Sprite)) == 61
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0

@@ -14,7 +14,6 @@ from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, State
 from components.actors import Faction, Hunting, Kind, Mover
 from components.expedition import AllStrike, Burn, Encounter, EndDay, Plant, Today
 from components.expedition.run_state import Roused
-from components.playtest import Playtest
 from components.saving import saved_names
 from components.world.editing import Redo, Undo
 from components.world.world_state import Landmarks
@@ -26,6 +25,7 @@ from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
 from systems import has_resource, resource, rules, set_terrains, terrain_at, try_resource
 from systems.actors import actions_of, hurt, step_cost
+from systems.core.bots import new_bot
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, days_until_blight, here, heroes, monsters, options, stores, the_party
 from systems.expedition.blight import roots
@@ -77,7 +77,7 @@ def run():
 
 
 def play_to_an_end(game):
-    bot = resource(Playtest).bots["careful"]()
+    bot = new_bot("careful")
     for _ in range(1000):
         if not has_resource(Ending):
             game.play(bot())

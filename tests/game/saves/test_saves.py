@@ -23,7 +23,7 @@ from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves import command_log, save_file
 from game.saves.save_file import previous_of, read_save, to_bytes
-from game.storage.folders import BUNDLED_MODS
+from game.storage.folders import ASSETS
 from game.window import autosave
 from game.window.session import Session
 from systems import resource, rules, terrain_at
@@ -181,7 +181,7 @@ def test_a_save_from_elsewhere_that_goes_on_in_a_new_file_goes_on_among_the_othe
 
 
 def test_a_mod_with_pictures_is_the_same_mod_under_another_name(tmp_path):
-    folder = shutil.copytree(BUNDLED_MODS / "volcanic", tmp_path / "one")
+    folder = shutil.copytree(ASSETS / "mods" / "volcanic", tmp_path / "one")
     game = Game.load(Game(1, [folder], "sandbox").save(), [folder.rename(tmp_path / "two")])
     assert [mod.id for mod in game.loadout.stored] == ["base", "two"]
 

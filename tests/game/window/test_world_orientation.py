@@ -18,7 +18,7 @@ def shown_by(host):
 
 
 def test_it_follows_the_rules_without_storing_that_unless_the_command_line_says(mod, monkeypatch):
-    monkeypatch.setattr(host_module, "view_of", lambda spec: UNDRAWN)
+    monkeypatch.setattr(host_module, "WINDOW", UNDRAWN)
     flat = str(mod('world.orientation = "flat"'))
     told, free = Host(Settings(), [flat]), Host(Settings(), [flat])
     told.lets_worlds_turn = False

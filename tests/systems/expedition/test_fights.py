@@ -27,13 +27,13 @@ from components.expedition import (
 from components.expedition.run_state import Blight
 from components.expedition.run_view import Aim, Move
 from components.messages import ReloadRules
-from components.playtest import Playtest
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
 from systems import has_resource, inbox, resource, rules, set_state, set_terrain, set_terrains, terrain_at, tile_at
 from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of, uses_of
+from systems.core.bots import new_bot
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
 from systems.expedition.fights.breaking_away import breaks_along, winded_of
 from systems.expedition.fights.night import Night
@@ -587,7 +587,7 @@ def test_the_bot_plays_on_when_a_monster_wakes_on_the_partys_own_hex(mod):
     game = arena(mod)
     put_monster("boar", HexPos(0, 0))
     stores().seeds, party_mover().points, party_mover().rested = ["crag"], 0, False
-    bot = resource(Playtest).bots["careful"]()
+    bot = new_bot("careful")
     game.play(bot(), bot())
     assert resource(Today).day > 1
 
@@ -618,7 +618,7 @@ def test_a_mods_move_with_a_mods_effect_gets_its_button_its_preview_and_the_bots
     assert (resource(Aim).move, "Flash" in texts(hud.party())) == (Move(0, "flash"), True)
     assert "Certain: stunned for 2." in texts(hero_moves.panel())
     stores().seeds, party_mover().points, party_mover().rested = [], 0, False
-    desk.game.play(command := resource(Playtest).bots["careful"]()())
+    desk.game.play(command := new_bot("careful")())
     assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
 
 
@@ -659,7 +659,7 @@ def test_a_move_that_could_do_nothing_is_refused(mod, effects):
 @pytest.mark.parametrize("table", ["state", "monster", "action", "condition", "seed", "change", "class.knight"])
 def test_a_run_goes_on_when_a_mod_takes_a_whole_table_away(mod, table):
     game = Game(1, [mod(f'mod.replaces = ["{table}"]')])
-    bot = resource(Playtest).bots["careful"]()
+    bot = new_bot("careful")
     while resource(Today).day < 8 and not has_resource(Ending):
         game.play(bot())
     assert resource(Today).day > 3 and "planted" in rules().state

@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import esper
 import pytest
@@ -14,9 +13,8 @@ from components.messages import LayTiles
 from components.world.world_state import Landmarks
 from game import Game
 from game.cli.simulation import Series, play_one
-from game.spec import HEXFARER
-from game.storage.folders import BUNDLED_MODS
-from systems import has_resource, move_cost_at, resource, rules
+from game.storage.folders import ASSETS
+from systems import has_resource, move_cost_at, resource
 from systems.actors import StepCost, describe, hurt
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, monsters, options, stores, the_party
@@ -106,7 +104,7 @@ def test_a_storm_from_an_event_shortens_sight_hurts_and_drifts_on(mod):
     game.play(EndDay(), EndDay(), EndDay())
     ((_, (pos, _)),) = esper.get_components(HexPos, game.mod("storms").Storm)
     assert (health(), pos.distance(here()), resource(Fog).in_view) == ([8] * 3, 3, set(here().spiral(4)))
-    assert len((BUNDLED_MODS / "storms/plugin.py").read_text().splitlines()) < 90
+    assert len((ASSETS / "mods" / "storms/plugin.py").read_text().splitlines()) < 90
 
 
 def test_simulate_counts_a_mods_own_things_and_defeats(hexfarer, mod):
@@ -135,11 +133,3 @@ def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
     game.play(WalkTo(put_site("ruin", EAST)))
     Game.load(game.save()).play(Choose(".strip"), Choose("leave"), EndDay())
     assert (stores().gold, health()) == (13, [10] * 3)
-
-
-def test_a_spec_says_what_a_game_is_made_of(mod):
-    folder = mod('terrain.moss.color = "#0f0"', "rules/land.toml").parent
-    plugins = {name: HEXFARER.play[name] for name in ("generation", "actors", "sandbox")}
-    spec = replace(HEXFARER, name="Mossy", rules=folder, play=plugins, main_mode="sandbox")
-    Game.load(Game(1, spec=spec).save(), spec=spec)
-    assert (list(rules().terrain), rules().named("beacons"), has_resource(Fog)) == (["moss"], None, False)

@@ -22,12 +22,12 @@ from components.expedition import (
 )
 from components.expedition.run_state import Blight, Chronicle
 from components.expedition.run_view import Aim
-from components.playtest import Playtest
 from components.ui.menu import Menu
 from game import Game
 from game.cli.simulation import Series, play_one
 from systems import add_tile, is_known, resource, rules, set_terrains, terrain_at, tile_at, words_at
 from systems.actors import StepCost, hurt, position_of, sight_of, stat, step_cost
+from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from systems.core.tiles import cell_at
 from systems.expedition import beacons, days_until_blight, here, next_beacon, refuses, stores, the_party
@@ -62,7 +62,7 @@ def lay(game, terrain, hexes):
 
 
 def wander(game, commands):
-    bot = resource(Playtest).bots["beeline"]()
+    bot = new_bot("beeline")
     for _ in range(commands):
         game.play(bot())
 
@@ -408,7 +408,7 @@ def test_the_careful_bot_burns_a_wood_that_the_blight_would_race_through(mod):
     game = garden(mod, tight + X_RAY)
     lay(game, "wood", [pos for pos in here().spiral(5)[1:] if pos not in dict(beacons())])
     stores().seeds = []
-    assert isinstance(resource(Playtest).bots["careful"]()(), Burn)
+    assert isinstance(new_bot("careful")(), Burn)
 
 
 def test_no_party_makes_most_ground_cost_one_and_each_card_is_made_from_its_rules(mod):

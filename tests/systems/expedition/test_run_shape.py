@@ -24,7 +24,6 @@ from components.expedition import (
 from components.expedition.run_state import Blight
 from components.expedition.run_view import PickRecord, PickWorld
 from components.messages import LayTiles
-from components.playtest import Playtest
 from components.ui.menu import NewGame, Open, ToTitle
 from components.ui.raw_input import TextTyped
 from components.world.world_state import Landmarks
@@ -33,6 +32,7 @@ from game.mods.loading import load
 from game.window.settings_file import load_settings
 from systems import emit, resource, rules, set_terrains, suits_at, terrain_rule_at, tile_at, words_at
 from systems.actors import StepCost, hurt, stat, step_cost
+from systems.core.bots import new_bot
 from systems.expedition import (
     beacons,
     days_until_blight,
@@ -275,7 +275,7 @@ def test_there_is_no_toll_bridge_on_dry_land(mod):
 
 def test_the_careful_bot_keeps_a_seed_for_a_rite_and_leaves_the_nearest_beacon_for_later_if_that_is_better():
     def firsts():
-        return [resource(Playtest).bots[name]()._planner.tour().goal for name in ("careful", "nearest-first")]
+        return [new_bot(name)._planner.tour().goal for name in ("careful", "nearest-first")]
 
     game, blight, (furthest, _) = Game(5), resource(Blight), beacons()[-1]
     assert firsts() == [next_beacon()] * 2
@@ -283,7 +283,7 @@ def test_the_careful_bot_keeps_a_seed_for_a_rite_and_leaves_the_nearest_beacon_f
         blight.arrival[pos - blight.corner] = (12 if pos == furthest else 60) * blight.pace
     assert firsts() == [furthest, next_beacon()]
     game = Game(1)
-    (_, beacon), bot = beacons()[-1], resource(Playtest).bots["careful"]()
+    (_, beacon), bot = beacons()[-1], new_bot("careful")
     stores().seeds = [seed := rules().entries(RiteRule)[beacon.rite].seed]
     while resource(Today).day < 12:
         game.play(bot())

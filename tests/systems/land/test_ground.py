@@ -10,7 +10,6 @@ from components import Ending, Fog, Health, HexPos, River, Road, Tag, find_path
 from components.actors import ApplyEffects, Mover
 from components.expedition import Encounter, EndDay, Today, WalkTo
 from components.expedition.run_state import Chronicle
-from components.playtest import Playtest
 from systems import (
     edge_between,
     emit,
@@ -26,6 +25,7 @@ from systems import (
 )
 from systems.actors import StepCost, conditions_of, kind_name, position_of, sight_of, step_cost
 from systems.actors.cost_fields import NEVER, UNIT, box_around, crossing_grid, downhill, spread_from, step_grid
+from systems.core.bots import new_bot
 from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.monsters import monsters
 from systems.expedition.party import party_mover
@@ -156,7 +156,7 @@ def test_the_careful_bot_keeps_out_of_harm(mod, key):
     game = meadow(
         mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}\nblight.grace = 99\nbeacons.guardians = []"
     )
-    bot, goal = resource(Playtest).bots["careful"](), next_beacon()
+    bot, goal = new_bot("careful"), next_beacon()
     request_tiles([goal])
     game.settle()
     set_terrain(goal, "grass")

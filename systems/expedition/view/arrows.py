@@ -1,20 +1,13 @@
-"""Lines round hexes, and arrows across them."""
+"""Arrows across hexes."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from components import HexPos, Layout, Line
 from systems import resource
 
 # In world pixels: how far short of its last hex's middle an arrow ends, and the length of its barbs.
 _SHORT, _BARB = 36, 26
-
-
-def outline(hexes: Collection[HexPos], color: str, width: float, joins: Collection[HexPos] = ()) -> list[Line]:
-    """It is left open towards `joins`."""
-    inside, layout = {*hexes, *joins}, resource(Layout)
-    sides = ((near, edge) for pos in hexes for near, edge in zip(pos.neighbors(), layout.edges(pos), strict=True))
-    return [Line(edge, color, width) for near, edge in sides if near not in inside]
 
 
 def arrow(hexes: Sequence[HexPos], color: str, width: float) -> list[Line]:

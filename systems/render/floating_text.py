@@ -1,0 +1,39 @@
+"""Words that rise from a place, and go."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import esper
+
+from components import Clock, FloatingText, Fog, Layout, Place, Tag
+from components.grid.borders import hexes_of
+from components.ui.settings import Settings
+from components.ui.view_state import Notices
+from systems import inbox, resource, try_resource
+from systems.core.telling import float_text
+
+_SECONDS = 1.4
+# Each has a texture of its own, and more could not be read anyway.
+_MOST = 60
+
+
+class FloatingTextSystem(esper.Processor):
+    """Reads FloatingText. Writes the Notices."""
+
+    def process(self, dt: float) -> None:
+        board, clock, fog = resource(Notices), resource(Clock), try_resource(Fog)
+        for text in inbox(FloatingText):
+            if not fog or not fog.in_view.isdisjoint(hexes_of(text.place)):
+                float_text(text)
+        if board.floating:
+            board.floating = [(since, text) for since, text in board.floating[-_MOST:] if clock.now < since + _SECONDS]
+            clock.stay_awake(0.1)
+
+
+def floating_tags() -> Iterator[Tag]:
+    layout, stacked = resource(Layout), Counter[Place]()
+    for since, text in resource(Notices).floating:
+        age = 0 if resource(Settings).reduced_motion else resource(Clock).now - since
+        x, y = layout.point(text.place)
+        yield Tag((x, y + layout.height * (0.2 * age + 0.24 * stacked[text.place])), str(text.text), text.color)
+        stacked[text.place] += 1

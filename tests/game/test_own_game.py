@@ -1,0 +1,231 @@
+"""`new-game`, the game that it writes, and the tutorial that goes on from there."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from importlib import import_module, metadata
+from pathlib import Path
+from textwrap import indent
+from types import SimpleNamespace
+
+import esper
+import pytest
+
+from components import Ending, HexPos, Menu, NewGame, Open, PlayAgain, Seed, ToTitle, UserError
+from components.ui.theme import Theme
+from components.ui.view_state import Hotspots, Notices
+from game import HEXFARER, Game, GameSpec, run
+from game.spec import switch_spec
+from game.storage.folders import ASSETS
+from game.window.screens.main_menus import title
+from systems import resource, rules, terrain_at
+from tests.support.desk import texts
+from tests.support.stage import Stage
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def tides(hexfarer, tmp_path, monkeypatch, capsys):
+    """A game that has just been written, and can be imported."""
+    assert hexfarer("new-game", "tide-pool").code == 0
+    monkeypatch.syspath_prepend(tmp_path / "tide-pool")
+    monkeypatch.setenv("TIDE_POOL_HOME", str(tmp_path / "tides home"))
+    spec = import_module("tide_pool").SPEC
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["tide-pool", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            run(spec)
+        return SimpleNamespace(code=ending.value.code, **capsys.readouterr()._asdict())
+
+    yield SimpleNamespace(spec=spec, run=command, folder=tmp_path / "tide-pool/tide_pool", home=tmp_path / "tides home")
+    for name in [name for name in sys.modules if name.startswith("tide_pool")]:
+        del sys.modules[name]
+
+
+def edit(path, old, new):
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def python(*arguments, cwd):
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(cwd), str(ROOT)]), "PEN_HOME": str(cwd / "home")}
+    done = subprocess.run([sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_a_new_game_has_every_command_under_its_own_name(tides, tmp_path):
+    usage = tides.run("--help").out + tides.run("simulate", "--help").out
+    assert "Usage: tide-pool" in usage and not re.search("hexfarer|new-game|--party", usage, re.IGNORECASE)
+    assert "No faults in: the base game, Tide Pool." in (checked := tides.run("check").out)
+    assert "Warnings" not in checked
+    assert "the whole world" in tides.run("map", "-o", "isle.csv").out
+    report = tides.run("simulate", "--games", 4, "--jobs", 2, "--mode", "race", "--record", "games").out
+    assert re.match(r"The greedy bot won \d of 4 games.*\n.* turns", report)
+    assert [tides.run("replay", save).code for save in (tmp_path / "games").iterdir()] == [0] * 4
+    assert "tide-pool --sandbox" in tides.run("new-mod", "mine").out
+
+
+def test_it_has_none_of_the_expedition_and_keeps_its_saves_to_itself(tides, mod, home):
+    with Game(1, [mod("level.stroll.coins = 1")], spec=tides.spec) as game:
+        assert len(import_module("tide_pool.plugin").coins()) == 1
+        assert not {"monster", "score", "state", "item"} & rules().document.keys()
+        save = game.save()
+    assert save.parent == tides.home / "saves" and not home.exists()
+    assert Game.load(save, spec=tides.spec).notes[0].startswith('The mod "mod" is not loaded')
+    with pytest.raises(UserError, match=r"save of another game.* tide-pool --load"):
+        Game.load(save)
+    with pytest.raises(UserError, match=r"save of another game.* hexfarer --load"):
+        Game.load(Game(1, mode="sandbox").save(), spec=tides.spec)
+
+
+def test_a_save_opens_with_no_word_after_the_game_has_moved_and_takes_new_rules(tides, tmp_path, monkeypatch):
+    save = Game(1, spec=tides.spec).save()
+    moved = tides.folder.rename(tmp_path / "tide_pool")
+    monkeypatch.setattr(sys.modules["tide_pool"], "__path__", [str(moved)])
+    assert Game.load(save, spec=tides.spec).notes == []
+    edit(moved / "rules.toml", "movement = 3", "movement = 4")
+    assert "walker.scout.movement" in Game.load(save, spec=tides.spec).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("rules.toml", "coins = 5", "coin = 5", r'rules.toml: level.stroll.coin: unknown key. Did you mean "coins"'),
+        ("theme.toml", '"#f5c26b"', '"gold"', "theme.toml: colors.accent: expected a colour"),
+        ("theme.toml", '"Serif_BoldItalic"', '"Gone.ttf"', "theme.toml: text.banner.font"),
+        ("plugin.py", "app.add_bot(", "app.add_robot(", r"Tide Pool failed in .*plugin.py, line \d+: AttributeError"),
+        ("plugin.py", '    app.add_entries("level', '    if app.mode != "title": app.add_entries("level', '"title"'),
+    ],
+)
+def test_check_names_a_slip_in_the_games_own_files(tides, file, old, new, message):
+    edit(tides.folder / file, old, new)
+    result = tides.run("check")
+    assert result.code == 1 and re.search(message, result.err), result
+
+
+def test_its_window_has_its_title_theme_mods_and_editor_and_plays_again(tides, window, mod):
+    mod('mod.name = "Rich"\nlevel.stroll.coins = 9', "tide-pool/tide_pool/mods/rich.toml")
+    switch_spec(tides.spec)
+    stage = Stage(window)
+    assert texts(title())[:4] == ["Tide Pool", "Find the coins before dark.", "A stroll", "A race"]
+    assert resource(Theme).colors["accent"] == "#f5c26b"
+    stage.click(Open("mods"))
+    assert "Rich" in (shown := texts(stage.host.game.loadout.app.displays.pages["mods"]())) and "Earth" not in shown
+    stage.press("Escape")
+    stage.click(NewGame("race"))
+    assert not resource(Notices).passing
+    seed = resource(Seed).text
+    stage.host.game.reschedule(view=False)
+    stage.host.game.play_bot()
+    stage.host.game.reschedule(view=True)
+    stage.do()
+    stage.press("Escape")
+    assert resource(Hotspots).modal is None
+    stage.click(at=stage.point_of(HexPos(0, 0)))
+    assert resource(Menu).pages == ["end"]
+    stage.click(PlayAgain(same_seed=True))
+    assert (stage.host.game.loadout.app.mode, resource(Seed).text, esper.get_component(Ending)) == ("race", seed, [])
+
+    stage.host.begin(NewGame("sandbox", "1"))
+    stage.do()
+    stage.press("G", "G", "T")
+    drawn = terrain_at(HexPos(0, 0))
+    assert stage.host.game.loadout.app.mode == "stroll" and import_module("tide_pool.plugin").coins()
+    stage.host.begin(PlayAgain())
+    assert resource(Seed).text != "1" and terrain_at(HexPos(0, 0)) == drawn
+    stage.host.begin(ToTitle())
+    assert not resource(Notices).problems
+    stage.host.close()
+
+
+def test_a_game_can_build_on_the_expedition(tides, mod):
+    (tides.folder / "plugin.py").write_text("def build(app): pass")
+    (tides.folder / "rules.toml").write_text("beacons.count = 2")
+    spec = GameSpec("Two", "tide-pool", HEXFARER.modes, "tide_pool", builds_on=("expedition",))
+    Game(1, spec=spec)
+    assert len(import_module("systems.expedition").beacons()) == 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "command", "package", "name"),
+    [
+        ("Fox & Geese", "Fox-Geese", "fox_geese", "Fox & Geese"),
+        ('île "2"', "ile-2", "ile_2", 'Île "2"'),
+        ("2048", "2048", "game_2048", "2048"),
+        ("game", "game", "game_game", "Game"),
+        ("a.b", "a.b", "a_b", "A.b"),
+    ],
+)
+def test_any_folder_gives_a_command_and_a_package(hexfarer, tmp_path, folder, command, package, name):
+    assert hexfarer("new-game", folder).code == 0
+    project = tomllib.loads((tmp_path / folder / "pyproject.toml").read_text("utf-8"))["project"]
+    assert project["scripts"] == {command: f"{package}:main"}
+    exec((tmp_path / folder / package / "__init__.py").read_text("utf-8"), names := {"__name__": package})
+    assert (names["SPEC"].name, names["SPEC"].command) == (name, command)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["игра"], "cannot be a command"),
+        (["numpy"], "that games need"),
+        (["Hexfarer"], "that games need"),
+        (["full"], "not an empty folder"),
+        (["mine", "--engine", "nowhere"], "is not Hexfarer's folder"),
+    ],
+)
+def test_a_refusal_writes_nothing(hexfarer, mod, tmp_path, arguments, cause):
+    kept = mod("mine", "full/notes.txt")
+    result = hexfarer("new-game", *arguments)
+    assert (result.code, cause in result.err) == (1, True)
+    assert sorted(tmp_path.rglob("*")) == [kept.parent, kept]
+
+
+@pytest.mark.parametrize(
+    ("noted", "wanted"),
+    [
+        ({"url": ROOT.as_uri(), "dir_info": {"editable": True}}, f"hexfarer @ {ROOT.as_uri()}"),
+        (
+            {"url": "https://example.com/h.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}, "subdirectory": "h"},
+            "hexfarer @ git+https://example.com/h.git@abc#subdirectory=h",
+        ),
+        ({"url": (ASSETS / "gone.whl").as_uri(), "archive_info": {}}, "is gone"),
+        ({}, "did not note"),
+    ],
+)
+def test_it_depends_on_hexfarer_as_that_was_installed_and_never_by_name(hexfarer, monkeypatch, noted, wanted):
+    monkeypatch.setattr(
+        metadata, "distributions", lambda name: [SimpleNamespace(read_text=lambda _: json.dumps(noted))]
+    )
+    if (result := hexfarer("new-game", "mine")).code:
+        assert wanted in result.err and "--engine" in result.err
+    else:
+        assert tomllib.loads(Path("mine/pyproject.toml").read_text())["project"]["dependencies"] == [wanted]
+
+
+def test_the_tutorial_runs_after_each_step_and_ends_in_a_game_that_can_be_won(hexfarer, tmp_path):
+    assert hexfarer("new-game", "pen").code == 0
+    folder, plugin = tmp_path / "pen", tmp_path / "pen/pen/plugin.py"
+    assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
+    steps = (ROOT / "docs/tutorial.md").read_text("utf-8").split("\n## ")[2:]
+    assert len(steps) == 4
+    for step in steps:
+        for how, what, code in re.findall(
+            r"(Replace|Add above|Add at the end of) `(\S+)`:\s+```\w+\n(.*?)```", step, re.S
+        ):
+            old = plugin.read_text("utf-8")
+            if how == "Replace":
+                (folder / what).write_text(code, "utf-8")
+            elif how == "Add above":
+                plugin.write_text(old.replace("def build(", f"{code}\n\ndef build("), "utf-8")
+            else:
+                plugin.write_text(old + indent(code, "    "), "utf-8")
+        checked = python("-c", "import pen; pen.main()", "check", cwd=folder)
+        assert "No faults" in checked and "Warnings" not in checked
+    assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
