@@ -38,6 +38,7 @@ from game.storage.theme_file import load_theme
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.bots import new_bot
+from systems.core.chance import BotDraws
 from systems.core.installing import OnFailure, install
 from systems.core.mail import Mail
 from systems.core.schedule import PHASES, PLAY_PHASES
@@ -191,17 +192,15 @@ class Game:
         ticks = [Tick()] * bool(self.loadout.app.play.tick_rates)
         with blaming(self.loadout.mods):
             bot = new_bot(name)
-            # What a bot draws from `stream` must not shift the game's own chance, or no replay would match.
-            own = Draws()
+            set_resource(draws := try_resource(BotDraws) or BotDraws())
             for _ in range(most or (MOST_BOT_TICKS if ticks else MOST_BOT_COMMANDS)):
                 if has_resource(Ending):
                     break
-                draws = resource(Draws)
-                draws.counts, counts = own.counts, draws.counts
+                draws.asked = True
                 try:
                     command = bot()
                 finally:
-                    draws.counts = counts
+                    draws.asked = False
                 if not (isinstance(command, Command) or (ticks and command is None)):
                     raise UserError(f"The bot in {defined_at(bot)} returned {command!r:.80}, which is not a command.")
                 self.play(*([command] if command else []), *ticks)

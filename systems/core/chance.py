@@ -1,6 +1,7 @@
 """Seeded chance. Every draw is named for its purpose, so a new one shifts no other."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from random import Random
 
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from components.world.world_state import Draws, Seed
-from systems.core.resources import resource
+from systems.core.resources import resource, try_resource
 
 
 def key_for(seed: str, purpose: str) -> int:
@@ -32,16 +33,26 @@ def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[
     return rolls
 
 
+@dataclass
+class BotDraws:
+    """While a bot is `asked`, streams are its own: it neither foresees the game's chance nor shifts it for a replay."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    asked: bool = False
+
+
 class _Stream(Random):
     def __init__(self, purpose: str) -> None:
         self._purpose = purpose
 
     def getrandbits(self, k: int, /) -> int:
-        counts = resource(Draws).counts
+        counts, purpose = resource(Draws).counts, self._purpose
+        if (bot := try_resource(BotDraws)) and bot.asked:
+            counts, purpose = bot.counts, f"bot\0{purpose}"
         bits = 0
         for _ in range(0, k, 64):
-            counts[self._purpose] = counts.get(self._purpose, 0) + 1
-            bits = bits << 64 | key_for(resource(Seed).text, f"{self._purpose}\0{counts[self._purpose]}")
+            counts[purpose] = counts.get(purpose, 0) + 1
+            bits = bits << 64 | key_for(resource(Seed).text, f"{purpose}\0{counts[purpose]}")
         return bits >> (-k % 64)
 
     def random(self) -> float:
