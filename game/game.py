@@ -331,5 +331,7 @@ class Game:
 
 def _plain_caption(mode: str) -> Caption:
     ending, turn = try_resource(Ending), try_resource(Turn)
-    state = f"{len(resource(Tiles).at):,} tiles" if mode == EDITOR or not turn else f"turn {turn.number:,}"
-    return Caption(f"{mode.capitalize()}, {ending.text if ending else state}")
+    state = f", turn {turn.number:,}" if turn and turn.number > 1 else ""
+    if mode == EDITOR:
+        state = f", {len(resource(Tiles).at):,} tiles"
+    return Caption(mode.capitalize() + (f", {ending.text}" if ending else state))

@@ -4,7 +4,7 @@ from systems.core.app import App
 from systems.core.chance import hex_rolls, stream
 from systems.core.mail import emit, inbox, send
 from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
-from systems.core.telling import sound
+from systems.core.telling import drawn_at, sound
 from systems.core.tiles import (
     add_tile,
     in_world,
@@ -32,6 +32,7 @@ __all__ = [
     "App",
     "Land",
     "add_tile",
+    "drawn_at",
     "edge_between",
     "emit",
     "has_resource",

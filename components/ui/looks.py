@@ -31,6 +31,9 @@ class Marker(_Colored):
     riders: tuple[str, ...] = ()
     # A landmark is drawn out of sight too.
     landmark: bool = False
+    mirrored: bool = False
+    # In hexes a second.
+    speed: float = 5.5
 
 
 @saved_as("coat")
@@ -89,6 +92,8 @@ class Tag(_Colored):
     point: Place | Point
     text: str
     color: str = "text"
+    # How far below that it is, in world pixels.
+    drop: float = 0
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from components.errors import suggestion
+from components.grid import Place
 from components.ui.looks import Line
 
 Align = Literal["start", "center", "end"]
@@ -142,6 +143,8 @@ class Panel:
     otherwise: object = None
     # The action of a click beside a modal panel.
     outside: object = None
+    # It stands beside this place on the map, and not at its anchor.
+    beside: Place | None = None
     # It has a text field, so keys that type something do nothing else.
     takes_text: bool = False
     # Drawn over its Bitmap, in that one's pixels from its bottom left. They change without repainting the panel.

@@ -82,6 +82,7 @@ class Ending:
     cause: str
     text: str
     score: int = 0
+    headline: str = ""
 
 
 @saved_as("landmarks")

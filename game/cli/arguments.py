@@ -133,11 +133,12 @@ def new_mod(
     source: Annotated[
         Path | None, typer.Option("--from", metavar="MAP", help="Make terrains of a Tiled map's own tiles.")
     ] = None,
+    like: Annotated[str | None, typer.Option(metavar="M", help="Copy a bundled mod, such as settlers.")] = None,
 ) -> None:
     """Write a working mod to start from."""
     from game.cli.new_mod_command import new_mod
 
-    new_mod(folder, system, source)
+    new_mod(folder, system, source, like)
 
 
 @cli.command("new-game")

@@ -50,6 +50,9 @@ def check(mods: list[str], run_code: bool) -> None:
         app.schedule.ordered(PHASES)
     clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
     say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
+    warnings = [*map(str, slips(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
+    if warnings := [*warnings, *_too_much_fallback(rules)]:
+        say(f"See the {len(warnings)} warnings at the end." if len(warnings) > 1 else "See the warning at the end.")
     if loadout.recipe.skipped:
         say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
         _section("Unchecked keys", map(_unchecked, loadout.unchecked))
@@ -80,10 +83,11 @@ def check(mods: list[str], run_code: bool) -> None:
     else:
         causes = (f"{key}: {_out_of_reach(key, rules, uneven) or why_absent(key, rules, found)}" for key in absent)
         _section("Terrains that never appear", causes)
-    _section("Content that cannot appear", lost_content(rules, found))
+    # Another mode has no use for the usual one's sites and monsters.
+    if loadout.recipe.spec.builds_on and loadout.app.mode in loadout.recipe.spec.modes:
+        _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", _gaps(rules))
-    warnings = [*map(str, slips(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
-    _section("Warnings", [*warnings, *_too_much_fallback(rules)])
+    _section("Warnings", warnings)
 
 
 def _section(title: str, lines: Iterable[str]) -> None:

@@ -60,6 +60,7 @@ class Outcome:
     days: int
     cause: str
     mattered: dict[str, dict[str, int]]
+    score: int
     bot: str
     unit: str
 
@@ -153,7 +154,9 @@ def _play(series: Series, seed: str) -> Outcome:
         if series.record:
             game.save(series.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
         cause, mattered = ending.cause if ending else STUCK, tally.by_table(playtest.tables)
-        return Outcome(cause == "won", playtest.turn(), cause, mattered, bot, playtest.unit)
+        return Outcome(
+            cause == "won", playtest.turn(), cause, mattered, ending.score if ending else 0, bot, playtest.unit
+        )
 
 
 @lru_cache(maxsize=1)
@@ -184,6 +187,7 @@ def summary(outcomes: list[Outcome]) -> dict[str, Any]:
         "games": len(outcomes),
         "wins": len(won),
         "median_days": median(outcome.days for outcome in outcomes),
+        "median_score": median(outcome.score for outcome in outcomes),
         "won_days": {"least": won[0], "median": median(won), "most": won[-1]} if won else None,
         "defeats": dict(Counter(outcome.cause for outcome in outcomes if not outcome.won).most_common()),
         "mattered": mattered,
@@ -196,6 +200,8 @@ def _as_text(report: dict[str, Any], bot: str, unit: str) -> str:
         f"The {bot} bot won {wins} of {games} games ({wins / games:.0%}).",
         f"The median game took {report['median_days']:g} {unit}.",
     ]
+    if report["median_score"]:
+        lines.append(f"The median score was {report['median_score']:,.0f}.")
     if wins:
         took = "Won games took {least} to {most} {unit}, with a median of {median:g}."
         lines.append(took.format(**report["won_days"], unit=unit))

@@ -10,7 +10,7 @@ from components.rules import Rules, Schema
 from components.rules.schema import into_shadows
 from game.mods.faults import Fault, RulesError
 from game.mods.layering import Stack
-from game.mods.mod import BASE, Mod, find_mod, game_as_mods
+from game.mods.mod import BASE, Mod, find_mod, game_as_mods, installed_mods
 from game.mods.mod_code import build_mod, entry_file, fingerprint
 from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, read_in_order, read_mod
@@ -101,7 +101,9 @@ def prepare(
     if in_save is None and mode not in (*modes, EDITOR, TITLE):
         if faults := [fault for layer in layers for fault in layer.faults]:
             raise RulesError(faults)
-        raise UserError(f'There is no mode "{mode}". {suggestion(mode, [*modes, EDITOR])}')
+        owners = (name for name, mod in installed_mods().items() if mode in read_mod(mod).header.modes)
+        hint = next((f"Add --mod {name}." for name in owners), suggestion(mode, [*modes, EDITOR]))
+        raise UserError(f'There is no mode "{mode}" here. {hint}')
     if idle := _of_other_modes(layers, mode, in_save or ()):
         layers = read_in_order(named := [mod for mod in named if mod.path not in idle])
     if unknown := set(spec.builds_on) - OPTIONAL.keys():

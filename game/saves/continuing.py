@@ -73,7 +73,7 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
         if now is None and any(other.id == mod.id for other in running):
             yield f'The save was made with another mod called "{mod.name}". Its rules stay, under those of this one.'
         elif now is None:
-            idle = f", but its code does not run. To run it, add --mod {mod.id}" if mod.code else ""
+            idle = f", but its code does not run. To run it, switch it on or add --mod {mod.id}" if mod.code else ""
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
         elif now.code != mod.code and mod.id == loadout.recipe.spec.package:
             yield f"{now.name} has changed since the save."

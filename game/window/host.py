@@ -216,6 +216,11 @@ class Host:
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=WINDOW, spec=self.spec)
+            if (saved_mode := game.loadout.app.mode) not in (EDITOR, *game.loadout.recipe.modes):
+                game.close()
+                owners = " or ".join(f'"{mod.name}"' for mod in game.loadout.added) or "that added it"
+                how = "Switch that on under Mods, or name it with --mod."
+                raise UserError(f'This save is of the mode "{saved_mode}", which needs the mod {owners}. {how}')
         else:
             assert isinstance(request, NewGame)
             game = Game(seed, mods, mode, setup=request.setup, view=WINDOW, spec=self.spec)

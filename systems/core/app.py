@@ -128,6 +128,13 @@ class App:
         With `anywhere`, they get unknown places too. With `always`, the key works over a modal panel.
         A key that is bound already goes to the later binding, with a warning.
         """
+        taken, is_bare = self.bindings.by_name.get(name), not (command or on_tile or on_edge or on_corner)
+        if is_bare and self.building_mods and taken and taken.owner != self._owner:
+            # Such a binding is only ever asked for by name, and that would mean the other.
+            clash = f'A key binding is named "{name}" already ({taken.description}). Give yours another name.'
+            if self.building_game:
+                raise UserError(clash)
+            self.warnings.append(clash)
         name = self._own_name(name, self.bindings.by_name, self._owner)
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')

@@ -1,7 +1,10 @@
 """How the view speaks to the player. Play emits the events Notice, Sound and FloatingText."""
 
-from components import FloatingText
-from components.ui.view_state import Clock, Notices
+import esper
+
+from components import FloatingText, HexPos, Layout
+from components.grid import Point
+from components.ui.view_state import Clock, Glides, Notices
 from systems.core.resources import resource
 
 _SECONDS = 2.5
@@ -19,6 +22,12 @@ def tell(text: str) -> None:
 def sound(name: str) -> None:
     """Play a file from a folder `sounds`."""
     resource(Notices).sounds.append(name)
+
+
+def drawn_at(entity: int) -> Point:
+    """Where an entity's marker is in this frame, in world pixels, while it glides too."""
+    glide = resource(Glides).places.get(entity)
+    return resource(Layout).to_pixels(*(glide[:2] if glide else esper.component_for_entity(entity, HexPos)))
 
 
 def float_text(text: FloatingText) -> None:

@@ -278,10 +278,12 @@ class FoolEffect(Effect):
     needs = Monster
     fool: bool = Field(False, description="The monster ignores the party for `fight.fooled_turns`.")
 
-    def apply(self, target: int) -> None:
-        if not self.in_vain(target):
-            esper.add_component(target, Fooled(rules().table(FightRule).fooled_turns))
-            esper.try_remove_component(target, Hunting)
+    def inflict(self, hit: Hit) -> None:
+        # By a move of its own, it can leave even a party whose scent it has.
+        leaves = hit.source == hit.target and not esper.has_component(hit.target, Guardian)
+        if leaves or not self.in_vain(hit.target):
+            esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns))
+            esper.try_remove_component(hit.target, Hunting)
 
     def describe(self) -> str:
         return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'night')}"

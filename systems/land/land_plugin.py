@@ -12,6 +12,10 @@ def build(app: App) -> None:
     app.add_stage("land")
     for system in (LandSystem, GroundSystem, StrandingSystem):
         app.add_system(system(), after=("EffectSystem", "ConditionSystem"))
+    app.add_plugin("changes", _show_changes)
+
+
+def _show_changes(app: App) -> None:
     if app.mode != "title":
         app.bind_key("coming changes", "N", "Show or hide the land's next changes")
         app.bind_key("changes", "J", "How the land changes")

@@ -52,6 +52,8 @@ class Gallery:
         self.rules, self.pictures, self.layout = rules, pictures, layout
         self.drawings: list[Drawing] = []
         self.props: dict[str, list[int]] = {}
+        # The props that markers have named in vain.
+        self.missed: set[str] = set()
         self._grounds: dict[tuple[str | None, tuple[float, ...] | None], int] = {}
         self._atlases: dict[int, Atlas] = {}
         hex_size = (layout.width + layout.height) / 2

@@ -32,7 +32,8 @@ class FloatingTextSystem(esper.Processor):
 
 def floating_tags() -> Iterator[Tag]:
     layout, stacked = resource(Layout), Counter[Place]()
-    for since, text in resource(Notices).floating:
+    # A newer one pushes the older ones up.
+    for since, text in reversed(resource(Notices).floating):
         age = 0 if resource(Settings).reduced_motion else resource(Clock).now - since
         x, y = layout.point(text.place)
         yield Tag((x, y + layout.height * (0.2 * age + 0.24 * stacked[text.place])), str(text.text), text.color)

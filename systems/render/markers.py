@@ -8,6 +8,7 @@ import esper
 import numpy as np
 
 from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Marker, Place
+from components.errors import nearest
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
 from components.ui.camera import Camera
@@ -15,12 +16,12 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Glides
 from systems import resource, rules, try_resource
 from systems.core.mail import Mail
+from systems.core.telling import tell
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
 from systems.render.shapes_on_map import CORNER_RADIUS, EDGE_RADIUS, Stroke, bar_strokes, span_of
 
 T = TypeVar("T")
-HEXES_PER_SECOND = 5.5
 # A marker that has fallen this far behind was hurried on by a click, and jumps.
 _FURTHEST_GLIDE = 2.5
 # In world pixels.
@@ -60,9 +61,8 @@ class GlideSystem(esper.Processor):
     def process(self, dt: float) -> None:
         glides = resource(Glides)
         before, glides.places = glides.places, {}
-        step = HEXES_PER_SECOND * dt
-        for entity, (place, _) in placed(Marker):
-            goal = middle_of(place)
+        for entity, (place, marker) in placed(Marker):
+            goal, step = middle_of(place), marker.speed * dt
             q, r, _ = before.get(entity, (*goal, 0))
             dq, dr = goal[0] - q, goal[1] - r
             left = math.sqrt(dq * dq + dq * dr + dr * dr)
@@ -88,12 +88,14 @@ def draw_markers(figures: list[Figure]) -> None:
         for prop, across, up, size in _parts(seat.marker):
             x, y = seat.point[0] + across * seat.scale, seat.point[1] + (up + seat.lift) * seat.scale
             if not (variants := art.props.get(prop)):
+                _point_out_slip(prop)
                 plain += _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
                 continue
             number, flat, grown = variants[seat.entity % len(variants)], props[prop].flat, size * seat.scale
             _, width, height, foot, *_ = art.drawings[number]
             left, bottom = x - width * grown / 2, y - (height / 2 if flat else foot) * grown
-            area = (left, bottom, left + width * grown, bottom + height * grown)
+            sides = (left + width * grown, left) if seat.marker.mirrored else (left, left + width * grown)
+            area = (sides[0], bottom, sides[1], bottom + height * grown)
             stamps.setdefault(_turn_of(seat.place) if flat else None, []).append((number, (*area, *paint)))
         if seat.entity and (parts := esper.try_components(seat.entity, HealthBar, Health)):
             bars += bar_strokes(seat.point, parts[1].current / max(1, parts[1].most), parts[0].color, seat.scale)
@@ -110,6 +112,15 @@ def _stamp(stamps: list[tuple[int, Stroke]], scale: float, turn: float) -> None:
         atlas, (numbers, rows) = gallery().atlas(scale), map(np.array, zip(*stamps, strict=True))
         brushes().stamps.draw(np.hstack([rows[:, :4], atlas.sources(numbers), rows[:, 4:]]), atlas.texture, turn=turn)
         brushes().stamps.set(turn=0)
+
+
+def _point_out_slip(prop: str) -> None:
+    """A dot may be what was meant, so only a name that is nearly a prop's is pointed out, and only once."""
+    if prop and prop not in gallery().missed:
+        gallery().missed.add(prop)
+        longer = (name for name in rules().prop if len(prop) > 3 and name.endswith(prop))
+        if prop not in rules().prop and (match := nearest(prop, rules().prop) or next(longer, None)):
+            tell(f'There is no prop "{prop}", so a dot stands in. Did you mean "{match}"?')
 
 
 def _plain(place: Place, point: Point, color: str, scale: float) -> list[Stroke]:
@@ -159,6 +170,8 @@ def _arranged(crowd: list[tuple[int, Marker]], room: float) -> Iterator[tuple[tu
     yield from ((each, (0, _ASIDE * room, 1)) for each in crowd if each[1].landmark)
     others = sorted((each for each in crowd if not each[1].landmark), key=lambda each: (not each[1].riders, each[0]))
     count = len(others)
+    # Beside a landmark, they all keep to the front of it.
+    forward, depth = (-_ASIDE * room * 0.8, 0.55) if count < len(crowd) else (0, 0.85)
     for seat, each in enumerate(others):
         if count == 1:
             yield each, (_ASIDE * room * (-1 if each[1].riders else 1), -_ASIDE * room, 1)
@@ -167,7 +180,7 @@ def _arranged(crowd: list[tuple[int, Marker]], room: float) -> Iterator[tuple[tu
         in_ring = count <= _MOST_IN_A_RING
         angle = math.pi + seat * (math.tau / count if in_ring else math.pi * (3 - math.sqrt(5)))
         out = _RING * room * (min(1, 0.4 + count / 6) if in_ring else 1.4 * math.sqrt((seat + 0.5) / count))
-        yield each, (out * math.cos(angle), out * math.sin(angle) * 0.85, max(0.3, 1.1 / math.sqrt(count)))
+        yield each, (out * math.cos(angle), forward + out * math.sin(angle) * depth, max(0.3, 1.1 / math.sqrt(count)))
 
 
 def _parts(marker: Marker) -> list[tuple[str, float, float, float]]:

@@ -36,6 +36,7 @@ class OverlaySystem(esper.Processor):
         bars = ((camera.to_pixels(*layout.point(bar.point)), bar) for bar in shapes if isinstance(bar, Bar))
         brushes().strokes.draw([row for at, bar in bars for row in bar_strokes(at, bar.share, bar.color, camera.scale)])
         for tag in (shape for shape in shapes if isinstance(shape, Tag)):
-            x, y = camera.to_pixels(*layout.point(tag.point))
+            x, y = layout.point(tag.point)
+            x, y = camera.to_pixels(x, y - tag.drop)
             texture = self._plates.kept(tag_plate, tag.text, tag.color).texture()
             brushes().stamp_whole(texture, round(x - texture.width / 2), round(y - texture.height / 2))

@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 import esper
 
+from components.grid import Layout, Place
 from components.ui.camera import Camera
 from components.ui.rect import Rect
 from components.ui.theme import Theme
@@ -43,10 +44,14 @@ class PanelSystem(esper.Processor):
         panels, hotspots = resource(Displays).panels_now(MODAL_LAYER), resource(Hotspots)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
-        for panel in sorted(panels, key=lambda panel: panel.last):
-            if panel is modal or not panel.modal:
-                stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
         placed: list[Placed] = []
+        for panel in sorted(panels, key=lambda panel: panel.last):
+            if panel is not modal and panel.modal:
+                continue
+            if panel.beside:
+                placed += [_moved_beside(each, panel.beside) for each in self._place([panel], 0, 0, 0)]
+            else:
+                stacks.setdefault((panel.anchor, panel is modal), []).append(panel)
         # Those at the bottom come first, so that those above know how much room is left.
         for (anchor, _), stack in sorted(stacks.items(), key=lambda pair: -_PLACES[pair[0][0]][0]):
             down, across = _PLACES[anchor]
@@ -57,7 +62,7 @@ class PanelSystem(esper.Processor):
         hotspots.modal, hotspots.takes_text = (modal.modal, modal.takes_text) if modal else (None, False)
         hotspots.first, hotspots.otherwise = (modal.first, modal.otherwise) if modal else (None, None)
         hotspots.outside = modal.outside if modal else None
-        if modal and modal.anchor != "left":
+        if modal and modal.anchor != "left" and not modal.beside:
             draw_veil("veil")
         for each in sorted(placed, key=lambda each: each.layer):
             hidden = any(each.layer < other.layer <= MODAL_LAYER and each.area.overlaps(other.area) for other in placed)
@@ -84,6 +89,16 @@ class PanelSystem(esper.Processor):
             placed.append(Placed(panel, plate, Rect(left, top - plate.size[1], left + plate.size[0], top)))
             top -= plate.size[1] + gap
         return placed
+
+
+def _moved_beside(placed: Placed, place: Place) -> Placed:
+    """On the side that has more room, and never out of the window."""
+    camera, (width, height) = resource(Camera), placed.plate.size
+    (x, y), clear = camera.to_pixels(*resource(Layout).point(place)), resource(Layout).width * camera.scale * 0.4
+    left = x + clear if x < camera.size[0] / 2 else x - clear - width
+    left = round(max(0, min(left, camera.size[0] - width)))
+    bottom = round(max(0, min(y - height / 2, camera.size[1] - height)))
+    return placed._replace(area=Rect(left, bottom, left + width, bottom + height))
 
 
 def _draw(placed: Placed, takes_input: bool) -> None:

@@ -2,7 +2,7 @@
 
 import esper
 
-from components import Back, Ending, Label, Menu, Panel, PlayAgain, ToTitle, button, column, row
+from components import Back, Ending, Gap, Label, Menu, Open, Panel, PlayAgain, ToTitle, button, column, row
 from components.ui.menu import END_PAGE
 from systems import has_resource, resource
 
@@ -19,14 +19,21 @@ class EndPageSystem(esper.Processor):
         self._opened = has_resource(Ending)
 
 
+def way_back() -> Panel | None:
+    return Panel(button("Show the result", Open(END_PAGE)), "bottom") if has_resource(Ending) else None
+
+
 def end_page() -> Panel | None:
     if not has_resource(Ending):
         return None
     ending = resource(Ending)
+    won = ending.cause == "won"
+    color = "accent" if won else "text" if ending.headline else "danger"
     content = column(
-        Label("Victory", "headline") if ending.cause == "won" else Label("Game over", "headline", "danger"),
+        Label(ending.headline or ("Victory" if won else "Game over"), "headline", color),
         Label(ending.text, "story"),
         Label(f"Score {ending.score:,}", "title", "accent") if ending.score else None,
+        Gap(0, 4),
         row(button("Play again", PlayAgain()), button("Same seed", PlayAgain(same_seed=True))),
         row(button("The map", Back(), "Escape"), button("Title", ToTitle())),
     )

@@ -20,7 +20,9 @@ class NoticeSystem(esper.Processor):
         for notice in inbox(Notice):
             tell(str(notice.text))
         if faults := resource(Theme).faults:
-            resource(Notices).problems["A mod draws with a name that the theme lacks."] = "\n".join(sorted(faults))
+            resource(Notices).problems["Something is drawn with a name that the theme lacks."] = "\n".join(
+                sorted(faults)
+            )
         board, now = resource(Notices), resource(Clock).now
         board.passing = {text: until for text, until in board.passing.items() if until > now}
 

@@ -9,7 +9,7 @@ from components.grid import Corner, Edge, Layout
 from components.ui.looks import Line, Shape, Wash
 from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Label, Panel, Swatch, Widget, column, row
-from systems import move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
+from systems import in_world, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.core.registries import Displays
 from systems.core.tiles import adjusted_cost, cell_at
 
@@ -18,7 +18,7 @@ def hover_outline() -> Iterator[Shape]:
     hover = resource(Hover)
     if isinstance(hover.target, Edge | Corner):
         yield Wash((hover.target,), "hover", 0.9)
-    elif hover.pos:
+    elif hover.pos and in_world(hover.pos):
         yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)
 
 

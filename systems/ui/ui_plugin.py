@@ -1,7 +1,7 @@
 from components.ui.menu import END_PAGE, Menu
 from components.ui.view_state import Notices
 from systems import App
-from systems.ui.end_page import EndPageSystem, end_page
+from systems.ui.end_page import EndPageSystem, end_page, way_back
 from systems.ui.keys_page import keys_page
 from systems.ui.minimap import MinimapSystem
 from systems.ui.notices import NoticeSystem, notices, problems
@@ -27,7 +27,7 @@ def build(app: App) -> None:
         app.add_system(names, "render")
         app.add_overlay(names.shapes)
         app.add_overlay(hover_outline)
-        for panel in (status, tooltip, toolbar):
+        for panel in (status, tooltip, toolbar, way_back):
             app.add_panel(panel)
     app.add_panel(notices)
     app.add_panel(problems)

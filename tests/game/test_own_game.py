@@ -68,7 +68,10 @@ def test_a_new_game_has_every_command_under_its_own_name(tides, tmp_path):
     report = tides.run("simulate", "--games", 4, "--jobs", 2, "--mode", "race", "--record", "games").out
     assert re.match(r"The greedy bot won \d of 4 games.*\n.* turns", report)
     assert [tides.run("replay", save).code for save in (tmp_path / "games").iterdir()] == [0] * 4
-    assert "tide-pool --sandbox" in tides.run("new-mod", "mine").out
+    assert "tide-pool --mod mine" in tides.run("new-mod", "mine").out
+    edit(tmp_path / "mine/rules.toml", "# [level.race]\n# coins = 7", '[level.dash]\ncoins = 1\ncoin_prop = "rock"')
+    edit(tmp_path / "mine/rules.toml", "[mod]", '[mod]\nmodes.dash = "A dash"')
+    assert "won 2 of 2" in tides.run("simulate", "--games", 2, "--mod", "mine").out
 
 
 def test_it_has_none_of_the_expedition_and_keeps_its_saves_to_itself(tides, mod, home):
@@ -99,6 +102,7 @@ def test_a_save_opens_with_no_word_after_the_game_has_moved_and_takes_new_rules(
         ("rules.toml", "coins = 5", "coin = 5", r'rules.toml: level.stroll.coin: unknown key. Did you mean "coins"'),
         ("theme.toml", '"#f5c26b"', '"gold"', "theme.toml: colors.accent: expected a colour"),
         ("theme.toml", '"Serif_BoldItalic"', '"Gone.ttf"', "theme.toml: text.banner.font"),
+        ("plugin.py", "app.add_bot(", 'app.bind_key("pause", "P", ""); app.add_bot(', '"pause" already'),
         ("plugin.py", "app.add_bot(", "app.add_robot(", r"Tide Pool failed in .*plugin.py, line \d+: AttributeError"),
         ("plugin.py", '    app.add_entries("level', '    if app.mode != "title": app.add_entries("level', '"title"'),
     ],
@@ -217,7 +221,7 @@ def test_the_tutorial_runs_after_each_step_and_ends_in_a_game_that_can_be_won(he
     assert len(steps) == 4
     for step in steps:
         for how, what, code in re.findall(
-            r"(Replace|Add above|Add at the end of) `(\S+)`:\s+```\w+\n(.*?)```", step, re.S
+            r"(Replace|Add above|Add, indented, at the end of) `(\S+)`:\s+```\w+\n(.*?)```", step, re.S
         ):
             old = plugin.read_text("utf-8")
             if how == "Replace":

@@ -166,7 +166,7 @@ def menu() -> Panel:
         text = f"{kinds.name_of(kind)}: {cost or 'free' if allowed else 'not here'}"
         action = (Build(kind, place), Back())
         lines.append(row(Icon(kinds[kind].prop, 36), button(text, action, enabled=allowed and paid is not None)))
-    return Panel(column(Label("Build", "title"), *lines, button("Back", Back(), "Escape")), "right", filled=True)
+    return Panel(column(*lines, button("Back", Back(), "Escape")), "center", 300, filled=True, beside=place)
 
 
 def marks() -> Iterator[Shape]:

@@ -43,9 +43,10 @@ def pause() -> Panel:
         300,
         Label("Paused", "title"),
         Label(f"Seed {resource(Seed).text}. The game saves itself.", "quiet", lines=3),
+        Gap(0, 2),
         button("Resume", Back(), "Escape"),
         button("Back to the editor", BackToEditor()) if resource(PageData).has_editor else None,
-        _new_game(resource(PageData).mode),
+        _new_game(resource(PageData).mode, restarts=True),
         button("Saves", Open("saves")),
         button("Keys", Open("keys")),
         button("Settings", Open("settings")),
@@ -70,10 +71,12 @@ def _continue(save: SaveEntry) -> Button:
     return Button(column(Label("Continue", "heading"), caption, dense=True), LoadGame(save.path))
 
 
-def _new_game(mode: str) -> Button:
+def _new_game(mode: str, restarts: bool = False) -> Button:
     """A mode without a page that sets it up just begins."""
     pages = [Open(page.name) for page in resource(Displays).page_list if page.sets_up == mode]
-    return button(resource(PageData).modes[mode], pages[-1] if pages else NewGame(mode))
+    text = resource(PageData).modes[mode]
+    text = "New game" if restarts and not text.startswith("New") else text
+    return button(text, pages[-1] if pages else NewGame(mode))
 
 
 def settings_page() -> Panel:

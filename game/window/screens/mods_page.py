@@ -54,6 +54,8 @@ def trust_page() -> Panel:
 def _entry(mod: ModEntry) -> Row:
     order = resource(Settings).mods
     on, kind = mod.id in order, "bundled" if mod.bundled else "installed"
+    if mod.has_modes:
+        kind += ", adds to the title"
     if mod.has_code:
         kind += ", runs Python"
     name = Label(mod.name, "heading", "accent" if on else "text", lines=1)
@@ -108,7 +110,8 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
         # What it builds on may be switched on already.
         beneath = [str(other.mod.path) for other in on if any(map(other.answers_to, layer.header.requires))]
         fault = None if bundled or mod.id in settings.mods else _fault_of([*beneath, str(mod.path)])
-        found.append(ModEntry(mod.id, layer.name, layer.header.description, layer.has_code, bundled, fault))
+        about, has_modes = layer.header.description, bool(layer.header.modes)
+        found.append(ModEntry(mod.id, layer.name, about, layer.has_code, bundled, fault, has_modes))
     gone = (ModEntry(name, name, fault="It is no longer installed.") for name in settings.mods if name not in installed)
     unread = (ModEntry(path.name, path.name, fault=why) for path, why in passed_over().items())
     return [*found, *gone, *unread]

@@ -64,6 +64,7 @@ class ModEntry:
     has_code: bool = False
     bundled: bool = False
     fault: str | None = None
+    has_modes: bool = False
 
 
 @dataclass

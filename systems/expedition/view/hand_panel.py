@@ -5,7 +5,6 @@ from dataclasses import replace
 from components import Button, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
 from components.expedition.run_view import Aim, Arm
-from components.ui.menu import END_PAGE, Open
 from components.ui.widgets import Widget, table
 from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
@@ -42,10 +41,8 @@ def offer() -> Panel | None:
 
 
 def hand() -> Panel | None:
-    if has_resource(Encounter):
+    if has_resource(Encounter) or has_resource(Ending):
         return None
-    if has_resource(Ending):
-        return Panel(Button(Label("Show the result"), Open(END_PAGE)), "bottom")
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
     cards = [
         Button(_face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally())

@@ -69,7 +69,14 @@ def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(undr
     host.game.play(host.game.mod("settlers").Roll())
     host.begin(LoadGame(host.game.save()))
     assert (loaded(host), host.game.notes) == (mods, [])
-    host.close()
+    with pytest.raises(UserError, match=r'needs the mod "Settlers".*Switch that on'):
+        Host(Settings()).begin(LoadGame(host.close()))
+
+
+def test_a_copy_of_an_example_plays_and_a_mode_names_the_mod_that_it_needs(hexfarer):
+    assert "Add --mod settlers" in hexfarer("simulate", "--mode", "settlers").err
+    assert hexfarer("new-mod", "mine", "--like", "settlers").code == 0
+    assert "of 1 games" in hexfarer("simulate", "--games", 1, "--mod", "mine").out
 
 
 def test_a_named_mod_starts_its_mode_and_shapes_the_editor(undrawn):

@@ -255,6 +255,13 @@ def test_a_troll_throws_from_hills(mod):
     assert (position_of(troll), sum(health())) == (here() + EAST * 4, 25)
 
 
+def test_bandits_that_have_stolen_stay_away_as_the_forecast_says(mod):
+    game = arena(mod)
+    put_monster("bandit", EAST)
+    game.play(EndDay(), EndDay(), EndDay())
+    assert stores().gold == 2
+
+
 def test_bandits_steal_and_run_and_give_it_back_when_they_fall(mod):
     game = arena(mod)
     bandit = put_monster("bandit", EAST, health=2)

@@ -28,7 +28,7 @@ from components.messages import LayTiles
 from components.ui.camera import Camera
 from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Notices
-from systems import emit, resource, set_resource
+from systems import drawn_at, emit, resource, set_resource
 from tests.support.desk import Desk, to_screen
 from tests.support.stage import Stage
 
@@ -101,7 +101,9 @@ def test_two_borders_that_touch_both_show_each_on_its_own_side(stage):
 
 
 @pytest.mark.parametrize("count", [2, 5, 12])
-def test_all_who_share_a_hex_can_be_seen_on_it(stage, count):
+@pytest.mark.parametrize("landmark", [False, True])
+def test_all_who_share_a_hex_can_be_seen_on_it(stage, count, landmark):
+    esper.create_entity(MIDDLE if landmark else HexPos(2, 0), Marker("watchtower", landmark=True))
     colors = [(255, 0, 20 * number) for number in range(count)]
     for color in colors:
         esper.create_entity(MIDDLE, Marker("", "#{:02x}{:02x}{:02x}".format(*color)))
@@ -118,6 +120,15 @@ def test_a_health_bar_is_as_long_as_the_health_and_goes_with_its_marker(stage):
     esper.add_component(unit, HexPos(1, 0))
     stage.rest()
     assert resource(Layout).pick(*spots(stage, BLUE).mean(axis=0)) == HexPos(1, 0)
+
+
+def test_a_marker_glides_at_its_speed_and_a_slip_in_its_prop_is_pointed_out(stage):
+    unit = esper.create_entity(MIDDLE, Marker("scuot", speed=1))
+    stage.host.frame(0.25)
+    esper.add_component(unit, HexPos(1, 0))
+    stage.host.frame(0.25)
+    assert drawn_at(unit) == pytest.approx(resource(Layout).to_pixels(0.25, 0))
+    assert 'Did you mean "scout"' in " ".join(resource(Notices).passing)
 
 
 def test_floating_text_rises_and_goes_and_tells_nothing_of_what_is_out_of_sight(stage):

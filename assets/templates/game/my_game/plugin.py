@@ -41,11 +41,9 @@ from systems import (
 )
 from systems.actors import end_turn, move_to, moves_of, refill, spawn
 
-from . import SPEC
-
 
 class Level(Table):
-    """The [level.ID] tables of rules.toml: one for each mode."""
+    """The [level.ID] tables of rules.toml: one for each mode, a mod's included."""
 
     coins: int = Field(5, ge=1)
     turns: int = Field(10, ge=1)
@@ -144,8 +142,9 @@ def build(app: App) -> None:
     # This runs for the title and the editor too, and they read the same rules.
     app.add_entries("level", Level)
     app.add_entries("walker", Walker)
-    if app.mode not in SPEC.modes:
+    if app.mode in ("title", "sandbox"):
         return
+    app.remove_plugin("changes")
     app.add_system(SetupSystem(app.mode))
     app.add_system(WalkSystem())
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=Walk)
