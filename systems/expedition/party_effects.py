@@ -280,7 +280,7 @@ class FoolEffect(Effect):
 
     def inflict(self, hit: Hit) -> None:
         # By a move of its own, it can leave even a party whose scent it has.
-        leaves = hit.source == hit.target and not esper.has_component(hit.target, Guardian)
+        leaves = hit.cause == "monsters" and not esper.has_component(hit.target, Guardian)
         if leaves or not self.in_vain(hit.target):
             esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns))
             esper.try_remove_component(hit.target, Hunting)
