@@ -32,17 +32,24 @@ class PickingSystem(esper.Processor):
             click = bindings.for_key("Click")
             hover.target = aimed[0] if click and (aimed := _aim(click, hover.point)) else None
 
-        # What a binding asks for joins the list, and has its turn in this loop.
-        for action, point in controls.intents:
+        for action, point in list(controls.intents):
             binding = bindings.by_name.get(action) if isinstance(action, str) else None
-            if isinstance(action, Command) and has_resource(Ending):
-                controls.ask(Open(END_PAGE))
-            elif isinstance(action, Command):
-                send(action)
-            elif binding and binding.command:
-                controls.ask(binding.command)
-            elif binding and point and (aimed := _aim(binding, point)) and (wanted := aimed[1](aimed[0])):
-                controls.ask(wanted)
+            if isinstance(action, Command) or (binding and binding.command):
+                _carry_out(binding.command if binding else action)
+            elif binding and point and (aimed := _aim(binding, point)):
+                _carry_out(aimed[1](aimed[0]))
+
+
+def _carry_out(action: object) -> None:
+    """What is no command is left for the menus and the view's other systems."""
+    for each in action if type(action) is tuple else (action,):
+        binding = resource(Bindings).by_name.get(each) if isinstance(each, str) else None
+        if binding and binding.command:
+            _carry_out(binding.command)
+        elif isinstance(each, Command) and not has_resource(Ending):
+            send(each)
+        elif each is not None:
+            resource(Controls).ask(Open(END_PAGE) if isinstance(each, Command) else each)
 
 
 def _aim(binding: Binding, point: Point) -> tuple[Place, Callable[[Any], object]] | None:

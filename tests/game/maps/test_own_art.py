@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from components import HexPos, Layout
 from components.expedition import EndDay
 from game import Game
-from game.cli import new_mod_command
+from game.cli import scaffolding
 from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
 from game.mods.loading import load
@@ -175,14 +175,14 @@ def test_bad_input_is_named_and_leaves_nothing(tmx, mod, hexfarer, tmp_path, mon
     path = tmx(layer([PEAK] * 6))
     assert "--system" in refusal(path, "--system")
 
-    write = new_mod_command.write_bytes
+    write = scaffolding.write_bytes
 
     def fill_the_disk(path, data):
         if path.suffix == ".json":
             raise FileError(path, "cannot be written")
         write(path, data)
 
-    monkeypatch.setattr(new_mod_command, "write_bytes", fill_the_disk)
+    monkeypatch.setattr(scaffolding, "write_bytes", fill_the_disk)
     assert "cannot be written" in refusal(path)
     (tmp_path / "sheet.png").unlink()
     assert "sheet.png: no such file" in refusal(path)

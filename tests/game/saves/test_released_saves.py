@@ -237,7 +237,7 @@ def test_a_skirmish_keeps_its_armies_and_is_fought_out(old):
     assert (land(), units) == (facts["land"], facts["units"])
     assert list(esper.component_for_entity(resource(skirmish.Battle).chosen, HexPos)) == facts["chosen"]
     game.play(*[skirmish.EndTurn()] * 40)
-    assert skirmish.headline().text == "Red wins"
+    assert resource(Ending).text == "Red wins."
 
 
 def test_the_settings_open_whole(home):

@@ -267,7 +267,7 @@ def test_bandits_steal_and_run_and_give_it_back_when_they_fall(mod):
     bandit = put_monster("bandit", EAST, health=2)
     game.play(EndDay())
     assert (stores().gold, position_of(bandit).distance(here())) == (2, 4)
-    game.play(WalkTo(position_of(bandit)), AllStrike(position_of(bandit)))
+    game.play(WalkTo(here().line_to(position_of(bandit))[-2]), AllStrike(position_of(bandit)))
     assert (monsters(), stores().gold) == ({}, 5 + 3)
 
 
