@@ -18,6 +18,7 @@ EASE_SECONDS = 0.07
 _PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
 MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
 _LEASH = 0.25
+_MARGIN_HEXES = 1.3
 
 
 class CameraSystem(esper.Processor):
@@ -51,7 +52,8 @@ class CameraSystem(esper.Processor):
 def _zoom_for(radius: int) -> float:
     """At which a hexagon of this radius fits the window, with a margin."""
     camera, layout = resource(Camera), resource(Layout)
-    xs, ys = zip(*(layout.center(step * (radius + 1)) for step in DIRECTIONS), strict=True)
+    reach = radius + _MARGIN_HEXES
+    xs, ys = zip(*(layout.to_pixels(q * reach, r * reach) for q, r in DIRECTIONS), strict=True)
     return max(FURTHEST_ZOOM, min(NEAREST_ZOOM, camera.width / 2 / max(xs), camera.height / 2 / max(ys)))
 
 

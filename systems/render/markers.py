@@ -77,19 +77,22 @@ class GlideSystem(esper.Processor):
 
 
 def draw_markers(figures: list[Figure]) -> None:
-    """What lies on the ground comes first, then what stands, from back to front, and then the bars."""
+    """What lies on the ground comes first, then what stands, from back to front, and then dots and bars."""
     camera, art, props = resource(Camera), gallery(), rules().prop
     scale = max(camera.zoom, _SMALLEST_ZOOM) * camera.pixel_ratio
     # By how far they are turned, or under None if they stand: each picture's number, and its row.
     stamps: dict[float | None, list[tuple[int, Stroke]]] = {}
-    plain, bars = [], []
+    lying: list[Stroke] = []
+    dots: list[Stroke] = []
+    bars: list[Stroke] = []
     for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
         paint = (*shade(seat.marker.color), 1)
         for prop, across, up, size in _parts(seat.marker):
             x, y = seat.point[0] + across * seat.scale, seat.point[1] + (up + seat.lift) * seat.scale
             if not (variants := art.props.get(prop)):
                 _point_out_slip(prop)
-                plain += _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
+                strokes = _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
+                (lying if isinstance(seat.place, Edge) else dots).extend(strokes)
                 continue
             number, flat, grown = variants[seat.entity % len(variants)], props[prop].flat, size * seat.scale
             _, width, height, foot, *_ = art.drawings[number]
@@ -102,9 +105,9 @@ def draw_markers(figures: list[Figure]) -> None:
     standing = stamps.pop(None, [])
     for turn, flat_ones in stamps.items():
         _stamp(flat_ones, scale, turn or 0)
-    brushes().strokes.draw(plain)
+    brushes().strokes.draw(lying)
     _stamp(standing, scale, 0)
-    brushes().strokes.draw(bars)
+    brushes().strokes.draw(dots + bars)
 
 
 def _stamp(stamps: list[tuple[int, Stroke]], scale: float, turn: float) -> None:

@@ -53,6 +53,7 @@ class MenuSystem(esper.Processor):
                 tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
             elif isinstance(action, Back) and menu.front not in (None, "title"):
                 menu.pages.pop()
+                menu.subject = menu.subject if menu.pages else None
             elif not isinstance(action, Scroll):
                 continue
             menu.scroll = action.to if isinstance(action, Scroll) else 0

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import esper
 
 from components import HexPos, River, Site
-from components.grid import Corner, Edge, Layout
+from components.grid import Corner, Edge, Layout, Place
 from components.ui.looks import Line, Shape, Wash
+from components.ui.menu import Menu
 from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Label, Panel, Swatch, Widget, column, row
 from systems import in_world, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
@@ -15,8 +16,11 @@ from systems.core.tiles import adjusted_cost, cell_at
 
 
 def hover_outline() -> Iterator[Shape]:
-    hover = resource(Hover)
-    if isinstance(hover.target, Edge | Corner):
+    """While a page is open about a place, that stays lit."""
+    hover, menu = resource(Hover), resource(Menu)
+    if menu.front and isinstance(menu.subject, Place):
+        yield Wash((menu.subject,), "accent", 0.4 if isinstance(menu.subject, HexPos) else 1)
+    elif isinstance(hover.target, Edge | Corner):
         yield Wash((hover.target,), "hover", 0.9)
     elif hover.pos and in_world(hover.pos):
         yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)

@@ -118,10 +118,10 @@ def test_beyond_the_world_a_hex_has_no_tile_and_no_words():
 
 
 def test_a_planted_seed_stops_at_the_edge(mod):
-    game = Game(1, [mod(lawn(5)), mod("party.sight = 3\nshaping = { plant_reach = 5, seed_reach = 2 }", "far.toml")])
+    game = Game(1, [mod(lawn(5)), mod("party.sight = 3\nshaping.plant_reach = 5", "far.toml")])
     before = len(tiles())
     stores().seeds.append("pass")
-    game.play(Plant("pass", next(pos for pos in ORIGIN.ring(5) if pos not in dict(beacons()))))
+    game.play(Plant("pass", next(pos for pos in ORIGIN.ring(5) if not tile_at(pos))))
     assert len(tiles()) > before and max(map(ORIGIN.distance, tiles())) == 5
 
 

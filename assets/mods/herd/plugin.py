@@ -54,5 +54,6 @@ class GrazingSystem(esper.Processor):
 def build(app: App) -> None:
     app.add_table("herd", HerdRule)
     if app.mode == "herd":
+        app.remove_plugin("minimap")
         app.add_tick(lambda: rules().table(HerdRule).ticks_a_second)
         app.add_system(GrazingSystem())

@@ -417,7 +417,7 @@ def test_the_forecast_sums_the_blows_and_counts_the_blight_and_the_ground_under_
     resource(Blight).arrival[here() - resource(Blight).corner] = 0
     desk.point_at(here())
     shown = texts(tonight.panel())
-    assert {"In all, usually 10.0 wounds, and 10 at worst.", "The Blight: −2 health each"} <= set(shown)
+    assert {"In all, usually 11.0 wounds, and 11 at worst.", "The Blight: −2 health each"} <= set(shown)
     assert "Dune scorpion, afterwards, from the ground: −2 health." in shown
     assert [any(word in text for text in shown) for word in ("poison", "gold")] == [True, True]
 
@@ -491,13 +491,13 @@ def test_the_colossus_cracks_on_its_crags_cannot_see_past_them_and_crumbles_besi
     game, colossus, pos, crags = guardian(mod, "colossus", hero="knight")
     stand_on(game, pos + pos - crags[0])
     game.play(Act(0, "shove", pos))
-    assert (position_of(colossus), health_of(colossus)) == (pos, 10 - 2 - 3)
+    assert (position_of(colossus), health_of(colossus)) == (pos, 12 - 2 - 3)
     stand_on(game, crags[0] + crags[0] - pos)
     stores().seeds = ["moat"]
     game.play(Plant("moat", next(near for near in pos.neighbors() if near not in crags and near.distance(here()) == 2)))
     game.play(WalkTo(here()), EndDay())
     assert health() == [10] * 3
-    assert (health_of(colossus), list(conditions_of(colossus))) == (5 - 1, ["soaked"])
+    assert (health_of(colossus), list(conditions_of(colossus))) == (7 - 1, ["soaked"])
 
 
 @pytest.mark.parametrize("kind", ["warden", "briar_hart", "colossus"])

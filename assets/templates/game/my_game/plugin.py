@@ -144,7 +144,8 @@ def build(app: App) -> None:
     app.add_entries("walker", Walker)
     if app.mode in ("title", "sandbox"):
         return
-    app.remove_plugin("changes")
+    for unwanted in ("minimap", "changes"):
+        app.remove_plugin(unwanted)
     app.add_system(SetupSystem(app.mode))
     app.add_system(WalkSystem())
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=Walk)
