@@ -1,5 +1,7 @@
 """The effects that fights are made of: wounds, pushes, and running off."""
 
+from itertools import takewhile
+
 from pydantic import Field
 
 from components import HexPos, reachable
@@ -53,6 +55,9 @@ class PushEffect(Effect):
         # Of two pushes that were planned together, the first has moved it out of the other's way.
         if health_share(hit.target) and position_of(hit.target) == hit.pos:
             path, stop, wounds = self._course(hit)
+            # Someone whom the preview could not see stops it short.
+            if len(clear := list(takewhile(lambda pos: pos not in actors_at(), path))) < len(path):
+                path, stop, wounds = clear, None, 0
             if stop and stop in hit.taken and self.bump and (other := actors_at().get(stop)):
                 _wound(other, wounds, hit.cause)
             if path:

@@ -255,6 +255,15 @@ def test_a_troll_throws_from_hills(mod):
     assert (position_of(troll), sum(health())) == (here() + EAST * 4, 25)
 
 
+def test_nobody_is_pushed_onto_or_through_someone_out_of_sight(mod):
+    game = arena(mod, hero="knight")
+    start, bandit = here(), put_monster("bandit", EAST, health=20)
+    hidden = put_monster("wolf", EAST * 3)
+    resource(Fog).in_view.discard(position_of(hidden))
+    game.play(Act(0, "shove", start + EAST))
+    assert (position_of(bandit), position_of(hidden)) == (start + EAST * 2, start + EAST * 3)
+
+
 def test_bandits_that_have_stolen_stay_away_as_the_forecast_says(mod):
     game = arena(mod)
     put_monster("bandit", EAST)
