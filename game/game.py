@@ -110,7 +110,8 @@ class Game:
             game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
             game._log.continue_from(save)
             with suppress(Unreadable):
-                logged = () if save.log.origin.state else logged_commands(save.log, decoder_for(save, today))
+                is_whole = save.version == VERSION and not save.log.origin.state
+                logged = logged_commands(save.log, decoder_for(save, today)) if is_whole else ()
                 game.setup = list(takewhile(lambda command: command != Start(), logged))
             if save.version != VERSION:
                 game._log.start_afresh(take_state(game._encoder), 0)

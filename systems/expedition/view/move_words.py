@@ -56,6 +56,8 @@ def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> It
     if (result := _listed([success, own])) and (not check or check.odds(focus)):
         terms = f"{percent(check.odds(focus))} (with {check.need})" if check else "Certain"
         yield Label(f"{terms}: {result}.", "small", color)
+    elif not each:
+        yield Label("From here, it would do nothing.", "small", "danger")
     if failure and check:
         yield Label(f"Otherwise: {failure}.", "small", "danger")
 

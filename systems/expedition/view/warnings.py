@@ -7,7 +7,7 @@ import esper
 
 from components import Border, Health, HexPos, Layout, Tag, Wash
 from components.actors import ConditionRule
-from components.expedition import Fooled
+from components.expedition import Fooled, Guardian, Root
 from components.expedition.run_state import Winded
 from components.expedition.run_view import Doomed
 from components.ui.looks import Shape
@@ -30,6 +30,10 @@ def shapes() -> Iterator[Shape]:
     doomed, layout = resource(Doomed).hexes, resource(Layout)
     yield Wash(doomed, "blight_coming", 0.4)
     yield _front(doomed)
+    for monster, (pos, _) in esper.get_components(HexPos, Guardian):
+        # It never moves, so the party knows that it is there. A root shows from afar anyway.
+        if is_known(pos) and monster not in monsters_in_view() and not esper.has_component(monster, Root):
+            yield Tag(pos, "Guarded", "danger", layout.height * 0.38)
     for monster, pos in monsters_in_view().items():
         health, (x, y) = esper.component_for_entity(monster, Health), layout.center(pos)
         traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]

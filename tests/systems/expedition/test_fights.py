@@ -25,13 +25,25 @@ from components.expedition import (
     WalkTo,
 )
 from components.expedition.run_state import Blight
-from components.expedition.run_view import Aim, Move
+from components.expedition.run_view import Aim, Doomed, Move
 from components.messages import ReloadRules
+from components.ui.camera import LAYOUTS
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.save_file import to_bytes
-from systems import has_resource, inbox, resource, rules, set_state, set_terrain, set_terrains, terrain_at, tile_at
+from systems import (
+    has_resource,
+    inbox,
+    resource,
+    rules,
+    set_resource,
+    set_state,
+    set_terrain,
+    set_terrains,
+    terrain_at,
+    tile_at,
+)
 from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of, uses_of
 from systems.core.bots import new_bot
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
@@ -40,7 +52,8 @@ from systems.expedition.fights.night import Night
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import gear, party_mover
 from systems.expedition.spawning import spawn_monster
-from systems.expedition.view import hero_moves, hud, route, tonight
+from systems.expedition.view import hero_moves, hud, route, tonight, warnings
+from systems.expedition.view.move_words import outcome_lines
 from systems.expedition.walking import known_route
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (
@@ -475,6 +488,17 @@ def guardian(mod, kind, rules="", hero="plain"):
 def stand_on(game, pos):
     esper.add_component(the_party(), pos)
     game.play(Choose("leave"))
+
+
+def test_a_guardian_out_of_sight_is_marked_and_a_lure_that_cannot_move_it_says_so(mod):
+    game, _, pos, hills = guardian(mod, "warden", hero="scout")
+    stand_on(game, pos + (pos - hills[0]) * 2)
+    lines = outcome_lines(attempt(heroes()[0], "lure", pos), 0, "good")
+    assert [line.text for line in lines] == ["From here, it would do nothing."]
+    for value in (LAYOUTS["pointy"], Doomed(()), tonight.Tonight()):
+        set_resource(value)
+    resource(Fog).in_view.discard(pos)
+    assert [shape.text for shape in warnings.shapes() if getattr(shape, "point", None) == pos] == ["Guarded"]
 
 
 def test_the_wardens_armour_is_beaten_from_its_hills_and_it_sweeps_the_party_off_them(mod):
