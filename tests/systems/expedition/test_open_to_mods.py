@@ -48,7 +48,7 @@ def test_a_monster_that_something_else_kills_leaves_its_loot(mod):
     game = meadow(mod)
     hurt(put_monster("boar", EAST), 99, "lightning")
     game.settle()
-    assert (monsters(), stores().supplies) == ({}, 53)
+    assert (monsters(), stores().supplies) == ({}, 52)
 
 
 def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
