@@ -29,7 +29,8 @@ DT = 1 / 60
 FRAMES_PER_CIRCLE = 60
 # The walk must outlast any real game, so the party cannot starve, the Blight creeps, and no monster stops it.
 LONG_MARCH = """
-blight = { grace = 0, speed = 0.1, damage = 0 }
+blight = { grace = 0, speed = 0.1, damage = 0, days_to_spare = 1000 }
+monster.blight_root.remove = true
 difficulty.normal = { supplies = 1000, monsters = 0 }
 site.lair.spawns_every = 0
 class.scout.costs = { peak = 1, water = 1 }
