@@ -48,7 +48,7 @@ def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
     stage = Stage(open_window((1280, 720)), first=LoadGame(save))
     set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
     stage.press("H")
-    stage.do(PointerMoved(*stage.point_of(here().line_to(next_beacon())[3])))
+    stage.do(PointerMoved(*stage.point_of(here().line_to(next_beacon())[:4][-1])))
     stage.rest()
     stage.picture().save(PICTURES / "screenshot.png", optimize=True)
 
