@@ -11,7 +11,7 @@ from typing import Self
 
 import esper
 
-from components import Command, Ending, Start, Tick
+from components import Command, Ending, Start
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
 from components.rules import Rules
@@ -19,11 +19,13 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from components.world.world_state import Caption, Draws, Seed, Turn
+from components.world.world_state import Draws, Seed
+from game.bot_play import play_bot
 from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, Mods, prepare, read_rules
-from game.mods.mod_code import ModError, blaming, defined_at, raise_if_from_mod
+from game.mods.mod_code import ModError, blaming, raise_if_from_mod
 from game.mods.sound_files import sounds_of
+from game.saves.caption import caption_now
 from game.saves.command_log import CommandLog, logged_commands
 from game.saves.continuing import decoder_for, differences, differs, loadouts_for
 from game.saves.decoding import Decoder, Unreadable
@@ -35,10 +37,9 @@ from game.saves.snapshot import take_state
 from game.seeds import seed_text
 from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
 from game.storage.theme_file import load_theme
-from systems import has_resource, resource, rules, send, set_resource, try_resource
+from systems import resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.bots import new_bot
-from systems.core.chance import BotDraws
 from systems.core.installing import OnFailure, install
 from systems.core.mail import Mail
 from systems.core.schedule import PHASES, PLAY_PHASES
@@ -46,7 +47,6 @@ from systems.core.tiles import Tiles
 from systems.generation.reloading import put_in_force
 
 _MOST_FRAMES_TO_SETTLE = 20_000
-MOST_BOT_COMMANDS, MOST_BOT_TICKS = 5000, 20_000
 _world_numbers = count(1)
 
 
@@ -190,22 +190,8 @@ class Game:
     def play_bot(self, name: str | None = None, most: int | None = None) -> Ending | None:
         """Have a bot play until the game ends, or it has been asked `most` times. In real time, a tick follows each."""
         self.activate()
-        ticks = [Tick()] * bool(self.loadout.app.play.tick_rates)
         with blaming(self.loadout.mods):
-            bot = new_bot(name)
-            set_resource(draws := try_resource(BotDraws) or BotDraws())
-            for _ in range(most or (MOST_BOT_TICKS if ticks else MOST_BOT_COMMANDS)):
-                if has_resource(Ending):
-                    break
-                draws.asked = True
-                try:
-                    command = bot()
-                finally:
-                    draws.asked = False
-                if not (isinstance(command, Command) or (ticks and command is None)):
-                    raise UserError(f"The bot in {defined_at(bot)} returned {command!r:.80}, which is not a command.")
-                self.play(*([command] if command else []), *ticks)
-        return try_resource(Ending)
+            return play_bot(new_bot(name), self.play, most)
 
     def picture(self, legend: Mapping[str, str]) -> str:
         """The grown tiles, drawn as `from_picture` reads them."""
@@ -234,10 +220,10 @@ class Game:
         if not self.can_snapshot:
             self.settle()
         state, loadout = take_state(self._encoder), self.loadout
-        caption, ending = try_resource(Caption) or _plain_caption(loadout.app.mode), has_resource(Ending)
+        caption = caption_now(loadout.app.mode)
         details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.added)])
         return SaveFile(
-            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished or ending),
+            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
             command=loadout.recipe.spec.command,
             mode=loadout.app.mode,
             mods=loadout.stored,
@@ -328,11 +314,3 @@ class Game:
         except BaseException:
             self.close()
             raise
-
-
-def _plain_caption(mode: str) -> Caption:
-    ending, turn = try_resource(Ending), try_resource(Turn)
-    state = f", turn {turn.number:,}" if turn and turn.number > 1 else ""
-    if mode == EDITOR:
-        state = f", {len(resource(Tiles).at):,} tiles"
-    return Caption(mode.capitalize() + (f", {ending.text}" if ending else state))

@@ -20,6 +20,11 @@ def new_mod(folder: Path, system: bool, source: Path | None = None, like: str | 
     if like:
         _copy(folder, like)
         return
+    if not (system or source) and (own := game_as_mods()):
+        _write(folder, {"rules.toml": _own_rules_as_comments(own[0], name)})
+        say(f"Wrote rules.toml in {folder}. Play with it, and edit it meanwhile:")
+        say(f"  {shell_command(current_spec().command, '--mod', folder)}")
+        return
     if source:
         _from_map(folder, name, source)
         return
@@ -27,12 +32,6 @@ def new_mod(folder: Path, system: bool, source: Path | None = None, like: str | 
         path.name: path.read_text("utf-8").replace('"NAME"', json.dumps(name, ensure_ascii=False)).encode()
         for path in sorted((TEMPLATES / ("system" if system else "terrain")).glob("*.*"))
     }
-    if not system and (own := game_as_mods()):
-        files = {"rules.toml": _own_rules_as_comments(own[0], name)}
-        _write(folder, files)
-        say(f"Wrote rules.toml in {folder}. Play with it, and edit it meanwhile:")
-        say(f"  {shell_command(current_spec().command, '--mod', folder)}")
-        return
     _write(folder, files)
     names = ", ".join(files)
     say(f"Wrote {names} and {SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
