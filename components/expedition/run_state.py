@@ -96,9 +96,10 @@ class Guardian:
 @saved_as("fooled")
 @dataclass
 class Fooled:
-    """It ignores the party, which can walk through it."""
+    """It ignores the party, which can walk through it. One that has left `for_good` does so even if it is hurt."""
 
     turns: int
+    for_good: bool = False
 
 
 @saved_as("winded")

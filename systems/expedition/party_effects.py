@@ -5,7 +5,7 @@ from typing import Annotated
 import esper
 from pydantic import Field
 
-from components.actors import Effect, Hit, Hunting
+from components.actors import Effect, Foreseen, Hit, Hunting
 from components.expedition import (
     BeaconRule,
     Encounter,
@@ -44,7 +44,7 @@ from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
 from systems.expedition.blight import advance, is_blighted
 from systems.expedition.options import item_in, visit_at
-from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
+from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores, the_party
 from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
 from systems.expedition.spawning import native_kind, room_beside, spawn_monster
 from systems.expedition.words import counted
@@ -276,17 +276,23 @@ class FightEffect(PartyEffect):
 
 class FoolEffect(Effect):
     needs = Monster
-    fool: bool = Field(False, description="The monster ignores the party for `fight.fooled_turns`.")
+    fool: bool = Field(
+        False, description="The monster ignores the party for `fight.fooled_turns` or, by a move of its own, for good."
+    )
 
     def inflict(self, hit: Hit) -> None:
         # By a move of its own, it can leave even a party whose scent it has.
         leaves = hit.cause == "monsters" and not esper.has_component(hit.target, Guardian)
         if leaves or not self.in_vain(hit.target):
-            esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns))
+            esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns, for_good=leaves))
             esper.try_remove_component(hit.target, Hunting)
 
     def describe(self) -> str:
         return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'night')}"
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        by_itself = hit.source == the_party()
+        return Foreseen("it leaves you for good" if by_itself else self.describe(), self.worth(hit.target, turn_worth))
 
     def worth(self, target: int, turn_worth: float) -> float:
         return -turn_worth

@@ -26,8 +26,9 @@ class AftermathSystem(esper.Processor):
         for damaged in inbox(Damaged):
             if damaged.cause == "heroes" and esper.has_component(damaged.entity, Monster):
                 _engage(damaged.entity)
-                esper.try_remove_component(damaged.entity, Fooled)
-                esper.add_component(damaged.entity, Hunting())
+                if not (esper.try_component(damaged.entity, Fooled) or Fooled(0)).for_good:
+                    esper.try_remove_component(damaged.entity, Fooled)
+                    esper.add_component(damaged.entity, Hunting())
                 _raise_the_alarm(position_of(damaged.entity))
         for died in inbox(Died):
             if esper.has_component(died.entity, Monster):

@@ -34,7 +34,7 @@ def _wake(monster: int, intent: Intent) -> None:
     _tag(monster, intent, bool(intent.path or intent.uses))
     _tag(monster, Hunting(), intent.hunting)
     esper.try_remove_component(monster, Winded)
-    if fooled := esper.try_component(monster, Fooled):
+    if (fooled := esper.try_component(monster, Fooled)) and not fooled.for_good:
         _tag(monster, Fooled(fooled.turns - 1), fooled.turns > 1)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Health, Icon, Label, row
-from components.actors import ActionRule, MemberOf, Use
+from components.actors import ActionRule, Effects, MemberOf, Use
 from components.ui.widgets import Gap, Widget
 from systems import rules
 from systems.actors import ConditionEffect, describe, foreseen, results_of
@@ -27,10 +27,10 @@ def about_action(action: str) -> str:
     needs += [f"{slots:+} slots on {word} ground" for word, slots in rule.bonus.items()]
     needs += [f"+{rule.pack} slot for each packmate"] * bool(rule.pack)
     does = [*(f"{text} a pass" for text in describe(rule.each)), *describe(rule.success), *describe(rule.afterwards)]
-    name, caught = rules().entries(ActionRule).name_of(action), rule.success.find(ConditionEffect)
-    if caught and caught.condition and not rule.text:
-        does[-1] += f" ({condition_in_words(caught.condition)})"
-    does += [f"or else {text}" for text in describe(rule.failure)]
+    name = rules().entries(ActionRule).name_of(action)
+    if does and not rule.text:
+        does[-1] += _meaning(rule.afterwards) or _meaning(rule.success)
+    does += [f"or else {text}{_meaning(rule.failure)}" for text in describe(rule.failure)]
     return f"{name}{f' ({_listed(needs)})' * bool(needs)}: {_listed(does)}. {rule.text}".strip()
 
 
@@ -59,7 +59,9 @@ def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> It
     elif not each:
         yield Label("From here, it would do nothing.", "small", "danger")
     if failure and check:
-        yield Label(f"Otherwise: {failure}.", "small", "danger")
+        yield Label(
+            f"Otherwise: {failure}{_meaning(rules().entries(ActionRule)[use.action].failure)}.", "small", "danger"
+        )
 
 
 def slaying_odds(uses: list[Use], focus: list[int]) -> float:
@@ -72,6 +74,12 @@ def slaying_odds(uses: list[Use], focus: list[int]) -> float:
         ):
             wounds[total] = wounds.get(total, 0) + chance
     return round(sum(chance for total, chance in wounds.items() if health and total >= health.current), 9)
+
+
+def _meaning(effects: Effects) -> str:
+    """What the condition that they bring does, in brackets."""
+    caught = effects.find(ConditionEffect)
+    return f" ({condition_in_words(caught.condition)})" if caught and caught.condition else ""
 
 
 def _catches(use: Use) -> bool:

@@ -18,6 +18,7 @@ from components.expedition import (
     Encounter,
     EndDay,
     Fooled,
+    Guardian,
     MonsterRule,
     Plant,
     Today,
@@ -44,7 +45,7 @@ from systems import (
     terrain_at,
     tile_at,
 )
-from systems.actors import attempt, conditions_of, foreseen, kind_name, position_of, rule_of, uses_of
+from systems.actors import attempt, conditions_of, foreseen, hurt, kind_name, position_of, rule_of, uses_of
 from systems.core.bots import new_bot
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
 from systems.expedition.fights.breaking_away import breaks_along, winded_of
@@ -262,10 +263,10 @@ def test_a_lurker_drags_the_party_into_its_water(mod):
 
 def test_a_troll_throws_from_hills(mod):
     game = arena(mod)
-    troll = put_monster("troll", EAST * 4)
+    troll = put_monster("troll", EAST * 3)
     set_terrain(position_of(troll), "hill")
     game.play(EndDay())
-    assert (position_of(troll), sum(health())) == (here() + EAST * 4, 25)
+    assert (position_of(troll), sum(health())) == (here() + EAST * 3, 24)
 
 
 def test_nobody_is_pushed_onto_or_through_someone_out_of_sight(mod):
@@ -279,9 +280,20 @@ def test_nobody_is_pushed_onto_or_through_someone_out_of_sight(mod):
 
 def test_bandits_that_have_stolen_stay_away_as_the_forecast_says(mod):
     game = arena(mod)
-    put_monster("bandit", EAST)
-    game.play(EndDay(), EndDay(), EndDay())
-    assert stores().gold == 2
+    bandit = put_monster("bandit", EAST, health=20)
+    game.play(*[EndDay()] * 4)
+    hurt(bandit, 1, "heroes")
+    game.play(*[EndDay()] * 3)
+    assert (stores().gold, health_of(bandit)) == (2, 19)
+
+
+def test_the_hart_wilts_beside_a_fire(mod):
+    game = arena(mod)
+    hart = put_monster("briar_hart", EAST * 4, health=7)
+    esper.add_component(hart, Guardian())
+    set_state([here() + EAST * 3], "burning")
+    game.play(EndDay())
+    assert health_of(hart) == 5
 
 
 def test_bandits_steal_and_run_and_give_it_back_when_they_fall(mod):
