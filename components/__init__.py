@@ -7,6 +7,7 @@ from components.actors import Health
 from components.errors import UserError
 from components.grid import Corner, Edge, HexPos, Layout, Place, field_of_view, find_path, reachable
 from components.messages import (
+    Animate,
     Beat,
     Checkpoint,
     Command,
@@ -37,6 +38,7 @@ from components.world.tile_parts import River, Road, Site, Sprite, States, Terra
 from components.world.world_state import Caption, Ending, Fog, Home, Landmarks, Seed, Ticks, Turn
 
 __all__ = [
+    "Animate",
     "Back",
     "Bar",
     "Beat",

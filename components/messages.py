@@ -161,6 +161,15 @@ class Sound:
     name: str
 
 
+@dataclass(frozen=True)
+class Animate:
+    """Plays an `[animation.ID]` on a place, if that is in view. Its missile comes from `source`."""
+
+    name: str
+    place: Place
+    source: Place | None = None
+
+
 def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:
     """The hexes that look different after these events."""
     kinds = (LookChanged, TracesChanged, FogChanged) if with_fog else (LookChanged, TracesChanged)

@@ -3,6 +3,7 @@
 from systems.core.app import App
 from systems.core.chance import hex_rolls, stream
 from systems.core.mail import emit, inbox, send
+from systems.core.relief import surface
 from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
 from systems.core.telling import drawn_at, sound
 from systems.core.tiles import (
@@ -60,6 +61,7 @@ __all__ = [
     "stream",
     "suits",
     "suits_at",
+    "surface",
     "terrain_at",
     "terrain_rule_at",
     "tile_at",

@@ -94,6 +94,7 @@ def every_screen(folder, width, height, ratio):
     folder.mkdir(parents=True, exist_ok=True)
     stage = Stage(open_window((width * ratio, height * ratio)), (width, height), ratio)
     for name in tour(stage):
+        stage.rest()
         stage.picture().save(folder / f"{name}.png")
 
 

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
 from components.rules import Entry, PlaceTest, Text, name_in
+from components.rules.animation_rules import AnimationId
 from components.rules.effects import Effects
 from components.rules.place_test import Word
 from components.rules.values import PAIR, STAT, by_type, whole_range
@@ -32,6 +33,7 @@ class ActionRule(Entry):
 
     text: Text = Field("", description="A few words for the player, beside those that are made from the keys.")
     prop: PropId | None = Field(None, description="Its icon.")
+    animation: AnimationId | None = Field(None, description='Left out: "melee" or, from further off, "ranged".')
     target: Literal["enemy", "self", "hex"] = Field(
         "enemy", description="A hex must be free, and fit to stand on. Monsters aim at none."
     )

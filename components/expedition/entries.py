@@ -9,6 +9,7 @@ from components.actors.action_rules import ActionId
 from components.actors.actor_rules import Costs
 from components.expedition.tables import Bonus, Count, Positive, SeedId
 from components.rules import Chance, Entry, PlaceTest, Table, Text, name_in
+from components.rules.animation_rules import AnimationId
 from components.rules.land_rules import Outcome, StateId
 from components.rules.place_test import Word
 from components.rules.values import Id, Weight
@@ -131,6 +132,7 @@ class SeedRule(Entry):
     but: list[Ground] = Field([], description="Except these, unless that leaves none.")
     set: StateId | None = Field(None, description="Each hex gets this state too. Without `grows`, it gets only that.")
     spares: list[Word] = Field([], description="It does not take on hexes with these words.")
+    animation: AnimationId | None = Field(None, description='On each hex that it grows. Left out: "plant".')
 
     @model_validator(mode="after")
     def _makes_sense(self, info: ValidationInfo) -> Self:
@@ -139,7 +141,7 @@ class SeedRule(Entry):
         return self
 
 
-def rouses(effects: Effects) -> bool:
+def rouses(effects: Table) -> bool:
     """Whether they start a fight."""
     return bool(getattr(effects, "monster", None) or getattr(effects, "ambush", False))
 
@@ -180,6 +182,7 @@ class EventRule(PlaceTest, Entry):
     at: list[Annotated[str, name_in("site")]] = Field(description="The sites at which it can happen.")
     weight: Weight = Field(1, description="How often, among those.")
     text: Text = Field("", description="The scene.")
+    scene: list[PropId] = Field([], max_length=4, description="What its picture shows. Left out: the site.")
     choice: dict[Id, Choice] = Field(
         min_length=1, max_length=6, description="Each is a table: `[event.ID.choice.NAME]`."
     )
@@ -200,6 +203,11 @@ class HintRule(Table):
     """Advice for a first run. Each is shown until the player has acted on it, or dismisses it."""
 
     when: Literal[
-        "start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer", "root", "rite"
-    ] = Field(description="The situation.")
+        "start", "walked", "tired", "site", "monster", "hungry", "blight", "night", "seed", "answer", "root", "rite",
+        "planted",
+    ] = Field(description="The situation.")  # fmt: skip
+    until: Literal["walked", "planted", "answered", "fought"] | None = Field(
+        None, description="It is a lesson, and stays until the player has done this. Left out: it stays for the day."
+    )
+    icon: PropId | None = Field(None, description="Its picture.")
     text: Text = Field(description="The advice.")

@@ -1,12 +1,13 @@
 """What the expedition's view remembers, and what its buttons ask for. None of it is saved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from components import HexPos, Line
+from components import HexPos
 from components.ui.settings import Record
-from components.ui.widgets import Bitmap
 
 SECONDS_PER_SLOT = 0.13
+# Into an ending: when the camera draws back to show the land, and when the score begins.
+SURVEY_SECONDS, SCORE_SECONDS = 2.0, 5.0
 SKIP = "skip the roll"
 
 
@@ -84,15 +85,19 @@ class Doomed:
 
 @dataclass
 class Epilogue:
-    basis: object = None
-    chart: Bitmap | None = None
-    marks: tuple[Line, ...] = ()
+    """`seconds` is how far the ending has been shown. `shaped` has the hexes that the party planted."""
+
+    seconds: float | None = None
+    shaped: tuple[HexPos, ...] = ()
+    lines: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
 class Advice:
     hint: str | None = None
     looked: bool = False
+    # A seed and a hex with which the land would answer.
+    example: tuple[str, HexPos] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The typed rules: what the TOML files may say, and the result of reading them."""
 
+from components.rules.animation_rules import AnimationRule
 from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
 from components.rules.field_rules import FieldRule
 from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
@@ -11,7 +12,8 @@ from components.rules.values import Chance, Color, Entry, Table, Text, name_in, 
 from components.rules.world_rules import GenerationRule, PropRule, TerrainId, TerrainRule
 
 __all__ = [
-    "Chance", "ChangeRule", "Color", "Document", "EdgeRule", "Entry", "FieldRule", "GenerationRule", "PeriodRule",
+    "AnimationRule", "Chance", "ChangeRule", "Color", "Document", "EdgeRule", "Entry", "FieldRule", "GenerationRule",
+    "PeriodRule",
     "PlaceTest", "PropRule", "RiverRule", "RoadRule", "Rules", "Schema", "SiteRule", "StateRule", "Table", "TerrainId",
     "TerrainRule", "Text", "WorldRule", "name_in", "terrain_or_tag",
 ]  # fmt: skip

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
+from components.rules.animation_rules import AnimationId
 from components.rules.place_test import PlaceTest, Word
 from components.rules.values import (
     PAIR,
@@ -60,6 +61,7 @@ class ChangeRule(PlaceTest, Entry):
     )
     at_birth: bool = Field(False, description="It fires once, as the endless world is made, and not in play.")
     text: Text = Field("", description="What the player reads when it fires on known land.")
+    animation: AnimationId | None = Field(None, description='On each hex in view. Left out: "change".')
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -67,7 +69,7 @@ class ChangeRule(PlaceTest, Entry):
             raise ValueError("it changes nothing: give it `to`, `set` or `clear`")
         if self.set and self.set == self.clear:
             raise ValueError("`set` and `clear` name the same state")
-        if self.at_birth and (idle := {"during", "lasts", "text"} & self.model_fields_set):
+        if self.at_birth and (idle := {"during", "lasts", "text", "animation"} & self.model_fields_set):
             raise ValueError(f"`{min(idle)}` has no effect with `at_birth`, which comes before any turn")
         return self
 

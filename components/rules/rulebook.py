@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from components.errors import suggestion
 from components.grid import Orientation
+from components.rules.animation_rules import AnimationRule
 from components.rules.effects import Effect, Effects
 from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
 from components.rules.field_rules import FieldRule
@@ -70,6 +71,7 @@ class Rules:
         self.state = self.entries(StateRule)
         self.edge = self.entries(EdgeRule)
         self.road = self.entries(RoadRule)
+        self.animation = self.entries(AnimationRule)
         # Derived entries stay out of the document, since they follow from it again.
         for derive in schema.derivations:
             for name, entries in derive(self).items():

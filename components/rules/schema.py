@@ -15,6 +15,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
+from components.rules.animation_rules import AnimationRule
 from components.rules.effects import Effects
 from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
 from components.rules.field_rules import FieldRule
@@ -58,6 +59,7 @@ class Schema:
             "state": TableShape((StateRule,), 100),
             "edge": TableShape((EdgeRule,), 50),
             "road": TableShape((RoadRule,), 8),
+            "animation": TableShape((AnimationRule,), 200),
         }
     )
     effects: TableShape = field(default_factory=lambda: TableShape((Effects,)))

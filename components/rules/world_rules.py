@@ -94,6 +94,9 @@ class TerrainRule(ActingGround):
         [], description='The tiles of Tiled maps that open as this terrain, such as "ground:3": a tileset and a number.'
     )
     shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
+    height: int | None = Field(
+        None, ge=-2, le=6, description="How many steps above the plain it is drawn. Left out: 0 or, with a `shore`, -1."
+    )
 
     @property
     def grounds(self) -> list[str]:
@@ -120,3 +123,6 @@ class PropRule(Table):
     spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
     flat: bool = Field(False, description="Seen from above: as a marker it is centred, and lies along an edge.")
     tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")
+    motion: Literal["wave", "flicker", "sway"] | None = Field(
+        None, description="How it moves on a tile. It is then drawn over the still props."
+    )

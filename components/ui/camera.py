@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from components.grid import Layout, Orientation, Point
+from components.ui.rect import Rect
 
 # World pixels: a hex's size at the nearest zoom. Both are a little squashed, as if seen from the south.
 LAYOUTS: dict[Orientation, Layout] = {"pointy": Layout("pointy", 240, 240), "flat": Layout("flat", 272, 208)}
@@ -11,6 +12,9 @@ NEAREST_ZOOM = 1.0
 PLAY_ZOOM = 0.4
 FURTHEST_ZOOM = 0.0125
 SMALLEST_INTERFACE = (1024, 640)
+# In world pixels from the middle of a hex: the part of it, and of a figure on it, that nothing may hide.
+_MIDDLE_OF_HEX = 55
+BODY = Rect(-72, -30, 72, 125)
 
 
 @dataclass
@@ -65,6 +69,18 @@ class Camera:
         """From the world to the window's physical pixels."""
         left, bottom = self.origin
         return x * self.scale - left, y * self.scale - bottom
+
+    @property
+    def view(self) -> Rect:
+        """The part of the world that shows."""
+        return Rect(*self.to_world(0, 0), *self.to_world(self.width, self.height))
+
+    def area_in_pixels(self, area: Rect) -> Rect:
+        return Rect(*self.to_pixels(area.left, area.bottom), *self.to_pixels(area.right, area.top))
+
+    def middle_of_hex(self, center: Point) -> Rect:
+        """In the window's physical pixels: the part of the hex round a world point that nothing may hide."""
+        return self.area_in_pixels(Rect(*center, *center).grown(_MIDDLE_OF_HEX))
 
     def resize(self, width: float, height: float, pixel_ratio: float) -> None:
         before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio

@@ -94,6 +94,10 @@ class Tag(_Colored):
     color: str = "text"
     # How far below that it is, in world pixels.
     drop: float = 0
+    # How far it may move, in screen pixels, to keep clear of figures, panels and other tags. With no room, it goes.
+    stray: float = 0
+    # A prop that stands before the words.
+    icon: str | None = None
 
 
 @dataclass(frozen=True)
@@ -124,4 +128,26 @@ class Bar(_Colored):
     color: str = "health"
 
 
-Shape = Line | Wash | Tag | Figure | Border | Bar
+@dataclass(frozen=True)
+class Decal(_Colored):
+    """A prop's picture over the markers, centred on a point in world pixels, and turned by so many radians."""
+
+    point: Point
+    prop: str
+    color: str = "#ffffff"
+    size: float = 1
+    alpha: float = 1
+    turn: float = 0
+
+
+@dataclass(frozen=True)
+class Blip(_Colored):
+    """A dot on the minimap, in place of the one that a marker there would get. Its width is in screen pixels."""
+
+    pos: HexPos
+    color: str
+    width: float = 5.5
+    hollow: bool = False
+
+
+Shape = Line | Wash | Tag | Figure | Border | Bar | Decal | Blip

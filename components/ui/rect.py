@@ -23,5 +23,18 @@ class Rect(NamedTuple):
             self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
         )
 
+    def contains(self, other: "Rect") -> bool:
+        return self.joined(other) == self
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.left - by, self.bottom - by, self.right + by, self.top + by)
+
+    def shifted(self, dx: float, dy: float) -> "Rect":
+        return Rect(self.left + dx, self.bottom + dy, self.right + dx, self.top + dy)
+
+    def within(self, other: "Rect") -> "Rect":
+        """The part that both have. If there is none, its edges have crossed."""
+        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
     def joined(self, other: "Rect") -> "Rect":
         return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))

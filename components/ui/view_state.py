@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
-from components.messages import FloatingText
+from components.messages import Animate, FloatingText
+from components.ui.looks import Blip
 from components.ui.rect import Rect
 
 T = TypeVar("T")
@@ -116,11 +117,37 @@ class Controls:
         return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
+class Glide(NamedTuple):
+    """Fractional axial coordinates, how high it has hopped, and how high the ground is drawn there."""
+
+    q: float
+    r: float
+    hop: float
+    lift: float
+
+    def point(self, layout: Layout) -> Point:
+        x, y = layout.to_pixels(self.q, self.r)
+        return x, y + self.lift
+
+
 @dataclass
 class Glides:
-    """Where each marked entity is drawn, in fractional axial coordinates, and how high it has hopped."""
+    """Where each marked entity is drawn. `nudges` move a marker, or its rider of that prop, in world pixels."""
 
-    places: dict[int, tuple[float, float, float]] = field(default_factory=dict)
+    places: dict[int, Glide] = field(default_factory=dict)
+    nudges: dict[tuple[int, str | None], Point] = field(default_factory=dict)
+
+
+@dataclass
+class Shown:
+    """What the last frame drew, in the window's physical pixels. `free` is the part between the panels."""
+
+    figures: dict[int, Rect] = field(default_factory=dict)
+    tags: list[Rect] = field(default_factory=list)
+    free: Rect | None = None
+    blips: list[Blip] = field(default_factory=list)
+    # The lines of text for which there was too little room.
+    cut: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -147,3 +174,6 @@ class Notices:
     sounds: list[str] = field(default_factory=list)
     # Each with the time at which it came.
     floating: list[tuple[float, FloatingText]] = field(default_factory=list)
+    # Those that the view has asked for in this frame, each with its delay, and when the last blow lands.
+    animations: list[tuple[float, Animate]] = field(default_factory=list)
+    impact: float = 0

@@ -17,7 +17,10 @@ _ANCHORS = get_args(Anchor)
 
 @dataclass(frozen=True)
 class Label:
-    """Text in one of the theme's styles. It wraps where the panel would grow too wide, up to `lines` lines."""
+    """Text in one of the theme's styles. It wraps where the panel would grow too wide, up to `lines` lines.
+
+    Text that would need more is set smaller, and only then cut short.
+    """
 
     text: str
     style: str = "body"
@@ -43,6 +46,17 @@ class Swatch:
     selected: bool = False
     # A picture's key in the rules. It lies under the prop.
     ground: str | None = None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A little landscape: ground of this colour under a sky, with props in front and smaller ones `behind`."""
+
+    color: str
+    props: tuple[str, ...]
+    behind: tuple[str, ...]
+    width: int
+    height: int
 
 
 @dataclass(frozen=True)
@@ -114,7 +128,7 @@ class Grid:
     dense: bool = False
 
 
-Widget = Label | Icon | Swatch | Meter | Gap | Bitmap | Button | Row | Column | Grid
+Widget = Label | Icon | Swatch | Scene | Meter | Gap | Bitmap | Button | Row | Column | Grid
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ class Sprite:
     pictures: tuple[str, ...] = ()
     # Left, top, right and bottom.
     overhang: tuple[float, ...] | None = None
+    height: int = 0
+    # Whether the far view marks it with its first prop.
+    stands_out: bool = False
 
 
 @saved_as("river")

@@ -14,7 +14,7 @@ from components.ui.theme import Theme, parse_color
 from components.world.place_name import plain_name
 from game.maps.hex_map import HexMap, Progress, ground_picture
 from game.storage.theme_file import load_theme
-from systems.core.pictures import Pictures, font
+from systems.core.pictures import Pictures, font, font_for
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
@@ -128,7 +128,12 @@ def _draw_names(
     draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image: Placing, theme: Theme, room: tuple[int, int]
 ) -> None:
     """A name goes under its site, or else over it. Where both would hide another site or name, it is left out."""
-    face, taken, dot = font(theme.text["tag"].font, max(11, round(size / 3))), np.zeros(room, bool), round(size * 0.3)
+    letters = "".join(site.name for site in land.sites.values())
+    face, taken, dot = (
+        font_for(letters, theme.text["tag"].font, max(11, round(size / 3))),
+        np.zeros(room, bool),
+        round(size * 0.3),
+    )
     for pos in [*land.sites, *(pos for pos, _ in land.landmarks.numbered())]:
         x, y = map(round, on_image(pos))
         taken[x - dot : x + dot, y - dot : y + dot] = True
@@ -164,7 +169,7 @@ def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> 
     sites = Counter(site.id for site in land.sites.values())
     rows += [(rules.site[key].color, rules.site.name_of(key), f"{count:,}") for key, count in sites.most_common()]
 
-    face, line = font(theme.text["body"].font, size), round(size * 1.6)
+    face, line = font_for(f"{land.title}{rows}", theme.text["body"].font, size), round(size * 1.6)
     title = land.title.splitlines()[:2]
     row_widths = [face.getlength(f"{name}{value}") + 3 * size for _, name, value in rows]
     width = round(max(*map(face.getlength, title), *row_widths))

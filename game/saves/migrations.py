@@ -192,14 +192,16 @@ def _leave_mods_their_names(game: Json) -> None:
     """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
     tested, perks = "near far_from where", "most_seeds plant_reach toss actions sows"
     keys = {
-        "terrain": "on_enter on_rest pictures overhang",
+        "terrain": "on_enter on_rest pictures overhang height",
+        "prop": "motion",
         "field": "middle origin shape mix",
         "site": f"likes names reward {tested}",
         "monster": f"beside actions armor band surrounds arena {tested}",
-        "event": f"on beside {tested}",
+        "event": f"on beside scene {tested}",
         "class": f"seed {perks}",
         "item": perks,
-        "seed": "price weight set spares",
+        "seed": "price weight set spares animation",
+        "hint": "until icon",
     }
     single = {
         "rivers": "avoid move_cost seek",
@@ -216,7 +218,7 @@ def _leave_mods_their_names(game: Json) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
-        mark(document, "change period state edge road condition world action rite boon")
+        mark(document, "change period state edge road condition world action rite boon animation")
         for table, names in single.items():
             mark(document.get(table, {}), names)
         for table, names in keys.items():
@@ -264,12 +266,12 @@ def _lend_todays_rules(game: Json) -> None:
         for table, entries in tomllib.loads(path.read_text("utf-8")).items():
             today[table] = today.get(table, {}) | entries
     today["change"] = {name: rule for name, rule in today["change"].items() if not rule.get("at_birth")}
-    for table in ("state", "change", "action", "condition", "prop"):
+    for table in ("state", "change", "action", "condition", "prop", "animation"):
         rules[table] = map_pictures(today[table], "base:{}".format) | rules.get(table, {})
     rules.setdefault("ground", {})["hazard"] = today["ground"]["hazard"]
-    for table in ("class", "monster"):
+    for table, key in (("class", "actions"), ("monster", "actions"), ("terrain", "height"), ("prop", "motion")):
         for name in rules.get(table, {}).keys() & today[table].keys():
-            rules[table][name]["actions"] = today[table][name]["actions"]
+            rules[table][name] |= {key: today[table][name][key]} if key in today[table][name] else {}
 
 
 def _put_the_fight_on_the_map(game: Json) -> None:

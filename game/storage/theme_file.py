@@ -28,7 +28,7 @@ def load_theme() -> Theme:
         try:
             font(theme.text[name].font, style.size)
         except OSError:
-            cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Serif_Bold"'
+            cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Vollkorn-Bold"'
             raise FileError(own, f"text.{name}.font: {cause}") from None
     return theme
 

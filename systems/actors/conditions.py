@@ -10,7 +10,7 @@ from components.actors import ConditionRule, Conditions, Effect
 from components.rules import name_in
 from systems import rules
 from systems.actors.applying import describe, roll_effects, signed, worth_of
-from systems.actors.turns import in_stage
+from systems.actors.turns import in_stage, turn_word
 
 ConditionId = Annotated[str, name_in("condition")]
 # To a bot, one point of a perk is worth about this share of each turn that it lasts.
@@ -38,7 +38,7 @@ def condition_in_words(name: str) -> str:
     rule = rules().entries(ConditionRule)[name]
     parts = [signed(value, key.replace("_", " ")) for key, value in _bonuses(rule).items()]
     each_turn = describe(rule.each_turn) if rule.each_turn else []
-    return getattr(rule, "text", "") or ", ".join([*parts, *(f"{text} at a turn's end" for text in each_turn)])
+    return getattr(rule, "text", "") or ", ".join([*parts, *(f"{text} at a {turn_word()}'s end" for text in each_turn)])
 
 
 class ConditionEffect(Effect):
@@ -51,7 +51,9 @@ class ConditionEffect(Effect):
 
     def describe(self) -> str:
         entries, name = rules().entries(ConditionRule), self.condition or ""
-        return f"{entries.name_of(name).lower()} for {entries[name].turns} turn{'s' * (entries[name].turns > 1)}"
+        return (
+            f"{entries.name_of(name).lower()} for {entries[name].turns} {turn_word()}{'s' * (entries[name].turns > 1)}"
+        )
 
     def worth(self, target: int, turn_worth: float) -> float:
         name = self.condition or ""

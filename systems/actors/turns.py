@@ -44,3 +44,7 @@ def turn_is_ending() -> bool:
 def in_stage(name: str) -> bool:
     """Whether this is the frame in which that stage comes. None comes once the game is over."""
     return any(stage.name == name for stage in inbox(Stage)) and not has_resource(Ending)
+
+
+def turn_word() -> str:
+    return resource(PlayRules).turn_word

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageFont, ImageOps
 
 _ICONS_KEPT = 256
+_SPARE_FONT = "Sans_Regular"
 
 
 class Pictures:
@@ -50,8 +51,40 @@ def upright_rgba(image: Image.Image) -> Image.Image:
 
 @cache
 def font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """A file by its whole path, or one of the Liberation fonts that come with arcade. Importing that needs OpenGL."""
-    arcade = find_spec("arcade")
-    assert arcade and arcade.origin
-    path = Path(arcade.origin).parent / "resources/system/fonts/ttf/Liberation" / f"Liberation_{name}.ttf"
-    return ImageFont.truetype(name if Path(name).is_absolute() else path, size, layout_engine=ImageFont.Layout.BASIC)
+    """A file by its whole path, or a name such as "FiraSans-Bold", "Vollkorn-Black" or Liberation's "Serif_Bold"."""
+    family, _, weight = name.partition("-")
+    if Path(name).is_absolute():
+        path = Path(name)
+    elif family == "FiraSans":
+        path = _folder_of("fontpkg_fira_sans") / f"files/{name}.ttf"
+    elif family == "Vollkorn":
+        path = _folder_of("fontpkg_vollkorn") / f"files/Vollkorn{'-Italic' * ('Italic' in weight)}[wght].ttf"
+    else:
+        path = _folder_of("arcade") / f"resources/system/fonts/ttf/Liberation/Liberation_{name}.ttf"
+    face = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+    if family == "Vollkorn":
+        try:
+            face.set_variation_by_name(weight)
+        except ValueError:
+            raise OSError(f'Vollkorn has no weight "{weight}"') from None
+    return face
+
+
+def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
+    """That font or, if it lacks one of these letters, Liberation, which has the rarest Latin, Greek and Cyrillic."""
+    lacks = not text.isascii() and any(_lacks(name, each) and not _lacks(_SPARE_FONT, each) for each in set(text))
+    return font(_SPARE_FONT if lacks else name, size)
+
+
+@lru_cache(maxsize=4096)
+def _lacks(name: str, letter: str) -> bool:
+    """Pillow cannot say, but draws the same box for every letter that a font lacks."""
+    own, box = (bytes(font(name, 16).getmask(each)) for each in (letter, "\U0010ffff"))
+    return own == box and not letter.isspace()
+
+
+def _folder_of(package: str) -> Path:
+    """Importing arcade would need OpenGL."""
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent

@@ -92,6 +92,8 @@ class PlayRules:
     # Each gives hexes whose ground no change may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
     stages: list[str] = field(default_factory=list)
+    # What the player reads for a turn.
+    turn_word: str = "turn"
     # The last counts. With none, the game is not in real time.
     tick_rates: list[Callable[[], float]] = field(default_factory=list)
     bots: list[tuple[str, Bot | type]] = field(default_factory=list)

@@ -1,10 +1,11 @@
-"""How the view speaks to the player. Play emits the events Notice, Sound and FloatingText."""
+"""How the view speaks to the player. Play emits the events Notice, Sound, FloatingText and Animate."""
 
 import esper
 
-from components import FloatingText, HexPos, Layout
+from components import Animate, FloatingText, HexPos, Layout, Place
 from components.grid import Point
 from components.ui.view_state import Clock, Glides, Notices
+from systems.core.relief import surface
 from systems.core.resources import resource
 
 _SECONDS = 2.5
@@ -24,11 +25,17 @@ def sound(name: str) -> None:
     resource(Notices).sounds.append(name)
 
 
+def animate(name: str, place: Place, delay: float = 0) -> None:
+    """Play an `[animation.ID]`, if the rules have it."""
+    resource(Notices).animations.append((delay, Animate(name, place)))
+
+
 def drawn_at(entity: int) -> Point:
     """Where an entity's marker is in this frame, in world pixels, while it glides too."""
     glide = resource(Glides).places.get(entity)
-    return resource(Layout).to_pixels(*(glide[:2] if glide else esper.component_for_entity(entity, HexPos)))
+    return glide.point(resource(Layout)) if glide else surface(esper.component_for_entity(entity, HexPos))
 
 
 def float_text(text: FloatingText) -> None:
-    resource(Notices).floating.append((resource(Clock).now, text))
+    """It waits for whatever is in flight to land."""
+    resource(Notices).floating.append((max(resource(Clock).now, resource(Notices).impact), text))

@@ -40,8 +40,13 @@ class Tiles:
     def values_for(self, terrain: str) -> tuple[Terrain, Sprite]:
         if terrain not in self.shared:
             rule = rules().terrain[terrain]
-            ground = tuple(rule.pictures), rule.overhang.sides if rule.overhang else None
-            sprite = Sprite(rule.color, tuple(rule.props), tuple(rule.rare_props), rule.picture, rule.shore, *ground)
+            props, overhang = (
+                (tuple(rule.props), tuple(rule.rare_props)),
+                rule.overhang.sides if rule.overhang else None,
+            )
+            height = -bool(rule.shore) if rule.height is None else rule.height
+            relief = height, rule.blocks_sight or height > 0
+            sprite = Sprite(rule.color, *props, rule.picture, rule.shore, tuple(rule.pictures), overhang, *relief)
             self.shared[terrain] = Terrain(terrain), sprite
         return self.shared[terrain]
 

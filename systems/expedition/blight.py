@@ -23,6 +23,7 @@ MARGIN = 12
 _WIDENED = 16
 # In movement points, for each coin that a wound is worth. It burns by the night, in which a party crosses two hexes.
 _DREAD = 1.2
+_PALED = 0.5
 
 
 class BlightSystem(esper.Processor):
@@ -46,6 +47,13 @@ class BlightSystem(esper.Processor):
             if unlit == 1 and (rally := rules().table(BlightRule).rally) > 1:
                 blight.pace = round(blight.pace * rally)
                 emit(Happened(f"The Blight turns on the last beacon, at {rally:g} times its pace."))
+        for lit in inbox(BeaconLit):
+            emit(LookChanged((lit.pos,)))
+            held = hexes_between(blight, 0, blight.level)
+            if all(beacon.lit for _, beacon in esper.get_component(Beacon)):
+                _cleanse(held)
+            elif blight.wait:
+                _coat(held, paled=True)
         if in_stage("blight"):
             advance(blight)
         if in_stage("exposure") and is_blighted(here()) and (damage := blight_burn(the_party())):
@@ -72,10 +80,7 @@ def _wither(blight: Blight, pos: HexPos, root: Root) -> None:
     others = spread(_sources(blight), blight_costs(blight.corner, blight.arrival.shape))
     before = hexes_between(blight, 0, blight.level)
     _find_course(blight, np.where(np.maximum(others, blight.arrival) <= blight.level, others, NEVER))
-    freed = {pos: tile for pos in before if not is_blighted(pos) and (tile := tile_at(pos))}
-    for tile in freed.values():
-        esper.try_remove_component(tile, Coat)
-    emit(LookChanged(tuple(freed)))
+    _cleanse([pos for pos in before if not is_blighted(pos)])
     emit(Happened(f"The root is torn out. What is left in the ground is set back by {counted(days, 'day')}."))
 
 
@@ -157,6 +162,8 @@ def hexes_between(blight: Blight, low: int, high: int) -> list[HexPos]:
 def advance(blight: Blight) -> None:
     if blight.wait:
         blight.wait -= 1
+        if not blight.wait:
+            _coat(hexes_between(blight, 0, blight.level))
         return
     if blight.level == 0:
         emit(Happened("The Blight has broken out."))
@@ -171,14 +178,22 @@ def advance(blight: Blight) -> None:
         emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
 
 
-def _coat(hexes: list[HexPos]) -> None:
+def _coat(hexes: list[HexPos], paled: bool = False) -> None:
+    """While a beacon holds it back, its thorns are gone and its stain is thin."""
     rule = rules().table(BlightRule)
-    tiles = {pos: tile for pos in hexes if (tile := tile_at(pos))}
-    coat = Coat(rule.color, rule.stain, tuple(rule.props))
+    coat = Coat(rule.color, rule.stain * _PALED) if paled else Coat(rule.color, rule.stain, tuple(rule.props))
+    tiles = {pos: tile for pos in hexes if (tile := tile_at(pos)) and esper.try_component(tile, Coat) != coat}
     for tile in tiles.values():
         esper.add_component(tile, coat)
     if tiles:
         emit(LookChanged(tuple(tiles)))
+
+
+def _cleanse(hexes: list[HexPos]) -> None:
+    tiles = {pos: tile for pos in hexes if (tile := tile_at(pos))}
+    for tile in tiles.values():
+        esper.try_remove_component(tile, Coat)
+    emit(LookChanged(tuple(tiles)))
 
 
 def _widen(blight: Blight) -> bool:

@@ -37,7 +37,7 @@ class DaySystem(esper.Processor):
         refill(the_party())
         set_resource(Daylight(rule.night_color) if is_night() else Daylight())
         if today.day > 1 and is_night() and not is_night(-1):
-            emit(Happened("Night falls. Monsters grow bold."))
+            emit(Happened("The dark days begin. Monsters grow bold."))
         emit(Morning())
         emit(Checkpoint())
 

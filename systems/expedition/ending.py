@@ -14,6 +14,7 @@ from systems.expedition.beacons import beacons
 from systems.expedition.blight import days_until_blight
 from systems.expedition.boons import saved_sites
 from systems.expedition.party import difficulty, here, heroes, party_state, stores, the_party
+from systems.expedition.words import counted
 
 _FATES = {
     "hunger": "has starved",
@@ -66,10 +67,23 @@ def _fate(cause: str) -> str:
     return _FATES.get(cause, f"has fallen to the {cause.replace('_', ' ')}")
 
 
+def score_lines(won: bool) -> dict[str, int]:
+    """What the points are for, before the difficulty counts."""
+    rule, lit, seen = rules().table(ScoreRule), sum(beacon.lit for _, beacon in beacons()), len(resource(Fog).known)
+    heroes_left, spare, saved = len(standing(the_party())), days_until_blight(here()) or 0, len(saved_sites())
+    lines = {
+        f"{lit} of {len(beacons())} beacons lit": rule.beacon * lit,
+        f"{counted(seen, 'hex')} seen": seen // rule.tiles_per_point,
+        f"{heroes_left} of {len(heroes())} heroes standing": rule.hero * heroes_left,
+        f"{stores().gold} gold": rule.gold * stores().gold,
+    }
+    of_a_win = {
+        f"{counted(spare, 'day')} to spare": rule.spare_day * spare,
+        f"{counted(saved, 'village')} saved": rule.saved_site * saved,
+        "The Blight undone": rule.win,
+    }
+    return lines | of_a_win if won else lines
+
+
 def _score(won: bool) -> int:
-    rule = rules().table(ScoreRule)
-    points = rule.beacon * sum(beacon.lit for _, beacon in beacons()) + len(resource(Fog).known) // rule.tiles_per_point
-    points += rule.hero * len(standing(the_party())) + rule.gold * stores().gold
-    if won:
-        points += rule.win + rule.spare_day * (days_until_blight(here()) or 0) + rule.saved_site * len(saved_sites())
-    return round(points * difficulty().score)
+    return round(sum(score_lines(won).values()) * difficulty().score)

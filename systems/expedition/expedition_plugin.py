@@ -107,6 +107,8 @@ def build(app: App) -> None:
     app.add_keys("editor", entries.EditorKeys)
     app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
     view_plugin.build(app)
+    if app.mode in ("expedition", "title"):
+        app.play.turn_word = "day"
     if app.mode != "expedition":
         return
     app.add_resource(Fog())

@@ -288,7 +288,7 @@ class FoolEffect(Effect):
             esper.try_remove_component(hit.target, Hunting)
 
     def describe(self) -> str:
-        return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'night')}"
+        return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'day')}"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         by_itself = hit.source == the_party()

@@ -6,12 +6,12 @@ import esper
 
 from components import Ending, HexPos, Notice, find_path
 from components.actors import Discovered, Hunting, Moved
-from components.expedition import Encounter, Fooled, MonsterAppeared, Morning, WalkTo
+from components.expedition import Encounter, Fooled, Happened, MonsterAppeared, Morning, WalkTo
 from components.expedition.events import NextStep
 from components.grid import round_axial
 from components.messages import FogChanged
 from systems import emit, has_resource, in_world, inbox, is_known, rules, site_at, terrain_at
-from systems.actors import StepCost, end_turn, move_to, step_cost
+from systems.actors import StepCost, end_turn, kind_name, move_to, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
 from systems.expedition.blight import dread_of_blight, is_blighted
@@ -63,6 +63,8 @@ class ThreatSystem(esper.Processor):
         if inbox(FogChanged, MonsterAppeared, Morning):
             seen = set(monsters_in_view())
             hunted = inbox(Morning) and any(esper.has_component(monster, Hunting) for monster in seen)
+            if party_state().route and (new := sorted(seen - party_state().watched)):
+                emit(Happened(f"You stop: {kind_name(new[0]).lower()} in view."))
             if hunted or seen - party_state().watched:
                 party_state().halt()
             party_state().watched = seen

@@ -1,13 +1,15 @@
 """Numbers and effects in the player's words."""
 
-from components.actors import Effects
+from components.actors import Effect, Effects
 from components.expedition.entries import Perks, SeedRule, rouses
 from systems import rules
 from systems.actors import describe
+from systems.actors.applying import TURN_WORTH
+from systems.expedition.party import the_party
 
 _PERKS = {
     "sight": "{:+g} sight",
-    "night_sight": "{:+g} sight at night",
+    "night_sight": "{:+g} sight on dark days",
     "movement_slots": "{:+g} in the morning's slots",
     "forage": "{:+g} supplies in camp",
     "camp_heals": "{:+g} health in camp",
@@ -53,6 +55,15 @@ def perks_in_words(rule: Perks) -> list[str]:
     return [text[0].upper() + text[1:] for text in (*costs, *bonuses, *skills, *sows)]
 
 
-def stakes(effects: Effects, victory: Effects | None = None) -> str:
-    spoils = describe(victory) if victory and rouses(effects) else []
-    return (", ".join(describe(effects)) or "nothing") + (f"; win, and gain {', '.join(spoils)}" if spoils else "")
+def stake_lines(effects: Effects, victory: Effects | None = None) -> list[tuple[str, str]]:
+    """What is gained, and then what is suffered, each with its colour."""
+    told = [(text, _is_harm(effect)) for effect in effects.given if (text := effect.describe())]
+    good, bad = ([text for text, is_harm in told if is_harm == harm] for harm in (False, True))
+    spoils = [f"win, and gain {', '.join(describe(victory))}"] if victory and victory.given and rouses(effects) else []
+    lines = ((good, "good"), (bad, "danger"), (spoils, "accent"))
+    return [(", ".join(texts), color) for texts, color in lines if texts] or [("nothing", "quiet")]
+
+
+def _is_harm(effect: Effect) -> bool:
+    takes_away = any(type(value) is int and value < 0 for _, value in effect)
+    return takes_away or rouses(effect) or effect.worth(the_party(), TURN_WORTH) < 0

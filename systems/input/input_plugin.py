@@ -1,4 +1,4 @@
-from components.ui.view_state import Clock, Controls, Hotspots, Pointer
+from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
 from systems import App
 from systems.input.input_system import InputSystem
 from systems.input.navigation import MOVES, CameraSystem, CursorSystem
@@ -7,7 +7,7 @@ from systems.input.ticking import TickSystem
 
 
 def build(app: App) -> None:
-    for kind in (Clock, Controls, Hotspots, Pointer):
+    for kind in (Clock, Controls, Hotspots, Pointer, Shown):
         app.add_resource(kind())
     app.add_system(InputSystem(), "input")
     app.add_system(SettingsSystem(), "input", after="InputSystem")

@@ -4,14 +4,13 @@ import math
 
 import esper
 
-from components.grid import Layout
 from components.ui import raw_input as raw
 from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Adjust
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer
 from components.world.place_name import UNWRITABLE
-from systems import resource
+from systems import resource, surface
 from systems.core.telling import tell
 from systems.input.focus import Focus
 from systems.input.navigation import MOVES
@@ -106,6 +105,8 @@ class InputSystem(esper.Processor):
                 resource(Camera).pan(last_x - x, last_y - y)
         pointer.point, pointer.cursor, pointer.by_keyboard = (x, y), None, False
         self._look_under_pointer()
+        if pointer.focus and pointer.spot and pointer.spot.action is not None:
+            pointer.focus = pointer.spot
         if "Click" in self._held:
             self._ask_for("stroke")
 
@@ -137,7 +138,7 @@ class InputSystem(esper.Processor):
     def _ask_for(self, action: object) -> None:
         pointer, controls = resource(Pointer), resource(Controls)
         point = resource(Camera).to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
-        controls.ask(action, resource(Layout).center(pointer.cursor) if pointer.cursor else point)
+        controls.ask(action, surface(pointer.cursor) if pointer.cursor else point)
 
     def _look_under_pointer(self) -> None:
         pointer, hotspots = resource(Pointer), resource(Hotspots)

@@ -10,14 +10,14 @@ from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Intent, Pointer
 from components.world.world_state import Home
-from systems import resource, try_resource
+from systems import resource, surface, try_resource
 
 PAN_SPEED = 900
 ZOOM_PER_PRESS = 2**0.5
 EASE_SECONDS = 0.07
 _PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
 MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
-_LEASH = 0.25
+_LEASH = 0.2
 _MARGIN_HEXES = 1.3
 
 
@@ -82,10 +82,10 @@ class CursorSystem(esper.Processor):
                 offset: OffsetLayout = "odd-q" if layout.orientation == "flat" else "odd-r"
                 col, row = (pointer.cursor or _home()).to_offset(offset)
                 pointer.cursor = HexPos.from_offset(col + MOVES[action][0], row + MOVES[action][1], offset)
-                resource(Camera).keep_in_view(layout.center(pointer.cursor), _LEASH)
+                resource(Camera).keep_in_view(surface(pointer.cursor), _LEASH)
             elif pointer.cursor:
                 # A key that came after a move in the same frame means the new hex.
-                controls.intents[place] = Intent(action, layout.center(pointer.cursor))
+                controls.intents[place] = Intent(action, surface(pointer.cursor))
 
 
 def _home() -> HexPos:

@@ -5,6 +5,7 @@ from components.rules import ChangeRule, StateRule, TerrainRule
 from components.ui.menu import Back
 from components.ui.widgets import Gap, Row, Swatch, button
 from systems import rules
+from systems.actors.turns import turn_word
 from systems.generation.places import either, in_words
 from systems.land.change_outcomes import candidates
 from systems.ui.paging import paged
@@ -14,7 +15,7 @@ _SHOWN = 8
 
 def changes_page() -> Panel:
     shown, pager = paged([key for key, rule in rules().change.items() if not rule.at_birth], _SHOWN)
-    about = Label("At each turn's end. A dot on a tile shows that it changes tonight.", "quiet")
+    about = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it changes tonight.", "quiet")
     heading = row(Label("The land answers", "title"), Gap(), about)
     none = None if shown else "This land never changes."
     content = column(heading, *map(_entry, shown), none, pager, button("Back", Back(), "Escape"))
@@ -33,7 +34,7 @@ def change_swatch(rule: ChangeRule, size: int) -> Swatch:
 
 
 def how_often(rule: ChangeRule) -> str:
-    chance = "at times" if rule.chance_from else "always" if rule.chance == 1 else f"{rule.chance:.0%} a turn"
+    chance = "at times" if rule.chance_from else "always" if rule.chance == 1 else f"{rule.chance:.0%} a {turn_word()}"
     return f"{chance}, during {either(rule.during)}" if rule.during else chance
 
 
@@ -51,5 +52,5 @@ def _outcome(rule: ChangeRule) -> str:
     if rule.set:
         parts.append(states.name_of(rule.set).lower() + (f" ({text})" if (text := states[rule.set].text) else ""))
     parts += [f"no longer {states.name_of(rule.clear).lower()}"] if rule.clear else []
-    lasts = f"for {rule.lasts} turns" if isinstance(rule.lasts, int) else f"until {rule.lasts} is over"
+    lasts = f"for {rule.lasts} {turn_word()}s" if isinstance(rule.lasts, int) else f"until {rule.lasts} is over"
     return ", ".join(parts + [lasts] * bool(rule.lasts))

@@ -11,6 +11,7 @@ from components.ui.widgets import Column, Swatch, Widget
 from components.world.cell import Cell
 from systems import edge_between, has_resource, is_known, resource, rules
 from systems.actors import are_unwelcome, describe
+from systems.actors.turns import turn_word
 from systems.core.tiles import cell_at
 from systems.land.changes import Firing
 from systems.land.forecast import coming_at, coming_changes
@@ -52,7 +53,7 @@ def _dots(firings: list[Firing], camera: Camera) -> Iterator[Line]:
     for pos, code in marks if len(marks) <= _MOST_MARKS else ():
         if difference := what_differs(cell_at(pos), cells[code]):
             for share, color in ((1.55, "ink"), (1.3, "hover"), (1, difference[0][1])):
-                yield Line((layout.center(pos),), color, width * share)
+                yield Line((pos,), color, width * share)
 
 
 def what_differs(now: Cell, then: Cell) -> list[tuple[str, str]]:
@@ -81,7 +82,7 @@ def _facts(pos: HexPos) -> Iterator[Widget]:
         yield row(Swatch(state.color) if state.color else None, Label(rules().state.name_of(key), "heading", lines=2))
         if state.text:
             yield Label(f"{state.text[0].upper()}{state.text[1:]}.", "small", "quiet")
-    for key, when in (("on_enter", "Entering"), ("on_rest", "Ending a turn here")):
+    for key, when in (("on_enter", "Entering"), ("on_rest", f"Ending a {turn_word()} here")):
         for _, effects in cell.effects(rules(), key):
             if describe(effects):
                 yield Label(
@@ -98,4 +99,4 @@ def _facts(pos: HexPos) -> Iterator[Widget]:
         yield Label(f"{name}: {', '.join(traits)}" if traits else name)
     if (coming := coming_at(pos)) and (difference := what_differs(cell, coming[1])):
         difference += [("impassable", "")] * (cell.passable(rules()) and not coming[1].passable(rules()))
-        yield Label(f"After this turn: {', '.join(text for text, _ in difference)}", color="accent")
+        yield Label(f"After this {turn_word()}: {', '.join(text for text, _ in difference)}", color="accent")

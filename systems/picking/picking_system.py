@@ -12,9 +12,11 @@ from components.grid.borders import hexes_of
 from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Camera
 from components.ui.menu import END_PAGE
+from components.ui.rect import Rect
 from components.ui.settings import Settings
 from components.ui.view_state import Controls, Hotspots, Hover, Pointer
-from systems import has_resource, is_known, resource, send
+from systems import has_resource, is_known, resource, send, surface
+from systems.core.relief import hex_under, lift_at
 
 
 class PickingSystem(esper.Processor):
@@ -25,8 +27,10 @@ class PickingSystem(esper.Processor):
         on_map = pointer.point if not pointer.over_panel else None
         hover.point, hover.layout = resource(Camera).to_world(*on_map) if on_map else None, resource(Layout)
         if pointer.cursor and not resource(Hotspots).modal:
-            hover.point = resource(Layout).center(pointer.cursor)
+            hover.point = surface(pointer.cursor)
         hover.pos = _pick(hover.point) if hover.point else None
+        if hover.pos and not pointer.cursor and _is_behind_a_panel(hover.pos):
+            hover.point = hover.pos = None
         hover.target = hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
         if hover.point and any(each.on_edge or each.on_corner for each in bindings.by_name.values()):
             click = bindings.for_key("Click")
@@ -54,18 +58,26 @@ def _carry_out(action: object) -> None:
 
 def _aim(binding: Binding, point: Point) -> tuple[Place, Callable[[Any], object]] | None:
     """Of the tile, edge and corner that a binding takes, the nearest, with its function."""
-    layout = resource(Layout)
+    layout, pos = resource(Layout), _pick(point)
+    level = point[0], point[1] - lift_at(pos)
     offers: list[tuple[Place, Callable[[Any], object]]] = [
-        *([(_pick(point), binding.on_tile)] if binding.on_tile else []),
-        *([(layout.pick_edge(*point), binding.on_edge)] if binding.on_edge else []),
-        *([(layout.pick_corner(*point), binding.on_corner)] if binding.on_corner else []),
+        *([(pos, binding.on_tile)] if binding.on_tile else []),
+        *([(layout.pick_edge(*level), binding.on_edge)] if binding.on_edge else []),
+        *([(layout.pick_corner(*level), binding.on_corner)] if binding.on_corner else []),
     ]
     known = (offer for offer in offers if binding.anywhere or any(map(is_known, hexes_of(offer[0]))))
-    return min(known, key=lambda offer: math.dist(point, layout.point(offer[0])), default=None)
+    return min(known, key=lambda offer: math.dist(point, surface(offer[0])), default=None)
 
 
 def _pick(point: Point) -> HexPos:
-    x, y = point
     if resource(Settings).picker == "table":
-        return TablePicker(resource(Layout)).pick(math.floor(x), math.floor(y))
-    return resource(Layout).pick(x, y)
+        table = TablePicker(resource(Layout))
+        return hex_under(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
+    return hex_under(point, resource(Layout).pick)
+
+
+def _is_behind_a_panel(pos: HexPos) -> bool:
+    """A sliver of a hex beside a panel is too little to light."""
+    camera = resource(Camera)
+    middle = Rect(*(edge / camera.pixel_ratio for edge in camera.middle_of_hex(surface(pos))))
+    return any(spot.area.overlaps(middle) for spot in resource(Hotspots).spots)

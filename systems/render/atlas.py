@@ -21,7 +21,7 @@ from systems.render.gpu import context
 _GROUND_BLEED = 1.012
 _TALLEST = 2
 # In world pixels: how far from a tile's centre its props can show, while it rises too.
-_PROPS_REACH = Rect(-330, -260, 330, 620)
+_PROPS_REACH = Rect(-330, -260, 330, 700)
 # As a share of a hex's height. A lower overhang is only a fringe, which hides nothing.
 _LEAST_RISE = 0.1
 # A hex of up to so many pixels is pixel art, which is enlarged without blurring it.
@@ -43,6 +43,8 @@ class Drawing(NamedTuple):
     shift: float = 0
     rise: float = 0
     is_pixel_art: bool = False
+    motion: str = ""
+    tinted: bool = False
 
 
 class Gallery:
@@ -54,6 +56,8 @@ class Gallery:
         self.props: dict[str, list[int]] = {}
         # The props that markers have named in vain.
         self.missed: set[str] = set()
+        # What chunks have worked out for each look of a tile.
+        self.columns: dict[object, tuple[float, ...]] = {}
         self._grounds: dict[tuple[str | None, tuple[float, ...] | None], int] = {}
         self._atlases: dict[int, Atlas] = {}
         hex_size = (layout.width + layout.height) / 2
@@ -62,15 +66,18 @@ class Gallery:
                 across, up = pictures.size(key)
                 scale = hex_size * min(prop.size / across, _TALLEST / up)
                 self.props.setdefault(name, []).append(len(self.drawings))
-                self.drawings.append(Drawing(key, across * scale, up * scale, up * scale * prop.foot))
+                drawing = Drawing(key, across * scale, up * scale, up * scale * prop.foot)
+                self.drawings.append(drawing._replace(motion=prop.motion or "", tinted=prop.tinted))
         for terrain in (rules.terrain.retired | rules.terrain).values():
             for key in filter(pictures.files.__contains__, terrain.grounds):
                 look = key, terrain.overhang.sides if terrain.overhang else None
                 if self._grounds.setdefault(look, len(self.drawings)) == len(self.drawings):
                     self.drawings.append(self._ground(key, terrain))
 
+        self.sizes = np.array([drawing[1:4] for drawing in self.drawings]).reshape(-1, 3)
+        self.motions = np.array([drawing.motion for drawing in self.drawings])
+        self.tinted = np.array([drawing.tinted for drawing in self.drawings])
         whole = [self.drawings[number] for (_, overhang), number in self._grounds.items() if overhang]
-        self.has_overhang = bool(whole)
         self.reach = reduce(Rect.joined, (_reach_of(drawing, layout) for drawing in whole), _PROPS_REACH)
         tallest = max((drawing.rise for drawing in whole), default=0)
         # The steps to the hexes whose ground can stand in front of a tile's props.

@@ -1,4 +1,4 @@
-"""The four things that the graphics card draws for us. Each takes one row of numbers per instance."""
+"""The five things that the graphics card draws for us. Each takes one row of numbers per instance."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from components.grid import Layout, Point
+from components.grid import Point
 from components.ui.camera import Camera
 from components.ui.looks import Coat, Line
 from components.ui.theme import Theme, parse_color
-from systems import resource
+from systems import resource, surface
 from systems.render.gpu import Context, Texture, context, instanced_quad, texture_of
 
 Rgb = tuple[float, float, float]
@@ -56,13 +56,14 @@ class Brushes:
     def __init__(self) -> None:
         paint = {"color": 4, "light": 1}
         self.hexes = Brush("hexes", {"center": 2, **paint})
+        self.ground = Brush("ground", {"center": 2, **paint, "sides": 1, "squash": 1})
         self.shores = Brush("shores", {"center": 2, **paint, "sides": 1, "phase": 2})
         self.strokes = Brush("strokes", {"start": 2, "end": 2, "radius": 1, **paint})
         self.stamps = Brush("stamps", {"area": 4, "source": 4, **paint})
         self.blank = texture_of(Image.new("RGBA", (1, 1), "white"))
 
     def set(self, **uniforms: Any) -> None:
-        for brush in (self.hexes, self.shores, self.strokes, self.stamps):
+        for brush in (self.hexes, self.ground, self.shores, self.strokes, self.stamps):
             brush.set(**uniforms)
 
     def stamp_whole(self, texture: Texture, left: int, bottom: int) -> None:
@@ -88,9 +89,9 @@ def shade(color: str) -> Sequence[float]:
 
 def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
     """Their points are multiplied by `scale`, and then counted from `origin`."""
-    rows, thickness, point_of = [], resource(Camera).interface_scale / 2, resource(Layout).point
+    rows, thickness = [], resource(Camera).interface_scale / 2
     for line in lines:
-        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in map(point_of, line.points)]
+        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in map(surface, line.points)]
         if line.closed or len(points) == 1:
             points += points[:1]
         paint = (line.width * thickness, *shade(line.color), 1)

@@ -1,40 +1,86 @@
-"""The last picture of the map, kept between frames. Panning moves it, and only what is new gets painted."""
+"""The last picture of the map, kept between frames. A pan moves it, a zoom stretches it, and a change fades into it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+from components.ui.camera import Camera
 from components.ui.rect import Rect
-from systems.render.gpu import context, copy_shifted
+from systems.render.brushes import WHITE, brushes
+from systems.render.gpu import Texture, context, copy_shifted, copy_stretched
+
+# While zooming out, a picture is painted this much wider than the view. None is stretched further than its square.
+_WIDER = 1.7
+
+Paint = Callable[[Camera, Rect], None]
 
 
 class Canvas:
     def __init__(self, size: tuple[int, int]) -> None:
         self.size = size
         ctx = context()
-        self._front, self._back = (ctx.framebuffer(color_attachments=[ctx.texture(size)]) for _ in range(2))
-        self._origin = (0, 0)
+        self._front, self._back, self._before = (ctx.framebuffer(color_attachments=[ctx.texture(size)]) for _ in "123")
+        # The camera that the picture was painted for, and all else that it depends on.
+        self._camera: Camera | None = None
         self._look: object = None
+        self._changed: list[Rect] = []
+        # What fades out: its camera, its part of the world, and from when until when.
+        self._fading: tuple[Camera, Rect, float, float] | None = None
 
-    def show(self, origin: tuple[int, int], look: object, changed: list[Rect], paint: Callable[[Rect], None]) -> None:
-        """Put the map on the screen. `look` is all else that the picture depends on; areas are in its pixels."""
-        width, height = self.size
-        whole = Rect(0, 0, width, height)
-        dx, dy = self._origin[0] - origin[0], self._origin[1] - origin[1]
-        if look != self._look or abs(dx) >= width or abs(dy) >= height:
-            changed = [whole]
+    def touch(self, area: Rect) -> None:
+        """This part of the world must be painted again."""
+        self._changed.append(area)
+
+    def fade(self, area: Rect, now: float, seconds: float) -> None:
+        """Keep this part of the world as it looks now, and let that fade over what is painted next."""
+        if self._camera and not (self._fading and self._fading[3] > now + seconds):
+            copy_shifted(self._front, self._before, 0, 0)
+            self._fading = self._camera, area, now, now + seconds
+
+    def show(self, camera: Camera, look: object, paint: Paint, now: float) -> None:
+        """Sharp, and up to date."""
+        (width, height), kept = self.size, self._camera
+        changed = [camera.area_in_pixels(area).grown(2) for area in self._changed]
+        dx, dy = (old - new for old, new in zip((kept or camera).origin, camera.origin, strict=True))
+        if not kept or (kept.scale, self._look) != (camera.scale, look) or abs(dx) >= width or abs(dy) >= height:
+            changed = [Rect(0, 0, width, height)]
         elif dx or dy:
             copy_shifted(self._front, self._back, dx, dy)
             self._front, self._back = self._back, self._front
-            uncovered_side = Rect(0, 0, dx, height) if dx > 0 else Rect(width + dx, 0, width, height)
-            uncovered_end = Rect(0, 0, width, dy) if dy > 0 else Rect(0, height + dy, width, height)
-            changed = [*changed, uncovered_side, uncovered_end]
-        self._origin, self._look = origin, look
-
-        with self._front.activate():
-            for area in changed:
-                left, bottom = max(0, int(area.left)), max(0, int(area.bottom))
-                right, top = min(width, int(area.right)), min(height, int(area.top))
-                if left < right and bottom < top:
-                    self._front.scissor = (left, bottom, right - left, top - bottom)
-                    paint(Rect(left, bottom, right, top))
-            self._front.scissor = None
+            changed.append(Rect(0, 0, dx, height) if dx > 0 else Rect(width + dx, 0, width, height))
+            changed.append(Rect(0, 0, width, dy) if dy > 0 else Rect(0, height + dy, width, height))
+        self._paint(camera, look, changed, paint)
         copy_shifted(self._front, context().screen, 0, 0)
+        self._show_fading(camera, now)
+
+    def stretch(self, camera: Camera, look: object, paint: Paint) -> None:
+        """For a frame of a zoom. It paints only when the picture has become too small or too coarse."""
+        whole, kept, self._fading = Rect(0, 0, *self.size), self._camera, None
+        covers = kept and whole.grown(2).contains(kept.area_in_pixels(camera.view))
+        if not (kept and covers and look == self._look and camera.scale <= kept.scale * _WIDER**2):
+            self._paint(kept := replace(camera, zoom=camera.zoom / (1 if covers else _WIDER)), look, [whole], paint)
+        copy_stretched(self._front, kept.area_in_pixels(camera.view), context().screen)
+
+    def _paint(self, camera: Camera, look: object, areas: list[Rect], paint: Paint) -> None:
+        self._camera, self._look, self._changed = replace(camera), look, []
+        shown = [Rect(*map(int, area)).within(Rect(0, 0, *self.size)) for area in areas]
+        shown = [area for area in shown if area.left < area.right and area.bottom < area.top]
+        if shown:
+            with self._front.activate():
+                for area in shown:
+                    if not any(other != area and other.contains(area) for other in shown):
+                        self._front.scissor = (*area[:2], area.right - area.left, area.top - area.bottom)
+                        paint(camera, area)
+                self._front.scissor = None
+
+    def _show_fading(self, camera: Camera, now: float) -> None:
+        if not self._fading or now >= self._fading[3] or self._fading[0].scale != camera.scale:
+            self._fading = None
+            return
+        (old, area, start, end), (width, height) = self._fading, self.size
+        left, bottom, right, top = Rect(*map(int, old.area_in_pixels(area))).within(Rect(0, 0, width, height))
+        dx, dy = (was - now for was, now in zip(old.origin, camera.origin, strict=True))
+        source = left / width, top / height, right / width, bottom / height
+        row = (left + dx, bottom + dy, right + dx, top + dy, *source, *WHITE, (end - now) / (end - start), 1)
+        picture: Texture = self._before.color_attachments[0]
+        picture.filter = context().NEAREST, context().NEAREST
+        brushes().stamps.draw([row] * (left < right and bottom < top), picture, daylight=WHITE)

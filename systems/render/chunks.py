@@ -1,31 +1,30 @@
 """The tiles near the camera as arrays, a chunk at a time. Entities stay the only truth: this is a cache."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
-import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import Coat, HexPos, River, Road, Site, Sprite
+from components import Coat, HexPos, Sprite
 from components.grid import DIRECTIONS, Layout
 from components.ui.rect import Rect
 from components.world.world_state import Fog
 from systems import resource, rules, try_resource
-from systems.core.chance import hex_rolls
+from systems.core.relief import FLOOR
 from systems.core.tiles import Tiles
 from systems.render.atlas import Gallery
 from systems.render.brushes import coated
-from systems.render.decor import Stamp, coat_of, decorate
-from systems.render.river_strokes import Stroke
+from systems.render.decor import Layer, Look, Stamp, decorate, look_of
+from systems.render.river_strokes import GLINT, Stroke
 
 Rows = NDArray[np.float64]
 SIDE = 16
-RIPPLE_SECONDS = 0.07
-MOST_RIPPLES = 5
 NEVER = -1e9
+_SIDE_BITS = 1 << np.arange(6)
 
 
 class Col(IntEnum):
@@ -33,105 +32,124 @@ class Col(IntEnum):
 
     X = 0
     Y = 1
+    # These follow from its Look.
     COLOR = 2  # and the next two
-    FAR_COLOR = 5  # with the river or site mixed in, for when those are too small to draw
+    MARK = 5  # the colour of its river, road or site, for when those are too small to draw
     FOAM = 8
-    LIGHT = 11
-    IS_TILE = 12
-    SHORE_SIDES = 13
-    BORN = 14
-    LIGHT_CHANGED = 15
-    # Until when a side of the prism shows: while a neighbour is bare or still rising.
-    LAST_NEIGHBOR_BORN = 16
+    HEIGHT = 11
+    KIND = 12
+    EMBLEM = 13  # the drawing that stands for it in the far view, or -1
+    COURSE_SIDES = 14  # those by which its river or road leaves it
+    IS_TILE = 15
+    # These are set on their own.
+    LIGHT = 16
+    MOVED = 17
+    MOTION = 18
+    # These depend on the neighbours.
+    SHORE_SIDES = 19
+    LIKE_SIDES = 20
+    LOWEST_BESIDE = 21
+    NEIGHBOR_MOVED = 22
+    SLOPE = 23
+
+
+class Decor(NamedTuple):
+    """The last column of each is its tile's row."""
+
+    strokes: Rows
+    stamps: Rows
+    glints: Rows
+    moving: Rows
 
 
 class Chunk:
     def __init__(self, column: int, row: int, gallery: Gallery) -> None:
-        self._corner = HexPos(column * SIDE, row * SIDE)
         self._gallery = gallery
-        self._changed_at: float | None = NEVER
         # With a rim of one hex, since a row depends on the neighbours too.
-        self._born = np.full((SIDE + 2, SIDE + 2), np.inf)
-        self._light = np.ones((SIDE + 2, SIDE + 2))
-        self._light_changed = np.full((SIDE + 2, SIDE + 2), NEVER)
-        self._rows: Rows = np.empty((0, 0))
+        self._corner = HexPos(column * SIDE - 1, row * SIDE - 1)
+        self._grid: Rows = np.zeros((SIDE + 2, SIDE + 2, max(Col) + 1))
+        self._grid[..., Col.MOVED] = NEVER
+        self._looks: dict[tuple[int, int], Look] = {}
+        self._rows: Rows | None = None
         self._hexes: list[HexPos] = []
         self._decor_of: dict[HexPos, tuple[Rows, Rows]] = {}
-        self._decor: tuple[Rows, Rows] | None = None
+        self._decor: Decor | None = None
+        self._read_tiles()
 
-    def changed(self, pos: HexPos, now: float, *, redecorate: bool) -> None:
-        if self._changed_at is None:
-            self._changed_at = now
-        if redecorate:
-            self._decor_of.pop(pos, None)
+    def look_at(self, pos: HexPos) -> Look | None:
+        return self._looks.get(pos)
+
+    def show(self, pos: HexPos, look: Look | None) -> None:
+        if look:
+            self._looks[pos] = look
+        else:
+            self._looks.pop(pos, None)
+        self._grid[pos - self._corner][Col.COLOR : Col.LIGHT] = _columns(look, self._gallery) if look else 0
+        self._rows = self._decor = None
+        self._decor_of.pop(pos, None)
+        for near in pos.neighbors():
+            # Rivers and roads go down to their neighbours, and both tiles beside an edge draw it.
+            if near in self._decor_of and (len(self._decor_of[near][0]) or rules().edge):
+                del self._decor_of[near]
+
+    def redecorate(self, pos: HexPos) -> None:
+        self._decor_of.pop(pos, None)
+        self._decor = None
+
+    def set(self, pos: HexPos, column: Col, value: float) -> None:
+        self._grid[pos - self._corner][column] = value
+        self._rows = None
 
     def rows(self) -> Rows:
         """Tiles first, then the bare hexes."""
-        if self._changed_at is not None:
-            self._rows, self._decor, self._changed_at = self._read_tiles(self._changed_at), None, None
+        if self._rows is None:
+            self._rows = self._derive_rows()
         return self._rows
 
-    def decor(self) -> tuple[Rows, Rows]:
-        """Strokes and stamps. The last column of each is its tile's row."""
+    def decor(self) -> Decor:
         self.rows()
         if self._decor is None:
-            each = [self._decor_at(pos) for pos in self._hexes]
-            self._decor = (
-                _with_owners([strokes for strokes, _ in each], len(Stroke._fields)),
-                _with_owners([stamps for _, stamps in each], len(Stamp._fields)),
-            )
+            each = [self.decor_at(pos) for pos in self._hexes]
+            strokes = _with_owners([strokes for strokes, _ in each], len(Stroke._fields))
+            stamps = _with_owners([stamps for _, stamps in each], len(Stamp._fields))
+            glinting, moving = strokes[:, -2] == GLINT, stamps[:, -2] == Layer.MOVING
+            self._decor = Decor(strokes[~glinting], stamps[~moving], strokes[glinting], stamps[moving])
         return self._decor
 
-    def _decor_at(self, pos: HexPos) -> tuple[Rows, Rows]:
+    def decor_at(self, pos: HexPos) -> tuple[Rows, Rows]:
         if pos not in self._decor_of:
-            strokes, stamps = decorate(pos, resource(Tiles).at[pos], self._gallery)
+            strokes, stamps = decorate(pos, self._looks[pos], self._gallery)
             self._decor_of[pos] = np.array(strokes, float), np.array(stamps, float)
         return self._decor_of[pos]
 
-    def _read_tiles(self, now: float) -> Rows:
-        index, fog = resource(Tiles).at, try_resource(Fog)
-        q0, r0 = self._corner
-        nearby = [(q, r) for q in range(q0 - 1, q0 + SIDE + 1) for r in range(r0 - 1, r0 + SIDE + 1)]
-        found = [
-            (place, pos, tile)
-            for place, pos in enumerate(nearby)
-            if (tile := index.get(pos)) is not None and (fog is None or pos in fog.known)  # type: ignore[call-overload]
-        ]
-        grid: Rows = np.zeros((len(nearby), max(Col) + 1))
-        if found:
-            places = [place for place, _, _ in found]
-            grid[places, Col.COLOR : Col.LIGHT] = [_colors(tile) for _, _, tile in found]
-            grid[places, Col.LIGHT] = [fog is None or pos in fog.in_view for _, pos, _ in found]
-            grid[places, Col.IS_TILE] = 1
-        grid = grid.reshape(SIDE + 2, SIDE + 2, -1)
-        is_tile = grid[..., Col.IS_TILE] > 0
-        self._animate(is_tile, grid[..., Col.LIGHT], now)
+    def _read_tiles(self) -> None:
+        index, fog, (q0, r0) = resource(Tiles).at, try_resource(Fog), self._corner
+        nearby = product(range(q0, q0 + SIDE + 2), range(r0, r0 + SIDE + 2))
+        known = [pos for pos in nearby if pos in index and (fog is None or pos in fog.known)]
+        if known:
+            self._looks = {pos: _shared(look_of(index[pos])) for pos in known}
+            qs, rs = (np.array(known) - self._corner).T
+            self._grid[qs, rs, Col.COLOR : Col.LIGHT] = [_columns(look, self._gallery) for look in self._looks.values()]
+            self._grid[qs, rs, Col.LIGHT] = [fog is None or pos in fog.in_view for pos in known]
 
-        inner = grid[1:-1, 1:-1]
-        qs, rs = np.indices((SIDE, SIDE)) + np.array(self._corner)[:, None, None]
+    def _derive_rows(self) -> Rows:
+        grid, inner = self._grid, self._grid[1:-1, 1:-1]
+        is_tile, heights = grid[..., Col.IS_TILE] > 0, grid[..., Col.HEIGHT]
+        if not is_tile.any():
+            self._hexes = []
+            return inner[0, :0]
+        qs, rs = np.indices((SIDE, SIDE)) + np.array(self._corner)[:, None, None] + 1
         inner[..., Col.X], inner[..., Col.Y] = self._gallery.layout.to_pixels(qs, rs)
-        inner[..., Col.COLOR : Col.FOAM] *= _mottling(qs, rs)
-        is_land = is_tile & (grid[..., Col.FOAM] < 0)
-        inner[..., Col.SHORE_SIDES] = np.tensordot(1 << np.arange(6), _around(is_land), 1) * ~is_land[1:-1, 1:-1]
-        inner[..., Col.BORN] = self._born[1:-1, 1:-1]
-        inner[..., Col.LIGHT_CHANGED] = self._light_changed[1:-1, 1:-1]
-        inner[..., Col.LAST_NEIGHBOR_BORN] = _around(self._born).max(axis=0)
-        own = is_tile[1:-1, 1:-1]
+        is_land, own = is_tile & (grid[..., Col.FOAM] < 0), is_tile[1:-1, 1:-1]
+        inner[..., Col.SHORE_SIDES] = _around(is_land) @ _SIDE_BITS * ~is_land[1:-1, 1:-1]
+        inner[..., Col.LIKE_SIDES] = (_around(grid[..., Col.KIND]) == inner[..., Col.KIND, None]) @ _SIDE_BITS
+        inner[..., Col.LOWEST_BESIDE] = _around(np.where(is_tile, heights, FLOOR)).min(axis=-1)
+        inner[..., Col.NEIGHBOR_MOVED] = _around(grid[..., Col.MOVED]).max(axis=-1)
+        # The sun is in the north-west.
+        inner[..., Col.SLOPE] = heights[2:, :-2] - heights[:-2, 2:]
         self._hexes = list(map(HexPos, qs[own].tolist(), rs[own].tolist()))
-        frontier = ~own & _around(is_tile).any(axis=0) & rules().world.holds(qs, rs)
+        frontier = ~own & _around(is_tile).any(axis=-1) & rules().world.holds(qs, rs)
         return np.concatenate([inner[own], inner[frontier]])
-
-    def _animate(self, is_tile: NDArray[np.bool_], light: Rows, now: float) -> None:
-        """New tiles rise in a ripple from those that stood, and light fades."""
-        stood = is_tile & np.isfinite(self._born)
-        self._light_changed[stood & (light != self._light)] = now
-        self._light = light.copy()
-        self._born[~is_tile] = np.inf
-        self._born[is_tile & ~stood] = now + MOST_RIPPLES * RIPPLE_SECONDS
-        for ripple in range(MOST_RIPPLES if stood.any() else 0):
-            rising = is_tile & ~stood & _around(np.pad(stood, 1)).any(axis=0)
-            self._born[rising] = now + ripple * RIPPLE_SECONDS
-            stood |= rising
 
 
 class Chunks:
@@ -139,17 +157,13 @@ class Chunks:
         self.gallery = gallery
         self._kept: dict[tuple[int, int], Chunk] = {}
 
-    def changed(self, hexes: Iterable[HexPos], now: float, *, redecorate: bool) -> None:
-        if redecorate and rules().edge:
-            # Both tiles beside an edge draw it.
-            hexes = {near for pos in hexes for near in (pos, *pos.neighbors())}
-        if redecorate and (steps := self.gallery.in_front):
-            hexes = {behind for pos in hexes for behind in (pos, *(pos - step for step in steps))}
-        for pos in hexes:
-            columns, rows = ({(value - 1) // SIDE, (value + 1) // SIDE} for value in pos)
-            for key in ((column, row) for column in columns for row in rows):
-                if chunk := self._kept.get(key):
-                    chunk.changed(pos, now, redecorate=redecorate)
+    def holding(self, pos: HexPos) -> Iterator[Chunk]:
+        """Those that are kept, of its own chunk and the ones in whose rim it lies."""
+        columns, rows = ({(value - 1) // SIDE, (value + 1) // SIDE} for value in pos)
+        return filter(None, map(self._kept.get, product(columns, rows)))
+
+    def own(self, pos: HexPos) -> Chunk | None:
+        return self._kept.get((pos.q // SIDE, pos.r // SIDE))
 
     def within(self, area: Rect) -> list[Chunk]:
         """The chunks that reach into an area of the world."""
@@ -180,34 +194,37 @@ def _keys_within(area: Rect, layout: Layout) -> list[tuple[int, int]]:
     return keys
 
 
-def _mottling(qs: NDArray[np.int64], rs: NDArray[np.int64]) -> Rows:
-    """Factors for two colours of each hex: a little lighter or darker by hex, and warmer or cooler by region."""
-    warmth = (np.sin(qs * 0.55 + 1.7 * np.sin(rs * 0.41)) + np.sin(rs * 0.63 - qs * 0.2))[..., None]
-    factors: Rows = 0.975 + 0.05 * hex_rolls("", "shade", qs, rs)[..., None] + warmth * [0.022, 0.004, -0.014]
-    return np.tile(factors, 2)
-
-
-def _colors(tile: int) -> tuple[float, ...]:
-    sprite = esper.component_for_entity(tile, Sprite)
-    mark = None
-    if site := esper.try_component(tile, Site):
-        mark = rules().site[site.id].color
-    elif not sprite.shore and esper.has_component(tile, River):
-        mark = rules().rivers.color
-    elif road := esper.try_component(tile, Road):
-        mark = rules().road[road.id].color
-    return _color_columns(sprite.color, mark, sprite.shore, coat_of(tile))
-
-
 @lru_cache(maxsize=4096)
-def _color_columns(color: str, mark: str | None, foam: str | None, coat: Coat | None) -> tuple[float, ...]:
-    return (*coated(color, coat), *coated(mark or color, coat), *(coated(foam, coat) if foam else (-1, -1, -1)))
+def _shared(look: Look) -> Look:
+    """One object for all the tiles that look alike."""
+    return look
+
+
+def _columns(look: Look, gallery: Gallery) -> tuple[float, ...]:
+    if look not in gallery.columns:
+        sprite, site, river, road, coat = look
+        mark, emblem, sides = None, sprite.props[0] if sprite.stands_out and sprite.props else None, list[int]()
+        if site:
+            mark, emblem = rules().site[site.id].color, rules().site[site.id].prop
+        elif river and not sprite.shore:
+            mark, sides = rules().rivers.color, [*river.inflows, *[river.outflow or 0] * (river.outflow is not None)]
+        elif road:
+            mark, sides = rules().road[road.id].color, list(road.sides)
+        foam = coated(sprite.shore, coat) if sprite.shore else (-1, -1, -1)
+        colors = *coated(sprite.color, coat), *coated(mark or sprite.color, coat), *foam
+        drawing, course = gallery.props.get(emblem or "", [-1])[0], sum(1 << side for side in set(sides))
+        gallery.columns[look] = (*colors, sprite.height, _kind(sprite, coat), drawing, course, 1)
+    return gallery.columns[look]
+
+
+def _kind(sprite: Sprite, coat: Coat | None) -> int:
+    """Alike for tiles that blend into each other, and never 0."""
+    return hash((sprite, coat.color if coat and coat.strength else None)) % 2**40 + 1
 
 
 def _around(grid: NDArray[Any]) -> NDArray[Any]:
-    """The six neighbours' values of each hex within the grid's rim."""
-    size = len(grid) - 2
-    return np.stack([grid[1 + dq : 1 + dq + size, 1 + dr : 1 + dr + size] for dq, dr in DIRECTIONS])
+    """Along a last axis, the six neighbours' values of each hex within the grid's rim."""
+    return np.stack([grid[1 + dq : 1 + dq + SIDE, 1 + dr : 1 + dr + SIDE] for dq, dr in DIRECTIONS], axis=-1)
 
 
 def _with_owners(by_tile: list[Rows], width: int) -> Rows:

@@ -1,23 +1,25 @@
 """What is drawn on one tile besides its ground: river, road, edges, site and props. All by hash of the hex."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from operator import mul
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import esper
 
 from components import Coat, HexPos, River, Road, Site, Sprite, States
-from components.grid import Point
+from components.grid import DIRECTIONS, Layout, Point
 from components.ui.theme import parse_color
 from components.world.cell import Cell
 from systems import rules, tile_at
+from systems.core.esper_internals import parts_of
+from systems.core.relief import STEP, lift_at
 from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
 from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
-from systems.render.river_strokes import Stroke, anywhere, river_strokes
+from systems.render.river_strokes import GLINT, Stroke, anywhere, glints, river_strokes
 from systems.render.road_strokes import VERGE, road_strokes
 
 RARE_PROP_CHANCE = 1 / 3
@@ -37,6 +39,18 @@ class Layer(IntEnum):
     # Props that the overhang of ground in front may hide. They take their turn among that ground.
     BEHIND_GROUND = 2
     UPRIGHT = 3
+    # Props that move. They are drawn in each frame, over the picture of the rest.
+    MOVING = 4
+
+
+class Look(NamedTuple):
+    """All of a tile that shows. The renderer keeps the old one until the tile has turned over."""
+
+    sprite: Sprite
+    site: Site | None
+    river: River | None
+    road: Road | None
+    coat: Coat | None
 
 
 class Stamp(NamedTuple):
@@ -54,14 +68,16 @@ class Stamp(NamedTuple):
     layer: Layer
 
 
-def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:
-    sprite = esper.component_for_entity(tile, Sprite)
-    river, site = esper.try_component(tile, River), esper.try_component(tile, Site)
-    rng = Random(f"{pos.q},{pos.r}")
-    coat = coat_of(tile)
+def look_of(tile: int) -> Look:
+    parts = parts_of(tile)
+    return Look(parts[Sprite], parts.get(Site), parts.get(River), parts.get(Road), _coat_of(parts))
+
+
+def decorate(pos: HexPos, look: Look, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:
+    (sprite, site, river, road, coat), rng = look, Random(f"{pos.q},{pos.r}")
     strokes = river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
-    if road := esper.try_component(tile, Road):
-        strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng)
+    strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng) if road else glints(strokes)
+    strokes += _falls(pos, sprite, strokes, gallery.layout) if strokes else ()
     stamps = []
     if (ground := gallery.ground_at(pos, sprite)) is not None:
         layer = Layer.WHOLE_GROUND if sprite.overhang else Layer.CUT_GROUND
@@ -83,11 +99,11 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         rule, drawing = rules().prop[name], rng.choice(gallery.props[name])
         size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
         spread = rule.spread
-        if name == site_prop and road:
-            # The road leads up to it.
+        # The road leads up to a site, and a river must not part a mountain into what looks like a pass.
+        if road if name == site_prop else rule.size >= 1 and not road:
             water = []
         if water and rule.size > _LARGE_PROP:
-            # A river leaves no room in the middle, and a mountain must still look like one.
+            # A river leaves no room in the middle.
             size, spread = size * 0.62, 0.8
         clearance = gallery.drawings[drawing].width * size * 0.2
         tries = [anywhere(gallery.layout, spread, rng) for _ in range(_TRIES_PER_PROP * (4 if water else 1))]
@@ -102,7 +118,8 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
         tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
         if coat and name not in coat.props:
             tint = list(map(mul, tint, _stains(coat)))
-        stamps.append(_stamp(gallery, drawing, point, size, [brightness * channel for channel in tint], layer))
+        tint = [brightness * channel for channel in tint]
+        stamps.append(_stamp(gallery, drawing, point, size, tint, Layer.MOVING if rule.motion else layer))
     for side, name in edges_of(pos).items():
         strokes += edge_strokes(pos, side, rules().edge[name].color, gallery.layout)
         for number, point in enumerate(
@@ -113,13 +130,22 @@ def decorate(pos: HexPos, tile: int, gallery: Gallery) -> tuple[list[Stroke], li
     return strokes, stamps
 
 
+def _falls(pos: HexPos, sprite: Sprite, strokes: list[Stroke], layout: Layout) -> Iterator[Stroke]:
+    """A river or a road goes down the tile's side to where it runs on."""
+    drops = {step: sprite.height * STEP - lift_at(pos + step) for step in DIRECTIONS if layout.center(step)[1] <= 0}
+    for stroke in strokes if max(drops.values()) > 0 else ():
+        for x, y in (stroke[:2], stroke[2:4]):
+            if stroke.layer != GLINT and (drop := drops.get(layout.pick(x * 1.01, y * 1.01), 0)) > 0:
+                yield stroke._replace(x0=x, y0=y, x1=x, y1=y - drop)
+
+
 def _clears(foot: Point, rise: float, water: list[tuple[float, float, float]], clearance: float) -> bool:
     return all(math.dist((foot[0], foot[1] + rise), (x, y)) > wide + clearance for x, y, wide in water)
 
 
-def coat_of(tile: int) -> Coat | None:
+def _coat_of(parts: Mapping[type, Any]) -> Coat | None:
     """Its own and its states', as one."""
-    coat, states = esper.try_component(tile, Coat), esper.try_component(tile, States)
+    coat, states = parts.get(Coat), parts.get(States)
     for state in Cell(states=states.ids).state_rules(rules()).values() if states else ():
         under = coat or Coat("#808080", 0)
         color, strength = (state.color, state.stain) if state.color else (under.color, under.strength)

@@ -15,6 +15,9 @@ from systems.core.telling import float_text
 _SECONDS = 1.4
 # Each has a texture of its own, and more could not be read anyway.
 _MOST = 60
+# As a share of a hex's height.
+_ABOVE_HEADS = 0.72
+_STRAY = 70
 
 
 class FloatingTextSystem(esper.Processor):
@@ -34,7 +37,7 @@ def floating_tags() -> Iterator[Tag]:
     layout, stacked = resource(Layout), Counter[Place]()
     # A newer one pushes the older ones up.
     for since, text in reversed(resource(Notices).floating):
-        age = 0 if resource(Settings).reduced_motion else resource(Clock).now - since
-        x, y = layout.point(text.place)
-        yield Tag((x, y + layout.height * (0.2 * age + 0.24 * stacked[text.place])), str(text.text), text.color)
-        stacked[text.place] += 1
+        if (age := resource(Clock).now - since) >= 0:
+            height = _ABOVE_HEADS + 0.2 * age * (not resource(Settings).reduced_motion) + 0.24 * stacked[text.place]
+            yield Tag(text.place, str(text.text), text.color, -layout.height * height, _STRAY)
+            stacked[text.place] += 1

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from PIL import Image
 
+from components.ui.rect import Rect
+
 if TYPE_CHECKING:
     from arcade import ArcadeContext
     from arcade.gl import Buffer, Framebuffer, Geometry, Texture2D
@@ -56,13 +58,21 @@ def instanced_quad(corners: Buffer, rows: Buffer, columns: dict[str, int]) -> Ge
 
 
 def copy_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> None:
-    """arcade's own copy cannot shift."""
-    from pyglet import gl
-
     width, height = source.size
     left, bottom, right, top = max(0, -dx), max(0, -dy), width - max(0, dx), height - max(0, dy)
-    shifted = (left + dx, bottom + dy, right + dx, top + dy)
+    _blit(source, (left, bottom, right, top), target, (left + dx, bottom + dy, right + dx, top + dy))
+
+
+def copy_stretched(source: Framebuffer, part: Rect, target: Framebuffer) -> None:
+    """To the source's whole size."""
+    _blit(source, tuple(map(round, part.within(Rect(0, 0, *source.size)))), target, (0, 0, *source.size))
+
+
+def _blit(source: Framebuffer, part: tuple[int, ...], target: Framebuffer, place: tuple[int, ...]) -> None:
+    """arcade's own copy can neither shift nor stretch."""
+    from pyglet import gl
+
     with target.activate():
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)  # type: ignore[attr-defined]
-        gl.glBlitFramebuffer(left, bottom, right, top, *shifted, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        gl.glBlitFramebuffer(*(*part, *place, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST))
         target.use(force=True)

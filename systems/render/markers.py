@@ -11,11 +11,14 @@ from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Mar
 from components.errors import nearest
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
-from components.ui.camera import Camera
+from components.ui.camera import BODY, Camera
+from components.ui.looks import Decal
+from components.ui.rect import Rect
 from components.ui.settings import Settings
-from components.ui.view_state import Clock, Glides
-from systems import resource, rules, try_resource
+from components.ui.view_state import Clock, Glide, Glides, Shown
+from systems import resource, rules, surface, try_resource
 from systems.core.mail import Mail
+from systems.core.relief import lift_at
 from systems.core.telling import tell
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
@@ -62,15 +65,16 @@ class GlideSystem(esper.Processor):
         glides = resource(Glides)
         before, glides.places = glides.places, {}
         for entity, (place, marker) in placed(Marker):
-            goal, step = middle_of(place), marker.speed * dt
-            q, r, _ = before.get(entity, (*goal, 0))
+            goal, step, lift = middle_of(place), marker.speed * dt, max(map(lift_at, hexes_of(place)))
+            q, r, _, was = before.get(entity, (*goal, 0, lift))
             dq, dr = goal[0] - q, goal[1] - r
             left = math.sqrt(dq * dq + dq * dr + dr * dr)
             if left <= step or left > _FURTHEST_GLIDE:
-                glides.places[entity] = (*goal, 0)
+                glides.places[entity] = Glide(*goal, 0, lift)
                 continue
+            share = step / left
             hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (left - step)))
-            glides.places[entity] = (q + dq * step / left, r + dr * step / left, hop)
+            glides.places[entity] = Glide(q + dq * share, r + dr * share, hop, was + (lift - was) * share)
             resource(Clock).stay_awake(0.2)
             if left > 2 * step:
                 resource(Mail).animating = True
@@ -85,10 +89,15 @@ def draw_markers(figures: list[Figure]) -> None:
     lying: list[Stroke] = []
     dots: list[Stroke] = []
     bars: list[Stroke] = []
+    nudges, bodies = resource(Glides).nudges, resource(Shown).figures
+    bodies.clear()
     for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
         paint = (*shade(seat.marker.color), 1)
+        if seat.entity and (not seat.marker.landmark or esper.has_component(seat.entity, Health)):
+            bodies[seat.entity] = Rect(*(edge * seat.scale for edge in BODY)).shifted(*seat.point)
         for prop, across, up, size in _parts(seat.marker):
-            x, y = seat.point[0] + across * seat.scale, seat.point[1] + (up + seat.lift) * seat.scale
+            dx, dy = nudges.get((seat.entity, prop)) or nudges.get((seat.entity, None), (0, 0))
+            x, y = seat.point[0] + (across + dx) * seat.scale, seat.point[1] + (up + dy + seat.lift) * seat.scale
             if not (variants := art.props.get(prop)):
                 _point_out_slip(prop)
                 strokes = _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
@@ -108,6 +117,17 @@ def draw_markers(figures: list[Figure]) -> None:
     brushes().strokes.draw(lying)
     _stamp(standing, scale, 0)
     brushes().strokes.draw(dots + bars)
+
+
+def draw_decals(decals: list[Decal]) -> None:
+    camera, art, by_turn = resource(Camera), gallery(), dict[float, list[tuple[int, Stroke]]]()
+    for decal in (decal for decal in decals if decal.prop in art.props):
+        (x, y), number = camera.to_pixels(*decal.point), art.props[decal.prop][0]
+        across, up = (side * decal.size * camera.scale / 2 for side in art.drawings[number][1:3])
+        row = (x - across, y - up, x + across, y + up, *shade(decal.color)[:3], decal.alpha, 1)
+        by_turn.setdefault(decal.turn, []).append((number, row))
+    for turn, stamps in by_turn.items():
+        _stamp(stamps, camera.scale, turn)
 
 
 def _stamp(stamps: list[tuple[int, Stroke]], scale: float, turn: float) -> None:
@@ -159,8 +179,11 @@ def _seats(figures: list[Figure], scale: float) -> Iterator[Seat]:
     (width, height), reach = camera.size, _REACH * scale
     for place, crowd in crowds.items():
         for (entity, marker), (across, up, size) in _arranged(crowd, 1 if isinstance(place, HexPos) else 0.5):
-            q, r, hop = glides.get(entity) or (*middle_of(place), 0)
-            x, y = camera.to_pixels(*layout.to_pixels(q, r))
+            glide = glides.get(entity)
+            (x, y), hop = (
+                camera.to_pixels(*(glide.point(layout) if glide else surface(place))),
+                glide.hop if glide else 0,
+            )
             if -reach < x < width + reach and -reach < y < height + reach:
                 yield Seat(entity, place, marker, (x + across * scale, y + up * scale), hop * _HOP_HEIGHT, size * scale)
 

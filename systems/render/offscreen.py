@@ -1,5 +1,6 @@
 """Draws the current world's tiles into pictures, in a process that shows no window."""
 
+import math
 from itertools import product
 
 from PIL import Image
@@ -38,11 +39,12 @@ class Offscreen:
             piece = min(_PIECE, width - x), min(_PIECE, height - y)
             middle = (left + x + _PIECE / 2) / scale, (bottom + y + _PIECE / 2) / scale
             side = _PIECE * zoom / scale
-            painter = MapPainter(chunks, Camera(*middle, zoom, side, side, scale / zoom), now=0)
+            painter = MapPainter(chunks, Camera(*middle, zoom, side, side, scale / zoom), now=math.inf)
             painter.light(WHITE)
             with self._target.activate():
                 self._target.clear()
                 (painter.paint if mist else painter.paint_tiles)(Rect(0, 0, *piece))
+                painter.paint_moving(Rect(0, 0, *piece), None)
                 data = self._target.read(viewport=(0, 0, *piece), components=4)
             whole.paste(Image.frombytes("RGBa", piece, data), (x, y))
         chunks.keep_only(Rect(*(edge / scale for edge in (left, bottom, left + width, bottom + height))))

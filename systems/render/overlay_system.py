@@ -1,20 +1,25 @@
 """Draws what lies over the map and changes from frame to frame."""
 
+from dataclasses import replace
+
 import esper
 
-from components import Bar, Border, Camera, Figure, Layout, Line, Tag, Tint, Wash
+from components import Bar, Border, Camera, Figure, Line, Tag, Tint, Wash
 from components.grid.borders import hexes_of
-from systems import is_known, resource
+from components.ui.looks import Blip, Decal
+from components.ui.view_state import Shown
+from systems import is_known, resource, surface
 from systems.core.registries import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines
 from systems.render.floating_text import floating_tags
-from systems.render.markers import draw_markers, placed
+from systems.render.markers import draw_decals, draw_markers, placed
 from systems.render.plates import Plates, tag_plate
 from systems.render.shapes_on_map import bar_strokes, border_lines, draw_washes
+from systems.render.tags import TagsToPlace
 
 
 class OverlaySystem(esper.Processor):
-    """Reads Tints, Markers, Glides, floating text and the plugins' overlays. Writes the screen."""
+    """Reads Tints, Markers, Glides, floating text and the plugins' overlays. Writes the screen, and TagsToPlace."""
 
     def __init__(self) -> None:
         self._plates = Plates()
@@ -22,7 +27,7 @@ class OverlaySystem(esper.Processor):
     def process(self, dt: float) -> None:
         self._plates.begin_frame()
         brushes().set(daylight=WHITE)
-        camera, layout = resource(Camera), resource(Layout)
+        camera = resource(Camera)
         shapes = [shape for overlay in (*resource(Displays).overlays, floating_tags) for shape in overlay()]
         tints = [
             Wash((place,), tint.color, tint.strength)
@@ -33,10 +38,12 @@ class OverlaySystem(esper.Processor):
         borders = [line for shape in shapes if isinstance(shape, Border) for line in border_lines(shape)]
         draw_lines([*borders, *(shape for shape in shapes if isinstance(shape, Line))], camera.scale, camera.origin)
         draw_markers([shape for shape in shapes if isinstance(shape, Figure)])
-        bars = ((camera.to_pixels(*layout.point(bar.point)), bar) for bar in shapes if isinstance(bar, Bar))
+        bars = ((camera.to_pixels(*surface(bar.point)), bar) for bar in shapes if isinstance(bar, Bar))
         brushes().strokes.draw([row for at, bar in bars for row in bar_strokes(at, bar.share, bar.color, camera.scale)])
-        for tag in (shape for shape in shapes if isinstance(shape, Tag)):
-            x, y = layout.point(tag.point)
-            x, y = camera.to_pixels(x, y - tag.drop)
-            texture = self._plates.kept(tag_plate, tag.text, tag.color).texture()
-            brushes().stamp_whole(texture, round(x - texture.width / 2), round(y - texture.height / 2))
+        draw_decals([shape for shape in shapes if isinstance(shape, Decal)])
+        resource(Shown).blips = [shape for shape in shapes if isinstance(shape, Blip)]
+        # Each is painted here, so that a mod's faulty tag is known to be an overlay's.
+        tags = [replace(shape, point=surface(shape.point)) for shape in shapes if isinstance(shape, Tag)]
+        resource(TagsToPlace).tags = [
+            (tag, self._plates.kept(tag_plate, tag.text, tag.color, tag.icon)) for tag in tags
+        ]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from components.ui.camera import Camera
 from components.ui.rect import Rect
 from components.ui.theme import Theme
-from components.ui.widgets import Bitmap, Button, Label, Panel
+from components.ui.widgets import Bitmap, Button, Icon, Label, Panel, row
 from systems import resource, rules
 from systems.core.pictures import Pictures
 from systems.render.gpu import Texture, texture_of
@@ -20,26 +20,27 @@ _SMALLEST_SCALE = 0.4
 class Plate:
     """A laid-out panel or tag. `parts` are its buttons and bitmaps, with their areas from its bottom left."""
 
-    def __init__(self, block: Block, setter: Typesetter, padding: tuple[int, int]) -> None:
+    def __init__(self, block: Block, setter: Typesetter, padding: tuple[int, int], framed: bool = True) -> None:
         left, top = padding[0], block.height + padding[1]
         self.size = (block.width + 2 * left, top + padding[1])
         self.parts = [
             (Rect(left + x, top - y - down, left + x + across, top - y), widget)
-            for widget, x, y, across, down, _ in block.pieces
+            for widget, x, y, across, down, *_ in block.pieces
             if isinstance(widget, Button | Bitmap)
         ]
-        self._painted = lru_cache(maxsize=1)(lambda *lit: texture_of(paint_plate(block, setter, padding, *lit)))
+        self.cut = [piece.widget.text for piece in block.pieces if piece.is_cut and isinstance(piece.widget, Label)]
+        self._painted = lru_cache(2)(lambda lit: texture_of(paint_plate(block, setter, padding, framed, lit)))
 
-    def texture(self, hovered: object = None, focused: object = None) -> Texture:
+    def texture(self, lit: object = None) -> Texture:
         """It is painted again only when another of its own buttons is to be lit."""
-        actions = [part.action for _, part in self.parts if isinstance(part, Button)]
-        return self._painted(*(action if action in actions else None for action in (hovered, focused)))
+        is_own = any(isinstance(part, Button) and part.action == lit for _, part in self.parts)
+        return self._painted(lit if is_own else None)
 
 
 class Plates:
     def __init__(self) -> None:
-        self._used: dict[Hashable, Plate] = {}
-        self._unused: dict[Hashable, Plate] = {}
+        self._used: dict[int, tuple[Hashable, Plate]] = {}
+        self._unused: dict[int, tuple[Hashable, Plate]] = {}
         self._basis: object = None
 
     def begin_frame(self) -> None:
@@ -48,14 +49,18 @@ class Plates:
         self._unused, self._used, self._basis = self._used if basis == self._basis else {}, {}, basis
 
     def kept(self, lay_out: Callable[..., Plate], *what: Hashable) -> Plate:
-        plate = self._used[what] = self._unused.get(what) or self._used.get(what) or lay_out(*what)
-        return plate
+        # Hashing a panel visits all its widgets, so it is done only once.
+        key = hash(what)
+        kept = self._unused.get(key) or self._used.get(key)
+        self._used[key] = kept = kept if kept and kept[0] == what else (what, lay_out(*what))
+        return kept[1]
 
 
-def tag_plate(text: str, color: str) -> Plate:
+def tag_plate(text: str, color: str, icon: str | None) -> Plate:
     setter = Typesetter(resource(Theme), resource(Camera).interface_scale)
-    padding = (setter.px(setter.theme.spacing.gap), setter.px(setter.theme.spacing.line_gap / 2))
-    return Plate(setter.lay_out(Label(text, "tag", color), setter.px(300)), setter, padding)
+    padding = (setter.px(setter.theme.spacing.gap * 0.75), setter.px(setter.theme.spacing.line_gap / 2))
+    content = row(Icon(icon, 14) if icon else None, Label(text, "tag", color), dense=True)
+    return Plate(setter.lay_out(content, setter.px(300)), setter, padding, framed=False)
 
 
 def panel_plate(panel: Panel, width: int, height: int) -> Plate:

@@ -1,7 +1,6 @@
 """Draws the map."""
 
 import math
-from functools import reduce
 
 import esper
 
@@ -18,10 +17,13 @@ from systems.render.brushes import shade
 from systems.render.canvas import Canvas
 from systems.render.chunks import Chunks
 from systems.render.gpu import fit_viewport
-from systems.render.map_painter import ANIMATION_SECONDS, MapPainter
+from systems.render.map_painter import DECOR_ZOOM, MapPainter
+from systems.render.tile_motion import TileMotion
 
 _CHUNKS_KEPT = 1500
-_DUSK_SPEED = 1.2
+_FADE_SECONDS, _DUSK_SECONDS = 0.16, 0.6
+# Water and flames move on for so long after all else has stopped, and slow down towards the end of it.
+_LINGER_SECONDS, _SLOWING_SECONDS = 4, 1.5
 
 
 class RenderSystem(esper.Processor):
@@ -31,44 +33,66 @@ class RenderSystem(esper.Processor):
     """
 
     def __init__(self) -> None:
-        self._chunks: Chunks | None = None
+        self._motion: TileMotion | None = None
         self._canvas: Canvas | None = None
         self._daylight: tuple[float, ...] = ()
-        self._animating: list[tuple[Rect, float]] = []
+        self._scale = 0.0
+        # The time of the moving props, and when it will stand still.
+        self._stirring = self._rests_at = 0.0
 
     def process(self, dt: float) -> None:
-        camera, now = resource(Camera), resource(Clock).now
-        size, still = camera.size, resource(Settings).reduced_motion
-        if self._canvas is None or self._canvas.size != size:
-            self._canvas = Canvas(size)
-        if self._chunks is None or self._chunks.gallery is not gallery():
-            self._chunks = Chunks(gallery())
-        if len(self._chunks) > _CHUNKS_KEPT:
-            self._chunks.keep_only(Rect(*camera.to_world(0, 0), *camera.to_world(camera.width, camera.height)))
+        camera, clock, still = resource(Camera), resource(Clock), resource(Settings).reduced_motion
+        if self._canvas is None or self._canvas.size != camera.size:
+            self._canvas, self._scale = Canvas(camera.size), camera.scale
+        if self._motion is None or self._motion.chunks.gallery is not gallery():
+            self._motion = TileMotion(Chunks(gallery()))
+        canvas, chunks = self._canvas, self._motion.chunks
+        if len(chunks) > _CHUNKS_KEPT:
+            chunks.keep_only(camera.view)
+        self._take_in_changes(self._motion, canvas, still)
 
-        redrawn = changed_hexes(inbox(object), with_fog=False)
+        def paint(seen_by: Camera, area: Rect) -> None:
+            painter = MapPainter(chunks, seen_by, math.inf if still else clock.now)
+            painter.light(self._daylight)
+            painter.paint(area)
+
+        fit_viewport(camera.size)
+        is_zooming, self._scale = camera.scale != self._scale and not still, camera.scale
+        if is_zooming:
+            canvas.stretch(camera, (chunks, self._daylight), paint)
+            clock.stay_awake(0.1)
+        else:
+            canvas.show(camera, (chunks, self._daylight), paint, clock.now)
+        self._paint_moving(MapPainter(chunks, camera, math.inf if still else clock.now), dt, still)
+
+    def _take_in_changes(self, motion: TileMotion, canvas: Canvas, still: bool) -> None:
+        camera, clock = resource(Camera), resource(Clock)
+        daylight = tuple(shade((try_resource(Daylight) or Daylight()).color)[:3])
+        if daylight != self._daylight and not still:
+            canvas.fade(camera.view, clock.now, _DUSK_SECONDS)
+        self._daylight = daylight
+        changed = changed_hexes(inbox(object), with_fog=False)
         relit = [pos for event in inbox(FogChanged) for pos in event.hexes]
-        self._chunks.changed(redrawn, now, redecorate=True)
-        self._chunks.changed(relit, now, redecorate=False)
-        for hexes in filter(None, (redrawn, relit)):
-            self._animating.append((_area_of(hexes, gallery()), now + ANIMATION_SECONDS))
+        moves = not still and camera.zoom >= DECOR_ZOOM / 2
+        at_once = motion.begin(changed, relit, clock.now if moves else None) if changed or relit else []
+        if at_once and relit and not still:
+            canvas.fade(_area_of(at_once, gallery()), clock.now, _FADE_SECONDS)
+        if shown := at_once + motion.advance(clock.now):
+            canvas.touch(_area_of(shown, gallery()))
+        if area := motion.moving_area(clock.now):
+            canvas.touch(area)
+        if motion.busy:
+            clock.stay_awake(0.2)
 
-        daylight = self._ease_daylight(math.inf if still else dt)
-        fit_viewport(size)
-        moving = [area for area, _ in self._animating]
-        changed = [_on_canvas(reduce(Rect.joined, moving), camera)] if moving else []
-        painter = MapPainter(self._chunks, camera, now + ANIMATION_SECONDS * still)
-        painter.light(daylight)
-        self._canvas.show(camera.origin, (camera.scale, self._chunks, daylight), changed, painter.paint)
-        # Dropped only now, so that each area is painted once more after it has come to rest.
-        self._animating = [(area, until) for area, until in self._animating if until > now]
-
-    def _ease_daylight(self, dt: float) -> tuple[float, ...]:
-        goal, most = shade((try_resource(Daylight) or Daylight()).color)[:3], dt * _DUSK_SPEED
-        self._daylight = tuple(
-            min(max(to, now - most), now + most) for now, to in zip(self._daylight or goal, goal, strict=True)
-        )
-        return self._daylight
+    def _paint_moving(self, painter: MapPainter, dt: float, still: bool) -> None:
+        clock = resource(Clock)
+        if clock.awake_until > clock.now + 0.1:
+            self._rests_at = clock.now + _LINGER_SECONDS
+        self._stirring += dt * min(1, max(0, (self._rests_at - clock.now) / _SLOWING_SECONDS))
+        painter.light(self._daylight)
+        any_move = painter.paint_moving(Rect(0, 0, *resource(Camera).size), None if still else self._stirring)
+        if any_move and not still and clock.now < self._rests_at:
+            clock.stay_awake(0.05)
 
 
 def _area_of(hexes: list[HexPos], gallery: Gallery) -> Rect:
@@ -79,8 +103,3 @@ def _area_of(hexes: list[HexPos], gallery: Gallery) -> Rect:
     behind = max((-layout.center(step)[1] for step in gallery.in_front), default=0)
     aside = max(1.5 * layout.width, -reach.left, reach.right) + layout.width * bool(behind)
     return Rect(min(xs) - aside, min(ys) - layout.height + reach.bottom, max(xs) + aside, max(ys) + reach.top + behind)
-
-
-def _on_canvas(area: Rect, camera: Camera) -> Rect:
-    (left, bottom), (right, top) = camera.to_pixels(*area[:2]), camera.to_pixels(*area[2:])
-    return Rect(left - 2, bottom - 2, right + 2, top + 2)

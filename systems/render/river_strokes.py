@@ -18,6 +18,8 @@ _WIDEST_RADIUS = 34
 _POND_RADIUS = 46
 _CURVE_STEPS = 10
 _BEND = 0.6
+# The layer of the strokes that drift downstream in each frame.
+GLINT = -1
 
 
 class Stroke(NamedTuple):
@@ -77,6 +79,11 @@ def river_strokes(
         for a, b, radius in reaches
         if radius * share + extra > 0
     ]
+
+
+def glints(river: list[Stroke]) -> list[Stroke]:
+    water = [stroke for stroke in river if stroke.layer == 1 and stroke.radius < _WIDEST_RADIUS]
+    return [stroke._replace(radius=3, red=0.9, green=0.97, blue=1, layer=GLINT) for stroke in water[1::3]]
 
 
 def _radius(flow: float) -> float:

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from components import Border, Camera, Corner, Edge, HexPos, Layout, Line, Wash
 from components.grid import Point
-from systems import resource
+from systems import resource, surface
+from systems.core.relief import lift_at
 from systems.render.brushes import brushes, shade
 
 # In world pixels.
@@ -26,14 +27,15 @@ def draw_washes(washes: Iterable[Wash]) -> None:
         paint = (*color, alpha * wash.strength, 1)
         for place in wash.hexes:
             if isinstance(place, Edge):
-                start, end = (camera.to_pixels(*end) for end in span_of(place, layout))
+                lift = max(map(lift_at, place.hexes))
+                start, end = (camera.to_pixels(x, y + lift) for x, y in span_of(place, layout))
                 strokes.append((*start, *end, EDGE_RADIUS * camera.scale, *paint))
             elif isinstance(place, Corner):
-                point = camera.to_pixels(*layout.point(place))
+                point = camera.to_pixels(*surface(place))
                 strokes.append((*point, *point, CORNER_RADIUS * camera.scale, *paint))
             else:
-                hexes.append((*camera.to_pixels(*layout.center(place)), *paint))
-    brushes().hexes.draw(hexes, depth=0, inset=0, bevel=0)
+                hexes.append((*camera.to_pixels(*surface(place)), *paint))
+    brushes().hexes.draw(hexes, depth=0, inset=0)
     brushes().strokes.draw(strokes)
 
 
@@ -46,18 +48,24 @@ def span_of(edge: Edge, layout: Layout) -> tuple[Point, Point]:
 
 def border_lines(border: Border) -> list[Line]:
     sides = _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout))
-    return [Line(side, border.color, border.width) for side in sides]
+    lines = []
+    for pos, ends in sides:
+        lift = lift_at(pos)
+        lines.append(Line([(x, y + lift) for x, y in ends], border.color, border.width))
+    return lines
 
 
 @lru_cache(maxsize=64)
-def _border_sides(hexes: frozenset[HexPos], joins: frozenset[HexPos], layout: Layout) -> list[tuple[Point, Point]]:
+def _border_sides(
+    hexes: frozenset[HexPos], joins: frozenset[HexPos], layout: Layout
+) -> list[tuple[HexPos, tuple[Point, Point]]]:
     inside, sides = hexes | joins, []
     for pos in hexes:
         near = pos.neighbors()
         for side, other in enumerate(near):
             if other not in inside:
                 start, end = (_inset(pos, other, near[(side + turn) % 6], inside, layout) for turn in (-1, 1))
-                sides.append((start, end))
+                sides.append((pos, (start, end)))
     return sides
 
 

@@ -20,6 +20,5 @@ def shapes() -> Iterator[Shape]:
     for at, text in marks.numbered():
         kind = rules().schema.marks.get(text.rpartition(" ")[0])
         prop, name = kind.prop() if kind else rule.start_prop, text.capitalize()
-        x, y = resource(Layout).center(at)
         yield Figure(at, prop or "")
-        yield Tag((x, y - resource(Layout).height * 0.3), name, "accent")
+        yield Tag(at, name, "accent", resource(Layout).height * 0.3)

@@ -10,6 +10,7 @@ from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, PALETTES, 
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
 from systems import inbox, resource, rules
+from systems.core.relief import hex_under
 from systems.core.telling import sound
 from systems.generation.grids import as_it_stands
 from systems.sandbox.tool_commands import in_hand, palette, take
@@ -44,7 +45,9 @@ class ToolSystem(esper.Processor):
             elif action in ("open", "export"):
                 controls.intents.append(Intent(Open(str(action)), None))
             elif action == "play":
-                controls.intents.append(Intent(_run_from(resource(Layout).pick(*point) if point else None), None))
+                controls.intents.append(
+                    Intent(_run_from(hex_under(point, resource(Layout).pick) if point else None), None)
+                )
         controls.drag_paints = hand.tool in DRAGGING_TOOLS
         if hand.tool == "grow" and inbox(TileGrown):
             sound("grow")

@@ -36,10 +36,8 @@ class Frame:
 
 
 class Chart:
-    """`stained` is how strongly Coats show."""
-
-    def __init__(self, frame: Frame, stained: float = 1) -> None:
-        self.frame, self._stained = frame, stained
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
         self._corner, shape, self._pixel_places = _hexes_in(frame.layout, frame.width, frame.height)
         self._colors = np.empty((*shape, 3), np.uint8)
         self._read(np.ones(shape, bool))
@@ -58,7 +56,7 @@ class Chart:
         for pos in starmap(HexPos, hexes):
             if 0 <= pos.q - q0 < across and 0 <= pos.r - r0 < up:
                 known = pos in tiles and (fog is None or pos in fog.known)
-                self._colors[pos.q - q0, pos.r - r0] = _color_of(tiles[pos], self._stained) if known else unknown
+                self._colors[pos.q - q0, pos.r - r0] = _color_of(tiles[pos]) if known else unknown
 
     def bitmap(self, action: object = None) -> Bitmap:
         pixels = self._colors.reshape(-1, 3).take(self._pixel_places, axis=0)
@@ -78,10 +76,10 @@ def _hexes_in(layout: Layout, width: int, height: int) -> tuple[HexPos, tuple[in
     return corner, shape, ((qs - corner.q) * shape[1] + rs - corner.r).ravel()
 
 
-def _color_of(tile: int, stained: float) -> tuple[float, ...]:
+def _color_of(tile: int) -> tuple[float, ...]:
     site, coat = esper.try_component(tile, Site), esper.try_component(tile, Coat)
     color = parse_color(rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color)[:3]
     if coat is None:
         return color
     stain = resource(Theme).rgba(coat.color)
-    return tuple(a + (b - a) * coat.strength * stained for a, b in zip(color, stain, strict=False))
+    return tuple(a + (b - a) * coat.strength for a, b in zip(color, stain, strict=False))

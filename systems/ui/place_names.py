@@ -5,15 +5,16 @@ from itertools import product
 
 import esper
 
-from components import Fog, HexPos, Layout, Marker, Site, Tag
+from components import HexPos, Layout, Site, Tag
 from components.messages import changed_hexes
 from components.ui.camera import Camera
-from systems import inbox, is_known, resource, tile_at, try_resource
+from systems import inbox, is_known, resource, tile_at
 
 # Further out, names would hide the land.
 _FURTHEST_ZOOM = 0.11
 # How far below a hex's centre, as a share of its height.
 _DROP = 0.42
+_STRAY = 20
 # Names are kept by patches of so many hexes a side, so that a frame looks only at those in view.
 _PATCH = 16
 
@@ -47,14 +48,5 @@ class NameSystem(esper.Processor):
         )
         for pos, name in (pair for key in product(*spans) for pair in self._patches.get((key[0], key[1]), {}).items()):
             x, y = layout.center(pos)
-            if left < x < right and bottom < y < top and not _hides_a_figure(pos, layout):
-                yield Tag((x, y - _DROP * layout.height), name)
-
-
-def _hides_a_figure(pos: HexPos, layout: Layout) -> bool:
-    """The name lies over the heads of those on the hexes just below."""
-    fog = try_resource(Fog)
-    return any(
-        at.distance(pos) == 1 and layout.center(at)[1] < layout.center(pos)[1] and (fog is None or at in fog.in_view)
-        for _, (at, _) in esper.get_components(HexPos, Marker)
-    )
+            if left < x < right and bottom < y < top:
+                yield Tag(pos, name, drop=_DROP * layout.height, stray=_STRAY)

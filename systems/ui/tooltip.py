@@ -5,13 +5,17 @@ from collections.abc import Iterator
 import esper
 
 from components import HexPos, River, Site
-from components.grid import Corner, Edge, Layout, Place
+from components.actors import Explorer, Mover
+from components.grid import Corner, Edge, Place
+from components.ui.editor_tools import Hand
 from components.ui.looks import Line, Shape, Wash
 from components.ui.menu import Menu
 from components.ui.view_state import Hover, Pointer
-from components.ui.widgets import Label, Panel, Swatch, Widget, column, row
-from systems import in_world, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
+from components.ui.widgets import Icon, Label, Panel, Swatch, Widget, column, row
+from systems import has_resource, in_world, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
+from systems.actors import step_cost
 from systems.core.registries import Displays
+from systems.core.relief import outline
 from systems.core.tiles import adjusted_cost, cell_at
 
 
@@ -23,7 +27,7 @@ def hover_outline() -> Iterator[Shape]:
     elif isinstance(hover.target, Edge | Corner):
         yield Wash((hover.target,), "hover", 0.9)
     elif hover.pos and in_world(hover.pos):
-        yield Line(tuple(resource(Layout).corners(hover.pos)), "hover" if hover.tile else "faint", 2.5, closed=True)
+        yield Line(outline(hover.pos), "hover" if hover.tile else "faint", 2.5, closed=True)
 
 
 def tooltip() -> Panel | None:
@@ -35,11 +39,12 @@ def tooltip() -> Panel | None:
     if pos is None or tile_at(pos) is None:
         return None
     rule, name = terrain_rule_at(pos), rules().terrain.name_of(terrain_at(pos))
+    coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if has_resource(Hand) else None
     content = column(
-        row(Swatch(rule.color), Label(name, "title", lines=2), Label(f"{pos.q}, {pos.r}", "quiet")),
+        row(Swatch(rule.color, 26, next(iter(rule.props), None)), Label(name, "title", lines=2), coordinates),
         *(line(pos) for line in resource(Displays).tooltip),
     )
-    return Panel(content, "bottom-left", 248, solid=False)
+    return Panel(content, "bottom-left", 244, solid=False)
 
 
 def tile_facts(pos: HexPos) -> Widget | None:
@@ -47,7 +52,9 @@ def tile_facts(pos: HexPos) -> Widget | None:
     if (tile := tile_at(pos)) is None:
         return None
     site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
-    cost = move_cost_at(pos)
+    # The player's own unit may cross what others cannot, and that is the one answer that they need.
+    walkers = [entity for entity, _ in esper.get_components(Explorer, Mover)]
+    cost = step_cost(walkers[0], pos) if len(walkers) == 1 else move_cost_at(pos)
     traits = [f"Costs {cost:g} to enter" if cost else "Impassable"]
     if cell_at(pos).blocks_sight(rules()):
         traits.append("blocks sight")
@@ -55,14 +62,14 @@ def tile_facts(pos: HexPos) -> Widget | None:
         traits.append("pond" if river.pond else "river")
     if (cell := cell_at(pos)).road:
         road, aside = rules().road.name_of(cell.road).lower(), adjusted_cost(pos, cell.cost(rules(), by_road=False))
-        if cost and aside != cost:
+        if cost and cost == move_cost_at(pos) and aside != cost:
             traits[0] = f"Costs {cost:g} along the {road}, " + (
                 f"{aside:g} from the side" if aside else "and no other way"
             )
         else:
             traits.append(road)
     return column(
-        " · ".join(traits),
+        row(Icon("icon_movement", 16), " · ".join(traits)),
         Label(site.name or rules().site.name_of(site.id), "heading", lines=2) if site else None,
         Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,
     )

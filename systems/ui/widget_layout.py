@@ -9,10 +9,11 @@ from typing import NamedTuple
 from PIL.ImageFont import FreeTypeFont
 
 from components.ui.theme import Theme
-from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Swatch, Widget
-from systems.core.pictures import font
+from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
+from systems.core.pictures import font_for
 
 _SHARES = {"start": 0, "center": 0.5, "end": 1}
+_SHRINKING = (1, 0.92, 0.85, 0.77)
 
 
 class Piece(NamedTuple):
@@ -24,6 +25,8 @@ class Piece(NamedTuple):
     width: int
     height: int
     faded: bool = False
+    face: FreeTypeFont | None = None
+    is_cut: bool = False
 
 
 @dataclass
@@ -33,7 +36,7 @@ class Block:
     pieces: list[Piece] = field(default_factory=list)
 
     def put(self, block: "Block", x: int, y: int, faded: bool = False) -> None:
-        self.pieces += [Piece(p.widget, p.x + x, p.y + y, p.width, p.height, p.faded or faded) for p in block.pieces]
+        self.pieces += [Piece(p.widget, p.x + x, p.y + y, *p[3:5], p.faded or faded, *p[6:]) for p in block.pieces]
         self.width, self.height = max(self.width, x + block.width), max(self.height, y + block.height)
 
 
@@ -45,10 +48,6 @@ class Typesetter:
 
     def px(self, logical: float) -> int:
         return round(logical * self.scale)
-
-    def font_of(self, label: Label) -> FreeTypeFont:
-        style = self.theme.style(label.style)
-        return font(style.font, max(1, self.px(style.size)))
 
     def lay_out(self, widget: Widget, room: int, fill: bool = False) -> Block:
         """`room` is the greatest width. With `fill`, what can stretch takes all of it."""
@@ -67,6 +66,8 @@ class Typesetter:
                 return _leaf(widget, self.px(widget.size), self.px(widget.size))
             case Swatch():
                 return _leaf(widget, *[self.px(widget.size or spacing.swatch)] * 2)
+            case Scene():
+                return _leaf(widget, room if fill else min(room, self.px(widget.width)), self.px(widget.height))
             case Meter():
                 return _leaf(widget, room if fill else self.px(widget.width), self.px(spacing.meter))
             case Gap():
@@ -88,10 +89,16 @@ class Typesetter:
                 return self._column(widget, room, fill)
 
     def _text(self, label: Label, room: int) -> Block:
-        face = self.font_of(label)
-        block = Block()
-        for line, width in _wrap(label.text, face, room, label.lines):
-            block.put(_leaf(replace(label, text=line), width, sum(face.getmetrics())), 0, block.height)
+        style, block = self.theme.style(label.style), Block()
+        for share in _SHRINKING:
+            face = font_for(label.text, style.font, max(1, self.px(style.size * share)))
+            lines = _wrap(label.text, face, room, label.lines)
+            if not (is_cut := " ".join(line for line, _ in lines).split() != label.text.split()):
+                break
+        height = sum(face.getmetrics())
+        for line, width in lines:
+            piece = Piece(replace(label, text=line), 0, 0, width, height, face=face, is_cut=is_cut)
+            block.put(Block(width, height, [piece]), 0, block.height)
         return block
 
     def _column(self, column: Column, room: int, fill: bool) -> Block:

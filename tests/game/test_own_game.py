@@ -101,7 +101,7 @@ def test_a_save_opens_with_no_word_after_the_game_has_moved_and_takes_new_rules(
     [
         ("rules.toml", "coins = 5", "coin = 5", r'rules.toml: level.stroll.coin: unknown key. Did you mean "coins"'),
         ("theme.toml", '"#f5c26b"', '"gold"', "theme.toml: colors.accent: expected a colour"),
-        ("theme.toml", '"Serif_BoldItalic"', '"Gone.ttf"', "theme.toml: text.banner.font"),
+        ("theme.toml", '"Vollkorn-Black Italic"', '"Gone.ttf"', "theme.toml: text.banner.font"),
         ("plugin.py", "app.add_bot(", 'app.bind_key("pause", "P", ""); app.add_bot(', '"pause" already'),
         ("plugin.py", "app.add_bot(", "app.add_robot(", r"Tide Pool failed in .*plugin.py, line \d+: AttributeError"),
         ("plugin.py", '    app.add_entries("level', '    if app.mode != "title": app.add_entries("level', '"title"'),

@@ -1,13 +1,12 @@
 """A game with its input and picking, but no renderer: a test plays the window's part."""
 
-from components.grid import Layout
 from components.ui.camera import Camera
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.settings import Settings
 from game.game import Game
 from game.spec import HEXFARER
 from game.window.host import WINDOW
-from systems import resource
+from systems import resource, surface
 from systems.core.mail import Mail
 
 
@@ -54,7 +53,7 @@ class Desk:
         self.do(PointerMoved(*self.screen_point(pos)))
 
     def screen_point(self, pos):
-        return to_screen(*resource(Layout).center(pos))
+        return to_screen(*surface(pos))
 
     @property
     def commands(self):

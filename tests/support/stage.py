@@ -3,7 +3,7 @@
 import tomli_w
 from PIL import Image
 
-from components import HexPos, Layout, LookChanged
+from components import HexPos, LookChanged
 from components.expedition import Choose, RunEnded, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
@@ -13,7 +13,7 @@ from game.mods.loading import load
 from game.window.host import Host
 from game.window.screens.requests import SwitchMod
 from game.window.settings_file import load_settings
-from systems import emit, resource
+from systems import emit, resource, surface
 from systems.core.mail import Mail
 from systems.expedition import here, stores
 from systems.expedition.party import gear
@@ -63,7 +63,7 @@ class Stage:
         self.click(action)
 
     def point_of(self, pos):
-        return to_screen(*resource(Layout).center(pos))
+        return to_screen(*surface(pos))
 
     def play(self, *commands):
         for command in commands:
@@ -143,6 +143,7 @@ def tour(stage):
     stage.click(Back())
     emit(RunEnded("won", "The last beacon burns, and the Blight withers."))
     stage.do()
+    stage.press("Space")
     yield "end"
     stage.host.begin(NewGame("sandbox", "3"))
     stage.do()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from PIL import ImageDraw
 
 from components.ui.theme import TextStyle, Theme
-from systems.core.pictures import font
+from systems.core.pictures import font_for
 
 _SMALLEST_NAME = 12
 _LETTERS_IN_LINE = 20
@@ -49,7 +49,7 @@ class Lettering:
 
     @property
     def size(self) -> tuple[int, int]:
-        width = max(map(font(self.style.font, self.height).getlength, self.lines))
+        width = max(map(font_for("".join(self.lines), self.style.font, self.height).getlength, self.lines))
         halo = 2 * math.ceil(_HALO * self.height)
         return math.ceil(width) + halo, len(self.lines) * round(_LINE_HEIGHT * self.height) + halo
 
@@ -64,7 +64,7 @@ class Lettering:
 
     def write(self, draw: ImageDraw.ImageDraw, top: int, theme: Theme) -> None:
         """On a strip of the poster that starts at the row `top`."""
-        face, halo = font(self.style.font, self.height), math.ceil(_HALO * self.height)
+        face, halo = font_for("".join(self.lines), self.style.font, self.height), math.ceil(_HALO * self.height)
         color, ink = theme.rgba(self.style.color), theme.rgba("ink")
         for number, line in enumerate(self.lines):
             y = self.top - top + halo + number * round(_LINE_HEIGHT * self.height)

@@ -40,7 +40,7 @@ def hero_use(number: int, action: str, pos: HexPos) -> Use | str:
     hero = heroes()[number] if 0 <= number < len(heroes()) else None
     if hero not in standing(the_party()) or hero is None or action not in actions_of(hero):
         return "No standing hero has that move."
-    return attempt(hero, action, pos, seen_places()) if hero in ready_heroes() else "That hero has acted this turn."
+    return attempt(hero, action, pos, seen_places()) if hero in ready_heroes() else "That hero has acted today."
 
 
 def all_strikes(pos: HexPos) -> list[Use]:

@@ -15,6 +15,7 @@ from systems.core.telling import sound, tell
 from systems.expedition.fights.hero_turn import ready_heroes, seen_places
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, heroes, stores
+from systems.expedition.seeds.hand import hand_is_full
 from systems.expedition.seeds.kindling import kindling, why_not_burn
 from systems.expedition.seeds.planting import beds, sowing, why_not_plant
 
@@ -43,7 +44,7 @@ class AimSystem(esper.Processor):
                 seed = action.seed if isinstance(action, Arm) else seed_keys()[str(action)]
                 _take_up(None if seed == aim.seed else seed)
             elif action in OFFER_KEYS[: len(offer := next(iter(stores().offers), []))]:
-                send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed))
+                send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed if hand_is_full() else None))
                 set_resource(Aim())
             elif isinstance(action, TakeSeed):
                 set_resource(Aim())

@@ -1,12 +1,12 @@
 """The choice that a lit beacon offers."""
 
-from components import Button, Icon, Label, Panel, column, row
+from components import Button, Label, Panel, column, row
 from components.expedition import BoonRule, TakeBoon
-from components.ui.widgets import Gap
+from components.ui.widgets import Gap, Scene
 from systems import rules
 from systems.actors import describe
 from systems.expedition.party import stores
-from systems.expedition.view.encounter import DROP, WIDTH
+from systems.expedition.view.encounter import WIDTH
 from systems.expedition.words import perks_in_words
 from systems.ui.toolbar import key_label
 
@@ -16,7 +16,7 @@ def panel() -> Panel | None:
         return None
     cards = (_card(boon, number) for number, boon in enumerate(stores().boons, 1))
     content = column(Label("The beacon burns. Take one boon.", "title"), *cards)
-    return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal="boons")
+    return Panel(content, "top-right", WIDTH, filled=True, modal="boons")
 
 
 def about_boon(boon: str) -> str:
@@ -33,4 +33,4 @@ def _card(boon: str, number: int) -> Button:
         Label(f"And now: {gains}", "small", "good", lines=2) if gains else None,
         dense=True,
     )
-    return Button(row(Icon(entries[boon].prop, 48), about), TakeBoon(boon), key=key)
+    return Button(row(Scene("accent", (entries[boon].prop or "",), (), 72, 72), about), TakeBoon(boon), key=key)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import esper
 
 from components import Button, Ending, HexPos, Icon, Label, Layout, Line, Panel, Tag, column, row
-from components.expedition import Beacon, BlightRule, MonsterRule, Root, SeedRule
+from components.expedition import Beacon, BeaconRule, BlightRule, MonsterRule, Root, SeedRule
 from components.expedition.run_view import Aim, LookAt
 from components.ui.camera import Camera
-from components.ui.looks import Shape
-from components.ui.view_state import Controls, Glides
+from components.ui.looks import Blip, Shape
+from components.ui.view_state import Controls
 from components.ui.widgets import Gap, Widget
-from systems import has_resource, inbox, resource, rules
+from systems import drawn_at, has_resource, inbox, resource, rules
 from systems.core.mail import Mail
 from systems.expedition.beacons import beacons, next_beacon, unlit_beacons
 from systems.expedition.blight import days_until, days_until_blight, roots
@@ -58,23 +58,24 @@ class CompassSystem(esper.Processor):
 
 def arrows() -> Iterator[Shape]:
     """One towards each beacon that is out of sight, with its number. A chain shows only its next."""
-    x, y = resource(Layout).to_pixels(*resource(Glides).places.get(the_party(), here())[:2])
+    x, y = drawn_at(the_party())
+    yield from (Blip(pos, "accent", 10) if beacon.lit else Blip(pos, "text", 8, True) for pos, beacon in beacons())
     for pos, beacon in beacons() if not (has_resource(Ending) or resource(Aim).armed or monsters_in_view()) else ():
         if not beacon.lit and here().distance(pos) > 3 and (pos == next_beacon() or not beacon.chain):
             angle = _bearing(pos)
             tip, label = (
-                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH - 62)
+                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH + 36)
             )
             left, right = (
                 (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
                 for turn in (0.7, -0.7)
             )
             yield from (Line((left, tip, right), "ink", 9), Line((left, tip, right), "accent", 5))
-            yield Tag(label, str(beacon.number + 1), "accent")
+            yield Tag(label, str(beacon.number + 1), "accent", stray=30, icon=rules().table(BeaconRule).prop)
 
 
 def _rows(brief: bool) -> Iterator[Widget]:
-    yield row(Label("Beacons", "heading"), Gap(), Icon("icon_blight", 14), Label("comes in", "small", "blight"))
+    yield row(Label("Beacons", "heading"), Gap(), Icon("icon_blight", 14), Label("Blight in", "small", "blight"))
     yield from (_beacon(pos, beacon, brief) for pos, beacon in beacons() if not (beacon.lit and brief))
     if (rally := rules().table(BlightRule).rally) > 1 and not brief and len(unlit_beacons()) > 1:
         yield Label(f"The last clock will run {rally:g}× as fast", "small", "blight", lines=1)
@@ -110,7 +111,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
 def _root(pos: HexPos, root: Root) -> Button:
     days, rule = days_until(root.wakes), rules().table(BlightRule)
     prop = rules().entries(MonsterRule)[rule.root].prop if rule.root and days else rule.awake_prop
-    state = Label(f"wakes {'tonight' if days == 1 else f'in {days}'}" if days else "awake", "small", "blight")
+    state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight")
     content = row(
         _pointer(pos), Icon(prop, 20), Label(f"Root, {here().distance(pos)} off", "small", "quiet"), Gap(), state
     )

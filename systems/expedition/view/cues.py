@@ -1,33 +1,61 @@
-"""What the camera and the speaker do about what happens."""
+"""What is seen and heard of the expedition's events."""
+
+from collections.abc import Iterator
 
 import esper
 
-from components import Layout, Notice
+from components import FloatingText, Fog, LandChanged, Layout, LookChanged, Notice, Shape
 from components.actors import Moved
-from components.expedition import BeaconLit, Kindled, Morning, Planted, RunEnded
+from components.expedition import BeaconLit, Camped, Kindled, Morning, Planted, RunEnded, SeedRule
 from components.expedition.events import FightBegan
-from components.ui.camera import Camera
-from systems import inbox, resource
-from systems.core.telling import sound
+from components.expedition.run_view import Doomed
+from components.ui.looks import Decal
+from systems import drawn_at, inbox, resource, rules, try_resource
+from systems.core.telling import animate, float_text, sound
+from systems.expedition.beacons import beacons
+from systems.expedition.blight import is_blighted
 from systems.expedition.days import is_night
-from systems.expedition.party import the_party
+from systems.expedition.party import here, the_party
 
-# How far the party may stray from the centre, as a share of the window.
-_LEASH = 0.04
-_SOUNDS = {Notice: "refuse", FightBegan: "threat", BeaconLit: "beacon", Planted: "grow", Kindled: "hit"}
+_SOUNDS = {Notice: "refuse", FightBegan: "threat"}
+# A child's leaves fly as it lands.
+_CHILD_SECONDS = 0.11
 
 
 class CueSystem(esper.Processor):
-    """Reads the expedition's events. Writes the Camera's goal, and sounds."""
+    """Reads the expedition's events, and Doomed. Writes animations, floating text and sounds."""
 
     def process(self, dt: float) -> None:
+        in_view = resource(Fog).in_view
         for event in inbox(object):
-            if type(event) in _SOUNDS:
-                sound(_SOUNDS[type(event)])
-            if isinstance(event, Moved) and event.entity == the_party():
-                sound("step")
-                resource(Camera).keep_in_view(resource(Layout).center(event.pos), _LEASH)
-            elif isinstance(event, Morning):
-                sound("night" if is_night() else "morning")
-            elif isinstance(event, RunEnded) and event.cause != "won":
-                sound("defeat")
+            match event:
+                case Notice() | FightBegan():
+                    sound(_SOUNDS[type(event)])
+                case Moved(entity) if entity == the_party():
+                    sound("step")
+                case Morning():
+                    sound("night" if is_night() else "morning")
+                case Planted(seed, hexes):
+                    for place, pos in enumerate(hexes):
+                        animate(rules().entries(SeedRule)[seed].animation or "plant", pos, _CHILD_SECONDS * (place + 1))
+                case Kindled(hexes):
+                    animate("fire", hexes[0])
+                case Camped():
+                    animate("rest", here())
+                case BeaconLit(pos):
+                    animate("beacon", pos)
+                case RunEnded(cause):
+                    animate("victory" if cause == "won" else "defeat", here(), 0.5)
+                case LandChanged(rule, hexes) if seen := in_view.intersection(hexes):
+                    float_text(FloatingText(min(seen), rules().change.name_of(rule), "accent"))
+                case LookChanged(hexes) if doomed := try_resource(Doomed):
+                    for pos in filter(is_blighted, in_view.intersection(hexes, doomed.hexes)):
+                        animate("blight", pos)
+
+
+def lights() -> Iterator[Shape]:
+    """Lit beacons glow, and on dark days so does the party's lantern."""
+    layout = resource(Layout)
+    yield from (Decal(layout.center(pos), "glow", "#ffe08a", 6, 0.3) for pos, beacon in beacons() if beacon.lit)
+    if is_night():
+        yield Decal(drawn_at(the_party()), "glow", "#ffc86a", 6, 0.28)

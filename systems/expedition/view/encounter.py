@@ -4,20 +4,18 @@ import math
 from collections.abc import Iterator
 
 from components import Button, Icon, Label, Panel, column, row
-from components.actors import Roll
+from components.actors import Effects, Roll
 from components.expedition import Choose, Encounter, EventRule
 from components.expedition.run_view import SKIP, Bid, Reveal
-from components.ui.widgets import Gap, Row, Widget
-from systems import resource, rules, site_at, try_resource
+from components.ui.widgets import Gap, Row, Scene, Widget
+from systems import resource, rules, site_at, terrain_rule_at, try_resource
 from systems.expedition.options import Option, options, visit_at
 from systems.expedition.party import stores
-from systems.expedition.words import percent, stakes
+from systems.expedition.words import percent, stake_lines
 from systems.ui.toolbar import key_label
 
-WIDTH = 480
-# Below the timeline, and with its top fixed, so that it does not jump as it changes.
-DROP = 62
-_PORTRAIT = 84
+WIDTH = 400
+_SCENE_HEIGHT = 116
 # Room kept for a purchase, so that the options stay under the pointer.
 _RECEIPT_HEIGHT = 20
 
@@ -29,11 +27,11 @@ def panel() -> Panel | None:
     parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else math.inf)]
     if reveal.rolling:
         content = column(_heading(encounter), *parts)
-        return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal="roll", otherwise=SKIP)
-    gains = [stakes(rules().schema.effects_model.model_validate(gained, extra="ignore")) for gained in encounter.gains]
+        return Panel(content, "top-right", WIDTH, filled=True, modal="roll", otherwise=SKIP)
+    gains = [rules().schema.effects_model.model_validate(gained, extra="ignore") for gained in encounter.gains]
     if report := " ".join(encounter.report):
         parts.append(Label(report))
-    parts += [Label(gain, color="accent", lines=3) for gain in gains if gain != "nothing"]
+    parts += [Label(text, color=color) for gain in gains if gain.given for text, color in stake_lines(gain)]
     offered = options()
     if any(option.choice and option.choice.stay for option in offered):
         parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
@@ -42,16 +40,14 @@ def panel() -> Panel | None:
     if any(option.check for option in offered):
         parts.append(_focus_button(bid))
     content = column(_heading(encounter), *parts)
-    return Panel(content, "top", WIDTH, drop=DROP, filled=True, modal=f"encounter {encounter.over}")
+    return Panel(content, "top-right", WIDTH, filled=True, modal=f"encounter {encounter.over}")
 
 
-def _heading(encounter: Encounter) -> Row:
-    events, visit = rules().entries(EventRule), visit_at(encounter.site)
-    site = site_at(encounter.site)
-    about = column(
-        Label(events.name_of(visit.event), "title", lines=2), Label(events[visit.event].text, "story", lines=5)
-    )
-    return row(Icon(rules().site[site].prop if site else None, _PORTRAIT), about)
+def _heading(encounter: Encounter) -> Widget:
+    events, key, site = rules().entries(EventRule), visit_at(encounter.site).event, site_at(encounter.site)
+    land, props = terrain_rule_at(encounter.site), events[key].scene or [(site and rules().site[site].prop) or ""]
+    scene = Scene(land.color, tuple(props), (*land.props[:3], *land.rare_props[:2]), WIDTH, _SCENE_HEIGHT)
+    return column(scene, Label(events.name_of(key), "title", lines=3), Label(events[key].text, "story"), dense=True)
 
 
 def _rolls(rolls: list[Roll], flipped: float) -> Iterator[Row]:
@@ -96,14 +92,17 @@ def _odds(option: Option, focus: int) -> Iterator[Widget]:
         yield Label(percent(check.odds(focus)), "figure")
 
 
-def _stakes(option: Option) -> Iterator[Label]:
-    if choice := option.choice:
-        good, bad = stakes(choice.success, choice.victory), stakes(choice.failure, choice.victory)
-        if check := option.check:
-            yield Label(f"With {check.need} of {len(check.chances)}: {good}", "small", "good", lines=3)
-            yield Label(f"Otherwise: {bad}", "small", "danger", lines=2)
-        else:
-            yield Label(good[0].upper() + good[1:], "small", "good", lines=3)
+def _stakes(option: Option) -> Iterator[Widget]:
+    if (choice := option.choice) and (check := option.check):
+        yield _outcome(f"{check.need} of {len(check.chances)}:", choice.success, choice.victory)
+        yield _outcome("Or else:", choice.failure, choice.victory)
+    elif choice:
+        yield _outcome("", choice.success, choice.victory)
+
+
+def _outcome(terms: str, effects: Effects, victory: Effects) -> Widget:
+    lines = (Label(text, "small", color) for text, color in stake_lines(effects, victory))
+    return row(Label(terms, "small", "quiet") if terms else None, column(*lines, dense=True))
 
 
 def _focus_button(bid: int) -> Button:

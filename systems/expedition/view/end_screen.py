@@ -1,68 +1,117 @@
-"""The end of a run: the cause, the score, the route on the map, and the seed."""
+"""The end of a run: first the land that the party shaped, and then its score, line by line."""
+
+import math
+from collections.abc import Iterator
 
 import esper
-import numpy as np
 
-from components import Button, Ending, Fog, Icon, Label, Layout, Line, Panel, Seed, column, row
+from components import (
+    Border,
+    Clock,
+    Controls,
+    Ending,
+    HexPos,
+    Icon,
+    Label,
+    Line,
+    Panel,
+    Seed,
+    Shape,
+    States,
+    column,
+    row,
+)
 from components.actors import Kind
-from components.expedition import DifficultyRule, Muster, Today
-from components.expedition.run_view import Epilogue
-from components.ui.camera import Camera
-from components.ui.menu import Back, NewGame, Open, ToTitle, Worlds
+from components.expedition import DifficultyRule, Muster, RunEnded, Today
+from components.expedition.run_state import PLANTED
+from components.expedition.run_view import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
+from components.ui.menu import END_PAGE, Back, NewGame, Open, ToTitle, Worlds
 from components.ui.settings import Record, Settings
 from components.ui.widgets import Gap, button
-from systems import has_resource, resource, rules, set_resource, try_resource
+from systems import has_resource, inbox, resource, rules, set_resource, sound, try_resource
 from systems.actors import health_share, rule_of
-from systems.expedition.beacons import beacons, next_beacon
-from systems.expedition.party import here, heroes, party_state
+from systems.expedition.ending import score_lines
+from systems.expedition.party import difficulty, heroes, party_state
 from systems.expedition.words import counted
-from systems.ui.chart import Chart, Frame
 
-_WIDTH, _CHART = 496, (460, 250)
+_WIDTH = 340
 _RECORDS_KEPT = 10
+_LINE_SECONDS, _ALL_SHOWN = 0.35, 10.0
 
 
 class EpilogueSystem(esper.Processor):
-    """Reads the Ending. Writes the Epilogue, and the Settings' records."""
+    """Reads the Ending, RunEnded and Controls. Writes the Epilogue, and the Settings' records."""
+
+    def __init__(self) -> None:
+        self._seen_it_end = False
 
     def process(self, dt: float) -> None:
         epilogue = resource(Epilogue)
+        self._seen_it_end |= bool(inbox(RunEnded))
         if not has_resource(Ending):
             return
-        if epilogue.basis is None:
+        if epilogue.seconds is None:
             _keep_record(resource(Ending))
-        if (basis := (resource(Layout), resource(Camera).interface_scale)) != epilogue.basis:
-            frame = _frame()
-            epilogue.basis, epilogue.chart, epilogue.marks = basis, Chart(frame, stained=0.35).bitmap(), _marks(frame)
+            tiles = sorted(esper.get_components(HexPos, States))
+            epilogue.shaped = tuple(pos for _, (pos, states) in tiles if PLANTED in states.ids)
+            epilogue.lines = score_lines(resource(Ending).cause == "won")
+            epilogue.seconds = 0 if self._seen_it_end and not resource(Settings).reduced_motion else _ALL_SHOWN
+        before, step = _lines_shown(), _ALL_SHOWN if resource(Controls).pressed(SKIP) else dt
+        epilogue.seconds = min(_ALL_SHOWN, epilogue.seconds + step)
+        if before < _lines_shown() <= len(epilogue.lines) + 1:
+            sound("pass")
+        resource(Clock).stay_awake(0.2 * (epilogue.seconds < _ALL_SHOWN))
+
+
+def shapes() -> Iterator[Shape]:
+    """The party's trail draws itself, and what it planted lights up."""
+    epilogue = resource(Epilogue)
+    if (done := ((epilogue.seconds or 0) - SURVEY_SECONDS) / (SCORE_SECONDS - SURVEY_SECONDS)) > 0:
+        trail, shaped = (each[: math.ceil(done * len(each))] for each in (party_state().trail, epilogue.shaped))
+        yield from (
+            Border(shaped, "ink", 5),
+            Border(shaped, "accent", 2.5),
+            Line(trail, "ink", 4),
+            Line(trail, "text", 2),
+        )
 
 
 def page() -> Panel | None:
     epilogue = resource(Epilogue)
-    if epilogue.chart is None:
+    if epilogue.seconds is None:
         return None
     ending, level, seed = resource(Ending), party_state().difficulty, resource(Seed).text
-    won, lit = ending.cause == "won", sum(beacon.lit for _, beacon in beacons())
+    won, name = ending.cause == "won", rules().entries(DifficultyRule).name_of(level)
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
-    faces = row(*(Icon(rule_of(hero).prop, 44, dim=not health_share(hero)) for hero in heroes()), dense=True)
-    muster = Muster(
-        tuple(esper.component_for_entity(hero, Kind).id for hero in heroes()), level, party_state().first_run
-    )
+    faces = row(*(Icon(rule_of(hero).prop, 40, dim=not health_share(hero)) for hero in heroes()), dense=True)
+    shaped = f"In {counted(resource(Today).day, 'day')}, you shaped {counted(len(epilogue.shaped), 'hex')}."
+    heading = row(title, Gap(), faces), Label(ending.text, "story"), Label(shaped, color="accent")
+    if epilogue.seconds < SCORE_SECONDS:
+        return Panel(column(*heading), "top-right", _WIDTH, filled=True, modal=END_PAGE, otherwise=SKIP)
+    points = {text: f"{worth:,}" for text, worth in epilogue.lines.items()}
+    points |= {name: f"× {difficulty().score:g}"} if difficulty().score != 1 else {}
+    lines = [
+        row(text, Gap(), Label(worth, "heading", "text")) if place < _lines_shown() else Label(" ")
+        for place, (text, worth) in enumerate(points.items())
+    ]
+    total = f"{ending.score:,}" if _lines_shown() > len(points) else " "
+    classes = tuple(esper.component_for_entity(hero, Kind).id for hero in heroes())
     world = worlds.played if (worlds := try_resource(Worlds)) else None
-    how_far = f"{counted(resource(Today).day, 'day')} · {lit} of {len(beacons())} beacons"
+    again = NewGame("expedition", seed, (Muster(classes, level, party_state().first_run),), world)
     content = column(
-        row(title, Gap(), faces),
-        Label(ending.text, "story"),
-        epilogue.chart,
-        row(how_far, Gap(), Label(f"Score {ending.score:,}", "title", "accent")),
-        Label(f"Seed {seed} · {rules().entries(DifficultyRule).name_of(level)}", "quiet", lines=2),
-        row(
-            button("New run", Open("new run")),
-            button("Same seed", NewGame("expedition", seed, (muster,), world)),
-            button("The map", Back()),
-            Button(Label("Title"), ToTitle()),
-        ),
+        *heading,
+        Gap(0, 4),
+        *lines,
+        row(Label("Score", "title", "accent"), Gap(), Label(total, "figure", "accent")),
+        Label(f"Seed {seed} · {name}", "quiet", lines=3),
+        row(button("New run", Open("new run")), button("Same seed", again)),
+        row(button("The map", Back()), button("Title", ToTitle())),
     )
-    return Panel(content, "center", _WIDTH, filled=True, modal="end", marks=epilogue.marks)
+    return Panel(content, "top-right", _WIDTH, filled=True, modal=END_PAGE)
+
+
+def _lines_shown() -> int:
+    return max(0, math.ceil(((resource(Epilogue).seconds or 0) - SCORE_SECONDS) / _LINE_SECONDS))
 
 
 def _keep_record(ending: Ending) -> None:
@@ -73,23 +122,3 @@ def _keep_record(ending: Ending) -> None:
     record = Record(score=ending.score, seed=resource(Seed).text, text=text, world=world, difficulty=level)
     best = sorted(dict.fromkeys([*settings.records, record]), key=lambda each: -each.score)
     set_resource(settings.model_copy(update={"records": tuple(best[:_RECORDS_KEPT])}))
-
-
-def _frame() -> Frame:
-    """Large enough for all that was seen, and the beacon that was next."""
-    world, scale = resource(Layout), resource(Camera).interface_scale
-    width, height = (int(side * scale) for side in _CHART)
-    xs, ys = world.to_pixels(*np.array([*resource(Fog).known, next_beacon() or here()]).T)
-    shrink = min(width / (np.ptp(xs) + 5 * world.width), height / (np.ptp(ys) + 5 * world.height))
-    center = world.pick((xs.min() + xs.max()) / 2, (ys.min() + ys.max()) / 2)
-    return Frame(Layout(world.orientation, world.width * shrink, world.height * shrink), center, width, height)
-
-
-def _marks(frame: Frame) -> tuple[Line, ...]:
-    """The trail, with a dot on its end and on each beacon."""
-    trail = tuple(frame.place(*pos) for pos in party_state().trail)
-    dots = [(frame.within(frame.place(*pos), 8), "accent" if beacon.lit else "faint") for pos, beacon in beacons()]
-    marks = [Line(trail, "ink", 4.5), Line(trail, "text", 2)]
-    for point, color in [(trail[-1], "text"), *dots]:
-        marks += [Line((point,), "ink", 13), Line((point,), color, 9)]
-    return tuple(marks)

@@ -13,8 +13,9 @@ from components.ui.looks import Figure, Shape
 from components.ui.view_state import Pointer
 from components.ui.widgets import Button, Gap, Grid, Widget
 from components.world.cell import NOTHING
-from systems import inbox, is_known, resource, rules, set_resource
+from systems import inbox, is_known, resource, rules, set_resource, surface
 from systems.actors import are_unwelcome
+from systems.core.relief import outline
 from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacons
 from systems.expedition.monsters import monsters_in_view
@@ -78,7 +79,7 @@ def panel() -> Panel | None:
         about = [Label(text, "small", color) for text, color in ((rule.text, "good"), (rule.price, "danger")) if text]
     else:
         title = row(Icon("icon_fire", 30), Label("Fire", "title"))
-        about = [Label(f"It takes the whole day. The figures are for {NIGHTS} nights of burning.", "small")]
+        about = [Label(f"It takes the whole day. The figures are for {NIGHTS} days of burning.", "small")]
     plant = aim.seed and aim.pinned and Plant(aim.seed, aim.pinned, aim.sure)
     face = row(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), key_label("plant"))
     button = Button(face, plant, True) if plant else None
@@ -90,7 +91,7 @@ def panel() -> Panel | None:
 
 def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     view, layout = outlook(), resource(Layout)
-    around: list[Shape] = [Border(beds() if aim.seed else kindling(), "accent", 2.5)]
+    around: list[Shape] = [Border(reach := beds() if aim.seed else kindling(), "ink", 5), Border(reach, "accent", 2.5)]
     for goal in view.goals:
         around += _dotted(view.blight_route(goal), "blight", 0.12)
         around += _dotted(view.route(view.way_to(goal)), "route", -0.12)
@@ -101,7 +102,7 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     prospect = of_planting(sown) if sown else of_burning(pos)
     answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos, aim.sure))
     for name, hexes in list(answers.items())[:_ANSWERS_SHOWN]:
-        for x, y in map(layout.center, hexes):
+        for x, y in map(surface, hexes):
             spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
             drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
     ways = {goal: prospect.way_to(goal) for goal in view.goals}
@@ -142,7 +143,7 @@ def _warnings(sown: Sowing | None, prospect: Prospect) -> Iterator[str]:
 
 def _dotted(route: list[HexPos], color: str, aside: float) -> Iterator[Line]:
     layout = resource(Layout)
-    points = [((x + aside * layout.width, y),) for x, y in map(layout.center, route)]
+    points = [((x + aside * layout.width, y),) for x, y in map(surface, route)]
     yield from (Line(point, shade, width) for point in points for shade, width in (("ink", 11), (color, 7)))
 
 
@@ -151,16 +152,18 @@ def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos, sure: tuple
     look = rules().terrain[sown.palette[0]] if sown and sown.palette else rules().state[state or ""]
     color, odds, layout = look.color or "accent", sown.odds if sown else {root: 1.0}, resource(Layout)
     later = [*(sown.beyond if sown else ()), *(pos for pos in prospect.cells if state and pos not in odds)]
+    held = {here(), *monsters_in_view().values()}
     yield Wash(tuple(later), color, 0.4)
     for pos, chance in odds.items():
         yield Wash((pos,), color, 0.95 if chance == 1 else 0.6)
-        yield Line(tuple(layout.corners(pos)), "hover", 3 if chance == 1 else 1.5, closed=True)
-        x, y = layout.center(pos)
+        yield Line(outline(pos), "hover", 3 if chance == 1 else 1.5, closed=True)
         if pos != root:
-            yield from [Figure(pos, "slot_open")] * (chance < 1) + [Figure(pos, "slot_sure")] * (pos in sure)
+            yield from [Figure(pos, "slot_open")] * (chance < 1 and pos not in held) + [Figure(pos, "slot_sure")] * (
+                pos in sure
+            )
             # In the unknown, the toss is only for which of the seed's terrains it is.
             if is_known(pos) or not (sown and sown.palette):
-                yield Tag((x, y - layout.height * 0.28), percent(chance), "focus" if chance == 1 else "text")
+                yield Tag(pos, percent(chance), "focus" if chance == 1 else "text", layout.height * 0.28, 30)
     yield Figure(root, (rules().entries(SeedRule)[sown.seed].prop if sown else "icon_fire") or "slot_sure")
 
 
@@ -177,7 +180,7 @@ def _figures(ghost: Ghost) -> Iterator[Widget]:
             if pos in ghost.ways
         ]
         yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
-        when = f"after {NIGHTS} nights" if ghost.sowing and not ghost.sowing.palette else "on known land"
+        when = f"after {NIGHTS} days" if ghost.sowing and not ghost.sowing.palette else "on known land"
         yield Label(f"Worst to best luck, {when}.", "small", "faint")
     yield from (Label(text, "small", "danger") for text in ghost.warnings)
     if ghost.sowing and ghost.sowing.palette and (misty := sum(not is_known(pos) for pos in ghost.cells)):

@@ -2,33 +2,35 @@
 
 from dataclasses import replace
 
-from components import Button, Ending, Icon, Label, Panel, column, row
+from components import Button, Camera, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
-from components.expedition.run_view import Aim, Arm
-from components.ui.widgets import Widget, table
+from components.expedition.run_view import Advice, Aim, Arm
+from components.ui.theme import Theme
+from components.ui.widgets import Scene, Widget, table
 from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
 from systems.expedition.party import day_is_fresh, here, party_mover, stores
 from systems.expedition.rites import rite_of, seeds_for_rites, waiting_beacon
-from systems.expedition.seeds.hand import hand_is_full, most_seeds, seed_food
+from systems.expedition.seeds.hand import hand_is_full, most_seeds, palette_of, seed_food
 from systems.expedition.seeds.kindling import kindling
 from systems.expedition.view.aim import OFFER_KEYS, kinds_held, seed_keys
 from systems.expedition.view.ghost import WIDTH
 from systems.expedition.words import counted
 from systems.ui.toolbar import key_button, key_label
 
-_WIDTH = 500
+_WIDTH = 540
 _CARDS_IN_A_ROW = 4
+_PICTURE = (54, 42)
 
 
 def offer() -> Panel | None:
     if not stores().offers or has_resource(Encounter) or has_resource(Ending):
         return None
     seeds, given = rules().entries(SeedRule), resource(Aim).seed
-    if resource(Aim).pinned or (given and not hand_is_full()):
+    if resource(Aim).pinned:
         return None
     cards = [
-        Button(_face(seed, key), TakeSeed(seed, given), hint=_about(seed))
+        Button(_face(seed, key), TakeSeed(seed, given if hand_is_full() else None), hint=_about(seed))
         for seed, key in zip(stores().offers[0], OFFER_KEYS, strict=False)
     ]
     food = row(Icon("icon_supplies", 18), f"Eat them: +{seed_food()}", key_label("eat seeds"))
@@ -44,21 +46,30 @@ def hand() -> Panel | None:
     if has_resource(Encounter) or has_resource(Ending):
         return None
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
+    shown = example[0] if (example := resource(Advice).example) else None
     cards = [
-        Button(_face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally())
+        Button(
+            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == (armed or shown), hint=_about(seed) + _tally()
+        )
         for seed in kinds_held()
         if (count := stores().seeds.count(seed))
     ]
     empty = Label(_tally().strip(), "small", "quiet") if rules().entries(SeedRule) else None
     held = replace(table(cards, min(len(cards), _CARDS_IN_A_ROW)), dense=True) if cards else empty
-    return Panel(row(held, table(_day_buttons(), 2)), "bottom", _WIDTH)
+    return Panel(row(held, table(_day_buttons(), 2)), "bottom", min(_WIDTH, _room()))
+
+
+def _room() -> int:
+    """Between the columns at the sides."""
+    camera = resource(Camera)
+    return round(camera.size[0] / camera.interface_scale) - 2 * (WIDTH + resource(Theme).spacing.margin + 2)
 
 
 def _day_buttons() -> list[Button]:
     token, beacon = party_mover(), waiting_beacon()
     whole_day = "It takes the whole day." if day_is_fresh() else "It takes a whole day, and this one is begun."
     camping = f"Forage for {forage_at(here())} supplies, and heal a little. {whole_day}"
-    burning = f"Set a wood alight. The fire runs on night by night, and its ash slows the Blight. {whole_day}"
+    burning = f"Set a wood alight. The fire runs on day by day, and its ash slows the Blight. {whole_day}"
     ending = key_button("end day", "End day", selected=not token.points)
     if beacon and (rite := rite_of(beacon)):
         left, seed = counted(rite.days - beacon.vigils, "more day"), rules().entries(SeedRule).name_of(rite.seed)
@@ -87,9 +98,13 @@ def _tally() -> str:
 
 def _face(seed: str, key: str, count: int = 1) -> Widget:
     seeds, spent = rules().entries(SeedRule), resource(Today).planted and key not in OFFER_KEYS
-    marks = column(key_label(key), Label(f"×{count}", "code", "quiet") if count > 1 else None, dense=True)
-    name = Label(seeds.name_of(seed), "code", "accent" if seed in seeds_for_rites() else None, lines=1)
-    return column(row(Icon(seeds[seed].prop, 26, dim=spent), marks, dense=True), name, dense=True)
+    rule, terrains = seeds[seed], palette_of(seed)
+    land = rules().terrain[terrains[0]] if terrains else rules().state[rule.set] if rule.set else None
+    color, behind = (land and land.color) or "earth", tuple(land.props[:2]) if land else ()
+    picture = Scene("faint" if spent else color, (rule.prop or "",), behind * (not spent), *_PICTURE)
+    text = seeds.name_of(seed) + f" ×{count}" * (count > 1)
+    name = Label(text, "code", "accent" if seed in seeds_for_rites() else None, lines=1)
+    return column(picture, row(name, key_label(key), dense=True), dense=True, align="center")
 
 
 def _about(seed: str) -> str:

@@ -120,10 +120,10 @@ def _about(uses: list[Use], alone: bool) -> Iterator[Widget | None]:
     yield row(Icon(actions[use.action].prop, 26), Label(title, "heading", lines=2))
     yield odds_line(uses, focus)
     if alone:
-        yield from outcome_lines(use, focus[0], "good")
+        yield from outcome_lines(use, focus[0], "text")
     else:
         usual = sum(sum(each.check.with_focus(sure)) for each, sure in zip(uses, focus, strict=True) if each.check)
-        yield Label(f"Usually {usual:.1f} pass.", "small", "good")
+        yield Label(f"Usually {usual:.1f} pass.", "small")
     if resource(Aim).move:
         yield Label("Click a marked hex to make the move. Esc cancels.", "small", "accent")
     if use.target in monsters_in_view() and (health := esper.component_for_entity(use.target, Health)):

@@ -59,30 +59,33 @@ def timeline() -> Panel:
         Icon("icon_night" if is_night(on) else "icon_day", 16 if on else 28, dim=on > 0) for on in range(_TURNS_SHOWN)
     ]
     flipped = int(resource(Reveal).since_morning / SECONDS_PER_SLOT)
-    faces = ["slot_pass" if passed else "slot_fail" for passed in today.roll]
+    faces = ["icon_movement" if passed else "slot_blank" for passed in today.roll]
     slots = [Icon(face if place < flipped else "slot_open", 18) for place, face in enumerate(faces)]
     roll = (
-        f"This morning's roll. You always get {rule.movement} movement, and each of these slots has a "
+        f"This morning's roll. You always get {rule.movement} movement, and each of these places has a "
         f"{percent(rule.movement_chance)} chance to add 1."
     )
     hurry, able = "Hurry: spend one Focus to pass a slot that failed, for one more movement.", not why_not_hurry()
     left = Label(f"{movement:g} to move", "figure", None if movement else "faint", lines=1)
     content = row(
-        Label(f"{'Night' if is_night() else 'Day'} {today.day}", "title"),
-        _hinted(row(*turns, dense=True), "The turns ahead. At night you see less, and monsters are bolder."),
+        row(Label("Day", "title"), Label(str(today.day), "figure"), dense=True),
+        _hinted(row(*turns, dense=True), "The days ahead. On dark ones you see less, and monsters are bolder."),
         Gap(6),
-        _hinted(row(Icon("icon_movement"), left, row(*slots, dense=True)), roll),
+        _hinted(row(left, row(*slots, dense=True)), roll),
         Button(row(Icon("icon_focus", 16), "+1", key_label("hurry"), dense=True), "hurry", enabled=able, hint=hurry),
     )
     return Panel(content, "top", 500)
 
 
 def chronicle() -> Panel | None:
-    if not resource(Chronicle).lines or resource(Aim).armed or resource(MovePreview).uses:
+    if not resource(Chronicle).lines:
         return None
-    *older, newest = resource(Chronicle).lines[-_LINES_SHOWN:]
-    lines = [*(Label(line, "small", "quiet", lines=2) for line in older), Label(newest, "small", lines=4)]
-    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-3)
+    # Previews need its room.
+    *older, newest = resource(Chronicle).lines[
+        -1 if resource(Aim).armed or resource(MovePreview).uses else -_LINES_SHOWN :
+    ]
+    lines = [*(Label(line, "small", "quiet") for line in older), Label(newest, "small")]
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-2)
 
 
 def _hero(hero: int) -> Button:
@@ -94,7 +97,7 @@ def _hero(hero: int) -> Button:
     )
     chances = ", ".join(f"{skill} {percent(chance_of(hero, skill))}" for skill in ("might", "wits", "stealth"))
     about = filter(None, [f"{kind_name(hero)}: {chances}", *perks_in_words(rule), rule.text])
-    return _hinted(row(Icon(rule.prop, 36, dim=not health), bars), ". ".join(about))
+    return _hinted(row(Icon(rule.prop, 34, dim=not health), bars), ". ".join(about))
 
 
 def _condition(name: str, turns_left: int) -> Button:

@@ -9,14 +9,14 @@ from components.actors import Acted, Damaged
 from systems import inbox, resource
 from systems.actors import position_of
 from systems.core.mail import Mail
-from systems.core.telling import float_text, sound
+from systems.core.telling import float_text
 
 # The next monster waits so long, so that each blow can be told from the last.
-_PAUSE = 0.45
+_PAUSE = 0.55
 
 
 class PopupSystem(esper.Processor):
-    """Reads Acted and Damaged. Writes floating text and sounds, and asks beats to wait for them."""
+    """Reads Acted and Damaged. Writes floating text, and asks beats to wait for them."""
 
     def __init__(self) -> None:
         self._busy_until = 0.0
@@ -25,15 +25,14 @@ class PopupSystem(esper.Processor):
         now, wounds = resource(Clock).now, Counter[HexPos]()
         for acted in inbox(Acted):
             if (roll := acted.roll) and acted.use.origin in resource(Fog).in_view:
-                slots = "●" * sum(roll.slots) + "○" * roll.slots.count(False)
-                self._show(FloatingText(acted.use.origin, slots), "pass" if acted.succeeded else "fail")
+                passed = f"{sum(roll.slots)} of {len(roll.slots)} pass"
+                self._show(FloatingText(acted.use.origin, passed, "text" if acted.succeeded else "quiet"))
         for damaged in inbox(Damaged):
             wounds[position_of(damaged.entity)] += damaged.amount
         for pos in wounds.keys() & resource(Fog).in_view:
-            self._show(FloatingText(pos, f"−{wounds[pos]}", "danger"), "hit")
+            self._show(FloatingText(pos, f"−{wounds[pos]}", "danger"))
         resource(Mail).animating |= now < self._busy_until
 
-    def _show(self, text: FloatingText, noise: str) -> None:
+    def _show(self, text: FloatingText) -> None:
         float_text(text)
-        sound(noise)
         self._busy_until = resource(Clock).now + _PAUSE

@@ -1,19 +1,16 @@
 """The route that a click would walk, with its days."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 import esper
 
-from components import Ending, HexPos, Hover, Layout, Line, Tag
+from components import Ending, HexPos, Hover, Line, Tag
 from components.expedition import DayRule, Encounter
 from components.expedition.run_view import Aim, Preview
-from components.grid import Point
-from components.ui.camera import Camera
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
-from systems import has_resource, inbox, resource, rules, set_resource
+from systems import has_resource, inbox, resource, rules, set_resource, surface
 from systems.actors import are_unwelcome, describe
 from systems.core.tiles import cell_at
 from systems.expedition.days import days_along, usual_movement
@@ -23,7 +20,8 @@ from systems.expedition.view.tonight import Tonight
 from systems.expedition.walking import known_route, party_step
 from systems.land.land_view import effects_in_words
 
-_TAG_DISTANCE = 26
+# In world pixels, and in screen pixels.
+_TAG_DROP, _STRAY = 90, 160
 
 
 class PreviewSystem(esper.Processor):
@@ -40,11 +38,11 @@ class PreviewSystem(esper.Processor):
 
 
 def shapes() -> Iterator[Shape]:
-    preview, layout = resource(Preview), resource(Layout)
+    preview = resource(Preview)
     busy = resource(Aim).armed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
     if len(preview.route) < 2 or busy:
         return
-    points = tuple(map(layout.center, preview.route))
+    points = tuple(map(surface, preview.route))
     today = preview.days.count(0) + 1
     yield Line(points, "ink", 7)
     for part, color, width in ((points[today - 1 :], "route_later", 2.5), (points[:today], "route", 4)):
@@ -55,7 +53,7 @@ def shapes() -> Iterator[Shape]:
         yield from (Line((points[step],), "ink", 15), Line((points[step],), "route_later" if day else "route", 11))
     yield from _ground_tags(preview)
     if preview.goal not in monsters_in_view().values():
-        yield _price_tag(preview, points)
+        yield _price_tag(preview)
 
 
 def _ground_tags(preview: Preview) -> Iterator[Tag]:
@@ -67,29 +65,14 @@ def _ground_tags(preview: Preview) -> Iterator[Tag]:
                 if describe(effects):
                     color = "danger" if are_unwelcome(effects) else "accent"
                     acts.setdefault((effects_in_words(effects) + when, color), []).append(pos)
-    camera, layout, taken = resource(Camera), resource(Layout), Counter[HexPos]()
     for (text, color), hexes in acts.items():
-        x, y = layout.center(pos := hexes[0])
-        taken[pos] += 1
-        # The price has the other side of the route's end.
-        side = -_tag_side(preview) * taken[pos] * _TAG_DISTANCE * camera.interface_scale / camera.scale
-        yield Tag((x, y + side), f"{len(hexes)} × {text}" if len(hexes) > 1 else text, color)
+        yield Tag(hexes[0], f"{len(hexes)} × {text}" if len(hexes) > 1 else text, color, -_TAG_DROP, _STRAY)
 
 
-def _tag_side(preview: Preview) -> int:
-    """Beyond the route's end, unless a monster stands on that side."""
-    layout, end = resource(Layout), preview.route[-1]
-    (_, before), (_, last) = map(layout.center, preview.route[-2:])
-    heights = [layout.center(pos)[1] for pos in monsters_in_view().values() if pos.distance(end) <= 2]
-    # A monster's own tag is under it, so one in the same row is in the way below.
-    above, below = any(y > last for y in heights), any(y <= last for y in heights)
-    return (1 if below else -1) if above != below else 1 if last > before else -1
-
-
-def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
-    days, camera = preview.days[-1], resource(Camera)
+def _price_tag(preview: Preview) -> Tag:
+    days = preview.days[-1]
     when = {0: "today", 1: "tomorrow"}.get(days, f"about {days} days")
-    text, color = f"costs {preview.cost:g} · {when}", "route_later" if days else "route"
+    text, color = f"{preview.cost:g} · {when}", "route_later" if days else "route"
     # A way into the mist may have to begin by turning back.
     if preview.goal and preview.goal.distance(preview.route[-1]) > preview.goal.distance(preview.route[0]):
         text += ", the long way round"
@@ -97,7 +80,6 @@ def _price_tag(preview: Preview, points: tuple[Point, ...]) -> Tag:
         text, color = f"{text}, without food", "danger"
     if warning := resource(Tonight).warning:
         text, color = f"{preview.cost:g} · {warning}" if not days else f"{when} · {warning}", "danger"
-    # Beyond the route's end, where it hides neither the route nor the party.
-    x, y = points[-1]
-    side = _tag_side(preview)
-    return Tag((x, y + side * _TAG_DISTANCE * camera.interface_scale / camera.scale), text, color)
+    # Beyond the route's end, where it does not hide the route.
+    (_, before), (_, last) = map(surface, preview.route[-2:])
+    return Tag(preview.route[-1], text, color, _TAG_DROP * (-1 if last > before else 1), _STRAY, "icon_movement")

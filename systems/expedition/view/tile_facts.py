@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import esper
 
-from components import Fog, Health, HexPos, Label, Site, column
+from components import Fog, Health, HexPos, Icon, Label, Site, column, row
 from components.actors import ConditionRule
 from components.expedition import Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
@@ -25,17 +25,16 @@ from systems.expedition.words import counted
 
 def tooltip(pos: HexPos) -> Column:
     cover, cost, days = stat(the_party(), "cover", at=pos), step_cost(the_party(), pos), days_until_blight(pos)
-    ground = [f"Forage {forage_at(pos)}", f"cover {cover:+.0%}" if cover else "no cover"]
+    ground = [("icon_supplies", f"Forage {forage_at(pos)}"), *[("shield", f"{cover:+.0%}")] * bool(cover)]
     if vantage := vantage_at(pos):
-        ground.append(f"sight {vantage:+g}")
+        ground.append(("spyglass", f"{vantage:+g}"))
     blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
     is_held = pos in monsters_in_view().values()
     takes_a_day = move_cost_at(pos) is None and (cost or 0) > usual_movement() + 1
-    crossing = "You can scramble onto it, in a day" if takes_a_day else f"Your party crosses it for {cost or 0:g}"
     return column(
         *(_about_site(pos) if not is_held else ()),
-        Label(crossing, color="accent") if cost and cost != move_cost_at(pos) else None,
-        " · ".join(ground[is_held:]) if cost else None,
+        Label("You can scramble onto it, in a day", color="accent") if takes_a_day else None,
+        row(*(row(Icon(icon, 16), Label(text, "small"), dense=True) for icon, text in ground)) if cost else None,
         *_about_figures(pos),
         None if days is None or (days and is_held) else Label(blight, "quiet", "blight"),
         None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
@@ -47,7 +46,7 @@ def _about_site(pos: HexPos) -> Iterator[Label]:
     if site := esper.try_component(tile, Site):
         visit = esper.try_component(tile, Visited)
         text = "Nothing more here." if visit and visit.used_up else rules().site[site.id].own(SiteKeys).text
-        yield Label("Ruined by the Blight." if is_blighted(pos) else text, color="accent", lines=4)
+        yield Label("Ruined by the Blight." if is_blighted(pos) else text, "small", "accent")
 
 
 def _about_figures(pos: HexPos) -> Iterator[Label]:
@@ -69,4 +68,4 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
             )
             for name in conditions_of(monster):
                 words = f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}"
-                yield Label(words, "small", "accent", lines=2)
+                yield Label(words, "small", "accent")

@@ -145,7 +145,7 @@ def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
 def _ground_under(monster: int, pos: HexPos) -> Iterator[Label]:
     for _, effects in cell_at(pos).effects(rules(), "on_rest"):
         if done := [effect.foresee(Hit(monster, pos=pos), 0).text for effect in taken_by(effects, monster)]:
-            yield Label(f"{kind_name(monster)}, afterwards, from the ground: {', '.join(done)}.", "small", "good")
+            yield Label(f"{kind_name(monster)}, afterwards, from the ground: {', '.join(done)}.", "small", "accent")
 
 
 def _drawn(start: HexPos, intent: Intent) -> Iterator[Shape]:

@@ -20,7 +20,8 @@ from systems.expedition.view import (
     tonight,
     warnings,
 )
-from systems.expedition.view.cues import CueSystem
+from systems.expedition.view.cues import CueSystem, lights
+from systems.expedition.view.framing import FramingSystem
 from systems.expedition.view.popups import PopupSystem
 from systems.expedition.view.reveal import RevealSystem, held_back
 from systems.expedition.view.tile_facts import tooltip
@@ -70,6 +71,8 @@ def build(app: App) -> None:
     app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
     for system in (
         aim.DisarmSystem(),
+        # It needs to know what was doomed before this frame's events.
+        CueSystem(),
         ghost.GhostSystem(),
         warnings.DoomSystem(),
         route.PreviewSystem(),
@@ -78,11 +81,11 @@ def build(app: App) -> None:
         hero_moves.MovePreviewSystem(),
         tonight.TonightSystem(),
         PopupSystem(),
-        CueSystem(),
         hints.HintSystem(),
         end_screen.EpilogueSystem(),
+        FramingSystem(),
     ):
-        app.add_system(system, "render", before="RenderSystem")
+        app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
     for overlay in (
         tonight.shapes,
         warnings.shapes,
@@ -90,6 +93,9 @@ def build(app: App) -> None:
         compass.arrows,
         route.shapes,
         hero_moves.shapes,
+        hints.shapes,
+        end_screen.shapes,
+        lights,
     ):
         app.add_overlay(overlay)
     for panel in (

@@ -33,14 +33,15 @@ def shapes() -> Iterator[Shape]:
     for monster, (pos, _) in esper.get_components(HexPos, Guardian):
         # It never moves, so the party knows that it is there. A root shows from afar anyway.
         if is_known(pos) and monster not in monsters_in_view() and not esper.has_component(monster, Root):
-            yield Tag(pos, "Guarded", "danger", layout.height * 0.38)
+            yield Tag(pos, "Guarded", "danger", layout.height * 0.38, 60)
     for monster, pos in monsters_in_view().items():
-        health, (x, y) = esper.component_for_entity(monster, Health), layout.center(pos)
+        health = esper.component_for_entity(monster, Health)
         traits = [rules().entries(ConditionRule).name_of(name).lower() for name in conditions_of(monster)]
         traits += [text for tag, text in ((Fooled, "unaware"), (Winded, "winded")) if esper.has_component(monster, tag)]
         odds = resource(Tonight).odds.get(monster)
-        words = "  ".join(filter(None, (f"♥{health.current}", odds, ", ".join(traits))))
-        yield Tag((x, y - layout.height * 0.38), words, "danger" if odds else "accent" if traits else "text")
+        words = " · ".join(filter(None, (str(health.current), odds, ", ".join(traits))))
+        color = "danger" if odds else "accent" if traits else "text"
+        yield Tag(pos, words, color, layout.height * 0.36, 200, "icon_health")
 
 
 @lru_cache(maxsize=1)

@@ -1,7 +1,6 @@
-// The bank, the foam and the pale water along a water tile's edges that face land.
+// The foam and the pale water along a water tile's edges that face land.
 uniform vec2 edge_starts[6];
 uniform vec2 edge_ends[6];
-uniform vec3 bank;
 
 #ifdef VERTEX
 in vec2 corner;
@@ -13,14 +12,12 @@ in vec2 phase;
 out vec2 point;
 out vec2 ripple;
 flat out vec4 foam;
-flat out vec3 earth;
 flat out int shore;
 
 void main() {
     point = (corner * 2.0 - 1.0) * (half_hex + 1.0);
     ripple = phase + point / half_hex.x * 6.0;
     foam = vec4(lit(color.rgb, light), color.a);
-    earth = lit(bank, light);
     shore = int(sides);
     gl_Position = to_clip(center + point);
 }
@@ -28,30 +25,22 @@ void main() {
 in vec2 point;
 in vec2 ripple;
 flat in vec4 foam;
-flat in vec3 earth;
 flat in int shore;
 out vec4 pixel;
 
 void main() {
-    float unit = half_hex.x, to_land = 1e6, to_bank = 1e6;
-    // The land stands a little higher, so the water meets it lower on the screen.
-    vec2 raised = point + vec2(0.0, unit * 0.09);
+    float unit = half_hex.x, to_land = 1e6;
     for (int side = 0; side < 6; side++) {
         if ((shore >> side & 1) == 0) continue;
         vec2 start = edge_starts[side], along = edge_ends[side] - start;
-        float share = clamp(dot(raised - start, along) / dot(along, along), 0.0, 1.0);
-        float away = distance(raised, start + along * share);
-        float past = dot(raised - start, normalize(vec2(along.y, -along.x)));
-        bool below = point.x <= start.x && point.x >= start.x + along.x;
-        to_land = min(to_land, away);
-        to_bank = min(to_bank, below ? -past : 1e6);
+        float share = clamp(dot(point - start, along) / dot(along, along), 0.0, 1.0);
+        to_land = min(to_land, distance(point, start + along * share));
     }
     float wobble = unit * 0.016 * (sin(ripple.x) + sin(ripple.y));
     float cover = max(
         0.3 * (1.0 - smoothstep(0.0, unit * 0.6, to_land)) + 0.3 * clamp(unit * 0.014 + 0.4 - abs(to_land - unit * 0.25 - wobble), 0.0, 1.0),
         0.85 * clamp(unit * 0.12 + wobble - to_land + 0.5, 0.0, 1.0));
-    vec4 color = mix(vec4(foam.rgb, 1.0) * cover, vec4(earth, 1.0), clamp(0.5 - to_bank, 0.0, 1.0));
     vec2 facing;
-    pixel = color * foam.a * clamp(0.5 - hex_distance(point, facing), 0.0, 1.0);
+    pixel = vec4(foam.rgb, 1.0) * cover * foam.a * clamp(0.5 - hex_distance(point, facing), 0.0, 1.0);
 }
 #endif
