@@ -69,7 +69,7 @@ def tile_facts(pos: HexPos) -> Widget | None:
         else:
             traits.append(road)
     return column(
-        row(Icon("icon_movement", 16), " · ".join(traits)),
+        row(Icon("icon_movement", 16), Label(" · ".join(traits), "small")),
         Label(site.name or rules().site.name_of(site.id), "heading", lines=2) if site else None,
         Label(rules().site.name_of(site.id), "quiet", lines=2) if site and site.name else None,
     )

@@ -64,7 +64,7 @@ def arrows() -> Iterator[Shape]:
         if not beacon.lit and here().distance(pos) > 3 and (pos == next_beacon() or not beacon.chain):
             angle = _bearing(pos)
             tip, label = (
-                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH + 36)
+                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH + 50)
             )
             left, right = (
                 (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
@@ -89,7 +89,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
     view, rite, seeds = outlook(), rite_of(beacon), rules().entries(SeedRule)
     walk, clock = math.ceil(min(999, view.movement_to(pos)) / usual_movement()), days_until_blight(pos)
     is_urgent = clock is not None and clock - walk <= _URGENT_DAYS
-    far = Label("here" if pos == here() else f"~{counted(walk, 'day')} away", "small", lines=1)
+    far = Label("here" if pos == here() else f"{counted(walk, 'day')} away", "small", lines=1)
     lines: list[Widget] = [
         row(_pointer(pos), number, far, Gap(), Label(_when(clock), "heading", "danger" if is_urgent else "text"))
     ]
@@ -111,12 +111,11 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
 def _root(pos: HexPos, root: Root) -> Button:
     days, rule = days_until(root.wakes), rules().table(BlightRule)
     prop = rules().entries(MonsterRule)[rule.root].prop if rule.root and days else rule.awake_prop
-    state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight")
-    content = row(
-        _pointer(pos), Icon(prop, 20), Label(f"Root, {here().distance(pos)} off", "small", "quiet"), Gap(), state
-    )
+    state = Label(f"wakes {'tonight' if days == 1 else f'in {days} days'}" if days else "awake", "small", "blight", 1)
+    content = row(_pointer(pos), Icon(prop, 20), Label("Root", "small", "quiet"), Gap(), state)
     setback = counted(rule.root_setback, "day")
-    hint = f"A root of the Blight. It counts in every clock. Plant in its way, or tear it out to set it back {setback}."
+    hint = f"A root of the Blight, {counted(here().distance(pos), 'hex')} away. It counts in every clock. "
+    hint += f"Plant in its way, or tear it out to set it back {setback}."
     return Button(content, LookAt(pos), hint=hint, bare=True)
 
 

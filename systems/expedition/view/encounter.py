@@ -7,7 +7,7 @@ from components import Button, Icon, Label, Panel, column, row
 from components.actors import Effects, Roll
 from components.expedition import Choose, Encounter, EventRule
 from components.expedition.run_view import SKIP, Bid, Reveal
-from components.ui.widgets import Gap, Row, Scene, Widget
+from components.ui.widgets import Gap, Grid, Row, Scene, Widget
 from systems import resource, rules, site_at, terrain_rule_at, try_resource
 from systems.expedition.options import Option, options, visit_at
 from systems.expedition.party import stores
@@ -47,7 +47,9 @@ def _heading(encounter: Encounter) -> Widget:
     events, key, site = rules().entries(EventRule), visit_at(encounter.site).event, site_at(encounter.site)
     land, props = terrain_rule_at(encounter.site), events[key].scene or [(site and rules().site[site].prop) or ""]
     scene = Scene(land.color, tuple(props), (*land.props[:3], *land.rare_props[:2]), WIDTH, _SCENE_HEIGHT)
-    return column(scene, Label(events.name_of(key), "title", lines=3), Label(events[key].text, "story"), dense=True)
+    return column(
+        scene, Gap(0, 4), Label(events.name_of(key), "title", lines=3), Label(events[key].text, "story"), dense=True
+    )
 
 
 def _rolls(rolls: list[Roll], flipped: float) -> Iterator[Row]:
@@ -94,7 +96,7 @@ def _odds(option: Option, focus: int) -> Iterator[Widget]:
 
 def _stakes(option: Option) -> Iterator[Widget]:
     if (choice := option.choice) and (check := option.check):
-        yield _outcome(f"{check.need} of {len(check.chances)}:", choice.success, choice.victory)
+        yield _outcome(f"If {check.need} pass:", choice.success, choice.victory)
         yield _outcome("Or else:", choice.failure, choice.victory)
     elif choice:
         yield _outcome("", choice.success, choice.victory)
@@ -102,7 +104,8 @@ def _stakes(option: Option) -> Iterator[Widget]:
 
 def _outcome(terms: str, effects: Effects, victory: Effects) -> Widget:
     lines = (Label(text, "small", color) for text, color in stake_lines(effects, victory))
-    return row(Label(terms, "small", "quiet") if terms else None, column(*lines, dense=True))
+    heads = [Label(terms, "small", "quiet"), Gap(), Gap()]
+    return Grid(tuple(zip(heads, lines, strict=False)), dense=True) if terms else column(*lines, dense=True)
 
 
 def _focus_button(bid: int) -> Button:

@@ -68,7 +68,7 @@ def timeline() -> Panel:
     hurry, able = "Hurry: spend one Focus to pass a slot that failed, for one more movement.", not why_not_hurry()
     left = Label(f"{movement:g} to move", "figure", None if movement else "faint", lines=1)
     content = row(
-        row(Label("Day", "title"), Label(str(today.day), "figure"), dense=True),
+        row(Label("Day", "title"), Label(str(today.day), "figure")),
         _hinted(row(*turns, dense=True), "The days ahead. On dark ones you see less, and monsters are bolder."),
         Gap(6),
         _hinted(row(left, row(*slots, dense=True)), roll),
