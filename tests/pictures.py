@@ -10,12 +10,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from components import Home
-from components.expedition import Encounter, Today
+from components import Ending, Home
+from components.expedition import Act, Plant, Today
 from components.expedition.entries import HintRule
-from components.expedition.run_view import Reveal
 from components.ui.menu import NewGame
-from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
 from components.world.editing import PlaceState
 from game import Game
@@ -24,13 +22,16 @@ from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, words_at
 from systems.core.bots import new_bot
 from systems.core.mail import Mail
-from systems.expedition import here, next_beacon
+from systems.expedition.beacons import unlit_beacons
+from systems.expedition.monsters import monsters_in_view
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEED, DAY, POSTER_SEED = 23, 7, 2
-FRAMES, FRAME_SECONDS = 150, 0.08
+SEED, POSTER_SEED = 23, 2
+# Each with its seconds, and how many of the bot's commands it shows.
+MOMENTS = {"planting": (3.4, 3), "fight": (3.8, 5), "beacon": (2.8, 1)}
+FRAME_SECONDS = 0.06
 
 
 def open_window(size):
@@ -39,31 +40,41 @@ def open_window(size):
     return arcade.Window(*size, antialiasing=False)
 
 
-def readme_pictures(seed=SEED, day=DAY, frames=FRAMES):
-    with Game(seed) as game:
+def clip():
+    """Three moments of one run of the careful bot's: a planting, a fight and a beacon."""
+    commands, moments = [], {}
+    with Game(SEED) as game:
         bot = new_bot("careful")
-        while resource(Today).day < day or has_resource(Encounter):
-            game.play(bot())
-        save = game.save()
-    stage = Stage(open_window((1280, 720)), first=LoadGame(save))
-    set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
-    stage.press("H")
-    stage.do(PointerMoved(*stage.point_of(here().line_to(next_beacon())[:4][-1])))
-    stage.rest()
-    stage.picture().save(PICTURES / "screenshot.png", optimize=True)
-
-    film, waited = [], 0
-    stage.do(PointerMoved(640, 700))
-    for _ in range(frames):
-        waited = waited + 1 if resource(Mail).settled and not resource(Reveal).rolling else 0
-        if waited > (14 if has_resource(Encounter) else 5):
-            stage.host.game.send(bot())
-            waited = 0
-        stage.host.frame(FRAME_SECONDS)
-        film.append(stage.picture().resize((800, 450), Image.Resampling.LANCZOS))
-    film[0].save(
-        PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=round(1000 * FRAME_SECONDS), quality=60
-    )
+        while not has_resource(Ending) and len(moments) < len(MOMENTS):
+            command, lit = bot(), len(unlit_beacons())
+            if isinstance(command, Plant) and command.seed in ("moat", "crag", "larder") and resource(Today).day > 4:
+                moments.setdefault("planting", len(commands))
+            if isinstance(command, Act) and command.action != "hide" and len(monsters_in_view()) > 1:
+                moments.setdefault("fight", len(commands))
+            game.play(command)
+            if len(unlit_beacons()) < lit:
+                moments.setdefault("beacon", len(commands))
+            commands.append(command)
+    window, film = open_window((1280, 720)), []
+    for name, (seconds, shown) in MOMENTS.items():
+        with Game(SEED) as game:
+            game.play(*commands[: moments[name]])
+            save = game.save()
+        stage = Stage(window, first=LoadGame(save))
+        set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
+        stage.rest()
+        coming, waited = commands[moments[name] :][:shown], 4
+        for _ in range(round(seconds / FRAME_SECONDS)):
+            waited = waited + 1 if resource(Mail).settled else 0
+            if coming and waited > (22 if name == "planting" and len(coming) == shown - 1 else 9):
+                stage.host.game.send(coming.pop(0))
+                waited = 0
+            for _ in range(3):
+                stage.host.frame(FRAME_SECONDS / 3)
+            film.append(stage.picture().resize((960, 540), Image.Resampling.HAMMING))
+        stage.host.close()
+    duration = round(1000 * FRAME_SECONDS)
+    film[0].save(PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=duration, quality=62)
 
 
 def tutorial_film(turns=44):
@@ -78,7 +89,7 @@ def tutorial_film(turns=44):
     stage.rest()
     film = []
     for _ in range(turns):
-        film.append(stage.picture().resize((800, 450), Image.Resampling.LANCZOS))
+        film.append(stage.picture().resize((800, 450), Image.Resampling.HAMMING))
         stage.press("Space")
     film[0].save(PICTURES / "fire.webp", save_all=True, append_images=film[1:], duration=350, quality=55)
 
@@ -103,6 +114,6 @@ if __name__ == "__main__":
         if sys.argv[1:]:
             every_screen(Path(sys.argv[1]), *map(int, sys.argv[2:]))
         else:
-            readme_pictures()
+            clip()
             tutorial_film()
             poster()

@@ -77,7 +77,7 @@ def decorate(pos: HexPos, look: Look, gallery: Gallery) -> tuple[list[Stroke], l
     (sprite, site, river, road, coat), rng = look, Random(f"{pos.q},{pos.r}")
     strokes = river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
     strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng) if road else glints(strokes)
-    strokes += _falls(pos, sprite, strokes, gallery.layout) if strokes else ()
+    strokes += [*_falls(pos, sprite, strokes, gallery.layout)] if strokes else ()
     stamps = []
     if (ground := gallery.ground_at(pos, sprite)) is not None:
         layer = Layer.WHOLE_GROUND if sprite.overhang else Layer.CUT_GROUND

@@ -23,7 +23,7 @@ from systems.render.tile_motion import TileMotion
 _CHUNKS_KEPT = 1500
 _FADE_SECONDS, _DUSK_SECONDS = 0.16, 0.6
 # Water and flames move on for so long after all else has stopped, and slow down towards the end of it.
-_LINGER_SECONDS, _SLOWING_SECONDS = 4, 1.5
+_LINGER_SECONDS, _SLOWING_SECONDS = 2.5, 1.5
 
 
 class RenderSystem(esper.Processor):

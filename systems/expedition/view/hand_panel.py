@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from components import Button, Camera, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
-from components.expedition.run_view import Advice, Aim, Arm
+from components.expedition.run_view import Aim, Arm
 from components.ui.theme import Theme
 from components.ui.widgets import Gap, Scene, Widget, table
 from systems import has_resource, resource, rules
@@ -46,10 +46,9 @@ def hand() -> Panel | None:
     if has_resource(Encounter) or has_resource(Ending):
         return None
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
-    shown = example[0] if (example := resource(Advice).example) else None
     cards = [
         Button(
-            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == (armed or shown), hint=_about(seed) + _tally()
+            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally()
         )
         for seed in kinds_held()
         if (count := stores().seeds.count(seed))

@@ -8,7 +8,7 @@ vec4 to_clip(vec2 pixel) { return vec4(pixel / window * 2.0 - 1.0, 0.0, 1.0); }
 uniform vec3 daylight;
 uniform vec3 memory;
 vec3 lit(vec3 color, float light) {
-    vec3 faded = mix(color, vec3(dot(color, vec3(0.3, 0.59, 0.11))), 0.62) * memory;
+    vec3 faded = mix(color, vec3(dot(color, vec3(0.3, 0.59, 0.11))), 0.55) * memory;
     return mix(faded, color * daylight, light);
 }
 

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from components import HexPos, Home, Layout
-from components.expedition import Camp, Today, WalkTo
+from components import HexPos, Home, LandChanged, Layout
+from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from components.expedition.run_view import Advice, PickClass, PickDifficulty
 from components.ui.bindings import KEY_NAMES
 from components.ui.camera import Camera
@@ -36,12 +36,12 @@ from game.saves.save_file import previous_of
 from game.storage.theme_file import load_theme
 from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
 from game.window.settings_file import load_settings
-from systems import has_resource, resource, rules, terrain_at
+from systems import emit, has_resource, resource, rules, terrain_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, next_beacon
 from systems.expedition.party import party_state
-from tests.support.meadow import classes
+from tests.support.meadow import classes, put_monster
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")
@@ -225,6 +225,32 @@ def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
     assert resource(Mail).taken[1:] == [WalkTo(here())]
     Stage(window, first=RUN)
     assert resource(Advice).hint != "goal"
+
+
+def test_a_first_run_has_the_player_plant_see_an_answer_and_fight_once_each(window):
+    stage = Stage(window, first=RUN)
+    stage.press("D", "Enter", "Space", "Space")
+    for _ in range(30):
+        stage.do(dt=0)
+    assert resource(Advice).hint == "plant"
+    stage.play(Plant(*resource(Advice).example))
+    assert resource(Advice).hint == "answer"
+    emit(LandChanged("seeding", (here(),)))
+    put_monster("troll", HexPos(1, 0), health=30)
+    stage.do()
+    stage.press("Space")
+    assert resource(Advice).hint == "monster"
+    stage.press("E")
+    assert {"goal", "plant", "answer", "monster"} <= set(load_settings().hints_seen)
+
+
+def test_a_victory_shows_the_land_before_the_score_and_any_key_skips_to_it(window):
+    stage = Stage(window, first=RUN)
+    emit(RunEnded("won", "Done."))
+    stage.do()
+    assert not any(isinstance(spot.action, ToTitle) for spot in resource(Hotspots).spots)
+    stage.press("Space")
+    assert stage.spot(ToTitle)
 
 
 def luminance(rgba):
