@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from components import Ending, Home
-from components.expedition import Act, Plant, Today
+from components.expedition import Act, Plant
 from components.expedition.entries import HintRule
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
@@ -19,10 +19,13 @@ from components.world.editing import PlaceState
 from game import Game
 from game.storage.folders import user_folder
 from game.window.screens.requests import LoadGame
-from systems import has_resource, resource, rules, set_resource, words_at
+from systems import has_resource, resource, rules, set_resource, terrain_at, words_at
 from systems.core.bots import new_bot
 from systems.core.mail import Mail
+from systems.expedition import here
 from systems.expedition.beacons import unlit_beacons
+from systems.expedition.blight import is_blighted
+from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters_in_view
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
@@ -41,20 +44,23 @@ def open_window(size):
 
 
 def clip():
-    """Three moments of one run of the careful bot's: a planting, a fight and a beacon."""
-    commands, moments = [], {}
+    """The three best moments of one run of the careful bot's: a planting, a fight and a beacon."""
+    commands, scores = [], {name: {} for name in MOMENTS}
     with Game(SEED) as game:
         bot = new_bot("careful")
-        while not has_resource(Ending) and len(moments) < len(MOMENTS):
-            command, lit = bot(), len(unlit_beacons())
-            if isinstance(command, Plant) and command.seed in ("moat", "crag", "larder") and resource(Today).day > 4:
-                moments.setdefault("planting", len(commands))
-            if isinstance(command, Act) and command.action != "hide" and len(monsters_in_view()) > 1:
-                moments.setdefault("fight", len(commands))
+        while not has_resource(Ending):
+            command, lit, seen = bot(), len(unlit_beacons()), monsters_in_view().values()
+            before = {pos: terrain_at(pos) for pos in here().spiral(3)}
+            beside = sum(pos.distance(here()) == 1 for pos in seen)
+            if isinstance(command, Act) and command.action != "hide" and not is_night():
+                scores["fight"][len(commands)] = 2 * beside + len(seen) - 3 * isinstance(commands[-1], Act)
             game.play(command)
+            if isinstance(command, Plant) and not (seen or is_night()):
+                scores["planting"][len(commands)] = sum(terrain_at(pos) != was for pos, was in before.items())
             if len(unlit_beacons()) < lit:
-                moments.setdefault("beacon", len(commands))
+                scores["beacon"][len(commands)] = sum(map(is_blighted, here().spiral(5))) - is_night()
             commands.append(command)
+    moments = {name: max(each, key=each.get) for name, each in scores.items()}
     window, film = open_window((1280, 720)), []
     for name, (seconds, shown) in MOMENTS.items():
         with Game(SEED) as game:

@@ -9,7 +9,7 @@ from components.ui.camera import Camera
 from components.ui.view_state import Controls
 from components.ui.widgets import Column, Swatch, Widget
 from components.world.cell import Cell
-from systems import edge_between, has_resource, is_known, resource, rules
+from systems import edge_between, has_resource, is_known, resource, rules, surface
 from systems.actors import are_unwelcome, describe
 from systems.actors.turns import turn_word
 from systems.core.tiles import cell_at
@@ -18,7 +18,7 @@ from systems.land.forecast import coming_at, coming_changes
 from systems.land.tile_board import board
 
 # In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
-_MARK = 44
+_MARK, _MARK_RISE = 34, 82
 _FURTHEST_ZOOM = 0.06
 _MOST_MARKS = 2500
 
@@ -52,8 +52,9 @@ def _dots(firings: list[Firing], camera: Camera) -> Iterator[Line]:
         marks += [pair for pair in zip(seen.hexes, seen.codes.tolist(), strict=True) if is_known(pair[0])]
     for pos, code in marks if len(marks) <= _MOST_MARKS else ():
         if difference := what_differs(cell_at(pos), cells[code]):
+            x, y = surface(pos)
             for share, color in ((1.55, "ink"), (1.3, "hover"), (1, difference[0][1])):
-                yield Line((pos,), color, width * share)
+                yield Line(((x, y + _MARK_RISE),), color, width * share)
 
 
 def what_differs(now: Cell, then: Cell) -> list[tuple[str, str]]:

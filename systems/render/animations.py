@@ -156,6 +156,6 @@ def _ring(rule: AnimationRule, place: Place, age: float) -> Iterator[Shape]:
     angles = (math.tau * step / _RING_POINTS for step in range(_RING_POINTS))
     if isinstance(place, HexPos) and rule.ring > 2:
         for ring in range(max(0, int(radius) - 2), int(radius) + 1):
-            yield Wash(place.ring(ring), rule.color, 0.6 * (1 - age) * (1 - (radius - ring) / 3))
+            yield Wash(place.ring(ring), rule.color, 0.75 * (1 - age**2) * (1 - (radius - ring) / 3))
     points = [(x + across * math.cos(angle), y + up * math.sin(angle)) for angle in angles]
     yield Line(points, rule.color, 1 + 7 * (1 - age), closed=True)

@@ -18,7 +18,7 @@ SECONDS = 0.34
 RISE_DEPTH, JUMP = 90, 34
 # A few tiles go one by one. More go in rings from the first, and so many that they are no event just appear.
 _FEW, _MOST = 7, 600
-_TILE_SECONDS, _RING_SECONDS, _LATEST = 0.11, 0.06, 1.6
+_TILE_SECONDS, _RING_SECONDS, _WAVE_SECONDS, _LATEST = 0.11, 0.06, 0.16, 2.5
 
 
 class Motion(IntEnum):
@@ -81,7 +81,7 @@ class TileMotion:
         if first:
             moving.sort(key=lambda pair: first[0].distance(pair[0]))
             nearest = first[0].distance(moving[0][0])
-            rings = [_RING_SECONDS * (first[0].distance(pos) - nearest) for pos, _ in moving]
+            rings = [_WAVE_SECONDS * (first[0].distance(pos) - nearest) for pos, _ in moving]
             delays = [_TILE_SECONDS * place for place in range(len(moving))] if len(moving) <= _FEW else rings
         else:
             delays = _ripple([pos for pos, _ in moving])

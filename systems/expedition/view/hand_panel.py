@@ -47,9 +47,7 @@ def hand() -> Panel | None:
         return None
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
     cards = [
-        Button(
-            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally()
-        )
+        Button(_face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally())
         for seed in kinds_held()
         if (count := stores().seeds.count(seed))
     ]

@@ -98,7 +98,7 @@ def test_each_hero_has_one_move_a_turn_and_one_click_has_the_rest_strike(mod):
     game = arena(mod)
     troll = put_monster("troll", EAST, health=20)
     game.play(Act(1, "strike", here() + EAST), Act(1, "strike", here() + EAST))
-    assert (health_of(troll), last_notice(), party_mover().points) == (18, "That hero has acted this turn.", 4)
+    assert (health_of(troll), last_notice(), party_mover().points) == (18, "That hero has acted today.", 4)
     game.play(AllStrike(here() + EAST), AllStrike(here() + EAST))
     assert (health_of(troll), last_notice()) == (14, "Every hero has acted.")
     game.play(EndDay())

@@ -419,7 +419,7 @@ def test_no_party_makes_most_ground_cost_one_and_each_card_is_made_from_its_rule
     )
     resource(Menu).pages.append("new run")
     desk.do()
-    assert "+2 sight at night. +1 room for Focus. +15% on a seed's tosses" in texts(new_run.page())
+    assert "+2 sight on dark days. +1 room for Focus. +15% on a seed's tosses" in texts(new_run.page())
 
 
 def test_no_site_stands_where_nobody_can_go():

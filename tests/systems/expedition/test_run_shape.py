@@ -252,7 +252,7 @@ def test_the_hud_shows_every_beacons_clock_and_rite_and_when_each_root_wakes():
     for pos, beacon in beacons():
         assert {f"{days_until_blight(pos)} days", f"Needs {rules().entries(RiteRule)[beacon.rite].text}"} <= set(shown)
     assert [text for text in shown if "wakes" in text] == [
-        f"wakes in {days_until(root.wakes)}" for root in roots().values()
+        f"wakes in {days_until(root.wakes)} days" for root in roots().values()
     ]
 
 
@@ -301,6 +301,7 @@ def test_the_new_run_page_offers_the_worlds_and_keeps_the_best_runs_with_their_s
     stage.do()
     (record,) = load_settings().records
     assert (record.seed, record.world, record.score) == ("77", "mars", resource(Ending).score)
+    stage.press("Space")
     stage.click(ToTitle())
     stage.click(Open("new run"))
     stage.click(PickRecord(record))

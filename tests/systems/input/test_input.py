@@ -20,6 +20,7 @@ from components.ui.view_state import Hotspot, Hotspots, Hover
 from components.world.editing import Grow, GrowFrontier
 from components.world.world_state import Home
 from systems import resource
+from systems.core.relief import FLOOR, STEP, lift_at
 from systems.debug import diagrams
 from tests.support.desk import Desk, texts, to_screen
 
@@ -33,7 +34,9 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     desk = Desk(**settings)
     first = resource(Home).pos
     x, y = desk.screen_point(first)
-    rim = [to_screen(*point) for point in resource(Layout).edge_midpoints(first)]
+    # The tile's side shows below its lower edges, and is part of it.
+    middle, points = resource(Layout).center(first)[1], resource(Layout).edge_midpoints(first)
+    rim = [to_screen(at_x, at_y + (FLOOR * STEP if at_y < middle else lift_at(first))) for at_x, at_y in points]
 
     def click_around(pixels_out):
         for rim_x, rim_y in rim:

@@ -25,6 +25,7 @@ from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
 from systems.expedition.spawning import native_kind
 from systems.generation.grids import as_it_stands
+from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, health, meadow, put_site
 from tests.support.worlds import touching, world_of
@@ -246,7 +247,7 @@ def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
     shown = {dot.points[0] for dot in dots() if dot.color == rules().terrain["desert"].color}
     desk.press("Space")
     changed = [pos for pos in before if terrain_at(pos) != before[pos]]
-    assert shown == set(map(resource(Layout).center, changed)) != set()
+    assert shown == {(x, y + _MARK_RISE) for x, y in map(resource(Layout).center, changed)} != set()
     desk.point_at(changed[0])
     desk.press("X")
     panels = [text for panel in resource(Displays).panels for text in texts(panel())]

@@ -67,9 +67,9 @@ def test_one_changed_tile_redraws_only_its_own_part_of_the_map(window, monkeypat
     resource(Camera).zoom = resource(Camera).goal_zoom = 0.1
     desk.wait(1.5)
     painted, read = [], []
-    paint, read_tiles = MapPainter.paint, Chunk._read_tiles
+    paint, read_tiles = MapPainter.paint, Chunk._derive_rows
     monkeypatch.setattr(MapPainter, "paint", lambda self, area: (painted.append(area), paint(self, area)))
-    monkeypatch.setattr(Chunk, "_read_tiles", lambda self, now: (read.append(self), read_tiles(self, now))[1])
+    monkeypatch.setattr(Chunk, "_derive_rows", lambda self: (read.append(self), read_tiles(self))[1])
 
     desk.wait()
     assert (painted, read) == ([], [])

@@ -56,7 +56,8 @@ def test_panning_and_changes_leave_the_same_picture_as_painting_it_afresh(window
         desk.drag((600, 300), (600 + 23 * step.q, 300 + 17 * step.r + 9))
         desk.game.play(Paint(resource(Home).pos + step, terrain))
     desk.do(PointerLeft())
-    desk.wait()
+    # Until the waves have come to rest.
+    desk.wait(4)
     patched = pixels(window)
     set_resource(Pictures(resource(Pictures).files))
     desk.do()
