@@ -41,6 +41,8 @@ class ActionRule(Entry):
         1, description="The greatest distance, or the least and the greatest. The target must be in sight."
     )
     stands: PlaceTest | None = Field(None, description="A test of the actor's own place.")
+    hurt_to: _Small | None = Field(None, description="Only for an actor that has been hurt to this health, or less.")
+    idle: bool = Field(False, description="A monster makes it only on a night when it makes no other move.")
     above: bool = Field(False, description="Only from higher ground than the target's.")
     charge: bool = Field(False, description="The actor first runs up to the target, in a straight and open line.")
     skill: Stat | None = Field(None, description="The actor's stat that is each slot's chance. Left out: no roll.")

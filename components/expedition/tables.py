@@ -91,6 +91,7 @@ class BeaconRule(Table):
         [], description="In the order in which the beacons are found. The last repeats."
     )
     holds: Count = Field(3, description="Turns for which a lit beacon holds the Blight back.")
+    scatters: Count = Field(0, description="Lighting one drives off the monsters within so many hexes.")
     heals: Count = Field(3, description="Health for each hero on lighting one. A fallen hero returns with it, too.")
     prop: PropId | None = Field(None, description="Its drawing.")
     lit_prop: PropId | None = Field(None, description="Its drawing, once lit.")

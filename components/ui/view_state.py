@@ -143,6 +143,7 @@ class Shown:
     """What the last frame drew, in the window's physical pixels. `free` is the part between the panels."""
 
     figures: dict[int, Rect] = field(default_factory=dict)
+    landmarks: dict[int, Rect] = field(default_factory=dict)
     tags: list[Rect] = field(default_factory=list)
     free: Rect | None = None
     blips: list[Blip] = field(default_factory=list)

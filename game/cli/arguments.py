@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from components.errors import UserError
+from game.garbage import collect_less
 from game.seeds import typed_seed
 from game.spec import EDITOR, HEXFARER, GameSpec, current_spec, switch_spec
 from game.terminal import say, warn
@@ -201,6 +202,7 @@ def reference(
 
 def run(spec: GameSpec) -> None:
     """A game's whole command line: its window, and the commands that every game has."""
+    collect_less()
     switch_spec(spec)
     group: Any = typer.main.get_command(cli)
     group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()

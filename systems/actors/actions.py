@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import esper
 
-from components import HexPos
+from components import Health, HexPos
 from components.actors import (
     Acted,
     ActionRule,
@@ -93,15 +93,16 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
         return "Something is in the way."
     if rule.stands and not suits_actor(action, origin):
         return "Not from this ground."
+    if rule.hurt_to is not None and not _is_hurt_to(actor, rule.hurt_to):
+        return f"It takes being hurt to {rule.hurt_to} health."
     if rule.above and stat(body, "height", at=origin) <= stat(target, "height", at=pos):
         return "It takes higher ground."
     taken = tuple(at for entity, at in places.items() if entity not in (body, target))
     if rule.charge and (origin := _run_up(body, origin, pos, taken)) == pos:
         return "There is no straight and open way there."
-    in_vain = [effect.in_vain(target) for effects in (rule.each, rule.success) for effect in taken_by(effects, target)]
-    if all(in_vain) and (in_vain or not any(taken_by(rule.afterwards, body))):
-        return next(iter(in_vain), None) or "That would do nothing."
-    return Use(actor, action, target, origin, pos, _check(actor, rule, target, origin, pos, allies), taken)
+    if reason := _in_vain(action, body, target):
+        return reason
+    return Use(actor, action, target, origin, pos, _check(actor, action, target, origin, pos, allies), taken)
 
 
 def useful_focus(use: Use, focus: int) -> int:
@@ -195,6 +196,20 @@ def suits_actor(action: str, pos: HexPos) -> bool:
     return test is None or suits_at(test, pos)
 
 
+@pondered
+def _in_vain(action: str, body: int, target: int) -> str | None:
+    rule = rules().entries(ActionRule)[action]
+    reasons = [effect.in_vain(target) for effects in (rule.each, rule.success) for effect in taken_by(effects, target)]
+    if all(reasons) and (reasons or not any(taken_by(rule.afterwards, body))):
+        return next(iter(reasons), None) or "That would do nothing."
+    return None
+
+
+def _is_hurt_to(actor: int, left: int) -> bool:
+    health = esper.try_component(actor, Health)
+    return health is not None and health.current <= min(left, health.most - 1)
+
+
 def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:
     """The hex beside the target at which a charge ends, or the target's own if there can be none."""
     line, ground, step = origin.line_to(pos)[:-1], StepCost.of(body), pos - origin
@@ -202,7 +217,9 @@ def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -
     return line[-1] if is_open and 0 in (step.q, step.r, step.s) else pos
 
 
-def _check(actor: int, rule: ActionRule, target: int, origin: HexPos, pos: HexPos, allies: int) -> Check | None:
+@pondered
+def _check(actor: int, action: str, target: int, origin: HexPos, pos: HexPos, allies: int) -> Check | None:
+    rule = rules().entries(ActionRule)[action]
     if rule.skill is None:
         return None
     body, chance = body_of(actor), _number(actor, rule.skill, origin)

@@ -8,6 +8,7 @@ from components.messages import TracesChanged
 from systems import emit, has_resource, inbox, is_known, rules, site_at
 from systems.actors import StepCost, heal, revive
 from systems.expedition.blight import is_blighted
+from systems.expedition.monsters import drive_off, monsters
 from systems.expedition.party import gear, here, party_moves, the_party
 from systems.expedition.planning import nearest_reachable
 from systems.expedition.rites import rite_in_words, rite_is_met, rite_of
@@ -65,6 +66,9 @@ def _light(entity: int, pos: HexPos, beacon: Beacon) -> None:
     esper.add_component(entity, Marker(rule.lit_prop or "", landmark=True))
     for guardian in _guardians_on(pos):
         esper.delete_entity(guardian, immediate=True)
+    for monster, at in monsters().items():
+        if at.distance(pos) <= rule.scatters:
+            drive_off(monster)
     heal(the_party(), rule.heals)
     revive(the_party(), rule.heals)
     emit(BeaconLit(pos))

@@ -5,7 +5,7 @@ from typing import Annotated
 import esper
 from pydantic import Field
 
-from components.actors import Effect, Foreseen, Hit, Hunting
+from components.actors import Effect, Hit, Hunting
 from components.expedition import (
     BeaconRule,
     Encounter,
@@ -43,8 +43,9 @@ from systems.actors.applying import LIFE_WORTH
 from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
 from systems.expedition.blight import advance, is_blighted
+from systems.expedition.monsters import drive_off
 from systems.expedition.options import item_in, visit_at
-from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores, the_party
+from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
 from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
 from systems.expedition.spawning import native_kind, room_beside, spawn_monster
 from systems.expedition.words import counted
@@ -277,22 +278,16 @@ class FightEffect(PartyEffect):
 class FoolEffect(Effect):
     needs = Monster
     fool: bool = Field(
-        False, description="The monster ignores the party for `fight.fooled_turns` or, by a move of its own, for good."
+        False, description="The monster ignores the party for `fight.fooled_turns`, unless it has fought."
     )
 
     def inflict(self, hit: Hit) -> None:
-        # By a move of its own, it can leave even a party whose scent it has.
-        leaves = hit.cause == "monsters" and not esper.has_component(hit.target, Guardian)
-        if leaves or not self.in_vain(hit.target):
-            esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns, for_good=leaves))
+        if not self.in_vain(hit.target):
+            esper.add_component(hit.target, Fooled(rules().table(FightRule).fooled_turns))
             esper.try_remove_component(hit.target, Hunting)
 
     def describe(self) -> str:
         return f"it ignores you for {counted(rules().table(FightRule).fooled_turns, 'day')}"
-
-    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        by_itself = hit.source == the_party()
-        return Foreseen("it leaves you for good" if by_itself else self.describe(), self.worth(hit.target, turn_worth))
 
     def worth(self, target: int, turn_worth: float) -> float:
         return -turn_worth
@@ -305,9 +300,26 @@ class FoolEffect(Effect):
         return "It has lost you already." if esper.has_component(target, Fooled) else None
 
 
+class LeaveEffect(Effect):
+    needs = Monster
+    leave: bool = Field(False, description="The monster leaves the party alone for good. A guardian never does.")
+
+    def apply(self, target: int) -> None:
+        drive_off(target)
+
+    def describe(self) -> str:
+        return "it leaves you alone for good"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return -turn_worth
+
+    def in_vain(self, target: int) -> str | None:
+        return "A guardian never leaves." if esper.has_component(target, Guardian) else None
+
+
 # In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
 EFFECTS = (
     SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, SeedOfferEffect, FocusEffect, HealthEffect, WoundEffect,
     MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
-    FoolEffect, PushEffect, RetreatEffect, DayEffect, FightEffect,
+    FoolEffect, PushEffect, RetreatEffect, LeaveEffect, DayEffect, FightEffect,
 )  # fmt: skip

@@ -71,7 +71,8 @@ class Block:
         return values
 
     def hexes(self, where: Mask) -> list[HexPos]:
-        return [HexPos(q, r) for q, r in (np.argwhere(where) + self.corner).tolist()]
+        qs, rs = (along + start for along, start in zip(np.nonzero(where), self.corner, strict=True))
+        return list(map(HexPos._make, zip(qs.tolist(), rs.tolist(), strict=True)))
 
     def holds(self, pos: HexPos) -> bool:
         across, up = self.shape

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
 from components import HexPos
 from components.rules import Rules
@@ -46,7 +46,17 @@ class EndlessWorld:
 
     def _generate_block(self, column: int, row: int) -> Land:
         corner = HexPos(column * BLOCK - BLOCK // 2, row * BLOCK - BLOCK // 2)
-        return replace(self._after_passes(self._grown.read, corner, BLOCK, BLOCK), climate={})
+        if max(abs(column), abs(row)) <= 1 and self._block.cache_info().currsize:
+            return self._heartland.part(corner, BLOCK, BLOCK)
+        return self._grown_block(corner, BLOCK)
+
+    @cached_property
+    def _heartland(self) -> Land:
+        """A game that needs a second block near the origin soon needs most, and nine together cost as much as two."""
+        return self._grown_block(HexPos(-1, -1) * (3 * BLOCK // 2), 3 * BLOCK)
+
+    def _grown_block(self, corner: HexPos, side: int) -> Land:
+        return replace(self._after_passes(self._grown.read, corner, side, side), climate={})
 
     def _after_passes(self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, across: int, up: int) -> Land:
         margin = sum(reach for _, reach in self._passes)

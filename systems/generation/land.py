@@ -1,7 +1,8 @@
 """A block of the endless world as arrays: what a generation pass works on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from components.rules import Rules
 from components.world.cell import NOTHING, Cell
 from systems.core.tiles import cell_of
 from systems.generation.block import Array, Block
-from systems.generation.climate import Floats
+from systems.generation.climate import Floats, Ints
 from systems.generation.growth import Growth, Indices, Mask
 
 # The components that give a hex words, each with those words.
@@ -54,19 +55,28 @@ class Land(Block):
         mask: Mask = self.growth.matching(list(words))[self.terrain]
         wanted = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
         for kind, words_of in FEATURES.items() if wanted else ():
-            hexes = [pos for pos, part in self.attached.get(kind, {}).items() if not wanted.isdisjoint(words_of(part))]
-            mask[self.index(hexes)] = True
+            by_hex = self.attached.get(kind, {})
+            mask[self.index(list(compress(by_hex, map(wanted.intersection, map(words_of, by_hex.values())))))] = True
         return mask
 
-    def featured(self) -> dict[Cell, list[HexPos]]:
-        """The hexes that have more than a terrain."""
-        found: dict[Cell, list[HexPos]] = {}
-        for pos in {pos for kind in FEATURES for pos in self.attached.get(kind, ())}:
-            found.setdefault(self.cell_at(pos), []).append(pos)
-        return found
+    def featured(self) -> tuple[Mask, list[Cell], Ints]:
+        """Where hexes have more than a terrain, the cells that occur there, and which of those each has."""
+        sorts = np.zeros(self.shape, np.int64)
+        for kind, words_of in FEATURES.items():
+            if by_hex := self.attached.get(kind):
+                # States that have the same words may differ in their timers.
+                gists = list(by_hex.values() if kind is States else map(words_of, by_hex.values()))
+                numbers = {gist: number for number, gist in enumerate(dict.fromkeys(gists), 1)}
+                sorts *= len(numbers) + 1
+                sorts[self.index(by_hex)] += list(map(numbers.__getitem__, gists))
+        where = sorts > 0
+        kinds = sorts[where] * (self.growth.none + 1) + self.terrain[where]
+        _, firsts, which = np.unique(kinds, return_index=True, return_inverse=True)
+        return where, [self.cell_at(HexPos(*pos)) for pos in (np.argwhere(where)[firsts] + self.corner).tolist()], which
 
-    def index(self, hexes: list[HexPos]) -> tuple[list[int], list[int]]:
-        return [pos.q - self.corner.q for pos in hexes], [pos.r - self.corner.r for pos in hexes]
+    def index(self, hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
+        qs, rs = np.fromiter(chain.from_iterable(hexes), np.int64, 2 * len(hexes)).reshape(-1, 2).T
+        return qs - self.corner.q, rs - self.corner.r
 
     def toward(self, values: Array, step: HexPos) -> Array:
         if not self.reach:
@@ -97,26 +107,27 @@ class Land(Block):
     def trimmed(self, margin: int) -> "Land":
         if not (margin or self.rules.world.is_finite):
             return self
-        inner = np.s_[margin : self.shape[0] - margin, margin : self.shape[1] - margin]
+        return self.part(self.corner + HexPos(margin, margin), *(side - 2 * margin for side in self.shape))
+
+    def part(self, corner: HexPos, across: int, up: int) -> "Land":
+        q, r = corner - self.corner
+        inner = np.s_[q : q + across, r : r + up]
         land = replace(
             self,
-            corner=self.corner + HexPos(margin, margin),
+            corner=corner,
             terrain=self.terrain[inner].copy(),
             climate={name: values[inner].copy() for name, values in self.climate.items()},
         )
-        inside = land.in_world
         if self.rules.world.is_finite:
-            land.terrain[~inside] = self.growth.none
-        (left, bottom), (across, up) = land.corner, land.shape
-        land.attached = {
-            kind: {
-                pos: component
-                for pos, component in by_hex.items()
-                if 0 <= (q := pos.q - left) < across and 0 <= (r := pos.r - bottom) < up and inside[q, r]
-            }
-            for kind, by_hex in self.attached.items()
-        }
+            land.terrain[~land.in_world] = self.growth.none
+        land.attached = {kind: land._held(by_hex) for kind, by_hex in self.attached.items()}
         return land
+
+    def _held(self, by_hex: dict[HexPos, Any]) -> dict[HexPos, Any]:
+        qs, rs = self.index(by_hex)
+        held = (qs >= 0) & (qs < self.shape[0]) & (rs >= 0) & (rs < self.shape[1])
+        held &= self.rules.world.holds(qs + self.corner.q, rs + self.corner.r)
+        return dict(compress(by_hex.items(), held.tolist()))
 
     def _kept(self, where: Mask) -> Mask:
         return where & self.in_world if self.rules.world.is_finite else where

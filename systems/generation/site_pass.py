@@ -1,5 +1,7 @@
 """The site pass: of the candidates too near each other, the one with the lowest roll stands."""
 
+from functools import cache
+
 import numpy as np
 
 from components import River, Site
@@ -35,9 +37,10 @@ def named_sites(rules: Rules) -> list[str]:
 
 def place_sites(land: Land) -> None:
     named, free, dry = named_sites(land.rules), land.in_world.copy(), np.ones(land.shape, bool)
-    dry[land.index(list(land.attached.get(River, ())))] = False
+    dry[land.index(land.attached.get(River, {}))] = False
     passable = np.array([*(terrain.passable for terrain in land.rules.terrain.values()), False])[land.terrain]
     qs, rs = land.coordinates
+    beside = cache(lambda word: land.around(land.matches(word)).any(axis=0))
     tie_breaker = qs % 64 * 64 + rs % 64
     # Where two kinds want one tile the later has it, so that a mod's is never shut out by the base game's.
     # But a kind that others are placed by keeps its tiles.
@@ -45,7 +48,7 @@ def place_sites(land: Land) -> None:
         rule = land.rules.site[site]
         rolls = land.rolls(f"site {site}")
         for word, factor in rule.likes.items():
-            rolls = np.where(land.around(land.matches(word)).any(axis=0), rolls / np.float32(factor), rolls)
+            rolls = np.where(beside(word), rolls / np.float32(factor), rolls)
         on_rivers = "river" in set(rule.on or ()) - land.rules.terrain_words
         closing = (
             key for key, state in land.rules.state.items() if state.passable is False and key not in (rule.on or ())
@@ -64,6 +67,7 @@ def place_sites(land: Land) -> None:
         for pos in land.hexes(standing):
             land.attached.setdefault(Site, {})[pos] = Site(site, name_for(land.seed, land.rules, site, pos))
         if site in named:
+            beside.cache_clear()
             free &= ~standing
 
 

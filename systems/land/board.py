@@ -83,8 +83,8 @@ class Legend:
 
     def codes_of(self, land: Land) -> Codes:
         codes = np.array([*(self.code(Cell(terrain)) for terrain in land.growth.ids), 0], np.intp)[land.terrain]
-        for cell, hexes in land.featured().items():
-            codes[land.index(hexes)] = self.code(cell)
+        where, cells, which = land.featured()
+        codes[where] = np.array(list(map(self.code, cells)), np.intp)[which]
         return codes
 
 

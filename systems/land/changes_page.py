@@ -41,8 +41,9 @@ def how_often(rule: ChangeRule) -> str:
 def _entry(key: str) -> Row:
     rule = rules().change[key]
     title = row(Label(rules().change.name_of(key), "heading", lines=1), Label(how_often(rule), "quiet", lines=1))
-    test = "; ".join(in_words(rule)) or "any ground"
-    text = Label(f"{test[0].upper()}{test[1:]} → {_outcome(rule)}", "small", lines=2)
+    ground, *terms = in_words(rule) or ["any ground"]
+    test = ground + f", with {' and '.join(terms)}" * bool(terms)
+    text = Label(f"{test[0].upper()}{test[1:]}: {_outcome(rule)}.", "small", lines=2)
     return row(change_swatch(rule, 40), column(title, text, dense=True))
 
 

@@ -9,6 +9,7 @@ from components.rules.land_rules import Outcome, StateId
 from components.world.cell import Cell
 from systems import rules, set_terrains
 from systems.actors import position_of
+from systems.core.pondering import pondered
 from systems.core.tiles import set_traces
 from systems.land.forecast import traces_in
 from systems.land.land_system import outcome_now
@@ -38,4 +39,10 @@ class LandEffect(Effect):
         return ", ".join([*turns, *([f"{rules().state.name_of(self.set).lower()} on the hex"] if self.set else [])])
 
     def _outcome(self, pos: HexPos) -> Cell | None:
-        return outcome_now(ChangeRule.model_construct(**dict(self)), pos)
+        return _outcome_of(tuple(self.to) if isinstance(self.to, list) else self.to, self.set, self.clear, pos)
+
+
+@pondered
+def _outcome_of(to: str | tuple[str, ...] | None, state: str | None, clear: str | None, pos: HexPos) -> Cell | None:
+    rule = ChangeRule.model_construct(to=list(to) if isinstance(to, tuple) else to, set=state, clear=clear)
+    return outcome_now(rule, pos)

@@ -24,6 +24,8 @@ _LUCKIEST = 0.4
 _DEAREST = 12
 _BRIDGE = 3
 _NEVER = 10_000
+# This bounds the memory, however densely a mod sets its sites.
+_SITES_AT_ONCE = 128
 _STEPS = np.array(DIRECTIONS)
 
 
@@ -41,11 +43,15 @@ def lay_roads(land: Land) -> None:
         if len(ends) > 1 and len((pairs := _neighbors(ends, rule))[0]):
             sides = _cheapest_ways(*pairs, costs, crossings)
             roads = land.attached.setdefault(Road, {})
-            for pos, bits in zip(land.hexes(sides > 0), sides[sides > 0].tolist(), strict=True):
-                other = roads.get(pos, Road(name))
-                # Where two kinds share a hex, it is of the cheaper, and else of the later.
-                kind = min(name, other.id, key=lambda kind: land.rules.road[kind].move_cost)
-                roads[pos] = Road(kind, tuple(side for side in range(6) if bits >> side & 1 or side in other.sides))
+            by_bits = [Road(name, tuple(side for side in range(6) if bits >> side & 1)) for bits in range(64)]
+            new = dict(zip(land.hexes(sides > 0), map(by_bits.__getitem__, sides[sides > 0].tolist()), strict=True))
+            roads |= new | {pos: _joined(land.rules, new[pos], roads[pos]) for pos in new.keys() & roads.keys()}
+
+
+def _joined(rules: Rules, new: Road, old: Road) -> Road:
+    """Where two kinds share a hex, it is of the cheaper, and else of the later."""
+    kind = min(new.id, old.id, key=lambda kind: rules.road[kind].move_cost)
+    return Road(kind, tuple(sorted({*new.sides, *old.sides})))
 
 
 def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
@@ -71,17 +77,24 @@ def _points(rules: Rules, cell: Cell) -> float:
 
 def _neighbors(ends: Ints, rule: RoadRule) -> tuple[Ints, Ints]:
     """The pairs that are near enough, and have no third site on the way that is nearer to both. `ends` is sorted."""
-    firsts, seconds = [], []
-    for place, here in enumerate(ends):
-        low, high = np.searchsorted(ends[:, 0], [here[0] - rule.reach, here[0] + rule.reach + 1])
-        near = low + np.flatnonzero(_length(ends[low:high] - here) <= rule.reach)
-        out, between = _length(ends[near] - here), _length(ends[near, None] - ends[near])
-        direct = out[:, None]
-        bypassed = ((out < direct) & (between < direct) & (out + between <= direct + _LEEWAY)).any(axis=1)
-        partners = near[(near > place) & ~bypassed].tolist()
-        firsts += [place] * len(partners)
-        seconds += partners
-    return ends[firsts], ends[seconds]
+    pieces = np.array_split(np.arange(len(ends)), 1 + len(ends) // _SITES_AT_ONCE)
+    starts, goals = np.concatenate([_pairs_from(own, ends, rule.reach) for own in pieces], axis=1)
+    return starts, goals
+
+
+def _pairs_from(own: Ints, ends: Ints, reach: int) -> Ints:
+    lows, highs = (np.searchsorted(ends[:, 0], ends[own, 0] + step)[:, None] for step in (-reach, reach + 1))
+    strips, own = lows + np.arange((highs - lows).max()), own[:, None]
+    is_near = (strips < highs) & (_length(ends.take(strips, axis=0, mode="clip") - ends[own]) <= reach)
+    # Each row has the sites near one, and is filled up with that one itself.
+    order = np.argsort(~is_near, axis=1, kind="stable")[:, : is_near.sum(axis=1).max()]
+    near = np.take_along_axis(np.where(is_near, strips, own), order, axis=1)
+    rows, places = np.nonzero(near > own)
+    pairs, thirds = ends[np.array([own[rows, 0], near[rows, places]])], ends[near[rows]]
+    direct, (out, between) = _length(pairs[1] - pairs[0])[:, None], _length(thirds - pairs[:, :, None])
+    bypassed = ((out < direct) & (between < direct) & (out + between <= direct + _LEEWAY)).any(axis=1)
+    kept: Ints = pairs[:, ~bypassed]
+    return kept
 
 
 def _cheapest_ways(

@@ -89,12 +89,14 @@ def draw_markers(figures: list[Figure]) -> None:
     lying: list[Stroke] = []
     dots: list[Stroke] = []
     bars: list[Stroke] = []
-    nudges, bodies = resource(Glides).nudges, resource(Shown).figures
-    bodies.clear()
+    nudges, shown = resource(Glides).nudges, resource(Shown)
+    shown.figures, shown.landmarks = {}, {}
     for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
         paint = (*shade(seat.marker.color), 1)
-        if seat.entity and (not seat.marker.landmark or esper.has_component(seat.entity, Health)):
-            bodies[seat.entity] = Rect(*(edge * seat.scale for edge in BODY)).shifted(*seat.point)
+        if seat.entity:
+            is_alive = not seat.marker.landmark or esper.has_component(seat.entity, Health)
+            body = Rect(*(edge * seat.scale for edge in BODY)).shifted(*seat.point)
+            (shown.figures if is_alive else shown.landmarks)[seat.entity] = body
         for prop, across, up, size in _parts(seat.marker):
             dx, dy = nudges.get((seat.entity, prop)) or nudges.get((seat.entity, None), (0, 0))
             x, y = seat.point[0] + (across + dx) * seat.scale, seat.point[1] + (up + dy + seat.lift) * seat.scale

@@ -48,10 +48,14 @@ def span_of(edge: Edge, layout: Layout) -> tuple[Point, Point]:
 
 def border_lines(border: Border) -> list[Line]:
     sides = _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout))
-    lines = []
+    lines, met = [], dict[tuple[int, int], Point]()
     for pos, ends in sides:
         lift = lift_at(pos)
-        lines.append(Line([(x, y + lift) for x, y in ends], border.color, border.width))
+        lines.append(Line(raised := [(x, y + lift) for x, y in ends], border.color, border.width))
+        # Where two sides meet at different heights, a step joins them.
+        for (x, y), end in zip(ends, raised, strict=True):
+            if abs((other := met.setdefault((round(x), round(y)), end))[1] - end[1]) > 1:
+                lines.append(Line([other, end], border.color, border.width))
     return lines
 
 

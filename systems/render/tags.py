@@ -33,7 +33,7 @@ def hovered_area() -> list[Rect]:
 def draw_tags(panels: list[Rect]) -> None:
     camera, shown, ties = resource(Camera), resource(Shown), list[tuple[float, ...]]()
     window, placed = Rect(0, 0, *camera.size), list[tuple[Rect, Plate]]()
-    taken = [*shown.figures.values(), *hovered_area(), *panels]
+    taken = [*shown.figures.values(), *shown.landmarks.values(), *hovered_area(), *panels]
     # Those that cannot move come first, and then those that may go furthest, since they matter most.
     for tag, plate in sorted(resource(TagsToPlace).tags, key=lambda pair: (pair[0].stray > 0, -pair[0].stray)):
         (x, y), (width, height) = surface(tag.point), plate.size

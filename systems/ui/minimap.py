@@ -62,7 +62,8 @@ class MinimapSystem(esper.Processor):
             point = (frame.within(frame.place(*blip.pos), 6 * camera.interface_scale),)
             marks += [Line(point, "ink", blip.width + 2.5), Line(point, blip.color, blip.width)]
             marks += [Line(point, "ink", blip.width - 3.5)] * blip.hollow
-        return Panel(self._bitmap, "top-right", layer=-3, marks=tuple(marks))
+        # It is the first to go when room runs out, so nothing that matters stands below it.
+        return Panel(self._bitmap, "top-right", layer=-3, last=True, marks=tuple(marks))
 
     def _pan_to_click(self, frame: Frame) -> None:
         camera, point = resource(Camera), resource(Pointer).point

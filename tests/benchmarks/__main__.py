@@ -2,6 +2,7 @@ import platform
 import sys
 
 from components.errors import suggestion
+from game.garbage import collect_less
 from tests.benchmarks import changing, files, frames, geometry, memory, previews, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
@@ -27,6 +28,9 @@ if __name__ == "__main__":
     if unknown := [name for name in sys.argv[1:] if name not in GROUPS]:
         sys.exit(f'There is no group "{unknown[0]}". {suggestion(unknown[0], GROUPS)}')
     with own_screen_and_home():
+        frames.window()
+        # As the program does when it starts. Both sides of each ratio gain by it.
+        collect_less()
         print(f"{platform.machine()}, Python {platform.python_version()}, {frames.window().ctx.info.RENDERER}\n")
         print("| Work | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")
         for name in sys.argv[1:] or GROUPS:

@@ -9,6 +9,9 @@ from systems.generation.endless import EndlessWorld
 from systems.generation.noise import fractal
 from tests.benchmarks.measuring import Figure, in_turns
 
+# The scale and the detail of each of release 0.1.0's fields. Today's have more detail.
+RELEASED_FIELDS = ((96, 5), (150, 3), (22, 2), (58, 3))
+
 
 def library_noise(detail, points):
     from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
@@ -25,12 +28,12 @@ def own_noise(detail, points):
 
 def terrain():
     loadout = load()
-    fields, passes = loadout.rules.field.values(), loadout.app.passes
+    passes = loadout.app.passes
     points = np.indices((1000, 1000), np.float32).reshape(2, -1)
-    scaled = [points / np.float32(field.scale) for field in fields]
+    scaled = [points / np.float32(scale) for scale, _ in RELEASED_FIELDS]
 
     def noise(make):
-        return lambda: [make(field.detail, each) for field, each in zip(fields, scaled, strict=True)]
+        return lambda: [make(detail, each) for (_, detail), each in zip(RELEASED_FIELDS, scaled, strict=True)]
 
     def generate(passes):
         world = EndlessWorld("1", loadout.rules, passes)
@@ -44,5 +47,5 @@ def terrain():
         rounds=5,
     )
     yield Figure("Terrain for a million hexes, against pyfastnoiselite's noise alone", ours, alone, 4)
-    yield Figure("The same with every pass", whole, alone, None)
+    yield Figure("The same with every pass", whole, alone, 12)
     yield Figure("Our noise alone, against the same", own, alone, None)

@@ -32,7 +32,7 @@ from systems.expedition.bots.tactics import Tactics, foes
 from systems.expedition.bots.tour import Planner, Tour
 from systems.expedition.days import days_along, usual_movement, why_not_hurry
 from systems.expedition.fights.hero_turn import ready_heroes
-from systems.expedition.fights.night import Night
+from systems.expedition.fights.night import Night, is_attack
 from systems.expedition.food import forage_at
 from systems.expedition.options import LEAVE
 from systems.expedition.outlook import outlook
@@ -123,7 +123,7 @@ class CarefulBot:
         return command
 
     def _is_hunted(self) -> bool:
-        return bool(foes()) and any(intent.uses for intent in Night().threats(here()).values())
+        return bool(foes()) and any(is_attack(use) for each in Night().threats(here()).values() for use in each.uses)
 
     def _walk(self, way: list[HexPos]) -> Command:
         """It stops short where the day would else end on ground that does harm."""

@@ -9,7 +9,7 @@ from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
 from systems import emit, inbox, resource, rules
 from systems.actors import foreseen, kind_name, position_of, rule_of, signed
-from systems.expedition.monsters import monsters
+from systems.expedition.monsters import has_left, monsters
 from systems.expedition.options import visit_at
 from systems.expedition.party import party_stat, stores, the_party
 
@@ -19,14 +19,14 @@ class AftermathSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for acted in inbox(Acted):
-            if acted.use.origin in resource(Fog).in_view:
+            if acted.use.origin in resource(Fog).in_view or acted.use.target == the_party():
                 emit(Happened(_told(acted)))
             if acted.use.target == the_party() and esper.has_component(acted.use.actor, Monster):
                 _engage(acted.use.actor)
         for damaged in inbox(Damaged):
             if damaged.cause == "heroes" and esper.has_component(damaged.entity, Monster):
                 _engage(damaged.entity)
-                if not (esper.try_component(damaged.entity, Fooled) or Fooled(0)).for_good:
+                if not has_left(damaged.entity):
                     esper.try_remove_component(damaged.entity, Fooled)
                     esper.add_component(damaged.entity, Hunting())
                 _raise_the_alarm(position_of(damaged.entity))

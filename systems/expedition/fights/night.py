@@ -84,8 +84,9 @@ class Night:
 
     def _with_own_moves(self, monster: int, intent: Intent, places: dict[int, HexPos]) -> Intent:
         own = (attempt(monster, action, places[monster], places) for action in self._moves(monster, "self"))
-        uses = [use for use in own if isinstance(use, Use) and is_alert(monster)]
-        return Intent(intent.path, (*intent.uses, *uses), intent.hunting)
+        uses = [*intent.uses, *(use for use in own if isinstance(use, Use) and is_alert(monster))]
+        busy = [use for use in uses if not rules().entries(ActionRule)[use.action].idle]
+        return Intent(intent.path, tuple(busy or uses), intent.hunting)
 
     def _hunts(self, monster: int, pos: HexPos) -> bool:
         own, sight = esper.component_for_entity(monster, HexPos), sight_of(monster)
@@ -169,6 +170,12 @@ class Night:
         actions = rules().entries(ActionRule)
         named = dict.fromkeys([*actions_of(monster), self._rule.blow or ""])
         return [action for action in named if action in actions and actions[action].target == target]
+
+
+def is_attack(use: Use) -> bool:
+    """Running away from the party is a move against it too, but does nothing to it."""
+    rule = rules().entries(ActionRule)[use.action]
+    return use.target == the_party() and bool(rule.each.given or rule.success.given)
 
 
 def _until_trapped(path: Path) -> Path:

@@ -13,7 +13,7 @@ from systems.actors import actions_of, uses_of
 from systems.actors.turns import turn_is_ending
 from systems.core.telling import sound, tell
 from systems.expedition.fights.hero_turn import ready_heroes, seen_places
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import foes_in_view, monsters_in_view
 from systems.expedition.party import here, heroes, stores
 from systems.expedition.seeds.hand import hand_is_full
 from systems.expedition.seeds.kindling import kindling, why_not_burn
@@ -124,7 +124,7 @@ def strike_target() -> HexPos | None:
 def _walk(pos: HexPos) -> WalkTo | None:
     """In a fight, a stray click must not bring on the night."""
     is_out_of_reach = resource(Preview).goal == pos and any(resource(Preview).days[:1])
-    if is_out_of_reach and monsters_in_view() and not turn_is_ending():
+    if is_out_of_reach and foes_in_view() and not turn_is_ending():
         tell("You can walk no further today. End the day when you are ready.")
         return None
     return WalkTo(pos, bid())

@@ -17,7 +17,7 @@ from systems.core.mail import Mail
 from systems.expedition.beacons import beacons, next_beacon, unlit_beacons
 from systems.expedition.blight import days_until, days_until_blight, roots
 from systems.expedition.days import usual_movement
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import foes_in_view, monsters_in_view
 from systems.expedition.outlook import outlook
 from systems.expedition.party import here, stores, the_party
 from systems.expedition.rites import is_seen_to_be_met, rite_in_words, rite_of, takes_luck
@@ -29,6 +29,8 @@ _URGENT_DAYS = 3
 # In world pixels: how far from the party an arrow's tip is, and its size.
 _ARROW_REACH = 250
 _ARROW_SIZE = 30
+# In screen pixels: from its tip to the middle of its label.
+_LABEL_GAP = 30
 
 
 class CompassSystem(esper.Processor):
@@ -43,7 +45,7 @@ class CompassSystem(esper.Processor):
         for look in resource(Controls).asked(LookAt):
             resource(Camera).goal = resource(Layout).center(look.pos)
         # Other panels need its room while something is aimed or fought.
-        brief = resource(Aim).armed or bool(monsters_in_view())
+        brief = resource(Aim).armed or bool(foes_in_view())
         basis = (brief, resource(Aim).seed, resource(Layout))
         self._stale |= bool(inbox(object))
         if (self._stale and resource(Mail).settled) or self._basis != basis:
@@ -60,12 +62,11 @@ def arrows() -> Iterator[Shape]:
     """One towards each beacon that is out of sight, with its number. A chain shows only its next."""
     x, y = drawn_at(the_party())
     yield from (Blip(pos, "accent", 10) if beacon.lit else Blip(pos, "text", 8, True) for pos, beacon in beacons())
-    for pos, beacon in beacons() if not (has_resource(Ending) or resource(Aim).armed or monsters_in_view()) else ():
+    for pos, beacon in beacons() if not (has_resource(Ending) or resource(Aim).armed or foes_in_view()) else ():
         if not beacon.lit and here().distance(pos) > 3 and (pos == next_beacon() or not beacon.chain):
             angle = _bearing(pos)
-            tip, label = (
-                (x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, _ARROW_REACH + 50)
-            )
+            beyond = _ARROW_REACH + _LABEL_GAP * resource(Camera).interface_scale / resource(Camera).scale
+            tip, label = ((x + far * math.cos(angle), y + far * math.sin(angle)) for far in (_ARROW_REACH, beyond))
             left, right = (
                 (tip[0] - _ARROW_SIZE * math.cos(angle + turn), tip[1] - _ARROW_SIZE * math.sin(angle + turn))
                 for turn in (0.7, -0.7)
@@ -78,7 +79,7 @@ def _rows(brief: bool) -> Iterator[Widget]:
     yield row(Label("Beacons", "heading"), Gap(), Icon("icon_blight", 14), Label("Blight in", "small", "blight"))
     yield from (_beacon(pos, beacon, brief) for pos, beacon in beacons() if not (beacon.lit and brief))
     if (rally := rules().table(BlightRule).rally) > 1 and not brief and len(unlit_beacons()) > 1:
-        yield Label(f"The last clock will run {rally:g}× as fast", "small", "blight", lines=1)
+        yield Label(f"With one left, the Blight runs {rally:g}× as fast", "code", "blight", lines=2)
     yield from (_root(pos, root) for pos, root in roots().items() if not brief or pos in monsters_in_view().values())
 
 

@@ -104,7 +104,7 @@ def _stakes(option: Option) -> Iterator[Widget]:
 
 def _outcome(terms: str, effects: Effects, victory: Effects) -> Widget:
     lines = (Label(text, "small", color) for text, color in stake_lines(effects, victory))
-    heads = [Label(terms, "small", "quiet"), Gap(), Gap()]
+    heads: list[Widget] = [Label(terms, "small", "quiet"), Gap(), Gap()]
     return Grid(tuple(zip(heads, lines, strict=False)), dense=True) if terms else column(*lines, dense=True)
 
 

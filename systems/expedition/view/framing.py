@@ -7,17 +7,19 @@ import numpy as np
 
 from components import Camera, HexPos, Layout
 from components.expedition.run_view import SURVEY_SECONDS, Epilogue
-from components.ui.camera import BODY, FURTHEST_ZOOM
+from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM
 from components.ui.rect import Rect
 from components.ui.view_state import Shown
 from systems import resource, surface
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.beacons import unlit_beacons
+from systems.expedition.monsters import foes_in_view, monsters_in_view
 from systems.expedition.party import here, party_state
 
 # How far the party may stray from the middle, as a share of the window.
 _LEASH = 0.04
 # In world pixels: the room that is left round a figure, and below it for its tag.
-_CLEAR, _TAG_ROOM = 30, 70
+_CLEAR, _TAG_ROOM = 45, 90
+_NEAR_BEACON = 3
 # Zooms go by steps, so that not every step of a monster's changes the zoom.
 _STEPS_TO_DOUBLE = 4
 
@@ -30,6 +32,7 @@ class FramingSystem(esper.Processor):
 
     def __init__(self) -> None:
         self._basis: object = None
+        self._was_fighting = False
         # The zoom that the player chose, and the last that this system did.
         self._wanted = self._chosen = 0.0
 
@@ -38,7 +41,10 @@ class FramingSystem(esper.Processor):
         if camera.goal_zoom != self._chosen:
             self._wanted = self._chosen = camera.goal_zoom
         surveying = (epilogue.seconds or 0) > SURVEY_SECONDS
-        hexes = [here(), *((*party_state().trail, *epilogue.shaped) if surveying else monsters_in_view().values())]
+        hexes = [here(), *((*party_state().trail, *epilogue.shaped) if surveying else _worth_seeing())]
+        if (is_fighting := bool(foes_in_view())) and not self._was_fighting:
+            self._wanted = max(self._wanted, PLAY_ZOOM)
+        self._was_fighting = is_fighting
         basis = (hexes, free, resource(Layout))
         if free and basis != self._basis and min(free.right - free.left, free.top - free.bottom) > 0:
             is_first, self._basis = self._basis is None, basis
@@ -60,3 +66,10 @@ class FramingSystem(esper.Processor):
         )
         if (goal != start).any():
             camera.goal = float(goal[0]), float(goal[1])
+
+
+def _worth_seeing() -> list[HexPos]:
+    """With the hex behind each neighbour, where a shove would put it."""
+    behind = (pos + pos - here() for pos in foes_in_view().values() if pos.distance(here()) == 1)
+    near = (pos for pos in unlit_beacons() if pos.distance(here()) <= _NEAR_BEACON)
+    return [*monsters_in_view().values(), *behind, *near]

@@ -170,9 +170,9 @@ def _new_land(sown: Sowing | None, prospect: Prospect, root: HexPos, sure: tuple
 def _figures(ghost: Ghost) -> Iterator[Widget]:
     if ghost.ways:
         heading = (
-            Label("Days won", "small", "quiet"),
-            Label("walking", "small", "route"),
-            Label("clock", "small", "blight"),
+            Label("Days gained", "small", "quiet"),
+            Label("walk", "small", "route"),
+            Label("Blight", "small", "blight"),
         )
         rows = [
             (Label(f"Beacon {beacon.number + 1}", "small"), _span(ghost.ways[pos]), _span(ghost.clocks[pos]))
@@ -181,7 +181,7 @@ def _figures(ghost: Ghost) -> Iterator[Widget]:
         ]
         yield from (Gap(0, 2), Grid((heading, *rows), dense=True))
         when = f"after {NIGHTS} days" if ghost.sowing and not ghost.sowing.palette else "on known land"
-        yield Label(f"Worst to best luck, {when}.", "small", "faint")
+        yield Label(f"Worst to best luck, {when}. Gold dots are your ways, and violet the Blight's.", "code", "quiet")
     yield from (Label(text, "small", "danger") for text in ghost.warnings)
     if ghost.sowing and ghost.sowing.palette and (misty := sum(not is_known(pos) for pos in ghost.cells)):
         yield Label(f"In the mist it runs on, over {counted(misty, 'hex')}.", "small")

@@ -24,7 +24,7 @@ from systems.expedition.view.move_words import about_action, odds_line, outcome_
 from systems.expedition.words import percent
 from systems.ui.toolbar import key_button, key_label
 
-_BUTTONS_IN_A_ROW = 5
+_BUTTONS_IN_A_ROW, _LETTERS_SHOWN = 4, 8
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,12 @@ def _preview(basis: object, move: object) -> MovePreview:
         possible = targets_of(move)
         uses = [use for use in possible if use.pos == hovered] or possible[:1]
         drawn += [Border([use.pos], "accent") for use in possible]
+        if (
+            hovered
+            and hovered in monsters_in_view().values()
+            and isinstance(why := hero_use(move.hero, move.action, hovered), str)
+        ):
+            return MovePreview(basis, buttons, shapes=tuple(drawn), content=Label(why, "small", "danger"))
     else:
         pos = strike_target() if move or not resource(Aim).armed else None
         uses = all_strikes(pos) if pos and (move or pos == hovered) else []
@@ -92,14 +98,15 @@ def _preview(basis: object, move: object) -> MovePreview:
     return MovePreview(basis, buttons, tuple(uses), tuple(drawn), column(*_about(uses, isinstance(move, Move))))
 
 
-def movements(use: Use, color: str) -> Iterator[Line | Border]:
+def movements(use: Use, color: str | None) -> Iterator[Line | Border]:
     """From the actor to its target, and on to wherever the move would put either."""
-    if use.origin != use.pos:
+    if color and use.origin != use.pos:
         yield from arrow([use.origin, use.pos], color, 2.5)
     for hit, seen in (each for part in ("each", "success", "afterwards") for each in foreseen(use, part)):
         if seen.path and hit.pos:
-            yield from arrow([hit.pos, *seen.path], "hover", 4)
-            yield Border(seen.path[-1:], "hover")
+            is_forced = hit.target == use.target
+            yield from arrow([hit.pos, *seen.path], "hover" if is_forced else "faint", 4 if is_forced else 2)
+            yield from [Border(seen.path[-1:], "hover")] * is_forced
 
 
 def _buttons(number: int, hero: int) -> Widget:
@@ -108,7 +115,8 @@ def _buttons(number: int, hero: int) -> Widget:
     for move in (Move(number, action) for action in actions_of(hero)):
         able, prop = bool(targets_of(move)), actions[move.action].prop
         why_not = "" if able or not isinstance(reason := hero_use(number, move.action, nearest), str) else f" {reason}"
-        face = Icon(prop, 20) if prop else Label(actions.name_of(move.action)[:6], "code")
+        name = Label(actions.name_of(move.action)[:_LETTERS_SHOWN], "caption", lines=1)
+        face = column(Icon(prop, 18) if prop else None, name, dense=True, align="center")
         buttons.append(Button(face, move, move == resource(Aim).move, able, hint=about_action(move.action) + why_not))
     rows = (buttons[first : first + _BUTTONS_IN_A_ROW] for first in range(0, len(buttons), _BUTTONS_IN_A_ROW))
     return column(*(row(*each, Gap(), dense=True) for each in rows), dense=True)

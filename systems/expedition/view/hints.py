@@ -14,10 +14,10 @@ from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from systems import has_resource, inbox, is_known, resource, rules, set_resource, site_at
 from systems.core.mail import Mail
-from systems.expedition.beacons import beacons
+from systems.expedition.beacons import beacons, next_beacon
 from systems.expedition.blight import roots
 from systems.expedition.days import is_night
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import foes_in_view
 from systems.expedition.party import here, heroes, party_mover, party_moves, party_state, stores
 from systems.expedition.rites import rite_of, seeds_for_rites
 from systems.expedition.seeds.planting import beds, sowing, why_not_plant
@@ -30,7 +30,7 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
     "walked": lambda: len(party_state().trail) > 1,
     "tired": lambda: party_mover().points < 1,
     "site": lambda: any(map(site_at, resource(Fog).in_view)),
-    "monster": monsters_in_view,
+    "monster": foes_in_view,
     "hungry": lambda: stores().supplies <= 5,
     "blight": lambda: resource(Blight).level,
     "night": is_night,
@@ -40,7 +40,10 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
     "answer": coming_changes,
     "planted": lambda: "planted" in _done(),
 }
+_IN_A_FIGHT = ("start", "monster", "rite")
 _WIDTH = 480
+# In days: an example lengthens the walk by less than this.
+_HINDRANCE = 0.05
 
 
 class HintSystem(esper.Processor):
@@ -61,7 +64,8 @@ class HintSystem(esper.Processor):
             if over:
                 set_resource(settings := settings.model_copy(update={"hints_seen": (*seen, *dict.fromkeys(over))}))
             fresh = (key for key, rule in hints.items() if key not in settings.hints_seen and _SITUATIONS[rule.when]())
-            advice.hint, advice.looked = next(fresh, None), True
+            timely = (key for key in fresh if hints[key].when in _IN_A_FIGHT or not foes_in_view())
+            advice.hint, advice.looked = next(timely, None), True
         self._find_example(advice, bool(advice.hint and hints[advice.hint].until in ("planted", "answered")))
 
     def _find_example(self, advice: Advice, wanted: bool) -> None:
@@ -105,7 +109,10 @@ def _done() -> set[str | None]:
 
 
 def _examples() -> Iterator[tuple[str, HexPos] | None]:
+    goal = next_beacon()
     for seed in sorted(set(stores().seeds), key=lambda seed: (seed in seeds_for_rites(), seed)):
         for pos in beds()[:0:-1]:
             fits = is_known(pos) and not why_not_plant(Plant(seed, pos))
-            yield (seed, pos) if fits and of_planting(sowing(seed, pos)).answers() else None
+            prospect = of_planting(sowing(seed, pos)) if fits else None
+            is_harmless = prospect and prospect.answers() and (not goal or prospect.way_to(goal).worst > -_HINDRANCE)
+            yield (seed, pos) if is_harmless else None

@@ -85,7 +85,7 @@ def chronicle() -> Panel | None:
         -1 if resource(Aim).armed or resource(MovePreview).uses else -_LINES_SHOWN :
     ]
     lines = [*(Label(line, "small", "quiet") for line in older), Label(newest, "small")]
-    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-2)
+    return Panel(column(*lines, dense=True), "top-right", 250, solid=False, filled=True, layer=-2, last=True)
 
 
 def _hero(hero: int) -> Button:

@@ -1,19 +1,20 @@
 """A move in the player's words: what it asks for, and what it would do here."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import esper
 
 from components import Health, Icon, Label, row
 from components.actors import ActionRule, Effects, MemberOf, Use
-from components.ui.widgets import Gap, Widget
+from components.ui.widgets import Gap, Widget, table
 from systems import rules
 from systems.actors import ConditionEffect, describe, foreseen, results_of
 from systems.actors.conditions import condition_in_words
 from systems.expedition.words import percent
 from systems.generation.places import in_words
 
-_MOST_SLOTS_DRAWN = 6
+_SLOTS_IN_A_ROW = 6
 
 
 def about_action(action: str) -> str:
@@ -25,8 +26,12 @@ def about_action(action: str) -> str:
         f"from {text}" if text.endswith("ground") else text for text in (in_words(rule.stands) if rule.stands else ())
     ]
     needs += [f"{slots:+} slots on {word} ground" for word, slots in rule.bonus.items()]
+    needs += [f"when hurt to {rule.hurt_to} health"] * (rule.hurt_to is not None) + ["if left alone"] * rule.idle
     needs += [f"+{rule.pack} slot for each packmate"] * bool(rule.pack)
-    does = [*(f"{text} a pass" for text in describe(rule.each)), *describe(rule.success), *describe(rule.afterwards)]
+    does = [*(f"{text} a pass" for text in describe(rule.each)), *describe(rule.success)]
+    does += [
+        f"then itself {text}" if rule.afterwards.find(ConditionEffect) else text for text in describe(rule.afterwards)
+    ]
     name = rules().entries(ActionRule).name_of(action)
     if does and not rule.text:
         does[-1] += _meaning(rule.afterwards) or _meaning(rule.success)
@@ -39,10 +44,12 @@ def odds_line(uses: list[Use], focus: list[int], slot: str = "slot_open") -> Wid
     chances = [each for use, sure in zip(uses, focus, strict=True) if use.check for each in use.check.with_focus(sure)]
     if not chances:
         return None
-    icons = [Icon("slot_sure" if chance == 1 else slot, 16) for chance in chances[:_MOST_SLOTS_DRAWN]]
+    icons = [Icon("slot_sure" if chance == 1 else slot, 16) for chance in chances]
     low, high = (percent(pick(chance for chance in chances if chance < 1 or min(chances) == 1)) for pick in (min, max))
     text = f"{len(chances)} at {low if low == high else f'{low[:-1]}–{high}'}"
-    return row(row(*icons, dense=True), Gap(), Label(text, "small", lines=1))
+    return row(
+        replace(table(icons, min(len(icons), _SLOTS_IN_A_ROW)), dense=True), Gap(), Label(text, "small", lines=1)
+    )
 
 
 def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> Iterator[Label]:
@@ -54,7 +61,7 @@ def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> It
         yield Label(f"{each[0].upper()}{each[1:]} a pass: usually {sum(check.with_focus(focus)):.1f}.", "small", color)
     own = f"{'you are' if esper.has_component(use.actor, MemberOf) else 'it is'} {own}" if _catches(use) else own
     if (result := _listed([success, own])) and (not check or check.odds(focus)):
-        terms = f"{percent(check.odds(focus))} (with {check.need})" if check else "Certain"
+        terms = f"{percent(check.odds(focus))} to pass {check.need} or more" if check else "Certain"
         yield Label(f"{terms}: {result}.", "small", color)
     elif not each:
         yield Label("From here, it would do nothing.", "small", "danger")

@@ -6,12 +6,13 @@ from itertools import groupby, pairwise
 import esper
 
 from components import Ending, HexPos, Hover, Line, Tag
-from components.expedition import DayRule, Encounter
+from components.expedition import DayRule, Encounter, Guardian
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
-from systems import has_resource, inbox, resource, rules, set_resource, surface
-from systems.actors import are_unwelcome, describe
+from systems import has_resource, inbox, is_known, resource, rules, set_resource, surface
+from systems.actors import actions_of, are_unwelcome, describe, kind_name
+from systems.actors.actions import range_of
 from systems.core.tiles import cell_at
 from systems.expedition.days import days_along, usual_movement
 from systems.expedition.monsters import monsters_in_view
@@ -69,6 +70,15 @@ def _ground_tags(preview: Preview) -> Iterator[Tag]:
         yield Tag(hexes[0], f"{len(hexes)} × {text}" if len(hexes) > 1 else text, color, -_TAG_DROP, _STRAY)
 
 
+def _unseen_danger(pos: HexPos) -> str:
+    """A guardian never moves, so the party knows where it is after it has passed out of view."""
+    for monster, (at, _) in esper.get_components(HexPos, Guardian):
+        near = any(at.distance(pos) in range_of(monster, action) for action in actions_of(monster))
+        if near and is_known(at) and monster not in monsters_in_view():
+            return f"in reach of the {kind_name(monster).lower()}"
+    return ""
+
+
 def _price_tag(preview: Preview) -> Tag:
     days = preview.days[-1]
     when = {0: "today", 1: "tomorrow"}.get(days, f"about {days} days")
@@ -78,7 +88,7 @@ def _price_tag(preview: Preview) -> Tag:
         text += ", the long way round"
     if days * rules().table(DayRule).eats > stores().supplies:
         text, color = f"{text}, without food", "danger"
-    if warning := resource(Tonight).warning:
+    if warning := resource(Tonight).warning or _unseen_danger(preview.route[preview.days.count(0)]):
         text, color = f"{preview.cost:g} · {warning}" if not days else f"{when} · {warning}", "danger"
     # Beyond the route's end, where it does not hide the route.
     (_, before), (_, last) = map(surface, preview.route[-2:])

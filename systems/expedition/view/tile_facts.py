@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Fog, Health, HexPos, Icon, Label, Site, column, row
-from components.actors import ConditionRule
+from components.actors import ActionRule, ConditionRule
 from components.expedition import Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
 from systems import move_cost_at, resource, rules, tile_at
@@ -49,6 +49,14 @@ def _about_site(pos: HexPos) -> Iterator[Label]:
         yield Label("Ruined by the Blight." if is_blighted(pos) else text, "small", "accent")
 
 
+def _about_moves(monster: int) -> Iterator[Label]:
+    """Its own text tells of what it does to itself, if it has one. So does the forecast, when that is due."""
+    actions = rules().entries(ActionRule)
+    for action in actions_of(monster):
+        if actions[action].idle or actions[action].target != "self" or not rule_of(monster).text:
+            yield Label(about_action(action), "small", "quiet")
+
+
 def _about_figures(pos: HexPos) -> Iterator[Label]:
     for at, beacon in beacons():
         if at == pos:
@@ -62,10 +70,7 @@ def _about_figures(pos: HexPos) -> Iterator[Label]:
             armour = f", armour {kind.armor}" * bool(kind.armor)
             numbers = f"Health {health}{armour}, attack {kind.attack}, {moves}, sees {kind.sight}."
             yield Label(f"{numbers} {kind.text}".strip(), "small")
-            yield from (Label(about_action(action), "small", "quiet") for action in actions_of(monster))
-            yield from [Label("Failing that, it strikes a neighbour.", "small", "quiet")] * (
-                len(actions_of(monster)) < 2
-            )
+            yield from _about_moves(monster)
             for name in conditions_of(monster):
                 words = f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}"
                 yield Label(words, "small", "accent")

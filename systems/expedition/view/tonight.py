@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import esper
 
-from components import Border, HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
-from components.actors import ActionRule, Hit, Use
+from components import Border, Ending, HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
+from components.actors import ActionRule, ChanceEffects, Hit, Use
 from components.expedition import Intent
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.widgets import Widget
-from systems import inbox, is_known, resource, rules, set_resource
+from systems import has_resource, inbox, is_known, resource, rules, set_resource
 from systems.actors import StepCost, are_unwelcome, kind_name, results_of
 from systems.actors.applying import taken_by
 from systems.actors.turns import turn_is_ending
@@ -19,7 +19,7 @@ from systems.core.pondering import pondering
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.blight import blight_burn, days_until_blight
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
-from systems.expedition.fights.night import Night
+from systems.expedition.fights.night import Night, is_attack
 from systems.expedition.party import here, party_mover, the_party
 from systems.expedition.view.aim import bid
 from systems.expedition.view.arrows import arrow
@@ -45,8 +45,7 @@ class Tonight:
     shapes: tuple[Shape, ...] = ()
     content: Widget | None = None
     warning: str = ""
-    # For each monster that would attack, its slots and their chance.
-    odds: dict[int, str] = field(default_factory=dict)
+    attacks: dict[int, Use] = field(default_factory=dict)
 
 
 class TonightSystem(esper.Processor):
@@ -54,11 +53,11 @@ class TonightSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         kept, preview, ghost = resource(Tonight), resource(Preview), resource(Ghost)
-        if not in_a_fight() or turn_is_ending():
+        if not (in_a_fight() or (_harms_at(here()) and not has_resource(Ending))) or turn_is_ending():
             if kept.basis:
                 set_resource(Tonight())
             return
-        walking = preview.route and not (resource(Aim).armed or resource(MovePreview).uses)
+        walking = in_a_fight() and preview.route and not (resource(Aim).armed or resource(MovePreview).uses)
         route = preview.route[: preview.days.count(0) + 1] if walking else (here(),)
         basis, stale = (route, ghost.basis, bid(), resource(Layout)), inbox(object) or not kept.basis
         if stale or basis != kept.basis:
@@ -75,13 +74,15 @@ def unsafe_hexes() -> tuple[HexPos, ...]:
     ends = {*within, *(here().neighbors() if mover.rested else ())}
     routes = (route for pos in sorted(ends) if is_known(pos) and (route := known_route(pos)) and route[-1] == pos)
     threats = ((route[-1], night.threats(route[-1], _winded(route))) for route in routes)
-    return tuple(pos for pos, intents in threats if any(intent.uses for intent in intents.values()))
+    return tuple(
+        pos for pos, intents in threats if any(is_attack(use) for each in intents.values() for use in each.uses)
+    )
 
 
 def shapes() -> Iterator[Shape]:
     tonight = resource(Tonight)
     if not resource(Ghost).basis:
-        yield Wash(tonight.unsafe, "unsafe", 0.22)
+        yield Wash(tonight.unsafe, "unsafe", 0.3)
         yield Border(tonight.unsafe, "unsafe", 2)
     yield from tonight.shapes
 
@@ -89,6 +90,10 @@ def shapes() -> Iterator[Shape]:
 def panel() -> Panel | None:
     content = resource(Tonight).content
     return Panel(content, "top-right", WIDTH, filled=True, solid=False) if content else None
+
+
+def _harms_at(pos: HexPos) -> list[ChanceEffects]:
+    return [effects for _, effects in cell_at(pos).effects(rules(), "on_rest") if are_unwelcome(effects)]
 
 
 def _winded(route: Sequence[HexPos]) -> list[int]:
@@ -99,17 +104,17 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ..
     night, end, breaks = Night(), route[-1], breaks_along(route)
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
-    harms = [effects for _, effects in cell_at(end).effects(rules(), "on_rest") if are_unwelcome(effects)]
+    harms, attacks = _harms_at(end), {use.actor: use for use in uses if is_attack(use)}
     burn = blight_burn(the_party()) if days_until_blight(end) in (0, 1) else 0
-    attacked = bool(harms or burn) or any(use.target == the_party() for use in uses)
+    attacked = bool(harms or burn or attacks)
     where = "if it all grows" if planted else "here" if end == here() else "there"
     lines: list[Widget | None] = [
         Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
     ]
-    if len(blows := [results_of(use) for use in uses if use.target == the_party()]) > 1:
+    if len(blows := list(map(results_of, attacks.values()))) > 1:
         usual = sum(each.chance * each.wounds for results in blows for each in results)
         worst = sum(max(each.wounds for each in results) for results in blows)
-        lines.append(Label(f"In all, usually {usual:.1f} wounds, and {worst} at worst.", "small", "danger"))
+        lines.append(Label(f"Usually {usual:.1f} wounds, at worst {worst}.", "small", "danger"))
     if not attacked and end != here():
         lines.append(Label("From those now in view.", "small", "quiet"))
     lines += [Label(f"The Blight: −{burn} health each", "small", "danger")] * bool(burn)
@@ -128,8 +133,7 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ..
     for monster, intent in intents.items():
         lines += _ground_under(monster, (night.seen[monster], *intent.path)[-1])
     drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]
-    rolls = {use.actor: f"{len(check.chances)}×{percent(check.chances[0])}" for use in uses if (check := use.check)}
-    return Tonight(None, (), tuple(drawn), column(*lines, dense=True), ", ".join(dict.fromkeys(warnings)), rolls)
+    return Tonight(None, (), tuple(drawn), column(*lines, dense=True), ", ".join(dict.fromkeys(warnings)), attacks)
 
 
 def _about(use: Use, briefly: bool) -> Iterator[Widget | None]:
@@ -153,4 +157,4 @@ def _drawn(start: HexPos, intent: Intent) -> Iterator[Shape]:
     if len(way) > 1:
         yield from arrow(way, "unsafe" if intent.hunting else "route_later", 4 if intent.uses else 2)
     for use in intent.uses:
-        yield from movements(use, "unsafe")
+        yield from movements(use, "unsafe" if is_attack(use) else None)
