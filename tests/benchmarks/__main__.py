@@ -3,13 +3,14 @@ import sys
 
 from components.errors import suggestion
 from game.garbage import collect_less
-from tests.benchmarks import changing, files, frames, geometry, memory, previews, process, saving, terrain
+from tests.benchmarks import changing, files, frames, geometry, memory, playing, previews, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
 GROUPS = {
     "frames": frames.frames,
     "zooming": frames.zooming,
     "walking": frames.walking,
+    "playing": playing.playing,
     "memory": memory.memory,
     "terrain": terrain.terrain,
     "changing": changing.changing,

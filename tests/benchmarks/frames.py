@@ -10,9 +10,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from components import HexPos, Layout
-from components.expedition import Choose, Encounter, WalkTo
+from components.expedition import Choose, Encounter, EndDay, WalkTo
 from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
 from components.ui.menu import NewGame
+from components.ui.raw_input import RawInput, Scrolled
 from components.ui.settings import Settings
 from game.storage.folders import user_folder
 from game.window.host import Host
@@ -26,7 +27,7 @@ from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
 DT = 1 / 60
-FRAMES_PER_CIRCLE = 60
+FRAMES_PER_CIRCLE, FRAMES_PER_NOTCH = 60, 4
 # The walk must outlast any real game, so the party cannot starve, the Blight creeps, and no monster stops it.
 LONG_MARCH = """
 blight = { grace = 0, speed = 0.1, damage = 0, days_to_spare = 1000 }
@@ -69,10 +70,10 @@ class Ours:
         for _ in range(FRAMES_PER_CIRCLE):
             self.panning_frame()
 
-    def frame(self):
+    def frame(self, dt=DT):
         self.host.game.activate()
         self.host.poll()
-        self.host.frame(DT)
+        self.host.frame(dt)
         window().ctx.finish()
         window().ctx.gc()
 
@@ -85,6 +86,18 @@ class Ours:
         self.host.game.activate()
         resource(Camera).zoom = resource(Camera).goal_zoom = next(self._zooms)
         self.frame()
+
+    def sweep(self, way):
+        """Returns each frame's time while the wheel turns, and the time from then until a sharp picture."""
+        times = []
+        for number in range(5 * FRAMES_PER_NOTCH + 1):
+            self.host.game.activate()
+            resource(RawInput).events += [Scrolled(640, 360, way)] * (number % FRAMES_PER_NOTCH == 0)
+            times.append(milliseconds(self.frame))
+        waits, before = [times[-1]], None
+        while before != (before := resource(Camera).zoom):
+            waits.append(max(1000 * DT, milliseconds(lambda: self.frame(waits[-1] / 1000))))
+        return times, sum(waits)
 
     def step(self):
         """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
@@ -141,6 +154,8 @@ def frames():
         side.host.game.reschedule(view=False)
     steps = [lambda side=side: [side.step() for _ in range(6)] for side in (large, small)]
     yield Figure("The same without drawing", *(six / 6 for six in in_turns(*steps, rounds=60)), 1.2)
+    turns = in_turns(*(lambda side=side: side.host.game.play(EndDay()) for side in (large, small)), rounds=30)
+    yield Figure("A turn of the base game, likewise", *turns, 2)
     yield Figure("A frame at play zoom, against plain's bare tiles", of_small, plain, 1.25)
     for side in (large, small):
         side.host.close()
@@ -151,11 +166,15 @@ def frames():
 
 
 def zooming():
-    """Unlike a pan, a change of zoom paints the whole map afresh."""
-    for tiles, zoom, where in ((2_500, PLAY_ZOOM, "near play zoom"), (100_000, FURTHEST_ZOOM, "over 100,000 tiles")):
-        ours = Ours(tiles, zoom)
-        times = in_turns(ours.zooming_frame, Plain(tiles, zoom).zooming_frame, rounds=10, each=4)
-        yield Figure(f"A frame while zooming {where}, against plain", *times, None)
+    cases = (2_500, PLAY_ZOOM, "near play zoom", 1.25), (100_000, FURTHEST_ZOOM, "over 100,000 tiles", 0.25)
+    for tiles, zoom, where, target in cases:
+        ours, plain = Ours(tiles, zoom), Plain(tiles, zoom)
+        times = in_turns(ours.zooming_frame, plain.zooming_frame, rounds=10, each=4)
+        yield Figure(f"A frame while zooming {where}, against plain", *times, target)
+        sweeps = [ours.sweep(way) for way in (1, -1) * 3]
+        turning, sharpening = mean(time for times, _ in sweeps for time in times), max(wait for _, wait in sweeps)
+        yield Figure("The same with the wheel, six notches in and out: the mean frame", turning, times[1], None)
+        yield Figure("From the last notch until it is sharp, at worst, against a third of a second", sharpening, 333, 1)
         ours.host.close()
 
 

@@ -1,0 +1,102 @@
+"""The frames of a real run: the careful bot's commands, each pointed at and previewed first, as a player would."""
+
+from contextlib import ExitStack, contextmanager, nullcontext
+from unittest.mock import patch
+
+import numpy as np
+
+from components import Ending
+from components.expedition import Act, Plant
+from components.expedition.entries import HintRule
+from components.expedition.run_view import Aim, Move
+from components.ui.camera import PLAY_ZOOM
+from components.ui.menu import NewGame
+from components.ui.raw_input import PointerMoved, RawInput
+from components.ui.settings import Settings
+from game import Game
+from game.window.host import Host
+from systems import has_resource, resource, rules, set_resource, surface
+from systems.core.bots import new_bot
+from systems.core.mail import Mail
+from tests.benchmarks.frames import DT, Plain, window
+from tests.benchmarks.measuring import Figure, milliseconds
+from tests.support.desk import to_screen
+
+SEED, COMMANDS = "7", 90
+# Before each command, and after play has settled.
+FRAMES_OF_POINTING, FRAMES_OF_WATCHING = 8, 16
+DRAWING = ("glDrawArraysInstanced", "glBlitFramebuffer", "glClear")
+
+
+def bots_commands(seed, most):
+    with Game(seed) as game:
+        bot, commands = new_bot("careful"), []
+        while len(commands) < most and not has_resource(Ending):
+            game.play(command := bot())
+            commands.append(command)
+    assert {Act, Plant} <= set(map(type, commands))
+    return commands
+
+
+def frames_of(commands, seed):
+    """Yields the host before each frame, and None between two commands."""
+    host = Host(Settings(volume=0), [])
+    host.begin(NewGame("expedition", seed))
+    set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
+    for _ in range(60):
+        host.frame(DT)
+    for command in commands:
+        yield None
+        host.game.activate()
+        if isinstance(command, Plant | Act):
+            set_resource(
+                Aim(command.seed) if isinstance(command, Plant) else Aim(move=Move(command.hero, command.action))
+            )
+        if pos := getattr(command, "pos", None) or getattr(command, "goal", None):
+            resource(RawInput).events.append(PointerMoved(*to_screen(*surface(pos))))
+        yield from [host] * FRAMES_OF_POINTING
+        host.game.send(command)
+        while resource(Mail).commands or not resource(Mail).settled:
+            yield host
+        yield from [host] * FRAMES_OF_WATCHING
+    assert host.game.slot.path.exists()
+    host.close()
+
+
+@contextmanager
+def nothing_drawn():
+    """What is left is all that the processor must do for a graphics card."""
+    from pyglet import gl
+
+    with ExitStack() as stack:
+        for name in DRAWING:
+            stack.enter_context(patch.object(gl, name, lambda *_: None))
+        yield
+
+
+def frame(host):
+    host.poll()
+    host.frame(DT)
+    window().ctx.finish()
+    window().ctx.gc()
+
+
+def playing(seed=SEED):
+    commands, plain, plains = bots_commands(seed, COMMANDS), Plain(2_500, PLAY_ZOOM), []
+
+    def run(way):
+        times = []
+        for host in frames_of(commands, seed):
+            if host is None:
+                plains.extend(milliseconds(plain.panning_frame) for _ in range(3))
+                continue
+            with way():
+                times.append(milliseconds(lambda host=host: frame(host)))
+        return times
+
+    # The first run meets every font, picture and word for the first time.
+    pythons, whole = run(nothing_drawn), run(nullcontext)
+    other = np.median(plains)
+    yield Figure("The median frame of a real run, against plain's panning frame", np.median(whole), other, 1.5)
+    yield Figure("Python's part of those frames: the median", np.median(pythons), other, None)
+    yield Figure("The same: the 99th percentile", np.percentile(pythons, 99), other, 0.5)
