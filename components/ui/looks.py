@@ -83,6 +83,8 @@ class Wash(_Colored):
     hexes: Collection[Place]
     color: str
     strength: float = 0.5
+    # Stripes keep their colour on any ground, where an even wash of red on green would look like sand.
+    striped: bool = False
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ class Button:
     A tuple of those does each in turn.
 
     `key`, which is a key or the name of a panel's key binding, works while the button is in the front modal panel.
-    `hint` shows while the pointer is on it.
+    `hint` shows while the pointer is on it. A `bare` one has no frame, and a `tight` one has less room at its sides.
     """
 
     content: Widget
@@ -101,6 +101,7 @@ class Button:
     key: str | None = None
     hint: str | None = None
     bare: bool = False
+    tight: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.content, Widget):

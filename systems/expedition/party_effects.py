@@ -308,7 +308,7 @@ class LeaveEffect(Effect):
         drive_off(target)
 
     def describe(self) -> str:
-        return "it leaves you alone for good"
+        return "it stays away"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return -turn_worth

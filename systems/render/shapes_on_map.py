@@ -13,6 +13,7 @@ from systems.render.brushes import brushes, shade
 # In world pixels.
 EDGE_RADIUS, CORNER_RADIUS = 11, 22
 _BAR_WIDTH, _BAR_RADIUS, _BAR_DROP = 96, 7, 44
+_STRIPE_PERIOD = 40
 # As shares: of an edge, what is left clear at each end; of the way to a hex's centre, where its border lies.
 _EDGE_CLEAR, _BORDER_INSET = 0.2, 0.06
 
@@ -21,7 +22,7 @@ Stroke = tuple[float, ...]
 
 def draw_washes(washes: Iterable[Wash]) -> None:
     camera, layout = resource(Camera), resource(Layout)
-    hexes, strokes = [], []
+    hexes, striped, strokes = list[Stroke](), list[Stroke](), list[Stroke]()
     for wash in washes:
         *color, alpha = shade(wash.color)
         paint = (*color, alpha * wash.strength, 1)
@@ -34,8 +35,10 @@ def draw_washes(washes: Iterable[Wash]) -> None:
                 point = camera.to_pixels(*surface(place))
                 strokes.append((*point, *point, CORNER_RADIUS * camera.scale, *paint))
             else:
-                hexes.append((*camera.to_pixels(*surface(place)), *paint))
+                (striped if wash.striped else hexes).append((*camera.to_pixels(*surface(place)), *paint))
     brushes().hexes.draw(hexes, depth=0, inset=0)
+    brushes().hexes.draw(striped, depth=0, inset=0, stripes=_STRIPE_PERIOD * camera.scale)
+    brushes().hexes.set(stripes=0)
     brushes().strokes.draw(strokes)
 
 

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from PIL.ImageFont import FreeTypeFont
@@ -76,6 +77,7 @@ class Typesetter:
                 return _leaf(widget, widget.width, widget.height)
             case Button():
                 across, down = (0, 0) if widget.bare else map(self.px, spacing.button_padding)
+                across //= 2 if widget.tight else 1
                 content = self.lay_out(widget.content, room - 2 * across, fill)
                 block = _leaf(widget, room if fill else content.width + 2 * across, content.height + 2 * down)
                 block.put(content, across, down, faded=not widget.enabled)
@@ -118,6 +120,12 @@ class Typesetter:
         wanted = [max(self.lay_out(cell, room).width for cell in cells) for cells in columns]
         # What cannot wrap is served first.
         rigid = [all(_is_rigid(cell) for cell in cells) for cells in columns]
+        if sum(compress(wanted, rigid)) > spare:
+            # Even a short word shrinks, rather than run into its neighbour.
+            rigid = [
+                fixed and not (isinstance(cells[0], Label) and len(cells[0].text) > 3)
+                for fixed, cells in zip(rigid, columns, strict=True)
+            ]
         widths = _shared_out(wanted, rigid, spare)
         stretching = _stretching(columns) if fill else []
         if len(stretching) == len(columns):
@@ -158,7 +166,7 @@ def _stretching(columns: list[tuple[Widget, ...]]) -> list[int]:
 def _shared_out(wanted: list[int], rigid: list[bool], room: int) -> list[int]:
     """The rigid and the narrow get what they want, and the wide share the rest."""
     widths = list(wanted)
-    room -= sum(width for width, fixed in zip(wanted, rigid, strict=True) if fixed)
+    room -= sum(compress(wanted, rigid))
     yielding = sorted((place for place, fixed in enumerate(rigid) if not fixed), key=wanted.__getitem__)
     for served, place in enumerate(yielding):
         widths[place] = max(1, min(wanted[place], room // (len(yielding) - served)))

@@ -6,7 +6,7 @@ import esper
 import numpy as np
 
 from components import Camera, HexPos, Layout
-from components.expedition.run_view import SURVEY_SECONDS, Epilogue
+from components.expedition.run_view import SURVEY_SECONDS, Aim, Epilogue
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM
 from components.ui.rect import Rect
 from components.ui.view_state import Shown
@@ -14,6 +14,7 @@ from systems import resource, surface
 from systems.expedition.beacons import unlit_beacons
 from systems.expedition.monsters import foes_in_view, monsters_in_view
 from systems.expedition.party import here, party_state
+from systems.expedition.seeds.planting import beds
 
 # How far the party may stray from the middle, as a share of the window.
 _LEASH = 0.04
@@ -25,7 +26,7 @@ _STEPS_TO_DOUBLE = 4
 
 
 class FramingSystem(esper.Processor):
-    """Reads the party, the monsters in view, Shown and the Epilogue. Writes the Camera's goals.
+    """Reads the party, the monsters in view, the Aim, Shown and the Epilogue. Writes the Camera's goals.
 
     It acts only when one of those changes, so the player may look elsewhere meanwhile.
     """
@@ -72,4 +73,4 @@ def _worth_seeing() -> list[HexPos]:
     """With the hex behind each neighbour, where a shove would put it."""
     behind = (pos + pos - here() for pos in foes_in_view().values() if pos.distance(here()) == 1)
     near = (pos for pos in unlit_beacons() if pos.distance(here()) <= _NEAR_BEACON)
-    return [*monsters_in_view().values(), *behind, *near]
+    return [*monsters_in_view().values(), *behind, *near, *(beds() if resource(Aim).seed else ())]

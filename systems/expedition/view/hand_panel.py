@@ -6,7 +6,7 @@ from components import Button, Camera, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
 from components.expedition.run_view import Aim, Arm
 from components.ui.theme import Theme
-from components.ui.widgets import Gap, Scene, Widget, table
+from components.ui.widgets import Scene, Widget, table
 from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
 from systems.expedition.party import day_is_fresh, here, party_mover, stores
@@ -47,7 +47,9 @@ def hand() -> Panel | None:
         return None
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
     cards = [
-        Button(_face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally())
+        Button(
+            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally(), tight=True
+        )
         for seed in kinds_held()
         if (count := stores().seeds.count(seed))
     ]
@@ -100,8 +102,8 @@ def _face(seed: str, key: str, count: int = 1) -> Widget:
     color, behind = (land and land.color) or "earth", tuple(land.props[:2]) if land else ()
     picture = Scene("faint" if spent else color, (rule.prop or "",), behind * (not spent), *_PICTURE)
     text = seeds.name_of(seed) + f" ×{count}" * (count > 1)
-    name = Label(text, "code", "accent" if seed in seeds_for_rites() else None, lines=1)
-    return column(picture, row(key_label(key), Gap(1), name, dense=True), dense=True, align="center")
+    name = Label(text, "code", "accent" if seed in seeds_for_rites() else None, lines=1 + (count > 1))
+    return column(picture, row(key_label(key), name, dense=True), dense=True, align="center")
 
 
 def _about(seed: str) -> str:

@@ -82,7 +82,7 @@ def unsafe_hexes() -> tuple[HexPos, ...]:
 def shapes() -> Iterator[Shape]:
     tonight = resource(Tonight)
     if not resource(Ghost).basis:
-        yield Wash(tonight.unsafe, "unsafe", 0.3)
+        yield Wash(tonight.unsafe, "unsafe", 0.6, striped=True)
         yield Border(tonight.unsafe, "unsafe", 2)
     yield from tonight.shapes
 

@@ -1,6 +1,7 @@
 // Tiles' sides, the far view's tops, and washes.
 uniform float depth;   // sweeps the hex's lower half down into a prism's side
 uniform float inset;   // below zero, neighbours overlap and no seam can open
+uniform float stripes; // from one to the next; zero for none
 
 #ifdef VERTEX
 in vec2 corner;
@@ -26,5 +27,6 @@ void main() {
     float outside = hex_distance(point + vec2(0.0, clamp(-point.y, 0.0, depth)), facing);
     float shade = depth > 0.0 ? 1.0 - 0.24 * facing.x - 0.1 * clamp(outside / depth + 1.0, 0.0, 1.0) : 1.0;
     pixel = vec4(paint.rgb * shade, 1.0) * paint.a * clamp(0.5 - outside - inset, 0.0, 1.0);
+    if (stripes > 0.0) pixel *= clamp((0.13 - abs(fract((point.x - point.y) / stripes) - 0.5)) * stripes + 0.5, 0.0, 1.0);
 }
 #endif

@@ -45,12 +45,12 @@ from systems import (
     terrain_at,
     tile_at,
 )
-from systems.actors import attempt, conditions_of, foreseen, hurt, kind_name, position_of, rule_of, uses_of
+from systems.actors import attempt, conditions_of, foreseen, hurt, kind_name, move_to, position_of, rule_of, uses_of
 from systems.core.bots import new_bot
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
 from systems.expedition.fights.breaking_away import breaks_along, winded_of
 from systems.expedition.fights.night import Night
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import has_left, monsters_in_view
 from systems.expedition.party import gear, party_mover
 from systems.expedition.spawning import spawn_monster
 from systems.expedition.view import hero_moves, hud, route, tonight, warnings
@@ -287,6 +287,35 @@ def test_bandits_that_have_stolen_stay_away_as_the_forecast_says(mod):
     assert (stores().gold, health_of(bandit)) == (2, 19)
 
 
+@pytest.mark.parametrize(("left", "bolts"), [(1, True), (2, False)])
+def test_a_monster_at_its_last_point_of_health_bolts_as_the_forecast_says_and_stays_away(mod, left, bolts):
+    game = arena(mod)
+    boar = put_monster("boar", EAST, health=left + 2)
+    game.play(Act(0, "strike", here() + EAST))
+    assert [use.action for use in Night().forecast(here())[boar].uses] == ["bolt" if bolts else "blow"]
+    game.play(EndDay(), EndDay(), EndDay())
+    assert (has_left(boar), health() == [10, 10, 10]) == (bolts, bolts)
+
+
+@pytest.mark.parametrize(("steps", "left"), [(1, 2), (5, 5)])
+def test_a_guardian_mends_only_on_a_night_when_it_is_left_alone(mod, steps, left):
+    game = arena(mod)
+    warden = put_monster("warden", EAST * steps, health=9)
+    esper.add_component(warden, Guardian())
+    hurt(warden, 7, "a test")
+    game.play(EndDay())
+    assert health_of(warden) == left
+
+
+def test_a_lit_beacon_drives_off_the_monsters_near_it(mod):
+    game = arena(mod, "beacons.guardians = []\nbeacons.scatters = 3\nmonster.wolf.movement = 0")
+    move_to(the_party(), next_beacon() - EAST)
+    game.settle()
+    near, far = put_monster("wolf", EAST * 4), put_monster("wolf", EAST * 5)
+    game.play(WalkTo(next_beacon()))
+    assert (has_left(near), has_left(far)) == (True, False)
+
+
 def test_the_hart_wilts_beside_a_fire(mod):
     game = arena(mod)
     hart = put_monster("briar_hart", EAST * 4, health=7)
@@ -315,7 +344,7 @@ def test_a_scorpion_poisons_and_a_wraith_spreads_the_blight(mod):
 
 def test_each_monster_has_a_move_of_its_own_and_a_mods_with_none_just_strikes(mod):
     game = arena(mod, "monster.goat = { attack = 2, aim = 1 }")
-    first = [rule.actions[0] for kind, rule in load().rules.entries(MonsterRule).items()]
+    first = [next(filter("bolt".__ne__, rule.actions)) for rule in load().rules.entries(MonsterRule).values()]
     assert len(first) == len(set(first)) >= 10
     put_monster("goat", EAST * 2)
     game.play(EndDay())
@@ -416,7 +445,7 @@ def test_the_odds_shown_for_a_heros_move_and_for_the_night_are_the_odds_observed
     pos, scorpion = here() + EAST, put_monster("scorpion", EAST, health=4)
     desk.point_at(pos)
     slay = next(int(odds[1]) for text in texts(hero_moves.panel()) if (odds := re.match(r"(\d+)% to slay", text)))
-    sting = next(int(odds[1]) for text in texts(tonight.panel()) if (odds := re.match(r"(\d+)% \(with 2\)", text)))
+    sting = next(int(odds[1]) for text in texts(tonight.panel()) if (odds := re.match(r"(\d+)% to pass 2", text)))
     events, slain = watched(desk.game), 0
     for _ in range(500):
         set_health(10, 10, 10)
@@ -451,7 +480,7 @@ def test_the_forecast_sums_the_blows_and_counts_the_blight_and_the_ground_under_
     resource(Blight).arrival[here() - resource(Blight).corner] = 0
     desk.point_at(here())
     shown = texts(tonight.panel())
-    assert {"In all, usually 11.0 wounds, and 11 at worst.", "The Blight: −2 health each"} <= set(shown)
+    assert {"Usually 11.0 wounds, at worst 11.", "The Blight: −2 health each"} <= set(shown)
     assert "Dune scorpion, afterwards, from the ground: −2 health." in shown
     assert [any(word in text for text in shown) for word in ("poison", "gold")] == [True, True]
 
