@@ -93,7 +93,7 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
         return "Something is in the way."
     if rule.stands and not suits_actor(action, origin):
         return "Not from this ground."
-    if rule.hurt_to is not None and not _is_hurt_to(actor, rule.hurt_to):
+    if not is_hurt_enough(actor, rule):
         return f"It takes being hurt to {rule.hurt_to} health."
     if rule.above and stat(body, "height", at=origin) <= stat(target, "height", at=pos):
         return "It takes higher ground."
@@ -205,9 +205,9 @@ def _in_vain(action: str, body: int, target: int) -> str | None:
     return None
 
 
-def _is_hurt_to(actor: int, left: int) -> bool:
+def is_hurt_enough(actor: int, rule: ActionRule) -> bool:
     health = esper.try_component(actor, Health)
-    return health is not None and health.current <= min(left, health.most - 1)
+    return rule.hurt_to is None or (health is not None and health.current <= min(rule.hurt_to, health.most - 1))
 
 
 def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:

@@ -73,6 +73,7 @@ def is_seen_to_be_met(pos: HexPos, beacon: Beacon) -> bool:
         return rite_is_met(pos, beacon)
 
 
+@pondered
 def seeds_for_rites() -> list[str]:
     """One for each rite that is not yet seen to be met."""
     unlit = (pair for _, pair in sorted(esper.get_components(HexPos, Beacon)) if not pair[1].lit)

@@ -15,6 +15,8 @@ from systems import resource, surface, try_resource
 PAN_SPEED = 900
 ZOOM_PER_PRESS = 2**0.5
 EASE_SECONDS = 0.07
+# In a second: of the zoom's logarithm, and of screen pixels. Easing alone never ends, and a moving zoom is blurred.
+_SLOWEST_ZOOM, _SLOWEST_PAN = 0.8, 30
 _PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
 MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
 _LEASH = 0.2
@@ -59,13 +61,15 @@ def _zoom_for(radius: int) -> float:
 
 def _ease(camera: Camera, dt: float) -> None:
     if camera.zoom != camera.goal_zoom:
-        left = (camera.zoom / camera.goal_zoom) ** math.exp(-dt / EASE_SECONDS)
-        camera.set_zoom(camera.goal_zoom * left if abs(left - 1) > 0.004 else camera.goal_zoom)
+        way = math.log(camera.zoom / camera.goal_zoom)
+        left = max(0, abs(way) * math.exp(-dt / EASE_SECONDS) - _SLOWEST_ZOOM * dt)
+        camera.set_zoom(camera.goal_zoom * math.exp(math.copysign(left, way)))
     if camera.goal:
-        share = 1 - math.exp(-dt / (3 * EASE_SECONDS))
+        pixels = math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom
+        share = min(1, 1 - math.exp(-dt / (3 * EASE_SECONDS)) + _SLOWEST_PAN * dt / max(pixels, 1e-6))
         camera.x += (camera.goal[0] - camera.x) * share
         camera.y += (camera.goal[1] - camera.y) * share
-        if math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom < 0.5:
+        if share == 1:
             camera.goal = None
 
 

@@ -195,14 +195,16 @@ def _arranged(crowd: list[tuple[int, Marker]], room: float) -> Iterator[tuple[tu
     if len(crowd) == 1:
         yield crowd[0], (0, 0, 1)
         return
-    yield from ((each, (0, _ASIDE * room, 1)) for each in crowd if each[1].landmark)
     others = sorted((each for each in crowd if not each[1].landmark), key=lambda each: (not each[1].riders, each[0]))
     count = len(others)
+    # A single figure and its landmark stand to either side, or the two would read as one.
+    aside = 0 if count != 1 else _ASIDE * room * (-1 if others[0][1].riders else 1)
+    yield from ((each, (-1.3 * aside, _ASIDE * room, 1)) for each in crowd if each[1].landmark)
     # Beside a landmark, they all keep to the front of it.
     forward, depth = (-_ASIDE * room * 0.8, 0.55) if count < len(crowd) else (0, 0.85)
     for seat, each in enumerate(others):
         if count == 1:
-            yield each, (_ASIDE * room * (-1 if each[1].riders else 1), -_ASIDE * room, 1)
+            yield each, (aside, -_ASIDE * room, 1)
             continue
         # A larger crowd fills the hex as a sunflower's seeds do.
         in_ring = count <= _MOST_IN_A_RING

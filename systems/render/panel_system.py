@@ -7,6 +7,7 @@ from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
 from components.ui.widgets import Bitmap, Button
 from systems import resource
+from systems.core.pondering import pondering
 from systems.core.registries import Displays
 from systems.render.brushes import brushes, draw_lines, draw_veil
 from systems.render.panel_places import MODAL_LAYER, Placed, free_area, place_panels, stepped_aside
@@ -22,7 +23,9 @@ class PanelSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         self._plates.begin_frame()
-        panels, hotspots, shown = resource(Displays).panels_now(MODAL_LAYER), resource(Hotspots), resource(Shown)
+        with pondering():
+            panels = resource(Displays).panels_now(MODAL_LAYER)
+        hotspots, shown = resource(Hotspots), resource(Shown)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         placed = place_panels([panel for panel in panels if panel is modal or not panel.modal], self._plates)
         placed.sort(key=lambda each: each.layer)

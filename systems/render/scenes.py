@@ -1,13 +1,11 @@
 """The pictures on cards, put together from the map's own props."""
 
-from functools import lru_cache
-
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
-from components.rules import Rules
 from components.ui.theme import Rgba
 from components.ui.widgets import Scene
 from systems.core.pictures import Pictures
+from systems.core.resources import once_per_rules, resource, rules
 from systems.render.frames import slab, toned
 
 _OVERSAMPLING = 2
@@ -15,10 +13,13 @@ _OVERSAMPLING = 2
 _HORIZON, _BEHIND, _IN_FRONT = 0.52, 0.5, 0.84
 
 
-@lru_cache(maxsize=32)
-def paint_scene(
-    scene: Scene, size: tuple[int, int], ground: Rgba, sky: Rgba, rules: Rules, art: Pictures
-) -> Image.Image:
+def paint_scene(scene: Scene, size: tuple[int, int], ground: Rgba, sky: Rgba) -> Image.Image:
+    return _painted((scene, size, ground, sky, resource(Pictures)))
+
+
+@once_per_rules
+def _painted(key: tuple[Scene, tuple[int, int], Rgba, Rgba, Pictures]) -> Image.Image:
+    (scene, size, ground, sky, art), props = key, rules().prop
     width, height = size
     large = (width * _OVERSAMPLING, height * _OVERSAMPLING)
     image = ImageOps.colorize(Image.linear_gradient("L").resize(large), sky[:3], (255, 244, 214), whitepoint=150)
@@ -28,9 +29,9 @@ def paint_scene(
     image = image.reduce(_OVERSAMPLING).convert("RGBA")
 
     def stand(name: str, number: int, across: float, foot: float, tall: float) -> None:
-        if rules.prop.defines(name) and (keys := [key for key in rules.prop[name].pictures if key in art.files]):
+        if props.defines(name) and (keys := [key for key in props[name].pictures if key in art.files]):
             picture = art.icon(keys[number % len(keys)], max(1, round(tall * height)), 0)
-            if rules.prop[name].tinted:
+            if props[name].tinted:
                 picture = ImageChops.multiply(picture, Image.new("RGBA", picture.size, toned(ground, 1.33)))
             bottom = (picture.getbbox() or (0, 0, 0, 0))[3]
             image.alpha_composite(picture, (round(across * width - picture.width / 2), round(foot * height - bottom)))
@@ -38,7 +39,7 @@ def paint_scene(
     count = max(2, round(2.6 * width / height)) if scene.behind else 0
     for number in range(count):
         name = scene.behind[number % len(scene.behind)]
-        tall = _BEHIND * min(1.2, 0.3 + rules.prop[name].size) if rules.prop.defines(name) else 0
+        tall = _BEHIND * min(1.2, 0.3 + props[name].size) if props.defines(name) else 0
         stand(name, number, (number + 0.5) / count, 0.64 + 0.07 * (number % 2), tall)
     for number, name in reversed(list(enumerate(scene.props))):
         across = 0.5 + (number - (len(scene.props) - 1) / 2) * min(0.8 * height / width, 1 / len(scene.props))

@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from PIL import Image, ImageDraw
+from PIL import Image
 from PIL.ImageFont import FreeTypeFont
 
 from components.ui.theme import Rgba
@@ -12,6 +12,7 @@ from systems import resource, rules
 from systems.core.pictures import Pictures
 from systems.render.frames import slab, toned
 from systems.render.scenes import paint_scene
+from systems.ui.letters import letters_of
 from systems.ui.widget_layout import Block, Piece, Typesetter
 
 _FADED = [round(alpha * 0.55) for alpha in range(256)]
@@ -48,7 +49,7 @@ def _picture_of(piece: Piece, setter: Typesetter, lit: object) -> Image.Image | 
                 image.alpha_composite(icon, (inset, inset))
             return image
         case Scene() as scene:
-            return paint_scene(scene, size, theme.rgba(scene.color), theme.rgba("sky"), rules(), resource(Pictures))
+            return paint_scene(scene, size, theme.rgba(scene.color), theme.rgba("sky"))
         case Button(bare=False) as button:
             is_lit = button.enabled and button.action is not None and button.action == lit
             fill = theme.rgba("button_hover" if is_lit else "button" if button.enabled else "panel")
@@ -77,5 +78,5 @@ def _picture_of(piece: Piece, setter: Typesetter, lit: object) -> Image.Image | 
 def _line(text: str, face: FreeTypeFont, color: Rgba, size: tuple[int, int]) -> Image.Image:
     # Italics and some accents reach past a line's measured width.
     image = Image.new("RGBA", (size[0] + size[1] // 4, size[1]), (*color[:3], 0))
-    ImageDraw.Draw(image).text((0, 0), text, color, face)
+    image.paste(color, mask=letters_of(face).mask(text, image.size))
     return image

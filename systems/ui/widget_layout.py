@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import compress
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from PIL.ImageFont import FreeTypeFont
@@ -12,6 +12,7 @@ from PIL.ImageFont import FreeTypeFont
 from components.ui.theme import Theme
 from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
 from systems.core.pictures import font_for
+from systems.ui.letters import Letters, letters_of
 
 _SHARES = {"start": 0, "center": 0.5, "end": 1}
 _SHRINKING = (1, 0.92, 0.85, 0.77)
@@ -177,20 +178,20 @@ def _shared_out(wanted: list[int], rigid: list[bool], room: int) -> list[int]:
 @lru_cache(maxsize=1024)
 def _wrap(text: str, face: FreeTypeFont, room: int, most: int) -> list[tuple[str, int]]:
     """Lines with their widths. A word that is too long for a line is broken, and the last line may end in "…"."""
-    lines: list[str] = []
+    lines, letters = list[str](), letters_of(face)
     for rest in text.splitlines() or [""]:
-        while len(rest) > 1 and face.getlength(rest) > room and len(lines) <= most:
-            fits = _fitting(rest, face, room)
+        while len(rest) > 1 and letters.width(rest) > room and len(lines) <= most:
+            fits = _fitting(rest, letters, room)
             cut = space if (space := rest.rfind(" ", 0, fits + 1)) > 0 and len(lines) + 1 < most else fits
             lines.append(rest[:cut])
             rest = rest[cut:].lstrip(" ")
         lines.append(rest)
     if len(lines) > most:
         last = lines[most - 1]
-        lines[most - 1 :] = [last[: _fitting(last, face, room - face.getlength("…"))].rstrip() + "…"]
-    return [(line, math.ceil(face.getlength(line))) for line in lines]
+        lines[most - 1 :] = [last[: _fitting(last, letters, room - letters["…"])].rstrip() + "…"]
+    return [(line, math.ceil(letters.width(line))) for line in lines]
 
 
-def _fitting(text: str, face: FreeTypeFont, room: float) -> int:
+def _fitting(text: str, letters: Letters, room: float) -> int:
     """How many of its first characters fit: at least one."""
-    return max(1, bisect_right(range(1, len(text) + 1), room, key=lambda count: face.getlength(text[:count])))
+    return max(1, bisect_right(list(accumulate(map(letters.__getitem__, text))), room))

@@ -12,7 +12,7 @@ from components.expedition import FightRule, Guardian, Intent
 from components.expedition.run_state import Engaged
 from systems import is_known, resource, rules
 from systems.actors import StepCost, actions_of, attempt, foreseen, sight_of, stat
-from systems.actors.actions import range_of
+from systems.actors.actions import is_hurt_enough, range_of
 from systems.actors.movement import is_trap
 from systems.actors.vision import in_line_of_sight
 from systems.core.chance import key_for
@@ -169,7 +169,8 @@ class Night:
     def _moves_of(self, monster: int, target: str) -> list[str]:
         actions = rules().entries(ActionRule)
         named = dict.fromkeys([*actions_of(monster), self._rule.blow or ""])
-        return [action for action in named if action in actions and actions[action].target == target]
+        aimed = (action for action in named if action in actions and actions[action].target == target)
+        return [action for action in aimed if is_hurt_enough(monster, actions[action])]
 
 
 def is_attack(use: Use) -> bool:

@@ -6,7 +6,7 @@ from components import Button, Camera, Ending, Icon, Label, Panel, column, row
 from components.expedition import Encounter, SeedRule, TakeSeed, Today
 from components.expedition.run_view import Aim, Arm
 from components.ui.theme import Theme
-from components.ui.widgets import Scene, Widget, table
+from components.ui.widgets import Gap, Scene, Widget, table
 from systems import has_resource, resource, rules
 from systems.expedition.food import forage_at
 from systems.expedition.party import day_is_fresh, here, party_mover, stores
@@ -103,7 +103,7 @@ def _face(seed: str, key: str, count: int = 1) -> Widget:
     picture = Scene("faint" if spent else color, (rule.prop or "",), behind * (not spent), *_PICTURE)
     text = seeds.name_of(seed) + f" ×{count}" * (count > 1)
     name = Label(text, "code", "accent" if seed in seeds_for_rites() else None, lines=1 + (count > 1))
-    return column(picture, row(key_label(key), name, dense=True), dense=True, align="center")
+    return column(picture, row(key_label(key), Gap(0), name, dense=True), dense=True, align="center")
 
 
 def _about(seed: str) -> str:

@@ -14,6 +14,7 @@ from components.ui.view_state import Pointer
 from components.ui.widgets import Gap, Row, Widget
 from systems import has_resource, inbox, resource, rules, set_resource
 from systems.actors import actions_of, foreseen, kind_name
+from systems.core.pondering import pondering
 from systems.expedition.fights.hero_turn import all_strikes, hero_use, shares_of
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, heroes, stores
@@ -46,7 +47,8 @@ class MovePreviewSystem(esper.Processor):
         pointed = spot.action if spot and (isinstance(spot.action, Move) or spot.action == "all strike") else None
         basis = (aim.move, aim.armed, pointed, resource(Hover).pos, bid(), resource(Layout)) if in_a_fight() else None
         if basis != kept.basis or (basis and inbox(object)):
-            set_resource(_preview(basis, pointed or aim.move) if basis else MovePreview())
+            with pondering():
+                set_resource(_preview(basis, pointed or aim.move) if basis else MovePreview())
 
 
 def in_a_fight() -> bool:

@@ -15,6 +15,7 @@ from systems import has_resource, inbox, is_known, resource, rules, set_resource
 from systems.actors import StepCost, are_unwelcome, kind_name, results_of
 from systems.actors.applying import taken_by
 from systems.actors.turns import turn_is_ending
+from systems.core.mail import Mail
 from systems.core.pondering import pondering
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.blight import blight_burn, days_until_blight
@@ -51,15 +52,22 @@ class Tonight:
 class TonightSystem(esper.Processor):
     """Reads the Preview, the Ghost, and any event, since any may change the forecast. Writes Tonight."""
 
+    def __init__(self) -> None:
+        self._stale = False
+
     def process(self, dt: float) -> None:
         kept, preview, ghost = resource(Tonight), resource(Preview), resource(Ghost)
         if not (in_a_fight() or (_harms_at(here()) and not has_resource(Ending))) or turn_is_ending():
             if kept.basis:
                 set_resource(Tonight())
             return
+        self._stale |= bool(inbox(object)) or not kept.basis
+        # One command sets off many events, and the forecast is too dear to make for each.
+        if not resource(Mail).settled:
+            return
         walking = in_a_fight() and preview.route and not (resource(Aim).armed or resource(MovePreview).uses)
         route = preview.route[: preview.days.count(0) + 1] if walking else (here(),)
-        basis, stale = (route, ghost.basis, bid(), resource(Layout)), inbox(object) or not kept.basis
+        basis, stale, self._stale = (route, ghost.basis, bid(), resource(Layout)), self._stale, False
         if stale or basis != kept.basis:
             with pondering():
                 unsafe = unsafe_hexes() if stale else kept.unsafe
