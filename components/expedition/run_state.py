@@ -29,6 +29,8 @@ class Party:
     first_run: bool = False
     # The Focus that the walk under way may spend on breaking away.
     bid: int = 0
+    # The hexes that its seeds have grown on, in order.
+    shaped: list[HexPos] = field(default_factory=list)
 
     def halt(self) -> None:
         self.route, self.venture = (), None

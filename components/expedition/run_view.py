@@ -36,6 +36,8 @@ class Preview:
     route: tuple[HexPos, ...] = ()
     cost: float = 0
     days: tuple[int, ...] = ()
+    # Until this time it is not drawn, so that the click that made a move or a planting does not hide its outcome.
+    hidden_until: float = 0
 
 
 @dataclass(frozen=True)
@@ -85,10 +87,9 @@ class Doomed:
 
 @dataclass
 class Epilogue:
-    """`seconds` is how far the ending has been shown. `shaped` has the hexes that the party planted."""
+    """`seconds` is how far the ending has been shown."""
 
     seconds: float | None = None
-    shaped: tuple[HexPos, ...] = ()
     lines: dict[str, int] = field(default_factory=dict)
 
 

@@ -15,9 +15,11 @@ class AnimationRule(Table):
 
     sound: str = Field("", description="A file in a folder `sounds`, without its suffix.")
     lunge: bool = Field(False, description="In a move: the actor darts at the target, and back.")
-    missile: PropId | None = Field(None, description="In a move: this flies to the target. Draw it pointing right.")
+    missile: PropId | None = Field(
+        None, description="In a move: this prop flies to the target. Draw it pointing right."
+    )
     arc: float = Field(0.2, ge=0, le=3, description="How high that flies, in hexes.")
-    burst: PropId | None = Field(None, description="Pieces of this fly from the place.")
+    burst: PropId | None = Field(None, description="Pieces of this prop fly from the place, unless a move misses.")
     count: int = Field(8, ge=1, le=40, description="How many.")
     size: float = Field(0.5, gt=0, le=8, description="Of each, against the prop's own.")
     spread: float = Field(0.5, ge=0, le=8, description="How far they fly, in hexes.")

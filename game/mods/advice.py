@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from components.errors import nearest, quoted
+from components.errors import nearest, quoted, suggestion
 from components.rules import EdgeRule, PlaceTest, Rules
 from game.mods.change_advice import possible_words
 from game.mods.explaining import entries_of_others
@@ -13,6 +13,7 @@ from game.mods.loading import Loadout
 from game.mods.mod import BASE
 from game.mods.no_effect import idle_settings
 from game.mods.picture_files import pictures_of
+from game.mods.sound_files import sounds_of
 from game.mods.survey import Survey, fallback_warning
 from systems.generation.places import either
 
@@ -23,7 +24,17 @@ def slips(loadout: Loadout) -> Iterator[Fault]:
     yield from _near_tags(loadout)
     yield from _hidden_pictures(loadout)
     yield from _unknown_outcomes(loadout)
+    yield from _missing_sounds(loadout)
     yield from idle_settings(loadout)
+
+
+def _missing_sounds(loadout: Loadout) -> Iterator[Fault]:
+    for name, rule in loadout.rules.animation.items():
+        sheet = loadout.stack.origins.get(key := ("animation", name, "sound"))
+        if sheet and not sheet.is_base and rule.sound and rule.sound not in (known := sounds_of(loadout.mods).by_name):
+            yield Fault(
+                sheet.path, key, f'no folder "sounds" has {quoted(rule.sound)}. {suggestion(rule.sound, known)}'
+            )
 
 
 def _unknown_outcomes(loadout: Loadout) -> Iterator[Fault]:

@@ -11,6 +11,7 @@ from game.spec import current_spec
 from game.storage.files import FileError, read_bytes
 from game.storage.folders import ASSETS, game_folder, user_folder
 
+SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
 _SUFFIXES = (".toml", ".zip")
 _HIDDEN_FOLDERS = (".", "__")
 _HIDDEN_FILES = (".", "~$", "#")
@@ -61,8 +62,14 @@ class Mod:
         return [self.path / folder for folder in (*reversed(innermost.parents), innermost)]
 
     def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
-        """Hidden files, such as an editor's own, are not the mod's."""
-        found = [self.path] if self.is_one_file else sorted(_in_zip(self.path) if self.is_zip else _walk(self.path))
+        """Hidden files, such as an editor's own, are not the mod's. A single file has the sounds beside it."""
+        if self.is_one_file:
+            found = [
+                self.path,
+                *(path for path in _listed(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES),
+            ]
+        else:
+            found = sorted(_in_zip(self.path) if self.is_zip else _walk(self.path))
         found = [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
         return [path for path in found if not any(path.is_relative_to(self.path / name) for name in self.left_out)]
 

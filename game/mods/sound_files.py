@@ -6,11 +6,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from components.errors import UserError
-from game.mods.mod import Mod
+from game.mods.mod import SOUND_SUFFIXES, Mod
 from game.storage.folders import ASSETS
 from systems.core.sounds import MOST_SOUND_BYTES, SoundFile, Sounds
 
-SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
 _USUAL = Mod("base", ASSETS / "sounds")
 
 

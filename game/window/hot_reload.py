@@ -10,9 +10,10 @@ from components.ui.view_state import Clock, Notices
 from game.game import Game
 from game.mods.advice import slips
 from game.mods.loading import read_rules
+from game.mods.mod import SOUND_SUFFIXES
 from game.mods.mod_code import fingerprint
 from game.mods.picture_files import PictureFiles
-from game.mods.sound_files import SOUND_SUFFIXES, sounds_of
+from game.mods.sound_files import sounds_of
 from game.mods.survey import fallback_warning
 from game.spec import EDITOR
 from game.storage.files import stamp_of

@@ -118,7 +118,8 @@ class RetreatEffect(Effect):
         return "it runs off"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        return Foreseen(self.describe(), path=tuple(filter(None, [self._refuge(hit)])))
+        refuge = self._refuge(hit)
+        return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
     def _refuge(self, hit: Hit) -> HexPos | None:
         if hit.origin is None or hit.pos is None:

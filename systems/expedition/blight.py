@@ -174,8 +174,9 @@ def advance(blight: Blight) -> None:
             emit(Happened("A root of the Blight wakes."))
             if prop := rules().table(BlightRule).awake_prop:
                 esper.add_component(entity, root_marker(prop))
-    if any(is_blighted(pos) and not beacon.lit for _, (pos, beacon) in esper.get_components(HexPos, Beacon)):
-        emit(RunEnded("blight", "The Blight has taken an unlit beacon."))
+    beacons = (pair for _, pair in esper.get_components(HexPos, Beacon))
+    if taken := [beacon.number for pos, beacon in beacons if is_blighted(pos) and not beacon.lit]:
+        emit(RunEnded("blight", f"The Blight has taken beacon {min(taken) + 1}, unlit."))
 
 
 def _coat(hexes: list[HexPos], paled: bool = False) -> None:

@@ -18,7 +18,7 @@ from systems.land.forecast import coming_at, coming_changes
 from systems.land.tile_board import board
 
 # In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
-_MARK, _MARK_RISE = 34, 82
+_MARK, _MARK_RISE = 34, 58
 _FURTHEST_ZOOM = 0.06
 _MOST_MARKS = 2500
 

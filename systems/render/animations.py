@@ -95,6 +95,8 @@ class AnimationSystem(esper.Processor):
             if playing := self._play(name, use.pos, use.origin):
                 playing.actor = body, getattr(rule_of(actor), "prop", None) if body != actor else None
                 resource(Notices).impact = playing.impact
+                if event.roll and not any(event.roll.slots):
+                    playing.rule = playing.rule.model_copy(update={"burst": None, "ring": 0, "shake": False})
         elif isinstance(event, Damaged | Died) and esper.entity_exists(event.entity):
             at, has_died = esper.try_component(body_of(event.entity), HexPos), isinstance(event, Died)
             if at and (playing := self._play("death" if has_died else "harm", at)) and has_died:

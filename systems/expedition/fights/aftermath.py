@@ -2,7 +2,7 @@
 
 import esper
 
-from components import Fog, HexPos
+from components import Fog
 from components.actors import Acted, ActionRule, Damaged, Died, Hunting, Kind
 from components.expedition import FightRule, Fooled, Guardian, Happened, Monster, Slain
 from components.expedition.events import FightBegan
@@ -29,7 +29,8 @@ class AftermathSystem(esper.Processor):
                 if not has_left(damaged.entity):
                     esper.try_remove_component(damaged.entity, Fooled)
                     esper.add_component(damaged.entity, Hunting())
-                _raise_the_alarm(position_of(damaged.entity))
+                for monster in alarmed_by(damaged.entity):
+                    esper.add_component(monster, Engaged())
         for died in inbox(Died):
             if esper.has_component(died.entity, Monster):
                 _loot(died.entity)
@@ -41,12 +42,10 @@ def _engage(monster: int) -> None:
         emit(FightBegan(esper.component_for_entity(monster, Kind).id))
 
 
-def _raise_the_alarm(pos: HexPos) -> None:
-    """So a group cannot be picked off one by one."""
-    for monster, at in monsters().items():
-        is_new = not (esper.has_component(monster, Engaged) or esper.has_component(monster, Guardian))
-        if is_new and at.distance(pos) <= rules().table(FightRule).alarm:
-            esper.add_component(monster, Engaged())
+def alarmed_by(hurt: int) -> list[int]:
+    """Those who join the fight when this monster is hurt, so that a group cannot be picked off one by one."""
+    near = (each for each, at in monsters().items() if at.distance(position_of(hurt)) <= rules().table(FightRule).alarm)
+    return [each for each in near if not (esper.has_component(each, Engaged) or esper.has_component(each, Guardian))]
 
 
 def _told(acted: Acted) -> str:

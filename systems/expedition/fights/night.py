@@ -17,7 +17,7 @@ from systems.actors.movement import is_trap
 from systems.actors.vision import in_line_of_sight
 from systems.core.chance import key_for
 from systems.core.tiles import cell_at
-from systems.expedition.monsters import beacon_hexes, is_alert, monsters, monsters_in_view
+from systems.expedition.monsters import beacon_hexes, has_left, is_alert, monsters, monsters_in_view
 from systems.expedition.party import here, the_party
 
 Path = tuple[HexPos, ...]
@@ -94,6 +94,11 @@ class Night:
             return False
         return esper.has_component(monster, Engaged) or (own.distance(pos) <= sight and in_line_of_sight(own, pos))
 
+    def _is_beaten(self, monster: int) -> bool:
+        """One that would run from a party in view does not come after one that it has lost sight of."""
+        first = (rules().entries(ActionRule)[action] for action in self._moves(monster, "enemy")[:1])
+        return any(rule.hurt_to is not None and not (rule.each.given or rule.success.given) for rule in first)
+
     def _in_view(self, monster: int, pos: HexPos) -> bool:
         at = self.seen[monster]
         return pos.distance(at) <= sight_of(self._party, pos) and in_line_of_sight(pos, at)
@@ -115,12 +120,16 @@ class Night:
         return None
 
     def _walk(self, monster: int, pos: HexPos, taken: Collection[HexPos]) -> Intent:
-        """Towards the party if it hunts. If not, to a neighbour that follows from the seed and is no worse for it."""
+        """Towards the party if it hunts, and away if it has left. Else to a neighbour that follows from the seed."""
         own, ground, hunts = (
             esper.component_for_entity(monster, HexPos),
             StepCost.of(monster),
             self._hunts(monster, pos),
         )
+        if has_left(monster) or self._is_beaten(monster):
+            free = (end for end, path in self._paths(monster).items() if end not in taken and pos not in path)
+            path = _until_trapped(self._paths(monster)[max(free, key=pos.distance, default=own)])
+            return Intent(path if path and path[-1] not in taken and path[-1].distance(pos) > own.distance(pos) else ())
         if not (is_alert(monster) and self._points(monster)):
             return Intent(hunting=hunts)
         if hunts:

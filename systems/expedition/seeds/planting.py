@@ -12,7 +12,7 @@ from systems.actors import reveal, stat
 from systems.core.tiles import cell_at, set_traces
 from systems.expedition.beacons import beacons
 from systems.expedition.blight import is_blighted, roots
-from systems.expedition.party import here, party_stat, refuses, stores, the_party
+from systems.expedition.party import here, party_stat, party_state, refuses, stores, the_party
 from systems.expedition.seeds.hand import can_grow, palette_of, sown
 from systems.expedition.words import counted
 from systems.generation.generation_system import grow_tile
@@ -52,6 +52,7 @@ class PlantingSystem(esper.Processor):
                 continue
             stores().seeds.remove(plant.seed)
             stores().focus -= price
+            party_state().shaped += [pos for pos in grown if pos not in party_state().shaped]
             emit(Planted(plant.seed, tuple(grown)))
             emit(Happened(f"{rules().entries(SeedRule).name_of(plant.seed)}: {counted(len(grown), 'hex')} planted."))
 

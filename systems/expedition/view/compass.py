@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Button, Ending, HexPos, Icon, Label, Layout, Line, Panel, Tag, column, row
-from components.expedition import Beacon, BeaconRule, BlightRule, MonsterRule, Root, SeedRule
+from components.expedition import Beacon, BeaconRule, BlightRule, Encounter, MonsterRule, Root, SeedRule
 from components.expedition.run_view import Aim, LookAt
 from components.ui.camera import Camera
 from components.ui.looks import Blip, Shape
@@ -40,6 +40,7 @@ class CompassSystem(esper.Processor):
         self._basis: object = None
         self._stale = False
         self._content: Widget | None = None
+        self._alarm = ""
 
     def process(self, dt: float) -> None:
         for look in resource(Controls).asked(LookAt):
@@ -51,6 +52,12 @@ class CompassSystem(esper.Processor):
         if (self._stale and resource(Mail).settled) or self._basis != basis:
             self._basis, self._stale = basis, False
             self._content = column(*_rows(brief), dense=True) if next_beacon() else None
+            self._alarm = _alarm()
+
+    def alarm(self) -> Panel | None:
+        if not self._alarm or has_resource(Ending) or has_resource(Encounter):
+            return None
+        return Panel(row(Icon("icon_blight", 22), Label(self._alarm, "heading", "danger")), "top", 480, solid=False)
 
     def panel(self) -> Panel | None:
         # In a small window, it gives way to a preview.
@@ -83,12 +90,28 @@ def _rows(brief: bool) -> Iterator[Widget]:
     yield from (_root(pos, root) for pos, root in roots().items() if not brief or pos in monsters_in_view().values())
 
 
+def _alarm() -> str:
+    """Of the beacon that falls first, once the walk there leaves no day to spare."""
+    clocks = ((days_until_blight(pos), beacon.number + 1, pos) for pos, beacon in beacons() if not beacon.lit)
+    for clock, number, pos in sorted(each for each in clocks if each[0] is not None):
+        if clock == 1:
+            return f"The Blight takes beacon {number} tonight: end the day, and you lose."
+        if clock and clock <= max(_URGENT_DAYS, walk := _days_away(pos)):
+            advice = "Plant a shortcut, or a barrier." if clock <= walk else "Light it, or you lose."
+            return f"Beacon {number} falls in {clock} days. {advice}"
+    return ""
+
+
+def _days_away(pos: HexPos) -> int:
+    return math.ceil(min(999, outlook().movement_to(pos)) / usual_movement())
+
+
 def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
     number = Label(str(beacon.number + 1), "figure", "faint" if beacon.lit else "accent")
     if beacon.lit:
         return row(Icon("slot_pass", 20), number, Label("lit", "small", "faint"), Gap())
-    view, rite, seeds = outlook(), rite_of(beacon), rules().entries(SeedRule)
-    walk, clock = math.ceil(min(999, view.movement_to(pos)) / usual_movement()), days_until_blight(pos)
+    rite, seeds = rite_of(beacon), rules().entries(SeedRule)
+    walk, clock = _days_away(pos), days_until_blight(pos)
     is_urgent = clock is not None and clock - walk <= _URGENT_DAYS
     far = Label("here" if pos == here() else f"{counted(walk, 'day')} away", "small", lines=1)
     lines: list[Widget] = [
@@ -97,7 +120,7 @@ def _beacon(pos: HexPos, beacon: Beacon, brief: bool) -> Widget:
     hint = f"{counted(here().distance(pos), 'hex')} away. The walk is a guess where the land is unknown."
     if rite:
         met = is_seen_to_be_met(pos, beacon)
-        color, seed = "good" if met or rite.seed in stores().seeds else "quiet", seeds.name_of(rite.seed)
+        color, seed = "good" if met else "text" if rite.seed in stores().seeds else "quiet", seeds.name_of(rite.seed)
         needs = Label(f"{'Has' if met else 'Needs'} {rite_in_words(rite)}", "small", color, lines=2)
         lines += (
             []

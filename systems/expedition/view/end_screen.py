@@ -10,20 +10,17 @@ from components import (
     Clock,
     Controls,
     Ending,
-    HexPos,
     Icon,
     Label,
     Line,
     Panel,
     Seed,
     Shape,
-    States,
     column,
     row,
 )
 from components.actors import Kind
 from components.expedition import DifficultyRule, Muster, RunEnded, Today
-from components.expedition.run_state import PLANTED
 from components.expedition.run_view import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
 from components.ui.menu import END_PAGE, Back, NewGame, Open, ToTitle, Worlds
 from components.ui.settings import Record, Settings
@@ -52,8 +49,6 @@ class EpilogueSystem(esper.Processor):
             return
         if epilogue.seconds is None:
             _keep_record(resource(Ending))
-            tiles = sorted(esper.get_components(HexPos, States))
-            epilogue.shaped = tuple(pos for _, (pos, states) in tiles if PLANTED in states.ids)
             epilogue.lines = score_lines(resource(Ending).cause == "won")
             epilogue.seconds = 0 if self._seen_it_end and not resource(Settings).reduced_motion else _ALL_SHOWN
         before, step = _lines_shown(), _ALL_SHOWN if resource(Controls).pressed(SKIP) else dt
@@ -67,7 +62,7 @@ def shapes() -> Iterator[Shape]:
     """The party's trail draws itself, and what it planted lights up."""
     epilogue = resource(Epilogue)
     if (done := ((epilogue.seconds or 0) - SURVEY_SECONDS) / (SCORE_SECONDS - SURVEY_SECONDS)) > 0:
-        trail, shaped = (each[: math.ceil(done * len(each))] for each in (party_state().trail, epilogue.shaped))
+        trail, shaped = (each[: math.ceil(done * len(each))] for each in (party_state().trail, party_state().shaped))
         yield from (
             Border(shaped, "ink", 5),
             Border(shaped, "accent", 2.5),
@@ -84,7 +79,7 @@ def page() -> Panel | None:
     won, name = ending.cause == "won", rules().entries(DifficultyRule).name_of(level)
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
     faces = row(*(Icon(rule_of(hero).prop, 40, dim=not health_share(hero)) for hero in heroes()), dense=True)
-    shaped = f"In {counted(resource(Today).day, 'day')}, you shaped {counted(len(epilogue.shaped), 'hex')}."
+    shaped = f"In {counted(resource(Today).day, 'day')}, you shaped {counted(len(party_state().shaped), 'hex')}."
     heading = row(title, Gap(), faces), Label(ending.text, "story"), Label(shaped, color="accent")
     if epilogue.seconds < SCORE_SECONDS:
         return Panel(column(*heading), "top-right", _WIDTH, filled=True, modal=END_PAGE, otherwise=SKIP)

@@ -12,6 +12,7 @@ from components.ui.rect import Rect
 from components.ui.view_state import Shown
 from systems import resource, surface
 from systems.expedition.beacons import unlit_beacons
+from systems.expedition.blight import is_blighted
 from systems.expedition.monsters import foes_in_view, monsters_in_view
 from systems.expedition.party import here, party_state
 from systems.expedition.seeds.planting import beds
@@ -42,7 +43,7 @@ class FramingSystem(esper.Processor):
         if camera.goal_zoom != self._chosen:
             self._wanted = self._chosen = camera.goal_zoom
         surveying = (epilogue.seconds or 0) > SURVEY_SECONDS
-        hexes = [here(), *((*party_state().trail, *epilogue.shaped) if surveying else _worth_seeing())]
+        hexes = [here(), *(_the_whole_run() if surveying else _worth_seeing())]
         if (is_fighting := bool(foes_in_view())) and not self._was_fighting:
             self._wanted = max(self._wanted, PLAY_ZOOM)
         self._was_fighting = is_fighting
@@ -67,6 +68,10 @@ class FramingSystem(esper.Processor):
         )
         if (goal != start).any():
             camera.goal = float(goal[0]), float(goal[1])
+
+
+def _the_whole_run() -> list[HexPos]:
+    return [*party_state().trail, *party_state().shaped, *filter(is_blighted, unlit_beacons())]
 
 
 def _worth_seeing() -> list[HexPos]:

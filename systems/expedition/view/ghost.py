@@ -103,7 +103,7 @@ def _ghost(basis: object, aim: Aim, pos: HexPos | None) -> Ghost:
     answers, drawn = prospect.answers(), list(_new_land(sown, prospect, pos, aim.sure))
     for name, hexes in list(answers.items())[:_ANSWERS_SHOWN]:
         for x, y in map(surface, hexes):
-            spot, color = ((x, y + layout.height * 0.36),), change_swatch(rules().change[name], 0).color
+            spot, color = ((x, y + layout.height * 0.27),), change_swatch(rules().change[name], 0).color
             drawn += [Line(spot, "ink", 15), Line(spot, "hover", 12), Line(spot, color, 9)]
     ways = {goal: prospect.way_to(goal) for goal in view.goals}
     return Ghost(

@@ -33,7 +33,7 @@ def offer() -> Panel | None:
         Button(_face(seed, key), TakeSeed(seed, given if hand_is_full() else None), hint=_about(seed))
         for seed, key in zip(stores().offers[0], OFFER_KEYS, strict=False)
     ]
-    food = row(Icon("icon_supplies", 18), f"Eat them: +{seed_food()}", key_label("eat seeds"))
+    food = row(Icon("icon_supplies", 18), f"Eat them, for {seed_food()} food", key_label("eat seeds"))
     meal = Button(food, "eat seeds", hint="Take supplies, and no seed.") if seed_food() else None
     terms = "Choose today, or get the first"
     if hand_is_full():

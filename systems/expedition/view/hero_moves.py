@@ -13,10 +13,11 @@ from components.ui.looks import Shape
 from components.ui.view_state import Pointer
 from components.ui.widgets import Gap, Row, Widget
 from systems import has_resource, inbox, resource, rules, set_resource
-from systems.actors import actions_of, foreseen, kind_name
+from systems.actors import actions_of, foreseen, kind_name, results_of
 from systems.core.pondering import pondering
+from systems.expedition.fights.aftermath import alarmed_by
 from systems.expedition.fights.hero_turn import all_strikes, hero_use, shares_of
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import is_alert, monsters_in_view
 from systems.expedition.party import here, heroes, stores
 from systems.expedition.view.aim import bid, strike_target, targets_of
 from systems.expedition.view.arrows import arrow
@@ -25,7 +26,7 @@ from systems.expedition.view.move_words import about_action, odds_line, outcome_
 from systems.expedition.words import percent
 from systems.ui.toolbar import key_button, key_label
 
-_BUTTONS_IN_A_ROW, _LETTERS_SHOWN = 4, 8
+_BUTTONS_IN_A_ROW, _LETTERS_SHOWN = 5, 9
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,9 @@ def _buttons(number: int, hero: int) -> Widget:
         why_not = "" if able or not isinstance(reason := hero_use(number, move.action, nearest), str) else f" {reason}"
         name = Label(actions.name_of(move.action)[:_LETTERS_SHOWN], "caption", lines=1)
         face = column(Icon(prop, 18) if prop else None, name, dense=True, align="center")
-        buttons.append(Button(face, move, move == resource(Aim).move, able, hint=about_action(move.action) + why_not))
+        buttons.append(
+            Button(face, move, move == resource(Aim).move, able, hint=about_action(move.action) + why_not, tight=True)
+        )
     rows = (buttons[first : first + _BUTTONS_IN_A_ROW] for first in range(0, len(buttons), _BUTTONS_IN_A_ROW))
     return column(*(row(*each, Gap(), dense=True) for each in rows), dense=True)
 
@@ -134,8 +137,16 @@ def _about(uses: list[Use], alone: bool) -> Iterator[Widget | None]:
     else:
         usual = sum(sum(each.check.with_focus(sure)) for each, sure in zip(uses, focus, strict=True) if each.check)
         yield Label(f"Usually {usual:.1f} pass.", "small")
+    if use.target in monsters_in_view() and results_of(use)[-1].wounds:
+        yield _rousing([each for each in alarmed_by(use.target) if each in monsters_in_view()], use.target)
     if resource(Aim).move:
         yield Label("Click a marked hex to make the move. Esc cancels.", "small", "accent")
     if use.target in monsters_in_view() and (health := esper.component_for_entity(use.target, Health)):
         left = Label(f"{kind_name(use.target)}, {health.current} health", "small", "quiet", lines=2)
         yield row(left, Gap(), Label(f"{percent(slaying_odds(uses, focus))} to slay", "heading", "text", lines=1))
+
+
+def _rousing(alarmed: list[int], target: int) -> Label | None:
+    others = sum(is_alert(each) for each in alarmed if each != target)
+    who = ["it"] * (target in alarmed) + [f"{others} more"] * bool(others)
+    return Label(f"A wound sets {' and '.join(who)} on you, past hiding.", "small", "danger") if who else None

@@ -24,6 +24,7 @@ _TURNS_SHOWN = 4
 _LINES_SHOWN = 3
 _GEAR_COLUMNS = 6
 _LOW_SUPPLIES = 3
+_BOOTS_SHOWN = 3
 
 
 def party() -> Panel:
@@ -60,9 +61,14 @@ def timeline() -> Panel:
     ]
     flipped = int(resource(Reveal).since_morning / SECONDS_PER_SLOT)
     faces = ["icon_movement" if passed else "slot_blank" for passed in today.roll]
-    slots = [Icon(face if place < flipped else "slot_open", 18) for place, face in enumerate(faces)]
+    faces = ["icon_movement"] * min(rule.movement, _BOOTS_SHOWN) + [
+        face if place < flipped else "slot_open" for place, face in enumerate(faces)
+    ]
+    slots = [
+        Icon(face, 16, dim=faces[: place + 1].count("icon_movement") > movement) for place, face in enumerate(faces)
+    ]
     roll = (
-        f"This morning's roll. You always get {rule.movement} movement, and each of these places has a "
+        f"This morning's roll. You always get {rule.movement} movement, and each further slot has a "
         f"{percent(rule.movement_chance)} chance to add 1."
     )
     hurry, able = "Hurry: spend one Focus to pass a slot that failed, for one more movement.", not why_not_hurry()

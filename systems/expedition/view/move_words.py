@@ -62,7 +62,8 @@ def outcome_lines(use: Use, focus: int, color: str, briefly: bool = False) -> It
     own = f"{'you are' if esper.has_component(use.actor, MemberOf) else 'it is'} {own}" if _catches(use) else own
     if (result := _listed([success, own])) and (not check or check.odds(focus)):
         terms = f"{percent(check.odds(focus))} to pass {check.need} or more" if check else "Certain"
-        yield Label(f"{terms}: {result}.", "small", color)
+        meaning = "" if briefly else _meaning(rules().entries(ActionRule)[use.action].success)
+        yield Label(f"{terms}: {result}{meaning}.", "small", color)
     elif not each:
         yield Label("From here, it would do nothing.", "small", "danger")
     if failure and check:

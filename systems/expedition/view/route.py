@@ -5,28 +5,29 @@ from itertools import groupby, pairwise
 
 import esper
 
-from components import Ending, HexPos, Hover, Line, Tag
-from components.expedition import DayRule, Encounter, Guardian
+from components import Clock, Ending, HexPos, Hover, Line, Tag
+from components.actors import Acted
+from components.expedition import DayRule, Encounter, Planted
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.view_state import Controls
-from systems import has_resource, inbox, is_known, resource, rules, set_resource, surface
-from systems.actors import actions_of, are_unwelcome, describe, kind_name
-from systems.actors.actions import range_of
+from systems import has_resource, inbox, resource, rules, set_resource, surface
+from systems.actors import are_unwelcome, describe
 from systems.core.tiles import cell_at
 from systems.expedition.days import days_along, usual_movement
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, stores
-from systems.expedition.view.tonight import Tonight
+from systems.expedition.view.tonight import Tonight, unseen_danger
 from systems.expedition.walking import known_route, party_step
 from systems.land.land_view import effects_in_words
 
 # In world pixels, and in screen pixels.
 _TAG_DROP, _STRAY = 90, 160
+_HIDDEN_SECONDS = 1.4
 
 
 class PreviewSystem(esper.Processor):
-    """Reads Hover, and any event, since any may change a route. Writes the Preview."""
+    """Reads Hover, Acted, Planted, and any other event, since any may change a route. Writes the Preview."""
 
     def process(self, dt: float) -> None:
         party, mover = party_state(), party_mover()
@@ -35,13 +36,17 @@ class PreviewSystem(esper.Processor):
             route = [here(), *party.route] if party.route else (goal and known_route(goal)) or []
             costs = [party_step(a, b) or 0 for a, b in pairwise(route)]
             days = days_along(costs, mover.points, mover.rested, int(usual_movement() + 0.5))
-            set_resource(Preview(goal, tuple(route), sum(costs), tuple(days)))
+            hidden_until = resource(Preview).hidden_until * (goal == resource(Preview).goal)
+            if inbox(Acted, Planted):
+                hidden_until = resource(Clock).now + _HIDDEN_SECONDS
+                resource(Clock).stay_awake(_HIDDEN_SECONDS + 0.1)
+            set_resource(Preview(goal, tuple(route), sum(costs), tuple(days), hidden_until))
 
 
 def shapes() -> Iterator[Shape]:
     preview = resource(Preview)
     busy = resource(Aim).armed or resource(Controls).diagram or has_resource(Encounter) or has_resource(Ending)
-    if len(preview.route) < 2 or busy:
+    if len(preview.route) < 2 or busy or resource(Clock).now < preview.hidden_until:
         return
     points = tuple(map(surface, preview.route))
     today = preview.days.count(0) + 1
@@ -70,15 +75,6 @@ def _ground_tags(preview: Preview) -> Iterator[Tag]:
         yield Tag(hexes[0], f"{len(hexes)} × {text}" if len(hexes) > 1 else text, color, -_TAG_DROP, _STRAY)
 
 
-def _unseen_danger(pos: HexPos) -> str:
-    """A guardian never moves, so the party knows where it is after it has passed out of view."""
-    for monster, (at, _) in esper.get_components(HexPos, Guardian):
-        near = any(at.distance(pos) in range_of(monster, action) for action in actions_of(monster))
-        if near and is_known(at) and monster not in monsters_in_view():
-            return f"in reach of the {kind_name(monster).lower()}"
-    return ""
-
-
 def _price_tag(preview: Preview) -> Tag:
     days = preview.days[-1]
     when = {0: "today", 1: "tomorrow"}.get(days, f"about {days} days")
@@ -88,7 +84,7 @@ def _price_tag(preview: Preview) -> Tag:
         text += ", the long way round"
     if days * rules().table(DayRule).eats > stores().supplies:
         text, color = f"{text}, without food", "danger"
-    if warning := resource(Tonight).warning or _unseen_danger(preview.route[preview.days.count(0)]):
+    if warning := resource(Tonight).warning or unseen_danger(preview.route[preview.days.count(0)]):
         text, color = f"{preview.cost:g} · {warning}" if not days else f"{when} · {warning}", "danger"
     # Beyond the route's end, where it does not hide the route.
     (_, before), (_, last) = map(surface, preview.route[-2:])

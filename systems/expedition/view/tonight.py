@@ -7,20 +7,24 @@ import esper
 
 from components import Border, Ending, HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
 from components.actors import ActionRule, ChanceEffects, Hit, Use
-from components.expedition import Intent
+from components.expedition import FightRule, Guardian, Intent
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.widgets import Widget
 from systems import has_resource, inbox, is_known, resource, rules, set_resource
-from systems.actors import StepCost, are_unwelcome, kind_name, results_of
+from systems.actors import StepCost, actions_of, are_unwelcome, kind_name, results_of
+from systems.actors.actions import range_of
 from systems.actors.applying import taken_by
 from systems.actors.turns import turn_is_ending
+from systems.actors.vision import in_line_of_sight
 from systems.core.mail import Mail
 from systems.core.pondering import pondering
 from systems.core.tiles import cell_at, supposing
+from systems.expedition.beacons import unlit_beacons
 from systems.expedition.blight import blight_burn, days_until_blight
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.night import Night, is_attack
+from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, party_mover, the_party
 from systems.expedition.view.aim import bid
 from systems.expedition.view.arrows import arrow
@@ -65,14 +69,15 @@ class TonightSystem(esper.Processor):
         # One command sets off many events, and the forecast is too dear to make for each.
         if not resource(Mail).settled:
             return
-        walking = in_a_fight() and preview.route and not (resource(Aim).armed or resource(MovePreview).uses)
+        moving = bool(resource(MovePreview).uses)
+        walking = in_a_fight() and preview.route and not (resource(Aim).armed or moving)
         route = preview.route[: preview.days.count(0) + 1] if walking else (here(),)
-        basis, stale, self._stale = (route, ghost.basis, bid(), resource(Layout)), self._stale, False
+        basis, stale, self._stale = (route, ghost.basis, moving, bid(), resource(Layout)), self._stale, False
         if stale or basis != kept.basis:
             with pondering():
                 unsafe = unsafe_hexes() if stale else kept.unsafe
                 with supposing(ghost.cells):
-                    forecast = _forecast(route, bool(ghost.cells), unsafe)
+                    forecast = _forecast(route, bool(ghost.cells), moving, unsafe)
             set_resource(replace(forecast, basis=basis, unsafe=unsafe))
 
 
@@ -100,6 +105,15 @@ def panel() -> Panel | None:
     return Panel(content, "top-right", WIDTH, filled=True, solid=False) if content else None
 
 
+def unseen_danger(pos: HexPos) -> str:
+    """A guardian never moves, so the party knows where it is after it has passed out of view."""
+    for monster, (at, _) in esper.get_components(HexPos, Guardian):
+        near = any(at.distance(pos) in range_of(monster, action) for action in actions_of(monster))
+        if near and is_known(at) and monster not in monsters_in_view() and in_line_of_sight(at, pos):
+            return f"in reach of the {kind_name(monster).lower()}"
+    return ""
+
+
 def _harms_at(pos: HexPos) -> list[ChanceEffects]:
     return [effects for _, effects in cell_at(pos).effects(rules(), "on_rest") if are_unwelcome(effects)]
 
@@ -108,36 +122,45 @@ def _winded(route: Sequence[HexPos]) -> list[int]:
     return winded_of([monster for monster, _ in breaks_along(route)])
 
 
-def _forecast(route: tuple[HexPos, ...], planted: bool, unsafe: tuple[HexPos, ...]) -> Tonight:
+def _forecast(route: tuple[HexPos, ...], planted: bool, moving: bool, unsafe: tuple[HexPos, ...]) -> Tonight:
     night, end, breaks = Night(), route[-1], breaks_along(route)
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
     harms, attacks = _harms_at(end), {use.actor: use for use in uses if is_attack(use)}
     burn = blight_burn(the_party()) if days_until_blight(end) in (0, 1) else 0
-    attacked = bool(harms or burn or attacks)
-    where = "if it all grows" if planted else "here" if end == here() else "there"
+    lurking = unseen_danger(end) if end != here() else ""
+    attacked = bool(harms or burn or attacks or lurking)
+    is_lost = any(days_until_blight(pos) == 1 for pos in unlit_beacons() if pos != end)
+    where = "if it all grows" if planted else "as it stands" if moving else "here" if end == here() else "there"
+    verdict = "you lose" if is_lost else "unsafe" if attacked else "safe"
     lines: list[Widget | None] = [
-        Label(f"Tonight, {where}: {'unsafe' if attacked else 'safe'}", "heading", "danger" if attacked else "good")
+        Label(f"Tonight, {where}: {verdict}", "heading", "good" if verdict == "safe" else "danger")
     ]
     if len(blows := list(map(results_of, attacks.values()))) > 1:
         usual = sum(each.chance * each.wounds for results in blows for each in results)
         worst = sum(max(each.wounds for each in results) for results in blows)
         lines.append(Label(f"Usually {usual:.1f} wounds, at worst {worst}.", "small", "danger"))
+    lines += [Label("The healthiest hero takes each blow.", "code", "quiet")] * bool(attacks and not planted)
+    lines += [Label(f"It is {lurking}.", "small", "danger")] * bool(lurking)
     if not attacked and end != here():
         lines.append(Label("From those now in view.", "small", "quiet"))
     lines += [Label(f"The Blight: −{burn} health each", "small", "danger")] * bool(burn)
     lines += [Label(f"The ground: {effects_in_words(effects)}", "small", "danger") for effects in harms]
     if end != here() and here() in unsafe:
         lines.append(Label("Where you stand is unsafe.", "small", "danger"))
-    warnings = ["unsafe tonight"] * attacked
+    warnings = [lurking or "unsafe tonight"] * attacked
     for monster, pos in breaks[:_MOST_LISTED]:
         odds = percent(break_check(pos).odds(break_check(pos).useful_focus(bid())))
         warnings.append(f"break away {odds}")
         blow = parting_blow(monster, pos)
-        lines += [Label(f"{odds} to shake off {kind_name(monster).lower()}, or else a blow:", "small", "danger")]
+        drops = rules().table(FightRule).flee_drops
+        price = f"It costs {drops} food. " * bool(drops)
+        lines += [Label(f"{price}{odds} to shake off {kind_name(monster).lower()}, or else a blow:", "small", "danger")]
         lines += [odds_line([blow], [0], "slot_hit")] if blow else []
-    for use in uses if not resource(Ghost).basis else ():
-        lines += _about(use, briefly=len(uses) >= _MOST_LISTED)
+    for use in uses if planted or not resource(Ghost).basis else ():
+        about = list(_about(use, briefly=planted or len(uses) >= _MOST_LISTED))
+        # Under a seed's preview there is room only for each blow's title.
+        lines += about[:1] if planted and is_attack(use) else about
     for monster, intent in intents.items():
         lines += _ground_under(monster, (night.seen[monster], *intent.path)[-1])
     drawn = [shape for monster, intent in intents.items() for shape in _drawn(night.seen[monster], intent)]

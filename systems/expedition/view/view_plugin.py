@@ -101,6 +101,7 @@ def build(app: App) -> None:
     for panel in (
         held_back(hud.party),
         hud.timeline,
+        clocks.alarm,
         hints.panel,
         clocks.panel,
         ghost.panel,

@@ -51,7 +51,7 @@ def _tags_of(monster: int, pos: HexPos, height: float) -> Iterator[Tag]:
     words += ["winded"] * esper.has_component(monster, Winded)
     if words:
         icon = rules().entries(ActionRule)[attack.action].prop if attack else None
-        yield Tag(pos, ", ".join(words), "danger" if attack else "accent", height * 0.46, 28, icon)
+        yield Tag(pos, ", ".join(words), "danger" if attack else "accent", height * 0.46, 110, icon)
 
 
 @lru_cache(maxsize=1)

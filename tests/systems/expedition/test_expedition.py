@@ -175,7 +175,8 @@ def test_the_blight_comes_exactly_when_the_compass_says(mod):
         game.play(EndDay())
         assert all(map(is_blighted, tonight))
         assert {pos for pos in watched if is_blighted(pos)} == {pos for pos in watched if promised[pos] <= day}
-    assert resource(Ending).text == "The Blight has taken an unlit beacon."
+    (taken,) = (beacon.number for pos, beacon in beacons() if is_blighted(pos))
+    assert resource(Ending).text == f"The Blight has taken beacon {taken + 1}, unlit."
     assert len(esper.get_component(Coat)) == len(resource(Fog).known)
 
 

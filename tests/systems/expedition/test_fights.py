@@ -47,6 +47,7 @@ from systems import (
 )
 from systems.actors import attempt, conditions_of, foreseen, hurt, kind_name, move_to, position_of, rule_of, uses_of
 from systems.core.bots import new_bot
+from systems.core.registries import Displays
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, stores, the_party
 from systems.expedition.fights.breaking_away import breaks_along, winded_of
 from systems.expedition.fights.night import Night
@@ -294,7 +295,19 @@ def test_a_monster_at_its_last_point_of_health_bolts_as_the_forecast_says_and_st
     game.play(Act(0, "strike", here() + EAST))
     assert [use.action for use in Night().forecast(here())[boar].uses] == ["bolt" if bolts else "blow"]
     game.play(EndDay(), EndDay(), EndDay())
-    assert (has_left(boar), health() == [10, 10, 10]) == (bolts, bolts)
+    assert (has_left(boar), health() == [10, 10, 10], position_of(boar).distance(here()) > 4) == (bolts, bolts, bolts)
+
+
+def test_a_beaten_monster_that_is_out_of_sight_at_dusk_does_not_close_in(mod):
+    game = arena(mod)
+    boar = put_monster("boar", EAST, health=3)
+    game.play(Act(0, "strike", here() + EAST))
+    move_to(boar, here() + EAST * 2)
+    set_terrain(here() + EAST, "wall")
+    game.settle()
+    assert boar not in monsters_in_view()
+    game.play(EndDay())
+    assert position_of(boar).distance(here()) >= 2
 
 
 @pytest.mark.parametrize(("steps", "left"), [(1, 2), (5, 5)])
@@ -483,6 +496,16 @@ def test_the_forecast_sums_the_blows_and_counts_the_blight_and_the_ground_under_
     assert {"Usually 11.0 wounds, at worst 11.", "The Blight: −2 health each"} <= set(shown)
     assert "Dune scorpion, afterwards, from the ground: −2 health." in shown
     assert [any(word in text for text in shown) for word in ("poison", "gold")] == [True, True]
+
+
+def test_the_screen_warns_as_a_beacons_clock_runs_out_and_of_the_night_that_loses_the_run(mod):
+    desk, alarms = garden_desk(mod, "blight.damage = 0\ndifficulty.normal.supplies = 500"), []
+    while not has_resource(Ending):
+        shown = (text for panel in resource(Displays).panels_now(9) for text in texts(panel.content))
+        alarms.append(next((text for text in shown if re.search("falls in|you lose", text)), ""))
+        desk.game.play(EndDay())
+        desk.do()
+    assert (alarms[0], all(alarms[-4:]), "tonight: end the day, and you lose" in alarms[-1]) == ("", True, True)
 
 
 def test_all_strike_goes_for_the_weakest_neighbour_unless_one_is_pointed_at(mod):

@@ -181,6 +181,12 @@ def test_a_mods_sound_plays_as_people_save_it(window, mod, monkeypatch, name, op
     stage.host.close()
 
 
+def test_a_single_file_has_the_sounds_beside_it_and_check_names_one_that_is_missing(mod, hexfarer):
+    mod(sound_file(format="WAV"), "sounds/zap.wav")
+    told = hexfarer("check", mod('animation.melee.sound = "zap"\nanimation.harm.sound = "zapp"')).out
+    assert (told.count('no folder "sounds"'), 'Did you mean "zap"?' in " ".join(told.split())) == (1, True)
+
+
 def test_a_sound_that_cannot_play_is_named_and_the_game_goes_on(window, mod, hexfarer):
     mod(b"RIFF and no more", "noisy/sounds/bell.wav")
     mod(sound_file(61, format="FLAC"), "noisy/sounds/song.flac")
