@@ -65,9 +65,20 @@ def screens():
         yield lambda **options: stack.enter_context(closing(Screen(**options)))
 
 
+@pytest.fixture
+def window(request, shared_window):
+    """A window in this process. OpenGL checks all drawing, but fills in pixels only for a test marked `pixels`."""
+    from pyglet import gl
+
+    if not request.node.get_closest_marker("pixels"):
+        gl.glEnable(gl.GL_RASTERIZER_DISCARD)
+    yield shared_window
+    gl.glDisable(gl.GL_RASTERIZER_DISCARD)
+    shared_window.ctx.gc()
+
+
 @pytest.fixture(scope="session")
-def window():
-    """A window in this process, for tests that read the renderer's pixels."""
+def shared_window():
     with closing(Screen(size=(2600, 1500))) as screen, pytest.MonkeyPatch.context() as patch:
         patch.setenv("DISPLAY", screen.display)
         import arcade

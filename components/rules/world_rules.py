@@ -99,6 +99,11 @@ class TerrainRule(ActingGround):
     )
 
     @property
+    def level(self) -> int:
+        """The height at which it is drawn."""
+        return -bool(self.shore) if self.height is None else self.height
+
+    @property
     def grounds(self) -> list[str]:
         """Its pictures, by whichever key."""
         return self.pictures or ([self.picture] if self.picture else [])

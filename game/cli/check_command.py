@@ -37,9 +37,9 @@ def check(mods: list[str], run_code: bool) -> None:
         raise UserError(f"{error}\n{count}.") from None
     rules = loadout.rules
     with blaming(loadout.mods):
-        found = survey(rules, loadout.app.passes)
+        found = survey(world := EndlessWorld(SEED, rules, loadout.app.passes), loadout.app.passes)
         acts = any(not rule.at_birth for rule in rules.change.values())
-        tried = trial(EndlessWorld(SEED, rules, loadout.app.passes)) if acts else None
+        tried = trial(world) if acts else None
     # The other ways of running a mod have their own systems and keys to clash with.
     apps = [prepare(mods, mode, WINDOW, run_code=run_code).app for mode in (*loadout.recipe.modes, EDITOR)]
     if loadout.recipe.spec.package:

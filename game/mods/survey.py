@@ -12,13 +12,13 @@ from game.mods.sampling import CLIMATES, sampled_area, sampled_climates, sampled
 from game.spec import current_spec
 from systems.core.registries import Passes
 from systems.generation.climate import Floats
-from systems.generation.endless import EndlessWorld
+from systems.generation.endless import BLOCK, EndlessWorld
 from systems.generation.growth import Growth, Mask
 from systems.generation.waves import grow_block
 
 MOST_FALLBACK = 0.05
 SEED = "survey"
-_MOST_SEEDS = 8
+_BLOCKS, _MOST_SEEDS = 40, 8
 
 Box = dict[str, tuple[float, float]]
 
@@ -33,13 +33,14 @@ class Survey:
     road_hexes: int = 0
 
 
-def survey(rules: Rules, passes: Passes, blocks: int = 64, side: int = 64) -> Survey:
+def survey(first: EndlessWorld, passes: Passes) -> Survey:
     """A small world is made several times, since one seed says little about it."""
-    area, corners = sampled_area(rules), sampled_corners(rules, blocks, side)
-    found = Survey(seeds=min(_MOST_SEEDS, blocks // len(corners)))
-    worlds = [EndlessWorld(SEED + "+" * count, rules, passes) for count in range(found.seeds)]
-    for world, corner in product(worlds, corners):
-        land = world.generate(corner, side, side)
+    rules = first.growth.rules
+    area, corners = sampled_area(rules), sampled_corners(rules, _BLOCKS, BLOCK)
+    found = Survey(seeds=min(_MOST_SEEDS, _BLOCKS // len(corners)))
+    others = [EndlessWorld(first.seed + "+" * count, rules, passes) for count in range(1, found.seeds)]
+    for world, corner in product([first, *others], corners):
+        land = world.land_at(corner)
         terrain = land.terrain[np.broadcast_to(area.holds(*land.coordinates), land.shape)]
         found.hexes += terrain.size
         counts = np.bincount(terrain, minlength=world.growth.none)

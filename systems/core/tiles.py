@@ -44,8 +44,7 @@ class Tiles:
                 (tuple(rule.props), tuple(rule.rare_props)),
                 rule.overhang.sides if rule.overhang else None,
             )
-            height = -bool(rule.shore) if rule.height is None else rule.height
-            relief = height, rule.blocks_sight or height > 0
+            relief = rule.level, rule.blocks_sight or rule.level > 0
             sprite = Sprite(rule.color, *props, rule.picture, rule.shore, tuple(rule.pictures), overhang, *relief)
             self.shared[terrain] = Terrain(terrain), sprite
         return self.shared[terrain]

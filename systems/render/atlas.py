@@ -74,6 +74,7 @@ class Gallery:
                 if self._grounds.setdefault(look, len(self.drawings)) == len(self.drawings):
                     self.drawings.append(self._ground(key, terrain))
 
+        self.levels = {terrain.level for terrain in rules.terrain.values()}
         self.sizes = np.array([drawing[1:4] for drawing in self.drawings]).reshape(-1, 3)
         self.motions = np.array([drawing.motion for drawing in self.drawings])
         self.tinted = np.array([drawing.tinted for drawing in self.drawings])

@@ -60,10 +60,15 @@ class MapPainter:
         strokes, stamps = (_decor_of(chunks, wanted, part) for part in (0, 1)) if self._near else (rows[:0],) * 2
         # What is higher hides what is lower, wherever the two meet. A rising tile is lower than any.
         for group in (rising & (tiles[:, 5] > 0), is_tile & ~rising):
-            below = FLOOR
-            for level in np.unique(rows[group, Col.HEIGHT]).tolist():
+            below, present = FLOOR, set(rows[group, Col.HEIGHT].tolist())
+            # A side has a layer for every height in the rules, or it would look different in each area painted.
+            for level in sorted(
+                present | {each for each in self._gallery.levels if each < max(present, default=FLOOR)}
+            ):
                 self._paint_sides(rows, tiles, group & (rows[:, Col.HEIGHT] >= level), level, below)
                 own, below = group & (rows[:, Col.HEIGHT] == level), level
+                if level not in present:
+                    continue
                 if self._near:
                     self._paint_ground(rows, tiles, own, stamps[own[_owners(stamps)]])
                     self._paint_strokes(strokes[own[_owners(strokes)]], tiles)

@@ -31,6 +31,7 @@ _ARROW_REACH = 250
 _ARROW_SIZE = 30
 # In screen pixels: from its tip to the middle of its label.
 _LABEL_GAP = 30
+_LEFT_WIDTH = 244
 
 
 class CompassSystem(esper.Processor):
@@ -45,8 +46,8 @@ class CompassSystem(esper.Processor):
     def process(self, dt: float) -> None:
         for look in resource(Controls).asked(LookAt):
             resource(Camera).goal = resource(Layout).center(look.pos)
-        # Other panels need its room while something is aimed or fought.
-        brief = resource(Aim).armed or bool(foes_in_view())
+        # Other panels need its room while something is aimed, fought or chosen.
+        brief = resource(Aim).armed or bool(foes_in_view()) or has_resource(Encounter)
         basis = (brief, resource(Aim).seed, resource(Layout))
         self._stale |= bool(inbox(object))
         if (self._stale and resource(Mail).settled) or self._basis != basis:
@@ -62,6 +63,9 @@ class CompassSystem(esper.Processor):
     def panel(self) -> Panel | None:
         # In a small window, it gives way to a preview.
         layer = -1 if resource(Aim).armed else 0
+        if self._content and has_resource(Encounter):
+            # An event takes the whole right side, and its choices cost days.
+            return Panel(self._content, "top-left", _LEFT_WIDTH, filled=True)
         return Panel(self._content, "top-right", WIDTH, filled=True, layer=layer) if self._content else None
 
 

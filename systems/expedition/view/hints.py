@@ -18,7 +18,7 @@ from systems.expedition.beacons import beacons, next_beacon
 from systems.expedition.blight import roots
 from systems.expedition.days import is_night
 from systems.expedition.monsters import foes_in_view
-from systems.expedition.party import here, heroes, party_mover, party_moves, party_state, stores
+from systems.expedition.party import here, heroes, party_mover, party_state, stores
 from systems.expedition.rites import rite_of, seeds_for_rites
 from systems.expedition.seeds.planting import beds, sowing, why_not_plant
 from systems.expedition.seeds.prospects import of_planting
@@ -47,7 +47,7 @@ _HINDRANCE = 0.05
 
 
 class HintSystem(esper.Processor):
-    """Reads Morning, Moved, Planted, LandChanged, Acted and Controls. Writes the Advice, and the hints seen."""
+    """Reads Morning, Planted, LandChanged, Acted and Controls. Writes the Advice, and the hints seen."""
 
     def __init__(self) -> None:
         self._search: Iterator[tuple[str, HexPos] | None] = iter(())
@@ -96,7 +96,7 @@ def panel() -> Panel | None:
 def _deeds() -> set[str]:
     """What the player has just done, of all that a lesson may ask."""
     deeds = {
-        "walked": party_moves() and len(party_state().trail) > 1,
+        "walked": len(party_state().trail) > 1,
         "planted": inbox(Planted),
         "answered": any(is_known(pos) for event in inbox(LandChanged) for pos in event.hexes),
         "fought": any(acted.use.actor in heroes() for acted in inbox(Acted)),

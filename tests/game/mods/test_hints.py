@@ -83,9 +83,9 @@ def test_a_list_is_offered_with_its_items_apart(mod):
     [
         ("terrain.grass.damage = 2", "It is a key of [blight]."),
         ('terrain.grass.beside = ["water"]', "It is a key of [site.NAME], [change.NAME], [monster.NAME]."),
-        ("terrain.grass.height = 2", "It is a key of [rivers]."),
-        ("terrain.grass.impassable = true", "shore, remove."),
-        ("terrain.grass = { weight = 2, wieght = 3 }", "shore, remove."),
+        ("terrain.grass.min_length = 2", "It is a key of [rivers]."),
+        ("terrain.grass.impassable = true", "height, remove."),
+        ("terrain.grass = { weight = 2, wieght = 3 }", "height, remove."),
         ('terrain.grass.weight = "30%"', 'not "30%".'),
         ('terrain.grass.weight = "1,000"', 'not "1,000".'),
         ("generation.change_chance = 1.5", "not 1.5."),

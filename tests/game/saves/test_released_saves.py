@@ -112,7 +112,7 @@ def test_a_run_with_gear_and_a_monster_upon_it_opens_and_plays_to_an_end(old):
 def test_a_run_in_mid_fight_resumes_with_todays_actions(old):
     game = Game.load(old("fight"))
     ((wolf, pos),) = monsters().items()
-    assert (actions_of(heroes()[0])[0], actions_of(wolf), health_of(wolf)) == ("shove", ["pack"], 1)
+    assert (actions_of(heroes()[0])[0], actions_of(wolf), health_of(wolf)) == ("shove", ["bolt", "pack"], 1)
     game.play(AllStrike(pos, 3))
     assert monsters() == {}
 

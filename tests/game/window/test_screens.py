@@ -59,7 +59,10 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
         assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
         buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
         assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
-        if screen in ("first morning", "village", "event", "fight", "end", "sandbox", "brush", "state", "road"):
+        if screen in ("village", "event"):
+            # An event's card takes the minimap's side, and the party and the clocks stay in sight on the other.
+            assert len([area for area in shown if area.right < stage.size[0] / 3]) >= 2, screen
+        if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
             assert len(shown) >= len(resource(Hotspots).panels) - bool(
                 has_resource(Advice) and resource(Advice).hint
             ), screen

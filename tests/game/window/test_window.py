@@ -16,6 +16,8 @@ from tests.support.meadow import MEADOW
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 
+pytestmark = pytest.mark.pixels
+
 MAGENTA = 'mod.replaces = ["terrain", "field"]\nterrain.paint.color = "#ff00ff"\n'
 
 

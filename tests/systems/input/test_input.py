@@ -17,7 +17,7 @@ from components.ui.raw_input import (
 )
 from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Hover
-from components.world.editing import Grow, GrowFrontier
+from components.world.editing import Grow, GrowFrontier, Undo
 from components.world.world_state import Home
 from systems import resource
 from systems.core.relief import FLOOR, STEP, lift_at
@@ -38,16 +38,19 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     middle, points = resource(Layout).center(first)[1], resource(Layout).edge_midpoints(first)
     rim = [to_screen(at_x, at_y + (FLOOR * STEP if at_y < middle else lift_at(first))) for at_x, at_y in points]
 
-    def click_around(pixels_out):
-        for rim_x, rim_y in rim:
-            stretch = 1 + pixels_out / math.dist((x, y), (rim_x, rim_y))
-            desk.click(x + (rim_x - x) * stretch, y + (rim_y - y) * stretch)
+    def click_out_from(rim_x, rim_y, pixels):
+        stretch = 1 + pixels / math.dist((x, y), (rim_x, rim_y))
+        desk.click(x + (rim_x - x) * stretch, y + (rim_y - y) * stretch)
 
-    click_around(1)
+    for point in rim:
+        click_out_from(*point, 1)
+        assert resource(Hover).tile is None
     assert desk.commands == []
-    assert resource(Hover).tile is None
-    click_around(-1)
-    assert desk.commands == [Grow(first)] * 6
+    for point in rim:
+        click_out_from(*point, -1)
+        # Its children would stand in front of its side.
+        desk.game.play(Undo())
+    assert desk.commands == [Grow(first), Undo()] * 6
 
 
 def test_a_click_on_a_button_over_the_map_reaches_the_button_only():

@@ -19,6 +19,8 @@ from systems.core.pictures import Pictures
 from systems.core.registries import Displays
 from tests.support.desk import VIEW, Desk
 
+pytestmark = pytest.mark.pixels
+
 RED, GREEN, BLUE, YELLOW, PINK = (200, 0, 0), (0, 200, 0), (0, 0, 200), (200, 200, 0), (200, 0, 200)
 RULES = """
     terrain.coal.color = "#101010"
@@ -134,6 +136,8 @@ def test_no_gap_opens_at_any_zoom(window, scene, orientation):
     for zoom in np.geomspace(0.1, 1, 6):
         camera.zoom = camera.goal_zoom = float(zoom)
         camera.x += 37.3
+        # The first frame of a zoom only stretches the last picture.
+        desk.do()
         desk.do()
         picture = pixels(window)[160:560, 440:840]
         assert picture[..., 2].max() < 60, zoom

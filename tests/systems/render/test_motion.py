@@ -23,6 +23,8 @@ from tests.support.desk import VIEW, Desk
 from tests.support.meadow import put_monster
 from tests.systems.render.test_render import bare_map, pixels
 
+pytestmark = pytest.mark.pixels
+
 # The side of a high tile keeps the hue of its top. Low sides are mostly earth, which is reddish.
 LEVELS = """
 mod.replaces = ["terrain", "field", "site", "change"]

@@ -42,6 +42,8 @@ def build(app):
 CLICKS = """
 from dataclasses import dataclass
 from components import *
+
+pytestmark = pytest.mark.pixels
 @dataclass(frozen=True)
 class Hit(Command):
     place: Place

@@ -16,6 +16,8 @@ from systems.core.pictures import Pictures
 from systems.core.registries import Displays
 from tests.support.desk import VIEW, Desk
 
+pytestmark = pytest.mark.pixels
+
 DARK = (
     'mod.replaces = ["terrain", "field"]\nterrain.coal.color = "#101010"\nterrain.gem = { color = "#00f", weight = 0 }'
 )
@@ -43,6 +45,8 @@ def test_no_seams_show_at_any_zoom_over_a_bright_background(window, mod, orienta
     for zoom in np.geomspace(FURTHEST_ZOOM, 1, 12):
         camera.zoom = camera.goal_zoom = float(zoom)
         camera.x += 37.3
+        # The first frame of a zoom only stretches the last picture.
+        desk.do()
         desk.do()
         picture, reach = pixels(window), min(360, int(2200 * zoom))
         assert picture[360 - reach : 360 + reach, 640 - reach : 640 + reach].max() <= 0x10 + 6, zoom
