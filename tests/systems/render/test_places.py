@@ -32,6 +32,8 @@ from systems import drawn_at, emit, resource, set_resource
 from tests.support.desk import Desk, to_screen
 from tests.support.stage import Stage
 
+pytestmark = pytest.mark.pixels
+
 MIDDLE, RED, BLUE = HexPos(0, 0), (255, 0, 0), (0, 0, 255)
 SHAPES = """
 shapes = []
@@ -42,8 +44,6 @@ def build(app):
 CLICKS = """
 from dataclasses import dataclass
 from components import *
-
-pytestmark = pytest.mark.pixels
 @dataclass(frozen=True)
 class Hit(Command):
     place: Place
