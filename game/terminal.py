@@ -6,9 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TextIO, TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 T = TypeVar("T")
 
 
@@ -31,6 +28,10 @@ def shell_command(*words: object) -> str:
 
 def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
     """A bar in a terminal; in a log, a line at each quarter."""
+    # The window shows no bar, and would be slower to open.
+    from rich.console import Console
+    from rich.progress import track
+
     console = Console(stderr=True)
     if console.is_terminal:
         yield from track(steps, title, console=console, transient=True)

@@ -1,3 +1,4 @@
+import os
 import sys
 from contextlib import ExitStack, closing
 from textwrap import dedent
@@ -13,6 +14,8 @@ from tests.support.screen import Screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+# Many tests start the real command, which would else compile itself and its libraries each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)

@@ -51,7 +51,7 @@ class Theme(BaseModel, extra="forbid", frozen=True):
 
     def rgba(self, color: str) -> Rgba:
         """A colour by its name here, or by its hex digits."""
-        if not color.startswith("#") and color not in self.colors:
+        if color not in self.colors and not color.startswith("#"):
             self.faults.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
             color = "danger"
         return parse_color(self.colors.get(color, color))

@@ -78,7 +78,9 @@ class Mod:
         return [path for path in self.files(".py") if not path.name.startswith(("test_", "conftest."))]
 
     def holds(self, path: Path) -> bool:
-        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder))
+        # The base game has no links, and following them is most of the work of finding its pictures.
+        resolved = os.path.abspath if self.is_base else os.path.realpath
+        return Path(resolved(path)).is_relative_to(resolved(self.folder))
 
     def has_file(self, path: Path) -> bool:
         if self.is_zip:

@@ -2,12 +2,16 @@
 
 import re
 import tomllib
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from game.storage.files import FileError, decode_text, read_bytes
 
 MOST_TOML_BYTES = 1_000_000
+# A reload, a new game and a loaded save all read the base game's files again.
+_parsed = lru_cache(maxsize=48)(tomllib.loads)
 _PYTHON_STRING = r"'([^']*)'"
 # Each pattern is tried on tomllib's message, a line break, and the faulty line.
 _HINTS = (
@@ -46,7 +50,7 @@ def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
         # tomllib takes quadratic time over a key of many parts.
         if re.search(r"(?:\.[^.,\n]{1,80}+){200}", text):
             raise RecursionError
-        return tomllib.loads(text)
+        return deepcopy(_parsed(text))
     except RecursionError:
         raise FileError(path, "is nested too deeply") from None
     except ValueError as error:

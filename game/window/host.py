@@ -1,4 +1,7 @@
-"""The program in the window: it runs one game at a time, and does what the pages ask."""
+"""The program in the window: it runs one game at a time, and does what the pages ask.
+
+Here and in its pages, the map formats are imported only when they are wanted, so that the window opens sooner.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +18,6 @@ from components.ui.view_state import Clock, Controls, Notices, Pointer
 from components.ui.widgets import button
 from components.world.world_state import DrawnMap, Seed
 from game.game import Game
-from game.maps.map_files import read_map
 from game.mods.advice import warnings_about
 from game.mods.loading import prepare, read_rules, usual_mode
 from game.mods.mod import Mod, find_mod
@@ -210,6 +212,8 @@ class Host:
                 notes.append("The mods have a fault: see the Mods page.")
                 return Game(seed, (), TITLE, view=WINDOW, spec=self.spec), notes
         if isinstance(request, OpenMap):
+            from game.maps.map_files import read_map
+
             drawing = read_map(request.path, read_rules(prepare(mods, mode, {})).rules)
             map_seed = drawing.seed if request.seed is None else request.seed
             game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))

@@ -11,8 +11,6 @@ from components.rules import Rules
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from components.world.world_state import Seed
-from game.maps.hex_map import drawn_map
-from game.maps.poster.poster_file import Poster, write_poster
 from game.terminal import warn
 from systems import resource, rules
 from systems.core.pictures import Pictures
@@ -35,7 +33,7 @@ class PosterExport:
         passing, line = resource(Notices).passing, f"Painting the poster: {self._done:.0%}"
         if self._result.done():
             passing.pop(self._line, None)
-            tell(" ".join([f"Exported as {self._path}", *self._result.result().notes]))
+            tell(" ".join([f"Exported as {self._path}", *self._result.result()]))
             return True
         if line != self._line or line not in passing:
             passing.pop(self._line, None)
@@ -49,9 +47,12 @@ class PosterExport:
         if error := self._result.exception():
             warn(str(error))
 
-    def _write(self, tiles: LayTiles, rules: Rules, seed: str) -> Poster:
+    def _write(self, tiles: LayTiles, rules: Rules, seed: str) -> list[str]:
+        from game.maps.hex_map import drawn_map
+        from game.maps.poster.poster_file import write_poster
+
         land = drawn_map(tiles, rules, seed, f"Seed {seed[:40]}")
-        return write_poster(land, self._path, self._orientation, None, self._pictures, self._progress)
+        return write_poster(land, self._path, self._orientation, None, self._pictures, self._progress).notes
 
     def _progress(self, steps: Sequence[Any], title: str) -> Iterator[Any]:
         for done, step in enumerate(steps):

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageFont, ImageOps
 
 _ICONS_KEPT = 256
+_TURN_NOTES = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
 _SPARE_FONT = "Sans_Regular"
 
 
@@ -21,7 +22,11 @@ class Pictures:
         self.icon = lru_cache(_ICONS_KEPT)(self._icon)
 
     def size(self, key: str) -> tuple[int, int]:
-        return self._decoded(key).size
+        """Only a picture that may lie on its side is decoded for this."""
+        with Image.open(BytesIO(self.files[key])) as image:
+            return (
+                image.size if image.format == "PNG" and not image.info.keys() & _TURN_NOTES else self._decoded(key).size
+            )
 
     def scaled(
         self, key: str, size: tuple[int, int], box: tuple[float, float, float, float] | None = None

@@ -23,7 +23,7 @@ WHITE: Rgb = (1.0, 1.0, 1.0)
 
 class Brush:
     def __init__(self, shader: str, columns: dict[str, int]) -> None:
-        self._ctx = ctx = context()
+        ctx = context()
         folder = files(__package__) / "shaders"
         common, own = ((folder / f"{name}.glsl").read_text("utf-8") for name in ("common", shader))
         self._program = ctx.program(vertex_shader=f"{common}\n#define VERTEX\n{own}", fragment_shader=common + own)
@@ -47,8 +47,6 @@ class Brush:
             texture.use()
         self._rows.orphan(size=data.nbytes)
         self._rows.write(data.tobytes())
-        self._ctx.enable(self._ctx.BLEND)
-        self._ctx.blend_func = self._ctx.ONE, self._ctx.ONE_MINUS_SRC_ALPHA
         self._geometry.render(self._program, vertices=4, instances=len(data))
 
 
@@ -63,6 +61,10 @@ class Brushes:
         self.blank = texture_of(Image.new("RGBA", (1, 1), "white"))
 
     def set(self, **uniforms: Any) -> None:
+        """For all of them. It comes before any drawing in a frame."""
+        ctx = context()
+        ctx.enable(ctx.BLEND)
+        ctx.blend_func = ctx.ONE, ctx.ONE_MINUS_SRC_ALPHA
         for brush in (self.hexes, self.ground, self.shores, self.strokes, self.stamps):
             brush.set(**uniforms)
 
@@ -84,7 +86,8 @@ def _brushes_of(ctx: Context) -> Brushes:
 
 def shade(color: str) -> Sequence[float]:
     """A colour as the brushes take it: red, green, blue and alpha from 0 to 1."""
-    return tuple(channel / 255 for channel in resource(Theme).rgba(color))
+    red, green, blue, alpha = resource(Theme).rgba(color)
+    return red / 255, green / 255, blue / 255, alpha / 255
 
 
 def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:

@@ -13,7 +13,7 @@ from systems.render.brushes import brushes, shade
 # In world pixels.
 EDGE_RADIUS, CORNER_RADIUS = 11, 22
 _BAR_WIDTH, _BAR_RADIUS, _BAR_DROP = 96, 7, 44
-_STRIPE_PERIOD = 40
+_STRIPE_PERIOD = 30
 # As shares: of an edge, what is left clear at each end; of the way to a hex's centre, where its border lies.
 _EDGE_CLEAR, _BORDER_INSET = 0.2, 0.06
 

@@ -7,8 +7,6 @@ from components.ui.menu import Open
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Label, Panel, button
 from components.world.world_state import Seed
-from game.maps.hex_map import drawn_map
-from game.maps.map_files import write_map
 from game.storage.files import make_folder, numbered
 from game.storage.folders import user_folder
 from game.terminal import without_progress
@@ -65,6 +63,9 @@ def export_path(stem: str, suffix: str) -> Path:
 
 def export(suffix: str) -> Path:
     """Writes the current game's tiles."""
+    from game.maps.hex_map import drawn_map
+    from game.maps.map_files import write_map
+
     path = export_path("map", suffix)
     land = drawn_map(as_it_stands(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
     write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)

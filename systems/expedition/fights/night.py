@@ -30,6 +30,7 @@ class Night:
     """It holds while nothing changes, and can be asked about any hex on which the party might end the day.
 
     Monsters in view keep to known land and pay no heed to unseen ones, so that the forecast gives nothing away.
+    Only one that has left the party alone goes off into the mist.
     """
 
     def __init__(self) -> None:
@@ -167,7 +168,7 @@ class Night:
         return found
 
     def _cost(self, monster: int, pos: HexPos) -> float | None:
-        closed = pos in self._posts or (monster in self.seen and not is_known(pos))
+        closed = pos in self._posts or (monster in self.seen and not (is_known(pos) or has_left(monster)))
         return None if closed else StepCost.of(monster).wary(pos)
 
     def _points(self, monster: int) -> float:

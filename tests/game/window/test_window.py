@@ -8,7 +8,7 @@ from PIL import Image
 
 from components import Ending
 from components.ui.menu import NewGame, Open
-from components.ui.raw_input import TextTyped
+from components.ui.raw_input import PointerMoved, TextTyped
 from components.ui.view_state import Hotspots
 from systems import resource
 from systems.expedition import here, next_beacon
@@ -110,6 +110,7 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
     screen.start(log=tmp_path / "log")
     # The same steps are taken in this process, to learn where things are and what the screen should come to.
     twin = Stage(window)
+    twin.do(PointerMoved(400, 719 - 300))
 
     def same_picture(area):
         left, bottom, right, top = map(int, area)
