@@ -72,14 +72,21 @@ class Growth:
         others, own = totals[:, -1], self.weight[parents]
         # Without this share, a lone alternative would always win, however small its weight.
         share = np.divide(others, own, out=(others > 0).astype(np.float32), where=others < own)
-        parent_fits = fitting[np.arange(len(parents)), parents % self.none] & (parents != self.none)
-        return np.where(parent_fits, self.change_chance[parents] * share, np.float32(1)), totals
+        return np.where(self._can_stay(parents, fitting), self.change_chance[parents] * share, np.float32(1)), totals
 
     def choose(self, parents: Indices, fitting: Mask, change_rolls: Floats, pick_rolls: Floats) -> Indices:
-        chance, totals = self.odds(parents, fitting)
-        others = totals[:, -1]
-        drawn = np.where(others > 0, (totals > (pick_rolls * others)[:, None]).argmax(axis=1), self.fallback)
-        return np.where(change_rolls < chance, drawn, parents).astype(np.uint8)
+        # Most children keep their parent's terrain whatever else fits, so the odds are worked out for the rest alone.
+        rest = np.flatnonzero(~self._can_stay(parents, fitting) | (change_rolls < self.change_chance.take(parents)))
+        chance, totals = self.odds(parents[rest], fitting.take(rest, axis=0))
+        others, chosen = totals[:, -1], parents.astype(np.uint8)
+        drawn = np.where(others > 0, (totals > (pick_rolls[rest] * others)[:, None]).argmax(axis=1), self.fallback)
+        chosen[rest] = np.where(change_rolls[rest] < chance, drawn, parents[rest])
+        return chosen
+
+    def _can_stay(self, parents: Indices, fitting: Mask) -> Mask:
+        """Whether each could keep its parent's terrain."""
+        fits: Mask = fitting.take(np.arange(len(parents)) * self.none + parents, mode="clip") & (parents != self.none)
+        return fits
 
     def matching(self, names: list[str]) -> Mask:
         """For each index, whether its id or one of its tags is among `names`."""

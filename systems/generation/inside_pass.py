@@ -1,9 +1,11 @@
 """The `inside` pass: oases in deserts, glades in forests."""
 
 from collections.abc import Callable, Mapping
+from functools import reduce
 
 import numpy as np
 
+from components.grid import DIRECTIONS
 from systems.generation.climate import Floats
 from systems.generation.growth import Growth, Mask
 from systems.generation.land import Land
@@ -28,12 +30,12 @@ def wishes(
 
 
 def place_inside_terrains(land: Land) -> None:
-    neighbors = land.around(land.terrain)
+    neighbors = land.around(land.terrain).reshape(6, -1)
     claimed = np.full_like(land.terrain, land.growth.none)
     # Later terrains win, so that a mod's is never shut out by the base game's.
     for index, welcome, wanted in wishes(land.growth, land.climate, land.rolls):
-        wanted &= land.in_world
-        claimed[wanted] = np.where(welcome[neighbors[:, wanted]].all(axis=0), index, claimed[wanted])
+        places = np.flatnonzero(wanted & land.in_world)
+        claimed.flat[places[welcome[neighbors.take(places, axis=1)].all(axis=0)]] = index
     rank = np.where(claimed != land.growth.none, land.rolls("inside rank"), 2)
-    winners = rank < land.around(rank).min(axis=0)
+    winners = rank < reduce(np.minimum, (land.toward(rank, step) for step in DIRECTIONS))
     land.terrain[winners] = claimed[winners]

@@ -52,7 +52,7 @@ class Land(Block):
         return np.broadcast_to(self.rules.world.holds(*self.coordinates), self.shape)
 
     def matches(self, *words: str) -> Mask:
-        mask: Mask = self.growth.matching(list(words))[self.terrain]
+        mask: Mask = self.growth.matching(list(words)).take(self.terrain)
         wanted = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
         for kind, words_of in FEATURES.items() if wanted else ():
             by_hex = self.attached.get(kind, {})

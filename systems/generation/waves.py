@@ -1,5 +1,7 @@
 """The order-free driver: every hex is born in one of nine waves, from a neighbour of an earlier one."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from components import HexPos
@@ -39,9 +41,10 @@ def grow_block(seed: str, growth: Growth, corner: HexPos, across: int, up: int) 
 
 def pick_sides(standing: Mask, rolls: Floats) -> Ints:
     """For each hex, one of the sides on which a tile stands (0 if there is none). `standing` is (6, hexes)."""
-    counted = standing.cumsum(axis=0, dtype=np.uint8)
-    sides: Ints = (counted > rolls * counted[-1]).argmax(axis=0)
-    return sides
+    counted = list(accumulate(standing.view(np.uint8)))
+    place = (rolls * counted[-1]).astype(np.uint8)
+    passed = np.sum([count <= place for count in counted], axis=0, dtype=np.uint8)
+    return np.asarray(passed % 6, np.int64)
 
 
 def birth_of(seed: str, growth: Growth, pos: HexPos) -> tuple[Birth, str]:

@@ -1,5 +1,6 @@
 """The road pass. It joins each site to its neighbours by the cheapest way, all pairs at once."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -41,7 +42,7 @@ def lay_roads(land: Land) -> None:
     for name, rule in land.rules.road.items():
         ends = np.array(sorted(pos - land.corner for pos, site in sites.items() if site.id in rule.connects))
         if len(ends) > 1 and len((pairs := _neighbors(ends, rule))[0]):
-            sides = _cheapest_ways(*pairs, costs, crossings)
+            sides = np.bitwise_or.reduce([_cheapest_ways(*each, costs, crossings) for each in _by_shape(*pairs, rule)])
             roads = land.attached.setdefault(Road, {})
             by_bits = [Road(name, tuple(side for side in range(6) if bits >> side & 1)) for bits in range(64)]
             new = dict(zip(land.hexes(sides > 0), map(by_bits.__getitem__, sides[sides > 0].tolist()), strict=True))
@@ -97,6 +98,12 @@ def _pairs_from(own: Ints, ends: Ints, reach: int) -> Ints:
     return kept
 
 
+def _by_shape(starts: Ints, goals: Ints, rule: RoadRule) -> Iterator[tuple[Ints, Ints]]:
+    """Pairs that are worked out together all get the largest one's window, so the short and the narrow go apart."""
+    shapes = (abs(starts - goals) > rule.reach // 2) @ (1, 2) * (len(starts) > _SITES_AT_ONCE)
+    return ((starts[shapes == shape], goals[shapes == shape]) for shape in np.unique(shapes))
+
+
 def _cheapest_ways(
     starts: Ints, goals: Ints, costs: NDArray[np.int16], crossings: NDArray[np.int16] | None
 ) -> NDArray[np.uint8]:
@@ -104,11 +111,14 @@ def _cheapest_ways(
     # Between hexes, each step of a detour can lead one row further out.
     rim = _LEEWAY + 1
     corners, pairs = np.minimum(starts, goals) - rim, np.arange(len(starts))
-    window = corners[:, None, None] + np.moveaxis(np.indices(abs(starts - goals).max(axis=0) + 2 * rim + 1), 0, -1)
-    detour = (
-        sum(_length(window - end[:, None, None]) for end in (starts, goals)) - _length(starts - goals)[:, None, None]
+    across, up = np.indices(abs(starts - goals).max(axis=0) + 2 * rim + 1, np.int16, sparse=True)
+    detour = -_length(starts - goals).astype(np.int16)[:, None, None]
+    for q, r in ((end - corners).astype(np.int16).T[..., None, None] for end in (starts, goals)):
+        detour = detour + (abs(across - q) + abs(up - r) + abs(across - q + (up - r))) // 2
+    window = (corners[:, axis, None, None] + along for axis, along in enumerate((across, up)))
+    qs, rs = np.broadcast_arrays(
+        *(np.clip(along, 0, side - 1) for along, side in zip(window, costs.shape, strict=True))
     )
-    qs, rs = (np.clip(window[..., axis], 0, costs.shape[axis] - 1) for axis in (0, 1))
     # The windows lie end to end in one row. Their rims are closed, so no way leads from one to the next.
     entering = np.where(detour <= _LEEWAY, costs[qs, rs], _NEVER).ravel()
     by_side = [entering if crossings is None else entering + crossings[side][qs, rs].ravel() for side in range(6)]
@@ -127,7 +137,7 @@ def _cheapest_ways(
     while len(here := here[totals[here] > 0]):
         side = np.argmin([totals[here + offset] + step[here] for offset, step in zip(offsets, by_side, strict=True)], 0)
         for hexes, by in ((here, side), (here + offsets[side], (side + 3) % 6)):
-            np.bitwise_or.at(sides, (qs.take(hexes), rs.take(hexes)), (1 << by).astype(np.uint8))
+            np.bitwise_or.at(sides, (qs.flat[hexes], rs.flat[hexes]), (1 << by).astype(np.uint8))
         here = here + offsets[side]
     return sides
 

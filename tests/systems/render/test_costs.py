@@ -3,9 +3,10 @@
 import sys
 
 import pytest
+from PIL.ImageFont import FreeTypeFont
 
 from components import HexPos, Home
-from components.expedition import EndDay, WalkTo
+from components.expedition import AllStrike, EndDay, WalkTo
 from components.ui.camera import Camera
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
@@ -13,9 +14,11 @@ from components.world.editing import Grow, GrowFrontier, Paint, Undo
 from systems import request_tiles, resource
 from systems.core.telling import tell
 from systems.expedition import here
+from systems.expedition.view import tonight
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
 from tests.support.desk import VIEW, Desk
+from tests.support.meadow import garden_desk, put_monster
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 
@@ -81,6 +84,31 @@ def test_one_changed_tile_redraws_only_its_own_part_of_the_map(window, monkeypat
     desk.wait()
     assert len(read) == 1
     assert 0 < max((area.right - area.left) * (area.top - area.bottom) for area in painted) < 1280 * 720 / 50
+
+
+def test_new_text_in_known_letters_asks_nothing_of_the_font(window, monkeypatch):
+    stage, asked = Stage(window, first=NewGame("sandbox", "3")), []
+    tell("the quick brown fox jumps over a lazy dog")
+    stage.do()
+    for name in ("getlength", "getmask2"):
+        real = getattr(FreeTypeFont, name)
+        monkeypatch.setattr(FreeTypeFont, name, lambda *args, real=real, **keys: asked.append(1) or real(*args, **keys))
+    tell("a lazy fox jumps over the brown dog")
+    stage.do()
+    assert asked == []
+    tell("ǽ")
+    stage.do()
+    assert asked
+
+
+def test_the_night_is_forecast_once_for_a_command_and_not_for_a_still_frame(mod, monkeypatch):
+    desk, forecasts, real = garden_desk(mod), [], tonight.unsafe_hexes
+    put_monster("troll", HexPos(1, 0), health=30)
+    desk.do()
+    monkeypatch.setattr(tonight, "unsafe_hexes", lambda: forecasts.append(1) or real())
+    desk.game.play(AllStrike(here() + HexPos(1, 0), 2))
+    desk.wait()
+    assert len(forecasts) == 1
 
 
 def test_a_still_screen_lets_the_window_rest_and_input_wakes_it(window):
