@@ -137,6 +137,8 @@ class Typesetter:
         for row in rows:
             cells = [self.lay_out(cell, widths[place], place in stretching) for place, cell in enumerate(row)]
             height, x = max((cell.height for cell in cells), default=0), 0
+            if all(isinstance(cell, Gap) or (isinstance(cell, Button) and not cell.bare) for cell in row):
+                cells = [_heightened(cell, height) for cell in cells]
             for cell, width in zip(cells, widths, strict=True):
                 block.put(cell, x, y + (height - cell.height) // 2)
                 x += width + self.px(gap)
@@ -146,6 +148,13 @@ class Typesetter:
 
 def _leaf(widget: Widget, width: int, height: int) -> Block:
     return Block(width, height, [Piece(widget, 0, 0, width, height)])
+
+
+def _heightened(button: Block, height: int) -> Block:
+    """Cards that stand side by side are equally tall."""
+    return Block(
+        button.width, height, [piece._replace(height=height) for piece in button.pieces[:1]] + button.pieces[1:]
+    )
 
 
 def _is_rigid(widget: Widget) -> bool:

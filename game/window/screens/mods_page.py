@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from components.errors import UserError
 from components.ui.menu import Back, Menu
@@ -97,7 +98,7 @@ def refresh_mods() -> None:
     data, settings = resource(PageData), resource(Settings)
     mods, left_out = switched_on(settings)
     data.mods = mod_entries(settings)
-    data.mods_fault = (_fault_of(mods) if mods else None) or "\n".join(left_out)
+    data.mods_fault = _fault_of(mods) or "\n".join(left_out)
 
 
 def mod_entries(settings: Settings) -> list[ModEntry]:
@@ -109,12 +110,12 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
         mod, bundled = layer.mod, layer.mod.path.parent == bundled_folder()
         # What it builds on may be switched on already.
         beneath = [str(other.mod.path) for other in on if any(map(other.answers_to, layer.header.requires))]
-        fault = None if bundled or mod.id in settings.mods else _fault_of([*beneath, str(mod.path)])
+        fault = partial(_fault_of, [] if bundled or mod.id in settings.mods else [*beneath, str(mod.path)])
         about, has_modes = layer.header.description, bool(layer.header.modes)
         found.append(ModEntry(mod.id, layer.name, about, layer.has_code, bundled, fault, has_modes))
-    gone = (ModEntry(name, name, fault="It is no longer installed.") for name in settings.mods if name not in installed)
-    unread = (ModEntry(path.name, path.name, fault=why) for path, why in passed_over().items())
-    return [*found, *gone, *unread]
+    gone = [(name, "It is no longer installed.") for name in settings.mods if name not in installed]
+    unread = [(path.name, why) for path, why in passed_over().items()]
+    return [*found, *(ModEntry(name, name, find_fault=partial(str, why)) for name, why in gone + unread)]
 
 
 def worlds_among(names: Iterable[str]) -> dict[str, Layer]:
@@ -125,7 +126,7 @@ def worlds_among(names: Iterable[str]) -> dict[str, Layer]:
 
 def _fault_of(mods: Mods) -> str | None:
     try:
-        for mode in prepare(mods, None, {}, run_code=False).modes:
+        for mode in prepare(mods, None, {}, run_code=False).modes if mods else ():
             read_rules(prepare(mods, mode, {}, run_code=False))
     except UserError as error:
         return str(error)

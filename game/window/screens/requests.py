@@ -1,6 +1,8 @@
 """What these pages' buttons ask of the Host, and what it has found out for them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from components.ui.widgets import Button
@@ -63,8 +65,13 @@ class ModEntry:
     description: str = ""
     has_code: bool = False
     bundled: bool = False
-    fault: str | None = None
+    find_fault: Callable[[], str | None] = lambda: None
     has_modes: bool = False
+
+    @cached_property
+    def fault(self) -> str | None:
+        """Finding it means loading the mod, so that waits until the entry is shown."""
+        return self.find_fault()
 
 
 @dataclass
