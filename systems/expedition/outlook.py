@@ -1,8 +1,8 @@
 """What a player can work out: the ways of the party and of the Blight over known land, with a guess at the rest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Outlook:
     def __init__(self, basis: object, ground: StepCost) -> None:
         self.basis, self.ground, self.start, self.goals = basis, ground, here(), unlit_beacons()
         self.corner, shape = box_around([self.start, *self.goals, *blight_sources()], _MARGIN)
-        whole, (qs, rs) = board().read(self.corner, shape), columns_of(resource(Fog).known)
+        whole, (qs, rs) = board().read(self.corner, shape), columns_of(_known_near(self.corner, shape))
         qs, rs = qs - self.corner.q, rs - self.corner.r
         inside = (qs >= 0) & (qs < shape[0]) & (rs >= 0) & (rs < shape[1])
         self.known = np.zeros(shape, bool)
@@ -211,6 +211,13 @@ class Outlook:
     def _crossings_in(self, land: Area) -> Field | None:
         crossings = crossings_in(land, self.ground) if self.ground.crossing else None
         return crossings if crossings is not None and crossings.any() else None
+
+
+def _known_near(corner: HexPos, shape: tuple[int, int]) -> Collection[HexPos]:
+    """At least those in the block. It goes through the known hexes or the block's, whichever are fewer."""
+    known = resource(Fog).known
+    block = product(*(range(first, first + side) for first, side in zip(corner, shape, strict=True)))
+    return known if len(known) < shape[0] * shape[1] else known.intersection(block)
 
 
 @pondered

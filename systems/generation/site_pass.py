@@ -10,8 +10,6 @@ from systems.generation.land import Land
 from systems.generation.naming import name_for
 from systems.generation.places import suits
 
-_NO_CANDIDATE = np.iinfo(np.int64).max
-
 
 def reach(rules: Rules) -> int:
     named = named_sites(rules)
@@ -62,7 +60,11 @@ def place_sites(land: Land) -> None:
             & (passable | (rule.on is not None))
             & (rolls < rule.chance),
         )
-        rank = np.where(candidates, (rolls * 2**23).astype(np.int64) << 12 | tie_breaker, _NO_CANDIDATE)
+        # Their order takes fewer bits than their rolls do, which makes looking round for a lower one quick.
+        places = np.flatnonzero(candidates)
+        keys = (rolls.take(places) * 2**23).astype(np.int64) << 12 | tie_breaker.take(places)
+        rank = np.full(land.shape, len(places), np.min_scalar_type(len(places)))
+        rank.flat[places] = np.unique(keys, return_inverse=True)[1]
         standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))
         for pos in land.hexes(standing):
             land.attached.setdefault(Site, {})[pos] = Site(site, name_for(land.seed, land.rules, site, pos))

@@ -63,9 +63,9 @@ def copy_shifted(source: Framebuffer, target: Framebuffer, dx: int, dy: int) -> 
     _blit(source, (left, bottom, right, top), target, (left + dx, bottom + dy, right + dx, top + dy))
 
 
-def copy_stretched(source: Framebuffer, part: Rect, target: Framebuffer) -> None:
-    """To the source's whole size."""
-    _blit(source, tuple(map(round, part.within(Rect(0, 0, *source.size)))), target, (0, 0, *source.size))
+def copy_part(source: Framebuffer, part: Rect, target: Framebuffer, size: tuple[int, int]) -> None:
+    """It is stretched to that size."""
+    _blit(source, tuple(map(round, part.within(Rect(0, 0, *source.size)))), target, (0, 0, *size))
 
 
 def _blit(source: Framebuffer, part: tuple[int, ...], target: Framebuffer, place: tuple[int, ...]) -> None:

@@ -69,7 +69,7 @@ class RenderSystem(esper.Processor):
         camera, clock = resource(Camera), resource(Clock)
         daylight = tuple(shade((try_resource(Daylight) or Daylight()).color)[:3])
         if daylight != self._daylight and not still:
-            canvas.fade(camera.view, clock.now, _DUSK_SECONDS)
+            canvas.fade(camera.view.grown(camera.width / camera.zoom), clock.now, _DUSK_SECONDS)
         self._daylight = daylight
         changed = changed_hexes(inbox(object), with_fog=False)
         relit = [pos for event in inbox(FogChanged) for pos in event.hexes]

@@ -28,6 +28,8 @@ windfall = { on = ["wooded"], beside = { wooded = [0, 1] }, to = "heath", chance
 scrub = { on = ["heath"], beside = ["fertile"], to = "thicket", chance = 0.01 }
 landslip = { on = ["mountain"], beside = { peak = [0, 2] }, to = "hills", chance = 0.01 }
 """
+# The base game's own fire would run through the woods from the seven burning tiles, and leave ash.
+NO_FIRE = 'mod.replaces = ["change"]\nstate.burning.lasts = 1000\n'
 IDLE = "".join(f'change.idle_{n} = {{ on = ["land"], beside = ["scorched"], to = "snow" }}\n' for n in range(10))
 SMOULDERING = "".join(
     f'change.fire_{n} = {{ on = ["land"], beside = ["burning"], to = "snow", chance = 1e-6 }}\n' for n in range(10)
@@ -98,5 +100,5 @@ def changing():
         ours, plain = turns(sandbox(tiles, TEN_RULES), sandbox(tiles, system=PerTileSystem(TEN_RULES)), rounds=9)
         yield Figure(f"A turn of ten changes over {tiles:,} tiles, against a per-tile system", ours, plain, target)
     for title, text in (("stand nowhere", IDLE), ("stand on seven scattered tiles", SMOULDERING)):
-        large, small = turns(sandbox(250_000, text), sandbox(25_000, text), rounds=41)
+        large, small = turns(sandbox(250_000, NO_FIRE + text), sandbox(25_000, NO_FIRE + text), rounds=41)
         yield Figure(f"Ten changes whose words {title}: 250,000 tiles against 25,000", large, small, 1.5)

@@ -77,7 +77,9 @@ def test_one_changed_tile_redraws_only_its_own_part_of_the_map(window, monkeypat
     desk.wait()
     assert (painted, read) == ([], [])
     desk.drag((600, 300), (610, 300))
-    assert [(area.right - area.left, area.top - area.bottom) for area in painted] == [(10, 720)]
+    assert painted == []
+    desk.drag((600, 300), (640, 300))
+    assert [(area.right - area.left, area.top - area.bottom) for area in painted] == [(50, 800)]
     painted.clear()
     read.clear()
     desk.game.play(Paint(HexPos(8, 8), None))
