@@ -55,6 +55,9 @@ def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
     hovered, kept = hovered_area(), list[Placed]()
     for place, each in enumerate(showing):
         passing = each.layer > MODAL_LAYER
+        # The hovered hex's own preview can push a minor panel onto it. If that ended the hover, the two would flicker.
+        if each.layer < 0 and each.panel.solid and any(map(each.area.overlaps, hovered)):
+            continue
         if each.panel.solid or each.panel.anchor == "center":
             kept.append(each)
             continue

@@ -52,7 +52,8 @@ def test_no_tag_or_panel_hides_a_figure_or_the_hovered_hex_and_no_text_is_cut(wi
         assert all(map(screen.contains, figures + covers)), where
         assert not any(cover.overlaps(area) for cover in covers for area in figures + hovered_area()), where
         assert not any(a.overlaps(b) for a, b in combinations(covers, 2)), where
-        assert len(shown.tags) >= len(monsters), where
+        # An ending shows the land alone.
+        assert len(shown.tags) >= len(monsters) or has_resource(Ending), where
         assert shown.cut == [], where
         set_resource(Aim())
         positions, fights = positions + 1, fights + bool(monsters)
