@@ -1,0 +1,36 @@
+"""Exports of release 0.2.0. That release opened each of them itself, and wrote what it found in `recorded.json`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from game.maps.map_files import read_map
+from tests.game.maps.tiled_files import RULES
+
+RELEASE = Path(__file__).parent / "release-0.2.0"
+
+
+def by_hex(pairs, describe):
+    return {f"{pos.q},{pos.r}": describe(thing) for pos, thing in pairs}
+
+
+def facts_of(drawing):
+    drawn = drawing.command()
+    return {
+        "terrains": by_hex(drawn.tiles, str),
+        "sites": by_hex(drawn.sites, lambda site: [site.id, site.name]),
+        "rivers": by_hex(drawn.rivers, lambda river: [list(river.inflows), river.outflow, river.pond, river.flow]),
+        "roads": by_hex(drawn.roads, lambda road: [road.id, list(road.sides)]),
+        "states": by_hex(drawn.states, lambda states: list(states.ids)),
+        "marks": by_hex(drawn.landmarks.numbered(), str),
+        "seed": drawing.seed,
+        "orientation": drawing.orientation,
+        "notes": drawing.notes,
+    }
+
+
+@pytest.mark.parametrize("name", ["drawn.csv", "drawn.tmx", "drawn.tmj"])
+def test_an_export_of_release_0_2_0_opens_whole(name):
+    recorded = json.loads((RELEASE / "recorded.json").read_text("utf-8"))
+    assert facts_of(read_map(RELEASE / name, RULES)) == recorded["every file"] | recorded[name]
