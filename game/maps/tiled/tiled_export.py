@@ -40,7 +40,11 @@ _PIN = (14, 14)
 _COLUMNS = 8
 _PROP_SIZE = (19, 28)
 _PROPS_APART = 15
-_SHOWN = {"opacity": 1, "visible": True}
+# Tiled has defaults for most of these fields, but it always writes them, so other readers require them.
+_VERSIONS = {"version": "1.8", "tiledversion": "1.8.2"}
+_LAYER = {"x": 0, "y": 0, "opacity": 1, "visible": True}
+_OBJECT_LAYER = {"type": "objectgroup", "draworder": "topdown", **_LAYER}
+_POINT = {"point": True, "width": 0, "height": 0, "rotation": 0, "visible": True}
 _TERRAIN_NOTE = "A class here is a terrain's id, and is never guessed at."
 _FEATURE_NOTE = "A class here is what a CSV export has in its column for the same thing."
 
@@ -76,7 +80,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
     def point(pos: HexPos, kind: str, name: str, **properties: str) -> dict[str, Any]:
         x, y = cells.center(pos)
         x, y = x + _PIN[0], y + _PIN[1]
-        thing = {"id": next(ids), "name": name, "type": kind, "x": x, "y": y, "point": True, "visible": True}
+        thing = {"id": next(ids), "name": name, "type": kind, "x": x, "y": y, **_POINT}
         return thing | {"properties": _listed(properties)} if properties else thing
 
     def site_point(pos: HexPos, site: Site) -> dict[str, Any]:
@@ -92,7 +96,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
     seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE.search(land.seed) else {"seed": land.seed}
     tiled = {
         "type": "map",
-        "version": "1.8",
+        **_VERSIONS,
         "orientation": "hexagonal",
         "renderorder": "right-down",
         **size,
@@ -108,8 +112,8 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         "tilesets": tilesets,
         "layers": [
             *tile_layers,
-            {"id": 2, "name": "Sites", "type": "objectgroup", **_SHOWN, "objects": places},
-            {"id": 3, "name": "Rivers", "type": "objectgroup", **_SHOWN, "visible": False, "objects": rivers},
+            {"id": 2, "name": "Sites", **_OBJECT_LAYER, "objects": places},
+            {"id": 3, "name": "Rivers", **_OBJECT_LAYER, "visible": False, "objects": rivers},
         ],
     }
     file.write(to_xml(tiled) if path.suffix.lower() == ".tmx" else json.dumps(tiled, indent=1).encode())
@@ -124,6 +128,8 @@ def _tileset(
         "properties": _listed({name: note}),
         "tilewidth": cells.width,
         "tileheight": cells.height,
+        "margin": 0,
+        "spacing": 0,
         "tilecount": (sheet.width // cells.width) * (sheet.height // cells.height),
         "columns": sheet.width // cells.width,
         "image": picture.name,
@@ -136,7 +142,7 @@ def _tileset(
 def _tile_layer(number: int, name: str, rows: Iterable[NDArray[Any]], size: dict[str, int]) -> dict[str, Any]:
     data = zlib.compress(b"".join(row.astype("<u4").tobytes() for row in rows))
     packed = {"encoding": "base64", "compression": "zlib", "data": b64encode(data).decode()}
-    return {"id": number, "name": name, "type": "tilelayer", **_SHOWN, **size, **packed}
+    return {"id": number, "name": name, "type": "tilelayer", **_LAYER, **size, **packed}
 
 
 def _gids_of(feature: FeatureLayer, first_gid: int, cells: Cells, size: dict[str, int]) -> NDArray[np.uint32]:
