@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -13,6 +14,9 @@ from components.ui.theme import parse_color
 RETIRED = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
 # A longer text is a description, whose words say little about the ground.
 _MOST_WORDS = 3
+_LONGEST_WORD = 30
+# These words are in the names of many files, and say nothing about what the picture shows.
+_FILLER = {"hex", "hexagon", "tile", "tileset", "terrain", "ground", "sheet", "flat", "pointy", "x"}
 
 
 def folded(text: str) -> str:
@@ -63,21 +67,68 @@ def nearest_in_color(rules: Rules, terrains: Iterable[str], color: Sequence[floa
 
 def best_described(rules: Rules, labels: Iterable[str]) -> list[str]:
     """The terrains whose ids, names and tags match the most of these labels' words. Those that grow come first."""
-    said = {word for label in labels if len(words := _words(label)) <= _MOST_WORDS for word in words}
+    said: set[str] = set()
+    for stems in map(_stems, labels):
+        if len(stems) <= _MOST_WORDS:
+            said |= stems
+    return _best_matches(rules, said)
+
+
+def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
+    """The terrains that the name of a picture, a folder or a tileset suggests equally well."""
+    terrain_words = {stem for key in rules.terrain for stem in _stems(f"{key} {rules.terrain.name_of(key)}")}
+    tag_words = {stem for rule in rules.terrain.values() for tag in rule.tags for stem in _stems(tag)}
+    known = terrain_words | tag_words | _FILLER
+    said = {part for stem in _stems(name) for part in _split_compound(stem, known)}
+
+    # A terrain's first tag is its broad kind, such as water. The others are everyday words, as in "high_res.png".
+    kinds = {key: _stems(rule.tags[0]) for key, rule in rules.terrain.items() if rule.tags}
+    if not said <= known:
+        said &= terrain_words.union(*kinds.values())
+    matches = _best_matches(rules, said)
+
+    # A terrain's name beats a tag, but "grass_water.png" may show either, so the colour must decide.
+    matched_kinds = [kinds.get(key) for key in matches]
+    return matches + [key for key, kind in kinds.items() if kind and kind <= said and kind not in matched_kinds]
+
+
+def words_in(text: str) -> list[str]:
+    """
+    >>> words_in("HEXSnowyHills_02")
+    ['hex', 'snowy', 'hills']
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
+    return re.findall(r"[^\W\d_]+", folded(spaced))
+
+
+def _best_matches(rules: Rules, said: set[str]) -> list[str]:
     grown = growing(rules)
     scores = {}
     for key, rule in rules.terrain.items():
-        names = [words for name in (key, rules.terrain.name_of(key)) if (words := _words(name)) <= said]
-        tags = [words for tag in rule.tags if (words := _words(tag)) <= said]
-        if matched := set().union(*names, *tags):
+        names = [stems for stems in map(_stems, (key, rules.terrain.name_of(key))) if stems <= said]
+        tags = [stems for stems in map(_stems, rule.tags) if stems <= said]
+        matched = set().union(*names, *tags)
+        if matched:
             scores[key] = (len(matched), any(names), key in grown)
     return [key for key, score in scores.items() if score == max(scores.values())]
 
 
-def _words(text: str) -> set[str]:
+@lru_cache(4096)
+def _stems(text: str) -> frozenset[str]:
+    """A word and its plural have the same stem.
+
+    >>> _stems("Beaches, hills and grasses") == _stems("beach, hill and grass")
+    True
     """
-    >>> sorted(_words("SnowyHills_02"))
-    ['hill', 'snowy']
-    """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
-    return {word.removesuffix("s") for word in re.findall(r"[^\W\d_]+", spaced)}
+    singulars = (re.sub(r"(?<=ch|sh|ss|ex)es$", "", word) for word in words_in(text))
+    return frozenset(word.rstrip("s") for word in singulars)
+
+
+def _split_compound(stem: str, known: set[str]) -> frozenset[str]:
+    """A word is split only into two known words, so "grassland" is grass, and "snowman" is not snow."""
+    if stem not in known:
+        for cut in range(2, min(len(stem) - 1, _LONGEST_WORD)):
+            parts = _stems(f"{stem[:cut]} {stem[cut:]}")
+            if parts <= known:
+                return parts
+    return frozenset([stem])

@@ -21,7 +21,6 @@ from game.maps.map_names import best_described, growing, nearest_in_color
 from game.maps.tiled.stack_pictures import painted
 from game.maps.tiled.tile_layers import GROUND_FROM
 from game.maps.tiled.tile_stacks import Piece, TileStack, TileStacks
-from game.maps.tiled.tile_terrains import labels_of
 from game.maps.tiled.tiled_import import read_tiled, reporting_damage
 from game.storage.files import FileError
 
@@ -95,7 +94,7 @@ def _label_of(stack: TileStack, stacks: TileStacks) -> str:
     """What the topmost tile that has a name is called, unless that lies under the ground."""
     gids = [piece.gid for piece in reversed(stack)]
     tiles = map(stacks.terrains.tilesets.tile, gids[: gids.index(_ground_of(stack, stacks)) + 1])
-    labels = (plain_name(text) for tile in tiles for text in labels_of(tile).values())
+    labels = (plain_name(text) for tile in tiles for text in tile.labels.values())
     return next((label for label in labels if 0 < len(label) <= _LONGEST_NAME), "")
 
 

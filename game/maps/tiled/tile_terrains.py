@@ -1,6 +1,7 @@
 """Which terrain each of a Tiled map's tiles is, by what it is called or else by how it looks."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,9 +13,10 @@ from PIL import Image
 from components.errors import quoted
 from components.ui.theme import parse_color
 from game.maps.drawing import Drawing
-from game.maps.map_names import best_described, entry_named, growing, nearest_in_color
+from game.maps.map_names import entry_named, growing, nearest_in_color
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, lose_properties
+from game.maps.tiled.name_clues import NameClues
 from game.maps.tiled.tilesets import Tile, Tilesets
 from game.storage.files import FileError, opened_picture, read_bytes
 
@@ -36,6 +38,7 @@ class TileTerrains:
         self._sheet = lru_cache(4)(_open_sheet)
         self.look = cache(self._look_of)
         self.cover = cache(self._cover)
+        self.clue = cache(NameClues(drawing.rules, tilesets, self._colors_beside).best)
         # The terrains that name their own tiles, by those names.
         self.claims = {text: key for key, rule in drawing.rules.terrain.items() for text in rule.tiled}
         # By tileset, by what the guess went by, and by terrain: the tiles.
@@ -45,7 +48,7 @@ class TileTerrains:
         """How much of its hex a tile hides. None if it is ground however it looks, or cannot be looked at."""
         try:
             tile = self.tilesets.tile(gid)
-            labels = labels_of(tile)
+            labels = tile.labels
             return None if (tile.is_ours and labels) or self._named(labels) else self.look(gid).cover
         except FileError:
             # The fault is raised by `terrain`, if the tile turns out to be on top.
@@ -53,8 +56,8 @@ class TileTerrains:
 
     def terrain(self, gid: int) -> str | None:
         """None if the rules lack it, which the drawing then reports."""
-        tile, rules = self.tilesets.tile(gid), self._drawing.rules
-        labels = labels_of(tile)
+        tile = self.tilesets.tile(gid)
+        labels = tile.labels
         key, terrain = self._named(labels) or ("", None)
         self.list_extras(tile)
         if tile.address in self.claims:
@@ -65,15 +68,27 @@ class TileTerrains:
         if terrain and key in ("terrain", "") and key == next(iter(labels)):
             return terrain
         if terrain:
-            return self._guessed(tile, f"its property {quoted(key)}" if key else "its class", terrain)
-        described = best_described(rules, labels.values())
+            source = f"its property {quoted(key)}" if key else "its class"
+            return self._guessed(tile, source, terrain)
+        return self._guess_by_names_and_color(gid)
+
+    def _guess_by_names_and_color(self, gid: int) -> str:
+        tile = self.tilesets.tile(gid)
+        rules = self._drawing.rules
+        clue = self.clue(gid)
+        if clue and len(clue.terrains) == 1:
+            return self._guessed(tile, clue.source, clue.terrains[0], clue.text)
         try:
-            terrain = nearest_in_color(rules, described or growing(rules), self.look(gid).color)
+            color = self.look(gid).color
         except FileError as error:
-            if not described:
+            if not clue:
                 raise self._drawing.fault(f"{tile.place} names no terrain, and has no colour. {error}") from None
-            terrain = max(described, key=lambda each: rules.terrain[each].weight)
-        return self._guessed(tile, "a tag or a word" if described else "colour", terrain)
+            commonest = max(clue.terrains, key=lambda key: rules.terrain[key].weight)
+            return self._guessed(tile, clue.source, commonest, clue.text)
+        if not clue:
+            return self._guessed(tile, "colour", nearest_in_color(rules, growing(rules), color))
+        nearest = nearest_in_color(rules, clue.terrains, color)
+        return self._guessed(tile, f"{clue.source} and then colour", nearest, clue.text)
 
     def list_extras(self, tile: Tile) -> None:
         self._drawing.lose(NOT_KEPT, "a tile's animation", bool(tile.own.get("animation")))
@@ -131,27 +146,26 @@ class TileTerrains:
         inside = (cols >= 0) & (cols < width) & (rows >= 0) & (rows < height)
         return TileLook(tuple(color.tolist()), max(float(alpha[rows[inside], cols[inside]].sum()), 1) / len(xs))
 
+    def _colors_beside(self, first_gid: int) -> dict[int, Sequence[float]]:
+        """The colours of a tileset's tiles, except for those that are clear or cannot be read."""
+        colors: dict[int, Sequence[float]] = {}
+        for gid in self.gids_beside({first_gid}):
+            with suppress(FileError):
+                is_in_tileset = gid - self.tilesets.tile(gid).number == first_gid
+                if is_in_tileset and self.look(gid).cover > 0:
+                    colors[gid] = self.look(gid).color
+        return colors
+
     def _named(self, labels: dict[str, str]) -> tuple[str, str] | None:
         """The key of the first label that is a terrain's id or name, and that terrain."""
         found = ((key, entry_named(self._drawing.rules.terrain, label)) for key, label in labels.items())
         return next(((key, terrain) for key, terrain in found if terrain), None)
 
-    def _guessed(self, tile: Tile, way: str, terrain: str) -> str:
-        label = next(iter(labels_of(tile).values()), None)
+    def _guessed(self, tile: Tile, way: str, terrain: str, text: str = "") -> str:
+        label = text or next(iter(tile.labels.values()), None)
         tiles = self._guesses[tile.tileset_name][way].setdefault(terrain, [])
         tiles.append(f"{tile.number} ({quoted(label)})" if label else str(tile.number))
         return terrain
-
-
-def labels_of(tile: Tile) -> dict[str, str]:
-    """What may name its terrain, by property and the surest first. Its class has the empty key."""
-    labels = {"terrain": "", "": tile.own.kind, "type": ""}
-    for name, value in tile.own.properties.items():
-        if value is True or value == "true":
-            labels[name] = name
-        elif isinstance(value, str) and value != "false" and (name == "terrain" or any(map(str.isalpha, value))):
-            labels[name] = value.strip()
-    return {key: label for key, label in labels.items() if label}
 
 
 def _cut_out(tile: Tile, picture: Image.Image, path: Path) -> Image.Image:

@@ -45,6 +45,17 @@ class Tile:
         return self.tileset.get("name") == OUR_TILESET or OUR_TILESET.lower() in self.tileset.properties
 
     @property
+    def labels(self) -> dict[str, str]:
+        """What may name its terrain, by property and the surest first. Its class has the empty key."""
+        labels = {"terrain": "", "": self.own.kind, "type": ""}
+        for name, value in self.own.properties.items():
+            if value is True or value == "true":
+                labels[name] = name
+            elif isinstance(value, str) and value != "false" and (name == "terrain" or any(map(str.isalpha, value))):
+                labels[name] = value.strip()
+        return {key: label for key, label in labels.items() if label}
+
+    @property
     def size(self) -> tuple[int, int]:
         width, height = (
             self.own.whole(side) or self.own.whole(f"image{side}") or self.tileset.whole(f"tile{side}")

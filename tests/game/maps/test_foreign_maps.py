@@ -89,10 +89,11 @@ def test_a_transparent_tile_by_itself_is_no_ground_and_a_keyed_colour_is_transpa
 @pytest.mark.parametrize(
     ("tile", "looks", "terrain", "guess"),
     [
-        ('type="Water">', "ocean", "ocean", 'By a tag or a word, ocean: 0 ("Water")'),
-        ('type="Water">', "snow", "shallows", 'By a tag or a word, shallows: 0 ("Water")'),
+        ('type="Water">', "ocean", "ocean", 'By a tag or a word and then colour, ocean: 0 ("Water")'),
+        ('type="Water">', "snow", "shallows", 'By a tag or a word and then colour, shallows: 0 ("Water")'),
         ('type="Deep water">', "shallows", "ocean", "By a tag or a word"),
         ('type="Mountains_02">', "grass", "mountain", "By a tag or a word"),
+        ('type="Tile">' + properties(biome="old forest"), "snow", "forest", 'word, forest: 0 ("old forest")'),
         ('type="Meadow">', "grass", "grass", 'By colour, grass: 0 ("Meadow")'),
         (">" + properties(type="Forest"), "badlands", "forest", 'By its property "type", forest: 0 ("Forest")'),
         ('type="Tile">' + properties(cost=3, Biome="MOUNTAIN"), "grass", "mountain", 'By its property "biome"'),
