@@ -7,7 +7,7 @@ from components.errors import UserError, suggestion
 from game.cli.scaffolding import SCHEMA_FILE, TEMPLATES, check_free, folder_name, new_folder, write_schema
 from game.maps.tiled.art_mod import art_mod
 from game.mods.loading import load
-from game.mods.mod import Mod, bundled_folder, game_as_mods, mod_at
+from game.mods.mod import Mod, bundled_folder, game_as_mods, listed, mod_at
 from game.spec import current_spec
 from game.terminal import say, shell_command, warn
 
@@ -30,7 +30,7 @@ def new_mod(folder: Path, system: bool, source: Path | None = None, like: str | 
         return
     files = {
         path.name: path.read_text("utf-8").replace('"NAME"', json.dumps(name, ensure_ascii=False)).encode()
-        for path in sorted((TEMPLATES / ("system" if system else "terrain")).glob("*.*"))
+        for path in listed(TEMPLATES / ("system" if system else "terrain"), "*.*")
     }
     _write(folder, files)
     names = ", ".join(files)
@@ -49,7 +49,7 @@ def _own_rules_as_comments(game: Mod, name: str) -> bytes:
 
 
 def _copy(folder: Path, like: str) -> None:
-    bundled = {mod_at(path).id: mod_at(path) for path in sorted(bundled_folder().glob("[!._]*"))}
+    bundled = {mod_at(path).id: mod_at(path) for path in listed(bundled_folder())}
     if like not in bundled:
         raise UserError(f'No bundled mod is named "{like}". {suggestion(like, bundled)}')
     mod = bundled[like]

@@ -1,7 +1,7 @@
 """A mod on the disk: one TOML file, or a folder or zip of TOML files and pictures."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,10 +66,10 @@ class Mod:
         if self.is_one_file:
             found = [
                 self.path,
-                *(path for path in _listed(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES),
+                *(path for path in listed(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES),
             ]
         else:
-            found = sorted(_in_zip(self.path) if self.is_zip else _walk(self.path))
+            found = _in_order(_in_zip(self.path) if self.is_zip else _walk(self.path))
         found = [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
         return [path for path in found if not any(path.is_relative_to(self.path / name) for name in self.left_out)]
 
@@ -119,7 +119,7 @@ def installed_mods() -> dict[str, Mod]:
     """The bundled mods and those in the user's mods folder, which win. A zip yields to what was unpacked from it."""
     mods = []
     for folder in (bundled_folder(), user_folder("mods")):
-        here = [mod_at(path) for path in _listed(folder) if _could_be_mod(path)]
+        here = [mod_at(path) for path in listed(folder) if _could_be_mod(path)]
         unpacked = {mod.id for mod in here if not mod.is_zip}
         mods += [mod for mod in here if not (mod.is_zip and mod.id in unpacked)]
     return {mod.id: mod for mod in mods}
@@ -128,7 +128,7 @@ def installed_mods() -> dict[str, Mod]:
 def passed_over() -> dict[Path, str]:
     """What looks like a mod in the user's mods folder and is not loaded as one, and why."""
     installed, found = installed_mods(), {}
-    for path in _listed(user_folder("mods")):
+    for path in listed(user_folder("mods")):
         if _could_be_mod(path):
             if (winner := installed[mod_at(path).id].path) != path:
                 found[path] = f"{winner.name} has the same name, and is used in its place. Rename or remove one."
@@ -151,8 +151,14 @@ def find_mod(spec: str | Path) -> Mod:
     return mod_at(path)
 
 
-def _listed(folder: Path) -> list[Path]:
-    return sorted(folder.glob("[!._]*")) if os.path.isdir(folder) else []  # noqa: PTH112 - as in find_mod
+def listed(folder: Path, pattern: str = "[!._]*") -> list[Path]:
+    """A folder's entries, in the same order on every system. A pattern with letters would ignore case on Windows."""
+    return _in_order(folder.glob(pattern)) if os.path.isdir(folder) else []  # noqa: PTH112 - as in find_mod
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """The order of a mod's files shapes its world, and paths themselves compare without regard to case on Windows."""
+    return sorted(paths, key=lambda path: path.parts)
 
 
 def _could_be_mod(path: Path) -> bool:
@@ -161,7 +167,7 @@ def _could_be_mod(path: Path) -> bool:
 
 def _hint(path: Path, installed: dict[str, Mod]) -> str:
     """Only the names are compared, since a long folder or a suffix in common would make any two alike."""
-    beside = {mod_at(other).id: str(other) for other in _listed(path.parent) if _could_be_mod(other)}
+    beside = {mod_at(other).id: str(other) for other in listed(path.parent) if _could_be_mod(other)}
     specs = {name: name for name in installed} | beside
     match = nearest(path.stem if path.suffix.lower() in _SUFFIXES else path.name, specs)
     return f'Did you mean "{specs[match]}"?' if match else suggestion("", installed)

@@ -13,7 +13,7 @@ from components.rules import Rules
 from components.rules.world_rules import MOST_OVERHANG
 from game.mods.faults import Fault
 from game.mods.layering import Stack
-from game.mods.mod import BASE, Mod, installed_mods
+from game.mods.mod import BASE, Mod, installed_mods, listed
 from game.mods.zipped import MOST_FILES
 from game.storage.files import FileError, opened_picture
 from systems.core.pictures import Pictures, upright_rgba
@@ -122,8 +122,10 @@ def pictures_of(mod: Mod) -> list[str]:
     """The mod's picture files, each as its rules would name it."""
     if mod.is_base or mod.is_one_file:
         # A single file may lie in a folder of any size, such as Downloads.
-        nearby = islice(chain(mod.folder.glob("[!.]*"), mod.folder.glob("[!.]*/[!.]*")), MOST_FILES)
-        paths = sorted(path for path in nearby if path.suffix.lower() in _SUFFIXES)
+        beside = listed(mod.folder, "[!.]*")
+        below = (path for folder in beside for path in listed(folder, "[!.]*"))
+        nearby = islice(chain(beside, below), MOST_FILES)
+        paths = [path for path in nearby if path.suffix.lower() in _SUFFIXES]
     else:
         paths = mod.files(_SUFFIXES)
     tops = mod.tops()[::-1]
