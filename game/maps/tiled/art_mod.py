@@ -18,8 +18,8 @@ from components.ui.theme import parse_color
 from components.world.place_name import plain_name
 from game.maps.drawing import Drawing
 from game.maps.map_names import best_described, growing, nearest_in_color
+from game.maps.tiled.ground_choice import GROUND_FROM
 from game.maps.tiled.stack_pictures import painted
-from game.maps.tiled.tile_layers import GROUND_FROM
 from game.maps.tiled.tile_stacks import Piece, TileStack, TileStacks
 from game.maps.tiled.tiled_import import read_tiled, reporting_damage
 from game.storage.files import FileError
@@ -81,10 +81,12 @@ def art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
 
 def _kinds_on_the_map(drawing: Drawing, stacks: TileStacks) -> list[_Kind]:
     """The commonest first."""
-    kinds = [
-        _Kind(stack, Counter(map(drawing.tiles.__getitem__, hexes)).most_common(1)[0][0], len(hexes))
-        for stack, hexes in stacks.hexes().items()
-    ]
+    kinds = []
+    for stack, hexes in stacks.hexes().items():
+        # A hex that has only a faint overlay has no terrain.
+        terrains = Counter(drawing.tiles[pos] for pos in hexes if pos in drawing.tiles)
+        if terrains:
+            kinds.append(_Kind(stack, terrains.most_common(1)[0][0], terrains.total()))
     if not kinds:
         raise drawing.fault("has no tiles that show.")
     return sorted(kinds, key=lambda kind: -kind.hexes)
@@ -93,22 +95,15 @@ def _kinds_on_the_map(drawing: Drawing, stacks: TileStacks) -> list[_Kind]:
 def _label_of(stack: TileStack, stacks: TileStacks) -> str:
     """What the topmost tile that has a name is called, unless that lies under the ground."""
     gids = [piece.gid for piece in reversed(stack)]
-    tiles = map(stacks.terrains.tilesets.tile, gids[: gids.index(_ground_of(stack, stacks)) + 1])
+    tiles = map(stacks.terrains.tilesets.tile, gids[: gids.index(stacks.ground_of(stack)) + 1])
     labels = (plain_name(text) for tile in tiles for text in tile.labels.values())
     return next((label for label in labels if 0 < len(label) <= _LONGEST_NAME), "")
-
-
-def _ground_of(stack: TileStack, stacks: TileStacks) -> int:
-    """The tile by which a hex is opened where no terrain names its whole stack."""
-    covers = ((piece, stacks.terrains.cover(piece.gid)) for piece in reversed(stack))
-    grounds = (piece for piece, cover in covers if cover is None or cover * piece.percent / 100 >= GROUND_FROM)
-    return next(grounds, stack[0]).gid
 
 
 def _with_bare_grounds_first(kinds: list[_Kind], stacks: TileStacks) -> list[_Kind]:
     bare: dict[TileStack, _Kind] = {}
     for kind in kinds:
-        stack = (Piece(_ground_of(kind.stack, stacks)),)
+        stack = (Piece(stacks.ground_of(kind.stack)),)
         bare.setdefault(stack, _Kind(stack, kind.like, 0)).hexes += kind.hexes
     return [*sorted(bare.values(), key=lambda kind: -kind.hexes), *(kind for kind in kinds if kind.stack not in bare)]
 

@@ -88,7 +88,7 @@ class NameClues:
 
 def _names_of(tile: Tile) -> list[_Name]:
     """The surest name comes first."""
-    tileset = _Name("the name of its tileset", str(tile.tileset.get("name") or tile.path.stem), "tileset")
+    tileset = _Name("the name of its tileset", str(tile.tileset.get("name") or ""), "tileset")
     # A Windows path is split at both kinds of slash.
     picture = PureWindowsPath(tile.own.get("image") or tile.tileset.get("image") or "")
     folder = _Name("the name of its picture's folder", picture.parent.name, f"folder {picture.parent}")

@@ -3,6 +3,8 @@
 import zlib
 from base64 import b64decode
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import zstandard
@@ -14,16 +16,25 @@ from game.maps.drawing import MOST_TILES, Drawing
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled
 from game.maps.tiled.feature_tiles import TILESETS, FeatureTiles
+from game.maps.tiled.ground_choice import Standing
 from game.maps.tiled.tile_stacks import TileStacks
 from game.maps.tiled.tile_terrains import TileTerrains
 
 MOST_CELLS = 8_000_000
-# A tile that names no terrain, and hides less of its hex than this, is decoration.
-GROUND_FROM = 0.5
+_DECORATION = "these tiles are left out as decoration, until they have a terrain property"
+
+
+class _Candidate(NamedTuple):
+    """One tile in one layer, and the hexes on which it lies there."""
+
+    standing: Standing
+    gid: int
+    qs: NDArray[np.int64]
+    rs: NDArray[np.int64]
 
 
 def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> TileStacks:
-    """A hex takes the terrain that names all its tiles, or else its top tile that is ground, or else its lowest."""
+    """A hex takes the terrain that names all its tiles, or else that of its tile with the greatest standing."""
     # The largest export has as many cells again for its roads, and for its states, so those are counted apart.
     counts = Counter[str]()
     for layer in layers:
@@ -31,22 +42,20 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
         counts[name if name in TILESETS else ""] += sum(abs(width * height) for _, width, height in _pieces(layer))
     if max(counts.values(), default=0) > MOST_CELLS:
         raise drawing.fault(f"has more than the limit of {MOST_CELLS:,} cells in its layers.")
-    found, features = [np.empty((4, 0), np.int64)], FeatureTiles(drawing, terrains.tilesets, cells)
-    stacks = TileStacks(cells, terrains, [(layer, features.take(_tiles_of(layer, cells))) for layer in layers])
+    features = FeatureTiles(drawing, terrains.tilesets, cells)
+    tile_layers = [(layer, features.take(_tiles_of(layer, cells))) for layer in layers]
+    stacks = TileStacks(drawing.rules, cells, terrains, tile_layers)
     claimed = stacks.claimed()
-    for level, (layer, tiles) in enumerate(stacks.layers, 1):
-        if claimed:
-            tiles = tiles[:, [pos not in claimed for pos in zip(*tiles[:2].tolist(), strict=True)]]
-        qs, rs, gids = tiles
-        drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((gids > ID_BITS).sum()))
-        gids = gids & ID_BITS
-        used, which = np.unique(gids, return_inverse=True)
-        covers = [1 if (cover := terrains.cover(gid)) is None else cover * layer.opacity for gid in used.tolist()]
-        shown = np.array(covers, float)[which]
-        found.append(np.stack([qs, rs, np.where(shown >= GROUND_FROM, level, -level), gids])[:, shown > 0])
-        drawing.lose(NOT_KEPT, "a transparent tile", int((shown == 0).sum()))
-    stack = np.concatenate(found, axis=1)
-    qs, rs, ranks, gids = stack[:, np.lexsort(stack[2::-1])]
+
+    # Each column is (q, r, index of the candidate), so sorting puts each hex's best candidate last.
+    candidates = sorted(_candidates(drawing, stacks, claimed), key=lambda candidate: candidate.standing)
+    columns = [np.empty((3, 0), np.int64)]
+    for rank, candidate in enumerate(candidates):
+        columns.append(np.stack([candidate.qs, candidate.rs, np.full_like(candidate.qs, rank)]))
+    placed = np.concatenate(columns, axis=1)
+    qs, rs, ranks = placed[:, np.lexsort(placed[::-1])]
+    gids = np.array([candidate.gid for candidate in candidates], np.int64)[ranks]
+    is_ground = np.array([candidate.standing.is_ground for candidate in candidates], bool)[ranks]
     on_top = np.ones(len(gids), bool)
     on_top[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
     if on_top.sum() + len(claimed) > MOST_TILES:
@@ -57,11 +66,30 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
     terrains.list_guesses()
     hexes = map(HexPos, qs[on_top].tolist(), rs[on_top].tolist())
     drawing.tiles = dict(zip(hexes, map(by_gid.__getitem__, gids[on_top].tolist()), strict=True)) | claimed
-    drawing.lose(NOT_KEPT, "a tile under another", int((~on_top & (ranks > 0)).sum()))
-    for gid, count in zip(*np.unique(gids[~on_top & (ranks < 0)], return_counts=True), strict=True):
-        place = terrains.tilesets.tile(int(gid)).place
-        drawing.lose("these tiles are left out as decoration, until they have a terrain property", place, int(count))
+    drawing.lose(NOT_KEPT, "a tile under another", int((~on_top & is_ground).sum()))
+    for gid, count in zip(*np.unique(gids[~on_top & ~is_ground], return_counts=True), strict=True):
+        drawing.lose(_DECORATION, terrains.tilesets.tile(int(gid)).place, int(count))
     return stacks
+
+
+def _candidates(drawing: Drawing, stacks: TileStacks, claimed: dict[HexPos, str]) -> Iterator[_Candidate]:
+    """The tiles that may give an unclaimed hex its terrain. The other tiles are listed as left out."""
+    for level, (_, tiles) in enumerate(stacks.layers):
+        if claimed:
+            tiles = tiles[:, [pos not in claimed for pos in zip(*tiles[:2].tolist(), strict=True)]]
+        qs, rs, gids = tiles
+        drawing.lose(NOT_KEPT, "a tile's flip or rotation", int((gids > ID_BITS).sum()))
+        gids = gids & ID_BITS
+        used, counts = np.unique(gids, return_counts=True)
+        cells_by_gid = np.split(np.argsort(gids), np.cumsum(counts))[:-1]
+        for gid, cells in zip(used.tolist(), cells_by_gid, strict=True):
+            standing = stacks.choice.standing(level, gid)
+            if standing:
+                yield _Candidate(standing, gid, qs[cells], rs[cells])
+            elif stacks.terrains.cover(gid) == 0:
+                drawing.lose(NOT_KEPT, "a transparent tile", len(cells))
+            else:
+                drawing.lose(_DECORATION, stacks.terrains.tilesets.tile(gid).place, len(cells))
 
 
 def _pieces(layer: Layer) -> list[tuple[Tiled, int, int]]:

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos
+from components.rules import Rules
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, MIRRORED, TURNED_60, TURNED_120, UPSIDE_DOWN, Layer
+from game.maps.tiled.ground_choice import GroundChoice
 from game.maps.tiled.tile_terrains import TileTerrains
 from game.storage.files import FileError
 
@@ -38,18 +40,26 @@ TileStack = tuple[Piece, ...]
 class TileStacks:
     """`layers` run from the bottom up, each with its (qs, rs, gids with their flips)."""
 
-    def __init__(self, cells: Cells, terrains: TileTerrains, layers: list[tuple[Layer, NDArray[np.int64]]]) -> None:
-        self.cells, self.terrains, self.layers = cells, terrains, layers
+    def __init__(
+        self, rules: Rules, cells: Cells, terrains: TileTerrains, layers: list[tuple[Layer, NDArray[np.int64]]]
+    ) -> None:
+        self.cells = cells
+        self.terrains = terrains
+        self.layers = [(layer, tiles) for layer, tiles in layers if tiles.size]
+        self.choice = GroundChoice(rules, terrains, [layer for layer, _ in self.layers])
+        # A piece does not say which layer it is from, since equal stacks in different layers are one terrain.
+        self._levels: dict[Piece, int] = {}
 
     def hexes(self) -> dict[TileStack, list[HexPos]]:
         """It does not depend on the rules, so a mod finds the stacks again that it was made from."""
         stacks: dict[HexPos, TileStack] = {}
         cover = cache(self._cover)
-        for layer, (qs, rs, gids) in self.layers:
+        for level, (layer, (qs, rs, gids)) in enumerate(self.layers):
             x, y = self.cells.beyond_steps(layer.offset)
             nudge = round(x - self.cells.nudge[0]), round(y - self.cells.nudge[1])
             percent = min(100, round(100 * layer.opacity))
             pieces = {gid: Piece(gid & ID_BITS, gid & ~ID_BITS, percent, nudge) for gid in np.unique(gids).tolist()}
+            self._levels |= dict.fromkeys(pieces.values(), level)
             for pos, piece in zip(
                 map(HexPos, qs.tolist(), rs.tolist()), map(pieces.__getitem__, gids.tolist()), strict=True
             ):
@@ -60,6 +70,15 @@ class TileStacks:
         for pos, stack in stacks.items():
             hexes[stack].append(pos)
         return dict(hexes)
+
+    def ground_of(self, stack: TileStack) -> int:
+        """The tile by which a hex is opened where no terrain names its whole stack, which is one of `hexes`."""
+        standings = {}
+        for height, piece in enumerate(stack):
+            standing = self.choice.standing(self._levels.get(piece, 0), piece.gid)
+            if standing:
+                standings[piece.gid] = standing._replace(order=height if standing.is_ground else -height)
+        return max(standings, key=standings.__getitem__, default=stack[0].gid)
 
     def text_of(self, stack: TileStack) -> str:
         """Such as "ground:3 + trees:0 mirrored"."""

@@ -179,3 +179,61 @@ def test_the_name_of_a_missing_sheet_is_not_trusted(tmx, sheet, tmp_path):
 def test_a_name_finds_a_mods_terrain(tmx, collection):
     path = tmx(collection("tiles", {"tileLava_full.png": "grass"}), row([1]))
     assert terrains_of(path, load(["volcanic"]).rules) == ["lava"]
+
+
+FACTION, WATER, GRASS, HUT = 1, 2, 3, 4
+
+
+@pytest.fixture
+def realm(collection):
+    """Four tilesets of one tile each. The faction's colour is that of a jungle."""
+
+    def write(water="terrain_water", grass="terrain_grass"):
+        hut = Image.new("RGBA", (32, 32), CLEAR)
+        hut.paste("brown", (12, 12, 20, 20))
+        tiles = [("sides", "jungle"), (water, "ocean"), (grass, "grass"), ("huts", hut)]
+        return "".join(collection(name, {f"{gid}.png": look}, gid) for gid, (name, look) in enumerate(tiles, 1))
+
+    return write
+
+
+def test_a_translucent_layer_called_terrain_is_the_ground_and_faint_factions_are_not(tmx, realm):
+    path = tmx(realm(), row([FACTION] * 3, "factions", 0.13), row([WATER, WATER, GRASS], "terrain", 0.35))
+    assert terrains_of(path) == ["ocean", "ocean", "grass"]
+    assert 'decoration, until they have a terrain property: tile 0 of the tileset "sides" (3 times)' in notes_on(path)
+
+
+@pytest.mark.parametrize("name", ["terrain", "Ground", "Base Terrain 2"])
+@pytest.mark.parametrize(("opacity", "is_above"), [(1, False), (0.5, False), (0.5, True), (0.13, True)])
+def test_the_name_of_the_layer_alone_tells_the_ground(tmx, realm, name, opacity, is_above):
+    layers = [row([FACTION] * 2, "factions", opacity), row([WATER, GRASS], name, 0.2)]
+    if is_above:
+        layers.reverse()
+    assert terrains_of(tmx(realm("one", "two"), *layers)) == ["ocean", "grass"]
+
+
+def test_faint_factions_make_no_land_beyond_the_ground_but_faint_water_makes_sea(tmx, realm):
+    layers = [row([GRASS], "Ground"), row([0, WATER], "Water", 0.4), row([FACTION] * 3, "factions", 0.4)]
+    assert terrains_of(tmx(realm("one", "two"), *layers)) == ["grass", "ocean"]
+
+
+def test_an_empty_layer_called_terrain_makes_no_overlay_of_the_others(tmx, realm):
+    assert terrains_of(tmx(realm("one", "two"), row([], "Terrain"), row([WATER], "Sketch", 0.3))) == ["ocean"]
+
+
+def test_shading_is_not_the_ground_and_an_opaque_tile_still_hides_the_ground(tmx, realm):
+    layers = [row([GRASS] * 2, "Terrain"), row([0, WATER], "Lakes"), row([FACTION] * 2, "Terrain shading", 0.3)]
+    assert terrains_of(tmx(realm("one", "two"), *layers)) == ["grass", "ocean"]
+
+
+@pytest.mark.parametrize(("names", "opacity"), [(("one", "two"), 0.13), (("water", "grass"), 0.45)])
+def test_among_faint_layers_with_no_telling_name_a_named_tile_wins_or_else_the_plainest(tmx, realm, names, opacity):
+    layers = [row([FACTION] * 2, "a", opacity), row([WATER, GRASS], "b", 0.35), row([HUT] * 2, "c")]
+    assert terrains_of(tmx(realm(*names), *layers)) == ["ocean", "grass"]
+
+
+def test_a_mod_made_from_a_faint_map_keeps_its_sea(tmx, realm, hexfarer, tmp_path):
+    path = tmx(realm(), row([FACTION] * 3, "factions", 0.13), row([WATER, GRASS], "terrain", 0.35))
+    assert hexfarer("new-mod", "own", "--from", path).code == 0
+    rules = load([tmp_path / "own"]).rules
+    assert [rules.terrain[key].passable for key in terrains_of(path, rules)] == [False, True]
