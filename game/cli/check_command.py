@@ -10,12 +10,13 @@ from components.rules import Rules
 from game.game import Game
 from game.mods.advice import lost_content, slips, why_absent
 from game.mods.change_advice import TURNS, Trial, idle_changes, possible_words, trial
+from game.mods.climate_gaps import climate_gaps
 from game.mods.faults import Fault, RulesError, dotted
 from game.mods.loading import Loadout, load, prepare, read_rules
 from game.mods.mod_code import ModError, blaming
 from game.mods.sampling import sampled_area, sampled_climates
 from game.mods.sound_files import sound_faults
-from game.mods.survey import MOST_FALLBACK, SEED, Survey, climate_gaps, fallback_shares, survey
+from game.mods.survey import MOST_FALLBACK, SEED, Survey, fallback_shares, survey
 from game.saves.save_file import Origin
 from game.spec import EDITOR, TITLE
 from game.storage.theme_file import load_theme
@@ -86,7 +87,7 @@ def check(mods: list[str], run_code: bool) -> None:
     # Another mode has no use for the usual one's sites and monsters.
     if loadout.recipe.spec.builds_on and loadout.app.mode in loadout.recipe.spec.modes:
         _section("Content that cannot appear", lost_content(rules, found))
-    _section("Climates that no terrain covers", _gaps(rules))
+    _section("Climates that no terrain covers", climate_gaps(rules))
     _section("Warnings", warnings)
 
 
@@ -175,12 +176,6 @@ def _overrides(loadout: Loadout) -> Iterator[str]:
     for key, name in removed.items():
         if key[:-1] not in removed:
             yield f"{dotted(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
-
-
-def _gaps(rules: Rules) -> Iterator[str]:
-    for box, share in climate_gaps(rules):
-        spans = ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in box.items())
-        yield f"{share:6.2%} of the world: {spans or 'every climate'}"
 
 
 def _too_much_fallback(rules: Rules) -> Iterator[str]:

@@ -20,8 +20,6 @@ MOST_FALLBACK = 0.05
 SEED = "survey"
 _BLOCKS, _MOST_SEEDS = 40, 8
 
-Box = dict[str, tuple[float, float]]
-
 
 @dataclass
 class Survey:
@@ -66,7 +64,7 @@ def fallback_shares(rules: Rules) -> tuple[float, float]:
         suited = growth.suited(land.climate, land.terrain.shape) & (growth.weight[:-1] > 0)
         shut = (land.terrain.ravel() == growth.fallback) & ~suited[:, growth.fallback] & suited.any(axis=1)
         banned_out += shut[land.in_world.ravel()].tolist()
-    return float(_uncovered(growth, sampled_climates(rules)).mean()), sum(banned_out) / max(1, len(banned_out))
+    return float(uncovered(growth, sampled_climates(rules)).mean()), sum(banned_out) / max(1, len(banned_out))
 
 
 def fallback_warning(rules: Rules) -> str | None:
@@ -79,38 +77,6 @@ def fallback_warning(rules: Rules) -> str | None:
     )
 
 
-def climate_gaps(rules: Rules, most: int = 5) -> list[tuple[Box, float]]:
-    """The largest climates that no terrain covers, each with its share of the world."""
-    if rules.world.deck:
-        return []
-    growth, climates = Growth(rules), sampled_climates(rules)
-    covered = [rule.where for rule in rules.terrain.values() if rule.inside is None and rule.weight > 0]
-    left = _uncovered(growth, climates)
-    gaps: list[tuple[Box, float]] = []
-    while left.any() and len(gaps) < 4 * most:
-        sample = int(left.argmax())
-        box = {name: (float(values[sample]),) * 2 for name, values in climates.items()}
-        for name, rule in rules.field.items():
-            # Widen along this field until some terrain's box is in the way.
-            in_the_way = [other[name] for other in covered if name in other and _overlap(box, other, but=name)]
-            value = box[name][0]
-            box[name] = (
-                max([rule.range[0], *(high for _, high in in_the_way if high <= value)]),
-                min([rule.range[1], *(low for low, _ in in_the_way if low >= value)]),
-            )
-        within = np.ones(CLIMATES, bool)
-        for name, (low, high) in box.items():
-            within &= (climates[name] >= low) & (climates[name] <= high)
-        within[sample] = True
-        narrowed = {name: span for name, span in box.items() if list(span) != rules.field[name].range}
-        gaps.append((narrowed, float((left & within).mean())))
-        left &= ~within
-    return sorted(gaps, key=lambda gap: -gap[1])[:most]
-
-
-def _overlap(box: Box, other: dict[str, list[float]], but: str) -> bool:
-    return all(box[name][0] < high and low < box[name][1] for name, (low, high) in other.items() if name != but)
-
-
-def _uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
+def uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
+    """Which of the sampled climates no terrain grows in."""
     return np.asarray(~(growth.suited(climates, (CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))

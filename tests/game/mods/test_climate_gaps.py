@@ -1,0 +1,84 @@
+"""Each mend that `check` offers for a climate with no terrain is followed here, to see that the gap closes."""
+
+import re
+from random import Random
+
+import pytest
+
+from game.mods.climate_gaps import climate_gaps
+from game.mods.loading import load
+from game.mods.survey import fallback_shares
+
+FIELDS = """
+mod.replaces = ["terrain", "field"]
+world.radius = 20
+field.tunnels.scale = 10
+field.damp = { scale = 10, range = [0.1, 0.7] }
+field.centre = { shape = "radial", scale = 10 }
+terrain.rock = { color = "#222", weight = 0 }
+"""
+
+
+def world_with(**climates):
+    terrains = [f'terrain.{name} = {{ color = "#888", where = {{ {where} }} }}' for name, where in climates.items()]
+    return FIELDS + "\n".join(terrains)
+
+
+def assert_each_mend_closes_its_gap(mod, path):
+    rules = load([path]).rules
+    before, _ = fallback_shares(rules)
+    gaps = list(climate_gaps(rules))
+    assert bool(gaps) == (before > 0)
+    for gap in gaps:
+        settings = re.findall(r"terrain\.\S+ = \[.*?\]", gap)
+        after, _ = fallback_shares(load([path, mod("\n".join(settings), "mend.toml")]).rules)
+        assert before - after >= float(gap.partition("%")[0]) / 100 - 0.0001, gap
+
+
+def test_check_blames_the_field_that_leaves_the_gap(hexfarer, mod):
+    path = mod(world_with(floor="tunnels = [0.6, 1], centre = [0.3, 1]", lake="centre = [0, 0.3]"))
+    report = hexfarer("check", path).out
+    (gap,) = report.partition("Climates that no terrain covers\n")[2].partition("\n\n")[0].splitlines()
+    assert "of the world: tunnels 0 to 0.6, on land that otherwise suits floor." in gap
+    assert gap.endswith("set terrain.floor.where.tunnels = [0, 1].")
+    assert "centre" not in gap
+    assert_each_mend_closes_its_gap(mod, path)
+
+
+def test_the_terrain_beside_a_gap_is_widened_and_not_one_that_would_flood_the_world(mod):
+    text = world_with(
+        sea="tunnels = [0, 0.3]",
+        marsh="tunnels = [0.3, 1], damp = [0.4, 1]",
+        heath="tunnels = [0.3, 0.8], damp = [0.2, 0.4]",
+        moor="tunnels = [0.8, 1], damp = [0, 0.4]",
+    )
+    (gap,) = climate_gaps(load([mod(text)]).rules)
+    assert "of the world: damp 0.1 to 0.2," in gap
+    assert gap.endswith("set terrain.heath.where.damp = [0, 0.4].")
+
+
+def test_a_gap_that_no_one_field_closes_is_given_whole(mod):
+    text = """
+    terrain.desert.remove = true
+    terrain.savanna.remove = true
+    """
+    path = mod(text)
+    largest = next(climate_gaps(load([path]).rules))
+    assert re.search(r"of the world: .*temperature [\d.]+ to 1", largest)
+    assert_each_mend_closes_its_gap(mod, path)
+
+
+def test_a_world_in_which_nothing_grows_is_told_so(mod):
+    (gap,) = climate_gaps(load([mod(FIELDS)]).rules)
+    assert "every climate" in gap
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_mend_closes_its_gap(mod, seed):
+    rng = Random(seed)
+    climates = {}
+    for name in "abcd"[: rng.randint(1, 4)]:
+        fields = rng.sample(["tunnels", "damp", "centre"], rng.randint(1, 3))
+        spans = [f"{field} = {sorted(rng.choices([0, 0.3, 0.5, 0.7, 1], k=2))}" for field in fields]
+        climates[name] = ", ".join(spans)
+    assert_each_mend_closes_its_gap(mod, mod(world_with(**climates)))
