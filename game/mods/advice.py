@@ -13,19 +13,22 @@ from game.mods.loading import Loadout
 from game.mods.mod import BASE
 from game.mods.no_effect import idle_settings
 from game.mods.picture_files import pictures_of
+from game.mods.place_advice import place_warnings
+from game.mods.place_logic import outside_range
 from game.mods.sound_files import sounds_of
 from game.mods.survey import Survey, fallback_warning
 from systems.generation.places import either
 
 
 def slips(loadout: Loadout) -> Iterator[Fault]:
-    """Near-misses of a name, and keys that have no effect."""
+    """Near-misses of a name, keys that have no effect, and tests of a place that do not ask what they seem to."""
     yield from _near_entries(loadout)
     yield from _near_tags(loadout)
     yield from _hidden_pictures(loadout)
     yield from _unknown_outcomes(loadout)
     yield from _missing_sounds(loadout)
     yield from idle_settings(loadout)
+    yield from place_warnings(loadout)
 
 
 def _missing_sounds(loadout: Loadout) -> Iterator[Fault]:
@@ -90,10 +93,8 @@ def _hidden_pictures(loadout: Loadout) -> Iterator[Fault]:
 
 def why_absent(terrain: str, rules: Rules, found: Survey) -> str:
     rule = rules.terrain[terrain]
-    for name, (low, high) in rule.where.items():
-        field_low, field_high = rules.field[name].range
-        if max(low, field_low) >= min(high, field_high):
-            return f"it needs {name} from {low:g} to {high:g}, but that field runs from {field_low:g} to {field_high:g}"
+    if outside := outside_range(rule.where, rules):
+        return outside.cause
     if rule.inside is not None:
         if "inside" in rules.generation.skip_passes:
             return "the inside pass is switched off"

@@ -10,6 +10,7 @@ from components import HexPos
 from components.rules import ChangeRule, Rules
 from components.world.cell import Cell
 from game.mods.layering import Stack
+from game.mods.place_logic import PlaceLogic
 from game.mods.sampling import sampled_corners
 from game.mods.survey import Survey
 from systems.generation.endless import BLOCK, EndlessWorld
@@ -93,7 +94,7 @@ def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: Stack)
         later = dict(list(rules.change.items())[place + 1 :])
         if name not in touched:
             continue
-        if fault := _contradiction(rule, rules) or _overruled(rule, later, rules):
+        if fault := _contradiction(name, rule, rules) or _overruled(rule, later, rules):
             yield f"change.{name} can never fire: {fault}"
         elif rule.at_birth and (words := _missing(rule, at_birth)):
             yield f"change.{name} can never fire: it needs {either(words)}, and no new land has that before its sites"
@@ -114,22 +115,13 @@ def _missing(rule: ChangeRule, words: set[str]) -> list[str] | None:
     return next((needed for needed, _ in rule.words_needed if words.isdisjoint(needed)), None)
 
 
-def _contradiction(rule: ChangeRule, rules: Rules) -> str | None:
+def _contradiction(name: str, rule: ChangeRule, rules: Rules) -> str | None:
     if not rule.chance:
         return "its chance is 0"
     if rule.during is not None and not any(period in rules.period for period in rule.during):
         return "`during` names no period that these rules have"
-    for words, distance in rule.words_needed:
-        if all(rule.far_from.get(word, -1) >= distance for word in words):
-            return f"it needs {either(words)} where `far_from` allows none" if words else "it names no word to look for"
-    counts = rule.beside if isinstance(rule.beside, dict) else {}
-    # No hex is two terrains at once.
-    if sum(least for word, (least, _) in counts.items() if rules.terrains_named(word) == [word]) > 6:
-        return "it needs more than six neighbours"
-    for name, (low, high) in rule.where.items():
-        field_low, field_high = rules.field[name].range
-        if max(low, field_low) >= min(high, field_high):
-            return f"it needs {name} from {low:g} to {high:g}, but that field runs from {field_low:g} to {field_high:g}"
+    if never := PlaceLogic(rules, rule, name).why_never():
+        return f"{never.cause}. {never.advice}"
     outcomes, on = set(candidates(rules, rule.to)), set(rule.on or [""])
     keeps_terrain = not outcomes or (len(outcomes) == 1 and on == outcomes)
     if keeps_terrain and not rule.clear and (not rule.set or on == {rule.set}):

@@ -7,6 +7,7 @@ from components.errors import quoted
 from components.rules import Rules
 from game.mods.faults import Fault, Key, dotted
 from game.mods.loading import Loadout
+from systems.land.change_outcomes import candidates
 
 
 class Idle(NamedTuple):
@@ -25,11 +26,17 @@ def _skipped(name: str) -> Callable[[Any, Rules], bool]:
 _SKIPPED = "while generation.skip_passes switches that pass off"
 _RIVER_KEYS = "rise_on end_in avoid chance min_length max_length"
 _DEALT = "while world.deck deals the land"
+_INSTEAD_OF_GROWTH = {
+    "where": "Its tiles fall in any climate. Take this key out, or take the deck out to let the land grow.",
+    "never_beside": "Any two of its tiles may touch. Take this key out, or take the deck out to let the land grow.",
+    "weight": "Change the terrain's count in the deck instead.",
+}
 _IDLE = (
     Idle("field", "detail ridged", lambda it, _: it.shape != "noise", 'unless its `shape` is "noise"'),
     Idle("field", "shape scale detail ridged", lambda it, _: not it.own_share, "while its `mix` leaves it no share"),
     Idle("field", "shape", lambda it, rules: it.shape == "rim" and not rules.world.is_finite, "in an endless world"),
     Idle("terrain", "change_chance becomes inside chance", lambda _, rules: rules.world.deck, _DEALT),
+    Idle("generation", "change_chance fallback", lambda _, rules: rules.world.deck, _DEALT),
     Idle("change", "to", lambda it, rules: it.at_birth and rules.world.deck, f"at birth, {_DEALT}"),
     Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
     Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
@@ -70,6 +77,7 @@ def idle_settings(loadout: Loadout) -> Iterator[Fault]:
     for key, cause in dict(found).items():
         if (origin := loadout.stack.origins.get(key)) and not origin.is_base:
             yield Fault(origin.path, key, f"has no effect {cause}.")
+    yield from _ignored_by_deck(loadout)
     yield from _empty_tables(loadout)
 
 
@@ -87,6 +95,45 @@ def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
         for key, table in tables.items():
             if idle.when(table, rules):
                 yield from (((*key, name), idle.cause) for name in idle.keys.split())
+
+
+def _ignored_by_deck(loadout: Loadout) -> Iterator[Fault]:
+    """A mod that lies under the one with the deck was written for land that grows, so its keys are no slips."""
+    stack = loadout.stack
+    if not loadout.rules.world.deck or stack.origins["world", "deck"].is_base:
+        return
+    with_deck = loadout.mods[loadout.mods.index(stack.origins["world", "deck"].mod) :]
+    picked = _picked_by_climate(loadout)
+    faults: dict[Key, Fault] = {}
+    for key, sheet in stack.origins.items():
+        if key[0] != "terrain" or len(key) < 3 or sheet.mod not in with_deck:
+            continue
+        setting = str(key[2])
+        if setting not in _INSTEAD_OF_GROWTH or (key[1] in picked and setting != "never_beside"):
+            continue
+        # An empty table or list, or a weight of 0, asks nothing of the deck.
+        if getattr(loadout.rules.terrain[str(key[1])], setting):
+            message = f"has no effect on the land that world.deck deals. {_INSTEAD_OF_GROWTH[setting]}"
+            faults[key[:3]] = Fault(sheet.path, key[:3], message)
+    yield from faults.values()
+
+
+def _picked_by_climate(loadout: Loadout) -> set[str]:
+    """The terrains among which a mod's changes and states choose in play, by `where` and `weight`."""
+    rules = loadout.rules
+    outcomes: dict[Key, str | list[str] | None] = {}
+    for name, change in rules.change.items():
+        if not change.at_birth:
+            outcomes["change", name, "to"] = change.to
+    for name, state in rules.state.items():
+        outcomes["state", name, "leaves"] = state.leaves
+    picked: set[str] = set()
+    for key, outcome in outcomes.items():
+        origin = loadout.stack.origins.get(key)
+        terrains = candidates(rules, outcome)
+        if origin and not origin.is_base and len(terrains) > 1:
+            picked.update(terrains)
+    return picked
 
 
 def _idle_successors(rules: Rules) -> Iterator[tuple[Key, str]]:
