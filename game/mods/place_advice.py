@@ -10,9 +10,6 @@ from game.mods.layering import Stack
 from game.mods.loading import Loadout
 from game.mods.place_logic import PlaceLogic
 
-# Volcanic's terrain "ash" shares its name with the base game's state, and saves and maps hold that name.
-_EXCUSED_WORDS = {("volcanic", "ash")}
-
 
 class _Meaning(NamedTuple):
     """One thing that a word stands for. `keys` are the places in the rules that make it so."""
@@ -80,8 +77,6 @@ def _ambiguous_words(loadout: Loadout, tests: dict[Key, PlaceTest]) -> Iterator[
             continue
         blamed = max(reversed(added), key=lambda meaning: loadout.mods.index(stack.origins[meaning.keys[0]].mod))
         origin = stack.origins[blamed.keys[0]]
-        if (origin.mod.id, word) in _EXCUSED_WORDS:
-            continue
         others = " and ".join(meaning.text for meaning in meanings if meaning is not blamed)
         outcome = _outcome(word, loadout.rules, blamed)
         message = f"{quoted(word)} is also {others}, so a test of a place, such as that of {dotted(user)}, {outcome}"
