@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import is_dataclass, replace
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Self
@@ -19,25 +19,28 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from components.world.world_state import Draws, Seed
+from components.world.world_state import DrawnMap, Draws, Seed
 from game.bot_play import play_bot
 from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, Mods, prepare, read_rules
 from game.mods.mod_code import ModError, blaming, raise_if_from_mod
 from game.mods.sound_files import sounds_of
 from game.saves.caption import caption_now
-from game.saves.command_log import CommandLog, logged_commands
+from game.saves.command_log import CommandLog
 from game.saves.continuing import decoder_for, differences, differs, loadouts_for
 from game.saves.decoding import Decoder, Unreadable
+from game.saves.deferring import Later
 from game.saves.encoding import Encoder, Json
+from game.saves.migrations import VERSION
+from game.saves.packing import pack_as_array, unpack
 from game.saves.restoring import restore
-from game.saves.save_file import VERSION, About, Origin, SaveFile, State, read_save, to_bytes
+from game.saves.save_file import About, Origin, SaveFile, State, read_save, to_bytes
 from game.saves.slot import Slot
 from game.saves.snapshot import take_state
 from game.seeds import seed_text
 from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
 from game.storage.theme_file import load_theme
-from systems import resource, rules, send, set_resource, try_resource
+from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.bots import new_bot
 from systems.core.installing import OnFailure, install
@@ -58,7 +61,6 @@ class Game:
     """
 
     loadout: Loadout
-    setup: Sequence[Command] = ()
     slot: Slot
     notes: list[str]
     on_view_failure: OnFailure | None
@@ -71,16 +73,16 @@ class Game:
         seed: int | str = 0,
         mods: Mods = (),
         mode: str | None = None,
-        *,
         setup: Sequence[Command] = (),
+        spec: GameSpec = HEXFARER,
+        *,
         view: Mapping[str, Plugin] | None = None,
         run_code: bool = True,
-        spec: GameSpec = HEXFARER,
     ) -> None:
         switch_spec(spec)
-        loadout, self.setup = read_rules(prepare(mods, mode, view or {}, run_code=run_code)), setup
+        loadout = read_rules(prepare(mods, mode, view or {}, run_code=run_code))
         with self._opening(loadout, Origin(seed=seed_text(seed), rules=loadout.rules.document)):
-            self.play(*setup, Start())
+            self._start(setup)
 
     @classmethod
     def from_picture(
@@ -109,16 +111,14 @@ class Game:
             decoder = decoder_for(save, today)
             game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
             game._log.continue_from(save)
-            with suppress(Unreadable):
-                is_whole = save.version == VERSION and not save.log.origin.state
-                logged = logged_commands(save.log, decoder_for(save, today)) if is_whole else ()
-                game.setup = list(takewhile(lambda command: command != Start(), logged))
+            game._packed_setup = Later.of(save.setup)
             if save.version != VERSION:
                 game._log.start_afresh(take_state(game._encoder), 0)
             if altered := differs(save, today) or bool(decoder.converted or decoder.set_aside):
                 game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
             if not altered and save.version == VERSION:
-                game.slot = Slot(path, loaded=True)
+                game.slot = Slot(path)
+            game.slot.note_copy(path)
             game.use(today)
             game.settle()
         return game
@@ -135,11 +135,23 @@ class Game:
         self.settle()
         old, game = self.loadout.recipe, type(self).__new__(type(self))
         fresh = prepare(old.named, mode, view, in_save=[mod.id for mod in self.loadout.stored])
-        recipe, game.setup = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path), setup
+        recipe = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path)
         origin = Origin(seed=seed, rules=rules().document, retired=rules().retired)
         with game._opening(replace(self.loadout, recipe=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin):
-            game.play(*setup, Start())
+            game._start(setup)
         return game
+
+    def setup_commands(self) -> list[Command]:
+        """The commands that came before Start, with which the same game can begin again."""
+        self.activate()
+        classes = {name: kind for kind, name in self._encoder.names.items()}
+        try:
+            commands: list[Command] = Decoder(classes).decode(unpack(self._packed_setup.value.tobytes()))
+        except Unreadable as kind:
+            raise UserError(f"This game was set up with a command {kind} that the code no longer takes.") from None
+        if has_resource(DrawnMap) and not any(isinstance(command, LayTiles) for command in commands):
+            raise UserError("This save does not hold its map as it was at the start. Open the map to play it again.")
+        return commands
 
     def restore(self, state: State, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
         self._encoder.aside = decoder.aside
@@ -172,10 +184,11 @@ class Game:
         """Step until every command has been taken and nothing more follows from it."""
         self.activate()
         mail = resource(Mail)
-        taken, frames = len(mail.taken), 0
+        frames = 0
         while mail.commands or not mail.settled:
+            taken_before = mail.taken_count
             self.step()
-            taken, frames = len(mail.taken), frames + 1 if taken == len(mail.taken) else 0
+            frames = frames + 1 if mail.taken_count == taken_before else 0
             if frames > _MOST_FRAMES_TO_SETTLE:
                 self._intact = False
                 raise UserError(f"Play never settles. Events keep coming, such as {[*mail.events, *mail.beats][:3]}")
@@ -228,6 +241,7 @@ class Game:
             mode=loadout.app.mode,
             mods=loadout.stored,
             removed_plugins=list(loadout.app.removed_plugins),
+            setup=self._packed_setup,
             state=state,
             queued=[self._encoder.encode(command) for command in resource(Mail).commands],
             log=self._log.up_to(state, self._encoder),
@@ -247,7 +261,7 @@ class Game:
         for waiting in (mail.commands, mail.beats, mail.events, mail.emitted):
             waiting.clear()
         try:
-            self._log.start_afresh(take_state(self._encoder), len(mail.taken))
+            self._log.start_afresh(take_state(self._encoder), mail.taken_count)
             save = self.snapshot()
         finally:
             self._intact = False
@@ -292,12 +306,21 @@ class Game:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _start(self, setup: Sequence[Command]) -> None:
+        self.play(*setup, Start())
+        # The editor is never begun anew, so its saves need no second copy of the map that it opened.
+        if self.loadout.app.mode != EDITOR:
+            commands = list(setup)
+            encoder = self._encoder
+            self._packed_setup = Later(lambda: pack_as_array(encoder.encode(commands)))
+
     @contextmanager
     def _opening(self, loadout: Loadout, origin: Origin) -> Iterator[None]:
         """Make the world, and take it away again if the game cannot begin."""
         self.loadout, self._intact = loadout, True
         self._log = CommandLog(origin, loadout.recipe.fingerprints)
         self._encoder = Encoder(loadout.app.saved_classes.names)
+        self._packed_setup = Later(lambda: pack_as_array([]))
         self.on_view_failure = None
         self.slot = Slot.new(loadout.app.mode)
         self.notes = []

@@ -176,7 +176,7 @@ class Stroke:
 
     `cells` has (q, r, terrain, wild, traces) for each hex, with the Journal's numbers for terrains and -1 for no tile.
     Its last column is a place in `traces`, which has what the land's changes had left there, or -1 for no difference.
-    `steps`, `tiles` and `reloads` are how many of each there were.
+    `steps`, `tiles` and `reloads` are how many of each there were. An `automatic` stroke is a turn's or a tick's.
     """
 
     # So a save need not copy it.
@@ -190,6 +190,7 @@ class Stroke:
     traces: tuple[tuple[object, ...], ...] = ()
     turn: int | None = None
     parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
+    automatic: bool = False
 
 
 @saved_as("history")

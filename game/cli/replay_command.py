@@ -16,7 +16,9 @@ from game.saves.command_log import logged_commands
 from game.saves.continuing import changed_keys, decoder_for, loadouts_for, with_rules
 from game.saves.decoding import Unreadable
 from game.saves.encoding import Json
-from game.saves.save_file import VERSION, Origin, SaveFile, State, pack, read_save, unpack
+from game.saves.migrations import VERSION
+from game.saves.packing import pack, unpack
+from game.saves.save_file import Origin, SaveFile, State, read_save
 from game.saves.snapshot import kind_of
 from game.terminal import say
 
@@ -50,7 +52,7 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
     if absent := [mod for mod in changed if mod not in code]:
         raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
     try:
-        commands = list(logged_commands(save.log, decoder_for(save, loadout)))
+        commands = logged_commands(save.log, decoder_for(save, loadout))
     except Unreadable as kind:
         raise UserError(f"{path} has a command {kind} that the code no longer takes.") from None
     again = _played(save, loadout, save.log.origin, commands, path)
@@ -72,7 +74,7 @@ def _played(save: SaveFile, loadout: Loadout, origin: Origin, commands: list[Com
         if origin.state:
             game.restore(origin.state, [], decoder_for(save, loadout), path)
         game.play(*commands)
-        return unpack(pack(game.snapshot()))
+        return SaveFile.model_validate(unpack(pack(game.snapshot())))
 
 
 def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:

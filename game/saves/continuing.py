@@ -62,8 +62,8 @@ def decoder_for(save: SaveFile, loadout: Loadout) -> Decoder:
 
 def differs(save: SaveFile, loadout: Loadout) -> bool:
     """Whether it goes on under other rules or other code than it was saved with."""
-    new_code = set(loadout.recipe.fingerprints.values()) - {mod.code for mod in save.mods}
-    return bool(new_code) or repr(save.state.rules) != repr(loadout.rules.document)
+    code_differs = set(save.log.code.values()) != set(loadout.recipe.fingerprints.values())
+    return code_differs or repr(save.state.rules) != repr(loadout.rules.document)
 
 
 def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:

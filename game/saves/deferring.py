@@ -25,6 +25,10 @@ class Later:
     def __init__(self, work: Callable[[], Any]) -> None:
         self._work = work
 
+    @classmethod
+    def of(cls, value: Any) -> "Later":
+        return cls(lambda: value)
+
     @cached_property
     def value(self) -> Any:
         return self._work()

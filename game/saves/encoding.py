@@ -44,7 +44,7 @@ class Encoder:
         if kind is list:
             return [self.encode(item) for item in value]
         if kind is tuple:
-            return {"tuple": [self.encode(item) for item in value]}
+            return {"tuple": [self.encode(item) for chunk in in_chunks(value) for item in chunk]}
         if kind in (set, frozenset):
             items = list(value)
             return Later(lambda: self._set(kind, items)) if len(items) > _LARGE_SET else self._set(kind, items)

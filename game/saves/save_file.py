@@ -6,24 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import zstandard
 from pydantic import BaseModel, ConfigDict, Field
 
 from components.errors import UserError
 from game.mods.stored_mods import StoredMod
-from game.saves.deferring import Later, give_way
 from game.saves.encoding import Json
-from game.saves.migrations import migrated
+from game.saves.migrations import VERSION, from_version_1, migrate
+from game.saves.packing import MOST_SAVE_BYTES, pack, unpack
 from game.spec import FILE_WORD, HEXFARER, current_spec
 from game.storage.files import FileError, read_text
 from game.terminal import shell_command
 
 FORMAT = "hexfarer-save"
-VERSION = 2
-MOST_SAVE_BYTES = 400_000_000
-# No table can have this key, since TOML text holds no control characters and a mod's dicts are wrapped.
-_ARRAY = "\0array"
 FileWord = Annotated[str, Field(pattern=f"^{FILE_WORD}$")]
 
 
@@ -76,7 +71,10 @@ class About(_Part):
 
 
 class SaveFile(_Part):
-    """`queued` are commands that had been given, but not yet taken. `version` is the one that it was written in."""
+    """`version` is the one that the file was written in.
+
+    `setup` has the commands that came before Start, packed. `queued` are those that were given, but not yet taken.
+    """
 
     version: int = VERSION
     about: About
@@ -85,6 +83,7 @@ class SaveFile(_Part):
     mode: FileWord
     mods: list[StoredMod]
     removed_plugins: list[str]
+    setup: Json
     state: State
     queued: Json
     log: Log
@@ -126,52 +125,11 @@ def _read(path: Path) -> SaveFile:
         outer = json.loads(text)
         if not isinstance(outer, dict) or outer.get("format") != FORMAT:
             raise FileError(path, f"is not a {name} save")
-        if (version := outer["version"]) > VERSION:
+        version = outer["version"]
+        if version > VERSION:
             raise FileError(path, f"was saved by a newer {name} (format {version}). Update the game to open it.")
-        return SaveFile.model_validate(migrated(outer)) if version < VERSION else unpack(b64decode(outer["game"]))
+        game = from_version_1.read(outer) if version == 1 else unpack(b64decode(outer["game"]))
+        migrate(game, version)
+        return SaveFile.model_validate(game | {"version": version})
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zstandard.ZstdError):
         raise FileError(path, f"is damaged, or is not a {name} save") from None
-
-
-def pack(save: SaveFile) -> bytes:
-    """Compressed: a line of JSON, and after it the arrays that it points to."""
-    arrays: list[bytes] = []
-
-    def plain(value: Any) -> Any:
-        give_way()
-        if isinstance(value, Later):
-            return value.value
-        if not isinstance(value, np.ndarray):
-            return dict(value)
-        # Column by column, whole numbers differ little from one row to the next.
-        flat = value.ravel("F").astype(value.dtype.newbyteorder("<"))
-        if value.dtype.kind == "i":
-            flat[1:] = np.diff(flat)
-        arrays.append(flat.tobytes())
-        return {_ARRAY: [flat.dtype.str, value.shape]}
-
-    parts = [json.dumps(save, separators=(",", ":"), default=plain, check_circular=False).encode(), b"\n", *arrays]
-    # What does not compress grows by a third in base64, and the file must still be within the limit.
-    if (size := sum(map(len, parts))) > MOST_SAVE_BYTES * 7 // 10:
-        raise UserError(f"This game would be over the limit of {MOST_SAVE_BYTES / 1e6:g} MB for a save.")
-    packer = zstandard.ZstdCompressor(write_checksum=True).compressobj(size)
-    return b"".join([*map(packer.compress, parts), packer.flush()])
-
-
-def unpack(packed: bytes) -> SaveFile:
-    """Raises ValueError or ZstdError if it is damaged."""
-    if zstandard.frame_content_size(packed) > MOST_SAVE_BYTES:
-        raise ValueError("it is larger than any save")
-    raw = zstandard.ZstdDecompressor().decompress(packed)
-    start = offset = raw.index(b"\n") + 1
-
-    def with_arrays(table: dict[str, Any]) -> Any:
-        nonlocal offset
-        if _ARRAY not in table:
-            return table
-        dtype, shape = table[_ARRAY]
-        flat = np.frombuffer(raw, dtype, int(np.prod(shape)), offset)
-        offset += flat.nbytes
-        return (flat.cumsum(dtype=flat.dtype) if flat.dtype.kind == "i" else flat).reshape(shape, order="F").copy()
-
-    return SaveFile.model_validate(json.loads(raw[:start], object_hook=with_arrays))

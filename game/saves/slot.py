@@ -13,18 +13,32 @@ from game.storage.folders import user_folder
 
 
 class Slot:
-    def __init__(self, path: Path, *, loaded: bool = False) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        # The file that a previous save came from is kept as it is, damaged or not. So is that previous save.
-        self._stamp = stamp_of(path) if loaded and not path.stem.endswith(".previous") else None
+        # The file that holds the game as it was last opened or saved, and the stamp that it had then.
+        self._last_copy: tuple[Path, object] | None = None
 
     @classmethod
     def new(cls, mode: str) -> Self:
         return cls(user_folder("saves") / f"{mode}-{datetime.now():%Y-%m-%d-%H%M}-{token_hex(3)}.json")
 
+    def note_copy(self, path: Path) -> None:
+        """Remembers that this file holds the game as it is now."""
+        self._last_copy = (path, stamp_of(path))
+
+    @property
+    def copy_is_lost(self) -> bool:
+        """Whether something else has deleted or replaced the file that held the game."""
+        if self._last_copy is None:
+            return False
+        path, stamp = self._last_copy
+        return stamp_of(path) != stamp
+
     def write(self, data: bytes) -> Path:
         found = stamp_of(self.path)
-        if found is not None and found != self._stamp:
+        # A previous save is the way back from a damaged one, so play never goes on in that file.
+        is_own = self._last_copy == (self.path, found) and not self.path.stem.endswith(".previous")
+        if found is not None and not is_own:
             stem = re.sub(r"(-[0-9a-f]{6})?(\.previous)?$", "", self.path.stem, count=1)
             self.path, found = self.path.with_name(f"{stem}-{token_hex(3)}{self.path.suffix}"), None
         make_folder(self.path.parent)
@@ -35,5 +49,5 @@ class Slot:
             if found is not None:
                 with replacing(previous_of(self.path)) as previous, self.path.open("rb") as current:
                     shutil.copyfileobj(current, previous)
-        self._stamp = stamp_of(self.path)
+        self.note_copy(self.path)
         return self.path

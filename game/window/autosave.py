@@ -43,8 +43,10 @@ class Autosave:
 
     @property
     def is_behind(self) -> bool:
-        """Whether something has happened that is not on the disk yet."""
-        return (_progress() != self._saved or self._due) and not resource(Playback).halted
+        """Whether the disk lacks the game as it is now."""
+        if resource(Playback).halted:
+            return False
+        return _progress() != self._saved or self._due or self._game.slot.copy_is_lost
 
     @property
     def unsaved_commands(self) -> int:
@@ -112,14 +114,14 @@ class Autosave:
 
     def _store(self, save: SaveFile, write: bool, force: bool) -> None:
         data = to_bytes(save)
-        if write and (force or crc32(data) != self._checksum):
+        if write and (force or crc32(data) != self._checksum or self._game.slot.copy_is_lost):
             self._game.slot.write(data)
         self._checksum = crc32(data)
 
 
 def _progress() -> Progress:
     mail = resource(Mail)
-    return Progress(mail.deliveries, len(mail.taken), len(mail.commands))
+    return Progress(mail.deliveries, mail.taken_count, len(mail.commands))
 
 
 def _report(error: UserError) -> None:

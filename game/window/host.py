@@ -84,8 +84,7 @@ class Host:
     def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
         """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
         before, notes = self._sessions, list(warnings)
-        if before:
-            self._session.save()
+        self._save_all()
         if isinstance(request, BackToEditor) and len(before) > 1:
             self._sessions = before[:1]
             self.game.activate()
@@ -156,8 +155,7 @@ class Host:
     def ask_to_quit(self) -> None:
         """As the window's close button does. A game that cannot be saved stays open, and says so."""
         self.game.activate()
-        told = resource(Menu).front == "message" and resource(PageData).offer == _QUIT_ANYWAY
-        self._grant(Quit(anyway=told))
+        self._grant(Quit())
 
     def close(self) -> Path | None:
         """Returns the game's save, if it has one. Closing again does nothing."""
@@ -165,18 +163,25 @@ class Host:
             return None
         self._closed = True
         try:
-            return self._session.save()
+            return self._save_all()
         finally:
             if self._poster:
                 self._poster.stop()
             for session in self._sessions:
                 session.close()
 
+    def _save_all(self) -> Path | None:
+        """Returns the save of the game in the window. An editor that waits may have lost its file meanwhile."""
+        path = None
+        for session in self._sessions:
+            path = session.save()
+        return path
+
     def _grant(self, request: Request) -> None:
         try:
             if isinstance(request, Quit):
                 if not request.anyway:
-                    self._session.save()
+                    self._save_all()
                 self.wants_to_quit = True
             elif isinstance(request, Export):
                 if not request.poster:
@@ -201,7 +206,7 @@ class Host:
             return self.game.on_same_rules(mode, [request.tiles], WINDOW, resource(Seed).text), []
         if isinstance(request, PlayAgain):
             seed = resource(Seed).text if request.same_seed else chosen_seed(None)
-            return self.game.on_same_rules(self.game.loadout.app.mode, self.game.setup, WINDOW, seed), []
+            return self.game.on_same_rules(self.game.loadout.app.mode, self.game.setup_commands(), WINDOW, seed), []
         mode = (request.mode or EDITOR) if isinstance(request, NewGame | OpenMap) else TITLE
         mods, notes = self._mods_for(mode, request.world if isinstance(request, NewGame) else None)
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)

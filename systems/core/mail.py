@@ -5,8 +5,9 @@ command. So play depends on the order of commands alone, however fast or slow th
 """
 
 import logging
+from array import array
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TypeVar
 from zlib import crc32
 
@@ -17,6 +18,8 @@ from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
 log = logging.getLogger("hexfarer")
+# The mail remembers at least this many of the commands that were taken, for the log in a save.
+COMMANDS_KEPT = 50_000
 
 
 @dataclass
@@ -28,7 +31,9 @@ class Mail:
     inbox: list[object] = field(default_factory=list)
     taken: list[Command] = field(default_factory=list)
     # For each command taken, a checksum of the events that followed: it shows where a replay goes astray.
-    trail: list[int] = field(default_factory=list)
+    trail: "array[int]" = field(default_factory=lambda: array("I"))
+    # How many commands have been dropped from the front of `taken` and `trail`.
+    forgotten: int = 0
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
     # How many frames have had anything in their inbox.
     deliveries: int = 0
@@ -36,20 +41,40 @@ class Mail:
     animating: bool = False
     # Whether the play phases are running at this moment.
     playing: bool = False
+    # Whether this frame's input came too early, so that the commands which it leads to are dropped.
+    ignoring_input: bool = False
 
     @property
     def settled(self) -> bool:
         """Nothing is under way: the game stands between two commands."""
         return not (self.emitted or self.events or self.beats)
 
+    @property
+    def taken_count(self) -> int:
+        return self.forgotten + len(self.taken)
+
+    def remember(self, command: Command) -> None:
+        """Adds a command to `taken`, in such a way that turns and ticks can go on for ever in constant memory."""
+        is_repeat = bool(self.taken) and type(command) is type(self.taken[-1])
+        if is_repeat and is_dataclass(command) and not fields(command):
+            command = self.taken[-1]
+        self.taken.append(command)
+        self.trail.append(0)
+        if len(self.taken) > 2 * COMMANDS_KEPT:
+            del self.taken[:COMMANDS_KEPT]
+            del self.trail[:COMMANDS_KEPT]
+            self.forgotten += COMMANDS_KEPT
+
 
 def send(command: Command) -> None:
     """Queue a command. It is for input, bots and tests: a rule of play emits events."""
     if not isinstance(command, Command):
         raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
-    if resource(Mail).playing:
+    mail = resource(Mail)
+    if mail.playing:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
-    resource(Mail).commands.append(command)
+    if not mail.ignoring_input:
+        mail.commands.append(command)
 
 
 def emit(event: object) -> None:
@@ -87,8 +112,7 @@ class DeliverySystem(esper.Processor):
                 ticks.count += 1
             else:
                 log.info("%.200r", command)
-            mail.taken.append(command)
-            mail.trail.append(0)
+            mail.remember(command)
             mail.recent.append(command)
             mail.inbox = [command]
         mail.animating = False
@@ -101,6 +125,7 @@ class CollectionSystem(esper.Processor):
     def process(self, dt: float) -> None:
         mail = resource(Mail)
         mail.inbox, mail.emitted, mail.playing = mail.emitted, [], False
+        mail.ignoring_input = False
         for event in mail.inbox:
             if isinstance(event, Beat):
                 mail.beats.append(event)

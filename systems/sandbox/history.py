@@ -1,12 +1,10 @@
 """Undoes and redoes whole strokes."""
 
 from dataclasses import replace
-from functools import cache
 
 import esper
-import numpy as np
 
-from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, TileGrown, Turn, TurnEnded
+from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, Tick, TileGrown, Turn, TurnEnded
 from components.messages import ReloadRules, TracesChanged
 from components.world.editing import (
     Edited,
@@ -15,6 +13,7 @@ from components.world.editing import (
     LayRoad,
     Paint,
     PaintedOver,
+    PassTurn,
     Redo,
     RegrowthDue,
     Stroke,
@@ -25,16 +24,8 @@ from components.world.world_state import Landmarks
 from systems import emit, inbox, resource, set_resource, terrain_at, tile_at
 from systems.core.tiles import Tiles, set_traces, traces_of
 from systems.generation.journal import forget_oldest
+from systems.sandbox.strokes import Cells, Traces, fold_idle_turns, merged, row_limit, trim, with_cells
 from systems.sandbox.tile_copies import copy_of, put_back
-
-MOST_STROKES = 200
-# So that a save grows with the world and not with its history, both records keep this many rows for each tile.
-ROWS_PER_TILE = 12
-ROWS_AT_LEAST = 25_000
-
-# For each hex, its terrain or None, and whether it is wild.
-Cells = dict[HexPos, tuple[str | None, bool]]
-Traces = dict[HexPos, tuple[object, ...]]
 
 
 class HistorySystem(esper.Processor):
@@ -47,10 +38,11 @@ class HistorySystem(esper.Processor):
     def process(self, dt: float) -> None:
         history = resource(History)
         for command in inbox(Command):
+            fold_idle_turns(history.done)
             history.restoring = isinstance(command, Undo | Redo)
-            history.joining = isinstance(command, Paint | LayRoad) and command.since is not None and history.joining
+            history.joining = history.joining and _goes_on(command, history.done)
             undoable = not (history.restoring or isinstance(command, Start | ReloadRules))
-            history.open = _empty_stroke() if undoable else None
+            history.open = _empty_stroke(automatic=isinstance(command, PassTurn | Tick)) if undoable else None
             if isinstance(command, Start):
                 history.done = []
             elif isinstance(command, Undo):
@@ -62,9 +54,15 @@ class HistorySystem(esper.Processor):
             _record(history)
 
 
-def _empty_stroke() -> Stroke:
+def _goes_on(command: Command, done: list[Stroke]) -> bool:
+    """Whether a drag adds to its stroke. If a turn has passed in the middle of the drag, a new stroke begins."""
+    is_drag = isinstance(command, Paint | LayRoad) and command.since is not None
+    return is_drag and bool(done) and not done[-1].automatic
+
+
+def _empty_stroke(automatic: bool) -> Stroke:
     counts = resource(Journal).steps, len(resource(Tiles).at), resource(History).reloads
-    return Stroke(resource(Landmarks), *counts, turn=resource(Turn).number)
+    return Stroke(resource(Landmarks), *counts, turn=resource(Turn).number, automatic=automatic)
 
 
 def _record(history: History) -> None:
@@ -93,44 +91,18 @@ def _record(history: History) -> None:
     for tile in filter(None, map(tiles.at.get, painted)):
         esper.try_remove_component(tile, Wild)
     if history.open and (before or inbox(TurnEnded)):
-        stroke = history.done.pop() if history.joining else history.open
-        history.done.append(replace(_with_cells(stroke, before, traces), parts=parts | stroke.parts))
-        history.undone, history.joining = [], True
-        _trim(history.done)
+        _add(history, replace(with_cells(history.open, before, traces), parts=parts))
 
 
-def _with_cells(stroke: Stroke, before: Cells, traces: Traces) -> Stroke:
-    number_of, kinds = cache(resource(Journal).number_of), {each: place for place, each in enumerate(stroke.traces)}
-    # Thousands of tiles share a few values, and hashing those is slower than telling them by identity.
-    places = {
-        key: kinds.setdefault(each, len(kinds))
-        for key, each in {tuple(map(id, each)): each for each in traces.values()}.items()
-    }
-    rows = [
-        (
-            *pos,
-            number_of(terrain) if terrain else -1,
-            wild,
-            places[tuple(map(id, traces[pos]))] if pos in traces else -1,
-        )
-        for pos, (terrain, wild) in before.items()
-    ]
-    cells = np.concatenate([stroke.cells, np.array(rows, np.int32).reshape(-1, 5)])
-    # The first row for a hex is what it was before the stroke, and so are the first traces.
-    hexes = cells[:, 0].astype(np.int64) << 32 | cells[:, 1].astype(np.uint32)
-    kept = cells[np.unique(hexes, return_index=True)[1]]
-    traced = np.lexsort((cells[:, 4] < 0, hexes))
-    kept[:, 4] = cells[traced[np.unique(hexes[traced], return_index=True)[1]], 4]
-    return replace(stroke, cells=kept, traces=tuple(kinds))
-
-
-def _trim(done: list[Stroke]) -> None:
-    """The map counts at its largest, so that erasing it can be undone."""
-    del done[:-MOST_STROKES]
-    most = max(ROWS_AT_LEAST, ROWS_PER_TILE * max(len(resource(Tiles).at), *(stroke.tiles for stroke in done)))
-    while len(done) > 1 and sum(len(stroke.cells) for stroke in done) > most:
-        del done[0]
-    forget_oldest(resource(Journal), most)
+def _add(history: History, stroke: Stroke) -> None:
+    if history.joining:
+        stroke = merged(history.done.pop(), stroke)
+    history.done.append(stroke)
+    history.undone = []
+    history.joining = True
+    max_rows = row_limit(history.done, len(resource(Tiles).at))
+    trim(history.done, max_rows)
+    forget_oldest(resource(Journal), max_rows)
 
 
 def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
@@ -138,7 +110,7 @@ def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
         emit(Notice(f"There is nothing to {verb}."))
         return
     stroke, journal = source.pop(), resource(Journal)
-    back, now, parts, traces, restored = _empty_stroke(), Cells(), {}, Traces(), Traces()
+    back, now, parts, traces, restored = _empty_stroke(stroke.automatic), Cells(), {}, Traces(), Traces()
     for q, r, number, wild, traced in stroke.cells.tolist():
         pos = HexPos(q, r)
         copy = copy_of(pos)
@@ -151,7 +123,7 @@ def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
             restored[pos] = stroke.traces[traced]
         put_back(pos, None if number < 0 else journal.terrains[number], wild, stroke.parts.get(pos))
     set_traces(restored)
-    target.append(replace(_with_cells(back, now, traces), reloads=stroke.reloads, parts=parts))
+    target.append(replace(with_cells(back, now, traces), reloads=stroke.reloads, parts=parts))
     set_resource(Turn(stroke.turn or resource(Turn).number))
     set_resource(stroke.landmarks)
     journal.steps = stroke.steps

@@ -19,12 +19,12 @@ from components import (
     column,
     row,
 )
-from components.actors import Kind
-from components.expedition import DifficultyRule, Muster, RunEnded, Today
+from components.expedition import DifficultyRule, RunEnded, Today
 from components.expedition.run_view import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
-from components.ui.menu import END_PAGE, Back, NewGame, Open, ToTitle, Worlds
+from components.ui.menu import END_PAGE, Back, Open, PlayAgain, ToTitle, Worlds
 from components.ui.settings import Record, Settings
 from components.ui.widgets import Gap, button
+from components.world.world_state import DrawnMap
 from systems import has_resource, inbox, resource, rules, set_resource, sound, try_resource
 from systems.actors import health_share, rule_of
 from systems.expedition.ending import score_lines
@@ -48,7 +48,9 @@ class EpilogueSystem(esper.Processor):
         if not has_resource(Ending):
             return
         if epilogue.seconds is None:
-            _keep_record(resource(Ending))
+            # A best run is played again from its seed, which would not give a drawn map.
+            if not has_resource(DrawnMap):
+                _keep_record(resource(Ending))
             epilogue.lines = score_lines(resource(Ending).cause == "won")
             epilogue.seconds = 0 if self._seen_it_end and not resource(Settings).reduced_motion else _ALL_SHOWN
         before, step = _lines_shown(), _ALL_SHOWN if resource(Controls).pressed(SKIP) else dt
@@ -90,16 +92,13 @@ def page() -> Panel | None:
         for place, (text, worth) in enumerate(points.items())
     ]
     total = f"{ending.score:,}" if _lines_shown() > len(points) else " "
-    classes = tuple(esper.component_for_entity(hero, Kind).id for hero in heroes())
-    world = worlds.played if (worlds := try_resource(Worlds)) else None
-    again = NewGame("expedition", seed, (Muster(classes, level, party_state().first_run),), world)
     content = column(
         *heading,
         Gap(0, 4),
         *lines,
         row(Label("Score", "title", "accent"), Gap(), Label(total, "figure", "accent")),
         Label(f"Seed {seed} · {name}", "quiet", lines=3),
-        row(button("New run", Open("new run")), button("Same seed", again)),
+        row(button("New run", Open("new run")), button("Same seed", PlayAgain(same_seed=True))),
         row(button("The map", Back()), button("Title", ToTitle())),
     )
     return Panel(content, "top-right", _WIDTH, filled=True, modal=END_PAGE)

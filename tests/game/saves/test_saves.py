@@ -21,7 +21,7 @@ from components.world.editing import Fill, Grow, GrowFrontier, Paint, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
-from game.saves import command_log, save_file
+from game.saves import command_log, packing, save_file
 from game.saves.save_file import previous_of, read_save, to_bytes
 from game.storage.folders import ASSETS
 from game.window import autosave
@@ -248,7 +248,7 @@ def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_repl
 def test_a_save_that_would_be_too_large_to_open_is_not_written(tmp_path, monkeypatch):
     game = Game(1, mode="sandbox")
     before = game.save(tmp_path / "s.json").read_bytes()
-    monkeypatch.setattr(save_file, "MOST_SAVE_BYTES", 20_000)
+    monkeypatch.setattr(packing, "MOST_SAVE_BYTES", 20_000)
     with pytest.raises(UserError, match="over the limit"):
         game.save()
     assert (tmp_path / "s.json").read_bytes() == before
@@ -277,13 +277,14 @@ def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path)
         "No running code reads these, ",
         'The mod "Wildfire" is not loa',
         "These pictures are missing, s",
+        "This goes on in a new save. T",
     ]
     assert written(without) == before
     without.play(PassTurn(), PassTurn(), PassTurn())
     assert without.picture(LEGEND) == "f"
     again = Game.load(without.save(), [away.rename(folder)])
     again.play(PassTurn(), PassTurn())
-    assert (again.picture(LEGEND), again.notes) == ("c", [])
+    assert (again.picture(LEGEND), [note[:27] for note in again.notes]) == ("c", ["This goes on in a new save."])
 
 
 @pytest.mark.parametrize(
@@ -311,7 +312,7 @@ def test_a_mod_that_removes_something_can_be_named_again_on_continuing(mod, tmp_
         (lambda data: data[: len(data) // 2], "is damaged"),
         (lambda data: b"", "is damaged"),
         (lambda data: data[:-900] + data[-900:-890].swapcase() + data[-890:], "is damaged"),
-        (lambda data: data.replace(b'"version":2', b'"version":3'), "newer Hexfarer"),
+        (lambda data: data.replace(b'"version":3', b'"version":4'), "newer Hexfarer"),
         (lambda data: b"\xff" + data, "UTF-8"),
         (lambda data: b"[1]", "not a Hexfarer save"),
         (lambda data: b"[" * 100_000, "is damaged"),

@@ -1,19 +1,13 @@
-"""Takes a save of any released version to the current one, a small step at a time.
-
-A migration works on plain data and imports none of the game's classes, so that it outlives any change to them.
-"""
+"""From the saves of release 0.1.0 to version 2."""
 
 import json
-import tomllib
-from collections.abc import Callable
+from importlib.resources import files
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
-from game.mods.picture_files import map_pictures
 from game.saves.encoding import Json
-from game.storage.folders import ASSETS
 
 # While a save is being migrated, its components are kept by entity, and then by their class's name.
 Entities = dict[int, dict[str, Json]]
@@ -21,14 +15,24 @@ RESOURCES = 1
 _SIDES = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
 
 
-def migrated(outer: Json) -> Json:
-    """`outer` is the whole file. Raises ValueError if it is damaged."""
+def read(outer: Json) -> Json:
+    """The game in a whole file of version 1. Raises ValueError if it is damaged."""
     game = outer["game"]
     if outer["checksum"] != crc32(json.dumps(game, separators=(",", ":")).encode()):
         raise ValueError("its contents do not match its checksum")
-    for step in MIGRATIONS[outer["version"]]:
-        step(game)
-    return game | {"version": outer["version"]}
+    return game
+
+
+def upgrade(game: Json) -> None:
+    _index_components(game)
+    _compact_sandbox(game)
+    _make_actors(game)
+    _leave_mods_their_names(game)
+    _let_the_land_keep_time(game)
+    _add_rules_that_were_code(game)
+    _put_the_fight_on_the_map(game)
+    _give_stable_names(game)
+    _pack_state(game)
 
 
 def _index_components(game: Json) -> None:
@@ -257,21 +261,21 @@ def _let_the_land_keep_time(game: Json) -> None:
                 components.pop(look, None)
 
 
-def _lend_todays_rules(game: Json) -> None:
-    """A run keeps its own rules, but planting, fire and the moves of a fight were code. It gets today's tables."""
+def _add_rules_that_were_code(game: Json) -> None:
+    """A run keeps its own rules, but planting, fire and the moves of a fight were code.
+
+    The run gets the tables that release 0.2.0 had for them, from a frozen copy that must never be edited.
+    """
     if "Today" not in game["entities"][RESOURCES]:
         return
-    rules, today = game["state"]["rules"], dict[str, Json]()
-    for path in sorted((ASSETS / "rules").rglob("*.toml")):
-        for table, entries in tomllib.loads(path.read_text("utf-8")).items():
-            today[table] = today.get(table, {}) | entries
-    today["change"] = {name: rule for name, rule in today["change"].items() if not rule.get("at_birth")}
-    for table in ("state", "change", "action", "condition", "prop", "animation"):
-        rules[table] = map_pictures(today[table], "base:{}".format) | rules.get(table, {})
-    rules.setdefault("ground", {})["hazard"] = today["ground"]["hazard"]
-    for table, key in (("class", "actions"), ("monster", "actions"), ("terrain", "height"), ("prop", "motion")):
-        for name in rules.get(table, {}).keys() & today[table].keys():
-            rules[table][name] |= {key: today[table][name][key]} if key in today[table][name] else {}
+    rules = game["state"]["rules"]
+    additions = json.loads(files(__package__).joinpath("version_1_additions.json").read_bytes())
+    for table, entries in additions["entries"].items():
+        rules[table] = entries | rules.get(table, {})
+    rules.setdefault("ground", {})["hazard"] = additions["hazard"]
+    for table, entries in additions["keys"].items():
+        for name, entry in rules.get(table, {}).items():
+            entry.update(entries.get(name, {}))
 
 
 def _put_the_fight_on_the_map(game: Json) -> None:
@@ -351,26 +355,11 @@ def _pack_state(game: Json) -> None:
     state["components"] = [(data, [entity]) for entity, components in entities.items() for data in components.values()]
     state["beats"], game["queued"] = [], []
     origin = {"seed": game.pop("origin")["seed"], "rules": {}}
-    game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": {}}
+    code = {mod["id"]: mod["code"] for mod in game["mods"] if mod.get("code")}
+    game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": code}
     game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]
     del game["commands"], game["trail"], game["code_changed"]
 
 
 def _instance(name: str, **fields: Json) -> Json:
     return {"type": name, "fields": fields}
-
-
-# For each older version, the steps that take it to the current one.
-MIGRATIONS: dict[int, tuple[Callable[[Json], None], ...]] = {
-    1: (
-        _index_components,
-        _compact_sandbox,
-        _make_actors,
-        _leave_mods_their_names,
-        _let_the_land_keep_time,
-        _lend_todays_rules,
-        _put_the_fight_on_the_map,
-        _give_stable_names,
-        _pack_state,
-    ),
-}

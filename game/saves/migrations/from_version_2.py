@@ -1,0 +1,57 @@
+"""From the saves of release 0.2.0 to version 3."""
+
+import numpy as np
+
+from game.saves.encoding import Json
+from game.saves.packing import pack_as_array
+
+
+def upgrade(game: Json) -> None:
+    _keep_setup(game)
+    _mark_turns_in_history(game)
+
+
+def _keep_setup(game: Json) -> None:
+    """The commands that set a game up were kept only at the head of its log, which may have been cut since."""
+    log = game["log"]
+    setup = []
+    for command in [] if log["origin"].get("state") else log["commands"]:
+        if command["type"] == "start":
+            break
+        setup.append(command)
+    game["setup"] = pack_as_array(setup or _muster(game))
+    # Today's rules cannot run the old commands again, so the log starts here.
+    log["commands"] = []
+    log["trail"] = np.empty(0, np.uint32)
+    log["size"] = 0
+
+
+def _muster(game: Json) -> list[Json]:
+    """The command that would give a run its party again. Other games have none."""
+    parties = _components(game, "party")
+    if not parties:
+        return []
+    (party,) = parties.values()
+    kinds = sorted(_components(game, "kind").items())
+    classes = [kind["id"] for _, kind in kinds if kind["table"] == "class"]
+    return [{"type": "muster", "fields": {"classes": {"tuple": classes}, "difficulty": party["difficulty"]}}]
+
+
+def _mark_turns_in_history(game: Json) -> None:
+    """A stroke in the sandbox's history was a turn if the next one began in a later turn."""
+    for history in _components(game, "history").values():
+        (turn,) = _components(game, "turn").values()
+        next_turn = turn["number"]
+        for stroke in reversed(history["done"]):
+            began = stroke["fields"].get("turn") or next_turn
+            stroke["fields"]["automatic"] = began < next_turn
+            next_turn = began
+
+
+def _components(game: Json, name: str) -> dict[int, Json]:
+    """The fields of each component with this name, by entity."""
+    found = {}
+    for data, entities in game["state"]["components"]:
+        if isinstance(data, dict) and data.get("type") == name:
+            found.update(dict.fromkeys(map(int, entities), data["fields"]))
+    return found

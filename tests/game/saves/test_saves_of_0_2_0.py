@@ -1,0 +1,111 @@
+"""Users hold files like those in release-0.2.0, so they are never made again. facts.json is what that release saw."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from components import Ending, PassTurn, Tick
+from components.world.editing import Redo, Undo
+from game import Game
+from game.cli.replay_command import replay
+from game.window.settings_file import load_settings, store_changes
+from systems import has_resource, resource
+from tests.support.facts import game_facts, land_facts
+
+RELEASE = Path(__file__).parent / "release-0.2.0"
+FACTS = json.loads((RELEASE / "facts.json").read_text())
+RUNS = ["road", "fight", "night", "site", "boon", "finished", "map"]
+MODS_WITH_CODE = ["storms", "seasons", "wildfire", "herd", "settlers", "skirmish"]
+
+
+@pytest.fixture
+def released(mod):
+    def unpack(name):
+        packed = (RELEASE / f"{name}.json.gz").read_bytes()
+        return mod(gzip.decompress(packed), f"{name}.json")
+
+    return unpack
+
+
+def open_whole(path, mods=()):
+    """Opens a save, saves it anew and opens that. Both times, the game must be as the release saw it."""
+    name = path.stem
+    for _ in range(2):
+        game = Game.load(path, mods)
+        found = game_facts(game, name if mods else None)
+        assert found == {key: FACTS[name][key] for key in found}
+        assert [note for note in game.notes if "kept" in note or "converted" in note or "missing" in note] == []
+        path = game.save()
+    return game
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released, name):
+    path = released(name)
+    before = path.read_bytes()
+    game = open_whole(path)
+    assert game.notes == []
+    assert game.play_bot("careful")
+    assert replay(game.save())[1] == []
+    assert path.read_bytes() == before
+
+
+def test_the_runs_hold_what_they_are_kept_for():
+    assert FACTS["road"]["run"]["offers"]
+    assert FACTS["site"]["run"]["options"]
+    assert FACTS["boon"]["run"]["boons"]
+    assert FACTS["finished"]["ending"]
+
+
+def test_a_sandbox_keeps_every_undo_and_redo(released):
+    game = open_whole(released("sandbox"))
+    for command, lands in ((Redo(), FACTS["sandbox"]["redone"]), (Undo(), FACTS["sandbox"]["undone"])):
+        assert lands
+        for land in lands:
+            game.play(command)
+            assert land_facts() == land
+
+
+def test_the_timers_of_a_sandbox_run_out_as_they_would_have(released):
+    game = open_whole(released("sandbox"))
+    game.play(*[PassTurn()] * 8)
+    assert land_facts() == FACTS["sandbox"]["later"]
+
+
+@pytest.mark.parametrize("copy", ["the bundled mod", "the release's own copy"])
+@pytest.mark.parametrize("name", MODS_WITH_CODE)
+def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released, name, copy):
+    mods = [name if copy == "the bundled mod" else RELEASE / "mods" / name]
+    game = open_whole(released(name), mods)
+    if name in ("seasons", "wildfire"):
+        game.play(*[PassTurn()] * 8)
+        assert land_facts() == FACTS[name]["later"]
+    elif name == "herd":
+        game.play(*[Tick()] * 48)
+        assert land_facts() == FACTS[name]["later"]
+    elif name == "skirmish":
+        game.play(*[game.mod(name).EndTurn()] * 40)
+        assert resource(Ending).text == "Red wins."
+    else:
+        game.play_bot()
+        assert has_resource(Ending)
+    assert replay(game.save(), mods)[1] == []
+
+
+def test_the_settings_open_whole_and_keep_their_best_runs_when_one_is_changed(home):
+    home.mkdir()
+    shutil.copy(RELEASE / "settings.toml", home)
+    before = load_settings()
+    store_changes(before, before.model_copy(update={"volume": 0}))
+    settings = load_settings()
+    assert (before.volume, settings.volume) == (0.75, 0)
+    assert (settings.orientation, settings.interface_scale, settings.hints_seen) == ("flat", 1.125, ("goal",))
+    assert (settings.mods, settings.trusted) == (("harsh", "storms"), ("storms",))
+    assert settings.keys == {"end day": "N", "walk": "Click J"}
+    assert [tuple(record.model_dump().values()) for record in settings.records] == [
+        (785, "4", "lost on day 39", "", "normal"),
+        (90, "Öre 7", "lost on day 13", "archipelago", "hard"),
+    ]
