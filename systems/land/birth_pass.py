@@ -17,10 +17,12 @@ def change_at_birth(land: Land) -> None:
     legend = Legend(land.rules)
     area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
     for firing in winners([fired(name, area, area.codes > 0, 0) for name in names]):
-        for code, own in firing.by_code():
-            cell = legend.cells[code]
+        for code in dict.fromkeys(firing.codes.tolist()):
+            cell = firing.cells[code]
+            alike = firing.only(firing.codes == code)
             # A deck's counts are exact.
             if not land.rules.world.deck:
-                land.terrain[own.qs - land.corner.q, own.rs - land.corner.r] = land.growth.index[cell.terrain]
+                land.terrain[alike.qs - land.corner.q, alike.rs - land.corner.r] = land.growth.index[cell.terrain]
             if cell.states:
-                land.attached.setdefault(States, {}).update(dict.fromkeys(own.hexes, States(cell.states, cell.timers)))
+                states = States(cell.states, cell.timers)
+                land.attached.setdefault(States, {}).update(dict.fromkeys(alike.hexes, states))

@@ -20,6 +20,8 @@ from systems.generation.land import Land
 # A chunk's column and row. Chunks are the endless world's blocks.
 Key = tuple[int, int]
 Codes = NDArray[np.intp]
+# A legend may have twice as many cells as its board uses, and this many more, before the unused ones are dropped.
+_SPARE_CELLS = 2000
 
 
 class Box(NamedTuple):
@@ -66,6 +68,15 @@ class Legend:
         if len(known) < len(self.cells):
             known = self._tables[name] = np.append(known, np.array(list(map(answer, self.cells[len(known) :])), dtype))
         return known
+
+    def only(self, codes: Codes) -> "Legend":
+        """A new legend with just these cells, numbered in the same order. `codes` are sorted, and begin with 0."""
+        legend = Legend(self.rules)
+        for code in codes.tolist():
+            legend.code(self.cells[code])
+        for name, table in self._tables.items():
+            legend._tables[name] = table[codes[codes < len(table)]]
+        return legend
 
     @property
     def grown(self) -> Mask:
@@ -131,7 +142,10 @@ class _OnDemand(dict[Any, Any]):
 
 
 class Board:
-    """Each hex's code in a Legend. A subclass says what a chunk holds when it is first needed."""
+    """Each hex's code in a Legend. A subclass says what a chunk holds when it is first needed.
+
+    A write may give the board a new legend, so read codes only with the legend that came with them.
+    """
 
     def __init__(self, seed: str, rules: Rules) -> None:
         self.seed, self.legend = seed, Legend(rules)
@@ -178,6 +192,18 @@ class Board:
             self.chunk(key)[qs[own] - corner.q, rs[own] - corner.r] = codes[own]
             self._take_stock(key)
         self.version += 1
+        if len(self.legend.cells) > 2 * len(self._holders) + _SPARE_CELLS:
+            self._drop_unused_cells()
+
+    def _drop_unused_cells(self) -> None:
+        """Timers name their turn, so each turn brings new cells, and the old ones never occur again."""
+        used = np.array(sorted({0, *self._holders}), np.intp)
+        new_codes = np.zeros(len(self.legend.cells), np.int32)
+        new_codes[used] = np.arange(len(used))
+        self.legend = self.legend.only(used)
+        for key, chunk in self._chunks.items():
+            chunk[:] = new_codes[chunk]
+            self._take_stock(key)
 
     def _take_stock(self, key: Key) -> None:
         for code in self._held.get(key, ()):

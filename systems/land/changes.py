@@ -26,23 +26,27 @@ _NO_HEXES = np.empty(0, np.int64)
 
 
 class Firing(NamedTuple):
-    """The hexes that one rule changes, and the code that each gets."""
+    """The hexes that one rule changes, and the code that each gets. `cells` has the cell for each code."""
 
     rule: str
     qs: Ints
     rs: Ints
     codes: Codes
+    cells: list[Cell]
 
     @property
     def hexes(self) -> list[HexPos]:
         return list(map(HexPos, self.qs.tolist(), self.rs.tolist()))
 
-    def by_code(self) -> Iterator[tuple[int, "Firing"]]:
+    def by_cell(self) -> Iterator[tuple[Cell, list[HexPos]]]:
         """In the order of their first hexes, since a code's number depends on what was read before."""
-        return ((code, self.only(self.codes == code)) for code in dict.fromkeys(self.codes.tolist()))
+        groups: dict[int, list[HexPos]] = {}
+        for code, pos in zip(self.codes.tolist(), self.hexes, strict=True):
+            groups.setdefault(code, []).append(pos)
+        return ((self.cells[code], hexes) for code, hexes in groups.items())
 
     def only(self, which: Mask | Codes) -> "Firing":
-        return Firing(self.rule, self.qs[which], self.rs[which], self.codes[which])
+        return Firing(self.rule, self.qs[which], self.rs[which], self.codes[which], self.cells)
 
 
 def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
@@ -76,9 +80,10 @@ def changes_on(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> l
         needs = [(board.legend.matching(*words), distance) for words, distance in rule.words_needed] if rule else []
         needs.append((board.legend.grown if rule else due_turns(board.legend) <= turn, 0))
         if parts := [fired(name, *read(box), turn, kept_open) for box in _where_possible(board, needs)]:
-            qs, rs, codes = map(np.concatenate, list(zip(*parts, strict=True))[1:])
+            qs, rs, codes = _columns(parts)
             # The boxes may overlap, and depend on what has been read before. Neither must show.
-            firings.append(Firing(name, qs, rs, codes).only(np.unique(qs * 2**32 + rs, return_index=True)[1]))
+            distinct = np.unique(qs * 2**32 + rs, return_index=True)[1]
+            firings.append(Firing(name, qs, rs, codes, board.legend.cells).only(distinct))
     return winners(firings)
 
 
@@ -94,7 +99,7 @@ def fired(
         lucky = np.flatnonzero(rolls_of(area.seed, name, turn, qs, rs) < chances(area, rule, codes))
         places, qs, rs, codes = places[lucky], qs[lucky], rs[lucky], codes[lucky]
     if not len(places):
-        return Firing(name, _NO_HEXES, _NO_HEXES, _NO_HEXES)
+        return Firing(name, _NO_HEXES, _NO_HEXES, _NO_HEXES, legend.cells)
     climate = cache(lambda field: area.climate[field].take(places))
 
     def closing(new: Codes) -> Mask:
@@ -112,7 +117,7 @@ def fired(
     if rule and ended is not codes:
         # A rule goes by the hex as it stood, but what it changes is what this turn's timers leave.
         new = changed(legend, rule, ended, climate, turn)
-    return Firing(name, qs, rs, new).only(wanted & ~closing(new))
+    return Firing(name, qs, rs, new, legend.cells).only(wanted & ~closing(new))
 
 
 def _kept(legend: Legend, codes: Codes, qs: Ints, rs: Ints, kept_open: Collection[HexPos]) -> Mask:
@@ -149,8 +154,15 @@ def winners(firings: list[Firing]) -> list[Firing]:
 def run_turn(board: Board, turn: int, kept_open: Collection[HexPos] = ()) -> list[Firing]:
     """Let a turn pass on a board that has no entities behind it."""
     if firings := changes_on(board, turn, kept_open):
-        board.write(*map(np.concatenate, list(zip(*firings, strict=True))[1:]))
+        board.write(*_columns(firings))
     return firings
+
+
+def _columns(firings: list[Firing]) -> tuple[Ints, Ints, Codes]:
+    qs = np.concatenate([firing.qs for firing in firings])
+    rs = np.concatenate([firing.rs for firing in firings])
+    codes = np.concatenate([firing.codes for firing in firings])
+    return qs, rs, codes
 
 
 def _factor(rules: Rules, key: str, cell: Cell) -> float:

@@ -27,7 +27,7 @@ class Forecast:
 
 
 def coming_changes() -> list[Firing]:
-    """What the end of this turn brings, as things stand. Their codes are those of `board()`."""
+    """What the end of this turn brings, as things stand."""
     turn = resource(Turn).number
     timed = (states.timers for _, states in esper.get_component(States))
     if not (_may_fire(turn) or Reverts in entities_by_kind() or any(timed)):
@@ -50,7 +50,7 @@ def coming_at(pos: HexPos) -> tuple[str, Cell] | None:
     """The rule that will change a tile at this turn's end, and what that leaves."""
     for firing in coming_changes():
         for place in np.flatnonzero((firing.qs == pos.q) & (firing.rs == pos.r)):
-            return firing.rule, board().legend.cells[firing.codes[place]]
+            return firing.rule, firing.cells[firing.codes[place]]
     return None
 
 

@@ -14,7 +14,7 @@ from systems.land.board import by_chunk
 from systems.land.change_outcomes import changed
 from systems.land.changes import Firing, fired, rules_in_force, winners
 from systems.land.forecast import coming_changes, kept_open, traces_in
-from systems.land.tile_board import board, columns_of
+from systems.land.tile_board import columns_of
 
 
 class LandSystem(esper.Processor):
@@ -60,11 +60,9 @@ def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:
 
 
 def _apply(firings: list[Firing], turn: int) -> None:
-    cells = board().legend.cells if firings else []
     traces: dict[HexPos, tuple[object, ...]] = {}
     for firing in firings:
-        for code, alike in firing.by_code():
-            hexes, cell = alike.hexes, cells[code]
+        for cell, hexes in firing.by_cell():
             # A passing change leaves a tile as wild as it was, so that the sandbox still regrows it.
             passing = {pos for pos in hexes if cell.reverts or (not firing.rule and cell_at(pos).reverts)}
             set_terrains([pos for pos in hexes if pos in passing], cell.terrain, by_growth=True)

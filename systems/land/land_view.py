@@ -44,14 +44,15 @@ class ComingChanges:
 
 def _dots(firings: list[Firing], camera: Camera) -> Iterator[Line]:
     (left, bottom), (right, top) = camera.to_world(0, 0), camera.to_world(camera.width, camera.height)
-    layout, width, cells = resource(Layout), _MARK * camera.scale / camera.interface_scale, board().legend.cells
+    layout = resource(Layout)
+    width = _MARK * camera.scale / camera.interface_scale
     marks = []
     for firing in firings:
         xs, ys = layout.to_pixels(firing.qs, firing.rs)
         seen = firing.only((xs > left) & (xs < right) & (ys > bottom) & (ys < top))
-        marks += [pair for pair in zip(seen.hexes, seen.codes.tolist(), strict=True) if is_known(pair[0])]
-    for pos, code in marks if len(marks) <= _MOST_MARKS else ():
-        if difference := what_differs(cell_at(pos), cells[code]):
+        marks += [(pos, cell) for cell, hexes in seen.by_cell() for pos in hexes if is_known(pos)]
+    for pos, cell in marks if len(marks) <= _MOST_MARKS else ():
+        if difference := what_differs(cell_at(pos), cell):
             x, y = surface(pos)
             for share, color in ((1.55, "ink"), (1.3, "hover"), (1, difference[0][1])):
                 yield Line(((x, y + _MARK_RISE),), color, width * share)

@@ -20,8 +20,6 @@ from systems.generation.endless import BLOCK, EndlessWorld
 from systems.generation.places import suits
 from systems.land.board import Area, Board, Codes, by_chunk, key_of
 
-# Every turn of a change that lasts brings new cells, so a long game's legend is begun again now and then.
-_MOST_CELLS = 30_000
 _MOST_READ = 20_000_000
 # Plugins put these on tiles through esper, which tells nobody.
 _UNANNOUNCED = (Site, River, Road)
@@ -87,7 +85,7 @@ def board() -> TileBoard:
     # The sandbox grows by hand, so nothing says what an empty hex will be.
     bounded = has_resource(Journal) or (has_resource(DrawnMap) and rules().generation.beyond_map == "nothing")
     kept, basis = try_resource(TileBoard), (rules(), None if bounded else resource(EndlessWorld))
-    if kept is None or (kept.legend.rules, kept.backdrop) != basis or len(kept.legend.cells) > _MOST_CELLS:
+    if kept is None or (kept.legend.rules, kept.backdrop) != basis:
         set_resource(kept := TileBoard(*basis))
     kept.catch_up()
     return kept

@@ -38,7 +38,6 @@ from systems.generation.grids import as_it_stands
 from systems.land import changes
 from systems.land.change_reasons import verdicts
 from systems.land.forecast import coming_changes
-from systems.land.tile_board import board
 from tests.support.meadow import EAST, meadow
 from tests.support.worlds import world_of
 
@@ -190,7 +189,7 @@ def play_beside_plain(game, tables, beyond=lambda pos: set()):
         shown = as_it_is() | {
             pos: (cell.terrain, set(cell.states))
             for firing in coming_changes()
-            for pos, cell in zip(firing.hexes, [board().legend.cells[code] for code in firing.codes], strict=True)
+            for pos, cell in zip(firing.hexes, [firing.cells[code] for code in firing.codes], strict=True)
         }
         game.play(PassTurn() if game.loadout.app.mode == "sandbox" else game.mod("turns").Next())
         tiles = plain_turn(tables, tiles, moistures, "1", turn, beyond)
