@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from components.actors import Roll
 from components.grid import HexPos
-from components.messages import Beat, Command
+from components.messages import Beat, Command, Notice
 from components.saving import saved_as
 
 # An event's own options start with this, so that none is mistaken for "leave".
@@ -229,6 +229,11 @@ class BeaconLit:
 class RunEnded:
     cause: str
     text: str
+
+
+@dataclass(frozen=True)
+class Refused(Notice):
+    """A command could not be carried out, and the text says why."""
 
 
 @dataclass(frozen=True)

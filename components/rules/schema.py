@@ -86,7 +86,12 @@ class Schema:
         self.tables[own] = self._with_keys(f"[{name}]", self.tables[own], keys, by_mod)
 
     def add_effect(self, effect: type[Table], by_mod: bool) -> None:
-        self.effects = self._with_keys("Effects", self.effects, effect, by_mod)
+        """Effects apply in the order in which they were added. One that is added again moves to the end."""
+        if effect in self.effects.models:
+            others = (model for model in self.effects.models if model is not effect)
+            self.effects = replace(self.effects, models=(*others, effect))
+        else:
+            self.effects = self._with_keys("Effects", self.effects, effect, by_mod)
 
     def name_of(self, model: type[Table]) -> str:
         return next(name for name, shape in self.tables.items() if model in shape.models)

@@ -7,7 +7,7 @@ from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of
 from systems.actors.from_rules import spawn
 from systems.actors.health import heal, health_share, health_worth, hurt, revive
 from systems.actors.modifiers import perks_of, stat
-from systems.actors.movement import StepCost, move_to, moves_of, refill, step_cost
+from systems.actors.movement import StepCost, can_enter, move_to, moves_of, refill, step_cost
 from systems.actors.roster import actors_at, kind_name, members, position_of, rule_of, standing
 from systems.actors.turns import end_turn, in_stage
 from systems.actors.vision import can_see, reveal, sight_of
@@ -25,6 +25,7 @@ __all__ = [
     "actors_at",
     "are_unwelcome",
     "attempt",
+    "can_enter",
     "can_see",
     "conditions_of",
     "describe",

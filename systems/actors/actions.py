@@ -24,7 +24,7 @@ from components.actors import (
 from systems import emit, is_known, rules, stream, suits_at, tile_at, words_at
 from systems.actors.applying import TURN_WORTH, taken_by
 from systems.actors.modifiers import perks_of, stat
-from systems.actors.movement import StepCost, is_trap, move_to
+from systems.actors.movement import StepCost, can_enter, is_trap, move_to
 from systems.actors.roster import body_of, kind_name, position_of, rule_of
 from systems.actors.vision import in_line_of_sight
 from systems.core.pondering import pondered
@@ -213,7 +213,7 @@ def is_hurt_enough(actor: int, rule: ActionRule) -> bool:
 def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:
     """The hex beside the target at which a charge ends, or the target's own if there can be none."""
     line, ground, step = origin.line_to(pos)[:-1], StepCost.of(body), pos - origin
-    is_open = all(b not in taken and ground.step(a, b) and not is_trap(a) for a, b in pairwise(line))
+    is_open = all(can_enter(body, b, taken) and ground.step(a, b) and not is_trap(a) for a, b in pairwise(line))
     return line[-1] if is_open and 0 in (step.q, step.r, step.s) else pos
 
 

@@ -1,5 +1,6 @@
 """The effects that fights are made of: wounds, pushes, and running off."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from systems import is_known, rules
 from systems.actors.applying import LIFE_WORTH
 from systems.actors.health import health_share, health_worth, healths, hurt
 from systems.actors.modifiers import stat
-from systems.actors.movement import StepCost, move_to
+from systems.actors.movement import StepCost, can_enter, move_to
 from systems.actors.roster import actors_at, members, position_of
 from systems.core.pondering import pondered
 from systems.core.tiles import cell_at
@@ -53,17 +54,20 @@ class PushEffect(Effect):
     bump: int = Field(0, ge=0, le=1000, description="With `push`: wounds for it and for whoever it is pushed into.")
 
     def inflict(self, hit: Hit) -> None:
-        # Of two pushes that were planned together, the first has moved it out of the other's way.
-        if health_share(hit.target) and position_of(hit.target) == hit.pos:
-            path, stop, wounds = self._course(hit)
-            # Someone whom the preview could not see stops it short.
-            if len(clear := list(takewhile(lambda pos: pos not in actors_at(), path))) < len(path):
-                path, stop, wounds = clear, None, 0
-            if stop and stop in hit.taken and self.bump and (other := actors_at().get(stop)):
-                _wound(other, wounds, hit.cause)
-            if path:
-                move_to(hit.target, path[-1])
-            _wound(hit.target, wounds, hit.cause)
+        # Of two pushes that were planned together, the first has moved the target out of the other's way.
+        if position_of(hit.target) != hit.pos:
+            return
+        planned, stop, wounds = self._course(hit)
+        # An actor that the preview could not see stops the push short.
+        path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned))
+        if path and health_share(hit.target):
+            move_to(hit.target, path[-1])
+        if path != planned:
+            return
+        bumped = actors_at().get(stop) if stop and stop in hit.taken and self.bump else None
+        if bumped:
+            _wound(bumped, wounds, hit.cause)
+        _wound(hit.target, wounds, hit.cause)
 
     def describe(self) -> str:
         bump = f" (into another: {_wounds_in_words(self.bump)} each)" * bool(self.bump)
@@ -96,7 +100,7 @@ class PushEffect(Effect):
             afloat = not cell_at(pos).passable(rules())
             if cost is None or (afloat and cost >= _TOO_ROUGH):
                 return path[1:], pos, hazard
-            if pos in (hit.origin, *hit.taken) or len(path) > furthest:
+            if not can_enter(hit.target, pos, (hit.origin, *hit.taken)) or len(path) > furthest:
                 break
             path.append(pos)
             if hazard and not afloat:
@@ -111,7 +115,11 @@ class RetreatEffect(Effect):
     )
 
     def inflict(self, hit: Hit) -> None:
-        if refuge := self._refuge(hit):
+        refuge = self._refuge(hit)
+        if refuge and not can_enter(hit.target, refuge):
+            # An actor that the preview could not see stands there, or has come there since.
+            refuge = self._refuge(replace(hit, taken=tuple(actors_at())))
+        if refuge:
             move_to(hit.target, refuge)
 
     def describe(self) -> str:
@@ -128,7 +136,7 @@ class RetreatEffect(Effect):
         ways = reachable(
             hit.pos,
             self.retreat,
-            lambda pos: ground.wary(pos) if is_known(pos) and pos not in taken else None,
+            lambda pos: ground.wary(pos) if is_known(pos) and can_enter(hit.target, pos, taken) else None,
             ground.crossing,
         )
         return refuge if (refuge := max(ways, key=threat.distance)) != hit.pos else None

@@ -1,27 +1,30 @@
 """What a step costs, and taking one."""
 
 import math
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Self
 
 import esper
 
 from components import HexPos, reachable
 from components.actors import Explorer, Moved, Mover, Spent
+from components.grid import flood
 from components.grid.paths import Crossing
 from components.world.cell import Cell
-from systems import edge_between, emit, rules, tile_at
+from systems import edge_between, emit, in_world, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
-from systems.actors.roster import actors_at, members, position_of
-from systems.core.pondering import pondered
+from systems.actors.roster import actors_at, is_occupied, members, position_of
+from systems.core.pondering import pondered, pondering
 from systems.core.resources import once_per_rules
 from systems.core.tiles import adjusted_cost, cell_at
 
 # A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
 _DETOUR_PER_COIN = 2
 _RESTING_SHARE = 0.35
+_MAX_SEARCHED = 5000
 
 
 @once_per_rules
@@ -131,18 +134,52 @@ def refill(entity: int) -> None:
         esper.try_remove_component(each, Spent)
 
 
+def can_enter(entity: int, pos: HexPos, taken: Container[HexPos] | None = None) -> bool:
+    """Whether an actor may stand on a hex: the ground is open to it, and no other living actor is there.
+
+    Every way of moving asks this. A preview passes the hexes that it supposes to be `taken` by the other actors.
+    """
+    is_taken = is_occupied(pos, but=entity) if taken is None else pos in taken
+    return not is_taken and step_cost(entity, pos) is not None
+
+
+def nearest_room(entity: int, pos: HexPos, allowed: Callable[[HexPos], object]) -> HexPos | None:
+    """The nearest allowed hex that an actor can enter. One beyond an impassable edge comes last."""
+
+    def has_no_barrier(a: HexPos, b: HexPos) -> bool:
+        edge = edge_between(a, b)
+        return edge is None or rules().edge[edge].passable
+
+    for can_cross in (has_no_barrier, None):
+        for near in islice(flood(pos, in_world, can_cross), _MAX_SEARCHED):
+            if allowed(near) and can_enter(entity, near):
+                return near
+    return None
+
+
 def moves_of(entity: int) -> dict[HexPos, float]:
     """The tiles that its points pay the way to, round other actors, each with its cost."""
-    cost, taken, points = StepCost.of(entity), actors_at(), esper.component_for_entity(entity, Mover).points
-    return reachable(
-        position_of(entity), points, lambda pos: cost(pos) if tile_at(pos) and pos not in taken else None, cost.crossing
-    )
+    ground = StepCost.of(entity)
+    taken = actors_at()
+
+    def cost(pos: HexPos) -> float | None:
+        return ground(pos) if tile_at(pos) and can_enter(entity, pos, taken) else None
+
+    with pondering():
+        return reachable(position_of(entity), esper.component_for_entity(entity, Mover).points, cost, ground.crossing)
 
 
-def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> None:
-    """Move it, and take the cost from its points."""
-    mover = esper.component_for_entity(entity, Mover)
-    mover.points, mover.rested = max(0, mover.points - cost), False
+def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> bool:
+    """Move it, and take the cost from its points. If another actor stands there, nothing happens, and it returns False.
+
+    The ground is not tested, so a game can have costs of its own. Ask `can_enter` for that.
+    """
     came_from = esper.try_component(entity, HexPos)
+    if pos != came_from and is_occupied(pos, but=entity):
+        return False
+    mover = esper.component_for_entity(entity, Mover)
+    mover.points = max(0, mover.points - cost)
+    mover.rested = False
     esper.add_component(entity, pos)
     emit(Moved(entity, pos, arrived, None if came_from == pos else came_from))
+    return True

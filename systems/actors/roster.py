@@ -7,6 +7,7 @@ import esper
 from components import Health, HexPos
 from components.actors import Kind, MemberOf, Mover
 from systems import rules
+from systems.core.esper_internals import entities_by_kind, parts_of
 from systems.core.pondering import pondered
 
 
@@ -45,6 +46,19 @@ def members(group: int) -> list[int]:
 def standing(group: int) -> list[int]:
     """Its members that have not fallen."""
     return [each for each in members(group) if (health := esper.try_component(each, Health)) is None or health.current]
+
+
+def is_occupied(pos: HexPos, but: int | None = None) -> bool:
+    """Whether a living actor stands on a hex, not counting the actor `but`."""
+    # Each move drops esper's cached queries, so a query would be rebuilt for each actor that moves in a frame.
+    for entity in entities_by_kind().get(Mover, ()):
+        parts = parts_of(entity)
+        if parts.get(HexPos) != pos or entity == but:
+            continue
+        is_dead = Health in parts and not parts[Health].current
+        if not is_dead and esper.entity_exists(entity):
+            return True
+    return False
 
 
 def actors_at() -> dict[HexPos, int]:

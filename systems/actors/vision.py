@@ -1,6 +1,6 @@
 """What actors see, and so where the world grows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import esper
 
@@ -8,11 +8,13 @@ from components import Fog, HexPos, RulesChanged, TerrainChanged, TileRemoved, f
 from components.actors import Discovered, Explorer, Vision
 from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
-from systems import emit, in_world, inbox, request_tiles, resource, rules, try_resource
+from components.world.editing import Journal
+from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
+from systems.core.mail import Mail
 from systems.core.pondering import pondered, pondering
-from systems.core.tiles import cell_at
+from systems.core.tiles import Tiles, cell_at
 from systems.land.edges import is_wall
 
 FURTHEST_SIGHT = 16
@@ -25,6 +27,7 @@ class SightSystem(esper.Processor):
 
     def __init__(self) -> None:
         self._looked_from: object = None
+        self._fog: Fog | None = None
 
     def process(self, dt: float) -> None:
         if not (inbox(object) and (fog := try_resource(Fog))):
@@ -32,12 +35,36 @@ class SightSystem(esper.Processor):
         with pondering():
             eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
         changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
-        if eyes and (changes or eyes != self._looked_from):
+        if eyes and (changes or eyes != self._looked_from or fog is not self._fog):
+            self._fog = fog
             in_view = set().union(*(field_of_view(pos, radius, *_blockers()) for pos, radius in eyes))
             self._looked_from, relit, fog.in_view = eyes, in_view ^ fog.in_view, in_view
             reveal(in_view)
             if relit:
                 emit(FogChanged(tuple(sorted(relit))))
+
+
+class FogSystem(esper.Processor):
+    """Reads the Fog. Writes FogChanged for every tile when a game has replaced, removed or edited the Fog itself."""
+
+    def __init__(self) -> None:
+        self._has_run = False
+        self._fog: Fog | None = None
+        self._known_count = 0
+        self._in_view: set[HexPos] = set()
+
+    def process(self, dt: float) -> None:
+        fog = try_resource(Fog)
+        is_replaced = fog is not self._fog
+        is_edited = fog and inbox(object) and (len(fog.known) != self._known_count or fog.in_view != self._in_view)
+        if is_replaced or is_edited:
+            is_announced = any(isinstance(event, FogChanged) for event in resource(Mail).emitted)
+            if self._has_run and (is_replaced or not is_announced):
+                emit(FogChanged(tuple(resource(Tiles).at)))
+            self._fog = fog
+            self._known_count = len(fog.known) if fog else 0
+            self._in_view = set(fog.in_view) if fog else set()
+        self._has_run = True
 
 
 @pondered
@@ -57,14 +84,27 @@ def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
     return has_clear_line(a, b, *_blockers())
 
 
-def reveal(hexes: set[HexPos]) -> None:
-    """Make these hexes known to the player, and grow them."""
+def reveal(hexes: Iterable[HexPos]) -> None:
+    """Make these hexes known to the player, and grow them. In a game without a Fog, this begins one.
+
+    In a game without an Explorer, whose sight would decide what is in view, they come into view too.
+    """
+    if has_resource(Journal):
+        # The editor shows the whole map.
+        request_tiles(hexes)
+        return
+    if not has_resource(Fog):
+        set_resource(Fog())
     fog = resource(Fog)
-    if new := tuple(sorted(filter(in_world, hexes - fog.known))):
-        fog.known.update(new)
-        request_tiles(new)
-        emit(Discovered(new))
-        emit(FogChanged(new))
+    new = tuple(sorted(filter(in_world, set(hexes) - fog.known)))
+    if not new:
+        return
+    fog.known.update(new)
+    if not esper.get_component(Explorer):
+        fog.in_view.update(new)
+    request_tiles(new)
+    emit(Discovered(new))
+    emit(FogChanged(new))
 
 
 def _blockers() -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:

@@ -2,8 +2,8 @@
 
 import esper
 
-from components import Notice
 from components.expedition import Choose, Chosen, Encounter, EncounterEnded, Rolled
+from components.expedition.events import Refused
 from systems import emit, has_resource, inbox, remove_resource, resource, stream
 from systems.expedition.options import LEAVE, Option, options
 from systems.expedition.party import stores
@@ -17,7 +17,7 @@ class ChoiceSystem(esper.Processor):
             offered = options() if has_resource(Encounter) else []
             option = next((option for option in offered if option.key == choose.option), None)
             if option is None or option.barred:
-                emit(Notice(option.barred or "" if option else "That is not a choice here."))
+                emit(Refused(option.barred or "" if option else "That is not a choice here."))
             elif option.key == LEAVE:
                 emit(EncounterEnded())
                 remove_resource(Encounter)

@@ -2,9 +2,10 @@
 
 import esper
 
-from components import Ending, HexPos, Home, Marker, Notice, RulesChanged
+from components import Ending, HexPos, Home, Marker, RulesChanged
 from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived, Spent
 from components.expedition import DifficultyRule, Encounter, Party, PartyRule, Stores, Today
+from components.expedition.events import Refused
 from systems import emit, has_resource, inbox, resource, rules, set_resource, terrain_rule_at
 from systems.actors import members, rule_of, standing, stat
 
@@ -100,5 +101,5 @@ def refuses(reason: str | None = None) -> bool:
     elif has_resource(Encounter):
         reason = "Make your choice here first."
     if reason:
-        emit(Notice(reason))
+        emit(Refused(reason))
     return reason is not None

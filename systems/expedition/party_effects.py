@@ -47,7 +47,7 @@ from systems.expedition.monsters import drive_off
 from systems.expedition.options import item_in, visit_at
 from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
 from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
-from systems.expedition.spawning import native_kind, room_beside, spawn_monster
+from systems.expedition.spawning import native_kind, spawn_monster
 from systems.expedition.words import counted
 from systems.land.land_effects import LandEffect
 
@@ -257,7 +257,7 @@ class FightEffect(PartyEffect):
         visit = encounter and visit_at(encounter.site)
         stakes = [Roused(encounter.site, visit.chosen[-1])] if encounter and visit and visit.chosen else []
         if kind:
-            spawn_monster(kind, room_beside(here(), kind), Hunting(), Engaged(), *stakes)
+            spawn_monster(kind, here(), Hunting(), Engaged(), *stakes)
             emit(FightBegan(kind))
             news = f"{rules().entries(MonsterRule).name_of(kind)}: it is upon you!"
             emit(Happened(news))

@@ -34,7 +34,9 @@ from systems import (
     suits_at,
     tile_at,
 )
-from systems.actors import StepCost, actors_at, in_stage, spawn
+from systems.actors import in_stage, spawn
+from systems.actors.movement import nearest_room
+from systems.actors.roster import is_occupied
 from systems.core.chance import key_for
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
@@ -56,9 +58,18 @@ class SpawnSystem(esper.Processor):
 
 
 def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
+    """If another actor stands on the hex, the monster appears on the nearest one that it can enter."""
     level = pos.distance(resource(Blight).origin) // rules().table(FightRule).hexes_per_level
     emit(MonsterAppeared())
-    return spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
+    monster = spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
+    if is_occupied(pos, but=monster):
+        beacons = beacon_hexes()
+        room = nearest_room(monster, pos, lambda near: near not in beacons)
+        if room:
+            esper.add_component(monster, room)
+        else:
+            esper.delete_entity(monster)
+    return monster
 
 
 def post_guardian(pos: HexPos, beacon: Beacon) -> None:
@@ -72,7 +83,7 @@ def post_guardian(pos: HexPos, beacon: Beacon) -> None:
         spawn_monster(kind := guardians[min(met, len(guardians) - 1)], pos, Guardian())
         _lay_arena(pos, rules().entries(MonsterRule)[kind])
         for each in rules().entries(MonsterRule)[kind].escort:
-            spawn_monster(each, room_beside(pos, each))
+            spawn_monster(each, pos)
 
 
 def _lay_arena(pos: HexPos, rule: MonsterRule) -> None:
@@ -88,13 +99,6 @@ def _lay_arena(pos: HexPos, rule: MonsterRule) -> None:
                 grow_tile(near)
             set_terrain(near, terrain)
             set_state([near], PLANTED)
-
-
-def room_beside(pos: HexPos, kind: str) -> HexPos:
-    """The nearest free hex that this kind of monster can stand on."""
-    ground, taken = StepCost([rules().entries(MonsterRule)[kind].costs]), {*actors_at(), *beacon_hexes()}
-    free = [near for near in pos.spiral(2)[1:] if near not in taken and in_world(near)]
-    return next((near for near in free if ground(near)), next(iter(free), pos))
 
 
 def native_kind(pos: HexPos, anywhere: bool = False) -> str | None:
@@ -136,8 +140,8 @@ def _spawn_group(pos: HexPos, rule: FightRule) -> None:
     ):
         others = (native_kind(near) for near in pos.spiral(2))
         kinds.append(next((other for other in others if other and other != kind), kinds[0]))
-    for place, each in enumerate(kinds):
-        spawn_monster(each, room_beside(pos, each) if place else pos)
+    for each in kinds:
+        spawn_monster(each, pos)
 
 
 def _spawn_native(pos: HexPos) -> None:

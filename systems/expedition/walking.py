@@ -1,22 +1,23 @@
 """Walks the party, one hex to a beat, over the ways that it knows."""
 
-from itertools import takewhile
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 import esper
 
-from components import Ending, HexPos, Notice, find_path
+from components import Ending, HexPos, find_path
 from components.actors import Discovered, Hunting, Moved
 from components.expedition import Encounter, Fooled, Happened, MonsterAppeared, Morning, WalkTo
-from components.expedition.events import NextStep
+from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
 from components.messages import FogChanged
 from systems import emit, has_resource, in_world, inbox, is_known, rules, site_at, terrain_at
-from systems.actors import StepCost, end_turn, kind_name, move_to, step_cost
+from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
 from systems.expedition.blight import dread_of_blight, is_blighted
 from systems.expedition.fights.breaking_away import break_away
-from systems.expedition.monsters import is_alert, monsters, monsters_in_view
+from systems.expedition.monsters import is_alert, monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, refuses, the_party
 
 # How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
@@ -36,7 +37,7 @@ class MovementSystem(esper.Processor):
             if refuses(None if route else _why_not(walk.goal)) or not route:
                 continue
             if len(route) == 1 and walk.goal != here():
-                emit(Notice("A monster is in the way."))
+                emit(Refused("A monster is in the way."))
             elif len(route) == 1:
                 emit(Moved(the_party(), walk.goal, arrived=True))
             party_state().route, party_state().venture = tuple(route[1:]), None if is_known(walk.goal) else walk.goal
@@ -116,23 +117,52 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
         route = list(takewhile(is_known, hopeful or ()))
         return route if len(route) > 1 else None
     found = find_path(start, goal, shy, crossing) or (find_path(start, goal, cost, crossing) if threats else None)
-    return found and (list(takewhile(lambda pos: pos == start or pos not in threats, found)))
+    if not found:
+        return None
+    route = list(takewhile(lambda pos: pos == start or pos not in threats, found))
+    while len(route) > 1 and not can_enter(the_party(), route[-1], seen.values()):
+        route.pop()
+    return route
+
+
+def walk_costs(route: Sequence[HexPos]) -> list[float]:
+    """What each step costs. The party cannot stop on a monster's hex, so the step onto it pays for the next one too."""
+    costs = [party_step(a, b) or 0 for a, b in pairwise(route)]
+    taken = set(monsters_in_view().values())
+    for index in reversed(range(1, len(costs))):
+        if route[index] in taken:
+            costs[index - 1] += costs[index]
+            costs[index] = 0
+    return costs
+
+
+def _next_stride() -> list[HexPos] | None:
+    """From the party's hex, through any monsters that ignore it, to the next hex of its route that it can enter."""
+    unaware = {pos for monster, pos in monsters_in_view().items() if esper.has_component(monster, Fooled)}
+    stride = [here()]
+    for pos in party_state().route:
+        if party_step(stride[-1], pos) is None:
+            return None
+        stride.append(pos)
+        if pos not in unaware:
+            return stride if can_enter(the_party(), pos) else None
+    return None
 
 
 def _step(may_wait: bool) -> None:
     party = party_state()
-    cost = party_step(here(), party.route[0]) if party.route else None
-    if cost is None or has_resource(Encounter) or has_resource(Ending) or turn_is_ending():
+    stride = _next_stride()
+    if stride is None or has_resource(Encounter) or has_resource(Ending) or turn_is_ending():
         party.halt()
         return
-    pos, rest = party.route[0], party.route[1:]
-    if any(at == pos and not esper.has_component(each, Fooled) for each, at in monsters().items()):
-        party.halt()
-    elif cost <= party_mover().points or party_mover().rested:
-        party.route = rest
-        break_away(here(), pos)
-        move_to(the_party(), pos, cost, arrived=not (rest or party.venture))
-        if rest or party.venture:
+    cost = sum(walk_costs(stride))
+    if cost <= party_mover().points or party_mover().rested:
+        party.route = party.route[len(stride) - 1 :]
+        goes_on = bool(party.route or party.venture)
+        for a, b in pairwise(stride):
+            break_away(a, b)
+        move_to(the_party(), stride[-1], cost, arrived=not goes_on)
+        if goes_on:
             emit(NextStep())
     elif may_wait:
         end_turn()

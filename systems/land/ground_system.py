@@ -1,19 +1,15 @@
 """What ground does to those on it."""
 
-from itertools import chain, islice
-
 import esper
 
 from components import Health, HexPos
 from components.actors import EffectsReported, Moved, Mover
-from components.grid import flood
 from components.messages import TracesChanged
-from systems import edge_between, emit, in_world, inbox, rules, tile_at
-from systems.actors import StepCost, actors_at, in_stage, move_to, position_of
+from systems import emit, inbox, rules, tile_at
+from systems.actors import can_enter, in_stage, move_to, position_of
 from systems.actors.applying import roll_effects
+from systems.actors.movement import nearest_room
 from systems.core.tiles import cell_at
-
-_MOST_SEARCHED = 5000
 
 
 class GroundSystem(esper.Processor):
@@ -37,20 +33,12 @@ class StrandingSystem(esper.Processor):
             return
         changed = {pos for event in inbox(TracesChanged) for pos in event.hexes}
         for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover)):
-            if pos in changed and StepCost.of(entity)(pos) is None and (refuge := _refuge(entity, pos)):
+            if pos not in changed or can_enter(entity, pos, taken=()):
+                continue
+            refuge = nearest_room(entity, pos, tile_at)
+            if refuge:
                 move_to(entity, refuge)
                 emit(EffectsReported(entity, "The ground gives way, and you scramble to safety."))
-
-
-def _refuge(entity: int, pos: HexPos) -> HexPos | None:
-    """The nearest open tile. One beyond an impassable edge will do only if there is no other."""
-    cost, taken = StepCost.of(entity), actors_at()
-
-    def has_no_barrier(a: HexPos, b: HexPos) -> bool:
-        return (edge := edge_between(a, b)) is None or rules().edge[edge].passable
-
-    searches = (islice(flood(pos, in_world, can_cross), _MOST_SEARCHED) for can_cross in (has_no_barrier, None))
-    return next((near for near in chain(*searches) if tile_at(near) and near not in taken and cost(near)), None)
 
 
 def _act(entity: int, pos: HexPos, key: str) -> None:

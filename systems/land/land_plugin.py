@@ -1,13 +1,18 @@
 from systems import App
+from systems.actors import PushEffect, RetreatEffect
 from systems.land import birth_pass, land_view, road_pass
 from systems.land.changes_page import changes_page
 from systems.land.ground_system import GroundSystem, StrandingSystem
+from systems.land.land_effects import LandEffect
 from systems.land.land_system import LandSystem
 
 
 def build(app: App) -> None:
     app.add_pass("changes", birth_pass.change_at_birth, birth_pass.reach, before="sites")
     app.add_pass("roads", road_pass.lay_roads, road_pass.reach)
+    # The ground changes under the target before a push or a retreat takes the target away.
+    for effect in (LandEffect, PushEffect, RetreatEffect):
+        app.add_effect(effect)
     # The land changes last, so that all else in a turn happens on the ground that the player saw.
     app.add_stage("land")
     for system in (LandSystem, GroundSystem, StrandingSystem):

@@ -1,6 +1,6 @@
 """Asks each turn what a thoughtful player asks: push on, or spend a day on that detour?"""
 
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 import esper
 
@@ -39,7 +39,7 @@ from systems.expedition.outlook import outlook
 from systems.expedition.party import day_is_fresh, here, party_mover, stores, the_party
 from systems.expedition.rites import seeds_for_rites, waiting_beacon
 from systems.expedition.spawning import sites_within
-from systems.expedition.walking import known_route, party_step
+from systems.expedition.walking import known_route, party_step, walk_costs
 
 _LOOKS_AROUND = 7
 # The health that a hero at full strength could spare for hunger.
@@ -100,7 +100,7 @@ class CarefulBot:
                 Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept), tour.focus_kept())
             )
         if errand and errand != self._root[1]:
-            return WalkTo(errand)
+            return _walk_or_wait(errand)
         way = list(takewhile(is_known, view.route(view.way_to(errand or tour.goal))))[1:]
         if way and self._should_hurry(way[0], tour):
             return Hurry()
@@ -127,13 +127,12 @@ class CarefulBot:
 
     def _walk(self, way: list[HexPos]) -> Command:
         """It stops short where the day would else end on ground that does harm."""
-        mover, costs = party_mover(), [party_step(a, b) or 0 for a, b in pairwise([here(), *way])]
+        mover = party_mover()
+        costs = walk_costs([here(), *way])
         today = [here(), *way[: days_along(costs, mover.points, mover.rested, usual_movement()).count(0)]]
         losses = [loss_by_resting(pos) + _LOSS_PER_STEP * steps for steps, pos in enumerate(reversed(today))]
         short = min(range(len(today) - mover.rested), key=losses.__getitem__, default=0)
-        if not short or len(today) > len(way):
-            return WalkTo(way[-1])
-        return EndDay() if today[-1 - short] == here() else WalkTo(today[-1 - short])
+        return _walk_or_wait(way[-1] if not short or len(today) > len(way) else today[-1 - short])
 
     def _should_camp(self, days_left: float) -> bool:
         """It needs the fewest camps if it makes them where there is most to find."""
@@ -160,3 +159,8 @@ class CarefulBot:
                 if extra <= allowance and (days_until_blight(pos) or 0) > there / 4 + 1 and pos not in self._tried:
                     worthwhile.append((there + extra, pos))
         return next((pos for _, pos in sorted(worthwhile) if known_route(pos)), None)
+
+
+def _walk_or_wait(goal: HexPos) -> Command:
+    """The day ends if the party is there already, or is beside a monster that stands there."""
+    return EndDay() if known_route(goal) == [here()] else WalkTo(goal)

@@ -55,7 +55,7 @@ class Night:
             # A later one may have stepped into the way of a charge.
             use = action and attempt(monster, action, pos, places, allies)
             intents[monster] = Intent(path, (use,) if isinstance(use, Use) else (), hunting=True)
-            places[monster] = use.origin if isinstance(use, Use) else places[monster]
+            places[monster] = _hex_after(use) if isinstance(use, Use) else places[monster]
         return intents
 
     def forecast(self, pos: HexPos, winded: Collection[int] = ()) -> dict[int, Intent]:
@@ -195,6 +195,12 @@ def _until_trapped(path: Path) -> Path:
 
 def _kind(monster: int) -> str:
     return esper.component_for_entity(monster, Kind).id
+
+
+def _hex_after(use: Use) -> HexPos:
+    """Where a monster stands once it has made a move, such as one that has it run off."""
+    certain = foreseen(use, "afterwards") if use.check is None else []
+    return [use.origin, *(pos for _, result in certain for pos in result.path)][-1]
 
 
 def _hexes_needed(intent: Intent) -> Iterator[HexPos]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import esper
 
-from components import FloatingText, Fog, LandChanged, Layout, LookChanged, Notice, Shape
+from components import FloatingText, Fog, LandChanged, Layout, LookChanged, Shape
 from components.actors import Moved
 from components.expedition import BeaconLit, Camped, Kindled, Morning, Planted, RunEnded, SeedRule
-from components.expedition.events import FightBegan
+from components.expedition.events import FightBegan, Refused
 from components.expedition.run_view import Doomed
 from components.ui.looks import Decal
 from systems import drawn_at, inbox, resource, rules, try_resource
@@ -17,7 +17,6 @@ from systems.expedition.blight import is_blighted
 from systems.expedition.days import is_night
 from systems.expedition.party import here, the_party
 
-_SOUNDS = {Notice: "refuse", FightBegan: "threat"}
 # A child's leaves fly as it lands.
 _CHILD_SECONDS = 0.11
 
@@ -29,8 +28,10 @@ class CueSystem(esper.Processor):
         in_view = resource(Fog).in_view
         for event in inbox(object):
             match event:
-                case Notice() | FightBegan():
-                    sound(_SOUNDS[type(event)])
+                case Refused():
+                    sound("refuse")
+                case FightBegan():
+                    sound("threat")
                 case Moved(entity) if entity == the_party():
                     sound("step")
                 case Morning():

@@ -1,7 +1,7 @@
 """The route that a click would walk, with its days."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import esper
 
@@ -18,7 +18,7 @@ from systems.expedition.days import days_along, usual_movement
 from systems.expedition.monsters import monsters_in_view
 from systems.expedition.party import here, party_mover, party_state, stores
 from systems.expedition.view.tonight import Tonight, unseen_danger
-from systems.expedition.walking import known_route, party_step
+from systems.expedition.walking import known_route, walk_costs
 from systems.land.land_view import effects_in_words
 
 # In world pixels, and in screen pixels.
@@ -34,7 +34,7 @@ class PreviewSystem(esper.Processor):
         goal = party.route[-1] if party.route else resource(Hover).pos
         if goal != resource(Preview).goal or inbox(object):
             route = [here(), *party.route] if party.route else (goal and known_route(goal)) or []
-            costs = [party_step(a, b) or 0 for a, b in pairwise(route)]
+            costs = walk_costs(route)
             days = days_along(costs, mover.points, mover.rested, int(usual_movement() + 0.5))
             hidden_until = resource(Preview).hidden_until * (goal == resource(Preview).goal)
             if inbox(Acted, Planted):

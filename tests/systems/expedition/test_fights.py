@@ -415,6 +415,10 @@ def test_no_monster_in_view_does_anything_that_the_forecast_did_not_show(mod, wo
     for seed in range(5):
         game = Game(seed, [*world, tough])
         events = watched(game)
+
+        def walked(monster, events=events):
+            return [event.pos for event in events if isinstance(event, Moved) and event.entity == monster]
+
         for _ in range(16):
             for pos in rng.sample(here().spiral(6)[1:], 3):
                 if rules().terrain[terrain_at(pos)].passable and pos not in (*monsters().values(), *dict(beacons())):
@@ -433,19 +437,22 @@ def test_no_monster_in_view_does_anything_that_the_forecast_did_not_show(mod, wo
             game.play(EndDay())
             for monster in starts:
                 made = [event.use for event in events if isinstance(event, Acted) and event.use.actor == monster]
-                went = [event.pos for event in events if isinstance(event, Moved) and event.entity == monster]
+                went = walked(monster)
                 if monster not in shown:
                     assert all(use.target == monster for use in made)
                 elif health_of(monster):
                     intent = shown[monster]
-                    assert (made, went[: len(intent.path)]) == (list(intent.uses), list(intent.path))
+                    # It passes over a hex on which another monster stands or walks.
+                    others = {at for other in starts if other != monster for at in (starts[other], *walked(other))}
+                    path = [at for at in intent.path if at in went or at not in others or at == intent.path[-1]]
+                    assert (made, went[: len(path)]) == (list(intent.uses), path)
                     moves.update(use.action for use in made)
                     extra = {
                         at
                         for use in made
                         for at in (use.origin, *(pos for _, each in foreseen(use, "afterwards") for pos in each.path))
                     }
-                    assert set(went[len(intent.path) :]) <= extra
+                    assert set(went[len(path) :]) <= extra
             nights += 1
             for monster in [*monsters()][2:-4]:
                 esper.delete_entity(monster, immediate=True)
