@@ -23,12 +23,16 @@ class Clock:
 
 
 class Hotspot(NamedTuple):
-    """A panel (action None) or a button, in screen points."""
+    """A panel (action None) or a button, in screen points. Each takes the clicks on it.
+
+    The pointer still hovers over the map through a panel that is not `solid`, so that the panel can step aside.
+    """
 
     area: Rect
     action: object = None
     key: str | None = None
     hint: str | None = None
+    solid: bool = True
 
 
 @dataclass

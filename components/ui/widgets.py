@@ -13,6 +13,11 @@ from components.ui.looks import Line
 Align = Literal["start", "center", "end"]
 Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]
 _ANCHORS = get_args(Anchor)
+# The top layers, from back to front. A problem stays on the screen, so it must never cover a modal panel's buttons.
+PROBLEM_LAYER = 6
+MODAL_DEPTH = 7
+NOTICE_LAYER = 8
+QUESTION_LAYER = 9
 
 
 @dataclass(frozen=True)
@@ -96,10 +101,10 @@ class Button:
 
     content: Widget
     action: object
-    selected: bool = False
     enabled: bool = True
-    key: str | None = None
+    selected: bool = False
     hint: str | None = None
+    key: str | None = None
     bare: bool = False
     tight: bool = False
 
@@ -142,24 +147,24 @@ class Panel:
     content: Widget
     anchor: Anchor
     max_width: int = 340
-    # The pointer passes through a panel that is not solid.
-    solid: bool = True
     # It is `max_width` wide, and its buttons stretch.
     filled: bool = False
+    # With a name here it takes all input, and the arrow keys move among its buttons. The last such panel wins.
+    modal: str | None = None
+    # It stands beside this place on the map, and not at its anchor.
+    beside: Place | None = None
+    # A panel that is not solid steps aside for the hex under the pointer. Where it cannot, it still takes the click.
+    solid: bool = True
     layer: int = 0
     # Space left above it.
     drop: int = 0
     # It goes at the end of its stack, whenever it was added.
     last: bool = False
-    # With a name here it takes all input, and the arrow keys move among its buttons. The last such panel wins.
-    modal: str | None = None
     # The action of the button that has the keyboard at first, and of a click or key that nothing else takes.
     first: object = None
     otherwise: object = None
     # The action of a click beside a modal panel.
     outside: object = None
-    # It stands beside this place on the map, and not at its anchor.
-    beside: Place | None = None
     # It has a text field, so keys that type something do nothing else.
     takes_text: bool = False
     # Drawn over its Bitmap, in that one's pixels from its bottom left. They change without repainting the panel.
@@ -193,12 +198,10 @@ def table(cells: Sequence[Widget], columns: int) -> Grid:
     return Grid(tuple(padded[start : start + columns] for start in range(0, len(padded), columns)))
 
 
-def button(
-    text: str, action: object, key: str | None = None, *, enabled: bool = True, selected: bool = False
-) -> Button:
+def button(text: str, action: object, key: str | None = None, enabled: bool = True, selected: bool = False) -> Button:
     """A plain one, which names its key."""
     key_label = Label(key.replace("Escape", "Esc"), "key") if key else None
-    return Button(row(Label(text, lines=1), Gap(), key_label), action, selected, enabled, key)
+    return Button(row(Label(text, lines=1), Gap(), key_label), action, selected=selected, enabled=enabled, key=key)
 
 
 def _widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:

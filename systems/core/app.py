@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
-from components import Command, Corner, Edge, HexPos, Open, Ticks
+from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
 from components.errors import UserError, suggestion
 from components.playtest import Bot
 from components.rules import Document, Rules, Schema, Table
@@ -90,7 +90,7 @@ class App:
     def remove_system(self, name: str) -> None:
         self.schedule.named(name, "remove_system", self._owner).system = None
 
-    def add_resource(self, value: object, *, saved: bool = True) -> None:
+    def add_resource(self, value: object, saved: bool = True) -> None:
         """Start the game with this value, which `resource(its type)` then finds."""
         if isinstance(value, type):
             raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
@@ -214,9 +214,16 @@ class App:
         stages = self.play.stages
         if before is not None and before not in stages:
             raise UserError(f'There is no stage "{before}" here. {suggestion(before, stages)}')
-        if name not in stages:
-            self._list(stages, name)
-            stages.insert(stages.index(before) if before else len(stages), stages.pop())
+        # A shared stage is listed once for each plugin, so that it stays in its place until the last is removed.
+        declared = self.play.declared_stages
+        following = name if name in stages else before
+        place = declared.index(Stage(following)) if following else len(declared)
+        self._list(declared, Stage(name))
+        declared.insert(place, declared.pop())
+
+    def set_reaction_time(self, seconds: float) -> None:
+        """For so long after a walk or a turn has been shown, input gives no command. 0 suits a key that is tapped."""
+        self.play.reaction_time = seconds
 
     def add_tick(self, per_second: float | Callable[[], float]) -> None:
         """Play in real time: the window sends Tick so often. A function is asked each frame, and 0 pauses."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from components import HexPos
+from components import HexPos, Stage
 from components.playtest import Bot
 from components.rules import Rules
 from components.ui.looks import Shape
@@ -91,13 +91,20 @@ class PlayRules:
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
     # Each gives hexes whose ground no change may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
-    stages: list[str] = field(default_factory=list)
+    # Each stage once for each plugin that has declared it.
+    declared_stages: list[Stage] = field(default_factory=list)
+    # The seconds for which input gives no command after a walk, a turn or a page. With None, it always gives one.
+    reaction_time: float | None = 0.3
     # What the player reads for a turn.
     turn_word: str = "turn"
     # The last counts. With none, the game is not in real time.
     tick_rates: list[Callable[[], float]] = field(default_factory=list)
     bots: list[tuple[str, Bot | type]] = field(default_factory=list)
     tallies: list[tuple[type, Callable[[Any], Iterable[tuple[str, str]]]]] = field(default_factory=list)
+
+    @property
+    def stages(self) -> list[str]:
+        return list(dict.fromkeys(stage.name for stage in self.declared_stages))
 
 
 @dataclass

@@ -11,16 +11,18 @@ from components.ui.menu import Adjust
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer
 from components.world.place_name import UNWRITABLE
 from systems import resource, surface
+from systems.core.mail import Mail
 from systems.core.telling import tell
 from systems.input.focus import Focus
 from systems.input.navigation import MOVES
+from systems.input.pacing import InputPacing, takes_input_at_any_time
 
 DRAG_THRESHOLD = 6
 ZOOM_PER_NOTCH = 2**0.25
 
 
 class InputSystem(esper.Processor):
-    """Reads RawInput, Bindings and Hotspots. Writes Clock, Pointer, Camera and Controls."""
+    """Reads RawInput, Bindings and Hotspots. Writes Clock, Pointer, Camera, Controls, and whether input is ignored."""
 
     def __init__(self) -> None:
         self._press: raw.ButtonDown | None = None
@@ -29,6 +31,7 @@ class InputSystem(esper.Processor):
         self._dragging = False
         self._held: dict[str, str] = {}
         self._focus = Focus()
+        self._pacing = InputPacing()
 
     def process(self, dt: float) -> None:
         clock, reported, controls = resource(Clock), resource(raw.RawInput), resource(Controls)
@@ -37,20 +40,30 @@ class InputSystem(esper.Processor):
         self._focus.follow_panel()
         if resource(Hotspots).modal:
             self._held.clear()
-        events, reported.events = reported.events, []
-        for event in events:
-            self._handle(event)
+        self._pacing.watch()
+        handled = self._handle_all(reported.events)
+        del reported.events[:handled]
+        resource(Mail).ignoring_input = bool(controls.intents) and self._pacing.is_too_early()
         controls.held = set(self._held.values())
-        if events or controls.held:
+        if handled or controls.held:
             clock.stay_awake()
         self._look_under_pointer()
+
+    def _handle_all(self, events: list[raw.RawEvent]) -> int:
+        """Returns how many were handled. What follows a press waits for the next frame, which shows what that did."""
+        one_at_a_time = not takes_input_at_any_time()
+        for count, event in enumerate(events, 1):
+            self._handle(event)
+            if one_at_a_time and resource(Controls).intents:
+                return count
+        return len(events)
 
     def _handle(self, event: raw.RawEvent) -> None:
         camera, pointer = resource(Camera), resource(Pointer)
         if isinstance(event, raw.PointerMoved | raw.ButtonDown | raw.ButtonUp | raw.Scrolled):
             self._move_pointer(event.x, event.y)
         match event:
-            case raw.ButtonDown():
+            case raw.ButtonDown() if not self._pacing.is_stray_click(event):
                 self._begin_press(event)
             case raw.ButtonUp() if self._press and self._press.button == event.button:
                 self._release(event)
@@ -114,16 +127,17 @@ class InputSystem(esper.Processor):
         pointer, controls = resource(Pointer), resource(Controls)
         self._held.pop("Click", None)
         self._press, self._dragging, controls.rebinding = event, False, None
-        self._pressed_on_panel, self._pressed_action = pointer.over_panel, pointer.spot and pointer.spot.action
+        self._pressed_on_panel = pointer.over_panel or pointer.spot is not None
+        self._pressed_action = pointer.spot and pointer.spot.action
         binding = resource(Bindings).for_key("Click")
-        if controls.drag_paints and event.button == "Click" and binding and not pointer.over_panel:
+        if controls.drag_paints and event.button == "Click" and binding and not self._pressed_on_panel:
             self._held["Click"] = binding.name
             self._ask_for(binding.name)
 
     def _release(self, event: raw.ButtonUp) -> None:
         spot = resource(Pointer).spot
         self._press = None
-        if self._held.pop("Click", None):
+        if self._held.pop("Click", None) or (spot and not spot.solid):
             return
         if self._pressed_on_panel:
             action = spot.action if spot and spot.action == self._pressed_action else None
@@ -143,7 +157,8 @@ class InputSystem(esper.Processor):
     def _look_under_pointer(self) -> None:
         pointer, hotspots = resource(Pointer), resource(Hotspots)
         hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
-        pointer.over_panel, pointer.spot = bool(hits or hotspots.modal), hits[-1] if hits else None
+        pointer.spot = hits[-1] if hits else None
+        pointer.over_panel = bool(hotspots.modal) or any(spot.solid for spot in hits)
 
 
 def _chords(event: raw.KeyDown) -> list[str]:

@@ -80,4 +80,4 @@ def _is_behind_a_panel(pos: HexPos) -> bool:
     """A sliver of a hex beside a panel is too little to light."""
     camera = resource(Camera)
     middle = Rect(*(edge / camera.pixel_ratio for edge in camera.middle_of_hex(surface(pos))))
-    return any(spot.area.overlaps(middle) for spot in resource(Hotspots).spots)
+    return any(spot.solid and spot.area.overlaps(middle) for spot in resource(Hotspots).spots)

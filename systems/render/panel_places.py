@@ -14,7 +14,7 @@ from systems.render.plates import Plate, Plates, panel_plate
 # How much of the spare height lies above a stack, and how much of the spare width to its left.
 # The anchors are listed row by row, from the top left.
 _PLACES = dict(zip(get_args(Anchor), product((0, 0.5, 1), repeat=2), strict=True))
-# A modal panel is on this layer. Those above it are drawn over it, and never hide it.
+# A modal panel is on this layer. Those above it are notices, which keep clear of other panels and never displace one.
 MODAL_LAYER = 5
 
 

@@ -5,7 +5,7 @@ import esper
 from components.ui.camera import Camera
 from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
-from components.ui.widgets import Bitmap, Button
+from components.ui.widgets import MODAL_DEPTH, Bitmap, Button
 from systems import resource
 from systems.core.pondering import pondering
 from systems.core.registries import Displays
@@ -42,8 +42,13 @@ class PanelSystem(esper.Processor):
         draw_tags([each.area for each in showing])
         if modal and modal.anchor == "center" and not modal.beside:
             draw_veil("veil")
-        for each in showing:
+        for each in sorted(showing, key=_depth):
             _draw(each, takes_input=modal is None or each.panel is modal)
+
+
+def _depth(placed: Placed) -> int:
+    """Panels are drawn in this order. It matters where a notice has found no room beside a modal panel."""
+    return max(placed.panel.layer, MODAL_DEPTH) if placed.panel.modal else placed.panel.layer
 
 
 def _gives_way(own: Placed, placed: list[Placed]) -> bool:
@@ -51,18 +56,20 @@ def _gives_way(own: Placed, placed: list[Placed]) -> bool:
 
 
 def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
-    """One that the pointer passes through steps aside for the hovered hex, and a passing one for figures too."""
+    """One that the pointer passes through steps aside for the hovered hex, and a notice for figures and buttons too."""
     hovered, kept = hovered_area(), list[Placed]()
+    solid = [each.area for each in showing if each.panel.solid]
     for place, each in enumerate(showing):
         passing = each.layer > MODAL_LAYER
         # The hovered hex's own preview can push a minor panel onto it. If that ended the hover, the two would flicker.
         if each.layer < 0 and each.panel.solid and any(map(each.area.overlaps, hovered)):
             continue
-        if each.panel.solid or each.panel.anchor == "center":
+        if each.panel.solid:
             kept.append(each)
             continue
         others = [other.area for other in (*kept, *showing[place + 1 :])]
-        moved = stepped_aside(each, [*hovered, *(resource(Shown).figures.values() if passing else ())], others)
+        avoided = [*hovered, *resource(Shown).figures.values(), *solid] if passing else hovered
+        moved = stepped_aside(each, avoided, others)
         kept += [moved or each] if moved or passing else []
     return kept
 
@@ -74,8 +81,8 @@ def _draw(placed: Placed, takes_input: bool) -> None:
     hovered = pointer.spot.action if pointer.spot and not pointer.by_keyboard else None
     lit = hovered or (pointer.focus.action if pointer.focus and panel.modal else None)
     brushes().stamp_whole(plate.texture(lit), int(area.left), int(area.bottom))
-    if panel.solid and takes_input:
-        spots.append(Hotspot(Rect(*(edge / ratio for edge in area))))
+    if takes_input or not panel.solid:
+        spots.append(Hotspot(Rect(*(edge / ratio for edge in area)), solid=panel.solid))
     for inner, part in plate.parts:
         place = Rect(*(edge + shift for edge, shift in zip(inner, area[:2] * 2, strict=True)))
         on_screen = Rect(*(edge / ratio for edge in place))

@@ -19,6 +19,8 @@ def build(app: App) -> None:
     app.add_table("editor", EditorRule)
     if app.mode != "sandbox":
         return
+    # Strokes come faster than frames, and all that a command does here can be undone.
+    app.play.reaction_time = None
     for value in (Journal(), History(), Landmarks()):
         app.add_resource(value)
     app.add_system(HistorySystem(), after="RulesSystem")

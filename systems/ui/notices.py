@@ -5,7 +5,7 @@ import esper
 from components import Notice
 from components.ui.theme import Theme
 from components.ui.view_state import Clock, Hotspots, Notices
-from components.ui.widgets import Anchor, Label, Panel, column
+from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Label, Panel, column
 from systems import inbox, resource
 from systems.core.telling import tell
 
@@ -33,7 +33,7 @@ def notices() -> Panel | None:
         return None
     content = column(*(Label(line, lines=5) for line in lines), align="center")
     anchor: Anchor = "bottom" if resource(Hotspots).modal else "top"
-    return Panel(content, anchor, max_width=440, solid=False, layer=6, last=True)
+    return Panel(content, anchor, max_width=440, solid=False, layer=NOTICE_LAYER, last=True)
 
 
 def problems() -> Panel | None:
@@ -44,4 +44,4 @@ def problems() -> Panel | None:
         parts += [Label(line[:500]) for line in lines[:_MOST_PROBLEM_LINES]]
         if len(lines) > _MOST_PROBLEM_LINES:
             parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
-    return Panel(column(*parts), "center", max_width=720, solid=False, layer=7) if parts else None
+    return Panel(column(*parts), "center", max_width=720, solid=False, layer=PROBLEM_LAYER) if parts else None

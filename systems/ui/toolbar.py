@@ -18,7 +18,7 @@ def key_button(
     """A button for a binding, which shows that one's key."""
     binding = resource(Bindings).by_name.get(name)
     content = row(Label(text, color=None if enabled else "faint", lines=1), key_label(name))
-    return Button(content, name, selected, hint=hint or (binding.description if binding else None))
+    return Button(content, name, selected=selected, hint=hint or (binding.description if binding else None))
 
 
 def key_label(name: str) -> Label | None:

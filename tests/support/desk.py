@@ -3,11 +3,13 @@
 from components.ui.camera import Camera
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.settings import Settings
+from components.ui.view_state import Clock
 from game.game import Game
 from game.spec import HEXFARER
 from game.window.host import WINDOW
 from systems import resource, surface
 from systems.core.mail import Mail
+from systems.core.registries import PlayRules
 
 
 def _draw_nothing(app):
@@ -25,6 +27,14 @@ def to_screen(x, y):
     return tuple(pixels / camera.pixel_ratio for pixels in camera.to_pixels(x, y))
 
 
+def look_at_the_screen(frame):
+    """Lets the time pass that a player takes to see the last result."""
+    reaction_time = resource(PlayRules).reaction_time
+    if reaction_time and not resource(PlayRules).tick_rates:
+        frame(0)
+        resource(Clock).now += reaction_time + 0.1
+
+
 class Desk:
     def __init__(self, mods=(), mode="sandbox", seed=1, view=None, spec=HEXFARER, **settings):
         self.game = Game(seed, mods, mode, view=view or UNDRAWN, spec=spec)
@@ -32,8 +42,12 @@ class Desk:
         self.do()
 
     def do(self, *events):
+        if any(isinstance(event, KeyDown | ButtonDown) for event in events):
+            look_at_the_screen(self.game.step)
         resource(RawInput).events += events
         self.game.step()
+        while resource(RawInput).events:
+            self.game.step()
         self.game.settle()
 
     def wait(self, seconds=1.0):

@@ -17,7 +17,7 @@ from systems import emit, resource, surface
 from systems.core.mail import Mail
 from systems.expedition import here, stores
 from systems.expedition.party import gear
-from tests.support.desk import to_screen
+from tests.support.desk import look_at_the_screen, to_screen
 from tests.support.meadow import put_monster, put_site
 
 
@@ -31,10 +31,12 @@ class Stage:
     def do(self, *events, dt=0.25):
         """Frames, until what these events set off has settled."""
         self.host.game.activate()
+        if any(isinstance(event, KeyDown | ButtonDown) for event in events):
+            look_at_the_screen(self.host.frame)
         resource(RawInput).events += events
         for frame in range(2000):
             self.host.frame(dt)
-            if frame and resource(Mail).settled and not resource(Mail).commands:
+            if frame and resource(Mail).settled and not (resource(Mail).commands or resource(RawInput).events):
                 break
         self.window.ctx.gc()
 

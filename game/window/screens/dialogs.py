@@ -1,8 +1,10 @@
 """The frame that most pages share, and the page for a message that must be acknowledged."""
 
+from dataclasses import replace
+
 from components.ui.menu import Back, Menu
 from components.ui.view_state import Clock
-from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row
+from components.ui.widgets import QUESTION_LAYER, Button, Gap, Label, Panel, Widget, button, column, row
 from game.window.screens.requests import PageData
 from systems import resource
 
@@ -25,4 +27,5 @@ def show_message(text: str, offer: Button | None = None) -> None:
 def message_page() -> Panel:
     data = resource(PageData)
     lines = (Label(line, lines=8) for line in data.message.splitlines()[:_MESSAGE_LINES])
-    return dialog("message", 640, *lines, Gap(0, 4), row(data.offer, BACK), first=Back())
+    panel = dialog("message", 640, *lines, Gap(0, 4), row(data.offer, BACK), first=Back())
+    return replace(panel, layer=QUESTION_LAYER)

@@ -103,5 +103,5 @@ def settings_page() -> Panel:
 
 def _choice(name: str, setting: str, values: dict[object, str]) -> Row:
     now = getattr(resource(Settings), setting)
-    buttons = (Button(Label(text), Adjust(setting, value), value == now) for value, text in values.items())
+    buttons = (Button(Label(text), Adjust(setting, value), selected=value == now) for value, text in values.items())
     return row(name, Gap(), *buttons)

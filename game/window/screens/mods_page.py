@@ -66,7 +66,7 @@ def _entry(mod: ModEntry) -> Row:
         Label(mod.fault, "small", "danger", lines=2) if mod.fault else description,
         dense=True,
     )
-    switch = Button(row(Icon("slot_pass" if on else "slot_open", 24), about), SwitchMod(mod.id), on)
+    switch = Button(row(Icon("slot_pass" if on else "slot_open", 24), about), SwitchMod(mod.id), selected=on)
     return row(column(switch), Button(Label("Up"), MoveModUp(mod.id), enabled=mod.id in order[1:]))
 
 

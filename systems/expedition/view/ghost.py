@@ -82,7 +82,7 @@ def panel() -> Panel | None:
         about = [Label(f"It takes the whole day. The figures are for {NIGHTS} days of burning.", "small")]
     plant = aim.seed and aim.pinned and Plant(aim.seed, aim.pinned, aim.sure)
     face = row(Label("Plant" + f", for {len(aim.sure)} Focus" * bool(aim.sure)), key_label("plant"))
-    button = Button(face, plant, True) if plant else None
+    button = Button(face, plant, selected=True) if plant else None
     content = column(
         title, *about * (not plant), *_figures(ghost), Label(_next_step(aim, ghost), "small", "accent"), button
     )

@@ -48,7 +48,11 @@ def hand() -> Panel | None:
     keys, armed = {seed: key for key, seed in seed_keys().items()}, resource(Aim).seed
     cards = [
         Button(
-            _face(seed, keys.get(seed, ""), count), Arm(seed), seed == armed, hint=_about(seed) + _tally(), tight=True
+            _face(seed, keys.get(seed, ""), count),
+            Arm(seed),
+            selected=seed == armed,
+            hint=_about(seed) + _tally(),
+            tight=True,
         )
         for seed in kinds_held()
         if (count := stores().seeds.count(seed))

@@ -75,7 +75,9 @@ def party_buttons() -> Row | None:
     about = "The Focus to spend on the next move, or on breaking away. Each makes one slot certain."
     return row(
         key_button("all strike", "All strike", enabled=able, hint="Each hero who has yet to act strikes."),
-        Button(row(gems, key_label("bid focus")), "bid focus", bid() > 0, stores().focus > 0, hint=about),
+        Button(
+            row(gems, key_label("bid focus")), "bid focus", selected=bid() > 0, enabled=stores().focus > 0, hint=about
+        ),
     )
 
 
@@ -121,7 +123,14 @@ def _buttons(number: int, hero: int) -> Widget:
         name = Label(actions.name_of(move.action)[:_LETTERS_SHOWN], "caption", lines=1)
         face = column(Icon(prop, 18) if prop else None, name, dense=True, align="center")
         buttons.append(
-            Button(face, move, move == resource(Aim).move, able, hint=about_action(move.action) + why_not, tight=True)
+            Button(
+                face,
+                move,
+                selected=move == resource(Aim).move,
+                enabled=able,
+                hint=about_action(move.action) + why_not,
+                tight=True,
+            )
         )
     rows = (buttons[first : first + _BUTTONS_IN_A_ROW] for first in range(0, len(buttons), _BUTTONS_IN_A_ROW))
     return column(*(row(*each, Gap(), dense=True) for each in rows), dense=True)

@@ -64,7 +64,8 @@ def page() -> Panel:
         return Panel(column(draft.fault, button("Back", Back(), "Escape")), "center", modal="no run")
     shown, pager = paged(list(rules().entries(ClassRule)), _CARDS_SHOWN)
     hardness = [
-        Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), key == draft.difficulty) for key in levels
+        Button(Label(levels.name_of(key), lines=1), PickDifficulty(key), selected=key == draft.difficulty)
+        for key in levels
     ]
     muster = Muster(draft.classes, draft.difficulty, first_run=not resource(Settings).records)
     go = NewGame("expedition", draft.seed.strip() or None, (muster,), draft.world)
@@ -90,7 +91,7 @@ def page() -> Panel:
 def _worlds(chosen: str | None) -> Row | None:
     offered = resource(Worlds).offered
     worlds = [(None, "Usual"), *((key, name) for key, (name, _) in offered.items())][:_WORLDS_SHOWN]
-    buttons = (Button(Label(name, "small", lines=1), PickWorld(key), key == chosen) for key, name in worlds)
+    buttons = (Button(Label(name, "small", lines=1), PickWorld(key), selected=key == chosen) for key, name in worlds)
     return row(Label("World", "heading"), *buttons, Gap()) if offered else None
 
 
@@ -120,4 +121,4 @@ def _card(kind: str, chosen: bool) -> Button:
         for key in rule.actions[:2]
     ]
     card = column(row(Icon(rule.prop, 56), about), row(perks, Gap(), seed), *moves, dense=True)
-    return Button(card, PickClass(kind), chosen, hint=rule.text)
+    return Button(card, PickClass(kind), selected=chosen, hint=rule.text)

@@ -29,8 +29,11 @@ def meet_an_event(stage):
 
 def asked_by(desk, *events):
     resource(RawInput).events += events
-    desk.game.step()
-    return [intent.action for intent in resource(Controls).intents]
+    asked = []
+    while resource(RawInput).events:
+        desk.game.step()
+        asked += [intent.action for intent in resource(Controls).intents]
+    return asked
 
 
 def offered():
