@@ -1,9 +1,10 @@
-"""`uv run python -m tests.benchmarks.soak [games|window]`: long runs that must neither crash nor grow."""
+"""`uv run python -m tests.benchmarks.soak [games|window|turns]`: long runs that must neither crash nor grow."""
 
 import ctypes
 import gc
 import os
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, product
@@ -12,10 +13,11 @@ from random import Random
 
 import esper
 
-from components import Home
+from components import Home, PassTurn
 from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
+from components.world.editing import GrowFrontier
 from game import Game
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
@@ -26,9 +28,12 @@ from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
+from tests.support.weather import WEATHER
 
 GAMES, PROCESSES, GAMES_BETWEEN_LOOKS = 2000, 2, 100
 FRAMES, FRAMES_BETWEEN_LOOKS = 20_000, 2000
+TURNS, TURNS_BETWEEN_LOOKS, TURNS_BETWEEN_SAVES = 20_000, 2000, 100
+MOST_SLOWDOWN = 1.25
 # The caches of text and geometry are bounded, but take a while to fill.
 MOST_GROWTH = 1.05
 
@@ -141,7 +146,28 @@ def look_at_the_same_scene(host, ctx):
     return megabytes(), made - freed, len(esper.list_worlds())
 
 
-PARTS = {"games": games, "window": window}
+def turns():
+    rules = user_folder("weather.toml")
+    rules.write_text(WEATHER)
+    game = Game(7, [rules], "sandbox")
+    game.play(*[GrowFrontier()] * 18)
+    sizes = []
+    costs = []
+    started = time.process_time()
+    for turn in range(1, TURNS + 1):
+        game.play(PassTurn())
+        if turn % TURNS_BETWEEN_SAVES == 0:
+            save = game.save()
+        if turn % TURNS_BETWEEN_LOOKS == 0:
+            costs.append((time.process_time() - started) / TURNS_BETWEEN_LOOKS * 1000)
+            sizes.append(megabytes())
+            print(f"After {turn} turns: {costs[-1]:.1f} ms a turn, {sizes[-1]} MB, {save.stat().st_size} bytes saved")
+            started = time.process_time()
+    assert_level(sizes)
+    assert costs[-1] <= MOST_SLOWDOWN * costs[0]
+
+
+PARTS = {"games": games, "window": window, "turns": turns}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

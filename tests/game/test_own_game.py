@@ -12,16 +12,20 @@ from textwrap import indent
 from types import SimpleNamespace
 
 import esper
+import numpy as np
 import pytest
 
-from components import Ending, HexPos, Menu, NewGame, Open, PlayAgain, Seed, ToTitle, UserError
+from components import Ending, Fog, Health, HexPos, Menu, NewGame, Open, PassTurn, PlayAgain, Seed, ToTitle, UserError
+from components.actors import Explorer, Faction, Mover
 from components.ui.theme import Theme
-from components.ui.view_state import Hotspots, Notices
+from components.ui.view_state import Hotspots, Notices, Shown
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import switch_spec
 from game.storage.folders import ASSETS
 from game.window.screens.main_menus import title
-from systems import resource, rules, terrain_at
+from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
+from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
+from systems.core.tiles import Tiles
 from tests.support.desk import texts
 from tests.support.stage import Stage
 
@@ -233,3 +237,95 @@ def test_the_tutorial_runs_after_each_step_and_ends_in_a_game_that_can_be_won(he
         checked = python("-c", "import pen; pen.main()", "check", cwd=folder)
         assert "No faults" in checked and "Warnings" not in checked
     assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
+
+
+EFFECTS = """
+state.marked = {}
+condition.dazed = { turns = 2 }
+terrain.hills.on_enter = { health = -1, movement = -1 }
+walker.scout = { health = 9, aim = 1, actions = ["hit"] }
+[action.hit]
+skill = "aim"
+slots = 1
+each.wounds = 2
+success = { push = 1, condition = "dazed", set = "marked", to = "desert" }
+afterwards = { retreat = 1, cure = "dazed" }
+"""
+
+
+@pytest.mark.parametrize("own_line", ["", "app.add_effect(WoundEffect)"])
+def test_every_effect_that_suits_any_actor_works_in_it(tides, mod, own_line):
+    """Release 0.2.0 made a game add the built-in effects itself, so doing that must stay harmless."""
+    plugin_file = tides.folder / "plugin.py"
+    edit(plugin_file, "import end_turn,", "import WoundEffect, end_turn,")
+    edit(plugin_file, "class Walker(ActorRule):", "class Walker(ActorRule):\n    aim: float = 0")
+    edit(plugin_file, '    app.add_entries("level"', f'    {own_line}\n    app.add_entries("level"')
+    game = Game(1, [mod(EFFECTS)], spec=tides.spec)
+    plugin = import_module("tide_pool.plugin")
+    walker = resource(plugin.Hunt).walker
+    set_terrains(rules().world.hexes, "grass")
+    set_terrains([HexPos(0, 0)], "hills")
+    move_to(walker, HexPos(0, 1))
+    move_to(walker, HexPos(0, 0))
+    refill(walker)
+    game.settle()
+    assert esper.component_for_entity(walker, Health).current == 8
+    assert esper.component_for_entity(walker, Mover).points == 2
+
+    rival = spawn(plugin.Walker, "scout", HexPos(1, 0), Faction("rivals"))
+    perform(attempt(walker, "hit", HexPos(1, 0)))
+    game.settle()
+    assert (esper.component_for_entity(rival, Health).current, conditions_of(rival)) == (7, {"dazed": 2})
+    assert (position_of(rival), position_of(walker).distance(HexPos(1, 0))) == (HexPos(2, 0), 2)
+    assert {"desert", "marked"} <= words_at(HexPos(1, 0))
+
+
+def shown_picture(stage):
+    for _ in range(2):
+        stage.rest()
+    return np.asarray(stage.picture(), int)
+
+
+@pytest.mark.pixels
+def test_its_map_is_redrawn_however_its_fog_changes(tides, window):
+    edit(tides.folder / "plugin.py", '("minimap", "changes")', '("changes",)')
+    switch_spec(tides.spec)
+    stage = Stage(window, (640, 400), first=NewGame("stroll", "1"), reduced_motion=True)
+    walker = resource(import_module("tide_pool.plugin").Hunt).walker
+    near = set(position_of(walker).spiral(1)) & resource(Tiles).at.keys()
+    whole_map = shown_picture(stage)
+
+    reveal(near)
+    revealed = shown_picture(stage)
+    assert set(filter(is_known, resource(Tiles).at)) == near
+    assert walker in resource(Shown).figures
+    assert (revealed != whole_map).any(axis=2).mean() > 0.1
+
+    set_resource(Fog(set(resource(Tiles).at), set(resource(Tiles).at)))
+    assert (shown_picture(stage) != revealed).any(axis=2).mean() > 0.1
+
+    resource(Fog).known = set(near)
+    resource(Fog).in_view = set(near)
+    stage.play(PassTurn())
+    assert np.array_equal(shown_picture(stage), revealed)
+
+    remove_resource(Fog)
+    assert np.array_equal(shown_picture(stage), whole_map)
+
+
+def test_an_explorer_lifts_a_fog_that_has_just_been_replaced(tides):
+    game = Game(1, spec=tides.spec)
+    walker = resource(import_module("tide_pool.plugin").Hunt).walker
+    esper.add_component(walker, Explorer())
+    for _ in range(2):
+        set_resource(Fog())
+        game.step()
+        game.settle()
+        assert position_of(walker) in resource(Fog).in_view & resource(Fog).known
+
+
+def test_reveal_hides_nothing_in_the_editor():
+    game = Game(1, mode="sandbox")
+    reveal({HexPos(40, 0)})
+    game.settle()
+    assert (len(resource(Tiles).at), all(map(is_known, resource(Tiles).at))) == (2, True)

@@ -22,9 +22,9 @@ from tests.support.meadow import put_monster, put_site
 
 
 class Stage:
-    def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None):
+    def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None, **settings):
         self.window, self.size = window, (size[0] * ratio, size[1] * ratio)
-        self.host = Host(load_settings(), list(map(str, mods)))
+        self.host = Host(load_settings().model_copy(update=settings), list(map(str, mods)))
         self.host.begin(first or ToTitle())
         self.do(Resized(*size, ratio))
 

@@ -1,4 +1,4 @@
-"""The forecast: what the monsters in view would do tonight, and which hexes are unsafe."""
+"""The forecast: what the night would bring, and which hexes are unsafe."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import esper
 
 from components import Border, Ending, HexPos, Icon, Label, Layout, Panel, Wash, column, reachable, row
-from components.actors import ActionRule, ChanceEffects, Hit, Use
+from components.actors import ActionRule, Hit, Use
 from components.expedition import FightRule, Guardian, Intent
 from components.expedition.run_view import Aim, Preview
 from components.ui.looks import Shape
 from components.ui.widgets import Widget
 from systems import has_resource, inbox, is_known, resource, rules, set_resource
-from systems.actors import StepCost, actions_of, are_unwelcome, kind_name, results_of
+from systems.actors import StepCost, actions_of, kind_name, results_of
 from systems.actors.actions import range_of
 from systems.actors.applying import taken_by
 from systems.actors.turns import turn_is_ending
@@ -21,7 +21,7 @@ from systems.core.mail import Mail
 from systems.core.pondering import pondering
 from systems.core.tiles import cell_at, supposing
 from systems.expedition.beacons import unlit_beacons
-from systems.expedition.blight import blight_burn, days_until_blight
+from systems.expedition.blight import days_until_blight
 from systems.expedition.fights.breaking_away import break_check, breaks_along, parting_blow, winded_of
 from systems.expedition.fights.night import Night, is_attack
 from systems.expedition.monsters import monsters_in_view
@@ -31,9 +31,9 @@ from systems.expedition.view.arrows import arrow
 from systems.expedition.view.ghost import WIDTH, Ghost
 from systems.expedition.view.hero_moves import MovePreview, in_a_fight, movements
 from systems.expedition.view.move_words import odds_line, outcome_lines
+from systems.expedition.view.night_harm import are_fatal, tolls_at
 from systems.expedition.walking import known_route
 from systems.expedition.words import percent
-from systems.land.land_view import effects_in_words
 
 _MOST_LISTED = 3
 
@@ -61,7 +61,7 @@ class TonightSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         kept, preview, ghost = resource(Tonight), resource(Preview), resource(Ghost)
-        if not (in_a_fight() or (_harms_at(here()) and not has_resource(Ending))) or turn_is_ending():
+        if not _is_wanted():
             if kept.basis:
                 set_resource(Tonight())
             return
@@ -114,8 +114,10 @@ def unseen_danger(pos: HexPos) -> str:
     return ""
 
 
-def _harms_at(pos: HexPos) -> list[ChanceEffects]:
-    return [effects for _, effects in cell_at(pos).effects(rules(), "on_rest") if are_unwelcome(effects)]
+def _is_wanted() -> bool:
+    if has_resource(Ending) or turn_is_ending():
+        return False
+    return in_a_fight() or any(toll.is_harmful for toll in tolls_at(here()))
 
 
 def _winded(route: Sequence[HexPos]) -> list[int]:
@@ -126,11 +128,12 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, moving: bool, unsafe: tu
     night, end, breaks = Night(), route[-1], breaks_along(route)
     intents = night.forecast(end, _winded(route))
     uses = [use for intent in intents.values() for use in intent.uses]
-    harms, attacks = _harms_at(end), {use.actor: use for use in uses if is_attack(use)}
-    burn = blight_burn(the_party()) if days_until_blight(end) in (0, 1) else 0
+    attacks = {use.actor: use for use in uses if is_attack(use)}
+    tolls = tolls_at(end)
+    harms = [toll for toll in tolls if toll.is_harmful]
     lurking = unseen_danger(end) if end != here() else ""
-    attacked = bool(harms or burn or attacks or lurking)
-    is_lost = any(days_until_blight(pos) == 1 for pos in unlit_beacons() if pos != end)
+    attacked = bool(harms or attacks or lurking)
+    is_lost = are_fatal(tolls) or any(days_until_blight(pos) == 1 for pos in unlit_beacons() if pos != end)
     where = "if it all grows" if planted else "as it stands" if moving else "here" if end == here() else "there"
     verdict = "you lose" if is_lost else "unsafe" if attacked else "safe"
     lines: list[Widget | None] = [
@@ -144,8 +147,7 @@ def _forecast(route: tuple[HexPos, ...], planted: bool, moving: bool, unsafe: tu
     lines += [Label(f"It is {lurking}.", "small", "danger")] * bool(lurking)
     if not attacked and end != here():
         lines.append(Label("From those now in view.", "small", "quiet"))
-    lines += [Label(f"The Blight: −{burn} health each", "small", "danger")] * bool(burn)
-    lines += [Label(f"The ground: {effects_in_words(effects)}", "small", "danger") for effects in harms]
+    lines += [Label(toll.text, "small", "danger") for toll in harms]
     if end != here() and here() in unsafe:
         lines.append(Label("Where you stand is unsafe.", "small", "danger"))
     warnings = [lurking or "unsafe tonight"] * attacked

@@ -381,3 +381,24 @@ def test_an_attribute_that_is_no_field_is_saved_too(plugin, tmp_path):
     game = Game(1, [folder], "sandbox")
     resource(game.mod("m").C).n += 2
     assert resource(Game.load(game.save(tmp_path / "s.json"), [folder]).mod("m").C).n == 2
+
+
+@pytest.mark.parametrize(("removed", "stages"), [("", 1), ("first", 1), ("second", 1), ("first second", 0)])
+def test_a_stage_that_two_plugins_declare_stays_in_its_place_until_both_are_removed(mod, removed, stages):
+    code = f"""
+    import esper
+    from systems.actors import in_stage
+    seen = []
+    class Watcher(esper.Processor):
+        def process(self, dt):
+            seen.extend(name for name in ("tide", "rest") if in_stage(name))
+    def build(app):
+        app.add_plugin("first", lambda app: app.add_stage("tide", before="rest"))
+        app.add_plugin("second", lambda app: app.add_stage("tide"))
+        app.add_system(Watcher())
+        for name in "{removed}".split():
+            app.remove_plugin(name)
+    """
+    game = Game(1, [mod(code, "tides/plugin.py").parent], "sandbox")
+    game.play(components.PassTurn())
+    assert game.mod("tides").seen == ["tide"] * stages + ["rest"]

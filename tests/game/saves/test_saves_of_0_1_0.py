@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 from dataclasses import fields, is_dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.continuing import decoder_for
+from game.saves.migrations import from_version_1
 from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
 from systems import has_resource, resource, rules, set_terrains, terrain_at, try_resource
@@ -295,3 +297,20 @@ def test_the_names_in_a_save_change_only_on_purpose(old):
     for name in FACTS:
         saved = {data.get("type", "") for data, _ in read_save(old(name)).state.components}
         assert all(each in kinds or "." in each for each in saved - {""})
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"),
+    [("ambush", 1973872157), ("road", 4049863885), ("seasons", 3948169061), ("wildfire", 3742444240)],
+)
+def test_the_migration_gives_the_rules_that_it_gave_in_release_0_2_0_whatever_todays_are(old, name, checksum):
+    game = from_version_1.read(json.loads(old(name).read_text()))
+    from_version_1.upgrade(game)
+    assert crc32(json.dumps(game["state"]["rules"]).encode()) == checksum
+
+
+def test_no_migration_reads_todays_classes_or_rules():
+    imported = set()
+    for path in Path(from_version_1.__file__).parent.glob("*.py"):
+        imported.update(re.findall(r"^(?:from|import) ((?:game|systems|components|assets)\S*)", path.read_text(), re.M))
+    assert imported == {"game.saves.encoding", "game.saves.migrations", "game.saves.packing"}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from components import Ending, PassTurn, Tick
-from components.world.editing import Redo, Undo
+from components.world.editing import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.window.settings_file import load_settings, store_changes
@@ -109,3 +109,14 @@ def test_the_settings_open_whole_and_keep_their_best_runs_when_one_is_changed(ho
         (785, "4", "lost on day 39", "", "normal"),
         (90, "Öre 7", "lost on day 13", "archipelago", "hard"),
     ]
+
+
+def test_the_turns_in_a_sandboxs_history_are_told_from_its_strokes(released):
+    Game.load(released("sandbox"))
+    assert [stroke.automatic for stroke in resource(History).done[-6:]] == [False, True, True, False, True, False]
+
+
+def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
+    game = Game.load(released("map"))
+    game.on_same_rules("expedition", game.setup_commands(), {}, "7")
+    assert land_facts() == FACTS["map"]["first_land"]

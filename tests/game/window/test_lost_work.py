@@ -243,3 +243,45 @@ def test_ending_simulate_ends_its_workers(ending):
         )
         parent.send_signal(ending)
     eventually(lambda: all(family().get(pid, "Z")[0] == "Z" for pid in workers), "the workers to end")
+
+
+@pytest.mark.parametrize("mods", [[], ["wildfire"]])
+@pytest.mark.parametrize("how", ["played", "continued", "continued under other rules", "waiting for a play test"])
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("something else")])
+def test_a_save_that_is_deleted_or_replaced_meanwhile_is_written_again_on_quitting(undrawn, mod, harm, how, mods):
+    editor = Editor(mods)
+    editor.play(Paint(resource(Home).pos, "grass", 2))
+    save = editor.host._session.save()
+    if how.startswith("continued"):
+        editor.host.close()
+        editor = Editor([*mods, mod(MOSS)] if "rules" in how else mods, LoadGame(save))
+    elif how == "waiting for a play test":
+        editor.play_test()
+    harm(save)
+    editor.host.close()
+    (again,) = (entry for entry in list_saves() if entry.caption == "Sandbox, 19 tiles")
+    assert Game.load(again.path).loadout.app.mode == "sandbox"
+
+
+def test_a_deleted_save_is_back_within_moments_even_if_nothing_happens(undrawn, monkeypatch):
+    monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 0.01)
+    editor = Editor()
+    editor.play(GrowFrontier())
+    save = editor.host._session.save()
+    save.unlink()
+    eventually(lambda: editor.host.poll() or save.exists(), "the save")
+
+
+def test_a_save_that_is_played_without_its_mods_code_stays_as_it_was_and_so_does_its_previous_copy(tmp_path):
+    game = Game(2, ["storms"])
+    for _ in range(2):
+        game.play(EndDay())
+        opened = game.save(tmp_path / "stormy.json")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.json")}
+    assert len(before) == 2
+    game = Game.load(opened)
+    for _ in range(2):
+        game.play(EndDay())
+        continued = game.save()
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.json")} == before
+    assert Game.load(continued).save() == continued

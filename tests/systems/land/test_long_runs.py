@@ -1,0 +1,100 @@
+"""Turns can run for ever: no cache or record that fills up changes a result, or makes a turn dearer."""
+
+import pytest
+
+from components import PassTurn
+from components.world.editing import GrowFrontier, History
+from game import Game
+from game.cli.replay_command import replay
+from game.saves import command_log
+from systems import resource
+from systems.core import mail
+from systems.core.mail import Mail
+from systems.core.tiles import Tiles, cell_at
+from systems.land import board as boards
+from systems.land.forecast import coming_at, coming_changes
+from systems.land.tile_board import board
+from systems.sandbox import strokes
+from tests.support.facts import land_facts
+from tests.support.weather import WEATHER
+
+
+def weather(mod, rings):
+    game = Game(7, [mod(WEATHER)], "sandbox")
+    game.play(*[GrowFrontier()] * rings)
+    return game
+
+
+def test_the_turn_in_which_the_release_crashed_passes_like_any_other(mod):
+    game = weather(mod, 18)
+    largest = 0
+    for _ in range(80):
+        game.play(PassTurn())
+        largest = max(largest, len(board().legend.cells))
+    assert land_facts()[:2] == [81, 1027]
+    assert largest <= 2 * 1028 + boards._SPARE_CELLS
+
+
+def test_dropping_unused_cells_changes_neither_a_turn_nor_its_forecast(mod, monkeypatch):
+    def history_of(spare_cells):
+        monkeypatch.setattr(boards, "_SPARE_CELLS", spare_cells)
+        game = weather(mod, 4)
+        lands = []
+        legends = []
+        for _ in range(40):
+            forecast = {pos: coming_at(pos) for pos in resource(Tiles).at}
+            game.play(PassTurn())
+            assert all(cell_at(pos) == coming[1] for pos, coming in forecast.items() if coming)
+            lands.append(land_facts())
+            legends.append(board().legend)
+        return lands, len(set(legends))
+
+    lands, legends = history_of(0)
+    assert legends > 5
+    assert history_of(10**9) == (lands, 1)
+
+
+def test_a_firing_keeps_its_cells_when_the_board_has_moved_on(mod, monkeypatch):
+    monkeypatch.setattr(boards, "_SPARE_CELLS", 0)
+    game = weather(mod, 4)
+    game.play(*[PassTurn()] * 5)
+    firings = coming_changes()
+    cells = [list(firing.by_cell()) for firing in firings]
+    game.play(*[PassTurn()] * 20)
+    assert [list(firing.by_cell()) for firing in firings] == cells
+
+
+def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, monkeypatch):
+    """The work is counted in cells that are looked at, since a test must not depend on the clock."""
+    looked_at = []
+    table = boards.Legend.table
+
+    def counting(legend, *arguments):
+        looked_at.append(len(legend.cells))
+        return table(legend, *arguments)
+
+    monkeypatch.setattr(boards.Legend, "table", counting)
+    monkeypatch.setattr(boards, "_SPARE_CELLS", 200)
+    work = []
+    for turns in (100, 400):
+        looked_at.clear()
+        assert hexfarer("map", "--mod", mod(WEATHER), "--radius", 4, "--turns", turns, "-o", f"{turns}.csv").code == 0
+        work.append(sum(looked_at))
+    assert work[1] / work[0] == pytest.approx(4, rel=0.15)
+
+
+def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
+    monkeypatch.setattr(boards, "_SPARE_CELLS", 50)
+    monkeypatch.setattr(strokes, "MAX_STROKES", 10)
+    monkeypatch.setattr(mail, "COMMANDS_KEPT", 40)
+    monkeypatch.setattr(command_log, "MOST_VALUES", 40)
+    game = weather(mod, 1)
+    for turn in range(400):
+        game.play(PassTurn())
+        done = resource(History).done
+        assert len(done) <= 11
+        assert all(len(stroke.traces) <= len(stroke.cells) <= 7 for stroke in done)
+        assert len(board().legend.cells) <= 2 * 8 + 50
+        assert len(resource(Mail).taken) == len(resource(Mail).trail) <= 80
+        if turn in (30, 150, 170, 399):
+            assert replay(game.save())[1] == []
