@@ -68,9 +68,11 @@ def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
             kept.append(each)
             continue
         others = [other.area for other in (*kept, *showing[place + 1 :])]
-        avoided = [*hovered, *resource(Shown).figures.values(), *solid] if passing else hovered
-        moved = stepped_aside(each, avoided, others)
-        kept += [moved or each] if moved or passing else []
+        if passing:
+            moved = stepped_aside(each, [*hovered, *solid, *resource(Shown).figures.values()], others)
+            kept.append(moved or stepped_aside(each, [*hovered, *solid], others) or each)
+        elif moved := stepped_aside(each, hovered, others):
+            kept.append(moved)
     return kept
 
 
