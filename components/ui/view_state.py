@@ -50,6 +50,16 @@ class Hotspots:
 
 
 @dataclass
+class LastClick:
+    """It `had_effect` if a command, another page or another game has followed it."""
+
+    time: float
+    point: Point | None
+    on_panel: bool = False
+    had_effect: bool = False
+
+
+@dataclass
 class Pointer:
     """`point` is on the screen, or None outside the window. `cursor` is the hex that the keyboard points at."""
 
@@ -60,6 +70,7 @@ class Pointer:
     # The button that has the keyboard, in a modal panel.
     focus: Hotspot | None = None
     by_keyboard: bool = False
+    last_click: LastClick | None = None
 
 
 @dataclass
@@ -176,6 +187,8 @@ class Notices:
 
     passing: dict[str, float] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
+    # The problems that the player has hidden. One shows again when its text changes.
+    hidden: dict[str, str] = field(default_factory=dict)
     sounds: list[str] = field(default_factory=list)
     # Each with the time at which it came.
     floating: list[tuple[float, FloatingText]] = field(default_factory=list)

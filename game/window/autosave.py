@@ -92,7 +92,7 @@ class Autosave:
         try:
             future.result()
         except UserError as error:
-            _report(error)
+            self._report(error)
             return
         self._saved = progress
         if resource(Notices).problems.pop(PROBLEM, None):
@@ -110,7 +110,15 @@ class Autosave:
             self._game.being_saved = self._writer.submit(self._store, self._game.snapshot(), write, force)
             self._writing = self._game.being_saved, _progress()
         except UserError as error:
-            _report(error)
+            self._report(error)
+
+    def _report(self, error: UserError) -> None:
+        notices = resource(Notices)
+        notices.problems[PROBLEM] = str(error)
+        if self._asked:
+            self._asked = False
+            notices.hidden.pop(PROBLEM, None)
+        resource(Clock).stay_awake(0.1)
 
     def _store(self, save: SaveFile, write: bool, force: bool) -> None:
         data = to_bytes(save)
@@ -122,8 +130,3 @@ class Autosave:
 def _progress() -> Progress:
     mail = resource(Mail)
     return Progress(mail.deliveries, mail.taken_count, len(mail.commands))
-
-
-def _report(error: UserError) -> None:
-    resource(Notices).problems[PROBLEM] = str(error)
-    resource(Clock).stay_awake(0.1)

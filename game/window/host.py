@@ -14,7 +14,7 @@ from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, PlayAgain, PlayMap, ToTitle, Worlds
 from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
-from components.ui.view_state import Clock, Controls, Notices, Pointer
+from components.ui.view_state import Clock, Controls, LastClick, Notices, Pointer
 from components.ui.widgets import button
 from components.world.world_state import DrawnMap, Seed
 from game.game import Game
@@ -113,6 +113,7 @@ class Host:
             self.game.activate()
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
+            resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
         data, recipe = resource(PageData), self.game.loadout.recipe
         data.has_editor, data.modes = len(self._sessions) > 1, recipe.modes
         data.mode = recipe.app.mode if recipe.app.mode in recipe.modes else next(iter(recipe.modes))
@@ -197,8 +198,10 @@ class Host:
             self.game.activate()
             if isinstance(error, Refusal) and error.previous:
                 show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
+            elif isinstance(request, Quit):
+                show_message(f"The game could not be saved. Quit anyway?\n{error}", _QUIT_ANYWAY)
             else:
-                show_message(str(error), _QUIT_ANYWAY if isinstance(request, Quit) else None)
+                show_message(str(error))
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):

@@ -79,8 +79,11 @@ def uses_of(actor: int, action: str, places: Places | None = None) -> list[Use]:
     return [use for use in attempts if isinstance(use, Use)]
 
 
-def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, allies: int = 0) -> Use | str:
-    """The move against what is on `pos`, or else why it cannot be made. `allies` are for its `pack`."""
+def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, allies: int | None = None) -> Use | str:
+    """The move against what is on `pos`, or else why it cannot be made.
+
+    `allies` count for its `pack`. Unless it is given, they are all others of its kind and side beside the target.
+    """
     rule, body = rules().entries(ActionRule)[action], body_of(actor)
     places = places_now() if places is None else places
     origin, reach = places[body], range_of(actor, action)
@@ -102,6 +105,8 @@ def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, 
         return "There is no straight and open way there."
     if reason := _in_vain(action, body, target):
         return reason
+    if allies is None:
+        allies = _allies_beside(pos, actor, places) if rule.pack else 0
     return Use(actor, action, target, origin, pos, _check(actor, action, target, origin, pos, allies), taken)
 
 
@@ -208,6 +213,12 @@ def _in_vain(action: str, body: int, target: int) -> str | None:
 def is_hurt_enough(actor: int, rule: ActionRule) -> bool:
     health = esper.try_component(actor, Health)
     return rule.hurt_to is None or (health is not None and health.current <= min(rule.hurt_to, health.most - 1))
+
+
+def _allies_beside(pos: HexPos, actor: int, places: Places) -> int:
+    own = esper.try_components(actor, Kind, Faction)
+    beside = (other for other, at in places.items() if other != actor and at.distance(pos) == 1)
+    return sum(esper.try_components(other, Kind, Faction) == own for other in beside) if own else 0
 
 
 def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:

@@ -2,11 +2,13 @@
 
 import esper
 
-from components import Health, RulesChanged, Table
+from components import Health, HexPos, RulesChanged, Table
 from components.actors import Kind, Mover, Vision
-from systems import inbox, rules
+from systems import inbox, resource, rules
 from systems.actors.modifiers import stat
-from systems.actors.roster import entry_of
+from systems.actors.movement import nearest_room
+from systems.actors.roster import entry_of, is_occupied
+from systems.core.registries import PlayRules
 
 
 class HealthSystem(esper.Processor):
@@ -26,11 +28,18 @@ class HealthSystem(esper.Processor):
 
 
 def spawn(model: type[Table], entry: str, *components: object) -> int:
-    """An entity with the `components()` of an entry, or of a single table, and with these as well."""
+    """An entity with the `components()` of an entry, or of a single table, and with these as well.
+
+    An actor whose hex is taken appears on the nearest one that it can enter, if the world has any.
+    """
     kind = Kind(rules().schema.name_of(model), entry)
     entity = esper.create_entity(kind, *entry_of(kind).components(), *components)
     if health := esper.try_component(entity, Health):
         health.current = health.most = _most_health(entity, health)
+    pos = esper.try_component(entity, HexPos)
+    if pos and esper.has_component(entity, Mover) and is_occupied(pos, but=entity):
+        reserved = {at for hexes in resource(PlayRules).kept_open for at in hexes()}
+        esper.add_component(entity, nearest_room(entity, pos, lambda near: near not in reserved) or pos)
     return entity
 
 

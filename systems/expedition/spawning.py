@@ -34,13 +34,12 @@ from systems import (
     suits_at,
     tile_at,
 )
-from systems.actors import in_stage, spawn
-from systems.actors.movement import nearest_room
+from systems.actors import in_stage, position_of, spawn
 from systems.actors.roster import is_occupied
 from systems.core.chance import key_for
 from systems.core.tiles import cell_at
 from systems.expedition.blight import is_blighted
-from systems.expedition.monsters import beacon_hexes, monsters
+from systems.expedition.monsters import monsters
 from systems.expedition.party import difficulty, here
 from systems.generation.generation_system import grow_tile
 
@@ -58,17 +57,12 @@ class SpawnSystem(esper.Processor):
 
 
 def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
-    """If another actor stands on the hex, the monster appears on the nearest one that it can enter."""
     level = pos.distance(resource(Blight).origin) // rules().table(FightRule).hexes_per_level
     emit(MonsterAppeared())
     monster = spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
-    if is_occupied(pos, but=monster):
-        beacons = beacon_hexes()
-        room = nearest_room(monster, pos, lambda near: near not in beacons)
-        if room:
-            esper.add_component(monster, room)
-        else:
-            esper.delete_entity(monster)
+    if is_occupied(position_of(monster), but=monster):
+        # The world has no room left for it.
+        esper.delete_entity(monster)
     return monster
 
 

@@ -5,13 +5,13 @@ from itertools import pairwise, takewhile
 
 import esper
 
-from components import Ending, HexPos, find_path
+from components import Ending, Fog, HexPos, find_path
 from components.actors import Discovered, Hunting, Moved
 from components.expedition import Encounter, Fooled, Happened, MonsterAppeared, Morning, WalkTo
 from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
 from components.messages import FogChanged
-from systems import emit, has_resource, in_world, inbox, is_known, rules, site_at, terrain_at
+from systems import emit, has_resource, in_world, inbox, is_known, resource, rules, site_at, terrain_at
 from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
@@ -85,6 +85,7 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     start, ground = here(), StepCost.of(the_party())
     blight_dread, seen = dread_of_blight(), monsters_in_view()
     threats = {pos for monster, pos in seen.items() if not esper.has_component(monster, Fooled)}
+    taken = set(seen.values()) - threats - {start}
     watched = {
         near
         for monster, pos in seen.items()
@@ -101,9 +102,12 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
         return step and step + _BREAK_COST * (pos in watched)
 
     def known_crossing(a: HexPos, b: HexPos) -> float | None:
+        # The party cannot stop on a monster's hex, so it must see that the hex beyond is free.
+        if a in taken and b not in resource(Fog).in_view:
+            return None
         return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
 
-    crossing = ground.crossing and known_crossing
+    crossing = known_crossing if ground.crossing or taken else None
     if not is_known(goal):
         if (far := start.distance(goal)) > _FURTHEST_VENTURE:
             goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))

@@ -15,7 +15,7 @@ from systems.core.mail import Mail
 from systems.core.telling import tell
 from systems.input.focus import Focus
 from systems.input.navigation import MOVES
-from systems.input.pacing import InputPacing, takes_input_at_any_time
+from systems.input.pacing import InputPacing, is_stray_click, takes_input_at_any_time
 
 DRAG_THRESHOLD = 6
 ZOOM_PER_NOTCH = 2**0.25
@@ -63,7 +63,7 @@ class InputSystem(esper.Processor):
         if isinstance(event, raw.PointerMoved | raw.ButtonDown | raw.ButtonUp | raw.Scrolled):
             self._move_pointer(event.x, event.y)
         match event:
-            case raw.ButtonDown() if not self._pacing.is_stray_click(event):
+            case raw.ButtonDown() if not is_stray_click():
                 self._begin_press(event)
             case raw.ButtonUp() if self._press and self._press.button == event.button:
                 self._release(event)
@@ -98,7 +98,11 @@ class InputSystem(esper.Processor):
             return
         elif hotspots.modal:
             in_panel = _binding_for(event, in_panel=True)
-            action = self._focus.take(key, in_panel.name if in_panel else None)
+            name = in_panel.name if in_panel else None
+            # The Enter that made a move must not also press a button on the page that the move opened.
+            if name == "press button" and self._pacing.screen_is_new():
+                return
+            action = self._focus.take(key, name)
             if action is not None:
                 self._ask_for(action)
             elif binding and binding.always and len(key) > 1:

@@ -2,13 +2,12 @@
 
 import math
 
-from components.ui.raw_input import ButtonDown
-from components.ui.view_state import Clock, Hotspots
-from systems import resource
+from components.ui.view_state import Clock, Hotspots, LastClick, Notices, Pointer
+from systems import resource, try_resource
 from systems.core.mail import Mail
 from systems.core.registries import PlayRules
 
-_DOUBLE_CLICK_SECONDS = 0.4
+_DOUBLE_CLICK_SECONDS = 0.5
 _DOUBLE_CLICK_DISTANCE = 6
 
 
@@ -16,6 +15,18 @@ def takes_input_at_any_time() -> bool:
     """The editor and games in real time never stand still for the player, so no input of theirs comes too early."""
     play = resource(PlayRules)
     return play.reaction_time is None or bool(play.tick_rates)
+
+
+def is_stray_click() -> bool:
+    """Notes a press of a mouse button. Returns whether it repeats a click that has changed what it would mean."""
+    now = resource(Clock).now
+    pointer = resource(Pointer)
+    first = pointer.last_click
+    pointer.last_click = LastClick(now, pointer.point, on_panel=pointer.over_panel)
+    if not (first and first.point and pointer.point) or now - first.time >= _DOUBLE_CLICK_SECONDS:
+        return False
+    is_near = math.dist(first.point, pointer.point) <= _DOUBLE_CLICK_DISTANCE
+    return is_near and (first.had_effect or first.on_panel != pointer.over_panel)
 
 
 class InputPacing:
@@ -26,38 +37,35 @@ class InputPacing:
         self._changed_at = 0.0
         self._showing_beats = False
         self._modal: str | None = None
-        self._modal_changed_at = -math.inf
-        self._last_click: tuple[float, ButtonDown] | None = None
+        self._commands_taken = 0
 
     def watch(self) -> None:
         """Call it once in each frame, before any input is handled."""
-        now = resource(Clock).now
         mail = resource(Mail)
         modal = resource(Hotspots).modal
-        if modal != self._modal:
-            self._modal = modal
-            self._modal_changed_at = now
-            self._changed_at = now
+        page_changed = modal != self._modal
+        command_taken = mail.taken_count != self._commands_taken and not takes_input_at_any_time()
+        self._modal = modal
+        self._commands_taken = mail.taken_count
+
+        last_click = resource(Pointer).last_click
+        if last_click and (page_changed or command_taken):
+            last_click.had_effect = True
         # A walk or the end of a turn goes on in beats, and its last events follow the last beat.
         self._showing_beats = bool(mail.beats) or (self._showing_beats and not mail.settled)
-        if self._showing_beats:
-            self._changed_at = now
+        if self._showing_beats or page_changed:
+            self._changed_at = resource(Clock).now
 
     def is_too_early(self) -> bool:
         """Whether a command that was asked for now would act on a position that the player has not seen."""
         if takes_input_at_any_time():
             return False
         mail = resource(Mail)
-        shown_for = resource(Clock).now - self._changed_at
-        return bool(mail.commands) or not mail.settled or shown_for < (resource(PlayRules).reaction_time or 0)
+        return bool(mail.commands) or not mail.settled or self.screen_is_new()
 
-    def is_stray_click(self, press: ButtonDown) -> bool:
-        """Whether this is the second half of a double click whose first half opened or closed a page."""
-        now = resource(Clock).now
-        last_click = self._last_click
-        self._last_click = (now, press)
-        if last_click is None:
-            return False
-        then, first = last_click
-        is_near = math.dist((first.x, first.y), (press.x, press.y)) <= _DOUBLE_CLICK_DISTANCE
-        return is_near and now - then < _DOUBLE_CLICK_SECONDS and self._modal_changed_at > then
+    def screen_is_new(self) -> bool:
+        """Whether the player has yet to take in a page, a walk, a turn or a blow."""
+        notices = try_resource(Notices)
+        shown_at = max(self._changed_at, notices.impact if notices else 0)
+        reaction_time = resource(PlayRules).reaction_time
+        return bool(reaction_time and resource(Clock).now < shown_at + reaction_time)

@@ -3,6 +3,7 @@ from systems.actors import PushEffect, RetreatEffect
 from systems.land import birth_pass, land_view, road_pass
 from systems.land.changes_page import changes_page
 from systems.land.ground_system import GroundSystem, StrandingSystem
+from systems.land.ground_text import GroundTextSystem
 from systems.land.land_effects import LandEffect
 from systems.land.land_system import LandSystem
 
@@ -17,6 +18,9 @@ def build(app: App) -> None:
     app.add_stage("land")
     for system in (LandSystem, GroundSystem, StrandingSystem):
         app.add_system(system(), after=("EffectSystem", "ConditionSystem"))
+    if app.has_window and app.mode != "title":
+        app.add_tooltip(land_view.tooltip)
+        app.add_system(GroundTextSystem(), "render", before="FloatingTextSystem")
     app.add_plugin("changes", _show_changes)
 
 
@@ -26,5 +30,4 @@ def _show_changes(app: App) -> None:
         app.bind_key("changes", "J", "How the land changes")
     if app.has_window and app.mode != "title":
         app.add_overlay(land_view.ComingChanges().shapes)
-        app.add_tooltip(land_view.tooltip)
         app.add_page("changes", changes_page)

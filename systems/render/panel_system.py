@@ -56,7 +56,7 @@ def _gives_way(own: Placed, placed: list[Placed]) -> bool:
 
 
 def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
-    """One that the pointer passes through steps aside for the hovered hex, and a notice for figures and buttons too."""
+    """One that the pointer passes through steps aside for the hovered hex, and a notice for figures and buttons."""
     hovered, kept = hovered_area(), list[Placed]()
     solid = [each.area for each in showing if each.panel.solid]
     for place, each in enumerate(showing):
@@ -69,8 +69,9 @@ def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
             continue
         others = [other.area for other in (*kept, *showing[place + 1 :])]
         if passing:
-            moved = stepped_aside(each, [*hovered, *solid, *resource(Shown).figures.values()], others)
-            kept.append(moved or stepped_aside(each, [*hovered, *solid], others) or each)
+            # A notice does not dodge the pointer, or a click that was meant for it would land on the map.
+            moved = stepped_aside(each, [*solid, *resource(Shown).figures.values()], others)
+            kept.append(moved or stepped_aside(each, solid, others) or each)
         elif moved := stepped_aside(each, hovered, others):
             kept.append(moved)
     return kept
@@ -84,7 +85,8 @@ def _draw(placed: Placed, takes_input: bool) -> None:
     lit = hovered or (pointer.focus.action if pointer.focus and panel.modal else None)
     brushes().stamp_whole(plate.texture(lit), int(area.left), int(area.bottom))
     if takes_input or not panel.solid:
-        spots.append(Hotspot(Rect(*(edge / ratio for edge in area)), solid=panel.solid))
+        is_notice = placed.layer > MODAL_LAYER
+        spots.append(Hotspot(Rect(*(edge / ratio for edge in area)), solid=panel.solid or is_notice))
     for inner, part in plate.parts:
         place = Rect(*(edge + shift for edge, shift in zip(inner, area[:2] * 2, strict=True)))
         on_screen = Rect(*(edge / ratio for edge in place))

@@ -4,17 +4,18 @@ import esper
 
 from components import Notice
 from components.ui.theme import Theme
-from components.ui.view_state import Clock, Hotspots, Notices
-from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Label, Panel, column
+from components.ui.view_state import Clock, Controls, Hotspots, Notices
+from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Button, Label, Panel, column
 from systems import inbox, resource
 from systems.core.telling import tell
 
 _MOST_NOTICES = 4
 _MOST_PROBLEM_LINES = 8
+HIDE_PROBLEMS = "hide problems"
 
 
 class NoticeSystem(esper.Processor):
-    """Reads Notice events. Writes Notices."""
+    """Reads Notice events and Controls. Writes Notices."""
 
     def process(self, dt: float) -> None:
         for notice in inbox(Notice):
@@ -25,6 +26,9 @@ class NoticeSystem(esper.Processor):
             )
         board, now = resource(Notices), resource(Clock).now
         board.passing = {text: until for text, until in board.passing.items() if until > now}
+        if resource(Controls).pressed(HIDE_PROBLEMS):
+            board.hidden = dict(board.problems)
+        board.hidden = dict(board.hidden.items() & board.problems.items())
 
 
 def notices() -> Panel | None:
@@ -38,10 +42,16 @@ def notices() -> Panel | None:
 
 def problems() -> Panel | None:
     parts: list[Label] = []
-    for title, text in resource(Notices).problems.items():
+    board = resource(Notices)
+    for title, text in board.problems.items():
+        if title in board.hidden:
+            continue
         lines = text.splitlines()
         parts.append(Label(title, "heading", "danger"))
         parts += [Label(line[:500]) for line in lines[:_MOST_PROBLEM_LINES]]
         if len(lines) > _MOST_PROBLEM_LINES:
             parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
-    return Panel(column(*parts), "center", max_width=720, solid=False, layer=PROBLEM_LAYER) if parts else None
+    if not parts:
+        return None
+    content = column(*parts, Button(Label("Hide", "small"), HIDE_PROBLEMS))
+    return Panel(content, "center", max_width=720, solid=False, layer=PROBLEM_LAYER)

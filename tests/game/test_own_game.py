@@ -15,10 +15,25 @@ import esper
 import numpy as np
 import pytest
 
-from components import Ending, Fog, Health, HexPos, Menu, NewGame, Open, PassTurn, PlayAgain, Seed, ToTitle, UserError
+from components import (
+    Ending,
+    Fog,
+    Health,
+    HexPos,
+    Hover,
+    Menu,
+    NewGame,
+    Open,
+    PassTurn,
+    PlayAgain,
+    Seed,
+    ToTitle,
+    UserError,
+)
 from components.actors import Explorer, Faction, Mover
 from components.ui.theme import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
+from components.world.editing import Paint, PlaceStart
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import switch_spec
 from game.storage.folders import ASSETS
@@ -26,7 +41,9 @@ from game.window.screens.main_menus import title
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
-from tests.support.desk import texts
+from systems.generation.grids import as_it_stands
+from systems.ui.tooltip import tooltip
+from tests.support.desk import Desk, texts
 from tests.support.stage import Stage
 
 ROOT = Path(__file__).parents[2]
@@ -329,3 +346,36 @@ def test_reveal_hides_nothing_in_the_editor():
     reveal({HexPos(40, 0)})
     game.settle()
     assert (len(resource(Tiles).at), all(map(is_known, resource(Tiles).at))) == (2, True)
+
+
+def test_it_says_what_the_ground_does_and_ends_when_that_kills_the_walker(tides, mod):
+    sand = mod('terrain.desert.on_enter = { wounds = 2, text = "Hot sand." }')
+    desk = Desk([sand], "stroll", spec=tides.spec)
+    plugin = import_module("tide_pool.plugin")
+    walker = resource(plugin.Hunt).walker
+    esper.add_component(walker, HexPos(0, 0))
+    set_terrains(rules().world.hexes, "desert")
+    set_resource(Hover(pos=HexPos(1, 0), tile=HexPos(1, 0)))
+    assert "Entering: 2 wounds" in texts(tooltip())
+    desk.game.play(plugin.Walk(HexPos(1, 0)))
+    assert "Hot sand. (2 wounds)" in [floating.text for _, floating in resource(Notices).floating]
+    desk.game.play(plugin.Walk(HexPos(0, 0)))
+    assert (resource(Ending).cause, list(plugin.reach())) == ("fallen", [])
+
+
+def test_it_begins_on_the_start_of_a_drawn_map(tides):
+    editor = Game(1, mode="sandbox", spec=tides.spec)
+    editor.play(Paint(HexPos(0, 0), "grass", 4), PlaceStart(HexPos(2, -3)))
+    Game(1, setup=[as_it_stands()], spec=tides.spec)
+    assert position_of(resource(import_module("tide_pool.plugin").Hunt).walker) == HexPos(2, -3)
+
+
+def test_its_units_are_spawned_apart_and_gain_from_their_pack(tides, mod):
+    edit(tides.folder / "plugin.py", "class Walker(ActorRule):", "class Walker(ActorRule):\n    aim: float = 0")
+    Game(1, [mod('action.bite = { skill = "aim", slots = 1, pack = 2, each.wounds = 1 }')], spec=tides.spec)
+    plugin = import_module("tide_pool.plugin")
+    prey = position_of(resource(plugin.Hunt).walker)
+    wolves = [spawn(plugin.Walker, "scout", prey, Faction("wolves")) for _ in range(3)]
+    assert sorted(position_of(wolf).distance(prey) for wolf in wolves) == [1, 1, 1]
+    assert len(set(map(position_of, wolves))) == 3
+    assert len(attempt(wolves[0], "bite", prey).check.chances) == 1 + 2 * 2

@@ -3,7 +3,7 @@
 from components.ui.camera import Camera
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.settings import Settings
-from components.ui.view_state import Clock
+from components.ui.view_state import Clock, Notices, Pointer
 from game.game import Game
 from game.spec import HEXFARER
 from game.window.host import WINDOW
@@ -29,10 +29,11 @@ def to_screen(x, y):
 
 def look_at_the_screen(frame):
     """Lets the time pass that a player takes to see the last result."""
+    resource(Pointer).last_click = None
     reaction_time = resource(PlayRules).reaction_time
-    if reaction_time and not resource(PlayRules).tick_rates:
+    if reaction_time:
         frame(0)
-        resource(Clock).now += reaction_time + 0.1
+        resource(Clock).now = max(resource(Clock).now, resource(Notices).impact) + reaction_time + 0.1
 
 
 class Desk:

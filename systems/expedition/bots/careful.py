@@ -162,5 +162,5 @@ class CarefulBot:
 
 
 def _walk_or_wait(goal: HexPos) -> Command:
-    """The day ends if the party is there already, or is beside a monster that stands there."""
-    return EndDay() if known_route(goal) == [here()] else WalkTo(goal)
+    """The day ends if the party is there already, or if a monster keeps it from coming nearer."""
+    return WalkTo(goal) if len(known_route(goal) or ()) > 1 else EndDay()

@@ -57,6 +57,8 @@ def build(app: App) -> None:
     app.bind_key("dismiss", "H", "Dismiss a hint")
     if not app.has_window:
         return
+    # The chronicle tells of what the ground does.
+    app.remove_system("GroundTextSystem")
     for value in (
         Preview(),
         Aim(),

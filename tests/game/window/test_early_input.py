@@ -1,20 +1,24 @@
 """Input acts on what the player has been shown, and a click goes to whatever is drawn on top."""
 
+from itertools import pairwise
+
 import pytest
 
-from components import Back, HexPos, Home, Menu, Notice, Open, PassTurn, Turn
+from components import Back, Ending, HexPos, Home, Menu, Notice, Open, PassTurn, Turn
 from components.expedition import Camp, EndDay, Today, WalkTo
 from components.ui.menu import NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.view_state import Hotspots, Notices
-from game.window.screens.requests import Quit
-from systems import emit, resource, terrain_at
+from components.world.editing import GrowFrontier
+from game.window.screens.requests import BackToEditor, Quit
+from systems import emit, resource, set_resource, terrain_at
 from systems.core.mail import Mail
 from systems.core.telling import tell
 from systems.expedition import here
 from systems.expedition.party import party_mover
+from systems.ui.notices import HIDE_PROBLEMS, problems
 from tests.support.desk import Desk
-from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
+from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
 from tests.support.stage import Stage
 
 FRAME = 1 / 60
@@ -109,8 +113,48 @@ def test_the_second_half_of_a_double_click_does_not_land_on_the_page_that_the_fi
     assert (resource(Menu).pages, stage.host.wants_to_quit) == (["menu"], False)
 
 
-def notice_areas():
-    return [spot.area for spot in resource(Hotspots).spots if not spot.solid]
+@pytest.mark.parametrize("apart", [0.15, 0.45])
+def test_a_double_click_that_slays_a_monster_does_not_walk_onto_its_hex(mod, apart):
+    desk = garden_desk(mod, "class.plain.might = 1")
+    start = here()
+    wolf = put_monster("wolf", EAST, health=1)
+    twice(desk.game.step, click_at(*desk.screen_point(start + EAST)), apart)
+    assert (health_of(wolf), here()) == (0, start)
+
+
+def test_the_day_does_not_end_while_a_blow_is_being_shown(mod):
+    desk = garden_desk(mod)
+    put_monster("troll", EAST, health=50)
+    desk.press("E")
+    run_frames(desk.game.step, 0.25)
+    resource(RawInput).events += SPACE
+    run_frames(desk.game.step, 1)
+    assert resource(Today).day == 1
+
+
+def test_a_double_click_on_back_to_the_editor_paints_nothing(window):
+    stage = Stage(window, first=NewGame("sandbox", "7"))
+    stage.press("G", "G", "2", "T", "Escape")
+    twice(stage.host.frame, click_at(*stage.spot(BackToEditor())), 0.2)
+    assert resource(Mail).taken[1:] == [GrowFrontier()] * 2
+
+
+def test_the_enter_that_ends_a_game_does_not_also_press_play_again(window):
+    stage = Stage(window, mods=["settlers"], first=NewGame("settlers", "1"))
+    game = stage.host.game
+    set_resource(Ending("won", "It is over."))
+    run_frames(stage.host.frame, 0.1)
+    resource(RawInput).events += [KeyDown("Enter"), KeyUp("Enter")]
+    run_frames(stage.host.frame, 0.5)
+    assert (stage.host.game is game, resource(Menu).front) == (True, "end")
+    stage.press("Enter")
+    assert stage.host.game is not game
+
+
+def problem_area():
+    """Its panel comes just before its button."""
+    spots = resource(Hotspots).spots
+    return next(panel.area for panel, button in pairwise(spots) if button.action == HIDE_PROBLEMS)
 
 
 @pytest.mark.parametrize("size", [(640, 400), (1280, 720)])
@@ -138,7 +182,7 @@ def test_a_click_on_a_notice_reaches_neither_the_button_nor_the_map_under_it(win
     stage = meadow_stage(window, mod, (640, 400))
     resource(Notices).problems["A problem that leaves no room."] = "\n".join(["word " * 60] * 8)
     stage.do()
-    problem = max(notice_areas(), key=lambda area: area.top - area.bottom)
+    problem = problem_area()
     points = [stage.point_of(here() + EAST), stage.spot("end day")]
     assert all(map(problem.holds, points))
     for point in points:
@@ -146,14 +190,20 @@ def test_a_click_on_a_notice_reaches_neither_the_button_nor_the_map_under_it(win
     assert resource(Mail).taken[1:] == []
 
 
-def test_a_problem_that_stays_leaves_the_party_and_the_pointers_hex_clear(window, mod):
+def test_a_problem_keeps_clear_of_the_party_stays_under_the_pointer_and_can_be_hidden(window, mod):
     stage = meadow_stage(window, mod)
     resource(Notices).problems["The game could not be saved."] = "The disk is full."
-    goal = here() + HexPos(0, 1)
-    stage.do(PointerMoved(*stage.point_of(goal)))
-    assert not any(area.holds(stage.point_of(pos)) for area in notice_areas() for pos in (here(), goal))
-    stage.click(at=stage.point_of(goal))
-    assert here() == goal
+    stage.rest()
+    area = problem_area()
+    assert not area.holds(stage.point_of(here()))
+    stage.do(PointerMoved(area.right - 20, area.top - 20))
+    stage.click(at=(area.right - 20, area.top - 20))
+    assert problem_area() == area
+    twice(stage.host.frame, click_at(*stage.spot(HIDE_PROBLEMS)), 0.15)
+    assert (problems(), resource(Mail).taken[1:]) == (None, [])
+    resource(Notices).problems["The game could not be saved."] = "The disk is gone."
+    stage.do()
+    assert problems()
 
 
 def test_only_a_refusal_has_the_sound_of_one(mod):

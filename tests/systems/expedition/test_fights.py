@@ -690,13 +690,16 @@ def test_a_step_that_is_bought_with_focus_can_be_taken_at_once(mod):
 
 def test_a_hero_has_its_moves_while_the_party_shares_a_hex_with_a_fooled_monster(mod):
     arena(mod, hero="forager")
-    esper.add_component(put_monster("boar", HexPos(0, 0)), Fooled(2))
+    boar = put_monster("boar", EAST)
+    # A save of release 0.2.0 can hold this.
+    esper.add_component(boar, here())
+    esper.add_component(boar, Fooled(2))
     assert len(uses_of(heroes()[0], "snare")) == 18
 
 
 def test_the_bot_plays_on_when_a_monster_wakes_on_the_partys_own_hex(mod):
     game = arena(mod)
-    put_monster("boar", HexPos(0, 0))
+    esper.add_component(put_monster("boar", EAST), here())
     stores().seeds, party_mover().points, party_mover().rested = ["crag"], 0, False
     bot = new_bot("careful")
     game.play(bot(), bot())

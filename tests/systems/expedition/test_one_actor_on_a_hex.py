@@ -12,13 +12,14 @@ from components.expedition import Act, EndDay, Fooled, Today, WalkTo
 from components.expedition.run_state import Chronicle
 from components.expedition.run_view import Preview
 from game import Game
-from systems import has_resource, resource, set_terrains
+from systems import has_resource, resource, set_terrain, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of
 from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from systems.expedition import here, monsters, spawn_monster, the_party
 from systems.expedition.fights.night import Night
 from systems.expedition.party import party_mover
+from systems.expedition.walking import known_route
 from tests.support.meadow import EAST, garden, garden_desk, health, health_of, last_notice, put_monster
 
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")
@@ -145,6 +146,18 @@ def test_a_walk_to_an_unaware_monsters_own_hex_ends_beside_it(mod):
     start = unaware_in_a_corridor(2)
     game.play(WalkTo(start + EAST * 2), WalkTo(start + EAST * 2))
     assert (here(), last_notice()) == (start + EAST, "A monster is in the way.")
+
+
+def test_no_route_leads_through_an_unaware_monster_onto_a_hex_that_is_out_of_view(mod):
+    game = garden(mod, CERTAIN)
+    start = here()
+    set_terrain(start + EAST, "wood")
+    game.settle()
+    esper.add_component(put_monster("boar", EAST), Fooled(5))
+    put_monster("troll", EAST * 2)
+    assert start + EAST not in known_route(start + EAST * 2)
+    play_and_watch(game, WalkTo(start + EAST * 2))
+    assert here() != start
 
 
 def test_bandits_miss_a_party_that_has_been_thrown_out_of_their_reach(mod):

@@ -13,6 +13,7 @@ from components import (
     FloatingText,
     HexPos,
     Home,
+    Landmarks,
     Marker,
     Meter,
     Notice,
@@ -21,11 +22,12 @@ from components import (
     Sound,
     Start,
     Table,
+    TurnEnded,
     Widget,
     column,
     reachable,
 )
-from components.actors import ActorRule
+from components.actors import ActorRule, Died
 from systems import (
     App,
     emit,
@@ -38,6 +40,7 @@ from systems import (
     rules,
     set_resource,
     stream,
+    try_resource,
 )
 from systems.actors import end_turn, move_to, moves_of, refill, spawn
 
@@ -87,7 +90,9 @@ class SetupSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if inbox(Start):
-            level, start = rules().entries(Level)[self.mode], next(open_land())
+            level = rules().entries(Level)[self.mode]
+            drawn_map = try_resource(Landmarks)
+            start = (drawn_map and drawn_map.start) or next(open_land())
             request_tiles(rules().world.hexes)
             set_resource(Home(HexPos(0, 0), rules().world.radius))
             walker = spawn(Walker, next(iter(rules().entries(Walker))), start)
@@ -99,16 +104,19 @@ class SetupSystem(esper.Processor):
 
 
 class WalkSystem(esper.Processor):
-    """Reads Walk. Moves the walker, takes a coin, and ends the turn or the game."""
+    """Reads Walk, TurnEnded and Died. Moves the walker, takes a coin, and ends the turn or the game."""
 
     def process(self, dt: float) -> None:
+        if any(died.entity == resource(Hunt).walker for died in inbox(Died)) and not has_resource(Ending):
+            set_resource(Ending("fallen", "The land was too much for you."))
+        if inbox(TurnEnded) and not has_resource(Ending):
+            refill(resource(Hunt).walker)
         for walk in inbox(Walk) if not has_resource(Ending) else ():
             hunt = resource(Hunt)
             if walk.goal not in moves_of(hunt.walker):
                 emit(Notice("Choose a hex inside the line."))
                 return
             move_to(hunt.walker, walk.goal)
-            refill(hunt.walker)
             hunt.turns_left -= 1
             if coin := coins().get(walk.goal):
                 esper.delete_entity(coin, immediate=True)
@@ -129,7 +137,8 @@ def greedy_bot() -> Command:
 
 def reach() -> Iterator[Shape]:
     walker = resource(Hunt).walker
-    yield Border([*moves_of(walker), esper.component_for_entity(walker, HexPos)], "hover")
+    if esper.entity_exists(walker):
+        yield Border([*moves_of(walker), esper.component_for_entity(walker, HexPos)], "hover")
 
 
 def daylight() -> Widget:
