@@ -53,5 +53,7 @@ def problems() -> Panel | None:
             parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
     if not parts:
         return None
-    content = column(*parts, Button(Label("Hide", "small"), HIDE_PROBLEMS))
+    # While a modal panel is open, only that panel's buttons can be pressed.
+    hide = None if resource(Hotspots).modal else Button(Label("Hide", "small"), HIDE_PROBLEMS)
+    content = column(*parts, hide)
     return Panel(content, "center", max_width=720, solid=False, layer=PROBLEM_LAYER)

@@ -81,7 +81,7 @@ def test_the_herd_is_the_same_in_the_window_across_a_save_and_in_a_replay(tmp_pa
     desk = Desk(["herd"], "herd")
     ticks, in_window = run(desk, 12), scene()
     assert replay(save := desk.game.save(), ["herd"])[1] == []
-    assert read_save(save).log.commands[1:] == [ticks], "ticks in a row take one number"
+    assert read_save(save).log.commands[2:] == [ticks - 1], "the ticks after the first take one number"
     first = Game(1, ["herd"])
     first.play(*[Tick()] * 47)
     second = Game.load(first.save(), ["herd"])

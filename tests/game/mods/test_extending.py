@@ -43,7 +43,7 @@ ENGINE = {
     "GenerationSystem",
     "CollectionSystem",
 }
-ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem"}
+ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem", "FogSystem"}
 TWO_SYSTEMS = """
 class A(esper.Processor):
     def process(self, dt): pass

@@ -118,6 +118,8 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
         return np.abs(screen.pixels()[box] - np.asarray(twin.picture(), int)[box]).mean() < 1.5
 
     def step(keys, action=None, at=None):
+        # The game ignores input that comes before a player could have seen the last result.
+        time.sleep(1.5)
         if by == "mouse":
             x, y = at or twin.spot(action)
             screen.click(x, 719 - y)
