@@ -76,9 +76,10 @@ def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, mo
     monkeypatch.setattr(boards.Legend, "table", counting)
     monkeypatch.setattr(boards, "_SPARE_CELLS", 200)
     work = []
-    for turns in (100, 400):
+    for turns in (200, 800):
         looked_at.clear()
-        assert hexfarer("map", "--mod", mod(WEATHER), "--radius", 4, "--turns", turns, "-o", f"{turns}.csv").code == 0
+        options = ("--seed", 7, "--mod", mod(WEATHER), "--radius", 4, "--turns", turns)
+        assert hexfarer("map", *options, "-o", f"{turns}.csv").code == 0
         work.append(sum(looked_at))
     assert work[1] / work[0] == pytest.approx(4, rel=0.15)
 
