@@ -153,7 +153,8 @@ class Panel:
     modal: str | None = None
     # It stands beside this place on the map, and not at its anchor.
     beside: Place | None = None
-    # A panel that is not solid steps aside for the hex under the pointer. Where it cannot, it still takes the click.
+    # A panel that is not solid steps aside: a notice for figures and buttons, and any other for the hovered hex.
+    # Wherever it is drawn, it still takes the click.
     solid: bool = True
     layer: int = 0
     # Space left above it.
