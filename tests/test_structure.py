@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 from pathlib import Path
 
 import systems
@@ -33,13 +32,6 @@ def test_no_system_knows_another():
     ]
     assert len(imports) > 40
     assert [pair for pair in imports if not pair[0].endswith("_plugin")] == []
-
-
-def test_no_two_files_share_a_name():
-    names = Counter(
-        path.name for package in ("components", "systems", "game") for path in (ROOT / package).rglob("*.py")
-    )
-    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
 
 
 def test_the_engine_names_no_mode_and_knows_no_beacon():

@@ -45,20 +45,32 @@ class ActionRule(Entry):
     idle: bool = Field(False, description="A monster makes it only on a night when it makes no other move.")
     above: bool = Field(False, description="Only from higher ground than the target's.")
     charge: bool = Field(False, description="The actor first runs up to the target, in a straight and open line.")
-    skill: Stat | None = Field(None, description="The actor's stat that is each slot's chance. Left out: no roll.")
-    slots: _Number = Field(3, description="Slots rolled. A stat is the actor's.")
-    more_slots: _Small = Field(0, description="Added to those.")
-    bonus: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
-        {}, description="Slots gained where the actor's hex has this word."
+    power: _Number | None = Field(
+        None, description="The move is certain, and `each` happens so many times. A stat is the actor's."
     )
-    pack: _Small = Field(0, description="Slots gained for each other of its kind that strikes from beside the target.")
-    need: _Number = Field(1, description="Passes that make a success. A stat is the target's.")
-    aimed: bool = Field(True, description="Cover spoils its aim, armour takes slots off, and high ground adds one.")
+    skill: Stat | None = Field(
+        None, description="The actor's stat that is each slot's chance. The move is rolled, unless it has only `power`."
+    )
+    slots: _Number = Field(3, description="Slots rolled, in place of any `power`. A stat is the actor's.")
+    more_slots: _Small = Field(0, description="Added to its power or its slots.")
+    bonus: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
+        {}, description="Power or slots gained where the actor's hex has this word."
+    )
+    pack: _Small = Field(0, description="Power or slots gained for each other of its kind beside the target.")
+    need: _Number = Field(1, description="Passes that make a roll a success. A stat is the target's.")
+    aimed: bool = Field(
+        True,
+        description="Height adds one, and armour is taken off. Cover takes one off a shot, or spoils a roll's aim.",
+    )
     sheltered: bool = Field(False, description="The actor's own cover is added to each slot's chance.")
-    each: Effects = Field(_NONE, description="On the target, for each slot that passes.")
-    success: Effects = Field(_NONE, description="On the target, if enough pass.")
-    failure: Effects = Field(_NONE, description="On the actor, if too few do.")
-    afterwards: Effects = Field(_NONE, description="On the actor, if enough pass.")
+    each: Effects = Field(_NONE, description="On the target, for each point of power or each slot that passes.")
+    success: Effects = Field(_NONE, description="On the target, once. In a roll, enough slots must pass.")
+    failure: Effects = Field(_NONE, description="On the actor, if too few slots pass.")
+    afterwards: Effects = Field(_NONE, description="On the actor, after a success.")
+
+    @property
+    def is_rolled(self) -> bool:
+        return self.skill is not None and (self.power is None or "slots" in self.model_fields_set)
 
     @model_validator(mode="after")
     def _makes_sense(self, info: ValidationInfo) -> Self:
@@ -69,9 +81,12 @@ class ActionRule(Entry):
             raise ValueError('`range` is 0. For a move on the actor itself, write `target = "self"`')
         if isinstance(self.slots, int) and isinstance(self.need, int) and self.need > self.slots + self.more_slots:
             raise ValueError(f"it needs {self.need} of only {self.slots + self.more_slots} slots")
-        rolled = {"slots", "more_slots", "bonus", "pack", "need", "each", "failure"}
-        if self.skill is None and (idle := rolled & self.model_fields_set):
-            raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
+        needs_skill = {"slots", "need", "failure"}
+        if self.power is None:
+            needs_skill |= {"more_slots", "bonus", "pack", "each"}
+        if self.skill is None and (idle := needs_skill & self.model_fields_set):
+            remedy = "a `skill`" if min(idle) in ("slots", "need", "failure") else "a `skill` or `power`"
+            raise ValueError(f"`{min(idle)}` has no effect without {remedy}")
         if not {"each", "success", "afterwards"} & self.model_fields_set:
             raise ValueError("it does nothing: give it `each`, `success` or `afterwards`")
         if self.target == "self" and (idle := {"range", "above", "charge"} & self.model_fields_set):

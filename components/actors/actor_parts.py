@@ -97,7 +97,7 @@ class Spent:
 @saved_as("use")
 @dataclass(frozen=True)
 class Use:
-    """One action, ready to be rolled. The actor does it from `origin`, which a charge has to run to first."""
+    """One action, ready to be made. The actor does it from `origin`, which a charge has to run to first."""
 
     actor: int
     action: str
@@ -107,6 +107,8 @@ class Use:
     check: Check | None = None
     # The hexes of the other actors.
     taken: tuple[HexPos, ...] = ()
+    # In a move that is not rolled, the action's `each` happens so many times.
+    power: int = 0
 
 
 @saved_as("hunting")

@@ -24,7 +24,9 @@ class ActorRule(Entry):
     sight: int = Field(4, ge=0, le=12, description="How many hexes it sees.")
     costs: Costs = Field({}, description="Hexes with these words cost no more than this, even if impassable.")
     actions: list[ActionId] = Field([], description="Its moves. A monster makes the first that it can.")
-    armor: int = Field(0, ge=-6, le=6, description="Slots taken off each aimed move against it. One always remains.")
+    armor: int = Field(
+        0, ge=-6, le=6, description="Power, or slots, taken off each aimed move against it. One always remains."
+    )
 
     def components(self) -> list[object]:
         look = Marker(self.prop or "", "#ffffff" if self.prop else "danger")

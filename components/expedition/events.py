@@ -16,7 +16,7 @@ EVENT_OPTION = "."
 class Muster(Command):
     """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules.
 
-    In a `first_run`, mornings offer only the heroes' own kinds of seed until a beacon is lit.
+    The first leg of a `first_run` deals the kinds of seed that come first in the rules.
     """
 
     classes: tuple[str, ...] = ()
@@ -27,19 +27,18 @@ class Muster(Command):
 @saved_as("walk_to")
 @dataclass(frozen=True)
 class WalkTo(Command):
-    """As far as today's movement goes. If it does not pay for the first step, the day ends first.
-
-    `focus` is for breaking away from a monster.
-    """
+    """As far as today's movement goes. If that does not pay for the first step, the day ends first."""
 
     goal: HexPos
-    focus: int = 0
 
 
 @saved_as("act")
 @dataclass(frozen=True)
 class Act(Command):
-    """A hero's move against what is on `pos`. `hero` counts from 0, in the order of `heroes()`."""
+    """A hero's move against what is on `pos`. `hero` counts from 0, in the order of `heroes()`.
+
+    `focus` counts only for a move that is rolled.
+    """
 
     hero: int
     action: str
@@ -68,49 +67,14 @@ class Camp(Command):
     pass
 
 
-@saved_as("burn")
-@dataclass(frozen=True)
-class Burn(Command):
-    """Set a wood alight: that one, or else the nearest."""
-
-    pos: HexPos | None = None
-
-
 @saved_as("plant")
 @dataclass(frozen=True)
 class Plant(Command):
-    """Each neighbour in `sure` costs one Focus, and grows without a toss."""
+    """Grows a seed's shape round `pos`. `turns` rotates the shape counter-clockwise, by sixths of a circle."""
 
     seed: str
     pos: HexPos
-    sure: tuple[HexPos, ...] = ()
-
-
-@saved_as("take_seed")
-@dataclass(frozen=True)
-class TakeSeed(Command):
-    """One of those on offer. With a full hand, it comes `instead_of` one that is held."""
-
-    seed: str
-    instead_of: str | None = None
-
-
-@saved_as("eat_seeds")
-@dataclass(frozen=True)
-class EatSeeds(Command):
-    """Take supplies in place of any of the seeds on offer."""
-
-
-@saved_as("hurry")
-@dataclass(frozen=True)
-class Hurry(Command):
-    """Spend a Focus to pass a slot that failed in this morning's roll."""
-
-
-@saved_as("keep_vigil")
-@dataclass(frozen=True)
-class KeepVigil(Command):
-    """Spend the day on an unlit beacon, which in the end gives the seed that its rite needs."""
+    turns: int = 0
 
 
 @saved_as("take_boon")
@@ -146,6 +110,39 @@ class SetOut(Beat):
     """The party has had its first look round, and the first day can begin."""
 
 
+@saved_as("begin_leg")
+@dataclass(frozen=True)
+class BeginLeg(Beat):
+    """Lays out the leg to the next beacon. With `days`, that beacon's vein arrives in so many nights."""
+
+    days: int | None = None
+
+
+@saved_as("blight_land")
+@dataclass(frozen=True)
+class BlightLand(Beat):
+    """These hexes become blighted, whether or not a vein runs there."""
+
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class LegBegan:
+    """The beacon, the villages, the veins and the monsters of a leg are in place."""
+
+    beacon: HexPos
+
+
+@dataclass(frozen=True)
+class VeinsGrew:
+    hexes: tuple[HexPos, ...]
+
+
+@dataclass(frozen=True)
+class VillageLost:
+    pos: HexPos
+
+
 @dataclass(frozen=True)
 class Morning:
     pass
@@ -159,11 +156,6 @@ class Camped:
 @dataclass(frozen=True)
 class Planted:
     seed: str
-    hexes: tuple[HexPos, ...]
-
-
-@dataclass(frozen=True)
-class Kindled:
     hexes: tuple[HexPos, ...]
 
 

@@ -1,45 +1,37 @@
 """The expedition's components and resources."""
 
 from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, Literal
 
 from components.actors import Roll, Use
 from components.grid import HexPos
 from components.saving import saved_as
 
-# The states that planting and kindling lay on a tile.
-PLANTED, BURNING = "planted", "burning"
+# The states that planting, fire and the veins lay on a tile.
+PLANTED = "planted"
+BURNING = "burning"
+BLIGHTED = "blighted"
 
 
 @saved_as("party")
 @dataclass
 class Party:
-    """`route` is what is left of the walk under way, and `trail` all of the way so far."""
+    """`route` is what is left of the walk under way, and `trail` is all of the way so far."""
 
     difficulty: str
     route: tuple[HexPos, ...] = ()
-    # A goal in the unknown, towards which the walk goes on as the land comes into view.
-    venture: HexPos | None = None
     trail: list[HexPos] = field(default_factory=list)
-    # The monsters in view, so that a new one can stop the walk.
-    watched: set[int] = field(default_factory=set)
     first_run: bool = False
-    # The Focus that the walk under way may spend on breaking away.
-    bid: int = 0
-    # The hexes that its seeds have grown on, in order.
+    # The hexes that the party's seeds have grown on, in order.
     shaped: list[HexPos] = field(default_factory=list)
-
-    def halt(self) -> None:
-        self.route, self.venture = (), None
+    # The run is won when so many beacons are lit.
+    legs: int = 0
 
 
 @saved_as("stores")
 @dataclass
 class Stores:
-    """On the party. Its gear is in its Inventory."""
+    """What the party carries. Its gear is in its Inventory."""
 
     supplies: int = 0
     gold: int = 0
@@ -47,9 +39,7 @@ class Stores:
     # Newly seen tiles that have not yet added up to a Focus.
     insight: int = 0
     seeds: list[str] = field(default_factory=list)
-    # Each is some seeds of which one can be taken today. The first is on the table.
-    offers: list[list[str]] = field(default_factory=list)
-    # The boons of which one can be taken.
+    # The boons on offer. The player takes one of them.
     boons: list[str] = field(default_factory=list)
 
 
@@ -59,28 +49,58 @@ class Today:
     day: int = 1
     roll: tuple[bool, ...] = ()
     planted: bool = False
-    # The day whose morning offers seeds.
-    next_offer: int = 0
 
 
 @saved_as("beacon")
 @dataclass
 class Beacon:
-    """Those of a `chain` are meant to be lit by their numbers. `vigils` are the days waited for its rite's seed."""
+    """Beacons are lit in the order of their numbers, which count from 0."""
 
     number: int
     lit: bool = False
-    chain: bool = True
     rite: str | None = None
-    vigils: int = 0
+    # Its guardian has been posted, and never comes a second time.
+    guarded: bool = False
+    # The nights that its vein still needed when it was lit.
+    days_to_spare: int = 0
 
 
-@saved_as("root")
+@saved_as("village")
+@dataclass
+class Village:
+    """One of a leg's villages. It gives its boon if it still stands when the leg's beacon is lit."""
+
+    name: str
+    boon: str | None = None
+    fate: Literal["threatened", "saved", "lost"] = "threatened"
+
+
+@saved_as("vein")
 @dataclass(frozen=True)
-class Root:
-    """On a monster, or on what is left of one: the Blight spreads from its hex too, from the level `wakes`."""
+class Vein:
+    """A vein of Blight. It crawls along `line`, from its root at the start to its target at the end.
 
-    wakes: int
+    `head` is the index of the last hex that it holds. `progress` is the time that it has spent on the next hex, in
+    hundredths of a night. While `progress` is negative, the vein is held back.
+    """
+
+    line: tuple[HexPos, ...]
+    head: int = 0
+    progress: int = 0
+
+    @property
+    def target(self) -> HexPos:
+        return self.line[-1]
+
+    @property
+    def behind(self) -> tuple[HexPos, ...]:
+        """The hexes that it holds, from its root to its head."""
+        return self.line[: self.head + 1]
+
+    @property
+    def ahead(self) -> tuple[HexPos, ...]:
+        """The hexes that it has yet to take. There are none once it has reached its target."""
+        return self.line[self.head + 1 :]
 
 
 @saved_as("monster")
@@ -92,28 +112,22 @@ class Monster:
 @saved_as("guardian")
 @dataclass(frozen=True)
 class Guardian:
-    """It stands on a beacon, or is a root, and never leaves its hex."""
+    """It stands on a beacon, and never leaves its hex."""
 
 
 @saved_as("fooled")
 @dataclass
 class Fooled:
-    """It ignores the party, which can walk through it. One that has left `for_good` does so even if it is hurt."""
+    """The monster ignores the party for some turns, unless it is hurt. With `for_good`, it always does."""
 
     turns: int
     for_good: bool = False
 
 
-@saved_as("winded")
-@dataclass(frozen=True)
-class Winded:
-    """The party has broken away from it, and it needs a turn to pick up the trail."""
-
-
 @saved_as("engaged")
 @dataclass
 class Engaged:
-    """It has traded blows with the party, and follows it by ear as well as by eye. `loot` is the gold that it stole."""
+    """The monster has traded blows with the party. `loot` is the gold that it stole."""
 
     loot: int = 0
 
@@ -156,17 +170,10 @@ class Foraged:
     pass
 
 
-@saved_as("blight")
-@dataclass
-class Blight:
-    """It holds each hex whose `arrival` is at most `level`. The level rises by `pace` a turn, once `wait` is over."""
-
-    origin: HexPos
-    corner: HexPos
-    arrival: NDArray[np.int32]
-    pace: int
-    wait: int
-    level: int = 0
+@saved_as("wayside")
+@dataclass(frozen=True)
+class Wayside:
+    """On a site's tile: a leg has chosen it for an event, so it is not scenery."""
 
 
 @saved_as("encounter")

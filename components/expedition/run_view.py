@@ -25,19 +25,6 @@ class Reveal:
     focus: int = 0
     rolling: bool = False
     flipped: int = 0
-    since_morning: float = 0
-
-
-@dataclass(frozen=True)
-class Preview:
-    """`days` says for each step in how many turns it would be taken, with the usual movement."""
-
-    goal: HexPos | None = None
-    route: tuple[HexPos, ...] = ()
-    cost: float = 0
-    days: tuple[int, ...] = ()
-    # Until this time it is not drawn, so that the click that made a move or a planting does not hide its outcome.
-    hidden_until: float = 0
 
 
 @dataclass(frozen=True)
@@ -60,29 +47,17 @@ class Move:
     action: str
 
 
-@dataclass
+@dataclass(frozen=True)
 class Aim:
-    """What a click would do instead of walking: plant a seed, light a fire, or make a hero's move.
-
-    A first click sets a seed down on `pinned`, so that Focus can be put on its children, which are then `sure`.
-    """
+    """What a click would do instead of walking: plant a seed, rotated by `turns`, or make a hero's move."""
 
     seed: str | None = None
-    fire: bool = False
-    pinned: HexPos | None = None
-    sure: tuple[HexPos, ...] = ()
+    turns: int = 0
     move: Move | None = None
 
     @property
     def armed(self) -> bool:
-        return self.fire or self.seed is not None or self.move is not None
-
-
-@dataclass(frozen=True)
-class Doomed:
-    """The known hexes that the Blight takes when this turn ends."""
-
-    hexes: tuple[HexPos, ...]
+        return self.seed is not None or self.move is not None
 
 
 @dataclass
@@ -97,8 +72,6 @@ class Epilogue:
 class Advice:
     hint: str | None = None
     looked: bool = False
-    # A seed and a hex with which the land would answer.
-    example: tuple[str, HexPos] | None = None
 
 
 @dataclass(frozen=True)

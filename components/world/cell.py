@@ -1,7 +1,9 @@
 """All that the rules can ask about one hex, as one value. Hexes that are alike share their answers."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from components.grid import HexPos
 from components.rules import Rules, StateRule
 from components.rules.effects import ChanceEffects
 
@@ -91,3 +93,5 @@ class Cell(NamedTuple):
 
 
 NOTHING = Cell()
+# What some hexes would become. A question about land that does not exist yet takes these as an argument.
+Cells = Mapping[HexPos, Cell]

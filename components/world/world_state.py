@@ -51,10 +51,14 @@ class Draws:
 @saved_as("fog")
 @dataclass
 class Fog:
-    """What the player knows. A game without this resource shows every tile."""
+    """What the player knows. A game without this resource shows every tile.
+
+    If it `stays_lifted`, every known hex stays in view, with whatever stands there.
+    """
 
     known: set[HexPos] = field(default_factory=set)
     in_view: set[HexPos] = field(default_factory=set)
+    stays_lifted: bool = False
 
 
 @saved_as("daylight")

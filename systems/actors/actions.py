@@ -1,6 +1,7 @@
 """Actions: who can make which move against whom, at what odds, and making it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,12 +22,12 @@ from components.actors import (
     Spent,
     Use,
 )
-from systems import emit, is_known, rules, stream, suits_at, tile_at, words_at
+from systems import emit, is_known, rules, stream, tile_at
 from systems.actors.applying import TURN_WORTH, taken_by
-from systems.actors.modifiers import perks_of, stat
-from systems.actors.movement import StepCost, can_enter, is_trap, move_to
+from systems.actors.modifiers import perks_of
+from systems.actors.movement import StepCost, move_to
 from systems.actors.roster import body_of, kind_name, position_of, rule_of
-from systems.actors.vision import in_line_of_sight
+from systems.actors.situation import Situation
 from systems.core.pondering import pondered
 
 # Where each actor stands, or would.
@@ -61,53 +62,64 @@ def range_of(actor: int, action: str) -> range:
     rule = rules().entries(ActionRule)[action]
     if rule.target == "self":
         return range(1)
-    least, most = rule.range if isinstance(rule.range, list) else (1, round(_number(actor, rule.range)))
-    return range(least, most + 1)
+    if isinstance(rule.range, list):
+        return range(rule.range[0], rule.range[1] + 1)
+    return range(1, round(_number(actor, rule.range, position_of(actor), Situation())) + 1)
 
 
-def uses_of(actor: int, action: str, places: Places | None = None) -> list[Use]:
+def uses_of(actor: int, action: str, places: Places | None = None, situation: Situation | None = None) -> list[Use]:
     """Each way in which it could make this move, the nearest target first."""
     places = places_now() if places is None else places
-    origin, reach = places[body_of(actor)], range_of(actor, action)
-    on_hex = rules().entries(ActionRule)[action].target == "hex"
-    hexes = (
-        origin.spiral(reach.stop - 1)
-        if on_hex
-        else sorted(set(places.values()), key=lambda pos: (origin.distance(pos), pos))
-    )
-    attempts = (attempt(actor, action, pos, places) for pos in hexes if origin.distance(pos) in reach)
+    situation = situation or Situation()
+    origin = places[body_of(actor)]
+    reach = range_of(actor, action)
+    if rules().entries(ActionRule)[action].target == "hex":
+        hexes = origin.spiral(reach.stop - 1)
+    else:
+        hexes = sorted(set(places.values()), key=lambda pos: (origin.distance(pos), pos))
+    in_range = [pos for pos in hexes if origin.distance(pos) in reach]
+    attempts = [attempt(actor, action, pos, places, situation) for pos in in_range]
     return [use for use in attempts if isinstance(use, Use)]
 
 
-def attempt(actor: int, action: str, pos: HexPos, places: Places | None = None, allies: int | None = None) -> Use | str:
-    """The move against what is on `pos`, or else why it cannot be made.
-
-    `allies` count for its `pack`. Unless it is given, they are all others of its kind and side beside the target.
-    """
-    rule, body = rules().entries(ActionRule)[action], body_of(actor)
+def attempt(
+    actor: int, action: str, pos: HexPos, places: Places | None = None, situation: Situation | None = None
+) -> Use | str:
+    """The move against what is on `pos`, or else why it cannot be made."""
     places = places_now() if places is None else places
-    origin, reach = places[body], range_of(actor, action)
+    situation = situation or Situation()
+    rule = rules().entries(ActionRule)[action]
+    body = body_of(actor)
+    origin = places[body]
+    reach = range_of(actor, action)
     pos = origin if rule.target == "self" else pos
-    if isinstance(target := _target_on(pos, rule, body, places), str):
+    target = _target_on(pos, rule, body, places, situation)
+    if isinstance(target, str):
         return target
     if origin.distance(pos) not in reach:
         return "That is too near." if origin.distance(pos) < reach.start else "That is too far."
-    if not in_line_of_sight(origin, pos):
+    if not situation.land.in_line_of_sight(origin, pos):
         return "Something is in the way."
-    if rule.stands and not suits_actor(action, origin):
+    if rule.stands and not situation.land.suits(rule.stands, origin):
         return "Not from this ground."
-    if not is_hurt_enough(actor, rule):
+    if not _is_hurt_enough(situation.health_of(actor), rule):
         return f"It takes being hurt to {rule.hurt_to} health."
-    if rule.above and stat(body, "height", at=origin) <= stat(target, "height", at=pos):
+    if rule.above and not _is_above(body, origin, target, pos, situation):
         return "It takes higher ground."
     taken = tuple(at for entity, at in places.items() if entity not in (body, target))
-    if rule.charge and (origin := _run_up(body, origin, pos, taken)) == pos:
-        return "There is no straight and open way there."
-    if reason := _in_vain(action, body, target):
+    if rule.charge:
+        origin = _run_up(body, origin, pos, taken, situation)
+        if origin == pos:
+            return "There is no straight and open way there."
+    reason = _why_in_vain(rule, body, target, situation)
+    if reason:
         return reason
-    if allies is None:
-        allies = _allies_beside(pos, actor, places) if rule.pack else 0
-    return Use(actor, action, target, origin, pos, _check(actor, action, target, origin, pos, allies), taken)
+    use = Use(actor, action, target, origin, pos, taken=taken)
+    if rule.is_rolled:
+        return replace(use, check=_check(use, rule, places, situation))
+    if rule.power is not None:
+        return replace(use, power=_power(use, rule, places, situation))
+    return use
 
 
 def useful_focus(use: Use, focus: int) -> int:
@@ -118,14 +130,14 @@ def useful_focus(use: Use, focus: int) -> int:
 
 
 def perform(use: Use, focus: int = 0, cause: str = "battle") -> None:
-    """Roll for it, with so many slots made certain. Its effects follow in the next frame."""
+    """Make the move. If it is rolled, `focus` slots pass for certain. Its effects follow in the next frame."""
     roll = use.check.roll(stream("actions"), focus) if use.check else None
-    passes = sum(roll.slots) if roll else 0
+    passes = sum(roll.slots) if roll else use.power
     esper.add_component(use.actor, Spent())
     if rules().entries(ActionRule)[use.action].charge and position_of(use.actor) != use.origin:
         move_to(body_of(use.actor), use.origin)
     emit(Acted(use, roll, use.check is None or passes >= use.check.need))
-    for effects, hit in _hits(use, passes, cause):
+    for effects, hit in hits_of(use, passes, cause):
         emit(ApplyEffects(effects, hit.target, cause, hit))
 
 
@@ -137,7 +149,7 @@ def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
 
 @pondered
 def results_of(use: Use, focus: int = 0) -> list[Result]:
-    """For each number of passes, from none up."""
+    """For each number of passes, from none up. A certain move has one result."""
 
     own = body_of(use.actor), tile_at(use.pos)
 
@@ -149,9 +161,9 @@ def results_of(use: Use, focus: int = 0) -> list[Result]:
         )
 
     results, totals = [], dict[tuple[int, int], tuple[int, float]]()
-    for passes, chance in enumerate(use.check.spread(focus) if use.check else [1.0]):
+    for passes, chance in enumerate(use.check.spread(focus)) if use.check else [(use.power, 1.0)]:
         wounds, worth = 0, 0.0
-        for effects, hit in _hits(use, passes, ""):
+        for effects, hit in hits_of(use, passes, ""):
             if (key := (id(effects), hit.times)) not in totals:
                 totals[key] = total(effects, hit)
             wounds, worth = wounds + totals[key][0], worth + totals[key][1]
@@ -165,7 +177,8 @@ def expected_worth(use: Use, focus: int = 0) -> float:
     return sum(result.chance * result.worth for result in results_of(use, focus))
 
 
-def _hits(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
+def hits_of(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
+    """Each table of effects that a move sets off with so many passes, or with so much power."""
     rule, succeeded = rules().entries(ActionRule)[use.action], use.check is None or passes >= use.check.need
     for part, times in (
         ("each", passes),
@@ -184,35 +197,31 @@ def _hit(use: Use, part: str, cause: str, times: int = 1) -> Hit:
     return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times)
 
 
-def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places) -> int | str:
+def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places, situation: Situation) -> int | str:
     if rule.target == "self":
         return body
     there = [entity for entity, at in places.items() if at == pos]
     if rule.target == "hex":
-        fit = not there and is_known(pos) and StepCost()(pos)
+        fit = not there and is_known(pos) and StepCost(cells=situation.land.cells)(pos)
         return (fit and tile_at(pos)) or "It takes a free hex that can be walked on."
     side = esper.try_component(body, Faction)
     return next((each for each in there if esper.try_component(each, Faction) != side), "There is no enemy there.")
 
 
-@pondered
-def suits_actor(action: str, pos: HexPos) -> bool:
-    test = rules().entries(ActionRule)[action].stands
-    return test is None or suits_at(test, pos)
-
-
-@pondered
-def _in_vain(action: str, body: int, target: int) -> str | None:
-    rule = rules().entries(ActionRule)[action]
-    reasons = [effect.in_vain(target) for effects in (rule.each, rule.success) for effect in taken_by(effects, target)]
+def _why_in_vain(rule: ActionRule, body: int, target: int, situation: Situation) -> str | None:
+    effects = [*taken_by(rule.each, target), *taken_by(rule.success, target)]
+    reasons = [situation.why_in_vain(effect, target) for effect in effects]
     if all(reasons) and (reasons or not any(taken_by(rule.afterwards, body))):
         return next(iter(reasons), None) or "That would do nothing."
     return None
 
 
-def is_hurt_enough(actor: int, rule: ActionRule) -> bool:
-    health = esper.try_component(actor, Health)
+def _is_hurt_enough(health: Health | None, rule: ActionRule) -> bool:
     return rule.hurt_to is None or (health is not None and health.current <= min(rule.hurt_to, health.most - 1))
+
+
+def _is_above(body: int, origin: HexPos, target: int, pos: HexPos, situation: Situation) -> bool:
+    return situation.stat(body, "height", 0, origin) > situation.stat(target, "height", 0, pos)
 
 
 def _allies_beside(pos: HexPos, actor: int, places: Places) -> int:
@@ -221,37 +230,56 @@ def _allies_beside(pos: HexPos, actor: int, places: Places) -> int:
     return sum(esper.try_components(other, Kind, Faction) == own for other in beside) if own else 0
 
 
-def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...]) -> HexPos:
+def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...], situation: Situation) -> HexPos:
     """The hex beside the target at which a charge ends, or the target's own if there can be none."""
-    line, ground, step = origin.line_to(pos)[:-1], StepCost.of(body), pos - origin
-    is_open = all(can_enter(body, b, taken) and ground.step(a, b) and not is_trap(a) for a, b in pairwise(line))
-    return line[-1] if is_open and 0 in (step.q, step.r, step.s) else pos
+    line = origin.line_to(pos)[:-1]
+    ground = situation.land.step_cost(body)
+    way = pos - origin
+    is_straight = 0 in (way.q, way.r, way.s)
+    is_open = all(b not in taken and ground.step(a, b) and not situation.land.is_trap(a) for a, b in pairwise(line))
+    return line[-1] if is_straight and is_open else pos
 
 
-@pondered
-def _check(actor: int, action: str, target: int, origin: HexPos, pos: HexPos, allies: int) -> Check | None:
-    rule = rules().entries(ActionRule)[action]
-    if rule.skill is None:
-        return None
-    body, chance = body_of(actor), _number(actor, rule.skill, origin)
-    slots = _number(actor, rule.slots, origin) + rule.more_slots + rule.pack * allies
-    slots += sum(bonus for word, bonus in rule.bonus.items() if word in words_at(origin))
-    if rule.sheltered:
-        chance += stat(body, "cover", at=origin)
+def _strength(use: Use, rule: ActionRule, base: int | str, places: Places, situation: Situation) -> float:
+    """A move's power or its slots, with all that the ground, the pack and the target's armour add."""
+    strength = _number(use.actor, base, use.origin, situation) + rule.more_slots
+    if rule.pack:
+        strength += rule.pack * _allies_beside(use.pos, use.actor, places)
+    if rule.bonus:
+        words = situation.land.cell_at(use.origin).words(rules())
+        strength += sum(bonus for word, bonus in rule.bonus.items() if word in words)
     if rule.aimed and rule.target == "enemy":
-        chance = max(min(chance, _LEAST_CHANCE), chance - stat(target, "cover", at=pos))
-        slots += (stat(body, "height", at=origin) > stat(target, "height", at=pos)) - _number(target, "armor", pos)
-    chances = (min(1.0, max(0.0, chance)),) * max(1, round(slots))
+        strength += _is_above(body_of(use.actor), use.origin, use.target, use.pos, situation)
+        strength -= _number(use.target, "armor", use.pos, situation)
+    return strength
+
+
+def _power(use: Use, rule: ActionRule, places: Places, situation: Situation) -> int:
+    power = _strength(use, rule, rule.power or 0, places, situation)
+    is_shot = rule.aimed and use.origin.distance(use.pos) > 1
+    if is_shot and situation.stat(use.target, "cover", 0, use.pos) > 0:
+        power -= 1
+    return max(1, round(power))
+
+
+def _check(use: Use, rule: ActionRule, places: Places, situation: Situation) -> Check:
+    chance = _number(use.actor, rule.skill or 0, use.origin, situation)
+    if rule.sheltered:
+        chance += situation.stat(body_of(use.actor), "cover", 0, use.origin)
+    if rule.aimed and rule.target == "enemy":
+        chance = max(min(chance, _LEAST_CHANCE), chance - situation.stat(use.target, "cover", 0, use.pos))
+    slots = max(1, round(_strength(use, rule, rule.slots, places, situation)))
+    need = rule.need
     # A move's own `need` may be put out of reach by taking slots off it, but no target is beyond every roll.
-    need = max(
-        1, rule.need if isinstance(rule.need, int) else min(len(chances), round(_number(target, rule.need, pos)))
-    )
-    return Check(kind_name(actor), chances, need, rule.skill, (actor,))
+    if isinstance(need, str):
+        need = min(slots, round(_number(use.target, need, use.pos, situation)))
+    chances = (min(1.0, max(0.0, chance)),) * slots
+    return Check(kind_name(use.actor), chances, max(1, need), rule.skill, (use.actor,))
 
 
-@pondered
-def _number(entity: int, value: int | str, at: HexPos | None = None) -> float:
+def _number(entity: int, value: int | str, at: HexPos, situation: Situation) -> float:
     """A stat starts from the key of that name in the entity's own entry."""
     if isinstance(value, int):
         return value
-    return stat(entity, value, getattr(rule_of(entity), value, 0) if esper.has_component(entity, Kind) else 0, at)
+    base = getattr(rule_of(entity), value, 0) if esper.has_component(entity, Kind) else 0
+    return situation.stat(entity, value, base, at)

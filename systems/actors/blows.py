@@ -10,9 +10,9 @@ from components.actors import Effect, Foreseen, Hit, Mover
 from systems import is_known, rules
 from systems.actors.applying import LIFE_WORTH
 from systems.actors.health import health_share, health_worth, healths, hurt
-from systems.actors.modifiers import stat
-from systems.actors.movement import StepCost, can_enter, move_to
+from systems.actors.movement import can_enter, move_to
 from systems.actors.roster import actors_at, members, position_of
+from systems.actors.situation import Situation
 from systems.core.pondering import pondered
 from systems.core.tiles import cell_at
 
@@ -26,7 +26,7 @@ class WoundEffect(Effect):
     wounds: int = Field(0, ge=0, le=1000, description="Health lost. In a party, the healthiest hero loses it.")
 
     def inflict(self, hit: Hit) -> None:
-        _wound(hit.target, self.wounds * hit.times, hit.cause)
+        wound(hit.target, self.wounds * hit.times, hit.cause)
 
     def describe(self) -> str:
         return _wounds_in_words(self.wounds)
@@ -57,7 +57,7 @@ class PushEffect(Effect):
         # Of two pushes that were planned together, the first has moved the target out of the other's way.
         if position_of(hit.target) != hit.pos:
             return
-        planned, stop, wounds = self._course(hit)
+        planned, stop, wounds = self.course(hit, Situation())
         # An actor that the preview could not see stops the push short.
         path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned))
         if path and health_share(hit.target):
@@ -66,15 +66,15 @@ class PushEffect(Effect):
             return
         bumped = actors_at().get(stop) if stop and stop in hit.taken and self.bump else None
         if bumped:
-            _wound(bumped, wounds, hit.cause)
-        _wound(hit.target, wounds, hit.cause)
+            wound(bumped, wounds, hit.cause)
+        wound(hit.target, wounds, hit.cause)
 
     def describe(self) -> str:
         bump = f" (into another: {_wounds_in_words(self.bump)} each)" * bool(self.bump)
         return f"{'pushed' if self.push > 0 else 'pulled'} {abs(self.push)}{bump}"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        path, stop, wounds = self._course(hit)
+        path, stop, wounds = self.course(hit, Situation())
         verb = "pushed" if self.push > 0 else "pulled"
         text = f"{verb} {len(path)}" if path else ""
         worth = _wounds_worth(hit.target, wounds)
@@ -84,27 +84,33 @@ class PushEffect(Effect):
             text = f"{verb} into {_danger_at(stop)} for {_wounds_in_words(wounds)}"
         return Foreseen(text, worth, wounds, tuple(path))
 
-    def _course(self, hit: Hit) -> tuple[list[HexPos], HexPos | None, int]:
-        """The hexes that it passes, and the one whose hazard or occupant hurts it, with how much."""
+    def course(self, hit: Hit, situation: Situation) -> tuple[list[HexPos], HexPos | None, int]:
+        """The hexes that the target passes, the hex whose hazard or occupant hurts it, and the wounds."""
         if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
             return [], None, 0
         end = hit.pos + (hit.pos - hit.origin) * self.push if self.push > 0 else hit.origin
-        ground, path = StepCost.of(hit.target), [hit.pos]
-        furthest = abs(self.push) * hit.times - stat(hit.target, "footing", at=hit.pos)
+        ground = situation.land.step_cost(hit.target)
+        path = [hit.pos]
+        furthest = abs(self.push) * hit.times - situation.stat(hit.target, "footing", 0, hit.pos)
+        if furthest < 0:
+            return [], None, 0
         for pos in hit.pos.line_to(end)[1 : abs(self.push) * hit.times + 1]:
             if not is_known(pos):
                 break
             if pos in hit.taken and self.bump:
                 return path[1:], pos, self.bump
-            cost, hazard = ground.step(path[-1], pos), max(0, round(stat(hit.target, "hazard", at=pos)))
-            afloat = not cell_at(pos).passable(rules())
+            cost = ground.step(path[-1], pos)
+            hazard = max(0, round(situation.stat(hit.target, "hazard", 0, pos)))
+            afloat = not situation.land.cell_at(pos).passable(rules())
             if cost is None or (afloat and cost >= _TOO_ROUGH):
                 return path[1:], pos, hazard
-            if not can_enter(hit.target, pos, (hit.origin, *hit.taken)) or len(path) > furthest:
+            if pos == hit.origin or pos in hit.taken or len(path) > furthest:
                 break
             path.append(pos)
             if hazard and not afloat:
                 return path[1:], pos, hazard
+            if situation.land.is_trap(pos):
+                break
         return path[1:], None, 0
 
 
@@ -115,10 +121,10 @@ class RetreatEffect(Effect):
     )
 
     def inflict(self, hit: Hit) -> None:
-        refuge = self._refuge(hit)
+        refuge = self.refuge(hit, Situation())
         if refuge and not can_enter(hit.target, refuge):
             # An actor that the preview could not see stands there, or has come there since.
-            refuge = self._refuge(replace(hit, taken=tuple(actors_at())))
+            refuge = self.refuge(replace(hit, taken=tuple(actors_at())), Situation())
         if refuge:
             move_to(hit.target, refuge)
 
@@ -126,17 +132,19 @@ class RetreatEffect(Effect):
         return "it runs off"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        refuge = self._refuge(hit)
+        refuge = self.refuge(hit, Situation())
         return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
-    def _refuge(self, hit: Hit) -> HexPos | None:
+    def refuge(self, hit: Hit, situation: Situation) -> HexPos | None:
         if hit.origin is None or hit.pos is None:
             return None
-        ground, threat, taken = StepCost.of(hit.target), hit.origin, {hit.origin, *hit.taken}
+        ground = situation.land.step_cost(hit.target)
+        threat = hit.origin
+        taken = {hit.origin, *hit.taken}
         ways = reachable(
             hit.pos,
             self.retreat,
-            lambda pos: ground.wary(pos) if is_known(pos) and can_enter(hit.target, pos, taken) else None,
+            lambda pos: ground.wary(pos) if is_known(pos) and pos not in taken else None,
             ground.crossing,
         )
         return refuge if (refuge := max(ways, key=threat.distance)) != hit.pos else None
@@ -148,7 +156,8 @@ def _danger_at(pos: HexPos) -> str:
     return [*states, "harm" if cell.passable(rules()) else f"the {rules().terrain.name_of(cell.terrain)}"][0].lower()
 
 
-def _wound(target: int, amount: int, cause: str) -> None:
+def wound(target: int, amount: int, cause: str) -> None:
+    """In a group, the healthiest member takes all the wounds."""
     if found := healths(target):
         hurt(max(found, key=lambda pair: pair[1].current)[0], amount, cause)
 

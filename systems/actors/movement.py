@@ -12,7 +12,7 @@ from components import HexPos, reachable
 from components.actors import Explorer, Moved, Mover, Spent
 from components.grid import flood
 from components.grid.paths import Crossing
-from components.world.cell import Cell
+from components.world.cell import Cell, Cells
 from systems import edge_between, emit, in_world, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
@@ -38,13 +38,17 @@ class StepCost:
 
     Called with a hex, it gives the least that entering costs. `crossing(a, b)` adds what depends on the way in, and
     is None where the rules have nothing between hexes. Together they are what `find_path` takes.
+    With `cells`, it answers for land in which those hexes have changed.
     """
 
-    def __init__(self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None) -> None:
+    def __init__(
+        self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None, cells: Cells | None = None
+    ) -> None:
         self.tables, self._walker, self._rules = tables, walker, rules()
         self._costs = _known_costs(tuple(tuple(table.items()) for table in tables if table))
         # A search asks about each hex from all its sides.
-        self._cell_at = cache(cell_at)
+        self._cells = changed = cells or {}
+        self._cell_at = cache(lambda pos: changed.get(pos) or cell_at(pos))
         self._harms: dict[Cell, float] = {}
 
     @classmethod
@@ -106,7 +110,7 @@ class StepCost:
         extra: float | None = 0
         if self._rules.road and (cell := self._cell_at(b)).road and not self._cell_at(a).road:
             extra = self.joining_road(cell)
-        if extra is not None and self._rules.edge and (name := edge_between(a, b)):
+        if extra is not None and self._rules.edge and (name := edge_between(a, b, self._cells)):
             edge = self._rules.edge[name]
             across = edge.move_cost if edge.passable else self._least(self._cell_at(a).states + self._cell_at(b).states)
             return None if across is None else extra + across
@@ -119,10 +123,6 @@ class StepCost:
 def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:
     cost = StepCost.of(entity)
     return cost(pos) if came_from is None else cost.step(came_from, pos)
-
-
-def is_trap(pos: HexPos) -> bool:
-    return any(state.traps for state in cell_at(pos).state_rules(rules()).values())
 
 
 def refill(entity: int) -> None:

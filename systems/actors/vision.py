@@ -1,6 +1,7 @@
 """What actors see, and so where the world grows."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import esper
 
@@ -8,6 +9,7 @@ from components import Fog, HexPos, RulesChanged, TerrainChanged, TileRemoved, f
 from components.actors import Discovered, Explorer, Vision
 from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
+from components.world.cell import Cells
 from components.world.editing import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
@@ -37,7 +39,9 @@ class SightSystem(esper.Processor):
         changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
         if eyes and (changes or eyes != self._looked_from or fog is not self._fog):
             self._fog = fog
-            in_view = set().union(*(field_of_view(pos, radius, *_blockers()) for pos, radius in eyes))
+            in_view = set().union(*(field_of_view(pos, radius, *sight_blockers({})) for pos, radius in eyes))
+            if fog.stays_lifted:
+                in_view |= fog.known
             self._looked_from, relit, fog.in_view = eyes, in_view ^ fog.in_view, in_view
             reveal(in_view)
             if relit:
@@ -81,7 +85,7 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
 
 @pondered
 def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
-    return has_clear_line(a, b, *_blockers())
+    return has_clear_line(a, b, *sight_blockers({}))
 
 
 def reveal(hexes: Iterable[HexPos]) -> None:
@@ -100,14 +104,19 @@ def reveal(hexes: Iterable[HexPos]) -> None:
     if not new:
         return
     fog.known.update(new)
-    if not esper.get_component(Explorer):
+    if fog.stays_lifted or not esper.get_component(Explorer):
         fog.in_view.update(new)
     request_tiles(new)
     emit(Discovered(new))
     emit(FogChanged(new))
 
 
-def _blockers() -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
+def sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
+    """The tests for hexes and for edges that block sight, on land in which some hexes have these `cells`."""
     in_force = rules()
-    walls = is_wall if any(edge.blocks_sight for edge in in_force.edge.values()) else None
-    return lambda near: cell_at(near).blocks_sight(in_force), walls
+    has_walls = any(edge.blocks_sight for edge in in_force.edge.values())
+
+    def blocks_sight(pos: HexPos) -> bool:
+        return (cells.get(pos) or cell_at(pos)).blocks_sight(in_force)
+
+    return blocks_sight, partial(is_wall, cells=cells) if has_walls else None

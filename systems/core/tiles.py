@@ -1,7 +1,6 @@
 """A tile is an entity with HexPos, Terrain and Sprite. These functions find, make and change tiles."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -16,7 +15,6 @@ from components.world.tile_parts import TRACES, Changed, Reverts
 from components.world.world_state import DrawnMap, Fog
 from systems.core.esper_internals import parts_of
 from systems.core.mail import emit
-from systems.core.pondering import pondering
 from systems.core.registries import PlayRules
 from systems.core.resources import RESOURCES, has_resource, resource, rules
 
@@ -31,7 +29,6 @@ class Tiles:
     shared: dict[str, tuple[Terrain, Sprite]] = field(default_factory=dict)
     # The hexes that have changed since the land's arrays last caught up, once there are any arrays.
     stale: set[HexPos] | None = None
-    supposed: Mapping[HexPos, Cell] = field(default_factory=dict)
 
     def touch(self, pos: HexPos) -> None:
         if self.stale is not None:
@@ -101,24 +98,10 @@ def terrain_rule_at(pos: HexPos) -> TerrainRule:
 def cell_at(pos: HexPos) -> Cell:
     """A tile as it stands or, where none has grown, as it would."""
     tiles = resource(Tiles)
-    if pos in tiles.supposed:
-        return tiles.supposed[pos]
     if tile := tiles.at.get(pos):
         parts = parts_of(tile)
         return cell_of(parts[Terrain].id, parts, grown=True)
     return resource(Ungrown).cell_at(pos) if in_world(pos) else NOTHING
-
-
-@contextmanager
-def supposing(cells: Mapping[HexPos, Cell]) -> Iterator[None]:
-    """For asking "what if": meanwhile `cell_at` gives these, and so do costs, sight and stats. Change nothing in it."""
-    tiles = resource(Tiles)
-    before, tiles.supposed = tiles.supposed, {**tiles.supposed, **cells}
-    try:
-        with pondering(only_if_already=True):
-            yield
-    finally:
-        tiles.supposed = before
 
 
 def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:

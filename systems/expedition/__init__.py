@@ -1,14 +1,14 @@
 """The expedition: light the beacons before the Blight takes them. These names are public: see docs/expedition.md."""
 
-from systems.expedition.beacons import beacons, next_beacon
-from systems.expedition.blight import days_until_blight, is_blighted, roots
+from systems.expedition.beacons import beacons, next_beacon, villages
 from systems.expedition.boons import boons
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.options import options
 from systems.expedition.party import here, heroes, refuses, stores, the_party
-from systems.expedition.seeds.hand import give_seed
+from systems.expedition.seeds.hand import give_seed, shape_of
 from systems.expedition.spawning import spawn_monster
+from systems.expedition.veins import days_until_blight, is_blighted, veins
 
 __all__ = [
     "beacons",
@@ -23,8 +23,10 @@ __all__ = [
     "next_beacon",
     "options",
     "refuses",
-    "roots",
+    "shape_of",
     "spawn_monster",
     "stores",
     "the_party",
-]  # fmt: skip
+    "veins",
+    "villages",
+]

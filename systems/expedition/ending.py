@@ -10,10 +10,8 @@ from components.expedition.tables import ScoreRule
 from components.world.world_state import Caption
 from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, try_resource
 from systems.actors import kind_name, standing
-from systems.expedition.beacons import beacons
-from systems.expedition.blight import days_until_blight
-from systems.expedition.boons import saved_sites
-from systems.expedition.party import difficulty, here, heroes, party_state, stores, the_party
+from systems.expedition.beacons import beacons, beacons_lit, villages
+from systems.expedition.party import difficulty, heroes, party_state, stores, the_party
 from systems.expedition.words import counted
 
 _FATES = {
@@ -37,7 +35,7 @@ class EndingSystem(esper.Processor):
                 set_resource(Ending(ended.cause, ended.text, _score(ended.cause == "won")))
                 emit(Happened(ended.text))
                 remove_resource(Encounter)
-                party_state().halt()
+                party_state().route = ()
                 emit(Checkpoint())
 
 
@@ -55,11 +53,12 @@ class ChronicleSystem(esper.Processor):
                 )
         del lines[:-_LINES_KEPT]
         if inbox(Checkpoint) and (today := try_resource(Today)):
-            ending, lit = try_resource(Ending), sum(beacon.lit for _, beacon in beacons())
+            ending = try_resource(Ending)
             state = ", ".join(map(kind_name, standing(the_party())))
             if ending:
                 state = "won" if ending.cause == "won" else "lost"
-            set_resource(Caption(f"Day {today.day}, {lit} of {len(beacons())} beacons: {state}", finished=bool(ending)))
+            progress = f"{beacons_lit()} of {party_state().legs} beacons"
+            set_resource(Caption(f"Day {today.day}, {progress}: {state}", finished=bool(ending)))
 
 
 def _fate(cause: str) -> str:
@@ -69,20 +68,23 @@ def _fate(cause: str) -> str:
 
 def score_lines(won: bool) -> dict[str, int]:
     """What the points are for, before the difficulty counts."""
-    rule, lit, seen = rules().table(ScoreRule), sum(beacon.lit for _, beacon in beacons()), len(resource(Fog).known)
-    heroes_left, spare, saved = len(standing(the_party())), days_until_blight(here()) or 0, len(saved_sites())
+    rule = rules().table(ScoreRule)
+    saved = sum(village.fate == "saved" for village in villages().values())
+    spare = sum(beacon.days_to_spare for _, beacon in beacons())
+    heroes_left = len(standing(the_party()))
+    seen = len(resource(Fog).known)
     lines = {
-        f"{lit} of {len(beacons())} beacons lit": rule.beacon * lit,
-        f"{counted(seen, 'hex')} seen": seen // rule.tiles_per_point,
-        f"{heroes_left} of {len(heroes())} heroes standing": rule.hero * heroes_left,
-        f"{stores().gold} gold": rule.gold * stores().gold,
-    }
-    of_a_win = {
-        f"{counted(spare, 'day')} to spare": rule.spare_day * spare,
+        f"{beacons_lit()} of {party_state().legs} beacons lit": rule.beacon * beacons_lit(),
         f"{counted(saved, 'village')} saved": rule.saved_site * saved,
-        "The Blight undone": rule.win,
+        f"{counted(spare, 'day')} to spare": rule.spare_day * spare,
+        f"{heroes_left} of {len(heroes())} heroes standing": rule.hero * heroes_left,
     }
-    return lines | of_a_win if won else lines
+    extras = {
+        f"{counted(seen, 'hex')} seen": seen // rule.tiles_per_point,
+        f"{stores().gold} gold": rule.gold * stores().gold,
+        "The Blight undone": rule.win if won else 0,
+    }
+    return lines | {text: points for text, points in extras.items() if points}
 
 
 def _score(won: bool) -> int:

@@ -1,13 +1,15 @@
 """What the expedition adds to the rules, the stages of its turn, and the order of its systems."""
 
+from collections.abc import Callable
+from functools import partial
+
 import esper
 
-from components import Fog, Table
+from components import Fog, HexPos, Table
 from components.expedition import entries, events, run_state, tables
 from systems import App, rules
 from systems.expedition import bots, ground
-from systems.expedition.beacons import BeaconSystem, beacons
-from systems.expedition.blight import BlightSystem, with_hazard
+from systems.expedition.beacons import landmark_hexes
 from systems.expedition.boons import BoonSystem
 from systems.expedition.choices import ChoiceSystem
 from systems.expedition.days import DaySystem, day_and_night
@@ -16,24 +18,25 @@ from systems.expedition.fights.aftermath import AftermathSystem
 from systems.expedition.fights.hero_turn import FightSystem
 from systems.expedition.fights.monster_turn import MonsterSystem
 from systems.expedition.food import CampSystem, HungerSystem
+from systems.expedition.legs import BeaconSystem, LegSystem
 from systems.expedition.party import StoresSystem, TokenSystem
 from systems.expedition.party_effects import EFFECTS
-from systems.expedition.rites import VigilSystem
-from systems.expedition.seeds.hand import HandSystem
-from systems.expedition.seeds.kindling import BurningSystem, fire_rules
+from systems.expedition.seeds.hand import fire_rules
 from systems.expedition.seeds.planting import PlantingSystem
 from systems.expedition.sites import SiteSystem
 from systems.expedition.skills import SKILL_MODIFIERS
 from systems.expedition.spawning import SpawnSystem
 from systems.expedition.start import StartSystem
+from systems.expedition.veins import BlightSystem, blighted_state
 from systems.expedition.view import view_plugin
-from systems.expedition.walking import MovementSystem, ThreatSystem
+from systems.expedition.walking import MovementSystem
 
 TABLES: dict[str, type[Table]] = {
     "party": tables.PartyRule,
     "day": tables.DayRule,
     "ground": tables.GroundRule,
     "beacons": tables.BeaconRule,
+    "leg": tables.LegRule,
     "blight": tables.BlightRule,
     "fight": tables.FightRule,
     "shaping": tables.ShapingRule,
@@ -60,17 +63,14 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     StartSystem: (),
     DaySystem: (),
     MovementSystem: (),
-    ThreatSystem: (),
     TokenSystem: (),
     CampSystem: (),
     HungerSystem: (),
-    HandSystem: ("EffectSystem",),
-    BurningSystem: (),
     PlantingSystem: (),
     BlightSystem: (),
-    BeaconSystem: ("BlightSystem", "HealthSystem", "EffectSystem"),
-    VigilSystem: (),
-    BoonSystem: ("HandSystem",),
+    LegSystem: ("HealthSystem",),
+    BeaconSystem: ("BlightSystem", "HealthSystem", "EffectSystem", "TokenSystem", "MovementSystem"),
+    BoonSystem: (),
     SiteSystem: ("EffectSystem", "BlightSystem", "AftermathSystem"),
     ChoiceSystem: (),
     FightSystem: (),
@@ -80,15 +80,13 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     EndingSystem: ("BlightSystem", "BeaconSystem", "SiteSystem", "StageSystem"),
     ChronicleSystem: ("EndingSystem",),
 }
-MODIFIERS = {
+MODIFIERS: dict[str, Callable[[int, HexPos, float], float]] = {
     "sight": ground.with_view,
-    "cover": ground.with_cover,
     "movement": ground.with_boldness,
     "most_health": ground.with_level,
-    "height": ground.with_height,
     "aim": ground.with_aim,
     "footing": ground.with_footing,
-    "hazard": with_hazard,
+    **{name: partial(ground.with_ground, key) for name, key in ground.GROUND_STATS.items()},
 }
 
 
@@ -102,6 +100,7 @@ def build(app: App) -> None:
         app.add_effect(effect)
     app.derive_rules(day_and_night)
     app.derive_rules(fire_rules)
+    app.derive_rules(blighted_state)
     app.add_keys("condition", entries.ConditionKeys)
     app.add_keys("site", entries.SiteKeys)
     app.add_keys("editor", entries.EditorKeys)
@@ -111,11 +110,12 @@ def build(app: App) -> None:
         app.play.turn_word = "day"
     if app.mode != "expedition":
         return
-    app.add_resource(Fog())
+    # A monster that could slip out of view would make the forecast a guess.
+    app.add_resource(Fog(stays_lifted=True))
     app.add_resource(run_state.Chronicle())
     for stage in STAGES:
         app.add_stage(stage, before="rest")
-    app.keep_open(lambda: (pos for pos, _ in beacons()))
+    app.keep_open(landmark_hexes)
     for name, modifier in (*MODIFIERS.items(), *SKILL_MODIFIERS.items()):
         app.adjust_stat(name, modifier)
     for system, earlier in SYSTEMS.items():

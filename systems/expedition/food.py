@@ -8,9 +8,9 @@ from components.expedition.run_state import Foraged
 from systems import emit, inbox, rules, tile_at
 from systems.actors import end_turn, heal, hurt, in_stage
 from systems.core.tiles import cell_at
-from systems.expedition.blight import is_blighted
 from systems.expedition.ground import ground_of
 from systems.expedition.party import day_is_fresh, here, party_stat, refuses, stores, the_party
+from systems.expedition.veins import is_blighted
 
 
 class HungerSystem(esper.Processor):
@@ -29,8 +29,7 @@ class CampSystem(esper.Processor):
     """Reads Camp. Writes supplies, Foraged, the heroes' Health and Camped, and ends the turn."""
 
     def process(self, dt: float) -> None:
-        too_late = "Camping takes a whole day, and this one is begun. End it first."
-        if not inbox(Camp) or refuses(None if day_is_fresh() else too_late):
+        if not inbox(Camp) or refuses(why_not_camp()):
             return
         found, rule = forage_at(here()), rules().table(DayRule)
         stores().supplies += found
@@ -41,6 +40,12 @@ class CampSystem(esper.Processor):
         emit(Happened(f"Camp: {found or 'no'} supplies found."))
         emit(Camped(found))
         end_turn()
+
+
+def why_not_camp() -> str | None:
+    if not rules().table(DayRule).eats:
+        return 'The party needs no food, and makes no camp. The mod "survival" brings both.'
+    return None if day_is_fresh() else "Camping takes a whole day, and this one is begun. End it first."
 
 
 def forage_at(pos: HexPos) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import esper
 
 from components import HexPos
+from components.actors import MemberOf
 from components.expedition import DayRule, FightRule, Guardian, Monster
 from components.expedition.tables import GroundRule
 from components.world.cell import Cell
@@ -16,6 +17,9 @@ from systems.core.resources import once_per_rules
 from systems.core.tiles import cell_at
 from systems.expedition.days import is_night
 from systems.expedition.party import difficulty, the_party
+
+# The stats that `[ground]` adds to, each with its key there.
+GROUND_STATS = {"cover": "cover", "height": "vantage", "hazard": "hazard"}
 
 
 class GroundValues(NamedTuple):
@@ -54,12 +58,9 @@ def vantage_at(pos: HexPos) -> float:
     return ground_of(cell_at(pos)).vantage
 
 
-def with_cover(entity: int, pos: HexPos, cover: float) -> float:
-    return cover + ground_of(cell_at(pos)).cover
-
-
-def with_height(entity: int, pos: HexPos, height: float) -> float:
-    return height + vantage_at(pos)
+def with_ground(key: str, entity: int, pos: HexPos, value: float) -> float:
+    added: float = getattr(ground_of(cell_at(pos)), key)
+    return value + added
 
 
 def with_aim(entity: int, pos: HexPos, aim: float) -> float:
@@ -88,4 +89,8 @@ def with_boldness(entity: int, pos: HexPos, value: float) -> float:
 
 def with_level(entity: int, pos: HexPos, health: float) -> float:
     monster = esper.try_component(entity, Monster)
-    return health + (monster.level * rules().table(FightRule).level_health if monster else 0)
+    if monster is None:
+        return health + difficulty().health if esper.has_component(entity, MemberOf) else health
+    rule = rules().table(FightRule)
+    for_a_guardian = rule.guardian_level_health if esper.has_component(entity, Guardian) else 0
+    return health + monster.level * (rule.level_health + for_a_guardian)

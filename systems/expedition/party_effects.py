@@ -20,10 +20,10 @@ from components.expedition import (
     SeedRule,
 )
 from components.expedition.events import FightBegan
-from components.expedition.run_state import Blight, Engaged, Roused
+from components.expedition.run_state import Engaged, Roused
 from components.expedition.tables import Bonus, ItemId, SeedId
 from components.rules import name_in
-from systems import emit, is_known, resource, rules, site_at, stream, try_resource
+from systems import emit, is_known, rules, site_at, stream, try_resource
 from systems.actors import (
     ConditionEffect,
     CureEffect,
@@ -42,17 +42,16 @@ from systems.actors import (
 from systems.actors.applying import LIFE_WORTH
 from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
-from systems.expedition.blight import advance, is_blighted
-from systems.expedition.monsters import drive_off
 from systems.expedition.options import item_in, visit_at
 from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
-from systems.expedition.seeds.hand import can_grow, deck, give_seed, hand_is_full
+from systems.expedition.seeds.hand import can_grow, deck, give_seed
 from systems.expedition.spawning import native_kind, spawn_monster
+from systems.expedition.veins import advance_veins, is_blighted
 from systems.expedition.words import counted
 from systems.land.land_effects import LandEffect
 
 # What a bot would pay for each, in coins.
-GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 2.2, 4, 11
+GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 2.2, 7, 11
 _RUMOR_REACH = 16
 
 
@@ -130,23 +129,25 @@ class SeedEffect(PartyEffect):
         return f"a seed: {seeds.name_of(self.seed or '')}"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else SEED_WORTH / (1 + hand_is_full())
+        return 0 if self.in_vain(target) else SEED_WORTH
 
     def in_vain(self, target: int) -> str | None:
         return None if can_grow(self.seed or "") else "It cannot grow in this world."
 
 
-class SeedOfferEffect(PartyEffect):
-    seeds: int = Field(0, ge=0, le=3, description="So many seeds are offered, of which one can be taken today.")
+class RandomSeedEffect(PartyEffect):
+    seeds: int = Field(0, ge=0, le=3, description="So many seeds, of random kinds.")
 
     def apply(self, target: int) -> None:
-        stores().offers += filter(None, [draw(stream("seeds"), deck(), self.seeds)])
+        for seed in draw(stream("seeds"), deck(), self.seeds):
+            give_seed(seed)
+            emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
 
     def describe(self) -> str:
-        return f"one of {self.seeds} seeds" if self.seeds > 1 else "a seed"
+        return f"{self.seeds} seeds" if self.seeds > 1 else "a seed"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else SEED_WORTH / (1 + hand_is_full())
+        return 0 if self.in_vain(target) else SEED_WORTH * self.seeds
 
     def in_vain(self, target: int) -> str | None:
         return None if deck() else "No seed grows in this world."
@@ -169,15 +170,13 @@ class FocusEffect(PartyEffect):
 
 
 class BlightEffect(PartyEffect):
-    blight: int = Field(0, ge=-20, le=20, description="Turns for which the Blight waits or, below 0, leaps ahead.")
+    blight: int = Field(0, ge=-20, le=20, description="Nights for which the veins wait or, below 0, leap ahead.")
 
     def apply(self, target: int) -> None:
-        resource(Blight).wait += max(0, self.blight)
-        for _ in range(-self.blight):
-            advance(resource(Blight))
+        advance_veins(-self.blight)
 
     def describe(self) -> str:
-        return f"the Blight {'waits' if self.blight > 0 else 'gains'} {counted(abs(self.blight), 'day')}"
+        return f"the veins {'wait' if self.blight > 0 else 'gain'} {counted(abs(self.blight), 'day')}"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return turn_worth * self.blight
@@ -302,13 +301,14 @@ class FoolEffect(Effect):
 
 class LeaveEffect(Effect):
     needs = Monster
-    leave: bool = Field(False, description="The monster leaves the party alone for good. A guardian never does.")
+    leave: bool = Field(False, description="The monster leaves the map. A guardian never does.")
 
     def apply(self, target: int) -> None:
-        drive_off(target)
+        if not self.in_vain(target):
+            esper.delete_entity(target)
 
     def describe(self) -> str:
-        return "it stays away"
+        return "it leaves"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return -turn_worth
@@ -319,7 +319,7 @@ class LeaveEffect(Effect):
 
 # In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
 EFFECTS = (
-    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, SeedOfferEffect, FocusEffect, HealthEffect, WoundEffect,
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, RandomSeedEffect, FocusEffect, HealthEffect, WoundEffect,
     MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
     FoolEffect, PushEffect, RetreatEffect, LeaveEffect, DayEffect, FightEffect,
 )  # fmt: skip

@@ -19,12 +19,12 @@ from components.expedition import (
     Visited,
 )
 from components.expedition.entries import rouses
-from components.expedition.run_state import Roused
+from components.expedition.run_state import Roused, Wayside
 from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at
 from systems.core.chance import draw, key_for
-from systems.expedition.blight import is_blighted
 from systems.expedition.options import visit_at
 from systems.expedition.party import gear, party_moves, the_party
+from systems.expedition.veins import is_blighted
 
 _OFFERS = 3
 
@@ -45,6 +45,20 @@ class SiteSystem(esper.Processor):
             owing = (pair for _, pair in sorted(esper.get_components(HexPos, Visited)) if pair[1].owed)
             for pos, visit in islice(owing, 1):
                 _pay_victory(pos, visit)
+
+
+def is_scenery(tile: int) -> bool:
+    """Whether a tile's site has no event, because no leg has chosen it."""
+    site = esper.component_for_entity(tile, Site)
+    is_chosen = esper.has_component(tile, Wayside) or esper.has_component(tile, Visited)
+    return rules().site[site.id].own(SiteKeys).scenery and not is_chosen
+
+
+def waiting_events() -> list[HexPos]:
+    """The sites that a leg has chosen, and that the party has not used up."""
+    chosen = sorted(esper.get_components(HexPos, Wayside))
+    visits = {pos: esper.try_component(tile, Visited) for tile, (pos, _) in chosen}
+    return [pos for pos, visit in visits.items() if not (visit and visit.used_up) and not is_blighted(pos)]
 
 
 def _follow(encounter: Encounter, key: str, succeeded: bool) -> None:
@@ -71,7 +85,7 @@ def _pay_victory(pos: HexPos, visit: Visited) -> None:
 def _arrive(pos: HexPos, arrived: bool) -> None:
     tile = tile_at(pos)
     site = esper.try_component(tile, Site) if tile else None
-    if not (tile and site):
+    if not (tile and site) or is_scenery(tile):
         return
     visit = esper.try_component(tile, Visited)
     if is_blighted(pos) or (visit and visit.used_up):

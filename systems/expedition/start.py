@@ -1,30 +1,28 @@
-"""Musters the party and sets it down, among its beacons."""
+"""Musters the party, and sets it down for its first leg."""
 
 from itertools import chain, cycle, islice
 
 import esper
 
-from components import HexPos, Marker, Start, UserError
+from components import HexPos, Landmarks, Start, UserError
 from components.actors import Explorer, Faction, Inventory, MemberOf, Moved
 from components.errors import suggestion
-from components.expedition.entries import ClassRule
-from components.expedition.events import Happened, Muster, SetOut
-from components.expedition.run_state import Beacon, Party, Stores, Today
-from components.expedition.tables import BeaconRule, DifficultyRule, PartyRule
-from systems import emit, has_resource, inbox, remove_resource, rules, set_resource, try_resource
+from components.expedition import BeaconRule, ClassRule, DifficultyRule, Muster, Party, PartyRule, Stores, Today
+from components.expedition.events import BeginLeg, SetOut
+from components.grid import DIRECTIONS
+from systems import emit, has_resource, inbox, remove_resource, rules, set_resource, terrain_at, try_resource
 from systems.actors import spawn
-from systems.expedition.outbreak import break_out
-from systems.expedition.party import difficulty, gear, stores
-from systems.expedition.planning import plan_run
-from systems.expedition.rites import rites_for
-from systems.expedition.seeds.hand import starting_hand
+from systems.expedition.leg_routes import choose_start
+from systems.expedition.legs import place_beacon
+from systems.expedition.party import difficulty
+from systems.expedition.seeds.hand import deal_seeds
 
 _PLAYER = Faction("heroes")
+_MAX_GENERATED_AHEAD = 48
 
 
 class StartSystem(esper.Processor):
-    """Reads Muster and Start. Writes the party, its heroes, Today, the beacons, the Blight and its roots,
-    Moved and SetOut."""
+    """Reads Muster and Start. Writes the party, its heroes, Today, a map's own beacons, Moved, BeginLeg and SetOut."""
 
     def process(self, dt: float) -> None:
         if not inbox(Muster, Start) or has_resource(Today):
@@ -33,31 +31,37 @@ class StartSystem(esper.Processor):
             set_resource(_completed(muster))
         if not inbox(Start):
             return
-        muster, rule = try_resource(Muster) or usual_muster(), rules().table(PartyRule)
-        remove_resource(Muster)
         set_resource(Today(day=0))
-        state = Party(muster.difficulty or "", first_run=muster.first_run)
-        party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _PLAYER)
-        esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
-        for kind in muster.classes:
-            spawn(ClassRule, kind, MemberOf(party), _PLAYER)
-        stores().seeds = starting_hand()
-        plan = plan_run()
-        esper.add_component(party, plan.start)
-        if plan.boat:
-            gear().append(plan.boat)
-            emit(Happened("The way lies over water, so the party sets out with a boat."))
-        if plan.shortened:
-            fewer = len(plan.legs) < rules().table(BeaconRule).count
-            emit(Happened(f"This world is small, so its beacons are {'fewer and ' * fewer}nearer than usual."))
-        # Their numbers must not give the best order away.
-        places = sorted((leg[-1] for leg in plan.legs), key=lambda pos: 0 if plan.chain else plan.start.distance(pos))
-        for number, (pos, rite) in enumerate(zip(places, rites_for(places), strict=True)):
-            look = Marker(rules().table(BeaconRule).prop or "", landmark=True)
-            esper.create_entity(pos, Beacon(number, chain=plan.chain, rite=rite), look)
-        break_out(plan)
-        emit(Moved(party, plan.start))
+        given = try_resource(Landmarks) or Landmarks()
+        legs = len(given.of("beacon")) or rules().table(BeaconRule).count
+        party = _spawn_party(try_resource(Muster) or usual_muster(), legs)
+        remove_resource(Muster)
+        start = choose_start(given)
+        esper.add_component(party, start)
+        for number, pos in enumerate(given.of("beacon")):
+            place_beacon(pos, number)
+        _generate_land_ahead(start, legs)
+        deal_seeds()
+        emit(Moved(party, start))
+        emit(BeginLeg())
         emit(SetOut())
+
+
+def _generate_land_ahead(start: HexPos, legs: int) -> None:
+    """The endless world is made in large blocks. Making them now spares a later leg the pause."""
+    reach = min(_MAX_GENERATED_AHEAD, (legs + 1) * rules().table(BeaconRule).furthest)
+    for direction in DIRECTIONS:
+        terrain_at(start + direction * reach)
+
+
+def _spawn_party(muster: Muster, legs: int) -> int:
+    rule = rules().table(PartyRule)
+    state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs)
+    party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _PLAYER)
+    esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
+    for kind in muster.classes:
+        spawn(ClassRule, kind, MemberOf(party), _PLAYER)
+    return party
 
 
 def usual_muster() -> Muster:

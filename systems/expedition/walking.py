@@ -1,187 +1,142 @@
-"""Walks the party, one hex to a beat, over the ways that it knows."""
+"""Walks the party, one hex to a beat, over the land that it knows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, takewhile
 
 import esper
 
-from components import Ending, Fog, HexPos, find_path
-from components.actors import Discovered, Hunting, Moved
-from components.expedition import Encounter, Fooled, Happened, MonsterAppeared, Morning, WalkTo
+from components import Ending, HexPos, find_path
+from components.actors import Discovered, Moved
+from components.expedition import Encounter, Happened, Morning, ShapingRule, WalkTo
 from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
-from components.messages import FogChanged
-from systems import emit, has_resource, in_world, inbox, is_known, resource, rules, site_at, terrain_at
-from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, step_cost
+from systems import emit, has_resource, in_world, inbox, is_known, rules, terrain_at
+from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, reveal, step_cost
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
-from systems.expedition.blight import dread_of_blight, is_blighted
-from systems.expedition.fights.breaking_away import break_away
-from systems.expedition.monsters import is_alert, monsters_in_view
-from systems.expedition.party import here, party_mover, party_state, refuses, the_party
+from systems.expedition.beacons import next_beacon
+from systems.expedition.monsters import known_monsters
+from systems.expedition.party import here, party_mover, party_moves, party_stat, party_state, refuses, the_party
 
-# How far a walk into the unknown looks for its way, and what it expects each unknown hex to cost.
-_FURTHEST_VENTURE = 16
-_VENTURE_LIMIT = 3000
+# A walk into the mist looks so far for its way, and expects each unknown hex to cost this much.
+_MAX_DISTANCE_IN_MIST = 16
 _UNKNOWN_COST = 2
-# A route gives up so much movement to keep out of a monster's reach.
-_BREAK_COST = 3
+_MAX_SEARCHED_IN_MIST = 3000
 
 
 class MovementSystem(esper.Processor):
-    """Reads WalkTo, NextStep and Morning. Writes the party's route, Moved and NextStep, and may end the turn."""
+    """Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
 
-    def process(self, dt: float) -> None:
-        for walk in inbox(WalkTo):
-            route = known_route(walk.goal)
-            if refuses(None if route else _why_not(walk.goal)) or not route:
-                continue
-            if len(route) == 1 and walk.goal != here():
-                emit(Refused("A monster is in the way."))
-            elif len(route) == 1:
-                emit(Moved(the_party(), walk.goal, arrived=True))
-            party_state().route, party_state().venture = tuple(route[1:]), None if is_known(walk.goal) else walk.goal
-            party_state().bid = walk.focus
-            _step(may_wait=True)
-        if inbox(Morning) and party_state().route:
-            emit(NextStep())
-        if inbox(NextStep):
-            if venture := party_state().venture:
-                party_state().route = tuple((known_route(venture) or ())[1:])
-            _step(may_wait=False)
-
-
-class ThreatSystem(esper.Processor):
-    """Reads Discovered, FogChanged, MonsterAppeared and Morning.
-
-    Stops the walk when a monster comes into view or has hunted in the night, and a venture at any site too.
+    It may end the turn, and it reveals the land that a seed could reach.
     """
 
     def process(self, dt: float) -> None:
-        for discovered in inbox(Discovered):
-            if party_state().venture and any(map(site_at, discovered.hexes)):
-                party_state().halt()
-        if inbox(FogChanged, MonsterAppeared, Morning):
-            seen = set(monsters_in_view())
-            hunted = inbox(Morning) and any(esper.has_component(monster, Hunting) for monster in seen)
-            if party_state().route and (new := sorted(seen - party_state().watched)):
-                emit(Happened(f"You stop: {kind_name(new[0]).lower()} in view."))
-            if hunted or seen - party_state().watched:
-                party_state().halt()
-            party_state().watched = seen
-
-
-def party_step(a: HexPos, b: HexPos) -> float | None:
-    """None unless `b` is a known tile beside `a` that the party can step to."""
-    return step_cost(the_party(), b, a) if is_known(b) and a.distance(b) == 1 else None
+        party = party_state() if inbox(WalkTo, NextStep, Morning, Moved, Discovered) else None
+        if party is None:
+            return
+        for walk in inbox(WalkTo):
+            _set_off(walk.goal)
+        if inbox(Morning) and party.route:
+            emit(NextStep())
+        if inbox(NextStep):
+            _step(may_wait=False)
+        if party_moves():
+            reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
+        found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
+        for monster, pos in known_monsters().items() if found else ():
+            if party.route and pos in found:
+                party.route = ()
+                emit(Happened(f"You stop: {kind_name(monster).lower()} in view."))
 
 
 def known_route(goal: HexPos) -> list[HexPos] | None:
-    """The cheapest way over known tiles, around monsters where it can. The party's own hex comes first.
+    """The cheapest way over known land, from the party's own hex. It goes round monsters, and round harm if it can.
 
-    It goes round harm if that is cheap, and ends before a monster.
-    For a goal in the unknown, it is the known part of the likeliest way.
+    A route to a monster ends beside it, and one into the mist ends where the known land does.
     """
-    start, ground = here(), StepCost.of(the_party())
-    blight_dread, seen = dread_of_blight(), monsters_in_view()
-    threats = {pos for monster, pos in seen.items() if not esper.has_component(monster, Fooled)}
-    taken = set(seen.values()) - threats - {start}
-    watched = {
-        near
-        for monster, pos in seen.items()
-        if is_alert(monster) and pos.distance(goal) > 1
-        for near in pos.neighbors()
-    }
+    start = here()
+    ground = StepCost.of(the_party())
+    occupied = set(known_monsters().values())
+    limit = {}
+    if not is_known(goal):
+        share = min(1, _MAX_DISTANCE_IN_MIST / start.distance(goal))
+        goal = start + round_axial(*(step * share for step in goal - start))
+        limit = {"limit": _MAX_SEARCHED_IN_MIST}
 
-    def cost(pos: HexPos) -> float | None:
-        step = ground.wary(pos) if is_known(pos) else None
-        return step and step + blight_dread * is_blighted(pos)
+    def cost(pos: HexPos, closed: Collection[HexPos]) -> float | None:
+        if not is_known(pos):
+            return _UNKNOWN_COST if limit and in_world(pos) else None
+        return None if pos in closed and pos != goal else ground.wary(pos)
 
-    def shy(pos: HexPos) -> float | None:
-        step = None if pos in threats and pos != goal else cost(pos)
-        return step and step + _BREAK_COST * (pos in watched)
-
-    def known_crossing(a: HexPos, b: HexPos) -> float | None:
-        # The party cannot stop on a monster's hex, so it must see that the hex beyond is free.
-        if a in taken and b not in resource(Fog).in_view:
-            return None
+    def crossing(a: HexPos, b: HexPos) -> float | None:
         return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
 
-    crossing = known_crossing if ground.crossing or taken else None
-    if not is_known(goal):
-        if (far := start.distance(goal)) > _FURTHEST_VENTURE:
-            goal = start + round_axial(*(step * _FURTHEST_VENTURE / far for step in goal - start))
-        hopeful = find_path(
-            start,
-            goal,
-            lambda pos: shy(pos) if is_known(pos) or not in_world(pos) else _UNKNOWN_COST,
-            crossing,
-            limit=_VENTURE_LIMIT,
-        )
-        route = list(takewhile(is_known, hopeful or ()))
-        return route if len(route) > 1 else None
-    found = find_path(start, goal, shy, crossing) or (find_path(start, goal, cost, crossing) if threats else None)
-    if not found:
-        return None
-    route = list(takewhile(lambda pos: pos == start or pos not in threats, found))
-    while len(route) > 1 and not can_enter(the_party(), route[-1], seen.values()):
-        route.pop()
+    # If monsters close every way, the route leads up to the first of them.
+    for closed in (occupied, ()):
+        path = find_path(start, goal, lambda pos, closed=closed: cost(pos, closed), crossing, **limit)  # type: ignore[misc]
+        if path:
+            return list(takewhile(lambda pos: is_known(pos) and pos not in occupied, path))
+    return None
+
+
+def step_costs(route: Sequence[HexPos]) -> list[float]:
+    """The last step onto the beacon is free, so that felling its guardian never leaves an empty day."""
+    ground = StepCost.of(the_party())
+    beacon = next_beacon()
+    return [0 if b == beacon else ground.step(a, b) or 0 for a, b in pairwise(route)]
+
+
+def walked_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
+    """The part of a route that today's movement pays for. A day's first step is always allowed."""
+    points = party_mover().points
+    is_rested = party_mover().rested
+    for steps, cost in enumerate(step_costs(route)):
+        if cost > points and not is_rested:
+            return route[: steps + 1]
+        points = max(0, points - cost)
+        is_rested = False
     return route
 
 
-def walk_costs(route: Sequence[HexPos]) -> list[float]:
-    """What each step costs. The party cannot stop on a monster's hex, so the step onto it pays for the next one too."""
-    costs = [party_step(a, b) or 0 for a, b in pairwise(route)]
-    taken = set(monsters_in_view().values())
-    for index in reversed(range(1, len(costs))):
-        if route[index] in taken:
-            costs[index - 1] += costs[index]
-            costs[index] = 0
-    return costs
-
-
-def _next_stride() -> list[HexPos] | None:
-    """From the party's hex, through any monsters that ignore it, to the next hex of its route that it can enter."""
-    unaware = {pos for monster, pos in monsters_in_view().items() if esper.has_component(monster, Fooled)}
-    stride = [here()]
-    for pos in party_state().route:
-        if party_step(stride[-1], pos) is None:
-            return None
-        stride.append(pos)
-        if pos not in unaware:
-            return stride if can_enter(the_party(), pos) else None
-    return None
+def _set_off(goal: HexPos) -> None:
+    route = known_route(goal)
+    if refuses(None if route else _why_no_route(goal)) or not route:
+        return
+    if goal == here():
+        emit(Moved(the_party(), goal, arrived=True))
+    elif len(route) == 1:
+        emit(Refused("A monster is in the way."))
+    party_state().route = tuple(route[1:])
+    _step(may_wait=True)
 
 
 def _step(may_wait: bool) -> None:
     party = party_state()
-    stride = _next_stride()
-    if stride is None or has_resource(Encounter) or has_resource(Ending) or turn_is_ending():
-        party.halt()
+    is_busy = has_resource(Encounter) or has_resource(Ending) or turn_is_ending()
+    if not party.route or is_busy or not _is_open(party.route[0]):
+        party.route = ()
         return
-    cost = sum(walk_costs(stride))
-    if cost <= party_mover().points or party_mover().rested:
-        party.route = party.route[len(stride) - 1 :]
-        goes_on = bool(party.route or party.venture)
-        for a, b in pairwise(stride):
-            break_away(a, b)
-        move_to(the_party(), stride[-1], cost, arrived=not goes_on)
-        if goes_on:
+    step = [here(), party.route[0]]
+    if walked_today(step) == step:
+        party.route = party.route[1:]
+        move_to(the_party(), step[1], step_costs(step)[0], arrived=not party.route)
+        if party.route:
             emit(NextStep())
     elif may_wait:
         end_turn()
     else:
-        party.halt()
+        party.route = ()
 
 
-def _why_not(goal: HexPos) -> str:
-    if is_known(goal) and step_cost(the_party(), goal) is None and goal != here():
-        return f"The party cannot cross {_obstacle_at(goal).lower()}."
-    return "No known route leads there."
+def _is_open(pos: HexPos) -> bool:
+    """The night may have thrown the party off its route, or put a monster in its way."""
+    return here().distance(pos) == 1 and can_enter(the_party(), pos) and step_cost(the_party(), pos, here()) is not None
 
 
-def _obstacle_at(pos: HexPos) -> str:
-    closing = [key for key, state in cell_at(pos).state_rules(rules()).items() if state.passable is False]
-    return (
-        f"ground that is {rules().state.name_of(closing[-1])}" if closing else rules().terrain.name_of(terrain_at(pos))
-    )
+def _why_no_route(goal: HexPos) -> str:
+    if not is_known(goal) or step_cost(the_party(), goal) is not None:
+        return "No known route leads there."
+    closing = [key for key, state in cell_at(goal).state_rules(rules()).items() if state.passable is False]
+    if closing:
+        return f"The party cannot cross ground that is {rules().state.name_of(closing[-1]).lower()}."
+    return f"The party cannot cross {rules().terrain.name_of(terrain_at(goal)).lower()}."

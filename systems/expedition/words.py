@@ -1,27 +1,30 @@
 """Numbers and effects in the player's words."""
 
-from components.actors import Effect, Effects
+from components.actors import ActionRule, Effect, Effects
+from components.expedition import FightRule
 from components.expedition.entries import Perks, SeedRule, rouses
 from systems import rules
-from systems.actors import describe
+from systems.actors import WoundEffect, describe
 from systems.actors.applying import TURN_WORTH
 from systems.expedition.party import the_party
+from systems.generation.places import in_words
 
 _PERKS = {
     "sight": "{:+g} sight",
+    "movement": "{:+g} movement",
     "night_sight": "{:+g} sight on dark days",
     "movement_slots": "{:+g} in the morning's slots",
     "forage": "{:+g} supplies in camp",
     "camp_heals": "{:+g} health in camp",
     "meat": "{:+g} supplies from each monster",
-    "strike_slots": "{:+g} in the best strike's slots",
+    "strike_slots": "{:+g} on the best strike",
     "armor": "{:+g} armour",
     "stealthy": "monsters see {:g} less",
     "blight_ward": "the Blight hurts {:g} less",
     "most_focus": "{:+g} room for Focus",
-    "most_seeds": "{:+g} room for seeds",
+    "most_seeds": "{:+g} seed in each leg",
     "plant_reach": "{:+g} reach in planting",
-    "toss": "{:+.0%} on a seed's tosses",
+    "toss": "{:+.0%} on each hex of a seed's shape",
 }
 _NO_PERKS = {"health", "might", "wits", "stealth", "weight", "worth"}
 
@@ -53,6 +56,34 @@ def perks_in_words(rule: Perks) -> list[str]:
     bonuses = [_PERKS.get(key, "{:+g} " + key.replace("_", " ")).format(value) for key, value in numbers]
     sows = [f"{seeds.name_of(seed)} grows {states.name_of(state).lower()}" for seed, state in rule.sows.items()]
     return [text[0].upper() + text[1:] for text in (*costs, *bonuses, *skills, *sows)]
+
+
+def about_action(action: str, power: int | None = None) -> str:
+    """A move in one line, made from its keys. `power` is that of whoever makes it, before the ground counts."""
+    actions = rules().entries(ActionRule)
+    rule = actions[action]
+    reach = " to ".join(map(str, rule.range)) if isinstance(rule.range, list) else str(rule.range)
+    terms = [f"range {reach}"] if rule.target != "self" and rule.range != 1 else []
+    terms += ["from above"] if rule.above else []
+    terms += ["in a line"] if rule.charge else []
+    terms += ["if left alone"] if rule.idle else []
+    terms += in_words(rule.stands) if rule.stands else []
+    each = rule.each.find(WoundEffect)
+    if each and power and not rule.is_rolled:
+        results = [counted(each.wounds * power, "wound")]
+    else:
+        results = [f"{text} a {'pass' if rule.is_rolled else 'point'}" for text in describe(rule.each)]
+    results += describe(rule.success) + [f"then itself {text}" for text in describe(rule.afterwards)]
+    title = f"{actions.name_of(action)} ({', '.join(terms)})" if terms else actions.name_of(action)
+    return f"{title}: {', '.join(results)}. {rule.text}".strip()
+
+
+def usual_power(action: str, owner: object) -> int | None:
+    """A certain move's power for a class or a kind of monster, on level ground."""
+    rule = rules().entries(ActionRule)[action]
+    stats = vars(owner) | {"strike_slots": rules().table(FightRule).strike_slots}
+    power = stats.get(rule.power, 0) if isinstance(rule.power, str) else rule.power
+    return power and power + rule.more_slots
 
 
 def stake_lines(effects: Effects, victory: Effects | None = None) -> list[tuple[str, str]]:

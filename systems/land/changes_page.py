@@ -14,7 +14,7 @@ _SHOWN = 8
 
 
 def changes_page() -> Panel:
-    shown, pager = paged([key for key, rule in rules().change.items() if not rule.at_birth], _SHOWN)
+    shown, pager = paged([key for key, rule in rules().change.items() if rule.chance and not rule.at_birth], _SHOWN)
     about = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it changes tonight.", "quiet")
     heading = row(Label("The land answers", "title"), Gap(), about)
     none = None if shown else "This land never changes."

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from components import HexPos
 from components.grid import DIRECTIONS
+from components.world.cell import Cells
 from systems.core.resources import rules, set_resource, try_resource
 from systems.generation.block import Block
 from systems.land.board import Board
-from systems.land.tile_board import board
+from systems.land.tile_board import board, read_changed_land
 
 _PATCH = 16
 _SIDES = {step: side for side, step in enumerate(DIRECTIONS)}
@@ -39,10 +40,13 @@ def edge_grid(land: Block) -> NDArray[np.int8]:
     return found
 
 
-def edge_between(a: HexPos, b: HexPos) -> str | None:
-    """The id of the `[edge.ID]` that lies between two neighbours, if any does."""
+def edge_between(a: HexPos, b: HexPos, cells: Cells | None = None) -> str | None:
+    """The id of the `[edge.ID]` that lies between two neighbours, or would if some hexes had these `cells`."""
     if not rules().edge:
         return None
+    if cells and (a in cells or b in cells):
+        place = edge_grid(read_changed_land(a, 1, cells))[_SIDES[b - a], 1, 1]
+        return list(rules().edge)[place] if place >= 0 else None
     land, kept = board(), try_resource(EdgePatches)
     if kept is None or kept.basis != (land, land.version):
         set_resource(kept := EdgePatches((land, land.version)))
@@ -55,7 +59,7 @@ def edge_between(a: HexPos, b: HexPos) -> str | None:
     return kept.edges[key].get((a.q, a.r, _SIDES.get(b - a, -1)))
 
 
-def is_wall(a: HexPos, b: HexPos) -> bool:
+def is_wall(a: HexPos, b: HexPos, cells: Cells | None = None) -> bool:
     """Whether the edge between two neighbours blocks sight."""
-    edge = edge_between(a, b)
+    edge = edge_between(a, b, cells)
     return edge is not None and rules().edge[edge].blocks_sight

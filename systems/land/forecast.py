@@ -8,13 +8,13 @@ import numpy as np
 
 from components import HexPos, States, Turn
 from components.errors import suggestion
-from components.world.cell import Cell
+from components.world.cell import Cell, Cells
 from components.world.tile_parts import Reverts
 from components.world.world_state import Landmarks
 from systems.core.esper_internals import entities_by_kind
 from systems.core.registries import PlayRules
 from systems.core.resources import resource, rules, set_resource, try_resource
-from systems.core.tiles import cell_at, each_hex, set_traces
+from systems.core.tiles import cell_at, each_hex, set_terrain, set_traces
 from systems.land.board import Board
 from systems.land.changes import Firing, changes_on, in_period, rules_in_force
 from systems.land.tile_board import board
@@ -75,6 +75,13 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
         raise ValueError(f"{bare[0]} has no tile: make one with add_tile or request_tiles")
     changing = ((pos, cell) for pos, cell in cells.items() if (state in cell.states) != held)
     set_traces({pos: traces_in(cell.with_state(state, held, until)) for pos, cell in changing})
+
+
+def set_cells(cells: Cells) -> None:
+    """Give each of these tiles the terrain and the states of its cell."""
+    for pos, cell in cells.items():
+        set_terrain(pos, cell.terrain)
+    set_traces({pos: traces_in(cell) for pos, cell in cells.items()})
 
 
 def traces_in(cell: Cell) -> tuple[object, ...]:

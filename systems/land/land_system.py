@@ -14,7 +14,7 @@ from systems.land.board import by_chunk
 from systems.land.change_outcomes import changed
 from systems.land.changes import Firing, fired, rules_in_force, winners
 from systems.land.forecast import coming_changes, kept_open, traces_in
-from systems.land.tile_board import columns_of
+from systems.land.tile_board import columns_of, read_changed_land
 
 
 class LandSystem(esper.Processor):
@@ -37,9 +37,9 @@ class LandSystem(esper.Processor):
             _apply(_missed_by(grown, turn - 1), turn - 1)
 
 
-def outcome_now(rule: ChangeRule, pos: HexPos) -> Cell | None:
-    """What a change would make of one tile at once. None if it would leave it as it is, or close it."""
-    land, cell = read_land([pos], 0), cell_at(pos)
+def outcome_now(rule: ChangeRule, pos: HexPos, cell: Cell) -> Cell | None:
+    """What a change would make of this cell on this hex at once. None if it would leave it as it is, or close it."""
+    land = read_changed_land(pos, 0, {pos: cell})
     (code,) = changed(land.legend, rule, land.codes[0], lambda name: land.climate[name][0], resource(Turn).number - 1)
     new = land.legend.cells[code]
     return new if cell.grown and new != cell and new.passable(rules()) >= cell.passable(rules()) else None

@@ -9,7 +9,7 @@ import numpy as np
 from components import HexPos, River, Road, Seed, Site
 from components.rules import PlaceTest, Rules
 from components.rules.place_test import FURTHEST_REACH
-from components.world.cell import NOTHING
+from components.world.cell import NOTHING, Cells
 from components.world.editing import Journal
 from components.world.world_state import DrawnMap
 from systems.core.esper_internals import entities_by_kind
@@ -55,7 +55,7 @@ class TileBoard(Board):
                 self._featured[kind] = set(now)
                 moved = filter(esper.entity_exists, () if before is None else now ^ before)
                 tiles.stale.update(filter(None, (esper.try_component(entity, HexPos) for entity in moved)))
-        if tiles.stale and not tiles.supposed:
+        if tiles.stale:
             stale, tiles.stale = list(tiles.stale), set()
             if self._whole:
                 self._cover(stale)
@@ -97,19 +97,28 @@ def read_land(hexes: Iterable[HexPos] | None = None, margin: int = FURTHEST_REAC
     shape = (int(np.ptp(qs)) + 1 + 2 * margin, int(np.ptp(rs)) + 1 + 2 * margin)
     if shape[0] * shape[1] > _MOST_READ:
         raise ValueError(f"That is a block of {shape[0]:,} by {shape[1]:,} hexes, over the limit of {_MOST_READ:,}")
-    land = board().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
-    for pos in filter(land.holds, supposed := resource(Tiles).supposed):
-        land.codes[pos - land.corner] = land.legend.code(supposed[pos])
+    return board().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
+
+
+def read_changed_land(pos: HexPos, margin: int, cells: Cells) -> Area:
+    """The block round a hex, with these cells in place of the hexes' own."""
+    land = read_land([pos], margin)
+    for changed in filter(land.holds, cells):
+        land.codes[changed - land.corner] = land.legend.code(cells[changed])
     return land
 
 
-def suits_at(test: PlaceTest, pos: HexPos) -> bool:
+def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
+    """Whether a test of a place holds on a hex, or would hold if some hexes had these `cells`."""
+    cells = cells or {}
+    cell = cells.get(pos) or cell_at(pos)
     # Most tests fail on the hex's own words, which are far quicker to ask.
-    if test.on is not None and cell_at(pos).words(rules()).isdisjoint(test.on):
+    if test.on is not None and cell.words(rules()).isdisjoint(test.on):
         return False
-    if test.on is not None and not (test.beside or test.near or test.far_from or test.where) and cell_at(pos).grown:
+    if test.on is not None and not (test.beside or test.near or test.far_from or test.where) and cell.grown:
         return True
-    return bool(suits(test, read_land([pos], test.furthest))[test.furthest, test.furthest])
+    land = read_changed_land(pos, test.furthest, cells)
+    return bool(suits(test, land)[test.furthest, test.furthest])
 
 
 def columns_of(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:

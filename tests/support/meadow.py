@@ -2,7 +2,7 @@
 
 import esper
 
-from components import Fog, Health, HexPos, Notice, Site
+from components import Health, HexPos, Notice, Site
 from components.actors import Faction, Kind
 from components.expedition import Monster, MonsterRule, Muster
 from game import Game
@@ -10,7 +10,6 @@ from systems import resource, tile_at
 from systems.actors import spawn
 from systems.core.mail import Mail
 from systems.expedition import here, heroes
-from systems.expedition.party import party_state
 from tests.support.desk import Desk
 
 MEADOW = """
@@ -23,19 +22,17 @@ terrain.wall = { color = "#888", weight = 0, passable = false, tags = ["peak"] }
 terrain.ash = { color = "#444", weight = 0, tags = ["land", "scorched"] }
 class.plain = { health = 10 }
 party.classes = ["plain", "plain", "plain"]
-difficulty.normal = { monsters = 0, supplies = 50, aim = 0, slack = 1.1 }
-day = { movement = 4, movement_slots = 0, nights = 0, hunger = 1 }
-blight = { grace = 4, speed = 3, days_to_spare = 2, early_days = 0, rally = 1 }
-monster.blight_root.remove = true
+difficulty.normal = { lead = -4 }
+beacons = { nearest = 16, furthest = 18, guardians = [] }
+leg = { villages = 0, groups = 0, groups_added = 0, events = 0 }
 """
-# With these too, every seed can grow. The Blight keeps away.
+# With these too, every seed can grow.
 GARDEN = """
 terrain.pond = { color = "#33f", weight = 0, passable = false, tags = ["water"] }
 terrain.sand = { color = "#fe9", weight = 0, move_cost = 2, tags = ["land", "open", "barren", "hot"] }
 terrain.snow = { color = "#fff", weight = 0, move_cost = 2, tags = ["land", "open", "barren", "cold"] }
 terrain.wall.blocks_sight = true
 terrain.hill.tags = ["land", "high", "hilly"]
-shaping.offer_every = []
 """
 EAST = HexPos(1, 0)
 
@@ -78,8 +75,6 @@ def classes():
 def put_monster(kind, step, health=4):
     monster = spawn(MonsterRule, kind, here() + step, Monster(0), Faction("monsters"))
     esper.add_component(monster, Health(health, health))
-    if here() + step in resource(Fog).in_view:
-        party_state().watched.add(monster)
     return monster
 
 

@@ -4,20 +4,8 @@ from components.expedition import Muster, Today
 from components.playtest import Playtest
 from systems import App, resource
 from systems.expedition.bots import tallies
-from systems.expedition.bots.careful import CarefulBot
-from systems.expedition.bots.gardening import RandomGardener
+from systems.expedition.bots.careful import CarefulBot, RandomPlanterBot
 from systems.expedition.bots.simple import BeelineBot, RandomBot
-from systems.expedition.bots.tour import NearestFirst
-
-
-class RandomPlanterBot(CarefulBot):
-    def __init__(self) -> None:
-        super().__init__(gardener=RandomGardener)
-
-
-class NearestFirstBot(CarefulBot):
-    def __init__(self) -> None:
-        super().__init__(planner=NearestFirst)
 
 
 def build(app: App) -> None:
@@ -25,7 +13,6 @@ def build(app: App) -> None:
     app.add_bot("beeline", BeelineBot)
     app.add_bot("random", RandomBot)
     app.add_bot("random-planter", RandomPlanterBot)
-    app.add_bot("nearest-first", NearestFirstBot)
     app.add_resource(
         Playtest(
             lambda difficulty, party: [Muster(tuple(party), difficulty)],

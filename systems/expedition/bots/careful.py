@@ -1,166 +1,226 @@
-"""Asks each turn what a thoughtful player asks: push on, or spend a day on that detour?"""
+"""The careful bot. Each morning it tries out walks, plantings and moves on a WhatIf, and follows the best plan."""
 
-from itertools import takewhile
-
-import esper
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from components import Command, HexPos
-from components.expedition import (
-    BoonRule,
-    Burn,
-    Camp,
-    Choose,
-    DayRule,
-    Encounter,
-    EndDay,
-    Hurry,
-    KeepVigil,
-    SiteKeys,
-    TakeBoon,
-    Today,
-    Visited,
-    WalkTo,
-)
-from systems import has_resource, is_known, resource, rules
-from systems.actors import health_share
+from components.actors import ActionRule, Use
+from components.expedition import Act, Encounter, EndDay, Plant, Today, WalkTo
+from systems import has_resource, resource, rules, stream
+from systems.actors import actions_of, uses_of
 from systems.core.pondering import pondering
-from systems.expedition.blight import days_until_blight, roots
-from systems.expedition.bots.errands import meeting_the_rite, root_worth_tearing, seed_to_take
-from systems.expedition.bots.gardening import Gardener
-from systems.expedition.bots.judgement import best_choice, loss_by_resting
-from systems.expedition.bots.tactics import Tactics, foes
-from systems.expedition.bots.tour import Planner, Tour
-from systems.expedition.days import days_along, usual_movement, why_not_hurry
-from systems.expedition.fights.hero_turn import ready_heroes
-from systems.expedition.fights.night import Night, is_attack
-from systems.expedition.food import forage_at
-from systems.expedition.options import LEAVE
-from systems.expedition.outlook import outlook
-from systems.expedition.party import day_is_fresh, here, party_mover, stores, the_party
-from systems.expedition.rites import seeds_for_rites, waiting_beacon
-from systems.expedition.spawning import sites_within
-from systems.expedition.walking import known_route, party_step, walk_costs
+from systems.expedition.beacons import beacons_lit
+from systems.expedition.bots.judgement import WON, Judge, best_boon, best_choice
+from systems.expedition.bots.planting_ideas import planting_ideas
+from systems.expedition.bots.simple import planting_for_rite
+from systems.expedition.fights.hero_turn import hero_use, ready_heroes
+from systems.expedition.fights.night import after_tonight
+from systems.expedition.party import here, party_mover, stores
+from systems.expedition.seeds.planting import plant_reach, sow, why_not_plant
+from systems.expedition.sites import waiting_events
+from systems.expedition.walking import known_route, walked_today
+from systems.expedition.what_if import WhatIf
 
-_LOOKS_AROUND = 7
-# The health that a hero at full strength could spare for hunger.
-_HUNGRY_HEALTH = 6
-# In coins: what it gives up by ending the day one step short.
-_LOSS_PER_STEP = 1
-_MOST_CHOICES_AT_A_SITE = 12
+_STOPS_TRIED = 12
+_STOPS_FOR_A_PLANTING = 3
+_EVENT_WORTH = 4.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A day's commands so far, and the game as it would stand after them."""
+
+    commands: tuple[Command, ...]
+    what_if: WhatIf
+    score: float = 0
+
+    @property
+    def plants(self) -> bool:
+        return any(isinstance(command, Plant) for command in self.commands)
 
 
 class CarefulBot:
-    """To see what one of its skills is worth, give it a worse `planner` or `gardener`."""
-
-    def __init__(self, planner: type[Planner] = Planner, gardener: type[Gardener] = Gardener) -> None:
-        self._planner, self._gardener = planner(), gardener()
-        self._spare_days, self._days_left = 5.0, 99.0
-        self._choices = 0
-        # A site may turn out to have no event.
-        self._tried: set[HexPos] = set()
-        # The root that it is going for, as of which day.
-        self._root: tuple[int, HexPos | None] = (0, None)
-        self._stand: object = None
+    def __init__(self) -> None:
+        self._commands: list[Command] = []
+        self._planned_for: object = None
 
     def __call__(self) -> Command:
-        with pondering():
-            return self._decide()
-
-    def _decide(self) -> Command:
-        day_worth = 3 if self._spare_days > 4 else 7
         if has_resource(Encounter):
-            self._choices += 1
-            return best_choice(day_worth) if self._choices < _MOST_CHOICES_AT_A_SITE else Choose(LEAVE)
-        self._choices = 0
-        self._tried.add(here())
+            self._commands = []
+            return best_choice()
         if stores().boons:
-            return TakeBoon(max(stores().boons, key=lambda boon: rules().entries(BoonRule)[boon].worth))
-        kept = seeds_for_rites()
-        if stores().offers and (take := seed_to_take(kept, self._days_left)):
-            return take
-        may_go_on = party_mover().rested or (stores().focus > 1 and not why_not_hurry())
-        if party_mover().points < 1 and not (may_go_on or (foes() and ready_heroes()) or waiting_beacon()):
-            return EndDay()
-        tour = self._planner.tour()
-        self._spare_days, self._days_left = min(tour.spare.values()), tour.days
-        command = meeting_the_rite(tour) or self._gardener.shaping(tour, kept)
-        if command and not (foes() and isinstance(command, KeepVigil | Burn) and self._is_hunted()):
-            return command
-        if self._should_camp(tour.days):
-            return self._gardener.before_camp(kept) or Camp()
-        return self._onward(tour, kept, day_worth)
+            return best_boon()
+        day = (resource(Today).day, beacons_lit())
+        if day != self._planned_for or not (self._commands and _is_allowed(self._commands[0])):
+            self._planned_for = day
+            with pondering():
+                self._commands = [*self._best_plan().commands, EndDay()]
+        command = self._commands.pop(0)
+        return command if _is_allowed(command) else EndDay()
 
-    def _onward(self, tour: Tour, kept: list[str], day_worth: float) -> Command:
-        if self._root[0] != resource(Today).day or self._root[1] not in (None, *roots()):
-            self._root = resource(Today).day, root_worth_tearing(tour)
-        # With the guardian in sight, it leaves the sites for afterwards.
-        view, errand = outlook(), self._root[1] or (None if tour.goal in foes().values() else self._detour(tour.goal))
-        if foes():
-            return self._fight(
-                Tactics(errand or tour.goal, day_worth, self._gardener.for_fights(kept), tour.focus_kept())
-            )
-        if errand and errand != self._root[1]:
-            return _walk_or_wait(errand)
-        way = list(takewhile(is_known, view.route(view.way_to(errand or tour.goal))))[1:]
-        if way and self._should_hurry(way[0], tour):
-            return Hurry()
-        return self._walk(way[:5]) if way else EndDay()
+    def _best_plan(self) -> Plan:
+        now = WhatIf()
+        for_rite = planting_for_rite(now)
+        if for_rite or now.here == now.beacon:
+            return Plan((for_rite,) if for_rite else (), now)
+        judge = Judge(now)
+        walks = _walks(Plan((), now))
+        plans = [_finished(walk, judge) for walk in _most_promising(walks, judge, _STOPS_TRIED)]
+        if not resource(Today).planted:
+            plans += [_finished(plan, judge) for plan in self._plantings(now, walks, plans, judge)]
+        return max(plans, key=lambda plan: plan.score)
 
-    def _should_hurry(self, step: HexPos, tour: Tour) -> bool:
-        """It keeps its last Focus for a step that puts other points to use."""
-        points, cost = party_mover().points, party_step(here(), step) or 0
-        if why_not_hurry() or party_mover().rested or not points < cost <= points + 1 or loss_by_resting(step):
-            return False
-        return stores().focus > max(points < 1, tour.focus_kept())
-
-    def _fight(self, tactics: Tactics) -> Command:
-        """Having chosen its ground, it looks round again only when a monster moves or falls."""
-        scene = resource(Today).day, here(), foes()
-        if scene == self._stand and (act := tactics.go_on()):
-            return act
-        command = tactics.command()
-        self._stand = scene if tactics.stands_fast else None
-        return command
-
-    def _is_hunted(self) -> bool:
-        return bool(foes()) and any(is_attack(use) for each in Night().threats(here()).values() for use in each.uses)
-
-    def _walk(self, way: list[HexPos]) -> Command:
-        """It stops short where the day would else end on ground that does harm."""
-        mover = party_mover()
-        costs = walk_costs([here(), *way])
-        today = [here(), *way[: days_along(costs, mover.points, mover.rested, usual_movement()).count(0)]]
-        losses = [loss_by_resting(pos) + _LOSS_PER_STEP * steps for steps, pos in enumerate(reversed(today))]
-        short = min(range(len(today) - mover.rested), key=losses.__getitem__, default=0)
-        return _walk_or_wait(way[-1] if not short or len(today) > len(way) else today[-1 - short])
-
-    def _should_camp(self, days_left: float) -> bool:
-        """It needs the fewest camps if it makes them where there is most to find."""
-        supplies, found, health = stores().supplies, forage_at(here()), health_share(the_party())
-        if not day_is_fresh() or loss_by_resting(here()) > found or self._is_hunted():
-            return False
-        # In a hurry, it goes hungry for the last few days.
-        fast = _HUNGRY_HEALTH * (health - 0.3) / max(1, rules().table(DayRule).hunger) if self._spare_days < 2 else -2
-        if supplies + fast < days_left and found >= 2 and supplies <= 2 * (found - 2) + max(0, self._spare_days / 3):
-            return True
-        # Days in hand are best spent on coming to the next fight whole and fed.
-        wanted = 0.5 if self._spare_days < 2.5 else 0.9
-        return self._spare_days > 1 and supplies + found > 2 and (health < wanted or (wanted > 0.5 and supplies < 4))
-
-    def _detour(self, goal: HexPos) -> HexPos | None:
-        view, worthwhile = outlook(), []
-        allowance = max(2.5, min(7, 1.5 + self._spare_days * 0.7))
-        for tile, pos, site in sites_within(_LOOKS_AROUND):
-            lair = rules().site[site.id].own(SiteKeys).spawns_every
-            fresh = is_known(pos) and pos != here() and not esper.has_component(tile, Visited)
-            if fresh and not (lair and health_share(the_party()) < 0.75):
-                there, way = view.at(view.from_party, pos), view.way_to(goal)
-                extra = there + view.at(way, pos) - view.at(way, here())
-                if extra <= allowance and (days_until_blight(pos) or 0) > there / 4 + 1 and pos not in self._tried:
-                    worthwhile.append((there + extra, pos))
-        return next((pos for _, pos in sorted(worthwhile) if known_route(pos)), None)
+    def _plantings(self, now: WhatIf, walks: list[Plan], scored: list[Plan], judge: Judge) -> Iterator[Plan]:
+        """Plans that plant first and walk afterwards, and plans that walk to where they can plant."""
+        stops = [walk.what_if.here for walk in walks]
+        way = known_route(now.beacon or now.here) or [now.here]
+        ranks = {plan.what_if.here: plan.score for plan in scored}
+        for seed in sorted(set(stores().seeds)):
+            ideas = planting_ideas(seed, now, stops, [*way, now.beacon or now.here])
+            for plant in sorted(ideas, key=lambda plant: (plant.pos, plant.turns)):
+                if why_not_plant(plant, now) is None:
+                    planted = _with_planting(Plan((), now), plant)
+                    yield planted
+                    yield from _most_promising(_walks(planted)[1:], judge, _STOPS_FOR_A_PLANTING)
+                    continue
+                in_reach = [walk for walk in walks if why_not_plant(plant, walk.what_if) is None]
+                best = max(in_reach, key=lambda walk: ranks.get(walk.what_if.here, -WON), default=None)
+                others = _most_promising([walk for walk in in_reach if walk is not best], judge, 1)
+                yield from (_with_planting(walk, plant) for walk in ([best, *others] if best else ()))
 
 
-def _walk_or_wait(goal: HexPos) -> Command:
-    """The day ends if the party is there already, or if a monster keeps it from coming nearer."""
-    return WalkTo(goal) if len(known_route(goal) or ()) > 1 else EndDay()
+class RandomPlanterBot(CarefulBot):
+    """Plays carefully, but plants each morning on a random hex."""
+
+    def __call__(self) -> Command:
+        if stores().seeds and not (has_resource(Encounter) or resource(Today).planted):
+            rng = stream("random planter")
+            plant = Plant(rng.choice(stores().seeds), rng.choice(here().spiral(plant_reach())), rng.randrange(6))
+            if why_not_plant(plant, WhatIf()) is None:
+                return plant
+        return super().__call__()
+
+    def _plantings(self, now: WhatIf, walks: list[Plan], scored: list[Plan], judge: Judge) -> Iterator[Plan]:
+        return iter(())
+
+
+def _is_allowed(command: Command) -> bool:
+    match command:
+        case WalkTo(goal):
+            route = known_route(goal) or []
+            return len(route) > 1 and walked_today(route)[-1] == goal
+        case Plant():
+            return why_not_plant(command, WhatIf()) is None
+        case Act(hero, action, pos):
+            return isinstance(hero_use(hero, action, pos, WhatIf()), Use)
+    return True
+
+
+def _walks(plan: Plan) -> list[Plan]:
+    """The plan as it is, and then with a walk to each hex that today's movement reaches."""
+    before = plan.what_if
+    mover = party_mover()
+    occupied = set(before.monsters.values())
+    paths: dict[HexPos, tuple[float, tuple[HexPos, ...]]] = {before.here: (0, ())}
+    frontier = [before.here]
+    for pos in frontier:
+        spent, path = paths[pos]
+        for near, cost, _ in before.land.exits(before.party, pos):
+            total = spent + (0 if near == before.beacon else cost)
+            is_paid = total <= mover.points or near == before.beacon or (mover.rested and not path)
+            if is_paid and near not in occupied and (near not in paths or total < paths[near][0]):
+                paths[near] = (total, (*path, near))
+                frontier.append(near)
+    walks = [plan]
+    for pos, (_, path) in list(paths.items())[1:]:
+        after = before.copy()
+        after.walk(after.party, path)
+        walks.append(Plan((*plan.commands, WalkTo(pos)), after))
+    return walks
+
+
+def _most_promising(walks: list[Plan], judge: Judge, count: int) -> list[Plan]:
+    """Those that come nearest to the beacon, with a preference for an event or a place to strike from."""
+    events = waiting_events()
+
+    def remoteness(walk: Plan) -> float:
+        what_if = walk.what_if
+        can_strike = any(pos.distance(what_if.here) == 1 for pos in what_if.monsters.values())
+        is_special = can_strike or what_if.here in events or len(walk.commands) == walk.plants
+        return judge.walk_left(what_if.here, what_if.land) - (3 if is_special else 0)
+
+    return sorted(walks, key=remoteness)[:count]
+
+
+def _with_planting(plan: Plan, plant: Plant) -> Plan:
+    after = plan.what_if.copy()
+    sow(plant, after).apply_to(after)
+    return Plan((*plan.commands, plant), after)
+
+
+def _finished(plan: Plan, judge: Judge) -> Plan:
+    """The plan with the heroes' moves added, and with the score of the morning after."""
+    land = plan.what_if.land
+    seeds = len(stores().seeds) - plan.plants
+    bonus = _EVENT_WORTH if plan.what_if.here in waiting_events() and plan.what_if.here != here() else 0
+    options = []
+    for fought in _fights(plan, judge):
+        what_if = fought.what_if
+        beacon = what_if.beacon or what_if.here
+        if what_if.here.distance(beacon) <= 1 and beacon not in what_if.monsters.values() and not what_if.is_lost:
+            step = () if what_if.here == beacon else (WalkTo(beacon),)
+            if not step or land.step_cost(what_if.party).step(what_if.here, beacon):
+                return Plan((*fought.commands, *step), what_if, WON + judge.score_fight(what_if))
+        options.append(replace(fought, score=bonus + judge.score(after_tonight(what_if), land, seeds)))
+    return max(options, key=lambda option: option.score)
+
+
+def _fights(plan: Plan, judge: Judge) -> list[Plan]:
+    """Up to two orders of moves: one that does most against all monsters, and one that goes for the guardian."""
+    what_if = plan.what_if
+    if all(pos.distance(what_if.here) > 4 for pos in what_if.monsters.values()):
+        return [plan]
+    guardian = next((monster for monster, pos in what_if.monsters.items() if pos == what_if.beacon), None)
+    fights = [_greedy_fight(plan, judge, None)]
+    if guardian and what_if.here.distance(what_if.places[guardian]) <= 3:
+        fights.append(_greedy_fight(plan, judge, guardian))
+    return list({fight.commands: fight for fight in fights}.values())
+
+
+def _greedy_fight(plan: Plan, judge: Judge, quarry: int | None) -> Plan:
+    """Adds the best move of any hero who has yet to act, for as long as one helps."""
+
+    def score(what_if: WhatIf) -> float:
+        return judge.score_fight(what_if) - (2 * what_if.health[quarry] if quarry else 0)
+
+    waiting = ready_heroes()
+    while waiting:
+        tries = [(use, plan.what_if.copy()) for hero in waiting for use in _uses(hero, plan.what_if)]
+        for use, after in tries:
+            after.perform(use)
+        scores = [score(after) + _hint(use, after) for use, after in tries]
+        if not tries or max(scores) <= score(plan.what_if):
+            break
+        use, after = tries[scores.index(max(scores))]
+        waiting.remove(use.actor)
+        plan = Plan((*plan.commands, Act(after.heroes.index(use.actor), use.action, use.pos, stores().focus)), after)
+    return plan
+
+
+def _uses(hero: int, what_if: WhatIf) -> Iterator[Use]:
+    for action in actions_of(hero):
+        uses = uses_of(hero, action, what_if.places, what_if)
+        if rules().entries(ActionRule)[action].target == "hex":
+            nearest = min(what_if.monsters.values(), key=what_if.here.distance, default=what_if.here)
+            uses = sorted(uses, key=lambda use: (use.pos.distance(what_if.here), use.pos.distance(nearest)))[:1]
+        yield from uses
+
+
+def _hint(use: Use, after: WhatIf) -> float:
+    """A little worth for what pays off only later: a trap, or a monster pulled within the others' reach."""
+    if use.target not in after.health:
+        return 0.4
+    is_pulled_close = use.target in after.places and use.origin.distance(use.pos) > 1 == use.origin.distance(
+        after.places[use.target]
+    )
+    return 0.5 if is_pulled_close else 0.01

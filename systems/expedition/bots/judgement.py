@@ -1,52 +1,146 @@
-"""What the careful bot thinks things are worth, in coins."""
+"""What the careful bot thinks things are worth. Positions are scored in wounds, and events and boons in coins."""
 
-from components import HexPos
+import esper
+
+from components import Fog, HexPos, reachable
 from components.actors import Effects
-from components.expedition import Choose, Encounter
+from components.expedition import BoonRule, Choose, Encounter, Guardian, TakeBoon, Vein
 from components.expedition.entries import rouses
+from components.world.cell import Cell
 from systems import resource, rules
-from systems.actors import StepCost, worth_of
-from systems.core.tiles import cell_at
-from systems.expedition.blight import blight_burn, days_until_blight
+from systems.actors import rule_of, worth_of
+from systems.actors.situation import LandView
+from systems.expedition.days import daily_movement
 from systems.expedition.options import LEAVE, Option, options
-from systems.expedition.party import most_focus, stores, the_party
+from systems.expedition.party import stores, the_party
 from systems.expedition.party_effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
+from systems.expedition.veins import nights_left
+from systems.expedition.what_if import WhatIf
+
+LOST = -1000.0
+WON = 1000.0
+_DAY = 3.0
+# For each day by which the vein would come first, and for the first day of safety.
+_DAY_LATE = 7.0
+_DAY_OF_SAFETY = 2.5
+_VILLAGE = 5.0
+_SEED = 2.2
+_HERO = 6.0
+# A seed in the hand is expected to win so many days, while a vein is long enough for that.
+_DAYS_FROM_A_SEED = 1.3
+_WOUNDS_A_HERO = 2
+_DAY_IN_COINS = 6
+# Ways are considered that are up to so many hexes longer than the straight one.
+_DETOUR_ROOM = 8
+_FAR = 2000
 
 
-def best_choice(day_worth: float) -> Choose:
-    encounter, focus = resource(Encounter), stores().focus
-    if encounter.over:
+class Judge:
+    """Scores the mornings that one day's plans would lead to."""
+
+    def __init__(self, now: WhatIf) -> None:
+        self._now = now
+        self._daily = daily_movement()
+        self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
+        self._ground = now.land.step_cost(now.party)
+        beacon = now.beacon or now.here
+        detour = now.here.distance(beacon) + _DETOUR_ROOM
+        near_way = [pos for pos in resource(Fog).known if pos.distance(now.here) + pos.distance(beacon) <= detour]
+        self._costs = {pos: self._cost_of(now.land.cell_at(pos)) for pos in near_way}
+        self._distances: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
+
+    def score(self, morning: WhatIf, land: LandView, seeds: int) -> float:
+        """`land` is the land after the day's planting, and `seeds` is how many are left."""
+        if morning.is_lost:
+            return LOST + self.score_fight(morning)
+        days = self._days_to_light(morning, land)
+        score = self.score_fight(morning) - _DAY * days + _SEED * seeds
+        for vein in morning.veins.values():
+            score += self._score_race(vein, morning, days, seeds)
+        return score
+
+    def score_fight(self, what_if: WhatIf) -> float:
+        """The party's health, less what the monsters that are after it are likely to cost."""
+        healths = [what_if.health[hero] for hero in what_if.heroes]
+        score = sum(healths) + _HERO * sum(map(bool, healths)) - 12 / (1 + sum(healths) / 2)
+        for monster, pos in what_if.monsters.items():
+            is_near = pos.distance(what_if.here) <= 3
+            if monster in self._guardians:
+                score -= 0.5 * what_if.health[monster]
+            elif monster in what_if.hunting or is_near:
+                score -= 1.2 * rule_of(monster).attack + 0.3 * what_if.health[monster] + 1
+            else:
+                score -= 0.6 * rule_of(monster).attack + 0.15 * what_if.health[monster]
+        return score
+
+    def walk_left(self, pos: HexPos, land: LandView) -> float:
+        """The movement that it takes to get beside the beacon."""
+        beacon = self._now.beacon or pos
+        changed = {at: self._cost_of(cell) for at, cell in land.cells.items() if at in self._costs}
+        key = frozenset(changed.items() - self._costs.items())
+        if key not in self._distances:
+            costs = self._costs | changed
+            crossing = self._ground.crossing if rules().edge else None
+            from_beacon = reachable(beacon, _FAR, costs.get, crossing)
+            self._distances[key] = {at: max(0, cost - (costs.get(at) or 0)) for at, cost in from_beacon.items()}
+        return self._distances[key].get(pos, 20 + 3 * pos.distance(beacon))
+
+    def _days_to_light(self, morning: WhatIf, land: LandView) -> float:
+        """Tomorrow counts as the first. Walking and striking share the day of arrival."""
+        wounds_a_day = _WOUNDS_A_HERO * sum(bool(morning.health[hero]) for hero in morning.heroes)
+        wounds = 0.0
+        for monster, pos in morning.monsters.items():
+            if pos == morning.beacon:
+                wounds += morning.health[monster] * (1 + 0.7 * rule_of(monster).armor)
+            elif monster in morning.hunting:
+                wounds += 0.3 * morning.health[monster]
+        walk = self.walk_left(morning.here, land) / self._daily
+        return max(0, walk - 0.6) + 0.4 * min(walk, 0.6) + wounds / wounds_a_day + 0.4
+
+    def _score_race(self, vein: Vein, morning: WhatIf, days: float, seeds: int) -> float:
+        spare = nights_left(vein, morning.land) - days
+        if vein.target != morning.beacon:
+            return _VILLAGE * max(0, min(1, 0.6 + spare / 2)) if vein.ahead else 0
+        room = max(0, len(vein.ahead) - 1.5)
+        spare += min(_DAYS_FROM_A_SEED * min(seeds, 2), 0.7 * room)
+        return _DAY_LATE * min(0, spare) + _DAY_OF_SAFETY * max(0, min(1, spare))
+
+    def _cost_of(self, cell: Cell) -> float | None:
+        cost = self._ground.of_cell(cell)
+        return cost and min(cost, self._daily + 1)
+
+
+def best_boon() -> TakeBoon:
+    def worth(boon: str) -> float:
+        rule = rules().entries(BoonRule)[boon]
+        return rule.worth + 0.5 * worth_of(rule.gain, the_party())
+
+    return TakeBoon(max(stores().boons, key=worth))
+
+
+def best_choice() -> Choose:
+    if resource(Encounter).over:
         return Choose(LEAVE)
-    # Focus that is about to overflow is free.
-    focus_worth = FOCUS_WORTH * (0.4 if focus >= most_focus() else 1)
-    ranked = []
-    for option in (option for option in options() if not option.barred):
-        for spent in range(option.check.useful_focus(focus) + 1 if option.check else 1):
-            worth = _at_site(option, spent, day_worth)
-            ranked.append((worth - spent * focus_worth, Choose(option.key, spent)))
-    return max(ranked, key=lambda pair: pair[0])[1]
+    worths = {}
+    for option in options():
+        most_focus = option.check.useful_focus(stores().focus) if option.check else 0
+        for focus in range(most_focus + 1) if not option.barred else ():
+            worths[Choose(option.key, focus)] = _option_worth(option, focus) - focus * FOCUS_WORTH
+    return max(worths, key=worths.__getitem__)
 
 
-def _at_site(option: Option, focus: int, day_worth: float) -> float:
-    if option.choice is None:
+def _option_worth(option: Option, focus: int) -> float:
+    choice = option.choice
+    if choice is None:
         return 0.01
-    choice, odds = option.choice, option.check.odds(focus) if option.check else 1
-    price = (
-        choice.price.get("gold", 0) * GOLD_WORTH
-        + choice.price.get("focus", 0) * FOCUS_WORTH
-        - supplies_worth(-choice.price.get("supplies", 0))
-    )
-    good, bad = (_worth(effects, choice.victory, day_worth) for effects in (choice.success, choice.failure))
-    return odds * good + (1 - odds) * bad - price
+    odds = option.check.odds(focus) if option.check else 1
+    price = choice.price.get("gold", 0) * GOLD_WORTH + choice.price.get("focus", 0) * FOCUS_WORTH
+    price -= supplies_worth(-choice.price.get("supplies", 0))
+    success = _effects_worth(choice.success, choice.victory)
+    failure = _effects_worth(choice.failure, choice.victory)
+    return odds * success + (1 - odds) * failure - price
 
 
-def _worth(effects: Effects, victory: Effects | None, day_worth: float) -> float:
-    worth = sum(effect.worth(the_party(), day_worth) for effect in effects.given)
-    return worth + (_worth(victory, None, day_worth) if victory and rouses(effects) else 0)
-
-
-def loss_by_resting(pos: HexPos) -> float:
-    """What the ground and the Blight would do to the party there tonight."""
-    burn = blight_burn(the_party()) if days_until_blight(pos) in (0, 1) else 0
-    burnt = -worth_of(rules().effects(health=-burn), the_party()) if burn else 0
-    return burnt + StepCost.of(the_party()).loss(cell_at(pos), "on_rest")
+def _effects_worth(effects: Effects, victory: Effects) -> float:
+    worth = worth_of(effects, the_party(), _DAY_IN_COINS)
+    return worth + worth_of(victory, the_party(), _DAY_IN_COINS) if rouses(effects) else worth

@@ -11,11 +11,7 @@ from components.expedition import (
     BeaconLit,
     Camped,
     Chosen,
-    EatSeeds,
     FightRule,
-    Hurry,
-    KeepVigil,
-    Kindled,
     Morning,
     PartyRule,
     Planted,
@@ -23,15 +19,16 @@ from components.expedition import (
     SiteFound,
     Slain,
     TakeBoon,
+    VillageLost,
 )
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
 from systems.expedition.beacons import beacons
-from systems.expedition.blight import is_blighted
 from systems.expedition.days import is_night
 from systems.expedition.monsters import monsters
 from systems.expedition.party import here, party_stat, stores, the_party
+from systems.expedition.veins import is_blighted
 
 TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
 
@@ -48,18 +45,13 @@ def what_mattered(event: object) -> Iterator[tuple[str, str]]:
         case Planted(seed):
             yield "seed", seed
             yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
-        case KeepVigil():
-            yield "shaping", "vigil"
-        case EatSeeds():
-            yield "shaping", "eaten"
-        case Hurry():
-            yield "shaping", "hurry"
         case TakeBoon(boon):
             yield "boon", boon
+        case VillageLost():
+            yield "leg", "village lost"
         case BeaconLit(pos):
+            yield "leg", f"beacon {len([beacon for _, beacon in beacons() if beacon.lit])} lit"
             yield from (("rite", beacon.rite) for at, beacon in beacons() if at == pos and beacon.rite)
-        case Kindled():
-            yield "shaping", "fire"
         case SiteFound(name):
             yield "event", name
         case Chosen() if event.event_choice:

@@ -1,1 +1,1 @@
-"""Fights on the hexes: the heroes' moves, what monsters do at night, and breaking away."""
+"""Fights on the hexes: the heroes' moves, and what the monsters do at night."""

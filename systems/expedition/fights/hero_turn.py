@@ -1,4 +1,4 @@
-"""The heroes' moves: each who stands has one a turn."""
+"""The heroes' moves. Each standing hero has one a day, and any of them ends the day's walking."""
 
 import esper
 
@@ -8,21 +8,22 @@ from components.expedition import Act, AllStrike, FightRule
 from systems import inbox, rules
 from systems.actors import actions_of, attempt, perform, standing
 from systems.actors.actions import useful_focus
-from systems.expedition.monsters import monsters_in_view
-from systems.expedition.party import here, heroes, refuses, stores, the_party
+from systems.expedition.party import heroes, party_mover, refuses, stores, the_party
+from systems.expedition.what_if import WhatIf
 
 
 class FightSystem(esper.Processor):
-    """Reads Act and AllStrike. Writes the heroes' moves, and the Focus paid."""
+    """Reads Act and AllStrike. Writes the heroes' moves, the party's movement, and the Focus paid."""
 
     def process(self, dt: float) -> None:
         for act in inbox(Act):
-            use = hero_use(act.hero, act.action, act.pos)
+            use = hero_use(act.hero, act.action, act.pos, WhatIf())
             if not refuses(use if isinstance(use, str) else None) and isinstance(use, Use):
                 _make([use], act.focus)
         for order in inbox(AllStrike):
-            uses = all_strikes(order.pos)
-            if not refuses(None if uses else "Nobody can strike there." if ready_heroes() else "Every hero has acted."):
+            uses = all_strikes(order.pos, WhatIf())
+            why_not = "Nobody can strike there." if ready_heroes() else "Every hero has acted."
+            if not refuses(None if uses else why_not):
                 _make(uses, order.focus)
 
 
@@ -30,35 +31,34 @@ def ready_heroes() -> list[int]:
     return [hero for hero in standing(the_party()) if not esper.has_component(hero, Spent)]
 
 
-def seen_places(pos: HexPos | None = None) -> dict[int, HexPos]:
-    """The party, on its hex or on `pos`, and the monsters that it sees."""
-    return {the_party(): pos or here(), **monsters_in_view()}
-
-
-def hero_use(number: int, action: str, pos: HexPos) -> Use | str:
+def hero_use(number: int, action: str, pos: HexPos, what_if: WhatIf) -> Use | str:
     """The move, or why it cannot be made."""
     hero = heroes()[number] if 0 <= number < len(heroes()) else None
-    if hero not in standing(the_party()) or hero is None or action not in actions_of(hero):
+    if hero is None or hero not in standing(the_party()) or action not in actions_of(hero):
         return "No standing hero has that move."
-    return attempt(hero, action, pos, seen_places()) if hero in ready_heroes() else "That hero has acted today."
+    if hero not in ready_heroes():
+        return "That hero has acted today."
+    return attempt(hero, action, pos, what_if.places, what_if)
 
 
-def all_strikes(pos: HexPos) -> list[Use]:
-    """The weakest first, since that is where Focus does most."""
-    uses = (hero_use(number, rules().table(FightRule).strike or "", pos) for number in range(len(heroes())))
-    return sorted((use for use in uses if isinstance(use, Use)), key=lambda use: use.check.chances if use.check else ())
-
-
-def shares_of(uses: list[Use], focus: int) -> list[int]:
-    """How much of the Focus each gets."""
-    shares, left = [], min(focus, stores().focus)
-    for use in uses:
-        shares.append(useful_focus(use, left))
-        left -= shares[-1]
-    return shares
+def all_strikes(pos: HexPos, what_if: WhatIf) -> list[Use]:
+    """The strikes that fell the monster on a hex, or all that can be made. Heroes left over keep their move."""
+    strike = rules().table(FightRule).strike or ""
+    attempts = [hero_use(number, strike, pos, what_if) for number in range(len(heroes()))]
+    trial = what_if.copy()
+    uses = []
+    for use in attempts:
+        if isinstance(use, Use) and (use.check or trial.places.get(use.target) == pos):
+            uses.append(use)
+            trial.perform(use)
+    return uses
 
 
 def _make(uses: list[Use], focus: int) -> None:
-    for use, share in zip(uses, shares_of(uses, focus), strict=True):
-        stores().focus -= share
-        perform(use, share, "heroes")
+    party_mover().points = 0
+    party_mover().rested = False
+    for use in uses:
+        spent = useful_focus(use, min(focus, stores().focus))
+        focus -= spent
+        stores().focus -= spent
+        perform(use, spent, "heroes")

@@ -1,1 +1,1 @@
-"""Shaping the land: the hand, planting, fire, and what the player can foresee of them."""
+"""Shaping the land: the hand of seeds, and planting them."""

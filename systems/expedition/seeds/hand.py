@@ -1,123 +1,105 @@
-"""The seeds that the party holds, and those that it is offered."""
+"""The seeds that a leg deals, their shapes, and what each makes of a hex."""
 
-from random import Random
-
-import esper
-
-from components import Turn
-from components.expedition import Beacon, EatSeeds, Happened, Morning, SeedRule, ShapingRule, TakeSeed, Today
-from components.expedition.run_state import PLANTED
+from components import HexPos, Seed, Turn
+from components.expedition import SeedRule, ShapingRule
+from components.expedition.run_state import BLIGHTED, BURNING, PLANTED
+from components.grid import DIRECTIONS
+from components.rules import Document, Rules
 from components.world.cell import Cell
-from systems import emit, inbox, resource, rules, stream
-from systems.actors import perks_of, rule_of
+from systems import hex_rolls, resource, rules, stream
+from systems.actors import perks_of, rule_of, stat
 from systems.core.chance import draw
 from systems.core.resources import once_per_rules
-from systems.expedition.party import heroes, party_stat, party_state, refuses, stores, the_party
+from systems.expedition.beacons import beacons_lit
+from systems.expedition.party import heroes, party_stat, party_state, stores, the_party
 
 
-class HandSystem(esper.Processor):
-    """Reads Morning, TakeSeed and EatSeeds. Writes the Stores, and Today."""
+def deal_seeds() -> None:
+    """Replaces the hand with seeds of different kinds."""
+    count = party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
+    certain: list[str] = []
+    if beacons_lit() == 0:
+        own = [rule_of(hero).seed for hero in heroes()]
+        certain = [seed for seed in own if seed and can_grow(seed)]
+        certain += deck() if party_state().first_run else []
+    hand = list(dict.fromkeys(certain))[:count]
+    others = {seed: weight for seed, weight in deck().items() if seed not in hand}
+    hand += draw(stream("seeds"), others, count - len(hand))
+    stores().seeds = [seed for seed in rules().entries(SeedRule) if seed in hand]
 
-    def process(self, dt: float) -> None:
-        for take in inbox(TakeSeed):
-            if not refuses(_why_not(take)):
-                if hand_is_full() and take.instead_of:
-                    stores().seeds.remove(take.instead_of)
-                _take(take.seed)
-        for _ in inbox(EatSeeds):
-            if not refuses(None if stores().offers and seed_food() else "No seeds that can be eaten are on offer."):
-                _eat()
-        if inbox(Morning):
-            # A player who walks on without choosing is not left empty-handed.
-            while stores().offers:
-                _eat() if hand_is_full() else _take(stores().offers[0][0])
-            _new_day(resource(Today), rules().table(ShapingRule), stream("seeds"))
+
+def deck() -> dict[str, float]:
+    """The kinds of seed that can be dealt in this world, with their weights."""
+    return {seed: rule.weight for seed, rule in rules().entries(SeedRule).items() if rule.weight and can_grow(seed)}
+
+
+def give_seed(seed: str) -> None:
+    """Adds a seed to the hand, until the leg ends."""
+    stores().seeds.append(seed)
+
+
+def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
+    """The hexes that a seed of this kind grows in this leg, as offsets from where it is planted. The middle is first.
+
+    Each of the middle's six spawn points is a coin toss. The tosses follow from the world's code, the leg and the kind.
+    """
+    chance = stat(the_party(), "toss", rules().table(ShapingRule).toss)
+    tosses = hex_rolls(resource(Seed).text, f"shape {beacons_lit()} {seed}", range(6), [0] * 6)
+    children = [DIRECTIONS[(side + turns) % 6] for side, toss in enumerate(tosses) if toss < chance]
+    return [HexPos(0, 0), *children]
 
 
 @once_per_rules
-def palette_of(seed: str) -> list[str]:
-    """The terrains that it can grow in this world, the one that it starts with first."""
-    rule, terrains = rules().entries(SeedRule)[seed], rules().terrain
-    named = dict.fromkeys(key for name in rule.grows for key in terrains if terrains[key].matches(key, [name]))
-    allowed = [key for key in named if not terrains[key].matches(key, rule.but)] or list(named)[:1]
-    return [key for key in allowed if terrains[key].weight and terrains[key].inside is None] or allowed
+def terrain_of(seed: str) -> str | None:
+    """The terrain that a seed grows in this world. Terrain that also grows wild comes first."""
+    rule = rules().entries(SeedRule)[seed]
+    terrains = rules().terrain
+    named = [key for word in rule.grows for key in terrains if terrains[key].matches(key, [word])]
+    allowed = [key for key in named if not terrains[key].matches(key, rule.but)] or named
+    wild = [key for key in allowed if terrains[key].weight and terrains[key].inside is None]
+    return next(iter(wild or allowed), None)
 
 
 def can_grow(seed: str) -> bool:
     rule = rules().entries(SeedRule)[seed]
-    return bool(palette_of(seed) if rule.grows else rule.set)
+    return bool(terrain_of(seed) if rule.grows else rule.set)
 
 
-def sown(seed: str, cell: Cell, terrain: str | None) -> Cell:
-    """What a seed makes of a hex. New ground has none of the old one's states."""
+def spares(seed: str, cell: Cell) -> str | None:
+    """Why a seed does not take on a hex like this one, if it does not."""
+    if not cell.terrain:
+        return "The world ends there."
+    if cell.site or BLIGHTED in cell.states:
+        return f"Nothing grows over {'a site' if cell.site else 'the Blight'}."
+    if not cell.words(rules()).isdisjoint(rules().entries(SeedRule)[seed].spares):
+        return f"It does not take on {rules().terrain.name_of(cell.terrain).lower()}."
+    return None
+
+
+def sown(seed: str, cell: Cell) -> Cell:
+    """What a seed makes of a hex. New ground has none of the old ground's states."""
+    terrain = terrain_of(seed)
     if terrain:
         cell = cell._replace(terrain=terrain, states=(), timers=(), reverts=())
-    gifts = (getattr(rule, "sows", {}).get(seed, "") for _, rule in perks_of(the_party()))
-    for state in filter(rules().state.defines, (PLANTED, rules().entries(SeedRule)[seed].set or "", *gifts)):
-        lasts = rules().state[state].lasts
-        cell = cell.with_state(state, True, lasts and resource(Turn).number + lasts - 1)
+    from_perks = [getattr(rule, "sows", {}).get(seed) for _, rule in perks_of(the_party())]
+    for state in (PLANTED, rules().entries(SeedRule)[seed].set, *from_perks):
+        if state and rules().state.defines(state):
+            lasts = rules().state[state].lasts
+            cell = cell.with_state(state, True, lasts and resource(Turn).number + lasts - 1)
     return cell._replace(grown=True)
 
 
-def most_seeds() -> int:
-    return party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
+def burnt_terrain(rules: Rules) -> str | None:
+    """What fire leaves in this world."""
+    leaves = rules.table(ShapingRule).leaves
+    return next((terrain for name in leaves for terrain in rules.terrains_named(name)), None)
 
 
-def seed_food() -> int:
-    return rules().table(ShapingRule).seed_food
-
-
-def hand_is_full() -> bool:
-    return len(stores().seeds) >= most_seeds()
-
-
-def give_seed(seed: str, *, even_if_full: bool = False) -> None:
-    if hand_is_full() and not even_if_full:
-        stores().offers.append([seed])
-    else:
-        stores().seeds.append(seed)
-
-
-def starting_hand() -> list[str]:
-    """Each hero's own seed, or any other if that one cannot grow here."""
-    own = (rule_of(hero).seed for hero in heroes())
-    held = ([seed] if seed and can_grow(seed) else draw(stream("seeds"), deck(), 1) for seed in own)
-    return [seed for seeds in held for seed in seeds][: most_seeds()]
-
-
-def deck() -> dict[str, float]:
-    """The seeds that a morning can offer, with their weights."""
-    seeds = {key: rule.weight for key, rule in rules().entries(SeedRule).items() if rule.weight and can_grow(key)}
-    if party_state().first_run and not any(beacon.lit for _, beacon in esper.get_component(Beacon)):
-        own = {rule_of(hero).seed for hero in heroes()}
-        return {key: weight for key, weight in seeds.items() if key in own} or seeds
-    return seeds
-
-
-def _new_day(today: Today, rule: ShapingRule, rng: Random) -> None:
-    today.planted = False
-    if rule.offer_every and today.day >= today.next_offer:
-        if today.next_offer and (seeds := draw(rng, deck(), rule.offer_size)):
-            stores().offers.append(seeds)
-        today.next_offer = today.day + rng.choice(rule.offer_every)
-
-
-def _take(seed: str) -> None:
-    del stores().offers[0]
-    stores().seeds.append(seed)
-    emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
-
-
-def _eat() -> None:
-    del stores().offers[0]
-    stores().supplies += seed_food()
-    if seed_food():
-        emit(Happened(f"You eat the seeds on offer: +{seed_food()} supplies."))
-
-
-def _why_not(take: TakeSeed) -> str | None:
-    if not (stores().offers and take.seed in stores().offers[0]):
-        return "That seed is not on offer."
-    if hand_is_full() and take.instead_of not in stores().seeds:
-        return "Your hand is full. Plant a seed first, or take up the one that you would give away."
-    return None
+def fire_rules(rules: Rules) -> Document:
+    """The keys of `[shaping]` fill in the state and the change that are the fire."""
+    rule = rules.table(ShapingRule)
+    ash = next((name for name in rule.leaves if rules.terrains_named(name)), None)
+    fire = {BURNING: {"lasts": rule.fire_turns, "leaves": ash}} if BURNING in rules.state else {}
+    spreading = {"fire_spreads": {"on": rule.burns}} if "fire_spreads" in rules.change else {}
+    # No mod can take `planted` away, since it is what keeps the party from walling itself in.
+    return {"state": {PLANTED: {}, **fire}, "change": spreading}

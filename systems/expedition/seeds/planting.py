@@ -1,149 +1,126 @@
-"""Planting a seed. The preview and the planting itself both go by `sowing`."""
+"""Planting a seed. The preview and the planting itself both go by one Sowing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import esper
 
-from components import HexPos, Notice
-from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today
-from components.grid import flood
-from systems import emit, in_world, inbox, is_known, resource, rules, set_terrains, stream, tile_at
-from systems.actors import reveal, stat
-from systems.core.tiles import cell_at, set_traces
-from systems.expedition.beacons import beacons
-from systems.expedition.blight import is_blighted, roots
-from systems.expedition.party import here, party_stat, party_state, refuses, stores, the_party
-from systems.expedition.seeds.hand import can_grow, palette_of, sown
+from components import HexPos
+from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today, Vein
+from components.expedition.run_state import BLIGHTED
+from components.world.cell import Cell
+from systems import emit, inbox, is_known, resource, rules
+from systems.actors.blows import wound
+from systems.expedition.beacons import landmark_hexes
+from systems.expedition.party import party_stat, party_state, refuses, stores
+from systems.expedition.seeds.hand import burnt_terrain, can_grow, shape_of, sown, spares, terrain_of
+from systems.expedition.veins import NIGHT, place_vein
+from systems.expedition.what_if import WhatIf
 from systems.expedition.words import counted
-from systems.generation.generation_system import grow_tile
-from systems.land.forecast import traces_in
+from systems.land.forecast import set_cells
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sowing:
-    """What may come of planting, as far as known land tells. Something unseen may yet stand in its way.
+    """All that a planting does: the hexes that change, the veins that are burnt back, and the monsters' wounds."""
 
-    `odds` has the planted hex and its children, each with the chance that it becomes the first of the `palette`.
-    `beyond` has the unknown hexes that the growth runs on to, the nearest first.
-    """
+    cells: dict[HexPos, Cell] = field(default_factory=dict)
+    veins: dict[int, Vein] = field(default_factory=dict)
+    wounds: dict[int, int] = field(default_factory=dict)
 
-    seed: str
-    root: HexPos
-    palette: tuple[str, ...]
-    odds: dict[HexPos, float]
-    beyond: tuple[HexPos, ...]
-
-    @property
-    def tosses(self) -> list[HexPos]:
-        return [pos for pos, chance in self.odds.items() if chance < 1]
+    def apply_to(self, what_if: WhatIf) -> None:
+        what_if.change_land(self.cells)
+        what_if.veins |= self.veins
+        for monster, wounds in self.wounds.items():
+            what_if.wound(monster, wounds)
+        what_if.remove_dead()
 
 
 class PlantingSystem(esper.Processor):
-    """Reads Plant. Writes tiles, the Stores, Today and Planted."""
+    """Reads Plant. Writes tiles, the veins, the Stores, Today and Planted, and wounds monsters."""
 
     def process(self, dt: float) -> None:
         for plant in inbox(Plant):
-            if refuses(why_not_plant(plant)):
+            now = WhatIf()
+            if refuses(why_not_plant(plant, now)):
                 continue
-            price = len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses))
+            sowing = sow(plant, now)
+            set_cells(sowing.cells)
+            for entity, vein in sowing.veins.items():
+                place_vein(entity, vein)
+            for monster, wounds in sowing.wounds.items():
+                wound(monster, wounds, "heroes")
             resource(Today).planted = True
-            if not (grown := _grow(sowing(plant.seed, plant.pos, plant.sure))):
-                emit(Notice("Nothing could grow there, so you keep the seed."))
-                continue
             stores().seeds.remove(plant.seed)
-            stores().focus -= price
-            party_state().shaped += [pos for pos in grown if pos not in party_state().shaped]
-            emit(Planted(plant.seed, tuple(grown)))
-            emit(Happened(f"{rules().entries(SeedRule).name_of(plant.seed)}: {counted(len(grown), 'hex')} planted."))
+            party_state().shaped += [pos for pos in sowing.cells if pos not in party_state().shaped]
+            name = rules().entries(SeedRule).name_of(plant.seed)
+            emit(Planted(plant.seed, tuple(sowing.cells)))
+            emit(Happened(f"{name}: {counted(len(sowing.cells), 'hex')} planted."))
 
 
-def beds() -> list[HexPos]:
-    """The hexes within the party's reach."""
-    return list(filter(in_world, here().spiral(_reach())))
-
-
-def _reach() -> int:
+def plant_reach() -> int:
     return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
-def toss_chance() -> float:
-    return min(1, max(0, stat(the_party(), "toss", rules().table(ShapingRule).toss)))
-
-
-def sowing(seed: str, root: HexPos, sure: tuple[HexPos, ...] = ()) -> Sowing:
-    palette, toss, reach = tuple(palette_of(seed)), toss_chance(), rules().table(ShapingRule).seed_reach
-
-    def takes(pos: HexPos) -> bool:
-        return _obstacle(seed, pos, seen=is_known(pos)) is None
-
-    def runs_on(pos: HexPos) -> bool:
-        return bool(palette) and not is_known(pos) and pos.distance(root) <= reach and takes(pos)
-
-    # In the unknown, a child that fails its toss takes another terrain of the seed's, if there is one.
-    odds = {root: 1.0} | {
-        pos: 1.0 if pos in sure or (len(palette) == 1 and not is_known(pos)) else toss
-        for pos in filter(takes, root.neighbors())
-    }
-    return Sowing(seed, root, palette, odds, tuple(pos for pos in flood(root, runs_on) if pos not in odds))
-
-
-def why_not_plant(plant: Plant) -> str | None:
+def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:
     if plant.seed not in stores().seeds:
         return "You have no such seed."
     if not can_grow(plant.seed):
         return "That seed cannot grow in this world."
     if resource(Today).planted:
         return "You have planted today. One seed a day."
-    if plant.pos.distance(here()) > _reach():
-        return f"Plant it within {counted(_reach(), 'hex')} of the party."
-    if plant.sure and len(set(plant.sure) & set(sowing(plant.seed, plant.pos).tosses)) > stores().focus:
-        return "Not enough Focus."
-    return _obstacle(plant.seed, plant.pos, seen=is_known(plant.pos))
-
-
-def _obstacle(seed: str, pos: HexPos, *, seen: bool) -> str | None:
-    """Of a hex that is not `seen`, only what the player knows anyway counts."""
-    if not in_world(pos):
-        return "The world ends there."
-    if any(pos == at for at, _ in beacons()):
-        return "Nothing grows over a beacon."
-    if pos in roots():
-        return "Nothing grows over a root."
-    if not seen:
+    if plant.pos.distance(what_if.here) > plant_reach():
+        return f"Plant it within {counted(plant_reach(), 'hex')} of the party."
+    if _vein_burnt_at(plant.seed, plant.pos, what_if) is not None:
         return None
-    cell, palette = cell_at(pos), palette_of(seed)
-    if cell.site or is_blighted(pos):
-        return f"Nothing grows over {'a site' if cell.site else 'the Blight'}."
-    if not cell.words(rules()).isdisjoint(rules().entries(SeedRule)[seed].spares):
-        return f"It does not take on {rules().terrain.name_of(cell.terrain).lower()}."
-    return (
-        "Not under your own feet." if pos == here() and palette and not rules().terrain[palette[0]].passable else None
-    )
+    return _obstacle(plant.seed, plant.pos, what_if)
 
 
-def _grow(sowing: Sowing) -> list[HexPos]:
-    rng, first = stream("planting"), next(iter(sowing.palette), None)
-    terrains: dict[HexPos, str | None] = {}
+def sow(plant: Plant, what_if: WhatIf) -> Sowing:
+    """The seed's shape grows, less the hexes on which it cannot take."""
+    rule = rules().entries(SeedRule)[plant.seed]
+    sowing = Sowing()
+    for offset in shape_of(plant.seed, plant.turns):
+        pos = plant.pos + offset
+        entity = _vein_burnt_at(plant.seed, pos, what_if)
+        if entity is not None:
+            _burn_back(entity, rule.burns_back, sowing, what_if)
+        elif _obstacle(plant.seed, pos, what_if) is None:
+            sowing.cells[pos] = sown(plant.seed, what_if.land.cell_at(pos))
+    if rule.wounds:
+        sowing.wounds = {monster: rule.wounds for monster, pos in what_if.monsters.items() if pos in sowing.cells}
+    return sowing
 
-    def other_than(terrain: str | None) -> str | None:
-        return rng.choice([other for other in sowing.palette if other != terrain] or [terrain])
 
-    for pos, chance in sowing.odds.items():
-        # Sure children draw too, so that spending Focus changes no other child's luck.
-        if rng.random() < chance:
-            terrains[pos] = first
-        elif first and not is_known(pos):
-            terrains[pos] = None
-    terrains = {pos: terrain or other_than(first) if first else None for pos, terrain in terrains.items()}
-    for pos in sowing.beyond:
-        parent = next(terrains[near] for near in pos.neighbors() if near in terrains)
-        terrains[pos] = other_than(parent) if rng.random() < rules().generation.change_chance else parent
-    grown = {pos: terrain for pos, terrain in terrains.items() if _obstacle(sowing.seed, pos, seen=True) is None}
-    for pos, terrain in grown.items():
-        if tile_at(pos) is None:
-            grow_tile(pos, terrain)
-        cell = sown(sowing.seed, cell_at(pos), terrain)
-        set_terrains([pos], cell.terrain)
-        set_traces({pos: traces_in(cell)})
-    reveal(set(terrains))
-    return list(grown)
+def _obstacle(seed: str, pos: HexPos, what_if: WhatIf) -> str | None:
+    if not is_known(pos):
+        return "Nothing grows in the mist."
+    if pos in landmark_hexes():
+        return "Nothing grows over a beacon or a village."
+    terrain = terrain_of(seed)
+    closes_the_hex = terrain is not None and not rules().terrain[terrain].passable
+    if pos == what_if.here and (closes_the_hex or rules().entries(SeedRule)[seed].wounds):
+        return "Not under your own feet."
+    if closes_the_hex and pos in what_if.monsters.values():
+        return "It does not grow under a monster. Plant it beside one, and push."
+    return spares(seed, what_if.land.cell_at(pos))
+
+
+def _vein_burnt_at(seed: str, pos: HexPos, what_if: WhatIf) -> int | None:
+    """The entity of the vein whose head is on this hex, if this seed burns veins back."""
+    if rules().entries(SeedRule)[seed].burns_back:
+        for entity, vein in what_if.veins.items():
+            if vein.ahead and vein.behind[-1] == pos:
+                return entity
+    return None
+
+
+def _burn_back(entity: int, hexes: int, sowing: Sowing, what_if: WhatIf) -> None:
+    """The root never burns, so a vein that is too short to be burnt back waits there for the difference."""
+    vein = what_if.veins[entity]
+    head = max(0, vein.head - hexes)
+    for pos in vein.behind[head + 1 :]:
+        cell = what_if.land.cell_at(pos).with_state(BLIGHTED, held=False)
+        terrain = None if cell.site else burnt_terrain(rules())
+        sowing.cells[pos] = cell.with_terrain(terrain or cell.terrain)
+    waiting = hexes - (vein.head - head)
+    sowing.veins[entity] = Vein(vein.line, head, min(0, vein.progress) - waiting * NIGHT)

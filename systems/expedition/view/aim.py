@@ -1,105 +1,79 @@
-"""What a click on the map means: walking there, planting a seed, lighting a fire, or a hero's move."""
+"""What a click on the map means: walking there, planting a seed, or a hero's move."""
+
+from dataclasses import replace
 
 import esper
 
-from components import Command, Health, HexPos, Hover
+from components import Command, Controls, Health, HexPos, Hover, Menu
 from components.actors import Acted, Use
-from components.expedition import Act, AllStrike, Burn, Fooled, Kindled, Plant, Planted, SeedRule, TakeSeed, WalkTo
-from components.expedition.run_view import Aim, Arm, Move, Preview, Reveal
-from components.ui.menu import Menu
-from components.ui.view_state import Controls, Pointer
-from systems import inbox, resource, rules, send, set_resource
+from components.expedition import Act, AllStrike, Morning, Plant, Planted, SeedRule, WalkTo
+from components.expedition.run_view import Aim, Arm, Move, Reveal
+from components.ui.view_state import Pointer
+from systems import inbox, resource, rules, send, set_resource, sound
 from systems.actors import actions_of, uses_of
-from systems.actors.turns import turn_is_ending
-from systems.core.telling import sound, tell
-from systems.expedition.fights.hero_turn import ready_heroes, seen_places
-from systems.expedition.monsters import foes_in_view, monsters_in_view
+from systems.core.telling import tell
+from systems.expedition.fights.hero_turn import ready_heroes
+from systems.expedition.monsters import known_monsters
 from systems.expedition.party import here, heroes, stores
-from systems.expedition.seeds.hand import hand_is_full
-from systems.expedition.seeds.kindling import kindling, why_not_burn
-from systems.expedition.seeds.planting import beds, sowing, why_not_plant
+from systems.expedition.seeds.planting import plant_reach
+from systems.expedition.walking import known_route, walked_today
+from systems.expedition.what_if import WhatIf
 
 SEED_KEYS = tuple(f"seed {number}" for number in range(1, 7))
-OFFER_KEYS = tuple(f"take seed {number}" for number in range(1, 4))
 
 
 class AimSystem(esper.Processor):
-    """Reads Controls. Writes the Aim, the bid, and commands. While anything is armed, the menu's key is its own."""
+    """Reads Controls. Writes the Aim, the bid of Focus, and commands. While anything is armed, Escape puts it down."""
 
     def process(self, dt: float) -> None:
-        controls, kinds = resource(Controls), kinds_held()
+        controls = resource(Controls)
         for intent in list(controls.intents) if not resource(Menu).pages else ():
-            aim, action = resource(Aim), intent.action
-            if action in ("menu", "put down") and aim.armed:
+            if intent.action in ("menu", "put down") and resource(Aim).armed:
                 controls.intents.remove(intent)
-                set_resource(Aim(aim.seed) if aim.pinned and action == "put down" else Aim())
-            elif aim.seed and aim.pinned and action in ("plant", "bid focus", "next move", "end day", "camp"):
-                controls.intents.remove(intent)
-                _go_on_planting(aim, Plant(aim.seed, aim.pinned, aim.sure), str(action))
-            elif action in ("end day", "camp", "vigil"):
                 set_resource(Aim())
-            elif action == "plant":
-                _take_up([*kinds, None][kinds.index(aim.seed) + 1 if aim.seed in kinds else 0])
-            elif isinstance(action, Arm) or (action in SEED_KEYS and seed_keys().get(str(action)) in kinds):
-                seed = action.seed if isinstance(action, Arm) else seed_keys()[str(action)]
-                _take_up(None if seed == aim.seed else seed)
-            elif action in OFFER_KEYS[: len(offer := next(iter(stores().offers), []))]:
-                send(TakeSeed(offer[OFFER_KEYS.index(str(action))], aim.seed if hand_is_full() else None))
-                set_resource(Aim())
-            elif isinstance(action, TakeSeed):
-                set_resource(Aim())
-            elif isinstance(action, Move):
-                _choose(action)
-            elif action == "next move":
-                _next_move()
-            elif action == "bid focus":
-                resource(Reveal).focus = (bid() + 1) % (stores().focus + 1)
-            elif action == "all strike":
-                send(AllStrike(strike_target() or here(), bid()))
-            elif action == "burn":
-                reason = why_not_burn(kindling()[0]) if kindling() else "There is no wood near enough to burn."
-                set_resource(Aim(fire=not (aim.fire or reason)))
-                if reason:
-                    tell(reason)
+            else:
+                _follow(intent.action)
 
 
 class DisarmSystem(esper.Processor):
-    """Reads Planted, Kindled and Acted. Writes the Aim: what has been used or given away is put down."""
+    """Reads Planted, Acted and Morning. Writes the Aim: what has been used is put down."""
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
-        if inbox(Planted, Kindled, Acted) or (seed and seed not in stores().seeds):
+        if inbox(Planted, Acted, Morning) or (seed and seed not in stores().seeds):
             set_resource(Aim())
 
 
 def kinds_held() -> list[str]:
-    return [seed for seed in rules().entries(SeedRule) if seed in stores().seeds]
+    """The kinds of seed in the hand, in the order of their cards."""
+    return sorted(set(stores().seeds), key=[*rules().entries(SeedRule), *stores().seeds].index)
 
 
 def seed_keys() -> dict[str, str]:
-    """A kind of seed keeps its key for the whole run, held or not."""
-    return dict(zip(SEED_KEYS, rules().entries(SeedRule), strict=False))
+    """The key binding of each kind of seed. A kind keeps its key for the whole run, held or not."""
+    return dict(zip(rules().entries(SeedRule), SEED_KEYS, strict=False))
+
+
+def command_at(pos: HexPos) -> Command:
+    """What a click on this hex asks for."""
+    aim = resource(Aim)
+    if aim.move:
+        return Act(aim.move.hero, aim.move.action, pos, bid())
+    if aim.seed:
+        return Plant(aim.seed, pos, aim.turns)
+    if pos.distance(here()) == 1 and pos in known_monsters().values():
+        return AllStrike(pos, bid())
+    return WalkTo(pos)
 
 
 def click(pos: HexPos) -> Command | None:
-    aim = resource(Aim)
-    if aim.fire:
-        return Burn(pos)
-    if aim.move:
-        return Act(aim.move.hero, aim.move.action, pos, bid())
-    if not aim.seed:
-        is_beside = pos.distance(here()) == 1 and pos in monsters_in_view().values()
-        return AllStrike(pos, bid()) if is_beside and not _is_walked_through(pos) else _walk(pos)
-    if pos == aim.pinned:
-        return Plant(aim.seed, pos, aim.sure)
-    if aim.pinned and pos in sowing(aim.seed, aim.pinned).tosses:
-        _toggle_focus(aim, pos)
-    elif reason := why_not_plant(Plant(aim.seed, pos)):
-        tell(reason)
-    else:
-        aim.pinned, aim.sure = pos, ()
-        sound("click")
-    return None
+    """Every day counts in the race, so a click never ends one, as WalkTo by itself would."""
+    command = command_at(pos)
+    route = known_route(pos) if isinstance(command, WalkTo) else None
+    if route and len(route) > 1 and len(walked_today(route)) == 1:
+        tell("You can walk no further today. End the day when you are ready.")
+        return None
+    return command
 
 
 def bid() -> int:
@@ -107,75 +81,80 @@ def bid() -> int:
     return min(resource(Reveal).focus, stores().focus)
 
 
-def targets_of(move: Move) -> list[Use]:
+def targets_of(move: Move, now: WhatIf) -> list[Use]:
     hero = heroes()[move.hero]
-    return (
-        uses_of(hero, move.action, seen_places()) if hero in ready_heroes() and move.action in actions_of(hero) else []
-    )
+    is_able = hero in ready_heroes() and move.action in actions_of(hero)
+    return uses_of(hero, move.action, now.places, now) if is_able else []
 
 
 def strike_target() -> HexPos | None:
-    """The monster beside the party that is pointed at, or else the weakest."""
-    by_health = sorted(monsters_in_view().items(), key=lambda pair: esper.component_for_entity(pair[0], Health).current)
-    beside = [pos for _, pos in by_health if pos.distance(here()) <= 1]
-    return pointed if (pointed := resource(Hover).pos) in beside else next(iter(beside), None)
+    """The monster beside the party that is pointed at, or else the weakest one there."""
+    beside = {
+        pos: esper.component_for_entity(monster, Health).current
+        for monster, pos in known_monsters().items()
+        if pos.distance(here()) == 1
+    }
+    pointed = resource(Hover).pos
+    return pointed if pointed in beside else min(beside, key=beside.__getitem__, default=None)
 
 
-def _walk(pos: HexPos) -> WalkTo | None:
-    """In a fight, a stray click must not bring on the night."""
-    is_out_of_reach = resource(Preview).goal == pos and any(resource(Preview).days[:1])
-    if is_out_of_reach and foes_in_view() and not turn_is_ending():
-        tell("You can walk no further today. End the day when you are ready.")
-        return None
-    return WalkTo(pos, bid())
-
-
-def _is_walked_through(pos: HexPos) -> bool:
-    return all(esper.has_component(monster, Fooled) for monster, at in monsters_in_view().items() if at == pos)
+def _follow(action: object) -> None:
+    aim = resource(Aim)
+    kinds = kinds_held()
+    keys = {key: seed for seed, key in seed_keys().items() if seed in kinds}
+    match action:
+        case Arm(seed):
+            _take_up(None if seed == aim.seed else seed)
+        case str(key) if key in keys:
+            _take_up(None if keys[key] == aim.seed else keys[key])
+        case "plant":
+            following = kinds[kinds.index(aim.seed) + 1 :] if aim.seed in kinds else kinds
+            _take_up(next(iter(following), None))
+        case "rotate" if aim.seed:
+            set_resource(replace(aim, turns=(aim.turns + 1) % 6))
+            sound("click")
+        case Move():
+            _choose(action)
+        case "next move":
+            _choose_next_move()
+        case "bid focus":
+            resource(Reveal).focus = (bid() + 1) % (stores().focus + 1)
+        case "all strike":
+            send(AllStrike(strike_target() or here(), bid()))
 
 
 def _choose(move: Move) -> None:
     """A second press makes the move if it has only one target, and else puts it down."""
-    if resource(Aim).move == move and len(uses := targets_of(move)) == 1:
+    if resource(Aim).move != move:
+        set_resource(Aim(move=move))
+        return
+    uses = targets_of(move, WhatIf())
+    if len(uses) == 1:
         send(Act(move.hero, move.action, uses[0].pos, bid()))
     else:
-        set_resource(Aim(move=None if resource(Aim).move == move else move))
+        set_resource(Aim())
 
 
-def _next_move() -> None:
-    """For the keyboard: arm each move that can be made in turn, with the cursor on its nearest target."""
+def _choose_next_move() -> None:
+    """For the keyboard: arms each move that can be made in turn, with the cursor on its nearest target."""
+    now = WhatIf()
     moves = [Move(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
-    moves, armed = list(filter(targets_of, moves if monsters_in_view() else ())), resource(Aim).move
-    set_resource(Aim(move=(move := [*moves, None][moves.index(armed) + 1 if armed in moves else 0])))
+    possible = [move for move in moves if targets_of(move, now)]
+    armed = resource(Aim).move
+    following = possible[possible.index(armed) + 1 :] if armed in possible else possible
+    move = next(iter(following), None)
+    set_resource(Aim(move=move))
     if move:
-        resource(Pointer).cursor = targets_of(move)[0].pos
-    elif not moves:
+        resource(Pointer).cursor = targets_of(move, now)[0].pos
+    elif not possible:
         tell("No hero can make a move from here.")
-
-
-def _go_on_planting(aim: Aim, plant: Plant, action: str) -> None:
-    """While a seed is set down, no key may drop it unasked."""
-    slots = [pos for pos in sowing(plant.seed, plant.pos).tosses if pos not in aim.sure]
-    if action == "plant":
-        send(plant)
-    elif action == "bid focus" and slots:
-        _toggle_focus(aim, pointed if (pointed := resource(Hover).pos) and pointed in slots else slots[0])
-    else:
-        tell("Plant the seed first, or put it down.")
-
-
-def _toggle_focus(aim: Aim, pos: HexPos) -> None:
-    if pos in aim.sure or len(aim.sure) < stores().focus:
-        aim.sure = tuple(sorted({*aim.sure} ^ {pos}))
-        sound("pass")
-    else:
-        tell("You have no more Focus.")
 
 
 def _take_up(seed: str | None) -> None:
     set_resource(Aim(seed))
     sound("click")
-    if seed and (pointer := resource(Pointer)).cursor and pointer.cursor not in beds():
+    pointer = resource(Pointer)
+    if seed and pointer.cursor and pointer.cursor.distance(here()) > plant_reach():
         pointer.cursor = here()
     if not stores().seeds:
-        tell("You have no seed. More come every few mornings.")
+        tell("You have no seed. The next leg deals more.")

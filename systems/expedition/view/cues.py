@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 import esper
 
-from components import FloatingText, Fog, LandChanged, Layout, LookChanged, Shape
+from components import FloatingText, Fog, LandChanged, Layout, Shape
 from components.actors import Moved
-from components.expedition import BeaconLit, Camped, Kindled, Morning, Planted, RunEnded, SeedRule
+from components.expedition import BeaconLit, Camped, Morning, Planted, RunEnded, SeedRule, VeinsGrew, VillageLost
 from components.expedition.events import FightBegan, Refused
-from components.expedition.run_view import Doomed
 from components.ui.looks import Decal
-from systems import drawn_at, inbox, resource, rules, try_resource
+from systems import drawn_at, inbox, resource, rules
 from systems.core.telling import animate, float_text, sound
 from systems.expedition.beacons import beacons
-from systems.expedition.blight import is_blighted
 from systems.expedition.days import is_night
 from systems.expedition.party import here, the_party
 
@@ -22,7 +20,7 @@ _CHILD_SECONDS = 0.11
 
 
 class CueSystem(esper.Processor):
-    """Reads the expedition's events, and Doomed. Writes animations, floating text and sounds."""
+    """Reads the expedition's events. Writes animations, floating text and sounds."""
 
     def process(self, dt: float) -> None:
         in_view = resource(Fog).in_view
@@ -39,8 +37,6 @@ class CueSystem(esper.Processor):
                 case Planted(seed, hexes):
                     for place, pos in enumerate(hexes):
                         animate(rules().entries(SeedRule)[seed].animation or "plant", pos, _CHILD_SECONDS * (place + 1))
-                case Kindled(hexes):
-                    animate("fire", hexes[0])
                 case Camped():
                     animate("rest", here())
                 case BeaconLit(pos):
@@ -49,9 +45,12 @@ class CueSystem(esper.Processor):
                     animate("victory" if cause == "won" else "defeat", here(), 0.5)
                 case LandChanged(rule, hexes) if seen := in_view.intersection(hexes):
                     float_text(FloatingText(min(seen), rules().change.name_of(rule), "accent"))
-                case LookChanged(hexes) if doomed := try_resource(Doomed):
-                    for pos in filter(is_blighted, in_view.intersection(hexes, doomed.hexes)):
+                case VeinsGrew(hexes):
+                    for pos in hexes:
                         animate("blight", pos)
+                case VillageLost(pos):
+                    sound("blight")
+                    float_text(FloatingText(pos, "Lost", "danger"))
 
 
 def lights() -> Iterator[Shape]:

@@ -10,7 +10,7 @@ from components.expedition.run_view import SKIP, Bid, Reveal
 from components.ui.widgets import Gap, Grid, Row, Scene, Widget
 from systems import resource, rules, site_at, terrain_rule_at, try_resource
 from systems.expedition.options import Option, options, visit_at
-from systems.expedition.party import stores
+from systems.expedition.party import most_focus, stores
 from systems.expedition.words import percent, stake_lines
 from systems.ui.toolbar import key_label
 
@@ -37,7 +37,7 @@ def panel() -> Panel | None:
         parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
     bid = min(reveal.focus, stores().focus)
     parts += [Gap(0, 2), *(_option_button(option, number, bid) for number, option in enumerate(offered, 1))]
-    if any(option.check for option in offered):
+    if most_focus() and any(option.check for option in offered):
         parts.append(_focus_button(bid))
     content = column(_heading(encounter), *parts)
     return Panel(content, "top-right", WIDTH, filled=True, modal=f"encounter {encounter.over}")

@@ -1,4 +1,4 @@
-"""Keeps the party and the monsters in view between the panels, and draws back at the end to show the whole run."""
+"""Moves the camera to show each new leg, to keep the party in the window, and to show the whole run at its end."""
 
 import math
 
@@ -6,76 +6,85 @@ import esper
 import numpy as np
 
 from components import Camera, HexPos, Layout
-from components.expedition.run_view import SURVEY_SECONDS, Aim, Epilogue
+from components.expedition.run_view import SURVEY_SECONDS, Epilogue
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM
 from components.ui.rect import Rect
-from components.ui.view_state import Shown
 from systems import resource, surface
-from systems.expedition.beacons import unlit_beacons
-from systems.expedition.blight import is_blighted
-from systems.expedition.monsters import foes_in_view, monsters_in_view
+from systems.expedition.beacons import next_beacon
 from systems.expedition.party import here, party_state
-from systems.expedition.seeds.planting import beds
+from systems.expedition.veins import veins
 
-# How far the party may stray from the middle, as a share of the window.
-_LEASH = 0.04
-# In world pixels: the room that is left round a figure, and below it for its tag.
-_CLEAR, _TAG_ROOM = 45, 90
-_NEAR_BEACON = 3
-# Zooms go by steps, so that not every step of a monster's changes the zoom.
-_STEPS_TO_DOUBLE = 4
+# In world pixels: the room that is left round a figure.
+_CLEAR = 50
+# In the interface's pixels: the room that the panels take at each side, at the bottom and at the top.
+_SIDE = 240
+_BOTTOM = 112
+_TOP = 66
+# A leg that is too long to be read at this zoom is shown round the party.
+_READABLE_ZOOM = 0.15
 
 
 class FramingSystem(esper.Processor):
-    """Reads the party, the monsters in view, the Aim, Shown and the Epilogue. Writes the Camera's goals.
+    """Reads the party's hex, the veins, the window's size and the Epilogue. Writes the Camera's goals.
 
-    It acts only when one of those changes, so the player may look elsewhere meanwhile.
+    It acts only when one of those changes, so the camera never moves while the player aims.
     """
 
     def __init__(self) -> None:
-        self._basis: object = None
-        self._was_fighting = False
-        # The zoom that the player chose, and the last that this system did.
-        self._wanted = self._chosen = 0.0
+        self._framed: object = None
+        self._party_was: HexPos | None = None
 
     def process(self, dt: float) -> None:
-        camera, free, epilogue = resource(Camera), resource(Shown).free, resource(Epilogue)
-        if camera.goal_zoom != self._chosen:
-            self._wanted = self._chosen = camera.goal_zoom
-        surveying = (epilogue.seconds or 0) > SURVEY_SECONDS
-        hexes = [here(), *(_the_whole_run() if surveying else _worth_seeing())]
-        if (is_fighting := bool(foes_in_view())) and not self._was_fighting:
-            self._wanted = max(self._wanted, PLAY_ZOOM)
-        self._was_fighting = is_fighting
-        basis = (hexes, free, resource(Layout))
-        if free and basis != self._basis and min(free.right - free.left, free.top - free.bottom) > 0:
-            is_first, self._basis = self._basis is None, basis
-            self._frame(hexes, Rect(*(edge / camera.pixel_ratio for edge in free)), stays=is_first)
-
-    def _frame(self, hexes: list[HexPos], free: Rect, stays: bool) -> None:
-        camera, points = resource(Camera), np.array(list(map(surface, hexes)))
-        low, high = points.min(axis=0) + BODY[:2] - (_CLEAR, _TAG_ROOM), points.max(axis=0) + BODY[2:] + _CLEAR
-        window = np.array((camera.width, camera.height))
-        near, far = np.array(free[:2]) - window / 2, np.array(free[2:]) - window / 2
-        steps = math.floor(_STEPS_TO_DOUBLE * math.log2(((far - near) / (high - low)).min() / self._wanted))
-        zoom = max(FURTHEST_ZOOM, self._wanted * 2 ** (min(0, steps) / _STEPS_TO_DOUBLE))
-        if zoom != camera.goal_zoom:
-            camera.goal_zoom, camera.pivot, self._chosen = zoom, None, zoom
-        start = np.array(camera.goal or (camera.x, camera.y))
-        middle, leash = points[0] - (near + far) / 2 / zoom, _LEASH * window / zoom
-        goal = np.clip(
-            start if stays else np.clip(start, middle - leash, middle + leash), high - far / zoom, low - near / zoom
-        )
-        if (goal != start).any():
-            camera.goal = float(goal[0]), float(goal[1])
+        camera = resource(Camera)
+        is_surveying = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
+        subject = (is_surveying, list(veins()), camera.size, camera.interface_scale, resource(Layout))
+        if subject != self._framed and (is_surveying or veins()):
+            self._framed = subject
+            if is_surveying:
+                _frame([next_beacon() or here(), *party_state().trail, *party_state().shaped], FURTHEST_ZOOM)
+            else:
+                _frame(
+                    [here(), *(pos for vein in veins().values() for pos in vein.line)],
+                    _READABLE_ZOOM * camera.roominess,
+                )
+            _keep_in_view(here())
+        elif here() != self._party_was:
+            _keep_in_view(here())
+        self._party_was = here()
 
 
-def _the_whole_run() -> list[HexPos]:
-    return [*party_state().trail, *party_state().shaped, *filter(is_blighted, unlit_beacons())]
+def _free_area() -> Rect:
+    """The part of the window between the panels, measured from the window's middle."""
+    camera = resource(Camera)
+    scale = camera.interface_scale / camera.pixel_ratio
+    across = max(1, camera.width / 2 - _SIDE * scale)
+    return Rect(-across, min(-1, _BOTTOM * scale - camera.height / 2), across, max(1, camera.height / 2 - _TOP * scale))
 
 
-def _worth_seeing() -> list[HexPos]:
-    """With the hex behind each neighbour, where a shove would put it."""
-    behind = (pos + pos - here() for pos in foes_in_view().values() if pos.distance(here()) == 1)
-    near = (pos for pos in unlit_beacons() if pos.distance(here()) <= _NEAR_BEACON)
-    return [*monsters_in_view().values(), *behind, *near, *(beds() if resource(Aim).seed else ())]
+def _bounds(hexes: list[HexPos]) -> Rect:
+    points = np.array([surface(pos) for pos in hexes])
+    return Rect(*(points.min(axis=0) + BODY[:2]), *(points.max(axis=0) + BODY[2:])).grown(_CLEAR)
+
+
+def _frame(hexes: list[HexPos], furthest_zoom: float) -> None:
+    camera = resource(Camera)
+    free = _free_area()
+    bounds = _bounds(hexes)
+    fits_across = (free.right - free.left) / (bounds.right - bounds.left)
+    fits_up = (free.top - free.bottom) / (bounds.top - bounds.bottom)
+    zoom = float(max(furthest_zoom, min(fits_across, fits_up, PLAY_ZOOM * camera.roominess)))
+    camera.goal_zoom = zoom
+    camera.pivot = None
+    camera.goal = (float(bounds.middle[0]), float(bounds.middle[1] - free.middle[1] / zoom))
+
+
+def _keep_in_view(pos: HexPos) -> None:
+    """Moves the camera just so far that a figure on this hex is clear of the panels."""
+    camera = resource(Camera)
+    free = Rect(*(edge / camera.goal_zoom for edge in _free_area()))
+    bounds = _bounds([pos])
+    x, y = camera.goal or (camera.x, camera.y)
+    goal_x = min(max(x, bounds.right - free.right), bounds.left - free.left)
+    goal_y = min(max(y, bounds.top - free.top), bounds.bottom - free.bottom)
+    if math.dist((x, y), (goal_x, goal_y)) > 1:
+        camera.goal = (float(goal_x), float(goal_y))

@@ -13,8 +13,7 @@ from components.ui.widgets import Gap, Row, button, table
 from systems import resource, rules
 from systems.core.telling import sound
 from systems.expedition.start import usual_muster
-from systems.expedition.view.move_words import about_action
-from systems.expedition.words import percent, perks_in_words
+from systems.expedition.words import about_action, percent, perks_in_words, usual_power
 from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
@@ -117,7 +116,11 @@ def _card(kind: str, chosen: bool) -> Button:
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
     actions = rules().entries(ActionRule)
     moves = [
-        row(Icon(actions[key].prop), Label(about_action(key), "small", "quiet", lines=4), Gap(0, 48))
+        row(
+            Icon(actions[key].prop),
+            Label(about_action(key, usual_power(key, rule)), "small", "quiet", lines=4),
+            Gap(0, 36),
+        )
         for key in rule.actions[:2]
     ]
     card = column(row(Icon(rule.prop, 56), about), row(perks, Gap(), seed), *moves, dense=True)

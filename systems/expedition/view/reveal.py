@@ -26,9 +26,6 @@ class RevealSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         reveal, encounter = resource(Reveal), try_resource(Encounter)
-        reveal.since_morning = 0 if inbox(Morning) else reveal.since_morning + dt
-        if resource(Settings).reduced_motion:
-            reveal.since_morning = _LONG_AGO
         for bid in resource(Controls).asked(Bid):
             reveal.focus = bid.focus
         if inbox(Chosen, Acted, Rolled, Morning, EncounterEnded):

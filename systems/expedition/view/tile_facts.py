@@ -4,73 +4,80 @@ from collections.abc import Iterator
 
 import esper
 
-from components import Fog, Health, HexPos, Icon, Label, Site, column, row
+from components import HexPos, Label, Site, column
 from components.actors import ActionRule, ConditionRule
-from components.expedition import Guardian, SiteKeys, Visited
+from components.expedition import DayRule, Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
-from systems import move_cost_at, resource, rules, tile_at
-from systems.actors import actions_of, conditions_of, kind_name, rule_of, stat, step_cost
+from systems import rules, tile_at
+from systems.actors import actions_of, conditions_of, kind_name, rule_of, step_cost
 from systems.actors.conditions import condition_in_words
-from systems.expedition.beacons import beacons
-from systems.expedition.blight import days_until_blight, is_blighted
-from systems.expedition.days import usual_movement
+from systems.core.tiles import cell_at
+from systems.expedition.beacons import beacon_at, villages
 from systems.expedition.food import forage_at
-from systems.expedition.ground import vantage_at
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.ground import ground_of
+from systems.expedition.monsters import known_monsters
 from systems.expedition.party import the_party
-from systems.expedition.rites import rite_in_words, rite_of
-from systems.expedition.view.move_words import about_action
-from systems.expedition.words import counted
+from systems.expedition.sites import is_scenery
+from systems.expedition.veins import days_until_blight
+from systems.expedition.view.boon_cards import about_boon
+from systems.expedition.words import about_action, counted, usual_power
+
+_FATES = {"threatened": "", "saved": "You saved it.", "lost": "The Blight has taken it."}
 
 
 def tooltip(pos: HexPos) -> Column:
-    cover, cost, days = stat(the_party(), "cover", at=pos), step_cost(the_party(), pos), days_until_blight(pos)
-    ground = [("icon_supplies", f"Forage {forage_at(pos)}"), *[("shield", f"{cover:+.0%}")] * bool(cover)]
-    if vantage := vantage_at(pos):
-        ground.append(("spyglass", f"{vantage:+g}"))
-    blight = f"The Blight comes in {counted(days, 'day')}" if days else "Blighted"
-    is_held = pos in monsters_in_view().values()
-    takes_a_day = move_cost_at(pos) is None and (cost or 0) > usual_movement() + 1
-    return column(
-        *(_about_site(pos) if not is_held else ()),
-        Label("You can scramble onto it, in a day", color="accent") if takes_a_day else None,
-        row(*(row(Icon(icon, 16), Label(text, "small"), dense=True) for icon, text in ground)) if cost else None,
-        *_about_figures(pos),
-        None if days is None or (days and is_held) else Label(blight, "quiet", "blight"),
-        None if pos in resource(Fog).in_view else Label("Remembered: out of sight", "quiet"),
-    )
+    monsters = [monster for monster, at in known_monsters().items() if at == pos]
+    about = _about_monster(monsters[0]) if monsters else _about_ground(pos)
+    return column(*_about_landmark(pos), *about, dense=True)
 
 
-def _about_site(pos: HexPos) -> Iterator[Label]:
+def _about_ground(pos: HexPos) -> Iterator[Label]:
+    cell = cell_at(pos)
+    ground = ground_of(cell)
+    traits = {
+        "cover from shots": ground.cover > 0,
+        "high ground": ground.vantage > 0 and cell.passable(rules()),
+        f"a push into it does {counted(ground.hazard, 'wound')}": ground.hazard > 0,
+        f"forage {forage_at(pos)}": rules().table(DayRule).eats and step_cost(the_party(), pos),
+        "speeds a vein": ground.blight < 1,
+        "slows a vein": ground.blight > 1,
+    }
+    text = ", ".join(trait for trait, holds in traits.items() if holds)
+    if text:
+        yield Label(text.capitalize(), "small", "quiet")
+    days = days_until_blight(pos)
+    if days:
+        yield Label("The vein comes tonight" if days == 1 else f"The vein comes in {days} days", "small", "blight")
+
+
+def _about_landmark(pos: HexPos) -> Iterator[Label]:
+    beacon = beacon_at(pos)
+    village = villages().get(pos)
     tile = tile_at(pos) or 0
-    if site := esper.try_component(tile, Site):
+    site = esper.try_component(tile, Site)
+    if beacon:
+        yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else 'stand on it to light it'}", "heading")
+    elif village:
+        yield Label(village.name, "heading", lines=1)
+        reward = f"Save it: {about_boon(village.boon)}" if village.boon else "Save it for score."
+        yield Label(_FATES[village.fate] or reward, "small", "accent")
+    elif site and days_until_blight(pos) != 0:
         visit = esper.try_component(tile, Visited)
-        text = "Nothing more here." if visit and visit.used_up else rules().site[site.id].own(SiteKeys).text
-        yield Label("Ruined by the Blight." if is_blighted(pos) else text, "small", "accent")
+        is_empty = is_scenery(tile) or (visit and visit.used_up)
+        text = "Nothing here for you." if is_empty else rules().site[site.id].own(SiteKeys).text
+        if text:
+            yield Label(text, "small", "accent")
 
 
-def _about_moves(monster: int) -> Iterator[Label]:
-    """Its own text tells of what it does to itself, if it has one. So does the forecast, when that is due."""
+def _about_monster(monster: int) -> Iterator[Label]:
+    rule = rule_of(monster)
     actions = rules().entries(ActionRule)
+    moves = "It stands fast" if esper.has_component(monster, Guardian) else f"It moves {rule.movement}"
+    yield Label(kind_name(monster), "heading", "danger", lines=1)
+    yield Label(f"{moves}, and sees {rule.sight}. {rule.text}".strip(), "small")
     for action in actions_of(monster):
-        if actions[action].idle or actions[action].target != "self" or not rule_of(monster).text:
-            yield Label(about_action(action), "small", "quiet")
-
-
-def _about_figures(pos: HexPos) -> Iterator[Label]:
-    for at, beacon in beacons():
-        if at == pos:
-            terms = f", with {rite_in_words(rite)}" if (rite := rite_of(beacon)) else ""
-            yield Label(f"Beacon {beacon.number + 1}: {'lit' if beacon.lit else f'stand on it{terms}'}", "heading")
-    for monster, at in monsters_in_view().items():
-        if at == pos:
-            kind, health = rule_of(monster), esper.component_for_entity(monster, Health).current
-            moves = "stands fast" if esper.has_component(monster, Guardian) else f"moves {kind.movement}"
-            yield Label(kind_name(monster), "heading", "danger", lines=1)
-            armour = f", armour {kind.armor}" * bool(kind.armor)
-            numbers = f"Health {health}{armour}, attack {kind.attack}, {moves}, sees {kind.sight}."
-            yield Label(f"{numbers} {kind.text}".strip(), "small")
-            yield from _about_moves(monster)
-            for name in conditions_of(monster):
-                words = f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}"
-                yield Label(words, "small", "accent")
+        # A monster's own text tells of what it does to itself.
+        if actions[action].target != "self" or actions[action].idle or not rule.text:
+            yield Label(about_action(action, usual_power(action, rule)), "small", "quiet")
+    for name in conditions_of(monster):
+        yield Label(f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}", "small", "accent")

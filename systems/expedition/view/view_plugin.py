@@ -1,28 +1,15 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
-from components.expedition import Camp, EatSeeds, EndDay, Hurry, KeepVigil
-from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Preview, Reveal
+from components.expedition import Camp, EndDay
+from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Reveal
 from components.ui.menu import END_PAGE
 from systems import App
-from systems.expedition.view import (
-    aim,
-    boon_cards,
-    compass,
-    encounter,
-    end_screen,
-    ghost,
-    hand_panel,
-    hero_moves,
-    hints,
-    hud,
-    new_run,
-    route,
-    tonight,
-    warnings,
-)
+from systems.expedition.view import aim, boon_cards, encounter, end_screen, hand_panel, hints, hud, new_run, results
 from systems.expedition.view.cues import CueSystem, lights
 from systems.expedition.view.framing import FramingSystem
 from systems.expedition.view.popups import PopupSystem
+from systems.expedition.view.preview import PreviewSystem
+from systems.expedition.view.race import RaceSystem
 from systems.expedition.view.reveal import RevealSystem, held_back
 from systems.expedition.view.tile_facts import tooltip
 
@@ -36,81 +23,57 @@ def build(app: App) -> None:
         app.add_resource(Draft(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")
         app.add_page("new run", new_run.page, sets_up="expedition")
-    if app.mode != "expedition":
-        return
-    app.bind_key("walk", "Click Enter", "Walk there", on_tile=aim.click, anywhere=True)
+    if app.mode == "expedition":
+        _bind_keys(app)
+    if app.mode == "expedition" and app.has_window:
+        _add_displays(app)
+
+
+def _bind_keys(app: App) -> None:
+    app.bind_key("walk", "Click Enter", "Walk, plant or strike there", on_tile=aim.click, anywhere=True)
     app.bind_key("end day", "Space", "End the day", command=EndDay())
-    app.bind_key("hurry", "G", "Hurry: a step for a Focus", command=Hurry())
-    app.bind_key("camp", "C", "Camp for a day", command=Camp())
-    app.bind_key("vigil", "V", "Keep vigil on a beacon", command=KeepVigil())
-    app.bind_key("burn", "B", "Set a wood alight")
-    app.bind_key("plant", "P", "Take up the next seed, or plant it")
+    app.bind_key("plant", "P", "Take up the next seed")
     for number, name in enumerate(aim.SEED_KEYS, 1):
         app.bind_key(name, str(number), f"Take up seed {number}")
-    for name, key in zip(aim.OFFER_KEYS, "789", strict=True):
-        app.bind_key(name, key, f"Take offer {name[-1]}")
-    app.bind_key("eat seeds", "0", "Eat the seeds on offer", command=EatSeeds())
+    app.bind_key("rotate", "R", "Turn the seed's shape")
     app.bind_key("next move", "Tab", "Choose a hero's move")
     app.bind_key("all strike", "E", "Have all strike")
-    app.bind_key("bid focus", "R", "Spend Focus on the next roll")
     app.bind_key("put down", "RightClick", "Put down what is armed")
     app.bind_key("dismiss", "H", "Dismiss a hint")
-    if not app.has_window:
-        return
+    app.bind_key("camp", "C", "Survival: camp for a day", command=Camp())
+    app.bind_key("bid focus", "B", "Survival: spend Focus on a move")
+
+
+def _add_displays(app: App) -> None:
     # The chronicle tells of what the ground does.
     app.remove_system("GroundTextSystem")
-    for value in (
-        Preview(),
-        Aim(),
-        ghost.Ghost(),
-        hero_moves.MovePreview(),
-        tonight.Tonight(),
-        Reveal(),
-        Advice(),
-        Epilogue(),
-    ):
+    # A whole leg fits in the window, and the minimap would cover part of it.
+    app.remove_plugin("minimap")
+    for value in (Aim(), Reveal(), Advice(), Epilogue()):
         app.add_resource(value, saved=False)
     app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
+    race = RaceSystem()
     for system in (
         aim.DisarmSystem(),
-        # It needs to know what was doomed before this frame's events.
         CueSystem(),
-        ghost.GhostSystem(),
-        warnings.DoomSystem(),
-        route.PreviewSystem(),
         RevealSystem(),
-        clocks := compass.CompassSystem(),
-        hero_moves.MovePreviewSystem(),
-        tonight.TonightSystem(),
+        PreviewSystem(),
+        race,
         PopupSystem(),
         hints.HintSystem(),
         end_screen.EpilogueSystem(),
         FramingSystem(),
     ):
         app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (
-        tonight.shapes,
-        warnings.shapes,
-        ghost.shapes,
-        compass.arrows,
-        route.shapes,
-        hero_moves.shapes,
-        hints.shapes,
-        end_screen.shapes,
-        lights,
-    ):
+    for overlay in (race.shapes, results.shapes, end_screen.shapes, lights):
         app.add_overlay(overlay)
     for panel in (
         held_back(hud.party),
         hud.timeline,
-        clocks.alarm,
         hints.panel,
-        clocks.panel,
-        ghost.panel,
-        hero_moves.panel,
-        tonight.panel,
+        race.panel,
         held_back(hud.chronicle),
-        hand_panel.offer,
+        hand_panel.refusal,
         hand_panel.hand,
         boon_cards.panel,
         encounter.panel,

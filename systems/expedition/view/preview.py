@@ -1,0 +1,126 @@
+"""Works out what the command under the pointer would do, and what the night would then bring."""
+
+from dataclasses import dataclass, field
+
+import esper
+
+from components import Command, Ending, HexPos, Hover, Layout
+from components.actors import Use
+from components.expedition import Act, AllStrike, Encounter, Plant, WalkTo
+from components.expedition.run_view import Move
+from components.ui.view_state import Pointer
+from systems import has_resource, inbox, is_known, remove_resource, resource, set_resource, try_resource
+from systems.actors import actions_of
+from systems.core.mail import Mail
+from systems.expedition.days import daily_movement, time_spent_today
+from systems.expedition.fights.hero_turn import all_strikes, hero_use
+from systems.expedition.fights.night import after_tonight
+from systems.expedition.party import heroes
+from systems.expedition.seeds.planting import sow, why_not_plant
+from systems.expedition.travel import travel_from
+from systems.expedition.view.aim import command_at, strike_target, targets_of
+from systems.expedition.walking import known_route, walked_today
+from systems.expedition.what_if import WhatIf
+
+
+@dataclass
+class Preview:
+    """`now` is the game as it stands, `after` is the game after the command, and `night` is the morning after that.
+
+    `barred` says why the command cannot be carried out. `route` is the whole of a walk, with the later days' part.
+    """
+
+    now: WhatIf
+    after: WhatIf
+    night: WhatIf
+    command: Command | None = None
+    barred: str | None = None
+    route: list[HexPos] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What does not depend on the pointer: each hero's moves with their targets, and the days of walking left."""
+
+    targets: dict[Move, list[Use]]
+    days_away: int | None
+
+
+class PreviewSystem(esper.Processor):
+    """Reads the Aim, Hover, the Pointer and any event. Writes the Preview and the Choices."""
+
+    def __init__(self) -> None:
+        self._now: WhatIf | None = None
+        self._layout: Layout | None = None
+
+    def process(self, dt: float) -> None:
+        if inbox(object) or self._layout != resource(Layout):
+            self._now = None
+            self._layout = resource(Layout)
+        # One command sets off many events, and a preview of the moments between them would flicker.
+        if not resource(Mail).settled or has_resource(Ending):
+            remove_resource(Preview)
+            return
+        shown = try_resource(Preview)
+        if self._now is None:
+            self._now = WhatIf()
+            moves = [Move(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
+            set_resource(Choices({move: targets_of(move, self._now) for move in moves}, days_away(self._now)))
+        command = None if has_resource(Encounter) else _pointed_command()
+        if shown is None or shown.now is not self._now or shown.command != command:
+            set_resource(preview_of(command, self._now))
+
+
+def preview_of(command: Command | None, now: WhatIf) -> Preview:
+    after = now.copy()
+    barred = None
+    route: list[HexPos] = []
+    match command:
+        case WalkTo(goal):
+            route = known_route(goal) or []
+            after.walk(after.party, tuple(walked_today(route)[1:]))
+        case Plant():
+            barred = why_not_plant(command, now)
+            if barred is None:
+                sow(command, now).apply_to(after)
+        case Act(hero, action, pos):
+            use = hero_use(hero, action, pos, now)
+            if isinstance(use, Use):
+                after.perform(use)
+            else:
+                barred = use
+        case AllStrike(pos):
+            for use in all_strikes(pos, now):
+                after.perform(use)
+    # Lighting the beacon ends the leg before any night.
+    night = after if after.here == after.beacon else after_tonight(after)
+    return Preview(now, after, night, command, barred, route)
+
+
+def days_away(what_if: WhatIf) -> int | None:
+    """On which day the party can be beside the beacon, if no monster stops it. Today is day 1."""
+    beacon = what_if.beacon
+    if beacon is None:
+        return None
+    ground = what_if.land.step_cost(what_if.party)
+
+    def step(a: HexPos, b: HexPos) -> float | None:
+        cost = ground.step(a, b) if is_known(b) else None
+        return 0 if cost and b == beacon else cost
+
+    travel = travel_from(what_if.here, step, daily_movement(), time_spent_today())
+    return travel.day_at(beacon) if beacon in travel.times else None
+
+
+def _pointed_command() -> Command | None:
+    """A move's button stands for that move against its nearest target."""
+    spot = resource(Pointer).spot
+    pointed = spot.action if spot else None
+    if pointed == "all strike":
+        target = strike_target()
+        return AllStrike(target) if target else None
+    if isinstance(pointed, Move):
+        uses = resource(Choices).targets.get(pointed)
+        return Act(pointed.hero, pointed.action, uses[0].pos) if uses else None
+    pos = resource(Hover).pos
+    return command_at(pos) if pos else None
