@@ -1,10 +1,12 @@
 """The whole program in this process's window, and a tour of every screen."""
 
+import esper
 import tomli_w
 from PIL import Image
 
 from components import HexPos, LookChanged
-from components.expedition import Choose, RunEnded, WalkTo
+from components.expedition import Choose, EventRule, RunEnded, WalkTo
+from components.expedition.run_state import Wayside
 from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
@@ -13,7 +15,7 @@ from game.mods.loading import load
 from game.window.host import Host
 from game.window.screens.requests import SwitchMod
 from game.window.settings_file import load_settings
-from systems import emit, resource, surface
+from systems import emit, resource, rules, surface, tile_at
 from systems.core.mail import Mail
 from systems.expedition import here, stores
 from systems.expedition.party import gear
@@ -86,6 +88,14 @@ def long_names():
     return tomli_w.dumps({"mod": {"name": name, "description": name * 3}, **renamed})
 
 
+def put_event(site, step):
+    """A site near the party whose event is waiting, as if the leg had chosen it."""
+    pos = put_site(site, step)
+    esper.add_component(tile_at(pos), Wayside())
+    emit(LookChanged((pos,)))
+    return pos
+
+
 def tour(stage):
     """Yields each screen's name while it is showing."""
     stage.rest()
@@ -106,39 +116,36 @@ def tour(stage):
     yield "new run"
     stage.host.begin(NewGame("expedition", "3"))
     stage.do()
-    gear()[:], stores().seeds, stores().gold = (
-        ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"],
-        ["moat", "pass", "larder", "hill"],
-        20,
-    )
-    east, west = HexPos(1, 0), HexPos(-1, 0)
-    village = put_site("village", east)
-    emit(LookChanged((village,)))
+    gear()[:] = ["spyglass", "lantern", "rope", "tent", "charm", "boat", "snares"]
+    stores().seeds = ["pass", "moat", "hill", "ember", "crag", "larder"]
+    stores().gold = 20
+    east = HexPos(1, 0)
+    # Only a mod, such as `survival`, gives villages their shops.
+    has_shops = any("village" in event.at for event in rules().entries(EventRule).values())
+    village = put_event("village" if has_shops else "shrine", east)
     stage.do(PointerMoved(*stage.point_of(village)))
     stage.rest()
     yield "first morning"
     stage.play(WalkTo(village))
     yield "village"
-    stage.play(Choose("leave"), WalkTo(put_site("ruin", west)))
+    stage.play(Choose("leave"), WalkTo(put_event("ruin", east * -1)))
     yield "event"
     put_monster("troll", east, health=8)
-    put_monster("wolf", west * 2)
+    put_monster("wolf", east * -2)
     stage.play(Choose("leave"))
     stage.do(PointerMoved(*stage.point_of(here() + east)))
     yield "fight"
     stage.press("Tab")
     yield "a hero's move"
-    stage.press("Escape", "1", "W", "Enter")
+    stage.press("Escape", "2", "W", "R")
     yield "planting"
     stage.press("Escape", "J")
     yield "the land's changes"
     stage.press("Escape")
-    stores().offers, stores().boons = [["crag", "ember"]], ["harvest", "hallowed", "high_ground"]
+    stores().boons = ["harvest", "hallowed", "high_ground"]
     stage.do()
     yield "boons"
-    stage.press("1")
-    yield "an offer"
-    stage.press("Escape")
+    stage.press("1", "Escape")
     yield "pause"
     stage.click(Open("saves"))
     stage.click(Back())
