@@ -7,6 +7,7 @@ kept under "@name", and its keys in a table of their own called "@@Class". Mods'
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from operator import attrgetter
 from types import UnionType
@@ -42,6 +43,22 @@ class Mark:
     prop: Callable[[], str | None]
 
 
+@dataclass(frozen=True)
+class UpgradeStep:
+    """Advice for a mod that uses something which a plugin has dropped. In a pattern, `*` stands for any text.
+
+    A pattern is a dotted key or entry, a `key = value`, or the text of an exception. The advice then explains a fault.
+    With `when`, the keys are still valid, and a mod that sets one is warned if `when(rules)` is true.
+    """
+
+    patterns: tuple[str, ...]
+    advice: str
+    when: Callable[[Any], object] | None = None
+
+    def matches(self, subject: str) -> bool:
+        return any(fnmatchcase(subject, pattern) for pattern in self.patterns)
+
+
 @dataclass
 class Schema:
     tables: dict[str, TableShape] = field(
@@ -69,6 +86,7 @@ class Schema:
     # The models that mods have added, and the base game's names that they shadow.
     of_mods: set[type[Table]] = field(default_factory=set)
     shadowed: list[str] = field(default_factory=list)
+    upgrade_steps: list[UpgradeStep] = field(default_factory=list)
 
     def add(self, name: str, shape: TableShape, by_mod: bool) -> None:
         self._admit(shape.models[0], by_mod)
@@ -92,6 +110,10 @@ class Schema:
             self.effects = replace(self.effects, models=(*others, effect))
         else:
             self.effects = self._with_keys("Effects", self.effects, effect, by_mod)
+
+    def upgrade_advice(self, subject: str) -> str | None:
+        """What to do about a key, an entry, a value or an exception, if a plugin has dropped what it concerns."""
+        return next((step.advice for step in self.upgrade_steps if not step.when and step.matches(subject)), None)
 
     def name_of(self, model: type[Table]) -> str:
         return next(name for name, shape in self.tables.items() if model in shape.models)

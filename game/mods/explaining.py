@@ -63,6 +63,9 @@ class Explainer:
 
     def _message(self, error: ErrorDetails) -> str:
         key, kind = error["loc"], error["type"]
+        upgrade = self._upgrade_message(error)
+        if upgrade:
+            return upgrade
         if kind == "unknown_name":
             return self._unknown_name(key, error["ctx"]["table"], error["input"])
         if kind == "extra_forbidden":
@@ -80,6 +83,30 @@ class Explainer:
         # The message for a word in place of a list shows the list already.
         hint = None if kind == "list_type" and isinstance(error["input"], str) else self._corrected(key)
         return f"{message} {hint}" if hint else message
+
+    def _upgrade_message(self, error: ErrorDetails) -> str | None:
+        """The fault with its upgrade step, if it comes from a key, a value or an entry that a plugin has dropped."""
+        key = error["loc"]
+        # The step for a table of the base game does not hold for a mod's own table of that name.
+        if any(str(part).startswith("@") for part in key):
+            return None
+        match error["type"]:
+            case "extra_forbidden":
+                subject = dotted(key)
+                fault = "is no longer a key."
+            case "literal_error":
+                subject = f"{dotted(key)} = {quoted(error['input'])}"
+                fault = f"can no longer be {quoted(error['input'])}."
+            case "missing" if key[:-1] not in self._stack.removed_by:
+                subject = dotted(key[:-1])
+                fault = f"is missing, since {subject} is new here."
+            case "unknown_name" if (error["ctx"]["table"], str(error["input"])) not in self._stack.removed_by:
+                subject = f"{error['ctx']['table']}.{error['input']}"
+                fault = f"there is no {error['ctx']['table']} {quoted(error['input'])}."
+            case _:
+                return None
+        advice = self._schema.upgrade_advice(subject)
+        return advice and f"{fault} {advice}"
 
     def _is_entry(self, key: Key) -> bool:
         return len(key) == 2 and bool(self._schema.tables[str(key[0])].most_entries)

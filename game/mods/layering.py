@@ -1,6 +1,7 @@
 """Lays mods over the base game: tables merge key by key, values and lists replace."""
 
 import tomllib
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 from components.errors import quoted, suggestion
 from components.rules import Document
-from game.mods.faults import Fault, Key
+from game.mods.faults import Fault, Key, dotted
 from game.mods.reading import Layer, Sheet
 
 
@@ -26,6 +27,8 @@ class Stack:
 
     # What a mod removes or replaces may be missing from a save's rules, which is no fault of the mod's.
     over_a_save: bool = False
+    # Gives the upgrade step for a dotted key that the base game has dropped.
+    upgrade_advice: Callable[[str], str | None] = field(default=lambda _: None)
     document: Document = field(default_factory=dict)
     origins: dict[Key, Sheet] = field(default_factory=dict)
     removed_by: dict[Key, str] = field(default_factory=dict)
@@ -98,7 +101,8 @@ class Stack:
         elif name in table:
             self._drop(table, key, layer)
         elif key not in self.removed_by and not self.over_a_save:
-            self.faults.append(Fault(sheet.path, key, f"there is no such thing to remove. {suggestion(name, table)}"))
+            hint = self._advice_on(key) or suggestion(name, table)
+            self.faults.append(Fault(sheet.path, key, f"there is no such thing to remove. {hint}"))
 
     def _replace(self, layer: Layer, dotted_key: str, tables: list[str]) -> None:
         key, table = _parse_key(dotted_key), self.document
@@ -106,13 +110,19 @@ class Stack:
             if not isinstance(table.get(name), dict):
                 if not (self.over_a_save or key[:depth] in self.removed_by or (len(key) == 1 and name in tables)):
                     choices = [other for other in table if isinstance(table[other], dict)]
-                    message = f"there is no table {quoted(dotted_key)}. {suggestion(name, choices)}"
+                    hint = self._advice_on(key) or suggestion(name, choices)
+                    message = f"there is no table {quoted(dotted_key)}. {hint}"
                     self.faults.append(Fault(layer.header_file or layer.mod.path, ("mod", "replaces"), message))
                 return
             if depth == len(key):
                 self._drop(table, key, layer)
                 return
             table = table[name]
+
+    def _advice_on(self, key: Key) -> str | None:
+        """The upgrade step for this key, or for a table around it."""
+        steps = (self.upgrade_advice(dotted(key[:end])) for end in range(len(key), 0, -1))
+        return next(filter(None, steps), None)
 
     def _drop(self, table: Document, key: Key, layer: Layer) -> None:
         gone = table.pop(str(key[-1]))

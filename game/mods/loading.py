@@ -155,7 +155,8 @@ def _of_other_modes(layers: list[Layer], mode: str, in_save: Container[str]) -> 
 def read_rules(recipe: Recipe, pictures: PictureFiles | None = None) -> Loadout:
     """Raises RulesError with every fault. Even then, `pictures` learns which files the rules name."""
     layers, tables = read_in_order(recipe.named), list(recipe.app.schema.tables)
-    stack, pictures = Stack(over_a_save=bool(recipe.saved)), pictures or PictureFiles()
+    stack = Stack(over_a_save=bool(recipe.saved), upgrade_advice=recipe.app.schema.upgrade_advice)
+    pictures = pictures or PictureFiles()
     on_disk = layers if recipe.saved else [read_mod(recipe.base), *layers]
     read = [_qualified(layer, recipe.app.schema, pictures) for layer in on_disk]
     loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]

@@ -15,12 +15,13 @@ from types import ModuleType
 import esper
 
 from components.errors import UserError
+from components.rules import Rules
 from game.mods.guarded_esper import guard, in_place_of_esper
 from game.mods.mod import Mod
 from game.mods.zipped import unpacked_copy, without_copies
 from game.spec import current_spec
 from game.storage.files import FileError
-from systems import App
+from systems import App, try_resource
 
 MOST_CODE_BYTES = 1_000_000
 _SCRATCH_WORLD = "hexfarer build"
@@ -31,6 +32,10 @@ class ModError(UserError):
 
     def __init__(self, mods: Sequence[str], file: str | None, line: int | None, cause: BaseException) -> None:
         what = str(cause) if isinstance(cause, UserError) else f"{type(cause).__name__}: {getattr(cause, 'msg', cause)}"
+        rules = try_resource(Rules)
+        advice = rules and rules.schema.upgrade_advice(what)
+        if advice:
+            what = f"{what}. {advice}"
         spec = current_spec()
         names = spec.name if list(mods) == [spec.package] else "The mod " + " or ".join(f'"{mod}"' for mod in mods)
         vaguely = "may have left the world in a state that the game cannot use"

@@ -1,6 +1,7 @@
 """Settings of mods that are allowed, but can have no effect."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from components.errors import quoted
@@ -68,6 +69,12 @@ _IDLE = (
         "while every terrain has a `change_chance` of its own",
     ),
     Idle("day", "night_sight night_color", lambda it, _: not it.nights, "with `nights = 0`"),
+    Idle(
+        "action",
+        "need failure sheltered",
+        lambda it, _: it.power is not None and not it.is_rolled,
+        "in a move that is certain. Give it `slots` to have it rolled",
+    ),
     Idle("monster", "on beyond", lambda it, _: not it.weight, "with `weight = 0`"),
 )
 
@@ -77,6 +84,7 @@ def idle_settings(loadout: Loadout) -> Iterator[Fault]:
     for key, cause in dict(found).items():
         if (origin := loadout.stack.origins.get(key)) and not origin.is_base:
             yield Fault(origin.path, key, f"has no effect {cause}.")
+    yield from _upgrade_warnings(loadout)
     yield from _ignored_by_deck(loadout)
     yield from _empty_tables(loadout)
 
@@ -95,6 +103,26 @@ def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
         for key, table in tables.items():
             if idle.when(table, rules):
                 yield from (((*key, name), idle.cause) for name in idle.keys.split())
+
+
+def _upgrade_warnings(loadout: Loadout) -> Iterator[Fault]:
+    """Keys that need a rule which the base game has switched off since. Each step is given once for each file."""
+    schema = loadout.rules.schema
+    own_keys = {name for model in schema.of_mods for name in model.model_fields}
+    own_keys.update(str(fault.key[-1]) for fault in loadout.unchecked)
+    own_keys.update(name for name, shape in schema.tables.items() if shape.models[0] in schema.of_mods)
+    # A value of 0 asks for nothing.
+    in_use = {key for key, value in _settings(loadout.stack.document) if value and own_keys.isdisjoint(key)}
+    set_by_mods = {key: sheet for key, sheet in loadout.stack.origins.items() if key in in_use and not sheet.is_base}
+    for step in schema.upgrade_steps:
+        if step.when is None:
+            continue
+        faults: dict[Path, Fault] = {}
+        for key, sheet in set_by_mods.items():
+            if step.matches(dotted(key)):
+                faults.setdefault(sheet.path, Fault(sheet.path, key, step.advice))
+        if faults and step.when(loadout.rules):
+            yield from faults.values()
 
 
 def _ignored_by_deck(loadout: Loadout) -> Iterator[Fault]:

@@ -83,7 +83,8 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
         if is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
             # A mod removed what the base game named, or its code no longer takes what a save says.
             continue
-        if skipped and (could_be_codes or not declared.isdisjoint([key[0], key[-1]])):
+        is_dropped = kind == "extra_forbidden" and app.schema.upgrade_advice(dotted(key)) is not None
+        if skipped and ((could_be_codes and not is_dropped) or not declared.isdisjoint([key[0], key[-1]])):
             sifted.unchecked.append(error)
         elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
             sifted.wrong.append(error)

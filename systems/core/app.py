@@ -13,7 +13,7 @@ from components.errors import UserError, suggestion
 from components.playtest import Bot
 from components.rules import Document, Rules, Schema, Table
 from components.rules.effects import Effect
-from components.rules.schema import Mark, TableShape
+from components.rules.schema import Mark, TableShape, UpgradeStep
 from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
@@ -171,6 +171,12 @@ class App:
     def derive_rules(self, derive: Callable[[Rules], Document]) -> None:
         """Add entries that follow from others: `derive(rules)` returns them as TOML would. A file's own keys win."""
         self.schema.derivations.append(derive)
+
+    def add_upgrade_step(
+        self, patterns: str | Sequence[str], advice: str, *, when: Callable[[Rules], object] | None = None
+    ) -> None:
+        """Tell older mods what to do about a dropped key or entry, such as "monster.*.speed". See UpgradeStep."""
+        self.schema.upgrade_steps.append(UpgradeStep(_names(patterns), advice, when))
 
     def add_pass(
         self,

@@ -8,7 +8,7 @@ import esper
 from components import Fog, HexPos, Table
 from components.expedition import entries, events, run_state, tables
 from systems import App, rules
-from systems.expedition import bots, ground
+from systems.expedition import bots, ground, upgrade_steps
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.boons import BoonSystem
 from systems.expedition.choices import ChoiceSystem
@@ -105,6 +105,7 @@ def build(app: App) -> None:
     app.add_keys("site", entries.SiteKeys)
     app.add_keys("editor", entries.EditorKeys)
     app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
+    upgrade_steps.build(app)
     view_plugin.build(app)
     if app.mode in ("expedition", "title"):
         app.play.turn_word = "day"

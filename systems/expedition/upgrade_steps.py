@@ -1,0 +1,182 @@
+"""What a mod that was written for release 0.2.0 is told, where it uses something that the expedition has lost."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from components.actors import ActionRule
+from components.expedition import DayRule, FightRule, MonsterRule, PartyRule, SiteKeys
+from components.rules import Rules
+from systems import App
+
+_REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'
+_SURVIVAL_EVENTS = (
+    "caravan", "den", "fishers", "forge", "gambler", "granary", "harbour", "hermit", "library", "lookout", "market",
+    "miners", "mushrooms", "nest", "refugees", "toll", "tomb", "well", "woodcutters",
+)  # fmt: skip
+
+
+def build(app: App) -> None:
+    _removed_keys(app)
+    _removed_entries(app)
+    _removed_fields(app)
+    _keys_of_unused_rules(app)
+
+
+def _removed_keys(app: App) -> None:
+    app.add_upgrade_step(
+        ["blight.speed", "blight.rally", "blight.rough"],
+        "The Blight now moves as veins. Take this key out, and set their speed on each ground in ground.blight.",
+    )
+    app.add_upgrade_step(
+        ["blight.grace", "blight.days_to_spare", "blight.early_days", "difficulty.*.slack"],
+        "Veins are now timed for each leg. Take this key out. For more time, lower a difficulty's `lead`.",
+    )
+    app.add_upgrade_step(
+        ["blight.root", "blight.root_distance", "blight.root_lead", "blight.root_setback"],
+        "The Blight no longer has roots that wake or can be torn out. Take this key out.",
+    )
+    app.add_upgrade_step(["blight.awake_prop"], "Rename it to `prop`, which is the drawing of a vein's head.")
+    app.add_upgrade_step(
+        ["beacons.out", "beacons.leg_cost"],
+        "Beacons now come one at a time. Take this key out, and set a leg's length with `nearest` and `furthest`.",
+    )
+    app.add_upgrade_step(["beacons.holds"], "A lit beacon now withers every vein. Take this key out.")
+    app.add_upgrade_step(
+        ["fight.flee_slots", "fight.flee_drops"], "Stepping away from a monster is now free. Take this key out."
+    )
+    app.add_upgrade_step(["rite.*.days"], "A beacon now gives its rite's seed without a vigil. Take this key out.")
+    app.add_upgrade_step(
+        ["shaping.offer_every", "shaping.offer_size"],
+        "Mornings no longer offer seeds. Take this key out, and set how many each leg deals with `most_seeds`.",
+    )
+    app.add_upgrade_step(["shaping.seed_food"], "Seeds can no longer be eaten. Take this key out.")
+    app.add_upgrade_step(
+        ["shaping.seed_reach"],
+        "A seed now grows exactly the shape on its card. Take this key out. For larger shapes, raise `toss`.",
+    )
+    app.add_upgrade_step(
+        ["shaping.fire_reach"], "Fires are no longer lit by hand. Take this key out. The ember goes by `plant_reach`."
+    )
+    app.add_upgrade_step(['hint.*.when = "root"'], 'The Blight no longer has roots that wake. Write "blight" here.')
+
+
+def _removed_entries(app: App) -> None:
+    app.add_upgrade_step(
+        ["hint.answer", "hint.blight", "hint.root", "hint.walked"],
+        "The base game no longer has this hint. Take it out of your mod, or write it in full.",
+    )
+    app.add_upgrade_step(["period.night"], f"The base game has no dark days. To have them, {_REQUIRE_SURVIVAL}")
+    app.add_upgrade_step(
+        [*(f"event.{event}" for event in _SURVIVAL_EVENTS), "ground.forage", "site.village.reward"],
+        f"It has moved from the base game to a bundled mod. Take it out of your mod, or {_REQUIRE_SURVIVAL}",
+    )
+    app.add_upgrade_step(
+        [
+            *(f"action.{action}.afterwards" for action in ("gore", "hurl", "quake", "spear", "sweep")),
+            "action.shoot.bonus",
+            "boon.long_arm.gain",
+            "boon.wayfinder.sows",
+            "event.altar.choice.kindle.price",
+            "event.shrine.choice.orchard",
+            "event.sleeper.choice.larder.failure",
+            "event.spring.near",
+            "item.cloak.skills",
+            "item.watering_can.sows",
+        ],
+        "The base game no longer has this table. Take it out of your mod, or write it in full.",
+    )
+
+
+def _removed_fields(app: App) -> None:
+    app.add_upgrade_step(
+        ["TypeError: Plant.__init__() * 'sure'"],
+        "A seed's shape is now certain. Leave `sure` out, and pass `turns` to rotate the shape.",
+    )
+    app.add_upgrade_step(
+        ["TypeError: WalkTo.__init__() * 'focus'", "TypeError: WalkTo.__init__() takes 2 * but 3 *"],
+        "Stepping away from a monster is no longer rolled. Write WalkTo(goal).",
+    )
+    app.add_upgrade_step(
+        ["AttributeError: 'Stores' * 'offers'"], "Seeds are no longer offered. The hand is `stores().seeds`."
+    )
+    app.add_upgrade_step(
+        ["AttributeError: 'Beacon' * 'chain'"], "Every run is now a chain, so take `chain` to be true."
+    )
+
+
+def _keys_of_unused_rules(app: App) -> None:
+    """These keys still load, but the rule that gave them their meaning is off in the base game."""
+    app.add_upgrade_step(
+        ["day.hunger", "*.camp_heals", "*.forage", "ground.forage.*", "ground.river_forage"],
+        f"The base game has no hunger and no camping. To have them, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not rules.table(DayRule).eats,
+    )
+    app.add_upgrade_step(
+        ["*.supplies", "*.meat"],
+        f"The base game neither gives nor eats supplies. To have food, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not rules.table(DayRule).eats and _is_never_traded("supplies", rules),
+    )
+    app.add_upgrade_step(
+        ["day.eats"],
+        f"The base game gives no supplies, so the party would starve. To have food, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: rules.table(DayRule).eats and not _is_given("supplies", rules),
+    )
+    app.add_upgrade_step(
+        ["*.gold"],
+        f"The base game has no gold and no shops. To have them, {_REQUIRE_SURVIVAL}",
+        when=partial(_is_never_traded, "gold"),
+    )
+    app.add_upgrade_step(
+        ["*.focus", "party.tiles_per_focus"],
+        f"The base game has no Focus. To have it, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not rules.table(PartyRule).most_focus,
+    )
+    app.add_upgrade_step(
+        ["*.*.night_sight", "day.days", "fight.night_aim", "fight.night_boldness"],
+        f"The base game has no dark days. To have them, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not rules.table(DayRule).nights,
+    )
+    app.add_upgrade_step(
+        ["*.*.movement_slots", "day.movement_chance"],
+        f"The base game has no movement roll. Use `movement` in its place, or {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not rules.table(DayRule).movement_slots,
+    )
+    app.add_upgrade_step(
+        ["fight.lair_brood"],
+        f"The base game's lairs do not breed. To have them breed, {_REQUIRE_SURVIVAL}",
+        when=lambda rules: not any(site.own(SiteKeys).spawns_every for site in rules.site.values()),
+    )
+    app.add_upgrade_step(
+        ["monster.*.aim", "difficulty.*.aim", "fight.level_aim"],
+        "Monsters' moves are now certain. Change `attack` in its place, or give a move `slots` to have it rolled.",
+        when=_no_monster_rolls,
+    )
+
+
+def _is_never_traded(stock: str, rules: Rules) -> bool:
+    """A mod that both gives a stock and asks a price in it has an economy of its own."""
+    is_asked = any(table == "price" and key == stock for table, key, _ in _settings(rules.document))
+    return not (is_asked and _is_given(stock, rules))
+
+
+def _is_given(stock: str, rules: Rules) -> bool:
+    amounts = [
+        value for table, key, value in _settings(rules.document) if key == stock and table not in ("price", "score")
+    ]
+    return any(isinstance(amount, int) and amount > 0 for amount in amounts)
+
+
+def _settings(table: Mapping[str, Any], name: str = "") -> Iterator[tuple[str, str, Any]]:
+    """Each key and value at any depth, after the name of the table that holds it."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _settings(value, key)
+        else:
+            yield name, key, value
+
+
+def _no_monster_rolls(rules: Rules) -> bool:
+    named = {action for monster in rules.entries(MonsterRule).values() for action in monster.actions}
+    named.add(rules.table(FightRule).blow or "")
+    return not any(rule.is_rolled for action, rule in rules.entries(ActionRule).items() if action in named)
