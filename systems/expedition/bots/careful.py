@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from components import Command, HexPos
 from components.actors import ActionRule, Use
@@ -55,7 +56,14 @@ class CarefulBot:
             self._planned_for = day
             with pondering():
                 self._commands = [*self._best_plan().commands, EndDay()]
-        command = self._commands.pop(0)
+        return self._next_command()
+
+    def _next_command(self) -> Command:
+        """A plan has each step of its walk. They become one command where a click would get as far."""
+        steps = list(takewhile(lambda command: isinstance(command, WalkTo), self._commands))
+        count = len(steps) if steps and _is_allowed(steps[-1]) else 1
+        command = self._commands[count - 1]
+        del self._commands[:count]
         return command if _is_allowed(command) else EndDay()
 
     def _best_plan(self) -> Plan:
@@ -132,10 +140,10 @@ def _walks(plan: Plan) -> list[Plan]:
                 paths[near] = (total, (*path, near))
                 frontier.append(near)
     walks = [plan]
-    for pos, (_, path) in list(paths.items())[1:]:
+    for _, path in list(paths.values())[1:]:
         after = before.copy()
         after.walk(after.party, path)
-        walks.append(Plan((*plan.commands, WalkTo(pos)), after))
+        walks.append(Plan((*plan.commands, *map(WalkTo, path)), after))
     return walks
 
 
@@ -161,7 +169,10 @@ def _with_planting(plan: Plan, plant: Plant) -> Plan:
 def _finished(plan: Plan, judge: Judge) -> Plan:
     """The plan with the heroes' moves added, and with the score of the morning after."""
     land = plan.what_if.land
-    seeds = len(stores().seeds) - plan.plants
+    seeds = list(stores().seeds)
+    for command in plan.commands:
+        if isinstance(command, Plant):
+            seeds.remove(command.seed)
     bonus = _EVENT_WORTH if plan.what_if.here in waiting_events() and plan.what_if.here != here() else 0
     options = []
     for fought in _fights(plan, judge):

@@ -1,10 +1,12 @@
 """What the careful bot thinks things are worth. Positions are scored in wounds, and events and boons in coins."""
 
+import math
+
 import esper
 
 from components import Fog, HexPos, reachable
 from components.actors import Effects
-from components.expedition import BoonRule, Choose, Encounter, Guardian, TakeBoon, Vein
+from components.expedition import BoonRule, Choose, Encounter, Guardian, SeedRule, TakeBoon, Vein
 from components.expedition.entries import rouses
 from components.world.cell import Cell
 from systems import resource, rules
@@ -14,7 +16,9 @@ from systems.expedition.days import daily_movement
 from systems.expedition.options import LEAVE, Option, options
 from systems.expedition.party import stores, the_party
 from systems.expedition.party_effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
-from systems.expedition.veins import nights_left
+from systems.expedition.seeds.hand import sown
+from systems.expedition.seeds.planting import plant_reach
+from systems.expedition.veins import NIGHT, entry_time, nights_left
 from systems.expedition.what_if import WhatIf
 
 LOST = -1000.0
@@ -26,8 +30,11 @@ _DAY_OF_SAFETY = 2.5
 _VILLAGE = 5.0
 _SEED = 2.2
 _HERO = 6.0
-# A seed in the hand is expected to win so many days, while a vein is long enough for that.
-_DAYS_FROM_A_SEED = 1.3
+# A seed in the hand is expected to cover so many hexes of a line, and this share of its gain is counted on.
+_HEXES_COVERED = 2
+_HOPE = 0.6
+# The share of each day's movement that is not lost to points left over.
+_PACE = 0.8
 _WOUNDS_A_HERO = 2
 _DAY_IN_COINS = 6
 # Ways are considered that are up to so many hexes longer than the straight one.
@@ -43,18 +50,22 @@ class Judge:
         self._daily = daily_movement()
         self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
         self._ground = now.land.step_cost(now.party)
+        self._reach = plant_reach()
+        self._seed_times = {seed: entry_time(sown(seed, now.land.cell_at(now.here))) for seed in stores().seeds}
         beacon = now.beacon or now.here
         detour = now.here.distance(beacon) + _DETOUR_ROOM
         near_way = [pos for pos in resource(Fog).known if pos.distance(now.here) + pos.distance(beacon) <= detour]
         self._costs = {pos: self._cost_of(now.land.cell_at(pos)) for pos in near_way}
         self._distances: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
+        walk = self.walk_left(now.here, now.land)
+        self._hexes_a_day = _PACE * self._daily * min(1, now.here.distance(beacon) / max(1, walk))
 
-    def score(self, morning: WhatIf, land: LandView, seeds: int) -> float:
-        """`land` is the land after the day's planting, and `seeds` is how many are left."""
+    def score(self, morning: WhatIf, land: LandView, seeds: list[str]) -> float:
+        """`land` is the land after the day's planting, and `seeds` are those that are left."""
         if morning.is_lost:
             return LOST + self.score_fight(morning)
         days = self._days_to_light(morning, land)
-        score = self.score_fight(morning) - _DAY * days + _SEED * seeds
+        score = self.score_fight(morning) - _DAY * days + _SEED * len(seeds)
         for vein in morning.veins.values():
             score += self._score_race(vein, morning, days, seeds)
         return score
@@ -94,16 +105,33 @@ class Judge:
                 wounds += morning.health[monster] * (1 + 0.7 * rule_of(monster).armor)
             elif monster in morning.hunting:
                 wounds += 0.3 * morning.health[monster]
-        walk = self.walk_left(morning.here, land) / self._daily
+        walk = self.walk_left(morning.here, land) / self._daily / _PACE
         return max(0, walk - 0.6) + 0.4 * min(walk, 0.6) + wounds / wounds_a_day + 0.4
 
-    def _score_race(self, vein: Vein, morning: WhatIf, days: float, seeds: int) -> float:
+    def _score_race(self, vein: Vein, morning: WhatIf, days: float, seeds: list[str]) -> float:
         spare = nights_left(vein, morning.land) - days
         if vein.target != morning.beacon:
             return _VILLAGE * max(0, min(1, 0.6 + spare / 2)) if vein.ahead else 0
-        room = max(0, len(vein.ahead) - 1.5)
-        spare += min(_DAYS_FROM_A_SEED * min(seeds, 2), 0.7 * room)
+        spare += _HOPE * self._days_to_be_won(vein, morning, seeds)
         return _DAY_LATE * min(0, spare) + _DAY_OF_SAFETY * max(0, min(1, spare))
+
+    def _days_to_be_won(self, vein: Vein, morning: WhatIf, seeds: list[str]) -> float:
+        """What the two best seeds in the hand could gain on the hexes of a line that the party can get to in time."""
+        time = -vein.progress
+        in_time = []
+        for pos in vein.ahead[:-1]:
+            time += entry_time(morning.land.cell_at(pos))
+            days_to_reach = (pos.distance(morning.here) - self._reach) / self._hexes_a_day
+            if math.ceil(days_to_reach) <= math.ceil(time / NIGHT):
+                in_time.append(pos)
+        gains = sorted((self._gain(seed, in_time) for seed in seeds), reverse=True)
+        return sum(gain * share for gain, share in zip(gains, (1, 0.3), strict=False))
+
+    def _gain(self, seed: str, hexes: list[HexPos]) -> float:
+        if rules().entries(SeedRule)[seed].burns_back:
+            return rules().entries(SeedRule)[seed].burns_back if hexes else 0
+        cells = [self._now.land.cell_at(pos) for pos in hexes[-_HEXES_COVERED:]]
+        return sum(max(0, self._seed_times[seed] - entry_time(cell)) for cell in cells) / NIGHT
 
     def _cost_of(self, cell: Cell) -> float | None:
         cost = self._ground.of_cell(cell)
