@@ -41,7 +41,8 @@ def test_the_engine_names_no_mode_and_knows_no_beacon():
         for path in (ROOT / package).rglob("*.py")
         if "expedition" not in path.parts and re.search("expedition|beacon", path.read_text("utf-8"), re.IGNORECASE)
     }
-    assert knowing == {"game/spec.py", "game/plugins.py", "game/saves/migrations/from_version_1.py"}
+    migrations = {"game/saves/migrations/from_version_1.py", "game/saves/migrations/version_2_runs.py"}
+    assert knowing == {"game/spec.py", "game/plugins.py", *migrations}
 
 
 # Lines for the player, which nearly every system emits.

@@ -3,12 +3,15 @@
 import numpy as np
 
 from game.saves.encoding import Json
+from game.saves.migrations import version_2_runs
+from game.saves.migrations.saved_components import fields_by_entity
 from game.saves.packing import pack_as_array
 
 
 def upgrade(game: Json) -> None:
     _keep_setup(game)
     _mark_turns_in_history(game)
+    version_2_runs.upgrade(game)
 
 
 def _keep_setup(game: Json) -> None:
@@ -24,34 +27,26 @@ def _keep_setup(game: Json) -> None:
     log["commands"] = []
     log["trail"] = np.empty(0, np.uint32)
     log["size"] = 0
+    log["origin"]["state"] = None
 
 
 def _muster(game: Json) -> list[Json]:
     """The command that would give a run its party again. Other games have none."""
-    parties = _components(game, "party")
+    parties = fields_by_entity(game, "party")
     if not parties:
         return []
     (party,) = parties.values()
-    kinds = sorted(_components(game, "kind").items())
+    kinds = sorted(fields_by_entity(game, "kind").items())
     classes = [kind["id"] for _, kind in kinds if kind["table"] == "class"]
     return [{"type": "muster", "fields": {"classes": {"tuple": classes}, "difficulty": party["difficulty"]}}]
 
 
 def _mark_turns_in_history(game: Json) -> None:
     """A stroke in the sandbox's history was a turn if the next one began in a later turn."""
-    for history in _components(game, "history").values():
-        (turn,) = _components(game, "turn").values()
+    for history in fields_by_entity(game, "history").values():
+        (turn,) = fields_by_entity(game, "turn").values()
         next_turn = turn["number"]
         for stroke in reversed(history["done"]):
             began = stroke["fields"].get("turn") or next_turn
             stroke["fields"]["automatic"] = began < next_turn
             next_turn = began
-
-
-def _components(game: Json, name: str) -> dict[int, Json]:
-    """The fields of each component with this name, by entity."""
-    found = {}
-    for data, entities in game["state"]["components"]:
-        if isinstance(data, dict) and data.get("type") == name:
-            found.update(dict.fromkeys(map(int, entities), data["fields"]))
-    return found
