@@ -18,6 +18,7 @@ from game.mods.stored_mods import StoredMod, stored
 from game.mods.validation import validate
 from game.plugins import OPTIONAL, PLAY, VIEW
 from game.spec import EDITOR, TITLE, GameSpec, current_spec
+from game.storage.folders import ASSETS
 from systems import App
 from systems.core.app import Plugin
 from systems.core.pictures import Pictures
@@ -179,7 +180,9 @@ def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:
     """Its pictures say whose they are, and so do its names where they are the base game's too."""
     sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
     layer = replace(layer, sheets=sheets)
-    if layer.mod.is_base or not schema.shadowed:
+    # A bundled mod without code, such as one that a shadowing mod requires, can mean only the base game's names.
+    is_bundled_data = layer.mod.path.parent == ASSETS / "mods" and not layer.has_code
+    if layer.mod.is_base or is_bundled_data or not schema.shadowed:
         return layer
     replaces = [
         f'"@{table}"{dot}{rest}' if f"@{table}" in schema.tables else key

@@ -55,6 +55,7 @@ def build(app):
     app.add_pass("rivers", lambda land: None)
 """
 RULES = """
+mod.requires = ["survival"]
 mod.replaces = ["seed"]
 day.eats = "soup"
 seed.acorn.sprouts = 3
