@@ -78,6 +78,19 @@ def test_the_manuals_drought_dries_only_fertile_land_far_from_water(mod):
     assert game.picture(legend) == "w g g g g d d"
 
 
+def test_the_expedition_pages_toll_hurts_a_hero_on_cold_ground(mod):
+    system = re.search(r"```python\n(.*?)```", (DOCS / "expedition.md").read_text("utf-8"), re.S)[1]
+    imports = "".join(f"from {package} import *\n" for package in PUBLIC)
+    build = 'def build(app):\n    app.add_stage("toll", before="hunger")\n    app.add_system(TollSystem())'
+    mod("[state.cold]", "toll/rules.toml")
+    game = Game(1, [mod(f"import esper\n{imports}{system}{build}", "toll/plugin.py").parent])
+    toll = game.mod("toll")
+    health = esper.component_for_entity(toll.heroes()[0], components.Health)
+    systems.set_state([toll.here()], "cold")
+    game.play(toll.EndDay())
+    assert health.current == health.most - 1
+
+
 def test_the_tutorial_passes_its_own_test(mod):
     code, test, *_ = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
     mod(code, "fire/plugin.py")
@@ -293,7 +306,8 @@ def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
 
 
 def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
-    game = Game.from_picture("f f g f", LEGEND, ["wildfire", mod("terrain.forest.flammability = 1")])
+    certain_fire_and_ash = mod("terrain.forest.flammability = 1\nchange.ashfall.chance = 1")
+    game = Game.from_picture("f f g f", LEGEND, ["wildfire", certain_fire_and_ash])
     ignite = game.mod("wildfire").Ignite
     game.play(ignite(HexPos(0, 0)), ignite(HexPos(2, 0)), PassTurn())
     assert sorted(pos for _, (pos, _) in esper.get_components(HexPos, components.States)) == [

@@ -210,7 +210,7 @@ def test_a_setting_that_can_have_no_effect_is_pointed_out(mod, text, idle):
     assert f"mod.toml: {idle}: has no effect" in complaint
 
 
-@pytest.mark.parametrize("key", ["rivers.height", "terrain.forest.where", "ground.forage"])
+@pytest.mark.parametrize("key", ["rivers.height", "terrain.forest.where", "ground.hazard"])
 def test_an_empty_table_is_told_how_to_clear_the_old_one(mod, key):
     (complaint,) = complaints(mod(f"{key} = {{}}"))
     assert complaints(mod(f"{re.search(r'Use (.*).$', complaint)[1]}\n{key} = {{}}")) == []

@@ -13,6 +13,7 @@ from components.errors import UserError
 from components.ui.view_state import Notices
 from components.world.world_state import Home
 from game.game import Game
+from game.mods.advice import slips
 from game.mods.faults import RulesError
 from game.mods.loading import load
 from game.mods.survey import fallback_warning
@@ -282,11 +283,21 @@ def test_the_tutorials_rules_load_and_add_their_terrain(mod):
     assert len(paths) >= 3
 
 
-def test_the_balance_pages_mod_only_adds_to_the_game_but_for_the_food(mod, hexfarer):
+def test_the_balance_pages_mod_only_adds_to_the_game(mod, hexfarer):
     page = (Path(__file__).parents[3] / "docs/balance.md").read_text("utf-8")
     report = hexfarer("check", mod(re.search(r"```toml\n(.*?)```", page, re.S)[1])).out
     assert "hermitage" in report
-    assert re.findall(r"(\S+): .* overrides", report) == ["difficulty.normal.supplies"]
+    assert re.findall(r"(\S+): .* overrides", report) == []
+
+
+@pytest.mark.parametrize("name", ["seeds", "fights"])
+def test_the_expeditions_example_mods_draw_no_warning_and_can_be_played(mod, name):
+    page = (Path(__file__).parents[3] / f"docs/{name}.md").read_text("utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.S)
+    paths = [mod(text, f"{step}.toml") for step, text in enumerate(examples)]
+    assert len(paths) == 2
+    assert list(slips(load(paths))) == []
+    assert Game(1, paths).play_bot("beeline") is not None
 
 
 def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):

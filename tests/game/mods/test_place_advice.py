@@ -187,7 +187,7 @@ def test_a_table_that_a_mods_code_adds_is_checked_too(mod):
         SITE + 'beside = ["water"]\nfar_from.water = 0',
         SITE + "beside = { wooded = [4, 6], fertile = [4, 6] }",
         SITE + 'where.edge = [1, 1]\n[field.edge]\nshape = "radial"',
-        "event.woodcutters.beside.wooded = [0, 6]",
+        'mod.requires = ["survival"]\nevent.woodcutters.beside.wooded = [0, 6]',
     ],
 )
 def test_a_sound_test_draws_no_warning(mod, text):
