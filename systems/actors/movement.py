@@ -143,16 +143,29 @@ def can_enter(entity: int, pos: HexPos, taken: Container[HexPos] | None = None) 
     return not is_taken and step_cost(entity, pos) is not None
 
 
-def nearest_room(entity: int, pos: HexPos, allowed: Callable[[HexPos], object]) -> HexPos | None:
-    """The nearest allowed hex that an actor can enter. One beyond an impassable edge comes last."""
+def nearest_room(
+    entity: int,
+    pos: HexPos,
+    allowed: Callable[[HexPos], object],
+    taken: Container[HexPos] | None = None,
+    cells: Cells | None = None,
+) -> HexPos | None:
+    """The nearest allowed hex that an actor can enter. One beyond an impassable edge comes last.
+
+    A preview passes the hexes that it supposes to be `taken`, and the `cells` that it supposes to have changed.
+    """
+    ground = StepCost(StepCost.of(entity).tables, entity, cells)
+
+    def is_free(near: HexPos) -> bool:
+        return not is_occupied(near, but=entity) if taken is None else near not in taken
 
     def has_no_barrier(a: HexPos, b: HexPos) -> bool:
-        edge = edge_between(a, b)
+        edge = edge_between(a, b, cells or {})
         return edge is None or rules().edge[edge].passable
 
     for can_cross in (has_no_barrier, None):
         for near in islice(flood(pos, in_world, can_cross), _MAX_SEARCHED):
-            if allowed(near) and can_enter(entity, near):
+            if allowed(near) and is_free(near) and ground(near) is not None:
                 return near
     return None
 

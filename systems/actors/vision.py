@@ -14,6 +14,7 @@ from components.world.editing import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
+from systems.actors.turns import turn_is_ending
 from systems.core.mail import Mail
 from systems.core.pondering import pondered, pondering
 from systems.core.tiles import Tiles, cell_at
@@ -33,6 +34,10 @@ class SightSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         if not (inbox(object) and (fog := try_resource(Fog))):
+            return
+        if fog.stays_lifted and turn_is_ending():
+            # The turn ends on the land that its forecast knew. What comes into view meanwhile shows afterwards.
+            self._looked_from = None
             return
         with pondering():
             eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]

@@ -13,7 +13,7 @@ from systems import in_world, rules
 from systems.actors.situation import LandView
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.party import difficulty
-from systems.expedition.travel import Travel
+from systems.expedition.travel import Travel, travel_from
 from systems.expedition.veins import NIGHT, entry_time
 
 # The party must be able to plant on so many hexes of each line before the vein passes them.
@@ -87,12 +87,25 @@ def lay_out(travel: Travel, places: list[HexPos], rng: Random, *, may_shape: boo
         for shapes_land in (False, True) if may_shape else (False,):
             for planner in planners:
                 leg = planner.plan(extra_days, shapes_land, days)
-                if len(leg.veins) == wanted:
+                if len(leg.veins) == wanted and not _opens_shortcut(leg, travel):
                     return leg
                 best = max(best, leg, key=lambda option: len(option.veins))
         if best.veins and not may_shape:
             break
     return best if best.veins else planners[0].plan(0, False, days or planners[0].nights)
+
+
+def _opens_shortcut(leg: Leg, travel: Travel) -> bool:
+    """Whether the raised land would bring the party to the beacon sooner than the way on which the veins are timed."""
+    if not leg.raised:
+        return False
+
+    def step(a: HexPos, b: HexPos) -> float | None:
+        return 1 if b in leg.raised else travel.step(a, b)
+
+    shaped = travel_from(leg.way[0], step, travel.points_a_day)
+    days = [shaped.day_at(pos) for pos in leg.beacon.neighbors() if pos in shaped.times]
+    return min(days) < travel.day_at(leg.way[-2])
 
 
 class _Planner:

@@ -1,6 +1,7 @@
 """Chooses where a run starts, and finds a way to each beacon. It gives the party a boat where no way runs by land."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
 import esper
@@ -91,7 +92,7 @@ def find_way_to(beacon: HexPos) -> Travel:
         if beacon in towards.times:
             _give_boat(boat)
             around = _travel(here(), _within(rules().table(BeaconRule).furthest + _DETOUR_ROOM, cost))
-            return Travel(towards.points_a_day, around.times | towards.times, around.came_from | towards.came_from)
+            return replace(towards, times=around.times | towards.times, came_from=around.came_from | towards.came_from)
     # The party can scramble over any ground that counts as planted.
     line = here().line_to(beacon)
     for pos in line:

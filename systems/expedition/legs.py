@@ -19,7 +19,6 @@ from components.expedition import (
     MonsterRule,
     Morning,
     RunEnded,
-    SiteKeys,
     Village,
 )
 from components.expedition.events import BeginLeg
@@ -28,6 +27,7 @@ from components.messages import TracesChanged
 from components.world.world_state import DrawnMap
 from systems import emit, has_resource, in_world, inbox, resource, rules, set_state, set_terrain, tile_at
 from systems.actors import actors_at, heal, reveal, revive
+from systems.actors.turns import turn_is_ending
 from systems.core.chance import key_for
 from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacon_at, beacons_lit, landmark_hexes, next_beacon, villages
@@ -39,6 +39,7 @@ from systems.expedition.monsters import monsters
 from systems.expedition.party import here, party_state, the_party
 from systems.expedition.rites import choose_rite, give_rite_seed, rite_is_met
 from systems.expedition.seeds.hand import deal_seeds
+from systems.expedition.sites import is_scenery
 from systems.expedition.spawning import guardian_for, spawn_group, spawn_monster
 from systems.expedition.veins import blight, days_until_blight, place_vein, wither_veins
 from systems.generation.generation_system import grow_tile
@@ -79,7 +80,8 @@ class BeaconSystem(esper.Processor):
             return
         pos = next_beacon()
         beacon = pos and beacon_at(pos)
-        if not beacon or pos != here() or has_resource(Ending):
+        # A party that is thrown onto the beacon lights it in the morning, so that the night stays as it was forecast.
+        if not beacon or pos != here() or has_resource(Ending) or turn_is_ending():
             return
         if rite_is_met(pos, beacon):
             light_beacon(pos, beacon)
@@ -209,7 +211,8 @@ def _choose_events(leg: Leg, rng: Random, may_shape: bool) -> None:
     rule = rules().table(LegRule)
     off_limits = {pos for vein in leg.veins for pos in vein.line} | set(leg.way) | landmark_hexes()
     beside_way = sorted({near for pos in leg.way[2:-2] for near in pos.spiral(_EVENT_DISTANCE)} - off_limits)
-    sites = [pos for pos in beside_way if cell_at(pos).site and rules().site[cell_at(pos).site].own(SiteKeys).scenery]
+    # A site that an earlier leg has chosen is no longer scenery.
+    sites = [pos for pos in beside_way if cell_at(pos).site and is_scenery(tile_at(pos) or 0)]
     vacant = [pos for pos in beside_way if _is_vacant(pos) and min(map(pos.distance, leg.way)) == 1]
     if rule.events and rule.event_site and may_shape and vacant and not sites:
         pos = rng.choice(vacant)
@@ -227,7 +230,9 @@ def _post_groups(leg: Leg, rng: Random) -> None:
     haunts = list(_haunts(leg, rng))
     posted = [leg.beacon]
     for number in range(rule.groups + rule.groups_added * beacons_lit()):
-        for pos in haunts[number % len(haunts)].spiral(2):
+        # Where its own haunt has no room, a group goes to another, or else to anywhere near the way.
+        centres = [haunts[number % len(haunts)], *haunts, *leg.way]
+        for pos in dict.fromkeys(near for centre in centres for near in centre.spiral(2)):
             has_room = all(pos.distance(other) >= _GROUPS_APART for other in posted)
             if has_room and pos.distance(here()) >= safe_radius and _is_vacant(pos) and spawn_group(pos):
                 posted.append(pos)

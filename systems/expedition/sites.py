@@ -61,6 +61,15 @@ def waiting_events() -> list[HexPos]:
     return [pos for pos, visit in visits.items() if not (visit and visit.used_up) and not is_blighted(pos)]
 
 
+def has_new_event(pos: HexPos) -> bool:
+    """Whether the party would meet an event on this hex for the first time, which ends any walk there."""
+    tile = tile_at(pos)
+    site = esper.try_component(tile, Site) if tile else None
+    if not (tile and site) or is_scenery(tile) or is_blighted(pos) or esper.has_component(tile, Visited):
+        return False
+    return bool(_events_at(site.id, pos))
+
+
 def _follow(encounter: Encounter, key: str, succeeded: bool) -> None:
     visit = visit_at(encounter.site)
     choice = rules().entries(EventRule)[visit.event].choice[key]
@@ -102,14 +111,16 @@ def _arrive(pos: HexPos, arrived: bool) -> None:
         set_resource(Encounter(pos))
 
 
+def _events_at(site: str, pos: HexPos) -> dict[str, float]:
+    """The events that can happen there, with their weights."""
+    events = rules().entries(EventRule)
+    return {key: rule.weight for key, rule in events.items() if site in rule.at and rule.weight and suits_at(rule, pos)}
+
+
 def _first_visit(site: str, pos: HexPos) -> Visited | None:
     """Events that this run has not met yet come first."""
     rng = Random(key_for(resource(Seed).text, f"site {pos.q} {pos.r}"))
-    events = {
-        key: rule.weight
-        for key, rule in rules().entries(EventRule).items()
-        if site in rule.at and rule.weight and suits_at(rule, pos)
-    }
+    events = _events_at(site, pos)
     met = {visit.event for _, visit in esper.get_component(Visited)}
     events = {key: weight for key, weight in events.items() if key not in met} or events
     if not events:

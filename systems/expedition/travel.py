@@ -19,6 +19,7 @@ class Travel:
     points_a_day: int
     times: dict[HexPos, float]
     came_from: dict[HexPos, HexPos]
+    step: Step
 
     def day_at(self, pos: HexPos) -> int:
         """The day on which the walker can be there. Today is day 1."""
@@ -52,7 +53,7 @@ def travel_from(start: HexPos, step: Step, points_a_day: int, time: float = 0, g
                 times[near] = arrival
                 came_from[near] = pos
                 heappush(frontier, (arrival + (near.distance(goal) if goal else 0), near))
-    return Travel(points_a_day, settled, came_from)
+    return Travel(points_a_day, settled, came_from, step)
 
 
 def time_after_step(time: float, cost: float, points_a_day: int) -> float:

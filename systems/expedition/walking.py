@@ -17,6 +17,7 @@ from systems.core.tiles import cell_at
 from systems.expedition.beacons import next_beacon
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import here, party_mover, party_moves, party_stat, party_state, refuses, the_party
+from systems.expedition.sites import has_new_event
 
 # A walk into the mist looks so far for its way, and expects each unknown hex to cost this much.
 _MAX_DISTANCE_IN_MIST = 16
@@ -27,7 +28,7 @@ _MAX_SEARCHED_IN_MIST = 3000
 class MovementSystem(esper.Processor):
     """Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
 
-    It may end the turn, and it reveals the land that a seed could reach.
+    It may end the turn, and by day it reveals the land that a seed could reach.
     """
 
     def process(self, dt: float) -> None:
@@ -40,7 +41,7 @@ class MovementSystem(esper.Processor):
             emit(NextStep())
         if inbox(NextStep):
             _step(may_wait=False)
-        if party_moves():
+        if (party_moves() or inbox(Morning)) and not turn_is_ending():
             reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
         found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
         for monster, pos in known_monsters().items() if found else ():
@@ -87,15 +88,22 @@ def step_costs(route: Sequence[HexPos]) -> list[float]:
 
 
 def walked_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
-    """The part of a route that today's movement pays for. A day's first step is always allowed."""
+    """The part of a route that today's movement pays for. A day's first step is always allowed.
+
+    A walk also ends on the beacon, and at a site whose event the party has yet to meet.
+    """
     points = party_mover().points
     is_rested = party_mover().rested
     for steps, cost in enumerate(step_costs(route)):
-        if cost > points and not is_rested:
+        if (cost > points and not is_rested) or (steps and _ends_a_walk(route[steps])):
             return route[: steps + 1]
         points = max(0, points - cost)
         is_rested = False
     return route
+
+
+def _ends_a_walk(pos: HexPos) -> bool:
+    return pos == next_beacon() or has_new_event(pos)
 
 
 def _set_off(goal: HexPos) -> None:
@@ -118,7 +126,7 @@ def _step(may_wait: bool) -> None:
         return
     step = [here(), party.route[0]]
     if walked_today(step) == step:
-        party.route = party.route[1:]
+        party.route = () if _ends_a_walk(step[1]) else party.route[1:]
         move_to(the_party(), step[1], step_costs(step)[0], arrived=not party.route)
         if party.route:
             emit(NextStep())

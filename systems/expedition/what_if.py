@@ -97,6 +97,8 @@ class WhatIf(Situation):
             value += getattr(ground_of(self.land.cell_at(at)), ground_key) - getattr(ground_of(cell_at(at)), ground_key)
         if self._perks_changed and entity in self.conditions:
             value += self._change_in_perks(entity, name)
+            if name == "sight" and entity != self.party:
+                value -= self._change_in_perks(self.party, "stealthy")
         return value
 
     def health_of(self, entity: int) -> Health | None:
@@ -180,6 +182,7 @@ class WhatIf(Situation):
         for monster in self.monsters:
             if not self.health[monster]:
                 del self.places[monster]
+                self.supplies += max(0, round(self.stat(self.party, "meat", rule_of(monster).meat, self.here)))
 
     def _living(self, body: int) -> list[int]:
         actors = self.heroes if body == self.party else [body]

@@ -1,6 +1,6 @@
 """The game's own land: what the turn will bring, which periods hold, and setting states."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import esper
@@ -16,8 +16,8 @@ from systems.core.registries import PlayRules
 from systems.core.resources import resource, rules, set_resource, try_resource
 from systems.core.tiles import cell_at, each_hex, set_terrain, set_traces
 from systems.land.board import Board
-from systems.land.changes import Firing, changes_on, in_period, rules_in_force
-from systems.land.tile_board import board
+from systems.land.changes import TIMED_OUT, Firing, changes_on, fired, in_period, rules_in_force, winners
+from systems.land.tile_board import board, columns_of, read_land
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,20 @@ def coming_changes() -> list[Firing]:
     if forecast is None or forecast.basis != basis:
         set_resource(forecast := Forecast(basis, changes_on(land, turn, kept)))
     return forecast.firings
+
+
+def changes_among(hexes: Collection[HexPos], cells: Cells) -> Cells:
+    """What the end of this turn would make of these hexes, if some had these `cells`. Unchanged ones are left out."""
+    turn = resource(Turn).number
+    active = rules_in_force(rules(), turn)
+    land = read_land(hexes, max([0, *(rule.furthest for rule in active.values())]))
+    for pos in filter(land.holds, cells):
+        land.codes[pos - land.corner] = land.legend.code(cells[pos])
+    qs, rs = columns_of(hexes)
+    among = np.zeros(land.shape, bool)
+    among[qs - land.corner.q, rs - land.corner.r] = True
+    firings = winners([fired(name, land, among & land.tiles, turn, kept_open()) for name in (TIMED_OUT, *active)])
+    return {pos: cell for firing in firings for cell, changed in firing.by_cell() for pos in changed}
 
 
 def _may_fire(turn: int) -> bool:

@@ -4,17 +4,23 @@ from heapq import heappop, heappush
 
 import esper
 
-from components import HexPos
+from components import Fog, HexPos
 from components.actors import ActionRule, ConditionRule, Hit, Mover, Use, Vision
 from components.expedition import DayRule, FightRule, Fooled, Guardian, Intent
 from components.expedition.run_state import BLIGHTED
-from systems import rules
+from components.world.cell import Cell, Cells
+from systems import resource, rules, tile_at
 from systems.actors import actions_of, attempt
 from systems.actors.actions import range_of
+from systems.actors.movement import nearest_room
+from systems.core.pondering import pondered
 from systems.expedition.veins import blight_damage
 from systems.expedition.what_if import WhatIf
+from systems.land.forecast import changes_among
 
 Path = tuple[HexPos, ...]
+# A monster walks so much further to avoid a harmful hex. Its wounds do not count, since a preview's may differ.
+_DETOUR_ROUND_HARM = 4
 
 
 def after_tonight(today: WhatIf) -> WhatIf:
@@ -27,7 +33,7 @@ def after_tonight(today: WhatIf) -> WhatIf:
             use = None if night.is_lost else retry(night, monster, planned.action)
             if use:
                 night.perform(use)
-    for stage in (_advance_veins, _eat, _expose, _rest):
+    for stage in (_advance_veins, _eat, _expose, _rest, _change_land):
         if not night.is_lost:
             stage(night)
     return night
@@ -135,7 +141,8 @@ def _paths_of(night: WhatIf, monster: int) -> dict[HexPos, Path]:
         paths[pos] = path
         for near, cost, harm in night.land.exits(monster, pos) if spent + 1 <= points else ():
             if spent + cost <= points and near not in paths and near not in closed:
-                heappush(frontier, (disliked + cost + harm, spent + cost, near, (*path, near)))
+                dislike = cost + (_DETOUR_ROUND_HARM if harm else 0)
+                heappush(frontier, (disliked + dislike, spent + cost, near, (*path, near)))
     return paths
 
 
@@ -172,8 +179,11 @@ def _expose(night: WhatIf) -> None:
 def _rest(night: WhatIf) -> None:
     entries = rules().entries(ConditionRule)
     before = dict(night.places)
+    held = dict(night.conditions)
     for body in before:
-        for condition in night.conditions[body]:
+        night.conditions[body] = {name: left - 1 for name, left in held[body].items() if left > 1}
+    for body in before:
+        for condition in held[body]:
             effects = entries[condition].each_turn
             if effects:
                 night.apply(effects, Hit(body))
@@ -181,3 +191,21 @@ def _rest(night: WhatIf) -> None:
         if body in night.places:
             night.meet_ground(body, "on_rest")
     night.meet_new_ground(before)
+
+
+def _change_land(night: WhatIf) -> None:
+    """Fire spreads and dies down, which may change a vein's clock. Whoever the land strands scrambles to safety."""
+    changes = _changes_of_known_land(tuple(night.land.cells.items()))
+    if not changes:
+        return
+    night.change_land(changes)
+    before = dict(night.places)
+    for body, pos in before.items():
+        if pos in changes and night.land.step_cost(body)(pos) is None:
+            night.places[body] = nearest_room(body, pos, tile_at, night.places.values(), night.land.cells) or pos
+    night.meet_new_ground(before)
+
+
+@pondered
+def _changes_of_known_land(cells: tuple[tuple[HexPos, Cell], ...]) -> Cells:
+    return changes_among(resource(Fog).known, dict(cells))
