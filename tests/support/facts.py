@@ -1,6 +1,7 @@
 """Describes the current game as plain data, to compare with what a release saw when it saved that game."""
 
 import json
+from unittest.mock import patch
 from zlib import crc32
 
 import esper
@@ -10,20 +11,12 @@ from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
 from components.world.tile_parts import Reverts
 from components.world.world_state import Landmarks
+from game import Game
+from game.saves.migrations import version_2_runs
 from systems import has_resource, resource, terrain_at, try_resource
 from systems.actors import conditions_of
 from systems.core.tiles import Tiles
-from systems.expedition import (
-    beacons,
-    boons,
-    days_until_blight,
-    here,
-    heroes,
-    is_blighted,
-    options,
-    stores,
-    the_party,
-)
+from systems.expedition import beacons, boons, here, heroes, options, stores, the_party
 from systems.expedition.party import gear, party_state
 
 TILE_FIELDS = {
@@ -33,6 +26,15 @@ TILE_FIELDS = {
     States: ("ids", "timers"),
     Reverts: ("steps",),
 }
+
+
+def load_as_saved(path, mods=()):
+    """Opens a save without adding land or monsters to what the release saw.
+
+    An old run's leg does not begin, and a morning does not reveal the land within planting reach.
+    """
+    with patch.object(version_2_runs, "_opening_beats", return_value=[]), patch("systems.expedition.walking.reveal"):
+        return Game.load(path, mods)
 
 
 def plain(value):
@@ -73,13 +75,11 @@ def run_facts():
         "conditions": conditions_of(the_party()),
         "stores": [purse.supplies, purse.gold, purse.focus],
         "seeds": purse.seeds,
-        "offers": purse.offers,
         "gear": gear(),
         "boons": boons(),
         "walked": len(party_state().trail),
         "known": len(resource(Fog).known),
-        "blighted": sum(map(is_blighted, resource(Tiles).at)),
-        "beacons": [[pos, beacon.lit, days_until_blight(pos)] for pos, beacon in beacons()],
+        "beacons": sorted([pos, beacon.lit] for pos, beacon in beacons()),
         "options": [option.key for option in options()] if has_resource(Encounter) else None,
     }
 

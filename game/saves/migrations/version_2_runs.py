@@ -73,8 +73,8 @@ _EFFECT_KEYS = (
     "on_rest",
 )
 
-# Old rules have stray monsters in place of groups. Their fights are rolled, and their beacons have rites.
-_LEG = {"fight_days": 5, "groups": 0, "groups_added": 0}
+# Old rules have stray monsters in place of groups. A long leg needs days for rolled fights, a rite and camping.
+_LEG = {"fight_days": 7, "groups": 0, "groups_added": 0}
 # `slack` multiplied the time for a walk. It becomes the days that it would have added to a walk of this length.
 _USUAL_WALK_DAYS = 14
 _EMBER = {"wounds": 3, "burns_back": 3}

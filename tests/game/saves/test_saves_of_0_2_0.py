@@ -3,17 +3,20 @@
 import gzip
 import json
 import shutil
+from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
 from components import Ending, PassTurn, Tick
+from components.messages import LayTiles
 from components.world.editing import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.window.settings_file import load_settings, store_changes
-from systems import has_resource, resource
-from tests.support.facts import game_facts, land_facts
+from systems import has_resource, resource, terrain_at
+from systems.expedition import beacons
+from tests.support.facts import game_facts, land_facts, load_as_saved
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())
@@ -30,15 +33,36 @@ def released(mod):
     return unpack
 
 
+def expected_facts(name):
+    """The seeds on offer are in the hand now. test_old_runs.py checks the clocks and the blighted hexes."""
+    facts = deepcopy(FACTS[name])
+    run = facts["run"]
+    if run:
+        run["seeds"] += [offer[0] for offer in run.pop("offers")]
+        run["beacons"] = sorted([pos, lit] for pos, lit, _ in run["beacons"])
+        del run["blighted"]
+    return facts
+
+
+def losses(game):
+    return [note for note in game.notes if "kept" in note or "converted" in note or "missing" in note]
+
+
 def open_whole(path, mods=()):
-    """Opens a save, saves it anew and opens that. Both times, the game must be as the release saw it."""
-    name = path.stem
+    """Opens a save, saves it anew and opens that. Both times, the game must be as the release saw it.
+
+    Returns the game as a player gets it.
+    """
+    expected = expected_facts(path.stem)
+    saved = path
     for _ in range(2):
-        game = Game.load(path, mods)
-        found = game_facts(game, name if mods else None)
-        assert found == {key: FACTS[name][key] for key in found}
-        assert [note for note in game.notes if "kept" in note or "converted" in note or "missing" in note] == []
-        path = game.save()
+        game = load_as_saved(saved, mods)
+        found = game_facts(game, path.stem if mods else None)
+        assert found == {key: expected[key] for key in found}
+        assert losses(game) == []
+        saved = game.save()
+    game = Game.load(Game.load(path, mods).save(), mods)
+    assert losses(game) == []
     return game
 
 
@@ -118,5 +142,13 @@ def test_the_turns_in_a_sandboxs_history_are_told_from_its_strokes(released):
 
 def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
     game = Game.load(released("map"))
-    game.on_same_rules("expedition", game.setup_commands(), {}, "7")
-    assert land_facts() == FACTS["map"]["first_land"]
+    setup = game.setup_commands()
+    (drawing,) = (command for command in setup if isinstance(command, LayTiles))
+    posts = [pos for pos, _ in beacons()]
+    # A guardian changes the ground round its beacon.
+    saved = {pos: terrain_at(pos) for pos, _ in drawing.tiles if min(map(pos.distance, posts)) > 1}
+    game.on_same_rules("expedition", setup, {}, "7")
+    assert len(saved) > 70
+    assert {pos: terrain_at(pos) for pos in saved} == saved
+    assert game_facts(game)["marks"] == FACTS["map"]["marks"]
+    assert {pos for pos, _ in beacons()} == set(posts)
