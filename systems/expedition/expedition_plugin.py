@@ -62,7 +62,7 @@ STAGES = ("monsters", "blight", "hunger", "exposure", "lairs")
 SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     StartSystem: (),
     DaySystem: (),
-    MovementSystem: (),
+    MovementSystem: ("SpawnSystem",),
     TokenSystem: (),
     CampSystem: (),
     HungerSystem: (),

@@ -15,7 +15,7 @@ from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, re
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
 from systems.expedition.beacons import next_beacon
-from systems.expedition.monsters import known_monsters
+from systems.expedition.monsters import known_monsters, monsters
 from systems.expedition.party import here, party_mover, party_moves, party_stat, party_state, refuses, the_party
 from systems.expedition.sites import has_new_event
 
@@ -44,7 +44,8 @@ class MovementSystem(esper.Processor):
         if (party_moves() or inbox(Morning)) and not turn_is_ending():
             reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
         found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
-        for monster, pos in known_monsters().items() if found else ():
+        # The tiles that have just been discovered have yet to grow, so their monsters do not count as known.
+        for monster, pos in monsters().items() if found else ():
             if party.route and pos in found:
                 party.route = ()
                 emit(Happened(f"You stop: {kind_name(monster).lower()} in view."))

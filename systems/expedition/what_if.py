@@ -9,7 +9,7 @@ from typing import Self
 import esper
 
 from components import Health, HexPos
-from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Hit, Hunting, Use
+from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Hit, Hunting, Mover, Use
 from components.expedition import Fooled
 from components.expedition.run_state import BLIGHTED
 from components.world.cell import Cells
@@ -18,6 +18,7 @@ from systems.actors import (
     ConditionEffect,
     CureEffect,
     HealthEffect,
+    MovementEffect,
     PushEffect,
     RetreatEffect,
     WoundEffect,
@@ -53,6 +54,8 @@ class WhatIf(Situation):
         self.conditions = {body: conditions_of(body) for body in self.places}
         self.hunting = {monster for monster in self.monsters if esper.has_component(monster, Hunting)}
         self.fooled = {monster for monster in self.monsters if esper.has_component(monster, Fooled)}
+        # The movement that each monster has gained or lost for tonight.
+        self.carried = {monster: esper.component_for_entity(monster, Mover).carried for monster in self.monsters}
         self.veins = veins()
         self.supplies = stores().supplies
         # The moves that have been made on this copy, and each walk or push with the hex that it began on.
@@ -65,7 +68,7 @@ class WhatIf(Situation):
 
     def copy(self) -> Self:
         other = copy(self)
-        for name in ("places", "health", "conditions", "hunting", "fooled", "veins", "uses", "paths"):
+        for name in ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths"):
             setattr(other, name, getattr(self, name).copy())
         return other
 
@@ -220,6 +223,8 @@ class WhatIf(Situation):
                 self.wound(body, effect.wounds * hit.times)
             case HealthEffect():
                 self.change_health(body, effect.health * hit.times)
+            case MovementEffect() if body != self.party:
+                self.carried[body] += effect.movement
             case PushEffect():
                 self._push(effect, hit)
             case RetreatEffect():

@@ -128,7 +128,7 @@ def _paths_of(night: WhatIf, monster: int) -> dict[HexPos, Path]:
     """Each hex that the monster can reach tonight, round the others. The cheapest and least harmful come first."""
     start = night.places[monster]
     mover = esper.component_for_entity(monster, Mover)
-    points = night.stat(monster, "movement", mover.speed, start) + mover.carried
+    points = night.stat(monster, "movement", mover.speed, start) + night.carried[monster]
     if not mover.speed or esper.has_component(monster, Guardian):
         points = 0
     closed = {*night.places.values(), night.beacon}
