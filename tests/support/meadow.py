@@ -4,12 +4,13 @@ import esper
 
 from components import Health, HexPos, Notice, Site
 from components.actors import Faction, Kind
-from components.expedition import Monster, MonsterRule, Muster
+from components.expedition import Monster, MonsterRule, Muster, Plant, Today, Vein
 from game import Game
-from systems import resource, tile_at
-from systems.actors import spawn
+from systems import inbox, resource, set_terrains, tile_at
+from systems.actors import move_to, spawn
 from systems.core.mail import Mail
-from systems.expedition import here, heroes
+from systems.expedition import here, heroes, next_beacon, stores, the_party
+from systems.expedition.veins import blight, place_vein, wither_veins
 from tests.support.desk import Desk
 
 MEADOW = """
@@ -34,6 +35,61 @@ terrain.snow = { color = "#fff", weight = 0, move_cost = 2, tags = ["land", "ope
 terrain.wall.blocks_sight = true
 terrain.hill.tags = ["land", "high", "hilly"]
 """
+# The numbers that tests rely on, so that tuning the base rules breaks none of them.
+PINNED = """
+terrain.fen = { color = "#666", weight = 0, tags = ["land", "wet", "coast"] }  # the mod survival names these tags
+party.sight = 4
+day.movement = 4
+blight.damage = 1
+beacons.heals = 3
+difficulty.normal.health = 0
+fight = { strike_slots = 2, alarm = 2, forgotten_beyond = 8, level_health = 0, guardian_level_health = 4 }
+shaping = { most_seeds = 4, plant_reach = 2, toss = 0.5, fire_turns = 1 }
+seed.ember = { wounds = 3, burns_back = 3 }
+state.burning.on_rest.wounds = 2
+state.snare.on_enter.wounds = 4
+condition.poison = { turns = 2, each_turn.wounds = 1 }
+condition.mired = { turns = 1, movement = -3 }
+condition.delayed = { turns = 2, movement = -1 }
+
+[ground]
+hazard = { water = 4, burning = 3, peak = 3 }
+blight = { wooded = 0.5, hilly = 1.5, water = 2, peak = 2 }
+
+[class]
+knight.health = 10
+ranger.health = 10
+scout.health = 10
+climber = { health = 10, costs.peak = 4 }
+forager = { health = 10, blight_ward = 1 }
+scholar.health = 10
+
+[action]
+shove = { power = 1, success = { push = 2, bump = 2 } }
+shoot = { power = 3, range = [2, 3] }
+lure = { range = [2, 4], success = { push = -3, bump = 2 } }
+rockfall = { power = 3, range = 3 }
+upturn = { range = 3, success.wounds = 2 }
+pack.pack = 1
+charge = { range = [2, 4], more_slots = 1, success.push = 1 }
+sweep.success.push = 2
+mend.success.health = 3
+regrow.success.health = 2
+wilt.success.wounds = 5
+crumble.success.wounds = 3
+
+[monster]
+wolf = { attack = 1, movement = 4, sight = 5 }
+boar = { attack = 2, movement = 4, sight = 5 }
+bandit = { attack = 2, movement = 4, sight = 5 }
+scorpion = { attack = 1, movement = 4, sight = 5 }
+lurker = { attack = 2, movement = 4, sight = 5 }
+troll = { attack = 2, movement = 3, sight = 5 }
+wraith = { attack = 2, movement = 4, sight = 5 }
+warden = { attack = 3, health = 8, armor = 1 }
+briar_hart = { attack = 3, health = 11 }
+colossus = { attack = 3, health = 13 }
+"""
 EAST = HexPos(1, 0)
 
 
@@ -45,6 +101,16 @@ def meadow(mod, rules="", seed=1, classes=(), **options):
 def garden(mod, rules="", seed=1, classes=(), **options):
     mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), mod(rules, "more.toml")]
     return Game(seed, mods, setup=[Muster(classes)], **options)
+
+
+def arena(mod, rules="", hero="plain", mods=(), has_veins=False):
+    """A garden with pinned numbers and, unless it `has_veins`, no hurry. `hero` leads two plain heroes."""
+    ground = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), *mods, mod(PINNED, "pinned.toml")]
+    game = Game(1, [*ground, mod(rules, "more.toml")], setup=[Muster((hero, "plain", "plain"))])
+    if not has_veins:
+        wither_veins()
+        game.settle()
+    return game
 
 
 def garden_desk(mod, rules=""):
@@ -68,8 +134,12 @@ def set_health(*amounts):
         esper.component_for_entity(hero, Health).current = amount
 
 
+def kind_of(entity):
+    return esper.component_for_entity(entity, Kind).id
+
+
 def classes():
-    return [esper.component_for_entity(hero, Kind).id for hero in heroes()]
+    return [kind_of(hero) for hero in heroes()]
 
 
 def put_monster(kind, step, health=4):
@@ -81,3 +151,49 @@ def put_monster(kind, step, health=4):
 def put_site(kind, step):
     esper.add_component(tile_at(here() + step), Site(kind))
     return here() + step
+
+
+def put_vein(line, head=0):
+    """Returns the new vein's entity."""
+    entity = esper.create_entity()
+    place_vein(entity, Vein(tuple(line), head))
+    blight(line[: head + 1])
+    return entity
+
+
+def lay(game, terrain, hexes):
+    set_terrains(hexes, terrain)
+    game.settle()
+
+
+def plant(game, seed, pos, turns=0):
+    """Plants a seed, whatever the hand holds and whether or not the party has planted today."""
+    stores().seeds = [seed]
+    resource(Today).planted = False
+    game.play(Plant(seed, pos, turns))
+
+
+def stand_on(game, pos):
+    assert move_to(the_party(), pos)
+    game.settle()
+
+
+def reach_beacon(game):
+    stand_on(game, next_beacon())
+
+
+class Watcher(esper.Processor):
+    def __init__(self, kinds):
+        self.kinds = kinds
+        self.events = []
+
+    def process(self, dt):
+        self.events += inbox(*self.kinds)
+
+
+def watch(game, *kinds):
+    """A list that collects the game's events of these kinds from now on."""
+    watcher = Watcher(kinds)
+    game.loadout.app.add_system(watcher)
+    game.reschedule(view=False)
+    return watcher.events

@@ -6,35 +6,54 @@ import random
 import esper
 import pytest
 
-from components import Ending, Fog, HexPos, Home, Site, find_path
+from components import Ending, Fog, HexPos, Sprite, find_path
+from components.actors import ActionRule
 from components.errors import UserError
-from components.expedition import Choose, Encounter, EndDay, WalkTo
-from components.messages import LayTiles
+from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
+from components.expedition.run_state import Wayside
+from components.messages import LayTiles, ReloadRules
+from components.ui.menu import Menu
 from components.world.world_state import Landmarks
 from game import Game
 from game.cli.simulation import Series, play_one
+from game.mods.loading import load
 from game.storage.folders import ASSETS
-from systems import has_resource, move_cost_at, resource
-from systems.actors import StepCost, describe, hurt
+from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
+from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
 from systems.core.schedule import Schedule
-from systems.expedition import beacons, here, monsters, options, stores, the_party
-from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster, put_site
+from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
+from systems.expedition.party import gear
+from systems.expedition.view import new_run
+from tests.support.desk import Desk, texts
+from tests.support.meadow import (
+    EAST,
+    GARDEN,
+    MEADOW,
+    arena,
+    health,
+    lay,
+    meadow,
+    plant,
+    put_monster,
+    put_site,
+    reach_beacon,
+)
 
 WALL = """from components import HexPos
 def build(app): app.adjust_cost(lambda pos, cost: None if pos.distance(HexPos(0, 0)) == {} else cost)"""
+POND_RITE = 'rite.pond = { beside = ["water"], seed = "moat" }\n'
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_shuffling_the_systems_within_their_declared_order_changes_no_game(monkeypatch, seed):
-    series, rng = Series("random" if seed == 3 else "careful"), random.Random(seed)
-    usual, in_order = play_one(series, str(seed)), Schedule._sorted
+@pytest.mark.parametrize(
+    ("bot", "mods", "seed"), [("careful", (), 0), ("beeline", ("survival",), 1), ("beeline", (), 2), ("random", (), 3)]
+)
+def test_shuffling_the_systems_within_their_declared_order_changes_no_game(monkeypatch, mod, bot, mods, seed):
+    series = Series(bot, mods=(*mods, str(mod("beacons.count = 2"))))
+    rng = random.Random(seed)
+    usual = play_one(series, str(seed))
+    in_order = Schedule._sorted
     monkeypatch.setattr(Schedule, "_sorted", lambda self, slots: in_order(self, rng.sample(slots, len(slots))))
-    shuffled = play_one(series, str(seed))
-    assert (shuffled.days, shuffled.cause, shuffled.mattered["event"]) == (
-        usual.days,
-        usual.cause,
-        usual.mattered["event"],
-    )
+    assert play_one(series, str(seed)) == usual
 
 
 def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
@@ -44,73 +63,112 @@ def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
     assert (resource(Ending).cause, resource(Ending).text) == ("plague", "The last hero has fallen to the plague.")
 
 
-def test_a_monster_that_something_else_kills_leaves_its_loot(mod):
-    game = meadow(mod)
-    hurt(put_monster("boar", EAST), 99, "lightning")
-    game.settle()
-    assert (monsters(), stores().supplies) == ({}, 52)
+def test_a_beacon_waits_for_its_rite_gives_the_seed_and_is_lit_the_moment_that_the_rite_is_met(mod):
+    game = arena(mod, POND_RITE)
+    stores().seeds = []
+    reach_beacon(game)
+    game.play(EndDay())
+    assert (beacons()[0][1].lit, stores().seeds) == (False, ["moat"])
+    plant(game, "moat", here() + EAST)
+    assert beacons()[0][1].lit
+
+
+@pytest.mark.parametrize("rite", load().rules.entries(RiteRule))
+def test_a_bot_meets_each_rite_that_a_mod_can_bring_in(mod, rite):
+    with_rites = mod(MEADOW.replace('"rite", ', ""), "meadow.toml")
+    game = Game(1, [with_rites, mod(GARDEN, "garden.toml"), mod(f"beacons.count = 1\nrite.{rite}.weight = 1")])
+    assert beacons()[0][1].rite == rite
+    assert game.play_bot("beeline").cause == "won"
 
 
 def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
     def walled(radius):
-        start = LayTiles((), landmarks=Landmarks(HexPos(0, 0)))
-        return Game(
-            1,
-            [
-                mod(MEADOW + "beacons = { nearest = 8, furthest = 10 }"),
-                mod(WALL.format(radius), "wall/plugin.py").parent,
-            ],
-            setup=[start],
-        )
+        wall = mod(WALL.format(radius), "wall/plugin.py").parent
+        return Game(1, [mod(MEADOW), wall], setup=[LayTiles((), landmarks=Landmarks(HexPos(0, 0)))])
 
-    walled(22)
-    assert [pos.distance(resource(Home).pos) < 22 for pos, _ in beacons()] == [True] * 3
-    with pytest.raises(UserError, match="too little connected ground"):
-        walled(4)
+    game = walled(9)
+    for _ in range(3):
+        reach_beacon(game)
+    assert [pos.distance(HexPos(0, 0)) < 9 for pos, _ in beacons()] == [True] * 3
+    with pytest.raises(UserError, match="too little ground"):
+        walled(2)
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_under_new_rules_every_beacon_of_a_run_can_still_be_reached(seed):
-    Game.load(Game(seed).save(), ["archipelago"])
-    assert len({pos for pos, _ in beacons()}) == 3
-    for pos, _ in beacons():
-        assert move_cost_at(pos) and pos.distance(here()) > 6
-        assert find_path(here(), pos, StepCost.of(the_party()))
+@pytest.mark.parametrize("seed", range(4))
+def test_under_a_new_world_the_beacon_stays_and_can_still_be_reached(seed):
+    save = Game(seed).save()
+    beacon = next_beacon()
+    Game.load(save, ["archipelago"])
+    assert next_beacon() == beacon
+    assert find_path(here(), beacon, StepCost.of(the_party()))
 
 
-def test_new_colours_move_no_beacon(mod):
-    save, before = Game(3).save(), beacons()
-    Game.load(save, [mod('terrain.grass.color = "#123"')])
-    assert beacons() == before
+@pytest.mark.parametrize(("boat", "given"), [("", ["boat"]), ("item.boat.remove = true", [])])
+def test_new_rules_that_cut_the_beacon_off_leave_a_way_to_it(mod, tmp_path, boat, given):
+    game = arena(mod, "beacons = { count = 1, nearest = 6, furthest = 6 }")
+    lay(game, "sand", next_beacon().ring(2))
+    flood = mod(f'terrain.sand = {{ passable = false, tags = ["water"] }}\n{boat}', "flood.toml")
+    before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
+    game.play(ReloadRules(load([*before, flood]).rules.document))
+    assert gear() == given
+    assert game.play_bot("beeline", 20).cause == "won"
 
 
-@pytest.mark.parametrize("depth", [33, 120])
-def test_a_deep_u_of_grass_in_a_finite_world_plays(mod, depth):
-    hexes = [HexPos(q, r) for q in (0, 4) for r in range(depth + 1)] + [HexPos(q, depth) for q in (1, 2, 3)]
-    drawn = LayTiles(tuple((pos, "grass") for pos in hexes), landmarks=Landmarks(hexes[0], (("beacon", HexPos(4, 0)),)))
-    game = Game(1, [mod('generation.beyond_map = "nothing"')], setup=[drawn])
-    game.play(WalkTo(HexPos(0, 2)))
-    assert (here(), beacons()[0][0]) == (HexPos(0, 2), HexPos(4, 0))
+def test_new_rules_leave_grown_land_and_the_beacon_standing_but_change_their_look(mod):
+    game = meadow(mod)
+    start = here()
+    known = set(resource(Fog).known)
+    before = beacons()
+    new = mod('terrain.grass = { color = "#123", weight = 0 }\nterrain.sand.color = "#fe9"')
+    game.play(ReloadRules(load([mod(MEADOW, "meadow.toml"), new]).rules.document))
+    game.play(WalkTo(max(start.ring(4), key=next_beacon().distance)))
+    assert ({terrain_at(pos) for pos in known}, beacons()) == ({"grass"}, before)
+    assert esper.component_for_entity(tile_at(start), Sprite).color == "#123"
+    assert {terrain_at(pos) for pos in resource(Fog).known - known} == {"sand"}
+
+
+def at_the_vane(mod):
+    game = arena(mod, "event.vane.weight = 1000000\nstorms = { chance = 0, damage = 1, radius = 1 }", mods=["storms"])
+    ruin = put_site("ruin", EAST)
+    esper.add_component(tile_at(ruin), Wayside())
+    game.play(WalkTo(ruin))
+    return game
 
 
 def test_a_storm_from_an_event_shortens_sight_hurts_and_drifts_on(mod):
-    vane = "event.vane.weight = 1000000\nstorms.chance = 0"
-    game = Game(1, [mod(MEADOW), "storms", mod(vane, "vane.toml")])
-    game.play(WalkTo(put_site("ruin", EAST)))
-    assert describe(options()[0].choice.success) == ["+8 gold", "a storm gathers"]
+    game = at_the_vane(mod)
+    assert describe(options()[0].choice.success)[-1] == "a storm gathers"
     game.play(Choose(".strip"), Choose("leave"))
-    assert resource(Fog).in_view == set(here().spiral(2))
-    game = Game.load(game.save(), ["storms"])
+    gear().clear()
+    assert sight_of(the_party()) == 2
+    game = Game.load(game.save(), [str(ASSETS / "mods" / "storms")])
     game.play(EndDay(), EndDay(), EndDay())
     ((_, (pos, _)),) = esper.get_components(HexPos, game.mod("storms").Storm)
-    assert (health(), pos.distance(here()), resource(Fog).in_view) == ([8] * 3, 3, set(here().spiral(4)))
+    assert (health(), pos.distance(here()), sight_of(the_party())) == ([8] * 3, 3, 4)
     assert len((ASSETS / "mods" / "storms/plugin.py").read_text().splitlines()) < 90
 
 
+def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
+    game = at_the_vane(mod)
+    Game.load(game.save()).play(Choose(".strip"), Choose("leave"), EndDay())
+    assert (len(gear()), health(), resource(Today).day) == (1, [10] * 3, 2)
+
+
 def test_simulate_counts_a_mods_own_things_and_defeats(hexfarer, mod):
-    wild = mod("storms = { chance = 1, radius = 6, damage = 5 }")
+    wild = mod("storms = { chance = 1, radius = 6, damage = 50 }")
     report = json.loads(hexfarer("simulate", "--games", 2, "--mod", "storms", "--mod", wild, "--json").out)
     assert (report["defeats"], report["mattered"]["weather"]["storm"]["games"]) == ({"storm": 2}, 2)
+
+
+def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer, mod):
+    mattered = json.loads(hexfarer("simulate", "--games", 2, "--mod", mod("beacons.count = 1"), "--json").out)[
+        "mattered"
+    ]
+    actions = mattered["action"]
+    assert actions.keys() == load().rules.entries(ActionRule).keys()
+    assert actions["strike"]["times"] > 0
+    assert sum(actions[key]["times"] for key in ("sweep", "spear", "gore", "quake")) > 0
+    assert sum(seed["times"] for seed in mattered["seed"].values()) > 0
 
 
 @pytest.mark.parametrize(
@@ -122,14 +180,65 @@ def test_a_tally_may_count_nothing_or_numbers_and_a_wrong_one_is_named(hexfarer,
     assert told in result.out + result.err
 
 
-def test_a_run_on_a_drawn_map_without_a_start_begins_on_that_map():
-    middle = HexPos(0, 0)
-    Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in middle.spiral(2)), ((middle, Site("village")),))])
-    assert (here().distance(middle), has_resource(Encounter)) == (1, False)
+STUN = """
+import esper
+from pydantic import Field
+from components.actors import Effect
+from components.expedition import Fooled
+
+class Stun(Effect):
+    stun: int = Field(0, ge=0)
+    def apply(self, target): esper.add_component(target, Fooled(self.stun))
+    def describe(self): return f"stunned for {self.stun}"
+    def worth(self, target, turn_worth): return -20
+
+def build(app): app.add_effect(Stun)
+"""
+FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]\nmod.name = "Flash"'
 
 
-def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
-    game = Game(1, [mod(MEADOW), "storms", mod("event.vane.weight = 1000000", "vane.toml")])
-    game.play(WalkTo(put_site("ruin", EAST)))
-    Game.load(game.save()).play(Choose(".strip"), Choose("leave"), EndDay())
-    assert (stores().gold, health()) == (13, [10] * 3)
+def test_a_mods_move_can_have_a_mods_effect(mod):
+    mod(STUN, "flash/plugin.py")
+    game = arena(mod, mods=[mod(FLASH, "flash/rules.toml").parent])
+    wolf = put_monster("wolf", EAST * 2, health=9)
+    game.play(Act(0, "flash", position_of(wolf)), EndDay())
+    assert (esper.has_component(wolf, Fooled), health()) == (True, [10] * 3)
+
+
+def test_a_move_works_for_either_side(mod):
+    arena(mod, 'class.own.actions = ["blow"]\nmonster.troll.actions = ["shoot"]', hero="own")
+    troll = put_monster("troll", EAST * 3)
+    boar = put_monster("boar", HexPos(0, 1))
+    assert attempt(troll, "shoot", here()).power == 3
+    assert attempt(heroes()[0], "blow", position_of(boar)).power == 2
+
+
+@pytest.mark.parametrize("effects", ['success.to = "pond"', "success.gold = 3", 'target = "hex", success.wounds = 1'])
+def test_a_move_that_could_do_nothing_is_refused(mod, effects):
+    arena(mod, f"action.idle = {{ range = 2, {effects} }}")
+    put_monster("wolf", EAST)
+    assert [isinstance(attempt(heroes()[0], "idle", here() + EAST * far), str) for far in (1, 2)] == [True, True]
+
+
+@pytest.mark.parametrize("table", ["state", "monster", "action", "condition", "seed", "change", "class.knight"])
+def test_a_run_goes_on_when_a_mod_takes_a_whole_table_away(mod, table):
+    game = Game(1, [mod(f'mod.replaces = ["{table}"]')])
+    while resource(Today).day < 5 and not has_resource(Ending):
+        game.play_bot("careful", 1)
+    assert resource(Today).day > 3 and "planted" in rules().state
+
+
+def test_a_mod_can_put_stray_monsters_on_newly_seen_land(mod):
+    arena(mod, "difficulty.normal.monsters = 0.2\nfight.safe_radius = 5")
+    places = monsters().values()
+    assert len(places) > 3
+    assert all(is_known(pos) or any(map(is_known, pos.ring(1))) for pos in places)
+    assert min(map(here().distance, places)) >= 5
+
+
+def test_a_classs_card_is_made_from_its_rules(mod):
+    desk = Desk([mod("class.scholar = { most_focus = 1, night_sight = 2, toss = 0.15 }")], "title")
+    resource(Menu).pages.append("new run")
+    desk.do()
+    (perks,) = (text for text in texts(new_run.page()) if "+2 sight on dark days" in text)
+    assert "+1 room for Focus" in perks

@@ -1,0 +1,151 @@
+"""Sites and their events."""
+
+import re
+
+import esper
+import pytest
+
+from components import Fog, HexPos, Site, UserError
+from components.expedition import AllStrike, Choose, Encounter, EventRule, Visited, WalkTo
+from components.expedition.run_state import Wayside
+from components.expedition.run_view import Reveal
+from game import Game
+from game.mods.loading import load
+from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
+from systems.expedition import here, monsters, next_beacon, options, stores
+from systems.expedition.party import gear
+from systems.expedition.view import encounter
+from tests.support.desk import Desk, texts
+from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
+from tests.support.worlds import world_of
+
+OWN_EVENT = """
+mod.replaces = ["event"]
+party.gold = 5
+[event.bridge]
+at = ["ruin"]
+choice.cross = { text = "Cross", skill = "wits", slots = 4, need = 3, success.gold = 1, stay = true }
+choice.trade = { text = "Trade", price.gold = 2, success = { item = "rope", seed = "moat", reveal = 7 } }
+"""
+
+
+def event(choice):
+    return f'mod.replaces = ["event"]\nevent.it.at = ["ruin"]\nevent.it.choice.go = {{ text = "Go", {choice} }}\n'
+
+
+def put_ruin(step=EAST):
+    """A ruin that the leg has chosen for an event."""
+    pos = put_site("ruin", step)
+    esper.add_component(tile_at(pos), Wayside())
+    return pos
+
+
+def test_an_event_is_data_that_a_modder_can_write(mod):
+    game = arena(mod, OWN_EVENT)
+    ruin = put_ruin()
+    game.play(WalkTo(ruin), Choose(".trade"), Choose("leave"), WalkTo(ruin))
+    assert (stores().gold, gear(), stores().seeds[4:]) == (3, ["rope"], ["moat"])
+    assert resource(Fog).known >= set(ruin.spiral(7))
+    assert last_notice() == "There is nothing more here."
+
+
+def test_a_site_that_no_leg_has_chosen_is_scenery_and_one_with_an_event_stops_a_walk(mod):
+    game = arena(mod, OWN_EVENT)
+    put_site("ruin", EAST)
+    chosen = put_ruin(EAST * 2)
+    game.play(WalkTo(here() + EAST * 4))
+    assert (here(), resource(Encounter).site) == (chosen, chosen)
+
+
+def test_the_blight_ruins_a_site(mod):
+    game = arena(mod)
+    ruin = put_ruin()
+    set_state([ruin], "blighted")
+    game.play(WalkTo(ruin))
+    assert (has_resource(Encounter), last_notice()) == (False, "The Blight has ruined this place.")
+
+
+def test_a_modders_slips_in_an_event_are_named(mod):
+    slips = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
+    with pytest.raises(UserError, match=r'(?s)mean "ruin".*cross: it needs 5 of only 4.*success.item: .*mean "rope"'):
+        load([mod(slips)])
+
+
+@pytest.mark.parametrize("focus", [0, 1])
+def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
+    desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + "[class.plain]\nwits = 0.58")], "expedition")
+    desk.game.play(WalkTo(put_ruin()))
+    stores().focus = resource(Reveal).focus = focus
+    shown = (re.match(r"(\d+)%", text) for text in texts(encounter.panel()))
+    promised = int(next(filter(None, shown))[1]) / 100
+    desk.game.reschedule(view=False)
+    successes = 0
+    for _ in range(1500):
+        stores().focus = focus
+        desk.game.play(Choose(".cross", focus))
+        successes += sum(resource(Encounter).rolls[0].slots) >= 3
+    assert 0.1 < promised < 0.9
+    assert successes / 1500 == pytest.approx(promised, abs=0.04)
+
+
+def test_an_events_monster_appears_on_the_map_and_its_victory_is_paid_when_it_falls(mod):
+    game = arena(mod, event('success.monster = "boar", victory.offer = 1') + "monster.boar.health = 5")
+    ruin = put_ruin()
+    game.play(WalkTo(ruin), Choose(".go"))
+    (pos,) = monsters().values()
+    assert (pos.distance(here()), resource(Encounter).report) == (1, ["Great boar: it is upon you!"])
+    game.play(Choose("leave"), WalkTo(ruin))
+    assert (has_resource(Encounter), gear()) == (False, [])
+    game = Game.load(game.save())
+    game.play(AllStrike(pos))
+    visit = esper.component_for_entity(tile_at(ruin), Visited)
+    assert (gear(), visit.used_up, resource(Encounter).over) == ([visit.offers[0]], True, True)
+
+
+def test_rumours_mark_the_unknown_sites_that_lie_least_out_of_the_way(mod):
+    game = arena(mod, event("success.rumors = 2"))
+    unknown = sorted(
+        (pos for pos in here().ring(12) if not any(map(is_known, pos.spiral(1)))), key=next_beacon().distance
+    )
+    places = [unknown[0], unknown[1], unknown[-1]]
+    for pos in places:
+        add_tile(pos, "grass", Site("village"))
+    game.play(WalkTo(put_ruin()), Choose(".go"))
+    assert [all(map(is_known, pos.spiral(1))) for pos in places] == [True, True, False]
+
+
+def test_an_offer_is_an_item_that_the_party_lacks_and_is_sold_once(mod):
+    game = arena(mod, event("price.gold = 2, success.offer = 1, stay = true") + "party.gold = 5")
+    gear().append("rope")
+    ruin = put_ruin()
+    game.play(WalkTo(ruin))
+    offers = esper.component_for_entity(tile_at(ruin), Visited).offers
+    assert (len(set(offers)), {"rope", "boat"} & set(offers)) == (3, set())
+    game.play(Choose(".go"), Choose(".go"))
+    assert (gear(), stores().gold, options()[0].barred) == (["rope", offers[0]], 3, "You have it.")
+
+
+def test_there_is_no_boathouse_on_dry_land(mod):
+    game = arena(mod, "event.boathouse.weight = 1000000")
+    ruin = put_ruin()
+    game.play(WalkTo(ruin))
+    assert esper.component_for_entity(tile_at(ruin), Visited).event != "boathouse"
+
+
+def test_no_event_of_the_base_game_deals_in_food_gold_or_focus():
+    choices = [choice for rule in load().rules.entries(EventRule).values() for choice in rule.choice.values()]
+    results = [result for choice in choices for result in (choice.success, choice.failure, choice.victory)]
+    assert len(choices) > 20
+    assert not any(choice.price for choice in choices)
+    assert {key for result in results for key in result.model_fields_set} & {"supplies", "gold", "focus"} == set()
+
+
+def test_no_site_stands_where_nobody_can_go():
+    world = world_of(seed="3")
+    land = world.generate(HexPos(-150, -150), 300, 300)
+    terrains = world.growth.rules.terrain
+    sites = {pos: site.id for pos, site in land.attached[Site].items() if all(map(land.holds, pos.neighbors()))}
+    towers = [pos for pos, site in sites.items() if site == "watchtower"]
+    assert len(towers) > 20
+    assert all(terrains[land.terrain_at(pos)].passable for pos in sites)
+    assert all(any(terrains[land.terrain_at(near)].passable for near in pos.neighbors()) for pos in towers)

@@ -1,0 +1,185 @@
+"""Walking, sight and the mist."""
+
+import re
+
+import esper
+import pytest
+
+from components import Fog, HexPos, Hover, Sprite, Terrain
+from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
+from components.expedition.run_state import Chronicle
+from game import Game
+from game.saves.save_file import to_bytes
+from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at
+from systems.actors import position_of, sight_of
+from systems.debug import explanation
+from systems.expedition import beacons, here, monsters, next_beacon, the_party
+from systems.expedition.monsters import known_monsters
+from systems.expedition.party import party_mover, party_state
+from systems.expedition.walking import known_route
+from tests.support.desk import Desk, texts
+from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
+from tests.support.worlds import world_of
+
+
+def away_from_beacon():
+    return max(HexPos(0, 0).neighbors(), key=lambda step: next_beacon().distance(here() + step * 9))
+
+
+@pytest.mark.parametrize("step", HexPos(0, 0).neighbors())
+def test_the_world_grows_at_the_edge_of_sight_in_every_direction_and_the_fog_stays_lifted(mod, step):
+    game = arena(mod)
+    start = here()
+    known = set(resource(Fog).known)
+    for _ in range(3):
+        game.play(WalkTo(here() + step * 4))
+    assert (here(), resource(Today).day) == (start + step * 12, 3)
+    known |= {pos for count in range(13) for pos in (start + step * count).spiral(4)}
+    assert {pos for _, (pos, _, _) in esper.get_components(HexPos, Terrain, Sprite)} == known
+    assert resource(Fog) == Fog(known, in_view=known, stays_lifted=True)
+
+
+def test_routes_follow_a_change_of_terrain(mod):
+    game = arena(mod)
+    behind = here() + EAST * 2
+    assert len(known_route(behind)) == 3
+    lay(game, "wood", [here() + EAST])
+    assert len(known_route(behind)) == 4
+    game.play(WalkTo(behind))
+    assert (here(), party_mover().points) == (behind, 1)
+
+
+def test_a_walk_ends_with_the_days_movement_but_one_step_is_always_allowed(mod):
+    game = arena(mod, "day.movement = 2")
+    start = here()
+    game.play(WalkTo(start + EAST * 4))
+    assert (here(), resource(Today).day) == (start + EAST * 2, 1)
+    set_terrain(start + EAST * 3, "wood")
+    game.play(WalkTo(start + EAST * 3))
+    assert (here(), resource(Today).day) == (start + EAST * 3, 2)
+
+
+def test_a_closed_goal_is_refused_with_the_reason_and_a_walk_into_the_mist_ends_where_the_known_land_did(mod):
+    game = arena(mod, "day.movement = 9")
+    start = here()
+    step = away_from_beacon()
+    set_terrain(start - step * 2, "wall")
+    game.play(WalkTo(start - step * 2))
+    assert (here(), last_notice()) == (start, "The party cannot cross wall.")
+    edge = max(count for count in range(9) if is_known(start + step * count))
+    game.play(WalkTo(start + step * 9))
+    assert here() == start + step * edge
+
+
+@pytest.mark.parametrize(
+    ("kind", "terrain", "left"), [("woodsman", "wood", 3), ("climber", "wall", 0), ("plain", "wood", 1)]
+)
+def test_a_class_bends_the_map(mod, kind, terrain, left):
+    game = arena(mod, "class.woodsman.costs.wooded = 1", hero=kind)
+    set_terrain(here() + EAST, terrain)
+    game.play(WalkTo(here() + EAST))
+    assert (terrain_at(here()), party_mover().points) == (terrain, left)
+
+
+def test_the_party_sees_further_from_a_hill(mod):
+    game = arena(mod)
+    lay(game, "hill", [here()])
+    assert sight_of(the_party()) == 5
+    assert resource(Fog).known >= set(here().spiral(5))
+
+
+def test_a_heros_move_ends_the_days_walking(mod):
+    game = arena(mod)
+    start = here()
+    put_monster("troll", EAST, health=20)
+    game.play(Act(0, "strike", start + EAST))
+    assert party_mover().points == 0
+    game.play(WalkTo(start - EAST))
+    assert (resource(Today).day, sum(health())) == (2, 28)
+
+
+def test_the_last_step_onto_the_beacon_is_free_even_after_a_heros_move(mod):
+    game = arena(mod)
+    beacon = next_beacon()
+    stand_on(game, beacon - EAST)
+    lay(game, "wood", [beacon])
+    put_monster("wolf", EAST, health=1)
+    game.play(Act(0, "strike", beacon), WalkTo(beacon))
+    assert (beacons()[0][1].lit, resource(Today).day) == (True, 1)
+
+
+def test_a_monster_in_the_mist_keeps_still_and_stops_the_walk_that_reveals_it(mod):
+    game = arena(mod, "monster.wolf = { sight = 9, movement = 9 }")
+    start = here()
+    step = away_from_beacon()
+    hidden = next(count for count in range(6, 12) if not is_known(start + step * count))
+    wolf = put_monster("wolf", step * hidden)
+    game.play(EndDay())
+    assert (known_monsters(), position_of(wolf), health()) == ({}, start + step * hidden, [10] * 3)
+    game.play(WalkTo(start + step * 4))
+    assert (here(), list(known_monsters())) == (start + step * (hidden - 4), [wolf])
+
+
+def test_a_monster_on_known_land_shows_however_far_the_party_walks(mod):
+    game = arena(mod, "monster.troll.movement = 0")
+    troll = put_monster("troll", -EAST * 4)
+    game.play(WalkTo(here() + EAST * 4))
+    assert position_of(troll) in resource(Fog).in_view
+    assert list(known_monsters()) == [troll]
+
+
+def test_tiles_beyond_a_legs_own_land_are_the_endless_worlds_whichever_way_the_party_walked(mod):
+    game = Game(7, [mod("leg.groups = 0\ndifficulty.normal.lead = -2")])
+    world = world_of(seed="7")
+    own = set(resource(Fog).known)
+    for _ in range(4):
+        game.play(WalkTo(here() + away_from_beacon() * 6))
+        if has_resource(Encounter):
+            game.play(Choose("leave"))
+    found = resource(Fog).known - own
+    assert len(party_state().trail) > 3 and len(found) > 10
+    assert all(terrain_at(pos) == world.terrain_at(pos) for pos in found)
+
+
+def test_commands_back_to_back_or_slowly_give_the_same_game():
+    def play(idle_frames):
+        game = Game(3)
+        for command in (WalkTo(next_beacon()), Plant("moat", here() + EAST), Choose("leave"), EndDay()) * 5:
+            game.send(command)
+            for _ in range(idle_frames):
+                game.step(0.37)
+        game.settle()
+        return to_bytes(game.snapshot())
+
+    assert play(0) == play(1) == play(30)
+
+
+def test_the_explanation_of_a_tile_at_the_edge_of_the_mist_names_no_unseen_land():
+    desk = Desk(mode="expedition")
+    desk.press("X")
+    edge = sorted(pos for pos in resource(Fog).known if not all(map(is_known, pos.neighbors())))
+    assert edge
+    for pos in edge:
+        resource(Hover).tile = pos
+        explainer = explanation.Explainer()
+        words = set(re.findall(r"\w+", " ".join(texts(explainer.panel()))))
+        assert (words & rules().terrain.keys(), list(explainer.shapes())) == ({terrain_at(pos)}, [])
+
+
+def test_a_key_explains_the_hovered_tile():
+    desk = Desk(mode="expedition")
+    desk.point_at(here())
+    desk.press("X")
+    shown = texts(explanation.Explainer().panel())
+    assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
+
+
+def test_a_stray_monster_that_appears_on_new_land_stops_the_walk(mod):
+    game = arena(mod, "difficulty.normal.monsters = 1\nfight = { safe_radius = 0, spacing = 1 }\nparty.sight = 2")
+    for monster in monsters():
+        esper.delete_entity(monster, immediate=True)
+    step = away_from_beacon()
+    start = here()
+    game.play(WalkTo(start + step * 4))
+    assert here() == start + step * 2
+    assert resource(Chronicle).lines[-1].startswith("You stop")
