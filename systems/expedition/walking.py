@@ -41,7 +41,8 @@ class MovementSystem(esper.Processor):
             emit(NextStep())
         if inbox(NextStep):
             _step(may_wait=False)
-        if (party_moves() or inbox(Morning)) and not turn_is_ending():
+        looks_round = bool(party_moves()) or bool(inbox(Morning))
+        if looks_round and not turn_is_ending():
             reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
         found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
         # The tiles that have just been discovered have yet to grow, so their monsters do not count as known.

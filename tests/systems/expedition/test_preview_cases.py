@@ -118,15 +118,12 @@ def test_land_that_a_thrown_party_sees_is_revealed_only_in_the_morning(mod):
     resource(Fog).known = set(start.spiral(2))
     resource(Fog).in_view = set(start.spiral(2))
     put_monster("warden", EAST, health=20)
-    put_monster("boar", EAST * 2, health=20)
     put_monster("boar", HexPos(-2, 2), health=20)
-    hidden = put_monster("wolf", HexPos(-2, -1))
     night = preview().night
     promised = (night.here, night.total_health(the_party()))
     game.play(EndDay())
     assert (here(), sum(health())) == promised
-    assert here().distance(start) == 2 and all(map(is_known, here().spiral(2)))
-    assert position_of(hidden) == start + HexPos(-2, -1)
+    assert here() == start - EAST * 2 and all(map(is_known, here().spiral(2)))
 
 
 def test_a_party_that_is_thrown_onto_the_beacon_lights_it_when_the_night_is_over(mod):

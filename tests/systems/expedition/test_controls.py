@@ -1,0 +1,67 @@
+"""Fights and plantings by keyboard and mouse, and what the screen says of the night."""
+
+from components import Ending
+from components.expedition import Act, AllStrike, EndDay, Plant
+from components.expedition.run_view import Aim, Move
+from components.ui.menu import Menu
+from systems import has_resource, resource
+from systems.actors import position_of
+from systems.expedition import days_until_blight, here, next_beacon, stores
+from systems.expedition.view import hud, results
+from tests.support.desk import texts
+from tests.support.meadow import EAST, garden_desk, put_monster
+
+
+def tags():
+    return [shape.text for shape in results.shapes() if hasattr(shape, "text")]
+
+
+def test_all_strike_goes_for_the_weakest_neighbour_unless_one_is_pointed_at(mod):
+    desk = garden_desk(mod)
+    put_monster("troll", EAST, health=30)
+    put_monster("boar", -EAST, health=20)
+    desk.press("E")
+    desk.point_at(here() + EAST)
+    desk.press("E")
+    assert desk.commands == [AllStrike(here() - EAST), AllStrike(here() + EAST)]
+
+
+def test_a_move_is_made_by_keyboard_and_a_click_on_a_neighbour_has_the_rest_strike(mod):
+    desk = garden_desk(mod)
+    pos = position_of(put_monster("troll", EAST, health=30))
+    for key in ("Tab", "Tab", "Enter"):
+        desk.press(key)
+    desk.click(*desk.screen_point(pos))
+    assert desk.commands == [Act(1, "strike", pos), AllStrike(pos)]
+
+
+def test_a_mods_move_gets_its_button_and_its_preview(mod):
+    desk = garden_desk(mod, 'action.flash = { range = 3, success.wounds = 3 }\nclass.plain.actions = ["flash"]')
+    wolf = put_monster("wolf", EAST * 2, health=9)
+    desk.game.play(Act(2, "flash", position_of(wolf)))
+    desk.press("Tab")
+    desk.do()
+    assert (resource(Aim).move, "Flash" in texts(hud.party())) == (Move(0, "flash"), True)
+    assert "6 −3" in tags()
+
+
+def test_a_seed_is_planted_by_keyboard_and_escape_puts_it_down_before_it_opens_the_menu(mod):
+    desk = garden_desk(mod)
+    stores().seeds = ["hill", "ember"]
+    for key in ("P", "P", "D", "Escape"):
+        desk.press(key)
+    assert (resource(Aim).armed, resource(Menu).front) == (False, None)
+    for key in ("P", "R", "Enter", "Escape"):
+        desk.press(key)
+    assert (desk.commands, resource(Menu).front) == ([Plant("hill", here() + EAST, 1)], "menu")
+
+
+def test_the_map_warns_of_just_the_night_that_loses_the_run(mod):
+    desk = garden_desk(mod, "blight.damage = 0")
+    nights = days_until_blight(next_beacon())
+    warnings = []
+    while not has_resource(Ending):
+        desk.do()
+        warnings.append("You lose tonight" in tags())
+        desk.game.play(EndDay())
+    assert warnings == [False] * (nights - 1) + [True]
