@@ -63,9 +63,13 @@ def stepped_aside(placed: Placed, avoided: list[Rect], others: list[Rect]) -> Pl
 
 
 def free_area(placed: list[Placed]) -> Rect:
-    """Between the columns at the sides, and between the panels at the top and the bottom."""
+    """Between the columns at the sides, and between the panels at the top and the bottom.
+
+    Panels that the pointer passes through do not count, since they come and go with it.
+    """
     left, bottom, right, top = window = Rect(0, 0, *resource(Camera).size)
-    for panel, _, area in (each for each in placed if each.layer <= MODAL_LAYER and not each.panel.beside):
+    lasting = [each for each in placed if each.layer <= MODAL_LAYER and each.panel.solid and not each.panel.beside]
+    for panel, _, area in lasting:
         down, across = _PLACES[panel.anchor]
         if across != 0.5 and area.right - area.left < window.right * 0.45:
             left, right = (max(left, area.right), right) if across == 0 else (left, min(right, area.left))

@@ -72,7 +72,11 @@ def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
             # A notice does not dodge the pointer, or a click that was meant for it would land on the map.
             moved = stepped_aside(each, [*solid, *resource(Shown).figures.values()], others)
             kept.append(moved or stepped_aside(each, solid, others) or each)
-        elif moved := stepped_aside(each, hovered, others):
+            continue
+        # Above the bottom panel lies the middle of the map, where the figures are.
+        figures = list(resource(Shown).figures.values()) if each.panel.anchor == "bottom" else []
+        moved = stepped_aside(each, hovered + figures, others) or stepped_aside(each, hovered, others)
+        if moved:
             kept.append(moved)
     return kept
 

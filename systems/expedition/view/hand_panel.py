@@ -13,7 +13,7 @@ from systems.expedition.view.aim import kinds_held, seed_keys
 from systems.expedition.view.preview import Preview
 from systems.ui.toolbar import key_button, key_label
 
-_WIDTH = 530
+_WIDTH = 510
 _CARDS_IN_A_ROW = 5
 _CELL = 13
 # A shape's seven hexes as they lie on the screen, from the top row down.

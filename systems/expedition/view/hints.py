@@ -65,7 +65,8 @@ class HintSystem(esper.Processor):
         if seen != settings.hints_seen:
             set_resource(settings.model_copy(update={"hints_seen": seen}))
         advice.hint = next((key for key, rule in hints.items() if key not in seen and _SITUATIONS[rule.when]()), None)
-        advice.looked = True
+        # Play reads an event one frame after the view does, so the next frame looks again.
+        advice.looked = not inbox(object)
 
 
 def panel() -> Panel | None:

@@ -18,7 +18,7 @@ from systems.expedition.fights.night import after_tonight
 from systems.expedition.party import heroes
 from systems.expedition.seeds.planting import sow, why_not_plant
 from systems.expedition.travel import travel_from
-from systems.expedition.view.aim import command_at, strike_target, targets_of
+from systems.expedition.view.aim import command_at, targets_of
 from systems.expedition.walking import known_route, walked_today
 from systems.expedition.what_if import WhatIf
 
@@ -116,9 +116,6 @@ def _pointed_command() -> Command | None:
     """A move's button stands for that move against its nearest target."""
     spot = resource(Pointer).spot
     pointed = spot.action if spot else None
-    if pointed == "all strike":
-        target = strike_target()
-        return AllStrike(target) if target else None
     if isinstance(pointed, Move):
         uses = resource(Choices).targets.get(pointed)
         return Act(pointed.hero, pointed.action, uses[0].pos) if uses else None

@@ -176,9 +176,8 @@ def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
     for monster, at in known_monsters().items():
         fears = rule_of(monster).fears
         if at == pos and fears:
-            yield row(
-                Icon(seeds[fears].prop, 18), Label(f"Guardian fears: {seeds.name_of(fears)}", "small", "quiet"), Gap()
-            )
+            weakness = Label(f"Guardian fears: {seeds.name_of(fears)}", "small", "quiet", lines=2)
+            yield row(Icon(seeds[fears].prop, 18), weakness, Gap())
     beacon = beacon_at(pos)
     rite = beacon and rite_of(beacon)
     if beacon and rite and not rite_is_met(pos, beacon):
