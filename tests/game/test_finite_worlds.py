@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from components import Ending, HexPos, Start
+from components import Ending, HexPos
 from components.errors import UserError
-from components.expedition import Happened, Plant
+from components.expedition import Plant, Planted
 from components.messages import ReloadRules
 from components.world.editing import Fill, GrowFrontier, Paint
 from game import Game
@@ -17,11 +17,13 @@ from game.cli.replay_command import replay
 from game.cli.simulation import Series, play_one
 from game.mods.advice import warnings_about
 from game.mods.loading import load
-from game.saves.save_file import Origin
-from systems import in_world, inbox, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
+from systems import in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
 from systems.core.tiles import Tiles, words_at
-from systems.expedition import beacons, here, stores
+from systems.expedition import beacons, here, next_beacon, stores, villages
+from systems.expedition.seeds.planting import why_not_plant
+from systems.expedition.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
+from tests.support.meadow import watch
 
 ORIGIN = HexPos(0, 0)
 LAWN = "world = {{ radius = {}, deck = {{ grass = {} }} }}"
@@ -118,31 +120,38 @@ def test_beyond_the_world_a_hex_has_no_tile_and_no_words():
 
 
 def test_a_planted_seed_stops_at_the_edge(mod):
-    game = Game(1, [mod(lawn(5)), mod("party.sight = 3\nshaping.plant_reach = 5", "far.toml")])
-    before = len(tiles())
-    stores().seeds.append("pass")
-    game.play(Plant("pass", next(pos for pos in ORIGIN.ring(5) if not tile_at(pos))))
-    assert len(tiles()) > before and max(map(ORIGIN.distance, tiles())) == 5
+    game = Game(1, [mod(lawn(5)), mod("shaping = { plant_reach = 5, toss = 1 }", "far.toml")])
+    planted = watch(game, Planted)
+    stores().seeds = ["pass"]
+    beds = (Plant("pass", pos) for pos in ORIGIN.ring(5))
+    plant = next(plant for plant in beds if why_not_plant(plant, WhatIf()) is None)
+    game.play(plant)
+    assert plant.pos in planted[0].hexes
+    assert max(map(ORIGIN.distance, [*planted[0].hexes, *tiles()])) == 5
 
 
-@pytest.mark.parametrize(("radius", "count", "shortened"), [(1, 2, True), (6, 3, True), (9, 3, True), (90, 3, False)])
-def test_an_expedition_fits_itself_to_the_world(mod, radius, count, shortened):
-    loadout, told = load([mod(lawn(radius))]), []
-    game = Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document))
-    game.send(Start())
-    for _ in range(5):
-        game.step()
-        told += [event.text for event in inbox(Happened)]
-    stops = {here(), *(pos for pos, _ in beacons())}
-    assert len(stops) == count + 1 and max(map(ORIGIN.distance, stops)) <= radius
-    assert any("This world is small" in text for text in told) == shortened
+@pytest.mark.parametrize(("radius", "shortened"), [(2, True), (6, True), (9, True), (90, False)])
+def test_an_expedition_fits_itself_to_the_world(mod, radius, shortened):
+    peace = """
+    beacons = { count = 3, nearest = 10, furthest = 12, guardians = [] }
+    leg = { groups = 0, groups_added = 0 }
+    difficulty.normal.lead = -10
+    """
+    game = Game(1, [mod(lawn(radius)), mod(peace, "peace.toml")])
+    start = here()
+    assert (start.distance(next_beacon()) < 10) == shortened
+    assert game.play_bot("beeline").cause == "won"
+    stops = {start, *(pos for pos, _ in beacons())}
+    assert len(stops) == 4
+    assert max(map(ORIGIN.distance, [*stops, *villages()])) <= radius
 
 
 @pytest.mark.parametrize(
     ("text", "keys"),
     [
-        (lawn(0), "world.radius, or put more passable terrain in world.deck"),
-        ("world.size = [9, 9]\nfield.elevation.range = [0.0, 0.1]", "world.size, or try another seed"),
+        (lawn(0), "Put more passable terrain in world.deck, or raise world.radius"),
+        (lawn(1), "Put more passable terrain in world.deck, or raise world.radius"),
+        ("world.size = [9, 9]\nfield.elevation.range = [0.0, 0.1]", "Try another seed, .* or raise world.size"),
     ],
 )
 def test_an_expedition_that_cannot_fit_says_which_keys_to_change(mod, text, keys):

@@ -240,18 +240,19 @@ def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfar
 
 @pytest.mark.parametrize("beyond", ["endless", "nothing"])
 def test_an_expedition_plays_on_a_drawn_map_with_or_without_a_world_beyond(mod, beyond):
-    rows = "".join(f"{q},500,grass,{'start' if q == 0 else 'beacon' if q == 9 else ''}\n" for q in range(10))
+    rows = "".join(f"{q},500,grass,{'start' if q == 0 else 'beacon' if q == 9 else ''}\n" for q in range(30))
     game = Game(
         1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[opened(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))]
     )
     assert (here(), next_beacon(), terrain_at(HexPos(8, 500))) == (HexPos(0, 500), HexPos(9, 500), "grass")
-    assert HexPos(8, 500) not in resource(Fog).known
+    # A leg's land is revealed when it begins, and the rest of the map is not.
+    assert (HexPos(8, 500) in resource(Fog).known, HexPos(29, 500) in resource(Fog).known) == (True, False)
     game.play(WalkTo(HexPos(2, 500)))
     assert (tile_at(HexPos(2, 501)) is None) == (beyond == "nothing")
 
 
 def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
-    with pytest.raises(UserError, match="too little connected ground"):
+    with pytest.raises(UserError, match="too little ground for an expedition"):
         Game(
             1,
             [mod('generation.beyond_map = "nothing"')],

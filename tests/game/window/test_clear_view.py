@@ -14,7 +14,8 @@ from components.ui.view_state import Hotspots, Shown
 from systems import has_resource, resource, set_resource
 from systems.core.bots import new_bot
 from systems.expedition import here, the_party
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition.monsters import known_monsters
+from systems.expedition.view.framing import NEAR
 from systems.render.render_system import RenderSystem
 from systems.render.tags import hovered_area
 from tests.support.stage import Stage
@@ -38,7 +39,7 @@ def test_no_tag_or_panel_hides_a_figure_or_the_hovered_hex_and_no_text_is_cut(wi
         stage.host.game.send(bot())
         stage.do(dt=2)
         settle(stage)
-        monsters = monsters_in_view()
+        monsters = {monster: pos for monster, pos in known_monsters().items() if pos.distance(here()) <= NEAR}
         pointed = stage.point_of(rng.choice([*monsters.values(), rng.choice(here().spiral(3))]))
         anywhere = rng.uniform(0, size[0]), rng.uniform(0, size[1])
         stage.do(PointerMoved(*rng.choice([pointed, pointed, anywhere])))

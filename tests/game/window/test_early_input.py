@@ -115,7 +115,7 @@ def test_the_second_half_of_a_double_click_does_not_land_on_the_page_that_the_fi
 
 @pytest.mark.parametrize("apart", [0.15, 0.45])
 def test_a_double_click_that_slays_a_monster_does_not_walk_onto_its_hex(mod, apart):
-    desk = garden_desk(mod, "class.plain.might = 1")
+    desk = garden_desk(mod)
     start = here()
     wolf = put_monster("wolf", EAST, health=1)
     twice(desk.game.step, click_at(*desk.screen_point(start + EAST)), apart)

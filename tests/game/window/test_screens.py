@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from components import HexPos, Home, LandChanged, Layout
+from components import HexPos, Home, Layout
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
-from components.expedition.run_view import Advice, PickClass, PickDifficulty
+from components.expedition.run_view import Advice, LookAt, PickClass, PickDifficulty
 from components.ui.bindings import KEY_NAMES
 from components.ui.camera import Camera
 from components.ui.editor_tools import Take
@@ -39,20 +39,25 @@ from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
-from systems.expedition import here, next_beacon
+from systems.expedition import here, next_beacon, stores, veins
 from systems.expedition.party import party_state
-from tests.support.meadow import classes, put_monster
+from tests.support.meadow import GARDEN, MEADOW, classes, put_monster
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")
 
 
 @pytest.mark.parametrize(
-    ("size", "ratio", "long"),
-    [((1024, 640), 1, False), ((1024, 640), 1, True), ((1280, 720), 2, True), ((2560, 1440), 1, False)],
+    ("size", "ratio", "long", "mods"),
+    [
+        ((1024, 640), 1, False, ["survival"]),
+        ((1024, 640), 1, True, []),
+        ((1280, 720), 2, True, ["survival"]),
+        ((2560, 1440), 1, False, []),
+    ],
 )
-def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
-    stage = Stage(window, size, ratio, [mod(long_names(), "home/mods/long.toml")] * long)
+def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long, mods):
+    stage = Stage(window, size, ratio, mods + [mod(long_names(), "home/mods/long.toml")] * long)
     for screen in tour(stage):
         shown = [area for area, hidden in resource(Hotspots).panels if not hidden]
         assert all(area.joined(Rect(0, 0, *stage.size)) == (0, 0, *stage.size) for area in shown), screen
@@ -60,7 +65,7 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long):
         buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
         assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
         if screen in ("village", "event"):
-            # An event's card takes the minimap's side, and the party and the clocks stay in sight on the other.
+            # An event's card takes the right side, and the party and the clocks stay in sight on the other.
             assert len([area for area in shown if area.right < stage.size[0] / 3]) >= 2, screen
         if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
             assert len(shown) >= len(resource(Hotspots).panels) - bool(
@@ -97,7 +102,7 @@ def random_event(rng, size):
 
 SCREENS = [
     *("title", "saves", "mods", "trust", "settings", "keys", "new run", "first morning", "village", "event", "fight"),
-    *("pause", "end", "sandbox", "brush", "name", "road", "export", "open", "inspector"),
+    *("planting", "pause", "end", "sandbox", "brush", "name", "road", "export", "open", "inspector"),
 ]
 
 
@@ -213,11 +218,20 @@ def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(window, mo
 
 
 def test_a_click_on_the_minimap_pans_there(window):
-    stage = Stage(window, first=RUN)
+    stage = Stage(window, first=NewGame("sandbox", "3"))
     x, y = stage.spot("minimap")
     stage.click(at=(x + 26, y))
     stage.rest()
-    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == here() + HexPos(10, 0)
+    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == resource(Home).pos + HexPos(10, 0)
+    assert resource(Mail).taken[1:] == []
+
+
+def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target(window):
+    stage = Stage(window, first=RUN)
+    assert "minimap" not in [spot.action for spot in resource(Hotspots).spots]
+    stage.click(LookAt(next_beacon()))
+    stage.rest()
+    assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == next_beacon()
     assert resource(Mail).taken[1:] == []
 
 
@@ -230,21 +244,23 @@ def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
     assert resource(Advice).hint != "goal"
 
 
-def test_a_first_run_has_the_player_plant_see_an_answer_and_fight_once_each(window):
-    stage = Stage(window, first=RUN)
-    stage.press("D", "Enter", "Space", "Space")
-    for _ in range(30):
-        stage.do(dt=0)
+def test_a_first_run_has_the_player_walk_plant_and_fight_once_each(window, mod):
+    mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml")]
+    stage = Stage(window, mods=mods, first=RUN)
+    (vein,) = veins().values()
+    bed = vein.ahead[-3]
+    while here().distance(bed) > 2:
+        stage.play(WalkTo(here().line_to(bed)[1]))
     assert resource(Advice).hint == "plant"
-    stage.play(Plant(*resource(Advice).example))
-    assert resource(Advice).hint == "answer"
-    emit(LandChanged("seeding", (here(),)))
+    stage.press("Space")
+    assert resource(Advice).hint == "plant"
+    stage.play(Plant(stores().seeds[0], bed))
+    assert resource(Advice).hint != "plant"
     put_monster("troll", HexPos(1, 0), health=30)
-    stage.do()
     stage.press("Space")
     assert resource(Advice).hint == "monster"
     stage.press("E")
-    assert {"goal", "plant", "answer", "monster"} <= set(load_settings().hints_seen)
+    assert {"goal", "plant", "monster"} <= set(load_settings().hints_seen)
 
 
 def test_a_victory_shows_the_land_before_the_score_and_any_key_skips_to_it(window):

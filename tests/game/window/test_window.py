@@ -95,9 +95,8 @@ def test_saving_a_mod_changes_the_running_game(screens, mod, tmp_path):
 
 
 SHORT_RUN = """
-beacons = { count = 1, nearest = 2, furthest = 2 }
-class.plain.might = 1
-monster.warden = { health = 2, armor = 0 }
+beacons = { count = 1, nearest = 2, furthest = 2, guardians = ["warden"] }
+monster.warden = { health = 2, armor = 0, escort = [] }
 """
 
 
@@ -140,7 +139,7 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
         to - start for to, start in zip(next_beacon().to_offset("odd-r"), here().to_offset("odd-r"), strict=True)
     )
     step([*("D" * across + "A" * -across + "W" * up + "S" * -up), "Enter"], at=twin.point_of(next_beacon()))
-    step(["E"], "all strike")
+    step(["E"], at=twin.point_of(next_beacon()))
     step(["Enter"], at=twin.point_of(next_beacon()))
     assert (resource(Hotspots).modal, resource(Ending).cause) == ("end", "won")
     assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "AllStrike", "WalkTo"]

@@ -15,15 +15,19 @@ from systems.core.mail import Mail
 from systems.expedition.options import options
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
-from tests.support.meadow import put_site
-from tests.support.stage import Stage
+from tests.support.stage import Stage, put_event
 
 RUN = NewGame("expedition", "3")
+ONE_EVENT = """
+mod.replaces = ["event"]
+party = { focus = 2, most_focus = 4 }
+event.riddle = { at = ["ruin"], choice.guess = { text = "Guess", skill = "wits", success.health = 1 } }
+"""
 
 
 def meet_an_event(stage):
     """Its first choice, which has a roll."""
-    stage.play(WalkTo(put_site("ruin", HexPos(1, 0))))
+    stage.play(WalkTo(put_event("ruin", HexPos(1, 0))))
     return options()[0]
 
 
@@ -40,8 +44,8 @@ def offered():
     return {spot.action for spot in resource(Hotspots).spots}
 
 
-def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window):
-    stage = Stage(window, first=RUN)
+def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod):
+    stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
     stage.press("F1", "PageDown")
     for name, key in (("option 1", "C"), ("spend focus", "2")):
         stage.click(Rebind(name))
@@ -60,8 +64,8 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window):
 
 
 def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
-    mod('keys = { camp = "1", burn = "F" }', "home/settings.toml")
-    stage = Stage(window, first=RUN)
+    mod('keys = { camp = "1", rotate = "F" }', "home/settings.toml")
+    stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
     first = meet_an_event(stage)
     stage.press("F", "1")
     assert resource(Mail).taken[-1] == Choose(first.key, 1)

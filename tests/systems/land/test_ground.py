@@ -1,12 +1,9 @@
 """Ground that acts, conditions, states and edges, as the party and the monsters meet them."""
 
-from itertools import pairwise
-
 import esper
-import numpy as np
 import pytest
 
-from components import Ending, Fog, Health, HexPos, River, Road, Tag, find_path
+from components import Ending, Health, HexPos, River, Road, Tag
 from components.actors import ApplyEffects, Mover
 from components.expedition import Encounter, EndDay, Today, WalkTo
 from components.expedition.run_state import Chronicle
@@ -23,14 +20,13 @@ from systems import (
     set_terrains,
     tile_at,
 )
-from systems.actors import StepCost, conditions_of, kind_name, position_of, sight_of, step_cost
-from systems.actors.cost_fields import NEVER, UNIT, box_around, crossing_grid, downhill, spread_from, step_grid
+from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
 from systems.core.bots import new_bot
 from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.monsters import monsters
 from systems.expedition.party import party_mover
 from systems.expedition.skills import chance_of
-from systems.expedition.view import route as route_view
+from systems.expedition.view import results
 from systems.expedition.walking import known_route
 from systems.land.land_view import tooltip
 from systems.ui.tooltip import tooltip as tile_tooltip
@@ -49,7 +45,7 @@ CLIFF = 'edge.cliff = { between = ["high", "open"], passable = false }'
 def test_lava_hurts_whoever_steps_on_it_but_not_one_who_stays(mod):
     game = meadow(mod, LAVA)
     set_terrain(lava := here() + EAST, "lava")
-    gold = stores().gold
+    gold = stores().gold = 5
     game.play(WalkTo(lava), WalkTo(lava), EndDay())
     assert (health(), stores().gold) == ([8, 8, 8], gold - 1)
     assert "Lava: −1 gold, −2 health each." in resource(Chronicle).lines
@@ -67,7 +63,8 @@ def test_the_ground_is_named_as_the_cause_of_death(mod):
 def test_monsters_suffer_the_ground_too_and_what_only_a_party_takes_passes_them_by(mod):
     game = meadow(mod, LAVA)
     set_terrains(here().ring(2), "lava")
-    wolf, gold = put_monster("wolf", EAST * 3, health=5), stores().gold
+    wolf = put_monster("wolf", EAST * 3, health=5)
+    gold = stores().gold = 5
     game.play(EndDay())
     assert (esper.component_for_entity(wolf, Health).current, stores().gold) == (3, gold)
 
@@ -81,14 +78,14 @@ def test_a_roaming_monster_keeps_off_harm(mod):
 
 
 def test_a_party_rolls_once_for_all_its_heroes(mod):
-    game = meadow(mod, "terrain.grass.on_rest = { chance = 0.5, health = -1 }\nblight.grace = 99")
+    game = meadow(mod, "terrain.grass.on_rest = { chance = 0.5, health = -1 }")
     game.play(*[EndDay()] * 8)
     assert len(set(health())) == 1
     assert 2 < health()[0] < 10
 
 
 def test_a_condition_counts_once_has_its_perks_and_runs_out(mod):
-    game = meadow(mod, f"{FEVER}\nblight.grace = 99")
+    game = meadow(mod, FEVER)
     set_terrain(here(), "swamp")
     game.play(EndDay(), EndDay())
     assert (conditions_of(the_party()), health()) == ({"fever": 3}, [9, 9, 9])
@@ -153,9 +150,7 @@ def test_routes_go_round_harm_only_when_that_is_cheap(mod):
 
 @pytest.mark.parametrize("key", ["on_enter", "on_rest"])
 def test_the_careful_bot_keeps_out_of_harm(mod, key):
-    game = meadow(
-        mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}\nblight.grace = 99\nbeacons.guardians = []"
-    )
+    game = meadow(mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}")
     bot, goal = new_bot("careful"), next_beacon()
     request_tiles([goal])
     game.settle()
@@ -181,7 +176,7 @@ def test_a_state_takes_the_terrains_place_in_cost_and_sight(mod):
         set_state([pos], state)
     game.settle()
     assert [step_cost(the_party(), pos) for pos in (muddy, barred, bridged)] == [2, None, 1]
-    assert here() + EAST * 2 not in resource(Fog).in_view
+    assert not can_see(the_party(), here() + EAST * 2)
 
 
 def test_a_river_is_slow_to_cross_and_a_road_is_cheap_along_it_and_bridges_it(mod):
@@ -203,7 +198,7 @@ def test_a_cliff_stops_the_party_and_monsters_but_not_sight(mod):
     assert texts(tooltip(start + EAST)) == ["Cliff on 6 sides: no way across"]
     put_monster("wolf", EAST)
     game.play(WalkTo(start + EAST), EndDay())
-    assert (here(), has_resource(Encounter), start + EAST * 2 in resource(Fog).in_view) == (start, False, True)
+    assert (here(), has_resource(Encounter), can_see(the_party(), start + EAST * 2)) == (start, False, True)
     set_terrain(start + EAST, "grass")
     assert edge_between(start, start + EAST) is None
 
@@ -213,35 +208,10 @@ def test_an_edge_adds_to_a_step_and_can_hide_what_lies_behind_it(mod):
     start = here()
     set_terrain(start + EAST, "ash")
     game.settle()
-    assert start + EAST not in resource(Fog).in_view
+    assert not can_see(the_party(), start + EAST)
     game.play(WalkTo(start + EAST))
-    assert (esper.component_for_entity(the_party(), Mover).points, resource(Fog).in_view) == (1, {start + EAST})
-
-
-def test_costs_for_a_whole_block_are_those_of_single_steps(mod):
-    text = """
-    terrain.hill.weight = 1
-    road.lane = {}
-    edge.cliff = { between = ["high", "open"], passable = false, chance = 0.5 }
-    edge.bank = { between = ["open", "open"], move_cost = 1.5, chance = 0.3 }
-    """
-    explore(meadow(mod, text), 400)
-    for pos in here().spiral(6)[::3]:
-        esper.add_component(tile_at(pos), Road("lane"))
-    cost, (corner, shape) = StepCost(), box_around([here()], 6)
-    crossings = crossing_grid(corner, shape, cost)
-    field = spread_from(here(), corner, step_grid(corner, shape, cost), crossings=crossings)
-    assert 0.1 < np.mean(crossings == NEVER) < 0.4
-
-    def total(route):
-        return sum(cost.step(*step) for step in pairwise(route))
-
-    for goal in here().ring(4):
-        route = find_path(
-            here(), goal, lambda pos: cost(pos) if max(map(abs, pos - here())) <= 6 else None, cost.crossing
-        )
-        assert field[goal - corner] == (total(route) * UNIT if route else NEVER)
-        assert not route or total(list(downhill(field, corner, goal, crossings))[::-1]) == total(route)
+    assert esper.component_for_entity(the_party(), Mover).points == 1
+    assert [pos for pos in here().spiral(3) if can_see(the_party(), pos)] == [start + EAST]
 
 
 def test_the_tooltip_tells_a_roads_cost_from_that_of_its_ground(mod):
@@ -256,5 +226,7 @@ def test_the_route_says_what_the_ground_will_do(mod):
     text = "terrain.grass.on_enter.health = -1\nterrain.grass.on_rest = { chance = 0.3, gold = 1 }"
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(text)], "expedition")
     desk.point_at(here() + EAST * 2)
-    tags = [(shape.text, shape.color) for shape in route_view.shapes() if isinstance(shape, Tag)]
-    assert tags[:2] == [("2 × −1 health each", "danger"), ("30% chance of +1 gold if you rest here", "accent")]
+    tags = [(shape.text, shape.color) for shape in results.shapes() if isinstance(shape, Tag)]
+    # Each of three heroes loses one health on each of two hexes.
+    assert tags == [("−6", "danger")]
+    assert "Ending a day here: 30% chance of +1 gold" in texts(tile_tooltip())

@@ -22,12 +22,13 @@ from systems.actors import conditions_of, step_cost
 from systems.core.mail import Mail
 from systems.core.registries import Displays
 from systems.core.tiles import Tiles
-from systems.expedition import here, the_party
+from systems.expedition import here, the_party, veins
 from systems.expedition.spawning import native_kind
 from systems.generation.grids import as_it_stands
 from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts
-from tests.support.meadow import EAST, health, meadow, put_site
+from tests.support.meadow import EAST, health, meadow
+from tests.support.stage import put_event
 from tests.support.worlds import touching, world_of
 
 LEGEND = {"g": "grass", "f": "forest", "s": "snow", "d": "desert"}
@@ -49,7 +50,7 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
         ('change.a.to = ["forrest", "wodded"]', 'Did you mean "forest"?'),
         ('change.a.to = "burning"', 'Did you mean set = "burning"?'),
         ('change.a.set = "misty"', 'there is no state "misty". Add one: [state.misty]'),
-        ('change.a = { to = "snow", during = ["nigth"] }', 'Did you mean "night"?'),
+        ('day.nights = 2\nchange.a = { to = "snow", during = ["nigth"] }', 'Did you mean "night"?'),
         ('change.a = { to = "snow", lasts = "3" }', "Did you mean 3?"),
         ('change.a = { to = "snow", during = ["winter"] }', "Add one: [period.winter]"),
         ('change.a = { to = "snow", near = ["river"] }', "such as { river = 2 }"),
@@ -136,7 +137,7 @@ def test_monsters_and_events_take_the_test_too(mod):
     game = meadow(mod, text)
     set_terrain(here() + EAST * 2, "ash")
     assert [native_kind(here()), native_kind(here() - EAST)] == ["ghoul", None]
-    game.play(WalkTo(put_site("ruin", EAST)))
+    game.play(WalkTo(put_event("ruin", EAST)))
     assert SiteFound("ashes") in resource(Mail).recent
 
 
@@ -206,7 +207,13 @@ def test_the_nile_is_green_only_along_its_rivers_and_floods(hexfarer):
 
 
 def test_harsh_land_has_its_six_rules(mod):
-    calm = mod("difficulty.normal.monsters = 0\nblight.grace = 99\nterrain.swamp.on_rest.chance = 1\nday.eats = 0")
+    calm = mod("""
+    difficulty.normal.lead = -20
+    blight.damage = 0
+    beacons.guardians = []
+    leg = { villages = 0, groups = 0 }
+    terrain.swamp.on_rest.chance = 1
+    """)
     start, river = HexPos(0, 0), HexPos(0, 1)
     tiles = dict.fromkeys(start.spiral(12), "heath") | {EAST: "lava_flow", EAST * 2: "swamp", HexPos(-3, 3): "snow"}
     tiles |= {HexPos(q, -4): "grass" for q in range(8)} | {HexPos(q, r): "thicket" for q in range(8) for r in (-5, -3)}
@@ -222,8 +229,8 @@ def test_harsh_land_has_its_six_rules(mod):
     game.play(WalkTo(EAST * 2), EndDay())
     assert conditions_of(the_party()) == {"fever": 3}
     game.play(WalkTo(EAST * 3))
-    while resource(Turn).number < 16:
-        game.play(EndDay())
+    game.play(*[EndDay()] * (16 - resource(Turn).number))
+    assert resource(Turn).number == 16
     assert [terrain_at(HexPos(-3, r)) for r in (5, 6)] == ["snow", "heath"]
     assert "forest" in {terrain_at(HexPos(q, -4)) for q in range(8)}
 
@@ -266,6 +273,6 @@ def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
     desk.press("9")
     desk.click(*desk.screen_point(home := resource(Home).pos))
     Game(1, setup=[as_it_stands()])
-    assert [pair for _, pair in esper.get_components(HexPos, States)] == [
-        (home, States(("burning",), (("burning", 1),)))
-    ]
+    roots = [vein.line[0] for vein in veins().values()]
+    laid = [(pos, states) for _, (pos, states) in esper.get_components(HexPos, States) if pos not in roots]
+    assert laid == [(home, States(("burning",), (("burning", 1),)))]

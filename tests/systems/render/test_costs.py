@@ -14,7 +14,7 @@ from components.world.editing import Grow, GrowFrontier, Paint, Undo
 from systems import request_tiles, resource
 from systems.core.telling import tell
 from systems.expedition import here
-from systems.expedition.view import tonight
+from systems.expedition.view import preview
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
 from tests.support.desk import VIEW, Desk
@@ -45,7 +45,7 @@ def test_no_system_visits_all_tiles_in_a_frame(window, mode):
     def work_in_a_world(far_away):
         desk = Desk(mode=mode, seed=3, view=VIEW, volume=0)
         home = resource(Home).pos
-        # More than any part of the screen shows, and than the Blight's block holds.
+        # More than any part of the screen shows.
         request_tiles((HexPos(900, 900)).spiral(70) + HexPos(-900, 900).spiral(far_away))
         desk.wait(0.3)
         desk.point_at(home + HexPos(1, 0))
@@ -104,11 +104,13 @@ def test_new_text_in_known_letters_asks_nothing_of_the_font(window, monkeypatch)
 
 
 def test_the_night_is_forecast_once_for_a_command_and_not_for_a_still_frame(mod, monkeypatch):
-    desk, forecasts, real = garden_desk(mod), [], tonight.unsafe_hexes
+    desk = garden_desk(mod)
+    forecasts = []
+    real = preview.after_tonight
     put_monster("troll", HexPos(1, 0), health=30)
     desk.do()
-    monkeypatch.setattr(tonight, "unsafe_hexes", lambda: forecasts.append(1) or real())
-    desk.game.play(AllStrike(here() + HexPos(1, 0), 2))
+    monkeypatch.setattr(preview, "after_tonight", lambda what_if: forecasts.append(1) or real(what_if))
+    desk.game.play(AllStrike(here() + HexPos(1, 0)))
     desk.wait()
     assert len(forecasts) == 1
 

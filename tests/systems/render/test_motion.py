@@ -83,12 +83,13 @@ def test_the_picked_tile_is_the_one_drawn_under_the_pointer_at_any_height(window
 
 
 @pytest.mark.parametrize("reduced", [False, True])
-def test_children_flip_one_by_one_unless_motion_is_reduced(window, reduced):
-    desk = bare_map(mode="expedition", seed=3, reduced_motion=reduced, volume=0)
+def test_children_flip_one_by_one_unless_motion_is_reduced(window, mod, reduced):
+    desk = bare_map(mod("shaping.toss = 1"), mode="expedition", seed=3, reduced_motion=reduced, volume=0)
     resource(Displays).overlays.clear()
-    root, stores().seeds, stores().focus = here() + HexPos(-1, 2), ["crag"], 4
+    stores().seeds = ["crag"]
     desk.wait(1)
-    desk.game.play(Plant("crag", root, root.neighbors()[:4]))
+    desk.game.play(Plant("crag", here() + HexPos(-1, 2)))
+    assert stores().seeds == []
     frames = film(desk, window, 26)
     changing = sum(np.abs(after - before).max() > 60 for before, after in pairwise(frames))
     assert changing == 0 if reduced else changing >= 12
