@@ -24,6 +24,7 @@ from components.expedition import (
 from components.expedition.events import BeginLeg
 from components.expedition.run_state import BLIGHTED, PLANTED, Wayside
 from components.messages import TracesChanged
+from components.world.cell import Cell
 from components.world.world_state import DrawnMap
 from systems import emit, has_resource, in_world, inbox, resource, rules, set_state, set_terrain, tile_at
 from systems.actors import actors_at, heal, reveal, revive
@@ -41,7 +42,7 @@ from systems.expedition.rites import choose_rite, give_rite_seed, rite_is_met
 from systems.expedition.seeds.hand import deal_seeds
 from systems.expedition.sites import is_scenery
 from systems.expedition.spawning import guardian_for, spawn_group, spawn_monster
-from systems.expedition.veins import blight, days_until_blight, place_vein, wither_veins
+from systems.expedition.veins import NIGHT, blight, days_until_blight, entry_time, place_vein, wither_veins
 from systems.generation.generation_system import grow_tile
 from systems.generation.naming import name_for
 from systems.land.change_outcomes import candidates
@@ -52,6 +53,8 @@ _EVENT_DISTANCE = 2
 _GROUPS_APART = 3
 # A guardian has so many hexes of the terrain that `surrounds` it.
 _OWN_GROUND = 2
+# That terrain, a wood or a hill, costs about this much to enter.
+_USUAL_COST = 2
 
 
 class LegSystem(esper.Processor):
@@ -167,10 +170,15 @@ def _shape_land(leg: Leg) -> None:
 
 
 def _plainest_terrain(leg: Leg) -> str:
-    """The easiest ground on the way, so that raised land matches its surroundings."""
+    """Ground that a vein enters in one night, as the lines were timed. The way's own fits in best."""
     terrains = rules().terrain
-    on_way = [cell_at(pos).terrain for pos in leg.way]
-    return min(on_way, key=lambda terrain: (not terrains[terrain].passable, terrains[terrain].move_cost))
+    on_way = {cell_at(pos).terrain for pos in leg.way}
+
+    def flaws(terrain: str) -> tuple[bool, bool, bool, float]:
+        rule = terrains[terrain]
+        return not rule.passable, entry_time(Cell(terrain)) != NIGHT, terrain not in on_way, rule.move_cost
+
+    return min(terrains, key=flaws)
 
 
 def _post_guardian(leg: Leg, rng: Random) -> None:
@@ -184,6 +192,9 @@ def _post_guardian(leg: Leg, rng: Random) -> None:
     timed = {*leg.way, *(pos for vein in leg.veins for pos in vein.line)}
     around = [pos for pos in leg.beacon.neighbors() if pos not in timed and _is_vacant(pos)]
     rng.shuffle(around)
+    # Easier ground in place of rough could be a shortcut, so rough hexes come last, and those behind the beacon first.
+    rough = sorted(filter(_is_rough, around), key=leg.way[0].distance, reverse=True)
+    around = [pos for pos in around if pos not in rough] + rough
     for place, pos in enumerate(around):
         terrains = candidates(rules(), rule.surrounds if place < _OWN_GROUND else rule.arena)
         if terrains:
@@ -194,6 +205,10 @@ def _post_guardian(leg: Leg, rng: Random) -> None:
     spawn_monster(kind, leg.beacon, Guardian())
     for escort in rule.escort:
         spawn_monster(escort, leg.beacon)
+
+
+def _is_rough(pos: HexPos) -> bool:
+    return rules().terrain[cell_at(pos).terrain].move_cost > _USUAL_COST
 
 
 def _found_villages(leg: Leg) -> None:
