@@ -1,5 +1,6 @@
 """What a move needs to know about the game. A preview asks the same questions about a game that is yet to come."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import esper
@@ -35,11 +36,21 @@ class LandView:
         self._read = dict(self.cells)
         self._clear_lines: dict[tuple[HexPos, HexPos], bool] = {}
         self._suits: dict[tuple[int, HexPos], bool] = {}
+        # The tables of `costs` of those actors that have lost one.
+        self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = before._cost_tables if before else {}
         self._step_costs: dict[int, StepCost] = {}
         self._exits: dict[tuple[int, HexPos], list[Exit]] = {}
 
     def changed(self, cells: Cells) -> "LandView":
         return LandView({**self.cells, **cells}, self)
+
+    def without_costs(self, entity: int, lost: Mapping[str, float]) -> "LandView":
+        """The same land for an actor that has lost a table of `costs`, as a party does when its climber falls."""
+        tables = list(self.step_cost(entity).tables)
+        tables.remove(lost)
+        view = LandView(self.cells)
+        view._cost_tables = {**self._cost_tables, entity: tables}
+        return view
 
     def cell_at(self, pos: HexPos) -> Cell:
         if pos not in self._read:
@@ -59,7 +70,8 @@ class LandView:
 
     def step_cost(self, entity: int) -> StepCost:
         if entity not in self._step_costs:
-            self._step_costs[entity] = StepCost(StepCost.of(entity).tables, entity, self.cells)
+            tables = self._cost_tables.get(entity) or StepCost.of(entity).tables
+            self._step_costs[entity] = StepCost(tables, entity, self.cells)
         return self._step_costs[entity]
 
     def exits(self, entity: int, pos: HexPos) -> list[Exit]:

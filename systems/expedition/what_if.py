@@ -193,7 +193,10 @@ class WhatIf(Situation):
 
     def _change_health(self, actor: int, change: int) -> None:
         self.health[actor] = max(0, min(self._healths[actor].most, self.health[actor] + change))
-        self._perks_changed |= actor in self.heroes and not self.health[actor]
+        if actor in self.heroes and not self.health[actor]:
+            self._perks_changed = True
+            if rule_of(actor).costs:
+                self.land = self.land.without_costs(self.party, rule_of(actor).costs)
 
     def _change_in_perks(self, body: int, name: str) -> float:
         entries = rules().entries(ConditionRule)

@@ -137,6 +137,18 @@ def test_a_party_that_is_thrown_onto_the_beacon_lights_it_when_the_night_is_over
     assert "Bandits, sling: 2 wounds." in resource(Chronicle).lines
 
 
+def test_a_party_whose_climber_falls_tonight_is_thrown_against_a_peak_and_not_onto_it(mod):
+    game = arena(mod, hero="climber")
+    start = here()
+    lay(game, "wall", [start - EAST])
+    put_monster("warden", EAST)
+    set_health(3, 2, 2)
+    night = preview().night
+    promised = (night.here, night.total_health(the_party()))
+    game.play(EndDay())
+    assert promised == (here(), sum(health())) == (start, 2)
+
+
 def test_the_forecast_counts_a_wood_that_burns_down_ahead_of_a_vein(mod):
     game = arena(mod, "shaping.toss = 0")
     line = [here() + HexPos(q, 2) for q in range(-4, 2)]
