@@ -70,7 +70,8 @@ class FramingSystem(esper.Processor):
     def _show_figures(self) -> None:
         free = _between_shown_panels()
         is_surveying = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
-        hexes = [here(), *_monsters_near([here()])]
+        # A boon is chosen with the next leg in mind.
+        hexes = _whole_leg() if stores().boons else [here(), *_monsters_near([here()])]
         figures = (hexes, free, is_surveying, _has_card())
         if free is None or figures == self._figures:
             return
