@@ -6,70 +6,105 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
+from components.errors import suggestion
 from game.cli.simulation import Series, play_all
 
 MODS = Path(__file__).with_name("balance_mods")
-PARTY, OTHERS = ("knight", "ranger", "scout"), ("climber", "forager", "scholar")
+PARTY = ("knight", "ranger", "scout")
+OTHER_CLASSES = ("climber", "forager", "scholar")
 WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")
-WEATHERS = ("seasons", "storms", "wildfire")
+OTHER_MODS = ("seasons", "storms", "survival", "wildfire")
 
 
 def series(*mods, **options):
-    own = (str(MODS / mod) if (MODS / mod).exists() else mod for mod in (*mods, "tallies"))
-    return [Series(mods=tuple(own), **options)]
+    paths = (str(MODS / mod) if (MODS / mod).exists() else mod for mod in (*mods, "tallies"))
+    return [Series(mods=tuple(paths), **options)]
 
 
 def swaps(new):
-    return [each for old in PARTY for each in series(party=tuple(new if hero == old else hero for hero in PARTY))]
+    """The usual party, with this class in the place of each hero in turn."""
+    parties = [tuple(new if hero == old else hero for hero in PARTY) for old in PARTY]
+    return [swapped for party in parties for swapped in series(party=party)]
 
 
-# A row's series take the seeds in turn.
+# A row's series take the seeds in turn. The careful bot plays, unless the row is named for another.
 ROWS = {
     "normal": series(),
     **{name: series(difficulty=name) for name in ("easy", "hard")},
-    **{name: series(bot=name) for name in ("nearest-first", "random-planter", "random")},
-    "no-rites": series("no-rites.toml"),
-    "no-rites-or-seeds": series("no-rites.toml", "no-seeds.toml"),
-    "no-moves": series("no-moves.toml"),
-    **{new: swaps(new) for new in OTHERS},
-    **{name: series(name) for name in (*WORLDS, *WEATHERS)},
+    **{name: series(bot=name) for name in ("beeline", "random", "random-planter")},
+    **{name: series(f"{name}.toml") for name in ("no-seeds", "no-moves", "no-boons")},
+    **{new: swaps(new) for new in OTHER_CLASSES},
+    **{name: series(name) for name in (*WORLDS, *OTHER_MODS)},
 }
-
-
-def shares(counts):
-    return ", ".join(f"{key} {count / counts.total():.1%}" for key, count in sorted(counts.items()) if count)
 
 
 def total(outcomes, table):
     return sum((Counter(outcome.mattered.get(table, {})) for outcome in outcomes), Counter())
 
 
-def about_wins(won):
-    plantings, thirds = [total([each], "seed").total() for each in won], Counter()
-    for each in won:
-        for day, times in each.mattered.get("planted on", {}).items():
-            thirds[1 + 3 * (int(day) - 1) // each.days] += times
-    spare = median(int(days) for each in won for days in each.mattered["to spare"])
-    events = median(total([each], "event").total() for each in won)
-    yield f"the median win: {median(each.days for each in won):g} days, {spare:g} to spare, {events:g} events"
-    yield f"plantings in a win: median {median(plantings):g}, ten or more in {sum(count >= 10 for count in plantings)}"
-    yield f"by thirds of the run: {shares(thirds)}"
+def shares(counts):
+    return ", ".join(f"{key} {count / counts.total():.0%}" for key, count in counts.most_common())
+
+
+def about_days(outcomes):
+    text = f"days: median {median(outcome.days for outcome in outcomes):g}"
+    won = [outcome for outcome in outcomes if outcome.won]
+    if not won:
+        return text
+    spare = median(int(days) for days in total(won, "days to spare").elements())
+    return f"{text}; in wins {median(outcome.days for outcome in won):g}, with {spare:g} to spare at a beacon"
+
+
+def about_defeats(outcomes):
+    defeats = Counter()
+    for outcome in outcomes:
+        if not outcome.won:
+            # A bot that is stuck never ends its run, so its leg is not counted.
+            leg = next(iter(total([outcome], "lost in leg")), "?")
+            defeats[f"{outcome.cause} in leg {leg}"] += 1
+    return f"defeats: {', '.join(f'{cause}: {count}' for cause, count in sorted(defeats.items())) or 'none'}"
+
+
+def about_villages(outcomes):
+    """A village whose leg was lost while it still stood counts neither way."""
+    fates = total(outcomes, "village")
+    decided = fates["saved"] + fates["lost"]
+    return f"villages saved: {fates['saved']} of {decided}, or {fates['saved'] / len(outcomes):.1f} a game"
+
+
+def about_use(outcomes, table, title):
+    counts = total(outcomes, table)
+    return f"{title}: {counts.total() / len(outcomes):.1f} a game ({shares(counts) or 'none'})"
+
+
+def report(name, games):
+    row = ROWS[name]
+    seeds = [str(seed) for seed in range(1, games + 1)]
+    parts = [play_all(part, seeds[turn :: len(row)], os.cpu_count()) for turn, part in enumerate(row)]
+    outcomes = [outcome for part in parts for outcome in part]
+    wins = sum(outcome.won for outcome in outcomes)
+    lines = [
+        f"{name}: {wins} of {games} won ({wins / games:.0%})",
+        about_days(outcomes),
+        about_defeats(outcomes),
+        about_villages(outcomes),
+        about_use(outcomes, "seed", "plantings"),
+        about_use(outcomes, "hero's move", "heroes' moves"),
+    ]
+    if len(row) > 1:
+        for old, part in zip(PARTY, parts, strict=True):
+            lines.append(f"in place of the {old}: {sum(outcome.won for outcome in part)} of {len(part)} won")
+    return "\n  ".join(lines)
 
 
 def main(games="300", *names):
+    if not games.isdecimal() or not int(games):
+        sys.exit(f"{__doc__}\nThe rows are: {' '.join(ROWS)}")
+    for name in names:
+        if name not in ROWS:
+            sys.exit(f'There is no row "{name}". {suggestion(name, ROWS)}')
     for name in names or ROWS:
-        seeds, row = [str(seed) for seed in range(1, int(games) + 1)], ROWS[name]
-        parts = [play_all(each, seeds[turn :: len(row)], os.cpu_count()) for turn, each in enumerate(row)]
-        outcomes = [each for part in parts for each in part]
-        won, defeats = [each for each in outcomes if each.won], Counter(each.cause for each in outcomes if not each.won)
-        print(
-            f"{name}: {len(won)} of {games} won ({len(won) / len(outcomes):.0%}). Defeats: {dict(defeats)}", flush=True
-        )
-        if len(row) > 1:
-            print(f"  in place of {', '.join(PARTY)}: {[sum(each.won for each in part) for part in parts]}", flush=True)
-        if name == "normal":
-            usage = f"seeds: {shares(total(outcomes, 'seed'))}", f"heroes' moves: {shares(total(outcomes, 'heroes'))}"
-            print(*(f"  {line}" for line in (*(about_wins(won) if won else ()), *usage)), sep="\n", flush=True)
+        print(report(name, int(games)), flush=True)
 
 
 if __name__ == "__main__":

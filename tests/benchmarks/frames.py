@@ -23,19 +23,20 @@ from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
 from systems.expedition.party import party_state
+from systems.expedition.veins import advance_veins
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
 DT = 1 / 60
 FRAMES_PER_CIRCLE, FRAMES_PER_NOTCH = 60, 4
-# The walk must outlast any real game, so the party cannot starve, the Blight creeps, and no monster stops it.
+# The walk must outlast any real game, so no monster or event stops it, and the veins wait for so many nights.
 LONG_MARCH = """
-blight = { grace = 0, speed = 0.1, damage = 0, days_to_spare = 1000 }
-monster.blight_root.remove = true
-difficulty.normal = { supplies = 1000, monsters = 0 }
-site.lair.spawns_every = 0
+blight.damage = 0
+beacons.guardians = []
+leg = { groups = 0, groups_added = 0, events = 0 }
 class.scout.costs = { peak = 1, water = 1 }
 """
+NIGHTS_OF_GRACE = 100_000
 
 
 @cache
@@ -55,6 +56,13 @@ def zooms(zoom):
     return cycle([zoom * 1.02, zoom * 1.04, zoom * 1.02, zoom])
 
 
+def look_at(pos, zoom):
+    camera = resource(Camera)
+    camera.x, camera.y = resource(Layout).center(pos)
+    camera.goal = None
+    camera.zoom = camera.goal_zoom = zoom
+
+
 class Ours:
     """An expedition in which so many tiles are known."""
 
@@ -64,8 +72,11 @@ class Ours:
         self.host = Host(Settings(volume=0), [str(march)])
         self.host.begin(NewGame("expedition", "3"))
         self.host.game.reschedule(view=False)
+        advance_veins(-NIGHTS_OF_GRACE)
         explore(self.host.game, tiles).reschedule(view=True)
-        resource(Camera).zoom = resource(Camera).goal_zoom = zoom
+        # The first frame turns the camera to the whole leg.
+        self.frame()
+        look_at(here(), zoom)
         self._pans, self._zooms = pans(), zooms(zoom)
         for _ in range(FRAMES_PER_CIRCLE):
             self.panning_frame()
@@ -182,7 +193,7 @@ def walking_times(frames=2000):
     ours = Ours(10_000)
     edge = HexPos(max(pos.q for pos in resource(Tiles).at if pos.r == here().r) - 2, here().r)
     esper.add_component(the_party(), edge)
-    resource(Camera).x, resource(Camera).y = resource(Layout).center(edge)
+    look_at(edge, PLAY_ZOOM)
     headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
     for _ in range(frames + 30):
         if resource(Mail).settled and not resource(Mail).commands:

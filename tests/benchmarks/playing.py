@@ -48,10 +48,10 @@ def frames_of(commands, seed):
     for command in commands:
         yield None
         host.game.activate()
-        if isinstance(command, Plant | Act):
-            set_resource(
-                Aim(command.seed) if isinstance(command, Plant) else Aim(move=Move(command.hero, command.action))
-            )
+        if isinstance(command, Plant):
+            set_resource(Aim(command.seed, command.turns))
+        elif isinstance(command, Act):
+            set_resource(Aim(move=Move(command.hero, command.action)))
         if pos := getattr(command, "pos", None) or getattr(command, "goal", None):
             resource(RawInput).events.append(PointerMoved(*to_screen(*surface(pos))))
         yield from [host] * FRAMES_OF_POINTING

@@ -1,16 +1,16 @@
 """How long the player waits for what is shown beforehand, at the positions that the careful bot plays through."""
 
+from functools import partial
+
 import numpy as np
 
-from components import Ending, Hover
-from components.expedition import Encounter, Today
-from components.expedition.run_view import Aim
-from systems import has_resource, resource, set_resource
+from components import Ending
+from components.expedition import Act, Encounter, Plant, Today, WalkTo
+from systems import has_resource, resource
 from systems.core.bots import new_bot
-from systems.expedition import here, stores
-from systems.expedition.monsters import monsters_in_view
-from systems.expedition.view.ghost import GhostSystem
-from systems.expedition.view.tonight import Tonight, TonightSystem
+from systems.expedition import here, next_beacon, stores
+from systems.expedition.view.preview import PreviewSystem, days_away, preview_of
+from systems.expedition.what_if import WhatIf
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.desk import Desk
 
@@ -20,32 +20,44 @@ LIMIT = 200
 
 
 def previews():
-    plantings, nights = [], []
+    positions = []
+    walks = []
+    moves = []
+    plantings = []
     for seed in (101, 102, 103):
         desk = Desk(mode="expedition", seed=seed)
         desk.game.reschedule(view=False)
         bot = new_bot("careful")
         while not has_resource(Ending):
+            command = bot()
+            if not has_resource(Encounter):
+                positions.append(milliseconds(partial(PreviewSystem().process, 0)))
+                walks.append(_preview_time(WalkTo(next_beacon())))
             if not (has_resource(Encounter) or resource(Today).planted):
-                plantings.append(_planting(len(plantings)))
-            if monsters_in_view():
-                set_resource(Tonight())
-                nights.append(milliseconds(lambda: TonightSystem().process(0)))
-            desk.game.play(bot())
-    for work, times in (
-        ("A planting's ghost and figures", plantings),
-        ("The night's forecast and unsafe hexes", nights),
-    ):
+                plantings.append(_planting_time(len(plantings)))
+            if isinstance(command, Act):
+                moves.append(_preview_time(command))
+            desk.game.play(command)
+    times_by_work = {
+        "A new position's targets and night": positions,
+        "The walk to the beacon and its night": walks,
+        "A hero's move and its night": moves,
+        "A planting, its night and the walk after it": plantings,
+    }
+    for work, times in times_by_work.items():
         yield Figure(f"{work}: the median, against a fifth of a second", np.median(times), LIMIT, 1)
         yield Figure("The same: the 99th percentile", np.percentile(times, 99), LIMIT, 1)
 
 
-def _planting(count):
-    held, stores().seeds = stores().seeds, [seed := SEEDS[count % len(SEEDS)]]
-    set_resource(Aim(seed))
-    resource(Hover).pos = here().spiral(2)[1 + count % 17]
-    taken = milliseconds(lambda: GhostSystem().process(0))
+def _preview_time(command):
+    return milliseconds(lambda: preview_of(command, WhatIf()))
+
+
+def _planting_time(count):
+    """Takes each kind of seed and each hex in reach in turn."""
+    plant = Plant(SEEDS[count % len(SEEDS)], here().spiral(2)[1 + count % 17])
+    held = stores().seeds
+    stores().seeds = [plant.seed]
+    taken = milliseconds(lambda: days_away(preview_of(plant, WhatIf()).after))
     stores().seeds = held
-    set_resource(Aim())
-    GhostSystem().process(0)
     return taken

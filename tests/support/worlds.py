@@ -41,6 +41,9 @@ def explore(game, tiles):
     game.activate()
     hexes = here().spiral(round((tiles / 3) ** 0.5))
     request_tiles(hexes)
-    resource(Fog).known.update(hexes)
+    fog = resource(Fog)
+    fog.known.update(hexes)
+    if fog.stays_lifted:
+        fog.in_view.update(hexes)
     game.settle()
     return game

@@ -3,12 +3,24 @@
 import esper
 
 from components.actors import Acted, MemberOf
-from components.expedition import Planted, RunEnded, Today
-from systems import resource
-from systems.expedition import days_until_blight, here
+from components.expedition import RunEnded
+from systems.expedition import beacons, villages
 
 
 def build(app):
-    app.add_tally(Planted, lambda _: [("planted on", resource(Today).day)])
-    app.add_tally(RunEnded, lambda _: [("to spare", days_until_blight(here()) or 0)])
-    app.add_tally(Acted, lambda acted: [("heroes", acted.use.action)] * esper.has_component(acted.use.actor, MemberOf))
+    app.add_tally(RunEnded, count_run)
+    app.add_tally(Acted, count_move)
+
+
+def count_run(ended):
+    lit = [beacon for _, beacon in beacons() if beacon.lit]
+    counts = [("village", village.fate) for village in villages().values()]
+    counts += [("days to spare", beacon.days_to_spare) for beacon in lit]
+    if ended.cause != "won":
+        counts.append(("lost in leg", len(lit) + 1))
+    return counts
+
+
+def count_move(acted):
+    is_hero = esper.has_component(acted.use.actor, MemberOf)
+    return [("hero's move", acted.use.action)] if is_hero else []
