@@ -1,5 +1,6 @@
 """`uv run python -m tests.pictures` remakes the pictures of the README and the modding tutorial from the real game.
 
+Name any of `clip`, `fire` and `poster` to remake only those.
 With a folder and a size, such as `shots 1024 640 1` (the last is the pixel ratio), it takes every screen instead.
 """
 
@@ -7,34 +8,38 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
-from components import Ending, Home
-from components.expedition import Act, Plant
+from components import Camera, Command, Ending, Home
+from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from components.expedition.entries import HintRule
+from components.expedition.run_view import Advice, Aim, Move
 from components.ui.menu import NewGame
+from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings
 from components.world.editing import PlaceState
 from game import Game
 from game.storage.folders import user_folder
 from game.window.screens.requests import LoadGame
-from systems import has_resource, resource, rules, set_resource, terrain_at, words_at
+from systems import has_resource, resource, rules, set_resource, surface, words_at
 from systems.core.bots import new_bot
 from systems.core.mail import Mail
-from systems.expedition import here
-from systems.expedition.beacons import unlit_beacons
-from systems.expedition.blight import is_blighted
-from systems.expedition.days import is_night
-from systems.expedition.monsters import monsters_in_view
+from systems.expedition import next_beacon, villages
+from systems.expedition.beacons import beacons_lit
+from systems.expedition.veins import nights_left
+from systems.expedition.view.preview import preview_of
+from systems.expedition.what_if import WhatIf
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
 PICTURES = Path(__file__).parents[1] / "docs/pictures"
-SEED, POSTER_SEED = 23, 2
-# Each with its seconds, and how many of the bot's commands it shows.
-MOMENTS = {"planting": (3.4, 3), "fight": (3.8, 5), "beacon": (2.8, 1)}
-FRAME_SECONDS = 0.06
+SEEDS = range(1, 13)
+POSTER_SEED = 2
+CLOSE_ZOOM = 0.32
+NIGHTS_AT_THE_LAKE = 3
+FRAME_SECONDS = 0.08
 
 
 def open_window(size):
@@ -43,44 +48,142 @@ def open_window(size):
     return arcade.Window(*size, antialiasing=False)
 
 
+class Moment(NamedTuple):
+    """The commands of a run that lead up to something worth showing, and those that show it."""
+
+    score: float
+    seed: int
+    before: list[Command]
+    shown: list[Command]
+
+
+def lake_score(command):
+    """A lake is best shown where it gains most days, and the vein runs into it at once."""
+    if not (isinstance(command, Plant) and command.seed == "moat"):
+        return 0
+    now = WhatIf()
+    after = preview_of(command, now).after
+    beacon_vein = next(iter(now.veins.values()))
+    is_calm = all(pos.distance(now.here) > 4 for pos in now.monsters.values())
+    if not is_calm or nights_left(beacon_vein, after.land) <= NIGHTS_AT_THE_LAKE:
+        return 0
+    scores = [0]
+    for vein in now.veins.values():
+        gain = nights_left(vein, after.land) - nights_left(vein, now.land)
+        if gain > 0:
+            hexes_to_lake = next(index for index, pos in enumerate(vein.ahead) if pos in after.land.cells)
+            scores.append(10 + 2 * gain - 3 * abs(hexes_to_lake - 1))
+    return max(scores)
+
+
+def fight_score(command):
+    """A fight is best shown where a push does most harm, among many monsters."""
+    if not isinstance(command, Act):
+        return 0
+    now = WhatIf()
+    preview = preview_of(command, now)
+    after = preview.after
+    if preview.night.is_lost or not all(now.health[hero] for hero in now.heroes):
+        return 0
+    wounds = sum(now.health[monster] - after.health[monster] for monster in now.monsters)
+    is_push = any(body != now.party for body, _ in after.paths)
+    near = sum(pos.distance(now.here) <= 3 for pos in now.monsters.values())
+    return wounds + 3 * is_push + 2 * min(near, 3) - beacons_lit()
+
+
+def beacon_score(command):
+    if not (isinstance(command, WalkTo) and command.goal == next_beacon()):
+        return 0
+    return 1 + sum(village.fate == "threatened" for village in villages().values()) - beacons_lit()
+
+
+def best_moments():
+    """Searches the careful bot's runs, so that the clip survives a change of the rules."""
+    # For each kind of moment, the nights through which the bot's commands are shown.
+    scorers = {lake_score: 0, fight_score: 1, beacon_score: 0}
+    moments = {scorer: [] for scorer in scorers}
+    for seed in SEEDS:
+        commands = []
+        scores = []
+        with Game(seed) as game:
+            bot = new_bot("careful")
+            while not has_resource(Ending):
+                commands.append(bot())
+                scores.append({scorer: scorer(commands[-1]) for scorer in scorers})
+                game.play(commands[-1])
+        for index, by_scorer in enumerate(scores):
+            for scorer, nights in scorers.items():
+                shown = through_nights(commands[index:], nights)
+                is_interrupted = any(isinstance(command, Choose | TakeBoon) for command in shown)
+                is_mid_fight = isinstance(shown[0], Act) and isinstance(commands[index - 1], Act)
+                if by_scorer[scorer] > 0 and not (is_interrupted or is_mid_fight):
+                    score = by_scorer[scorer] - abs(len(shown) - 4)
+                    moments[scorer].append(Moment(score, seed, commands[:index], shown))
+    return [max(found, key=lambda moment: moment.score) for found in moments.values()]
+
+
+def through_nights(commands, nights):
+    """The first command, and those that follow it until so many days have ended."""
+    for count in range(1, len(commands) + 1):
+        if commands[:count].count(EndDay()) == nights:
+            return commands[:count]
+    return commands
+
+
+def record(stage, seconds):
+    """Frames for so long, and then for as long as play goes on."""
+    frames = []
+    while len(frames) * FRAME_SECONDS < seconds or not resource(Mail).settled:
+        for _ in range(3):
+            stage.host.frame(FRAME_SECONDS / 3)
+        frames.append(stage.picture().resize((960, 540), Image.Resampling.HAMMING))
+    return frames
+
+
+def aim_at(stage, command):
+    """Shows a command's preview, as a player would before the click."""
+    if isinstance(command, Plant):
+        set_resource(Aim(command.seed, command.turns))
+    elif isinstance(command, Act):
+        set_resource(Aim(move=Move(command.hero, command.action)))
+    pos = command.goal if isinstance(command, WalkTo) else command.pos
+    resource(RawInput).events.append(PointerMoved(*stage.point_of(pos)))
+
+
+def film_of(moment, window, is_close):
+    with Game(moment.seed) as game:
+        game.play(*moment.before)
+        save = game.save()
+    stage = Stage(window, first=LoadGame(save))
+    set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
+    set_resource(Advice())
+    stage.rest()
+    if is_close:
+        resource(Camera).goal = surface(moment.shown[0].pos)
+        resource(Camera).goal_zoom = CLOSE_ZOOM
+    stage.rest()
+    stage.rest()
+    frames = []
+    for index, command in enumerate(moment.shown):
+        if command != EndDay():
+            aim_at(stage, command)
+            frames += record(stage, 0.35 if index else 1.2)
+        stage.host.game.send(command)
+        resource(RawInput).events.append(PointerLeft())
+        frames += record(stage, 0.7)
+    frames += record(stage, 0.7)
+    stage.host.close()
+    return frames
+
+
 def clip():
-    """The three best moments of one run of the careful bot's: a planting, a fight and a beacon."""
-    commands, scores = [], {name: {} for name in MOMENTS}
-    with Game(SEED) as game:
-        bot = new_bot("careful")
-        while not has_resource(Ending):
-            command, lit, seen = bot(), len(unlit_beacons()), monsters_in_view().values()
-            before = {pos: terrain_at(pos) for pos in here().spiral(3)}
-            beside = sum(pos.distance(here()) == 1 for pos in seen)
-            if isinstance(command, Act) and command.action != "hide" and not is_night():
-                scores["fight"][len(commands)] = 2 * beside + len(seen) - 3 * isinstance(commands[-1], Act)
-            game.play(command)
-            if isinstance(command, Plant) and not (seen or is_night()):
-                scores["planting"][len(commands)] = sum(terrain_at(pos) != was for pos, was in before.items())
-            if len(unlit_beacons()) < lit:
-                scores["beacon"][len(commands)] = sum(map(is_blighted, here().spiral(5))) - is_night()
-            commands.append(command)
-    moments = {name: max(each, key=each.get) for name, each in scores.items()}
-    window, film = open_window((1280, 720)), []
-    for name, (seconds, shown) in MOMENTS.items():
-        with Game(SEED) as game:
-            game.play(*commands[: moments[name]])
-            save = game.save()
-        stage = Stage(window, first=LoadGame(save))
-        set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
-        stage.rest()
-        coming, waited = commands[moments[name] :][:shown], 4
-        for _ in range(round(seconds / FRAME_SECONDS)):
-            waited = waited + 1 if resource(Mail).settled else 0
-            if coming and waited > (22 if name == "planting" and len(coming) == shown - 1 else 9):
-                stage.host.game.send(coming.pop(0))
-                waited = 0
-            for _ in range(3):
-                stage.host.frame(FRAME_SECONDS / 3)
-            film.append(stage.picture().resize((960, 540), Image.Resampling.HAMMING))
-        stage.host.close()
+    """A lake that stops a vein, a fight, and a beacon being lit."""
+    lake, fight, beacon = best_moments()
+    lake.shown[1:] = [EndDay()] * NIGHTS_AT_THE_LAKE
+    window = open_window((1280, 720))
+    film = [*film_of(lake, window, True), *film_of(fight, window, True), *film_of(beacon, window, False)]
     duration = round(1000 * FRAME_SECONDS)
-    film[0].save(PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=duration, quality=62)
+    film[0].save(PICTURES / "play.webp", save_all=True, append_images=film[1:], duration=duration, quality=50)
 
 
 def tutorial_film(turns=44):
@@ -115,11 +218,14 @@ def every_screen(folder, width, height, ratio):
         stage.picture().save(folder / f"{name}.png")
 
 
+MAKERS = {"clip": clip, "fire": tutorial_film, "poster": poster}
+
 if __name__ == "__main__":
     with own_screen_and_home():
-        if sys.argv[1:]:
+        if set(sys.argv[1:]) <= set(MAKERS):
+            for name in sys.argv[1:] or MAKERS:
+                MAKERS[name]()
+        elif len(sys.argv) == 5:
             every_screen(Path(sys.argv[1]), *map(int, sys.argv[2:]))
         else:
-            clip()
-            tutorial_film()
-            poster()
+            sys.exit(__doc__)
