@@ -12,7 +12,6 @@ from systems import (
     emit,
     has_resource,
     move_cost_at,
-    request_tiles,
     resource,
     rules,
     set_state,
@@ -150,14 +149,15 @@ def test_routes_go_round_harm_only_when_that_is_cheap(mod):
 
 @pytest.mark.parametrize("key", ["on_enter", "on_rest"])
 def test_the_careful_bot_keeps_out_of_harm(mod, key):
-    game = meadow(mod, f"terrain.ash = {{ weight = 0.25, {key}.health = -2 }}")
-    bot, goal = new_bot("careful"), next_beacon()
-    request_tiles([goal])
-    game.settle()
-    set_terrain(goal, "grass")
-    while here().distance(goal) > 3 and resource(Today).day < 20:
+    game = meadow(mod, f"terrain.ash.{key}.health = -2")
+    goal = next_beacon()
+    # Each patch lies where a day's straight walk would end, and a way round it is two steps longer.
+    for middle in here().line_to(goal)[4:-4:4]:
+        set_terrains(middle.spiral(1), "ash")
+    bot = new_bot("careful")
+    while here().distance(goal) > 4 and resource(Today).day < 7:
         game.play(bot())
-    assert (here().distance(goal) <= 3, health()) == (True, [10, 10, 10])
+    assert (here().distance(goal) <= 4, health()) == (True, [10, 10, 10])
 
 
 def test_a_state_takes_the_terrains_place_in_cost_and_sight(mod):
