@@ -18,7 +18,6 @@ from game.mods.stored_mods import StoredMod, stored
 from game.mods.validation import validate
 from game.plugins import OPTIONAL, PLAY, VIEW
 from game.spec import EDITOR, TITLE, GameSpec, current_spec
-from game.storage.folders import ASSETS
 from systems import App
 from systems.core.app import Plugin
 from systems.core.pictures import Pictures
@@ -181,7 +180,7 @@ def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:
     sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
     layer = replace(layer, sheets=sheets)
     # A bundled mod without code, such as one that a shadowing mod requires, can mean only the base game's names.
-    is_bundled_data = layer.mod.path.parent == ASSETS / "mods" and not layer.has_code
+    is_bundled_data = layer.mod.is_bundled and not layer.has_code
     if layer.mod.is_base or is_bundled_data or not schema.shadowed:
         return layer
     replaces = [

@@ -31,6 +31,10 @@ class Mod:
     left_out: tuple[str, ...] = ()
 
     @property
+    def is_bundled(self) -> bool:
+        return self.path.parent == ASSETS / "mods"
+
+    @property
     def source(self) -> Path:
         """The file, folder or zip that the user has, as an absolute path."""
         return Path(os.path.abspath(self.path))  # noqa: PTH100 - Path.resolve would follow links

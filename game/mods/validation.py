@@ -76,6 +76,9 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
             # A mod took away what the period followed from, such as a season. Its changes now never come.
             continue
         may_match_nothing = named in (TERRAIN_OR_TAG, WORD) and not goes_whole
+        if may_match_nothing and origin and origin.mod.is_bundled:
+            # A bundled mod such as Survival goes with any world, as the base game does.
+            continue
         if is_base and (could_be_codes or kind == SLIP or may_match_nothing or named == "picture"):
             # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
             continue

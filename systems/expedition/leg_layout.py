@@ -122,7 +122,8 @@ class _Planner:
         self._landmarks = landmark_hexes() | {way[0], way[-1]}
         self._day_within: dict[int, dict[HexPos, int]] = {}
         # The party stops beside the beacon, and fights its way onto it.
-        self.nights = max(1, travel.day_at(way[-2]) + self._rule.fight_days - difficulty().lead)
+        last_stop = way[max(0, len(way) - 2)]
+        self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - difficulty().lead)
 
     def plan(self, extra_days: int, shapes_land: bool, days: int | None) -> Leg:
         self._shapes_land = shapes_land

@@ -2,6 +2,7 @@
 
 from components import HexPos
 from components.expedition import Beacon, Happened, RiteRule, SeedRule
+from components.world.cell import Cells
 from systems import emit, rules, stream, suits_at
 from systems.core.chance import draw
 from systems.core.tiles import cell_at
@@ -26,10 +27,11 @@ def rite_of(beacon: Beacon) -> RiteRule | None:
     return rite if rite and can_grow(rite.seed) else None
 
 
-def rite_is_met(pos: HexPos, beacon: Beacon) -> bool:
+def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool:
+    """With `cells`, it answers for land in which those hexes have changed."""
     rite = rite_of(beacon)
     # The Blight may have taken the ground that the rite needs, and a run must never be stuck for that.
-    return rite is None or not _is_fair(rite, pos)
+    return rite is None or suits_at(rite, pos, cells) or not _is_fair(rite, pos)
 
 
 def rite_in_words(rite: RiteRule) -> str:

@@ -1,6 +1,7 @@
 """Walks the party, one hex to a beat, over the land that it knows."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import pairwise, takewhile
 
 import esper
@@ -23,6 +24,7 @@ from systems.expedition.sites import has_new_event
 _MAX_DISTANCE_IN_MIST = 16
 _UNKNOWN_COST = 2
 _MAX_SEARCHED_IN_MIST = 3000
+_MAX_SEARCHED = 50_000
 
 
 class MovementSystem(esper.Processor):
@@ -60,26 +62,30 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     start = here()
     ground = StepCost.of(the_party())
     occupied = set(known_monsters().values())
-    limit = {}
-    if not is_known(goal):
+    is_in_mist = not is_known(goal)
+    limit = _MAX_SEARCHED_IN_MIST if is_in_mist else _MAX_SEARCHED
+    if is_in_mist:
         share = min(1, _MAX_DISTANCE_IN_MIST / start.distance(goal))
         goal = start + round_axial(*(step * share for step in goal - start))
-        limit = {"limit": _MAX_SEARCHED_IN_MIST}
 
     def cost(pos: HexPos, closed: Collection[HexPos]) -> float | None:
         if not is_known(pos):
-            return _UNKNOWN_COST if limit and in_world(pos) else None
+            return _UNKNOWN_COST if is_in_mist and in_world(pos) else None
         return None if pos in closed and pos != goal else ground.wary(pos)
 
     def crossing(a: HexPos, b: HexPos) -> float | None:
         return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
 
     # If monsters close every way, the route leads up to the first of them.
-    for closed in (occupied, ()):
-        path = find_path(start, goal, lambda pos, closed=closed: cost(pos, closed), crossing, **limit)  # type: ignore[misc]
-        if path:
-            return list(takewhile(lambda pos: is_known(pos) and pos not in occupied, path))
-    return None
+    path = find_path(start, goal, partial(cost, closed=occupied), crossing, limit=limit)
+    path = path or find_path(start, goal, partial(cost, closed=()), crossing, limit=limit)
+    if path is None:
+        return None
+    route = list(takewhile(lambda pos: is_known(pos) and pos not in occupied, path))
+    # A road may be the cheaper way to a neighbour, but a day's first step always gets there today.
+    if len(route) > 2 and party_mover().rested and _is_open(goal) and walked_today(route) != route:
+        return [start, goal]
+    return route
 
 
 def step_costs(route: Sequence[HexPos]) -> list[float]:

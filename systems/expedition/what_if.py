@@ -9,7 +9,7 @@ from typing import Self
 import esper
 
 from components import Health, HexPos
-from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Hit, Hunting, Mover, Use
+from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Mover, Use
 from components.expedition import Fooled
 from components.expedition.run_state import BLIGHTED
 from components.world.cell import Cells
@@ -61,6 +61,8 @@ class WhatIf(Situation):
         # The moves that have been made on this copy, and each walk or push with the hex that it began on.
         self.uses: list[Use] = []
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
+        # The results of effects other than wounds and pushes, such as a condition or a mod's own, with their targets.
+        self.other_results: tuple[tuple[int, Foreseen], ...] = ()
         # This turns false once something that is rolled has been given its likeliest result.
         self.is_certain = True
         self._game_stats: dict[tuple[int, str, float, HexPos], float] = {}
@@ -214,6 +216,8 @@ class WhatIf(Situation):
 
     def _inflict(self, effect: Effect, hit: Hit) -> None:
         body = hit.target
+        if not isinstance(effect, WoundEffect | HealthEffect | PushEffect | LandEffect):
+            self.other_results += ((body, effect.foresee(hit, TURN_WORTH)),)
         match effect:
             case LandEffect():
                 pos = self.places.get(body) or esper.component_for_entity(body, HexPos)

@@ -25,6 +25,7 @@ from systems.expedition.what_if import WhatIf
 _STOPS_TRIED = 12
 _STOPS_FOR_A_PLANTING = 3
 _EVENT_WORTH = 4.0
+_WOUNDS_FOR_A_COIN = 0.15
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class CarefulBot:
     def __init__(self) -> None:
         self._commands: list[Command] = []
         self._planned_for: object = None
+        # For each beacon, the days that lighting it seemed to need on each morning so far.
+        self._estimates: dict[HexPos | None, dict[int, float]] = {}
 
     def __call__(self) -> Command:
         if has_resource(Encounter):
@@ -72,6 +75,9 @@ class CarefulBot:
         if for_rite or now.here == now.beacon:
             return Plan((for_rite,) if for_rite else (), now)
         judge = Judge(now)
+        estimates = self._estimates.setdefault(now.beacon, {})
+        estimates[resource(Today).day] = judge.days_to_light(now, now.land)
+        judge.idle_days = resource(Today).day - min(estimates, key=estimates.__getitem__)
         walks = _walks(Plan((), now))
         plans = [_finished(walk, judge) for walk in _most_promising(walks, judge, _STOPS_TRIED)]
         if not resource(Today).planted:
@@ -209,7 +215,7 @@ def _greedy_fight(plan: Plan, judge: Judge, quarry: int | None) -> Plan:
         tries = [(use, plan.what_if.copy()) for hero in waiting for use in _uses(hero, plan.what_if)]
         for use, after in tries:
             after.perform(use)
-        scores = [score(after) + _hint(use, after) for use, after in tries]
+        scores = [score(after) + _hint(use, plan.what_if, after) for use, after in tries]
         if not tries or max(scores) <= score(plan.what_if):
             break
         use, after = tries[scores.index(max(scores))]
@@ -227,11 +233,12 @@ def _uses(hero: int, what_if: WhatIf) -> Iterator[Use]:
         yield from uses
 
 
-def _hint(use: Use, after: WhatIf) -> float:
-    """A little worth for what pays off only later: a trap, or a monster pulled within the others' reach."""
+def _hint(use: Use, before: WhatIf, after: WhatIf) -> float:
+    """Some worth for what pays off only later: a trap, a condition, or a monster pulled within the others' reach."""
     if use.target not in after.health:
         return 0.4
-    is_pulled_close = use.target in after.places and use.origin.distance(use.pos) > 1 == use.origin.distance(
-        after.places[use.target]
-    )
-    return 0.5 if is_pulled_close else 0.01
+    results = after.other_results[len(before.other_results) :]
+    coins = sum(result.worth if body == after.party else -result.worth for body, result in results)
+    landing = after.places.get(use.target, use.pos)
+    is_pulled_close = use.origin.distance(use.pos) > 1 and use.origin.distance(landing) == 1
+    return _WOUNDS_FOR_A_COIN * coins + (0.5 if is_pulled_close else 0.01)

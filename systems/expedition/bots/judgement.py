@@ -47,6 +47,8 @@ class Judge:
 
     def __init__(self, now: WhatIf) -> None:
         self._now = now
+        # A plan looks one night ahead, so waiting always seems safe. Each day without progress makes it dearer.
+        self.idle_days = 0
         self._daily = daily_movement()
         self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
         self._ground = now.land.step_cost(now.party)
@@ -64,8 +66,8 @@ class Judge:
         """`land` is the land after the day's planting, and `seeds` are those that are left."""
         if morning.is_lost:
             return LOST + self.score_fight(morning)
-        days = self._days_to_light(morning, land)
-        score = self.score_fight(morning) - _DAY * days + _SEED * len(seeds)
+        days = self.days_to_light(morning, land)
+        score = self.score_fight(morning) - _DAY * (1 + self.idle_days) * days + _SEED * len(seeds)
         for vein in morning.veins.values():
             score += self._score_race(vein, morning, days, seeds)
         return score
@@ -96,7 +98,7 @@ class Judge:
             self._distances[key] = {at: max(0, cost - (costs.get(at) or 0)) for at, cost in from_beacon.items()}
         return self._distances[key].get(pos, 20 + 3 * pos.distance(beacon))
 
-    def _days_to_light(self, morning: WhatIf, land: LandView) -> float:
+    def days_to_light(self, morning: WhatIf, land: LandView) -> float:
         """Tomorrow counts as the first. Walking and striking share the day of arrival."""
         wounds_a_day = _WOUNDS_A_HERO * sum(bool(morning.health[hero]) for hero in morning.heroes)
         wounds = 0.0

@@ -12,10 +12,12 @@ from components.ui.view_state import Pointer
 from systems import has_resource, inbox, is_known, remove_resource, resource, set_resource, try_resource
 from systems.actors import actions_of
 from systems.core.mail import Mail
+from systems.expedition.beacons import beacon_at
 from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.fights.hero_turn import all_strikes, hero_use
 from systems.expedition.fights.night import after_tonight
 from systems.expedition.party import heroes
+from systems.expedition.rites import rite_is_met
 from systems.expedition.seeds.planting import sow, why_not_plant
 from systems.expedition.travel import travel_from
 from systems.expedition.view.aim import command_at, targets_of
@@ -93,7 +95,9 @@ def preview_of(command: Command | None, now: WhatIf) -> Preview:
             for use in all_strikes(pos, now):
                 after.perform(use)
     # Lighting the beacon ends the leg before any night.
-    night = after if after.here == after.beacon else after_tonight(after)
+    beacon = beacon_at(after.here) if after.here == after.beacon else None
+    lights_beacon = beacon is not None and rite_is_met(after.here, beacon, after.land.cells)
+    night = after if lights_beacon else after_tonight(after)
     return Preview(now, after, night, command, barred, route)
 
 

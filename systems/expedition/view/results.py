@@ -12,7 +12,7 @@ from components.ui.view_state import Pointer
 from systems import drawn_at, in_world, resource, rules, surface, try_resource
 from systems.actors import conditions_of
 from systems.core.tiles import cell_at
-from systems.expedition.days import daily_movement
+from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.fights.night import is_attack
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import here
@@ -43,6 +43,7 @@ def shapes() -> Iterator[Shape]:
     if preview.night is not preview.after:
         yield from _movements(preview.night, "unsafe")
     yield from _party_tags(preview)
+    yield from _other_results(preview.after)
 
 
 def wounds_in_words(before: WhatIf, after: WhatIf, body: int) -> str:
@@ -73,7 +74,8 @@ def _route(route: list[HexPos]) -> Iterator[Shape]:
     yield Line(points, "ink", 7)
     yield Line(points[today - 1 :], "route_later", 2.5)
     yield Line(points[:today], "route", 4)
-    later = days_along(step_costs(route[today - 1 :]), daily_movement(), time=daily_movement())
+    # An event may stop the walk before the day's movement is spent.
+    later = days_along(step_costs(route), daily_movement(), time_spent_today())[today - 1 :]
     steps = 0
     for day, taken in groupby([1] * (today - 1) + later):
         steps += len(list(taken))
@@ -144,6 +146,12 @@ def _party_tags(preview: Preview) -> Iterator[Shape]:
         yield Tag(after.here, "You lose tonight", "danger", _tag_drop(), _IMPORTANT_STRAY + 1, "icon_night")
     elif by_night:
         yield Tag(after.here, f"{by_night} tonight", "danger", _tag_drop(), _IMPORTANT_STRAY + 1, "icon_night")
+
+
+def _other_results(after: WhatIf) -> Iterator[Tag]:
+    for body, result in after.other_results:
+        if result.text and body in after.places:
+            yield Tag(after.places[body], result.text, "accent", -2 * _tag_drop(), _STRAY)
 
 
 def _tag_drop() -> float:

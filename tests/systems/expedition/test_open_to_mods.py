@@ -6,7 +6,7 @@ import random
 import esper
 import pytest
 
-from components import Ending, Fog, HexPos, Sprite, find_path
+from components import Ending, Fog, HexPos, Sprite, Tag, find_path
 from components.actors import ActionRule
 from components.errors import UserError
 from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
@@ -20,10 +20,11 @@ from game.mods.loading import load
 from game.storage.folders import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
+from systems.core.bots import new_bot
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
-from systems.expedition.party import gear
-from systems.expedition.view import new_run
+from systems.expedition.party import gear, party_mover
+from systems.expedition.view import new_run, results
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (
     EAST,
@@ -242,3 +243,49 @@ def test_a_classs_card_is_made_from_its_rules(mod):
     desk.do()
     (perks,) = (text for text in texts(new_run.page()) if "+2 sight on dark days" in text)
     assert "+1 room for Focus" in perks
+
+
+STUN = """
+import esper
+from pydantic import Field
+from components.actors import Effect
+from components.expedition import Fooled
+
+class Stun(Effect):
+    stun: int = Field(0, ge=0)
+    def apply(self, target): esper.add_component(target, Fooled(self.stun))
+    def describe(self): return f"stunned for {self.stun}"
+    def worth(self, target, turn_worth): return -20
+
+def build(app): app.add_effect(Stun)
+"""
+FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]'
+
+
+def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(mod):
+    mod(STUN, "flash/plugin.py")
+    desk = Desk([mod(MEADOW, "meadow.toml"), mod(FLASH, "flash/rules.toml").parent], "expedition")
+    wolf = put_monster("wolf", EAST * 2, health=9)
+    desk.game.play(WalkTo(here()))
+    desk.press("Tab")
+    desk.do()
+    assert "stunned for 2" in [shape.text for shape in results.shapes() if isinstance(shape, Tag)]
+    stores().seeds = []
+    party_mover().points = 0
+    party_mover().rested = False
+    command = new_bot("careful")()
+    desk.game.play(command)
+    assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
+
+
+@pytest.mark.parametrize("world", ["classic", "mars"])
+def test_survival_goes_with_a_world_that_lacks_some_of_its_tags(world):
+    for mods in (["survival", world], [world, "survival"]):
+        with Game(1, mods):
+            assert stores().supplies > 0
+
+
+def test_the_careful_bot_does_not_wait_for_ever_before_a_group(mod):
+    eased = mod("difficulty.normal = { lead = -12, health = 20 }\nshaping.most_seeds = 0\nbeacons.count = 1")
+    outcomes = [play_one(Series("careful", mods=(str(eased),)), str(seed)) for seed in (1, 2, 3)]
+    assert [outcome.cause for outcome in outcomes] == ["won"] * 3

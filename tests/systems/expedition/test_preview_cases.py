@@ -216,7 +216,6 @@ def test_a_walk_and_its_preview_end_at_an_event_or_on_the_beacon(mod, stop):
     assert here() == start + EAST * 2
 
 
-@pytest.mark.xfail(strict=True, reason="preview_of takes every beacon that the party stands on to be lit")
 def test_a_party_on_a_beacon_that_waits_for_its_rite_is_shown_the_night(mod):
     game = arena(mod, 'rite.pond = { beside = ["water"], seed = "moat" }')
     stand_on(game, next_beacon())

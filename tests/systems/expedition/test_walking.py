@@ -5,12 +5,12 @@ import re
 import esper
 import pytest
 
-from components import Fog, HexPos, Hover, Sprite, Terrain
+from components import Fog, HexPos, Hover, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
 from components.expedition.run_state import Chronicle
 from game import Game
 from game.saves.save_file import to_bytes
-from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at
+from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
 from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
@@ -183,3 +183,13 @@ def test_a_stray_monster_that_appears_on_new_land_stops_the_walk(mod):
     game.play(WalkTo(start + step * 4))
     assert here() == start + step * 2
     assert resource(Chronicle).lines[-1].startswith("You stop")
+
+
+def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way(mod):
+    game = arena(mod, "day.movement = 1\nterrain.wood.move_cost = 5")
+    goal = here() + EAST
+    set_terrain(goal, "wood")
+    for pos in (goal, here() + HexPos(0, 1)):
+        esper.add_component(tile_at(pos), Road("trade"))
+    game.play(EndDay(), WalkTo(goal))
+    assert here() == goal
