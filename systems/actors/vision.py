@@ -45,9 +45,10 @@ class SightSystem(esper.Processor):
         if eyes and (changes or eyes != self._looked_from or fog is not self._fog):
             self._fog = fog
             in_view = set().union(*(field_of_view(pos, radius, *sight_blockers({})) for pos, radius in eyes))
-            if fog.stays_lifted:
-                in_view |= fog.known
-            self._looked_from, relit, fog.in_view = eyes, in_view ^ fog.in_view, in_view
+            self._looked_from = eyes
+            relit = set() if fog.stays_lifted else in_view ^ fog.in_view
+            if not fog.stays_lifted:
+                fog.in_view = in_view
             reveal(in_view)
             if relit:
                 emit(FogChanged(tuple(sorted(relit))))
@@ -65,14 +66,18 @@ class FogSystem(esper.Processor):
     def process(self, dt: float) -> None:
         fog = try_resource(Fog)
         is_replaced = fog is not self._fog
-        is_edited = fog and inbox(object) and (len(fog.known) != self._known_count or fog.in_view != self._in_view)
+        if fog and fog.stays_lifted and len(fog.in_view) != len(fog.known):
+            fog.in_view = set(fog.known)
+        # A fog that stays lifted has all known land in view, which is too much to compare at each event.
+        in_view = fog.in_view if fog and not fog.stays_lifted else set()
+        is_edited = fog and inbox(object) and (len(fog.known) != self._known_count or in_view != self._in_view)
         if is_replaced or is_edited:
             is_announced = any(isinstance(event, FogChanged) for event in resource(Mail).emitted)
             if self._has_run and (is_replaced or not is_announced):
                 emit(FogChanged(tuple(resource(Tiles).at)))
             self._fog = fog
             self._known_count = len(fog.known) if fog else 0
-            self._in_view = set(fog.in_view) if fog else set()
+            self._in_view = set(in_view)
         self._has_run = True
 
 

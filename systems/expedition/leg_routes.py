@@ -21,7 +21,7 @@ from systems.generation.generation_system import grow_tile
 
 _MAX_GIVEN_BEACONS = 12
 _MAX_GIVEN_DISTANCE = 300
-_SHORTEST_LEG = 2
+_SHORTEST_LEG = 1
 # A way may stray so many hexes beyond the distance of its beacon.
 _DETOUR_ROOM = 3
 
@@ -64,8 +64,8 @@ def too_little_ground() -> UserError:
     if world.is_finite:
         remedy += f", or raise world.{'size' if world.size else 'radius'}"
     return UserError(
-        f"This world has too little ground for an expedition: no route leads to even one beacon, {_SHORTEST_LEG} hexes "
-        f"from the start, {_means_in_words()}. {remedy}."
+        f"This world has too little ground for an expedition: no route leads from the start to any place for a beacon, "
+        f"{_means_in_words()}. {remedy}."
     )
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 import esper
 
-from components import HexPos, Marker, Seed, Site
+from components import HexPos, Marker, Seed
 from components.actors import Discovered, Faction
 from components.expedition import (
     BeaconRule,
@@ -23,11 +23,13 @@ from systems import (
     emit,
     hex_rolls,
     inbox,
+    read_land,
     resource,
     rules,
     site_at,
     stream,
     suits_at,
+    tile_at,
 )
 from systems.actors import in_stage, position_of, spawn
 from systems.actors.roster import is_occupied
@@ -124,9 +126,10 @@ def _spawn_strays(hexes: tuple[HexPos, ...]) -> None:
 
 def _breed() -> None:
     rule = rules().table(FightRule)
-    for tile, (pos, site) in sorted(esper.get_components(HexPos, Site)):
-        every = rules().site[site.id].own(SiteKeys).spawns_every
-        if not every or (resource(Today).day + pos.q + pos.r) % every or pos.distance(here()) > rule.forgotten_beyond:
+    for pos in _lairs_near(here(), rule.forgotten_beyond):
+        tile = tile_at(pos) or 0
+        every = rules().site[site_at(pos) or ""].own(SiteKeys).spawns_every
+        if (resource(Today).day + pos.q + pos.r) % every:
             continue
         visit = esper.try_component(tile, Visited)
         is_cleared = (visit and visit.used_up) or is_blighted(pos)
@@ -134,6 +137,19 @@ def _breed() -> None:
         kind = native_kind(pos) if brood < rule.lair_brood and not is_cleared and _has_room(pos, 1) else None
         if kind:
             spawn_monster(kind, pos)
+
+
+def _lairs_near(center: HexPos, radius: int) -> list[HexPos]:
+    """A query for Site would visit every site of the world."""
+    lairs = [key for key, site in rules().site.items() if site.own(SiteKeys).spawns_every]
+    if not lairs:
+        return []
+    land = read_land([center], radius)
+    return [
+        pos
+        for pos in land.hexes(land.matches(*lairs) & land.tiles)
+        if pos.distance(center) <= radius and site_at(pos) in lairs
+    ]
 
 
 def _has_room(pos: HexPos, spacing: int) -> bool:

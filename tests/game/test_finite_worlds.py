@@ -130,7 +130,7 @@ def test_a_planted_seed_stops_at_the_edge(mod):
     assert max(map(ORIGIN.distance, [*planted[0].hexes, *tiles()])) == 5
 
 
-@pytest.mark.parametrize(("radius", "shortened"), [(2, True), (6, True), (9, True), (90, False)])
+@pytest.mark.parametrize(("radius", "shortened"), [(1, True), (2, True), (6, True), (9, True), (90, False)])
 def test_an_expedition_fits_itself_to_the_world(mod, radius, shortened):
     peace = """
     beacons = { count = 3, nearest = 10, furthest = 12, guardians = [] }
@@ -150,7 +150,6 @@ def test_an_expedition_fits_itself_to_the_world(mod, radius, shortened):
     ("text", "keys"),
     [
         (lawn(0), "Put more passable terrain in world.deck, or raise world.radius"),
-        (lawn(1), "Put more passable terrain in world.deck, or raise world.radius"),
         ("world.size = [9, 9]\nfield.elevation.range = [0.0, 0.1]", "Try another seed, .* or raise world.size"),
     ],
 )

@@ -137,7 +137,7 @@ class Judge:
 
     def _cost_of(self, cell: Cell) -> float | None:
         cost = self._ground.of_cell(cell)
-        return cost and min(cost, self._daily + 1)
+        return cost and min(cost, self._daily + 1) + self._ground.harm(cell)
 
 
 def best_boon() -> TakeBoon:

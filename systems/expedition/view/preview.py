@@ -24,6 +24,9 @@ from systems.expedition.view.aim import command_at, targets_of
 from systems.expedition.walking import known_route, walked_today
 from systems.expedition.what_if import WhatIf
 
+# The walk that is shown strays at most so many hexes further from the beacon than the party is.
+_DETOUR_ROOM = 6
+
 
 @dataclass
 class Preview:
@@ -107,9 +110,10 @@ def days_away(what_if: WhatIf) -> int | None:
     if beacon is None:
         return None
     ground = what_if.land.step_cost(what_if.party)
+    furthest = what_if.here.distance(beacon) + _DETOUR_ROOM
 
     def step(a: HexPos, b: HexPos) -> float | None:
-        cost = ground.step(a, b) if is_known(b) else None
+        cost = ground.step(a, b) if is_known(b) and b.distance(beacon) <= furthest else None
         return 0 if cost and b == beacon else cost
 
     travel = travel_from(what_if.here, step, daily_movement(), time_spent_today())
