@@ -17,7 +17,7 @@ from systems.core.resources import resource, rules, set_resource, try_resource
 from systems.core.tiles import cell_at, each_hex, set_terrain, set_traces
 from systems.land.board import Board
 from systems.land.changes import TIMED_OUT, Firing, changes_on, fired, in_period, rules_in_force, winners
-from systems.land.tile_board import board, columns_of, read_land
+from systems.land.tile_board import board, read_land
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,15 @@ def coming_changes() -> list[Firing]:
     return forecast.firings
 
 
-def changes_among(hexes: Collection[HexPos], cells: Cells) -> Cells:
-    """What the end of this turn would make of these hexes, if some had these `cells`. Unchanged ones are left out."""
+def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cells:
+    """What the end of this turn would change in the block round some hexes, if some tiles had these `cells`."""
     turn = resource(Turn).number
     active = rules_in_force(rules(), turn)
-    land = read_land(hexes, max([0, *(rule.furthest for rule in active.values())]))
+    reach = max([0, *(rule.furthest for rule in active.values())])
+    land = read_land(hexes, margin + reach)
     for pos in filter(land.holds, cells):
         land.codes[pos - land.corner] = land.legend.code(cells[pos])
-    qs, rs = columns_of(hexes)
-    among = np.zeros(land.shape, bool)
-    among[qs - land.corner.q, rs - land.corner.r] = True
+    among = np.pad(np.ones(np.subtract(land.shape, 2 * reach), bool), reach)
     firings = winners([fired(name, land, among & land.tiles, turn, kept_open()) for name in (TIMED_OUT, *active)])
     return {pos: cell for firing in firings for cell, changed in firing.by_cell() for pos in changed}
 

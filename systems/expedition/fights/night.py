@@ -4,23 +4,26 @@ from heapq import heappop, heappush
 
 import esper
 
-from components import Fog, HexPos
+from components import HexPos
 from components.actors import ActionRule, ConditionRule, Hit, Mover, Use, Vision
 from components.expedition import DayRule, FightRule, Fooled, Guardian, Intent
 from components.expedition.run_state import BLIGHTED
 from components.world.cell import Cell, Cells
-from systems import resource, rules, tile_at
+from systems import rules, tile_at
 from systems.actors import actions_of, attempt
 from systems.actors.actions import range_of
 from systems.actors.movement import nearest_room
 from systems.core.pondering import pondered
-from systems.expedition.veins import blight_damage
+from systems.expedition.party import here
+from systems.expedition.veins import blight_damage, veins
 from systems.expedition.what_if import WhatIf
-from systems.land.forecast import changes_among
+from systems.land.forecast import changes_around
 
 Path = tuple[HexPos, ...]
 # A monster walks so much further to avoid a harmful hex. Its wounds do not count, since a preview's may differ.
 _DETOUR_ROUND_HARM = 4
+# The land's changes are forecast within so many hexes of the party and the veins' lines.
+_LAND_FORECAST_MARGIN = 14
 
 
 def after_tonight(today: WhatIf) -> WhatIf:
@@ -195,7 +198,7 @@ def _rest(night: WhatIf) -> None:
 
 def _change_land(night: WhatIf) -> None:
     """Fire spreads and dies down, which may change a vein's clock. Whoever the land strands scrambles to safety."""
-    changes = _changes_of_known_land(tuple(night.land.cells.items()))
+    changes = _changes_near_leg(tuple(night.land.cells.items()))
     if not changes:
         return
     night.change_land(changes)
@@ -207,5 +210,6 @@ def _change_land(night: WhatIf) -> None:
 
 
 @pondered
-def _changes_of_known_land(cells: tuple[tuple[HexPos, Cell], ...]) -> Cells:
-    return changes_among(resource(Fog).known, dict(cells))
+def _changes_near_leg(cells: tuple[tuple[HexPos, Cell], ...]) -> Cells:
+    lines = [pos for vein in veins().values() for pos in vein.line]
+    return changes_around([here(), *lines], _LAND_FORECAST_MARGIN, dict(cells))
