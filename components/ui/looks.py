@@ -142,14 +142,4 @@ class Decal(_Colored):
     turn: float = 0
 
 
-@dataclass(frozen=True)
-class Blip(_Colored):
-    """A dot on the minimap, in place of the one that a marker there would get. Its width is in screen pixels."""
-
-    pos: HexPos
-    color: str
-    width: float = 5.5
-    hollow: bool = False
-
-
-Shape = Line | Wash | Tag | Figure | Border | Bar | Decal | Blip
+Shape = Line | Wash | Tag | Figure | Border | Bar | Decal

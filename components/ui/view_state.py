@@ -5,7 +5,6 @@ from typing import NamedTuple, TypeVar
 
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
 from components.messages import Animate, FloatingText
-from components.ui.looks import Blip
 from components.ui.rect import Rect
 
 T = TypeVar("T")
@@ -161,7 +160,6 @@ class Shown:
     landmarks: dict[int, Rect] = field(default_factory=dict)
     tags: list[Rect] = field(default_factory=list)
     free: Rect | None = None
-    blips: list[Blip] = field(default_factory=list)
     # The lines of text for which there was too little room.
     cut: list[str] = field(default_factory=list)
 

@@ -6,8 +6,7 @@ import esper
 
 from components import Bar, Border, Camera, Figure, Line, Tag, Tint, Wash
 from components.grid.borders import hexes_of
-from components.ui.looks import Blip, Decal
-from components.ui.view_state import Shown
+from components.ui.looks import Decal
 from systems import is_known, resource, surface
 from systems.core.registries import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines
@@ -41,7 +40,6 @@ class OverlaySystem(esper.Processor):
         bars = ((camera.to_pixels(*surface(bar.point)), bar) for bar in shapes if isinstance(bar, Bar))
         brushes().strokes.draw([row for at, bar in bars for row in bar_strokes(at, bar.share, bar.color, camera.scale)])
         draw_decals([shape for shape in shapes if isinstance(shape, Decal)])
-        resource(Shown).blips = [shape for shape in shapes if isinstance(shape, Blip)]
         # Each is painted here, so that a mod's faulty tag is known to be an overlay's.
         tags = [replace(shape, point=surface(shape.point)) for shape in shapes if isinstance(shape, Tag)]
         resource(TagsToPlace).tags = [

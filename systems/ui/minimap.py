@@ -5,9 +5,8 @@ import esper
 from components import Fog, HexPos, Home, Layout, Line, Marker, RulesChanged
 from components.messages import changed_hexes
 from components.ui.camera import Camera
-from components.ui.looks import Blip
 from components.ui.theme import Theme
-from components.ui.view_state import Controls, Hotspots, Pointer, Shown
+from components.ui.view_state import Controls, Hotspots, Pointer
 from components.ui.widgets import Bitmap, Panel
 from systems import inbox, resource, try_resource
 from systems.ui.chart import Chart, Frame
@@ -51,17 +50,16 @@ class MinimapSystem(esper.Processor):
         corners = ((0, 0), (camera.width, 0), (camera.width, camera.height), (0, camera.height))
         view = tuple(frame.within(frame.place(*world.to_axial(*camera.to_world(*corner)))) for corner in corners)
         marks, fog, home = [Line(view, "guide", 1, closed=True)], try_resource(Fog), try_resource(Home)
-        blips = {}
+        colors = {}
         for _, (pos, marker) in esper.get_components(HexPos, Marker):
             is_home = home and pos == home.pos
             if marker.landmark:
-                blips[pos] = Blip(pos, "accent" if marker.color == "#ffffff" else marker.color)
+                colors[pos] = "accent" if marker.color == "#ffffff" else marker.color
             elif is_home or (fog and pos in fog.in_view):
-                blips[pos] = Blip(pos, "text" if is_home else "danger")
-        for blip in (blips | {blip.pos: blip for blip in resource(Shown).blips}).values():
-            point = (frame.within(frame.place(*blip.pos), 6 * camera.interface_scale),)
-            marks += [Line(point, "ink", blip.width + 2.5), Line(point, blip.color, blip.width)]
-            marks += [Line(point, "ink", blip.width - 3.5)] * blip.hollow
+                colors[pos] = "text" if is_home else "danger"
+        for pos, color in colors.items():
+            point = (frame.within(frame.place(*pos), 6 * camera.interface_scale),)
+            marks += [Line(point, "ink", 8), Line(point, color, 5.5)]
         # It is the first to go when room runs out, so nothing that matters stands below it.
         return Panel(self._bitmap, "top-right", layer=-3, last=True, marks=tuple(marks))
 
