@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from random import Random
 
 from components import HexPos
@@ -26,6 +27,7 @@ _BEACONS_TRIED = 8
 _BEACONS_APART = 3
 _VILLAGES_TRIED = 8
 _LINES_TRIED = 40
+_LINES_COMPARED = 6
 _MAX_EXTRA_DAYS = 4
 # A village lies beside this part of the line from the start to the beacon.
 _MIDWAY = (0.3, 0.85)
@@ -86,6 +88,8 @@ def lay_out(travel: Travel, places: list[HexPos], rng: Random, *, may_shape: boo
     for extra_days in range(_MAX_EXTRA_DAYS + 1):
         for shapes_land in (False, True) if may_shape else (False,):
             for planner in planners:
+                if shapes_land and not planner.has_land_to_raise():
+                    continue
                 leg = planner.plan(extra_days, shapes_land, days)
                 if len(leg.veins) == wanted and not _opens_shortcut(leg, travel):
                     return leg
@@ -121,6 +125,7 @@ class _Planner:
         self._shapes_land = False
         self._landmarks = landmark_hexes() | {way[0], way[-1]}
         self._day_within: dict[int, dict[HexPos, int]] = {}
+        self._entry_times: dict[HexPos, int] = {}
         # The party stops beside the beacon, and fights its way onto it.
         last_stop = way[max(0, len(way) - 2)]
         self.nights = max(1, travel.day_at(last_stop) + self._rule.fight_days - difficulty().lead)
@@ -129,11 +134,12 @@ class _Planner:
         self._shapes_land = shapes_land
         leg = Leg(self.way)
         nights = self.nights + extra_days
-        lines = list(self._lines_to(leg.beacon, days or nights, closed=set()))
+        drawn = self._lines_to(leg.beacon, days or nights, closed=set())
         if days is None:
-            lines = [vein for vein in lines if self._can_be_blocked(vein, nights, self._reach)]
-        elif not lines:
-            lines = [self._stub_at(leg.beacon, days)]
+            blockable = (vein for vein in drawn if self._can_be_blocked(vein, nights, self._reach))
+            lines = list(islice(blockable, _LINES_COMPARED))
+        else:
+            lines = list(islice(drawn, _LINES_COMPARED)) or [self._stub_at(leg.beacon, days)]
         if not lines:
             return leg
         # A line that runs on the way itself would make every lake a wall across the party's own path.
@@ -143,6 +149,10 @@ class _Planner:
             if vein:
                 self._add(leg, vein)
         return leg
+
+    def has_land_to_raise(self) -> bool:
+        near_way = self._days_within(self._rule.village_distance[1])
+        return not all(self._land.cell_at(pos).passable(rules()) for pos in near_way)
 
     def _add(self, leg: Leg, vein: Vein) -> None:
         leg.veins.append(vein)
@@ -232,7 +242,9 @@ class _Planner:
         return self._day_within[distance]
 
     def _entry_time(self, pos: HexPos) -> int:
-        return NIGHT if self._must_be_raised(pos) else entry_time(self._land.cell_at(pos))
+        if pos not in self._entry_times:
+            self._entry_times[pos] = entry_time(self._land.cell_at(pos))
+        return NIGHT if self._must_be_raised(pos) else self._entry_times[pos]
 
     def _must_be_raised(self, pos: HexPos) -> bool:
         if not self._shapes_land or pos in self.way:

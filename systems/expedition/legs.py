@@ -53,8 +53,6 @@ _EVENT_DISTANCE = 2
 _GROUPS_APART = 3
 # A guardian has so many hexes of the terrain that `surrounds` it.
 _OWN_GROUND = 2
-# That terrain, a wood or a hill, costs about this much to enter.
-_USUAL_COST = 2
 
 
 class LegSystem(esper.Processor):
@@ -192,11 +190,9 @@ def _post_guardian(leg: Leg, rng: Random) -> None:
     timed = {*leg.way, *(pos for vein in leg.veins for pos in vein.line)}
     around = [pos for pos in leg.beacon.neighbors() if pos not in timed and _is_vacant(pos)]
     rng.shuffle(around)
-    # Easier ground in place of rough could be a shortcut, so rough hexes come last, and those behind the beacon first.
-    rough = sorted(filter(_is_rough, around), key=leg.way[0].distance, reverse=True)
-    around = [pos for pos in around if pos not in rough] + rough
     for place, pos in enumerate(around):
-        terrains = candidates(rules(), rule.surrounds if place < _OWN_GROUND else rule.arena)
+        names = rule.surrounds if place < _OWN_GROUND else rule.arena
+        terrains = [terrain for terrain in candidates(rules(), names) if not _is_easier(terrain, pos)]
         if terrains:
             set_terrain(pos, terrains[0])
         if terrains and not rules().terrain[terrains[0]].passable:
@@ -207,8 +203,10 @@ def _post_guardian(leg: Leg, rng: Random) -> None:
         spawn_monster(escort, leg.beacon)
 
 
-def _is_rough(pos: HexPos) -> bool:
-    return rules().terrain[cell_at(pos).terrain].move_cost > _USUAL_COST
+def _is_easier(terrain: str, pos: HexPos) -> bool:
+    """Easier ground beside the beacon could be a shortcut that the veins' timing knows nothing of."""
+    new = rules().terrain[terrain]
+    return new.passable and new.move_cost < rules().terrain[cell_at(pos).terrain].move_cost
 
 
 def _found_villages(leg: Leg) -> None:
