@@ -121,7 +121,8 @@ class MonsterRule(PlaceTest, ActorRule):
     )
     escort: list[Annotated[str, name_in("monster")]] = Field([], description="As a guardian, it has these beside it.")
     fears: SeedId | None = Field(
-        None, description="The map shows this seed as its weakness. Its moves must make it so."
+        None,
+        description="As a guardian, its leg deals this seed and names it as its weakness. Its moves must make it so.",
     )
     gold: Count = Field(0, description="Its loot.")
     meat: Count = Field(0, description="Supplies from it.")

@@ -16,7 +16,7 @@ EVENT_OPTION = "."
 class Muster(Command):
     """Before Start: the heroes' classes and the difficulty. What is left out comes from the rules.
 
-    The first leg of a `first_run` deals the kinds of seed that come first in the rules.
+    The first leg of a `first_run` prefers the kinds of seed that come first in the rules.
     """
 
     classes: tuple[str, ...] = ()

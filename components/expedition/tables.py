@@ -138,7 +138,9 @@ class FightRule(Table):
         16, description="Further than this from the start, monsters may come in mixed groups."
     )
     company: Chance = Field(0, description="The chance that a group there has a second kind, if one lives near.")
-    alarm: Count = Field(0, description="Monsters within so many hexes of one that hunts the party hunt it too.")
+    alarm: Count = Field(
+        0, description="Monsters within so many hexes of one that hunts the party, or is slain, hunt it too."
+    )
     strike: ActionId | None = Field("strike", description="The move that all heroes make at one click.")
     blow: ActionId | None = Field("blow", description="The move of a monster that can make none of its own.")
     strike_slots: int = Field(2, ge=1, le=4, description="The wounds of a hero's strike, or its slots.")

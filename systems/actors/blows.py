@@ -10,6 +10,7 @@ from components.actors import Effect, Foreseen, Hit, Mover
 from systems import is_known, rules
 from systems.actors.applying import LIFE_WORTH
 from systems.actors.health import health_share, health_worth, healths, hurt
+from systems.actors.modifiers import stat
 from systems.actors.movement import can_enter, move_to
 from systems.actors.roster import actors_at, members, position_of
 from systems.actors.situation import Situation
@@ -68,6 +69,9 @@ class PushEffect(Effect):
         if bumped:
             wound(bumped, wounds, hit.cause)
         wound(hit.target, wounds, hit.cause)
+
+    def in_vain(self, target: int) -> str | None:
+        return "It cannot be moved." if stat(target, "footing") > abs(self.push) else None
 
     def describe(self) -> str:
         bump = f" (into another: {_wounds_in_words(self.bump)} each)" * bool(self.bump)

@@ -19,6 +19,7 @@ from components.expedition import (
     MonsterRule,
     Morning,
     RunEnded,
+    SiteKeys,
     Village,
 )
 from components.expedition.events import BeginLeg
@@ -51,6 +52,8 @@ from systems.land.change_outcomes import candidates
 _REVEALED = 4
 _EVENT_DISTANCE = 2
 _GROUPS_APART = 3
+_NAME_RANGE = 37
+_NAMES_TRIED = 8
 # A guardian has so many hexes of the terrain that `surrounds` it.
 _OWN_GROUND = 2
 
@@ -214,10 +217,19 @@ def _found_villages(leg: Leg) -> None:
     is_last_leg = beacons_lit() + 1 >= party_state().legs
     boons = [] if is_last_leg else draw_boons(len(leg.villages))
     for pos in leg.villages:
-        name = site and name_for(resource(Seed).text, rules(), site, pos)
+        name = site and _unused_name(site, pos)
         prop = site and rules().site[site].prop
         boon = boons.pop() if boons else None
         esper.create_entity(pos, Village(name or "The village", boon), Marker(prop or "", landmark=True))
+
+
+def _unused_name(site: str, pos: HexPos) -> str:
+    """The world deals its names by place, so a site that it has nearby may bear this place's name already."""
+    used = {village.name for village in villages().values()}
+    used.update(other.name for _, (at, other) in esper.get_components(HexPos, Site) if at.distance(pos) <= _NAME_RANGE)
+    places = (pos + HexPos(_NAME_RANGE * tries, 0) for tries in range(1, _NAMES_TRIED + 1))
+    names = [name_for(resource(Seed).text, rules(), site, place) for place in places]
+    return next((name for name in names if name not in used), names[0])
 
 
 def _choose_events(leg: Leg, rng: Random, may_shape: bool) -> None:
@@ -227,9 +239,10 @@ def _choose_events(leg: Leg, rng: Random, may_shape: bool) -> None:
     # A site that an earlier leg has chosen is no longer scenery.
     sites = [pos for pos in beside_way if cell_at(pos).site and is_scenery(tile_at(pos) or 0)]
     vacant = [pos for pos in beside_way if _is_vacant(pos) and min(map(pos.distance, leg.way)) == 1]
-    if rule.events and rule.event_site and may_shape and vacant and not sites:
+    needs_site = rule.events and not sites and may_shape and vacant
+    if needs_site and rule.event_site and rules().site[rule.event_site].own(SiteKeys).scenery:
         pos = rng.choice(vacant)
-        name = name_for(resource(Seed).text, rules(), rule.event_site, pos)
+        name = _unused_name(rule.event_site, pos)
         esper.add_component(tile_at(pos) or 0, Site(rule.event_site, name))
         emit(LookChanged((pos,)))
         sites = [pos]

@@ -13,18 +13,23 @@ from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
 from systems import emit, has_resource, in_world, inbox, is_known, rules, terrain_at
 from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, reveal, step_cost
+from systems.actors.situation import LandView
 from systems.actors.turns import turn_is_ending
 from systems.core.tiles import cell_at
 from systems.expedition.beacons import next_beacon
+from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.monsters import known_monsters, monsters
 from systems.expedition.party import here, party_mover, party_moves, party_stat, party_state, refuses, the_party
 from systems.expedition.sites import has_new_event
+from systems.expedition.travel import Travel, days_along, travel_from
 
 # A walk into the mist looks so far for its way, and expects each unknown hex to cost this much.
 _MAX_DISTANCE_IN_MIST = 16
 _UNKNOWN_COST = 2
 _MAX_SEARCHED_IN_MIST = 3000
 _MAX_SEARCHED = 50_000
+# The quickest way strays at most so many hexes further from its goal than the party is.
+_DETOUR_ROOM = 6
 
 
 class MovementSystem(esper.Processor):
@@ -55,7 +60,7 @@ class MovementSystem(esper.Processor):
 
 
 def known_route(goal: HexPos) -> list[HexPos] | None:
-    """The cheapest way over known land, from the party's own hex. It goes round monsters, and round harm if it can.
+    """The quickest way over known land, from the party's own hex. It goes round monsters, and round harm if it can.
 
     A route to a monster ends beside it, and one into the mist ends where the known land does.
     """
@@ -81,11 +86,27 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     path = path or find_path(start, goal, partial(cost, closed=()), crossing, limit=limit)
     if path is None:
         return None
-    route = list(takewhile(lambda pos: is_known(pos) and pos not in occupied, path))
-    # A road may be the cheaper way to a neighbour, but a day's first step always gets there today.
-    if len(route) > 2 and party_mover().rested and _is_open(goal) and walked_today(route) != route:
-        return [start, goal]
+    route = [start, *takewhile(lambda pos: is_known(pos) and pos not in occupied, path[1:])]
+    if route[-1] == goal and walked_today(route)[-1] != goal:
+        # Points that a day leaves over are lost, so a dearer way may arrive a day sooner.
+        travel = quickest_travel(start, goal, LandView(), occupied)
+        days = days_along(step_costs(route), daily_movement(), time_spent_today())
+        if goal in travel.times and travel.day_at(goal) < days[-1]:
+            return travel.way_to(goal)
     return route
+
+
+def quickest_travel(start: HexPos, goal: HexPos, land: LandView, closed: Collection[HexPos]) -> Travel:
+    """The party's way from now on, over known land that does it no harm."""
+    ground = land.step_cost(the_party())
+    beacon = next_beacon()
+
+    def step(a: HexPos, b: HexPos) -> float | None:
+        is_open = is_known(b) and (b == goal or not (b in closed or ground.loss(land.cell_at(b), "on_enter")))
+        cost = ground.step(a, b) if is_open and b.distance(goal) <= start.distance(goal) + _DETOUR_ROOM else None
+        return 0 if cost and b == beacon else cost
+
+    return travel_from(start, step, daily_movement(), time_spent_today(), goal)
 
 
 def step_costs(route: Sequence[HexPos]) -> list[float]:

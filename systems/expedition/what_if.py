@@ -10,7 +10,7 @@ import esper
 
 from components import Health, HexPos
 from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Mover, Use
-from components.expedition import Fooled
+from components.expedition import FightRule, Fooled
 from components.expedition.run_state import BLIGHTED
 from components.world.cell import Cells
 from systems import rules
@@ -186,7 +186,9 @@ class WhatIf(Situation):
     def remove_dead(self) -> None:
         for monster in self.monsters:
             if not self.health[monster]:
-                del self.places[monster]
+                pos = self.places.pop(monster)
+                alarm = rules().table(FightRule).alarm
+                self.hunting |= {other for other, at in self.monsters.items() if at.distance(pos) <= alarm}
                 self.supplies += max(0, round(self.stat(self.party, "meat", rule_of(monster).meat, self.here)))
 
     def _living(self, body: int) -> list[int]:

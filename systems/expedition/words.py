@@ -4,7 +4,7 @@ from components.actors import ActionRule, Effect, Effects
 from components.expedition import FightRule
 from components.expedition.entries import Perks, SeedRule, rouses
 from systems import rules
-from systems.actors import WoundEffect, describe
+from systems.actors import WoundEffect, describe, stat
 from systems.actors.applying import TURN_WORTH
 from systems.expedition.party import the_party
 from systems.generation.places import in_words
@@ -24,7 +24,7 @@ _PERKS = {
     "most_focus": "{:+g} room for Focus",
     "most_seeds": "{:+g} seed in each leg",
     "plant_reach": "{:+g} reach in planting",
-    "toss": "{:+.0%} on each hex of a seed's shape",
+    "toss": "larger seed shapes ({:+.0%} a hex)",
 }
 _NO_PERKS = {"health", "might", "wits", "stealth", "weight", "worth"}
 
@@ -78,11 +78,13 @@ def about_action(action: str, power: int | None = None) -> str:
     return f"{title}: {', '.join(results)}. {rule.text}".strip()
 
 
-def usual_power(action: str, owner: object) -> int | None:
-    """A certain move's power for a class or a kind of monster, on level ground."""
+def usual_power(action: str, owner: object, actor: int | None = None) -> int | None:
+    """A certain move's power for a class or a kind of monster, on level ground. An `actor`'s perks count too."""
     rule = rules().entries(ActionRule)[action]
     stats = vars(owner) | {"strike_slots": rules().table(FightRule).strike_slots}
     power = stats.get(rule.power, 0) if isinstance(rule.power, str) else rule.power
+    if actor is not None and isinstance(rule.power, str):
+        power = round(stat(actor, rule.power, vars(owner).get(rule.power, 0)))
     return power and power + rule.more_slots
 
 

@@ -2,18 +2,20 @@
 
 import esper
 
-from components.actors import Acted, ActionRule, Damaged, Died, Kind
-from components.expedition import Happened, Monster, Slain
+from components import HexPos
+from components.actors import Acted, ActionRule, Damaged, Died, Hunting, Kind
+from components.expedition import FightRule, Happened, Monster, Slain
 from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
 from systems import emit, inbox, is_known, rules
 from systems.actors import foreseen, kind_name, position_of, rule_of, signed
+from systems.expedition.monsters import known_monsters
 from systems.expedition.options import visit_at
 from systems.expedition.party import party_stat, stores, the_party
 
 
 class AftermathSystem(esper.Processor):
-    """Reads Acted, Damaged and Died. Writes Engaged, the Stores, a site's debt, FightBegan and Slain."""
+    """Reads Acted, Damaged and Died. Writes Engaged, Hunting, the Stores, a site's debt, FightBegan and Slain."""
 
     def process(self, dt: float) -> None:
         for acted in inbox(Acted):
@@ -26,6 +28,14 @@ class AftermathSystem(esper.Processor):
         for died in inbox(Died):
             if esper.has_component(died.entity, Monster):
                 _loot(died.entity)
+                _raise_alarm(position_of(died.entity))
+
+
+def _raise_alarm(pos: HexPos) -> None:
+    """The monsters near one that is slain hunt the party, so that a group cannot be picked off one by one."""
+    for monster, at in known_monsters().items():
+        if at.distance(pos) <= rules().table(FightRule).alarm:
+            esper.add_component(monster, Hunting())
 
 
 def _engage(entity: int) -> None:

@@ -1,7 +1,7 @@
 """The seeds that a leg deals, their shapes, and what each makes of a hex."""
 
 from components import HexPos, Seed, Turn
-from components.expedition import SeedRule, ShapingRule
+from components.expedition import MonsterRule, SeedRule, ShapingRule
 from components.expedition.run_state import BLIGHTED, BURNING, PLANTED
 from components.grid import DIRECTIONS
 from components.rules import Document, Rules
@@ -12,15 +12,18 @@ from systems.core.chance import draw
 from systems.core.resources import once_per_rules
 from systems.expedition.beacons import beacons_lit
 from systems.expedition.party import heroes, party_stat, party_state, stores, the_party
+from systems.expedition.spawning import guardian_for
 
 
 def deal_seeds() -> None:
-    """Replaces the hand with seeds of different kinds."""
+    """Replaces the hand with seeds of different kinds. The one that the leg's guardian fears is always among them."""
     count = party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
-    certain: list[str] = []
+    guardian = guardian_for(beacons_lit())
+    feared = guardian and rules().entries(MonsterRule)[guardian].fears
+    certain = [feared] if feared and feared in deck() else []
     if beacons_lit() == 0:
         own = [rule_of(hero).seed for hero in heroes()]
-        certain = [seed for seed in own if seed and can_grow(seed)]
+        certain += [seed for seed in own if seed and can_grow(seed)]
         certain += deck() if party_state().first_run else []
     hand = list(dict.fromkeys(certain))[:count]
     others = {seed: weight for seed, weight in deck().items() if seed not in hand}

@@ -122,5 +122,6 @@ def _burn_back(entity: int, hexes: int, sowing: Sowing, what_if: WhatIf) -> None
         cell = what_if.land.cell_at(pos).with_state(BLIGHTED, held=False)
         terrain = None if cell.site else burnt_terrain(rules())
         sowing.cells[pos] = cell.with_terrain(terrain or cell.terrain)
+    progress = vein.progress if head == vein.head else min(0, vein.progress)
     waiting = hexes - (vein.head - head)
-    sowing.veins[entity] = Vein(vein.line, head, min(0, vein.progress) - waiting * NIGHT)
+    sowing.veins[entity] = Vein(vein.line, head, progress - waiting * NIGHT)

@@ -84,7 +84,7 @@ def _moves(number: int, hero: int) -> Widget | None:
         if move.hero == number and actions.defines(move.action):
             name = Label(actions.name_of(move.action), "code", lines=1)
             face = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
-            hint = about_action(move.action, usual_power(move.action, rule_of(hero)))
+            hint = about_action(move.action, usual_power(move.action, rule_of(hero), hero))
             is_armed = move == resource(Aim).move
             buttons.append(Button(face, move, enabled=bool(targets), selected=is_armed, hint=hint, tight=True))
     rows = [buttons[first : first + _MOVES_IN_A_ROW] for first in range(0, len(buttons), _MOVES_IN_A_ROW)]
@@ -102,8 +102,8 @@ def _stocks() -> Widget | None:
     if held.gold or rules().table(PartyRule).gold:
         stocks.append(_stock("icon_gold", str(held.gold), "Gold, for villages and ports."))
     if most_focus():
-        text = f"{bid()} of {held.focus}" if bid() else str(held.focus)
-        face = row(Icon("icon_focus"), Label(text, "figure"), key_label("bid focus"), dense=True)
+        text = f"{bid()}/{held.focus}" if bid() else str(held.focus)
+        face = row(Icon("icon_focus"), Label(text, "figure", lines=1), key_label("bid focus"), dense=True)
         hint = "Focus. Each one that you spend makes a slot of a roll certain. Seeing new land brings it back."
         stocks.append(Button(face, "bid focus", hint=hint, bare=True))
     return row(*stocks) if stocks else None

@@ -9,23 +9,18 @@ from components.actors import Use
 from components.expedition import Act, AllStrike, Encounter, Plant, WalkTo
 from components.expedition.run_view import Move
 from components.ui.view_state import Pointer
-from systems import has_resource, inbox, is_known, remove_resource, resource, set_resource, try_resource
+from systems import has_resource, inbox, remove_resource, resource, set_resource, try_resource
 from systems.actors import actions_of
 from systems.core.mail import Mail
 from systems.expedition.beacons import beacon_at
-from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.fights.hero_turn import all_strikes, hero_use
 from systems.expedition.fights.night import after_tonight
 from systems.expedition.party import heroes
 from systems.expedition.rites import rite_is_met
 from systems.expedition.seeds.planting import sow, why_not_plant
-from systems.expedition.travel import travel_from
 from systems.expedition.view.aim import command_at, targets_of
-from systems.expedition.walking import known_route, walked_today
+from systems.expedition.walking import known_route, quickest_travel, walked_today
 from systems.expedition.what_if import WhatIf
-
-# The walk that is shown strays at most so many hexes further from the beacon than the party is.
-_DETOUR_ROOM = 6
 
 
 @dataclass
@@ -105,19 +100,15 @@ def preview_of(command: Command | None, now: WhatIf) -> Preview:
 
 
 def days_away(what_if: WhatIf) -> int | None:
-    """On which day the party can be beside the beacon, if no monster stops it. Today is day 1."""
+    """On which day the party can be beside the beacon. Today is day 1. It goes round monsters where it can."""
     beacon = what_if.beacon
     if beacon is None:
         return None
-    ground = what_if.land.step_cost(what_if.party)
-    furthest = what_if.here.distance(beacon) + _DETOUR_ROOM
-
-    def step(a: HexPos, b: HexPos) -> float | None:
-        cost = ground.step(a, b) if is_known(b) and b.distance(beacon) <= furthest else None
-        return 0 if cost and b == beacon else cost
-
-    travel = travel_from(what_if.here, step, daily_movement(), time_spent_today())
-    return travel.day_at(beacon) if beacon in travel.times else None
+    for closed in (set(what_if.monsters.values()), ()):
+        travel = quickest_travel(what_if.here, beacon, what_if.land, closed)
+        if beacon in travel.times:
+            return travel.day_at(beacon)
+    return None
 
 
 def _pointed_command() -> Command | None:

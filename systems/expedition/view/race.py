@@ -23,7 +23,7 @@ from components import (
     column,
     row,
 )
-from components.expedition import BoonRule, Encounter, Plant, SeedRule, Vein
+from components.expedition import BeaconRule, BoonRule, Encounter, Plant, SeedRule, Vein
 from components.expedition.run_view import LookAt
 from components.ui.widgets import Anchor
 from systems import has_resource, inbox, resource, rules, surface, try_resource
@@ -145,7 +145,8 @@ def _entry(clock: Clock, preview: Preview | None) -> Button:
     name = village.name if village else "Beacon"
     heading = row(Label(name, "heading", "text", lines=1), Gap(), Label(clock.text, "heading", clock.color))
     if village is None:
-        hint = "Light the beacon before its vein arrives, or you lose."
+        heals = rules().table(BeaconRule).heals
+        hint = f"Light the beacon before its vein arrives, or you lose. Lighting it heals each hero by {heals}."
         return Button(
             column(heading, *_about_beacon(clock.target, preview), dense=True),
             LookAt(clock.target),

@@ -7,6 +7,7 @@ import esper
 
 from components import Border, Controls, Figure, Health, HexPos, Layout, Line, Marker, Shape, Tag, Wash
 from components.actors import ConditionRule
+from components.expedition.run_state import BLIGHTED
 from components.expedition.run_view import Aim
 from components.ui.view_state import Pointer
 from systems import drawn_at, in_world, resource, rules, surface, try_resource
@@ -87,16 +88,21 @@ def _route(route: list[HexPos]) -> Iterator[Shape]:
 
 def _new_land(preview: Preview) -> Iterator[Shape]:
     """Each hex that would change gets the colour and a prop of what it would become."""
+    changed = []
     for pos, cell in preview.after.land.cells.items():
         terrain = rules().terrain[cell.terrain]
         new_states = [rules().state[state] for state in cell.states if state not in cell_at(pos).states]
         stains = [state for state in new_states if state.color]
-        is_new_ground = cell.terrain != cell_at(pos).terrain or not new_states
+        is_cleansed = BLIGHTED in cell_at(pos).states and BLIGHTED not in cell.states
+        is_new_ground = cell.terrain != cell_at(pos).terrain or is_cleansed
+        if not (is_new_ground or new_states):
+            continue
+        changed.append(pos)
         look = terrain if is_new_ground else [*stains, *new_states][0]
         yield Wash([pos], look.color or terrain.color, 0.9)
         if look.props and pos not in preview.after.places.values():
             yield Figure(pos, look.props[0])
-    yield Border(list(preview.after.land.cells), "hover", 3)
+    yield Border(changed, "hover", 3)
 
 
 def _movements(what_if: WhatIf, color: str) -> Iterator[Shape]:
@@ -140,12 +146,17 @@ def _party_tags(preview: Preview) -> Iterator[Shape]:
     by_day = wounds_in_words(preview.now, after, after.party)
     by_night = wounds_in_words(after, preview.night, after.party)
     if by_day:
-        color = "good" if by_day.lstrip("~").startswith("+") else "danger"
-        yield Tag(after.here, by_day, color, _tag_drop(), _IMPORTANT_STRAY + 1, "icon_health")
+        yield Tag(after.here, by_day, _color_of(by_day), _tag_drop(), _IMPORTANT_STRAY + 1, "icon_health")
     if preview.night.is_lost:
         yield Tag(after.here, "You lose tonight", "danger", _tag_drop(), _IMPORTANT_STRAY + 1, "icon_night")
     elif by_night:
-        yield Tag(after.here, f"{by_night} tonight", "danger", _tag_drop(), _IMPORTANT_STRAY + 1, "icon_night")
+        yield Tag(
+            after.here, f"{by_night} tonight", _color_of(by_night), _tag_drop(), _IMPORTANT_STRAY + 1, "icon_night"
+        )
+
+
+def _color_of(change: str) -> str:
+    return "good" if "+" in change else "danger"
 
 
 def _other_results(after: WhatIf) -> Iterator[Tag]:

@@ -6,10 +6,11 @@ import esper
 
 from components import HexPos, Label, Site, column
 from components.actors import ActionRule, ConditionRule
-from components.expedition import DayRule, Guardian, SiteKeys, Visited
+from components.expedition import DayRule, FightRule, Guardian, SiteKeys, Visited
 from components.ui.widgets import Column
 from systems import rules, tile_at
 from systems.actors import actions_of, conditions_of, kind_name, rule_of, step_cost
+from systems.actors.actions import range_of
 from systems.actors.conditions import condition_in_words
 from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacon_at, villages
@@ -75,7 +76,12 @@ def _about_monster(monster: int) -> Iterator[Label]:
     moves = "It stands fast" if esper.has_component(monster, Guardian) else f"It moves {rule.movement}"
     yield Label(kind_name(monster), "heading", "danger", lines=1)
     yield Label(f"{moves}, and sees {rule.sight}. {rule.text}".strip(), "small")
-    for action in actions_of(monster):
+    own = actions_of(monster)
+    has_melee = any(
+        actions[key].target == "enemy" and 1 in range_of(monster, key) and not actions[key].stands for key in own
+    )
+    blow = rules().table(FightRule).blow
+    for action in [*own, blow] if blow and blow in actions and not has_melee else own:
         # A monster's own text tells of what it does to itself.
         if actions[action].target != "self" or actions[action].idle or not rule.text:
             yield Label(about_action(action, usual_power(action, rule)), "small", "quiet")

@@ -5,7 +5,18 @@ import pytest
 
 from components import Ending, HexPos
 from components.actors import Hunting
-from components.expedition import Act, AllStrike, BeaconRule, ClassRule, EndDay, ItemRule, MonsterRule, Today, WalkTo
+from components.expedition import (
+    Act,
+    AllStrike,
+    BeaconRule,
+    ClassRule,
+    EndDay,
+    Guardian,
+    ItemRule,
+    MonsterRule,
+    Today,
+    WalkTo,
+)
 from components.messages import ReloadRules
 from game import Game
 from game.cli.replay_command import replay
@@ -352,3 +363,27 @@ def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, t
     game.play(*[WalkTo(next_beacon()), AllStrike(next_beacon()), EndDay()] * 5)
     assert resource(Ending).cause == "monsters"
     assert replay(game.save(tmp_path / "s.json"))[1] == []
+
+
+def test_a_monster_that_is_slain_at_a_blow_still_wakes_its_group(mod):
+    game = arena(mod, "fight.alarm = 2\nmonster.troll.sight = 1")
+    put_monster("troll", EAST, health=1)
+    other = put_monster("troll", EAST * 3)
+    game.play(AllStrike(here() + EAST), EndDay())
+    assert position_of(other).distance(here()) == 1
+
+
+def test_a_monster_that_is_lured_into_a_snare_does_not_walk_that_night(mod):
+    game = arena(mod, hero="scout")
+    snare = here() + EAST * 3
+    set_state([snare], "snare")
+    troll = put_monster("troll", EAST * 4, health=9)
+    game.play(Act(0, "lure", here() + EAST * 4), EndDay())
+    assert position_of(troll) == snare
+
+
+def test_a_move_that_only_pushes_is_not_offered_against_a_guardian(mod):
+    arena(mod, hero="scout")
+    troll = put_monster("troll", EAST * 3)
+    esper.add_component(troll, Guardian())
+    assert attempt(heroes()[0], "lure", position_of(troll)) == "It cannot be moved."

@@ -3,7 +3,7 @@
 import esper
 import pytest
 
-from components import Ending, Fog, Health, HexPos, Seed, UserError
+from components import Ending, Fog, Health, HexPos, Seed, Site, UserError
 from components.actors import Traits
 from components.expedition import (
     BeaconRule,
@@ -250,3 +250,16 @@ def test_the_new_run_page_offers_the_worlds_and_keeps_the_best_runs_with_their_s
     stage.click(PickRecord(record))
     stage.click(NewGame)
     assert ("regolith" in rules().terrain, resource(Seed).text, party_state().first_run) == (True, "77", False)
+
+
+@pytest.mark.parametrize("seed", [3017, 1, 2, 3, 4])
+def test_each_leg_deals_the_seed_that_its_guardian_fears_and_repeats_no_nearby_name(seed):
+    game = Game(seed)
+    for _ in range(3):
+        (guardian,) = (monster for monster, pos in monsters().items() if pos == next_beacon())
+        assert rule_of(guardian).fears in stores().seeds
+        names = [site.name for _, (pos, site) in esper.get_components(HexPos, Site) if pos.distance(here()) < 12]
+        names = [*filter(None, names), *(village.name for village in villages().values())]
+        assert len(names) == len(set(names))
+        esper.delete_entity(guardian, immediate=True)
+        reach_beacon(game)

@@ -92,7 +92,7 @@ def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
         reach_beacon(game)
     assert [pos.distance(HexPos(0, 0)) < 9 for pos, _ in beacons()] == [True] * 3
     with pytest.raises(UserError, match="too little ground"):
-        walled(2)
+        walled(1)
 
 
 @pytest.mark.parametrize("seed", range(4))

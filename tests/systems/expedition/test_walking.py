@@ -16,7 +16,9 @@ from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import party_mover, party_state
+from systems.expedition.view.preview import days_away
 from systems.expedition.walking import known_route
+from systems.expedition.what_if import WhatIf
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
 from tests.support.worlds import world_of
@@ -193,3 +195,14 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
         esper.add_component(tile_at(pos), Road("trade"))
     game.play(EndDay(), WalkTo(goal))
     assert here() == goal
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
+    game = Game(seed, [mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")])
+    promised = days_away(WhatIf())
+    assert promised > 2
+    beacon = next_beacon()
+    while here() != beacon:
+        game.play(WalkTo(beacon))
+    assert resource(Today).day == promised
