@@ -72,12 +72,13 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
         could_be_codes = kind == "extra_forbidden" or named in ("pass", "period", TERRAIN_KEY)
         # With a part of it left out, such an entry would mean something else.
         goes_whole = kind != "extra_forbidden" and (key[0] in ("change", "edge", "period") or _is_required(app, key))
-        if named == "period" and any(gone[-1] == error["input"] for gone in stack.removed_by):
+        was_removed = any(gone[-1] == error["input"] for gone in stack.removed_by)
+        if named == "period" and was_removed:
             # A mod took away what the period followed from, such as a season. Its changes now never come.
             continue
         may_match_nothing = named in (TERRAIN_OR_TAG, WORD) and not goes_whole
-        if may_match_nothing and origin and origin.mod.is_bundled:
-            # A bundled mod such as Survival goes with any world, as the base game does.
+        if may_match_nothing and origin and origin.mod.is_bundled and not was_removed:
+            # A bundled mod such as Survival goes with a world that lacks some of its tags, as the base game does.
             continue
         if is_base and (could_be_codes or kind == SLIP or may_match_nothing or named == "picture"):
             # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.

@@ -256,7 +256,7 @@ def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
         Game(
             1,
             [mod('generation.beyond_map = "nothing"')],
-            setup=[opened(mod("q,r,terrain\n0,0,grass\n1,0,grass", "small.csv"))],
+            setup=[opened(mod("q,r,terrain\n0,0,grass\n1,0,ocean", "small.csv"))],
         )
 
 
