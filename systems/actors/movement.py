@@ -81,10 +81,6 @@ class StepCost:
             self._costs[cell, by_road] = cell.cost(self._rules, self._least(cell.words(self._rules)), by_road=by_road)
         return self._costs[cell, by_road]
 
-    def scrambling(self, cell: Cell) -> float | None:
-        """A state that the walker has a cost for opens the closed edges round its hex too, for as much again."""
-        return self._least(cell.states)
-
     def joining_road(self, cell: Cell) -> float | None:
         """A road is cheap only along it. This is what entering its hex from the side adds."""
         along, across = self.of_cell(cell), self.of_cell(cell, by_road=False)
@@ -112,6 +108,7 @@ class StepCost:
             extra = self.joining_road(cell)
         if extra is not None and self._rules.edge and (name := edge_between(a, b, self._cells)):
             edge = self._rules.edge[name]
+            # A state that the walker has a cost for also opens the closed edges round its hex.
             across = edge.move_cost if edge.passable else self._least(self._cell_at(a).states + self._cell_at(b).states)
             return None if across is None else extra + across
         return extra
