@@ -4,7 +4,7 @@ These names are part of the interface that plugins use: see docs/extending.md.
 """
 
 from components.actors import Health
-from components.errors import UserError
+from components.errors import UserError, suggestion
 from components.grid import Corner, Edge, HexPos, Layout, Place, field_of_view, find_path, reachable
 from components.messages import (
     Animate,
@@ -15,6 +15,7 @@ from components.messages import (
     LandChanged,
     LookChanged,
     Notice,
+    PassTurn,
     RulesChanged,
     Sound,
     Stage,
@@ -23,21 +24,49 @@ from components.messages import (
     Tick,
     TileGrown,
     TileRemoved,
+    TracesChanged,
     TurnEnded,
 )
+from components.playtest import Playtest
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
 from components.rules.world_rules import PropId
 from components.saving import saved_as
-from components.ui.camera import Camera
-from components.ui.looks import Bar, Border, Coat, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
-from components.ui.menu import Back, Menu, NewGame, Open, PlayAgain, ToTitle
-from components.ui.view_state import Clock, Controls, Hover
-from components.ui.widgets import Button, Gap, Icon, Label, Meter, Panel, Swatch, Widget, button, column, row, table
-from components.world.editing import PassTurn
-from components.world.tile_parts import River, Road, Site, Sprite, States, Terrain
-from components.world.world_state import Caption, Ending, Fog, Home, Landmarks, Seed, Ticks, Turn
+from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
+from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera
+from components.ui.looks import Bar, Border, Coat, Decal, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
+from components.ui.menu import END_PAGE, Back, Menu, NewGame, Open, PlayAgain, ToTitle, Worlds
+from components.ui.rect import Rect
+from components.ui.settings import Record, Settings
+from components.ui.view_state import Clock, Controls, Hover, Pointer, Shown
+from components.ui.widgets import (
+    Anchor,
+    Button,
+    Column,
+    Gap,
+    Grid,
+    Icon,
+    Label,
+    Meter,
+    Panel,
+    Row,
+    Scene,
+    Swatch,
+    Widget,
+    button,
+    column,
+    row,
+    table,
+)
+from components.world.cell import Cell, Cells
+from components.world.features import River, Road, Site, States
+from components.world.world_state import Caption, Daylight, DrawnMap, Ending, Fog, Home, Landmarks, Seed, Ticks, Turn
 
 __all__ = [
+    "BODY",
+    "END_PAGE",
+    "FURTHEST_ZOOM",
+    "PLAY_ZOOM",
+    "Anchor",
     "Animate",
     "Back",
     "Bar",
@@ -46,15 +75,21 @@ __all__ = [
     "Button",
     "Camera",
     "Caption",
+    "Cell",
+    "Cells",
     "Chance",
     "Checkpoint",
     "Clock",
     "Coat",
     "Color",
+    "Column",
     "Command",
     "Controls",
     "Corner",
+    "Daylight",
+    "Decal",
     "Document",
+    "DrawnMap",
     "Edge",
     "Ending",
     "Entry",
@@ -62,11 +97,14 @@ __all__ = [
     "FloatingText",
     "Fog",
     "Gap",
+    "Grid",
+    "Growing",
     "Health",
     "HealthBar",
     "HexPos",
     "Home",
     "Hover",
+    "Hovered",
     "Icon",
     "Label",
     "LandChanged",
@@ -85,15 +123,25 @@ __all__ = [
     "Place",
     "PlaceTest",
     "PlayAgain",
+    "Playtest",
+    "Pointer",
     "PropId",
+    "Record",
+    "Rect",
+    "Redraw",
     "River",
     "Road",
+    "Row",
     "Rules",
     "RulesChanged",
+    "Scene",
     "Seed",
+    "Settings",
     "Shape",
+    "Shown",
     "Site",
     "Sound",
+    "SpawnPoint",
     "Sprite",
     "Stage",
     "Start",
@@ -110,11 +158,13 @@ __all__ = [
     "TileRemoved",
     "Tint",
     "ToTitle",
+    "TracesChanged",
     "Turn",
     "TurnEnded",
     "UserError",
     "Wash",
     "Widget",
+    "Worlds",
     "button",
     "column",
     "field_of_view",
@@ -122,5 +172,6 @@ __all__ = [
     "reachable",
     "row",
     "saved_as",
+    "suggestion",
     "table",
 ]

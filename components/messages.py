@@ -5,7 +5,7 @@ from typing import Any
 
 from components.grid import HexPos, Orientation, Place
 from components.saving import saved_as
-from components.world.tile_parts import Reverts, River, Road, Site, States
+from components.world.features import Reverts, River, Road, Site, States
 from components.world.world_state import Landmarks
 
 
@@ -48,6 +48,12 @@ class Tick(Command):
     """One step of real time. The window sends it at a fixed rate, so play never needs the clock."""
 
 
+@saved_as("pass_turn")
+@dataclass(frozen=True)
+class PassTurn(Command):
+    """Lets a turn pass: the land changes, and mods' systems that run by turns do."""
+
+
 @saved_as("lay_tiles")
 @dataclass(frozen=True)
 class LayTiles(Command):
@@ -86,10 +92,8 @@ class TilesWanted:
 
 
 @dataclass(frozen=True)
-class ChildrenWanted:
-    """Asks for tiles that grow from the given parents: each child with its parent, or None for a first tile."""
-
-    children: tuple[tuple[HexPos, HexPos | None], ...]
+class GrowthDue:
+    """A spawn point has been tagged Growing. The event makes the next command wait until its tile has grown."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,10 @@ class TileGrown:
 
 @dataclass(frozen=True)
 class TileRemoved:
+    """`components` are those that the tile had."""
+
     pos: HexPos
+    components: tuple[object, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -128,9 +135,10 @@ class LandChanged:
 
 @dataclass(frozen=True)
 class LookChanged:
-    """These hexes need drawing again, though their terrain is the same."""
+    """The Sprite, Site, River, Road or Coat of these tiles has changed. `before` has each tile's former components."""
 
     hexes: tuple[HexPos, ...]
+    before: tuple[tuple[object, ...], ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -170,8 +178,12 @@ class Animate:
     source: Place | None = None
 
 
-def changed_hexes(events: list[object], *, with_fog: bool) -> list[HexPos]:
+def changed_hexes(events: list[object]) -> list[HexPos]:
     """The hexes that look different after these events."""
-    kinds = (LookChanged, TracesChanged, FogChanged) if with_fog else (LookChanged, TracesChanged)
-    hexes = [event.pos for event in events if isinstance(event, TileGrown | TileRemoved | TerrainChanged)]
-    return hexes + [pos for event in events if isinstance(event, kinds) for pos in event.hexes]
+    hexes = []
+    for event in events:
+        if isinstance(event, TileGrown | TileRemoved | TerrainChanged):
+            hexes.append(event.pos)
+        elif isinstance(event, LookChanged | TracesChanged | FogChanged):
+            hexes += event.hexes
+    return hexes

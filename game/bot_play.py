@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from components import Command, Ending, Tick
-from components.errors import UserError
+from components.errors import UserError, suggestion
 from components.playtest import Bot
 from game.mods.mod_code import defined_at
 from systems import has_resource, resource, set_resource, try_resource
@@ -29,3 +29,18 @@ def play_bot(bot: Bot, play: Callable[..., None], most: int | None) -> Ending | 
             raise UserError(f"The bot in {defined_at(bot)} returned {command!r:.80}, which is not a command.")
         play(*([command] if command else []), *ticks)
     return try_resource(Ending)
+
+
+def bot_named(name: str | None) -> str:
+    """With no name, the first that was added."""
+    bots = dict(resource(PlayRules).bots)
+    if not bots:
+        raise UserError("This mode has no bots. A plugin adds one with app.add_bot.")
+    if name is not None and name not in bots:
+        raise UserError(f'There is no bot "{name}". {suggestion(name, bots)}')
+    return name or next(iter(bots))
+
+
+def new_bot(name: str | None = None) -> Bot:
+    bot = dict(resource(PlayRules).bots)[bot_named(name)]
+    return bot() if isinstance(bot, type) else bot

@@ -11,7 +11,7 @@ from typing import Self
 
 import esper
 
-from components import Command, Ending, Start
+from components import Command, Ending, Start, Turn
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
 from components.rules import Rules
@@ -20,7 +20,7 @@ from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
 from components.world.world_state import DrawnMap, Draws, Seed
-from game.bot_play import play_bot
+from game.bot_play import new_bot, play_bot
 from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, Mods, prepare, read_rules
 from game.mods.mod_code import ModError, blaming, raise_if_from_mod
@@ -42,7 +42,7 @@ from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
 from game.storage.theme_file import load_theme
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
-from systems.core.bots import new_bot
+from systems.core.cache import Cache
 from systems.core.installing import OnFailure, install
 from systems.core.mail import Mail
 from systems.core.schedule import PHASES, PLAY_PHASES
@@ -171,14 +171,19 @@ class Game:
     def step(self, dt: float = 1 / 60) -> None:
         """One frame."""
         self.activate()
+        mail = resource(Mail)
+        mail.in_frame = True
         try:
             esper.process(dt)
         except (Exception, SystemExit) as error:
-            self._intact = resource(Mail).playing = False
+            self._intact = False
+            mail.playing = False
             raise_if_from_mod(error, self.loadout.mods)
             if (suspects := list(self.loadout.recipe.modules)) and not isinstance(error, UserError):
                 raise ModError(suspects, None, None, error) from error
             raise
+        finally:
+            mail.in_frame = False
 
     def settle(self) -> None:
         """Step until every command has been taken and nothing more follows from it."""
@@ -260,6 +265,7 @@ class Game:
         mail, self._intact = resource(Mail), True
         for waiting in (mail.commands, mail.beats, mail.events, mail.emitted):
             waiting.clear()
+        set_resource(Turn(resource(Turn).number))
         try:
             self._log.start_afresh(take_state(self._encoder), mail.taken_count)
             save = self.snapshot()
@@ -284,6 +290,7 @@ class Game:
             set_resource(value)
         set_resource(self.loadout.pictures)
         set_resource(sounds_of(self.loadout.mods))
+        resource(Tiles).has_window = True
         self.reschedule(view=True)
 
     def reschedule(self, *, view: bool) -> None:
@@ -328,7 +335,7 @@ class Game:
         self._uninstall = lambda: None
         esper.switch_world(self._world)
         try:
-            esper.create_entity(Seed(origin.seed), Mail(), Tiles(), Draws(), *loadout.app.resources)
+            esper.create_entity(Seed(origin.seed), Mail(), Cache(), Tiles(), Draws(), *loadout.app.resources)
             put_in_force(
                 Rules(loadout.app.schema, loadout.rules.document, origin.retired) if origin.retired else loadout.rules
             )

@@ -1,70 +1,104 @@
 """What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
 
+from systems.core import guards, hooks
 from systems.core.app import App
-from systems.core.chance import hex_rolls, stream
-from systems.core.mail import emit, inbox, send
-from systems.core.relief import surface
+from systems.core.cache import cached
+from systems.core.chance import draw_weighted, hex_rolls, seeded_random, stream
+from systems.core.mail import emit, hold_beats, inbox, is_settled, send
 from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
-from systems.core.telling import drawn_at, sound
-from systems.core.tiles import (
+from systems.core.tiles import Tiles, neighbor_tiles, tile_at
+from systems.core.turns import end_turn, in_stage
+from systems.generation.naming import site_name
+from systems.terrain.edges import edge_between
+from systems.terrain.editing import (
     add_tile,
+    grow_tile,
+    remove_tile,
+    request_tiles,
+    set_cells,
+    set_state,
+    set_terrain,
+    set_terrains,
+)
+from systems.terrain.forecast import changes_around, coming_changes, is_during
+from systems.terrain.land import Land
+from systems.terrain.open_land import open_land
+from systems.terrain.places import describe_place, suits
+from systems.terrain.queries import (
+    cell_at,
     in_world,
     is_known,
     move_cost_at,
-    neighbor_tiles,
-    remove_tile,
-    request_tiles,
-    set_terrain,
-    set_terrains,
+    site_at,
     terrain_at,
     terrain_rule_at,
-    tile_at,
     words_at,
 )
-from systems.generation.grids import site_at
-from systems.generation.land import Land
-from systems.generation.open_land import open_land
-from systems.generation.places import suits
-from systems.land.edges import edge_between
-from systems.land.forecast import is_during, set_state
-from systems.land.tile_board import read_land, suits_at
+from systems.terrain.tile_board import read_land, suits_at
+from systems.view.buttons import key_button, key_label, paged
+from systems.view.notifications import animate, drawn_at, float_text, sound, tell
+from systems.view.relief import surface
 
 __all__ = [
     "App",
     "Land",
+    "Tiles",
     "add_tile",
+    "animate",
+    "cached",
+    "cell_at",
+    "changes_around",
+    "coming_changes",
+    "describe_place",
+    "draw_weighted",
     "drawn_at",
     "edge_between",
     "emit",
+    "end_turn",
+    "float_text",
+    "grow_tile",
     "has_resource",
     "hex_rolls",
+    "hold_beats",
+    "in_stage",
     "in_world",
     "inbox",
     "is_during",
     "is_known",
+    "is_settled",
+    "key_button",
+    "key_label",
     "move_cost_at",
     "neighbor_tiles",
     "open_land",
+    "paged",
     "read_land",
     "remove_resource",
     "remove_tile",
     "request_tiles",
     "resource",
     "rules",
+    "seeded_random",
     "send",
+    "set_cells",
     "set_resource",
     "set_state",
     "set_terrain",
     "set_terrains",
     "site_at",
+    "site_name",
     "sound",
     "stream",
     "suits",
     "suits_at",
     "surface",
+    "tell",
     "terrain_at",
     "terrain_rule_at",
     "tile_at",
     "try_resource",
     "words_at",
-]  # fmt: skip
+]
+
+hooks.install()
+guards.install()

@@ -16,15 +16,15 @@ from components import Camera, Command, Ending, Home
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from components.expedition.entries import HintRule
 from components.expedition.run_view import Advice, Aim, Move
+from components.sandbox.editing import PlaceState
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings
-from components.world.editing import PlaceState
 from game import Game
+from game.bot_play import new_bot
 from game.storage.folders import user_folder
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
-from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from systems.expedition import next_beacon, villages
 from systems.expedition.beacons import beacons_lit

@@ -7,6 +7,7 @@ from pathlib import Path
 import systems
 
 ROOT = Path(systems.__file__).parent.parent
+FOUR_SYSTEMS = ("input", "picking", "generation", "render")
 TREES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
     for package in ("systems", "game")
@@ -82,3 +83,22 @@ def test_every_link_in_the_docs_leads_to_a_file():
         if not (page.parent / link).exists()
     ]
     assert links == []
+
+
+def code_lines(text):
+    """The lines that are neither blank nor part of a docstring or a comment, without their indentation."""
+    lines = map(str.strip, re.sub(r'(?s)""".*?"""', "", text).splitlines())
+    return "\n" + "".join(f"{line}\n" for line in lines if line and not line.startswith("#"))
+
+
+def test_the_readme_quotes_the_three_components_and_the_four_systems_from_the_source():
+    (block,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    assert len(block.splitlines()) <= 42
+    _, *parts = re.split(r"(?m)^# (\S+\.py)\n", block)
+    quotes = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert [Path(path).stem for path in quotes][2:] == [f"{name}_system" for name in FOUR_SYSTEMS]
+    for path, quote in quotes.items():
+        source = code_lines((ROOT / path).read_text("utf-8"))
+        for passage in quote.split("\n...\n"):
+            assert code_lines(passage) in source, f"README.md no longer agrees with {path}"
+            source = "\n" + source.partition(code_lines(passage))[2]

@@ -1,6 +1,6 @@
 """What heroes, monsters and anyone's units are made of. These names are public: see docs/actors.md."""
 
-from components.actors.action_rules import ActionRule
+from components.actors.action_rules import ActionId, ActionRule
 from components.actors.actor_parts import (
     Conditions,
     Explorer,
@@ -16,13 +16,14 @@ from components.actors.actor_parts import (
     Use,
     Vision,
 )
-from components.actors.actor_rules import ActorRule, ConditionRule
+from components.actors.actor_rules import ActorRule, ConditionRule, Costs
 from components.actors.checks import Check, Roll
 from components.actors.outcomes import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
 from components.rules.effects import ChanceEffects, Effect, Effects, Foreseen, Hit
 
 __all__ = [
     "Acted",
+    "ActionId",
     "ActionRule",
     "ActorRule",
     "ApplyEffects",
@@ -30,6 +31,7 @@ __all__ = [
     "Check",
     "ConditionRule",
     "Conditions",
+    "Costs",
     "Damaged",
     "Died",
     "Discovered",
@@ -49,7 +51,8 @@ __all__ = [
     "Mover",
     "Revived",
     "Roll",
-    "Spent", "Traits",
+    "Spent",
+    "Traits",
     "Use",
     "Vision",
-]  # fmt: skip
+]

@@ -4,16 +4,10 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from components.actors import ActorRule, Effects, Health
-from components.actors.action_rules import ActionId
-from components.actors.actor_rules import Costs
+from components import Chance, Entry, Health, PlaceTest, PropId, Table
+from components.actors import ActionId, ActorRule, Costs, Effects
 from components.expedition.tables import Bonus, Count, Positive, SeedId
-from components.rules import Chance, Entry, PlaceTest, Table, Text, name_in
-from components.rules.animation_rules import AnimationId
-from components.rules.land_rules import Outcome, StateId
-from components.rules.place_test import Word
-from components.rules.values import Id, Weight
-from components.rules.world_rules import Ground, PropId
+from components.rules import AnimationId, Ground, Id, Outcome, StateId, Text, Weight, Word, name_in
 
 Skill = Literal["might", "wits", "stealth"]
 SmallBonus = Annotated[int, Field(ge=-6, le=6)]

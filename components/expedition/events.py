@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
+from components import Beat, Command, Notice, saved_as
 from components.actors import Roll
 from components.grid import HexPos
-from components.messages import Beat, Command, Notice
-from components.saving import saved_as
 
 # An event's own options start with this, so that none is mistaken for "leave".
 EVENT_OPTION = "."

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from components import saved_as
 from components.actors import Roll, Use
 from components.grid import HexPos
-from components.saving import saved_as
 
 # The states that planting, fire and the veins lay on a tile.
 PLANTED = "planted"

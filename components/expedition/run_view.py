@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from components import HexPos
-from components.ui.settings import Record
+from components import HexPos, Record
 
 SECONDS_PER_SLOT = 0.13
 # Into an ending: when the camera draws back to show the land, and when the score begins.

@@ -4,13 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from components.actors import Mover, Vision
-from components.actors.action_rules import ActionId
-from components.actors.actor_rules import Costs
-from components.rules import Chance, Color, Entry, Table, Text, name_in
-from components.rules.place_test import Word
-from components.rules.values import PAIR, whole_range
-from components.rules.world_rules import Ground, PropId
+from components import Chance, Color, Entry, PropId, Table
+from components.actors import ActionId, Costs, Mover, Vision
+from components.rules import PAIR, Ground, Text, Word, name_in, whole_range
 
 Count = Annotated[int, Field(ge=0, le=1000)]
 Positive = Annotated[int, Field(ge=1, le=1000)]

@@ -1,4 +1,4 @@
-"""The one test of a place, as the rules write it. systems/generation/places.py carries it out."""
+"""The one test of a place, as the rules write it. systems/terrain/places.py carries it out."""
 
 from functools import cached_property
 from typing import Annotated, ClassVar

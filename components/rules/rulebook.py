@@ -49,7 +49,6 @@ class Rules:
 
     def __init__(self, schema: Schema, document: Document, retired: Document | None = None) -> None:
         self.schema, self.document, self.retired = schema, document, retired or {}
-        self.answers: dict[object, Any] = {}
         # Keys that no model knows are an absent mod's. They stay in the document.
         validated = schema.model.model_validate(document, extra="ignore")
         self._tables: dict[type[Table] | str, Any] = {}
@@ -135,6 +134,16 @@ class Rules:
     def terrains_named(self, name: str) -> list[str]:
         """The terrain with this id, or else those with this tag."""
         return [name] if name in self.terrain else [key for key, rule in self.terrain.items() if name in rule.tags]
+
+    def outcome_terrains(self, names: str | list[str] | None) -> list[str]:
+        """The terrains that a change's `to` may give, the best first."""
+        terrains = []
+        for name in [names] if isinstance(names, str) else names or ():
+            named = self.terrains_named(name)
+            # A terrain that grows only inside others has no weight, and would fit any climate.
+            drawn = [key for key in named if self.terrain[key].inside is None] or named
+            terrains += sorted(drawn, key=lambda key: -self.terrain[key].weight)
+        return terrains
 
     @cached_property
     def bans(self) -> dict[str, list[str]]:

@@ -13,6 +13,9 @@ PropId = Annotated[str, name_in("prop")]
 Ground = Annotated[str, terrain_or_tag]
 # As a share of a picture's width or height.
 MOST_OVERHANG = 0.8
+# Ground is drawn between these heights, in steps above the plain.
+LOWEST_LEVEL = -2
+HIGHEST_LEVEL = 6
 
 
 class GenerationRule(Table):
@@ -95,7 +98,10 @@ class TerrainRule(ActingGround):
     )
     shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
     height: int | None = Field(
-        None, ge=-2, le=6, description="How many steps above the plain it is drawn. Left out: 0 or, with a `shore`, -1."
+        None,
+        ge=LOWEST_LEVEL,
+        le=HIGHEST_LEVEL,
+        description="How many steps above the plain it is drawn. Left out: 0 or, with a `shore`, -1.",
     )
 
     @property

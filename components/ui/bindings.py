@@ -59,10 +59,6 @@ class Bindings:
     chosen: dict[str, str] = field(default_factory=dict)
     elsewhere: list[Binding] = field(default_factory=list)
 
-    def add_panel_key(self, name: str, keys: str, description: str) -> None:
-        """A key that presses whichever button of a modal panel has this name as its `key`."""
-        self.by_name[name] = Binding(name, parse_keys(keys), description, in_panel=True)
-
     def keys_of(self, binding: Binding) -> tuple[str, ...]:
         """A key that the player gave to one binding leaves any rival that has it by default."""
         if binding.name in self.chosen:

@@ -39,7 +39,7 @@ class Marker(_Colored):
 @saved_as("coat")
 @dataclass(frozen=True)
 class Coat(_Colored):
-    """On a tile: stains it and all that stands on it, and adds props. Emit LookChanged after changing one.
+    """On a tile: stains it and all that stands on it, and adds props.
 
     Unlike a Tint it is painted into the map, so thousands of them cost nothing from frame to frame.
     """

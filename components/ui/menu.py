@@ -74,7 +74,7 @@ class PlayAgain:
 class Worlds:
     """The installed mods that offer themselves as a world, each with its name and a line about it.
 
-    They are read when the page "new run" opens. `played` is the one that this game is on.
+    They are read when a page that sets up a mode opens. `played` is the one that this game is on.
     """
 
     offered: dict[str, tuple[str, str]] = field(default_factory=dict)

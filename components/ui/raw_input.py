@@ -72,9 +72,9 @@ class Resized:
     pixel_ratio: float = 1
 
 
-RawEvent = (
-    PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled | KeyDown | KeyUp | TextTyped | FocusLost | Resized
-)
+MouseEvent = PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled
+KeyEvent = KeyDown | KeyUp | TextTyped
+RawEvent = MouseEvent | KeyEvent | FocusLost | Resized
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Tiles, fog, rivers and sites, and the commands that edit them."""
+"""What lies on tiles besides their terrain, and the resources that every game has."""

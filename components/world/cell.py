@@ -1,11 +1,13 @@
 """All that the rules can ask about one hex, as one value. Hexes that are alike share their answers."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from components.grid import HexPos
 from components.rules import Rules, StateRule
 from components.rules.effects import ChanceEffects
+from components.world.features import Reverts, River, Road, Site, States
 
 
 class Cell(NamedTuple):
@@ -95,3 +97,25 @@ class Cell(NamedTuple):
 NOTHING = Cell()
 # What some hexes would become. A question about land that does not exist yet takes these as an argument.
 Cells = Mapping[HexPos, Cell]
+
+
+def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
+    site, road, states, reverts = parts.get(Site), parts.get(Road), parts.get(States), parts.get(Reverts)
+    if not (site or road or states or reverts):
+        return _plain_cell(terrain, River in parts, grown)
+    return Cell(
+        terrain,
+        site.id if site else "",
+        River in parts,
+        road.id if road else "",
+        states.ids if states else (),
+        states.timers if states else (),
+        reverts.steps if reverts else (),
+        grown,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _plain_cell(terrain: str, river: bool, grown: bool) -> Cell:
+    """Searches ask about these thousands of times, and finding one is far quicker than making one."""
+    return Cell(terrain, river=river, grown=grown)

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
 from components.grid import HexPos, Orientation
 from components.saving import saved_as
 
@@ -35,9 +38,14 @@ class Ticks:
 @saved_as("turn")
 @dataclass(frozen=True)
 class Turn:
-    """The turn that is being played. The first is 1."""
+    """The turn that is being played. The first is 1.
+
+    `is_ending` holds from `end_turn()` until every system has seen TurnEnded. `stage` is the stage that is running.
+    """
 
     number: int = 1
+    is_ending: bool = False
+    stage: str | None = None
 
 
 @saved_as("draws")
@@ -118,3 +126,29 @@ class DrawnMap:
     """A game has this resource if it began with a drawn map. `orientation` is that of its file."""
 
     orientation: Orientation | None = None
+
+
+@saved_as("journal")
+@dataclass(eq=False)
+class Journal:
+    """How the map was grown, so that it can grow again under other rules. Painting adds nothing to it.
+
+    Each step of growth has a row for each child, and for each tile that stood within two hexes of one:
+    (step, q, r, terrain, role). Rows from `steps` on have been undone.
+    """
+
+    rows: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
+    steps: int = 0
+    terrains: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.keep(self.rows)
+
+    def keep(self, rows: NDArray[np.int32]) -> None:
+        """They are read-only from here on, so that a save need not copy them."""
+        self.rows, rows.flags.writeable = rows, False
+
+    def number_of(self, terrain: str) -> int:
+        if terrain not in self.terrains:
+            self.terrains.append(terrain)
+        return self.terrains.index(terrain)

@@ -23,8 +23,8 @@ from game.storage.theme_file import load_theme
 from game.terminal import say
 from game.window.host import WINDOW
 from systems.core.schedule import PHASES
-from systems.generation.climate import Floats
 from systems.generation.endless import EndlessWorld
+from systems.terrain.block import Floats
 
 _BAR = 40
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)

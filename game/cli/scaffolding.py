@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from components.rules import Schema
+from components.rules.schema import Schema
 from game.mods.mod import mod_at
 from game.mods.reference import json_schema
 from game.storage.files import FileError, make_folder, write_bytes

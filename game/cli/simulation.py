@@ -22,6 +22,7 @@ import esper
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
 from components.playtest import Playtest
+from game.bot_play import bot_named
 from game.game import Game
 from game.mods.advice import warnings_about
 from game.mods.loading import Loadout, load, prepare, read_rules
@@ -32,7 +33,6 @@ from game.spec import HEXFARER, GameSpec, switch_spec
 from game.storage.files import make_folder
 from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
-from systems.core.bots import bot_named
 from systems.core.registries import PlayRules
 
 MOST_GAMES = 100_000

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from components import HexPos
 from components.errors import quoted
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing
 from game.maps.hex_map import HexMap, Progress
 from game.maps.map_names import written_id, written_states, written_terrain

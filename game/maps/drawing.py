@@ -15,7 +15,7 @@ from components.errors import quoted, suggestion
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from components.world.world_state import Landmarks
 from game.maps.hex_map import FURTHEST_HEX, WIDEST
 from game.maps.map_names import RETIRED, entry_named, folded

@@ -13,8 +13,8 @@ from components.errors import UserError
 from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
 from components.world.world_state import Landmarks
-from systems.core.pictures import Pictures
 from systems.generation.endless import EndlessWorld
+from systems.view.pictures import Pictures
 
 LARGEST_RADIUS = 1000
 WIDEST = 2 * LARGEST_RADIUS + 1

@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw
 from components import HexPos
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.theme import Theme, parse_color
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from game.maps.hex_map import HexMap, Progress, ground_picture
 from game.storage.theme_file import load_theme
-from systems.core.pictures import Pictures, font, font_for
+from systems.view.pictures import Pictures, font, font_for
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))

@@ -4,11 +4,12 @@ import numpy as np
 
 from components import HexPos, States
 from components.errors import UserError
+from components.world.cell import cell_of
 from game.maps.hex_map import HexMap, Progress
-from systems.core.tiles import cell_of
-from systems.generation.endless import BLOCK, EndlessWorld
-from systems.land.board import Board, Codes, Key, key_of, keys_in
-from systems.land.changes import run_turn
+from systems.generation.endless import EndlessWorld
+from systems.terrain.block import BLOCK
+from systems.terrain.board import Board, Codes, Key, key_of, keys_in
+from systems.terrain.changes import run_turn
 
 MOST_TURNS = 10_000
 # Turns times hexes: a few minutes' work.

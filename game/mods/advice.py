@@ -17,7 +17,7 @@ from game.mods.place_advice import place_warnings
 from game.mods.place_logic import outside_range
 from game.mods.sound_files import sounds_of
 from game.mods.survey import Survey, fallback_warning
-from systems.generation.places import either
+from systems.terrain.places import either
 
 
 def slips(loadout: Loadout) -> Iterator[Fault]:

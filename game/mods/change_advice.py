@@ -13,11 +13,11 @@ from game.mods.layering import Stack
 from game.mods.place_logic import PlaceLogic
 from game.mods.sampling import sampled_corners
 from game.mods.survey import Survey
-from systems.generation.endless import BLOCK, EndlessWorld
-from systems.generation.places import either
-from systems.land.board import Board, Codes, key_of
-from systems.land.change_outcomes import candidates
-from systems.land.changes import run_turn
+from systems.generation.endless import EndlessWorld
+from systems.terrain.block import BLOCK
+from systems.terrain.board import Board, Codes, key_of
+from systems.terrain.changes import run_turn
+from systems.terrain.places import either
 
 TURNS = 50
 _PATCHES = 24
@@ -82,7 +82,7 @@ def possible_words(rules: Rules, found: Survey, *, at_birth: bool = False) -> se
         able = [rule for rule in rules.change.values() if _missing(rule, words) is None]
         made = [rule.to for rule in able] + [rule.leaves for key, rule in rules.state.items() if key in words]
         words |= {rule.set for rule in able if rule.set}
-        words |= _words_of(rules, [terrain for names in made for terrain in candidates(rules, names)])
+        words |= _words_of(rules, [terrain for names in made for terrain in rules.outcome_terrains(names)])
     return words
 
 
@@ -122,7 +122,7 @@ def _contradiction(name: str, rule: ChangeRule, rules: Rules) -> str | None:
         return "`during` names no period that these rules have"
     if never := PlaceLogic(rules, rule, name).why_never():
         return f"{never.cause}. {never.advice}"
-    outcomes, on = set(candidates(rules, rule.to)), set(rule.on or [""])
+    outcomes, on = set(rules.outcome_terrains(rule.to)), set(rule.on or [""])
     keeps_terrain = not outcomes or (len(outcomes) == 1 and on == outcomes)
     if keeps_terrain and not rule.clear and (not rule.set or on == {rule.set}):
         return "it would leave every hex that suits as it is"
@@ -134,7 +134,9 @@ def _overruled(rule: ChangeRule, later: dict[str, ChangeRule], rules: Rules) -> 
     for name, other in later.items():
         # A rule that skips some of its hexes leaves those to the earlier one.
         sure = other.chance == 1 and not other.chance_from and other.on and other.to
-        skips = any(not _words_of(rules, [each]).isdisjoint(other.on or ()) for each in candidates(rules, other.to))
+        skips = any(
+            not _words_of(rules, [each]).isdisjoint(other.on or ()) for each in rules.outcome_terrains(other.to)
+        )
         if sure and not skips and other.model_dump(include=asks) == rule.model_dump(include=asks):
             return f"change.{name} has the same test and is written later, so it always wins"
     return None

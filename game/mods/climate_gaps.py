@@ -10,8 +10,8 @@ from components.rules import Rules
 from game.mods.faults import dotted
 from game.mods.sampling import CLIMATES, sampled_climates
 from game.mods.survey import uncovered
-from systems.generation.climate import Floats
-from systems.generation.growth import Growth, Mask
+from systems.generation.growth import Growth
+from systems.terrain.block import Floats, Mask
 
 _MOST_SHOWN = 5
 _MOST_SOUGHT = 20

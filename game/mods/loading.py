@@ -6,8 +6,8 @@ from pathlib import Path
 from types import ModuleType
 
 from components.errors import UserError, suggestion
-from components.rules import Rules, Schema
-from components.rules.schema import into_shadows
+from components.rules import Rules
+from components.rules.schema import Schema, into_shadows
 from game.mods.faults import Fault, RulesError
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod, game_as_mods, installed_mods
@@ -16,11 +16,11 @@ from game.mods.picture_files import PictureFiles
 from game.mods.reading import Layer, read_in_order, read_mod
 from game.mods.stored_mods import StoredMod, stored
 from game.mods.validation import validate
-from game.plugins import OPTIONAL, PLAY, VIEW
+from game.plugins import KERNEL, OPTIONAL, PLAY, VIEW
 from game.spec import EDITOR, TITLE, GameSpec, current_spec
 from systems import App
 from systems.core.app import Plugin
-from systems.core.pictures import Pictures
+from systems.view.pictures import Pictures
 
 # A save's migration puts this before a mod's key when the base game has taken the name since.
 MODS_OWN = "@"
@@ -110,6 +110,7 @@ def prepare(
         raise UserError(f'There is no plugin "{min(unknown)}" to build on. {suggestion(min(unknown), OPTIONAL)}')
 
     app = App(mode, has_window=bool(view))
+    app.kernel = KERNEL
     # Without a window the view's plugins are empty, so that a game can still switch one off by name.
     built_in = {**dict.fromkeys(VIEW, lambda app: None), **view, **PLAY}
     for name, build in (built_in | {key: OPTIONAL[key] for key in spec.builds_on}).items():

@@ -16,15 +16,15 @@ import esper
 
 from components.errors import UserError
 from components.rules import Rules
-from game.mods.guarded_esper import guard, in_place_of_esper
 from game.mods.mod import Mod
 from game.mods.zipped import unpacked_copy, without_copies
 from game.spec import current_spec
 from game.storage.files import FileError
 from systems import App, try_resource
+from systems.core.esper_internals import raw_switch_world
+from systems.core.guards import BUILD_WORLD
 
 MOST_CODE_BYTES = 1_000_000
-_SCRATCH_WORLD = "hexfarer build"
 
 
 class ModError(UserError):
@@ -122,13 +122,12 @@ def build_mod(app: App, mod: Mod) -> ModuleType:
     # Cached bytecode would litter the mod, and can miss an edit made within the second.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with blaming([mod]), in_place_of_esper():
+        with blaming([mod]):
             module = import_module(name if mod.is_game and entry.stem == "__init__" else f"{name}.{entry.stem}")
             app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
     finally:
         sys.dont_write_bytecode = before
     modules = [each for key, each in sys.modules.items() if f"{key}.".startswith(f"{name}.")]
-    guard(modules)
     app.declare(*modules, prefix=f"{mod.id}.")
     return module
 
@@ -151,11 +150,11 @@ def _call_build(module: ModuleType, app: App, file: Path) -> None:
         raise FileError(file, "build must take one argument: def build(app)") from None
     # There is no game yet, so whatever goes straight into esper would be lost.
     before = esper.current_world
-    esper.switch_world(_SCRATCH_WORLD)
+    raw_switch_world(BUILD_WORLD)
     try:
         module.build(app)
         if any(esper.get_entities()):
             raise FileError(file, "build runs before the game exists. Make entities in a system, on Start.")
     finally:
-        esper.switch_world(before)
-        esper.delete_world(_SCRATCH_WORLD)
+        raw_switch_world(before)
+        esper.delete_world(BUILD_WORLD)

@@ -8,7 +8,6 @@ from components.errors import quoted
 from components.rules import Rules
 from game.mods.faults import Fault, Key, dotted
 from game.mods.loading import Loadout
-from systems.land.change_outcomes import candidates
 
 
 class Idle(NamedTuple):
@@ -158,7 +157,7 @@ def _picked_by_climate(loadout: Loadout) -> set[str]:
     picked: set[str] = set()
     for key, outcome in outcomes.items():
         origin = loadout.stack.origins.get(key)
-        terrains = candidates(rules, outcome)
+        terrains = rules.outcome_terrains(outcome)
         if origin and not origin.is_base and len(terrains) > 1:
             picked.update(terrains)
     return picked

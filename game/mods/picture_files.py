@@ -16,7 +16,7 @@ from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, installed_mods, listed
 from game.mods.zipped import MOST_FILES
 from game.storage.files import FileError, opened_picture
-from systems.core.pictures import Pictures, upright_rgba
+from systems.view.pictures import Pictures, upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
 LONGEST_PICTURE_SIDE = 2048

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from components.errors import quoted
 from components.rules import ChangeRule, PlaceTest, Rules, SiteRule
 from game.mods.faults import Key
-from systems.generation.places import either
+from systems.terrain.places import either
 
 _NEIGHBOURS = 6
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from components.rules import Document, Schema
+from components.rules import Document
+from components.rules.schema import Schema
 from game.mods.reading import Header
 
 _REMOVE = {"type": "boolean", "description": "Take this table out of the game."}

@@ -6,7 +6,8 @@ import numpy as np
 
 from components import HexPos
 from components.rules import Rules, WorldRule
-from systems.generation.climate import Floats, Ints, climate_from
+from systems.terrain.block import Floats, Ints
+from systems.terrain.climate import climate_from
 
 CLIMATES = 40_000
 _LEAST_RADIUS = 100

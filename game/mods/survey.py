@@ -11,10 +11,10 @@ from components.rules import Rules
 from game.mods.sampling import CLIMATES, sampled_area, sampled_climates, sampled_corners
 from game.spec import current_spec
 from systems.core.registries import Passes
-from systems.generation.climate import Floats
-from systems.generation.endless import BLOCK, EndlessWorld
-from systems.generation.growth import Growth, Mask
+from systems.generation.endless import EndlessWorld
+from systems.generation.growth import Growth
 from systems.generation.waves import grow_block
+from systems.terrain.block import BLOCK, Floats, Mask
 
 MOST_FALLBACK = 0.05
 SEED = "survey"

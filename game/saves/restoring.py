@@ -1,4 +1,7 @@
-"""From a save's data to the current esper world. Entities keep their ids."""
+"""From a save's data to the current esper world. Entities keep their ids.
+
+Loading is no change to the game, so it bypasses the hooks, and fills the tile index itself.
+"""
 
 import gc
 from collections import Counter
@@ -9,7 +12,7 @@ from pathlib import Path
 import esper
 import numpy as np
 
-from components import HexPos
+from components import HexPos, Sprite
 from components.rules import Rules
 from game.saves.decoding import Decoder, Unreadable
 from game.saves.encoding import Json
@@ -17,10 +20,10 @@ from game.saves.save_file import Refusal, State
 from game.saves.snapshot import Dormant
 from game.saves.value_types import is_immutable
 from systems import resource, rules
-from systems.core.esper_internals import set_next_entity
+from systems.core.esper_internals import raw_add_component, raw_create_entity, set_next_entity
 from systems.core.mail import Mail
 from systems.core.resources import RESOURCES
-from systems.core.tiles import Tiles
+from systems.core.tiles import Tiles, default_sprite, shared_terrain
 from systems.generation.reloading import put_in_force
 
 
@@ -50,19 +53,19 @@ def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> l
 
 def _make_entities(state: State) -> None:
     tiles, columns = resource(Tiles), state.tiles
-    shared = [tiles.values_for(terrain) for terrain in columns["terrains"]]
+    shared = [(shared_terrain(terrain), default_sprite(terrain)) for terrain in columns["terrains"]]
     hexes = list(map(HexPos, *columns["hex"].T.tolist()))
     values = [shared[each] for each in columns["terrain"].tolist()]
     entities, expected = columns["entity"].tolist(), None
     for entity, pos, (terrain, sprite) in zip(entities, hexes, values, strict=True):
         if entity != expected:
             set_next_entity(entity)
-        expected = esper.create_entity(pos, terrain, sprite) + 1
+        expected = raw_create_entity(pos, terrain, sprite) + 1
     tiles.at = dict(zip(hexes, entities, strict=True))
     tiles.terrains = dict(zip(hexes, map(itemgetter(0), values), strict=True))
     for entity in sorted(set(state.entities.tolist()) - {RESOURCES}):
         set_next_entity(entity)
-        esper.create_entity()
+        raw_create_entity()
     set_next_entity(state.next_entity)
 
 
@@ -78,10 +81,18 @@ def _add_components(state: State, decoder: Decoder) -> list[str]:
                 continue
             for entity in entities:
                 kept = esper.try_component(entity, Dormant) or Dormant([])
-                esper.add_component(entity, Dormant([*kept.components, data]))
+                raw_add_component(entity, Dormant([*kept.components, data]))
             dormant[str(reason)] += len(entities)
             continue
+        if isinstance(value, Sprite):
+            _note_own_sprites(entities)
         shares = len(entities) == 1 or is_immutable(type(value))
         for entity in entities:
-            esper.add_component(entity, value if shares else decoder.decode(data))
+            raw_add_component(entity, value if shares else decoder.decode(data))
     return [f"{count} {kind}" for kind, count in dormant.items()]
+
+
+def _note_own_sprites(entities: list[int]) -> None:
+    """A save lists a tile's Sprite only if that is not its terrain's default."""
+    tiles = (entity for entity in entities if esper.try_component(entity, Sprite))
+    resource(Tiles).with_own_sprite.update(tiles)

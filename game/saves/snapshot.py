@@ -9,8 +9,7 @@ import esper
 import numpy as np
 
 from components import HexPos, Sprite, Terrain
-from components.errors import UserError
-from components.rules import Rules
+from components.tile import VIEW_TAGS
 from game.saves.deferring import Later, give_way, hex_array, in_chunks, noted, number_array
 from game.saves.encoding import Encoder, Json
 from game.saves.save_file import State
@@ -38,10 +37,10 @@ def take_state(encoder: Encoder) -> State:
     esper.clear_dead_entities()
     index, others = resource(Tiles).at, _at_least_all_but_tiles()
     hexes, tiles = noted(index), noted(index.values())
-    columns = Later(partial(_tile_columns, tiles, hexes, noted(resource(Tiles).terrains.values()), rules()))
+    columns = Later(partial(_tile_columns, tiles, hexes, noted(resource(Tiles).terrains.values())))
     # Dormant data comes last, so that it wins if the code that reads it returns.
     by_kind = sorted(entities_by_kind().items(), key=lambda pair: pair[0] is Dormant)
-    kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind]
+    kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind if kind not in VIEW_TAGS]
     return State(
         rules=rules().document,
         retired=rules().retired,
@@ -69,6 +68,8 @@ def _at_least_all_but_tiles() -> Sequence[int]:
 def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], Groups]:
     if kind in _TILE_PARTS:
         having = _without_tiles(having)
+    if kind is Sprite:
+        having = having | resource(Tiles).with_own_sprite
     is_saved = kind is Dormant or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
     entities = noted(having - {RESOURCES} if RESOURCES in having and not is_saved else having)
     if kind in encoder.names and encoder.is_immutable(kind) and len(entities):
@@ -115,10 +116,8 @@ def _in_order(groups: Groups) -> list[Later]:
     return [Later(partial(groups.__getitem__, place)) for place in sorted(range(len(keys)), key=keys.__getitem__)]
 
 
-def _tile_columns(tiles: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain], rules: Rules) -> Json:
+def _tile_columns(tiles: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain]) -> Json:
     numbers: dict[str, int] = {}
     numbered = [numbers.setdefault(each.id, len(numbers)) for chunk in in_chunks(terrains) for each in chunk]
-    if unknown := [terrain for terrain in numbers if not rules.terrain.defines(terrain)]:
-        raise UserError(f'A tile has the terrain "{unknown[0]}", which the rules lack. Change tiles with set_terrain.')
     terrain = number_array(numbered).astype(np.uint16)
     return {"entity": number_array(tiles), "hex": hex_array(hexes), "terrain": terrain, "terrains": list(numbers)}

@@ -8,7 +8,7 @@ from components.ui.theme import Theme
 from game.storage.files import FileError
 from game.storage.folders import ASSETS, game_folder
 from game.storage.toml_file import read_toml
-from systems.core.pictures import font
+from systems.view.pictures import font
 
 THEME_FILE = "theme.toml"
 

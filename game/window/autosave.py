@@ -13,7 +13,7 @@ from game.game import Game
 from game.saves.save_file import SaveFile, to_bytes
 from systems import inbox, resource
 from systems.core.mail import Mail
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 SECONDS_BETWEEN = 1.0
 PROBLEM = "The game could not be saved. You can play on, and it will try again."

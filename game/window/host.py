@@ -37,7 +37,7 @@ from game.window.session import Session
 from game.window.settings_file import store_changes
 from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 Beginning = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit

@@ -19,7 +19,7 @@ from game.spec import EDITOR
 from game.storage.files import stamp_of
 from game.storage.folders import user_folder
 from systems import resource, set_resource
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 POLL_SECONDS = 0.12
 PROBLEM = "The rules have a fault. The last good ones are still in force."

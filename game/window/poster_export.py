@@ -13,9 +13,9 @@ from components.ui.view_state import Notices
 from components.world.world_state import Seed
 from game.terminal import warn
 from systems import resource, rules
-from systems.core.pictures import Pictures
-from systems.core.telling import tell
-from systems.generation.grids import as_it_stands
+from systems.generation.drawn_maps import as_it_stands
+from systems.view.notifications import tell
+from systems.view.pictures import Pictures
 
 
 class PosterExport:

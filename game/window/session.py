@@ -18,7 +18,7 @@ from game.window.hot_reload import Watcher
 from systems import inbox, resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import Slot
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 HALTED = "Play is paused. The last save is as it was: mend the code, and load it."
 

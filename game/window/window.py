@@ -19,7 +19,7 @@ from game.window.host import Host
 from game.window.hot_reload import POLL_SECONDS
 from game.window.keyboard import Keyboard, Modifiers
 from systems import resource
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 SMALLEST_SIZE = (640, 400)
 _FRAME = 1 / 60

@@ -28,7 +28,6 @@ from systems.actors.modifiers import perks_of
 from systems.actors.movement import StepCost, move_to
 from systems.actors.roster import body_of, kind_name, position_of, rule_of
 from systems.actors.situation import Situation
-from systems.core.pondering import pondered
 
 # Where each actor stands, or would.
 Places = Mapping[int, HexPos]
@@ -43,7 +42,6 @@ class Result(NamedTuple):
     worth: float
 
 
-@pondered
 def actions_of(actor: int) -> list[str]:
     """Its own entry's, then those of its group's gear and conditions, and last the group's common ones."""
     body = body_of(actor)
@@ -57,7 +55,6 @@ def places_now() -> dict[int, HexPos]:
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
 
 
-@pondered
 def range_of(actor: int, action: str) -> range:
     rule = rules().entries(ActionRule)[action]
     if rule.target == "self":
@@ -147,7 +144,6 @@ def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
     return [(hit, effect.foresee(hit, TURN_WORTH)) for effect in taken_by(effects, hit.target)]
 
 
-@pondered
 def results_of(use: Use, focus: int = 0) -> list[Result]:
     """For each number of passes, from none up. A certain move has one result."""
 
@@ -171,7 +167,6 @@ def results_of(use: Use, focus: int = 0) -> list[Result]:
     return results
 
 
-@pondered
 def expected_worth(use: Use, focus: int = 0) -> float:
     """What a bot on the actor's side would pay for it, in coins."""
     return sum(result.chance * result.worth for result in results_of(use, focus))

@@ -20,7 +20,7 @@ from components.actors import (
 from systems import emit, inbox, stream
 from systems.actors.health import heal, health_worth, healths, hurt
 from systems.actors.roster import members
-from systems.actors.turns import is_past_stage
+from systems.core.turns import has_reached_stage
 
 # What a bot would pay to keep one of its own alive, in coins.
 LIFE_WORTH = 16
@@ -107,7 +107,7 @@ class MovementEffect(Effect):
     def apply(self, target: int) -> None:
         mover = esper.component_for_entity(target, Mover)
         # Whoever is not under the player's hand has no points between its turns.
-        if is_past_stage("rest") or not (mover.points or esper.has_component(target, Explorer)):
+        if has_reached_stage("rest") or not (mover.points or esper.has_component(target, Explorer)):
             mover.carried += self.movement
         else:
             mover.points, mover.rested = max(0, mover.points + self.movement), mover.rested and self.movement > 0

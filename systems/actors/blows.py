@@ -14,8 +14,7 @@ from systems.actors.modifiers import stat
 from systems.actors.movement import can_enter, move_to
 from systems.actors.roster import actors_at, members, position_of
 from systems.actors.situation import Situation
-from systems.core.pondering import pondered
-from systems.core.tiles import cell_at
+from systems.terrain.queries import cell_at
 
 # In coins: what a bot would pay for one wound on a lone enemy.
 WOUND_WORTH = 2
@@ -166,7 +165,6 @@ def wound(target: int, amount: int, cause: str) -> None:
         hurt(max(found, key=lambda pair: pair[1].current)[0], amount, cause)
 
 
-@pondered
 def _wounds_worth(target: int, amount: int) -> float:
     left = max((health.current for _, health in healths(target)), default=0) if amount else 0
     if not (left and members(target)):

@@ -10,7 +10,7 @@ from components.actors import ConditionRule, Conditions, Effect
 from components.rules import name_in
 from systems import rules
 from systems.actors.applying import describe, roll_effects, signed, worth_of
-from systems.actors.turns import in_stage, turn_word
+from systems.core.turns import in_stage, turn_word
 
 ConditionId = Annotated[str, name_in("condition")]
 # To a bot, one point of a perk is worth about this share of each turn that it lasts.

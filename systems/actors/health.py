@@ -6,7 +6,6 @@ from components import Health
 from components.actors import Damaged, Died, MemberOf, Revived
 from systems import emit, inbox
 from systems.actors.roster import members
-from systems.core.pondering import pondered
 
 
 class DeathSystem(esper.Processor):
@@ -19,7 +18,6 @@ class DeathSystem(esper.Processor):
                 esper.delete_entity(died.entity, immediate=True)
 
 
-@pondered
 def healths(target: int) -> list[tuple[int, Health]]:
     """Its own or its members', fallen or not."""
     return [(each, health) for each in (target, *members(target)) if (health := esper.try_component(each, Health))]
@@ -54,7 +52,6 @@ def health_share(target: int) -> float:
     return sum(health.current for health in found) / max(1, sum(health.most for health in found))
 
 
-@pondered
 def health_worth(target: int) -> float:
     """What a bot would pay for one point of health, in coins."""
     return 0.45 + 1.6 * (1 - health_share(target))

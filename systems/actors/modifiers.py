@@ -7,11 +7,9 @@ from components.actors import ConditionRule, Conditions, Inventory, Kind, Traits
 from systems import resource, rules
 from systems.actors.roster import entry_of, position_of, standing
 from systems.core.esper_internals import parts_of
-from systems.core.pondering import pondered
 from systems.core.registries import PlayRules
 
 
-@pondered
 def perks_of(entity: int) -> list[tuple[Kind, Any]]:
     """The entries of its standing members, of what it holds, of its traits and of its conditions."""
     parts = parts_of(entity)
@@ -25,7 +23,6 @@ def perks_of(entity: int) -> list[tuple[Kind, Any]]:
     return [(kind, entry_of(kind)) for kind in kinds]
 
 
-@pondered
 def stat(entity: int, name: str, base: float = 0, at: HexPos | None = None) -> float:
     """A perk counts by its key of this name. `at` asks what the stat would be on another hex."""
     # A pydantic model is slow to find that it lacks a key, so this looks in its fields.

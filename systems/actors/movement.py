@@ -1,25 +1,23 @@
 """What a step costs, and taking one."""
 
 import math
-from collections.abc import Callable, Collection, Container, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Self
 
 import esper
 
-from components import HexPos, reachable
+from components import HexPos, Rules, reachable
 from components.actors import Explorer, Moved, Mover, Spent
 from components.grid import flood
 from components.grid.paths import Crossing
 from components.world.cell import Cell, Cells
-from systems import edge_between, emit, in_world, rules, tile_at
+from systems import cached, edge_between, emit, in_world, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat
 from systems.actors.roster import actors_at, is_occupied, members, position_of
-from systems.core.pondering import pondered, pondering
-from systems.core.resources import once_per_rules
-from systems.core.tiles import adjusted_cost, cell_at
+from systems.terrain.queries import adjusted_cost, cell_at
 
 # A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
 _DETOUR_PER_COIN = 2
@@ -27,10 +25,21 @@ _RESTING_SHARE = 0.35
 _MAX_SEARCHED = 5000
 
 
-@once_per_rules
-def _known_costs(tables: Hashable) -> dict[tuple[Cell, bool], float | None]:
-    """Walkers with the same tables share what has been worked out."""
-    return {}
+CostTables = tuple[tuple[tuple[str, float], ...], ...]
+
+
+@cached(Rules)
+def _cost_function(tables: CostTables) -> Callable[[Cell, bool], float | None]:
+    """What entering a cell costs, by road or not. Walkers with the same tables share the function and its answers."""
+    in_force = rules()
+
+    @cache
+    def cost_of(cell: Cell, by_road: bool) -> float | None:
+        words = cell.words(in_force)
+        least = min((cost for table in tables for word, cost in table if word in words), default=None)
+        return cell.cost(in_force, least, by_road=by_road)
+
+    return cost_of
 
 
 class StepCost:
@@ -45,14 +54,13 @@ class StepCost:
         self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None, cells: Cells | None = None
     ) -> None:
         self.tables, self._walker, self._rules = tables, walker, rules()
-        self._costs = _known_costs(tuple(tuple(table.items()) for table in tables if table))
+        self._cost_of = _cost_function(tuple(tuple(table.items()) for table in tables if table))
         # A search asks about each hex from all its sides.
         self._cells = changed = cells or {}
         self._cell_at = cache(lambda pos: changed.get(pos) or cell_at(pos))
         self._harms: dict[Cell, float] = {}
 
     @classmethod
-    @pondered
     def of(cls, entity: int) -> Self:
         perks = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
         return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)
@@ -77,9 +85,7 @@ class StepCost:
 
     def of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         cell = cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell
-        if (cell, by_road) not in self._costs:
-            self._costs[cell, by_road] = cell.cost(self._rules, self._least(cell.words(self._rules)), by_road=by_road)
-        return self._costs[cell, by_road]
+        return self._cost_of(cell, by_road)
 
     def joining_road(self, cell: Cell) -> float | None:
         """A road is cheap only along it. This is what entering its hex from the side adds."""
@@ -173,10 +179,9 @@ def moves_of(entity: int) -> dict[HexPos, float]:
     taken = actors_at()
 
     def cost(pos: HexPos) -> float | None:
-        return ground(pos) if tile_at(pos) and can_enter(entity, pos, taken) else None
+        return ground(pos) if tile_at(pos) and pos not in taken else None
 
-    with pondering():
-        return reachable(position_of(entity), esper.component_for_entity(entity, Mover).points, cost, ground.crossing)
+    return reachable(position_of(entity), esper.component_for_entity(entity, Mover).points, cost, ground.crossing)
 
 
 def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> bool:

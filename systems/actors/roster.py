@@ -8,7 +8,6 @@ from components import Health, HexPos
 from components.actors import Kind, MemberOf, Mover
 from systems import rules
 from systems.core.esper_internals import entities_by_kind, parts_of
-from systems.core.pondering import pondered
 
 
 def entry_of(kind: Kind) -> Any:
@@ -21,7 +20,6 @@ def rule_of(entity: int) -> Any:
     return entry_of(esper.component_for_entity(entity, Kind))
 
 
-@pondered
 def kind_name(entity: int) -> str:
     kind = esper.component_for_entity(entity, Kind)
     return str(rules().named(kind.table).name_of(kind.id)) if kind.id else kind.table.capitalize()
@@ -38,7 +36,6 @@ def body_of(entity: int) -> int:
     return member.group if member else entity
 
 
-@pondered
 def members(group: int) -> list[int]:
     return sorted(entity for entity, member in esper.get_component(MemberOf) if member.group == group)
 

@@ -5,27 +5,38 @@ from functools import partial
 
 import esper
 
-from components import Fog, HexPos, RulesChanged, TerrainChanged, TileRemoved, field_of_view
+from components import (
+    Fog,
+    HexPos,
+    LookChanged,
+    RulesChanged,
+    TerrainChanged,
+    TileGrown,
+    TileRemoved,
+    Turn,
+    field_of_view,
+)
 from components.actors import Discovered, Explorer, Vision
 from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
 from components.world.cell import Cells
-from components.world.editing import Journal
+from components.world.world_state import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
-from systems.actors.turns import turn_is_ending
 from systems.core.mail import Mail
-from systems.core.pondering import pondered, pondering
-from systems.core.tiles import Tiles, cell_at
-from systems.land.edges import is_wall
+from systems.core.tiles import Tiles
+from systems.terrain.edges import is_wall
+from systems.terrain.queries import cell_at
 
 FURTHEST_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Reads any event, since any may change how far an Explorer sees, and what changes the land: RulesChanged,
-    TerrainChanged, TracesChanged and TileRemoved. Writes Fog, FogChanged, Discovered and TilesWanted.
+    """Reads any event, since any may change how far an Explorer sees.
+
+    TileGrown, TileRemoved, TerrainChanged, LookChanged, TracesChanged and RulesChanged may change what blocks sight.
+    Writes Fog, FogChanged, Discovered and TilesWanted.
     """
 
     def __init__(self) -> None:
@@ -35,13 +46,12 @@ class SightSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if not (inbox(object) and (fog := try_resource(Fog))):
             return
-        if fog.stays_lifted and turn_is_ending():
+        if fog.stays_lifted and resource(Turn).is_ending:
             # The turn ends on the land that its forecast knew. What comes into view meanwhile shows afterwards.
             self._looked_from = None
             return
-        with pondering():
-            eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
-        changes = inbox(TerrainChanged, TracesChanged, TileRemoved, RulesChanged)
+        eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
+        changes = inbox(TileGrown, TileRemoved, TerrainChanged, LookChanged, TracesChanged, RulesChanged)
         if eyes and (changes or eyes != self._looked_from or fog is not self._fog):
             self._fog = fog
             in_view = set().union(*(field_of_view(pos, radius, *sight_blockers({})) for pos, radius in eyes))
@@ -81,7 +91,6 @@ class FogSystem(esper.Processor):
         self._has_run = True
 
 
-@pondered
 def sight_of(entity: int, at: HexPos | None = None) -> int:
     radius = esper.component_for_entity(entity, Vision).radius
     return max(1, min(FURTHEST_SIGHT, round(stat(entity, "sight", radius, at))))
@@ -93,7 +102,6 @@ def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
     return own.distance(pos) <= sight_of(entity, own) and in_line_of_sight(own, pos)
 
 
-@pondered
 def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
     return has_clear_line(a, b, *sight_blockers({}))
 

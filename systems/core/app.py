@@ -11,9 +11,9 @@ import esper
 from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
 from components.errors import UserError, suggestion
 from components.playtest import Bot
-from components.rules import Document, Rules, Schema, Table
+from components.rules import Document, Rules, Table
 from components.rules.effects import Effect
-from components.rules.schema import Mark, TableShape, UpgradeStep
+from components.rules.schema import Mark, Schema, TableShape, UpgradeStep
 from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
@@ -22,7 +22,7 @@ from systems.core.registries import Displays, ModDisplay, Page, Pass, Passes, Pl
 from systems.core.schedule import Phase, Schedule, Slot
 
 if TYPE_CHECKING:
-    from systems.generation.land import Land
+    from systems.terrain.land import Land
 
 Plugin = Callable[["App"], None]
 T = TypeVar("T")
@@ -43,6 +43,9 @@ class App:
         self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.play]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
+        # These plugins cannot be removed.
+        self.kernel: Container[str] = ()
+        self._required: dict[str, set[str]] = {}
         # The first is set once the built-in plugins have been built, and the second while a game's own code is.
         self.building_mods = self.building_game = False
         self._owner = ""
@@ -55,18 +58,34 @@ class App:
         build(self)
         self._owner = outer
 
+    def require_plugins(self, *names: str) -> None:
+        """Say that the plugin being built needs these others. It is then removed along with any of them."""
+        for name in names:
+            self._check_plugin(name)
+            if name in self.removed_plugins:
+                raise UserError(f'"{self._owner}" needs the plugin "{name}", which has been removed.')
+        self._required.setdefault(self._owner, set()).update(names)
+
     def remove_plugin(self, name: str) -> None:
-        """Switch off a plugin's systems, resources, keys, displays and bots. Its tables and passes stay."""
-        if name not in self._listed:
-            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
+        """Switch off a plugin's systems, resources, keys, displays and bots, and the plugins that require it.
+
+        Its tables, effects and passes stay, so that the rules still load.
+        """
+        self._check_plugin(name)
+        if name in self.kernel:
+            raise UserError(f'"{name}" is part of the kernel. Use app.replace_system to change one of its systems.')
+        if name in self.removed_plugins:
+            return
+        self.removed_plugins.append(name)
         for slot in self.schedule.slots.values():
             if slot.owner == name:
                 slot.system = None
         self.bindings.by_name = {key: each for key, each in self.bindings.by_name.items() if each.owner != name}
         for items, gone in self._listed[name]:
             items[:] = [item for item in items if item is not gone]
-        if name not in self.removed_plugins:
-            self.removed_plugins.append(name)
+        for dependent, required in self._required.items():
+            if name in required:
+                self.remove_plugin(dependent)
 
     def add_system(
         self,
@@ -151,6 +170,10 @@ class App:
                 self.bindings.by_name[loser.name] = replace(loser, keys=kept)
         self.bindings.by_name[name] = binding
 
+    def bind_panel_key(self, name: str, keys: str, description: str) -> None:
+        """Have keys press whichever button of a modal panel has this name as its `key`."""
+        self.bindings.by_name[name] = Binding(name, parse_keys(keys), description, owner=self._owner, in_panel=True)
+
     def unbind_key(self, name: str) -> None:
         if name not in self.bindings.by_name:
             raise UserError(f'No key binding is named "{name}". {suggestion(name, self.bindings.by_name)}')
@@ -227,6 +250,10 @@ class App:
         self._list(declared, Stage(name))
         declared.insert(place, declared.pop())
 
+    def set_turn_word(self, word: str) -> None:
+        """Have the player read this word for a turn, such as "day"."""
+        self.play.turn_word = word
+
     def set_reaction_time(self, seconds: float) -> None:
         """For so long after a walk or a turn has been shown, input gives no command. 0 suits a key that is tapped."""
         self.play.reaction_time = seconds
@@ -273,6 +300,10 @@ class App:
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
         """Add a line to the HUD."""
         self._list(self.displays.status, self._guarded("status line", line))
+
+    def _check_plugin(self, name: str) -> None:
+        if name not in self._listed:
+            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
 
     def _own_name(self, name: str, taken: Container[str], mod: str) -> str:
         """The base game may take a name that a mod already uses. The mod's is then "mod:name"."""

@@ -63,13 +63,18 @@ class _Stream(Random):
         return self.normalvariate(mu, sigma)
 
 
-def draw(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
+def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
     """So many different keys, by weight, or all that there are."""
     left, drawn = dict(weights), list[str]()
     while left and len(drawn) < count:
         drawn += rng.choices(list(left), list(left.values()))
         del left[drawn[-1]]
     return drawn
+
+
+def seeded_random(purpose: str) -> Random:
+    """A new generator that starts from the game's seed and this purpose, so it gives the same numbers each time."""
+    return Random(key_for(resource(Seed).text, purpose))
 
 
 def stream(purpose: str) -> Random:

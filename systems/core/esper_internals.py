@@ -1,4 +1,4 @@
-"""What saving and bulk reading need from esper, which has no public way of telling it quickly."""
+"""What the hooks, saving and bulk work need from esper, beyond its public functions."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -6,6 +6,14 @@ from operator import itemgetter
 from typing import Any
 
 import esper
+
+# hooks.py and guards.py wrap these functions. The originals check nothing and tell nobody.
+raw_create_entity = esper.create_entity
+raw_delete_entity = esper.delete_entity
+raw_add_component = esper.add_component
+raw_remove_component = esper.remove_component
+raw_try_remove_component = esper.try_remove_component
+raw_switch_world = esper.switch_world
 
 
 def entities_by_kind() -> Mapping[type, set[int]]:

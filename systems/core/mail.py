@@ -39,7 +39,8 @@ class Mail:
     deliveries: int = 0
     # The window asks for beats to wait while it shows the last one. A new command ends the wait.
     animating: bool = False
-    # Whether the play phases are running at this moment.
+    # Whether a frame is running at this moment, and whether its play phases are.
+    in_frame: bool = False
     playing: bool = False
     # Whether this frame's input came too early, so that the commands which it leads to are dropped.
     ignoring_input: bool = False
@@ -92,6 +93,16 @@ def inbox(*kinds: type[T]) -> list[T]:
         if isinstance(message, kinds):
             found.append(message)
     return found
+
+
+def is_settled() -> bool:
+    """Whether the game stands between two commands, with no event or beat under way."""
+    return resource(Mail).settled
+
+
+def hold_beats() -> None:
+    """Makes the next beat wait for one more frame. A view system calls this while it is still showing the last one."""
+    resource(Mail).animating = True
 
 
 class DeliverySystem(esper.Processor):

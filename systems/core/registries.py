@@ -13,7 +13,7 @@ from components.ui.widgets import Panel, Widget
 from systems.core.resources import resource
 
 if TYPE_CHECKING:
-    from systems.generation.land import Land
+    from systems.terrain.land import Land
 
 
 @dataclass(frozen=True)

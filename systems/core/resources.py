@@ -1,7 +1,5 @@
 """A resource is a component of which a game has one. They all sit on the world's first entity."""
 
-from collections.abc import Callable, Hashable
-from functools import wraps
 from typing import TypeVar
 
 import esper
@@ -10,7 +8,6 @@ from components.rules import Rules
 
 RESOURCES = 1
 T = TypeVar("T")
-Key = TypeVar("Key", bound=Hashable)
 
 
 def resource(kind: type[T]) -> T:
@@ -41,17 +38,3 @@ def remove_resource(kind: type) -> None:
 def rules() -> Rules:
     """The rules in force. Ask each time: a reload replaces them."""
     return resource(Rules)
-
-
-def once_per_rules(answer: Callable[[Key], T]) -> Callable[[Key], T]:
-    """Remembers what follows from the rules alone, for as long as they are in force."""
-
-    @wraps(answer)
-    def remembered(key: Key) -> T:
-        answers = rules().answers
-        if (answer, key) not in answers:
-            answers[answer, key] = answer(key)
-        found: T = answers[answer, key]
-        return found
-
-    return remembered

@@ -1,58 +1,131 @@
-"""A tile is an entity with HexPos, Terrain and Sprite. These functions find, make and change tiles."""
+"""The index from hex to tile, and all that follows when a tile comes, changes or goes."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-import esper
-
-from components import HexPos, River, Road, Site, Sprite, States, Terrain, TerrainChanged, TileGrown
-from components.messages import TileRemoved, TilesWanted, TracesChanged
-from components.rules import TerrainRule
-from components.world.cell import NOTHING, Cell
-from components.world.tile_parts import TRACES, Changed, Reverts
-from components.world.world_state import DrawnMap, Fog
-from systems.core.esper_internals import parts_of
+from components import Coat, HexPos, River, Road, Rules, Site, States
+from components.errors import UserError
+from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
+from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
+from components.world.features import TRACES, Changed, Reverts
+from systems.core.cache import Cache, cached
+from systems.core.esper_internals import parts_of, raw_add_component, raw_try_remove_component
 from systems.core.mail import emit
-from systems.core.registries import PlayRules
-from systems.core.resources import RESOURCES, has_resource, resource, rules
+from systems.core.resources import resource, rules
+
+# A change to one of these components changes how a tile looks.
+LOOKS = (Sprite, Site, River, Road, Coat)
+_REDRAW = Redraw()
 
 
-@dataclass
 class Tiles:
-    """The one index from hex to tile, and the values that tiles of one terrain share."""
+    """A resource. `at` gives the tile entity on each hex: read it, and leave the writing to the hooks."""
 
-    at: dict[HexPos, int] = field(default_factory=dict)
-    # Each tile's Terrain again, in the same order. A save copies it far sooner than it could ask the entities.
-    terrains: dict[HexPos, Terrain] = field(default_factory=dict)
-    shared: dict[str, tuple[Terrain, Sprite]] = field(default_factory=dict)
-    # The hexes that have changed since the land's arrays last caught up, once there are any arrays.
-    stale: set[HexPos] | None = None
+    def __init__(self) -> None:
+        self.at: dict[HexPos, int] = {}
+        # A save copies this second index far sooner than it could ask each entity for its Terrain.
+        self.terrains: dict[HexPos, Terrain] = {}
+        self.with_own_sprite: set[int] = set()
+        # Once the land has been read as arrays, this holds the hexes that have changed since.
+        self.stale: set[HexPos] | None = None
+        self.has_window = False
 
-    def touch(self, pos: HexPos) -> None:
+    def check_new(self, pos: HexPos, terrain: Terrain) -> None:
+        """Raises if there can be no such tile, while nothing has been changed yet."""
+        if pos in self.at:
+            raise UserError(f"{pos} has a tile already. Give that one another Terrain, or delete it first.")
+        default_sprite(terrain.id)
+
+    def add(self, tile: int) -> None:
+        """An entity has come to have both a HexPos and a Terrain."""
+        parts = parts_of(tile)
+        pos = parts[HexPos]
+        self.at[pos] = tile
+        self.terrains[pos] = parts[Terrain]
+        self.set_sprite(tile, parts.get(Sprite))
+        emit(TileGrown(pos))
+
+    def remove(self, tile: int) -> None:
+        """A tile is about to be deleted, or to lose its HexPos or its Terrain."""
+        parts = parts_of(tile)
+        pos = parts[HexPos]
+        del self.at[pos]
+        del self.terrains[pos]
+        self.with_own_sprite.discard(tile)
+        self._touch(tile, pos)
+        for tag in VIEW_TAGS:
+            raw_try_remove_component(tile, tag)
+        emit(TileRemoved(pos, tuple(parts.values())))
+
+    def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
+        """With None, the tile gets its terrain's default Sprite."""
+        parts = parts_of(tile)
+        default = default_sprite(parts[Terrain].id)
+        if sprite is None or sprite == default:
+            self.with_own_sprite.discard(tile)
+            raw_add_component(tile, default)
+        else:
+            self.with_own_sprite.add(tile)
+            raw_add_component(tile, sprite)
+        self._touch(tile, parts[HexPos])
+
+    def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
+        """A tile that changes gets the new terrain's Sprite, and forgets what a `lasts` would have brought back."""
+        sprite = default_sprite(terrain.id)
+        kept_traces = {}
+        for tile in tiles:
+            parts = parts_of(tile)
+            pos = parts[HexPos]
+            old = parts[Terrain].id
+            if old == terrain.id:
+                continue
+            if tile in self.with_own_sprite:
+                self.set_look(tile, Sprite, None)
+            self.terrains[pos] = terrain
+            raw_add_component(tile, terrain)
+            raw_add_component(tile, sprite)
+            self._touch(tile, pos)
+            emit(TerrainChanged(pos, old, terrain.id, by_growth))
+            if Changed in parts or Reverts in parts:
+                kept_traces[pos] = (parts[States],) if States in parts else ()
+        self.set_traces(kept_traces)
+
+    def set_look(self, tile: int, kind: type, component: object | None) -> None:
+        """Gives a tile one of the LOOKS. With None, the tile loses its component of that kind."""
+        parts = parts_of(tile)
+        if parts.get(kind) == component:
+            return
+        pos = parts[HexPos]
+        emit(LookChanged((pos,), (tuple(parts.values()),)))
+        if kind is Sprite:
+            self.set_sprite(tile, component if isinstance(component, Sprite) else None)
+        elif component is None:
+            raw_try_remove_component(tile, kind)
+        else:
+            raw_add_component(tile, component, kind)
+        self._touch(tile, pos)
+
+    def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
+        """Gives each tile these States, Reverts and Changed, and no others."""
+        before = []
+        for pos, new in traces.items():
+            tile = self.at[pos]
+            old = traces_of(tile)
+            before.append(old)
+            for part in old:
+                raw_try_remove_component(tile, type(part))
+            for part in new:
+                raw_add_component(tile, part)
+            self._touch(tile, pos)
+        if traces:
+            emit(TracesChanged(tuple(traces), tuple(before)))
+
+    def _touch(self, tile: int, pos: HexPos) -> None:
+        """Marks as out of date all that was worked out from a tile."""
+        resource(Cache).invalidate(Tiles)
         if self.stale is not None:
             self.stale.add(pos)
-
-    def values_for(self, terrain: str) -> tuple[Terrain, Sprite]:
-        if terrain not in self.shared:
-            rule = rules().terrain[terrain]
-            props, overhang = (
-                (tuple(rule.props), tuple(rule.rare_props)),
-                rule.overhang.sides if rule.overhang else None,
-            )
-            relief = rule.level, rule.blocks_sight or rule.level > 0
-            sprite = Sprite(rule.color, *props, rule.picture, rule.shore, tuple(rule.pictures), overhang, *relief)
-            self.shared[terrain] = Terrain(terrain), sprite
-        return self.shared[terrain]
-
-
-@dataclass(frozen=True)
-class Ungrown:
-    """Says what would grow on a hex. The generation plugin provides it."""
-
-    terrain_at: Callable[[HexPos], str]
-    cell_at: Callable[[HexPos], Cell]
+        if self.has_window:
+            raw_add_component(tile, _REDRAW)
 
 
 def tile_at(pos: HexPos) -> int | None:
@@ -66,154 +139,28 @@ def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
     return {near: tiles[near] for near in pos.neighbors() if near in tiles}
 
 
-def is_known(pos: HexPos) -> bool:
-    """Whether the player can see a tile there, in view or remembered."""
-    return pos in resource(Tiles).at and ((fog := parts_of(RESOURCES).get(Fog)) is None or pos in fog.known)
-
-
-def in_world(pos: HexPos) -> bool:
-    """False beyond a finite world, and beyond a drawn map if the rules put nothing there. Every tile is in it."""
-    now = rules()
-    grows = now.world.holds(*pos) and (now.generation.beyond_map == "endless" or not has_resource(DrawnMap))
-    return grows or pos in resource(Tiles).at
-
-
-def terrain_at(pos: HexPos) -> str:
-    """The id of a tile's terrain or, where none has grown, of what would grow. Beyond a finite world, it is ""."""
-    tile = tile_at(pos)
-    if tile is None:
-        return resource(Ungrown).terrain_at(pos)
-    return esper.component_for_entity(tile, Terrain).id
-
-
-def grown_terrain_at(pos: HexPos) -> str | None:
-    return None if tile_at(pos) is None else terrain_at(pos)
-
-
-def terrain_rule_at(pos: HexPos) -> TerrainRule:
-    """Beyond a finite world, it is one that is impassable and has no tags."""
-    return rules().terrain[terrain] if (terrain := terrain_at(pos)) else rules().no_terrain
-
-
-def cell_at(pos: HexPos) -> Cell:
-    """A tile as it stands or, where none has grown, as it would."""
-    tiles = resource(Tiles)
-    if tile := tiles.at.get(pos):
-        parts = parts_of(tile)
-        return cell_of(parts[Terrain].id, parts, grown=True)
-    return resource(Ungrown).cell_at(pos) if in_world(pos) else NOTHING
-
-
-def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
-    site, road, states, reverts = parts.get(Site), parts.get(Road), parts.get(States), parts.get(Reverts)
-    if not (site or road or states or reverts):
-        return _plain_cell(terrain, River in parts, grown)
-    return Cell(
-        terrain,
-        site.id if site else "",
-        River in parts,
-        road.id if road else "",
-        states.ids if states else (),
-        states.timers if states else (),
-        reverts.steps if reverts else (),
-        grown,
-    )
-
-
-@lru_cache(maxsize=1024)
-def _plain_cell(terrain: str, river: bool, grown: bool) -> Cell:
-    """Searches ask about these thousands of times, and finding one is far quicker than making one."""
-    return Cell(terrain, river=river, grown=grown)
-
-
-def words_at(pos: HexPos) -> set[str]:
-    """What a test of a place finds on a hex, grown or not."""
-    return cell_at(pos).words(rules())
-
-
-def move_cost_at(pos: HexPos) -> float | None:
-    """What entering a hex costs, after every plugin has had its say. None if it is impassable."""
-    return adjusted_cost(pos, cell_at(pos).cost(rules()))
-
-
-def adjusted_cost(pos: HexPos, cost: float | None) -> float | None:
-    for adjust in resource(PlayRules).costs:
-        if cost is not None:
-            cost = adjust(pos, cost)
-    return None if cost is None else max(1, cost)
-
-
-def request_tiles(hexes: Iterable[HexPos]) -> None:
-    """Have the endless world grow on those of these hexes that are bare. `TileGrown` follows."""
-    tiles = resource(Tiles).at
-    if bare := sorted({pos for pos in hexes if pos not in tiles and in_world(pos)}):
-        emit(TilesWanted(tuple(bare)))
-
-
-def add_tile(pos: HexPos, terrain: str, *components: object) -> int:
-    """Make a tile of a given terrain on a bare hex."""
-    tiles = resource(Tiles)
-    if pos in tiles.at:
-        raise ValueError(f"{pos} has a tile already: change it with set_terrain")
-    tiles.terrains[pos], sprite = tiles.values_for(terrain)
-    tiles.at[pos] = tile = esper.create_entity(pos, tiles.terrains[pos], sprite, *components)
-    tiles.touch(pos)
-    emit(TileGrown(pos))
-    return tile
-
-
-def remove_tile(pos: HexPos) -> None:
-    """Take a tile away, with all that hangs on it."""
-    if tile := resource(Tiles).at.pop(pos, None):
-        del resource(Tiles).terrains[pos]
-        esper.delete_entity(tile, immediate=True)
-        resource(Tiles).touch(pos)
-        emit(TileRemoved(pos))
-
-
-def set_terrain(pos: HexPos, terrain: str, *, by_growth: bool = False) -> None:
-    """Change a tile's terrain. Its picture, sight and routes follow from the `TerrainChanged` event."""
-    set_terrains([pos], terrain, by_growth=by_growth)
-
-
-def set_terrains(hexes: Iterable[HexPos], terrain: str, *, by_growth: bool = False) -> None:
-    """Give many tiles one terrain. Those that change forget what a `lasts` would have brought back."""
-    tiles = resource(Tiles)
-    new, sprite = tiles.values_for(terrain)
-    traced = {}
-    for pos in each_hex(hexes):
-        if (tile := tiles.at.get(pos)) is None:
-            raise ValueError(f"{pos} has no tile: make one with add_tile or request_tiles")
-        if (old := tiles.terrains[pos].id) != terrain:
-            tiles.terrains[pos] = new
-            esper.add_component(tile, new)
-            esper.add_component(tile, sprite)
-            tiles.touch(pos)
-            emit(TerrainChanged(pos, old, terrain, by_growth))
-            if Changed in (parts := parts_of(tile)) or Reverts in parts:
-                traced[pos] = (parts[States],) if States in parts else ()
-    set_traces(traced)
-
-
-def each_hex(hexes: Iterable[HexPos]) -> Iterable[HexPos]:
-    if isinstance(hexes, HexPos) or hasattr(hexes, "dtype"):
-        raise TypeError("This takes a list of hexes: write [pos] for one hex, or land.hexes(mask) for a mask")
-    return hexes
-
-
 def traces_of(tile: int) -> tuple[object, ...]:
+    """The States, Reverts and Changed that the land's changes have left on a tile."""
     return tuple(filter(None, map(parts_of(tile).get, TRACES)))
 
 
-def set_traces(traces: Mapping[HexPos, tuple[object, ...]]) -> None:
-    """Give each tile these States, Reverts and Changed, and no others."""
-    tiles, before = resource(Tiles), []
-    for pos, new in traces.items():
-        before.append(old := traces_of(tile := tiles.at[pos]))
-        for part in old:
-            esper.remove_component(tile, type(part))
-        for part in new:
-            esper.add_component(tile, part)
-        tiles.touch(pos)
-    if traces:
-        emit(TracesChanged(tuple(traces), tuple(before)))
+@cached(Rules)
+def shared_terrain(terrain: str) -> Terrain:
+    """One object for all the tiles of a terrain, which saves memory."""
+    return Terrain(terrain)
+
+
+@cached(Rules)
+def default_sprite(terrain: str) -> Sprite:
+    rule = rules().terrain[terrain]
+    return Sprite(
+        color=rule.color,
+        props=tuple(rule.props),
+        rare_props=tuple(rule.rare_props),
+        picture=rule.picture,
+        shore=rule.shore,
+        pictures=tuple(rule.pictures),
+        overhang=rule.overhang.sides if rule.overhang else None,
+        height=rule.level,
+        stands_out=rule.blocks_sight or rule.level > 0,
+    )

@@ -1,33 +1,26 @@
 """Which change last fired on the hovered tile, and what each will do there."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import esper
 
-from components import HexPos, Hover, Label, Panel, Turn
+from components import HexPos, Hover, Label, Landmarks, Panel, Rules, Turn
 from components.ui.widgets import facts
-from components.world.tile_parts import Changed, Reverts
-from systems import resource, tile_at
+from components.world.features import Changed, Reverts
+from systems import Tiles, cached, resource, tile_at
+from systems.debug.change_reasons import verdicts
 from systems.debug.diagrams import diagram_panel, showing
-from systems.land.change_reasons import verdicts
-from systems.land.tile_board import board
 
 _MOST_ROWS = 10
 _WIDTH = 340
 
 
-class ChangePanel:
-    """Works a tile out once for as long as the pointer rests on it and the land stays as it is."""
-
-    def __init__(self) -> None:
-        self._kept = lru_cache(maxsize=1)(lambda pos, *basis: _panel(pos))
-
-    def panel(self) -> Panel | None:
-        pos = resource(Hover).tile
-        return self._kept(pos, board(), board().version, resource(Turn)) if pos and showing("explain") else None
+def panel() -> Panel | None:
+    pos = resource(Hover).tile
+    return _panel(pos) if pos and showing("explain") else None
 
 
+@cached(Rules, Tiles, Turn, Landmarks, max_size=1)
 def _panel(pos: HexPos) -> Panel | None:
     by_verdict: dict[str, list[str]] = {}
     for name, verdict in verdicts(pos):

@@ -1,6 +1,5 @@
 from systems import App
-from systems.debug import diagrams, explanation, inspector
-from systems.debug.change_panel import ChangePanel
+from systems.debug import change_panel, diagrams, explanation, inspector
 from systems.debug.diagrams import DiagramSystem
 from systems.debug.inspector import PlaybackSystem
 
@@ -16,10 +15,9 @@ def build(app: App) -> None:
     app.add_overlay(diagrams.picking_shapes)
     app.add_panel(diagrams.picking_panel)
     app.bind_key("explain", "X", "Why a tile is as it is")
-    explainer = explanation.Explainer()
-    app.add_overlay(explainer.shapes)
-    app.add_panel(explainer.panel)
-    app.add_panel(ChangePanel().panel)
+    app.add_overlay(explanation.shapes)
+    app.add_panel(explanation.panel)
+    app.add_panel(change_panel.panel)
     app.bind_key("inspector", "F4", "Inspector", always=True)
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)

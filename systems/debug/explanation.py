@@ -1,56 +1,28 @@
 """The hovered tile's climate, its parent, the candidates, and what ruled out the rest."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import esper
 
-from components import Fog, HexPos
+from components import Fog, HexPos, Rules
 from components.grid import Layout
 from components.ui.looks import Line
 from components.ui.view_state import Hover
 from components.ui.widgets import Grid, Label, Panel, Swatch, facts, row
-from components.world.editing import Journal
-from components.world.tile_parts import Birth, Wild
-from systems import has_resource, is_known, resource, terrain_at, tile_at, try_resource
-from systems.core.tiles import in_world
+from components.world.features import Birth, Wild
+from components.world.world_state import Journal
+from systems import Tiles, cached, has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.debug.diagrams import diagram_panel, showing
 from systems.generation.endless import EndlessWorld
 from systems.generation.journal import birth_at
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
+from systems.terrain.queries import in_world
 
 _MOST_LISTED = 8
 _WIDTH = 440
 _NO_PARENT = Birth((None,) * 6, None)
-
-
-class Explainer:
-    """Works a tile out once for as long as the pointer rests on it."""
-
-    def __init__(self) -> None:
-        self._explained = lru_cache(maxsize=1)(_explain)
-
-    def shapes(self) -> Iterator[Line]:
-        pos = resource(Hover).tile
-        if showing("explain") and pos and (birth := self._about(pos).birth) and birth.parent_side is not None:
-            start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
-            yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
-            yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
-
-    def panel(self) -> Panel | None:
-        if not showing("explain"):
-            return None
-        pos = resource(Hover).tile
-        if pos is None:
-            return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_WIDTH)
-        return self._about(pos).panel
-
-    def _about(self, pos: HexPos) -> "Explanation":
-        journal, wild = try_resource(Journal), esper.has_component(tile_at(pos) or 0, Wild)
-        in_mist = has_resource(Fog) and any(in_world(near) and not is_known(near) for near in pos.neighbors())
-        return self._explained(resource(EndlessWorld), pos, terrain_at(pos), wild, in_mist, journal and journal.steps)
 
 
 class Explanation(NamedTuple):
@@ -58,8 +30,34 @@ class Explanation(NamedTuple):
     panel: Panel
 
 
-def _explain(world: EndlessWorld, pos: HexPos, terrain: str, wild: bool, in_mist: bool, steps: object) -> Explanation:
-    """The sandbox's Journal has a tile's birth, as of so many `steps`. In the endless world it can be worked out."""
+def shapes() -> Iterator[Line]:
+    pos = resource(Hover).tile
+    if showing("explain") and pos and (birth := _about(pos).birth) and birth.parent_side is not None:
+        start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
+        yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
+        yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
+
+
+def panel() -> Panel | None:
+    if not showing("explain"):
+        return None
+    pos = resource(Hover).tile
+    if pos is None:
+        return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_WIDTH)
+    return _about(pos).panel
+
+
+def _about(pos: HexPos) -> Explanation:
+    wild = esper.has_component(tile_at(pos) or 0, Wild)
+    in_mist = has_resource(Fog) and any(in_world(near) and not is_known(near) for near in pos.neighbors())
+    return _explain(pos, wild, in_mist)
+
+
+@cached(Rules, Tiles, max_size=1)
+def _explain(pos: HexPos, wild: bool, in_mist: bool) -> Explanation:
+    """The sandbox's Journal has a tile's birth. In the endless world it can be worked out."""
+    world = resource(EndlessWorld)
+    terrain = terrain_at(pos)
     if in_mist:
         # The parent, the odds and the bans would each give a neighbour away.
         climate = reasons_for(world, pos, _NO_PARENT).climate

@@ -5,9 +5,8 @@ import esper
 from components import HexPos, Site
 from components.actors import ApplyEffects, Kind, Traits
 from components.expedition import BeaconRule, BoonRule, Happened, SiteKeys, TakeBoon
-from systems import emit, inbox, is_known, rules, stream
+from systems import draw_weighted, emit, inbox, is_known, rules, stream
 from systems.actors import describe
-from systems.core.chance import draw
 from systems.expedition.beacons import villages
 from systems.expedition.party import refuses, stores, the_party
 from systems.expedition.veins import is_blighted
@@ -42,7 +41,7 @@ def draw_boons(count: int) -> list[str]:
     promised = [village.boon for village in villages().values() if village.fate == "threatened"]
     taken = {*boons(), *stores().boons, *promised}
     weights = {key: rule.weight for key, rule in rules().entries(BoonRule).items() if rule.weight and key not in taken}
-    return draw(stream("boons"), weights, count)
+    return draw_weighted(stream("boons"), weights, count)
 
 
 def offer_boons() -> None:

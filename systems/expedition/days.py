@@ -2,15 +2,12 @@
 
 import esper
 
-from components import Checkpoint, TurnEnded
+from components import Checkpoint, Daylight, Document, Rules, TurnEnded
 from components.expedition import DayRule, EndDay, Happened, Morning, Today
 from components.expedition.events import SetOut
-from components.rules import Document, Rules
-from components.world.world_state import Daylight
-from systems import emit, inbox, resource, rules, set_resource, stream
-from systems.actors import end_turn, refill
+from systems import emit, end_turn, inbox, is_during, resource, rules, set_resource, stream
+from systems.actors import refill
 from systems.expedition.party import party_mover, party_stat, refuses, the_party
-from systems.land.changes import in_period
 
 
 class DaySystem(esper.Processor):
@@ -44,7 +41,7 @@ def refresh_party() -> None:
 def is_night(days_on: int = 0) -> bool:
     """Whether it is one of the dark days."""
     day = resource(Today).day + days_on
-    return day > 0 and in_period(rules(), ["night"], day)
+    return day > 0 and is_during("night", turn=day)
 
 
 def day_and_night(rules: Rules) -> Document:

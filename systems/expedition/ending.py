@@ -2,12 +2,11 @@
 
 import esper
 
-from components import Checkpoint, Ending, Fog
+from components import Caption, Checkpoint, Ending, Fog
 from components.actors import Died, EffectsReported, Revived
 from components.expedition import Encounter, Happened, RunEnded, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.tables import ScoreRule
-from components.world.world_state import Caption
 from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, try_resource
 from systems.actors import kind_name, standing
 from systems.expedition.beacons import beacons, beacons_lit, villages

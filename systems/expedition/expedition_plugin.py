@@ -91,6 +91,7 @@ MODIFIERS: dict[str, Callable[[int, HexPos, float], float]] = {
 
 
 def build(app: App) -> None:
+    app.require_plugins("actors", "land")
     app.declare(events, run_state)
     for name, table in TABLES.items():
         app.add_table(name, table)
@@ -108,7 +109,7 @@ def build(app: App) -> None:
     upgrade_steps.build(app)
     view_plugin.build(app)
     if app.mode in ("expedition", "title"):
-        app.play.turn_word = "day"
+        app.set_turn_word("day")
     if app.mode != "expedition":
         return
     # A monster that could slip out of view would make the forecast a guess.

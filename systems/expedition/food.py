@@ -5,9 +5,8 @@ import esper
 from components import HexPos
 from components.expedition import Camp, Camped, DayRule, Happened
 from components.expedition.run_state import Foraged
-from systems import emit, inbox, rules, tile_at
-from systems.actors import end_turn, heal, hurt, in_stage
-from systems.core.tiles import cell_at
+from systems import cell_at, emit, end_turn, in_stage, inbox, rules, tile_at
+from systems.actors import heal, hurt
 from systems.expedition.ground import ground_of
 from systems.expedition.party import day_is_fresh, here, party_stat, refuses, stores, the_party
 from systems.expedition.veins import is_blighted

@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 import esper
 
-from components import HexPos
+from components import Cell, HexPos, Rules
 from components.actors import MemberOf
 from components.expedition import DayRule, FightRule, Guardian, Monster
 from components.expedition.tables import GroundRule
-from components.world.cell import Cell
-from systems import rules
+from systems import cached, cell_at, rules
 from systems.actors import stat
-from systems.core.resources import once_per_rules
-from systems.core.tiles import cell_at
 from systems.expedition.days import is_night
 from systems.expedition.party import difficulty, the_party
 
@@ -37,7 +34,7 @@ def ground_of(cell: Cell) -> GroundValues:
     return _ground_of(cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell)
 
 
-@once_per_rules
+@cached(Rules)
 def _ground_of(cell: Cell) -> GroundValues:
     rule, words = rules().table(GroundRule), cell.words(rules())
 

@@ -11,7 +11,7 @@ from components.expedition import LegRule, ShapingRule, Vein
 from components.expedition.run_state import BLIGHTED
 from components.grid import DIRECTIONS
 from systems import in_world, rules
-from systems.actors.situation import LandView
+from systems.actors import LandView
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.party import difficulty
 from systems.expedition.travel import Travel, travel_from

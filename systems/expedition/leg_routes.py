@@ -10,14 +10,24 @@ from components import HexPos, Home, Landmarks, UserError
 from components.actors import Mover
 from components.expedition import BeaconRule, BoonRule, Happened, ItemRule
 from components.expedition.run_state import PLANTED
-from systems import emit, move_cost_at, open_land, resource, rules, set_resource, set_state, site_at, tile_at
+from systems import (
+    Tiles,
+    emit,
+    grow_tile,
+    move_cost_at,
+    open_land,
+    resource,
+    rules,
+    set_resource,
+    set_state,
+    site_at,
+    tile_at,
+)
 from systems.actors import StepCost, perks_of
-from systems.core.tiles import Tiles
 from systems.expedition.days import usual_movement
 from systems.expedition.leg_layout import beacon_places
 from systems.expedition.party import gear, here, the_party
 from systems.expedition.travel import Step, Travel, travel_from
-from systems.generation.generation_system import grow_tile
 
 _MAX_GIVEN_BEACONS = 12
 _MAX_GIVEN_DISTANCE = 300

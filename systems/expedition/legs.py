@@ -5,7 +5,20 @@ from random import Random
 
 import esper
 
-from components import Checkpoint, Ending, HexPos, LookChanged, Marker, RulesChanged, Seed, Site, TerrainChanged
+from components import (
+    Cell,
+    Checkpoint,
+    DrawnMap,
+    Ending,
+    HexPos,
+    Marker,
+    RulesChanged,
+    Seed,
+    Site,
+    TerrainChanged,
+    TracesChanged,
+    Turn,
+)
 from components.actors import Moved
 from components.expedition import (
     Beacon,
@@ -24,14 +37,22 @@ from components.expedition import (
 )
 from components.expedition.events import BeginLeg
 from components.expedition.run_state import BLIGHTED, PLANTED, Wayside
-from components.messages import TracesChanged
-from components.world.cell import Cell
-from components.world.world_state import DrawnMap
-from systems import emit, has_resource, in_world, inbox, resource, rules, set_state, set_terrain, tile_at
+from systems import (
+    cell_at,
+    emit,
+    grow_tile,
+    has_resource,
+    in_world,
+    inbox,
+    resource,
+    rules,
+    seeded_random,
+    set_state,
+    set_terrain,
+    site_name,
+    tile_at,
+)
 from systems.actors import actors_at, heal, reveal, revive
-from systems.actors.turns import turn_is_ending
-from systems.core.chance import key_for
-from systems.core.tiles import cell_at
 from systems.expedition.beacons import beacon_at, beacons_lit, landmark_hexes, next_beacon, villages
 from systems.expedition.boons import draw_boons, give_boon, offer_boons, reward_sites
 from systems.expedition.days import refresh_party
@@ -44,9 +65,6 @@ from systems.expedition.seeds.hand import deal_seeds
 from systems.expedition.sites import is_scenery
 from systems.expedition.spawning import guardian_for, spawn_group, spawn_monster
 from systems.expedition.veins import NIGHT, blight, days_until_blight, entry_time, place_vein, wither_veins
-from systems.generation.generation_system import grow_tile
-from systems.generation.naming import name_for
-from systems.land.change_outcomes import candidates
 
 # A leg shows the land within so many hexes of the way, and within one of each line.
 _REVEALED = 4
@@ -59,7 +77,7 @@ _OWN_GROUND = 2
 
 
 class LegSystem(esper.Processor):
-    """Reads BeginLeg and RulesChanged. Writes a leg's entities and land, LookChanged, LegBegan and Checkpoint.
+    """Reads BeginLeg and RulesChanged. Writes a leg's entities and land, LegBegan and Checkpoint.
 
     Writes RunEnded if a small world has no room for another leg.
     """
@@ -85,7 +103,7 @@ class BeaconSystem(esper.Processor):
         pos = next_beacon()
         beacon = pos and beacon_at(pos)
         # A party that is thrown onto the beacon lights it in the morning, so that the night stays as it was forecast.
-        if not beacon or pos != here() or has_resource(Ending) or turn_is_ending():
+        if not beacon or pos != here() or has_resource(Ending) or resource(Turn).is_ending:
             return
         if rite_is_met(pos, beacon):
             light_beacon(pos, beacon)
@@ -132,7 +150,7 @@ def light_beacon(pos: HexPos, beacon: Beacon) -> None:
 
 def _begin_leg(days: int | None) -> None:
     number = beacons_lit()
-    rng = Random(key_for(resource(Seed).text, f"leg {number}"))
+    rng = seeded_random(f"leg {number}")
     given = next_beacon()
     found = (find_way_to(given), [given]) if given else find_beacon_places(rng)
     if found is None and number == 0:
@@ -195,7 +213,7 @@ def _post_guardian(leg: Leg, rng: Random) -> None:
     rng.shuffle(around)
     for place, pos in enumerate(around):
         names = rule.surrounds if place < _OWN_GROUND else rule.arena
-        terrains = [terrain for terrain in candidates(rules(), names) if not _is_easier(terrain, pos)]
+        terrains = [terrain for terrain in rules().outcome_terrains(names) if not _is_easier(terrain, pos)]
         if terrains:
             set_terrain(pos, terrains[0])
         if terrains and not rules().terrain[terrains[0]].passable:
@@ -228,7 +246,7 @@ def _unused_name(site: str, pos: HexPos) -> str:
     used = {village.name for village in villages().values()}
     used.update(other.name for _, (at, other) in esper.get_components(HexPos, Site) if at.distance(pos) <= _NAME_RANGE)
     places = (pos + HexPos(_NAME_RANGE * tries, 0) for tries in range(1, _NAMES_TRIED + 1))
-    names = [name_for(resource(Seed).text, rules(), site, place) for place in places]
+    names = [site_name(resource(Seed).text, rules(), site, place) for place in places]
     return next((name for name in names if name not in used), names[0])
 
 
@@ -244,7 +262,6 @@ def _choose_events(leg: Leg, rng: Random, may_shape: bool) -> None:
         pos = rng.choice(vacant)
         name = _unused_name(rule.event_site, pos)
         esper.add_component(tile_at(pos) or 0, Site(rule.event_site, name))
-        emit(LookChanged((pos,)))
         sites = [pos]
     for pos in rng.sample(sites, min(len(sites), rule.events)):
         esper.add_component(tile_at(pos) or 0, Wayside())

@@ -23,8 +23,9 @@ from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
 from components.expedition.tables import Bonus, ItemId, SeedId
 from components.rules import name_in
-from systems import emit, is_known, rules, site_at, stream, try_resource
+from systems import draw_weighted, emit, end_turn, is_known, rules, site_at, stream, try_resource
 from systems.actors import (
+    LIFE_WORTH,
     ConditionEffect,
     CureEffect,
     HealthEffect,
@@ -32,15 +33,12 @@ from systems.actors import (
     PushEffect,
     RetreatEffect,
     WoundEffect,
-    end_turn,
     health_worth,
     reveal,
     revive,
     signed,
     standing,
 )
-from systems.actors.applying import LIFE_WORTH
-from systems.core.chance import draw
 from systems.expedition.beacons import next_beacon
 from systems.expedition.options import item_in, visit_at
 from systems.expedition.party import gain_focus, gear, here, heroes, most_focus, stores
@@ -48,7 +46,7 @@ from systems.expedition.seeds.hand import can_grow, deck, give_seed
 from systems.expedition.spawning import native_kind, spawn_monster
 from systems.expedition.veins import advance_veins, is_blighted
 from systems.expedition.words import counted
-from systems.land.land_effects import LandEffect
+from systems.land import LandEffect
 
 # What a bot would pay for each, in coins.
 GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 2.2, 7, 11
@@ -139,7 +137,7 @@ class RandomSeedEffect(PartyEffect):
     seeds: int = Field(0, ge=0, le=3, description="So many seeds, of random kinds.")
 
     def apply(self, target: int) -> None:
-        for seed in draw(stream("seeds"), deck(), self.seeds):
+        for seed in draw_weighted(stream("seeds"), deck(), self.seeds):
             give_seed(seed)
             emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
 

@@ -1,15 +1,11 @@
 """Rites: what a beacon asks of its place before it can be lit. The base game has none, but a mod may."""
 
-from components import HexPos
+from components import Cells, HexPos
 from components.expedition import Beacon, Happened, RiteRule, SeedRule
-from components.world.cell import Cells
-from systems import emit, rules, stream, suits_at
-from systems.core.chance import draw
-from systems.core.tiles import cell_at
+from systems import cell_at, describe_place, draw_weighted, emit, rules, stream, suits_at
 from systems.expedition.beacons import beacons
 from systems.expedition.party import stores
 from systems.expedition.seeds.hand import can_grow, give_seed, sown, spares
-from systems.generation.places import in_words
 
 
 def choose_rite(pos: HexPos) -> str | None:
@@ -18,7 +14,7 @@ def choose_rite(pos: HexPos) -> str | None:
     fair = {key: rite.weight for key, rite in rites.items() if rite.weight and _is_fair(rite, pos)}
     used = {beacon.rite for _, beacon in beacons()}
     unused = {key: weight for key, weight in fair.items() if key not in used}
-    return next(iter(draw(stream("rites"), unused or fair, 1)), None)
+    return next(iter(draw_weighted(stream("rites"), unused or fair, 1)), None)
 
 
 def rite_of(beacon: Beacon) -> RiteRule | None:
@@ -35,7 +31,7 @@ def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool
 
 
 def rite_in_words(rite: RiteRule) -> str:
-    return rite.text or ", ".join(in_words(rite))
+    return rite.text or ", ".join(describe_place(rite))
 
 
 def give_rite_seed(beacon: Beacon) -> None:

@@ -1,11 +1,10 @@
 """Arriving at a site, and what comes of a choice there."""
 
 from itertools import islice
-from random import Random
 
 import esper
 
-from components import Coat, Ending, HexPos, LookChanged, Notice, Seed, Site
+from components import Coat, Ending, HexPos, Notice, Site
 from components.actors import ApplyEffects, Effects
 from components.expedition import (
     Chosen,
@@ -20,8 +19,19 @@ from components.expedition import (
 )
 from components.expedition.entries import rouses
 from components.expedition.run_state import Roused, Wayside
-from systems import emit, has_resource, inbox, resource, rules, set_resource, site_at, suits_at, tile_at
-from systems.core.chance import draw, key_for
+from systems import (
+    draw_weighted,
+    emit,
+    has_resource,
+    inbox,
+    resource,
+    rules,
+    seeded_random,
+    set_resource,
+    site_at,
+    suits_at,
+    tile_at,
+)
 from systems.expedition.options import visit_at
 from systems.expedition.party import gear, party_moves, the_party
 from systems.expedition.veins import is_blighted
@@ -31,7 +41,7 @@ _OFFERS = 3
 
 class SiteSystem(esper.Processor):
     """Reads Moved, Chosen, Slain and EncounterEnded.
-    Writes Visited, the Encounter, SiteFound, ApplyEffects, a used site's Coat and LookChanged.
+    Writes Visited, the Encounter, SiteFound, ApplyEffects and a used site's Coat.
     """
 
     def process(self, dt: float) -> None:
@@ -119,15 +129,15 @@ def _events_at(site: str, pos: HexPos) -> dict[str, float]:
 
 def _first_visit(site: str, pos: HexPos) -> Visited | None:
     """Events that this run has not met yet come first."""
-    rng = Random(key_for(resource(Seed).text, f"site {pos.q} {pos.r}"))
+    rng = seeded_random(f"site {pos.q} {pos.r}")
     events = _events_at(site, pos)
     met = {visit.event for _, visit in esper.get_component(Visited)}
     events = {key: weight for key, weight in events.items() if key not in met} or events
     if not events:
         return None
     items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight and key not in gear()}
-    offers = tuple(draw(rng, items, _OFFERS))
-    return Visited(draw(rng, events, 1)[0], offers)
+    offers = tuple(draw_weighted(rng, items, _OFFERS))
+    return Visited(draw_weighted(rng, events, 1)[0], offers)
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:
@@ -135,7 +145,6 @@ def _use_up(pos: HexPos, visit: Visited) -> None:
     tile, site = tile_at(pos), site_at(pos)
     if tile and site and (prop := rules().site[site].own(SiteKeys).used_prop) and not is_blighted(pos):
         esper.add_component(tile, Coat("#808080", 0, (prop,)))
-        emit(LookChanged((pos,)))
 
 
 def grant(effects: Effects) -> None:

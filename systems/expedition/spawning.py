@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import compress, cycle
-from random import Random
 
 import esper
 
@@ -20,21 +19,21 @@ from components.expedition import (
     Visited,
 )
 from systems import (
+    cell_at,
     emit,
     hex_rolls,
+    in_stage,
     inbox,
     read_land,
     resource,
     rules,
+    seeded_random,
     site_at,
     stream,
     suits_at,
     tile_at,
 )
-from systems.actors import in_stage, position_of, spawn
-from systems.actors.roster import is_occupied
-from systems.core.chance import key_for
-from systems.core.tiles import cell_at
+from systems.actors import is_occupied, position_of, spawn
 from systems.expedition.beacons import beacons_lit, landmark_hexes
 from systems.expedition.monsters import monsters
 from systems.expedition.party import difficulty, here, party_state
@@ -92,7 +91,7 @@ def spawn_group(pos: HexPos) -> bool:
 def guardian_for(number: int) -> str | None:
     """The kind that guards a beacon. The order is random, and no kind returns before all have come."""
     kinds = list(rules().table(BeaconRule).guardians)
-    Random(key_for(resource(Seed).text, "guardians")).shuffle(kinds)
+    seeded_random("guardians").shuffle(kinds)
     return kinds[number % len(kinds)] if kinds else None
 
 

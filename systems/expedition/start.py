@@ -4,9 +4,8 @@ from itertools import chain, cycle, islice
 
 import esper
 
-from components import HexPos, Landmarks, Start, UserError
+from components import HexPos, Landmarks, Start, UserError, suggestion
 from components.actors import Explorer, Faction, Inventory, MemberOf, Moved
-from components.errors import suggestion
 from components.expedition import BeaconRule, ClassRule, DifficultyRule, Muster, Party, PartyRule, Stores, Today
 from components.expedition.events import BeginLeg, SetOut
 from components.grid import DIRECTIONS

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from components import Rules
 from components.actors import ActionRule
 from components.expedition import DayRule, FightRule, MonsterRule, PartyRule, SiteKeys
-from components.rules import Rules
 from systems import App
 
 _REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'

@@ -6,22 +6,16 @@ from dataclasses import replace
 
 import esper
 
-from components import HexPos, Marker
+from components import Cell, Document, HexPos, Marker, Rules
 from components.expedition import BlightRule, Happened, RunEnded, Vein, VeinsGrew, VillageLost
 from components.expedition.events import BlightLand
 from components.expedition.run_state import BLIGHTED
-from components.rules import Document, Rules
-from components.world.cell import Cell
-from systems import emit, in_world, inbox, rules, set_state, tile_at
-from systems.actors import in_stage, stat
-from systems.actors.blows import wound
-from systems.actors.situation import LandView
-from systems.core.tiles import cell_at
+from systems import cell_at, emit, grow_tile, in_stage, in_world, inbox, rules, set_state, tile_at
+from systems.actors import LandView, stat, wound
 from systems.expedition.beacons import next_beacon, villages
 from systems.expedition.ground import ground_of
 from systems.expedition.party import here, the_party
 from systems.expedition.words import counted
-from systems.generation.generation_system import grow_tile
 
 # A vein's time is counted in hundredths of a night, so that its sums are exact.
 NIGHT = 100

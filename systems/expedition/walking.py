@@ -6,16 +6,13 @@ from itertools import pairwise, takewhile
 
 import esper
 
-from components import Ending, HexPos, find_path
+from components import Ending, HexPos, Turn, find_path
 from components.actors import Discovered, Moved
 from components.expedition import Encounter, Happened, Morning, ShapingRule, WalkTo
 from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
-from systems import emit, has_resource, in_world, inbox, is_known, rules, terrain_at
-from systems.actors import StepCost, can_enter, end_turn, kind_name, move_to, reveal, step_cost
-from systems.actors.situation import LandView
-from systems.actors.turns import turn_is_ending
-from systems.core.tiles import cell_at
+from systems import cell_at, emit, end_turn, has_resource, in_world, inbox, is_known, resource, rules, terrain_at
+from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, step_cost
 from systems.expedition.beacons import next_beacon
 from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.monsters import known_monsters, monsters
@@ -49,7 +46,7 @@ class MovementSystem(esper.Processor):
         if inbox(NextStep):
             _step(may_wait=False)
         looks_round = bool(party_moves()) or bool(inbox(Morning))
-        if looks_round and not turn_is_ending():
+        if looks_round and not resource(Turn).is_ending:
             reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
         found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
         # The tiles that have just been discovered have yet to grow, so their monsters do not count as known.
@@ -149,7 +146,7 @@ def _set_off(goal: HexPos) -> None:
 
 def _step(may_wait: bool) -> None:
     party = party_state()
-    is_busy = has_resource(Encounter) or has_resource(Ending) or turn_is_ending()
+    is_busy = has_resource(Encounter) or has_resource(Ending) or resource(Turn).is_ending
     if not party.route or is_busy or not _is_open(party.route[0]):
         party.route = ()
         return

@@ -8,35 +8,34 @@ from typing import Self
 
 import esper
 
-from components import Health, HexPos
+from components import Cells, Health, HexPos
 from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Mover, Use
 from components.expedition import FightRule, Fooled
 from components.expedition.run_state import BLIGHTED
-from components.world.cell import Cells
-from systems import rules
+from systems import cell_at, rules
 from systems.actors import (
+    TURN_WORTH,
     ConditionEffect,
     CureEffect,
     HealthEffect,
     MovementEffect,
     PushEffect,
     RetreatEffect,
+    Situation,
     WoundEffect,
     conditions_of,
+    hits_of,
     rule_of,
     stat,
+    taken_by,
 )
-from systems.actors.actions import hits_of
-from systems.actors.applying import TURN_WORTH, taken_by
-from systems.actors.situation import Situation
-from systems.core.tiles import cell_at
 from systems.expedition.beacons import next_beacon
 from systems.expedition.ground import GROUND_STATS, ground_of
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import here, heroes, stores, the_party
 from systems.expedition.party_effects import BlightEffect, FoolEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.veins import advanced, veins
-from systems.land.land_effects import LandEffect
+from systems.land import LandEffect
 
 
 class WhatIf(Situation):

@@ -3,11 +3,9 @@
 from components.actors import ActionRule, Effect, Effects
 from components.expedition import FightRule
 from components.expedition.entries import Perks, SeedRule, rouses
-from systems import rules
-from systems.actors import WoundEffect, describe, stat
-from systems.actors.applying import TURN_WORTH
+from systems import describe_place, rules
+from systems.actors import TURN_WORTH, WoundEffect, describe, stat
 from systems.expedition.party import the_party
-from systems.generation.places import in_words
 
 _PERKS = {
     "sight": "{:+g} sight",
@@ -67,7 +65,7 @@ def about_action(action: str, power: int | None = None) -> str:
     terms += ["from above"] if rule.above else []
     terms += ["in a line"] if rule.charge else []
     terms += ["if left alone"] if rule.idle else []
-    terms += in_words(rule.stands) if rule.stands else []
+    terms += describe_place(rule.stands) if rule.stands else []
     each = rule.each.find(WoundEffect)
     if each and power and not rule.is_rolled:
         results = [counted(each.wounds * power, "wound")]

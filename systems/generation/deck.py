@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from components.rules import Rules
 from systems.core.chance import hex_rolls
-from systems.generation.climate import Ints
+from systems.terrain.block import Ints
 
 
 class Deck:

@@ -9,11 +9,11 @@ from components.rules import Rules
 from components.world.cell import Cell
 from systems.core.registries import Passes
 from systems.generation.growth import Growth
-from systems.generation.land import Land
 from systems.generation.patches import GrownPatches
 from systems.generation.waves import grow_block
+from systems.terrain.block import BLOCK
+from systems.terrain.land import Land
 
-BLOCK = 64
 _BLOCKS_KEPT = 256
 
 

@@ -3,36 +3,28 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from components.rules import Rules
-from systems.generation.climate import Floats
 from systems.generation.deck import Deck
+from systems.terrain.block import Floats, Indices, Mask
+from systems.terrain.land import TerrainPalette
 
-Indices = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 
-
-class Growth:
+class Growth(TerrainPalette):
     """A child keeps its parent's terrain or, by chance, takes a different one that fits, drawn by weight."""
 
     def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.ids = list(rules.terrain)
-        self.index = {terrain: index for index, terrain in enumerate(self.ids)}
+        super().__init__(rules)
         self.fallback = self.index[rules.fallback]
-        # One more index stands for "no tile": it bans nothing, and its children draw by weight.
-        self.none = count = len(self.ids)
+        # The children of the index `none` draw by weight.
+        count = self.none
         self.weight = np.zeros(count + 1, np.float32)
         self.change_chance = np.ones(count + 1, np.float32)
-        self.bans = np.zeros((count + 1, count), bool)
         becomes = np.ones((count + 1, count), np.float32)
-        for index, (terrain, rule) in enumerate(rules.terrain.items()):
+        for index, rule in enumerate(rules.terrain.values()):
             self.weight[index] = rule.weight
             own_chance = rule.change_chance
             self.change_chance[index] = rules.generation.change_chance if own_chance is None else own_chance
-            for other in rules.bans[terrain]:
-                self.bans[index, self.index[other]] = self.bans[self.index[other], index] = True
             for other, factor in rule.becomes.items():
                 becomes[index, self.index[other]] = factor
             becomes[index, index] = 0
@@ -44,12 +36,6 @@ class Growth:
         if self.rules.world.deck and seed not in self._decks:
             self._decks[seed] = Deck(seed, self.rules)
         return self._decks.get(seed)
-
-    def in_climate(self, terrain: str, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
-        holds = np.ones(shape, bool)
-        for name, (low, high) in self.rules.terrain[terrain].where.items():
-            holds &= (climate[name] >= low) & (climate[name] <= high)
-        return holds
 
     def suited(self, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
         """For each hex, which terrains its climate allows: (hexes, terrains)."""
@@ -87,10 +73,6 @@ class Growth:
         """Whether each could keep its parent's terrain."""
         fits: Mask = fitting.take(np.arange(len(parents)) * self.none + parents, mode="clip") & (parents != self.none)
         return fits
-
-    def matching(self, names: list[str]) -> Mask:
-        """For each index, whether its id or one of its tags is among `names`."""
-        return np.array([*(rule.matches(key, names) for key, rule in self.rules.terrain.items()), False])
 
     def indices(self, sides: Sequence[Sequence[str | None]]) -> Indices:
         """Ids by hex and side, as indices by side and hex. A retired terrain counts as no tile."""

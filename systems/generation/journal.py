@@ -1,31 +1,36 @@
 """Writes down growth by hand, and grows it again."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from components import HexPos, Terrain
+from components import Growing, HexPos, SpawnPoint, Terrain
 from components.grid import DIRECTIONS
-from components.world.editing import Journal
-from components.world.tile_parts import Birth, Wild
-from systems import resource
+from components.world.features import Birth, Wild
+from components.world.world_state import Journal
+from systems import resource, try_resource
 from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
-from systems.generation.sprouting import Soil, Sprouted
+from systems.generation.sprouting import Soil, Sprouted, surroundings
 
 STEP, Q, R, TERRAIN, ROLE = range(5)
 # A child's role is the side on which its parent stood, 0 to 5. These are the others.
 FIRST_TILE, WILD_NEIGHBOR, PAINTED_NEIGHBOR = 6, 7, 8
 
 
-def surroundings(hexes: Iterable[HexPos]) -> set[HexPos]:
-    return {near for pos in hexes for near in (pos, *pos.neighbors())}
+class JournalSystem(esper.Processor):
+    """Reads the spawn points that are about to grow. Writes the Journal, in a game that has one."""
+
+    def process(self, dt: float) -> None:
+        journal = try_resource(Journal)
+        growing = sorted(esper.get_components(HexPos, SpawnPoint, Growing))
+        if journal and growing:
+            _record_step(journal, {pos: spawn_point.parent for _, (pos, spawn_point, _) in growing})
 
 
-def record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> None:
-    """Call it before they grow."""
+def _record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> None:
     tiles, step = resource(Tiles).at, journal.steps
     rows = [
         (step, *pos, -1, DIRECTIONS.index(parent - pos) if parent else FIRST_TILE) for pos, parent in children.items()

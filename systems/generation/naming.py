@@ -11,7 +11,7 @@ from systems.core.chance import key_for
 _WIDEST_PATTERN = 64
 
 
-def name_for(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
+def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
     """Names are dealt to a repeating pattern of small patches, so that no two sites near each other share one."""
     rule = rules.site[site]
     if not rule.names:

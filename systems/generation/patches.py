@@ -6,8 +6,8 @@ import numpy as np
 
 from components import HexPos
 from systems.generation.growth import Growth
-from systems.generation.land import Land
 from systems.generation.waves import grow_block
+from systems.terrain.land import Land
 
 _SIDE = 32
 # Enough for the margins of the few blocks that a game is asking about at any time.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from components import HexPos
-from components.world.tile_parts import Birth
-from systems.generation.climate import sample_climate
+from components.world.features import Birth
 from systems.generation.endless import EndlessWorld
+from systems.terrain.climate import sample_climate
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ import numpy as np
 from components import River
 from components.grid import DIRECTIONS
 from components.rules import Rules, TerrainRule
-from systems.generation.climate import Floats
-from systems.generation.growth import Mask
-from systems.generation.land import Land
+from systems.terrain.block import Floats, Mask
+from systems.terrain.land import Land
 
 # How far from open water the shore of a lake may be.
 _SHORE = 3

@@ -6,9 +6,9 @@ import numpy as np
 
 from components import River, Site
 from components.rules import Rules, SiteRule
-from systems.generation.land import Land
-from systems.generation.naming import name_for
-from systems.generation.places import suits
+from systems.generation.naming import site_name
+from systems.terrain.land import Land
+from systems.terrain.places import suits
 
 
 def reach(rules: Rules) -> int:
@@ -67,7 +67,7 @@ def place_sites(land: Land) -> None:
         rank.flat[places] = np.unique(keys, return_inverse=True)[1]
         standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))
         for pos in land.hexes(standing):
-            land.attached.setdefault(Site, {})[pos] = Site(site, name_for(land.seed, land.rules, site, pos))
+            land.attached.setdefault(Site, {})[pos] = Site(site, site_name(land.seed, land.rules, site, pos))
         if site in named:
             beside.cache_clear()
             free &= ~standing

@@ -1,18 +1,23 @@
-"""The driver that follows the player's hand: each child grows from a parent that is named."""
+"""Chooses the terrain of spawn points: each child grows from the parent that its spawn point names."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+import esper
 import numpy as np
 
-from components import HexPos
+from components import HexPos, Terrain
 from components.grid import DIRECTIONS
-from components.world.tile_parts import Birth
+from components.world.features import Birth, Wild
+from systems import resource, tile_at
 from systems.core.chance import hex_rolls
-from systems.generation.climate import sample_climate
+from systems.core.tiles import shared_terrain
+from systems.generation.endless import EndlessWorld
 from systems.generation.growth import Growth
 from systems.generation.inside_pass import wishes
+from systems.terrain.climate import sample_climate
+from systems.terrain.queries import grown_terrain_at
 
 
 class Sprouted(NamedTuple):
@@ -82,3 +87,25 @@ class Soil:
             # A tile that grew before the world was made smaller has no card.
             chosen = np.where(self._dealt[places] == growth.none, chosen, self._dealt[places])
         return {pos: growth.ids[index] for pos, index in zip(births, chosen.tolist(), strict=True)}
+
+
+def choose_terrains(parents: Mapping[HexPos, HexPos | None]) -> dict[HexPos, Terrain]:
+    """The terrain of each of these bare hexes, and of any older tile that they enclose and so change.
+
+    A child keeps its parent's terrain or, with the rules' `change_chance`, takes another that fits there.
+    """
+    if not parents:
+        return {}
+    world = resource(EndlessWorld)
+    soil = Soil(world.seed, world.growth, surroundings(parents))
+    grown = soil.sprout(parents, grown_terrain_at, _grew_wild)
+    return {pos: shared_terrain(terrain) for pos, terrain in grown.terrain.items()}
+
+
+def surroundings(hexes: Iterable[HexPos]) -> set[HexPos]:
+    return {near for pos in hexes for near in (pos, *pos.neighbors())}
+
+
+def _grew_wild(pos: HexPos) -> bool:
+    tile = tile_at(pos)
+    return tile is not None and esper.has_component(tile, Wild)

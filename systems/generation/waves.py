@@ -6,10 +6,11 @@ import numpy as np
 
 from components import HexPos
 from components.grid import DIRECTIONS
-from components.world.tile_parts import Birth
-from systems.generation.climate import Floats, Ints, sample_climate
-from systems.generation.growth import Growth, Indices, Mask
-from systems.generation.land import Land
+from components.world.features import Birth
+from systems.generation.growth import Growth
+from systems.terrain.block import Floats, Indices, Ints, Mask
+from systems.terrain.climate import sample_climate
+from systems.terrain.land import Land
 
 WAVES = 9
 # A chain of parents is one step shorter than there are waves.

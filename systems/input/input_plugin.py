@@ -1,6 +1,9 @@
+from components import Menu
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
 from systems import App
 from systems.input.input_system import InputSystem
+from systems.input.keys_page import keys_page
+from systems.input.menu_system import MenuSystem
 from systems.input.navigation import MOVES, CameraSystem, CursorSystem
 from systems.input.settings_system import SettingsSystem
 from systems.input.ticking import TickSystem
@@ -16,11 +19,11 @@ def build(app: App) -> None:
     app.add_system(TickSystem(), "picking")
     for direction in ("Left", "Right", "Up", "Down"):
         app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
-        app.bindings.add_panel_key(f"button {direction.lower()}", direction, f"Panels: go {direction.lower()}")
-    app.bindings.add_panel_key("next button", "Tab", "Panels: next button")
-    app.bindings.add_panel_key("press button", "Enter", "Panels: press the button")
-    app.bindings.add_panel_key("earlier entries", "PageUp", "Lists: earlier")
-    app.bindings.add_panel_key("more entries", "PageDown", "Lists: more")
+        app.bind_panel_key(f"button {direction.lower()}", direction, f"Panels: go {direction.lower()}")
+    app.bind_panel_key("next button", "Tab", "Panels: next button")
+    app.bind_panel_key("press button", "Enter", "Panels: press the button")
+    app.bind_panel_key("earlier entries", "PageUp", "Lists: earlier")
+    app.bind_panel_key("more entries", "PageDown", "Lists: more")
     for name, key in zip(MOVES, "WASD", strict=True):
         app.bind_key(name, key, f"Move the {name}")
     app.bind_key("zoom in", "+ PageUp", "Zoom in")
@@ -29,3 +32,12 @@ def build(app: App) -> None:
     app.bind_key("orientation", "F5", "Flat or pointy hexes")
     app.bind_key("picker", "F6", "Rounding or table picker")
     app.bind_key("full screen", "F11", "Full screen", always=True)
+
+
+def build_menus(app: App) -> None:
+    on_title = app.mode == "title"
+    app.add_resource(Menu(["title"] if on_title else []))
+    app.add_system(MenuSystem(), "picking")
+    app.add_page("keys", keys_page)
+    app.bind_key("menu", "Escape", "Menu", button=None if on_title else "Menu", always=True)
+    app.bind_key("keys", "F1", "This list", always=True)

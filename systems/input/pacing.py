@@ -1,7 +1,10 @@
 """Decides whether the player has been shown the position that an input would act on."""
 
 import math
+from collections.abc import Iterator
 
+from components import Controls
+from components.ui.raw_input import RawEvent, RawInput
 from components.ui.view_state import Clock, Hotspots, LastClick, Notices, Pointer
 from systems import resource, try_resource
 from systems.core.mail import Mail
@@ -39,8 +42,18 @@ class InputPacing:
         self._modal: str | None = None
         self._commands_taken = 0
 
-    def watch(self) -> None:
-        """Call it once in each frame, before any input is handled."""
+    def take_events(self, raw: RawInput) -> Iterator[RawEvent]:
+        """Yields the events to handle in this frame. Commands that they lead to too early are then dropped."""
+        self._watch()
+        controls = resource(Controls)
+        one_at_a_time = not takes_input_at_any_time()
+        # The events after a press wait for the next frame, which shows what the press did.
+        while raw.events and not (one_at_a_time and controls.intents):
+            resource(Clock).stay_awake()
+            yield raw.events.pop(0)
+        resource(Mail).ignoring_input = bool(controls.intents) and self._is_too_early()
+
+    def _watch(self) -> None:
         mail = resource(Mail)
         modal = resource(Hotspots).modal
         page_changed = modal != self._modal
@@ -56,7 +69,7 @@ class InputPacing:
         if self._showing_beats or page_changed:
             self._changed_at = resource(Clock).now
 
-    def is_too_early(self) -> bool:
+    def _is_too_early(self) -> bool:
         """Whether a command that was asked for now would act on a position that the player has not seen."""
         if takes_input_at_any_time():
             return False

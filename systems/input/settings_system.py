@@ -9,7 +9,7 @@ from components.ui.menu import Adjust, Rebind
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from systems import resource, set_resource
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 _SWITCHES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
 

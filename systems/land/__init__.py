@@ -1,1 +1,5 @@
-"""The land that acts: its changes, its states, its edges, and what ground does to those on it."""
+"""Land that acts: its changes from turn to turn, and what ground does to actors. See docs/changes.md."""
+
+from systems.land.land_effects import LandEffect
+
+__all__ = ["LandEffect"]

@@ -5,10 +5,9 @@ from components.rules import ChangeRule, StateRule, TerrainRule
 from components.ui.menu import Back
 from components.ui.widgets import Gap, Row, Swatch, button
 from systems import rules
-from systems.actors.turns import turn_word
-from systems.generation.places import either, in_words
-from systems.land.change_outcomes import candidates
-from systems.ui.paging import paged
+from systems.core.turns import turn_word
+from systems.terrain.places import describe_place, either
+from systems.view.buttons import paged
 
 _SHOWN = 8
 
@@ -24,7 +23,7 @@ def changes_page() -> Panel:
 
 def change_swatch(rule: ChangeRule, size: int) -> Swatch:
     """What it leaves."""
-    state, terrains = rules().state[rule.set] if rule.set else None, candidates(rules(), rule.to)
+    state, terrains = rules().state[rule.set] if rule.set else None, rules().outcome_terrains(rule.to)
     looks: list[StateRule | TerrainRule] = [
         *([state] if state else []),
         *(rules().terrain[key] for key in terrains[:1]),
@@ -41,7 +40,7 @@ def how_often(rule: ChangeRule) -> str:
 def _entry(key: str) -> Row:
     rule = rules().change[key]
     title = row(Label(rules().change.name_of(key), "heading", lines=1), Label(how_often(rule), "quiet", lines=1))
-    ground, *terms = in_words(rule) or ["any ground"]
+    ground, *terms = describe_place(rule) or ["any ground"]
     test = ground + f", with {' and '.join(terms)}" * bool(terms)
     text = Label(f"{test[0].upper()}{test[1:]}: {_outcome(rule)}.", "small", lines=2)
     return row(change_swatch(rule, 40), column(title, text, dense=True))

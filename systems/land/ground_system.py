@@ -2,14 +2,14 @@
 
 import esper
 
-from components import Health, HexPos
+from components import FloatingText, Health, HexPos
 from components.actors import EffectsReported, Moved, Mover
 from components.messages import TracesChanged
-from systems import emit, inbox, rules, tile_at
-from systems.actors import can_enter, in_stage, move_to, position_of
+from systems import emit, float_text, in_stage, inbox, rules, tile_at
+from systems.actors import can_enter, move_to, position_of
 from systems.actors.applying import roll_effects
 from systems.actors.movement import nearest_room
-from systems.core.tiles import cell_at
+from systems.terrain.queries import cell_at
 
 
 class GroundSystem(esper.Processor):
@@ -39,6 +39,16 @@ class StrandingSystem(esper.Processor):
             if refuge:
                 move_to(entity, refuge)
                 emit(EffectsReported(entity, "The ground gives way, and you scramble to safety."))
+
+
+class GroundTextSystem(esper.Processor):
+    """Reads EffectsReported. Writes floating text, for a game that has no way of its own to tell the player."""
+
+    def process(self, dt: float) -> None:
+        for report in inbox(EffectsReported):
+            pos = esper.try_component(report.entity, HexPos) if esper.entity_exists(report.entity) else None
+            if pos:
+                float_text(FloatingText(pos, report.text))
 
 
 def _act(entity: int, pos: HexPos, key: str) -> None:

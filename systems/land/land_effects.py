@@ -9,9 +9,10 @@ from components.rules.land_rules import Outcome, StateId
 from components.world.cell import Cell
 from systems import rules
 from systems.actors import position_of
-from systems.core.tiles import cell_at
-from systems.land.forecast import kept_open, set_cells
 from systems.land.land_system import outcome_now
+from systems.terrain.editing import set_cells
+from systems.terrain.forecast import kept_open
+from systems.terrain.queries import cell_at
 
 
 class LandEffect(Effect):

@@ -1,30 +1,30 @@
 """Makes the land's changes happen to the game's tiles."""
 
+from collections.abc import Iterable
+
 import esper
 import numpy as np
 
-from components import HexPos, LandChanged, LookChanged, Notice, TileGrown, Turn
+from components import HexPos, LandChanged, Notice, TileGrown, Turn
 from components.rules import ChangeRule
 from components.world.cell import Cell
-from components.world.tile_parts import Changed
-from systems import emit, inbox, is_known, read_land, resource, rules, set_terrains
-from systems.actors import in_stage
-from systems.core.tiles import Tiles, cell_at, set_traces
-from systems.land.board import by_chunk
-from systems.land.change_outcomes import changed
-from systems.land.changes import Firing, fired, rules_in_force, winners
-from systems.land.forecast import coming_changes, kept_open, traces_in
-from systems.land.tile_board import columns_of, read_changed_land
+from components.world.features import Changed
+from systems import emit, in_stage, inbox, is_known, read_land, resource, rules, set_terrains
+from systems.terrain.board import by_chunk
+from systems.terrain.change_outcomes import changed
+from systems.terrain.changes import Firing, fired, rules_in_force, winners
+from systems.terrain.editing import set_traces, traces_in
+from systems.terrain.forecast import coming_changes, kept_open
+from systems.terrain.queries import cell_at
+from systems.terrain.tile_board import columns_of, read_changed_land
 
 
 class LandSystem(esper.Processor):
-    """Reads the stage "land", TileGrown and LookChanged. Writes tiles and LandChanged."""
+    """Reads the stage "land" and TileGrown. Writes tiles and LandChanged."""
 
     def process(self, dt: float) -> None:
         if not inbox(object):
             return
-        for pos in (pos for event in inbox(LookChanged) for pos in event.hexes):
-            resource(Tiles).touch(pos)
         turn = resource(Turn).number
         if in_stage("land"):
             firings = coming_changes()
@@ -59,7 +59,7 @@ def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:
     return firings
 
 
-def _apply(firings: list[Firing], turn: int) -> None:
+def _apply(firings: Iterable[Firing], turn: int) -> None:
     traces: dict[HexPos, tuple[object, ...]] = {}
     for firing in firings:
         for cell, hexes in firing.by_cell():

@@ -1,21 +1,21 @@
 """What the map and the tooltip say about land that acts."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from components import Fog, HexPos, Label, Layout, Line, column, row
+from components import Fog, HexPos, Label, Layout, Line, Rules, Turn, column, row
 from components.rules.effects import ChanceEffects
 from components.ui.camera import Camera
+from components.ui.rect import Rect
 from components.ui.view_state import Controls
 from components.ui.widgets import Column, Swatch, Widget
 from components.world.cell import Cell
-from systems import edge_between, has_resource, is_known, resource, rules, surface
+from systems import Tiles, cached, edge_between, is_known, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
-from systems.actors.turns import turn_word
-from systems.core.tiles import cell_at
-from systems.land.changes import Firing
-from systems.land.forecast import coming_at, coming_changes
-from systems.land.tile_board import board
+from systems.core.turns import turn_word
+from systems.terrain.changes import Firing
+from systems.terrain.forecast import coming_at, coming_changes, kept_open
+from systems.terrain.queries import cell_at
 
 # In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
 _MARK, _MARK_RISE = 34, 58
@@ -23,29 +23,27 @@ _FURTHEST_ZOOM = 0.06
 _MOST_MARKS = 2500
 
 
-class ComingChanges:
+def coming_change_dots() -> tuple[Line, ...]:
     """A dot on each tile that will change, in the colour of what it becomes."""
-
-    def __init__(self) -> None:
-        self._basis: object = None
-        self._dots: list[Line] = []
-
-    def shapes(self) -> list[Line]:
-        # A game with fog shows them unless asked not to, since its player plans by them.
-        shown = has_resource(Fog) != ("coming changes" in resource(Controls).switched_on)
-        camera = resource(Camera)
-        if not (shown and camera.zoom >= _FURTHEST_ZOOM and (firings := coming_changes())):
-            return []
-        basis = (board(), board().version, id(firings), camera.origin, camera.size, camera.scale, resource(Layout))
-        if basis != self._basis:
-            self._basis, self._dots = basis, list(_dots(firings, camera))
-        return self._dots
-
-
-def _dots(firings: list[Firing], camera: Camera) -> Iterator[Line]:
-    (left, bottom), (right, top) = camera.to_world(0, 0), camera.to_world(camera.width, camera.height)
-    layout = resource(Layout)
+    # A game with fog shows them unless asked not to, since its player plans by them.
+    fog = try_resource(Fog)
+    shown = (fog is not None) != ("coming changes" in resource(Controls).switched_on)
+    camera = resource(Camera)
+    if not (shown and camera.zoom >= _FURTHEST_ZOOM and coming_changes()):
+        return ()
     width = _MARK * camera.scale / camera.interface_scale
+    return _kept_dots(camera.view, width, tuple(kept_open()), len(fog.known) if fog else None)
+
+
+@cached(Rules, Tiles, Turn, Layout, max_size=1)
+def _kept_dots(view: Rect, width: float, kept: tuple[HexPos, ...], known: int | None) -> tuple[Line, ...]:
+    """The hexes that are `kept` open, and the number that are `known`, also decide which dots there are."""
+    return tuple(_dots(coming_changes(), view, width))
+
+
+def _dots(firings: Iterable[Firing], view: Rect, width: float) -> Iterator[Line]:
+    left, bottom, right, top = view
+    layout = resource(Layout)
     marks = []
     for firing in firings:
         xs, ys = layout.to_pixels(firing.qs, firing.rs)

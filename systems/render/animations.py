@@ -1,131 +1,79 @@
-"""Plays the rules' animations: for moves, harm, deaths and the land's changes, and for whoever asks."""
+"""Plays the rules' animations: their missiles, bursts and rings, and the lunges and shakes of markers."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from random import Random
 
 import esper
 
-from components import Animate, Clock, Fog, HexPos, LandChanged, Layout, Line, Marker, Place, Shape, Wash
-from components.actors import Acted, ActionRule, Damaged, Died, Kind
+from components import Animate, Clock, HexPos, LandChanged, Layout, Line, Marker, Place, Shape, Wash
 from components.errors import suggestion
 from components.grid import Point
-from components.grid.borders import hexes_of
 from components.rules import AnimationRule
-from components.ui.camera import Camera
 from components.ui.looks import Decal
-from components.ui.settings import Settings
 from components.ui.view_state import Glides, Notices
-from systems import inbox, is_known, resource, rules, sound, surface, try_resource
-from systems.actors import rule_of
-from systems.actors.roster import body_of
-from systems.core.telling import tell
+from systems import inbox, resource, rules, sound, surface
+from systems.view.animations import LUNGE_SECONDS, Animations, Playing, is_in_view, start_animation
+from systems.view.notifications import tell
 
-_LUNGE_SECONDS, _FLIGHT_SECONDS, _SHAKE_SECONDS = 0.16, 0.3, 0.3
+_SHAKE_SECONDS = 0.3
 # In world pixels.
 _LUNGE, _SHAKE, _CHEST = 95, 14, 55
 # More at once could not be told apart.
-_MOST = 24
+_MAX_PER_CHANGE = 24
 _RING_POINTS = 48
 
 
-@dataclass
-class Playing:
-    """It leaves `source` at `start`, and lands at `impact`. `actor` is a key of the Glides' nudges."""
-
-    rule: AnimationRule
-    place: Place
-    source: Place | None
-    start: float
-    impact: float
-    actor: tuple[int, str | None] | None = None
-    # The prop of one who has fallen, which fades there.
-    fallen: str | None = None
-    heard: bool = False
-
-
 class AnimationSystem(esper.Processor):
-    """Reads Animate, Acted, Damaged, Died, LandChanged and the Notices. Writes sounds, and the Glides' nudges."""
-
-    def __init__(self) -> None:
-        self._playing: list[Playing] = []
+    """Reads Animate, LandChanged and the Notices. Writes the Animations, sounds, and the Glides' nudges."""
 
     def process(self, dt: float) -> None:
-        board, clock, nudges = resource(Notices), resource(Clock), resource(Glides).nudges
-        for event in inbox(Animate, Acted, Damaged, Died, LandChanged):
-            self._take(event)
-        for delay, asked in board.animations:
-            self._play(asked.name, asked.place, delay=delay)
-        board.animations.clear()
-        nudges.clear()
-        for each in self._playing:
-            if clock.now >= each.start and not each.heard:
-                each.heard = True
-                if each.rule.sound:
-                    sound(each.rule.sound)
-            nudges |= _nudges(each, clock.now)
-            clock.stay_awake(0.2)
-        self._playing = [each for each in self._playing if clock.now < each.impact + each.rule.seconds]
-
-    def shapes(self) -> Iterator[Shape]:
-        now = resource(Clock).now
-        for each in self._playing:
-            age, (x, y) = (now - each.impact) / each.rule.seconds, surface(each.place)
-            if each.fallen:
-                yield Decal((x, y + _CHEST), each.fallen, alpha=min(1, max(0, 1 - 2.5 * age)))
-            if each.rule.missile and each.source and each.start <= now < each.impact:
-                yield _missile(each, surface(each.source), (x, y), now)
-            if age >= 0:
-                yield from _ring(each.rule, each.place, age) if each.rule.ring else ()
-                yield from _burst(each, (x, y + _CHEST), age) if each.rule.burst else ()
-
-    def _take(self, event: object) -> None:
-        if isinstance(event, Animate):
+        for event in inbox(Animate):
             if event.name not in rules().animation:
                 tell(f'There is no animation "{event.name}". {suggestion(event.name, rules().animation)}')
-            self._play(event.name, event.place, event.source)
-        elif isinstance(event, LandChanged):
-            for pos in [pos for pos in event.hexes[:2000] if _shows(pos)][:_MOST]:
-                self._play(rules().change[event.rule].animation or "change", pos)
-        elif isinstance(event, Acted):
-            use, actor = event.use, event.use.actor
-            usual = "ranged" if use.origin.distance(use.pos) > 1 else "melee" if use.origin != use.pos else "change"
-            name, body = rules().entries(ActionRule)[use.action].animation or usual, body_of(actor)
-            if playing := self._play(name, use.pos, use.origin):
-                playing.actor = body, getattr(rule_of(actor), "prop", None) if body != actor else None
-                resource(Notices).impact = playing.impact
-                if event.roll and not any(event.roll.slots):
-                    playing.rule = playing.rule.model_copy(update={"burst": None, "ring": 0, "shake": False})
-        elif isinstance(event, Damaged | Died) and esper.entity_exists(event.entity):
-            at, has_died = esper.try_component(body_of(event.entity), HexPos), isinstance(event, Died)
-            if at and (playing := self._play("death" if has_died else "harm", at)) and has_died:
-                marker = esper.try_component(event.entity, Marker)
-                playing.fallen = marker.prop if marker and esper.has_component(event.entity, Kind) else None
-
-    def _play(self, name: str, place: Place, source: Place | None = None, delay: float = 0) -> Playing | None:
-        if not (name in rules().animation and (_shows(place) or (source and _shows(source)))):
-            return None
-        rule, start = rules().animation[name], max(resource(Clock).now, resource(Notices).impact) + delay
-        if resource(Settings).reduced_motion or len(self._playing) >= 2 * _MOST:
-            resource(Notices).sounds += [rule.sound] * bool(rule.sound)
-            return None
-        flight = (_FLIGHT_SECONDS if rule.missile else _LUNGE_SECONDS * rule.lunge) if source else 0
-        # Of those that begin together, only the first is heard.
-        heard = any(each.rule is rule and abs(each.start - start) < 0.8 * bool(delay) + 0.05 for each in self._playing)
-        self._playing.append(playing := Playing(rule, place, source, start, start + flight, heard=heard))
-        return playing
+            start_animation(event.name, event.place, event.source)
+        for change in inbox(LandChanged):
+            shown = [pos for pos in change.hexes[:2000] if is_in_view(pos)]
+            for pos in shown[:_MAX_PER_CHANGE]:
+                start_animation(rules().change[change.rule].animation or "change", pos)
+        queued = resource(Notices).animations
+        for delay, event in queued:
+            start_animation(event.name, event.place, delay=delay)
+        queued.clear()
+        _advance(resource(Animations), resource(Clock))
 
 
-def _shows(place: Place) -> bool:
-    fog, camera = try_resource(Fog), resource(Camera)
-    in_view = any(pos in fog.in_view if fog else is_known(pos) for pos in hexes_of(place))
-    return in_view and camera.view.grown(camera.width / camera.zoom / 2).holds(surface(place))
+def animation_shapes() -> Iterator[Shape]:
+    now = resource(Clock).now
+    for playing in resource(Animations).playing:
+        age = (now - playing.impact) / playing.rule.seconds
+        x, y = surface(playing.place)
+        if playing.fallen:
+            yield Decal((x, y + _CHEST), playing.fallen, alpha=min(1, max(0, 1 - 2.5 * age)))
+        if playing.rule.missile and playing.source and playing.start <= now < playing.impact:
+            yield _missile(playing, surface(playing.source), (x, y), now)
+        if age >= 0 and playing.rule.ring:
+            yield from _ring(playing.rule, playing.place, age)
+        if age >= 0 and playing.rule.burst:
+            yield from _burst(playing, (x, y + _CHEST), age)
+
+
+def _advance(animations: Animations, clock: Clock) -> None:
+    nudges = resource(Glides).nudges
+    nudges.clear()
+    for playing in animations.playing:
+        if clock.now >= playing.start and not playing.heard:
+            playing.heard = True
+            if playing.rule.sound:
+                sound(playing.rule.sound)
+        nudges |= _nudges(playing, clock.now)
+        clock.stay_awake(0.2)
+    animations.playing = [each for each in animations.playing if clock.now < each.impact + each.rule.seconds]
 
 
 def _nudges(each: Playing, now: float) -> dict[tuple[int, str | None], Point]:
     found = {}
-    if each.rule.lunge and each.actor and each.source and 0 <= (done := (now - each.start) / _LUNGE_SECONDS) < 2.5:
+    if each.rule.lunge and each.actor and each.source and 0 <= (done := (now - each.start) / LUNGE_SECONDS) < 2.5:
         (x, y), (to_x, to_y) = surface(each.source), surface(each.place)
         reach = _LUNGE * (done**2 if done < 1 else (2.5 - done) / 1.5) / max(1, math.hypot(to_x - x, to_y - y))
         found[each.actor] = (to_x - x) * reach, (to_y - y) * reach

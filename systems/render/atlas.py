@@ -13,9 +13,9 @@ from components import HexPos, Sprite
 from components.grid import Layout
 from components.rules import Rules, TerrainRule
 from components.ui.rect import Rect
-from systems import resource, rules, set_resource, try_resource
-from systems.core.pictures import Pictures
+from systems import cached, resource, rules
 from systems.render.gpu import context
+from systems.view.pictures import Pictures
 
 # A ground picture is a little larger than its hex, so that no seam opens.
 _GROUND_BLEED = 1.012
@@ -114,12 +114,9 @@ class Gallery:
         return self._atlases[band]
 
 
+@cached(Rules, Pictures, Layout)
 def gallery() -> Gallery:
-    """A resource, which is made anew when the rules, the pictures or the layout have changed."""
-    kept, basis = try_resource(Gallery), (rules(), resource(Pictures), resource(Layout))
-    if kept is None or (kept.rules, kept.pictures, kept.layout) != basis:
-        set_resource(kept := Gallery(*basis))
-    return kept
+    return Gallery(rules(), resource(Pictures), resource(Layout))
 
 
 class Atlas:

@@ -14,12 +14,12 @@ from components.grid import DIRECTIONS, Layout
 from components.ui.rect import Rect
 from components.world.world_state import Fog
 from systems import resource, rules, try_resource
-from systems.core.relief import FLOOR
 from systems.core.tiles import Tiles
 from systems.render.atlas import Gallery
 from systems.render.brushes import coated
 from systems.render.decor import Layer, Look, Stamp, decorate, look_of
 from systems.render.river_strokes import GLINT, Stroke
+from systems.view.relief import FLOOR
 
 Rows = NDArray[np.float64]
 SIDE = 16

@@ -15,12 +15,12 @@ from components.ui.theme import parse_color
 from components.world.cell import Cell
 from systems import rules, tile_at
 from systems.core.esper_internals import parts_of
-from systems.core.relief import STEP, lift_at
 from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
 from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
 from systems.render.river_strokes import GLINT, Stroke, anywhere, glints, river_strokes
 from systems.render.road_strokes import VERGE, road_strokes
+from systems.view.relief import STEP, lift_at
 
 RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
@@ -69,8 +69,13 @@ class Stamp(NamedTuple):
 
 
 def look_of(tile: int) -> Look:
+    return Look(parts_of(tile)[Sprite], *features_of(tile))
+
+
+def features_of(tile: int) -> tuple[Site | None, River | None, Road | None, Coat | None]:
+    """All that is drawn on a tile besides its Sprite."""
     parts = parts_of(tile)
-    return Look(parts[Sprite], parts.get(Site), parts.get(River), parts.get(Road), _coat_of(parts))
+    return parts.get(Site), parts.get(River), parts.get(Road), _coat_of(parts)
 
 
 def decorate(pos: HexPos, look: Look, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:

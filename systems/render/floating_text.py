@@ -10,7 +10,7 @@ from components.grid.borders import hexes_of
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from systems import inbox, resource, try_resource
-from systems.core.telling import float_text
+from systems.view.notifications import float_text
 
 _SECONDS = 1.4
 # Each has a texture of its own, and more could not be read anyway.

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from components import HexPos
 from components.ui.camera import Camera
 from components.ui.rect import Rect
-from systems.core.relief import FLOOR, STEP
 from systems.render.brushes import brushes, shade
 from systems.render.chunks import Chunk, Chunks, Col, Rows
 from systems.render.decor import Layer
@@ -17,6 +16,7 @@ from systems.render.far_view import paint_courses, paint_emblems, paint_far_tops
 from systems.render.mist import paint_mist
 from systems.render.prop_motion import drifted, stirred
 from systems.render.tile_motion import JUMP, RISE_DEPTH, SECONDS, Motion
+from systems.view.relief import FLOOR, STEP
 
 # Further out than this, props are specks, and the far view takes over.
 DECOR_ZOOM = 0.09

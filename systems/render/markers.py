@@ -18,11 +18,11 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Glide, Glides, Shown
 from systems import resource, rules, surface, try_resource
 from systems.core.mail import Mail
-from systems.core.relief import lift_at
-from systems.core.telling import tell
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
 from systems.render.shapes_on_map import CORNER_RADIUS, EDGE_RADIUS, Stroke, bar_strokes, span_of
+from systems.view.notifications import tell
+from systems.view.relief import lift_at
 
 T = TypeVar("T")
 # A marker that has fallen this far behind was hurried on by a click, and jumps.

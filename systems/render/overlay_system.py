@@ -12,7 +12,7 @@ from systems.core.registries import Displays
 from systems.render.brushes import WHITE, brushes, draw_lines
 from systems.render.floating_text import floating_tags
 from systems.render.markers import draw_decals, draw_markers, placed
-from systems.render.plates import Plates, tag_plate
+from systems.render.plates import tag_plate, tag_plates
 from systems.render.shapes_on_map import bar_strokes, border_lines, draw_washes
 from systems.render.tags import TagsToPlace
 
@@ -20,11 +20,9 @@ from systems.render.tags import TagsToPlace
 class OverlaySystem(esper.Processor):
     """Reads Tints, Markers, Glides, floating text and the plugins' overlays. Writes the screen, and TagsToPlace."""
 
-    def __init__(self) -> None:
-        self._plates = Plates()
-
     def process(self, dt: float) -> None:
-        self._plates.begin_frame()
+        plates = tag_plates(resource(Camera).interface_scale)
+        plates.begin_frame()
         brushes().set(daylight=WHITE)
         camera = resource(Camera)
         shapes = [shape for overlay in (*resource(Displays).overlays, floating_tags) for shape in overlay()]
@@ -42,6 +40,4 @@ class OverlaySystem(esper.Processor):
         draw_decals([shape for shape in shapes if isinstance(shape, Decal)])
         # Each is painted here, so that a mod's faulty tag is known to be an overlay's.
         tags = [replace(shape, point=surface(shape.point)) for shape in shapes if isinstance(shape, Tag)]
-        resource(TagsToPlace).tags = [
-            (tag, self._plates.kept(tag_plate, tag.text, tag.color, tag.icon)) for tag in tags
-        ]
+        resource(TagsToPlace).tags = [(tag, plates.kept(tag_plate, tag.text, tag.color, tag.icon)) for tag in tags]

@@ -7,27 +7,23 @@ from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
 from components.ui.widgets import MODAL_DEPTH, Bitmap, Button
 from systems import resource
-from systems.core.pondering import pondering
 from systems.core.registries import Displays
 from systems.render.brushes import brushes, draw_lines, draw_veil
 from systems.render.panel_places import MODAL_LAYER, Placed, free_area, place_panels, stepped_aside
-from systems.render.plates import Plates
+from systems.render.plates import panel_plates
 from systems.render.tags import draw_tags, hovered_area
 
 
 class PanelSystem(esper.Processor):
     """Reads the plugins' panels, TagsToPlace and the Pointer. Writes the screen, Shown, and the next Hotspots."""
 
-    def __init__(self) -> None:
-        self._plates = Plates()
-
     def process(self, dt: float) -> None:
-        self._plates.begin_frame()
-        with pondering():
-            panels = resource(Displays).panels_now(MODAL_LAYER)
+        plates = panel_plates(resource(Camera).interface_scale)
+        plates.begin_frame()
+        panels = resource(Displays).panels_now(MODAL_LAYER)
         hotspots, shown = resource(Hotspots), resource(Shown)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
-        placed = place_panels([panel for panel in panels if panel is modal or not panel.modal], self._plates)
+        placed = place_panels([panel for panel in panels if panel is modal or not panel.modal], plates)
         placed.sort(key=lambda each: each.layer)
         showing = [each for each in placed if not _gives_way(each, placed)]
         hidden, shown.free = [each for each in placed if _gives_way(each, placed)], free_area(showing)

@@ -3,15 +3,16 @@
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
+from components import Rules
 from components.ui.camera import Camera
 from components.ui.rect import Rect
 from components.ui.theme import Theme
 from components.ui.widgets import Bitmap, Button, Icon, Label, Panel, row
-from systems import resource, rules
-from systems.core.pictures import Pictures
+from systems import cached, resource
 from systems.render.gpu import Texture, texture_of
+from systems.render.widget_layout import Block, Typesetter
 from systems.render.widget_painter import paint_plate
-from systems.ui.widget_layout import Block, Typesetter
+from systems.view.pictures import Pictures
 
 _SHRINK = 0.92
 _SMALLEST_SCALE = 0.4
@@ -41,12 +42,11 @@ class Plates:
     def __init__(self) -> None:
         self._used: dict[int, tuple[Hashable, Plate]] = {}
         self._unused: dict[int, tuple[Hashable, Plate]] = {}
-        self._basis: object = None
 
     def begin_frame(self) -> None:
         """Forgets what the last frame did not use."""
-        basis = (resource(Camera).interface_scale, resource(Pictures), rules())
-        self._unused, self._used, self._basis = self._used if basis == self._basis else {}, {}, basis
+        self._unused = self._used
+        self._used = {}
 
     def kept(self, lay_out: Callable[..., Plate], *what: Hashable) -> Plate:
         # Hashing a panel visits all its widgets, so it is done only once.
@@ -54,6 +54,16 @@ class Plates:
         kept = self._unused.get(key) or self._used.get(key)
         self._used[key] = kept = kept if kept and kept[0] == what else (what, lay_out(*what))
         return kept[1]
+
+
+@cached(Rules, Pictures, Theme, max_size=1)
+def panel_plates(interface_scale: float) -> Plates:
+    return Plates()
+
+
+@cached(Rules, Pictures, Theme, max_size=1)
+def tag_plates(interface_scale: float) -> Plates:
+    return Plates()
 
 
 def tag_plate(text: str, color: str, icon: str | None) -> Plate:

@@ -2,24 +2,23 @@
 
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
+from components import Rules
 from components.ui.theme import Rgba
 from components.ui.widgets import Scene
-from systems.core.pictures import Pictures
-from systems.core.resources import once_per_rules, resource, rules
+from systems import cached
+from systems.core.resources import resource, rules
 from systems.render.frames import slab, toned
+from systems.view.pictures import Pictures
 
 _OVERSAMPLING = 2
 # As shares of the picture's height.
 _HORIZON, _BEHIND, _IN_FRONT = 0.52, 0.5, 0.84
 
 
+@cached(Rules, Pictures)
 def paint_scene(scene: Scene, size: tuple[int, int], ground: Rgba, sky: Rgba) -> Image.Image:
-    return _painted((scene, size, ground, sky, resource(Pictures)))
-
-
-@once_per_rules
-def _painted(key: tuple[Scene, tuple[int, int], Rgba, Rgba, Pictures]) -> Image.Image:
-    (scene, size, ground, sky, art), props = key, rules().prop
+    art = resource(Pictures)
+    props = rules().prop
     width, height = size
     large = (width * _OVERSAMPLING, height * _OVERSAMPLING)
     image = ImageOps.colorize(Image.linear_gradient("L").resize(large), sky[:3], (255, 244, 214), whitepoint=150)

@@ -7,8 +7,8 @@ from functools import lru_cache
 from components import Border, Camera, Corner, Edge, HexPos, Layout, Line, Wash
 from components.grid import Point
 from systems import resource, surface
-from systems.core.relief import lift_at
 from systems.render.brushes import brushes, shade
+from systems.view.relief import lift_at
 
 # In world pixels.
 EDGE_RADIUS, CORNER_RADIUS = 11, 22

@@ -9,33 +9,31 @@ from components import Sound
 from components.errors import UserError, suggestion
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
-from systems import inbox, resource
-from systems.core.sounds import Sounds
-from systems.core.telling import tell
+from systems import cached, inbox, resource
+from systems.view.notifications import tell
+from systems.view.sounds import Sounds
 
 
 class SoundSystem(esper.Processor):
     """Reads Sound events, the Notices' sounds, and the volume."""
 
-    def __init__(self) -> None:
-        self._basis: tuple[Sounds, float] | None = None
-        # One that cannot be played is None, so that the player is told only once.
-        self._loaded: dict[str, Any] = {}
-
     def process(self, dt: float) -> None:
         board, volume = resource(Notices), resource(Settings).volume
         names, board.sounds = [*board.sounds, *(sound.name for sound in inbox(Sound))], []
         for name in dict.fromkeys(names) if volume else ():
-            if self._basis != (resource(Sounds), volume):
-                self._basis, self._loaded = (resource(Sounds), volume), {}
-            if name not in self._loaded:
-                try:
-                    self._loaded[name] = _load(name, volume**2)
-                except UserError as error:
-                    self._loaded[name] = None
-                    tell(str(error))
-            if source := self._loaded[name]:
+            source = _source(name, volume)
+            if source:
                 source.play()
+
+
+@cached(Sounds)
+def _source(name: str, volume: float) -> Any:
+    """A sound that cannot be played gives None, so that the player is told only once."""
+    try:
+        return _load(name, volume**2)
+    except UserError as error:
+        tell(str(error))
+        return None
 
 
 def _load(name: str, gain: float) -> Any:

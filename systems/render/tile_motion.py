@@ -1,6 +1,6 @@
 """Brings changes of the tiles into the chunks, one after another: new tiles rise, and changed ones flip or bounce."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from enum import IntEnum
 from functools import reduce
 from heapq import heappop, heappush
@@ -8,10 +8,10 @@ from heapq import heappop, heappush
 from components import Fog, HexPos
 from components.ui.rect import Rect
 from systems import is_known, resource, try_resource
-from systems.core.relief import FLOOR, STEP
 from systems.core.tiles import Tiles
 from systems.render.chunks import Chunks, Col
 from systems.render.decor import Look, look_of
+from systems.view.relief import FLOOR, STEP
 
 SECONDS = 0.34
 # In world pixels: how far below a new tile starts, and how high a changed one jumps.
@@ -38,9 +38,12 @@ class TileMotion:
     def busy(self) -> bool:
         return bool(self._started or self._due)
 
-    def begin(self, changed: Sequence[HexPos], relit: Collection[HexPos], now: float | None) -> list[HexPos]:
-        """With no time, nothing moves. Returns the hexes that look different at once."""
-        fog, changed, at_once = try_resource(Fog), list(dict.fromkeys(changed)), []
+    def begin(
+        self, changed: Mapping[HexPos, Look | None], relit: Collection[HexPos], origin: HexPos | None, now: float | None
+    ) -> list[HexPos]:
+        """Changes spread from `origin`. With no time, nothing moves. Returns the hexes that look different at once."""
+        fog = try_resource(Fog)
+        at_once = []
         moves = now is not None and len(changed) + len(relit) <= _MOST
         rising, turning = [], []
         for pos, has_changed in (dict.fromkeys(relit, False) | dict.fromkeys(changed, True)).items():
@@ -48,7 +51,8 @@ class TileMotion:
                 continue
             for chunk in chunks:
                 chunk.set(pos, Col.LIGHT, fog is None or pos in fog.in_view)
-            old, new = chunks[0].look_at(pos), _look_at(pos)
+            old = chunks[0].look_at(pos)
+            new = changed[pos] if has_changed and is_known(pos) else _look_at(pos)
             if moves and old and new and old != new and has_changed:
                 turning.append((pos, Motion.FLIP if old.sprite != new.sprite else Motion.BOUNCE))
             elif (old and new and not has_changed) or (old is new is None):
@@ -59,7 +63,8 @@ class TileMotion:
                 rising += [pos] * (moves and old is None)
             at_once.append(pos)
         if now is not None and (rising or turning):
-            self._schedule([*turning, *((pos, Motion.RISE) for pos in rising)], changed[:1] * bool(turning), now)
+            first = (origin or turning[0][0]) if turning else None
+            self._schedule([*turning, *((pos, Motion.RISE) for pos in rising)], first, now)
         return at_once
 
     def advance(self, now: float) -> list[HexPos]:
@@ -76,12 +81,12 @@ class TileMotion:
         self._started = {pos: start for pos, start in self._started.items() if now < start + SECONDS}
         return reduce(Rect.joined, areas) if areas else None
 
-    def _schedule(self, moving: list[tuple[HexPos, Motion]], first: list[HexPos], now: float) -> None:
+    def _schedule(self, moving: list[tuple[HexPos, Motion]], first: HexPos | None, now: float) -> None:
         """Changes spread from the first, and new land from what stood."""
         if first:
-            moving.sort(key=lambda pair: first[0].distance(pair[0]))
-            nearest = first[0].distance(moving[0][0])
-            rings = [_WAVE_SECONDS * (first[0].distance(pos) - nearest) for pos, _ in moving]
+            moving.sort(key=lambda pair: first.distance(pair[0]))
+            nearest = first.distance(moving[0][0])
+            rings = [_WAVE_SECONDS * (first.distance(pos) - nearest) for pos, _ in moving]
             delays = [_TILE_SECONDS * place for place in range(len(moving))] if len(moving) <= _FEW else rings
         else:
             delays = _ripple([pos for pos, _ in moving])

@@ -9,11 +9,11 @@ from PIL.ImageFont import FreeTypeFont
 from components.ui.theme import Rgba
 from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Scene, Swatch
 from systems import resource, rules
-from systems.core.pictures import Pictures
 from systems.render.frames import slab, toned
+from systems.render.letters import letters_of
 from systems.render.scenes import paint_scene
-from systems.ui.letters import letters_of
-from systems.ui.widget_layout import Block, Piece, Typesetter
+from systems.render.widget_layout import Block, Piece, Typesetter
+from systems.view.pictures import Pictures
 
 _FADED = [round(alpha * 0.55) for alpha in range(256)]
 

@@ -1,7 +1,8 @@
 """The editor's keys."""
 
-from components.ui.editor_tools import TOOLS
-from components.world.editing import GrowFrontier, PassTurn, Redo, Undo
+from components.messages import PassTurn
+from components.sandbox.editing import GrowFrontier, Redo, Undo
+from components.sandbox.tools import TOOLS
 from systems import App
 from systems.sandbox import tool_commands
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from components import Hover, Layout, Tag, Wash
-from components.ui.editor_tools import BRUSHES, Hand
+from components.sandbox.editing import EditorRule
+from components.sandbox.tools import BRUSHES, Hand
 from components.ui.looks import Figure, Shape
-from components.world.editing import EditorRule
 from components.world.world_state import Landmarks
 from systems import resource, rules
 

@@ -1,16 +1,16 @@
 """The editor's two panels: its tools, and its turns."""
 
 from components.rules import SiteRule
-from components.ui.editor_tools import BRUSHES, Hand, Take, tools_with
+from components.sandbox.editing import History
+from components.sandbox.tools import BRUSHES, Hand, Take, tools_with
 from components.ui.theme import Theme
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
-from components.world.editing import History
 from components.world.world_state import Seed, Turn
 from systems import resource, rules
 from systems.core.tiles import Tiles
 from systems.sandbox.tool_commands import in_hand, palette, table_in_hand
-from systems.ui.toolbar import key_button
+from systems.view.buttons import key_button
 
 _COLUMNS = 9
 _MOST_SHOWN = 27

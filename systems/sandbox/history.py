@@ -4,32 +4,39 @@ from dataclasses import replace
 
 import esper
 
-from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, Tick, TileGrown, Turn, TurnEnded
-from components.messages import ReloadRules, TracesChanged
-from components.world.editing import (
-    Edited,
+from components import (
+    Command,
+    HexPos,
+    Notice,
+    RulesChanged,
+    Start,
+    Tick,
+    Turn,
+    TurnEnded,
+)
+from components.messages import PassTurn, ReloadRules
+from components.sandbox.editing import (
     History,
-    Journal,
     LayRoad,
+    MarksChanged,
     Paint,
-    PaintedOver,
-    PassTurn,
     Redo,
     RegrowthDue,
     Stroke,
     Undo,
 )
-from components.world.tile_parts import Wild
-from components.world.world_state import Landmarks
-from systems import emit, inbox, resource, set_resource, terrain_at, tile_at
-from systems.core.tiles import Tiles, set_traces, traces_of
+from components.world.features import Wild
+from components.world.world_state import Journal, Landmarks
+from systems import emit, inbox, resource, set_resource, tile_at
+from systems.core.tiles import Tiles
 from systems.generation.journal import forget_oldest
 from systems.sandbox.strokes import Cells, Traces, fold_idle_turns, merged, row_limit, trim, with_cells
-from systems.sandbox.tile_copies import copy_of, put_back
+from systems.sandbox.tile_copies import LandBefore, copy_of, put_back
+from systems.terrain.editing import set_traces
 
 
 class HistorySystem(esper.Processor):
-    """Reads every command, Edited, PaintedOver, TerrainChanged, TracesChanged, TileGrown, TurnEnded and RulesChanged.
+    """Reads every command, the events that change tiles, MarksChanged, TurnEnded and RulesChanged.
 
     Writes the History, and on Undo or Redo the map, the Turn, the Journal and RegrowthDue.
     It goes by events, so whatever a mod does to the map can be undone too. It runs before the systems that edit.
@@ -66,32 +73,15 @@ def _empty_stroke(automatic: bool) -> Stroke:
 
 
 def _record(history: History) -> None:
-    before: Cells = {}
-    parts, painted = {}, []
-    for event in inbox(Edited, TileGrown, TerrainChanged, PaintedOver):
-        match event:
-            case Edited(pos, terrain, wild, own):
-                before.setdefault(pos, (terrain, wild))
-                # An erased tile with nothing on it needs no entry.
-                if own or tile_at(pos):
-                    parts[pos] = own
-            case TileGrown(pos):
-                before.setdefault(pos, (None, False))
-            case TerrainChanged(pos, old, _, by_growth):
-                before.setdefault(pos, (old, esper.try_component(tile_at(pos) or 0, Wild) is not None))
-                painted += [] if by_growth else [pos]
-            case PaintedOver(pos):
-                before.setdefault(pos, (terrain_at(pos), True))
-                painted.append(pos)
-    tiles, traces = resource(Tiles), Traces()
-    for traced in inbox(TracesChanged):
-        traces = dict(zip(traced.hexes, traced.before, strict=True)) | traces
-    for pos in [pos for pos in traces if pos not in before and pos in tiles.at]:
-        before[pos] = tiles.terrains[pos].id, esper.has_component(tiles.at[pos], Wild)
-    for tile in filter(None, map(tiles.at.get, painted)):
+    before = LandBefore()
+    for event in inbox(object):
+        before.note(event)
+    before.finish()
+    for tile in filter(None, map(tile_at, before.painted)):
         esper.try_remove_component(tile, Wild)
-    if history.open and (before or inbox(TurnEnded)):
-        _add(history, replace(with_cells(history.open, before, traces), parts=parts))
+    if history.open and (before.cells or inbox(TurnEnded, MarksChanged)):
+        stroke = with_cells(history.open, before.cells, before.traces)
+        _add(history, replace(stroke, parts=before.parts))
 
 
 def _add(history: History, stroke: Stroke) -> None:
@@ -113,12 +103,13 @@ def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
     back, now, parts, traces, restored = _empty_stroke(stroke.automatic), Cells(), {}, Traces(), Traces()
     for q, r, number, wild, traced in stroke.cells.tolist():
         pos = HexPos(q, r)
-        copy = copy_of(pos)
+        tile = tile_at(pos)
+        copy = copy_of(esper.components_for_entity(tile)) if tile else None
         now[pos] = (copy.terrain, copy.wild) if copy else (None, False)
         if copy and (pos in stroke.parts or (copy.parts and number < 0)):
             parts[pos] = copy.parts
-        if tile := tile_at(pos):
-            traces[pos] = traces_of(tile)
+        if copy:
+            traces[pos] = copy.traces
         if min(traced, number) >= 0:
             restored[pos] = stroke.traces[traced]
         put_back(pos, None if number < 0 else journal.terrains[number], wild, stroke.parts.get(pos))

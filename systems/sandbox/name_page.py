@@ -3,14 +3,14 @@
 import esper
 
 from components import HexPos, Site
-from components.ui.editor_tools import ClearName, KeepName, NameDraft
+from components.sandbox.editing import NameSite
+from components.sandbox.tools import ClearName, KeepName, NameDraft
 from components.ui.menu import Back, Menu
 from components.ui.view_state import Controls, Intent
 from components.ui.widgets import Button, Gap, Label, Panel, button, column, row
-from components.world.editing import NameSite
-from components.world.place_name import LONGEST_NAME
+from components.world.features import LONGEST_NAME
 from systems import resource, rules, tile_at
-from systems.core.telling import tell
+from systems.view.notifications import tell
 
 PAGE = "name"
 

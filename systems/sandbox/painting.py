@@ -7,20 +7,21 @@ import esper
 
 from components import HexPos, Notice, States
 from components.grid import flood
-from components.ui.editor_tools import LARGEST_BRUSH
-from components.world.editing import Fill, Paint, PaintedOver
-from components.world.tile_parts import Reverts, Wild
+from components.sandbox.editing import Fill, Paint, PaintedOver
+from components.sandbox.tools import LARGEST_BRUSH
+from components.world.features import Reverts, Wild
 from components.world.world_state import Landmarks
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
-from systems.core.tiles import grown_terrain_at, set_traces, traces_of
-from systems.sandbox.tile_copies import copy_of
+from systems.core.tiles import traces_of
+from systems.terrain.editing import set_traces
+from systems.terrain.queries import grown_terrain_at
 
 LARGEST_HOLE = 5000
 _LONGEST_STRIDE = 1000
 
 
 class PaintingSystem(esper.Processor):
-    """Reads Paint and Fill. Writes tiles, Terrain, Landmarks, Edited and PaintedOver."""
+    """Reads Paint and Fill. Writes tiles, Terrain, Landmarks and PaintedOver."""
 
     def process(self, dt: float) -> None:
         for paint in inbox(Paint):
@@ -73,7 +74,5 @@ def _paint_over(pos: HexPos, tile: int) -> None:
 
 def _erase(hexes: list[HexPos]) -> None:
     for pos in hexes:
-        if copy := copy_of(pos):
-            emit(copy)
-            remove_tile(pos)
+        remove_tile(pos)
     set_resource(resource(Landmarks).only(tile_at))

@@ -2,11 +2,10 @@
 
 import esper
 
+from components.messages import PassTurn
 from components.ui.menu import Menu
 from components.ui.view_state import Clock, Controls, Playback
-from components.world.editing import PassTurn
-from systems import inbox, resource, send
-from systems.actors import end_turn
+from systems import end_turn, inbox, resource, send
 from systems.core.mail import Mail
 
 SECONDS_PER_TURN = 0.3

@@ -4,35 +4,36 @@ from dataclasses import replace
 
 import esper
 
-from components import HexPos, LookChanged, Notice, Site
-from components.world.editing import NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
-from components.world.place_name import plain_name
+from components import HexPos, Notice, Site
+from components.sandbox.editing import MarksChanged, NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
+from components.world.features import plain_name
 from components.world.world_state import Landmarks, Seed
 from systems import emit, inbox, resource, rules, set_resource, set_state, tile_at
-from systems.core.tiles import cell_at
-from systems.generation.naming import name_for
-from systems.sandbox.tile_copies import copy_of
+from systems.generation.naming import site_name
+from systems.terrain.queries import cell_at
 
 _NAMES_TRIED = 64
 
 
 class PlacingSystem(esper.Processor):
-    """Reads PlaceSite, PlaceState, PlaceStart and PlaceMark. Writes Site, States, Landmarks, Edited and LookChanged."""
+    """Reads PlaceSite, PlaceState, PlaceStart and PlaceMark. Writes Site, States, Landmarks and MarksChanged."""
 
     def process(self, dt: float) -> None:
         for command in inbox(object):
             if not isinstance(command, PlaceSite | PlaceState | PlaceStart | PlaceMark):
                 continue
-            pos, marks, copy = command.pos, resource(Landmarks), copy_of(command.pos)
-            if copy is None:
+            pos = command.pos
+            tile = tile_at(pos)
+            marks = resource(Landmarks)
+            if tile is None:
                 emit(Notice("There is no tile there to place it on."))
             elif isinstance(command, PlaceStart):
                 set_resource(replace(marks, start=None if marks.start == pos else pos))
-                emit(copy)
+                emit(MarksChanged())
             elif isinstance(command, PlaceMark):
                 others = tuple(mark for mark in marks.marks if mark != (command.kind, pos))
                 set_resource(replace(marks, marks=others if others != marks.marks else (*others, (command.kind, pos))))
-                emit(copy)
+                emit(MarksChanged())
             elif isinstance(command, PlaceState):
                 if command.state in rules().state:
                     set_state([pos], command.state, command.state not in cell_at(pos).states)
@@ -41,30 +42,26 @@ class PlacingSystem(esper.Processor):
             elif command.site not in rules().site:
                 emit(Notice(f'There is no site "{command.site}".'))
             else:
-                removed = esper.try_remove_component(tile := tile_at(pos) or 0, Site)
+                removed = esper.try_remove_component(tile, Site)
                 if removed is None or removed.id != command.site:
                     esper.add_component(tile, Site(command.site, _fresh_name(command.site, pos)))
-                emit(copy)
-                emit(LookChanged((pos,)))
 
 
 class RenamingSystem(esper.Processor):
-    """Reads NameSite. Writes Site, Edited and LookChanged."""
+    """Reads NameSite. Writes Site."""
 
     def process(self, dt: float) -> None:
         for command in inbox(NameSite):
             tile, name = tile_at(command.pos), plain_name(command.name)
             if not (tile and (site := esper.try_component(tile, Site))):
                 emit(Notice("There is no site there to name."))
-            elif name != site.name and (copy := copy_of(command.pos)):
-                emit(copy)
+            else:
                 esper.add_component(tile, replace(site, name=name))
-                emit(LookChanged((command.pos,)))
 
 
 def _fresh_name(site: str, pos: HexPos) -> str:
     """Sites that stand closer than any would grow are dealt one name, so the later takes that of a hex further on."""
     taken, spacing = {other.name for _, other in esper.get_component(Site)}, rules().site[site].spacing
     steps = (HexPos(*divmod(number, 8)) * spacing for number in range(_NAMES_TRIED))
-    names = [name_for(resource(Seed).text, rules(), site, pos + step) for step in steps]
+    names = [site_name(resource(Seed).text, rules(), site, pos + step) for step in steps]
     return next((name for name in names if name not in taken), names[0])

@@ -3,11 +3,13 @@
 import esper
 
 from components import HexPos, RulesChanged
-from components.world.editing import Journal, RegrowthDue
-from components.world.tile_parts import Reverts, Wild
+from components.sandbox.editing import RegrowthDue
+from components.world.features import Reverts, Wild
+from components.world.world_state import Journal
 from systems import inbox, resource, set_terrain, tile_at
-from systems.core.tiles import set_traces, traces_of
+from systems.core.tiles import traces_of
 from systems.generation.journal import regrow
+from systems.terrain.editing import set_traces
 
 
 class RegrowthSystem(esper.Processor):

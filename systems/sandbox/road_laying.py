@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import esper
 
-from components import HexPos, LookChanged, Notice, Road, TileRemoved
-from components.world.editing import History, LayRoad
+from components import HexPos, Notice, Road, TileRemoved
+from components.sandbox.editing import History, LayRoad
 from systems import emit, inbox, resource, rules, tile_at
-from systems.sandbox.tile_copies import copy_of
 
 _LONGEST_STRIDE = 1000
 
@@ -17,7 +16,7 @@ Roads = dict[HexPos, Road | None]
 
 
 class RoadSystem(esper.Processor):
-    """Reads LayRoad and TileRemoved. Writes Road, Edited and LookChanged."""
+    """Reads LayRoad and TileRemoved. Writes Road."""
 
     def process(self, dt: float) -> None:
         for lay in inbox(LayRoad):
@@ -69,13 +68,9 @@ def _cleared(hexes: Iterable[HexPos]) -> Roads:
 
 
 def _put(roads: Roads) -> None:
-    changed = []
     for pos, road in roads.items():
-        if road != _road_at(pos) and (tile := tile_at(pos)) and (copy := copy_of(pos)):
-            emit(copy)
+        tile = tile_at(pos)
+        if tile and road:
+            esper.add_component(tile, road)
+        elif tile:
             esper.try_remove_component(tile, Road)
-            if road:
-                esper.add_component(tile, road)
-            changed.append(pos)
-    if changed:
-        emit(LookChanged(tuple(changed)))

@@ -1,7 +1,7 @@
-from components.ui.editor_tools import Hand, NameDraft
-from components.world import editing
-from components.world.editing import EditorRule, History, Journal
-from components.world.world_state import Landmarks
+from components.sandbox import editing
+from components.sandbox.editing import EditorRule, History
+from components.sandbox.tools import Hand, NameDraft
+from components.world.world_state import Journal, Landmarks
 from systems import App
 from systems.sandbox import editor_overlay, editor_panel, name_page, tool_system
 from systems.sandbox.editor_keys import bind_keys

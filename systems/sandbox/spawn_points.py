@@ -5,18 +5,17 @@ from itertools import islice
 
 import esper
 
-from components import HexPos, Notice, RulesChanged, Start, TileGrown, TileRemoved
-from components.messages import ChildrenWanted
-from components.world.editing import Grow, GrowFrontier
+from components import Growing, HexPos, Notice, RulesChanged, SpawnPoint, Start, TileGrown, TileRemoved
+from components.sandbox.editing import Grow, GrowFrontier
 from components.world.world_state import Home, Landmarks, Seed
 from systems import emit, inbox, neighbor_tiles, resource, rules, set_resource, tile_at
 from systems.core.chance import hex_rolls
 from systems.core.tiles import Tiles
-from systems.generation.open_land import open_land
+from systems.terrain.open_land import open_land
 
 
 class SpawningSystem(esper.Processor):
-    """Reads Start, Grow, GrowFrontier, TileGrown, TileRemoved and RulesChanged. Writes Home and ChildrenWanted."""
+    """Reads Start, Grow, GrowFrontier, TileGrown, TileRemoved and RulesChanged. Writes Home and spawn points."""
 
     def __init__(self) -> None:
         # The bare hexes beside a tile. It is found once, and then kept up from events.
@@ -28,7 +27,7 @@ class SpawningSystem(esper.Processor):
             drawn = (pos for pos in (marks.start, marks.center, *islice(tiles, 1)) if pos in tiles)
             first = next(drawn, None) or next(open_land(), HexPos(0, 0))
             set_resource(Home(first))
-            emit(ChildrenWanted(((first, None),)))
+            _spawn(first, None)
         if inbox(TileRemoved, RulesChanged):
             self._frontier = None
         if self._frontier is not None and (grown := [event.pos for event in inbox(TileGrown)]):
@@ -43,7 +42,8 @@ class SpawningSystem(esper.Processor):
         if tile_at(parent) is None:
             emit(Notice("There is no tile there to grow from."))
         elif bare := sorted(_bare_beside([parent])):
-            emit(ChildrenWanted(tuple((pos, parent) for pos in bare)))
+            for pos in bare:
+                _spawn(pos, parent)
         else:
             emit(Notice("This tile has no free spawn point."))
 
@@ -54,11 +54,13 @@ class SpawningSystem(esper.Processor):
         if not bare and resource(Tiles).at:
             emit(Notice("The whole world has grown."))
         rolls = hex_rolls(resource(Seed).text, "parent", [pos.q for pos in bare], [pos.r for pos in bare])
-        children = []
         for pos, roll in zip(bare, rolls.tolist(), strict=True):
             standing = list(neighbor_tiles(pos))
-            children.append((pos, standing[int(roll * len(standing))]))
-        emit(ChildrenWanted(tuple(children)))
+            _spawn(pos, standing[int(roll * len(standing))])
+
+
+def _spawn(pos: HexPos, parent: HexPos | None) -> None:
+    esper.create_entity(pos, SpawnPoint(parent), Growing())
 
 
 def _bare_beside(hexes: Iterable[HexPos]) -> set[HexPos]:

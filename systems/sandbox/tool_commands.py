@@ -1,9 +1,9 @@
 """What a click or a drag means, with the tool in hand."""
 
 from components import Command, HexPos
-from components.ui.editor_tools import BRUSHES, DRAGGING_TOOLS, PALETTES, Hand
+from components.sandbox.editing import Fill, Grow, LayRoad, Paint, PlaceMark, PlaceSite, PlaceStart, PlaceState
+from components.sandbox.tools import BRUSHES, DRAGGING_TOOLS, PALETTES, Hand
 from components.ui.view_state import Pointer
-from components.world.editing import Fill, Grow, LayRoad, Paint, PlaceMark, PlaceSite, PlaceStart, PlaceState
 from systems import resource, rules, terrain_at, tile_at
 from systems.sandbox.name_page import begin_naming
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import esper
 
 from components import HexPos, Layout, TileGrown
+from components.sandbox.tools import DRAGGING_TOOLS, LARGEST_BRUSH, PALETTES, Hand, Take, tools_with
 from components.ui.camera import Camera
-from components.ui.editor_tools import DRAGGING_TOOLS, LARGEST_BRUSH, PALETTES, Hand, Take, tools_with
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
 from systems import inbox, resource, rules
-from systems.core.relief import hex_under
-from systems.core.telling import sound
-from systems.generation.grids import as_it_stands
+from systems.generation.drawn_maps import as_it_stands
 from systems.sandbox.tool_commands import in_hand, palette, take
+from systems.view.notifications import sound
+from systems.view.relief import hex_under
 
 
 class ToolSystem(esper.Processor):

@@ -33,7 +33,7 @@ class MinimapSystem(esper.Processor):
             self._pan_to_click(frame)
         x, y = frame.place(*world.to_axial(camera.x, camera.y)) if frame else (0, 0)
         strayed = abs(x / width - 0.5) > _STRAY or abs(y / height - 0.5) > _STRAY
-        middle, hexes = world.pick(camera.x, camera.y), changed_hexes(inbox(object), with_fog=True)
+        middle, hexes = world.pick(camera.x, camera.y), changed_hexes(inbox(object))
         if not (self._chart and frame) or (frame.layout, frame.width) != (layout, width) or inbox(RulesChanged):
             self._chart = Chart(Frame(layout, middle, width, height))
         elif strayed:

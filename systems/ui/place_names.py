@@ -27,7 +27,7 @@ class NameSystem(esper.Processor):
         self._has_begun = False
 
     def process(self, dt: float) -> None:
-        hexes = changed_hexes(inbox(object), with_fog=True)
+        hexes = changed_hexes(inbox(object))
         if not self._has_begun:
             self._has_begun, hexes = True, [pos for _, (pos, _) in esper.get_components(HexPos, Site)]
         for pos in hexes:

@@ -1,33 +1,16 @@
 """What the hovered tile is."""
 
-from collections.abc import Iterator
-
 import esper
 
 from components import HexPos, River, Site
 from components.actors import Explorer, Mover
-from components.grid import Corner, Edge, Place
-from components.ui.editor_tools import Hand
-from components.ui.looks import Line, Shape, Wash
-from components.ui.menu import Menu
+from components.sandbox.tools import Hand
 from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Icon, Label, Panel, Swatch, Widget, column, row
-from systems import has_resource, in_world, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
+from systems import has_resource, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
 from systems.actors import step_cost
 from systems.core.registries import Displays
-from systems.core.relief import outline
-from systems.core.tiles import adjusted_cost, cell_at
-
-
-def hover_outline() -> Iterator[Shape]:
-    """While a page is open about a place, that stays lit."""
-    hover, menu = resource(Hover), resource(Menu)
-    if menu.front and isinstance(menu.subject, Place):
-        yield Wash((menu.subject,), "accent", 0.4 if isinstance(menu.subject, HexPos) else 1)
-    elif isinstance(hover.target, Edge | Corner):
-        yield Wash((hover.target,), "hover", 0.9)
-    elif hover.pos and in_world(hover.pos):
-        yield Line(outline(hover.pos), "hover" if hover.tile else "faint", 2.5, closed=True)
+from systems.terrain.queries import adjusted_cost, cell_at
 
 
 def tooltip() -> Panel | None:

@@ -19,6 +19,7 @@ from game.storage.folders import user_folder
 from game.window.host import Host
 from systems import has_resource, resource
 from systems.actors import StepCost
+from systems.core.esper_internals import raw_create_entity
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
@@ -135,7 +136,7 @@ class Plain:
         esper.clear_database()
         for pos in HexPos(0, 0).spiral(round((tiles / 3) ** 0.5)):
             self._sprites.append(sprite := arcade.Sprite(texture, 2.5, *layout.center(pos)))
-            esper.create_entity(pos, sprite)
+            raw_create_entity(pos, sprite)
         self._camera, self._pans, self._zooms = arcade.Camera2D(position=(0, 0), zoom=zoom), pans(), zooms(zoom)
 
     def panning_frame(self):

@@ -3,12 +3,12 @@
 from components import HexPos
 from game import Game
 from systems import add_tile
+from systems.core.esper_internals import raw_create_entity
 from tests.benchmarks.measuring import Figure, traced
 
 
 def memory():
     import arcade
-    import esper
 
     count, texture = 100_000, arcade.make_soft_square_texture(8, (0, 0, 0))
     with Game(1, mode="title") as game:
@@ -24,7 +24,7 @@ def memory():
             for number in range(count):
                 pos, sprite = HexPos(*divmod(number, 400)), arcade.Sprite(texture, 1, number, number)
                 sprites.append(sprite)
-                index[pos] = esper.create_entity(pos, "grass", sprite)
+                index[pos] = raw_create_entity(pos, "grass", sprite)
             return sprites, index
 
         kept = traced(ours)[0] / count

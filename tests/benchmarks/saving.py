@@ -6,9 +6,9 @@ from statistics import median
 from time import perf_counter
 
 from components.messages import ReloadRules
+from components.sandbox.editing import Fill, GrowFrontier, Paint
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
-from components.world.editing import Fill, GrowFrontier, Paint
 from game import Game
 from game.mods.loading import load
 from game.storage.folders import user_folder

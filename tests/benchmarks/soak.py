@@ -14,17 +14,17 @@ from random import Random
 import esper
 
 from components import Home, PassTurn
+from components.sandbox.editing import GrowFrontier
 from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
-from components.world.editing import GrowFrontier
 from game import Game
+from game.bot_play import new_bot
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
 from game.storage.folders import user_folder
 from game.window.host import Host
 from systems import resource
-from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home

@@ -6,7 +6,7 @@ from components import HexPos
 from game.mods.loading import load
 from systems.core.registries import Passes
 from systems.generation.endless import EndlessWorld
-from systems.generation.noise import fractal
+from systems.terrain.noise import fractal
 from tests.benchmarks.measuring import Figure, in_turns
 
 # The scale and the detail of each of release 0.1.0's fields. Today's have more detail.

@@ -11,18 +11,19 @@ from components import Ending, HexPos
 from components.errors import UserError
 from components.expedition import Plant, Planted
 from components.messages import ReloadRules
-from components.world.editing import Fill, GrowFrontier, Paint
+from components.sandbox.editing import Fill, GrowFrontier, Paint
 from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulation import Series, play_one
 from game.mods.advice import warnings_about
 from game.mods.loading import load
 from systems import in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
-from systems.core.tiles import Tiles, words_at
+from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, next_beacon, stores, villages
 from systems.expedition.seeds.planting import why_not_plant
 from systems.expedition.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
+from systems.terrain.queries import words_at
 from tests.support.meadow import watch
 
 ORIGIN = HexPos(0, 0)

@@ -10,12 +10,12 @@ from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from game.cli.simulation import Series, play_one
 from systems import resource
-from systems.core.pictures import Pictures
 from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import Growth
 from systems.render.atlas import Gallery
 from systems.render.canvas import Canvas
+from systems.view.pictures import Pictures
 from tests.support.stage import Stage
 
 

@@ -31,9 +31,9 @@ from components import (
     UserError,
 )
 from components.actors import Explorer, Faction, Mover
+from components.sandbox.editing import Paint, PlaceStart
 from components.ui.theme import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
-from components.world.editing import Paint, PlaceStart
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import switch_spec
 from game.storage.folders import ASSETS
@@ -41,7 +41,7 @@ from game.window.screens.main_menus import title
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
-from systems.generation.grids import as_it_stands
+from systems.generation.drawn_maps import as_it_stands
 from systems.ui.tooltip import tooltip
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage

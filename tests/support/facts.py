@@ -9,7 +9,7 @@ import esper
 from components import Ending, Fog, Health, HexPos, River, Road, Site, States, Turn
 from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
-from components.world.tile_parts import Reverts
+from components.world.features import Reverts
 from components.world.world_state import Landmarks
 from game import Game
 from game.saves.migrations import version_2_runs

@@ -4,7 +4,7 @@ import esper
 import tomli_w
 from PIL import Image
 
-from components import HexPos, LookChanged
+from components import HexPos
 from components.expedition import Choose, EventRule, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
 from components.ui.camera import Camera
@@ -92,7 +92,6 @@ def put_event(site, step):
     """A site near the party whose event is waiting, as if the leg had chosen it."""
     pos = put_site(site, step)
     esper.add_component(tile_at(pos), Wayside())
-    emit(LookChanged((pos,)))
     return pos
 
 

@@ -29,7 +29,7 @@ def touching(land):
     """Every pair of terrains that stand side by side."""
     around, own = land.around(land.terrain)[:, 1:-1, 1:-1], land.terrain[1:-1, 1:-1]
     codes = np.unique(around.astype(int) * 256 + own)
-    return {(land.growth.ids[code // 256], land.growth.ids[code % 256]) for code in codes}
+    return {(land.palette.ids[code // 256], land.palette.ids[code % 256]) for code in codes}
 
 
 def bans(rules):

@@ -18,7 +18,8 @@ import numpy as np
 
 from components.errors import UserError
 from components.grid import Orientation
-from components.rules import Document, Rules, Schema
+from components.rules import Document, Rules
+from components.rules.schema import Schema
 from game.maps.hex_map import HexMap, Progress
 from game.maps.poster.sheet import NAMES_FROM_HEX, Sheet, checked_hex_size
 from game.maps.poster.strips import painted_strips, strip_edges
@@ -26,7 +27,7 @@ from game.plugins import Offscreen
 from game.spec import current_spec, switch_spec
 from game.storage.files import replacing
 from game.storage.theme_file import load_theme
-from systems.core.pictures import Pictures
+from systems.view.pictures import Pictures
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])

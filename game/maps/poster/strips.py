@@ -15,9 +15,11 @@ from game.maps.poster.lettering import Box
 from game.maps.poster.sheet import Sheet
 from game.plugins import Offscreen
 from systems import add_tile, resource
+from systems.core.cache import Cache
 from systems.core.mail import Mail
-from systems.core.pictures import Pictures
-from systems.core.tiles import Tiles, remove_tile
+from systems.core.tiles import Tiles
+from systems.terrain.editing import remove_tile
+from systems.view.pictures import Pictures
 
 _TALLEST_STRIP = 512
 _MOST_HEXES_DOWN_A_STRIP = 16
@@ -36,7 +38,9 @@ def painted_strips(
     land: HexMap, sheet: Sheet, pictures: Pictures, theme: Theme, offscreen: Offscreen
 ) -> Iterator[Image.Image]:
     """It fills esper's current world, which must be empty."""
-    esper.create_entity(Seed(land.seed), Mail(), Tiles(), DrawnMap(), land.rules, sheet.layout, pictures, theme)
+    esper.create_entity(
+        Seed(land.seed), Mail(), Cache(), Tiles(), DrawnMap(), land.rules, sheet.layout, pictures, theme
+    )
     samples = list(_painted_samples(land, sheet, offscreen))
     qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]
     downs = sheet.origin[1] - sheet.layout.to_pixels(qs, rs)[1] * sheet.scale

@@ -15,7 +15,7 @@ import tomli_w
 
 from components.rules import Rules, TerrainRule
 from components.ui.theme import parse_color
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from game.maps.drawing import Drawing
 from game.maps.map_names import best_described, growing, nearest_in_color
 from game.maps.tiled.ground_choice import GROUND_FROM

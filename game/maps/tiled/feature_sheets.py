@@ -10,7 +10,7 @@ from game.maps.hex_map import HexMap
 from game.maps.map_names import written_id, written_states
 from game.maps.map_roads import written_road
 from game.maps.tiled.feature_tiles import ROADS, STATES
-from systems.core.pictures import font
+from systems.view.pictures import font
 
 # Tiles are drawn this many times too large, and shrunk, since Pillow does not smooth edges.
 _SCALE = 3

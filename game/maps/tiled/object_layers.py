@@ -10,7 +10,7 @@ import numpy as np
 from components import HexPos
 from components.errors import quoted
 from components.grid import Point
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from game.maps.drawing import Drawing, is_mark, mark_text
 from game.maps.map_names import RETIRED, entry_named, folded
 from game.maps.tiled.cells import Cells

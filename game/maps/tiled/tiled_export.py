@@ -19,7 +19,7 @@ from components import HexPos, Layout, Site
 from components.grid import Orientation
 from components.rules import Rules, TerrainRule
 from components.ui.theme import parse_color
-from components.world.place_name import UNWRITABLE, plain_name
+from components.world.features import UNWRITABLE, plain_name
 from game.maps.drawing import is_mark
 from game.maps.hex_map import HexMap, ground_picture
 from game.maps.map_names import written_id, written_terrain
@@ -31,7 +31,7 @@ from game.maps.tiled.feature_tiles import TILESETS
 from game.maps.tiled.tilesets import OUR_TILESET
 from game.maps.tiled.xml_form import to_xml
 from game.storage.files import numbered, write_bytes
-from systems.core.pictures import Pictures
+from systems.view.pictures import Pictures
 
 # Corner to corner, and edge to edge. Tiled's arithmetic is in whole pixels, so both are even.
 _LONG, _SHORT = 64, 56

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.errors import quoted
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from game.maps.drawing import Drawing
 from game.maps.tiled.documents import Tiled, read_document
 from game.storage.files import FileError

@@ -12,6 +12,7 @@ def upgrade(game: Json) -> None:
     _keep_setup(game)
     _mark_turns_in_history(game)
     version_2_runs.upgrade(game)
+    _mark_an_ending_turn(game)
 
 
 def _keep_setup(game: Json) -> None:
@@ -50,3 +51,10 @@ def _mark_turns_in_history(game: Json) -> None:
             began = stroke["fields"].get("turn") or next_turn
             stroke["fields"]["automatic"] = began < next_turn
             next_turn = began
+
+
+def _mark_an_ending_turn(game: Json) -> None:
+    """Only a waiting stage showed that the turn was ending."""
+    if any(beat["type"] == "stage" for beat in game["state"]["beats"]):
+        for turn in fields_by_entity(game, "turn").values():
+            turn["is_ending"] = True

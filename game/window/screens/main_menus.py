@@ -10,7 +10,7 @@ from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit
 from systems import resource
 from systems.core.registries import Displays
-from systems.ui.paging import paged
+from systems.view.buttons import paged
 
 _SAVES_SHOWN = 7
 _BANNER_LETTERS = 8

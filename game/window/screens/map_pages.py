@@ -13,9 +13,9 @@ from game.terminal import without_progress
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import Export, OpenMap, PageData
 from systems import resource, rules
-from systems.core.pictures import Pictures
-from systems.generation.grids import as_it_stands
-from systems.ui.paging import paged
+from systems.generation.drawn_maps import as_it_stands
+from systems.view.buttons import paged
+from systems.view.pictures import Pictures
 
 _MAPS_SHOWN = 8
 _FORMATS = {

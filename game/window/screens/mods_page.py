@@ -17,7 +17,7 @@ from game.storage.folders import user_folder
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
 from systems import resource, set_resource
-from systems.ui.paging import paged
+from systems.view.buttons import paged
 
 _MODS_SHOWN = 7
 

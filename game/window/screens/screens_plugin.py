@@ -9,6 +9,7 @@ from game.window.screens.map_pages import export_page, map_files, open_page
 from game.window.screens.mods_page import mods_page, refresh_mods, trust_page, worlds_among
 from game.window.screens.requests import PageData
 from systems import App, resource
+from systems.core.registries import Displays
 
 
 def build(app: App) -> None:
@@ -39,6 +40,6 @@ def refresh_page(page: str | None) -> None:
         resource(PageData).maps = map_files()
     elif page == "mods":
         refresh_mods()
-    elif page == "new run":
+    elif any(each.name == page and each.sets_up for each in resource(Displays).page_list):
         layers = worlds_among(installed_mods())
         resource(Worlds).offered = {name: (layer.name, layer.header.description) for name, layer in layers.items()}

@@ -1,7 +1,7 @@
 """Bots play through the player's commands, and know only what the screen shows."""
 
+from components import Playtest
 from components.expedition import Muster, Today
-from components.playtest import Playtest
 from systems import App, resource
 from systems.expedition.bots import tallies
 from systems.expedition.bots.careful import CarefulBot, RandomPlanterBot

@@ -9,7 +9,6 @@ from components.actors import ActionRule, Use
 from components.expedition import Act, Encounter, EndDay, Plant, Today, WalkTo
 from systems import has_resource, resource, rules, stream
 from systems.actors import actions_of, uses_of
-from systems.core.pondering import pondering
 from systems.expedition.beacons import beacons_lit
 from systems.expedition.bots.judgement import WON, Judge, best_boon, best_choice
 from systems.expedition.bots.planting_ideas import planting_ideas
@@ -57,8 +56,7 @@ class CarefulBot:
         day = (resource(Today).day, beacons_lit())
         if day != self._planned_for or not (self._commands and _is_allowed(self._commands[0])):
             self._planned_for = day
-            with pondering():
-                self._commands = [*self._best_plan().commands, EndDay()]
+            self._commands = [*self._best_plan().commands, EndDay()]
         return self._next_command()
 
     def _next_command(self) -> Command:

@@ -4,14 +4,12 @@ import math
 
 import esper
 
-from components import Fog, HexPos, reachable
+from components import Cell, Fog, HexPos, reachable
 from components.actors import Effects
 from components.expedition import BoonRule, Choose, Encounter, Guardian, SeedRule, TakeBoon, Vein
 from components.expedition.entries import rouses
-from components.world.cell import Cell
 from systems import resource, rules
-from systems.actors import rule_of, worth_of
-from systems.actors.situation import LandView
+from systems.actors import LandView, rule_of, worth_of
 from systems.expedition.days import daily_movement
 from systems.expedition.options import LEAVE, Option, options
 from systems.expedition.party import stores, the_party

@@ -6,8 +6,7 @@ from components import HexPos
 from components.actors import Spent, Use
 from components.expedition import Act, AllStrike, FightRule
 from systems import inbox, rules
-from systems.actors import actions_of, attempt, perform, standing
-from systems.actors.actions import useful_focus
+from systems.actors import actions_of, attempt, perform, standing, useful_focus
 from systems.expedition.party import heroes, party_mover, refuses, stores, the_party
 from systems.expedition.what_if import WhatIf
 

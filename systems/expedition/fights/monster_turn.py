@@ -8,8 +8,8 @@ from components import Ending
 from components.actors import ActionRule, Hunting, Mover
 from components.expedition import Fooled, Happened, Intent
 from components.expedition.events import MonstersStep
-from systems import emit, has_resource, inbox, rules
-from systems.actors import in_stage, kind_name, move_to, perform
+from systems import emit, has_resource, in_stage, inbox, rules
+from systems.actors import kind_name, move_to, perform
 from systems.expedition.fights.night import is_attack, retry, walk_monsters
 from systems.expedition.what_if import WhatIf
 

@@ -4,20 +4,15 @@ from heapq import heappop, heappush
 
 import esper
 
-from components import HexPos
+from components import Cell, Cells, HexPos
 from components.actors import ActionRule, ConditionRule, Hit, Mover, Use, Vision
 from components.expedition import DayRule, FightRule, Fooled, Guardian, Intent
 from components.expedition.run_state import BLIGHTED
-from components.world.cell import Cell, Cells
-from systems import rules, tile_at
-from systems.actors import actions_of, attempt
-from systems.actors.actions import range_of
-from systems.actors.movement import nearest_room
-from systems.core.pondering import pondered
+from systems import changes_around, rules, tile_at
+from systems.actors import actions_of, attempt, nearest_room, range_of
 from systems.expedition.party import here
 from systems.expedition.veins import blight_damage, veins
 from systems.expedition.what_if import WhatIf
-from systems.land.forecast import changes_around
 
 Path = tuple[HexPos, ...]
 # A monster walks so much further to avoid a harmful hex. Its wounds do not count, since a preview's may differ.
@@ -209,7 +204,6 @@ def _change_land(night: WhatIf) -> None:
     night.meet_new_ground(before)
 
 
-@pondered
 def _changes_near_leg(cells: tuple[tuple[HexPos, Cell], ...]) -> Cells:
     lines = [pos for vein in veins().values() for pos in vein.line]
     return changes_around([here(), *lines], _LAND_FORECAST_MARGIN, dict(cells))

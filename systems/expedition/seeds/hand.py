@@ -1,15 +1,11 @@
 """The seeds that a leg deals, their shapes, and what each makes of a hex."""
 
-from components import HexPos, Seed, Turn
+from components import Cell, Document, HexPos, Rules, Seed, Turn
 from components.expedition import MonsterRule, SeedRule, ShapingRule
 from components.expedition.run_state import BLIGHTED, BURNING, PLANTED
 from components.grid import DIRECTIONS
-from components.rules import Document, Rules
-from components.world.cell import Cell
-from systems import hex_rolls, resource, rules, stream
+from systems import cached, draw_weighted, hex_rolls, resource, rules, stream
 from systems.actors import perks_of, rule_of, stat
-from systems.core.chance import draw
-from systems.core.resources import once_per_rules
 from systems.expedition.beacons import beacons_lit
 from systems.expedition.party import heroes, party_stat, party_state, stores, the_party
 from systems.expedition.spawning import guardian_for
@@ -27,7 +23,7 @@ def deal_seeds() -> None:
         certain += deck() if party_state().first_run else []
     hand = list(dict.fromkeys(certain))[:count]
     others = {seed: weight for seed, weight in deck().items() if seed not in hand}
-    hand += draw(stream("seeds"), others, count - len(hand))
+    hand += draw_weighted(stream("seeds"), others, count - len(hand))
     stores().seeds = [seed for seed in rules().entries(SeedRule) if seed in hand]
 
 
@@ -52,7 +48,7 @@ def shape_of(seed: str, turns: int = 0) -> list[HexPos]:
     return [HexPos(0, 0), *children]
 
 
-@once_per_rules
+@cached(Rules)
 def terrain_of(seed: str) -> str | None:
     """The terrain that a seed grows in this world. Terrain that also grows wild comes first."""
     rule = rules().entries(SeedRule)[seed]

@@ -4,19 +4,17 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import HexPos
+from components import Cell, HexPos
 from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today, Vein
 from components.expedition.run_state import BLIGHTED
-from components.world.cell import Cell
-from systems import emit, inbox, is_known, resource, rules
-from systems.actors.blows import wound
+from systems import emit, inbox, is_known, resource, rules, set_cells
+from systems.actors import wound
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.party import party_stat, party_state, refuses, stores
 from systems.expedition.seeds.hand import burnt_terrain, can_grow, shape_of, sown, spares, terrain_of
 from systems.expedition.veins import NIGHT, place_vein
 from systems.expedition.what_if import WhatIf
 from systems.expedition.words import counted
-from systems.land.forecast import set_cells
 
 
 @dataclass

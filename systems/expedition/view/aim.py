@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import esper
 
-from components import Command, Controls, Health, HexPos, Hover, Menu
+from components import Command, Controls, Health, HexPos, Hover, Menu, Pointer
 from components.actors import Acted, Use
 from components.expedition import Act, AllStrike, Morning, Plant, Planted, SeedRule, WalkTo
 from components.expedition.run_view import Aim, Arm, Move, Reveal
-from components.ui.view_state import Pointer
-from systems import inbox, resource, rules, send, set_resource, sound
+from systems import inbox, resource, rules, send, set_resource, sound, tell
 from systems.actors import actions_of, uses_of
-from systems.core.telling import tell
 from systems.expedition.fights.hero_turn import ready_heroes
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import here, heroes, stores

@@ -1,14 +1,12 @@
 """The choice that a lit beacon offers."""
 
-from components import Button, Label, Panel, column, row
+from components import Button, Gap, Label, Panel, Scene, column, row
 from components.expedition import BoonRule, TakeBoon
-from components.ui.widgets import Gap, Scene
-from systems import rules
+from systems import key_label, rules
 from systems.actors import describe
 from systems.expedition.party import stores
 from systems.expedition.view.encounter import WIDTH
 from systems.expedition.words import perks_in_words
-from systems.ui.toolbar import key_label
 
 
 def panel() -> Panel | None:

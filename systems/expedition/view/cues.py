@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import esper
 
-from components import FloatingText, Fog, LandChanged, Layout, Shape
+from components import Decal, FloatingText, Fog, LandChanged, Layout, Shape
 from components.actors import Moved
 from components.expedition import BeaconLit, Camped, Morning, Planted, RunEnded, SeedRule, VeinsGrew, VillageLost
 from components.expedition.events import FightBegan, Refused
-from components.ui.looks import Decal
-from systems import drawn_at, inbox, resource, rules
-from systems.core.telling import animate, float_text, sound
+from systems import animate, drawn_at, float_text, inbox, resource, rules, sound
 from systems.expedition.beacons import beacons
 from systems.expedition.days import is_night
 from systems.expedition.party import here, the_party

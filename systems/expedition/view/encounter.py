@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from components import Button, Icon, Label, Panel, column, row
+from components import Button, Gap, Grid, Icon, Label, Panel, Row, Scene, Widget, column, row
 from components.actors import Effects, Roll
 from components.expedition import Choose, Encounter, EventRule
 from components.expedition.run_view import SKIP, Bid, Reveal
-from components.ui.widgets import Gap, Grid, Row, Scene, Widget
-from systems import resource, rules, site_at, terrain_rule_at, try_resource
+from systems import key_label, resource, rules, site_at, terrain_rule_at, try_resource
 from systems.expedition.options import Option, options, visit_at
 from systems.expedition.party import most_focus, stores
 from systems.expedition.words import percent, stake_lines
-from systems.ui.toolbar import key_label
 
 WIDTH = 400
 _SCENE_HEIGHT = 116

@@ -6,25 +6,32 @@ from collections.abc import Iterator
 import esper
 
 from components import (
+    END_PAGE,
+    Back,
     Border,
     Clock,
     Controls,
+    DrawnMap,
     Ending,
+    Gap,
     Icon,
     Label,
     Line,
+    Open,
     Panel,
+    PlayAgain,
+    Record,
     Seed,
+    Settings,
     Shape,
+    ToTitle,
+    Worlds,
+    button,
     column,
     row,
 )
 from components.expedition import DifficultyRule, RunEnded, Today
 from components.expedition.run_view import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
-from components.ui.menu import END_PAGE, Back, Open, PlayAgain, ToTitle, Worlds
-from components.ui.settings import Record, Settings
-from components.ui.widgets import Gap, button
-from components.world.world_state import DrawnMap
 from systems import has_resource, inbox, resource, rules, set_resource, sound, try_resource
 from systems.actors import health_share, rule_of
 from systems.expedition.ending import score_lines

@@ -6,13 +6,10 @@ from typing import NamedTuple
 import esper
 import numpy as np
 
-from components import Camera, Ending, HexPos, Layout, Menu
+from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Ending, HexPos, Layout, Menu, Rect, Shown
 from components.expedition import Encounter
 from components.expedition.run_view import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
-from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM
-from components.ui.rect import Rect
-from components.ui.view_state import Shown
 from systems import has_resource, resource, surface
 from systems.expedition.beacons import next_beacon
 from systems.expedition.monsters import known_monsters

@@ -5,13 +5,12 @@ from dataclasses import replace
 from components import Button, Ending, HexPos, Label, Panel, Swatch, Widget, column, row, table
 from components.expedition import DayRule, Encounter, SeedRule, Today
 from components.expedition.run_view import Aim, Arm
-from systems import has_resource, resource, rules, try_resource
+from systems import has_resource, key_button, key_label, resource, rules, try_resource
 from systems.expedition.food import forage_at, why_not_camp
 from systems.expedition.party import here, party_mover, stores
 from systems.expedition.seeds.hand import shape_of, terrain_of
 from systems.expedition.view.aim import kinds_held, seed_keys
 from systems.expedition.view.preview import Preview
-from systems.ui.toolbar import key_button, key_label
 
 _WIDTH = 510
 _CARDS_IN_A_ROW = 5

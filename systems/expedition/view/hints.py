@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import esper
 
-from components import Controls, Ending, Icon, Label, LandChanged, Panel, column, row
+from components import Controls, Ending, Icon, Label, LandChanged, Panel, Settings, column, row
 from components.actors import Acted
 from components.expedition import DayRule, Encounter, Morning, Planted
 from components.expedition.entries import HintRule
 from components.expedition.run_view import Advice
-from components.ui.settings import Settings
-from systems import has_resource, inbox, is_known, resource, rules, set_resource
+from systems import coming_changes, has_resource, inbox, is_known, key_button, resource, rules, set_resource
 from systems.expedition.beacons import beacons
 from systems.expedition.days import is_night
 from systems.expedition.monsters import known_monsters
@@ -19,8 +18,6 @@ from systems.expedition.rites import rite_of
 from systems.expedition.seeds.planting import plant_reach
 from systems.expedition.sites import waiting_events
 from systems.expedition.veins import veins
-from systems.land.forecast import coming_changes
-from systems.ui.toolbar import key_button
 
 _WIDTH = 480
 _LOW_SUPPLIES = 5

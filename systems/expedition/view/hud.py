@@ -7,9 +7,8 @@ from components.actors import ActionRule, ConditionRule
 from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyRule, Today
 from components.expedition.run_state import Chronicle
 from components.expedition.run_view import Aim
-from systems import has_resource, resource, rules, try_resource
-from systems.actors import conditions_of, kind_name, rule_of
-from systems.actors.conditions import condition_in_words
+from systems import has_resource, key_label, resource, rules, try_resource
+from systems.actors import condition_in_words, conditions_of, kind_name, rule_of
 from systems.expedition.beacons import beacons_lit
 from systems.expedition.boons import boons
 from systems.expedition.days import is_night
@@ -18,7 +17,6 @@ from systems.expedition.view.aim import bid
 from systems.expedition.view.boon_cards import about_boon
 from systems.expedition.view.preview import Choices, Preview
 from systems.expedition.words import about_action, counted, perks_in_words, usual_power
-from systems.ui.toolbar import key_label
 
 WIDTH = 220
 _DAYS_SHOWN = 4

@@ -2,19 +2,31 @@
 
 import esper
 
-from components import Button, Icon, Label, Panel, UserError, column, row
+from components import (
+    Back,
+    Button,
+    Controls,
+    Gap,
+    Icon,
+    Label,
+    Menu,
+    NewGame,
+    Panel,
+    Row,
+    Settings,
+    UserError,
+    Worlds,
+    button,
+    column,
+    row,
+    table,
+)
 from components.actors import ActionRule
 from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
 from components.expedition.run_view import Draft, PickClass, PickDifficulty, PickRecord, PickWorld
-from components.ui.menu import Back, Menu, NewGame, Worlds
-from components.ui.settings import Settings
-from components.ui.view_state import Controls
-from components.ui.widgets import Gap, Row, button, table
-from systems import resource, rules
-from systems.core.telling import sound
+from systems import paged, resource, rules, sound
 from systems.expedition.start import usual_muster
 from systems.expedition.words import about_action, percent, perks_in_words, usual_power
-from systems.ui.paging import paged
 
 _LONGEST_SEED = 60
 _CARDS_SHOWN, _WORLDS_SHOWN, _RECORDS_SHOWN = 6, 9, 3

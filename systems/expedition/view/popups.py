@@ -6,10 +6,8 @@ import esper
 
 from components import Clock, FloatingText, Fog, HexPos
 from components.actors import Acted, Damaged
-from systems import inbox, resource
+from systems import float_text, hold_beats, inbox, resource
 from systems.actors import position_of
-from systems.core.mail import Mail
-from systems.core.telling import float_text
 
 # The next monster waits so long, so that each blow can be told from the last.
 _PAUSE = 0.55
@@ -31,7 +29,8 @@ class PopupSystem(esper.Processor):
             wounds[position_of(damaged.entity)] += damaged.amount
         for pos in wounds.keys() & resource(Fog).in_view:
             self._show(FloatingText(pos, f"−{wounds[pos]}", "danger"))
-        resource(Mail).animating |= now < self._busy_until
+        if now < self._busy_until:
+            hold_beats()
 
     def _show(self, text: FloatingText) -> None:
         float_text(text)

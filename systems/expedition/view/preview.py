@@ -4,14 +4,12 @@ from dataclasses import dataclass, field
 
 import esper
 
-from components import Command, Ending, HexPos, Hover, Layout
+from components import Command, Ending, HexPos, Hover, Layout, Pointer
 from components.actors import Use
 from components.expedition import Act, AllStrike, Encounter, Plant, WalkTo
 from components.expedition.run_view import Move
-from components.ui.view_state import Pointer
-from systems import has_resource, inbox, remove_resource, resource, set_resource, try_resource
+from systems import has_resource, inbox, is_settled, remove_resource, resource, set_resource, try_resource
 from systems.actors import actions_of
-from systems.core.mail import Mail
 from systems.expedition.beacons import beacon_at
 from systems.expedition.fights.hero_turn import all_strikes, hero_use
 from systems.expedition.fights.night import after_tonight
@@ -58,7 +56,7 @@ class PreviewSystem(esper.Processor):
             self._now = None
             self._layout = resource(Layout)
         # One command sets off many events, and a preview of the moments between them would flicker.
-        if not resource(Mail).settled or has_resource(Ending):
+        if not is_settled() or has_resource(Ending):
             remove_resource(Preview)
             return
         shown = try_resource(Preview)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import esper
 
 from components import (
+    Anchor,
     Button,
     Camera,
     Controls,
@@ -25,10 +26,8 @@ from components import (
 )
 from components.expedition import BeaconRule, BoonRule, Encounter, Plant, SeedRule, Vein
 from components.expedition.run_view import LookAt
-from components.ui.widgets import Anchor
 from systems import has_resource, inbox, resource, rules, surface, try_resource
-from systems.actors import rule_of
-from systems.actors.situation import LandView
+from systems.actors import LandView, rule_of
 from systems.expedition.beacons import beacon_at, villages
 from systems.expedition.monsters import known_monsters
 from systems.expedition.party import stores

@@ -5,14 +5,12 @@ from itertools import groupby
 
 import esper
 
-from components import Border, Controls, Figure, Health, HexPos, Layout, Line, Marker, Shape, Tag, Wash
+from components import Border, Controls, Figure, Health, HexPos, Layout, Line, Marker, Pointer, Shape, Tag, Wash
 from components.actors import ConditionRule
 from components.expedition.run_state import BLIGHTED
 from components.expedition.run_view import Aim
-from components.ui.view_state import Pointer
-from systems import drawn_at, in_world, resource, rules, surface, try_resource
+from systems import cell_at, drawn_at, in_world, resource, rules, surface, try_resource
 from systems.actors import conditions_of
-from systems.core.tiles import cell_at
 from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.fights.night import is_attack
 from systems.expedition.monsters import known_monsters

@@ -4,15 +4,11 @@ from collections.abc import Callable
 
 import esper
 
-from components import Panel
+from components import Clock, Controls, Panel, Settings
 from components.actors import Acted, Roll
 from components.expedition import Chosen, Encounter, EncounterEnded, Morning, Rolled
 from components.expedition.run_view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
-from components.ui.settings import Settings
-from components.ui.view_state import Clock, Controls
-from systems import inbox, resource, try_resource
-from systems.core.mail import Mail
-from systems.core.telling import sound
+from systems import inbox, is_settled, resource, sound, try_resource
 
 # In seconds: longer than any roll takes to show.
 _LONG_AGO = 99
@@ -48,7 +44,7 @@ class RevealSystem(esper.Processor):
         if just_flipped := sounds[reveal.flipped : due]:
             sound(just_flipped[-1])
         reveal.flipped = due
-        reveal.rolling = due <= len(sounds) or not resource(Mail).settled
+        reveal.rolling = due <= len(sounds) or not is_settled()
 
 
 def held_back(describe: Callable[[], Panel | None]) -> Callable[[], Panel | None]:

@@ -4,15 +4,11 @@ from collections.abc import Iterator
 
 import esper
 
-from components import HexPos, Label, Site, column
+from components import Column, HexPos, Label, Site, column
 from components.actors import ActionRule, ConditionRule
 from components.expedition import DayRule, FightRule, Guardian, SiteKeys, Visited
-from components.ui.widgets import Column
-from systems import rules, tile_at
-from systems.actors import actions_of, conditions_of, kind_name, rule_of, step_cost
-from systems.actors.actions import range_of
-from systems.actors.conditions import condition_in_words
-from systems.core.tiles import cell_at
+from systems import cell_at, rules, tile_at
+from systems.actors import actions_of, condition_in_words, conditions_of, kind_name, range_of, rule_of, step_cost
 from systems.expedition.beacons import beacon_at, villages
 from systems.expedition.food import forage_at
 from systems.expedition.ground import ground_of

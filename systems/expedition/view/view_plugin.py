@@ -1,8 +1,8 @@
 """The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
 
+from components import END_PAGE
 from components.expedition import Camp, EndDay
 from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Reveal
-from components.ui.menu import END_PAGE
 from systems import App
 from systems.expedition.view import aim, boon_cards, encounter, end_screen, hand_panel, hints, hud, new_run, results
 from systems.expedition.view.cues import CueSystem, lights
@@ -17,8 +17,8 @@ from systems.expedition.view.tile_facts import tooltip
 def build(app: App) -> None:
     # These are bound in every mode, so that a key chosen in the editor is known to be no rival of theirs.
     for number in range(1, 8):
-        app.bindings.add_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
-    app.bindings.add_panel_key("spend focus", "F", "Encounter: spend Focus")
+        app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
+    app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
     if app.has_window:
         app.add_resource(Draft(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")

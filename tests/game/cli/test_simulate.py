@@ -7,14 +7,14 @@ import pytest
 from components import Ending, Fog
 from components.expedition import WalkTo
 from game import Game
+from game.bot_play import new_bot
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
-from systems.core.bots import new_bot
-from systems.core.tiles import Ungrown
+from systems.terrain.queries import Ungrown
 
 
-@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd"})])
+@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd", "minimal"})])
 @pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
 def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
     assert play_one(Series(bot, mods=(name,) if name else ()), "2").cause != STUCK
@@ -58,15 +58,26 @@ def test_simulate_refuses_in_words(hexfarer, arguments, cause):
     assert (result.code, cause in result.err) == (1, True)
 
 
+class UnseenLand:
+    """A block of the endless world that fails the test if it is asked about a single hex."""
+
+    def __init__(self, land):
+        self._land = land
+
+    def __getattr__(self, name):
+        assert name not in ("terrain_at", "cell_at")
+        return getattr(self._land, name)
+
+
 @pytest.mark.parametrize("name", ["careful", "beeline"])
 def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
     game = Game(4)
     bot, ungrown = new_bot(name), resource(Ungrown)
-    terrain_at = ungrown.terrain_at
+    land_at = ungrown.land_at
     for _ in range(60):
-        vars(ungrown)["terrain_at"] = lambda pos: pytest.fail(f"it looked at {pos}")
+        vars(ungrown)["land_at"] = lambda pos: UnseenLand(land_at(pos))
         command = bot()
-        vars(ungrown)["terrain_at"] = terrain_at
+        vars(ungrown)["land_at"] = land_at
         assert not isinstance(command, WalkTo) or command.goal in resource(Fog).known
         game.play(command)
         if has_resource(Ending):

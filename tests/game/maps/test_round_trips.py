@@ -14,7 +14,7 @@ from PIL import Image
 from components import HexPos, River, Site
 from components.errors import UserError
 from components.messages import LayTiles
-from components.world.place_name import plain_name
+from components.world.features import plain_name
 from components.world.world_state import Landmarks
 from game.maps import map_files
 from game.maps.drawing import MOST_TILES_IN_PLAY
@@ -22,8 +22,8 @@ from game.maps.hex_map import drawn_map
 from game.maps.map_files import read_map, write_map
 from game.mods.loading import load
 from game.terminal import without_progress
-from systems.core.pictures import Pictures
 from systems.ui.tooltip import tooltip
+from systems.view.pictures import Pictures
 from tests.game.maps.tiled_files import RULES, layer, opened, tiled
 from tests.support.desk import Desk, texts
 

@@ -13,9 +13,9 @@ import systems
 from components import HexPos, PassTurn, Sprite
 from components.errors import UserError
 from components.messages import ReloadRules
+from components.sandbox.editing import Grow
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
-from components.world.editing import Grow
 from game import Game, GameSpec
 from game.mods.loading import load
 from game.storage.folders import ASSETS
@@ -24,7 +24,7 @@ from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of
 from systems.core.mail import Mail
 from systems.core.registries import Displays
-from systems.ui.keys_page import keys_page
+from systems.input.keys_page import keys_page
 from tests.support.desk import UNDRAWN, Desk, texts
 from tests.support.worlds import world_of
 
@@ -44,6 +44,7 @@ ENGINE = {
     "CollectionSystem",
 }
 ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem", "FogSystem"}
+ENGINE |= {"NewTurnSystem", "TileRequestSystem", "SpawnPointSystem", "JournalSystem"}
 TWO_SYSTEMS = """
 class A(esper.Processor):
     def process(self, dt): pass
@@ -116,7 +117,7 @@ def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
 
 
 PUBLIC = [f"{floor}{part}" for floor in ("components", "systems") for part in ("", ".actors", ".expedition")]
-PUBLIC += ["components.grid", "game"]
+PUBLIC += ["components.grid", "components.rules", "systems.land", "game"]
 
 
 def test_the_manual_names_the_whole_interface():
@@ -133,6 +134,19 @@ def test_examples_and_templates_use_only_public_names(path):
         if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b", node.module or ""):
             assert node.module in PUBLIC
             assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
+
+
+def test_the_expedition_uses_only_public_names_of_the_engine():
+    imports = [
+        (node.module, alias.name)
+        for path in DOCS.parent.glob("[cs]*/expedition/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b(?!\.expedition)", node.module)
+        for alias in node.names
+    ]
+    assert len(imports) > 500
+    assert {module for module, _ in imports} <= set(PUBLIC)
+    assert [(module, name) for module, name in imports if name not in sys.modules[module].__all__] == []
 
 
 def test_deleting_an_entity_twice_does_no_harm(plugin):
@@ -292,10 +306,11 @@ def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
     desk.game.send(Grow(home))
     desk.wait()
     assert tile_at(home + HexPos(1, 0)) is None
-    for expected in ("Grow", "ChildrenWanted"):
-        resource(components.ui.raw_input.RawInput).events.append(components.ui.raw_input.KeyDown("F8"))
-        desk.wait()
-        assert expected in repr(resource(Mail).recent)
+    assert "Grow(" not in repr(resource(Mail).recent)
+    resource(components.ui.raw_input.RawInput).events.append(components.ui.raw_input.KeyDown("F8"))
+    desk.wait()
+    assert "Grow(" in repr(resource(Mail).recent)
+    assert not resource(Mail).settled
     shown = " | ".join(text for panel in resource(Displays).panels for text in texts(panel()))
     assert re.search("InputSystem.*PickingSystem.*WildfireSystem.*GenerationSystem", shown)
     assert all(
@@ -372,11 +387,9 @@ def build(app): app.add_system(S())"""
         (in_a_system("esper.clear_database()"), "line 8: .*would delete the game"),
         (in_a_system('esper.switch_world("mine")'), "line 8: .*one world"),
         (in_a_system("esper.add_processor(S())"), "line 8: .*Use app.add_system"),
-        (in_a_system("esper.delete_entity(tile_at(resource(Home).pos))"), '"m" failed .*line 8: .*remove_tile'),
-        (in_a_system('esper.add_component(tile_at(resource(Home).pos), Terrain("forest"))'), "line 8: .*set_terrain"),
-        (in_a_system("esper.remove_component(tile_at(resource(Home).pos), Sprite)"), "line 8: .*set_terrain"),
-        (in_a_system('esper.create_entity(HexPos(9, 9), Terrain("forest"))'), "line 8: .*add_tile"),
-        (in_a_system('esper.add_component(esper.create_entity(HexPos(9, 9)), Terrain("x"))'), "line 8: .*add_tile"),
+        (in_a_system("esper.delete_entity(1)"), '"m" failed .*line 8: .*would delete the game'),
+        (in_a_system('esper.create_entity(resource(Home).pos, Terrain("forest"))'), "line 8: .*has a tile already"),
+        (in_a_system('esper.add_component(esper.create_entity(HexPos(9, 9)), Terrain("x"))'), 'line 8: .*have no "x"'),
         ('def build(app): esper.set_handler("lit", lambda: None)', "line 5: .*Use emit"),
         (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
         (in_a_system("emit(TurnEnded())"), "never settles"),

@@ -19,7 +19,7 @@ from game.mods.loading import load
 from game.mods.survey import fallback_warning
 from game.window.hot_reload import Watcher
 from systems import resource, rules, terrain_rule_at
-from systems.core.pictures import Pictures
+from systems.view.pictures import Pictures
 from tests.support.desk import Desk
 from tests.support.worlds import shares, world_of
 

@@ -12,7 +12,7 @@ from game.mods.advice import slips
 from game.mods.loading import load
 from game.mods.place_logic import PlaceLogic
 from systems.generation.endless import EndlessWorld
-from systems.generation.places import suits
+from systems.terrain.places import suits
 
 DECK = "world = { radius = 3, deck = { grass = 20, forest = 17 } }\n"
 EVENT = '[event.x]\nat = ["ruin"]\nchoice.go.text = "Go"\n'

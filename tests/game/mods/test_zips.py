@@ -22,7 +22,7 @@ from game.mods.mod_code import fingerprint
 from game.window.hot_reload import Watcher
 from game.window.screens.mods_page import mod_entries, switched_on
 from systems import resource, rules
-from systems.core.pictures import Pictures
+from systems.view.pictures import Pictures
 from tests.support.desk import Desk
 
 

@@ -15,9 +15,9 @@ from components import HexPos, PassTurn
 from components.errors import UserError
 from components.expedition import EndDay, WalkTo
 from components.messages import LayTiles, ReloadRules
+from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, Undo
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
-from components.world.editing import Fill, Grow, GrowFrontier, Paint, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load

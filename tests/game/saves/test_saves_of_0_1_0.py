@@ -15,10 +15,11 @@ from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, State
 from components.actors import Faction, Hunting, Kind, Mover
 from components.expedition import AllStrike, Encounter, EndDay, Plant, Today
 from components.expedition.run_state import Roused
+from components.sandbox.editing import Redo, Undo
 from components.saving import saved_names
-from components.world.editing import Redo, Undo
 from components.world.world_state import Landmarks
 from game import Game
+from game.bot_play import new_bot
 from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves.continuing import decoder_for
@@ -27,7 +28,6 @@ from game.saves.save_file import read_save
 from game.window.settings_file import load_settings
 from systems import has_resource, resource, rules, terrain_at, try_resource
 from systems.actors import actions_of, heal, hurt, step_cost
-from systems.core.bots import new_bot
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, heroes, monsters, options, stores, the_party
 from systems.expedition.party import gear, party_mover, party_state

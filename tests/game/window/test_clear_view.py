@@ -11,8 +11,8 @@ from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.ui.rect import Rect
 from components.ui.view_state import Hotspots, Shown
+from game.bot_play import new_bot
 from systems import has_resource, resource, set_resource
-from systems.core.bots import new_bot
 from systems.expedition import here, the_party
 from systems.expedition.monsters import known_monsters
 from systems.expedition.view.framing import NEAR

@@ -11,12 +11,12 @@ from unittest.mock import Mock
 import pytest
 
 from components.expedition.run_view import Draft
+from components.sandbox.editing import GrowFrontier, Redo, Undo
 from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, ToTitle
 from components.ui.raw_input import KeyDown, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
-from components.world.editing import GrowFrontier, Redo, Undo
 from game.window.desktops import X11, MacOS, Windows
 from game.window.host import Host
 from systems import resource

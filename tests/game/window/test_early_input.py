@@ -6,17 +6,17 @@ import pytest
 
 from components import Back, Ending, HexPos, Home, Menu, Notice, Open, PassTurn, Turn
 from components.expedition import Camp, EndDay, Today, WalkTo
+from components.sandbox.editing import GrowFrontier
 from components.ui.menu import NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.view_state import Hotspots, Notices
-from components.world.editing import GrowFrontier
 from game.window.screens.requests import BackToEditor, Quit
 from systems import emit, resource, set_resource, terrain_at
 from systems.core.mail import Mail
-from systems.core.telling import tell
 from systems.expedition import here
 from systems.expedition.party import party_mover
-from systems.ui.notices import HIDE_PROBLEMS, problems
+from systems.render.notices import HIDE_PROBLEMS, problems
+from systems.view.notifications import tell
 from tests.support.desk import Desk
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
 from tests.support.stage import Stage

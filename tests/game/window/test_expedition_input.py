@@ -9,8 +9,8 @@ from components.ui.menu import END_PAGE, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextTyped
 from components.ui.rect import Rect
 from components.ui.view_state import Hotspots, Notices, Shown
+from game.bot_play import new_bot
 from systems import has_resource, resource, terrain_at
-from systems.core.bots import new_bot
 from systems.core.mail import Mail
 from systems.core.registries import Displays
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages

@@ -12,11 +12,11 @@ import pytest
 
 from components import HexPos, PassTurn
 from components.expedition import EndDay
+from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
 from components.ui.menu import NewGame, PlayMap
 from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Notices, Playback
-from components.world.editing import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
 from components.world.world_state import Home
 from game import Game
 from game.cli.replay_command import replay
@@ -27,7 +27,7 @@ from game.window.host import Host
 from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
 from systems import resource, rules, terrain_at
 from systems.core.tiles import Tiles
-from systems.generation.grids import as_it_stands
+from systems.generation.drawn_maps import as_it_stands
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
 from tests.support.stage import Stage

@@ -6,9 +6,9 @@ import pytest
 
 from components import Home, Menu, PlayAgain, UserError
 from components.expedition import Muster, RunEnded
+from components.sandbox.editing import Paint, PlaceStart
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
-from components.world.editing import Paint, PlaceStart
 from game import Game
 from game.saves import command_log
 from game.window.screens.requests import BackToEditor, LoadGame

@@ -9,9 +9,9 @@ import pytest
 from components import HexPos, Home, Layout
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from components.expedition.run_view import Advice, LookAt, PickClass, PickDifficulty
+from components.sandbox.tools import Take
 from components.ui.bindings import KEY_NAMES
 from components.ui.camera import Camera
-from components.ui.editor_tools import Take
 from components.ui.menu import Adjust, Back, Menu, NewGame, Open, Rebind, ToTitle
 from components.ui.raw_input import (
     ButtonDown,

@@ -15,12 +15,12 @@ from components.messages import LayTiles, ReloadRules
 from components.ui.menu import Menu
 from components.world.world_state import Landmarks
 from game import Game
+from game.bot_play import new_bot
 from game.cli.simulation import Series, play_one
 from game.mods.loading import load
 from game.storage.folders import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
-from systems.core.bots import new_bot
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
 from systems.expedition.party import gear, party_mover

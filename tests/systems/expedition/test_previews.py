@@ -40,7 +40,6 @@ from systems import (
     tile_at,
 )
 from systems.actors import actions_of, can_enter, can_see, conditions_of, move_to, reveal, uses_of
-from systems.core.tiles import cell_at
 from systems.expedition import (
     days_until_blight,
     here,
@@ -60,7 +59,8 @@ from systems.expedition.seeds.hand import terrain_of
 from systems.expedition.veins import nights_left, place_vein
 from systems.expedition.view.preview import preview_of
 from systems.expedition.what_if import WhatIf
-from systems.land.forecast import set_cells
+from systems.terrain.editing import set_cells
+from systems.terrain.queries import cell_at
 from tests.support.meadow import health_of, kind_of, watch
 
 # The party sees and plants no further than it must, so that the mist lies close round it.

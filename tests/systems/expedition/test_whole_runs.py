@@ -7,9 +7,9 @@ from components.expedition import Encounter, Planted, Today, WalkTo
 from components.messages import LayTiles
 from components.world.world_state import Landmarks
 from game import Game
+from game.bot_play import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
-from systems.core.bots import new_bot
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins
 from systems.expedition.beacons import beacons_lit
 from tests.support.meadow import stand_on, watch

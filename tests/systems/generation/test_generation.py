@@ -7,10 +7,10 @@ import tomli_w
 
 from components import HexPos, River, Site
 from game.mods.survey import fallback_shares
-from systems.generation.climate import sample_climate
 from systems.generation.growth import Growth
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
+from systems.terrain.climate import sample_climate
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
 
 ORIGIN = HexPos(0, 0)
@@ -159,7 +159,7 @@ def test_middle_puts_half_of_the_world_below_it(mod):
 def test_terrains_grow_in_their_climate(mod):
     base_land = world_of(mod('generation.skip_passes = ["changes"]')).generate(HexPos(-200, -200), 400, 400)
     for terrain in set(base_land.rules.terrain) - {base_land.rules.fallback}:
-        suited = base_land.growth.in_climate(terrain, base_land.climate, base_land.terrain.shape)
+        suited = base_land.palette.in_climate(terrain, base_land.climate, base_land.terrain.shape)
         assert suited[base_land.matches(terrain)].all()
 
 

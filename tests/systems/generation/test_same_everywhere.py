@@ -14,7 +14,7 @@ from components.rules import Rules
 from game.mods.loading import load
 from game.saves.save_file import read_save
 from systems.generation.endless import EndlessWorld
-from systems.generation.noise import fractal
+from systems.terrain.noise import fractal
 
 HERE = Path(__file__).parent
 RELEASE = HERE.parents[1] / "game/saves/release-0.1.0"
@@ -79,7 +79,7 @@ def test_the_rules_in_a_save_of_release_0_1_0_grow_the_land_that_it_grew(mod):
     save = read_save(mod(gzip.decompress((RELEASE / "road.json.gz").read_bytes()), "road.json"))
     then = np.array(sample["ids"])[sample["terrain"]]
     land = world_with(save.state.rules, sample["seed"]).generate(HexPos(*sample["corner"]), *then.shape)
-    assert np.mean(np.array(land.growth.ids)[land.terrain] == then) >= 0.998
+    assert np.mean(np.array(land.palette.ids)[land.terrain] == then) >= 0.998
 
 
 @pytest.mark.parametrize("spread", [0.5, 30, 1e6])

@@ -11,10 +11,10 @@ from components.rules import WorldRule
 from game.maps.hex_map import whole_world
 from game.mods.loading import load
 from game.terminal import without_progress
-from systems.generation.climate import sample_climate
 from systems.generation.endless import EndlessWorld
 from systems.generation.reasons import reasons_for
 from systems.generation.waves import birth_of
+from systems.terrain.climate import sample_climate
 from tests.support.worlds import world_of
 
 ORIGIN = HexPos(0, 0)

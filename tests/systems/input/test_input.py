@@ -4,6 +4,7 @@ import pytest
 
 from components import HexPos
 from components.grid import Layout
+from components.sandbox.editing import Grow, GrowFrontier, Undo
 from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.ui.raw_input import (
     ButtonDown,
@@ -17,11 +18,10 @@ from components.ui.raw_input import (
 )
 from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Hover
-from components.world.editing import Grow, GrowFrontier, Undo
 from components.world.world_state import Home
 from systems import resource
-from systems.core.relief import FLOOR, STEP, lift_at
 from systems.debug import diagrams
+from systems.view.relief import FLOOR, STEP, lift_at
 from tests.support.desk import Desk, texts, to_screen
 
 every_setting = pytest.mark.parametrize(

@@ -3,12 +3,12 @@ import pytest
 from components import HexPos
 from components.expedition import Camp, Choose, WalkTo
 from components.expedition.run_view import Reveal
+from components.sandbox.editing import Redo, Undo
 from components.ui.bindings import Bindings
 from components.ui.menu import Back, Menu, NewGame, Rebind
 from components.ui.raw_input import KeyDown, RawInput
 from components.ui.rect import Rect
 from components.ui.view_state import Controls, Hotspot, Hotspots
-from components.world.editing import Redo, Undo
 from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.mail import Mail

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from components import HexPos, LandChanged, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay
 from components.messages import LayTiles, ReloadRules
-from components.world.editing import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
+from components.sandbox.editing import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load
@@ -31,13 +31,14 @@ from systems import (
     words_at,
 )
 from systems.core.mail import Mail
-from systems.core.tiles import Tiles, cell_at
+from systems.core.tiles import Tiles
+from systems.debug.change_reasons import verdicts
 from systems.expedition import beacons, here
-from systems.generation.climate import sample_climate
-from systems.generation.grids import as_it_stands
-from systems.land import changes
-from systems.land.change_reasons import verdicts
-from systems.land.forecast import coming_changes
+from systems.generation.drawn_maps import as_it_stands
+from systems.terrain import changes
+from systems.terrain.climate import sample_climate
+from systems.terrain.forecast import coming_changes
+from systems.terrain.queries import cell_at
 from tests.support.meadow import EAST, meadow
 from tests.support.worlds import world_of
 

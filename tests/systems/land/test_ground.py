@@ -7,6 +7,7 @@ from components import Ending, Health, HexPos, River, Road, Tag
 from components.actors import ApplyEffects, Mover
 from components.expedition import Encounter, EndDay, Today, WalkTo
 from components.expedition.run_state import Chronicle
+from game.bot_play import new_bot
 from systems import (
     edge_between,
     emit,
@@ -20,7 +21,6 @@ from systems import (
     tile_at,
 )
 from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
-from systems.core.bots import new_bot
 from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.monsters import monsters
 from systems.expedition.party import party_mover

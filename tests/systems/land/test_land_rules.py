@@ -11,7 +11,7 @@ import pytest
 from components import HexPos, Home, Layout, Line, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay, SiteFound, WalkTo
 from components.messages import LayTiles
-from components.world.editing import GrowFrontier
+from components.sandbox.editing import GrowFrontier
 from components.world.world_state import Landmarks
 from game import Game
 from game.mods.advice import slips
@@ -24,7 +24,7 @@ from systems.core.registries import Displays
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
 from systems.expedition.spawning import native_kind
-from systems.generation.grids import as_it_stands
+from systems.generation.drawn_maps import as_it_stands
 from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, health, meadow

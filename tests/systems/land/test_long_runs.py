@@ -3,18 +3,19 @@
 import pytest
 
 from components import PassTurn
-from components.world.editing import GrowFrontier, History
+from components.sandbox.editing import GrowFrontier, History
 from game import Game
 from game.cli.replay_command import replay
 from game.saves import command_log
 from systems import resource
 from systems.core import mail
 from systems.core.mail import Mail
-from systems.core.tiles import Tiles, cell_at
-from systems.land import board as boards
-from systems.land.forecast import coming_at, coming_changes
-from systems.land.tile_board import board
+from systems.core.tiles import Tiles
 from systems.sandbox import strokes
+from systems.terrain import board as boards
+from systems.terrain.forecast import coming_at, coming_changes
+from systems.terrain.queries import cell_at
+from systems.terrain.tile_board import board
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 

@@ -7,16 +7,16 @@ from PIL.ImageFont import FreeTypeFont
 
 from components import HexPos, Home
 from components.expedition import AllStrike, EndDay, WalkTo
+from components.sandbox.editing import Grow, GrowFrontier, Paint, Undo
 from components.ui.camera import Camera
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
-from components.world.editing import Grow, GrowFrontier, Paint, Undo
 from systems import request_tiles, resource
-from systems.core.telling import tell
 from systems.expedition import here
 from systems.expedition.view import preview
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
+from systems.view.notifications import tell
 from tests.support.desk import VIEW, Desk
 from tests.support.meadow import garden_desk, put_monster
 from tests.support.screen import eventually

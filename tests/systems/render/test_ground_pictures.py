@@ -7,16 +7,16 @@ from PIL import Image, ImageDraw
 from components import HexPos, Layout, River, Road, Site, States
 from components.errors import UserError
 from components.messages import LayTiles
+from components.sandbox.editing import Paint
 from components.ui.camera import Camera
 from components.ui.raw_input import PointerLeft
 from components.ui.theme import Theme
-from components.world.editing import Paint
 from game.maps.hex_map import ground_picture
 from game.mods.advice import warnings_about
 from game.mods.loading import load
 from systems import resource, set_resource
-from systems.core.pictures import Pictures
 from systems.core.registries import Displays
+from systems.view.pictures import Pictures
 from tests.support.desk import VIEW, Desk
 
 pytestmark = pytest.mark.pixels

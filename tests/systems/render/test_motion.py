@@ -8,17 +8,17 @@ import pytest
 
 from components import Animate, Camera, HexPos, Home, Hover, PassTurn
 from components.expedition import Act, Plant
+from components.sandbox.editing import GrowFrontier, Paint
 from components.ui.looks import Decal
 from components.ui.raw_input import PointerMoved, Scrolled
 from components.ui.view_state import Notices
-from components.world.editing import GrowFrontier, Paint
 from game.storage.theme_file import load_theme
 from systems import emit, resource, terrain_at
-from systems.core.pictures import _lacks, font, font_for
 from systems.core.registries import Displays
 from systems.expedition import here, stores
 from systems.render.map_painter import MapPainter
 from systems.render.speaker import SoundSystem
+from systems.view.pictures import _lacks, font, font_for
 from tests.support.desk import VIEW, Desk
 from tests.support.meadow import put_monster
 from tests.systems.render.test_render import bare_map, pixels

@@ -4,11 +4,11 @@ import esper
 import pytest
 
 from components import HexPos, Road, Site
-from components.ui.editor_tools import Hand, KeepName
+from components.sandbox.editing import History, LayRoad, NameSite, Paint, PlaceSite, Redo, Undo
+from components.sandbox.tools import Hand, KeepName
 from components.ui.menu import Menu, NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
-from components.world.editing import History, LayRoad, NameSite, Paint, PlaceSite, Redo, Undo
-from components.world.place_name import LONGEST_NAME
+from components.world.features import LONGEST_NAME
 from components.world.world_state import Home
 from game.cli.replay_command import replay
 from game.game import Game
@@ -17,7 +17,7 @@ from game.maps.map_roads import dead_ends
 from game.mods.loading import load
 from game.window.screens.map_pages import export
 from systems import resource, rules
-from systems.generation.naming import name_for
+from systems.generation.naming import site_name
 from tests.support.desk import Desk
 from tests.support.stage import Stage
 from tests.systems.sandbox.test_sandbox import everything
@@ -105,7 +105,7 @@ def test_a_placed_site_is_named_by_the_seed_and_its_neighbours_otherwise():
     game = lawn()
     game.play(*(PlaceSite(pos, "village") for pos in ROW))
     names = [on_tiles(Site)[pos].name for pos in ROW]
-    assert names[0] == name_for("1", rules(), "village", ROW[0])
+    assert names[0] == site_name("1", rules(), "village", ROW[0])
     assert len(set(names) - {""}) == len(ROW)
 
 

@@ -6,22 +6,11 @@ import pytest
 
 from components import HexPos, Sprite, Terrain, TerrainChanged
 from components.messages import ReloadRules
+from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, PlaceMark, PlaceSite, PlaceStart, Redo, Undo
+from components.sandbox.tools import Hand
 from components.ui.camera import Camera
-from components.ui.editor_tools import Hand
 from components.ui.raw_input import KeyDown
-from components.world.editing import (
-    Fill,
-    Grow,
-    GrowFrontier,
-    Journal,
-    Paint,
-    PlaceMark,
-    PlaceSite,
-    PlaceStart,
-    Redo,
-    Undo,
-)
-from components.world.world_state import Home, Landmarks
+from components.world.world_state import Home, Journal, Landmarks
 from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at

@@ -1,0 +1,1 @@
+"""The map editor's commands, its undo history and its tools."""

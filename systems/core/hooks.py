@@ -1,0 +1,159 @@
+"""Change hooks, which esper lacks: its five functions that change entities also keep the tile index up to date.
+
+So plain esper calls make, change and delete tiles. In an esper world that is not a game, the wrappers do nothing.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import esper
+
+from components import Growing, HexPos, Sprite, Terrain
+from components.errors import UserError
+from components.messages import GrowthDue
+from components.world.features import TRACES, Changed
+from systems.core.cache import Cache
+from systems.core.esper_internals import (
+    parts_of,
+    raw_add_component,
+    raw_create_entity,
+    raw_delete_entity,
+    raw_remove_component,
+    raw_try_remove_component,
+)
+from systems.core.mail import Mail, emit
+from systems.core.resources import RESOURCES, resource, try_resource
+from systems.core.tiles import LOOKS, Tiles, traces_of
+
+_WATCHED = frozenset((HexPos, Terrain, Growing, *LOOKS, *TRACES))
+
+
+def create_entity(*components: Any) -> int:
+    tiles = try_resource(Tiles)
+    parts = {type(component): component for component in components}
+    is_tile = HexPos in parts and Terrain in parts
+    if tiles and is_tile:
+        tiles.check_new(parts[HexPos], parts[Terrain])
+    entity = raw_create_entity(*components)
+    if tiles and is_tile:
+        tiles.add(entity)
+    if tiles and Growing in parts:
+        _wait_for_growth()
+    return entity
+
+
+def delete_entity(entity: int, immediate: bool = False) -> None:
+    tiles = try_resource(Tiles)
+    if tiles is None:
+        raw_delete_entity(entity, immediate)
+    elif not isinstance(entity, int):
+        raise UserError(f"{entity!r} is not an entity.")
+    elif entity == RESOURCES:
+        raise UserError(f"Entity {RESOURCES} holds the game's resources, so deleting it would delete the game itself.")
+    elif _is_tile(tiles, entity):
+        # esper's deferred deletion would bypass this hook, so a tile always goes at once.
+        tiles.remove(entity)
+        raw_delete_entity(entity, immediate=True)
+    elif esper.entity_exists(entity):
+        # Deleting an entity twice would make every later frame raise.
+        raw_delete_entity(entity, immediate)
+
+
+def add_component(entity: int, component_instance: Any, type_alias: Any = None) -> None:
+    kind = type_alias or type(component_instance)
+    tiles = _index_if_affected(entity, kind)
+    if tiles is None:
+        raw_add_component(entity, component_instance, kind)
+    elif kind is Growing:
+        raw_add_component(entity, component_instance, kind)
+        _wait_for_growth()
+    elif _is_tile(tiles, entity):
+        _change_tile(tiles, entity, kind, component_instance)
+    else:
+        _add_to_other_entity(tiles, entity, kind, component_instance)
+
+
+def remove_component(entity: int, component_type: Any) -> Any:
+    removed = esper.component_for_entity(entity, component_type)
+    tiles = _index_if_affected(entity, component_type)
+    if tiles is None or component_type is Growing or not _is_tile(tiles, entity):
+        raw_remove_component(entity, component_type)
+    elif component_type in (HexPos, Terrain):
+        tiles.remove(entity)
+        raw_remove_component(entity, component_type)
+    else:
+        _change_tile(tiles, entity, component_type, None)
+    return removed
+
+
+def try_remove_component(entity: int, component_type: Any) -> Any:
+    if esper.try_component(entity, component_type) is None:
+        return None
+    return remove_component(entity, component_type)
+
+
+def install() -> None:
+    """Importing `systems` calls this, so built-in code and mods get the same esper."""
+    hooks: list[Callable[..., Any]] = [
+        create_entity,
+        delete_entity,
+        add_component,
+        remove_component,
+        try_remove_component,
+    ]
+    for hook in hooks:
+        setattr(esper, hook.__name__, wraps(getattr(esper, hook.__name__))(hook))
+
+
+def _index_if_affected(entity: int, kind: type) -> Tiles | None:
+    """Returns the tile index if this kind of component matters to tiles. A changing resource drops cached answers."""
+    if entity == RESOURCES:
+        cache = try_resource(Cache)
+        if cache:
+            cache.invalidate(kind)
+        return None
+    return try_resource(Tiles) if kind in _WATCHED else None
+
+
+def _is_tile(tiles: Tiles, entity: int) -> bool:
+    pos = esper.try_component(entity, HexPos)
+    return pos is not None and tiles.at.get(pos) == entity
+
+
+def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
+    """With None, the tile loses its component of that kind."""
+    parts = parts_of(tile)
+    if kind is Terrain:
+        tiles.set_terrain([tile], component)
+    elif kind in LOOKS:
+        tiles.set_look(tile, kind, component)
+    elif kind in TRACES:
+        # Changed names the rule that last changed the tile, which is no longer true.
+        others = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
+        tiles.set_traces({parts[HexPos]: (*others, component) if component else others})
+    elif component != parts[HexPos]:
+        # A tile that moves leaves one hex and grows on another.
+        tiles.check_new(component, parts[Terrain])
+        tiles.remove(tile)
+        raw_add_component(tile, component, HexPos)
+        tiles.add(tile)
+
+
+def _add_to_other_entity(tiles: Tiles, entity: int, kind: type, component: Any) -> None:
+    """The entity becomes a tile if it now has both a HexPos and a Terrain."""
+    parts = {**parts_of(entity), kind: component}
+    becomes_tile = HexPos in parts and Terrain in parts and esper.entity_exists(entity)
+    if becomes_tile:
+        tiles.check_new(parts[HexPos], parts[Terrain])
+    raw_add_component(entity, component, kind)
+    if becomes_tile and kind is Terrain:
+        # A new Terrain always brings its own default Sprite.
+        raw_try_remove_component(entity, Sprite)
+    if becomes_tile:
+        tiles.add(entity)
+
+
+def _wait_for_growth() -> None:
+    if not resource(Mail).emitted:
+        emit(GrowthDue())

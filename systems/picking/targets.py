@@ -1,0 +1,75 @@
+"""Finds the hex, edge or corner under a point."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from components import Camera, HexPos, Hover, Layout, Place
+from components.grid import Point, TablePicker
+from components.grid.borders import hexes_of
+from components.ui.bindings import Binding, Bindings
+from components.ui.rect import Rect
+from components.ui.settings import Settings
+from components.ui.view_state import Hotspots, Pointer
+from systems import is_known, resource, surface
+from systems.view.relief import hex_under, lift_at
+
+
+class Target(NamedTuple):
+    """A place, with the binding's function that turns it into a command."""
+
+    place: Place
+    command_for: Callable[[Any], object]
+
+
+def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
+    """Fills in what lies under the mouse, or under the keyboard's cursor."""
+    hover.layout = resource(Layout)
+    hover.point = _world_point(pointer, camera)
+    hover.pos = pick_hex(hover.point) if hover.point else None
+    if hover.pos and not pointer.cursor and _is_behind_a_panel(hover.pos):
+        hover.point = None
+        hover.pos = None
+    hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
+    hover.target = hover.tile
+    bindings = resource(Bindings)
+    if hover.point and any(binding.on_edge or binding.on_corner for binding in bindings.by_name.values()):
+        click = bindings.for_key("Click")
+        nearest = nearest_target(click, hover.point) if click else None
+        hover.target = nearest.place if nearest else None
+
+
+def _world_point(pointer: Pointer, camera: Camera) -> Point | None:
+    if pointer.cursor and not resource(Hotspots).modal:
+        return surface(pointer.cursor)
+    return camera.to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
+
+
+def nearest_target(binding: Binding, point: Point) -> Target | None:
+    """The nearest of the tile, the edge and the corner that a binding takes."""
+    layout = resource(Layout)
+    pos = pick_hex(point)
+    x, y = point[0], point[1] - lift_at(pos)
+    targets = []
+    if binding.on_tile:
+        targets.append(Target(pos, binding.on_tile))
+    if binding.on_edge:
+        targets.append(Target(layout.pick_edge(x, y), binding.on_edge))
+    if binding.on_corner:
+        targets.append(Target(layout.pick_corner(x, y), binding.on_corner))
+    known = [target for target in targets if binding.anywhere or any(map(is_known, hexes_of(target.place)))]
+    return min(known, key=lambda target: math.dist(point, surface(target.place)), default=None)
+
+
+def pick_hex(point: Point) -> HexPos:
+    if resource(Settings).picker == "table":
+        table = TablePicker(resource(Layout))
+        return hex_under(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
+    return hex_under(point, resource(Layout).pick)
+
+
+def _is_behind_a_panel(pos: HexPos) -> bool:
+    """A sliver of a hex beside a panel is too little to light."""
+    camera = resource(Camera)
+    middle = Rect(*(edge / camera.pixel_ratio for edge in camera.middle_of_hex(surface(pos))))
+    return any(spot.solid and spot.area.overlaps(middle) for spot in resource(Hotspots).spots)

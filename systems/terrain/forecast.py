@@ -1,0 +1,70 @@
+"""The game's own land: what the end of the turn will bring, and which periods hold."""
+
+from collections.abc import Collection
+
+import esper
+import numpy as np
+
+from components import HexPos, Rules, States, Turn
+from components.world.cell import Cell, Cells
+from components.world.features import Reverts
+from components.world.world_state import DrawnMap, Landmarks
+from systems.core.cache import cached
+from systems.core.esper_internals import entities_by_kind
+from systems.core.registries import PlayRules
+from systems.core.resources import resource, rules, try_resource
+from systems.core.tiles import Tiles
+from systems.terrain.changes import TIMED_OUT, Firing, changes_on, fired, in_period, rules_in_force, winners
+from systems.terrain.tile_board import board, read_land
+
+
+def coming_changes() -> tuple[Firing, ...]:
+    """What the end of this turn brings, as things stand."""
+    turn = resource(Turn).number
+    timed = (states.timers for _, states in esper.get_component(States))
+    if not (_may_fire(turn) or Reverts in entities_by_kind() or any(timed)):
+        return ()
+    return _changes_in_turn(turn, tuple(kept_open()))
+
+
+@cached(Rules, Tiles, DrawnMap, max_size=1)
+def _changes_in_turn(turn: int, kept: tuple[HexPos, ...]) -> tuple[Firing, ...]:
+    return tuple(changes_on(board().whole(), turn, kept))
+
+
+def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cells:
+    """What the end of this turn would change in the block round some hexes, if some tiles had these `cells`."""
+    turn = resource(Turn).number
+    active = rules_in_force(rules(), turn)
+    reach = max([0, *(rule.furthest for rule in active.values())])
+    land = read_land(hexes, margin + reach)
+    for pos in filter(land.holds, cells):
+        land.codes[pos - land.corner] = land.legend.code(cells[pos])
+    among = np.pad(np.ones(np.subtract(land.shape, 2 * reach), bool), reach)
+    firings = winners([fired(name, land, among & land.tiles, turn, kept_open()) for name in (TIMED_OUT, *active)])
+    return {pos: cell for firing in firings for cell, changed in firing.by_cell() for pos in changed}
+
+
+def _may_fire(turn: int) -> bool:
+    """Where no tile has a state, rules that need one are idle, and the land need not be read at all."""
+    absent = set() if States in entities_by_kind() else rules().state.keys() - rules().terrain_words
+    in_force = rules_in_force(rules(), turn).values()
+    return any(not any(absent.issuperset(words) for words, _ in rule.words_needed) for rule in in_force)
+
+
+def coming_at(pos: HexPos) -> tuple[str, Cell] | None:
+    """The rule that will change a tile at this turn's end, and what that leaves."""
+    for firing in coming_changes():
+        for place in np.flatnonzero((firing.qs == pos.q) & (firing.rs == pos.r)):
+            return firing.rule, firing.cells[firing.codes[place]]
+    return None
+
+
+def kept_open() -> list[HexPos]:
+    marks = [pos for pos, _ in (try_resource(Landmarks) or Landmarks()).numbered()]
+    return [*marks, *(pos for hexes in resource(PlayRules).kept_open for pos in hexes())]
+
+
+def is_during(*periods: str, turn: int | None = None) -> bool:
+    """Whether this turn, or the given one, lies in one of these periods."""
+    return in_period(rules(), periods, resource(Turn).number if turn is None else turn)

@@ -1,0 +1,1 @@
+"""Part of the kernel: what input, picking, render and the plugins' panels share. It needs no display."""

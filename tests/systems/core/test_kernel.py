@@ -1,0 +1,188 @@
+"""The kernel runs with any of the plugins removed, knows which stage is running, and has one cache."""
+
+from itertools import combinations
+from random import Random
+
+import esper
+import pytest
+
+from components import (
+    Camera,
+    Ending,
+    HexPos,
+    Hovered,
+    PassTurn,
+    Rules,
+    SpawnPoint,
+    Terrain,
+    Turn,
+    TurnEnded,
+    UserError,
+)
+from components.messages import ReloadRules
+from components.ui.menu import NewGame, ToTitle
+from components.ui.raw_input import PointerMoved
+from components.ui.view_state import Notices
+from game import Game
+from game.cli.replay_command import replay
+from game.plugins import KERNEL, VIEW
+from game.storage.folders import ASSETS
+from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
+from tests.support.stage import Stage
+
+PLUGINS = ("actors", "land", "ui", "debug", "sandbox", "expedition")
+PARTS = ("minimap", "tile facts", "changes", "ground effects")
+KERNEL_FOLDERS = {"core", "input", "picking", "generation", "render"}
+ORIGIN = HexPos(0, 0)
+
+
+@pytest.fixture
+def without(mod):
+    def write(*plugins):
+        code = f"def build(app):\n    for name in {plugins!r}:\n        app.remove_plugin(name)"
+        return mod(code, "less/plugin.py").parent
+
+    return write
+
+
+def folders_of_running_code(app):
+    code = [slot.system for slot in app.schedule.slots.values() if slot.system]
+    code += [*app.displays.panels, *app.displays.overlays, *app.displays.tooltip, *app.displays.pages.values()]
+    modules = [each.__module__.split(".") for each in code]
+    return {parts[1] for parts in modules if parts[0] == "systems"}
+
+
+@pytest.mark.parametrize("removed", [*((name,) for name in (*PLUGINS, *PARTS)), PLUGINS], ids=" ".join)
+def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, removed, capsys):
+    stage = Stage(window, mods=[without(*removed)], first=NewGame("sandbox", "3"))
+    for mode in ("sandbox", "expedition"):
+        stage.host.begin(NewGame(mode, "3"))
+        assert folders_of_running_code(stage.host.game.loadout.app).isdisjoint(removed)
+        far = HexPos(40, 0)
+        tile = esper.create_entity(far, Terrain("forest"))
+        stage.do(PointerMoved(640, 360))
+        stage.click(at=(700, 360))
+        stage.press("G", "Space", "X", "F4", "F4", "N", "J", "Escape", "F1", "Escape")
+        assert not (resource(Notices).problems or "Traceback" in capsys.readouterr().err)
+        saved = Game.load(stage.host.game.save())
+        assert (tile_at(far), terrain_at(far)) == (tile, "forest")
+        assert set(removed) <= set(saved.loadout.app.removed_plugins)
+    stage.host.begin(ToTitle())
+    stage.rest()
+
+
+def test_every_combination_of_plugins_starts_and_passes_a_turn(without):
+    for count in range(len(PLUGINS) + 1):
+        for removed in combinations(PLUGINS, count):
+            with Game(1, [without(*removed)], "sandbox") as game:
+                end_turn()
+                game.settle()
+                assert resource(Turn) == Turn(2)
+                assert folders_of_running_code(game.loadout.app).isdisjoint(removed)
+
+
+def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
+    assert "expedition" in Game(1, [without("actors")]).loadout.app.removed_plugins
+    assert "minimap" in Game(1, [without("ui")], view=VIEW).loadout.app.removed_plugins
+
+
+@pytest.mark.parametrize("name", KERNEL[:-1])
+def test_the_kernel_cannot_be_removed(without, name):
+    with pytest.raises(UserError, match="part of the kernel"):
+        Game(1, [without(name)])
+
+
+def test_a_mod_is_told_that_a_plugin_which_it_requires_is_gone(without, mod):
+    needy = mod('def build(app): app.require_plugins("land")', "needy/plugin.py").parent
+    with pytest.raises(UserError, match='"needy" needs the plugin "land"'):
+        Game(1, [without("land"), needy])
+    assert "needy" in Game(1, [needy, without("land")]).loadout.app.removed_plugins
+
+
+def spawn_points():
+    return {pos: spawn_point for _, (pos, spawn_point) in esper.get_components(HexPos, SpawnPoint)}
+
+
+def test_minimal_is_the_kernel_alone_and_a_click_grows_a_tile(window):
+    assert len((ASSETS / "mods/minimal/plugin.py").read_text("utf-8").splitlines()) < 80
+    stage = Stage(window, mods=["minimal"], first=NewGame("minimal", "1"))
+    assert folders_of_running_code(stage.host.game.loadout.app) == KERNEL_FOLDERS
+    assert (list(resource(Tiles).at), set(spawn_points())) == ([ORIGIN], set(ORIGIN.neighbors()))
+    for pos in (HexPos(1, 0), HexPos(3, 0), ORIGIN):
+        stage.click(at=stage.point_of(pos))
+    assert list(resource(Tiles).at) == [ORIGIN, HexPos(1, 0)]
+    assert len(spawn_points()) == 8
+    assert esper.get_component(Hovered) == [(tile_at(ORIGIN), Hovered())]
+    assert replay(stage.host.game.save(), ["minimal"])[1] == []
+
+
+def test_in_minimal_half_of_the_tiles_differ_from_their_parents():
+    game = Game(1, ["minimal"])
+    rng = Random(1)
+    changes = 0
+    for _ in range(600):
+        pos, spawn_point = rng.choice(sorted(spawn_points().items()))
+        game.play(game.mod("minimal").Grow(pos))
+        changes += terrain_at(pos) != terrain_at(spawn_point.parent)
+    assert 260 < changes < 340
+
+
+class TurnWatcher(esper.Processor):
+    def __init__(self, ends_game_in=None):
+        self.seen = []
+        self.ends_game_in = ends_game_in
+
+    def process(self, dt):
+        self.seen.append(resource(Turn))
+        if inbox(TurnEnded):
+            end_turn()
+        if self.ends_game_in and resource(Turn).stage == self.ends_game_in:
+            set_resource(Ending("won", ""))
+
+
+def watched(watcher):
+    game = Game(1, mode="sandbox")
+    game.loadout.app.add_system(watcher)
+    game.reschedule(view=False)
+    game.play(PassTurn())
+    return list(dict.fromkeys(watcher.seen))
+
+
+def test_the_turn_says_which_stage_is_running():
+    assert watched(TurnWatcher()) == [Turn(1, True), Turn(1, True, "rest"), Turn(1, True, "land"), Turn(2, True)]
+    assert resource(Turn) == Turn(2)
+
+
+def test_a_game_that_ends_in_a_stage_is_left_in_none():
+    watched(TurnWatcher(ends_game_in="rest"))
+    assert resource(Turn) == Turn(1)
+
+
+def test_a_cached_answer_lasts_until_its_tiles_or_its_rules_change_and_belongs_to_one_game():
+    asked = []
+
+    @cached(Rules, Tiles)
+    def terrain_of(pos):
+        asked.append(pos)
+        return terrain_at(pos)
+
+    first = Game.from_picture("g", {"g": "grass"})
+    assert (terrain_of(ORIGIN), terrain_of(ORIGIN), len(asked)) == ("grass", "grass", 1)
+    Game.from_picture("s", {"s": "snow"})
+    assert terrain_of(ORIGIN) == "snow"
+    first.activate()
+    assert (terrain_of(ORIGIN), len(asked)) == ("grass", 2)
+    set_terrain(ORIGIN, "forest")
+    assert (terrain_of(ORIGIN), len(asked)) == ("forest", 3)
+    first.play(ReloadRules(first.loadout.rules.document))
+    assert (terrain_of(ORIGIN), len(asked)) == ("forest", 4)
+
+
+def test_the_cache_refuses_what_could_change_unnoticed():
+    Game(1, mode="sandbox")
+    with pytest.raises(TypeError, match="return a tuple"):
+        cached(Rules)(lambda: [1])()
+    with pytest.raises(TypeError, match="Camera can change unnoticed"):
+        cached(Camera)
+    with pytest.raises(TypeError, match="Name what the answers depend on"):
+        cached(lambda: 1)
