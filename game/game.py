@@ -335,7 +335,8 @@ class Game:
         self._uninstall = lambda: None
         esper.switch_world(self._world)
         try:
-            esper.create_entity(Seed(origin.seed), Mail(), Cache(), Tiles(), Draws(), *loadout.app.resources)
+            cache = Cache()
+            esper.create_entity(Seed(origin.seed), Mail(), cache, Tiles(cache), Draws(), *loadout.app.resources)
             put_in_force(
                 Rules(loadout.app.schema, loadout.rules.document, origin.retired) if origin.retired else loadout.rules
             )

@@ -84,7 +84,7 @@ TRACES = (States, Reverts, Changed)
 @saved_as("wild")
 @dataclass(frozen=True, slots=True)
 class Wild:
-    """On a tile that grew from a parent and has not been painted, so that new rules regrow it."""
+    """In the editor, a tile that grew and has not been painted has this tag, so that new rules regrow it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,6 +29,11 @@ def parts_of(entity: int) -> Mapping[type, Any]:
     return esper._entities[entity]
 
 
+def compact(entity: int) -> None:
+    """A dict keeps room for the keys that it has lost, which would cost each former spawn point 128 bytes."""
+    esper._entities[entity] = dict(esper._entities[entity].items())
+
+
 def components_of(entities: Iterable[int], kind: type) -> list[Any]:
     """One component of each entity, with no Python run for any of them."""
     return list(map(itemgetter(kind), map(esper._entities.__getitem__, entities)))

@@ -15,6 +15,7 @@ from components.messages import GrowthDue
 from components.world.features import TRACES, Changed
 from systems.core.cache import Cache
 from systems.core.esper_internals import (
+    compact,
     parts_of,
     raw_add_component,
     raw_create_entity,
@@ -31,15 +32,17 @@ _WATCHED = frozenset((HexPos, Terrain, Growing, *LOOKS, *TRACES))
 
 def create_entity(*components: Any) -> int:
     tiles = try_resource(Tiles)
+    if tiles is None:
+        return raw_create_entity(*components)
     parts = {type(component): component for component in components}
     is_tile = HexPos in parts and Terrain in parts
-    if tiles and is_tile:
+    if is_tile:
         tiles.check_new(parts[HexPos], parts[Terrain])
     entity = raw_create_entity(*components)
-    if tiles and is_tile:
+    if is_tile:
         tiles.add(entity)
-    if tiles and Growing in parts:
-        _wait_for_growth()
+    if Growing in parts:
+        _hold_next_command()
     return entity
 
 
@@ -67,11 +70,11 @@ def add_component(entity: int, component_instance: Any, type_alias: Any = None) 
         raw_add_component(entity, component_instance, kind)
     elif kind is Growing:
         raw_add_component(entity, component_instance, kind)
-        _wait_for_growth()
+        _hold_next_command()
     elif _is_tile(tiles, entity):
         _change_tile(tiles, entity, kind, component_instance)
     else:
-        _add_to_other_entity(tiles, entity, kind, component_instance)
+        _add_to_non_tile(tiles, entity, kind, component_instance)
 
 
 def remove_component(entity: int, component_type: Any) -> Any:
@@ -140,7 +143,7 @@ def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
         tiles.add(tile)
 
 
-def _add_to_other_entity(tiles: Tiles, entity: int, kind: type, component: Any) -> None:
+def _add_to_non_tile(tiles: Tiles, entity: int, kind: type, component: Any) -> None:
     """The entity becomes a tile if it now has both a HexPos and a Terrain."""
     parts = {**parts_of(entity), kind: component}
     becomes_tile = HexPos in parts and Terrain in parts and esper.entity_exists(entity)
@@ -152,8 +155,10 @@ def _add_to_other_entity(tiles: Tiles, entity: int, kind: type, component: Any) 
         raw_try_remove_component(entity, Sprite)
     if becomes_tile:
         tiles.add(entity)
+        compact(entity)
 
 
-def _wait_for_growth() -> None:
+def _hold_next_command() -> None:
+    """No command is taken while an event waits, so a spawn point grows before the next one, however soon that comes."""
     if not resource(Mail).emitted:
         emit(GrowthDue())

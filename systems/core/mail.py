@@ -1,7 +1,8 @@
 """Commands and events. Each system sees each of them once, in the order in which they were sent.
 
-A frame of play handles one of three things: the events of the last frame; or else one beat; or else one
-command. So play depends on the order of commands alone, however fast or slow they come.
+The phases "rules" and "generation" are called play. In each frame, play gets one of three things: the events of the
+last frame; or else one beat, which is an event that waits for all others; or else one command. So play depends on the
+order of commands alone, however fast or slow they come.
 """
 
 import logging
@@ -26,6 +27,7 @@ COMMANDS_KEPT = 50_000
 class Mail:
     commands: deque[Command] = field(default_factory=deque)
     beats: deque[Beat] = field(default_factory=deque)
+    # `emitted` collects this frame's events. They move to `events`, and play gets those in the next frame.
     events: list[object] = field(default_factory=list)
     emitted: list[object] = field(default_factory=list)
     inbox: list[object] = field(default_factory=list)

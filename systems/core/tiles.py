@@ -20,13 +20,15 @@ _REDRAW = Redraw()
 class Tiles:
     """A resource. `at` gives the tile entity on each hex: read it, and leave the writing to the hooks."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
         self.at: dict[HexPos, int] = {}
         # A save copies this second index far sooner than it could ask each entity for its Terrain.
         self.terrains: dict[HexPos, Terrain] = {}
         self.with_own_sprite: set[int] = set()
         # Once the land has been read as arrays, this holds the hexes that have changed since.
         self.stale: set[HexPos] | None = None
+        # Only a window's renderer takes the tag Redraw off again.
         self.has_window = False
 
     def check_new(self, pos: HexPos, terrain: Terrain) -> None:
@@ -36,25 +38,13 @@ class Tiles:
         default_sprite(terrain.id)
 
     def add(self, tile: int) -> None:
-        """An entity has come to have both a HexPos and a Terrain."""
+        """Indexes an entity that has come to have a HexPos and a Terrain, and gives it a Sprite and the tag Redraw."""
         parts = parts_of(tile)
         pos = parts[HexPos]
         self.at[pos] = tile
         self.terrains[pos] = parts[Terrain]
         self.set_sprite(tile, parts.get(Sprite))
         emit(TileGrown(pos))
-
-    def remove(self, tile: int) -> None:
-        """A tile is about to be deleted, or to lose its HexPos or its Terrain."""
-        parts = parts_of(tile)
-        pos = parts[HexPos]
-        del self.at[pos]
-        del self.terrains[pos]
-        self.with_own_sprite.discard(tile)
-        self._touch(tile, pos)
-        for tag in VIEW_TAGS:
-            raw_try_remove_component(tile, tag)
-        emit(TileRemoved(pos, tuple(parts.values())))
 
     def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
         """With None, the tile gets its terrain's default Sprite."""
@@ -66,7 +56,27 @@ class Tiles:
         else:
             self.with_own_sprite.add(tile)
             raw_add_component(tile, sprite)
-        self._touch(tile, parts[HexPos])
+        self._mark_changed(tile, parts[HexPos])
+
+    def _mark_changed(self, tile: int, pos: HexPos) -> None:
+        """Marks as out of date all that was worked out from a tile."""
+        self._cache.invalidate(Tiles)
+        if self.stale is not None:
+            self.stale.add(pos)
+        if self.has_window:
+            raw_add_component(tile, _REDRAW)
+
+    def remove(self, tile: int) -> None:
+        """A tile is about to be deleted, or to lose its HexPos or its Terrain."""
+        parts = parts_of(tile)
+        pos = parts[HexPos]
+        del self.at[pos]
+        del self.terrains[pos]
+        self.with_own_sprite.discard(tile)
+        self._mark_changed(tile, pos)
+        for tag in VIEW_TAGS:
+            raw_try_remove_component(tile, tag)
+        emit(TileRemoved(pos, tuple(parts.values())))
 
     def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
         """A tile that changes gets the new terrain's Sprite, and forgets what a `lasts` would have brought back."""
@@ -83,7 +93,7 @@ class Tiles:
             self.terrains[pos] = terrain
             raw_add_component(tile, terrain)
             raw_add_component(tile, sprite)
-            self._touch(tile, pos)
+            self._mark_changed(tile, pos)
             emit(TerrainChanged(pos, old, terrain.id, by_growth))
             if Changed in parts or Reverts in parts:
                 kept_traces[pos] = (parts[States],) if States in parts else ()
@@ -102,10 +112,10 @@ class Tiles:
             raw_try_remove_component(tile, kind)
         else:
             raw_add_component(tile, component, kind)
-        self._touch(tile, pos)
+        self._mark_changed(tile, pos)
 
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
-        """Gives each tile these States, Reverts and Changed, and no others."""
+        """Gives each tile these traces of the land's changes (States, Reverts and Changed), and no others."""
         before = []
         for pos, new in traces.items():
             tile = self.at[pos]
@@ -115,17 +125,9 @@ class Tiles:
                 raw_try_remove_component(tile, type(part))
             for part in new:
                 raw_add_component(tile, part)
-            self._touch(tile, pos)
+            self._mark_changed(tile, pos)
         if traces:
             emit(TracesChanged(tuple(traces), tuple(before)))
-
-    def _touch(self, tile: int, pos: HexPos) -> None:
-        """Marks as out of date all that was worked out from a tile."""
-        resource(Cache).invalidate(Tiles)
-        if self.stale is not None:
-            self.stale.add(pos)
-        if self.has_window:
-            raw_add_component(tile, _REDRAW)
 
 
 def tile_at(pos: HexPos) -> int | None:

@@ -4,7 +4,7 @@ import esper
 
 from components import Ending, HexPos, Home, Marker, RulesChanged
 from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived, Spent
-from components.expedition import DifficultyRule, Encounter, Party, PartyRule, Stores, Today
+from components.expedition import DifficultyRule, Encounter, Party, PartyRule, ShapingRule, Stores, Today
 from components.expedition.events import Refused
 from systems import emit, has_resource, inbox, resource, rules, set_resource, terrain_rule_at
 from systems.actors import members, rule_of, standing, stat
@@ -80,6 +80,10 @@ def party_moves() -> list[Moved]:
 
 def party_stat(name: str, base: float = 0, at: HexPos | None = None) -> int:
     return max(0, round(stat(the_party(), name, base, at)))
+
+
+def plant_reach() -> int:
+    return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
 def difficulty() -> DifficultyRule:

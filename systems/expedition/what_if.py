@@ -23,6 +23,7 @@ from systems.actors import (
     RetreatEffect,
     Situation,
     WoundEffect,
+    actions_of,
     conditions_of,
     hits_of,
     rule_of,
@@ -32,7 +33,7 @@ from systems.actors import (
 from systems.expedition.beacons import next_beacon
 from systems.expedition.ground import GROUND_STATS, ground_of
 from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, heroes, stores, the_party
+from systems.expedition.party import here, heroes, plant_reach, stores, the_party
 from systems.expedition.party_effects import BlightEffect, FoolEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.veins import advanced, veins
 from systems.land import LandEffect
@@ -50,6 +51,7 @@ class WhatIf(Situation):
         self.places = {self.party: here(), **known_monsters()}
         self._healths = {actor: esper.component_for_entity(actor, Health) for actor in (*self.heroes, *self.monsters)}
         self.health = {actor: health.current for actor, health in self._healths.items()}
+        self.actions = {actor: tuple(actions_of(actor)) for actor in self._healths}
         self.conditions = {body: conditions_of(body) for body in self.places}
         self.hunting = {monster for monster in self.monsters if esper.has_component(monster, Hunting)}
         self.fooled = {monster for monster in self.monsters if esper.has_component(monster, Fooled)}
@@ -57,6 +59,7 @@ class WhatIf(Situation):
         self.carried = {monster: esper.component_for_entity(monster, Mover).carried for monster in self.monsters}
         self.veins = veins()
         self.supplies = stores().supplies
+        self.plant_reach = plant_reach()
         # The moves that have been made on this copy, and each walk or push with the hex that it began on.
         self.uses: list[Use] = []
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []

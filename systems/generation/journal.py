@@ -18,16 +18,19 @@ from systems.generation.sprouting import Soil, Sprouted, surroundings
 STEP, Q, R, TERRAIN, ROLE = range(5)
 # A child's role is the side on which its parent stood, 0 to 5. These are the others.
 FIRST_TILE, WILD_NEIGHBOR, PAINTED_NEIGHBOR = 6, 7, 8
+_WILD = Wild()
 
 
 class JournalSystem(esper.Processor):
-    """Reads the spawn points that are about to grow. Writes the Journal, in a game that has one."""
+    """Reads the spawn points that are about to grow. In the editor, writes the Journal and the tag Wild."""
 
     def process(self, dt: float) -> None:
         journal = try_resource(Journal)
         growing = sorted(esper.get_components(HexPos, SpawnPoint, Growing))
         if journal and growing:
             _record_step(journal, {pos: spawn_point.parent for _, (pos, spawn_point, _) in growing})
+            for entity, _ in growing:
+                esper.add_component(entity, _WILD)
 
 
 def _record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> None:

@@ -14,8 +14,8 @@ from systems.input.pacing import InputPacing
 class InputSystem(esper.Processor):
     """Reads RawInput, which the window fills. Writes the Pointer, the Camera, Controls and the Clock.
 
-    A move of the mouse sets the Pointer, and a drag or the wheel moves the Camera. A click or a key adds an intent to
-    Controls: the name of its key binding, with the point of the world that the pointer was on.
+    A move of the mouse sets the Pointer, and a drag or the wheel moves the Camera. A key, or the release of a click,
+    adds an intent to Controls: the name of its key binding, with the point of the world that the pointer was on.
     """
 
     def __init__(self) -> None:

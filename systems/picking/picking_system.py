@@ -6,7 +6,7 @@ from components import Camera, Command, Controls, Ending, Hover, Hovered, Open
 from components.ui.bindings import Bindings
 from components.ui.menu import END_PAGE
 from components.ui.view_state import Intent, Pointer
-from systems import has_resource, resource, send, tile_at
+from systems import has_resource, is_known, resource, send, tile_at
 from systems.picking.targets import nearest_target, update_hover
 
 
@@ -16,7 +16,7 @@ class PickingSystem(esper.Processor):
     def process(self, dt: float) -> None:
         hover = resource(Hover)
         update_hover(hover, resource(Pointer), resource(Camera))
-        tile = tile_at(hover.tile) if hover.tile else None
+        tile = tile_at(hover.pos) if hover.pos and is_known(hover.pos) else None
         # Any change drops esper's cached queries, so the tag moves only when it must.
         for entity, _ in esper.get_component(Hovered):
             if entity != tile:
@@ -35,6 +35,7 @@ def send_command_for(intent: Intent) -> None:
     elif binding and binding.command:
         _carry_out(binding.command)
     elif binding and intent.point:
+        # This is a click on the map. Its point is rounded to a hex, and the binding makes a command of that.
         target = nearest_target(binding, intent.point)
         if target:
             _carry_out(target.command_for(target.place))

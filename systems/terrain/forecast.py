@@ -1,6 +1,7 @@
 """The game's own land: what the end of the turn will bring, and which periods hold."""
 
 from collections.abc import Collection
+from types import MappingProxyType
 
 import esper
 import numpy as np
@@ -16,6 +17,9 @@ from systems.core.resources import resource, rules, try_resource
 from systems.core.tiles import Tiles
 from systems.terrain.changes import TIMED_OUT, Firing, changes_on, fired, in_period, rules_in_force, winners
 from systems.terrain.tile_board import board, read_land
+
+# A bot tries about this many plantings in a day.
+_MAX_FORECASTS = 200
 
 
 def coming_changes() -> tuple[Firing, ...]:
@@ -34,15 +38,23 @@ def _changes_in_turn(turn: int, kept: tuple[HexPos, ...]) -> tuple[Firing, ...]:
 
 def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cells:
     """What the end of this turn would change in the block round some hexes, if some tiles had these `cells`."""
-    turn = resource(Turn).number
+    return _changes_around(tuple(hexes), margin, tuple(cells.items()), resource(Turn).number, tuple(kept_open()))
+
+
+@cached(Rules, Tiles, DrawnMap, max_size=_MAX_FORECASTS)
+def _changes_around(
+    hexes: tuple[HexPos, ...], margin: int, cells: tuple[tuple[HexPos, Cell], ...], turn: int, kept: tuple[HexPos, ...]
+) -> Cells:
     active = rules_in_force(rules(), turn)
     reach = max([0, *(rule.furthest for rule in active.values())])
     land = read_land(hexes, margin + reach)
-    for pos in filter(land.holds, cells):
-        land.codes[pos - land.corner] = land.legend.code(cells[pos])
+    for pos, cell in cells:
+        if land.holds(pos):
+            land.codes[pos - land.corner] = land.legend.code(cell)
     among = np.pad(np.ones(np.subtract(land.shape, 2 * reach), bool), reach)
-    firings = winners([fired(name, land, among & land.tiles, turn, kept_open()) for name in (TIMED_OUT, *active)])
-    return {pos: cell for firing in firings for cell, changed in firing.by_cell() for pos in changed}
+    firings = winners([fired(name, land, among & land.tiles, turn, kept) for name in (TIMED_OUT, *active)])
+    changes = {pos: cell for firing in firings for cell, changed in firing.by_cell() for pos in changed}
+    return MappingProxyType(changes)
 
 
 def _may_fire(turn: int) -> bool:

@@ -16,10 +16,11 @@ class Grow(Command):
     pos: HexPos
 
 
-class SpawningSystem(esper.Processor):
+class GrowOnClickSystem(esper.Processor):
     """Decides which spawn points grow. The kernel's GenerationSystem then turns those entities into tiles."""
 
     def process(self, dt: float) -> None:
+        # Start is the first command of every new game.
         if inbox(Start):
             esper.create_entity(HexPos(0, 0), SpawnPoint(), Growing())
         for command in inbox(Grow):
@@ -53,7 +54,8 @@ def build(app: App) -> None:
         return
     for plugin in ("actors", "land", "ui", "debug", "sandbox", "expedition"):
         app.remove_plugin(plugin)
-    app.add_system(SpawningSystem())
-    app.bind_key("grow", "Click Enter", "Grow a tile there", on_tile=Grow, anywhere=True)
+    app.add_system(GrowOnClickSystem(), "rules")
+    # A click calls Grow with its hex. Without `anywhere`, only a hex that has a tile would count.
+    app.bind_key("grow", "Click", "Grow a tile there", on_tile=Grow, anywhere=True)
     app.add_overlay(spawn_point_dots)
     app.add_panel(instructions)

@@ -38,8 +38,9 @@ def painted_strips(
     land: HexMap, sheet: Sheet, pictures: Pictures, theme: Theme, offscreen: Offscreen
 ) -> Iterator[Image.Image]:
     """It fills esper's current world, which must be empty."""
+    cache = Cache()
     esper.create_entity(
-        Seed(land.seed), Mail(), Cache(), Tiles(), DrawnMap(), land.rules, sheet.layout, pictures, theme
+        Seed(land.seed), Mail(), cache, Tiles(cache), DrawnMap(), land.rules, sheet.layout, pictures, theme
     )
     samples = list(_painted_samples(land, sheet, offscreen))
     qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]

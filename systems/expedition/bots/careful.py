@@ -8,15 +8,15 @@ from components import Command, HexPos
 from components.actors import ActionRule, Use
 from components.expedition import Act, Encounter, EndDay, Plant, Today, WalkTo
 from systems import has_resource, resource, rules, stream
-from systems.actors import actions_of, uses_of
+from systems.actors import uses_of
 from systems.expedition.beacons import beacons_lit
 from systems.expedition.bots.judgement import WON, Judge, best_boon, best_choice
 from systems.expedition.bots.planting_ideas import planting_ideas
 from systems.expedition.bots.simple import planting_for_rite
 from systems.expedition.fights.hero_turn import hero_use, ready_heroes
 from systems.expedition.fights.night import after_tonight
-from systems.expedition.party import here, party_mover, stores
-from systems.expedition.seeds.planting import plant_reach, sow, why_not_plant
+from systems.expedition.party import here, party_mover, plant_reach, stores
+from systems.expedition.seeds.planting import sow, why_not_plant
 from systems.expedition.sites import waiting_events
 from systems.expedition.walking import known_route, walked_today
 from systems.expedition.what_if import WhatIf
@@ -223,7 +223,7 @@ def _greedy_fight(plan: Plan, judge: Judge, quarry: int | None) -> Plan:
 
 
 def _uses(hero: int, what_if: WhatIf) -> Iterator[Use]:
-    for action in actions_of(hero):
+    for action in what_if.actions[hero]:
         uses = uses_of(hero, action, what_if.places, what_if)
         if rules().entries(ActionRule)[action].target == "hex":
             nearest = min(what_if.monsters.values(), key=what_if.here.distance, default=what_if.here)

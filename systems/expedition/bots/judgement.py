@@ -12,10 +12,9 @@ from systems import resource, rules
 from systems.actors import LandView, rule_of, worth_of
 from systems.expedition.days import daily_movement
 from systems.expedition.options import LEAVE, Option, options
-from systems.expedition.party import stores, the_party
+from systems.expedition.party import plant_reach, stores, the_party
 from systems.expedition.party_effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
 from systems.expedition.seeds.hand import sown
-from systems.expedition.seeds.planting import plant_reach
 from systems.expedition.veins import NIGHT, entry_time, nights_left
 from systems.expedition.what_if import WhatIf
 

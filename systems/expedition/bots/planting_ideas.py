@@ -7,8 +7,8 @@ from components import HexPos
 from components.expedition import Plant, SeedRule
 from systems import is_known, rules
 from systems.actors import rule_of
+from systems.expedition.party import plant_reach
 from systems.expedition.seeds.hand import shape_of, sown, spares, terrain_of
-from systems.expedition.seeds.planting import plant_reach
 from systems.expedition.veins import NIGHT, entry_time
 from systems.expedition.what_if import WhatIf
 

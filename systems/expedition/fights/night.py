@@ -4,12 +4,12 @@ from heapq import heappop, heappush
 
 import esper
 
-from components import Cell, Cells, HexPos
+from components import HexPos
 from components.actors import ActionRule, ConditionRule, Hit, Mover, Use, Vision
 from components.expedition import DayRule, FightRule, Fooled, Guardian, Intent
 from components.expedition.run_state import BLIGHTED
 from systems import changes_around, rules, tile_at
-from systems.actors import actions_of, attempt, nearest_room, range_of
+from systems.actors import attempt, nearest_room, range_of
 from systems.expedition.party import here
 from systems.expedition.veins import blight_damage, veins
 from systems.expedition.what_if import WhatIf
@@ -101,7 +101,7 @@ def _approach(night: WhatIf, monster: int) -> tuple[Path, Use | None]:
     """The first of its attacks that it can make, by the cheapest path. Failing that, it comes as near as it can."""
     paths = _paths_of(night, monster)
     party = night.here
-    for action in _moves_of(monster, "enemy"):
+    for action in _moves_of(night, monster, "enemy"):
         reach = range_of(monster, action)
         charges = rules().entries(ActionRule)[action].charge
         for end, path in paths.items():
@@ -146,15 +146,15 @@ def _paths_of(night: WhatIf, monster: int) -> dict[HexPos, Path]:
 
 def _with_own_moves(night: WhatIf, monster: int, attacks: list[Use]) -> list[Use]:
     """A move on itself costs a monster nothing. An `idle` one is made only on a night without any other."""
-    own = (retry(night, monster, action) for action in _moves_of(monster, "self"))
+    own = (retry(night, monster, action) for action in _moves_of(night, monster, "self"))
     uses = [*attacks, *filter(None, own)]
     busy = [use for use in uses if not rules().entries(ActionRule)[use.action].idle]
     return busy or uses
 
 
-def _moves_of(monster: int, target: str) -> list[str]:
+def _moves_of(night: WhatIf, monster: int, target: str) -> list[str]:
     actions = rules().entries(ActionRule)
-    named = dict.fromkeys([*actions_of(monster), rules().table(FightRule).blow])
+    named = dict.fromkeys([*night.actions[monster], rules().table(FightRule).blow])
     return [action for action in named if action and action in actions and actions[action].target == target]
 
 
@@ -193,7 +193,8 @@ def _rest(night: WhatIf) -> None:
 
 def _change_land(night: WhatIf) -> None:
     """Fire spreads and dies down, which may change a vein's clock. Whoever the land strands scrambles to safety."""
-    changes = _changes_near_leg(tuple(night.land.cells.items()))
+    lines = [pos for vein in veins().values() for pos in vein.line]
+    changes = changes_around([here(), *lines], _LAND_FORECAST_MARGIN, night.land.cells)
     if not changes:
         return
     night.change_land(changes)
@@ -202,8 +203,3 @@ def _change_land(night: WhatIf) -> None:
         if pos in changes and night.land.step_cost(body)(pos) is None:
             night.places[body] = nearest_room(body, pos, tile_at, night.places.values(), night.land.cells) or pos
     night.meet_new_ground(before)
-
-
-def _changes_near_leg(cells: tuple[tuple[HexPos, Cell], ...]) -> Cells:
-    lines = [pos for vein in veins().values() for pos in vein.line]
-    return changes_around([here(), *lines], _LAND_FORECAST_MARGIN, dict(cells))

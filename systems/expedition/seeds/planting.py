@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import esper
 
 from components import Cell, HexPos
-from components.expedition import Happened, Plant, Planted, SeedRule, ShapingRule, Today, Vein
+from components.expedition import Happened, Plant, Planted, SeedRule, Today, Vein
 from components.expedition.run_state import BLIGHTED
 from systems import emit, inbox, is_known, resource, rules, set_cells
 from systems.actors import wound
 from systems.expedition.beacons import landmark_hexes
-from systems.expedition.party import party_stat, party_state, refuses, stores
+from systems.expedition.party import party_state, refuses, stores
 from systems.expedition.seeds.hand import burnt_terrain, can_grow, shape_of, sown, spares, terrain_of
 from systems.expedition.veins import NIGHT, place_vein
 from systems.expedition.what_if import WhatIf
@@ -55,10 +55,6 @@ class PlantingSystem(esper.Processor):
             emit(Happened(f"{name}: {counted(len(sowing.cells), 'hex')} planted."))
 
 
-def plant_reach() -> int:
-    return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
-
-
 def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:
     if plant.seed not in stores().seeds:
         return "You have no such seed."
@@ -66,8 +62,8 @@ def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:
         return "That seed cannot grow in this world."
     if resource(Today).planted:
         return "You have planted today. One seed a day."
-    if plant.pos.distance(what_if.here) > plant_reach():
-        return f"Plant it within {counted(plant_reach(), 'hex')} of the party."
+    if plant.pos.distance(what_if.here) > what_if.plant_reach:
+        return f"Plant it within {counted(what_if.plant_reach, 'hex')} of the party."
     if _vein_burnt_at(plant.seed, plant.pos, what_if) is not None:
         return None
     return _obstacle(plant.seed, plant.pos, what_if)

@@ -12,8 +12,7 @@ from systems import inbox, resource, rules, send, set_resource, sound, tell
 from systems.actors import actions_of, uses_of
 from systems.expedition.fights.hero_turn import ready_heroes
 from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, heroes, stores
-from systems.expedition.seeds.planting import plant_reach
+from systems.expedition.party import here, heroes, plant_reach, stores
 from systems.expedition.walking import known_route, walked_today
 from systems.expedition.what_if import WhatIf
 

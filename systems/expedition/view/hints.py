@@ -13,9 +13,8 @@ from systems import coming_changes, has_resource, inbox, is_known, key_button, r
 from systems.expedition.beacons import beacons
 from systems.expedition.days import is_night
 from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, heroes, party_mover, party_state, stores
+from systems.expedition.party import here, heroes, party_mover, party_state, plant_reach, stores
 from systems.expedition.rites import rite_of
-from systems.expedition.seeds.planting import plant_reach
 from systems.expedition.sites import waiting_events
 from systems.expedition.veins import veins
 

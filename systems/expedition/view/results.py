@@ -14,8 +14,7 @@ from systems.actors import conditions_of
 from systems.expedition.days import daily_movement, time_spent_today
 from systems.expedition.fights.night import is_attack
 from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here
-from systems.expedition.seeds.planting import plant_reach
+from systems.expedition.party import here, plant_reach
 from systems.expedition.travel import days_along
 from systems.expedition.view.arrows import arrow
 from systems.expedition.view.preview import Choices, Preview
