@@ -55,7 +55,7 @@ class Tiles:
             raw_add_component(tile, default)
         else:
             self.with_own_sprite.add(tile)
-            raw_add_component(tile, sprite)
+            raw_add_component(tile, sprite, Sprite)
         self._mark_changed(tile, parts[HexPos])
 
     def _mark_changed(self, tile: int, pos: HexPos) -> None:
@@ -91,7 +91,7 @@ class Tiles:
             if tile in self.with_own_sprite:
                 self.set_look(tile, Sprite, None)
             self.terrains[pos] = terrain
-            raw_add_component(tile, terrain)
+            raw_add_component(tile, terrain, Terrain)
             raw_add_component(tile, sprite)
             self._mark_changed(tile, pos)
             emit(TerrainChanged(pos, old, terrain.id, by_growth))

@@ -1,4 +1,4 @@
-"""The one test of a place. Sites, monsters, events and changes all ask here."""
+"""The one test of a place. Sites, changes and the plugins' own rules all ask here."""
 
 from collections.abc import Iterator
 

@@ -13,6 +13,7 @@ from components.messages import LayTiles
 from components.sandbox.editing import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
+from game.saves.save_file import read_save
 from game.window.settings_file import load_settings, store_changes
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
@@ -152,3 +153,9 @@ def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
     assert {pos: terrain_at(pos) for pos in saved} == saved
     assert game_facts(game)["marks"] == FACTS["map"]["marks"]
     assert {pos for pos, _ in beacons()} == set(posts)
+
+
+@pytest.mark.parametrize(("name", "is_ending"), [("night", True), ("road", False)])
+def test_a_save_from_the_middle_of_a_turns_end_says_so(released, name, is_ending):
+    (turn,) = (data for data, _ in read_save(released(name)).state.components if data.get("type") == "turn")
+    assert turn["fields"].get("is_ending", False) == is_ending

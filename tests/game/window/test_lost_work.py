@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from components import HexPos, PassTurn
+from components import HexPos, PassTurn, Turn
 from components.expedition import EndDay
 from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
 from components.ui.menu import NewGame, PlayMap
@@ -210,6 +210,7 @@ def test_what_was_done_just_before_a_mods_rule_failed_is_saved_apart(undrawn, mo
     (rescued,) = (entry for entry in list_saves() if entry.caption.startswith("After a failure"))
     Game.load(rescued.path)
     assert (len(resource(Tiles).at), good.read_bytes()) == (7, before)
+    assert resource(Turn) == Turn(2)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
