@@ -28,6 +28,7 @@ Plugin = Callable[["App"], None]
 T = TypeVar("T")
 MOST_ENTRIES = 1000
 MOST_TICKS_A_SECOND = 240
+_EMPTY_MODE = "cannot run, so this mode has nothing to play."
 
 
 class App:
@@ -74,6 +75,8 @@ class App:
         self._check_plugin(name)
         if name in self.kernel:
             raise UserError(f'"{name}" is part of the kernel. Use app.replace_system to change one of its systems.')
+        # A game that removes its mode's plugin by name means to bring its own rules.
+        self.warnings = [warning for warning in self.warnings if name != self.mode or _EMPTY_MODE not in warning]
         if name in self.removed_plugins:
             return
         self.removed_plugins.append(name)
@@ -84,8 +87,10 @@ class App:
         for items, gone in self._listed[name]:
             items[:] = [item for item in items if item is not gone]
         for dependent, required in self._required.items():
-            if name in required:
+            if name in required and dependent not in self.removed_plugins:
                 self.remove_plugin(dependent)
+                if dependent == self.mode:
+                    self.warnings.append(f'"{self._owner}" removes "{name}". Without it, "{dependent}" {_EMPTY_MODE}')
 
     def add_system(
         self,

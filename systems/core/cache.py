@@ -7,9 +7,12 @@ from typing import Any, TypeVar, cast
 
 import esper
 
+from systems.core.esper_internals import entities_by_kind
 from systems.core.resources import RESOURCES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# This keeps the keys of calls with named arguments apart from all others.
+_NAMED = object()
 
 
 @dataclass
@@ -27,8 +30,8 @@ class Cache:
 def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Function]:
     """Remembers a function's answers until a resource of one of these kinds is replaced.
 
-    Name `Tiles` to forget the answers when any tile changes. The function must read nothing else of the game, take its
-    arguments by position, and return something immutable. Beyond `max_size` answers, it starts afresh.
+    Name `Tiles` to forget the answers when any tile changes. The function must read nothing else of the game, and
+    return something immutable. Beyond `max_size` answers, it starts afresh.
 
         @cached(Rules, Tiles)
         def forests() -> tuple[HexPos, ...]: ...
@@ -41,19 +44,19 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
 
     def decorate(function: Function) -> Function:
         @wraps(function)
-        def lookup(*arguments: object) -> Any:
+        def lookup(*arguments: object, **named: object) -> Any:
             cache = esper.component_for_entity(RESOURCES, Cache)
+            key = (arguments, _NAMED, *named.items()) if named else arguments
             try:
-                return cache.answers[function][arguments]
+                return cache.answers[function][key]
             except KeyError:
                 pass
-            answer = function(*arguments)
-            if isinstance(answer, list | dict | set):
-                raise TypeError(f"Callers share what {function.__name__} returns, so return a tuple or a frozenset.")
+            answer = function(*arguments, **named)
+            _check(function, answer, kinds)
             answers = cache.answers.setdefault(function, {})
             if len(answers) >= max_size:
                 answers.clear()
-            answers[arguments] = answer
+            answers[key] = answer
             for kind in kinds:
                 cache.dependents.setdefault(kind, set()).add(function)
             return answer
@@ -61,3 +64,12 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
         return cast(Function, lookup)
 
     return decorate
+
+
+def _check(function: Callable[..., Any], answer: object, kinds: tuple[type, ...]) -> None:
+    if isinstance(answer, list | dict | set):
+        raise TypeError(f"Callers share what {function.__name__} returns, so return a tuple or a frozenset.")
+    for kind in kinds:
+        owners = entities_by_kind().get(kind)
+        if owners and RESOURCES not in owners:
+            raise TypeError(f"@cached follows resources, and {kind.__name__} is none. For tiles, name Tiles.")

@@ -3,8 +3,6 @@
 So plain esper calls make, change and delete tiles. In an esper world that is not a game, the wrappers do nothing.
 """
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import esper
@@ -23,11 +21,12 @@ from systems.core.esper_internals import (
     raw_remove_component,
     raw_try_remove_component,
 )
+from systems.core.guards import check_is_instance, check_new_tile, check_tile_component
 from systems.core.mail import Mail, emit
 from systems.core.resources import RESOURCES, resource, try_resource
 from systems.core.tiles import LOOKS, Tiles, traces_of
 
-_WATCHED = frozenset((HexPos, Terrain, Growing, *LOOKS, *TRACES))
+_WATCHED = frozenset((type, HexPos, Terrain, Growing, *LOOKS, *TRACES))
 
 
 def create_entity(*components: Any) -> int:
@@ -35,9 +34,12 @@ def create_entity(*components: Any) -> int:
     if tiles is None:
         return raw_create_entity(*components)
     parts = {type(component): component for component in components}
+    check_is_instance(parts.get(type))
     is_tile = HexPos in parts and Terrain in parts
     if is_tile:
-        tiles.check_new(parts[HexPos], parts[Terrain])
+        check_new_tile(tiles, parts)
+    elif Terrain in parts and tuple in parts:
+        raise UserError(f"A tile's hex must be a HexPos, not the tuple {parts[tuple]}.")
     entity = raw_create_entity(*components)
     if is_tile:
         tiles.add(entity)
@@ -68,6 +70,8 @@ def add_component(entity: int, component_instance: Any, type_alias: Any = None) 
     tiles = _index_if_affected(entity, kind)
     if tiles is None:
         raw_add_component(entity, component_instance, kind)
+    elif kind is type:
+        check_is_instance(component_instance)
     elif kind is Growing:
         raw_add_component(entity, component_instance, kind)
         _hold_next_command()
@@ -98,15 +102,11 @@ def try_remove_component(entity: int, component_type: Any) -> Any:
 
 def install() -> None:
     """Importing `systems` calls this, so built-in code and mods get the same esper."""
-    hooks: list[Callable[..., Any]] = [
-        create_entity,
-        delete_entity,
-        add_component,
-        remove_component,
-        try_remove_component,
-    ]
-    for hook in hooks:
-        setattr(esper, hook.__name__, wraps(getattr(esper, hook.__name__))(hook))
+    esper.create_entity = create_entity
+    esper.delete_entity = delete_entity
+    esper.add_component = add_component
+    esper.remove_component = remove_component
+    esper.try_remove_component = try_remove_component
 
 
 def _index_if_affected(entity: int, kind: type) -> Tiles | None:
@@ -127,6 +127,7 @@ def _is_tile(tiles: Tiles, entity: int) -> bool:
 def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
     """With None, the tile loses its component of that kind."""
     parts = parts_of(tile)
+    check_tile_component(component)
     if kind is Terrain:
         tiles.set_terrain([tile], component)
     elif kind in LOOKS:
@@ -137,7 +138,7 @@ def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
         tiles.set_traces({parts[HexPos]: (*others, component) if component else others})
     elif component != parts[HexPos]:
         # A tile that moves leaves one hex and grows on another.
-        tiles.check_new(component, parts[Terrain])
+        check_new_tile(tiles, {HexPos: component})
         tiles.remove(tile)
         raw_add_component(tile, component, HexPos)
         tiles.add(tile)
@@ -148,7 +149,7 @@ def _add_to_non_tile(tiles: Tiles, entity: int, kind: type, component: Any) -> N
     parts = {**parts_of(entity), kind: component}
     becomes_tile = HexPos in parts and Terrain in parts and esper.entity_exists(entity)
     if becomes_tile:
-        tiles.check_new(parts[HexPos], parts[Terrain])
+        check_new_tile(tiles, parts)
     raw_add_component(entity, component, kind)
     if becomes_tile and kind is Terrain:
         # A new Terrain always brings its own default Sprite.

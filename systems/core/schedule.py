@@ -31,7 +31,7 @@ class Schedule:
 
     def add(self, slot: Slot) -> None:
         if slot.phase not in PHASES:
-            raise UserError(f'{slot.name}: there is no phase "{slot.phase}". {suggestion(slot.phase, PHASES)}')
+            raise UserError(f'{slot.name}: there is no phase "{slot.phase}". {suggestion(str(slot.phase), PHASES)}')
         if slot.name in self.slots:
             raise UserError(f"Two systems are named {slot.name}. Rename one, or use app.replace_system.")
         self.slots[slot.name] = slot

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from components import Coat, HexPos, River, Road, Rules, Site, States
-from components.errors import UserError
 from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
 from components.world.features import TRACES, Changed, Reverts
@@ -30,12 +29,6 @@ class Tiles:
         self.stale: set[HexPos] | None = None
         # Only a window's renderer takes the tag Redraw off again.
         self.has_window = False
-
-    def check_new(self, pos: HexPos, terrain: Terrain) -> None:
-        """Raises if there can be no such tile, while nothing has been changed yet."""
-        if pos in self.at:
-            raise UserError(f"{pos} has a tile already. Give that one another Terrain, or delete it first.")
-        default_sprite(terrain.id)
 
     def add(self, tile: int) -> None:
         """Indexes an entity that has come to have a HexPos and a Terrain, and gives it a Sprite and the tag Redraw."""

@@ -4,8 +4,8 @@ import esper
 
 from components.expedition import Choose, Chosen, Encounter, EncounterEnded, Rolled
 from components.expedition.events import Refused
-from systems import emit, has_resource, inbox, remove_resource, resource, stream
-from systems.expedition.options import LEAVE, Option, options
+from systems import emit, has_resource, inbox, remove_resource, resource, stream, try_resource
+from systems.expedition.options import LEAVE, Option, is_visited, options
 from systems.expedition.party import stores
 
 
@@ -23,6 +23,16 @@ class ChoiceSystem(esper.Processor):
                 remove_resource(Encounter)
             else:
                 _take(option, choose.focus)
+
+
+class LostSiteSystem(esper.Processor):
+    """Ends the Encounter, with EncounterEnded, if a mod has deleted its site's tile. It runs before the view looks."""
+
+    def process(self, dt: float) -> None:
+        encounter = try_resource(Encounter)
+        if encounter and not is_visited(encounter.site):
+            emit(EncounterEnded())
+            remove_resource(Encounter)
 
 
 def _take(option: Option, focus: int) -> None:

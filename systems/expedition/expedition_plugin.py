@@ -11,7 +11,7 @@ from systems import App, rules
 from systems.expedition import bots, ground, upgrade_steps
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.boons import BoonSystem
-from systems.expedition.choices import ChoiceSystem
+from systems.expedition.choices import ChoiceSystem, LostSiteSystem
 from systems.expedition.days import DaySystem, day_and_night
 from systems.expedition.ending import ChronicleSystem, EndingSystem
 from systems.expedition.fights.aftermath import AftermathSystem
@@ -124,4 +124,5 @@ def build(app: App) -> None:
         app.add_system(system(), after=("SightSystem", *earlier))
     # It tells of a move, and marks who made it, before the move's effects happen.
     app.add_system(AftermathSystem(), after="SightSystem", before="EffectSystem")
+    app.add_system(LostSiteSystem(), "generation")
     bots.build(app)

@@ -33,6 +33,10 @@ def options() -> list[Option]:
     return [Option(LEAVE, "Go on")] if encounter.over else [*_at_site(visit_at(encounter.site)), Option(LEAVE, "Leave")]
 
 
+def is_visited(site: HexPos) -> bool:
+    return esper.try_component(tile_at(site) or 0, Visited) is not None
+
+
 def visit_at(site: HexPos) -> Visited:
     return esper.component_for_entity(tile_at(site) or 0, Visited)
 

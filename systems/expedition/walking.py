@@ -67,7 +67,7 @@ def known_route(goal: HexPos) -> list[HexPos] | None:
     is_in_mist = not is_known(goal)
     limit = _MAX_SEARCHED_IN_MIST if is_in_mist else _MAX_SEARCHED
     if is_in_mist:
-        share = min(1, _MAX_DISTANCE_IN_MIST / start.distance(goal))
+        share = min(1, _MAX_DISTANCE_IN_MIST / max(1, start.distance(goal)))
         goal = start + round_axial(*(step * share for step in goal - start))
 
     def cost(pos: HexPos, closed: Collection[HexPos]) -> float | None:

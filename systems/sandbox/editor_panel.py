@@ -3,6 +3,7 @@
 from components.rules import SiteRule
 from components.sandbox.editing import History
 from components.sandbox.tools import BRUSHES, Hand, Take, tools_with
+from components.ui.bindings import Bindings
 from components.ui.theme import Theme
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
@@ -41,6 +42,7 @@ def panel() -> Panel:
 def turns_panel() -> Panel:
     """It goes under the minimap, so that a tall tooltip has room under the tools."""
     on, spacing = resource(Controls).switched_on, resource(Theme).spacing
+    can_show_changes = "coming changes" in resource(Bindings).by_name
     content = column(
         row(
             Label(f"Turn {resource(Turn).number:,}", "heading", lines=1),
@@ -49,7 +51,7 @@ def turns_panel() -> Panel:
         ),
         key_button("pass turn", "Pass a turn"),
         key_button("run turns", "Stop" if "run turns" in on else "Run turns", selected="run turns" in on),
-        key_button("coming changes", "Show changes", selected="coming changes" in on),
+        key_button("coming changes", "Show changes", selected="coming changes" in on) if can_show_changes else None,
     )
     return Panel(content, "top-right", round(spacing.minimap[0] + 2 * spacing.padding), filled=True, last=True)
 

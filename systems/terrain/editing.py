@@ -63,7 +63,8 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
         raise ValueError(f'There is no state "{state}". {suggestion(state, rules().state)}')
     lasts = rules().state[state].lasts
     until = resource(Turn).number + lasts - 1 if held and lasts else None
-    cells = {pos: cell_at(pos) for pos in _each_hex(hexes)}
+    # A hex that has lost its tile has no state to take off.
+    cells = {pos: cell_at(pos) for pos in _each_hex(hexes) if held or tile_at(pos)}
     for pos in cells:
         _tile_on(resource(Tiles), pos)
     changing = ((pos, cell) for pos, cell in cells.items() if (state in cell.states) != held)

@@ -10,7 +10,7 @@ from components.expedition.run_state import Engaged, Roused
 from systems import emit, inbox, is_known, rules
 from systems.actors import foreseen, kind_name, position_of, rule_of, signed
 from systems.expedition.monsters import known_monsters
-from systems.expedition.options import visit_at
+from systems.expedition.options import is_visited, visit_at
 from systems.expedition.party import party_stat, stores, the_party
 
 
@@ -59,7 +59,7 @@ def _loot(monster: int) -> None:
     rule = rule_of(monster)
     pos = position_of(monster)
     roused = esper.try_component(monster, Roused)
-    if roused:
+    if roused and is_visited(roused.site):
         visit_at(roused.site).owed = roused.choice
     if is_known(pos):
         level = esper.component_for_entity(monster, Monster).level

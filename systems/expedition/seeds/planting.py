@@ -7,7 +7,7 @@ import esper
 from components import Cell, HexPos
 from components.expedition import Happened, Plant, Planted, SeedRule, Today, Vein
 from components.expedition.run_state import BLIGHTED
-from systems import emit, inbox, is_known, resource, rules, set_cells
+from systems import emit, inbox, is_known, resource, rules, set_cells, tile_at
 from systems.actors import wound
 from systems.expedition.beacons import landmark_hexes
 from systems.expedition.party import party_state, refuses, stores
@@ -112,7 +112,7 @@ def _burn_back(entity: int, hexes: int, sowing: Sowing, what_if: WhatIf) -> None
     """The root never burns, so a vein that is too short to be burnt back waits there for the difference."""
     vein = what_if.veins[entity]
     head = max(0, vein.head - hexes)
-    for pos in vein.behind[head + 1 :]:
+    for pos in filter(tile_at, vein.behind[head + 1 :]):
         cell = what_if.land.cell_at(pos).with_state(BLIGHTED, held=False)
         terrain = None if cell.site else burnt_terrain(rules())
         sowing.cells[pos] = cell.with_terrain(terrain or cell.terrain)

@@ -389,7 +389,10 @@ def build(app): app.add_system(S())"""
         (in_a_system("esper.add_processor(S())"), "line 8: .*Use app.add_system"),
         (in_a_system("esper.delete_entity(1)"), '"m" failed .*line 8: .*would delete the game'),
         (in_a_system('esper.create_entity(resource(Home).pos, Terrain("forest"))'), "line 8: .*has a tile already"),
-        (in_a_system('esper.add_component(esper.create_entity(HexPos(9, 9)), Terrain("x"))'), 'line 8: .*have no "x"'),
+        (
+            in_a_system('esper.add_component(esper.create_entity(HexPos(9, 9)), Terrain("x"))'),
+            'line 8: .*no terrain "x"',
+        ),
         ('def build(app): esper.set_handler("lit", lambda: None)', "line 5: .*Use emit"),
         (in_a_system("rules().table(Entry)"), "not declared with app.add_table"),
         (in_a_system("emit(TurnEnded())"), "never settles"),

@@ -86,6 +86,13 @@ def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
     assert "minimap" in Game(1, [without("ui")], view=VIEW).loadout.app.removed_plugins
 
 
+def test_a_mod_that_empties_the_mode_by_the_way_is_named(without):
+    (warning,) = Game(1, [without("land")]).loadout.app.warnings
+    assert '"less" removes "land". Without it, "expedition" cannot run' in warning
+    assert Game(1, [without("land", "expedition")]).loadout.app.warnings == []
+    assert Game(1, [without("land")], "sandbox").loadout.app.warnings == []
+
+
 @pytest.mark.parametrize("name", KERNEL[:-1])
 def test_the_kernel_cannot_be_removed(without, name):
     with pytest.raises(UserError, match="part of the kernel"):
@@ -175,13 +182,15 @@ def test_a_cached_answer_lasts_until_its_tiles_or_its_rules_change_and_belongs_t
     set_terrain(ORIGIN, "forest")
     assert (terrain_of(ORIGIN), len(asked)) == ("forest", 3)
     first.play(ReloadRules(first.loadout.rules.document))
-    assert (terrain_of(ORIGIN), len(asked)) == ("forest", 4)
+    assert (terrain_of(pos=ORIGIN), terrain_of(pos=ORIGIN), len(asked)) == ("forest", "forest", 4)
 
 
 def test_the_cache_refuses_what_could_change_unnoticed():
     Game(1, mode="sandbox")
     with pytest.raises(TypeError, match="return a tuple"):
         cached(Rules)(lambda: [1])()
+    with pytest.raises(TypeError, match="Terrain is none"):
+        cached(Terrain)(lambda: 1)()
     with pytest.raises(TypeError, match="Camera can change unnoticed"):
         cached(Camera)
     with pytest.raises(TypeError, match="Name what the answers depend on"):

@@ -239,7 +239,7 @@ def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
         PINK,
         Site("village", "Oakham"),
         River((0,), 3),
-        Road("road", (1,)),
+        Road("trade", (1,)),
         Coat("#ff0000", 0.5),
         States(("wet",)),
     ]
@@ -321,9 +321,38 @@ def test_a_refused_edit_changes_nothing():
         lambda: esper.create_entity(EAST * 5, Terrain("forrest")),
         lambda: esper.add_component(tile_at(EAST), Terrain("forrest")),
     ):
-        with pytest.raises(KeyError, match='Did you mean "forest"'):
+        with pytest.raises(UserError, match=r'no terrain "forrest"\. Did you mean "forest"'):
             edit()
     assert saved_state(game) == before
+
+
+@pytest.mark.parametrize(
+    ("part", "message"),
+    [
+        (Site("vilage"), 'no site "vilage". Did you mean "village"'),
+        (Road("nope"), 'no road "nope"'),
+        (States(("nope",)), 'no state "nope"'),
+        (States("burning"), "takes a tuple"),
+        (States(["burning"]), "tuples, not lists"),
+        (Coat("#ff0000", 1, ["oak"]), "tuples, not lists"),
+        (HexPos(18 / 2, 0), "whole numbers"),
+        (Growing, "not the class"),
+    ],
+)
+def test_a_component_that_would_fail_later_is_refused_at_the_call(part, message):
+    game = Game.from_picture("g", LEGEND)
+    before = saved_state(game)
+    with pytest.raises(UserError, match=message):
+        esper.add_component(tile_at(ORIGIN), part)
+    with pytest.raises(UserError, match=message):
+        esper.create_entity(EAST, Terrain("grass"), part)
+    assert saved_state(game) == before
+
+
+def test_a_plain_tuple_is_refused_as_a_tiles_hex():
+    Game.from_picture("g", LEGEND)
+    with pytest.raises(UserError, match="must be a HexPos"):
+        esper.create_entity((9, 0), Terrain("grass"))
 
 
 def test_in_a_world_that_is_no_game_esper_is_as_ever():
