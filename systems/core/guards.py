@@ -17,6 +17,9 @@ from systems.core.tiles import Tiles
 BUILD_WORLD = "hexfarer build"
 # Each of these components names entries of a table of the rules.
 _TABLES: dict[type, str] = {Terrain: "terrain", Site: "site", Road: "road", States: "state"}
+_WHOLE = (int, np.integer)
+_WITH_TUPLES = (Road, River, Coat, States)
+_CHECKED = frozenset((*_TABLES, *_WITH_TUPLES))
 
 
 def install() -> None:
@@ -30,20 +33,18 @@ def install() -> None:
 def check_new_tile(tiles: Tiles, parts: Mapping[type, Any]) -> None:
     """`parts` are the components that the tile would have. Nothing has been changed yet."""
     pos = parts[HexPos]
-    if not (isinstance(pos.q, int | np.integer) and isinstance(pos.r, int | np.integer)):
+    if not (isinstance(pos.q, _WHOLE) and isinstance(pos.r, _WHOLE)):
         raise UserError(f"A tile needs whole numbers for its hex, not {pos}. Divide with //, or round.")
     if pos in tiles.at:
         raise UserError(f"{pos} has a tile already. Give that one another Terrain, or delete it first.")
-    for component in parts.values():
-        check_tile_component(component)
+    for kind in _CHECKED.intersection(parts):
+        check_tile_component(parts[kind])
 
 
 def check_tile_component(component: Any) -> None:
     """A wrong id would be saved, and would then fail in the renderer, far from the line that wrote it."""
     kind = type(component)
-    if kind in (Road, River, Coat, States) and any(
-        isinstance(getattr(component, key), list) for key in kind.__match_args__
-    ):
+    if kind in _WITH_TUPLES and any(isinstance(getattr(component, key), list) for key in kind.__match_args__):
         raise UserError(f"{component} must hold tuples, not lists.")
     if kind is States and isinstance(component.ids, str):
         raise UserError(f'States takes a tuple of ids, as in States(("{component.ids}",)).')

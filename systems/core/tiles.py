@@ -7,7 +7,7 @@ from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemo
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
 from components.world.features import TRACES, Changed, Reverts
 from systems.core.cache import Cache, cached
-from systems.core.esper_internals import parts_of, raw_add_component, raw_try_remove_component
+from systems.core.esper_internals import parts_of, raw_add_component, raw_create_entity, raw_try_remove_component
 from systems.core.mail import emit
 from systems.core.resources import resource, rules
 
@@ -58,6 +58,10 @@ class Tiles:
             self.stale.add(pos)
         if self.has_window:
             raw_add_component(tile, _REDRAW)
+
+    def create(self, pos: HexPos, terrain: str, *components: object) -> None:
+        """Makes a tile for bulk work that knows the hex to be bare, without the hooks' checks."""
+        self.add(raw_create_entity(pos, shared_terrain(terrain), *components))
 
     def remove(self, tile: int) -> None:
         """A tile is about to be deleted, or to lose its HexPos or its Terrain."""

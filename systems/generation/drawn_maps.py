@@ -6,7 +6,7 @@ from components import HexPos, River, Road, Site, States, Terrain, Turn
 from components.messages import LayTiles
 from components.world.features import Reverts
 from components.world.world_state import DrawnMap, Landmarks
-from systems import add_tile, inbox, set_resource, set_terrain, tile_at
+from systems import inbox, set_resource, set_terrain, tile_at
 from systems.core.resources import resource, try_resource
 from systems.core.tiles import Tiles
 
@@ -16,11 +16,12 @@ class LayingSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for drawn in inbox(LayTiles):
+            tiles = resource(Tiles)
             for pos, terrain in drawn.tiles:
-                if tile_at(pos) is None:
-                    add_tile(pos, terrain)
-                else:
+                if pos in tiles.at:
                     set_terrain(pos, terrain)
+                else:
+                    tiles.create(pos, terrain)
             for pos, component in (*drawn.sites, *drawn.rivers, *drawn.states, *drawn.roads, *drawn.reverts):
                 tile = tile_at(pos)
                 if tile:
