@@ -54,7 +54,7 @@ class SpawnPoint:
 @saved_as("growing")
 @dataclass(frozen=True, slots=True)
 class Growing:
-    """Play puts this tag on a spawn point, and the generation system then turns that entity into a tile."""
+    """A game's rules put this tag on a spawn point, and the generation system then turns that entity into a tile."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -108,7 +108,7 @@ def hold_beats() -> None:
 
 
 class DeliverySystem(esper.Processor):
-    """Opens the play phases: fills the inbox with what comes next."""
+    """Runs before the rules. Fills the inbox with last frame's events, or else one Beat, or else one command."""
 
     def process(self, dt: float) -> None:
         mail = resource(Mail)
@@ -133,7 +133,7 @@ class DeliverySystem(esper.Processor):
 
 
 class CollectionSystem(esper.Processor):
-    """Closes the play phases: the view reads this frame's events at once, and play in the next frame."""
+    """Runs after generation. Render reads this frame's events at once, and the rules read them in the next frame."""
 
     def process(self, dt: float) -> None:
         mail = resource(Mail)
