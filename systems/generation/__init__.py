@@ -1,1 +1,1 @@
-"""How the world grows: one rule, its two drivers, and the passes that follow."""
+"""How the world grows: from spawn points or as an endless world, by one growth rule, and the passes that follow."""

@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache, partial
 
 from components import HexPos
 from components.rules import Rules
-from components.world.cell import Cell
 from systems.core.registries import Passes
 from systems.generation.growth import Growth
 from systems.generation.patches import GrownPatches
@@ -37,12 +36,6 @@ class EndlessWorld:
         """The cached block that holds a hex. It has no climate."""
         # The origin is in the middle of a block, since most games stay near it.
         return self._block((pos.q + BLOCK // 2) // BLOCK, (pos.r + BLOCK // 2) // BLOCK)
-
-    def terrain_at(self, pos: HexPos) -> str:
-        return self.land_at(pos).terrain_at(pos)
-
-    def cell_at(self, pos: HexPos) -> Cell:
-        return self.land_at(pos).cell_at(pos)
 
     def _generate_block(self, column: int, row: int) -> Land:
         corner = HexPos(column * BLOCK - BLOCK // 2, row * BLOCK - BLOCK // 2)

@@ -1,20 +1,19 @@
 """What the map and the tooltip say about land that acts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from components import Fog, HexPos, Label, Layout, Line, Rules, Turn, column, row
+from components import DrawnMap, Fog, HexPos, Label, Layout, Line, Rules, Turn, column, row
 from components.rules.effects import ChanceEffects
 from components.ui.camera import Camera
 from components.ui.rect import Rect
 from components.ui.view_state import Controls
 from components.ui.widgets import Column, Swatch, Widget
 from components.world.cell import Cell
-from systems import Tiles, cached, edge_between, is_known, resource, rules, surface, try_resource
+from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
-from systems.terrain.changes import Firing
-from systems.terrain.forecast import coming_at, coming_changes, kept_open
+from systems.terrain.forecast import changes_in_turn, coming_at, coming_changes, kept_open
 from systems.terrain.queries import cell_at
 
 # In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
@@ -31,29 +30,32 @@ def coming_change_dots() -> tuple[Line, ...]:
     camera = resource(Camera)
     if not (shown and camera.zoom >= _FURTHEST_ZOOM and coming_changes()):
         return ()
-    width = _MARK * camera.scale / camera.interface_scale
-    return _kept_dots(camera.view, width, tuple(kept_open()), len(fog.known) if fog else None)
+    marks = _changes_in_view(camera.view, resource(Turn).number, tuple(kept_open()))
+    if fog:
+        marks = tuple(mark for mark in marks if mark[0] in fog.known)
+    return _dots(marks, _MARK * camera.scale / camera.interface_scale) if len(marks) <= _MOST_MARKS else ()
 
 
-@cached(Rules, Tiles, Turn, Layout, max_size=1)
-def _kept_dots(view: Rect, width: float, kept: tuple[HexPos, ...], known: int | None) -> tuple[Line, ...]:
-    """The hexes that are `kept` open, and the number that are `known`, also decide which dots there are."""
-    return tuple(_dots(coming_changes(), view, width))
-
-
-def _dots(firings: Iterable[Firing], view: Rect, width: float) -> Iterator[Line]:
-    left, bottom, right, top = view
-    layout = resource(Layout)
+@cached(Rules, Tiles, DrawnMap, Layout, max_size=1)
+def _changes_in_view(view: Rect, turn: int, kept: tuple[HexPos, ...]) -> tuple[tuple[HexPos, Cell], ...]:
     marks = []
-    for firing in firings:
-        xs, ys = layout.to_pixels(firing.qs, firing.rs)
-        seen = firing.only((xs > left) & (xs < right) & (ys > bottom) & (ys < top))
-        marks += [(pos, cell) for cell, hexes in seen.by_cell() for pos in hexes if is_known(pos)]
-    for pos, cell in marks if len(marks) <= _MOST_MARKS else ():
-        if difference := what_differs(cell_at(pos), cell):
+    for firing in changes_in_turn(turn, kept):
+        xs, ys = resource(Layout).to_pixels(firing.qs, firing.rs)
+        seen = firing.only((xs > view.left) & (xs < view.right) & (ys > view.bottom) & (ys < view.top))
+        marks += [(pos, cell) for cell, hexes in seen.by_cell() for pos in hexes]
+    return tuple(marks)
+
+
+@cached(Rules, Tiles, Layout, max_size=1)
+def _dots(marks: tuple[tuple[HexPos, Cell], ...], width: float) -> tuple[Line, ...]:
+    dots = []
+    for pos, cell in marks:
+        differences = what_differs(cell_at(pos), cell)
+        if differences:
             x, y = surface(pos)
-            for share, color in ((1.55, "ink"), (1.3, "hover"), (1, difference[0][1])):
-                yield Line(((x, y + _MARK_RISE),), color, width * share)
+            for share, color in ((1.55, "ink"), (1.3, "hover"), (1, differences[0][1])):
+                dots.append(Line(((x, y + _MARK_RISE),), color, width * share))
+    return tuple(dots)
 
 
 def what_differs(now: Cell, then: Cell) -> list[tuple[str, str]]:

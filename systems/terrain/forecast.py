@@ -28,11 +28,12 @@ def coming_changes() -> tuple[Firing, ...]:
     timed = (states.timers for _, states in esper.get_component(States))
     if not (_may_fire(turn) or Reverts in entities_by_kind() or any(timed)):
         return ()
-    return _changes_in_turn(turn, tuple(kept_open()))
+    return changes_in_turn(turn, tuple(kept_open()))
 
 
 @cached(Rules, Tiles, DrawnMap, max_size=1)
-def _changes_in_turn(turn: int, kept: tuple[HexPos, ...]) -> tuple[Firing, ...]:
+def changes_in_turn(turn: int, kept: tuple[HexPos, ...]) -> tuple[Firing, ...]:
+    """What the end of that turn would change, if the `kept` hexes must stay passable."""
     return tuple(changes_on(board().whole(), turn, kept))
 
 

@@ -1,1 +1,1 @@
-"""The panels that every mode has, as plain data."""
+"""The plugin for the HUD: the tooltip, the toolbar, the minimap, place names and the last page."""

@@ -83,7 +83,7 @@ def test_the_bundled_worlds_load_without_a_warning_and_over_each_other():
 def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more():
     game = Game(5, ["island"], "sandbox")
     game.play(*[GrowFrontier()] * 6)
-    assert tiles() == {pos: resource(EndlessWorld).terrain_at(pos) for pos in ORIGIN.spiral(2)}
+    assert tiles() == {pos: resource(EndlessWorld).land_at(pos).terrain_at(pos) for pos in ORIGIN.spiral(2)}
 
 
 def test_paint_and_fill_stop_at_the_edge(mod):

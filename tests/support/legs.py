@@ -113,7 +113,10 @@ def has_raised_land():
     world = resource(EndlessWorld)
     lines = [pos for vein in veins().values() for pos in vein.line]
     terrains = rules().terrain
-    return any(terrains[terrain_at(pos)].passable and not terrains[world.terrain_at(pos)].passable for pos in lines)
+    return any(
+        terrains[terrain_at(pos)].passable and not terrains[world.land_at(pos).terrain_at(pos)].passable
+        for pos in lines
+    )
 
 
 def check_leg(number, old_events, seconds):

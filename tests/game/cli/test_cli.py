@@ -41,7 +41,7 @@ def test_a_csv_map_holds_every_hex_within_the_radius(hexfarer):
     world = world_of(seed="-5")
     assert header[:3] == ["q", "r", "terrain"]
     assert [(int(q), int(r), terrain) for q, r, terrain, *_ in rows] == [
-        (*pos, world.terrain_at(pos)) for pos in sorted(HexPos(-40, 7).spiral(6))
+        (*pos, world.land_at(pos).terrain_at(pos)) for pos in sorted(HexPos(-40, 7).spiral(6))
     ]
 
 
@@ -54,7 +54,9 @@ def test_a_png_map_shows_each_hex_in_its_place_and_a_legend(hexfarer, mod, orien
     middle = (16 + 189, 16 + 168) if orientation == "pointy" else (16 + 168, 16 + 189)
     for pos in HexPos(0, 0).spiral(4):
         x, y = middle[0] + pos.q * right[0] + pos.r * up[0], middle[1] - pos.q * right[1] - pos.r * up[1]
-        assert tuple(image[y, x]) == parse_color(world.growth.rules.terrain[world.terrain_at(pos)].color)[:3]
+        assert (
+            tuple(image[y, x]) == parse_color(world.growth.rules.terrain[world.land_at(pos).terrain_at(pos)].color)[:3]
+        )
     legend = {tuple(pixel) for pixel in image[:, 2 * middle[0] :].reshape(-1, 3).tolist()}
     assert {parse_color(rule.color)[:3] for rule in world.growth.rules.terrain.values()} <= legend
 

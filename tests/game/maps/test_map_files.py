@@ -44,7 +44,7 @@ def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientati
     tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
     back, world = opened(f"back.{theirs}"), world_of(seed="7")
     hexes = sorted(HexPos(*map(int, center.split(","))).spiral(radius))
-    assert back.tiles == tuple((pos, world.terrain_at(pos)) for pos in hexes)
+    assert back.tiles == tuple((pos, world.land_at(pos).terrain_at(pos)) for pos in hexes)
     assert back == opened("w.csv")
     assert back.sites
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
@@ -233,9 +233,9 @@ def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfar
     assert opened("same.tmj") == opened(path)
     hexfarer("map", "--map", path, "--seed", 1, "--radius", 3, "-o", "more.csv")
     world = world_of()
-    assert dict(opened("more.csv").tiles) == {pos: world.terrain_at(pos) for pos in HexPos(0, 0).spiral(3)} | dict(
-        opened(path).tiles
-    )
+    assert dict(opened("more.csv").tiles) == {
+        pos: world.land_at(pos).terrain_at(pos) for pos in HexPos(0, 0).spiral(3)
+    } | dict(opened(path).tiles)
 
 
 @pytest.mark.parametrize("beyond", ["endless", "nothing"])

@@ -140,7 +140,7 @@ def test_tiles_beyond_a_legs_own_land_are_the_endless_worlds_whichever_way_the_p
             game.play(Choose("leave"))
     found = resource(Fog).known - own
     assert len(party_state().trail) > 3 and len(found) > 10
-    assert all(terrain_at(pos) == world.terrain_at(pos) for pos in found)
+    assert all(terrain_at(pos) == world.land_at(pos).terrain_at(pos) for pos in found)
 
 
 def test_commands_back_to_back_or_slowly_give_the_same_game():

@@ -36,7 +36,7 @@ def test_a_hex_is_the_same_in_any_block_and_breaks_no_ban(corner):
     world = world_of()
     land = assert_order_free(world, HexPos(*corner))
     assert not touching(land) & bans(land.rules)
-    assert all(world.terrain_at(pos) == land.terrain_at(pos) for pos in land.hexes(land.terrain >= 0))
+    assert all(world.land_at(pos).terrain_at(pos) == land.terrain_at(pos) for pos in land.hexes(land.terrain >= 0))
 
 
 def random_rules(rng):

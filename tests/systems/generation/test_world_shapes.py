@@ -52,8 +52,8 @@ def test_nothing_lies_beyond_a_finite_world_and_it_is_order_free(mod, shape):
         for pos, part in land.attached[kind].items():
             sides = part.sides if kind is Road else [] if part.outflow is None else [part.outflow]
             assert all(pos.neighbors()[side] in inside for side in sides)
-    assert all(world.cell_at(pos) == land.cell_at(pos) for pos in ORIGIN.spiral(30))
-    assert world.cell_at(HexPos(40, 40)).words(world.growth.rules) == set()
+    assert all(world.land_at(pos).cell_at(pos) == land.cell_at(pos) for pos in ORIGIN.spiral(30))
+    assert world.land_at(HexPos(40, 40)).cell_at(HexPos(40, 40)).words(world.growth.rules) == set()
 
 
 def test_a_pass_cannot_put_anything_beyond_the_world(mod):
