@@ -187,7 +187,7 @@ def test_any_value_under_any_key_loads_or_is_refused_in_words(mod, seed):
         target[key] = rng.choice(junk)
     path = mod(tomli_w.dumps(change))
     try:
-        assert world_of(path).terrain_at(HexPos(0, 0))
+        assert world_of(path).land_at(HexPos(0, 0)).terrain_at(HexPos(0, 0))
     except RulesError as refusal:
         assert {fault.file for fault in refusal.faults} == {path}
 
