@@ -15,7 +15,7 @@ from PIL import Image
 from components import Camera, Command, Ending, Home
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from components.expedition.entries import HintRule
-from components.expedition.run_view import Advice, Aim, Move
+from components.expedition.view_state import Aim, HeroMove, HintState
 from components.sandbox.editing import PlaceState
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
@@ -27,10 +27,10 @@ from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
 from systems.core.mail import Mail
 from systems.expedition import next_beacon, villages
-from systems.expedition.beacons import beacons_lit
-from systems.expedition.veins import nights_left
+from systems.expedition.rules.queries import beacons_lit
+from systems.expedition.rules.veins import nights_left
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of
-from systems.expedition.what_if import WhatIf
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.stage import Stage, tour
 
@@ -145,7 +145,7 @@ def aim_at(stage, command):
     if isinstance(command, Plant):
         set_resource(Aim(command.seed, command.turns))
     elif isinstance(command, Act):
-        set_resource(Aim(move=Move(command.hero, command.action)))
+        set_resource(Aim(move=HeroMove(command.hero, command.action)))
     pos = command.goal if isinstance(command, WalkTo) else command.pos
     resource(RawInput).events.append(PointerMoved(*stage.point_of(pos)))
 
@@ -156,7 +156,7 @@ def film_of(moment, window, is_close):
         save = game.save()
     stage = Stage(window, first=LoadGame(save))
     set_resource(Settings(volume=0, hints_seen=tuple(rules().entries(HintRule))))
-    set_resource(Advice())
+    set_resource(HintState())
     stage.rest()
     if is_close:
         resource(Camera).goal = surface(moment.shown[0].pos)

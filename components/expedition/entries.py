@@ -146,7 +146,7 @@ class SeedRule(Entry):
         return self
 
 
-def rouses(effects: Table) -> bool:
+def starts_fight(effects: Table) -> bool:
     """Whether they start a fight."""
     return bool(getattr(effects, "monster", None) or getattr(effects, "ambush", False))
 
@@ -174,7 +174,7 @@ class Choice(Table):
             raise ValueError(f"`{min(idle)}` has no effect without a `skill`")
         if self.once and not self.stay:
             raise ValueError("`once` has no effect without `stay`")
-        if "victory" in self.model_fields_set and not (rouses(self.success) or rouses(self.failure)):
+        if "victory" in self.model_fields_set and not (starts_fight(self.success) or starts_fight(self.failure)):
             raise ValueError("`victory` has no effect unless `success` or `failure` has a `monster` or an `ambush`")
         if self.need > self.slots:
             raise ValueError(f"it needs {self.need} of only {self.slots} slots")

@@ -2,15 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from systems.expedition.beacons import beacons, next_beacon, villages
-from systems.expedition.boons import boons
-from systems.expedition.days import is_night
-from systems.expedition.monsters import monsters
-from systems.expedition.options import options
-from systems.expedition.party import here, heroes, refuses, stores, the_party
-from systems.expedition.seeds.hand import give_seed, shape_of
-from systems.expedition.spawning import spawn_monster
-from systems.expedition.veins import days_until_blight, is_blighted, veins
+from systems.expedition.rules.beacons import boons
+from systems.expedition.rules.days import is_night
+from systems.expedition.rules.encounters import options
+from systems.expedition.rules.queries import (
+    beacons,
+    here,
+    heroes,
+    monsters,
+    next_beacon,
+    refuses,
+    stores,
+    the_party,
+    villages,
+)
+from systems.expedition.rules.seeds import give_seed, shape_of
+from systems.expedition.rules.spawning import spawn_monster
+from systems.expedition.rules.veins import days_until_blight, is_blighted, veins
 
 __all__ = [
     "beacons",

@@ -8,28 +8,24 @@ import esper
 from components import Fog, HexPos, Table
 from components.expedition import entries, events, run_state, tables
 from systems import App, rules
-from systems.expedition import bots, ground, upgrade_steps
-from systems.expedition.beacons import landmark_hexes
-from systems.expedition.boons import BoonSystem
-from systems.expedition.choices import ChoiceSystem, LostSiteSystem
-from systems.expedition.days import DaySystem, day_and_night
-from systems.expedition.ending import ChronicleSystem, EndingSystem
-from systems.expedition.fights.aftermath import AftermathSystem
-from systems.expedition.fights.hero_turn import FightSystem
-from systems.expedition.fights.monster_turn import MonsterSystem
-from systems.expedition.food import CampSystem, HungerSystem
-from systems.expedition.legs import BeaconSystem, LegSystem
-from systems.expedition.party import StoresSystem, TokenSystem
-from systems.expedition.party_effects import EFFECTS
-from systems.expedition.seeds.hand import fire_rules
-from systems.expedition.seeds.planting import PlantingSystem
-from systems.expedition.sites import SiteSystem
-from systems.expedition.skills import SKILL_MODIFIERS
-from systems.expedition.spawning import SpawnSystem
-from systems.expedition.start import StartSystem
-from systems.expedition.veins import BlightSystem, blighted_state
+from systems.expedition import bots, upgrade_steps
+from systems.expedition.rules import stats
+from systems.expedition.rules.beacons import BoonSystem
+from systems.expedition.rules.days import DaySystem, day_and_night
+from systems.expedition.rules.effects import EFFECTS
+from systems.expedition.rules.encounters import ChoiceSystem, LostSiteSystem, SiteSystem
+from systems.expedition.rules.fights import AftermathSystem, FightSystem, MonsterSystem
+from systems.expedition.rules.food import CampSystem, HungerSystem
+from systems.expedition.rules.legs import BeaconSystem, LegSystem
+from systems.expedition.rules.planting import PlantingSystem
+from systems.expedition.rules.queries import StoresSystem, TokenSystem, landmark_hexes
+from systems.expedition.rules.run import ChronicleSystem, EndingSystem, StartSystem
+from systems.expedition.rules.seeds import fire_rules
+from systems.expedition.rules.spawning import SpawnSystem
+from systems.expedition.rules.stats import SKILL_MODIFIERS
+from systems.expedition.rules.veins import BlightSystem, blighted_state
+from systems.expedition.rules.walking import MovementSystem
 from systems.expedition.view import view_plugin
-from systems.expedition.walking import MovementSystem
 
 TABLES: dict[str, type[Table]] = {
     "party": tables.PartyRule,
@@ -81,12 +77,12 @@ SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     ChronicleSystem: ("EndingSystem",),
 }
 MODIFIERS: dict[str, Callable[[int, HexPos, float], float]] = {
-    "sight": ground.with_view,
-    "movement": ground.with_boldness,
-    "most_health": ground.with_level,
-    "aim": ground.with_aim,
-    "footing": ground.with_footing,
-    **{name: partial(ground.with_ground, key) for name, key in ground.GROUND_STATS.items()},
+    "sight": stats.with_view,
+    "movement": stats.with_boldness,
+    "most_health": stats.with_level,
+    "aim": stats.with_aim,
+    "footing": stats.with_footing,
+    **{name: partial(stats.with_ground, key) for name, key in stats.GROUND_STATS.items()},
 }
 
 

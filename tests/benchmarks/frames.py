@@ -23,8 +23,8 @@ from systems.core.esper_internals import raw_create_entity
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
-from systems.expedition.party import party_state
-from systems.expedition.veins import advance_veins
+from systems.expedition.rules.queries import party_state
+from systems.expedition.rules.veins import advance_veins
 from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 

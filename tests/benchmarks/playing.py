@@ -8,7 +8,7 @@ import numpy as np
 from components import Ending
 from components.expedition import Act, Plant
 from components.expedition.entries import HintRule
-from components.expedition.run_view import Aim, Move
+from components.expedition.view_state import Aim, HeroMove
 from components.ui.camera import PLAY_ZOOM
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved, RawInput
@@ -51,7 +51,7 @@ def frames_of(commands, seed):
         if isinstance(command, Plant):
             set_resource(Aim(command.seed, command.turns))
         elif isinstance(command, Act):
-            set_resource(Aim(move=Move(command.hero, command.action)))
+            set_resource(Aim(move=HeroMove(command.hero, command.action)))
         if pos := getattr(command, "pos", None) or getattr(command, "goal", None):
             resource(RawInput).events.append(PointerMoved(*to_screen(*surface(pos))))
         yield from [host] * FRAMES_OF_POINTING

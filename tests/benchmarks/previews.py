@@ -9,8 +9,8 @@ from components.expedition import Act, Encounter, Plant, Today, WalkTo
 from game.bot_play import new_bot
 from systems import has_resource, resource
 from systems.expedition import here, next_beacon, stores
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import PreviewSystem, days_away, preview_of
-from systems.expedition.what_if import WhatIf
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.desk import Desk
 

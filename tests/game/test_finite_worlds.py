@@ -20,8 +20,8 @@ from game.mods.loading import load
 from systems import in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, next_beacon, stores, villages
-from systems.expedition.seeds.planting import why_not_plant
-from systems.expedition.what_if import WhatIf
+from systems.expedition.rules.planting import why_not_plant
+from systems.expedition.rules.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
 from systems.terrain.queries import words_at
 from tests.support.meadow import watch

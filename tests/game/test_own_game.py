@@ -174,7 +174,7 @@ def test_a_game_can_build_on_the_expedition(tides, mod):
     (tides.folder / "rules.toml").write_text("beacons.count = 2")
     spec = GameSpec("Two", "tide-pool", HEXFARER.modes, "tide_pool", builds_on=("expedition",))
     Game(1, spec=spec)
-    assert import_module("systems.expedition.party").party_state().legs == 2
+    assert import_module("systems.expedition.rules.queries").party_state().legs == 2
 
 
 @pytest.mark.parametrize(

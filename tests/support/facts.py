@@ -17,7 +17,7 @@ from systems import has_resource, resource, terrain_at, try_resource
 from systems.actors import conditions_of
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, boons, here, heroes, options, stores, the_party
-from systems.expedition.party import gear, party_state
+from systems.expedition.rules.queries import gear, party_state
 
 TILE_FIELDS = {
     Site: ("id", "name"),
@@ -33,7 +33,10 @@ def load_as_saved(path, mods=()):
 
     An old run's leg does not begin, and a morning does not reveal the land within planting reach.
     """
-    with patch.object(version_2_runs, "_opening_beats", return_value=[]), patch("systems.expedition.walking.reveal"):
+    with (
+        patch.object(version_2_runs, "_opening_beats", return_value=[]),
+        patch("systems.expedition.rules.walking.reveal"),
+    ):
         return Game.load(path, mods)
 
 

@@ -18,7 +18,7 @@ from game import Game
 from systems import is_known, resource, rules, site_at, terrain_at, words_at
 from systems.actors import StepCost, move_to, rule_of
 from systems.expedition import days_until_blight, here, heroes, monsters, next_beacon, the_party, veins, villages
-from systems.expedition.party import difficulty
+from systems.expedition.rules.queries import difficulty
 from systems.generation.endless import EndlessWorld
 
 HEXES_TO_BLOCK = 3

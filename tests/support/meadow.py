@@ -10,7 +10,7 @@ from systems import inbox, resource, set_terrains, tile_at
 from systems.actors import move_to, spawn
 from systems.core.mail import Mail
 from systems.expedition import here, heroes, next_beacon, stores, the_party
-from systems.expedition.veins import blight, place_vein, wither_veins
+from systems.expedition.rules.veins import blight_hexes, place_vein, wither_veins
 from tests.support.desk import Desk
 
 MEADOW = """
@@ -157,7 +157,7 @@ def put_vein(line, head=0):
     """Returns the new vein's entity."""
     entity = esper.create_entity()
     place_vein(entity, Vein(tuple(line), head))
-    blight(line[: head + 1])
+    blight_hexes(line[: head + 1])
     return entity
 
 

@@ -18,7 +18,7 @@ from game.window.settings_file import load_settings
 from systems import emit, resource, rules, surface, tile_at
 from systems.core.mail import Mail
 from systems.expedition import here, stores
-from systems.expedition.party import gear
+from systems.expedition.rules.queries import gear
 from tests.support.desk import look_at_the_screen, to_screen
 from tests.support.meadow import put_monster, put_site
 

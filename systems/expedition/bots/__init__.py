@@ -4,8 +4,7 @@ from components import Playtest
 from components.expedition import Muster, Today
 from systems import App, resource
 from systems.expedition.bots import tallies
-from systems.expedition.bots.careful import CarefulBot, RandomPlanterBot
-from systems.expedition.bots.simple import BeelineBot, RandomBot
+from systems.expedition.bots.players import BeelineBot, CarefulBot, RandomBot, RandomPlanterBot
 
 
 def build(app: App) -> None:

@@ -24,11 +24,9 @@ from components.expedition import (
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
-from systems.expedition.beacons import beacons
-from systems.expedition.days import is_night
-from systems.expedition.monsters import monsters
-from systems.expedition.party import here, party_stat, stores, the_party
-from systems.expedition.veins import is_blighted
+from systems.expedition.rules.days import is_night
+from systems.expedition.rules.queries import beacons, here, monsters, party_stat, stores, the_party
+from systems.expedition.rules.veins import is_blighted
 
 TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
 

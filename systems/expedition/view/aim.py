@@ -7,14 +7,13 @@ import esper
 from components import Command, Controls, Health, HexPos, Hover, Menu, Pointer
 from components.actors import Acted, Use
 from components.expedition import Act, AllStrike, Morning, Plant, Planted, SeedRule, WalkTo
-from components.expedition.run_view import Aim, Arm, Move, Reveal
+from components.expedition.view_state import Aim, HeroMove, RollReveal, SelectSeed
 from systems import inbox, resource, rules, send, set_resource, sound, tell
 from systems.actors import actions_of, uses_of
-from systems.expedition.fights.hero_turn import ready_heroes
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, heroes, plant_reach, stores
-from systems.expedition.walking import known_route, walked_today
-from systems.expedition.what_if import WhatIf
+from systems.expedition.rules.fights import ready_heroes
+from systems.expedition.rules.queries import here, heroes, known_monsters, plant_reach, stores
+from systems.expedition.rules.walking import find_known_route, part_walkable_today
+from systems.expedition.rules.what_if import WhatIf
 
 SEED_KEYS = tuple(f"seed {number}" for number in range(1, 7))
 
@@ -66,8 +65,8 @@ def command_at(pos: HexPos) -> Command:
 def click(pos: HexPos) -> Command | None:
     """Every day counts in the race, so a click never ends one, as WalkTo by itself would."""
     command = command_at(pos)
-    route = known_route(pos) if isinstance(command, WalkTo) else None
-    if route and len(route) > 1 and len(walked_today(route)) == 1:
+    route = find_known_route(pos) if isinstance(command, WalkTo) else None
+    if route and len(route) > 1 and len(part_walkable_today(route)) == 1:
         tell("You can walk no further today. End the day when you are ready.")
         return None
     return command
@@ -75,10 +74,10 @@ def click(pos: HexPos) -> Command | None:
 
 def bid() -> int:
     """The Focus that the player would spend on the next roll."""
-    return min(resource(Reveal).focus, stores().focus)
+    return min(resource(RollReveal).focus, stores().focus)
 
 
-def targets_of(move: Move, now: WhatIf) -> list[Use]:
+def targets_of(move: HeroMove, now: WhatIf) -> list[Use]:
     hero = heroes()[move.hero]
     is_able = hero in ready_heroes() and move.action in actions_of(hero)
     return uses_of(hero, move.action, now.places, now) if is_able else []
@@ -100,7 +99,7 @@ def _follow(action: object) -> None:
     kinds = kinds_held()
     keys = {key: seed for seed, key in seed_keys().items() if seed in kinds}
     match action:
-        case Arm(seed):
+        case SelectSeed(seed):
             _take_up(None if seed == aim.seed else seed)
         case str(key) if key in keys:
             _take_up(None if keys[key] == aim.seed else keys[key])
@@ -110,17 +109,17 @@ def _follow(action: object) -> None:
         case "rotate" if aim.seed:
             set_resource(replace(aim, turns=(aim.turns + 1) % 6))
             sound("click")
-        case Move():
+        case HeroMove():
             _choose(action)
         case "next move":
             _choose_next_move()
         case "bid focus":
-            resource(Reveal).focus = (bid() + 1) % (stores().focus + 1)
+            resource(RollReveal).focus = (bid() + 1) % (stores().focus + 1)
         case "all strike":
             send(AllStrike(strike_target() or here(), bid()))
 
 
-def _choose(move: Move) -> None:
+def _choose(move: HeroMove) -> None:
     """A second press makes the move if it has only one target, and else puts it down."""
     if resource(Aim).move != move:
         set_resource(Aim(move=move))
@@ -135,7 +134,7 @@ def _choose(move: Move) -> None:
 def _choose_next_move() -> None:
     """For the keyboard: arms each move that can be made in turn, with the cursor on its nearest target."""
     now = WhatIf()
-    moves = [Move(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
+    moves = [HeroMove(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
     possible = [move for move in moves if targets_of(move, now)]
     armed = resource(Aim).move
     following = possible[possible.index(armed) + 1 :] if armed in possible else possible

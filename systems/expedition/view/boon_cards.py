@@ -4,9 +4,9 @@ from components import Button, Gap, Label, Panel, Scene, column, row
 from components.expedition import BoonRule, TakeBoon
 from systems import key_label, rules
 from systems.actors import describe
-from systems.expedition.party import stores
+from systems.expedition.rules.descriptions import describe_perks
+from systems.expedition.rules.queries import stores
 from systems.expedition.view.encounter import WIDTH
-from systems.expedition.words import perks_in_words
 
 
 def panel() -> Panel | None:
@@ -19,7 +19,7 @@ def panel() -> Panel | None:
 
 def about_boon(boon: str) -> str:
     rule = rules().entries(BoonRule)[boon]
-    return rule.text or ". ".join(perks_in_words(rule))
+    return rule.text or ". ".join(describe_perks(rule))
 
 
 def _card(boon: str, number: int) -> Button:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from components import Button, Gap, Grid, Icon, Label, Panel, Row, Scene, Widget, column, row
 from components.actors import Effects, Roll
 from components.expedition import Choose, Encounter, EventRule
-from components.expedition.run_view import SKIP, Bid, Reveal
+from components.expedition.view_state import SKIP, BidFocus, RollReveal
 from systems import key_label, resource, rules, site_at, terrain_rule_at, try_resource
-from systems.expedition.options import Option, options, visit_at
-from systems.expedition.party import most_focus, stores
-from systems.expedition.words import percent, stake_lines
+from systems.expedition.rules.descriptions import describe_stakes, format_percent
+from systems.expedition.rules.encounters import Option, options, visit_at
+from systems.expedition.rules.queries import max_focus, stores
 
 WIDTH = 400
 _SCENE_HEIGHT = 116
@@ -19,7 +19,7 @@ _RECEIPT_HEIGHT = 20
 
 
 def panel() -> Panel | None:
-    encounter, reveal = try_resource(Encounter), resource(Reveal)
+    encounter, reveal = try_resource(Encounter), resource(RollReveal)
     if encounter is None:
         return None
     parts: list[Widget] = [*_rolls(encounter.rolls, reveal.flipped if reveal.rolling else math.inf)]
@@ -29,13 +29,13 @@ def panel() -> Panel | None:
     gains = [rules().schema.effects_model.model_validate(gained, extra="ignore") for gained in encounter.gains]
     if report := " ".join(encounter.report):
         parts.append(Label(report))
-    parts += [Label(text, color=color) for gain in gains if gain.given for text, color in stake_lines(gain)]
+    parts += [Label(text, color=color) for gain in gains if gain.given for text, color in describe_stakes(gain)]
     offered = options()
     if any(option.choice and option.choice.stay for option in offered):
         parts = [row(column(*parts, dense=True), Gap(0, _RECEIPT_HEIGHT))]
     bid = min(reveal.focus, stores().focus)
     parts += [Gap(0, 2), *(_option_button(option, number, bid) for number, option in enumerate(offered, 1))]
-    if most_focus() and any(option.check for option in offered):
+    if max_focus() and any(option.check for option in offered):
         parts.append(_focus_button(bid))
     content = column(_heading(encounter), *parts)
     return Panel(content, "top-right", WIDTH, filled=True, modal=f"encounter {encounter.over}")
@@ -78,7 +78,11 @@ def _option_button(option: Option, number: int, bid: int) -> Button:
         *_odds(option, focus),
     )
     content = column(title, *_stakes(option), dense=True)
-    hint = f"{check.who} rolls {check.skill}: {', '.join(map(percent, check.with_focus(focus)))}." if check else None
+    hint = (
+        f"{check.who} rolls {check.skill}: {', '.join(map(format_percent, check.with_focus(focus)))}."
+        if check
+        else None
+    )
     return Button(content, Choose(option.key, focus), enabled=not option.barred, key=f"option {number}", hint=hint)
 
 
@@ -89,7 +93,7 @@ def _odds(option: Option, focus: int) -> Iterator[Widget]:
         slots = (Icon("slot_sure" if place < focus else "slot_open", 15) for place in range(len(check.chances)))
         yield Icon(f"icon_{check.skill}", 18)
         yield row(*slots, dense=True)
-        yield Label(percent(check.odds(focus)), "figure")
+        yield Label(format_percent(check.odds(focus)), "figure")
 
 
 def _stakes(option: Option) -> Iterator[Widget]:
@@ -101,7 +105,7 @@ def _stakes(option: Option) -> Iterator[Widget]:
 
 
 def _outcome(terms: str, effects: Effects, victory: Effects) -> Widget:
-    lines = (Label(text, "small", color) for text, color in stake_lines(effects, victory))
+    lines = (Label(text, "small", color) for text, color in describe_stakes(effects, victory))
     heads: list[Widget] = [Label(terms, "small", "quiet"), Gap(), Gap()]
     return Grid(tuple(zip(heads, lines, strict=False)), dense=True) if terms else column(*lines, dense=True)
 
@@ -113,4 +117,4 @@ def _focus_button(bid: int) -> Button:
     if not held:
         text = "No Focus left. Seeing new land brings it back."
     content = row(key_label("spend focus"), Label(text, "small", "focus"), Gap(), gems)
-    return Button(content, Bid((bid + 1) % (held + 1)), enabled=held > 0, key="spend focus")
+    return Button(content, BidFocus((bid + 1) % (held + 1)), enabled=held > 0, key="spend focus")

@@ -31,12 +31,12 @@ from components import (
     row,
 )
 from components.expedition import DifficultyRule, RunEnded, Today
-from components.expedition.run_view import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
+from components.expedition.view_state import SCORE_SECONDS, SKIP, SURVEY_SECONDS, Epilogue
 from systems import has_resource, inbox, resource, rules, set_resource, sound, try_resource
 from systems.actors import health_share, rule_of
-from systems.expedition.ending import score_lines
-from systems.expedition.party import difficulty, heroes, party_state
-from systems.expedition.words import counted
+from systems.expedition.rules.descriptions import pluralize
+from systems.expedition.rules.queries import difficulty, heroes, party_state
+from systems.expedition.rules.run import score_lines
 
 _WIDTH = 340
 _RECORDS_KEPT = 10
@@ -88,7 +88,7 @@ def page() -> Panel | None:
     won, name = ending.cause == "won", rules().entries(DifficultyRule).name_of(level)
     title = Label("Victory" if won else "Defeat", "headline", "accent" if won else "danger")
     faces = row(*(Icon(rule_of(hero).prop, 40, dim=not health_share(hero)) for hero in heroes()), dense=True)
-    shaped = f"In {counted(resource(Today).day, 'day')}, you shaped {counted(len(party_state().shaped), 'hex')}."
+    shaped = f"In {pluralize(resource(Today).day, 'day')}, you shaped {pluralize(len(party_state().shaped), 'hex')}."
     heading = row(title, Gap(), faces), Label(ending.text, "story"), Label(shaped, color="accent")
     if epilogue.seconds < SCORE_SECONDS:
         return Panel(column(*heading), "top-right", _WIDTH, filled=True, modal=END_PAGE, otherwise=SKIP)

@@ -8,13 +8,11 @@ import numpy as np
 
 from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Ending, HexPos, Layout, Menu, Rect, Shown
 from components.expedition import Encounter
-from components.expedition.run_view import SURVEY_SECONDS, Aim, Epilogue
+from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
 from systems import has_resource, resource, surface
-from systems.expedition.beacons import next_beacon
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, party_state, stores
-from systems.expedition.veins import veins
+from systems.expedition.rules.queries import here, known_monsters, next_beacon, party_state, stores
+from systems.expedition.rules.veins import veins
 
 # A monster within so many hexes of the party, or of a leg's lines, is kept in view with them.
 NEAR = 4

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from components import Button, Ending, HexPos, Label, Panel, Swatch, Widget, column, row, table
 from components.expedition import DayRule, Encounter, SeedRule, Today
-from components.expedition.run_view import Aim, Arm
+from components.expedition.view_state import Aim, SelectSeed
 from systems import has_resource, key_button, key_label, resource, rules, try_resource
-from systems.expedition.food import forage_at, why_not_camp
-from systems.expedition.party import here, party_mover, stores
-from systems.expedition.seeds.hand import shape_of, terrain_of
+from systems.expedition.rules.food import forage_at, why_not_camp
+from systems.expedition.rules.queries import here, party_mover, stores
+from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import kinds_held, seed_keys
 from systems.expedition.view.preview import Preview
 
@@ -64,11 +64,11 @@ def _card(seed: str, key: str) -> Button:
         dense=True,
     )
     hint = " ".join(filter(None, [rule.text, rule.price, "You have planted today." if is_waiting else ""]))
-    return Button(face, Arm(seed), selected=seed == aim.seed, hint=hint or name, tight=True)
+    return Button(face, SelectSeed(seed), selected=seed == aim.seed, hint=hint or name, tight=True)
 
 
 def _shape(seed: str, turns: int, is_dim: bool) -> Widget:
-    terrain = terrain_of(seed)
+    terrain = seed_terrain(seed)
     look = rules().terrain[terrain] if terrain else rules().state[rules().entries(SeedRule)[seed].set or ""]
     color = "faint" if is_dim else look.color or "accent"
     shape = shape_of(seed, turns)

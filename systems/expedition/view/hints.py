@@ -8,15 +8,22 @@ from components import Controls, Ending, Icon, Label, LandChanged, Panel, Settin
 from components.actors import Acted
 from components.expedition import DayRule, Encounter, Morning, Planted
 from components.expedition.entries import HintRule
-from components.expedition.run_view import Advice
+from components.expedition.view_state import HintState
 from systems import coming_changes, has_resource, inbox, is_known, key_button, resource, rules, set_resource
-from systems.expedition.beacons import beacons
-from systems.expedition.days import is_night
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, heroes, party_mover, party_state, plant_reach, stores
-from systems.expedition.rites import rite_of
-from systems.expedition.sites import waiting_events
-from systems.expedition.veins import veins
+from systems.expedition.rules.beacons import rite_of
+from systems.expedition.rules.days import is_night
+from systems.expedition.rules.encounters import waiting_events
+from systems.expedition.rules.queries import (
+    beacons,
+    here,
+    heroes,
+    known_monsters,
+    party_mover,
+    party_state,
+    plant_reach,
+    stores,
+)
+from systems.expedition.rules.veins import veins
 
 _WIDTH = 480
 _LOW_SUPPLIES = 5
@@ -47,7 +54,7 @@ class HintSystem(esper.Processor):
     """Reads Morning, Planted, LandChanged, Acted and Controls. Writes the Advice, and the hints seen."""
 
     def process(self, dt: float) -> None:
-        advice = resource(Advice)
+        advice = resource(HintState)
         is_dismissed = resource(Controls).pressed("dismiss")
         if advice.looked and not (inbox(object) or is_dismissed):
             return
@@ -66,7 +73,7 @@ class HintSystem(esper.Processor):
 
 
 def panel() -> Panel | None:
-    hint = resource(Advice).hint
+    hint = resource(HintState).hint
     if hint is None or has_resource(Ending) or has_resource(Encounter) or stores().boons:
         return None
     rule = rules().entries(HintRule)[hint]

@@ -6,17 +6,25 @@ from components import Button, Ending, Gap, Health, Icon, Label, Meter, Panel, W
 from components.actors import ActionRule, ConditionRule
 from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyRule, Today
 from components.expedition.run_state import Chronicle
-from components.expedition.run_view import Aim
+from components.expedition.view_state import Aim
 from systems import has_resource, key_label, resource, rules, try_resource
 from systems.actors import condition_in_words, conditions_of, kind_name, rule_of
-from systems.expedition.beacons import beacons_lit
-from systems.expedition.boons import boons
-from systems.expedition.days import is_night
-from systems.expedition.party import gear, heroes, most_focus, party_mover, party_state, stores, the_party
+from systems.expedition.rules.beacons import boons
+from systems.expedition.rules.days import is_night
+from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize
+from systems.expedition.rules.queries import (
+    beacons_lit,
+    gear,
+    heroes,
+    max_focus,
+    party_mover,
+    party_state,
+    stores,
+    the_party,
+)
 from systems.expedition.view.aim import bid
 from systems.expedition.view.boon_cards import about_boon
 from systems.expedition.view.preview import Choices, Preview
-from systems.expedition.words import about_action, counted, perks_in_words, usual_power
 
 WIDTH = 220
 _DAYS_SHOWN = 4
@@ -68,7 +76,7 @@ def _hero(hero: int) -> Button:
     figures = Label(text, "small", "danger" if by_morning < health.current else "quiet", lines=1)
     name = Label(kind_name(hero), "heading", "text", lines=1)
     bars = column(row(name, Gap(), figures), Meter(health.current, health.most, "health"), dense=True)
-    about = [*perks_in_words(rule), rule.text, "The healthiest hero takes each blow."]
+    about = [*describe_perks(rule), rule.text, "The healthiest hero takes each blow."]
     return _hinted(row(Icon(rule.prop, 30, dim=not health.current), bars), ". ".join(filter(None, about)))
 
 
@@ -82,7 +90,7 @@ def _moves(number: int, hero: int) -> Widget | None:
         if move.hero == number and actions.defines(move.action):
             name = Label(actions.name_of(move.action), "code", lines=1)
             face = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
-            hint = about_action(move.action, usual_power(move.action, rule_of(hero), hero))
+            hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
             is_armed = move == resource(Aim).move
             buttons.append(Button(face, move, enabled=bool(targets), selected=is_armed, hint=hint, tight=True))
     rows = [buttons[first : first + _MOVES_IN_A_ROW] for first in range(0, len(buttons), _MOVES_IN_A_ROW)]
@@ -99,7 +107,7 @@ def _stocks() -> Widget | None:
         stocks.append(_stock("icon_supplies", str(held.supplies), f"Supplies. Each day eats {eats}.", is_low))
     if held.gold or rules().table(PartyRule).gold:
         stocks.append(_stock("icon_gold", str(held.gold), "Gold, for villages and ports."))
-    if most_focus():
+    if max_focus():
         text = f"{bid()}/{held.focus}" if bid() else str(held.focus)
         face = row(Icon("icon_focus"), Label(text, "figure", lines=1), key_label("bid focus"), dense=True)
         hint = "Focus. Each one that you spend makes a slot of a roll certain. Seeing new land brings it back."
@@ -118,7 +126,7 @@ def _carried() -> Widget | None:
 
 def _condition(name: str, turns_left: int) -> Button:
     title = Label(rules().entries(ConditionRule).name_of(name), "heading", lines=1)
-    return _hinted(row(title, Gap(), Label(counted(turns_left, "day"), "small", "quiet")), condition_in_words(name))
+    return _hinted(row(title, Gap(), Label(pluralize(turns_left, "day"), "small", "quiet")), condition_in_words(name))
 
 
 def _stock(icon: str, amount: str, hint: str, is_low: bool = False) -> Button:

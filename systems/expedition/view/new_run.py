@@ -23,10 +23,10 @@ from components import (
 )
 from components.actors import ActionRule
 from components.expedition import ClassRule, DifficultyRule, Muster, PartyRule, SeedRule
-from components.expedition.run_view import Draft, PickClass, PickDifficulty, PickRecord, PickWorld
+from components.expedition.view_state import NewRunForm, PickClass, PickDifficulty, PickRecord, PickWorld
 from systems import paged, resource, rules, sound
-from systems.expedition.start import usual_muster
-from systems.expedition.words import about_action, percent, perks_in_words, usual_power
+from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, format_percent
+from systems.expedition.rules.run import default_muster
 
 _LONGEST_SEED = 60
 _CARDS_SHOWN, _WORLDS_SHOWN, _RECORDS_SHOWN = 6, 9, 3
@@ -39,9 +39,9 @@ class DraftSystem(esper.Processor):
     def process(self, dt: float) -> None:
         if resource(Menu).front != "new run":
             return
-        draft, controls, classes = resource(Draft), resource(Controls), rules().entries(ClassRule)
+        draft, controls, classes = resource(NewRunForm), resource(Controls), rules().entries(ClassRule)
         try:
-            usual, draft.fault = usual_muster(), None
+            usual, draft.fault = default_muster(), None
         except UserError as error:
             draft.fault = str(error)
             return
@@ -70,7 +70,7 @@ class DraftSystem(esper.Processor):
 
 
 def page() -> Panel:
-    draft, size, levels = resource(Draft), rules().table(PartyRule).size, rules().entries(DifficultyRule)
+    draft, size, levels = resource(NewRunForm), rules().table(PartyRule).size, rules().entries(DifficultyRule)
     if draft.fault or draft.classes is None or not levels.defines(draft.difficulty):
         return Panel(column(draft.fault, button("Back", Back(), "Escape")), "center", modal="no run")
     shown, pager = paged(list(rules().entries(ClassRule)), _CARDS_SHOWN)
@@ -119,18 +119,18 @@ def _records() -> Row | None:
 def _card(kind: str, chosen: bool) -> Button:
     classes = rules().entries(ClassRule)
     rule = classes[kind]
-    figures = {"health": str(rule.health)} | {skill: percent(getattr(rule, skill)) for skill in _SKILLS}
+    figures = {"health": str(rule.health)} | {skill: format_percent(getattr(rule, skill)) for skill in _SKILLS}
     cells = [row(Icon(f"icon_{name}", 15), Label(f"{name} {figures[name]}", "small"), dense=True) for name in figures]
     stats = table(cells, 2)
     about = column(Label(classes.name_of(kind), "title", "accent" if chosen else None, lines=1), stats, dense=True)
-    perks = Label(". ".join(perks_in_words(rule)) or rule.text, "small", lines=3)
+    perks = Label(". ".join(describe_perks(rule)) or rule.text, "small", lines=3)
     seeds = rules().entries(SeedRule)
     seed = row(Icon(seeds[rule.seed].prop), Label(f"{seeds.name_of(rule.seed)} seed", "small")) if rule.seed else None
     actions = rules().entries(ActionRule)
     moves = [
         row(
             Icon(actions[key].prop),
-            Label(about_action(key, usual_power(key, rule)), "small", "quiet", lines=4),
+            Label(describe_action(key, base_power(key, rule)), "small", "quiet", lines=4),
             Gap(0, 36),
         )
         for key in rule.actions[:2]

@@ -7,18 +7,17 @@ import esper
 from components import Command, Ending, HexPos, Hover, Layout, Pointer
 from components.actors import Use
 from components.expedition import Act, AllStrike, Encounter, Plant, WalkTo
-from components.expedition.run_view import Move
+from components.expedition.view_state import HeroMove
 from systems import has_resource, inbox, is_settled, remove_resource, resource, set_resource, try_resource
 from systems.actors import actions_of
-from systems.expedition.beacons import beacon_at
-from systems.expedition.fights.hero_turn import all_strikes, hero_use
-from systems.expedition.fights.night import after_tonight
-from systems.expedition.party import heroes
-from systems.expedition.rites import rite_is_met
-from systems.expedition.seeds.planting import sow, why_not_plant
+from systems.expedition.rules.beacons import rite_is_met
+from systems.expedition.rules.fights import attempt_hero_move, plan_all_strikes
+from systems.expedition.rules.night import forecast_night
+from systems.expedition.rules.planting import plan_planting, why_not_plant
+from systems.expedition.rules.queries import beacon_at, heroes
+from systems.expedition.rules.walking import find_known_route, find_quickest_ways, part_walkable_today
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.aim import command_at, targets_of
-from systems.expedition.walking import known_route, quickest_travel, walked_today
-from systems.expedition.what_if import WhatIf
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Preview:
 class Choices:
     """What does not depend on the pointer: each hero's moves with their targets, and the days of walking left."""
 
-    targets: dict[Move, list[Use]]
+    targets: dict[HeroMove, list[Use]]
     days_away: int | None
 
 
@@ -62,7 +61,7 @@ class PreviewSystem(esper.Processor):
         shown = try_resource(Preview)
         if self._now is None:
             self._now = WhatIf()
-            moves = [Move(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
+            moves = [HeroMove(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
             set_resource(Choices({move: targets_of(move, self._now) for move in moves}, days_away(self._now)))
         command = None if has_resource(Encounter) else _pointed_command()
         if shown is None or shown.now is not self._now or shown.command != command:
@@ -75,25 +74,25 @@ def preview_of(command: Command | None, now: WhatIf) -> Preview:
     route: list[HexPos] = []
     match command:
         case WalkTo(goal):
-            route = known_route(goal) or []
-            after.walk(after.party, tuple(walked_today(route)[1:]))
+            route = find_known_route(goal) or []
+            after.walk(after.party, tuple(part_walkable_today(route)[1:]))
         case Plant():
             barred = why_not_plant(command, now)
             if barred is None:
-                sow(command, now).apply_to(after)
+                plan_planting(command, now).apply_to(after)
         case Act(hero, action, pos):
-            use = hero_use(hero, action, pos, now)
+            use = attempt_hero_move(hero, action, pos, now)
             if isinstance(use, Use):
                 after.perform(use)
             else:
                 barred = use
         case AllStrike(pos):
-            for use in all_strikes(pos, now):
+            for use in plan_all_strikes(pos, now):
                 after.perform(use)
     # Lighting the beacon ends the leg before any night.
     beacon = beacon_at(after.here) if after.here == after.beacon else None
     lights_beacon = beacon is not None and rite_is_met(after.here, beacon, after.land.cells)
-    night = after if lights_beacon else after_tonight(after)
+    night = after if lights_beacon else forecast_night(after)
     return Preview(now, after, night, command, barred, route)
 
 
@@ -103,7 +102,7 @@ def days_away(what_if: WhatIf) -> int | None:
     if beacon is None:
         return None
     for closed in (set(what_if.monsters.values()), ()):
-        travel = quickest_travel(what_if.here, beacon, what_if.land, closed)
+        travel = find_quickest_ways(what_if.here, beacon, what_if.land, closed)
         if beacon in travel.times:
             return travel.day_at(beacon)
     return None
@@ -113,7 +112,7 @@ def _pointed_command() -> Command | None:
     """A move's button stands for that move against its nearest target."""
     spot = resource(Pointer).spot
     pointed = spot.action if spot else None
-    if isinstance(pointed, Move):
+    if isinstance(pointed, HeroMove):
         uses = resource(Choices).targets.get(pointed)
         return Act(pointed.hero, pointed.action, uses[0].pos) if uses else None
     pos = resource(Hover).pos

@@ -25,18 +25,16 @@ from components import (
     row,
 )
 from components.expedition import BeaconRule, BoonRule, Encounter, Plant, SeedRule, Vein
-from components.expedition.run_view import LookAt
+from components.expedition.view_state import LookAt
 from systems import has_resource, inbox, resource, rules, surface, try_resource
 from systems.actors import LandView, rule_of
-from systems.expedition.beacons import beacon_at, villages
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import stores
-from systems.expedition.rites import rite_in_words, rite_is_met, rite_of
-from systems.expedition.sites import waiting_events
-from systems.expedition.veins import advanced, nights_left, veins
+from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
+from systems.expedition.rules.descriptions import pluralize
+from systems.expedition.rules.encounters import waiting_events
+from systems.expedition.rules.queries import beacon_at, known_monsters, stores, villages
+from systems.expedition.rules.veins import nights_left, vein_after, veins
 from systems.expedition.view.boon_cards import about_boon
 from systems.expedition.view.preview import Choices, Preview, days_away
-from systems.expedition.words import counted
 
 WIDTH = 220
 _DOTS_A_HEX = 3
@@ -113,7 +111,7 @@ def _lines() -> Iterator[Shape]:
         yield Line(body, "ink", 13)
         yield Line(body, "blight_coming", 9)
         yield Line(body, "blight", 3)
-        tonight = advanced(vein, 1, LandView()).head
+        tonight = vein_after(vein, 1, LandView()).head
         for index in range(vein.head, len(vein.line) - 1):
             yield from _dots(vein, index, 9 if index < tonight else 5)
 
@@ -169,7 +167,7 @@ def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
         is_planting = preview and isinstance(preview.command, Plant)
         after = days_away(preview.after) if preview and is_planting else choices.days_away
         change = (after or choices.days_away) - choices.days_away
-        text = f"Walk: {counted(choices.days_away, 'day')}" + (f" {change:+}".replace("-", "−") if change else "")
+        text = f"Walk: {pluralize(choices.days_away, 'day')}" + (f" {change:+}".replace("-", "−") if change else "")
         color = "quiet" if not change else "good" if change < 0 else "danger"
         yield row(Icon("icon_movement", 18), Label(text, "small", color), Gap())
     seeds = rules().entries(SeedRule)
@@ -181,4 +179,4 @@ def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
     beacon = beacon_at(pos)
     rite = beacon and rite_of(beacon)
     if beacon and rite and not rite_is_met(pos, beacon):
-        yield row(Icon(seeds[rite.seed].prop, 18), Label(f"Needs {rite_in_words(rite)}", "small", "quiet"), Gap())
+        yield row(Icon(seeds[rite.seed].prop, 18), Label(f"Needs {describe_rite(rite)}", "small", "quiet"), Gap())

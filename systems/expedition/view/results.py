@@ -8,19 +8,18 @@ import esper
 from components import Border, Controls, Figure, Health, HexPos, Layout, Line, Marker, Pointer, Shape, Tag, Wash
 from components.actors import ConditionRule
 from components.expedition.run_state import BLIGHTED
-from components.expedition.run_view import Aim
+from components.expedition.view_state import Aim
 from systems import cell_at, drawn_at, in_world, resource, rules, surface, try_resource
 from systems.actors import conditions_of
-from systems.expedition.days import daily_movement, time_spent_today
-from systems.expedition.fights.night import is_attack
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import here, plant_reach
-from systems.expedition.travel import days_along
+from systems.expedition.rules.days import daily_movement, time_spent_today
+from systems.expedition.rules.descriptions import pluralize
+from systems.expedition.rules.night import is_attack
+from systems.expedition.rules.queries import here, known_monsters, plant_reach
+from systems.expedition.rules.travel import days_of_steps
+from systems.expedition.rules.walking import part_walkable_today, step_costs
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.arrows import arrow
 from systems.expedition.view.preview import Choices, Preview
-from systems.expedition.walking import step_costs, walked_today
-from systems.expedition.what_if import WhatIf
-from systems.expedition.words import counted
 
 _GHOST = "#ffffff90"
 # In screen pixels: how far a tag may move to find room. Those that may move furthest are placed first.
@@ -68,19 +67,19 @@ def _route(route: list[HexPos]) -> Iterator[Shape]:
     if len(route) < 2:
         return
     points = [surface(pos) for pos in route]
-    today = len(walked_today(route))
+    today = len(part_walkable_today(route))
     yield Line(points, "ink", 7)
     yield Line(points[today - 1 :], "route_later", 2.5)
     yield Line(points[:today], "route", 4)
     # An event may stop the walk before the day's movement is spent.
-    later = days_along(step_costs(route), daily_movement(), time_spent_today())[today - 1 :]
+    later = days_of_steps(step_costs(route), daily_movement(), time_spent_today())[today - 1 :]
     steps = 0
     for day, taken in groupby([1] * (today - 1) + later):
         steps += len(list(taken))
         yield Line([points[steps]], "ink", 15)
         yield Line([points[steps]], "route" if day == 1 else "route_later", 11)
     if later:
-        yield Tag(route[-1], counted(later[-1], "day"), "route_later", -_tag_drop(), _STRAY, "icon_movement")
+        yield Tag(route[-1], pluralize(later[-1], "day"), "route_later", -_tag_drop(), _STRAY, "icon_movement")
 
 
 def _new_land(preview: Preview) -> Iterator[Shape]:

@@ -7,7 +7,7 @@ import esper
 from components import Clock, Controls, Panel, Settings
 from components.actors import Acted, Roll
 from components.expedition import Chosen, Encounter, EncounterEnded, Morning, Rolled
-from components.expedition.run_view import SECONDS_PER_SLOT, SKIP, Bid, Reveal
+from components.expedition.view_state import SECONDS_PER_SLOT, SKIP, BidFocus, RollReveal
 from systems import inbox, is_settled, resource, sound, try_resource
 
 # In seconds: longer than any roll takes to show.
@@ -21,8 +21,8 @@ class RevealSystem(esper.Processor):
         self._began = 0.0
 
     def process(self, dt: float) -> None:
-        reveal, encounter = resource(Reveal), try_resource(Encounter)
-        for bid in resource(Controls).asked(Bid):
+        reveal, encounter = resource(RollReveal), try_resource(Encounter)
+        for bid in resource(Controls).asked(BidFocus):
             reveal.focus = bid.focus
         if inbox(Chosen, Acted, Rolled, Morning, EncounterEnded):
             reveal.focus = 0
@@ -34,7 +34,7 @@ class RevealSystem(esper.Processor):
         if encounter and reveal.rolling:
             self._flip(reveal, encounter.rolls)
 
-    def _flip(self, reveal: Reveal, rolls: list[Roll]) -> None:
+    def _flip(self, reveal: RollReveal, rolls: list[Roll]) -> None:
         clock = resource(Clock)
         clock.stay_awake()
         if resource(Settings).reduced_motion or resource(Controls).pressed(SKIP):
@@ -53,7 +53,7 @@ def held_back(describe: Callable[[], Panel | None]) -> Callable[[], Panel | None
 
     def panel() -> Panel | None:
         nonlocal shown
-        if not resource(Reveal).rolling:
+        if not resource(RollReveal).rolling:
             shown = describe()
         return shown
 

@@ -9,15 +9,13 @@ from components.actors import ActionRule, ConditionRule
 from components.expedition import DayRule, FightRule, Guardian, SiteKeys, Visited
 from systems import cell_at, rules, tile_at
 from systems.actors import actions_of, condition_in_words, conditions_of, kind_name, range_of, rule_of, step_cost
-from systems.expedition.beacons import beacon_at, villages
-from systems.expedition.food import forage_at
-from systems.expedition.ground import ground_of
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import the_party
-from systems.expedition.sites import is_scenery
-from systems.expedition.veins import days_until_blight
+from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
+from systems.expedition.rules.encounters import is_scenery
+from systems.expedition.rules.food import forage_at
+from systems.expedition.rules.queries import beacon_at, known_monsters, the_party, villages
+from systems.expedition.rules.stats import ground_values
+from systems.expedition.rules.veins import days_until_blight
 from systems.expedition.view.boon_cards import about_boon
-from systems.expedition.words import about_action, counted, usual_power
 
 _FATES = {"threatened": "", "saved": "You saved it.", "lost": "The Blight has taken it."}
 
@@ -30,11 +28,11 @@ def tooltip(pos: HexPos) -> Column:
 
 def _about_ground(pos: HexPos) -> Iterator[Label]:
     cell = cell_at(pos)
-    ground = ground_of(cell)
+    ground = ground_values(cell)
     traits = {
         "cover from shots": ground.cover > 0,
         "high ground": ground.vantage > 0 and cell.passable(rules()),
-        f"a push into it does {counted(ground.hazard, 'wound')}": ground.hazard > 0,
+        f"a push into it does {pluralize(ground.hazard, 'wound')}": ground.hazard > 0,
         f"forage {forage_at(pos)}": rules().table(DayRule).eats and step_cost(the_party(), pos),
         "speeds a vein": ground.blight < 1,
         "slows a vein": ground.blight > 1,
@@ -80,6 +78,6 @@ def _about_monster(monster: int) -> Iterator[Label]:
     for action in [*own, blow] if blow and blow in actions and not has_melee else own:
         # A monster's own text tells of what it does to itself.
         if actions[action].target != "self" or actions[action].idle or not rule.text:
-            yield Label(about_action(action, usual_power(action, rule)), "small", "quiet")
+            yield Label(describe_action(action, base_power(action, rule)), "small", "quiet")
     for name in conditions_of(monster):
         yield Label(f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}", "small", "accent")

@@ -2,7 +2,7 @@
 
 from components import END_PAGE
 from components.expedition import Camp, EndDay
-from components.expedition.run_view import Advice, Aim, Draft, Epilogue, Reveal
+from components.expedition.view_state import Aim, Epilogue, HintState, NewRunForm, RollReveal
 from systems import App
 from systems.expedition.view import aim, boon_cards, encounter, end_screen, hand_panel, hints, hud, new_run, results
 from systems.expedition.view.cues import CueSystem, lights
@@ -20,7 +20,7 @@ def build(app: App) -> None:
         app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
     app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
     if app.has_window:
-        app.add_resource(Draft(), saved=False)
+        app.add_resource(NewRunForm(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")
         app.add_page("new run", new_run.page, sets_up="expedition")
     if app.mode == "expedition":
@@ -49,7 +49,7 @@ def _add_displays(app: App) -> None:
     app.remove_system("GroundTextSystem")
     # A whole leg fits in the window, and the minimap would cover part of it.
     app.remove_plugin("minimap")
-    for value in (Aim(), Reveal(), Advice(), Epilogue()):
+    for value in (Aim(), RollReveal(), HintState(), Epilogue()):
         app.add_resource(value, saved=False)
     app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
     race = RaceSystem()

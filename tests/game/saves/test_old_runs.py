@@ -35,7 +35,7 @@ from systems.actors import rule_of
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, days_until_blight, here, is_blighted, monsters, next_beacon, stores, veins
 from systems.expedition.expedition_plugin import ENTRIES, TABLES
-from systems.expedition.party import party_state
+from systems.expedition.rules.queries import party_state
 
 HERE = Path(__file__).parent
 UNFINISHED = [

@@ -30,7 +30,7 @@ from systems import has_resource, resource, rules, terrain_at, try_resource
 from systems.actors import actions_of, heal, hurt, step_cost
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, heroes, monsters, options, stores, the_party
-from systems.expedition.party import gear, party_mover, party_state
+from systems.expedition.rules.queries import gear, party_mover, party_state
 from tests.support.facts import load_as_saved
 
 RELEASE = Path(__file__).parent / "release-0.1.0"

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 
 from components import Camera, Ending
-from components.expedition.run_view import Aim
+from components.expedition.view_state import Aim
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.ui.rect import Rect
@@ -14,7 +14,7 @@ from components.ui.view_state import Hotspots, Shown
 from game.bot_play import new_bot
 from systems import has_resource, resource, set_resource
 from systems.expedition import here, the_party
-from systems.expedition.monsters import known_monsters
+from systems.expedition.rules.queries import known_monsters
 from systems.expedition.view.framing import NEAR
 from systems.render.render_system import RenderSystem
 from systems.render.tags import hovered_area

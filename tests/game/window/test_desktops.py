@@ -10,7 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from components.expedition.run_view import Draft
+from components.expedition.view_state import NewRunForm
 from components.sandbox.editing import GrowFrontier, Redo, Undo
 from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, ToTitle
@@ -169,7 +169,7 @@ def test_a_seed_is_typed_in_the_layouts_own_letters(seat, layout, seed):
     seat.use_layout(layout)
     seat.run("xdotool", "key", 38, 42, 11)
     seat.frame()
-    assert resource(Draft).seed == seed
+    assert resource(NewRunForm).seed == seed
 
 
 def test_a_key_that_came_up_in_another_window_acts_at_its_next_press(seat, window):

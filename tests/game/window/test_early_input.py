@@ -14,7 +14,7 @@ from game.window.screens.requests import BackToEditor, Quit
 from systems import emit, resource, set_resource, terrain_at
 from systems.core.mail import Mail
 from systems.expedition import here
-from systems.expedition.party import party_mover
+from systems.expedition.rules.queries import party_mover
 from systems.render.notices import HIDE_PROBLEMS, problems
 from systems.view.notifications import tell
 from tests.support.desk import Desk

@@ -4,7 +4,7 @@ import pytest
 
 from components import Camera, Ending, HexPos, Hover, Icon, Menu, Swatch, Tag, Wash
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, Today, WalkTo
-from components.expedition.run_view import Aim, Arm, Move
+from components.expedition.view_state import Aim, HeroMove, SelectSeed
 from components.ui.menu import END_PAGE, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextTyped
 from components.ui.rect import Rect
@@ -14,7 +14,7 @@ from systems import has_resource, resource, terrain_at
 from systems.core.mail import Mail
 from systems.core.registries import Displays
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages
-from systems.expedition.party import party_mover
+from systems.expedition.rules.queries import party_mover
 from systems.expedition.view import hand_panel
 from systems.expedition.view.aim import kinds_held, seed_keys
 from systems.render.render_system import RenderSystem
@@ -75,9 +75,9 @@ def viewpoint():
 def test_a_seed_is_taken_up_and_put_down_by_its_key_and_by_its_card(stage):
     stage.press(key_of("moat"))
     assert resource(Aim) == Aim("moat")
-    stage.click(Arm("crag"))
+    stage.click(SelectSeed("crag"))
     assert resource(Aim) == Aim("crag")
-    stage.click(Arm("crag"))
+    stage.click(SelectSeed("crag"))
     assert resource(Aim) == Aim()
     stage.press(key_of("hill"), key_of("hill"))
     assert resource(Aim) == Aim()
@@ -93,7 +93,7 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
     seed = next(seed for seed in ("moat", "crag", "hill") if len({frozenset(shape_of(seed, n)) for n in range(6)}) == 6)
     bed = here() + EAST * -2
     before = {pos: terrain_at(pos) for pos in bed.spiral(2)}
-    stage.click(Arm(seed))
+    stage.click(SelectSeed(seed))
     unturned = shape_on_card(seed)
     stage.press(*"R" * turns)
     stage.do(PointerMoved(*stage.point_of(bed)))
@@ -109,7 +109,7 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
 
 
 def test_the_turn_button_does_what_its_key_does(stage):
-    stage.click(Arm("moat"))
+    stage.click(SelectSeed("moat"))
     stage.click("rotate")
     stage.press("R")
     assert resource(Aim) == Aim("moat", turns=2)
@@ -242,7 +242,7 @@ def give_by_hand(stage, command):
             stage.press(key_of(seed), *"R" * turns)
             click_hex(stage, pos)
         case Act(hero, action, pos):
-            stage.click(Move(hero, action))
+            stage.click(HeroMove(hero, action))
             click_hex(stage, pos)
         case EndDay():
             stage.press("Space")

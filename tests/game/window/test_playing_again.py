@@ -13,7 +13,7 @@ from game import Game
 from game.saves import command_log
 from game.window.screens.requests import BackToEditor, LoadGame
 from systems import emit, resource, terrain_at
-from systems.expedition.party import party_state
+from systems.expedition.rules.queries import party_state
 from tests.support.meadow import classes
 from tests.support.stage import Stage
 

@@ -8,7 +8,7 @@ import pytest
 
 from components import HexPos, Home, Layout
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
-from components.expedition.run_view import Advice, LookAt, PickClass, PickDifficulty
+from components.expedition.view_state import HintState, LookAt, PickClass, PickDifficulty
 from components.sandbox.tools import Take
 from components.ui.bindings import KEY_NAMES
 from components.ui.camera import Camera
@@ -40,7 +40,7 @@ from systems import emit, has_resource, resource, rules, terrain_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
 from systems.expedition import here, next_beacon, stores, veins
-from systems.expedition.party import party_state
+from systems.expedition.rules.queries import party_state
 from tests.support.meadow import GARDEN, MEADOW, classes, put_monster
 from tests.support.stage import Stage, long_names, tour
 
@@ -69,7 +69,7 @@ def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long, m
             assert len([area for area in shown if area.right < stage.size[0] / 3]) >= 2, screen
         if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
             assert len(shown) >= len(resource(Hotspots).panels) - bool(
-                has_resource(Advice) and resource(Advice).hint
+                has_resource(HintState) and resource(HintState).hint
             ), screen
 
 
@@ -237,11 +237,11 @@ def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target
 
 def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
     stage = Stage(window, first=RUN)
-    assert resource(Advice).hint == "goal"
+    assert resource(HintState).hint == "goal"
     stage.press("D", "Enter")
     assert resource(Mail).taken[1:] == [WalkTo(here())]
     Stage(window, first=RUN)
-    assert resource(Advice).hint != "goal"
+    assert resource(HintState).hint != "goal"
 
 
 def test_a_first_run_has_the_player_walk_plant_and_fight_once_each(window, mod):
@@ -251,14 +251,14 @@ def test_a_first_run_has_the_player_walk_plant_and_fight_once_each(window, mod):
     bed = vein.ahead[-3]
     while here().distance(bed) > 2:
         stage.play(WalkTo(here().line_to(bed)[1]))
-    assert resource(Advice).hint == "plant"
+    assert resource(HintState).hint == "plant"
     stage.press("Space")
-    assert resource(Advice).hint == "plant"
+    assert resource(HintState).hint == "plant"
     stage.play(Plant(stores().seeds[0], bed))
-    assert resource(Advice).hint != "plant"
+    assert resource(HintState).hint != "plant"
     put_monster("troll", HexPos(1, 0), health=30)
     stage.press("Space")
-    assert resource(Advice).hint == "monster"
+    assert resource(HintState).hint == "monster"
     stage.press("E")
     assert {"goal", "plant", "monster"} <= set(load_settings().hints_seen)
 

@@ -2,7 +2,7 @@
 
 from components import Ending
 from components.expedition import Act, AllStrike, EndDay, Plant
-from components.expedition.run_view import Aim, Move
+from components.expedition.view_state import Aim, HeroMove
 from components.ui.menu import Menu
 from systems import has_resource, resource
 from systems.actors import position_of
@@ -41,7 +41,7 @@ def test_a_mods_move_gets_its_button_and_its_preview(mod):
     desk.game.play(Act(2, "flash", position_of(wolf)))
     desk.press("Tab")
     desk.do()
-    assert (resource(Aim).move, "Flash" in texts(hud.party())) == (Move(0, "flash"), True)
+    assert (resource(Aim).move, "Flash" in texts(hud.party())) == (HeroMove(0, "flash"), True)
     assert "6 −3" in tags()
 
 

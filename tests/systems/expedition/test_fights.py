@@ -25,7 +25,7 @@ from game.saves.save_file import to_bytes
 from systems import has_resource, resource, set_state, set_terrain, terrain_at
 from systems.actors import attempt, conditions_of, hurt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, the_party
-from systems.expedition.party import gear, party_mover
+from systems.expedition.rules.queries import gear, party_mover
 from tests.support.meadow import (
     EAST,
     arena,

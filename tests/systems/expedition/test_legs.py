@@ -17,7 +17,7 @@ from components.expedition import (
     WalkTo,
 )
 from components.expedition.run_state import Chronicle
-from components.expedition.run_view import PickRecord, PickWorld
+from components.expedition.view_state import PickRecord, PickWorld
 from components.ui.menu import NewGame, Open, ToTitle
 from components.ui.raw_input import TextTyped
 from game import Game
@@ -38,8 +38,8 @@ from systems.expedition import (
     veins,
     villages,
 )
-from systems.expedition.party import gear, party_mover, party_state
-from systems.expedition.veins import place_vein
+from systems.expedition.rules.queries import gear, party_mover, party_state
+from systems.expedition.rules.veins import place_vein
 from tests.support.legs import check_leg, check_run
 from tests.support.meadow import (
     EAST,

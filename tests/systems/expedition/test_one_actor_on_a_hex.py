@@ -15,8 +15,8 @@ from systems import has_resource, resource, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of, uses_of
 from systems.core.mail import Mail
 from systems.expedition import here, heroes, monsters, spawn_monster, the_party
-from systems.expedition.party import party_mover
-from systems.expedition.veins import wither_veins
+from systems.expedition.rules.queries import party_mover
+from systems.expedition.rules.veins import wither_veins
 from tests.support.meadow import EAST, arena, health_of, last_notice, put_monster
 
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")

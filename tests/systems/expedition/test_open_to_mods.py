@@ -23,7 +23,7 @@ from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
-from systems.expedition.party import gear, party_mover
+from systems.expedition.rules.queries import gear, party_mover
 from systems.expedition.view import new_run, results
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (

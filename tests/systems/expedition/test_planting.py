@@ -11,8 +11,8 @@ from game import Game
 from systems import resource, rules, terrain_at, words_at
 from systems.actors import StepCost, position_of, sight_of, stat, step_cost
 from systems.expedition import give_seed, here, next_beacon, shape_of, stores, the_party, villages
-from systems.expedition.party import party_mover
-from systems.expedition.seeds.hand import can_grow
+from systems.expedition.rules.queries import party_mover
+from systems.expedition.rules.seeds import can_grow
 from systems.land.changes_page import changes_page
 from systems.terrain.queries import cell_at
 from tests.support.desk import Desk, texts

@@ -10,9 +10,9 @@ from components.expedition.run_state import Chronicle, Wayside
 from systems import is_known, resource, set_state, terrain_at, tile_at, words_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, stores, the_party
-from systems.expedition.veins import nights_left
+from systems.expedition.rules.veins import nights_left
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of
-from systems.expedition.what_if import WhatIf
 from tests.support.meadow import (
     EAST,
     arena,

@@ -51,14 +51,13 @@ from systems.expedition import (
     the_party,
     veins,
 )
-from systems.expedition.beacons import beacons_lit, landmark_hexes
-from systems.expedition.days import refresh_party
-from systems.expedition.fights.hero_turn import ready_heroes
-from systems.expedition.monsters import known_monsters
-from systems.expedition.seeds.hand import terrain_of
-from systems.expedition.veins import nights_left, place_vein
+from systems.expedition.rules.days import refresh_party
+from systems.expedition.rules.fights import ready_heroes
+from systems.expedition.rules.queries import beacons_lit, known_monsters, landmark_hexes
+from systems.expedition.rules.seeds import seed_terrain
+from systems.expedition.rules.veins import nights_left, place_vein
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of
-from systems.expedition.what_if import WhatIf
 from systems.terrain.editing import set_cells
 from systems.terrain.queries import cell_at
 from tests.support.meadow import health_of, kind_of, watch
@@ -219,14 +218,14 @@ class Trial:
 
     def paint_land(self, roughness):
         rng = self.rng
-        terrains = [terrain_of(seed) for seed in ("pass", "pass", "moat", "hill", "hill", "crag", "larder", "larder")]
+        terrains = [seed_terrain(seed) for seed in ("pass", "pass", "moat", "hill", "hill", "crag", "larder", "larder")]
         terrains += [terrain for terrain in ("swamp", "lava_flow") if terrain in rules().terrain]
         taken = {pos for vein in veins().values() for pos in vein.behind}
         for pos in here().spiral(4):
             if pos in landmark_hexes() or cell_at(pos).site or pos in taken:
                 continue
             set_cells({pos: cell_at(pos)._replace(states=(), timers=(), reverts=())})
-            terrain = rng.choice(terrains) if rng.random() < roughness else terrain_of("pass")
+            terrain = rng.choice(terrains) if rng.random() < roughness else seed_terrain("pass")
             if rules().terrain[terrain].passable or pos != here():
                 set_terrain(pos, terrain)
             if rng.random() < roughness / 2 and cell_at(pos).passable(rules()):

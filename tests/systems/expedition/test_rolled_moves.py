@@ -11,10 +11,10 @@ from game.mods.loading import load
 from systems import set_terrain
 from systems.actors import attempt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, stores
-from systems.expedition.days import refresh_party
-from systems.expedition.party import gear, party_mover
+from systems.expedition.rules.days import refresh_party
+from systems.expedition.rules.queries import gear, party_mover
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of
-from systems.expedition.what_if import WhatIf
 from tests.support.meadow import EAST, arena, health, health_of, last_notice, put_monster, stand_on
 
 ROLLED = """

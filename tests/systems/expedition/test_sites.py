@@ -8,12 +8,12 @@ import pytest
 from components import Fog, HexPos, Site, UserError
 from components.expedition import AllStrike, Choose, Encounter, EventRule, Visited, WalkTo
 from components.expedition.run_state import Wayside
-from components.expedition.run_view import Reveal
+from components.expedition.view_state import RollReveal
 from game import Game
 from game.mods.loading import load
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
-from systems.expedition.party import gear
+from systems.expedition.rules.queries import gear
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
@@ -75,7 +75,7 @@ def test_a_modders_slips_in_an_event_are_named(mod):
 def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + "[class.plain]\nwits = 0.58")], "expedition")
     desk.game.play(WalkTo(put_ruin()))
-    stores().focus = resource(Reveal).focus = focus
+    stores().focus = resource(RollReveal).focus = focus
     shown = (re.match(r"(\d+)%", text) for text in texts(encounter.panel()))
     promised = int(next(filter(None, shown))[1]) / 100
     desk.game.reschedule(view=False)

@@ -11,7 +11,7 @@ from game.mods.loading import load
 from systems import has_resource, resource, set_state, set_terrains, tile_at
 from systems.actors import hurt, position_of, sight_of, step_cost
 from systems.expedition import here, is_night, monsters, next_beacon, stores, the_party
-from systems.expedition.party import party_mover
+from systems.expedition.rules.queries import party_mover
 from tests.support.meadow import (
     EAST,
     arena,

@@ -14,11 +14,10 @@ from systems import has_resource, is_known, resource, rules, set_terrain, terrai
 from systems.actors import position_of, sight_of
 from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
-from systems.expedition.monsters import known_monsters
-from systems.expedition.party import party_mover, party_state
+from systems.expedition.rules.queries import known_monsters, party_mover, party_state
+from systems.expedition.rules.walking import find_known_route
+from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import days_away
-from systems.expedition.walking import known_route
-from systems.expedition.what_if import WhatIf
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
 from tests.support.worlds import world_of
@@ -44,9 +43,9 @@ def test_the_world_grows_at_the_edge_of_sight_in_every_direction_and_the_fog_sta
 def test_routes_follow_a_change_of_terrain(mod):
     game = arena(mod)
     behind = here() + EAST * 2
-    assert len(known_route(behind)) == 3
+    assert len(find_known_route(behind)) == 3
     lay(game, "wood", [here() + EAST])
-    assert len(known_route(behind)) == 4
+    assert len(find_known_route(behind)) == 4
     game.play(WalkTo(behind))
     assert (here(), party_mover().points) == (behind, 1)
 

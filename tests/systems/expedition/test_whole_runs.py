@@ -11,7 +11,7 @@ from game.bot_play import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins
-from systems.expedition.beacons import beacons_lit
+from systems.expedition.rules.queries import beacons_lit
 from tests.support.meadow import stand_on, watch
 
 WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")

@@ -2,7 +2,7 @@ import pytest
 
 from components import HexPos
 from components.expedition import Camp, Choose, WalkTo
-from components.expedition.run_view import Reveal
+from components.expedition.view_state import RollReveal
 from components.sandbox.editing import Redo, Undo
 from components.ui.bindings import Bindings
 from components.ui.menu import Back, Menu, NewGame, Rebind
@@ -12,7 +12,7 @@ from components.ui.view_state import Controls, Hotspot, Hotspots
 from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.mail import Mail
-from systems.expedition.options import options
+from systems.expedition.rules.encounters import options
 from systems.expedition.view import encounter
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage, put_event
@@ -58,7 +58,7 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod)
     assert shown[shown.index(first.text) - 1] == "C"
     assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
     stage.press("1", "F")
-    assert (resource(Reveal).focus, type(resource(Mail).taken[-1])) == (0, WalkTo)
+    assert (resource(RollReveal).focus, type(resource(Mail).taken[-1])) == (0, WalkTo)
     stage.press("2", "C")
     assert resource(Mail).taken[-1] == Choose(first.key, 1)
 

@@ -22,11 +22,10 @@ from systems import (
 )
 from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
 from systems.expedition import here, heroes, next_beacon, stores, the_party
-from systems.expedition.monsters import monsters
-from systems.expedition.party import party_mover
-from systems.expedition.skills import chance_of
+from systems.expedition.rules.queries import monsters, party_mover
+from systems.expedition.rules.stats import chance_of
+from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view import results
-from systems.expedition.walking import known_route
 from systems.land.land_view import tooltip
 from systems.ui.tooltip import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
@@ -142,9 +141,9 @@ def test_routes_go_round_harm_only_when_that_is_cheap(mod):
     explore(meadow(mod, LAVA), 1000)
     start, goal = here(), here() + EAST * 2
     set_terrain(start + EAST, "lava")
-    assert start + EAST not in known_route(goal)
+    assert start + EAST not in find_known_route(goal)
     set_terrains([start + HexPos(1, r) for r in range(-12, 13)], "lava")
-    assert known_route(goal) == [start, start + EAST, goal]
+    assert find_known_route(goal) == [start, start + EAST, goal]
 
 
 @pytest.mark.parametrize("key", ["on_enter", "on_rest"])

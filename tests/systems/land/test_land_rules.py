@@ -23,7 +23,7 @@ from systems.core.mail import Mail
 from systems.core.registries import Displays
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
-from systems.expedition.spawning import native_kind
+from systems.expedition.rules.spawning import native_kind
 from systems.generation.drawn_maps import as_it_stands
 from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts

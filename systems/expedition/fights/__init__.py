@@ -1,1 +1,0 @@
-"""Fights on the hexes: the heroes' moves, and what the monsters do at night."""

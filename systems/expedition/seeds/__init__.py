@@ -1,1 +1,0 @@
-"""Shaping the land: the hand of seeds, and planting them."""
