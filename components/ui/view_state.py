@@ -131,7 +131,7 @@ class Controls:
         return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
-class Glide(NamedTuple):
+class Tween(NamedTuple):
     """Fractional axial coordinates, how high it has hopped, and how high the ground is drawn there."""
 
     q: float
@@ -145,10 +145,10 @@ class Glide(NamedTuple):
 
 
 @dataclass
-class Glides:
+class Tweens:
     """Where each marked entity is drawn. `nudges` move a marker, or its rider of that prop, in world pixels."""
 
-    places: dict[int, Glide] = field(default_factory=dict)
+    places: dict[int, Tween] = field(default_factory=dict)
     nudges: dict[tuple[int, str | None], Point] = field(default_factory=dict)
 
 

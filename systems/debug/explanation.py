@@ -30,7 +30,7 @@ class Explanation(NamedTuple):
     panel: Panel
 
 
-def shapes() -> Iterator[Line]:
+def parent_link() -> Iterator[Line]:
     pos = resource(Hover).tile
     if showing("explain") and pos and (birth := _about(pos).birth) and birth.parent_side is not None:
         start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
@@ -38,7 +38,7 @@ def shapes() -> Iterator[Line]:
         yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
 
 
-def panel() -> Panel | None:
+def terrain_panel() -> Panel | None:
     if not showing("explain"):
         return None
     pos = resource(Hover).tile

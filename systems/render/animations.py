@@ -11,7 +11,7 @@ from components.errors import suggestion
 from components.grid import Point
 from components.rules import AnimationRule
 from components.ui.looks import Decal
-from components.ui.view_state import Glides, Notices
+from components.ui.view_state import Notices, Tweens
 from systems import inbox, resource, rules, sound, surface
 from systems.view.animations import LUNGE_SECONDS, Animations, Playing, is_in_view, start_animation
 from systems.view.notifications import tell
@@ -59,7 +59,7 @@ def animation_shapes() -> Iterator[Shape]:
 
 
 def _advance(animations: Animations, clock: Clock) -> None:
-    nudges = resource(Glides).nudges
+    nudges = resource(Tweens).nudges
     nudges.clear()
     for playing in animations.playing:
         if clock.now >= playing.start and not playing.heard:

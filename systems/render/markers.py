@@ -15,7 +15,7 @@ from components.ui.camera import BODY, Camera
 from components.ui.looks import Decal
 from components.ui.rect import Rect
 from components.ui.settings import Settings
-from components.ui.view_state import Clock, Glide, Glides, Shown
+from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import resource, rules, surface, try_resource
 from systems.core.mail import Mail
 from systems.render.atlas import gallery
@@ -62,7 +62,7 @@ class GlideSystem(esper.Processor):
     """Reads entities with a place and a Marker. Writes Glides, and asks beats to wait for them."""
 
     def process(self, dt: float) -> None:
-        glides = resource(Glides)
+        glides = resource(Tweens)
         before, glides.places = glides.places, {}
         for entity, (place, marker) in placed(Marker):
             goal, step, lift = middle_of(place), marker.speed * dt, max(map(lift_at, hexes_of(place)))
@@ -70,11 +70,11 @@ class GlideSystem(esper.Processor):
             dq, dr = goal[0] - q, goal[1] - r
             left = math.sqrt(dq * dq + dq * dr + dr * dr)
             if left <= step or left > _FURTHEST_GLIDE:
-                glides.places[entity] = Glide(*goal, 0, lift)
+                glides.places[entity] = Tween(*goal, 0, lift)
                 continue
             share = step / left
             hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (left - step)))
-            glides.places[entity] = Glide(q + dq * share, r + dr * share, hop, was + (lift - was) * share)
+            glides.places[entity] = Tween(q + dq * share, r + dr * share, hop, was + (lift - was) * share)
             resource(Clock).stay_awake(0.2)
             if left > 2 * step:
                 resource(Mail).animating = True
@@ -89,7 +89,7 @@ def draw_markers(figures: list[Figure]) -> None:
     lying: list[Stroke] = []
     dots: list[Stroke] = []
     bars: list[Stroke] = []
-    nudges, shown = resource(Glides).nudges, resource(Shown)
+    nudges, shown = resource(Tweens).nudges, resource(Shown)
     shown.figures, shown.landmarks = {}, {}
     for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
         paint = (*shade(seat.marker.color), 1)
@@ -171,7 +171,7 @@ def _turn_of(place: Place) -> float:
 
 def _seats(figures: list[Figure], scale: float) -> Iterator[Seat]:
     """One for each marker that shows."""
-    fog, glides, camera, layout = try_resource(Fog), resource(Glides).places, resource(Camera), gallery().layout
+    fog, glides, camera, layout = try_resource(Fog), resource(Tweens).places, resource(Camera), gallery().layout
     crowds: dict[Place, list[tuple[int, Marker]]] = {}
     for entity, (place, marker) in placed(Marker):
         if marker.landmark or not fog or not fog.in_view.isdisjoint(hexes_of(place)):

@@ -1,4 +1,4 @@
-from components.ui.view_state import Glides, Notices
+from components.ui.view_state import Notices, Tweens
 from systems import App
 from systems.render.animations import AnimationSystem, animation_shapes
 from systems.render.floating_text import FloatingTextSystem
@@ -13,7 +13,7 @@ from systems.view.animations import Animations
 
 
 def build(app: App) -> None:
-    for kind in (Animations, Glides, Notices, TagsToPlace):
+    for kind in (Animations, Tweens, Notices, TagsToPlace):
         app.add_resource(kind(), saved=False)
     app.add_system(NoticeSystem(), "render")
     app.add_system(GlideSystem(), "render")

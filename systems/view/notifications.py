@@ -4,7 +4,7 @@ import esper
 
 from components import Animate, FloatingText, HexPos, Layout, Place
 from components.grid import Point
-from components.ui.view_state import Clock, Glides, Notices
+from components.ui.view_state import Clock, Notices, Tweens
 from systems.core.resources import resource
 from systems.view.relief import surface
 
@@ -32,7 +32,7 @@ def animate(name: str, place: Place, delay: float = 0) -> None:
 
 def drawn_at(entity: int) -> Point:
     """Where an entity's marker is in this frame, in world pixels, while it glides too."""
-    glide = resource(Glides).places.get(entity)
+    glide = resource(Tweens).places.get(entity)
     return glide.point(resource(Layout)) if glide else surface(esper.component_for_entity(entity, HexPos))
 
 

@@ -162,15 +162,15 @@ def test_the_explanation_of_a_tile_at_the_edge_of_the_mist_names_no_unseen_land(
     assert edge
     for pos in edge:
         resource(Hover).tile = pos
-        words = set(re.findall(r"\w+", " ".join(texts(explanation.panel()))))
-        assert (words & rules().terrain.keys(), list(explanation.shapes())) == ({terrain_at(pos)}, [])
+        words = set(re.findall(r"\w+", " ".join(texts(explanation.terrain_panel()))))
+        assert (words & rules().terrain.keys(), list(explanation.parent_link())) == ({terrain_at(pos)}, [])
 
 
 def test_a_key_explains_the_hovered_tile():
     desk = Desk(mode="expedition")
     desk.point_at(here())
     desk.press("X")
-    shown = texts(explanation.panel())
+    shown = texts(explanation.terrain_panel())
     assert {f"Why {terrain_at(here())}?", "parent", "elevation", "Candidates", "elevation too high"} <= set(shown)
 
 
