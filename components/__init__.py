@@ -4,7 +4,9 @@ These names are part of the interface that plugins use: see docs/extending.md.
 """
 
 from components.actors import Health
+from components.cell import Cell, Cells
 from components.errors import UserError, suggestion
+from components.features import Landmarks, River, Road, Site, States
 from components.grid import Corner, Edge, HexPos, Layout, Place, field_of_view, find_path, reachable
 from components.messages import (
     Animate,
@@ -27,15 +29,14 @@ from components.messages import (
     TracesChanged,
     TurnEnded,
 )
-from components.playtest import Playtest
+from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Playtest, Seed, Ticks, Turn
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
-from components.rules.world_rules import PropId
+from components.rules.art_rules import PropId
 from components.saving import saved_as
 from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
-from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera
+from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
 from components.ui.looks import Bar, Border, Coat, Decal, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
 from components.ui.menu import END_PAGE, Back, Menu, NewGame, Open, PlayAgain, ToTitle, Worlds
-from components.ui.rect import Rect
 from components.ui.settings import Record, Settings
 from components.ui.view_state import Clock, Controls, Hover, Pointer, Shown
 from components.ui.widgets import (
@@ -57,9 +58,6 @@ from components.ui.widgets import (
     row,
     table,
 )
-from components.world.cell import Cell, Cells
-from components.world.features import River, Road, Site, States
-from components.world.world_state import Caption, Daylight, DrawnMap, Ending, Fog, Home, Landmarks, Seed, Ticks, Turn
 
 __all__ = [
     "BODY",

@@ -9,7 +9,7 @@ class UserError(Exception):
     """Shown as its message alone, with no traceback."""
 
 
-def nearest(name: str, choices: Iterable[str], closeness: float = 0.75) -> str | None:
+def closest_match(name: str, choices: Iterable[str], closeness: float = 0.75) -> str | None:
     """The choice that `name` is most likely a slip for.
 
     A word that starts with another letter is seldom a slip, and often means something else or the opposite.
@@ -32,7 +32,7 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     'Choose from: forest, swamp.'
     """
     choices = list(choices)
-    if match := nearest(name, choices):
+    if match := closest_match(name, choices):
         return f'Did you mean "{match}"?'
     if not choices:
         return "There are none."

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from components.features import Landmarks, Reverts, River, Road, Site, States
 from components.grid import HexPos, Orientation, Place
 from components.saving import saved_as
-from components.world.features import Reverts, River, Road, Site, States
-from components.world.world_state import Landmarks
 
 
 class Command:

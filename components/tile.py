@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from components.grid import HexPos
-from components.rules.world_rules import HIGHEST_LEVEL, LOWEST_LEVEL
+from components.rules.land_rules import HIGHEST_LEVEL, LOWEST_LEVEL
 from components.saving import saved_as
 
 

@@ -14,12 +14,12 @@ import esper
 from components import Command, Ending, Start, Turn
 from components.errors import UserError, suggestion
 from components.messages import LayTiles, ReloadRules
+from components.resources import DrawnMap, Draws, Seed
 from components.rules import Rules
 from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from components.world.world_state import DrawnMap, Draws, Seed
 from game.bot_play import new_bot, play_bot
 from game.maps.text_picture import draw_picture, read_picture
 from game.mods.loading import Loadout, Mods, prepare, read_rules

@@ -16,7 +16,7 @@ from components import Camera, Command, Ending, Home
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HeroMove, HintState
-from components.sandbox.editing import PlaceState
+from components.sandbox import PlaceState
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings

@@ -14,7 +14,7 @@ import esper
 
 from components import HexPos, Home, PassTurn, Road, Site, States, Terrain
 from components.actors import Conditions, Health, Inventory, Kind, Mover
-from components.sandbox.editing import Grow, GrowFrontier, Paint, PlaceSite, PlaceState, Undo
+from components.sandbox import Grow, GrowFrontier, Paint, PlaceSite, PlaceState, Undo
 from game import Game
 from systems import resource
 from tests.benchmarks.measuring import own_screen_and_home

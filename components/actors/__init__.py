@@ -1,7 +1,8 @@
 """What heroes, monsters and anyone's units are made of. These names are public: see docs/actors.md."""
 
-from components.actors.action_rules import ActionId, ActionRule
-from components.actors.actor_parts import (
+from components.actors.events import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
+from components.actors.parts import (
+    Check,
     Conditions,
     Explorer,
     Faction,
@@ -11,14 +12,13 @@ from components.actors.actor_parts import (
     Kind,
     MemberOf,
     Mover,
+    Roll,
     Spent,
     Traits,
     Use,
     Vision,
 )
-from components.actors.actor_rules import ActorRule, ConditionRule, Costs
-from components.actors.checks import Check, Roll
-from components.actors.outcomes import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
+from components.actors.rules import ActionId, ActionRule, ActorRule, ConditionRule, Costs
 from components.rules.effects import ChanceEffects, Effect, Effects, Foreseen, Hit
 
 __all__ = [

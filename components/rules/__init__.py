@@ -1,25 +1,33 @@
 """The typed rules: what the TOML files may say, and the result of reading them. These names are public."""
 
-from components.rules.animation_rules import AnimationId, AnimationRule
-from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
-from components.rules.field_rules import FieldRule
-from components.rules.land_rules import ChangeRule, EdgeRule, Outcome, PeriodRule, StateId, StateRule
-from components.rules.place_test import PlaceTest, Word
+from components.rules.art_rules import AnimationId, AnimationRule, PropId, PropRule
+from components.rules.land_rules import (
+    ChangeRule,
+    EdgeRule,
+    Ground,
+    Outcome,
+    PeriodRule,
+    StateId,
+    StateRule,
+    TerrainId,
+    TerrainRule,
+)
 from components.rules.rulebook import Document, Rules
-from components.rules.shape_rules import WorldRule
 from components.rules.values import (
     PAIR,
     Chance,
     Color,
     Entry,
     Id,
+    PlaceTest,
     Table,
     Text,
     Weight,
+    Word,
     name_in,
     whole_range,
 )
-from components.rules.world_rules import GenerationRule, Ground, PropId, PropRule, TerrainId, TerrainRule
+from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
 __all__ = [
     "PAIR",

@@ -5,15 +5,12 @@ from typing import Any, TypeVar
 
 from components.errors import suggestion
 from components.grid import Orientation
-from components.rules.animation_rules import AnimationRule
+from components.rules.art_rules import AnimationRule, PropRule
 from components.rules.effects import Effect, Effects
-from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
-from components.rules.field_rules import FieldRule
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule, TerrainRule
 from components.rules.schema import Schema
-from components.rules.shape_rules import WorldRule
 from components.rules.values import Keys, Table
-from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
+from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
 # The merged TOML, as plain dicts and lists.
 Document = dict[str, Any]
@@ -53,7 +50,7 @@ class Rules:
         validated = schema.model.model_validate(document, extra="ignore")
         self._tables: dict[type[Table] | str, Any] = {}
         for (name, shape), (_, value) in zip(schema.tables.items(), validated, strict=True):
-            if shape.most_entries:
+            if shape.max_entries:
                 model, gone = schema.model_of(name), self.retired.get(name, {})
                 value = Catalog(value, {key: model.model_validate(gone[key], extra="ignore") for key in gone})
             self._tables.update(dict.fromkeys((name, *shape.models), value))
@@ -110,7 +107,7 @@ class Rules:
         """The rules of `document`, which remember the entries that it drops."""
         retired = dict(self.retired)
         for name, shape in self.schema.tables.items():
-            if shape.most_entries:
+            if shape.max_entries:
                 before = self.retired.get(name, {}) | self.document.get(name, {})
                 retired[name] = {key: entry for key, entry in before.items() if key not in document.get(name, {})}
         return Rules(self.schema, document, {name: gone for name, gone in retired.items() if gone})
@@ -154,11 +151,11 @@ class Rules:
         }
 
     @property
-    def never_banned(self) -> list[str]:
+    def possible_fallbacks(self) -> list[str]:
         """The terrains that can serve as the fallback."""
         banned = {each for key, others in self.bans.items() for other in others for each in (key, other)}
         return [key for key, rule in self.terrain.items() if key not in banned and rule.inside is None]
 
     @cached_property
     def fallback(self) -> str:
-        return self.generation.fallback or self.never_banned[0]
+        return self.generation.fallback or self.possible_fallbacks[0]

@@ -16,27 +16,24 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
-from components.rules.animation_rules import AnimationRule
+from components.rules.art_rules import AnimationRule, PropRule
 from components.rules.effects import Effects
-from components.rules.feature_rules import RiverRule, RoadRule, SiteRule
-from components.rules.field_rules import FieldRule
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule
-from components.rules.shape_rules import WorldRule
+from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule, TerrainRule
 from components.rules.values import Entry, Id, Table
-from components.rules.world_rules import GenerationRule, PropRule, TerrainRule
+from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
 
 @dataclass(frozen=True)
-class TableShape:
+class TableSpec:
     """`models` is the table's own, then any that add keys. `most_entries` is None for a single table."""
 
     models: tuple[type[Table], ...]
-    most_entries: int | None = None
+    max_entries: int | None = None
     shadowing: tuple[type[Table], ...] = ()
 
 
 @dataclass(frozen=True)
-class Mark:
+class MarkKind:
     """A numbered mark that a drawn map may have. `hint` explains its tool in the editor."""
 
     hint: str
@@ -61,26 +58,26 @@ class UpgradeStep:
 
 @dataclass
 class Schema:
-    tables: dict[str, TableShape] = field(
+    tables: dict[str, TableSpec] = field(
         default_factory=lambda: {
-            "generation": TableShape((GenerationRule,)),
-            "world": TableShape((WorldRule,)),
-            "field": TableShape((FieldRule,), 24),
+            "generation": TableSpec((GenerationRule,)),
+            "world": TableSpec((WorldRule,)),
+            "field": TableSpec((FieldRule,), 24),
             # A terrain's index is one byte, and one value is kept for "none".
-            "terrain": TableShape((TerrainRule,), 250),
-            "prop": TableShape((PropRule,), 1000),
-            "rivers": TableShape((RiverRule,)),
-            "site": TableShape((SiteRule,), 100),
-            "change": TableShape((ChangeRule,), 200),
-            "period": TableShape((PeriodRule,), 100),
-            "state": TableShape((StateRule,), 100),
-            "edge": TableShape((EdgeRule,), 50),
-            "road": TableShape((RoadRule,), 8),
-            "animation": TableShape((AnimationRule,), 200),
+            "terrain": TableSpec((TerrainRule,), 250),
+            "prop": TableSpec((PropRule,), 1000),
+            "rivers": TableSpec((RiverRule,)),
+            "site": TableSpec((SiteRule,), 100),
+            "change": TableSpec((ChangeRule,), 200),
+            "period": TableSpec((PeriodRule,), 100),
+            "state": TableSpec((StateRule,), 100),
+            "edge": TableSpec((EdgeRule,), 50),
+            "road": TableSpec((RoadRule,), 8),
+            "animation": TableSpec((AnimationRule,), 200),
         }
     )
-    effects: TableShape = field(default_factory=lambda: TableShape((Effects,)))
-    marks: dict[str, Mark] = field(default_factory=dict)
+    effects: TableSpec = field(default_factory=lambda: TableSpec((Effects,)))
+    marks: dict[str, MarkKind] = field(default_factory=dict)
     # Each takes the Rules, and returns more entries as a document.
     derivations: list[Callable[[Any], dict[str, Any]]] = field(default_factory=list)
     # The models that mods have added, and the base game's names that they shadow.
@@ -88,7 +85,7 @@ class Schema:
     shadowed: list[str] = field(default_factory=list)
     upgrade_steps: list[UpgradeStep] = field(default_factory=list)
 
-    def add(self, name: str, shape: TableShape, by_mod: bool) -> None:
+    def add(self, name: str, shape: TableSpec, by_mod: bool) -> None:
         self._admit(shape.models[0], by_mod)
         if by_mod and name in self.tables and self.tables[name].models[0] not in self.of_mods:
             self.shadowed.append(f"[{name}]")
@@ -129,7 +126,7 @@ class Schema:
     def model(self) -> type[BaseModel]:
         return _document_model(tuple(self.tables.items()), self.effects)
 
-    def _with_keys(self, title: str, shape: TableShape, keys: type[Table], by_mod: bool) -> TableShape:
+    def _with_keys(self, title: str, shape: TableSpec, keys: type[Table], by_mod: bool) -> TableSpec:
         self._admit(keys, by_mod)
         if needed := [key for key, info in keys.model_fields.items() if info.is_required()]:
             raise UserError(f"{keys.__name__}.{needed[0]} needs a default: other files know nothing of it.")
@@ -162,7 +159,7 @@ def annotations_of(model: type[BaseModel]) -> dict[str, Any]:
     return {info.alias or name: info.annotation for name, info in model.model_fields.items()}
 
 
-def into_shadows(data: Any, hint: Any, mark: str = "") -> Any:
+def redirect_shadowed_keys(data: Any, hint: Any, mark: str = "") -> Any:
     """Moves what a mod's file says into the mod's own tables and keys. `hint` is the annotation that it is to meet.
 
     Where the mod's keys lie among the base game's, each has `mark` before it.
@@ -174,16 +171,16 @@ def into_shadows(data: Any, hint: Any, mark: str = "") -> Any:
             *outer, own = shadows.get(key, (key,))
             (moved.setdefault(outer[0], {}) if outer else moved)[own] = value
         fields = annotations_of(hint)
-        return {key: into_shadows(value, fields.get(key), mark) for key, value in moved.items()}
+        return {key: redirect_shadowed_keys(value, fields.get(key), mark) for key, value in moved.items()}
     if isinstance(data, dict) and get_origin(hint) is dict:
-        return {key: into_shadows(value, get_args(hint)[1], mark) for key, value in data.items()}
+        return {key: redirect_shadowed_keys(value, get_args(hint)[1], mark) for key, value in data.items()}
     if isinstance(data, list) and get_origin(hint) is list:
-        return [into_shadows(item, get_args(hint)[0], mark) for item in data]
-    return into_shadows(data, get_args(hint)[0], mark) if get_args(hint) else data
+        return [redirect_shadowed_keys(item, get_args(hint)[0], mark) for item in data]
+    return redirect_shadowed_keys(data, get_args(hint)[0], mark) if get_args(hint) else data
 
 
 @lru_cache(maxsize=64)
-def _joined(shape: TableShape) -> type[Table]:
+def _joined(shape: TableSpec) -> type[Table]:
     first, *added = (*shape.models, *shape.shadowing)
     if not added:
         return first
@@ -201,7 +198,7 @@ def _joined(shape: TableShape) -> type[Table]:
 
 
 @lru_cache(maxsize=128)
-def _table_model(shape: TableShape, effects: TableShape) -> type[Table]:
+def _table_model(shape: TableSpec, effects: TableSpec) -> type[Table]:
     return _with_effects(_joined(shape), _joined(effects), ())  # type: ignore[no-any-return]
 
 
@@ -230,12 +227,12 @@ def _with_own_keys(kind: type[Effects], effects: type[Table]) -> type[Table]:
 
 
 @lru_cache(maxsize=16)
-def _document_model(tables: tuple[tuple[str, TableShape], ...], effects: TableShape) -> type[BaseModel]:
+def _document_model(tables: tuple[tuple[str, TableSpec], ...], effects: TableSpec) -> type[BaseModel]:
     fields: dict[str, Any] = {}
     for index, (name, shape) in enumerate(tables):
         model: Any = _table_model(shape, effects)
-        if shape.most_entries:
-            model = Annotated[dict[Id, model], Field(max_length=shape.most_entries)]
+        if shape.max_entries:
+            model = Annotated[dict[Id, model], Field(max_length=shape.max_entries)]
         # By alias, since a table's name may be anything, "copy" and "schema" too.
         fields[f"table_{index}"] = (model, Field({}, alias=name, validate_default=True))
     document: Any = create_model("Rules", __base__=Table, **fields)

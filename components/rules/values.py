@@ -1,9 +1,10 @@
-"""The building blocks of a rules table."""
+"""The building blocks of a rules table.
+The one test of a place, as the rules write it. systems/terrain/places.py carries it out."""
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache
-from typing import Annotated, Any, TypeVar
+from functools import cache, cached_property
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -24,7 +25,7 @@ WORD = "terrain, tag, site or state"
 TERRAIN_KEY = "terrain key"
 STAT = "stat"
 # The kind of fault for which a mod is refused, but not the rules in a save: their game was played by them.
-SLIP = "slip"
+MOD_ONLY_ERROR = "slip"
 
 
 Keys = TypeVar("Keys", bound="Table")
@@ -67,7 +68,7 @@ def _id(value: str) -> str:
 
 def _tag(value: str, info: ValidationInfo) -> str:
     if info.context is not None and "," in value:
-        raise PydanticCustomError(SLIP, "each tag in quotes of its own")
+        raise PydanticCustomError(MOD_ONLY_ERROR, "each tag in quotes of its own")
     return value
 
 
@@ -137,3 +138,48 @@ class Entry(Table):
     name: Annotated[Text, Field(max_length=80)] = Field(
         "", description="What the player reads. Left out: the id, with a capital letter."
     )
+
+
+MAX_PLACE_TEST_RADIUS = 12
+
+Word = Annotated[str, name_in(WORD)]
+FieldId = Annotated[str, name_in("field")]
+Distances = Annotated[
+    dict[Word, Annotated[int, Field(ge=0, le=MAX_PLACE_TEST_RADIUS)]],
+    shaped(dict, "words with distances, such as { river = 2 }"),
+]
+Counts = dict[Word, Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_range("[2, 6]"), PAIR]]
+
+
+class PlaceTest(Table):
+    """All that are given must hold. A word is a terrain's id or tag, a site's or a state's id, "river" or "road"."""
+
+    # Whether it is asked of the land as it grows, so that `check` can tell that it never holds.
+    of_wild_land: ClassVar[bool] = True
+
+    on: list[Word] | None = Field(None, description="The hex has one of these words.")
+    beside: Annotated[list[Word] | Counts, by_type(list[Word], dict=Counts)] | None = Field(
+        None, description="Some neighbour has one of these words. As a table: how many neighbours have each."
+    )
+    near: Distances = Field({}, description="Each word is within so many hexes, this one included.")
+    far_from: Distances = Field({}, description="None is within so many. With 0: it is not on this hex.")
+    where: dict[FieldId, Range] = Field({}, description="For each climate field, the values that suit.")
+
+    @cached_property
+    def furthest(self) -> int:
+        """How far from a hex the test looks."""
+        return max([int(self.beside is not None), *self.near.values(), *self.far_from.values()])
+
+    @property
+    def words_named(self) -> set[str]:
+        return {*(self.on or ()), *(self.beside or ()), *self.near, *self.far_from}
+
+    @cached_property
+    def words_needed(self) -> list[tuple[list[str], int]]:
+        """Groups of words, each with a distance within which one of its words must stand."""
+        needed = [] if self.on is None else [(self.on, 0)]
+        if isinstance(self.beside, dict):
+            needed += [([word], 1) for word, (least, _) in self.beside.items() if least]
+        elif self.beside is not None:
+            needed.append((self.beside, 1))
+        return needed + [([word], distance) for word, distance in self.near.items()]

@@ -1,21 +1,31 @@
-"""The tables that shape the world. Their descriptions are the reference and the editors' hints."""
+"""The tables that shape the world. Their descriptions are the reference and the editors' hints.
+A world's shape: where it ends, which way up it is, and the deck that it may be dealt from.
+Climate fields, as the rules write them.
+What lies on the land besides its terrain: rivers, sites and roads."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
+from pydantic_core import PydanticCustomError
 
-from components.rules.effects import ChanceEffects
-from components.rules.place_test import FieldId
-from components.rules.values import Chance, Color, Entry, Picture, Range, Table, Tag, Weight, name_in, terrain_or_tag
-
-TerrainId = Annotated[str, name_in("terrain")]
-PropId = Annotated[str, name_in("prop")]
-Ground = Annotated[str, terrain_or_tag]
-# As a share of a picture's width or height.
-MOST_OVERHANG = 0.8
-# Ground is drawn between these heights, in steps above the plain.
-LOWEST_LEVEL = -2
-HIGHEST_LEVEL = 6
+from components.grid import HexPos, Orientation, parallelogram
+from components.rules.art_rules import PropId
+from components.rules.land_rules import Ground, TerrainId
+from components.rules.values import (
+    PAIR,
+    Chance,
+    Color,
+    Entry,
+    FieldId,
+    PlaceTest,
+    Range,
+    Table,
+    Text,
+    Word,
+    name_in,
+    shaped,
+)
 
 
 class GenerationRule(Table):
@@ -35,105 +45,179 @@ class GenerationRule(Table):
     )
 
 
-class Overhang(Table):
-    """How many pixels of a ground picture stand outside its hex, on each side."""
-
-    top: float = Field(0, ge=0, description="Pixels above the hex.")
-    bottom: float = Field(0, ge=0, description="Pixels below the hex.")
-    left: float = Field(0, ge=0, description="Pixels to the left of the hex.")
-    right: float = Field(0, ge=0, description="Pixels to the right of the hex.")
-
-    @property
-    def sides(self) -> tuple[float, float, float, float]:
-        return self.left, self.top, self.right, self.bottom
-
-    def fits(self, size: tuple[int, int]) -> bool:
-        """Whether it leaves enough of a picture of this size for the hex."""
-        return max((self.left + self.right) / size[0], (self.top + self.bottom) / size[1]) <= MOST_OVERHANG
+LARGEST = 1000
 
 
-class ActingGround(Entry):
-    on_enter: ChanceEffects | None = Field(None, description="What it does to whoever steps on it.")
-    on_rest: ChanceEffects | None = Field(None, description="What it does to whoever ends a turn on it.")
+def _two_sides(value: object) -> object:
+    if not (isinstance(value, list) and len(value) == 2):
+        raise PydanticCustomError("expected", "columns and rows, such as [120, 70]")
+    return value
 
 
-class TerrainRule(ActingGround):
-    """A kind of ground. A new one needs only a colour."""
+Size = Annotated[list[Annotated[int, Field(ge=1, le=LARGEST)]], BeforeValidator(_two_sides), PAIR]
 
-    color: Color = Field(description="The ground's colour.")
-    weight: Weight = Field(1, description="How often it is drawn among those that fit. Base terrains have about 20.")
-    where: dict[FieldId, Range] = Field({}, description="For each field, the values at which it can grow.")
-    never_beside: list[Ground] = Field([], description="Terrain ids or tags that it never touches. It works both ways.")
-    change_chance: Chance | None = Field(
-        None,
-        description="Its children's chance of change. Lower makes bigger clumps. Left out: the general one.",
+
+class WorldRule(Table):
+    """With a `radius` or a `size`, the world is finite and centred on hex 0,0. With neither, it is endless."""
+
+    radius: int | None = Field(None, ge=0, le=LARGEST, description="The world is a hexagon of this radius.")
+    size: Size | None = Field(None, description="The world is a rectangle of so many columns and rows.")
+    orientation: Orientation | None = Field(
+        None, description='Which way up it is laid out and shown. Left out, a size or a latitude is "pointy".'
     )
-    becomes: dict[TerrainId, Weight] = Field(
-        {}, description="Multiplies these terrains' weights when its child changes."
-    )
-    inside: list[Ground] | None = Field(
-        None,
-        description="It never grows from a parent, but replaces a tile whose six neighbours all have "
-        "one of these ids or tags. Two such tiles are never side by side.",
-    )
-    chance: Chance = Field(0.05, description="With `inside`: how often it takes such a place.")
-    passable: bool = Field(True, description="Whether it can be walked on.")
-    move_cost: float = Field(1, ge=1, le=1000, description="Movement points to enter it.")
-    blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
-    tags: list[Tag] = Field([], description="Words by which rivers, sites and other content find it.")
-    props: list[PropId] = Field([], max_length=12, description="What stands on every tile. Repeat one to get more.")
-    rare_props: list[PropId] = Field([], description="One tile in three gets one of these as well.")
-    picture: Picture | None = Field(
-        None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
-    )
-    pictures: list[Picture] = Field(
-        [], max_length=64, description="In place of `picture`: variants of the ground, of which each hex picks one."
-    )
-    overhang: Overhang | None = Field(
-        None,
-        description="The parts of its pictures that stand outside the hex. With it, they are drawn whole, not cut.",
-    )
-    tiled: list[str] = Field(
-        [], description='The tiles of Tiled maps that open as this terrain, such as "ground:3": a tileset and a number.'
-    )
-    shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
-    height: int | None = Field(
-        None,
-        ge=LOWEST_LEVEL,
-        le=HIGHEST_LEVEL,
-        description="How many steps above the plain it is drawn. Left out: 0 or, with a `shore`, -1.",
+    deck: dict[TerrainId, Annotated[int, Field(ge=0, le=10_000_000)]] = Field(
+        {}, description="Exact counts, shuffled by the seed, in place of growth. They must fill the world."
     )
 
     @property
-    def level(self) -> int:
-        """The height at which it is drawn."""
-        return -bool(self.shore) if self.height is None else self.height
+    def is_finite(self) -> bool:
+        return self.radius is not None or self.size is not None
 
     @property
-    def grounds(self) -> list[str]:
-        """Its pictures, by whichever key."""
-        return self.pictures or ([self.picture] if self.picture else [])
+    def hex_count(self) -> int:
+        """How many hexes a finite world has."""
+        radius = self.radius or 0
+        return self.size[0] * self.size[1] if self.size else 3 * radius * (radius + 1) + 1
 
-    def hex_box(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
-        """The left, top, right and bottom of the hex, in a ground picture of this size."""
-        # A saved game's picture may have been swapped for a smaller one.
-        left, top, right, bottom = self.overhang.sides if self.overhang and self.overhang.fits(size) else (0, 0, 0, 0)
-        return left, top, size[0] - right, size[1] - bottom
+    @property
+    def outline(self) -> str:
+        """A finite world's shape, in words."""
+        return "{} columns by {} rows".format(*self.size) if self.size else f"radius {self.radius}"
 
-    def matches(self, own_id: str, names: list[str]) -> bool:
-        """Whether one of `names` is this terrain's id or one of its tags."""
-        return any(name == own_id or name in self.tags for name in names)
+    @property
+    def box(self) -> tuple[HexPos, tuple[int, int]]:
+        """The corner and the shape of the smallest block that holds a finite world."""
+        if not self.size:
+            radius = self.radius or 0
+            return HexPos(-radius, -radius), (2 * radius + 1, 2 * radius + 1)
+        columns, rows = ((-(side // 2), (side - 1) // 2) for side in self.size)
+        corners = [
+            HexPos.from_offset(column, row, "odd-q" if self.orientation == "flat" else "odd-r")
+            for column in columns
+            for row in rows
+        ]
+        qs, rs = zip(*corners, strict=True)
+        return HexPos(min(qs), min(rs)), (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
+
+    @property
+    def hexes(self) -> list[HexPos]:
+        """All of a finite world."""
+        if not self.is_finite:
+            raise ValueError("An endless world has no list of hexes. Give [world] a radius or a size, or use a spiral.")
+        corner, (across, up) = self.box
+        return [pos for pos in parallelogram(across, up, corner) if self.holds(*pos)]
+
+    def holds(self, q: Any, r: Any) -> Any:
+        """Whether the world has this hex, or each hex of two arrays. An endless world just says True."""
+        if self.radius is None and self.size is None:
+            return True
+        inside = True
+        for steps in self.steps_to_edges(q, r):
+            inside = inside & (steps >= 0)
+        return inside
+
+    def steps_to_edges(self, q: Any, r: Any) -> list[Any]:
+        """For each of the world's edges, how many hexes lie between this one and what is beyond it."""
+        if not self.size:
+            return [] if self.radius is None else [self.radius - abs(along) for along in (q, r, q + r)]
+        place = (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
+        return [
+            steps
+            for along, side in zip(place, self.size, strict=True)
+            for steps in (along + side // 2, (side - 1) // 2 - along)
+        ]
 
 
-class PropRule(Table):
-    """A drawing that stands on the map."""
+# Shares that are meant to make 1 may miss it by this much as floats.
+_ROUNDING = 1e-9
 
-    pictures: list[Picture] = Field(max_length=16, description="PNG, JPEG or WebP files. Each place picks one of them.")
-    size: float = Field(0.4, gt=0, le=1.5, description="Its width, as a share of a hex's.")
-    foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
-    spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
-    flat: bool = Field(False, description="Seen from above: as a marker it is centred, and lies along an edge.")
-    tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")
-    motion: Literal["wave", "flicker", "sway"] | None = Field(
-        None, description="How it moves on a tile. It is then drawn over the still props."
+
+class FieldRule(Table):
+    """A climate field: a smooth value from 0 to 1 for every hex. Only plain noise is spread evenly."""
+
+    shape: Literal["noise", "latitude", "radial", "rim"] = Field(
+        "noise",
+        description="A latitude is 0 on the equator, and 1 from `scale` hexes north or south. Radial is the same from "
+        "hex 0,0. A rim is 1 on a finite world's edge, and 0 from `scale` hexes inside it.",
     )
+    scale: float = Field(
+        40, ge=1, le=10_000, description="About how many hexes lie from one high to the next, or from 0 to 1."
+    )
+    detail: int = Field(3, ge=1, le=8, description="Layers of finer noise: 1 is smooth, 5 is ragged.")
+    range: Range = Field([0.0, 1.0], description="Use only this part: the values spread over it, not over 0 to 1.")
+    middle: float = Field(
+        0.5, ge=0.01, le=0.99, description="Half of the world lies below this share of its range, and half above it."
+    )
+    origin: Range = Field(
+        [0.0, 1.0], description="The seed places the noise so that hex 0,0 is higher than such a share of the world."
+    )
+    ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
+    mix: dict[FieldId, Annotated[float, Field(ge=-1, le=1)]] = Field(
+        {},
+        description="Shares taken from other fields. A minus takes one upside down. The rest is its own. "
+        "`middle` and `range` apply to the result.",
+    )
+
+    @property
+    def own_share(self) -> float:
+        """What its mix leaves over. Below 0, the mix takes too much."""
+        rest = 1 - math.fsum(map(abs, self.mix.values()))
+        return rest if abs(rest) > _ROUNDING else 0
+
+    @property
+    def is_plain(self) -> bool:
+        return self.shape == "noise" and not any(self.mix.values())
+
+
+NameParts = Annotated[
+    list[Annotated[Text, Field(max_length=20)]],
+    Field(min_length=1, max_length=500),
+    shaped(list, 'a list within the list, such as [["Ash", "Elm"], ["ford", "ton"]]'),
+]
+
+
+class RiverRule(Table):
+    """Rivers run downhill, until they meet water or end in a pond. They widen as they join."""
+
+    height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
+        {}, description="The fields that add up to the height, each with its factor. None: no rivers."
+    )
+    seek: int = Field(
+        0,
+        ge=0,
+        le=60,
+        description="A river takes a low way to a sea or a lake within so many steps, and a spring with none stays "
+        "dry. With 0, it takes the steepest way, and often ends in a pond.",
+    )
+    rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can rise.")
+    end_in: list[Ground] = Field([], description="Terrain ids or tags that swallow a river.")
+    chance: Chance = Field(0.03, description="How often such a tile has a spring.")
+    min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
+    max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
+    avoid: list[Ground] = Field([], description="Terrain ids or tags that no river runs over.")
+    move_cost: float = Field(0, ge=0, le=1000, description="Added on entering a river's hex.")
+    color: Color = Field("#4a9fd0", description="The water's colour.")
+
+
+class SiteRule(PlaceTest, Entry):
+    """A place of interest. A tile has one at most. Without `on`, it stands on any passable ground."""
+
+    prop: PropId | None = Field(None, description="Its drawing.")
+    color: Color = Field("#f4efe2", description="Its dot on maps, and from far away.")
+    chance: Chance = Field(0.01, description="How often a tile that suits is a candidate.")
+    spacing: int = Field(6, ge=1, le=24, description="The least distance between two of this kind.")
+    likes: dict[Word, Annotated[float, Field(gt=0, le=1000)]] = Field(
+        {}, description="Multiplies the chance where a neighbour has this word. Such a place wins over others near it."
+    )
+    names: list[NameParts] = Field(
+        [], max_length=4, description="Lists of parts. Each site's name joins one from each, picked by the seed."
+    )
+
+
+class RoadRule(Entry):
+    """A kind of road. It joins neighbouring sites by cheap ground."""
+
+    connects: list[Annotated[str, name_in("site")]] = Field([], description="The kinds of site that it joins.")
+    reach: int = Field(14, ge=1, le=30, description="Sites further apart than this are not joined.")
+    move_cost: float = Field(1, ge=1, le=1000, description="Along it, whatever the ground. It bridges rivers.")
+    color: Color = Field("#c9a66b", description="Its surface.")

@@ -81,7 +81,7 @@ class Bindings:
         holder = self.for_key(key, self._in_panel(name))
         return holder if holder and holder.name != name else None
 
-    def rebound(self, name: str, key: str) -> tuple[tuple[str, str], ...]:
+    def with_rebinding(self, name: str, key: str) -> tuple[tuple[str, str], ...]:
         """`chosen`, with this key for this binding and none of its rivals. Its mouse buttons stay."""
         usual = [
             key for binding in (*self.elsewhere, *self.by_name.values()) if binding.name == name for key in binding.keys

@@ -1,9 +1,46 @@
-"""Which part of the world the window shows."""
+"""A rectangle, with y up.
+Which part of the world the window shows."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from components.grid import Layout, Orientation, Point
-from components.ui.rect import Rect
+
+
+class Rect(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def middle(self) -> Point:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] < self.right and self.bottom <= point[1] < self.top
+
+    def overlaps(self, other: "Rect") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
+        )
+
+    def contains(self, other: "Rect") -> bool:
+        return self.joined(other) == self
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.left - by, self.bottom - by, self.right + by, self.top + by)
+
+    def shifted(self, dx: float, dy: float) -> "Rect":
+        return Rect(self.left + dx, self.bottom + dy, self.right + dx, self.top + dy)
+
+    def within(self, other: "Rect") -> "Rect":
+        """The part that both have. If there is none, its edges have crossed."""
+        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def joined(self, other: "Rect") -> "Rect":
+        return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
 
 # World pixels: a hex's size at the nearest zoom. Both are a little squashed, as if seen from the south.
 LAYOUTS: dict[Orientation, Layout] = {"pointy": Layout("pointy", 240, 240), "flat": Layout("flat", 272, 208)}
@@ -38,7 +75,7 @@ class Camera:
         return max(1, round(self.width * self.pixel_ratio)), max(1, round(self.height * self.pixel_ratio))
 
     @property
-    def roominess(self) -> float:
+    def window_scale(self) -> float:
         """How much larger than the usual the window is, in quarters. Everything grows with it."""
         return max(1, int(4 * min(self.width / 1280, self.height / 720)) / 4)
 
@@ -46,7 +83,7 @@ class Camera:
     def interface_scale(self) -> float:
         """Physical pixels to one of the theme's. The interface shrinks before it would overflow."""
         fits = min(self.width / SMALLEST_INTERFACE[0], self.height / SMALLEST_INTERFACE[1])
-        return max(0.25, min(self.wanted_interface_scale * self.roominess, fits)) * self.pixel_ratio
+        return max(0.25, min(self.wanted_interface_scale * self.window_scale, fits)) * self.pixel_ratio
 
     @property
     def scale(self) -> float:
@@ -83,9 +120,9 @@ class Camera:
         return self.area_in_pixels(Rect(*center, *center).grown(_MIDDLE_OF_HEX))
 
     def resize(self, width: float, height: float, pixel_ratio: float) -> None:
-        before, self.width, self.height, self.pixel_ratio = self.roominess, width, height, pixel_ratio
-        if self.roominess != before:
-            self.zoom_by(self.roominess / before)
+        before, self.width, self.height, self.pixel_ratio = self.window_scale, width, height, pixel_ratio
+        if self.window_scale != before:
+            self.zoom_by(self.window_scale / before)
             self.zoom = self.goal_zoom
 
     def keep_in_view(self, point: Point, leash: float) -> None:

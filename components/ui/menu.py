@@ -36,12 +36,12 @@ class Back:
 
 
 @dataclass(frozen=True)
-class Scroll:
+class ScrollPage:
     to: int
 
 
 @dataclass(frozen=True)
-class Adjust:
+class ChangeSetting:
     """Change one setting."""
 
     setting: str
@@ -49,7 +49,7 @@ class Adjust:
 
 
 @dataclass(frozen=True)
-class Rebind:
+class RebindKey:
     binding: str
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
 from components.messages import Animate, FloatingText
-from components.ui.rect import Rect
+from components.ui.camera import Rect
 
 T = TypeVar("T")
 

@@ -188,7 +188,7 @@ def column(*children: Widget | str | None, align: Align = "start", dense: bool =
     return Column(_widgets(children), align, dense)
 
 
-def facts(*pairs: tuple[str, Widget | str]) -> Grid:
+def fact_table(*pairs: tuple[str, Widget | str]) -> Grid:
     """Names on the left, values on the right."""
     return Grid(tuple(_widgets((Label(name, "quiet"), value)) for name, value in pairs))
 

@@ -21,7 +21,7 @@ import esper
 
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
-from components.playtest import Playtest
+from components.resources import Playtest
 from game.bot_play import bot_named
 from game.game import Game
 from game.mods.advice import warnings_about

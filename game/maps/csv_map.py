@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from components import HexPos
 from components.errors import quoted
-from components.world.features import plain_name
+from components.features import sanitize_name
 from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing
 from game.maps.hex_map import HexMap, Progress
 from game.maps.map_names import written_id, written_states, written_terrain
@@ -33,7 +33,7 @@ def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
         [(pos, written_id(land.rules.site, site.id)) for pos, site in land.sites.items()],
         written_rivers(land.rivers),
         land.landmarks.numbered(),
-        [(pos, re.sub(_CELL_START + _LIVE, "'", plain_name(site.name))) for pos, site in land.sites.items()],
+        [(pos, re.sub(_CELL_START + _LIVE, "'", sanitize_name(site.name))) for pos, site in land.sites.items()],
         [(pos, written_road(land.rules, road)) for pos, road in land.roads.items()],
     ]
     if states := [(pos, written_states(land.rules, held.ids)) for pos, held in land.states.items() if held.ids]:

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from components import HexPos, River, Road, Site, States
 from components.errors import quoted, suggestion
+from components.features import Landmarks, sanitize_name
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
-from components.world.features import plain_name
-from components.world.world_state import Landmarks
 from game.maps.hex_map import FURTHEST_HEX, WIDEST
 from game.maps.map_names import RETIRED, entry_named, folded
 from game.maps.map_rivers import joined_rivers, read_river
@@ -104,7 +103,7 @@ class Drawing:
             raise self.fault(f"{cause} Is a --mod missing?")
 
     def site(self, pos: HexPos, key: str, name: str, place: str) -> None:
-        site = Site(key, plain_name(name))
+        site = Site(key, sanitize_name(name))
         if self.sites.setdefault(pos, site) != site:
             raise self.fault(f"{place}: the hex {pos.q}, {pos.r} has the site {self.sites[pos].id} already.")
         if site.name != name.strip():

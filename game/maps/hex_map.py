@@ -10,9 +10,9 @@ from PIL import Image
 
 from components import HexPos, River, Road, Site, States
 from components.errors import UserError
+from components.features import Landmarks
 from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
-from components.world.world_state import Landmarks
 from systems.generation.endless import EndlessWorld
 from systems.view.pictures import Pictures
 
@@ -133,6 +133,6 @@ def _grow(whole: HexMap, world: EndlessWorld, within: Callable[[HexPos], bool], 
 def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
     """A terrain as exports show it: the hex's part of its first picture, if it has any, over its colour."""
     ground = Image.new("RGBA", size, rule.color)
-    if key := next(filter(pictures.files.__contains__, rule.grounds), None):
+    if key := next(filter(pictures.files.__contains__, rule.ground_pictures), None):
         ground.alpha_composite(pictures.scaled(key, size, rule.hex_box(pictures.size(key))))
     return ground

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 
 RETIRED = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
 # A longer text is a description, whose words say little about the ground.

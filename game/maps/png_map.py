@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from components import HexPos
+from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
-from components.ui.theme import Theme, parse_color
-from components.world.features import plain_name
+from components.ui.settings import Theme, parse_color
 from game.maps.hex_map import HexMap, Progress, ground_picture
 from game.storage.theme_file import load_theme
 from systems.view.pictures import Pictures, font, font_for
@@ -43,7 +43,7 @@ def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: 
     grounds = {
         index: np.asarray(ground_picture(land.rules.terrain[key], pictures, size))[..., :3]
         for index, key in enumerate(land.ids)
-        if land.rules.terrain[key].grounds
+        if land.rules.terrain[key].ground_pictures
     }
     picker, xs = TablePicker(layout), np.arange(left - 1, right)
     for y in progress(range(0, top - bottom, _STRIP), "Drawing"):
@@ -138,7 +138,7 @@ def _draw_names(
         x, y = map(round, on_image(pos))
         taken[x - dot : x + dot, y - dot : y + dot] = True
     for pos, site in sorted(land.sites.items()):
-        if not (name := plain_name(site.name)):
+        if not (name := sanitize_name(site.name)):
             continue
         (x, y), width, height = map(round, on_image(pos)), round(face.getlength(name)) + 6, round(face.size) + 4
         left = min(max(0, x - width // 2), room[0] - width)

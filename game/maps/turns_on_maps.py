@@ -3,8 +3,8 @@
 import numpy as np
 
 from components import HexPos, States
+from components.cell import cell_of
 from components.errors import UserError
-from components.world.cell import cell_of
 from game.maps.hex_map import HexMap, Progress
 from systems.generation.endless import EndlessWorld
 from systems.terrain.block import BLOCK

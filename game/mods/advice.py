@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from components.errors import nearest, quoted, suggestion
+from components.errors import closest_match, quoted, suggestion
 from components.rules import EdgeRule, PlaceTest, Rules
 from game.mods.change_advice import possible_words
 from game.mods.explaining import entries_of_others
@@ -47,7 +47,7 @@ def _unknown_outcomes(loadout: Loadout) -> Iterator[Fault]:
     for key, names in (lists | {("state", name, "leaves"): rule.leaves for name, rule in rules.state.items()}).items():
         if isinstance(names, list) and (sheet := loadout.stack.origins.get(key)) and not sheet.is_base:
             for name in set(names) - rules.terrain_words:
-                match = nearest(name, sorted(rules.terrain_words))
+                match = closest_match(name, sorted(rules.terrain_words))
                 hint = f' Did you mean "{match}"?' if match else ""
                 yield Fault(sheet.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")
 
@@ -55,9 +55,11 @@ def _unknown_outcomes(loadout: Loadout) -> Iterator[Fault]:
 def _near_entries(loadout: Loadout) -> Iterator[Fault]:
     stack = loadout.stack
     for table, shape in loadout.rules.schema.tables.items():
-        for entry in stack.entries(table) if shape.most_entries else ():
+        for entry in stack.entries(table) if shape.max_entries else ():
             sheet = stack.origins[table, entry]
-            if not sheet.is_base and (match := nearest(entry, entries_of_others(stack, table, entry), closeness=0.8)):
+            if not sheet.is_base and (
+                match := closest_match(entry, entries_of_others(stack, table, entry), closeness=0.8)
+            ):
                 yield Fault(sheet.path, (table, entry), f'is a new {table}. Did you mean to change "{match}"?')
 
 
@@ -70,7 +72,7 @@ def _near_tags(loadout: Loadout) -> Iterator[Fault]:
             words = re.findall(r"\w+", tag)
             if len(words) > 1 and known.issuperset(words):
                 yield Fault(origins[key].path, key, f"{quoted(tag)} is one new tag. Did you mean {quoted(words)}?")
-            elif match := nearest(tag, sorted(known)):
+            elif match := closest_match(tag, sorted(known)):
                 yield Fault(origins[key].path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
 
 
@@ -112,7 +114,7 @@ def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
     """Any entry is lost whose test of a place needs a word that never appears."""
     words = possible_words(rules, found)
     for table, shape in rules.schema.tables.items():
-        for key, entry in rules.entries(shape.models[0]).items() if shape.most_entries else ():
+        for key, entry in rules.entries(shape.models[0]).items() if shape.max_entries else ():
             needs = entry.words_needed if isinstance(entry, PlaceTest) and entry.of_wild_land else []
             needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
             if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from components import HexPos
+from components.cell import Cell
 from components.rules import ChangeRule, Rules
-from components.world.cell import Cell
 from game.mods.layering import Stack
 from game.mods.place_logic import PlaceLogic
 from game.mods.sampling import sampled_corners

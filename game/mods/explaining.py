@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from components.errors import nearest, quoted, suggestion
+from components.errors import closest_match, quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.schema import annotations_of
 from components.rules.values import STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
@@ -47,7 +47,7 @@ class Explainer:
 
     def learn_derived(self, rules: Rules) -> None:
         """Entries that plugins derive from others can be named like any."""
-        for table in (name for name, shape in self._schema.tables.items() if shape.most_entries):
+        for table in (name for name, shape in self._schema.tables.items() if shape.max_entries):
             self._names[table] = list(dict.fromkeys([*self._names[table], *rules.named(table)]))
             self._context[table] = set(self._names[table])
 
@@ -109,7 +109,7 @@ class Explainer:
         return advice and f"{fault} {advice}"
 
     def _is_entry(self, key: Key) -> bool:
-        return len(key) == 2 and bool(self._schema.tables[str(key[0])].most_entries)
+        return len(key) == 2 and bool(self._schema.tables[str(key[0])].max_entries)
 
     def _unknown_key(self, key: Key, value: Any) -> str:
         if len(key) == 1 and not isinstance(value, dict):
@@ -122,7 +122,7 @@ class Explainer:
             other[-1] for other, origin in self._stack.origins.items() if other[:-1] == key[:-1] and origin is sheet
         ]
         free = [other for other in _keys_at(self._schema.model, key[:-1]) if len(key) == 1 or other not in taken]
-        if (table := str(key[0])).startswith("@") and not nearest(name, free):
+        if (table := str(key[0])).startswith("@") and not closest_match(name, free):
             return f"unknown key. Here [{table[1:]}] is a mod's own table, and hides the base game's of that name."
         if provider := self._provider((key[0], _ANY_ENTRY, name) if len(key) == 3 else key, with_code=True):
             return f"unknown key. {provider}"
@@ -130,7 +130,7 @@ class Explainer:
             return f"unknown key. Here that is written {meant}."
         if len(key) == 3 and key[0] == "terrain" and name in self._names["field"]:
             return f'unknown key. Did you mean "where.{name}"?'
-        if len(key) > 1 and not nearest(name, free) and (tables := self._tables_with(name)):
+        if len(key) > 1 and not closest_match(name, free) and (tables := self._tables_with(name)):
             return f"unknown key here. It is a key of {', '.join(tables[:_MOST_TABLES_NAMED])}."
         return f"unknown key. {suggestion(name, free)}"
 
@@ -139,7 +139,7 @@ class Explainer:
 
     def _tables_with(self, name: str) -> list[str]:
         return [
-            f"[{table}.NAME]" if shape.most_entries else f"[{table}]"
+            f"[{table}.NAME]" if shape.max_entries else f"[{table}]"
             for table, shape in self._schema.tables.items()
             if any(name in model.model_fields for model in shape.models)
         ]
@@ -148,7 +148,7 @@ class Explainer:
         table, entry, stack = str(key[0]), str(key[1]), self._stack
         if remover := stack.removed_by.get(key[:2]):
             return f'The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
-        match = nearest(entry, entries_of_others(stack, table, entry))
+        match = closest_match(entry, entries_of_others(stack, table, entry))
         hint = self._provider(key) or (f'Did you mean "{match}"?' if match else "")
         return f"A new {table} needs it. {hint}".rstrip()
 
@@ -170,7 +170,7 @@ class Explainer:
             return f"{quoted(name)} is a state, and `to` takes a terrain. Did you mean set = {quoted(name)}?"
         if table == "period" and name.isdecimal():
             return f"a number of turns takes no quotes. Did you mean {name}?"
-        if table in ("state", "period", "condition") and not nearest(name, self._names[table]):
+        if table in ("state", "period", "condition") and not closest_match(name, self._names[table]):
             return f"there is no {table} {quoted(name)}. Add one: [{dotted(entry)}]"
         hint = self._provider(entry) or ("," in name and self._corrected(key))
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic_core import ErrorDetails
 
 from components.errors import UserError, quoted, suggestion
-from components.rules.values import SLIP
+from components.rules.values import MOD_ONLY_ERROR
 
 Key = tuple[str | int, ...]
 
@@ -83,7 +83,7 @@ def explain(error: ErrorDetails, keys_here: Iterable[str]) -> str:
         return f"needs at least {context['min_length']}."
     if kind == "list_type" and isinstance(value, str):
         return f"expected a list, such as {quoted(items_in(value))}, not {quoted(value)}."
-    if kind in ("expected", SLIP):
+    if kind in ("expected", MOD_ONLY_ERROR):
         return f"expected {error['msg']}, not {quoted(value)}."
     if kind in _EXPECTED:
         return f"expected {_EXPECTED[kind].format(**context)}, not {quoted(value)}."

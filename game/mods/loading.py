@@ -7,7 +7,7 @@ from types import ModuleType
 
 from components.errors import UserError, suggestion
 from components.rules import Rules
-from components.rules.schema import Schema, into_shadows
+from components.rules.schema import Schema, redirect_shadowed_keys
 from game.mods.faults import Fault, RulesError
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, find_mod, game_as_mods, installed_mods
@@ -193,5 +193,5 @@ def _qualified(layer: Layer, schema: Schema, pictures: PictureFiles) -> Layer:
 
 
 def _shadowed(layer: Layer, schema: Schema, mark: str = "") -> Layer:
-    sheets = (replace(sheet, data=into_shadows(sheet.data, schema.model, mark)) for sheet in layer.sheets)
+    sheets = (replace(sheet, data=redirect_shadowed_keys(sheet.data, schema.model, mark)) for sheet in layer.sheets)
     return replace(layer, sheets=list(sheets)) if schema.shadowed else layer

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from components.errors import UserError, nearest, suggestion
+from components.errors import UserError, closest_match, suggestion
 from game.mods.zipped import MOST_FILES, zipped_files
 from game.spec import current_spec
 from game.storage.files import FileError, read_bytes
@@ -173,7 +173,7 @@ def _hint(path: Path, installed: dict[str, Mod]) -> str:
     """Only the names are compared, since a long folder or a suffix in common would make any two alike."""
     beside = {mod_at(other).id: str(other) for other in listed(path.parent) if _could_be_mod(other)}
     specs = {name: name for name in installed} | beside
-    match = nearest(path.stem if path.suffix.lower() in _SUFFIXES else path.name, specs)
+    match = closest_match(path.stem if path.suffix.lower() in _SUFFIXES else path.name, specs)
     return f'Did you mean "{specs[match]}"?' if match else suggestion("", installed)
 
 

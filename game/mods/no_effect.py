@@ -42,7 +42,7 @@ _IDLE = (
     Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
     Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
     Idle("terrain", "picture", lambda it, _: it.pictures, "with `pictures`"),
-    Idle("terrain", "overhang", lambda it, _: not it.grounds, "without `picture` or `pictures`"),
+    Idle("terrain", "overhang", lambda it, _: not it.ground_pictures, "without `picture` or `pictures`"),
     Idle("edge", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
     Idle("state", "move_cost", lambda it, _: it.passable is False, "with `passable = false`"),
     Idle(
@@ -96,7 +96,7 @@ def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
         model = shape.models[0]
         tables: dict[Key, Any] = (
             {(idle.table, name): entry for name, entry in rules.entries(model).items()}
-            if shape.most_entries
+            if shape.max_entries
             else {(idle.table,): rules.table(model)}
         )
         for key, table in tables.items():
@@ -197,7 +197,7 @@ def _empty_tables(loadout: Loadout) -> Iterator[Fault]:
         for sheet in layer.sheets:
             for key, value in _settings(sheet.data):
                 shape = shapes.get(str(key[0]))
-                if value == {} and shape and len(key) > (2 if shape.most_entries else 1):
+                if value == {} and shape and len(key) > (2 if shape.max_entries else 1):
                     setters = {origin.mod for other, origin in stack.origins.items() if other[:-1] == key}
                     if setters - set(loadout.mods[place:]):
                         advice = f"tables merge, so this changes nothing. Use mod.replaces = [{quoted(dotted(key))}]."

@@ -8,9 +8,9 @@ from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
-from components.errors import nearest, quoted
+from components.errors import closest_match, quoted
 from components.rules import Rules
-from components.rules.world_rules import MOST_OVERHANG
+from components.rules.art_rules import MAX_OVERHANG
 from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, installed_mods, listed
@@ -68,11 +68,11 @@ class PictureFiles:
         for name, rule in rules.terrain.items():
             keys = [("terrain", name, own) for own in ("overhang", "pictures", "picture")]
             mods_own = [key for key in keys if not getattr(stack.origin(key), "is_base", True)]
-            for picture in filter(self.data.__contains__, rule.grounds) if rule.overhang and mods_own else ():
+            for picture in filter(self.data.__contains__, rule.ground_pictures) if rule.overhang and mods_own else ():
                 width, height = Pictures(self.data).size(picture)
                 if rule.overhang and not rule.overhang.fits((width, height)):
                     cause = f"{self._written.get(picture, picture)} is {width} by {height} pixels"
-                    limit = f"the overhang may take up to {MOST_OVERHANG:.0%} of its width and of its height"
+                    limit = f"the overhang may take up to {MAX_OVERHANG:.0%} of its width and of its height"
                     yield stack.fault(mods_own[0], f"{cause}, and {limit}. The rest is the hex.")
                     break
 
@@ -138,7 +138,7 @@ def _hint(name: str, mod: Mod) -> str:
     wanted = PurePosixPath(name.casefold())
     for owner in (mod, BASE):
         choices = {choice: PurePosixPath(choice.casefold()) for choice in pictures_of(owner)}
-        if stem := nearest(wanted.stem, {path.stem for path in choices.values()}):
+        if stem := closest_match(wanted.stem, {path.stem for path in choices.values()}):
             alike = {choice: path for choice, path in choices.items() if path.stem == stem}
             best = max(alike, key=lambda choice: (alike[choice] == wanted, alike[choice].name == wanted.name))
             return f' Did you mean "{best}"?'

@@ -37,7 +37,7 @@ def markdown(schema: Schema, base: Document) -> str:
     inner: dict[str, Any] = {}
     for name, shape in schema.tables.items():
         model, table = schema.model_of(name).model_json_schema(), base.get(name, {})
-        limit = f" At most {shape.most_entries:,}." if shape.most_entries else ""
+        limit = f" At most {shape.max_entries:,}." if shape.max_entries else ""
         heading = f"## `[{name.lstrip('@')}{'.ID' * bool(limit)}]`"
         lines += _keys(heading, model, list(table.values()) if limit else [table], limit)
         inner |= model.get("$defs", {})

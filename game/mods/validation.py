@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Rules
-from components.rules.values import SLIP, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
+from components.rules.values import MOD_ONLY_ERROR, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.explaining import Explainer
 from game.mods.faults import Fault, Key, RulesError, dotted
 from game.mods.layering import Stack
@@ -80,7 +80,7 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
         if may_match_nothing and origin and origin.mod.is_bundled and not was_removed:
             # A bundled mod such as Survival goes with a world that lacks some of its tags, as the base game does.
             continue
-        if is_base and (could_be_codes or kind == SLIP or may_match_nothing or named == "picture"):
+        if is_base and (could_be_codes or kind == MOD_ONLY_ERROR or may_match_nothing or named == "picture"):
             # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
             continue
         sifted.unwanted.append(key[:2] if kind == "missing" or goes_whole else key)
@@ -97,7 +97,7 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
 
 def _is_required(app: App, key: Key) -> bool:
     shape = app.schema.tables.get(str(key[0]))
-    fields = shape.models[0].model_fields if shape and shape.most_entries and len(key) == 3 else {}
+    fields = shape.models[0].model_fields if shape and shape.max_entries and len(key) == 3 else {}
     return key[-1] in fields and fields[str(key[-1])].is_required()
 
 
@@ -108,7 +108,7 @@ def _is_only_saved(stack: Stack, key: Key) -> bool:
 
 
 def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
-    fallback, usable = rules.generation.fallback, rules.never_banned
+    fallback, usable = rules.generation.fallback, rules.possible_fallbacks
     bans = [("terrain", key, "never_beside") for key, banned in rules.bans.items() if banned]
     if all(rule.inside is not None for rule in rules.terrain.values()):
         removers = sorted({name for key, name in stack.removed_by.items() if key[0] == "terrain"})

@@ -84,7 +84,7 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
     if changed := [dotted(key) for key, _ in keys]:
         cause = "The mods change these rules of" if loadout.added else "These rules have changed since"
         yield f"{cause} the save: {_listed(changed)}."
-    named = [key for rule in loadout.rules.terrain.values() for key in rule.grounds]
+    named = [key for rule in loadout.rules.terrain.values() for key in rule.ground_pictures]
     named += [key for prop in loadout.rules.prop.values() for key in prop.pictures]
     if missing := [key for key in named if key not in loadout.pictures.files]:
         yield f"These pictures are missing, so colours stand in: {_listed(missing)}."

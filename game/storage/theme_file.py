@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from game.storage.files import FileError
 from game.storage.folders import ASSETS, game_folder
 from game.storage.toml_file import read_toml

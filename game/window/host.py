@@ -9,6 +9,7 @@ from pathlib import Path
 
 from components.errors import UserError
 from components.grid import Orientation
+from components.resources import DrawnMap, Seed
 from components.ui.bindings import Bindings
 from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, PlayAgain, PlayMap, ToTitle, Worlds
@@ -16,7 +17,6 @@ from components.ui.raw_input import FocusLost, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, LastClick, Notices, Pointer
 from components.ui.widgets import button
-from components.world.world_state import DrawnMap, Seed
 from game.game import Game
 from game.mods.advice import warnings_about
 from game.mods.loading import prepare, read_rules, usual_mode

@@ -7,10 +7,10 @@ from typing import Any
 
 from components.errors import UserError
 from components.messages import LayTiles
+from components.resources import Seed
 from components.rules import Rules
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
-from components.world.world_state import Seed
 from game.terminal import warn
 from systems import resource, rules
 from systems.generation.drawn_maps import as_it_stands

@@ -1,4 +1,4 @@
-from components.actors import ActionRule, ConditionRule, actor_parts, checks
+from components.actors import ActionRule, ConditionRule, parts
 from systems import App
 from systems.actors.animations import ActorAnimationSystem
 from systems.actors.applying import EffectSystem, HealthEffect, MovementEffect
@@ -10,7 +10,7 @@ from systems.actors.vision import FogSystem, SightSystem
 
 
 def build(app: App) -> None:
-    app.declare(actor_parts, checks)
+    app.declare(parts)
     app.add_entries("condition", ConditionRule)
     app.add_entries("action", ActionRule)
     for effect in (HealthEffect, WoundEffect, MovementEffect, CureEffect, ConditionEffect, PushEffect, RetreatEffect):

@@ -10,9 +10,9 @@ import esper
 
 from components import HexPos, Rules, reachable
 from components.actors import Explorer, Moved, Mover, Spent
+from components.cell import Cell, Cells
 from components.grid import flood
 from components.grid.paths import Crossing
-from components.world.cell import Cell, Cells
 from systems import cached, edge_between, emit, in_world, rules, tile_at
 from systems.actors.applying import worth_of
 from systems.actors.modifiers import perks_of, stat

@@ -7,8 +7,8 @@ import esper
 
 from components import Health, HexPos, PlaceTest
 from components.actors import Effect
+from components.cell import Cell, Cells
 from components.grid.sight import has_clear_line
-from components.world.cell import Cell, Cells
 from systems import is_known, rules, suits_at
 from systems.actors.modifiers import stat
 from systems.actors.movement import StepCost

@@ -17,10 +17,10 @@ from components import (
     field_of_view,
 )
 from components.actors import Discovered, Explorer, Vision
+from components.cell import Cells
 from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
-from components.world.cell import Cells
-from components.world.world_state import Journal
+from components.resources import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of

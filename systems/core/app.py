@@ -10,10 +10,10 @@ import esper
 
 from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
 from components.errors import UserError, suggestion
-from components.playtest import Bot
+from components.resources import Bot
 from components.rules import Document, Rules, Table
 from components.rules.effects import Effect
-from components.rules.schema import Mark, Schema, TableShape, UpgradeStep
+from components.rules.schema import MarkKind, Schema, TableSpec, UpgradeStep
 from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
@@ -186,11 +186,11 @@ class App:
 
     def add_table(self, name: str, model: type[Table]) -> None:
         """Declare `[name]`. Read it with `rules().table(model)`."""
-        self.schema.add(name, TableShape((model,)), self.building_mods)
+        self.schema.add(name, TableSpec((model,)), self.building_mods)
 
     def add_entries(self, name: str, model: type[Table]) -> None:
         """Declare `[name.ID]`, any number of times. Read them with `rules().entries(model)`."""
-        self.schema.add(name, TableShape((model,), MOST_ENTRIES), self.building_mods)
+        self.schema.add(name, TableSpec((model,), MOST_ENTRIES), self.building_mods)
 
     def add_keys(self, table: str, model: type[Table]) -> None:
         """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
@@ -280,7 +280,7 @@ class App:
 
     def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
         """Let maps have numbered marks of this name, and the editor a tool that places them."""
-        self.schema.marks[name] = Mark(hint, prop)
+        self.schema.marks[name] = MarkKind(hint, prop)
         # The editor's tools are on the digits, as far as those go.
         if tools := [each for key, each in self.bindings.by_name.items() if key.startswith("tool ")]:
             free = next((digit for digit in "1234567890" if not self.bindings.for_key(digit)), "")

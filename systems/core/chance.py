@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from components.world.world_state import Draws, Seed
+from components.resources import Draws, Seed
 from systems.core.resources import resource, try_resource
 
 

@@ -9,8 +9,8 @@ import esper
 
 from components import Growing, HexPos, Sprite, Terrain
 from components.errors import UserError
+from components.features import TRACE_COMPONENTS, Changed
 from components.messages import GrowthDue
-from components.world.features import TRACES, Changed
 from systems.core.cache import Cache
 from systems.core.esper_internals import (
     compact,
@@ -26,7 +26,7 @@ from systems.core.mail import Mail, emit
 from systems.core.resources import RESOURCES, resource, try_resource
 from systems.core.tiles import LOOKS, Tiles, traces_of
 
-_WATCHED = frozenset((type, HexPos, Terrain, Growing, *LOOKS, *TRACES))
+_WATCHED = frozenset((type, HexPos, Terrain, Growing, *LOOKS, *TRACE_COMPONENTS))
 
 
 def create_entity(*components: Any) -> int:
@@ -132,7 +132,7 @@ def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
         tiles.set_terrain([tile], component)
     elif kind in LOOKS:
         tiles.set_look(tile, kind, component)
-    elif kind in TRACES:
+    elif kind in TRACE_COMPONENTS:
         # Changed names the rule that last changed the tile, which is no longer true.
         others = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
         tiles.set_traces({parts[HexPos]: (*others, component) if component else others})

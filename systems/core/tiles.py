@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from components import Coat, HexPos, River, Road, Rules, Site, States
+from components.features import TRACE_COMPONENTS, Changed, Reverts
 from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
-from components.world.features import TRACES, Changed, Reverts
 from systems.core.cache import Cache, cached
 from systems.core.esper_internals import parts_of, raw_add_component, raw_create_entity, raw_try_remove_component
 from systems.core.mail import emit
@@ -140,7 +140,7 @@ def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
 
 def traces_of(tile: int) -> tuple[object, ...]:
     """The States, Reverts and Changed that the land's changes have left on a tile."""
-    return tuple(filter(None, map(parts_of(tile).get, TRACES)))
+    return tuple(filter(None, map(parts_of(tile).get, TRACE_COMPONENTS)))
 
 
 @cached(Rules)

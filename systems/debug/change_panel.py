@@ -5,8 +5,8 @@ from dataclasses import replace
 import esper
 
 from components import HexPos, Hover, Label, Landmarks, Panel, Rules, Turn
-from components.ui.widgets import facts
-from components.world.features import Changed, Reverts
+from components.features import Changed, Reverts
+from components.ui.widgets import fact_table
 from systems import Tiles, cached, resource, tile_at
 from systems.debug.change_reasons import verdicts
 from systems.debug.diagrams import diagram_panel, showing
@@ -32,7 +32,9 @@ def _panel(pos: HexPos) -> Panel | None:
     if not (rows or _story(pos)):
         return None
     more = Label(f"Nor do these fire: {', '.join(others)}", "quiet", lines=3) if others else None
-    panel = diagram_panel(f"Changes in turn {resource(Turn).number}", _story(pos), facts(*rows), more, max_width=_WIDTH)
+    panel = diagram_panel(
+        f"Changes in turn {resource(Turn).number}", _story(pos), fact_table(*rows), more, max_width=_WIDTH
+    )
     return replace(panel, anchor="left")
 
 

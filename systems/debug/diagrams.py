@@ -10,7 +10,7 @@ from components.grid import Layout, OffsetLayout, Point, TablePicker
 from components.ui.looks import Line, Shape, Wash
 from components.ui.settings import Settings
 from components.ui.view_state import Controls, Hover
-from components.ui.widgets import Label, Panel, Swatch, Widget, column, facts, row
+from components.ui.widgets import Label, Panel, Swatch, Widget, column, fact_table, row
 from systems import resource, tile_at
 
 DIAGRAMS = ("construction", "picking", "explain")
@@ -72,7 +72,7 @@ def construction_panel() -> Panel | None:
         return diagram_panel("Construction", "Point at a tile.")
     offsets = [(name, "column {}, row {}".format(*pos.to_offset(name))) for name in get_args(OffsetLayout)]
     legend = [row(Swatch(color), text) for color, text in _LEGEND.items()]
-    return diagram_panel("Construction", facts(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend)
+    return diagram_panel("Construction", fact_table(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend)
 
 
 def _outlined(line: Line) -> tuple[Line, Line]:
@@ -105,7 +105,7 @@ def picking_panel() -> Panel | None:
     q, r = layout.to_axial(*point)
     return diagram_panel(
         "Picking",
-        facts(
+        fact_table(
             ("pixel", "{}, {}".format(*pixel)),
             ("cube", f"q {q:.2f}, r {r:.2f}, s {-q - r:.2f}"),
             ("rounding", row(Swatch("edge"), "{}, {}".format(*layout.pick(*point)))),

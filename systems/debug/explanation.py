@@ -6,12 +6,12 @@ from typing import NamedTuple
 import esper
 
 from components import Fog, HexPos, Rules
+from components.features import BirthContext, Wild
 from components.grid import Layout
+from components.resources import Journal
 from components.ui.looks import Line
 from components.ui.view_state import Hover
-from components.ui.widgets import Grid, Label, Panel, Swatch, facts, row
-from components.world.features import Birth, Wild
-from components.world.world_state import Journal
+from components.ui.widgets import Grid, Label, Panel, Swatch, fact_table, row
 from systems import Tiles, cached, has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.debug.diagrams import diagram_panel, showing
 from systems.generation.endless import EndlessWorld
@@ -22,11 +22,11 @@ from systems.terrain.queries import in_world
 
 _MOST_LISTED = 8
 _WIDTH = 440
-_NO_PARENT = Birth((None,) * 6, None)
+_NO_PARENT = BirthContext((None,) * 6, None)
 
 
 class Explanation(NamedTuple):
-    birth: Birth | None
+    birth: BirthContext | None
     panel: Panel
 
 
@@ -63,7 +63,7 @@ def _explain(pos: HexPos, wild: bool, in_mist: bool) -> Explanation:
         climate = reasons_for(world, pos, _NO_PARENT).climate
         story = "It grew beside land that you have not seen. Go nearer to learn more."
         rows = ((name, f"{value:.2f}") for name, value in climate.items())
-        return Explanation(None, diagram_panel(f"Why {terrain}?", story, facts(*rows), max_width=_WIDTH))
+        return Explanation(None, diagram_panel(f"Why {terrain}?", story, fact_table(*rows), max_width=_WIDTH))
     if journal := try_resource(Journal):
         birth, grew_as = birth_at(journal, pos) if wild else None, terrain
     else:
@@ -71,7 +71,7 @@ def _explain(pos: HexPos, wild: bool, in_mist: bool) -> Explanation:
     return Explanation(birth, _panel(world, pos, terrain, birth, grew_as))
 
 
-def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, grew_as: str) -> Panel:
+def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: BirthContext | None, grew_as: str) -> Panel:
     terrains = world.growth.rules.terrain
     reasons = reasons_for(world, pos, birth or _NO_PARENT)
     rule, parent = terrains[terrain], birth.parent if birth else None
@@ -93,7 +93,7 @@ def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, 
     return diagram_panel(
         f"Why {terrain}?",
         story,
-        facts(
+        fact_table(
             ("parent", row(Swatch("circle"), parent) if parent else "none"),
             *((name, f"{value:.2f}") for name, value in reasons.climate.items()),
         ),
@@ -101,7 +101,7 @@ def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: Birth | None, 
         Grid(tuple(odds[:_MOST_LISTED])) if odds else "None",
         Label(f"and {len(odds) - _MOST_LISTED} rarer", "quiet") if len(odds) > _MOST_LISTED else None,
         Label("Ruled out", "heading") if reasons.ruled_out else None,
-        facts(*((reason, _listed(ids)) for reason, ids in reasons.ruled_out.items())),
+        fact_table(*((reason, _listed(ids)) for reason, ids in reasons.ruled_out.items())),
         max_width=_WIDTH,
     )
 

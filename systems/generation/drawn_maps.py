@@ -3,9 +3,9 @@
 import esper
 
 from components import HexPos, River, Road, Site, States, Terrain, Turn
+from components.features import Landmarks, Reverts
 from components.messages import LayTiles
-from components.world.features import Reverts
-from components.world.world_state import DrawnMap, Landmarks
+from components.resources import DrawnMap
 from systems import inbox, set_resource, set_terrain, tile_at
 from systems.core.resources import resource, try_resource
 from systems.core.tiles import Tiles

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import Growing, HexPos, SpawnPoint, Terrain
+from components.features import BirthContext, Wild
 from components.grid import DIRECTIONS
-from components.world.features import Birth, Wild
-from components.world.world_state import Journal
+from components.resources import Journal
 from systems import resource, try_resource
 from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
@@ -67,7 +67,7 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
     return regrown
 
 
-def birth_at(journal: Journal, pos: HexPos) -> Birth | None:
+def birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
     """How the latest tile to grow on a hex came about, if the journal goes back so far."""
     world, rows = resource(EndlessWorld), _done(journal)
     # Children grow in three turns, so nothing further away has a say.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from components import HexPos
-from components.world.features import Birth
+from components.features import BirthContext
 from systems.generation.endless import EndlessWorld
 from systems.terrain.climate import sample_climate
 
@@ -20,7 +20,7 @@ class Reasons:
     nothing_fits: bool
 
 
-def reasons_for(world: EndlessWorld, pos: HexPos, birth: Birth) -> Reasons:
+def reasons_for(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Reasons:
     growth, rules = world.growth, world.growth.rules
     sampled = sample_climate(world.seed, rules, np.array([pos.q]), np.array([pos.r]))
     climate = {name: float(values[0]) for name, values in sampled.items()}

@@ -4,8 +4,8 @@ import esper
 
 from components import RulesChanged, Sprite
 from components.messages import ReloadRules
+from components.resources import Seed
 from components.rules import Rules
-from components.world.world_state import Seed
 from systems import emit, inbox, resource, rules, set_resource
 from systems.core.registries import Passes
 from systems.core.tiles import Tiles, default_sprite

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import Road, Site
+from components.cell import Cell
 from components.grid import DIRECTIONS
 from components.rules import RoadRule, Rules
-from components.world.cell import Cell
 from systems.terrain.block import Ints
 from systems.terrain.board import Area, Legend
 from systems.terrain.edges import edge_grid

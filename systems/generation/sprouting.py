@@ -8,8 +8,8 @@ import esper
 import numpy as np
 
 from components import HexPos, Terrain
+from components.features import BirthContext, Wild
 from components.grid import DIRECTIONS
-from components.world.features import Birth, Wild
 from systems import resource, tile_at
 from systems.core.chance import hex_rolls
 from systems.core.tiles import shared_terrain
@@ -23,7 +23,7 @@ from systems.terrain.queries import grown_terrain_at
 class Sprouted(NamedTuple):
     """The children's births, and the terrain of each child and of each tile that an `inside` terrain took."""
 
-    births: dict[HexPos, Birth]
+    births: dict[HexPos, BirthContext]
     terrain: dict[HexPos, str]
 
 
@@ -61,7 +61,7 @@ class Soil:
         # No two hexes of one turn are neighbours, so each can heed the bans of all that stand.
         for turn in range(3):
             births = {
-                pos: Birth(beside(pos), DIRECTIONS.index(parent - pos) if parent else None)
+                pos: BirthContext(beside(pos), DIRECTIONS.index(parent - pos) if parent else None)
                 for pos, parent in children.items()
                 if (pos.q - pos.r) % 3 == turn
             }
@@ -78,7 +78,7 @@ class Soil:
                 grown.terrain[pos] = takers[-1]
         return grown
 
-    def _choose(self, births: dict[HexPos, Birth]) -> dict[HexPos, str]:
+    def _choose(self, births: dict[HexPos, BirthContext]) -> dict[HexPos, str]:
         growth, places = self._growth, np.array([self._places[pos] for pos in births])
         sides = growth.indices([(*birth.beside, birth.parent) for birth in births.values()])
         fitting = growth.fitting(self._suited[places], sides[:6])

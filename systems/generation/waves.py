@@ -5,8 +5,8 @@ from itertools import accumulate
 import numpy as np
 
 from components import HexPos
+from components.features import BirthContext
 from components.grid import DIRECTIONS
-from components.world.features import Birth
 from systems.generation.growth import Growth
 from systems.terrain.block import Floats, Indices, Ints, Mask
 from systems.terrain.climate import sample_climate
@@ -48,18 +48,18 @@ def pick_sides(standing: Mask, rolls: Floats) -> Ints:
     return np.asarray(passed % 6, np.int64)
 
 
-def birth_of(seed: str, growth: Growth, pos: HexPos) -> tuple[Birth, str]:
+def birth_of(seed: str, growth: Growth, pos: HexPos) -> tuple[BirthContext, str]:
     """How the terrain pass came to a hex, and what it chose."""
     land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
     if growth.rules.world.deck:
-        return Birth((None,) * 6, None), land.terrain_at(pos)
+        return BirthContext((None,) * 6, None), land.terrain_at(pos)
     waves = _waves(land)
     earlier = land.around(waves)[:, 1, 1] < waves[1, 1]
     beside = tuple(
         land.terrain_at(near) if stood else None for near, stood in zip(pos.neighbors(), earlier, strict=True)
     )
     side = int(pick_sides(earlier[:, None], land.rolls("parent")[1, 1:2])[0])
-    return Birth(beside, side if earlier.any() else None), land.terrain_at(pos)
+    return BirthContext(beside, side if earlier.any() else None), land.terrain_at(pos)
 
 
 def _waves(land: Land) -> Indices:

@@ -1,11 +1,11 @@
 """Finds what a key means: a binding, a button of a modal panel, typed text, or a new key for a binding."""
 
 from components import Controls
+from components.features import UNWRITABLE_CHARACTERS
 from components.ui.bindings import Binding, Bindings
-from components.ui.menu import Adjust
+from components.ui.menu import ChangeSetting
 from components.ui.raw_input import KeyDown, KeyEvent, KeyUp, TextTyped
 from components.ui.view_state import Hotspots
-from components.world.features import UNWRITABLE
 from systems import resource, tell
 from systems.input.focus import Focus
 from systems.input.mouse import aimed_point
@@ -29,7 +29,7 @@ class Keyboard:
             case KeyUp():
                 self.held.pop(event.key, None)
             case TextTyped():
-                controls.typed += UNWRITABLE.sub("", event.text)
+                controls.typed += UNWRITABLE_CHARACTERS.sub("", event.text)
 
     def _action_for(self, event: KeyDown, controls: Controls) -> object:
         hotspots = resource(Hotspots)
@@ -63,12 +63,12 @@ class Keyboard:
         return action
 
 
-def _rebind(name: str, key: str) -> Adjust:
+def _rebind(name: str, key: str) -> ChangeSetting:
     bindings = resource(Bindings)
     rival = bindings.rival(name, key)
     if rival:
         tell(f'{key} no longer does "{rival.description}".')
-    return Adjust("keys", bindings.rebound(name, key))
+    return ChangeSetting("keys", bindings.with_rebinding(name, key))
 
 
 def _chords(event: KeyDown) -> list[str]:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from components.ui.bindings import Bindings
-from components.ui.menu import Adjust, Back, Rebind
+from components.ui.menu import Back, ChangeSetting, RebindKey
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
 from systems import resource
@@ -20,7 +20,7 @@ def keys_page() -> Panel:
     ordered = sorted(listed.values(), key=lambda binding: (binding.in_panel, -owners.index(binding.owner)))
     shown, pager = paged([each for each in ordered if each.keys or each.name in bindings.chosen], _COLUMNS * _ROWS)
     cells = [_entry(each.name, each.description, bindings.keys_of(each), each.name == rebinding) for each in shown]
-    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), Adjust("keys", ())))
+    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), ChangeSetting("keys", ())))
     advice = Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
     content = column(row(Label("Keys", "title"), Gap(), advice), table(cells, _COLUMNS), pager, footer)
     return Panel(content, "center", max_width=1000, filled=True, modal="keys", first=Back())
@@ -30,4 +30,4 @@ def keys_page() -> Panel:
 def _entry(name: str, description: str, keys: tuple[str, ...], waiting: bool) -> Widget:
     text = "Press a key" if waiting else " ".join(map(short, keys)) or "none"
     content = row(Label(description, "small", lines=1), Gap(), Label(text, "key", lines=1))
-    return Button(content, Rebind(name), selected=waiting)
+    return Button(content, RebindKey(name), selected=waiting)

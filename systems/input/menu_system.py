@@ -4,7 +4,7 @@ import esper
 
 from components.errors import suggestion
 from components.ui.bindings import Bindings
-from components.ui.menu import Back, Menu, Open, Scroll
+from components.ui.menu import Back, Menu, Open, ScrollPage
 from components.ui.view_state import Controls
 from systems import resource
 from systems.core.registries import Displays
@@ -33,7 +33,7 @@ class MenuSystem(esper.Processor):
             elif isinstance(action, Back) and menu.front not in (None, "title"):
                 menu.pages.pop()
                 menu.subject = menu.subject if menu.pages else None
-            elif not isinstance(action, Scroll):
+            elif not isinstance(action, ScrollPage):
                 continue
-            menu.scroll = action.to if isinstance(action, Scroll) else 0
+            menu.scroll = action.to if isinstance(action, ScrollPage) else 0
             sound("click")

@@ -6,10 +6,10 @@ import esper
 
 from components import HexPos
 from components.grid import DIRECTIONS, Layout, OffsetLayout
+from components.resources import Home
 from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Intent, Pointer
-from components.world.world_state import Home
 from systems import resource, surface, try_resource
 
 PAN_SPEED = 900

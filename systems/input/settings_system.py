@@ -5,7 +5,7 @@ import esper
 from components.grid import Layout
 from components.ui.bindings import Bindings
 from components.ui.camera import LAYOUTS, Camera
-from components.ui.menu import Adjust, Rebind
+from components.ui.menu import ChangeSetting, RebindKey
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from systems import resource, set_resource
@@ -25,9 +25,9 @@ class SettingsSystem(esper.Processor):
                 _adjust(key, value := other if getattr(resource(Settings), key) == one else one)
                 if isinstance(value, str):
                     tell(f"{name.capitalize()}: {value}")
-        for adjust in controls.asked(Adjust):
+        for adjust in controls.asked(ChangeSetting):
             _adjust(adjust.setting, dict(adjust.value) if adjust.setting == "keys" else adjust.value)  # type: ignore[call-overload]
-        for rebind in controls.asked(Rebind):
+        for rebind in controls.asked(RebindKey):
             controls.rebinding = rebind.binding
 
         settings = resource(Settings)

@@ -4,9 +4,9 @@ from pydantic import Field
 
 from components import HexPos
 from components.actors import Effect, Foreseen, Hit
+from components.cell import Cell
 from components.rules import ChangeRule
 from components.rules.land_rules import Outcome, StateId
-from components.world.cell import Cell
 from systems import rules
 from systems.actors import position_of
 from systems.land.land_system import outcome_now

@@ -6,9 +6,9 @@ import esper
 import numpy as np
 
 from components import HexPos, LandChanged, Notice, TileGrown, Turn
+from components.cell import Cell
+from components.features import Changed
 from components.rules import ChangeRule
-from components.world.cell import Cell
-from components.world.features import Changed
 from systems import emit, in_stage, inbox, is_known, read_land, resource, rules, set_terrains
 from systems.terrain.board import by_chunk
 from systems.terrain.change_outcomes import changed

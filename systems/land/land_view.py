@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from components import DrawnMap, Fog, HexPos, Label, Layout, Line, Rules, Turn, column, row
+from components.cell import Cell
 from components.rules.effects import ChanceEffects
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from components.ui.view_state import Controls
 from components.ui.widgets import Column, Swatch, Widget
-from components.world.cell import Cell
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word

@@ -12,7 +12,7 @@ from PIL import Image, ImageChops, ImageDraw
 from components import HexPos, Sprite
 from components.grid import Layout
 from components.rules import Rules, TerrainRule
-from components.ui.rect import Rect
+from components.ui.camera import Rect
 from systems import cached, resource, rules
 from systems.render.gpu import context
 from systems.view.pictures import Pictures
@@ -69,7 +69,7 @@ class Gallery:
                 drawing = Drawing(key, across * scale, up * scale, up * scale * prop.foot)
                 self.drawings.append(drawing._replace(motion=prop.motion or "", tinted=prop.tinted))
         for terrain in (rules.terrain.retired | rules.terrain).values():
-            for key in filter(pictures.files.__contains__, terrain.grounds):
+            for key in filter(pictures.files.__contains__, terrain.ground_pictures):
                 look = key, terrain.overhang.sides if terrain.overhang else None
                 if self._grounds.setdefault(look, len(self.drawings)) == len(self.drawings):
                     self.drawings.append(self._ground(key, terrain))

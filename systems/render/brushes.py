@@ -13,7 +13,7 @@ from PIL import Image
 from components.grid import Point
 from components.ui.camera import Camera
 from components.ui.looks import Coat, Line
-from components.ui.theme import Theme, parse_color
+from components.ui.settings import Theme, parse_color
 from systems import resource, surface
 from systems.render.gpu import Context, Texture, context, instanced_quad, texture_of
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from systems.render.brushes import WHITE, brushes
 from systems.render.gpu import Texture, context, copy_part, copy_shifted
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from components import Coat, HexPos, Sprite
 from components.grid import DIRECTIONS, Layout
-from components.ui.rect import Rect
-from components.world.world_state import Fog
+from components.resources import Fog
+from components.ui.camera import Rect
 from systems import resource, rules, try_resource
 from systems.core.tiles import Tiles
 from systems.render.atlas import Gallery

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import esper
 
 from components import Coat, HexPos, River, Road, Site, Sprite, States
+from components.cell import Cell
 from components.grid import DIRECTIONS, Layout, Point
-from components.ui.theme import parse_color
-from components.world.cell import Cell
+from components.ui.settings import parse_color
 from systems import rules, tile_at
 from systems.core.esper_internals import parts_of
 from systems.render.atlas import Gallery

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from components.ui.theme import Rgba
+from components.ui.settings import Rgba
 
 # Pillow draws without smoothing, so corners are drawn large and then reduced.
 _OVERSAMPLING = 4

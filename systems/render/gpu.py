@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from PIL import Image
 
-from components.ui.rect import Rect
+from components.ui.camera import Rect
 
 if TYPE_CHECKING:
     from arcade import ArcadeContext

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from systems.render.brushes import brushes, shade
 from systems.render.chunks import Chunk, Chunks, Col, Rows
 from systems.render.decor import Layer

@@ -4,11 +4,10 @@ import math
 
 from components import HexPos, TerrainChanged
 from components.messages import FogChanged
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.resources import Daylight
+from components.ui.camera import Camera, Rect
 from components.ui.settings import Settings
 from components.ui.view_state import Clock
-from components.world.world_state import Daylight
 from systems import inbox, resource, try_resource
 from systems.render.atlas import Gallery, gallery
 from systems.render.brushes import shade

@@ -8,12 +8,11 @@ import esper
 import numpy as np
 
 from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Marker, Place
-from components.errors import nearest
+from components.errors import closest_match
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
-from components.ui.camera import BODY, Camera
+from components.ui.camera import BODY, Camera, Rect
 from components.ui.looks import Decal
-from components.ui.rect import Rect
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import resource, rules, surface, try_resource
@@ -144,7 +143,7 @@ def _point_out_slip(prop: str) -> None:
     if prop and prop not in gallery().missed:
         gallery().missed.add(prop)
         longer = (name for name in rules().prop if len(prop) > 3 and name.endswith(prop))
-        if prop not in rules().prop and (match := nearest(prop, rules().prop) or next(longer, None)):
+        if prop not in rules().prop and (match := closest_match(prop, rules().prop) or next(longer, None)):
             tell(f'There is no prop "{prop}", so a dot stands in. Did you mean "{match}"?')
 
 

@@ -4,8 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from systems.render.brushes import WHITE, brushes, shade
 from systems.render.gpu import Context, Texture, context
 

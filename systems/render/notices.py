@@ -3,7 +3,7 @@
 import esper
 
 from components import Notice
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from components.ui.view_state import Clock, Controls, Hotspots, Notices
 from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Button, Label, Panel, column
 from systems import inbox, resource

@@ -5,8 +5,7 @@ from itertools import product
 
 from PIL import Image
 
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from systems.render.atlas import gallery
 from systems.render.brushes import WHITE
 from systems.render.chunks import Chunks

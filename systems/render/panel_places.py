@@ -4,9 +4,8 @@ from itertools import product
 from typing import NamedTuple, get_args
 
 from components.grid import Layout, Place
-from components.ui.camera import Camera
-from components.ui.rect import Rect
-from components.ui.theme import Theme
+from components.ui.camera import Camera, Rect
+from components.ui.settings import Theme
 from components.ui.widgets import Anchor, Panel
 from systems import resource, surface
 from systems.render.plates import Plate, Plates, panel_plate

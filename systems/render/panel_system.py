@@ -2,8 +2,7 @@
 
 import esper
 
-from components.ui.camera import Camera
-from components.ui.rect import Rect
+from components.ui.camera import Camera, Rect
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
 from components.ui.widgets import MODAL_DEPTH, Bitmap, Button
 from systems import resource

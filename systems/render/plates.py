@@ -4,9 +4,8 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from components import Rules
-from components.ui.camera import Camera
-from components.ui.rect import Rect
-from components.ui.theme import Theme
+from components.ui.camera import Camera, Rect
+from components.ui.settings import Theme
 from components.ui.widgets import Bitmap, Button, Icon, Label, Panel, row
 from systems import cached, resource
 from systems.render.gpu import Texture, texture_of

@@ -3,7 +3,7 @@
 from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from components import Rules
-from components.ui.theme import Rgba
+from components.ui.settings import Rgba
 from components.ui.widgets import Scene
 from systems import cached
 from systems.core.resources import resource, rules

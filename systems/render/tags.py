@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from components import Camera, Hover, Tag
 from components.grid import Point
-from components.ui.rect import Rect
+from components.ui.camera import Rect
 from components.ui.view_state import Shown
 from systems import resource, surface
 from systems.render.brushes import WHITE, brushes, shade

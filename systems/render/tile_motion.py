@@ -6,7 +6,7 @@ from functools import reduce
 from heapq import heappop, heappush
 
 from components import Fog, HexPos
-from components.ui.rect import Rect
+from components.ui.camera import Rect
 from systems import is_known, resource, try_resource
 from systems.core.tiles import Tiles
 from systems.render.chunks import Chunks, Col

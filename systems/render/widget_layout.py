@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PIL.ImageFont import FreeTypeFont
 
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
 from systems.render.letters import Letters, letters_of
 from systems.view.pictures import font_for

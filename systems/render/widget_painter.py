@@ -6,7 +6,7 @@ from functools import lru_cache
 from PIL import Image
 from PIL.ImageFont import FreeTypeFont
 
-from components.ui.theme import Rgba
+from components.ui.settings import Rgba
 from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Scene, Swatch
 from systems import resource, rules
 from systems.render.frames import slab, toned

@@ -1,8 +1,7 @@
 """The editor's keys."""
 
 from components.messages import PassTurn
-from components.sandbox.editing import GrowFrontier, Redo, Undo
-from components.sandbox.tools import TOOLS
+from components.sandbox import TOOLS, GrowFrontier, Redo, Undo
 from systems import App
 from systems.sandbox import tool_commands
 

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 
 from components import Hover, Layout, Tag, Wash
-from components.sandbox.editing import EditorRule
-from components.sandbox.tools import BRUSHES, Hand
+from components.features import Landmarks
+from components.sandbox import BRUSH_TOOLS, EditorRule, ToolSelection
 from components.ui.looks import Figure, Shape
-from components.world.world_state import Landmarks
 from systems import resource, rules
 
 
 def shapes() -> Iterator[Shape]:
-    hand, pos, marks, rule = resource(Hand), resource(Hover).pos, resource(Landmarks), rules().table(EditorRule)
-    if pos and hand.tool in BRUSHES:
+    hand, pos, marks, rule = (
+        resource(ToolSelection),
+        resource(Hover).pos,
+        resource(Landmarks),
+        rules().table(EditorRule),
+    )
+    if pos and hand.tool in BRUSH_TOOLS:
         color = rules().terrain[hand.terrain].color if hand.tool == "brush" else "danger"
         yield Wash(tuple(pos.spiral(hand.radius)), color, 0.55)
     elif pos and hand.tool == "road" and hand.road:

@@ -1,13 +1,12 @@
 """The editor's two panels: its tools, and its turns."""
 
+from components.resources import Seed, Turn
 from components.rules import SiteRule
-from components.sandbox.editing import History
-from components.sandbox.tools import BRUSHES, Hand, Take, tools_with
+from components.sandbox import BRUSH_TOOLS, History, PickPaletteEntry, ToolSelection, tool_hints
 from components.ui.bindings import Bindings
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, column, row, table
-from components.world.world_state import Seed, Turn
 from systems import resource, rules
 from systems.core.tiles import Tiles
 from systems.sandbox.tool_commands import in_hand, palette, table_in_hand
@@ -19,10 +18,10 @@ _SWATCH = 24
 
 
 def panel() -> Panel:
-    hand, history = resource(Hand), resource(History)
+    hand, history = resource(ToolSelection), resource(History)
     tools: list[Widget] = [
         key_button(f"tool {tool}", tool.capitalize(), selected=tool == hand.tool, hint=text)
-        for tool, text in tools_with(rules().schema).items()
+        for tool, text in tool_hints(rules().schema).items()
     ]
     content = column(
         row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
@@ -32,7 +31,7 @@ def panel() -> Panel:
         ),
         Gap(0, 2),
         table(tools, 3),
-        row(Label(tools_with(rules().schema)[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
+        row(Label(tool_hints(rules().schema)[hand.tool], "small", "quiet", lines=2), Gap(0, 32)),
         *_palette(),
         _tool_settings(),
     )
@@ -57,19 +56,19 @@ def turns_panel() -> Panel:
 
 
 def _tool_settings() -> Widget | None:
-    hand = resource(Hand)
+    hand = resource(ToolSelection)
     if hand.tool == "road":
         return row(
             key_button("tool road", "Lay", selected=not hand.removes_roads),
             key_button("remove roads", "Remove", selected=hand.removes_roads),
         )
     less, more = key_button("smaller brush", "Less"), key_button("larger brush", "More")
-    return row(Label(f"Size {hand.radius + 1}"), Gap(), less, more) if hand.tool in BRUSHES else None
+    return row(Label(f"Size {hand.radius + 1}"), Gap(), less, more) if hand.tool in BRUSH_TOOLS else None
 
 
 def _palette() -> list[Widget]:
     keys, held = palette(), in_hand()
-    if held not in keys or resource(Hand).tool == "name" or (table_in_hand() == "road" and len(keys) == 1):
+    if held not in keys or resource(ToolSelection).tool == "name" or (table_in_hand() == "road" and len(keys) == 1):
         return []
     entries, first = rules().named(table_in_hand()), keys.index(held) // _MOST_SHOWN * _MOST_SHOWN
     swatches: list[Widget] = []
@@ -78,7 +77,7 @@ def _palette() -> list[Widget]:
         props = [rule.prop] if isinstance(rule, SiteRule) else getattr(rule, "props", [])
         color, prop = None if isinstance(rule, SiteRule) else rule.color, next(iter(props), None)
         swatch = Swatch(color or "button", _SWATCH, prop, key == held, next(iter(getattr(rule, "grounds", [])), None))
-        swatches.append(Button(swatch, Take(key), hint=entries.name_of(key), bare=True))
+        swatches.append(Button(swatch, PickPaletteEntry(key), hint=entries.name_of(key), bare=True))
     turning = row(
         key_button("previous entry", "Back"),
         Label(entries.name_of(held), "heading", lines=1),

@@ -14,19 +14,10 @@ from components import (
     Turn,
     TurnEnded,
 )
+from components.features import Landmarks, Wild
 from components.messages import PassTurn, ReloadRules
-from components.sandbox.editing import (
-    History,
-    LayRoad,
-    MarksChanged,
-    Paint,
-    Redo,
-    RegrowthDue,
-    Stroke,
-    Undo,
-)
-from components.world.features import Wild
-from components.world.world_state import Journal, Landmarks
+from components.resources import Journal
+from components.sandbox import History, LayRoad, MarksChanged, Paint, Redo, RegrowthDue, Stroke, Undo
 from systems import emit, inbox, resource, set_resource, tile_at
 from systems.core.tiles import Tiles
 from systems.generation.journal import forget_oldest

@@ -3,12 +3,11 @@
 import esper
 
 from components import HexPos, Site
-from components.sandbox.editing import NameSite
-from components.sandbox.tools import ClearName, KeepName, NameDraft
+from components.features import MAX_NAME_LENGTH
+from components.sandbox import ClearName, KeepName, NameDraft, NameSite
 from components.ui.menu import Back, Menu
 from components.ui.view_state import Controls, Intent
 from components.ui.widgets import Button, Gap, Label, Panel, button, column, row
-from components.world.features import LONGEST_NAME
 from systems import resource, rules, tile_at
 from systems.view.notifications import tell
 
@@ -34,7 +33,7 @@ class NameTypingSystem(esper.Processor):
         if controls.asked(ClearName):
             draft.text = ""
         for letter in controls.typed:
-            draft.text = draft.text[:-1] if letter == "\b" else (draft.text + letter)[:LONGEST_NAME]
+            draft.text = draft.text[:-1] if letter == "\b" else (draft.text + letter)[:MAX_NAME_LENGTH]
         # The button cannot hold the command itself: it was drawn before this frame's letters came.
         if controls.asked(KeepName):
             controls.intents += [Intent(NameSite(draft.pos, draft.text), None), Intent(Back(), None)]
@@ -42,8 +41,8 @@ class NameTypingSystem(esper.Processor):
 
 def page() -> Panel:
     draft = resource(NameDraft)
-    full = len(draft.text) >= LONGEST_NAME
-    count = Label(f"{len(draft.text)} of {LONGEST_NAME} characters", "small", "accent" if full else "quiet")
+    full = len(draft.text) >= MAX_NAME_LENGTH
+    count = Label(f"{len(draft.text)} of {MAX_NAME_LENGTH} characters", "small", "accent" if full else "quiet")
     content = column(
         row(
             Label(rules().site.name_of(draft.site), "title", lines=1),

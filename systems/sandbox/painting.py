@@ -6,11 +6,9 @@ from itertools import islice
 import esper
 
 from components import HexPos, Notice, States
+from components.features import Landmarks, Reverts, Wild
 from components.grid import flood
-from components.sandbox.editing import Fill, Paint, PaintedOver
-from components.sandbox.tools import LARGEST_BRUSH
-from components.world.features import Reverts, Wild
-from components.world.world_state import Landmarks
+from components.sandbox import MAX_BRUSH_RADIUS, Fill, Paint, PaintedOver
 from systems import add_tile, emit, inbox, remove_tile, resource, rules, set_resource, set_terrain, terrain_at, tile_at
 from systems.core.tiles import traces_of
 from systems.terrain.editing import set_traces
@@ -26,7 +24,7 @@ class PaintingSystem(esper.Processor):
     def process(self, dt: float) -> None:
         for paint in inbox(Paint):
             since = paint.since if paint.since and paint.since.distance(paint.pos) <= _LONGEST_STRIDE else paint.pos
-            brush = HexPos(0, 0).spiral(min(paint.radius, LARGEST_BRUSH))
+            brush = HexPos(0, 0).spiral(min(paint.radius, MAX_BRUSH_RADIUS))
             _paint(list(dict.fromkeys(pos + step for pos in since.line_to(paint.pos) for step in brush)), paint.terrain)
         for fill in inbox(Fill):
             old = grown_terrain_at(fill.pos)

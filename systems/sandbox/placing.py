@@ -5,9 +5,9 @@ from dataclasses import replace
 import esper
 
 from components import HexPos, Notice, Site
-from components.sandbox.editing import MarksChanged, NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
-from components.world.features import plain_name
-from components.world.world_state import Landmarks, Seed
+from components.features import Landmarks, sanitize_name
+from components.resources import Seed
+from components.sandbox import MarksChanged, NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
 from systems import emit, inbox, resource, rules, set_resource, set_state, tile_at
 from systems.generation.naming import site_name
 from systems.terrain.queries import cell_at
@@ -52,7 +52,7 @@ class RenamingSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for command in inbox(NameSite):
-            tile, name = tile_at(command.pos), plain_name(command.name)
+            tile, name = tile_at(command.pos), sanitize_name(command.name)
             if not (tile and (site := esper.try_component(tile, Site))):
                 emit(Notice("There is no site there to name."))
             else:

@@ -3,9 +3,9 @@
 import esper
 
 from components import HexPos, RulesChanged
-from components.sandbox.editing import RegrowthDue
-from components.world.features import Reverts, Wild
-from components.world.world_state import Journal
+from components.features import Reverts, Wild
+from components.resources import Journal
+from components.sandbox import RegrowthDue
 from systems import inbox, resource, set_terrain, tile_at
 from systems.core.tiles import traces_of
 from systems.generation.journal import regrow

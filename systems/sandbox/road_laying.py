@@ -6,7 +6,7 @@ from itertools import pairwise
 import esper
 
 from components import HexPos, Notice, Road, TileRemoved
-from components.sandbox.editing import History, LayRoad
+from components.sandbox import History, LayRoad
 from systems import emit, inbox, resource, rules, tile_at
 
 _LONGEST_STRIDE = 1000

@@ -1,7 +1,7 @@
-from components.sandbox import editing
-from components.sandbox.editing import EditorRule, History
-from components.sandbox.tools import Hand, NameDraft
-from components.world.world_state import Journal, Landmarks
+from components import sandbox
+from components.features import Landmarks
+from components.resources import Journal
+from components.sandbox import EditorRule, History, NameDraft, ToolSelection
 from systems import App
 from systems.sandbox import editor_overlay, editor_panel, name_page, tool_system
 from systems.sandbox.editor_keys import bind_keys
@@ -15,7 +15,7 @@ from systems.sandbox.spawn_points import SpawningSystem
 
 
 def build(app: App) -> None:
-    app.declare(editing)
+    app.declare(sandbox)
     app.add_table("editor", EditorRule)
     if app.mode != "sandbox":
         return
@@ -37,7 +37,7 @@ def build(app: App) -> None:
 
     bind_keys(app)
     if app.has_window:
-        app.add_resource(Hand(), saved=False)
+        app.add_resource(ToolSelection(), saved=False)
         app.add_resource(NameDraft(), saved=False)
         app.add_system(tool_system.ToolSystem(), "input", after="CursorSystem")
         app.add_system(AutoTurnSystem(), "input", after="ToolSystem")

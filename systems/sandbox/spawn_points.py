@@ -6,8 +6,9 @@ from itertools import islice
 import esper
 
 from components import Growing, HexPos, Notice, RulesChanged, SpawnPoint, Start, TileGrown, TileRemoved
-from components.sandbox.editing import Grow, GrowFrontier
-from components.world.world_state import Home, Landmarks, Seed
+from components.features import Landmarks
+from components.resources import Home, Seed
+from components.sandbox import Grow, GrowFrontier
 from systems import emit, inbox, neighbor_tiles, resource, rules, set_resource, tile_at
 from systems.core.chance import hex_rolls
 from systems.core.tiles import Tiles

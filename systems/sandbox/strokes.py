@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from components import HexPos
-from components.sandbox.editing import Stroke
-from components.world.world_state import Journal
+from components.resources import Journal
+from components.sandbox import Stroke
 from systems import resource
 
 # The user's strokes and the automatic ones each have these limits to themselves.

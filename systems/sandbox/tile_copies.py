@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import esper
 
 from components import HexPos, LookChanged, Sprite, Terrain, TerrainChanged, TileGrown, TileRemoved, TracesChanged
-from components.sandbox.editing import PaintedOver
+from components.features import TRACE_COMPONENTS, Wild
+from components.sandbox import PaintedOver
 from components.tile import VIEW_TAGS
-from components.world.features import TRACES, Wild
 from systems import Tiles, add_tile, remove_tile, resource, set_terrain, terrain_at, tile_at
 from systems.core.esper_internals import parts_of
 from systems.core.registries import SavedClasses
@@ -18,7 +18,7 @@ from systems.sandbox.strokes import Cells, Traces
 
 _LEFT_OUT = (Terrain, Wild, *VIEW_TAGS)
 _FEATURES = frozenset(LOOKS) - {Sprite}
-_FROZEN = (*LOOKS, *TRACES)
+_FROZEN = (*LOOKS, *TRACE_COMPONENTS)
 
 
 class TileCopy(NamedTuple):
@@ -30,7 +30,7 @@ class TileCopy(NamedTuple):
 
     @property
     def traces(self) -> tuple[object, ...]:
-        return tuple(part for part in self.parts if isinstance(part, TRACES))
+        return tuple(part for part in self.parts if isinstance(part, TRACE_COMPONENTS))
 
 
 def copy_of(components: Iterable[object]) -> TileCopy:
@@ -121,7 +121,7 @@ class LandBefore:
         kinds = parts_of(tile).keys()
         if tile in self._tiles.with_own_sprite or not kinds.isdisjoint(_FEATURES):
             self.parts.setdefault(pos, ())
-        if not kinds.isdisjoint(TRACES):
+        if not kinds.isdisjoint(TRACE_COMPONENTS):
             self.traces.setdefault(pos, ())
 
     def _is_wild(self, pos: HexPos) -> bool:

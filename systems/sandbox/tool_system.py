@@ -5,7 +5,14 @@ from dataclasses import replace
 import esper
 
 from components import HexPos, Layout, TileGrown
-from components.sandbox.tools import DRAGGING_TOOLS, LARGEST_BRUSH, PALETTES, Hand, Take, tools_with
+from components.sandbox import (
+    DRAGGING_TOOLS,
+    MAX_BRUSH_RADIUS,
+    PALETTE_TABLES,
+    PickPaletteEntry,
+    ToolSelection,
+    tool_hints,
+)
 from components.ui.camera import Camera
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
@@ -20,13 +27,13 @@ class ToolSystem(esper.Processor):
     """Reads Controls, and TileGrown for its sound. Writes the Hand, and asks for pages and for a run on this map."""
 
     def process(self, dt: float) -> None:
-        hand, controls = resource(Hand), resource(Controls)
-        for table in PALETTES:
+        hand, controls = resource(ToolSelection), resource(Controls)
+        for table in PALETTE_TABLES:
             if getattr(hand, table) not in (entries := rules().named(table)):
                 setattr(hand, table, next(iter(entries), ""))
         for action, point in list(controls.intents):
             keys = palette()
-            if isinstance(action, str) and action.startswith("tool ") and action[5:] in tools_with(rules().schema):
+            if isinstance(action, str) and action.startswith("tool ") and action[5:] in tool_hints(rules().schema):
                 hand.tool, hand.last, hand.removes_roads = action.removeprefix("tool "), None, False
             elif action == "remove roads":
                 hand.tool, hand.last, hand.removes_roads = (
@@ -37,10 +44,10 @@ class ToolSystem(esper.Processor):
             elif action in ("undo", "redo"):
                 hand.last = None
             elif action in ("larger brush", "smaller brush"):
-                hand.radius = min(LARGEST_BRUSH, max(0, hand.radius + (1 if action == "larger brush" else -1)))
+                hand.radius = min(MAX_BRUSH_RADIUS, max(0, hand.radius + (1 if action == "larger brush" else -1)))
             elif action in ("next entry", "previous entry") and keys:
                 take(keys[(keys.index(in_hand()) + (1 if action == "next entry" else -1)) % len(keys)])
-            elif isinstance(action, Take) and action.key in keys:
+            elif isinstance(action, PickPaletteEntry) and action.key in keys:
                 take(action.key)
             elif action in ("open", "export"):
                 controls.intents.append(Intent(Open(str(action)), None))

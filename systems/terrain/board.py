@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from components import HexPos
+from components.cell import EMPTY_CELL, Cell
 from components.rules import Rules
-from components.world.cell import NOTHING, Cell
 from systems.terrain.block import BLOCK, Block, Floats, Ints, Mask
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import Land
@@ -50,8 +50,8 @@ class Legend:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.cells = [NOTHING]
-        self._codes = {NOTHING: 0}
+        self.cells = [EMPTY_CELL]
+        self._codes = {EMPTY_CELL: 0}
         self._tables: dict[Hashable, NDArray[Any]] = {}
 
     def code(self, cell: Cell) -> int:

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from components.cell import Cell
 from components.rules import ChangeRule
-from components.world.cell import Cell
 from systems.terrain.block import Floats
 from systems.terrain.board import Codes, Legend
 

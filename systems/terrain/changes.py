@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from components import HexPos
+from components.cell import Cell
 from components.rules import ChangeRule, Rules
-from components.world.cell import Cell
 from systems.core.chance import hex_rolls
 from systems.terrain.block import Floats, Ints, Mask
 from systems.terrain.board import Area, Board, Box, Codes, Key, Legend

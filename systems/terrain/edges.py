@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos, Rules
+from components.cell import Cells
 from components.grid import DIRECTIONS
-from components.world.cell import Cells
-from components.world.world_state import DrawnMap
+from components.resources import DrawnMap
 from systems.core.cache import cached
 from systems.core.resources import rules
 from systems.core.tiles import Tiles

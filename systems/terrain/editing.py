@@ -6,10 +6,10 @@ from copy import deepcopy
 import esper
 
 from components import HexPos, States, Turn
+from components.cell import Cell, Cells
 from components.errors import suggestion
+from components.features import Reverts
 from components.messages import TilesWanted
-from components.world.cell import Cell, Cells
-from components.world.features import Reverts
 from systems.core.mail import emit
 from systems.core.resources import resource, rules
 from systems.core.tiles import Tiles, shared_terrain, tile_at

@@ -7,9 +7,9 @@ import esper
 import numpy as np
 
 from components import HexPos, Rules, States, Turn
-from components.world.cell import Cell, Cells
-from components.world.features import Reverts
-from components.world.world_state import DrawnMap, Landmarks
+from components.cell import Cell, Cells
+from components.features import Landmarks, Reverts
+from components.resources import DrawnMap
 from systems.core.cache import cached
 from systems.core.esper_internals import entities_by_kind
 from systems.core.registries import PlayRules

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from components import HexPos, River, Road, Site, States
+from components.cell import EMPTY_CELL, Cell, cell_of
 from components.errors import suggestion
 from components.rules import Rules
-from components.world.cell import NOTHING, Cell, cell_of
 from systems.terrain.block import Array, Block, Floats, Indices, Ints, Mask
 
 # The components that give a hex words, each with those words.
@@ -122,7 +122,7 @@ class Land(Block):
 
     def cell_at(self, pos: HexPos) -> Cell:
         parts = {kind: by_hex[pos] for kind, by_hex in self.attached.items() if pos in by_hex}
-        return cell_of(terrain, parts, grown=False) if (terrain := self.terrain_at(pos)) else NOTHING
+        return cell_of(terrain, parts, grown=False) if (terrain := self.terrain_at(pos)) else EMPTY_CELL
 
     def components_at(self, pos: HexPos) -> list[object]:
         return [by_hex[pos] for by_hex in self.attached.values() if pos in by_hex]

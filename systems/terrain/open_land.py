@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from components import HexPos
+from components.features import Landmarks
 from components.grid import flood
-from components.world.world_state import Landmarks
 from systems.core.resources import rules, try_resource
 from systems.terrain.queries import in_world, terrain_rule_at
 

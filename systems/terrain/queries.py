@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import esper
 
 from components import Fog, HexPos, Terrain
+from components.cell import EMPTY_CELL, Cell, cell_of
+from components.resources import DrawnMap
 from components.rules import TerrainRule
-from components.world.cell import NOTHING, Cell, cell_of
-from components.world.world_state import DrawnMap
 from systems.core.esper_internals import parts_of
 from systems.core.registries import PlayRules
 from systems.core.resources import RESOURCES, has_resource, resource, rules
@@ -58,7 +58,7 @@ def cell_at(pos: HexPos) -> Cell:
     if tile := tiles.at.get(pos):
         parts = parts_of(tile)
         return cell_of(parts[Terrain].id, parts, grown=True)
-    return resource(Ungrown).land_at(pos).cell_at(pos) if in_world(pos) else NOTHING
+    return resource(Ungrown).land_at(pos).cell_at(pos) if in_world(pos) else EMPTY_CELL
 
 
 def words_at(pos: HexPos) -> set[str]:

@@ -6,10 +6,10 @@ from itertools import chain, product
 import numpy as np
 
 from components import HexPos, Seed
+from components.cell import EMPTY_CELL, Cells
+from components.resources import DrawnMap, Journal
 from components.rules import PlaceTest, Rules
-from components.rules.place_test import FURTHEST_REACH
-from components.world.cell import NOTHING, Cells
-from components.world.world_state import DrawnMap, Journal
+from components.rules.values import MAX_PLACE_TEST_RADIUS
 from systems.core.cache import cached
 from systems.core.resources import has_resource, resource, rules
 from systems.core.tiles import Tiles
@@ -66,7 +66,7 @@ class TileBoard(Board):
                 self.chunk(key)
 
     def _codes_at(self, hexes: list[HexPos]) -> Codes:
-        cells = (cell if cell.grown or self.backdrop else NOTHING for cell in map(cell_at, hexes))
+        cells = (cell if cell.grown or self.backdrop else EMPTY_CELL for cell in map(cell_at, hexes))
         return np.array(list(map(self.legend.code, cells)), np.intp)
 
 
@@ -83,7 +83,7 @@ def _tile_board() -> TileBoard:
     return TileBoard(rules(), None if bounded else resource(Ungrown))
 
 
-def read_land(hexes: Iterable[HexPos] | None = None, margin: int = FURTHEST_REACH) -> Area:
+def read_land(hexes: Iterable[HexPos] | None = None, margin: int = MAX_PLACE_TEST_RADIUS) -> Area:
     """The smallest block that holds these hexes, or all tiles, with a margin so that it can be looked about in."""
     qs, rs = columns_of((resource(Tiles).at if hexes is None else list(hexes)) or [HexPos(0, 0)])
     shape = (int(np.ptp(qs)) + 1 + 2 * margin, int(np.ptp(rs)) + 1 + 2 * margin)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from components import Coat, Fog, HexPos, Layout, Site, Sprite
 from components.grid import Point
-from components.ui.theme import Theme, parse_color
+from components.ui.settings import Theme, parse_color
 from components.ui.widgets import Bitmap
 from systems import resource, rules, try_resource
 from systems.core.tiles import Tiles

@@ -5,7 +5,7 @@ import esper
 from components import Fog, HexPos, Home, Layout, Line, Marker, RulesChanged
 from components.messages import changed_hexes
 from components.ui.camera import Camera
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from components.ui.view_state import Controls, Hotspots, Pointer
 from components.ui.widgets import Bitmap, Panel
 from systems import inbox, resource, try_resource

@@ -4,7 +4,7 @@ import esper
 
 from components import HexPos, River, Site
 from components.actors import Explorer, Mover
-from components.sandbox.tools import Hand
+from components.sandbox import ToolSelection
 from components.ui.view_state import Hover, Pointer
 from components.ui.widgets import Icon, Label, Panel, Swatch, Widget, column, row
 from systems import has_resource, move_cost_at, resource, rules, terrain_at, terrain_rule_at, tile_at
@@ -22,7 +22,7 @@ def tooltip() -> Panel | None:
     if pos is None or tile_at(pos) is None:
         return None
     rule, name = terrain_rule_at(pos), rules().terrain.name_of(terrain_at(pos))
-    coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if has_resource(Hand) else None
+    coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if has_resource(ToolSelection) else None
     content = column(
         row(Swatch(rule.color, 26, next(iter(rule.props), None)), Label(name, "title", lines=2), coordinates),
         *(line(pos) for line in resource(Displays).tooltip),

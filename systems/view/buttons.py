@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from components.ui.bindings import Bindings
-from components.ui.menu import Menu, Scroll
+from components.ui.menu import Menu, ScrollPage
 from components.ui.widgets import Button, Gap, Label, Row, row
 from systems.core.resources import resource
 
@@ -41,4 +41,4 @@ def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
 
 
 def _turn(text: str, binding: str, to: int, enabled: bool) -> Button:
-    return Button(row(Label(text, lines=1), Gap(), key_label(binding)), Scroll(to), enabled=enabled, key=binding)
+    return Button(row(Label(text, lines=1), Gap(), key_label(binding)), ScrollPage(to), enabled=enabled, key=binding)

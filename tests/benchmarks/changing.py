@@ -9,7 +9,7 @@ import esper
 
 from components import HexPos, PassTurn, Terrain, TurnEnded
 from components.messages import LayTiles
-from components.sandbox.editing import PlaceState
+from components.sandbox import PlaceState
 from game import Game
 from systems import inbox, rules, set_terrain
 from tests.benchmarks.measuring import Figure, in_turns

@@ -6,7 +6,7 @@ from statistics import median
 from time import perf_counter
 
 from components.messages import ReloadRules
-from components.sandbox.editing import Fill, GrowFrontier, Paint
+from components.sandbox import Fill, GrowFrontier, Paint
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
 from game import Game

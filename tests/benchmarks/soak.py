@@ -14,7 +14,7 @@ from random import Random
 import esper
 
 from components import Home, PassTurn
-from components.sandbox.editing import GrowFrontier
+from components.sandbox import GrowFrontier
 from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings

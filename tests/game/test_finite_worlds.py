@@ -11,7 +11,7 @@ from components import Ending, HexPos
 from components.errors import UserError
 from components.expedition import Plant, Planted
 from components.messages import ReloadRules
-from components.sandbox.editing import Fill, GrowFrontier, Paint
+from components.sandbox import Fill, GrowFrontier, Paint
 from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulation import Series, play_one

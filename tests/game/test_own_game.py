@@ -31,8 +31,8 @@ from components import (
     UserError,
 )
 from components.actors import Explorer, Faction, Mover
-from components.sandbox.editing import Paint, PlaceStart
-from components.ui.theme import Theme
+from components.sandbox import Paint, PlaceStart
+from components.ui.settings import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import switch_spec

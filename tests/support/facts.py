@@ -9,8 +9,7 @@ import esper
 from components import Ending, Fog, Health, HexPos, River, Road, Site, States, Turn
 from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
-from components.world.features import Reverts
-from components.world.world_state import Landmarks
+from components.features import Landmarks, Reverts
 from game import Game
 from game.saves.migrations import version_2_runs
 from systems import has_resource, resource, terrain_at, try_resource

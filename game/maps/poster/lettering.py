@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from PIL import ImageDraw
 
-from components.ui.theme import TextStyle, Theme
+from components.ui.settings import TextStyle, Theme
 from systems.view.pictures import font_for
 
 _SMALLEST_NAME = 12

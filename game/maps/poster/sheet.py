@@ -12,7 +12,7 @@ from components import HexPos
 from components.errors import UserError
 from components.grid import Orientation
 from components.ui.camera import LAYOUTS
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from game.maps.hex_map import HexMap
 from game.maps.poster.lettering import Box, Lettering, fitted, place_names
 from systems.view.pictures import Pictures
@@ -127,7 +127,7 @@ def _headroom(land: HexMap, pictures: Pictures) -> float:
     """How many hexes the map's ground pictures stand out, on any side."""
     shares = [0.0]
     for rule in (land.rules.terrain[land.ids[index]] for index in np.unique(land.terrain) if index != land.none):
-        for width, height in map(pictures.size, filter(pictures.files.__contains__, rule.grounds)):
+        for width, height in map(pictures.size, filter(pictures.files.__contains__, rule.ground_pictures)):
             left, top, right, bottom = rule.hex_box((width, height))
             shares += [max(left, width - right) / (right - left), max(top, height - bottom) / (bottom - top)]
     return max(shares)

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from components import HexPos, Site
-from components.ui.theme import Theme
-from components.world.world_state import DrawnMap, Seed
+from components.resources import DrawnMap, Seed
+from components.ui.settings import Theme
 from game.maps.hex_map import HexMap
 from game.maps.poster.lettering import Box
 from game.maps.poster.sheet import Sheet

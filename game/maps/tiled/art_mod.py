@@ -13,9 +13,9 @@ from unicodedata import normalize
 
 import tomli_w
 
+from components.features import sanitize_name
 from components.rules import Rules, TerrainRule
-from components.ui.theme import parse_color
-from components.world.features import plain_name
+from components.ui.settings import parse_color
 from game.maps.drawing import Drawing
 from game.maps.map_names import best_described, growing, nearest_in_color
 from game.maps.tiled.ground_choice import GROUND_FROM
@@ -63,7 +63,7 @@ def art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
         kinds = _kinds_on_the_map(drawing, stacks)
         # With nothing of its own to walk on, the map needs the base game's land around it.
         replaces = any(rules.terrain[kind.like].passable for kind in kinds)
-        room = (rules.schema.tables["terrain"].most_entries or 0) - (0 if replaces else len(rules.terrain))
+        room = (rules.schema.tables["terrain"].max_entries or 0) - (0 if replaces else len(rules.terrain))
         if len(kinds) > room:
             mod.notes.append(
                 f"The map has {len(kinds):,} kinds of hex, and a mod has room for {room}. "
@@ -96,7 +96,7 @@ def _label_of(stack: TileStack, stacks: TileStacks) -> str:
     """What the topmost tile that has a name is called, unless that lies under the ground."""
     gids = [piece.gid for piece in reversed(stack)]
     tiles = map(stacks.terrains.tilesets.tile, gids[: gids.index(stacks.ground_of(stack)) + 1])
-    labels = (plain_name(text) for tile in tiles for text in tile.labels.values())
+    labels = (sanitize_name(text) for tile in tiles for text in tile.labels.values())
     return next((label for label in labels if 0 < len(label) <= _LONGEST_NAME), "")
 
 

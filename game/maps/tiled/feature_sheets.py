@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw
 
 from components import HexPos, Layout, Road
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from game.maps.hex_map import HexMap
 from game.maps.map_names import written_id, written_states
 from game.maps.map_roads import written_road

@@ -9,8 +9,8 @@ import numpy as np
 
 from components import HexPos
 from components.errors import quoted
+from components.features import sanitize_name
 from components.grid import Point
-from components.world.features import plain_name
 from game.maps.drawing import Drawing, is_mark, mark_text
 from game.maps.map_names import RETIRED, entry_named, folded
 from game.maps.tiled.cells import Cells
@@ -53,7 +53,9 @@ class ObjectReader:
         elif site or ((retired := RETIRED.fullmatch(kind)) and not retired["stand_in"]):
             if site := site or drawing.find("site", kind, place):
                 # An export labels a site that has no name with its kind.
-                is_label = name == plain_name(drawing.rules.site.name_of(site)) and properties.get(NAMED_SITE) != "yes"
+                is_label = (
+                    name == sanitize_name(drawing.rules.site.name_of(site)) and properties.get(NAMED_SITE) != "yes"
+                )
                 drawing.site(pos, site, "" if is_label else name, place)
             name = ""
         elif drawing.mark(pos, mark := mark_text(drawing.rules, kind, name), place):

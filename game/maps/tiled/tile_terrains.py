@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from components.errors import quoted
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from game.maps.drawing import Drawing
 from game.maps.map_names import entry_named, growing, nearest_in_color
 from game.maps.tiled.cells import Cells

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
 from components import HexPos, Layout, Site
+from components.features import UNWRITABLE_CHARACTERS, sanitize_name
 from components.grid import Orientation
 from components.rules import Rules, TerrainRule
-from components.ui.theme import parse_color
-from components.world.features import UNWRITABLE, plain_name
+from components.ui.settings import parse_color
 from game.maps.drawing import is_mark
 from game.maps.hex_map import HexMap, ground_picture
 from game.maps.map_names import written_id, written_terrain
@@ -84,8 +84,8 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
         return thing | {"properties": _listed(properties)} if properties else thing
 
     def site_point(pos: HexPos, site: Site) -> dict[str, Any]:
-        kind, name = written_id(land.rules.site, site.id), plain_name(site.name)
-        label = plain_name(land.rules.site.name_of(site.id))
+        kind, name = written_id(land.rules.site, site.id), sanitize_name(site.name)
+        label = sanitize_name(land.rules.site.name_of(site.id))
         if name == label or is_mark(land.rules, kind, name or label):
             return point(pos, kind, name or label, **{NAMED_SITE: "yes" if name else "no"})
         return point(pos, kind, name or label)
@@ -93,7 +93,7 @@ def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientati
     places = [site_point(pos, site) for pos, site in land.sites.items()]
     places += [point(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
     rivers = [point(pos, "river", "", flow=text) for pos, text in written_rivers(land.rivers)]
-    seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE.search(land.seed) else {"seed": land.seed}
+    seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE_CHARACTERS.search(land.seed) else {"seed": land.seed}
     tiled = {
         "type": "map",
         **_VERSIONS,
@@ -193,7 +193,7 @@ def _put_beside(map_path: Path, what: str, sheet: Image.Image) -> Path:
     """It replaces no file: the name is a free one, or one that holds this very picture."""
     data = BytesIO()
     sheet.save(data, "PNG")
-    for path in numbered(map_path.with_name(f"{plain_name(map_path.stem)}-{what}.png")):
+    for path in numbered(map_path.with_name(f"{sanitize_name(map_path.stem)}-{what}.png")):
         if not (path.exists() or path.is_symlink()):
             write_bytes(path, data.getvalue())
             break

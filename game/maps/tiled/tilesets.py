@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.errors import quoted
-from components.world.features import plain_name
+from components.features import sanitize_name
 from game.maps.drawing import Drawing
 from game.maps.tiled.documents import Tiled, read_document
 from game.storage.files import FileError
@@ -34,7 +34,7 @@ class Tile:
     def address(self) -> str:
         """As a terrain's `tiled` key names it. An export numbers its tiles anew each time, so those go by class."""
         name = _name_of(self.tileset) + (f" ({self.namesakes + 1})" if self.namesakes else "")
-        return f"{name}:{plain_name(self.own.kind) if self.is_ours and self.own.kind else self.number}"
+        return f"{name}:{sanitize_name(self.own.kind) if self.is_ours and self.own.kind else self.number}"
 
     @property
     def place(self) -> str:
@@ -106,4 +106,4 @@ class Tilesets:
 
 
 def _name_of(tileset: Tiled) -> str:
-    return plain_name(str(tileset.get("name") or ""))
+    return sanitize_name(str(tileset.get("name") or ""))

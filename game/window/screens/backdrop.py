@@ -49,7 +49,7 @@ class DriftSystem(esper.Processor):
     def process(self, dt: float) -> None:
         camera, layout, clock = resource(Camera), resource(Layout), resource(Clock)
         still = resource(Settings).reduced_motion
-        camera.zoom = camera.goal_zoom = _ZOOM * camera.roominess
+        camera.zoom = camera.goal_zoom = _ZOOM * camera.window_scale
         # Making the first block of the world takes a moment, and the menu need not wait for it.
         self._frames += 1
         if self._frames == 2:

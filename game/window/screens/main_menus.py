@@ -1,9 +1,9 @@
 """The title, the pause menu, and the pages that both lead to: saves and settings."""
 
-from components.ui.menu import Adjust, Back, NewGame, Open, ToTitle
+from components.resources import Seed
+from components.ui.menu import Back, ChangeSetting, NewGame, Open, ToTitle
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
-from components.world.world_state import Seed
 from game.saves.listing import SaveEntry
 from game.spec import EDITOR, current_spec
 from game.window.screens.dialogs import BACK, dialog
@@ -95,7 +95,7 @@ def settings_page() -> Panel:
         Gap(0, 4),
         row(
             button("Keys", Open("keys")),
-            button("Show hints again", Adjust("hints_seen", ())) if resource(Settings).hints_seen else None,
+            button("Show hints again", ChangeSetting("hints_seen", ())) if resource(Settings).hints_seen else None,
         ),
         BACK,
     )
@@ -103,5 +103,7 @@ def settings_page() -> Panel:
 
 def _choice(name: str, setting: str, values: dict[object, str]) -> Row:
     now = getattr(resource(Settings), setting)
-    buttons = (Button(Label(text), Adjust(setting, value), selected=value == now) for value, text in values.items())
+    buttons = (
+        Button(Label(text), ChangeSetting(setting, value), selected=value == now) for value, text in values.items()
+    )
     return row(name, Gap(), *buttons)

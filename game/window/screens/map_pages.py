@@ -3,10 +3,10 @@
 from datetime import datetime
 from pathlib import Path
 
+from components.resources import Seed
 from components.ui.menu import Open
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Label, Panel, button
-from components.world.world_state import Seed
 from game.storage.files import make_folder, numbered
 from game.storage.folders import user_folder
 from game.terminal import without_progress

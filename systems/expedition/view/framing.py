@@ -52,7 +52,7 @@ class FramingSystem(esper.Processor):
             self._leg = leg
             self._figures = None
             self._before_card = None
-            _frame(_whole_leg(), _between_lasting_panels(), _READABLE_ZOOM * camera.roominess)
+            _frame(_whole_leg(), _between_lasting_panels(), _READABLE_ZOOM * camera.window_scale)
             _keep_in_view([here()], _between_lasting_panels())
             if is_first_sight:
                 (camera.x, camera.y), camera.zoom = _viewpoint()
@@ -148,7 +148,7 @@ def _head_for(viewpoint: _Viewpoint) -> None:
 
 
 def _frame(hexes: list[HexPos], free: Rect, furthest_zoom: float) -> None:
-    zoom = max(furthest_zoom, min(_zoom_that_fits(hexes, free), PLAY_ZOOM * resource(Camera).roominess))
+    zoom = max(furthest_zoom, min(_zoom_that_fits(hexes, free), PLAY_ZOOM * resource(Camera).window_scale))
     x, y = _bounds(hexes).middle
     _head_for(_Viewpoint((float(x - free.middle[0] / zoom), float(y - free.middle[1] / zoom)), zoom))
 

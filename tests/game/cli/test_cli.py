@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from components import HexPos
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from game.mods.mod import installed_mods
 from game.seeds import chosen_seed
 from game.storage.folders import ASSETS

@@ -15,7 +15,7 @@ from PIL import Image
 from components import Fog, HexPos, Layout, Site
 from components.errors import UserError
 from components.expedition import WalkTo
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from game import Game
 from game.maps.map_files import read_map
 from systems import resource, terrain_at, tile_at

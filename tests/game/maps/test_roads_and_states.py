@@ -12,7 +12,7 @@ from PIL import Image
 
 from components import HexPos, Layout, River, Road, Site, States
 from components.errors import UserError
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from game.maps.map_files import read_map
 from game.maps.map_rivers import joined_rivers, read_river, written_rivers
 from game.maps.map_roads import dead_ends, joined_roads

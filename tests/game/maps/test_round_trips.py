@@ -13,9 +13,8 @@ from PIL import Image
 
 from components import HexPos, River, Site
 from components.errors import UserError
+from components.features import Landmarks, sanitize_name
 from components.messages import LayTiles
-from components.world.features import plain_name
-from components.world.world_state import Landmarks
 from game.maps import map_files
 from game.maps.drawing import MOST_TILES_IN_PLAY
 from game.maps.hex_map import drawn_map
@@ -112,7 +111,7 @@ def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, n
     folder = tmp_path_factory.getbasetemp()
     for suffix in FORMATS:
         path = written(folder / f"named.{suffix}", replace(LAWN, sites=((ROW[0], Site("ruin", name)),)))
-        assert opened(path).sites == ((ROW[0], Site("ruin", plain_name(name))),)
+        assert opened(path).sites == ((ROW[0], Site("ruin", sanitize_name(name))),)
     for delimiter in ",;":
         rows = csv.reader(path.read_text("utf-8").splitlines(), delimiter=delimiter)
         assert [cell for row in rows for cell in row if re.match(r"\s*[-=+@]", cell)] == []

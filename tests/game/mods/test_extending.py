@@ -13,7 +13,7 @@ import systems
 from components import HexPos, PassTurn, Sprite
 from components.errors import UserError
 from components.messages import ReloadRules
-from components.sandbox.editing import Grow
+from components.sandbox import Grow
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
 from game import Game, GameSpec

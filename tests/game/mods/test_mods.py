@@ -10,8 +10,8 @@ from PIL import Image
 
 from components import HexPos, Site
 from components.errors import UserError
+from components.resources import Home
 from components.ui.view_state import Notices
-from components.world.world_state import Home
 from game.game import Game
 from game.mods.advice import slips
 from game.mods.faults import RulesError

@@ -15,7 +15,7 @@ from components import HexPos, PassTurn
 from components.errors import UserError
 from components.expedition import EndDay, WalkTo
 from components.messages import LayTiles, ReloadRules
-from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, Undo
+from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from game import Game

@@ -15,9 +15,9 @@ from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, State
 from components.actors import Faction, Hunting, Kind, Mover
 from components.expedition import AllStrike, Encounter, EndDay, Plant, Today
 from components.expedition.run_state import Roused
-from components.sandbox.editing import Redo, Undo
+from components.features import Landmarks
+from components.sandbox import Redo, Undo
 from components.saving import saved_names
-from components.world.world_state import Landmarks
 from game import Game
 from game.bot_play import new_bot
 from game.cli.replay_command import replay

@@ -10,7 +10,7 @@ import pytest
 
 from components import Ending, PassTurn, Tick
 from components.messages import LayTiles
-from components.sandbox.editing import History, Redo, Undo
+from components.sandbox import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.save_file import read_save

@@ -7,9 +7,9 @@ import pytest
 
 from components import Camera, Ending
 from components.expedition.view_state import Aim
+from components.ui.camera import Rect
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
-from components.ui.rect import Rect
 from components.ui.view_state import Hotspots, Shown
 from game.bot_play import new_bot
 from systems import has_resource, resource, set_resource

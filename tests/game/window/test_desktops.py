@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 from components.expedition.view_state import NewRunForm
-from components.sandbox.editing import GrowFrontier, Redo, Undo
+from components.sandbox import GrowFrontier, Redo, Undo
 from components.ui.camera import Camera
 from components.ui.menu import Menu, NewGame, ToTitle
 from components.ui.raw_input import KeyDown, RawInput

@@ -6,7 +6,7 @@ import pytest
 
 from components import Back, Ending, HexPos, Home, Menu, Notice, Open, PassTurn, Turn
 from components.expedition import Camp, EndDay, Today, WalkTo
-from components.sandbox.editing import GrowFrontier
+from components.sandbox import GrowFrontier
 from components.ui.menu import NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.view_state import Hotspots, Notices

@@ -5,9 +5,9 @@ import pytest
 from components import Camera, Ending, HexPos, Hover, Icon, Menu, Swatch, Tag, Wash
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, Today, WalkTo
 from components.expedition.view_state import Aim, HeroMove, SelectSeed
+from components.ui.camera import Rect
 from components.ui.menu import END_PAGE, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextTyped
-from components.ui.rect import Rect
 from components.ui.view_state import Hotspots, Notices, Shown
 from game.bot_play import new_bot
 from systems import has_resource, resource, terrain_at

@@ -12,12 +12,12 @@ import pytest
 
 from components import HexPos, PassTurn, Turn
 from components.expedition import EndDay
-from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
+from components.resources import Home
+from components.sandbox import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
 from components.ui.menu import NewGame, PlayMap
 from components.ui.raw_input import PointerMoved
 from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Notices, Playback
-from components.world.world_state import Home
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.listing import list_saves

@@ -6,7 +6,7 @@ import pytest
 
 from components import Home, Menu, PlayAgain, UserError
 from components.expedition import Muster, RunEnded
-from components.sandbox.editing import Paint, PlaceStart
+from components.sandbox import Paint, PlaceStart
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
 from game import Game

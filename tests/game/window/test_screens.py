@@ -9,10 +9,11 @@ import pytest
 from components import HexPos, Home, Layout
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from components.expedition.view_state import HintState, LookAt, PickClass, PickDifficulty
-from components.sandbox.tools import Take
+from components.resources import Seed
+from components.sandbox import PickPaletteEntry
 from components.ui.bindings import KEY_NAMES
-from components.ui.camera import Camera
-from components.ui.menu import Adjust, Back, Menu, NewGame, Open, Rebind, ToTitle
+from components.ui.camera import Camera, Rect
+from components.ui.menu import Back, ChangeSetting, Menu, NewGame, Open, RebindKey, ToTitle
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
@@ -26,10 +27,8 @@ from components.ui.raw_input import (
     Scrolled,
     TextTyped,
 )
-from components.ui.rect import Rect
-from components.ui.theme import parse_color
+from components.ui.settings import parse_color
 from components.ui.view_state import Hotspots, Notices
-from components.world.world_state import Seed
 from game.mods.loading import load
 from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
@@ -177,9 +176,9 @@ def test_settings_and_keys_persist_and_take_effect(window):
     stage.click(Open("settings"))
     changes = {"volume": 0, "interface_scale": 0.75, "reduced_motion": True, "orientation": "flat", "full_screen": True}
     for setting, value in changes.items():
-        stage.click(Adjust(setting, value))
+        stage.click(ChangeSetting(setting, value))
     stage.click(Open("keys"))
-    stage.click(Rebind("camp"))
+    stage.click(RebindKey("camp"))
     stage.press("Space")
     assert {setting: getattr(load_settings(), setting) for setting in changes} == changes
     stage = Stage(window, first=RUN)
@@ -294,7 +293,7 @@ def test_a_map_is_drawn_exported_opened_and_played_and_the_work_is_kept(window, 
     monkeypatch.chdir(tmp_path)
     stage = Stage(window, first=NewGame("sandbox", "3"))
     first = resource(Home).pos
-    stage.click(Take("desert"))
+    stage.click(PickPaletteEntry("desert"))
     stage.press("]", "]", "Home", "D", "Enter", "7", "Enter", "8", "D", "D", "Enter", "E")
     stage.click(Export(".tmx"))
     stage.press("O")

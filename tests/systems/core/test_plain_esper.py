@@ -33,9 +33,9 @@ from components import (
 )
 from components.actors import Explorer, Vision
 from components.messages import ReloadRules
-from components.sandbox.editing import GrowFrontier, Redo, Undo
+from components.resources import Home
+from components.sandbox import GrowFrontier, Redo, Undo
 from components.ui.raw_input import PointerLeft
-from components.world.world_state import Home
 from game import Game
 from game.mods.loading import load
 from game.saves.packing import pack

@@ -11,9 +11,9 @@ from components.actors import ActionRule
 from components.errors import UserError
 from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
 from components.expedition.run_state import Wayside
+from components.features import Landmarks
 from components.messages import LayTiles, ReloadRules
 from components.ui.menu import Menu
-from components.world.world_state import Landmarks
 from game import Game
 from game.bot_play import new_bot
 from game.cli.simulation import Series, play_one

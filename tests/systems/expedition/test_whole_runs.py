@@ -4,8 +4,8 @@ import pytest
 
 from components import Ending, Fog, HexPos, Site
 from components.expedition import Encounter, Planted, Today, WalkTo
+from components.features import Landmarks
 from components.messages import LayTiles
-from components.world.world_state import Landmarks
 from game import Game
 from game.bot_play import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at

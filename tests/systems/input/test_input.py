@@ -4,8 +4,9 @@ import pytest
 
 from components import HexPos
 from components.grid import Layout
-from components.sandbox.editing import Grow, GrowFrontier, Undo
-from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
+from components.resources import Home
+from components.sandbox import Grow, GrowFrontier, Undo
+from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera, Rect
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
@@ -16,9 +17,7 @@ from components.ui.raw_input import (
     Resized,
     Scrolled,
 )
-from components.ui.rect import Rect
 from components.ui.view_state import Hotspot, Hotspots, Hover
-from components.world.world_state import Home
 from systems import resource
 from systems.debug import diagrams
 from systems.view.relief import FLOOR, STEP, lift_at

@@ -3,11 +3,11 @@ import pytest
 from components import HexPos
 from components.expedition import Camp, Choose, WalkTo
 from components.expedition.view_state import RollReveal
-from components.sandbox.editing import Redo, Undo
+from components.sandbox import Redo, Undo
 from components.ui.bindings import Bindings
-from components.ui.menu import Back, Menu, NewGame, Rebind
+from components.ui.camera import Rect
+from components.ui.menu import Back, Menu, NewGame, RebindKey
 from components.ui.raw_input import KeyDown, RawInput
-from components.ui.rect import Rect
 from components.ui.view_state import Controls, Hotspot, Hotspots
 from game.window.settings_file import load_settings
 from systems import resource
@@ -48,7 +48,7 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod)
     stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
     stage.press("F1", "PageDown")
     for name, key in (("option 1", "C"), ("spend focus", "2")):
-        stage.click(Rebind(name))
+        stage.click(RebindKey(name))
         stage.press(key)
     assert load_settings().keys == {"option 1": "C", "spend focus": "2"}
     stage.click(Back())
@@ -78,7 +78,7 @@ def test_the_keys_page_offers_every_key_and_turns_by_the_players_own(window, mod
     assert resource(Menu).scroll == 0
     pages = [offered(), *(stage.press("N") or offered() for _ in range(2))]
     bindings = resource(Bindings)
-    wanted = {Rebind(each.name) for each in (*bindings.elsewhere, *bindings.by_name.values()) if each.keys}
+    wanted = {RebindKey(each.name) for each in (*bindings.elsewhere, *bindings.by_name.values()) if each.keys}
     assert wanted <= set().union(*pages)
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from components import HexPos, LandChanged, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay
 from components.messages import LayTiles, ReloadRules
-from components.sandbox.editing import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
+from components.sandbox import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load

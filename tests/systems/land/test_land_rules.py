@@ -10,9 +10,9 @@ import pytest
 
 from components import HexPos, Home, Layout, Line, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay, SiteFound, WalkTo
+from components.features import Landmarks
 from components.messages import LayTiles
-from components.sandbox.editing import GrowFrontier
-from components.world.world_state import Landmarks
+from components.sandbox import GrowFrontier
 from game import Game
 from game.mods.advice import slips
 from game.mods.faults import RulesError

@@ -3,7 +3,7 @@
 import pytest
 
 from components import PassTurn
-from components.sandbox.editing import GrowFrontier, History
+from components.sandbox import GrowFrontier, History
 from game import Game
 from game.cli.replay_command import replay
 from game.saves import command_log

@@ -7,7 +7,7 @@ from PIL.ImageFont import FreeTypeFont
 
 from components import HexPos, Home
 from components.expedition import AllStrike, EndDay, WalkTo
-from components.sandbox.editing import Grow, GrowFrontier, Paint, Undo
+from components.sandbox import Grow, GrowFrontier, Paint, Undo
 from components.ui.camera import Camera
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved

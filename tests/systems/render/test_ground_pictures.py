@@ -7,10 +7,10 @@ from PIL import Image, ImageDraw
 from components import HexPos, Layout, River, Road, Site, States
 from components.errors import UserError
 from components.messages import LayTiles
-from components.sandbox.editing import Paint
+from components.sandbox import Paint
 from components.ui.camera import Camera
 from components.ui.raw_input import PointerLeft
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from game.maps.hex_map import ground_picture
 from game.mods.advice import warnings_about
 from game.mods.loading import load

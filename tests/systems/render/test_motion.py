@@ -8,7 +8,7 @@ import pytest
 
 from components import Animate, Camera, HexPos, Home, Hover, PassTurn
 from components.expedition import Act, Plant
-from components.sandbox.editing import GrowFrontier, Paint
+from components.sandbox import GrowFrontier, Paint
 from components.ui.looks import Decal
 from components.ui.raw_input import PointerMoved, Scrolled
 from components.ui.view_state import Notices

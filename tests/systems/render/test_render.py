@@ -5,12 +5,12 @@ import pytest
 from PIL import Image
 
 from components import HexPos
-from components.sandbox.editing import GrowFrontier, Paint
+from components.resources import Home
+from components.sandbox import GrowFrontier, Paint
 from components.ui.camera import FURTHEST_ZOOM, Camera
 from components.ui.raw_input import PointerLeft
-from components.ui.theme import Theme
+from components.ui.settings import Theme
 from components.ui.view_state import Hotspots
-from components.world.world_state import Home
 from systems import resource, set_resource
 from systems.core.registries import Displays
 from systems.view.pictures import Pictures

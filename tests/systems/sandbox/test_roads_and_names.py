@@ -4,12 +4,11 @@ import esper
 import pytest
 
 from components import HexPos, Road, Site
-from components.sandbox.editing import History, LayRoad, NameSite, Paint, PlaceSite, Redo, Undo
-from components.sandbox.tools import Hand, KeepName
+from components.features import MAX_NAME_LENGTH
+from components.resources import Home
+from components.sandbox import History, KeepName, LayRoad, NameSite, Paint, PlaceSite, Redo, ToolSelection, Undo
 from components.ui.menu import Menu, NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
-from components.world.features import LONGEST_NAME
-from components.world.world_state import Home
 from game.cli.replay_command import replay
 from game.game import Game
 from game.maps.map_files import read_map
@@ -145,7 +144,7 @@ def test_with_no_kind_of_road_the_tool_does_nothing(mod):
     desk, row = desk_on_a_lawn([mod("road.trade.remove = true")])
     desk.press("0")
     desk.drag(desk.screen_point(row[0]), desk.screen_point(row[2]))
-    assert (resource(Hand).tool, sides()) == ("road", {})
+    assert (resource(ToolSelection).tool, sides()) == ("road", {})
 
 
 @pytest.fixture
@@ -166,7 +165,7 @@ def names():
 def test_typing_renames_and_sets_off_no_key_even_in_the_frame_of_the_enter(naming):
     naming.press("Backspace", "G", "Space", "2")
     naming.do(TextTyped("g 森\N{ZERO WIDTH NON-JOINER}🌲"), KeyDown("Enter"), TextTyped("\r"), KeyUp("Enter"))
-    assert (names(), resource(Menu).pages, resource(Hand).tool) == (["Olg 森\u200c🌲"], [], "name")
+    assert (names(), resource(Menu).pages, resource(ToolSelection).tool) == (["Olg 森\u200c🌲"], [], "name")
     naming.press("Ctrl+Z")
     assert names() == ["Old"]
 
@@ -178,7 +177,7 @@ def test_escape_cancels_and_a_name_may_be_empty_but_not_endless(naming):
     naming.press("Enter")
     naming.do(TextTyped("x" * 999))
     naming.click(KeepName)
-    assert names() == ["Old".ljust(LONGEST_NAME, "x")]
+    assert names() == ["Old".ljust(MAX_NAME_LENGTH, "x")]
     naming.press("Home", "W", "S", "Enter", "Delete", "Enter")
     assert names() == [""]
 

@@ -5,12 +5,23 @@ import esper
 import pytest
 
 from components import HexPos, Sprite, Terrain, TerrainChanged
+from components.features import Landmarks
 from components.messages import ReloadRules
-from components.sandbox.editing import Fill, Grow, GrowFrontier, Paint, PlaceMark, PlaceSite, PlaceStart, Redo, Undo
-from components.sandbox.tools import Hand
+from components.resources import Home, Journal
+from components.sandbox import (
+    Fill,
+    Grow,
+    GrowFrontier,
+    Paint,
+    PlaceMark,
+    PlaceSite,
+    PlaceStart,
+    Redo,
+    ToolSelection,
+    Undo,
+)
 from components.ui.camera import Camera
 from components.ui.raw_input import KeyDown
-from components.world.world_state import Home, Journal, Landmarks
 from game.game import Game
 from game.mods.loading import load
 from systems import resource, rules, terrain_at, tile_at
@@ -199,7 +210,7 @@ def test_a_dragged_brush_paints_one_unbroken_stroke_that_one_undo_takes_back():
     desk.press("Z", ctrl=True)
     assert list(the_map()) == [first]
     desk.click(*desk.screen_point(first), "RightClick")
-    assert resource(Hand).terrain == terrain_at(first)
+    assert resource(ToolSelection).terrain == terrain_at(first)
 
 
 def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_regrowing(mod):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from components import HexPos, Home, PassTurn, Turn
-from components.sandbox.editing import GrowFrontier, History, Paint, PlaceState, Redo, Undo
+from components.sandbox import GrowFrontier, History, Paint, PlaceState, Redo, Undo
 from game import Game
 from systems import resource, terrain_at
 from systems.sandbox import strokes

@@ -1,13 +1,15 @@
 """The further components that a tile may have. They are frozen, so that tiles can share one value."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from components.grid import HexPos
 from components.saving import saved_as
 
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 # Control characters and line breaks, and the rest of what XML cannot hold.
-UNWRITABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+UNWRITABLE_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 @saved_as("river")
@@ -33,13 +35,13 @@ class Site:
     name: str = ""
 
 
-def plain_name(text: str) -> str:
+def sanitize_name(text: str) -> str:
     r"""One line that every format can hold.
 
     >>> plain_name(" Oak\nham\x00")
     'Oak ham'
     """
-    return UNWRITABLE.sub(" ", text).strip()[:LONGEST_NAME].strip()
+    return UNWRITABLE_CHARACTERS.sub(" ", text).strip()[:MAX_NAME_LENGTH].strip()
 
 
 @saved_as("road")
@@ -78,7 +80,7 @@ class Changed:
 
 
 # What the land's changes leave on a tile.
-TRACES = (States, Reverts, Changed)
+TRACE_COMPONENTS = (States, Reverts, Changed)
 
 
 @saved_as("wild")
@@ -88,7 +90,7 @@ class Wild:
 
 
 @dataclass(frozen=True, slots=True)
-class Birth:
+class BirthContext:
     """What stood beside a hex when it grew, side by side, and on which side its parent was."""
 
     beside: tuple[str | None, ...]
@@ -97,3 +99,29 @@ class Birth:
     @property
     def parent(self) -> str | None:
         return None if self.parent_side is None else self.beside[self.parent_side]
+
+
+_ORIGIN = HexPos(0, 0)
+
+
+@saved_as("landmarks")
+@dataclass(frozen=True)
+class Landmarks:
+    """A drawn map's start, and its numbered marks in order, each with the name of its kind."""
+
+    start: HexPos | None = None
+    marks: tuple[tuple[str, HexPos], ...] = ()
+    # Where to look for a start, if none is given.
+    center: HexPos = _ORIGIN
+
+    def of(self, kind: str) -> tuple[HexPos, ...]:
+        return tuple(pos for name, pos in self.marks if name == kind)
+
+    def numbered(self) -> list[tuple[HexPos, str]]:
+        """Each with its kind and number. The start comes first, and has no number."""
+        marks = [(pos, f"{kind} {self.of(kind).index(pos) + 1}") for kind, pos in self.marks]
+        return [(self.start, "start"), *marks] if self.start else marks
+
+    def only(self, keeps: Callable[[HexPos], object]) -> "Landmarks":
+        start = self.start if self.start and keeps(self.start) else None
+        return Landmarks(start, tuple(mark for mark in self.marks if keeps(mark[1])), self.center)

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from components.actors.actor_parts import Use
-from components.actors.checks import Roll
+from components.actors.parts import Roll, Use
 from components.grid import HexPos
 from components.rules.effects import Effects, Hit
 

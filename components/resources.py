@@ -1,12 +1,14 @@
-"""Resources: the things of which a game has one."""
+"""Resources: the things of which a game has one.
+What a game offers to `simulate`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from components.grid import HexPos, Orientation
+from components.messages import Command
 from components.saving import saved_as
 
 _ORIGIN = HexPos(0, 0)
@@ -97,29 +99,6 @@ class Ending:
     headline: str = ""
 
 
-@saved_as("landmarks")
-@dataclass(frozen=True)
-class Landmarks:
-    """A drawn map's start, and its numbered marks in order, each with the name of its kind."""
-
-    start: HexPos | None = None
-    marks: tuple[tuple[str, HexPos], ...] = ()
-    # Where to look for a start, if none is given.
-    center: HexPos = _ORIGIN
-
-    def of(self, kind: str) -> tuple[HexPos, ...]:
-        return tuple(pos for name, pos in self.marks if name == kind)
-
-    def numbered(self) -> list[tuple[HexPos, str]]:
-        """Each with its kind and number. The start comes first, and has no number."""
-        marks = [(pos, f"{kind} {self.of(kind).index(pos) + 1}") for kind, pos in self.marks]
-        return [(self.start, "start"), *marks] if self.start else marks
-
-    def only(self, keeps: Callable[[HexPos], object]) -> "Landmarks":
-        start = self.start if self.start and keeps(self.start) else None
-        return Landmarks(start, tuple(mark for mark in self.marks if keeps(mark[1])), self.center)
-
-
 @saved_as("drawn_map")
 @dataclass(frozen=True)
 class DrawnMap:
@@ -152,3 +131,20 @@ class Journal:
         if terrain not in self.terrains:
             self.terrains.append(terrain)
         return self.terrains.index(terrain)
+
+
+# A bot is asked for its next command whenever play has settled. In real time, None lets a tick pass.
+Bot = Callable[[], Command | None]
+
+
+@dataclass(frozen=True)
+class Playtest:
+    """A resource. `setup(difficulty, party)` gives the commands before Start, and `turn()` how many `unit` have passed.
+
+    The report lists every entry of `tables`, whether it mattered or not.
+    """
+
+    setup: Callable[[str | None, Sequence[str]], list[Command]]
+    turn: Callable[[], int]
+    tables: tuple[str, ...] = ()
+    unit: str = "turns"

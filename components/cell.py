@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from components.features import Reverts, River, Road, Site, States
 from components.grid import HexPos
 from components.rules import Rules, StateRule
 from components.rules.effects import ChanceEffects
-from components.world.features import Reverts, River, Road, Site, States
 
 
 class Cell(NamedTuple):
@@ -94,7 +94,7 @@ class Cell(NamedTuple):
         return said
 
 
-NOTHING = Cell()
+EMPTY_CELL = Cell()
 # What some hexes would become. A question about land that does not exist yet takes these as an argument.
 Cells = Mapping[HexPos, Cell]
 

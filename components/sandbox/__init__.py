@@ -1,1 +1,0 @@
-"""The map editor's commands, its undo history and its tools."""

@@ -1,1 +1,0 @@
-"""What lies on tiles besides their terrain, and the resources that every game has."""
