@@ -39,7 +39,7 @@ from game.saves.slot import Slot
 from game.saves.snapshot import take_state
 from game.seeds import seed_text
 from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.cache import Cache

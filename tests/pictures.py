@@ -22,7 +22,7 @@ from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings
 from game import Game
 from game.bot_play import new_bot
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
 from systems.core.mail import Mail

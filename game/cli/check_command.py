@@ -19,9 +19,9 @@ from game.mods.sound_files import sound_faults
 from game.mods.survey import MOST_FALLBACK, SEED, Survey, fallback_shares, survey
 from game.saves.save_file import Origin
 from game.spec import EDITOR, TITLE
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from game.terminal import say
-from game.window.host import WINDOW
+from game.window.host import WINDOW_PLUGINS
 from systems.core.schedule import PHASES
 from systems.generation.endless import EndlessWorld
 from systems.terrain.block import Floats
@@ -42,10 +42,10 @@ def check(mods: list[str], run_code: bool) -> None:
         acts = any(not rule.at_birth for rule in rules.change.values())
         tried = trial(world) if acts else None
     # The other ways of running a mod have their own systems and keys to clash with.
-    apps = [prepare(mods, mode, WINDOW, run_code=run_code).app for mode in (*loadout.recipe.modes, EDITOR)]
+    apps = [prepare(mods, mode, WINDOW_PLUGINS, run_code=run_code).app for mode in (*loadout.recipe.modes, EDITOR)]
     if loadout.recipe.spec.package:
         for mode in (*loadout.recipe.spec.modes, EDITOR, TITLE):
-            read_rules(prepare((), mode, WINDOW))
+            read_rules(prepare((), mode, WINDOW_PLUGINS))
     load_theme()
     for app in apps:
         app.schedule.ordered(PHASES)

@@ -20,7 +20,7 @@ from game.mods.mod_code import blaming
 from game.seeds import chosen_seed
 from game.storage.files import FileError
 from game.terminal import say, warn, with_progress, without_progress
-from game.window.settings_file import stored_settings
+from game.window.settings_file import load_settings_or_defaults
 from systems.generation.endless import EndlessWorld
 
 USUAL_RADIUS = 40
@@ -52,7 +52,7 @@ def draw_map(
     drawn = drawing.command(MOST_TILES) if drawing else None
     seed = chosen_seed(drawing.seed if drawing and seed is None else seed)
     check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
-    settings, warnings = stored_settings()
+    settings, warnings = load_settings_or_defaults()
     for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
         warn(warning)
 

@@ -12,7 +12,7 @@ from game.terminal import say, shell_command
 from game.window.host import Host
 from game.window.opening import open_window
 from game.window.screens.requests import LoadGame, OpenMap
-from game.window.settings_file import stored_settings
+from game.window.settings_file import load_settings_or_defaults
 
 
 def play(
@@ -26,9 +26,9 @@ def play(
 ) -> None:
     if save and (seed is not None or mode or source):
         raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox or --map.")
-    settings, warnings = stored_settings()
+    settings, warnings = load_settings_or_defaults()
     host = Host(settings.model_copy(update=overrides), mods)
-    turns = host.lets_worlds_turn = "orientation" not in overrides
+    turns = host.follows_world_orientation = "orientation" not in overrides
     if save:
         host.begin(LoadGame(save, turns), warnings)
     elif source:

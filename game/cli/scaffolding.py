@@ -9,8 +9,7 @@ from pathlib import Path
 from components.rules.schema import Schema
 from game.mods.mod import mod_at
 from game.mods.reference import json_schema
-from game.storage.files import FileError, make_folder, write_bytes
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS, FileError, make_folder, write_bytes
 
 TEMPLATES = ASSETS / "templates"
 SCHEMA_FILE = "hexfarer.schema.json"

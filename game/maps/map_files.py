@@ -11,7 +11,7 @@ from game.maps.hex_map import HexMap, Progress
 from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
-from game.storage.files import FileError, replacing, stamp_of
+from game.storage.files import FileError, atomic_write, file_stamp
 from systems.view.pictures import Pictures
 
 READ = (".tmx", ".tmj", ".json", ".csv")
@@ -29,12 +29,12 @@ def read_map(path: Path, rules: Rules) -> Drawing:
 def check_output(path: Path, inputs: Sequence[Path]) -> None:
     if path.suffix.lower() not in WRITTEN:
         raise FileError(path, f"a map's name must end in {', '.join(WRITTEN[:-1])} or {WRITTEN[-1]}")
-    if stamp_of(path) and any(each.exists() and path.samefile(each) for each in inputs):
+    if file_stamp(path) and any(each.exists() and path.samefile(each) for each in inputs):
         raise FileError(path, "is one of this map's inputs. Choose another name.")
 
 
 def write_map(land: HexMap, path: Path, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         match path.suffix.lower():
             case ".csv":
                 write_csv(land, file, progress)

@@ -13,7 +13,7 @@ from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
 from game.maps.hex_map import HexMap, Progress, ground_picture
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from systems.view.pictures import Pictures, font, font_for
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.

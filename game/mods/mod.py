@@ -8,8 +8,7 @@ from pathlib import Path
 from components.errors import UserError, closest_match, suggestion
 from game.mods.zipped import MOST_FILES, zipped_files
 from game.spec import current_spec
-from game.storage.files import FileError, read_bytes
-from game.storage.folders import ASSETS, game_folder, user_folder
+from game.storage.files import ASSETS, FileError, game_folder, read_bytes, user_folder
 
 SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
 _SUFFIXES = (".toml", ".zip")

@@ -15,7 +15,7 @@ from game.mods.faults import Fault
 from game.mods.layering import Stack
 from game.mods.mod import BASE, Mod, installed_mods, listed
 from game.mods.zipped import MOST_FILES
-from game.storage.files import FileError, opened_picture
+from game.storage.files import FileError, open_picture
 from systems.view.pictures import Pictures, upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
@@ -93,7 +93,7 @@ class PictureFiles:
             self.paths[key] = path
             data = owner.read(path, MOST_PICTURE_BYTES)
             if not owner.is_base and data != self.checked.get(key):
-                with opened_picture(data, path, _FORMATS, LONGEST_PICTURE_SIDE) as picture:
+                with open_picture(data, path, _FORMATS, LONGEST_PICTURE_SIDE) as picture:
                     upright_rgba(picture)
             self.data[key] = data
         except FileError as error:

@@ -15,7 +15,7 @@ from game.mods.faults import Fault, explain
 from game.mods.mod import BASE, Mod, installed_mods
 from game.spec import checked_mode, current_spec
 from game.storage.files import FileError
-from game.storage.toml_file import MOST_TOML_BYTES, parse_toml
+from game.storage.toml_files import MAX_TOML_BYTES, parse_toml
 
 _DEEPEST = 12
 
@@ -85,7 +85,7 @@ def read_mod(mod: Mod) -> Layer:
         try:
             if not mod.is_base and path != mod.path and not mod.holds(path):
                 raise FileError(path, "is a link that leads out of the mod's folder")
-            data = _plain(parse_toml(mod.read(path, MOST_TOML_BYTES), path), path)
+            data = _plain(parse_toml(mod.read(path, MAX_TOML_BYTES), path), path)
         except FileError as error:
             layer.faults.append(Fault(path, (), error.cause))
             layer.unreadable = True

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from components.errors import UserError
 from game.mods.mod import SOUND_SUFFIXES, Mod
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from systems.view.sounds import MOST_SOUND_BYTES, SoundFile, Sounds
 
 _USUAL = Mod("base", ASSETS / "sounds")

@@ -14,7 +14,7 @@ from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from components.errors import quoted
-from game.storage.files import FileError, read_bytes, stamp_of
+from game.storage.files import FileError, file_stamp, read_bytes
 
 MOST_FILES = 2000
 MOST_ZIP_BYTES = 200_000_000
@@ -29,12 +29,12 @@ _copies: list[tuple[TemporaryDirectory[str], Path]] = []
 
 def zipped_files(zip_path: Path) -> dict[Path, bytes]:
     """Read into memory, and read again only once the zip has changed."""
-    return _read_zip(zip_path, stamp_of(zip_path))
+    return _read_zip(zip_path, file_stamp(zip_path))
 
 
 def unpacked_copy(zip_path: Path) -> Path:
     """A temporary folder with the zip's files. Code needs one, since it may open those beside it."""
-    return _unpack(zip_path.absolute(), stamp_of(zip_path))
+    return _unpack(zip_path.absolute(), file_stamp(zip_path))
 
 
 def without_copies(text: str) -> str:

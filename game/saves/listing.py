@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 
 _LONGEST_FIRST_LINE = 20_000
 

@@ -8,8 +8,7 @@ from secrets import token_hex
 from typing import Self
 
 from game.saves.save_file import previous_of
-from game.storage.files import make_folder, replacing, stamp_of
-from game.storage.folders import user_folder
+from game.storage.files import atomic_write, file_stamp, make_folder, user_folder
 
 
 class Slot:
@@ -24,7 +23,7 @@ class Slot:
 
     def note_copy(self, path: Path) -> None:
         """Remembers that this file holds the game as it is now."""
-        self._last_copy = (path, stamp_of(path))
+        self._last_copy = (path, file_stamp(path))
 
     @property
     def copy_is_lost(self) -> bool:
@@ -32,22 +31,22 @@ class Slot:
         if self._last_copy is None:
             return False
         path, stamp = self._last_copy
-        return stamp_of(path) != stamp
+        return file_stamp(path) != stamp
 
     def write(self, data: bytes) -> Path:
-        found = stamp_of(self.path)
+        found = file_stamp(self.path)
         # A previous save is the way back from a damaged one, so play never goes on in that file.
         is_own = self._last_copy == (self.path, found) and not self.path.stem.endswith(".previous")
         if found is not None and not is_own:
             stem = re.sub(r"(-[0-9a-f]{6})?(\.previous)?$", "", self.path.stem, count=1)
             self.path, found = self.path.with_name(f"{stem}-{token_hex(3)}{self.path.suffix}"), None
         make_folder(self.path.parent)
-        with replacing(self.path) as file:
+        with atomic_write(self.path) as file:
             file.write(data)
             # Only now, so that a full disk costs neither of the two.
             file.flush()
             if found is not None:
-                with replacing(previous_of(self.path)) as previous, self.path.open("rb") as current:
+                with atomic_write(previous_of(self.path)) as previous, self.path.open("rb") as current:
                     shutil.copyfileobj(current, previous)
         self.note_copy(self.path)
         return self.path

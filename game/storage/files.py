@@ -1,10 +1,13 @@
-"""Reading users' files within limits, and writing ours whole or not at all."""
+"""Reading users' files within limits, and writing ours whole or not at all.
+Where the current game keeps things. `HEXFARER_HOME`, or its like for another game, moves the user's files."""
 
 import os
+import re
 import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -12,9 +15,12 @@ from secrets import token_hex
 from typing import BinaryIO
 from zlib import crc32
 
+import platformdirs
 from PIL import Image
 
+import assets
 from components.errors import UserError
+from game.spec import current_spec
 
 _ABANDONED_SECONDS = 600
 
@@ -49,7 +55,7 @@ def decode_text(data: bytes, path: Path) -> str:
 
 
 @contextmanager
-def opened_picture(data: bytes, path: Path, formats: Sequence[str], longest_side: int) -> Iterator[Image.Image]:
+def open_picture(data: bytes, path: Path, formats: Sequence[str], longest_side: int) -> Iterator[Image.Image]:
     """Pillow decodes on demand, so damage that shows only within the block is a FileError too."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -65,7 +71,7 @@ def opened_picture(data: bytes, path: Path, formats: Sequence[str], longest_side
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on the disk."""
     target = Path(os.path.realpath(path))
     prefix = f".hexfarer-{crc32(os.fsencode(target.name)):08x}"
@@ -89,7 +95,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(data)
 
 
@@ -101,7 +107,7 @@ def _sweep(folder: Path, prefix: str) -> None:
                 draft.unlink()
 
 
-def numbered(path: Path) -> Iterator[Path]:
+def numbered_paths(path: Path) -> Iterator[Path]:
     """Names to try in turn.
 
     >>> names = numbered(Path("map.png"))
@@ -119,10 +125,34 @@ def make_folder(path: Path) -> None:
         raise FileError(path, f"cannot be made: {error.strerror}") from None
 
 
-def stamp_of(path: Path) -> object:
+def file_stamp(path: Path) -> object:
     """Something that differs whenever the file has been written. None if there is no file."""
     try:
         status = path.stat()
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+ASSETS = Path(assets.__file__).parent
+
+
+def game_folder() -> Path:
+    """It has the game's theme.toml and its bundled mods."""
+    package = import_module(current_spec().package or assets.__name__)
+    if not hasattr(package, "__path__"):
+        raise UserError(f'"{package.__name__}" is one file. A game is a package: a folder with an __init__.py.')
+    return Path(next(iter(package.__path__)))
+
+
+def settings_file() -> Path:
+    return (_home() or platformdirs.user_config_path(current_spec().command, appauthor=False)) / "settings.toml"
+
+
+def user_folder(name: str) -> Path:
+    return (_home() or platformdirs.user_data_path(current_spec().command, appauthor=False)) / name
+
+
+def _home() -> Path | None:
+    home = os.environ.get(re.sub(r"\W", "_", current_spec().command).upper() + "_HOME")
+    return Path(home).expanduser() if home else None

@@ -29,12 +29,12 @@ from game.terminal import warn
 from game.window.poster_export import PosterExport
 from game.window.screens import screens_plugin
 from game.window.screens.dialogs import show_message
-from game.window.screens.map_pages import export, export_path
-from game.window.screens.mods_page import switch_mods, switched_on, worlds_among
+from game.window.screens.map_pages import export_map, export_path
+from game.window.screens.mods_page import enabled_mods, switch_mods, worlds_among
 from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
 from game.window.screens.screens_plugin import refresh_page
 from game.window.session import Session
-from game.window.settings_file import store_changes
+from game.window.settings_file import save_changed_settings
 from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.view.notifications import tell
@@ -42,7 +42,7 @@ from systems.view.notifications import tell
 Beginning = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
 _QUIT_ANYWAY = button("Quit without saving", Quit(anyway=True))
-WINDOW: dict[str, Plugin] = {**VIEW, "screens": screens_plugin.build}
+WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW, "screens": screens_plugin.build}
 
 
 class Host:
@@ -53,7 +53,7 @@ class Host:
         self.settings, self._named = settings, list(mods)
         self.wants_to_quit = False
         # The command line may have said which way up hexes are. Otherwise a world's own rules can.
-        self.lets_worlds_turn = True
+        self.follows_world_orientation = True
         self._world_orientation: Orientation | None = None
         # The last is in the window. While a map is being played, its editor waits before it, just as it was left.
         self._sessions: list[Session] = []
@@ -126,7 +126,7 @@ class Host:
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             refresh_page("title")
-            apps = (prepare((), mode, WINDOW).app for mode in (EDITOR, *self.spec.modes))
+            apps = (prepare((), mode, WINDOW_PLUGINS).app for mode in (EDITOR, *self.spec.modes))
             resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def poll(self) -> None:
@@ -186,7 +186,7 @@ class Host:
                 self.wants_to_quit = True
             elif isinstance(request, Export):
                 if not request.poster:
-                    tell(f"Exported as {export(request.suffix)}")
+                    tell(f"Exported as {export_map(request.suffix)}")
                 elif self._poster:
                     raise UserError("A poster is still being painted. Try again when that is done.")
                 else:
@@ -206,19 +206,21 @@ class Host:
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):
             mode = usual_mode(self.game.loadout.recipe.named)
-            return self.game.on_same_rules(mode, [request.tiles], WINDOW, resource(Seed).text), []
+            return self.game.on_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text), []
         if isinstance(request, PlayAgain):
             seed = resource(Seed).text if request.same_seed else chosen_seed(None)
-            return self.game.on_same_rules(self.game.loadout.app.mode, self.game.setup_commands(), WINDOW, seed), []
+            return self.game.on_same_rules(
+                self.game.loadout.app.mode, self.game.setup_commands(), WINDOW_PLUGINS, seed
+            ), []
         mode = (request.mode or EDITOR) if isinstance(request, NewGame | OpenMap) else TITLE
         mods, notes = self._mods_for(mode, request.world if isinstance(request, NewGame) else None)
         seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:
-                return Game(seed, mods, TITLE, view=WINDOW, spec=self.spec, run_code=False), notes
+                return Game(seed, mods, TITLE, view=WINDOW_PLUGINS, spec=self.spec, run_code=False), notes
             except UserError:
                 notes.append("The mods have a fault: see the Mods page.")
-                return Game(seed, (), TITLE, view=WINDOW, spec=self.spec), notes
+                return Game(seed, (), TITLE, view=WINDOW_PLUGINS, spec=self.spec), notes
         if isinstance(request, OpenMap):
             from game.maps.map_files import read_map
 
@@ -227,7 +229,7 @@ class Host:
             game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
-            game = Game.load(request.path, mods, view=WINDOW, spec=self.spec)
+            game = Game.load(request.path, mods, view=WINDOW_PLUGINS, spec=self.spec)
             if (saved_mode := game.loadout.app.mode) not in (EDITOR, *game.loadout.recipe.modes):
                 game.close()
                 owners = " or ".join(f'"{mod.name}"' for mod in game.loadout.added) or "that added it"
@@ -235,12 +237,12 @@ class Host:
                 raise UserError(f'This save is of the mode "{saved_mode}", which needs the mod {owners}. {how}')
         else:
             assert isinstance(request, NewGame)
-            game = Game(seed, mods, mode, setup=request.setup, view=WINDOW, spec=self.spec)
+            game = Game(seed, mods, mode, setup=request.setup, view=WINDOW_PLUGINS, spec=self.spec)
         return game, notes + game.notes + warnings_about(game.loadout)
 
     def _mods_for(self, mode: str, world: str | None) -> tuple[list[Mod], list[str]]:
         """The world goes first, so that the player's mods change it as they do the usual one."""
-        chosen, notes = switched_on(self.settings)
+        chosen, notes = enabled_mods(self.settings)
         worlds = [layer.mod for layer in worlds_among([world] if world else []).values()]
         # The editor has no mode of a mod's, so there a mod with modes counts only if it was named.
         named = [replace(find_mod(mod), optional=mode != EDITOR) for mod in self._named]
@@ -249,7 +251,11 @@ class Host:
     def _turn_as_the_world_is(self, game: Game) -> None:
         """When its rules begin to name an orientation. That is not stored, and a drawn map's own comes first."""
         before, self._world_orientation = self._world_orientation, game.loadout.rules.orientation
-        if self._world_orientation in (None, before) or not self.lets_worlds_turn or game.loadout.app.mode == TITLE:
+        if (
+            self._world_orientation in (None, before)
+            or not self.follows_world_orientation
+            or game.loadout.app.mode == TITLE
+        ):
             return
         if not (try_resource(DrawnMap) or DrawnMap()).orientation:
             self.settings = self.settings.model_copy(update={"orientation": self._world_orientation})
@@ -259,6 +265,6 @@ class Host:
         before, self.settings = self.settings, resource(Settings)
         if before != self.settings:
             try:
-                store_changes(before, self.settings)
+                save_changed_settings(before, self.settings)
             except UserError as error:
                 tell(f"The setting was not stored. {error}")

@@ -16,8 +16,7 @@ from game.mods.picture_files import PictureFiles
 from game.mods.sound_files import sounds_of
 from game.mods.survey import fallback_warning
 from game.spec import EDITOR
-from game.storage.files import stamp_of
-from game.storage.folders import user_folder
+from game.storage.files import file_stamp, user_folder
 from systems import resource, set_resource
 from systems.view.notifications import tell
 
@@ -25,7 +24,7 @@ POLL_SECONDS = 0.12
 PROBLEM = "The rules have a fault. The last good ones are still in force."
 
 
-class Watcher:
+class HotReloader:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._pictures = game.loadout.inputs
@@ -79,7 +78,7 @@ class Watcher:
                 paths.update([mod.path] if mod.is_zip else mod.files((".toml", ".toml.txt", ".py", *SOUND_SUFFIXES)))
             except UserError:
                 paths.add(mod.path)
-        return {path: stamp_of(path) for path in paths}
+        return {path: file_stamp(path) for path in paths}
 
 
 def _of_passes(rules: Rules) -> object:

@@ -14,7 +14,7 @@ from game.saves.value_types import field_types, fits
 from game.spec import TITLE
 from game.terminal import warn
 from game.window.autosave import Autosave
-from game.window.hot_reload import Watcher
+from game.window.hot_reload import HotReloader
 from systems import inbox, resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import Slot
@@ -31,7 +31,7 @@ class Session:
         if game.loadout.recipe.modules:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
-        self._watcher = Watcher(game)
+        self._watcher = HotReloader(game)
         self._autosave = Autosave(game) if game.loadout.app.mode != TITLE else None
         self._needs_rescue = False
         for warning in warnings:

@@ -6,9 +6,8 @@ from pydantic import ValidationError
 from components.errors import UserError
 from components.ui.settings import Settings
 from game.mods.faults import dotted, explain
-from game.storage.files import FileError, make_folder, replacing
-from game.storage.folders import settings_file
-from game.storage.toml_file import read_toml
+from game.storage.files import FileError, atomic_write, make_folder, settings_file
+from game.storage.toml_files import read_toml
 
 
 def load_settings() -> Settings:
@@ -20,16 +19,16 @@ def load_settings() -> Settings:
         raise FileError(path, " ".join(causes)) from None
 
 
-def store_changes(before: Settings, after: Settings) -> None:
+def save_changed_settings(before: Settings, after: Settings) -> None:
     """Write only what changed, so that this run's options are not kept. A damaged file raises, and stays."""
     changes = {key: value for key, value in after if value != getattr(before, key)}
     stored = load_settings().model_copy(update=changes)
     make_folder(settings_file().parent)
-    with replacing(settings_file()) as file:
+    with atomic_write(settings_file()) as file:
         tomli_w.dump(stored.model_dump(mode="json"), file)
 
 
-def stored_settings() -> tuple[Settings, list[str]]:
+def load_settings_or_defaults() -> tuple[Settings, list[str]]:
     """A damaged file gives the defaults, and a warning that names it."""
     try:
         return load_settings(), []

@@ -12,8 +12,7 @@ from components.ui import raw_input as raw
 from components.ui.bindings import KEY_NAMES
 from components.ui.view_state import Controls
 from game.spec import current_spec
-from game.storage.files import make_folder, replacing
-from game.storage.folders import user_folder
+from game.storage.files import atomic_write, make_folder, user_folder
 from game.window.desktops import DESKTOPS, X11, Desktop
 from game.window.host import Host
 from game.window.hot_reload import POLL_SECONDS
@@ -172,7 +171,7 @@ def _save_screenshot(window: arcade.Window) -> None:
     picture = Image.frombytes("RGB", size, window.ctx.screen.read(viewport=(0, 0, *size), components=3))
     try:
         make_folder(path.parent)
-        with replacing(path) as file:
+        with atomic_write(path) as file:
             picture.transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(file, "PNG", compress_level=3)
         tell(f"Saved {path}")
     except UserError as error:

@@ -1,14 +1,14 @@
-"""What any actor can do, in any game. These names are public: see docs/actors.md."""
+"""Functions and effects for actors: heroes, monsters and the units of any game."""
 
 from systems.actors.actions import (
+    action_range,
     actions_of,
     attempt,
     expected_worth,
     foreseen,
-    hits_of,
     perform,
-    range_of,
     results_of,
+    triggered_effects,
     useful_focus,
     uses_of,
 )
@@ -17,26 +17,27 @@ from systems.actors.applying import (
     TURN_WORTH,
     HealthEffect,
     MovementEffect,
+    applicable_effects,
     are_unwelcome,
     describe,
     signed,
-    taken_by,
     worth_of,
 )
 from systems.actors.blows import PushEffect, RetreatEffect, WoundEffect, wound
-from systems.actors.conditions import ConditionEffect, CureEffect, condition_in_words, conditions_of
+from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of, describe_condition
 from systems.actors.from_rules import spawn
 from systems.actors.health import heal, health_share, health_worth, hurt, revive
 from systems.actors.modifiers import perks_of, stat
-from systems.actors.movement import StepCost, can_enter, move_to, moves_of, nearest_room, refill, step_cost
+from systems.actors.movement import StepCost, can_enter, move_to, moves_of, nearest_free_hex, refill, step_cost
 from systems.actors.roster import actors_at, is_occupied, kind_name, members, position_of, rule_of, standing
-from systems.actors.situation import LandView, Situation
+from systems.actors.situation import ActionContext, LandView
 from systems.actors.vision import can_see, reveal, sight_of
 from systems.core.turns import end_turn, in_stage
 
 __all__ = [
     "LIFE_WORTH",
     "TURN_WORTH",
+    "ActionContext",
     "ConditionEffect",
     "CureEffect",
     "HealthEffect",
@@ -44,25 +45,25 @@ __all__ = [
     "MovementEffect",
     "PushEffect",
     "RetreatEffect",
-    "Situation",
     "StepCost",
     "WoundEffect",
+    "action_range",
     "actions_of",
     "actors_at",
+    "applicable_effects",
     "are_unwelcome",
     "attempt",
     "can_enter",
     "can_see",
-    "condition_in_words",
     "conditions_of",
     "describe",
+    "describe_condition",
     "end_turn",
     "expected_worth",
     "foreseen",
     "heal",
     "health_share",
     "health_worth",
-    "hits_of",
     "hurt",
     "in_stage",
     "is_occupied",
@@ -70,11 +71,10 @@ __all__ = [
     "members",
     "move_to",
     "moves_of",
-    "nearest_room",
+    "nearest_free_hex",
     "perform",
     "perks_of",
     "position_of",
-    "range_of",
     "refill",
     "results_of",
     "reveal",
@@ -86,7 +86,7 @@ __all__ = [
     "standing",
     "stat",
     "step_cost",
-    "taken_by",
+    "triggered_effects",
     "useful_focus",
     "uses_of",
     "worth_of",

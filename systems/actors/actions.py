@@ -23,11 +23,11 @@ from components.actors import (
     Use,
 )
 from systems import emit, is_known, rules, stream, tile_at
-from systems.actors.applying import TURN_WORTH, taken_by
+from systems.actors.applying import TURN_WORTH, applicable_effects
 from systems.actors.modifiers import perks_of
 from systems.actors.movement import StepCost, move_to
 from systems.actors.roster import body_of, kind_name, position_of, rule_of
-from systems.actors.situation import Situation
+from systems.actors.situation import ActionContext
 
 # Where each actor stands, or would.
 Places = Mapping[int, HexPos]
@@ -55,21 +55,21 @@ def places_now() -> dict[int, HexPos]:
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
 
 
-def range_of(actor: int, action: str) -> range:
+def action_range(actor: int, action: str) -> range:
     rule = rules().entries(ActionRule)[action]
     if rule.target == "self":
         return range(1)
     if isinstance(rule.range, list):
         return range(rule.range[0], rule.range[1] + 1)
-    return range(1, round(_number(actor, rule.range, position_of(actor), Situation())) + 1)
+    return range(1, round(_number(actor, rule.range, position_of(actor), ActionContext())) + 1)
 
 
-def uses_of(actor: int, action: str, places: Places | None = None, situation: Situation | None = None) -> list[Use]:
+def uses_of(actor: int, action: str, places: Places | None = None, situation: ActionContext | None = None) -> list[Use]:
     """Each way in which it could make this move, the nearest target first."""
     places = places_now() if places is None else places
-    situation = situation or Situation()
+    situation = situation or ActionContext()
     origin = places[body_of(actor)]
-    reach = range_of(actor, action)
+    reach = action_range(actor, action)
     if rules().entries(ActionRule)[action].target == "hex":
         hexes = origin.spiral(reach.stop - 1)
     else:
@@ -80,15 +80,15 @@ def uses_of(actor: int, action: str, places: Places | None = None, situation: Si
 
 
 def attempt(
-    actor: int, action: str, pos: HexPos, places: Places | None = None, situation: Situation | None = None
+    actor: int, action: str, pos: HexPos, places: Places | None = None, situation: ActionContext | None = None
 ) -> Use | str:
     """The move against what is on `pos`, or else why it cannot be made."""
     places = places_now() if places is None else places
-    situation = situation or Situation()
+    situation = situation or ActionContext()
     rule = rules().entries(ActionRule)[action]
     body = body_of(actor)
     origin = places[body]
-    reach = range_of(actor, action)
+    reach = action_range(actor, action)
     pos = origin if rule.target == "self" else pos
     target = _target_on(pos, rule, body, places, situation)
     if isinstance(target, str):
@@ -134,14 +134,14 @@ def perform(use: Use, focus: int = 0, cause: str = "battle") -> None:
     if rules().entries(ActionRule)[use.action].charge and position_of(use.actor) != use.origin:
         move_to(body_of(use.actor), use.origin)
     emit(Acted(use, roll, use.check is None or passes >= use.check.need))
-    for effects, hit in hits_of(use, passes, cause):
+    for effects, hit in triggered_effects(use, passes, cause):
         emit(ApplyEffects(effects, hit.target, cause, hit))
 
 
 def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
     """What its "each", "success", "failure" or "afterwards" would do."""
     effects, hit = getattr(rules().entries(ActionRule)[use.action], part), _hit(use, part, "", times)
-    return [(hit, effect.foresee(hit, TURN_WORTH)) for effect in taken_by(effects, hit.target)]
+    return [(hit, effect.foresee(hit, TURN_WORTH)) for effect in applicable_effects(effects, hit.target)]
 
 
 def results_of(use: Use, focus: int = 0) -> list[Result]:
@@ -150,7 +150,7 @@ def results_of(use: Use, focus: int = 0) -> list[Result]:
     own = body_of(use.actor), tile_at(use.pos)
 
     def total(effects: Effects, hit: Hit) -> tuple[int, float]:
-        seen = [effect.foresee(hit, TURN_WORTH) for effect in taken_by(effects, hit.target)]
+        seen = [effect.foresee(hit, TURN_WORTH) for effect in applicable_effects(effects, hit.target)]
         own_side = hit.target in own
         return sum(each.wounds for each in seen) * (not own_side), sum(each.worth for each in seen) * (
             1 if own_side else -1
@@ -159,7 +159,7 @@ def results_of(use: Use, focus: int = 0) -> list[Result]:
     results, totals = [], dict[tuple[int, int], tuple[int, float]]()
     for passes, chance in enumerate(use.check.spread(focus)) if use.check else [(use.power, 1.0)]:
         wounds, worth = 0, 0.0
-        for effects, hit in hits_of(use, passes, ""):
+        for effects, hit in triggered_effects(use, passes, ""):
             if (key := (id(effects), hit.times)) not in totals:
                 totals[key] = total(effects, hit)
             wounds, worth = wounds + totals[key][0], worth + totals[key][1]
@@ -172,7 +172,7 @@ def expected_worth(use: Use, focus: int = 0) -> float:
     return sum(result.chance * result.worth for result in results_of(use, focus))
 
 
-def hits_of(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
+def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
     """Each table of effects that a move sets off with so many passes, or with so much power."""
     rule, succeeded = rules().entries(ActionRule)[use.action], use.check is None or passes >= use.check.need
     for part, times in (
@@ -192,7 +192,7 @@ def _hit(use: Use, part: str, cause: str, times: int = 1) -> Hit:
     return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times)
 
 
-def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places, situation: Situation) -> int | str:
+def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places, situation: ActionContext) -> int | str:
     if rule.target == "self":
         return body
     there = [entity for entity, at in places.items() if at == pos]
@@ -203,10 +203,10 @@ def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places, situati
     return next((each for each in there if esper.try_component(each, Faction) != side), "There is no enemy there.")
 
 
-def _why_in_vain(rule: ActionRule, body: int, target: int, situation: Situation) -> str | None:
-    effects = [*taken_by(rule.each, target), *taken_by(rule.success, target)]
+def _why_in_vain(rule: ActionRule, body: int, target: int, situation: ActionContext) -> str | None:
+    effects = [*applicable_effects(rule.each, target), *applicable_effects(rule.success, target)]
     reasons = [situation.why_in_vain(effect, target) for effect in effects]
-    if all(reasons) and (reasons or not any(taken_by(rule.afterwards, body))):
+    if all(reasons) and (reasons or not any(applicable_effects(rule.afterwards, body))):
         return next(iter(reasons), None) or "That would do nothing."
     return None
 
@@ -215,7 +215,7 @@ def _is_hurt_enough(health: Health | None, rule: ActionRule) -> bool:
     return rule.hurt_to is None or (health is not None and health.current <= min(rule.hurt_to, health.most - 1))
 
 
-def _is_above(body: int, origin: HexPos, target: int, pos: HexPos, situation: Situation) -> bool:
+def _is_above(body: int, origin: HexPos, target: int, pos: HexPos, situation: ActionContext) -> bool:
     return situation.stat(body, "height", 0, origin) > situation.stat(target, "height", 0, pos)
 
 
@@ -225,7 +225,7 @@ def _allies_beside(pos: HexPos, actor: int, places: Places) -> int:
     return sum(esper.try_components(other, Kind, Faction) == own for other in beside) if own else 0
 
 
-def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...], situation: Situation) -> HexPos:
+def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...], situation: ActionContext) -> HexPos:
     """The hex beside the target at which a charge ends, or the target's own if there can be none."""
     line = origin.line_to(pos)[:-1]
     ground = situation.land.step_cost(body)
@@ -235,7 +235,7 @@ def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...], s
     return line[-1] if is_straight and is_open else pos
 
 
-def _strength(use: Use, rule: ActionRule, base: int | str, places: Places, situation: Situation) -> float:
+def _strength(use: Use, rule: ActionRule, base: int | str, places: Places, situation: ActionContext) -> float:
     """A move's power or its slots, with all that the ground, the pack and the target's armour add."""
     strength = _number(use.actor, base, use.origin, situation) + rule.more_slots
     if rule.pack:
@@ -249,7 +249,7 @@ def _strength(use: Use, rule: ActionRule, base: int | str, places: Places, situa
     return strength
 
 
-def _power(use: Use, rule: ActionRule, places: Places, situation: Situation) -> int:
+def _power(use: Use, rule: ActionRule, places: Places, situation: ActionContext) -> int:
     power = _strength(use, rule, rule.power or 0, places, situation)
     is_shot = rule.aimed and use.origin.distance(use.pos) > 1
     if is_shot and situation.stat(use.target, "cover", 0, use.pos) > 0:
@@ -257,7 +257,7 @@ def _power(use: Use, rule: ActionRule, places: Places, situation: Situation) -> 
     return max(1, round(power))
 
 
-def _check(use: Use, rule: ActionRule, places: Places, situation: Situation) -> Check:
+def _check(use: Use, rule: ActionRule, places: Places, situation: ActionContext) -> Check:
     chance = _number(use.actor, rule.skill or 0, use.origin, situation)
     if rule.sheltered:
         chance += situation.stat(body_of(use.actor), "cover", 0, use.origin)
@@ -272,7 +272,7 @@ def _check(use: Use, rule: ActionRule, places: Places, situation: Situation) -> 
     return Check(kind_name(use.actor), chances, max(1, need), rule.skill, (use.actor,))
 
 
-def _number(entity: int, value: int | str, at: HexPos, situation: Situation) -> float:
+def _number(entity: int, value: int | str, at: HexPos, situation: ActionContext) -> float:
     """A stat starts from the key of that name in the entity's own entry."""
     if isinstance(value, int):
         return value

@@ -33,7 +33,7 @@ class EffectSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for event in inbox(ApplyEffects):
-            for effect in taken_by(event.effects, event.target):
+            for effect in applicable_effects(event.effects, event.target):
                 effect.inflict(event.hit or Hit(event.target, event.cause))
 
 
@@ -52,7 +52,9 @@ def roll_effects(entity: int, effects: ChanceEffects, cause: str, name: str) -> 
 def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
     """What a bot would pay for them, in coins, counting how likely they are."""
     worth = math.fsum(
-        effect.worth(target, turn_worth) for effect in taken_by(effects, target) if not isinstance(effect, but)
+        effect.worth(target, turn_worth)
+        for effect in applicable_effects(effects, target)
+        if not isinstance(effect, but)
     )
     return worth * (effects.chance if isinstance(effects, ChanceEffects) else 1)
 
@@ -62,7 +64,7 @@ def are_unwelcome(effects: Effects) -> bool:
     return any(worth_of(effects, entity) < 0 for entity, _ in esper.get_component(Explorer))
 
 
-def taken_by(effects: Effects, target: int) -> Iterator[Effect]:
+def applicable_effects(effects: Effects, target: int) -> Iterator[Effect]:
     for effect in effects.given if esper.entity_exists(target) else ():
         if effect.needs is None or esper.has_component(target, effect.needs):
             yield effect

@@ -13,7 +13,7 @@ from systems.actors.health import health_share, health_worth, healths, hurt
 from systems.actors.modifiers import stat
 from systems.actors.movement import can_enter, move_to
 from systems.actors.roster import actors_at, members, position_of
-from systems.actors.situation import Situation
+from systems.actors.situation import ActionContext
 from systems.terrain.queries import cell_at
 
 # In coins: what a bot would pay for one wound on a lone enemy.
@@ -57,7 +57,7 @@ class PushEffect(Effect):
         # Of two pushes that were planned together, the first has moved the target out of the other's way.
         if position_of(hit.target) != hit.pos:
             return
-        planned, stop, wounds = self.course(hit, Situation())
+        planned, stop, wounds = self.course(hit, ActionContext())
         # An actor that the preview could not see stops the push short.
         path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned))
         if path and health_share(hit.target):
@@ -77,7 +77,7 @@ class PushEffect(Effect):
         return f"{'pushed' if self.push > 0 else 'pulled'} {abs(self.push)}{bump}"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        path, stop, wounds = self.course(hit, Situation())
+        path, stop, wounds = self.course(hit, ActionContext())
         verb = "pushed" if self.push > 0 else "pulled"
         text = f"{verb} {len(path)}" if path else ""
         worth = _wounds_worth(hit.target, wounds)
@@ -87,7 +87,7 @@ class PushEffect(Effect):
             text = f"{verb} into {_danger_at(stop)} for {_wounds_in_words(wounds)}"
         return Foreseen(text, worth, wounds, tuple(path))
 
-    def course(self, hit: Hit, situation: Situation) -> tuple[list[HexPos], HexPos | None, int]:
+    def course(self, hit: Hit, situation: ActionContext) -> tuple[list[HexPos], HexPos | None, int]:
         """The hexes that the target passes, the hex whose hazard or occupant hurts it, and the wounds."""
         if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
             return [], None, 0
@@ -124,10 +124,10 @@ class RetreatEffect(Effect):
     )
 
     def inflict(self, hit: Hit) -> None:
-        refuge = self.refuge(hit, Situation())
+        refuge = self.refuge(hit, ActionContext())
         if refuge and not can_enter(hit.target, refuge):
             # An actor that the preview could not see stands there, or has come there since.
-            refuge = self.refuge(replace(hit, taken=tuple(actors_at())), Situation())
+            refuge = self.refuge(replace(hit, taken=tuple(actors_at())), ActionContext())
         if refuge:
             move_to(hit.target, refuge)
 
@@ -135,10 +135,10 @@ class RetreatEffect(Effect):
         return "it runs off"
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
-        refuge = self.refuge(hit, Situation())
+        refuge = self.refuge(hit, ActionContext())
         return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
-    def refuge(self, hit: Hit, situation: Situation) -> HexPos | None:
+    def refuge(self, hit: Hit, situation: ActionContext) -> HexPos | None:
         if hit.origin is None or hit.pos is None:
             return None
         ground = situation.land.step_cost(hit.target)

@@ -34,7 +34,7 @@ def conditions_of(entity: int) -> dict[str, int]:
     return (esper.try_component(entity, Conditions) or Conditions()).turns_left
 
 
-def condition_in_words(name: str) -> str:
+def describe_condition(name: str) -> str:
     rule = rules().entries(ConditionRule)[name]
     parts = [signed(value, key.replace("_", " ")) for key, value in _bonuses(rule).items()]
     each_turn = describe(rule.each_turn) if rule.each_turn else []

@@ -6,7 +6,7 @@ from components import Health, HexPos, RulesChanged, Table
 from components.actors import Kind, Mover, Vision
 from systems import inbox, resource, rules
 from systems.actors.modifiers import stat
-from systems.actors.movement import nearest_room
+from systems.actors.movement import nearest_free_hex
 from systems.actors.roster import entry_of, is_occupied
 from systems.core.registries import PlayRules
 
@@ -39,7 +39,7 @@ def spawn(model: type[Table], entry: str, *components: object) -> int:
     pos = esper.try_component(entity, HexPos)
     if pos and esper.has_component(entity, Mover) and is_occupied(pos, but=entity):
         reserved = {at for hexes in resource(PlayRules).kept_open for at in hexes()}
-        esper.add_component(entity, nearest_room(entity, pos, lambda near: near not in reserved) or pos)
+        esper.add_component(entity, nearest_free_hex(entity, pos, lambda near: near not in reserved) or pos)
     return entity
 
 

@@ -66,7 +66,7 @@ class StepCost:
         return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)
 
     def __call__(self, pos: HexPos) -> float | None:
-        return adjusted_cost(pos, self.of_cell(self._cell_at(pos)))
+        return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
 
     @property
     def crossing(self) -> Crossing | None:
@@ -80,16 +80,16 @@ class StepCost:
     def wary(self, pos: HexPos) -> float | None:
         """For choosing routes: the cost of entering, and more for the harm that the ground would do."""
         cell = self._cell_at(pos)
-        cost = adjusted_cost(pos, self.of_cell(cell))
+        cost = adjusted_cost(pos, self.cost_of_cell(cell))
         return cost and cost + self.harm(cell)
 
-    def of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
+    def cost_of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         cell = cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell
         return self._cost_of(cell, by_road)
 
     def joining_road(self, cell: Cell) -> float | None:
         """A road is cheap only along it. This is what entering its hex from the side adds."""
-        along, across = self.of_cell(cell), self.of_cell(cell, by_road=False)
+        along, across = self.cost_of_cell(cell), self.cost_of_cell(cell, by_road=False)
         return across and along and across - along
 
     def harm(self, cell: Cell) -> float:
@@ -146,7 +146,7 @@ def can_enter(entity: int, pos: HexPos, taken: Container[HexPos] | None = None) 
     return not is_taken and step_cost(entity, pos) is not None
 
 
-def nearest_room(
+def nearest_free_hex(
     entity: int,
     pos: HexPos,
     allowed: Callable[[HexPos], object],

@@ -90,7 +90,7 @@ class LandView:
         return any(state.traps for state in self.cell_at(pos).state_rules(rules()).values())
 
 
-class Situation:
+class ActionContext:
     """Answers for the game as it stands. To preview several moves in a row, subclass it and pass it to `attempt`."""
 
     def __init__(self) -> None:

@@ -8,7 +8,7 @@ from components.messages import TracesChanged
 from systems import emit, float_text, in_stage, inbox, rules, tile_at
 from systems.actors import can_enter, move_to, position_of
 from systems.actors.applying import roll_effects
-from systems.actors.movement import nearest_room
+from systems.actors.movement import nearest_free_hex
 from systems.terrain.queries import cell_at
 
 
@@ -35,7 +35,7 @@ class StrandingSystem(esper.Processor):
         for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover)):
             if pos not in changed or can_enter(entity, pos, taken=()):
                 continue
-            refuge = nearest_room(entity, pos, tile_at)
+            refuge = nearest_free_hex(entity, pos, tile_at)
             if refuge:
                 move_to(entity, refuge)
                 emit(EffectsReported(entity, "The ground gives way, and you scramble to safety."))

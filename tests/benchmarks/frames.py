@@ -15,7 +15,7 @@ from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
 from components.ui.menu import NewGame
 from components.ui.raw_input import RawInput, Scrolled
 from components.ui.settings import Settings
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 from game.window.host import Host
 from systems import has_resource, resource
 from systems.actors import StepCost

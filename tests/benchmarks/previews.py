@@ -10,7 +10,7 @@ from game.bot_play import new_bot
 from systems import has_resource, resource
 from systems.expedition import here, next_beacon, stores
 from systems.expedition.rules.what_if import WhatIf
-from systems.expedition.view.preview import PreviewSystem, days_away, preview_of
+from systems.expedition.view.preview import PreviewSystem, days_to_beacon, preview_of
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.desk import Desk
 
@@ -58,6 +58,6 @@ def _planting_time(count):
     plant = Plant(SEEDS[count % len(SEEDS)], here().spiral(2)[1 + count % 17])
     held = stores().seeds
     stores().seeds = [plant.seed]
-    taken = milliseconds(lambda: days_away(preview_of(plant, WhatIf()).after))
+    taken = milliseconds(lambda: days_to_beacon(preview_of(plant, WhatIf()).after))
     stores().seeds = held
     return taken

@@ -11,7 +11,7 @@ from components.ui.menu import NewGame
 from components.ui.settings import Settings
 from game import Game
 from game.mods.loading import load
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 from game.window import autosave
 from game.window.host import Host
 from systems import resource, rules

@@ -22,7 +22,7 @@ from game import Game
 from game.bot_play import new_bot
 from game.cli.simulation import STUCK, Series, play_one
 from game.mods.mod import installed_mods
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 from game.window.host import Host
 from systems import resource
 from systems.core.mail import Mail

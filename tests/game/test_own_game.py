@@ -36,8 +36,8 @@ from components.ui.settings import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import switch_spec
-from game.storage.folders import ASSETS
-from game.window.screens.main_menus import title
+from game.storage.files import ASSETS
+from game.window.screens.main_menus import title_page
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
@@ -138,7 +138,7 @@ def test_its_window_has_its_title_theme_mods_and_editor_and_plays_again(tides, w
     mod('mod.name = "Rich"\nlevel.stroll.coins = 9', "tide-pool/tide_pool/mods/rich.toml")
     switch_spec(tides.spec)
     stage = Stage(window)
-    assert texts(title())[:4] == ["Tide Pool", "Find the coins before dark.", "A stroll", "A race"]
+    assert texts(title_page())[:4] == ["Tide Pool", "Find the coins before dark.", "A stroll", "A race"]
     assert resource(Theme).colors["accent"] == "#f5c26b"
     stage.click(Open("mods"))
     assert "Rich" in (shown := texts(stage.host.game.loadout.app.displays.pages["mods"]())) and "Earth" not in shown

@@ -6,7 +6,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Notices, Pointer
 from game.game import Game
 from game.spec import HEXFARER
-from game.window.host import WINDOW
+from game.window.host import WINDOW_PLUGINS
 from systems import resource, surface
 from systems.core.mail import Mail
 from systems.core.registries import PlayRules
@@ -17,7 +17,7 @@ def _draw_nothing(app):
         app.remove_system(name)
 
 
-VIEW = WINDOW
+VIEW = WINDOW_PLUGINS
 UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 

@@ -25,8 +25,8 @@ from game.maps.poster.sheet import NAMES_FROM_HEX, Sheet, checked_hex_size
 from game.maps.poster.strips import painted_strips, strip_edges
 from game.plugins import Offscreen
 from game.spec import current_spec, switch_spec
-from game.storage.files import replacing
-from game.storage.theme_file import load_theme
+from game.storage.files import atomic_write
+from game.storage.toml_files import load_theme
 from systems.view.pictures import Pictures
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -72,7 +72,7 @@ def write_poster(
     hex_size, bare = checked_hex_size(land.rim(), orientation, hex_size), copy(land)
     del bare.rules
     job = _Job(bare, _plain_document(land.rules), land.rules.retired, pictures.files, orientation, hex_size)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         try:
             return _fetch(job, sys.platform == "linux", file, progress)
         except NoOpenGl:

@@ -18,7 +18,7 @@ from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, lose_properties
 from game.maps.tiled.name_clues import NameClues
 from game.maps.tiled.tilesets import Tile, Tilesets
-from game.storage.files import FileError, opened_picture, read_bytes
+from game.storage.files import FileError, open_picture, read_bytes
 
 LONGEST_SHEET_SIDE = 8192
 _MOST_SHEET_BYTES = 50_000_000
@@ -182,5 +182,5 @@ def _cut_out(tile: Tile, picture: Image.Image, path: Path) -> Image.Image:
 
 
 def _open_sheet(path: Path) -> Image.Image:
-    with opened_picture(read_bytes(path, _MOST_SHEET_BYTES), path, _FORMATS, LONGEST_SHEET_SIDE) as picture:
+    with open_picture(read_bytes(path, _MOST_SHEET_BYTES), path, _FORMATS, LONGEST_SHEET_SIDE) as picture:
         return picture.convert("RGBA")

@@ -30,7 +30,7 @@ from game.maps.tiled.feature_sheets import FeatureLayer, feature_layers
 from game.maps.tiled.feature_tiles import TILESETS
 from game.maps.tiled.tilesets import OUR_TILESET
 from game.maps.tiled.xml_form import to_xml
-from game.storage.files import numbered, write_bytes
+from game.storage.files import numbered_paths, write_bytes
 from systems.view.pictures import Pictures
 
 # Corner to corner, and edge to edge. Tiled's arithmetic is in whole pixels, so both are even.
@@ -193,7 +193,7 @@ def _put_beside(map_path: Path, what: str, sheet: Image.Image) -> Path:
     """It replaces no file: the name is a free one, or one that holds this very picture."""
     data = BytesIO()
     sheet.save(data, "PNG")
-    for path in numbered(map_path.with_name(f"{sanitize_name(map_path.stem)}-{what}.png")):
+    for path in numbered_paths(map_path.with_name(f"{sanitize_name(map_path.stem)}-{what}.png")):
         if not (path.exists() or path.is_symlink()):
             write_bytes(path, data.getvalue())
             break

@@ -18,7 +18,7 @@ _ON_OFF: dict[object, str] = {False: "Off", True: "On"}
 _SCALES: dict[object, str] = {0.75: "75%", 1: "100%", 1.125: "112%", 1.25: "125%", 1.5: "150%"}
 
 
-def title() -> Panel:
+def title_page() -> Panel:
     data, spec = resource(PageData), current_spec()
     latest = next((save for save in data.saves if not save.finished), None)
     content = column(

@@ -7,8 +7,7 @@ from components.resources import Seed
 from components.ui.menu import Open
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Label, Panel, button
-from game.storage.files import make_folder, numbered
-from game.storage.folders import user_folder
+from game.storage.files import make_folder, numbered_paths, user_folder
 from game.terminal import without_progress
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import Export, OpenMap, PageData
@@ -57,11 +56,11 @@ def export_page() -> Panel:
 def export_path(stem: str, suffix: str) -> Path:
     """A name that is not taken, in a folder that is there."""
     make_folder(folder := user_folder("maps"))
-    names = numbered(folder / f"{stem}-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
+    names = numbered_paths(folder / f"{stem}-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
     return next(name for name in names if not name.exists())
 
 
-def export(suffix: str) -> Path:
+def export_map(suffix: str) -> Path:
     """Writes the current game's tiles."""
     from game.maps.hex_map import drawn_map
     from game.maps.map_files import write_map

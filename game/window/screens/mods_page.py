@@ -13,7 +13,7 @@ from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, 
 from game.mods.loading import Mods, prepare, read_rules
 from game.mods.mod import Mod, bundled_folder, installed_mods, passed_over
 from game.mods.reading import Layer, read_mod
-from game.storage.folders import user_folder
+from game.storage.files import user_folder
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
 from systems import resource, set_resource
@@ -33,7 +33,7 @@ def mods_page() -> Panel:
         row(Label("Mods", "title"), Gap(), Label(about, "quiet")),
         *map(_entry, shown),
         pager,
-        Label(data.mods_fault, "small", "danger", lines=4) if data.mods_fault else None,
+        Label(data.mods_error, "small", "danger", lines=4) if data.mods_error else None,
         Label(f"Put your own, as folders or zips, in {user_folder('mods')}", "small", "quiet", lines=2),
         BACK,
     )
@@ -96,9 +96,9 @@ def switch_mods() -> None:
 
 def refresh_mods() -> None:
     data, settings = resource(PageData), resource(Settings)
-    mods, left_out = switched_on(settings)
+    mods, left_out = enabled_mods(settings)
     data.mods = mod_entries(settings)
-    data.mods_fault = _fault_of(mods) or "\n".join(left_out)
+    data.mods_error = _fault_of(mods) or "\n".join(left_out)
 
 
 def mod_entries(settings: Settings) -> list[ModEntry]:
@@ -133,7 +133,7 @@ def _fault_of(mods: Mods) -> str | None:
     return None
 
 
-def switched_on(settings: Settings) -> tuple[list[Mod], list[str]]:
+def enabled_mods(settings: Settings) -> tuple[list[Mod], list[str]]:
     """The mods to load, and a warning for each that is left out."""
     installed, mods, warnings = installed_mods(), [], []
     for name in settings.mods:

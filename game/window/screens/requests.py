@@ -85,7 +85,7 @@ class PageData:
     # Each mode with its text, and the one that the pause menu offers.
     modes: dict[str, str] = field(default_factory=dict)
     mode: str = ""
-    mods_fault: str | None = None
+    mods_error: str | None = None
     asking_about: str | None = None
     # A message that must be acknowledged, and the other thing that can be done about it.
     message: str = ""

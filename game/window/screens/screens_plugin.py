@@ -4,7 +4,7 @@ from game.saves.listing import list_saves
 from game.spec import TITLE
 from game.window.screens.backdrop import BackdropSystem, DriftSystem
 from game.window.screens.dialogs import message_page
-from game.window.screens.main_menus import pause, saves_page, settings_page, title
+from game.window.screens.main_menus import pause, saves_page, settings_page, title_page
 from game.window.screens.map_pages import export_page, map_files, open_page
 from game.window.screens.mods_page import mods_page, refresh_mods, trust_page, worlds_among
 from game.window.screens.requests import PageData
@@ -20,7 +20,7 @@ def build(app: App) -> None:
     app.add_page("message", message_page)
     app.bind_key("screenshot", "F12", "Save a screenshot", always=True)
     if app.mode == TITLE:
-        app.add_page("title", title)
+        app.add_page("title", title_page)
         app.add_page("mods", mods_page)
         app.add_page("trust", trust_page)
         app.add_system(BackdropSystem())

@@ -136,7 +136,7 @@ class Judge:
         return sum(max(0, self._seed_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
 
     def _cost_of(self, cell: Cell) -> float | None:
-        cost = self._ground.of_cell(cell)
+        cost = self._ground.cost_of_cell(cell)
         return cost and min(cost, self._daily + 1) + self._ground.harm(cell)
 
 
@@ -220,7 +220,7 @@ def _walk_gains(seed: str, now: WhatIf, way: list[HexPos]) -> Gains:
     ground = now.land.step_cost(now.party)
     cells = {pos: now.land.cell_at(pos) for pos in way[1:-1] if _takes(seed, pos, now)}
     return {
-        pos: (ground.of_cell(cell) or 6) - (ground.of_cell(planted_cell(seed, cell)) or 6)
+        pos: (ground.cost_of_cell(cell) or 6) - (ground.cost_of_cell(planted_cell(seed, cell)) or 6)
         for pos, cell in cells.items()
     }
 

@@ -9,7 +9,7 @@ from components.actors import ActionRule, ConditionRule, Hit, Mover, Use, Vision
 from components.expedition import DayRule, FightRule, Fooled, Guardian, Intent
 from components.expedition.run_state import BLIGHTED
 from systems import changes_around, rules, tile_at
-from systems.actors import attempt, nearest_room, range_of
+from systems.actors import action_range, attempt, nearest_free_hex
 from systems.expedition.rules.queries import here
 from systems.expedition.rules.veins import blight_damage, veins
 from systems.expedition.rules.what_if import WhatIf
@@ -102,7 +102,7 @@ def _approach(night: WhatIf, monster: int) -> tuple[Path, Use | None]:
     paths = _paths_of(night, monster)
     party = night.here
     for action in _moves_of(night, monster, "enemy"):
-        reach = range_of(monster, action)
+        reach = action_range(monster, action)
         charges = rules().entries(ActionRule)[action].charge
         for end, path in paths.items():
             # A charge is the monster's whole walk.
@@ -201,5 +201,5 @@ def _change_land(night: WhatIf) -> None:
     before = dict(night.places)
     for body, pos in before.items():
         if pos in changes and night.land.step_cost(body)(pos) is None:
-            night.places[body] = nearest_room(body, pos, tile_at, night.places.values(), night.land.cells) or pos
+            night.places[body] = nearest_free_hex(body, pos, tile_at, night.places.values(), night.land.cells) or pos
     night.meet_new_ground(before)

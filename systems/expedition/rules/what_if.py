@@ -14,20 +14,20 @@ from components.expedition.run_state import BLIGHTED
 from systems import cell_at, rules
 from systems.actors import (
     TURN_WORTH,
+    ActionContext,
     ConditionEffect,
     CureEffect,
     HealthEffect,
     MovementEffect,
     PushEffect,
     RetreatEffect,
-    Situation,
     WoundEffect,
     actions_of,
+    applicable_effects,
     conditions_of,
-    hits_of,
     rule_of,
     stat,
-    taken_by,
+    triggered_effects,
 )
 from systems.expedition.rules.effects import BlightEffect, FoolEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.rules.queries import here, heroes, known_monsters, next_beacon, plant_reach, stores, the_party
@@ -36,7 +36,7 @@ from systems.expedition.rules.veins import vein_after, veins
 from systems.land import LandEffect
 
 
-class WhatIf(Situation):
+class WhatIf(ActionContext):
     """It starts as the game stands, and holds for as long as the game does not change."""
 
     def __init__(self) -> None:
@@ -141,7 +141,7 @@ class WhatIf(Situation):
         self.uses.append(use)
         before = dict(self.places)
         self._move(self.party if use.actor in self.heroes else use.actor, (use.origin,))
-        for effects, hit in hits_of(use, passes, ""):
+        for effects, hit in triggered_effects(use, passes, ""):
             self.apply(effects, hit)
         self.meet_new_ground(before)
 
@@ -162,7 +162,7 @@ class WhatIf(Situation):
         if isinstance(effects, ChanceEffects) and effects.chance < 1:
             self.is_certain = False
             return
-        for effect in taken_by(effects, hit.target):
+        for effect in applicable_effects(effects, hit.target):
             self._inflict(effect, hit)
 
     def wound(self, body: int, wounds: int) -> None:

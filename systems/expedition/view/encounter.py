@@ -18,7 +18,7 @@ _SCENE_HEIGHT = 116
 _RECEIPT_HEIGHT = 20
 
 
-def panel() -> Panel | None:
+def encounter_panel() -> Panel | None:
     encounter, reveal = try_resource(Encounter), resource(RollReveal)
     if encounter is None:
         return None

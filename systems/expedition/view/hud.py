@@ -8,7 +8,8 @@ from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyR
 from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
 from systems import has_resource, key_label, resource, rules, try_resource
-from systems.actors import condition_in_words, conditions_of, kind_name, rule_of
+from systems.actors import conditions_of, kind_name, rule_of
+from systems.actors.conditions import describe_condition
 from systems.expedition.rules.beacons import boons
 from systems.expedition.rules.days import is_night
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize
@@ -34,7 +35,7 @@ _MOVES_IN_A_ROW = 2
 _LOW_SUPPLIES = 3
 
 
-def party() -> Panel:
+def party_panel() -> Panel:
     cards = [part for number, hero in enumerate(heroes()) for part in (_hero(hero), _moves(number, hero))]
     conditions = [_condition(name, left) for name, left in conditions_of(the_party()).items()]
     return Panel(column(*cards, *conditions, _stocks(), _carried(), dense=True), "top-left", WIDTH, filled=True)
@@ -126,7 +127,7 @@ def _carried() -> Widget | None:
 
 def _condition(name: str, turns_left: int) -> Button:
     title = Label(rules().entries(ConditionRule).name_of(name), "heading", lines=1)
-    return _hinted(row(title, Gap(), Label(pluralize(turns_left, "day"), "small", "quiet")), condition_in_words(name))
+    return _hinted(row(title, Gap(), Label(pluralize(turns_left, "day"), "small", "quiet")), describe_condition(name))
 
 
 def _stock(icon: str, amount: str, hint: str, is_low: bool = False) -> Button:

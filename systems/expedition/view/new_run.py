@@ -69,7 +69,7 @@ class DraftSystem(esper.Processor):
             sound("click")
 
 
-def page() -> Panel:
+def new_run_page() -> Panel:
     draft, size, levels = resource(NewRunForm), rules().table(PartyRule).size, rules().entries(DifficultyRule)
     if draft.fault or draft.classes is None or not levels.defines(draft.difficulty):
         return Panel(column(draft.fault, button("Back", Back(), "Escape")), "center", modal="no run")

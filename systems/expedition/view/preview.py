@@ -40,7 +40,7 @@ class Choices:
     """What does not depend on the pointer: each hero's moves with their targets, and the days of walking left."""
 
     targets: dict[HeroMove, list[Use]]
-    days_away: int | None
+    days_to_beacon: int | None
 
 
 class PreviewSystem(esper.Processor):
@@ -62,7 +62,7 @@ class PreviewSystem(esper.Processor):
         if self._now is None:
             self._now = WhatIf()
             moves = [HeroMove(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
-            set_resource(Choices({move: targets_of(move, self._now) for move in moves}, days_away(self._now)))
+            set_resource(Choices({move: targets_of(move, self._now) for move in moves}, days_to_beacon(self._now)))
         command = None if has_resource(Encounter) else _pointed_command()
         if shown is None or shown.now is not self._now or shown.command != command:
             set_resource(preview_of(command, self._now))
@@ -96,7 +96,7 @@ def preview_of(command: Command | None, now: WhatIf) -> Preview:
     return Preview(now, after, night, command, barred, route)
 
 
-def days_away(what_if: WhatIf) -> int | None:
+def days_to_beacon(what_if: WhatIf) -> int | None:
     """On which day the party can be beside the beacon. Today is day 1. It goes round monsters where it can."""
     beacon = what_if.beacon
     if beacon is None:

@@ -34,7 +34,7 @@ from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.queries import beacon_at, known_monsters, stores, villages
 from systems.expedition.rules.veins import nights_left, vein_after, veins
 from systems.expedition.view.boon_cards import about_boon
-from systems.expedition.view.preview import Choices, Preview, days_away
+from systems.expedition.view.preview import Choices, Preview, days_to_beacon
 
 WIDTH = 220
 _DOTS_A_HEX = 3
@@ -165,7 +165,7 @@ def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
     choices = try_resource(Choices)
     if choices and choices.days_away:
         is_planting = preview and isinstance(preview.command, Plant)
-        after = days_away(preview.after) if preview and is_planting else choices.days_away
+        after = days_to_beacon(preview.after) if preview and is_planting else choices.days_away
         change = (after or choices.days_away) - choices.days_away
         text = f"Walk: {pluralize(choices.days_away, 'day')}" + (f" {change:+}".replace("-", "−") if change else "")
         color = "quiet" if not change else "good" if change < 0 else "danger"

@@ -27,7 +27,7 @@ _STRAY = 90
 _IMPORTANT_STRAY = 160
 
 
-def shapes() -> Iterator[Shape]:
+def preview_shapes() -> Iterator[Shape]:
     preview = try_resource(Preview)
     yield from _monster_tags(preview)
     if preview is None or resource(Controls).diagram:

@@ -8,7 +8,7 @@ from components import Column, HexPos, Label, Site, column
 from components.actors import ActionRule, ConditionRule
 from components.expedition import DayRule, FightRule, Guardian, SiteKeys, Visited
 from systems import cell_at, rules, tile_at
-from systems.actors import actions_of, condition_in_words, conditions_of, kind_name, range_of, rule_of, step_cost
+from systems.actors import action_range, actions_of, conditions_of, describe_condition, kind_name, rule_of, step_cost
 from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
 from systems.expedition.rules.encounters import is_scenery
 from systems.expedition.rules.food import forage_at
@@ -72,7 +72,7 @@ def _about_monster(monster: int) -> Iterator[Label]:
     yield Label(f"{moves}, and sees {rule.sight}. {rule.text}".strip(), "small")
     own = actions_of(monster)
     has_melee = any(
-        actions[key].target == "enemy" and 1 in range_of(monster, key) and not actions[key].stands for key in own
+        actions[key].target == "enemy" and 1 in action_range(monster, key) and not actions[key].stands for key in own
     )
     blow = rules().table(FightRule).blow
     for action in [*own, blow] if blow and blow in actions and not has_melee else own:
@@ -80,4 +80,4 @@ def _about_monster(monster: int) -> Iterator[Label]:
         if actions[action].target != "self" or actions[action].idle or not rule.text:
             yield Label(describe_action(action, base_power(action, rule)), "small", "quiet")
     for name in conditions_of(monster):
-        yield Label(f"{rules().entries(ConditionRule).name_of(name)}: {condition_in_words(name)}", "small", "accent")
+        yield Label(f"{rules().entries(ConditionRule).name_of(name)}: {describe_condition(name)}", "small", "accent")

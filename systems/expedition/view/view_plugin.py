@@ -22,7 +22,7 @@ def build(app: App) -> None:
     if app.has_window:
         app.add_resource(NewRunForm(), saved=False)
         app.add_system(new_run.DraftSystem(), "picking")
-        app.add_page("new run", new_run.page, sets_up="expedition")
+        app.add_page("new run", new_run.new_run_page, sets_up="expedition")
     if app.mode == "expedition":
         _bind_keys(app)
     if app.mode == "expedition" and app.has_window:
@@ -65,10 +65,10 @@ def _add_displays(app: App) -> None:
         FramingSystem(),
     ):
         app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (race.shapes, results.shapes, end_screen.shapes, lights):
+    for overlay in (race.shapes, results.preview_shapes, end_screen.shapes, lights):
         app.add_overlay(overlay)
     for panel in (
-        held_back(hud.party),
+        held_back(hud.party_panel),
         hud.timeline,
         hints.panel,
         race.panel,
@@ -76,7 +76,7 @@ def _add_displays(app: App) -> None:
         hand_panel.refusal,
         hand_panel.hand,
         boon_cards.panel,
-        encounter.panel,
+        encounter.encounter_panel,
     ):
         app.add_panel(panel)
     app.add_page(END_PAGE, end_screen.page)

@@ -16,7 +16,7 @@ from components import HexPos
 from components.ui.settings import parse_color
 from game.mods.mod import installed_mods
 from game.seeds import chosen_seed
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from tests.support.worlds import shares, world_of
 
 DOCS = Path(__file__).parents[3] / "docs"

@@ -16,7 +16,7 @@ from game.maps.map_files import read_map
 from game.maps.poster.lettering import Box, place_names
 from game.maps.poster.sheet import Sheet
 from game.mods.loading import load
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export
 from systems import resource
 from systems.core.tiles import Tiles

@@ -12,7 +12,7 @@ from game.mods.advice import slips
 from game.mods.loading import load, prepare, read_rules
 from game.mods.mod import installed_mods
 from game.mods.stored_mods import StoredMod
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from game.window.screens.mods_page import mod_entries
 
 PNG = (ASSETS / "art/oak_1.png").read_bytes()

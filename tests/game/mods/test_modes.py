@@ -10,10 +10,10 @@ from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulation import Series, play_one
 from game.saves.listing import list_saves
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from game.window import host as host_module
 from game.window.host import Host
-from game.window.screens.main_menus import title
+from game.window.screens.main_menus import title_page
 from game.window.screens.mods_page import refresh_mods
 from game.window.screens.requests import LoadGame, PageData
 from systems import resource, rules
@@ -44,7 +44,7 @@ def build(app):
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(host_module, "WINDOW", UNDRAWN)
+    monkeypatch.setattr(host_module, "WINDOW_PLUGINS", UNDRAWN)
 
 
 def loaded(host):
@@ -55,9 +55,9 @@ def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(undr
     mod('mod.requires = ["settlers"]\nsettlers.points = 3', "home/mods/short.toml")
     host = Host(BOTH.model_copy(update={"mods": (*BOTH.mods, "short")}))
     host.begin(ToTitle())
-    assert {"New run", "Settlers", "Watch the herd"} <= set(texts(title()))
+    assert {"New run", "Settlers", "Watch the herd"} <= set(texts(title_page()))
     refresh_mods()
-    assert not resource(PageData).mods_fault
+    assert not resource(PageData).mods_error
     for mode, mods in {
         "expedition": ["harsh"],
         "sandbox": ["harsh"],

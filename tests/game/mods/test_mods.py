@@ -17,7 +17,7 @@ from game.mods.advice import slips
 from game.mods.faults import RulesError
 from game.mods.loading import load
 from game.mods.survey import fallback_warning
-from game.window.hot_reload import Watcher
+from game.window.hot_reload import HotReloader
 from systems import resource, rules, terrain_rule_at
 from systems.view.pictures import Pictures
 from tests.support.desk import Desk
@@ -304,7 +304,7 @@ def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
     picture, text = mod(png("red"), "m/tile.png"), 'terrain.grass = { move_cost = 2, picture = "tile.png" }'
     path = mod(text, "m/rules.toml")
     desk = Desk([path.parent])
-    watcher = Watcher(desk.game)
+    watcher = HotReloader(desk.game)
 
     def after_a_moment():
         for _ in range(3):

@@ -19,8 +19,8 @@ from game.game import Game
 from game.mods.loading import load
 from game.mods.mod import find_mod
 from game.mods.mod_code import fingerprint
-from game.window.hot_reload import Watcher
-from game.window.screens.mods_page import mod_entries, switched_on
+from game.window.hot_reload import HotReloader
+from game.window.screens.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
 from systems.view.pictures import Pictures
 from tests.support.desk import Desk
@@ -119,7 +119,7 @@ def test_a_name_in_another_code_page_is_explained(mod):
 def test_an_installed_zip_is_listed_and_found_by_name(mod):
     path = mod(zipped(within("gems/", GEMS)), "home/mods/gems.zip")
     assert [(entry.id, entry.fault) for entry in mod_entries(Settings()) if not entry.bundled] == [("gems", None)]
-    assert ground_of("gems") == ground_of(*switched_on(Settings(mods=("gems",)))[0]) == picture()
+    assert ground_of("gems") == ground_of(*enabled_mods(Settings(mods=("gems",)))[0]) == picture()
     assert find_mod("gems").source == path
 
 
@@ -215,9 +215,9 @@ def test_a_zips_code_runs_only_if_named_or_trusted(mod, hexfarer, tmp_path):
     assert [entry.has_code for entry in mod_entries(Settings()) if entry.id == "gems"] == [True]
     assert hexfarer("check", path).code == 0
     assert "holds code" in refusal(mod('mod.requires = ["gems"]'))
-    assert switched_on(Settings(mods=("gems",)))[0] == []
+    assert enabled_mods(Settings(mods=("gems",)))[0] == []
     assert not ran.exists()
-    load(switched_on(Settings(mods=("gems",), trusted=("gems",)))[0])
+    load(enabled_mods(Settings(mods=("gems",), trusted=("gems",)))[0])
     assert ran.exists()
 
 
@@ -255,7 +255,7 @@ def test_a_save_finds_an_installed_zips_pictures_again(mod, tmp_path):
 def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
     path = mod(zipped(within("gems-1/", GEMS)), "gems.zip")
     desk = Desk([path])
-    watcher = Watcher(desk.game)
+    watcher = HotReloader(desk.game)
 
     def after_writing(data):
         path.write_bytes(data)

@@ -23,7 +23,7 @@ from game.cli.replay_command import replay
 from game.mods.loading import load
 from game.saves import command_log, packing, save_file
 from game.saves.save_file import previous_of, read_save, to_bytes
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from game.window import autosave
 from game.window.session import Session
 from systems import resource, rules, terrain_at

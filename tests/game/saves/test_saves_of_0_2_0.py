@@ -14,7 +14,7 @@ from components.sandbox import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.save_file import read_save
-from game.window.settings_file import load_settings, store_changes
+from game.window.settings_file import load_settings, save_changed_settings
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
 from tests.support.facts import game_facts, land_facts, load_as_saved
@@ -124,7 +124,7 @@ def test_the_settings_open_whole_and_keep_their_best_runs_when_one_is_changed(ho
     home.mkdir()
     shutil.copy(RELEASE / "settings.toml", home)
     before = load_settings()
-    store_changes(before, before.model_copy(update={"volume": 0}))
+    save_changed_settings(before, before.model_copy(update={"volume": 0}))
     settings = load_settings()
     assert (before.volume, settings.volume) == (0.75, 0)
     assert (settings.orientation, settings.interface_scale, settings.hints_seen) == ("flat", 1.125, ("goal",))

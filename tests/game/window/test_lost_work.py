@@ -65,7 +65,7 @@ class Editor:
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(host, "WINDOW", UNDRAWN)
+    monkeypatch.setattr(host, "WINDOW_PLUGINS", UNDRAWN)
 
 
 def test_a_sandbox_that_is_opened_without_its_mod_is_played_under_its_own_rules(undrawn, mod):

@@ -32,7 +32,7 @@ from components.ui.view_state import Hotspots, Notices
 from game.mods.loading import load
 from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at
@@ -197,7 +197,7 @@ def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code
     stage.find_and_click(SwitchMod("mars"))
     stage.find_and_click(MoveModUp("mars"))
     assert load_settings().mods == ("mars", "volcanic")
-    assert 'removed by the mod "Mars"' in resource(PageData).mods_fault
+    assert 'removed by the mod "Mars"' in resource(PageData).mods_error
     stage.click(SwitchMod("volcanic"))
     stage.click(SwitchMod("coded"))
     assert (resource(Menu).front, load_settings().mods) == ("trust", ("mars",))

@@ -18,10 +18,10 @@ def shown_by(host):
 
 
 def test_it_follows_the_rules_without_storing_that_unless_the_command_line_says(mod, monkeypatch):
-    monkeypatch.setattr(host_module, "WINDOW", UNDRAWN)
+    monkeypatch.setattr(host_module, "WINDOW_PLUGINS", UNDRAWN)
     flat = str(mod('world.orientation = "flat"'))
     told, free = Host(Settings(), [flat]), Host(Settings(), [flat])
-    told.lets_worlds_turn = False
+    told.follows_world_orientation = False
     for host, expected in ((told, "pointy"), (free, "flat")):
         host.begin(NewGame("sandbox", "3"))
         assert shown_by(host) == expected

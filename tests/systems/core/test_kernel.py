@@ -26,7 +26,7 @@ from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay
 from game.plugins import KERNEL, VIEW
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
 from tests.support.stage import Stage
 

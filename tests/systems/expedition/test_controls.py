@@ -7,13 +7,14 @@ from components.ui.menu import Menu
 from systems import has_resource, resource
 from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores
-from systems.expedition.view import hud, results
+from systems.expedition.view.hud import party_panel
+from systems.expedition.view.results import preview_shapes
 from tests.support.desk import texts
 from tests.support.meadow import EAST, garden_desk, put_monster
 
 
 def tags():
-    return [shape.text for shape in results.shapes() if hasattr(shape, "text")]
+    return [shape.text for shape in preview_shapes() if hasattr(shape, "text")]
 
 
 def test_all_strike_goes_for_the_weakest_neighbour_unless_one_is_pointed_at(mod):
@@ -41,7 +42,7 @@ def test_a_mods_move_gets_its_button_and_its_preview(mod):
     desk.game.play(Act(2, "flash", position_of(wolf)))
     desk.press("Tab")
     desk.do()
-    assert (resource(Aim).move, "Flash" in texts(hud.party())) == (HeroMove(0, "flash"), True)
+    assert (resource(Aim).move, "Flash" in texts(party_panel())) == (HeroMove(0, "flash"), True)
     assert "6 −3" in tags()
 
 

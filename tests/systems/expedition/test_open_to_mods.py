@@ -18,13 +18,14 @@ from game import Game
 from game.bot_play import new_bot
 from game.cli.simulation import Series, play_one
 from game.mods.loading import load
-from game.storage.folders import ASSETS
+from game.storage.files import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
 from systems.expedition.rules.queries import gear, party_mover
-from systems.expedition.view import new_run, results
+from systems.expedition.view.new_run import new_run_page
+from systems.expedition.view.results import preview_shapes
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (
     EAST,
@@ -241,7 +242,7 @@ def test_a_classs_card_is_made_from_its_rules(mod):
     desk = Desk([mod("class.scholar = { most_focus = 1, night_sight = 2, toss = 0.15 }")], "title")
     resource(Menu).pages.append("new run")
     desk.do()
-    (perks,) = (text for text in texts(new_run.page()) if "+2 sight on dark days" in text)
+    (perks,) = (text for text in texts(new_run_page()) if "+2 sight on dark days" in text)
     assert "+1 room for Focus" in perks
 
 
@@ -269,7 +270,7 @@ def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(m
     desk.game.play(WalkTo(here()))
     desk.press("Tab")
     desk.do()
-    assert "stunned for 2" in [shape.text for shape in results.shapes() if isinstance(shape, Tag)]
+    assert "stunned for 2" in [shape.text for shape in preview_shapes() if isinstance(shape, Tag)]
     stores().seeds = []
     party_mover().points = 0
     party_mover().rested = False

@@ -14,7 +14,7 @@ from game.mods.loading import load
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
 from systems.expedition.rules.queries import gear
-from systems.expedition.view import encounter
+from systems.expedition.view.encounter import encounter_panel
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
 from tests.support.worlds import world_of
@@ -76,7 +76,7 @@ def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + "[class.plain]\nwits = 0.58")], "expedition")
     desk.game.play(WalkTo(put_ruin()))
     stores().focus = resource(RollReveal).focus = focus
-    shown = (re.match(r"(\d+)%", text) for text in texts(encounter.panel()))
+    shown = (re.match(r"(\d+)%", text) for text in texts(encounter_panel()))
     promised = int(next(filter(None, shown))[1]) / 100
     desk.game.reschedule(view=False)
     successes = 0

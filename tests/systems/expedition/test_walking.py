@@ -17,7 +17,7 @@ from systems.expedition import beacons, here, monsters, next_beacon, the_party
 from systems.expedition.rules.queries import known_monsters, party_mover, party_state
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.rules.what_if import WhatIf
-from systems.expedition.view.preview import days_away
+from systems.expedition.view.preview import days_to_beacon
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
 from tests.support.worlds import world_of
@@ -198,7 +198,7 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
 @pytest.mark.parametrize("seed", range(6))
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
     game = Game(seed, [mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")])
-    promised = days_away(WhatIf())
+    promised = days_to_beacon(WhatIf())
     assert promised > 2
     beacon = next_beacon()
     while here() != beacon:

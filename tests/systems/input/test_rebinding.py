@@ -13,7 +13,7 @@ from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.mail import Mail
 from systems.expedition.rules.encounters import options
-from systems.expedition.view import encounter
+from systems.expedition.view.encounter import encounter_panel
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage, put_event
 
@@ -54,7 +54,7 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod)
     stage.click(Back())
     assert resource(Bindings).for_key("C").command == Camp()
     first = meet_an_event(stage)
-    shown = texts(encounter.panel())
+    shown = texts(encounter_panel())
     assert shown[shown.index(first.text) - 1] == "C"
     assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
     stage.press("1", "F")

@@ -25,7 +25,7 @@ from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.rules.queries import monsters, party_mover
 from systems.expedition.rules.stats import chance_of
 from systems.expedition.rules.walking import find_known_route
-from systems.expedition.view import results
+from systems.expedition.view.results import preview_shapes
 from systems.land.land_view import tooltip
 from systems.ui.tooltip import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
@@ -225,7 +225,7 @@ def test_the_route_says_what_the_ground_will_do(mod):
     text = "terrain.grass.on_enter.health = -1\nterrain.grass.on_rest = { chance = 0.3, gold = 1 }"
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(text)], "expedition")
     desk.point_at(here() + EAST * 2)
-    tags = [(shape.text, shape.color) for shape in results.shapes() if isinstance(shape, Tag)]
+    tags = [(shape.text, shape.color) for shape in preview_shapes() if isinstance(shape, Tag)]
     # Each of three heroes loses one health on each of two hexes.
     assert tags == [("−6", "danger")]
     assert "Ending a day here: 30% chance of +1 gold" in texts(tile_tooltip())

@@ -12,7 +12,7 @@ from components.sandbox import GrowFrontier, Paint
 from components.ui.looks import Decal
 from components.ui.raw_input import PointerMoved, Scrolled
 from components.ui.view_state import Notices
-from game.storage.theme_file import load_theme
+from game.storage.toml_files import load_theme
 from systems import emit, resource, terrain_at
 from systems.core.registries import Displays
 from systems.expedition import here, stores

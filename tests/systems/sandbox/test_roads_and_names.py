@@ -14,7 +14,7 @@ from game.game import Game
 from game.maps.map_files import read_map
 from game.maps.map_roads import dead_ends
 from game.mods.loading import load
-from game.window.screens.map_pages import export
+from game.window.screens.map_pages import export_map
 from systems import resource, rules
 from systems.generation.naming import site_name
 from tests.support.desk import Desk
@@ -189,7 +189,7 @@ def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(n
     roads, sites = on_tiles(Road), on_tiles(Site)
     assert (len(roads), names()) == (3, ["Old Ærø"])
     for suffix in (".csv", ".tmx", ".tmj"):
-        drawn = read_map(export(suffix), rules()).command()
+        drawn = read_map(export_map(suffix), rules()).command()
         assert (dict(drawn.roads), dict(drawn.sites)) == (roads, sites)
     editor = naming.host.game
     naming.click("play")

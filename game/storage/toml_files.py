@@ -1,4 +1,5 @@
-"""Reads a TOML file, and says how to mend its syntax."""
+"""Reads a TOML file, and says how to mend its syntax.
+Reads the interface's theme: the usual one, with whatever the game's own theme.toml changes."""
 
 import re
 import tomllib
@@ -7,9 +8,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from game.storage.files import FileError, decode_text, read_bytes
+from pydantic import ValidationError
 
-MOST_TOML_BYTES = 1_000_000
+from components.ui.settings import Theme
+from game.storage.files import ASSETS, FileError, decode_text, game_folder, read_bytes
+from systems.view.pictures import font
+
+MAX_TOML_BYTES = 1_000_000
 # A reload, a new game and a loaded save all read the base game's files again.
 _parsed = lru_cache(maxsize=48)(tomllib.loads)
 _PYTHON_STRING = r"'([^']*)'"
@@ -40,7 +45,7 @@ _HINTS = (
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return parse_toml(read_bytes(path, MOST_TOML_BYTES), path)
+    return parse_toml(read_bytes(path, MAX_TOML_BYTES), path)
 
 
 def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
@@ -69,3 +74,32 @@ def _syntax_fault(message: str, text: str) -> str:
     )
     hint = next((f". {hint}" for pattern, hint in _HINTS if re.search(pattern, f"{cause}\n{line[:500]}")), "")
     return f"line {number}: {cause}, in: {line[:80]}{hint}"
+
+
+THEME_FILE = "theme.toml"
+
+
+def load_theme() -> Theme:
+    document, own = read_toml(ASSETS / THEME_FILE), game_folder() / THEME_FILE
+    if own.parent == ASSETS or not own.exists():
+        return Theme.model_validate(document)
+    try:
+        theme = Theme.model_validate(_merged(document, read_toml(own)))
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
+        raise FileError(own, " ".join(causes).replace("Value error, ", "")) from None
+    for name, style in theme.text.items():
+        if "." in style.font:
+            theme.text[name] = style.model_copy(update={"font": str(own.parent / style.font)})
+        try:
+            font(theme.text[name].font, style.size)
+        except OSError:
+            cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Vollkorn-Bold"'
+            raise FileError(own, f"text.{name}.font: {cause}") from None
+    return theme
+
+
+def _merged(usual: Any, own: Any) -> Any:
+    if not (isinstance(usual, dict) and isinstance(own, dict)):
+        return own
+    return usual | {key: _merged(usual.get(key), value) for key, value in own.items()}
