@@ -20,11 +20,11 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from game.bot_play import new_bot, play_bot
+from game.bots import new_bot, play_bot
 from game.maps.text_picture import draw_picture, read_picture
-from game.mods.loading import Loadout, Mods, prepare, read_rules
-from game.mods.mod_code import ModError, blaming, raise_if_from_mod
-from game.mods.sound_files import sounds_of
+from game.mods.loading import LoadedMods, ModList, read_rules, set_up_mods
+from game.mods.media import find_sounds
+from game.mods.mod_code import ModError, blame_mods, raise_if_from_mod
 from game.saves.caption import caption_now
 from game.saves.command_log import CommandLog
 from game.saves.continuing import decoder_for, differences, differs, loadouts_for
@@ -37,8 +37,8 @@ from game.saves.restoring import restore
 from game.saves.save_file import About, Origin, SaveFile, State, read_save, to_bytes
 from game.saves.slot import Slot
 from game.saves.snapshot import take_state
-from game.seeds import seed_text
-from game.spec import EDITOR, HEXFARER, GameSpec, switch_spec
+from game.seeds import normalize_seed
+from game.spec import EDITOR_MODE, HEXFARER, GameSpec, set_current_spec
 from game.storage.toml_files import load_theme
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
@@ -60,18 +60,18 @@ class Game:
     `notes` says what differs from the save that it was loaded from.
     """
 
-    loadout: Loadout
+    loaded_mods: LoadedMods
     slot: Slot
     notes: list[str]
     on_view_failure: OnFailure | None
     # An autosave that another thread may still be writing.
-    being_saved: Future[None] | None = None
+    pending_autosave: Future[None] | None = None
     _uninstall: Callable[[], None]
 
     def __init__(
         self,
         seed: int | str = 0,
-        mods: Mods = (),
+        mods: ModList = (),
         mode: str | None = None,
         setup: Sequence[Command] = (),
         spec: GameSpec = HEXFARER,
@@ -79,9 +79,9 @@ class Game:
         view: Mapping[str, Plugin] | None = None,
         run_code: bool = True,
     ) -> None:
-        switch_spec(spec)
-        loadout = read_rules(prepare(mods, mode, view or {}, run_code=run_code))
-        with self._opening(loadout, Origin(seed=seed_text(seed), rules=loadout.rules.document)):
+        set_current_spec(spec)
+        loadout = read_rules(set_up_mods(mods, mode, view or {}, run_code=run_code))
+        with self._opening(loadout, Origin(seed=normalize_seed(seed), rules=loadout.rules.document)):
             self._start(setup)
 
     @classmethod
@@ -89,10 +89,10 @@ class Game:
         cls,
         picture: str,
         legend: Mapping[str, str],
-        mods: Mods = (),
+        mods: ModList = (),
         *,
         seed: int | str = 0,
-        mode: str = EDITOR,
+        mode: str = EDITOR_MODE,
         spec: GameSpec = HEXFARER,
     ) -> Self:
         """A game on a small map that is drawn as text. The first letter is on hex (0, 0)."""
@@ -100,10 +100,15 @@ class Game:
 
     @classmethod
     def load(
-        cls, path: str | Path, mods: Mods = (), *, view: Mapping[str, Plugin] | None = None, spec: GameSpec = HEXFARER
+        cls,
+        path: str | Path,
+        mods: ModList = (),
+        *,
+        view: Mapping[str, Plugin] | None = None,
+        spec: GameSpec = HEXFARER,
     ) -> Self:
         """Continue a save. Each of `mods` takes the place of its saved self, or else goes over the saved rules."""
-        switch_spec(spec)
+        set_current_spec(spec)
         path, game = Path(path), cls.__new__(cls)
         save = read_save(path)
         as_saved, today = loadouts_for(save, path, mods, view or {})
@@ -124,20 +129,24 @@ class Game:
         return game
 
     @classmethod
-    def unstarted(cls, loadout: Loadout, origin: Origin) -> Self:
+    def unstarted(cls, loadout: LoadedMods, origin: Origin) -> Self:
         """A world in which no command has been taken yet: where a replay begins."""
         game = cls.__new__(cls)
         with game._opening(loadout, origin):
             return game
 
-    def on_same_rules(self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str) -> Self:
+    def new_game_with_same_rules(
+        self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str
+    ) -> Self:
         """A new game with this one's mods and rules, whatever the mods' files say by now."""
         self.settle()
-        old, game = self.loadout.recipe, type(self).__new__(type(self))
-        fresh = prepare(old.named, mode, view, in_save=[mod.id for mod in self.loadout.stored])
+        old, game = self.loaded_mods.mod_setup, type(self).__new__(type(self))
+        fresh = set_up_mods(old.named, mode, view, in_save=[mod.id for mod in self.loaded_mods.stored])
         recipe = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path)
         origin = Origin(seed=seed, rules=rules().document, retired=rules().retired)
-        with game._opening(replace(self.loadout, recipe=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin):
+        with game._opening(
+            replace(self.loaded_mods, mod_setup=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin
+        ):
             game._start(setup)
         return game
 
@@ -162,7 +171,7 @@ class Game:
             if self._world not in esper.list_worlds():
                 raise RuntimeError("This game is closed")
             esper.switch_world(self._world)
-        switch_spec(self.loadout.recipe.spec)
+        set_current_spec(self.loaded_mods.mod_setup.spec)
 
     def send(self, command: Command) -> None:
         self.activate()
@@ -178,8 +187,8 @@ class Game:
         except (Exception, SystemExit) as error:
             self._intact = False
             mail.playing = False
-            raise_if_from_mod(error, self.loadout.mods)
-            if (suspects := list(self.loadout.recipe.modules)) and not isinstance(error, UserError):
+            raise_if_from_mod(error, self.loaded_mods.mods)
+            if (suspects := list(self.loaded_mods.mod_setup.modules)) and not isinstance(error, UserError):
                 raise ModError(suspects, None, None, error) from error
             raise
         finally:
@@ -208,7 +217,7 @@ class Game:
     def play_bot(self, name: str | None = None, most: int | None = None) -> Ending | None:
         """Have a bot play until the game ends, or it has been asked `most` times. In real time, a tick follows each."""
         self.activate()
-        with blaming(self.loadout.mods):
+        with blame_mods(self.loaded_mods.mods):
             return play_bot(new_bot(name), self.play, most)
 
     def picture(self, legend: Mapping[str, str]) -> str:
@@ -218,17 +227,17 @@ class Game:
 
     def mod(self, name: str) -> ModuleType:
         """A mod's Python, for its commands and components."""
-        modules = self.loadout.recipe.modules
+        modules = self.loaded_mods.mod_setup.modules
         if name not in modules:
             raise KeyError(f'No mod with code is named "{name}". {suggestion(name, modules)}')
         return modules[name]
 
-    def use(self, loadout: Loadout) -> None:
+    def use(self, loadout: LoadedMods) -> None:
         """Change to rules that were read afresh. It is a command like any other, so a replay repeats it."""
         # Compared as text, since the order of terrains matters and dicts ignore it.
-        if repr(loadout.rules.document) != repr(self.loadout.rules.document):
+        if repr(loadout.rules.document) != repr(self.loaded_mods.rules.document):
             self.send(ReloadRules(loadout.rules.document))
-        self.loadout = loadout
+        self.loaded_mods = loadout
 
     def snapshot(self) -> SaveFile:
         """All that a save holds. Taking it is quick: the slow part is left for whoever writes it, in any thread."""
@@ -237,12 +246,12 @@ class Game:
             raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
         if not self.can_snapshot:
             self.settle()
-        state, loadout = take_state(self._encoder), self.loadout
+        state, loadout = take_state(self._encoder), self.loaded_mods
         caption = caption_now(loadout.app.mode)
         details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.added)])
         return SaveFile(
             about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
-            command=loadout.recipe.spec.command,
+            command=loadout.mod_setup.spec.command,
             mode=loadout.app.mode,
             mods=loadout.stored,
             removed_plugins=list(loadout.app.removed_plugins),
@@ -259,7 +268,7 @@ class Game:
         beats_fit = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in mail.beats)
         return self._intact and beats_fit and not (mail.events or mail.emitted)
 
-    def rescue(self) -> Path:
+    def save_after_failure(self) -> Path:
         """After a system has failed: saves the world as that left it, in a file of its own."""
         self.activate()
         mail, self._intact = resource(Mail), True
@@ -272,13 +281,13 @@ class Game:
         finally:
             self._intact = False
         about = About(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
-        return Slot.new(self.loadout.app.mode).write(to_bytes(save.model_copy(update={"about": about})))
+        return Slot.new(self.loaded_mods.app.mode).write(to_bytes(save.model_copy(update={"about": about})))
 
     def save(self, path: str | Path | None = None) -> Path:
         """To `path`, or else to where it was loaded from or last saved. The save before is kept beside it."""
         self.settle()
-        if self.being_saved:
-            wait([self.being_saved])
+        if self.pending_autosave:
+            wait([self.pending_autosave])
         if path is not None and Path(path) != self.slot.path:
             self.slot = Slot(Path(path))
         return self.slot.write(to_bytes(self.snapshot()))
@@ -288,15 +297,15 @@ class Game:
         self.activate()
         for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
             set_resource(value)
-        set_resource(self.loadout.pictures)
-        set_resource(sounds_of(self.loadout.mods))
+        set_resource(self.loaded_mods.pictures)
+        set_resource(find_sounds(self.loaded_mods.mods))
         resource(Tiles).has_window = True
         self.reschedule(view=True)
 
     def reschedule(self, *, view: bool) -> None:
         """Run the systems that the App has now."""
         self.activate()
-        slots = self.loadout.app.schedule.ordered(PHASES if view else PLAY_PHASES)
+        slots = self.loaded_mods.app.schedule.ordered(PHASES if view else PLAY_PHASES)
         self._uninstall()
         self._uninstall = install(slots, try_resource(Playback) if view else None, self.on_view_failure)
 
@@ -316,16 +325,16 @@ class Game:
     def _start(self, setup: Sequence[Command]) -> None:
         self.play(*setup, Start())
         # The editor is never begun anew, so its saves need no second copy of the map that it opened.
-        if self.loadout.app.mode != EDITOR:
+        if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder
             self._packed_setup = Later(lambda: pack_as_array(encoder.encode(commands)))
 
     @contextmanager
-    def _opening(self, loadout: Loadout, origin: Origin) -> Iterator[None]:
+    def _opening(self, loadout: LoadedMods, origin: Origin) -> Iterator[None]:
         """Make the world, and take it away again if the game cannot begin."""
-        self.loadout, self._intact = loadout, True
-        self._log = CommandLog(origin, loadout.recipe.fingerprints)
+        self.loaded_mods, self._intact = loadout, True
+        self._log = CommandLog(origin, loadout.mod_setup.fingerprints)
         self._encoder = Encoder(loadout.app.saved_classes.names)
         self._packed_setup = Later(lambda: pack_as_array([]))
         self.on_view_failure = None

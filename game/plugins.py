@@ -1,4 +1,4 @@
-"""The built-in plugins, in the order in which they are built. A game's own code follows, and then its mods'."""
+"""The built-in plugins, in the order in which they are built. A game's own code is built next, and mods last."""
 
 from systems.actors import actors_plugin
 from systems.core import core_plugin
@@ -14,11 +14,11 @@ from systems.render.offscreen import Offscreen
 from systems.sandbox import sandbox_plugin
 from systems.ui import ui_plugin
 
-# Posters reach the renderer through here, as games do.
-__all__ = ["KERNEL", "OPTIONAL", "PLAY", "VIEW", "Offscreen"]
+# Only this module may import the renderer, so the poster export gets `Offscreen` from here.
+__all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS", "Offscreen"]
 
-# Only a window has these.
-VIEW: dict[str, Plugin] = {
+# These plugins are built only when the game has a window.
+VIEW_PLUGINS: dict[str, Plugin] = {
     "input": input_plugin.build,
     "picking": picking_plugin.build,
     "menus": input_plugin.build_menus,
@@ -28,14 +28,15 @@ VIEW: dict[str, Plugin] = {
     "render": render_plugin.build,
     "debug": debug_plugin.build,
 }
-PLAY: dict[str, Plugin] = {
+# These plugins are built for every game, with or without a window.
+PLAY_PLUGINS: dict[str, Plugin] = {
     "core": core_plugin.build,
     "generation": generation_plugin.build,
     "actors": actors_plugin.build,
     "land": land_plugin.build,
     "sandbox": sandbox_plugin.build,
 }
-# A game can remove any plugin but these. "screens" is the window's title and pause menu.
-KERNEL = ("core", "input", "picking", "generation", "render", "menus", "screens")
-# A game has those that its spec builds on. The rules of each are in the folder of its name in assets/rules.
-OPTIONAL: dict[str, Plugin] = {"expedition": expedition_plugin.build}
+# `app.remove_plugin` refuses to remove these plugins. "screens" is the window's title screen and pause menu.
+KERNEL_PLUGINS = ("core", "input", "picking", "generation", "render", "menus", "screens")
+# These plugins are built only if `GameSpec.builds_on` names them. Their rules are in assets/rules/<plugin name>.
+OPTIONAL_PLUGINS: dict[str, Plugin] = {"expedition": expedition_plugin.build}

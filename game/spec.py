@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 # The modes that every game has.
-EDITOR, TITLE = "sandbox", "title"
+EDITOR_MODE, TITLE_MODE = "sandbox", "title"
 # A mode begins the names of its saves, and a command is the name of their folder.
-FILE_WORD = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+SAFE_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class GameSpec:
     builds_on: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(FILE_WORD, self.command):
+        if not re.fullmatch(SAFE_NAME_PATTERN, self.command):
             raise ValueError(f"{self.command!r} cannot be a command: use the letters A to Z, digits, - and _")
         if not (isinstance(self.modes, Mapping) and self.modes):
             raise ValueError('a game needs a mode, such as modes={"play": "New game"}')
@@ -35,9 +35,9 @@ class GameSpec:
 
 
 def checked_mode(mode: str) -> str:
-    if mode in (EDITOR, TITLE):
+    if mode in (EDITOR_MODE, TITLE_MODE):
         raise ValueError(f'every game has the mode "{mode}" already')
-    if not re.fullmatch(FILE_WORD, mode):
+    if not re.fullmatch(SAFE_NAME_PATTERN, mode):
         raise ValueError("a mode's id may have only the letters A to Z, digits, - and _")
     return mode
 
@@ -57,6 +57,6 @@ def current_spec() -> GameSpec:
     return _current
 
 
-def switch_spec(spec: GameSpec) -> None:
+def set_current_spec(spec: GameSpec) -> None:
     global _current
     _current = spec

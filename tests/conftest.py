@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from game.cli import main
-from game.spec import HEXFARER, switch_spec
+from game.spec import HEXFARER, set_current_spec
 from tests.support.screen import Screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -28,7 +28,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_leftover_worlds():
     yield
-    switch_spec(HEXFARER)
+    set_current_spec(HEXFARER)
     esper.switch_world("default")
     for world in set(esper.list_worlds()) - {"default"}:
         esper.delete_world(world)

@@ -21,7 +21,7 @@ from components.ui.menu import NewGame
 from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from game.storage.files import user_folder
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at

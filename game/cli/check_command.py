@@ -8,17 +8,24 @@ from components import Start
 from components.errors import UserError, quoted
 from components.rules import Rules
 from game.game import Game
-from game.mods.advice import lost_content, slips, why_absent
-from game.mods.change_advice import TURNS, Trial, idle_changes, possible_words, trial
-from game.mods.climate_gaps import climate_gaps
-from game.mods.faults import Fault, RulesError, dotted
-from game.mods.loading import Loadout, load, prepare, read_rules
-from game.mods.mod_code import ModError, blaming
-from game.mods.sampling import sampled_area, sampled_climates
-from game.mods.sound_files import sound_faults
-from game.mods.survey import MOST_FALLBACK, SEED, Survey, fallback_shares, survey
+from game.mods.errors import RulesError, RulesProblem, format_key
+from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
+from game.mods.media import sound_faults
+from game.mods.mod_code import ModError, blame_mods
+from game.mods.rules_warnings import find_warnings, lost_content, why_absent
+from game.mods.survey import (
+    MOST_FALLBACK,
+    SEED,
+    Survey,
+    climate_gaps,
+    fallback_shares,
+    sampled_area,
+    sampled_climates,
+    survey,
+)
+from game.mods.unreachable import TURNS, Trial, idle_changes, possible_words, trial
 from game.saves.save_file import Origin
-from game.spec import EDITOR, TITLE
+from game.spec import EDITOR_MODE, TITLE_MODE
 from game.storage.toml_files import load_theme
 from game.terminal import say
 from game.window.host import WINDOW_PLUGINS
@@ -32,29 +39,32 @@ _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
 
 def check(mods: list[str], run_code: bool) -> None:
     try:
-        loadout = load(mods, run_code=run_code)
+        loadout = load_mods(mods, run_code=run_code)
     except RulesError as error:
         count = "1 fault" if len(error.faults) == 1 else f"{len(error.faults)} faults"
         raise UserError(f"{error}\n{count}.") from None
     rules = loadout.rules
-    with blaming(loadout.mods):
+    with blame_mods(loadout.mods):
         found = survey(world := EndlessWorld(SEED, rules, loadout.app.passes), loadout.app.passes)
         acts = any(not rule.at_birth for rule in rules.change.values())
         tried = trial(world) if acts else None
     # The other ways of running a mod have their own systems and keys to clash with.
-    apps = [prepare(mods, mode, WINDOW_PLUGINS, run_code=run_code).app for mode in (*loadout.recipe.modes, EDITOR)]
-    if loadout.recipe.spec.package:
-        for mode in (*loadout.recipe.spec.modes, EDITOR, TITLE):
-            read_rules(prepare((), mode, WINDOW_PLUGINS))
+    apps = [
+        set_up_mods(mods, mode, WINDOW_PLUGINS, run_code=run_code).app
+        for mode in (*loadout.mod_setup.modes, EDITOR_MODE)
+    ]
+    if loadout.mod_setup.spec.package:
+        for mode in (*loadout.mod_setup.spec.modes, EDITOR_MODE, TITLE_MODE):
+            read_rules(set_up_mods((), mode, WINDOW_PLUGINS))
     load_theme()
     for app in apps:
         app.schedule.ordered(PHASES)
     clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
     say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
-    warnings = [*map(str, slips(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
+    warnings = [*map(str, find_warnings(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
     if warnings := [*warnings, *_too_much_fallback(rules)]:
         say(f"See the {len(warnings)} warnings at the end." if len(warnings) > 1 else "See the warning at the end.")
-    if loadout.recipe.skipped:
+    if loadout.mod_setup.skipped:
         say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
         _section("Unchecked keys", map(_unchecked, loadout.unchecked))
     _section("The world", _shape(rules, found))
@@ -85,7 +95,7 @@ def check(mods: list[str], run_code: bool) -> None:
         causes = (f"{key}: {_out_of_reach(key, rules, uneven) or why_absent(key, rules, found)}" for key in absent)
         _section("Terrains that never appear", causes)
     # Another mode has no use for the usual one's sites and monsters.
-    if loadout.recipe.spec.builds_on and loadout.app.mode in loadout.recipe.spec.modes:
+    if loadout.mod_setup.spec.builds_on and loadout.app.mode in loadout.mod_setup.spec.modes:
         _section("Content that cannot appear", lost_content(rules, found))
     _section("Climates that no terrain covers", climate_gaps(rules))
     _section("Warnings", warnings)
@@ -96,7 +106,7 @@ def _section(title: str, lines: Iterable[str]) -> None:
         say("\n".join(["", title, *indented]))
 
 
-def _refusals(loadout: Loadout) -> Iterator[str]:
+def _refusals(loadout: LoadedMods) -> Iterator[str]:
     try:
         with Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document)) as game:
             game.play(Start())
@@ -106,9 +116,9 @@ def _refusals(loadout: Loadout) -> Iterator[str]:
         yield f"Maps and the sandbox work, but a game of seed 1 does not start. {error}"
 
 
-def _unchecked(fault: Fault) -> str:
+def _unchecked(fault: RulesProblem) -> str:
     _, asks, guess = fault.message.partition("Did you mean")
-    return f"{fault.file}: {dotted(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
+    return f"{fault.file}: {format_key(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
 
 
 def _shape(rules: Rules, found: Survey) -> Iterator[str]:
@@ -165,17 +175,17 @@ def _densities(found: Survey) -> Iterator[str]:
     return (f"{name:{width}} {1000 * count / found.hexes:6.1f}" for name, count in counts)
 
 
-def _overrides(loadout: Loadout) -> Iterator[str]:
+def _overrides(loadout: LoadedMods) -> Iterator[str]:
     names = {layer.mod: layer.name for layer in loadout.layers}
     for key, loser, winner, old, new in loadout.stack.overrides:
         beaten = names.get(loser.mod, "the base game")
-        yield f"{dotted(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
+        yield f"{format_key(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
     for key, sheet, remover in loadout.stack.wiped:
-        yield f"{dotted(key)}: {remover} takes away what {names[sheet.mod]} added"
+        yield f"{format_key(key)}: {remover} takes away what {names[sheet.mod]} added"
     removed = loadout.stack.removed_by
     for key, name in removed.items():
         if key[:-1] not in removed:
-            yield f"{dotted(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
+            yield f"{format_key(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
 
 
 def _too_much_fallback(rules: Rules) -> Iterator[str]:

@@ -14,10 +14,10 @@ from game.maps.map_files import check_output, read_map, write_map
 from game.maps.poster.poster_file import write_poster
 from game.maps.poster.sheet import checked_hex_size
 from game.maps.turns_on_maps import MOST_TURNS, let_turns_pass
-from game.mods.advice import warnings_about
-from game.mods.loading import load
-from game.mods.mod_code import blaming
-from game.seeds import chosen_seed
+from game.mods.loading import load_mods
+from game.mods.mod_code import blame_mods
+from game.mods.rules_warnings import startup_warnings
+from game.seeds import seed_or_random
 from game.storage.files import FileError
 from game.terminal import say, warn, with_progress, without_progress
 from game.window.settings_file import load_settings_or_defaults
@@ -47,13 +47,13 @@ def draw_map(
     if art and output.suffix.lower() != ".png":
         raise FileError(output, "a poster's name must end in .png")
     check_output(output, [source] if source else [])
-    loadout = load(mods)
+    loadout = load_mods(mods)
     drawing = read_map(source, loadout.rules) if source else None
     drawn = drawing.command(MOST_TILES) if drawing else None
-    seed = chosen_seed(drawing.seed if drawing and seed is None else seed)
+    seed = seed_or_random(drawing.seed if drawing and seed is None else seed)
     check_output(output, loadout.inputs + (drawing.inputs if drawing else []))
     settings, warnings = load_settings_or_defaults()
-    for warning in warnings + warnings_about(loadout) + (drawing.notes if drawing else []):
+    for warning in warnings + startup_warnings(loadout) + (drawing.notes if drawing else []):
         warn(warning)
 
     own_orientation = (drawing.orientation if drawing else None) or loadout.rules.orientation
@@ -66,7 +66,7 @@ def draw_map(
         land, what = drawn_map(drawn, loadout.rules, seed, source.name), f"the tiles of {source}"
     elif (shape := loadout.rules.world).is_finite and radius is None and center is None:
         progress = with_progress if shape.hex_count >= 3 * _PROGRESS_FROM_RADIUS**2 else without_progress
-        with blaming(loadout.mods):
+        with blame_mods(loadout.mods):
             land = whole_world(world, progress)
         what = f"the whole world, {shape.outline}, of the seed {quoted(seed)}"
     else:
@@ -77,7 +77,7 @@ def draw_map(
             # A refusal should not wait for the land to grow.
             qs, rs = np.array(DIRECTIONS).T * radius
             checked_hex_size((qs, rs), orientation, hex_size)
-        with blaming(loadout.mods):
+        with blame_mods(loadout.mods):
             land = region(world, middle, radius, drawn, progress)
         what = f"radius {radius} about {middle.q},{middle.r}, of the seed {quoted(seed)}"
     if art:
@@ -85,7 +85,7 @@ def draw_map(
     if turns:
         endless = radius is not None and (drawn is None or loadout.rules.generation.beyond_map == "endless")
         slow = turns * land.terrain.size >= _PROGRESS_FROM_WORK
-        with blaming(loadout.mods):
+        with blame_mods(loadout.mods):
             count = let_turns_pass(land, turns, world if endless else None, with_progress if slow else without_progress)
         what += f", after {count:,} change{'s' * (count != 1)} in {turns:,} turn{'s' * (turns != 1)}"
     if art:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from components.errors import UserError
 from components.ui.menu import NewGame, ToTitle
-from game.mods.loading import usual_mode
+from game.mods.loading import default_mode
 from game.terminal import say, shell_command
 from game.window.host import Host
 from game.window.opening import open_window
@@ -32,9 +32,9 @@ def play(
     if save:
         host.begin(LoadGame(save, turns), warnings)
     elif source:
-        host.begin(OpenMap(source, mode or usual_mode(mods), seed, turns), warnings)
+        host.begin(OpenMap(source, mode or default_mode(mods), seed, turns), warnings)
     elif seed is not None or mods or mode:
-        host.begin(NewGame(mode or usual_mode(mods), seed), warnings)
+        host.begin(NewGame(mode or default_mode(mods), seed), warnings)
     else:
         host.begin(ToTitle(), warnings)
     if verbose:

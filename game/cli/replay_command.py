@@ -10,8 +10,8 @@ import numpy as np
 from components import Command
 from components.errors import UserError
 from game.game import Game
-from game.mods.faults import dotted
-from game.mods.loading import Loadout
+from game.mods.errors import format_key
+from game.mods.loading import LoadedMods
 from game.saves.command_log import logged_commands
 from game.saves.continuing import changed_keys, decoder_for, loadouts_for, with_rules
 from game.saves.decoding import Unreadable
@@ -47,7 +47,7 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
             "It still opens with --load, and what you play from there on can be replayed."
         )
     loadout, _ = loadouts_for(save, path, mods, {})
-    code = loadout.recipe.fingerprints
+    code = loadout.mod_setup.fingerprints
     changed = [mod for mod, then in save.log.code.items() if then not in code.values()]
     if absent := [mod for mod in changed if mod not in code]:
         raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
@@ -69,7 +69,7 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
     return done, [_parting(save, again, commands), *causes, *found] if found else []
 
 
-def _played(save: SaveFile, loadout: Loadout, origin: Origin, commands: list[Command], path: Path) -> SaveFile:
+def _played(save: SaveFile, loadout: LoadedMods, origin: Origin, commands: list[Command], path: Path) -> SaveFile:
     with Game.unstarted(with_rules(loadout, (origin.state or origin).rules), origin) as game:
         if origin.state:
             game.restore(origin.state, [], decoder_for(save, loadout), path)
@@ -86,7 +86,7 @@ def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:
 
 def _differences(saved: State, replayed: State) -> Iterator[str]:
     for key, _ in changed_keys(saved.rules, replayed.rules):
-        yield f"The rule {dotted(key)} differs."
+        yield f"The rule {format_key(key)} differs."
     then, now = _facts(saved), _facts(replayed)
     for name in then | now:
         texts = [each.get(name, "nothing") for each in (then, now)]

@@ -16,8 +16,7 @@ import esper
 
 from components.errors import UserError
 from components.rules import Rules
-from game.mods.mod import Mod
-from game.mods.zipped import unpacked_copy, without_copies
+from game.mods.mod import Mod, unpacked_copy, without_copies
 from game.spec import current_spec
 from game.storage.files import FileError
 from systems import App, try_resource
@@ -45,7 +44,7 @@ class ModError(UserError):
 
 
 @contextmanager
-def blaming(mods: Sequence[Mod]) -> Iterator[None]:
+def blame_mods(mods: Sequence[Mod]) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -54,11 +53,11 @@ def blaming(mods: Sequence[Mod]) -> Iterator[None]:
 
 
 def raise_if_from_mod(error: BaseException, mods: Sequence[Mod]) -> None:
-    if blamed := mod_error(error, mods):
+    if blamed := as_mod_error(error, mods):
         raise blamed from error
 
 
-def mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
+def as_mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
     """Blames the innermost line of a mod that the error came through, unless a mod is blamed already."""
     places: list[tuple[str, int | None]] = [(at.f_code.co_filename, line) for at, line in walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
@@ -72,13 +71,13 @@ def mod_error(error: BaseException, mods: Sequence[Mod]) -> ModError | None:
     return None
 
 
-def defined_at(function: object) -> str:
+def source_location(function: object) -> str:
     """For a fault in what a mod's function returned, which no traceback leads to."""
     code = getattr(function, "__code__", None)
     return without_copies(f"{code.co_filename}, line {code.co_firstlineno}") if code else repr(function)
 
 
-def fingerprint(mod: Mod) -> str | None:
+def code_fingerprint(mod: Mod) -> str | None:
     """It changes when the code does. None for a mod without any."""
     sources = [mod.read(path, MOST_CODE_BYTES).replace(b"\r\n", b"\n") for path in mod.code()]
     return sha256(b"\0".join(sources)).hexdigest()[:16] if sources else None
@@ -122,7 +121,7 @@ def build_mod(app: App, mod: Mod) -> ModuleType:
     # Cached bytecode would litter the mod, and can miss an edit made within the second.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with blaming([mod]):
+        with blame_mods([mod]):
             module = import_module(name if mod.is_game and entry.stem == "__init__" else f"{name}.{entry.stem}")
             app.add_plugin(mod.id, lambda app: _call_build(module, app, entry))
     finally:
@@ -135,7 +134,7 @@ def build_mod(app: App, mod: Mod) -> ModuleType:
 def _package_for(mod: Mod, entry: Path) -> str:
     folder = unpacked_copy(mod.path) if mod.is_zip else mod.path
     place = os.path.realpath(folder / entry.parent.relative_to(mod.path))
-    name = f"hexfarer_mod_{sha256(os.fsencode(place)).hexdigest()[:8]}_{fingerprint(mod)}"
+    name = f"hexfarer_mod_{sha256(os.fsencode(place)).hexdigest()[:8]}_{code_fingerprint(mod)}"
     if name not in sys.modules:
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [place]

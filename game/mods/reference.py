@@ -6,7 +6,7 @@ from typing import Any
 
 from components.rules import Document
 from components.rules.schema import Schema
-from game.mods.reading import Header
+from game.mods.rules_files import ModHeader
 
 _REMOVE = {"type": "boolean", "description": "Take this table out of the game."}
 _TYPE_WORDS = {"string": "text", "integer": "whole number", "number": "number", "boolean": "true or false"}
@@ -18,7 +18,7 @@ def json_schema(schema: Schema) -> dict[str, Any]:
     for table in whole["$defs"].values():
         table.pop("required", None)
         table.get("properties", {})["remove"] = _REMOVE
-    whole["properties"]["mod"] = Header.model_json_schema()
+    whole["properties"]["mod"] = ModHeader.model_json_schema()
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole, "title": "Hexfarer rules"}
 
 
@@ -32,7 +32,7 @@ def markdown(schema: Schema, base: Document) -> str:
         "",
         "*Default* holds where no file sets a key. *Base game* is what the base game sets, which is what your mod",
         "starts from. For a table with many entries, it is the range of their values, or how many of them set the key.",
-        *_keys("## `[mod]`", Header.model_json_schema(), []),
+        *_keys("## `[mod]`", ModHeader.model_json_schema(), []),
     ]
     inner: dict[str, Any] = {}
     for name, shape in schema.tables.items():

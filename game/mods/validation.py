@@ -1,8 +1,10 @@
-"""Holds the merged rules against their models, and traces each fault to the file that made it."""
+"""Holds the merged rules against their models, and traces each fault to the file that made it.
+Faults of a world's shape and of mixed fields, which no single key shows."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -11,13 +13,12 @@ from pydantic_core import ErrorDetails
 from components.errors import quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.values import MOD_ONLY_ERROR, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
-from game.mods.explaining import Explainer
-from game.mods.faults import Fault, Key, RulesError, dotted
-from game.mods.layering import Stack
+from game.mods.error_hints import Explainer
+from game.mods.errors import KeyPath, RulesError, RulesProblem, format_key
+from game.mods.media import PictureLoader
+from game.mods.merging import MergedRules
 from game.mods.mod import Mod
 from game.mods.mod_code import declared_names
-from game.mods.picture_files import PictureFiles
-from game.mods.shape_faults import shape_clashes
 from systems import App
 from systems.generation import site_pass
 
@@ -25,8 +26,8 @@ MOST_SITE_REACH = 120
 
 
 def validate(
-    stack: Stack, app: App, pictures: PictureFiles, *, partial: bool, skipped: Sequence[Mod]
-) -> tuple[Rules, list[Fault]]:
+    stack: MergedRules, app: App, pictures: PictureLoader, *, partial: bool, skipped: Sequence[Mod]
+) -> tuple[Rules, list[RulesProblem]]:
     """Returns the rules, and what may be keys of the code that was skipped. Raises RulesError with every fault.
 
     `partial` says that some file could not be read, so that what seems missing may be in it.
@@ -60,10 +61,10 @@ def validate(
 class _Sifted(NamedTuple):
     wrong: list[ErrorDetails]
     unchecked: list[ErrorDetails]
-    unwanted: list[Key]
+    unwanted: list[KeyPath]
 
 
-def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
+def _sift(errors: list[ErrorDetails], stack: MergedRules, app: App, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
     sifted, declared = _Sifted([], [], []), {name for mod in skipped for name in declared_names(mod)}
     lacks_a_mod = any(fault.key == ("mod", "requires") for fault in stack.faults)
     for error in errors:
@@ -87,7 +88,7 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
         if is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
             # A mod removed what the base game named, or its code no longer takes what a save says.
             continue
-        is_dropped = kind == "extra_forbidden" and app.schema.upgrade_advice(dotted(key)) is not None
+        is_dropped = kind == "extra_forbidden" and app.schema.upgrade_advice(format_key(key)) is not None
         if skipped and ((could_be_codes and not is_dropped) or not declared.isdisjoint([key[0], key[-1]])):
             sifted.unchecked.append(error)
         elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
@@ -95,19 +96,19 @@ def _sift(errors: list[ErrorDetails], stack: Stack, app: App, partial: bool, ski
     return sifted
 
 
-def _is_required(app: App, key: Key) -> bool:
+def _is_required(app: App, key: KeyPath) -> bool:
     shape = app.schema.tables.get(str(key[0]))
     fields = shape.models[0].model_fields if shape and shape.max_entries and len(key) == 3 else {}
     return key[-1] in fields and fields[str(key[-1])].is_required()
 
 
-def _is_only_saved(stack: Stack, key: Key) -> bool:
+def _is_only_saved(stack: MergedRules, key: KeyPath) -> bool:
     """Whether all that stands at this key is a save's, with nothing of a mod's in it."""
     within = (sheet for other, sheet in stack.origins.items() if other[: len(key)] == key)
     return stack.over_a_save and all(sheet.is_base for sheet in within)
 
 
-def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
+def _faults_of_the_whole(stack: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
     fallback, usable = rules.generation.fallback, rules.possible_fallbacks
     bans = [("terrain", key, "never_beside") for key, banned in rules.bans.items() if banned]
     if all(rule.inside is not None for rule in rules.terrain.values()):
@@ -119,7 +120,7 @@ def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
         yield stack.fault(_latest(stack, bans), message)
     elif fallback is not None and fallback in rules.terrain and fallback not in usable:
         culprits = [key for key in bans if key[1] == fallback or fallback in rules.bans[str(key[1])]]
-        reason = f"{dotted(culprits[0])} bans it" if culprits else "it has `inside`"
+        reason = f"{format_key(culprits[0])} bans it" if culprits else "it has `inside`"
         message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', usable)}"
         yield stack.fault(("generation", "fallback"), message)
     if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
@@ -130,13 +131,13 @@ def _faults_of_the_whole(stack: Stack, rules: Rules) -> Iterator[Fault]:
         yield stack.fault(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")
 
 
-def _latest(stack: Stack, keys: list[Any]) -> Key:
+def _latest(stack: MergedRules, keys: list[Any]) -> KeyPath:
     """Of keys that clash, one that a mod set."""
-    key: Key = max(keys[::-1], key=lambda key: not getattr(stack.origin(key), "is_base", True))
+    key: KeyPath = max(keys[::-1], key=lambda key: not getattr(stack.origin(key), "is_base", True))
     return key
 
 
-def _without(document: Document, keys: list[Key]) -> Document:
+def _without(document: Document, keys: list[KeyPath]) -> Document:
     document = deepcopy(document)
     # Backwards, so that taking an item out of a list does not move those still to go.
     for key in reversed(keys):
@@ -149,3 +150,34 @@ def _without(document: Document, keys: list[Key]) -> Document:
         except (LookupError, TypeError):
             continue
     return document
+
+
+# The keys that clash, and what is wrong with them.
+Clash = tuple[list[KeyPath], str]
+
+
+def shape_clashes(rules: Rules, *, is_whole: bool) -> Iterator[Clash]:
+    """[world] `is_whole` unless a key was left out for a fault of its own. After that, counts would only mislead."""
+    world = rules.world
+    if world.radius is not None and world.size:
+        advice = 'Over another mod\'s world, start afresh with mod.replaces = ["world"].'
+        yield [("world", "radius"), ("world", "size")], f"a world has a radius or a size, but not both. {advice}"
+    elif not (world.deck and is_whole):
+        pass
+    elif not world.is_finite:
+        yield [("world", "deck")], "a deck needs a finite world. Add world.radius or world.size."
+    elif (cards := sum(world.deck.values())) != world.hex_count:
+        mend = f"{'Add' if cards < world.hex_count else 'Take out'} {abs(cards - world.hex_count):,}"
+        keys: list[KeyPath] = [("world", "size" if world.size else "radius"), ("world", "deck")]
+        yield keys, f"the deck has {cards:,} tiles, but the world has {world.hex_count:,} hexes. {mend}."
+    for name, rule in rules.field.items():
+        if rule.own_share < 0:
+            total = f"{1 - rule.own_share:.9g}"
+            yield [("field", name, "mix")], f"without their signs, the shares add up to {total}. The most is 1."
+    try:
+        TopologicalSorter({name: rule.mix for name, rule in rules.field.items()}).prepare()
+    except CycleError as error:
+        ring = error.args[1][::-1]
+        chain = f"{ring[0]} mixes in {', which mixes in '.join(ring[1:])}"
+        links: list[KeyPath] = [("field", ring[place], "mix", other) for place, other in enumerate(ring[1:])]
+        yield links, f"mixes may not form a ring, but {chain}. Take one of them out."

@@ -1,7 +1,7 @@
 """What the list of saves says about the current game."""
 
 from components import Caption, Ending, Turn
-from game.spec import EDITOR
+from game.spec import EDITOR_MODE
 from systems import resource, try_resource
 from systems.core.tiles import Tiles
 
@@ -13,6 +13,6 @@ def caption_now(mode: str) -> Caption:
         return Caption(own.text, own.finished or bool(ending))
     if ending:
         return Caption(f"{mode.capitalize()}, {ending.text}", finished=True)
-    if mode == EDITOR:
+    if mode == EDITOR_MODE:
         return Caption(f"{mode.capitalize()}, {len(resource(Tiles).at):,} tiles")
     return Caption(f"{mode.capitalize()}, turn {turn:,}" if turn > 1 else mode.capitalize())

@@ -9,11 +9,10 @@ from typing import Any
 
 from components.errors import UserError
 from components.rules import Document
-from game.mods.faults import Key, dotted
-from game.mods.loading import Loadout, Mods, prepare, read_rules
-from game.mods.mod import BASE
-from game.mods.picture_files import PictureFiles
-from game.mods.stored_mods import StoredMod
+from game.mods.errors import KeyPath, format_key
+from game.mods.loading import LoadedMods, ModList, StoredMod, read_rules, set_up_mods
+from game.mods.media import PictureLoader
+from game.mods.mod import BASE_MOD
 from game.saves.decoding import Decoder
 from game.saves.save_file import SaveFile
 from game.spec import current_spec
@@ -24,11 +23,13 @@ from systems.core.app import Plugin
 _MOST_LISTED = 6
 
 
-def loadouts_for(save: SaveFile, path: Path, mods: Mods, view: Mapping[str, Plugin]) -> tuple[Loadout, Loadout]:
+def loadouts_for(
+    save: SaveFile, path: Path, mods: ModList, view: Mapping[str, Plugin]
+) -> tuple[LoadedMods, LoadedMods]:
     """The rules as they were saved, and as they are with today's mods. Both have those mods' code."""
     if save.command != current_spec().command:
         raise FileError(path, f"is a save of another game. Open it with {shell_command(save.command, '--load', path)}")
-    recipe = prepare(mods, save.mode, view, in_save=[mod.id for mod in save.mods])
+    recipe = set_up_mods(mods, save.mode, view, in_save=[mod.id for mod in save.mods])
     # What an absent mod switched off stays off: the game has nothing for those systems to run on.
     for plugin in save.removed_plugins:
         with suppress(UserError):
@@ -40,19 +41,19 @@ def loadouts_for(save: SaveFile, path: Path, mods: Mods, view: Mapping[str, Plug
     return as_saved, as_saved if before == now else today
 
 
-def with_rules(loadout: Loadout, document: Document) -> Loadout:
+def with_rules(loadout: LoadedMods, document: Document) -> LoadedMods:
     """The same mods and code under these saved rules, less whatever that code no longer takes."""
     if repr(document) == repr(loadout.rules.document):
         return loadout
-    alone = replace(loadout.recipe, named=(), saved=(StoredMod(id=BASE.id, sheets=[document]),))
-    return replace(loadout, rules=read_rules(alone, PictureFiles(data=dict(loadout.pictures.files))).rules)
+    alone = replace(loadout.mod_setup, named=(), saved=(StoredMod(id=BASE_MOD.id, sheets=[document]),))
+    return replace(loadout, rules=read_rules(alone, PictureLoader(data=dict(loadout.pictures.files))).rules)
 
 
-def decoder_for(save: SaveFile, loadout: Loadout) -> Decoder:
+def decoder_for(save: SaveFile, loadout: LoadedMods) -> Decoder:
     """A mod's classes are also found under the name that its folder had in the save."""
     classes = {name: kind for kind, name in loadout.app.saved_classes.names.items()}
     same_code = [
-        (old.id, new) for old in save.mods for new, code in loadout.recipe.fingerprints.items() if code == old.code
+        (old.id, new) for old in save.mods for new, code in loadout.mod_setup.fingerprints.items() if code == old.code
     ]
     for old, new in same_code:
         classes |= {old + name[len(new) :]: kind for name, kind in classes.items() if name.rpartition(".")[0] == new}
@@ -60,13 +61,13 @@ def decoder_for(save: SaveFile, loadout: Loadout) -> Decoder:
     return Decoder(classes, [old for old, _ in same_code] if save.version == 1 else ())
 
 
-def differs(save: SaveFile, loadout: Loadout) -> bool:
+def differs(save: SaveFile, loadout: LoadedMods) -> bool:
     """Whether it goes on under other rules or other code than it was saved with."""
-    code_differs = set(save.log.code.values()) != set(loadout.recipe.fingerprints.values())
+    code_differs = set(save.log.code.values()) != set(loadout.mod_setup.fingerprints.values())
     return code_differs or repr(save.state.rules) != repr(loadout.rules.document)
 
 
-def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
+def differences(save: SaveFile, loadout: LoadedMods) -> Iterator[str]:
     running = [mod for mod in loadout.stored[1:] if not any(mod is saved for saved in save.mods)]
     for mod in save.mods[1:]:
         now = next((other for other in running if other.is_version_of(mod)), None)
@@ -75,13 +76,13 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
         elif now is None:
             idle = f", but its code does not run. To run it, switch it on or add --mod {mod.id}" if mod.code else ""
             yield f'The mod "{mod.name}" is not loaded. Its rules stay as they were saved{idle}.'
-        elif now.code != mod.code and mod.id == loadout.recipe.spec.package:
+        elif now.code != mod.code and mod.id == loadout.mod_setup.spec.package:
             yield f"{now.name} has changed since the save."
         elif now.code != mod.code:
             yield f'The code of the mod "{mod.name}" has changed since the save.'
     # What is gone comes last, since much of it only follows from the rest.
     keys = sorted(changed_keys(save.state.rules, loadout.rules.document), key=itemgetter(1))
-    if changed := [dotted(key) for key, _ in keys]:
+    if changed := [format_key(key) for key, _ in keys]:
         cause = "The mods change these rules of" if loadout.added else "These rules have changed since"
         yield f"{cause} the save: {_listed(changed)}."
     named = [key for rule in loadout.rules.terrain.values() for key in rule.ground_pictures]
@@ -90,7 +91,7 @@ def differences(save: SaveFile, loadout: Loadout) -> Iterator[str]:
         yield f"These pictures are missing, so colours stand in: {_listed(missing)}."
 
 
-def changed_keys(before: Any, after: Any, key: Key = ()) -> Iterator[tuple[Key, bool]]:
+def changed_keys(before: Any, after: Any, key: KeyPath = ()) -> Iterator[tuple[KeyPath, bool]]:
     """Each with whether it is gone."""
     if isinstance(before, dict) and isinstance(after, dict):
         for name in before | after:

@@ -10,16 +10,16 @@ import zstandard
 from pydantic import BaseModel, ConfigDict, Field
 
 from components.errors import UserError
-from game.mods.stored_mods import StoredMod
+from game.mods.loading import StoredMod
 from game.saves.encoding import Json
 from game.saves.migrations import VERSION, from_version_1, migrate
 from game.saves.packing import MOST_SAVE_BYTES, pack, unpack
-from game.spec import FILE_WORD, HEXFARER, current_spec
+from game.spec import HEXFARER, SAFE_NAME_PATTERN, current_spec
 from game.storage.files import FileError, read_text
 from game.terminal import shell_command
 
 FORMAT = "hexfarer-save"
-FileWord = Annotated[str, Field(pattern=f"^{FILE_WORD}$")]
+FileWord = Annotated[str, Field(pattern=f"^{SAFE_NAME_PATTERN}$")]
 
 
 class _Part(BaseModel):

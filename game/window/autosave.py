@@ -36,7 +36,7 @@ class Autosave:
         self._settled_at = self._tried_at
         self._due = self._asked = False
         # A mod's systems can change the game with no command or event, so only comparing two saves shows it.
-        self._has_code = bool(game.loadout.recipe.modules)
+        self._has_code = bool(game.loaded_mods.mod_setup.modules)
         self._checksum: int | None = None
         if self._has_code:
             self._attempt(write=False)
@@ -107,8 +107,8 @@ class Autosave:
     def _attempt(self, write: bool) -> None:
         force, self._due, self._tried_at = self._due, False, time.monotonic()
         try:
-            self._game.being_saved = self._writer.submit(self._store, self._game.snapshot(), write, force)
-            self._writing = self._game.being_saved, _progress()
+            self._game.pending_autosave = self._writer.submit(self._store, self._game.snapshot(), write, force)
+            self._writing = self._game.pending_autosave, _progress()
         except UserError as error:
             self._report(error)
 

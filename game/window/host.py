@@ -18,13 +18,13 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, LastClick, Notices, Pointer
 from components.ui.widgets import button
 from game.game import Game
-from game.mods.advice import warnings_about
-from game.mods.loading import prepare, read_rules, usual_mode
+from game.mods.loading import default_mode, read_rules, set_up_mods
 from game.mods.mod import Mod, find_mod
-from game.plugins import VIEW
+from game.mods.rules_warnings import startup_warnings
+from game.plugins import VIEW_PLUGINS
 from game.saves.save_file import Refusal
-from game.seeds import chosen_seed
-from game.spec import EDITOR, TITLE, current_spec
+from game.seeds import seed_or_random
+from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
 from game.terminal import warn
 from game.window.poster_export import PosterExport
 from game.window.screens import screens_plugin
@@ -42,7 +42,7 @@ from systems.view.notifications import tell
 Beginning = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
 Request = Beginning | Export | Quit
 _QUIT_ANYWAY = button("Quit without saving", Quit(anyway=True))
-WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW, "screens": screens_plugin.build}
+WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW_PLUGINS, "screens": screens_plugin.build}
 
 
 class Host:
@@ -114,10 +114,10 @@ class Host:
             resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
             resource(Pointer).point = point
             resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
-        data, recipe = resource(PageData), self.game.loadout.recipe
+        data, recipe = resource(PageData), self.game.loaded_mods.mod_setup
         data.has_editor, data.modes = len(self._sessions) > 1, recipe.modes
         data.mode = recipe.app.mode if recipe.app.mode in recipe.modes else next(iter(recipe.modes))
-        if mods := [mod.id for mod in self.game.loadout.added]:
+        if mods := [mod.id for mod in self.game.loaded_mods.added]:
             resource(Worlds).played = next(iter(worlds_among(mods)), None)
         if isinstance(request, OpenMap) and notes:
             # Guesses at a map's tiles are too much to read in passing.
@@ -126,7 +126,7 @@ class Host:
         if isinstance(request, ToTitle):
             self._title_mods = self.settings.mods
             refresh_page("title")
-            apps = (prepare((), mode, WINDOW_PLUGINS).app for mode in (EDITOR, *self.spec.modes))
+            apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
             resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def poll(self) -> None:
@@ -205,56 +205,56 @@ class Host:
 
     def _make(self, request: Beginning) -> tuple[Game, list[str]]:
         if isinstance(request, PlayMap):
-            mode = usual_mode(self.game.loadout.recipe.named)
-            return self.game.on_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text), []
+            mode = default_mode(self.game.loaded_mods.mod_setup.named)
+            return self.game.new_game_with_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text), []
         if isinstance(request, PlayAgain):
-            seed = resource(Seed).text if request.same_seed else chosen_seed(None)
-            return self.game.on_same_rules(
-                self.game.loadout.app.mode, self.game.setup_commands(), WINDOW_PLUGINS, seed
+            seed = resource(Seed).text if request.same_seed else seed_or_random(None)
+            return self.game.new_game_with_same_rules(
+                self.game.loaded_mods.app.mode, self.game.setup_commands(), WINDOW_PLUGINS, seed
             ), []
-        mode = (request.mode or EDITOR) if isinstance(request, NewGame | OpenMap) else TITLE
+        mode = (request.mode or EDITOR_MODE) if isinstance(request, NewGame | OpenMap) else TITLE_MODE
         mods, notes = self._mods_for(mode, request.world if isinstance(request, NewGame) else None)
-        seed = chosen_seed(request.seed if isinstance(request, NewGame) else None)
+        seed = seed_or_random(request.seed if isinstance(request, NewGame) else None)
         if isinstance(request, ToTitle):
             try:
-                return Game(seed, mods, TITLE, view=WINDOW_PLUGINS, spec=self.spec, run_code=False), notes
+                return Game(seed, mods, TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec, run_code=False), notes
             except UserError:
                 notes.append("The mods have a fault: see the Mods page.")
-                return Game(seed, (), TITLE, view=WINDOW_PLUGINS, spec=self.spec), notes
+                return Game(seed, (), TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec), notes
         if isinstance(request, OpenMap):
             from game.maps.map_files import read_map
 
-            drawing = read_map(request.path, read_rules(prepare(mods, mode, {})).rules)
+            drawing = read_map(request.path, read_rules(set_up_mods(mods, mode, {})).rules)
             map_seed = drawing.seed if request.seed is None else request.seed
             game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
             return game, more + drawing.notes
         if isinstance(request, LoadGame):
             game = Game.load(request.path, mods, view=WINDOW_PLUGINS, spec=self.spec)
-            if (saved_mode := game.loadout.app.mode) not in (EDITOR, *game.loadout.recipe.modes):
+            if (saved_mode := game.loaded_mods.app.mode) not in (EDITOR_MODE, *game.loaded_mods.mod_setup.modes):
                 game.close()
-                owners = " or ".join(f'"{mod.name}"' for mod in game.loadout.added) or "that added it"
+                owners = " or ".join(f'"{mod.name}"' for mod in game.loaded_mods.added) or "that added it"
                 how = "Switch that on under Mods, or name it with --mod."
                 raise UserError(f'This save is of the mode "{saved_mode}", which needs the mod {owners}. {how}')
         else:
             assert isinstance(request, NewGame)
             game = Game(seed, mods, mode, setup=request.setup, view=WINDOW_PLUGINS, spec=self.spec)
-        return game, notes + game.notes + warnings_about(game.loadout)
+        return game, notes + game.notes + startup_warnings(game.loaded_mods)
 
     def _mods_for(self, mode: str, world: str | None) -> tuple[list[Mod], list[str]]:
         """The world goes first, so that the player's mods change it as they do the usual one."""
         chosen, notes = enabled_mods(self.settings)
         worlds = [layer.mod for layer in worlds_among([world] if world else []).values()]
         # The editor has no mode of a mod's, so there a mod with modes counts only if it was named.
-        named = [replace(find_mod(mod), optional=mode != EDITOR) for mod in self._named]
+        named = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._named]
         return [*worlds, *chosen, *named], notes
 
     def _turn_as_the_world_is(self, game: Game) -> None:
         """When its rules begin to name an orientation. That is not stored, and a drawn map's own comes first."""
-        before, self._world_orientation = self._world_orientation, game.loadout.rules.orientation
+        before, self._world_orientation = self._world_orientation, game.loaded_mods.rules.orientation
         if (
             self._world_orientation in (None, before)
             or not self.follows_world_orientation
-            or game.loadout.app.mode == TITLE
+            or game.loaded_mods.app.mode == TITLE_MODE
         ):
             return
         if not (try_resource(DrawnMap) or DrawnMap()).orientation:

@@ -9,9 +9,9 @@ from components.errors import UserError
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Notices, Playback
 from game.game import Game
-from game.mods.mod_code import ModError, defined_at, mod_error
+from game.mods.mod_code import ModError, as_mod_error, source_location
 from game.saves.value_types import field_types, fits
-from game.spec import TITLE
+from game.spec import TITLE_MODE
 from game.terminal import warn
 from game.window.autosave import Autosave
 from game.window.hot_reload import HotReloader
@@ -28,11 +28,11 @@ class Session:
         self.game = game
         self._view_failures: list[tuple[Slot, BaseException]] = []
         self._told: set[str] = set()
-        if game.loadout.recipe.modules:
+        if game.loaded_mods.mod_setup.modules:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
         self._watcher = HotReloader(game)
-        self._autosave = Autosave(game) if game.loadout.app.mode != TITLE else None
+        self._autosave = Autosave(game) if game.loaded_mods.app.mode != TITLE_MODE else None
         self._needs_rescue = False
         for warning in warnings:
             tell(warning)
@@ -42,7 +42,7 @@ class Session:
         """Whether time alone can change something: a notice expires, play must settle, a mod's code counts it."""
         self.game.activate()
         saving = self._autosave and self._autosave.is_behind
-        return bool(saving or resource(Notices).passing or self.game.loadout.recipe.modules)
+        return bool(saving or resource(Notices).passing or self.game.loaded_mods.mod_setup.modules)
 
     def poll(self) -> None:
         """What must go on even while nothing is drawn."""
@@ -69,7 +69,7 @@ class Session:
     def save(self) -> Path | None:
         """Returns the game's save, if it has one. Raises if there is something to save, and that fails."""
         if self._needs_rescue:
-            warn(f"What was done since the last save is in {self.game.rescue()}")
+            warn(f"What was done since the last save is in {self.game.save_after_failure()}")
             self._needs_rescue = False
         try:
             return self._autosave.flush() if self._autosave else None
@@ -103,27 +103,31 @@ class Session:
 
     def _switch_off_failures(self) -> None:
         """When a mod's part of the view fails, that part goes, and play and saving carry on."""
-        app, mods = self.game.loadout.app, self.game.loadout.mods
+        app, mods = self.game.loaded_mods.app, self.game.loaded_mods.mods
         failed, self._view_failures = self._view_failures, []
         for slot, error in failed:
-            if slot.owner.partition(":")[0] in self.game.loadout.recipe.modules:
+            if slot.owner.partition(":")[0] in self.game.loaded_mods.mod_setup.modules:
                 slot.system = None
                 self.game.reschedule(view=True)
                 self._tell_once(f"{slot.name} is switched off", error)
-            elif not mod_error(error, mods) and (suspects := _suspects(app.displays.of_mods, slot)):
+            elif not as_mod_error(error, mods) and (suspects := _suspects(app.displays.of_mods, slot)):
                 for display in suspects:
                     display.error = error
             else:
                 self._tell_once(f"{slot.name} failed", error)
         for display in [display for display in app.displays.of_mods if display.error]:
             app.displays.of_mods.remove(display)
-            where = "" if display.error and mod_error(display.error, mods) else f" in {defined_at(display.describe)}"
+            where = (
+                ""
+                if display.error and as_mod_error(display.error, mods)
+                else f" in {source_location(display.describe)}"
+            )
             self._tell_once(f'The {display.kind} of "{display.mod}"{where} is switched off', display.error)
 
     def _tell_once(self, what: str, error: BaseException | None) -> None:
         assert error
         plain = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-        cause = mod_error(error, self.game.loadout.mods) or plain
+        cause = as_mod_error(error, self.game.loaded_mods.mods) or plain
         if (text := f"{what}. {cause}") not in self._told:
             self._told.add(text)
             warn("".join(traceback.format_exception(error)) + text)

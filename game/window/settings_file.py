@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from components.errors import UserError
 from components.ui.settings import Settings
-from game.mods.faults import dotted, explain
+from game.mods.errors import describe_error, format_key
 from game.storage.files import FileError, atomic_write, make_folder, settings_file
 from game.storage.toml_files import read_toml
 
@@ -15,7 +15,10 @@ def load_settings() -> Settings:
     try:
         return Settings.model_validate(read_toml(path) if path.exists() else {})
     except ValidationError as error:
-        causes = (f"{dotted(fault['loc'])}: {explain(fault, list(Settings.model_fields))}" for fault in error.errors())
+        causes = (
+            f"{format_key(fault['loc'])}: {describe_error(fault, list(Settings.model_fields))}"
+            for fault in error.errors()
+        )
         raise FileError(path, " ".join(causes)) from None
 
 

@@ -2,7 +2,7 @@ import platform
 import sys
 
 from components.errors import suggestion
-from game.garbage import collect_less
+from game.cli import tune_garbage_collector
 from tests.benchmarks import changing, files, frames, geometry, memory, playing, previews, process, saving, terrain
 from tests.benchmarks.measuring import own_screen_and_home
 
@@ -31,7 +31,7 @@ if __name__ == "__main__":
     with own_screen_and_home():
         frames.window()
         # As the program does when it starts. Both sides of each ratio gain by it.
-        collect_less()
+        tune_garbage_collector()
         print(f"{platform.machine()}, Python {platform.python_version()}, {frames.window().ctx.info.RENDERER}\n")
         print("| Work | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")
         for name in sys.argv[1:] or GROUPS:

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from components.errors import suggestion
-from game.cli.simulation import Series, play_all
+from game.cli.simulate_command import SimulationOptions, simulate_games
 
 MODS = Path(__file__).with_name("balance_mods")
 PARTY = ("knight", "ranger", "scout")
@@ -18,7 +18,7 @@ OTHER_MODS = ("seasons", "storms", "survival", "wildfire")
 
 def series(*mods, **options):
     paths = (str(MODS / mod) if (MODS / mod).exists() else mod for mod in (*mods, "tallies"))
-    return [Series(mods=tuple(paths), **options)]
+    return [SimulationOptions(mods=tuple(paths), **options)]
 
 
 def swaps(new):
@@ -80,7 +80,7 @@ def about_use(outcomes, table, title):
 def report(name, games):
     row = ROWS[name]
     seeds = [str(seed) for seed in range(1, games + 1)]
-    parts = [play_all(part, seeds[turn :: len(row)], os.cpu_count()) for turn, part in enumerate(row)]
+    parts = [simulate_games(part, seeds[turn :: len(row)], os.cpu_count()) for turn, part in enumerate(row)]
     outcomes = [outcome for part in parts for outcome in part]
     wins = sum(outcome.won for outcome in outcomes)
     lines = [

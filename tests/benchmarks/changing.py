@@ -81,7 +81,7 @@ def sandbox(tiles, text="", system=None):
         (mod := Path(folder, "rules.toml")).write_text(text)
         game = Game(1, [mod], "sandbox", setup=[drawn])
     if system:
-        game.loadout.app.add_system(system)
+        game.loaded_mods.app.add_system(system)
         game.reschedule(view=False)
     game.play(*(PlaceState(pos * (radius // 9) * 8, "burning") for pos in HexPos(0, 0).spiral(1)), PassTurn())
     return game

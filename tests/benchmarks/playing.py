@@ -14,7 +14,7 @@ from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved, RawInput
 from components.ui.settings import Settings
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from game.window.host import Host
 from systems import has_resource, resource, rules, set_resource, surface
 from systems.core.mail import Mail

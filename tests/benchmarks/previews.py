@@ -6,7 +6,7 @@ import numpy as np
 
 from components import Ending
 from components.expedition import Act, Encounter, Plant, Today, WalkTo
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import has_resource, resource
 from systems.expedition import here, next_beacon, stores
 from systems.expedition.rules.what_if import WhatIf

@@ -10,7 +10,7 @@ from components.sandbox import Fill, GrowFrontier, Paint
 from components.ui.menu import NewGame
 from components.ui.settings import Settings
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.storage.files import user_folder
 from game.window import autosave
 from game.window.host import Host
@@ -36,7 +36,7 @@ class WornSandbox(frames.Ours):
         game.play(*(Fill(rng.choice(dabbed), rng.choice(terrains)) for _ in range(5)))
         for weight in range(3):
             (edit := user_folder("edit.toml")).write_text(f"terrain.grass.weight = {20 + weight}")
-            game.play(ReloadRules(load([edit]).rules.document))
+            game.play(ReloadRules(load_mods([edit]).rules.document))
         game.save()
         game.play(*(Paint(rng.choice(dabbed), rng.choice(terrains), 8) for _ in range(500)))
         game.reschedule(view=True)

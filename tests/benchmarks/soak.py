@@ -19,8 +19,8 @@ from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
 from game import Game
-from game.bot_play import new_bot
-from game.cli.simulation import STUCK, Series, play_one
+from game.bots import new_bot
+from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from game.storage.files import user_folder
 from game.window.host import Host
@@ -74,7 +74,11 @@ def play_share(seeds):
     )
     causes, sizes = Counter(), []
     for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
-        cause = play_skirmish(seed) if "skirmish" in mods else play_one(Series(bot, mods=mods), str(seed)).cause
+        cause = (
+            play_skirmish(seed)
+            if "skirmish" in mods
+            else simulate_game(SimulationOptions(bot, mods=mods), str(seed)).cause
+        )
         assert cause != STUCK, f"the {bot} bot got stuck on seed {seed}, with the mods {mods}"
         assert esper.list_worlds() == ["default"]
         causes[cause] += 1
@@ -104,7 +108,7 @@ def window():
         if frame % 250 == 0:
             seed = str(rng.randrange(10_000))
             host.begin(rng.choice([ToTitle(), NewGame("sandbox", seed), *[NewGame("expedition", seed)] * 2]))
-            bot = new_bot("random") if host.game.loadout.app.mode == "expedition" else None
+            bot = new_bot("random") if host.game.loaded_mods.app.mode == "expedition" else None
         if frame % 100 == 0:
             color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
             edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')

@@ -3,7 +3,7 @@
 import numpy as np
 
 from components import HexPos
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems.core.registries import Passes
 from systems.generation.endless import EndlessWorld
 from systems.terrain.noise import fractal
@@ -27,7 +27,7 @@ def own_noise(detail, points):
 
 
 def terrain():
-    loadout = load()
+    loadout = load_mods()
     passes = loadout.app.passes
     points = np.indices((1000, 1000), np.float32).reshape(2, -1)
     scaled = [points / np.float32(scale) for scale, _ in RELEASED_FIELDS]

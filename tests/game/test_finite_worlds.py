@@ -14,9 +14,9 @@ from components.messages import ReloadRules
 from components.sandbox import Fill, GrowFrontier, Paint
 from game import Game
 from game.cli.replay_command import replay
-from game.cli.simulation import Series, play_one
-from game.mods.advice import warnings_about
-from game.mods.loading import load
+from game.cli.simulate_command import SimulationOptions, simulate_game
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import startup_warnings
 from systems import in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
 from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, next_beacon, stores, villages
@@ -63,21 +63,21 @@ def rows_of(path):
 )
 def test_a_faulty_shape_is_one_plain_fault_in_the_mods_file(mod, text, message):
     with pytest.raises(UserError, match=message) as refusal:
-        load([mod(text)])
+        load_mods([mod(text)])
     assert [fault.file.name for fault in refusal.value.faults] == ["mod.toml"]
 
 
 def test_keys_that_a_shape_makes_idle_are_named(mod):
     text = "[field]\nmoisture = { shape = 'rim', detail = 2 }\nridges = { scale = 9, mix = { a = 0.7, b = 0.3 } }"
-    warnings = warnings_about(load([mod(f"{text}\na.scale = 5\nb.scale = 5")]))
+    warnings = startup_warnings(load_mods([mod(f"{text}\na.scale = 5\nb.scale = 5")]))
     idle = {found[1] for warning in warnings if (found := re.search(r"field\.(\S+): has no effect", warning))}
     assert idle == {"moisture.shape", "moisture.detail", "ridges.scale"}
 
 
 def test_the_bundled_worlds_load_without_a_warning_and_over_each_other():
-    assert warnings_about(load(["earth"])) == warnings_about(load(["island"])) == []
-    assert load(["earth", "island"]).rules.world.hex_count == 19
-    assert not load(["island", "earth"]).rules.world.deck
+    assert startup_warnings(load_mods(["earth"])) == startup_warnings(load_mods(["island"])) == []
+    assert load_mods(["earth", "island"]).rules.world.hex_count == 19
+    assert not load_mods(["island", "earth"]).rules.world.deck
 
 
 def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more():
@@ -99,10 +99,12 @@ def test_paint_and_fill_stop_at_the_edge(mod):
 def test_a_reload_changes_the_world_and_tiles_beyond_it_stay(mod):
     game = Game(1, [mod(lawn(2))], "sandbox")
     game.play(*[GrowFrontier()] * 5)
-    game.play(ReloadRules(load([mod("world = { radius = 1, deck = { snow = 7 } }")]).rules.document), GrowFrontier())
+    game.play(
+        ReloadRules(load_mods([mod("world = { radius = 1, deck = { snow = 7 } }")]).rules.document), GrowFrontier()
+    )
     assert len(tiles()) == 19 and {terrain_at(pos) for pos in ORIGIN.spiral(1)} == {"snow"}
     assert in_world(HexPos(2, 0)) and not in_world(HexPos(3, 0))
-    game.play(ReloadRules(load([mod(lawn(3))]).rules.document), GrowFrontier())
+    game.play(ReloadRules(load_mods([mod(lawn(3))]).rules.document), GrowFrontier())
     assert Counter(tiles().values()) == {"grass": 37}
     assert replay(game.save())[1] == []
 
@@ -161,11 +163,11 @@ def test_an_expedition_that_cannot_fit_says_which_keys_to_change(mod, text, keys
 
 @pytest.mark.parametrize(("world", "seed"), [("island", "1"), ("island", "2"), ("earth", "1")])
 def test_a_bot_plays_a_bundled_world_to_the_end_and_it_replays(tmp_path, world, seed):
-    play_one(Series(mods=(world,), record=tmp_path), seed)
+    simulate_game(SimulationOptions(mods=(world,), record=tmp_path), seed)
     save = tmp_path / f"careful-{seed}.json"
     assert replay(save)[1] == []
     with Game.load(save) as game:
-        assert resource(Ending) and all(game.loadout.rules.world.holds(*pos) for pos in tiles())
+        assert resource(Ending) and all(game.loaded_mods.rules.world.holds(*pos) for pos in tiles())
 
 
 def test_map_draws_all_of_a_finite_world_its_own_way_up(hexfarer, mod):

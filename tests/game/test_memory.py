@@ -8,7 +8,7 @@ from components import Home
 from components.rules import Rules
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
-from game.cli.simulation import Series, play_one
+from game.cli.simulate_command import SimulationOptions, simulate_game
 from systems import resource
 from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
@@ -25,10 +25,10 @@ def survivors(*kinds):
 
 
 def test_nothing_keeps_the_rules_of_a_finished_bot_game():
-    play_one(Series("beeline"), "1")
+    simulate_game(SimulationOptions("beeline"), "1")
     before = survivors(Rules, EndlessWorld)
     for mods in (("classic",), ("mars",), ()):
-        play_one(Series("beeline", mods=mods), "1")
+        simulate_game(SimulationOptions("beeline", mods=mods), "1")
     # The simulator keeps the rules that it read last.
     assert [type(each) for key, each in survivors(Rules, EndlessWorld).items() if key not in before] == [Rules]
 

@@ -35,7 +35,7 @@ from components.sandbox import Paint, PlaceStart
 from components.ui.settings import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
 from game import HEXFARER, Game, GameSpec, run
-from game.spec import switch_spec
+from game.spec import set_current_spec
 from game.storage.files import ASSETS
 from game.window.screens.main_menus import title_page
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
@@ -136,12 +136,12 @@ def test_check_names_a_slip_in_the_games_own_files(tides, file, old, new, messag
 
 def test_its_window_has_its_title_theme_mods_and_editor_and_plays_again(tides, window, mod):
     mod('mod.name = "Rich"\nlevel.stroll.coins = 9', "tide-pool/tide_pool/mods/rich.toml")
-    switch_spec(tides.spec)
+    set_current_spec(tides.spec)
     stage = Stage(window)
     assert texts(title_page())[:4] == ["Tide Pool", "Find the coins before dark.", "A stroll", "A race"]
     assert resource(Theme).colors["accent"] == "#f5c26b"
     stage.click(Open("mods"))
-    assert "Rich" in (shown := texts(stage.host.game.loadout.app.displays.pages["mods"]())) and "Earth" not in shown
+    assert "Rich" in (shown := texts(stage.host.game.loaded_mods.app.displays.pages["mods"]())) and "Earth" not in shown
     stage.press("Escape")
     stage.click(NewGame("race"))
     assert not resource(Notices).passing
@@ -155,13 +155,17 @@ def test_its_window_has_its_title_theme_mods_and_editor_and_plays_again(tides, w
     stage.click(at=stage.point_of(HexPos(0, 0)))
     assert resource(Menu).pages == ["end"]
     stage.click(PlayAgain(same_seed=True))
-    assert (stage.host.game.loadout.app.mode, resource(Seed).text, esper.get_component(Ending)) == ("race", seed, [])
+    assert (stage.host.game.loaded_mods.app.mode, resource(Seed).text, esper.get_component(Ending)) == (
+        "race",
+        seed,
+        [],
+    )
 
     stage.host.begin(NewGame("sandbox", "1"))
     stage.do()
     stage.press("G", "G", "T")
     drawn = terrain_at(HexPos(0, 0))
-    assert stage.host.game.loadout.app.mode == "stroll" and import_module("tide_pool.plugin").coins()
+    assert stage.host.game.loaded_mods.app.mode == "stroll" and import_module("tide_pool.plugin").coins()
     stage.host.begin(PlayAgain())
     assert resource(Seed).text != "1" and terrain_at(HexPos(0, 0)) == drawn
     stage.host.begin(ToTitle())
@@ -306,7 +310,7 @@ def shown_picture(stage):
 @pytest.mark.pixels
 def test_its_map_is_redrawn_however_its_fog_changes(tides, window):
     edit(tides.folder / "plugin.py", '("minimap", "changes")', '("changes",)')
-    switch_spec(tides.spec)
+    set_current_spec(tides.spec)
     stage = Stage(window, (640, 400), first=NewGame("stroll", "1"), reduced_motion=True)
     walker = resource(import_module("tide_pool.plugin").Hunt).walker
     near = set(position_of(walker).spiral(1)) & resource(Tiles).at.keys()

@@ -194,6 +194,6 @@ class Watcher(esper.Processor):
 def watch(game, *kinds):
     """A list that collects the game's events of these kinds from now on."""
     watcher = Watcher(kinds)
-    game.loadout.app.add_system(watcher)
+    game.loaded_mods.app.add_system(watcher)
     game.reschedule(view=False)
     return watcher.events

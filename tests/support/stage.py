@@ -11,7 +11,7 @@ from components.ui.camera import Camera
 from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
 from components.ui.view_state import Hotspots
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.window.host import Host
 from game.window.screens.requests import SwitchMod
 from game.window.settings_file import load_settings
@@ -82,7 +82,7 @@ class Stage:
 def long_names():
     """A mod in which everything has a very long, accented name."""
     name = "Très Écœurante Ångström-Škoda Þórshöfn Niño Größenwahn Überlänge Ελληνικά Жизнь"
-    document = load().rules.document
+    document = load_mods().rules.document
     tables = ("terrain", "site", "class", "item", "monster", "seed", "event", "difficulty", "action", "boon", "change")
     renamed = {table: {key: {"name": name} for key in document[table]} for table in tables}
     return tomli_w.dumps({"mod": {"name": name, "description": name * 3}, **renamed})

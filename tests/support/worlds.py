@@ -3,7 +3,7 @@
 import numpy as np
 
 from components import Fog, HexPos
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import request_tiles, resource
 from systems.expedition import here
 from systems.generation.endless import EndlessWorld
@@ -15,7 +15,7 @@ replaces = ["terrain", "field", "site"]
 
 
 def world_of(*mods, seed="1"):
-    loadout = load(mods)
+    loadout = load_mods(mods)
     return EndlessWorld(seed, loadout.rules, loadout.app.passes)
 
 

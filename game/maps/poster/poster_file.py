@@ -24,7 +24,7 @@ from game.maps.hex_map import HexMap, Progress
 from game.maps.poster.sheet import NAMES_FROM_HEX, Sheet, checked_hex_size
 from game.maps.poster.strips import painted_strips, strip_edges
 from game.plugins import Offscreen
-from game.spec import current_spec, switch_spec
+from game.spec import current_spec, set_current_spec
 from game.storage.files import atomic_write
 from game.storage.toml_files import load_theme
 from systems.view.pictures import Pictures
@@ -129,7 +129,7 @@ def _serve(pipe: Connection, headless: bool) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     with suppress(EOFError, ConnectionError), closing(pipe):
         spec, job = pipe.recv()
-        switch_spec(spec)
+        set_current_spec(spec)
         try:
             for answer in _answers(job, headless):
                 pipe.send(answer)

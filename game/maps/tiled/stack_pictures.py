@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import MIRRORED, UPSIDE_DOWN
 from game.maps.tiled.tile_stacks import Piece, TileStack, TileStacks
-from game.mods.picture_files import LONGEST_PICTURE_SIDE
+from game.mods.media import MAX_PICTURE_SIDE
 from game.storage.files import FileError
 
 # Tiles up to this size are pixel art, which is turned without blurring it.
@@ -50,7 +50,7 @@ def painted(stack: TileStack, stacks: TileStacks) -> GroundPicture:
         "right": right - hex_right,
     }
     color = _mean_color(whole, left, top, cells)
-    if (scale := min(1, LONGEST_PICTURE_SIDE / max(whole.size))) < 1:
+    if (scale := min(1, MAX_PICTURE_SIDE / max(whole.size))) < 1:
         whole = ImageOps.scale(whole, scale, Image.Resampling.LANCZOS)
     overhang = {side: round(pixels * scale, 2) for side, pixels in overhang.items() if pixels}
     return GroundPicture(whole, overhang, color, is_cut)

@@ -5,7 +5,7 @@ from components.ui.menu import Back, ChangeSetting, NewGame, Open, ToTitle
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
 from game.saves.listing import SaveEntry
-from game.spec import EDITOR, current_spec
+from game.spec import EDITOR_MODE, current_spec
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit
 from systems import resource
@@ -28,7 +28,7 @@ def title_page() -> Panel:
         Gap(0, 10),
         _continue(latest) if latest else None,
         *map(_new_game, data.modes),
-        button("Sandbox and map editor", NewGame(EDITOR)),
+        button("Sandbox and map editor", NewGame(EDITOR_MODE)),
         button("Saves", Open("saves")),
         button("Mods", Open("mods")),
         button("Settings", Open("settings")),

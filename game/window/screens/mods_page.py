@@ -10,9 +10,9 @@ from components.ui.menu import Back, Menu
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
-from game.mods.loading import Mods, prepare, read_rules
-from game.mods.mod import Mod, bundled_folder, installed_mods, passed_over
-from game.mods.reading import Layer, read_mod
+from game.mods.loading import ModList, read_rules, set_up_mods
+from game.mods.mod import Mod, bundled_mods_folder, ignored_mod_files, installed_mods
+from game.mods.rules_files import ParsedMod, read_mod
 from game.storage.files import user_folder
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import ModEntry, MoveModUp, PageData, SwitchMod
@@ -107,27 +107,27 @@ def mod_entries(settings: Settings) -> list[ModEntry]:
     layers = {name: read_mod(mod) for name, mod in installed.items()}
     on = [layers[name] for name in settings.mods if name in layers]
     for layer in layers.values():
-        mod, bundled = layer.mod, layer.mod.path.parent == bundled_folder()
+        mod, bundled = layer.mod, layer.mod.path.parent == bundled_mods_folder()
         # What it builds on may be switched on already.
         beneath = [str(other.mod.path) for other in on if any(map(other.answers_to, layer.header.requires))]
         fault = partial(_fault_of, [] if bundled or mod.id in settings.mods else [*beneath, str(mod.path)])
         about, has_modes = layer.header.description, bool(layer.header.modes)
         found.append(ModEntry(mod.id, layer.name, about, layer.has_code, bundled, fault, has_modes))
     gone = [(name, "It is no longer installed.") for name in settings.mods if name not in installed]
-    unread = [(path.name, why) for path, why in passed_over().items()]
+    unread = [(path.name, why) for path, why in ignored_mod_files().items()]
     return [*found, *(ModEntry(name, name, find_fault=partial(str, why)) for name, why in gone + unread)]
 
 
-def worlds_among(names: Iterable[str]) -> dict[str, Layer]:
+def worlds_among(names: Iterable[str]) -> dict[str, ParsedMod]:
     installed = installed_mods()
     layers = {name: read_mod(installed[name]) for name in names if name in installed}
     return {name: layer for name, layer in layers.items() if layer.header.world and not layer.has_code}
 
 
-def _fault_of(mods: Mods) -> str | None:
+def _fault_of(mods: ModList) -> str | None:
     try:
-        for mode in prepare(mods, None, {}, run_code=False).modes if mods else ():
-            read_rules(prepare(mods, mode, {}, run_code=False))
+        for mode in set_up_mods(mods, None, {}, run_code=False).modes if mods else ():
+            read_rules(set_up_mods(mods, mode, {}, run_code=False))
     except UserError as error:
         return str(error)
     return None

@@ -1,7 +1,7 @@
 from components.ui.menu import Worlds
 from game.mods.mod import installed_mods
 from game.saves.listing import list_saves
-from game.spec import TITLE
+from game.spec import TITLE_MODE
 from game.window.screens.backdrop import BackdropSystem, DriftSystem
 from game.window.screens.dialogs import message_page
 from game.window.screens.main_menus import pause, saves_page, settings_page, title_page
@@ -19,7 +19,7 @@ def build(app: App) -> None:
     app.add_page("settings", settings_page)
     app.add_page("message", message_page)
     app.bind_key("screenshot", "F12", "Save a screenshot", always=True)
-    if app.mode == TITLE:
+    if app.mode == TITLE_MODE:
         app.add_page("title", title_page)
         app.add_page("mods", mods_page)
         app.add_page("trust", trust_page)

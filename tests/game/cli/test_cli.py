@@ -15,7 +15,7 @@ from PIL import Image
 from components import HexPos
 from components.ui.settings import parse_color
 from game.mods.mod import installed_mods
-from game.seeds import chosen_seed
+from game.seeds import seed_or_random
 from game.storage.files import ASSETS
 from tests.support.worlds import shares, world_of
 
@@ -231,7 +231,7 @@ def test_simulate_trims_its_seed_and_draws_one_for_a_blank(hexfarer, monkeypatch
 
 
 def test_a_seed_that_was_not_typed_keeps_its_spaces():
-    assert [chosen_seed(seed) for seed in ("fen ", "")] == ["fen ", ""]
+    assert [seed_or_random(seed) for seed in ("fen ", "")] == ["fen ", ""]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from components import Ending, Fog
 from components.expedition import WalkTo
 from game import Game
-from game.bot_play import new_bot
-from game.cli.simulation import STUCK, Series, play_one
+from game.bots import new_bot
+from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
 from systems.terrain.queries import Ungrown
@@ -17,7 +17,7 @@ from systems.terrain.queries import Ungrown
 @pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd", "minimal"})])
 @pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
 def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
-    assert play_one(Series(bot, mods=(name,) if name else ()), "2").cause != STUCK
+    assert simulate_game(SimulationOptions(bot, mods=(name,) if name else ()), "2").cause != STUCK
 
 
 def test_recorded_games_replay_and_the_report_adds_up(hexfarer, tmp_path):
@@ -85,4 +85,4 @@ def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
 
 
 def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws():
-    assert play_one(Series("beeline", mods=("seasons",)), "1238").cause != STUCK
+    assert simulate_game(SimulationOptions("beeline", mods=("seasons",)), "1238").cause != STUCK

@@ -10,7 +10,7 @@ from PIL import Image
 from components import HexPos, Site
 from components.errors import UserError
 from game.maps.map_files import read_map
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from tests.game.maps.tiled_files import RULES, layer, opened, tiled
 
 MAGENTA = (255, 0, 255, 255)
@@ -126,7 +126,7 @@ def test_all_guesses_are_listed_and_following_the_advice_ends_them(draw, tmp_pat
 
 def test_colour_chooses_only_among_terrains_that_grow(draw, mod, tmp_path):
     paint(tmp_path, *map(color, ("scorched", "oasis", "glade", "snow")))
-    rules = load([mod("field.temperature.range = [0.5, 1.0]")]).rules
+    rules = load_mods([mod("field.temperature.range = [0.5, 1.0]")]).rules
     drawn, _ = read(draw(layer([1, 2, 3, 4], (4, 1)), tiles=""), rules)
     assert len(drawn.tiles) == 4
     assert not {"scorched", "oasis", "glade", "snow"} & {terrain for _, terrain in drawn.tiles}

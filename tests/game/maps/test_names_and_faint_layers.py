@@ -5,7 +5,7 @@ from PIL import Image
 
 from components.errors import UserError
 from game.maps.map_files import read_map
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from tests.game.maps.tiled_files import RULES, layer, tiled
 
 SIZE = 'tilewidth="32" tileheight="32"'
@@ -178,7 +178,7 @@ def test_the_name_of_a_missing_sheet_is_not_trusted(tmx, sheet, tmp_path):
 
 def test_a_name_finds_a_mods_terrain(tmx, collection):
     path = tmx(collection("tiles", {"tileLava_full.png": "grass"}), row([1]))
-    assert terrains_of(path, load(["volcanic"]).rules) == ["lava"]
+    assert terrains_of(path, load_mods(["volcanic"]).rules) == ["lava"]
 
 
 FACTION, WATER, GRASS, HUT = 1, 2, 3, 4
@@ -235,5 +235,5 @@ def test_among_faint_layers_with_no_telling_name_a_named_tile_wins_or_else_the_p
 def test_a_mod_made_from_a_faint_map_keeps_its_sea(tmx, realm, hexfarer, tmp_path):
     path = tmx(realm(), row([FACTION] * 3, "factions", 0.13), row([WATER, GRASS], "terrain", 0.35))
     assert hexfarer("new-mod", "own", "--from", path).code == 0
-    rules = load([tmp_path / "own"]).rules
+    rules = load_mods([tmp_path / "own"]).rules
     assert [rules.terrain[key].passable for key in terrains_of(path, rules)] == [False, True]

@@ -11,8 +11,8 @@ from components.expedition import EndDay
 from game import Game
 from game.cli import scaffolding
 from game.maps.map_files import read_map
-from game.mods.advice import warnings_about
-from game.mods.loading import load
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import startup_warnings
 from game.storage.files import FileError
 from systems import terrain_at
 from systems.expedition import here
@@ -55,8 +55,8 @@ def adopt(hexfarer, tmp_path):
     def run(path):
         result = hexfarer("new-mod", "own", "--from", path)
         assert result.code == 0, result.err
-        loadout = load([tmp_path / "own"])
-        assert warnings_about(loadout) == []
+        loadout = load_mods([tmp_path / "own"])
+        assert startup_warnings(loadout) == []
         return loadout, read_map(path, loadout.rules)
 
     return run
@@ -135,7 +135,7 @@ def test_it_plays_even_if_none_of_its_tiles_can_be_walked_on(tmx, adopt, tmp_pat
 
 def test_an_export_keeps_its_terrains_through_its_own_art_and_out_again(hexfarer, adopt, tmp_path):
     hexfarer("map", "--seed", 7, "--radius", 12, "-o", "a.tmx")
-    before = read_map(tmp_path / "a.tmx", load().rules).command()
+    before = read_map(tmp_path / "a.tmx", load_mods().rules).command()
     loadout, drawing = adopt(tmp_path / "a.tmx")
     assert drawing.command() == before
     hexfarer("map", "--map", "a.tmx", "--mod", "own", "-o", "b.tmx")
@@ -147,7 +147,7 @@ def test_more_kinds_of_hex_than_there_is_room_for_still_open(tmx, hexfarer, tmp_
     huts = [layer([HUT * (cell >> bit & 1) for cell in range(300)], size, f'offsetx="{bit}"') for bit in range(9)]
     path = tmx(layer([MEADOW] * 300, size), *huts, size=size)
     assert "300 kinds of hex" in hexfarer("new-mod", "own", "--from", path).err
-    tiles = read_map(path, load([tmp_path / "own"]).rules).tiles
+    tiles = read_map(path, load_mods([tmp_path / "own"]).rules).tiles
     assert (len(tiles), len(set(tiles.values()))) == (300, 250)
 
 

@@ -15,7 +15,7 @@ from game.maps.hex_map import drawn_map
 from game.maps.map_files import read_map
 from game.maps.poster.lettering import Box, place_names
 from game.maps.poster.sheet import Sheet
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export
 from systems import resource
@@ -45,7 +45,7 @@ def poster(hexfarer, mod, tmp_path):
         result = hexfarer("map", "--art", *options, "-o", "p.png")
         assert result.code == 0, result.err
         assert "Painting: 100%" in result.err
-        rules = (loadout := load([rules])).rules
+        rules = (loadout := load_mods([rules])).rules
         land = drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
         sheet, pixels = (
             Sheet(land, orientation, hex_size, loadout.pictures, load_theme()),

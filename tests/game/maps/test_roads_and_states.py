@@ -17,7 +17,7 @@ from game.maps.map_files import read_map
 from game.maps.map_rivers import joined_rivers, read_river, written_rivers
 from game.maps.map_roads import dead_ends, joined_roads
 from game.maps.tiled import tile_layers
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from tests.game.maps.test_round_trips import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, written
 from tests.game.maps.tiled_files import RULES, layer, opened, tiled
 from tests.support.worlds import world_of
@@ -50,7 +50,7 @@ def test_a_part_of_the_world_keeps_its_roads_names_and_flows(hexfarer, suffix):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_every_shape_of_road_and_mix_of_states_lasts(mod, tmp_path, suffix):
-    rules, hexes = load([mod(MORE)]).rules, [HexPos(2 * (bits // 8), 2 * (bits % 8)) for bits in range(64)]
+    rules, hexes = load_mods([mod(MORE)]).rules, [HexPos(2 * (bits // 8), 2 * (bits % 8)) for bits in range(64)]
     shapes = [tuple(side for side in range(6) if bits >> side & 1) for bits in range(64)]
     roads = tuple(zip(hexes, map(Road, ["trade", "route 1"] * 32, shapes), strict=True))
     states = ((hexes[0], States(("a+b", "burning"), (("burning", 1),))), (hexes[1], States(("wet",), (("wet", 2),))))
@@ -99,7 +99,7 @@ def test_a_one_sided_link_stays_as_written_and_is_listed_unless_it_leads_off_the
 
 
 def test_a_mere_mark_is_the_first_kind_of_road_and_says_so_if_there_are_several(mod):
-    drawing = typed(mod, "road", {ROW[0]: "x", ROW[2]: "route 1"}, load([mod(MORE)]).rules)
+    drawing = typed(mod, "road", {ROW[0]: "x", ROW[2]: "route 1"}, load_mods([mod(MORE)]).rules)
     assert [road.id for _, road in drawing.command().roads] == ["trade", "route 1"]
     assert 'are taken for "trade": "x"' in drawing.notes[0]
 
@@ -121,7 +121,7 @@ def test_a_cell_that_means_nothing_is_refused_by_its_line(mod, column, cell, cau
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_road_or_a_state_that_had_left_the_rules_is_listed_or_opens_once_it_is_back(mod, tmp_path, suffix):
-    before = load([mod(MORE)]).rules
+    before = load_mods([mod(MORE)]).rules
     drawn = replace(
         LAWN,
         roads=((ROW[0], Road("route 1", (3,))),),
@@ -157,7 +157,7 @@ def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix)
     source = mod("q,r,terrain,state\n0,0,desert,Wet\n1,0,desert,\n2,0,desert,", "wet.csv")
     for turns, states in ((1, {(0, 0): ("wet",), (1, 0): ("a+b",)}), (2, {(1, 0): ("a+b",)})):
         assert hexfarer("map", "--mod", rules, "--map", source, "--turns", turns, "-o", f"m.{suffix}").code == 0
-        assert read_map(Path(f"m.{suffix}"), load([rules]).rules).states == states
+        assert read_map(Path(f"m.{suffix}"), load_mods([rules]).rules).states == states
 
 
 def test_an_object_whose_class_is_a_state_lays_it_on_any_tiled_map(draw):

@@ -19,7 +19,7 @@ from game.maps import map_files
 from game.maps.drawing import MOST_TILES_IN_PLAY
 from game.maps.hex_map import drawn_map
 from game.maps.map_files import read_map, write_map
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.terminal import without_progress
 from systems.ui.tooltip import tooltip
 from systems.view.pictures import Pictures
@@ -46,7 +46,7 @@ def as_written_and_as_tiled_saves_it(path):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_of_release_0_1_0_opens_whole(suffix):
-    drawing = read_map(RELEASE / f"drawn.{suffix}", load(["volcanic"]).rules)
+    drawing = read_map(RELEASE / f"drawn.{suffix}", load_mods(["volcanic"]).rules)
     drawn = drawing.command()
     assert dict(drawn.tiles) == {
         (0, 0): "grass",
@@ -64,7 +64,7 @@ def test_an_export_of_release_0_1_0_opens_whole(suffix):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_is_never_guessed_at_and_all_missing_terrains_are_named(tmp_path, suffix):
-    rules = load(["volcanic"]).rules
+    rules = load_mods(["volcanic"]).rules
     new = written(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).command(), rules)
     for path in (RELEASE / f"drawn.{suffix}", *as_written_and_as_tiled_saves_it(new)):
         with pytest.raises(UserError, match=r'lack terrain "(ash|lava)", terrain "(ash|lava)"\. Is a --mod missing'):
@@ -84,7 +84,7 @@ def test_a_name_lasts_from_tiled_through_every_format_to_the_tooltip(draw, hexfa
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
-    rules = load(
+    rules = load_mods(
         [mod('[site.beacon]\n[site.start]\nname = "start"\n[site.light]\nname = "Beacon"\n[site.river]')]
     ).rules
     sites = [Site("beacon"), Site("start"), Site("light"), Site("river")]
@@ -119,7 +119,7 @@ def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, n
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_what_had_left_the_rules_opens_with_a_stand_in_or_as_itself_once_it_is_back(mod, tmp_path, suffix):
-    before = load([mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]')]).rules
+    before = load_mods([mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]')]).rules
     drawn = replace(LAWN, tiles=((ROW[0], "tar"), *LAWN.tiles[1:]), sites=((ROW[1], Site("mine", "Deep")),))
     path = written(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
     assert read_map(path, before).command() == drawn
@@ -136,7 +136,7 @@ def test_an_export_at_the_worlds_edge_or_under_an_odd_name_opens(hexfarer):
 def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(hexfarer):
     hexfarer("map", "--mod", "classic", "--radius", 409, "-o", "wide.tmx")
     assert hexfarer("map", "--mod", "classic", "--map", "wide.tmx", "-o", "again.tmx").code == 0
-    drawing = read_map(Path("again.tmx"), load(["classic"]).rules)
+    drawing = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
     assert len(drawing.command().tiles) == 3 * 407 * 408 + 1 <= MOST_TILES_IN_PLAY
     assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in drawing.notes[0]
 

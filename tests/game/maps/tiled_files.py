@@ -5,10 +5,10 @@ import subprocess
 from pathlib import Path
 
 from game.maps.map_files import read_map
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from tests.support.screen import need
 
-RULES = load().rules
+RULES = load_mods().rules
 KINDS = ["grass", "ocean", "desert", "snow"]
 
 

@@ -5,9 +5,8 @@ from random import Random
 
 import pytest
 
-from game.mods.climate_gaps import climate_gaps
-from game.mods.loading import load
-from game.mods.survey import fallback_shares
+from game.mods.loading import load_mods
+from game.mods.survey import climate_gaps, fallback_shares
 
 FIELDS = """
 mod.replaces = ["terrain", "field"]
@@ -25,13 +24,13 @@ def world_with(**climates):
 
 
 def assert_each_mend_closes_its_gap(mod, path):
-    rules = load([path]).rules
+    rules = load_mods([path]).rules
     before, _ = fallback_shares(rules)
     gaps = list(climate_gaps(rules))
     assert bool(gaps) == (before > 0)
     for gap in gaps:
         settings = re.findall(r"terrain\.\S+ = \[.*?\]", gap)
-        after, _ = fallback_shares(load([path, mod("\n".join(settings), "mend.toml")]).rules)
+        after, _ = fallback_shares(load_mods([path, mod("\n".join(settings), "mend.toml")]).rules)
         assert before - after >= float(gap.partition("%")[0]) / 100 - 0.0001, gap
 
 
@@ -52,7 +51,7 @@ def test_the_terrain_beside_a_gap_is_widened_and_not_one_that_would_flood_the_wo
         heath="tunnels = [0.3, 0.8], damp = [0.2, 0.4]",
         moor="tunnels = [0.8, 1], damp = [0, 0.4]",
     )
-    (gap,) = climate_gaps(load([mod(text)]).rules)
+    (gap,) = climate_gaps(load_mods([mod(text)]).rules)
     assert "of the world: damp 0.1 to 0.2," in gap
     assert gap.endswith("set terrain.heath.where.damp = [0, 0.4].")
 
@@ -63,13 +62,13 @@ def test_a_gap_that_no_one_field_closes_is_given_whole(mod):
     terrain.savanna.remove = true
     """
     path = mod(text)
-    largest = next(climate_gaps(load([path]).rules))
+    largest = next(climate_gaps(load_mods([path]).rules))
     assert re.search(r"of the world: .*temperature [\d.]+ to 1", largest)
     assert_each_mend_closes_its_gap(mod, path)
 
 
 def test_a_world_in_which_nothing_grows_is_told_so(mod):
-    (gap,) = climate_gaps(load([mod(FIELDS)]).rules)
+    (gap,) = climate_gaps(load_mods([mod(FIELDS)]).rules)
     assert "every climate" in gap
 
 

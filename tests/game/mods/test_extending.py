@@ -17,7 +17,7 @@ from components.sandbox import Grow
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
 from game import Game, GameSpec
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.storage.files import ASSETS
 from game.window.session import Session
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
@@ -59,7 +59,7 @@ def plugin(mod):
 
 
 def running(game):
-    return [slot.name for slot in game.loadout.app.schedule.ordered(("rules", "generation"))]
+    return [slot.name for slot in game.loaded_mods.app.schedule.ordered(("rules", "generation"))]
 
 
 def run_pytest(folder):
@@ -236,9 +236,9 @@ def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, 
 
 def test_a_mods_own_keys_are_checked_layered_and_reloaded(mod):
     with pytest.raises(UserError, match=r'(?s)flammability: expected 1 or less.*Did you mean "turns"'):
-        load(["wildfire", mod("terrain.grass.flammability = 2\nwildfire.turn = 1")])
+        load_mods(["wildfire", mod("terrain.grass.flammability = 2\nwildfire.turn = 1")])
     game = Game.from_picture("g", LEGEND, ["wildfire"])
-    game.play(ReloadRules(load(["wildfire", mod("wildfire.turns = 7.0")]).rules.document))
+    game.play(ReloadRules(load_mods(["wildfire", mod("wildfire.turns = 7.0")]).rules.document))
     assert rules().table(game.mod("wildfire").WildfireRule).turns == 7
 
 

@@ -6,11 +6,10 @@ from pathlib import Path, PurePath
 
 import pytest
 
-from game.mods.loading import load
+from game.mods.loading import load_mods
+from game.mods.media import find_sounds, list_pictures
 from game.mods.mod import installed_mods, mod_at
-from game.mods.mod_code import fingerprint
-from game.mods.picture_files import pictures_of
-from game.mods.sound_files import sounds_of
+from game.mods.mod_code import code_fingerprint
 
 TERRAIN = 'terrain.{name} = {{ color = "#a00", weight = 12, where.elevation = [0.35, 1.0] }}'
 
@@ -58,20 +57,20 @@ def test_rules_files_are_read_folder_by_folder_with_capitals_first(packed, act_a
     names = ["Land/z.toml", "Zinc.toml", "_own.toml", "a/Z.toml", "a/b.toml", "a-b.toml", "a.toml", "é.toml"]
     path = packed(dict.fromkeys(reversed(names), ""))
     act_as_windows()
-    (layer,) = load([path]).layers
+    (layer,) = load_mods([path]).layers
     assert [sheet.path.relative_to(path).as_posix() for sheet in layer.sheets] == names
 
 
 def test_the_fingerprint_of_a_mods_code_is_the_same_on_windows(packed, act_as_windows):
     path = packed({"Zinc.py": "first = 1", "ash.py": "second = 2"})
     act_as_windows()
-    assert fingerprint(mod_at(path)) == sha256(b"first = 1\0second = 2").hexdigest()[:16]
+    assert code_fingerprint(mod_at(path)) == sha256(b"first = 1\0second = 2").hexdigest()[:16]
 
 
 def test_the_same_sound_of_two_wins_on_windows(packed, act_as_windows):
     path = packed({"rules.toml": "", "Zinc/sounds/bell.wav": "", "ash/sounds/bell.wav": ""})
     act_as_windows()
-    assert Path(sounds_of([mod_at(path)]).by_name["bell"].path) == path / "ash/sounds/bell.wav"
+    assert Path(find_sounds([mod_at(path)]).by_name["bell"].path) == path / "ash/sounds/bell.wav"
 
 
 @pytest.mark.parametrize("named", ["order", "order/rules.toml"])
@@ -79,7 +78,7 @@ def test_pictures_are_offered_in_the_same_order_on_windows(mod, tmp_path, act_as
     for name in ("rules.toml", "Zinc/gem.png", "ash/gem.png"):
         mod("", f"order/{name}")
     act_as_windows()
-    assert pictures_of(mod_at(tmp_path / named)) == ["Zinc/gem.png", "ash/gem.png"]
+    assert list_pictures(mod_at(tmp_path / named)) == ["Zinc/gem.png", "ash/gem.png"]
 
 
 def test_installed_mods_come_in_the_same_order_on_windows(mod, act_as_windows):

@@ -8,10 +8,9 @@ import pytest
 from components.errors import UserError
 from components.ui.settings import Settings
 from game.game import Game
-from game.mods.advice import slips
-from game.mods.loading import load, prepare, read_rules
+from game.mods.loading import StoredMod, load_mods, read_rules, set_up_mods
 from game.mods.mod import installed_mods
-from game.mods.stored_mods import StoredMod
+from game.mods.rules_warnings import find_warnings
 from game.storage.files import ASSETS
 from game.window.screens.mods_page import mod_entries
 
@@ -21,7 +20,7 @@ PNG = (ASSETS / "art/oak_1.png").read_bytes()
 def complaints(*mods):
     """The faults, or else the warnings."""
     try:
-        return [str(slip) for slip in slips(load(mods))]
+        return [str(slip) for slip in find_warnings(load_mods(mods))]
     except UserError as error:
         return str(error).splitlines()
 
@@ -222,9 +221,9 @@ def test_sound_mods_draw_no_warning(mod):
 
 
 def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
-    document = load().rules.document
+    document = load_mods().rules.document
     document["terrain"]["grass"]["tags"] = ["land, open"]
-    recipe = replace(prepare((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
+    recipe = replace(set_up_mods((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
     assert read_rules(recipe).rules.terrain["grass"].tags == ["land, open"]
 
 

@@ -8,7 +8,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Hotspots
 from game import Game
 from game.cli.replay_command import replay
-from game.cli.simulation import Series, play_one
+from game.cli.simulate_command import SimulationOptions, simulate_game
 from game.saves.listing import list_saves
 from game.storage.files import ASSETS
 from game.window import host as host_module
@@ -48,7 +48,7 @@ def undrawn(monkeypatch):
 
 
 def loaded(host):
-    return [mod.id for mod in host.game.loadout.mods]
+    return [mod.id for mod in host.game.loaded_mods.mods]
 
 
 def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(undrawn, mod):
@@ -80,7 +80,7 @@ def test_a_copy_of_an_example_plays_and_a_mode_names_the_mod_that_it_needs(hexfa
 
 
 def test_a_named_mod_starts_its_mode_and_shapes_the_editor(undrawn):
-    assert Game(1, ["herd"]).loadout.app.mode == "herd"
+    assert Game(1, ["herd"]).loaded_mods.app.mode == "herd"
     host = Host(Settings(), ["settlers"])
     host.begin(NewGame("sandbox", "1"))
     assert rules().world.radius == 2
@@ -113,7 +113,9 @@ def test_the_examples_are_short():
 
 
 def test_settlers_can_be_won_and_lost_and_replays(tmp_path):
-    causes = {play_one(Series(mods=("settlers",), record=tmp_path), str(seed)).cause for seed in range(1, 7)}
+    causes = {
+        simulate_game(SimulationOptions(mods=("settlers",), record=tmp_path), str(seed)).cause for seed in range(1, 7)
+    }
     assert causes == {"won", "rival"}
     assert [replay(save, ["settlers"])[1] for save in tmp_path.glob("*.json")] == [[]] * 6
 

@@ -13,9 +13,9 @@ from components.errors import UserError
 from components.resources import Home
 from components.ui.view_state import Notices
 from game.game import Game
-from game.mods.advice import slips
-from game.mods.faults import RulesError
-from game.mods.loading import load
+from game.mods.errors import RulesError
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
 from game.window.hot_reload import HotReloader
 from systems import resource, rules, terrain_rule_at
@@ -23,7 +23,7 @@ from systems.view.pictures import Pictures
 from tests.support.desk import Desk
 from tests.support.worlds import shares, world_of
 
-BASE = load().rules
+BASE = load_mods().rules
 
 
 def png(color="red", size=(8, 8)):
@@ -34,25 +34,25 @@ def png(color="red", size=(8, 8)):
 
 def faults(*mods):
     with pytest.raises(UserError) as refusal:
-        load(mods)
+        load_mods(mods)
     return str(refusal.value).splitlines()
 
 
 def test_tables_merge_key_by_key_and_values_and_lists_replace(mod):
-    forest = load([mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')]).rules.terrain[
-        "forest"
-    ]
+    forest = load_mods(
+        [mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')]
+    ).rules.terrain["forest"]
     assert (forest.move_cost, forest.tags, forest.color) == (5, ["dark"], BASE.terrain["forest"].color)
     assert forest.where == BASE.terrain["forest"].where | {"moisture": [0, 1]}
 
 
 def test_the_later_mod_wins(mod):
     a, b = (mod(f"terrain.forest.move_cost = {cost}", f"{cost}/rules.toml") for cost in (4, 5))
-    assert [load(mods).rules.terrain["forest"].move_cost for mods in ([a, b], [b, a], [a, b, a])] == [5, 4, 4]
+    assert [load_mods(mods).rules.terrain["forest"].move_cost for mods in ([a, b], [b, a], [a, b, a])] == [5, 4, 4]
 
 
 def test_replaces_starts_any_table_empty(mod):
-    assert load([mod('mod.replaces = ["terrain.forest.where"]')]).rules.terrain["forest"].where == {}
+    assert load_mods([mod('mod.replaces = ["terrain.forest.where"]')]).rules.terrain["forest"].where == {}
 
 
 def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
@@ -60,7 +60,7 @@ def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
         'mod.requires = ["Low Land", "volcanic"]\nterrain.lava.move_cost = 9\nterrain.forest.move_cost = 9', "top.toml"
     )
     low = mod('mod.name = "Low land"\nterrain.forest.move_cost = 4', "low.toml")
-    loadout = load([top, low])
+    loadout = load_mods([top, low])
     assert [layer.mod.id for layer in loadout.layers] == ["low", "volcanic", "top"]
     assert loadout.rules.terrain["forest"].move_cost == loadout.rules.terrain["lava"].move_cost == 9
 
@@ -209,7 +209,7 @@ CLEAN = '[terrain."forêt 森"]\ncolor = "#a1b2c3"\nweight = 20\npicture = "é/t
 def test_files_as_people_save_them_give_the_same_rules(mod, saved):
     mod(png(), "мод é/é/tuile.png")
     mod(b"\x00\x05", "мод é/._rules.toml")
-    clean, other = (load([mod(text.encode(), "мод é/rules.TOML").parent]).rules for text in (CLEAN, saved))
+    clean, other = (load_mods([mod(text.encode(), "мод é/rules.TOML").parent]).rules for text in (CLEAN, saved))
     assert (other.terrain, other.field) == (clean.terrain, clean.field)
     assert "forêt 森" in other.terrain
 
@@ -240,7 +240,9 @@ def test_a_picture_must_be_a_png_within_the_mods_folder(mod, picture, cause):
 def test_two_mods_pictures_of_one_name_stay_apart(mod):
     for terrain, color in (("grass", "red"), ("snow", "blue")):
         mod(png(color), f"{terrain}/tile.png")
-    loadout = load([mod(f'terrain.{name}.picture = "tile.png"', f"{name}/rules.toml") for name in ("grass", "snow")])
+    loadout = load_mods(
+        [mod(f'terrain.{name}.picture = "tile.png"', f"{name}/rules.toml") for name in ("grass", "snow")]
+    )
     assert [loadout.pictures.files[loadout.rules.terrain[name].picture] for name in ("grass", "snow")] == [
         png("red"),
         png("blue"),
@@ -255,7 +257,7 @@ def test_a_folder_must_say_each_thing_once_and_hold_rules(mod):
 
 
 def test_every_picture_that_the_base_game_names_exists():
-    loadout = load()
+    loadout = load_mods()
     assert {key for prop in loadout.rules.prop.values() for key in prop.pictures} <= loadout.pictures.files.keys()
 
 
@@ -296,7 +298,7 @@ def test_the_expeditions_example_mods_draw_no_warning_and_can_be_played(mod, nam
     examples = re.findall(r"```toml\n(.*?)```", page, re.S)
     paths = [mod(text, f"{step}.toml") for step, text in enumerate(examples)]
     assert len(paths) == 2
-    assert list(slips(load(paths))) == []
+    assert list(find_warnings(load_mods(paths))) == []
     assert Game(1, paths).play_bot("beeline") is not None
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from components import HexPos
 from components.rules import PlaceTest
-from game.mods.advice import slips
-from game.mods.loading import load
-from game.mods.place_logic import PlaceLogic
+from game.mods.loading import load_mods
+from game.mods.place_warnings import PlaceLogic
+from game.mods.rules_warnings import find_warnings
 from systems.generation.endless import EndlessWorld
 from systems.terrain.places import suits
 
@@ -21,11 +21,11 @@ SITE = "[site.x]\nchance = 0.3\nspacing = 2\n"
 
 
 def warnings_of(*mods):
-    return [f"{slip.file.name}{str(slip).removeprefix(str(slip.file))}" for slip in slips(load(mods))]
+    return [f"{slip.file.name}{str(slip).removeprefix(str(slip.file))}" for slip in find_warnings(load_mods(mods))]
 
 
 def land_of(*mods):
-    loadout = load(mods)
+    loadout = load_mods(mods)
     return EndlessWorld("7", loadout.rules, loadout.app.passes).generate(HexPos(-30, -30), 60, 60)
 
 

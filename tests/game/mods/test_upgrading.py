@@ -10,8 +10,8 @@ from components.actors import ActionRule
 from components.errors import UserError
 from components.expedition import BlightRule, EndDay, MonsterRule
 from game import Game
-from game.mods.advice import slips
-from game.mods.loading import load
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import find_warnings
 from systems import rules
 
 CHANGELOG = (Path(__file__).parents[3] / "CHANGELOG.md").read_text("utf-8").partition("\n## 0.2.0")[0]
@@ -74,12 +74,12 @@ def build(app):
 
 def faults_of(*mods):
     with pytest.raises(UserError) as refusal:
-        load(mods)
+        load_mods(mods)
     return str(refusal.value)
 
 
 def warnings_of(*mods):
-    return [str(slip) for slip in slips(load(mods))]
+    return [str(slip) for slip in find_warnings(load_mods(mods))]
 
 
 @pytest.mark.parametrize(("key", "step"), REMOVED_KEYS.items())

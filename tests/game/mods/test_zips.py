@@ -16,9 +16,9 @@ from components.errors import UserError
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from game.game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.mods.mod import find_mod
-from game.mods.mod_code import fingerprint
+from game.mods.mod_code import code_fingerprint
 from game.window.hot_reload import HotReloader
 from game.window.screens.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
@@ -59,13 +59,13 @@ def zipped(files, compression=ZIP_DEFLATED):
 
 
 def ground_of(*mods):
-    loadout = load(mods)
+    loadout = load_mods(mods)
     return loadout.pictures.files[loadout.rules.terrain["gems"].picture]
 
 
 def refusal(*mods):
     with pytest.raises(UserError) as raised:
-        load(mods)
+        load_mods(mods)
     return str(raised.value)
 
 
@@ -134,7 +134,7 @@ def test_the_mods_page_says_what_it_passes_over(mod):
     mod("terrain.grass.move_cost = 7", "home/mods/gems/rules.toml")
     mod("", "home/mods/other.7z")
     mod("", "home/mods/mine.toml.txt")
-    assert load(["gems"]).rules.terrain["grass"].move_cost == 7
+    assert load_mods(["gems"]).rules.terrain["grass"].move_cost == 7
     assert {entry.id: entry.fault.split(".")[0] for entry in mod_entries(Settings()) if entry.fault} == {
         "gems.zip": "gems has the same name, and is used in its place",
         "mine.toml.txt": "Take ",
@@ -205,8 +205,11 @@ def test_any_damage_to_a_zip_is_harmless_or_refused_in_words(mod):
 def test_a_zips_code_runs_like_a_folders(mod, tmp_path):
     path = mod(zipped(within("outer/", WITH_CODE)), "gems.zip")
     ZipFile(path).extractall(tmp_path / "gems")
-    assert [load([each]).recipe.modules["gems"].GREETING for each in (path, tmp_path / "gems")] == ["hello", "hello"]
-    assert fingerprint(find_mod(path)) == fingerprint(find_mod(tmp_path / "gems"))
+    assert [load_mods([each]).mod_setup.modules["gems"].GREETING for each in (path, tmp_path / "gems")] == [
+        "hello",
+        "hello",
+    ]
+    assert code_fingerprint(find_mod(path)) == code_fingerprint(find_mod(tmp_path / "gems"))
 
 
 def test_a_zips_code_runs_only_if_named_or_trusted(mod, hexfarer, tmp_path):
@@ -217,7 +220,7 @@ def test_a_zips_code_runs_only_if_named_or_trusted(mod, hexfarer, tmp_path):
     assert "holds code" in refusal(mod('mod.requires = ["gems"]'))
     assert enabled_mods(Settings(mods=("gems",)))[0] == []
     assert not ran.exists()
-    load(enabled_mods(Settings(mods=("gems",), trusted=("gems",)))[0])
+    load_mods(enabled_mods(Settings(mods=("gems",), trusted=("gems",)))[0])
     assert ran.exists()
 
 
@@ -249,7 +252,7 @@ def test_the_copy_for_a_zips_code_goes_and_so_does_one_that_a_killed_game_left(m
 def test_a_save_finds_an_installed_zips_pictures_again(mod, tmp_path):
     mod(zipped(within("gems/", GEMS)), "home/mods/gems.zip")
     save = Game(1, ["gems"], "sandbox").save(tmp_path / "save.json")
-    assert Game.load(save).loadout.pictures.files["gems:art/ground.png"] == picture()
+    assert Game.load(save).loaded_mods.pictures.files["gems:art/ground.png"] == picture()
 
 
 def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
@@ -275,7 +278,7 @@ def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
 @pytest.mark.parametrize(("kind", "name"), [("JPEG", "a.jpg"), ("JPEG", "a.JPEG"), ("WEBP", "a.webp")])
 def test_jpeg_and_webp_pictures_load(mod, kind, name):
     mod(picture("#2060c0", kind), name)
-    loadout = load([mod(f'terrain.grass.picture = "{name}"')])
+    loadout = load_mods([mod(f'terrain.grass.picture = "{name}"')])
     assert loadout.pictures.scaled(f"mod:{name}", (2, 2)).getpixel((0, 0)) == pytest.approx((32, 96, 192, 255), abs=4)
 
 

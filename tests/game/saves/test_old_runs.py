@@ -277,5 +277,5 @@ def test_a_stored_mod_loses_the_deleted_keys_and_keeps_its_own(written):
 
 def test_the_same_rules_begin_a_new_run(released):
     game = Game.load(released("0.2.0/road"))
-    game.on_same_rules("expedition", game.setup_commands(), {}, "7")
+    game.new_game_with_same_rules("expedition", game.setup_commands(), {}, "7")
     assert days_until_blight(next_beacon())

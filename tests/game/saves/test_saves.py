@@ -20,7 +20,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.saves import command_log, packing, save_file
 from game.saves.save_file import previous_of, read_save, to_bytes
 from game.storage.files import ASSETS
@@ -46,7 +46,7 @@ def written(game):
 def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path, seed):
     rng, mods = random.Random(seed), ["wildfire", "seasons"]
     edits = [
-        load([*mods, mod(text)]).rules.document
+        load_mods([*mods, mod(text)]).rules.document
         for text in ("terrain.grass.flammability = 0.9", "terrain.heath.remove = true")
     ]
     steady, interrupted = Game(seed, mods, "sandbox"), Game(seed, mods, "sandbox")
@@ -69,7 +69,7 @@ def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path,
             # Naming the mods lays their files over the save again, which is a command in both games.
             interrupted = Game.load(interrupted.save(tmp_path / "game.json"), mods)
             if len(interrupted.snapshot().log.commands) > len(steady.snapshot().log.commands):
-                steady.play(ReloadRules(interrupted.loadout.rules.document))
+                steady.play(ReloadRules(interrupted.loaded_mods.rules.document))
     assert written(interrupted) == written(steady)
     assert replay(interrupted.save(tmp_path / "game.json"), mods)[1] == []
 
@@ -183,7 +183,7 @@ def test_a_save_from_elsewhere_that_goes_on_in_a_new_file_goes_on_among_the_othe
 def test_a_mod_with_pictures_is_the_same_mod_under_another_name(tmp_path):
     folder = shutil.copytree(ASSETS / "mods" / "volcanic", tmp_path / "one")
     game = Game.load(Game(1, [folder], "sandbox").save(), [folder.rename(tmp_path / "two")])
-    assert [mod.id for mod in game.loadout.stored] == ["base", "two"]
+    assert [mod.id for mod in game.loaded_mods.stored] == ["base", "two"]
 
 
 def test_a_value_that_differs_from_its_annotation_comes_back_as_it_was_saved(mod, tmp_path):
@@ -238,7 +238,7 @@ def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_repl
     for turn in range(12):
         game.play(*(Paint(rng.choice(hexes), rng.choice([*kinds, None]), rng.randint(0, 3)) for _ in range(120)))
         game.play(*(Grow(rng.choice(hexes)) for _ in range(30)))
-        game.play(ReloadRules(load([mod(f"terrain.grass.weight = {turn}")]).rules.document))
+        game.play(ReloadRules(load_mods([mod(f"terrain.grass.weight = {turn}")]).rules.document))
         assert game.save(tmp_path / "s.json").stat().st_size < 100 * len(resource(Tiles).at)
     game.play(Undo(), GrowFrontier())
     done, differences = replay(game.save())

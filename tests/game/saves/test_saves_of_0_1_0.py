@@ -19,9 +19,9 @@ from components.features import Landmarks
 from components.sandbox import Redo, Undo
 from components.saving import saved_names
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from game.cli.replay_command import replay
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.saves.continuing import decoder_for
 from game.saves.migrations import from_version_1
 from game.saves.save_file import read_save
@@ -288,14 +288,14 @@ def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(old, tur
     save["game"]["mods"][0]["code"] = "other"
     save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
     path.write_text(json.dumps(save))
-    loadout, save = load([RELEASE / "mods/seasons"]), read_save(path)
+    loadout, save = load_mods([RELEASE / "mods/seasons"]), read_save(path)
     (data,) = (data for data, _ in save.state.components if data.get("type") == "seasons.Calendar")
     assert decoder_for(save, loadout).decode(data).turn == turn
 
 
 def test_the_names_in_a_save_change_only_on_purpose(old):
     """If this fails after a renaming, keep the old name with saved_as, or write a migration."""
-    kinds = {name: kind for kind, name in load().app.saved_classes.names.items() if name.islower()}
+    kinds = {name: kind for kind, name in load_mods().app.saved_classes.names.items() if name.islower()}
     lines = [
         " ".join([name, *(saved_names(kind)[1].get(field.name, field.name) for field in fields(kind))])
         for name, kind in sorted(kinds.items())

@@ -148,7 +148,7 @@ def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
     posts = [pos for pos, _ in beacons()]
     # A guardian changes the ground round its beacon.
     saved = {pos: terrain_at(pos) for pos, _ in drawing.tiles if min(map(pos.distance, posts)) > 1}
-    game.on_same_rules("expedition", setup, {}, "7")
+    game.new_game_with_same_rules("expedition", setup, {}, "7")
     assert len(saved) > 70
     assert {pos: terrain_at(pos) for pos in saved} == saved
     assert game_facts(game)["marks"] == FACTS["map"]["marks"]

@@ -11,7 +11,7 @@ from components.ui.camera import Rect
 from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Hotspots, Shown
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import has_resource, resource, set_resource
 from systems.expedition import here, the_party
 from systems.expedition.rules.queries import known_monsters

@@ -9,7 +9,7 @@ from components.ui.camera import Rect
 from components.ui.menu import END_PAGE, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextTyped
 from components.ui.view_state import Hotspots, Notices, Shown
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import has_resource, resource, terrain_at
 from systems.core.mail import Mail
 from systems.core.registries import Displays

@@ -75,7 +75,7 @@ def test_a_sandbox_that_is_opened_without_its_mod_is_played_under_its_own_rules(
     editor = Editor(first=LoadGame(editor.host.close()))
     editor.play_test()
     editor.play(EndDay())
-    assert (editor.host.game.loadout.app.mode, terrain_at(home)) == ("expedition", "moss")
+    assert (editor.host.game.loaded_mods.app.mode, terrain_at(home)) == ("expedition", "moss")
     assert rules().terrain["grass"].move_cost == 5
 
 
@@ -261,7 +261,7 @@ def test_a_save_that_is_deleted_or_replaced_meanwhile_is_written_again_on_quitti
     harm(save)
     editor.host.close()
     (again,) = (entry for entry in list_saves() if entry.caption == "Sandbox, 19 tiles")
-    assert Game.load(again.path).loadout.app.mode == "sandbox"
+    assert Game.load(again.path).loaded_mods.app.mode == "sandbox"
 
 
 def test_a_deleted_save_is_back_within_moments_even_if_nothing_happens(undrawn, monkeypatch):

@@ -40,7 +40,7 @@ def test_after_a_play_test_it_is_that_map_with_the_editor_still_waiting_and_no_b
     assert resource(Settings).records == ()
     stage.press("Escape")
     stage.click(BackToEditor())
-    assert stage.host.game.loadout.app.mode == "sandbox"
+    assert stage.host.game.loaded_mods.app.mode == "sandbox"
 
 
 def test_it_is_that_map_after_the_log_of_commands_was_cut_and_the_game_was_continued(window, monkeypatch):

@@ -29,7 +29,7 @@ from components.ui.raw_input import (
 )
 from components.ui.settings import parse_color
 from components.ui.view_state import Hotspots, Notices
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.saves.listing import list_saves
 from game.saves.save_file import previous_of
 from game.storage.toml_files import load_theme
@@ -284,7 +284,7 @@ def test_text_stands_out_from_its_panel():
 
 
 def test_terrains_of_one_grey_differ_in_shape():
-    for a, b in combinations(load().rules.terrain.values(), 2):
+    for a, b in combinations(load_mods().rules.terrain.values(), 2):
         greys = [np.dot(parse_color(rule.color)[:3], [0.3, 0.59, 0.11]) for rule in (a, b)]
         assert abs(greys[0] - greys[1]) >= 18 or set(a.props) != set(b.props) or a.shore != b.shore, (a.color, b.color)
 

@@ -8,7 +8,7 @@ from components.actors import ApplyEffects, Died, Inventory, MemberOf, Mover
 from components.errors import UserError
 from components.messages import ReloadRules
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import emit, resource, rules
 from systems.actors import (
     actors_at,
@@ -115,7 +115,7 @@ def test_effects_that_only_a_party_can_take_pass_others_by(game):
 
 def test_an_actor_follows_a_change_of_its_rules(game, mod, tmp_path):
     goat = beast(game, "goat", 0)
-    game.play(ReloadRules(load([tmp_path / "m", mod("beast.goat = { health = 2, sight = 1 }")]).rules.document))
+    game.play(ReloadRules(load_mods([tmp_path / "m", mod("beast.goat = { health = 2, sight = 1 }")]).rules.document))
     assert (esper.component_for_entity(goat, Health), sight_of(goat)) == (Health(2, 2), 1)
 
 

@@ -25,7 +25,7 @@ from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay
-from game.plugins import KERNEL, VIEW
+from game.plugins import KERNEL_PLUGINS, VIEW_PLUGINS
 from game.storage.files import ASSETS
 from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
 from tests.support.stage import Stage
@@ -57,7 +57,7 @@ def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, remo
     stage = Stage(window, mods=[without(*removed)], first=NewGame("sandbox", "3"))
     for mode in ("sandbox", "expedition"):
         stage.host.begin(NewGame(mode, "3"))
-        assert folders_of_running_code(stage.host.game.loadout.app).isdisjoint(removed)
+        assert folders_of_running_code(stage.host.game.loaded_mods.app).isdisjoint(removed)
         far = HexPos(40, 0)
         tile = esper.create_entity(far, Terrain("forest"))
         stage.do(PointerMoved(640, 360))
@@ -66,7 +66,7 @@ def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, remo
         assert not (resource(Notices).problems or "Traceback" in capsys.readouterr().err)
         saved = Game.load(stage.host.game.save())
         assert (tile_at(far), terrain_at(far)) == (tile, "forest")
-        assert set(removed) <= set(saved.loadout.app.removed_plugins)
+        assert set(removed) <= set(saved.loaded_mods.app.removed_plugins)
     stage.host.begin(ToTitle())
     stage.rest()
 
@@ -78,22 +78,22 @@ def test_every_combination_of_plugins_starts_and_passes_a_turn(without):
                 end_turn()
                 game.settle()
                 assert resource(Turn) == Turn(2)
-                assert folders_of_running_code(game.loadout.app).isdisjoint(removed)
+                assert folders_of_running_code(game.loaded_mods.app).isdisjoint(removed)
 
 
 def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
-    assert "expedition" in Game(1, [without("actors")]).loadout.app.removed_plugins
-    assert "minimap" in Game(1, [without("ui")], view=VIEW).loadout.app.removed_plugins
+    assert "expedition" in Game(1, [without("actors")]).loaded_mods.app.removed_plugins
+    assert "minimap" in Game(1, [without("ui")], view=VIEW_PLUGINS).loaded_mods.app.removed_plugins
 
 
 def test_a_mod_that_empties_the_mode_by_the_way_is_named(without):
-    (warning,) = Game(1, [without("land")]).loadout.app.warnings
+    (warning,) = Game(1, [without("land")]).loaded_mods.app.warnings
     assert '"less" removes "land". Without it, "expedition" cannot run' in warning
-    assert Game(1, [without("land", "expedition")]).loadout.app.warnings == []
-    assert Game(1, [without("land")], "sandbox").loadout.app.warnings == []
+    assert Game(1, [without("land", "expedition")]).loaded_mods.app.warnings == []
+    assert Game(1, [without("land")], "sandbox").loaded_mods.app.warnings == []
 
 
-@pytest.mark.parametrize("name", KERNEL[:-1])
+@pytest.mark.parametrize("name", KERNEL_PLUGINS[:-1])
 def test_the_kernel_cannot_be_removed(without, name):
     with pytest.raises(UserError, match="part of the kernel"):
         Game(1, [without(name)])
@@ -103,7 +103,7 @@ def test_a_mod_is_told_that_a_plugin_which_it_requires_is_gone(without, mod):
     needy = mod('def build(app): app.require_plugins("land")', "needy/plugin.py").parent
     with pytest.raises(UserError, match='"needy" needs the plugin "land"'):
         Game(1, [without("land"), needy])
-    assert "needy" in Game(1, [needy, without("land")]).loadout.app.removed_plugins
+    assert "needy" in Game(1, [needy, without("land")]).loaded_mods.app.removed_plugins
 
 
 def spawn_points():
@@ -113,7 +113,7 @@ def spawn_points():
 def test_minimal_is_the_kernel_alone_and_a_click_grows_a_tile(window):
     assert len((ASSETS / "mods/minimal/plugin.py").read_text("utf-8").splitlines()) < 80
     stage = Stage(window, mods=["minimal"], first=NewGame("minimal", "1"))
-    assert folders_of_running_code(stage.host.game.loadout.app) == KERNEL_FOLDERS
+    assert folders_of_running_code(stage.host.game.loaded_mods.app) == KERNEL_FOLDERS
     assert (list(resource(Tiles).at), set(spawn_points())) == ([ORIGIN], set(ORIGIN.neighbors()))
     for pos in (HexPos(1, 0), HexPos(3, 0), ORIGIN):
         stage.click(at=stage.point_of(pos))
@@ -149,7 +149,7 @@ class TurnWatcher(esper.Processor):
 
 def watched(watcher):
     game = Game(1, mode="sandbox")
-    game.loadout.app.add_system(watcher)
+    game.loaded_mods.app.add_system(watcher)
     game.reschedule(view=False)
     game.play(PassTurn())
     return list(dict.fromkeys(watcher.seen))
@@ -181,7 +181,7 @@ def test_a_cached_answer_lasts_until_its_tiles_or_its_rules_change_and_belongs_t
     assert (terrain_of(ORIGIN), len(asked)) == ("grass", 2)
     set_terrain(ORIGIN, "forest")
     assert (terrain_of(ORIGIN), len(asked)) == ("forest", 3)
-    first.play(ReloadRules(first.loadout.rules.document))
+    first.play(ReloadRules(first.loaded_mods.rules.document))
     assert (terrain_of(pos=ORIGIN), terrain_of(pos=ORIGIN), len(asked)) == ("forest", "forest", 4)
 
 

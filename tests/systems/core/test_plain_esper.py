@@ -37,7 +37,7 @@ from components.resources import Home
 from components.sandbox import GrowFrontier, Redo, Undo
 from components.ui.raw_input import PointerLeft
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.saves.packing import pack
 from systems import (
     Tiles,
@@ -90,8 +90,8 @@ class EditSystem(esper.Processor):
 
 
 def with_edits(game, edits, view=False):
-    game.loadout.app.add_system(EditSystem(edits))
-    game.loadout.app.saved_classes.names[Edit] = "edit"
+    game.loaded_mods.app.add_system(EditSystem(edits))
+    game.loaded_mods.app.saved_classes.names[Edit] = "edit"
     game.reschedule(view=view)
 
 
@@ -370,7 +370,7 @@ def test_a_tiles_own_sprite_outlasts_saving_and_new_rules_but_not_a_new_terrain(
     esper.create_entity(EAST * 2, Terrain("grass"), PINK)
     for name in ("first", "second"):
         game = Game.load(game.save(tmp_path / f"{name}.json"))
-    game.play(ReloadRules(load([mod('terrain.grass.color = "#010203"')]).rules.document))
+    game.play(ReloadRules(load_mods([mod('terrain.grass.color = "#010203"')]).rules.document))
     default = replace(default, color="#010203")
     assert [esper.component_for_entity(tile_at(EAST * q), Sprite) for q in range(3)] == [PINK, default, PINK]
     assert esper.remove_component(tile_at(ORIGIN), Sprite) == PINK

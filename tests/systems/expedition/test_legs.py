@@ -21,7 +21,7 @@ from components.expedition.view_state import PickRecord, PickWorld
 from components.ui.menu import NewGame, Open, ToTitle
 from components.ui.raw_input import TextTyped
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at
 from systems.actors import hurt, rule_of, stat, step_cost
@@ -178,7 +178,7 @@ def test_each_boon_of_the_base_game_changes_the_party_or_what_its_seeds_do(mod):
         return found
 
     plain = facts()
-    assert [boon for boon in load().rules.entries(BoonRule) if facts(boon) == plain] == []
+    assert [boon for boon in load_mods().rules.entries(BoonRule) if facts(boon) == plain] == []
     assert facts() == plain
 
 

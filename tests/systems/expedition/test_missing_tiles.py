@@ -7,7 +7,7 @@ import pytest
 
 from components import Ending
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import has_resource, tile_at
 from systems.expedition import here, monsters, next_beacon, veins, villages
 from tests.support.desk import Desk

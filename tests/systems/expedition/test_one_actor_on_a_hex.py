@@ -10,7 +10,7 @@ from components import Ending, Health, HexPos
 from components.actors import Mover
 from components.expedition import EndDay, Fooled, Today, WalkTo
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import has_resource, resource, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of, uses_of
 from systems.core.mail import Mail

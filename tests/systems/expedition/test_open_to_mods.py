@@ -15,9 +15,9 @@ from components.features import Landmarks
 from components.messages import LayTiles, ReloadRules
 from components.ui.menu import Menu
 from game import Game
-from game.bot_play import new_bot
-from game.cli.simulation import Series, play_one
-from game.mods.loading import load
+from game.bots import new_bot
+from game.cli.simulate_command import SimulationOptions, simulate_game
+from game.mods.loading import load_mods
 from game.storage.files import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
@@ -50,12 +50,12 @@ POND_RITE = 'rite.pond = { beside = ["water"], seed = "moat" }\n'
     ("bot", "mods", "seed"), [("careful", (), 0), ("beeline", ("survival",), 1), ("beeline", (), 2), ("random", (), 3)]
 )
 def test_shuffling_the_systems_within_their_declared_order_changes_no_game(monkeypatch, mod, bot, mods, seed):
-    series = Series(bot, mods=(*mods, str(mod("beacons.count = 2"))))
+    series = SimulationOptions(bot, mods=(*mods, str(mod("beacons.count = 2"))))
     rng = random.Random(seed)
-    usual = play_one(series, str(seed))
+    usual = simulate_game(series, str(seed))
     in_order = Schedule._sorted
     monkeypatch.setattr(Schedule, "_sorted", lambda self, slots: in_order(self, rng.sample(slots, len(slots))))
-    assert play_one(series, str(seed)) == usual
+    assert simulate_game(series, str(seed)) == usual
 
 
 def test_damage_with_a_mods_own_cause_is_a_defeat_by_that_cause(mod):
@@ -75,7 +75,7 @@ def test_a_beacon_waits_for_its_rite_gives_the_seed_and_is_lit_the_moment_that_t
     assert beacons()[0][1].lit
 
 
-@pytest.mark.parametrize("rite", load().rules.entries(RiteRule))
+@pytest.mark.parametrize("rite", load_mods().rules.entries(RiteRule))
 def test_a_bot_meets_each_rite_that_a_mod_can_bring_in(mod, rite):
     with_rites = mod(MEADOW.replace('"rite", ', ""), "meadow.toml")
     game = Game(1, [with_rites, mod(GARDEN, "garden.toml"), mod(f"beacons.count = 1\nrite.{rite}.weight = 1")])
@@ -111,7 +111,7 @@ def test_new_rules_that_cut_the_beacon_off_leave_a_way_to_it(mod, tmp_path, boat
     lay(game, "sand", next_beacon().ring(2))
     flood = mod(f'terrain.sand = {{ passable = false, tags = ["water"] }}\n{boat}', "flood.toml")
     before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
-    game.play(ReloadRules(load([*before, flood]).rules.document))
+    game.play(ReloadRules(load_mods([*before, flood]).rules.document))
     assert gear() == given
     assert game.play_bot("beeline", 20).cause == "won"
 
@@ -122,7 +122,7 @@ def test_new_rules_leave_grown_land_and_the_beacon_standing_but_change_their_loo
     known = set(resource(Fog).known)
     before = beacons()
     new = mod('terrain.grass = { color = "#123", weight = 0 }\nterrain.sand.color = "#fe9"')
-    game.play(ReloadRules(load([mod(MEADOW, "meadow.toml"), new]).rules.document))
+    game.play(ReloadRules(load_mods([mod(MEADOW, "meadow.toml"), new]).rules.document))
     game.play(WalkTo(max(start.ring(4), key=next_beacon().distance)))
     assert ({terrain_at(pos) for pos in known}, beacons()) == ({"grass"}, before)
     assert esper.component_for_entity(tile_at(start), Sprite).color == "#123"
@@ -167,7 +167,7 @@ def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer
         "mattered"
     ]
     actions = mattered["action"]
-    assert actions.keys() == load().rules.entries(ActionRule).keys()
+    assert actions.keys() == load_mods().rules.entries(ActionRule).keys()
     assert actions["strike"]["times"] > 0
     assert sum(actions[key]["times"] for key in ("sweep", "spear", "gore", "quake")) > 0
     assert sum(seed["times"] for seed in mattered["seed"].values()) > 0
@@ -288,5 +288,5 @@ def test_survival_goes_with_a_world_that_lacks_some_of_its_tags(world):
 
 def test_the_careful_bot_does_not_wait_for_ever_before_a_group(mod):
     eased = mod("difficulty.normal = { lead = -12, health = 20 }\nshaping.most_seeds = 0\nbeacons.count = 1")
-    outcomes = [play_one(Series("careful", mods=(str(eased),)), str(seed)) for seed in (1, 2, 3)]
+    outcomes = [simulate_game(SimulationOptions("careful", mods=(str(eased),)), str(seed)) for seed in (1, 2, 3)]
     assert [outcome.cause for outcome in outcomes] == ["won"] * 3

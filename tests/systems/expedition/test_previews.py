@@ -27,7 +27,7 @@ from components.expedition import (
 from components.expedition.events import Refused
 from components.expedition.run_state import Chronicle
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import (
     edge_between,
     has_resource,
@@ -430,7 +430,7 @@ class Trial:
 
 def run_trial(mods, seed, days=DAYS):
     """Only the knight can push a monster away, so he is in every party."""
-    others = [kind for kind in load().rules.entries(ClassRule) if kind != "knight"]
+    others = [kind for kind in load_mods().rules.entries(ClassRule) if kind != "knight"]
     trial = Trial(mods, seed, ("knight", *Random(seed).sample(others, 2)))
     with trial.game:
         for _ in range(days):
@@ -441,7 +441,7 @@ def run_trial(mods, seed, days=DAYS):
 
 def test_every_preview_is_what_then_happens(mod):
     """Each world is played until every situation has come up, so that tuning the rules leaves none of them out."""
-    base = load().rules
+    base = load_mods().rules
     expected = set(SITUATIONS)
     for table, model in {"class": ClassRule, "monster": MonsterRule, "seed": SeedRule}.items():
         expected |= {f"{table} {key}" for key in base.entries(model)}

@@ -7,7 +7,7 @@ import pytest
 
 from components import Health, UserError
 from components.expedition import Act, EndDay, Fooled, WalkTo
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import set_terrain
 from systems.actors import attempt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, stores
@@ -121,4 +121,4 @@ def test_a_monster_that_can_bolt_does_so_at_its_last_point_of_health_as_the_fore
 )
 def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
     with pytest.raises(UserError, match=told):
-        load([mod(f"action.own = {{ {slip} }}")])
+        load_mods([mod(f"action.own = {{ {slip} }}")])

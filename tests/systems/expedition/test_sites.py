@@ -10,7 +10,7 @@ from components.expedition import AllStrike, Choose, Encounter, EventRule, Visit
 from components.expedition.run_state import Wayside
 from components.expedition.view_state import RollReveal
 from game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
 from systems.expedition.rules.queries import gear
@@ -68,7 +68,7 @@ def test_the_blight_ruins_a_site(mod):
 def test_a_modders_slips_in_an_event_are_named(mod):
     slips = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
     with pytest.raises(UserError, match=r'(?s)mean "ruin".*cross: it needs 5 of only 4.*success.item: .*mean "rope"'):
-        load([mod(slips)])
+        load_mods([mod(slips)])
 
 
 @pytest.mark.parametrize("focus", [0, 1])
@@ -133,7 +133,7 @@ def test_there_is_no_boathouse_on_dry_land(mod):
 
 
 def test_no_event_of_the_base_game_deals_in_food_gold_or_focus():
-    choices = [choice for rule in load().rules.entries(EventRule).values() for choice in rule.choice.values()]
+    choices = [choice for rule in load_mods().rules.entries(EventRule).values() for choice in rule.choice.values()]
     results = [result for choice in choices for result in (choice.success, choice.failure, choice.victory)]
     assert len(choices) > 20
     assert not any(choice.price for choice in choices)

@@ -7,7 +7,7 @@ from components.expedition import Encounter, Planted, Today, WalkTo
 from components.features import Landmarks
 from components.messages import LayTiles
 from game import Game
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins

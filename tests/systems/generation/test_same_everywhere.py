@@ -11,7 +11,7 @@ import pytest
 
 from components import HexPos, River, Road, Site
 from components.rules import Rules
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.saves.save_file import read_save
 from systems.generation.endless import EndlessWorld
 from systems.terrain.noise import fractal
@@ -47,7 +47,7 @@ PINNED = {
 
 
 def world_with(document, seed):
-    app = load().app
+    app = load_mods().app
     return EndlessWorld(seed, Rules(app.schema, document), app.passes)
 
 

@@ -9,7 +9,7 @@ from components import HexPos, River, Road, Site
 from components.grid import rectangle
 from components.rules import WorldRule
 from game.maps.hex_map import whole_world
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.terminal import without_progress
 from systems.generation.endless import EndlessWorld
 from systems.generation.reasons import reasons_for
@@ -61,7 +61,7 @@ def test_a_pass_cannot_put_anything_beyond_the_world(mod):
         land.terrain[:] = 0
         land.attached[str] = dict.fromkeys(land.hexes(land.terrain == 0), "mark")
 
-    loadout = load([mod("world.radius = 2")])
+    loadout = load_mods([mod("world.radius = 2")])
     loadout.app.add_pass("scribble", scribble, 0)
     land = EndlessWorld("1", loadout.rules, loadout.app.passes).generate(HexPos(-5, -5), 11, 11)
     assert set(land.hexes(land.terrain == 0)) == set(land.attached[str]) == set(ORIGIN.spiral(2))

@@ -15,7 +15,7 @@ from components.messages import LayTiles, ReloadRules
 from components.sandbox import GrowFrontier, Paint, PlaceSite, PlaceStart, PlaceState, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import (
     hex_rolls,
     read_land,
@@ -192,7 +192,7 @@ def play_beside_plain(game, tables, beyond=lambda pos: set()):
             for firing in coming_changes()
             for pos, cell in zip(firing.hexes, [firing.cells[code] for code in firing.codes], strict=True)
         }
-        game.play(PassTurn() if game.loadout.app.mode == "sandbox" else game.mod("turns").Next())
+        game.play(PassTurn() if game.loaded_mods.app.mode == "sandbox" else game.mod("turns").Next())
         tiles = plain_turn(tables, tiles, moistures, "1", turn, beyond)
         assert as_it_is() == shown == {pos: (tile.terrain, tile.states) for pos, tile in tiles.items()}
 
@@ -308,7 +308,7 @@ def test_a_passing_change_is_kept_by_paint_passes_in_a_run_from_here_and_does_no
     crystal = mod(
         'terrain.crystal = { color = "#fff", weight = 1e6, change_chance = 0 }\ngeneration.change_chance = 1', "c.toml"
     )
-    game.play(ReloadRules(load([mod(text), crystal]).rules.document))
+    game.play(ReloadRules(load_mods([mod(text), crystal]).rules.document))
     assert set(map(terrain_at, others)) == {"snow"}
     game.play(PassTurn(), PassTurn())
     assert (terrain_at(kept), set(map(terrain_at, others))) == ("snow", {"crystal"})
@@ -354,7 +354,9 @@ def test_reloading_rerolls_nothing_and_a_new_rule_acts_at_once(mod):
     text = 'change.dry = { on = ["grass"], to = "desert", chance = 0.5 }'
     game = Game.from_picture("g g g g g g g g f", LEGEND, [mod(text)])
     coming = coming_changes()[0].hexes
-    game.play(ReloadRules(load([mod(f'change.burn = {{ on = ["forest"], to = "scorched" }}\n{text}')]).rules.document))
+    game.play(
+        ReloadRules(load_mods([mod(f'change.burn = {{ on = ["forest"], to = "scorched" }}\n{text}')]).rules.document)
+    )
     assert [firing.hexes for firing in coming_changes()] == [[HexPos(8, 0)], coming]
 
 

@@ -7,7 +7,7 @@ from components import Ending, Health, HexPos, River, Road, Tag
 from components.actors import ApplyEffects, Mover
 from components.expedition import Encounter, EndDay, Today, WalkTo
 from components.expedition.run_state import Chronicle
-from game.bot_play import new_bot
+from game.bots import new_bot
 from systems import (
     edge_between,
     emit,

@@ -14,9 +14,9 @@ from components.features import Landmarks
 from components.messages import LayTiles
 from components.sandbox import GrowFrontier
 from game import Game
-from game.mods.advice import slips
-from game.mods.faults import RulesError
-from game.mods.loading import load
+from game.mods.errors import RulesError
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import find_warnings
 from systems import edge_between, resource, rules, set_terrain, terrain_at, words_at
 from systems.actors import conditions_of, step_cost
 from systems.core.mail import Mail
@@ -73,14 +73,14 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
 )
 def test_a_fault_is_told_once_and_plainly(mod, text, message):
     with pytest.raises(RulesError) as raised:
-        load([mod(text)])
+        load_mods([mod(text)])
     (fault,) = raised.value.faults
     assert message in str(fault)
 
 
 def test_a_list_may_name_a_terrain_that_is_not_there_but_is_warned_of(mod):
-    loadout = load([mod('change.a.to = ["forrest", "snow"]')])
-    assert [slip.message for slip in slips(loadout)] == [
+    loadout = load_mods([mod('change.a.to = ["forrest", "snow"]')])
+    assert [slip.message for slip in find_warnings(loadout)] == [
         'no terrain has "forrest", so it is passed over. Did you mean "forest"?'
     ]
 

@@ -12,8 +12,8 @@ from components.ui.camera import Camera
 from components.ui.raw_input import PointerLeft
 from components.ui.settings import Theme
 from game.maps.hex_map import ground_picture
-from game.mods.advice import warnings_about
-from game.mods.loading import load
+from game.mods.loading import load_mods
+from game.mods.rules_warnings import startup_warnings
 from systems import resource, set_resource
 from systems.core.registries import Displays
 from systems.view.pictures import Pictures
@@ -168,7 +168,7 @@ def test_each_hex_keeps_one_of_the_variants(window, scene):
 
 
 def test_flat_exports_show_the_hexs_part(rules, hexfarer, mod, tmp_path):
-    loadout = load([rules()])
+    loadout = load_mods([rules()])
     ground = ground_picture(loadout.rules.terrain["peak"], loadout.pictures, (50, 50))
     assert {ground.getpixel(point)[:3] for point in ((25, 5), (25, 45), (4, 25), (46, 25))} == {RED}
     assert hexfarer("map", "--mod", rules(), "--map", mod("q,r,terrain\n0,0,peak", "m.csv"), "-o", "m.png").code == 0
@@ -178,6 +178,6 @@ def test_flat_exports_show_the_hexs_part(rules, hexfarer, mod, tmp_path):
 def test_an_overhang_that_leaves_no_hex_is_refused_and_idle_keys_are_named(rules):
     more = '\n    [terrain.slip]\n    color = "#123"\n'
     with pytest.raises(UserError, match=r"terrain\.slip\.overhang: block\.png is 40 by 40 pixels"):
-        load([rules(more=more + 'picture = "block.png"\noverhang.top = 128')])
+        load_mods([rules(more=more + 'picture = "block.png"\noverhang.top = 128')])
     for text, key in (("overhang.top = 1", "overhang"), ('picture = "block.png"\npictures = ["other.png"]', "picture")):
-        assert f"slip.{key}: has no effect" in "".join(warnings_about(load([rules(more=more + text)])))
+        assert f"slip.{key}: has no effect" in "".join(startup_warnings(load_mods([rules(more=more + text)])))

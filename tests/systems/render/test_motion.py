@@ -69,7 +69,7 @@ def test_the_picked_tile_is_the_one_drawn_under_the_pointer_at_any_height(window
     desk.game.play(*[GrowFrontier()] * 6)
     desk.wait(0.2)
     picture, sides = pixels(window), 0
-    desk.game.loadout.app.remove_system("RenderSystem")
+    desk.game.loaded_mods.app.remove_system("RenderSystem")
     desk.game.reschedule(view=True)
     for x, y in ((rng.randrange(400, 880), rng.randrange(160, 560)) for _ in range(400)):
         # Where two tiles meet, a pixel has something of each.

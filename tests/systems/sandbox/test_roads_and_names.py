@@ -13,7 +13,7 @@ from game.cli.replay_command import replay
 from game.game import Game
 from game.maps.map_files import read_map
 from game.maps.map_roads import dead_ends
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from game.window.screens.map_pages import export_map
 from systems import resource, rules
 from systems.generation.naming import site_name
@@ -60,7 +60,7 @@ def test_taking_away_a_road_or_its_tile_mends_its_neighbours_in_one_step(removal
 
 
 def test_undoing_new_ground_leaves_a_road_that_led_off_the_map(mod):
-    drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load().rules).command()
+    drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load_mods().rules).command()
     game = Game(1, mode="sandbox", setup=[drawn])
     game.play(Paint(HexPos(1, 0), "grass"), LayRoad(HexPos(1, 0), "trade"))
     assert sides() == {(0, 0): (0,), (1, 0): (3,)}

@@ -23,7 +23,7 @@ from components.sandbox import (
 from components.ui.camera import Camera
 from components.ui.raw_input import KeyDown
 from game.game import Game
-from game.mods.loading import load
+from game.mods.loading import load_mods
 from systems import resource, rules, terrain_at, tile_at
 from systems.core.mail import Mail
 from systems.core.tiles import Tiles
@@ -110,7 +110,7 @@ def test_regrowing_equals_having_played_under_the_new_rules_and_keeps_paint(mod)
     commands = [*click_about(game, 20), Paint(first, "snow"), GrowFrontier(), GrowFrontier()]
     game.play(*commands[-3:])
     before, entity = the_map(), tile_at(first)
-    game.play(ReloadRules(load([new]).rules.document))
+    game.play(ReloadRules(load_mods([new]).rules.document))
     after = the_map()
     assert (tile_at(first), after[first]) == (entity, "snow")
     assert after.keys() == before.keys()
@@ -126,7 +126,7 @@ def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
     game = Game(1, mode="sandbox")
     first = resource(Home).pos
     game.play(
-        Paint(first, "swamp"), ReloadRules(load([mod("terrain.swamp.remove = true")]).rules.document), Grow(first)
+        Paint(first, "swamp"), ReloadRules(load_mods([mod("terrain.swamp.remove = true")]).rules.document), Grow(first)
     )
     assert list(the_map().values()).count("swamp") == 1
     assert rules().terrain[terrain_at(first)].move_cost == 3
@@ -185,7 +185,7 @@ def test_undoing_past_a_change_of_rules_gives_what_those_rules_grow(mod):
     plain = mod('terrain.sand.color = "#fe9"' + PLAIN)
     game = Game(1, [plain], "sandbox")
     game.play(GrowFrontier(), Paint(HexPos(0, 0), None, 1))
-    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document), Undo())
+    game.play(ReloadRules(load_mods([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document), Undo())
     assert list(the_map().values()) == ["moss"] * 7
 
 
@@ -218,7 +218,7 @@ def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_
     first = resource(Home).pos
     game.play(Grow(first), Paint(first, "sand"))
     assert not any(isinstance(event, TerrainChanged) for event in resource(Mail).recent)
-    game.play(ReloadRules(load([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
+    game.play(ReloadRules(load_mods([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
     assert the_map() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
     game.play(Undo())
     assert terrain_at(first) == "moss"

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from components.errors import UserError, quoted, suggestion
 from components.rules.values import MOD_ONLY_ERROR
 
-Key = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 _MOST_SHOWN = 200
 _EXPECTED = {
@@ -32,17 +32,17 @@ _EXPECTED = {
 
 
 @dataclass(frozen=True)
-class Fault:
+class RulesProblem:
     file: Path
-    key: Key
+    key: KeyPath
     message: str
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, (str(self.file), dotted(self.key), self.message)))
+        return ": ".join(filter(None, (str(self.file), format_key(self.key), self.message)))
 
 
 class RulesError(UserError):
-    def __init__(self, faults: Sequence[Fault]) -> None:
+    def __init__(self, faults: Sequence[RulesProblem]) -> None:
         lines = [str(fault) for fault in faults[:_MOST_SHOWN]]
         if len(faults) > _MOST_SHOWN:
             lines.append(f"and {len(faults) - _MOST_SHOWN} more")
@@ -50,7 +50,7 @@ class RulesError(UserError):
         self.faults = faults
 
 
-def dotted(key: Key) -> str:
+def format_key(key: KeyPath) -> str:
     """A key as it is written in TOML. Places in lists are left out: the message quotes the value.
 
     >>> dotted(("terrain", "forêt noire", "tags", 2))
@@ -70,7 +70,7 @@ def items_in(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def explain(error: ErrorDetails, keys_here: Iterable[str]) -> str:
+def describe_error(error: ErrorDetails, keys_here: Iterable[str]) -> str:
     """`keys_here` are the keys that the faulty key's table may have."""
     kind, context, value = error["type"], error.get("ctx", {}), error["input"]
     if kind == "extra_forbidden":

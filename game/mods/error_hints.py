@@ -1,10 +1,15 @@
-"""Puts a fault of the merged rules into words, with a hint only where following it would help."""
+"""Puts a fault of the merged rules into words, with a hint only where following it would help.
+What a refused value was probably meant to be. A guess is offered only if the rules would take it."""
 
 import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property, reduce
 from operator import getitem
 from typing import Any, get_args, get_origin
 
+from PIL import ImageColor
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -12,13 +17,12 @@ from components.errors import closest_match, quoted, suggestion
 from components.rules import Document, Rules
 from components.rules.schema import annotations_of
 from components.rules.values import STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
-from game.mods.corrections import correction
-from game.mods.faults import Fault, Key, dotted, explain
-from game.mods.layering import Stack
+from game.mods.errors import KeyPath, RulesProblem, describe_error, format_key, items_in
+from game.mods.media import PictureLoader
+from game.mods.merging import MergedRules
 from game.mods.mod import installed_mods
 from game.mods.mod_code import declared_names
-from game.mods.picture_files import PictureFiles
-from game.mods.reading import Layer, Sheet, read_mod
+from game.mods.rules_files import ParsedMod, RulesFile, read_mod
 from systems import App
 
 _MOST_TABLES_NAMED = 3
@@ -28,7 +32,7 @@ _OTHER_WORDS = {"from": 'on = ["grass"]', "damage": "health = -2 for everyone th
 
 
 class Explainer:
-    def __init__(self, stack: Stack, app: App, pictures: PictureFiles) -> None:
+    def __init__(self, stack: MergedRules, app: App, pictures: PictureLoader) -> None:
         self._stack, self._schema, self._pictures, self._mode = stack, app.schema, pictures, app.mode
         names = {table: list(stack.entries(table)) for table in app.schema.tables}
         names |= {table[1:]: names[table[1:]] + names[table] for table in names if table.startswith("@")}
@@ -58,7 +62,7 @@ class Explainer:
             return invalid.errors()
         return []
 
-    def fault(self, error: ErrorDetails) -> Fault:
+    def fault(self, error: ErrorDetails) -> RulesProblem:
         return self._stack.fault(error["loc"], self._message(error))
 
     def _message(self, error: ErrorDetails) -> str:
@@ -72,7 +76,7 @@ class Explainer:
             return self._unknown_key(key, error["input"])
         shown = error.copy()
         shown["input"] = self._pictures.as_written(error["input"])
-        message = explain(shown, ())
+        message = describe_error(shown, ())
         if kind == "missing":
             return f"{message} {self._why_missing(key)}" if len(key) == 3 and self._is_entry(key[:2]) else message
         if kind == "model_type" and self._is_entry(key):
@@ -92,13 +96,13 @@ class Explainer:
             return None
         match error["type"]:
             case "extra_forbidden":
-                subject = dotted(key)
+                subject = format_key(key)
                 fault = "is no longer a key."
             case "literal_error":
-                subject = f"{dotted(key)} = {quoted(error['input'])}"
+                subject = f"{format_key(key)} = {quoted(error['input'])}"
                 fault = f"can no longer be {quoted(error['input'])}."
             case "missing" if key[:-1] not in self._stack.removed_by:
-                subject = dotted(key[:-1])
+                subject = format_key(key[:-1])
                 fault = f"is missing, since {subject} is new here."
             case "unknown_name" if (error["ctx"]["table"], str(error["input"])) not in self._stack.removed_by:
                 subject = f"{error['ctx']['table']}.{error['input']}"
@@ -108,10 +112,10 @@ class Explainer:
         advice = self._schema.upgrade_advice(subject)
         return advice and f"{fault} {advice}"
 
-    def _is_entry(self, key: Key) -> bool:
+    def _is_entry(self, key: KeyPath) -> bool:
         return len(key) == 2 and bool(self._schema.tables[str(key[0])].max_entries)
 
-    def _unknown_key(self, key: Key, value: Any) -> str:
+    def _unknown_key(self, key: KeyPath, value: Any) -> str:
         if len(key) == 1 and not isinstance(value, dict):
             return "needs a heading above it, such as [terrain.NAME] or [generation]."
         name, sheet = str(key[-1]), self._stack.origin(key)
@@ -134,7 +138,7 @@ class Explainer:
             return f"unknown key here. It is a key of {', '.join(tables[:_MOST_TABLES_NAMED])}."
         return f"unknown key. {suggestion(name, free)}"
 
-    def _is_declared_elsewhere(self, table: str, sheet: Sheet | None) -> bool:
+    def _is_declared_elsewhere(self, table: str, sheet: RulesFile | None) -> bool:
         return bool(sheet and not sheet.is_base and table in declared_names(sheet.mod, with_keys=False))
 
     def _tables_with(self, name: str) -> list[str]:
@@ -144,15 +148,15 @@ class Explainer:
             if any(name in model.model_fields for model in shape.models)
         ]
 
-    def _why_missing(self, key: Key) -> str:
+    def _why_missing(self, key: KeyPath) -> str:
         table, entry, stack = str(key[0]), str(key[1]), self._stack
         if remover := stack.removed_by.get(key[:2]):
-            return f'The mod "{remover}" removed {dotted(key[:2])}, so this is a new one.'
+            return f'The mod "{remover}" removed {format_key(key[:2])}, so this is a new one.'
         match = closest_match(entry, entries_of_others(stack, table, entry))
         hint = self._provider(key) or (f'Did you mean "{match}"?' if match else "")
         return f"A new {table} needs it. {hint}".rstrip()
 
-    def _unknown_name(self, key: Key, table: str, name: str | list[str]) -> str:
+    def _unknown_name(self, key: KeyPath, table: str, name: str | list[str]) -> str:
         name = name[0] if isinstance(name, list) else name
         if table == "picture":
             return self._pictures.faults.get(name, "a picture's key must be called `picture` or `pictures`.")
@@ -171,11 +175,11 @@ class Explainer:
         if table == "period" and name.isdecimal():
             return f"a number of turns takes no quotes. Did you mean {name}?"
         if table in ("state", "period", "condition") and not closest_match(name, self._names[table]):
-            return f"there is no {table} {quoted(name)}. Add one: [{dotted(entry)}]"
+            return f"there is no {table} {quoted(name)}. Add one: [{format_key(entry)}]"
         hint = self._provider(entry) or ("," in name and self._corrected(key))
         return f"there is no {table} {quoted(name)}. {hint or suggestion(name, self._names.get(table, ()))}"
 
-    def _corrected(self, key: Key) -> str | None:
+    def _corrected(self, key: KeyPath) -> str | None:
         """A list is corrected as a whole, since its items may share the slip."""
         while isinstance(key[-1], int):
             key = key[:-1]
@@ -193,7 +197,7 @@ class Explainer:
             return None
         return f"Did you mean {json.dumps(self._pictures.as_written(guess), ensure_ascii=False)}?"
 
-    def _provider(self, key: Key, with_code: bool = False) -> str | None:
+    def _provider(self, key: KeyPath, with_code: bool = False) -> str | None:
         """How to load an installed mod that sets this key. Only one with code can declare a new key."""
         layer = next((layer for layer in self._spare if (layer.has_code or not with_code) and _sets(layer, key)), None)
         if layer is None:
@@ -204,30 +208,30 @@ class Explainer:
         return f"The mod {name} has it: add requires = [{name}] under [mod]."
 
     @cached_property
-    def _spare(self) -> list[Layer]:
+    def _spare(self) -> list[ParsedMod]:
         """The installed mods that are not in the stack. They are read only once there is a fault to explain."""
         loaded = {sheet.mod.id for sheet in self._stack.origins.values()}
         return [read_mod(mod) for mod in installed_mods().values() if mod.id not in loaded]
 
 
-def entries_of_others(stack: Stack, table: str, entry: str) -> list[str]:
+def entries_of_others(stack: MergedRules, table: str, entry: str) -> list[str]:
     """The entries of a table that came from other mods than this one did."""
     own = stack.origins[table, entry].mod
     return [other for other in stack.entries(table) if stack.origins[table, other].mod != own]
 
 
-def _sets(layer: Layer, key: Key) -> bool:
+def _sets(layer: ParsedMod, key: KeyPath) -> bool:
     # A mod that replaces a whole table would take away more than it brings.
     return key[0] not in layer.header.replaces and any(_has(sheet.data, key) for sheet in layer.sheets)
 
 
-def _has(table: Any, key: Key) -> bool:
+def _has(table: Any, key: KeyPath) -> bool:
     if not (key and isinstance(table, dict)):
         return not key
     return any(_has(value, key[1:]) for name, value in table.items() if key[0] in (name, _ANY_ENTRY))
 
 
-def _keys_at(model: Any, key: Key) -> list[str]:
+def _keys_at(model: Any, key: KeyPath) -> list[str]:
     """The keys that the table at `key` may have."""
     for part in (*key, None):
         while get_origin(model) not in (None, dict, list):
@@ -240,3 +244,49 @@ def _keys_at(model: Any, key: Key) -> list[str]:
                 return [*fields, "remove" if key else "mod"]
             model = fields.get(str(part))
     return []
+
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def correction(value: Any, accepts: Callable[[Any], bool]) -> Any:
+    """None if there is no good guess.
+
+    >>> is_chance = lambda value: isinstance(value, float) and 0 <= value <= 1
+    >>> [correction(value, is_chance) for value in ("30%", 30, "0,3", 1.5, "often")]
+    [0.3, 0.3, 0.3, None, None]
+    """
+    # Only a share can have been meant as a percentage: a weight of "30%" is not 0.3.
+    is_share = not accepts(2)
+    return next(filter(accepts, _guesses(value, is_share)), None)
+
+
+def _guesses(value: Any, is_share: bool) -> Iterator[Any]:
+    if isinstance(value, list):
+        numbers = [_number(item, is_share) for item in value]
+        if None not in numbers:
+            yield from (numbers, value[::-1])
+        if all(isinstance(item, str) for item in value):
+            yield [part for item in value for part in items_in(item)]
+        if len(value) == 1:
+            yield value[0]
+        return
+    if (number := _number(value, is_share)) is not None:
+        yield number
+    if (word := str(value).strip().lower()) in _TRUTHS:
+        yield _TRUTHS[word]
+    if isinstance(value, str):
+        yield from (value.strip(), word, f"#{word}")
+        with suppress(ValueError):
+            yield "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(word))
+
+
+def _number(value: Any, is_share: bool) -> float | None:
+    # Three digits after a comma may be thousands, so that is not guessed at.
+    found = re.fullmatch(r"\s*(-?\d{0,9}\.\d+|-?\d{1,9}(?:,\d{1,2})?)\s*(%?)\s*", str(value))
+    if not found or (found[2] and not is_share):
+        return None
+    number = float(found[1].replace(",", "."))
+    if found[2] or (is_share and 2 <= number <= 100):
+        number = round(number / 100, 9)
+    return int(number) if number.is_integer() else number

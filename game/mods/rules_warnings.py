@@ -1,13 +1,154 @@
-"""Settings of mods that are allowed, but can have no effect."""
+"""What is allowed in the rules, but probably not what the modder meant.
+Settings of mods that are allowed, but can have no effect."""
 
+import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from components.errors import quoted
-from components.rules import Rules
-from game.mods.faults import Fault, Key, dotted
-from game.mods.loading import Loadout
+from components.errors import closest_match, quoted, suggestion
+from components.rules import EdgeRule, PlaceTest, Rules
+from game.mods.error_hints import entries_of_others
+from game.mods.errors import KeyPath, RulesProblem, format_key
+from game.mods.loading import LoadedMods
+from game.mods.media import find_sounds, list_pictures
+from game.mods.mod import BASE_MOD
+from game.mods.place_warnings import outside_range, place_warnings
+from game.mods.survey import Survey, fallback_warning
+from game.mods.unreachable import possible_words
+from systems.terrain.places import either
+
+
+def find_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    """Near-misses of a name, keys that have no effect, and tests of a place that do not ask what they seem to."""
+    yield from _near_entries(loadout)
+    yield from _near_tags(loadout)
+    yield from _hidden_pictures(loadout)
+    yield from _unknown_outcomes(loadout)
+    yield from _missing_sounds(loadout)
+    yield from idle_settings(loadout)
+    yield from place_warnings(loadout)
+
+
+def _missing_sounds(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    for name, rule in loadout.rules.animation.items():
+        sheet = loadout.stack.origins.get(key := ("animation", name, "sound"))
+        if (
+            sheet
+            and not sheet.is_base
+            and rule.sound
+            and rule.sound not in (known := find_sounds(loadout.mods).by_name)
+        ):
+            yield RulesProblem(
+                sheet.path, key, f'no folder "sounds" has {quoted(rule.sound)}. {suggestion(rule.sound, known)}'
+            )
+
+
+def _unknown_outcomes(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    """A list may name terrains of mods that are not loaded, so a slip in one is no fault."""
+    rules = loadout.rules
+    lists = {("change", name, "to"): rule.to for name, rule in rules.change.items()}
+    for key, names in (lists | {("state", name, "leaves"): rule.leaves for name, rule in rules.state.items()}).items():
+        if isinstance(names, list) and (sheet := loadout.stack.origins.get(key)) and not sheet.is_base:
+            for name in set(names) - rules.terrain_words:
+                match = closest_match(name, sorted(rules.terrain_words))
+                hint = f' Did you mean "{match}"?' if match else ""
+                yield RulesProblem(sheet.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")
+
+
+def _near_entries(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    stack = loadout.stack
+    for table, shape in loadout.rules.schema.tables.items():
+        for entry in stack.entries(table) if shape.max_entries else ():
+            sheet = stack.origins[table, entry]
+            if not sheet.is_base and (
+                match := closest_match(entry, entries_of_others(stack, table, entry), closeness=0.8)
+            ):
+                yield RulesProblem(sheet.path, (table, entry), f'is a new {table}. Did you mean to change "{match}"?')
+
+
+def _near_tags(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    tagged = {("terrain", terrain, "tags"): rule.tags for terrain, rule in loadout.rules.terrain.items() if rule.tags}
+    origins = loadout.stack.origins
+    known = {tag for key, tags in tagged.items() if origins[key].is_base for tag in tags}
+    for key, tags in tagged.items():
+        for tag in (tag for tag in tags if tag not in known):
+            words = re.findall(r"\w+", tag)
+            if len(words) > 1 and known.issuperset(words):
+                yield RulesProblem(
+                    origins[key].path, key, f"{quoted(tag)} is one new tag. Did you mean {quoted(words)}?"
+                )
+            elif match := closest_match(tag, sorted(known)):
+                yield RulesProblem(origins[key].path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
+
+
+def _hidden_pictures(loadout: LoadedMods) -> Iterator[RulesProblem]:
+    """A path that misses the mod's own picture may find one of that name in the base game's art."""
+    rules = loadout.rules
+    named: dict[KeyPath, list[str]] = {("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()}
+    named |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
+    named |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items() if rule.pictures}
+    for key, pictures in named.items():
+        sheet = loadout.stack.origins[key]
+        borrowed = {
+            picture.removeprefix(f"{BASE_MOD.id}:") for picture in pictures if picture.startswith(f"{BASE_MOD.id}:")
+        }
+        # What lies about a single file may be anyone's.
+        if borrowed and not (sheet.is_base or sheet.mod.is_one_file):
+            for own in list_pictures(sheet.mod):
+                name = PurePosixPath(own).name.lower()
+                if name in borrowed and f"{sheet.mod.id}:{own}" not in loadout.pictures.files:
+                    yield RulesProblem(sheet.path, key, f'"{name}" is the base game\'s picture. Did you mean "{own}"?')
+
+
+def why_absent(terrain: str, rules: Rules, found: Survey) -> str:
+    rule = rules.terrain[terrain]
+    if outside := outside_range(rule.where, rules):
+        return outside.cause
+    if rule.inside is not None:
+        if "inside" in rules.generation.skip_passes:
+            return "the inside pass is switched off"
+        if rule.chance == 0:
+            return "its chance is 0"
+        if not _appears(rule.inside, rules, found):
+            return "nothing that it grows inside appears"
+        return "no tile of the sample had six neighbours that suit it, in its climate and with the luck"
+    if rule.weight == 0:
+        return "its weight is 0"
+    return "its climate or its weight is too small for the sample, or bans shut it out"
+
+
+def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
+    """Any entry is lost whose test of a place needs a word that never appears."""
+    words = possible_words(rules, found)
+    for table, shape in rules.schema.tables.items():
+        for key, entry in rules.entries(shape.models[0]).items() if shape.max_entries else ():
+            needs = entry.words_needed if isinstance(entry, PlaceTest) and entry.of_wild_land else []
+            needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
+            if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
+                for names, distance in unmet:
+                    how = ("on", "beside", "near")[min(2, distance)]
+                    yield f"{table}.{key}: it stands {how} {either(names)}, and no such terrain appears"
+            elif table == "site" and not found.sites[key]:
+                switched_off = "sites" in rules.generation.skip_passes
+                yield f"site.{key}: {'the sites pass is switched off' if switched_off else 'none in the sample'}"
+    if not found.river_hexes and "rivers" not in rules.generation.skip_passes:
+        if not rules.rivers.height:
+            yield "rivers: rivers.height names no field"
+        elif not _appears(rules.rivers.rise_on, rules, found):
+            yield f"rivers: they rise on {' or '.join(rules.rivers.rise_on) or 'nothing'}, and no such terrain appears"
+        else:
+            yield "rivers: none in the sample"
+
+
+def _appears(names: list[str], rules: Rules, found: Survey) -> bool:
+    return any(found.terrain[key] and rule.matches(key, names) for key, rule in rules.terrain.items())
+
+
+def startup_warnings(loadout: LoadedMods) -> list[str]:
+    """What is worth saying whenever these mods are loaded."""
+    fallback = fallback_warning(loadout.rules) if loadout.layers else None
+    return [*loadout.app.warnings, *map(str, find_warnings(loadout)), *filter(None, [fallback])]
 
 
 class Idle(NamedTuple):
@@ -78,23 +219,23 @@ _IDLE = (
 )
 
 
-def idle_settings(loadout: Loadout) -> Iterator[Fault]:
+def idle_settings(loadout: LoadedMods) -> Iterator[RulesProblem]:
     found = (*_idle_keys(loadout.rules), *_idle_successors(loadout.rules), *_unused_entries(loadout))
     for key, cause in dict(found).items():
         if (origin := loadout.stack.origins.get(key)) and not origin.is_base:
-            yield Fault(origin.path, key, f"has no effect {cause}.")
+            yield RulesProblem(origin.path, key, f"has no effect {cause}.")
     yield from _upgrade_warnings(loadout)
     yield from _ignored_by_deck(loadout)
     yield from _empty_tables(loadout)
 
 
-def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
+def _idle_keys(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
     for idle in _IDLE:
         shape = rules.schema.tables.get(idle.table)
         if shape is None or shape.models[0] in rules.schema.of_mods:
             continue
         model = shape.models[0]
-        tables: dict[Key, Any] = (
+        tables: dict[KeyPath, Any] = (
             {(idle.table, name): entry for name, entry in rules.entries(model).items()}
             if shape.max_entries
             else {(idle.table,): rules.table(model)}
@@ -104,7 +245,7 @@ def _idle_keys(rules: Rules) -> Iterator[tuple[Key, str]]:
                 yield from (((*key, name), idle.cause) for name in idle.keys.split())
 
 
-def _upgrade_warnings(loadout: Loadout) -> Iterator[Fault]:
+def _upgrade_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
     """Keys that need a rule which the base game has switched off since. Each step is given once for each file."""
     schema = loadout.rules.schema
     own_keys = {name for model in schema.of_mods for name in model.model_fields}
@@ -116,22 +257,22 @@ def _upgrade_warnings(loadout: Loadout) -> Iterator[Fault]:
     for step in schema.upgrade_steps:
         if step.when is None:
             continue
-        faults: dict[Path, Fault] = {}
+        faults: dict[Path, RulesProblem] = {}
         for key, sheet in set_by_mods.items():
-            if step.matches(dotted(key)):
-                faults.setdefault(sheet.path, Fault(sheet.path, key, step.advice))
+            if step.matches(format_key(key)):
+                faults.setdefault(sheet.path, RulesProblem(sheet.path, key, step.advice))
         if faults and step.when(loadout.rules):
             yield from faults.values()
 
 
-def _ignored_by_deck(loadout: Loadout) -> Iterator[Fault]:
+def _ignored_by_deck(loadout: LoadedMods) -> Iterator[RulesProblem]:
     """A mod that lies under the one with the deck was written for land that grows, so its keys are no slips."""
     stack = loadout.stack
     if not loadout.rules.world.deck or stack.origins["world", "deck"].is_base:
         return
     with_deck = loadout.mods[loadout.mods.index(stack.origins["world", "deck"].mod) :]
     picked = _picked_by_climate(loadout)
-    faults: dict[Key, Fault] = {}
+    faults: dict[KeyPath, RulesProblem] = {}
     for key, sheet in stack.origins.items():
         if key[0] != "terrain" or len(key) < 3 or sheet.mod not in with_deck:
             continue
@@ -141,14 +282,14 @@ def _ignored_by_deck(loadout: Loadout) -> Iterator[Fault]:
         # An empty table or list, or a weight of 0, asks nothing of the deck.
         if getattr(loadout.rules.terrain[str(key[1])], setting):
             message = f"has no effect on the land that world.deck deals. {_INSTEAD_OF_GROWTH[setting]}"
-            faults[key[:3]] = Fault(sheet.path, key[:3], message)
+            faults[key[:3]] = RulesProblem(sheet.path, key[:3], message)
     yield from faults.values()
 
 
-def _picked_by_climate(loadout: Loadout) -> set[str]:
+def _picked_by_climate(loadout: LoadedMods) -> set[str]:
     """The terrains among which a mod's changes and states choose in play, by `where` and `weight`."""
     rules = loadout.rules
-    outcomes: dict[Key, str | list[str] | None] = {}
+    outcomes: dict[KeyPath, str | list[str] | None] = {}
     for name, change in rules.change.items():
         if not change.at_birth:
             outcomes["change", name, "to"] = change.to
@@ -163,7 +304,7 @@ def _picked_by_climate(loadout: Loadout) -> set[str]:
     return picked
 
 
-def _idle_successors(rules: Rules) -> Iterator[tuple[Key, str]]:
+def _idle_successors(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
     for name, terrain in rules.terrain.items():
         for other in terrain.becomes:
             key, successor = ("terrain", name, "becomes", other), rules.terrain[other]
@@ -175,7 +316,7 @@ def _idle_successors(rules: Rules) -> Iterator[tuple[Key, str]]:
                 yield key, "since `never_beside` keeps the two apart"
 
 
-def _unused_entries(loadout: Loadout) -> Iterator[tuple[Key, str]]:
+def _unused_entries(loadout: LoadedMods) -> Iterator[tuple[KeyPath, str]]:
     # Code may use anything by name.
     if any(layer.has_code for layer in loadout.layers):
         return
@@ -190,7 +331,7 @@ def _unused_entries(loadout: Loadout) -> Iterator[tuple[Key, str]]:
             yield ("prop", name), "until a `props` or `prop` key names it"
 
 
-def _empty_tables(loadout: Loadout) -> Iterator[Fault]:
+def _empty_tables(loadout: LoadedMods) -> Iterator[RulesProblem]:
     """`where = {}` looks as if it cleared the table. A heading with no keys under it does not."""
     stack, shapes = loadout.stack, loadout.rules.schema.tables
     for place, layer in enumerate(loadout.layers):
@@ -200,11 +341,13 @@ def _empty_tables(loadout: Loadout) -> Iterator[Fault]:
                 if value == {} and shape and len(key) > (2 if shape.max_entries else 1):
                     setters = {origin.mod for other, origin in stack.origins.items() if other[:-1] == key}
                     if setters - set(loadout.mods[place:]):
-                        advice = f"tables merge, so this changes nothing. Use mod.replaces = [{quoted(dotted(key))}]."
-                        yield Fault(sheet.path, key, advice)
+                        advice = (
+                            f"tables merge, so this changes nothing. Use mod.replaces = [{quoted(format_key(key))}]."
+                        )
+                        yield RulesProblem(sheet.path, key, advice)
 
 
-def _settings(table: dict[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+def _settings(table: dict[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     for name, value in table.items():
         if isinstance(value, dict) and value:
             yield from _settings(value, (*above, name))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from components import Command, Ending, Tick
 from components.errors import UserError, suggestion
 from components.resources import Bot
-from game.mods.mod_code import defined_at
+from game.mods.mod_code import source_location
 from systems import has_resource, resource, set_resource, try_resource
 from systems.core.chance import BotDraws
 from systems.core.registries import PlayRules
@@ -26,7 +26,7 @@ def play_bot(bot: Bot, play: Callable[..., None], most: int | None) -> Ending | 
         finally:
             draws.asked = False
         if not (isinstance(command, Command) or (ticks and command is None)):
-            raise UserError(f"The bot in {defined_at(bot)} returned {command!r:.80}, which is not a command.")
+            raise UserError(f"The bot in {source_location(bot)} returned {command!r:.80}, which is not a command.")
         play(*([command] if command else []), *ticks)
     return try_resource(Ending)
 

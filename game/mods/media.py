@@ -1,32 +1,34 @@
-"""Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path"."""
+"""Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path".
+Finds the sounds: the files in each mod's folder `sounds`, by their names. The later mod wins."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
-from components.errors import closest_match, quoted
+from components.errors import UserError, closest_match, quoted
 from components.rules import Rules
 from components.rules.art_rules import MAX_OVERHANG
-from game.mods.faults import Fault
-from game.mods.layering import Stack
-from game.mods.mod import BASE, Mod, installed_mods, listed
-from game.mods.zipped import MOST_FILES
-from game.storage.files import FileError, open_picture
+from game.mods.errors import RulesProblem
+from game.mods.merging import MergedRules
+from game.mods.mod import BASE_MOD, MOST_FILES, SOUND_SUFFIXES, Mod, installed_mods, listed
+from game.storage.files import ASSETS, FileError, open_picture
 from systems.view.pictures import Pictures, upright_rgba
+from systems.view.sounds import MOST_SOUND_BYTES, SoundFile, Sounds
 
 MOST_PICTURE_BYTES = 16_000_000
-LONGEST_PICTURE_SIDE = 2048
+MAX_PICTURE_SIDE = 2048
 _PICTURE_KEYS = ("picture", "pictures")
 _FORMATS = ("PNG", "JPEG", "WebP")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 
 
 @dataclass
-class PictureFiles:
+class PictureLoader:
     """`checked` are files that were found whole before, and need not be decoded again to see that."""
 
     checked: Mapping[str, bytes] = field(default_factory=dict)
@@ -54,7 +56,7 @@ class PictureFiles:
 
     def recall(self, rules: Any, mods: list[Mod]) -> None:
         """Read the pictures that a save's rules name, from those of their mods that are still there."""
-        by_id = {mod.id: mod for mod in (*mods, BASE)}
+        by_id = {mod.id: mod for mod in (*mods, BASE_MOD)}
 
         def read(key: str) -> None:
             owner, _, name = key.partition(":")
@@ -63,7 +65,7 @@ class PictureFiles:
 
         map_pictures(rules, read)
 
-    def overhang_faults(self, stack: Stack, rules: Rules) -> Iterator[Fault]:
+    def overhang_faults(self, stack: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
         """A save's own rules are never refused."""
         for name, rule in rules.terrain.items():
             keys = [("terrain", name, own) for own in ("overhang", "pictures", "picture")]
@@ -93,7 +95,7 @@ class PictureFiles:
             self.paths[key] = path
             data = owner.read(path, MOST_PICTURE_BYTES)
             if not owner.is_base and data != self.checked.get(key):
-                with open_picture(data, path, _FORMATS, LONGEST_PICTURE_SIDE) as picture:
+                with open_picture(data, path, _FORMATS, MAX_PICTURE_SIDE) as picture:
                     upright_rgba(picture)
             self.data[key] = data
         except FileError as error:
@@ -101,7 +103,7 @@ class PictureFiles:
         return key
 
     def _places(self, mod: Mod, name: str) -> Iterator[tuple[Mod, Path]]:
-        for owner in (mod, BASE):
+        for owner in (mod, BASE_MOD):
             if owner not in self._tops:
                 self._tops[owner] = owner.tops()
             for top in self._tops[owner]:
@@ -118,7 +120,7 @@ def map_pictures(value: Any, change: Callable[[str], object], is_picture: bool =
     return change(value) if is_picture and isinstance(value, str) else value
 
 
-def pictures_of(mod: Mod) -> list[str]:
+def list_pictures(mod: Mod) -> list[str]:
     """The mod's picture files, each as its rules would name it."""
     if mod.is_base or mod.is_one_file:
         # A single file may lie in a folder of any size, such as Downloads.
@@ -136,8 +138,8 @@ def pictures_of(mod: Mod) -> list[str]:
 def _hint(name: str, mod: Mod) -> str:
     """The likeliest slips are the case, the folder and the suffix, in that order, and then the spelling."""
     wanted = PurePosixPath(name.casefold())
-    for owner in (mod, BASE):
-        choices = {choice: PurePosixPath(choice.casefold()) for choice in pictures_of(owner)}
+    for owner in (mod, BASE_MOD):
+        choices = {choice: PurePosixPath(choice.casefold()) for choice in list_pictures(owner)}
         if stem := closest_match(wanted.stem, {path.stem for path in choices.values()}):
             alike = {choice: path for choice, path in choices.items() if path.stem == stem}
             best = max(alike, key=lambda choice: (alike[choice] == wanted, alike[choice].name == wanted.name))
@@ -145,3 +147,24 @@ def _hint(name: str, mod: Mod) -> str:
     if mod.is_zip and not name.isascii():
         return " A zip made on Windows can garble such a name: if the file is in it, rename it with the letters A to Z."
     return ""
+
+
+_USUAL = Mod("base", ASSETS / "sounds")
+
+
+def find_sounds(mods: Sequence[Mod]) -> Sounds:
+    return Sounds({normalize("NFC", Path(file.path).stem): file for mod in (_USUAL, *mods) for file in _files_of(mod)})
+
+
+def sound_faults(mods: Sequence[Mod]) -> Iterator[str]:
+    for file in (file for mod in mods for file in _files_of(mod)):
+        try:
+            file.samples()
+        except UserError as error:
+            yield str(error)
+
+
+def _files_of(mod: Mod) -> Iterator[SoundFile]:
+    for path in mod.files(SOUND_SUFFIXES):
+        if path.parent.name.lower() == "sounds" and mod.has_file(path):
+            yield SoundFile(str(path), partial(mod.read, path, MOST_SOUND_BYTES))

@@ -9,10 +9,9 @@ import numpy as np
 from components import HexPos
 from components.cell import Cell
 from components.rules import ChangeRule, Rules
-from game.mods.layering import Stack
-from game.mods.place_logic import PlaceLogic
-from game.mods.sampling import sampled_corners
-from game.mods.survey import Survey
+from game.mods.merging import MergedRules
+from game.mods.place_warnings import PlaceLogic
+from game.mods.survey import Survey, sampled_corners
 from systems.generation.endless import EndlessWorld
 from systems.terrain.block import BLOCK
 from systems.terrain.board import Board, Codes, key_of
@@ -86,7 +85,7 @@ def possible_words(rules: Rules, found: Survey, *, at_birth: bool = False) -> se
     return words
 
 
-def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: Stack) -> Iterator[str]:
+def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: MergedRules) -> Iterator[str]:
     """Of those that a mod has written or changed."""
     touched = {key[1] for key, sheet in stack.origins.items() if key[0] == "change" and key[1:] and not sheet.is_base}
     in_play, at_birth = possible_words(rules, found), possible_words(rules, found, at_birth=True)

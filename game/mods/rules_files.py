@@ -11,8 +11,8 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Table, Text
-from game.mods.faults import Fault, explain
-from game.mods.mod import BASE, Mod, installed_mods
+from game.mods.errors import RulesProblem, describe_error
+from game.mods.mod import BASE_MOD, Mod, installed_mods
 from game.spec import checked_mode, current_spec
 from game.storage.files import FileError
 from game.storage.toml_files import MAX_TOML_BYTES, parse_toml
@@ -20,7 +20,7 @@ from game.storage.toml_files import MAX_TOML_BYTES, parse_toml
 _DEEPEST = 12
 
 
-class Header(Table):
+class ModHeader(Table):
     """About the mod itself. It may be left out."""
 
     name: Text = Field("", description="What players read. Left out: the file's or the folder's name.")
@@ -36,7 +36,7 @@ class Header(Table):
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class RulesFile:
     """One file of rules."""
 
     mod: Mod
@@ -49,14 +49,14 @@ class Sheet:
 
 
 @dataclass
-class Layer:
+class ParsedMod:
     """One mod, read."""
 
     mod: Mod
-    header: Header = field(default_factory=lambda: Header.model_validate({}))
+    header: ModHeader = field(default_factory=lambda: ModHeader.model_validate({}))
     header_file: Path | None = None
-    sheets: list[Sheet] = field(default_factory=list)
-    faults: list[Fault] = field(default_factory=list)
+    sheets: list[RulesFile] = field(default_factory=list)
+    faults: list[RulesProblem] = field(default_factory=list)
     unreadable: bool = False
     has_code: bool = False
     # Whether the user asked for it, and not just another mod.
@@ -70,46 +70,47 @@ class Layer:
         return name.casefold() in (normalize("NFC", self.mod.id).casefold(), self.header.name.casefold())
 
 
-def read_mod(mod: Mod) -> Layer:
-    layer = Layer(mod)
+def read_mod(mod: Mod) -> ParsedMod:
+    layer = ParsedMod(mod)
     try:
         paths, layer.has_code = mod.files(".toml"), bool(mod.code())
         for misnamed in mod.files(".toml.txt"):
-            layer.faults.append(Fault(misnamed, (), "would be ignored. Take .txt off its name."))
+            layer.faults.append(RulesProblem(misnamed, (), "would be ignored. Take .txt off its name."))
         if not (paths or layer.has_code or layer.faults):
             cause = "holds no .toml or .py file, so it is not a mod" if mod.path.exists() else "is gone"
             raise FileError(mod.path, cause)
     except FileError as error:
-        return Layer(mod, faults=[Fault(error.path, (), error.cause)], unreadable=True)
+        return ParsedMod(mod, faults=[RulesProblem(error.path, (), error.cause)], unreadable=True)
     for path in paths:
         try:
             if not mod.is_base and path != mod.path and not mod.holds(path):
                 raise FileError(path, "is a link that leads out of the mod's folder")
             data = _plain(parse_toml(mod.read(path, MAX_TOML_BYTES), path), path)
         except FileError as error:
-            layer.faults.append(Fault(path, (), error.cause))
+            layer.faults.append(RulesProblem(path, (), error.cause))
             layer.unreadable = True
             continue
         if "mod" in data:
             _read_header(layer, path, data.pop("mod"))
-        layer.sheets.append(Sheet(mod, path, data))
+        layer.sheets.append(RulesFile(mod, path, data))
     return layer
 
 
-def _read_header(layer: Layer, path: Path, table: Any) -> None:
+def _read_header(layer: ParsedMod, path: Path, table: Any) -> None:
     if layer.header_file:
-        layer.faults.append(Fault(path, ("mod",), f"is in {layer.header_file} already. Keep one of them."))
+        layer.faults.append(RulesProblem(path, ("mod",), f"is in {layer.header_file} already. Keep one of them."))
         return
     layer.header_file = path
     try:
-        layer.header = Header.model_validate(table)
+        layer.header = ModHeader.model_validate(table)
     except ValidationError as error:
         layer.faults += [
-            Fault(path, ("mod", *each["loc"]), explain(each, Header.model_fields)) for each in error.errors()
+            RulesProblem(path, ("mod", *each["loc"]), describe_error(each, ModHeader.model_fields))
+            for each in error.errors()
         ]
         if isinstance(table, dict):
             faulty = {each["loc"][0] for each in error.errors()}
-            layer.header = Header.model_validate({key: table[key] for key in table if key not in faulty})
+            layer.header = ModHeader.model_validate({key: table[key] for key in table if key not in faulty})
 
 
 def _plain(value: Any, path: Path, depth: int = 0) -> Any:
@@ -131,7 +132,7 @@ def _plain(value: Any, path: Path, depth: int = 0) -> Any:
     return value
 
 
-def read_in_order(named: Sequence[Mod]) -> list[Layer]:
+def read_in_order(named: Sequence[Mod]) -> list[ParsedMod]:
     """As they were named, but each after those that it requires. One that was not named must be installed."""
     by_place: dict[str, Mod] = {}
     for mod in named:
@@ -139,10 +140,10 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
         by_place[os.path.realpath(mod.path)] = mod
     wanted = [replace(read_mod(mod), named=True) for mod in _with_own_ids(list(by_place.values()))]
     wanted_ids = {layer.mod.id for layer in wanted}
-    spare: list[Layer] = []
-    ordered: list[Layer] = []
+    spare: list[ParsedMod] = []
+    ordered: list[ParsedMod] = []
 
-    def place(layer: Layer, waiting: list[Layer]) -> None:
+    def place(layer: ParsedMod, waiting: list[ParsedMod]) -> None:
         if any(layer is placed for placed in ordered):
             return
         for name in layer.header.requires:
@@ -167,14 +168,14 @@ def read_in_order(named: Sequence[Mod]) -> list[Layer]:
     return ordered
 
 
-def _blame(layer: Layer, message: str) -> None:
-    layer.faults.append(Fault(layer.header_file or layer.mod.path, ("mod", "requires"), message))
+def _blame(layer: ParsedMod, message: str) -> None:
+    layer.faults.append(RulesProblem(layer.header_file or layer.mod.path, ("mod", "requires"), message))
     layer.unreadable = True
 
 
 def _with_own_ids(mods: list[Mod]) -> list[Mod]:
     """Two mods may both be called rules.toml, but their pictures must not be confused."""
-    taken, renamed = {BASE.id}, []
+    taken, renamed = {BASE_MOD.id}, []
     for mod in mods:
         own = next(name for name in (mod.id, *(f"{mod.id}-{n}" for n in range(2, len(mods) + 3))) if name not in taken)
         taken.add(own)

@@ -22,14 +22,14 @@ import esper
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
 from components.resources import Playtest
-from game.bot_play import bot_named
+from game.bots import bot_named
 from game.game import Game
-from game.mods.advice import warnings_about
-from game.mods.loading import Loadout, load, prepare, read_rules
-from game.mods.mod_code import defined_at
+from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
+from game.mods.mod_code import source_location
+from game.mods.rules_warnings import startup_warnings
 from game.saves.save_file import Origin
-from game.seeds import typed_seed
-from game.spec import HEXFARER, GameSpec, switch_spec
+from game.seeds import parse_typed_seed
+from game.spec import HEXFARER, GameSpec, set_current_spec
 from game.storage.files import make_folder
 from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
@@ -42,7 +42,7 @@ _MOST_WORKERS = 61 if sys.platform == "win32" else 256
 
 
 @dataclass(frozen=True)
-class Series:
+class SimulationOptions:
     bot: str | None = None
     difficulty: str | None = None
     party: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GameResult:
     """`mattered` counts, by table and entry, how often each made a difference. `days` are in the game's `unit`."""
 
     won: bool
@@ -75,7 +75,7 @@ class TallySystem(esper.Processor):
         for kind, count in resource(PlayRules).tallies:
             for pair in chain.from_iterable(filter(None, map(count, inbox(kind)))):
                 if not (isinstance(pair, tuple | list) and len(pair) == 2):
-                    raise UserError(f"The tally in {defined_at(count)} must return a list of (table, id) pairs.")
+                    raise UserError(f"The tally in {source_location(count)} must return a list of (table, id) pairs.")
                 self.counts[str(pair[0]), str(pair[1])] += 1
 
     def by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -85,17 +85,17 @@ class TallySystem(esper.Processor):
         return found
 
 
-def simulate(series: Series, games: int, first: str, jobs: int | None, as_json: bool) -> None:
+def simulate(series: SimulationOptions, games: int, first: str, jobs: int | None, as_json: bool) -> None:
     if not 1 <= games <= MOST_GAMES:
         raise UserError(f"The number of games must be from 1 to {MOST_GAMES:,}, not {games}.")
-    for warning in warnings_about(load(series.mods)):
+    for warning in startup_warnings(load_mods(series.mods)):
         warn(warning)
     if series.record:
         make_folder(series.record)
-    seeds = _counted_from(typed_seed(first), games)
+    seeds = _counted_from(parse_typed_seed(first), games)
     if not first.strip():
         warn(f"The first seed is {seeds[0]}.")
-    report = summary(outcomes := play_all(series, seeds, jobs or os.cpu_count() or 1))
+    report = summary(outcomes := simulate_games(series, seeds, jobs or os.cpu_count() or 1))
     say(json.dumps(report) if as_json else _as_text(report, outcomes[0].bot, outcomes[0].unit))
 
 
@@ -109,14 +109,14 @@ def _counted_from(first: str, games: int) -> list[str]:
     return [first, *(f"{first}-{number}" for number in range(2, games + 1))]
 
 
-def play_all(series: Series, seeds: Sequence[str], jobs: int) -> list[Outcome]:
+def simulate_games(series: SimulationOptions, seeds: Sequence[str], jobs: int) -> list[GameResult]:
     """In the order of the seeds, however many processes share the work."""
     _loadout.cache_clear()
     if jobs == 1 or len(seeds) < 2 * jobs:
-        return [play_one(series, seed) for seed in with_progress(seeds, "Playing")]
+        return [simulate_game(series, seed) for seed in with_progress(seeds, "Playing")]
     pool = ProcessPoolExecutor(min(jobs, _MOST_WORKERS), initializer=_follow_parent)
     try:
-        games = [pool.submit(play_one, series, seed) for seed in seeds]
+        games = [pool.submit(simulate_game, series, seed) for seed in seeds]
         return [game.result() for game in with_progress(games, "Playing")]
     finally:
         pool.shutdown(cancel_futures=True)
@@ -133,7 +133,7 @@ def _follow_parent() -> None:
     Thread(target=watch, daemon=True).start()
 
 
-def play_one(series: Series, seed: str) -> Outcome:
+def simulate_game(series: SimulationOptions, seed: str) -> GameResult:
     try:
         return _play(series, seed)
     except UserError as error:
@@ -141,11 +141,11 @@ def play_one(series: Series, seed: str) -> Outcome:
         raise UserError(f"Seed {seed}: {error}") from None
 
 
-def _play(series: Series, seed: str) -> Outcome:
-    switch_spec(series.spec)
+def _play(series: SimulationOptions, seed: str) -> GameResult:
+    set_current_spec(series.spec)
     # The rules are read once. The systems and resources must be new for each game.
-    recipe = prepare(series.mods, series.mode, {})
-    loadout = replace(_loadout(series.spec.command, series.mode, series.mods), recipe=recipe)
+    recipe = set_up_mods(series.mods, series.mode, {})
+    loadout = replace(_loadout(series.spec.command, series.mode, series.mods), mod_setup=recipe)
     loadout.app.add_system(tally := TallySystem(), "generation")
     with Game.unstarted(loadout, Origin(seed=seed, rules=loadout.rules.document)) as game:
         bot, playtest = bot_named(series.bot), try_resource(Playtest) or _plain_playtest()
@@ -154,14 +154,14 @@ def _play(series: Series, seed: str) -> Outcome:
         if series.record:
             game.save(series.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
         cause, mattered = ending.cause if ending else STUCK, tally.by_table(playtest.tables)
-        return Outcome(
+        return GameResult(
             cause == "won", playtest.turn(), cause, mattered, ending.score if ending else 0, bot, playtest.unit
         )
 
 
 @lru_cache(maxsize=1)
-def _loadout(command: str, mode: str | None, mods: tuple[str, ...]) -> Loadout:
-    return read_rules(prepare(mods, mode, {}))
+def _loadout(command: str, mode: str | None, mods: tuple[str, ...]) -> LoadedMods:
+    return read_rules(set_up_mods(mods, mode, {}))
 
 
 def _plain_playtest() -> Playtest:
@@ -175,7 +175,7 @@ def _plain_playtest() -> Playtest:
     return Playtest(setup, lambda: resource(Turn).number)
 
 
-def summary(outcomes: list[Outcome]) -> dict[str, Any]:
+def summary(outcomes: list[GameResult]) -> dict[str, Any]:
     won = sorted(outcome.days for outcome in outcomes if outcome.won)
     mattered: dict[str, dict[str, Counter[str]]] = {}
     for outcome in outcomes:
