@@ -42,12 +42,11 @@ from game.spec import EDITOR_MODE, HEXFARER, GameSpec, set_current_spec
 from game.storage.toml_files import load_theme
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
-from systems.core.cache import Cache
-from systems.core.installing import OnFailure, install
-from systems.core.mail import Mail
-from systems.core.schedule import PHASES, PLAY_PHASES
+from systems.core.messages import MessageQueue
+from systems.core.resources import Cache
+from systems.core.schedule import PHASES, PLAY_PHASES, FailureHandler, install_systems
 from systems.core.tiles import Tiles
-from systems.generation.reloading import put_in_force
+from systems.generation.endless import activate_rules
 
 _MOST_FRAMES_TO_SETTLE = 20_000
 _world_numbers = count(1)
@@ -63,7 +62,7 @@ class Game:
     loaded_mods: LoadedMods
     slot: Slot
     notes: list[str]
-    on_view_failure: OnFailure | None
+    on_view_failure: FailureHandler | None
     # An autosave that another thread may still be writing.
     pending_autosave: Future[None] | None = None
     _uninstall: Callable[[], None]
@@ -180,7 +179,7 @@ class Game:
     def step(self, dt: float = 1 / 60) -> None:
         """One frame."""
         self.activate()
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         mail.in_frame = True
         try:
             esper.process(dt)
@@ -197,7 +196,7 @@ class Game:
     def settle(self) -> None:
         """Step until every command has been taken and nothing more follows from it."""
         self.activate()
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         frames = 0
         while mail.commands or not mail.settled:
             taken_before = mail.taken_count
@@ -257,21 +256,21 @@ class Game:
             removed_plugins=list(loadout.app.removed_plugins),
             setup=self._packed_setup,
             state=state,
-            queued=[self._encoder.encode(command) for command in resource(Mail).commands],
+            queued=[self._encoder.encode(command) for command in resource(MessageQueue).commands],
             log=self._log.up_to(state, self._encoder),
         )
 
     @property
     def can_snapshot(self) -> bool:
         """Whether a save could hold all that is under way. It holds beats and commands, but no events."""
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         beats_fit = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in mail.beats)
         return self._intact and beats_fit and not (mail.events or mail.emitted)
 
     def save_after_failure(self) -> Path:
         """After a system has failed: saves the world as that left it, in a file of its own."""
         self.activate()
-        mail, self._intact = resource(Mail), True
+        mail, self._intact = resource(MessageQueue), True
         for waiting in (mail.commands, mail.beats, mail.events, mail.emitted):
             waiting.clear()
         set_resource(Turn(resource(Turn).number))
@@ -307,7 +306,7 @@ class Game:
         self.activate()
         slots = self.loaded_mods.app.schedule.ordered(PHASES if view else PLAY_PHASES)
         self._uninstall()
-        self._uninstall = install(slots, try_resource(Playback) if view else None, self.on_view_failure)
+        self._uninstall = install_systems(slots, try_resource(Playback) if view else None, self.on_view_failure)
 
     def close(self) -> None:
         if esper.current_world == self._world:
@@ -345,8 +344,8 @@ class Game:
         esper.switch_world(self._world)
         try:
             cache = Cache()
-            esper.create_entity(Seed(origin.seed), Mail(), cache, Tiles(cache), Draws(), *loadout.app.resources)
-            put_in_force(
+            esper.create_entity(Seed(origin.seed), MessageQueue(), cache, Tiles(cache), Draws(), *loadout.app.resources)
+            activate_rules(
                 Rules(loadout.app.schema, loadout.rules.document, origin.retired) if origin.retired else loadout.rules
             )
             self.reschedule(view=False)

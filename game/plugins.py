@@ -8,7 +8,7 @@ from systems.expedition import expedition_plugin
 from systems.generation import generation_plugin
 from systems.input import input_plugin
 from systems.land import land_plugin
-from systems.picking import picking_plugin
+from systems.picking import picking_system
 from systems.render import render_plugin
 from systems.render.offscreen import Offscreen
 from systems.sandbox import sandbox_plugin
@@ -20,7 +20,7 @@ __all__ = ["KERNEL_PLUGINS", "OPTIONAL_PLUGINS", "PLAY_PLUGINS", "VIEW_PLUGINS",
 # These plugins are built only when the game has a window.
 VIEW_PLUGINS: dict[str, Plugin] = {
     "input": input_plugin.build,
-    "picking": picking_plugin.build,
+    "picking": picking_system.build,
     "menus": input_plugin.build_menus,
     "ui": ui_plugin.build,
     "minimap": ui_plugin.build_minimap,

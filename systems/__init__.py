@@ -1,15 +1,13 @@
 """What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
 
-from systems.core import guards, hooks
+from systems.core import hooks
 from systems.core.app import App
-from systems.core.cache import cached
-from systems.core.chance import draw_weighted, hex_rolls, seeded_random, stream
-from systems.core.mail import emit, hold_beats, inbox, is_settled, send
-from systems.core.resources import has_resource, remove_resource, resource, rules, set_resource, try_resource
+from systems.core.messages import emit, hold_beats, inbox, is_settled, send
+from systems.core.randomness import draw_weighted, hex_rolls, seeded_random, stream
+from systems.core.resources import cached, has_resource, remove_resource, resource, rules, set_resource, try_resource
 from systems.core.tiles import Tiles, neighbor_tiles, tile_at
 from systems.core.turns import end_turn, in_stage
-from systems.generation.naming import site_name
-from systems.terrain.edges import edge_between
+from systems.generation.site_pass import site_name
 from systems.terrain.editing import (
     add_tile,
     grow_tile,
@@ -22,19 +20,19 @@ from systems.terrain.editing import (
 )
 from systems.terrain.forecast import changes_around, coming_changes, is_during
 from systems.terrain.land import Land
-from systems.terrain.open_land import open_land
 from systems.terrain.places import describe_place, suits
 from systems.terrain.queries import (
     cell_at,
     in_world,
     is_known,
     move_cost_at,
+    open_land,
     site_at,
     terrain_at,
     terrain_rule_at,
     words_at,
 )
-from systems.terrain.tile_board import read_land, suits_at
+from systems.terrain.tile_grid import edge_between, read_land, suits_at
 from systems.view.buttons import key_button, key_label, paged
 from systems.view.notifications import animate, drawn_at, float_text, sound, tell
 from systems.view.relief import surface
@@ -101,4 +99,3 @@ __all__ = [
 ]
 
 hooks.install()
-guards.install()

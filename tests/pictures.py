@@ -25,7 +25,7 @@ from game.bots import new_bot
 from game.storage.files import user_folder
 from game.window.screens.requests import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.expedition import next_beacon, villages
 from systems.expedition.rules.queries import beacons_lit
 from systems.expedition.rules.veins import nights_left
@@ -133,7 +133,7 @@ def through_nights(commands, nights):
 def record(stage, seconds):
     """Frames for so long, and then for as long as play goes on."""
     frames = []
-    while len(frames) * FRAME_SECONDS < seconds or not resource(Mail).settled:
+    while len(frames) * FRAME_SECONDS < seconds or not resource(MessageQueue).settled:
         for _ in range(3):
             stage.host.frame(FRAME_SECONDS / 3)
         frames.append(stage.picture().resize((960, 540), Image.Resampling.HAMMING))

@@ -17,7 +17,7 @@ SYSTEMS = {
     name: [node for node in tree.body if "esper.Processor" in map(ast.unparse, getattr(node, "bases", ()))]
     for name, tree in TREES.items()
     # The mail is the frame that all systems stand on.
-    if name != "systems.core.mail"
+    if name != "systems.core.messages"
 }
 
 

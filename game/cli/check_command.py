@@ -31,7 +31,7 @@ from game.terminal import say
 from game.window.host import WINDOW_PLUGINS
 from systems.core.schedule import PHASES
 from systems.generation.endless import EndlessWorld
-from systems.terrain.block import Floats
+from systems.terrain.land import Floats
 
 _BAR = 40
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)

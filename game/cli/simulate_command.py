@@ -33,7 +33,7 @@ from game.spec import HEXFARER, GameSpec, set_current_spec
 from game.storage.files import make_folder
 from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
-from systems.core.registries import PlayRules
+from systems.core.registries import PlayRegistry
 
 MOST_GAMES = 100_000
 STUCK = "stuck"
@@ -72,7 +72,7 @@ class TallySystem(esper.Processor):
         self.counts: Counter[tuple[str, str]] = Counter()
 
     def process(self, dt: float) -> None:
-        for kind, count in resource(PlayRules).tallies:
+        for kind, count in resource(PlayRegistry).tallies:
             for pair in chain.from_iterable(filter(None, map(count, inbox(kind)))):
                 if not (isinstance(pair, tuple | list) and len(pair) == 2):
                     raise UserError(f"The tally in {source_location(count)} must return a list of (table, id) pairs.")

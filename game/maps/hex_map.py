@@ -14,7 +14,7 @@ from components.features import Landmarks
 from components.messages import LayTiles
 from components.rules import Rules, TerrainRule
 from systems.generation.endless import EndlessWorld
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 LARGEST_RADIUS = 1000
 WIDEST = 2 * LARGEST_RADIUS + 1

@@ -12,7 +12,7 @@ from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
 from game.storage.files import FileError, atomic_write, file_stamp
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 READ = (".tmx", ".tmj", ".json", ".csv")
 WRITTEN = (".png", ".csv", ".tmx", ".tmj")

@@ -14,7 +14,7 @@ from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
 from game.maps.hex_map import HexMap, Progress, ground_picture
 from game.storage.toml_files import load_theme
-from systems.view.pictures import Pictures, font, font_for
+from systems.view.media import Pictures, font_for, load_font
 
 # Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
@@ -120,7 +120,7 @@ def _draw_features(draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image:
         edge = theme.rgba("ink") if size > 4 else None
         draw.circle(on_image(pos), max(1, size * 0.3), land.rules.site[site.id].color, edge, max(1, round(size / 20)))
     for pos, mark in land.landmarks.numbered():
-        face = font(theme.text["heading"].font, max(12, round(size / 3)))
+        face = load_font(theme.text["heading"].font, max(12, round(size / 3)))
         draw.text(on_image(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
 
 

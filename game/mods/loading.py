@@ -25,7 +25,7 @@ from game.plugins import KERNEL_PLUGINS, OPTIONAL_PLUGINS, PLAY_PLUGINS, VIEW_PL
 from game.spec import EDITOR_MODE, TITLE_MODE, GameSpec, current_spec
 from systems import App
 from systems.core.app import Plugin
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 
 class StoredMod(BaseModel):

@@ -17,8 +17,7 @@ from game.mods.errors import RulesProblem
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, MOST_FILES, SOUND_SUFFIXES, Mod, installed_mods, listed
 from game.storage.files import ASSETS, FileError, open_picture
-from systems.view.pictures import Pictures, upright_rgba
-from systems.view.sounds import MOST_SOUND_BYTES, SoundFile, Sounds
+from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, upright_rgba
 
 MOST_PICTURE_BYTES = 16_000_000
 MAX_PICTURE_SIDE = 2048
@@ -167,4 +166,4 @@ def sound_faults(mods: Sequence[Mod]) -> Iterator[str]:
 def _files_of(mod: Mod) -> Iterator[SoundFile]:
     for path in mod.files(SOUND_SUFFIXES):
         if path.parent.name.lower() == "sounds" and mod.has_file(path):
-            yield SoundFile(str(path), partial(mod.read, path, MOST_SOUND_BYTES))
+            yield SoundFile(str(path), partial(mod.read, path, MAX_SOUND_BYTES))

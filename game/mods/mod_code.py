@@ -21,7 +21,7 @@ from game.spec import current_spec
 from game.storage.files import FileError
 from systems import App, try_resource
 from systems.core.esper_internals import raw_switch_world
-from systems.core.guards import BUILD_WORLD
+from systems.core.hooks import BUILD_WORLD
 
 MOST_CODE_BYTES = 1_000_000
 

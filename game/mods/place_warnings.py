@@ -10,7 +10,7 @@ from components.rules import ChangeRule, PlaceTest, Rules, SiteRule, Table
 from game.mods.errors import KeyPath, RulesProblem, format_key
 from game.mods.loading import LoadedMods
 from game.mods.merging import MergedRules
-from systems.terrain.places import either
+from systems.terrain.places import join_with_or
 
 _NEIGHBOURS = 6
 
@@ -94,7 +94,7 @@ class PlaceLogic:
             elif distance == 0:
                 for need in self._needs_on_the_hex():
                     if self._excludes(need.words, [word]):
-                        cause = f"no hex is both {either(need.words)} and {word}, and 0 looks at the hex alone"
+                        cause = f"no hex is both {join_with_or(need.words)} and {word}, and 0 looks at the hex alone"
                         yield Finding([key], cause, "Raise the distance, or take it out.")
                         break
         for count in self._counts():
@@ -104,7 +104,7 @@ class PlaceLogic:
                 )
 
     def _already_near(self, key: KeyPath, need: _Need) -> Finding:
-        cause = f"`{need.key[0]}` already asks for {either(need.words)}"
+        cause = f"`{need.key[0]}` already asks for {join_with_or(need.words)}"
         if need.words != [key[-1]]:
             cause += f", which is always {key[-1]}"
         if need.distance > 0:
@@ -124,7 +124,7 @@ class PlaceLogic:
             if self._implies(need.words, banned):
                 culprits = [word for word in banned if any(self._shares(own, word) for own in need.words)]
                 keys = [*(("far_from", word) for word in culprits), need.key]
-                cause = f"it needs {either(need.words)} where `far_from` allows no {either(culprits)}"
+                cause = f"it needs {join_with_or(need.words)} where `far_from` allows no {join_with_or(culprits)}"
                 if need.distance == 0:
                     advice = "`far_from` counts the hex itself: take that word out, or use `beside` with [0, 0]."
                 else:
@@ -136,7 +136,7 @@ class PlaceLogic:
         for place, need in enumerate(needs):
             for earlier in needs[:place]:
                 if self._excludes(earlier.words, need.words):
-                    cause = f"no hex is both {either(earlier.words)} and {either(need.words)}"
+                    cause = f"no hex is both {join_with_or(earlier.words)} and {join_with_or(need.words)}"
                     yield Finding([need.key, earlier.key], cause, "Change one of them, or let `near` look beyond 0.")
 
     def _clashes_beside(self) -> Iterator[Finding]:
@@ -144,8 +144,8 @@ class PlaceLogic:
         for count in counts:
             for limit in counts:
                 if count.least > limit.most and self._implies(count.words, limit.words):
-                    wanted = f"{count.least} or more {either(count.words)}"
-                    cause = f"it needs {wanted} beside it, but allows at most {limit.most} {either(limit.words)}"
+                    wanted = f"{count.least} or more {join_with_or(count.words)}"
+                    cause = f"it needs {wanted} beside it, but allows at most {limit.most} {join_with_or(limit.words)}"
                     yield Finding([limit.key, count.key], cause, "Change one of the two counts.")
 
     def _too_many_neighbours(self) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from game.mods.mod import BASE_MOD
 from game.mods.place_warnings import outside_range, place_warnings
 from game.mods.survey import Survey, fallback_warning
 from game.mods.unreachable import possible_words
-from systems.terrain.places import either
+from systems.terrain.places import join_with_or
 
 
 def find_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
@@ -128,7 +128,7 @@ def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
             if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
                 for names, distance in unmet:
                     how = ("on", "beside", "near")[min(2, distance)]
-                    yield f"{table}.{key}: it stands {how} {either(names)}, and no such terrain appears"
+                    yield f"{table}.{key}: it stands {how} {join_with_or(names)}, and no such terrain appears"
             elif table == "site" and not found.sites[key]:
                 switched_off = "sites" in rules.generation.skip_passes
                 yield f"site.{key}: {'the sites pass is switched off' if switched_off else 'none in the sample'}"

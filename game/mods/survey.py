@@ -16,12 +16,11 @@ from components import HexPos, River, Road, Site
 from components.rules import Rules, WorldRule
 from game.mods.errors import format_key
 from game.spec import current_spec
-from systems.core.registries import Passes
-from systems.generation.endless import EndlessWorld
-from systems.generation.growth import Growth
-from systems.generation.waves import grow_block
-from systems.terrain.block import BLOCK, Floats, Ints, Mask
-from systems.terrain.climate import climate_from
+from systems.core.registries import GenerationPasses
+from systems.generation.endless import EndlessWorld, grow_block
+from systems.generation.growth import GrowthModel
+from systems.terrain.climate import build_climate
+from systems.terrain.land import BLOCK_SIZE, Floats, Ints, Mask
 
 CLIMATES = 40_000
 _LEAST_RADIUS = 100
@@ -61,7 +60,7 @@ def sampled_climates(rules: Rules) -> dict[str, Floats]:
     """Each field's own noise is even and independent, so it is drawn by lot. Shapes and mixes then apply as ever."""
     rng, area = np.random.default_rng(0), sampled_area(rules)
     qs, rs = _places_in(area, rng)
-    return climate_from(lambda _: rng.random(CLIMATES, np.float32), rules, qs, rs, rules.field)
+    return build_climate(lambda _: rng.random(CLIMATES, np.float32), rules, qs, rs, rules.field)
 
 
 def _places_in(area: WorldRule, rng: np.random.Generator) -> tuple[Ints, Ints]:
@@ -90,10 +89,10 @@ class Survey:
     road_hexes: int = 0
 
 
-def survey(first: EndlessWorld, passes: Passes) -> Survey:
+def survey(first: EndlessWorld, passes: GenerationPasses) -> Survey:
     """A small world is made several times, since one seed says little about it."""
     rules = first.growth.rules
-    area, corners = sampled_area(rules), sampled_corners(rules, _BLOCKS, BLOCK)
+    area, corners = sampled_area(rules), sampled_corners(rules, _BLOCKS, BLOCK_SIZE)
     found = Survey(seeds=min(_MOST_SEEDS, _BLOCKS // len(corners)))
     others = [EndlessWorld(first.seed + "+" * count, rules, passes) for count in range(1, found.seeds)]
     for world, corner in product([first, *others], corners):
@@ -116,7 +115,7 @@ def fallback_shares(rules: Rules) -> tuple[float, float]:
     """How much of the world has a climate that no terrain covers, and how much more is shut out by bans."""
     if rules.world.deck:
         return 0.0, 0.0
-    growth = Growth(rules)
+    growth = GrowthModel(rules)
     banned_out: list[bool] = []
     for corner in sampled_corners(rules, 16, 16) if growth.bans.any() else ():
         land = grow_block(SEED, growth, corner, 16, 16)
@@ -136,7 +135,7 @@ def fallback_warning(rules: Rules) -> str | None:
     )
 
 
-def uncovered(growth: Growth, climates: dict[str, Floats]) -> Mask:
+def uncovered(growth: GrowthModel, climates: dict[str, Floats]) -> Mask:
     """Which of the sampled climates no terrain grows in."""
     return np.asarray(~(growth.suited(climates, (CLIMATES,)) & (growth.weight[:-1] > 0)).any(axis=1))
 
@@ -177,7 +176,7 @@ def climate_gaps(rules: Rules) -> Iterator[str]:
         yield "100.00% of the world: every climate. Give some terrain a `weight` above 0."
         return
     climates = sampled_climates(rules)
-    bare = uncovered(Growth(rules), climates)
+    bare = uncovered(GrowthModel(rules), climates)
     left = bare.copy()
     shares: dict[_Mend, float] = {}
     for _ in range(_MOST_SOUGHT):

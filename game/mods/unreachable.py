@@ -13,10 +13,10 @@ from game.mods.merging import MergedRules
 from game.mods.place_warnings import PlaceLogic
 from game.mods.survey import Survey, sampled_corners
 from systems.generation.endless import EndlessWorld
-from systems.terrain.block import BLOCK
-from systems.terrain.board import Board, Codes, key_of
-from systems.terrain.changes import run_turn
-from systems.terrain.places import either
+from systems.terrain.cell_grid import CellGrid, Codes, block_key
+from systems.terrain.changes import run_land_turn
+from systems.terrain.land import BLOCK_SIZE
+from systems.terrain.places import join_with_or
 
 TURNS = 50
 _PATCHES = 24
@@ -33,29 +33,29 @@ class Trial:
     firings: Counter[str] = field(default_factory=Counter)
 
 
-class _Patches(Board):
+class _Patches(CellGrid):
     """Chunks from all over the world. Unless they cover it, each has a rim that is read but never changes."""
 
     def __init__(self, world: EndlessWorld, rim: int) -> None:
         super().__init__(world.seed, world.growth.rules)
         rules = world.growth.rules
-        self._keys = [key_of(pos) for pos in sampled_corners(rules, _PATCHES, BLOCK)]
+        self._keys = [block_key(pos) for pos in sampled_corners(rules, _PATCHES, BLOCK_SIZE)]
         if rules.world.is_finite and len(self._keys) < _PATCHES:
             rim = 0
-        self._world, self._inner = world, np.pad(np.ones((BLOCK - 2 * rim,) * 2, bool), rim)
+        self._world, self._inner = world, np.pad(np.ones((BLOCK_SIZE - 2 * rim,) * 2, bool), rim)
         for key in self._keys:
-            self.chunk(key)
+            self.block_codes(key)
 
-    def first_codes(self, corner: HexPos) -> Codes:
-        if key_of(corner) not in self._keys:
-            return np.zeros((BLOCK, BLOCK), np.intp)
-        codes = self.legend.codes_of(self._world.land_at(corner))
-        return np.where(self._inner, self.legend.as_grown(codes), codes)
+    def initial_codes(self, corner: HexPos) -> Codes:
+        if block_key(corner) not in self._keys:
+            return np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
+        codes = self.cell_palette.encode_land(self._world.land_at(corner))
+        return np.where(self._inner, self.cell_palette.as_grown(codes), codes)
 
     def census(self) -> Counter[str]:
-        counts = np.bincount(np.concatenate([self.chunk(key).ravel() for key in self._keys])).tolist()
+        counts = np.bincount(np.concatenate([self.block_codes(key).ravel() for key in self._keys])).tolist()
         found: Counter[str] = Counter()
-        for cell, count in zip(self.legend.cells, counts, strict=False):
+        for cell, count in zip(self.cell_palette.cells, counts, strict=False):
             found.update(dict.fromkeys([cell.terrain, *(f"state {each}" for each in cell.states)], count * cell.grown))
         return +found
 
@@ -65,7 +65,7 @@ def trial(world: EndlessWorld) -> Trial:
     found = Trial(before=land.census())
     found.hexes = sum(found.before[terrain] for terrain in world.growth.ids)
     for turn in range(1, TURNS + 1):
-        found.firings.update({firing.rule: len(firing.qs) for firing in run_turn(land, turn)})
+        found.firings.update({firing.rule: len(firing.qs) for firing in run_land_turn(land, turn)})
         found.after = land.census()
         found.most |= found.after
     return found
@@ -96,10 +96,10 @@ def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: Merged
         if fault := _contradiction(name, rule, rules) or _overruled(rule, later, rules):
             yield f"change.{name} can never fire: {fault}"
         elif rule.at_birth and (words := _missing(rule, at_birth)):
-            yield f"change.{name} can never fire: it needs {either(words)}, and no new land has that before its sites"
+            yield f"change.{name} can never fire: it needs {join_with_or(words)}, and no new land has that before its sites"
         elif words := _missing(rule, in_play):
             yield (
-                f"change.{name} can never fire by itself: it needs {either(words)}, which neither grows nor comes of a "
+                f"change.{name} can never fire by itself: it needs {join_with_or(words)}, which neither grows nor comes of a "
                 "change. Only the editor, planting or a mod's code can start it"
             )
         elif tried and not rule.at_birth and not tried.firings[name]:

@@ -10,7 +10,7 @@ from game.saves.deferring import Later
 from game.saves.encoding import Encoder, Json
 from game.saves.save_file import Log, Origin, SaveFile, State
 from systems import resource
-from systems.core.mail import COMMANDS_KEPT, Mail
+from systems.core.messages import COMMANDS_KEPT, MessageQueue
 
 # In numbers and names. A tick or a turn has one, a dab of the brush six, and a change of rules about 1,500.
 MOST_VALUES = COMMANDS_KEPT
@@ -36,7 +36,7 @@ class CommandLog:
         self._count = len(save.log.trail)
         self._values = save.log.size
         # Nothing in a running game reads the commands that were taken, so they stay encoded.
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         mail.taken = [Command()] * self._count
         mail.trail.extend(save.log.trail.tolist())
         if save.log.code != self._code:
@@ -53,7 +53,7 @@ class CommandLog:
 
     def up_to(self, state: State, encoder: Encoder) -> Log:
         """`state` is the world after the last command that was taken."""
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         if self._loaded and mail.taken_count > self._count:
             # No replay can run one part of a game with some code, and the rest with other.
             self.start_afresh(self._loaded.state, self._count)
@@ -63,7 +63,7 @@ class CommandLog:
         trail = np.array(mail.trail[self._first - mail.forgotten :], np.uint32)
         return Log(origin=self.origin, commands=list(self._commands), trail=trail, code=code, size=self._values)
 
-    def _catch_up(self, mail: Mail, encoder: Encoder) -> bool:
+    def _catch_up(self, mail: MessageQueue, encoder: Encoder) -> bool:
         """Adds the commands that were taken since the last save. Returns whether they fit within the bound."""
         if self._first < mail.forgotten:
             return False

@@ -21,10 +21,10 @@ from game.saves.snapshot import Dormant
 from game.saves.value_types import is_immutable
 from systems import resource, rules
 from systems.core.esper_internals import raw_add_component, raw_create_entity, set_next_entity
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles, default_sprite, shared_terrain
-from systems.generation.reloading import put_in_force
+from systems.generation.endless import activate_rules
 
 
 def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
@@ -32,10 +32,13 @@ def restore(state: State, queued: list[Json], decoder: Decoder, path: Path) -> l
     # Nothing made here is garbage, and looking for some would walk the growing world again and again.
     gc.disable()
     try:
-        put_in_force(Rules(rules().schema, rules().document, state.retired))
+        activate_rules(Rules(rules().schema, rules().document, state.retired))
         _make_entities(state)
         dormant = _add_components(state, decoder)
-        for waiting, encoded in ((resource(Mail).beats, state.beats), (resource(Mail).commands, queued)):
+        for waiting, encoded in (
+            (resource(MessageQueue).beats, state.beats),
+            (resource(MessageQueue).commands, queued),
+        ):
             for data in encoded:
                 with suppress(Unreadable):
                     waiting.append(decoder.decode(data))

@@ -14,8 +14,8 @@ from game.saves.deferring import Later, give_way, hex_array, in_chunks, noted, n
 from game.saves.encoding import Encoder, Json
 from game.saves.save_file import State
 from systems import resource, rules
-from systems.core.esper_internals import all_entities, components_of, entities_by_kind, next_entity
-from systems.core.mail import Mail
+from systems.core.esper_internals import all_entities, component_of_each, entities_by_type, peek_next_entity
+from systems.core.messages import MessageQueue
 from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
@@ -39,7 +39,7 @@ def take_state(encoder: Encoder) -> State:
     hexes, tiles = noted(index), noted(index.values())
     columns = Later(partial(_tile_columns, tiles, hexes, noted(resource(Tiles).terrains.values())))
     # Dormant data comes last, so that it wins if the code that reads it returns.
-    by_kind = sorted(entities_by_kind().items(), key=lambda pair: pair[0] is Dormant)
+    by_kind = sorted(entities_by_type().items(), key=lambda pair: pair[0] is Dormant)
     kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind if kind not in VIEW_TAGS]
     return State(
         rules=rules().document,
@@ -49,8 +49,8 @@ def take_state(encoder: Encoder) -> State:
             lambda: np.sort(np.setdiff1d(number_array(others), columns.value["entity"], assume_unique=True))
         ),
         components=Later(lambda: _in_order([group for groups in kinds for group in groups()])),
-        next_entity=next_entity(),
-        beats=[encoder.encode(beat) for beat in resource(Mail).beats],
+        next_entity=peek_next_entity(),
+        beats=[encoder.encode(beat) for beat in resource(MessageQueue).beats],
     )
 
 
@@ -60,7 +60,7 @@ def kind_of(data: Json) -> str:
 
 def _at_least_all_but_tiles() -> Sequence[int]:
     """They are nearly always found through the rare components, which spares a copy of every tile's id."""
-    by_kind, tiles = entities_by_kind(), len(resource(Tiles).at)
+    by_kind, tiles = entities_by_type(), len(resource(Tiles).at)
     others = set().union(*(each for each in by_kind.values() if len(each) < tiles // 8)) - by_kind.get(Terrain, set())
     return noted(others if len(others) + tiles == len(all_entities()) else all_entities())
 
@@ -75,9 +75,9 @@ def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], G
     if kind in encoder.names and encoder.is_immutable(kind) and len(entities):
         # A tag, which has no fields, is the same on all of them.
         is_tag = is_dataclass(kind) and not fields(kind)
-        values = components_of(entities[:1] if is_tag else entities, kind)
+        values = component_of_each(entities[:1] if is_tag else entities, kind)
         return partial(_shared_values, entities, values, encoder)
-    pairs = zip(entities, components_of(entities, kind), strict=True)
+    pairs = zip(entities, component_of_each(entities, kind), strict=True)
     if kind is Dormant:
         groups = [(data, [entity]) for entity, dormant in pairs for data in dormant.components]
     else:
@@ -86,7 +86,7 @@ def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], G
 
 
 def _without_tiles(entities: set[int]) -> set[int]:
-    index, with_terrain = resource(Tiles).at, entities_by_kind().get(Terrain, set())
+    index, with_terrain = resource(Tiles).at, entities_by_type().get(Terrain, set())
     if len(entities) == len(index):
         return set()
     return entities - (with_terrain if len(with_terrain) == len(index) else set(index.values()))

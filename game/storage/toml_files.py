@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from components.ui.settings import Theme
 from game.storage.files import ASSETS, FileError, decode_text, game_folder, read_bytes
-from systems.view.pictures import font
+from systems.view.media import load_font
 
 MAX_TOML_BYTES = 1_000_000
 # A reload, a new game and a loaded save all read the base game's files again.
@@ -92,7 +92,7 @@ def load_theme() -> Theme:
         if "." in style.font:
             theme.text[name] = style.model_copy(update={"font": str(own.parent / style.font)})
         try:
-            font(theme.text[name].font, style.size)
+            load_font(theme.text[name].font, style.size)
         except OSError:
             cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Vollkorn-Bold"'
             raise FileError(own, f"text.{name}.font: {cause}") from None

@@ -12,7 +12,7 @@ from components.ui.view_state import Clock, Controls, Notices, Playback
 from game.game import Game
 from game.saves.save_file import SaveFile, to_bytes
 from systems import inbox, resource
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.view.notifications import tell
 
 SECONDS_BETWEEN = 1.0
@@ -60,7 +60,7 @@ class Autosave:
     def poll(self) -> None:
         if self._writing and self._writing[0].done():
             self.wait()
-        now, settled = time.monotonic(), resource(Mail).settled
+        now, settled = time.monotonic(), resource(MessageQueue).settled
         if settled:
             self._settled_at = now
         # A command that is under way gets a moment to finish, since its end will need a save anyway.
@@ -128,5 +128,5 @@ class Autosave:
 
 
 def _progress() -> Progress:
-    mail = resource(Mail)
+    mail = resource(MessageQueue)
     return Progress(mail.deliveries, mail.taken_count, len(mail.commands))

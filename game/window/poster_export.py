@@ -13,9 +13,9 @@ from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from game.terminal import warn
 from systems import resource, rules
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
+from systems.view.media import Pictures
 from systems.view.notifications import tell
-from systems.view.pictures import Pictures
 
 
 class PosterExport:
@@ -25,7 +25,7 @@ class PosterExport:
         self._path, self._done, self._stopping, self._line = path, 0.0, False, ""
         self._orientation, self._pictures = resource(Settings).orientation, resource(Pictures)
         self._thread = ThreadPoolExecutor(1)
-        self._result = self._thread.submit(self._write, as_it_stands(), rules(), resource(Seed).text)
+        self._result = self._thread.submit(self._write, tiles_as_drawn_map(), rules(), resource(Seed).text)
         self._thread.shutdown(wait=False)
 
     def report(self) -> bool:

@@ -17,7 +17,7 @@ from game.window.autosave import Autosave
 from game.window.hot_reload import HotReloader
 from systems import inbox, resource
 from systems.core.registries import ModDisplay
-from systems.core.schedule import Slot
+from systems.core.schedule import SystemSlot
 from systems.view.notifications import tell
 
 HALTED = "Play is paused. The last save is as it was: mend the code, and load it."
@@ -26,7 +26,7 @@ HALTED = "Play is paused. The last save is as it was: mend the code, and load it
 class Session:
     def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
         self.game = game
-        self._view_failures: list[tuple[Slot, BaseException]] = []
+        self._view_failures: list[tuple[SystemSlot, BaseException]] = []
         self._told: set[str] = set()
         if game.loaded_mods.mod_setup.modules:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
@@ -134,7 +134,7 @@ class Session:
             tell(text)
 
 
-def _suspects(displays: list[ModDisplay], slot: Slot) -> list[ModDisplay]:
+def _suspects(displays: list[ModDisplay], slot: SystemSlot) -> list[ModDisplay]:
     """The renderer has failed on something that it was given: those whose data looks wrong, or else all of them."""
     drawn_by = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
     drawn = [each for each in displays if each.kind in drawn_by.get(slot.name, ()) and each.shown]

@@ -7,7 +7,7 @@ from components.actors import Acted, ActionRule, Damaged, Died, Kind
 from components.ui.view_state import Notices
 from systems import inbox, resource, rules
 from systems.actors.roster import body_of, rule_of
-from systems.view.animations import start_animation
+from systems.view.notifications import start_animation
 
 
 class ActorAnimationSystem(esper.Processor):

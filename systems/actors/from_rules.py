@@ -8,7 +8,7 @@ from systems import inbox, resource, rules
 from systems.actors.modifiers import stat
 from systems.actors.movement import nearest_free_hex
 from systems.actors.roster import entry_of, is_occupied
-from systems.core.registries import PlayRules
+from systems.core.registries import PlayRegistry
 
 
 class HealthSystem(esper.Processor):
@@ -38,7 +38,7 @@ def spawn(model: type[Table], entry: str, *components: object) -> int:
         health.current = health.most = _most_health(entity, health)
     pos = esper.try_component(entity, HexPos)
     if pos and esper.has_component(entity, Mover) and is_occupied(pos, but=entity):
-        reserved = {at for hexes in resource(PlayRules).kept_open for at in hexes()}
+        reserved = {at for hexes in resource(PlayRegistry).kept_open for at in hexes()}
         esper.add_component(entity, nearest_free_hex(entity, pos, lambda near: near not in reserved) or pos)
     return entity
 

@@ -7,7 +7,7 @@ import esper
 from components import Health, HexPos
 from components.actors import Kind, MemberOf, Mover
 from systems import rules
-from systems.core.esper_internals import entities_by_kind, parts_of
+from systems.core.esper_internals import components_by_type, entities_by_type
 
 
 def entry_of(kind: Kind) -> Any:
@@ -48,8 +48,8 @@ def standing(group: int) -> list[int]:
 def is_occupied(pos: HexPos, but: int | None = None) -> bool:
     """Whether a living actor stands on a hex, not counting the actor `but`."""
     # Each move drops esper's cached queries, so a query would be rebuilt for each actor that moves in a frame.
-    for entity in entities_by_kind().get(Mover, ()):
-        parts = parts_of(entity)
+    for entity in entities_by_type().get(Mover, ()):
+        parts = components_by_type(entity)
         if parts.get(HexPos) != pos or entity == but:
             continue
         is_dead = Health in parts and not parts[Health].current

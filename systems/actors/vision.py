@@ -24,10 +24,10 @@ from components.resources import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
 from systems.actors.modifiers import stat
 from systems.actors.roster import position_of
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
-from systems.terrain.edges import is_wall
 from systems.terrain.queries import cell_at
+from systems.terrain.tile_grid import edge_blocks_sight
 
 FURTHEST_SIGHT = 16
 
@@ -82,7 +82,7 @@ class FogSystem(esper.Processor):
         in_view = fog.in_view if fog and not fog.stays_lifted else set()
         is_edited = fog and inbox(object) and (len(fog.known) != self._known_count or in_view != self._in_view)
         if is_replaced or is_edited:
-            is_announced = any(isinstance(event, FogChanged) for event in resource(Mail).emitted)
+            is_announced = any(isinstance(event, FogChanged) for event in resource(MessageQueue).emitted)
             if self._has_run and (is_replaced or not is_announced):
                 emit(FogChanged(tuple(resource(Tiles).at)))
             self._fog = fog
@@ -137,4 +137,4 @@ def sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[He
     def blocks_sight(pos: HexPos) -> bool:
         return (cells.get(pos) or cell_at(pos)).blocks_sight(in_force)
 
-    return blocks_sight, partial(is_wall, cells=cells) if has_walls else None
+    return blocks_sight, partial(edge_blocks_sight, cells=cells) if has_walls else None

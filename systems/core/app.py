@@ -18,8 +18,16 @@ from components.saving import saved_names
 from components.ui.bindings import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
-from systems.core.registries import Displays, ModDisplay, Page, Pass, Passes, PlayRules, SavedClasses
-from systems.core.schedule import Phase, Schedule, Slot
+from systems.core.registries import (
+    Displays,
+    GenerationPass,
+    GenerationPasses,
+    ModDisplay,
+    Page,
+    PlayRegistry,
+    SavedClasses,
+)
+from systems.core.schedule import Phase, Schedule, SystemSlot
 
 if TYPE_CHECKING:
     from systems.terrain.land import Land
@@ -27,7 +35,7 @@ if TYPE_CHECKING:
 Plugin = Callable[["App"], None]
 T = TypeVar("T")
 MOST_ENTRIES = 1000
-MOST_TICKS_A_SECOND = 240
+MAX_TICKS_PER_SECOND = 240
 _EMPTY_MODE = "cannot run, so this mode has nothing to play."
 
 
@@ -39,8 +47,8 @@ class App:
         self.has_window = has_window
         self.schedule = Schedule()
         self.schema = Schema()
-        self.passes, self.bindings, self.displays = Passes(), Bindings(), Displays()
-        self.saved_classes, self.play = SavedClasses(), PlayRules()
+        self.passes, self.bindings, self.displays = GenerationPasses(), Bindings(), Displays()
+        self.saved_classes, self.play = SavedClasses(), PlayRegistry()
         self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.play]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
@@ -104,7 +112,7 @@ class App:
         name = _name_of(system)
         if name in self.schedule.slots and self.schedule.slots[name].owner != self._owner:
             name = f"{self._owner}:{name}"
-        self.schedule.add(Slot(name, system, phase, _names(before), _names(after), self._owner))
+        self.schedule.add(SystemSlot(name, system, phase, _names(before), _names(after), self._owner))
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
         """Run another system in this one's place, and under its name."""
@@ -222,7 +230,7 @@ class App:
             raise UserError(f'There is no pass "{before}". {suggestion(before, self.passes.by_name)}')
         passes = list(self.passes.by_name.items())
         place = list(self.passes.by_name).index(before) if before else len(passes)
-        passes.insert(place, (name, Pass(run, reach if callable(reach) else lambda _: reach)))
+        passes.insert(place, (name, GenerationPass(run, reach if callable(reach) else lambda _: reach)))
         self.passes.by_name = dict(passes)
 
     def keep_open(self, hexes: Callable[[], Iterable[HexPos]]) -> None:
@@ -265,8 +273,8 @@ class App:
 
     def add_tick(self, per_second: float | Callable[[], float]) -> None:
         """Play in real time: the window sends Tick so often. A function is asked each frame, and 0 pauses."""
-        if not (callable(per_second) or 0 < per_second <= MOST_TICKS_A_SECOND):
-            raise UserError(f"Ticks a second must be above 0 and at most {MOST_TICKS_A_SECOND}, not {per_second}.")
+        if not (callable(per_second) or 0 < per_second <= MAX_TICKS_PER_SECOND):
+            raise UserError(f"Ticks a second must be above 0 and at most {MAX_TICKS_PER_SECOND}, not {per_second}.")
         self._list(self.play.tick_rates, per_second if callable(per_second) else lambda: per_second)
         self.add_resource(Ticks())
 

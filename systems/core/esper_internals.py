@@ -16,7 +16,7 @@ raw_try_remove_component = esper.try_remove_component
 raw_switch_world = esper.switch_world
 
 
-def entities_by_kind() -> Mapping[type, set[int]]:
+def entities_by_type() -> Mapping[type, set[int]]:
     return esper._components
 
 
@@ -24,7 +24,7 @@ def all_entities() -> Collection[int]:
     return esper._entities.keys()
 
 
-def parts_of(entity: int) -> Mapping[type, Any]:
+def components_by_type(entity: int) -> Mapping[type, Any]:
     """An entity's components by their class."""
     return esper._entities[entity]
 
@@ -34,12 +34,12 @@ def compact(entity: int) -> None:
     esper._entities[entity] = dict(esper._entities[entity].items())
 
 
-def components_of(entities: Iterable[int], kind: type) -> list[Any]:
+def component_of_each(entities: Iterable[int], kind: type) -> list[Any]:
     """One component of each entity, with no Python run for any of them."""
     return list(map(itemgetter(kind), map(esper._entities.__getitem__, entities)))
 
 
-def next_entity() -> int:
+def peek_next_entity() -> int:
     """esper tells the next id only by using it up."""
     set_next_entity(entity := next(esper._entity_count))
     return entity

@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Pass:
+class GenerationPass:
     run: Callable[["Land"], None]
     reach: Callable[[Rules], int]
 
 
 @dataclass
-class Passes:
+class GenerationPasses:
     """What follows the terrain pass, by name, in order."""
 
-    by_name: dict[str, Pass] = field(default_factory=dict)
+    by_name: dict[str, GenerationPass] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -73,7 +73,7 @@ class Displays:
         """Of two with one name, the later."""
         return {page.name: page.describe for page in self.page_list}
 
-    def panels_now(self, above: int) -> list[Panel]:
+    def visible_panels(self, above: int) -> list[Panel]:
         """A page takes all input. If it says so itself, as the menus do, it hides the panels up to this layer too."""
         panels, front = [panel for describe in self.panels if (panel := describe())], resource(Menu).front
         if not (front and front in self.pages and (page := self.pages[front]())):
@@ -84,7 +84,7 @@ class Displays:
 
 
 @dataclass
-class PlayRules:
+class PlayRegistry:
     """The plugins' say in costs and stats, the stages of a turn's end in order, the pace of ticks, and the bots."""
 
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)

@@ -6,13 +6,17 @@ from components import Coat, HexPos, River, Road, Rules, Site, States
 from components.features import TRACE_COMPONENTS, Changed, Reverts
 from components.messages import LookChanged, TerrainChanged, TileGrown, TileRemoved, TracesChanged
 from components.tile import VIEW_TAGS, Redraw, Sprite, Terrain
-from systems.core.cache import Cache, cached
-from systems.core.esper_internals import parts_of, raw_add_component, raw_create_entity, raw_try_remove_component
-from systems.core.mail import emit
-from systems.core.resources import resource, rules
+from systems.core.esper_internals import (
+    components_by_type,
+    raw_add_component,
+    raw_create_entity,
+    raw_try_remove_component,
+)
+from systems.core.messages import emit
+from systems.core.resources import Cache, cached, resource, rules
 
 # A change to one of these components changes how a tile looks.
-LOOKS = (Sprite, Site, River, Road, Coat)
+LOOK_COMPONENTS = (Sprite, Site, River, Road, Coat)
 _REDRAW = Redraw()
 
 
@@ -32,7 +36,7 @@ class Tiles:
 
     def add(self, tile: int) -> None:
         """Indexes an entity that has come to have a HexPos and a Terrain, and gives it a Sprite and the tag Redraw."""
-        parts = parts_of(tile)
+        parts = components_by_type(tile)
         pos = parts[HexPos]
         self.at[pos] = tile
         self.terrains[pos] = parts[Terrain]
@@ -41,7 +45,7 @@ class Tiles:
 
     def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
         """With None, the tile gets its terrain's default Sprite."""
-        parts = parts_of(tile)
+        parts = components_by_type(tile)
         default = default_sprite(parts[Terrain].id)
         if sprite is None or sprite == default:
             self.with_own_sprite.discard(tile)
@@ -65,7 +69,7 @@ class Tiles:
 
     def remove(self, tile: int) -> None:
         """A tile is about to be deleted, or to lose its HexPos or its Terrain."""
-        parts = parts_of(tile)
+        parts = components_by_type(tile)
         pos = parts[HexPos]
         del self.at[pos]
         del self.terrains[pos]
@@ -80,7 +84,7 @@ class Tiles:
         sprite = default_sprite(terrain.id)
         kept_traces = {}
         for tile in tiles:
-            parts = parts_of(tile)
+            parts = components_by_type(tile)
             pos = parts[HexPos]
             old = parts[Terrain].id
             if old == terrain.id:
@@ -98,7 +102,7 @@ class Tiles:
 
     def set_look(self, tile: int, kind: type, component: object | None) -> None:
         """Gives a tile one of the LOOKS. With None, the tile loses its component of that kind."""
-        parts = parts_of(tile)
+        parts = components_by_type(tile)
         if parts.get(kind) == component:
             return
         pos = parts[HexPos]
@@ -140,7 +144,7 @@ def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
 
 def traces_of(tile: int) -> tuple[object, ...]:
     """The States, Reverts and Changed that the land's changes have left on a tile."""
-    return tuple(filter(None, map(parts_of(tile).get, TRACE_COMPONENTS)))
+    return tuple(filter(None, map(components_by_type(tile).get, TRACE_COMPONENTS)))
 
 
 @cached(Rules)

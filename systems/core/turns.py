@@ -5,8 +5,8 @@ from dataclasses import replace
 import esper
 
 from components import Ending, Stage, Turn, TurnEnded
-from systems.core.mail import emit, inbox
-from systems.core.registries import PlayRules
+from systems.core.messages import emit, inbox
+from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
 
 # This stage follows the declared ones, so that TurnEnded waits until the last of those has settled.
@@ -54,14 +54,14 @@ def in_stage(name: str) -> bool:
 
 def has_reached_stage(name: str) -> bool:
     """Whether that stage, or a later one, is running."""
-    stages = resource(PlayRules).stages
+    stages = resource(PlayRegistry).stages
     stage = resource(Turn).stage
     return name in stages and stage in stages[stages.index(name) :]
 
 
 def turn_word() -> str:
-    return resource(PlayRules).turn_word
+    return resource(PlayRegistry).turn_word
 
 
 def _stages() -> list[Stage]:
-    return [*map(Stage, resource(PlayRules).stages), _LAST]
+    return [*map(Stage, resource(PlayRegistry).stages), _LAST]

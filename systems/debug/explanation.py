@@ -14,10 +14,9 @@ from components.ui.view_state import Hover
 from components.ui.widgets import Grid, Label, Panel, Swatch, fact_table, row
 from systems import Tiles, cached, has_resource, is_known, resource, terrain_at, tile_at, try_resource
 from systems.debug.diagrams import diagram_panel, showing
-from systems.generation.endless import EndlessWorld
-from systems.generation.journal import birth_at
-from systems.generation.reasons import reasons_for
-from systems.generation.waves import birth_of
+from systems.generation.endless import EndlessWorld, trace_birth
+from systems.generation.explanation import explain_terrain
+from systems.generation.journal import recorded_birth_at
 from systems.terrain.queries import in_world
 
 _MOST_LISTED = 8
@@ -60,20 +59,20 @@ def _explain(pos: HexPos, wild: bool, in_mist: bool) -> Explanation:
     terrain = terrain_at(pos)
     if in_mist:
         # The parent, the odds and the bans would each give a neighbour away.
-        climate = reasons_for(world, pos, _NO_PARENT).climate
+        climate = explain_terrain(world, pos, _NO_PARENT).climate
         story = "It grew beside land that you have not seen. Go nearer to learn more."
         rows = ((name, f"{value:.2f}") for name, value in climate.items())
         return Explanation(None, diagram_panel(f"Why {terrain}?", story, fact_table(*rows), max_width=_WIDTH))
     if journal := try_resource(Journal):
-        birth, grew_as = birth_at(journal, pos) if wild else None, terrain
+        birth, grew_as = recorded_birth_at(journal, pos) if wild else None, terrain
     else:
-        birth, grew_as = birth_of(world.seed, world.growth, pos)
+        birth, grew_as = trace_birth(world.seed, world.growth, pos)
     return Explanation(birth, _panel(world, pos, terrain, birth, grew_as))
 
 
 def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: BirthContext | None, grew_as: str) -> Panel:
     terrains = world.growth.rules.terrain
-    reasons = reasons_for(world, pos, birth or _NO_PARENT)
+    reasons = explain_terrain(world, pos, birth or _NO_PARENT)
     rule, parent = terrains[terrain], birth.parent if birth else None
     if birth is None:
         story = "It was set by hand, or by a change. Left to grow, it would have had these odds."

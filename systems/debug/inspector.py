@@ -10,7 +10,7 @@ from components import Command, HexPos, Sprite, Terrain
 from components.ui.view_state import Clock, Controls, Hover, Playback
 from components.ui.widgets import Grid, Label, Panel, column
 from systems import resource, tile_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
@@ -55,7 +55,7 @@ def world_panel() -> Panel:
         lines += [_small(f"entity {entity}", "accent"), *map(_small, map(repr, esper.components_for_entity(entity)))]
 
     mail = []
-    for _, run in islice(groupby(reversed(resource(Mail).recent), type), _RECENT_LINES):
+    for _, run in islice(groupby(reversed(resource(MessageQueue).recent), type), _RECENT_LINES):
         last, *earlier = run
         text = f"{len(earlier) + 1} × {last!r:.55}" if earlier else f"{last!r:.62}"
         mail.append(_small(text, "accent" if isinstance(last, Command) else None))
@@ -88,6 +88,6 @@ class PlaybackSystem(esper.Processor):
 def pause_sign() -> Panel | None:
     if not resource(Playback).paused:
         return None
-    mail = resource(Mail)
+    mail = resource(MessageQueue)
     waiting = f"{len(mail.commands)} commands and {len(mail.events) + len(mail.beats)} events wait"
     return Panel(column(Label("Play is paused", "heading"), Label(waiting, "quiet"), align="center"), "top")

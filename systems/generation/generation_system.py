@@ -4,7 +4,7 @@ import esper
 
 from components import Growing, HexPos, SpawnPoint
 from systems import set_terrain
-from systems.generation.sprouting import choose_terrains
+from systems.generation.spawn_points import choose_terrains
 
 
 class GenerationSystem(esper.Processor):

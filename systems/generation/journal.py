@@ -13,7 +13,7 @@ from components.resources import Journal
 from systems import resource, try_resource
 from systems.core.tiles import Tiles
 from systems.generation.endless import EndlessWorld
-from systems.generation.sprouting import Soil, Sprouted, surroundings
+from systems.generation.spawn_points import Soil, Sprouted, surroundings
 
 STEP, Q, R, TERRAIN, ROLE = range(5)
 # A child's role is the side on which its parent stood, 0 to 5. These are the others.
@@ -46,7 +46,7 @@ def _record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> 
     journal.steps += 1
 
 
-def forget_oldest(journal: Journal, most_rows: int) -> None:
+def trim_journal(journal: Journal, most_rows: int) -> None:
     if len(journal.rows) > most_rows:
         journal.keep(journal.rows[journal.rows[:, STEP] > journal.rows[-most_rows - 1, STEP]])
 
@@ -67,7 +67,7 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
     return regrown
 
 
-def birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
+def recorded_birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
     """How the latest tile to grow on a hex came about, if the journal goes back so far."""
     world, rows = resource(EndlessWorld), _done(journal)
     # Children grow in three turns, so nothing further away has a say.

@@ -8,8 +8,7 @@ import numpy as np
 from components import River
 from components.grid import DIRECTIONS
 from components.rules import Rules, TerrainRule
-from systems.terrain.block import Floats, Mask
-from systems.terrain.land import Land
+from systems.terrain.land import Floats, Land, Mask
 
 # How far from open water the shore of a lake may be.
 _SHORE = 3

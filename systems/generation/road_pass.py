@@ -10,10 +10,9 @@ from components import Road, Site
 from components.cell import Cell
 from components.grid import DIRECTIONS
 from components.rules import RoadRule, Rules
-from systems.terrain.block import Ints
-from systems.terrain.board import Area, Legend
-from systems.terrain.edges import edge_grid
-from systems.terrain.land import Land
+from systems.terrain.cell_grid import CellPalette, LandSnapshot
+from systems.terrain.land import Ints, Land
+from systems.terrain.tile_grid import edge_grid
 
 # A road keeps to the hexes through which the way between its ends is at most so many steps longer than straight.
 # So all that decides its course lies within that much more than `reach` of any of its hexes.
@@ -57,8 +56,8 @@ def _joined(rules: Rules, new: Road, old: Road) -> Road:
 
 def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
     """Of entering each hex, and of coming in by each of its sides."""
-    legend, rules = Legend(land.rules), land.rules
-    area = Area(land.seed, legend, land.corner, legend.codes_of(land), land.climate)
+    legend, rules = CellPalette(land.rules), land.rules
+    area = LandSnapshot(land.seed, legend, land.corner, legend.encode_land(land), land.climate)
     points = area.values(partial(_points, rules), np.float32)
     costs = np.where(
         points > 0, points * (_LUCKIEST + 2 * (1 - _LUCKIEST) * land.rolls("road")) * _UNIT, _NEVER

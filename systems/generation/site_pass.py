@@ -1,12 +1,15 @@
-"""The site pass: of the candidates too near each other, the one with the lowest roll stands."""
+"""The site pass: of the candidates too near each other, the one with the lowest roll stands.
+Names for sites, made by the seed from the parts in the rules."""
 
-from functools import cache
+import math
+from functools import cache, lru_cache
+from random import Random
 
 import numpy as np
 
-from components import River, Site
+from components import HexPos, River, Site
 from components.rules import Rules, SiteRule
-from systems.generation.naming import site_name
+from systems.core.randomness import derive_seed
 from systems.terrain.land import Land
 from systems.terrain.places import suits
 
@@ -75,3 +78,31 @@ def place_sites(land: Land) -> None:
 
 def _reach_of(rule: SiteRule) -> int:
     return rule.spacing - 1 + max(1, rule.furthest)
+
+
+_WIDEST_PATTERN = 64
+
+
+def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
+    """Names are dealt to a repeating pattern of small patches, so that no two sites near each other share one."""
+    rule = rules.site[site]
+    if not rule.names:
+        return ""
+    dealt = _dealt(derive_seed(seed, f"names {site}"), math.prod(map(len, rule.names)))
+    # A patch is too small to hold two sites of one kind.
+    side, patch = math.isqrt(len(dealt)), (rule.spacing + 1) // 2
+    number, name = dealt[pos.q // patch % side * side + pos.r // patch % side], ""
+    for parts in rule.names:
+        number, place = divmod(number, len(parts))
+        name += parts[place]
+    return name.strip()
+
+
+@lru_cache(maxsize=32)
+def _dealt(key: int, possible: int) -> list[int]:
+    rng, wanted = Random(key), min(_WIDEST_PATTERN, math.isqrt(possible)) ** 2
+    # Of Random's methods, only `random` is promised to give the same numbers in every version of Python.
+    dealt: dict[int, None] = {}
+    while len(dealt) < wanted:
+        dealt[int(rng.random() * possible)] = None
+    return list(dealt)

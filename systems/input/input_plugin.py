@@ -2,11 +2,9 @@ from components import Menu
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
 from systems import App
 from systems.input.input_system import InputSystem
-from systems.input.keys_page import keys_page
-from systems.input.menu_system import MenuSystem
+from systems.input.menus import MenuSystem, SettingsSystem, keys_page
 from systems.input.navigation import MOVES, CameraSystem, CursorSystem
-from systems.input.settings_system import SettingsSystem
-from systems.input.ticking import TickSystem
+from systems.input.pacing import TickSystem
 
 
 def build(app: App) -> None:

@@ -1,14 +1,18 @@
-"""Decides whether the player has been shown the position that an input would act on."""
+"""Decides whether the player has been shown the position that an input would act on.
+Real time: turns the seconds that pass into commands."""
 
 import math
 from collections.abc import Iterator
 
-from components import Controls
+import esper
+
+from components import Clock, Controls, Ending, Menu, Tick
 from components.ui.raw_input import RawEvent, RawInput
-from components.ui.view_state import Clock, Hotspots, LastClick, Notices, Pointer
-from systems import resource, try_resource
-from systems.core.mail import Mail
-from systems.core.registries import PlayRules
+from components.ui.view_state import Hotspots, LastClick, Notices, Playback, Pointer
+from systems import has_resource, resource, send, try_resource
+from systems.core.app import MAX_TICKS_PER_SECOND
+from systems.core.messages import MessageQueue
+from systems.core.registries import PlayRegistry
 
 _DOUBLE_CLICK_SECONDS = 0.5
 _DOUBLE_CLICK_DISTANCE = 6
@@ -16,7 +20,7 @@ _DOUBLE_CLICK_DISTANCE = 6
 
 def takes_input_at_any_time() -> bool:
     """The editor and games in real time never stand still for the player, so no input of theirs comes too early."""
-    play = resource(PlayRules)
+    play = resource(PlayRegistry)
     return play.reaction_time is None or bool(play.tick_rates)
 
 
@@ -51,10 +55,10 @@ class InputPacing:
         while raw.events and not (one_at_a_time and controls.intents):
             resource(Clock).stay_awake()
             yield raw.events.pop(0)
-        resource(Mail).ignoring_input = bool(controls.intents) and self._is_too_early()
+        resource(MessageQueue).ignoring_input = bool(controls.intents) and self._is_too_early()
 
     def _watch(self) -> None:
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         modal = resource(Hotspots).modal
         page_changed = modal != self._modal
         command_taken = mail.taken_count != self._commands_taken and not takes_input_at_any_time()
@@ -73,12 +77,38 @@ class InputPacing:
         """Whether a command that was asked for now would act on a position that the player has not seen."""
         if takes_input_at_any_time():
             return False
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         return bool(mail.commands) or not mail.settled or self.screen_is_new()
 
     def screen_is_new(self) -> bool:
         """Whether the player has yet to take in a page, a walk, a turn or a blow."""
         notices = try_resource(Notices)
         shown_at = max(self._changed_at, notices.impact if notices else 0)
-        reaction_time = resource(PlayRules).reaction_time
+        reaction_time = resource(PlayRegistry).reaction_time
         return bool(reaction_time and resource(Clock).now < shown_at + reaction_time)
+
+
+# A longer frame comes only while the window rests, as when it is minimised.
+_LONGEST_FRAME = 0.5
+
+
+class TickSystem(esper.Processor):
+    """Reads the rate of ticks. Sends Tick and keeps the window awake, unless a menu is open or the game is over."""
+
+    def __init__(self) -> None:
+        self._owed = 0.0
+
+    def process(self, dt: float) -> None:
+        rates = resource(PlayRegistry).tick_rates
+        if not rates or has_resource(Ending) or resource(Menu).front or resource(Hotspots).modal:
+            return
+        playback, mail, rate = resource(Playback), resource(MessageQueue), min(rates[-1](), MAX_TICKS_PER_SECOND)
+        if playback.single_step and mail.settled and not mail.commands:
+            send(Tick())
+        elif rate > 0 and playback.running and not playback.paused:
+            resource(Clock).stay_awake()
+            # Time that the rules cannot keep up with is dropped.
+            if dt <= _LONGEST_FRAME and Tick() not in mail.commands:
+                due, self._owed = divmod(self._owed + dt * rate, 1)
+                for _ in range(int(due)):
+                    send(Tick())

@@ -6,7 +6,7 @@ from components.ui.menu import Back
 from components.ui.widgets import Gap, Row, Swatch, button
 from systems import rules
 from systems.core.turns import turn_word
-from systems.terrain.places import describe_place, either
+from systems.terrain.places import describe_place, join_with_or
 from systems.view.buttons import paged
 
 _SHOWN = 8
@@ -34,7 +34,7 @@ def change_swatch(rule: ChangeRule, size: int) -> Swatch:
 
 def how_often(rule: ChangeRule) -> str:
     chance = "at times" if rule.chance_from else "always" if rule.chance == 1 else f"{rule.chance:.0%} a {turn_word()}"
-    return f"{chance}, during {either(rule.during)}" if rule.during else chance
+    return f"{chance}, during {join_with_or(rule.during)}" if rule.during else chance
 
 
 def _entry(key: str) -> Row:

@@ -11,7 +11,7 @@ from systems import rules
 from systems.actors import position_of
 from systems.land.land_system import outcome_now
 from systems.terrain.editing import set_cells
-from systems.terrain.forecast import kept_open
+from systems.terrain.forecast import protected_hexes
 from systems.terrain.queries import cell_at
 
 
@@ -43,5 +43,5 @@ class LandEffect(Effect):
 
     def outcome(self, pos: HexPos, cell: Cell) -> Cell | None:
         """What the effect makes of a cell, or None if it changes nothing. A hex that is kept open keeps its terrain."""
-        terrain = None if pos in kept_open() else self.to
+        terrain = None if pos in protected_hexes() else self.to
         return outcome_now(ChangeRule.model_construct(to=terrain, set=self.set, clear=self.clear), pos, cell)

@@ -10,13 +10,12 @@ from components.cell import Cell
 from components.features import Changed
 from components.rules import ChangeRule
 from systems import emit, in_stage, inbox, is_known, read_land, resource, rules, set_terrains
-from systems.terrain.board import by_chunk
-from systems.terrain.change_outcomes import changed
-from systems.terrain.changes import Firing, fired, rules_in_force, winners
-from systems.terrain.editing import set_traces, traces_in
-from systems.terrain.forecast import coming_changes, kept_open
+from systems.terrain.cell_grid import group_by_block
+from systems.terrain.changes import ChangeBatch, active_change_rules, apply_change, evaluate_change, resolve_conflicts
+from systems.terrain.editing import set_traces, traces_for_cell
+from systems.terrain.forecast import coming_changes, protected_hexes
 from systems.terrain.queries import cell_at
-from systems.terrain.tile_board import columns_of, read_changed_land
+from systems.terrain.tile_grid import coordinate_arrays, read_land_with
 
 
 class LandSystem(esper.Processor):
@@ -39,27 +38,31 @@ class LandSystem(esper.Processor):
 
 def outcome_now(rule: ChangeRule, pos: HexPos, cell: Cell) -> Cell | None:
     """What a change would make of this cell on this hex at once. None if it would leave it as it is, or close it."""
-    land = read_changed_land(pos, 0, {pos: cell})
-    (code,) = changed(land.legend, rule, land.codes[0], lambda name: land.climate[name][0], resource(Turn).number - 1)
-    new = land.legend.cells[code]
+    land = read_land_with(pos, 0, {pos: cell})
+    (code,) = apply_change(
+        land.cell_palette, rule, land.codes[0], lambda name: land.climate[name][0], resource(Turn).number - 1
+    )
+    new = land.cell_palette.cells[code]
     return new if cell.grown and new != cell and new.passable(rules()) >= cell.passable(rules()) else None
 
 
-def _missed_by(grown: list[HexPos], turn: int) -> list[Firing]:
+def _missed_by(grown: list[HexPos], turn: int) -> list[ChangeBatch]:
     """A tile that grows in winter is born into it: it gets the changes that last as long as their period."""
-    names = [name for name, rule in rules_in_force(rules(), turn).items() if isinstance(rule.lasts, str)]
+    names = [name for name, rule in active_change_rules(rules(), turn).items() if isinstance(rule.lasts, str)]
     if not (turn and names):
         return []
-    (qs, rs), firings = columns_of(grown), []
-    for _, own in by_chunk(qs, rs):
+    (qs, rs), firings = coordinate_arrays(grown), []
+    for _, own in group_by_block(qs, rs):
         area = read_land([grown[place] for place in own], max(rules().change[name].furthest for name in names))
         new = np.zeros(area.shape, bool)
         new[qs[own] - area.corner.q, rs[own] - area.corner.r] = True
-        firings += winners([fired(name, area, new & area.tiles, turn, kept_open()) for name in names])
+        firings += resolve_conflicts(
+            [evaluate_change(name, area, new & area.tiles, turn, protected_hexes()) for name in names]
+        )
     return firings
 
 
-def _apply(firings: Iterable[Firing], turn: int) -> None:
+def _apply(firings: Iterable[ChangeBatch], turn: int) -> None:
     traces: dict[HexPos, tuple[object, ...]] = {}
     for firing in firings:
         for cell, hexes in firing.by_cell():
@@ -67,5 +70,5 @@ def _apply(firings: Iterable[Firing], turn: int) -> None:
             passing = {pos for pos in hexes if cell.reverts or (not firing.rule and cell_at(pos).reverts)}
             set_terrains([pos for pos in hexes if pos in passing], cell.terrain, by_growth=True)
             set_terrains([pos for pos in hexes if pos not in passing], cell.terrain)
-            traces |= dict.fromkeys(hexes, (*traces_in(cell), Changed(firing.rule, turn)))
+            traces |= dict.fromkeys(hexes, (*traces_for_cell(cell), Changed(firing.rule, turn)))
     set_traces(traces)

@@ -12,7 +12,7 @@ from components.ui.widgets import Column, Swatch, Widget
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
-from systems.terrain.forecast import changes_in_turn, coming_at, coming_changes, kept_open
+from systems.terrain.forecast import changes_in_turn, coming_change_at, coming_changes, protected_hexes
 from systems.terrain.queries import cell_at
 
 # In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
@@ -29,7 +29,7 @@ def coming_change_dots() -> tuple[Line, ...]:
     camera = resource(Camera)
     if not (shown and camera.zoom >= _FURTHEST_ZOOM and coming_changes()):
         return ()
-    marks = _changes_in_view(camera.view, resource(Turn).number, tuple(kept_open()))
+    marks = _changes_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
     if fog:
         marks = tuple(mark for mark in marks if mark[0] in fog.known)
     return _dots(marks, _MARK * camera.scale / camera.interface_scale) if len(marks) <= _MOST_MARKS else ()
@@ -98,6 +98,6 @@ def _facts(pos: HexPos) -> Iterator[Widget]:
         traits = list(filter(None, [*traits, "blocks sight" * edge.blocks_sight]))
         name = f"{rules().edge.name_of(key)} on {count} {'side' if count == 1 else 'sides'}"
         yield Label(f"{name}: {', '.join(traits)}" if traits else name)
-    if (coming := coming_at(pos)) and (difference := what_differs(cell, coming[1])):
+    if (coming := coming_change_at(pos)) and (difference := what_differs(cell, coming[1])):
         difference += [("impassable", "")] * (cell.passable(rules()) and not coming[1].passable(rules()))
         yield Label(f"After this {turn_word()}: {', '.join(text for text, _ in difference)}", color="accent")

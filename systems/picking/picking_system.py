@@ -6,7 +6,7 @@ from components import Camera, Command, Controls, Ending, Hover, Hovered, Open
 from components.ui.bindings import Bindings
 from components.ui.menu import END_PAGE
 from components.ui.view_state import Intent, Pointer
-from systems import has_resource, is_known, resource, send, tile_at
+from systems import App, has_resource, is_known, resource, send, tile_at
 from systems.picking.targets import nearest_target, update_hover
 
 
@@ -53,3 +53,8 @@ def _carry_out(actions: object) -> None:
             send(action)
         elif action is not None:
             resource(Controls).ask(action)
+
+
+def build(app: App) -> None:
+    app.add_resource(Hover())
+    app.add_system(PickingSystem(), "picking")

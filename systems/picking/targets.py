@@ -12,7 +12,7 @@ from components.ui.camera import Rect
 from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Pointer
 from systems import is_known, resource, surface
-from systems.view.relief import hex_under, lift_at
+from systems.view.relief import lift_at, pick_with_relief
 
 
 class Target(NamedTuple):
@@ -64,8 +64,8 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
 def pick_hex(point: Point) -> HexPos:
     if resource(Settings).picker == "table":
         table = TablePicker(resource(Layout))
-        return hex_under(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
-    return hex_under(point, resource(Layout).pick)
+        return pick_with_relief(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
+    return pick_with_relief(point, resource(Layout).pick)
 
 
 def _is_behind_a_panel(pos: HexPos) -> bool:

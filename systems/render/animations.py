@@ -13,8 +13,7 @@ from components.rules import AnimationRule
 from components.ui.looks import Decal
 from components.ui.view_state import Notices, Tweens
 from systems import inbox, resource, rules, sound, surface
-from systems.view.animations import LUNGE_SECONDS, Animations, Playing, is_in_view, start_animation
-from systems.view.notifications import tell
+from systems.view.notifications import LUNGE_SECONDS, ActiveAnimation, Animations, is_in_view, start_animation, tell
 
 _SHAKE_SECONDS = 0.3
 # In world pixels.
@@ -71,7 +70,7 @@ def _advance(animations: Animations, clock: Clock) -> None:
     animations.playing = [each for each in animations.playing if clock.now < each.impact + each.rule.seconds]
 
 
-def _nudges(each: Playing, now: float) -> dict[tuple[int, str | None], Point]:
+def _nudges(each: ActiveAnimation, now: float) -> dict[tuple[int, str | None], Point]:
     found = {}
     if each.rule.lunge and each.actor and each.source and 0 <= (done := (now - each.start) / LUNGE_SECONDS) < 2.5:
         (x, y), (to_x, to_y) = surface(each.source), surface(each.place)
@@ -83,14 +82,14 @@ def _nudges(each: Playing, now: float) -> dict[tuple[int, str | None], Point]:
     return found
 
 
-def _missile(each: Playing, start: Point, end: Point, now: float) -> Decal:
+def _missile(each: ActiveAnimation, start: Point, end: Point, now: float) -> Decal:
     done, height = (now - each.start) / (each.impact - each.start), each.rule.arc * resource(Layout).height
     dx, dy = end[0] - start[0], end[1] - start[1]
     point = start[0] + dx * done, start[1] + dy * done + _CHEST + 4 * height * done * (1 - done)
     return Decal(point, each.rule.missile or "", size=1.2, turn=math.atan2(dy + 4 * height * (1 - 2 * done), dx))
 
 
-def _burst(each: Playing, middle: Point, age: float) -> Iterator[Decal]:
+def _burst(each: ActiveAnimation, middle: Point, age: float) -> Iterator[Decal]:
     rule, rng, hex_width = each.rule, Random(hash((each.place, each.start))), resource(Layout).width
     for piece in range(rule.count):
         angle, share = math.tau * (piece + rng.random()) / rule.count, rng.uniform(0.5, 1)

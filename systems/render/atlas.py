@@ -15,7 +15,7 @@ from components.rules import Rules, TerrainRule
 from components.ui.camera import Rect
 from systems import cached, resource, rules
 from systems.render.gpu import context
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 # A ground picture is a little larger than its hex, so that no seam opens.
 _GROUND_BLEED = 1.012

@@ -19,7 +19,7 @@ from systems.render.atlas import Gallery
 from systems.render.brushes import coated
 from systems.render.decor import Layer, Look, Stamp, decorate, look_of
 from systems.render.river_strokes import GLINT, Stroke
-from systems.view.relief import FLOOR
+from systems.view.relief import FLOOR_LEVEL
 
 Rows = NDArray[np.float64]
 SIDE = 16
@@ -143,7 +143,7 @@ class Chunk:
         is_land, own = is_tile & (grid[..., Col.FOAM] < 0), is_tile[1:-1, 1:-1]
         inner[..., Col.SHORE_SIDES] = _around(is_land) @ _SIDE_BITS * ~is_land[1:-1, 1:-1]
         inner[..., Col.LIKE_SIDES] = (_around(grid[..., Col.KIND]) == inner[..., Col.KIND, None]) @ _SIDE_BITS
-        inner[..., Col.LOWEST_BESIDE] = _around(np.where(is_tile, heights, FLOOR)).min(axis=-1)
+        inner[..., Col.LOWEST_BESIDE] = _around(np.where(is_tile, heights, FLOOR_LEVEL)).min(axis=-1)
         inner[..., Col.NEIGHBOR_MOVED] = _around(grid[..., Col.MOVED]).max(axis=-1)
         # The sun is in the north-west.
         inner[..., Col.SLOPE] = heights[2:, :-2] - heights[:-2, 2:]

@@ -14,13 +14,13 @@ from components.cell import Cell
 from components.grid import DIRECTIONS, Layout, Point
 from components.ui.settings import parse_color
 from systems import rules, tile_at
-from systems.core.esper_internals import parts_of
+from systems.core.esper_internals import components_by_type
 from systems.render.atlas import Gallery
 from systems.render.brushes import WHITE, shade
 from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
 from systems.render.river_strokes import GLINT, Stroke, anywhere, glints, river_strokes
 from systems.render.road_strokes import VERGE, road_strokes
-from systems.view.relief import STEP, lift_at
+from systems.view.relief import HEIGHT_STEP, lift_at
 
 RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
@@ -69,12 +69,12 @@ class Stamp(NamedTuple):
 
 
 def look_of(tile: int) -> Look:
-    return Look(parts_of(tile)[Sprite], *features_of(tile))
+    return Look(components_by_type(tile)[Sprite], *features_of(tile))
 
 
 def features_of(tile: int) -> tuple[Site | None, River | None, Road | None, Coat | None]:
     """All that is drawn on a tile besides its Sprite."""
-    parts = parts_of(tile)
+    parts = components_by_type(tile)
     return parts.get(Site), parts.get(River), parts.get(Road), _coat_of(parts)
 
 
@@ -137,7 +137,9 @@ def decorate(pos: HexPos, look: Look, gallery: Gallery) -> tuple[list[Stroke], l
 
 def _falls(pos: HexPos, sprite: Sprite, strokes: list[Stroke], layout: Layout) -> Iterator[Stroke]:
     """A river or a road goes down the tile's side to where it runs on."""
-    drops = {step: sprite.height * STEP - lift_at(pos + step) for step in DIRECTIONS if layout.center(step)[1] <= 0}
+    drops = {
+        step: sprite.height * HEIGHT_STEP - lift_at(pos + step) for step in DIRECTIONS if layout.center(step)[1] <= 0
+    }
     for stroke in strokes if max(drops.values()) > 0 else ():
         for x, y in (stroke[:2], stroke[2:4]):
             if stroke.layer != GLINT and (drop := drops.get(layout.pick(x * 1.01, y * 1.01), 0)) > 0:

@@ -15,7 +15,7 @@ from systems.render.far_view import paint_courses, paint_emblems, paint_far_tops
 from systems.render.mist import paint_mist
 from systems.render.prop_motion import drifted, stirred
 from systems.render.tile_motion import JUMP, RISE_DEPTH, SECONDS, Motion
-from systems.view.relief import FLOOR, STEP
+from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
 # Further out than this, props are specks, and the far view takes over.
 DECOR_ZOOM = 0.09
@@ -59,10 +59,10 @@ class MapPainter:
         strokes, stamps = (_decor_of(chunks, wanted, part) for part in (0, 1)) if self._near else (rows[:0],) * 2
         # What is higher hides what is lower, wherever the two meet. A rising tile is lower than any.
         for group in (rising & (tiles[:, 5] > 0), is_tile & ~rising):
-            below, present = FLOOR, set(rows[group, Col.HEIGHT].tolist())
+            below, present = FLOOR_LEVEL, set(rows[group, Col.HEIGHT].tolist())
             # A side has a layer for every height in the rules, or it would look different in each area painted.
             for level in sorted(
-                present | {each for each in self._gallery.levels if each < max(present, default=FLOOR)}
+                present | {each for each in self._gallery.levels if each < max(present, default=FLOOR_LEVEL)}
             ):
                 self._paint_sides(rows, tiles, group & (rows[:, Col.HEIGHT] >= level), level, below)
                 own, below = group & (rows[:, Col.HEIGHT] == level), level
@@ -115,7 +115,7 @@ class MapPainter:
         """Each row at this moment: x, y, red, green, blue, alpha, light and squash."""
         tiles = np.ones((len(rows), _SQUASH + 1))
         tiles[:, :2] = rows[:, :2] * self._scale - self._camera.origin
-        tiles[:, 1] += rows[:, Col.HEIGHT] * (STEP * self._scale)
+        tiles[:, 1] += rows[:, Col.HEIGHT] * (HEIGHT_STEP * self._scale)
         tiles[:, 2:5], tiles[:, 6] = rows[:, Col.COLOR : Col.COLOR + 3], rows[:, Col.LIGHT]
         if (moving := rows[:, Col.MOVED] + SECONDS > self._now).any():
             done, motion = np.maximum(0, self._now - rows[moving, Col.MOVED]) / SECONDS, rows[moving, Col.MOTION]
@@ -128,7 +128,7 @@ class MapPainter:
 
     def _paint_frontier(self, rows: Rows) -> None:
         ghosts = np.tile((0, 0, *shade("frontier"), 1), (len(rows), 1))
-        ghosts[:, :2] = (rows[:, :2] + np.array((0, FLOOR * STEP))) * self._scale - self._camera.origin
+        ghosts[:, :2] = (rows[:, :2] + np.array((0, FLOOR_LEVEL * HEIGHT_STEP))) * self._scale - self._camera.origin
         brushes().hexes.draw(ghosts, depth=0, inset=7 * self._scale)
 
     def _paint_sides(self, rows: Rows, tiles: Rows, reaching: Mask, level: float, below: float) -> None:
@@ -137,13 +137,13 @@ class MapPainter:
         if not (exposed := reaching & (moved | (rows[:, Col.LOWEST_BESIDE] < level))).any():
             return
         rows, sides = rows[exposed], tiles[exposed, :_SQUASH]
-        at_rest = (rows[:, Col.Y] + STEP * level) * self._scale - self._camera.origin[1]
-        sides[:, 1] = np.minimum(at_rest, sides[:, 1] - (rows[:, Col.HEIGHT] - level) * STEP * self._scale)
+        at_rest = (rows[:, Col.Y] + HEIGHT_STEP * level) * self._scale - self._camera.origin[1]
+        sides[:, 1] = np.minimum(at_rest, sides[:, 1] - (rows[:, Col.HEIGHT] - level) * HEIGHT_STEP * self._scale)
         own, earth = (0.5, 0.3) if level > 0 else (0.2, 0.75)
         of_land = sides[:, 2:5] * own + np.array(shade("earth")[:3]) * earth
         sides[:, 2:5] = np.where(rows[:, Col.FOAM, None] < 0, of_land, sides[:, 2:5] * 0.66)
         sides = sides[np.argsort(-sides[:, 1], kind="stable")]
-        brushes().hexes.draw(sides, depth=(level - below) * STEP * self._scale, inset=-0.3)
+        brushes().hexes.draw(sides, depth=(level - below) * HEIGHT_STEP * self._scale, inset=-0.3)
 
     def _paint_ground(self, rows: Rows, tiles: Rows, own: Mask, stamps: Rows) -> None:
         layers = stamps[:, 9]
@@ -172,9 +172,9 @@ class MapPainter:
         if turning.any():
             # Under a tile that has jumped, its bed shows.
             beds = tiles[turning, :_SQUASH]
-            beds[:, 1] = (rows[turning, Col.Y] + rows[turning, Col.HEIGHT] * STEP) * self._scale - self._camera.origin[
-                1
-            ]
+            beds[:, 1] = (
+                rows[turning, Col.Y] + rows[turning, Col.HEIGHT] * HEIGHT_STEP
+            ) * self._scale - self._camera.origin[1]
             beds[:, 2:5] = np.array(shade("earth")[:3]) * 0.7
             brushes().hexes.draw(beds, depth=0, inset=-0.5)
         tops = np.column_stack([tiles[:, :_SQUASH], rows[:, Col.LIKE_SIDES], tiles[:, _SQUASH]])

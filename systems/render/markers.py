@@ -16,7 +16,7 @@ from components.ui.looks import Decal
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import resource, rules, surface, try_resource
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.render.atlas import gallery
 from systems.render.brushes import brushes, shade
 from systems.render.shapes_on_map import CORNER_RADIUS, EDGE_RADIUS, Stroke, bar_strokes, span_of
@@ -76,7 +76,7 @@ class GlideSystem(esper.Processor):
             glides.places[entity] = Tween(q + dq * share, r + dr * share, hop, was + (lift - was) * share)
             resource(Clock).stay_awake(0.2)
             if left > 2 * step:
-                resource(Mail).animating = True
+                resource(MessageQueue).animating = True
 
 
 def draw_markers(figures: list[Figure]) -> None:

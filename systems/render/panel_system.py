@@ -19,7 +19,7 @@ class PanelSystem(esper.Processor):
     def process(self, dt: float) -> None:
         plates = panel_plates(resource(Camera).interface_scale)
         plates.begin_frame()
-        panels = resource(Displays).panels_now(MODAL_LAYER)
+        panels = resource(Displays).visible_panels(MODAL_LAYER)
         hotspots, shown = resource(Hotspots), resource(Shown)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
         placed = place_panels([panel for panel in panels if panel is modal or not panel.modal], plates)

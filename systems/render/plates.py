@@ -11,7 +11,7 @@ from systems import cached, resource
 from systems.render.gpu import Texture, texture_of
 from systems.render.widget_layout import Block, Typesetter
 from systems.render.widget_painter import paint_plate
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _SHRINK = 0.92
 _SMALLEST_SCALE = 0.4

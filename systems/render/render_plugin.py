@@ -9,7 +9,7 @@ from systems.render.panel_system import PanelSystem
 from systems.render.render_system import RenderSystem, hover_outline
 from systems.render.speaker import SoundSystem
 from systems.render.tags import TagsToPlace
-from systems.view.animations import Animations
+from systems.view.notifications import Animations
 
 
 def build(app: App) -> None:

@@ -8,7 +8,7 @@ from components import Camera, HexPos, Hover, Hovered, Line, Menu, Place, Redraw
 from systems import in_world, inbox, resource, tile_at
 from systems.render.decor import Look, features_of
 from systems.render.map_view import MapView
-from systems.view.relief import outline
+from systems.view.relief import drawn_corners
 
 
 class RenderSystem(esper.Processor):
@@ -39,7 +39,7 @@ def hover_outline() -> Iterator[Shape]:
     elif hover.target and not isinstance(hover.target, HexPos):
         yield Wash((hover.target,), "hover", 0.9)
     elif hover.pos and not hover.tile and in_world(hover.pos):
-        yield Line(outline(hover.pos), "faint", 2.5, closed=True)
+        yield Line(drawn_corners(hover.pos), "faint", 2.5, closed=True)
     else:
         for _, (pos, _) in esper.get_components(HexPos, Hovered):
-            yield Line(outline(pos), "hover", 2.5, closed=True)
+            yield Line(drawn_corners(pos), "hover", 2.5, closed=True)

@@ -8,7 +8,7 @@ from components.ui.widgets import Scene
 from systems import cached
 from systems.core.resources import resource, rules
 from systems.render.frames import slab, toned
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _OVERSAMPLING = 2
 # As shares of the picture's height.

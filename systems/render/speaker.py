@@ -10,8 +10,8 @@ from components.errors import UserError, suggestion
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from systems import cached, inbox, resource
+from systems.view.media import Sounds
 from systems.view.notifications import tell
-from systems.view.sounds import Sounds
 
 
 class SoundSystem(esper.Processor):

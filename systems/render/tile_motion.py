@@ -11,7 +11,7 @@ from systems import is_known, resource, try_resource
 from systems.core.tiles import Tiles
 from systems.render.chunks import Chunks, Col
 from systems.render.decor import Look, look_of
-from systems.view.relief import FLOOR, STEP
+from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
 SECONDS = 0.34
 # In world pixels: how far below a new tile starts, and how high a changed one jumps.
@@ -112,8 +112,8 @@ class TileMotion:
         aside, below, above = 0.68 * layout.width, 0.5 * layout.height, 0.68 * layout.height
         for across, up, half_width, under, over, *_ in chunk.decor_at(pos)[1].tolist() if chunk and look else ():
             aside, below, above = max(aside, abs(across) + half_width), max(below, under - up), max(above, up + over)
-        lift = STEP * max(0, look.sprite.height if look else 0)
-        return Rect(x - aside, y - below - RISE_DEPTH + FLOOR * STEP, x + aside, y + above + lift + JUMP)
+        lift = HEIGHT_STEP * max(0, look.sprite.height if look else 0)
+        return Rect(x - aside, y - below - RISE_DEPTH + FLOOR_LEVEL * HEIGHT_STEP, x + aside, y + above + lift + JUMP)
 
 
 def _look_at(pos: HexPos) -> Look | None:

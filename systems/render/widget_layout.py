@@ -12,7 +12,7 @@ from PIL.ImageFont import FreeTypeFont
 from components.ui.settings import Theme
 from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
 from systems.render.letters import Letters, letters_of
-from systems.view.pictures import font_for
+from systems.view.media import font_for
 
 _SHARES = {"start": 0, "center": 0.5, "end": 1}
 _SHRINKING = (1, 0.92, 0.85, 0.77)

@@ -13,7 +13,7 @@ from systems.render.frames import slab, toned
 from systems.render.letters import letters_of
 from systems.render.scenes import paint_scene
 from systems.render.widget_layout import Block, Piece, Typesetter
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _FADED = [round(alpha * 0.55) for alpha in range(256)]
 

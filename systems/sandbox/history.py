@@ -20,7 +20,7 @@ from components.resources import Journal
 from components.sandbox import History, LayRoad, MarksChanged, Paint, Redo, RegrowthDue, Stroke, Undo
 from systems import emit, inbox, resource, set_resource, tile_at
 from systems.core.tiles import Tiles
-from systems.generation.journal import forget_oldest
+from systems.generation.journal import trim_journal
 from systems.sandbox.strokes import Cells, Traces, fold_idle_turns, merged, row_limit, trim, with_cells
 from systems.sandbox.tile_copies import LandBefore, copy_of, put_back
 from systems.terrain.editing import set_traces
@@ -83,7 +83,7 @@ def _add(history: History, stroke: Stroke) -> None:
     history.joining = True
     max_rows = row_limit(history.done, len(resource(Tiles).at))
     trim(history.done, max_rows)
-    forget_oldest(resource(Journal), max_rows)
+    trim_journal(resource(Journal), max_rows)
 
 
 def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:

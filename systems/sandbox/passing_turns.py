@@ -6,7 +6,7 @@ from components.messages import PassTurn
 from components.ui.menu import Menu
 from components.ui.view_state import Clock, Controls, Playback
 from systems import end_turn, inbox, resource, send
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 
 SECONDS_PER_TURN = 0.3
 
@@ -26,7 +26,7 @@ class AutoTurnSystem(esper.Processor):
         self._due = 0.0
 
     def process(self, dt: float) -> None:
-        controls, clock, mail = resource(Controls), resource(Clock), resource(Mail)
+        controls, clock, mail = resource(Controls), resource(Clock), resource(MessageQueue)
         # A turn that ran on would bury what was undone.
         if any(map(controls.pressed, ("undo", "redo", "pass turn"))):
             controls.switched_on.discard("run turns")

@@ -9,7 +9,7 @@ from components.features import Landmarks, sanitize_name
 from components.resources import Seed
 from components.sandbox import MarksChanged, NameSite, PlaceMark, PlaceSite, PlaceStart, PlaceState
 from systems import emit, inbox, resource, rules, set_resource, set_state, tile_at
-from systems.generation.naming import site_name
+from systems.generation.site_pass import site_name
 from systems.terrain.queries import cell_at
 
 _NAMES_TRIED = 64

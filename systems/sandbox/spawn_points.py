@@ -10,9 +10,9 @@ from components.features import Landmarks
 from components.resources import Home, Seed
 from components.sandbox import Grow, GrowFrontier
 from systems import emit, inbox, neighbor_tiles, resource, rules, set_resource, tile_at
-from systems.core.chance import hex_rolls
+from systems.core.randomness import hex_rolls
 from systems.core.tiles import Tiles
-from systems.terrain.open_land import open_land
+from systems.terrain.queries import open_land
 
 
 class SpawningSystem(esper.Processor):

@@ -11,14 +11,14 @@ from components.features import TRACE_COMPONENTS, Wild
 from components.sandbox import PaintedOver
 from components.tile import VIEW_TAGS
 from systems import Tiles, add_tile, remove_tile, resource, set_terrain, terrain_at, tile_at
-from systems.core.esper_internals import parts_of
+from systems.core.esper_internals import components_by_type
 from systems.core.registries import SavedClasses
-from systems.core.tiles import LOOKS, default_sprite
+from systems.core.tiles import LOOK_COMPONENTS, default_sprite
 from systems.sandbox.strokes import Cells, Traces
 
 _LEFT_OUT = (Terrain, Wild, *VIEW_TAGS)
-_FEATURES = frozenset(LOOKS) - {Sprite}
-_FROZEN = (*LOOKS, *TRACE_COMPONENTS)
+_FEATURES = frozenset(LOOK_COMPONENTS) - {Sprite}
+_FROZEN = (*LOOK_COMPONENTS, *TRACE_COMPONENTS)
 
 
 class TileCopy(NamedTuple):
@@ -57,7 +57,7 @@ def put_back(pos: HexPos, terrain: str | None, wild: bool, parts: tuple[object, 
     if parts is None:
         return
     by_kind = {type(part): part for part in parts}
-    for kind in LOOKS:
+    for kind in LOOK_COMPONENTS:
         if kind in by_kind:
             esper.add_component(tile, by_kind[kind])
         else:
@@ -118,7 +118,7 @@ class LandBefore:
         tile = self._tiles.at.get(pos)
         if tile is None:
             return
-        kinds = parts_of(tile).keys()
+        kinds = components_by_type(tile).keys()
         if tile in self._tiles.with_own_sprite or not kinds.isdisjoint(_FEATURES):
             self.parts.setdefault(pos, ())
         if not kinds.isdisjoint(TRACE_COMPONENTS):

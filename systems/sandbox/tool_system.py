@@ -17,10 +17,10 @@ from components.ui.camera import Camera
 from components.ui.menu import Open, PlayMap
 from components.ui.view_state import Controls, Intent
 from systems import inbox, resource, rules
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.sandbox.tool_commands import in_hand, palette, take
 from systems.view.notifications import sound
-from systems.view.relief import hex_under
+from systems.view.relief import pick_with_relief
 
 
 class ToolSystem(esper.Processor):
@@ -53,7 +53,7 @@ class ToolSystem(esper.Processor):
                 controls.intents.append(Intent(Open(str(action)), None))
             elif action == "play":
                 controls.intents.append(
-                    Intent(_run_from(hex_under(point, resource(Layout).pick) if point else None), None)
+                    Intent(_run_from(pick_with_relief(point, resource(Layout).pick) if point else None), None)
                 )
         controls.drag_paints = hand.tool in DRAGGING_TOOLS
         if hand.tool == "grow" and inbox(TileGrown):
@@ -62,7 +62,7 @@ class ToolSystem(esper.Processor):
 
 def _run_from(pointed_at: HexPos | None) -> PlayMap:
     """From the hex under the pointer; or else from the start; or else from good ground near the middle of the view."""
-    camera, drawn = resource(Camera), as_it_stands()
+    camera, drawn = resource(Camera), tiles_as_drawn_map()
     marks = replace(
         drawn.landmarks, start=pointed_at or drawn.landmarks.start, center=resource(Layout).pick(camera.x, camera.y)
     )

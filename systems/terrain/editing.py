@@ -10,10 +10,10 @@ from components.cell import Cell, Cells
 from components.errors import suggestion
 from components.features import Reverts
 from components.messages import TilesWanted
-from systems.core.mail import emit
+from systems.core.messages import emit
 from systems.core.resources import resource, rules
 from systems.core.tiles import Tiles, shared_terrain, tile_at
-from systems.terrain.queries import Ungrown, cell_at, in_world
+from systems.terrain.queries import UngrownLand, cell_at, in_world
 
 
 def request_tiles(hexes: Iterable[HexPos]) -> None:
@@ -25,7 +25,7 @@ def request_tiles(hexes: Iterable[HexPos]) -> None:
 
 def grow_tile(pos: HexPos) -> int:
     """Make the endless world's tile on a bare hex at once, with its site, river and road."""
-    land = resource(Ungrown).land_at(pos)
+    land = resource(UngrownLand).land_at(pos)
     return add_tile(pos, land.terrain_at(pos), *map(deepcopy, land.components_at(pos)))
 
 
@@ -68,17 +68,17 @@ def set_state(hexes: Iterable[HexPos], state: str, held: bool = True) -> None:
     for pos in cells:
         _tile_on(resource(Tiles), pos)
     changing = ((pos, cell) for pos, cell in cells.items() if (state in cell.states) != held)
-    set_traces({pos: traces_in(cell.with_state(state, held, until)) for pos, cell in changing})
+    set_traces({pos: traces_for_cell(cell.with_state(state, held, until)) for pos, cell in changing})
 
 
 def set_cells(cells: Cells) -> None:
     """Give each of these tiles the terrain and the states of its cell."""
     for pos, cell in cells.items():
         set_terrain(pos, cell.terrain)
-    set_traces({pos: traces_in(cell) for pos, cell in cells.items()})
+    set_traces({pos: traces_for_cell(cell) for pos, cell in cells.items()})
 
 
-def traces_in(cell: Cell) -> tuple[object, ...]:
+def traces_for_cell(cell: Cell) -> tuple[object, ...]:
     states = [States(cell.states, cell.timers)] if cell.states or cell.timers else []
     return (*states, Reverts(cell.reverts)) if cell.reverts else tuple(states)
 

@@ -20,7 +20,7 @@ from game.window.host import Host
 from systems import has_resource, resource
 from systems.actors import StepCost
 from systems.core.esper_internals import raw_create_entity
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party
 from systems.expedition.rules.queries import party_state
@@ -197,7 +197,7 @@ def walking_times(frames=2000):
     look_at(edge, PLAY_ZOOM)
     headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
     for _ in range(frames + 30):
-        if resource(Mail).settled and not resource(Mail).commands:
+        if resource(MessageQueue).settled and not resource(MessageQueue).commands:
             ours.host.game.send(Choose("leave") if has_resource(Encounter) else WalkTo(here() + next(headings)))
         times.append(milliseconds(ours.frame))
     assert len(resource(Tiles).at) - before > frames / 4

@@ -17,7 +17,7 @@ from game import Game
 from game.bots import new_bot
 from game.window.host import Host
 from systems import has_resource, resource, rules, set_resource, surface
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from tests.benchmarks.frames import DT, Plain, window
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.desk import to_screen
@@ -56,7 +56,7 @@ def frames_of(commands, seed):
             resource(RawInput).events.append(PointerMoved(*to_screen(*surface(pos))))
         yield from [host] * FRAMES_OF_POINTING
         host.game.send(command)
-        while resource(Mail).commands or not resource(Mail).settled:
+        while resource(MessageQueue).commands or not resource(MessageQueue).settled:
             yield host
         yield from [host] * FRAMES_OF_WATCHING
     assert host.game.slot.path.exists()

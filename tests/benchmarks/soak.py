@@ -25,7 +25,7 @@ from game.mods.mod import installed_mods
 from game.storage.files import user_folder
 from game.window.host import Host
 from systems import resource
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.weather import WEATHER
@@ -113,7 +113,7 @@ def window():
             color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
             edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')
         resource(RawInput).events += zooming(rng) if frame % 50 == 0 else dragging(rng)
-        if bot and resource(Mail).settled and not resource(Mail).commands and frame % 10 == 0:
+        if bot and resource(MessageQueue).settled and not resource(MessageQueue).commands and frame % 10 == 0:
             host.game.send(bot())
         host.poll()
         host.frame(0.1)

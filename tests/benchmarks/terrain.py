@@ -4,9 +4,9 @@ import numpy as np
 
 from components import HexPos
 from game.mods.loading import load_mods
-from systems.core.registries import Passes
+from systems.core.registries import GenerationPasses
 from systems.generation.endless import EndlessWorld
-from systems.terrain.noise import fractal
+from systems.terrain.climate import fractal_noise
 from tests.benchmarks.measuring import Figure, in_turns
 
 # The scale and the detail of each of release 0.1.0's fields. Today's have more detail.
@@ -23,7 +23,7 @@ def library_noise(detail, points):
 
 
 def own_noise(detail, points):
-    return fractal(1, points, detail)
+    return fractal_noise(1, points, detail)
 
 
 def terrain():
@@ -40,7 +40,7 @@ def terrain():
         return lambda: [world.generate(HexPos(q, r), 500, 500) for q in (0, 500) for r in (0, 500)]
 
     ours, whole, alone, own = in_turns(
-        generate(Passes({"inside": passes.by_name["inside"]})),
+        generate(GenerationPasses({"inside": passes.by_name["inside"]})),
         generate(passes),
         noise(library_noise),
         noise(own_noise),

@@ -41,7 +41,7 @@ from game.window.screens.main_menus import title_page
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.ui.tooltip import tooltip
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage
@@ -370,7 +370,7 @@ def test_it_says_what_the_ground_does_and_ends_when_that_kills_the_walker(tides,
 def test_it_begins_on_the_start_of_a_drawn_map(tides):
     editor = Game(1, mode="sandbox", spec=tides.spec)
     editor.play(Paint(HexPos(0, 0), "grass", 4), PlaceStart(HexPos(2, -3)))
-    Game(1, setup=[as_it_stands()], spec=tides.spec)
+    Game(1, setup=[tiles_as_drawn_map()], spec=tides.spec)
     assert position_of(resource(import_module("tide_pool.plugin").Hunt).walker) == HexPos(2, -3)
 
 

@@ -40,7 +40,7 @@ def build(app):
 @pytest.fixture(autouse=True)
 def endless_patience(monkeypatch):
     """A busy machine must not change how many ticks fit a frame."""
-    monkeypatch.setattr("systems.core.installing._CATCH_UP_SECONDS", 999)
+    monkeypatch.setattr("systems.core.schedule._CATCH_UP_SECONDS", 999)
 
 
 def run(desk, seconds, fps=8):

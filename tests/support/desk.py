@@ -8,8 +8,8 @@ from game.game import Game
 from game.spec import HEXFARER
 from game.window.host import WINDOW_PLUGINS
 from systems import resource, surface
-from systems.core.mail import Mail
-from systems.core.registries import PlayRules
+from systems.core.messages import MessageQueue
+from systems.core.registries import PlayRegistry
 
 
 def _draw_nothing(app):
@@ -30,7 +30,7 @@ def to_screen(x, y):
 def look_at_the_screen(frame):
     """Lets the time pass that a player takes to see the last result."""
     resource(Pointer).last_click = None
-    reaction_time = resource(PlayRules).reaction_time
+    reaction_time = resource(PlayRegistry).reaction_time
     if reaction_time:
         frame(0)
         resource(Clock).now = max(resource(Clock).now, resource(Notices).impact) + reaction_time + 0.1
@@ -72,7 +72,7 @@ class Desk:
 
     @property
     def commands(self):
-        return resource(Mail).taken[1:]
+        return resource(MessageQueue).taken[1:]
 
 
 def texts(widget):

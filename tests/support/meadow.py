@@ -8,7 +8,7 @@ from components.expedition import Monster, MonsterRule, Muster, Plant, Today, Ve
 from game import Game
 from systems import inbox, resource, set_terrains, tile_at
 from systems.actors import move_to, spawn
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.rules.veins import blight_hexes, place_vein, wither_veins
 from tests.support.desk import Desk
@@ -118,7 +118,7 @@ def garden_desk(mod, rules=""):
 
 
 def last_notice():
-    return next(event.text for event in reversed(resource(Mail).recent) if isinstance(event, Notice))
+    return next(event.text for event in reversed(resource(MessageQueue).recent) if isinstance(event, Notice))
 
 
 def health_of(entity):

@@ -16,7 +16,7 @@ from game.window.host import Host
 from game.window.screens.requests import SwitchMod
 from game.window.settings_file import load_settings
 from systems import emit, resource, rules, surface, tile_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.expedition import here, stores
 from systems.expedition.rules.queries import gear
 from tests.support.desk import look_at_the_screen, to_screen
@@ -38,7 +38,11 @@ class Stage:
         resource(RawInput).events += events
         for frame in range(2000):
             self.host.frame(dt)
-            if frame and resource(Mail).settled and not (resource(Mail).commands or resource(RawInput).events):
+            if (
+                frame
+                and resource(MessageQueue).settled
+                and not (resource(MessageQueue).commands or resource(RawInput).events)
+            ):
                 break
         self.window.ctx.gc()
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from PIL import ImageDraw
 
 from components.ui.settings import TextStyle, Theme
-from systems.view.pictures import font_for
+from systems.view.media import font_for
 
 _SMALLEST_NAME = 12
 _LETTERS_IN_LINE = 20

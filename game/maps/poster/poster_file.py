@@ -27,7 +27,7 @@ from game.plugins import Offscreen
 from game.spec import current_spec, set_current_spec
 from game.storage.files import atomic_write
 from game.storage.toml_files import load_theme
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])

@@ -15,7 +15,7 @@ from components.ui.camera import LAYOUTS
 from components.ui.settings import Theme
 from game.maps.hex_map import HexMap
 from game.maps.poster.lettering import Box, Lettering, fitted, place_names
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 SMALLEST_HEX, LARGEST_HEX = 4, 1000
 LONGEST_SIDE = 30_000

@@ -15,11 +15,11 @@ from game.maps.poster.lettering import Box
 from game.maps.poster.sheet import Sheet
 from game.plugins import Offscreen
 from systems import add_tile, resource
-from systems.core.cache import Cache
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
+from systems.core.resources import Cache
 from systems.core.tiles import Tiles
 from systems.terrain.editing import remove_tile
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _TALLEST_STRIP = 512
 _MOST_HEXES_DOWN_A_STRIP = 16
@@ -40,7 +40,7 @@ def painted_strips(
     """It fills esper's current world, which must be empty."""
     cache = Cache()
     esper.create_entity(
-        Seed(land.seed), Mail(), cache, Tiles(cache), DrawnMap(), land.rules, sheet.layout, pictures, theme
+        Seed(land.seed), MessageQueue(), cache, Tiles(cache), DrawnMap(), land.rules, sheet.layout, pictures, theme
     )
     samples = list(_painted_samples(land, sheet, offscreen))
     qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]
@@ -54,7 +54,7 @@ def painted_strips(
         _lay(land, list(map(HexPos, qs[last:new_last].tolist(), rs[last:new_last].tolist())))
         for pos in map(HexPos, qs[first:new_first].tolist(), rs[first:new_first].tolist()):
             remove_tile(pos)
-        resource(Mail).emitted.clear()
+        resource(MessageQueue).emitted.clear()
         first, last = new_first, new_last
 
         size = sheet.size[0], bottom - top

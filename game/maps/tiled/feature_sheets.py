@@ -10,7 +10,7 @@ from game.maps.hex_map import HexMap
 from game.maps.map_names import written_id, written_states
 from game.maps.map_roads import written_road
 from game.maps.tiled.feature_tiles import ROADS, STATES
-from systems.view.pictures import font
+from systems.view.media import load_font
 
 # Tiles are drawn this many times too large, and shrunk, since Pillow does not smooth edges.
 _SCALE = 3
@@ -77,7 +77,7 @@ def _state_tile(land: HexMap, ids: tuple[str, ...], layout: Layout) -> Image.Ima
     stain = next((states[key] for key in reversed(ids) if states[key].color), None)
     color = parse_color(stain.color if stain and stain.color else _PLAIN_STATE)[:3]
     corners = [_on_tile(layout, 0.94 * x, 0.94 * y) for x, y in layout.corners(HexPos(0, 0))]
-    draw, face = ImageDraw.Draw(tile), font("Sans_Bold", 10 * _SCALE)
+    draw, face = ImageDraw.Draw(tile), load_font("Sans_Bold", 10 * _SCALE)
     draw.polygon(corners, (*color, round(255 * stain.stain) if stain else 0), color, 2 * _SCALE)
     names = "\n".join(states.name_of(key)[:9] for key in ids[:3])
     draw.text(

@@ -31,7 +31,7 @@ from game.maps.tiled.feature_tiles import TILESETS
 from game.maps.tiled.tilesets import OUR_TILESET
 from game.maps.tiled.xml_form import to_xml
 from game.storage.files import numbered_paths, write_bytes
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 # Corner to corner, and edge to edge. Tiled's arithmetic is in whole pixels, so both are even.
 _LONG, _SHORT = 64, 56

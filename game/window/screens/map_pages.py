@@ -12,9 +12,9 @@ from game.terminal import without_progress
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import Export, OpenMap, PageData
 from systems import resource, rules
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.view.buttons import paged
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 
 _MAPS_SHOWN = 8
 _FORMATS = {
@@ -66,6 +66,6 @@ def export_map(suffix: str) -> Path:
     from game.maps.map_files import write_map
 
     path = export_path("map", suffix)
-    land = drawn_map(as_it_stands(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
+    land = drawn_map(tiles_as_drawn_map(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
     write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
     return path

@@ -11,7 +11,7 @@ from game.bots import new_bot
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
-from systems.terrain.queries import Ungrown
+from systems.terrain.queries import UngrownLand
 
 
 @pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd", "minimal"})])
@@ -72,7 +72,7 @@ class UnseenLand:
 @pytest.mark.parametrize("name", ["careful", "beeline"])
 def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
     game = Game(4)
-    bot, ungrown = new_bot(name), resource(Ungrown)
+    bot, ungrown = new_bot(name), resource(UngrownLand)
     land_at = ungrown.land_at
     for _ in range(60):
         vars(ungrown)["land_at"] = lambda pos: UnseenLand(land_at(pos))

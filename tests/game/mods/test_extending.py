@@ -22,9 +22,9 @@ from game.storage.files import ASSETS
 from game.window.session import Session
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
-from systems.input.keys_page import keys_page
+from systems.input.menus import keys_page
 from tests.support.desk import UNDRAWN, Desk, texts
 from tests.support.worlds import world_of
 
@@ -169,7 +169,7 @@ def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
     assert order.index("B") < order.index("A") < order.index("SpawningSystem")
     assert "PaintingSystem" not in order
     game.play(PassTurn())
-    assert resource(Mail).recent[-1] == PassTurn()
+    assert resource(MessageQueue).recent[-1] == PassTurn()
 
 
 @pytest.mark.parametrize(
@@ -292,7 +292,7 @@ def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save
         host.frame(30)
     (problem,) = resource(Notices).problems.values()
     assert re.search(r'"m" failed in .*plugin.py, line 9', problem)
-    assert list(resource(Mail).commands) == [Grow(HexPos(0, 0))]
+    assert list(resource(MessageQueue).commands) == [Grow(HexPos(0, 0))]
     host.save()
     assert save.read_bytes() == good
 
@@ -306,11 +306,11 @@ def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
     desk.game.send(Grow(home))
     desk.wait()
     assert tile_at(home + HexPos(1, 0)) is None
-    assert "Grow(" not in repr(resource(Mail).recent)
+    assert "Grow(" not in repr(resource(MessageQueue).recent)
     resource(components.ui.raw_input.RawInput).events.append(components.ui.raw_input.KeyDown("F8"))
     desk.wait()
-    assert "Grow(" in repr(resource(Mail).recent)
-    assert not resource(Mail).settled
+    assert "Grow(" in repr(resource(MessageQueue).recent)
+    assert not resource(MessageQueue).settled
     shown = " | ".join(text for panel in resource(Displays).panels for text in texts(panel()))
     assert re.search("InputSystem.*PickingSystem.*WildfireSystem.*GenerationSystem", shown)
     assert all(

@@ -17,7 +17,7 @@ from game.window.screens.main_menus import title_page
 from game.window.screens.mods_page import refresh_mods
 from game.window.screens.requests import LoadGame, PageData
 from systems import resource, rules
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from tests.support.desk import UNDRAWN, texts, to_screen
 from tests.support.stage import Stage
 
@@ -100,7 +100,7 @@ def test_what_a_bot_draws_is_no_part_of_the_game_and_a_finished_game_is_not_cont
     with pytest.raises(UserError, match=r"plugin.py, line \d+ returned None"):
         game.play_bot("idle")
     assert game.play_bot().text == "A hit."
-    assert len(resource(Mail).taken) > 2, "the bot must not foresee the game's own dice"
+    assert len(resource(MessageQueue).taken) > 2, "the bot must not foresee the game's own dice"
     assert replay(game.save(), [folder])[1] == []
     assert [(save.caption, save.finished) for save in list_saves()] == [("Dice, A hit.", True)]
 
@@ -137,7 +137,7 @@ def test_settlers_is_played_by_clicks_and_its_menu_leaves_nothing_in_the_save(wi
     assert resource(Menu).pages == []
     click(corner)
     stage.click(*buttons())
-    assert (resource(Menu).pages, resource(Mail).taken[1:]) == ([], [settlers.Build("house", corner)])
+    assert (resource(Menu).pages, resource(MessageQueue).taken[1:]) == ([], [settlers.Build("house", corner)])
     assert corner in [place for _, (place, _) in esper.get_components(Corner, Marker)]
 
     game.reschedule(view=False)

@@ -19,7 +19,7 @@ from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
 from game.window.hot_reload import HotReloader
 from systems import resource, rules, terrain_rule_at
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 from tests.support.desk import Desk
 from tests.support.worlds import shares, world_of
 

@@ -22,7 +22,7 @@ from game.mods.mod_code import code_fingerprint
 from game.window.hot_reload import HotReloader
 from game.window.screens.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 from tests.support.desk import Desk
 
 

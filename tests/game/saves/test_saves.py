@@ -27,7 +27,7 @@ from game.storage.files import ASSETS
 from game.window import autosave
 from game.window.session import Session
 from systems import resource, rules, terrain_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
@@ -258,7 +258,7 @@ def test_a_save_in_the_middle_of_a_walk_finishes_it_and_what_was_queued(tmp_path
     game = Game(3)
     game.send(WalkTo(next_beacon()))
     game.send(EndDay())
-    while not (resource(Mail).beats and game.can_snapshot):
+    while not (resource(MessageQueue).beats and game.can_snapshot):
         game.step()
     (tmp_path / "s.json").write_bytes(written(game))
     game.settle()

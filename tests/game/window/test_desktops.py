@@ -20,7 +20,7 @@ from components.ui.view_state import Controls
 from game.window.desktops import X11, MacOS, Windows
 from game.window.host import Host
 from systems import resource
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from tests.support.desk import to_screen
 
 EDITOR = NewGame("sandbox", "1")
@@ -286,7 +286,7 @@ def test_on_macos_cmd_undoes_and_redoes_and_leaves_no_key_held(seat, key):
     seat.mac_key(0x37, key.LCOMMAND, 0, ["on_key_release"])
     seat.frame()
     seat.host.game.settle()
-    assert resource(Mail).taken[1:] == [GrowFrontier(), Undo(), Undo(), Redo()]
+    assert resource(MessageQueue).taken[1:] == [GrowFrontier(), Undo(), Undo(), Redo()]
     assert resource(Controls).held == set()
 
 

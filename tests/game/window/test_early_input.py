@@ -12,7 +12,7 @@ from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, Pointe
 from components.ui.view_state import Hotspots, Notices
 from game.window.screens.requests import BackToEditor, Quit
 from systems import emit, resource, set_resource, terrain_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.expedition import here
 from systems.expedition.rules.queries import party_mover
 from systems.render.notices import HIDE_PROBLEMS, problems
@@ -136,7 +136,7 @@ def test_a_double_click_on_back_to_the_editor_paints_nothing(window):
     stage = Stage(window, first=NewGame("sandbox", "7"))
     stage.press("G", "G", "2", "T", "Escape")
     twice(stage.host.frame, click_at(*stage.spot(BackToEditor())), 0.2)
-    assert resource(Mail).taken[1:] == [GrowFrontier()] * 2
+    assert resource(MessageQueue).taken[1:] == [GrowFrontier()] * 2
 
 
 def test_the_enter_that_ends_a_game_does_not_also_press_play_again(window):
@@ -187,7 +187,7 @@ def test_a_click_on_a_notice_reaches_neither_the_button_nor_the_map_under_it(win
     assert all(map(problem.holds, points))
     for point in points:
         stage.click(at=point)
-    assert resource(Mail).taken[1:] == []
+    assert resource(MessageQueue).taken[1:] == []
 
 
 def test_a_problem_keeps_clear_of_the_party_stays_under_the_pointer_and_can_be_hidden(window, mod):
@@ -200,7 +200,7 @@ def test_a_problem_keeps_clear_of_the_party_stays_under_the_pointer_and_can_be_h
     stage.click(at=(area.right - 20, area.top - 20))
     assert problem_area() == area
     twice(stage.host.frame, click_at(*stage.spot(HIDE_PROBLEMS)), 0.15)
-    assert (problems(), resource(Mail).taken[1:]) == (None, [])
+    assert (problems(), resource(MessageQueue).taken[1:]) == (None, [])
     resource(Notices).problems["The game could not be saved."] = "The disk is gone."
     stage.do()
     assert problems()

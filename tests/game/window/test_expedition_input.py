@@ -11,7 +11,7 @@ from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextType
 from components.ui.view_state import Hotspots, Notices, Shown
 from game.bots import new_bot
 from systems import has_resource, resource, terrain_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages
 from systems.expedition.rules.queries import party_mover
@@ -84,7 +84,7 @@ def test_a_seed_is_taken_up_and_put_down_by_its_key_and_by_its_card(stage):
     stage.press(key_of("hill"), "Escape")
     assert (resource(Aim), resource(Menu).pages) == (Aim(), [])
     stage.press(key_of("ember"))
-    assert (resource(Aim), resource(Mail).taken[1:]) == (Aim(), [])
+    assert (resource(Aim), resource(MessageQueue).taken[1:]) == (Aim(), [])
 
 
 @pytest.mark.parametrize("turns", [0, 1, 4, 7])
@@ -103,7 +103,7 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
     assert on_map == {bed + offset for offset in on_card}
 
     stage.click(at=stage.point_of(bed))
-    assert resource(Mail).taken[1:] == [Plant(seed, bed, turns % 6)]
+    assert resource(MessageQueue).taken[1:] == [Plant(seed, bed, turns % 6)]
     assert {pos for pos, terrain in before.items() if terrain_at(pos) != terrain} == on_map
     assert (resource(Aim), seed in stores().seeds) == (Aim(), False)
 
@@ -260,9 +260,9 @@ def test_a_whole_run_is_played_by_clicks_and_keys_from_the_title_to_its_end_page
     while not has_resource(Ending):
         stage.do(dt=2)
         command = bot()
-        before = len(resource(Mail).taken)
+        before = len(resource(MessageQueue).taken)
         give_by_hand(stage, command)
-        assert resource(Mail).taken[before:] == [command]
+        assert resource(MessageQueue).taken[before:] == [command]
         given.append(command)
     assert {WalkTo, Plant, Act, EndDay} <= set(map(type, given))
     stage.rest()

@@ -27,7 +27,7 @@ from game.window.host import Host
 from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
 from systems import resource, rules, terrain_at
 from systems.core.tiles import Tiles
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
 from tests.support.stage import Stage
@@ -50,7 +50,7 @@ class Editor:
 
     def play_test(self):
         self.host.game.activate()
-        self.host.begin(PlayMap(as_it_stands()))
+        self.host.begin(PlayMap(tiles_as_drawn_map()))
 
     def reload(self):
         for _ in range(3):
@@ -59,7 +59,7 @@ class Editor:
 
     def world(self):
         self.host.game.activate()
-        tiles = as_it_stands()
+        tiles = tiles_as_drawn_map()
         return sorted(tiles.tiles), sorted(tiles.sites), rules().document, rules().retired
 
 

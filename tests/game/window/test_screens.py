@@ -36,7 +36,7 @@ from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.expedition import here, next_beacon, stores, veins
 from systems.expedition.rules.queries import party_state
@@ -183,7 +183,7 @@ def test_settings_and_keys_persist_and_take_effect(window):
     assert {setting: getattr(load_settings(), setting) for setting in changes} == changes
     stage = Stage(window, first=RUN)
     stage.press("C", "Space")
-    assert resource(Mail).taken[1:] == [Camp()]
+    assert resource(MessageQueue).taken[1:] == [Camp()]
     assert (resource(Layout).orientation, resource(Camera).interface_scale) == ("flat", 0.75)
 
 
@@ -222,7 +222,7 @@ def test_a_click_on_the_minimap_pans_there(window):
     stage.click(at=(x + 26, y))
     stage.rest()
     assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == resource(Home).pos + HexPos(10, 0)
-    assert resource(Mail).taken[1:] == []
+    assert resource(MessageQueue).taken[1:] == []
 
 
 def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target(window):
@@ -231,14 +231,14 @@ def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target
     stage.click(LookAt(next_beacon()))
     stage.rest()
     assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == next_beacon()
-    assert resource(Mail).taken[1:] == []
+    assert resource(MessageQueue).taken[1:] == []
 
 
 def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
     stage = Stage(window, first=RUN)
     assert resource(HintState).hint == "goal"
     stage.press("D", "Enter")
-    assert resource(Mail).taken[1:] == [WalkTo(here())]
+    assert resource(MessageQueue).taken[1:] == [WalkTo(here())]
     Stage(window, first=RUN)
     assert resource(HintState).hint != "goal"
 

@@ -23,7 +23,7 @@ from systems.actors import (
     standing,
     step_cost,
 )
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 
 CODE = """
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ def test_the_dead_are_deleted_but_a_groups_members_can_return(game):
     hurt(herd, 4, "frost")
     hurt(loner, 9, "frost")
     game.settle()
-    assert [event for event in resource(Mail).recent if isinstance(event, Died)] == [
+    assert [event for event in resource(MessageQueue).recent if isinstance(event, Died)] == [
         Died(cow, "frost"),
         Died(loner, "frost"),
     ]
@@ -121,13 +121,13 @@ def test_an_actor_follows_a_change_of_its_rules(game, mod, tmp_path):
 
 def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(game):
     echo = game.mod("m").Echo
-    resource(Mail).recent.clear()
+    resource(MessageQueue).recent.clear()
     delivered = []
     game.send(PassTurn())
     for _ in range(20):
-        before = list(resource(Mail).beats)
+        before = list(resource(MessageQueue).beats)
         game.step()
-        delivered += [beat for beat in before if beat not in resource(Mail).beats]
+        delivered += [beat for beat in before if beat not in resource(MessageQueue).beats]
     assert delivered == [
         Stage("rest"),
         Stage("land"),
@@ -138,7 +138,7 @@ def test_each_stage_waits_for_the_beats_of_the_one_before_and_a_turn_ends_once(g
         Stage("sleep"),
         Stage(""),
     ]
-    assert list(resource(Mail).recent).count(TurnEnded()) == 1
+    assert list(resource(MessageQueue).recent).count(TurnEnded()) == 1
 
 
 def test_an_unknown_stage_is_named(mod):

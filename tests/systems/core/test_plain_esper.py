@@ -55,9 +55,9 @@ from systems import (
     terrain_at,
     tile_at,
 )
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 from tests.support.desk import VIEW, Desk
 
 ORIGIN = HexPos(0, 0)
@@ -191,7 +191,7 @@ def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(see
         history = []
         for number in range(12):
             game.play(Edit(number))
-            history.append((consequences(center), saved_state(game), resource(Mail).trail[-1]))
+            history.append((consequences(center), saved_state(game), resource(MessageQueue).trail[-1]))
             if number % 4 == 3:
                 game.play(PassTurn())
         histories.append(history)
@@ -285,7 +285,7 @@ def test_each_edit_emits_its_event():
     esper.add_component(tile, Terrain("forest"))
     esper.add_component(tile, EAST * 2)
     esper.remove_component(tile, Terrain)
-    assert resource(Mail).emitted == [
+    assert resource(MessageQueue).emitted == [
         TileGrown(EAST),
         TerrainChanged(EAST, "grass", "forest"),
         TileRemoved(EAST),

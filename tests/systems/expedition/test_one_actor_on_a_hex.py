@@ -13,7 +13,7 @@ from game import Game
 from game.bots import new_bot
 from systems import has_resource, resource, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of, uses_of
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, monsters, spawn_monster, the_party
 from systems.expedition.rules.queries import party_mover
 from systems.expedition.rules.veins import wither_veins
@@ -33,7 +33,7 @@ def shared_hexes():
 def play_and_watch(game, command):
     """A save can be taken in any frame, so each of them is checked."""
     game.send(command)
-    while resource(Mail).commands or not resource(Mail).settled:
+    while resource(MessageQueue).commands or not resource(MessageQueue).settled:
         game.step()
         assert shared_hexes() == []
 

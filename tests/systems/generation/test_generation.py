@@ -7,9 +7,9 @@ import tomli_w
 
 from components import HexPos, River, Site
 from game.mods.survey import fallback_shares
-from systems.generation.growth import Growth
-from systems.generation.reasons import reasons_for
-from systems.generation.waves import birth_of
+from systems.generation.endless import trace_birth
+from systems.generation.explanation import explain_terrain
+from systems.generation.growth import GrowthModel
 from systems.terrain.climate import sample_climate
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
 
@@ -93,7 +93,7 @@ def test_any_valid_rules_generate_order_free_with_no_broken_ban(mod, seed):
 @pytest.mark.parametrize("chance", [0, 0.25, 0.5, 1])
 def test_children_of_the_endless_world_change_as_often_as_change_chance_says(mod, chance):
     world = world_of("classic", mod(f"generation.change_chance = {chance}"))
-    births = [birth_of(world.seed, world.growth, pos * 2) for pos in ORIGIN.spiral(17)]
+    births = [trace_birth(world.seed, world.growth, pos * 2) for pos in ORIGIN.spiral(17)]
     changed = [terrain != birth.parent for birth, terrain in births if birth.parent]
     assert 0.79 < len(changed) / len(births) < 0.87
     assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.05 if 0 < chance < 1 else 0)
@@ -115,7 +115,7 @@ def test_a_lone_alternative_of_tiny_weight_does_not_win_by_default(mod):
 
 def test_becomes_steers_what_a_child_changes_into(mod):
     world = world_of("classic", mod("terrain.grass.becomes = { ocean = 0, hills = 6 }"))
-    births = [birth_of(world.seed, world.growth, pos) for pos in ORIGIN.spiral(17)]
+    births = [trace_birth(world.seed, world.growth, pos) for pos in ORIGIN.spiral(17)]
     children = [terrain for birth, terrain in births if birth.parent == "grass" and terrain != "grass"]
     assert "ocean" not in children
     assert children.count("hills") / len(children) == pytest.approx(6 / 9, abs=0.17)
@@ -130,8 +130,8 @@ def test_the_origin_is_as_varied_as_any_other_hex(mod):
         for name in rules.field:
             quarters, _ = np.histogram([climate[name][0] for climate in climates], 4, (0, 1))
             assert quarters.min() > 28
-    growth = Growth(rules)
-    assert len({birth_of(str(seed), growth, ORIGIN)[1] for seed in range(200)}) >= 13
+    growth = GrowthModel(rules)
+    assert len({trace_birth(str(seed), growth, ORIGIN)[1] for seed in range(200)}) >= 13
 
 
 @pytest.mark.parametrize("settings", ["detail = 1", "detail = 8", "ridged = true", "range = [0.2, 0.6]"])
@@ -144,7 +144,7 @@ def test_a_field_is_spread_evenly_over_its_range(mod, settings):
 
 def test_the_base_world_has_land_at_its_origin():
     growth = world_of().growth
-    found = {birth_of(str(seed), growth, ORIGIN)[1] for seed in range(100)}
+    found = {trace_birth(str(seed), growth, ORIGIN)[1] for seed in range(100)}
     assert len(found) >= 8
     assert all("land" in growth.rules.terrain[terrain].tags for terrain in found)
 
@@ -241,8 +241,8 @@ def test_the_explanation_accounts_for_every_terrain_and_its_odds_are_borne_out()
     world = world_of()
     expected = observed = 0
     for pos in ORIGIN.spiral(11):
-        birth, terrain = birth_of(world.seed, world.growth, pos * 17)
-        reasons = reasons_for(world, pos * 17, birth)
+        birth, terrain = trace_birth(world.seed, world.growth, pos * 17)
+        reasons = explain_terrain(world, pos * 17, birth)
         assert terrain in reasons.odds or (reasons.nothing_fits and terrain == "beach")
         assert sorted([*reasons.odds, *(key for keys in reasons.ruled_out.values() for key in keys)]) == sorted(
             world.growth.ids

@@ -14,7 +14,7 @@ from components.rules import Rules
 from game.mods.loading import load_mods
 from game.saves.save_file import read_save
 from systems.generation.endless import EndlessWorld
-from systems.terrain.noise import fractal
+from systems.terrain.climate import fractal_noise
 
 HERE = Path(__file__).parent
 RELEASE = HERE.parents[1] / "game/saves/release-0.1.0"
@@ -85,7 +85,7 @@ def test_the_rules_in_a_save_of_release_0_1_0_grow_the_land_that_it_grew(mod):
 @pytest.mark.parametrize("spread", [0.5, 30, 1e6])
 def test_noise_at_a_point_does_not_depend_on_the_other_points(spread):
     points = np.random.default_rng(1).uniform(-spread, spread, (2, 20_001)).astype(np.float32)
-    together = fractal(2**31 - 1, points, 8)
+    together = fractal_noise(2**31 - 1, points, 8)
     assert 0.5 < np.ptp(together) <= 2
     for part in (np.s_[:1], np.s_[5:12], np.s_[9_000:], np.s_[:0]):
-        assert np.array_equal(fractal(2**31 - 1, points[:, part], 8), together[part])
+        assert np.array_equal(fractal_noise(2**31 - 1, points[:, part], 8), together[part])

@@ -11,9 +11,8 @@ from components.rules import WorldRule
 from game.maps.hex_map import whole_world
 from game.mods.loading import load_mods
 from game.terminal import without_progress
-from systems.generation.endless import EndlessWorld
-from systems.generation.reasons import reasons_for
-from systems.generation.waves import birth_of
+from systems.generation.endless import EndlessWorld, trace_birth
+from systems.generation.explanation import explain_terrain
 from systems.terrain.climate import sample_climate
 from tests.support.worlds import world_of
 
@@ -69,7 +68,7 @@ def test_a_pass_cannot_put_anything_beyond_the_world(mod):
 
 def test_a_tile_on_the_edge_has_its_parent_inside(mod):
     world = world_of(mod("world.radius = 4"))
-    sides = {pos: birth_of(world.seed, world.growth, pos)[0].parent_side for pos in ORIGIN.ring(4)}
+    sides = {pos: trace_birth(world.seed, world.growth, pos)[0].parent_side for pos in ORIGIN.ring(4)}
     parents = [pos.neighbors()[side] for pos, side in sides.items() if side is not None]
     assert len(parents) > 10 and max(map(ORIGIN.distance, parents)) <= 4
 
@@ -86,7 +85,7 @@ def test_no_pass_changes_a_decks_counts_and_its_order_in_the_file_does_not_matte
     one, other = (world_of(mod(start + deck)) for deck in ("{ forest = 85, beach = 6 }", "{ beach = 6, forest = 85 }"))
     assert Counter(terrains(one).values()) == {"forest": 85, "beach": 6}
     assert terrains(one) == terrains(other)
-    reasons = reasons_for(one, ORIGIN, birth_of(one.seed, one.growth, ORIGIN)[0])
+    reasons = explain_terrain(one, ORIGIN, trace_birth(one.seed, one.growth, ORIGIN)[0])
     assert reasons.odds == {"forest": 85 / 91, "beach": 6 / 91} and "grass" in reasons.ruled_out["not in the deck"]
 
 

@@ -20,7 +20,7 @@ from components.ui.raw_input import (
 from components.ui.view_state import Hotspot, Hotspots, Hover
 from systems import resource
 from systems.debug import diagrams
-from systems.view.relief import FLOOR, STEP, lift_at
+from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP, lift_at
 from tests.support.desk import Desk, texts, to_screen
 
 every_setting = pytest.mark.parametrize(
@@ -35,7 +35,10 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     x, y = desk.screen_point(first)
     # The tile's side shows below its lower edges, and is part of it.
     middle, points = resource(Layout).center(first)[1], resource(Layout).edge_midpoints(first)
-    rim = [to_screen(at_x, at_y + (FLOOR * STEP if at_y < middle else lift_at(first))) for at_x, at_y in points]
+    rim = [
+        to_screen(at_x, at_y + (FLOOR_LEVEL * HEIGHT_STEP if at_y < middle else lift_at(first)))
+        for at_x, at_y in points
+    ]
 
     def click_out_from(rim_x, rim_y, pixels):
         stretch = 1 + pixels / math.dist((x, y), (rim_x, rim_y))

@@ -30,11 +30,11 @@ from systems import (
     tile_at,
     words_at,
 )
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.debug.change_reasons import verdicts
 from systems.expedition import beacons, here
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.terrain import changes
 from systems.terrain.climate import sample_climate
 from systems.terrain.forecast import coming_changes
@@ -280,8 +280,8 @@ def test_a_change_that_lasts_goes_back_unless_something_else_has_changed_the_hex
     game = Game.from_picture("g s g", LEGEND, [mod(SNOW)])
     game.play(PassTurn(), Paint(ORIGIN, "forest"), Paint(ORIGIN, "snow"))
     assert pictures(game, 3) == ["s s s", "s s g", "s s s"]
-    assert LandChanged("snow", (HexPos(2, 0),)) in resource(Mail).recent
-    assert "It snows." in repr(resource(Mail).recent)
+    assert LandChanged("snow", (HexPos(2, 0),)) in resource(MessageQueue).recent
+    assert "It snows." in repr(resource(MessageQueue).recent)
 
 
 def test_passing_changes_pile_up_and_each_ends_in_its_time(mod):
@@ -302,7 +302,7 @@ def test_a_passing_change_is_kept_by_paint_passes_in_a_run_from_here_and_does_no
     game.play(GrowFrontier(), PassTurn())
     kept, *others = resource(Tiles).at
     game.play(Paint(kept, "snow"))
-    with Game(3, [mod(text)], "sandbox", setup=[as_it_stands()]) as later:
+    with Game(3, [mod(text)], "sandbox", setup=[tiles_as_drawn_map()]) as later:
         later.play(PassTurn(), PassTurn())
         assert [pos for pos in resource(Tiles).at if terrain_at(pos) == "snow"] == [kept]
     crystal = mod(

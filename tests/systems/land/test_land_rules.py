@@ -19,12 +19,12 @@ from game.mods.loading import load_mods
 from game.mods.rules_warnings import find_warnings
 from systems import edge_between, resource, rules, set_terrain, terrain_at, words_at
 from systems.actors import conditions_of, step_cost
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
 from systems.expedition.rules.spawning import native_kind
-from systems.generation.drawn_maps import as_it_stands
+from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, health, meadow
@@ -138,7 +138,7 @@ def test_monsters_and_events_take_the_test_too(mod):
     set_terrain(here() + EAST * 2, "ash")
     assert [native_kind(here()), native_kind(here() - EAST)] == ["ghoul", None]
     game.play(WalkTo(put_event("ruin", EAST)))
-    assert SiteFound("ashes") in resource(Mail).recent
+    assert SiteFound("ashes") in resource(MessageQueue).recent
 
 
 def test_check_reports_rules_that_never_fire_and_what_fifty_turns_do(mod, hexfarer):
@@ -272,7 +272,7 @@ def test_the_state_tool_lays_a_state_and_a_run_from_the_editor_has_it():
     desk = Desk()
     desk.press("9")
     desk.click(*desk.screen_point(home := resource(Home).pos))
-    Game(1, setup=[as_it_stands()])
+    Game(1, setup=[tiles_as_drawn_map()])
     roots = [vein.line[0] for vein in veins().values()]
     laid = [(pos, states) for _, (pos, states) in esper.get_components(HexPos, States) if pos not in roots]
     assert laid == [(home, States(("burning",), (("burning", 1),)))]

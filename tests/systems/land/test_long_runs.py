@@ -8,14 +8,14 @@ from game import Game
 from game.cli.replay_command import replay
 from game.saves import command_log
 from systems import resource
-from systems.core import mail
-from systems.core.mail import Mail
+from systems.core import messages
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.sandbox import strokes
-from systems.terrain import board as boards
-from systems.terrain.forecast import coming_at, coming_changes
+from systems.terrain import cell_grid
+from systems.terrain.forecast import coming_change_at, coming_changes
 from systems.terrain.queries import cell_at
-from systems.terrain.tile_board import board
+from systems.terrain.tile_grid import current_tile_grid
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 
@@ -31,23 +31,23 @@ def test_the_turn_in_which_the_release_crashed_passes_like_any_other(mod):
     largest = 0
     for _ in range(80):
         game.play(PassTurn())
-        largest = max(largest, len(board().legend.cells))
+        largest = max(largest, len(current_tile_grid().cell_palette.cells))
     assert land_facts()[:2] == [81, 1027]
-    assert largest <= 2 * 1028 + boards._SPARE_CELLS
+    assert largest <= 2 * 1028 + cell_grid._SPARE_CELLS
 
 
 def test_dropping_unused_cells_changes_neither_a_turn_nor_its_forecast(mod, monkeypatch):
     def history_of(spare_cells):
-        monkeypatch.setattr(boards, "_SPARE_CELLS", spare_cells)
+        monkeypatch.setattr(cell_grid, "_SPARE_CELLS", spare_cells)
         game = weather(mod, 4)
         lands = []
         legends = []
         for _ in range(40):
-            forecast = {pos: coming_at(pos) for pos in resource(Tiles).at}
+            forecast = {pos: coming_change_at(pos) for pos in resource(Tiles).at}
             game.play(PassTurn())
             assert all(cell_at(pos) == coming[1] for pos, coming in forecast.items() if coming)
             lands.append(land_facts())
-            legends.append(board().legend)
+            legends.append(current_tile_grid().cell_palette)
         return lands, len(set(legends))
 
     lands, legends = history_of(0)
@@ -56,7 +56,7 @@ def test_dropping_unused_cells_changes_neither_a_turn_nor_its_forecast(mod, monk
 
 
 def test_a_firing_keeps_its_cells_when_the_board_has_moved_on(mod, monkeypatch):
-    monkeypatch.setattr(boards, "_SPARE_CELLS", 0)
+    monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 0)
     game = weather(mod, 4)
     game.play(*[PassTurn()] * 5)
     firings = coming_changes()
@@ -68,14 +68,14 @@ def test_a_firing_keeps_its_cells_when_the_board_has_moved_on(mod, monkeypatch):
 def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, monkeypatch):
     """The work is counted in cells that are looked at, since a test must not depend on the clock."""
     looked_at = []
-    table = boards.Legend.table
+    table = cell_grid.CellPalette.table
 
     def counting(legend, *arguments):
         looked_at.append(len(legend.cells))
         return table(legend, *arguments)
 
-    monkeypatch.setattr(boards.Legend, "table", counting)
-    monkeypatch.setattr(boards, "_SPARE_CELLS", 200)
+    monkeypatch.setattr(cell_grid.CellPalette, "table", counting)
+    monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 200)
     work = []
     for turns in (200, 800):
         looked_at.clear()
@@ -86,9 +86,9 @@ def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, mo
 
 
 def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
-    monkeypatch.setattr(boards, "_SPARE_CELLS", 50)
+    monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 50)
     monkeypatch.setattr(strokes, "MAX_STROKES", 10)
-    monkeypatch.setattr(mail, "COMMANDS_KEPT", 40)
+    monkeypatch.setattr(messages, "COMMANDS_KEPT", 40)
     monkeypatch.setattr(command_log, "MOST_VALUES", 40)
     game = weather(mod, 1)
     for turn in range(400):
@@ -96,7 +96,7 @@ def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
         done = resource(History).done
         assert len(done) <= 11
         assert all(len(stroke.traces) <= len(stroke.cells) <= 7 for stroke in done)
-        assert len(board().legend.cells) <= 2 * 8 + 50
-        assert len(resource(Mail).taken) == len(resource(Mail).trail) <= 80
+        assert len(current_tile_grid().cell_palette.cells) <= 2 * 8 + 50
+        assert len(resource(MessageQueue).taken) == len(resource(MessageQueue).trail) <= 80
         if turn in (30, 150, 170, 399):
             assert replay(game.save())[1] == []

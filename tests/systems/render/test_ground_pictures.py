@@ -16,7 +16,7 @@ from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
 from systems import resource, set_resource
 from systems.core.registries import Displays
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 from tests.support.desk import VIEW, Desk
 
 pytestmark = pytest.mark.pixels

@@ -18,7 +18,7 @@ from systems.core.registries import Displays
 from systems.expedition import here, stores
 from systems.render.map_painter import MapPainter
 from systems.render.speaker import SoundSystem
-from systems.view.pictures import _lacks, font, font_for
+from systems.view.media import font_for, lacks_glyph, load_font
 from tests.support.desk import VIEW, Desk
 from tests.support.meadow import put_monster
 from tests.systems.render.test_render import bare_map, pixels
@@ -138,9 +138,9 @@ def test_a_zoom_stretches_the_last_picture_and_is_sharp_as_soon_as_it_stops(wind
 
 def test_every_latin_greek_and_cyrillic_letter_that_liberation_has_can_be_set_in_every_style():
     letters = [chr(code) for code in (*range(0xC0, 0x530), *range(0x1E00, 0x2000)) if chr(code).isalpha()]
-    letters = [letter for letter in letters if not _lacks("Sans_Regular", letter)]
+    letters = [letter for letter in letters if not lacks_glyph("Sans_Regular", letter)]
     assert len(letters) > 1300
     for name in {style.font for style in load_theme().text.values()}:
-        assert font_for("Ærø Ωμέγα Жизнь", name, 16) is font(name, 16)
+        assert font_for("Ærø Ωμέγα Жизнь", name, 16) is load_font(name, 16)
         faces = {letter: font_for(letter, name, 16) for letter in letters}
         assert all(bytes(face.getmask(each)) != bytes(face.getmask("\U0010ffff")) for each, face in faces.items())

@@ -13,7 +13,7 @@ from components.ui.settings import Theme
 from components.ui.view_state import Hotspots
 from systems import resource, set_resource
 from systems.core.registries import Displays
-from systems.view.pictures import Pictures
+from systems.view.media import Pictures
 from tests.support.desk import VIEW, Desk
 
 pytestmark = pytest.mark.pixels

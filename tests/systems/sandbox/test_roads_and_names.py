@@ -16,7 +16,7 @@ from game.maps.map_roads import dead_ends
 from game.mods.loading import load_mods
 from game.window.screens.map_pages import export_map
 from systems import resource, rules
-from systems.generation.naming import site_name
+from systems.generation.site_pass import site_name
 from tests.support.desk import Desk
 from tests.support.stage import Stage
 from tests.systems.sandbox.test_sandbox import everything

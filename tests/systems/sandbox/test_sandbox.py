@@ -25,9 +25,9 @@ from components.ui.raw_input import KeyDown
 from game.game import Game
 from game.mods.loading import load_mods
 from systems import resource, rules, terrain_at, tile_at
-from systems.core.mail import Mail
+from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
-from systems.generation.journal import birth_at
+from systems.generation.journal import recorded_birth_at
 from tests.support.desk import Desk
 from tests.support.worlds import PLAIN, bans
 
@@ -73,7 +73,7 @@ def test_children_change_as_often_as_change_chance_says(mod, chance):
     parents = {HexPos(q, r): HexPos(q, r).neighbors()[role] for _, q, r, _, role in rows if role < 6}
     changed = [terrain_at(pos) != terrain_at(parent) for pos, parent in parents.items()]
     for pos, parent in list(parents.items())[::500]:
-        assert birth_at(resource(Journal), pos).parent == terrain_at(parent)
+        assert recorded_birth_at(resource(Journal), pos).parent == terrain_at(parent)
     assert sum(changed) / len(changed) == pytest.approx(chance, abs=0.02 if 0 < chance < 1 else 0)
 
 
@@ -217,7 +217,7 @@ def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_
     game = Game(1, [mod('terrain.sand.color = "#fe9"' + PLAIN)], "sandbox")
     first = resource(Home).pos
     game.play(Grow(first), Paint(first, "sand"))
-    assert not any(isinstance(event, TerrainChanged) for event in resource(Mail).recent)
+    assert not any(isinstance(event, TerrainChanged) for event in resource(MessageQueue).recent)
     game.play(ReloadRules(load_mods([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
     assert the_map() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
     game.play(Undo())

@@ -12,7 +12,7 @@ from components.resources import Draws, Seed
 from systems.core.resources import resource, try_resource
 
 
-def key_for(seed: str, purpose: str) -> int:
+def derive_seed(seed: str, purpose: str) -> int:
     """64 bits that are the same in every process, which `hash` of a string is not."""
     return int.from_bytes(blake2b(f"{seed}\0{purpose}".encode(), digest_size=8).digest())
 
@@ -20,7 +20,7 @@ def key_for(seed: str, purpose: str) -> int:
 def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[np.float32]:
     """A number in [0, 1) for each hex, which depends on seed, purpose and hex alone."""
     q, r = (np.atleast_1d(np.asarray(values, np.int64)).view(np.uint64) for values in (qs, rs))
-    mixed = (q * np.uint64(0x9E3779B97F4A7C15) + np.uint64(key_for(seed, purpose))) ^ (
+    mixed = (q * np.uint64(0x9E3779B97F4A7C15) + np.uint64(derive_seed(seed, purpose))) ^ (
         r * np.uint64(0xD1B54A32D192ED03)
     )
     # SplitMix64's finaliser.
@@ -52,7 +52,7 @@ class _Stream(Random):
         bits = 0
         for _ in range(0, k, 64):
             counts[purpose] = counts.get(purpose, 0) + 1
-            bits = bits << 64 | key_for(resource(Seed).text, f"{purpose}\0{counts[purpose]}")
+            bits = bits << 64 | derive_seed(resource(Seed).text, f"{purpose}\0{counts[purpose]}")
         return bits >> (-k % 64)
 
     def random(self) -> float:
@@ -74,7 +74,7 @@ def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list
 
 def seeded_random(purpose: str) -> Random:
     """A new generator that starts from the game's seed and this purpose, so it gives the same numbers each time."""
-    return Random(key_for(resource(Seed).text, purpose))
+    return Random(derive_seed(resource(Seed).text, purpose))
 
 
 def stream(purpose: str) -> Random:

@@ -1,11 +1,18 @@
-"""The pictures and fonts that the rules and the theme name."""
+"""The pictures and fonts that the rules and the theme name.
+The sounds that can be played. A file is read when it is first wanted."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFont, ImageOps
+
+from components.errors import UserError
 
 _ICONS_KEPT = 256
 _TURN_NOTES = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
@@ -55,7 +62,7 @@ def upright_rgba(image: Image.Image) -> Image.Image:
 
 
 @cache
-def font(name: str, size: int) -> ImageFont.FreeTypeFont:
+def load_font(name: str, size: int) -> ImageFont.FreeTypeFont:
     """A file by its whole path, or a name such as "FiraSans-Bold", "Vollkorn-Black" or Liberation's "Serif_Bold"."""
     family, _, weight = name.partition("-")
     if Path(name).is_absolute():
@@ -77,14 +84,16 @@ def font(name: str, size: int) -> ImageFont.FreeTypeFont:
 
 def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
     """That font or, if it lacks one of these letters, Liberation, which has the rarest Latin, Greek and Cyrillic."""
-    lacks = not text.isascii() and any(_lacks(name, each) and not _lacks(_SPARE_FONT, each) for each in set(text))
-    return font(_SPARE_FONT if lacks else name, size)
+    lacks = not text.isascii() and any(
+        lacks_glyph(name, each) and not lacks_glyph(_SPARE_FONT, each) for each in set(text)
+    )
+    return load_font(_SPARE_FONT if lacks else name, size)
 
 
 @lru_cache(maxsize=4096)
-def _lacks(name: str, letter: str) -> bool:
+def lacks_glyph(name: str, letter: str) -> bool:
     """Pillow cannot say, but draws the same box for every letter that a font lacks."""
-    own, box = (bytes(font(name, 16).getmask(each)) for each in (letter, "\U0010ffff"))
+    own, box = (bytes(load_font(name, 16).getmask(each)) for each in (letter, "\U0010ffff"))
     return own == box and not letter.isspace()
 
 
@@ -93,3 +102,30 @@ def _folder_of(package: str) -> Path:
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parent
+
+
+MAX_SOUND_BYTES = 16_000_000
+LONGEST_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class SoundFile:
+    path: str
+    read: Callable[[], bytes]
+
+    def samples(self) -> tuple[NDArray[np.float32], int]:
+        """A column for each of one or two channels, and how many rows make a second."""
+        import soundfile
+
+        try:
+            with soundfile.SoundFile(BytesIO(self.read())) as file:
+                if file.frames > LONGEST_SECONDS * min(file.samplerate, 192_000):
+                    raise UserError(f"{self.path}: is longer than {LONGEST_SECONDS} seconds, the limit for a sound.")
+                return file.read(dtype="float32", always_2d=True)[:, :2], file.samplerate
+        except soundfile.SoundFileError:
+            raise UserError(f"{self.path}: is damaged, or is not a WAV, Ogg, FLAC or MP3 file.") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Sounds:
+    by_name: dict[str, SoundFile]

@@ -11,7 +11,7 @@ from systems.terrain.climate import sample_climate
 
 
 @dataclass(frozen=True)
-class Reasons:
+class TerrainExplanation:
     """`odds` has each terrain that could have grown. `ruled_out` has the others, under each reason."""
 
     climate: dict[str, float]
@@ -20,7 +20,7 @@ class Reasons:
     nothing_fits: bool
 
 
-def reasons_for(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Reasons:
+def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> TerrainExplanation:
     growth, rules = world.growth, world.growth.rules
     sampled = sample_climate(world.seed, rules, np.array([pos.q]), np.array([pos.r]))
     climate = {name: float(values[0]) for name, values in sampled.items()}
@@ -29,7 +29,7 @@ def reasons_for(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Reason
             key: deck[key] / rules.world.hex_count for key in sorted(deck, key=lambda key: -deck[key]) if deck[key]
         }
         others = [key for key in growth.ids if key not in cards]
-        return Reasons(climate, cards, {"not in the deck": others} if others else {}, nothing_fits=False)
+        return TerrainExplanation(climate, cards, {"not in the deck": others} if others else {}, nothing_fits=False)
     sides = growth.indices([(*birth.beside, birth.parent)])
     chance, totals = growth.odds(sides[6], growth.fitting(growth.suited(sampled, (1,)), sides[:6]))
     change, weights = float(chance[0]), np.diff(totals[0], prepend=0)
@@ -57,4 +57,6 @@ def reasons_for(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Reason
     for terrain in growth.ids:
         if terrain not in odds:
             ruled_out.setdefault(reason(terrain), []).append(terrain)
-    return Reasons(climate, dict(sorted(odds.items(), key=lambda pair: -pair[1])), ruled_out, nothing_fits=not odds)
+    return TerrainExplanation(
+        climate, dict(sorted(odds.items(), key=lambda pair: -pair[1])), ruled_out, nothing_fits=not odds
+    )

@@ -2,8 +2,7 @@
 
 The phases "rules" and "generation" are called play. In each frame, play gets one of three things: the events of the
 last frame; or else one beat, which is an event that waits for all others; or else one command. So play depends on the
-order of commands alone, however fast or slow they come.
-"""
+order of commands alone, however fast or slow they come."""
 
 import logging
 from array import array
@@ -24,7 +23,7 @@ COMMANDS_KEPT = 50_000
 
 
 @dataclass
-class Mail:
+class MessageQueue:
     commands: deque[Command] = field(default_factory=deque)
     beats: deque[Beat] = field(default_factory=deque)
     # `emitted` collects this frame's events. They move to `events`, and play gets those in the next frame.
@@ -73,7 +72,7 @@ def send(command: Command) -> None:
     """Queue a command. It is for input, bots and tests: a rule of play emits events."""
     if not isinstance(command, Command):
         raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
-    mail = resource(Mail)
+    mail = resource(MessageQueue)
     if mail.playing:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
     if not mail.ignoring_input:
@@ -84,14 +83,14 @@ def emit(event: object) -> None:
     """Tell every system, this one included, that something happened."""
     if isinstance(event, type):
         raise TypeError(f"Emit an instance, not the class: emit({event.__name__}())")
-    resource(Mail).emitted.append(event)
+    resource(MessageQueue).emitted.append(event)
 
 
 def inbox(*kinds: type[T]) -> list[T]:
     """This frame's commands or events of these kinds."""
     # Every system asks several times a frame, so this goes straight to esper, and makes no call of its own.
     found = []
-    for message in esper.component_for_entity(RESOURCES, Mail).inbox:
+    for message in esper.component_for_entity(RESOURCES, MessageQueue).inbox:
         if isinstance(message, kinds):
             found.append(message)
     return found
@@ -99,19 +98,19 @@ def inbox(*kinds: type[T]) -> list[T]:
 
 def is_settled() -> bool:
     """Whether the game stands between two commands, with no event or beat under way."""
-    return resource(Mail).settled
+    return resource(MessageQueue).settled
 
 
 def hold_beats() -> None:
     """Makes the next beat wait for one more frame. A view system calls this while it is still showing the last one."""
-    resource(Mail).animating = True
+    resource(MessageQueue).animating = True
 
 
 class DeliverySystem(esper.Processor):
     """Runs before the rules. Fills the inbox with last frame's events, or else one Beat, or else one command."""
 
     def process(self, dt: float) -> None:
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         mail.inbox, mail.playing = [], True
         if mail.events or mail.emitted:
             mail.inbox, mail.events = mail.events, []
@@ -136,7 +135,7 @@ class CollectionSystem(esper.Processor):
     """Runs after generation. Render reads this frame's events at once, and the rules read them in the next frame."""
 
     def process(self, dt: float) -> None:
-        mail = resource(Mail)
+        mail = resource(MessageQueue)
         mail.inbox, mail.emitted, mail.playing = mail.emitted, [], False
         mail.ignoring_input = False
         for event in mail.inbox:

@@ -1,14 +1,25 @@
-"""Lays a drawn map into the world, and reads the world's tiles back as one."""
+"""Grows the tiles of the endless world that a game asks for. They come in bulk, and need no spawn points.
+Lays a drawn map into the world, and reads the world's tiles back as one."""
 
 import esper
 
 from components import HexPos, River, Road, Site, States, Terrain, Turn
 from components.features import Landmarks, Reverts
-from components.messages import LayTiles
+from components.messages import LayTiles, TilesWanted
 from components.resources import DrawnMap
-from systems import inbox, set_resource, set_terrain, tile_at
+from systems import grow_tile, inbox, rules, set_resource, set_terrain, tile_at
 from systems.core.resources import resource, try_resource
 from systems.core.tiles import Tiles
+
+
+class TileRequestSystem(esper.Processor):
+    """Reads TilesWanted. Writes tiles."""
+
+    def process(self, dt: float) -> None:
+        for request in inbox(TilesWanted):
+            for pos in request.hexes:
+                if tile_at(pos) is None and rules().world.holds(*pos):
+                    grow_tile(pos)
 
 
 class LayingSystem(esper.Processor):
@@ -30,7 +41,7 @@ class LayingSystem(esper.Processor):
             set_resource(DrawnMap(drawn.orientation))
 
 
-def as_it_stands() -> LayTiles:
+def tiles_as_drawn_map() -> LayTiles:
     """The grown tiles, as a drawn map."""
     tiles = resource(Tiles).at
     return LayTiles(
