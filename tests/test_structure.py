@@ -75,16 +75,6 @@ def test_a_systems_docstring_names_the_commands_and_events_that_it_reads_and_wri
     assert {name: kinds for name, kinds in unnamed.items() if kinds} == {}
 
 
-def test_every_link_in_the_docs_leads_to_a_file():
-    links = [
-        (page.name, link)
-        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-        for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-        if not (page.parent / link).exists()
-    ]
-    assert links == []
-
-
 def code_lines(text):
     """The lines that are neither blank nor part of a docstring or a comment, without their indentation."""
     lines = map(str.strip, re.sub(r'(?s)""".*?"""', "", text).splitlines())

@@ -1,14 +1,11 @@
-"""`new-game`, the game that it writes, and the tutorial that goes on from there."""
+"""The command `new-game`, and the game that it writes."""
 
 import json
-import os
 import re
-import subprocess
 import sys
 import tomllib
 from importlib import import_module, metadata
 from pathlib import Path
-from textwrap import indent
 from types import SimpleNamespace
 
 import esper
@@ -71,13 +68,6 @@ def tides(hexfarer, tmp_path, monkeypatch, capsys):
 def edit(path, old, new):
     assert old in path.read_text("utf-8")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
-
-
-def python(*arguments, cwd):
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(cwd), str(ROOT)]), "PEN_HOME": str(cwd / "home")}
-    done = subprocess.run([sys.executable, *arguments], cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_a_new_game_has_every_command_under_its_own_name(tides, tmp_path):
@@ -236,28 +226,6 @@ def test_it_depends_on_hexfarer_as_that_was_installed_and_never_by_name(hexfarer
         assert wanted in result.err and "--engine" in result.err
     else:
         assert tomllib.loads(Path("mine/pyproject.toml").read_text())["project"]["dependencies"] == [wanted]
-
-
-def test_the_tutorial_runs_after_each_step_and_ends_in_a_game_that_can_be_won(hexfarer, tmp_path):
-    assert hexfarer("new-game", "pen").code == 0
-    folder, plugin = tmp_path / "pen", tmp_path / "pen/pen/plugin.py"
-    assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
-    steps = (ROOT / "docs/tutorial.md").read_text("utf-8").split("\n## ")[2:]
-    assert len(steps) == 4
-    for step in steps:
-        for how, what, code in re.findall(
-            r"(Replace|Add above|Add, indented, at the end of) `(\S+)`:\s+```\w+\n(.*?)```", step, re.S
-        ):
-            old = plugin.read_text("utf-8")
-            if how == "Replace":
-                (folder / what).write_text(code, "utf-8")
-            elif how == "Add above":
-                plugin.write_text(old.replace("def build(", f"{code}\n\ndef build("), "utf-8")
-            else:
-                plugin.write_text(old + indent(code, "    "), "utf-8")
-        checked = python("-c", "import pen; pen.main()", "check", cwd=folder)
-        assert "No faults" in checked and "Warnings" not in checked
-    assert "2 passed" in python("-m", "pytest", "-q", cwd=folder)
 
 
 EFFECTS = """

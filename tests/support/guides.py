@@ -20,3 +20,24 @@ def code_blocks(page, language, heading=None):
             blocks.append(match["code"])
     assert blocks or heading is None, f'{page} has no {language} block under "{heading}"'
     return blocks
+
+
+INSTRUCTION = r"(?P<verb>Save this as|Add this to)\s+`(?P<path>[^`]+)`[^\n]*:\n\n```\w+\n(?P<code>.*?)^```$"
+BUILD = "def build(app: App) -> None:\n"
+
+
+def follow(page, folder):
+    """Writes the files that a guide tells its reader to write, and yields the path of each one as it changes.
+
+    "Save this as `path`:" replaces a file. "Add this to `path`:" adds definitions, and lines at the end of `build`.
+    """
+    text = (DOCS / page).read_text("utf-8")
+    for step in re.finditer(INSTRUCTION, text, re.DOTALL | re.MULTILINE):
+        path = folder / step["path"]
+        code = step["code"]
+        if step["verb"] == "Add this to":
+            definitions, build_lines = code.split(f"{BUILD}    ...\n")
+            code = path.read_text("utf-8").replace(BUILD, definitions + BUILD) + build_lines
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(code, "utf-8")
+        yield path

@@ -2,21 +2,19 @@ import ast
 import re
 import subprocess
 import sys
-from pathlib import Path
 from textwrap import dedent
 
 import esper
 import pytest
 
 import components
-import systems
 from components import HexPos, PassTurn, Sprite
 from components.errors import UserError
 from components.messages import ReloadRules
 from components.sandbox import Grow
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
-from game import Game, GameSpec
+from game import Game
 from game.mods.loading import load_mods
 from game.storage.files import ASSETS
 from game.window.session import Session
@@ -25,11 +23,9 @@ from systems.actors import moves_of
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.input.menus import keys_page
+from tests.api_reference import PUBLIC_PACKAGES, ROOT
 from tests.support.desk import UNDRAWN, Desk, texts
-from tests.support.worlds import world_of
 
-DOCS = Path(__file__).parents[3] / "docs"
-GUIDE = (DOCS / "extending.md").read_text("utf-8")
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
 ENGINE = {
@@ -69,83 +65,31 @@ def run_pytest(folder):
     assert "1 passed" in done.stdout, done.stdout
 
 
-def test_the_manuals_drought_dries_only_fertile_land_far_from_water(mod):
-    system = re.findall(r"```python\n(.*?)```", GUIDE, re.S)[3]
-    head = "import esper\nfrom components import *\nfrom systems import *\n"
-    folder = mod(f"{head}{system}\ndef build(app): app.add_system(DroughtSystem())", "drought/plugin.py").parent
-    legend = {"w": "shallows", "g": "grass", "d": "desert"}
-    game = Game.from_picture("w g g g g g g", legend, [folder])
-    game.play(*[PassTurn()] * 300)
-    assert game.picture(legend) == "w g g g g d d"
-
-
-def test_the_expedition_pages_toll_hurts_a_hero_on_cold_ground(mod):
-    system = re.search(r"```python\n(.*?)```", (DOCS / "expedition.md").read_text("utf-8"), re.S)[1]
-    imports = "".join(f"from {package} import *\n" for package in PUBLIC)
-    build = 'def build(app):\n    app.add_stage("toll", before="hunger")\n    app.add_system(TollSystem())'
-    mod("[state.cold]", "toll/rules.toml")
-    game = Game(1, [mod(f"import esper\n{imports}{system}{build}", "toll/plugin.py").parent])
-    toll = game.mod("toll")
-    health = esper.component_for_entity(toll.heroes()[0], components.Health)
-    systems.set_state([toll.here()], "cold")
-    game.play(toll.EndDay())
-    assert health.current == health.most - 1
-
-
-def test_the_tutorial_passes_its_own_test(mod):
-    code, test, *_ = re.findall(r"```python\n(.*?)```", GUIDE, re.S)
-    mod(code, "fire/plugin.py")
-    mod(re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1], "fire/rules.toml")
-    run_pytest(mod(test, "fire/test_fire.py").parent)
-
-
-def test_the_guides_pass_is_order_free_and_gives_each_tile_its_own_component(mod):
-    folder = mod(re.findall(r"```python\n(.*?)```", GUIDE, re.S)[2], "ore/plugin.py").parent
-    game = Game(1, [folder], "sandbox")
-    ore, world = game.mod("ore").Ore, world_of(folder)
-    veins = sorted(world.generate(HexPos(-70, -70), 140, 140).attached[ore])
-    systems.request_tiles(veins)
-    game.settle()
-    assert {terrain_at(pos) for pos in veins} == {"badlands"}
-    assert len({id(esper.component_for_entity(tile_at(pos), ore)) for pos in veins}) == len(veins) > 10
-
-
+@pytest.mark.slow
 def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
     assert hexfarer("new-mod", "mine", "--system").code == 0
     run_pytest(tmp_path / "mine")
     assert "sapling" in (tmp_path / "mine/hexfarer.schema.json").read_text()
 
 
-PUBLIC = [f"{floor}{part}" for floor in ("components", "systems") for part in ("", ".actors", ".expedition")]
-PUBLIC += ["components.grid", "components.rules", "systems.land", "game"]
-
-
-def test_the_manual_names_the_whole_interface():
-    names = ("extending", "actors", "expedition", "view", "own-game", "hex-maths")
-    pages = " ".join((DOCS / f"{name}.md").read_text("utf-8") for name in names)
-    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
-    doors = {name for name in vars(systems.App) if not name.startswith("_")} | set(GameSpec.__annotations__)
-    assert {*doors, *(name for package in PUBLIC for name in sys.modules[package].__all__)} - documented == set()
-
-
 @pytest.mark.parametrize("path", sorted(ASSETS.glob("*/*/**/*.py")), ids=lambda path: str(path.relative_to(ASSETS)))
 def test_examples_and_templates_use_only_public_names(path):
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b", node.module or ""):
-            assert node.module in PUBLIC
+            assert node.module in PUBLIC_PACKAGES
             assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
 
 
 def test_the_expedition_uses_only_public_names_of_the_engine():
     imports = [
         (node.module, alias.name)
-        for path in DOCS.parent.glob("[cs]*/expedition/**/*.py")
+        for path in ROOT.glob("[cs]*/expedition/**/*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b(?!\.expedition)", node.module)
         for alias in node.names
     ]
     assert len(imports) > 500
-    assert {module for module, _ in imports} <= set(PUBLIC)
+    assert {module for module, _ in imports} <= set(PUBLIC_PACKAGES)
     assert [(module, name) for module, name in imports if name not in sys.modules[module].__all__] == []
 
 
@@ -190,7 +134,7 @@ def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
         ("oops(", "plugin.py, line 10: SyntaxError"),
     ],
 )
-def test_a_slip_in_build_is_an_error_that_names_it(plugin, build, message):
+def test_a_mistake_in_build_is_an_error_that_names_it(plugin, build, message):
     with pytest.raises(UserError, match=message):
         Game(1, [plugin(f"{TWO_SYSTEMS}    {build}")], "sandbox")
 
@@ -297,7 +241,7 @@ def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save
     assert save.read_bytes() == good
 
 
-def test_the_inspector_shows_systems_entities_and_mail_and_steps_play():
+def test_the_inspector_shows_systems_entities_and_messages_and_steps_play():
     desk = Desk(["wildfire"])
     home = resource(components.Home).pos
     desk.point_at(home)
@@ -401,7 +345,7 @@ def build(app): app.add_system(S())"""
         ("def build(app): rules()", "No game is running"),
     ],
 )
-def test_a_newcomers_slips_are_named(plugin, code, message):
+def test_a_newcomers_mistakes_are_named(plugin, code, message):
     with pytest.raises(UserError, match=message):
         Game(1, [plugin(code)], "sandbox").play(PassTurn())
 
