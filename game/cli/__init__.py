@@ -1,11 +1,11 @@
-"""The command line. Each command imports its own work, so that --help needs neither time nor OpenGL.
-Keeps Python's search for garbage out of the way.
-The command line."""
+"""The command line. Each command imports its implementation lazily, so that --help is quick and needs no OpenGL.
+
+The docstring of each command below is its help text.
+"""
 
 import gc
 import json
 import sys
-from contextlib import suppress
 from enum import StrEnum
 from functools import cache
 from importlib import metadata
@@ -13,11 +13,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 from components.errors import UserError
 from game.seeds import parse_typed_seed
 from game.spec import EDITOR_MODE, HEXFARER, GameSpec, current_spec, set_current_spec
 from game.terminal import say, warn
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 cli = typer.Typer(
     add_completion=False,
@@ -27,41 +30,101 @@ cli = typer.Typer(
 )
 
 
-class Orientation(StrEnum):
+def main() -> None:
+    """Runs the `hexfarer` command."""
+    run(HEXFARER)
+
+
+def run(spec: GameSpec) -> None:
+    """Runs a game's whole command line on `sys.argv`, and then exits the program.
+
+    With no command, the game's window opens. Every game also gets the commands `map`, `check`, `simulate`, `replay`,
+    `new-mod` and `reference`. Hexfarer itself is `run(HEXFARER)`.
+
+    Call it from the function that your `pyproject.toml` names under `[project.scripts]`:
+
+        def main() -> None:
+            run(SPEC)
+    """
+    tune_garbage_collector()
+    set_current_spec(spec)
+    group: Any = typer.main.get_command(cli)
+    group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
+    if spec != HEXFARER:
+        del group.commands["new-game"]
+    for option in group.commands["simulate"].params:
+        # Only a game that builds on an optional plugin has difficulties and a party.
+        option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
+    try:
+        group(prog_name=spec.command)
+    except UserError as error:
+        warn(str(error))
+        sys.exit(1)
+
+
+@cache
+def tune_garbage_collector() -> None:
+    """Makes garbage collections rare and short. Call it when the program starts.
+
+    Most of the objects that a collection would visit belong to imported modules, which never become garbage.
+    """
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
+class OrientationChoice(StrEnum):
+    """The values of --orientation."""
+
     flat = "flat"
     pointy = "pointy"
 
 
-class Picker(StrEnum):
+class PickerChoice(StrEnum):
+    """The values of --picker."""
+
     rounding = "rounding"
     table = "table"
 
 
-Seed = Annotated[
-    str | None, typer.Option(metavar="S", parser=parse_typed_seed, help="Any integer or text. Left out: a random one.")
+SeedOption = Annotated[
+    str | None,
+    Option(metavar="S", parser=parse_typed_seed, help="The world's seed: any integer or text. Default: random."),
 ]
-Mods = Annotated[
+ModsOption = Annotated[
     list[str] | None,
-    typer.Option("--mod", metavar="M", help="A folder, .zip, .toml or bundled mod. Repeat it: later ones win."),
+    Option(
+        "--mod",
+        metavar="M",
+        help="Load a mod: a folder, a .zip, a .toml file or a bundled mod's name. Can be repeated; later mods win.",
+    ),
 ]
-Mode = Annotated[str | None, typer.Option(metavar="ID", help="One of the game's or a mod's. Left out: the usual one.")]
-Map = Annotated[Path | None, typer.Option("--map", metavar="FILE", help="A Tiled hex map, or a CSV one.")]
-Hexes = Annotated[Orientation | None, typer.Option(help="Flat or pointy hexes, in place of the setting.")]
+ModeOption = Annotated[
+    str | None,
+    Option(metavar="ID", help="The mode to play. Default: the first mode of the last mod with modes, or of the game."),
+]
+MapOption = Annotated[
+    Path | None, Option("--map", metavar="FILE", help="Use a drawn map: a Tiled hex map or a CSV file.")
+]
+OrientationOption = Annotated[
+    OrientationChoice | None, Option(help="Draw hexes with a flat or a pointy top. Overrides the saved setting.")
+]
 
 
 @cli.callback(invoke_without_command=True)
 def play(
     context: typer.Context,
-    seed: Seed = None,
-    mods: Mods = None,
-    mode: Mode = None,
-    sandbox: Annotated[bool, typer.Option("--sandbox", help="Grow a world by hand, from one tile.")] = False,
-    load: Annotated[Path | None, typer.Option(metavar="SAVE", help="Continue a saved game.")] = None,
-    source: Map = None,
-    orientation: Hexes = None,
-    picker: Annotated[Picker | None, typer.Option(help="The mouse's picker, in place of the setting.")] = None,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-    verbose: Annotated[bool, typer.Option("--verbose", help="Print each command as the game takes it.")] = False,
+    seed: SeedOption = None,
+    mods: ModsOption = None,
+    mode: ModeOption = None,
+    sandbox: Annotated[bool, Option("--sandbox", help="Open the editor, to grow or draw a world by hand.")] = False,
+    save: Annotated[Path | None, Option("--load", metavar="SAVE", help="Continue a saved game.")] = None,
+    map_file: MapOption = None,
+    orientation: OrientationOption = None,
+    picker: Annotated[
+        PickerChoice | None, Option(help="The method that finds the hex under the mouse. Overrides the saved setting.")
+    ] = None,
+    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+    verbose: Annotated[bool, Option("--verbose", help="Print each command as the game carries it out.")] = False,
 ) -> None:
     spec = current_spec()
     if context.invoked_subcommand:
@@ -69,88 +132,94 @@ def play(
             raise UserError(f"Put the options after the command: {spec.command} {context.invoked_subcommand} --help")
         return
     if version:
-        number = "(not installed)"
-        with suppress(metadata.PackageNotFoundError):
-            number = metadata.version(spec.command)
-        say(f"{spec.name} {number}")
+        say(f"{spec.name} {_installed_version(spec.command)}")
         return
     if sandbox and mode:
         raise UserError("The sandbox is a mode of its own, so --sandbox takes no --mode.")
     from game.cli.play_command import play
 
     choices = {"orientation": orientation, "picker": picker}
-    overrides = {key: choice.value for key, choice in choices.items() if choice}
-    play(seed, mods or [], EDITOR_MODE if sandbox else mode, load, source, overrides, verbose)
+    setting_overrides = {key: choice.value for key, choice in choices.items() if choice}
+    play(seed, mods or [], EDITOR_MODE if sandbox else mode, save, map_file, setting_overrides, verbose)
+
+
+def _installed_version(package: str) -> str:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
 
 
 @cli.command("map")
 def draw_map(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A .png, .csv, .tmx or .tmj file.")],
-    seed: Seed = None,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="OUT", help="The file to write: .png, .csv, .tmx or .tmj.")
+    ],
+    seed: SeedOption = None,
     radius: Annotated[
         int | None,
-        typer.Option(metavar="R", help="Every hex this near the centre. Left out: 40, or all of a finite world."),
+        Option(metavar="R", help="Include every hex within R of the centre. Default: 40, or all of a finite world."),
     ] = None,
-    center: Annotated[str | None, typer.Option(metavar="Q,R", help="In axial coordinates. Left out: 0,0.")] = None,
-    mods: Mods = None,
-    source: Map = None,
-    orientation: Hexes = None,
-    turns: Annotated[int, typer.Option(metavar="N", help="Let so many turns of the land's changes pass first.")] = 0,
-    art: Annotated[bool, typer.Option("--art", help="A .png poster, drawn as in the game. It needs OpenGL.")] = False,
+    center: Annotated[
+        str | None, Option(metavar="Q,R", help="The hex at the map's centre, in axial coordinates. Default: 0,0.")
+    ] = None,
+    mods: ModsOption = None,
+    map_file: MapOption = None,
+    orientation: OrientationOption = None,
+    turns: Annotated[int, Option(metavar="N", help="Run the [change] rules for N turns before writing the map.")] = 0,
+    art: Annotated[bool, Option("--art", help="Write a .png poster in the game's own art. Needs OpenGL.")] = False,
     hex_size: Annotated[
-        int | None, typer.Option(metavar="PX", help="With --art: a hex's width, from 4 to 1,000. Left out: to suit.")
+        int | None,
+        Option(metavar="PX", help="With --art: the width of a hex, from 4 to 1,000 pixels. Default: chosen to fit."),
     ] = None,
 ) -> None:
     """Write a part of the world as a picture, a table or a Tiled map."""
     from game.cli.map_command import draw_map
 
-    draw_map(
-        output,
-        seed,
-        radius,
-        center,
-        mods or [],
-        source,
-        orientation.value if orientation else None,
-        turns,
-        art,
-        hex_size,
-    )
+    chosen_orientation = orientation.value if orientation else None
+    draw_map(output, seed, radius, center, mods or [], map_file, chosen_orientation, turns, art, hex_size)
 
 
 @cli.command()
 def check(
-    mods: Annotated[list[str] | None, typer.Argument(metavar="M", help="Mods, in order.")] = None,
-    more: Annotated[list[str] | None, typer.Option("--mod", hidden=True)] = None,
-    run_code: Annotated[bool, typer.Option("--run-code", help="Run the mods' Python, to check its keys too.")] = False,
+    mods: Annotated[list[str] | None, Argument(metavar="M", help="The mods to check, in loading order.")] = None,
+    mod_options: Annotated[list[str] | None, Option("--mod", hidden=True)] = None,
+    run_code: Annotated[
+        bool, Option("--run-code", help="Run the mods' Python, so that the keys it declares are checked too.")
+    ] = False,
 ) -> None:
     """List every fault in some mods, and describe the world that they make."""
     from game.cli.check_command import check
 
-    check([*(more or []), *(mods or [])], run_code)
+    check([*(mod_options or []), *(mods or [])], run_code)
 
 
 @cli.command("new-mod")
 def new_mod(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
-    system: Annotated[bool, typer.Option("--system", help="Start from a system in Python, and its test.")] = False,
-    source: Annotated[
-        Path | None, typer.Option("--from", metavar="MAP", help="Make terrains of a Tiled map's own tiles.")
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="A new or empty folder for the mod.")],
+    system: Annotated[bool, Option("--system", help="Write a mod with a system in Python, and a test for it.")] = False,
+    map_file: Annotated[
+        Path | None, Option("--from", metavar="MAP", help="Write a mod whose terrains are the tiles of a Tiled map.")
     ] = None,
-    like: Annotated[str | None, typer.Option(metavar="M", help="Copy a bundled mod, such as settlers.")] = None,
+    like: Annotated[str | None, Option(metavar="M", help="Copy a bundled mod, such as settlers.")] = None,
 ) -> None:
     """Write a working mod to start from."""
     from game.cli.scaffolding import new_mod
 
-    new_mod(folder, system, source, like)
+    new_mod(folder, system, map_file, like)
 
 
 @cli.command("new-game")
 def new_game(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder. Its name is the command.")],
+    folder: Annotated[
+        Path, Argument(metavar="FOLDER", help="A new or empty folder. Its name becomes the game's command.")
+    ],
     engine: Annotated[
         str | None,
-        typer.Option(metavar="FROM", help="Hexfarer's folder, wheel or git+ URL. Left out: as it was installed."),
+        Option(
+            metavar="FROM",
+            help="Where the game gets Hexfarer: a folder, a wheel or a git+ URL. Default: where this copy came from.",
+        ),
     ] = None,
 ) -> None:
     """Write a small game of your own, which can be installed and played."""
@@ -161,30 +230,32 @@ def new_game(
 
 @cli.command()
 def simulate(
-    games: Annotated[int, typer.Option(metavar="N", help="How many to play.")] = 20,
-    seed: Annotated[
-        str, typer.Option(metavar="FIRST", help="The first game's seed. The others count on from it.")
-    ] = "1",
-    bot: Annotated[str | None, typer.Option(metavar="B", help="Left out: the first. A wrong name lists them.")] = None,
-    mode: Mode = None,
-    difficulty: Annotated[str | None, typer.Option(metavar="D", help="easy, normal or hard.")] = None,
-    party: Annotated[str, typer.Option(metavar="A,B,C", help="The heroes' classes.")] = "",
-    mods: Mods = None,
-    record: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each game's save there.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Processes. Left out: one for each core.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the report as one JSON object.")] = False,
+    games: Annotated[int, Option(metavar="N", help="The number of games to play.")] = 20,
+    seed: Annotated[str, Option(metavar="FIRST", help="The first game's seed. Later seeds count up from it.")] = "1",
+    bot: Annotated[
+        str | None, Option(metavar="B", help="The bot that plays. Default: the first. An unknown name lists the bots.")
+    ] = None,
+    mode: ModeOption = None,
+    difficulty: Annotated[str | None, Option(metavar="D", help="The difficulty: easy, normal or hard.")] = None,
+    party: Annotated[str, Option(metavar="A,B,C", help="The heroes' classes.")] = "",
+    mods: ModsOption = None,
+    record: Annotated[Path | None, Option(metavar="DIR", help="Write a save of each game into this folder.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, max=256, help="The number of processes that play. Default: one for each core.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the report as one JSON object.")] = False,
 ) -> None:
     """Have a bot play whole games, and report how they went."""
     from game.cli.simulate_command import SimulationOptions, simulate
 
-    classes = tuple(filter(None, map(str.strip, party.split(","))))
-    series = SimulationOptions(bot, difficulty, classes, tuple(mods or ()), record, mode, current_spec())
-    simulate(series, games, seed, jobs, as_json)
+    classes = tuple(name.strip() for name in party.split(",") if name.strip())
+    options = SimulationOptions(bot, difficulty, classes, tuple(mods or ()), record, mode, current_spec())
+    simulate(options, games, seed, jobs, as_json)
 
 
 @cli.command()
-def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = None) -> None:
-    """Run a save's commands again, and compare the result with the save. Name any mod that has code."""
+def replay(save: Annotated[Path, Argument(metavar="SAVE")], mods: ModsOption = None) -> None:
+    """Run a save's commands again, and compare the result with the save. Use --mod for each mod that has code."""
     from game.cli.replay_command import replay_command
 
     replay_command(save, mods or [])
@@ -192,44 +263,27 @@ def replay(save: Annotated[Path, typer.Argument(metavar="SAVE")], mods: Mods = N
 
 @cli.command()
 def reference(
-    mods: Mods = None,
-    as_json: Annotated[bool, typer.Option("--json-schema", help="For editors, in place of Markdown.")] = False,
+    mods: ModsOption = None,
+    as_json: Annotated[
+        bool, Option("--json-schema", help="Print a JSON Schema for text editors, instead of Markdown.")
+    ] = False,
+    part: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help='Print only the keys that every game has ("world"), or those of a plugin that this game builds on.',
+        ),
+    ] = None,
 ) -> None:
     """Print every key that a rules file may have."""
     from game.mods.loading import load_mods
-    from game.mods.reference import json_schema, markdown
+    from game.mods.reference import full_reference, json_schema, partial_reference
 
-    schema = load_mods(mods or []).app.schema
-    say(json.dumps(json_schema(schema), indent=2) if as_json else markdown(schema, load_mods().rules.document))
-
-
-def run(spec: GameSpec) -> None:
-    """A game's whole command line: its window, and the commands that every game has."""
-    tune_garbage_collector()
-    set_current_spec(spec)
-    group: Any = typer.main.get_command(cli)
-    group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
-    if spec != HEXFARER:
-        del group.commands["new-game"]
-    for option in group.commands["simulate"].params:
-        # They set up an optional plugin's game.
-        option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
-    try:
-        group(prog_name=spec.command)
-    except UserError as error:
-        warn(str(error))
-        sys.exit(1)
-
-
-_NEW_OBJECTS_BETWEEN_SEARCHES = 10_000
-
-
-@cache
-def tune_garbage_collector() -> None:
-    """For a program's start. Its modules are most of what a search would walk, and they never become garbage."""
-    gc.freeze()
-    gc.set_threshold(_NEW_OBJECTS_BETWEEN_SEARCHES)
-
-
-def main() -> None:
-    run(HEXFARER)
+    if part is not None:
+        if mods or as_json:
+            raise UserError("--part prints the engine's own keys as Markdown, so it takes no --mod or --json-schema.")
+        say(partial_reference(part))
+    elif as_json:
+        say(json.dumps(json_schema(load_mods(mods or []).app.schema), indent=2))
+    else:
+        say(full_reference(mods or []))

@@ -1,103 +1,273 @@
-"""The rules' models as a JSON Schema for editors, and as a page for people."""
+"""Generates the reference of every key in the rules: a JSON Schema for text editors, and Markdown for people."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from inspect import get_annotations
 from typing import Any
 
-from components.rules import Document
+from components.errors import UserError, suggestion
+from components.rules import Document, Rules, Table
 from components.rules.schema import Schema
+from game.mods.loading import ModList, load_mods
 from game.mods.rules_files import ModHeader
+from game.spec import current_spec, set_current_spec
 
-_REMOVE = {"type": "boolean", "description": "Take this table out of the game."}
-_TYPE_WORDS = {"string": "text", "integer": "whole number", "number": "number", "boolean": "true or false"}
+JsonSchema = dict[str, Any]
+
+# The part of the reference that every game has. Each other part is named after an optional plugin.
+_COMMON_PART = "world"
+_COMMON_PAGE = f"rules-{_COMMON_PART}.md"
+# A smaller group of shared keys is repeated in each table, because a link would save the reader nothing.
+_MIN_GROUP_SIZE = 5
+_REMOVE_KEY = {"type": "boolean", "description": "Removes this table from the game."}
+_TYPE_NAMES = {"string": "text", "integer": "whole number", "number": "number", "boolean": "true or false"}
+_HOW_TO_READ = """\
+[Modding](modding.md) explains how a mod changes the rules. Any table may also say `remove = true`.
+
+The column *Default* has the value that applies when no file sets the key. The column *Base game* has the value that
+your mod starts from. For a table with many entries, such as `[terrain.ID]`, that column shows how many of the base
+game's entries set the key, and the range of their values."""
 
 
-def json_schema(schema: Schema) -> dict[str, Any]:
-    """It describes a mod, which says only what it changes: so no key is required, and `remove` is allowed."""
-    whole = schema.model.model_json_schema()
-    for table in whole["$defs"].values():
+@dataclass
+class _Section:
+    """The part of a page that documents one TOML table, or one group of keys that several tables share."""
+
+    heading: str
+    model: JsonSchema
+    # The base game's values: every entry of a table such as [terrain.ID], or else just the table itself.
+    base_values: list[Document] = field(default_factory=list)
+    max_entries: int | None = None
+    # The section links to these groups instead of listing their keys.
+    groups: list[str] = field(default_factory=list)
+    extends_common_page: bool = False
+
+    @property
+    def keys(self) -> dict[str, JsonSchema]:
+        properties: dict[str, JsonSchema] = self.model.setdefault("properties", {})
+        return properties
+
+
+def json_schema(schema: Schema) -> JsonSchema:
+    """Returns the JSON Schema of a mod's file. A mod sets only what it changes, so no key is required."""
+    document = schema.model.model_json_schema()
+    for table in document["$defs"].values():
         table.pop("required", None)
-        table.get("properties", {})["remove"] = _REMOVE
-    whole["properties"]["mod"] = ModHeader.model_json_schema()
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **whole, "title": "Hexfarer rules"}
+        table.get("properties", {})["remove"] = _REMOVE_KEY
+    document["properties"]["mod"] = ModHeader.model_json_schema()
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **document, "title": "Hexfarer rules"}
 
 
-def markdown(schema: Schema, base: Document) -> str:
-    """`base` has the base game's rules, whose values stand beside the defaults."""
-    lines = [
-        "# Rules reference",
-        "",
-        "Every key that a rules file may have. `hexfarer reference` prints this page from the game's own models.",
-        "Any table may also say `remove = true`. [Modding](modding.md) explains how mods are layered.",
-        "",
-        "*Default* holds where no file sets a key. *Base game* is what the base game sets, which is what your mod",
-        "starts from. For a table with many entries, it is the range of their values, or how many of them set the key.",
-        *_keys("## `[mod]`", ModHeader.model_json_schema(), []),
-    ]
-    inner: dict[str, Any] = {}
+def full_reference(mods: ModList) -> str:
+    """Returns a Markdown page with every key of the current game, and every key that these mods declare."""
+    base = load_mods().rules
+    sections = _sections(load_mods(mods).app.schema, base.document)
+    intro = f"This page lists every key that a rules file may have. `{current_spec().command} reference` generates it."
+    return _page("Rules reference", intro, sections, _terrain_list(base, base.terrain))
+
+
+def partial_reference(part: str) -> str:
+    """Returns a Markdown page with the keys that every game has, or with the keys that one optional plugin adds."""
+    spec = current_spec()
+    parts = [_COMMON_PART, *spec.builds_on]
+    if part not in parts:
+        raise UserError(f'The reference has no part "{part}". {suggestion(part, parts)}')
+    title = f"Rules reference: the {part}"
+    origin = f"`{spec.command} reference --part {part}` generates it."
+    common = _engine_rules()
+    common_sections = _sections(common.schema, common.document)
+    if part == _COMMON_PART:
+        intro = f"This page lists the keys that the rules of every game may have. {origin}"
+        for plugin in spec.builds_on:
+            intro += f"\nThe keys that the {plugin} adds are in [its own reference](rules-{plugin}.md)."
+        return _page(title, intro, common_sections, _terrain_list(common, common.terrain))
+
+    rules = _engine_rules(part)
+    sections = _additions(_sections(rules.schema, rules.document), common_sections)
+    new_terrains = [name for name in rules.terrain if name not in common.terrain]
+    intro = f"This page lists the keys that the {part} adds to [those of every game]({_COMMON_PAGE}).\n{origin}"
+    return _page(title, intro, list(sections), _terrain_list(rules, new_terrains))
+
+
+def _engine_rules(*plugins: str) -> Rules:
+    """Loads the base rules with only these optional plugins, and without the current game's own package."""
+    spec = current_spec()
+    set_current_spec(replace(spec, builds_on=plugins, package=None))
+    try:
+        return load_mods().rules
+    finally:
+        set_current_spec(spec)
+
+
+def _sections(schema: Schema, base: Document) -> list[_Section]:
+    """Returns a section for each table, followed by a section for each nested table or shared group of keys."""
+    sections = [_Section("`[mod]`", ModHeader.model_json_schema())]
+    groups: dict[str, JsonSchema] = {}
     for name, shape in schema.tables.items():
-        model, table = schema.model_of(name).model_json_schema(), base.get(name, {})
-        limit = f" At most {shape.max_entries:,}." if shape.max_entries else ""
-        heading = f"## `[{name.lstrip('@')}{'.ID' * bool(limit)}]`"
-        lines += _keys(heading, model, list(table.values()) if limit else [table], limit)
-        inner |= model.get("$defs", {})
-    effects = inner.get("Effects", {}).get("properties", {})
-    for name, model in inner.items():
-        own = {key: spec for key, spec in model.get("properties", {}).items() if key not in effects}
-        # A kind of Effects has all their keys, which are listed once.
-        is_kind = name != "Effects" and effects and effects.keys() <= model.get("properties", {}).keys()
-        lines += _keys(f"## {name}", model | {"properties": own} if is_kind else model, [])
+        model = schema.model_of(name).model_json_schema()
+        values = base.get(name, {})
+        written_name = name.lstrip("@")
+        if shape.max_entries:
+            sections.append(_Section(f"`[{written_name}.ID]`", model, list(values.values()), shape.max_entries))
+        else:
+            sections.append(_Section(f"`[{written_name}]`", model, [values]))
+        groups |= model.get("$defs", {})
+    for base_class in _shared_base_classes(schema):
+        groups.setdefault(base_class.__name__, base_class.model_json_schema())
+    group_keys = {name: dict(model.get("properties", {})) for name, model in groups.items()}
+    sections += [_Section(name, model) for name, model in groups.items()]
+    for section in sections:
+        _replace_keys_with_links(section, group_keys)
+    return sections
+
+
+def _shared_base_classes(schema: Schema) -> Iterator[type[Table]]:
+    """Yields the classes from which several tables inherit a large group of keys."""
+    heirs = Counter(base for name in schema.tables for base in schema.model_of(name).mro() if issubclass(base, Table))
+    for base, count in heirs.items():
+        if count > 1 and len(get_annotations(base)) >= _MIN_GROUP_SIZE:
+            yield base
+
+
+def _replace_keys_with_links(section: _Section, group_keys: dict[str, dict[str, JsonSchema]]) -> None:
+    for group, keys in group_keys.items():
+        if group != section.heading and len(keys) >= _MIN_GROUP_SIZE and keys.keys() <= section.keys.keys():
+            section.groups.append(group)
+            for key, definition in keys.items():
+                # A table may redefine one of the group's keys, and must then still list that key.
+                if section.keys[key] == definition:
+                    del section.keys[key]
+
+
+def _additions(sections: list[_Section], common_sections: list[_Section]) -> Iterator[_Section]:
+    """Yields the sections without the keys and groups that the common page has already."""
+    common_by_heading = {section.heading: section for section in common_sections}
+    for section in sections:
+        common = common_by_heading.get(section.heading)
+        if common:
+            section.extends_common_page = True
+            section.groups = [group for group in section.groups if group not in common.groups]
+            for key in common.keys:
+                section.keys.pop(key, None)
+        if section.keys or section.groups:
+            yield section
+
+
+def _page(title: str, intro: str, sections: list[_Section], terrain_list: list[str]) -> str:
+    headings = {section.heading for section in sections}
+    blocks = [f"# {title}", intro, _HOW_TO_READ]
+    for section in sections:
+        blocks += [f"## {section.heading}", _summary(section, headings), _key_table(section, headings)]
+    return "\n\n".join(filter(None, blocks + terrain_list))
+
+
+def _summary(section: _Section, headings: set[str]) -> str:
+    if section.extends_common_page:
+        link = f"{_COMMON_PAGE}#{_anchor(section.heading)}"
+        sentences = [f"This table gains more keys, in addition to [those that it has in every game]({link})."]
+    else:
+        sentences = [" ".join(section.model.get("description", "").split())]
+        if section.max_entries:
+            sentences.append(f"The rules may have up to {section.max_entries:,} of these entries.")
+    sentences += [f"The table also takes all the keys of {_link(group, headings)}." for group in section.groups]
+    return " ".join(sentences).strip()
+
+
+def _key_table(section: _Section, headings: set[str]) -> str:
+    columns = ["Key", "Value", "Default", "Meaning"]
+    if section.base_values:
+        columns.insert(-1, "Base game")
+    rows = []
+    for key, definition in section.keys.items():
+        default = "required" if key in section.model.get("required", ()) else _default_value(definition)
+        row = [f"`{key}`", _describe_type(definition, headings), default, definition.get("description", "")]
+        if section.base_values:
+            row.insert(-1, _base_value(section, key) or default)
+        rows.append(row)
+    return _markdown_table(columns, rows) if rows else ""
+
+
+def _terrain_list(rules: Rules, names: Iterable[str]) -> list[str]:
+    rows = []
+    for name in names:
+        terrain = rules.terrain[name]
+        move_cost = f"{terrain.move_cost:g}" if terrain.passable else "impassable"
+        rows.append([f"`{name}`", ", ".join(terrain.tags), move_cost])
+    intro = "A game starts with these terrains. Many keys accept a tag, which stands for every terrain that has it."
+    return ["## Base terrains", intro, _markdown_table(["Terrain", "Tags", "Move cost"], rows)] if rows else []
+
+
+def _markdown_table(columns: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (columns, *rows)]
+    lines.insert(1, "|---" * len(columns) + "|")
     return "\n".join(lines)
 
 
-def _keys(heading: str, model: dict[str, Any], entries: list[Document], limit: str = "") -> Iterator[str]:
-    yield from ("", heading, "", " ".join(model.get("description", "").split()) + limit, "")
-    columns = ["Key", "Value", "Default", *["Base game"] * bool(entries), "Meaning"]
-    yield from (f"| {' | '.join(columns)} |", "|---" * len(columns) + "|")
-    for key, spec in model.get("properties", {}).items():
-        default = "" if spec.get("default") in (None, "", [], {}) else _as_toml(spec["default"])
-        default = "required" if key in model.get("required", ()) else default
-        base = [_base_value(key, entries, default, many=bool(limit))] * bool(entries)
-        yield f"| {' | '.join([f'`{key}`', _value(spec), default, *base, spec.get('description', '')])} |"
+def _link(heading: str, headings_on_page: set[str]) -> str:
+    page = "" if heading in headings_on_page else _COMMON_PAGE
+    return f"[{heading}]({page}#{_anchor(heading)})"
 
 
-def _base_value(key: str, entries: list[Document], default: str, many: bool) -> str:
-    values = [entry[key] for entry in entries if key in entry]
-    if not (many and values):
-        return _as_toml(values[0]) if values else default
-    share = "all" if len(values) == len(entries) else f"{len(values)} of {len(entries)}"
-    if len({repr(value) for value in values}) == 1 and not isinstance(values[0], dict | list | str):
+def _anchor(heading: str) -> str:
+    return re.sub(r"\W", "", heading).lower()
+
+
+def _default_value(definition: JsonSchema) -> str:
+    default = definition.get("default")
+    return "" if default in (None, "", [], {}) or "$ref" in definition else _as_toml(default)
+
+
+def _base_value(section: _Section, key: str) -> str | None:
+    """Returns the base game's value of a key, or a summary of its values in many entries. None if the key is unset."""
+    values = [entry[key] for entry in section.base_values if key in entry]
+    if not values:
+        return None
+    if not section.max_entries:
+        return _as_toml(values[0])
+    share = "all" if len(values) == len(section.base_values) else f"{len(values)} of {len(section.base_values)}"
+    if len(set(map(repr, values))) == 1 and not isinstance(values[0], dict | list | str):
         return f"{_as_toml(values[0])} in {share}"
-    numbers = all(type(value) in (int, float) for value in values)
-    return f"{_as_toml(min(values))} to {_as_toml(max(values))} in {share}" if numbers else f"set in {share}"
+    if all(type(value) in (int, float) for value in values):
+        return f"{_as_toml(min(values))} to {_as_toml(max(values))} in {share}"
+    return f"set in {share}"
 
 
 def _as_toml(value: Any) -> str:
     if isinstance(value, dict):
-        return f"`{{ {', '.join(f'{key} = {json.dumps(item)}' for key, item in value.items())} }}`"
+        pairs = ", ".join(f"{key} = {json.dumps(item)}" for key, item in value.items())
+        return f"`{{ {pairs} }}`"
     return f"`{json.dumps(value)}`"
 
 
-def _value(spec: dict[str, Any]) -> str:
-    if "anyOf" in spec:
-        return " or ".join(_value(option) for option in spec["anyOf"] if option.get("type") != "null")
-    if "$ref" in spec:
-        return f"a table ({spec['$ref'].rpartition('/')[2]})"
-    if "enum" in spec:
-        return " or ".join(f"`{json.dumps(choice)}`" for choice in spec["enum"])
-    if spec.get("format") == "color":
-        return "colour"
-    if spec.get("type") == "array":
-        items = spec.get("items", {})
-        if spec.get("minItems") == 2 and "maximum" in items:
-            return f"[low, high], from {items['minimum']:,.10g} to {items['maximum']:,.10g}"
-        return f"list of {_value(items)}"
-    if spec.get("type") == "object":
-        inner = spec.get("additionalProperties")
-        return f"name = {_value(inner)}" if isinstance(inner, dict) else "a table"
-    low, high = spec.get("minimum", spec.get("exclusiveMinimum")), spec.get("maximum")
-    least = f"over {low:,.10g}" if "exclusiveMinimum" in spec else f"{low or 0:,.10g}"
-    word = _TYPE_WORDS.get(spec.get("type", ""), "any")
-    if low is None:
-        return word
-    return f"{word}, {least} or more" if high is None else f"{word}, {least} to {high:,.10g}"
+def _describe_type(definition: JsonSchema, headings: set[str]) -> str:
+    match definition:
+        case {"anyOf": options}:
+            return " or ".join(_describe_type(option, headings) for option in options if option.get("type") != "null")
+        case {"$ref": reference}:
+            return _link(reference.rpartition("/")[2], headings)
+        case {"enum": choices}:
+            return " or ".join(map(_as_toml, choices))
+        case {"format": "color"}:
+            return "colour"
+        case {"minItems": 2, "items": {"minimum": low, "maximum": high}}:
+            return f"two numbers, {low:,.10g} to {high:,.10g}"
+        case {"type": "array"}:
+            return f"list of {_describe_type(definition.get('items', {}), headings)}"
+        case {"additionalProperties": dict(values)}:
+            return f"table of name = {_describe_type(values, headings)}"
+        case {"type": "object"}:
+            return "table"
+    return _TYPE_NAMES.get(definition.get("type", ""), "any") + _describe_limits(definition)
+
+
+def _describe_limits(definition: JsonSchema) -> str:
+    high = f"to {definition['maximum']:,.10g}" if "maximum" in definition else "or more"
+    match definition:
+        case {"exclusiveMinimum": low}:
+            return f", over {low:,.10g} {high}"
+        case {"minimum": low}:
+            return f", {low:,.10g} {high}"
+    return ""

@@ -203,10 +203,48 @@ def test_the_json_schema_accepts_every_bundled_file_and_catches_a_slip(hexfarer)
         jsonschema.validate({"terrain": {"swamp": {"move_cots": 2}}}, schema)
 
 
-def test_the_reference_page_is_what_the_models_say(hexfarer):
-    assert (DOCS / "rules-reference.md").read_text("utf-8") == hexfarer("reference").out, (
-        "run: uv run hexfarer reference > docs/rules-reference.md"
-    )
+@pytest.mark.parametrize("part", ["world", "expedition"])
+def test_the_reference_pages_are_current(hexfarer, part):
+    page = f"rules-{part}.md"
+    is_current = (DOCS / page).read_text("utf-8") == hexfarer("reference", "--part", part).out
+    assert is_current, f"To remake the page, run: uv run hexfarer reference --part {part} > docs/{page}"
+
+
+def keys_in(reference):
+    """Returns each (heading, key) that a page of the reference lists."""
+    sections = [section.partition("\n") for section in reference.split("\n## ")[1:]]
+    return [(heading, key) for heading, _, body in sections for key in re.findall(r"(?m)^\| `(\S+)` \|", body)]
+
+
+def test_the_parts_of_the_reference_add_up_to_the_whole_and_repeat_nothing(hexfarer):
+    world, expedition = (keys_in(hexfarer("reference", "--part", part).out) for part in ("world", "expedition"))
+    assert sorted(world + expedition) == sorted(keys_in(hexfarer("reference").out))
+    assert {("PlaceTest", "far_from"), ("Effects", "wounds"), ("Base terrains", "grass")} <= set(world)
+    assert {("`[party]`", "size"), ("`[site.ID]`", "reward"), ("Effects", "gold")} <= set(expedition)
+    assert ("`[site.ID]`", "far_from") not in world
+
+
+def test_the_reference_lists_or_links_to_every_key_including_those_of_mods(hexfarer):
+    reference = hexfarer("reference", "--mod", "wildfire").out
+    listed = keys_in(reference)
+    schema = json.loads(hexfarer("reference", "--json-schema", "--mod", "wildfire").out)
+    assert "wildfire" in schema["properties"]
+    for table, definition in schema["properties"].items():
+        (model,) = re.findall(r'"#/\$defs/([^"]+)"', json.dumps(definition)) or [None]
+        keys = set((schema["$defs"][model] if model else definition)["properties"]) - {"remove"}
+        heading, body = re.search(rf"(?s)\n## (`\[{table}(?:\.ID)?\]`)\n(.*?)\n## ", reference).groups()
+        headings = [heading, *re.findall(r"all the keys of \[(\w+)\]", body)]
+        assert keys == {key for other, key in listed if other in headings}, table
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["--part", "wrold"], 'Did you mean "world"'), (["--part", "world", "--mod", "mars"], "no --mod")],
+)
+def test_a_wrong_part_of_the_reference_is_refused(hexfarer, arguments, cause):
+    result = hexfarer("reference", *arguments)
+    assert result.code == 1
+    assert cause in result.err
 
 
 def test_check_says_when_no_game_can_start_and_when_one_mod_wipes_another(hexfarer, mod):
