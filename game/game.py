@@ -21,22 +21,18 @@ from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
 from game.bots import new_bot, play_bot
-from game.maps.text_picture import draw_picture, read_picture
+from game.maps.text_map import format_text_map, parse_text_map
 from game.mods.loading import LoadedMods, ModList, read_rules, set_up_mods
 from game.mods.media import find_sounds
 from game.mods.mod_code import ModError, blame_mods, raise_if_from_mod
-from game.saves.caption import caption_now
 from game.saves.command_log import CommandLog
-from game.saves.continuing import decoder_for, differences, differs, loadouts_for
-from game.saves.decoding import Decoder, Unreadable
-from game.saves.deferring import Later
-from game.saves.encoding import Encoder, Json
+from game.saves.encoding import DecodeError, Decoder, Encoder
 from game.saves.migrations import VERSION
-from game.saves.packing import pack_as_array, unpack
-from game.saves.restoring import restore
-from game.saves.save_file import About, Origin, SaveFile, State, read_save, to_bytes
-from game.saves.slot import Slot
-from game.saves.snapshot import take_state
+from game.saves.packing import Deferred, Json, pack_as_array, unpack
+from game.saves.save_file import ReplayOrigin, SavedState, SaveFile, SaveSummary, read_save, serialize_save
+from game.saves.saved_rules import decoder_for, describe_changes_since_save, has_changed_since_save, load_mods_of_save
+from game.saves.slots import SaveSlot, current_caption
+from game.saves.snapshot import restore_world, snapshot_world
 from game.seeds import normalize_seed
 from game.spec import EDITOR_MODE, HEXFARER, GameSpec, set_current_spec
 from game.storage.toml_files import load_theme
@@ -60,7 +56,7 @@ class Game:
     """
 
     loaded_mods: LoadedMods
-    slot: Slot
+    slot: SaveSlot
     notes: list[str]
     on_view_failure: FailureHandler | None
     # An autosave that another thread may still be writing.
@@ -80,7 +76,7 @@ class Game:
     ) -> None:
         set_current_spec(spec)
         loadout = read_rules(set_up_mods(mods, mode, view or {}, run_code=run_code))
-        with self._opening(loadout, Origin(seed=normalize_seed(seed), rules=loadout.rules.document)):
+        with self._opening(loadout, ReplayOrigin(seed=normalize_seed(seed), rules=loadout.rules.document)):
             self._start(setup)
 
     @classmethod
@@ -95,7 +91,7 @@ class Game:
         spec: GameSpec = HEXFARER,
     ) -> Self:
         """A game on a small map that is drawn as text. The first letter is on hex (0, 0)."""
-        return cls(seed, mods, mode, setup=[LayTiles(read_picture(picture, legend))], spec=spec)
+        return cls(seed, mods, mode, setup=[LayTiles(parse_text_map(picture, legend))], spec=spec)
 
     @classmethod
     def load(
@@ -110,25 +106,28 @@ class Game:
         set_current_spec(spec)
         path, game = Path(path), cls.__new__(cls)
         save = read_save(path)
-        as_saved, today = loadouts_for(save, path, mods, view or {})
+        as_saved, today = load_mods_of_save(save, path, mods, view or {})
         with game._opening(as_saved, save.log.origin):
             decoder = decoder_for(save, today)
-            game.notes = [*game.restore(save.state, save.queued, decoder, path), *differences(save, today)]
+            game.notes = [
+                *game.restore(save.state, save.queued, decoder, path),
+                *describe_changes_since_save(save, today),
+            ]
             game._log.continue_from(save)
-            game._packed_setup = Later.of(save.setup)
+            game._packed_setup = Deferred.of(save.setup)
             if save.version != VERSION:
-                game._log.start_afresh(take_state(game._encoder), 0)
-            if altered := differs(save, today) or bool(decoder.converted or decoder.set_aside):
+                game._log.restart_from(snapshot_world(game._encoder), 0)
+            if altered := has_changed_since_save(save, today) or bool(decoder.converted or decoder.set_aside):
                 game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
             if not altered and save.version == VERSION:
-                game.slot = Slot(path)
-            game.slot.note_copy(path)
+                game.slot = SaveSlot(path)
+            game.slot.remember_file(path)
             game.use(today)
             game.settle()
         return game
 
     @classmethod
-    def unstarted(cls, loadout: LoadedMods, origin: Origin) -> Self:
+    def unstarted(cls, loadout: LoadedMods, origin: ReplayOrigin) -> Self:
         """A world in which no command has been taken yet: where a replay begins."""
         game = cls.__new__(cls)
         with game._opening(loadout, origin):
@@ -142,7 +141,7 @@ class Game:
         old, game = self.loaded_mods.mod_setup, type(self).__new__(type(self))
         fresh = set_up_mods(old.named, mode, view, in_save=[mod.id for mod in self.loaded_mods.stored])
         recipe = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path)
-        origin = Origin(seed=seed, rules=rules().document, retired=rules().retired)
+        origin = ReplayOrigin(seed=seed, rules=rules().document, retired=rules().retired)
         with game._opening(
             replace(self.loaded_mods, mod_setup=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin
         ):
@@ -155,15 +154,15 @@ class Game:
         classes = {name: kind for kind, name in self._encoder.names.items()}
         try:
             commands: list[Command] = Decoder(classes).decode(unpack(self._packed_setup.value.tobytes()))
-        except Unreadable as kind:
+        except DecodeError as kind:
             raise UserError(f"This game was set up with a command {kind} that the code no longer takes.") from None
         if has_resource(DrawnMap) and not any(isinstance(command, LayTiles) for command in commands):
             raise UserError("This save does not hold its map as it was at the start. Open the map to play it again.")
         return commands
 
-    def restore(self, state: State, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
+    def restore(self, state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
         self._encoder.aside = decoder.aside
-        return restore(state, queued, decoder, path)
+        return restore_world(state, queued, decoder, path)
 
     def activate(self) -> None:
         if esper.current_world != self._world:
@@ -222,7 +221,7 @@ class Game:
     def picture(self, legend: Mapping[str, str]) -> str:
         """The grown tiles, drawn as `from_picture` reads them."""
         self.activate()
-        return draw_picture(legend)
+        return format_text_map(legend)
 
     def mod(self, name: str) -> ModuleType:
         """A mod's Python, for its commands and components."""
@@ -245,11 +244,11 @@ class Game:
             raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
         if not self.can_snapshot:
             self.settle()
-        state, loadout = take_state(self._encoder), self.loaded_mods
-        caption = caption_now(loadout.app.mode)
+        state, loadout = snapshot_world(self._encoder), self.loaded_mods
+        caption = current_caption(loadout.app.mode)
         details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.added)])
         return SaveFile(
-            about=About(caption=caption.text[:300], details=details[:300], finished=caption.finished),
+            about=SaveSummary(caption=caption.text[:300], details=details[:300], finished=caption.finished),
             command=loadout.mod_setup.spec.command,
             mode=loadout.app.mode,
             mods=loadout.stored,
@@ -275,12 +274,12 @@ class Game:
             waiting.clear()
         set_resource(Turn(resource(Turn).number))
         try:
-            self._log.start_afresh(take_state(self._encoder), mail.taken_count)
+            self._log.restart_from(snapshot_world(self._encoder), mail.taken_count)
             save = self.snapshot()
         finally:
             self._intact = False
-        about = About(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
-        return Slot.new(self.loaded_mods.app.mode).write(to_bytes(save.model_copy(update={"about": about})))
+        about = SaveSummary(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
+        return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save.model_copy(update={"about": about})))
 
     def save(self, path: str | Path | None = None) -> Path:
         """To `path`, or else to where it was loaded from or last saved. The save before is kept beside it."""
@@ -288,8 +287,8 @@ class Game:
         if self.pending_autosave:
             wait([self.pending_autosave])
         if path is not None and Path(path) != self.slot.path:
-            self.slot = Slot(Path(path))
-        return self.slot.write(to_bytes(self.snapshot()))
+            self.slot = SaveSlot(Path(path))
+        return self.slot.write(serialize_save(self.snapshot()))
 
     def open_view(self, settings: Settings) -> None:
         """Add the input, picking and render phases to each frame."""
@@ -327,17 +326,17 @@ class Game:
         if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder
-            self._packed_setup = Later(lambda: pack_as_array(encoder.encode(commands)))
+            self._packed_setup = Deferred(lambda: pack_as_array(encoder.encode(commands)))
 
     @contextmanager
-    def _opening(self, loadout: LoadedMods, origin: Origin) -> Iterator[None]:
+    def _opening(self, loadout: LoadedMods, origin: ReplayOrigin) -> Iterator[None]:
         """Make the world, and take it away again if the game cannot begin."""
         self.loaded_mods, self._intact = loadout, True
         self._log = CommandLog(origin, loadout.mod_setup.fingerprints)
         self._encoder = Encoder(loadout.app.saved_classes.names)
-        self._packed_setup = Later(lambda: pack_as_array([]))
+        self._packed_setup = Deferred(lambda: pack_as_array([]))
         self.on_view_failure = None
-        self.slot = Slot.new(loadout.app.mode)
+        self.slot = SaveSlot.new(loadout.app.mode)
         self.notes = []
         self._world = f"hexfarer {next(_world_numbers)}"
         self._uninstall = lambda: None

@@ -24,7 +24,7 @@ from game.mods.survey import (
     survey,
 )
 from game.mods.unreachable import TURNS, Trial, idle_changes, possible_words, trial
-from game.saves.save_file import Origin
+from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, TITLE_MODE
 from game.storage.toml_files import load_theme
 from game.terminal import say
@@ -108,7 +108,7 @@ def _section(title: str, lines: Iterable[str]) -> None:
 
 def _refusals(loadout: LoadedMods) -> Iterator[str]:
     try:
-        with Game.unstarted(loadout, Origin(seed="1", rules=loadout.rules.document)) as game:
+        with Game.unstarted(loadout, ReplayOrigin(seed="1", rules=loadout.rules.document)) as game:
             game.play(Start())
     except ModError:
         raise

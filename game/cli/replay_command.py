@@ -13,13 +13,11 @@ from game.game import Game
 from game.mods.errors import format_key
 from game.mods.loading import LoadedMods
 from game.saves.command_log import logged_commands
-from game.saves.continuing import changed_keys, decoder_for, loadouts_for, with_rules
-from game.saves.decoding import Unreadable
-from game.saves.encoding import Json
+from game.saves.encoding import DecodeError, saved_type_name
 from game.saves.migrations import VERSION
-from game.saves.packing import pack, unpack
-from game.saves.save_file import Origin, SaveFile, State, read_save
-from game.saves.snapshot import kind_of
+from game.saves.packing import Json, pack, unpack
+from game.saves.save_file import ReplayOrigin, SavedState, SaveFile, read_save
+from game.saves.saved_rules import changed_keys, decoder_for, load_mods_of_save, with_saved_rules
 from game.terminal import say
 
 _MOST_LINES = 20
@@ -46,21 +44,21 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
             f"{path} was saved by an older Hexfarer (format {save.version}), whose commands this one cannot replay. "
             "It still opens with --load, and what you play from there on can be replayed."
         )
-    loadout, _ = loadouts_for(save, path, mods, {})
+    loadout, _ = load_mods_of_save(save, path, mods, {})
     code = loadout.mod_setup.fingerprints
     changed = [mod for mod, then in save.log.code.items() if then not in code.values()]
     if absent := [mod for mod in changed if mod not in code]:
         raise UserError(f'{path} was played with the code of "{absent[0]}". To run that, name the mod with --mod.')
     try:
         commands = logged_commands(save.log, decoder_for(save, loadout))
-    except Unreadable as kind:
+    except DecodeError as kind:
         raise UserError(f"{path} has a command {kind} that the code no longer takes.") from None
     again = _played(save, loadout, save.log.origin, commands, path)
     saved = save
     if save.state.beats:
         # It was saved in the middle of a command, such as a walk, which the replay has finished.
-        at_the_end = Origin(seed=save.log.origin.seed, rules={}, state=save.state)
-        saved = _played(save, loadouts_for(save, path, mods, {})[0], at_the_end, [], path)
+        at_the_end = ReplayOrigin(seed=save.log.origin.seed, rules={}, state=save.state)
+        saved = _played(save, load_mods_of_save(save, path, mods, {})[0], at_the_end, [], path)
     found = list(_differences(saved.state, again.state))
     causes = [f'The code of "{mod}" has changed since the save.' for mod in changed]
     since = "The last " if save.log.origin.state else ""
@@ -69,8 +67,8 @@ def replay(path: Path, mods: Sequence[str | Path] = ()) -> tuple[str, list[str]]
     return done, [_parting(save, again, commands), *causes, *found] if found else []
 
 
-def _played(save: SaveFile, loadout: LoadedMods, origin: Origin, commands: list[Command], path: Path) -> SaveFile:
-    with Game.unstarted(with_rules(loadout, (origin.state or origin).rules), origin) as game:
+def _played(save: SaveFile, loadout: LoadedMods, origin: ReplayOrigin, commands: list[Command], path: Path) -> SaveFile:
+    with Game.unstarted(with_saved_rules(loadout, (origin.state or origin).rules), origin) as game:
         if origin.state:
             game.restore(origin.state, [], decoder_for(save, loadout), path)
         game.play(*commands)
@@ -84,7 +82,7 @@ def _parting(save: SaveFile, again: SaveFile, commands: list[Command]) -> str:
     return "Every command set off the same events, but the games end differently."
 
 
-def _differences(saved: State, replayed: State) -> Iterator[str]:
+def _differences(saved: SavedState, replayed: SavedState) -> Iterator[str]:
     for key, _ in changed_keys(saved.rules, replayed.rules):
         yield f"The rule {format_key(key)} differs."
     then, now = _facts(saved), _facts(replayed)
@@ -97,7 +95,7 @@ def _differences(saved: State, replayed: State) -> Iterator[str]:
             yield f"{name}: {saved_text} in the save, {replayed_text} in the replay."
 
 
-def _facts(state: State) -> dict[str, str]:
+def _facts(state: SavedState) -> dict[str, str]:
     tiles = state.tiles
     names: dict[int, str] = {}
     facts: dict[str, Json] = {}
@@ -107,7 +105,7 @@ def _facts(state: State) -> dict[str, str]:
     for data, entities in state.components:
         fields = data.get("fields") if isinstance(data, dict) else None
         for entity in map(int, entities):
-            name = f"{names.get(entity, f'Entity {entity}')}, {kind_of(data)}"
+            name = f"{names.get(entity, f'Entity {entity}')}, {saved_type_name(data)}"
             facts |= {f"{name}.{key}": value for key, value in fields.items()} if fields else {name: data}
     facts["The next entity's id"] = state.next_entity
     return {name: json.dumps(value, default=np.ndarray.tolist) for name, value in facts.items()}

@@ -18,7 +18,7 @@ from urllib.request import url2pathname
 
 from components.errors import UserError, quoted, suggestion
 from components.rules.schema import Schema
-from game.maps.tiled.art_mod import art_mod
+from game.maps.tiled.art_mod import make_art_mod
 from game.mods.loading import load_mods
 from game.mods.mod import Mod, bundled_mods_folder, game_as_mods, listed, mod_at
 from game.mods.reference import json_schema
@@ -109,7 +109,7 @@ def _copy(folder: Path, like: str) -> None:
 
 
 def _from_map(folder: Path, name: str, source: Path) -> None:
-    mod = art_mod(source, name, load_mods().rules)
+    mod = make_art_mod(source, name, load_mods().rules)
     _write(folder, mod.files | {"rules.toml": f"#:schema ./{SCHEMA_FILE}\n".encode() + mod.files["rules.toml"]})
     for note in mod.notes:
         warn(note)

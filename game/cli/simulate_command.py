@@ -27,7 +27,7 @@ from game.game import Game
 from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
 from game.mods.mod_code import source_location
 from game.mods.rules_warnings import startup_warnings
-from game.saves.save_file import Origin
+from game.saves.save_file import ReplayOrigin
 from game.seeds import parse_typed_seed
 from game.spec import HEXFARER, GameSpec, set_current_spec
 from game.storage.files import make_folder
@@ -147,7 +147,7 @@ def _play(series: SimulationOptions, seed: str) -> GameResult:
     recipe = set_up_mods(series.mods, series.mode, {})
     loadout = replace(_loadout(series.spec.command, series.mode, series.mods), mod_setup=recipe)
     loadout.app.add_system(tally := TallySystem(), "generation")
-    with Game.unstarted(loadout, Origin(seed=seed, rules=loadout.rules.document)) as game:
+    with Game.unstarted(loadout, ReplayOrigin(seed=seed, rules=loadout.rules.document)) as game:
         bot, playtest = bot_named(series.bot), try_resource(Playtest) or _plain_playtest()
         game.play(*playtest.setup(series.difficulty, series.party), Start())
         ending = game.play_bot(bot)

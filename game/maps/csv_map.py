@@ -10,11 +10,9 @@ from typing import BinaryIO
 from components import HexPos
 from components.errors import quoted
 from components.features import sanitize_name
-from game.maps.drawing import MOST_MAP_BYTES, MOST_TILES, Drawing
-from game.maps.hex_map import HexMap, Progress
-from game.maps.map_names import written_id, written_states, written_terrain
-from game.maps.map_rivers import written_rivers
-from game.maps.map_roads import written_road
+from game.maps.map_array import MapArray, Progress
+from game.maps.map_reader import MAX_MAP_TILES, MOST_MAP_BYTES, MapReader
+from game.maps.notation import written_id, written_rivers, written_road, written_states, written_terrain
 from game.storage.files import read_text
 
 COLUMNS = ("q", "r", "terrain", "site", "river", "mark", "name", "road", "state")
@@ -24,7 +22,7 @@ _HEADER_WITHIN = 30
 _CELL_START, _LIVE = r"(?:^|(?<=;))", r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d\uff20]|(?i:true|false)$))"""
 
 
-def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
+def write_csv(land: MapArray, file: BinaryIO, progress: Progress) -> None:
     text = TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, lineterminator="\n")
     ids, none = [written_terrain(land.rules, key) for key in land.ids], land.none
@@ -54,10 +52,10 @@ def write_csv(land: HexMap, file: BinaryIO, progress: Progress) -> None:
     text.detach()
 
 
-def read_csv(drawing: Drawing) -> None:
+def read_csv(drawing: MapReader) -> None:
     text = read_text(drawing.path, MOST_MAP_BYTES)
-    if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MOST_TILES + _HEADER_WITHIN:
-        raise drawing.fault(f"has more than the limit of {MOST_TILES:,} tiles.")
+    if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MAX_MAP_TILES + _HEADER_WITHIN:
+        raise drawing.fault(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
     try:
         _read_rows(drawing, text)
     except csv.Error as error:
@@ -65,7 +63,7 @@ def read_csv(drawing: Drawing) -> None:
     drawing.check_names()
 
 
-def _read_rows(drawing: Drawing, text: str) -> None:
+def _read_rows(drawing: MapReader, text: str) -> None:
     for delimiter in ",;\t|":
         reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         headers = ([cell.strip().casefold() for cell in row] for row in islice(reader, _HEADER_WITHIN))
@@ -109,7 +107,7 @@ def _read_rows(drawing: Drawing, text: str) -> None:
                 raise drawing.fault(f'{place}: a mark is "start"{kinds}, not {quoted(mark)}.')
 
 
-def _whole(drawing: Drawing, cells: dict[str, str], column: str, place: str) -> int:
+def _whole(drawing: MapReader, cells: dict[str, str], column: str, place: str) -> int:
     cell = cells.get(column, "")
     # "1.000" may be a thousand or one, so at most two zeros can follow the point.
     if found := re.fullmatch(r"'?([-+]?\d{1,9})([.,]00?)?", cell.replace("\N{MINUS SIGN}", "-")):

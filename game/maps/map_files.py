@@ -6,8 +6,8 @@ from pathlib import Path
 from components.grid import Orientation
 from components.rules import Rules
 from game.maps.csv_map import read_csv, write_csv
-from game.maps.drawing import MOST_MAP_BYTES, Drawing
-from game.maps.hex_map import HexMap, Progress
+from game.maps.map_array import MapArray, Progress
+from game.maps.map_reader import MOST_MAP_BYTES, MapReader
 from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
@@ -18,22 +18,22 @@ READ = (".tmx", ".tmj", ".json", ".csv")
 WRITTEN = (".png", ".csv", ".tmx", ".tmj")
 
 
-def read_map(path: Path, rules: Rules) -> Drawing:
+def read_map(path: Path, rules: Rules) -> MapReader:
     if path.suffix.lower() not in READ:
         raise FileError(path, f"a map to open must end in {', '.join(READ[:-1])} or {READ[-1]}")
-    drawing = Drawing(path, rules, inputs=[path])
+    drawing = MapReader(path, rules, inputs=[path])
     (read_csv if path.suffix.lower() == ".csv" else read_tiled)(drawing)
     return drawing
 
 
-def check_output(path: Path, inputs: Sequence[Path]) -> None:
+def check_output_path(path: Path, inputs: Sequence[Path]) -> None:
     if path.suffix.lower() not in WRITTEN:
         raise FileError(path, f"a map's name must end in {', '.join(WRITTEN[:-1])} or {WRITTEN[-1]}")
     if file_stamp(path) and any(each.exists() and path.samefile(each) for each in inputs):
         raise FileError(path, "is one of this map's inputs. Choose another name.")
 
 
-def write_map(land: HexMap, path: Path, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
+def write_map(land: MapArray, path: Path, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
     with atomic_write(path) as file:
         match path.suffix.lower():
             case ".csv":

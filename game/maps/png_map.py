@@ -12,7 +12,7 @@ from components import HexPos
 from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
-from game.maps.hex_map import HexMap, Progress, ground_picture
+from game.maps.map_array import MapArray, Progress, ground_picture
 from game.storage.toml_files import load_theme
 from systems.view.media import Pictures, font_for, load_font
 
@@ -28,7 +28,7 @@ _MARGIN = 16
 Placing = Callable[[HexPos], Point]
 
 
-def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
+def write_png(land: MapArray, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
     theme, span = load_theme(), max(land.terrain.shape)
     long, short = next((size for size in _HEX_SIZES if size[1] * span <= _COMFORTABLE_SIDE), _HEX_SIZES[-1])
     layout = Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
@@ -73,13 +73,13 @@ def write_png(land: HexMap, file: BinaryIO, orientation: Orientation, pictures: 
     image.save(file, "PNG", compress_level=3)
 
 
-def _bounds(land: HexMap, layout: Layout) -> tuple[int, int, int, int]:
+def _bounds(land: MapArray, layout: Layout) -> tuple[int, int, int, int]:
     xs, ys = layout.to_pixels(*land.rim())
     across, up = layout.width / 2 + _MARGIN, layout.height / 2 + _MARGIN
     return int(xs.min() - across), int(ys.min() - up), int(xs.max() + across), int(ys.max() + up)
 
 
-def _draw_states(draw: ImageDraw.ImageDraw, land: HexMap, layout: Layout, on_image: Placing, theme: Theme) -> None:
+def _draw_states(draw: ImageDraw.ImageDraw, land: MapArray, layout: Layout, on_image: Placing, theme: Theme) -> None:
     """A state stains its hex or, if it has no colour, puts a ring on it."""
     corners, size = layout.corners(HexPos(0, 0)), min(layout.width, layout.height)
     for pos, states in land.states.items():
@@ -92,7 +92,7 @@ def _draw_states(draw: ImageDraw.ImageDraw, land: HexMap, layout: Layout, on_ima
                 draw.circle((x, y), size * 0.38, None, theme.rgba("text"), max(1, round(size / 20)))
 
 
-def _draw_features(draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image: Placing, theme: Theme) -> None:
+def _draw_features(draw: ImageDraw.ImageDraw, land: MapArray, size: int, on_image: Placing, theme: Theme) -> None:
     def to_edge(pos: HexPos, side: int) -> tuple[float, ...]:
         (x, y), (far_x, far_y) = on_image(pos), on_image(pos.neighbors()[side])
         return x, y, (x + far_x) / 2, (y + far_y) / 2
@@ -125,7 +125,7 @@ def _draw_features(draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image:
 
 
 def _draw_names(
-    draw: ImageDraw.ImageDraw, land: HexMap, size: int, on_image: Placing, theme: Theme, room: tuple[int, int]
+    draw: ImageDraw.ImageDraw, land: MapArray, size: int, on_image: Placing, theme: Theme, room: tuple[int, int]
 ) -> None:
     """A name goes under its site, or else over it. Where both would hide another site or name, it is left out."""
     letters = "".join(site.name for site in land.sites.values())
@@ -151,7 +151,7 @@ def _draw_names(
                 break
 
 
-def _legend(land: HexMap, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
+def _legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
     rules, size = land.rules, max(15, map_height // 75)
     counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
     terrains = Counter({key: count for key, count in zip(land.ids, counts.tolist(), strict=True) if count})

@@ -1,112 +1,126 @@
-"""The commands that a replay runs again. The log has a bound, past which it starts afresh from the world as it is."""
+"""The log of commands that a replay runs again."""
 
 from collections.abc import Sized
 
 import numpy as np
 
 from components import Command
-from game.saves.decoding import Decoder
-from game.saves.deferring import Later
-from game.saves.encoding import Encoder, Json
-from game.saves.save_file import Log, Origin, SaveFile, State
+from game.saves.encoding import Decoder, Encoder
+from game.saves.packing import Deferred, Json
+from game.saves.save_file import ReplayOrigin, SavedLog, SavedState, SaveFile
 from systems import resource
 from systems.core.messages import COMMANDS_KEPT, MessageQueue
 
-# In numbers and names. A tick or a turn has one, a dab of the brush six, and a change of rules about 1,500.
-MOST_VALUES = COMMANDS_KEPT
+# The log's size is counted in the numbers and strings of its encoded commands. A tick or a turn has one such value,
+# a click of the editor's brush has six, and a change of rules has about 1,500.
+MAX_LOG_VALUES = COMMANDS_KEPT
+# A command with collections, such as a drawn map, is estimated at this many values for each of their items.
+_VALUES_PER_ITEM = 20
 
 
 class CommandLog:
-    def __init__(self, origin: Origin, code: dict[str, str | None]) -> None:
-        self.origin = origin
+    """The encoded commands of one game, which are brought up to date whenever the game is saved.
+
+    When the log outgrows MAX_LOG_VALUES, it drops its commands and takes the current world as its new `origin`.
+    `code` has the fingerprint of each running mod's code.
+    """
+
+    def __init__(self, origin: ReplayOrigin, code: dict[str, str | None]) -> None:
         self._code = code
-        # A number stands for so many repeats of the command before it. Each command is a Later of its own, so that
-        # writing them out gives way in between.
-        self._commands: list[Later | int] = []
-        self._last_added: Json = None
-        self._count = 0
-        self._values = 0
-        # How many commands the game had taken when this log began.
-        self._first = 0
-        self._loaded: SaveFile | None = None
+        self._reset(origin, 0)
+
+    def _reset(self, origin: ReplayOrigin, commands_before_origin: int) -> None:
+        self.origin = origin
+        self._commands_before_origin = commands_before_origin
+        # An integer n stands for n repeats of the command before it. Each command is wrapped in a Deferred, so that
+        # the thread which writes a long log yields to the main thread between commands.
+        self._entries: list[Deferred | int] = []
+        self._last_command: Json = None
+        self._command_count = 0
+        self._value_count = 0
+        self._save_with_other_code: SaveFile | None = None
 
     def continue_from(self, save: SaveFile) -> None:
-        self._commands = [data if isinstance(data, int) else Later.of(data) for data in save.log.commands]
-        self._last_added = next((data for data in reversed(save.log.commands) if not isinstance(data, int)), None)
-        self._count = len(save.log.trail)
-        self._values = save.log.size
-        # Nothing in a running game reads the commands that were taken, so they stay encoded.
+        """Takes over the log of a save that has just been loaded."""
+        log = save.log
+        self._entries = [entry if isinstance(entry, int) else Deferred.of(entry) for entry in log.commands]
+        self._last_command = next((entry for entry in reversed(log.commands) if not isinstance(entry, int)), None)
+        self._command_count = len(log.trail)
+        self._value_count = log.size
+        # A running game never reads its past commands, so placeholders are enough to keep their count right.
         mail = resource(MessageQueue)
-        mail.taken = [Command()] * self._count
-        mail.trail.extend(save.log.trail.tolist())
-        if save.log.code != self._code:
-            self._loaded = save
+        mail.taken = [Command()] * self._command_count
+        mail.trail.extend(log.trail.tolist())
+        if log.code != self._code:
+            self._save_with_other_code = save
 
-    def start_afresh(self, state: State, first: int) -> None:
-        self.origin = Origin(seed=self.origin.seed, rules={}, state=state)
-        self._commands = []
-        self._last_added = None
-        self._count = 0
-        self._values = 0
-        self._first = first
-        self._loaded = None
+    def restart_from(self, state: SavedState, commands_so_far: int) -> None:
+        """Empties the log, so that a replay begins at `state`: the world after the game's first `commands_so_far`."""
+        self._reset(ReplayOrigin(seed=self.origin.seed, rules={}, state=state), commands_so_far)
 
-    def up_to(self, state: State, encoder: Encoder) -> Log:
-        """`state` is the world after the last command that was taken."""
+    def up_to(self, state: SavedState, encoder: Encoder) -> SavedLog:
+        """Returns the log to store in a save of `state`, which must be the world after the latest command."""
         mail = resource(MessageQueue)
-        if self._loaded and mail.taken_count > self._count:
-            # No replay can run one part of a game with some code, and the rest with other.
-            self.start_afresh(self._loaded.state, self._count)
-        if not self._catch_up(mail, encoder):
-            self.start_afresh(state, mail.taken_count)
-        code = self._loaded.log.code if self._loaded else self._code
-        trail = np.array(mail.trail[self._first - mail.forgotten :], np.uint32)
-        return Log(origin=self.origin, commands=list(self._commands), trail=trail, code=code, size=self._values)
+        if self._save_with_other_code and mail.taken_count > self._command_count:
+            # A replay runs one version of the mods' code, so it must begin where that version took over.
+            self.restart_from(self._save_with_other_code.state, self._command_count)
+        if not self._try_to_catch_up(mail, encoder):
+            self.restart_from(state, mail.taken_count)
+        return SavedLog(
+            origin=self.origin,
+            commands=list(self._entries),
+            trail=np.array(mail.trail[self._commands_before_origin - mail.forgotten :], np.uint32),
+            code=self._save_with_other_code.log.code if self._save_with_other_code else self._code,
+            size=self._value_count,
+        )
 
-    def _catch_up(self, mail: MessageQueue, encoder: Encoder) -> bool:
-        """Adds the commands that were taken since the last save. Returns whether they fit within the bound."""
-        if self._first < mail.forgotten:
+    def _try_to_catch_up(self, mail: MessageQueue, encoder: Encoder) -> bool:
+        """Appends the commands that have run since the last save. Returns False if they do not all fit in the log."""
+        if self._commands_before_origin < mail.forgotten:
             return False
-        for command in mail.taken[self._first + self._count - mail.forgotten :]:
-            # A large map is not worth encoding, only to find that it does not fit.
-            size = sum(len(value) for value in vars(command).values() if isinstance(value, Sized))
-            if size >= MOST_VALUES // 20:
+        first_unlogged = self._commands_before_origin + self._command_count - mail.forgotten
+        for command in mail.taken[first_unlogged:]:
+            # This estimate avoids encoding a large map only to find that it does not fit.
+            item_count = sum(len(value) for value in vars(command).values() if isinstance(value, Sized))
+            if item_count >= MAX_LOG_VALUES // _VALUES_PER_ITEM:
                 return False
-            self._add(command, encoder)
-            if self._values > MOST_VALUES:
+            self._append(encoder.encode(command))
+            if self._value_count > MAX_LOG_VALUES:
                 return False
         return True
 
-    def _add(self, command: Command, encoder: Encoder) -> None:
-        data = encoder.encode(command)
-        if _has_no_fields(data) and data == self._last_added:
-            if isinstance(self._commands[-1], int):
-                self._commands[-1] += 1
-            else:
-                self._commands.append(1)
+    def _append(self, command: Json) -> None:
+        is_repeat = _has_no_fields(command) and command == self._last_command
+        if not is_repeat:
+            self._entries.append(Deferred.of(command))
+        elif isinstance(self._entries[-1], int):
+            self._entries[-1] += 1
         else:
-            self._commands.append(Later.of(data))
-        self._last_added = data
-        self._values += _values_in(data)
-        self._count += 1
+            self._entries.append(1)
+        self._last_command = command
+        self._value_count += _count_values(command)
+        self._command_count += 1
 
 
-def logged_commands(log: Log, decoder: Decoder) -> list[Command]:
-    """Raises Unreadable at a command that the code no longer takes."""
+def logged_commands(log: SavedLog, decoder: Decoder) -> list[Command]:
+    """Returns the log's commands, with repeats written out. Raises DecodeError if the code no longer accepts one."""
     commands: list[Command] = []
-    for data in log.commands:
-        if isinstance(data, int):
-            commands += commands[-1:] * min(data, MOST_VALUES)
+    for entry in log.commands:
+        if isinstance(entry, int):
+            commands += commands[-1:] * min(entry, MAX_LOG_VALUES)
         else:
-            commands.append(decoder.decode(data))
+            commands.append(decoder.decode(entry))
     return commands
 
 
-def _has_no_fields(data: Json) -> bool:
-    return isinstance(data, dict) and data.keys() == {"type", "fields"} and not data["fields"]
+def _has_no_fields(command: Json) -> bool:
+    return isinstance(command, dict) and command.keys() == {"type", "fields"} and not command["fields"]
 
 
-def _values_in(data: Json) -> int:
-    if isinstance(data, dict | list):
-        return sum(map(_values_in, data.values() if isinstance(data, dict) else data))
+def _count_values(data: Json) -> int:
+    """Counts the numbers and strings in encoded data, at any depth. An array counts as many as it has elements."""
+    if isinstance(data, dict):
+        return sum(map(_count_values, data.values()))
+    if isinstance(data, list):
+        return sum(map(_count_values, data))
     return int(getattr(data, "size", 1))

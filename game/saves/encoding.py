@@ -1,59 +1,86 @@
-"""Components and commands as plain data: JSON's, and numpy arrays."""
+"""Converts components and commands to a save's plain data, and back.
+
+A value that JSON has no type for becomes a tagged table, such as `{"hex": [1, 2]}` or `{"tuple": [...]}`. An instance
+of a saved class becomes `{"type": name, "fields": {...}}`, with up to three more keys:
+
+- `extra` has the attributes that are not fields, which happens when a mod forgets an annotation.
+- `unchecked` lists the fields whose values did not match their annotations, so that loading accepts them as they are.
+- `aside` has fields from an earlier save that the class no longer accepts. They return if the class accepts them again.
+"""
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable
-from dataclasses import is_dataclass
+from collections.abc import Callable, Container
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from components import HexPos
 from components.errors import UserError
 from components.saving import saved_names
-from game.saves.deferring import Later, give_way, hex_array, in_chunks
-from game.saves.value_types import field_types, fits, is_immutable
+from game.saves.packing import Deferred, Json, hex_array, in_batches, yield_to_main_thread
+from game.saves.value_types import convert_losslessly, field_types, is_immutable, matches_type
 
-Json = Any
-_PLAIN = (str, int, bool, type(None))
-_LARGE_SET = 200
+_JSON_SCALARS = (str, int, bool, type(None))
+_COLLECTIONS_BY_TAG = {"tuple": tuple, "set": set, "frozenset": frozenset}
+# A larger set is only copied between frames, and is encoded in the background.
+_MAX_SET_ENCODED_AT_ONCE = 200
+
+
+class RejectedFields(NamedTuple):
+    """The saved fields of one instance that its class no longer accepts, still encoded.
+
+    These records are looked up by `id(instance)`. Holding the instance keeps Python from reusing that id.
+    """
+
+    instance: object
+    encoded: dict[str, Json]
 
 
 class Encoder:
-    """`aside` has, by an instance's id, that instance and the saved fields that its class no longer takes."""
+    """Converts values to plain data. `names` gives each class that may be saved its name in a save.
+
+    `aside` has the rejected fields that the Decoder found on loading, by the id of their instance.
+    """
 
     def __init__(self, names: dict[type, str]) -> None:
         self.names = names
-        self.aside: dict[int, tuple[object, Json]] = {}
+        self.aside: dict[int, RejectedFields] = {}
         self.is_immutable = cache(is_immutable)
         self._field_types: Callable[[type], dict[str, Any]] = cache(field_types)
 
     def encode(self, value: Any) -> Json:
-        """The result shares nothing with the value that play could change."""
+        """Returns plain data that shares nothing mutable with the value. Raises UserError if it cannot be saved."""
         kind = type(value)
-        if kind in _PLAIN:
+        if kind in _JSON_SCALARS:
             return value
         if kind is float:
             return value if math.isfinite(value) else {"float": str(value)}
         if kind is HexPos:
             return {"hex": [int(value.q), int(value.r)]}
         if kind in self.names:
-            return Later(lambda: self._instance(value)) if hasattr(kind, "never_changes") else self._instance(value)
+            if hasattr(kind, "never_changes"):
+                return Deferred(lambda: self._encode_instance(value))
+            return self._encode_instance(value)
         if kind is list:
             return [self.encode(item) for item in value]
         if kind is tuple:
-            return {"tuple": [self.encode(item) for chunk in in_chunks(value) for item in chunk]}
+            return {"tuple": [self.encode(item) for batch in in_batches(value) for item in batch]}
         if kind in (set, frozenset):
             items = list(value)
-            return Later(lambda: self._set(kind, items)) if len(items) > _LARGE_SET else self._set(kind, items)
+            if len(items) > _MAX_SET_ENCODED_AT_ONCE:
+                return Deferred(lambda: self._encode_set(kind, items))
+            return self._encode_set(kind, items)
         if kind is dict and all(type(key) is str for key in value):
             return {"table": {key: self.encode(item) for key, item in value.items()}}
         if kind in (dict, Counter):
             return {kind.__name__: [[self.encode(key), self.encode(item)] for key, item in value.items()]}
         if kind is deque:
             return {"deque": [[self.encode(item) for item in value], value.maxlen]}
+        # These dtype kinds are booleans, signed and unsigned integers, and floats.
         if kind is np.ndarray and value.dtype.kind in "biuf":
             return value.copy() if value.flags.writeable else value
         if isinstance(value, np.bool_ | np.integer | np.floating):
@@ -65,32 +92,175 @@ class Encoder:
             "and dataclasses or enums that are defined at the top of the mod's files."
         )
 
-    def _set(self, kind: type, items: list[Any]) -> Json:
-        if kind is set and all(set(map(type, chunk)) == {HexPos} for chunk in in_chunks(items)):
-            pairs = hex_array(items)
-            return {"hexes": pairs[np.lexsort(pairs.T[::-1])]}
+    def _encode_set(self, kind: type, items: list[Any]) -> Json:
+        """Sorts the items, so that equal sets give equal saves. A set of hexes is stored as one array."""
+        if kind is set and all(set(map(type, batch)) == {HexPos} for batch in in_batches(items)):
+            hexes = hex_array(items)
+            by_q_then_r = np.lexsort(hexes.T[::-1])
+            return {"hexes": hexes[by_q_then_r]}
         return {kind.__name__: sorted(map(self.encode, items), key=repr)}
 
-    def _instance(self, value: Any) -> Json:
-        give_way()
-        name, renamed = self.names[type(value)], saved_names(type(value))[1]
-        if isinstance(value, Enum):
-            return {"type": name, "member": renamed.get(value.name, value.name)}
-        if not (is_dataclass(value) or hasattr(value, "_fields")):
+    def _encode_instance(self, instance: Any) -> Json:
+        yield_to_main_thread()
+        kind = type(instance)
+        name = self.names[kind]
+        _, saved_keys = saved_names(kind)
+        if isinstance(instance, Enum):
+            return {"type": name, "member": saved_keys.get(instance.name, instance.name)}
+        if not _has_fields(kind):
             raise UserError(f"{name} cannot be saved: make it a @dataclass.")
-        hints = self._field_types(type(value))
-        values = {key: getattr(value, key) for key in hints}
+
+        hints = self._field_types(kind)
+        attributes = getattr(instance, "__dict__", {})
+        encoded_fields = {}
+        unchecked = []
         try:
-            notes = {
-                # Attributes that are no fields, as when an annotation was forgotten.
-                "extra": {
-                    key: self.encode(item) for key, item in getattr(value, "__dict__", {}).items() if key not in hints
-                },
-                # Python does not enforce annotations, and whatever was saved must open again.
-                "unchecked": [renamed.get(key, key) for key, item in values.items() if not fits(item, hints[key])],
-                "aside": self.aside.get(id(value), (None, None))[1],
-            }
-            saved = {renamed.get(key, key): self.encode(item) for key, item in values.items()}
+            extra = {key: self.encode(value) for key, value in attributes.items() if key not in hints}
+            for field, hint in hints.items():
+                value = getattr(instance, field)
+                key = saved_keys.get(field, field)
+                encoded_fields[key] = self.encode(value)
+                if not matches_type(value, hint):
+                    unchecked.append(key)
         except UserError as error:
             raise UserError(f"{name}: {error}") from None
-        return {"type": name, "fields": saved} | {key: note for key, note in notes.items() if note}
+
+        data = {"type": name, "fields": encoded_fields}
+        if extra:
+            data["extra"] = extra
+        if unchecked:
+            data["unchecked"] = unchecked
+        if id(instance) in self.aside:
+            data["aside"] = self.aside[id(instance)].encoded
+        return data
+
+
+class DecodeError(Exception):
+    """The saved data belongs to a class that no running code declares, or no longer fits that class."""
+
+
+class Decoder:
+    """Converts plain data back to values. It makes only the given `classes`, so opening a save runs no new code.
+
+    The fields of the classes of `trusted_mods` are accepted whatever their annotations say.
+
+    After decoding, `converted` names the fields that were converted to a new type, and `set_aside` names the fields
+    that were newly rejected. `aside` has the rejected values, so that the Encoder can write them to the next save.
+    """
+
+    def __init__(self, classes: dict[str, type], trusted_mods: Container[str] = ()) -> None:
+        self.converted: set[str] = set()
+        self.set_aside: set[str] = set()
+        self.aside: dict[int, RejectedFields] = {}
+        self._classes = classes
+        self._trusted_mods = trusted_mods
+        self._field_types = cache(field_types)
+
+    def decode(self, data: Json) -> Any:
+        """Returns the value that the data was encoded from. Raises DecodeError if its class is gone or has changed."""
+        match data:
+            case list():
+                return [self.decode(item) for item in data]
+            case {"hex": [q, r]}:
+                return HexPos(q, r)
+            case {"type": name}:
+                return self._decode_instance(name, data)
+            case {"hexes": hexes}:
+                return set(map(HexPos, *hexes.T.tolist()))
+            case {"table": table}:
+                return {key: self.decode(item) for key, item in table.items()}
+            case {"dict": pairs}:
+                return dict(self.decode(pairs))
+            case {"Counter": pairs}:
+                return Counter(dict(self.decode(pairs)))
+            case {"deque": [items, max_length]}:
+                return deque(self.decode(items), max_length)
+            case {"float": text}:
+                return float(text)
+            case dict():
+                ((tag, items),) = data.items()
+                return _COLLECTIONS_BY_TAG[tag](self.decode(items))
+        is_array = hasattr(data, "dtype")
+        return data.copy() if is_array else data
+
+    def _decode_instance(self, name: str, data: Json) -> Any:
+        kind = self._classes.get(name)
+        if kind is None:
+            raise DecodeError(name)
+        if "member" in data:
+            return _find_enum_member(name, kind, data["member"])
+        if not _has_fields(kind):
+            raise DecodeError(name)
+
+        values, rejected = self._decode_fields(name, kind, data)
+        instance = _construct(name, kind, values)
+        if is_dataclass(kind):
+            # The saved values replace whatever __post_init__ made of them.
+            for field, value in values.items():
+                object.__setattr__(instance, field, value)
+            for attribute, item in data.get("extra", {}).items():
+                getattr(instance, "__dict__", {})[attribute] = self.decode(item)
+        if rejected:
+            self.aside[id(instance)] = RejectedFields(instance, rejected)
+            newly_rejected = rejected.keys() - data.get("aside", {}).keys()
+            self.set_aside.update(f"{name}.{key}" for key in newly_rejected)
+        return instance
+
+    def _decode_fields(self, name: str, kind: type, data: Json) -> tuple[dict[str, Any], dict[str, Json]]:
+        """Returns the decoded fields that the class accepts, and the encoded fields that it rejects.
+
+        A field that an earlier save set aside is tried again, unless play has given that field a newer value.
+        """
+        hints = self._field_types(kind)
+        _, saved_keys = saved_names(kind)
+        fields_by_key = {saved_keys.get(field, field): field for field in hints}
+        mod_id = name.rpartition(".")[0]
+        unchecked = data["fields"] if mod_id in self._trusted_mods else data.get("unchecked", ())
+        values = {}
+        rejected = {}
+        for encoded_fields, keys_to_trust in ((data["fields"], unchecked), (data.get("aside", {}), ())):
+            for key, encoded in encoded_fields.items():
+                try:
+                    field = fields_by_key[key]
+                    value = self.decode(encoded)
+                    if field in values:
+                        raise ValueError("play has given it a newer value")
+                    if key not in keys_to_trust and not matches_type(value, hints[field]):
+                        value = convert_losslessly(value, hints[field])
+                        self.converted.add(f"{name}.{key}")
+                    values[field] = value
+                except (KeyError, ValueError):
+                    rejected[key] = encoded
+        return values, rejected
+
+
+def saved_type_name(data: Json) -> str:
+    """Returns the saved name of an encoded component's class, or "" if the data is no instance of a class."""
+    if not isinstance(data, dict):
+        return ""
+    return str(data.get("type", "HexPos" if "hex" in data else ""))
+
+
+def _has_fields(kind: type) -> bool:
+    """Returns whether the class is a dataclass or a named tuple."""
+    return is_dataclass(kind) or hasattr(kind, "_fields")
+
+
+def _find_enum_member(name: str, kind: type, saved_key: str) -> Any:
+    _, saved_keys = saved_names(kind)
+    members = {saved_keys.get(key, key): member for key, member in getattr(kind, "__members__", {}).items()}
+    if saved_key not in members:
+        raise DecodeError(f"{name} (it has no {saved_key})")
+    return members[saved_key]
+
+
+def _construct(name: str, kind: Any, values: dict[str, Any]) -> Any:
+    """Calls the class with those of the values that its constructor takes."""
+    not_in_init = {field.name for field in fields(kind) if not field.init} if is_dataclass(kind) else set()
+    arguments = {field: value for field, value in values.items() if field not in not_in_init}
+    try:
+        return kind(**arguments)
+    except Exception as error:
+        # Python's message may start with "Class.__init__() ", which means nothing to a player.
+        reason = str(error).rpartition("() ")[2]
+        raise DecodeError(f"{name} (it no longer fits: {reason})") from None

@@ -1,123 +1,263 @@
-"""From the current esper world to a save's data. What grows with the world is only noted here, and encoded later."""
+"""Copies the current esper world into a SavedState, and restores a world from one. Entities keep their ids.
 
-from collections.abc import Callable, Sequence
+A snapshot is taken between two frames, so it must be quick. Data that grows with the size of the world is only copied
+then, and is wrapped in a `Deferred` that encodes it when the save is written.
+"""
+
+import gc
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import partial
-from typing import Any
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import esper
 import numpy as np
+from numpy.typing import NDArray
 
 from components import HexPos, Sprite, Terrain
+from components.rules import Rules
 from components.tile import VIEW_TAGS
-from game.saves.deferring import Later, give_way, hex_array, in_chunks, noted, number_array
-from game.saves.encoding import Encoder, Json
-from game.saves.save_file import State
+from game.saves.encoding import DecodeError, Decoder, Encoder, saved_type_name
+from game.saves.packing import Deferred, Json, hex_array, in_batches, int_array, yield_to_main_thread
+from game.saves.save_file import SavedState, SaveError
+from game.saves.value_types import is_immutable
 from systems import resource, rules
-from systems.core.esper_internals import all_entities, component_of_each, entities_by_type, peek_next_entity
+from systems.core.esper_internals import (
+    all_entities,
+    component_of_each,
+    entities_by_type,
+    peek_next_entity,
+    raw_add_component,
+    raw_create_entity,
+    set_next_entity,
+)
 from systems.core.messages import MessageQueue
 from systems.core.registries import SavedClasses
 from systems.core.resources import RESOURCES
-from systems.core.tiles import Tiles
+from systems.core.tiles import Tiles, default_sprite, shared_terrain
+from systems.generation.endless import activate_rules
 
-_TILE_PARTS = (HexPos, Terrain, Sprite)
-# Pairs of an encoded component and the entities that have it.
-Groups = list[tuple[Json, Any]]
+T = TypeVar("T")
+ComponentGroup = tuple[Json, Any]
+"""An encoded component, and the ids of the entities that have it."""
+
+_TILE_COMPONENTS = (HexPos, Terrain, Sprite)
 
 
 @dataclass
-class Dormant:
-    """An entity's components that belong to code which is not running. They are written back as they came."""
+class UnknownComponents:
+    """An entity's saved components that no running code can decode, such as those of a mod that is switched off.
+
+    They stay encoded, and are written unchanged to the next save.
+    """
 
     components: list[Json]
 
 
-def take_state(encoder: Encoder) -> State:
-    """No event may be waiting, but beats may."""
+def snapshot_world(encoder: Encoder) -> SavedState:
+    """Returns the state of the current world. No event may be waiting, because a save holds beats but no events."""
     esper.clear_dead_entities()
-    index, others = resource(Tiles).at, _at_least_all_but_tiles()
-    hexes, tiles = noted(index), noted(index.values())
-    columns = Later(partial(_tile_columns, tiles, hexes, noted(resource(Tiles).terrains.values())))
-    # Dormant data comes last, so that it wins if the code that reads it returns.
-    by_kind = sorted(entities_by_type().items(), key=lambda pair: pair[0] is Dormant)
-    kinds = [_groups_of(kind, entities, encoder) for kind, entities in by_kind if kind not in VIEW_TAGS]
-    return State(
+    tiles = resource(Tiles)
+    possible_non_tiles = _possible_non_tiles()
+    tile_entities = _quick_copy(tiles.at.values())
+    hexes = _quick_copy(tiles.at)
+    terrains = _quick_copy(tiles.terrains.values())
+    tile_columns = Deferred(lambda: _encode_tiles(tile_entities, hexes, terrains))
+
+    def non_tiles() -> NDArray[np.int64]:
+        ids = np.setdiff1d(int_array(possible_non_tiles), tile_columns.value["entity"], assume_unique=True)
+        return np.sort(ids)
+
+    # Unknown components are saved last. If their mod returns, they then replace the defaults that play added meanwhile.
+    owners_by_kind = entities_by_type()
+    kinds = sorted(owners_by_kind, key=lambda kind: kind is UnknownComponents)
+    group_makers = [_copy_components(kind, owners_by_kind[kind], encoder) for kind in kinds if kind not in VIEW_TAGS]
+    return SavedState(
         rules=rules().document,
         retired=rules().retired,
-        tiles=columns,
-        entities=Later(
-            lambda: np.sort(np.setdiff1d(number_array(others), columns.value["entity"], assume_unique=True))
-        ),
-        components=Later(lambda: _in_order([group for groups in kinds for group in groups()])),
+        tiles=tile_columns,
+        entities=Deferred(non_tiles),
+        components=Deferred(lambda: _sort_groups([group for make in group_makers for group in make()])),
         next_entity=peek_next_entity(),
         beats=[encoder.encode(beat) for beat in resource(MessageQueue).beats],
     )
 
 
-def kind_of(data: Json) -> str:
-    return str(data.get("type", "HexPos" if "hex" in data else "")) if isinstance(data, dict) else ""
+def _quick_copy(items: Collection[T]) -> Sequence[T]:
+    """Copies the items into a numpy array. The garbage collector would spend a frame's time scanning a long list."""
+    return cast(Sequence[T], np.fromiter(items, object, len(items)))
 
 
-def _at_least_all_but_tiles() -> Sequence[int]:
-    """They are nearly always found through the rare components, which spares a copy of every tile's id."""
-    by_kind, tiles = entities_by_type(), len(resource(Tiles).at)
-    others = set().union(*(each for each in by_kind.values() if len(each) < tiles // 8)) - by_kind.get(Terrain, set())
-    return noted(others if len(others) + tiles == len(all_entities()) else all_entities())
+def _possible_non_tiles() -> Sequence[int]:
+    """Returns the ids of all the entities that are not tiles, and in rare cases those of the tiles too.
+
+    Entities other than tiles nearly always have some rare component. Finding them that way avoids copying the id of
+    every tile. If the count shows that some were missed, this returns all entities.
+    """
+    owners_by_kind = entities_by_type()
+    tile_count = len(resource(Tiles).at)
+    owners_of_rare_kinds = (owners for owners in owners_by_kind.values() if len(owners) < tile_count // 8)
+    non_tiles = set().union(*owners_of_rare_kinds) - owners_by_kind.get(Terrain, set())
+    found_all = len(non_tiles) + tile_count == len(all_entities())
+    return _quick_copy(non_tiles if found_all else all_entities())
 
 
-def _groups_of(kind: type, having: set[int], encoder: Encoder) -> Callable[[], Groups]:
-    if kind in _TILE_PARTS:
-        having = _without_tiles(having)
+def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable[[], list[ComponentGroup]]:
+    """Copies the components of one class, and returns a function that finishes encoding them in any thread."""
+    if kind in _TILE_COMPONENTS:
+        owners = _without_tiles(owners)
     if kind is Sprite:
-        having = having | resource(Tiles).with_own_sprite
-    is_saved = kind is Dormant or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
-    entities = noted(having - {RESOURCES} if RESOURCES in having and not is_saved else having)
+        owners = owners | resource(Tiles).with_own_sprite
+    is_saved = kind is UnknownComponents or (kind in encoder.names and kind not in resource(SavedClasses).unsaved)
+    if RESOURCES in owners and not is_saved:
+        owners = owners - {RESOURCES}
+    entities = _quick_copy(owners)
+
     if kind in encoder.names and encoder.is_immutable(kind) and len(entities):
-        # A tag, which has no fields, is the same on all of them.
+        # A tag has no fields, so one instance stands for the tags of all the entities.
         is_tag = is_dataclass(kind) and not fields(kind)
-        values = component_of_each(entities[:1] if is_tag else entities, kind)
-        return partial(_shared_values, entities, values, encoder)
-    pairs = zip(entities, component_of_each(entities, kind), strict=True)
-    if kind is Dormant:
-        groups = [(data, [entity]) for entity, dormant in pairs for data in dormant.components]
+        components = component_of_each(entities[:1] if is_tag else entities, kind)
+        return partial(_group_equal_components, entities, components, encoder)
+
+    # Play may change a mutable component in the next frame, so it is encoded now.
+    owned = zip(entities, component_of_each(entities, kind), strict=True)
+    if kind is UnknownComponents:
+        groups = [(data, [entity]) for entity, unknown in owned for data in unknown.components]
     else:
-        groups = [(encoder.encode(value), [entity]) for entity, value in pairs]
+        groups = [(encoder.encode(component), [entity]) for entity, component in owned]
     return lambda: groups
 
 
 def _without_tiles(entities: set[int]) -> set[int]:
-    index, with_terrain = resource(Tiles).at, entities_by_type().get(Terrain, set())
-    if len(entities) == len(index):
+    """Removes the tiles from the owners of a component that every tile has."""
+    tile_at = resource(Tiles).at
+    if len(entities) == len(tile_at):
         return set()
-    return entities - (with_terrain if len(with_terrain) == len(index) else set(index.values()))
+    with_terrain = entities_by_type().get(Terrain, set())
+    only_tiles_have_terrain = len(with_terrain) == len(tile_at)
+    return entities - (with_terrain if only_tiles_have_terrain else set(tile_at.values()))
 
 
-def _shared_values(entities: Sequence[int], values: list[Any], encoder: Encoder) -> Groups:
-    by_value: dict[Any, tuple[Any, Any]] = {}
-    if len(values) == 1:
-        by_value[None] = values[0], entities
-    for entity, value in zip(entities, values, strict=True) if len(values) > 1 else ():
-        give_way()
-        try:
-            group = by_value.setdefault(id(value) if id(value) in encoder.aside else value, (value, []))
-        except TypeError:
-            # It holds something other than its annotations say.
-            group = by_value[entity, None] = value, []
-        group[1].append(entity)
+def _group_equal_components(entities: Sequence[int], components: list[Any], encoder: Encoder) -> list[ComponentGroup]:
+    """Encodes each distinct immutable component once. If only one component is given, all the entities share it."""
+    groups: dict[Any, tuple[Any, Any]] = {}
+    if len(components) == 1:
+        groups[None] = components[0], entities
+    else:
+        for entity, component in zip(entities, components, strict=True):
+            yield_to_main_thread()
+            # Two equal components may still differ in the rejected fields that are saved with them.
+            key = id(component) if id(component) in encoder.aside else component
+            try:
+                _, owners = groups.setdefault(key, (component, []))
+                owners.append(entity)
+            except TypeError:
+                # The component holds an unhashable value despite its annotations, so it gets a group of its own.
+                groups[entity, None] = component, [entity]
     return [
-        (encoder.encode(value), np.sort(number_array(owners)) if len(owners) > 1 else list(owners))
-        for value, owners in by_value.values()
+        (encoder.encode(component), np.sort(int_array(owners)) if len(owners) > 1 else list(owners))
+        for component, owners in groups.values()
     ]
 
 
-def _in_order(groups: Groups) -> list[Later]:
-    """Each is a Later of its own, so that writing them out gives way in between."""
-    keys = [(kind_of(data), int(entities[0])) for chunk in in_chunks(groups) for data, entities in chunk]
-    return [Later(partial(groups.__getitem__, place)) for place in sorted(range(len(keys)), key=keys.__getitem__)]
+def _sort_groups(groups: list[ComponentGroup]) -> list[Deferred]:
+    """Sorts the groups by class and first entity, so that equal worlds give equal saves."""
+    keys = [(saved_type_name(data), int(entities[0])) for batch in in_batches(groups) for data, entities in batch]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    return [Deferred.of(groups[index]) for index in order]
 
 
-def _tile_columns(tiles: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain]) -> Json:
-    numbers: dict[str, int] = {}
-    numbered = [numbers.setdefault(each.id, len(numbers)) for chunk in in_chunks(terrains) for each in chunk]
-    terrain = number_array(numbered).astype(np.uint16)
-    return {"entity": number_array(tiles), "hex": hex_array(hexes), "terrain": terrain, "terrains": list(numbers)}
+def _encode_tiles(entities: Sequence[int], hexes: Sequence[HexPos], terrains: Sequence[Terrain]) -> Json:
+    index_by_id: dict[str, int] = {}
+    indices = [
+        index_by_id.setdefault(terrain.id, len(index_by_id)) for batch in in_batches(terrains) for terrain in batch
+    ]
+    return {
+        "entity": int_array(entities),
+        "hex": hex_array(hexes),
+        "terrain": int_array(indices).astype(np.uint16),
+        "terrains": list(index_by_id),
+    }
+
+
+def restore_world(state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
+    """Fills the current world, which must hold only its resources. Returns notes about data that no longer fits.
+
+    Loading must emit no events, so this bypasses the hooks on esper's functions and fills the tile index itself.
+    """
+    # Nothing created here is garbage, and the collector would scan the growing world again and again.
+    gc.disable()
+    try:
+        activate_rules(Rules(rules().schema, rules().document, state.retired))
+        _create_entities(state)
+        unknown = _add_components(state, decoder)
+        mail = resource(MessageQueue)
+        for queue, messages in ((mail.beats, state.beats), (mail.commands, queued)):
+            for message in messages:
+                with suppress(DecodeError):
+                    queue.append(decoder.decode(message))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise SaveError(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
+    finally:
+        gc.enable()
+    names_by_note = {
+        "No running code reads these, so they are kept as they are: {}.": unknown,
+        "These are converted to their new types: {}.": decoder.converted,
+        "These no longer fit the code, and are kept aside: {}. After a renaming, use saved_as.": decoder.set_aside,
+    }
+    return [note.format(", ".join(sorted(names))) for note, names in names_by_note.items() if names]
+
+
+def _create_entities(state: SavedState) -> None:
+    """Creates the tiles with their three components, and all other entities without any components."""
+    columns = state.tiles
+    entities = columns["entity"].tolist()
+    hexes = list(map(HexPos, *columns["hex"].T.tolist()))
+    palette = [(shared_terrain(terrain), default_sprite(terrain)) for terrain in columns["terrains"]]
+    terrains_and_sprites = [palette[index] for index in columns["terrain"].tolist()]
+    next_id = None
+    for entity, pos, (terrain, sprite) in zip(entities, hexes, terrains_and_sprites, strict=True):
+        if entity != next_id:
+            set_next_entity(entity)
+        next_id = raw_create_entity(pos, terrain, sprite) + 1
+    tiles = resource(Tiles)
+    tiles.at = dict(zip(hexes, entities, strict=True))
+    tiles.terrains = dict(zip(hexes, map(itemgetter(0), terrains_and_sprites), strict=True))
+
+    for entity in sorted(set(state.entities.tolist()) - {RESOURCES}):
+        set_next_entity(entity)
+        raw_create_entity()
+    set_next_entity(state.next_entity)
+
+
+def _add_components(state: SavedState, decoder: Decoder) -> list[str]:
+    """Gives the entities their components. Returns a text such as "3 my_mod.Purse" for each class that is unknown."""
+    unknown_counts: Counter[str] = Counter()
+    for data, owners in state.components:
+        entities = np.asarray(owners).tolist()
+        try:
+            component = decoder.decode(data)
+        except DecodeError as error:
+            # A migration marks a component as obsolete when it has put another in its place.
+            if "obsolete" not in data:
+                _keep_unknown_component(data, entities)
+                unknown_counts[str(error)] += len(entities)
+            continue
+        if isinstance(component, Sprite):
+            # A save lists a tile's Sprite only if it is not the default one for the tile's terrain.
+            tiles = (entity for entity in entities if esper.try_component(entity, Sprite))
+            resource(Tiles).with_own_sprite.update(tiles)
+        can_share = len(entities) == 1 or is_immutable(type(component))
+        for entity in entities:
+            raw_add_component(entity, component if can_share else decoder.decode(data))
+    return [f"{count} {name}" for name, count in unknown_counts.items()]
+
+
+def _keep_unknown_component(data: Json, entities: list[int]) -> None:
+    for entity in entities:
+        kept = esper.try_component(entity, UnknownComponents) or UnknownComponents([])
+        raw_add_component(entity, UnknownComponents([*kept.components, data]))

@@ -1,4 +1,4 @@
-"""Holds values against the annotations of the fields that they are in."""
+"""Checks saved values against the type annotations of their fields, which a mod may have changed since the save."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -12,12 +12,13 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
 from components import HexPos
 
-# Of a larger collection, the first items speak for the rest.
-_ITEMS_CHECKED = 16
+# For speed, only the first items of a large collection are checked.
+_MAX_ITEMS_CHECKED = 16
+_IMMUTABLE_TYPES = (int, float, str, bool, NoneType, HexPos)
 
 
 def field_types(kind: Any) -> dict[str, Any]:
-    """Of a dataclass or a named tuple. An annotation that cannot be read admits anything."""
+    """Returns the type of each field of a dataclass or a named tuple. Annotations that cannot be evaluated give Any."""
     hints: dict[str, Any] = {}
     with suppress(NameError, TypeError, AttributeError, SyntaxError):
         hints = get_type_hints(kind)
@@ -25,72 +26,91 @@ def field_types(kind: Any) -> dict[str, Any]:
     return {name: hints.get(name, Any) for name in names}
 
 
-def fits(value: Any, hint: Any) -> bool:
-    """
-    >>> fits([1, 2.5], list[float]), fits("17", int | None), fits({"a": (1,)}, dict[str, tuple[int, int]])
-    (True, False, False)
+def matches_type(value: Any, hint: Any) -> bool:
+    """Returns whether the value is of the annotated type. An annotation that cannot be checked accepts any value.
+
+    >>> matches_type([1, 2.5], list[float]), matches_type("17", int | None)
+    (True, False)
+    >>> matches_type({"a": (1,)}, dict[str, tuple[int, int]])
+    False
     """
     if type(value) is hint:
         return True
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    origin = get_origin(hint) or hint
+    arguments = get_args(hint)
     if origin in (Union, UnionType):
-        return any(fits(value, each) for each in arguments)
+        return any(matches_type(value, option) for option in arguments)
     if origin is Annotated:
-        return fits(value, arguments[0])
+        return matches_type(value, arguments[0])
     if origin is Literal:
         return type(value) in (str, int, bool) and value in arguments
     if origin is Any or not isinstance(origin, type) or getattr(origin, "_is_protocol", False):
         return True
-    if hasattr(origin, "__total__"):
+    is_typed_dict = hasattr(origin, "__total__")
+    if is_typed_dict:
         return isinstance(value, dict)
     if not isinstance(value, int | float if origin is float else origin):
         return False
     if not arguments or hasattr(value, "dtype") or not isinstance(value, Collection):
         return True
     if origin is tuple and arguments[-1] is not ...:
-        return len(value) == len(arguments) and all(map(fits, value, arguments))
-    values = islice(value.values(), _ITEMS_CHECKED) if isinstance(value, Mapping) and len(arguments) == 2 else ()
-    return all(fits(item, arguments[0]) for item in islice(value, _ITEMS_CHECKED)) and all(
-        fits(item, arguments[1]) for item in values
-    )
+        return len(value) == len(arguments) and all(map(matches_type, value, arguments))
+    if not _first_items_match(value, arguments[0]):
+        return False
+    if isinstance(value, Mapping) and len(arguments) == 2:
+        return _first_items_match(value.values(), arguments[1])
+    return True
 
 
-def converted(value: Any, hint: Any) -> Any:
-    """Raises ValueError unless nothing is lost.
+def _first_items_match(items: Collection[Any], hint: Any) -> bool:
+    return all(matches_type(item, hint) for item in islice(items, _MAX_ITEMS_CHECKED))
 
-    >>> converted("17", int), converted([1, 2], HexPos), converted(17, str)
+
+def convert_losslessly(value: Any, hint: Any) -> Any:
+    """Converts the value to the annotated type. Raises ValueError if that is impossible or would lose information.
+
+    >>> convert_losslessly("17", int), convert_losslessly([1, 2], HexPos), convert_losslessly(17, str)
     (17, HexPos(q=1, r=2), '17')
     """
     config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
     try:
-        (new,) = TypeAdapter(tuple[hint], config=config).validate_python((value,))
+        # pydantic refuses a config for a bare dataclass, so the value is wrapped in a tuple.
+        (converted,) = TypeAdapter(tuple[hint], config=config).validate_python((value,))
     except PydanticUserError as error:
         raise ValueError(error) from None
-    if not _says_the_same(value, new):
+    if not _is_lossless(value, converted):
         raise ValueError("something would be lost")
-    return new
+    return converted
 
 
-def _says_the_same(old: Any, new: Any) -> bool:
-    """
-    >>> _says_the_same("007", 7), _says_the_same([1, 1], {1}), _says_the_same({"1": 2, 1: 3}, {1: 3})
+def _is_lossless(old: Any, new: Any) -> bool:
+    """Returns whether a converted value still has all the characters or items of the old value.
+
+    >>> _is_lossless("007", 7), _is_lossless([1, 1], {1}), _is_lossless({"1": 2, 1: 3}, {1: 3})
     (False, False, False)
     """
     if isinstance(old, str):
         return old == str(getattr(new, "value", new))
-    if isinstance(old, Collection) and isinstance(new, Collection):
-        parts = [each.items() if isinstance(each, Mapping) else each for each in (old, new)]
-        return len(old) == len(new) and (isinstance(new, set | frozenset) or all(map(_says_the_same, *parts)))
-    return True
+    if not (isinstance(old, Collection) and isinstance(new, Collection)):
+        return True
+    if len(old) != len(new):
+        return False
+    if isinstance(new, set | frozenset):
+        return True
+    old_items = old.items() if isinstance(old, Mapping) else old
+    new_items = new.items() if isinstance(new, Mapping) else new
+    return all(map(_is_lossless, old_items, new_items))
 
 
-def is_immutable(hint: Any, within: tuple[type, ...] = ()) -> bool:
-    """Whether its values can never change, by their annotations."""
+def is_immutable(hint: Any, enclosing: tuple[type, ...] = ()) -> bool:
+    """Returns whether no value of the annotated type can ever change.
+
+    `enclosing` has the dataclasses that are already being checked, which stops the recursion if one contains itself.
+    """
     if get_origin(hint) in (Union, UnionType, tuple, frozenset):
-        return all(each is ... or is_immutable(each, within) for each in get_args(hint))
-    if is_dataclass(hint) and isinstance(hint, type) and hint not in within:
-        frozen = hint.__dataclass_params__.frozen  # type: ignore[attr-defined]
-        return bool(frozen) and all(is_immutable(each, (*within, hint)) for each in field_types(hint).values())
-    return (
-        hint in (int, float, str, bool, NoneType, HexPos) or get_origin(hint) is Literal or isinstance(hint, type(Enum))
-    )
+        return all(argument is ... or is_immutable(argument, enclosing) for argument in get_args(hint))
+    if is_dataclass(hint) and isinstance(hint, type) and hint not in enclosing:
+        if not hint.__dataclass_params__.frozen:  # type: ignore[attr-defined]
+            return False
+        return all(is_immutable(field_type, (*enclosing, hint)) for field_type in field_types(hint).values())
+    return hint in _IMMUTABLE_TYPES or get_origin(hint) is Literal or isinstance(hint, type(Enum))

@@ -10,7 +10,7 @@ from components import Checkpoint
 from components.errors import UserError
 from components.ui.view_state import Clock, Controls, Notices, Playback
 from game.game import Game
-from game.saves.save_file import SaveFile, to_bytes
+from game.saves.save_file import SaveFile, serialize_save
 from systems import inbox, resource
 from systems.core.messages import MessageQueue
 from systems.view.notifications import tell
@@ -46,7 +46,7 @@ class Autosave:
         """Whether the disk lacks the game as it is now."""
         if resource(Playback).halted:
             return False
-        return _progress() != self._saved or self._due or self._game.slot.copy_is_lost
+        return _progress() != self._saved or self._due or self._game.slot.file_was_lost
 
     @property
     def unsaved_commands(self) -> int:
@@ -121,8 +121,8 @@ class Autosave:
         resource(Clock).stay_awake(0.1)
 
     def _store(self, save: SaveFile, write: bool, force: bool) -> None:
-        data = to_bytes(save)
-        if write and (force or crc32(data) != self._checksum or self._game.slot.copy_is_lost):
+        data = serialize_save(save)
+        if write and (force or crc32(data) != self._checksum or self._game.slot.file_was_lost):
             self._game.slot.write(data)
         self._checksum = crc32(data)
 

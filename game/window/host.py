@@ -22,7 +22,7 @@ from game.mods.loading import default_mode, read_rules, set_up_mods
 from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
 from game.plugins import VIEW_PLUGINS
-from game.saves.save_file import Refusal
+from game.saves.save_file import SaveError
 from game.seeds import seed_or_random
 from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
 from game.terminal import warn
@@ -196,7 +196,7 @@ class Host:
                 self.begin(request)
         except UserError as error:
             self.game.activate()
-            if isinstance(error, Refusal) and error.previous:
+            if isinstance(error, SaveError) and error.previous:
                 show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
             elif isinstance(request, Quit):
                 show_message(f"The game could not be saved. Quit anyway?\n{error}", _QUIT_ANYWAY)

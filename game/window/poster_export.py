@@ -48,10 +48,10 @@ class PosterExport:
             warn(str(error))
 
     def _write(self, tiles: LayTiles, rules: Rules, seed: str) -> list[str]:
-        from game.maps.hex_map import drawn_map
-        from game.maps.poster.poster_file import write_poster
+        from game.maps.map_array import array_of_drawn_map
+        from game.maps.poster_file import write_poster
 
-        land = drawn_map(tiles, rules, seed, f"Seed {seed[:40]}")
+        land = array_of_drawn_map(tiles, rules, seed, f"Seed {seed[:40]}")
         return write_poster(land, self._path, self._orientation, None, self._pictures, self._progress).notes
 
     def _progress(self, steps: Sequence[Any], title: str) -> Iterator[Any]:

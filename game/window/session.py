@@ -10,7 +10,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Notices, Playback
 from game.game import Game
 from game.mods.mod_code import ModError, as_mod_error, source_location
-from game.saves.value_types import field_types, fits
+from game.saves.value_types import field_types, matches_type
 from game.spec import TITLE_MODE
 from game.terminal import warn
 from game.window.autosave import Autosave
@@ -152,4 +152,4 @@ def _is_sound(value: object) -> bool:
     if not is_dataclass(value):
         return True
     parts = [(getattr(value, name), hint) for name, hint in field_types(type(value)).items()]
-    return all(fits(part, hint) and _is_sound(part) for part, hint in parts)
+    return all(matches_type(part, hint) and _is_sound(part) for part, hint in parts)

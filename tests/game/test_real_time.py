@@ -91,7 +91,7 @@ def test_the_herd_is_the_same_in_the_window_across_a_save_and_in_a_replay(tmp_pa
 
 
 def test_a_long_game_replays_from_where_its_log_was_cut(monkeypatch):
-    monkeypatch.setattr(command_log, "MOST_VALUES", 100)
+    monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 100)
     game = Game(1, ["herd"])
     for _ in range(4):
         game.play(*[Tick()] * 40)

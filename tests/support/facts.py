@@ -11,7 +11,7 @@ from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
 from components.features import Landmarks, Reverts
 from game import Game
-from game.saves.migrations import version_2_runs
+from game.saves.migrations import from_version_2
 from systems import has_resource, resource, terrain_at, try_resource
 from systems.actors import conditions_of
 from systems.core.tiles import Tiles
@@ -33,7 +33,7 @@ def load_as_saved(path, mods=()):
     An old run's leg does not begin, and a morning does not reveal the land within planting reach.
     """
     with (
-        patch.object(version_2_runs, "_opening_beats", return_value=[]),
+        patch.object(from_version_2, "_opening_beats", return_value=[]),
         patch("systems.expedition.rules.walking.reveal"),
     ):
         return Game.load(path, mods)

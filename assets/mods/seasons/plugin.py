@@ -1,42 +1,60 @@
-"""Seasons: each becomes a period, so rules.toml says what they do to the land. This adds what they do to costs."""
+"""The Seasons mod: a calendar whose seasons change the cost of walking.
+
+Each season also becomes a period of the same name, so the [change] tables in rules.toml can make the land follow it.
+"""
 
 from pydantic import Field
 
-from components import Document, Entry, HexPos, Rules, TerrainId, Turn
+from components import Document, Entry, HexPos, Rules, Turn
 from systems import App, resource, rules, terrain_rule_at
 
 
 class Season(Entry):
-    turns: int = Field(6, ge=1, le=1000, description="How long it lasts.")
-    changes: dict[TerrainId, TerrainId] = Field({}, description="Short for a `[change]` that lasts the season.")
-    extra_cost: dict[str, float] = Field({}, description="Added to the cost of terrains with these tags.")
+    """One season of the year. The seasons follow each other in the order in which they are written."""
 
-
-def calendar(rules: Rules) -> Document:
-    seasons, periods, changes = rules.entries(Season), {}, {}
-    # The land changes as a turn ends, so each period starts with the last turn before its season.
-    first = year = sum(season.turns for season in seasons.values())
-    for name, season in seasons.items():
-        periods[name] = {"every": year, "turns": [first, first + season.turns - 1]}
-        first = first % year + season.turns
-        for old, new in season.changes.items():
-            changes[f"{name} {old}"] = {"during": [name], "on": [old], "to": new, "lasts": name}
-    return {"period": periods, "change": changes}
-
-
-def season_now() -> str | None:
-    return next(
-        (name for name in rules().entries(Season) if rules().period[name].holds(resource(Turn).number - 1)), None
+    turns: int = Field(6, ge=1, le=1000, description="How many turns the season lasts.")
+    extra_cost: dict[str, float] = Field(
+        {}, description="By terrain tag, what the season adds to the cost of entering a hex with that tag."
     )
 
 
+def periods_of_seasons(rules: Rules) -> Document:
+    """Returns a [period] entry for each season."""
+    seasons = rules.entries(Season)
+    year_length = sum(season.turns for season in seasons.values())
+    periods = {}
+    # The land changes when a turn ends, so each period starts one turn before its season. The first season's period
+    # therefore starts on the last turn of the year.
+    first_turn = year_length
+    for name, season in seasons.items():
+        periods[name] = {"every": year_length, "turns": [first_turn, first_turn + season.turns - 1]}
+        first_turn = first_turn % year_length + season.turns
+    return {"period": periods}
+
+
+def season_now() -> str | None:
+    """Returns the id of the current season, or None if another mod has removed every season."""
+    previous_turn = resource(Turn).number - 1
+    for name in rules().entries(Season):
+        if rules().period[name].holds(previous_turn):
+            return name
+    return None
+
+
 def cost_in_season(pos: HexPos, cost: float) -> float:
-    extra = rules().entries(Season)[season].extra_cost if (season := season_now()) else {}
-    return cost + sum(extra.get(tag, 0) for tag in terrain_rule_at(pos).tags)
+    """Returns the cost of entering a hex, with the current season's extra cost for each of the terrain's tags."""
+    season = season_now()
+    extra_cost = rules().entries(Season)[season].extra_cost if season else {}
+    return cost + sum(extra_cost.get(tag, 0) for tag in terrain_rule_at(pos).tags)
 
 
 def build(app: App) -> None:
     app.add_entries("season", Season)
-    app.derive_rules(calendar)
+    app.derive_rules(periods_of_seasons)
     app.adjust_cost(cost_in_season)
     app.add_status(lambda: f"Season: {season_now()}")
+    app.add_upgrade_step(
+        "season.*.changes",
+        "Write a [change.NAME] for each pair of terrains in its place, such as "
+        'during = ["winter"], on = ["grass"], to = "frost" and lasts = "winter".',
+    )

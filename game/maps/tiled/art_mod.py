@@ -16,8 +16,8 @@ import tomli_w
 from components.features import sanitize_name
 from components.rules import Rules, TerrainRule
 from components.ui.settings import parse_color
-from game.maps.drawing import Drawing
-from game.maps.map_names import best_described, growing, nearest_in_color
+from game.maps.map_reader import MapReader
+from game.maps.notation import best_described, growing, nearest_in_color
 from game.maps.tiled.ground_choice import GROUND_FROM
 from game.maps.tiled.stack_pictures import painted
 from game.maps.tiled.tile_stacks import Piece, TileStack, TileStacks
@@ -54,10 +54,10 @@ class _Kind:
     growth: dict[str, Any] = field(default_factory=lambda: {"weight": 0})
 
 
-def art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
+def make_art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
     if path.suffix.lower() not in _TILED_SUFFIXES:
         raise FileError(path, "only a Tiled map has pictures to take. Its name ends in .tmx, .tmj or .json")
-    drawing, mod = Drawing(path, rules), ArtMod()
+    drawing, mod = MapReader(path, rules), ArtMod()
     stacks = read_tiled(drawing)
     with reporting_damage(drawing):
         kinds = _kinds_on_the_map(drawing, stacks)
@@ -79,7 +79,7 @@ def art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
     return mod
 
 
-def _kinds_on_the_map(drawing: Drawing, stacks: TileStacks) -> list[_Kind]:
+def _kinds_on_the_map(drawing: MapReader, stacks: TileStacks) -> list[_Kind]:
     """The commonest first."""
     kinds = []
     for stack, hexes in stacks.hexes().items():

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from components.errors import quoted
 from components.grid import Point
-from game.maps.drawing import MOST_MAP_BYTES, Drawing
+from game.maps.map_reader import MOST_MAP_BYTES, MapReader
 from game.maps.tiled.xml_form import from_xml
 from game.storage.files import FileError, read_bytes
 
@@ -80,7 +80,7 @@ def read_document(path: Path) -> Tiled:
     return Tiled(document)
 
 
-def lose_properties(drawing: Drawing, thing: Tiled, owner: str, *read: str) -> None:
+def lose_properties(drawing: MapReader, thing: Tiled, owner: str, *read: str) -> None:
     for name in thing.properties:
         if name not in read:
             drawing.lose("these properties are not kept", f"{owner} {quoted(name)}")

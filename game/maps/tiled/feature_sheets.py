@@ -6,9 +6,8 @@ from PIL import Image, ImageDraw
 
 from components import HexPos, Layout, Road
 from components.ui.settings import parse_color
-from game.maps.hex_map import HexMap
-from game.maps.map_names import written_id, written_states
-from game.maps.map_roads import written_road
+from game.maps.map_array import MapArray
+from game.maps.notation import written_id, written_road, written_states
 from game.maps.tiled.feature_tiles import ROADS, STATES
 from systems.view.media import load_font
 
@@ -26,7 +25,7 @@ class FeatureLayer(NamedTuple):
     placed: dict[HexPos, str]
 
 
-def feature_layers(land: HexMap, layout: Layout) -> list[FeatureLayer]:
+def feature_layers(land: MapArray, layout: Layout) -> list[FeatureLayer]:
     """Those that the map has anything for, from the bottom up."""
     rules, layers = land.rules, []
     if held := {pos: states.ids for pos, states in land.states.items() if states.ids}:
@@ -71,7 +70,7 @@ def _road_tile(color: str, sides: tuple[int, ...] | None, layout: Layout) -> Ima
     return tile.reduce(_SCALE)
 
 
-def _state_tile(land: HexMap, ids: tuple[str, ...], layout: Layout) -> Image.Image:
+def _state_tile(land: MapArray, ids: tuple[str, ...], layout: Layout) -> Image.Image:
     """A stain in the state's colour, with its name, since several states may have one colour or none."""
     tile, states = _blank(layout), land.rules.state
     stain = next((states[key] for key in reversed(ids) if states[key].color), None)

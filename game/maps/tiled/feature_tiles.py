@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos, Layout
-from game.maps.drawing import Drawing
+from game.maps.map_reader import MapReader
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, MIRRORED, TURNED_60, TURNED_120, UPSIDE_DOWN, lose_properties
 from game.maps.tiled.tilesets import Tilesets
@@ -18,7 +18,7 @@ TILESETS = {ROADS: "Hexfarer roads", STATES: "Hexfarer states"}
 
 
 class FeatureTiles:
-    def __init__(self, drawing: Drawing, tilesets: Tilesets, cells: Cells) -> None:
+    def __init__(self, drawing: MapReader, tilesets: Tilesets, cells: Cells) -> None:
         self._drawing, self._tilesets = drawing, tilesets
         layout = Layout("flat", 64, 56) if cells.flat else Layout("pointy", 56, 64)
         self._midpoints = np.array([complex(*point) for point in layout.edge_midpoints(HexPos(0, 0))])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from components.rules import Rules
-from game.maps.map_names import terrains_in_file_name, words_in
+from game.maps.notation import terrains_in_file_name, words_in
 from game.maps.tiled.documents import Layer
 from game.maps.tiled.tile_terrains import TileTerrains
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from components.rules import Rules
-from game.maps.map_names import best_described, terrains_in_file_name, words_in
+from game.maps.notation import best_described, terrains_in_file_name, words_in
 from game.maps.tiled.tilesets import Tile, Tilesets
 
 # A picture such as "grass_tiles_07.png" was cut from a sheet, and has the name of that whole sheet.

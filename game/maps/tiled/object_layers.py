@@ -11,8 +11,8 @@ from components import HexPos
 from components.errors import quoted
 from components.features import sanitize_name
 from components.grid import Point
-from game.maps.drawing import Drawing, is_mark, mark_text
-from game.maps.map_names import RETIRED, entry_named, folded
+from game.maps.map_reader import MapReader, is_mark, mark_text
+from game.maps.notation import RETIRED, entry_named, folded
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NAMED_SITE, NOT_KEPT, Layer, Tiled, lose_properties, read_document
 from game.maps.tiled.tilesets import Tile, Tilesets
@@ -22,7 +22,7 @@ _UNPLACED = "these objects cannot be placed, and are left out"
 
 
 class ObjectReader:
-    def __init__(self, drawing: Drawing, tilesets: Tilesets, cells: Cells) -> None:
+    def __init__(self, drawing: MapReader, tilesets: Tilesets, cells: Cells) -> None:
         self._drawing, self._tilesets, self._cells = drawing, tilesets, cells
         self._template = cache(self._read_template)
         self._site_named = cache(lambda kind: entry_named(drawing.rules.site, kind))

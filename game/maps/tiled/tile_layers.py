@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from components import HexPos
 from components.errors import quoted
-from game.maps.drawing import MOST_TILES, Drawing
+from game.maps.map_reader import MAX_MAP_TILES, MapReader
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import ID_BITS, NOT_KEPT, Layer, Tiled
 from game.maps.tiled.feature_tiles import TILESETS, FeatureTiles
@@ -33,7 +33,7 @@ class _Candidate(NamedTuple):
     rs: NDArray[np.int64]
 
 
-def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> TileStacks:
+def read_ground(drawing: MapReader, layers: list[Layer], cells: Cells, terrains: TileTerrains) -> TileStacks:
     """A hex takes the terrain that names all its tiles, or else that of its tile with the greatest standing."""
     # The largest export has as many cells again for its roads, and for its states, so those are counted apart.
     counts = Counter[str]()
@@ -58,8 +58,8 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
     is_ground = np.array([candidate.standing.is_ground for candidate in candidates], bool)[ranks]
     on_top = np.ones(len(gids), bool)
     on_top[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
-    if on_top.sum() + len(claimed) > MOST_TILES:
-        raise drawing.fault(f"has more than the limit of {MOST_TILES:,} tiles.")
+    if on_top.sum() + len(claimed) > MAX_MAP_TILES:
+        raise drawing.fault(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
 
     by_gid = {gid: terrains.terrain(gid) or "" for gid in np.unique(gids[on_top]).tolist()}
     drawing.check_names()
@@ -72,7 +72,7 @@ def read_ground(drawing: Drawing, layers: list[Layer], cells: Cells, terrains: T
     return stacks
 
 
-def _candidates(drawing: Drawing, stacks: TileStacks, claimed: dict[HexPos, str]) -> Iterator[_Candidate]:
+def _candidates(drawing: MapReader, stacks: TileStacks, claimed: dict[HexPos, str]) -> Iterator[_Candidate]:
     """The tiles that may give an unclaimed hex its terrain. The other tiles are listed as left out."""
     for level, (_, tiles) in enumerate(stacks.layers):
         if claimed:

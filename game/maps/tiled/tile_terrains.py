@@ -12,8 +12,8 @@ from PIL import Image
 
 from components.errors import quoted
 from components.ui.settings import parse_color
-from game.maps.drawing import Drawing
-from game.maps.map_names import entry_named, growing, nearest_in_color
+from game.maps.map_reader import MapReader
+from game.maps.notation import entry_named, growing, nearest_in_color
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, lose_properties
 from game.maps.tiled.name_clues import NameClues
@@ -33,7 +33,7 @@ class TileLook(NamedTuple):
 
 
 class TileTerrains:
-    def __init__(self, drawing: Drawing, tilesets: Tilesets, cells: Cells) -> None:
+    def __init__(self, drawing: MapReader, tilesets: Tilesets, cells: Cells) -> None:
         self._drawing, self.tilesets, self._cells = drawing, tilesets, cells
         self._sheet = lru_cache(4)(_open_sheet)
         self.look = cache(self._look_of)

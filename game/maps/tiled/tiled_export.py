@@ -20,10 +20,9 @@ from components.features import UNWRITABLE_CHARACTERS, sanitize_name
 from components.grid import Orientation
 from components.rules import Rules, TerrainRule
 from components.ui.settings import parse_color
-from game.maps.drawing import is_mark
-from game.maps.hex_map import HexMap, ground_picture
-from game.maps.map_names import written_id, written_terrain
-from game.maps.map_rivers import written_rivers
+from game.maps.map_array import MapArray, ground_picture
+from game.maps.map_reader import is_mark
+from game.maps.notation import written_id, written_rivers, written_terrain
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NAMED_SITE
 from game.maps.tiled.feature_sheets import FeatureLayer, feature_layers
@@ -49,7 +48,7 @@ _TERRAIN_NOTE = "A class here is a terrain's id, and is never guessed at."
 _FEATURE_NOTE = "A class here is what a CSV export has in its column for the same thing."
 
 
-def write_tiled(land: HexMap, file: BinaryIO, path: Path, orientation: Orientation, pictures: Pictures) -> None:
+def write_tiled(land: MapArray, file: BinaryIO, path: Path, orientation: Orientation, pictures: Pictures) -> None:
     flat = orientation == "flat"
     width, height = (_LONG, _SHORT) if flat else (_SHORT, _LONG)
     cells = Cells(flat, False, width, height, _LONG // 2, HexPos(0, 0))

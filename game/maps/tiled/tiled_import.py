@@ -11,7 +11,7 @@ from zstandard import ZstdError
 
 from components import HexPos
 from components.errors import quoted
-from game.maps.drawing import Drawing
+from game.maps.map_reader import MapReader
 from game.maps.tiled.cells import Cells
 from game.maps.tiled.documents import NOT_KEPT, Tiled, layers_in, lose_properties, read_document
 from game.maps.tiled.object_layers import ObjectReader
@@ -24,7 +24,7 @@ _KEEPS_ODD_SIZES_FROM = (1, 10, 1)
 _SIGNS_OF_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
 
 
-def read_tiled(drawing: Drawing) -> TileStacks:
+def read_tiled(drawing: MapReader) -> TileStacks:
     """Fills the drawing. What it returns is for those who want the map's own art."""
     document = read_document(drawing.path)
     if (orientation := document.get("orientation")) != "hexagonal":
@@ -34,7 +34,7 @@ def read_tiled(drawing: Drawing) -> TileStacks:
 
 
 @contextmanager
-def reporting_damage(drawing: Drawing) -> Iterator[None]:
+def reporting_damage(drawing: MapReader) -> Iterator[None]:
     try:
         yield
     except _SIGNS_OF_DAMAGE as error:
@@ -42,7 +42,7 @@ def reporting_damage(drawing: Drawing) -> Iterator[None]:
         raise drawing.fault(f"is damaged: {what}") from None
 
 
-def _read(drawing: Drawing, document: Tiled) -> TileStacks:
+def _read(drawing: MapReader, document: Tiled) -> TileStacks:
     own, cells = document.properties, _cells_of(document)
     drawing.orientation = "flat" if cells.flat else "pointy"
     if own.get("seed") is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from components.errors import quoted
 from components.features import sanitize_name
-from game.maps.drawing import Drawing
+from game.maps.map_reader import MapReader
 from game.maps.tiled.documents import Tiled, read_document
 from game.storage.files import FileError
 
@@ -70,7 +70,7 @@ class Tile:
 
 
 class Tilesets:
-    def __init__(self, drawing: Drawing, path: Path, entries: list[Tiled]) -> None:
+    def __init__(self, drawing: MapReader, path: Path, entries: list[Tiled]) -> None:
         self._drawing = drawing
         self._sets = [(entry.whole("firstgid", None), *self._resolve(entry, path)) for entry in entries]
         self._sets.sort(key=lambda each: -each[0])

@@ -1,4 +1,7 @@
-"""From the saves of release 0.1.0 to version 2."""
+"""Migrates a save of release 0.1.0, which wrote version 1 of the format, to version 2.
+
+During this migration, `game["entities"]` holds each entity's encoded components by the names of their classes.
+"""
 
 import json
 from importlib.resources import files
@@ -7,359 +10,461 @@ from zlib import crc32
 
 import numpy as np
 
-from game.saves.encoding import Json
+from game.saves.packing import Json
 
-# While a save is being migrated, its components are kept by entity, and then by their class's name.
-Entities = dict[int, dict[str, Json]]
-RESOURCES = 1
-_SIDES = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
+_Components = dict[str, Json]
+
+# This entity holds the resources.
+_RESOURCES = 1
+_DIRECTIONS = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
+
+# The last column of a row in the sandbox's journal is 0 to 5 for a tile that grew from the parent in that direction.
+# These are its other values.
+_GREW_WITHOUT_PARENT = 6
+_NEARBY_GROWN_TILE = 7
+_NEARBY_PAINTED_TILE = 8
+
+# Version 2 added these names to the base game's rules: tables, keys of single tables, and keys of entries.
+_NEW_TABLES = "change period state edge road condition world action rite boon animation"
+_NEW_KEYS_OF_TABLES = {
+    "rivers": "avoid move_cost seek",
+    "party": "costs actions",
+    "ground": "hazard",
+    "beacons": "out boons",
+    "blight": "early_days root root_distance root_lead awake_prop",
+    "score": "saved_site",
+    "fight": "company company_beyond strike blow",
+    "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",
+}
+_NEW_KEYS_OF_ENTRIES = {
+    "terrain": "on_enter on_rest pictures overhang height",
+    "prop": "motion",
+    "field": "middle origin shape mix",
+    "site": "likes names reward near far_from where",
+    "monster": "beside actions armor band surrounds arena near far_from where",
+    "event": "on beside scene near far_from where",
+    "class": "seed most_seeds plant_reach toss actions sows",
+    "item": "most_seeds plant_reach toss actions sows",
+    "seed": "price weight set spares animation",
+    "hint": "until icon",
+}
+
+# Version 1 saved these classes under their Python names.
+_CLASS_NAMES = """
+    Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption
+    Today Beacon Visited Foraged Blight Roll Encounter Ending Chronicle
+"""
+_NEW_CLASS_NAMES = {"DrawnMap": "drawn_map"} | {name: name.lower() for name in _CLASS_NAMES.split()}
 
 
-def read(outer: Json) -> Json:
-    """The game in a whole file of version 1. Raises ValueError if it is damaged."""
-    game = outer["game"]
-    if outer["checksum"] != crc32(json.dumps(game, separators=(",", ":")).encode()):
+def read(contents: Json) -> Json:
+    """Returns the game from the parsed JSON of a version 1 file. Raises ValueError if the checksum does not match."""
+    game = contents["game"]
+    if contents["checksum"] != crc32(json.dumps(game, separators=(",", ":")).encode()):
         raise ValueError("its contents do not match its checksum")
     return game
 
 
 def upgrade(game: Json) -> None:
+    """Changes a game of version 1 into one of version 2, in place."""
     _index_components(game)
-    _compact_sandbox(game)
-    _make_actors(game)
-    _leave_mods_their_names(game)
-    _let_the_land_keep_time(game)
+    _compact_sandbox_history(game)
+    _split_actors_into_components(game)
+    _mark_names_that_belong_to_mods(game)
+    _add_turn_and_timers(game)
     _add_rules_that_were_code(game)
     _put_the_fight_on_the_map(game)
-    _give_stable_names(game)
-    _pack_state(game)
+    for components in game["entities"].values():
+        components.update({name: _reencode(data) for name, data in components.items()})
+    _lay_out_as_version_2(game)
+
+
+def _instance(name: str, **fields: Json) -> Json:
+    """Returns an encoded instance of the class with this saved name."""
+    return {"type": name, "fields": fields}
 
 
 def _index_components(game: Json) -> None:
     game["entities"] = {
-        entity: {_name_of(data, place): data for place, data in enumerate(components)}
+        entity: {_component_key(data, index): data for index, data in enumerate(components)}
         for entity, components in game["state"].pop("components")
     }
 
 
-def _name_of(data: Json, place: int) -> str:
-    return str(data.get("type", "hex" if "hex" in data else place) if isinstance(data, dict) else place)
+def _component_key(data: Json, index: int) -> str:
+    """Returns the name of an encoded component's class, "hex" for a HexPos, or else its index as text."""
+    if not isinstance(data, dict):
+        return str(index)
+    return str(data.get("type", "hex" if "hex" in data else index))
 
 
-def _compact_sandbox(game: Json) -> None:
-    """The journal held every dab of paint, each tile its Birth, and each stroke an object for every tile."""
-    entities: Entities = game["entities"]
-    resources, tiles = entities[RESOURCES], game["state"]["tiles"]
-    for components in entities.values():
+def _compact_sandbox_history(game: Json) -> None:
+    """Converts the sandbox's undo history and its journal of growth from an object for each tile to arrays.
+
+    The component Birth, which each grown tile had, becomes the tag `wild`.
+    """
+    for components in game["entities"].values():
         if components.pop("Birth", None):
             components["wild"] = _instance("wild")
+    resources = game["entities"][_RESOURCES]
     if "Journal" not in resources:
         return
-    history, steps = resources["History"]["fields"], resources["Journal"]["fields"]["steps"]
-    terrains = {name: number for number, name in enumerate(tiles["terrains"])}
-    today = dict(zip(zip(tiles["q"], tiles["r"], strict=True), tiles["terrain"], strict=True))
+    history = resources["History"]["fields"]
+    steps = resources["Journal"]["fields"]["steps"]
+    steps_done = len(steps)
+    tiles = game["state"]["tiles"]
+    terrain_indices = {terrain: index for index, terrain in enumerate(tiles["terrains"])}
+    terrain_index_at = _terrain_index_by_hex(tiles)
 
-    def stroke(old: Json, steps: int) -> Json:
-        cells, parts = [], []
-        for pos, cell in old["fields"]["cells"].get("dict", ()):
-            own = cell["fields"]["parts"]["tuple"] if cell else []
-            others = [part for part in own if part["type"] != "Birth"]
-            number = terrains.setdefault(cell["fields"]["terrain"], len(terrains)) if cell else -1
-            cells.append((*pos["hex"], number, len(others) < len(own), -1))
-            # Without an entry, a site that stands there would stay.
-            if cell and (others or len(old["fields"]["cells"]["dict"]) == 1):
-                parts.append([pos, {"tuple": others}])
-        return _instance(
-            "stroke",
-            landmarks=old["fields"]["landmarks"],
-            steps=steps,
-            tiles=len(today),
-            reloads=-old["fields"]["stale"],
-            cells=np.array(cells, np.int32).reshape(-1, 5),
-            parts={"dict": parts},
-        )
-
+    # Each stroke records the length that the journal has once that stroke is undone or redone.
     done: list[Json] = []
+    journal_length = steps_done
+    for stroke in reversed(history["done"]):
+        journal_length -= len(stroke["fields"]["steps"])
+        done.insert(0, _compact_stroke(stroke["fields"], journal_length, len(terrain_index_at), terrain_indices))
     undone: list[Json] = []
-    count = len(steps)
-    for old in reversed(history["done"]):
-        count -= len(old["fields"]["steps"])
-        done.insert(0, stroke(old, count))
-    count = len(steps)
-    for old in reversed(history["undone"]):
-        steps = steps + old["fields"]["steps"]
-        undone.insert(0, stroke(old, len(steps)))
-    rows = _journal_rows(steps, today, terrains)
+    for stroke in reversed(history["undone"]):
+        steps = steps + stroke["fields"]["steps"]
+        undone.insert(0, _compact_stroke(stroke["fields"], len(steps), len(terrain_index_at), terrain_indices))
+
+    rows = _journal_rows(steps, terrain_index_at, terrain_indices)
     resources["History"] = _instance("history", done=done, undone=undone)
-    resources["Journal"] = _instance("journal", rows=rows, steps=count, terrains=list(terrains))
+    resources["Journal"] = _instance("journal", rows=rows, steps=steps_done, terrains=list(terrain_indices))
 
 
-def _journal_rows(steps: list[Json], today: dict[Any, int], terrains: dict[str, int]) -> Json:
-    nearby = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
-    # For each hex, the terrain and the role of its row. What a wild tile was then is worked out again when it matters.
-    standing: dict[Any, tuple[int, int]] = {}
+def _terrain_index_by_hex(tiles: Json) -> dict[Any, int]:
+    hexes = zip(tiles["q"], tiles["r"], strict=True)
+    return dict(zip(hexes, tiles["terrain"], strict=True))
+
+
+def _compact_stroke(stroke: Json, journal_length: int, tile_count: int, terrain_indices: dict[str, int]) -> Json:
+    """Returns one entry of the undo history as version 2 holds it. New terrains are added to `terrain_indices`."""
+    old_cells = stroke["cells"].get("dict", ())
+    rows = []
+    features = []
+    for pos, cell in old_cells:
+        terrain_index = -1
+        is_wild = False
+        if cell:
+            terrain_index = terrain_indices.setdefault(cell["fields"]["terrain"], len(terrain_indices))
+            components = cell["fields"]["parts"]["tuple"]
+            tile_features = [component for component in components if component["type"] != "Birth"]
+            is_wild = len(tile_features) < len(components)
+            # A stroke on one hex may have placed a site. Undoing it removes that site only if the hex is listed here.
+            if tile_features or len(old_cells) == 1:
+                features.append([pos, {"tuple": tile_features}])
+        rows.append((*pos["hex"], terrain_index, is_wild, -1))
+    return _instance(
+        "stroke",
+        landmarks=stroke["landmarks"],
+        steps=journal_length,
+        tiles=tile_count,
+        reloads=-stroke["stale"],
+        cells=np.array(rows, np.int32).reshape(-1, 5),
+        parts={"dict": features},
+    )
+
+
+def _journal_rows(steps: list[Json], terrain_index_at: dict[Any, int], terrain_indices: dict[str, int]) -> Json:
+    """Returns the journal of growth as an array of rows: (step, q, r, terrain index, role).
+
+    Each step has a row for every tile that it grew, and for every tile that already lay within two hexes of those.
+    """
+    offsets = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
+    # A grown tile is recorded with its present terrain. The game works out its earlier terrain when it needs that.
+    terrain_and_role_at: dict[Any, tuple[int, int]] = {}
     rows: list[tuple[int, ...]] = []
     for number, step in enumerate(steps):
-        for pos, terrain in (pair["tuple"] for pair in step["fields"]["painted"]["tuple"]):
-            standing.pop(tuple(pos["hex"]), None)
+        for pos, terrain in _decode_pairs(step["fields"]["painted"]):
+            terrain_and_role_at.pop(pos, None)
             if terrain:
-                standing[tuple(pos["hex"])] = terrains.setdefault(terrain, len(terrains)), 8
-        pairs = (pair["tuple"] for pair in step["fields"]["children"]["tuple"])
-        children = {tuple(pos["hex"]): parent and parent["hex"] for pos, parent in pairs}
-        for (q, r), parent in children.items():
-            rows.append((number, q, r, -1, _SIDES.index((parent[0] - q, parent[1] - r)) if parent else 6))
-        around = {(q + dq, r + dr) for q, r in children for dq, dr in nearby} & standing.keys()
-        rows += [(number, *pos, *standing[pos]) for pos in sorted(around)]
-        standing |= {pos: (today.get(pos, 0), 7) for pos in children}
+                terrain_index = terrain_indices.setdefault(terrain, len(terrain_indices))
+                terrain_and_role_at[pos] = terrain_index, _NEARBY_PAINTED_TILE
+        parents = dict(_decode_pairs(step["fields"]["children"]))
+        for (q, r), parent in parents.items():
+            role = _GREW_WITHOUT_PARENT
+            if parent:
+                parent_q, parent_r = parent["hex"]
+                role = _DIRECTIONS.index((parent_q - q, parent_r - r))
+            rows.append((number, q, r, -1, role))
+        nearby = {(q + dq, r + dr) for q, r in parents for dq, dr in offsets}
+        rows += [(number, *pos, *terrain_and_role_at[pos]) for pos in sorted(nearby & terrain_and_role_at.keys())]
+        terrain_and_role_at |= {pos: (terrain_index_at.get(pos, 0), _NEARBY_GROWN_TILE) for pos in parents}
     return np.array(rows, np.int32).reshape(-1, 5)
 
 
-def _make_actors(game: Json) -> None:
-    """Heroes were a list in a resource, and the party and each monster one large component."""
-    entities: Entities = game["entities"]
-    state, resources = game["state"], entities[RESOURCES]
+def _decode_pairs(encoded: Json) -> list[tuple[Any, Json]]:
+    """Turns an encoded tuple of (hex, value) pairs into a list of ((q, r), encoded value)."""
+    pairs = (pair["tuple"] for pair in encoded["tuple"])
+    return [(tuple(pos["hex"]), value) for pos, value in pairs]
 
-    def rule(table: str, entry: str, **defaults: Json) -> Json:
-        return defaults | (state["rules"].get(table, {}).get(entry) or state["retired"].get(table, {}).get(entry, {}))
 
-    def make(components: dict[str, Json], table: str, entry: str, side: str, **parts: Json) -> None:
-        parts |= {"kind": {"table": table, "id": entry}, "faction": {"id": side}}
-        components.update({name: _instance(name, **fields) for name, fields in parts.items() if fields is not None})
-
-    resources.get("Chronicle", {}).get("fields", {}).pop("mattered", None)
+def _split_actors_into_components(game: Json) -> None:
+    """Replaces the one large component of the party, of each monster and of each Skirmish unit with small ones."""
+    entities = game["entities"]
+    entities[_RESOURCES].get("Chronicle", {}).get("fields", {}).pop("mattered", None)
     for entity, components in list(entities.items()):
-        if old := components.pop("Party", {}).get("fields"):
-            company, stores = resources.pop("Company")["fields"], resources.pop("Stores")["fields"]
-            mover = {"speed": old["movement"], "points": old.pop("movement"), "rested": old.pop("rested")}
-            mover["costs"] = {"table": {"planted": 6.0}}
-            inventory, vision = (
-                {"items": stores.pop("items")},
-                {"radius": state["rules"].get("party", {}).get("sight", 4)},
-            )
-            old["difficulty"] = company["difficulty"]
-            make(
-                components,
-                "party",
-                "",
-                "heroes",
-                party=old,
-                stores=stores,
-                mover=mover,
-                inventory=inventory,
-                vision=vision,
-                explorer={},
-            )
-            for hero in (each["fields"] for each in company["heroes"]):
-                health = {"current": hero["health"], "most": rule("class", hero["kind"], health=8)["health"]}
-                make(
-                    entities.setdefault(state["next_entity"], {}),
-                    "class",
-                    hero["kind"],
-                    "heroes",
-                    health=health,
-                    member_of={"group": entity},
-                )
-                state["next_entity"] += 1
-        elif old := components.pop("Monster", {}).get("fields"):
-            kind = rule("monster", old["kind"], health=4, movement=3, sight=4, costs={})
-            most = kind["health"] + old["level"] * state["rules"].get("fight", {}).get("level_health", 1)
-            tags = {"guardian": "guards", "hunting": "hunting", "engaged": "pounced", "winded": "winded"}
-            parts: Json = {tag: {} for tag, field in tags.items() if old[field]} | _body(
-                old["health"], most, kind, old["movement"]
-            )
-            fooled = {"turns": old["fooled_for"]} if old["fooled_for"] else None
-            make(
-                components, "monster", old["kind"], "monsters", monster={"level": old["level"]}, fooled=fooled, **parts
-            )
-        elif old := components.get("skirmish.Unit", {}).get("fields"):
-            # A player's own copy of the old Skirmish still reads it.
-            components["skirmish.Unit"]["obsolete"] = True
-            kind = rule("soldier", old["kind"], health=3, movement=3, sight=4, costs={})
-            make(
-                components,
-                "soldier",
-                old["kind"],
-                old["side"],
-                **_body(old["health"], kind["health"], kind, kind["movement"] * old["ready"]),
-            )
+        if "Party" in components:
+            _split_party(game, entity)
+        elif "Monster" in components:
+            _split_monster(game["state"], components)
+        elif components.get("skirmish.Unit", {}).get("fields"):
+            _split_skirmish_unit(game["state"], components)
 
 
-def _body(health: int, most: int, kind: Json, points: float) -> dict[str, Json]:
+def _split_party(game: Json, party_entity: int) -> None:
+    """Splits the party's component, and makes an entity of each hero, who was an item of a list in a resource."""
+    state = game["state"]
+    entities = game["entities"]
+    party = entities[party_entity].pop("Party")["fields"]
+    company = entities[_RESOURCES].pop("Company")["fields"]
+    stores = entities[_RESOURCES].pop("Stores")["fields"]
+    movement = party.pop("movement")
+    rested = party.pop("rested")
+    items = stores.pop("items")
+    party["difficulty"] = company["difficulty"]
+    entities[party_entity] |= _actor_components(
+        "party",
+        "",
+        "heroes",
+        party=party,
+        stores=stores,
+        mover={"speed": movement, "points": movement, "rested": rested, "costs": {"table": {"planted": 6.0}}},
+        inventory={"items": items},
+        vision={"radius": state["rules"].get("party", {}).get("sight", 4)},
+        explorer={},
+    )
+    for encoded_hero in company["heroes"]:
+        hero = encoded_hero["fields"]
+        rule = _rule_with_defaults(state, "class", hero["kind"], health=8)
+        health = {"current": hero["health"], "most": rule["health"]}
+        components = _actor_components(
+            "class", hero["kind"], "heroes", health=health, member_of={"group": party_entity}
+        )
+        entities.setdefault(state["next_entity"], {}).update(components)
+        state["next_entity"] += 1
+
+
+def _split_monster(state: Json, components: _Components) -> None:
+    monster = components.pop("Monster")["fields"]
+    rule = _rule_with_defaults(state, "monster", monster["kind"], health=4, movement=3, sight=4, costs={})
+    max_health = rule["health"] + monster["level"] * state["rules"].get("fight", {}).get("level_health", 1)
+    parts: Json = {"monster": {"level": monster["level"]}}
+    if monster["fooled_for"]:
+        parts["fooled"] = {"turns": monster["fooled_for"]}
+    old_flags = {"guardian": "guards", "hunting": "hunting", "engaged": "pounced", "winded": "winded"}
+    parts |= {tag: {} for tag, flag in old_flags.items() if monster[flag]}
+    parts |= _health_mover_and_vision(rule, monster["health"], max_health, monster["movement"])
+    components |= _actor_components("monster", monster["kind"], "monsters", **parts)
+
+
+def _split_skirmish_unit(state: Json, components: _Components) -> None:
+    # The old component stays, because a player's own copy of the old Skirmish mod still reads it.
+    components["skirmish.Unit"]["obsolete"] = True
+    unit = components["skirmish.Unit"]["fields"]
+    rule = _rule_with_defaults(state, "soldier", unit["kind"], health=3, movement=3, sight=4, costs={})
+    movement_left = rule["movement"] if unit["ready"] else 0
+    parts = _health_mover_and_vision(rule, unit["health"], rule["health"], movement_left)
+    components |= _actor_components("soldier", unit["kind"], unit["side"], **parts)
+
+
+def _rule_with_defaults(state: Json, table: str, entry: str, **defaults: Json) -> Json:
+    rule = state["rules"].get(table, {}).get(entry) or state["retired"].get(table, {}).get(entry, {})
+    return defaults | rule
+
+
+def _actor_components(table: str, entry: str, faction: str, **fields_by_name: Json) -> _Components:
+    """Returns an actor's encoded components: one for each keyword argument, and then its Kind and its Faction."""
+    fields_by_name |= {"kind": {"table": table, "id": entry}, "faction": {"id": faction}}
+    return {name: _instance(name, **fields) for name, fields in fields_by_name.items()}
+
+
+def _health_mover_and_vision(rule: Json, health: int, max_health: int, movement_left: float) -> dict[str, Json]:
     return {
-        "health": {"current": health, "most": max(health, most)},
-        "mover": {"speed": kind["movement"], "costs": {"table": kind["costs"]}, "points": points},
-        "vision": {"radius": kind["sight"]},
+        "health": {"current": health, "most": max(health, max_health)},
+        "mover": {"speed": rule["movement"], "costs": {"table": rule["costs"]}, "points": movement_left},
+        "vision": {"radius": rule["sight"]},
     }
 
 
-def _leave_mods_their_names(game: Json) -> None:
-    """The base game has since taken these names, so whatever had one was a mod's. An "@" before it says so."""
-    tested, perks = "near far_from where", "most_seeds plant_reach toss actions sows"
-    keys = {
-        "terrain": "on_enter on_rest pictures overhang height",
-        "prop": "motion",
-        "field": "middle origin shape mix",
-        "site": f"likes names reward {tested}",
-        "monster": f"beside actions armor band surrounds arena {tested}",
-        "event": f"on beside scene {tested}",
-        "class": f"seed {perks}",
-        "item": perks,
-        "seed": "price weight set spares animation",
-        "hint": "until icon",
-    }
-    single = {
-        "rivers": "avoid move_cost seek",
-        "party": "costs actions",
-        "ground": "hazard",
-        "beacons": "out boons",
-        "blight": "early_days root root_distance root_lead awake_prop",
-        "score": "saved_site",
-        "fight": "company company_beyond strike blow",
-        "shaping": "most_seeds offer_every offer_size plant_reach toss fire_turns",
-    }
+def _mark_names_that_belong_to_mods(game: Json) -> None:
+    """Puts "@" before each table or key whose name the base game took in version 2, since a mod must have added it."""
 
     def mark(table: Json, names: str) -> None:
         table.update({f"@{name}": table.pop(name) for name in names.split() if name in table})
 
     for document in (game["state"]["rules"], game["state"]["retired"]):
-        mark(document, "change period state edge road condition world action rite boon animation")
-        for table, names in single.items():
+        mark(document, _NEW_TABLES)
+        for table, names in _NEW_KEYS_OF_TABLES.items():
             mark(document.get(table, {}), names)
-        for table, names in keys.items():
+        for table, names in _NEW_KEYS_OF_ENTRIES.items():
             for entry in document.get(table, {}).values():
                 mark(entry, names)
 
 
-def _let_the_land_keep_time(game: Json) -> None:
-    """Seasons and Wildfire kept their own calendar, and their own notes on the tiles that they had changed."""
-    entities: Entities = game["entities"]
-    resources, rules = entities[RESOURCES], game["state"]["rules"]
-
-    def taken(components: dict[str, Json], name: str, **types: type) -> Json:
-        old = components.get(name, {}).get("fields", {})
-        if not all(type(old.get(key)) is kind for key, kind in types.items()):
-            return None
-        # A player's own copy of the old mod still reads it.
-        components[name]["obsolete"] = True
-        return old
-
-    passed = (taken(resources, "seasons.Calendar", turn=int) or {"turn": 0})["turn"]
-    turn = resources["Today"]["fields"]["day"] if "Today" in resources else passed + 1
+def _add_turn_and_timers(game: Json) -> None:
+    """Adds the engine's turn counter and tile timers, in place of those that Seasons and Wildfire kept themselves."""
+    resources = game["entities"][_RESOURCES]
+    rules = game["state"]["rules"]
+    calendar = _mark_obsolete(resources, "seasons.Calendar", turn=int)
+    turns_passed = calendar["turn"] if calendar else 0
+    turn = resources["Today"]["fields"]["day"] if "Today" in resources else turns_passed + 1
     resources["turn"] = _instance("turn", number=turn)
-    for components in entities.values():
-        if taken(components, "seasons.Underneath", terrain=str, cover=str):
-            year = [name for name, season in rules["season"].items() for _ in range(season.get("turns", 6))]
-            left = year[passed % len(year) :].count(year[passed % len(year)])
-            under = components["seasons.Underneath"]["fields"]["terrain"]
-            components["reverts"] = _instance("reverts", steps={"tuple": [{"tuple": [under, turn + left - 1]}]})
-        if fire := taken(components, "wildfire.Burning", turns=int):
-            rule = {"turns": 2} | rules.get("wildfire", {})
-            timer = {"tuple": ["burning", turn + rule["turns"] - fire["turns"] - 1]}
+
+    for components in game["entities"].values():
+        underneath = _mark_obsolete(components, "seasons.Underneath", terrain=str, cover=str)
+        if underneath:
+            last_turn = turn + _turns_left_in_season(rules["season"], turns_passed) - 1
+            revert = {"tuple": [underneath["terrain"], last_turn]}
+            components["reverts"] = _instance("reverts", steps={"tuple": [revert]})
+        fire = _mark_obsolete(components, "wildfire.Burning", turns=int)
+        if fire:
+            turns_left = rules.get("wildfire", {}).get("turns", 2) - fire["turns"]
+            timer = {"tuple": ["burning", turn + turns_left - 1]}
             components["states"] = _instance("states", ids={"tuple": ["burning"]}, timers={"tuple": [timer]})
+            # The state now draws the flames, which the mod drew with a Tint and a Marker.
             rules["state"] = {"burning": {"color": "#ff5a1f", "props": ["flames"]}}
-            for look in ("Tint", "Marker"):
-                components.pop(look, None)
+            components.pop("Tint", None)
+            components.pop("Marker", None)
+
+
+def _mark_obsolete(components: _Components, name: str, **field_types: type) -> Json:
+    """Marks a mod's component as obsolete and returns its fields. Returns None if it lacks fields of these types.
+
+    The component stays in the save, because a player's own copy of the old mod still reads it.
+    """
+    fields = components.get(name, {}).get("fields", {})
+    if not all(type(fields.get(field)) is kind for field, kind in field_types.items()):
+        return None
+    components[name]["obsolete"] = True
+    return fields
+
+
+def _turns_left_in_season(seasons: Json, turns_passed: int) -> int:
+    season_by_turn = [name for name, season in seasons.items() for _ in range(season.get("turns", 6))]
+    rest_of_year = season_by_turn[turns_passed % len(season_by_turn) :]
+    return rest_of_year.count(rest_of_year[0])
 
 
 def _add_rules_that_were_code(game: Json) -> None:
-    """A run keeps its own rules, but planting, fire and the moves of a fight were code.
+    """Gives an expedition the rules for planting, fire and the moves of a fight, which release 0.1.0 had in its code.
 
-    The run gets the tables that release 0.2.0 had for them, from a frozen copy that must never be edited.
+    They come from version_1_additions.json, a copy of those rules in release 0.2.0 that must never be edited.
     """
-    if "Today" not in game["entities"][RESOURCES]:
+    is_expedition = "Today" in game["entities"][_RESOURCES]
+    if not is_expedition:
         return
     rules = game["state"]["rules"]
     additions = json.loads(files(__package__).joinpath("version_1_additions.json").read_bytes())
-    for table, entries in additions["entries"].items():
-        rules[table] = entries | rules.get(table, {})
+    for table, new_entries in additions["entries"].items():
+        rules[table] = new_entries | rules.get(table, {})
     rules.setdefault("ground", {})["hazard"] = additions["hazard"]
-    for table, entries in additions["keys"].items():
+    for table, new_keys_by_entry in additions["keys"].items():
         for name, entry in rules.get(table, {}).items():
-            entry.update(entries.get(name, {}))
+            entry.update(new_keys_by_entry.get(name, {}))
 
 
 def _put_the_fight_on_the_map(game: Json) -> None:
-    """A fight was a panel, and a monster that an event had roused stood on the party's own hex."""
-    entities: Entities = game["entities"]
-    fight, tiles = entities[RESOURCES].get("Encounter", {}).get("fields"), game["state"]["tiles"]
-    if not fight:
+    """Turns a fight that was under way in the Encounter panel into a monster that is engaged on the map."""
+    entities = game["entities"]
+    encounter = entities[_RESOURCES].get("Encounter", {}).get("fields")
+    if not encounter:
         return
-    monster, choice = entities.get(fight.pop("monster") or 0), fight.pop("roused_by")
-    if not fight["site"] or (monster and not fight["over"]):
-        del entities[RESOURCES]["Encounter"]
-    for key in ("foe", "round", "prize"):
-        del fight[key]
-    for roll in fight["rolls"]:
+    monster = entities.get(encounter.pop("monster") or 0)
+    rousing_choice = encounter.pop("roused_by")
+    if not encounter["site"] or (monster and not encounter["over"]):
+        del entities[_RESOURCES]["Encounter"]
+    for field in ("foe", "round", "prize"):
+        del encounter[field]
+    for roll in encounter["rolls"]:
         del roll["fields"]["hostile"]
     if not monster:
         return
     monster["engaged"] = _instance("engaged")
-    if fight["site"] and choice:
-        monster["roused"] = _instance("roused", site=fight["site"], choice=choice)
-    taken = [tuple(each["hex"]["hex"]) for each in entities.values() if "mover" in each and each is not monster]
-    if (place := tuple(monster["hex"]["hex"])) in taken:
-        terrains = [game["state"]["rules"]["terrain"].get(name, {}) for name in tiles["terrains"]]
-        ground = {(q, r): terrains[each] for q, r, each in zip(tiles["q"], tiles["r"], tiles["terrain"], strict=True)}
-        beside = ((place[0] + q, place[1] + r) for q, r in _SIDES)
-        free = [pos for pos in beside if pos in ground and pos not in taken]
-        monster["hex"] = {"hex": list(max(free, key=lambda pos: ground[pos].get("passable", True), default=place))}
+    if encounter["site"] and rousing_choice:
+        monster["roused"] = _instance("roused", site=encounter["site"], choice=rousing_choice)
+    _move_off_shared_hex(game, monster)
 
 
-def _give_stable_names(game: Json) -> None:
-    """Classes were saved under their Python names, arrays as lists, and a map's marks as beacons."""
-    names = {"DrawnMap": "drawn_map"} | {name: name.lower() for name in _VERSION_1_NAMES.split()}
-
-    def renamed(data: Json) -> Json:
-        match data:
-            case list():
-                return [renamed(item) for item in data]
-            case {"hexes": numbers}:
-                return {"hexes": np.array(numbers, np.int64).reshape(-1, 2)}
-            case {"array": [dtype, shape, items]}:
-                values = [float(item["float"]) if isinstance(item, dict) else item for item in items]
-                return np.array(values, dtype).reshape(shape)
-            case {"type": "Landmarks", "fields": old}:
-                marks = {"tuple": [{"tuple": ["beacon", pos]} for pos in old["beacons"]["tuple"]]}
-                return _instance("landmarks", start=old["start"], marks=marks, center=old["center"])
-            case {"type": name}:
-                tables = {key: renamed({"table": data[key]})["table"] for key in ("fields", "extra") if key in data}
-                # Nothing held a mod to its annotations, and `int` often meant "a number, or None".
-                loose = [key for key, item in data.get("fields", {}).items() if isinstance(item, float | None)]
-                return data | tables | {"type": names.get(name, name)} | ({"unchecked": loose} if "." in name else {})
-            case {"table": table}:
-                return {"table": {key: renamed(item) for key, item in table.items()}}
-            case dict():
-                return {key: renamed(item) for key, item in data.items()}
-        return data
-
-    for components in game["entities"].values():
-        components.update({key: renamed(data) for key, data in components.items()})
+def _move_off_shared_hex(game: Json, monster: _Components) -> None:
+    """Moves the monster to a free neighbouring tile if it shares a hex. An event put its monster on the party's hex."""
+    other_actors = [other for other in game["entities"].values() if "mover" in other and other is not monster]
+    occupied = [tuple(actor["hex"]["hex"]) for actor in other_actors]
+    q, r = monster["hex"]["hex"]
+    if (q, r) not in occupied:
+        return
+    tiles = game["state"]["tiles"]
+    terrain_rules = game["state"]["rules"]["terrain"]
+    is_passable = [terrain_rules.get(terrain, {}).get("passable", True) for terrain in tiles["terrains"]]
+    terrain_index_at = _terrain_index_by_hex(tiles)
+    neighbors = ((q + dq, r + dr) for dq, dr in _DIRECTIONS)
+    free = [pos for pos in neighbors if pos in terrain_index_at and pos not in occupied]
+    destination = max(free, key=lambda pos: is_passable[terrain_index_at[pos]], default=(q, r))
+    monster["hex"] = {"hex": list(destination)}
 
 
-_VERSION_1_NAMES = """
-    Terrain Sprite River Site Marker Coat Tint Seed Home Draws Fog Daylight Caption
-    Today Beacon Visited Foraged Blight Roll Encounter Ending Chronicle
-"""
+def _reencode(data: Json) -> Json:
+    """Returns a value as version 2 encodes it, with stable class names and with numpy arrays in place of lists."""
+    match data:
+        case list():
+            return [_reencode(item) for item in data]
+        case {"hexes": coordinates}:
+            return {"hexes": np.array(coordinates, np.int64).reshape(-1, 2)}
+        case {"array": [dtype, shape, items]}:
+            values = [float(item["float"]) if isinstance(item, dict) else item for item in items]
+            return np.array(values, dtype).reshape(shape)
+        case {"type": "Landmarks", "fields": fields}:
+            # Beacons were the only kind of mark that a map could have.
+            marks = {"tuple": [{"tuple": ["beacon", pos]} for pos in fields["beacons"]["tuple"]]}
+            return _instance("landmarks", start=fields["start"], marks=marks, center=fields["center"])
+        case {"type": _}:
+            return _reencode_instance(data)
+        case {"table": table}:
+            return {"table": _reencode_values(table)}
+        case dict():
+            return _reencode_values(data)
+    return data
 
 
-def _pack_state(game: Json) -> None:
-    """The mods' rules were kept only merged. The old commands cannot be run again, so the log starts here."""
-    state, entities, old = game["state"], game.pop("entities"), game["state"]["tiles"]
+def _reencode_values(table: dict[str, Json]) -> dict[str, Json]:
+    return {key: _reencode(value) for key, value in table.items()}
+
+
+def _reencode_instance(data: Json) -> Json:
+    name = data["type"]
+    instance = data | {"type": _NEW_CLASS_NAMES.get(name, name)}
+    for key in ("fields", "extra"):
+        if key in data:
+            instance[key] = _reencode_values(data[key])
+    is_class_of_a_mod = "." in name
+    if is_class_of_a_mod:
+        # Release 0.1.0 did not check annotations, and a mod's `int` field often held a float or None.
+        fields = data.get("fields", {})
+        instance["unchecked"] = [field for field, value in fields.items() if isinstance(value, float | None)]
+    return instance
+
+
+def _lay_out_as_version_2(game: Json) -> None:
+    """Gives the state, the log and the list of mods the layout of version 2."""
+    state = game["state"]
+    entities = game.pop("entities")
+    tiles = state["tiles"]
     state["tiles"] = {
-        "entity": np.array(old["entity"], np.int64),
-        "hex": np.array([old["q"], old["r"]], np.int64).T,
-        "terrain": np.array(old["terrain"], np.uint16),
-        "terrains": old["terrains"],
+        "entity": np.array(tiles["entity"], np.int64),
+        "hex": np.array([tiles["q"], tiles["r"]], np.int64).T,
+        "terrain": np.array(tiles["terrain"], np.uint16),
+        "terrains": tiles["terrains"],
     }
-    state["entities"] = np.array(sorted(entities.keys() - old["entity"]), np.int64)
+    state["entities"] = np.array(sorted(entities.keys() - tiles["entity"]), np.int64)
     state["components"] = [(data, [entity]) for entity, components in entities.items() for data in components.values()]
-    state["beats"], game["queued"] = [], []
+    state["beats"] = []
+    game["queued"] = []
+
+    # The commands of release 0.1.0 cannot be replayed, so the log starts empty.
     origin = {"seed": game.pop("origin")["seed"], "rules": {}}
     code = {mod["id"]: mod["code"] for mod in game["mods"] if mod.get("code")}
     game["log"] = {"origin": origin, "commands": [], "trail": np.empty(0, np.uint32), "code": code}
-    game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]
     del game["commands"], game["trail"], game["code_changed"]
 
-
-def _instance(name: str, **fields: Json) -> Json:
-    return {"type": name, "fields": fields}
+    # Version 1 stored only the merged rules of all mods, so those become the base game's rules.
+    game["mods"] = [{"id": "base", "sheets": [state["rules"]]}, *game["mods"]]

@@ -4,7 +4,7 @@ from components.resources import Seed
 from components.ui.menu import Back, ChangeSetting, NewGame, Open, ToTitle
 from components.ui.settings import Settings
 from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
-from game.saves.listing import SaveEntry
+from game.saves.slots import SaveEntry
 from game.spec import EDITOR_MODE, current_spec
 from game.window.screens.dialogs import BACK, dialog
 from game.window.screens.requests import BackToEditor, LoadGame, PageData, Quit

@@ -62,10 +62,10 @@ def export_path(stem: str, suffix: str) -> Path:
 
 def export_map(suffix: str) -> Path:
     """Writes the current game's tiles."""
-    from game.maps.hex_map import drawn_map
+    from game.maps.map_array import array_of_drawn_map
     from game.maps.map_files import write_map
 
     path = export_path("map", suffix)
-    land = drawn_map(tiles_as_drawn_map(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
+    land = array_of_drawn_map(tiles_as_drawn_map(), rules(), resource(Seed).text, f"Seed {resource(Seed).text[:40]}")
     write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
     return path

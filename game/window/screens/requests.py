@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from components.ui.widgets import Button
-from game.saves.listing import SaveEntry
+from game.saves.slots import SaveEntry
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 from components.ui.menu import Worlds
 from game.mods.mod import installed_mods
-from game.saves.listing import list_saves
+from game.saves.slots import list_saves
 from game.spec import TITLE_MODE
 from game.window.screens.backdrop import BackdropSystem, DriftSystem
 from game.window.screens.dialogs import message_page

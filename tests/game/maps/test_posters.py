@@ -11,10 +11,9 @@ from PIL import Image
 from components import HexPos
 from components.ui.menu import NewGame
 from components.ui.view_state import Notices
-from game.maps.hex_map import drawn_map
+from game.maps.map_array import array_of_drawn_map
 from game.maps.map_files import read_map
-from game.maps.poster.lettering import Box, place_names
-from game.maps.poster.sheet import Sheet
+from game.maps.poster_layout import Box, Sheet, place_names
 from game.mods.loading import load_mods
 from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export
@@ -46,7 +45,7 @@ def poster(hexfarer, mod, tmp_path):
         assert result.code == 0, result.err
         assert "Painting: 100%" in result.err
         rules = (loadout := load_mods([rules])).rules
-        land = drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
+        land = array_of_drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
         sheet, pixels = (
             Sheet(land, orientation, hex_size, loadout.pictures, load_theme()),
             np.asarray(Image.open(tmp_path / "p.png")),

@@ -14,8 +14,7 @@ from components import HexPos, Layout, River, Road, Site, States
 from components.errors import UserError
 from components.ui.settings import parse_color
 from game.maps.map_files import read_map
-from game.maps.map_rivers import joined_rivers, read_river, written_rivers
-from game.maps.map_roads import dead_ends, joined_roads
+from game.maps.notation import find_dead_ends, joined_rivers, joined_roads, read_river, written_rivers
 from game.maps.tiled import tile_layers
 from game.mods.loading import load_mods
 from tests.game.maps.test_round_trips import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, written
@@ -85,7 +84,7 @@ def test_sides_can_be_typed_in_several_ways(mod, cell):
 @given(st.dictionaries(st.sampled_from(PATCH), st.booleans()))
 def test_joining_is_two_sided_and_leaves_no_loose_road_cut_off_from_a_neighbour(loose):
     roads = joined_roads(dict.fromkeys(loose, Road("trade")), [pos for pos in loose if loose[pos]])
-    assert dead_ends(roads) == []
+    assert find_dead_ends(roads) == []
     linked = {pos: {pos.neighbors()[side] for side in road.sides} for pos, road in roads.items()}
     for pos, near in [(a, b) for a in roads for b in a.neighbors() if b in roads]:
         direct, by_a_third = near in linked[pos], bool(linked[pos] & linked[near])

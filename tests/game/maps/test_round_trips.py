@@ -16,9 +16,9 @@ from components.errors import UserError
 from components.features import Landmarks, sanitize_name
 from components.messages import LayTiles
 from game.maps import map_files
-from game.maps.drawing import MOST_TILES_IN_PLAY
-from game.maps.hex_map import drawn_map
+from game.maps.map_array import array_of_drawn_map
 from game.maps.map_files import read_map, write_map
+from game.maps.map_reader import MAX_TILES_IN_PLAY
 from game.mods.loading import load_mods
 from game.terminal import without_progress
 from systems.ui.tooltip import tooltip
@@ -33,7 +33,7 @@ LAWN = LayTiles(tuple((pos, "grass") for pos in ROW), (), (), Landmarks(None, ()
 
 
 def written(path, drawn, rules=RULES, seed="1"):
-    write_map(drawn_map(drawn, rules, seed, ""), path, "flat", Pictures({}), without_progress)
+    write_map(array_of_drawn_map(drawn, rules, seed, ""), path, "flat", Pictures({}), without_progress)
     return path
 
 
@@ -137,7 +137,7 @@ def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(h
     hexfarer("map", "--mod", "classic", "--radius", 409, "-o", "wide.tmx")
     assert hexfarer("map", "--mod", "classic", "--map", "wide.tmx", "-o", "again.tmx").code == 0
     drawing = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
-    assert len(drawing.command().tiles) == 3 * 407 * 408 + 1 <= MOST_TILES_IN_PLAY
+    assert len(drawing.command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
     assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in drawing.notes[0]
 
 

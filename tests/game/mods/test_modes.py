@@ -9,7 +9,7 @@ from components.ui.view_state import Hotspots
 from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.saves.listing import list_saves
+from game.saves.slots import list_saves
 from game.storage.files import ASSETS
 from game.window import host as host_module
 from game.window.host import Host

@@ -27,7 +27,7 @@ from components.expedition.tables import BlightRule, DayRule, DifficultyRule, Le
 from components.messages import ReloadRules
 from game import Game
 from game.saves.migrations import from_version_1
-from game.saves.migrations.saved_components import fields_by_entity, hexes_by_entity, remove_entity
+from game.saves.migrations.from_version_2 import fields_by_entity, hexes_by_entity, remove_entity
 from game.saves.packing import pack, unpack
 from game.saves.save_file import read_save
 from systems import has_resource, resource, rules, terrain_at

@@ -22,7 +22,7 @@ from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load_mods
 from game.saves import command_log, packing, save_file
-from game.saves.save_file import previous_of, read_save, to_bytes
+from game.saves.save_file import previous_save_path, read_save, serialize_save
 from game.storage.files import ASSETS
 from game.window import autosave
 from game.window.session import Session
@@ -39,7 +39,7 @@ ORIGIN = HexPos(0, 0)
 
 
 def written(game):
-    return to_bytes(game.snapshot())
+    return serialize_save(game.snapshot())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -211,7 +211,7 @@ def test_an_unrelated_mod_of_the_same_name_leaves_the_save_and_the_first_mods_ru
     assert "another mod called" in game.notes[0]
     assert rules().terrain["grass"].move_cost == 5
     assert {game.save(), game.save(), game.save()}.isdisjoint({save})
-    assert (save.read_bytes(), previous_of(save).exists()) == (before, False)
+    assert (save.read_bytes(), previous_save_path(save).exists()) == (before, False)
 
 
 def test_a_line_taken_out_of_a_mod_is_gone_on_continuing_and_the_opened_save_stays(mod, tmp_path):
@@ -231,7 +231,7 @@ def test_a_large_map_that_is_filled_again_and_again_gives_a_small_save_that_open
 
 
 def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_replays(mod, tmp_path, monkeypatch):
-    monkeypatch.setattr(command_log, "MOST_VALUES", 8000)
+    monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 8000)
     rng, game = random.Random(0), Game(1, mode="sandbox")
     game.play(*[GrowFrontier()] * 18)
     hexes, kinds = sorted(resource(Tiles).at), list(rules().terrain)
@@ -248,7 +248,7 @@ def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_repl
 def test_a_save_that_would_be_too_large_to_open_is_not_written(tmp_path, monkeypatch):
     game = Game(1, mode="sandbox")
     before = game.save(tmp_path / "s.json").read_bytes()
-    monkeypatch.setattr(packing, "MOST_SAVE_BYTES", 20_000)
+    monkeypatch.setattr(packing, "MAX_SAVE_BYTES", 20_000)
     with pytest.raises(UserError, match="over the limit"):
         game.save()
     assert (tmp_path / "s.json").read_bytes() == before
@@ -320,7 +320,7 @@ def test_a_mod_that_removes_something_can_be_named_again_on_continuing(mod, tmp_
     ],
 )
 def test_a_bad_save_is_refused_and_kept_and_the_previous_one_is_offered(tmp_path, hexfarer, monkeypatch, harm, cause):
-    monkeypatch.setattr(save_file, "MOST_SAVE_BYTES", 500_000)
+    monkeypatch.setattr(save_file, "MAX_SAVE_BYTES", 500_000)
     game = Game(1, mode="sandbox")
     game.save(tmp_path / "s.json")
     game.play(GrowFrontier())
@@ -329,9 +329,9 @@ def test_a_bad_save_is_refused_and_kept_and_the_previous_one_is_offered(tmp_path
     result = hexfarer("--load", save)
     assert result.code == 1
     assert cause in result.err
-    assert f"--load {previous_of(save)}" in result.err
-    older = Game.load(previous_of(save))
-    assert {older.save(), game.save()}.isdisjoint({save, previous_of(save)})
+    assert f"--load {previous_save_path(save)}" in result.err
+    older = Game.load(previous_save_path(save))
+    assert {older.save(), game.save()}.isdisjoint({save, previous_save_path(save)})
     assert save.read_bytes() == bad
 
 
@@ -360,14 +360,14 @@ def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code)
     assert (save.read_bytes(), len(resource(Tiles).at)) == (good, 7)
     eventually(lambda: host.frame(61) or not resource(Notices).problems)
     host.close()  # Another save may be under way, with its temporary files.
-    assert sorted(save.parent.iterdir()) == [save, previous_of(save)]
+    assert sorted(save.parent.iterdir()) == [save, previous_save_path(save)]
     assert len(read_save(save).state.tiles["entity"]) == 7
 
 
 SAVING_FOR_EVER = """
 import os, sys
 from game import Game
-from game.saves.save_file import to_bytes
+from game.saves.save_file import serialize_save
 game = Game.load(sys.argv[1])
 for _ in sys.stdin:
     if child := os.fork():
@@ -375,7 +375,7 @@ for _ in sys.stdin:
         print("dead", flush=True)
         continue
     game = Game.load(sys.argv[1])
-    snapshot = to_bytes(game.snapshot())
+    snapshot = serialize_save(game.snapshot())
     print(os.getpid(), flush=True)
     while True:
         game.slot.write(snapshot)
@@ -400,7 +400,7 @@ def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
             drafts.append(list(tmp_path.glob(".hexfarer-*")))
             assert (
                 len(read_save(save).state.tiles["entity"])
-                == len(read_save(previous_of(save)).state.tiles["entity"])
+                == len(read_save(previous_save_path(save)).state.tiles["entity"])
                 == 127
             )
     assert any(drafts), "no kill came in the middle of a write"

@@ -22,9 +22,9 @@ from game import Game
 from game.bots import new_bot
 from game.cli.replay_command import replay
 from game.mods.loading import load_mods
-from game.saves.continuing import decoder_for
 from game.saves.migrations import from_version_1
 from game.saves.save_file import read_save
+from game.saves.saved_rules import decoder_for
 from game.window.settings_file import load_settings
 from systems import has_resource, resource, rules, terrain_at, try_resource
 from systems.actors import actions_of, heal, hurt, step_cost
@@ -322,4 +322,4 @@ def test_no_migration_reads_todays_classes_or_rules():
     for path in Path(from_version_1.__file__).parent.glob("*.py"):
         imported.update(re.findall(r"^(?:from|import) ((?:game|systems|components|assets)\S*)", path.read_text(), re.M))
     own = {name for name in imported if name.startswith("game.saves.migrations")}
-    assert imported - own == {"game.saves.encoding", "game.saves.packing"}
+    assert imported - own == {"game.saves.packing"}

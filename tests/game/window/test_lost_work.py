@@ -20,8 +20,8 @@ from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Notices, Playback
 from game import Game
 from game.cli.replay_command import replay
-from game.saves.listing import list_saves
-from game.saves.save_file import to_bytes
+from game.saves.save_file import serialize_save
+from game.saves.slots import list_saves
 from game.window import autosave, host
 from game.window.host import Host
 from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
@@ -147,7 +147,7 @@ def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped
 
 def test_an_autosave_that_is_under_way_never_lands_on_a_later_save(undrawn, monkeypatch):
     editor = Editor()
-    monkeypatch.setattr(autosave, "to_bytes", lambda save: time.sleep(0.3) or to_bytes(save))
+    monkeypatch.setattr(autosave, "to_bytes", lambda save: time.sleep(0.3) or serialize_save(save))
     editor.host._session._autosave._due = True
     editor.play(GrowFrontier())
     editor.host.game.play(GrowFrontier())

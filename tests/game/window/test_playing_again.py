@@ -44,7 +44,7 @@ def test_after_a_play_test_it_is_that_map_with_the_editor_still_waiting_and_no_b
 
 
 def test_it_is_that_map_after_the_log_of_commands_was_cut_and_the_game_was_continued(window, monkeypatch):
-    monkeypatch.setattr(command_log, "MOST_VALUES", 20)
+    monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 20)
     stage, hexes = play_test(window)
     stage.press("Space")
     stage = Stage(window, first=LoadGame(stage.host.close()))

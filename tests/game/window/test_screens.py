@@ -30,8 +30,8 @@ from components.ui.raw_input import (
 from components.ui.settings import parse_color
 from components.ui.view_state import Hotspots, Notices
 from game.mods.loading import load_mods
-from game.saves.listing import list_saves
-from game.saves.save_file import previous_of
+from game.saves.save_file import previous_save_path
+from game.saves.slots import list_saves
 from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
 from game.window.settings_file import load_settings
@@ -156,7 +156,7 @@ def test_a_damaged_save_offers_the_one_before_it(window):
     save.write_text("{")
     stage.click(LoadGame(save))
     assert "is damaged" in resource(PageData).message
-    stage.click(LoadGame(previous_of(save)))
+    stage.click(LoadGame(previous_save_path(save)))
     assert (resource(Seed).text, save.read_text()) == ("3", "{")
 
 

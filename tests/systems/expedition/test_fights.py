@@ -21,7 +21,7 @@ from components.messages import ReloadRules
 from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load_mods
-from game.saves.save_file import to_bytes
+from game.saves.save_file import serialize_save
 from systems import has_resource, resource, set_state, set_terrain, terrain_at
 from systems.actors import attempt, conditions_of, hurt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, the_party
@@ -348,7 +348,7 @@ def test_a_game_that_is_saved_in_mid_night_goes_on_alike(mod, tmp_path):
     while not game.can_snapshot:
         game.step()
     assert resource(Today).day == 1
-    (tmp_path / "s.json").write_bytes(to_bytes(game.snapshot()))
+    (tmp_path / "s.json").write_bytes(serialize_save(game.snapshot()))
     game.settle()
     played_on = (health(), monsters(), here(), resource(Today).day)
     Game.load(tmp_path / "s.json")

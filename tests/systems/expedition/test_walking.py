@@ -9,7 +9,7 @@ from components import Fog, HexPos, Hover, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
 from components.expedition.run_state import Chronicle
 from game import Game
-from game.saves.save_file import to_bytes
+from game.saves.save_file import serialize_save
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
 from systems.debug import explanation
@@ -150,7 +150,7 @@ def test_commands_back_to_back_or_slowly_give_the_same_game():
             for _ in range(idle_frames):
                 game.step(0.37)
         game.settle()
-        return to_bytes(game.snapshot())
+        return serialize_save(game.snapshot())
 
     assert play(0) == play(1) == play(30)
 

@@ -8,7 +8,7 @@ import pytest
 from components import HexPos, River, Road, Site
 from components.grid import rectangle
 from components.rules import WorldRule
-from game.maps.hex_map import whole_world
+from game.maps.map_array import array_of_finite_world
 from game.mods.loading import load_mods
 from game.terminal import without_progress
 from systems.generation.endless import EndlessWorld, trace_birth
@@ -21,7 +21,7 @@ DRY = "field.elevation.range = [0.25, 1.0]\n"
 
 
 def terrains(world):
-    land = whole_world(world, without_progress)
+    land = array_of_finite_world(world, without_progress)
     hexes = (land.corner + HexPos(*place) for place in np.argwhere(land.terrain != land.none).tolist())
     return {pos: land.ids[land.terrain[pos - land.corner]] for pos in hexes}
 

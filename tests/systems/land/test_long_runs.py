@@ -89,7 +89,7 @@ def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 50)
     monkeypatch.setattr(strokes, "MAX_STROKES", 10)
     monkeypatch.setattr(messages, "COMMANDS_KEPT", 40)
-    monkeypatch.setattr(command_log, "MOST_VALUES", 40)
+    monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 40)
     game = weather(mod, 1)
     for turn in range(400):
         game.play(PassTurn())

@@ -11,7 +11,7 @@ from components.sandbox import Paint
 from components.ui.camera import Camera
 from components.ui.raw_input import PointerLeft
 from components.ui.settings import Theme
-from game.maps.hex_map import ground_picture
+from game.maps.map_array import ground_picture
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
 from systems import resource, set_resource

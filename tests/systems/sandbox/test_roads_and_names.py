@@ -12,7 +12,7 @@ from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, Pointe
 from game.cli.replay_command import replay
 from game.game import Game
 from game.maps.map_files import read_map
-from game.maps.map_roads import dead_ends
+from game.maps.notation import find_dead_ends
 from game.mods.loading import load_mods
 from game.window.screens.map_pages import export_map
 from systems import resource, rules
@@ -88,7 +88,7 @@ def test_any_edits_keep_roads_two_sided_and_are_replayed_undone_and_redone(mod, 
     for _ in range(30):
         steps = len(resource(History).done)
         game.play(*random_stroke(rng))
-        assert dead_ends(on_tiles(Road)) == []
+        assert find_dead_ends(on_tiles(Road)) == []
         assert len(resource(History).done) - steps == (everything() != states[-1])
         states += [everything()] * (everything() != states[-1])
     path = game.save(tmp_path / "s.json")
@@ -137,7 +137,7 @@ def test_the_keyboard_lays_a_joined_road():
     desk, _ = desk_on_a_lawn()
     for key in ("0", "D", "Enter", "D", "Enter", "A", "A", "A", "Enter"):
         desk.press(key)
-    assert (sorted(map(len, sides().values())), dead_ends(on_tiles(Road))) == ([0, 1, 1], [])
+    assert (sorted(map(len, sides().values())), find_dead_ends(on_tiles(Road))) == ([0, 1, 1], [])
 
 
 def test_with_no_kind_of_road_the_tool_does_nothing(mod):

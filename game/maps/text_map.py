@@ -1,8 +1,7 @@
 """Small maps as text, for tests: a letter for each tile, with every other row indented by one.
 
 f f g
- f g g
-"""
+ f g g"""
 
 from collections.abc import Mapping
 
@@ -11,7 +10,7 @@ from systems import resource, terrain_at
 from systems.core.tiles import Tiles
 
 
-def read_picture(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPos, str], ...]:
+def parse_text_map(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPos, str], ...]:
     """Along a row q grows, and downwards r falls, as on the screen with pointy hexes."""
     letters = [
         (x, y, letter) for y, line in enumerate(picture.splitlines()) for x, letter in enumerate(line) if letter.strip()
@@ -29,7 +28,7 @@ def read_picture(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPos,
     return tuple(tiles)
 
 
-def draw_picture(legend: Mapping[str, str]) -> str:
+def format_text_map(legend: Mapping[str, str]) -> str:
     letters = {terrain: letter for letter, terrain in legend.items()}
     cells = {(2 * pos.q + pos.r, -pos.r): letters.get(terrain_at(pos), "?") for pos in resource(Tiles).at}
     if not cells:

@@ -1,21 +1,136 @@
-"""Where everything lies on a poster. Its pixels count from the top left."""
+"""A poster's words, and room for the names of its sites.
+Where everything lies on a poster. Its pixels count from the top left."""
 
 import math
 import re
-from collections import Counter
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageDraw
 
 from components import HexPos
 from components.errors import UserError
 from components.grid import Orientation
 from components.ui.camera import LAYOUTS
-from components.ui.settings import Theme
-from game.maps.hex_map import HexMap
-from game.maps.poster.lettering import Box, Lettering, fitted, place_names
-from systems.view.media import Pictures
+from components.ui.settings import TextStyle, Theme
+from game.maps.map_array import MapArray
+from systems.view.media import Pictures, font_for
+
+_SMALLEST_NAME = 12
+_LETTERS_IN_LINE = 20
+_LINE_HEIGHT = 1.1
+_HALO = 0.11
+# As shares of a hex's width.
+_NAME_SIZE = 0.3
+_SITE_RADIUS = 0.33
+# The sides of its site on which a name is tried, with y down.
+_SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
+_CELL_HEXES = 4
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    def overlaps(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Centred lines, in a halo."""
+
+    lines: tuple[str, ...]
+    style: TextStyle
+    height: int
+    left: int = 0
+    top: int = 0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        width = max(map(font_for("".join(self.lines), self.style.font, self.height).getlength, self.lines))
+        halo = 2 * math.ceil(_HALO * self.height)
+        return math.ceil(width) + halo, len(self.lines) * round(_LINE_HEIGHT * self.height) + halo
+
+    @property
+    def box(self) -> Box:
+        width, height = self.size
+        return Box(self.left, self.top, self.left + width, self.top + height)
+
+    def centered(self, x: int, y: int) -> "Lettering":
+        width, height = self.size
+        return replace(self, left=x - width // 2, top=y - height // 2)
+
+    def write(self, draw: ImageDraw.ImageDraw, top: int, theme: Theme) -> None:
+        """On a strip of the poster that starts at the row `top`."""
+        face, halo = font_for("".join(self.lines), self.style.font, self.height), math.ceil(_HALO * self.height)
+        color, ink = theme.rgba(self.style.color), theme.rgba("ink")
+        for number, line in enumerate(self.lines):
+            y = self.top - top + halo + number * round(_LINE_HEIGHT * self.height)
+            draw.text((self.left + self.size[0] // 2, y), line, color, face, "ma", stroke_width=halo, stroke_fill=ink)
+
+
+def fitted(text: str, style: TextStyle, height: float, width: float) -> Lettering:
+    """One line, set smaller if it would be too wide."""
+    line = Lettering((text,), style, round(height))
+    return replace(line, height=max(1, min(line.height, int(line.height * width / line.size[0]))))
+
+
+def place_names(
+    names: dict[tuple[int, int], str], sites: list[tuple[int, int]], hex_size: int, room: Box, theme: Theme
+) -> list[Lettering]:
+    """Each in turn takes the first side of its site where it hides no name and no site. With none, it is left out."""
+    taken, placed = _Taken(_CELL_HEXES * hex_size), []
+    radius, height = round(_SITE_RADIUS * hex_size), max(_SMALLEST_NAME, round(_NAME_SIZE * hex_size))
+    for x, y in sites:
+        taken.add(Box(x - radius, y - radius, x + radius, y + radius))
+    for (x, y), name in names.items():
+        sizes = (height, max(_SMALLEST_NAME, round(0.75 * height)))
+        lines = tuple(textwrap.wrap(name, _LETTERS_IN_LINE)) or (name,)
+        for size, (dx, dy) in product(sizes, _SIDES):
+            lettering = Lettering(lines, theme.style("title"), size)
+            across, down = lettering.size
+            left = min(max(x + dx * radius + (dx - 1) * across // 2, room.left), room.right - across)
+            top = min(max(y + dy * radius + (dy - 1) * down // 2, room.top), room.bottom - down)
+            if (
+                left >= room.left
+                and top >= room.top
+                and taken.is_free(box := Box(left, top, left + across, top + down))
+            ):
+                taken.add(box)
+                placed.append(replace(lettering, left=left, top=top))
+                break
+    return placed
+
+
+class _Taken:
+    """Boxes, filed by the squares of a grid so that each is compared with few others."""
+
+    def __init__(self, side: int) -> None:
+        self._side = side
+        self._boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
+
+    def add(self, box: Box) -> None:
+        for square in self._squares(box):
+            self._boxes[square].append(box)
+
+    def is_free(self, box: Box) -> bool:
+        return not any(box.overlaps(other) for square in self._squares(box) for other in self._boxes[square])
+
+    def _squares(self, box: Box) -> Iterator[tuple[int, int]]:
+        left, top, right, bottom = (edge // self._side for edge in box)
+        return product(range(left, right + 1), range(top, bottom + 1))
+
 
 SMALLEST_HEX, LARGEST_HEX = 4, 1000
 LONGEST_SIDE = 30_000
@@ -45,7 +160,7 @@ class Sample(NamedTuple):
     y: int
 
 
-def checked_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> int:
+def choose_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> int:
     """A hex's width in pixels, for a map with these outermost hexes."""
     layout = LAYOUTS[orientation]
     xs, ys = layout.to_pixels(*rim)
@@ -66,7 +181,9 @@ def checked_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> 
 class Sheet:
     """`origin` is where the centre of hex 0,0 lies."""
 
-    def __init__(self, land: HexMap, orientation: Orientation, hex_size: int, pictures: Pictures, theme: Theme) -> None:
+    def __init__(
+        self, land: MapArray, orientation: Orientation, hex_size: int, pictures: Pictures, theme: Theme
+    ) -> None:
         self.layout = layout = LAYOUTS[orientation]
         self.scale = hex_size / layout.width
         xs, ys = (values * self.scale for values in layout.to_pixels(*land.rim()))
@@ -108,7 +225,7 @@ class Sheet:
             for text, (style, size, y) in lines
         ]
 
-    def _add_key(self, land: HexMap, width: int, top: int, theme: Theme) -> int:
+    def _add_key(self, land: MapArray, width: int, top: int, theme: Theme) -> int:
         """Returns where it ends."""
         unit, (across, down) = self._unit, (size * self._unit for size in _KEY_ENTRY)
         entries = _key_entries(land)
@@ -123,7 +240,7 @@ class Sheet:
         return round(top + rows * down)
 
 
-def _headroom(land: HexMap, pictures: Pictures) -> float:
+def _headroom(land: MapArray, pictures: Pictures) -> float:
     """How many hexes the map's ground pictures stand out, on any side."""
     shares = [0.0]
     for rule in (land.rules.terrain[land.ids[index]] for index in np.unique(land.terrain) if index != land.none):
@@ -133,7 +250,7 @@ def _headroom(land: HexMap, pictures: Pictures) -> float:
     return max(shares)
 
 
-def _key_entries(land: HexMap) -> dict[str, tuple[str, str | None]]:
+def _key_entries(land: MapArray) -> dict[str, tuple[str, str | None]]:
     """By name, the commonest first: each terrain, and each site on a terrain that it stands on."""
     counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
     entries: dict[str, tuple[str, str | None]] = {}

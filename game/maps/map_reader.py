@@ -16,16 +16,23 @@ from components.features import Landmarks, sanitize_name
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
-from game.maps.hex_map import FURTHEST_HEX, WIDEST
-from game.maps.map_names import RETIRED, entry_named, folded
-from game.maps.map_rivers import joined_rivers, read_river
-from game.maps.map_roads import dead_ends, joined_roads, split_road
+from game.maps.map_array import FURTHEST_HEX, WIDEST
+from game.maps.notation import (
+    RETIRED,
+    entry_named,
+    find_dead_ends,
+    folded,
+    joined_rivers,
+    joined_roads,
+    read_river,
+    split_road,
+)
 from game.spec import current_spec
 from game.storage.files import FileError
 
 # A file may hold as many tiles as the largest export. A game takes fewer, since there each is an entity.
-MOST_TILES = WIDEST**2
-MOST_TILES_IN_PLAY = 500_000
+MAX_MAP_TILES = WIDEST**2
+MAX_TILES_IN_PLAY = 500_000
 MOST_MAP_BYTES = 100_000_000
 _MOST_LISTED = 100
 # No rules have so many entries, so such a file is not read on.
@@ -38,7 +45,7 @@ _NO = ("", "-", "0", "n", "no", "none", "false")
 
 
 @dataclass
-class Drawing:
+class MapReader:
     """`loose_roads` are the hexes whose road has yet to be joined to its neighbours. `notes` are for the user."""
 
     path: Path
@@ -151,7 +158,7 @@ class Drawing:
         if keys := self._states_read[text]:
             self.states[pos] = tuple(sorted({*keys, *self.states.get(pos, ())}))
 
-    def command(self, most_tiles: int = MOST_TILES_IN_PLAY) -> LayTiles:
+    def command(self, most_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
         """Of a map with more than `most_tiles`, this takes the part around its start or its middle."""
         if not self.tiles:
             raise self.fault("has no tiles.")
@@ -213,7 +220,7 @@ class Drawing:
     def _joined_roads(self) -> dict[HexPos, Road]:
         roads = joined_roads({pos: road for pos, road in self.roads.items() if pos in self.tiles}, self.loose_roads)
         # A road may well lead off the map.
-        if ends := [f"{a.q},{a.r} to {b.q},{b.r}" for a, b in dead_ends(roads) if b in self.tiles]:
+        if ends := [f"{a.q},{a.r} to {b.q},{b.r}" for a, b in find_dead_ends(roads) if b in self.tiles]:
             self._lost["these roads stop at the edge of their hex, since none comes to meet them"] = Counter(ends)
         return roads
 

@@ -1,0 +1,141 @@
+"""Combines the rules stored in a save with the mods that are loaded now, and describes what has changed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from components.errors import UserError
+from components.rules import Document
+from game.mods.errors import KeyPath, format_key
+from game.mods.loading import LoadedMods, ModList, StoredMod, read_rules, set_up_mods
+from game.mods.media import PictureLoader
+from game.mods.mod import BASE_MOD
+from game.saves.encoding import Decoder
+from game.saves.save_file import SaveFile
+from game.spec import current_spec
+from game.storage.files import FileError
+from game.terminal import shell_command
+from systems.core.app import Plugin
+
+_MAX_NAMES_LISTED = 6
+
+
+def load_mods_of_save(
+    save: SaveFile, path: Path, mods: ModList, view: Mapping[str, Plugin]
+) -> tuple[LoadedMods, LoadedMods]:
+    """Loads the code of `mods`, and returns it twice: with the rules as they were saved, and with the current rules.
+
+    In the current rules, each of `mods` replaces its saved version or is layered over the saved mods.
+    """
+    if save.command != current_spec().command:
+        raise FileError(path, f"is a save of another game. Open it with {shell_command(save.command, '--load', path)}")
+    setup = set_up_mods(mods, save.mode, view, in_save=[mod.id for mod in save.mods])
+    # A plugin stays removed even if the mod that removed it is absent, because the save has no data for its systems.
+    for plugin in save.removed_plugins:
+        with suppress(UserError):
+            setup.app.remove_plugin(plugin)
+    current = read_rules(replace(setup, saved=tuple(save.mods), save_path=path))
+    as_saved = with_saved_rules(current, save.state.rules)
+    if _rules_as_text(save.mods) == _rules_as_text(current.stored):
+        return as_saved, as_saved
+    return as_saved, current
+
+
+def _rules_as_text(mods: Sequence[StoredMod]) -> str:
+    """Returns text by which to compare the mods' rules. Comparing dicts would miss a change in the terrains' order."""
+    return repr([(mod.replaces, mod.sheets) for mod in mods])
+
+
+def with_saved_rules(loaded: LoadedMods, document: Document) -> LoadedMods:
+    """Returns the same mods and code with the rules of `document`, less any keys that the code no longer accepts."""
+    if repr(document) == repr(loaded.rules.document):
+        return loaded
+    only_document = replace(loaded.mod_setup, named=(), saved=(StoredMod(id=BASE_MOD.id, sheets=[document]),))
+    pictures = PictureLoader(data=dict(loaded.pictures.files))
+    return replace(loaded, rules=read_rules(only_document, pictures).rules)
+
+
+def decoder_for(save: SaveFile, loaded: LoadedMods) -> Decoder:
+    """Returns a Decoder for the classes of the running code.
+
+    A mod's classes are saved as "mod_id.Class". If a mod's folder was renamed and its code is unchanged, the Decoder
+    finds those classes under the old id too.
+    """
+    classes = {name: kind for kind, name in loaded.app.saved_classes.names.items()}
+    unchanged_mods = []
+    for saved_mod in save.mods:
+        for current_id, fingerprint in loaded.mod_setup.fingerprints.items():
+            if fingerprint != saved_mod.code:
+                continue
+            unchanged_mods.append(saved_mod.id)
+            for name, kind in list(classes.items()):
+                mod_id, _, class_name = name.rpartition(".")
+                if mod_id == current_id:
+                    classes[f"{saved_mod.id}.{class_name}"] = kind
+    # Version 1 did not list the fields that differ from their annotations, so it trusts all fields of unchanged code.
+    return Decoder(classes, unchanged_mods if save.version == 1 else ())
+
+
+def has_changed_since_save(save: SaveFile, loaded: LoadedMods) -> bool:
+    """Returns whether the loaded rules or the mods' code differ from those that the game was saved with."""
+    code_changed = set(save.log.code.values()) != set(loaded.mod_setup.fingerprints.values())
+    return code_changed or repr(save.state.rules) != repr(loaded.rules.document)
+
+
+def describe_changes_since_save(save: SaveFile, loaded: LoadedMods) -> Iterator[str]:
+    """Yields a note for the player about each absent or changed mod, about changed rules, and about lost pictures."""
+    yield from _describe_changed_mods(save, loaded)
+
+    # Removed keys are listed last, because many of them only follow from the other changes.
+    changes = sorted(changed_keys(save.state.rules, loaded.rules.document), key=lambda change: change.is_removed)
+    if changes:
+        cause = "The mods change these rules of" if loaded.added else "These rules have changed since"
+        yield f"{cause} the save: {_list_first_names([format_key(change.key) for change in changes])}."
+
+    pictures = [key for terrain in loaded.rules.terrain.values() for key in terrain.ground_pictures]
+    pictures += [key for prop in loaded.rules.prop.values() for key in prop.pictures]
+    missing = [key for key in pictures if key not in loaded.pictures.files]
+    if missing:
+        yield f"These pictures are missing, so colours stand in: {_list_first_names(missing)}."
+
+
+def _describe_changed_mods(save: SaveFile, loaded: LoadedMods) -> Iterator[str]:
+    # Both lists start with the base game. `loaded.stored` also holds the save's own record of each absent mod.
+    running = [mod for mod in loaded.stored[1:] if not any(mod is saved for saved in save.mods)]
+    for saved in save.mods[1:]:
+        current = next((mod for mod in running if mod.is_version_of(saved)), None)
+        if current is None and any(mod.id == saved.id for mod in running):
+            yield f'The save was made with another mod called "{saved.name}". Its rules stay, under those of this one.'
+        elif current is None:
+            note = f'The mod "{saved.name}" is not loaded. Its rules stay as they were saved'
+            if saved.code:
+                note += f", but its code does not run. To run it, switch it on or add --mod {saved.id}"
+            yield f"{note}."
+        elif current.code != saved.code and saved.id == loaded.mod_setup.spec.package:
+            yield f"{current.name} has changed since the save."
+        elif current.code != saved.code:
+            yield f'The code of the mod "{saved.name}" has changed since the save.'
+
+
+class ChangedKey(NamedTuple):
+    """A key of the rules whose value was added, changed or removed."""
+
+    key: KeyPath
+    is_removed: bool
+
+
+def changed_keys(before: Any, after: Any, key: KeyPath = ()) -> Iterator[ChangedKey]:
+    """Yields each key, at any depth, whose value differs between two rules documents."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        for name in before | after:
+            yield from changed_keys(before.get(name), after.get(name), (*key, name))
+    elif before != after:
+        yield ChangedKey(key, is_removed=after is None)
+
+
+def _list_first_names(names: list[str]) -> str:
+    shown = ", ".join(names[:_MAX_NAMES_LISTED])
+    hidden_count = len(names) - _MAX_NAMES_LISTED
+    return f"{shown} and {hidden_count} more" if hidden_count > 0 else shown
