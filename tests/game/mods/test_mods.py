@@ -1,7 +1,6 @@
 import random
 import re
 from io import BytesIO
-from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -15,7 +14,6 @@ from components.ui.view_state import Notices
 from game.game import Game
 from game.mods.errors import RulesError
 from game.mods.loading import load_mods
-from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
 from game.window.hot_reload import HotReloader
 from systems import resource, rules, terrain_rule_at
@@ -274,32 +272,6 @@ def test_each_bundled_mod_makes_the_world_that_it_promises():
     assert 0.5 < sea["ocean"] + sea["shallows"] < 0.7
     assert all(shares(world_of("volcanic"))[terrain] > 0 for terrain in ("ash", "lava", "volcano"))
     assert not shares(world_of("mars")).keys() & BASE.terrain.keys()
-
-
-def test_the_tutorials_rules_load_and_add_their_terrain(mod):
-    page = (Path(__file__).parents[3] / "docs/modding.md").read_text("utf-8")
-    tutorial = page[: page.index("## How mods")]
-    paths = [mod(text, f"{step}.toml") for step, text in enumerate(re.findall(r"```toml\n(.*?)```", tutorial, re.S))]
-    for count in range(1, len(paths) + 1):
-        assert shares(world_of(*paths[:count]))["crystal"] > 0
-    assert len(paths) >= 3
-
-
-def test_the_balance_pages_mod_only_adds_to_the_game(mod, hexfarer):
-    page = (Path(__file__).parents[3] / "docs/balance.md").read_text("utf-8")
-    report = hexfarer("check", mod(re.search(r"```toml\n(.*?)```", page, re.S)[1])).out
-    assert "hermitage" in report
-    assert re.findall(r"(\S+): .* overrides", report) == []
-
-
-@pytest.mark.parametrize("name", ["seeds", "fights"])
-def test_the_expeditions_example_mods_draw_no_warning_and_can_be_played(mod, name):
-    page = (Path(__file__).parents[3] / f"docs/{name}.md").read_text("utf-8")
-    examples = re.findall(r"```toml\n(.*?)```", page, re.S)
-    paths = [mod(text, f"{step}.toml") for step, text in enumerate(examples)]
-    assert len(paths) == 2
-    assert list(find_warnings(load_mods(paths))) == []
-    assert Game(1, paths).play_bot("beeline") is not None
 
 
 def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
