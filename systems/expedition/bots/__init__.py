@@ -18,6 +18,7 @@ def build(app: App) -> None:
             lambda: resource(Today).day,
             tallies.TABLES,
             "days",
-        )
+        ),
+        saved=False,
     )
     app.add_tally(object, tallies.what_mattered)

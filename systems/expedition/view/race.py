@@ -163,11 +163,13 @@ def _entry(clock: Clock, preview: Preview | None) -> Button:
 
 def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
     choices = try_resource(Choices)
-    if choices and choices.days_away:
+    if choices and choices.days_to_beacon:
         is_planting = preview and isinstance(preview.command, Plant)
-        after = days_to_beacon(preview.after) if preview and is_planting else choices.days_away
-        change = (after or choices.days_away) - choices.days_away
-        text = f"Walk: {pluralize(choices.days_away, 'day')}" + (f" {change:+}".replace("-", "−") if change else "")
+        after = days_to_beacon(preview.after) if preview and is_planting else choices.days_to_beacon
+        change = (after or choices.days_to_beacon) - choices.days_to_beacon
+        text = f"Walk: {pluralize(choices.days_to_beacon, 'day')}" + (
+            f" {change:+}".replace("-", "−") if change else ""
+        )
         color = "quiet" if not change else "good" if change < 0 else "danger"
         yield row(Icon("icon_movement", 18), Label(text, "small", color), Gap())
     seeds = rules().entries(SeedRule)
