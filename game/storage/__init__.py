@@ -1,1 +1,1 @@
-"""Files and folders: where they are, and how they are read and written."""
+"""Finds the game's folders, and reads and writes files safely."""

@@ -1,5 +1,4 @@
-"""Reads a TOML file, and says how to mend its syntax.
-Reads the interface's theme: the usual one, with whatever the game's own theme.toml changes."""
+"""Reads TOML files, including the interface's theme. A syntax error comes with a hint on how to correct it."""
 
 import re
 import tomllib
@@ -15,11 +14,17 @@ from game.storage.files import ASSETS, FileError, decode_text, game_folder, read
 from systems.view.media import load_font
 
 MAX_TOML_BYTES = 1_000_000
-# A reload, a new game and a loaded save all read the base game's files again.
-_parsed = lru_cache(maxsize=48)(tomllib.loads)
-_PYTHON_STRING = r"'([^']*)'"
-# Each pattern is tried on tomllib's message, a line break, and the faulty line.
-_HINTS = (
+THEME_FILE = "theme.toml"
+
+# Parsing is cached because every reload, new game and loaded save reads the base game's files again.
+_parse_cached = lru_cache(maxsize=48)(tomllib.loads)
+# This matches a dotted key of 200 parts or more. Such a key is refused, since tomllib takes quadratic time over it.
+_VERY_LONG_KEY = r"(?:\.[^.,\n]{1,80}+){200}"
+_MAX_SEARCHED_CHARACTERS = 500
+_MAX_QUOTED_CHARACTERS = 80
+# Pairs of a pattern and a hint. The patterns are tried in order on a text of two lines: tomllib's error message, and
+# then the line of the file that has the error.
+_SYNTAX_HINTS = (
     (r"^Cannot declare", "Put the keys under the first heading of that name."),
     (r"^Cannot overwrite", "That key is set further up: change it there."),
     (r"[\u2018\u2019\u201c-\u201e]", 'Use straight quotes: "like this".'),
@@ -49,57 +54,69 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(data: bytes, path: Path) -> dict[str, Any]:
-    """`path` is what messages call the file, which may be inside a zip."""
+    """Parses the bytes of a TOML file. `path` is used only in error messages, so it may point into a zip."""
     text = decode_text(data, path)
     try:
-        # tomllib takes quadratic time over a key of many parts.
-        if re.search(r"(?:\.[^.,\n]{1,80}+){200}", text):
+        if re.search(_VERY_LONG_KEY, text):
             raise RecursionError
-        return deepcopy(_parsed(text))
+        return deepcopy(_parse_cached(text))
     except RecursionError:
         raise FileError(path, "is nested too deeply") from None
     except ValueError as error:
-        raise FileError(path, _syntax_fault(str(error), text)) from None
+        raise FileError(path, _explain_syntax_error(str(error), text)) from None
 
 
-def _syntax_fault(message: str, text: str) -> str:
-    lines = text.rstrip().split("\n")
-    place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)$", message)
-    if not place:
+def _explain_syntax_error(message: str, text: str) -> str:
+    """Rewrites tomllib's error message so that it quotes the wrong line and, if possible, gives a hint."""
+    location = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)$", message)
+    if not location:
         return message
-    number = min(int(place[1] or len(lines)), len(lines))
-    line = lines[number - 1].strip()
-    cause = re.sub(
-        r"\((\'.*\'),?\)", lambda key: f"[{'.'.join(re.findall(_PYTHON_STRING, key[1]))}]", message[: place.start()]
-    )
-    hint = next((f". {hint}" for pattern, hint in _HINTS if re.search(pattern, f"{cause}\n{line[:500]}")), "")
-    return f"line {number}: {cause}, in: {line[:80]}{hint}"
+    lines = text.rstrip().split("\n")
+    line_number = min(int(location[1] or len(lines)), len(lines))
+    line = lines[line_number - 1].strip()
+    cause = re.sub(r"\((\'.*\'),?\)", _tuple_as_table_heading, message[: location.start()])
+    explanation = f"line {line_number}: {cause}, in: {line[:_MAX_QUOTED_CHARACTERS]}"
+    for pattern, hint in _SYNTAX_HINTS:
+        if re.search(pattern, f"{cause}\n{line[:_MAX_SEARCHED_CHARACTERS]}"):
+            return f"{explanation}. {hint}"
+    return explanation
 
 
-THEME_FILE = "theme.toml"
+def _tuple_as_table_heading(python_tuple: re.Match[str]) -> str:
+    """Turns a key as tomllib prints it, such as `('terrain', 'grass')`, into `[terrain.grass]`."""
+    parts = re.findall(r"'([^']*)'", python_tuple[1])
+    return f"[{'.'.join(parts)}]"
 
 
 def load_theme() -> Theme:
-    document, own = read_toml(ASSETS / THEME_FILE), game_folder() / THEME_FILE
-    if own.parent == ASSETS or not own.exists():
-        return Theme.model_validate(document)
+    """Returns the interface's theme: the default theme.toml, overridden by the current game's own if it has one."""
+    defaults = read_toml(ASSETS / THEME_FILE)
+    path = game_folder() / THEME_FILE
+    if path.parent == ASSETS or not path.exists():
+        return Theme.model_validate(defaults)
     try:
-        theme = Theme.model_validate(_merged(document, read_toml(own)))
+        theme = Theme.model_validate(_deep_merge(defaults, read_toml(path)))
     except ValidationError as error:
-        causes = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors())
-        raise FileError(own, " ".join(causes).replace("Value error, ", "")) from None
+        causes = (f"{'.'.join(map(str, details['loc']))}: {details['msg']}." for details in error.errors())
+        raise FileError(path, " ".join(causes).replace("Value error, ", "")) from None
+    _resolve_fonts(theme, path)
+    return theme
+
+
+def _resolve_fonts(theme: Theme, theme_path: Path) -> None:
+    """Makes the theme's font file names relative to the theme's folder, and checks that every font loads."""
     for name, style in theme.text.items():
-        if "." in style.font:
-            theme.text[name] = style.model_copy(update={"font": str(own.parent / style.font)})
+        is_file_name = "." in style.font
+        if is_file_name:
+            theme.text[name] = style.model_copy(update={"font": str(theme_path.parent / style.font)})
         try:
             load_font(theme.text[name].font, style.size)
         except OSError:
             cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Vollkorn-Bold"'
-            raise FileError(own, f"text.{name}.font: {cause}") from None
-    return theme
+            raise FileError(theme_path, f"text.{name}.font: {cause}") from None
 
 
-def _merged(usual: Any, own: Any) -> Any:
-    if not (isinstance(usual, dict) and isinstance(own, dict)):
-        return own
-    return usual | {key: _merged(usual.get(key), value) for key, value in own.items()}
+def _deep_merge(default: Any, override: Any) -> Any:
+    if not (isinstance(default, dict) and isinstance(override, dict)):
+        return override
+    return default | {key: _deep_merge(default.get(key), value) for key, value in override.items()}

@@ -1,6 +1,31 @@
-"""Functions and effects for actors: heroes, monsters and the units of any game."""
+"""Functions and effects for actors: the heroes, monsters and units of any game.
 
+An actor is an entity made of the components in `components.actors`. This package works in every mode, and knows
+nothing of any particular game. The bundled mod `skirmish` is a whole game that is built on it.
+
+    class Beast(ActorRule):  # Reads tables such as [beast.goat] in rules.toml.
+        bite: int = 1
+
+    # In build(app):
+    app.add_entries("beast", Beast)
+
+    # In a system:
+    goat = spawn(Beast, "goat", HexPos(2, 0), Faction("wild"))
+    refill(goat)
+    move_to(goat, max(moves_of(goat)))
+    hurt(goat, rule_of(goat).bite, "thorns")
+
+These words have a fixed meaning here:
+
+- An actor's *entry* is the table of the rules from which the actor was spawned, such as `[beast.goat]`.
+- A *group*, such as a party, is an entity that stands on the map for its *members*, which have `MemberOf`.
+- A *perk* is an entry whose numbers are added to an actor's stats, such as an item or a condition.
+- *Worth* is the value that a bot puts on something, measured in gold coins.
+"""
+
+from systems.actors.action_context import ActionContext, Exit, LandView
 from systems.actors.actions import (
+    ActionResult,
     action_range,
     actions_of,
     attempt,
@@ -12,25 +37,52 @@ from systems.actors.actions import (
     useful_focus,
     uses_of,
 )
-from systems.actors.applying import (
-    LIFE_WORTH,
+from systems.actors.effects import (
     TURN_WORTH,
-    HealthEffect,
-    MovementEffect,
+    ConditionEffect,
+    CureEffect,
     applicable_effects,
     are_unwelcome,
+    conditions_of,
     describe,
+    describe_condition,
     signed,
     worth_of,
 )
-from systems.actors.blows import PushEffect, RetreatEffect, WoundEffect, wound
-from systems.actors.conditions import ConditionEffect, CureEffect, conditions_of, describe_condition
-from systems.actors.from_rules import spawn
-from systems.actors.health import heal, health_share, health_worth, hurt, revive
-from systems.actors.modifiers import perks_of, stat
-from systems.actors.movement import StepCost, can_enter, move_to, moves_of, nearest_free_hex, refill, step_cost
-from systems.actors.roster import actors_at, is_occupied, kind_name, members, position_of, rule_of, standing
-from systems.actors.situation import ActionContext, LandView
+from systems.actors.health import (
+    LIFE_WORTH,
+    HealthEffect,
+    WoundEffect,
+    heal,
+    health_share,
+    health_worth,
+    hurt,
+    revive,
+    spawn,
+    wound,
+)
+from systems.actors.movement import (
+    MovementEffect,
+    StepCost,
+    can_enter,
+    move_to,
+    moves_of,
+    nearest_free_hex,
+    refill,
+    step_cost,
+)
+from systems.actors.pushes import PushEffect, PushResult, RetreatEffect
+from systems.actors.queries import (
+    actors_at,
+    is_occupied,
+    kind_name,
+    members,
+    perks_of,
+    position_of,
+    rule_of,
+    standing,
+    stat,
+)
 from systems.actors.vision import can_see, reveal, sight_of
 from systems.core.turns import end_turn, in_stage
 
@@ -38,12 +90,15 @@ __all__ = [
     "LIFE_WORTH",
     "TURN_WORTH",
     "ActionContext",
+    "ActionResult",
     "ConditionEffect",
     "CureEffect",
+    "Exit",
     "HealthEffect",
     "LandView",
     "MovementEffect",
     "PushEffect",
+    "PushResult",
     "RetreatEffect",
     "StepCost",
     "WoundEffect",

@@ -1,4 +1,4 @@
-"""Actions: who can make which move against whom, at what odds, and making it."""
+"""Actions, such as attacks: which ones an actor can use and on whom, what they would do, and carrying them out."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -23,258 +23,347 @@ from components.actors import (
     Use,
 )
 from systems import emit, is_known, rules, stream, tile_at
-from systems.actors.applying import TURN_WORTH, applicable_effects
-from systems.actors.modifiers import perks_of
+from systems.actors.action_context import ActionContext
+from systems.actors.effects import TURN_WORTH, applicable_effects
 from systems.actors.movement import StepCost, move_to
-from systems.actors.roster import body_of, kind_name, position_of, rule_of
-from systems.actors.situation import ActionContext
+from systems.actors.queries import body_of, kind_name, perks_of, position_of, rule_of
 
-# Where each actor stands, or would.
+# A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]
-_LEAST_CHANCE = 0.05
+# The target's cover never lowers a slot's chance below this.
+_MIN_CHANCE_AGAINST_COVER = 0.05
 
 
-class Result(NamedTuple):
-    """One way that a roll can fall. `worth` is in coins, to the actor's side."""
+class ActionResult(NamedTuple):
+    """One possible outcome of an action, as `results_of` returns it."""
 
     chance: float
+    """The probability of this outcome, from 0 to 1."""
     wounds: int
+    """The wounds that the enemy takes."""
     worth: float
+    """The value of the outcome to the actor's side, in coins."""
 
 
 def actions_of(actor: int) -> list[str]:
-    """Its own entry's, then those of its group's gear and conditions, and last the group's common ones."""
+    """Returns the ids of the `[action]` entries that an actor has.
+
+    The actions of the actor's own entry come first. Next are those that gear, traits and conditions grant to the actor
+    or its group, and last those of the group's entry.
+    """
     body = body_of(actor)
-    lent = [rule for kind, rule in perks_of(body) if kind.table != esper.component_for_entity(actor, Kind).table]
-    entries = [rule_of(actor), *lent, *([rule_of(body)] if body != actor else [])]
-    named = dict.fromkeys(action for entry in entries for action in getattr(entry, "actions", ()))
-    return [action for action in named if action in rules().entries(ActionRule)]
-
-
-def places_now() -> dict[int, HexPos]:
-    return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
+    own_table = esper.component_for_entity(actor, Kind).table
+    entries = [rule_of(actor)]
+    # The perks from the actor's own table are the group's other members, and members do not share their actions.
+    entries += [rule for kind, rule in perks_of(body) if kind.table != own_table]
+    if body != actor:
+        entries.append(rule_of(body))
+    actions = dict.fromkeys(action for entry in entries for action in getattr(entry, "actions", ()))
+    return [action for action in actions if action in rules().entries(ActionRule)]
 
 
 def action_range(actor: int, action: str) -> range:
-    rule = rules().entries(ActionRule)[action]
+    """Returns the distances, in hexes, at which an actor can use an action. It is `range(1)` for `target = "self"`."""
+    rule = _action_rule(action)
     if rule.target == "self":
         return range(1)
     if isinstance(rule.range, list):
-        return range(rule.range[0], rule.range[1] + 1)
-    return range(1, round(_number(actor, rule.range, position_of(actor), ActionContext())) + 1)
+        nearest, furthest = rule.range
+        return range(nearest, furthest + 1)
+    return range(1, round(_number_or_stat(actor, rule.range, position_of(actor), ActionContext())) + 1)
 
 
-def uses_of(actor: int, action: str, places: Places | None = None, situation: ActionContext | None = None) -> list[Use]:
-    """Each way in which it could make this move, the nearest target first."""
-    places = places_now() if places is None else places
-    situation = situation or ActionContext()
+def uses_of(actor: int, action: str, places: Places | None = None, context: ActionContext | None = None) -> list[Use]:
+    """Returns a `Use` for every target that an actor could use an action on now, the nearest target first.
+
+    Enemies are the actors of another `Faction`. `places` and `context` are as for `attempt`. A simple bot is:
+
+        uses = [use for action in actions_of(goat) for use in uses_of(goat, action)]
+        if uses:
+            perform(max(uses, key=expected_worth))
+    """
+    places = _current_places() if places is None else places
+    context = context or ActionContext()
     origin = places[body_of(actor)]
-    reach = action_range(actor, action)
-    if rules().entries(ActionRule)[action].target == "hex":
-        hexes = origin.spiral(reach.stop - 1)
+    distances = action_range(actor, action)
+    if _action_rule(action).target == "hex":
+        hexes = origin.spiral(distances.stop - 1)
     else:
         hexes = sorted(set(places.values()), key=lambda pos: (origin.distance(pos), pos))
-    in_range = [pos for pos in hexes if origin.distance(pos) in reach]
-    attempts = [attempt(actor, action, pos, places, situation) for pos in in_range]
+    in_range = [pos for pos in hexes if origin.distance(pos) in distances]
+    attempts = [attempt(actor, action, pos, places, context) for pos in in_range]
     return [use for use in attempts if isinstance(use, Use)]
 
 
 def attempt(
-    actor: int, action: str, pos: HexPos, places: Places | None = None, situation: ActionContext | None = None
+    actor: int, action: str, pos: HexPos, places: Places | None = None, context: ActionContext | None = None
 ) -> Use | str:
-    """The move against what is on `pos`, or else why it cannot be made."""
-    places = places_now() if places is None else places
-    situation = situation or ActionContext()
-    rule = rules().entries(ActionRule)[action]
+    """Checks whether an actor can use an action on the hex `pos`, and changes nothing.
+
+    Returns a `Use` to pass to `perform`, or else a sentence for the player that says why the action is impossible.
+    The `Use` of a rolled action has a `check`. The `Use` of a certain action has none, and has a `power` instead.
+
+    To ask about other positions than the current ones, pass `places`, a dict from every actor to its hex. To ask about
+    other land, stats or health, pass an `ActionContext`.
+    """
+    places = _current_places() if places is None else places
+    context = context or ActionContext()
+    rule = _action_rule(action)
     body = body_of(actor)
     origin = places[body]
-    reach = action_range(actor, action)
-    pos = origin if rule.target == "self" else pos
-    target = _target_on(pos, rule, body, places, situation)
+    distances = action_range(actor, action)
+    if rule.target == "self":
+        pos = origin
+    target = _find_target(pos, rule, body, places, context)
     if isinstance(target, str):
         return target
-    if origin.distance(pos) not in reach:
-        return "That is too near." if origin.distance(pos) < reach.start else "That is too far."
-    if not situation.land.in_line_of_sight(origin, pos):
+    if origin.distance(pos) not in distances:
+        return "That is too near." if origin.distance(pos) < distances.start else "That is too far."
+    if not context.land.in_line_of_sight(origin, pos):
         return "Something is in the way."
-    if rule.stands and not situation.land.suits(rule.stands, origin):
+    if rule.stands and not context.land.suits(rule.stands, origin):
         return "Not from this ground."
-    if not _is_hurt_enough(situation.health_of(actor), rule):
+    if not _is_hurt_enough(context.health_of(actor), rule):
         return f"It takes being hurt to {rule.hurt_to} health."
-    if rule.above and not _is_above(body, origin, target, pos, situation):
+    if rule.above and not _is_higher(body, origin, target, pos, context):
         return "It takes higher ground."
-    taken = tuple(at for entity, at in places.items() if entity not in (body, target))
+    taken = tuple(place for entity, place in places.items() if entity not in (body, target))
     if rule.charge:
-        origin = _run_up(body, origin, pos, taken, situation)
-        if origin == pos:
+        charge_end = _find_charge_end(body, origin, pos, taken, context)
+        if charge_end is None:
             return "There is no straight and open way there."
-    reason = _why_in_vain(rule, body, target, situation)
+        origin = charge_end
+    reason = _why_useless(rule, body, target, context)
     if reason:
         return reason
     use = Use(actor, action, target, origin, pos, taken=taken)
     if rule.is_rolled:
-        return replace(use, check=_check(use, rule, places, situation))
+        return replace(use, check=_make_check(use, rule, places, context))
     if rule.power is not None:
-        return replace(use, power=_power(use, rule, places, situation))
+        return replace(use, power=_certain_power(use, rule, places, context))
     return use
 
 
-def useful_focus(use: Use, focus: int) -> int:
-    if use.check is None:
-        return 0
-    every_pass_counts = rules().entries(ActionRule)[use.action].each.given
-    return max(0, min(focus, len(use.check.chances))) if every_pass_counts else use.check.useful_focus(focus)
-
-
 def perform(use: Use, focus: int = 0, cause: str = "battle") -> None:
-    """Make the move. If it is rolled, `focus` slots pass for certain. Its effects follow in the next frame."""
+    """Carries out an action: rolls its check if it has one, marks the actor `Spent`, and emits `Acted`.
+
+    The action's effects are emitted as `ApplyEffects`, so they happen in the next frame. `focus` is the number of the
+    roll's slots that pass for certain. `cause` is passed on in events such as `Damaged` and `Died`.
+    """
     roll = use.check.roll(stream("actions"), focus) if use.check else None
     passes = sum(roll.slots) if roll else use.power
     esper.add_component(use.actor, Spent())
-    if rules().entries(ActionRule)[use.action].charge and position_of(use.actor) != use.origin:
+    if _action_rule(use.action).charge and position_of(use.actor) != use.origin:
         move_to(body_of(use.actor), use.origin)
-    emit(Acted(use, roll, use.check is None or passes >= use.check.need))
+    emit(Acted(use, roll, _succeeds(use, passes)))
     for effects, hit in triggered_effects(use, passes, cause):
         emit(ApplyEffects(effects, hit.target, cause, hit))
 
 
+def useful_focus(use: Use, focus: int) -> int:
+    """Returns how many of the `focus` guaranteed slots would help an action. It is 0 for an action without a roll."""
+    if use.check is None:
+        return 0
+    every_pass_counts = _action_rule(use.action).each.given
+    if every_pass_counts:
+        return max(0, min(focus, len(use.check.chances)))
+    return use.check.useful_focus(focus)
+
+
+def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
+    """Yields each table of effects that an action sets off, with the `Hit` that says whom it reaches and how often.
+
+    `passes` is the number of slots that passed or, for an action without a roll, the action's power.
+    """
+    rule = _action_rule(use.action)
+    successes = int(_succeeds(use, passes))
+    times_by_part = {"each": passes, "success": successes, "afterwards": successes, "failure": 1 - successes}
+    for part, times in times_by_part.items():
+        effects = getattr(rule, part)
+        if times and effects.given:
+            yield effects, _make_hit(use, part, cause, times)
+
+
 def foreseen(use: Use, part: str, times: int = 1) -> list[tuple[Hit, Foreseen]]:
-    """What its "each", "success", "failure" or "afterwards" would do."""
-    effects, hit = getattr(rules().entries(ActionRule)[use.action], part), _hit(use, part, "", times)
-    return [(hit, effect.foresee(hit, TURN_WORTH)) for effect in applicable_effects(effects, hit.target)]
+    """Predicts what one of an action's tables of effects would do, and changes nothing.
+
+    `part` names the table: "each", "success", "failure" or "afterwards". `times` is how often "each" or "success"
+    applies. The result has a pair for every effect in the table: the `Hit`, and the effect's prediction.
+    """
+    effects = getattr(_action_rule(use.action), part)
+    hit = _make_hit(use, part, "", times)
+    return [(hit, prediction) for prediction in _predict(effects, hit)]
 
 
-def results_of(use: Use, focus: int = 0) -> list[Result]:
-    """For each number of passes, from none up. A certain move has one result."""
+def results_of(use: Use, focus: int = 0) -> list[ActionResult]:
+    """Returns the chance, the wounds and the worth of each possible outcome of an action.
 
-    own = body_of(use.actor), tile_at(use.pos)
-
-    def total(effects: Effects, hit: Hit) -> tuple[int, float]:
-        seen = [effect.foresee(hit, TURN_WORTH) for effect in applicable_effects(effects, hit.target)]
-        own_side = hit.target in own
-        return sum(each.wounds for each in seen) * (not own_side), sum(each.worth for each in seen) * (
-            1 if own_side else -1
-        )
-
-    results, totals = [], dict[tuple[int, int], tuple[int, float]]()
-    for passes, chance in enumerate(use.check.spread(focus)) if use.check else [(use.power, 1.0)]:
-        wounds, worth = 0, 0.0
+    A rolled action has one result for each number of slots that may pass, from 0 up. A certain action has one result.
+    `focus` is the number of slots that pass for certain.
+    """
+    chance_by_passes = dict(enumerate(use.check.spread(focus))) if use.check else {use.power: 1.0}
+    # Most tables of effects occur in several outcomes, so each table's prediction is made only once.
+    predictions: dict[tuple[int, int], tuple[int, float]] = {}
+    results = []
+    for passes, chance in chance_by_passes.items():
+        total_wounds = 0
+        total_worth = 0.0
         for effects, hit in triggered_effects(use, passes, ""):
-            if (key := (id(effects), hit.times)) not in totals:
-                totals[key] = total(effects, hit)
-            wounds, worth = wounds + totals[key][0], worth + totals[key][1]
-        results.append(Result(chance, wounds, worth))
+            key = (id(effects), hit.times)
+            if key not in predictions:
+                predictions[key] = _predict_wounds_and_worth(use, effects, hit)
+            wounds, worth = predictions[key]
+            total_wounds += wounds
+            total_worth += worth
+        results.append(ActionResult(chance, total_wounds, total_worth))
     return results
 
 
 def expected_worth(use: Use, focus: int = 0) -> float:
-    """What a bot on the actor's side would pay for it, in coins."""
+    """Returns the average value in coins of an action to the actor's side. Bots use it to choose between actions."""
     return sum(result.chance * result.worth for result in results_of(use, focus))
 
 
-def triggered_effects(use: Use, passes: int, cause: str) -> Iterator[tuple[Effects, Hit]]:
-    """Each table of effects that a move sets off with so many passes, or with so much power."""
-    rule, succeeded = rules().entries(ActionRule)[use.action], use.check is None or passes >= use.check.need
-    for part, times in (
-        ("each", passes),
-        ("success", succeeded),
-        ("afterwards", succeeded),
-        ("failure", not succeeded),
-    ):
-        if times and (effects := getattr(rule, part)).given:
-            yield effects, _hit(use, part, cause, int(times))
+def _action_rule(action: str) -> ActionRule:
+    return rules().entries(ActionRule)[action]
 
 
-def _hit(use: Use, part: str, cause: str, times: int = 1) -> Hit:
-    """What falls back on the actor comes from the target."""
+def _current_places() -> dict[int, HexPos]:
+    return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Mover))}
+
+
+def _succeeds(use: Use, passes: int) -> bool:
+    return use.check is None or passes >= use.check.need
+
+
+def _make_hit(use: Use, part: str, cause: str, times: int) -> Hit:
     if part in ("afterwards", "failure"):
+        # These effects apply to the actor, so the actor and the target swap roles.
         return Hit(body_of(use.actor), cause, use.target, use.pos, use.origin, use.taken)
     return Hit(use.target, cause, use.actor, use.origin, use.pos, use.taken, times)
 
 
-def _target_on(pos: HexPos, rule: ActionRule, body: int, places: Places, situation: ActionContext) -> int | str:
+def _predict(effects: Effects, hit: Hit) -> list[Foreseen]:
+    return [effect.foresee(hit, TURN_WORTH) for effect in applicable_effects(effects, hit.target)]
+
+
+def _predict_wounds_and_worth(use: Use, effects: Effects, hit: Hit) -> tuple[int, float]:
+    """Returns the wounds that a table of effects does to the enemy, and the table's worth to the actor's side."""
+    predictions = _predict(effects, hit)
+    worth_to_target = sum(prediction.worth for prediction in predictions)
+    is_on_own_side = hit.target in (body_of(use.actor), tile_at(use.pos))
+    if is_on_own_side:
+        return 0, worth_to_target
+    return sum(prediction.wounds for prediction in predictions), -worth_to_target
+
+
+def _find_target(pos: HexPos, rule: ActionRule, body: int, places: Places, context: ActionContext) -> int | str:
+    """Returns the actor or the tile that an action on `pos` would affect, or else the reason why there is none."""
     if rule.target == "self":
         return body
-    there = [entity for entity, at in places.items() if at == pos]
+    occupants = [entity for entity, place in places.items() if place == pos]
     if rule.target == "hex":
-        fit = not there and is_known(pos) and StepCost(cells=situation.land.cells)(pos)
-        return (fit and tile_at(pos)) or "It takes a free hex that can be walked on."
-    side = esper.try_component(body, Faction)
-    return next((each for each in there if esper.try_component(each, Faction) != side), "There is no enemy there.")
+        is_walkable = not occupants and is_known(pos) and StepCost(cells=context.land.cells)(pos)
+        tile = tile_at(pos) if is_walkable else None
+        return tile or "It takes a free hex that can be walked on."
+    own_faction = esper.try_component(body, Faction)
+    enemies = (occupant for occupant in occupants if esper.try_component(occupant, Faction) != own_faction)
+    return next(enemies, "There is no enemy there.")
 
 
-def _why_in_vain(rule: ActionRule, body: int, target: int, situation: ActionContext) -> str | None:
-    effects = [*applicable_effects(rule.each, target), *applicable_effects(rule.success, target)]
-    reasons = [situation.why_in_vain(effect, target) for effect in effects]
-    if all(reasons) and (reasons or not any(applicable_effects(rule.afterwards, body))):
-        return next(iter(reasons), None) or "That would do nothing."
-    return None
+def _why_useless(rule: ActionRule, body: int, target: int, context: ActionContext) -> str | None:
+    """Returns the reason why an action would have no effect, or None if it would have one."""
+    effects_on_target = [*applicable_effects(rule.each, target), *applicable_effects(rule.success, target)]
+    if effects_on_target:
+        reasons = [context.why_in_vain(effect, target) for effect in effects_on_target]
+        return reasons[0] if all(reasons) else None
+    affects_actor = any(applicable_effects(rule.afterwards, body))
+    return None if affects_actor else "That would do nothing."
 
 
 def _is_hurt_enough(health: Health | None, rule: ActionRule) -> bool:
-    return rule.hurt_to is None or (health is not None and health.current <= min(rule.hurt_to, health.most - 1))
+    if rule.hurt_to is None:
+        return True
+    return health is not None and health.current <= min(rule.hurt_to, health.most - 1)
 
 
-def _is_above(body: int, origin: HexPos, target: int, pos: HexPos, situation: ActionContext) -> bool:
-    return situation.stat(body, "height", 0, origin) > situation.stat(target, "height", 0, pos)
+def _is_higher(body: int, origin: HexPos, target: int, target_pos: HexPos, context: ActionContext) -> bool:
+    return context.stat(body, "height", 0, origin) > context.stat(target, "height", 0, target_pos)
 
 
-def _allies_beside(pos: HexPos, actor: int, places: Places) -> int:
-    own = esper.try_components(actor, Kind, Faction)
-    beside = (other for other, at in places.items() if other != actor and at.distance(pos) == 1)
-    return sum(esper.try_components(other, Kind, Faction) == own for other in beside) if own else 0
+def _count_pack_beside(pos: HexPos, actor: int, places: Places) -> int:
+    """Counts the other actors next to a hex that have the same Kind and Faction as `actor`."""
+    kind_and_faction = esper.try_components(actor, Kind, Faction)
+    if not kind_and_faction:
+        return 0
+    neighbors = (other for other, place in places.items() if other != actor and place.distance(pos) == 1)
+    return sum(esper.try_components(other, Kind, Faction) == kind_and_faction for other in neighbors)
 
 
-def _run_up(body: int, origin: HexPos, pos: HexPos, taken: tuple[HexPos, ...], situation: ActionContext) -> HexPos:
-    """The hex beside the target at which a charge ends, or the target's own if there can be none."""
-    line = origin.line_to(pos)[:-1]
-    ground = situation.land.step_cost(body)
-    way = pos - origin
-    is_straight = 0 in (way.q, way.r, way.s)
-    is_open = all(b not in taken and ground.step(a, b) and not situation.land.is_trap(a) for a, b in pairwise(line))
-    return line[-1] if is_straight and is_open else pos
+def _find_charge_end(
+    body: int, origin: HexPos, target_pos: HexPos, taken: tuple[HexPos, ...], context: ActionContext
+) -> HexPos | None:
+    """Returns the hex beside the target on which a charge ends, or None if no straight and open line leads there."""
+    offset = target_pos - origin
+    is_straight = 0 in (offset.q, offset.r, offset.s)
+    if not is_straight:
+        return None
+    line = origin.line_to(target_pos)[:-1]
+    costs = context.land.step_cost(body)
+    for start, end in pairwise(line):
+        if end in taken or not costs.step(start, end) or context.land.is_trap(start):
+            return None
+    return line[-1]
 
 
-def _strength(use: Use, rule: ActionRule, base: int | str, places: Places, situation: ActionContext) -> float:
-    """A move's power or its slots, with all that the ground, the pack and the target's armour add."""
-    strength = _number(use.actor, base, use.origin, situation) + rule.more_slots
+def _modified_strength(use: Use, rule: ActionRule, base: int | str, places: Places, context: ActionContext) -> float:
+    """Returns an action's power or number of slots, after the bonuses for pack, ground and height, less the armour."""
+    strength = _number_or_stat(use.actor, base, use.origin, context) + rule.more_slots
     if rule.pack:
-        strength += rule.pack * _allies_beside(use.pos, use.actor, places)
+        strength += rule.pack * _count_pack_beside(use.pos, use.actor, places)
     if rule.bonus:
-        words = situation.land.cell_at(use.origin).words(rules())
+        words = context.land.cell_at(use.origin).words(rules())
         strength += sum(bonus for word, bonus in rule.bonus.items() if word in words)
     if rule.aimed and rule.target == "enemy":
-        strength += _is_above(body_of(use.actor), use.origin, use.target, use.pos, situation)
-        strength -= _number(use.target, "armor", use.pos, situation)
+        if _is_higher(body_of(use.actor), use.origin, use.target, use.pos, context):
+            strength += 1
+        strength -= _number_or_stat(use.target, "armor", use.pos, context)
     return strength
 
 
-def _power(use: Use, rule: ActionRule, places: Places, situation: ActionContext) -> int:
-    power = _strength(use, rule, rule.power or 0, places, situation)
+def _certain_power(use: Use, rule: ActionRule, places: Places, context: ActionContext) -> int:
+    """Returns how many times the `each` effects of an action without a roll apply."""
+    power = _modified_strength(use, rule, rule.power or 0, places, context)
     is_shot = rule.aimed and use.origin.distance(use.pos) > 1
-    if is_shot and situation.stat(use.target, "cover", 0, use.pos) > 0:
+    if is_shot and context.stat(use.target, "cover", 0, use.pos) > 0:
         power -= 1
     return max(1, round(power))
 
 
-def _check(use: Use, rule: ActionRule, places: Places, situation: ActionContext) -> Check:
-    chance = _number(use.actor, rule.skill or 0, use.origin, situation)
+def _make_check(use: Use, rule: ActionRule, places: Places, context: ActionContext) -> Check:
+    """Returns the roll that an action needs: its slots, the chance of each slot, and how many slots must pass."""
+    chance = _number_or_stat(use.actor, rule.skill or 0, use.origin, context)
     if rule.sheltered:
-        chance += situation.stat(body_of(use.actor), "cover", 0, use.origin)
+        chance += context.stat(body_of(use.actor), "cover", 0, use.origin)
     if rule.aimed and rule.target == "enemy":
-        chance = max(min(chance, _LEAST_CHANCE), chance - situation.stat(use.target, "cover", 0, use.pos))
-    slots = max(1, round(_strength(use, rule, rule.slots, places, situation)))
+        min_chance = min(chance, _MIN_CHANCE_AGAINST_COVER)
+        chance = max(min_chance, chance - context.stat(use.target, "cover", 0, use.pos))
+    slots = max(1, round(_modified_strength(use, rule, rule.slots, places, context)))
     need = rule.need
-    # A move's own `need` may be put out of reach by taking slots off it, but no target is beyond every roll.
     if isinstance(need, str):
-        need = min(slots, round(_number(use.target, need, use.pos, situation)))
+        # A `need` that comes from the target's stat is capped at the number of slots, so that no target is immune.
+        # A fixed `need` is not capped, so an action that has lost slots may be unable to succeed.
+        need = min(slots, round(_number_or_stat(use.target, need, use.pos, context)))
     chances = (min(1.0, max(0.0, chance)),) * slots
     return Check(kind_name(use.actor), chances, max(1, need), rule.skill, (use.actor,))
 
 
-def _number(entity: int, value: int | str, at: HexPos, situation: ActionContext) -> float:
-    """A stat starts from the key of that name in the entity's own entry."""
+def _number_or_stat(entity: int, value: int | str, at: HexPos, context: ActionContext) -> float:
+    """Resolves a key of an action, which holds either a number or the name of one of the entity's stats.
+
+    The base of a stat is the key of that name in the entity's own entry.
+    """
     if isinstance(value, int):
         return value
     base = getattr(rule_of(entity), value, 0) if esper.has_component(entity, Kind) else 0
-    return situation.stat(entity, value, base, at)
+    return context.stat(entity, value, base, at)

@@ -1,12 +1,18 @@
-from components.actors import ActionRule, ConditionRule, parts
-from systems import App
-from systems.actors.animations import ActorAnimationSystem
-from systems.actors.applying import EffectSystem, HealthEffect, MovementEffect
-from systems.actors.blows import PushEffect, RetreatEffect, WoundEffect
-from systems.actors.conditions import ConditionEffect, ConditionSystem, CureEffect
-from systems.actors.from_rules import HealthSystem
-from systems.actors.health import DeathSystem
+"""The plugin "actors": adds the actors' tables, effects and systems to a game, and animates their fights."""
+
+import esper
+
+from components import HexPos, Marker
+from components.actors import Acted, ActionRule, ConditionRule, Damaged, Died, Kind, Use, parts
+from components.ui.view_state import Notices
+from systems import App, inbox, resource, rules
+from systems.actors.effects import ConditionEffect, ConditionSystem, CureEffect, EffectSystem
+from systems.actors.health import DeathSystem, HealthEffect, HealthSystem, WoundEffect
+from systems.actors.movement import MovementEffect
+from systems.actors.pushes import PushEffect, RetreatEffect
+from systems.actors.queries import body_of, rule_of
 from systems.actors.vision import FogSystem, SightSystem
+from systems.view.notifications import start_animation
 
 
 def build(app: App) -> None:
@@ -16,7 +22,7 @@ def build(app: App) -> None:
     for effect in (HealthEffect, WoundEffect, MovementEffect, CureEffect, ConditionEffect, PushEffect, RetreatEffect):
         app.add_effect(effect)
     app.add_stage("rest")
-    # Sight looks at what the last frame left, before anything moves again.
+    # Sight is updated first, for the positions that the previous frame left, before any actor moves again.
     app.add_system(SightSystem(), after="RulesSystem")
     for system in (HealthSystem, EffectSystem, ConditionSystem):
         app.add_system(system(), after="SightSystem")
@@ -24,3 +30,47 @@ def build(app: App) -> None:
     app.add_system(FogSystem(), "generation")
     if app.has_window:
         app.add_system(ActorAnimationSystem(), "render", before="AnimationSystem")
+
+
+class ActorAnimationSystem(esper.Processor):
+    """Starts the animations of actions, wounds and deaths. Reads Acted, Damaged and Died."""
+
+    def process(self, dt: float) -> None:
+        for event in inbox(object):
+            if isinstance(event, Acted):
+                _animate_action(event)
+            elif isinstance(event, Damaged | Died) and esper.entity_exists(event.entity):
+                _animate_damage(event.entity, has_died=isinstance(event, Died))
+
+
+def _animate_action(acted: Acted) -> None:
+    use = acted.use
+    name = rules().entries(ActionRule)[use.action].animation or _default_animation(use)
+    animation = start_animation(name, use.pos, use.origin)
+    if animation is None:
+        return
+    body = body_of(use.actor)
+    # When a member of a group acts, only that member's picture moves, and not the group's whole marker.
+    member_prop = getattr(rule_of(use.actor), "prop", None) if body != use.actor else None
+    animation.actor = (body, member_prop)
+    resource(Notices).impact = animation.impact
+    has_missed = acted.roll and not any(acted.roll.slots)
+    if has_missed:
+        animation.rule = animation.rule.model_copy(update={"burst": None, "ring": 0, "shake": False})
+
+
+def _default_animation(use: Use) -> str:
+    distance = use.origin.distance(use.pos)
+    if distance == 0:
+        return "change"
+    return "melee" if distance == 1 else "ranged"
+
+
+def _animate_damage(entity: int, has_died: bool) -> None:
+    pos = esper.try_component(body_of(entity), HexPos)
+    if pos is None:
+        return
+    animation = start_animation("death" if has_died else "harm", pos)
+    marker = esper.try_component(entity, Marker)
+    if animation and has_died and marker and esper.has_component(entity, Kind):
+        animation.fallen = marker.prop

@@ -1,4 +1,4 @@
-"""What a step costs, and taking one."""
+"""Moves actors, and works out what their steps cost."""
 
 import math
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
@@ -7,143 +7,197 @@ from itertools import islice
 from typing import Self
 
 import esper
+from pydantic import Field
 
 from components import HexPos, Rules, reachable
-from components.actors import Explorer, Moved, Mover, Spent
+from components.actors import Effect, Explorer, Moved, Mover, Spent
 from components.cell import Cell, Cells
 from components.grid import flood
 from components.grid.paths import Crossing
 from systems import cached, edge_between, emit, in_world, rules, tile_at
-from systems.actors.applying import worth_of
-from systems.actors.modifiers import perks_of, stat
-from systems.actors.roster import actors_at, is_occupied, members, position_of
+from systems.actors.effects import signed, worth_of
+from systems.actors.queries import actors_at, is_occupied, members, perks_of, position_of, stat
+from systems.core.turns import has_reached_stage
 from systems.terrain.queries import adjusted_cost, cell_at
 
-# A route gives up this many movement points to be spared harm of one coin, and expects to rest on this share of it.
+# A route makes a detour of up to this many movement points to avoid harm that is worth one coin.
 _DETOUR_PER_COIN = 2
-_RESTING_SHARE = 0.35
-_MAX_SEARCHED = 5000
+# A route assumes this chance of ending a turn on any one of its hexes, and suffering that hex's `on_rest` effects.
+_RESTING_CHANCE = 0.35
+# A bot values this many movement points as highly as one turn.
+_POINTS_WORTH_A_TURN = 5
+_MAX_HEXES_SEARCHED = 5000
 
-
-CostTables = tuple[tuple[tuple[str, float], ...], ...]
-
-
-@cached(Rules)
-def _cost_function(tables: CostTables) -> Callable[[Cell, bool], float | None]:
-    """What entering a cell costs, by road or not. Walkers with the same tables share the function and its answers."""
-    in_force = rules()
-
-    @cache
-    def cost_of(cell: Cell, by_road: bool) -> float | None:
-        words = cell.words(in_force)
-        least = min((cost for table in tables for word, cost in table if word in words), default=None)
-        return cell.cost(in_force, least, by_road=by_road)
-
-    return cost_of
+# Several `costs` tables as tuples of (word, cost) pairs, so that they can be the key of a cache.
+_HashableCostTables = tuple[tuple[tuple[str, float], ...], ...]
 
 
 class StepCost:
-    """What steps cost whoever has these tables of `costs`. Make one afresh for each search.
+    """The movement costs of one walker, in the form that `find_path` and `reachable` take.
 
-    Called with a hex, it gives the least that entering costs. `crossing(a, b)` adds what depends on the way in, and
-    is None where the rules have nothing between hexes. Together they are what `find_path` takes.
-    With `cells`, it answers for land in which those hexes have changed.
+        cost = StepCost.of(goat)
+        path = find_path(start, goal, cost, cost.crossing)
+
+    Calling the object with a hex returns the least that entering the hex costs, or None if the hex is impassable.
+    `crossing` adds the part that depends on the direction of the step. `StepCost()` gives the costs of a walker without
+    perks. The object caches the land, so make a new one for each search. For a single step, `step_cost` is simpler.
+
+    `tables` are the walker's `costs` tables, each of which maps a word such as "wooded" to the most that such a hex
+    costs. `walker` is the entity for which harmful ground is judged. `cells` replace the real land on some hexes, to
+    ask about land that does not exist yet.
     """
 
     def __init__(
         self, tables: Sequence[Mapping[str, float]] = (), walker: int | None = None, cells: Cells | None = None
     ) -> None:
-        self.tables, self._walker, self._rules = tables, walker, rules()
-        self._cost_of = _cost_function(tuple(tuple(table.items()) for table in tables if table))
-        # A search asks about each hex from all its sides.
-        self._cells = changed = cells or {}
-        self._cell_at = cache(lambda pos: changed.get(pos) or cell_at(pos))
-        self._harms: dict[Cell, float] = {}
+        self.tables = tables
+        """The walker's `costs` tables. Where several apply to a hex, the lowest cost counts."""
+        self._walker = walker
+        self._rules = rules()
+        self._cell_cost = _cell_cost_function(tuple(tuple(table.items()) for table in tables if table))
+        changed_cells = cells or {}
+        self._changed_cells = changed_cells
+        # Cells are cached because a search asks about each hex from all six sides.
+        self._cell_at = cache(lambda pos: changed_cells.get(pos) or cell_at(pos))
+        self._harm_by_cell: dict[Cell, float] = {}
 
     @classmethod
     def of(cls, entity: int) -> Self:
-        perks = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
-        return cls([esper.component_for_entity(entity, Mover).costs, *perks], entity)
+        """Returns the costs of an actor, which include the `costs` of its `Mover` and of all its perks."""
+        perk_tables = [getattr(rule, "costs", {}) for _, rule in perks_of(entity)]
+        return cls([esper.component_for_entity(entity, Mover).costs, *perk_tables], entity)
 
     def __call__(self, pos: HexPos) -> float | None:
+        """Returns the least that entering a hex costs, or None if the walker cannot enter the hex."""
         return adjusted_cost(pos, self.cost_of_cell(self._cell_at(pos)))
 
     @property
     def crossing(self) -> Crossing | None:
-        return self._crossing if self._rules.edge or self._rules.road else None
+        """The function that gives the extra cost of a step from one hex to another, for an edge or for joining a road.
+
+        The function returns None for an impassable edge. The property is None if the rules have no edges or roads.
+        """
+        return self._crossing_cost if self._rules.edge or self._rules.road else None
 
     def step(self, a: HexPos, b: HexPos) -> float | None:
-        """The whole cost of a step between neighbours."""
-        entering, crossing = self(b), self._crossing(a, b)
-        return None if entering is None or crossing is None else entering + crossing
+        """Returns the whole cost of a step from `a` to its neighbour `b`, or None if the step is impossible."""
+        entering = self(b)
+        crossing = self._crossing_cost(a, b)
+        if entering is None or crossing is None:
+            return None
+        return entering + crossing
 
     def wary(self, pos: HexPos) -> float | None:
-        """For choosing routes: the cost of entering, and more for the harm that the ground would do."""
+        """Returns the cost of entering a hex plus a penalty for harmful ground, or None if the hex is impassable.
+
+        Search with it to find a route that goes round harm: `find_path(start, goal, cost.wary, cost.crossing)`.
+        """
         cell = self._cell_at(pos)
         cost = adjusted_cost(pos, self.cost_of_cell(cell))
-        return cost and cost + self.harm(cell)
+        return cost + self.harm(cell) if cost else cost
 
     def cost_of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
-        cell = cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell
-        return self._cost_of(cell, by_road)
+        """Returns the cost of entering a hex that holds this `Cell`, or None if it is impassable.
 
-    def joining_road(self, cell: Cell) -> float | None:
-        """A road is cheap only along it. This is what entering its hex from the side adds."""
-        along, across = self.cost_of_cell(cell), self.cost_of_cell(cell, by_road=False)
-        return across and along and across - along
+        A cell has no position, so `app.adjust_cost` is not applied. With `by_road=False`, the cell's road is ignored.
+        """
+        if cell.timers or cell.reverts:
+            # Pending changes do not affect the cost, and cells without them share one entry of the cache.
+            cell = cell._replace(timers=(), reverts=())
+        return self._cell_cost(cell, by_road)
 
     def harm(self, cell: Cell) -> float:
-        """In movement points."""
-        if cell not in self._harms:
-            coins = self.loss(cell, "on_enter") + _RESTING_SHARE * self.loss(cell, "on_rest")
-            self._harms[cell] = _DETOUR_PER_COIN * coins
-        return self._harms[cell]
+        """Returns the movement points that the walker would spend on a detour to avoid a cell's harmful effects."""
+        if cell not in self._harm_by_cell:
+            coins = self.loss(cell, "on_enter") + _RESTING_CHANCE * self.loss(cell, "on_rest")
+            self._harm_by_cell[cell] = _DETOUR_PER_COIN * coins
+        return self._harm_by_cell[cell]
 
     def loss(self, cell: Cell, key: str) -> float:
-        """What the walker would pay, in coins, to be spared the ground's "on_enter" or "on_rest"."""
+        """Returns the harm in coins that the walker expects from a cell's effects, or 0 if they do no harm.
+
+        `key` is "on_enter" or "on_rest". Only the player's own actors, which have `Explorer`, know where traps are.
+        """
         if self._walker is None or not cell.effects(self._rules, key):
             return 0
-        hidden = [name for name, state in cell.state_rules(self._rules).items() if state.traps]
-        hidden = [] if hidden and esper.has_component(self._walker, Explorer) else hidden
-        seen = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden)
-        return max(0, -math.fsum(worth_of(effects, self._walker) for effects in seen))
+        hidden_traps = [name for name, state in cell.state_rules(self._rules).items() if state.traps]
+        if hidden_traps and esper.has_component(self._walker, Explorer):
+            hidden_traps = []
+        known_effects = (effects for name, effects in cell.effects(self._rules, key) if name not in hidden_traps)
+        return max(0, -math.fsum(worth_of(effects, self._walker) for effects in known_effects))
 
-    def _crossing(self, a: HexPos, b: HexPos) -> float | None:
-        extra: float | None = 0
-        if self._rules.road and (cell := self._cell_at(b)).road and not self._cell_at(a).road:
-            extra = self.joining_road(cell)
-        if extra is not None and self._rules.edge and (name := edge_between(a, b, self._cells)):
-            edge = self._rules.edge[name]
-            # A state that the walker has a cost for also opens the closed edges round its hex.
-            across = edge.move_cost if edge.passable else self._least(self._cell_at(a).states + self._cell_at(b).states)
-            return None if across is None else extra + across
-        return extra
+    def _crossing_cost(self, a: HexPos, b: HexPos) -> float | None:
+        road_cost: float | None = 0
+        if self._rules.road and self._cell_at(b).road and not self._cell_at(a).road:
+            road_cost = self._cost_of_joining_road(self._cell_at(b))
+        if road_cost is None or not self._rules.edge:
+            return road_cost
+        edge_id = edge_between(a, b, self._changed_cells)
+        if not edge_id:
+            return road_cost
+        edge = self._rules.edge[edge_id]
+        if edge.passable:
+            return road_cost + edge.move_cost
+        # The walker can cross an impassable edge if its `costs` name a state that the hex on either side has.
+        edge_cost = self._lowest_cost_for(self._cell_at(a).states + self._cell_at(b).states)
+        return None if edge_cost is None else road_cost + edge_cost
 
-    def _least(self, words: Collection[str]) -> float | None:
+    def _cost_of_joining_road(self, cell: Cell) -> float | None:
+        """Returns the extra cost of entering a road's hex from off the road, since only steps along it are cheap."""
+        along_road = self.cost_of_cell(cell)
+        off_road = self.cost_of_cell(cell, by_road=False)
+        if off_road is None or along_road is None:
+            return None
+        return off_road - along_road
+
+    def _lowest_cost_for(self, words: Collection[str]) -> float | None:
         return min((table[word] for table in self.tables for word in words if word in table), default=None)
 
 
+@cached(Rules)
+def _cell_cost_function(tables: _HashableCostTables) -> Callable[[Cell, bool], float | None]:
+    """Returns a cached function for the cost of entering a cell. Walkers with equal tables share the one cache."""
+    current_rules = rules()
+
+    @cache
+    def cell_cost(cell: Cell, by_road: bool) -> float | None:
+        words = cell.words(current_rules)
+        lowest_cost = min((cost for table in tables for word, cost in table if word in words), default=None)
+        return cell.cost(current_rules, lowest_cost, by_road=by_road)
+
+    return cell_cost
+
+
 def step_cost(entity: int, pos: HexPos, came_from: HexPos | None = None) -> float | None:
+    """Returns the movement points that an actor pays to enter a hex, or None if the actor cannot enter the hex.
+
+    The cost counts the terrain, states, rivers, the actor's perks and every `app.adjust_cost`. With `came_from`, the
+    neighbouring hex that the step starts on, edges and roads count too. For a search, use `StepCost.of(entity)`.
+    """
     cost = StepCost.of(entity)
     return cost(pos) if came_from is None else cost.step(came_from, pos)
 
 
 def refill(entity: int) -> None:
-    """Give it a turn's movement, and its action back."""
+    """Starts an actor's turn: gives the actor its movement points, and removes `Spent` from it and its members.
+
+    The points are the stat "movement" plus `Mover.carried`. They replace any points that were left over.
+    """
     mover = esper.component_for_entity(entity, Mover)
-    mover.points, mover.rested = max(0, stat(entity, "movement", mover.speed) + mover.carried), True
+    mover.points = max(0, stat(entity, "movement", mover.speed) + mover.carried)
+    mover.rested = True
     mover.carried = 0
-    for each in (entity, *members(entity)):
-        esper.try_remove_component(each, Spent)
+    for actor in (entity, *members(entity)):
+        esper.try_remove_component(actor, Spent)
 
 
 def can_enter(entity: int, pos: HexPos, taken: Container[HexPos] | None = None) -> bool:
-    """Whether an actor may stand on a hex: the ground is open to it, and no other living actor is there.
+    """Returns whether an actor may stand on a hex: the ground is passable for it, and no other living actor is there.
 
-    Every way of moving asks this. A preview passes the hexes that it supposes to be `taken` by the other actors.
+    Walks, charges, pushes and retreats all make this test, so two actors never share a hex. A preview can pass `taken`,
+    the hexes on which the other actors would stand, which is then used in place of their real positions.
     """
-    is_taken = is_occupied(pos, but=entity) if taken is None else pos in taken
-    return not is_taken and step_cost(entity, pos) is not None
+    return not _is_taken(pos, entity, taken) and step_cost(entity, pos) is not None
 
 
 def nearest_free_hex(
@@ -153,41 +207,49 @@ def nearest_free_hex(
     taken: Container[HexPos] | None = None,
     cells: Cells | None = None,
 ) -> HexPos | None:
-    """The nearest allowed hex that an actor can enter. One beyond an impassable edge comes last.
+    """Returns the hex nearest to `pos` that an actor can enter and for which `allowed(hex)` is true, or else None.
 
-    A preview passes the hexes that it supposes to be `taken`, and the `cells` that it supposes to have changed.
+    A hex beyond an impassable edge is chosen only if there is no other. A preview can pass `taken`, the hexes on which
+    the other actors would stand, and `cells`, the land that would have changed.
     """
-    ground = StepCost(StepCost.of(entity).tables, entity, cells)
-
-    def is_free(near: HexPos) -> bool:
-        return not is_occupied(near, but=entity) if taken is None else near not in taken
+    entry_cost = StepCost(StepCost.of(entity).tables, entity, cells)
 
     def has_no_barrier(a: HexPos, b: HexPos) -> bool:
         edge = edge_between(a, b, cells or {})
         return edge is None or rules().edge[edge].passable
 
     for can_cross in (has_no_barrier, None):
-        for near in islice(flood(pos, in_world, can_cross), _MAX_SEARCHED):
-            if allowed(near) and is_free(near) and ground(near) is not None:
-                return near
+        for candidate in islice(flood(pos, in_world, can_cross), _MAX_HEXES_SEARCHED):
+            if allowed(candidate) and not _is_taken(candidate, entity, taken) and entry_cost(candidate) is not None:
+                return candidate
     return None
 
 
+def _is_taken(pos: HexPos, entity: int, taken: Container[HexPos] | None) -> bool:
+    return is_occupied(pos, but=entity) if taken is None else pos in taken
+
+
 def moves_of(entity: int) -> dict[HexPos, float]:
-    """The tiles that its points pay the way to, round other actors, each with its cost."""
-    ground = StepCost.of(entity)
-    taken = actors_at()
+    """Returns a dict from each tile that an actor can reach with its movement points to the cost of getting there.
 
-    def cost(pos: HexPos) -> float | None:
-        return ground(pos) if tile_at(pos) and pos not in taken else None
+    Routes go round other actors. The actor's own hex is included, at a cost of 0.
+    """
+    entry_cost = StepCost.of(entity)
+    occupied = actors_at()
 
-    return reachable(position_of(entity), esper.component_for_entity(entity, Mover).points, cost, ground.crossing)
+    def cost_if_free(pos: HexPos) -> float | None:
+        return entry_cost(pos) if tile_at(pos) and pos not in occupied else None
+
+    points = esper.component_for_entity(entity, Mover).points
+    return reachable(position_of(entity), points, cost_if_free, entry_cost.crossing)
 
 
 def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False) -> bool:
-    """Move it, and take the cost from its points. If another actor stands there, nothing happens, and it returns False.
+    """Puts an actor on a hex, takes `cost` from its movement points, emits `Moved` and returns True.
 
-    The ground is not tested, so a game can have costs of its own. Ask `can_enter` for that.
+    If another actor stands on the hex, nothing happens and the result is False. The ground is not tested, so that a
+    game can have its own rules of movement: call `can_enter` first for the usual test. `arrived` is passed on in
+    `Moved`, and says that the hex was the actor's goal.
     """
     came_from = esper.try_component(entity, HexPos)
     if pos != came_from and is_occupied(pos, but=entity):
@@ -198,3 +260,34 @@ def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False)
     esper.add_component(entity, pos)
     emit(Moved(entity, pos, arrived, None if came_from == pos else came_from))
     return True
+
+
+class MovementEffect(Effect):
+    """The effect key `movement`, which gives or takes movement points. It applies only to a target with a `Mover`."""
+
+    needs = Mover
+    movement: int = Field(
+        0,
+        ge=-1000,
+        le=1000,
+        description="Movement points gained or, below 0, lost. At the end of a turn, they count for the next turn.",
+    )
+
+    def apply(self, target: int) -> None:
+        """Changes the target's points for this turn or, if its turn is over, for its next turn."""
+        mover = esper.component_for_entity(target, Mover)
+        # An actor that the player does not control has 0 points while it waits for its turn.
+        is_between_turns = not mover.points and not esper.has_component(target, Explorer)
+        if has_reached_stage("rest") or is_between_turns:
+            mover.carried += self.movement
+        else:
+            mover.points = max(0, mover.points + self.movement)
+            mover.rested = mover.rested and self.movement > 0
+
+    def describe(self) -> str:
+        """Returns a text such as "+2 movement"."""
+        return signed(self.movement, "movement")
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        """Returns the value in coins of the points, of which five are worth one turn."""
+        return turn_worth * (self.movement / _POINTS_WORTH_A_TURN)

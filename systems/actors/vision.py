@@ -1,4 +1,4 @@
-"""What actors see, and so where the world grows."""
+"""Sight and the fog of war. Hexes are generated when an explorer first sees them."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -22,119 +22,146 @@ from components.grid.sight import has_clear_line
 from components.messages import FogChanged, TracesChanged
 from components.resources import Journal
 from systems import emit, has_resource, in_world, inbox, request_tiles, resource, rules, set_resource, try_resource
-from systems.actors.modifiers import stat
-from systems.actors.roster import position_of
+from systems.actors.queries import position_of, stat
 from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.terrain.queries import cell_at
 from systems.terrain.tile_grid import edge_blocks_sight
 
-FURTHEST_SIGHT = 16
+_MAX_SIGHT = 16
 
 
 class SightSystem(esper.Processor):
-    """Reads any event, since any may change how far an Explorer sees.
+    """Lifts the fog from the hexes that each Explorer sees.
 
-    TileGrown, TileRemoved, TerrainChanged, LookChanged, TracesChanged and RulesChanged may change what blocks sight.
+    Reads every event, because any event may change how far an Explorer sees. TileGrown, TileRemoved, TerrainChanged,
+    LookChanged, TracesChanged and RulesChanged may also change what blocks sight.
     Writes Fog, FogChanged, Discovered and TilesWanted.
     """
 
     def __init__(self) -> None:
-        self._looked_from: object = None
-        self._fog: Fog | None = None
+        # The position and sight radius of each explorer, and the Fog, when the view was last computed.
+        self._last_viewpoints: list[tuple[HexPos, int]] | None = None
+        self._last_fog: Fog | None = None
 
     def process(self, dt: float) -> None:
-        if not (inbox(object) and (fog := try_resource(Fog))):
+        if not inbox(object):
+            return
+        fog = try_resource(Fog)
+        if fog is None:
             return
         if fog.stays_lifted and resource(Turn).is_ending:
-            # The turn ends on the land that its forecast knew. What comes into view meanwhile shows afterwards.
-            self._looked_from = None
+            # Nothing is revealed while a turn ends, so that the turn ends on the same land that its forecast used.
+            self._last_viewpoints = None
             return
-        eyes = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
-        changes = inbox(TileGrown, TileRemoved, TerrainChanged, LookChanged, TracesChanged, RulesChanged)
-        if eyes and (changes or eyes != self._looked_from or fog is not self._fog):
-            self._fog = fog
-            in_view = set().union(*(field_of_view(pos, radius, *sight_blockers({})) for pos, radius in eyes))
-            self._looked_from = eyes
-            relit = set() if fog.stays_lifted else in_view ^ fog.in_view
-            if not fog.stays_lifted:
-                fog.in_view = in_view
-            reveal(in_view)
-            if relit:
-                emit(FogChanged(tuple(sorted(relit))))
+        viewpoints = [(pos, sight_of(entity)) for entity, (pos, _) in esper.get_components(HexPos, Explorer)]
+        land_changes = inbox(TileGrown, TileRemoved, TerrainChanged, LookChanged, TracesChanged, RulesChanged)
+        is_outdated = land_changes or viewpoints != self._last_viewpoints or fog is not self._last_fog
+        if viewpoints and is_outdated:
+            self._last_fog = fog
+            self._last_viewpoints = viewpoints
+            _update_fog(fog, viewpoints)
+
+
+def _update_fog(fog: Fog, viewpoints: list[tuple[HexPos, int]]) -> None:
+    in_view: set[HexPos] = set()
+    for pos, radius in viewpoints:
+        in_view.update(field_of_view(pos, radius, *sight_blockers({})))
+    if fog.stays_lifted:
+        reveal(in_view)
+        return
+    entered_or_left_view = in_view ^ fog.in_view
+    fog.in_view = in_view
+    reveal(in_view)
+    if entered_or_left_view:
+        emit(FogChanged(tuple(sorted(entered_or_left_view))))
 
 
 class FogSystem(esper.Processor):
-    """Reads the Fog. Writes FogChanged for every tile when a game has replaced, removed or edited the Fog itself."""
+    """Has the map redrawn when a game's own code replaces, removes or edits the Fog.
+
+    Reads the Fog. Writes FogChanged for every tile.
+    """
 
     def __init__(self) -> None:
         self._has_run = False
-        self._fog: Fog | None = None
-        self._known_count = 0
-        self._in_view: set[HexPos] = set()
+        self._last_fog: Fog | None = None
+        self._last_known_count = 0
+        self._last_in_view: set[HexPos] = set()
 
     def process(self, dt: float) -> None:
         fog = try_resource(Fog)
-        is_replaced = fog is not self._fog
         if fog and fog.stays_lifted and len(fog.in_view) != len(fog.known):
             fog.in_view = set(fog.known)
-        # A fog that stays lifted has all known land in view, which is too much to compare at each event.
+        # A fog that stays lifted has all known land in view. That set is too large to compare after every event.
         in_view = fog.in_view if fog and not fog.stays_lifted else set()
-        is_edited = fog and inbox(object) and (len(fog.known) != self._known_count or in_view != self._in_view)
+        known_count = len(fog.known) if fog else 0
+        is_replaced = fog is not self._last_fog
+        is_edited = fog and inbox(object) and (known_count != self._last_known_count or in_view != self._last_in_view)
         if is_replaced or is_edited:
             is_announced = any(isinstance(event, FogChanged) for event in resource(MessageQueue).emitted)
             if self._has_run and (is_replaced or not is_announced):
                 emit(FogChanged(tuple(resource(Tiles).at)))
-            self._fog = fog
-            self._known_count = len(fog.known) if fog else 0
-            self._in_view = set(in_view)
+            self._last_fog = fog
+            self._last_known_count = known_count
+            self._last_in_view = set(in_view)
         self._has_run = True
 
 
 def sight_of(entity: int, at: HexPos | None = None) -> int:
+    """Returns how many hexes far an actor sees, from 1 to 16. Pass `at` to ask about another position.
+
+    The radius is the stat "sight", whose base is the actor's `Vision.radius`.
+    """
     radius = esper.component_for_entity(entity, Vision).radius
-    return max(1, min(FURTHEST_SIGHT, round(stat(entity, "sight", radius, at))))
+    return max(1, min(_MAX_SIGHT, round(stat(entity, "sight", radius, at))))
 
 
 def can_see(entity: int, pos: HexPos, at: HexPos | None = None) -> bool:
-    """`at` asks whether it would from another hex."""
-    own = at or position_of(entity)
-    return own.distance(pos) <= sight_of(entity, own) and in_line_of_sight(own, pos)
+    """Returns whether a hex is within an actor's sight radius, with a clear line of sight to it.
 
-
-def in_line_of_sight(a: HexPos, b: HexPos) -> bool:
-    return has_clear_line(a, b, *sight_blockers({}))
+    Pass `at` to ask whether the actor would see the hex from another position.
+    """
+    origin = at or position_of(entity)
+    return origin.distance(pos) <= sight_of(entity, origin) and has_clear_line(origin, pos, *sight_blockers({}))
 
 
 def reveal(hexes: Iterable[HexPos]) -> None:
-    """Make these hexes known to the player, and grow them. In a game without a Fog, this begins one.
+    """Makes hexes known to the player, has their tiles generated, and emits `Discovered` for the new ones.
 
-    In a game without an Explorer, whose sight would decide what is in view, they come into view too.
+    A game without a `Fog` resource gets one, and from then on shows only the known hexes. While the game has no
+    `Explorer`, whose sight would decide what is in view, the hexes also come into view. The editor has no fog, so
+    there the tiles are only generated.
     """
-    if has_resource(Journal):
-        # The editor shows the whole map.
+    is_editor = has_resource(Journal)
+    if is_editor:
         request_tiles(hexes)
         return
     if not has_resource(Fog):
         set_resource(Fog())
     fog = resource(Fog)
-    new = tuple(sorted(filter(in_world, set(hexes) - fog.known)))
-    if not new:
+    discovered = tuple(sorted(filter(in_world, set(hexes) - fog.known)))
+    if not discovered:
         return
-    fog.known.update(new)
+    fog.known.update(discovered)
     if fog.stays_lifted or not esper.get_component(Explorer):
-        fog.in_view.update(new)
-    request_tiles(new)
-    emit(Discovered(new))
-    emit(FogChanged(new))
+        fog.in_view.update(discovered)
+    request_tiles(discovered)
+    emit(Discovered(discovered))
+    emit(FogChanged(discovered))
 
 
 def sight_blockers(cells: Cells) -> tuple[Callable[[HexPos], bool], Callable[[HexPos, HexPos], bool] | None]:
-    """The tests for hexes and for edges that block sight, on land in which some hexes have these `cells`."""
-    in_force = rules()
-    has_walls = any(edge.blocks_sight for edge in in_force.edge.values())
+    """Returns the two tests that a line of sight takes: whether a hex blocks sight, and whether an edge does.
 
-    def blocks_sight(pos: HexPos) -> bool:
-        return (cells.get(pos) or cell_at(pos)).blocks_sight(in_force)
+    `cells` replace the real land on some hexes. The second test is None if no edge in the rules blocks sight.
+    """
+    current_rules = rules()
 
-    return blocks_sight, partial(edge_blocks_sight, cells=cells) if has_walls else None
+    def hex_blocks_sight(pos: HexPos) -> bool:
+        cell = cells.get(pos) or cell_at(pos)
+        return cell.blocks_sight(current_rules)
+
+    has_walls = any(edge.blocks_sight for edge in current_rules.edge.values())
+    edge_test = partial(edge_blocks_sight, cells=cells) if has_walls else None
+    return hex_blocks_sight, edge_test

@@ -7,7 +7,7 @@ from components.actors import EffectsReported, Moved, Mover
 from components.messages import TracesChanged
 from systems import emit, float_text, in_stage, inbox, rules, tile_at
 from systems.actors import can_enter, move_to, position_of
-from systems.actors.applying import roll_effects
+from systems.actors.effects import roll_effects
 from systems.actors.movement import nearest_free_hex
 from systems.terrain.queries import cell_at
 

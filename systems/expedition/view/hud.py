@@ -9,7 +9,7 @@ from components.expedition.run_state import Chronicle
 from components.expedition.view_state import Aim
 from systems import has_resource, key_label, resource, rules, try_resource
 from systems.actors import conditions_of, kind_name, rule_of
-from systems.actors.conditions import describe_condition
+from systems.actors.effects import describe_condition
 from systems.expedition.rules.beacons import boons
 from systems.expedition.rules.days import is_night
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize

@@ -1,0 +1,209 @@
+"""Applies, describes and values tables of effects, and runs conditions such as a fever."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+import esper
+from pydantic import Field
+
+from components.actors import (
+    ApplyEffects,
+    ChanceEffects,
+    ConditionRule,
+    Conditions,
+    Effect,
+    Effects,
+    EffectsReported,
+    Explorer,
+    Hit,
+)
+from components.rules import name_in
+from systems import emit, inbox, rules, stream
+from systems.core.turns import in_stage, turn_word
+
+TURN_WORTH = 5
+"""The value in coins that a bot puts on one turn, when the bot is in no special hurry."""
+
+# A bot values one point of a condition's stat bonus at this fraction of a turn, for every turn that the bonus lasts.
+_BONUS_WORTH_IN_TURNS = 0.15
+
+ConditionId = Annotated[str, name_in("condition")]
+
+
+class EffectSystem(esper.Processor):
+    """Applies effects to their targets. Reads ApplyEffects, and writes whatever the effects change."""
+
+    def process(self, dt: float) -> None:
+        for event in inbox(ApplyEffects):
+            for effect in applicable_effects(event.effects, event.target):
+                effect.inflict(event.hit or Hit(event.target, event.cause))
+
+
+def applicable_effects(effects: Effects, target: int) -> Iterator[Effect]:
+    """Yields the effects in a table that can apply to a target.
+
+    An effect is skipped if the target lacks the component that the effect `needs`. A deleted target takes no effects.
+    """
+    if not esper.entity_exists(target):
+        return
+    for effect in effects.given:
+        if effect.needs is None or esper.has_component(target, effect.needs):
+            yield effect
+
+
+def roll_effects(entity: int, effects: ChanceEffects, cause: str, cause_name: str) -> None:
+    """Rolls the effects' chance. On a success, applies the effects to the entity and reports them to the player.
+
+    `cause` is an id, such as a terrain's, and `cause_name` is the name that the player reads for that id.
+    """
+    if effects.chance < 1 and stream("ground").random() >= effects.chance:
+        return
+    emit(ApplyEffects(effects, entity, cause))
+    summary = ", ".join(describe(effects))
+    if not effects.text:
+        report = f"{cause_name}: {summary}."
+    elif summary:
+        report = f"{effects.text} ({summary})"
+    else:
+        report = effects.text
+    emit(EffectsReported(entity, report))
+
+
+def worth_of(effects: Effects, target: int, turn_worth: float = TURN_WORTH, but: tuple[type, ...] = ()) -> float:
+    """Returns the value in coins that a bot on the target's side puts on a table of effects. Harm is negative.
+
+    The value of `ChanceEffects` is multiplied by their chance. `turn_worth` is the value of one turn, and effects of
+    the classes in `but` are left out.
+    """
+    counted_effects = (effect for effect in applicable_effects(effects, target) if not isinstance(effect, but))
+    worth = math.fsum(effect.worth(target, turn_worth) for effect in counted_effects)
+    return worth * effects.chance if isinstance(effects, ChanceEffects) else worth
+
+
+def are_unwelcome(effects: Effects) -> bool:
+    """Returns whether the effects are bad for the player: whether their worth to any `Explorer` is negative."""
+    return any(worth_of(effects, entity) < 0 for entity, _ in esper.get_component(Explorer))
+
+
+def describe(effects: Effects) -> list[str]:
+    """Returns a short text for each effect in a table, such as `["+2 gold", "1 wound"]`."""
+    texts = (effect.describe() for effect in effects.given)
+    return [text for text in texts if text]
+
+
+def signed(amount: float, what: str) -> str:
+    """Formats an amount with a plus or minus sign, followed by the word `what`.
+
+    >>> signed(2, "gold"), signed(-1.5, "movement")
+    ('+2 gold', '−1.5 movement')
+    """
+    sign = "+" if amount > 0 else "−"
+    return f"{sign}{abs(amount):g} {what}"
+
+
+class ConditionSystem(esper.Processor):
+    """Applies each condition's `each_turn` effects and counts its turns down.
+
+    Reads the stage "rest". Writes Conditions, ApplyEffects and EffectsReported.
+    """
+
+    def process(self, dt: float) -> None:
+        if not in_stage("rest"):
+            return
+        for entity, conditions in sorted(esper.get_component(Conditions)):
+            for name in conditions.turns_left:
+                entries = rules().entries(ConditionRule)
+                effects = entries[name].each_turn
+                if effects:
+                    roll_effects(entity, effects, name, entries.name_of(name))
+            conditions.turns_left = {name: turns - 1 for name, turns in conditions.turns_left.items() if turns > 1}
+
+
+def conditions_of(entity: int) -> dict[str, int]:
+    """Returns a dict from the id of each condition that an entity has to the number of turns that it still lasts."""
+    conditions = esper.try_component(entity, Conditions)
+    return conditions.turns_left if conditions else {}
+
+
+def describe_condition(name: str) -> str:
+    """Returns a text for the player that says what the condition with this id does, such as "−1 movement".
+
+    The text is the entry's own `text` if it has one. Otherwise it lists the stat bonuses and the `each_turn` effects.
+    """
+    rule = rules().entries(ConditionRule)[name]
+    parts = [signed(bonus, key.replace("_", " ")) for key, bonus in _stat_bonuses(rule).items()]
+    if rule.each_turn:
+        parts += [f"{text} at a {turn_word()}'s end" for text in describe(rule.each_turn)]
+    return getattr(rule, "text", "") or ", ".join(parts)
+
+
+class ConditionEffect(Effect):
+    """The effect key `condition`, which gives the target a condition for that condition's number of `turns`."""
+
+    condition: ConditionId | None = Field(None, description="The target gets this condition.")
+
+    def apply(self, target: int) -> None:
+        """Gives the target the condition. If the target already has the condition, its turns start again."""
+        name = self.condition or ""
+        turns = rules().entries(ConditionRule)[name].turns
+        esper.add_component(target, Conditions(conditions_of(target) | {name: turns}))
+
+    def describe(self) -> str:
+        """Returns a text such as "fever for 3 days"."""
+        entries = rules().entries(ConditionRule)
+        name = self.condition or ""
+        turns = entries[name].turns
+        plural = "s" if turns > 1 else ""
+        return f"{entries.name_of(name).lower()} for {turns} {turn_word()}{plural}"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        """Returns the value in coins of the turns that the condition would gain, counting at least one turn."""
+        name = self.condition or ""
+        turns_gained = rules().entries(ConditionRule)[name].turns - conditions_of(target).get(name, 0)
+        return max(1, turns_gained) * _worth_per_turn(name, target, turn_worth)
+
+    def in_vain(self, target: int) -> str | None:
+        """Returns a refusal if the target already has the condition with all its turns left, and else None."""
+        entries = rules().entries(ConditionRule)
+        name = self.condition or ""
+        has_all_turns = conditions_of(target).get(name, 0) >= entries[name].turns
+        return f"{entries.name_of(name)} already." if has_all_turns else None
+
+
+class CureEffect(Effect):
+    """The effect key `cure`, which removes a condition from the target."""
+
+    cure: ConditionId | None = Field(None, description="The target loses this condition.")
+
+    def apply(self, target: int) -> None:
+        """Removes the condition, if the target has it."""
+        conditions_of(target).pop(self.cure or "", None)
+
+    def describe(self) -> str:
+        """Returns a text such as "fever ends"."""
+        name = rules().entries(ConditionRule).name_of(self.cure or "")
+        return f"{name.lower()} ends"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        """Returns the value in coins of being rid of the condition for its remaining turns."""
+        name = self.cure or ""
+        turns_left = conditions_of(target).get(name, 0)
+        return -turns_left * _worth_per_turn(name, target, turn_worth)
+
+    def in_vain(self, target: int) -> str | None:
+        """Returns a refusal if the target does not have the condition, and else None."""
+        return None if self.cure in conditions_of(target) else "Nobody has that."
+
+
+def _stat_bonuses(rule: ConditionRule) -> dict[str, float]:
+    return {key: value for key, value in rule if key != "turns" and type(value) in (int, float) and value}
+
+
+def _worth_per_turn(condition: str, target: int, turn_worth: float) -> float:
+    rule = rules().entries(ConditionRule)[condition]
+    worth = _BONUS_WORTH_IN_TURNS * turn_worth * math.fsum(_stat_bonuses(rule).values())
+    if rule.each_turn:
+        # Conditions that this one gives or cures are ignored, because two conditions may cause each other in a cycle.
+        worth += worth_of(rule.each_turn, target, turn_worth, but=(ConditionEffect, CureEffect))
+    return worth

@@ -1,0 +1,175 @@
+"""The effects of an action that force an actor to move: being pushed or pulled, and retreating."""
+
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from pydantic import Field
+
+from components import HexPos, reachable
+from components.actors import Effect, Foreseen, Hit, Mover
+from systems import is_known, rules
+from systems.actors.action_context import ActionContext
+from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
+from systems.actors.movement import can_enter, move_to
+from systems.actors.queries import actors_at, position_of, stat
+from systems.terrain.queries import cell_at
+
+# An actor's `costs` can let it walk on impassable ground. At this cost or more, such ground still stops a push.
+_MIN_COST_THAT_STOPS_A_PUSH = 5
+
+
+class PushResult(NamedTuple):
+    """The predicted result of a push, as `PushEffect.course` returns it."""
+
+    path: list[HexPos]
+    """The hexes that the target moves through, without the hex that it starts on."""
+    obstacle: HexPos | None = None
+    """The hex whose ground or occupant the target collides with, or None if there is no collision."""
+    wounds: int = 0
+    """The wounds that the collision causes."""
+
+
+class PushEffect(Effect):
+    """The effect keys `push` and `bump`, which move an action's target away from the actor or towards it."""
+
+    needs = Mover
+    push: int = Field(
+        0,
+        ge=-6,
+        le=6,
+        description="In an action, the target is pushed this many hexes away from the actor or, below 0, pulled "
+        "towards the actor. If the ground stops the target, the target takes that ground's `hazard` in wounds.",
+    )
+    bump: int = Field(
+        0, ge=0, le=1000, description="If `push` drives the target into another actor, both take this many wounds."
+    )
+
+    def inflict(self, hit: Hit) -> None:
+        """Moves the hit's target, and inflicts the wounds of any collision."""
+        # When two pushes were planned together, the first may have moved the target off the hex that this one aims at.
+        if position_of(hit.target) != hit.pos:
+            return
+        planned_path, obstacle, wounds = self.course(hit, ActionContext())
+        # An actor that the plan did not know of, such as one in the fog, cuts the push short without a collision.
+        path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned_path))
+        if path and health_share(hit.target):
+            move_to(hit.target, path[-1])
+        if path != planned_path:
+            return
+        if obstacle and obstacle in hit.taken and self.bump:
+            bumped_actor = actors_at().get(obstacle)
+            if bumped_actor:
+                wound(bumped_actor, wounds, hit.cause)
+        wound(hit.target, wounds, hit.cause)
+
+    def in_vain(self, target: int) -> str | None:
+        """Returns a refusal if the target's stat "footing" is greater than the push, and else None."""
+        return "It cannot be moved." if stat(target, "footing") > abs(self.push) else None
+
+    def describe(self) -> str:
+        """Returns a text such as "pushed 2"."""
+        text = f"{self._verb} {abs(self.push)}"
+        return f"{text} (into another: {describe_wounds(self.bump)} each)" if self.bump else text
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        """Predicts the target's path and wounds, without moving the target."""
+        path, obstacle, wounds = self.course(hit, ActionContext())
+        text = f"{self._verb} {len(path)}" if path else ""
+        worth = worth_of_wounds(hit.target, wounds)
+        if obstacle in hit.taken and self.bump:
+            text = f"{self._verb} into another for {describe_wounds(wounds)} each"
+            worth -= WOUND_WORTH * wounds
+        elif obstacle and wounds:
+            text = f"{self._verb} into {_describe_hazard(obstacle).lower()} for {describe_wounds(wounds)}"
+        return Foreseen(text, worth, wounds, tuple(path))
+
+    def course(self, hit: Hit, context: ActionContext) -> PushResult:
+        """Returns where the push would take the hit's target, and what the target would collide with."""
+        if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
+            return PushResult([])
+        line_end = hit.pos + (hit.pos - hit.origin) * self.push if self.push > 0 else hit.origin
+        costs = context.land.step_cost(hit.target)
+        force = abs(self.push) * hit.times
+        max_steps = force - context.stat(hit.target, "footing", 0, hit.pos)
+        if max_steps < 0:
+            return PushResult([])
+        path: list[HexPos] = []
+        previous = hit.pos
+        for pos in hit.pos.line_to(line_end)[1 : force + 1]:
+            if not is_known(pos):
+                break
+            if pos in hit.taken and self.bump:
+                return PushResult(path, pos, self.bump)
+            cost = costs.step(previous, pos)
+            hazard = max(0, round(context.stat(hit.target, "hazard", 0, pos)))
+            is_passable = context.land.cell_at(pos).passable(rules())
+            if cost is None or (not is_passable and cost >= _MIN_COST_THAT_STOPS_A_PUSH):
+                return PushResult(path, pos, hazard)
+            if pos == hit.origin or pos in hit.taken or len(path) + 1 > max_steps:
+                break
+            path.append(pos)
+            previous = pos
+            if hazard and is_passable:
+                return PushResult(path, pos, hazard)
+            if context.land.is_trap(pos):
+                break
+        return PushResult(path)
+
+    @property
+    def _verb(self) -> str:
+        return "pushed" if self.push > 0 else "pulled"
+
+
+def _describe_hazard(pos: HexPos) -> str:
+    """Returns the words that follow "pushed into", such as "burning ground" or "the lake"."""
+    cell = cell_at(pos)
+    for state, rule in cell.state_rules(rules()).items():
+        if rule.on_rest:
+            return f"{rules().state.name_of(state)} ground"
+    return "harm" if cell.passable(rules()) else f"the {rules().terrain.name_of(cell.terrain)}"
+
+
+class RetreatEffect(Effect):
+    """The effect key `retreat`, which makes one side of an action run away from the other."""
+
+    needs = Mover
+    retreat: int = Field(
+        0,
+        ge=0,
+        le=12,
+        description="In an action, the target runs away from the actor, as far as this many movement points allow. "
+        "To make the actor run from the target, put the key in `afterwards`.",
+    )
+
+    def inflict(self, hit: Hit) -> None:
+        """Moves the hit's target to its `refuge`."""
+        refuge = self.refuge(hit, ActionContext())
+        if refuge and not can_enter(hit.target, refuge):
+            # An actor that the plan did not know of stands on the refuge, so plan again with the real positions.
+            refuge = self.refuge(replace(hit, taken=tuple(actors_at())), ActionContext())
+        if refuge:
+            move_to(hit.target, refuge)
+
+    def describe(self) -> str:
+        """Returns the text "it runs off"."""
+        return "it runs off"
+
+    def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
+        """Predicts the hex that the target would run to, without moving the target."""
+        refuge = self.refuge(hit, ActionContext())
+        return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
+
+    def refuge(self, hit: Hit, context: ActionContext) -> HexPos | None:
+        """Returns the reachable hex that is furthest from the hit's origin, or None if the target is on it already."""
+        if hit.origin is None or hit.pos is None:
+            return None
+        costs = context.land.step_cost(hit.target)
+        occupied = {hit.origin, *hit.taken}
+
+        def cost_if_free(pos: HexPos) -> float | None:
+            return costs.wary(pos) if is_known(pos) and pos not in occupied else None
+
+        reachable_hexes = reachable(hit.pos, self.retreat, cost_if_free, costs.crossing)
+        furthest = max(reachable_hexes, key=hit.origin.distance)
+        return furthest if furthest != hit.pos else None
