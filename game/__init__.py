@@ -1,4 +1,4 @@
-"""The program: the command line, the running game, its window, and its files."""
+"""Runs a game. `Game` plays one without a window, and `GameSpec` and `run` make a program of your own."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # Imported on demand, so that `--help` does not wait for numpy.
+        # These names are imported on first use, so that `--help` does not have to wait for numpy.
         if name == "Game":
             from game.game import Game
 

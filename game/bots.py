@@ -1,4 +1,4 @@
-"""Has a bot play the current game."""
+"""Finds the bots that plugins have added, and lets a bot play the active game."""
 
 from collections.abc import Callable
 
@@ -10,29 +10,35 @@ from systems import has_resource, resource, set_resource, try_resource
 from systems.core.randomness import BotDraws
 from systems.core.registries import PlayRegistry
 
-MOST_COMMANDS, MOST_TICKS = 5000, 20_000
+_MAX_COMMANDS = 5000
+_MAX_TICKS = 20_000
 
 
-def play_bot(bot: Bot, play: Callable[..., None], most: int | None) -> Ending | None:
-    """`play` sends commands, and lets them settle."""
-    ticks = [Tick()] if resource(PlayRegistry).tick_rates else []
-    set_resource(draws := try_resource(BotDraws) or BotDraws())
-    for _ in range(most or (MOST_TICKS if ticks else MOST_COMMANDS)):
+def run_bot(bot: Bot, play: Callable[..., None], max_requests: int | None) -> Ending | None:
+    """Asks the bot for commands and passes them to `play`, until the game ends. Returns None if it did not end."""
+    is_real_time = bool(resource(PlayRegistry).tick_rates)
+    draws = try_resource(BotDraws) or BotDraws()
+    set_resource(draws)
+    for _ in range(max_requests or (_MAX_TICKS if is_real_time else _MAX_COMMANDS)):
         if has_resource(Ending):
             break
+        # While this flag is set, random draws come from the bot's own streams and do not affect the game.
         draws.asked = True
         try:
             command = bot()
         finally:
             draws.asked = False
-        if not (isinstance(command, Command) or (ticks and command is None)):
+        if not (isinstance(command, Command) or (is_real_time and command is None)):
             raise UserError(f"The bot in {source_location(bot)} returned {command!r:.80}, which is not a command.")
-        play(*([command] if command else []), *ticks)
+        commands = [command] if command else []
+        if is_real_time:
+            commands.append(Tick())
+        play(*commands)
     return try_resource(Ending)
 
 
-def bot_named(name: str | None) -> str:
-    """With no name, the first that was added."""
+def resolve_bot_name(name: str | None) -> str:
+    """Returns `name`, or the first bot's name if `name` is None. Raises UserError if there is no such bot."""
     bots = dict(resource(PlayRegistry).bots)
     if not bots:
         raise UserError("This mode has no bots. A plugin adds one with app.add_bot.")
@@ -42,5 +48,6 @@ def bot_named(name: str | None) -> str:
 
 
 def new_bot(name: str | None = None) -> Bot:
-    bot = dict(resource(PlayRegistry).bots)[bot_named(name)]
+    """Returns the named bot, or the first bot. If the bot was added as a class, returns a new instance."""
+    bot = dict(resource(PlayRegistry).bots)[resolve_bot_name(name)]
     return bot() if isinstance(bot, type) else bot

@@ -1,4 +1,4 @@
-"""One running world."""
+"""The class `Game`: a running game, in an esper world of its own."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
@@ -20,7 +20,7 @@ from components.ui.camera import LAYOUTS, Camera
 from components.ui.raw_input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
-from game.bots import new_bot, play_bot
+from game.bots import new_bot, run_bot
 from game.maps.text_map import format_text_map, parse_text_map
 from game.mods.loading import LoadedMods, ModList, read_rules, set_up_mods
 from game.mods.media import find_sounds
@@ -44,24 +44,55 @@ from systems.core.schedule import PHASES, PLAY_PHASES, FailureHandler, install_s
 from systems.core.tiles import Tiles
 from systems.generation.endless import activate_rules
 
-_MOST_FRAMES_TO_SETTLE = 20_000
+_MAX_FRAMES_TO_SETTLE = 20_000
+_MAX_SEED_LENGTH_IN_SUMMARY = 60
+_MAX_SUMMARY_LENGTH = 300
 _world_numbers = count(1)
 
 
 class Game:
-    """An esper world of its own, with the plugins' systems in it. Every method makes it esper's current one.
+    """A running game: an esper world of its own, with the systems of the plugins and mods in it.
 
-    `mode` is the usual one unless it is given. `setup` are commands that come before Start.
-    `notes` says what differs from the save that it was loaded from.
+    A `Game` needs no window, so use it to test your rules, or to play from a script:
+
+    >>> from components import PassTurn, Turn
+    >>> from systems import resource
+    >>> with Game(seed=7, mode="sandbox") as game:
+    ...     game.play(PassTurn())
+    ...     resource(Turn).number
+    2
+
+    The constructor starts a new game, and returns when the `Start` command and all its effects have been processed.
+
+    - `seed` is any integer or text. The same seed, rules and commands always give the same game.
+    - `mods` lists the mods to load, each as a path or as the name of a bundled or installed mod. Later mods win.
+    - `mode` is a mode of the spec or of a mod, or `"sandbox"` for the editor. The default is the first mode of the
+      last mod that declares modes, or else the spec's first mode.
+    - `setup` lists commands that are played before `Start`, such as the player's choice of a party.
+    - `spec` says which game this is. Pass your own `GameSpec` to run a game of your own.
+    - `view` has the window's plugins, and is for the engine's own use.
+    - `run_code=False` loads the mods' rules without running their Python.
+
+    Several games can be open at once. esper, and functions such as `resource` and `terrain_at`, work on the game
+    that was created or used last (see `activate`). A `with` block closes the game at its end.
     """
 
-    loaded_mods: LoadedMods
-    slot: SaveSlot
     notes: list[str]
+    """For a loaded game, the messages that tell the player how the rules or the code differ from the save's."""
+
+    loaded_mods: LoadedMods
+    """For the engine's own use. The game's App, rules and mods."""
+
+    slot: SaveSlot
+    """For the engine's own use. The file to which the game is saved."""
+
     on_view_failure: FailureHandler | None
-    # An autosave that another thread may still be writing.
+    """For the engine's own use. The function that is called when a system of the view raises an exception."""
+
     pending_autosave: Future[None] | None = None
-    _uninstall: Callable[[], None]
+    """For the engine's own use. An autosave that another thread may still be writing."""
+
+    _uninstall_systems: Callable[[], None]
 
     def __init__(
         self,
@@ -75,8 +106,9 @@ class Game:
         run_code: bool = True,
     ) -> None:
         set_current_spec(spec)
-        loadout = read_rules(set_up_mods(mods, mode, view or {}, run_code=run_code))
-        with self._opening(loadout, ReplayOrigin(seed=normalize_seed(seed), rules=loadout.rules.document)):
+        loaded = read_rules(set_up_mods(mods, mode, view or {}, run_code=run_code))
+        origin = ReplayOrigin(seed=normalize_seed(seed), rules=loaded.rules.document)
+        with self._create_world(loaded, origin):
             self._start(setup)
 
     @classmethod
@@ -90,7 +122,18 @@ class Game:
         mode: str = EDITOR_MODE,
         spec: GameSpec = HEXFARER,
     ) -> Self:
-        """A game on a small map that is drawn as text. The first letter is on hex (0, 0)."""
+        """Starts a game on a small map that is drawn as text. The mode is the sandbox, unless you name another.
+
+        Each letter of `picture` is a tile, and `legend` maps the letters to terrain ids. Put a space between the
+        letters, and indent every other row by one space. The first letter is on hex (0, 0). The coordinate q grows to
+        the right, and r falls from each row to the row below. The other arguments are those of `Game`.
+
+        >>> from components import HexPos
+        >>> from systems import terrain_at
+        >>> with Game.from_picture("f f g\\n g g f", {"f": "forest", "g": "grass"}):
+        ...     terrain_at(HexPos(0, 0)), terrain_at(HexPos(1, -1))
+        ('forest', 'grass')
+        """
         return cls(seed, mods, mode, setup=[LayTiles(parse_text_map(picture, legend))], spec=spec)
 
     @classmethod
@@ -102,187 +145,130 @@ class Game:
         view: Mapping[str, Plugin] | None = None,
         spec: GameSpec = HEXFARER,
     ) -> Self:
-        """Continue a save. Each of `mods` takes the place of its saved self, or else goes over the saved rules."""
+        """Continues a saved game. Raises `UserError` if the save is damaged, or belongs to another `spec`.
+
+        A save holds the rules of its mods, but not their code, so name every mod with code in `mods`. A mod that you
+        name replaces the save's copy of that mod, and any other mod that you name is applied over the saved rules.
+        If the rules or the code then differ from the save's, `notes` says how, and the game is saved to a new file.
+        `view` is for the engine's own use.
+        """
         set_current_spec(spec)
-        path, game = Path(path), cls.__new__(cls)
+        path = Path(path)
         save = read_save(path)
-        as_saved, today = load_mods_of_save(save, path, mods, view or {})
-        with game._opening(as_saved, save.log.origin):
-            decoder = decoder_for(save, today)
-            game.notes = [
-                *game.restore(save.state, save.queued, decoder, path),
-                *describe_changes_since_save(save, today),
-            ]
+        as_saved, current = load_mods_of_save(save, path, mods, view or {})
+        is_old_format = save.version != VERSION
+        game = cls.__new__(cls)
+        with game._create_world(as_saved, save.log.origin):
+            decoder = decoder_for(save, current)
+            game.notes += game.restore(save.state, save.queued, decoder, path)
+            game.notes += describe_changes_since_save(save, current)
             game._log.continue_from(save)
             game._packed_setup = Deferred.of(save.setup)
-            if save.version != VERSION:
+            if is_old_format:
                 game._log.restart_from(snapshot_world(game._encoder), 0)
-            if altered := has_changed_since_save(save, today) or bool(decoder.converted or decoder.set_aside):
+            if has_changed_since_save(save, current) or decoder.converted or decoder.set_aside:
                 game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
-            if not altered and save.version == VERSION:
+            elif not is_old_format:
                 game.slot = SaveSlot(path)
             game.slot.remember_file(path)
-            game.use(today)
+            game.use(current)
             game.settle()
         return game
 
-    @classmethod
-    def unstarted(cls, loadout: LoadedMods, origin: ReplayOrigin) -> Self:
-        """A world in which no command has been taken yet: where a replay begins."""
-        game = cls.__new__(cls)
-        with game._opening(loadout, origin):
-            return game
-
-    def new_game_with_same_rules(
-        self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str
-    ) -> Self:
-        """A new game with this one's mods and rules, whatever the mods' files say by now."""
-        self.settle()
-        old, game = self.loaded_mods.mod_setup, type(self).__new__(type(self))
-        fresh = set_up_mods(old.named, mode, view, in_save=[mod.id for mod in self.loaded_mods.stored])
-        recipe = replace(fresh, modes=old.modes, saved=old.saved, save_path=old.save_path)
-        origin = ReplayOrigin(seed=seed, rules=rules().document, retired=rules().retired)
-        with game._opening(
-            replace(self.loaded_mods, mod_setup=recipe, rules=Rules(recipe.app.schema, origin.rules)), origin
-        ):
-            game._start(setup)
-        return game
-
-    def setup_commands(self) -> list[Command]:
-        """The commands that came before Start, with which the same game can begin again."""
-        self.activate()
-        classes = {name: kind for kind, name in self._encoder.names.items()}
-        try:
-            commands: list[Command] = Decoder(classes).decode(unpack(self._packed_setup.value.tobytes()))
-        except DecodeError as kind:
-            raise UserError(f"This game was set up with a command {kind} that the code no longer takes.") from None
-        if has_resource(DrawnMap) and not any(isinstance(command, LayTiles) for command in commands):
-            raise UserError("This save does not hold its map as it was at the start. Open the map to play it again.")
-        return commands
-
-    def restore(self, state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
-        self._encoder.aside = decoder.aside
-        return restore_world(state, queued, decoder, path)
-
-    def activate(self) -> None:
-        if esper.current_world != self._world:
-            if self._world not in esper.list_worlds():
-                raise RuntimeError("This game is closed")
-            esper.switch_world(self._world)
-        set_current_spec(self.loaded_mods.mod_setup.spec)
-
-    def send(self, command: Command) -> None:
-        self.activate()
-        send(command)
-
-    def step(self, dt: float = 1 / 60) -> None:
-        """One frame."""
-        self.activate()
-        mail = resource(MessageQueue)
-        mail.in_frame = True
-        try:
-            esper.process(dt)
-        except (Exception, SystemExit) as error:
-            self._intact = False
-            mail.playing = False
-            raise_if_from_mod(error, self.loaded_mods.mods)
-            if (suspects := list(self.loaded_mods.mod_setup.modules)) and not isinstance(error, UserError):
-                raise ModError(suspects, None, None, error) from error
-            raise
-        finally:
-            mail.in_frame = False
-
-    def settle(self) -> None:
-        """Step until every command has been taken and nothing more follows from it."""
-        self.activate()
-        mail = resource(MessageQueue)
-        frames = 0
-        while mail.commands or not mail.settled:
-            taken_before = mail.taken_count
-            self.step()
-            frames = frames + 1 if mail.taken_count == taken_before else 0
-            if frames > _MOST_FRAMES_TO_SETTLE:
-                self._intact = False
-                raise UserError(f"Play never settles. Events keep coming, such as {[*mail.events, *mail.beats][:3]}")
-        esper.clear_dead_entities()
-
     def play(self, *commands: Command) -> None:
-        """Send commands and settle."""
+        """Sends the commands, and runs frames until they and all their effects have been processed.
+
+        This is the usual way to drive a game in a test. It is `send` for each command, followed by `settle`.
+        """
         for command in commands:
             self.send(command)
         self.settle()
 
+    def send(self, command: Command) -> None:
+        """Queues a command without running a frame. Use it with `step`, to look at the game between frames."""
+        self.activate()
+        send(command)
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Runs one frame, which takes at most one queued command. `dt` is the frame's length in seconds.
+
+        An exception in a mod's code is raised as a `UserError` that names the mod, the file and the line. After any
+        exception in a system, the game can no longer be saved.
+        """
+        self.activate()
+        queue = resource(MessageQueue)
+        queue.in_frame = True
+        try:
+            esper.process(dt)
+        except (Exception, SystemExit) as error:
+            self._has_failed = True
+            queue.playing = False
+            raise_if_from_mod(error, self.loaded_mods.mods)
+            mods_with_code = list(self.loaded_mods.mod_setup.modules)
+            if mods_with_code and not isinstance(error, UserError):
+                raise ModError(mods_with_code, None, None, error) from error
+            raise
+        finally:
+            queue.in_frame = False
+
+    def settle(self) -> None:
+        """Runs frames until every queued command has been taken, and no events are left to process.
+
+        Raises `UserError` if the systems keep emitting events for 20,000 frames after one command.
+        """
+        self.activate()
+        queue = resource(MessageQueue)
+        frames_since_command = 0
+        while queue.commands or not queue.settled:
+            taken_before = queue.taken_count
+            self.step()
+            frames_since_command = frames_since_command + 1 if queue.taken_count == taken_before else 0
+            if frames_since_command > _MAX_FRAMES_TO_SETTLE:
+                self._has_failed = True
+                raise UserError(f"Play never settles. Events keep coming, such as {[*queue.events, *queue.beats][:3]}")
+        esper.clear_dead_entities()
+
     def play_bot(self, name: str | None = None, most: int | None = None) -> Ending | None:
-        """Have a bot play until the game ends, or it has been asked `most` times. In real time, a tick follows each."""
+        """Lets a bot play, and returns the game's `Ending`, or None if the game has not ended.
+
+        `name` is the name that was given to `app.add_bot`, and defaults to the first bot. The bot is asked for a
+        command at most `most` times. The default is 5,000 times, or 20,000 in a real-time game, where a `Tick` follows
+        each answer.
+
+            with Game(seed=1, spec=SPEC) as game:
+                assert game.play_bot("planner").cause == "won"
+        """
         self.activate()
         with blame_mods(self.loaded_mods.mods):
-            return play_bot(new_bot(name), self.play, most)
+            return run_bot(new_bot(name), self.play, most)
 
     def picture(self, legend: Mapping[str, str]) -> str:
-        """The grown tiles, drawn as `from_picture` reads them."""
+        """Returns the game's tiles as text, in the format that `from_picture` reads.
+
+        `legend` maps letters to terrain ids. A terrain that is not in the legend is drawn as "?".
+        """
         self.activate()
         return format_text_map(legend)
 
     def mod(self, name: str) -> ModuleType:
-        """A mod's Python, for its commands and components."""
+        """Returns the Python module of a loaded mod, so that a test can use the mod's commands and components.
+
+        `name` is the name of the mod's folder or zip. The module is the mod's file that defines `build`.
+
+            game.play(game.mod("fire").Light(HexPos(0, 0)))
+        """
         modules = self.loaded_mods.mod_setup.modules
         if name not in modules:
             raise KeyError(f'No mod with code is named "{name}". {suggestion(name, modules)}')
         return modules[name]
 
-    def use(self, loadout: LoadedMods) -> None:
-        """Change to rules that were read afresh. It is a command like any other, so a replay repeats it."""
-        # Compared as text, since the order of terrains matters and dicts ignore it.
-        if repr(loadout.rules.document) != repr(self.loaded_mods.rules.document):
-            self.send(ReloadRules(loadout.rules.document))
-        self.loaded_mods = loadout
-
-    def snapshot(self) -> SaveFile:
-        """All that a save holds. Taking it is quick: the slow part is left for whoever writes it, in any thread."""
-        self.activate()
-        if not self._intact:
-            raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
-        if not self.can_snapshot:
-            self.settle()
-        state, loadout = snapshot_world(self._encoder), self.loaded_mods
-        caption = current_caption(loadout.app.mode)
-        details = ", ".join([f"Seed {self._log.origin.seed[:60]}", *(mod.name for mod in loadout.added)])
-        return SaveFile(
-            about=SaveSummary(caption=caption.text[:300], details=details[:300], finished=caption.finished),
-            command=loadout.mod_setup.spec.command,
-            mode=loadout.app.mode,
-            mods=loadout.stored,
-            removed_plugins=list(loadout.app.removed_plugins),
-            setup=self._packed_setup,
-            state=state,
-            queued=[self._encoder.encode(command) for command in resource(MessageQueue).commands],
-            log=self._log.up_to(state, self._encoder),
-        )
-
-    @property
-    def can_snapshot(self) -> bool:
-        """Whether a save could hold all that is under way. It holds beats and commands, but no events."""
-        mail = resource(MessageQueue)
-        beats_fit = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in mail.beats)
-        return self._intact and beats_fit and not (mail.events or mail.emitted)
-
-    def save_after_failure(self) -> Path:
-        """After a system has failed: saves the world as that left it, in a file of its own."""
-        self.activate()
-        mail, self._intact = resource(MessageQueue), True
-        for waiting in (mail.commands, mail.beats, mail.events, mail.emitted):
-            waiting.clear()
-        set_resource(Turn(resource(Turn).number))
-        try:
-            self._log.restart_from(snapshot_world(self._encoder), mail.taken_count)
-            save = self.snapshot()
-        finally:
-            self._intact = False
-        about = SaveSummary(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
-        return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save.model_copy(update={"about": about})))
-
     def save(self, path: str | Path | None = None) -> Path:
-        """To `path`, or else to where it was loaded from or last saved. The save before is kept beside it."""
+        """Processes all queued commands, saves the game, and returns the path of the save.
+
+        Without `path`, the game is saved where it was last loaded or saved, or else in the player's `saves` folder.
+        The game's previous save is kept as `NAME.previous.json`. A file that this game did not load or write is never
+        overwritten: the save then gets a new name, so use the path that is returned.
+        """
         self.settle()
         if self.pending_autosave:
             wait([self.pending_autosave])
@@ -290,24 +276,19 @@ class Game:
             self.slot = SaveSlot(Path(path))
         return self.slot.write(serialize_save(self.snapshot()))
 
-    def open_view(self, settings: Settings) -> None:
-        """Add the input, picking and render phases to each frame."""
-        self.activate()
-        for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
-            set_resource(value)
-        set_resource(self.loaded_mods.pictures)
-        set_resource(find_sounds(self.loaded_mods.mods))
-        resource(Tiles).has_window = True
-        self.reschedule(view=True)
+    def activate(self) -> None:
+        """Makes this the game on which esper, and functions such as `resource`, work.
 
-    def reschedule(self, *, view: bool) -> None:
-        """Run the systems that the App has now."""
-        self.activate()
-        slots = self.loaded_mods.app.schedule.ordered(PHASES if view else PLAY_PHASES)
-        self._uninstall()
-        self._uninstall = install_systems(slots, try_resource(Playback) if view else None, self.on_view_failure)
+        The methods that play, draw or save the game do this for you, so you need it only to switch between games.
+        """
+        if esper.current_world != self._world:
+            if self._world not in esper.list_worlds():
+                raise RuntimeError("This game is closed")
+            esper.switch_world(self._world)
+        set_current_spec(self.loaded_mods.mod_setup.spec)
 
     def close(self) -> None:
+        """Deletes the game's esper world, without saving. Closing a game twice is harmless."""
         if esper.current_world == self._world:
             esper.switch_world("default")
         if self._world in esper.list_worlds():
@@ -320,33 +301,161 @@ class Game:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @classmethod
+    def unstarted(cls, loaded: LoadedMods, origin: ReplayOrigin) -> Self:
+        """For the engine's own use. Returns a game that has not taken `Start` or any other command, as for a replay."""
+        game = cls.__new__(cls)
+        with game._create_world(loaded, origin):
+            return game
+
+    def new_game_with_same_rules(
+        self, mode: str, setup: Sequence[Command], view: Mapping[str, Plugin], seed: str
+    ) -> Self:
+        """For the engine's own use. Starts a new game with this game's rules, even if the mods' files have changed."""
+        self.settle()
+        old = self.loaded_mods.mod_setup
+        # The mods are set up again, because each game needs its own instances of the systems and resources.
+        mod_setup = set_up_mods(old.named, mode, view, in_save=[mod.id for mod in self.loaded_mods.stored])
+        mod_setup = replace(mod_setup, modes=old.modes, saved=old.saved, save_path=old.save_path)
+        origin = ReplayOrigin(seed=seed, rules=rules().document, retired=rules().retired)
+        loaded = replace(self.loaded_mods, mod_setup=mod_setup, rules=Rules(mod_setup.app.schema, origin.rules))
+        game = type(self).__new__(type(self))
+        with game._create_world(loaded, origin):
+            game._start(setup)
+        return game
+
+    def setup_commands(self) -> list[Command]:
+        """For the engine's own use. Returns the commands that came before `Start`, to begin the same game again."""
+        self.activate()
+        classes = {name: saved_class for saved_class, name in self._encoder.names.items()}
+        try:
+            commands: list[Command] = Decoder(classes).decode(unpack(self._packed_setup.value.tobytes()))
+        except DecodeError as error:
+            raise UserError(f"This game was set up with a command {error} that the code no longer takes.") from None
+        if has_resource(DrawnMap) and not any(isinstance(command, LayTiles) for command in commands):
+            raise UserError("This save does not hold its map as it was at the start. Open the map to play it again.")
+        return commands
+
+    def use(self, loaded: LoadedMods) -> None:
+        """For the engine's own use. Switches to reloaded rules. The switch is a command, so a replay repeats it."""
+        # The rules are compared as text, because the order of the terrains matters and `==` on dicts ignores order.
+        if repr(loaded.rules.document) != repr(self.loaded_mods.rules.document):
+            self.send(ReloadRules(loaded.rules.document))
+        self.loaded_mods = loaded
+
+    def restore(self, state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
+        """For the engine's own use. Fills the world from a save's state, and returns notes for the player."""
+        self._encoder.aside = decoder.aside
+        return restore_world(state, queued, decoder, path)
+
+    @property
+    def can_snapshot(self) -> bool:
+        """For the engine's own use. Returns whether a save taken right now would lose nothing.
+
+        A save can hold queued commands and waiting beats, but it cannot hold events.
+        """
+        queue = resource(MessageQueue)
+        beats_can_be_saved = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in queue.beats)
+        return beats_can_be_saved and not (self._has_failed or queue.events or queue.emitted)
+
+    def snapshot(self) -> SaveFile:
+        """For the engine's own use. Returns the contents of a save.
+
+        Taking a snapshot is quick, because the slow encoding is deferred until some thread writes the save.
+        """
+        self.activate()
+        if self._has_failed:
+            raise UserError("A system failed part of the way through a frame, so this game cannot be saved.")
+        if not self.can_snapshot:
+            self.settle()
+        state = snapshot_world(self._encoder)
+        loaded = self.loaded_mods
+        return SaveFile(
+            about=self._summary(),
+            command=loaded.mod_setup.spec.command,
+            mode=loaded.app.mode,
+            mods=loaded.stored,
+            removed_plugins=list(loaded.app.removed_plugins),
+            setup=self._packed_setup,
+            state=state,
+            queued=[self._encoder.encode(command) for command in resource(MessageQueue).commands],
+            log=self._log.up_to(state, self._encoder),
+        )
+
+    def save_after_failure(self) -> Path:
+        """For the engine's own use. Saves the world as a failed system left it, in a new file, and returns the path."""
+        self.activate()
+        queue = resource(MessageQueue)
+        for messages in (queue.commands, queue.beats, queue.events, queue.emitted):
+            messages.clear()
+        # A new Turn has no stage in progress, so the saved game does not resume the turn's end that failed.
+        set_resource(Turn(resource(Turn).number))
+        self._has_failed = False
+        try:
+            self._log.restart_from(snapshot_world(self._encoder), queue.taken_count)
+            save = self.snapshot()
+        finally:
+            self._has_failed = True
+        about = SaveSummary(caption=f"After a failure: {save.about.caption}", details=save.about.details, finished=True)
+        save = save.model_copy(update={"about": about})
+        return SaveSlot.new(self.loaded_mods.app.mode).write(serialize_save(save))
+
+    def open_view(self, settings: Settings) -> None:
+        """For the engine's own use. Adds the window's resources, and the input, picking and render phases."""
+        self.activate()
+        for value in (settings, LAYOUTS[settings.orientation], Camera(), RawInput(), Playback(), load_theme()):
+            set_resource(value)
+        set_resource(self.loaded_mods.pictures)
+        set_resource(find_sounds(self.loaded_mods.mods))
+        resource(Tiles).has_window = True
+        self.reschedule(view=True)
+
+    def reschedule(self, *, view: bool) -> None:
+        """For the engine's own use. Installs the App's current systems in esper, with or without the view's systems."""
+        self.activate()
+        systems = self.loaded_mods.app.schedule.ordered(PHASES if view else PLAY_PHASES)
+        playback = try_resource(Playback) if view else None
+        self._uninstall_systems()
+        self._uninstall_systems = install_systems(systems, playback, self.on_view_failure)
+
+    def _summary(self) -> SaveSummary:
+        """Returns the text that the list of saves shows for this game."""
+        caption = current_caption(self.loaded_mods.app.mode)
+        seed = self._log.origin.seed[:_MAX_SEED_LENGTH_IN_SUMMARY]
+        details = ", ".join([f"Seed {seed}", *(mod.name for mod in self.loaded_mods.added)])
+        return SaveSummary(
+            caption=caption.text[:_MAX_SUMMARY_LENGTH], details=details[:_MAX_SUMMARY_LENGTH], finished=caption.finished
+        )
+
     def _start(self, setup: Sequence[Command]) -> None:
         self.play(*setup, Start())
-        # The editor is never begun anew, so its saves need no second copy of the map that it opened.
+        # The editor cannot be restarted, so its saves do not need a second copy of the map that it opened.
         if self.loaded_mods.app.mode != EDITOR_MODE:
             commands = list(setup)
             encoder = self._encoder
             self._packed_setup = Deferred(lambda: pack_as_array(encoder.encode(commands)))
 
     @contextmanager
-    def _opening(self, loadout: LoadedMods, origin: ReplayOrigin) -> Iterator[None]:
-        """Make the world, and take it away again if the game cannot begin."""
-        self.loaded_mods, self._intact = loadout, True
-        self._log = CommandLog(origin, loadout.mod_setup.fingerprints)
-        self._encoder = Encoder(loadout.app.saved_classes.names)
-        self._packed_setup = Deferred(lambda: pack_as_array([]))
+    def _create_world(self, loaded: LoadedMods, origin: ReplayOrigin) -> Iterator[None]:
+        """Creates the game's esper world, and deletes the world again if the `with` block raises an exception."""
+        self.loaded_mods = loaded
         self.on_view_failure = None
-        self.slot = SaveSlot.new(loadout.app.mode)
+        self.slot = SaveSlot.new(loaded.app.mode)
         self.notes = []
+        self._has_failed = False
+        self._log = CommandLog(origin, loaded.mod_setup.fingerprints)
+        self._encoder = Encoder(loaded.app.saved_classes.names)
+        self._packed_setup = Deferred(lambda: pack_as_array([]))
+        self._uninstall_systems = lambda: None
         self._world = f"hexfarer {next(_world_numbers)}"
-        self._uninstall = lambda: None
         esper.switch_world(self._world)
         try:
             cache = Cache()
-            esper.create_entity(Seed(origin.seed), MessageQueue(), cache, Tiles(cache), Draws(), *loadout.app.resources)
-            activate_rules(
-                Rules(loadout.app.schema, loadout.rules.document, origin.retired) if origin.retired else loadout.rules
-            )
+            esper.create_entity(Seed(origin.seed), MessageQueue(), cache, Tiles(cache), Draws(), *loaded.app.resources)
+            if origin.retired:
+                activate_rules(Rules(loaded.app.schema, loaded.rules.document, origin.retired))
+            else:
+                activate_rules(loaded.rules)
             self.reschedule(view=False)
             yield
         except BaseException:

@@ -1,29 +1,63 @@
-"""What makes a game its own. This file imports nothing heavy, so that `--help` is quick."""
+"""`GameSpec`, which describes a game that is built on the engine. This module stays light, so that --help is quick."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-# The modes that every game has.
-EDITOR_MODE, TITLE_MODE = "sandbox", "title"
-# A mode begins the names of its saves, and a command is the name of their folder.
+# Every game has these two modes.
+EDITOR_MODE = "sandbox"
+TITLE_MODE = "title"
+# Modes and commands must match this pattern, because they become parts of the names of saves and folders.
 SAFE_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
 
 
 @dataclass(frozen=True)
 class GameSpec:
-    """`modes` has each one's text on the title, and the first is the usual one.
+    """Describes a game of your own: its name, its command, its modes, and the package with its code and rules.
 
-    `package` is the Python package with its `build(app)`, its rules and pictures, its theme.toml and its mods/.
-    `builds_on` names the optional plugins that it wants, each with its rules.
+    Pass it to `run` to get the game's command line and window, or to `Game` to play the game in a test.
+    `hexfarer new-game` writes a spec like this one into the package's `__init__.py`:
+
+        SPEC = GameSpec("Pen", "pen", modes={"chase": "New game"}, package=__name__, tagline="Catch the boar.")
     """
 
     name: str
+    """The game's name, which the title screen and the window's title bar show."""
+
     command: str
+    """The game's command, as in `[project.scripts]` of its `pyproject.toml`.
+
+    It may have up to 64 ASCII letters, digits and the signs `-_.`. The command also names the player's folders for
+    settings and saves. For the command `pen`, the environment variable `PEN_HOME` moves those folders. A save opens
+    only in the game whose command wrote it.
+    """
+
     modes: Mapping[str, str]
+    """The ways to play: the id of each mode, with the text of its button on the title screen.
+
+    An example is `{"duel": "Duel"}`. The first mode is the default. `build(app)` finds the chosen id in `app.mode`.
+    Every game also has the modes `"sandbox"` (the editor) and `"title"`, which must not be listed here.
+    """
+
     package: str | None = None
+    """The name of the Python package that holds the game. The package is loaded like a mod that is always on.
+
+    - One Python file at its top defines `build(app)`. Tests and mods import the package's classes as usual, and each
+      of its dataclasses can be saved.
+    - Its TOML files and pictures are the game's rules. They are applied over the base terrains, sites and pictures.
+    - `theme.toml` overrides the default theme, key by key.
+    - `sounds/` holds its sounds.
+    - `mods/` holds the mods that come with the game, which its Mods page lists.
+    """
+
     tagline: str = ""
+    """One line about the game, which the title screen and `--help` show."""
+
     builds_on: tuple[str, ...] = ()
+    """The optional plugins that the game includes, together with their rules.
+
+    `("expedition",)` keeps Hexfarer's own game, so that you can change it. Then list `"expedition"` in `modes` too.
+    """
 
     def __post_init__(self) -> None:
         if not re.fullmatch(SAFE_NAME_PATTERN, self.command):
@@ -31,10 +65,11 @@ class GameSpec:
         if not (isinstance(self.modes, Mapping) and self.modes):
             raise ValueError('a game needs a mode, such as modes={"play": "New game"}')
         for mode in self.modes:
-            checked_mode(mode)
+            validate_mode_id(mode)
 
 
-def checked_mode(mode: str) -> str:
+def validate_mode_id(mode: str) -> str:
+    """Returns `mode` if a game or a mod may declare a mode with this id. Raises ValueError otherwise."""
     if mode in (EDITOR_MODE, TITLE_MODE):
         raise ValueError(f'every game has the mode "{mode}" already')
     if not re.fullmatch(SAFE_NAME_PATTERN, mode):
@@ -49,14 +84,19 @@ HEXFARER = GameSpec(
     tagline="Light the beacons before the Blight reaches them.",
     builds_on=("expedition",),
 )
-_current = HEXFARER
+"""The spec of Hexfarer itself, whose mode is the expedition. `Game` uses it unless you pass another spec."""
+
+_current_spec = HEXFARER
 
 
 def current_spec() -> GameSpec:
-    """That of the program, or of the `Game` that was used last. It says whose folders, mods and theme are meant."""
-    return _current
+    """Returns the spec of the running program, or of the `Game` that was used last.
+
+    The current spec decides which game's folders, mods and theme are used.
+    """
+    return _current_spec
 
 
 def set_current_spec(spec: GameSpec) -> None:
-    global _current
-    _current = spec
+    global _current_spec
+    _current_spec = spec

@@ -1,4 +1,7 @@
-"""Speaking in the terminal. Names from users' files are printed as text, never as markup or escape codes."""
+"""Prints messages, progress and shell commands to the terminal.
+
+Messages may contain names from users' files, so they are always printed as plain text, never as markup or escape codes.
+"""
 
 import re
 import shlex
@@ -8,27 +11,36 @@ from typing import TextIO, TypeVar
 
 T = TypeVar("T")
 
+_PROGRESS_LINES_IN_LOG = 4
+
 
 def say(text: str) -> None:
-    _print(text, sys.stdout)
+    _print_escaped(text, sys.stdout)
 
 
 def warn(text: str) -> None:
-    _print(text, sys.stderr)
+    _print_escaped(text, sys.stderr)
 
 
-def shell_command(*words: object) -> str:
-    """A command that can be pasted into this system's shell. Windows has two, which now and then need a line each."""
-    if sys.platform != "win32":
-        return shlex.join(map(str, words))
-    for_cmd = " ".join("^%".join(map(_double_quoted, str(word).split("%"))) or '""' for word in words)
-    for_powershell = " ".join(_double_quoted(re.sub("[$`“”„]", r"`\g<0>", str(word))) or '""' for word in words)
-    return for_cmd if for_cmd == for_powershell else f"{for_cmd}\n  or, in PowerShell: {for_powershell}"
+def _print_escaped(text: str, stream: TextIO) -> None:
+    """Prints text with escapes in place of control characters, and of characters that the stream cannot encode."""
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
+    encoding = stream.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def count_of(count: int, singular: str, plural: str | None = None) -> str:
+    """Returns a number with a noun in the right form.
+
+    >>> count_of(1, "turn"), count_of(1200, "turn"), count_of(2, "hex", "hexes")
+    ('1 turn', '1,200 turns', '2 hexes')
+    """
+    return f"1 {singular}" if count == 1 else f"{count:,} {plural or singular + 's'}"
 
 
 def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
-    """A bar in a terminal; in a log, a line at each quarter."""
-    # The window shows no bar, and would be slower to open.
+    """Yields the steps, and shows a progress bar. If stderr is not a terminal, prints a line after each quarter."""
+    # rich is imported here, because the window never shows a bar and would open more slowly.
     from rich.console import Console
     from rich.progress import track
 
@@ -36,24 +48,46 @@ def with_progress(steps: Sequence[T], title: str) -> Iterable[T]:
     if console.is_terminal:
         yield from track(steps, title, console=console, transient=True)
         return
+    last_quarter = 0
     for done, step in enumerate(steps, 1):
         yield step
-        if 4 * done // len(steps) > 4 * (done - 1) // len(steps):
+        quarter = _PROGRESS_LINES_IN_LOG * done // len(steps)
+        if quarter > last_quarter:
             warn(f"{title}: {done / len(steps):.0%}")
+        last_quarter = quarter
 
 
 def without_progress(steps: Sequence[T], title: str) -> Iterable[T]:
+    """Returns the steps unchanged. Pass this function in place of `with_progress` to show nothing."""
     return steps
 
 
-def _double_quoted(text: str) -> str:
+def shell_command(*words: object) -> str:
+    """Returns a command that the user can paste into this system's shell.
+
+    On Windows the result has a second line for PowerShell, if PowerShell needs different quoting than cmd.
+    """
+    texts = [str(word) for word in words]
+    if sys.platform != "win32":
+        return shlex.join(texts)
+    for_cmd = " ".join(map(_quote_for_cmd, texts))
+    for_powershell = " ".join(map(_quote_for_powershell, texts))
+    return for_cmd if for_cmd == for_powershell else f"{for_cmd}\n  or, in PowerShell: {for_powershell}"
+
+
+def _quote_for_cmd(word: str) -> str:
+    # cmd expands %NAME% even inside quotes, so each percent sign is escaped outside the quotes.
+    return "^%".join(map(_quote_for_windows, word.split("%"))) or '""'
+
+
+def _quote_for_powershell(word: str) -> str:
+    # Inside double quotes, PowerShell gives a meaning to $, to ` and to typographic quotes. A backtick escapes them.
+    return _quote_for_windows(re.sub("[$`“”„]", r"`\g<0>", word)) or '""'
+
+
+def _quote_for_windows(text: str) -> str:
+    """Puts text in double quotes, unless it is a plain word, option or path."""
     if re.fullmatch(r"[-\w]*|[\w.\\/][-\w.:\\/]*", text):
         return text
-    # A Windows program reads backslashes before a quote in pairs.
+    # Windows programs need each quote in the text doubled, and also the backslashes in front of any quote.
     return '"' + re.sub(r'(\\*)("|\Z)', r"\1\1\2\2", text) + '"'
-
-
-def _print(text: str, stream: TextIO) -> None:
-    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda code: ascii(code[0])[1:-1], text)
-    encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

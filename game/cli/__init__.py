@@ -176,7 +176,7 @@ def draw_map(
     """Write a part of the world as a picture, a table or a Tiled map."""
     from game.cli.map_command import draw_map
 
-    chosen_orientation = orientation.value if orientation else None
+    chosen_orientation: Any = orientation.value if orientation else None
     draw_map(output, seed, radius, center, mods or [], map_file, chosen_orientation, turns, art, hex_size)
 
 

@@ -1,4 +1,4 @@
-"""`hexfarer check`"""
+"""`hexfarer check`: validates some mods, and prints a report on the world that they make."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,105 +10,96 @@ from components.rules import Rules
 from game.game import Game
 from game.mods.errors import RulesError, RulesProblem, format_key
 from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
-from game.mods.media import sound_faults
+from game.mods.media import sound_errors
 from game.mods.mod_code import ModError, blame_mods
-from game.mods.rules_warnings import find_warnings, lost_content, why_absent
+from game.mods.rules_warnings import find_warnings
 from game.mods.survey import (
-    MOST_FALLBACK,
-    SEED,
+    MAX_FALLBACK_SHARE,
+    SURVEY_SEED,
+    Climates,
     Survey,
     climate_gaps,
     fallback_shares,
     sampled_area,
     sampled_climates,
-    survey,
+    survey_world,
 )
-from game.mods.unreachable import TURNS, Trial, idle_changes, possible_words, trial
+from game.mods.unreachable import (
+    TRIAL_TURNS,
+    ChangeTrial,
+    absent_terrains,
+    changes_that_never_fire,
+    content_that_cannot_appear,
+    try_changes,
+    why_terrain_is_absent,
+)
 from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, TITLE_MODE
 from game.storage.toml_files import load_theme
-from game.terminal import say
+from game.terminal import count_of, say
 from game.window.host import WINDOW_PLUGINS
 from systems.core.schedule import PHASES
 from systems.generation.endless import EndlessWorld
-from systems.terrain.land import Floats
 
-_BAR = 40
+_LONGEST_BAR = 40
 _PERCENTILES = (0, 10, 25, 50, 75, 90, 100)
+# A smaller share would be rounded to 0.00%.
+_SMALLEST_SHARE_SHOWN = 0.00005
 
 
 def check(mods: list[str], run_code: bool) -> None:
     try:
-        loadout = load_mods(mods, run_code=run_code)
+        loaded = load_mods(mods, run_code=run_code)
     except RulesError as error:
-        count = "1 fault" if len(error.faults) == 1 else f"{len(error.faults)} faults"
+        count = "1 fault" if len(error.problems) == 1 else f"{len(error.problems)} faults"
         raise UserError(f"{error}\n{count}.") from None
-    rules = loadout.rules
-    with blame_mods(loadout.mods):
-        found = survey(world := EndlessWorld(SEED, rules, loadout.app.passes), loadout.app.passes)
-        acts = any(not rule.at_birth for rule in rules.change.values())
-        tried = trial(world) if acts else None
-    # The other ways of running a mod have their own systems and keys to clash with.
-    apps = [
-        set_up_mods(mods, mode, WINDOW_PLUGINS, run_code=run_code).app
-        for mode in (*loadout.mod_setup.modes, EDITOR_MODE)
+    rules = loaded.rules
+    with blame_mods(loaded.mods):
+        world = EndlessWorld(SURVEY_SEED, rules, loaded.app.passes)
+        survey = survey_world(world, loaded.app.passes)
+        changes_in_play = any(not change.at_birth for change in rules.change.values())
+        trial = try_changes(world) if changes_in_play else None
+    plugin_warnings = _check_every_mode(mods, loaded, run_code)
+
+    names = ["the base game", *(parsed.name for parsed in loaded.parsed_mods)]
+    say(f"No faults in: {', '.join(names)}.")
+    warnings = [
+        *map(str, find_warnings(loaded)),
+        *sound_errors(loaded.mods),
+        *plugin_warnings,
+        *_startup_failure(loaded),
+        *_too_much_fallback(rules),
     ]
-    if loadout.mod_setup.spec.package:
-        for mode in (*loadout.mod_setup.spec.modes, EDITOR_MODE, TITLE_MODE):
+    if warnings:
+        say(f"See the {len(warnings)} warnings at the end." if len(warnings) > 1 else "See the warning at the end.")
+    if loaded.mod_setup.skipped:
+        say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
+        _print_section("Unchecked keys", map(_describe_unchecked_key, loaded.unchecked_keys))
+    _print_report(loaded, survey, trial)
+    _print_section("Warnings", warnings)
+
+
+def _check_every_mode(mods: list[str], loaded: LoadedMods, run_code: bool) -> list[str]:
+    """Builds every mode as the window would, and returns the plugins' warnings. Raises UserError if a mode fails.
+
+    Each mode has its own systems and key bindings, which a mod may conflict with.
+    """
+    setup = loaded.mod_setup
+    apps = [set_up_mods(mods, mode, WINDOW_PLUGINS, run_code=run_code).app for mode in (*setup.modes, EDITOR_MODE)]
+    if setup.spec.package:
+        for mode in (*setup.spec.modes, EDITOR_MODE, TITLE_MODE):
             read_rules(set_up_mods((), mode, WINDOW_PLUGINS))
     load_theme()
     for app in apps:
+        # Ordering the systems raises an error if their `before` and `after` cannot be satisfied.
         app.schedule.ordered(PHASES)
-    clashes = dict.fromkeys(warning for app in apps for warning in app.warnings)
-    say(f"No faults in: {', '.join(['the base game', *(layer.name for layer in loadout.layers)])}.")
-    warnings = [*map(str, find_warnings(loadout)), *sound_faults(loadout.mods), *clashes, *_refusals(loadout)]
-    if warnings := [*warnings, *_too_much_fallback(rules)]:
-        say(f"See the {len(warnings)} warnings at the end." if len(warnings) > 1 else "See the warning at the end.")
-    if loadout.mod_setup.skipped:
-        say("The mods' code was not run. Add --run-code to check it, and the keys that it declares.")
-        _section("Unchecked keys", map(_unchecked, loadout.unchecked))
-    _section("The world", _shape(rules, found))
-    source = "dealt from the deck" if rules.world.deck else f"the fallback is {rules.fallback}"
-    _section(f"Terrain, in a sample of {found.hexes:,} hexes ({source})", _shares(found))
-    uneven = {name: values for name, values in sampled_climates(rules).items() if not rules.field[name].is_plain}
-    _section("How mixed and shaped fields fall: so much of the world lies below each value", _falls(uneven))
-    _section("Sites and rivers, per 1,000 hexes", _densities(found))
-    if tried:
-        _section(f"What {TURNS} turns do, in a sample of {tried.hexes:,} hexes", _shifts(tried))
-        _section("Hexes that each change took in them", (f"{name}: {n:,}" for name, n in tried.firings.items() if name))
-    _section("Changes that never fire", idle_changes(rules, found, tried, loadout.stack))
-    _section("Overrides", _overrides(loadout))
-    _section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
-    # The base game has terrains of weight 0 on purpose.
-    meant = {
-        key[1] for key, sheet in loadout.stack.origins.items() if sheet.is_base and key[::2] == ("terrain", "weight")
-    }
-    made = possible_words(rules, found)
-    absent = [
-        key
-        for key, rule in rules.terrain.items()
-        if not (found.terrain[key] or (key in made and not rule.weight)) and (rule.weight or key not in meant)
-    ]
-    if rules.world.deck:
-        _section("Terrains that are not in the deck", filter(None, [", ".join(absent)]))
-    else:
-        causes = (f"{key}: {_out_of_reach(key, rules, uneven) or why_absent(key, rules, found)}" for key in absent)
-        _section("Terrains that never appear", causes)
-    # Another mode has no use for the usual one's sites and monsters.
-    if loadout.mod_setup.spec.builds_on and loadout.app.mode in loadout.mod_setup.spec.modes:
-        _section("Content that cannot appear", lost_content(rules, found))
-    _section("Climates that no terrain covers", climate_gaps(rules))
-    _section("Warnings", warnings)
+    return list(dict.fromkeys(warning for app in apps for warning in app.warnings))
 
 
-def _section(title: str, lines: Iterable[str]) -> None:
-    if indented := [f"  {line}" for line in lines]:
-        say("\n".join(["", title, *indented]))
-
-
-def _refusals(loadout: LoadedMods) -> Iterator[str]:
+def _startup_failure(loaded: LoadedMods) -> Iterator[str]:
+    """Tries to start a game, and yields a warning if the game refuses to start in this world."""
     try:
-        with Game.unstarted(loadout, ReplayOrigin(seed="1", rules=loadout.rules.document)) as game:
+        with Game.unstarted(loaded, ReplayOrigin(seed="1", rules=loaded.rules.document)) as game:
             game.play(Start())
     except ModError:
         raise
@@ -116,82 +107,125 @@ def _refusals(loadout: LoadedMods) -> Iterator[str]:
         yield f"Maps and the sandbox work, but a game of seed 1 does not start. {error}"
 
 
-def _unchecked(fault: RulesProblem) -> str:
-    _, asks, guess = fault.message.partition("Did you mean")
-    return f"{fault.file}: {format_key(fault.key)}" + (f" (or did you mean{guess})" if asks else "")
+def _too_much_fallback(rules: Rules) -> Iterator[str]:
+    shares = fallback_shares(rules)
+    if sum(shares) > MAX_FALLBACK_SHARE:
+        yield (
+            f"{sum(shares):.0%} of the world is the fallback, {rules.fallback}: {shares.uncovered_climate:.0%} "
+            f"in climates that no terrain covers, and {shares.banned:.0%} where bans leave nothing."
+        )
 
 
-def _shape(rules: Rules, found: Survey) -> Iterator[str]:
-    world, area = rules.world, sampled_area(rules)
+def _print_report(loaded: LoadedMods, survey: Survey, trial: ChangeTrial | None) -> None:
+    rules = loaded.rules
+    uneven_climates = {
+        name: values for name, values in sampled_climates(rules).items() if not rules.field[name].is_plain
+    }
+    source = "dealt from the deck" if rules.world.deck else f"the fallback is {rules.fallback}"
+    _print_section("The world", _world_shape_lines(rules, survey))
+    _print_section(f"Terrain, in a sample of {survey.hex_count:,} hexes ({source})", _terrain_share_lines(survey))
+    _print_section(
+        "How mixed and shaped fields fall: so much of the world lies below each value",
+        _percentile_lines(uneven_climates),
+    )
+    _print_section("Sites and rivers, per 1,000 hexes", _density_lines(survey))
+    if trial:
+        _print_section(f"What {TRIAL_TURNS} turns do, in a sample of {trial.hex_count:,} hexes", _trial_lines(trial))
+        firings = (f"{name}: {count:,}" for name, count in trial.firings.items() if name)
+        _print_section("Hexes that each change took in them", firings)
+    _print_section("Changes that never fire", changes_that_never_fire(rules, survey, trial, loaded.merged))
+    _print_section("Overrides", _override_lines(loaded))
+    _print_section("The base game has these names too. In mods' files they mean the mod's own", rules.schema.shadowed)
+    absent = absent_terrains(rules, survey, loaded.merged)
+    if rules.world.deck:
+        _print_section("Terrains that are not in the deck", [", ".join(absent)] if absent else [])
+    else:
+        reasons = (f"{name}: {why_terrain_is_absent(name, rules, survey, uneven_climates)}" for name in absent)
+        _print_section("Terrains that never appear", reasons)
+    spec = loaded.mod_setup.spec
+    # A mode that a mod adds does not use the base game's sites and monsters, so their absence is not worth a report.
+    if spec.builds_on and loaded.app.mode in spec.modes:
+        _print_section("Content that cannot appear", content_that_cannot_appear(rules, survey))
+    _print_section("Climates that no terrain covers", climate_gaps(rules))
+
+
+def _print_section(title: str, lines: Iterable[str]) -> None:
+    """Prints a title with indented lines under it, or nothing if there are no lines."""
+    indented = [f"  {line}" for line in lines]
+    if indented:
+        say("\n".join(["", title, *indented]))
+
+
+def _describe_unchecked_key(problem: RulesProblem) -> str:
+    line = f"{problem.file}: {format_key(problem.key)}"
+    guess = problem.message.partition("Did you mean")[2]
+    return f"{line} (or did you mean{guess})" if guess else line
+
+
+def _world_shape_lines(rules: Rules, survey: Survey) -> Iterator[str]:
+    world = rules.world
+    area = sampled_area(rules)
     if world.is_finite:
-        yield f"{world.outline.capitalize()}: {world.hex_count:,} hex{'es' * (world.hex_count != 1)}."
+        yield f"{world.outline.capitalize()}: {count_of(world.hex_count, 'hex', 'hexes')}."
     elif area.is_finite:
         yield f"It is endless, but its fields have shapes, so the sample is from within {area.radius:,} hexes of 0,0."
-    if found.seeds > 1:
-        yield f"The sample has {found.seeds} seeds."
+    if survey.seed_count > 1:
+        yield f"The sample has {survey.seed_count} seeds."
 
 
-def _falls(climates: dict[str, Floats]) -> Iterator[str]:
+def _terrain_share_lines(survey: Survey) -> Iterator[str]:
+    """Yields a bar chart of the terrains in the sample, the commonest first."""
+    counts = {terrain: count for terrain, count in survey.terrain.most_common() if count}
+    name_width = max(map(len, counts))
+    for terrain, count in counts.items():
+        share = count / survey.hex_count
+        percentage = "<0.01%" if share < _SMALLEST_SHARE_SHOWN else f"{share:.2%}"
+        bar = "#" * round(_LONGEST_BAR * count / max(counts.values()))
+        yield f"{terrain:{name_width}} {percentage:>7}  {bar}".rstrip()
+
+
+def _percentile_lines(climates: Climates) -> Iterator[str]:
     if climates:
-        width = max(map(len, climates))
-        yield " " * width + "".join(f"{percent:5}%" for percent in _PERCENTILES)
+        name_width = max(map(len, climates))
+        yield " " * name_width + "".join(f"{percentile:5}%" for percentile in _PERCENTILES)
         for name, values in climates.items():
-            yield f"{name:{width}}" + "".join(f"{value:6.2f}" for value in np.percentile(values, _PERCENTILES))
+            yield f"{name:{name_width}}" + "".join(f"{value:6.2f}" for value in np.percentile(values, _PERCENTILES))
 
 
-def _out_of_reach(terrain: str, rules: Rules, climates: dict[str, Floats]) -> str | None:
-    for name, (low, high) in rules.terrain[terrain].where.items():
-        if name in climates and not ((climates[name] >= low) & (climates[name] <= high)).any():
-            span = f"{climates[name].min():.2f} to {climates[name].max():.2f}"
-            return f"it needs {name} from {low:g} to {high:g}, which no hex has: that field falls from {span}"
-    return None
+def _density_lines(survey: Survey) -> Iterator[str]:
+    counts = survey.sites.most_common()
+    if survey.river_hexes:
+        counts.append(("river hexes", survey.river_hexes))
+    name_width = max((len(name) for name, _ in counts), default=0)
+    for name, count in counts:
+        yield f"{name:{name_width}} {1000 * count / survey.hex_count:6.1f}"
 
 
-def _shares(found: Survey) -> Iterator[str]:
-    counts = (+found.terrain).most_common()
-    width = max(len(terrain) for terrain, _ in counts)
-    for terrain, count in counts:
-        share = "<0.01%" if count * 20_000 < found.hexes else f"{count / found.hexes:.2%}"
-        yield f"{terrain:{width}} {share:>7}  {'#' * round(_BAR * count / counts[0][1])}".rstrip()
-
-
-def _shifts(tried: Trial) -> Iterator[str]:
-    names = sorted(tried.before | tried.most, key=lambda name: -abs(tried.after[name] - tried.before[name]))
-    width = max(map(len, names))
+def _trial_lines(trial: ChangeTrial) -> Iterator[str]:
+    """Yields a line for each terrain and state whose share moved during the trial, the largest change first."""
+    names = sorted(trial.before | trial.peak, key=lambda name: -abs(trial.after[name] - trial.before[name]))
+    name_width = max(map(len, names))
     for name in names:
-        before, after, most = (counts[name] / tried.hexes for counts in (tried.before, tried.after, tried.most))
-        shift = f"  {after - before:+.2%}" if after != before else ""
-        peak = f"  (up to {most:.2%} on the way)" if most > max(before, after) else ""
-        if shift or peak:
-            yield f"{name:{width}} {before:7.2%} -> {after:7.2%}{shift}{peak}"
-    yield "Every other share ends as it began." if tried.most != tried.before else "Every share ends as it began."
+        before = trial.before[name] / trial.hex_count
+        after = trial.after[name] / trial.hex_count
+        peak = trial.peak[name] / trial.hex_count
+        difference = f"  {after - before:+.2%}" if after != before else ""
+        peak_note = f"  (up to {peak:.2%} on the way)" if peak > max(before, after) else ""
+        if difference or peak_note:
+            yield f"{name:{name_width}} {before:7.2%} -> {after:7.2%}{difference}{peak_note}"
+    yield "Every other share ends as it began." if trial.peak != trial.before else "Every share ends as it began."
 
 
-def _densities(found: Survey) -> Iterator[str]:
-    counts = found.sites.most_common()
-    if found.river_hexes:
-        counts.append(("river hexes", found.river_hexes))
-    width = max((len(name) for name, _ in counts), default=0)
-    return (f"{name:{width}} {1000 * count / found.hexes:6.1f}" for name, count in counts)
-
-
-def _overrides(loadout: LoadedMods) -> Iterator[str]:
-    names = {layer.mod: layer.name for layer in loadout.layers}
-    for key, loser, winner, old, new in loadout.stack.overrides:
-        beaten = names.get(loser.mod, "the base game")
-        yield f"{format_key(key)}: {names[winner.mod]} ({quoted(new)}) overrides {beaten} ({quoted(old)})"
-    for key, sheet, remover in loadout.stack.wiped:
-        yield f"{format_key(key)}: {remover} takes away what {names[sheet.mod]} added"
-    removed = loadout.stack.removed_by
-    for key, name in removed.items():
-        if key[:-1] not in removed:
-            yield f"{format_key(key)}: {name} {'replaces' if key in loadout.stack.origins else 'removes'} it"
-
-
-def _too_much_fallback(rules: Rules) -> Iterator[str]:
-    uncovered, banned_out = fallback_shares(rules)
-    if uncovered + banned_out > MOST_FALLBACK:
-        yield (
-            f"{uncovered + banned_out:.0%} of the world is the fallback, {rules.fallback}: {uncovered:.0%} "
-            f"in climates that no terrain covers, and {banned_out:.0%} where bans leave nothing."
-        )
+def _override_lines(loaded: LoadedMods) -> Iterator[str]:
+    merged = loaded.merged
+    mod_names = {parsed.mod: parsed.name for parsed in loaded.parsed_mods}
+    for key, old_file, new_file, old_value, new_value in merged.overrides:
+        winner = f"{mod_names[new_file.mod]} ({quoted(new_value)})"
+        loser = f"{mod_names.get(old_file.mod, 'the base game')} ({quoted(old_value)})"
+        yield f"{format_key(key)}: {winner} overrides {loser}"
+    for key, added_in, remover in merged.removed_additions:
+        yield f"{format_key(key)}: {remover} takes away what {mod_names[added_in.mod]} added"
+    for key, remover in merged.removed_by.items():
+        # A removed table gets one line, and the keys inside it get none.
+        if key[:-1] not in merged.removed_by:
+            yield f"{format_key(key)}: {remover} {'replaces' if key in merged.origins else 'removes'} it"

@@ -1,4 +1,4 @@
-"""`hexfarer`"""
+"""`hexfarer` with no command: opens the game's window."""
 
 import logging
 import signal
@@ -20,19 +20,20 @@ def play(
     mods: list[str],
     mode: str | None,
     save: Path | None,
-    source: Path | None,
-    overrides: dict[str, str],
+    map_file: Path | None,
+    setting_overrides: dict[str, str],
     verbose: bool,
 ) -> None:
-    if save and (seed is not None or mode or source):
+    if save and (seed is not None or mode or map_file):
         raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox or --map.")
     settings, warnings = load_settings_or_defaults()
-    host = Host(settings.model_copy(update=overrides), mods)
-    turns = host.follows_world_orientation = "orientation" not in overrides
+    host = Host(settings.model_copy(update=setting_overrides), mods)
+    follows_world_orientation = "orientation" not in setting_overrides
+    host.follows_world_orientation = follows_world_orientation
     if save:
-        host.begin(LoadGame(save, turns), warnings)
-    elif source:
-        host.begin(OpenMap(source, mode or default_mode(mods), seed, turns), warnings)
+        host.begin(LoadGame(save, follows_world_orientation), warnings)
+    elif map_file:
+        host.begin(OpenMap(map_file, mode or default_mode(mods), seed, follows_world_orientation), warnings)
     elif seed is not None or mods or mode:
         host.begin(NewGame(mode or default_mode(mods), seed), warnings)
     else:
@@ -41,12 +42,29 @@ def play(
         logging.basicConfig(format="%(message)s")
         logging.getLogger("hexfarer").setLevel(logging.INFO)
 
-    run = open_window(host)
-    # Ctrl+C and a closed terminal wait for the end of the frame, where the game can be saved.
-    for name in {"SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"} & signal.Signals.__members__.keys():
-        signal.signal(signal.Signals[name], lambda *_: setattr(host, "wants_to_quit", True))
-    run()
-    if saved := host.close():
-        options = ["--load", str(saved), *(word for mod in mods for word in ("--mod", mod))]
-        with suppress(OSError):  # The terminal may be gone.
-            say(f"To continue: {shell_command(host.spec.command, *options)}")
+    run_window = open_window(host)
+    _quit_cleanly_on_signals(host)
+    run_window()
+    last_save = host.close()
+    if last_save:
+        _say_how_to_continue(host.spec.command, last_save, mods)
+
+
+def _quit_cleanly_on_signals(host: Host) -> None:
+    """Makes Ctrl+C, or closing the terminal, quit at the end of the frame, where the game can still be saved."""
+
+    def request_quit(*_: object) -> None:
+        host.wants_to_quit = True
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(signal.Signals[name], request_quit)
+
+
+def _say_how_to_continue(command: str, save: Path, mods: list[str]) -> None:
+    options = ["--load", str(save)]
+    for mod in mods:
+        options += ["--mod", mod]
+    # Printing fails if the game ended because its terminal was closed.
+    with suppress(OSError):
+        say(f"To continue: {shell_command(command, *options)}")

@@ -1,6 +1,4 @@
-"""Writing a folder to start from: all of it, or nothing.
-`hexfarer new-mod`
-`hexfarer new-game`"""
+"""`hexfarer new-mod` and `hexfarer new-game`: write a folder to start from, either completely or not at all."""
 
 import json
 import keyword
@@ -17,201 +15,232 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from components.errors import UserError, quoted, suggestion
-from components.rules.schema import Schema
 from game.maps.tiled.art_mod import make_art_mod
 from game.mods.loading import load_mods
-from game.mods.mod import Mod, bundled_mods_folder, game_as_mods, listed, mod_at
+from game.mods.mod import Mod, bundled_mods_folder, game_package_mod, list_folder, mod_at
 from game.mods.reference import json_schema
 from game.spec import HEXFARER, SAFE_NAME_PATTERN, current_spec
 from game.storage.files import ASSETS, FileError, make_folder, write_bytes
-from game.terminal import say, shell_command, warn
+from game.terminal import count_of, say, shell_command, warn
 
-TEMPLATES = ASSETS / "templates"
-SCHEMA_FILE = "hexfarer.schema.json"
-
-
-def check_free(folder: Path) -> None:
-    if os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir())):
-        raise FileError(folder, "exists and is not an empty folder, so nothing was written")
+_TEMPLATES = ASSETS / "templates"
+_SCHEMA_FILE = "hexfarer.schema.json"
+# A TOML editor reads this comment to find the schema with which it checks and completes keys.
+_SCHEMA_COMMENT = f"#:schema ./{_SCHEMA_FILE}\n"
+_ENGINE_DISTRIBUTION = HEXFARER.command
 
 
-def folder_name(folder: Path) -> str:
-    return "".join(filter(str.isprintable, mod_at(folder).id if folder.is_dir() else folder.name))
-
-
-@contextmanager
-def new_folder(folder: Path, files: dict[str, bytes]) -> Iterator[None]:
-    """The folder is new or empty. If writing or the body fails, it is left as it was."""
-    paths = [folder / name for name in files]
-    made = {parent for path in paths for parent in path.parents if not os.path.lexists(parent)}
-    try:
-        for path, data in zip(paths, files.values(), strict=True):
-            make_folder(path.parent)
-            write_bytes(path, data)
-        yield
-    except BaseException:
-        for path in paths:
-            with suppress(OSError):
-                path.unlink()
-        for path in sorted(made, reverse=True):
-            with suppress(OSError):
-                path.rmdir()
-        raise
-
-
-def write_schema(folder: Path, schema: Schema) -> None:
-    write_bytes(folder / SCHEMA_FILE, json.dumps(json_schema(schema), indent=2).encode())
-
-
-def new_mod(folder: Path, system: bool, source: Path | None = None, like: str | None = None) -> None:
-    if sum(map(bool, (system, source, like))) > 1:
+def new_mod(folder: Path, with_system: bool, map_file: Path | None = None, like: str | None = None) -> None:
+    if sum(map(bool, (with_system, map_file, like))) > 1:
         raise UserError("Choose --system or --from or --like. A second mod can add the other.")
-    check_free(folder)
-    name = folder_name(folder)
+    _check_folder_is_free(folder)
+    game_package = game_package_mod()
     if like:
-        _copy(folder, like)
-        return
-    if not (system or source) and (own := game_as_mods()):
-        _write(folder, {"rules.toml": _own_rules_as_comments(own[0], name)})
-        say(f"Wrote rules.toml in {folder}. Play with it, and edit it meanwhile:")
-        say(f"  {shell_command(current_spec().command, '--mod', folder)}")
-        return
-    if source:
-        _from_map(folder, name, source)
-        return
-    files = {
-        path.name: path.read_text("utf-8").replace('"NAME"', json.dumps(name, ensure_ascii=False)).encode()
-        for path in listed(TEMPLATES / ("system" if system else "terrain"), "*.*")
-    }
-    _write(folder, files)
+        _copy_bundled_mod(folder, like)
+    elif map_file:
+        _write_mod_from_map(folder, map_file)
+    elif game_package and not with_system:
+        _write_mod_from_game_rules(folder, game_package)
+    else:
+        _write_mod_from_template(folder, with_system)
+
+
+def _write_mod_from_template(folder: Path, with_system: bool) -> None:
+    template = _TEMPLATES / ("system" if with_system else "terrain")
+    files = {}
+    for path in list_folder(template, "*.*"):
+        files[path.name] = path.read_text("utf-8").replace('"NAME"', _string_literal(_folder_name(folder))).encode()
+    _write_mod(folder, files)
     names = ", ".join(files)
-    say(f"Wrote {names} and {SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
-    say(f"  {shell_command(current_spec().command, '--sandbox', '--mod', folder)}")
-    if system:
-        say(f"Its test runs wherever Hexfarer and pytest are installed:\n  {shell_command('pytest', folder)}")
+    say(f"Wrote {names} and {_SCHEMA_FILE} in {folder}. Start the sandbox, and edit rules.toml while it runs:")
+    _say_command(current_spec().command, "--sandbox", "--mod", folder)
+    if with_system:
+        say("Its test runs wherever Hexfarer and pytest are installed:")
+        _say_command("pytest", folder)
 
 
-def _own_rules_as_comments(game: Mod, name: str) -> bytes:
-    """Another game's modder starts from that game's own tables."""
-    lines = (line for path in game.files(".toml") for line in path.read_text("utf-8-sig").splitlines())
-    head = f"#:schema ./{SCHEMA_FILE}\n\n[mod]\nname = {json.dumps(name, ensure_ascii=False)}\n\n"
-    how = "# The game's own rules follow. Take the # off a heading and off a key under it, and change that.\n\n"
-    return (head + how + "".join(f"# {line}\n" if line else "\n" for line in lines)).encode()
+def _write_mod_from_game_rules(folder: Path, game_package: Mod) -> None:
+    """Writes a mod for a game other than Hexfarer. The mod holds that game's own rules, commented out."""
+    text = f"{_SCHEMA_COMMENT}\n[mod]\nname = {_string_literal(_folder_name(folder))}\n\n"
+    text += "# The game's own rules follow. Take the # off a heading and off a key under it, and change that.\n\n"
+    for path in game_package.files(".toml"):
+        for line in path.read_text("utf-8-sig").splitlines():
+            text += f"# {line}\n" if line else "\n"
+    _write_mod(folder, {"rules.toml": text.encode()})
+    say(f"Wrote rules.toml in {folder}. Play with it, and edit it meanwhile:")
+    _say_command(current_spec().command, "--mod", folder)
 
 
-def _copy(folder: Path, like: str) -> None:
-    bundled = {mod_at(path).id: mod_at(path) for path in listed(bundled_mods_folder())}
-    if like not in bundled:
-        raise UserError(f'No bundled mod is named "{like}". {suggestion(like, bundled)}')
-    mod = bundled[like]
-    _write(folder, {path.relative_to(mod.folder).as_posix(): path.read_bytes() for path in mod.files("")})
-    say(f"Copied {like} to {folder}. Run it with:\n  {shell_command(current_spec().command, '--mod', folder)}")
+def _copy_bundled_mod(folder: Path, name: str) -> None:
+    bundled = {mod.id: mod for mod in map(mod_at, list_folder(bundled_mods_folder()))}
+    if name not in bundled:
+        raise UserError(f'No bundled mod is named "{name}". {suggestion(name, bundled)}')
+    mod = bundled[name]
+    _write_mod(folder, {path.relative_to(mod.folder).as_posix(): path.read_bytes() for path in mod.files("")})
+    say(f"Copied {name} to {folder}. Run it with:")
+    _say_command(current_spec().command, "--mod", folder)
 
 
-def _from_map(folder: Path, name: str, source: Path) -> None:
-    mod = make_art_mod(source, name, load_mods().rules)
-    _write(folder, mod.files | {"rules.toml": f"#:schema ./{SCHEMA_FILE}\n".encode() + mod.files["rules.toml"]})
+def _write_mod_from_map(folder: Path, map_file: Path) -> None:
+    mod = make_art_mod(map_file, _folder_name(folder), load_mods().rules)
+    _write_mod(folder, mod.files | {"rules.toml": _SCHEMA_COMMENT.encode() + mod.files["rules.toml"]})
     for note in mod.notes:
         warn(note)
-    terrains = f"{mod.terrains} terrain{'s' * (mod.terrains != 1)}"
+    terrains = count_of(mod.terrains, "terrain")
     say(f"Wrote {terrains} in {folder}. How each plays is a guess: see rules.toml. Open the map in its own art:")
-    say(f"  {shell_command(current_spec().command, '--sandbox', '--mod', folder, '--map', source)}")
+    _say_command(current_spec().command, "--sandbox", "--mod", folder, "--map", map_file)
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    """A mod that loads, with its schema, or else nothing."""
-    with new_folder(folder, files):
-        write_schema(folder, load_mods([folder]).app.schema)
-
-
-_ENGINE = HEXFARER.command
-# What the template calls its name, command, package and variable for the user's folder, and where Hexfarer is.
-_BLANKS = re.compile(r'"My Game"|My Game|my-game|my_game|MY_GAME|ENGINE_URL')
+def _write_mod(folder: Path, files: dict[str, bytes]) -> None:
+    """Writes a mod's files and its JSON Schema. If the new mod does not load, the files are deleted again."""
+    with _write_or_roll_back(folder, files):
+        schema = json_schema(load_mods([folder]).app.schema)
+        write_bytes(folder / _SCHEMA_FILE, json.dumps(schema, indent=2).encode())
 
 
 def new_game(folder: Path, engine: str | None) -> None:
-    check_free(folder)
-    given = normalize("NFC", folder_name(folder))
-    command = _command_for(given, folder)
-    name = " ".join(word[:1].upper() + word[1:] for word in re.split(r"[-_\s]+", given) if word)
-    package, url = _package_for(command), _as_url(engine) if engine else _installed_from()
-    blanks = {
-        '"My Game"': json.dumps(name, ensure_ascii=False),
-        "My Game": name,
+    _check_folder_is_free(folder)
+    folder_name = normalize("NFC", _folder_name(folder))
+    command = _command_name(folder_name, folder)
+    title = " ".join(word[0].upper() + word[1:] for word in re.findall(r"[^-_\s]+", folder_name))
+    engine_url = _engine_url(engine) if engine else _installed_engine_url()
+    replacements = {
+        '"My Game"': _string_literal(title),
+        "My Game": title,
         "my-game": command,
-        "my_game": package,
+        "my_game": _package_name(command),
+        # This begins the name of the environment variable that moves the player's folder.
         "MY_GAME": re.sub(r"\W", "_", command).upper(),
-        "ENGINE_URL": json.dumps(url, ensure_ascii=False)[1:-1],
+        "ENGINE_URL": _string_literal(engine_url)[1:-1],
     }
-
-    def filled(text: str) -> str:
-        return _BLANKS.sub(lambda blank: blanks[blank[0]], text)
-
-    top = TEMPLATES / "game"
-    paths = [path for path in sorted(top.rglob("*.*")) if path.parent.name != "__pycache__"]
-    # A file that tools would take for this project's own is in disguise here.
-    names = (path.relative_to(top).as_posix().removesuffix(".in").replace("dot-", ".") for path in paths)
-    files = {filled(name): filled(path.read_text("utf-8")).encode() for name, path in zip(names, paths, strict=True)}
-    with new_folder(folder, files):
-        say(f"Wrote {name} in {folder}. It gets Hexfarer from {url}. To play it, and to test it:")
-    for words in (("cd", folder), ("uv", "run", command), ("uv", "run", "pytest")):
-        say(f"  {shell_command(*words)}")
+    with _write_or_roll_back(folder, _fill_game_template(replacements)):
+        say(f"Wrote {title} in {folder}. It gets Hexfarer from {engine_url}. To play it, and to test it:")
+    _say_command("cd", folder)
+    _say_command("uv", "run", command)
+    _say_command("uv", "run", "pytest")
 
 
-def _command_for(name: str, folder: Path) -> str:
-    """Installers take only plain letters, digits and a few signs in a project's name.
+def _fill_game_template(replacements: dict[str, str]) -> dict[str, bytes]:
+    """Returns the files of a new game, with each placeholder replaced in their paths and in their text."""
 
-    >>> [_command_for(name, Path()) for name in ("tide_pool", "Île de Ré", "  Fox & Geese!")]
+    def fill(text: str) -> str:
+        return re.sub("|".join(replacements), lambda placeholder: replacements[placeholder[0]], text)
+
+    template = _TEMPLATES / "game"
+    files = {}
+    for path in sorted(template.rglob("*.*")):
+        if path.parent.name != "__pycache__":
+            # Files such as pyproject.toml have other names in the template, so that tools do not act on them there.
+            name = path.relative_to(template).as_posix().removesuffix(".in").replace("dot-", ".")
+            files[fill(name)] = fill(path.read_text("utf-8")).encode()
+    return files
+
+
+def _command_name(folder_name: str, folder: Path) -> str:
+    """Returns a new game's command. Installers accept only ASCII letters, digits and "-_." in a project's name.
+
+    >>> [_command_name(name, Path()) for name in ("tide_pool", "Île de Ré", "  Fox & Geese!")]
     ['tide_pool', 'Ile-de-Re', 'Fox-Geese']
     """
-    plain = re.sub("[\u0300-\u036f]", "", normalize("NFKD", name))
-    command = re.sub(r"[^\w.-]+", "-", plain).strip("-_.")
+    without_accents = re.sub("[\u0300-\u036f]", "", normalize("NFKD", folder_name))
+    command = re.sub(r"[^\w.-]+", "-", without_accents).strip("-_.")
     if not re.fullmatch(SAFE_NAME_PATTERN, command):
         advice = "Name it with up to 64 of the letters A to Z, and digits. The game's own name can be any, later"
-        raise FileError(folder, f"{quoted(name)} cannot be a command. {advice}")
-    if _is_taken(command):
+        raise FileError(folder, f"{quoted(folder_name)} cannot be a command. {advice}")
+    if _is_command_taken(command):
         raise FileError(folder, f'"{command}" is the name of a program that games need. Choose another')
     return command
 
 
-def _is_taken(command: str) -> bool:
-    """An installed game that was made here may be made again."""
+def _is_command_taken(command: str) -> bool:
+    """Returns whether a tool or an installed package has this name. A game made with Hexfarer does not count."""
     try:
-        return not any(need.startswith(_ENGINE) for need in metadata.requires(command) or ())
+        requirements = metadata.requires(command) or []
     except metadata.PackageNotFoundError:
-        return command.lower() in (_ENGINE, "pytest", "uv", "python")
+        return command.lower() in (_ENGINE_DISTRIBUTION, "pytest", "uv", "python")
+    return not any(requirement.startswith(_ENGINE_DISTRIBUTION) for requirement in requirements)
 
 
-def _package_for(command: str) -> str:
-    """It must not hide another module.
+def _package_name(command: str) -> str:
+    """Returns a name for a new game's Python package that is valid and does not hide another module.
 
-    >>> [_package_for(command) for command in ("Tide-pool", "2048", "random", "game")]
+    >>> [_package_name(command) for command in ("Tide-pool", "2048", "random", "game")]
     ['tide_pool', 'game_2048', 'game_random', 'game_game']
     """
     name = re.sub(r"\W", "_", command).lower()
-    is_taken = keyword.iskeyword(name) or name in (*sys.stdlib_module_names, "base", "test", "tests")
-    # A plain folder of that name, such as the new one itself, has no origin.
-    return f"game_{name}" if name[0].isdigit() or is_taken or getattr(find_spec(name), "origin", None) else name
+    is_reserved = keyword.iskeyword(name) or name in (*sys.stdlib_module_names, "base", "test", "tests")
+    # `find_spec` also finds a plain folder, such as the new game's own, but a plain folder has no `origin`.
+    if name[0].isdigit() or is_reserved or getattr(find_spec(name), "origin", None):
+        return f"game_{name}"
+    return name
 
 
-def _installed_from() -> str:
-    """Hexfarer is on no index, so its bare name would find nothing, or a stranger's package."""
-    notes = (each.read_text("direct_url.json") for each in metadata.distributions(name=_ENGINE))
-    noted = json.loads(next(notes, None) or "{}")
-    if "url" not in noted:
+def _installed_engine_url() -> str:
+    """Returns the URL from which this copy of Hexfarer was installed, as the installer recorded it.
+
+    A new game must depend on a URL. Hexfarer is on no package index, so its bare name would find nothing, or would
+    find a stranger's package.
+    """
+    records = (found.read_text("direct_url.json") for found in metadata.distributions(name=_ENGINE_DISTRIBUTION))
+    record = json.loads(next(records, None) or "{}")
+    if "url" not in record:
         raise UserError("The installer did not note where Hexfarer came from. Name that with --engine.")
-    url = noted["url"]
-    if git := noted.get("vcs_info"):
-        url = f"{git['vcs']}+{url}@{git['commit_id']}"
-    elif url.startswith("file:") and not (path := Path(url2pathname(urlsplit(url).path))).exists():
-        raise FileError(path, "Hexfarer was installed from here, but it is gone. Say where it is now with --engine")
-    return f"{url}#subdirectory={noted['subdirectory']}" if "subdirectory" in noted else str(url)
+    url: str = record["url"]
+    repository = record.get("vcs_info")
+    if repository:
+        url = f"{repository['vcs']}+{url}@{repository['commit_id']}"
+    elif url.startswith("file:"):
+        path = Path(url2pathname(urlsplit(url).path))
+        if not path.exists():
+            raise FileError(path, "Hexfarer was installed from here, but it is gone. Say where it is now with --engine")
+    return f"{url}#subdirectory={record['subdirectory']}" if "subdirectory" in record else url
 
 
-def _as_url(engine: str) -> str:
-    if re.match(r"(git\+\w+|file)://\S+$|https?://\S+\.(whl|zip|tar\.gz)$", engine):
-        return engine
-    path = Path(engine).expanduser().resolve()
-    if not ((path.suffix == ".whl" and path.is_file()) or (path / "pyproject.toml").is_file()):
-        raise UserError(f"{quoted(engine)} is not Hexfarer's folder, its wheel or a URL that starts with git+.")
+def _engine_url(path_or_url: str) -> str:
+    """Returns the value of --engine as a URL."""
+    if re.match(r"(git\+\w+|file)://\S+$|https?://\S+\.(whl|zip|tar\.gz)$", path_or_url):
+        return path_or_url
+    path = Path(path_or_url).expanduser().resolve()
+    is_wheel = path.suffix == ".whl" and path.is_file()
+    if not (is_wheel or (path / "pyproject.toml").is_file()):
+        raise UserError(f"{quoted(path_or_url)} is not Hexfarer's folder, its wheel or a URL that starts with git+.")
     return path.as_uri()
+
+
+def _check_folder_is_free(folder: Path) -> None:
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileError(folder, "exists and is not an empty folder, so nothing was written")
+
+
+def _folder_name(folder: Path) -> str:
+    name = mod_at(folder).id if folder.is_dir() else folder.name
+    return "".join(filter(str.isprintable, name))
+
+
+def _string_literal(text: str) -> str:
+    """Returns the text in double quotes, escaped so that it is valid in both TOML and Python."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _say_command(*words: object) -> None:
+    say(f"  {shell_command(*words)}")
+
+
+@contextmanager
+def _write_or_roll_back(folder: Path, files: dict[str, bytes]) -> Iterator[None]:
+    """Writes files into a new or empty folder. If that or the `with` block fails, deletes all that it created."""
+    contents = {folder / name: data for name, data in files.items()}
+    new_folders = {parent for path in contents for parent in path.parents if not os.path.lexists(parent)}
+    try:
+        for path, data in contents.items():
+            make_folder(path.parent)
+            write_bytes(path, data)
+        yield
+    except BaseException:
+        for path in contents:
+            with suppress(OSError):
+                path.unlink()
+        for path in sorted(new_folders, reverse=True):
+            with suppress(OSError):
+                path.rmdir()
+        raise

@@ -1,4 +1,4 @@
-"""`hexfarer simulate`: has bots play whole games without a window, and reports how they went."""
+"""`hexfarer simulate`: lets a bot play whole games without a window, and reports how they went."""
 
 import json
 import os
@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
 from multiprocessing import parent_process
 from pathlib import Path
 from statistics import median
@@ -22,9 +21,9 @@ import esper
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
 from components.resources import Playtest
-from game.bots import bot_named
+from game.bots import resolve_bot_name
 from game.game import Game
-from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
+from game.mods.loading import LoadedMods, load_mods, set_up_mods
 from game.mods.mod_code import source_location
 from game.mods.rules_warnings import startup_warnings
 from game.saves.save_file import ReplayOrigin
@@ -35,18 +34,22 @@ from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
 from systems.core.registries import PlayRegistry
 
-MOST_GAMES = 100_000
+# The cause that is reported for a game that the bot could not bring to an end.
 STUCK = "stuck"
-# Windows cannot wait for more.
-_MOST_WORKERS = 61 if sys.platform == "win32" else 256
+_MAX_GAMES = 100_000
+# On Windows, a process pool cannot have more than 61 workers.
+_MAX_WORKERS = 61 if sys.platform == "win32" else 256
 
 
 @dataclass(frozen=True)
 class SimulationOptions:
+    """The settings that all the games of a simulation share."""
+
     bot: str | None = None
     difficulty: str | None = None
     party: tuple[str, ...] = ()
     mods: tuple[str, ...] = ()
+    # If this folder is given, each game is saved into it.
     record: Path | None = None
     mode: str | None = None
     spec: GameSpec = HEXFARER
@@ -54,11 +57,13 @@ class SimulationOptions:
 
 @dataclass(frozen=True)
 class GameResult:
-    """`mattered` counts, by table and entry, how often each made a difference. `days` are in the game's `unit`."""
+    """The outcome of one simulated game."""
 
     won: bool
+    # The length of the game. It is measured in `unit`, which may be days, turns or ticks.
     days: int
     cause: str
+    # For each table of the rules, the number of times that each of its entries made a difference.
     mattered: dict[str, dict[str, int]]
     score: int
     bot: str
@@ -66,136 +71,163 @@ class GameResult:
 
 
 class TallySystem(esper.Processor):
-    """Reads each kind of event that plugins asked to have counted. Only bots' games have it."""
+    """Counts the events that plugins have registered with `app.add_tally`. It runs only in simulated games."""
 
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, str]] = Counter()
 
     def process(self, dt: float) -> None:
-        for kind, count in resource(PlayRegistry).tallies:
-            for pair in chain.from_iterable(filter(None, map(count, inbox(kind)))):
-                if not (isinstance(pair, tuple | list) and len(pair) == 2):
-                    raise UserError(f"The tally in {source_location(count)} must return a list of (table, id) pairs.")
-                self.counts[str(pair[0]), str(pair[1])] += 1
+        for event_type, tally in resource(PlayRegistry).tallies:
+            events: Sequence[Any] = inbox(event_type)
+            for event in events:
+                for pair in tally(event) or ():
+                    if not (isinstance(pair, tuple | list) and len(pair) == 2):
+                        raise UserError(
+                            f"The tally in {source_location(tally)} must return a list of (table, id) pairs."
+                        )
+                    table, entry = pair
+                    self.counts[str(table), str(entry)] += 1
 
-    def by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
-        found = {table: dict.fromkeys(rules().named(table), 0) for table in tables}
-        for (table, key), times in sorted(self.counts.items()):
-            found.setdefault(table, {})[key] = times
-        return found
+    def counts_by_table(self, tables: Sequence[str]) -> dict[str, dict[str, int]]:
+        """Returns the counts by table and entry. Every entry of `tables` is listed, even if its count is 0."""
+        by_table = {table: dict.fromkeys(rules().named(table), 0) for table in tables}
+        for (table, entry), count in sorted(self.counts.items()):
+            by_table.setdefault(table, {})[entry] = count
+        return by_table
 
 
-def simulate(series: SimulationOptions, games: int, first: str, jobs: int | None, as_json: bool) -> None:
-    if not 1 <= games <= MOST_GAMES:
-        raise UserError(f"The number of games must be from 1 to {MOST_GAMES:,}, not {games}.")
-    for warning in startup_warnings(load_mods(series.mods)):
+def simulate(options: SimulationOptions, games: int, first_seed: str, jobs: int | None, as_json: bool) -> None:
+    if not 1 <= games <= _MAX_GAMES:
+        raise UserError(f"The number of games must be from 1 to {_MAX_GAMES:,}, not {games}.")
+    for warning in startup_warnings(load_mods(options.mods)):
         warn(warning)
-    if series.record:
-        make_folder(series.record)
-    seeds = _counted_from(parse_typed_seed(first), games)
-    if not first.strip():
+    if options.record:
+        make_folder(options.record)
+    seeds = _consecutive_seeds(parse_typed_seed(first_seed), games)
+    if not first_seed.strip():
         warn(f"The first seed is {seeds[0]}.")
-    report = summary(outcomes := simulate_games(series, seeds, jobs or os.cpu_count() or 1))
-    say(json.dumps(report) if as_json else _as_text(report, outcomes[0].bot, outcomes[0].unit))
+    results = simulate_games(options, seeds, jobs or os.cpu_count() or 1)
+    report = _build_report(results)
+    say(json.dumps(report) if as_json else _format_report(report, results[0].bot, results[0].unit))
 
 
-def _counted_from(first: str, games: int) -> list[str]:
-    """
-    >>> _counted_from("9", 2), _counted_from("moor", 2)
+def _consecutive_seeds(first: str, count: int) -> list[str]:
+    """Returns `count` seeds that count up from the first.
+
+    >>> _consecutive_seeds("9", 2), _consecutive_seeds("moor", 2)
     (['9', '10'], ['moor', 'moor-2'])
     """
     if re.fullmatch(r"-?[0-9]{1,100}", first):
-        return [str(int(first) + count) for count in range(games)]
-    return [first, *(f"{first}-{number}" for number in range(2, games + 1))]
+        return [str(int(first) + offset) for offset in range(count)]
+    return [first, *(f"{first}-{number}" for number in range(2, count + 1))]
 
 
-def simulate_games(series: SimulationOptions, seeds: Sequence[str], jobs: int) -> list[GameResult]:
-    """In the order of the seeds, however many processes share the work."""
-    _loadout.cache_clear()
+def simulate_games(options: SimulationOptions, seeds: Sequence[str], jobs: int) -> list[GameResult]:
+    """Plays one game for each seed, in up to `jobs` processes. The results are in the order of the seeds."""
+    _load_mods_cached.cache_clear()
     if jobs == 1 or len(seeds) < 2 * jobs:
-        return [simulate_game(series, seed) for seed in with_progress(seeds, "Playing")]
-    pool = ProcessPoolExecutor(min(jobs, _MOST_WORKERS), initializer=_follow_parent)
+        return [simulate_game(options, seed) for seed in with_progress(seeds, "Playing")]
+    pool = ProcessPoolExecutor(min(jobs, _MAX_WORKERS), initializer=_exit_with_parent_process)
     try:
-        games = [pool.submit(simulate_game, series, seed) for seed in seeds]
-        return [game.result() for game in with_progress(games, "Playing")]
+        futures = [pool.submit(simulate_game, options, seed) for seed in seeds]
+        return [future.result() for future in with_progress(futures, "Playing")]
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
-    """However the program ends, its workers end too."""
+def _exit_with_parent_process() -> None:
+    """Makes this worker process exit when the main process ends, even if the main process is killed."""
 
-    def watch() -> None:
-        if parent := parent_process():
+    def wait_and_exit() -> None:
+        parent = parent_process()
+        if parent:
             parent.join()
             os._exit(1)
 
-    Thread(target=watch, daemon=True).start()
+    Thread(target=wait_and_exit, daemon=True).start()
 
 
-def simulate_game(series: SimulationOptions, seed: str) -> GameResult:
+def simulate_game(options: SimulationOptions, seed: str) -> GameResult:
     try:
-        return _play(series, seed)
+        return _play_game(options, seed)
     except UserError as error:
-        # A plain one, since it may have to cross to another process.
+        # The error may be sent to another process, and not every subclass of UserError can be unpickled there.
         raise UserError(f"Seed {seed}: {error}") from None
 
 
-def _play(series: SimulationOptions, seed: str) -> GameResult:
-    set_current_spec(series.spec)
-    # The rules are read once. The systems and resources must be new for each game.
-    recipe = set_up_mods(series.mods, series.mode, {})
-    loadout = replace(_loadout(series.spec.command, series.mode, series.mods), mod_setup=recipe)
-    loadout.app.add_system(tally := TallySystem(), "generation")
-    with Game.unstarted(loadout, ReplayOrigin(seed=seed, rules=loadout.rules.document)) as game:
-        bot, playtest = bot_named(series.bot), try_resource(Playtest) or _plain_playtest()
-        game.play(*playtest.setup(series.difficulty, series.party), Start())
+def _play_game(options: SimulationOptions, seed: str) -> GameResult:
+    set_current_spec(options.spec)
+    # The rules are read only once, but each game needs new instances of the systems and resources.
+    mod_setup = set_up_mods(options.mods, options.mode, {})
+    loaded = replace(_load_mods_cached(options.spec.command, options.mode, options.mods), mod_setup=mod_setup)
+    tally = TallySystem()
+    loaded.app.add_system(tally, "generation")
+    with Game.unstarted(loaded, ReplayOrigin(seed=seed, rules=loaded.rules.document)) as game:
+        bot = resolve_bot_name(options.bot)
+        playtest = try_resource(Playtest) or _default_playtest()
+        game.play(*playtest.setup(options.difficulty, options.party), Start())
         ending = game.play_bot(bot)
-        if series.record:
-            game.save(series.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
-        cause, mattered = ending.cause if ending else STUCK, tally.by_table(playtest.tables)
+        if options.record:
+            game.save(options.record / f"{quote(bot, safe='')}-{quote(seed, safe='')[:100]}.json")
+        cause = ending.cause if ending else STUCK
         return GameResult(
-            cause == "won", playtest.turn(), cause, mattered, ending.score if ending else 0, bot, playtest.unit
+            won=cause == "won",
+            days=playtest.turn(),
+            cause=cause,
+            mattered=tally.counts_by_table(playtest.tables),
+            score=ending.score if ending else 0,
+            bot=bot,
+            unit=playtest.unit,
         )
 
 
 @lru_cache(maxsize=1)
-def _loadout(command: str, mode: str | None, mods: tuple[str, ...]) -> LoadedMods:
-    return read_rules(set_up_mods(mods, mode, {}))
+def _load_mods_cached(command: str, mode: str | None, mods: tuple[str, ...]) -> LoadedMods:
+    """Loads the mods. `command` is only a cache key, which keeps the rules of different games apart."""
+    return load_mods(mods, mode)
 
 
-def _plain_playtest() -> Playtest:
+def _default_playtest() -> Playtest:
+    """Returns the Playtest for a mode that has none. It measures a game in ticks, or else in turns."""
+
     def setup(difficulty: str | None, party: Sequence[str]) -> list[Command]:
         if difficulty or party:
             raise UserError("This mode takes no --difficulty or --party.")
         return []
 
-    if ticks := try_resource(Ticks):
+    ticks = try_resource(Ticks)
+    if ticks:
         return Playtest(setup, lambda: ticks.count, unit="ticks")
     return Playtest(setup, lambda: resource(Turn).number)
 
 
-def summary(outcomes: list[GameResult]) -> dict[str, Any]:
-    won = sorted(outcome.days for outcome in outcomes if outcome.won)
+def _build_report(results: list[GameResult]) -> dict[str, Any]:
+    """Returns the report that --json prints. Users' scripts depend on its keys."""
+    win_lengths = sorted(result.days for result in results if result.won)
+    won_days = (
+        {"least": win_lengths[0], "median": median(win_lengths), "most": win_lengths[-1]} if win_lengths else None
+    )
+    defeats = Counter(result.cause for result in results if not result.won)
     mattered: dict[str, dict[str, Counter[str]]] = {}
-    for outcome in outcomes:
-        for table, counts in outcome.mattered.items():
-            for key, times in counts.items():
-                tally = mattered.setdefault(table, {}).setdefault(key, Counter())
-                tally.update(games=int(times > 0), wins=int(times > 0 and outcome.won), times=times)
+    for result in results:
+        for table, counts in result.mattered.items():
+            for entry, times in counts.items():
+                totals = mattered.setdefault(table, {}).setdefault(entry, Counter())
+                totals.update(games=int(times > 0), wins=int(times > 0 and result.won), times=times)
     return {
-        "games": len(outcomes),
-        "wins": len(won),
-        "median_days": median(outcome.days for outcome in outcomes),
-        "median_score": median(outcome.score for outcome in outcomes),
-        "won_days": {"least": won[0], "median": median(won), "most": won[-1]} if won else None,
-        "defeats": dict(Counter(outcome.cause for outcome in outcomes if not outcome.won).most_common()),
+        "games": len(results),
+        "wins": len(win_lengths),
+        "median_days": median(result.days for result in results),
+        "median_score": median(result.score for result in results),
+        "won_days": won_days,
+        "defeats": dict(defeats.most_common()),
         "mattered": mattered,
     }
 
 
-def _as_text(report: dict[str, Any], bot: str, unit: str) -> str:
-    games, wins = report["games"], report["wins"]
+def _format_report(report: dict[str, Any], bot: str, unit: str) -> str:
+    games = report["games"]
+    wins = report["wins"]
     lines = [
         f"The {bot} bot won {wins} of {games} games ({wins / games:.0%}).",
         f"The median game took {report['median_days']:g} {unit}.",
@@ -203,17 +235,17 @@ def _as_text(report: dict[str, Any], bot: str, unit: str) -> str:
     if report["median_score"]:
         lines.append(f"The median score was {report['median_score']:,.0f}.")
     if wins:
-        took = "Won games took {least} to {most} {unit}, with a median of {median:g}."
-        lines.append(took.format(**report["won_days"], unit=unit))
+        template = "Won games took {least} to {most} {unit}, with a median of {median:g}."
+        lines.append(template.format(**report["won_days"], unit=unit))
     if report["defeats"]:
         causes = (f"{cause} {count} ({count / (games - wins):.0%})" for cause, count in report["defeats"].items())
         lines.append(f"Defeats: {', '.join(causes)}.")
     for table, entries in report["mattered"].items():
-        width = max(len(table), *map(len, entries), 0)
-        lines += ["", f"{table:{width}}  mattered in  times a game  those games won"]
-        for key, tally in entries.items():
-            line = f"{key:{width}}  {tally['games'] / games:11.0%}"
-            if tally["games"]:
-                line += f"  {tally['times'] / tally['games']:12.1f}  {tally['wins'] / tally['games']:15.0%}"
+        name_width = max(map(len, [table, *entries]))
+        lines += ["", f"{table:{name_width}}  mattered in  times a game  those games won"]
+        for entry, totals in entries.items():
+            line = f"{entry:{name_width}}  {totals['games'] / games:11.0%}"
+            if totals["games"]:
+                line += f"  {totals['times'] / totals['games']:12.1f}  {totals['wins'] / totals['games']:15.0%}"
             lines.append(line)
     return "\n".join(lines)

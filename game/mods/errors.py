@@ -1,4 +1,4 @@
-"""What is wrong with a rules file, in a modder's words."""
+"""Problems in rules files, worded for the modder who has to fix them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,10 +10,13 @@ from pydantic_core import ErrorDetails
 from components.errors import UserError, quoted, suggestion
 from components.rules.values import MOD_ONLY_ERROR
 
+# The path to a value in the rules, such as ("terrain", "forest", "tags", 2). An integer is an index into a list.
 KeyPath = tuple[str | int, ...]
+# pydantic ends an error's path with this when a table's key is wrong, rather than the value under that key.
+PYDANTIC_KEY_MARKER = "[key]"
 
-_MOST_SHOWN = 200
-_EXPECTED = {
+_MAX_PROBLEMS_SHOWN = 200
+_EXPECTED_BY_ERROR_TYPE = {
     "bool_type": "true or false",
     "dict_type": "a table",
     "model_type": "a table",
@@ -33,58 +36,70 @@ _EXPECTED = {
 
 @dataclass(frozen=True)
 class RulesProblem:
+    """An error or a warning about a rules file. `key` is empty if the problem concerns the whole file."""
+
     file: Path
     key: KeyPath
     message: str
 
     def __str__(self) -> str:
-        return ": ".join(filter(None, (str(self.file), format_key(self.key), self.message)))
+        parts = (str(self.file), format_key(self.key), self.message)
+        return ": ".join(filter(None, parts))
 
 
 class RulesError(UserError):
-    def __init__(self, faults: Sequence[RulesProblem]) -> None:
-        lines = [str(fault) for fault in faults[:_MOST_SHOWN]]
-        if len(faults) > _MOST_SHOWN:
-            lines.append(f"and {len(faults) - _MOST_SHOWN} more")
+    """Raised when the rules cannot be loaded. The message lists all the problems, one on each line."""
+
+    def __init__(self, problems: Sequence[RulesProblem]) -> None:
+        lines = [str(problem) for problem in problems[:_MAX_PROBLEMS_SHOWN]]
+        if len(problems) > _MAX_PROBLEMS_SHOWN:
+            lines.append(f"and {len(problems) - _MAX_PROBLEMS_SHOWN} more")
         super().__init__("\n".join(lines))
-        self.faults = faults
+        self.problems = problems
 
 
 def format_key(key: KeyPath) -> str:
-    """A key as it is written in TOML. Places in lists are left out: the message quotes the value.
+    """Returns a key path as it is written in TOML. List indexes are left out, because messages quote the value.
 
-    >>> dotted(("terrain", "forêt noire", "tags", 2))
+    >>> format_key(("terrain", "forêt noire", "tags", 2))
     'terrain."forêt noire".tags'
     """
-    named = (part for part in key if isinstance(part, str) and part != "[key]" and not part.startswith("@@"))
-    parts = (part.removeprefix("@") if part is key[0] else part for part in named)
-    return ".".join(part if re.fullmatch(r"[\w-]{1,80}", part, re.ASCII) else quoted(part) for part in parts)
+    names = []
+    for part in key:
+        # "@table" and "@@Class" are the internal names of a mod's tables and keys that shadow the base game's.
+        if not isinstance(part, str) or part == PYDANTIC_KEY_MARKER or part.startswith("@@"):
+            continue
+        name = part.removeprefix("@") if part is key[0] else part
+        names.append(name if re.fullmatch(r"[\w-]{1,80}", name, re.ASCII) else quoted(name))
+    return ".".join(names)
 
 
-def items_in(text: str) -> list[str]:
-    """The items of a list that was written as one text.
+def split_at_commas(text: str) -> list[str]:
+    """Returns the items of a list that a modder wrote as a single string.
 
-    >>> items_in("land, open,")
+    >>> split_at_commas("land, open,")
     ['land', 'open']
     """
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def describe_error(error: ErrorDetails, keys_here: Iterable[str]) -> str:
-    """`keys_here` are the keys that the faulty key's table may have."""
-    kind, context, value = error["type"], error.get("ctx", {}), error["input"]
-    if kind == "extra_forbidden":
-        return f"unknown key. {suggestion(str(error['loc'][-1]), keys_here)}"
-    if kind == "missing":
+def describe_error(error: ErrorDetails, valid_keys: Iterable[str]) -> str:
+    """Returns a pydantic validation error in plain words. For an unknown key, it suggests one of `valid_keys`."""
+    error_type = error["type"]
+    context = error.get("ctx", {})
+    value = error["input"]
+    if error_type == "extra_forbidden":
+        return f"unknown key. {suggestion(str(error['loc'][-1]), valid_keys)}"
+    if error_type == "missing":
         return "is missing."
-    if kind == "too_long":
+    if error_type == "too_long":
         return f"has {len(value)}, over the limit of {context['max_length']}."
-    if kind == "too_short":
+    if error_type == "too_short":
         return f"needs at least {context['min_length']}."
-    if kind == "list_type" and isinstance(value, str):
-        return f"expected a list, such as {quoted(items_in(value))}, not {quoted(value)}."
-    if kind in ("expected", MOD_ONLY_ERROR):
+    if error_type == "list_type" and isinstance(value, str):
+        return f"expected a list, such as {quoted(split_at_commas(value))}, not {quoted(value)}."
+    if error_type in ("expected", MOD_ONLY_ERROR):
         return f"expected {error['msg']}, not {quoted(value)}."
-    if kind in _EXPECTED:
-        return f"expected {_EXPECTED[kind].format(**context)}, not {quoted(value)}."
+    if error_type in _EXPECTED_BY_ERROR_TYPE:
+        return f"expected {_EXPECTED_BY_ERROR_TYPE[error_type].format(**context)}, not {quoted(value)}."
     return f"{error['msg'].removeprefix('Value error, ')}."

@@ -1,5 +1,8 @@
-"""Mods as a save keeps them, and which of today's mods are the same ones.
-From a list of mods to everything that a game needs to start."""
+"""Turns a list of mods into everything that a game needs in order to start.
+
+Loading has two steps. `set_up_mods` builds the plugins and runs the mods' code, which declares the tables that the
+rules may have. `read_rules` then reads, merges and validates the rules files. Hot reload repeats only the second step.
+"""
 
 import os
 from collections.abc import Container, Mapping, Sequence
@@ -15,103 +18,103 @@ from components.errors import UserError, suggestion
 from components.rules import Rules
 from components.rules.schema import Schema, redirect_shadowed_keys
 from game.mods.errors import RulesError, RulesProblem
-from game.mods.media import PictureLoader, map_pictures
+from game.mods.media import PictureLoader, map_picture_names
 from game.mods.merging import MergedRules
-from game.mods.mod import BASE_MOD, Mod, find_mod, game_as_mods, installed_mods
-from game.mods.mod_code import build_mod, code_fingerprint, entry_file
+from game.mods.mod import BASE_MOD, Mod, find_mod, game_package_mod, installed_mods
+from game.mods.mod_code import build_mod, code_fingerprint, find_entry_file
 from game.mods.rules_files import ModHeader, ParsedMod, RulesFile, read_in_order, read_mod
-from game.mods.validation import validate
+from game.mods.validation import validate_rules
 from game.plugins import KERNEL_PLUGINS, OPTIONAL_PLUGINS, PLAY_PLUGINS, VIEW_PLUGINS
 from game.spec import EDITOR_MODE, TITLE_MODE, GameSpec, current_spec
 from systems import App
 from systems.core.app import Plugin
 from systems.view.media import Pictures
 
+# Mods in loading order. Each is a path, the name of an installed mod, or a Mod.
+ModList = Sequence[str | Path | Mod]
+# A save's migration puts this prefix on a mod's key if the base game has since added a key of the same name.
+_MIGRATED_KEY_PREFIX = "@"
+
 
 class StoredMod(BaseModel):
-    """`code` and `place` are fingerprints of its Python and of its path. The first of a game's is the base game."""
+    """A mod as a save stores it. The first stored mod of every save is the base game."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     id: str
     name: str = ""
+    # A hash of the mod's Python, or None if the mod has no code.
     code: str | None = None
+    # A hash of the mod's path, or None if the path does not identify the mod.
     place: str | None = None
     replaces: list[str] = []
+    # The contents of each of the mod's rules files.
     sheets: list[dict[str, Any]] = []
 
-    def as_layer(self, save: Path) -> ParsedMod:
-        """Its files may be gone, so its faults are forgiven as the base game's are."""
+    def as_parsed_mod(self, save_path: Path) -> ParsedMod:
+        """Returns the stored rules as if they were the base game's, whose problems validation tolerates.
+
+        The player could not fix such problems, because the mod's files may no longer exist.
+        """
         header = ModHeader.model_validate({"name": self.name, "replaces": self.replaces})
-        return ParsedMod(BASE_MOD, header, save, [RulesFile(BASE_MOD, save, data) for data in self.sheets])
+        return ParsedMod(BASE_MOD, header, save_path, [RulesFile(BASE_MOD, save_path, data) for data in self.sheets])
 
     def is_version_of(self, other: "StoredMod") -> bool:
-        """Two unrelated mods may both be called rules.toml, and one mod may be moved or renamed."""
-        if self.code == other.code and (self.code or self._contents() == other._contents()):
+        """Returns whether the two are the same mod, which may have been edited, moved or renamed.
+
+        The id alone does not decide that, because two unrelated mods may both be called rules.toml.
+        """
+        if self.code == other.code and (self.code or self._rules_without_id() == other._rules_without_id()):
             return True
-        has_title = self.name != self.id and self.name == other.name
-        return self.id == other.id and (has_title or other.place in (None, self.place))
+        has_same_display_name = self.name != self.id and self.name == other.name
+        return self.id == other.id and (has_same_display_name or other.place in (None, self.place))
 
-    def _contents(self) -> Any:
-        return map_pictures(self.sheets, lambda key: key.removeprefix(f"{self.id}:"))
-
-
-def stored(layer: ParsedMod, code: str | None) -> StoredMod:
-    place = sha256(os.fsencode(os.path.realpath(layer.mod.source))).hexdigest()[:16]
-    sheets = [sheet.data for sheet in layer.sheets]
-    return StoredMod(
-        id=layer.mod.id,
-        name=layer.name,
-        code=code,
-        # A game is the same one wherever it is installed.
-        place=None if layer.mod.is_game else place,
-        replaces=layer.header.replaces,
-        sheets=sheets,
-    )
-
-
-# A save's migration puts this before a mod's key when the base game has taken the name since.
-MODS_OWN = "@"
-ModList = Sequence[str | Path | Mod]
+    def _rules_without_id(self) -> Any:
+        return map_picture_names(self.sheets, lambda name: name.removeprefix(f"{self.id}:"))
 
 
 @dataclass(frozen=True)
 class ModSetup:
-    """What rules are made from. `saved` are a save's own base game and mods, which stand in for any not named.
-
-    `modes` are those that could be played, each with its text. `skipped` are the mods whose code did not run.
-    """
+    """The result of the first step of loading: which mods to read, and the App that their code has built."""
 
     spec: GameSpec
     app: App
+    # The game's own package and the mods that the user asked for, without the mods that these require.
     named: tuple[Mod, ...]
+    # The modes that can be played with these mods, each with the text of its button.
     modes: dict[str, str]
-    modules: dict[str, ModuleType] = field(default_factory=dict)
-    fingerprints: dict[str, str | None] = field(default_factory=dict)
-    skipped: tuple[Mod, ...] = ()
+    # The imported module and the hash of each mod whose code has run, by the mod's id.
+    modules: dict[str, ModuleType]
+    fingerprints: dict[str, str | None]
+    # The mods whose code was not run, because `run_code` was false.
+    skipped: tuple[Mod, ...]
+    # A loaded save's base game and mods. The save's copy of a mod is used if that mod is not loaded from the disk.
     saved: tuple[StoredMod, ...] = ()
     save_path: Path = field(default_factory=Path)
 
     @property
     def base(self) -> Mod:
-        return replace(BASE_MOD, left_out=tuple(name for name in OPTIONAL_PLUGINS if name not in self.spec.builds_on))
+        """Returns the base rules as a mod, without the rules of the optional plugins that this game does not use."""
+        unused_plugins = tuple(name for name in OPTIONAL_PLUGINS if name not in self.spec.builds_on)
+        return replace(BASE_MOD, excluded=unused_plugins)
 
 
 @dataclass(frozen=True)
 class LoadedMods:
-    """`layers` has the named mods and those that they require, and `stored` all that a save would keep.
-
-    `unchecked` may be keys of code that did not run.
-    """
+    """The result of the second step of loading: the validated rules and their pictures, and where they came from."""
 
     mod_setup: ModSetup
-    layers: list[ParsedMod]
+    # The mods that the user asked for and the mods that these require, in loading order.
+    parsed_mods: list[ParsedMod]
+    # The base game and every mod, in the form in which a save stores them.
     stored: list[StoredMod]
-    stack: MergedRules
+    merged: MergedRules
     rules: Rules
     pictures: Pictures
+    # The path of every rules file and picture that was read.
     inputs: list[Path]
-    unchecked: list[RulesProblem]
+    # Unknown keys that were accepted because a mod whose code was not run may declare them.
+    unchecked_keys: list[RulesProblem]
 
     @property
     def app(self) -> App:
@@ -119,16 +122,17 @@ class LoadedMods:
 
     @property
     def mods(self) -> list[Mod]:
-        return [layer.mod for layer in self.layers]
+        return [parsed.mod for parsed in self.parsed_mods]
 
     @property
     def added(self) -> list[StoredMod]:
-        """Those of `stored` that are not the game itself."""
+        """Returns the stored mods, except for the base game and the game's own package."""
         return [mod for mod in self.stored[1:] if mod.id != self.mod_setup.spec.package]
 
 
-def load_mods(mods: ModList = (), *, run_code: bool = True) -> LoadedMods:
-    return read_rules(set_up_mods(mods, None, {}, run_code=run_code))
+def load_mods(mods: ModList = (), mode: str | None = None, *, run_code: bool = True) -> LoadedMods:
+    """Runs both steps of loading, for a game without a window."""
+    return read_rules(set_up_mods(mods, mode, {}, run_code=run_code))
 
 
 def set_up_mods(
@@ -139,111 +143,170 @@ def set_up_mods(
     run_code: bool = True,
     in_save: Container[str] | None = None,
 ) -> ModSetup:
-    """Build the plugins: the view's, play's, the game's own, and then those of the mods.
+    """Builds the built-in plugins, then the game's own package, and then the mods that have code.
 
-    With no `mode`, it is the usual one. For a save, `in_save` has the ids of its mods.
+    A `mode` of None means the default mode. `view` has the window's plugins, and is empty without a window.
+    When a save is being loaded, `in_save` has the ids of the save's mods.
     """
-    spec, layers = current_spec(), read_in_order(named := _found(mods))
-    modes = {**spec.modes, **{key: text for layer in layers for key, text in layer.header.modes.items()}}
-    mode = mode or _usual_mode(layers)
+    spec = current_spec()
+    requested = _resolve_mods(mods)
+    parsed_mods = read_in_order(requested)
+    modes = dict(spec.modes)
+    for parsed in parsed_mods:
+        modes |= parsed.header.modes
+    mode = mode or _default_mode_of(parsed_mods)
     if in_save is None and mode not in (*modes, EDITOR_MODE, TITLE_MODE):
-        if faults := [fault for layer in layers for fault in layer.faults]:
-            raise RulesError(faults)
-        owners = (name for name, mod in installed_mods().items() if mode in read_mod(mod).header.modes)
-        hint = next((f"Add --mod {name}." for name in owners), suggestion(mode, [*modes, EDITOR_MODE]))
-        raise UserError(f'There is no mode "{mode}" here. {hint}')
-    if idle := _of_other_modes(layers, mode, in_save or ()):
-        layers = read_in_order(named := [mod for mod in named if mod.path not in idle])
-    if unknown := set(spec.builds_on) - OPTIONAL_PLUGINS.keys():
-        raise UserError(
-            f'There is no plugin "{min(unknown)}" to build on. {suggestion(min(unknown), OPTIONAL_PLUGINS)}'
-        )
+        raise _unknown_mode_error(mode, modes, parsed_mods)
+    unused_paths = _mods_for_other_modes(parsed_mods, mode, in_save or ())
+    if unused_paths:
+        requested = [mod for mod in requested if mod.path not in unused_paths]
+        parsed_mods = read_in_order(requested)
 
-    app = App(mode, has_window=bool(view))
-    app.kernel = KERNEL_PLUGINS
-    # Without a window the view's plugins are empty, so that a game can still switch one off by name.
-    built_in = {**dict.fromkeys(VIEW_PLUGINS, lambda app: None), **view, **PLAY_PLUGINS}
-    for name, build in (built_in | {key: OPTIONAL_PLUGINS[key] for key in spec.builds_on}).items():
-        app.add_plugin(name, build)
+    app = _app_with_built_in_plugins(spec, mode, view)
     app.building_mods = True
-    with_code = [layer.mod for layer in layers if layer.named and layer.has_code]
+    with_code = [parsed.mod for parsed in parsed_mods if parsed.is_requested and parsed.has_code]
     skipped = tuple(mod for mod in with_code if not (run_code or mod.is_game))
     for mod in skipped:
-        entry_file(mod)
-    running, modules = [mod for mod in with_code if mod not in skipped], {}
-    for mod in running:
-        app.building_game = mod.is_game
-        modules[mod.id] = build_mod(app, mod)
-    return ModSetup(
-        spec, app, tuple(named), modes, modules, {mod.id: code_fingerprint(mod) for mod in running}, skipped
-    )
+        # This reports a syntax error or a missing `build`, even though the code is not run.
+        find_entry_file(mod)
+    modules = {}
+    fingerprints = {}
+    for mod in with_code:
+        if mod not in skipped:
+            app.building_game = mod.is_game
+            modules[mod.id] = build_mod(app, mod)
+            fingerprints[mod.id] = code_fingerprint(mod)
+    return ModSetup(spec, app, tuple(requested), modes, modules, fingerprints, skipped)
 
 
 def default_mode(mods: ModList) -> str:
-    """The first mode of the last of these mods that has any, or else the game's first."""
-    return _usual_mode(read_in_order(_found(mods)))
+    """Returns the first mode of the last mod that declares modes, or else the game's own first mode."""
+    return _default_mode_of(read_in_order(_resolve_mods(mods)))
 
 
-def _usual_mode(layers: list[ParsedMod]) -> str:
-    own = (layer.header.modes for layer in reversed(layers) if not layer.mod.optional)
-    return next(iter(next(filter(None, own), current_spec().modes)))
+def _default_mode_of(parsed_mods: list[ParsedMod]) -> str:
+    modes = current_spec().modes
+    for parsed in parsed_mods:
+        if parsed.header.modes and not parsed.mod.optional:
+            modes = parsed.header.modes
+    return next(iter(modes))
 
 
-def _found(mods: ModList) -> list[Mod]:
-    given = (mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods)
-    return [*game_as_mods(), *(mod for mod in given if not mod.is_game)]
+def _resolve_mods(mods: ModList) -> list[Mod]:
+    """Finds each mod on the disk, and puts the game's own package first."""
+    resolved = [mod if isinstance(mod, Mod) else find_mod(mod) for mod in mods]
+    others = [mod for mod in resolved if not mod.is_game]
+    package = game_package_mod()
+    return [package, *others] if package else others
 
 
-def _of_other_modes(layers: list[ParsedMod], mode: str, in_save: Container[str]) -> set[Path]:
-    """The optional mods that are for other modes, and those that require one."""
-    idle: list[ParsedMod] = []
-    for layer in layers:
-        follows = any(other.answers_to(name) for name in layer.header.requires for other in idle)
-        elsewhere = mode not in layer.header.modes if layer.header.modes else follows
-        if elsewhere and (layer.mod.optional or not layer.named) and layer.mod.id not in in_save:
-            idle.append(layer)
-    return {layer.mod.path for layer in idle}
+def _unknown_mode_error(mode: str, modes: dict[str, str], parsed_mods: list[ParsedMod]) -> UserError:
+    # A mod's file that could not be read may be the file that declares the mode.
+    problems = [problem for parsed in parsed_mods for problem in parsed.problems]
+    if problems:
+        return RulesError(problems)
+    for name, mod in installed_mods().items():
+        if mode in read_mod(mod).header.modes:
+            return UserError(f'There is no mode "{mode}" here. Add --mod {name}.')
+    return UserError(f'There is no mode "{mode}" here. {suggestion(mode, [*modes, EDITOR_MODE])}')
 
 
-def read_rules(recipe: ModSetup, pictures: PictureLoader | None = None) -> LoadedMods:
-    """Raises RulesError with every fault. Even then, `pictures` learns which files the rules name."""
-    layers, tables = read_in_order(recipe.named), list(recipe.app.schema.tables)
-    stack = MergedRules(over_a_save=bool(recipe.saved), upgrade_advice=recipe.app.schema.upgrade_advice)
+def _mods_for_other_modes(parsed_mods: list[ParsedMod], mode: str, in_save: Container[str]) -> set[Path]:
+    """Returns the paths of the optional mods whose own modes are not being played, and of mods that require them."""
+    unused: list[ParsedMod] = []
+    for parsed in parsed_mods:
+        if parsed.header.modes:
+            is_for_other_mode = mode not in parsed.header.modes
+        else:
+            is_for_other_mode = any(other.answers_to(name) for name in parsed.header.requires for other in unused)
+        is_optional = parsed.mod.optional or not parsed.is_requested
+        if is_for_other_mode and is_optional and parsed.mod.id not in in_save:
+            unused.append(parsed)
+    return {parsed.mod.path for parsed in unused}
+
+
+def _app_with_built_in_plugins(spec: GameSpec, mode: str, view: Mapping[str, Plugin]) -> App:
+    # Without a window the view's plugins do nothing, but they exist, so that a game can still remove one by name.
+    plugins = {**dict.fromkeys(VIEW_PLUGINS, lambda app: None), **view, **PLAY_PLUGINS}
+    for name in sorted(spec.builds_on):
+        if name not in OPTIONAL_PLUGINS:
+            raise UserError(f'There is no plugin "{name}" to build on. {suggestion(name, OPTIONAL_PLUGINS)}')
+    plugins |= {name: OPTIONAL_PLUGINS[name] for name in spec.builds_on}
+    app = App(mode, has_window=bool(view))
+    app.kernel = KERNEL_PLUGINS
+    for name, build in plugins.items():
+        app.add_plugin(name, build)
+    return app
+
+
+def read_rules(setup: ModSetup, pictures: PictureLoader | None = None) -> LoadedMods:
+    """Reads, merges and validates the rules. Raises RulesError with every problem that it finds.
+
+    Pass `pictures` to learn which picture files the rules name, even if the rules turn out to be invalid.
+    """
+    schema = setup.app.schema
     pictures = pictures or PictureLoader()
-    on_disk = layers if recipe.saved else [read_mod(recipe.base), *layers]
-    read = [_qualified(layer, recipe.app.schema, pictures) for layer in on_disk]
-    loaded = [stored(layer, recipe.fingerprints.get(layer.mod.id)) for layer in read]
-    mods, stacked = list(loaded), list(read)
-    # The saved base game keeps its place, and so does each saved mod that is not loaded today.
-    for place, mod in enumerate(recipe.saved):
-        if place == 0 or not any(other.is_version_of(mod) for other in loaded):
-            mods.insert(place, mod)
-            stacked.insert(place, _shadowed(mod.as_layer(recipe.save_path), recipe.app.schema, MODS_OWN))
-            pictures.recall(mod.sheets, [layer.mod for layer in layers])
-    for layer in stacked:
-        stack.add(layer, tables)
-    partial = any(layer.unreadable for layer in layers)
-    rules, unchecked = validate(stack, recipe.app, pictures, partial=partial, skipped=recipe.skipped)
-    inputs = [*(sheet.path for layer in read for sheet in layer.sheets), *pictures.paths.values()]
-    return LoadedMods(recipe, layers, mods, stack, rules, Pictures(pictures.data), inputs, unchecked)
+    parsed_mods = read_in_order(setup.named)
+    # A save brings its own copy of the base rules.
+    from_disk = parsed_mods if setup.saved else [read_mod(setup.base), *parsed_mods]
+    from_disk = [_qualify_names(parsed, schema, pictures) for parsed in from_disk]
+    stored_from_disk = [_to_stored_mod(parsed, setup.fingerprints.get(parsed.mod.id)) for parsed in from_disk]
+
+    # A save's base game, and each of its mods that is not loaded from the disk, keep their positions in the order.
+    stored = list(stored_from_disk)
+    to_merge = list(from_disk)
+    for index, saved in enumerate(setup.saved):
+        if index == 0 or not any(mod.is_version_of(saved) for mod in stored_from_disk):
+            stored.insert(index, saved)
+            to_merge.insert(
+                index, _redirect_shadowed(saved.as_parsed_mod(setup.save_path), schema, _MIGRATED_KEY_PREFIX)
+            )
+            pictures.load_for_save(saved.sheets, [parsed.mod for parsed in parsed_mods])
+
+    merged = MergedRules(schema.upgrade_advice, is_over_save=bool(setup.saved))
+    for parsed in to_merge:
+        merged.add(parsed, list(schema.tables))
+    is_incomplete = any(parsed.is_incomplete for parsed in parsed_mods)
+    rules, unchecked_keys = validate_rules(merged, setup.app, pictures, is_incomplete, setup.skipped)
+    inputs = [file.path for parsed in from_disk for file in parsed.rules_files]
+    inputs += pictures.paths.values()
+    return LoadedMods(setup, parsed_mods, stored, merged, rules, Pictures(pictures.data), inputs, unchecked_keys)
 
 
-def _qualified(layer: ParsedMod, schema: Schema, pictures: PictureLoader) -> ParsedMod:
-    """Its pictures say whose they are, and so do its names where they are the base game's too."""
-    sheets = [replace(sheet, data=pictures.qualify(sheet.data, layer.mod)) for sheet in layer.sheets]
-    layer = replace(layer, sheets=sheets)
-    # A bundled mod without code, such as one that a shadowing mod requires, can mean only the base game's names.
-    is_bundled_data = layer.mod.is_bundled and not layer.has_code
-    if layer.mod.is_base or is_bundled_data or not schema.shadowed:
-        return layer
-    replaces = [
-        f'"@{table}"{dot}{rest}' if f"@{table}" in schema.tables else key
-        for key in layer.header.replaces
-        for table, dot, rest in [key.partition(".")]
+def _qualify_names(parsed: ParsedMod, schema: Schema, pictures: PictureLoader) -> ParsedMod:
+    """Returns the mod with qualified picture names, and with internal names for its keys that shadow built-in keys."""
+    files = [replace(file, data=pictures.load_and_qualify(file.data, parsed.mod)) for file in parsed.rules_files]
+    parsed = replace(parsed, rules_files=files)
+    # A bundled mod without code always means the base game's keys, even if another mod shadows them.
+    is_bundled_data = parsed.mod.is_bundled and not parsed.has_code
+    if parsed.mod.is_base or is_bundled_data or not schema.shadowed:
+        return parsed
+    replaces = []
+    for key in parsed.header.replaces:
+        table, dot, rest = key.partition(".")
+        replaces.append(f'"@{table}"{dot}{rest}' if f"@{table}" in schema.tables else key)
+    header = parsed.header.model_copy(update={"replaces": replaces})
+    return replace(_redirect_shadowed(parsed, schema), header=header)
+
+
+def _redirect_shadowed(parsed: ParsedMod, schema: Schema, key_prefix: str = "") -> ParsedMod:
+    """Returns the mod with its values moved to the tables and keys that mods declared under built-in names."""
+    if not schema.shadowed:
+        return parsed
+    files = [
+        replace(file, data=redirect_shadowed_keys(file.data, schema.model, key_prefix)) for file in parsed.rules_files
     ]
-    return replace(_shadowed(layer, schema), header=layer.header.model_copy(update={"replaces": replaces}))
+    return replace(parsed, rules_files=files)
 
 
-def _shadowed(layer: ParsedMod, schema: Schema, mark: str = "") -> ParsedMod:
-    sheets = (replace(sheet, data=redirect_shadowed_keys(sheet.data, schema.model, mark)) for sheet in layer.sheets)
-    return replace(layer, sheets=list(sheets)) if schema.shadowed else layer
+def _to_stored_mod(parsed: ParsedMod, code_hash: str | None) -> StoredMod:
+    path_hash = sha256(os.fsencode(os.path.realpath(parsed.mod.source))).hexdigest()[:16]
+    return StoredMod(
+        id=parsed.mod.id,
+        name=parsed.name,
+        code=code_hash,
+        # A game's own package is the same mod wherever it is installed.
+        place=None if parsed.mod.is_game else path_hash,
+        replaces=parsed.header.replaces,
+        sheets=[file.data for file in parsed.rules_files],
+    )

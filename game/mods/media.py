@@ -1,5 +1,7 @@
-"""Finds and reads the pictures that rules name. In the merged rules a picture is "mod:path".
-Finds the sounds: the files in each mod's folder `sounds`, by their names. The later mod wins."""
+"""Finds and reads the pictures and sounds of mods.
+
+In the merged rules every picture has a *qualified name*, "mod:path", which says whose file it is.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,155 +17,186 @@ from components.rules import Rules
 from components.rules.art_rules import MAX_OVERHANG
 from game.mods.errors import RulesProblem
 from game.mods.merging import MergedRules
-from game.mods.mod import BASE_MOD, MOST_FILES, SOUND_SUFFIXES, Mod, installed_mods, listed
+from game.mods.mod import BASE_MOD, MAX_FILES_IN_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder
 from game.storage.files import ASSETS, FileError, open_picture
 from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, upright_rgba
 
-MOST_PICTURE_BYTES = 16_000_000
 MAX_PICTURE_SIDE = 2048
+_MAX_PICTURE_BYTES = 16_000_000
 _PICTURE_KEYS = ("picture", "pictures")
-_FORMATS = ("PNG", "JPEG", "WebP")
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+_PICTURE_FORMATS = ("PNG", "JPEG", "WebP")
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+_BASE_SOUNDS = Mod("base", ASSETS / "sounds")
 
 
 @dataclass
 class PictureLoader:
-    """`checked` are files that were found whole before, and need not be decoded again to see that."""
+    """Reads the picture files that the rules name. Its dictionaries are keyed by qualified name."""
 
+    # The pictures that decoded correctly in an earlier load. A file with the same bytes is not decoded again.
     checked: Mapping[str, bytes] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)
     paths: dict[str, Path] = field(default_factory=dict)
-    faults: dict[str, str] = field(default_factory=dict)
-    # Every place where a missing picture could turn up, for hot reload to watch.
+    errors: dict[str, str] = field(default_factory=dict)
+    # Hot reload watches these paths, because a picture that is missing now could appear at any of them.
     awaited: list[Path] = field(default_factory=list)
-    _written: dict[str, str] = field(default_factory=dict)
-    _tops: dict[Mod, list[Path]] = field(default_factory=dict)
+    _written_names: dict[str, str] = field(default_factory=dict)
+    _root_folders: dict[Mod, list[Path]] = field(default_factory=dict)
 
-    def qualify(self, rules: Any, mod: Mod) -> Any:
-        """A copy of a mod's rules in which every `picture` and `pictures` says whose it is."""
+    def load_and_qualify(self, rules: Any, mod: Mod) -> Any:
+        """Reads the pictures that a mod's rules name, and returns a copy of the rules with qualified names."""
 
-        def qualified(written: str) -> str:
-            key = self._read(mod, written)
-            self._written[key] = written
-            return key
+        def qualify(written_name: str) -> str:
+            qualified_name = self._load(mod, written_name)
+            self._written_names[qualified_name] = written_name
+            return qualified_name
 
-        return map_pictures(rules, qualified)
+        return map_picture_names(rules, qualify)
 
     def as_written(self, value: Any) -> Any:
-        """Undoes `qualify` in any part of the rules, for messages."""
-        return map_pictures(value, lambda key: self._written.get(key, key), is_picture=True)
+        """Returns a part of the rules with picture names as the modder wrote them, for use in messages."""
+        return map_picture_names(value, lambda name: self._written_names.get(name, name), is_picture=True)
 
-    def recall(self, rules: Any, mods: list[Mod]) -> None:
-        """Read the pictures that a save's rules name, from those of their mods that are still there."""
-        by_id = {mod.id: mod for mod in (*mods, BASE_MOD)}
+    def load_for_save(self, saved_rules: Any, mods: list[Mod]) -> None:
+        """Reads the pictures that a save's rules name, if the mods that own them are still loaded or installed."""
+        mods_by_id = {mod.id: mod for mod in (*mods, BASE_MOD)}
 
-        def read(key: str) -> None:
-            owner, _, name = key.partition(":")
-            if key not in self.data and (mod := by_id.get(owner) or installed_mods().get(owner)):
-                self._read(mod, name)
+        def load(qualified_name: str) -> None:
+            if qualified_name not in self.data:
+                owner_id, _, name = qualified_name.partition(":")
+                owner = mods_by_id.get(owner_id) or installed_mods().get(owner_id)
+                if owner:
+                    self._load(owner, name)
 
-        map_pictures(rules, read)
+        map_picture_names(saved_rules, load)
 
-    def overhang_faults(self, stack: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
-        """A save's own rules are never refused."""
-        for name, rule in rules.terrain.items():
-            keys = [("terrain", name, own) for own in ("overhang", "pictures", "picture")]
-            mods_own = [key for key in keys if not getattr(stack.origin(key), "is_base", True)]
-            for picture in filter(self.data.__contains__, rule.ground_pictures) if rule.overhang and mods_own else ():
+    def overhang_problems(self, merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+        """Yields a problem for each terrain whose `overhang` is too large for one of its pictures.
+
+        Only the values that a mod sets are checked, so a save's own rules are never refused.
+        """
+        for name, terrain in rules.terrain.items():
+            keys = [("terrain", name, key) for key in ("overhang", "pictures", "picture")]
+            keys_from_mods = list(filter(merged.is_from_mod, keys))
+            if not (terrain.overhang and keys_from_mods):
+                continue
+            for picture in terrain.ground_pictures:
+                if picture not in self.data:
+                    continue
                 width, height = Pictures(self.data).size(picture)
-                if rule.overhang and not rule.overhang.fits((width, height)):
-                    cause = f"{self._written.get(picture, picture)} is {width} by {height} pixels"
+                if not terrain.overhang.fits((width, height)):
+                    cause = f"{self.as_written(picture)} is {width} by {height} pixels"
                     limit = f"the overhang may take up to {MAX_OVERHANG:.0%} of its width and of its height"
-                    yield stack.fault(mods_own[0], f"{cause}, and {limit}. The rest is the hex.")
+                    yield merged.problem_at(keys_from_mods[0], f"{cause}, and {limit}. The rest is the hex.")
                     break
 
-    def _read(self, mod: Mod, written: str) -> str:
-        name = PureWindowsPath(written).as_posix()
-        key = f"{mod.id}:{name}"
+    def _load(self, mod: Mod, written_name: str) -> str:
+        """Reads one picture into `data`, or records the failure in `errors`. Returns the qualified name."""
+        name = PureWindowsPath(written_name).as_posix()
+        qualified_name = f"{mod.id}:{name}"
         try:
-            if PureWindowsPath(name).anchor or "\0" in name or not mod.holds(mod.folder / name):
-                self.faults[key] = f"{quoted(written)} leads out of the mod's folder.{_hint(name, mod)}"
-                return key
-            places = list(self._places(mod, name))
-            owner, path = next(((owner, path) for owner, path in places if owner.has_file(path)), (None, None))
-            if not (owner and path):
-                self.awaited += [path for _, path in places]
-                self.faults[key] = f"{written.strip() or quoted(written)}: no such file.{_hint(name, mod)}"
-                return key
-            key = f"{owner.id}:{name}"
-            self.paths[key] = path
-            data = owner.read(path, MOST_PICTURE_BYTES)
-            if not owner.is_base and data != self.checked.get(key):
-                with open_picture(data, path, _FORMATS, MAX_PICTURE_SIDE) as picture:
-                    upright_rgba(picture)
-            self.data[key] = data
+            if PureWindowsPath(name).anchor or "\0" in name or not mod.contains(mod.folder / name):
+                hint = _suggest_picture(name, mod)
+                self.errors[qualified_name] = f"{quoted(written_name)} leads out of the mod's folder.{hint}"
+                return qualified_name
+            candidates = list(self._candidate_paths(mod, name))
+            for owner, path in candidates:
+                if owner.has_file(path):
+                    qualified_name = f"{owner.id}:{name}"
+                    self._read_file(qualified_name, owner, path)
+                    return qualified_name
+            self.awaited += [path for _, path in candidates]
+            shown_name = written_name.strip() or quoted(written_name)
+            self.errors[qualified_name] = f"{shown_name}: no such file.{_suggest_picture(name, mod)}"
         except FileError as error:
-            self.faults[key] = str(error)
-        return key
+            self.errors[qualified_name] = str(error)
+        return qualified_name
 
-    def _places(self, mod: Mod, name: str) -> Iterator[tuple[Mod, Path]]:
+    def _read_file(self, qualified_name: str, owner: Mod, path: Path) -> None:
+        self.paths[qualified_name] = path
+        data = owner.read(path, _MAX_PICTURE_BYTES)
+        if not owner.is_base and data != self.checked.get(qualified_name):
+            # The picture is decoded only to find out now whether the file is damaged.
+            with open_picture(data, path, _PICTURE_FORMATS, MAX_PICTURE_SIDE) as picture:
+                upright_rgba(picture)
+        self.data[qualified_name] = data
+
+    def _candidate_paths(self, mod: Mod, name: str) -> Iterator[tuple[Mod, Path]]:
+        """Yields every path at which a picture may be: first in the mod, and then in the base game's art."""
         for owner in (mod, BASE_MOD):
-            if owner not in self._tops:
-                self._tops[owner] = owner.tops()
-            for top in self._tops[owner]:
-                # A Mac may store a file's accents apart from their letters.
-                yield from ((owner, top / normalize(form, normpath(name))) for form in ("NFC", "NFD"))
+            if owner not in self._root_folders:
+                self._root_folders[owner] = owner.root_folders()
+            for folder in self._root_folders[owner]:
+                # macOS may store the accents in a file's name as separate characters, which is the form NFD.
+                for form in ("NFC", "NFD"):
+                    yield owner, folder / normalize(form, normpath(name))
 
 
-def map_pictures(value: Any, change: Callable[[str], object], is_picture: bool = False) -> Any:
+def map_picture_names(value: Any, convert: Callable[[str], object], is_picture: bool = False) -> Any:
+    """Returns a copy of some rules, with `convert` applied to each name under a key `picture` or `pictures`."""
     match value:
         case dict():
-            return {key: map_pictures(item, change, key in _PICTURE_KEYS) for key, item in value.items()}
+            return {key: map_picture_names(item, convert, key in _PICTURE_KEYS) for key, item in value.items()}
         case list():
-            return [map_pictures(item, change, is_picture) for item in value]
-    return change(value) if is_picture and isinstance(value, str) else value
+            return [map_picture_names(item, convert, is_picture) for item in value]
+        case str() if is_picture:
+            return convert(value)
+    return value
 
 
 def list_pictures(mod: Mod) -> list[str]:
-    """The mod's picture files, each as its rules would name it."""
-    if mod.is_base or mod.is_one_file:
-        # A single file may lie in a folder of any size, such as Downloads.
-        beside = listed(mod.folder, "[!.]*")
-        below = (path for folder in beside for path in listed(folder, "[!.]*"))
-        nearby = islice(chain(beside, below), MOST_FILES)
-        paths = [path for path in nearby if path.suffix.lower() in _SUFFIXES]
+    """Returns the names by which a mod's rules can refer to the mod's picture files."""
+    if mod.is_base or mod.is_single_file:
+        # A single-file mod may lie in a huge folder, such as Downloads, so the search is limited.
+        siblings = list_folder(mod.folder, "[!.]*")
+        one_level_down = (path for folder in siblings for path in list_folder(folder, "[!.]*"))
+        nearby = islice(chain(siblings, one_level_down), MAX_FILES_IN_MOD)
+        paths = [path for path in nearby if path.suffix.lower() in _PICTURE_SUFFIXES]
     else:
-        paths = mod.files(_SUFFIXES)
-    tops = mod.tops()[::-1]
-    names = (next(path.relative_to(top) for top in tops if path.is_relative_to(top)) for path in paths)
-    return [normalize("NFC", name.as_posix()) for name, path in zip(names, paths, strict=True) if mod.has_file(path)]
+        paths = mod.files(_PICTURE_SUFFIXES)
+    innermost_first = mod.root_folders()[::-1]
+    names = []
+    for path in filter(mod.has_file, paths):
+        root = next(filter(path.is_relative_to, innermost_first))
+        names.append(normalize("NFC", path.relative_to(root).as_posix()))
+    return names
 
 
-def _hint(name: str, mod: Mod) -> str:
-    """The likeliest slips are the case, the folder and the suffix, in that order, and then the spelling."""
+def _suggest_picture(name: str, mod: Mod) -> str:
+    """Returns a hint about a missing picture, with a space in front, or "" if there is nothing to suggest.
+
+    The best match differs only in case. After that comes a different folder, a different suffix, and a typo.
+    """
     wanted = PurePosixPath(name.casefold())
     for owner in (mod, BASE_MOD):
-        choices = {choice: PurePosixPath(choice.casefold()) for choice in list_pictures(owner)}
-        if stem := closest_match(wanted.stem, {path.stem for path in choices.values()}):
-            alike = {choice: path for choice, path in choices.items() if path.stem == stem}
-            best = max(alike, key=lambda choice: (alike[choice] == wanted, alike[choice].name == wanted.name))
+        paths = {picture: PurePosixPath(picture.casefold()) for picture in list_pictures(owner)}
+        stem = closest_match(wanted.stem, {path.stem for path in paths.values()})
+        if stem:
+            matches = [picture for picture, path in paths.items() if path.stem == stem]
+            best = max(matches, key=lambda picture: (paths[picture] == wanted, paths[picture].name == wanted.name))
             return f' Did you mean "{best}"?'
     if mod.is_zip and not name.isascii():
         return " A zip made on Windows can garble such a name: if the file is in it, rename it with the letters A to Z."
     return ""
 
 
-_USUAL = Mod("base", ASSETS / "sounds")
-
-
 def find_sounds(mods: Sequence[Mod]) -> Sounds:
-    return Sounds({normalize("NFC", Path(file.path).stem): file for mod in (_USUAL, *mods) for file in _files_of(mod)})
+    """Returns the sounds of the base game and these mods, by file name without suffix. A later mod's sound wins."""
+    files = _sound_files([_BASE_SOUNDS, *mods])
+    return Sounds({normalize("NFC", Path(file.path).stem): file for file in files})
 
 
-def sound_faults(mods: Sequence[Mod]) -> Iterator[str]:
-    for file in (file for mod in mods for file in _files_of(mod)):
+def sound_errors(mods: Sequence[Mod]) -> Iterator[str]:
+    """Decodes every sound of these mods, and yields a message for each sound that cannot be decoded."""
+    for file in _sound_files(mods):
         try:
             file.samples()
         except UserError as error:
             yield str(error)
 
 
-def _files_of(mod: Mod) -> Iterator[SoundFile]:
-    for path in mod.files(SOUND_SUFFIXES):
-        if path.parent.name.lower() == "sounds" and mod.has_file(path):
-            yield SoundFile(str(path), partial(mod.read, path, MAX_SOUND_BYTES))
+def _sound_files(mods: Sequence[Mod]) -> Iterator[SoundFile]:
+    for mod in mods:
+        for path in mod.files(SOUND_SUFFIXES):
+            if path.parent.name.lower() == "sounds" and mod.has_file(path):
+                yield SoundFile(str(path), partial(mod.read, path, MAX_SOUND_BYTES))

@@ -1,7 +1,7 @@
-"""Lays mods over the base game: tables merge key by key, values and lists replace."""
+"""Merges mods over the base game. Tables merge key by key, and all other values, including lists, are replaced."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,141 +14,191 @@ from game.mods.rules_files import ParsedMod, RulesFile
 
 
 class Override(NamedTuple):
+    """A record that a later file changed a value which an earlier file had set."""
+
     key: KeyPath
-    loser: RulesFile
-    winner: RulesFile
-    old: Any
-    new: Any
+    old_file: RulesFile
+    new_file: RulesFile
+    old_value: Any
+    new_value: Any
+
+
+class RemovedAddition(NamedTuple):
+    """A record that a later mod removed something which an earlier mod had added."""
+
+    key: KeyPath
+    added_in: RulesFile
+    removed_by: str
 
 
 @dataclass
 class MergedRules:
-    """The merged document, and who said what in it."""
+    """The rules of the base game and all mods as one document, with a record of which file set each key."""
 
-    # What a mod removes or replaces may be missing from a save's rules, which is no fault of the mod's.
-    over_a_save: bool = False
-    # Gives the upgrade step for a dotted key that the base game has dropped.
-    upgrade_advice: Callable[[str], str | None] = field(default=lambda _: None)
+    # Returns the upgrade step for a key that the base game no longer has, given as dotted text.
+    upgrade_advice: Callable[[str], str | None]
+    # When mods are merged over a save's rules, it is not an error to remove or replace something that is missing.
+    is_over_save: bool
     document: Document = field(default_factory=dict)
+    # The file that last set each value, and the file that created each table.
     origins: dict[KeyPath, RulesFile] = field(default_factory=dict)
+    # The name of the mod that removed each key, and of the mod that removed the last terrain with each tag.
     removed_by: dict[KeyPath, str] = field(default_factory=dict)
     tag_removed_by: dict[str, str] = field(default_factory=dict)
     overrides: list[Override] = field(default_factory=list)
-    # What an earlier mod had added, and who removed it.
-    wiped: list[tuple[KeyPath, RulesFile, str]] = field(default_factory=list)
-    faults: list[RulesProblem] = field(default_factory=list)
-    # For each table, the last file that changed anything in it.
-    touched_by: dict[KeyPath, Path] = field(default_factory=dict)
+    removed_additions: list[RemovedAddition] = field(default_factory=list)
+    problems: list[RulesProblem] = field(default_factory=list)
+    # The last file that changed anything in each table. The empty key stands for the whole document.
+    _last_changed_by: dict[KeyPath, Path] = field(default_factory=dict)
 
-    def add(self, layer: ParsedMod, tables: list[str]) -> None:
-        """`tables` are the top-level tables that exist, whether or not any file has filled them."""
+    def add(self, parsed: ParsedMod, declared_tables: list[str]) -> None:
+        """Merges one more mod. `declared_tables` has every top-level table, including those that no file has set."""
         tags_before = self.tags()
-        self.faults += layer.faults
-        self.touched_by[()] = layer.header_file or layer.mod.path
-        for dotted_key in layer.header.replaces:
-            self._replace(layer, dotted_key, tables)
-        for sheet in layer.sheets:
-            self._merge(self.document, sheet.data, (), sheet, layer)
-        self.tag_removed_by.update(dict.fromkeys(tags_before - self.tags(), layer.name))
+        self.problems += parsed.problems
+        self._last_changed_by[()] = parsed.header_path
+        for dotted_key in parsed.header.replaces:
+            self._apply_replaces(parsed, dotted_key, declared_tables)
+        for file in parsed.rules_files:
+            self._merge_table(self.document, file.data, (), file, parsed.name)
+        self.tag_removed_by.update(dict.fromkeys(tags_before - self.tags(), parsed.name))
 
     def origin(self, key: KeyPath) -> RulesFile | None:
-        """The file that last set this key, or the nearest table around it."""
-        return next((self.origins[key[:end]] for end in range(len(key), 0, -1) if key[:end] in self.origins), None)
+        """Returns the file that last set this key or, if no file did, the nearest table around the key."""
+        return next((self.origins[prefix] for prefix in _prefixes(key) if prefix in self.origins), None)
 
-    def fault(self, key: KeyPath, message: str) -> RulesProblem:
-        """It names the file to mend. The base game's own keys go wrong only through a mod."""
+    def is_from_mod(self, key: KeyPath) -> bool:
+        """Returns whether a mod set this key or, if no file sets the key, the nearest table around it."""
+        origin = self.origin(key)
+        return origin is not None and not origin.is_base
+
+    def mod_file_that_sets(self, key: KeyPath) -> RulesFile | None:
+        """Returns the mod's file that sets exactly this key, or None if the key is unset or is the base game's."""
+        origin = self.origins.get(key)
+        return origin if origin and not origin.is_base else None
+
+    def problem_at(self, key: KeyPath, message: str) -> RulesProblem:
+        """Returns a problem that names the file which the modder has to fix.
+
+        A key of the base game can only be wrong because of a mod, so the last file that changed its table is named.
+        """
         origin = self.origin(key)
         if origin and not origin.is_base:
             return RulesProblem(origin.path, key, message)
-        path = next(self.touched_by[key[:end]] for end in range(len(key), -1, -1) if key[:end] in self.touched_by)
-        return RulesProblem(path, key, message)
+        table = next((prefix for prefix in _prefixes(key) if prefix in self._last_changed_by), ())
+        return RulesProblem(self._last_changed_by[table], key, message)
 
     def entries(self, table: str) -> dict[str, Any]:
         entries = self.document.get(table)
         return entries if isinstance(entries, dict) else {}
 
+    def entries_from_other_mods(self, table: str, entry: str) -> list[str]:
+        """Returns the ids of a table's entries that were not added by the mod which added `entry`."""
+        own_mod = self.origins[table, entry].mod
+        return [other for other in self.entries(table) if self.origins[table, other].mod != own_mod]
+
     def tags(self) -> set[str]:
-        lists = (entry.get("tags") for entry in self.entries("terrain").values() if isinstance(entry, dict))
-        return {tag for tags in lists if isinstance(tags, list) for tag in tags if isinstance(tag, str)}
+        """Returns the tags of all terrains. The document is not validated yet, so wrong types are skipped."""
+        tags: set[str] = set()
+        for terrain in self.entries("terrain").values():
+            if isinstance(terrain, dict) and isinstance(terrain.get("tags"), list):
+                tags.update(tag for tag in terrain["tags"] if isinstance(tag, str))
+        return tags
 
-    def _merge(self, into: Document, table: Document, path: KeyPath, sheet: RulesFile, layer: ParsedMod) -> None:
-        self.touched_by[path] = sheet.path
-        for name, value in table.items():
+    def _merge_table(self, target: Document, source: Document, path: KeyPath, file: RulesFile, mod_name: str) -> None:
+        self._last_changed_by[path] = file.path
+        for name, value in source.items():
             key = (*path, name)
-            if isinstance(value, dict) and not isinstance(value.get("remove", {}), dict):
-                remove, value = value["remove"], {k: v for k, v in value.items() if k != "remove"}
-                if remove is not False:
-                    self._remove(into, key, remove, value, sheet, layer)
-                    continue
-            if isinstance(value, dict):
-                if not isinstance(into.get(name), dict):
-                    into[name], self.origins[key] = {}, sheet
-                self._merge(into[name], value, key, sheet, layer)
+            if not isinstance(value, dict):
+                self._set_value(target, key, value, file)
                 continue
-            if name in into and (earlier := self.origin(key)) and into[name] != value:
-                if earlier.mod == sheet.mod and earlier is not sheet and not (self.over_a_save and sheet.is_base):
-                    self.faults.append(
-                        RulesProblem(sheet.path, key, f"is set in {earlier.path} too. Keep one of them.")
-                    )
-                self.overrides.append(Override(key, earlier, sheet, into[name], value))
-            into[name], self.origins[key] = deepcopy(value), sheet
+            # If `remove` holds a table, it is an ordinary entry that happens to be called "remove".
+            if not isinstance(value.get("remove", {}), dict):
+                if value["remove"] is not False:
+                    self._apply_remove(target, key, value, file, mod_name)
+                    continue
+                value = {other: item for other, item in value.items() if other != "remove"}
+            if not isinstance(target.get(name), dict):
+                target[name] = {}
+                self.origins[key] = file
+            self._merge_table(target[name], value, key, file, mod_name)
 
-    def _remove(
-        self, table: Document, key: KeyPath, remove: Any, rest: Document, sheet: RulesFile, layer: ParsedMod
-    ) -> None:
+    def _set_value(self, table: Document, key: KeyPath, value: Any, file: RulesFile) -> None:
         name = str(key[-1])
-        if remove is not True:
-            self.faults.append(
-                RulesProblem(sheet.path, (*key, "remove"), f"expected true or false, not {quoted(remove)}.")
-            )
-        elif rest:
-            message = "would be ignored beside `remove = true`. To start a table afresh, name it in mod.replaces."
-            self.faults += [RulesProblem(sheet.path, (*key, other), message) for other in rest]
-        elif name in table:
-            self._drop(table, key, layer)
-        elif key not in self.removed_by and not self.over_a_save:
-            hint = self._advice_on(key) or suggestion(name, table)
-            self.faults.append(RulesProblem(sheet.path, key, f"there is no such thing to remove. {hint}"))
+        earlier = self.origin(key) if name in table else None
+        if earlier and table[name] != value:
+            # All the mods in a save are merged as the base mod, and they may override each other.
+            is_from_save = self.is_over_save and file.is_base
+            if earlier.mod == file.mod and earlier is not file and not is_from_save:
+                self.problems.append(RulesProblem(file.path, key, f"is set in {earlier.path} too. Keep one of them."))
+            self.overrides.append(Override(key, earlier, file, table[name], value))
+        table[name] = deepcopy(value)
+        self.origins[key] = file
 
-    def _replace(self, layer: ParsedMod, dotted_key: str, tables: list[str]) -> None:
-        key, table = _parse_key(dotted_key), self.document
+    def _apply_remove(self, parent: Document, key: KeyPath, request: Document, file: RulesFile, mod_name: str) -> None:
+        """Removes the table at `key`. `request` is the mod's version of that table, which has the key `remove`."""
+        name = str(key[-1])
+        if request["remove"] is not True:
+            message = f"expected true or false, not {quoted(request['remove'])}."
+            self.problems.append(RulesProblem(file.path, (*key, "remove"), message))
+        elif len(request) > 1:
+            message = "would be ignored beside `remove = true`. To start a table afresh, name it in mod.replaces."
+            self.problems += [RulesProblem(file.path, (*key, other), message) for other in request if other != "remove"]
+        elif name in parent:
+            self._delete(parent, key, mod_name)
+        elif key not in self.removed_by and not self.is_over_save:
+            hint = self._upgrade_step_for(key) or suggestion(name, parent)
+            self.problems.append(RulesProblem(file.path, key, f"there is no such thing to remove. {hint}"))
+
+    def _apply_replaces(self, parsed: ParsedMod, dotted_key: str, declared_tables: list[str]) -> None:
+        """Deletes one table that a mod lists in `mod.replaces`."""
+        key = _parse_key(dotted_key)
+        parent = self.document
         for depth, name in enumerate(key, 1):
-            if not isinstance(table.get(name), dict):
-                if not (self.over_a_save or key[:depth] in self.removed_by or (len(key) == 1 and name in tables)):
-                    choices = [other for other in table if isinstance(table[other], dict)]
-                    hint = self._advice_on(key) or suggestion(name, choices)
+            if not isinstance(parent.get(name), dict):
+                is_empty_table = len(key) == 1 and name in declared_tables
+                if not (self.is_over_save or is_empty_table or key[:depth] in self.removed_by):
+                    choices = [other for other in parent if isinstance(parent[other], dict)]
+                    hint = self._upgrade_step_for(key) or suggestion(name, choices)
                     message = f"there is no table {quoted(dotted_key)}. {hint}"
-                    self.faults.append(RulesProblem(layer.header_file or layer.mod.path, ("mod", "replaces"), message))
+                    self.problems.append(RulesProblem(parsed.header_path, ("mod", "replaces"), message))
                 return
             if depth == len(key):
-                self._drop(table, key, layer)
-                return
-            table = table[name]
+                self._delete(parent, key, parsed.name)
+            else:
+                parent = parent[name]
 
-    def _advice_on(self, key: KeyPath) -> str | None:
-        """The upgrade step for this key, or for a table around it."""
-        steps = (self.upgrade_advice(format_key(key[:end])) for end in range(len(key), 0, -1))
+    def _upgrade_step_for(self, key: KeyPath) -> str | None:
+        """Returns the upgrade step for this key or for a table around it, if the base game has dropped either."""
+        steps = (self.upgrade_advice(format_key(prefix)) for prefix in _prefixes(key))
         return next(filter(None, steps), None)
 
-    def _drop(self, table: Document, key: KeyPath, layer: ParsedMod) -> None:
-        gone = table.pop(str(key[-1]))
-        for other, sheet in self.origins.items():
-            if other[: len(key)] == key and len(other) <= max(2, len(key)) and not sheet.is_base:
-                self.wiped.append((other, sheet, layer.name))
-        self.removed_by[key] = layer.name
-        self.touched_by[key] = self.touched_by[()]
-        if isinstance(gone, dict):
-            self.removed_by.update({(*key, name): layer.name for name in gone})
-        self.origins = {other: sheet for other, sheet in self.origins.items() if other[: len(key)] != key}
+    def _delete(self, parent: Document, key: KeyPath, mod_name: str) -> None:
+        deleted = parent.pop(str(key[-1]))
+        self.removed_by[key] = mod_name
+        if isinstance(deleted, dict):
+            self.removed_by.update({(*key, name): mod_name for name in deleted})
+        self._last_changed_by[key] = self._last_changed_by[()]
+        for inner_key in [other for other in self.origins if other[: len(key)] == key]:
+            file = self.origins.pop(inner_key)
+            # Whole entries such as terrain.lava are recorded, but not every key inside them.
+            if len(inner_key) <= max(2, len(key)) and not file.is_base:
+                self.removed_additions.append(RemovedAddition(inner_key, file, mod_name))
+
+
+def _prefixes(key: KeyPath) -> Iterator[KeyPath]:
+    """Yields the key itself, and then each table around it from the inside out."""
+    for length in range(len(key), 0, -1):
+        yield key[:length]
 
 
 def _parse_key(dotted_key: str) -> tuple[str, ...]:
+    """Splits a key such as `terrain."dark forest"` into names, by parsing it as a TOML heading."""
     try:
         table: Any = tomllib.loads(f"[{dotted_key}]")
     except ValueError:
         return tuple(dotted_key.split("."))
-    key: list[str] = []
+    names: list[str] = []
     while isinstance(table, dict) and table:
         name, table = next(iter(table.items()))
-        key.append(name)
-    return tuple(key)
+        names.append(name)
+    return tuple(names)

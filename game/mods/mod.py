@@ -1,5 +1,7 @@
-"""A mod on the disk: one TOML file, or a folder or zip of TOML files and pictures.
-Mods in zip files. A file in one goes by a path through the zip, such as gems.zip/gems/rules.toml."""
+"""Finds mods on the disk and reads their files. A mod is one TOML file, a folder or a zip.
+
+A file inside a zip is addressed by a path that runs through the zip, such as gems.zip/gems/rules.toml.
+"""
 
 import os
 import shutil
@@ -20,24 +22,39 @@ from components.errors import UserError, closest_match, quoted, suggestion
 from game.spec import current_spec
 from game.storage.files import ASSETS, FileError, file_stamp, game_folder, read_bytes, user_folder
 
+MAX_FILES_IN_MOD = 2000
 SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
-_SUFFIXES = (".toml", ".zip")
-_HIDDEN_FOLDERS = (".", "__")
-_HIDDEN_FILES = (".", "~$", "#")
+_MOD_FILE_SUFFIXES = (".toml", ".zip")
+_HIDDEN_FOLDER_PREFIXES = (".", "__")
+_HIDDEN_FILE_PREFIXES = (".", "~$", "#")
+
+_MAX_ZIP_BYTES = 200_000_000
+# These three values are defined by the zip file format.
+_ZIP_FLAG_ENCRYPTED = 0x1
+_ZIP_FLAG_UTF8_NAME = 0x800
+_ZIP_SYSTEM_UNIX = 3
+_TEMP_FOLDER_PREFIX = "hexfarer-mod-"
+_TEMP_FOLDER_MAX_AGE_SECONDS = 7 * 24 * 3600
+
+# Maps each temporary folder to the zip that was unpacked into it. The folders are deleted when the program ends.
+_unpacked_zips: dict[TemporaryDirectory[str], Path] = {}
 
 
 @dataclass(frozen=True)
 class Mod:
-    """`id` is the name of the file, the folder or the zip. A game's own package is read as a mod that is always on."""
+    """The location of a mod's files. `id` is the name of its file, folder or zip, without a suffix.
+
+    The engine's base rules (`is_base`) and a game's own package (`is_game`) are read as mods that are always on.
+    """
 
     id: str
     path: Path
     is_base: bool = False
     is_game: bool = False
-    # If it has modes of its own, it is left out of any other.
+    # An optional mod that declares its own modes is loaded only when one of those modes is played.
     optional: bool = False
-    # Files and folders at its top that are no part of it.
-    left_out: tuple[str, ...] = ()
+    # The names of top-level files and folders that do not belong to the mod.
+    excluded: tuple[str, ...] = ()
 
     @property
     def is_bundled(self) -> bool:
@@ -45,7 +62,7 @@ class Mod:
 
     @property
     def source(self) -> Path:
-        """The file, folder or zip that the user has, as an absolute path."""
+        """Returns the absolute path of the mod's file, folder or zip."""
         return Path(os.path.abspath(self.path))  # noqa: PTH100 - Path.resolve would follow links
 
     @property
@@ -53,71 +70,74 @@ class Mod:
         return self.path.suffix.lower() == ".zip" and not self.path.is_dir()
 
     @property
-    def is_one_file(self) -> bool:
+    def is_single_file(self) -> bool:
         return not (self.is_zip or self.path.is_dir())
 
     @property
     def folder(self) -> Path:
-        """What its paths may not leave."""
+        """Returns the folder that must contain every picture and other file that the mod refers to."""
         if self.is_base:
             return ASSETS / "art"
-        return self.path.parent if self.is_one_file else self.path
+        return self.path.parent if self.is_single_file else self.path
 
-    def tops(self) -> list[Path]:
-        """What its paths may start from: its folder, and those within that hold all of its rules and code.
+    def root_folders(self) -> list[Path]:
+        """Returns the folders to which a path in the mod's rules may be relative, outermost first.
 
-        So a zip may have an outer folder, and a folder may have been unpacked one level too deep.
+        These are the mod's folder, and each subfolder that holds all of its rules and code. That allows for a zip
+        with an outer folder, and for a folder that was unpacked one level too deep.
         """
-        if self.is_base or self.is_one_file:
+        if self.is_base or self.is_single_file:
             return [self.folder]
-        around = [path.relative_to(self.path).parent for path in (*self.files(".toml"), *self.code())]
-        innermost = Path(os.path.commonpath(around or [Path()]))
+        parents = [path.relative_to(self.path).parent for path in (*self.files(".toml"), *self.code())]
+        innermost = Path(os.path.commonpath(parents or [Path()]))
         return [self.path / folder for folder in (*reversed(innermost.parents), innermost)]
 
     def files(self, suffix: str | tuple[str, ...]) -> list[Path]:
-        """Hidden files, such as an editor's own, are not the mod's. A single file has the sounds beside it."""
-        if self.is_one_file:
-            found = [
-                self.path,
-                *(path for path in listed(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES),
-            ]
+        """Returns the mod's files with this suffix, except for hidden files such as a text editor's backups.
+
+        A single-file mod also owns the sounds in a `sounds` folder next to it.
+        """
+        if self.is_single_file:
+            sounds = [path for path in list_folder(self.folder / "sounds") if path.suffix.lower() in SOUND_SUFFIXES]
+            paths = [self.path, *sounds]
         else:
-            found = _in_order(_in_zip(self.path) if self.is_zip else _walk(self.path))
-        found = [path for path in found if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
-        return [path for path in found if not any(path.is_relative_to(self.path / name) for name in self.left_out)]
+            paths = _sorted_paths(_walk_zip(self.path) if self.is_zip else _walk_folder(self.path))
+        paths = [path for path in paths if path.name.lower().endswith(suffix) and path.name != "pyproject.toml"]
+        return [path for path in paths if not any(path.is_relative_to(self.path / name) for name in self.excluded)]
 
     def code(self) -> list[Path]:
-        """Its Python files, without its tests."""
+        """Returns the mod's Python files, except for its tests."""
         return [path for path in self.files(".py") if not path.name.startswith(("test_", "conftest."))]
 
-    def holds(self, path: Path) -> bool:
-        # The base game has no links, and following them is most of the work of finding its pictures.
-        resolved = os.path.abspath if self.is_base else os.path.realpath
-        return Path(resolved(path)).is_relative_to(resolved(self.folder))
+    def contains(self, path: Path) -> bool:
+        """Returns whether a path stays inside the mod's folder when links are followed. The file need not exist."""
+        # The base game has no links, and following links would be most of the cost of finding its pictures.
+        resolve = os.path.abspath if self.is_base else os.path.realpath
+        return Path(resolve(path)).is_relative_to(resolve(self.folder))
 
     def has_file(self, path: Path) -> bool:
         if self.is_zip:
-            return path in zipped_files(self.path)
-        return os.path.isfile(path) and self.holds(path)  # noqa: PTH113 - Path.is_file raises on a very long name
+            return path in _zip_contents(self.path)
+        return os.path.isfile(path) and self.contains(path)  # noqa: PTH113 - Path.is_file raises on a very long name
 
-    def read(self, path: Path, most: int) -> bytes:
+    def read(self, path: Path, max_bytes: int) -> bytes:
         if not self.is_zip:
-            return read_bytes(path, most)
-        data = zipped_files(self.path).get(path)
+            return read_bytes(path, max_bytes)
+        data = _zip_contents(self.path).get(path)
         if data is None:
             raise FileError(path, "no such file")
-        if len(data) > most:
-            raise FileError(path, f"unpacks to {len(data) / 1e6:,.1f} MB, over the limit of {most / 1e6:g} MB")
+        if len(data) > max_bytes:
+            raise FileError(path, f"unpacks to {len(data) / 1e6:,.1f} MB, over the limit of {max_bytes / 1e6:g} MB")
         return data
 
 
 BASE_MOD = Mod("base", ASSETS / "rules", is_base=True)
 
 
-def game_as_mods() -> list[Mod]:
-    """The current game's own package, if it has one."""
+def game_package_mod() -> Mod | None:
+    """Returns the current game's own package as a mod, or None if the game has no package."""
     package = current_spec().package
-    return [Mod(package, game_folder(), is_game=True, left_out=("theme.toml", "mods"))] if package else []
+    return Mod(package, game_folder(), is_game=True, excluded=("theme.toml", "mods")) if package else None
 
 
 def bundled_mods_folder() -> Path:
@@ -125,187 +145,203 @@ def bundled_mods_folder() -> Path:
 
 
 def mod_at(path: Path) -> Mod:
-    return Mod(Path(os.path.abspath(path)).name if path.is_dir() else path.stem, path)  # noqa: PTH100
+    # The absolute path gives a name even to a folder that was typed as "." or "..".
+    name = Path(os.path.abspath(path)).name if path.is_dir() else path.stem  # noqa: PTH100
+    return Mod(name, path)
 
 
 def installed_mods() -> dict[str, Mod]:
-    """The bundled mods and those in the user's mods folder, which win. A zip yields to what was unpacked from it."""
-    mods = []
+    """Returns the bundled mods and the mods in the user's mods folder, by id.
+
+    If two mods have the same id, the user's mod wins over a bundled mod, and a folder or file wins over a zip.
+    """
+    by_id: dict[str, Mod] = {}
     for folder in (bundled_mods_folder(), user_folder("mods")):
-        here = [mod_at(path) for path in listed(folder) if _could_be_mod(path)]
-        unpacked = {mod.id for mod in here if not mod.is_zip}
-        mods += [mod for mod in here if not (mod.is_zip and mod.id in unpacked)]
-    return {mod.id: mod for mod in mods}
+        mods = [mod_at(path) for path in list_folder(folder) if _could_be_mod(path)]
+        unzipped_ids = {mod.id for mod in mods if not mod.is_zip}
+        by_id |= {mod.id: mod for mod in mods if not (mod.is_zip and mod.id in unzipped_ids)}
+    return by_id
 
 
 def ignored_mod_files() -> dict[Path, str]:
-    """What looks like a mod in the user's mods folder and is not loaded as one, and why."""
-    installed, found = installed_mods(), {}
-    for path in listed(user_folder("mods")):
+    """Returns the entries of the user's mods folder that look like mods but are not loaded, with advice for each."""
+    installed = installed_mods()
+    advice = {}
+    for path in list_folder(user_folder("mods")):
         if _could_be_mod(path):
-            if (winner := installed[mod_at(path).id].path) != path:
-                found[path] = f"{winner.name} has the same name, and is used in its place. Rename or remove one."
+            winner = installed[mod_at(path).id].path
+            if winner != path:
+                advice[path] = f"{winner.name} has the same name, and is used in its place. Rename or remove one."
         elif path.name.lower().endswith(".toml.txt"):
-            found[path] = "Take .txt off its name."
+            advice[path] = "Take .txt off its name."
         elif path.name.lower().endswith((".7z", ".rar", ".tar", ".tar.gz", ".tgz")):
-            found[path] = "Only .zip archives are read. Unpack it here."
-    return found
+            advice[path] = "Only .zip archives are read. Unpack it here."
+    return advice
 
 
-def find_mod(spec: str | Path) -> Mod:
-    """By its path, or else by its name."""
-    path, installed = Path(spec), installed_mods()
-    if not (str(spec) and os.path.exists(path)):  # noqa: PTH110 - Path.exists raises on a name that is too long
-        if str(spec) in installed:
-            return installed[str(spec)]
-        raise UserError(f'There is no mod "{spec}": no such file, folder or bundled mod. {_hint(path, installed)}')
-    if not _could_be_mod(path):
-        raise FileError(path, "a mod is a folder, or a file whose name ends in .toml or .zip")
-    return mod_at(path)
+def find_mod(path_or_name: str | Path) -> Mod:
+    """Returns the mod at this path or, if there is no such path, the installed mod with this name."""
+    path = Path(path_or_name)
+    name = str(path_or_name)
+    if name and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a very long name
+        if not _could_be_mod(path):
+            raise FileError(path, "a mod is a folder, or a file whose name ends in .toml or .zip")
+        return mod_at(path)
+    installed = installed_mods()
+    if name not in installed:
+        hint = _suggest_mod(path, installed)
+        raise UserError(f'There is no mod "{name}": no such file, folder or bundled mod. {hint}')
+    return installed[name]
 
 
-def listed(folder: Path, pattern: str = "[!._]*") -> list[Path]:
-    """A folder's entries, in the same order on every system. A pattern with letters would ignore case on Windows."""
-    return _in_order(folder.glob(pattern)) if os.path.isdir(folder) else []  # noqa: PTH112 - as in find_mod
+def list_folder(folder: Path, pattern: str = "[!._]*") -> list[Path]:
+    """Returns a folder's entries in the same order on every system, or nothing if the folder does not exist.
+
+    Keep letters out of `pattern`: they would match either case on Windows, but not elsewhere.
+    """
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on a very long name
+        return []
+    return _sorted_paths(folder.glob(pattern))
 
 
-def _in_order(paths: Iterable[Path]) -> list[Path]:
-    """The order of a mod's files shapes its world, and paths themselves compare without regard to case on Windows."""
+def _sorted_paths(paths: Iterable[Path]) -> list[Path]:
+    # The order of a mod's files affects the generated world, and Path objects would sort without case on Windows.
     return sorted(paths, key=lambda path: path.parts)
 
 
 def _could_be_mod(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() in _SUFFIXES
+    return path.is_dir() or path.suffix.lower() in _MOD_FILE_SUFFIXES
 
 
-def _hint(path: Path, installed: dict[str, Mod]) -> str:
-    """Only the names are compared, since a long folder or a suffix in common would make any two alike."""
-    beside = {mod_at(other).id: str(other) for other in listed(path.parent) if _could_be_mod(other)}
-    specs = {name: name for name in installed} | beside
-    match = closest_match(path.stem if path.suffix.lower() in _SUFFIXES else path.name, specs)
-    return f'Did you mean "{specs[match]}"?' if match else suggestion("", installed)
+def _suggest_mod(missing: Path, installed: dict[str, Mod]) -> str:
+    # Only bare names are compared, because a shared folder or suffix would make any two paths look alike.
+    argument_by_name = {name: name for name in installed}
+    argument_by_name |= {mod_at(path).id: str(path) for path in list_folder(missing.parent) if _could_be_mod(path)}
+    name = missing.stem if missing.suffix.lower() in _MOD_FILE_SUFFIXES else missing.name
+    match = closest_match(name, argument_by_name)
+    return f'Did you mean "{argument_by_name[match]}"?' if match else suggestion("", installed)
 
 
-def _in_zip(zip_path: Path) -> Iterator[Path]:
-    for path in zipped_files(zip_path):
+def _walk_folder(top: Path) -> Iterator[Path]:
+    def raise_file_error(error: OSError) -> None:
+        raise FileError(Path(error.filename), f"cannot be read: {error.strerror}")
+
+    entry_count = 0
+    for folder, subfolders, names in os.walk(top, onerror=raise_file_error):
+        subfolders[:] = [name for name in subfolders if not name.startswith(_HIDDEN_FOLDER_PREFIXES)]
+        entry_count += len(subfolders) + len(names)
+        _check_file_count(top, entry_count)
+        yield from (Path(folder, name) for name in names if not name.startswith(_HIDDEN_FILE_PREFIXES))
+
+
+def _check_file_count(mod_path: Path, count: int) -> None:
+    if count > MAX_FILES_IN_MOD:
+        raise FileError(mod_path, f"holds more than {MAX_FILES_IN_MOD} files, which is the limit for a mod")
+
+
+def _walk_zip(zip_path: Path) -> Iterator[Path]:
+    for path in _zip_contents(zip_path):
         *folders, name = path.parts[len(zip_path.parts) :]
-        if not (name.startswith(_HIDDEN_FILES) or any(folder.startswith(_HIDDEN_FOLDERS) for folder in folders)):
+        in_hidden_folder = any(folder.startswith(_HIDDEN_FOLDER_PREFIXES) for folder in folders)
+        if not (in_hidden_folder or name.startswith(_HIDDEN_FILE_PREFIXES)):
             yield path
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
-        raise FileError(Path(error.filename), f"cannot be read: {error.strerror}")
-
-    seen = 0
-    for folder, folders, names in os.walk(top, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(_HIDDEN_FOLDERS)]
-        seen += len(folders) + len(names)
-        if seen > MOST_FILES:
-            raise FileError(top, f"holds more than {MOST_FILES} files, which is the limit for a mod")
-        yield from (Path(folder, name) for name in names if not name.startswith(_HIDDEN_FILES))
-
-
-MOST_FILES = 2000
-MOST_ZIP_BYTES = 200_000_000
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_MADE_ON_UNIX = 3
-_COPY_PREFIX = "hexfarer-mod-"
-_COPY_KEPT_SECONDS = 7 * 24 * 3600
-
-# Each copy is deleted when the program ends.
-_copies: list[tuple[TemporaryDirectory[str], Path]] = []
-
-
-def zipped_files(zip_path: Path) -> dict[Path, bytes]:
-    """Read into memory, and read again only once the zip has changed."""
+def _zip_contents(zip_path: Path) -> dict[Path, bytes]:
     return _read_zip(zip_path, file_stamp(zip_path))
-
-
-def unpacked_copy(zip_path: Path) -> Path:
-    """A temporary folder with the zip's files. Code needs one, since it may open those beside it."""
-    return _unpack(zip_path.absolute(), file_stamp(zip_path))
-
-
-def without_copies(text: str) -> str:
-    """The text with the path of each temporary folder replaced by that of its zip."""
-    for copy, zip_path in _copies:
-        text = text.replace(copy.name, str(zip_path))
-    return text
 
 
 @lru_cache(maxsize=8)
 def _read_zip(zip_path: Path, stamp: object) -> dict[Path, bytes]:
-    files, path = {}, zip_path
+    """Reads all of a zip's files into memory. `stamp` is only a cache key, so that a changed zip is read again."""
+    contents = {}
+    path = zip_path
     try:
-        with ZipFile(BytesIO(read_bytes(zip_path, MOST_ZIP_BYTES))) as archive:
-            for path, entry in _entries(archive, zip_path).items():
+        with ZipFile(BytesIO(read_bytes(zip_path, _MAX_ZIP_BYTES))) as archive:
+            for path, entry in _checked_zip_entries(archive, zip_path).items():
                 with archive.open(entry) as file:
-                    # Reading only the declared size keeps the limit, even if the declaration is false.
-                    files[path] = file.read(entry.file_size)
+                    # Reading only the declared size enforces the size limit, even if the zip lies about the size.
+                    contents[path] = file.read(entry.file_size)
     except (BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError):
         cause = "is damaged, or is not a zip file" if path == zip_path else "is damaged"
         raise FileError(path, f"{cause}. Download the mod or zip it again.") from None
-    return files
+    return contents
 
 
-def _entries(archive: ZipFile, zip_path: Path) -> dict[Path, ZipInfo]:
+def _checked_zip_entries(archive: ZipFile, zip_path: Path) -> dict[Path, ZipInfo]:
+    """Returns a zip's files by path. Raises FileError if the zip is unsafe to unpack, too large or unreadable."""
     entries: dict[Path, ZipInfo] = {}
     for entry in archive.infolist():
-        name = _name_of(entry)
+        name = _zip_entry_name(entry)
         parts = PureWindowsPath(name).parts
         if "\0" in name or any(part == ".." or PureWindowsPath(part).anchor for part in parts):
             raise FileError(zip_path, f"holds {quoted(name)}, which leads out of the mod's folder.")
-        if not parts or name.endswith(("/", "\\")) or any(part.startswith((".", "__MACOSX")) for part in parts):
+        is_folder = not parts or name.endswith(("/", "\\"))
+        if is_folder or any(part.startswith((".", "__MACOSX")) for part in parts):
             continue
         path = zip_path.joinpath(*parts)
-        if fault := "is in the zip twice. Keep one of them." if path in entries else _fault_of(entry):
-            raise FileError(path, fault)
+        if path in entries:
+            raise FileError(path, "is in the zip twice. Keep one of them.")
+        _check_zip_entry_is_readable(entry, path)
         entries[path] = entry
-        if len(entries) > MOST_FILES:
-            raise FileError(zip_path, f"holds more than {MOST_FILES} files, which is the limit for a mod")
-    if (size := sum(entry.file_size for entry in entries.values())) > MOST_ZIP_BYTES:
-        raise FileError(zip_path, f"unpacks to {size / 1e6:,.1f} MB, over the limit of {MOST_ZIP_BYTES / 1e6:g} MB")
+        _check_file_count(zip_path, len(entries))
+    size = sum(entry.file_size for entry in entries.values())
+    if size > _MAX_ZIP_BYTES:
+        raise FileError(zip_path, f"unpacks to {size / 1e6:,.1f} MB, over the limit of {_MAX_ZIP_BYTES / 1e6:g} MB")
     return entries
 
 
-def _name_of(entry: ZipInfo) -> str:
+def _zip_entry_name(entry: ZipInfo) -> str:
     name = entry.orig_filename
-    # macOS and Linux write names in UTF-8, often without the flag that says so.
-    if entry.create_system == _MADE_ON_UNIX and not entry.flag_bits & _UTF8_NAME:
+    # macOS and Linux write names in UTF-8, often without setting the flag that says so.
+    if entry.create_system == _ZIP_SYSTEM_UNIX and not entry.flag_bits & _ZIP_FLAG_UTF8_NAME:
         name = name.encode("cp437").decode(errors="replace")
     return normalize("NFC", name)
 
 
-def _fault_of(entry: ZipInfo) -> str | None:
-    if stat.S_ISLNK(entry.external_attr >> 16):
-        return "is a link. Zip the file itself in its place."
-    if entry.flag_bits & _ENCRYPTED:
-        return "is locked with a password. Unpack the zip, and use the folder."
+def _check_zip_entry_is_readable(entry: ZipInfo, path: Path) -> None:
+    unix_mode = entry.external_attr >> 16
+    if stat.S_ISLNK(unix_mode):
+        raise FileError(path, "is a link. Zip the file itself in its place.")
+    advice = "Unpack the zip, and use the folder."
+    if entry.flag_bits & _ZIP_FLAG_ENCRYPTED:
+        raise FileError(path, f"is locked with a password. {advice}")
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        return "is compressed by another method than the usual Deflate. Unpack the zip, and use the folder."
-    return None
+        raise FileError(path, f"is compressed by another method than the usual Deflate. {advice}")
+
+
+def unzip_to_temp_folder(zip_path: Path) -> Path:
+    """Returns a temporary folder with a zip's files. A mod's code runs from there, so that it can open its files."""
+    return _unzip(zip_path.absolute(), file_stamp(zip_path))
+
+
+def restore_zip_paths(text: str) -> str:
+    """Replaces each temporary folder in a message with the path of the zip that was unpacked there."""
+    for folder, zip_path in _unpacked_zips.items():
+        text = text.replace(folder.name, str(zip_path))
+    return text
 
 
 @cache
-def _unpack(zip_path: Path, stamp: object) -> Path:
-    files = _read_zip(zip_path, stamp)
-    _delete_stale_copies()
+def _unzip(zip_path: Path, stamp: object) -> Path:
+    contents = _read_zip(zip_path, stamp)
+    _delete_old_temp_folders()
     try:
-        copy = TemporaryDirectory(prefix=_COPY_PREFIX, dir=os.path.realpath(gettempdir()), ignore_cleanup_errors=True)
-        _copies.append((copy, zip_path))
-        for path, data in files.items():
-            target = copy.name / path.relative_to(zip_path)
+        parent = os.path.realpath(gettempdir())
+        folder = TemporaryDirectory(prefix=_TEMP_FOLDER_PREFIX, dir=parent, ignore_cleanup_errors=True)
+        _unpacked_zips[folder] = zip_path
+        for path, data in contents.items():
+            target = folder.name / path.relative_to(zip_path)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)
     except OSError as error:
         raise FileError(zip_path, f"cannot be unpacked to run its code: {error.strerror}") from None
-    return Path(copy.name)
+    return Path(folder.name)
 
 
-def _delete_stale_copies() -> None:
-    """A program that was killed could not delete its own."""
-    for folder in Path(gettempdir()).glob(f"{_COPY_PREFIX}*"):
+def _delete_old_temp_folders() -> None:
+    """Deletes the unpacked zips that were left behind when an earlier run of the program was killed."""
+    for folder in Path(gettempdir()).glob(f"{_TEMP_FOLDER_PREFIX}*"):
         with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _COPY_KEPT_SECONDS:
+            if time.time() - folder.stat().st_mtime > _TEMP_FOLDER_MAX_AGE_SECONDS:
                 shutil.rmtree(folder)

@@ -1,5 +1,8 @@
-"""Reasons about a test of a place from the rules alone: whether it can never hold, and which parts always do.
-Warnings about mods' tests of a place: words with two meanings, and tests that always hold or never can."""
+"""Warnings about a mod's tests of a place (`PlaceTest`), found from the rules alone and without generating a world.
+
+A test finds hexes by *words*: terrain ids, tags, site ids, state ids, "river" and "road". This module finds tests that
+no hex can pass, conditions that always hold, and words that have two meanings.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -13,40 +16,93 @@ from game.mods.merging import MergedRules
 from systems.terrain.places import join_with_or
 
 _NEIGHBOURS = 6
+_MAX_TERRAINS_NAMED = 3
+
+
+def place_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    if not loaded.parsed_mods:
+        return
+    tests: dict[KeyPath, PlaceTest] = {}
+    for table in loaded.rules.schema.tables:
+        tests.update(_find_tests(loaded.rules.named(table), (table,)))
+    yield from _ambiguous_words(loaded, tests)
+    for key, test in tests.items():
+        yield from _impossible_or_redundant(loaded, key, test)
+
+
+def _find_tests(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, PlaceTest]]:
+    """Yields every PlaceTest in a part of the rules, at any depth. An action's `stands` is such a nested test."""
+    if isinstance(value, PlaceTest):
+        yield key, value
+    children: dict[Any, Any] = {}
+    if isinstance(value, Table):
+        children = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
+    elif isinstance(value, dict):
+        children = value
+    elif isinstance(value, list):
+        children = dict(enumerate(value))
+    for name, child in children.items():
+        if isinstance(child, Table | dict | list):
+            yield from _find_tests(child, (*key, name))
+
+
+def _impossible_or_redundant(loaded: LoadedMods, test_key: KeyPath, test: PlaceTest) -> Iterator[RulesProblem]:
+    merged = loaded.merged
+    schema = loaded.rules.schema
+    is_built_in_event = test_key[0] == "event" and schema.tables["event"].models[0] not in schema.of_mods
+    sites = getattr(test, "at", ()) if is_built_in_event else ()
+    analysis = PlaceTestAnalysis(loaded.rules, test, str(test_key[-1]), sites)
+    impossible = analysis.why_impossible()
+    if impossible:
+        keys_from_mods = [(*test_key, *key) for key in impossible.keys if merged.is_from_mod((*test_key, *key))]
+        # An impossible change is left out here, because the `check` command lists those in a section of their own.
+        if keys_from_mods and not isinstance(test, ChangeRule):
+            message = f"the test can never hold, since {impossible.cause}. {impossible.advice}"
+            yield merged.problem_at(keys_from_mods[0], message)
+        return
+    for redundant in analysis.redundant_conditions():
+        key = (*test_key, *redundant.keys[0])
+        # Tables merge, so a mod can only switch off an earlier condition by overriding it with one that always holds.
+        is_override = any(override.key == key for override in merged.overrides)
+        if merged.is_from_mod(key) and not is_override:
+            yield merged.problem_at(key, f"always holds, since {redundant.cause}. {redundant.advice}")
 
 
 class Finding(NamedTuple):
-    """`keys` are the keys of the test that bring it about. `cause` is a clause, and `advice` a sentence."""
+    """A flaw in a test of a place."""
 
+    # The keys that cause the flaw, relative to the test.
     keys: list[KeyPath]
+    # A clause that can follow the word "since".
     cause: str
+    # A full sentence that says how to fix the flaw.
     advice: str
 
 
-class _Need(NamedTuple):
-    """One of `words` must stand within `distance` of the hex."""
+class _Requirement(NamedTuple):
+    """A condition of a test: some hex within `distance` of the tested hex must have one of `words`."""
 
     key: KeyPath
     words: list[str]
     distance: int
 
 
-class _Count(NamedTuple):
-    """From `least` to `most` neighbours must have one of `words`."""
+class _NeighbourCount(NamedTuple):
+    """A condition of a test: from `minimum` to `maximum` of the neighbours must have one of `words`."""
 
     key: KeyPath
     words: list[str]
-    least: int
-    most: int
+    minimum: int
+    maximum: int
 
 
-def outside_range(where: dict[str, list[float]], rules: Rules) -> Finding | None:
-    """The first field of a `where` that never has a value that suits."""
+def find_impossible_climate(where: dict[str, list[float]], rules: Rules) -> Finding | None:
+    """Returns a finding for the first range in a `where` table that lies outside the range of its climate field."""
     for name, (low, high) in where.items():
         field = rules.field[name]
         field_low, field_high = field.range
         overlap = min(high, field_high) - max(low, field_low)
-        # Noise all but never has one exact value, whereas a shaped field has many hexes at each of its steps.
+        # Noise almost never has one exact value, but a shaped field has many hexes at each of its steps.
         is_noise = field.is_plain and field_low < field_high
         if overlap < 0 or (overlap == 0 and is_noise):
             cause = (
@@ -57,165 +113,171 @@ def outside_range(where: dict[str, list[float]], rules: Rules) -> Finding | None
 
 
 @dataclass
-class PlaceLogic:
-    """`entry` is the id of the entry that has the test. An event's test is asked only `at` some sites."""
+class PlaceTestAnalysis:
+    """Reasons about the conditions of one test of a place."""
 
     rules: Rules
     test: PlaceTest
-    entry: str
-    at: Collection[str] = ()
+    # The id of the entry that has the test.
+    entry_id: str
+    # An event's test is applied only to hexes that have one of these sites.
+    at_sites: Collection[str] = ()
 
-    def why_never(self) -> Finding | None:
-        """Why no hex can pass the test."""
+    def why_impossible(self) -> Finding | None:
+        """Returns the reason why no hex can pass the test, or None if some hex might."""
         findings = [
-            *self._unmet_needs(),
-            *self._clashes_on_the_hex(),
-            *self._clashes_beside(),
+            *self._impossible_requirements(),
+            *self._conflicts_on_own_hex(),
+            *self._conflicting_neighbour_counts(),
             *self._too_many_neighbours(),
-            outside_range(self.test.where, self.rules),
         ]
-        return findings[0]
+        return findings[0] if findings else find_impossible_climate(self.test.where, self.rules)
 
-    def always_holding(self) -> Iterator[Finding]:
-        """The parts that every hex passes if it passes the rest. The first key of each finding is that part."""
-        needs = self._needs()
+    def redundant_conditions(self) -> Iterator[Finding]:
+        """Yields the conditions that hold whenever the rest of the test does. Each finding has that condition's key."""
+        yield from self._redundant_near()
+        yield from self._redundant_far_from()
+        for count in self._neighbour_counts():
+            if count.minimum == 0 and count.maximum == _NEIGHBOURS:
+                cause = "every hex has from 0 to 6 such neighbours"
+                yield Finding([count.key], cause, "For at least one, write [1, 6].")
+
+    def _redundant_near(self) -> Iterator[Finding]:
+        requirements = self._requirements()
         for word, distance in self.test.near.items():
-            key = ("near", word)
-            for need in needs:
-                if need.key != key and need.distance <= distance and self._implies(need.words, [word]):
-                    yield self._already_near(key, need)
-                    # Of two parts that say the same, one has to stay.
-                    needs = [other for other in needs if other.key != key]
+            others = [requirement for requirement in requirements if requirement.key != ("near", word)]
+            for other in others:
+                if other.distance <= distance and self._implies(other.words, [word]):
+                    yield _near_is_implied(word, other)
+                    # If two conditions imply each other, only one of the two is redundant.
+                    requirements = others
                     break
+
+    def _redundant_far_from(self) -> Iterator[Finding]:
         for word, distance in self.test.far_from.items():
             key = ("far_from", word)
-            if too_early := self._too_early(key, word):
-                yield too_early
+            not_placed_yet = self._word_not_placed_yet(key, word)
+            if not_placed_yet:
+                yield not_placed_yet
             elif distance == 0:
-                for need in self._needs_on_the_hex():
-                    if self._excludes(need.words, [word]):
-                        cause = f"no hex is both {join_with_or(need.words)} and {word}, and 0 looks at the hex alone"
+                for requirement in self._requirements_on_own_hex():
+                    if self._excludes(requirement.words, [word]):
+                        cause = (
+                            f"no hex is both {join_with_or(requirement.words)} and {word}, and 0 looks at the hex alone"
+                        )
                         yield Finding([key], cause, "Raise the distance, or take it out.")
                         break
-        for count in self._counts():
-            if count.least == 0 and count.most == _NEIGHBOURS:
-                yield Finding(
-                    [count.key], "every hex has from 0 to 6 such neighbours", "For at least one, write [1, 6]."
-                )
 
-    def _already_near(self, key: KeyPath, need: _Need) -> Finding:
-        cause = f"`{need.key[0]}` already asks for {join_with_or(need.words)}"
-        if need.words != [key[-1]]:
-            cause += f", which is always {key[-1]}"
-        if need.distance > 0:
-            return Finding([key], cause, "Take it out.")
-        advice = "To ask for another such hex, use `beside`. Otherwise take it out."
-        return Finding([key], f"{cause}, and `near` counts the hex itself", advice)
-
-    def _unmet_needs(self) -> Iterator[Finding]:
-        for need in self._needs():
-            if not need.words:
-                yield Finding([need.key], "it names no word to look for", f"Give `{need.key[0]}` a word.")
+    def _impossible_requirements(self) -> Iterator[Finding]:
+        for requirement in self._requirements():
+            key, words, distance = requirement
+            if not words:
+                yield Finding([key], "it names no word to look for", f"Give `{key[0]}` a word.")
                 continue
-            too_early = [self._too_early(need.key, word) for word in need.words]
-            if all(too_early):
-                yield from filter(None, too_early)
-            banned = [word for word, distance in self.test.far_from.items() if distance >= need.distance]
-            if self._implies(need.words, banned):
-                culprits = [word for word in banned if any(self._shares(own, word) for own in need.words)]
-                keys = [*(("far_from", word) for word in culprits), need.key]
-                cause = f"it needs {join_with_or(need.words)} where `far_from` allows no {join_with_or(culprits)}"
-                if need.distance == 0:
-                    advice = "`far_from` counts the hex itself: take that word out, or use `beside` with [0, 0]."
-                else:
-                    advice = f"Lower that distance below {need.distance}, or take it out."
-                yield Finding(keys, cause, advice)
+            not_placed_yet = [self._word_not_placed_yet(key, word) for word in words]
+            if all(not_placed_yet):
+                yield from filter(None, not_placed_yet)
+            banned = [word for word, banned_distance in self.test.far_from.items() if banned_distance >= distance]
+            if self._implies(words, banned):
+                yield self._banned_by_far_from(requirement, banned)
 
-    def _clashes_on_the_hex(self) -> Iterator[Finding]:
-        needs = self._needs_on_the_hex()
-        for place, need in enumerate(needs):
-            for earlier in needs[:place]:
-                if self._excludes(earlier.words, need.words):
-                    cause = f"no hex is both {join_with_or(earlier.words)} and {join_with_or(need.words)}"
-                    yield Finding([need.key, earlier.key], cause, "Change one of them, or let `near` look beyond 0.")
+    def _banned_by_far_from(self, requirement: _Requirement, banned: list[str]) -> Finding:
+        culprits = [word for word in banned if any(self._overlap(required, word) for required in requirement.words)]
+        keys: list[KeyPath] = [("far_from", word) for word in culprits]
+        cause = f"it needs {join_with_or(requirement.words)} where `far_from` allows no {join_with_or(culprits)}"
+        if requirement.distance == 0:
+            advice = "`far_from` counts the hex itself: take that word out, or use `beside` with [0, 0]."
+        else:
+            advice = f"Lower that distance below {requirement.distance}, or take it out."
+        return Finding([*keys, requirement.key], cause, advice)
 
-    def _clashes_beside(self) -> Iterator[Finding]:
-        counts = self._counts()
+    def _conflicts_on_own_hex(self) -> Iterator[Finding]:
+        requirements = self._requirements_on_own_hex()
+        for index, later in enumerate(requirements):
+            for earlier in requirements[:index]:
+                if self._excludes(earlier.words, later.words):
+                    cause = f"no hex is both {join_with_or(earlier.words)} and {join_with_or(later.words)}"
+                    yield Finding([later.key, earlier.key], cause, "Change one of them, or let `near` look beyond 0.")
+
+    def _conflicting_neighbour_counts(self) -> Iterator[Finding]:
+        counts = self._neighbour_counts()
         for count in counts:
             for limit in counts:
-                if count.least > limit.most and self._implies(count.words, limit.words):
-                    wanted = f"{count.least} or more {join_with_or(count.words)}"
-                    cause = f"it needs {wanted} beside it, but allows at most {limit.most} {join_with_or(limit.words)}"
+                if count.minimum > limit.maximum and self._implies(count.words, limit.words):
+                    needed = f"{count.minimum} or more {join_with_or(count.words)}"
+                    allowed = f"at most {limit.maximum} {join_with_or(limit.words)}"
+                    cause = f"it needs {needed} beside it, but allows {allowed}"
                     yield Finding([limit.key, count.key], cause, "Change one of the two counts.")
 
     def _too_many_neighbours(self) -> Iterator[Finding]:
-        counts = sorted(self._counts(), key=lambda count: -count.least)
+        """Yields a finding if counts that no single neighbour can share add up to more than six."""
+        counts = sorted(self._neighbour_counts(), key=lambda count: -count.minimum)
         for first in counts:
-            apart = [first]
+            disjoint = [first]
             for count in counts:
-                if all(self._excludes(count.words, other.words) for other in apart):
-                    apart.append(count)
-            if sum(count.least for count in apart) > _NEIGHBOURS:
-                keys = [count.key for count in apart]
+                if all(self._excludes(count.words, other.words) for other in disjoint):
+                    disjoint.append(count)
+            if sum(count.minimum for count in disjoint) > _NEIGHBOURS:
+                keys = [count.key for count in disjoint]
                 yield Finding(keys, "it needs more than six neighbours", "Lower the counts in `beside`.")
 
-    def _too_early(self, key: KeyPath, word: str) -> Finding | None:
-        """A word that no hex has yet when the test is asked, since a later pass brings it."""
+    def _word_not_placed_yet(self, key: KeyPath, word: str) -> Finding | None:
+        """Returns a finding if the word is a site or a road that generation places only after this test has run."""
         if word in self.rules.terrain_words or word in self.rules.state:
             return None
-        if isinstance(self.test, SiteRule) and word == self.entry:
+        if isinstance(self.test, SiteRule) and word == self.entry_id:
             cause = "sites of one kind are placed all at once, so the test sees none of them"
             return Finding([key], cause, "Take it out, and let `spacing` set their distance.")
         if isinstance(self.test, SiteRule) and word == "road" and word not in self.rules.site:
             return Finding([key], "sites are placed before roads", f"Take {quoted(word)} out.")
-        at_birth = isinstance(self.test, ChangeRule) and self.test.at_birth
-        if at_birth and (word == "road" or word in self.rules.site):
+        is_at_birth = isinstance(self.test, ChangeRule) and self.test.at_birth
+        if is_at_birth and (word == "road" or word in self.rules.site):
             cause = "changes at birth come before sites and roads"
             return Finding([key], cause, f"Take out {quoted(word)} or `at_birth`.")
         return None
 
-    def _needs(self) -> list[_Need]:
-        needs = []
+    def _requirements(self) -> list[_Requirement]:
+        requirements = []
         if self.test.on is not None:
-            needs.append(_Need(("on",), self.test.on, 0))
-        # Where a terrain has a site's name, that word does not find the site.
-        if self.at and self.rules.terrain_words.isdisjoint(self.at):
-            needs.append(_Need(("at",), list(self.at), 0))
-        needs += [_Need(count.key, count.words, 1) for count in self._counts() if count.least]
-        needs += [_Need(("near", word), [word], distance) for word, distance in self.test.near.items()]
-        return needs
+            requirements.append(_Requirement(("on",), self.test.on, 0))
+        # If a terrain has the same name as a site, that word finds only the terrain and cannot stand for the site.
+        if self.at_sites and self.rules.terrain_words.isdisjoint(self.at_sites):
+            requirements.append(_Requirement(("at",), list(self.at_sites), 0))
+        requirements += [_Requirement(count.key, count.words, 1) for count in self._neighbour_counts() if count.minimum]
+        requirements += [_Requirement(("near", word), [word], distance) for word, distance in self.test.near.items()]
+        return requirements
 
-    def _needs_on_the_hex(self) -> list[_Need]:
-        return [need for need in self._needs() if need.distance == 0]
+    def _requirements_on_own_hex(self) -> list[_Requirement]:
+        return [requirement for requirement in self._requirements() if requirement.distance == 0]
 
-    def _counts(self) -> list[_Count]:
+    def _neighbour_counts(self) -> list[_NeighbourCount]:
         beside = self.test.beside
         if beside is None:
             return []
         if isinstance(beside, list):
-            return [_Count(("beside",), beside, 1, _NEIGHBOURS)]
-        return [_Count(("beside", word), [word], least, most) for word, (least, most) in beside.items()]
+            return [_NeighbourCount(("beside",), beside, 1, _NEIGHBOURS)]
+        return [_NeighbourCount(("beside", word), [word], low, high) for word, (low, high) in beside.items()]
 
     def _implies(self, words: list[str], others: list[str]) -> bool:
-        """Whether every hex that has one of `words` has one of `others` too."""
-        rest = [word for word in words if word not in others]
-        if not rest:
+        """Returns whether every hex that has one of `words` also has one of `others`."""
+        remaining = [word for word in words if word not in others]
+        if not remaining:
             return True
-        terrains = self._terrains_for(rest)
+        terrains = self._only_terrains_for(remaining)
         return terrains is not None and terrains <= self._terrains_with(others)
 
     def _excludes(self, words: list[str], others: list[str]) -> bool:
-        """Whether no hex has one of `words` and also one of `others`."""
-        terrains = self._terrains_for(words)
-        other_terrains = self._terrains_for(others)
+        """Returns whether no hex can have one of `words` and also one of `others`."""
+        terrains = self._only_terrains_for(words)
+        other_terrains = self._only_terrains_for(others)
         return terrains is not None and other_terrains is not None and terrains.isdisjoint(other_terrains)
 
-    def _shares(self, word: str, other: str) -> bool:
-        """Whether the two are the same word, or some terrain has both."""
+    def _overlap(self, word: str, other: str) -> bool:
+        """Returns whether the two words are the same, or some terrain has both."""
         return word == other or bool(self._terrains_with([word]) & self._terrains_with([other]))
 
-    def _terrains_for(self, words: list[str]) -> set[str] | None:
-        """The terrains on which these words can be found, or None if that is any, as it is for a state or a site."""
+    def _only_terrains_for(self, words: list[str]) -> set[str] | None:
+        """Returns the terrains on which these words occur, or None if a word (such as a state) may be anywhere."""
         if words and all(word in self.rules.terrain_words and word not in self.rules.state for word in words):
             return self._terrains_with(words)
         return None
@@ -224,95 +286,56 @@ class PlaceLogic:
         return {name for name, terrain in self.rules.terrain.items() if terrain.matches(name, words)}
 
 
-class _Meaning(NamedTuple):
-    """One thing that a word stands for. `keys` are the places in the rules that make it so."""
+def _near_is_implied(word: str, implied_by: _Requirement) -> Finding:
+    """Returns the finding for a word in `near` that another condition of the test guarantees already."""
+    key = ("near", word)
+    cause = f"`{implied_by.key[0]}` already asks for {join_with_or(implied_by.words)}"
+    if implied_by.words != [word]:
+        cause += f", which is always {word}"
+    if implied_by.distance > 0:
+        return Finding([key], cause, "Take it out.")
+    advice = "To ask for another such hex, use `beside`. Otherwise take it out."
+    return Finding([key], f"{cause}, and `near` counts the hex itself", advice)
 
-    text: str
+
+class _Meaning(NamedTuple):
+    """A thing that a word stands for, such as "a site". `keys` are the rules that give the word this meaning."""
+
+    description: str
     keys: list[KeyPath]
 
 
-def place_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    if not loadout.layers:
-        return
-    tests: dict[KeyPath, PlaceTest] = {}
-    for table in loadout.rules.schema.tables:
-        tests.update(_tests_in(loadout.rules.named(table), (table,)))
-    yield from _ambiguous_words(loadout, tests)
-    for key, test in tests.items():
-        yield from _foregone_tests(loadout, key, test)
-
-
-def _tests_in(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, PlaceTest]]:
-    """Tests may lie at any depth, as an action's `stands` does, and in tables that a mod's code has added."""
-    if isinstance(value, PlaceTest):
-        yield key, value
-    parts: dict[Any, Any] = {}
-    if isinstance(value, Table):
-        parts = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
-    elif isinstance(value, dict):
-        parts = value
-    elif isinstance(value, list):
-        parts = dict(enumerate(value))
-    for name, part in parts.items():
-        if isinstance(part, Table | dict | list):
-            yield from _tests_in(part, (*key, name))
-
-
-def _foregone_tests(loadout: LoadedMods, key: KeyPath, test: PlaceTest) -> Iterator[RulesProblem]:
-    stack = loadout.stack
-    schema = loadout.rules.schema
-    is_event = key[0] == "event" and schema.tables["event"].models[0] not in schema.of_mods
-    logic = PlaceLogic(loadout.rules, test, str(key[-1]), getattr(test, "at", ()) if is_event else ())
-    if never := logic.why_never():
-        written = [(*key, *part) for part in never.keys if _is_mods(stack, (*key, *part))]
-        # `check` has a section of its own for changes that never fire.
-        if written and not isinstance(test, ChangeRule):
-            yield stack.fault(written[0], f"the test can never hold, since {never.cause}. {never.advice}")
-        return
-    for always in logic.always_holding():
-        part = (*key, *always.keys[0])
-        # Tables merge, so a value that always holds is how a mod switches off a part of an earlier test.
-        if _is_mods(stack, part) and all(override.key != part for override in stack.overrides):
-            yield stack.fault(part, f"always holds, since {always.cause}. {always.advice}")
-
-
-def _is_mods(stack: MergedRules, key: KeyPath) -> bool:
-    origin = stack.origin(key)
-    return origin is not None and not origin.is_base
-
-
-def _ambiguous_words(loadout: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> Iterator[RulesProblem]:
-    stack = loadout.stack
-    for word, user in _first_users(loadout, tests).items():
-        meanings = _meanings(word, loadout.rules)
-        added = [meaning for meaning in meanings if _is_added(stack, meaning)]
-        if len(meanings) < 2 or not added:
+def _ambiguous_words(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> Iterator[RulesProblem]:
+    """Yields a warning for each word that some test uses, and to which a mod has given a second meaning."""
+    merged = loaded.merged
+    for word, example_test in _example_use_of_each_word(loaded, tests).items():
+        meanings = _meanings_of(word, loaded.rules)
+        from_mods = [meaning for meaning in meanings if _comes_only_from_mods(meaning, merged)]
+        if len(meanings) < 2 or not from_mods:
             continue
-        blamed = max(reversed(added), key=lambda meaning: loadout.mods.index(stack.origins[meaning.keys[0]].mod))
-        origin = stack.origins[blamed.keys[0]]
-        others = " and ".join(meaning.text for meaning in meanings if meaning is not blamed)
-        outcome = _outcome(word, loadout.rules, blamed)
-        message = (
-            f"{quoted(word)} is also {others}, so a test of a place, such as that of {format_key(user)}, {outcome}"
-        )
-        yield RulesProblem(origin.path, blamed.keys[0], message)
+        newest = max(reversed(from_mods), key=lambda meaning: loaded.mods.index(merged.origins[meaning.keys[0]].mod))
+        key = newest.keys[0]
+        others = " and ".join(meaning.description for meaning in meanings if meaning is not newest)
+        consequence = _describe_ambiguity(word, loaded.rules, key)
+        message = f"{quoted(word)} is also {others}, so a test of a place, such as that of {format_key(example_test)},"
+        yield RulesProblem(merged.origins[key].path, key, f"{message} {consequence}")
 
 
-def _first_users(loadout: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> dict[str, KeyPath]:
-    """Each word that some test names, with one such test. A mod's own is preferred, since its author knows it."""
-    words = {key: test.words_named for key, test in tests.items()}
-    for name, edge in loadout.rules.edge.items():
-        words["edge", name] = set(edge.between)
-    for name, site in loadout.rules.site.items():
-        words["site", name] |= set(site.likes)
-    users: dict[str, KeyPath] = {}
-    for key in sorted(words, key=lambda key: not _is_mods(loadout.stack, key)):
-        for word in sorted(words[key]):
-            users.setdefault(word, key)
-    return users
+def _example_use_of_each_word(loaded: LoadedMods, tests: dict[KeyPath, PlaceTest]) -> dict[str, KeyPath]:
+    """Maps each word in use to a rule that uses it. A mod's rule is preferred, because the modder knows that rule."""
+    words_by_rule = {key: test.words_named for key, test in tests.items()}
+    for name, edge in loaded.rules.edge.items():
+        words_by_rule["edge", name] = set(edge.between)
+    for name, site in loaded.rules.site.items():
+        words_by_rule["site", name] |= set(site.likes)
+    examples: dict[str, KeyPath] = {}
+    for key in sorted(words_by_rule, key=loaded.merged.is_from_mod, reverse=True):
+        for word in sorted(words_by_rule[key]):
+            examples.setdefault(word, key)
+    return examples
 
 
-def _meanings(word: str, rules: Rules) -> list[_Meaning]:
+def _meanings_of(word: str, rules: Rules) -> list[_Meaning]:
     meanings = []
     has_rivers = rules.rivers.height and "rivers" not in rules.generation.skip_passes
     if word == "river" and has_rivers:
@@ -322,10 +345,11 @@ def _meanings(word: str, rules: Rules) -> list[_Meaning]:
         meanings.append(_Meaning("the word for a hex with a road", []))
     tagged = [name for name, terrain in rules.terrain.items() if word in terrain.tags]
     if tagged:
-        keys: list[KeyPath] = [("terrain", name, "tags") for name in tagged]
-        shown = ", ".join(tagged[:3]) + (" and others" if tagged[3:] else "")
-        meanings.append(_Meaning(f"a tag (of {shown})", keys))
-    # A terrain that has its own id as a tag is simply one of those with the tag.
+        examples = ", ".join(tagged[:_MAX_TERRAINS_NAMED])
+        if len(tagged) > _MAX_TERRAINS_NAMED:
+            examples += " and others"
+        meanings.append(_Meaning(f"a tag (of {examples})", [("terrain", name, "tags") for name in tagged]))
+    # If a terrain has its own id as a tag, the word is not ambiguous: it finds all the terrains with that tag.
     if word in rules.terrain and word not in tagged:
         meanings.append(_Meaning("a terrain", [("terrain", word)]))
     if word in rules.site:
@@ -335,15 +359,13 @@ def _meanings(word: str, rules: Rules) -> list[_Meaning]:
     return meanings
 
 
-def _is_added(stack: MergedRules, meaning: _Meaning) -> bool:
-    """Whether the word has this meaning through mods alone."""
-    origins = [stack.origins.get(key) for key in meaning.keys]
-    return bool(origins) and all(origin is not None and not origin.is_base for origin in origins)
+def _comes_only_from_mods(meaning: _Meaning, merged: MergedRules) -> bool:
+    return bool(meaning.keys) and all(map(merged.mod_file_that_sets, meaning.keys))
 
 
-def _outcome(word: str, rules: Rules, blamed: _Meaning) -> str:
-    """What a test makes of the word, and how to mend that."""
-    kind = "tag" if blamed.keys[0][2:] else blamed.keys[0][0]
+def _describe_ambiguity(word: str, rules: Rules, defining_key: KeyPath) -> str:
+    """Returns the end of the warning: what a test does with an ambiguous word, and how to fix the rules."""
+    kind = "tag" if len(defining_key) > 2 else defining_key[0]
     rename = f"Give this {kind} another name"
     if word in rules.state or word not in rules.terrain_words:
         return f"cannot tell them apart. {rename}."

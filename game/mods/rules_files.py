@@ -1,4 +1,4 @@
-"""Reads mods' TOML, so that files which differ only in how they were saved come out alike, and puts them in order."""
+"""Parses the TOML files of mods, and sorts mods into loading order."""
 
 import os
 from collections.abc import Sequence
@@ -13,31 +13,38 @@ from components.errors import quoted, suggestion
 from components.rules import Document, Table, Text
 from game.mods.errors import RulesProblem, describe_error
 from game.mods.mod import BASE_MOD, Mod, installed_mods
-from game.spec import checked_mode, current_spec
+from game.spec import current_spec, validate_mode_id
 from game.storage.files import FileError
 from game.storage.toml_files import MAX_TOML_BYTES, parse_toml
 
-_DEEPEST = 12
+_MAX_NESTING_DEPTH = 12
+# A float holds every whole number below this limit exactly.
+_MAX_EXACT_FLOAT = 2**53
 
 
 class ModHeader(Table):
-    """About the mod itself. It may be left out."""
+    """Describes the mod itself. A mod does not need this table."""
 
-    name: Text = Field("", description="What players read. Left out: the file's or the folder's name.")
-    description: Text = Field("", description="One line about it.")
-    world: bool = Field(False, description="The new-run page offers it, if it has no code.")
-    modes: dict[Annotated[str, AfterValidator(checked_mode)], Text] = Field(
-        {}, description='Ways to play that it adds, each with its text on the title, such as `{ duel = "Duel" }`.'
+    name: Text = Field("", description="The mod's name, as players see it. Default: the name of its file or folder.")
+    description: Text = Field("", description="One line about the mod, which the Mods page shows.")
+    world: bool = Field(
+        False, description="If true, the new-run page offers the mod as a world to play in, unless the mod has code."
     )
-    requires: list[Text] = Field([], description="Other mods, by name. They are loaded before this one.")
+    modes: dict[Annotated[str, AfterValidator(validate_mode_id)], Text] = Field(
+        {},
+        description="The game modes that the mod adds. Each id has the text of its button on the title screen, "
+        'such as `{ duel = "Duel" }`.',
+    )
+    requires: list[Text] = Field([], description="The names of other mods that are loaded before this mod.")
     replaces: list[Text] = Field(
-        [], description='Tables that start empty, such as "terrain" or "terrain.forest.where".'
+        [],
+        description='Tables that are emptied before this mod is applied, such as "terrain" or "terrain.forest.where".',
     )
 
 
 @dataclass(frozen=True, eq=False)
 class RulesFile:
-    """One file of rules."""
+    """A parsed TOML file of a mod, without its `[mod]` table."""
 
     mod: Mod
     path: Path
@@ -45,139 +52,174 @@ class RulesFile:
 
     @property
     def is_base(self) -> bool:
+        """Returns whether the file is the base game's. The rules that come from a save count as the base game's too."""
         return self.mod.is_base
 
 
 @dataclass
 class ParsedMod:
-    """One mod, read."""
+    """A mod's parsed rules files and `[mod]` table, with the problems that were found while reading them."""
 
     mod: Mod
     header: ModHeader = field(default_factory=lambda: ModHeader.model_validate({}))
     header_file: Path | None = None
-    sheets: list[RulesFile] = field(default_factory=list)
-    faults: list[RulesProblem] = field(default_factory=list)
-    unreadable: bool = False
+    rules_files: list[RulesFile] = field(default_factory=list)
+    problems: list[RulesProblem] = field(default_factory=list)
+    # This is true if one of the mod's files, or a mod that it requires, could not be read.
+    is_incomplete: bool = False
     has_code: bool = False
-    # Whether the user asked for it, and not just another mod.
-    named: bool = False
+    # This is false if the mod is loaded only because another mod requires it.
+    is_requested: bool = False
 
     @property
     def name(self) -> str:
-        return current_spec().name if self.mod.is_game else self.header.name or self.mod.id
+        if self.mod.is_game:
+            return current_spec().name
+        return self.header.name or self.mod.id
+
+    @property
+    def header_path(self) -> Path:
+        """Returns the file with the `[mod]` table, or the mod's own path if the mod has no such table."""
+        return self.header_file or self.mod.path
 
     def answers_to(self, name: str) -> bool:
+        """Returns whether `name` is the mod's id or its display name, ignoring case."""
         return name.casefold() in (normalize("NFC", self.mod.id).casefold(), self.header.name.casefold())
 
 
 def read_mod(mod: Mod) -> ParsedMod:
-    layer = ParsedMod(mod)
+    """Parses a mod's rules files. Problems are collected in the result and are not raised."""
+    parsed = ParsedMod(mod)
     try:
-        paths, layer.has_code = mod.files(".toml"), bool(mod.code())
+        paths = mod.files(".toml")
+        parsed.has_code = bool(mod.code())
         for misnamed in mod.files(".toml.txt"):
-            layer.faults.append(RulesProblem(misnamed, (), "would be ignored. Take .txt off its name."))
-        if not (paths or layer.has_code or layer.faults):
+            parsed.problems.append(RulesProblem(misnamed, (), "would be ignored. Take .txt off its name."))
+        if not (paths or parsed.has_code or parsed.problems):
             cause = "holds no .toml or .py file, so it is not a mod" if mod.path.exists() else "is gone"
             raise FileError(mod.path, cause)
     except FileError as error:
-        return ParsedMod(mod, faults=[RulesProblem(error.path, (), error.cause)], unreadable=True)
+        return ParsedMod(mod, problems=[RulesProblem(error.path, (), error.cause)], is_incomplete=True)
     for path in paths:
         try:
-            if not mod.is_base and path != mod.path and not mod.holds(path):
+            if not mod.is_base and path != mod.path and not mod.contains(path):
                 raise FileError(path, "is a link that leads out of the mod's folder")
-            data = _plain(parse_toml(mod.read(path, MAX_TOML_BYTES), path), path)
+            data = _normalize_values(parse_toml(mod.read(path, MAX_TOML_BYTES), path), path)
         except FileError as error:
-            layer.faults.append(RulesProblem(path, (), error.cause))
-            layer.unreadable = True
+            parsed.problems.append(RulesProblem(path, (), error.cause))
+            parsed.is_incomplete = True
             continue
         if "mod" in data:
-            _read_header(layer, path, data.pop("mod"))
-        layer.sheets.append(RulesFile(mod, path, data))
-    return layer
+            _read_header(parsed, path, data.pop("mod"))
+        parsed.rules_files.append(RulesFile(mod, path, data))
+    return parsed
 
 
-def _read_header(layer: ParsedMod, path: Path, table: Any) -> None:
-    if layer.header_file:
-        layer.faults.append(RulesProblem(path, ("mod",), f"is in {layer.header_file} already. Keep one of them."))
+def _read_header(parsed: ParsedMod, path: Path, table: Any) -> None:
+    if parsed.header_file:
+        parsed.problems.append(RulesProblem(path, ("mod",), f"is in {parsed.header_file} already. Keep one of them."))
         return
-    layer.header_file = path
+    parsed.header_file = path
     try:
-        layer.header = ModHeader.model_validate(table)
-    except ValidationError as error:
-        layer.faults += [
-            RulesProblem(path, ("mod", *each["loc"]), describe_error(each, ModHeader.model_fields))
-            for each in error.errors()
-        ]
+        parsed.header = ModHeader.model_validate(table)
+    except ValidationError as invalid:
+        for error in invalid.errors():
+            message = describe_error(error, ModHeader.model_fields)
+            parsed.problems.append(RulesProblem(path, ("mod", *error["loc"]), message))
         if isinstance(table, dict):
-            faulty = {each["loc"][0] for each in error.errors()}
-            layer.header = ModHeader.model_validate({key: table[key] for key in table if key not in faulty})
+            invalid_keys = {error["loc"][0] for error in invalid.errors()}
+            parsed.header = ModHeader.model_validate({key: table[key] for key in table if key not in invalid_keys})
 
 
-def _plain(value: Any, path: Path, depth: int = 0) -> Any:
-    """2.0 becomes 2, and an accent has one spelling."""
-    if depth > _DEEPEST:
+def _normalize_values(value: Any, path: Path, depth: int = 0) -> Any:
+    """Turns 2.0 into 2, and text into Unicode form NFC, so that files with the same meaning give the same rules."""
+    if depth > _MAX_NESTING_DEPTH:
         raise FileError(path, "is nested too deeply")
     match value:
         case dict():
-            table = {normalize("NFC", key): _plain(item, path, depth + 1) for key, item in value.items()}
+            table = {normalize("NFC", key): _normalize_values(item, path, depth + 1) for key, item in value.items()}
             if len(table) < len(value):
                 raise FileError(path, "has the same name twice, with its accents typed in two ways")
             return table
         case list():
-            return [_plain(item, path, depth + 1) for item in value]
+            return [_normalize_values(item, path, depth + 1) for item in value]
         case str():
             return normalize("NFC", value)
-        case float() if value.is_integer() and abs(value) < 2**53:
+        case float() if value.is_integer() and abs(value) < _MAX_EXACT_FLOAT:
             return int(value)
     return value
 
 
-def read_in_order(named: Sequence[Mod]) -> list[ParsedMod]:
-    """As they were named, but each after those that it requires. One that was not named must be installed."""
-    by_place: dict[str, Mod] = {}
-    for mod in named:
-        by_place.pop(os.path.realpath(mod.path), None)
-        by_place[os.path.realpath(mod.path)] = mod
-    wanted = [replace(read_mod(mod), named=True) for mod in _with_own_ids(list(by_place.values()))]
-    wanted_ids = {layer.mod.id for layer in wanted}
-    spare: list[ParsedMod] = []
+def read_in_order(mods: Sequence[Mod]) -> list[ParsedMod]:
+    """Parses these mods, and the installed mods that they require.
+
+    The result keeps the given order, except that every mod comes after the mods that it requires.
+    """
+    requested = [replace(read_mod(mod), is_requested=True) for mod in _with_unique_ids(_without_repeats(mods))]
+    requested_ids = {parsed.mod.id for parsed in requested}
+    # The other installed mods are read only if some requirement is not among the requested mods.
+    installed: list[ParsedMod] = []
     ordered: list[ParsedMod] = []
 
-    def place(layer: ParsedMod, waiting: list[ParsedMod]) -> None:
-        if any(layer is placed for placed in ordered):
+    def add_with_requirements(parsed: ParsedMod, dependents: list[ParsedMod]) -> None:
+        if any(parsed is other for other in ordered):
             return
-        for name in layer.header.requires:
-            if not spare and not any(other.answers_to(name) for other in wanted):
-                spare.extend(read_mod(mod) for mod in installed_mods().values() if mod.id not in wanted_ids)
-            required = next((other for other in wanted + spare if other.answers_to(name)), None)
-            chain = [*waiting, layer]
-            if required is None:
-                hint = suggestion(name, [other.mod.id for other in wanted + spare if other is not layer])
-                _blame(layer, f"needs the mod {quoted(name)}, which is not installed. Name it with --mod. {hint}")
-            elif any(required is other for other in chain):
-                _blame(layer, f"these mods require each other: {', '.join(other.name for other in chain)}.")
-            elif required.has_code and not required.named:
-                how = "To run that, switch it on or name it with --mod too."
-                _blame(layer, f"needs the mod {quoted(name)}, which holds code. {how}")
-            else:
-                place(required, chain)
-        ordered.append(layer)
+        chain = [*dependents, parsed]
+        for name in parsed.header.requires:
+            if not installed and not any(other.answers_to(name) for other in requested):
+                installed.extend(read_mod(mod) for mod in installed_mods().values() if mod.id not in requested_ids)
+            required = _find_required_mod(name, chain, requested + installed)
+            if required:
+                add_with_requirements(required, chain)
+        ordered.append(parsed)
 
-    for layer in wanted:
-        place(layer, [])
+    for parsed in requested:
+        add_with_requirements(parsed, [])
     return ordered
 
 
-def _blame(layer: ParsedMod, message: str) -> None:
-    layer.faults.append(RulesProblem(layer.header_file or layer.mod.path, ("mod", "requires"), message))
-    layer.unreadable = True
+def _find_required_mod(name: str, chain: list[ParsedMod], available: list[ParsedMod]) -> ParsedMod | None:
+    """Returns the mod that the last mod in `chain` requires. If that mod cannot be loaded, records why.
+
+    Each mod in `chain` requires the next, which reveals circular requirements.
+    """
+    dependent = chain[-1]
+    required = next((other for other in available if other.answers_to(name)), None)
+    if required is None:
+        hint = suggestion(name, [other.mod.id for other in available if other is not dependent])
+        message = f"needs the mod {quoted(name)}, which is not installed. Name it with --mod. {hint}"
+    elif any(required is other for other in chain):
+        message = f"these mods require each other: {', '.join(other.name for other in chain)}."
+    elif required.has_code and not required.is_requested:
+        advice = "To run that, switch it on or name it with --mod too."
+        message = f"needs the mod {quoted(name)}, which holds code. {advice}"
+    else:
+        return required
+    dependent.problems.append(RulesProblem(dependent.header_path, ("mod", "requires"), message))
+    dependent.is_incomplete = True
+    return None
 
 
-def _with_own_ids(mods: list[Mod]) -> list[Mod]:
-    """Two mods may both be called rules.toml, but their pictures must not be confused."""
-    taken, renamed = {BASE_MOD.id}, []
+def _without_repeats(mods: Sequence[Mod]) -> list[Mod]:
+    """Keeps only the last mention of a mod that is given more than once."""
+    by_path: dict[str, Mod] = {}
     for mod in mods:
-        own = next(name for name in (mod.id, *(f"{mod.id}-{n}" for n in range(2, len(mods) + 3))) if name not in taken)
-        taken.add(own)
-        renamed.append(replace(mod, id=own))
+        path = os.path.realpath(mod.path)
+        by_path.pop(path, None)
+        by_path[path] = mod
+    return list(by_path.values())
+
+
+def _with_unique_ids(mods: list[Mod]) -> list[Mod]:
+    """Adds "-2", "-3" and so on to repeated ids. Two mods called rules.toml would otherwise mix up their pictures."""
+    taken_ids = {BASE_MOD.id}
+    renamed = []
+    for mod in mods:
+        unique_id = mod.id
+        number = 1
+        while unique_id in taken_ids:
+            number += 1
+            unique_id = f"{mod.id}-{number}"
+        taken_ids.add(unique_id)
+        renamed.append(replace(mod, id=unique_id))
     return renamed

@@ -1,5 +1,4 @@
-"""What is allowed in the rules, but probably not what the modder meant.
-Settings of mods that are allowed, but can have no effect."""
+"""Warnings about rules that are valid, but are probably not what the modder meant."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,353 +6,369 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from components.errors import closest_match, quoted, suggestion
-from components.rules import EdgeRule, PlaceTest, Rules
-from game.mods.error_hints import entries_of_others
+from components.rules import Rules, StateRule
 from game.mods.errors import KeyPath, RulesProblem, format_key
 from game.mods.loading import LoadedMods
 from game.mods.media import find_sounds, list_pictures
 from game.mods.mod import BASE_MOD
-from game.mods.place_warnings import outside_range, place_warnings
-from game.mods.survey import Survey, fallback_warning
-from game.mods.unreachable import possible_words
-from systems.terrain.places import join_with_or
+from game.mods.place_warnings import place_warnings
+from game.mods.survey import fallback_warning
 
 
-def find_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """Near-misses of a name, keys that have no effect, and tests of a place that do not ask what they seem to."""
-    yield from _near_entries(loadout)
-    yield from _near_tags(loadout)
-    yield from _hidden_pictures(loadout)
-    yield from _unknown_outcomes(loadout)
-    yield from _missing_sounds(loadout)
-    yield from idle_settings(loadout)
-    yield from place_warnings(loadout)
+def startup_warnings(loaded: LoadedMods) -> list[str]:
+    """Returns the warnings that are shown whenever these mods are loaded."""
+    warnings = [*loaded.app.warnings, *map(str, find_warnings(loaded))]
+    fallback = fallback_warning(loaded.rules) if loaded.parsed_mods else None
+    return [*warnings, fallback] if fallback else warnings
 
 
-def _missing_sounds(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    for name, rule in loadout.rules.animation.items():
-        sheet = loadout.stack.origins.get(key := ("animation", name, "sound"))
-        if (
-            sheet
-            and not sheet.is_base
-            and rule.sound
-            and rule.sound not in (known := find_sounds(loadout.mods).by_name)
-        ):
-            yield RulesProblem(
-                sheet.path, key, f'no folder "sounds" has {quoted(rule.sound)}. {suggestion(rule.sound, known)}'
-            )
+def find_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields likely typos in the mods' rules, keys that have no effect, and misleading tests of a place."""
+    yield from _misspelled_entries(loaded)
+    yield from _misspelled_tags(loaded)
+    yield from _wrong_picture_paths(loaded)
+    yield from _unknown_terrains_in_lists(loaded)
+    yield from _missing_sounds(loaded)
+    yield from _keys_without_effect(loaded)
+    yield from _upgrade_warnings(loaded)
+    yield from _keys_ignored_by_deck(loaded)
+    yield from _empty_tables(loaded)
+    yield from place_warnings(loaded)
 
 
-def _unknown_outcomes(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """A list may name terrains of mods that are not loaded, so a slip in one is no fault."""
-    rules = loadout.rules
-    lists = {("change", name, "to"): rule.to for name, rule in rules.change.items()}
-    for key, names in (lists | {("state", name, "leaves"): rule.leaves for name, rule in rules.state.items()}).items():
-        if isinstance(names, list) and (sheet := loadout.stack.origins.get(key)) and not sheet.is_base:
-            for name in set(names) - rules.terrain_words:
-                match = closest_match(name, sorted(rules.terrain_words))
-                hint = f' Did you mean "{match}"?' if match else ""
-                yield RulesProblem(sheet.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")
+def _misspelled_entries(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each new entry whose id is close to the id of an entry that existed already."""
+    merged = loaded.merged
+    for table, spec in loaded.rules.schema.tables.items():
+        if not spec.max_entries:
+            continue
+        for entry in merged.entries(table):
+            file = merged.mod_file_that_sets((table, entry))
+            if file is None:
+                continue
+            match = closest_match(entry, merged.entries_from_other_mods(table, entry), 0.8)
+            if match:
+                yield RulesProblem(file.path, (table, entry), f'is a new {table}. Did you mean to change "{match}"?')
 
 
-def _near_entries(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    stack = loadout.stack
-    for table, shape in loadout.rules.schema.tables.items():
-        for entry in stack.entries(table) if shape.max_entries else ():
-            sheet = stack.origins[table, entry]
-            if not sheet.is_base and (
-                match := closest_match(entry, entries_of_others(stack, table, entry), closeness=0.8)
-            ):
-                yield RulesProblem(sheet.path, (table, entry), f'is a new {table}. Did you mean to change "{match}"?')
-
-
-def _near_tags(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    tagged = {("terrain", terrain, "tags"): rule.tags for terrain, rule in loadout.rules.terrain.items() if rule.tags}
-    origins = loadout.stack.origins
-    known = {tag for key, tags in tagged.items() if origins[key].is_base for tag in tags}
-    for key, tags in tagged.items():
-        for tag in (tag for tag in tags if tag not in known):
+def _misspelled_tags(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    origins = loaded.merged.origins
+    tags_by_key = {("terrain", name, "tags"): terrain.tags for name, terrain in loaded.rules.terrain.items()}
+    base_tags = {tag for key, tags in tags_by_key.items() for tag in tags if origins[key].is_base}
+    for key, tags in tags_by_key.items():
+        for tag in tags:
+            if tag in base_tags:
+                continue
             words = re.findall(r"\w+", tag)
-            if len(words) > 1 and known.issuperset(words):
+            match = closest_match(tag, sorted(base_tags))
+            if len(words) > 1 and base_tags.issuperset(words):
                 yield RulesProblem(
                     origins[key].path, key, f"{quoted(tag)} is one new tag. Did you mean {quoted(words)}?"
                 )
-            elif match := closest_match(tag, sorted(known)):
+            elif match:
                 yield RulesProblem(origins[key].path, key, f'"{tag}" is a new tag. Did you mean "{match}"?')
 
 
-def _hidden_pictures(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """A path that misses the mod's own picture may find one of that name in the base game's art."""
-    rules = loadout.rules
-    named: dict[KeyPath, list[str]] = {("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()}
-    named |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
-    named |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items() if rule.pictures}
-    for key, pictures in named.items():
-        sheet = loadout.stack.origins[key]
-        borrowed = {
-            picture.removeprefix(f"{BASE_MOD.id}:") for picture in pictures if picture.startswith(f"{BASE_MOD.id}:")
-        }
-        # What lies about a single file may be anyone's.
-        if borrowed and not (sheet.is_base or sheet.mod.is_one_file):
-            for own in list_pictures(sheet.mod):
-                name = PurePosixPath(own).name.lower()
-                if name in borrowed and f"{sheet.mod.id}:{own}" not in loadout.pictures.files:
-                    yield RulesProblem(sheet.path, key, f'"{name}" is the base game\'s picture. Did you mean "{own}"?')
+def _wrong_picture_paths(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning where a mod's rule finds a picture of the base game, though the mod has one of that name.
+
+    This happens when the modder leaves the folder out of the picture's path.
+    """
+    base_prefix = f"{BASE_MOD.id}:"
+    for key, pictures in _pictures_by_key(loaded.rules).items():
+        file = loaded.merged.mod_file_that_sets(key)
+        base_pictures = {picture.removeprefix(base_prefix) for picture in pictures if picture.startswith(base_prefix)}
+        # The pictures next to a single-file mod may have nothing to do with the mod.
+        if not (file and base_pictures) or file.mod.is_single_file:
+            continue
+        for own_picture in list_pictures(file.mod):
+            name = PurePosixPath(own_picture).name.lower()
+            if name in base_pictures and f"{file.mod.id}:{own_picture}" not in loaded.pictures.files:
+                yield RulesProblem(
+                    file.path, key, f'"{name}" is the base game\'s picture. Did you mean "{own_picture}"?'
+                )
 
 
-def why_absent(terrain: str, rules: Rules, found: Survey) -> str:
-    rule = rules.terrain[terrain]
-    if outside := outside_range(rule.where, rules):
-        return outside.cause
-    if rule.inside is not None:
-        if "inside" in rules.generation.skip_passes:
-            return "the inside pass is switched off"
-        if rule.chance == 0:
-            return "its chance is 0"
-        if not _appears(rule.inside, rules, found):
-            return "nothing that it grows inside appears"
-        return "no tile of the sample had six neighbours that suit it, in its climate and with the luck"
-    if rule.weight == 0:
-        return "its weight is 0"
-    return "its climate or its weight is too small for the sample, or bans shut it out"
+def _pictures_by_key(rules: Rules) -> dict[KeyPath, list[str]]:
+    pictures: dict[KeyPath, list[str]] = {
+        ("prop", name, "pictures"): prop.pictures for name, prop in rules.prop.items()
+    }
+    pictures |= {("terrain", name, "picture"): [rule.picture] for name, rule in rules.terrain.items() if rule.picture}
+    pictures |= {("terrain", name, "pictures"): rule.pictures for name, rule in rules.terrain.items()}
+    return pictures
 
 
-def lost_content(rules: Rules, found: Survey) -> Iterator[str]:
-    """Any entry is lost whose test of a place needs a word that never appears."""
-    words = possible_words(rules, found)
-    for table, shape in rules.schema.tables.items():
-        for key, entry in rules.entries(shape.models[0]).items() if shape.max_entries else ():
-            needs = entry.words_needed if isinstance(entry, PlaceTest) and entry.of_wild_land else []
-            needs = [(entry.between[:1], 0), (entry.between[1:], 1)] if isinstance(entry, EdgeRule) else needs
-            if unmet := [(names, distance) for names, distance in needs if words.isdisjoint(names)]:
-                for names, distance in unmet:
-                    how = ("on", "beside", "near")[min(2, distance)]
-                    yield f"{table}.{key}: it stands {how} {join_with_or(names)}, and no such terrain appears"
-            elif table == "site" and not found.sites[key]:
-                switched_off = "sites" in rules.generation.skip_passes
-                yield f"site.{key}: {'the sites pass is switched off' if switched_off else 'none in the sample'}"
-    if not found.river_hexes and "rivers" not in rules.generation.skip_passes:
-        if not rules.rivers.height:
-            yield "rivers: rivers.height names no field"
-        elif not _appears(rules.rivers.rise_on, rules, found):
-            yield f"rivers: they rise on {' or '.join(rules.rivers.rise_on) or 'nothing'}, and no such terrain appears"
-        else:
-            yield "rivers: none in the sample"
+def _resulting_terrains(rules: Rules) -> dict[KeyPath, str | list[str] | None]:
+    """Returns the value of each key that turns a tile into another terrain: a change's `to`, a state's `leaves`."""
+    values: dict[KeyPath, str | list[str] | None] = {}
+    values |= {("change", name, "to"): change.to for name, change in rules.change.items()}
+    values |= {("state", name, "leaves"): state.leaves for name, state in rules.state.items()}
+    return values
 
 
-def _appears(names: list[str], rules: Rules, found: Survey) -> bool:
-    return any(found.terrain[key] and rule.matches(key, names) for key, rule in rules.terrain.items())
+def _unknown_terrains_in_lists(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    # This is a warning and not an error, because such a list may name the terrains of mods that are not loaded.
+    known_words = loaded.rules.terrain_words
+    for key, names in _resulting_terrains(loaded.rules).items():
+        file = loaded.merged.mod_file_that_sets(key)
+        if file and isinstance(names, list):
+            for name in set(names) - known_words:
+                match = closest_match(name, sorted(known_words))
+                hint = f' Did you mean "{match}"?' if match else ""
+                yield RulesProblem(file.path, key, f"no terrain has {quoted(name)}, so it is passed over.{hint}")
 
 
-def startup_warnings(loadout: LoadedMods) -> list[str]:
-    """What is worth saying whenever these mods are loaded."""
-    fallback = fallback_warning(loadout.rules) if loadout.layers else None
-    return [*loadout.app.warnings, *map(str, find_warnings(loadout)), *filter(None, [fallback])]
+def _missing_sounds(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    for name, animation in loaded.rules.animation.items():
+        key = ("animation", name, "sound")
+        file = loaded.merged.mod_file_that_sets(key)
+        if not (file and animation.sound):
+            continue
+        sounds = find_sounds(loaded.mods).by_name
+        if animation.sound not in sounds:
+            hint = suggestion(animation.sound, sounds)
+            yield RulesProblem(file.path, key, f'no folder "sounds" has {quoted(animation.sound)}. {hint}')
 
 
-class Idle(NamedTuple):
-    """These keys of a table do nothing `when` that holds of the table, or of its entry, and the rules."""
+class _NoEffect(NamedTuple):
+    """Some keys of a table that have no effect under a condition."""
 
     table: str
+    # The names of the keys, separated by spaces.
     keys: str
-    when: Callable[[Any, Rules], object]
-    cause: str
+    # This function is called with the table, or with each of its entries, and with all the rules.
+    condition: Callable[[Any, Rules], object]
+    # This text completes the warning "has no effect ...".
+    reason: str
 
 
-def _skipped(name: str) -> Callable[[Any, Rules], bool]:
+def _pass_is_skipped(name: str) -> Callable[[Any, Rules], bool]:
     return lambda _, rules: name in rules.generation.skip_passes
 
 
-_SKIPPED = "while generation.skip_passes switches that pass off"
+def _has_deck(_: object, rules: Rules) -> bool:
+    return bool(rules.world.deck)
+
+
+def _state_never_ends(state: StateRule, rules: Rules) -> bool:
+    changes_that_set_it = (change for change in rules.change.values() if rules.state.get(change.set or "") is state)
+    return not (state.lasts or any(change.lasts for change in changes_that_set_it))
+
+
+def _all_terrains_set_change_chance(_: object, rules: Rules) -> bool:
+    return all(terrain.change_chance is not None or terrain.inside is not None for terrain in rules.terrain.values())
+
+
+_PASS_IS_OFF = "while generation.skip_passes switches that pass off"
+_DECK_DEALS = "while world.deck deals the land"
+_IMPASSABLE = "with `passable = false`"
 _RIVER_KEYS = "rise_on end_in avoid chance min_length max_length"
-_DEALT = "while world.deck deals the land"
-_INSTEAD_OF_GROWTH = {
+_NO_EFFECT_CASES = (
+    _NoEffect("field", "detail ridged", lambda field, _: field.shape != "noise", 'unless its `shape` is "noise"'),
+    _NoEffect(
+        "field", "shape scale detail ridged", lambda field, _: not field.own_share, "while its `mix` leaves it no share"
+    ),
+    _NoEffect(
+        "field", "shape", lambda field, rules: field.shape == "rim" and not rules.world.is_finite, "in an endless world"
+    ),
+    _NoEffect("terrain", "change_chance becomes inside chance", _has_deck, _DECK_DEALS),
+    _NoEffect("generation", "change_chance fallback", _has_deck, _DECK_DEALS),
+    _NoEffect("change", "to", lambda change, rules: change.at_birth and rules.world.deck, f"at birth, {_DECK_DEALS}"),
+    _NoEffect(
+        "terrain",
+        "chance",
+        lambda terrain, _: terrain.inside is None,
+        "without `inside`. To make it rarer, lower its weight",
+    ),
+    _NoEffect(
+        "terrain", "weight change_chance becomes", lambda terrain, _: terrain.inside is not None, "with `inside`"
+    ),
+    _NoEffect("terrain", "move_cost", lambda terrain, _: not terrain.passable, _IMPASSABLE),
+    _NoEffect("terrain", "picture", lambda terrain, _: terrain.pictures, "with `pictures`"),
+    _NoEffect("terrain", "overhang", lambda terrain, _: not terrain.ground_pictures, "without `picture` or `pictures`"),
+    _NoEffect("edge", "move_cost", lambda edge, _: not edge.passable, _IMPASSABLE),
+    _NoEffect("state", "move_cost", lambda state, _: state.passable is False, _IMPASSABLE),
+    _NoEffect("state", "leaves", _state_never_ends, "without `lasts`, here or in a change that sets the state"),
+    _NoEffect("state", "stain", lambda state, _: not state.color, "without a `color`"),
+    _NoEffect(
+        "change",
+        "at_birth",
+        lambda change, rules: change.at_birth and "changes" in rules.generation.skip_passes,
+        _PASS_IS_OFF,
+    ),
+    _NoEffect("terrain", "inside chance", _pass_is_skipped("inside"), _PASS_IS_OFF),
+    _NoEffect("site", "on beside near far_from where chance spacing", _pass_is_skipped("sites"), _PASS_IS_OFF),
+    _NoEffect("rivers", f"height {_RIVER_KEYS}", _pass_is_skipped("rivers"), _PASS_IS_OFF),
+    _NoEffect("rivers", _RIVER_KEYS, lambda rivers, _: not rivers.height, "while rivers.height names no field"),
+    _NoEffect(
+        "generation",
+        "change_chance",
+        _all_terrains_set_change_chance,
+        "while every terrain has a `change_chance` of its own",
+    ),
+    _NoEffect("day", "night_sight night_color", lambda day, _: not day.nights, "with `nights = 0`"),
+    _NoEffect(
+        "action",
+        "need failure sheltered",
+        lambda action, _: action.power is not None and not action.is_rolled,
+        "in a move that is certain. Give it `slots` to have it rolled",
+    ),
+    _NoEffect("monster", "on beyond", lambda monster, _: not monster.weight, "with `weight = 0`"),
+)
+
+
+def _keys_without_effect(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    # If a key has no effect for several reasons, only the last reason is reported.
+    reasons = _no_effect_reasons(loaded.rules) | _useless_becomes_reasons(loaded.rules) | _unused_entry_reasons(loaded)
+    for key, reason in reasons.items():
+        file = loaded.merged.mod_file_that_sets(key)
+        if file:
+            yield RulesProblem(file.path, key, f"has no effect {reason}.")
+
+
+def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
+    reasons: dict[KeyPath, str] = {}
+    for case in _NO_EFFECT_CASES:
+        spec = rules.schema.tables.get(case.table)
+        # A game may lack the table, or may have an unrelated table of the same name.
+        if spec is None or spec.models[0] in rules.schema.of_mods:
+            continue
+        tables: dict[KeyPath, Any]
+        if spec.max_entries:
+            tables = {(case.table, name): entry for name, entry in rules.entries(spec.models[0]).items()}
+        else:
+            tables = {(case.table,): rules.table(spec.models[0])}
+        for path, table in tables.items():
+            if case.condition(table, rules):
+                reasons |= {(*path, key): case.reason for key in case.keys.split()}
+    return reasons
+
+
+def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
+    """Returns the items of the terrains' `becomes` tables that name a terrain which a child tile can never get."""
+    reasons: dict[KeyPath, str] = {}
+    for name, terrain in rules.terrain.items():
+        for other in terrain.becomes:
+            key = ("terrain", name, "becomes", other)
+            if other == name:
+                reasons[key] = "on the terrain itself. For bigger clumps, lower its change_chance"
+            elif rules.terrain[other].inside is not None or not rules.terrain[other].weight:
+                reasons[key] = f"since {quoted(other)} is never drawn by weight"
+            elif other in rules.bans[name] or name in rules.bans[other]:
+                reasons[key] = "since `never_beside` keeps the two apart"
+    return reasons
+
+
+def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
+    """Returns the climate fields and the props that no rule refers to."""
+    # A mod's code may use any entry by name, so nothing can be called unused.
+    if any(parsed.has_code for parsed in loaded.parsed_mods):
+        return {}
+    rules = loaded.rules
+    used_fields = set(rules.rivers.height).union(*(field.mix for field in rules.field.values()))
+    used_strings: set[str] = set()
+    for key, value in _leaf_values(rules.document):
+        if key[-2:-1] == ("where",):
+            used_fields.add(str(key[-1]))
+        items = value if isinstance(value, list) else [value]
+        used_strings.update(item for item in items if isinstance(item, str))
+    reasons: dict[KeyPath, str] = {}
+    for name in rules.field:
+        if name not in used_fields:
+            reasons["field", name] = "until a `where` names it"
+    for name in rules.prop:
+        # A prop that a mod has replaced may be one of those which the game's own code uses by name.
+        if name not in used_strings and ("prop", name) not in loaded.merged.removed_by:
+            reasons["prop", name] = "until a `props` or `prop` key names it"
+    return reasons
+
+
+def _upgrade_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields an upgrade step where a mod uses a mechanic that is now off by default, once for each step and file."""
+    schema = loaded.rules.schema
+    # A name that a mod declares for itself has nothing to do with the base game's key of the same name.
+    mods_own_names = {name for model in schema.of_mods for name in model.model_fields}
+    mods_own_names.update(str(problem.key[-1]) for problem in loaded.unchecked_keys)
+    mods_own_names.update(name for name, spec in schema.tables.items() if spec.models[0] in schema.of_mods)
+    # A key whose value is 0 or empty does not use the mechanic.
+    keys_in_use = {
+        key for key, value in _leaf_values(loaded.merged.document) if value and mods_own_names.isdisjoint(key)
+    }
+    set_by_mods = {key: file for key, file in loaded.merged.origins.items() if key in keys_in_use and not file.is_base}
+    for step in schema.upgrade_steps:
+        if step.when is None:
+            continue
+        first_in_file: dict[Path, RulesProblem] = {}
+        for key, file in set_by_mods.items():
+            if step.matches(format_key(key)):
+                first_in_file.setdefault(file.path, RulesProblem(file.path, key, step.advice))
+        if first_in_file and step.when(loaded.rules):
+            yield from first_in_file.values()
+
+
+_ADVICE_FOR_DECK = {
     "where": "Its tiles fall in any climate. Take this key out, or take the deck out to let the land grow.",
     "never_beside": "Any two of its tiles may touch. Take this key out, or take the deck out to let the land grow.",
     "weight": "Change the terrain's count in the deck instead.",
 }
-_IDLE = (
-    Idle("field", "detail ridged", lambda it, _: it.shape != "noise", 'unless its `shape` is "noise"'),
-    Idle("field", "shape scale detail ridged", lambda it, _: not it.own_share, "while its `mix` leaves it no share"),
-    Idle("field", "shape", lambda it, rules: it.shape == "rim" and not rules.world.is_finite, "in an endless world"),
-    Idle("terrain", "change_chance becomes inside chance", lambda _, rules: rules.world.deck, _DEALT),
-    Idle("generation", "change_chance fallback", lambda _, rules: rules.world.deck, _DEALT),
-    Idle("change", "to", lambda it, rules: it.at_birth and rules.world.deck, f"at birth, {_DEALT}"),
-    Idle("terrain", "chance", lambda it, _: it.inside is None, "without `inside`. To make it rarer, lower its weight"),
-    Idle("terrain", "weight change_chance becomes", lambda it, _: it.inside is not None, "with `inside`"),
-    Idle("terrain", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
-    Idle("terrain", "picture", lambda it, _: it.pictures, "with `pictures`"),
-    Idle("terrain", "overhang", lambda it, _: not it.ground_pictures, "without `picture` or `pictures`"),
-    Idle("edge", "move_cost", lambda it, _: not it.passable, "with `passable = false`"),
-    Idle("state", "move_cost", lambda it, _: it.passable is False, "with `passable = false`"),
-    Idle(
-        "state",
-        "leaves",
-        lambda it, rules: (
-            not (
-                it.lasts or any(rule.lasts and rules.state.get(rule.set or "") is it for rule in rules.change.values())
-            )
-        ),
-        "without `lasts`, here or in a change that sets the state",
-    ),
-    Idle("state", "stain", lambda it, _: not it.color, "without a `color`"),
-    Idle("change", "at_birth", lambda it, rules: it.at_birth and _skipped("changes")(it, rules), _SKIPPED),
-    Idle("terrain", "inside chance", _skipped("inside"), _SKIPPED),
-    Idle("site", "on beside near far_from where chance spacing", _skipped("sites"), _SKIPPED),
-    Idle("rivers", f"height {_RIVER_KEYS}", _skipped("rivers"), _SKIPPED),
-    Idle("rivers", _RIVER_KEYS, lambda it, _: not it.height, "while rivers.height names no field"),
-    Idle(
-        "generation",
-        "change_chance",
-        lambda _, rules: all(it.change_chance is not None or it.inside is not None for it in rules.terrain.values()),
-        "while every terrain has a `change_chance` of its own",
-    ),
-    Idle("day", "night_sight night_color", lambda it, _: not it.nights, "with `nights = 0`"),
-    Idle(
-        "action",
-        "need failure sheltered",
-        lambda it, _: it.power is not None and not it.is_rolled,
-        "in a move that is certain. Give it `slots` to have it rolled",
-    ),
-    Idle("monster", "on beyond", lambda it, _: not it.weight, "with `weight = 0`"),
-)
 
 
-def idle_settings(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    found = (*_idle_keys(loadout.rules), *_idle_successors(loadout.rules), *_unused_entries(loadout))
-    for key, cause in dict(found).items():
-        if (origin := loadout.stack.origins.get(key)) and not origin.is_base:
-            yield RulesProblem(origin.path, key, f"has no effect {cause}.")
-    yield from _upgrade_warnings(loadout)
-    yield from _ignored_by_deck(loadout)
-    yield from _empty_tables(loadout)
-
-
-def _idle_keys(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
-    for idle in _IDLE:
-        shape = rules.schema.tables.get(idle.table)
-        if shape is None or shape.models[0] in rules.schema.of_mods:
-            continue
-        model = shape.models[0]
-        tables: dict[KeyPath, Any] = (
-            {(idle.table, name): entry for name, entry in rules.entries(model).items()}
-            if shape.max_entries
-            else {(idle.table,): rules.table(model)}
-        )
-        for key, table in tables.items():
-            if idle.when(table, rules):
-                yield from (((*key, name), idle.cause) for name in idle.keys.split())
-
-
-def _upgrade_warnings(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """Keys that need a rule which the base game has switched off since. Each step is given once for each file."""
-    schema = loadout.rules.schema
-    own_keys = {name for model in schema.of_mods for name in model.model_fields}
-    own_keys.update(str(fault.key[-1]) for fault in loadout.unchecked)
-    own_keys.update(name for name, shape in schema.tables.items() if shape.models[0] in schema.of_mods)
-    # A value of 0 asks for nothing.
-    in_use = {key for key, value in _settings(loadout.stack.document) if value and own_keys.isdisjoint(key)}
-    set_by_mods = {key: sheet for key, sheet in loadout.stack.origins.items() if key in in_use and not sheet.is_base}
-    for step in schema.upgrade_steps:
-        if step.when is None:
-            continue
-        faults: dict[Path, RulesProblem] = {}
-        for key, sheet in set_by_mods.items():
-            if step.matches(format_key(key)):
-                faults.setdefault(sheet.path, RulesProblem(sheet.path, key, step.advice))
-        if faults and step.when(loadout.rules):
-            yield from faults.values()
-
-
-def _ignored_by_deck(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """A mod that lies under the one with the deck was written for land that grows, so its keys are no slips."""
-    stack = loadout.stack
-    if not loadout.rules.world.deck or stack.origins["world", "deck"].is_base:
+def _keys_ignored_by_deck(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each key that controls how a terrain grows, in a world that is dealt from a deck."""
+    deck_file = loaded.merged.mod_file_that_sets(("world", "deck"))
+    if not (deck_file and loaded.rules.world.deck):
         return
-    with_deck = loadout.mods[loadout.mods.index(stack.origins["world", "deck"].mod) :]
-    picked = _picked_by_climate(loadout)
-    faults: dict[KeyPath, RulesProblem] = {}
-    for key, sheet in stack.origins.items():
-        if key[0] != "terrain" or len(key) < 3 or sheet.mod not in with_deck:
-            continue
-        setting = str(key[2])
-        if setting not in _INSTEAD_OF_GROWTH or (key[1] in picked and setting != "never_beside"):
-            continue
-        # An empty table or list, or a weight of 0, asks nothing of the deck.
-        if getattr(loadout.rules.terrain[str(key[1])], setting):
-            message = f"has no effect on the land that world.deck deals. {_INSTEAD_OF_GROWTH[setting]}"
-            faults[key[:3]] = RulesProblem(sheet.path, key[:3], message)
-    yield from faults.values()
+    # A mod that loads before the deck's mod was written for land that grows, so its keys are not mistakes.
+    mods_with_deck = loaded.mods[loaded.mods.index(deck_file.mod) :]
+    chosen_in_play = _terrains_chosen_by_climate_in_play(loaded)
+    warnings: dict[KeyPath, RulesProblem] = {}
+    for key, file in loaded.merged.origins.items():
+        match key:
+            case ("terrain", str(terrain), str(setting), *_) if (
+                setting in _ADVICE_FOR_DECK and file.mod in mods_with_deck
+            ):
+                still_matters = terrain in chosen_in_play and setting != "never_beside"
+                # An empty table or list, or a weight of 0, does not conflict with the deck.
+                if getattr(loaded.rules.terrain[terrain], setting) and not still_matters:
+                    message = f"has no effect on the land that world.deck deals. {_ADVICE_FOR_DECK[setting]}"
+                    warnings[key[:3]] = RulesProblem(file.path, key[:3], message)
+    yield from warnings.values()
 
 
-def _picked_by_climate(loadout: LoadedMods) -> set[str]:
-    """The terrains among which a mod's changes and states choose in play, by `where` and `weight`."""
-    rules = loadout.rules
-    outcomes: dict[KeyPath, str | list[str] | None] = {}
-    for name, change in rules.change.items():
-        if not change.at_birth:
-            outcomes["change", name, "to"] = change.to
-    for name, state in rules.state.items():
-        outcomes["state", name, "leaves"] = state.leaves
-    picked: set[str] = set()
-    for key, outcome in outcomes.items():
-        origin = loadout.stack.origins.get(key)
-        terrains = rules.outcome_terrains(outcome)
-        if origin and not origin.is_base and len(terrains) > 1:
-            picked.update(terrains)
-    return picked
+def _terrains_chosen_by_climate_in_play(loaded: LoadedMods) -> set[str]:
+    """Returns the terrains among which a mod's changes and states choose during play, by `where` and `weight`."""
+    rules = loaded.rules
+    chosen: set[str] = set()
+    for key, names in _resulting_terrains(rules).items():
+        is_at_birth = key[0] == "change" and rules.change[str(key[1])].at_birth
+        terrains = rules.outcome_terrains(names)
+        if len(terrains) > 1 and not is_at_birth and loaded.merged.mod_file_that_sets(key):
+            chosen.update(terrains)
+    return chosen
 
 
-def _idle_successors(rules: Rules) -> Iterator[tuple[KeyPath, str]]:
-    for name, terrain in rules.terrain.items():
-        for other in terrain.becomes:
-            key, successor = ("terrain", name, "becomes", other), rules.terrain[other]
-            if other == name:
-                yield key, "on the terrain itself. For bigger clumps, lower its change_chance"
-            elif successor.inside is not None or not successor.weight:
-                yield key, f"since {quoted(other)} is never drawn by weight"
-            elif other in rules.bans[name] or name in rules.bans[other]:
-                yield key, "since `never_beside` keeps the two apart"
+def _empty_tables(loaded: LoadedMods) -> Iterator[RulesProblem]:
+    """Yields a warning for each value such as `where = {}`, which looks as if it cleared the table but does nothing."""
+    tables = loaded.rules.schema.tables
+    for index, parsed in enumerate(loaded.parsed_mods):
+        for file in parsed.rules_files:
+            for key, value in _leaf_values(file.data):
+                spec = tables.get(str(key[0]))
+                if value != {} or spec is None:
+                    continue
+                # A heading with no keys under it, such as [terrain.grass], does not look like an attempt to clear it.
+                heading_length = 2 if spec.max_entries else 1
+                filled_by = {origin.mod for other, origin in loaded.merged.origins.items() if other[:-1] == key}
+                filled_by_earlier_mods = filled_by - set(loaded.mods[index:])
+                if len(key) > heading_length and filled_by_earlier_mods:
+                    advice = f"Use mod.replaces = [{quoted(format_key(key))}]."
+                    yield RulesProblem(file.path, key, f"tables merge, so this changes nothing. {advice}")
 
 
-def _unused_entries(loadout: LoadedMods) -> Iterator[tuple[KeyPath, str]]:
-    # Code may use anything by name.
-    if any(layer.has_code for layer in loadout.layers):
-        return
-    rules = loadout.rules
-    read = {*rules.rivers.height, *(key[-1] for key, _ in _settings(rules.document) if key[-2:-1] == ("where",))}
-    read.update(other for rule in rules.field.values() for other in rule.mix)
-    yield from ((("field", name), "until a `where` names it") for name in rules.field if name not in read)
-    named = {text for _, value in _settings(rules.document) for text in _texts(value)}
-    for name in rules.prop:
-        # The game names some of its own props in its code, and a mod may replace those.
-        if name not in named and ("prop", name) not in loadout.stack.removed_by:
-            yield ("prop", name), "until a `props` or `prop` key names it"
-
-
-def _empty_tables(loadout: LoadedMods) -> Iterator[RulesProblem]:
-    """`where = {}` looks as if it cleared the table. A heading with no keys under it does not."""
-    stack, shapes = loadout.stack, loadout.rules.schema.tables
-    for place, layer in enumerate(loadout.layers):
-        for sheet in layer.sheets:
-            for key, value in _settings(sheet.data):
-                shape = shapes.get(str(key[0]))
-                if value == {} and shape and len(key) > (2 if shape.max_entries else 1):
-                    setters = {origin.mod for other, origin in stack.origins.items() if other[:-1] == key}
-                    if setters - set(loadout.mods[place:]):
-                        advice = (
-                            f"tables merge, so this changes nothing. Use mod.replaces = [{quoted(format_key(key))}]."
-                        )
-                        yield RulesProblem(sheet.path, key, advice)
-
-
-def _settings(table: dict[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+def _leaf_values(table: dict[str, Any], path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Yields every value in nested tables, with its key. An empty table counts as a value."""
     for name, value in table.items():
         if isinstance(value, dict) and value:
-            yield from _settings(value, (*above, name))
+            yield from _leaf_values(value, (*path, name))
         else:
-            yield (*above, name), value
-
-
-def _texts(value: Any) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+            yield (*path, name), value

@@ -1,48 +1,61 @@
-"""What `check` says about the land's changes: which can never fire, and what they do to a sample of the world."""
+"""Finds content that a player would never see: terrains and sites that never appear, and changes that never fire.
+
+As in a test of a place, a *word* is a terrain's id or tag, a site's or a state's id, "river" or "road".
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from components import HexPos
 from components.cell import Cell
-from components.rules import ChangeRule, Rules
+from components.rules import ChangeRule, EdgeRule, PlaceTest, Rules, Table
 from game.mods.merging import MergedRules
-from game.mods.place_warnings import PlaceLogic
-from game.mods.survey import Survey, sampled_corners
+from game.mods.place_warnings import PlaceTestAnalysis, find_impossible_climate
+from game.mods.survey import Climates, Survey, sampled_block_corners
 from systems.generation.endless import EndlessWorld
 from systems.terrain.cell_grid import CellGrid, Codes, block_key
 from systems.terrain.changes import run_land_turn
 from systems.terrain.land import BLOCK_SIZE
 from systems.terrain.places import join_with_or
 
-TURNS = 50
-_PATCHES = 24
+TRIAL_TURNS = 50
+_TRIAL_BLOCKS = 24
+# These keys of a change decide where and when it may fire.
+_CONDITION_KEYS = {"on", "beside", "near", "far_from", "where", "during", "at_birth"}
 
 
 @dataclass
-class Trial:
-    """How many hexes had each terrain and state, before, after and at most, and how many each rule changed."""
+class ChangeTrial:
+    """The result of running the `[change]` rules on a sample of the world for some turns."""
 
-    hexes: int = 0
-    before: Counter[str] = field(default_factory=Counter)
+    hex_count: int
+    # The number of hexes with each terrain and each state: at the start, at the end, and at its highest.
+    before: Counter[str]
     after: Counter[str] = field(default_factory=Counter)
-    most: Counter[str] = field(default_factory=Counter)
+    peak: Counter[str] = field(default_factory=Counter)
+    # The number of hexes on which each change fired.
     firings: Counter[str] = field(default_factory=Counter)
 
 
-class _Patches(CellGrid):
-    """Chunks from all over the world. Unless they cover it, each has a rim that is read but never changes."""
+class _SampledBlocks(CellGrid):
+    """Blocks of land from all over the world, on which the changes are tried out.
 
-    def __init__(self, world: EndlessWorld, rim: int) -> None:
-        super().__init__(world.seed, world.growth.rules)
+    The land between the blocks is missing, so each block has a margin that the changes read but never alter.
+    """
+
+    def __init__(self, world: EndlessWorld, margin: int) -> None:
         rules = world.growth.rules
-        self._keys = [block_key(pos) for pos in sampled_corners(rules, _PATCHES, BLOCK_SIZE)]
-        if rules.world.is_finite and len(self._keys) < _PATCHES:
-            rim = 0
-        self._world, self._inner = world, np.pad(np.ones((BLOCK_SIZE - 2 * rim,) * 2, bool), rim)
+        super().__init__(world.seed, rules)
+        self._world = world
+        self._keys = [block_key(corner) for corner in sampled_block_corners(rules, _TRIAL_BLOCKS, BLOCK_SIZE)]
+        covers_whole_world = rules.world.is_finite and len(self._keys) < _TRIAL_BLOCKS
+        if covers_whole_world:
+            margin = 0
+        inner_side = BLOCK_SIZE - 2 * margin
+        self._can_change = np.pad(np.ones((inner_side, inner_side), bool), margin)
         for key in self._keys:
             self.block_codes(key)
 
@@ -50,92 +63,197 @@ class _Patches(CellGrid):
         if block_key(corner) not in self._keys:
             return np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
         codes = self.cell_palette.encode_land(self._world.land_at(corner))
-        return np.where(self._inner, self.cell_palette.as_grown(codes), codes)
+        # Changes alter only the cells that are marked as grown.
+        return np.where(self._can_change, self.cell_palette.as_grown(codes), codes)
 
-    def census(self) -> Counter[str]:
-        counts = np.bincount(np.concatenate([self.block_codes(key).ravel() for key in self._keys])).tolist()
-        found: Counter[str] = Counter()
-        for cell, count in zip(self.cell_palette.cells, counts, strict=False):
-            found.update(dict.fromkeys([cell.terrain, *(f"state {each}" for each in cell.states)], count * cell.grown))
-        return +found
-
-
-def trial(world: EndlessWorld) -> Trial:
-    land = _Patches(world, max(rule.furthest for rule in world.growth.rules.change.values()))
-    found = Trial(before=land.census())
-    found.hexes = sum(found.before[terrain] for terrain in world.growth.ids)
-    for turn in range(1, TURNS + 1):
-        found.firings.update({firing.rule: len(firing.qs) for firing in run_land_turn(land, turn)})
-        found.after = land.census()
-        found.most |= found.after
-    return found
+    def count_terrains_and_states(self) -> Counter[str]:
+        all_codes = np.concatenate([self.block_codes(key).ravel() for key in self._keys])
+        totals: Counter[str] = Counter()
+        for cell, count in zip(self.cell_palette.cells, np.bincount(all_codes).tolist(), strict=False):
+            names = [cell.terrain, *(f"state {state}" for state in cell.states)]
+            totals.update(dict.fromkeys(names, count if cell.grown else 0))
+        # The unary plus drops the names whose count is 0.
+        return +totals
 
 
-def possible_words(rules: Rules, found: Survey, *, at_birth: bool = False) -> set[str]:
-    """Those that the world is made with, and all that changes can make of them."""
-    words = _words_of(rules, [terrain for terrain, count in found.terrain.items() if count])
-    words |= {"river"} if found.river_hexes else set()
-    if not at_birth:
-        words |= {*+found.sites, *(["road"] if found.road_hexes else [])}
-    for _ in range(0 if at_birth else len(rules.change) + 1):
-        able = [rule for rule in rules.change.values() if _missing(rule, words) is None]
-        made = [rule.to for rule in able] + [rule.leaves for key, rule in rules.state.items() if key in words]
-        words |= {rule.set for rule in able if rule.set}
-        words |= _words_of(rules, [terrain for names in made for terrain in rules.outcome_terrains(names)])
-    return words
+def try_changes(world: EndlessWorld) -> ChangeTrial:
+    margin = max(change.furthest for change in world.growth.rules.change.values())
+    land = _SampledBlocks(world, margin)
+    before = land.count_terrains_and_states()
+    trial = ChangeTrial(sum(before[terrain] for terrain in world.growth.ids), before)
+    for turn in range(1, TRIAL_TURNS + 1):
+        trial.firings.update({batch.rule: len(batch.qs) for batch in run_land_turn(land, turn)})
+        trial.after = land.count_terrains_and_states()
+        trial.peak |= trial.after
+    return trial
 
 
-def idle_changes(rules: Rules, found: Survey, tried: Trial | None, stack: MergedRules) -> Iterator[str]:
-    """Of those that a mod has written or changed."""
-    touched = {key[1] for key, sheet in stack.origins.items() if key[0] == "change" and key[1:] and not sheet.is_base}
-    in_play, at_birth = possible_words(rules, found), possible_words(rules, found, at_birth=True)
-    for place, (name, rule) in enumerate(rules.change.items()):
-        later = dict(list(rules.change.items())[place + 1 :])
-        if name not in touched:
+def changes_that_never_fire(
+    rules: Rules, survey: Survey, trial: ChangeTrial | None, merged: MergedRules
+) -> Iterator[str]:
+    """Describes each change that a mod has added or edited, and that cannot fire or did not fire in the trial."""
+    edited = {
+        key[1] for key, file in merged.origins.items() if len(key) > 1 and key[0] == "change" and not file.is_base
+    }
+    words_at_birth = _words_of_new_land(rules, survey)
+    words_in_play = _words_in_play(rules, survey)
+    for name, change in rules.change.items():
+        if name not in edited:
             continue
-        if fault := _contradiction(name, rule, rules) or _overruled(rule, later, rules):
-            yield f"change.{name} can never fire: {fault}"
-        elif rule.at_birth and (words := _missing(rule, at_birth)):
-            yield f"change.{name} can never fire: it needs {join_with_or(words)}, and no new land has that before its sites"
-        elif words := _missing(rule, in_play):
+        cause = _why_change_is_impossible(name, rules) or _why_change_is_overruled(name, rules)
+        missing_at_birth = _missing_words(change, words_at_birth)
+        missing_in_play = _missing_words(change, words_in_play)
+        if cause:
+            yield f"change.{name} can never fire: {cause}"
+        elif change.at_birth and missing_at_birth:
+            needed = join_with_or(missing_at_birth)
+            yield f"change.{name} can never fire: it needs {needed}, and no new land has that before its sites"
+        elif missing_in_play:
             yield (
-                f"change.{name} can never fire by itself: it needs {join_with_or(words)}, which neither grows nor comes of a "
-                "change. Only the editor, planting or a mod's code can start it"
+                f"change.{name} can never fire by itself: it needs {join_with_or(missing_in_play)}, which neither "
+                "grows nor comes of a change. Only the editor, planting or a mod's code can start it"
             )
-        elif tried and not rule.at_birth and not tried.firings[name]:
+        elif trial and not change.at_birth and not trial.firings[name]:
             yield f"change.{name} never fired in the sample"
 
 
-def _words_of(rules: Rules, terrains: list[str]) -> set[str]:
-    return {word for terrain in terrains for word in Cell(terrain).words(rules)}
-
-
-def _missing(rule: ChangeRule, words: set[str]) -> list[str] | None:
-    return next((needed for needed, _ in rule.words_needed if words.isdisjoint(needed)), None)
-
-
-def _contradiction(name: str, rule: ChangeRule, rules: Rules) -> str | None:
-    if not rule.chance:
+def _why_change_is_impossible(name: str, rules: Rules) -> str | None:
+    change = rules.change[name]
+    if not change.chance:
         return "its chance is 0"
-    if rule.during is not None and not any(period in rules.period for period in rule.during):
+    if change.during is not None and not any(period in rules.period for period in change.during):
         return "`during` names no period that these rules have"
-    if never := PlaceLogic(rules, rule, name).why_never():
-        return f"{never.cause}. {never.advice}"
-    outcomes, on = set(rules.outcome_terrains(rule.to)), set(rule.on or [""])
-    keeps_terrain = not outcomes or (len(outcomes) == 1 and on == outcomes)
-    if keeps_terrain and not rule.clear and (not rule.set or on == {rule.set}):
+    impossible = PlaceTestAnalysis(rules, change, name).why_impossible()
+    if impossible:
+        return f"{impossible.cause}. {impossible.advice}"
+    new_terrains = set(rules.outcome_terrains(change.to))
+    on = set(change.on or ())
+    keeps_terrain = not new_terrains or (len(new_terrains) == 1 and on == new_terrains)
+    keeps_states = not change.clear and (not change.set or on == {change.set})
+    if keeps_terrain and keeps_states:
         return "it would leave every hex that suits as it is"
     return None
 
 
-def _overruled(rule: ChangeRule, later: dict[str, ChangeRule], rules: Rules) -> str | None:
-    asks = {"on", "beside", "near", "far_from", "where", "during", "at_birth"}
-    for name, other in later.items():
-        # A rule that skips some of its hexes leaves those to the earlier one.
-        sure = other.chance == 1 and not other.chance_from and other.on and other.to
-        skips = any(
-            not _words_of(rules, [each]).isdisjoint(other.on or ()) for each in rules.outcome_terrains(other.to)
-        )
-        if sure and not skips and other.model_dump(include=asks) == rule.model_dump(include=asks):
-            return f"change.{name} has the same test and is written later, so it always wins"
+def _why_change_is_overruled(name: str, rules: Rules) -> str | None:
+    """Returns a reason if a later change fires wherever this change does. On one hex, the last change wins."""
+    conditions = rules.change[name].model_dump(include=_CONDITION_KEYS)
+    names = list(rules.change)
+    for later_name in names[names.index(name) + 1 :]:
+        later = rules.change[later_name]
+        always_fires = later.chance == 1 and not later.chance_from and later.on and later.to
+        # A change does not fire on a hex that has its new terrain already, which leaves that hex to the earlier change.
+        skips_hexes = not _words_of(rules, rules.outcome_terrains(later.to)).isdisjoint(later.on or ())
+        if always_fires and not skips_hexes and later.model_dump(include=_CONDITION_KEYS) == conditions:
+            return f"change.{later_name} has the same test and is written later, so it always wins"
     return None
+
+
+def absent_terrains(rules: Rules, survey: Survey, merged: MergedRules) -> list[str]:
+    """Returns the terrains that are not in the sample, except for those that are not meant to grow by themselves."""
+    words_in_play = _words_in_play(rules, survey)
+    absent = []
+    for name, terrain in rules.terrain.items():
+        weight_file = merged.origins.get(("terrain", name, "weight"))
+        has_base_weight = weight_file is not None and weight_file.is_base
+        # A weight of 0 is deliberate if the base game set it, or if a change produces the terrain.
+        is_deliberate = not terrain.weight and (has_base_weight or name in words_in_play)
+        if not (survey.terrain[name] or is_deliberate):
+            absent.append(name)
+    return absent
+
+
+def why_terrain_is_absent(name: str, rules: Rules, survey: Survey, uneven_climates: Climates) -> str:
+    """Returns the likeliest reason. `uneven_climates` has samples of the fields that may not fill their whole range."""
+    terrain = rules.terrain[name]
+    for field_name, (low, high) in terrain.where.items():
+        values = uneven_climates.get(field_name)
+        if values is not None and not ((values >= low) & (values <= high)).any():
+            actual = f"{values.min():.2f} to {values.max():.2f}"
+            return f"it needs {field_name} from {low:g} to {high:g}, which no hex has: that field falls from {actual}"
+    impossible = find_impossible_climate(terrain.where, rules)
+    if impossible:
+        return impossible.cause
+    if terrain.inside is not None:
+        if "inside" in rules.generation.skip_passes:
+            return "the inside pass is switched off"
+        if terrain.chance == 0:
+            return "its chance is 0"
+        if not _any_terrain_appears(terrain.inside, rules, survey):
+            return "nothing that it grows inside appears"
+        return "no tile of the sample had six neighbours that suit it, in its climate and with the luck"
+    if terrain.weight == 0:
+        return "its weight is 0"
+    return "its climate or its weight is too small for the sample, or bans shut it out"
+
+
+def content_that_cannot_appear(rules: Rules, survey: Survey) -> Iterator[str]:
+    """Describes each entry that needs a word which never appears, and the sites and rivers that the sample lacks."""
+    words = _words_in_play(rules, survey)
+    for table, spec in rules.schema.tables.items():
+        if not spec.max_entries:
+            continue
+        for name, entry in rules.entries(spec.models[0]).items():
+            unmet = [(needed, distance) for needed, distance in _words_needed_by(entry) if words.isdisjoint(needed)]
+            for needed, distance in unmet:
+                preposition = {0: "on", 1: "beside"}.get(distance, "near")
+                yield f"{table}.{name}: it stands {preposition} {join_with_or(needed)}, and no such terrain appears"
+            if table == "site" and not unmet and not survey.sites[name]:
+                is_switched_off = "sites" in rules.generation.skip_passes
+                yield f"site.{name}: {'the sites pass is switched off' if is_switched_off else 'none in the sample'}"
+    if not survey.river_hexes and "rivers" not in rules.generation.skip_passes:
+        yield f"rivers: {_why_no_rivers(rules, survey)}"
+
+
+def _words_needed_by(entry: Table) -> list[tuple[list[str], int]]:
+    """Returns groups of words, each with the distance within which the entry needs one word of the group."""
+    if isinstance(entry, EdgeRule):
+        return [(entry.between[:1], 0), (entry.between[1:], 1)]
+    if isinstance(entry, PlaceTest) and entry.of_wild_land:
+        return entry.words_needed
+    return []
+
+
+def _why_no_rivers(rules: Rules, survey: Survey) -> str:
+    if not rules.rivers.height:
+        return "rivers.height names no field"
+    if not _any_terrain_appears(rules.rivers.rise_on, rules, survey):
+        return f"they rise on {' or '.join(rules.rivers.rise_on) or 'nothing'}, and no such terrain appears"
+    return "none in the sample"
+
+
+def _any_terrain_appears(ids_or_tags: list[str], rules: Rules, survey: Survey) -> bool:
+    return any(survey.terrain[name] and terrain.matches(name, ids_or_tags) for name, terrain in rules.terrain.items())
+
+
+def _words_of_new_land(rules: Rules, survey: Survey) -> set[str]:
+    """Returns the words that the land has when the `at_birth` changes run, before sites and roads are placed."""
+    words = _words_of(rules, (terrain for terrain, count in survey.terrain.items() if count))
+    if survey.river_hexes:
+        words.add("river")
+    return words
+
+
+def _words_in_play(rules: Rules, survey: Survey) -> set[str]:
+    """Returns the words that the generated world has, and all the words that changes can add to it over time."""
+    words = _words_of_new_land(rules, survey) | set(survey.sites)
+    if survey.road_hexes:
+        words.add("road")
+    # One change may enable another, and no chain of changes is longer than the number of changes.
+    for _ in range(len(rules.change) + 1):
+        enabled = [change for change in rules.change.values() if _missing_words(change, words) is None]
+        results = [change.to for change in enabled]
+        results += [state.leaves for name, state in rules.state.items() if name in words]
+        words.update(change.set for change in enabled if change.set)
+        for result in results:
+            words |= _words_of(rules, rules.outcome_terrains(result))
+    return words
+
+
+def _words_of(rules: Rules, terrains: Iterable[str]) -> set[str]:
+    return {word for terrain in terrains for word in Cell(terrain).words(rules)}
+
+
+def _missing_words(change: ChangeRule, available: set[str]) -> list[str] | None:
+    """Returns the first group of words of which the change needs one, and of which none is available."""
+    return next((needed for needed, _ in change.words_needed if available.isdisjoint(needed)), None)

@@ -1,183 +1,247 @@
-"""Holds the merged rules against their models, and traces each fault to the file that made it.
-Faults of a world's shape and of mixed fields, which no single key shows."""
+"""Validates the merged rules against their pydantic models, and traces each problem to the file that caused it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from components.errors import quoted, suggestion
 from components.rules import Document, Rules
+from components.rules.schema import Schema
 from components.rules.values import MOD_ONLY_ERROR, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
-from game.mods.error_hints import Explainer
-from game.mods.errors import KeyPath, RulesError, RulesProblem, format_key
+from game.mods.error_hints import ErrorExplainer
+from game.mods.errors import PYDANTIC_KEY_MARKER, KeyPath, RulesError, RulesProblem, format_key
 from game.mods.media import PictureLoader
 from game.mods.merging import MergedRules
 from game.mods.mod import Mod
-from game.mods.mod_code import declared_names
+from game.mods.mod_code import guess_declared_names
 from systems import App
 from systems.generation import site_pass
 
-MOST_SITE_REACH = 120
+_MAX_SITE_REACH = 120
 
 
-def validate(
-    stack: MergedRules, app: App, pictures: PictureLoader, *, partial: bool, skipped: Sequence[Mod]
+@dataclass
+class _SortedErrors:
+    """Validation errors, sorted by what is done about them. An error that is in no list is tolerated."""
+
+    to_report: list[ErrorDetails] = field(default_factory=list)
+    # These errors may concern keys that are declared by code which was not run.
+    unchecked: list[ErrorDetails] = field(default_factory=list)
+    # These keys are deleted from the rules, whether or not their errors are reported.
+    keys_to_drop: list[KeyPath] = field(default_factory=list)
+
+
+def validate_rules(
+    merged: MergedRules, app: App, pictures: PictureLoader, is_incomplete: bool, skipped: Sequence[Mod]
 ) -> tuple[Rules, list[RulesProblem]]:
-    """Returns the rules, and what may be keys of the code that was skipped. Raises RulesError with every fault.
+    """Returns the rules, and the unknown keys that the `skipped` mods' code may declare. Raises RulesError.
 
-    `partial` says that some file could not be read, so that what seems missing may be in it.
+    `is_incomplete` means that some file could not be read. Nothing is then reported as missing, because it may be in
+    that file.
     """
-    explainer = Explainer(stack, app, pictures)
-    errors = explainer.errors_in(stack.document)
-    if any(error["type"] == "unknown_name" for error in errors):
+    explainer = ErrorExplainer(merged, app, pictures)
+    unsorted = explainer.errors_in(merged.document)
+    errors = _sort_errors(unsorted, merged, app.schema, is_incomplete, skipped)
+    if any(error["type"] == "unknown_name" for error in unsorted):
+        # An unknown name may belong to an entry that a plugin derives from the rest of the rules.
         with suppress(ValidationError):
-            unwanted = _sift(errors, stack, app, partial, skipped).unwanted
-            explainer.learn_derived(Rules(app.schema, _without(stack.document, unwanted)))
-            errors = explainer.errors_in(stack.document)
-    wrong, unchecked, unwanted = _sift(errors, stack, app, partial, skipped)
-    # What could not be read may have the tables that a mod removes or replaces.
-    faults = [fault for fault in stack.faults if not (partial and fault.message.startswith("there is no"))]
-    faults += map(explainer.fault, wrong)
+            explainer.add_derived_names(Rules(app.schema, _without_keys(merged.document, errors.keys_to_drop)))
+            errors = _sort_errors(explainer.errors_in(merged.document), merged, app.schema, is_incomplete, skipped)
+    problems = list(merged.problems)
+    if is_incomplete:
+        # The file that could not be read may have the tables that a mod removes or replaces.
+        problems = [problem for problem in problems if not problem.message.startswith("there is no")]
+    problems += map(explainer.explain, errors.to_report)
     try:
-        # Leaving out what is faulty lets the checks of the whole run too.
-        rules = Rules(app.schema, _without(stack.document, unwanted))
+        # Dropping the invalid keys lets the checks below run too, so that the modder sees all problems at once.
+        rules = Rules(app.schema, _without_keys(merged.document, errors.keys_to_drop))
     except ValidationError as invalid:
-        raise RulesError(faults or [explainer.fault(each) for each in invalid.errors()]) from None
-    if not partial and (rules.terrain or not faults):
-        clashes = shape_clashes(rules, is_whole=all(fault.key[:1] != ("world",) for fault in faults))
-        faults += [stack.fault(_latest(stack, keys), message) for keys, message in clashes]
-        faults += _faults_of_the_whole(stack, rules)
-        faults += pictures.overhang_faults(stack, rules)
-    if faults:
-        raise RulesError(faults)
-    return rules, list(map(explainer.fault, unchecked))
+        raise RulesError(problems or list(map(explainer.explain, invalid.errors()))) from None
+    if not is_incomplete and (rules.terrain or not problems):
+        world_keys_are_valid = all(problem.key[:1] != ("world",) for problem in problems)
+        problems += _world_shape_problems(merged, rules, world_keys_are_valid)
+        problems += _field_mix_problems(merged, rules)
+        problems += _fallback_problems(merged, rules)
+        problems += _river_and_site_problems(merged, rules)
+        problems += pictures.overhang_problems(merged, rules)
+    if problems:
+        raise RulesError(problems)
+    return rules, list(map(explainer.explain, errors.unchecked))
 
 
-class _Sifted(NamedTuple):
-    wrong: list[ErrorDetails]
-    unchecked: list[ErrorDetails]
-    unwanted: list[KeyPath]
-
-
-def _sift(errors: list[ErrorDetails], stack: MergedRules, app: App, partial: bool, skipped: Sequence[Mod]) -> _Sifted:
-    sifted, declared = _Sifted([], [], []), {name for mod in skipped for name in declared_names(mod)}
-    lacks_a_mod = any(fault.key == ("mod", "requires") for fault in stack.faults)
+def _sort_errors(
+    errors: list[ErrorDetails], merged: MergedRules, schema: Schema, is_incomplete: bool, skipped: Sequence[Mod]
+) -> _SortedErrors:
+    result = _SortedErrors()
+    names_in_skipped_code = {name for mod in skipped for name in guess_declared_names(mod)}
+    required_mod_is_missing = any(problem.key == ("mod", "requires") for problem in merged.problems)
     for error in errors:
-        key, kind, named = error["loc"], error["type"], error.get("ctx", {}).get("table")
-        is_base = (origin := stack.origin(key)) is not None and origin.is_base
-        could_be_codes = kind == "extra_forbidden" or named in ("pass", "period", TERRAIN_KEY)
-        # With a part of it left out, such an entry would mean something else.
-        goes_whole = kind != "extra_forbidden" and (key[0] in ("change", "edge", "period") or _is_required(app, key))
-        was_removed = any(gone[-1] == error["input"] for gone in stack.removed_by)
-        if named == "period" and was_removed:
-            # A mod took away what the period followed from, such as a season. Its changes now never come.
+        if _is_tolerated(error, merged, schema):
             continue
-        may_match_nothing = named in (TERRAIN_OR_TAG, WORD) and not goes_whole
-        if may_match_nothing and origin and origin.mod.is_bundled and not was_removed:
-            # A bundled mod such as Survival goes with a world that lacks some of its tags, as the base game does.
+        key = error["loc"]
+        error_type = error["type"]
+        drops_entry = error_type == "missing" or _spoils_whole_entry(error, schema)
+        result.keys_to_drop.append(key[:2] if drops_entry else key)
+        if _is_dropped_silently(error, merged):
             continue
-        if is_base and (could_be_codes or kind == MOD_ONLY_ERROR or may_match_nothing or named == "picture"):
-            # An absent mod's data is kept, a tag may match nothing, and a lost picture leaves the colour.
+        was_retired = error_type == "extra_forbidden" and schema.upgrade_advice(format_key(key)) is not None
+        needs_code = _code_could_declare(error)
+        if skipped and ((needs_code and not was_retired) or names_in_skipped_code & {key[0], key[-1]}):
+            result.unchecked.append(error)
             continue
-        sifted.unwanted.append(key[:2] if kind == "missing" or goes_whole else key)
-        if is_base and (named or (kind != "missing" and _is_only_saved(stack, key))):
-            # A mod removed what the base game named, or its code no longer takes what a save says.
-            continue
-        is_dropped = kind == "extra_forbidden" and app.schema.upgrade_advice(format_key(key)) is not None
-        if skipped and ((could_be_codes and not is_dropped) or not declared.isdisjoint([key[0], key[-1]])):
-            sifted.unchecked.append(error)
-        elif not ((partial and kind in ("unknown_name", "missing")) or (lacks_a_mod and could_be_codes)):
-            sifted.wrong.append(error)
-    return sifted
+        may_be_in_unread_file = is_incomplete and error_type in ("unknown_name", "missing")
+        may_be_in_missing_mod = required_mod_is_missing and needs_code
+        if not (may_be_in_unread_file or may_be_in_missing_mod):
+            result.to_report.append(error)
+    return result
 
 
-def _is_required(app: App, key: KeyPath) -> bool:
-    shape = app.schema.tables.get(str(key[0]))
-    fields = shape.models[0].model_fields if shape and shape.max_entries and len(key) == 3 else {}
-    return key[-1] in fields and fields[str(key[-1])].is_required()
+def _referenced_table(error: ErrorDetails) -> str | None:
+    """Returns the table in which an unknown name was looked up, or None for any other kind of error."""
+    return error.get("ctx", {}).get("table")
 
 
-def _is_only_saved(stack: MergedRules, key: KeyPath) -> bool:
-    """Whether all that stands at this key is a save's, with nothing of a mod's in it."""
-    within = (sheet for other, sheet in stack.origins.items() if other[: len(key)] == key)
-    return stack.over_a_save and all(sheet.is_base for sheet in within)
+def _code_could_declare(error: ErrorDetails) -> bool:
+    """Returns whether the error is about an unknown key or name that a mod's Python could add."""
+    return error["type"] == "extra_forbidden" or _referenced_table(error) in ("pass", "period", TERRAIN_KEY)
 
 
-def _faults_of_the_whole(stack: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
-    fallback, usable = rules.generation.fallback, rules.possible_fallbacks
-    bans = [("terrain", key, "never_beside") for key, banned in rules.bans.items() if banned]
-    if all(rule.inside is not None for rule in rules.terrain.values()):
-        removers = sorted({name for key, name in stack.removed_by.items() if key[0] == "terrain"})
-        cause = f", after the removals of {', '.join(removers)}" if removers else ""
-        yield stack.fault(("terrain",), f"no terrain is left to grow{cause}. Add one: [terrain.NAME] with a color.")
-    elif fallback is None and not usable:
-        message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
-        yield stack.fault(_latest(stack, bans), message)
-    elif fallback is not None and fallback in rules.terrain and fallback not in usable:
-        culprits = [key for key in bans if key[1] == fallback or fallback in rules.bans[str(key[1])]]
-        reason = f"{format_key(culprits[0])} bans it" if culprits else "it has `inside`"
-        message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', usable)}"
-        yield stack.fault(("generation", "fallback"), message)
-    if (shortest := rules.rivers.min_length) > (longest := rules.rivers.max_length):
-        key = _latest(stack, [("rivers", "min_length"), ("rivers", "max_length")])
-        yield stack.fault(key, f"min_length ({shortest}) is over max_length ({longest}).")
-    if (reach := site_pass.reach(rules)) > MOST_SITE_REACH:
-        message = f"sites that name each other look {reach} hexes away in all, over the limit of {MOST_SITE_REACH}."
-        yield stack.fault(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")
+def _spoils_whole_entry(error: ErrorDetails, schema: Schema) -> bool:
+    """Returns whether the entry would be invalid, or would mean something else, without the key that has the error."""
+    key = error["loc"]
+    if error["type"] == "extra_forbidden":
+        return False
+    if key[0] in ("change", "edge", "period"):
+        return True
+    table = schema.tables.get(str(key[0]))
+    if not (table and table.max_entries and len(key) == 3):
+        return False
+    model_field = table.models[0].model_fields.get(str(key[-1]))
+    return model_field is not None and model_field.is_required()
 
 
-def _latest(stack: MergedRules, keys: list[Any]) -> KeyPath:
-    """Of keys that clash, one that a mod set."""
-    key: KeyPath = max(keys[::-1], key=lambda key: not getattr(stack.origin(key), "is_base", True))
-    return key
+def _is_tolerated(error: ErrorDetails, merged: MergedRules, schema: Schema) -> bool:
+    """Returns whether the value with this error can stay in the rules, and need not be reported."""
+    origin = merged.origin(error["loc"])
+    table = _referenced_table(error)
+    name_was_removed = any(removed[-1] == error["input"] for removed in merged.removed_by)
+    if table == "period" and name_was_removed:
+        # A mod removed the entry that the period was derived from, such as a season. The period just never comes.
+        return True
+    if origin is None:
+        return False
+    is_unused_tag = table in (TERRAIN_OR_TAG, WORD) and not _spoils_whole_entry(error, schema)
+    if is_unused_tag and origin.mod.is_bundled and not name_was_removed:
+        # A bundled mod such as Survival must work in a world that lacks some of the tags which the mod names.
+        return True
+    # The rules of the base game or of a save may also keep the keys of a mod that is not loaded now.
+    # They may name a missing picture too, because the terrain's colour is drawn instead.
+    return origin.is_base and (
+        is_unused_tag or _code_could_declare(error) or table == "picture" or error["type"] == MOD_ONLY_ERROR
+    )
 
 
-def _without(document: Document, keys: list[KeyPath]) -> Document:
+def _is_dropped_silently(error: ErrorDetails, merged: MergedRules) -> bool:
+    """Returns whether the error is in the rules of the base game or of a save, and is not the modder's to fix.
+
+    That happens if a mod removed an entry that those rules name, or if a mod's code now rejects a saved value.
+    """
+    key = error["loc"]
+    origin = merged.origin(key)
+    if origin is None or not origin.is_base:
+        return False
+    if _referenced_table(error):
+        return True
+    files_under_key = (file for other, file in merged.origins.items() if other[: len(key)] == key)
+    return error["type"] != "missing" and merged.is_over_save and all(file.is_base for file in files_under_key)
+
+
+def _without_keys(document: Document, keys: list[KeyPath]) -> Document:
     document = deepcopy(document)
-    # Backwards, so that taking an item out of a list does not move those still to go.
+    # The keys are deleted in reverse, so that deleting an item from a list does not shift the indexes that remain.
     for key in reversed(keys):
-        *path, last = (part for part in key if part != "[key]")
-        try:
+        *parents, last = (part for part in key if part != PYDANTIC_KEY_MARKER)
+        with suppress(LookupError, TypeError):
             table: Any = document
-            for part in path:
+            for part in parents:
                 table = table[part]
             del table[last]
-        except (LookupError, TypeError):
-            continue
     return document
 
 
-# The keys that clash, and what is wrong with them.
-Clash = tuple[list[KeyPath], str]
+def _conflict(merged: MergedRules, keys: Sequence[KeyPath], message: str) -> RulesProblem:
+    """Returns a problem about keys that conflict. It names the last key that a mod set, or else the last key."""
+    return merged.problem_at(max(reversed(keys), key=merged.is_from_mod), message)
 
 
-def shape_clashes(rules: Rules, *, is_whole: bool) -> Iterator[Clash]:
-    """[world] `is_whole` unless a key was left out for a fault of its own. After that, counts would only mislead."""
+def _world_shape_problems(merged: MergedRules, rules: Rules, world_keys_are_valid: bool) -> Iterator[RulesProblem]:
     world = rules.world
     if world.radius is not None and world.size:
         advice = 'Over another mod\'s world, start afresh with mod.replaces = ["world"].'
-        yield [("world", "radius"), ("world", "size")], f"a world has a radius or a size, but not both. {advice}"
-    elif not (world.deck and is_whole):
-        pass
-    elif not world.is_finite:
-        yield [("world", "deck")], "a deck needs a finite world. Add world.radius or world.size."
-    elif (cards := sum(world.deck.values())) != world.hex_count:
-        mend = f"{'Add' if cards < world.hex_count else 'Take out'} {abs(cards - world.hex_count):,}"
-        keys: list[KeyPath] = [("world", "size" if world.size else "radius"), ("world", "deck")]
-        yield keys, f"the deck has {cards:,} tiles, but the world has {world.hex_count:,} hexes. {mend}."
+        message = f"a world has a radius or a size, but not both. {advice}"
+        yield _conflict(merged, [("world", "radius"), ("world", "size")], message)
+        return
+    # If an invalid key was dropped from [world], a message about the size of the deck would only mislead.
+    if not (world.deck and world_keys_are_valid):
+        return
+    deck_size = sum(world.deck.values())
+    if not world.is_finite:
+        yield merged.problem_at(("world", "deck"), "a deck needs a finite world. Add world.radius or world.size.")
+    elif deck_size != world.hex_count:
+        verb = "Add" if deck_size < world.hex_count else "Take out"
+        advice = f"{verb} {abs(deck_size - world.hex_count):,}."
+        message = f"the deck has {deck_size:,} tiles, but the world has {world.hex_count:,} hexes. {advice}"
+        yield _conflict(merged, [("world", "size" if world.size else "radius"), ("world", "deck")], message)
+
+
+def _field_mix_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
     for name, rule in rules.field.items():
         if rule.own_share < 0:
-            total = f"{1 - rule.own_share:.9g}"
-            yield [("field", name, "mix")], f"without their signs, the shares add up to {total}. The most is 1."
+            message = f"without their signs, the shares add up to {1 - rule.own_share:.9g}. The most is 1."
+            yield merged.problem_at(("field", name, "mix"), message)
     try:
         TopologicalSorter({name: rule.mix for name, rule in rules.field.items()}).prepare()
     except CycleError as error:
-        ring = error.args[1][::-1]
-        chain = f"{ring[0]} mixes in {', which mixes in '.join(ring[1:])}"
-        links: list[KeyPath] = [("field", ring[place], "mix", other) for place, other in enumerate(ring[1:])]
-        yield links, f"mixes may not form a ring, but {chain}. Take one of them out."
+        cycle = error.args[1][::-1]
+        chain = f"{cycle[0]} mixes in {', which mixes in '.join(cycle[1:])}"
+        keys = [("field", name, "mix", other) for name, other in pairwise(cycle)]
+        yield _conflict(merged, keys, f"mixes may not form a ring, but {chain}. Take one of them out.")
+
+
+def _fallback_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    """Yields a problem unless there is a fallback: a terrain that can grow where no other terrain fits."""
+    fallback = rules.generation.fallback
+    candidates = rules.possible_fallbacks
+    ban_keys = {name: ("terrain", name, "never_beside") for name, banned in rules.bans.items() if banned}
+    if all(terrain.inside is not None for terrain in rules.terrain.values()):
+        removers = sorted({mod_name for key, mod_name in merged.removed_by.items() if key[0] == "terrain"})
+        cause = f", after the removals of {', '.join(removers)}" if removers else ""
+        yield merged.problem_at(
+            ("terrain",), f"no terrain is left to grow{cause}. Add one: [terrain.NAME] with a color."
+        )
+    elif fallback is None and not candidates:
+        message = "every terrain is in some `never_beside`, so none can be the fallback. Add one that is in none."
+        yield _conflict(merged, list(ban_keys.values()), message)
+    elif fallback in rules.terrain and fallback not in candidates:
+        culprits = [key for name, key in ban_keys.items() if name == fallback or fallback in rules.bans[name]]
+        reason = f"{format_key(culprits[0])} bans it" if culprits else "it has `inside`"
+        message = f"{quoted(fallback)} must be able to touch everything, but {reason}. {suggestion('', candidates)}"
+        yield merged.problem_at(("generation", "fallback"), message)
+
+
+def _river_and_site_problems(merged: MergedRules, rules: Rules) -> Iterator[RulesProblem]:
+    rivers = rules.rivers
+    if rivers.min_length > rivers.max_length:
+        message = f"min_length ({rivers.min_length}) is over max_length ({rivers.max_length})."
+        yield _conflict(merged, [("rivers", "min_length"), ("rivers", "max_length")], message)
+    reach = site_pass.reach(rules)
+    if reach > _MAX_SITE_REACH:
+        message = f"sites that name each other look {reach} hexes away in all, over the limit of {_MAX_SITE_REACH}."
+        yield merged.problem_at(("site",), f"{message} Name fewer, or lower their `spacing`, `near` and `far_from`.")

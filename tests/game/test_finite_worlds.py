@@ -64,7 +64,7 @@ def rows_of(path):
 def test_a_faulty_shape_is_one_plain_fault_in_the_mods_file(mod, text, message):
     with pytest.raises(UserError, match=message) as refusal:
         load_mods([mod(text)])
-    assert [fault.file.name for fault in refusal.value.faults] == ["mod.toml"]
+    assert [fault.file.name for fault in refusal.value.problems] == ["mod.toml"]
 
 
 def test_keys_that_a_shape_makes_idle_are_named(mod):

@@ -57,8 +57,8 @@ def test_rules_files_are_read_folder_by_folder_with_capitals_first(packed, act_a
     names = ["Land/z.toml", "Zinc.toml", "_own.toml", "a/Z.toml", "a/b.toml", "a-b.toml", "a.toml", "é.toml"]
     path = packed(dict.fromkeys(reversed(names), ""))
     act_as_windows()
-    (layer,) = load_mods([path]).layers
-    assert [sheet.path.relative_to(path).as_posix() for sheet in layer.sheets] == names
+    (parsed,) = load_mods([path]).parsed_mods
+    assert [file.path.relative_to(path).as_posix() for file in parsed.rules_files] == names
 
 
 def test_the_fingerprint_of_a_mods_code_is_the_same_on_windows(packed, act_as_windows):

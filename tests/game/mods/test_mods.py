@@ -59,7 +59,7 @@ def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
     )
     low = mod('mod.name = "Low land"\nterrain.forest.move_cost = 4', "low.toml")
     loadout = load_mods([top, low])
-    assert [layer.mod.id for layer in loadout.layers] == ["low", "volcanic", "top"]
+    assert [mod.id for mod in loadout.mods] == ["low", "volcanic", "top"]
     assert loadout.rules.terrain["forest"].move_cost == loadout.rules.terrain["lava"].move_cost == 9
 
 
@@ -187,7 +187,7 @@ def test_any_value_under_any_key_loads_or_is_refused_in_words(mod, seed):
     try:
         assert world_of(path).land_at(HexPos(0, 0)).terrain_at(HexPos(0, 0))
     except RulesError as refusal:
-        assert {fault.file for fault in refusal.faults} == {path}
+        assert {fault.file for fault in refusal.problems} == {path}
 
 
 CLEAN = '[terrain."forêt 森"]\ncolor = "#a1b2c3"\nweight = 20\npicture = "é/tuile.png"\n[field.moisture]\ndetail = 2\n'

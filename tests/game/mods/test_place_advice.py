@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from components import HexPos
 from components.rules import PlaceTest
 from game.mods.loading import load_mods
-from game.mods.place_warnings import PlaceLogic
+from game.mods.place_warnings import PlaceTestAnalysis
 from game.mods.rules_warnings import find_warnings
 from systems.generation.endless import EndlessWorld
 from systems.terrain.places import suits
@@ -211,11 +211,11 @@ def test_the_engine_agrees_with_every_verdict(on, beside, near, far_from):
     land = base_land()
     written = {"on": on, "beside": beside, "near": near, "far_from": far_from}
     test = PlaceTest.model_construct(**written)
-    logic = PlaceLogic(land.rules, test, "x")
-    if logic.why_never():
+    analysis = PlaceTestAnalysis(land.rules, test, "x")
+    if analysis.why_impossible():
         assert not suits(test, land).any()
         return
-    for finding in logic.always_holding():
+    for finding in analysis.redundant_conditions():
         table, word = finding.keys[0]
         written[table] = {other: value for other, value in written[table].items() if other != word}
     assert (suits(PlaceTest.model_construct(**written), land) == suits(test, land)).all()

@@ -74,7 +74,7 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
 def test_a_fault_is_told_once_and_plainly(mod, text, message):
     with pytest.raises(RulesError) as raised:
         load_mods([mod(text)])
-    (fault,) = raised.value.faults
+    (fault,) = raised.value.problems
     assert message in str(fault)
 
 
