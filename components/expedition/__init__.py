@@ -1,9 +1,19 @@
-"""The expedition's commands, events, components and rules. These names are public: see docs/expedition.md."""
+"""The expedition's commands, events, components and rules. `systems.expedition` has the functions that find them.
+
+The expedition is the base game. A *run* is a chain of *legs*. In each leg, a party of heroes must reach and light a
+*beacon* before a *vein* of Blight crawls there. The party plants *seeds*, which grow land, to slow the veins and to
+open its own way. The party, its heroes and the monsters are actors (see `components.actors`). They exist only when
+`app.mode == "expedition"`, and from `Start` on.
+
+The classes whose names end in `Rule` are the models of the TOML rules. Read a single table with
+`rules().table(DayRule)`, and a named entry with `rules().entries(MonsterRule)["wolf"]`.
+"""
 
 from typing import TYPE_CHECKING
 
 from components.expedition.entries import (
     BoonRule,
+    Choice,
     ClassRule,
     EventRule,
     ItemRule,
@@ -73,6 +83,7 @@ __all__ = [
     "BoonRule",
     "Camp",
     "Camped",
+    "Choice",
     "Choose",
     "Chosen",
     "ClassRule",
@@ -116,9 +127,9 @@ __all__ = [
     "VillageLost",
     "Visited",
     "WalkTo",
-]  # fmt: skip
+]
 
-# The names that release 0.2.0 had, each with its upgrade step.
+# The names that have been removed since release 0.2.0, with the upgrade step that a mod is told on importing one.
 _REMOVED = {
     "Burn": 'Fires are no longer lit by hand. Plant the seed "ember", or call set_state(hexes, "burning").',
     "EatSeeds": "Seeds can no longer be eaten. Take this command out.",
@@ -129,7 +140,7 @@ _REMOVED = {
     "TakeSeed": "Seeds are no longer offered, since each leg deals them. Add one to the hand with give_seed(id).",
 }
 
-# mypy would accept any name from a module that has a __getattr__.
+# mypy must not see __getattr__, or it would accept any name that is imported from this module.
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

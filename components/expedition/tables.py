@@ -1,4 +1,4 @@
-"""The expedition's single tables: its numbers."""
+"""The models of the expedition's tables of numbers, such as `[party]` and `[day]`, and of its difficulties."""
 
 from typing import Annotated
 
@@ -17,172 +17,254 @@ SiteId = Annotated[str, name_in("site")]
 
 
 class PartyRule(Table):
-    """The party, and what it sets out with."""
+    """The party of heroes, and what it starts a run with."""
 
-    classes: list[Annotated[str, name_in("class")]] = Field([], description="The heroes, unless others are chosen.")
-    size: int = Field(3, ge=1, le=5, description="How many heroes.")
-    difficulty: Annotated[str, name_in("difficulty")] | None = Field(None, description="Unless another is chosen.")
-    gold: Count = Field(0, description="At the start.")
-    focus: Count = Field(0, description="At the start. One Focus makes one slot certain.")
-    most_focus: int = Field(0, ge=0, le=12, description="The most that it can hold.")
-    tiles_per_focus: Positive = Field(70, description="Newly seen tiles that bring back one Focus.")
-    sight: int = Field(4, ge=1, le=12, description="How many hexes it sees by day.")
-    best_chance: Chance = Field(0.95, description="No gear lifts a slot's chance above this.")
+    classes: list[Annotated[str, name_in("class")]] = Field(
+        [], description="The heroes' classes, unless the player chooses others."
+    )
+    size: int = Field(3, ge=1, le=5, description="The number of heroes in the party.")
+    difficulty: Annotated[str, name_in("difficulty")] | None = Field(
+        None, description="The difficulty, unless the player chooses another."
+    )
+    gold: Count = Field(0, description="The gold that the party starts with.")
+    focus: Count = Field(
+        0, description="The Focus that the party starts with. Spending one Focus makes one slot of a roll pass."
+    )
+    most_focus: int = Field(0, ge=0, le=12, description="The most Focus that the party can hold.")
+    tiles_per_focus: Positive = Field(
+        70, description="The party regains one Focus each time it has seen this many new tiles."
+    )
+    sight: int = Field(4, ge=1, le=12, description="How many hexes the party sees by day.")
+    best_chance: Chance = Field(0.95, description="Gear and other bonuses never raise a slot's chance above this.")
     costs: Costs = Field(
-        {"planted": 6}, description="As a class's. This is what lets it scramble over its own planting."
+        {"planted": 6},
+        description="The party pays at most this much to enter a hex with this word, even an impassable one. The "
+        "default lets it cross the lakes and crags that it has planted.",
     )
     actions: list[ActionId] = Field(["strike"], description="The moves that every hero has.")
-    stand: PropId | None = Field(None, description="What the heroes stand on.")
-    boat_stand: PropId | None = Field(None, description="The same, on ground that is otherwise impassable.")
+    stand: PropId | None = Field(None, description="The drawing of the base on which the heroes stand.")
+    boat_stand: PropId | None = Field(None, description="The drawing that replaces `stand` on water.")
 
     def components(self) -> list[object]:
+        """Returns the components that a new party gets from this table."""
         return [Vision(self.sight), Mover(0, dict(self.costs))]
 
 
 class DayRule(Table):
-    """A turn, by day or by night."""
+    """The numbers of one day, which is one turn: movement, food and darkness."""
 
-    movement: Count = Field(4, description="Movement points that each morning brings for certain.")
-    movement_slots: int = Field(0, ge=0, le=8, description="Rolled each morning. Each that passes brings one more.")
-    movement_chance: Chance = Field(0.6, description="Of each such slot.")
-    eats: Count = Field(0, description="Supplies eaten each turn. With 0, there is no hunger and no camping.")
-    hunger: Count = Field(2, description="Health that each hero loses on a turn without supplies.")
-    camp_heals: Count = Field(1, description="Health that each hero regains in camp, if there is food.")
-    days: Positive = Field(4, description="Turns of daylight in a row.")
-    nights: Count = Field(0, description="Dark days that follow them.")
-    night_sight: Count = Field(2, description="Hexes of sight lost at night.")
-    night_color: Color = Field("#8f9bd6", description="What the night multiplies colours by.")
+    movement: Count = Field(4, description="The movement points that the party gets each morning.")
+    movement_slots: int = Field(
+        0,
+        ge=0,
+        le=8,
+        description="The slots that are rolled each morning. Each slot that passes gives one more movement point.",
+    )
+    movement_chance: Chance = Field(0.6, description="The chance that each of the `movement_slots` passes.")
+    eats: Count = Field(
+        0, description="The supplies that the party eats each day. With 0, there is no hunger and no camping."
+    )
+    hunger: Count = Field(2, description="The health that each hero loses on a day without enough supplies.")
+    camp_heals: Count = Field(1, description="The health that each hero regains in camp, if the party has food.")
+    days: Positive = Field(4, description="The number of bright days in a row.")
+    nights: Count = Field(0, description="The number of dark days that follow the bright ones.")
+    night_sight: Count = Field(2, description="The hexes of sight that the party loses on a dark day.")
+    night_color: Color = Field("#8f9bd6", description="On a dark day, the map's colours are multiplied by this colour.")
 
 
 class GroundRule(Table):
-    """What ground means to the party, by its words: terrains, tags and states. All that a hex has are added up."""
+    """The effects of the ground on camping, fights and veins.
 
-    forage: dict[Word, Bonus] = Field({}, description="Supplies that camping finds. A hex feeds you once.")
-    river_forage: Bonus = Field(1, description="More, on a river or a pond.")
+    The tables below are keyed by words: terrains, tags and states. If a hex has several of the words, their values
+    are added up.
+    """
+
+    forage: dict[Word, Bonus] = Field(
+        {}, description="The supplies that camping finds on a hex with this word. Each hex can be foraged once."
+    )
+    river_forage: Bonus = Field(1, description="The extra supplies that camping finds on a river or a pond.")
     cover: dict[Word, Annotated[float, Field(ge=-1, le=1)]] = Field(
-        {}, description="Any cover takes one wound off a shot. In a rolled move, it is taken off the aim."
+        {},
+        description="The cover that a hex gives. Any cover takes one wound off a shot. In a rolled move, the cover "
+        "is taken off each slot's chance.",
     )
     vantage: dict[Word, Annotated[int, Field(ge=-6, le=6)]] = Field(
         {},
-        description="Hexes of sight gained there. Whoever has more of it has the high ground, and does one more wound.",
+        description="The height of a hex, which is added to the party's sight. A move from higher ground does one "
+        "more wound.",
     )
-    hazard: dict[Word, Count] = Field({}, description="Wounds for whoever is pushed into it.")
+    hazard: dict[Word, Count] = Field({}, description="The wounds taken by an actor that is pushed into such a hex.")
     blight: dict[Word, Annotated[float, Field(ge=0.1, le=50)]] = Field(
-        {}, description="Nights that a vein needs to enter it, against 1. These are multiplied."
+        {},
+        description="The nights that a vein needs to enter such a hex. These values are multiplied, not added, and a"
+        " hex with none takes one night.",
     )
 
 
 class BeaconRule(Table):
-    """The beacons. Each is the goal of one leg, and is chosen from the land when that leg begins."""
+    """The beacons. A beacon is the goal of one leg of the run, and is placed when that leg begins."""
 
-    count: int = Field(3, ge=1, le=6, description="Light them all to win.")
-    nearest: int = Field(10, ge=2, le=60, description="The least distance from a leg's start to its beacon.")
-    furthest: int = Field(12, ge=2, le=60, description="The greatest.")
-    boons: int = Field(3, ge=0, le=4, description="How many a lit beacon offers, of which one is taken.")
-    boat: ItemId | None = Field(None, description="Given to the party where no way to a beacon runs by land.")
-    guardians: list[Annotated[str, name_in("monster")]] = Field(
-        [], description="Each beacon has one of these, in a random order."
+    count: int = Field(3, ge=1, le=6, description="The number of beacons that must be lit to win.")
+    nearest: int = Field(10, ge=2, le=60, description="The least distance from a leg's start to its beacon, in hexes.")
+    furthest: int = Field(
+        12, ge=2, le=60, description="The greatest distance from a leg's start to its beacon, in hexes."
     )
-    scatters: Count = Field(0, description="Lighting one drives off the monsters within so many hexes.")
-    heals: Count = Field(3, description="Health for each hero on lighting one. A fallen hero returns with it, too.")
-    prop: PropId | None = Field(None, description="Its drawing.")
-    lit_prop: PropId | None = Field(None, description="Its drawing, once lit.")
+    boons: int = Field(3, ge=0, le=4, description="The number of boons that a lit beacon offers. The player takes one.")
+    boat: ItemId | None = Field(
+        None, description="The item that the party is given if it cannot reach a beacon by land."
+    )
+    guardians: list[Annotated[str, name_in("monster")]] = Field(
+        [], description="The kinds of monster that guard beacons. Each beacon gets one, in a random order."
+    )
+    scatters: Count = Field(0, description="Lighting a beacon drives off the monsters within this many hexes.")
+    heals: Count = Field(
+        3, description="The health that each hero gains when a beacon is lit. A fallen hero returns with this much."
+    )
+    prop: PropId | None = Field(None, description="The drawing of an unlit beacon.")
+    lit_prop: PropId | None = Field(None, description="The drawing of a lit beacon.")
 
 
 class LegRule(Table):
-    """What lies between a leg's start and its beacon."""
+    """The villages, monsters and events of a leg, which is the journey to one beacon."""
 
     fight_days: Count = Field(
-        2, description="The veins' timing allows the party so many days for fighting, on top of its walk."
+        2, description="When the veins are timed, the party is expected to fight for this many days as well as walking."
     )
-    villages: int = Field(2, ge=0, le=2, description="They lie on opposite sides of the way, each with a vein.")
+    villages: int = Field(
+        2,
+        ge=0,
+        le=2,
+        description="The number of villages in a leg. They lie on opposite sides of the party's way, and a vein "
+        "crawls toward each.",
+    )
     village_distance: Annotated[list[Annotated[int, Field(ge=2, le=12)]], whole_range("[3, 4]"), PAIR] = Field(
-        [3, 4], description="How far off the way they lie."
+        [3, 4], description="The least and the greatest distance from the party's way to a village."
     )
-    village_site: SiteId | None = Field(None, description="They take their drawing and their names from this site.")
-    groups: int = Field(1, ge=0, le=6, description="Groups of monsters in the first leg.")
-    groups_added: int = Field(1, ge=0, le=3, description="Each leg has so many more than the last.")
-    group_health: int = Field(8, ge=1, le=40, description="Monsters join a group until it has this much health.")
-    events: int = Field(2, ge=0, le=4, description="At most so many `scenery` sites close to the way have an event.")
-    event_site: SiteId | None = Field(None, description="It is placed by the way, if no such site stands there.")
+    village_site: SiteId | None = Field(None, description="The site whose drawing and names the villages use.")
+    groups: int = Field(1, ge=0, le=6, description="The number of groups of monsters in the first leg.")
+    groups_added: int = Field(1, ge=0, le=3, description="Each leg has this many more groups than the leg before.")
+    group_health: int = Field(
+        8, ge=1, le=40, description="Monsters are added to a group until their total health reaches this."
+    )
+    events: int = Field(
+        2,
+        ge=0,
+        le=4,
+        description="The greatest number of `scenery` sites near the party's way that are given an event.",
+    )
+    event_site: SiteId | None = Field(
+        None, description="The site that is placed beside the party's way if no `scenery` site stands there."
+    )
 
 
 class BlightRule(Table):
-    """The veins, and the land that they leave behind. `ground.blight` sets their speed."""
+    """The veins of Blight, and the land that they leave behind. `ground.blight` sets the veins' speed."""
 
-    damage: Count = Field(1, description="Wounds for a night spent on blighted land.")
+    damage: Count = Field(1, description="The wounds that the party takes for a night on blighted land.")
     prop: PropId | None = Field(None, description="The drawing of a vein's head.")
-    color: Color = Field("#4a2560", description="What it makes of the ground.")
-    stain: Chance = Field(0.8, description="How strongly.")
-    props: list[PropId] = Field([], description="What it leaves standing there.")
+    color: Color = Field("#4a2560", description="The colour that tints blighted land.")
+    stain: Chance = Field(0.8, description="The strength of that tint.")
+    props: list[PropId] = Field([], description="The drawings that stand on blighted land.")
 
 
 class FightRule(Table):
-    """Monsters on the map, and fighting them."""
+    """The placing and the behaviour of monsters, and the numbers of a fight."""
 
     safe_radius: Count = Field(5, description="No monster is placed nearer than this to a leg's start.")
-    spacing: Count = Field(4, description="No stray monster appears nearer than this to another.")
+    spacing: Count = Field(4, description="A stray monster never appears nearer than this to another monster.")
     hexes_per_level: Positive = Field(
-        1000, description="Monsters gain a level with each leg or, if that is more, for so many hexes from the start."
+        1000,
+        description="A monster's level is its distance from the run's start divided by this, or the number of lit "
+        "beacons if that is more.",
     )
-    level_health: Count = Field(0, description="Health that a level adds to every monster.")
-    guardian_level_health: Count = Field(0, description="Health that a level adds to a guardian as well.")
-    level_aim: Chance = Field(0.04, description="Aim that a level adds, in rolled moves.")
-    night_aim: Chance = Field(0.1, description="Aim that a dark day adds.")
-    night_boldness: int = Field(1, ge=0, le=6, description="Sight and movement that a dark day adds.")
+    level_health: Count = Field(0, description="The health that each level adds to a monster.")
+    guardian_level_health: Count = Field(0, description="The further health that each level adds to a guardian.")
+    level_aim: Chance = Field(0.04, description="The `aim` that each level adds to a monster.")
+    night_aim: Chance = Field(0.1, description="The `aim` that monsters gain on a dark day.")
+    night_boldness: int = Field(
+        1, ge=0, le=6, description="The sight and the movement that monsters gain on a dark day."
+    )
     company_beyond: Count = Field(
-        16, description="Further than this from the start, monsters may come in mixed groups."
+        16, description="At this distance from the run's start or further, a group may have two kinds of monster."
     )
-    company: Chance = Field(0, description="The chance that a group there has a second kind, if one lives near.")
+    company: Chance = Field(
+        0, description="The chance that such a group has a second kind, if another kind lives nearby."
+    )
     alarm: Count = Field(
-        0, description="Monsters within so many hexes of one that hunts the party, or is slain, hunt it too."
+        0,
+        description="When a monster hunts the party or is slain, the monsters within this many hexes of it hunt the "
+        "party too.",
     )
-    strike: ActionId | None = Field("strike", description="The move that all heroes make at one click.")
-    blow: ActionId | None = Field("blow", description="The move of a monster that can make none of its own.")
-    strike_slots: int = Field(2, ge=1, le=4, description="The wounds of a hero's strike, or its slots.")
+    strike: ActionId | None = Field(
+        "strike", description="The move that all heroes make when the player clicks a monster."
+    )
+    blow: ActionId | None = Field("blow", description="The move that a monster makes if it can make none of its own.")
+    strike_slots: int = Field(
+        2, ge=1, le=4, description="The wounds of a hero's strike, or its slots if the strike is rolled."
+    )
     sneak_slots: int = Field(
-        3, ge=1, le=8, description="Slots of stealth in hiding. The monster says how many must pass."
+        3,
+        ge=1,
+        le=8,
+        description="The slots that a hero rolls to hide. The monster's `alertness` says how many must pass.",
     )
-    fooled_turns: Positive = Field(2, description="Turns for which a monster ignores a party that hid.")
-    forgotten_beyond: int = Field(12, ge=4, le=30, description="Monsters further from the party than this keep still.")
-    lair_brood: Count = Field(2, description="A lair spawns no more while this many monsters are near it.")
+    fooled_turns: Positive = Field(
+        2, description="The number of days for which a monster ignores a party that has hidden."
+    )
+    forgotten_beyond: int = Field(
+        12, ge=4, le=30, description="Monsters that are further than this from the party keep still."
+    )
+    lair_brood: Count = Field(2, description="A lair spawns no monster while this many monsters are near it.")
 
 
 class ShapingRule(Table):
     """The hand of seeds, planting and fire."""
 
-    most_seeds: int = Field(4, ge=0, le=6, description="Each leg deals so many seeds, of different kinds.")
-    plant_reach: int = Field(2, ge=0, le=6, description="How far from the party a seed can be planted.")
-    toss: Chance = Field(0.5, description="The chance that a seed's shape has each of the six hexes round its middle.")
-    burns: list[Ground] = Field([], description="What `change.fire_spreads` runs through.")
-    fire_turns: Positive = Field(1, description="How long a hex burns.")
-    leaves: list[Ground] = Field([], description="What fire leaves: the first of these that some terrain has.")
+    most_seeds: int = Field(
+        4, ge=0, le=6, description="The number of seeds that each leg deals. They are all of different kinds."
+    )
+    plant_reach: int = Field(2, ge=0, le=6, description="How many hexes from the party a seed can be planted.")
+    toss: Chance = Field(
+        0.5, description="The chance that a seed's shape includes each of the six hexes round its middle."
+    )
+    burns: list[Ground] = Field(
+        [], description="The ground through which fire spreads. It fills in `change.fire_spreads.on`."
+    )
+    fire_turns: Positive = Field(1, description="The number of turns for which a hex burns.")
+    leaves: list[Ground] = Field(
+        [], description="The terrain that a fire leaves behind. The first of these words that some terrain has is used."
+    )
 
 
 class ScoreRule(Table):
-    """Points at the end."""
+    """The points that make up the score at the end of a run."""
 
-    beacon: Count = Field(300, description="For each beacon lit.")
-    win: Count = Field(600, description="For winning.")
-    hero: Count = Field(60, description="For each hero standing.")
-    spare_day: Count = Field(25, description="For each day by which a beacon was lit before its vein came.")
-    saved_site: Count = Field(0, description="For each village saved.")
-    gold: Count = Field(2, description="For each coin.")
-    tiles_per_point: Positive = Field(4, description="Tiles seen that make one point.")
+    beacon: Count = Field(300, description="The points for each lit beacon.")
+    win: Count = Field(600, description="The points for winning.")
+    hero: Count = Field(60, description="The points for each hero who is still standing.")
+    spare_day: Count = Field(
+        25, description="The points for each day that was left on a beacon's clock when it was lit."
+    )
+    saved_site: Count = Field(0, description="The points for each saved village.")
+    gold: Count = Field(2, description="The points for each coin.")
+    tiles_per_point: Positive = Field(4, description="The party gets one point each time it has seen this many tiles.")
 
 
 class DifficultyRule(Entry):
-    """A difficulty."""
+    """A level of difficulty that the player can choose."""
 
-    text: Text = Field("", description="One line for the player.")
+    text: Text = Field("", description="A line that describes this difficulty to the player.")
     lead: int = Field(
         2,
         ge=-20,
         le=20,
-        description="The veins come so many days before a party that plants nothing lights the beacon.",
+        description="The veins arrive this many days before a party that plants nothing could light the beacon. "
+        "Lower is easier.",
     )
-    health: int = Field(0, ge=-20, le=20, description="Added to each hero's health.")
-    supplies: Count = Field(0, description="At the start.")
-    monsters: Chance = Field(0, description="The chance of stray monsters on each newly seen tile, beside the groups.")
-    aim: float = Field(0, ge=-1, le=1, description="Added to every monster's aim, in rolled moves.")
-    score: float = Field(1, ge=0, le=100, description="Multiplies the score.")
+    health: int = Field(0, ge=-20, le=20, description="The health that is added to each hero.")
+    supplies: Count = Field(0, description="The supplies that the party starts with.")
+    monsters: Chance = Field(
+        0, description="The chance of stray monsters on each newly seen tile. They come on top of the leg's groups."
+    )
+    aim: float = Field(0, ge=-1, le=1, description="The amount that is added to every monster's `aim`.")
+    score: float = Field(1, ge=0, le=100, description="The score is multiplied by this.")

@@ -1,46 +1,55 @@
-"""What the expedition's view remembers, and what its buttons ask for. None of it is saved."""
+"""The state of the expedition's panels, and the requests that their buttons make. None of it is saved."""
 
 from dataclasses import dataclass, field
 
 from components import HexPos, Record
 
+# The pause between two slots of a roll being shown.
 SECONDS_PER_SLOT = 0.13
-# Into an ending: when the camera draws back to show the land, and when the score begins.
-SURVEY_SECONDS, SCORE_SECONDS = 2.0, 5.0
+# This long after a run has ended, the camera zooms out to show the land.
+SURVEY_SECONDS = 2.0
+# This long after a run has ended, the score begins to appear.
+SCORE_SECONDS = 5.0
+# The input action that skips the animation of a roll or of the ending.
 SKIP = "skip the roll"
 
 
 @dataclass(frozen=True)
 class BidFocus:
-    """Spend this much Focus on the next check."""
+    """A button's request to spend this much Focus on the next roll."""
 
     focus: int
 
 
 @dataclass
 class RollReveal:
-    """How far a roll has been shown. `focus` is what the player has bid on the next."""
+    """The resource for the animation that shows a roll one slot at a time."""
 
     focus: int = 0
+    """The Focus that the player has chosen to spend on the next roll."""
     rolling: bool = False
+    """Whether the animation is running."""
     flipped: int = 0
+    """The number of slots that have been shown."""
 
 
 @dataclass(frozen=True)
 class SelectSeed:
-    """Take up a seed, or put it down again."""
+    """A button's request to select a seed for planting, or to deselect it."""
 
     seed: str
 
 
 @dataclass(frozen=True)
 class LookAt:
+    """A button's request to pan the camera to a hex."""
+
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class HeroMove:
-    """One hero's action, as a button asks for it."""
+    """One move of one hero. A button sends it to select that move. `hero` is an index in `heroes()`."""
 
     hero: int
     action: str
@@ -48,57 +57,73 @@ class HeroMove:
 
 @dataclass(frozen=True)
 class Aim:
-    """What a click would do instead of walking: plant a seed, rotated by `turns`, or make a hero's move."""
+    """The resource that holds the selected seed or move. While one is selected, a click uses it instead of walking."""
 
     seed: str | None = None
     turns: int = 0
+    """The rotation of the seed's shape, in sixths of a circle."""
     move: HeroMove | None = None
 
     @property
     def armed(self) -> bool:
+        """Whether a seed or a move is selected."""
         return self.seed is not None or self.move is not None
 
 
 @dataclass
 class Epilogue:
-    """`seconds` is how far the ending has been shown."""
+    """The resource for the animation that follows the end of a run."""
 
     seconds: float | None = None
+    """The time for which the animation has run. It is None until the run ends."""
     lines: dict[str, int] = field(default_factory=dict)
+    """The text of each line of the score, with its points."""
 
 
 @dataclass
 class HintState:
+    """The resource that says which hint is on the screen."""
+
     hint: str | None = None
     looked: bool = False
+    """Whether the hint was chosen after the last event, so that it need not be chosen again."""
 
 
 @dataclass(frozen=True)
 class PickClass:
+    """A request from the new-run page to add a class to the party, or to take it out."""
+
     kind: str
 
 
 @dataclass(frozen=True)
 class PickDifficulty:
+    """A request from the new-run page to choose a difficulty."""
+
     level: str
 
 
 @dataclass(frozen=True)
 class PickWorld:
+    """A request from the new-run page to choose a world. None is the base game's world."""
+
     world: str | None
 
 
 @dataclass(frozen=True)
 class PickRecord:
-    """Set the page up as for this run."""
+    """A request from the new-run page to copy the seed, the world and the difficulty of an earlier run."""
 
     record: Record
 
 
 @dataclass
 class NewRunForm:
+    """The resource that holds what the player has chosen so far on the new-run page."""
+
     classes: tuple[str, ...] | None = None
     difficulty: str = ""
     seed: str = ""
     world: str | None = None
     fault: str | None = None
+    """The error that is shown in place of the page, if the rules allow no run."""

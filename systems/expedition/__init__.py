@@ -1,14 +1,29 @@
-"""The expedition: light the beacons before the Blight takes them. These names are public: see docs/expedition.md."""
+"""Functions that read and change an expedition, which is the base game: light the beacons before the Blight comes.
+
+`components.expedition` has the commands, events, components and rules. These functions work only when
+`app.mode == "expedition"`, and from `Start` on. This system adds a stage to the night:
+
+    class ColdSystem(esper.Processor):
+        def process(self, dt: float) -> None:
+            if in_stage("cold") and "cold" in words_at(here()):
+                hurt(heroes()[0], 1, "cold")
+                emit(Happened("A bitter night."))
+
+    def build(app: App) -> None:
+        if app.mode == "expedition":
+            app.add_stage("cold", before="hunger")
+            app.add_system(ColdSystem())
+"""
 
 from typing import TYPE_CHECKING
 
 from systems.expedition.rules.beacons import boons
-from systems.expedition.rules.days import is_night
-from systems.expedition.rules.encounters import options
+from systems.expedition.rules.encounters import Option, options
 from systems.expedition.rules.queries import (
     beacons,
     here,
     heroes,
+    is_night,
     monsters,
     next_beacon,
     refuses,
@@ -21,6 +36,7 @@ from systems.expedition.rules.spawning import spawn_monster
 from systems.expedition.rules.veins import days_until_blight, is_blighted, veins
 
 __all__ = [
+    "Option",
     "beacons",
     "boons",
     "days_until_blight",
@@ -41,10 +57,10 @@ __all__ = [
     "villages",
 ]
 
-# The names that release 0.2.0 had, each with its upgrade step.
+# The names that have been removed since release 0.2.0, with the upgrade step that a mod is told on importing one.
 _REMOVED = {"roots": "The Blight now moves as veins. Call veins(): each Vein's root is the first hex of its `line`."}
 
-# mypy would accept any name from a module that has a __getattr__.
+# mypy must not see __getattr__, or it would accept any name that is imported from this module.
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

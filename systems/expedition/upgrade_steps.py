@@ -1,4 +1,4 @@
-"""What a mod that was written for release 0.2.0 is told, where it uses something that the expedition has lost."""
+"""The messages that tell a mod for release 0.2.0 how to upgrade, if it uses something that has been removed since."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -10,6 +10,7 @@ from components.expedition import DayRule, FightRule, MonsterRule, PartyRule, Si
 from systems import App
 
 _REQUIRE_SURVIVAL = 'add requires = ["survival"] under [mod].'
+# These events have moved from the base game to the mod "survival".
 _SURVIVAL_EVENTS = (
     "caravan", "den", "fishers", "forge", "gambler", "granary", "harbour", "hermit", "library", "lookout", "market",
     "miners", "mushrooms", "nest", "refugees", "toll", "tomb", "well", "woodcutters",
@@ -17,13 +18,13 @@ _SURVIVAL_EVENTS = (
 
 
 def build(app: App) -> None:
-    _removed_keys(app)
-    _removed_entries(app)
-    _removed_fields(app)
-    _keys_of_unused_rules(app)
+    _add_steps_for_removed_keys(app)
+    _add_steps_for_removed_entries(app)
+    _add_steps_for_removed_fields(app)
+    _add_steps_for_inactive_keys(app)
 
 
-def _removed_keys(app: App) -> None:
+def _add_steps_for_removed_keys(app: App) -> None:
     app.add_upgrade_step(
         ["blight.speed", "blight.rally", "blight.rough"],
         "The Blight now moves as veins. Take this key out, and set their speed on each ground in ground.blight.",
@@ -61,7 +62,7 @@ def _removed_keys(app: App) -> None:
     app.add_upgrade_step(['hint.*.when = "root"'], 'The Blight no longer has roots that wake. Write "blight" here.')
 
 
-def _removed_entries(app: App) -> None:
+def _add_steps_for_removed_entries(app: App) -> None:
     app.add_upgrade_step(
         ["hint.answer", "hint.blight", "hint.root", "hint.walked"],
         "The base game no longer has this hint. Take it out of your mod, or write it in full.",
@@ -88,7 +89,8 @@ def _removed_entries(app: App) -> None:
     )
 
 
-def _removed_fields(app: App) -> None:
+def _add_steps_for_removed_fields(app: App) -> None:
+    """Adds steps for Python code that uses a removed field. Each pattern matches the error that such code raises."""
     app.add_upgrade_step(
         ["TypeError: Plant.__init__() * 'sure'"],
         "A seed's shape is now certain. Leave `sure` out, and pass `turns` to rotate the shape.",
@@ -105,8 +107,8 @@ def _removed_fields(app: App) -> None:
     )
 
 
-def _keys_of_unused_rules(app: App) -> None:
-    """These keys still load, but the rule that gave them their meaning is off in the base game."""
+def _add_steps_for_inactive_keys(app: App) -> None:
+    """Adds steps for keys that still load, but do nothing because the base game has turned their mechanic off."""
     app.add_upgrade_step(
         ["day.hunger", "*.camp_heals", "*.forage", "ground.forage.*", "ground.river_forage"],
         f"The base game has no hunger and no camping. To have them, {_REQUIRE_SURVIVAL}",
@@ -150,33 +152,34 @@ def _keys_of_unused_rules(app: App) -> None:
     app.add_upgrade_step(
         ["monster.*.aim", "difficulty.*.aim", "fight.level_aim"],
         "Monsters' moves are now certain. Change `attack` in its place, or give a move `slots` to have it rolled.",
-        when=_no_monster_rolls,
+        when=_has_no_rolled_monster_move,
     )
 
 
-def _is_never_traded(stock: str, rules: Rules) -> bool:
-    """A mod that both gives a stock and asks a price in it has an economy of its own."""
-    is_asked = any(table == "price" and key == stock for table, key, _ in _settings(rules.document))
-    return not (is_asked and _is_given(stock, rules))
+def _is_never_traded(currency: str, rules: Rules) -> bool:
+    """Returns False if the rules both give a currency and charge it, since the mod then has its own use for it."""
+    is_charged = any(table == "price" and key == currency for table, key, _ in _walk_keys(rules.document))
+    return not (is_charged and _is_given(currency, rules))
 
 
-def _is_given(stock: str, rules: Rules) -> bool:
-    amounts = [
-        value for table, key, value in _settings(rules.document) if key == stock and table not in ("price", "score")
-    ]
-    return any(isinstance(amount, int) and amount > 0 for amount in amounts)
+def _is_given(currency: str, rules: Rules) -> bool:
+    """Returns whether any rule gives the party some of a currency, such as "gold" or "supplies"."""
+    for table, key, value in _walk_keys(rules.document):
+        if key == currency and table not in ("price", "score") and isinstance(value, int) and value > 0:
+            return True
+    return False
 
 
-def _settings(table: Mapping[str, Any], name: str = "") -> Iterator[tuple[str, str, Any]]:
-    """Each key and value at any depth, after the name of the table that holds it."""
+def _walk_keys(table: Mapping[str, Any], table_name: str = "") -> Iterator[tuple[str, str, Any]]:
+    """Yields (name of the innermost table, key, value) for every key in a table and in the tables inside it."""
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _settings(value, key)
+            yield from _walk_keys(value, key)
         else:
-            yield name, key, value
+            yield table_name, key, value
 
 
-def _no_monster_rolls(rules: Rules) -> bool:
-    named = {action for monster in rules.entries(MonsterRule).values() for action in monster.actions}
-    named.add(rules.table(FightRule).blow or "")
-    return not any(rule.is_rolled for action, rule in rules.entries(ActionRule).items() if action in named)
+def _has_no_rolled_monster_move(rules: Rules) -> bool:
+    monster_moves = {action for monster in rules.entries(MonsterRule).values() for action in monster.actions}
+    monster_moves.add(rules.table(FightRule).blow or "")
+    return not any(rule.is_rolled for action, rule in rules.entries(ActionRule).items() if action in monster_moves)

@@ -1,10 +1,10 @@
-"""Bots play through the player's commands, and know only what the screen shows."""
+"""The bots that `hexfarer simulate` runs. A bot sends the player's commands, and knows only what the player sees."""
 
 from components import Playtest
 from components.expedition import Muster, Today
 from systems import App, resource
-from systems.expedition.bots import tallies
 from systems.expedition.bots.players import BeelineBot, CarefulBot, RandomBot, RandomPlanterBot
+from systems.expedition.bots.tallies import TALLIED_TABLES, entries_that_mattered
 
 
 def build(app: App) -> None:
@@ -16,9 +16,9 @@ def build(app: App) -> None:
         Playtest(
             lambda difficulty, party: [Muster(tuple(party), difficulty)],
             lambda: resource(Today).day,
-            tallies.TABLES,
+            TALLIED_TABLES,
             "days",
         ),
         saved=False,
     )
-    app.add_tally(object, tallies.what_mattered)
+    app.add_tally(object, entries_that_mattered)

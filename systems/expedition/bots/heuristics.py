@@ -1,5 +1,7 @@
-"""What the careful bot thinks things are worth. Positions are scored in wounds, and events and boons in coins.
-Picks the few plantings that are worth thinking through, out of the thousands that a day allows."""
+"""The careful bot's rules of thumb: how good a position is, which plantings to consider, and what to choose at a site.
+
+A position's score is measured in points of the heroes' health. Events and boons are valued in coins, as effects are.
+"""
 
 import math
 from collections import Counter
@@ -21,126 +23,252 @@ from systems.expedition.rules.seeds import planted_cell, seed_terrain, shape_of,
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf
 
-LOST = -1000.0
-WON = 1000.0
-_DAY = 3.0
-# For each day by which the vein would come first, and for the first day of safety.
-_DAY_LATE = 7.0
-_DAY_OF_SAFETY = 2.5
-_VILLAGE = 5.0
-_SEED = 2.2
-_HERO = 6.0
-# A seed in the hand is expected to cover so many hexes of a line, and this share of its gain is counted on.
-_HEXES_COVERED = 2
-_HOPE = 0.6
-# The share of each day's movement that is not lost to points left over.
-_PACE = 0.8
-_WOUNDS_A_HERO = 2
-_DAY_IN_COINS = 6
-# Ways are considered that are up to so many hexes longer than the straight one.
-_DETOUR_ROOM = 8
-_FAR = 2000
+# A plan that lights the beacon gets this score, and one that loses the run gets its negative.
+WIN_SCORE = 1000.0
+# The score that is lost for each day until the beacon can be lit.
+_DAY_PENALTY = 3.0
+# The score that is lost for each day by which the vein would reach the beacon before the party.
+_LATE_DAY_PENALTY = 7.0
+# The score for reaching the beacon a day before the vein. A larger lead earns no more.
+_SPARE_DAY_SCORE = 2.5
+# The scores of a village that will be saved, of a seed in the hand, and of a standing hero.
+_VILLAGE_SCORE = 5.0
+_SEED_SCORE = 2.2
+_HERO_SCORE = 6.0
+# A monster within this many hexes is expected to attack, even if it is not hunting yet.
+_THREAT_RADIUS = 3
+# A seed in the hand is expected to cover this many hexes of a vein's line.
+_HEXES_COVERED_BY_SEED = 2
+# The bot counts on only this share of the delay that its unplanted seeds could cause.
+_SEED_OPTIMISM = 0.6
+# The party is expected to use this share of each day's movement points. The rest is left over, and lost.
+_MOVEMENT_EFFICIENCY = 0.8
+_WOUNDS_PER_HERO_A_DAY = 2
+# The bot considers ways to the beacon that are up to this many hexes longer than the straight line.
+_MAX_DETOUR = 8
+_MAX_WALK_COST = 2000
+# At a site, the bot values a day at this many coins.
+_DAY_WORTH = 6
+# Leaving a site is worth a little, so that the bot prefers it to a choice that gains nothing.
+_LEAVING_WORTH = 0.01
+# The bot keeps this many plantings of a seed for each purpose, such as slowing one vein.
+_PLANTINGS_PER_PURPOSE = 2
+# In comparing plantings, an impassable hex counts as costing this many movement points.
+_IMPASSABLE_COST = 6
+# The bot considers planting against the monsters within this many hexes.
+_FIGHT_PLANTING_RADIUS = 5
 
 
-class Judge:
-    """Scores the mornings that one day's plans would lead to."""
+class Evaluator:
+    """Scores the positions that today's plans would lead to. Make a new Evaluator each day.
+
+    The unnamed numbers in its methods are tuning weights.
+    """
 
     def __init__(self, now: WhatIf) -> None:
         self._now = now
-        # A plan looks one night ahead, so waiting always seems safe. Each day without progress makes it dearer.
-        self.idle_days = 0
-        self._daily = daily_movement()
+        # The bot looks only one night ahead, so waiting always seems safe. To stop it from waiting for ever,
+        # each day without progress raises the penalty for time.
+        self.days_without_progress = 0
+        self._daily_movement = daily_movement()
         self._guardians = {monster for monster in now.monsters if esper.has_component(monster, Guardian)}
-        self._ground = now.land.step_cost(now.party)
-        self._reach = plant_reach()
-        self._seed_times = {seed: entry_time(planted_cell(seed, now.land.cell_at(now.here))) for seed in stores().seeds}
+        self._step_cost = now.land.step_cost(now.party)
+        self._plant_reach = plant_reach()
+        sample_cell = now.land.cell_at(now.here)
+        self._seed_entry_times = {seed: entry_time(planted_cell(seed, sample_cell)) for seed in stores().seeds}
         beacon = now.beacon or now.here
-        detour = now.here.distance(beacon) + _DETOUR_ROOM
-        near_way = [pos for pos in resource(Fog).known if pos.distance(now.here) + pos.distance(beacon) <= detour]
-        self._costs = {pos: self._cost_of(now.land.cell_at(pos)) for pos in near_way}
-        self._distances: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
-        walk = self.walk_left(now.here, now.land)
-        self._hexes_a_day = _PACE * self._daily * min(1, now.here.distance(beacon) / max(1, walk))
+        distance = now.here.distance(beacon)
+        max_length = distance + _MAX_DETOUR
+        near_way = [pos for pos in resource(Fog).known if pos.distance(now.here) + pos.distance(beacon) <= max_length]
+        self._hex_costs = {pos: self._hex_cost(now.land.cell_at(pos)) for pos in near_way}
+        # The key is the set of hexes whose cost a planting has changed, each with its new cost.
+        self._cached_walk_costs: dict[frozenset[tuple[HexPos, float | None]], dict[HexPos, float]] = {}
+        hexes_per_point = min(1, distance / max(1, self.walk_cost(now.here, now.land)))
+        self._hexes_a_day = _MOVEMENT_EFFICIENCY * self._daily_movement * hexes_per_point
 
     def score(self, morning: WhatIf, land: LandView, seeds: list[str]) -> float:
-        """`land` is the land after the day's planting, and `seeds` are those that are left."""
+        """Scores tomorrow morning's position. `land` is the land after today's planting, and `seeds` are those left."""
         if morning.is_lost:
-            return LOST + self.score_fight(morning)
-        days = self.days_to_light(morning, land)
-        score = self.score_fight(morning) - _DAY * (1 + self.idle_days) * days + _SEED * len(seeds)
+            return -WIN_SCORE + self.score_fight(morning)
+        days = self.days_to_light_beacon(morning, land)
+        time_penalty = _DAY_PENALTY * (1 + self.days_without_progress) * days
+        score = self.score_fight(morning) - time_penalty + _SEED_SCORE * len(seeds)
         for vein in morning.veins.values():
             score += self._score_race(vein, morning, days, seeds)
         return score
 
     def score_fight(self, what_if: WhatIf) -> float:
-        """The party's health, less what the monsters that are after it are likely to cost."""
+        """Scores the party's health, less the harm that the remaining monsters are likely to do."""
         healths = [what_if.health[hero] for hero in what_if.heroes]
-        score = sum(healths) + _HERO * sum(map(bool, healths)) - 12 / (1 + sum(healths) / 2)
+        heroes_standing = sum(map(bool, healths))
+        # This penalty grows steeply as the party's health nears 0.
+        low_health_penalty = 12 / (1 + sum(healths) / 2)
+        score = sum(healths) + _HERO_SCORE * heroes_standing - low_health_penalty
         for monster, pos in what_if.monsters.items():
-            is_near = pos.distance(what_if.here) <= 3
+            health = what_if.health[monster]
             if monster in self._guardians:
-                score -= 0.5 * what_if.health[monster]
-            elif monster in what_if.hunting or is_near:
-                score -= 1.2 * rule_of(monster).attack + 0.3 * what_if.health[monster] + 1
+                score -= 0.5 * health
+            elif monster in what_if.hunting or pos.distance(what_if.here) <= _THREAT_RADIUS:
+                score -= 1.2 * rule_of(monster).attack + 0.3 * health + 1
             else:
-                score -= 0.6 * rule_of(monster).attack + 0.15 * what_if.health[monster]
+                score -= 0.6 * rule_of(monster).attack + 0.15 * health
         return score
 
-    def walk_left(self, pos: HexPos, land: LandView) -> float:
-        """The movement that it takes to get beside the beacon."""
+    def walk_cost(self, pos: HexPos, land: LandView) -> float:
+        """Returns the movement points that the party needs to walk from a hex to a hex beside the beacon."""
         beacon = self._now.beacon or pos
-        changed = {at: self._cost_of(cell) for at, cell in land.cells.items() if at in self._costs}
-        key = frozenset(changed.items() - self._costs.items())
-        if key not in self._distances:
-            costs = self._costs | changed
-            crossing = self._ground.crossing if rules().edge else None
-            from_beacon = reachable(beacon, _FAR, costs.get, crossing)
-            self._distances[key] = {at: max(0, cost - (costs.get(at) or 0)) for at, cost in from_beacon.items()}
-        return self._distances[key].get(pos, 20 + 3 * pos.distance(beacon))
+        new_costs = {
+            changed: self._hex_cost(cell) for changed, cell in land.cells.items() if changed in self._hex_costs
+        }
+        key = frozenset(new_costs.items() - self._hex_costs.items())
+        if key not in self._cached_walk_costs:
+            self._cached_walk_costs[key] = self._find_walk_costs(beacon, self._hex_costs | new_costs)
+        # A hex with no known way gets a high cost that still falls toward the beacon.
+        return self._cached_walk_costs[key].get(pos, 20 + 3 * pos.distance(beacon))
 
-    def days_to_light(self, morning: WhatIf, land: LandView) -> float:
-        """Tomorrow counts as the first. Walking and striking share the day of arrival."""
-        wounds_a_day = _WOUNDS_A_HERO * sum(bool(morning.health[hero]) for hero in morning.heroes)
-        wounds = 0.0
+    def days_to_light_beacon(self, morning: WhatIf, land: LandView) -> float:
+        """Estimates the days that the party needs, from this morning, to walk to the beacon and fell its guardian."""
+        heroes_standing = sum(bool(morning.health[hero]) for hero in morning.heroes)
+        wounds_needed = 0.0
         for monster, pos in morning.monsters.items():
             if pos == morning.beacon:
-                wounds += morning.health[monster] * (1 + 0.7 * rule_of(monster).armor)
+                wounds_needed += morning.health[monster] * (1 + 0.7 * rule_of(monster).armor)
             elif monster in morning.hunting:
-                wounds += 0.3 * morning.health[monster]
-        walk = self.walk_left(morning.here, land) / self._daily / _PACE
-        return max(0, walk - 0.6) + 0.4 * min(walk, 0.6) + wounds / wounds_a_day + 0.4
+                wounds_needed += 0.3 * morning.health[monster]
+        fighting_days = wounds_needed / (_WOUNDS_PER_HERO_A_DAY * heroes_standing)
+        walking_days = self.walk_cost(morning.here, land) / self._daily_movement / _MOVEMENT_EFFICIENCY
+        # The last 0.6 days of the walk count for less, since the party can strike on the day that it arrives.
+        return max(0, walking_days - 0.6) + 0.4 * min(walking_days, 0.6) + fighting_days + 0.4
 
-    def _score_race(self, vein: Vein, morning: WhatIf, days: float, seeds: list[str]) -> float:
-        spare = nights_left(vein, morning.land) - days
+    def _find_walk_costs(self, beacon: HexPos, hex_costs: dict[HexPos, float | None]) -> dict[HexPos, float]:
+        crossing = self._step_cost.crossing if rules().edge else None
+        from_beacon = reachable(beacon, _MAX_WALK_COST, hex_costs.get, crossing)
+        # The search runs backwards, so each total includes the cost of the party's own hex, which it does not pay.
+        return {pos: max(0, total - (hex_costs.get(pos) or 0)) for pos, total in from_beacon.items()}
+
+    def _hex_cost(self, cell: Cell) -> float | None:
+        """Returns the cost of entering a hex, plus a penalty for harm. No step can take much more than one day."""
+        cost = self._step_cost.cost_of_cell(cell)
+        if not cost:
+            return cost
+        return min(cost, self._daily_movement + 1) + self._step_cost.harm(cell)
+
+    def _score_race(self, vein: Vein, morning: WhatIf, days_needed: float, seeds: list[str]) -> float:
+        """Scores the party's lead over one vein, given the days that the party needs to light the beacon."""
+        spare_days = nights_left(vein, morning.land) - days_needed
         if vein.target != morning.beacon:
-            return _VILLAGE * max(0, min(1, 0.6 + spare / 2)) if vein.ahead else 0
-        spare += _HOPE * self._days_to_be_won(vein, morning, seeds)
-        return _DAY_LATE * min(0, spare) + _DAY_OF_SAFETY * max(0, min(1, spare))
+            chance_of_saving = max(0, min(1, 0.6 + spare_days / 2))
+            return _VILLAGE_SCORE * chance_of_saving if vein.ahead else 0
+        spare_days += _SEED_OPTIMISM * self._possible_delay(vein, morning, seeds)
+        return _LATE_DAY_PENALTY * min(0, spare_days) + _SPARE_DAY_SCORE * max(0, min(1, spare_days))
 
-    def _days_to_be_won(self, vein: Vein, morning: WhatIf, seeds: list[str]) -> float:
-        """What the two best seeds in the hand could gain on the hexes of a line that the party can get to in time."""
-        time = -vein.progress
-        in_time = []
+    def _possible_delay(self, vein: Vein, morning: WhatIf, seeds: list[str]) -> float:
+        """Estimates the nights by which the two best seeds in the hand could delay a vein."""
+        vein_time = -vein.progress
+        reachable_in_time = []
         for pos in vein.ahead[:-1]:
-            time += entry_time(morning.land.cell_at(pos))
-            days_to_reach = (pos.distance(morning.here) - self._reach) / self._hexes_a_day
-            if math.ceil(days_to_reach) <= math.ceil(time / ONE_NIGHT):
-                in_time.append(pos)
-        gains = sorted((self._gain(seed, in_time) for seed in seeds), reverse=True)
-        return sum(gain * share for gain, share in zip(gains, (1, 0.3), strict=False))
+            vein_time += entry_time(morning.land.cell_at(pos))
+            party_days = (pos.distance(morning.here) - self._plant_reach) / self._hexes_a_day
+            if math.ceil(party_days) <= math.ceil(vein_time / ONE_NIGHT):
+                reachable_in_time.append(pos)
+        delays = sorted((self._delay_by_seed(seed, reachable_in_time) for seed in seeds), reverse=True)
+        # The best seed counts in full, and the second best only in part.
+        return sum(delay * share for delay, share in zip(delays, (1, 0.3), strict=False))
 
-    def _gain(self, seed: str, hexes: list[HexPos]) -> float:
-        if rules().entries(SeedRule)[seed].burns_back:
-            return rules().entries(SeedRule)[seed].burns_back if hexes else 0
-        cells = [self._now.land.cell_at(pos) for pos in hexes[-_HEXES_COVERED:]]
-        return sum(max(0, self._seed_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
+    def _delay_by_seed(self, seed: str, hexes: list[HexPos]) -> float:
+        """Estimates the nights that a vein would lose if a seed were planted on the last of these hexes of its line."""
+        burns_back = rules().entries(SeedRule)[seed].burns_back
+        if burns_back:
+            return burns_back if hexes else 0
+        cells = [self._now.land.cell_at(pos) for pos in hexes[-_HEXES_COVERED_BY_SEED:]]
+        return sum(max(0, self._seed_entry_times[seed] - entry_time(cell)) for cell in cells) / ONE_NIGHT
 
-    def _cost_of(self, cell: Cell) -> float | None:
-        cost = self._ground.cost_of_cell(cell)
-        return cost and min(cost, self._daily + 1) + self._ground.harm(cell)
+
+# How much one purpose, such as slowing a vein, gains from each hex that a seed grows on. A loss is negative.
+HexGains = dict[HexPos, float]
+
+
+def promising_plantings(seed: str, now: WhatIf, stops: Collection[HexPos], way: list[HexPos]) -> set[Plant]:
+    """Returns the few plantings of a seed that deserve a closer look, out of the thousands that a day allows.
+
+    `stops` are the hexes that the party can walk to today, and `way` is its route to the beacon.
+    """
+    reach = plant_reach()
+    in_reach = {near for stop in stops for near in stop.spiral(reach)}
+    # A symmetrical shape is tried only once, with the fewest turns that give it.
+    turns_by_shape = {frozenset(shape_of(seed, turns)): turns for turns in reversed(range(6))}
+    walk_gains = _walk_gains(seed, now, way)
+    plantings = set()
+    for gains in (*_vein_gains(seed, now), walk_gains, *_fight_gains(seed, now)):
+        scores = {}
+        middles = {near for pos, gain in gains.items() if gain > 0 for near in pos.spiral(1)}
+        for middle in sorted(middles & in_reach):
+            for shape, turns in turns_by_shape.items():
+                hexes = [middle + offset for offset in shape]
+                gain = sum(gains.get(pos, 0) for pos in hexes)
+                if gain > 0 and (gains.get(middle) or _can_grow_at(seed, middle, now)):
+                    # Among equal gains, prefer plantings that hinder the party's own walk less, and then nearer ones.
+                    walk_loss = sum(min(0, walk_gains.get(pos, 0)) for pos in hexes)
+                    scores[Plant(seed, middle, turns)] = gain + 0.1 * walk_loss - 0.01 * middle.distance(now.here)
+        plantings.update(sorted(scores, key=scores.__getitem__)[-_PLANTINGS_PER_PURPOSE:])
+    return plantings
+
+
+def _can_grow_at(seed: str, pos: HexPos, now: WhatIf) -> bool:
+    return is_known(pos) and pos != now.beacon and why_seed_fails(seed, now.land.cell_at(pos)) is None
+
+
+def _growable_cells(seed: str, hexes: Collection[HexPos], now: WhatIf) -> dict[HexPos, Cell]:
+    return {pos: now.land.cell_at(pos) for pos in hexes if _can_grow_at(seed, pos, now)}
+
+
+def _vein_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
+    """Yields, for each vein that is still moving, the nights by which planting each of its hexes would delay it."""
+    for vein in now.veins.values():
+        if not vein.ahead:
+            continue
+        gains = {}
+        for pos, cell in _growable_cells(seed, vein.ahead[:-1], now).items():
+            gains[pos] = (entry_time(planted_cell(seed, cell)) - entry_time(cell)) / ONE_NIGHT
+        head = vein.behind[-1]
+        gains[head] = rules().entries(SeedRule)[seed].burns_back
+        yield gains
+
+
+def _walk_gains(seed: str, now: WhatIf, way: list[HexPos]) -> HexGains:
+    """Returns the movement points that planting each hex of the party's way would save."""
+    step_cost = now.land.step_cost(now.party)
+    gains = {}
+    for pos, cell in _growable_cells(seed, way[1:-1], now).items():
+        cost_before = step_cost.cost_of_cell(cell) or _IMPASSABLE_COST
+        cost_after = step_cost.cost_of_cell(planted_cell(seed, cell)) or _IMPASSABLE_COST
+        gains[pos] = cost_before - cost_after
+    return gains
+
+
+def _fight_gains(seed: str, now: WhatIf) -> Iterator[HexGains]:
+    """Yields the hexes on which a seed could help in a fight, with one dict for each tactic."""
+    terrain = seed_terrain(seed)
+    nearby = {monster: pos for monster, pos in now.monsters.items() if pos.distance(now.here) <= _FIGHT_PLANTING_RADIUS}
+    if rules().entries(SeedRule)[seed].wounds:
+        # A seed that wounds goes under the monsters.
+        yield dict.fromkeys(nearby.values(), 1.0)
+    elif terrain and not rules().terrain[terrain].passable:
+        # An obstacle goes beside as many monsters as possible, or behind a monster that a hero could push into it.
+        beside = Counter(near for pos in nearby.values() for near in pos.neighbors() if _can_grow_at(seed, near, now))
+        yield {pos: float(count) for pos, count in beside.items() if pos not in now.places.values()}
+        yield {pos + (pos - now.here): 1.0 for pos in nearby.values() if pos.distance(now.here) == 1}
+    elif nearby:
+        # Other ground may give height or cover, so it goes under the party.
+        yield {now.here: 1.0}
+    for monster, pos in nearby.items():
+        if rule_of(monster).fears == seed:
+            yield {near: 1.0 for near in pos.neighbors() if _can_grow_at(seed, near, now)}
 
 
 def best_boon() -> TakeBoon:
+    """Returns the command that takes the most valuable boon on offer."""
+
     def worth(boon: str) -> float:
         rule = rules().entries(BoonRule)[boon]
         return rule.worth + 0.5 * worth_of(rule.gain, the_party())
@@ -149,12 +277,15 @@ def best_boon() -> TakeBoon:
 
 
 def best_choice() -> Choose:
+    """Returns the option of the current encounter, and the Focus to spend on it, with the best expected value."""
     if resource(Encounter).over:
         return Choose(LEAVE)
     worths = {}
     for option in options():
-        most_focus = option.check.useful_focus(stores().focus) if option.check else 0
-        for focus in range(most_focus + 1) if not option.barred else ():
+        if option.barred:
+            continue
+        useful_focus = option.check.useful_focus(stores().focus) if option.check else 0
+        for focus in range(useful_focus + 1):
             worths[Choose(option.key, focus)] = _option_worth(option, focus) - focus * FOCUS_WORTH
     return max(worths, key=worths.__getitem__)
 
@@ -162,81 +293,18 @@ def best_choice() -> Choose:
 def _option_worth(option: Option, focus: int) -> float:
     choice = option.choice
     if choice is None:
-        return 0.01
+        return _LEAVING_WORTH
     odds = option.check.odds(focus) if option.check else 1
     price = choice.price.get("gold", 0) * GOLD_WORTH + choice.price.get("focus", 0) * FOCUS_WORTH
     price -= supplies_worth(-choice.price.get("supplies", 0))
-    success = _effects_worth(choice.success, choice.victory)
-    failure = _effects_worth(choice.failure, choice.victory)
+    success = _outcome_worth(choice.success, choice.victory)
+    failure = _outcome_worth(choice.failure, choice.victory)
     return odds * success + (1 - odds) * failure - price
 
 
-def _effects_worth(effects: Effects, victory: Effects) -> float:
-    worth = worth_of(effects, the_party(), _DAY_IN_COINS)
-    return worth + worth_of(victory, the_party(), _DAY_IN_COINS) if starts_fight(effects) else worth
-
-
-# How much a purpose gains from each hex that a shape covers.
-Gains = dict[HexPos, float]
-_IDEAS_FOR_A_PURPOSE = 2
-
-
-def planting_ideas(seed: str, now: WhatIf, stops: Collection[HexPos], way: list[HexPos]) -> set[Plant]:
-    """The best plantings of a seed for each purpose, from any of the hexes on which the party could stop today."""
-    reach = plant_reach()
-    beds = {near for stop in stops for near in stop.spiral(reach)}
-    shapes = {frozenset(shape_of(seed, turns)): turns for turns in reversed(range(6))}
-    walk = _walk_gains(seed, now, way)
-    ideas = set()
-    for gains in (*_vein_gains(seed, now), walk, *_fight_gains(seed, now)):
-        totals = {}
-        middles = {near for pos, gain in gains.items() if gain > 0 for near in pos.spiral(1)}
-        for middle in sorted(middles & beds):
-            for shape, turns in shapes.items():
-                hexes = [middle + offset for offset in shape]
-                gain = sum(gains.get(pos, 0) for pos in hexes)
-                if gain > 0 and (gains.get(middle) or _takes(seed, middle, now)):
-                    hindrance = sum(min(0, walk.get(pos, 0)) for pos in hexes)
-                    totals[Plant(seed, middle, turns)] = gain + 0.1 * hindrance - 0.01 * middle.distance(now.here)
-        ideas.update(sorted(totals, key=totals.__getitem__)[-_IDEAS_FOR_A_PURPOSE:])
-    return ideas
-
-
-def _takes(seed: str, pos: HexPos, now: WhatIf) -> bool:
-    return is_known(pos) and pos != now.beacon and why_seed_fails(seed, now.land.cell_at(pos)) is None
-
-
-def _vein_gains(seed: str, now: WhatIf) -> Iterator[Gains]:
-    burns_back = rules().entries(SeedRule)[seed].burns_back
-    for vein in now.veins.values():
-        cells = {pos: now.land.cell_at(pos) for pos in vein.ahead[:-1] if _takes(seed, pos, now)}
-        gains = {
-            pos: (entry_time(planted_cell(seed, cell)) - entry_time(cell)) / ONE_NIGHT for pos, cell in cells.items()
-        }
-        yield gains | {vein.behind[-1]: burns_back} if vein.ahead else {}
-
-
-def _walk_gains(seed: str, now: WhatIf, way: list[HexPos]) -> Gains:
-    ground = now.land.step_cost(now.party)
-    cells = {pos: now.land.cell_at(pos) for pos in way[1:-1] if _takes(seed, pos, now)}
-    return {
-        pos: (ground.cost_of_cell(cell) or 6) - (ground.cost_of_cell(planted_cell(seed, cell)) or 6)
-        for pos, cell in cells.items()
-    }
-
-
-def _fight_gains(seed: str, now: WhatIf) -> Iterator[Gains]:
-    """Fire goes under monsters, a wall goes behind them or before them, and other ground goes under the party."""
-    terrain = seed_terrain(seed)
-    near = {monster: pos for monster, pos in now.monsters.items() if pos.distance(now.here) <= 5}
-    if rules().entries(SeedRule)[seed].wounds:
-        yield dict.fromkeys(near.values(), 1.0)
-    elif terrain and not rules().terrain[terrain].passable:
-        beside = Counter(side for pos in near.values() for side in pos.neighbors() if _takes(seed, side, now))
-        yield {pos: float(count) for pos, count in beside.items() if pos not in now.places.values()}
-        yield {pos + pos - now.here: 1.0 for pos in near.values() if pos.distance(now.here) == 1}
-    elif near:
-        yield {now.here: 1.0}
-    for monster, pos in near.items():
-        if rule_of(monster).fears == seed:
-            yield {side: 1.0 for side in pos.neighbors() if _takes(seed, side, now)}
+def _outcome_worth(effects: Effects, victory: Effects) -> float:
+    """Returns the value of a choice's effects, in coins. The bot assumes that it wins any fight that they start."""
+    worth = worth_of(effects, the_party(), _DAY_WORTH)
+    if starts_fight(effects):
+        worth += worth_of(victory, the_party(), _DAY_WORTH)
+    return worth

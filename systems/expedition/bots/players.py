@@ -1,5 +1,4 @@
-"""Two yardsticks: a bot that never turns aside, and one that never thinks.
-The careful bot. Each morning it tries out walks, plantings and moves on a WhatIf, and follows the best plan."""
+"""The four bots. The careful bot plays to win, and the other three show how much its planning is worth."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,8 +8,8 @@ from components import Command, HexPos
 from components.actors import ActionRule, Use
 from components.expedition import Act, AllStrike, Camp, Choose, Encounter, EndDay, Plant, Today, WalkTo
 from systems import has_resource, resource, rules, stream, terrain_at
-from systems.actors import actions_of, uses_of
-from systems.expedition.bots.heuristics import WON, Judge, best_boon, best_choice, planting_ideas
+from systems.actors import LandView, actions_of, uses_of
+from systems.expedition.bots.heuristics import WIN_SCORE, Evaluator, best_boon, best_choice, promising_plantings
 from systems.expedition.rules.beacons import rite_of
 from systems.expedition.rules.encounters import LEAVE, options, waiting_events
 from systems.expedition.rules.fights import attempt_hero_move, plan_all_strikes, ready_heroes
@@ -31,9 +30,29 @@ from systems.expedition.rules.seeds import seed_terrain
 from systems.expedition.rules.walking import find_known_route, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
 
+# The random bot aims its commands at hexes within this many of the party.
+_RANDOM_BOT_RADIUS = 4
+# The careful bot scores this many of the day's possible walks in full, and this many more after each planting.
+_MAX_WALKS_SCORED = 12
+_MAX_WALKS_AFTER_PLANTING = 3
+# In choosing those walks, one that ends at an event or beside a monster counts as this many movement points better.
+_INTERESTING_STOP_BONUS = 3
+# The score that a plan gains by walking to an event.
+_EVENT_SCORE = 4.0
+# The careful bot considers the heroes' moves only if a monster, or the guardian, is within this many hexes.
+_FIGHT_RADIUS = 4
+_GUARDIAN_FIGHT_RADIUS = 3
+# When the bot goes for one monster, each wound on that monster scores this much extra.
+_PRIORITY_WOUND_SCORE = 2
+# These scores are for moves that pay off only later. The last is given to any other move, to break ties.
+_SCORE_PER_COIN = 0.15
+_MOVE_ON_HEX_SCORE = 0.4
+_PULL_SCORE = 0.5
+_ANY_MOVE_SCORE = 0.01
+
 
 class BeelineBot:
-    """Walks straight for the beacon, and strikes whatever is beside it when it can walk no further."""
+    """A bot that walks straight to the beacon, and strikes adjacent monsters when it can walk no further."""
 
     def __call__(self) -> Command:
         if has_resource(Encounter):
@@ -46,65 +65,54 @@ class BeelineBot:
         for pos in sorted(now.monsters.values(), key=beacon.distance):
             if plan_all_strikes(pos, now):
                 return AllStrike(pos, stores().focus)
-        return planting_for_rite(now) or EndDay()
+        return _planting_for_rite(now) or EndDay()
 
 
 class RandomBot:
-    """Gives any command, sensible or not."""
+    """A bot that sends random commands, including ones that will be refused."""
 
     def __call__(self) -> Command:
         rng = stream("random bot")
         if has_resource(Encounter):
             return Choose(rng.choice(options()).key, rng.randint(0, stores().focus))
-        pos = rng.choice(here().spiral(4))
-        hero = rng.randrange(len(heroes()))
-        foe = rng.choice([pos, *(at for at in known_monsters().values() if at.distance(here()) <= 4)])
+        pos = rng.choice(here().spiral(_RANDOM_BOT_RADIUS))
+        hero_index = rng.randrange(len(heroes()))
+        monster_hexes = [other for other in known_monsters().values() if other.distance(here()) <= _RANDOM_BOT_RADIUS]
+        target = rng.choice([pos, *monster_hexes])
+        plant = Plant(rng.choice(stores().seeds or [""]), pos, rng.randrange(6))
+        action = rng.choice(actions_of(heroes()[hero_index]) or [""])
         weights: dict[Command, int] = {
             WalkTo(pos): 6,
             EndDay(): 1,
             Camp(): 1,
-            Plant(rng.choice(stores().seeds or [""]), pos, rng.randrange(6)): 3,
-            Act(hero, rng.choice(actions_of(heroes()[hero]) or [""]), foe): 6,
-            AllStrike(foe): 2,
+            plant: 3,
+            Act(hero_index, action, target): 6,
+            AllStrike(target): 2,
         }
         return rng.choices(list(weights), list(weights.values()))[0]
 
 
-def planting_for_rite(now: WhatIf) -> Plant | None:
-    """For a party that stands on a beacon whose rite is not met: that rite's seed, on a hex that still lacks it."""
-    beacon = beacon_at(now.here)
-    rite = rite_of(beacon) if beacon and not beacon.lit else None
-    if rite is None:
-        return None
-    plants = (Plant(rite.seed, pos) for pos in now.here.neighbors())
-    allowed = [plant for plant in plants if why_not_plant(plant, now) is None]
-    return next((plant for plant in allowed if terrain_at(plant.pos) != seed_terrain(rite.seed)), None)
-
-
-_STOPS_TRIED = 12
-_STOPS_FOR_A_PLANTING = 3
-_EVENT_WORTH = 4.0
-_WOUNDS_FOR_A_COIN = 0.15
-
-
 @dataclass(frozen=True)
-class Plan:
-    """A day's commands so far, and the game as it would stand after them."""
+class DayPlan:
+    """Some commands for today, with a copy of the game on which they have been carried out."""
 
     commands: tuple[Command, ...]
     what_if: WhatIf
     score: float = 0
 
     @property
-    def plants(self) -> bool:
-        return any(isinstance(command, Plant) for command in self.commands)
+    def planted_seeds(self) -> list[str]:
+        return [command.seed for command in self.commands if isinstance(command, Plant)]
 
 
 class CarefulBot:
+    """A bot that tries many walks, plantings and moves each morning, and follows the plan with the best forecast."""
+
     def __init__(self) -> None:
+        # The commands that are left of the current plan, and the day and the leg for which the plan was made.
         self._commands: list[Command] = []
-        self._planned_for: object = None
-        # For each beacon, the days that lighting it seemed to need on each morning so far.
+        self._planned_for: tuple[int, int] | None = None
+        # For each beacon, maps each day so far to that morning's estimate of the days needed to light the beacon.
         self._estimates: dict[HexPos | None, dict[int, float]] = {}
 
     def __call__(self) -> Command:
@@ -113,56 +121,59 @@ class CarefulBot:
             return best_choice()
         if stores().boons:
             return best_boon()
-        day = (resource(Today).day, beacons_lit())
-        if day != self._planned_for or not (self._commands and _is_allowed(self._commands[0])):
-            self._planned_for = day
+        day_and_leg = (resource(Today).day, beacons_lit())
+        if day_and_leg != self._planned_for or not self._commands or not _is_allowed(self._commands[0]):
+            self._planned_for = day_and_leg
             self._commands = [*self._best_plan().commands, EndDay()]
-        return self._next_command()
+        return self._pop_command()
 
-    def _next_command(self) -> Command:
-        """A plan has each step of its walk. They become one command where a click would get as far."""
+    def _pop_command(self) -> Command:
+        """Returns the plan's next command. The steps of a walk are merged if a single WalkTo gets as far."""
         steps = list(takewhile(lambda command: isinstance(command, WalkTo), self._commands))
         count = len(steps) if steps and _is_allowed(steps[-1]) else 1
         command = self._commands[count - 1]
         del self._commands[:count]
         return command if _is_allowed(command) else EndDay()
 
-    def _best_plan(self) -> Plan:
+    def _best_plan(self) -> DayPlan:
         now = WhatIf()
-        for_rite = planting_for_rite(now)
-        if for_rite or now.here == now.beacon:
-            return Plan((for_rite,) if for_rite else (), now)
-        judge = Judge(now)
+        rite_planting = _planting_for_rite(now)
+        if rite_planting:
+            return DayPlan((rite_planting,), now)
+        if now.here == now.beacon:
+            return DayPlan((), now)
+        evaluator = Evaluator(now)
+        today = resource(Today)
         estimates = self._estimates.setdefault(now.beacon, {})
-        estimates[resource(Today).day] = judge.days_to_light(now, now.land)
-        judge.idle_days = resource(Today).day - min(estimates, key=estimates.__getitem__)
-        walks = _walks(Plan((), now))
-        plans = [_finished(walk, judge) for walk in _most_promising(walks, judge, _STOPS_TRIED)]
-        if not resource(Today).planted:
-            plans += [_finished(plan, judge) for plan in self._plantings(now, walks, plans, judge)]
+        estimates[today.day] = evaluator.days_to_light_beacon(now, now.land)
+        evaluator.days_without_progress = today.day - min(estimates, key=estimates.__getitem__)
+        walks = _all_walks(DayPlan((), now))
+        plans = [_finish_plan(walk, evaluator) for walk in _best_walks(walks, evaluator, _MAX_WALKS_SCORED)]
+        if not today.planted:
+            plans += [_finish_plan(plan, evaluator) for plan in self._planting_plans(now, walks, plans, evaluator)]
         return max(plans, key=lambda plan: plan.score)
 
-    def _plantings(self, now: WhatIf, walks: list[Plan], scored: list[Plan], judge: Judge) -> Iterator[Plan]:
-        """Plans that plant first and walk afterwards, and plans that walk to where they can plant."""
+    def _planting_plans(
+        self, now: WhatIf, walks: list[DayPlan], scored_walks: list[DayPlan], evaluator: Evaluator
+    ) -> Iterator[DayPlan]:
+        """Yields plans that plant first and then walk, and plans that first walk to where they can plant."""
+        beacon = now.beacon or now.here
         stops = [walk.what_if.here for walk in walks]
-        way = find_known_route(now.beacon or now.here) or [now.here]
-        ranks = {plan.what_if.here: plan.score for plan in scored}
+        way = [*(find_known_route(beacon) or [now.here]), beacon]
+        stop_scores = {walk.what_if.here: walk.score for walk in scored_walks}
         for seed in sorted(set(stores().seeds)):
-            ideas = planting_ideas(seed, now, stops, [*way, now.beacon or now.here])
-            for plant in sorted(ideas, key=lambda plant: (plant.pos, plant.turns)):
+            plantings = promising_plantings(seed, now, stops, way)
+            for plant in sorted(plantings, key=lambda plant: (plant.pos, plant.turns)):
                 if why_not_plant(plant, now) is None:
-                    planted = _with_planting(Plan((), now), plant)
+                    planted = _add_planting(DayPlan((), now), plant)
                     yield planted
-                    yield from _most_promising(_walks(planted)[1:], judge, _STOPS_FOR_A_PLANTING)
-                    continue
-                in_reach = [walk for walk in walks if why_not_plant(plant, walk.what_if) is None]
-                best = max(in_reach, key=lambda walk: ranks.get(walk.what_if.here, -WON), default=None)
-                others = _most_promising([walk for walk in in_reach if walk is not best], judge, 1)
-                yield from (_with_planting(walk, plant) for walk in ([best, *others] if best else ()))
+                    yield from _best_walks(_all_walks(planted)[1:], evaluator, _MAX_WALKS_AFTER_PLANTING)
+                else:
+                    yield from _walk_then_plant(plant, walks, stop_scores, evaluator)
 
 
 class RandomPlanterBot(CarefulBot):
-    """Plays carefully, but plants each morning on a random hex."""
+    """A bot that walks and fights as the careful bot does, but plants a random seed on a random hex each day."""
 
     def __call__(self) -> Command:
         if stores().seeds and not (has_resource(Encounter) or resource(Today).planted):
@@ -172,131 +183,183 @@ class RandomPlanterBot(CarefulBot):
                 return plant
         return super().__call__()
 
-    def _plantings(self, now: WhatIf, walks: list[Plan], scored: list[Plan], judge: Judge) -> Iterator[Plan]:
+    def _planting_plans(
+        self, now: WhatIf, walks: list[DayPlan], scored_walks: list[DayPlan], evaluator: Evaluator
+    ) -> Iterator[DayPlan]:
         return iter(())
 
 
+def _planting_for_rite(now: WhatIf) -> Plant | None:
+    """If the party stands on a beacon that waits for its rite, returns a planting of the rite's seed beside it."""
+    beacon = beacon_at(now.here)
+    rite = rite_of(beacon) if beacon and not beacon.lit else None
+    if rite is None:
+        return None
+    for pos in now.here.neighbors():
+        plant = Plant(rite.seed, pos)
+        if why_not_plant(plant, now) is None and terrain_at(pos) != seed_terrain(rite.seed):
+            return plant
+    return None
+
+
 def _is_allowed(command: Command) -> bool:
+    """Returns whether the real game would carry out a planned command in full."""
     match command:
         case WalkTo(goal):
             route = find_known_route(goal) or []
             return len(route) > 1 and part_walkable_today(route)[-1] == goal
         case Plant():
             return why_not_plant(command, WhatIf()) is None
-        case Act(hero, action, pos):
-            return isinstance(attempt_hero_move(hero, action, pos, WhatIf()), Use)
+        case Act(hero_index, action, pos):
+            return isinstance(attempt_hero_move(hero_index, action, pos, WhatIf()), Use)
     return True
 
 
-def _walks(plan: Plan) -> list[Plan]:
-    """The plan as it is, and then with a walk to each hex that today's movement reaches."""
-    before = plan.what_if
-    mover = party_mover()
-    occupied = set(before.monsters.values())
-    paths: dict[HexPos, tuple[float, tuple[HexPos, ...]]] = {before.here: (0, ())}
-    frontier = [before.here]
-    for pos in frontier:
-        spent, path = paths[pos]
-        for near, cost, _ in before.land.exits(before.party, pos):
-            total = spent + (0 if near == before.beacon else cost)
-            is_paid = total <= mover.points or near == before.beacon or (mover.rested and not path)
-            if is_paid and near not in occupied and (near not in paths or total < paths[near][0]):
-                paths[near] = (total, (*path, near))
-                frontier.append(near)
+def _all_walks(plan: DayPlan) -> list[DayPlan]:
+    """Returns the plan as it is, followed by a version of it that walks to each hex within today's movement."""
     walks = [plan]
-    for _, path in list(paths.values())[1:]:
-        after = before.copy()
+    for path in _paths_for_today(plan.what_if):
+        after = plan.what_if.copy()
         after.walk(after.party, path)
-        walks.append(Plan((*plan.commands, *map(WalkTo, path)), after))
+        walks.append(DayPlan((*plan.commands, *map(WalkTo, path)), after))
     return walks
 
 
-def _most_promising(walks: list[Plan], judge: Judge, count: int) -> list[Plan]:
-    """Those that come nearest to the beacon, with a preference for an event or a place to strike from."""
+def _paths_for_today(what_if: WhatIf) -> list[tuple[HexPos, ...]]:
+    """Returns the steps of the cheapest path to each other hex that the party can reach today."""
+    mover = party_mover()
+    occupied = set(what_if.monsters.values())
+    paths: dict[HexPos, tuple[HexPos, ...]] = {what_if.here: ()}
+    costs: dict[HexPos, float] = {what_if.here: 0}
+    # This list grows during the loop. A hex is appended again whenever a cheaper path to it is found.
+    frontier = [what_if.here]
+    for pos in frontier:
+        is_first_step_of_day = mover.rested and not paths[pos]
+        for near, step_cost, _ in what_if.land.exits(what_if.party, pos):
+            is_free_step = near == what_if.beacon
+            cost = costs[pos] + (0 if is_free_step else step_cost)
+            is_affordable = cost <= mover.points or is_free_step or is_first_step_of_day
+            if is_affordable and near not in occupied and (near not in costs or cost < costs[near]):
+                costs[near] = cost
+                paths[near] = (*paths[pos], near)
+                frontier.append(near)
+    return [path for path in paths.values() if path]
+
+
+def _best_walks(walks: list[DayPlan], evaluator: Evaluator, count: int) -> list[DayPlan]:
+    """Returns the walks that end nearest to the beacon, favouring events, hexes beside monsters, and staying put."""
     events = waiting_events()
 
-    def remoteness(walk: Plan) -> float:
+    def cost_left(walk: DayPlan) -> float:
         what_if = walk.what_if
         can_strike = any(pos.distance(what_if.here) == 1 for pos in what_if.monsters.values())
-        is_special = can_strike or what_if.here in events or len(walk.commands) == walk.plants
-        return judge.walk_left(what_if.here, what_if.land) - (3 if is_special else 0)
+        stays_put = len(walk.commands) == len(walk.planted_seeds)
+        bonus = _INTERESTING_STOP_BONUS if can_strike or stays_put or what_if.here in events else 0
+        return evaluator.walk_cost(what_if.here, what_if.land) - bonus
 
-    return sorted(walks, key=remoteness)[:count]
+    return sorted(walks, key=cost_left)[:count]
 
 
-def _with_planting(plan: Plan, plant: Plant) -> Plan:
+def _walk_then_plant(
+    plant: Plant, walks: list[DayPlan], stop_scores: dict[HexPos, float], evaluator: Evaluator
+) -> list[DayPlan]:
+    """Returns up to two plans that walk into reach of a planting: by the best-scored walk, and by the best other."""
+    in_reach = [walk for walk in walks if why_not_plant(plant, walk.what_if) is None]
+    if not in_reach:
+        return []
+    best = max(in_reach, key=lambda walk: stop_scores.get(walk.what_if.here, -WIN_SCORE))
+    others = [walk for walk in in_reach if walk is not best]
+    return [_add_planting(walk, plant) for walk in (best, *_best_walks(others, evaluator, 1))]
+
+
+def _add_planting(plan: DayPlan, plant: Plant) -> DayPlan:
     after = plan.what_if.copy()
     plan_planting(plant, after).apply_to(after)
-    return Plan((*plan.commands, plant), after)
+    return DayPlan((*plan.commands, plant), after)
 
 
-def _finished(plan: Plan, judge: Judge) -> Plan:
-    """The plan with the heroes' moves added, and with the score of the morning after."""
+def _finish_plan(plan: DayPlan, evaluator: Evaluator) -> DayPlan:
+    """Returns the plan with the heroes' best moves added, and scored by the forecast for tomorrow morning."""
     land = plan.what_if.land
-    seeds = list(stores().seeds)
-    for command in plan.commands:
-        if isinstance(command, Plant):
-            seeds.remove(command.seed)
-    bonus = _EVENT_WORTH if plan.what_if.here in waiting_events() and plan.what_if.here != here() else 0
-    options = []
-    for fought in _fights(plan, judge):
-        what_if = fought.what_if
-        beacon = what_if.beacon or what_if.here
-        if what_if.here.distance(beacon) <= 1 and beacon not in what_if.monsters.values() and not what_if.is_lost:
-            step = () if what_if.here == beacon else (WalkTo(beacon),)
-            if not step or land.step_cost(what_if.party).step(what_if.here, beacon):
-                return Plan((*fought.commands, *step), what_if, WON + judge.score_fight(what_if))
-        options.append(replace(fought, score=bonus + judge.score(forecast_night(what_if), land, seeds)))
-    return max(options, key=lambda option: option.score)
+    seeds_left = list(stores().seeds)
+    for seed in plan.planted_seeds:
+        seeds_left.remove(seed)
+    stop = plan.what_if.here
+    event_score = _EVENT_SCORE if stop in waiting_events() and stop != here() else 0
+    scored = []
+    for fight in _fight_plans(plan, evaluator):
+        last_steps = _steps_onto_beacon(fight.what_if, land)
+        if last_steps is not None:
+            score = WIN_SCORE + evaluator.score_fight(fight.what_if)
+            return DayPlan((*fight.commands, *last_steps), fight.what_if, score)
+        score = event_score + evaluator.score(forecast_night(fight.what_if), land, seeds_left)
+        scored.append(replace(fight, score=score))
+    return max(scored, key=lambda candidate: candidate.score)
 
 
-def _fights(plan: Plan, judge: Judge) -> list[Plan]:
-    """Up to two orders of moves: one that does most against all monsters, and one that goes for the guardian."""
+def _steps_onto_beacon(what_if: WhatIf, land: LandView) -> list[WalkTo] | None:
+    """Returns the free step onto the beacon, no steps if the party is on it, or None if it cannot get there today."""
+    beacon = what_if.beacon or what_if.here
+    if what_if.here.distance(beacon) > 1 or beacon in what_if.monsters.values() or what_if.is_lost:
+        return None
+    if what_if.here == beacon:
+        return []
+    return [WalkTo(beacon)] if land.step_cost(what_if.party).step(what_if.here, beacon) else None
+
+
+def _fight_plans(plan: DayPlan, evaluator: Evaluator) -> list[DayPlan]:
+    """Returns the plan with the best moves against all monsters, and also with the best moves against the guardian."""
     what_if = plan.what_if
-    if all(pos.distance(what_if.here) > 4 for pos in what_if.monsters.values()):
+    if all(pos.distance(what_if.here) > _FIGHT_RADIUS for pos in what_if.monsters.values()):
         return [plan]
+    fights = [_add_best_moves(plan, evaluator, priority_target=None)]
     guardian = next((monster for monster, pos in what_if.monsters.items() if pos == what_if.beacon), None)
-    fights = [_greedy_fight(plan, judge, None)]
-    if guardian and what_if.here.distance(what_if.places[guardian]) <= 3:
-        fights.append(_greedy_fight(plan, judge, guardian))
-    return list({fight.commands: fight for fight in fights}.values())
+    if guardian and what_if.here.distance(what_if.places[guardian]) <= _GUARDIAN_FIGHT_RADIUS:
+        fights.append(_add_best_moves(plan, evaluator, priority_target=guardian))
+    distinct_fights = {fight.commands: fight for fight in fights}
+    return list(distinct_fights.values())
 
 
-def _greedy_fight(plan: Plan, judge: Judge, quarry: int | None) -> Plan:
-    """Adds the best move of any hero who has yet to act, for as long as one helps."""
+def _add_best_moves(plan: DayPlan, evaluator: Evaluator, priority_target: int | None) -> DayPlan:
+    """Greedily adds the best move of any hero who has yet to act, until no move improves the score."""
 
     def score(what_if: WhatIf) -> float:
-        return judge.score_fight(what_if) - (2 * what_if.health[quarry] if quarry else 0)
+        target_health = what_if.health[priority_target] if priority_target else 0
+        return evaluator.score_fight(what_if) - _PRIORITY_WOUND_SCORE * target_health
 
-    waiting = ready_heroes()
-    while waiting:
-        tries = [(use, plan.what_if.copy()) for hero in waiting for use in _uses(hero, plan.what_if)]
-        for use, after in tries:
+    waiting_heroes = ready_heroes()
+    while waiting_heroes:
+        before = plan.what_if
+        trials = [(use, before.copy()) for hero in waiting_heroes for use in _candidate_moves(hero, before)]
+        for use, after in trials:
             after.perform(use)
-        scores = [score(after) + _hint(use, plan.what_if, after) for use, after in tries]
-        if not tries or max(scores) <= score(plan.what_if):
+        scores = [score(after) + _score_later_payoff(use, before, after) for use, after in trials]
+        if not trials or max(scores) <= score(before):
             break
-        use, after = tries[scores.index(max(scores))]
-        waiting.remove(use.actor)
-        plan = Plan((*plan.commands, Act(after.heroes.index(use.actor), use.action, use.pos, stores().focus)), after)
+        use, after = trials[scores.index(max(scores))]
+        waiting_heroes.remove(use.actor)
+        command = Act(after.heroes.index(use.actor), use.action, use.pos, stores().focus)
+        plan = DayPlan((*plan.commands, command), after)
     return plan
 
 
-def _uses(hero: int, what_if: WhatIf) -> Iterator[Use]:
+def _candidate_moves(hero: int, what_if: WhatIf) -> Iterator[Use]:
+    """Yields a hero's possible moves. A move on a hex, such as a trap, is tried only between party and monster."""
     for action in what_if.actions[hero]:
         uses = uses_of(hero, action, what_if.places, what_if)
-        if rules().entries(ActionRule)[action].target == "hex":
-            nearest = min(what_if.monsters.values(), key=what_if.here.distance, default=what_if.here)
-            uses = sorted(uses, key=lambda use: (use.pos.distance(what_if.here), use.pos.distance(nearest)))[:1]
-        yield from uses
+        if uses and rules().entries(ActionRule)[action].target == "hex":
+            nearest_monster = min(what_if.monsters.values(), key=what_if.here.distance, default=what_if.here)
+            yield min(uses, key=lambda use: (use.pos.distance(what_if.here), use.pos.distance(nearest_monster)))
+        else:
+            yield from uses
 
 
-def _hint(use: Use, before: WhatIf, after: WhatIf) -> float:
-    """Some worth for what pays off only later: a trap, a condition, or a monster pulled within the others' reach."""
+def _score_later_payoff(use: Use, before: WhatIf, after: WhatIf) -> float:
+    """Scores what a move gains beyond wounds: a trap, a condition, or a monster pulled into the other heroes' reach."""
     if use.target not in after.health:
-        return 0.4
-    results = after.other_results[len(before.other_results) :]
-    coins = sum(result.worth if body == after.party else -result.worth for body, result in results)
+        return _MOVE_ON_HEX_SCORE
+    new_results = after.other_results[len(before.other_results) :]
+    coins = sum(result.worth if unit == after.party else -result.worth for unit, result in new_results)
     landing = after.places.get(use.target, use.pos)
     is_pulled_close = use.origin.distance(use.pos) > 1 and use.origin.distance(landing) == 1
-    return _WOUNDS_FOR_A_COIN * coins + (0.5 if is_pulled_close else 0.01)
+    return _SCORE_PER_COIN * coins + (_PULL_SCORE if is_pulled_close else _ANY_MOVE_SCORE)

@@ -1,11 +1,11 @@
-"""What `hexfarer simulate` counts: whose perks made a difference, and what the party met. It only watches events."""
+"""Works out from a game's events which entries of the rules mattered, for the report of `hexfarer simulate`."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import esper
 
-from components import Fog, Stage
+from components import Fog, HexPos, Stage
 from components.actors import Acted, Discovered, Kind, Moved
 from components.expedition import (
     BeaconLit,
@@ -24,70 +24,105 @@ from components.expedition import (
 from components.expedition.events import FightBegan
 from systems import resource, rules, site_at
 from systems.actors import StepCost, perks_of, sight_of
-from systems.expedition.rules.days import is_night
-from systems.expedition.rules.queries import beacons, here, monsters, party_stat, stores, the_party
+from systems.expedition.rules.queries import (
+    beacons,
+    beacons_lit,
+    here,
+    is_night,
+    monsters,
+    party_stat,
+    stores,
+    the_party,
+)
 from systems.expedition.rules.veins import is_blighted
 
-TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
+TALLIED_TABLES = ("class", "site", "item", "monster", "event", "seed", "action", "rite", "boon")
+# The name of a table and the id of one of its entries, such as ("seed", "ember").
+TalliedEntry = tuple[str, str]
 
 
-def what_mattered(event: object) -> Iterator[tuple[str, str]]:
+def entries_that_mattered(event: object) -> Iterator[TalliedEntry]:
+    """Yields each entry of the rules that played a part in an event, such as a monster or an item whose perk helped."""
     match event:
         case FightBegan(kind):
             yield "monster", kind
         case Acted(use):
             yield "action", use.action
             actor = esper.component_for_entity(use.actor, Kind)
-            yield from [("class", actor.id)] if actor.table == "class" else ()
-            yield from _perks(lambda rule: use.check and use.check.skill in getattr(rule, "skills", ()))
+            if actor.table == "class":
+                yield "class", actor.id
+            if use.check:
+                yield from _perks_for_skill(use.check.skill)
         case Planted(seed):
             yield "seed", seed
-            yield from _perks(lambda rule: any(getattr(rule, key, 0) for key in ("toss", "plant_reach", "most_seeds")))
+            yield from _perks_with_any_key("toss", "plant_reach", "most_seeds")
         case TakeBoon(boon):
             yield "boon", boon
         case VillageLost():
             yield "leg", "village lost"
         case BeaconLit(pos):
-            yield "leg", f"beacon {len([beacon for _, beacon in beacons() if beacon.lit])} lit"
-            yield from (("rite", beacon.rite) for at, beacon in beacons() if at == pos and beacon.rite)
+            yield "leg", f"beacon {beacons_lit()} lit"
+            for beacon_pos, beacon in beacons():
+                if beacon_pos == pos and beacon.rite:
+                    yield "rite", beacon.rite
         case SiteFound(name):
             yield "event", name
         case Chosen() if event.event_choice:
             yield "site", site_at(here()) or ""
         case Rolled(_, str(skill), rollers):
-            kinds = {esper.component_for_entity(hero, Kind).id for hero in rollers}
-            yield from [("class", min(kinds))] if len(kinds) == 1 else ()
-            yield from _perks(lambda rule: skill in getattr(rule, "skills", ()))
+            classes = {esper.component_for_entity(hero, Kind).id for hero in rollers}
+            if len(classes) == 1:
+                yield "class", classes.pop()
+            yield from _perks_for_skill(skill)
         case Moved(entity, pos) if entity == the_party():
-            plain = StepCost()(pos)
-            yield from _perks(lambda rule: StepCost([getattr(rule, "costs", {})])(pos) != plain)
-    for key in _keys_used(event):
-        yield from _perks(lambda rule, key=key: getattr(rule, key, 0))  # type: ignore[misc]
+            yield from _perks_that_change_cost(pos)
+    for key in _perk_keys_used(event):
+        yield from _perks_with_any_key(key)
 
 
-def _keys_used(event: object) -> list[str]:
+def _perk_keys_used(event: object) -> Iterator[str]:
+    """Yields the key of each numeric perk that would have made a difference to an event."""
     match event:
         case Discovered(hexes) if hexes[0] in resource(Fog).in_view:
-            return ["sight", *["night_sight"] * is_night()]
+            yield "sight"
+            if is_night():
+                yield "night_sight"
         case Morning():
-            return ["movement_slots", *["most_focus"] * (stores().focus > rules().table(PartyRule).most_focus)]
+            yield "movement_slots"
+            if stores().focus > rules().table(PartyRule).most_focus:
+                yield "most_focus"
         case Camped(found):
-            return ["camp_heals", *["forage"] * bool(found)]
+            yield "camp_heals"
+            if found:
+                yield "forage"
         case Stage("exposure") if is_blighted(here()):
-            return ["blight_ward"]
+            yield "blight_ward"
         case Stage("monsters"):
-            missed = (
-                0 < pos.distance(here()) - sight_of(each) <= party_stat("stealthy") for each, pos in monsters().items()
-            )
-            return ["stealthy"] * sum(missed)
-        case Acted(use):
-            return (
-                ["armor"]
-                if use.target == the_party()
-                else ["strike_slots"] * (use.action == rules().table(FightRule).strike)
-            )
-    return ["meat"] if isinstance(event, Slain) else []
+            # Stealth counts once for each monster that would have seen the party without it.
+            for monster, pos in monsters().items():
+                if 0 < pos.distance(here()) - sight_of(monster) <= party_stat("stealthy"):
+                    yield "stealthy"
+        case Acted(use) if use.target == the_party():
+            yield "armor"
+        case Acted(use) if use.action == rules().table(FightRule).strike:
+            yield "strike_slots"
+        case Slain():
+            yield "meat"
 
 
-def _perks(matters: Callable[[Any], object]) -> list[tuple[str, str]]:
-    return [(kind.table, kind.id) for kind, rule in perks_of(the_party()) if matters(rule)]
+def _perks_for_skill(skill: str | None) -> list[TalliedEntry]:
+    return _perks_where(lambda rule: skill in getattr(rule, "skills", ()))
+
+
+def _perks_with_any_key(*keys: str) -> list[TalliedEntry]:
+    return _perks_where(lambda rule: any(getattr(rule, key, 0) for key in keys))
+
+
+def _perks_that_change_cost(pos: HexPos) -> list[TalliedEntry]:
+    usual_cost = StepCost()(pos)
+    return _perks_where(lambda rule: StepCost([getattr(rule, "costs", {})])(pos) != usual_cost)
+
+
+def _perks_where(test: Callable[[Any], bool]) -> list[TalliedEntry]:
+    """Returns the party's classes, items, boons and conditions whose rule passes a test."""
+    return [(kind.table, kind.id) for kind, rule in perks_of(the_party()) if test(rule)]

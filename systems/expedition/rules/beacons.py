@@ -1,103 +1,128 @@
-"""Rites: what a beacon asks of its place before it can be lit. The base game has none, but a mod may.
-Boons: the rewards of saved villages, and the choice that a lit beacon offers."""
+"""Lighting a beacon: the rite that it may ask for first, and the boons and other rewards that follow."""
 
 import esper
 
-from components import Cells, HexPos, Site
-from components.actors import ApplyEffects, Kind, Traits
-from components.expedition import Beacon, BeaconRule, BoonRule, Happened, RiteRule, SeedRule, SiteKeys, TakeBoon
-from systems import cell_at, describe_place, draw_weighted, emit, inbox, is_known, rules, stream, suits_at
-from systems.actors import describe
-from systems.expedition.rules.queries import beacons, refuses, stores, the_party, villages
-from systems.expedition.rules.seeds import can_grow, give_seed, planted_cell, why_seed_fails
-from systems.expedition.rules.veins import is_blighted
+from components import Cells, Ending, HexPos, Marker, RulesChanged, Site, TerrainChanged, TracesChanged, Turn
+from components.actors import ApplyEffects, Kind, Moved, Traits
+from components.expedition import (
+    Beacon,
+    BeaconLit,
+    BeaconRule,
+    BoonRule,
+    Guardian,
+    Happened,
+    Morning,
+    RiteRule,
+    RunEnded,
+    SeedRule,
+    SiteKeys,
+    TakeBoon,
+    Village,
+)
+from components.expedition.events import BeginLeg
+from systems import (
+    cell_at,
+    describe_place,
+    draw_weighted,
+    emit,
+    has_resource,
+    inbox,
+    is_known,
+    resource,
+    rules,
+    stream,
+    suits_at,
+)
+from systems.actors import describe, heal, revive
+from systems.expedition.rules.days import refresh_party
+from systems.expedition.rules.queries import (
+    beacon_at,
+    beacons,
+    beacons_lit,
+    here,
+    monsters,
+    next_beacon,
+    party_state,
+    refuses,
+    stores,
+    the_party,
+    villages,
+)
+from systems.expedition.rules.seeds import can_grow, deal_seeds, give_seed, planted_cell, why_seed_fails
+from systems.expedition.rules.veins import days_until_blight, is_blighted, wither_veins
 
 
-def choose_rite(pos: HexPos) -> str | None:
-    """A rite for a beacon on this hex. Those that no beacon has had come first."""
-    rites = rules().entries(RiteRule)
-    fair = {key: rite.weight for key, rite in rites.items() if rite.weight and _is_fair(rite, pos)}
-    used = {beacon.rite for _, beacon in beacons()}
-    unused = {key: weight for key, weight in fair.items() if key not in used}
-    return next(iter(draw_weighted(stream("rites"), unused or fair, 1)), None)
+def place_beacon(pos: HexPos, number: int) -> None:
+    """Creates an unlit beacon. `number` is its place in the order of lighting, counted from 0."""
+    marker = Marker(rules().table(BeaconRule).prop or "", landmark=True)
+    esper.create_entity(pos, Beacon(number, rite=_choose_rite(pos)), marker)
 
 
-def rite_of(beacon: Beacon) -> RiteRule | None:
-    """None if it has none, or if the rules have lost the rite or its seed since."""
-    rite = rules().entries(RiteRule).get(beacon.rite or "")
-    return rite if rite and can_grow(rite.seed) else None
+class BeaconSystem(esper.Processor):
+    """Lights the next beacon when the party stands on it and its rite is met.
 
-
-def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool:
-    """With `cells`, it answers for land in which those hexes have changed."""
-    rite = rite_of(beacon)
-    # The Blight may have taken the ground that the rite needs, and a run must never be stuck for that.
-    return rite is None or suits_at(rite, pos, cells) or not _is_fair(rite, pos)
-
-
-def describe_rite(rite: RiteRule) -> str:
-    return rite.text or ", ".join(describe_place(rite))
-
-
-def give_rite_seed(beacon: Beacon) -> None:
-    rite = rite_of(beacon)
-    if rite and rite.seed not in stores().seeds:
-        give_seed(rite.seed)
-        name = rules().entries(SeedRule).name_of(rite.seed)
-        emit(Happened(f"The beacon asks for {describe_rite(rite)}, and gives you a seed: {name}."))
-
-
-def _is_fair(rite: RiteRule, pos: HexPos) -> bool:
-    """Whether the rite does not hold yet, but would if its seed grew all round the beacon."""
-    if not can_grow(rite.seed) or suits_at(rite, pos):
-        return False
-    cells = {near: cell_at(near) for near in pos.neighbors()}
-    grown = {near: planted_cell(rite.seed, cell) for near, cell in cells.items() if not why_seed_fails(rite.seed, cell)}
-    return suits_at(rite, pos, grown)
-
-
-class BoonSystem(esper.Processor):
-    """Reads TakeBoon. Writes the boons on offer, the party's Traits and ApplyEffects."""
+    Reads Moved, Morning, TerrainChanged, TracesChanged and RulesChanged.
+    Writes BeaconLit, the rewards, the next hand of seeds, and BeginLeg or RunEnded.
+    """
 
     def process(self, dt: float) -> None:
-        for take in inbox(TakeBoon):
-            if not refuses(None if take.boon in stores().boons else "That boon is not on offer."):
-                stores().boons = []
-                give_boon(take.boon)
+        if not inbox(Moved, Morning, TerrainChanged, TracesChanged, RulesChanged):
+            return
+        pos = next_beacon()
+        beacon = beacon_at(pos) if pos else None
+        if beacon is None or pos != here() or has_resource(Ending):
+            return
+        # A party that is pushed onto the beacon at night lights it in the morning, so that the forecast stays true.
+        if resource(Turn).is_ending:
+            return
+        if rite_is_met(pos, beacon):
+            _light_beacon(pos, beacon)
+        else:
+            _give_rite_seed(beacon)
 
 
-def boons() -> list[str]:
-    """The ids of the boons that the party has."""
-    table = rules().schema.name_of(BoonRule)
-    return [kind.id for kind in _traits().kinds if kind.table == table]
+def _light_beacon(pos: HexPos, beacon: Beacon) -> None:
+    rule = rules().table(BeaconRule)
+    beacon.lit = True
+    beacon.days_to_spare = days_until_blight(pos) or 0
+    for entity, (beacon_pos, _) in esper.get_components(HexPos, Beacon):
+        if beacon_pos == pos:
+            esper.add_component(entity, Marker(rule.lit_prop or "", landmark=True))
+    for monster, monster_pos in monsters().items():
+        if monster_pos.distance(pos) <= rule.scatters and not esper.has_component(monster, Guardian):
+            esper.delete_entity(monster)
+    wither_veins()
+    heal(the_party(), rule.heals)
+    revive(the_party(), rule.heals)
+    emit(BeaconLit(pos))
+    saved_villages = _threatened_villages()
+    for village in saved_villages:
+        village.fate = "saved"
+    if beacons_lit() >= party_state().legs:
+        emit(RunEnded("won", "The last beacon burns, and the Blight withers."))
+    else:
+        _reward_and_begin_next_leg(saved_villages)
 
 
-def give_boon(boon: str) -> None:
-    entries = rules().entries(BoonRule)
-    kind = Kind(rules().schema.name_of(BoonRule), boon)
-    esper.add_component(the_party(), Traits([*_traits().kinds, kind]))
-    emit(Happened(f"New boon: {entries.name_of(boon)}."))
-    emit(ApplyEffects(entries[boon].gain, the_party()))
+def _threatened_villages() -> list[Village]:
+    return [village for village in villages().values() if village.fate == "threatened"]
 
 
-def draw_boons(count: int) -> list[str]:
-    """Random boons that the party does not have, and that are neither on offer nor promised by a village."""
-    promised = [village.boon for village in villages().values() if village.fate == "threatened"]
-    taken = {*boons(), *stores().boons, *promised}
-    weights = {key: rule.weight for key, rule in rules().entries(BoonRule).items() if rule.weight and key not in taken}
-    return draw_weighted(stream("boons"), weights, count)
+def _reward_and_begin_next_leg(saved_villages: list[Village]) -> None:
+    emit(Happened("The beacon burns! The veins wither, and wounds close."))
+    deal_seeds()
+    for village in saved_villages:
+        emit(Happened(f"{village.name} is saved."))
+        if village.boon:
+            _give_boon(village.boon)
+    _pay_site_rewards()
+    _offer_boons()
+    refresh_party()
+    emit(BeginLeg())
 
 
-def offer_boons() -> None:
-    # A player who has not chosen by the next beacon gets the first.
-    if stores().boons:
-        give_boon(stores().boons[0])
-    stores().boons = []
-    stores().boons = draw_boons(rules().table(BeaconRule).boons)
-
-
-def reward_sites() -> None:
-    """Pays the `reward` of each known site that the Blight has not taken."""
+def _pay_site_rewards() -> None:
+    """Gives the party the `reward` of each known site that is not blighted."""
     for _, (pos, site) in sorted(esper.get_components(HexPos, Site)):
         reward = rules().site[site.id].own(SiteKeys).reward
         if reward and is_known(pos) and not is_blighted(pos):
@@ -106,5 +131,97 @@ def reward_sites() -> None:
             emit(ApplyEffects(reward, the_party()))
 
 
-def _traits() -> Traits:
+class BoonSystem(esper.Processor):
+    """Gives the party the boon that the player picks, and withdraws the rest of the offer.
+
+    Reads TakeBoon. Writes the boons on offer, the party's Traits and ApplyEffects.
+    """
+
+    def process(self, dt: float) -> None:
+        for command in inbox(TakeBoon):
+            reason = None if command.boon in stores().boons else "That boon is not on offer."
+            if not refuses(reason):
+                stores().boons = []
+                _give_boon(command.boon)
+
+
+def boons() -> list[str]:
+    """Returns the ids of the boons that the party has. The boons that are on offer are in `stores().boons`."""
+    table = rules().schema.name_of(BoonRule)
+    return [kind.id for kind in _party_traits().kinds if kind.table == table]
+
+
+def draw_boons(count: int) -> list[str]:
+    """Returns random boons that the party does not have, and that are neither on offer nor promised by a village."""
+    promised = [village.boon for village in _threatened_villages()]
+    taken = {*boons(), *stores().boons, *promised}
+    entries = rules().entries(BoonRule)
+    weights = {boon: rule.weight for boon, rule in entries.items() if rule.weight and boon not in taken}
+    return draw_weighted(stream("boons"), weights, count)
+
+
+def _offer_boons() -> None:
+    # A player who has not chosen from the previous beacon's offer gets its first boon.
+    if stores().boons:
+        _give_boon(stores().boons[0])
+    # The old offer is cleared before drawing, so that its other boons can be offered again.
+    stores().boons = []
+    stores().boons = draw_boons(rules().table(BeaconRule).boons)
+
+
+def _give_boon(boon: str) -> None:
+    entries = rules().entries(BoonRule)
+    kind = Kind(rules().schema.name_of(BoonRule), boon)
+    esper.add_component(the_party(), Traits([*_party_traits().kinds, kind]))
+    emit(Happened(f"New boon: {entries.name_of(boon)}."))
+    emit(ApplyEffects(entries[boon].gain, the_party()))
+
+
+def _party_traits() -> Traits:
     return esper.try_component(the_party(), Traits) or Traits()
+
+
+def rite_of(beacon: Beacon) -> RiteRule | None:
+    """Returns the rule of a beacon's rite, or None if it has none, or if the rules have lost the rite or its seed."""
+    rite = rules().entries(RiteRule).get(beacon.rite or "")
+    return rite if rite and can_grow(rite.seed) else None
+
+
+def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool:
+    """Returns whether a beacon's rite lets it be lit. With `cells`, the answer is for land with those hexes changed."""
+    rite = rite_of(beacon)
+    if rite is None or suits_at(rite, pos, cells):
+        return True
+    # A rite is waived once planting cannot meet it, as when the Blight has taken the ground. Else the run is stuck.
+    return not _can_be_met_by_planting(rite, pos)
+
+
+def describe_rite(rite: RiteRule) -> str:
+    return rite.text or ", ".join(describe_place(rite))
+
+
+def _choose_rite(pos: HexPos) -> str | None:
+    """Draws a rite for a beacon on this hex, or returns None if none fits. Rites that no beacon has had come first."""
+    rites = rules().entries(RiteRule)
+    possible = {key: rite.weight for key, rite in rites.items() if rite.weight and _can_be_met_by_planting(rite, pos)}
+    used = {beacon.rite for _, beacon in beacons()}
+    unused = {key: weight for key, weight in possible.items() if key not in used}
+    drawn = draw_weighted(stream("rites"), unused or possible, 1)
+    return drawn[0] if drawn else None
+
+
+def _can_be_met_by_planting(rite: RiteRule, pos: HexPos) -> bool:
+    """Returns whether a rite is not met yet, but would be if its seed grew on every hex beside the beacon."""
+    if not can_grow(rite.seed) or suits_at(rite, pos):
+        return False
+    cells = {near: cell_at(near) for near in pos.neighbors()}
+    grown = {near: planted_cell(rite.seed, cell) for near, cell in cells.items() if not why_seed_fails(rite.seed, cell)}
+    return suits_at(rite, pos, grown)
+
+
+def _give_rite_seed(beacon: Beacon) -> None:
+    rite = rite_of(beacon)
+    if rite and rite.seed not in stores().seeds:
+        give_seed(rite.seed)
+        name = rules().entries(SeedRule).name_of(rite.seed)
+        emit(Happened(f"The beacon asks for {describe_rite(rite)}, and gives you a seed: {name}."))

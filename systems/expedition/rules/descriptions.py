@@ -1,4 +1,4 @@
-"""Numbers and effects in the player's words."""
+"""Turns numbers, perks, moves and effects into the text that the player reads."""
 
 from components.actors import ActionRule, Effect, Effects
 from components.expedition import FightRule
@@ -7,7 +7,7 @@ from systems import describe_place, rules
 from systems.actors import TURN_WORTH, WoundEffect, describe, stat
 from systems.expedition.rules.queries import the_party
 
-_PERKS = {
+_PERK_FORMATS = {
     "sight": "{:+g} sight",
     "movement": "{:+g} movement",
     "night_sight": "{:+g} sight on dark days",
@@ -24,12 +24,14 @@ _PERKS = {
     "plant_reach": "{:+g} reach in planting",
     "toss": "larger seed shapes ({:+.0%} a hex)",
 }
-_NO_PERKS = {"health", "might", "wits", "stealth", "weight", "worth"}
+# These keys of a class, an item or a boon hold numbers, but are not bonuses for the party.
+_NON_PERK_KEYS = {"health", "might", "wits", "stealth", "weight", "worth"}
 
 
 def pluralize(count: float, noun: str) -> str:
-    """
-    >>> counted(1, "day"), counted(2, "hex")
+    """Returns a number and its noun, which is in the plural unless the number is 1.
+
+    >>> pluralize(1, "day"), pluralize(2, "hex")
     ('1 day', '2 hexes')
     """
     plural = f"{noun}es" if noun.endswith("x") else f"{noun}s"
@@ -37,66 +39,102 @@ def pluralize(count: float, noun: str) -> str:
 
 
 def format_percent(chance: float) -> str:
-    """Only what is certain reads as 0% or 100%.
+    """Returns a chance as a percentage. An uncertain chance is never rounded to 0% or 100%.
 
-    >>> percent(0.998), percent(1), percent(0.001), percent(0.5)
+    >>> format_percent(0.998), format_percent(1), format_percent(0.001), format_percent(0.5)
     ('99%', '100%', '1%', '50%')
     """
-    return f"{chance if chance <= 0 or chance >= 1 else min(0.99, max(0.01, chance)):.0%}"
+    if 0 < chance < 1:
+        chance = min(0.99, max(0.01, chance))
+    return f"{chance:.0%}"
 
 
 def describe_perks(rule: Perks) -> list[str]:
-    """Made from its keys, so that a card leaves nothing out."""
-    seeds, states = rules().entries(SeedRule), rules().state
-    costs = [f"{word} ground costs {cost:g}" for word, cost in rule.costs.items()]
-    skills = [f"{bonus:+.0%} {skill}" for skill, bonus in rule.skills.items()]
-    numbers = ((key, value) for key, value in rule if key not in _NO_PERKS and type(value) in (int, float) and value)
-    bonuses = [_PERKS.get(key, "{:+g} " + key.replace("_", " ")).format(value) for key, value in numbers]
-    sows = [f"{seeds.name_of(seed)} grows {states.name_of(state).lower()}" for seed, state in rule.sows.items()]
-    return [text[0].upper() + text[1:] for text in (*costs, *bonuses, *skills, *sows)]
+    """Returns a line for each perk of a class, an item or a boon, including numeric keys that a mod has added."""
+    lines = [f"{word} ground costs {cost:g}" for word, cost in rule.costs.items()]
+    for key, value in rule:
+        if value and type(value) in (int, float) and key not in _NON_PERK_KEYS:
+            default_format = "{:+g} " + key.replace("_", " ")
+            lines.append(_PERK_FORMATS.get(key, default_format).format(value))
+    lines += [f"{bonus:+.0%} {skill}" for skill, bonus in rule.skills.items()]
+    for seed, state in rule.sows.items():
+        lines.append(f"{rules().entries(SeedRule).name_of(seed)} grows {rules().state.name_of(state).lower()}")
+    return [line[0].upper() + line[1:] for line in lines]
 
 
 def describe_action(action: str, power: int | None = None) -> str:
-    """A move in one line, made from its keys. `power` is that of whoever makes it, before the ground counts."""
+    """Returns one line about a move. `power` is the move's power for its owner, as `base_power` gives it."""
     actions = rules().entries(ActionRule)
     rule = actions[action]
-    reach = " to ".join(map(str, rule.range)) if isinstance(rule.range, list) else str(rule.range)
-    terms = [f"range {reach}"] if rule.target != "self" and rule.range != 1 else []
-    terms += ["from above"] if rule.above else []
-    terms += ["in a line"] if rule.charge else []
-    terms += ["if left alone"] if rule.idle else []
-    terms += describe_place(rule.stands) if rule.stands else []
-    each = rule.each.find(WoundEffect)
-    if each and power and not rule.is_rolled:
-        results = [pluralize(each.wounds * power, "wound")]
+    title = actions.name_of(action)
+    requirements = _describe_requirements(rule)
+    if requirements:
+        title += f" ({', '.join(requirements)})"
+    return f"{title}: {', '.join(_describe_results(rule, power))}. {rule.text}".strip()
+
+
+def _describe_requirements(rule: ActionRule) -> list[str]:
+    phrases = []
+    if rule.target != "self" and rule.range != 1:
+        reach = " to ".join(map(str, rule.range)) if isinstance(rule.range, list) else rule.range
+        phrases.append(f"range {reach}")
+    if rule.above:
+        phrases.append("from above")
+    if rule.charge:
+        phrases.append("in a line")
+    if rule.idle:
+        phrases.append("if left alone")
+    if rule.stands:
+        phrases += describe_place(rule.stands)
+    return phrases
+
+
+def _describe_results(rule: ActionRule, power: int | None) -> list[str]:
+    wound_effect = rule.each.find(WoundEffect)
+    if wound_effect and power and not rule.is_rolled:
+        phrases = [pluralize(wound_effect.wounds * power, "wound")]
     else:
-        results = [f"{text} a {'pass' if rule.is_rolled else 'point'}" for text in describe(rule.each)]
-    results += describe(rule.success) + [f"then itself {text}" for text in describe(rule.afterwards)]
-    title = f"{actions.name_of(action)} ({', '.join(terms)})" if terms else actions.name_of(action)
-    return f"{title}: {', '.join(results)}. {rule.text}".strip()
+        unit = "pass" if rule.is_rolled else "point"
+        phrases = [f"{text} a {unit}" for text in describe(rule.each)]
+    phrases += describe(rule.success)
+    phrases += [f"then itself {text}" for text in describe(rule.afterwards)]
+    return phrases
 
 
 def base_power(action: str, owner: object, actor: int | None = None) -> int | None:
-    """A certain move's power for a class or a kind of monster, on level ground. An `actor`'s perks count too."""
+    """Returns the power of a move that is not rolled, leaving out height, cover and armour.
+
+    `owner` is the rule of the class or the monster that has the move. With an `actor`, that entity's perks count too.
+    """
     rule = rules().entries(ActionRule)[action]
-    stats = vars(owner) | {"strike_slots": rules().table(FightRule).strike_slots}
-    power = stats.get(rule.power, 0) if isinstance(rule.power, str) else rule.power
-    if actor is not None and isinstance(rule.power, str):
+    power: int | None
+    if not isinstance(rule.power, str):
+        power = rule.power
+    elif actor is not None:
         power = round(stat(actor, rule.power, vars(owner).get(rule.power, 0)))
-    return power and power + rule.more_slots
+    elif rule.power == "strike_slots":
+        power = rules().table(FightRule).strike_slots
+    else:
+        power = vars(owner).get(rule.power, 0)
+    return power + rule.more_slots if power else power
 
 
 def describe_stakes(effects: Effects, victory: Effects | None = None) -> list[tuple[str, str]]:
-    """What is gained, and then what is suffered, each with its colour."""
-    told = [(text, _is_harm(effect)) for effect in effects.given if (text := effect.describe())]
-    good, bad = ([text for text, is_harm in told if is_harm == harm] for harm in (False, True))
-    spoils = (
-        [f"win, and gain {', '.join(describe(victory))}"] if victory and victory.given and starts_fight(effects) else []
-    )
-    lines = ((good, "good"), (bad, "danger"), (spoils, "accent"))
-    return [(", ".join(texts), color) for texts, color in lines if texts] or [("nothing", "quiet")]
+    """Returns a (text, colour) line each for a choice's gains, for its harms, and for the prize of its fight."""
+    gains: list[str] = []
+    harms: list[str] = []
+    for effect in effects.given:
+        text = effect.describe()
+        if text and _is_harmful(effect):
+            harms.append(text)
+        elif text:
+            gains.append(text)
+    lines = [(", ".join(texts), color) for texts, color in ((gains, "good"), (harms, "danger")) if texts]
+    if victory and victory.given and starts_fight(effects):
+        lines.append((f"win, and gain {', '.join(describe(victory))}", "accent"))
+    return lines or [("nothing", "quiet")]
 
 
-def _is_harm(effect: Effect) -> bool:
-    takes_away = any(type(value) is int and value < 0 for _, value in effect)
-    return takes_away or starts_fight(effect) or effect.worth(the_party(), TURN_WORTH) < 0
+def _is_harmful(effect: Effect) -> bool:
+    takes_something_away = any(type(value) is int and value < 0 for _, value in effect)
+    return takes_something_away or starts_fight(effect) or effect.worth(the_party(), TURN_WORTH) < 0

@@ -1,10 +1,14 @@
-"""The expedition's own effects, most of which only a party can take. They come in by the same door as a mod's."""
+"""The expedition's kinds of effect, such as `gold = 5`. They are added with `app.add_effect`, as a mod's are.
+
+An effect's `worth` is the value that a bot puts on the effect. It is measured in coins, the bots' unit of value.
+"""
 
 from typing import Annotated
 
 import esper
 from pydantic import Field
 
+from components import HexPos
 from components.actors import Effect, Hit, Hunting
 from components.expedition import (
     BeaconRule,
@@ -40,24 +44,40 @@ from systems.actors import (
     standing,
 )
 from systems.expedition.rules.descriptions import pluralize
-from systems.expedition.rules.encounters import item_in, visit_at
+from systems.expedition.rules.encounters import item_to_give, visit_at
 from systems.expedition.rules.queries import gain_focus, gear, here, heroes, max_focus, next_beacon, stores
 from systems.expedition.rules.seeds import can_grow, give_seed, seed_weights
-from systems.expedition.rules.spawning import native_kind, spawn_monster
+from systems.expedition.rules.spawning import draw_monster_kind, spawn_monster
 from systems.expedition.rules.veins import advance_veins, is_blighted
 from systems.land import LandEffect
 
-# What a bot would pay for each, in coins.
-GOLD_WORTH, FOCUS_WORTH, SEED_WORTH, _ITEM_WORTH = 0.8, 2.2, 7, 11
-_RUMOR_REACH = 16
+# The value that a bot puts on one of each thing, in coins.
+GOLD_WORTH = 0.8
+FOCUS_WORTH = 2.2
+_SEED_WORTH = 7
+_ITEM_WORTH = 11
+_REVEAL_RADIUS_WORTH = 0.35
+# To a bot, ending the day early wastes this share of a day.
+_SHARE_OF_DAY_LOST = 0.7
+# A bot expects a fight to bring loot of this value in coins, and to cost this much health.
+_FIGHT_LOOT_WORTH = 3
+_FIGHT_HEALTH_LOST = 7
+# Rumours tell of sites within this many hexes of the party.
+_RUMOR_RADIUS = 16
+# In choosing those sites, being near the beacon counts this many times as much as being near the party.
+_RUMOR_BEACON_WEIGHT = 1.7
 
 
 class PartyEffect(Effect):
+    """The base of the effects that only the party can take. They do nothing to a monster."""
+
     needs = Party
 
 
 class SuppliesEffect(PartyEffect):
-    supplies: Bonus = Field(0, description="Gained.")
+    """Gives or takes food."""
+
+    supplies: Bonus = Field(0, description="The supplies that the party gains, or loses if this is negative.")
 
     def apply(self, target: int) -> None:
         stores().supplies = max(0, stores().supplies + self.supplies)
@@ -70,19 +90,29 @@ class SuppliesEffect(PartyEffect):
 
 
 def supplies_worth(change: int) -> float:
-    def of(amount: int) -> float:
-        return 2.6 * min(amount, 6) + 1.3 * min(max(amount - 6, 0), 8) + 0.6 * min(max(amount - 14, 0), 10)
+    """Returns the value that a bot puts on a change in the party's supplies, in coins."""
+    supplies = stores().supplies
+    return _stock_worth(max(0, supplies + change)) - _stock_worth(supplies)
 
-    return of(max(0, stores().supplies + change)) - of(stores().supplies)
+
+def _stock_worth(supplies: int) -> float:
+    """Values the first 6 supplies highly, the next 8 less, the next 10 little, and any more not at all."""
+    vital = min(supplies, 6)
+    useful = min(max(supplies - 6, 0), 8)
+    spare = min(max(supplies - 14, 0), 10)
+    return 2.6 * vital + 1.3 * useful + 0.6 * spare
 
 
 class GoldEffect(PartyEffect):
-    gold: Bonus = Field(0, description="Gained.")
+    """Gives or takes gold. A monster that takes gold keeps it as loot."""
+
+    gold: Bonus = Field(0, description="The gold that the party gains, or loses if this is negative.")
 
     def inflict(self, hit: Hit) -> None:
         change = max(-stores().gold, self.gold * hit.times)
         stores().gold += change
-        if hit.source and change < 0 and (thief := esper.try_component(hit.source, Engaged)):
+        thief = esper.try_component(hit.source, Engaged) if hit.source and change < 0 else None
+        if thief:
             thief.loot -= change
 
     def in_vain(self, target: int) -> str | None:
@@ -96,44 +126,57 @@ class GoldEffect(PartyEffect):
 
 
 class ItemEffect(PartyEffect):
-    item: ItemId | None = Field(None, description="This item.")
-    offer: int = Field(0, ge=0, le=3, description="The first, second or third item on offer here, drawn by weight.")
+    """Gives the party an item: either one that is named, or one that the current site has on offer."""
+
+    item: ItemId | None = Field(None, description="The party gains this item.")
+    offer: int = Field(
+        0,
+        ge=0,
+        le=3,
+        description="The party gains the first, second or third of the random items that the site offers.",
+    )
 
     def apply(self, target: int) -> None:
-        if (item := item_in(self.item, self.offer)) and item not in gear():
+        item = item_to_give(self.item, self.offer)
+        if item and item not in gear():
             gear().append(item)
             emit(Happened(f"New gear: {rules().entries(ItemRule).name_of(item)}."))
 
     def describe(self) -> str:
-        item, items = item_in(self.item, self.offer), rules().entries(ItemRule)
+        item = item_to_give(self.item, self.offer)
+        items = rules().entries(ItemRule)
         return f"{items.name_of(item)} ({items[item].text.rstrip('.')})" if item else ""
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return _ITEM_WORTH * (item_in(self.item, self.offer) not in (None, *gear()))
+        item = item_to_give(self.item, self.offer)
+        return 0 if item is None or item in gear() else _ITEM_WORTH
 
     def in_vain(self, target: int) -> str | None:
-        return "You have it." if item_in(self.item, self.offer) in gear() else None
+        return "You have it." if item_to_give(self.item, self.offer) in gear() else None
 
 
 class SeedEffect(PartyEffect):
-    seed: SeedId | None = Field(None, description="This seed.")
+    """Adds a named seed to the hand."""
+
+    seed: SeedId | None = Field(None, description="The party gains this seed.")
 
     def apply(self, target: int) -> None:
         give_seed(self.seed or "")
 
     def describe(self) -> str:
-        seeds = rules().entries(SeedRule)
-        return f"a seed: {seeds.name_of(self.seed or '')}"
+        return f"a seed: {rules().entries(SeedRule).name_of(self.seed or '')}"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else SEED_WORTH
+        return 0 if self.in_vain(target) else _SEED_WORTH
 
     def in_vain(self, target: int) -> str | None:
         return None if can_grow(self.seed or "") else "It cannot grow in this world."
 
 
 class RandomSeedEffect(PartyEffect):
-    seeds: int = Field(0, ge=0, le=3, description="So many seeds, of random kinds.")
+    """Adds random seeds to the hand."""
+
+    seeds: int = Field(0, ge=0, le=3, description="The party gains this many seeds, of random kinds.")
 
     def apply(self, target: int) -> None:
         for seed in draw_weighted(stream("seeds"), seed_weights(), self.seeds):
@@ -144,14 +187,16 @@ class RandomSeedEffect(PartyEffect):
         return f"{self.seeds} seeds" if self.seeds > 1 else "a seed"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else SEED_WORTH * self.seeds
+        return 0 if self.in_vain(target) else _SEED_WORTH * self.seeds
 
     def in_vain(self, target: int) -> str | None:
         return None if seed_weights() else "No seed grows in this world."
 
 
 class FocusEffect(PartyEffect):
-    focus: Bonus = Field(0, description="Gained.")
+    """Gives or takes Focus."""
+
+    focus: Bonus = Field(0, description="The Focus that the party gains, or loses if this is negative.")
 
     def apply(self, target: int) -> None:
         gain_focus(self.focus)
@@ -167,20 +212,27 @@ class FocusEffect(PartyEffect):
 
 
 class BlightEffect(PartyEffect):
-    blight: int = Field(0, ge=-20, le=20, description="Nights for which the veins wait or, below 0, leap ahead.")
+    """Delays or hurries all the veins."""
+
+    blight: int = Field(
+        0, ge=-20, le=20, description="The veins wait for this many nights. A negative number moves them ahead."
+    )
 
     def apply(self, target: int) -> None:
         advance_veins(-self.blight)
 
     def describe(self) -> str:
-        return f"the veins {'wait' if self.blight > 0 else 'gain'} {pluralize(abs(self.blight), 'day')}"
+        verb = "wait" if self.blight > 0 else "gain"
+        return f"the veins {verb} {pluralize(abs(self.blight), 'day')}"
 
     def worth(self, target: int, turn_worth: float) -> float:
         return turn_worth * self.blight
 
 
 class RevealEffect(PartyEffect):
-    reveal: int = Field(0, ge=0, le=20, description="The land within this many hexes becomes known.")
+    """Lifts the fog round the party."""
+
+    reveal: int = Field(0, ge=0, le=20, description="The land within this many hexes of the party becomes known.")
 
     def apply(self, target: int) -> None:
         reveal(set(here().spiral(self.reveal)))
@@ -189,21 +241,27 @@ class RevealEffect(PartyEffect):
         return f"see the land within {self.reveal}"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 0.35 * self.reveal
+        return _REVEAL_RADIUS_WORTH * self.reveal
 
 
 class RumorEffect(PartyEffect):
-    rumors: int = Field(0, ge=0, le=9, description="This many unknown sites on the way ahead are marked.")
+    """Lifts the fog from some unknown sites between the party and the beacon."""
+
+    rumors: int = Field(0, ge=0, le=9, description="This many unknown sites on the way to the beacon are revealed.")
 
     def apply(self, target: int) -> None:
-        start, goal = here(), next_beacon() or here()
-        unknown = [
-            pos for pos in start.spiral(_RUMOR_REACH) if not is_known(pos) and site_at(pos) and not is_blighted(pos)
-        ]
-        told = sorted(unknown, key=lambda pos: start.distance(pos) + 1.7 * pos.distance(goal))[: self.rumors]
-        names = [rules().site.name_of(site_at(pos) or "").lower() for pos in told]
-        emit(Happened(f"Marked on the map: {', '.join(names)}." if told else "The rumours come to nothing."))
-        reveal({near for pos in told for near in pos.spiral(1)})
+        start = here()
+        goal = next_beacon() or start
+
+        def detour(pos: HexPos) -> float:
+            return start.distance(pos) + _RUMOR_BEACON_WEIGHT * pos.distance(goal)
+
+        unknown_hexes = [pos for pos in start.spiral(_RUMOR_RADIUS) if not is_known(pos)]
+        unknown_sites = [pos for pos in unknown_hexes if site_at(pos) and not is_blighted(pos)]
+        revealed = sorted(unknown_sites, key=detour)[: self.rumors]
+        names = [rules().site.name_of(site_at(pos) or "").lower() for pos in revealed]
+        emit(Happened(f"Marked on the map: {', '.join(names)}." if revealed else "The rumours come to nothing."))
+        reveal({near for pos in revealed for near in pos.spiral(1)})
 
     def describe(self) -> str:
         return f"{pluralize(self.rumors, 'site')} marked"
@@ -213,7 +271,9 @@ class RumorEffect(PartyEffect):
 
 
 class ReviveEffect(PartyEffect):
-    revive: bool = Field(False, description="A fallen hero returns, with the health of `beacons.heals`.")
+    """Brings back one fallen hero."""
+
+    revive: bool = Field(False, description="A fallen hero returns, with as much health as `beacons.heals` gives.")
 
     def apply(self, target: int) -> None:
         revive(target, rules().table(BeaconRule).heals)
@@ -229,7 +289,9 @@ class ReviveEffect(PartyEffect):
 
 
 class DayEffect(PartyEffect):
-    takes_day: bool = Field(False, description="The turn ends.")
+    """Ends the day."""
+
+    takes_day: bool = Field(False, description="The day ends at once.")
 
     def apply(self, target: int) -> None:
         end_turn()
@@ -238,43 +300,50 @@ class DayEffect(PartyEffect):
         return "the day ends"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return -0.7 * turn_worth
+        return -_SHARE_OF_DAY_LOST * turn_worth
 
 
 class FightEffect(PartyEffect):
+    """Spawns a monster that hunts the party."""
+
     monster: Annotated[str, name_in("monster")] | None = Field(
         None, description="This monster appears beside the party."
     )
-    ambush: bool = Field(False, description="A monster of these parts does.")
+    ambush: bool = Field(False, description="A random monster that suits the land appears beside the party.")
 
     def apply(self, target: int) -> None:
-        kind = self.monster or native_kind(here()) or native_kind(here(), anywhere=True)
+        kind = self.monster or draw_monster_kind(here()) or draw_monster_kind(here(), anywhere=True)
         encounter = try_resource(Encounter)
-        visit = encounter and visit_at(encounter.site)
-        stakes = [Roused(encounter.site, visit.chosen[-1])] if encounter and visit and visit.chosen else []
-        if kind:
-            spawn_monster(kind, here(), Hunting(), Engaged(), *stakes)
-            emit(FightBegan(kind))
-            news = f"{rules().entries(MonsterRule).name_of(kind)}: it is upon you!"
-            emit(Happened(news))
-            if encounter:
-                encounter.report.append(news)
-        elif visit and visit.chosen:
-            # Under rules without monsters, whatever was at stake is won.
-            visit.owed = visit.chosen[-1]
+        visit = visit_at(encounter.site) if encounter else None
+        if not kind:
+            # These rules have no monsters, so the party wins the choice's prize without a fight.
+            if visit and visit.chosen:
+                visit.owed = visit.chosen[-1]
+            return
+        tags: list[object] = [Hunting(), Engaged()]
+        if encounter and visit and visit.chosen:
+            tags.append(Roused(encounter.site, visit.chosen[-1]))
+        spawn_monster(kind, here(), *tags)
+        emit(FightBegan(kind))
+        news = f"{rules().entries(MonsterRule).name_of(kind)}: it is upon you!"
+        emit(Happened(news))
+        if encounter:
+            encounter.report.append(news)
 
     def describe(self) -> str:
         foe = rules().entries(MonsterRule).name_of(self.monster).lower() if self.monster else "a monster of these parts"
         return f"you face {foe}"
 
     def worth(self, target: int, turn_worth: float) -> float:
-        return 3 - 7 * health_worth(target)
+        return _FIGHT_LOOT_WORTH - _FIGHT_HEALTH_LOST * health_worth(target)
 
 
 class FoolEffect(Effect):
+    """Makes a monster lose track of the party."""
+
     needs = Monster
     fool: bool = Field(
-        False, description="The monster ignores the party for `fight.fooled_turns`, unless it has fought."
+        False, description="The monster ignores the party for `fight.fooled_turns` days, unless it has fought already."
     )
 
     def inflict(self, hit: Hit) -> None:
@@ -297,8 +366,10 @@ class FoolEffect(Effect):
 
 
 class LeaveEffect(Effect):
+    """Removes a monster from the map, without loot."""
+
     needs = Monster
-    leave: bool = Field(False, description="The monster leaves the map. A guardian never does.")
+    leave: bool = Field(False, description="The monster leaves the map, unless it is a guardian.")
 
     def apply(self, target: int) -> None:
         if not self.in_vain(target):
@@ -314,7 +385,8 @@ class LeaveEffect(Effect):
         return "A guardian never leaves." if esper.has_component(target, Guardian) else None
 
 
-# In the order in which they apply and are listed. Gear may make room for Focus, and a wound may take it away.
+# Effects are applied and listed in this order. An item can raise the party's limit of Focus, so it comes before Focus.
+# Wounds come after Focus, because a hero who falls can lower that limit.
 EFFECTS = (
     SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, RandomSeedEffect, FocusEffect, HealthEffect, WoundEffect,
     MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,

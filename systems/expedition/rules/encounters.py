@@ -1,16 +1,14 @@
-"""What the party can do in the encounter at hand. The panel, the bots and the rules all read this one list.
-Takes a choice in an encounter, and makes its roll.
-Arriving at a site, and what comes of a choice there."""
+"""Events at sites: arriving at a site, the options there, and what comes of a choice."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import esper
 
 from components import Coat, Ending, HexPos, Notice, Site
 from components.actors import ApplyEffects, Check, Effects
 from components.expedition import (
+    Choice,
     Choose,
     Chosen,
     Encounter,
@@ -23,8 +21,8 @@ from components.expedition import (
     Slain,
     Visited,
 )
-from components.expedition.entries import Choice, starts_fight
-from components.expedition.events import EVENT_OPTION, Refused
+from components.expedition.entries import starts_fight
+from components.expedition.events import EVENT_OPTION_PREFIX, Refused
 from components.expedition.run_state import Roused, Wayside
 from systems import (
     draw_weighted,
@@ -43,26 +41,75 @@ from systems import (
     try_resource,
 )
 from systems.expedition.rules.queries import gear, party_moves, stores, the_party
-from systems.expedition.rules.stats import best_check
+from systems.expedition.rules.stats import check_by_best_hero
 from systems.expedition.rules.veins import is_blighted
 
+# The key of the option that ends an encounter.
 LEAVE = "leave"
+_ITEMS_ON_OFFER = 3
 
 
 @dataclass(frozen=True)
 class Option:
-    """`choice` is set for an event's own options. `barred` says why it cannot be taken."""
+    """One thing that the party can do in the current `Encounter`. `options()` lists them."""
 
     key: str
+    """The text to pass to `Choose`: `"leave"`, or the key of an event's choice after a dot, such as `".ring"`."""
     text: str
+    """The words on the option's button."""
     check: Check | None = None
+    """The roll that the option needs, or None if it always succeeds."""
     choice: Choice | None = None
+    """The option's rule, from `[event.ID.choice]`. It is None for leaving."""
     barred: str | None = None
+    """The reason that the option cannot be taken now, or None if it can."""
 
 
 def options() -> list[Option]:
+    """Returns what the party can do in the current `Encounter`, with leaving last. Call it only during an encounter.
+
+    The panel, the bots and the rules all use this list. To take an option, send `Choose(option.key)`.
+    """
     encounter = resource(Encounter)
-    return [Option(LEAVE, "Go on")] if encounter.over else [*_at_site(visit_at(encounter.site)), Option(LEAVE, "Leave")]
+    if encounter.over:
+        return [Option(LEAVE, "Go on")]
+    return [*_event_options(visit_at(encounter.site)), Option(LEAVE, "Leave")]
+
+
+def _event_options(visit: Visited) -> Iterator[Option]:
+    for key, choice in rules().entries(EventRule)[visit.event].choice.items():
+        if not _is_sold_out(choice):
+            check = check_by_best_hero(choice.skill, choice.slots, choice.need) if choice.skill else None
+            yield Option(EVENT_OPTION_PREFIX + key, choice.text, check, choice, _why_barred(key, choice, visit))
+
+
+def _is_sold_out(choice: Choice) -> bool:
+    """Returns whether a shop's choice is for an item on offer that this site does not have."""
+    offer = getattr(choice.success, "offer", 0)
+    named_item = getattr(choice.success, "item", None)
+    return bool(offer) and choice.stay and item_to_give(named_item, offer) is None
+
+
+def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
+    if choice.once and key in visit.chosen:
+        return "Done already."
+    # The party may not pay for a choice if none of its effects would do anything.
+    reasons_in_vain = [effect.in_vain(the_party()) for effect in choice.success.given]
+    if choice.price and reasons_in_vain and all(reasons_in_vain):
+        return reasons_in_vain[0]
+    for currency, cost in choice.price.items():
+        if getattr(stores(), currency) < cost:
+            return f"Not enough {currency}."
+    return None
+
+
+def item_to_give(item: str | None, offer: int) -> str | None:
+    """Returns `item` if it is set. Otherwise returns the current site's offer with this number, counted from 1."""
+    encounter = try_resource(Encounter)
+    offers = visit_at(encounter.site).offers if encounter else ()
+    if item:
+        return item
+    return offers[offer - 1] if 0 < offer <= len(offers) else None
 
 
 def is_visited(site: HexPos) -> bool:
@@ -73,187 +120,209 @@ def visit_at(site: HexPos) -> Visited:
     return esper.component_for_entity(tile_at(site) or 0, Visited)
 
 
-def item_in(item: str | None, offer: int) -> str | None:
-    """The item that an effect names, or else the one on offer at the site where the party is."""
-    encounter = try_resource(Encounter)
-    offers = visit_at(encounter.site).offers if encounter else ()
-    return item or (offers[offer - 1] if 0 < offer <= len(offers) else None)
-
-
-def _at_site(visit: Visited) -> Iterator[Option]:
-    for key, choice in rules().entries(EventRule)[visit.event].choice.items():
-        check = best_check(choice.skill, choice.slots, choice.need) if choice.skill else None
-        offer = getattr(choice.success, "offer", 0)
-        if not (offer and choice.stay and item_in(getattr(choice.success, "item", None), offer) is None):
-            yield Option(EVENT_OPTION + key, choice.text, check, choice, _why_barred(key, choice, visit))
-
-
-def _why_barred(key: str, choice: Choice, visit: Visited) -> str | None:
-    if choice.once and key in visit.chosen:
-        return "Done already."
-    in_vain = [effect.in_vain(the_party()) for effect in choice.success.given]
-    if choice.price and in_vain and all(in_vain):
-        return in_vain[0]
-    return next((f"Not enough {what}." for what, cost in choice.price.items() if getattr(stores(), what) < cost), None)
-
-
-class ChoiceSystem(esper.Processor):
-    """Reads Choose. Writes the price and the Focus paid, the Encounter's rolls, Rolled, Chosen and EncounterEnded."""
-
-    def process(self, dt: float) -> None:
-        for choose in inbox(Choose):
-            offered = options() if has_resource(Encounter) else []
-            option = next((option for option in offered if option.key == choose.option), None)
-            if option is None or option.barred:
-                emit(Refused(option.barred or "" if option else "That is not a choice here."))
-            elif option.key == LEAVE:
-                emit(EncounterEnded())
-                remove_resource(Encounter)
-            else:
-                _take(option, choose.focus)
-
-
-class LostSiteSystem(esper.Processor):
-    """Ends the Encounter, with EncounterEnded, if a mod has deleted its site's tile. It runs before the view looks."""
-
-    def process(self, dt: float) -> None:
-        encounter = try_resource(Encounter)
-        if encounter and not is_visited(encounter.site):
-            emit(EncounterEnded())
-            remove_resource(Encounter)
-
-
-def _take(option: Option, focus: int) -> None:
-    encounter, check = resource(Encounter), option.check
-    encounter.rolls, encounter.report, encounter.gains = [], [], []
-    for what, amount in option.choice.price.items() if option.choice else ():
-        setattr(stores(), what, getattr(stores(), what) - amount)
-    if check is None:
-        emit(Chosen(option.key, 0, True))
-        return
-    focus = check.useful_focus(min(focus, stores().focus))
-    stores().focus -= focus
-    roll = check.roll(stream("checks"), focus)
-    encounter.rolls.append(roll)
-    emit(Rolled(roll, check.skill, check.rollers))
-    emit(Chosen(option.key, sum(roll.slots), sum(roll.slots) >= check.need))
-
-
-_OFFERS = 3
-
-
-class SiteSystem(esper.Processor):
-    """Reads Moved, Chosen, Slain and EncounterEnded.
-    Writes Visited, the Encounter, SiteFound, ApplyEffects and a used site's Coat.
-    """
-
-    def process(self, dt: float) -> None:
-        for moved in party_moves():
-            if not (has_resource(Encounter) or has_resource(Ending)):
-                _arrive(moved.pos, moved.arrived)
-        for chosen in inbox(Chosen):
-            if key := chosen.event_choice:
-                _follow(resource(Encounter), key, chosen.succeeded)
-        if inbox(Slain, EncounterEnded) and not (has_resource(Encounter) or has_resource(Ending)):
-            owing = (pair for _, pair in sorted(esper.get_components(HexPos, Visited)) if pair[1].owed)
-            for pos, visit in islice(owing, 1):
-                _pay_victory(pos, visit)
-
-
 def is_scenery(tile: int) -> bool:
-    """Whether a tile's site has no event, because no leg has chosen it."""
+    """Returns whether a tile's site has no event, because it is a `scenery` site that no leg has chosen."""
     site = esper.component_for_entity(tile, Site)
     is_chosen = esper.has_component(tile, Wayside) or esper.has_component(tile, Visited)
     return rules().site[site.id].own(SiteKeys).scenery and not is_chosen
 
 
 def waiting_events() -> list[HexPos]:
-    """The sites that a leg has chosen, and that the party has not used up."""
-    chosen = sorted(esper.get_components(HexPos, Wayside))
-    visits = {pos: esper.try_component(tile, Visited) for tile, (pos, _) in chosen}
-    return [pos for pos, visit in visits.items() if not (visit and visit.used_up) and not is_blighted(pos)]
+    """Returns the hexes of the sites that a leg has chosen for an event, except for used-up or blighted ones."""
+    hexes = []
+    for tile, (pos, _) in sorted(esper.get_components(HexPos, Wayside)):
+        visit = esper.try_component(tile, Visited)
+        if not (visit and visit.used_up) and not is_blighted(pos):
+            hexes.append(pos)
+    return hexes
 
 
 def has_new_event(pos: HexPos) -> bool:
-    """Whether the party would meet an event on this hex for the first time, which ends any walk there."""
-    tile = tile_at(pos)
-    site = esper.try_component(tile, Site) if tile else None
-    if not (tile and site) or is_scenery(tile) or is_blighted(pos) or esper.has_component(tile, Visited):
+    """Returns whether the party would meet a new event on this hex. A walk stops at such a hex."""
+    tile = _event_site_tile(pos)
+    if not tile or is_blighted(pos) or esper.has_component(tile, Visited):
         return False
-    return bool(_events_at(site.id, pos))
+    return bool(_event_weights(tile, pos))
 
 
-def _follow(encounter: Encounter, key: str, succeeded: bool) -> None:
-    visit = visit_at(encounter.site)
-    choice = rules().entries(EventRule)[visit.event].choice[key]
-    effects = choice.success if succeeded else choice.failure
-    visit.chosen.append(key)
-    encounter.over = starts_fight(effects) or not choice.stay
-    grant(effects)
-    # A site with a victory at stake lasts until that is won.
-    if not choice.stay and not (starts_fight(effects) and choice.victory.model_fields_set):
-        _use_up(encounter.site, visit)
-
-
-def _pay_victory(pos: HexPos, visit: Visited) -> None:
-    choice, visit.owed = rules().entries(EventRule)[visit.event].choice.get(visit.owed or ""), None
-    if choice and choice.victory.model_fields_set:
-        set_resource(Encounter(pos, over=True, report=["You have won."]))
-        grant(choice.victory)
-        if not choice.stay:
-            _use_up(pos, visit)
-
-
-def _arrive(pos: HexPos, arrived: bool) -> None:
+def _event_site_tile(pos: HexPos) -> int | None:
+    """Returns the tile on a hex if it has a site that is more than scenery."""
     tile = tile_at(pos)
-    site = esper.try_component(tile, Site) if tile else None
-    if not (tile and site) or is_scenery(tile):
-        return
-    visit = esper.try_component(tile, Visited)
-    if is_blighted(pos) or (visit and visit.used_up):
-        if arrived:
-            emit(Notice("The Blight has ruined this place." if is_blighted(pos) else "There is nothing more here."))
-    elif any(roused.site == pos for _, roused in esper.get_component(Roused)):
-        if arrived:
-            emit(Notice("Deal first with what you roused here."))
-    elif visit is None and (visit := _first_visit(site.id, pos)):
-        esper.add_component(tile, visit)
-        emit(SiteFound(visit.event))
-        set_resource(Encounter(pos))
-    elif visit and arrived:
-        set_resource(Encounter(pos))
+    return tile if tile and esper.has_component(tile, Site) and not is_scenery(tile) else None
 
 
-def _events_at(site: str, pos: HexPos) -> dict[str, float]:
-    """The events that can happen there, with their weights."""
+def _event_weights(tile: int, pos: HexPos) -> dict[str, float]:
+    """Returns the events that can happen at a tile's site, with their weights."""
+    site = esper.component_for_entity(tile, Site).id
     events = rules().entries(EventRule)
     return {key: rule.weight for key, rule in events.items() if site in rule.at and rule.weight and suits_at(rule, pos)}
 
 
-def _first_visit(site: str, pos: HexPos) -> Visited | None:
-    """Events that this run has not met yet come first."""
-    rng = seeded_random(f"site {pos.q} {pos.r}")
-    events = _events_at(site, pos)
-    met = {visit.event for _, visit in esper.get_component(Visited)}
-    events = {key: weight for key, weight in events.items() if key not in met} or events
+class ChoiceSystem(esper.Processor):
+    """Takes the price of the player's choice, and makes its roll. SiteSystem then applies the outcome.
+
+    Reads Choose. Writes the Stores, the Encounter's rolls, Rolled, Chosen and EncounterEnded.
+    """
+
+    def process(self, dt: float) -> None:
+        for choose in inbox(Choose):
+            offered = options() if has_resource(Encounter) else []
+            option = next((option for option in offered if option.key == choose.option), None)
+            if option is None:
+                emit(Refused("That is not a choice here."))
+            elif option.barred:
+                emit(Refused(option.barred))
+            elif option.key == LEAVE:
+                _end_encounter()
+            else:
+                _pay_and_roll(option, choose.focus)
+
+
+def _pay_and_roll(option: Option, focus: int) -> None:
+    encounter = resource(Encounter)
+    encounter.rolls = []
+    encounter.report = []
+    encounter.gains = []
+    price = option.choice.price if option.choice else {}
+    for currency, cost in price.items():
+        setattr(stores(), currency, getattr(stores(), currency) - cost)
+    check = option.check
+    if check is None:
+        emit(Chosen(option.key, passes=0, succeeded=True))
+        return
+    focus = check.useful_focus(min(focus, stores().focus))
+    stores().focus -= focus
+    roll = check.roll(stream("checks"), focus)
+    encounter.rolls.append(roll)
+    emit(Rolled(roll, check.skill, check.rollers))
+    passes = sum(roll.slots)
+    emit(Chosen(option.key, passes, succeeded=passes >= check.need))
+
+
+def _end_encounter() -> None:
+    emit(EncounterEnded())
+    remove_resource(Encounter)
+
+
+class LostSiteSystem(esper.Processor):
+    """Ends the Encounter if a mod has deleted the site's tile, before the view tries to show that site.
+
+    Writes EncounterEnded.
+    """
+
+    def process(self, dt: float) -> None:
+        encounter = try_resource(Encounter)
+        if encounter and not is_visited(encounter.site):
+            _end_encounter()
+
+
+class SiteSystem(esper.Processor):
+    """Opens an Encounter when the party comes to a site, and applies the outcome of each choice.
+
+    Reads Moved, Chosen, Slain and EncounterEnded.
+    Writes Visited, the Encounter, SiteFound, ApplyEffects and a used site's Coat.
+    """
+
+    def process(self, dt: float) -> None:
+        for moved in party_moves():
+            if _can_open_encounter():
+                _enter_hex(moved.pos, is_end_of_walk=moved.arrived)
+        for chosen in inbox(Chosen):
+            if chosen.event_choice:
+                _apply_outcome(chosen.event_choice, chosen.succeeded)
+        if inbox(Slain, EncounterEnded) and _can_open_encounter():
+            # A victory is shown in an Encounter, so any others wait until that one has ended.
+            for _, (pos, visit) in sorted(esper.get_components(HexPos, Visited)):
+                if visit.owed:
+                    _pay_victory(pos, visit)
+                    break
+
+
+def _can_open_encounter() -> bool:
+    return not (has_resource(Encounter) or has_resource(Ending))
+
+
+def _enter_hex(pos: HexPos, is_end_of_walk: bool) -> None:
+    """Opens the event on the party's hex. A site that has been visited reacts only if the party's walk ends there."""
+    tile = _event_site_tile(pos)
+    if not tile:
+        return
+    visit = esper.try_component(tile, Visited)
+    reason = _why_site_is_closed(pos, visit)
+    if reason:
+        if is_end_of_walk:
+            emit(Notice(reason))
+    elif visit is None:
+        _begin_first_visit(tile, pos)
+    elif is_end_of_walk:
+        set_resource(Encounter(pos))
+
+
+def _why_site_is_closed(pos: HexPos, visit: Visited | None) -> str | None:
+    if is_blighted(pos):
+        return "The Blight has ruined this place."
+    if visit and visit.used_up:
+        return "There is nothing more here."
+    if any(roused.site == pos for _, roused in esper.get_component(Roused)):
+        return "Deal first with what you roused here."
+    return None
+
+
+def _begin_first_visit(tile: int, pos: HexPos) -> None:
+    """Draws the site's event and its items on offer. Events that this run has not met yet are preferred."""
+    events = _event_weights(tile, pos)
     if not events:
-        return None
+        return
+    met = {visit.event for _, visit in esper.get_component(Visited)}
+    new_events = {key: weight for key, weight in events.items() if key not in met}
     items = {key: rule.weight for key, rule in rules().entries(ItemRule).items() if rule.weight and key not in gear()}
-    offers = tuple(draw_weighted(rng, items, _OFFERS))
-    return Visited(draw_weighted(rng, events, 1)[0], offers)
+    rng = seeded_random(f"site {pos.q} {pos.r}")
+    offers = draw_weighted(rng, items, _ITEMS_ON_OFFER)
+    event = draw_weighted(rng, new_events or events, 1)[0]
+    esper.add_component(tile, Visited(event, tuple(offers)))
+    emit(SiteFound(event))
+    set_resource(Encounter(pos))
+
+
+def _apply_outcome(choice_key: str, succeeded: bool) -> None:
+    encounter = resource(Encounter)
+    visit = visit_at(encounter.site)
+    choice = rules().entries(EventRule)[visit.event].choice[choice_key]
+    effects = choice.success if succeeded else choice.failure
+    visit.chosen.append(choice_key)
+    encounter.over = starts_fight(effects) or not choice.stay
+    _apply_and_report(effects)
+    # If the choice starts a fight for a prize, the site is used up only once the prize is won.
+    is_prize_at_stake = starts_fight(effects) and choice.victory.model_fields_set
+    if not choice.stay and not is_prize_at_stake:
+        _use_up(encounter.site, visit)
+
+
+def _pay_victory(pos: HexPos, visit: Visited) -> None:
+    choice = rules().entries(EventRule)[visit.event].choice.get(visit.owed or "")
+    visit.owed = None
+    if choice and choice.victory.model_fields_set:
+        set_resource(Encounter(pos, over=True, report=["You have won."]))
+        _apply_and_report(choice.victory)
+        if not choice.stay:
+            _use_up(pos, visit)
+
+
+def _apply_and_report(effects: Effects) -> None:
+    """Applies effects to the party, and lists them on the encounter's panel."""
+    encounter = resource(Encounter)
+    if effects.text:
+        encounter.report.append(effects.text)
+    # FightEffect writes its own line in the report, once the kind of monster is known.
+    encounter.gains.append(effects.model_dump(exclude={"monster", "ambush"}, exclude_defaults=True, by_alias=True))
+    emit(ApplyEffects(effects, the_party()))
 
 
 def _use_up(pos: HexPos, visit: Visited) -> None:
     visit.used_up = True
-    tile, site = tile_at(pos), site_at(pos)
-    if tile and site and (prop := rules().site[site].own(SiteKeys).used_prop) and not is_blighted(pos):
+    tile = tile_at(pos)
+    site = site_at(pos)
+    prop = rules().site[site].own(SiteKeys).used_prop if site else None
+    if tile and prop and not is_blighted(pos):
+        # A Coat of strength 0 adds the prop without tinting the tile.
         esper.add_component(tile, Coat("#808080", 0, (prop,)))
-
-
-def grant(effects: Effects) -> None:
-    """Apply them to the party, and list them in the encounter's report."""
-    encounter = resource(Encounter)
-    encounter.report += filter(None, [effects.text])
-    # A monster that comes out is told of by name, once it has.
-    encounter.gains.append(effects.model_dump(exclude={"monster", "ambush"}, exclude_defaults=True, by_alias=True))
-    emit(ApplyEffects(effects, the_party()))

@@ -1,11 +1,9 @@
-"""The party: its heroes, its stores, and how it looks on the map.
-Finds the beacons and the villages.
-Finds the monsters."""
+"""Finds the party, the beacons, the villages and the monsters. Every other module of the expedition builds on this."""
 
 import esper
 
-from components import Ending, HexPos, Home, Marker, RulesChanged
-from components.actors import Died, Discovered, Inventory, Moved, Mover, Revived, Spent
+from components import Ending, HexPos
+from components.actors import Inventory, Moved, Mover, Spent
 from components.expedition import (
     Beacon,
     DifficultyRule,
@@ -19,54 +17,38 @@ from components.expedition import (
     Village,
 )
 from components.expedition.events import Refused
-from systems import emit, has_resource, inbox, is_known, resource, rules, set_resource, terrain_rule_at
-from systems.actors import members, rule_of, standing, stat
-
-
-class TokenSystem(esper.Processor):
-    """Reads Moved, Died, Revived and RulesChanged.
-
-    Writes the party's trail, Home, and its Marker: the standing heroes, on a stand or in a boat.
-    """
-
-    def process(self, dt: float) -> None:
-        for moved in party_moves():
-            set_resource(Home(moved.pos))
-            party_state().trail += [moved.pos] if party_state().trail[-1:] != [moved.pos] else []
-        if (inbox(Died, Revived, RulesChanged) or party_moves()) and has_resource(Today):
-            rule = rules().table(PartyRule)
-            stand = rule.boat_stand if terrain_rule_at(here()).shore else rule.stand
-            riders = tuple(rule_of(hero).prop or "" for hero in standing(the_party()))
-            esper.add_component(the_party(), Marker(stand or "", riders=riders))
-
-
-class StoresSystem(esper.Processor):
-    """Reads Discovered. Writes the Stores: seeing new land brings Focus back."""
-
-    def process(self, dt: float) -> None:
-        for discovered in inbox(Discovered):
-            if resource(Today).day:
-                seen = stores().insight + len(discovered.hexes)
-                gained, stores().insight = divmod(seen, rules().table(PartyRule).tiles_per_focus)
-                gain_focus(gained)
+from systems import emit, has_resource, inbox, is_during, is_known, resource, rules
+from systems.actors import members, stat
 
 
 def the_party() -> int:
+    """Returns the party's entity. Raises `LookupError` before `Start`, and in any mode but `"expedition"`."""
     for entity, _ in esper.get_component(Party):
         return entity
     raise LookupError('There is no party: only the mode "expedition" has one, from Start on. See app.mode.')
 
 
 def heroes() -> list[int]:
-    """Fallen or not."""
+    """Returns the entities of the party's heroes, including those who have fallen.
+
+    A hero has `Kind("class", id)`, `Health`, `MemberOf(the_party())` and `Faction("heroes")`, and `Spent` once it
+    has made today's move. A hero has no `HexPos`, since it stands wherever the party does.
+    """
     return members(the_party())
 
 
 def here() -> HexPos:
+    """Returns the hex on which the party stands."""
     return esper.component_for_entity(the_party(), HexPos)
 
 
 def stores() -> Stores:
+    """Returns the party's `Stores`: its seeds, supplies, gold and Focus, and the boons on offer.
+
+    This is the component itself, so a system can change it:
+
+        stores().gold += 5
+    """
     return esper.component_for_entity(the_party(), Stores)
 
 
@@ -78,29 +60,28 @@ def party_mover() -> Mover:
     return esper.component_for_entity(the_party(), Mover)
 
 
-def is_day_unspent() -> bool:
-    """Nobody has walked or fought today, so the whole day can still be spent on something."""
-    return party_mover().rested and not any(esper.has_component(hero, Spent) for hero in heroes())
-
-
 def gear() -> list[str]:
+    """Returns the ids of the party's items. Appending to the list gives the party an item."""
     return esper.component_for_entity(the_party(), Inventory).items
-
-
-def party_moves() -> list[Moved]:
-    return [moved for moved in inbox(Moved) if moved.entity == the_party()]
-
-
-def party_stat(name: str, base: float = 0, at: HexPos | None = None) -> int:
-    return max(0, round(stat(the_party(), name, base, at)))
-
-
-def plant_reach() -> int:
-    return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
 def difficulty() -> DifficultyRule:
     return rules().entries(DifficultyRule)[party_state().difficulty]
+
+
+def party_moves() -> list[Moved]:
+    """Returns this frame's `Moved` events that are about the party."""
+    return [moved for moved in inbox(Moved) if moved.entity == the_party()]
+
+
+def party_stat(name: str, base: float = 0, at: HexPos | None = None) -> int:
+    """Returns one of the party's stats after all modifiers, as a whole number that is never negative."""
+    return max(0, round(stat(the_party(), name, base, at)))
+
+
+def plant_reach() -> int:
+    """Returns how many hexes from its own the party can plant."""
+    return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
 def max_focus() -> int:
@@ -108,11 +89,34 @@ def max_focus() -> int:
 
 
 def gain_focus(amount: int) -> None:
+    """Adds to the party's Focus, which stays between 0 and the most that the party can hold."""
     stores().focus = max(0, min(max_focus(), stores().focus + amount))
 
 
+def is_day_unspent() -> bool:
+    """Returns whether the party has neither walked nor fought today."""
+    return party_mover().rested and not any(esper.has_component(hero, Spent) for hero in heroes())
+
+
+def is_night(days_on: int = 0) -> bool:
+    """Returns whether today is a dark day. The base game has none, and the mod `survival` adds them.
+
+    `days_on` asks about another day: 1 is tomorrow, and -1 is yesterday.
+    """
+    day = resource(Today).day + days_on
+    return day > 0 and is_during("night", turn=day)
+
+
 def refuses(reason: str | None = None) -> bool:
-    """Whether an action on the map cannot be taken now, for `reason` or any other. The player is told why."""
+    """Returns whether a command on the map must be refused. If so, the player is shown why, and hears a refusal.
+
+    A command is refused during an `Encounter`, after the run has ended, and whenever you pass a `reason`.
+    Call this in the system that carries out a command of your own:
+
+        for _ in inbox(Pray):
+            if not refuses(None if stores().gold else "You have no gold to offer."):
+                stores().gold -= 1
+    """
     if has_resource(Ending):
         reason = "The expedition is over."
     elif has_resource(Encounter):
@@ -123,13 +127,16 @@ def refuses(reason: str | None = None) -> bool:
 
 
 def beacons() -> list[tuple[HexPos, Beacon]]:
-    """The beacons that have been placed so far, in the order in which they are lit."""
-    found = [pair for _, pair in esper.get_components(HexPos, Beacon)]
-    return sorted(found, key=lambda pair: pair[1].number)
+    """Returns the hex and the `Beacon` of every beacon that has been placed, in the order in which they are lit.
+
+    A beacon is placed when its leg begins, unless a drawn map has placed them all.
+    """
+    placed = [(pos, beacon) for _, (pos, beacon) in esper.get_components(HexPos, Beacon)]
+    return sorted(placed, key=lambda pair: pair[1].number)
 
 
 def next_beacon() -> HexPos | None:
-    """The goal of the current leg, or None once every beacon is lit."""
+    """Returns the hex of the current leg's beacon, or None if no beacon is waiting to be lit."""
     return next((pos for pos, beacon in beacons() if not beacon.lit), None)
 
 
@@ -138,25 +145,28 @@ def beacon_at(pos: HexPos) -> Beacon | None:
 
 
 def beacons_lit() -> int:
-    """This is also the number of the current leg, counted from 0."""
+    """Returns the number of lit beacons, which is also the number of the current leg, counted from 0."""
     return sum(beacon.lit for _, beacon in esper.get_component(Beacon))
 
 
 def villages() -> dict[HexPos, Village]:
-    """The villages of every leg so far. The world's own villages are sites, and are not among them."""
+    """Returns the `Village` on each hex, for every leg so far.
+
+    The villages that come with the generated world are sites, and are not included.
+    """
     return dict(pair for _, pair in sorted(esper.get_components(HexPos, Village)))
 
 
 def landmark_hexes() -> set[HexPos]:
-    """The hexes of the beacons and the villages, which nothing may grow over."""
+    """Returns the hexes of the beacons and the villages. Nothing may grow over these hexes."""
     return {*dict(beacons()), *villages()}
 
 
 def monsters() -> dict[int, HexPos]:
-    """Each with its hex, the oldest first."""
+    """Returns a dict from each monster's entity to its hex, oldest first. It includes monsters on unknown land."""
     return {entity: pos for entity, (pos, _) in sorted(esper.get_components(HexPos, Monster))}
 
 
 def known_monsters() -> dict[int, HexPos]:
-    """The monsters on known land. The map always shows these, and no others act, so the forecast leaves nobody out."""
+    """Returns the monsters on known land. Only these are shown and only these act, so the forecast misses nobody."""
     return {entity: pos for entity, pos in monsters().items() if is_known(pos)}

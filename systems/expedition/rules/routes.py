@@ -1,17 +1,24 @@
-"""Chooses where a run starts, and finds a way to each beacon. It gives the party a boat where no way runs by land."""
+"""Works out how many days a journey takes, and uses that to choose a run's start and to find ways to its beacons.
 
-from collections.abc import Iterator
-from dataclasses import replace
+Movement points that are left at the end of a day are lost, so the cheapest way is not always the quickest.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from heapq import heappop, heappush
 from random import Random
+from typing import NamedTuple
 
 import esper
 
-from components import HexPos, Home, Landmarks, UserError
+from components import Cell, HexPos, Home, Landmarks, UserError
 from components.actors import Mover
 from components.expedition import BeaconRule, BoonRule, Happened, ItemRule
 from components.expedition.run_state import PLANTED
 from systems import (
     Tiles,
+    cell_at,
     emit,
     grow_tile,
     move_cost_at,
@@ -24,49 +31,156 @@ from systems import (
     tile_at,
 )
 from systems.actors import StepCost, perks_of
-from systems.expedition.rules.days import usual_movement
-from systems.expedition.rules.leg_layout import beacon_places
-from systems.expedition.rules.queries import gear, here, the_party
-from systems.expedition.rules.travel import Step, TravelTimes, find_travel_times
+from systems.expedition.rules.days import base_daily_movement
+from systems.expedition.rules.queries import gear, here, landmark_hexes, the_party
 
-_MAX_GIVEN_BEACONS = 12
-_MAX_GIVEN_DISTANCE = 300
-_SHORTEST_LEG = 1
-# A way may stray so many hexes beyond the distance of its beacon.
-_DETOUR_ROOM = 3
+# A function that returns the cost of a step between two neighbours, or None if the step cannot be taken.
+StepFunction = Callable[[HexPos, HexPos], float | None]
+
+_MAX_SEARCHED = 60_000
+# A drawn map may have this many beacons, each within this many hexes of its start.
+_MAX_MAP_BEACONS = 12
+_MAX_MAP_BEACON_DISTANCE = 300
+# The search for ways goes this many hexes further from the party than a beacon can be.
+_SEARCH_MARGIN = 3
+# A leg tries this many places for its beacon, which are at least this many hexes apart.
+_MAX_BEACON_CANDIDATES = 8
+_BEACON_CANDIDATE_SPACING = 3
+# The best way to a beacon costs about this much for each hex of distance, so that planting a meadow saves time.
+_IDEAL_COST_PER_HEX = 1.75
 
 
-def choose_start(given: Landmarks) -> HexPos:
-    """Raises a UserError that names the cause if no run can be played on this world or map."""
+@dataclass(frozen=True)
+class TravelTimes:
+    """The result of a search for the quickest ways from one hex.
+
+    A time is the number of movement points since this morning, including the points that are lost each night.
+    """
+
+    points_a_day: int
+    times: dict[HexPos, float]
+    came_from: dict[HexPos, HexPos]
+    step_cost: StepFunction
+
+    def day_at(self, pos: HexPos) -> int:
+        """Returns the first day on which the walker can be on a hex. Today is day 1."""
+        return _day_of(self.times[pos], self.points_a_day)
+
+    def way_to(self, pos: HexPos) -> list[HexPos]:
+        """Returns the quickest way from the start to a hex, including both ends."""
+        way = [pos]
+        while way[-1] in self.came_from:
+            way.append(self.came_from[way[-1]])
+        return way[::-1]
+
+
+def find_travel_times(
+    start: HexPos, step_cost: StepFunction, points_a_day: int, start_time: float = 0, goal: HexPos | None = None
+) -> TravelTimes:
+    """Finds the earliest arrival at each hex with Dijkstra's search. With a `goal`, it uses A* and stops there."""
+    best_times = {start: start_time}
+    came_from: dict[HexPos, HexPos] = {}
+    settled: dict[HexPos, float] = {}
+    frontier = [(start_time, start)]
+    while frontier and goal not in settled and len(settled) < _MAX_SEARCHED:
+        _, pos = heappop(frontier)
+        if pos in settled:
+            continue
+        settled[pos] = best_times[pos]
+        for near in pos.neighbors():
+            cost = None if near in settled else step_cost(pos, near)
+            if cost is None:
+                continue
+            arrival = _time_after_step(best_times[pos], cost, points_a_day)
+            if arrival < best_times.get(near, math.inf):
+                best_times[near] = arrival
+                came_from[near] = pos
+                distance_left = near.distance(goal) if goal else 0
+                heappush(frontier, (arrival + distance_left, near))
+    return TravelTimes(points_a_day, settled, came_from, step_cost)
+
+
+def days_of_steps(costs: Iterable[float], points_a_day: int, time: float) -> list[int]:
+    """Returns the day on which each step of a walk is taken, given the steps' costs and the time at the start."""
+    days = []
+    for cost in costs:
+        time = _time_after_step(time, cost, points_a_day)
+        days.append(_day_of(time, points_a_day))
+    return days
+
+
+def _time_after_step(time: float, cost: float, points_a_day: int) -> float:
+    """Returns the time at the end of a step. A step that today's points cannot pay for waits until the morning.
+
+    A day's first step is always allowed, so no step costs more than one day.
+
+    >>> _time_after_step(1, 2, 4), _time_after_step(3, 2, 4), _time_after_step(0, 6, 4)
+    (3, 6, 4)
+    """
+    cost = min(cost, points_a_day)
+    points_left = -time % points_a_day
+    return time + cost if cost <= points_left else time + points_left + cost
+
+
+def _day_of(time: float, points_a_day: int) -> int:
+    return max(1, math.ceil(time / points_a_day))
+
+
+def choose_start(landmarks: Landmarks) -> HexPos:
+    """Returns the hex on which the run starts. `landmarks` holds the start and the beacons of a drawn map, if any.
+
+    Raises a UserError that names the cause if no run can be played on this world or map.
+    """
+    map_beacons = landmarks.of("beacon")
+    _check_rules_allow_a_run()
+    _check_map_landmarks(landmarks)
+    free_hexes = (pos for pos in _start_candidates(landmarks) if pos not in map_beacons and not site_at(pos))
+    start = landmarks.start or next(free_hexes, None)
+    if start is None:
+        raise too_little_ground_error()
+    set_resource(Home(start))
+    for origin, beacon in zip((start, *map_beacons), map_beacons, strict=False):
+        if not any(beacon in _search_from(origin, costs.step, beacon).times for costs in _costs_by_boat().values()):
+            raise UserError(f"No route leads through the map's beacons, {_describe_means_of_travel()}.")
+    return start
+
+
+def _check_rules_allow_a_run() -> None:
     rule = rules().table(BeaconRule)
-    placed = given.of("beacon")
     if not any(terrain.passable for terrain in rules().terrain.values()):
         raise UserError("An expedition needs ground to walk on, but no terrain is passable.")
     if rule.nearest > rule.furthest:
         raise UserError(f"beacons.nearest ({rule.nearest}) is over beacons.furthest ({rule.furthest}).")
-    middle = given.start or given.center
-    if len(placed) > _MAX_GIVEN_BEACONS or any(middle.distance(pos) > _MAX_GIVEN_DISTANCE for pos in placed):
-        limits = f"{_MAX_GIVEN_BEACONS} beacons, each within {_MAX_GIVEN_DISTANCE} hexes of the start"
+
+
+def _check_map_landmarks(landmarks: Landmarks) -> None:
+    start = landmarks.start
+    map_beacons = landmarks.of("beacon")
+    center = start or landmarks.center
+    is_too_far = any(center.distance(pos) > _MAX_MAP_BEACON_DISTANCE for pos in map_beacons)
+    if len(map_beacons) > _MAX_MAP_BEACONS or is_too_far:
+        limits = f"{_MAX_MAP_BEACONS} beacons, each within {_MAX_MAP_BEACON_DISTANCE} hexes of the start"
         raise UserError(f"A map may have {limits}.")
-    # A mod's costs may depend on where the game begins.
-    set_resource(Home(middle))
-    if given.start and move_cost_at(given.start) is None:
-        raise UserError(f"The map's start, at {given.start.q}, {given.start.r}, is on impassable ground.")
-    for number, pos in enumerate(placed, 1):
-        if pos == given.start or move_cost_at(pos) is None:
-            ground = "the start" if pos == given.start else "impassable ground"
+    # A mod's movement costs may depend on Home, so Home must exist before any cost is read.
+    set_resource(Home(center))
+    if start and move_cost_at(start) is None:
+        raise UserError(f"The map's start, at {start.q}, {start.r}, is on impassable ground.")
+    for number, pos in enumerate(map_beacons, 1):
+        if pos == start or move_cost_at(pos) is None:
+            ground = "the start" if pos == start else "impassable ground"
             raise UserError(f"The map's beacon {number}, at {pos.q}, {pos.r}, is on {ground}.")
-    start = given.start or next((pos for pos in _open_hexes(given) if pos not in placed and not site_at(pos)), None)
-    if start is None:
-        raise too_little_ground()
-    set_resource(Home(start))
-    for origin, beacon in zip((start, *placed), placed, strict=False):
-        if not any(beacon in _travel(origin, cost.step, beacon).times for cost in _means_of_travel().values()):
-            raise UserError(f"No route leads through the map's beacons, {_means_in_words()}.")
-    return start
 
 
-def too_little_ground() -> UserError:
+def _start_candidates(landmarks: Landmarks) -> Iterator[HexPos]:
+    """Yields passable hexes, the best first. On a drawn map, the map's own tiles come before the land round it."""
+    drawn_tiles = resource(Tiles).at
+    if drawn_tiles and next(open_land(), None) not in drawn_tiles:
+        yield from filter(move_cost_at, sorted(drawn_tiles, key=landmarks.center.distance))
+    yield from open_land()
+
+
+def too_little_ground_error() -> UserError:
+    """Returns the error for a world that has no room for a start and a beacon, with advice that fits the world."""
     world = rules().world
     remedy = "Try another seed, or set a field's `range` to where passable terrain grows"
     if world.deck:
@@ -75,67 +189,123 @@ def too_little_ground() -> UserError:
         remedy += f", or raise world.{'size' if world.size else 'radius'}"
     return UserError(
         f"This world has too little ground for an expedition: no route leads from the start to any place for a beacon, "
-        f"{_means_in_words()}. {remedy}."
+        f"{_describe_means_of_travel()}. {remedy}."
     )
 
 
-def find_beacon_places(rng: Random) -> tuple[TravelTimes, list[HexPos]] | None:
-    """The party's ways, and good places for the next beacon. A small world gets ever shorter legs."""
+class BeaconCandidates(NamedTuple):
+    """The hexes on which the next beacon could stand, the best first, and the party's travel times to them."""
+
+    travel: TravelTimes
+    hexes: list[HexPos]
+
+
+def find_beacon_candidates(rng: Random) -> BeaconCandidates | None:
+    """Finds places for the next beacon, and gives the party a boat if it needs one to get there.
+
+    If there is no place at the usual distance, shorter and shorter legs are tried. Returns None if none fits.
+    """
     rule = rules().table(BeaconRule)
-    start = here()
-    travels: dict[str | None, TravelTimes] = {}
-    for nearest in range(rule.nearest, _SHORTEST_LEG - 1, -1):
-        for boat, cost in _means_of_travel().items():
-            if boat not in travels:
-                travels[boat] = _travel(start, _within(rule.furthest + _DETOUR_ROOM, cost))
-            places = beacon_places(travels[boat], start, range(nearest, rule.furthest + 1), rng)
-            if places:
+    travel_by_boat: dict[str | None, TravelTimes] = {}
+    for nearest in range(rule.nearest, 0, -1):
+        for boat, costs in _costs_by_boat().items():
+            if boat not in travel_by_boat:
+                travel_by_boat[boat] = _search_around_party(costs)
+            hexes = _best_beacon_hexes(travel_by_boat[boat], range(nearest, rule.furthest + 1), rng)
+            if hexes:
                 _give_boat(boat)
-                return travels[boat], places
+                return BeaconCandidates(travel_by_boat[boat], hexes)
     return None
 
 
-def find_way_to(beacon: HexPos) -> TravelTimes:
-    """The party's ways towards a beacon that stands already. If the land has cut the beacon off, this opens a way."""
-    for boat, cost in _means_of_travel().items():
-        towards = _travel(here(), cost.step, beacon)
-        if beacon in towards.times:
+def _best_beacon_hexes(travel: TravelTimes, distances: range, rng: Random) -> list[HexPos]:
+    """Returns a few well-spaced hexes for a beacon, at one of these distances from the party, the best first."""
+    start = here()
+    old_landmarks = landmark_hexes() - {start}
+
+    def penalty(pos: HexPos) -> float:
+        distance = start.distance(pos)
+        cost_mismatch = abs(travel.times[pos] / distance / _IDEAL_COST_PER_HEX - 1)
+        # A window is wider than it is tall, so a leg that runs east or west fits it best.
+        steepness = abs(pos.r - start.r) / distance
+        backtracking = sum(pos.distance(landmark) < distance for landmark in old_landmarks)
+        return 2 * cost_mismatch + 1.2 * steepness + 0.3 * backtracking + 0.2 * rng.random()
+
+    suitable = [
+        pos for pos in sorted(travel.times) if start.distance(pos) in distances and is_bare_ground(cell_at(pos))
+    ]
+    penalties = {pos: penalty(pos) for pos in suitable}
+    chosen: list[HexPos] = []
+    for pos in sorted(set(suitable) - old_landmarks, key=penalties.__getitem__):
+        if all(pos.distance(other) >= _BEACON_CANDIDATE_SPACING for other in chosen):
+            chosen.append(pos)
+    return chosen[:_MAX_BEACON_CANDIDATES]
+
+
+def is_bare_ground(cell: Cell) -> bool:
+    """Returns whether a hex is passable and has no site and no state, so that a beacon or a village can stand there."""
+    return cell.passable(rules()) and not cell.site and not cell.states
+
+
+def ensure_way_to(beacon: HexPos) -> TravelTimes:
+    """Returns the party's travel times to a beacon that has been placed, and to the land round the party.
+
+    If the party cannot walk to the beacon, it is given a boat. If a boat does not help, a straight way is opened.
+    """
+    for boat, costs in _costs_by_boat().items():
+        toward = _search_from(here(), costs.step, beacon)
+        if beacon in toward.times:
             _give_boat(boat)
-            around = _travel(here(), _within(rules().table(BeaconRule).furthest + _DETOUR_ROOM, cost))
-            return replace(towards, times=around.times | towards.times, came_from=around.came_from | towards.came_from)
-    # The party can scramble over any ground that counts as planted.
+            around = _search_around_party(costs)
+            return replace(toward, times=around.times | toward.times, came_from=around.came_from | toward.came_from)
+    return _open_straight_way(beacon)
+
+
+def _open_straight_way(beacon: HexPos) -> TravelTimes:
+    """Marks the line to the beacon as `planted`, since the party can cross any planted hex."""
     line = here().line_to(beacon)
     for pos in line:
         if tile_at(pos) is None:
             grow_tile(pos)
     set_state(line, PLANTED)
     emit(Happened("The land has cut the beacon off, but you can scramble straight to it."))
-    scramble = StepCost.of(the_party())
-    return _travel(here(), lambda a, b: (scramble.step(a, b) or usual_movement()) if b in line else None, beacon)
+    costs = StepCost.of(the_party())
+
+    def cost_along_line(a: HexPos, b: HexPos) -> float | None:
+        if b not in line:
+            return None
+        return costs.step(a, b) or base_daily_movement()
+
+    return _search_from(here(), cost_along_line, beacon)
 
 
-def _travel(start: HexPos, step: Step, goal: HexPos | None = None) -> TravelTimes:
-    return find_travel_times(start, step, usual_movement(), goal=goal)
+def _search_from(start: HexPos, step_cost: StepFunction, goal: HexPos | None = None) -> TravelTimes:
+    return find_travel_times(start, step_cost, base_daily_movement(), goal=goal)
 
 
-def _within(distance: int, cost: StepCost) -> Step:
+def _search_around_party(costs: StepCost) -> TravelTimes:
+    """Returns the travel times to all the land that a leg from the party's hex could use."""
     start = here()
-    return lambda a, b: cost.step(a, b) if start.distance(b) <= distance else None
+    radius = rules().table(BeaconRule).furthest + _SEARCH_MARGIN
+    return _search_from(start, lambda a, b: costs.step(a, b) if start.distance(b) <= radius else None)
 
 
-def _means_of_travel() -> dict[str | None, StepCost]:
-    """What steps cost the party on its own, and with the boat that it could be given. Boons are left out."""
+def _costs_by_boat() -> dict[str | None, StepCost]:
+    """Returns the party's step costs as they are, under the key None, and with the boat, under the boat's item id.
+
+    Boons are left out, so that a boon makes the party faster than the veins were timed for.
+    """
     party = the_party()
-    perks = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, BoonRule)]
-    tables = [esper.component_for_entity(party, Mover).costs, *perks]
-    means: dict[str | None, StepCost] = {None: StepCost(tables)}
+    perk_costs = [getattr(rule, "costs", {}) for _, rule in perks_of(party) if not isinstance(rule, BoonRule)]
+    tables = [esper.component_for_entity(party, Mover).costs, *perk_costs]
+    costs: dict[str | None, StepCost] = {None: StepCost(tables)}
     boat = rules().table(BeaconRule).boat
     if boat and boat not in gear():
-        means[boat] = StepCost([*tables, rules().entries(ItemRule)[boat].costs])
-    return means
+        costs[boat] = StepCost([*tables, rules().entries(ItemRule)[boat].costs])
+    return costs
 
 
-def _means_in_words() -> str:
+def _describe_means_of_travel() -> str:
     return "by land or by boat" if rules().table(BeaconRule).boat else "by land (and beacons.boat names no boat)"
 
 
@@ -143,11 +313,3 @@ def _give_boat(boat: str | None) -> None:
     if boat:
         gear().append(boat)
         emit(Happened("The way lies over water, so the party has a boat."))
-
-
-def _open_hexes(given: Landmarks) -> Iterator[HexPos]:
-    """A run on a drawn map begins on that map if it can."""
-    drawn = resource(Tiles).at
-    if drawn and next(open_land(), None) not in drawn:
-        yield from filter(move_cost_at, sorted(drawn, key=given.center.distance))
-    yield from open_land()

@@ -1,5 +1,4 @@
-"""Musters the party, and sets it down for its first leg.
-The end of a run, its score, and its record."""
+"""The start and the end of a run, its score, and the chronicle of what happens in between."""
 
 from itertools import chain, cycle, islice
 
@@ -26,8 +25,8 @@ from components.expedition.tables import ScoreRule
 from components.grid import DIRECTIONS
 from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, terrain_at, try_resource
 from systems.actors import kind_name, spawn, standing
+from systems.expedition.rules.beacons import place_beacon
 from systems.expedition.rules.descriptions import pluralize
-from systems.expedition.rules.legs import place_beacon
 from systems.expedition.rules.queries import (
     beacons,
     beacons_lit,
@@ -41,148 +40,174 @@ from systems.expedition.rules.queries import (
 from systems.expedition.rules.routes import choose_start
 from systems.expedition.rules.seeds import deal_seeds
 
-_PLAYER = Faction("heroes")
-_MAX_GENERATED_AHEAD = 48
-
-
-class StartSystem(esper.Processor):
-    """Reads Muster and Start. Writes the party, its heroes, Today, a map's own beacons, Moved, BeginLeg and SetOut."""
-
-    def process(self, dt: float) -> None:
-        if not inbox(Muster, Start) or has_resource(Today):
-            return
-        for muster in inbox(Muster):
-            set_resource(_completed(muster))
-        if not inbox(Start):
-            return
-        set_resource(Today(day=0))
-        given = try_resource(Landmarks) or Landmarks()
-        legs = len(given.of("beacon")) or rules().table(BeaconRule).count
-        party = _spawn_party(try_resource(Muster) or default_muster(), legs)
-        remove_resource(Muster)
-        start = choose_start(given)
-        esper.add_component(party, start)
-        for number, pos in enumerate(given.of("beacon")):
-            place_beacon(pos, number)
-        _generate_land_ahead(start, legs)
-        deal_seeds()
-        emit(Moved(party, start))
-        emit(BeginLeg())
-        emit(SetOut())
-
-
-def _generate_land_ahead(start: HexPos, legs: int) -> None:
-    """The endless world is made in large blocks. Making them now spares a later leg the pause."""
-    reach = min(_MAX_GENERATED_AHEAD, (legs + 1) * rules().table(BeaconRule).furthest)
-    for direction in DIRECTIONS:
-        terrain_at(start + direction * reach)
-
-
-def _spawn_party(muster: Muster, legs: int) -> int:
-    rule = rules().table(PartyRule)
-    state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs)
-    party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _PLAYER)
-    esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
-    for kind in muster.classes:
-        spawn(ClassRule, kind, MemberOf(party), _PLAYER)
-    return party
-
-
-def default_muster() -> Muster:
-    """The rules' own choice, filled up from whatever classes and difficulties there are."""
-    rule, classes, levels = rules().table(PartyRule), rules().entries(ClassRule), rules().entries(DifficultyRule)
-    if not (classes and levels):
-        raise UserError("An expedition needs at least one [class] and one [difficulty] in the rules.")
-    others = [kind for kind in classes if kind not in rule.classes]
-    return Muster(
-        tuple(islice(chain(rule.classes, others, cycle(classes)), rule.size)), rule.difficulty or next(iter(levels))
-    )
-
-
-def _completed(muster: Muster) -> Muster:
-    usual, classes, levels = default_muster(), rules().entries(ClassRule), rules().entries(DifficultyRule)
-    kinds, level = muster.classes or usual.classes, muster.difficulty or usual.difficulty or ""
-    if level not in levels:
-        raise UserError(f'There is no difficulty "{level}". {suggestion(level, levels)}')
-    if unknown := [kind for kind in kinds if kind not in classes]:
-        raise UserError(f'There is no class "{unknown[0]}". {suggestion(unknown[0], classes)}')
-    if len(kinds) != len(usual.classes):
-        raise UserError(f"A party has {len(usual.classes)} heroes, not {len(kinds)}.")
-    return Muster(kinds, level, muster.first_run)
-
-
-_FATES = {
+_HEROES_FACTION = Faction("heroes")
+# At the start of a run, the world is generated up to this many hexes from the party.
+_MAX_PREGENERATED_DISTANCE = 48
+_MAX_CHRONICLE_LINES = 12
+# The words for a hero's death, by its cause.
+_DEATH_TEXTS = {
     "hunger": "has starved",
     "monsters": "has fallen in battle",
     "blight": "has been taken by the Blight",
     "mishap": "has met with an accident",
 }
-_LINES_KEPT = 12
+
+
+class StartSystem(esper.Processor):
+    """Creates the party, and puts it on the map for its first leg.
+
+    Reads Muster and Start. Writes the party, its heroes, Today, a drawn map's beacons, Moved, BeginLeg and SetOut.
+    """
+
+    def process(self, dt: float) -> None:
+        if not inbox(Muster, Start) or has_resource(Today):
+            return
+        for muster in inbox(Muster):
+            # The choice is kept as a resource until Start comes.
+            set_resource(_complete_muster(muster))
+        if inbox(Start):
+            _start_run()
+
+
+def default_muster() -> Muster:
+    """Returns the classes and the difficulty that `[party]` names, filled up from the other entries of the rules."""
+    rule = rules().table(PartyRule)
+    classes = rules().entries(ClassRule)
+    difficulties = rules().entries(DifficultyRule)
+    if not (classes and difficulties):
+        raise UserError("An expedition needs at least one [class] and one [difficulty] in the rules.")
+    other_classes = [kind for kind in classes if kind not in rule.classes]
+    # Classes are repeated only if the rules have too few for a whole party.
+    candidates = chain(rule.classes, other_classes, cycle(classes))
+    return Muster(tuple(islice(candidates, rule.size)), rule.difficulty or next(iter(difficulties)))
+
+
+def _complete_muster(muster: Muster) -> Muster:
+    """Returns a Muster with the defaults filled in. Raises a UserError if the rules do not allow its choices."""
+    default = default_muster()
+    chosen_difficulty = muster.difficulty or default.difficulty or ""
+    difficulties = rules().entries(DifficultyRule)
+    if chosen_difficulty not in difficulties:
+        raise UserError(f'There is no difficulty "{chosen_difficulty}". {suggestion(chosen_difficulty, difficulties)}')
+    chosen_classes = muster.classes or default.classes
+    classes = rules().entries(ClassRule)
+    for kind in chosen_classes:
+        if kind not in classes:
+            raise UserError(f'There is no class "{kind}". {suggestion(kind, classes)}')
+    if len(chosen_classes) != len(default.classes):
+        raise UserError(f"A party has {len(default.classes)} heroes, not {len(chosen_classes)}.")
+    return Muster(chosen_classes, chosen_difficulty, muster.first_run)
+
+
+def _start_run() -> None:
+    set_resource(Today(day=0))
+    landmarks = try_resource(Landmarks) or Landmarks()
+    map_beacons = landmarks.of("beacon")
+    legs = len(map_beacons) or rules().table(BeaconRule).count
+    party = _spawn_party(try_resource(Muster) or default_muster(), legs)
+    remove_resource(Muster)
+    # The start is chosen after the party is spawned, since it depends on the ground that these heroes can cross.
+    start = choose_start(landmarks)
+    esper.add_component(party, start)
+    for number, pos in enumerate(map_beacons):
+        place_beacon(pos, number)
+    _pregenerate_land(start, legs)
+    deal_seeds()
+    emit(Moved(party, start))
+    emit(BeginLeg())
+    emit(SetOut())
+
+
+def _spawn_party(muster: Muster, legs: int) -> int:
+    rule = rules().table(PartyRule)
+    state = Party(muster.difficulty or "", first_run=muster.first_run, legs=legs)
+    party = spawn(PartyRule, "", HexPos(0, 0), state, Inventory(), Explorer(), _HEROES_FACTION)
+    esper.add_component(party, Stores(difficulty().supplies, rule.gold, rule.focus))
+    for kind in muster.classes:
+        spawn(ClassRule, kind, MemberOf(party), _HEROES_FACTION)
+    return party
+
+
+def _pregenerate_land(start: HexPos, legs: int) -> None:
+    """Reads a far hex in each direction, so that the world generates its blocks now and no later leg has to pause."""
+    distance = min(_MAX_PREGENERATED_DISTANCE, (legs + 1) * rules().table(BeaconRule).furthest)
+    for direction in DIRECTIONS:
+        terrain_at(start + direction * distance)
 
 
 class EndingSystem(esper.Processor):
-    """Reads Died, and RunEnded: the first counts. Writes the Ending and Checkpoint, and ends any walk or Encounter."""
+    """Ends the run when the last hero falls, or when any system emits RunEnded. Only the first RunEnded counts.
+
+    Reads Died and RunEnded. Writes the Ending and Checkpoint, and stops any walk or Encounter.
+    """
 
     def process(self, dt: float) -> None:
         causes = [died.cause for died in inbox(Died) if died.entity in heroes()]
         if causes and not standing(the_party()):
-            emit(RunEnded(causes[-1], f"The last hero {_fate(causes[-1])}."))
+            emit(RunEnded(causes[-1], f"The last hero {_describe_death(causes[-1])}."))
         for ended in inbox(RunEnded):
             if not has_resource(Ending):
-                set_resource(Ending(ended.cause, ended.text, _score(ended.cause == "won")))
+                points = sum(score_lines(won=ended.cause == "won").values())
+                set_resource(Ending(ended.cause, ended.text, round(points * difficulty().score)))
                 emit(Happened(ended.text))
                 remove_resource(Encounter)
                 party_state().route = ()
                 emit(Checkpoint())
 
 
+def _describe_death(cause: str) -> str:
+    return _DEATH_TEXTS.get(cause, f"has fallen to the {cause.replace('_', ' ')}")
+
+
+def score_lines(won: bool) -> dict[str, int]:
+    """Returns the text and the points of each line of the score, before the difficulty multiplies the total."""
+    rule = rules().table(ScoreRule)
+    villages_saved = sum(village.fate == "saved" for village in villages().values())
+    spare_days = sum(beacon.days_to_spare for _, beacon in beacons())
+    heroes_left = len(standing(the_party()))
+    hexes_seen = len(resource(Fog).known)
+    lines = {
+        f"{beacons_lit()} of {party_state().legs} beacons lit": rule.beacon * beacons_lit(),
+        f"{pluralize(villages_saved, 'village')} saved": rule.saved_site * villages_saved,
+        f"{pluralize(spare_days, 'day')} to spare": rule.spare_day * spare_days,
+        f"{heroes_left} of {len(heroes())} heroes standing": rule.hero * heroes_left,
+    }
+    optional_lines = {
+        f"{pluralize(hexes_seen, 'hex')} seen": hexes_seen // rule.tiles_per_point,
+        f"{stores().gold} gold": rule.gold * stores().gold,
+        "The Blight undone": rule.win if won else 0,
+    }
+    return lines | {text: points for text, points in optional_lines.items() if points}
+
+
 class ChronicleSystem(esper.Processor):
-    """Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle, and a save's Caption."""
+    """Keeps the player's message log, and the caption that a save of this run is listed with.
+
+    Reads Happened, EffectsReported, Died, Revived and Checkpoint. Writes the Chronicle and the Caption.
+    """
 
     def process(self, dt: float) -> None:
         lines = resource(Chronicle).lines
         for event in inbox(Happened, EffectsReported, Died, Revived):
-            if isinstance(event, Happened) or (isinstance(event, EffectsReported) and event.entity == the_party()):
-                lines.append(event.text)
-            elif isinstance(event, Died | Revived) and event.entity in heroes():
-                lines.append(
-                    f"{kind_name(event.entity)} {_fate(event.cause) if isinstance(event, Died) else 'returns'}."
-                )
-        del lines[:-_LINES_KEPT]
-        if inbox(Checkpoint) and (today := try_resource(Today)):
-            ending = try_resource(Ending)
-            state = ", ".join(map(kind_name, standing(the_party())))
-            if ending:
-                state = "won" if ending.cause == "won" else "lost"
-            progress = f"{beacons_lit()} of {party_state().legs} beacons"
-            set_resource(Caption(f"Day {today.day}, {progress}: {state}", finished=bool(ending)))
+            match event:
+                case Happened():
+                    lines.append(event.text)
+                case EffectsReported() if event.entity == the_party():
+                    lines.append(event.text)
+                case Died() if event.entity in heroes():
+                    lines.append(f"{kind_name(event.entity)} {_describe_death(event.cause)}.")
+                case Revived() if event.entity in heroes():
+                    lines.append(f"{kind_name(event.entity)} returns.")
+        del lines[:-_MAX_CHRONICLE_LINES]
+        if inbox(Checkpoint) and has_resource(Today):
+            set_resource(_make_caption())
 
 
-def _fate(cause: str) -> str:
-    """The chronicle and the ending both tell of a death in these words."""
-    return _FATES.get(cause, f"has fallen to the {cause.replace('_', ' ')}")
-
-
-def score_lines(won: bool) -> dict[str, int]:
-    """What the points are for, before the difficulty counts."""
-    rule = rules().table(ScoreRule)
-    saved = sum(village.fate == "saved" for village in villages().values())
-    spare = sum(beacon.days_to_spare for _, beacon in beacons())
-    heroes_left = len(standing(the_party()))
-    seen = len(resource(Fog).known)
-    lines = {
-        f"{beacons_lit()} of {party_state().legs} beacons lit": rule.beacon * beacons_lit(),
-        f"{pluralize(saved, 'village')} saved": rule.saved_site * saved,
-        f"{pluralize(spare, 'day')} to spare": rule.spare_day * spare,
-        f"{heroes_left} of {len(heroes())} heroes standing": rule.hero * heroes_left,
-    }
-    extras = {
-        f"{pluralize(seen, 'hex')} seen": seen // rule.tiles_per_point,
-        f"{stores().gold} gold": rule.gold * stores().gold,
-        "The Blight undone": rule.win if won else 0,
-    }
-    return lines | {text: points for text, points in extras.items() if points}
-
-
-def _score(won: bool) -> int:
-    return round(sum(score_lines(won).values()) * difficulty().score)
+def _make_caption() -> Caption:
+    ending = try_resource(Ending)
+    if ending:
+        status = "won" if ending.cause == "won" else "lost"
+    else:
+        status = ", ".join(map(kind_name, standing(the_party())))
+    progress = f"{beacons_lit()} of {party_state().legs} beacons"
+    return Caption(f"Day {resource(Today).day}, {progress}: {status}", finished=bool(ending))

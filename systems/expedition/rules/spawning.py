@@ -1,4 +1,4 @@
-"""Where monsters come from: a leg's groups and guardian, strays on new land, lairs, and choices that rouse one."""
+"""Spawns monsters: a leg's groups, strays on newly seen land, and the brood of lairs."""
 
 from dataclasses import replace
 from itertools import compress, cycle
@@ -37,72 +37,95 @@ from systems.actors import is_occupied, position_of, spawn
 from systems.expedition.rules.queries import beacons_lit, difficulty, here, landmark_hexes, monsters, party_state
 from systems.expedition.rules.veins import is_blighted
 
-_LAIR_RANGE = 5
-_MAX_GROUP = 6
-# In hexes a second. Monsters walk one after another, so each must be quick about it.
-_MARKER_SPEED = 9
+# The monsters within this many hexes of a lair count toward `fight.lair_brood`.
+_LAIR_RADIUS = 5
+_MAX_GROUP_SIZE = 6
+# A monster's marker moves this many hexes a second. Monsters walk one after another, so a slow one delays the night.
+_MONSTER_SPEED = 9
 
 
 class SpawnSystem(esper.Processor):
-    """Reads Discovered, and the stage "lairs". Writes monsters and MonsterAppeared."""
+    """Spawns stray monsters on newly seen land, and has lairs breed at night.
+
+    Reads Discovered, and the stage "lairs". Writes monsters and MonsterAppeared.
+    """
 
     def process(self, dt: float) -> None:
         for discovered in inbox(Discovered):
             _spawn_strays(discovered.hexes)
         if in_stage("lairs"):
-            _breed()
+            for lair in _lairs_near(here(), rules().table(FightRule).forgotten_beyond):
+                _breed(lair)
 
 
 def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
-    """A new monster, on the nearest free hex if that one is taken."""
-    level = max(beacons_lit(), _distance_from_start(pos) // rules().table(FightRule).hexes_per_level)
+    """Spawns a monster of the current leg's level, and returns its entity.
+
+    `kind` is the id of a `MonsterRule`. The monster stands on `pos`, or on the nearest free hex if `pos` is taken.
+    If the world has no free hex at all, the monster is deleted again. `tags` are more components for the monster:
+
+        spawn_monster("wolf", here(), Hunting())
+    """
+    level_by_distance = _distance_from_start(pos) // rules().table(FightRule).hexes_per_level
+    level = max(beacons_lit(), level_by_distance)
     emit(MonsterAppeared())
     monster = spawn(MonsterRule, kind, pos, Monster(level), Faction("monsters"), *tags)
     marker = esper.component_for_entity(monster, Marker)
-    esper.add_component(monster, replace(marker, speed=_MARKER_SPEED))
+    esper.add_component(monster, replace(marker, speed=_MONSTER_SPEED))
     if is_occupied(position_of(monster), but=monster):
-        # The world has no room left for it.
         esper.delete_entity(monster)
     return monster
 
 
 def spawn_group(pos: HexPos) -> bool:
-    """Monsters that suit the place, with more health than one day's strikes can take. False if none suits it."""
-    fight = rules().table(FightRule)
-    entries = rules().entries(MonsterRule)
-    leader = native_kind(pos)
+    """Spawns a group of monsters that suit a hex. Returns False if no kind of monster suits it."""
+    leader = draw_monster_kind(pos)
     if leader is None:
         return False
+    rule = rules().table(FightRule)
+    entries = rules().entries(MonsterRule)
     kinds = [leader] * entries[leader].band
-    if _distance_from_start(pos) >= fight.company_beyond and stream("company").random() < fight.company:
-        neighbours = (native_kind(near) for near in pos.spiral(2))
-        kinds.append(next((kind for kind in neighbours if kind and kind != leader), leader))
-    for kind in cycle(list(kinds)):
-        if sum(entries[member].health for member in kinds) >= rules().table(LegRule).group_health:
-            break
-        kinds.append(kind)
-    for kind in kinds[:_MAX_GROUP]:
+    if _distance_from_start(pos) >= rule.company_beyond and stream("company").random() < rule.company:
+        kinds.append(_draw_companion(leader, pos))
+    # The group repeats its kinds until it has enough health to outlast one day's strikes.
+    repeated_kinds = cycle(list(kinds))
+    while sum(entries[kind].health for kind in kinds) < rules().table(LegRule).group_health:
+        kinds.append(next(repeated_kinds))
+    for kind in kinds[:_MAX_GROUP_SIZE]:
         spawn_monster(kind, pos)
     return True
 
 
-def guardian_for(number: int) -> str | None:
-    """The kind that guards a beacon. The order is random, and no kind returns before all have come."""
+def _draw_companion(leader: str, pos: HexPos) -> str:
+    """Returns another kind of monster that lives near a hex, or the leader's own kind if none is drawn."""
+    for near in pos.spiral(2):
+        kind = draw_monster_kind(near)
+        if kind and kind != leader:
+            return kind
+    return leader
+
+
+def guardian_kind(beacon_number: int) -> str | None:
+    """Returns the kind of monster that guards a beacon. No kind is repeated until every kind has had its turn."""
     kinds = list(rules().table(BeaconRule).guardians)
     seeded_random("guardians").shuffle(kinds)
-    return kinds[number % len(kinds)] if kinds else None
+    return kinds[beacon_number % len(kinds)] if kinds else None
 
 
-def native_kind(pos: HexPos, anywhere: bool = False) -> str | None:
-    """A random kind of monster that suits the place or, with `anywhere`, any that appears by chance."""
+def draw_monster_kind(pos: HexPos, anywhere: bool = False) -> str | None:
+    """Returns a random kind of monster that suits a hex, or None. With `anywhere`, the kind need not suit the hex."""
+    weights = {}
+    for kind, rule in rules().entries(MonsterRule).items():
+        if rule.weight and (anywhere or _can_appear_at(rule, pos)):
+            weights[kind] = rule.weight
+    if not weights:
+        return None
+    return stream("monster kinds").choices(list(weights), list(weights.values()))[0]
 
-    def suits(rule: MonsterRule) -> bool:
-        has_ground = rule.on is not None or cell_at(pos).passable(rules())
-        return has_ground and _distance_from_start(pos) >= rule.beyond and suits_at(rule, pos)
 
-    entries = rules().entries(MonsterRule)
-    weights = {kind: rule.weight for kind, rule in entries.items() if rule.weight and (anywhere or suits(rule))}
-    return stream("monster kinds").choices(list(weights), list(weights.values()))[0] if weights else None
+def _can_appear_at(rule: MonsterRule, pos: HexPos) -> bool:
+    has_ground = rule.on is not None or cell_at(pos).passable(rules())
+    return has_ground and _distance_from_start(pos) >= rule.beyond and suits_at(rule, pos)
 
 
 def _distance_from_start(pos: HexPos) -> int:
@@ -114,40 +137,41 @@ def _spawn_strays(hexes: tuple[HexPos, ...]) -> None:
     rule = rules().table(FightRule)
     rolls = hex_rolls(resource(Seed).text, "monster", *zip(*hexes, strict=True))
     for pos in compress(hexes, rolls < difficulty().monsters):
-        is_far = _distance_from_start(pos) > rule.safe_radius and pos.distance(here()) > 1
-        if is_far and pos not in landmark_hexes() and not site_at(pos) and _has_room(pos, rule.spacing):
-            kind = native_kind(pos)
-            for _ in range(rules().entries(MonsterRule)[kind].band if kind else 0):
-                spawn_monster(kind or "", pos)
-
-
-def _breed() -> None:
-    rule = rules().table(FightRule)
-    for pos in _lairs_near(here(), rule.forgotten_beyond):
-        tile = tile_at(pos) or 0
-        every = rules().site[site_at(pos) or ""].own(SiteKeys).spawns_every
-        if (resource(Today).day + pos.q + pos.r) % every:
+        if _distance_from_start(pos) <= rule.safe_radius or pos.distance(here()) <= 1:
             continue
-        visit = esper.try_component(tile, Visited)
-        is_cleared = (visit and visit.used_up) or is_blighted(pos)
-        brood = sum(at.distance(pos) <= _LAIR_RANGE for at in monsters().values())
-        kind = native_kind(pos) if brood < rule.lair_brood and not is_cleared and _has_room(pos, 1) else None
+        if pos in landmark_hexes() or site_at(pos) or not _has_room(pos, rule.spacing):
+            continue
+        kind = draw_monster_kind(pos)
         if kind:
-            spawn_monster(kind, pos)
+            for _ in range(rules().entries(MonsterRule)[kind].band):
+                spawn_monster(kind, pos)
+
+
+def _breed(lair: HexPos) -> None:
+    period = rules().site[site_at(lair) or ""].own(SiteKeys).spawns_every
+    # The lair's position shifts its timetable, so that lairs do not all breed in the same night.
+    if (resource(Today).day + lair.q + lair.r) % period:
+        return
+    visit = esper.try_component(tile_at(lair) or 0, Visited)
+    if (visit and visit.used_up) or is_blighted(lair):
+        return
+    brood = sum(pos.distance(lair) <= _LAIR_RADIUS for pos in monsters().values())
+    if brood < rules().table(FightRule).lair_brood and _has_room(lair, 1):
+        kind = draw_monster_kind(lair)
+        if kind:
+            spawn_monster(kind, lair)
 
 
 def _lairs_near(center: HexPos, radius: int) -> list[HexPos]:
-    """A query for Site would visit every site of the world."""
-    lairs = [key for key, site in rules().site.items() if site.own(SiteKeys).spawns_every]
-    if not lairs:
+    lair_sites = [site for site, rule in rules().site.items() if rule.own(SiteKeys).spawns_every]
+    if not lair_sites:
         return []
+    # Reading a block of land is quicker than a query for Site, which would visit every site in the world.
     land = read_land([center], radius)
-    return [
-        pos
-        for pos in land.hexes(land.matches(*lairs) & land.tiles)
-        if pos.distance(center) <= radius and site_at(pos) in lairs
-    ]
+    matches = land.hexes(land.matches(*lair_sites) & land.tiles)
+    return [pos for pos in matches if pos.distance(center) <= radius and site_at(pos) in lair_sites]
 
 
 def _has_room(pos: HexPos, spacing: int) -> bool:
-    return pos != here() and all(at.distance(pos) >= max(1, spacing) for at in monsters().values())
+    """Returns whether a hex is free, and at least `spacing` hexes from every monster."""
+    return pos != here() and all(other.distance(pos) >= max(1, spacing) for other in monsters().values())

@@ -1,5 +1,8 @@
-"""What terrain and the night add to the modifier stack.
-The heroes' chances in a check."""
+"""The modifiers by which the ground, dark days, levels and perks change the stats of heroes and monsters.
+
+Each function whose name begins with `_adjust` is a modifier for `app.adjust_stat`. A modifier takes an entity, its
+hex and the stat's value so far, and returns the new value.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -15,15 +18,15 @@ from components.expedition.entries import ConditionKeys, Skill
 from components.expedition.tables import GroundRule
 from systems import cached, cell_at, rules
 from systems.actors import kind_name, perks_of, rule_of, standing, stat
-from systems.expedition.rules.days import is_night
-from systems.expedition.rules.queries import difficulty, heroes, the_party
+from systems.expedition.rules.queries import difficulty, heroes, is_night, the_party
 
-# The stats that `[ground]` adds to, each with its key there.
+# Maps each stat that the ground changes to its key in `[ground]`.
 GROUND_STATS = {"cover": "cover", "height": "vantage", "hazard": "hazard"}
+_SKILLS: tuple[Skill, ...] = ("might", "wits", "stealth")
 
 
 class GroundValues(NamedTuple):
-    """What `[ground]` says of a hex."""
+    """The values that the tables of `[ground]` give to one hex."""
 
     forage: float
     cover: float
@@ -33,117 +36,142 @@ class GroundValues(NamedTuple):
 
 
 def ground_values(cell: Cell) -> GroundValues:
-    # Timers differ from turn to turn, and mean nothing here.
-    return _ground_of(cell._replace(timers=(), reverts=()) if cell.timers or cell.reverts else cell)
+    # Timers do not affect the result. They are dropped so that the cache does not get a new entry each turn.
+    if cell.timers or cell.reverts:
+        cell = cell._replace(timers=(), reverts=())
+    return _cached_ground_values(cell)
 
 
 @cached(Rules)
-def _ground_of(cell: Cell) -> GroundValues:
-    rule, words = rules().table(GroundRule), cell.words(rules())
+def _cached_ground_values(cell: Cell) -> GroundValues:
+    rule = rules().table(GroundRule)
+    words = cell.words(rules())
 
-    def values(table: Mapping[str, float]) -> list[float]:
-        return [value for name, value in table.items() if name in words]
+    def matching_values(table: Mapping[str, float]) -> list[float]:
+        return [value for word, value in table.items() if word in words]
 
-    forage = sum(values(rule.forage)) + rule.river_forage * cell.river
     return GroundValues(
-        forage,
-        math.fsum(values(rule.cover)),
-        sum(values(rule.vantage)),
-        sum(values(rule.hazard)),
-        math.prod(values(rule.blight)),
+        forage=sum(matching_values(rule.forage)) + rule.river_forage * cell.river,
+        cover=math.fsum(matching_values(rule.cover)),
+        vantage=sum(matching_values(rule.vantage)),
+        hazard=sum(matching_values(rule.hazard)),
+        blight=math.prod(matching_values(rule.blight)),
     )
 
 
-def vantage_at(pos: HexPos) -> float:
-    return ground_values(cell_at(pos)).vantage
+def check_by_best_hero(skill: Skill, slots: int, need: int) -> Check:
+    """Returns the roll that the party's best hero at this skill would make."""
+    hero = _best_hero_at(skill)
+    chance = skill_chance(hero, skill)
+    return Check(kind_name(hero), (chance,) * slots, need, skill, (hero,))
 
 
-def with_ground(key: str, entity: int, pos: HexPos, value: float) -> float:
-    added: float = getattr(ground_values(cell_at(pos)), key)
-    return value + added
+def skill_chance(hero: int, skill: Skill) -> float:
+    """Returns the chance that one slot passes when this hero rolls this skill."""
+    return min(1, max(0, _own_stat(hero, skill)))
 
 
-def with_aim(entity: int, pos: HexPos, aim: float) -> float:
-    if (monster := esper.try_component(entity, Monster)) is None:
+def _best_hero_at(skill: Skill) -> int:
+    candidates = standing(the_party()) or heroes()
+    return max(candidates, key=lambda hero: getattr(rule_of(hero), skill))
+
+
+def _own_stat(entity: int, name: str, pos: HexPos | None = None) -> float:
+    """Returns a stat after all modifiers, starting from the key of that name in the actor's own rule."""
+    return stat(entity, name, getattr(rule_of(entity), name), pos)
+
+
+def _is_hero(entity: int) -> bool:
+    return esper.has_component(entity, MemberOf)
+
+
+def _adjust_for_ground(key: str, entity: int, pos: HexPos, value: float) -> float:
+    bonus: float = getattr(ground_values(cell_at(pos)), key)
+    return value + bonus
+
+
+def _adjust_sight(entity: int, pos: HexPos, sight: float) -> float:
+    if esper.has_component(entity, Monster):
+        return _adjust_for_dark_day(entity, pos, sight) - stat(the_party(), "stealthy")
+    if entity != the_party():
+        return sight
+    lost_to_darkness = rules().table(DayRule).night_sight - stat(entity, "night_sight") if is_night() else 0
+    return sight + ground_values(cell_at(pos)).vantage - max(0, lost_to_darkness)
+
+
+def _adjust_for_dark_day(entity: int, pos: HexPos, value: float) -> float:
+    """Adds `fight.night_boldness` to a monster's sight or movement on a dark day."""
+    if esper.has_component(entity, Monster) and is_night():
+        return value + rules().table(FightRule).night_boldness
+    return value
+
+
+def _adjust_max_health(entity: int, pos: HexPos, health: float) -> float:
+    monster = esper.try_component(entity, Monster)
+    if monster is None:
+        return health + difficulty().health if _is_hero(entity) else health
+    rule = rules().table(FightRule)
+    guardian_bonus = rule.guardian_level_health if esper.has_component(entity, Guardian) else 0
+    return health + monster.level * (rule.level_health + guardian_bonus)
+
+
+def _adjust_monster_aim(entity: int, pos: HexPos, aim: float) -> float:
+    monster = esper.try_component(entity, Monster)
+    if monster is None:
         return aim
     rule = rules().table(FightRule)
-    return aim + monster.level * rule.level_aim + difficulty().aim + is_night() * rule.night_aim
+    dark_day_bonus = rule.night_aim if is_night() else 0
+    return aim + monster.level * rule.level_aim + difficulty().aim + dark_day_bonus
 
 
-def with_footing(entity: int, pos: HexPos, footing: float) -> float:
+def _adjust_footing(entity: int, pos: HexPos, footing: float) -> float:
+    """Makes a guardian impossible to push."""
     return math.inf if esper.has_component(entity, Guardian) else footing
 
 
-def with_view(entity: int, pos: HexPos, sight: float) -> float:
+def _adjust_skill(skill: Skill, entity: int, pos: HexPos, chance: float) -> float:
+    # Monsters have no skills. A monster that is given a hero's move rolls its aim instead.
     if esper.has_component(entity, Monster):
-        return with_boldness(entity, pos, sight) - stat(the_party(), "stealthy")
-    if entity != the_party():
-        return sight
-    lost = rules().table(DayRule).night_sight - stat(entity, "night_sight") if is_night() else 0
-    return sight + vantage_at(pos) - max(0, lost)
+        return _own_stat(entity, "aim", pos)
+    perks = [rule for _, rule in perks_of(the_party())] if _is_hero(entity) else []
+    bonus = math.fsum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
+    bonus += math.fsum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks)
+    limit = max(chance, rules().table(PartyRule).best_chance)
+    return min(chance + bonus, limit)
 
 
-def with_boldness(entity: int, pos: HexPos, value: float) -> float:
-    return value + rules().table(FightRule).night_boldness * (esper.has_component(entity, Monster) and is_night())
-
-
-def with_level(entity: int, pos: HexPos, health: float) -> float:
-    monster = esper.try_component(entity, Monster)
-    if monster is None:
-        return health + difficulty().health if esper.has_component(entity, MemberOf) else health
-    rule = rules().table(FightRule)
-    for_a_guardian = rule.guardian_level_health if esper.has_component(entity, Guardian) else 0
-    return health + monster.level * (rule.level_health + for_a_guardian)
-
-
-SKILLS: tuple[Skill, ...] = ("might", "wits", "stealth")
-
-
-def best_check(skill: Skill, slots: int, need: int, extra: float = 0) -> Check:
-    """The hero who is best at it rolls."""
-    hero = best_at(skill)
-    chance = chance_of(hero, skill)
-    raised = max(0, min(chance + extra, max(chance, rules().table(PartyRule).best_chance)))
-    return Check(kind_name(hero), (raised,) * slots, need, skill, (hero,))
-
-
-def chance_of(hero: int, skill: Skill) -> float:
-    return min(1, max(0, stat(hero, skill, getattr(rule_of(hero), skill))))
-
-
-def best_at(skill: Skill) -> int:
-    return max(standing(the_party()) or heroes(), key=lambda hero: getattr(rule_of(hero), skill))
-
-
-def _with_perks(skill: Skill, entity: int, pos: HexPos, own: float) -> float:
-    # A monster that is given a hero's move makes it with its aim.
+def _adjust_strike_slots(entity: int, pos: HexPos, slots: float) -> float:
+    # A monster that is given a hero's move uses its attack instead.
     if esper.has_component(entity, Monster):
-        return stat(entity, "aim", rule_of(entity).aim, pos)
-    perks = [rule for _, rule in perks_of(the_party())] if esper.has_component(entity, MemberOf) else []
-    extra = math.fsum(getattr(rule, skill) for rule in perks if isinstance(rule, ConditionKeys))
-    extra += math.fsum(getattr(rule, "skills", {}).get(skill, 0) for rule in perks)
-    return min(own + extra, max(own, rules().table(PartyRule).best_chance))
-
-
-def _with_strike(entity: int, pos: HexPos, slots: float) -> float:
-    """A class's own `strike_slots` is a perk like any other, so it is counted among the party's."""
-    if esper.has_component(entity, Monster):
-        return stat(entity, "attack", rule_of(entity).attack, pos)
-    if not esper.has_component(entity, MemberOf):
+        return _own_stat(entity, "attack", pos)
+    if not _is_hero(entity):
         return slots
-    perks = stat(the_party(), "strike_slots")
-    return rules().table(FightRule).strike_slots + (perks if perks and entity == best_at("might") else 0)
+    # `slots` is ignored for a hero, because its class's `strike_slots` is already counted among the party's perks.
+    bonus = stat(the_party(), "strike_slots")
+    gets_bonus = bonus and entity == _best_hero_at("might")
+    return rules().table(FightRule).strike_slots + (bonus if gets_bonus else 0)
 
 
-def _as_heros(name: str, entity: int, pos: HexPos, value: float) -> float:
-    """A hero that is given a monster's move makes it as it would strike."""
-    return stat(entity, name, getattr(rule_of(entity), name), pos) if esper.has_component(entity, MemberOf) else value
+def _adjust_monster_stat_of_hero(substitute: str, entity: int, pos: HexPos, value: float) -> float:
+    """Heroes have no `aim` or `attack`. A hero that is given a monster's move uses the `substitute` stat instead."""
+    return _own_stat(entity, substitute, pos) if _is_hero(entity) else value
 
 
-SKILL_MODIFIERS: dict[str, Callable[[int, HexPos, float], float]] = {
-    **{skill: partial(_with_perks, skill) for skill in SKILLS},
-    "strike_slots": _with_strike,
-    "aim": partial(_as_heros, "might"),
-    "attack": partial(_as_heros, "strike_slots"),
-    "sneak_slots": lambda entity, pos, slots: slots + rules().table(FightRule).sneak_slots,
-}
+def _adjust_sneak_slots(entity: int, pos: HexPos, slots: float) -> float:
+    return slots + rules().table(FightRule).sneak_slots
+
+
+# The name of a stat, with a modifier for it. The modifiers of one stat apply in this order.
+STAT_MODIFIERS: tuple[tuple[str, Callable[[int, HexPos, float], float]], ...] = (
+    ("sight", _adjust_sight),
+    ("movement", _adjust_for_dark_day),
+    ("most_health", _adjust_max_health),
+    ("aim", _adjust_monster_aim),
+    ("footing", _adjust_footing),
+    *((name, partial(_adjust_for_ground, key)) for name, key in GROUND_STATS.items()),
+    *((skill, partial(_adjust_skill, skill)) for skill in _SKILLS),
+    ("strike_slots", _adjust_strike_slots),
+    ("aim", partial(_adjust_monster_stat_of_hero, "might")),
+    ("attack", partial(_adjust_monster_stat_of_hero, "strike_slots")),
+    ("sneak_slots", _adjust_sneak_slots),
+)

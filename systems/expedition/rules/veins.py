@@ -16,14 +16,17 @@ from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.queries import here, next_beacon, the_party, villages
 from systems.expedition.rules.stats import ground_values
 
-# A vein's time is counted in hundredths of a night, so that its sums are exact.
+# A vein's time is a whole number of hundredths of a night, so that adding times gives no rounding errors.
 ONE_NIGHT = 100
+# The marker of a vein's head moves this many hexes a second.
+_HEAD_SPEED = 3
 
 
 class BlightSystem(esper.Processor):
-    """Reads BlightLand, and the stages "blight" and "exposure".
+    """Moves the veins each night, and wounds a party that spends the night on blighted land.
 
-    Writes the veins, blighted land, the villages' fates, VeinsGrew, VillageLost and RunEnded, and wounds the party.
+    Reads BlightLand, and the stages "blight" and "exposure".
+    Writes the veins, blighted land, the villages' fates, VeinsGrew, VillageLost and RunEnded.
     """
 
     def process(self, dt: float) -> None:
@@ -39,32 +42,39 @@ class BlightSystem(esper.Processor):
 
 
 def veins() -> dict[int, Vein]:
-    """The current leg's veins by their entities, the beacon's first. One that has arrived stays until the leg ends."""
+    """Returns a dict from entity to `Vein` for the current leg. The vein that leads to the beacon comes first.
+
+    A vein that has reached its village is included until the leg ends.
+    """
     return dict(sorted(esper.get_component(Vein)))
 
 
 def is_blighted(pos: HexPos) -> bool:
+    """Returns whether a hex has the state `blighted`, which a vein leaves on the land that it takes."""
     return tile_at(pos) is not None and BLIGHTED in cell_at(pos).states
 
 
 def days_until_blight(pos: HexPos) -> int | None:
-    """How many nights must pass before a vein takes this hex, as the land stands. None if no line runs there."""
+    """Returns the number of nights until a vein takes a hex, if the land stays as it is.
+
+    The result is 1 if that happens tonight, 0 if the hex is blighted already, and None if no vein's line runs there.
+    """
     if is_blighted(pos):
         return 0
     for vein in veins().values():
         if pos in vein.ahead:
-            as_far_as_pos = vein.line[: vein.line.index(pos) + 1]
-            return nights_left(replace(vein, line=as_far_as_pos), LandView())
+            line_to_pos = vein.line[: vein.line.index(pos) + 1]
+            return nights_left(replace(vein, line=line_to_pos), LandView())
     return None
 
 
 def entry_time(cell: Cell) -> int:
-    """The time that a vein needs to enter a hex, in hundredths of a night."""
+    """Returns the time that a vein needs to enter a hex, in hundredths of a night."""
     return max(1, round(ground_values(cell).blight * ONE_NIGHT))
 
 
 def nights_left(vein: Vein, land: LandView) -> int:
-    """The vein reaches its target in so many nights. With 1, that is tonight, and with 0 it has arrived."""
+    """Returns the number of nights until a vein reaches its target: 1 for tonight, and 0 if it has arrived."""
     if not vein.ahead:
         return 0
     time = sum(entry_time(land.cell_at(pos)) for pos in vein.ahead)
@@ -72,7 +82,7 @@ def nights_left(vein: Vein, land: LandView) -> int:
 
 
 def vein_after(vein: Vein, nights: int, land: LandView) -> Vein:
-    """The vein after so many nights. A negative number holds it back for that long."""
+    """Returns the vein as it will be after some nights. A negative number makes the vein wait for that long."""
     head = vein.head
     progress = vein.progress + nights * ONE_NIGHT
     for pos in vein.ahead:
@@ -85,29 +95,41 @@ def vein_after(vein: Vein, nights: int, land: LandView) -> Vein:
 
 
 def blight_damage(ward: float) -> int:
+    """Returns the wounds of a night on blighted land, for a party whose stat `blight_ward` is `ward`."""
     return max(0, rules().table(BlightRule).damage - round(ward))
 
 
 def advance_veins(nights: int) -> None:
+    """Moves every vein on by some nights, and blights the hexes that the veins take."""
     for entity, before in veins().items():
         after = vein_after(before, nights, LandView())
-        taken = after.behind[before.head + 1 :]
         place_vein(entity, after)
+        taken = after.behind[before.head + 1 :]
         if not taken:
             continue
         blight_hexes(taken)
         emit(VeinsGrew(taken))
         if not after.ahead:
-            _overrun(after.target)
+            _lose_village_or_beacon(after.target)
+
+
+def _lose_village_or_beacon(pos: HexPos) -> None:
+    village = villages().get(pos)
+    if village:
+        village.fate = "lost"
+        emit(VillageLost(pos))
+        emit(Happened(f"The Blight has taken {village.name}."))
+    elif pos == next_beacon():
+        emit(RunEnded("blight", "The Blight has taken the beacon, unlit."))
 
 
 def place_vein(entity: int, vein: Vein) -> None:
-    """Gives an entity this vein, and moves its marker to the vein's head."""
+    """Gives an entity this vein, and moves the entity and its marker to the vein's head."""
     esper.add_component(entity, vein)
     esper.add_component(entity, vein.behind[-1])
     prop = rules().table(BlightRule).prop
     if prop and vein.ahead:
-        esper.add_component(entity, Marker(prop, landmark=True, speed=3))
+        esper.add_component(entity, Marker(prop, landmark=True, speed=_HEAD_SPEED))
     else:
         esper.try_remove_component(entity, Marker)
 
@@ -120,6 +142,7 @@ def wither_veins() -> None:
 
 
 def blight_hexes(hexes: Iterable[HexPos]) -> None:
+    """Gives hexes the state `blighted`. Only a tile can hold a state, so missing tiles are grown first."""
     hexes = list(filter(in_world, hexes))
     for pos in hexes:
         if tile_at(pos) is None:
@@ -127,17 +150,7 @@ def blight_hexes(hexes: Iterable[HexPos]) -> None:
     set_state(hexes, BLIGHTED)
 
 
-def blighted_state(rules: Rules) -> Document:
-    """The keys of `[blight]` fill in the state that a vein leaves, so that changes and tests of a place can name it."""
+def derive_blighted_state(rules: Rules) -> Document:
+    """Returns the state `blighted`, made from `[blight]`, so that a `[change]` or a test of a place can name it."""
     rule = rules.table(BlightRule)
     return {"state": {BLIGHTED: {"color": rule.color, "stain": rule.stain, "props": rule.props}}}
-
-
-def _overrun(target: HexPos) -> None:
-    village = villages().get(target)
-    if village:
-        village.fate = "lost"
-        emit(VillageLost(target))
-        emit(Happened(f"The Blight has taken {village.name}."))
-    elif target == next_beacon():
-        emit(RunEnded("blight", "The Blight has taken the beacon, unlit."))

@@ -1,4 +1,4 @@
-"""Walks the party, one hex to a beat, over the land that it knows."""
+"""Walks the party over the land that it knows, one hex on each beat, and keeps its marker and trail up to date."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -6,180 +6,257 @@ from itertools import pairwise, takewhile
 
 import esper
 
-from components import Ending, HexPos, Turn, find_path
-from components.actors import Discovered, Moved
-from components.expedition import Encounter, Happened, Morning, ShapingRule, WalkTo
+from components import Ending, HexPos, Home, Marker, RulesChanged, Turn, find_path
+from components.actors import Died, Discovered, Moved, Revived
+from components.expedition import Encounter, Happened, Morning, PartyRule, Today, WalkTo
 from components.expedition.events import NextStep, Refused
 from components.grid import round_axial
-from systems import cell_at, emit, end_turn, has_resource, in_world, inbox, is_known, resource, rules, terrain_at
-from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, step_cost
+from systems import (
+    cell_at,
+    emit,
+    end_turn,
+    has_resource,
+    in_world,
+    inbox,
+    is_known,
+    resource,
+    rules,
+    set_resource,
+    terrain_at,
+    terrain_rule_at,
+)
+from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, rule_of, standing, step_cost
 from systems.expedition.rules.days import daily_movement, time_spent_today
 from systems.expedition.rules.encounters import has_new_event
 from systems.expedition.rules.queries import (
+    gain_focus,
     here,
     known_monsters,
     monsters,
     next_beacon,
     party_mover,
     party_moves,
-    party_stat,
     party_state,
+    plant_reach,
     refuses,
+    stores,
     the_party,
 )
-from systems.expedition.rules.travel import TravelTimes, days_of_steps, find_travel_times
+from systems.expedition.rules.routes import TravelTimes, days_of_steps, find_travel_times
 
-# A walk into the mist looks so far for its way, and expects each unknown hex to cost this much.
-_MAX_DISTANCE_IN_MIST = 16
-_UNKNOWN_COST = 2
-_MAX_SEARCHED_IN_MIST = 3000
+# A goal on unknown land is moved toward the party until it is at most this many hexes away.
+_MAX_DISTANCE_IN_FOG = 16
+# A route to such a goal assumes that each unknown hex costs this much.
+_UNKNOWN_HEX_COST = 2
+# The search for a route gives up after this many hexes, for an unknown and for a known goal.
+_MAX_SEARCHED_IN_FOG = 3000
 _MAX_SEARCHED = 50_000
-# The quickest way strays at most so many hexes further from its goal than the party is.
-_DETOUR_ROOM = 6
+# The search for the quickest way skips hexes that are over this much further from the goal than the start is.
+_MAX_DETOUR = 6
 
 
 class MovementSystem(esper.Processor):
-    """Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
+    """Walks the party along its route. By day, it also reveals all the land that a seed could reach.
 
-    It may end the turn, and by day it reveals the land that a seed could reach.
+    Reads WalkTo, NextStep, Morning, Moved and Discovered. Writes the party's route, Moved and NextStep.
+    It ends the turn if the party cannot pay for the first step of a walk.
     """
 
     def process(self, dt: float) -> None:
-        party = party_state() if inbox(WalkTo, NextStep, Morning, Moved, Discovered) else None
-        if party is None:
+        if not inbox(WalkTo, NextStep, Morning, Moved, Discovered):
             return
         for walk in inbox(WalkTo):
-            _set_off(walk.goal)
-        if inbox(Morning) and party.route:
+            _begin_walk(walk.goal)
+        if inbox(Morning) and party_state().route:
             emit(NextStep())
         if inbox(NextStep):
-            _step(may_wait=False)
-        looks_round = bool(party_moves()) or bool(inbox(Morning))
-        if looks_round and not resource(Turn).is_ending:
-            reveal(here().spiral(party_stat("plant_reach", rules().table(ShapingRule).plant_reach) + 1))
-        found = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
-        # The tiles that have just been discovered have yet to grow, so their monsters do not count as known.
-        for monster, pos in monsters().items() if found else ():
-            if party.route and pos in found:
-                party.route = ()
-                emit(Happened(f"You stop: {kind_name(monster).lower()} in view."))
+            _take_step(may_end_day=False)
+        looks_around = bool(party_moves()) or bool(inbox(Morning))
+        if looks_around and not resource(Turn).is_ending:
+            # A seed's shape reaches one hex beyond the hex on which it is planted.
+            reveal(here().spiral(plant_reach() + 1))
+        discovered_hexes = {pos for discovered in inbox(Discovered) for pos in discovered.hexes}
+        if discovered_hexes:
+            _stop_for_new_monster(discovered_hexes)
+
+
+def _begin_walk(goal: HexPos) -> None:
+    route = find_known_route(goal)
+    if not route:
+        refuses(_why_no_route(goal))
+        return
+    if refuses():
+        return
+    if goal == here():
+        # Clicking the party's own hex opens the site there again.
+        emit(Moved(the_party(), goal, arrived=True))
+    elif len(route) == 1:
+        emit(Refused("A monster is in the way."))
+    party_state().route = tuple(route[1:])
+    _take_step(may_end_day=True)
+
+
+def _why_no_route(goal: HexPos) -> str:
+    if not is_known(goal) or step_cost(the_party(), goal) is not None:
+        return "No known route leads there."
+    states = cell_at(goal).state_rules(rules())
+    impassable_states = [state for state, rule in states.items() if rule.passable is False]
+    if impassable_states:
+        return f"The party cannot cross ground that is {rules().state.name_of(impassable_states[-1]).lower()}."
+    return f"The party cannot cross {rules().terrain.name_of(terrain_at(goal)).lower()}."
+
+
+def _take_step(may_end_day: bool) -> None:
+    """Takes the next step of the party's route. If today cannot pay for it, the day or else the walk ends."""
+    party = party_state()
+    is_interrupted = has_resource(Encounter) or has_resource(Ending) or resource(Turn).is_ending
+    if not party.route or is_interrupted or not _can_step_to(party.route[0]):
+        party.route = ()
+        return
+    next_pos = party.route[0]
+    step = [here(), next_pos]
+    if part_walkable_today(step) == step:
+        party.route = () if _ends_walk(next_pos) else party.route[1:]
+        move_to(the_party(), next_pos, step_costs(step)[0], arrived=not party.route)
+        if party.route:
+            emit(NextStep())
+    elif may_end_day:
+        end_turn()
+    else:
+        party.route = ()
+
+
+def _can_step_to(pos: HexPos) -> bool:
+    """Checks a step again, since the night may have pushed the party off its route or put a monster in its way."""
+    return here().distance(pos) == 1 and can_enter(the_party(), pos) and step_cost(the_party(), pos, here()) is not None
+
+
+def _stop_for_new_monster(discovered_hexes: set[HexPos]) -> None:
+    # Hexes that were discovered in this frame have no tiles yet, so `known_monsters` would miss the monsters on them.
+    for monster, pos in monsters().items():
+        if party_state().route and pos in discovered_hexes:
+            party_state().route = ()
+            emit(Happened(f"You stop: {kind_name(monster).lower()} in view."))
 
 
 def find_known_route(goal: HexPos) -> list[HexPos] | None:
-    """The quickest way over known land, from the party's own hex. It goes round monsters, and round harm if it can.
+    """Returns the party's quickest route over known land, beginning with its own hex, or None if there is none.
 
-    A route to a monster ends beside it, and one into the mist ends where the known land does.
+    The route goes round monsters, and round harmful ground where it can. A route to a monster ends beside the monster,
+    and a route to unknown land ends on the last known hex.
     """
-    start = here()
-    ground = StepCost.of(the_party())
+    is_goal_known = is_known(goal)
+    if not is_goal_known:
+        share = min(1, _MAX_DISTANCE_IN_FOG / max(1, here().distance(goal)))
+        offset = goal - here()
+        goal = here() + round_axial(offset.q * share, offset.r * share)
     occupied = set(known_monsters().values())
-    is_in_mist = not is_known(goal)
-    limit = _MAX_SEARCHED_IN_MIST if is_in_mist else _MAX_SEARCHED
-    if is_in_mist:
-        share = min(1, _MAX_DISTANCE_IN_MIST / max(1, start.distance(goal)))
-        goal = start + round_axial(*(step * share for step in goal - start))
-
-    def cost(pos: HexPos, closed: Collection[HexPos]) -> float | None:
-        if not is_known(pos):
-            return _UNKNOWN_COST if is_in_mist and in_world(pos) else None
-        return None if pos in closed and pos != goal else ground.wary(pos)
-
-    def crossing(a: HexPos, b: HexPos) -> float | None:
-        return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
-
-    # If monsters close every way, the route leads up to the first of them.
-    path = find_path(start, goal, partial(cost, closed=occupied), crossing, limit=limit)
-    path = path or find_path(start, goal, partial(cost, closed=()), crossing, limit=limit)
+    path = _find_cheapest_path(goal, occupied, may_cross_fog=not is_goal_known)
     if path is None:
         return None
-    route = [start, *takewhile(lambda pos: is_known(pos) and pos not in occupied, path[1:])]
+    steps = takewhile(lambda pos: is_known(pos) and pos not in occupied, path[1:])
+    route = [here(), *steps]
     if route[-1] == goal and part_walkable_today(route)[-1] != goal:
-        # Points that a day leaves over are lost, so a dearer way may arrive a day sooner.
-        travel = find_quickest_ways(start, goal, LandView(), occupied)
+        # Unused movement points are lost each night, so a route that costs more may still arrive a day sooner.
+        travel = find_quickest_ways(here(), goal, LandView(), occupied)
         days = days_of_steps(step_costs(route), daily_movement(), time_spent_today())
         if goal in travel.times and travel.day_at(goal) < days[-1]:
             return travel.way_to(goal)
     return route
 
 
-def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, closed: Collection[HexPos]) -> TravelTimes:
-    """The party's way from now on, over known land that does it no harm."""
+def _find_cheapest_path(goal: HexPos, occupied: set[HexPos], may_cross_fog: bool) -> list[HexPos] | None:
+    """Returns a path round the `occupied` hexes or, if they block every way, a path through them."""
+    ground = StepCost.of(the_party())
+
+    def entry_cost(pos: HexPos, blocked: Collection[HexPos]) -> float | None:
+        if not is_known(pos):
+            return _UNKNOWN_HEX_COST if may_cross_fog and in_world(pos) else None
+        return None if pos in blocked and pos != goal else ground.wary(pos)
+
+    def crossing_cost(a: HexPos, b: HexPos) -> float | None:
+        return ground.crossing(a, b) if ground.crossing and (is_known(a) or is_known(b)) else 0
+
+    limit = _MAX_SEARCHED_IN_FOG if may_cross_fog else _MAX_SEARCHED
+    path = find_path(here(), goal, partial(entry_cost, blocked=occupied), crossing_cost, limit=limit)
+    return path or find_path(here(), goal, partial(entry_cost, blocked=()), crossing_cost, limit=limit)
+
+
+def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, blocked: Collection[HexPos]) -> TravelTimes:
+    """Returns the party's travel times toward a goal from now on, over known land that does it no harm."""
     ground = land.step_cost(the_party())
     beacon = next_beacon()
+    max_distance = start.distance(goal) + _MAX_DETOUR
 
-    def step(a: HexPos, b: HexPos) -> float | None:
-        is_open = is_known(b) and (b == goal or not (b in closed or ground.loss(land.cell_at(b), "on_enter")))
-        cost = ground.step(a, b) if is_open and b.distance(goal) <= start.distance(goal) + _DETOUR_ROOM else None
+    def cost_of_step(a: HexPos, b: HexPos) -> float | None:
+        if not is_known(b) or b.distance(goal) > max_distance:
+            return None
+        if b != goal and (b in blocked or ground.loss(land.cell_at(b), "on_enter")):
+            return None
+        cost = ground.step(a, b)
         return 0 if cost and b == beacon else cost
 
-    return find_travel_times(start, step, daily_movement(), time_spent_today(), goal)
+    return find_travel_times(start, cost_of_step, daily_movement(), time_spent_today(), goal)
 
 
 def step_costs(route: Sequence[HexPos]) -> list[float]:
-    """The last step onto the beacon is free, so that felling its guardian never leaves an empty day."""
+    """Returns what each step of a route costs the party.
+
+    The step onto the beacon is free, so that the party can light the beacon on the day that it fells the guardian.
+    """
     ground = StepCost.of(the_party())
     beacon = next_beacon()
     return [0 if b == beacon else ground.step(a, b) or 0 for a, b in pairwise(route)]
 
 
 def part_walkable_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
-    """The part of a route that today's movement pays for. A day's first step is always allowed.
+    """Returns the start of a route, as far as today's movement points pay for. A day's first step is always allowed.
 
-    A walk also ends on the beacon, and at a site whose event the party has yet to meet.
+    The walk also ends on the beacon, and at a site with a new event.
     """
     points = party_mover().points
-    is_rested = party_mover().rested
-    for steps, cost in enumerate(step_costs(route)):
-        if (cost > points and not is_rested) or (steps and _ends_a_walk(route[steps])):
-            return route[: steps + 1]
+    is_first_step_of_day = party_mover().rested
+    for index, cost in enumerate(step_costs(route)):
+        is_too_costly = cost > points and not is_first_step_of_day
+        if is_too_costly or (index > 0 and _ends_walk(route[index])):
+            return route[: index + 1]
         points = max(0, points - cost)
-        is_rested = False
+        is_first_step_of_day = False
     return route
 
 
-def _ends_a_walk(pos: HexPos) -> bool:
+def _ends_walk(pos: HexPos) -> bool:
     return pos == next_beacon() or has_new_event(pos)
 
 
-def _set_off(goal: HexPos) -> None:
-    route = find_known_route(goal)
-    if refuses(None if route else _why_no_route(goal)) or not route:
-        return
-    if goal == here():
-        emit(Moved(the_party(), goal, arrived=True))
-    elif len(route) == 1:
-        emit(Refused("A monster is in the way."))
-    party_state().route = tuple(route[1:])
-    _step(may_wait=True)
+class PartyMarkerSystem(esper.Processor):
+    """Records where the party has been, and draws the party as its standing heroes, on a base or in a boat.
+
+    Reads Moved, Died, Revived and RulesChanged. Writes the party's trail, its Marker, and Home.
+    """
+
+    def process(self, dt: float) -> None:
+        for moved in party_moves():
+            set_resource(Home(moved.pos))
+            trail = party_state().trail
+            if not trail or trail[-1] != moved.pos:
+                trail.append(moved.pos)
+        if (inbox(Died, Revived, RulesChanged) or party_moves()) and has_resource(Today):
+            rule = rules().table(PartyRule)
+            stand = rule.boat_stand if terrain_rule_at(here()).shore else rule.stand
+            riders = tuple(rule_of(hero).prop or "" for hero in standing(the_party()))
+            esper.add_component(the_party(), Marker(stand or "", riders=riders))
 
 
-def _step(may_wait: bool) -> None:
-    party = party_state()
-    is_busy = has_resource(Encounter) or has_resource(Ending) or resource(Turn).is_ending
-    if not party.route or is_busy or not _is_open(party.route[0]):
-        party.route = ()
-        return
-    step = [here(), party.route[0]]
-    if part_walkable_today(step) == step:
-        party.route = () if _ends_a_walk(step[1]) else party.route[1:]
-        move_to(the_party(), step[1], step_costs(step)[0], arrived=not party.route)
-        if party.route:
-            emit(NextStep())
-    elif may_wait:
-        end_turn()
-    else:
-        party.route = ()
+class FocusSystem(esper.Processor):
+    """Gives the party Focus for seeing new land. What it sees before the first day does not count.
 
+    Reads Discovered. Writes the Stores.
+    """
 
-def _is_open(pos: HexPos) -> bool:
-    """The night may have thrown the party off its route, or put a monster in its way."""
-    return here().distance(pos) == 1 and can_enter(the_party(), pos) and step_cost(the_party(), pos, here()) is not None
-
-
-def _why_no_route(goal: HexPos) -> str:
-    if not is_known(goal) or step_cost(the_party(), goal) is not None:
-        return "No known route leads there."
-    closing = [key for key, state in cell_at(goal).state_rules(rules()).items() if state.passable is False]
-    if closing:
-        return f"The party cannot cross ground that is {rules().state.name_of(closing[-1]).lower()}."
-    return f"The party cannot cross {rules().terrain.name_of(terrain_at(goal)).lower()}."
+    def process(self, dt: float) -> None:
+        for discovered in inbox(Discovered):
+            if resource(Today).day:
+                tiles_seen = stores().insight + len(discovered.hexes)
+                focus, stores().insight = divmod(tiles_seen, rules().table(PartyRule).tiles_per_focus)
+                gain_focus(focus)

@@ -1,6 +1,7 @@
-"""A copy of all that the player knows, on which moves can be tried out.
+"""A cheap copy of what the player knows, on which moves can be tried without changing the game.
 
-The previews and the careful bot play on such a copy. So do the monsters, when they plan their night."""
+The previews and the careful bot play on such a copy, and the monsters plan their night on one.
+"""
 
 from copy import copy
 from typing import Self
@@ -35,72 +36,84 @@ from systems.expedition.rules.stats import GROUND_STATS, ground_values
 from systems.expedition.rules.veins import vein_after, veins
 from systems.land import LandEffect
 
+# A WhatIf changes these containers in place, so each copy needs its own. Copies share all other attributes.
+_MUTABLE_ATTRIBUTES = ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths")
+
 
 class WhatIf(ActionContext):
-    """It starts as the game stands, and holds for as long as the game does not change."""
+    """A copy of the party, the known monsters, the veins and the land. It is valid only until the real game changes.
+
+    A `unit` is an entity that stands on the map: the party or a monster.
+    An `actor` is an entity that has health: a hero or a monster.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.party = the_party()
         self.heroes = heroes()
         self.beacon = next_beacon()
-        # The party and the monsters that are still on the map.
+        # The hex of each unit that is still on the map.
         self.places = {self.party: here(), **known_monsters()}
-        self._healths = {actor: esper.component_for_entity(actor, Health) for actor in (*self.heroes, *self.monsters)}
-        self.health = {actor: health.current for actor, health in self._healths.items()}
-        self.actions = {actor: tuple(actions_of(actor)) for actor in self._healths}
-        self.conditions = {body: conditions_of(body) for body in self.places}
+        actors = (*self.heroes, *self.monsters)
+        self._real_health = {actor: esper.component_for_entity(actor, Health) for actor in actors}
+        self.health = {actor: health.current for actor, health in self._real_health.items()}
+        self.actions = {actor: tuple(actions_of(actor)) for actor in actors}
+        self.conditions = {unit: conditions_of(unit) for unit in self.places}
         self.hunting = {monster for monster in self.monsters if esper.has_component(monster, Hunting)}
         self.fooled = {monster for monster in self.monsters if esper.has_component(monster, Fooled)}
-        # The movement that each monster has gained or lost for tonight.
+        # The movement points that each monster has gained or lost for tonight.
         self.carried = {monster: esper.component_for_entity(monster, Mover).carried for monster in self.monsters}
         self.veins = veins()
         self.supplies = stores().supplies
         self.plant_reach = plant_reach()
-        # The moves that have been made on this copy, and each walk or push with the hex that it began on.
+        # The moves that have been made on this copy.
         self.uses: list[Use] = []
+        # Each walk or push on this copy, as the unit and its path. A path begins with the hex that the unit left.
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
-        # The results of effects other than wounds and pushes, such as a condition or a mod's own, with their targets.
+        # The target and the result of each effect that changes neither health, place nor land, such as a condition.
         self.other_results: tuple[tuple[int, Foreseen], ...] = ()
-        # This turns false once something that is rolled has been given its likeliest result.
+        # This becomes False once the copy has had to guess the result of a roll or of an effect's `chance`.
         self.is_certain = True
-        self._game_stats: dict[tuple[int, str, float, HexPos], float] = {}
+        self._real_stats: dict[tuple[int, str, float, HexPos], float] = {}
         self._perks_changed = False
 
     def copy(self) -> Self:
-        other = copy(self)
-        for name in ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths"):
-            setattr(other, name, getattr(self, name).copy())
-        return other
+        """Returns a copy that can be changed without changing this WhatIf."""
+        duplicate = copy(self)
+        for name in _MUTABLE_ATTRIBUTES:
+            setattr(duplicate, name, getattr(self, name).copy())
+        return duplicate
 
     @property
     def here(self) -> HexPos:
+        """The party's hex on this copy."""
         return self.places[self.party]
 
     @property
     def monsters(self) -> dict[int, HexPos]:
-        return {body: pos for body, pos in self.places.items() if body != self.party}
+        """The hex of each monster that is still on the map."""
+        return {unit: pos for unit, pos in self.places.items() if unit != self.party}
 
     @property
     def is_lost(self) -> bool:
         """Whether the last hero has fallen, or a vein has reached the beacon."""
-        is_overrun = any(vein.target == self.beacon and not vein.ahead for vein in self.veins.values())
-        return is_overrun or not self.total_health(self.party)
+        is_beacon_taken = any(vein.target == self.beacon and not vein.ahead for vein in self.veins.values())
+        return is_beacon_taken or not self.total_health(self.party)
 
-    def total_health(self, body: int) -> int:
-        return sum(self.health[actor] for actor in self._living(body))
+    def total_health(self, unit: int) -> int:
+        """Returns a monster's health, or the sum of the heroes' health if the unit is the party."""
+        return sum(self.health[actor] for actor in self._living_actors(unit))
 
     def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
-        """The game's own stat, corrected for the land, the conditions and the fallen heroes of this copy."""
+        """Returns the real game's stat, corrected for this copy's land, conditions and fallen heroes."""
         key = (entity, name, base, at)
-        if key not in self._game_stats:
-            self._game_stats[key] = stat(entity, name, base, at)
-        value = self._game_stats[key]
+        if key not in self._real_stats:
+            self._real_stats[key] = stat(entity, name, base, at)
+        value = self._real_stats[key]
         if at in self.land.cells and name in GROUND_STATS:
-            ground_key = GROUND_STATS[name]
-            value += getattr(ground_values(self.land.cell_at(at)), ground_key) - getattr(
-                ground_values(cell_at(at)), ground_key
-            )
+            on_copy = getattr(ground_values(self.land.cell_at(at)), GROUND_STATS[name])
+            in_game = getattr(ground_values(cell_at(at)), GROUND_STATS[name])
+            value += on_copy - in_game
         if self._perks_changed and entity in self.conditions:
             value += self._change_in_perks(entity, name)
             if name == "sight" and entity != self.party:
@@ -108,75 +121,83 @@ class WhatIf(ActionContext):
         return value
 
     def health_of(self, entity: int) -> Health | None:
-        return Health(self.health[entity], self._healths[entity].most) if entity in self.health else None
+        return Health(self.health[entity], self._real_health[entity].most) if entity in self.health else None
 
     def why_in_vain(self, effect: Effect, target: int) -> str | None:
+        """Returns the reason that an effect would do nothing, going by the health on this copy."""
         if isinstance(effect, HealthEffect) and effect.health > 0:
-            is_hurt = any(self.health[actor] < self._healths[actor].most for actor in self._living(target))
+            is_hurt = any(self.health[actor] < self._real_health[actor].most for actor in self._living_actors(target))
             return None if is_hurt else "Nobody is hurt."
-        return None if isinstance(effect, WoundEffect) and target in self.places else effect.in_vain(target)
+        if isinstance(effect, WoundEffect) and target in self.places:
+            return None
+        return effect.in_vain(target)
 
     def change_land(self, cells: Cells) -> None:
         self.land = self.land.changed(cells)
 
-    def walk(self, body: int, path: tuple[HexPos, ...]) -> None:
-        """Takes these steps, and meets the ground of each. A monster that dies on the way stops there."""
-        start = self.places[body]
+    def walk(self, unit: int, path: tuple[HexPos, ...]) -> None:
+        """Moves a unit along a path, and applies the ground's effects at each step. A unit that dies stops there."""
+        start = self.places[unit]
         steps = 0
         for pos in path:
-            if not self.total_health(body):
+            if not self.total_health(unit):
                 break
             steps += 1
-            self.places[body] = pos
-            self.meet_ground(body, "on_enter")
+            self.places[unit] = pos
+            self.apply_ground_effects(unit, "on_enter")
         if steps:
-            self.paths.append((body, (start, *path[:steps])))
+            self.paths.append((unit, (start, *path[:steps])))
         self.remove_dead()
 
     def perform(self, use: Use) -> None:
+        """Makes a move on this copy. A rolled move gets its average number of passes."""
         passes = use.power
         if use.check:
             self.is_certain = False
             passes = round(sum(use.check.chances))
         self.uses.append(use)
-        before = dict(self.places)
-        self._move(self.party if use.actor in self.heroes else use.actor, (use.origin,))
+        old_places = dict(self.places)
+        unit = self.party if use.actor in self.heroes else use.actor
+        self._displace(unit, (use.origin,))
         for effects, hit in triggered_effects(use, passes, ""):
             self.apply(effects, hit)
-        self.meet_new_ground(before)
+        self.resolve_displacements(old_places)
 
-    def meet_new_ground(self, before: dict[int, HexPos]) -> None:
-        """Buries the dead, and lets the ground act on whoever has been moved from these places."""
+    def resolve_displacements(self, old_places: dict[int, HexPos]) -> None:
+        """Applies the ground's `on_enter` effects to each unit that has left its old hex, and removes dead monsters."""
         self.remove_dead()
-        for body, pos in list(self.places.items()):
-            if pos != before[body]:
-                self.meet_ground(body, "on_enter")
+        for unit, pos in list(self.places.items()):
+            if pos != old_places[unit]:
+                self.apply_ground_effects(unit, "on_enter")
         self.remove_dead()
 
-    def meet_ground(self, body: int, key: str) -> None:
-        """`key` is "on_enter" or "on_rest"."""
-        for _, effects in self.land.cell_at(self.places[body]).effects(rules(), key):
-            self.apply(effects, Hit(body))
+    def apply_ground_effects(self, unit: int, trigger: str) -> None:
+        """Applies the effects of the ground under a unit. `trigger` is "on_enter" or "on_rest"."""
+        for _, effects in self.land.cell_at(self.places[unit]).effects(rules(), trigger):
+            self.apply(effects, Hit(unit))
 
     def apply(self, effects: Effects, hit: Hit) -> None:
+        """Applies effects to the target of a hit. Effects that happen only by chance are assumed not to happen."""
         if isinstance(effects, ChanceEffects) and effects.chance < 1:
             self.is_certain = False
             return
         for effect in applicable_effects(effects, hit.target):
-            self._inflict(effect, hit)
+            self._apply_effect(effect, hit)
 
-    def wound(self, body: int, wounds: int) -> None:
-        """In the party, the healthiest hero takes them all."""
-        living = self._living(body)
+    def wound(self, unit: int, wounds: int) -> None:
+        """Wounds a monster or, if the unit is the party, its healthiest hero."""
+        living = self._living_actors(unit)
         if living:
-            self._change_health(max(living, key=self.health.__getitem__), -wounds)
+            healthiest = max(living, key=self.health.__getitem__)
+            self._change_actor_health(healthiest, -wounds)
 
-    def change_health(self, body: int, change: int) -> None:
-        """In the party, each standing hero gains or loses this much."""
-        for actor in self._living(body):
-            self._change_health(actor, change)
+    def change_health(self, unit: int, change: int) -> None:
+        """Changes the health of a monster or, if the unit is the party, of every standing hero."""
+        for actor in self._living_actors(unit):
+            self._change_actor_health(actor, change)
 
     def advance_veins(self, nights: int) -> None:
+        """Moves this copy's veins on by some nights, and blights the hexes that they take."""
         taken: list[HexPos] = []
         for entity, vein in self.veins.items():
             self.veins[entity] = vein_after(vein, nights, self.land)
@@ -185,87 +206,97 @@ class WhatIf(ActionContext):
             self.change_land({pos: self.land.cell_at(pos).with_state(BLIGHTED, held=True) for pos in taken})
 
     def remove_dead(self) -> None:
+        """Takes dead monsters off the map. The monsters near them begin to hunt, and the party gains their meat."""
         for monster in self.monsters:
             if not self.health[monster]:
-                pos = self.places.pop(monster)
+                dead_pos = self.places.pop(monster)
                 alarm = rules().table(FightRule).alarm
-                self.hunting |= {other for other, at in self.monsters.items() if at.distance(pos) <= alarm}
-                self.supplies += max(0, round(self.stat(self.party, "meat", rule_of(monster).meat, self.here)))
+                self.hunting |= {other for other, pos in self.monsters.items() if pos.distance(dead_pos) <= alarm}
+                meat = self.stat(self.party, "meat", rule_of(monster).meat, self.here)
+                self.supplies += max(0, round(meat))
 
-    def _living(self, body: int) -> list[int]:
-        actors = self.heroes if body == self.party else [body]
+    def _living_actors(self, unit: int) -> list[int]:
+        actors = self.heroes if unit == self.party else [unit]
         return [actor for actor in actors if self.health.get(actor)]
 
-    def _change_health(self, actor: int, change: int) -> None:
-        self.health[actor] = max(0, min(self._healths[actor].most, self.health[actor] + change))
+    def _change_actor_health(self, actor: int, change: int) -> None:
+        self.health[actor] = max(0, min(self._real_health[actor].most, self.health[actor] + change))
         if actor in self.heroes and not self.health[actor]:
+            # The party loses the perks of a fallen hero's class, including its cheaper movement.
             self._perks_changed = True
             if rule_of(actor).costs:
                 self.land = self.land.without_costs(self.party, rule_of(actor).costs)
 
-    def _change_in_perks(self, body: int, name: str) -> float:
+    def _change_in_perks(self, unit: int, name: str) -> float:
+        """Returns how much more a unit's perks add to the stat `name` on this copy than in the real game."""
         entries = rules().entries(ConditionRule)
-        gained = [entries[condition] for condition in self.conditions[body]]
-        lost = [entries[condition] for condition in conditions_of(body)]
-        if body == self.party:
-            lost += [rule_of(hero) for hero in self.heroes if self._healths[hero].current and not self.health[hero]]
-        change: float = sum(vars(rule).get(name, 0) for rule in gained) - sum(vars(rule).get(name, 0) for rule in lost)
-        return change
+        added = [entries[condition] for condition in self.conditions[unit]]
+        removed = [entries[condition] for condition in conditions_of(unit)]
+        if unit == self.party:
+            newly_fallen = [hero for hero in self.heroes if self._real_health[hero].current and not self.health[hero]]
+            removed += map(rule_of, newly_fallen)
+        gain: float = sum(vars(rule).get(name, 0) for rule in added)
+        loss: float = sum(vars(rule).get(name, 0) for rule in removed)
+        return gain - loss
 
-    def _move(self, body: int, path: tuple[HexPos, ...]) -> None:
-        if path and path[-1] != self.places[body] and self.total_health(body):
-            self.paths.append((body, (self.places[body], *path)))
-            self.places[body] = path[-1]
+    def _displace(self, unit: int, path: tuple[HexPos, ...]) -> None:
+        """Puts a living unit at the end of a path. Unlike `walk`, this applies none of the ground's effects."""
+        if path and path[-1] != self.places[unit] and self.total_health(unit):
+            self.paths.append((unit, (self.places[unit], *path)))
+            self.places[unit] = path[-1]
 
-    def _inflict(self, effect: Effect, hit: Hit) -> None:
-        body = hit.target
+    def _apply_effect(self, effect: Effect, hit: Hit) -> None:
+        """Does to this copy what the effect's own code does to the real game."""
+        unit = hit.target
         if not isinstance(effect, WoundEffect | HealthEffect | PushEffect | LandEffect):
-            self.other_results += ((body, effect.foresee(hit, TURN_WORTH)),)
+            self.other_results += ((unit, effect.foresee(hit, TURN_WORTH)),)
         match effect:
             case LandEffect():
-                pos = self.places.get(body) or esper.component_for_entity(body, HexPos)
+                pos = self.places.get(unit) or esper.component_for_entity(unit, HexPos)
                 cell = effect.outcome(pos, self.land.cell_at(pos))
                 if cell:
                     self.change_land({pos: cell})
-            case _ if body not in self.places:
+            case _ if unit not in self.places:
                 return
             case WoundEffect():
-                self.wound(body, effect.wounds * hit.times)
+                self.wound(unit, effect.wounds * hit.times)
             case HealthEffect():
-                self.change_health(body, effect.health * hit.times)
-            case MovementEffect() if body != self.party:
-                self.carried[body] += effect.movement
+                self.change_health(unit, effect.health * hit.times)
+            case MovementEffect() if unit != self.party:
+                self.carried[unit] += effect.movement
             case PushEffect():
                 self._push(effect, hit)
             case RetreatEffect():
                 refuge = effect.refuge(hit, self)
-                self._move(body, (refuge,) if refuge else ())
+                if refuge:
+                    self._displace(unit, (refuge,))
             case ConditionEffect(condition=str(name)):
-                self.conditions[body] = self.conditions[body] | {name: rules().entries(ConditionRule)[name].turns}
+                self.conditions[unit] = self.conditions[unit] | {name: rules().entries(ConditionRule)[name].turns}
                 self._perks_changed = True
             case CureEffect():
-                self.conditions[body] = {key: left for key, left in self.conditions[body].items() if key != effect.cure}
+                conditions = self.conditions[unit]
+                self.conditions[unit] = {name: turns for name, turns in conditions.items() if name != effect.cure}
                 self._perks_changed = True
             case BlightEffect():
                 self.advance_veins(-effect.blight * hit.times)
             case SuppliesEffect():
                 self.supplies = max(0, self.supplies + effect.supplies * hit.times)
-            case FoolEffect() if not effect.in_vain(body):
-                self.fooled.add(body)
-                self.hunting.discard(body)
-            case LeaveEffect() if not effect.in_vain(body):
-                del self.places[body]
+            case FoolEffect() if not effect.in_vain(unit):
+                self.fooled.add(unit)
+                self.hunting.discard(unit)
+            case LeaveEffect() if not effect.in_vain(unit):
+                del self.places[unit]
             case _:
-                # A mod's effect says for itself what it would do.
+                # Any other effect, such as a mod's, predicts its own result.
                 foreseen = effect.foresee(hit, TURN_WORTH)
-                self.wound(body, foreseen.wounds)
-                self._move(body, foreseen.path)
+                self.wound(unit, foreseen.wounds)
+                self._displace(unit, foreseen.path)
 
     def _push(self, effect: PushEffect, hit: Hit) -> None:
         if self.places[hit.target] != hit.pos:
             return
         path, obstacle, wounds = effect.course(hit, self)
-        bumped = [body for body, pos in self.places.items() if pos == obstacle and effect.bump]
-        self._move(hit.target, tuple(path))
-        for body in (*bumped, hit.target):
-            self.wound(body, wounds)
+        bumped = [unit for unit, pos in self.places.items() if pos == obstacle and effect.bump]
+        self._displace(hit.target, tuple(path))
+        for unit in (*bumped, hit.target):
+            self.wound(unit, wounds)

@@ -9,8 +9,7 @@ from components.actors import Moved
 from components.expedition import BeaconLit, Camped, Morning, Planted, RunEnded, SeedRule, VeinsGrew, VillageLost
 from components.expedition.events import FightBegan, Refused
 from systems import animate, drawn_at, float_text, inbox, resource, rules, sound
-from systems.expedition.rules.days import is_night
-from systems.expedition.rules.queries import beacons, here, the_party
+from systems.expedition.rules.queries import beacons, here, is_night, the_party
 
 # A child's leaves fly as it lands.
 _CHILD_SECONDS = 0.11

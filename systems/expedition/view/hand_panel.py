@@ -6,7 +6,7 @@ from components import Button, Ending, HexPos, Label, Panel, Swatch, Widget, col
 from components.expedition import DayRule, Encounter, SeedRule, Today
 from components.expedition.view_state import Aim, SelectSeed
 from systems import has_resource, key_button, key_label, resource, rules, try_resource
-from systems.expedition.rules.food import forage_at, why_not_camp
+from systems.expedition.rules.days import forage_at, why_not_camp
 from systems.expedition.rules.queries import here, party_mover, stores
 from systems.expedition.rules.seeds import seed_terrain, shape_of
 from systems.expedition.view.aim import kinds_held, seed_keys

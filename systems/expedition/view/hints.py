@@ -11,12 +11,12 @@ from components.expedition.entries import HintRule
 from components.expedition.view_state import HintState
 from systems import coming_changes, has_resource, inbox, is_known, key_button, resource, rules, set_resource
 from systems.expedition.rules.beacons import rite_of
-from systems.expedition.rules.days import is_night
 from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.queries import (
     beacons,
     here,
     heroes,
+    is_night,
     known_monsters,
     party_mover,
     party_state,

@@ -11,12 +11,12 @@ from systems import has_resource, key_label, resource, rules, try_resource
 from systems.actors import conditions_of, kind_name, rule_of
 from systems.actors.effects import describe_condition
 from systems.expedition.rules.beacons import boons
-from systems.expedition.rules.days import is_night
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize
 from systems.expedition.rules.queries import (
     beacons_lit,
     gear,
     heroes,
+    is_night,
     max_focus,
     party_mover,
     party_state,

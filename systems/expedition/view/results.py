@@ -15,7 +15,7 @@ from systems.expedition.rules.days import daily_movement, time_spent_today
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.night import is_attack
 from systems.expedition.rules.queries import here, known_monsters, plant_reach
-from systems.expedition.rules.travel import days_of_steps
+from systems.expedition.rules.routes import days_of_steps
 from systems.expedition.rules.walking import part_walkable_today, step_costs
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.arrows import arrow

@@ -9,9 +9,9 @@ from components.actors import ActionRule, ConditionRule
 from components.expedition import DayRule, FightRule, Guardian, SiteKeys, Visited
 from systems import cell_at, rules, tile_at
 from systems.actors import action_range, actions_of, conditions_of, describe_condition, kind_name, rule_of, step_cost
+from systems.expedition.rules.days import forage_at
 from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
 from systems.expedition.rules.encounters import is_scenery
-from systems.expedition.rules.food import forage_at
 from systems.expedition.rules.queries import beacon_at, known_monsters, the_party, villages
 from systems.expedition.rules.stats import ground_values
 from systems.expedition.rules.veins import days_until_blight

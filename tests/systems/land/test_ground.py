@@ -23,7 +23,7 @@ from systems import (
 from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
 from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.rules.queries import monsters, party_mover
-from systems.expedition.rules.stats import chance_of
+from systems.expedition.rules.stats import skill_chance
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.results import preview_shapes
 from systems.land.land_view import tooltip
@@ -87,7 +87,7 @@ def test_a_condition_counts_once_has_its_perks_and_runs_out(mod):
     set_terrain(here(), "swamp")
     game.play(EndDay(), EndDay())
     assert (conditions_of(the_party()), health()) == ({"fever": 3}, [9, 9, 9])
-    assert (party_mover().points, sight_of(the_party()), chance_of(heroes()[0], "might")) == (3, 2, 0.25)
+    assert (party_mover().points, sight_of(the_party()), skill_chance(heroes()[0], "might")) == (3, 2, 0.25)
     game.play(WalkTo(here() + EAST), *[EndDay()] * 4)
     assert (conditions_of(the_party()), health(), party_mover().points) == ({}, [6, 6, 6], 4)
 

@@ -23,7 +23,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
-from systems.expedition.rules.spawning import native_kind
+from systems.expedition.rules.spawning import draw_monster_kind
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.land.land_view import _MARK_RISE
 from tests.support.desk import Desk, texts
@@ -136,7 +136,7 @@ def test_monsters_and_events_take_the_test_too(mod):
     """
     game = meadow(mod, text)
     set_terrain(here() + EAST * 2, "ash")
-    assert [native_kind(here()), native_kind(here() - EAST)] == ["ghoul", None]
+    assert [draw_monster_kind(here()), draw_monster_kind(here() - EAST)] == ["ghoul", None]
     game.play(WalkTo(put_event("ruin", EAST)))
     assert SiteFound("ashes") in resource(MessageQueue).recent
 
