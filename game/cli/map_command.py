@@ -11,7 +11,6 @@ from components.grid import DIRECTIONS, Orientation
 from game.maps.map_array import (
     MAX_MAP_RADIUS,
     MAX_MAP_TURNS,
-    Progress,
     array_of_drawn_map,
     array_of_finite_world,
     array_of_region,
@@ -27,6 +26,7 @@ from game.mods.rules_warnings import startup_warnings
 from game.seeds import seed_or_random
 from game.storage.files import FileError
 from game.terminal import count_of, say, warn, with_progress, without_progress
+from game.window.autosave import Progress
 from game.window.settings_file import load_settings_or_defaults
 from systems.generation.endless import EndlessWorld
 

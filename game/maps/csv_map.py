@@ -1,115 +1,161 @@
-"""A map as CSV: one row for each hex. Reading takes it as spreadsheets give it back."""
+"""Reads and writes a map as CSV, with one row for each hex. The reader also accepts what spreadsheets save."""
 
 import csv
 import re
 from functools import cache
 from io import StringIO, TextIOWrapper
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from components import HexPos
 from components.errors import quoted
 from components.features import sanitize_name
-from game.maps.map_array import MapArray, Progress
-from game.maps.map_reader import MAX_MAP_TILES, MOST_MAP_BYTES, MapReader
-from game.maps.notation import written_id, written_rivers, written_road, written_states, written_terrain
+from game.maps.map_array import MapArray, ProgressBar
+from game.maps.map_reader import MAX_MAP_BYTES, MAX_MAP_TILES, MapReader
+from game.maps.notation import format_id, format_rivers, format_road, format_states, format_terrain
 from game.storage.files import read_text
 
-COLUMNS = ("q", "r", "terrain", "site", "river", "mark", "name", "road", "state")
-_HEADER_WITHIN = 30
-# A spreadsheet would run or rewrite a cell that starts like this, unless an apostrophe comes first. Where
-# semicolons part the cells, one also starts after each of those.
-_CELL_START, _LIVE = r"(?:^|(?<=;))", r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d\uff20]|(?i:true|false)$))"""
+_REQUIRED_COLUMNS = ("q", "r", "terrain")
+_COLUMNS = (*_REQUIRED_COLUMNS, "site", "river", "mark", "name", "road", "state")
+_DELIMITERS = ",;\t|"
+_MAX_HEADER_LINE = 30
+
+# A spreadsheet runs or rewrites a cell that looks like a formula, a number or a boolean, unless the cell starts with
+# an apostrophe. Some spreadsheets split cells at semicolons, so the text after a semicolon is protected too.
+_CELL_START = r"(?:^|(?<=;))"
+_LOOKS_LIKE_FORMULA = r"""(?=['"\s]*(?:[-=+@\d\uff0b\uff0d\uff1d\uff20]|(?i:true|false)$))"""
 
 
-def write_csv(land: MapArray, file: BinaryIO, progress: Progress) -> None:
-    text = TextIOWrapper(file, "utf-8", newline="")
-    writer = csv.writer(text, lineterminator="\n")
-    ids, none = [written_terrain(land.rules, key) for key in land.ids], land.none
-    extras: dict[tuple[int, int], list[str]] = {}
-    cells = [
-        [(pos, written_id(land.rules.site, site.id)) for pos, site in land.sites.items()],
-        written_rivers(land.rivers),
-        land.landmarks.numbered(),
-        [(pos, re.sub(_CELL_START + _LIVE, "'", sanitize_name(site.name))) for pos, site in land.sites.items()],
-        [(pos, written_road(land.rules, road)) for pos, road in land.roads.items()],
-    ]
-    if states := [(pos, written_states(land.rules, held.ids)) for pos, held in land.states.items() if held.ids]:
-        cells.append(states)
-    blank = ("",) * len(cells)
-    writer.writerow(COLUMNS[: 3 + len(cells)])
-    for column, pairs in enumerate(cells):
-        for pos, cell in pairs:
-            row = extras.setdefault(pos, list(blank))
-            row[column] = f"{row[column]} + {cell}" if row[column] else cell
-    for place in progress(range(len(land.terrain)), "Writing"):
-        q = land.corner.q + place
+def write_csv(land: MapArray, file: BinaryIO, progress: ProgressBar) -> None:
+    """Writes a header and a row for each tile, sorted by q and then by r."""
+    feature_columns = _feature_columns(land)
+    empty_cells = ("",) * len(feature_columns)
+    feature_cells: dict[tuple[int, int], list[str]] = {}
+    for column, texts in enumerate(feature_columns.values()):
+        for pos, text in texts:
+            cells = feature_cells.setdefault(pos, list(empty_cells))
+            cells[column] = f"{cells[column]} + {text}" if cells[column] else text
+    terrain_texts = [format_terrain(land.rules, terrain) for terrain in land.ids]
+    no_tile = land.none
+
+    text_file = TextIOWrapper(file, "utf-8", newline="")
+    writer = csv.writer(text_file, lineterminator="\n")
+    writer.writerow([*_REQUIRED_COLUMNS, *feature_columns])
+    for q_offset in progress(range(len(land.terrain)), "Writing"):
+        q = land.corner.q + q_offset
         writer.writerows(
-            (q, r, ids[index], *extras.get((q, r), blank))
-            for r, index in enumerate(land.terrain[place].tolist(), land.corner.r)
-            if index != none
+            (q, r, terrain_texts[index], *feature_cells.get((q, r), empty_cells))
+            for r, index in enumerate(land.terrain[q_offset].tolist(), land.corner.r)
+            if index != no_tile
         )
-    text.detach()
+    # Detaching flushes the text, and leaves the caller's file open.
+    text_file.detach()
 
 
-def read_csv(drawing: MapReader) -> None:
-    text = read_text(drawing.path, MOST_MAP_BYTES)
-    if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MAX_MAP_TILES + _HEADER_WITHIN:
-        raise drawing.fault(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
+def _feature_columns(land: MapArray) -> dict[str, list[tuple[HexPos, str]]]:
+    """Returns the hexes and texts of each column after `terrain`. A map without states has no column `state`."""
+    rules = land.rules
+    columns = {
+        "site": [(pos, format_id(rules.site, site.id)) for pos, site in land.sites.items()],
+        "river": format_rivers(land.rivers),
+        "mark": land.landmarks.numbered(),
+        "name": [(pos, _escape_formulas(sanitize_name(site.name))) for pos, site in land.sites.items()],
+        "road": [(pos, format_road(rules, road)) for pos, road in land.roads.items()],
+    }
+    state_texts = [(pos, format_states(rules, states.ids)) for pos, states in land.states.items() if states.ids]
+    if state_texts:
+        columns["state"] = state_texts
+    return columns
+
+
+def _escape_formulas(name: str) -> str:
+    return re.sub(_CELL_START + _LOOKS_LIKE_FORMULA, "'", name)
+
+
+def _unescape_formulas(cell: str) -> str:
+    return re.sub(f"{_CELL_START}'{_LOOKS_LIKE_FORMULA}", "", cell)
+
+
+def read_csv(reader: MapReader) -> None:
+    """Reads the CSV file at `reader.path` into the reader."""
+    text = read_text(reader.path, MAX_MAP_BYTES)
+    # Counting the lines that have a digit rejects a huge file before the slow parsing starts.
+    if sum(1 for _ in re.finditer(r"\d[^\r\n]*", text)) > MAX_MAP_TILES + _MAX_HEADER_LINE:
+        raise reader.error(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
     try:
-        _read_rows(drawing, text)
+        header, rows = _find_header(reader, text)
+        _check_header(reader, header)
+        _read_rows(reader, header, rows)
     except csv.Error as error:
-        raise drawing.fault(f"cannot be read as CSV: {error}") from None
-    drawing.check_names()
+        raise reader.error(f"cannot be read as CSV: {error}") from None
+    reader.check_for_unknown_names()
 
 
-def _read_rows(drawing: MapReader, text: str) -> None:
-    for delimiter in ",;\t|":
-        reader = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        headers = ([cell.strip().casefold() for cell in row] for row in islice(reader, _HEADER_WITHIN))
-        if header := next((names for names in headers if set(COLUMNS[:3]) <= set(names)), None):
-            break
-    else:
-        raise drawing.fault("has no header with the columns q, r and terrain.")
-    if doubled := [name for name in COLUMNS if header.count(name) > 1]:
-        raise drawing.fault(f'has two columns "{doubled[0]}".')
+def _find_header(reader: MapReader, text: str) -> tuple[list[str], Any]:
+    """Tries each delimiter on the first lines. Returns the header's names, and a `csv.reader` of the rows after it."""
+    for delimiter in _DELIMITERS:
+        rows = csv.reader(StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        for row in islice(rows, _MAX_HEADER_LINE):
+            names = [cell.strip().casefold() for cell in row]
+            if set(_REQUIRED_COLUMNS) <= set(names):
+                return names, rows
+    raise reader.error("has no header with the columns q, r and terrain.")
+
+
+def _check_header(reader: MapReader, header: list[str]) -> None:
+    for name in _COLUMNS:
+        if header.count(name) > 1:
+            raise reader.error(f'has two columns "{name}".')
     for name in header:
-        if name and name not in COLUMNS:
-            drawing.lose("these columns are not read", quoted(name))
+        if name and name not in _COLUMNS:
+            reader.note_loss("these columns are not read", quoted(name))
 
-    lines: dict[HexPos, int] = {}
-    # Each name is looked up once, on the first line that has it.
-    find = cache(lambda table, name: drawing.find(table, name, f"line {reader.line_num}"))
-    for row in reader:
-        cells = {name: cell.strip() for name, cell in zip(header, row, strict=False) if name in COLUMNS}
+
+def _read_rows(reader: MapReader, header: list[str], rows: Any) -> None:
+    @cache
+    def find_entry(table: str, name: str) -> str | None:
+        return reader.find_entry(table, name, f"line {rows.line_num}")
+
+    line_of_hex: dict[HexPos, int] = {}
+    for row in rows:
+        cells = {name: cell.strip() for name, cell in zip(header, row, strict=False) if name in _COLUMNS}
         if not any(cells.values()):
             continue
-        place = f"line {reader.line_num}"
+        where = f"line {rows.line_num}"
         if any(cell.strip() for cell in row[len(header) :]):
-            raise drawing.fault(f"{place} has more cells than the header.")
-        pos = HexPos(_whole(drawing, cells, "q", place), _whole(drawing, cells, "r", place))
-        if lines.setdefault(pos, reader.line_num) != reader.line_num:
-            raise drawing.fault(f"lines {lines[pos]} and {reader.line_num} are both for the hex {pos.q}, {pos.r}.")
-        drawing.tiles[pos] = find("terrain", cells.get("terrain", "")) or ""
-        if cells.get("site") and (site := find("site", cells["site"])):
-            drawing.site(pos, site, re.sub(f"{_CELL_START}'{_LIVE}", "", cells.get("name", "")), place)
+            raise reader.error(f"{where} has more cells than the header.")
+        pos = HexPos(_read_coordinate(reader, cells, "q", where), _read_coordinate(reader, cells, "r", where))
+        first_line = line_of_hex.setdefault(pos, rows.line_num)
+        if first_line != rows.line_num:
+            raise reader.error(f"lines {first_line} and {rows.line_num} are both for the hex {pos.q}, {pos.r}.")
+
+        reader.tiles[pos] = find_entry("terrain", cells.get("terrain", "")) or ""
+        site_id = find_entry("site", cells["site"]) if cells.get("site") else None
+        if site_id:
+            reader.add_site(pos, site_id, _unescape_formulas(cells.get("name", "")), where)
         elif cells.get("name"):
-            drawing.lose("these names are on no site, and are left out", quoted(cells["name"]))
-        if river := cells.get("river"):
-            drawing.river(pos, river, place)
-        if road := cells.get("road"):
-            drawing.road(pos, road, place)
-        if state := cells.get("state"):
-            drawing.state(pos, state, place)
-        for mark in filter(None, cells.get("mark", "").split("+")):
-            if not drawing.mark(pos, mark, place):
-                kinds = "".join(f' or "{kind} 1"' for kind in drawing.rules.schema.marks)
-                raise drawing.fault(f'{place}: a mark is "start"{kinds}, not {quoted(mark)}.')
+            reader.note_loss("these names are on no site, and are left out", quoted(cells["name"]))
+        if cells.get("river"):
+            reader.add_river(pos, cells["river"], where)
+        if cells.get("road"):
+            reader.add_road(pos, cells["road"], where)
+        if cells.get("state"):
+            reader.add_states(pos, cells["state"], where)
+        if cells.get("mark"):
+            _read_marks(reader, pos, cells["mark"], where)
 
 
-def _whole(drawing: MapReader, cells: dict[str, str], column: str, place: str) -> int:
+def _read_marks(reader: MapReader, pos: HexPos, cell: str, where: str) -> None:
+    for mark in cell.split("+"):
+        if mark and not reader.try_add_mark(pos, mark, where):
+            other_kinds = "".join(f' or "{kind} 1"' for kind in reader.rules.schema.marks)
+            raise reader.error(f'{where}: a mark is "start"{other_kinds}, not {quoted(mark)}.')
+
+
+def _read_coordinate(reader: MapReader, cells: dict[str, str], column: str, where: str) -> int:
     cell = cells.get(column, "")
-    # "1.000" may be a thousand or one, so at most two zeros can follow the point.
-    if found := re.fullmatch(r"'?([-+]?\d{1,9})([.,]00?)?", cell.replace("\N{MINUS SIGN}", "-")):
-        return int(found[1])
-    raise drawing.fault(f"{place}, column {column}: expected a whole number, not {quoted(cell)}.")
+    # A spreadsheet may write 1 as "1.00". "1.000" is refused, because in some locales it means a thousand.
+    match = re.fullmatch(r"'?([-+]?\d{1,9})([.,]00?)?", cell.replace("\N{MINUS SIGN}", "-"))
+    if not match:
+        raise reader.error(f"{where}, column {column}: expected a whole number, not {quoted(cell)}.")
+    return int(match[1])

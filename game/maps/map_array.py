@@ -1,6 +1,6 @@
-"""A map on its way to a file: a drawn one, a finite world, or a hexagon of the world with any drawn map over it.
-Lets turns pass on a map, with no game."""
+"""A map held as a numpy array for export, and the ways to fill one: from a drawn map, or by generating land."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from typing import Any
@@ -22,20 +22,31 @@ from systems.terrain.land import BLOCK_SIZE
 from systems.view.media import Pictures
 
 MAX_MAP_RADIUS = 1000
-WIDEST = 2 * MAX_MAP_RADIUS + 1
-FURTHEST = 1_000_000
-FURTHEST_HEX = FURTHEST + MAX_MAP_RADIUS
-_BLOCK = 512
+MAX_MAP_WIDTH = 2 * MAX_MAP_RADIUS + 1
+_MAX_CENTER_DISTANCE = 1_000_000
+MAX_COORDINATE = _MAX_CENTER_DISTANCE + MAX_MAP_RADIUS
+MAX_MAP_TURNS = 10_000
+# This limit on the number of turns times the number of hexes allows a few minutes of work.
+_MAX_HEX_TURNS = 2_000_000_000
+_GENERATION_BLOCK_SIDE = 512
 
-# Passes on the steps of some work under a title, and may show how far it has come.
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+ProgressBar = Callable[[Sequence[Any], str], Iterable[Any]]
+"""Takes the steps of a task and its title. It yields those steps, and may show how many are done."""
+HexArrays = tuple[NDArray[np.int64], NDArray[np.int64]]
+"""Many hexes, as an array of their q and an array of their r."""
 
 
 class MapArray:
-    """`terrain[q - corner.q, r - corner.r]` indexes `ids`. It is `none` where no hex has been laid."""
+    """A map that is being exported: an array of terrains, and a dict for each kind of feature.
+
+    `terrain[q - corner.q, r - corner.r]` is an index into `ids`, or `none` where the map has no tile.
+    """
 
     def __init__(self, rules: Rules, seed: str, title: str, corner: HexPos, shape: tuple[int, int]) -> None:
-        self.rules, self.seed, self.title, self.corner = rules, seed, title, corner
+        self.rules = rules
+        self.seed = seed
+        self.title = title
+        self.corner = corner
         self.ids = [*rules.terrain, *rules.terrain.retired]
         self.none = len(self.ids)
         self.terrain = np.full(shape, self.none, np.uint16)
@@ -47,147 +58,180 @@ class MapArray:
 
     @property
     def features(self) -> dict[type, dict[HexPos, Any]]:
+        """The sites, rivers, roads and states, by the class of their component."""
         return {Site: self.sites, River: self.rivers, Road: self.roads, States: self.states}
 
-    def at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
-        """The terrain of any hexes, on the map or off it."""
-        q, r = qs - self.corner.q, rs - self.corner.r
-        inside = (q >= 0) & (r >= 0) & (q < self.terrain.shape[0]) & (r < self.terrain.shape[1])
-        return np.where(inside, self.terrain[q * inside, r * inside], np.uint16(self.none))
+    def terrain_id_at(self, pos: HexPos) -> str:
+        """Returns the id of the terrain on a hex that has a tile."""
+        return str(self.ids[self.terrain[pos - self.corner]])
 
-    def rim(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """(qs, rs) of each column's first and last hex, among which are the map's extremes in any direction."""
-        present = self.terrain != self.none
-        columns = np.flatnonzero(present.any(axis=1))
-        firsts, lasts = present.argmax(axis=1)[columns], present.shape[1] - 1 - present[:, ::-1].argmax(axis=1)[columns]
-        return np.tile(columns, 2) + self.corner.q, np.concatenate([firsts, lasts]) + self.corner.r
+    def indices_at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
+        """Returns the index of the terrain on each of these hexes. A hex outside the array gives `none`."""
+        columns = qs - self.corner.q
+        rows = rs - self.corner.r
+        width, height = self.terrain.shape
+        inside = (columns >= 0) & (rows >= 0) & (columns < width) & (rows < height)
+        # Multiplying by `inside` turns an index that is out of bounds into 0.
+        return np.where(inside, self.terrain[columns * inside, rows * inside], np.uint16(self.none))
 
-    def lay(self, drawn: LayTiles, within: Callable[[HexPos], bool]) -> None:
-        index = {terrain: place for place, terrain in enumerate(self.ids)}
+    def terrain_counts(self) -> Counter[str]:
+        """Returns the number of tiles of each terrain that the map has."""
+        counts = np.bincount(self.terrain.ravel(), minlength=self.none)[: self.none]
+        return Counter({terrain: count for terrain, count in zip(self.ids, counts.tolist(), strict=True) if count})
+
+    def rim(self) -> HexArrays:
+        """Returns the first and the last tile for each q. These include the map's outermost tiles in any direction."""
+        has_tile = self.terrain != self.none
+        columns = np.flatnonzero(has_tile.any(axis=1))
+        first_rows = has_tile.argmax(axis=1)[columns]
+        last_rows = has_tile.shape[1] - 1 - has_tile[:, ::-1].argmax(axis=1)[columns]
+        return np.tile(columns, 2) + self.corner.q, np.concatenate([first_rows, last_rows]) + self.corner.r
+
+    def overlay(self, drawn: LayTiles, includes: Callable[[HexPos], bool]) -> None:
+        """Copies in the hexes of a drawn map that `includes` accepts. They replace what was generated there."""
+        index_of = {terrain: index for index, terrain in enumerate(self.ids)}
+        feature_dicts = self.features.values()
         for pos, terrain in drawn.tiles:
-            if within(pos):
-                self.terrain[pos - self.corner] = index[terrain]
-                for by_hex in self.features.values():
-                    by_hex.pop(pos, None)
-        for by_hex, laid in zip(
-            self.features.values(), (drawn.sites, drawn.rivers, drawn.roads, drawn.states), strict=True
-        ):
-            by_hex.update(pair for pair in laid if within(pair[0]))
-        self.landmarks = drawn.landmarks.only(within)
+            if includes(pos):
+                self.terrain[pos - self.corner] = index_of[terrain]
+                for feature_at in feature_dicts:
+                    feature_at.pop(pos, None)
+        drawn_features = (drawn.sites, drawn.rivers, drawn.roads, drawn.states)
+        for feature_at, placed in zip(feature_dicts, drawn_features, strict=True):
+            feature_at.update((pos, feature) for pos, feature in placed if includes(pos))
+        self.landmarks = drawn.landmarks.only(includes)
+
+    def generate(self, world: EndlessWorld, includes: Callable[[HexPos], bool], progress: ProgressBar) -> None:
+        """Fills the whole array with generated terrain, and adds the features on the hexes that `includes` accepts."""
+        width, height = self.terrain.shape
+        side = _GENERATION_BLOCK_SIDE
+        block_offsets = list(product(range(0, width, side), range(0, height, side)))
+        for q, r in progress(block_offsets, "Growing"):
+            block = world.generate(self.corner + HexPos(q, r), min(side, width - q), min(side, height - r))
+            self.terrain[q : q + side, r : r + side] = np.where(block.in_world, block.terrain, np.uint16(self.none))
+            for kind, feature_at in self.features.items():
+                generated = block.attached.get(kind, {})
+                feature_at.update((pos, feature) for pos, feature in generated.items() if includes(pos))
 
 
 def array_of_drawn_map(drawn: LayTiles, rules: Rules, seed: str, title: str) -> MapArray:
+    """Returns a drawn map as an array, with no generated land around it."""
     if not drawn.tiles:
         raise UserError("The map has no tiles.")
     qs, rs = zip(*(pos for pos, _ in drawn.tiles), strict=True)
     shape = (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
-    if max(shape) > WIDEST:
-        raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {WIDEST:,}.")
-    if max(-min(qs), -min(rs), max(qs), max(rs)) > FURTHEST_HEX:
-        raise UserError(f"The map has a hex more than {FURTHEST_HEX:,} from 0,0.")
-    whole = MapArray(rules, seed, title, HexPos(min(qs), min(rs)), shape)
-    whole.lay(drawn, lambda pos: True)
-    return whole
+    if max(shape) > MAX_MAP_WIDTH:
+        raise UserError(f"The map is {max(shape):,} hexes across, over the limit of {MAX_MAP_WIDTH:,}.")
+    if max(-min(qs), -min(rs), max(qs), max(rs)) > MAX_COORDINATE:
+        raise UserError(f"The map has a hex more than {MAX_COORDINATE:,} from 0,0.")
+    land = MapArray(rules, seed, title, HexPos(min(qs), min(rs)), shape)
+    land.overlay(drawn, lambda pos: True)
+    return land
 
 
 def array_of_region(
-    world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | None, progress: Progress
+    world: EndlessWorld, center: HexPos, radius: int, drawn: LayTiles | None, progress: ProgressBar
 ) -> MapArray:
+    """Returns the hexes within `radius` of `center`. A drawn map, if one is given, lies over the generated land."""
     if not 0 <= radius <= MAX_MAP_RADIUS:
         raise UserError(f"The radius must be from 0 to {MAX_MAP_RADIUS}, not {radius}.")
-    if center.distance(HexPos(0, 0)) > FURTHEST:
-        raise UserError(f"The centre must be within {FURTHEST:,} hexes of 0,0.")
-    side, rules = 2 * radius + 1, world.growth.rules
+    if center.distance(HexPos(0, 0)) > _MAX_CENTER_DISTANCE:
+        raise UserError(f"The centre must be within {_MAX_CENTER_DISTANCE:,} hexes of 0,0.")
+    rules = world.growth.rules
+    side = 2 * radius + 1
     title = f"Seed {world.seed[:40]}\nRadius {radius} about {center.q}, {center.r}"
-    whole = MapArray(rules, world.seed, title, center - HexPos(radius, radius), (side, side))
+    land = MapArray(rules, world.seed, title, center - HexPos(radius, radius), (side, side))
 
-    def within(pos: HexPos) -> bool:
+    def is_within_radius(pos: HexPos) -> bool:
         return pos.distance(center) <= radius
 
     if drawn is None or rules.generation.beyond_map == "endless":
-        _grow(whole, world, within, progress)
-    steps = np.arange(-radius, radius + 1, dtype=np.int16)
-    whole.terrain[abs(steps[:, None] + steps) > radius] = whole.none
+        land.generate(world, is_within_radius, progress)
+    # The array is a rhombus. Clearing its two sharp corners leaves a hexagon.
+    offsets = np.arange(-radius, radius + 1, dtype=np.int16)
+    land.terrain[abs(offsets[:, None] + offsets) > radius] = land.none
     if drawn:
-        whole.lay(drawn, within)
-    if (whole.terrain == whole.none).all():
-        raise UserError(
-            "No tile of the map lies within that radius, and the rules put nothing beyond it."
-            if drawn
-            else "No hex of this finite world lies within that radius. Its centre is 0,0."
-        )
-    return whole
+        land.overlay(drawn, is_within_radius)
+    if (land.terrain == land.none).all():
+        if drawn:
+            raise UserError("No tile of the map lies within that radius, and the rules put nothing beyond it.")
+        raise UserError("No hex of this finite world lies within that radius. Its centre is 0,0.")
+    return land
 
 
-def array_of_finite_world(world: EndlessWorld, progress: Progress) -> MapArray:
-    """All of a finite one."""
+def array_of_finite_world(world: EndlessWorld, progress: ProgressBar) -> MapArray:
+    """Generates all of a world whose rules give it a finite shape."""
     rules = world.growth.rules
     title = f"Seed {world.seed[:40]}\n{rules.world.outline.capitalize()}"
-    whole = MapArray(rules, world.seed, title, *rules.world.box)
-    _grow(whole, world, lambda pos: True, progress)
-    return whole
+    land = MapArray(rules, world.seed, title, *rules.world.box)
+    land.generate(world, lambda pos: True, progress)
+    return land
 
 
-def _grow(whole: MapArray, world: EndlessWorld, within: Callable[[HexPos], bool], progress: Progress) -> None:
-    across, up = whole.terrain.shape
-    for q, r in progress(list(product(range(0, across, _BLOCK), range(0, up, _BLOCK))), "Growing"):
-        block = world.generate(whole.corner + HexPos(q, r), min(_BLOCK, across - q), min(_BLOCK, up - r))
-        whole.terrain[q : q + _BLOCK, r : r + _BLOCK] = np.where(block.in_world, block.terrain, np.uint16(whole.none))
-        for kind, by_hex in whole.features.items():
-            by_hex.update(pair for pair in block.attached.get(kind, {}).items() if within(pair[0]))
+def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, progress: ProgressBar) -> int:
+    """Runs the rules' [change] tables on the map for some turns, without a game. Returns the number of changes made.
+
+    Where a change looks at a hex outside the map, it sees the land of `beyond`, or nothing if that is None.
+    """
+    if turns * land.terrain.size > _MAX_HEX_TURNS:
+        raise UserError(
+            f"That is too much work: a map of this size can have {_MAX_HEX_TURNS // land.terrain.size:,} turns."
+        )
+    board = _MapArrayBoard(land, beyond)
+    width, height = land.terrain.shape
+    # A turn runs only on the board's loaded chunks, so load those of the map and of the margin that changes can see.
+    margin = max((change.furthest for change in land.rules.change.values()), default=0)
+    for chunk_key in block_keys_in(land.corner - HexPos(margin, margin), (width + 2 * margin, height + 2 * margin)):
+        board.block_codes(chunk_key)
+
+    marked_hexes = [pos for pos, _ in land.landmarks.numbered()]
+    change_count = 0
+    for turn in progress(range(1, turns + 1), "Passing turns"):
+        change_count += sum(len(changed.qs) for changed in run_land_turn(board, turn, marked_hexes))
+
+    area = board.read(land.corner, (width, height))
+    index_of = {terrain: index for index, terrain in enumerate(land.ids)}
+    land.terrain = area.values(lambda cell: index_of[cell.terrain] if cell.grown else land.none, np.uint16)
+    has_states = area.values(lambda cell: cell.grown and bool(cell.states), bool)
+    cells = board.cell_palette.cells
+    land.states = {pos: States(cells[area.codes[pos - land.corner]].states) for pos in area.hexes(has_states)}
+    return change_count
 
 
-def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
-    """A terrain as exports show it: the hex's part of its first picture, if it has any, over its colour."""
-    ground = Image.new("RGBA", size, rule.color)
-    if key := next(filter(pictures.files.__contains__, rule.ground_pictures), None):
-        ground.alpha_composite(pictures.scaled(key, size, rule.hex_box(pictures.size(key))))
-    return ground
+class _MapArrayBoard(CellGrid):
+    """A Board that takes its starting cells from a MapArray, and from the world `beyond` where the map has no tile."""
 
-
-MAX_MAP_TURNS = 10_000
-# Turns times hexes: a few minutes' work.
-_MOST_WORK = 2_000_000_000
-
-
-class _MapBoard(CellGrid):
     def __init__(self, land: MapArray, beyond: EndlessWorld | None) -> None:
         super().__init__(land.seed, land.rules)
-        self._land, self._beyond = land, beyond
-        self._featured: dict[BlockKey, dict[HexPos, dict[type, object]]] = {}
-        for kind, by_hex in land.features.items():
-            for pos, part in by_hex.items():
-                self._featured.setdefault(block_key(pos), {}).setdefault(pos, {})[kind] = part
+        self._land = land
+        self._beyond = beyond
+        self._features_by_chunk: dict[BlockKey, dict[HexPos, dict[type, object]]] = {}
+        for kind, feature_at in land.features.items():
+            for pos, feature in feature_at.items():
+                features_in_chunk = self._features_by_chunk.setdefault(block_key(pos), {})
+                features_in_chunk.setdefault(pos, {})[kind] = feature
 
     def initial_codes(self, corner: HexPos) -> Codes:
-        land, steps = self._land, np.arange(BLOCK_SIZE)
-        terrain = land.at(*np.broadcast_arrays(steps[:, None] + corner.q, steps + corner.r))
-        codes = np.array([*(self.cell_palette.code(cell_of(key, {}, grown=True)) for key in land.ids), 0], np.intp)[
-            terrain
-        ]
-        for pos, parts in self._featured.get(block_key(corner), {}).items():
-            codes[pos - corner] = self.cell_palette.code(cell_of(land.ids[terrain[pos - corner]], parts, grown=True))
+        """Returns the code of each hex's cell before the first turn, for the chunk that starts at `corner`."""
+        land = self._land
+        offsets = np.arange(BLOCK_SIZE)
+        qs, rs = np.broadcast_arrays(offsets[:, None] + corner.q, offsets + corner.r)
+        terrain_indices = land.indices_at(qs, rs)
+        terrain_codes = [self.cell_palette.code(cell_of(terrain, {}, grown=True)) for terrain in land.ids]
+        # The index `land.none` gets the code 0, which means that the hex has no land.
+        codes = np.array([*terrain_codes, 0], np.intp)[terrain_indices]
+        for pos, features in self._features_by_chunk.get(block_key(corner), {}).items():
+            terrain = land.ids[terrain_indices[pos - corner]]
+            codes[pos - corner] = self.cell_palette.code(cell_of(terrain, features, grown=True))
         if self._beyond and not codes.all():
             return np.where(codes, codes, self.cell_palette.encode_land(self._beyond.land_at(corner)))
         return codes
 
 
-def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, progress: Progress) -> int:
-    """Returns how many changes there were. Hexes off the map are read from the world `beyond`, if there is one."""
-    if turns * land.terrain.size > _MOST_WORK:
-        raise UserError(
-            f"That is too much work: a map of this size can have {_MOST_WORK // land.terrain.size:,} turns."
-        )
-    board, marks = _MapBoard(land, beyond), [pos for pos, _ in land.landmarks.numbered()]
-    reach = max((rule.furthest for rule in land.rules.change.values()), default=0)
-    across, up = land.terrain.shape
-    for key in block_keys_in(land.corner - HexPos(reach, reach), (across + 2 * reach, up + 2 * reach)):
-        board.block_codes(key)
-    count = 0
-    for turn in progress(range(1, turns + 1), "Passing turns"):
-        count += sum(len(firing.qs) for firing in run_land_turn(board, turn, marks))
-    area, index = board.read(land.corner, (across, up)), {key: place for place, key in enumerate(land.ids)}
-    land.terrain = area.values(lambda cell: index[cell.terrain] if cell.grown else land.none, np.uint16)
-    with_states = area.hexes(area.values(lambda cell: cell.grown and bool(cell.states), bool))
-    land.states = {pos: States(board.cell_palette.cells[area.codes[pos - land.corner]].states) for pos in with_states}
-    return count
+def ground_picture(rule: TerrainRule, pictures: Pictures, size: tuple[int, int]) -> Image.Image:
+    """Returns a terrain as exports show it: its colour, under the part of its first picture that lies in the hex."""
+    ground = Image.new("RGBA", size, rule.color)
+    picture = next((key for key in rule.ground_pictures if key in pictures.files), None)
+    if picture:
+        ground.alpha_composite(pictures.scaled(picture, size, rule.hex_box(pictures.size(picture))))
+    return ground

@@ -1,9 +1,8 @@
-"""A map as it is read from a file, whatever the format."""
+"""Builds a LayTiles command from what the parser of a map format finds, and collects that file's problems."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import chain, compress
 from pathlib import Path
 
@@ -16,239 +15,284 @@ from components.features import Landmarks, sanitize_name
 from components.grid import Orientation
 from components.messages import LayTiles
 from components.rules import Rules
-from game.maps.map_array import FURTHEST_HEX, WIDEST
+from game.maps.map_array import MAX_COORDINATE, MAX_MAP_WIDTH
 from game.maps.notation import (
-    RETIRED,
-    entry_named,
+    RETIRED_PATTERN,
+    ParsedRoad,
     find_dead_ends,
-    folded,
-    joined_rivers,
-    joined_roads,
-    read_river,
-    split_road,
+    join_rivers,
+    join_roads,
+    match_entry,
+    normalize_name,
+    parse_mark,
+    parse_river,
+    parse_road,
 )
 from game.spec import current_spec
 from game.storage.files import FileError
 
-# A file may hold as many tiles as the largest export. A game takes fewer, since there each is an entity.
-MAX_MAP_TILES = WIDEST**2
+# A file may hold as many tiles as the largest export. A game takes fewer, because each of its tiles is an entity.
+MAX_MAP_TILES = MAX_MAP_WIDTH**2
 MAX_TILES_IN_PLAY = 500_000
-MOST_MAP_BYTES = 100_000_000
-_MOST_LISTED = 100
-# No rules have so many entries, so such a file is not read on.
-_MOST_MISSING = 1000
-_MARK = re.compile(r"(\D+?)\s*(\d{0,7})")
-_UNNUMBERED = 10**7
-# What people and spreadsheets put in a cell for yes and for no.
+MAX_MAP_BYTES = 100_000_000
+_MAX_LOSSES_LISTED = 100
+# No mod could supply more names than this, so reading stops early when so many are unknown.
+_MAX_UNKNOWN_NAMES = 1000
+# Marks without a number are numbered from here, which sorts them after any mark that has a number.
+_FIRST_AUTOMATIC_MARK_NUMBER = 10**7
+# People and spreadsheets write these in a cell to mean yes and no.
 _YES = ("road", "x", "*", "1", "y", "yes", "true", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 _NO = ("", "-", "0", "n", "no", "none", "false")
 
 
-@dataclass
 class MapReader:
-    """`loose_roads` are the hexes whose road has yet to be joined to its neighbours. `notes` are for the user."""
+    """Collects the contents of one map file, checks them against the rules, and turns them into a LayTiles command.
 
-    path: Path
-    rules: Rules
-    tiles: dict[HexPos, str] = field(default_factory=dict)
-    sites: dict[HexPos, Site] = field(default_factory=dict)
-    rivers: dict[HexPos, River] = field(default_factory=dict)
-    roads: dict[HexPos, Road] = field(default_factory=dict)
-    loose_roads: set[HexPos] = field(default_factory=set)
-    states: dict[HexPos, tuple[str, ...]] = field(default_factory=dict)
-    start: HexPos | None = None
-    marks: dict[tuple[str, int], HexPos] = field(default_factory=dict)
-    orientation: Orientation | None = None
-    seed: str | None = None
-    inputs: list[Path] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    _lost: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    _missing: dict[tuple[str, str], str] = field(default_factory=dict)
-    # A large map repeats a few texts many times, so each is read once.
-    _roads_read: dict[str, tuple[str | None, tuple[int, ...] | None]] = field(default_factory=dict)
-    _states_read: dict[str, list[str]] = field(default_factory=dict)
+    The parser of a format fills `tiles` and calls the `add_` methods. Their argument `where` names the place in the
+    file, such as "line 7", for error messages. A problem that stops the import raises FileError, and any other problem
+    is listed in `notes`.
+    """
+
+    def __init__(self, path: Path, rules: Rules) -> None:
+        self.path = path
+        self.rules = rules
+        self.tiles: dict[HexPos, str] = {}
+        self.orientation: Orientation | None = None
+        self.seed: str | None = None
+        # An export must not overwrite any of these: the map file, its tilesets, its templates and its pictures.
+        self.inputs = [path]
+        self._sites: dict[HexPos, Site] = {}
+        self._rivers: dict[HexPos, River] = {}
+        self._roads: dict[HexPos, Road] = {}
+        self._roads_without_sides: set[HexPos] = set()
+        self._states: dict[HexPos, tuple[str, ...]] = {}
+        self._start: HexPos | None = None
+        self._marks: dict[tuple[str, int], HexPos] = {}
+        self._remarks: list[str] = []
+        self._losses_by_heading: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._errors_by_unknown_name: dict[tuple[str, str], str] = {}
+        # A large map repeats a few texts many times, so each text is parsed only once.
+        self._parsed_roads: dict[str, ParsedRoad | None] = {}
+        self._parsed_states: dict[str, list[str]] = {}
 
     @property
     def notes(self) -> list[str]:
-        lists = [f"{heading}: {_listed(things)}." for heading, things in self._lost.items()]
-        return [f"{self.path}: {text}" for text in (*self.remarks, *lists)]
+        """Warnings for the user about what was guessed or left out. Calling `command` may add more."""
+        losses = [
+            f"{heading}: {_list_with_counts(things, _MAX_LOSSES_LISTED)}."
+            for heading, things in self._losses_by_heading.items()
+        ]
+        return [f"{self.path}: {note}" for note in (*self._remarks, *losses)]
 
-    def fault(self, cause: str) -> FileError:
+    def error(self, cause: str) -> FileError:
+        """Returns an error about this file, for the caller to raise."""
         return FileError(self.path, cause)
 
-    def lose(self, heading: str, thing: str, count: int = 1) -> None:
-        """Lists something that the file has, and the game will not."""
+    def add_note(self, text: str) -> None:
+        self._remarks.append(text)
+
+    def note_loss(self, heading: str, thing: str, count: int = 1) -> None:
+        """Records something in the file that the game will not keep. Things with the same heading share one note."""
         if count:
-            self._lost[heading][thing] += count
+            self._losses_by_heading[heading][thing] += count
 
-    def find(self, table: str, name: str, place: str) -> str | None:
-        """The id of the entry of this table that `name` means. `check_names` reports all that mean none."""
+    def find_entry(self, table: str, name: str, where: str) -> str | None:
+        """Returns the id of the entry that `name` means in a table of the rules, or None if there is none.
+
+        Unknown names are collected, so that `check_for_unknown_names` can report them all at once.
+        """
         entries = self.rules.named(table)
-        if key := entry_named(entries, name):
-            return key
+        entry_id = match_entry(entries, name)
+        if entry_id:
+            return entry_id
         if not name:
-            raise self.fault(f"{place}: the {table} is empty. Fill it in, or delete the row.")
-        if not (retired := RETIRED.fullmatch(name)):
-            self._missing.setdefault(
-                (table, name), f"{place}: there is no {table} {quoted(name)}. {suggestion(name, entries)}"
-            )
-            if len(self._missing) > _MOST_MISSING:
-                self.check_names()
-        elif not (key := entry_named(entries, retired["id"])):
-            if table == "terrain":
-                key = self.find(table, retired["stand_in"] or retired["id"], place)
-            fate = f"is now {key}" if key else "is left out"
-            self.lose("these had left the rules when the map was written", f"{table} {quoted(retired['id'])} {fate}")
-        return key
+            raise self.error(f"{where}: the {table} is empty. Fill it in, or delete the row.")
+        retired = RETIRED_PATTERN.fullmatch(name)
+        if retired:
+            return match_entry(entries, retired["id"]) or self._find_stand_in(table, retired, where)
+        message = f"{where}: there is no {table} {quoted(name)}. {suggestion(name, entries)}"
+        self._errors_by_unknown_name.setdefault((table, name), message)
+        if len(self._errors_by_unknown_name) > _MAX_UNKNOWN_NAMES:
+            self.check_for_unknown_names()
+        return None
 
-    def check_names(self) -> None:
-        if len(self._missing) > 1:
-            names = _listed(Counter(f"{table} {quoted(name)}" for table, name in self._missing), _MOST_MISSING)
-            first = next(iter(self._missing.values()))
-            raise self.fault(f"the rules lack {names}. Is a --mod missing? The first is at {first}")
-        for cause in self._missing.values():
-            raise self.fault(f"{cause} Is a --mod missing?")
+    def _find_stand_in(self, table: str, retired: re.Match[str], where: str) -> str | None:
+        """Returns the terrain that the file names in place of a removed one. Other removed entries are left out."""
+        stand_in = None
+        if table == "terrain":
+            stand_in = self.find_entry(table, retired["stand_in"] or retired["id"], where)
+        fate = f"is now {stand_in}" if stand_in else "is left out"
+        self.note_loss("these had left the rules when the map was written", f"{table} {quoted(retired['id'])} {fate}")
+        return stand_in
 
-    def site(self, pos: HexPos, key: str, name: str, place: str) -> None:
-        site = Site(key, sanitize_name(name))
-        if self.sites.setdefault(pos, site) != site:
-            raise self.fault(f"{place}: the hex {pos.q}, {pos.r} has the site {self.sites[pos].id} already.")
+    def check_for_unknown_names(self) -> None:
+        """Raises FileError if `find_entry` has met any names that the rules lack."""
+        errors = self._errors_by_unknown_name
+        if not errors:
+            return
+        first_error = next(iter(errors.values()))
+        if len(errors) == 1:
+            raise self.error(f"{first_error} Is a --mod missing?")
+        names = _list_with_counts(Counter(f"{table} {quoted(name)}" for table, name in errors), _MAX_UNKNOWN_NAMES)
+        raise self.error(f"the rules lack {names}. Is a --mod missing? The first is at {first_error}")
+
+    def add_site(self, pos: HexPos, site_id: str, name: str, where: str) -> None:
+        site = Site(site_id, sanitize_name(name))
+        existing = self._sites.setdefault(pos, site)
+        if existing != site:
+            raise self.error(f"{where}: the hex {pos.q}, {pos.r} has the site {existing.id} already.")
         if site.name != name.strip():
-            self.lose("these names are cut to one short line", quoted(name))
+            self.note_loss("these names are cut to one short line", quoted(name))
 
-    def mark(self, pos: HexPos, text: str, place: str) -> bool:
-        """Takes "start", and a kind of mark with or without its number. False for any other text."""
-        kind, number = mark_in(self.rules, folded(text))
-        if kind == "start":
-            if self.start not in (None, pos):
-                raise self.fault(f"{place}: this is a second start.")
-            self.start = pos
-        elif kind:
-            if number is not None and self.marks.get((kind, number), pos) != pos:
-                raise self.fault(f"{place}: this is a second {kind} {number}.")
-            self.marks[kind, _UNNUMBERED + len(self.marks) if number is None else number] = pos
-        return bool(kind)
+    def try_add_mark(self, pos: HexPos, text: str, where: str) -> bool:
+        """Adds the start or the mark that the text names. Returns False if the text names neither."""
+        mark = parse_mark(self.rules, normalize_name(text))
+        if mark is None:
+            return False
+        if mark.kind == "start":
+            if self._start not in (None, pos):
+                raise self.error(f"{where}: this is a second start.")
+            self._start = pos
+        elif mark.number is None:
+            self._marks[mark.kind, _FIRST_AUTOMATIC_MARK_NUMBER + len(self._marks)] = pos
+        elif self._marks.setdefault((mark.kind, mark.number), pos) != pos:
+            raise self.error(f"{where}: this is a second {mark.kind} {mark.number}.")
+        return True
 
-    def river(self, pos: HexPos, text: str, place: str) -> None:
-        if not (river := read_river(folded(text))):
-            raise self.fault(
-                f'{place}: a river is "to 0" up to "to 5", "pond" or "mouth", not {quoted(text)}. '
+    def add_river(self, pos: HexPos, text: str, where: str) -> None:
+        river = parse_river(normalize_name(text))
+        if not river:
+            raise self.error(
+                f'{where}: a river is "to 0" up to "to 5", "pond" or "mouth", not {quoted(text)}. '
                 'A flow may follow, as in "to 3 flow 2".'
             )
-        self.rivers[pos] = river
+        self._rivers[pos] = river
 
-    def road(self, pos: HexPos, text: str, place: str, turned: Sequence[int] = range(6)) -> None:
-        """`turned` says which side each one in the text has become. A second road on a hex is joined to the first."""
-        if text not in self._roads_read:
-            self._roads_read[text] = self._read_road(text, place)
-        key, sides = self._roads_read[text]
-        if key is None:
+    def add_road(self, pos: HexPos, text: str, where: str, turned_sides: Sequence[int] = range(6)) -> None:
+        """Adds a road, and merges it with any road that the hex already has.
+
+        For a tile that Tiled draws flipped or rotated, `turned_sides[side]` is where a side in the text ends up.
+        """
+        if text not in self._parsed_roads:
+            self._parsed_roads[text] = self._parse_road(text, where)
+        road = self._parsed_roads[text]
+        if road is None:
             return
-        if (under := self.roads.get(pos)) and under.id != key:
-            self.lose("these roads lie under one of another kind, and become that kind", f"{pos.q},{pos.r}")
-        own = {turned[side] for side in sides or ()}
-        self.roads[pos] = Road(key, tuple(sorted(own.union(under.sides) if under else own)))
-        if sides is None:
-            self.loose_roads.add(pos)
+        sides = {turned_sides[side] for side in road.sides or ()}
+        existing = self._roads.get(pos)
+        if existing:
+            sides.update(existing.sides)
+            if existing.id != road.name:
+                self.note_loss("these roads lie under one of another kind, and become that kind", f"{pos.q},{pos.r}")
+        self._roads[pos] = Road(road.name, tuple(sorted(sides)))
+        if road.sides is None:
+            self._roads_without_sides.add(pos)
 
-    def state(self, pos: HexPos, text: str, place: str) -> None:
-        if text not in self._states_read:
-            names = [name for part in text.split(" + ") for name in self._state_names(part)]
-            self._states_read[text] = [key for name in names if (key := self.find("state", name, place))]
-        if keys := self._states_read[text]:
-            self.states[pos] = tuple(sorted({*keys, *self.states.get(pos, ())}))
+    def _parse_road(self, text: str, where: str) -> ParsedRoad | None:
+        """Returns the road with its id in the rules as its name, or None if the text means no road of the rules."""
+        name, sides = parse_road(self.rules, " ".join(text.split()))
+        if sides and max(sides) > 5:
+            raise self.error(f'{where}: the sides of a road are 0 to 5, as in "to 0 3", not {quoted(text)}.')
+        road_id = match_entry(self.rules.road, name)
+        if road_id:
+            return ParsedRoad(road_id, sides)
+        if sides is None and normalize_name(name) in _NO:
+            return None
+        default_id = next(iter(self.rules.road), None)
+        if default_id and normalize_name(name) in ("", *_YES):
+            if len(self.rules.road) > 1:
+                self.note_loss(f"these name no kind of road, and are taken for {quoted(default_id)}", quoted(text))
+            return ParsedRoad(default_id, sides)
+        road_id = self.find_entry("road", name or text, where)
+        return ParsedRoad(road_id, sides) if road_id else None
 
-    def command(self, most_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
-        """Of a map with more than `most_tiles`, this takes the part around its start or its middle."""
+    def add_states(self, pos: HexPos, text: str, where: str) -> None:
+        """Adds the states that the text lists, such as "burning + wet", to those that the hex already has."""
+        if text not in self._parsed_states:
+            names = [name for part in text.split(" + ") for name in self._split_state_names(part)]
+            found = (self.find_entry("state", name, where) for name in names)
+            self._parsed_states[text] = [state_id for state_id in found if state_id]
+        state_ids = self._parsed_states[text]
+        if state_ids:
+            self._states[pos] = tuple(sorted({*state_ids, *self._states.get(pos, ())}))
+
+    def _split_state_names(self, text: str) -> list[str]:
+        """Splits a list that was typed by hand, unless the whole text is one state's name. Drops words that mean no."""
+        is_one_name = match_entry(self.rules.state, text) or RETIRED_PATTERN.fullmatch(text)
+        names = [text] if is_one_name else [name.strip() for name in re.split("[+,;]", text)]
+        return [name for name in names if match_entry(self.rules.state, name) or normalize_name(name) not in _NO]
+
+    def command(self, max_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
+        """Returns the map. One with more than `max_tiles` is cut down to a hexagon around its start or its centre."""
         if not self.tiles:
-            raise self.fault("has no tiles.")
+            raise self.error("has no tiles.")
         hexes = sorted(self.tiles)
-        axial = np.fromiter(chain.from_iterable(hexes), np.int64).reshape(-1, 2)
-        if abs(axial).max() > FURTHEST_HEX:
-            raise self.fault(f"has a hex more than {FURTHEST_HEX:,} from 0,0.")
-        middle = hexes[_distances(axial, axial.sum(axis=0) // len(hexes)).argmin()]
+        coordinates = np.fromiter(chain.from_iterable(hexes), np.int64).reshape(-1, 2)
+        if abs(coordinates).max() > MAX_COORDINATE:
+            raise self.error(f"has a hex more than {MAX_COORDINATE:,} from 0,0.")
+        mean = coordinates.sum(axis=0) // len(hexes)
+        center = hexes[_distances(coordinates, mean).argmin()]
         tiles = self.tiles
-        if len(hexes) > most_tiles:
-            middle = self.start if self.start in tiles else middle
-            distances = _distances(axial, np.array(middle))
-            radius = int(np.partition(distances, most_tiles)[most_tiles]) - 1
-            hexes = list(compress(hexes, (distances <= radius).tolist()))
+        if len(hexes) > max_tiles:
+            if self._start in tiles:
+                center = self._start
+            hexes = self._crop(hexes, _distances(coordinates, np.array(center)), center, max_tiles)
             tiles = {pos: tiles[pos] for pos in hexes}
-            self.remarks.append(
-                f"has {len(self.tiles):,} tiles, and a game takes {most_tiles:,}. Only those within {radius} of "
-                f"{middle.q},{middle.r} are opened, with what is on them. To cut out another part, run "
-                f"{current_spec().command} map with --map, --center and --radius."
-            )
-        marks = [*filter(None, [self.start]), *self.marks.values()]
-        occupied = (*marks, *self.sites, *self.rivers, *self.roads, *self.states)
-        if astray := [f"{pos.q},{pos.r}" for pos in occupied if pos not in self.tiles]:
-            self._lost["these hexes have no tile, so what is on them is left out"] = Counter(dict.fromkeys(astray, 1))
-        in_order = dict.fromkeys((kind, pos) for (kind, _), pos in sorted(self.marks.items()))
+
+        self._note_features_without_tile()
+        marks_in_order = dict.fromkeys((kind, pos) for (kind, _), pos in sorted(self._marks.items()))
         return LayTiles(
-            tuple(zip(hexes, map(tiles.__getitem__, hexes), strict=True)),
-            tuple((pos, self.sites[pos]) for pos in sorted(self.sites) if pos in tiles),
-            tuple(pair for pair in joined_rivers(self.rivers) if pair[0] in tiles),
-            Landmarks(self.start, tuple(in_order), middle).only(tiles.__contains__),
-            self.orientation,
-            tuple((pos, self._just_laid(ids)) for pos, ids in sorted(self.states.items()) if pos in tiles),
-            tuple(pair for pair in sorted(self._joined_roads().items()) if pair[0] in tiles),
+            tiles=tuple(zip(hexes, map(tiles.__getitem__, hexes), strict=True)),
+            sites=tuple((pos, self._sites[pos]) for pos in sorted(self._sites) if pos in tiles),
+            rivers=tuple((pos, river) for pos, river in join_rivers(self._rivers) if pos in tiles),
+            landmarks=Landmarks(self._start, tuple(marks_in_order), center).only(tiles.__contains__),
+            orientation=self.orientation,
+            states=tuple((pos, self._with_timers(ids)) for pos, ids in sorted(self._states.items()) if pos in tiles),
+            roads=tuple((pos, road) for pos, road in sorted(self._join_roads().items()) if pos in tiles),
         )
 
-    def _read_road(self, text: str, place: str) -> tuple[str | None, tuple[int, ...] | None]:
-        name, sides = split_road(self.rules, " ".join(text.split()))
-        if max(sides or [0]) > 5:
-            raise self.fault(f'{place}: the sides of a road are 0 to 5, as in "to 0 3", not {quoted(text)}.')
-        if key := entry_named(self.rules.road, name):
-            return key, sides
-        if sides is None and folded(name) in _NO:
-            return None, None
-        if folded(name) in ("", *_YES) and (first := next(iter(self.rules.road), None)):
-            if len(self.rules.road) > 1:
-                self.lose(f"these name no kind of road, and are taken for {quoted(first)}", quoted(text))
-            return first, sides
-        return self.find("road", name or text, place), sides
+    def _crop(self, hexes: list[HexPos], distances: NDArray[np.int64], center: HexPos, max_tiles: int) -> list[HexPos]:
+        """Returns the hexes within the largest radius of `center` that holds no more than `max_tiles`."""
+        radius = int(np.partition(distances, max_tiles)[max_tiles]) - 1
+        self.add_note(
+            f"has {len(hexes):,} tiles, and a game takes {max_tiles:,}. Only those within {radius} of "
+            f"{center.q},{center.r} are opened, with what is on them. To cut out another part, run "
+            f"{current_spec().command} map with --map, --center and --radius."
+        )
+        return list(compress(hexes, (distances <= radius).tolist()))
 
-    def _state_names(self, text: str) -> list[str]:
-        is_one = entry_named(self.rules.state, text) or RETIRED.fullmatch(text)
-        names = [text] if is_one else map(str.strip, re.split("[+,;]", text))
-        return [name for name in names if entry_named(self.rules.state, name) or folded(name) not in _NO]
+    def _note_features_without_tile(self) -> None:
+        start = [self._start] if self._start else []
+        occupied = (*start, *self._marks.values(), *self._sites, *self._rivers, *self._roads, *self._states)
+        without_tile = {f"{pos.q},{pos.r}": 1 for pos in occupied if pos not in self.tiles}
+        if without_tile:
+            self._losses_by_heading["these hexes have no tile, so what is on them is left out"] = Counter(without_tile)
 
-    def _just_laid(self, ids: tuple[str, ...]) -> States:
-        """A file holds no timers, so each state has all its time before it."""
-        return States(ids, tuple((key, lasts) for key in ids if (lasts := self.rules.state[key].lasts)))
+    def _with_timers(self, state_ids: tuple[str, ...]) -> States:
+        """Gives each temporary state its full duration, since a map file holds no timers."""
+        durations = ((state_id, self.rules.state[state_id].lasts) for state_id in state_ids)
+        return States(state_ids, tuple((state_id, turns) for state_id, turns in durations if turns))
 
-    def _joined_roads(self) -> dict[HexPos, Road]:
-        roads = joined_roads({pos: road for pos, road in self.roads.items() if pos in self.tiles}, self.loose_roads)
-        # A road may well lead off the map.
-        if ends := [f"{a.q},{a.r} to {b.q},{b.r}" for a, b in find_dead_ends(roads) if b in self.tiles]:
-            self._lost["these roads stop at the edge of their hex, since none comes to meet them"] = Counter(ends)
+    def _join_roads(self) -> dict[HexPos, Road]:
+        roads_on_tiles = {pos: road for pos, road in self._roads.items() if pos in self.tiles}
+        roads = join_roads(roads_on_tiles, self._roads_without_sides)
+        # A road that leads off the map is not a mistake, so it is not reported.
+        dead_ends = [f"{pos.q},{pos.r} to {to.q},{to.r}" for pos, to in find_dead_ends(roads) if to in self.tiles]
+        if dead_ends:
+            heading = "these roads stop at the edge of their hex, since none comes to meet them"
+            self._losses_by_heading[heading] = Counter(dead_ends)
         return roads
 
 
-def mark_in(rules: Rules, text: str) -> tuple[str | None, int | None]:
-    """The kind of mark that a text names, and its number."""
-    found = _MARK.fullmatch(text)
-    if found and found[1] in ("start", *rules.schema.marks):
-        return found[1], int(found[2]) if found[2] else None
-    return None, None
-
-
-def is_mark(rules: Rules, kind: str, name: str) -> bool:
-    """Whether this class and name are just what an export gives a mark. A site of that class is named otherwise."""
-    return mark_in(rules, name)[0] == kind
-
-
-def mark_text(rules: Rules, kind: str, name: str) -> str:
-    """An object as `Drawing.mark` takes it. A mark's number is the one that ends its name."""
-    number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
-    return f"{kind} {number[0]}" if number and kind.lower() in rules.schema.marks else kind
-
-
-def _distances(axial: NDArray[np.int64], center: NDArray[np.int64]) -> NDArray[np.int64]:
-    q, r = (axial - center).T
+def _distances(coordinates: NDArray[np.int64], center: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Returns the distance in hexes from `center` to each (q, r) row."""
+    q, r = (coordinates - center).T
     return np.asarray((abs(q) + abs(r) + abs(q + r)) // 2)
 
 
-def _listed(things: Counter[str], most: int = _MOST_LISTED) -> str:
-    shown = [thing if count == 1 else f"{thing} ({count:,} times)" for thing, count in things.most_common(most)]
-    return ", ".join(shown) + (f", and {len(things) - most:,} more" if len(things) > most else "")
+def _list_with_counts(things: Counter[str], limit: int) -> str:
+    """Returns text such as "a (3 times), b, and 20 more", with the `limit` most frequent things."""
+    shown = [thing if count == 1 else f"{thing} ({count:,} times)" for thing, count in things.most_common(limit)]
+    if len(things) > limit:
+        shown.append(f"and {len(things) - limit:,} more")
+    return ", ".join(shown)

@@ -1,13 +1,14 @@
-"""Names of the rules' entries as map files spell them, and guesses at the terrain where a file names none.
-Rivers as map files spell them. A file need not say how wide one is, since that follows from its branches.
-Roads as map files spell them, and the joining up of those whose sides a file leaves out."""
+"""The text by which CSV and Tiled files name terrains, sites, states, marks, rivers and roads.
+
+A map that is typed by hand may leave out the sides that a road leads to, and the flow of a river. This module also
+works those out from the neighbouring hexes.
+"""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from components import HexPos, River, Road
@@ -16,234 +17,240 @@ from components.rules import Rules, TerrainRule
 from components.rules.rulebook import Catalog
 from components.ui.settings import parse_color
 
-RETIRED = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
-# A longer text is a description, whose words say little about the ground.
-_MOST_WORDS = 3
-_LONGEST_WORD = 30
-# These words are in the names of many files, and say nothing about what the picture shows.
-_FILLER = {"hex", "hexagon", "tile", "tileset", "terrain", "ground", "sheet", "flat", "pointy", "x"}
+# An entry is "retired" if it was removed from the rules while the map still used it. An export writes such an entry
+# as "mine (retired)", or as "tar (retired: swamp)" to name a terrain that can stand in for it.
+RETIRED_PATTERN = re.compile(r"(?P<id>.+) \(retired(: (?P<stand_in>.+))?\)", re.IGNORECASE)
+_MARK_PATTERN = re.compile(r"(?P<kind>\D+?)\s*(?P<number>\d{0,7})")
+_RIVER_PATTERN = re.compile(r"(?:to (?P<side>[0-5])|(?P<pond>pond)|mouth)(?:,? flow (?P<flow>[1-9][0-9]{0,8}))?")
+_ROAD_SIDES_PATTERN = re.compile(r"(?:^|[ :])(?:(?:to ?)?(?P<sides>[0-9][0-9 ,;+/]*)|alone)$", re.IGNORECASE)
+_FLOW_NOT_GIVEN = 0
 
 
-def folded(text: str) -> str:
-    return " ".join(normalize("NFC", text).replace("\u200b", "").split()).casefold()
+def normalize_name(text: str) -> str:
+    """Returns the text in a form that ignores case, spacing and the different ways to encode an accent."""
+    words = normalize("NFC", text).replace("\N{ZERO WIDTH SPACE}", "").split()
+    return " ".join(words).casefold()
 
 
-def entry_named(entries: Catalog[Any], name: str) -> str | None:
-    """By its id or, if only one matches, by its id or shown name in any case."""
+def match_entry(entries: Catalog[Any], name: str) -> str | None:
+    """Returns the id of the entry that has this id or display name, in any case. Returns None unless just one does."""
     if name in entries:
         return name
-    wanted = folded(name)
-    matches = [key for key in entries if wanted in (folded(key), folded(entries.name_of(key)))]
+    wanted = normalize_name(name)
+    matches = [key for key in entries if wanted in (normalize_name(key), normalize_name(entries.name_of(key)))]
     return matches[0] if len(matches) == 1 else None
 
 
-def written_terrain(rules: Rules, key: str) -> str:
-    """The rules that reopen the file may lack a retired terrain, so it names another to stand in for it."""
-    if key in rules.terrain:
-        return key
-    rule = rules.terrain[key]
-    alike = [other for other in growing(rules) if rules.terrain[other].passable == rule.passable]
-    return f"{key} (retired: {nearest_in_color(rules, alike or growing(rules), parse_color(rule.color)[:3])})"
+def format_id(entries: Catalog[Any], entry_id: str) -> str:
+    """Returns the id of a site, a road or a state as a map file has it."""
+    return entry_id if entry_id in entries else f"{entry_id} (retired)"
 
 
-def written_id(entries: Catalog[Any], key: str) -> str:
-    """Of a site, a road or a state."""
-    return key if key in entries else f"{key} (retired)"
+def format_states(rules: Rules, state_ids: Iterable[str]) -> str:
+    """Returns text such as "burning + wet"."""
+    return " + ".join(format_id(rules.state, state_id) for state_id in state_ids)
 
 
-def written_states(rules: Rules, ids: Iterable[str]) -> str:
-    return " + ".join(written_id(rules.state, key) for key in ids)
+def format_terrain(rules: Rules, terrain: str) -> str:
+    """Returns a terrain's id as a map file has it. A retired terrain also names a similar terrain as its stand-in."""
+    if terrain in rules.terrain:
+        return terrain
+    rule = rules.terrain[terrain]
+    candidates = generated_terrains(rules)
+    as_passable = [other for other in candidates if rules.terrain[other].passable == rule.passable]
+    stand_in = nearest_in_color(rules, as_passable or candidates, parse_color(rule.color)[:3])
+    return f"{terrain} (retired: {stand_in})"
 
 
-def growing(rules: Rules) -> list[str]:
-    """The terrains that spread over the world by themselves."""
+def generated_terrains(rules: Rules) -> list[str]:
+    """Returns the terrains that generation spreads over the world, unlike those that only a change or a seed makes."""
 
-    def spreads(rule: TerrainRule) -> bool:
-        spans = ((*span, *rules.field[name].range) for name, span in rule.where.items())
-        has_climate = all(low <= highest and high >= lowest for low, high, lowest, highest in spans)
-        return rule.weight > 0 and rule.inside is None and has_climate
+    def is_generated(rule: TerrainRule) -> bool:
+        for field, (low, high) in rule.where.items():
+            field_low, field_high = rules.field[field].range
+            if low > field_high or high < field_low:
+                return False
+        return rule.weight > 0 and rule.inside is None
 
-    return [key for key, rule in rules.terrain.items() if key == rules.fallback or spreads(rule)]
-
-
-def nearest_in_color(rules: Rules, terrains: Iterable[str], color: Sequence[float]) -> str:
-    return min(terrains, key=lambda key: math.dist(color, parse_color(rules.terrain[key].color)[:3]))
+    return [terrain for terrain, rule in rules.terrain.items() if terrain == rules.fallback or is_generated(rule)]
 
 
-def best_described(rules: Rules, labels: Iterable[str]) -> list[str]:
-    """The terrains whose ids, names and tags match the most of these labels' words. Those that grow come first."""
-    said: set[str] = set()
-    for stems in map(_stems, labels):
-        if len(stems) <= _MOST_WORDS:
-            said |= stems
-    return _best_matches(rules, said)
+def nearest_in_color(rules: Rules, terrains: Iterable[str], rgb: Sequence[float]) -> str:
+    """Returns the one of `terrains` whose colour is closest to `rgb`."""
+    return min(terrains, key=lambda terrain: math.dist(rgb, parse_color(rules.terrain[terrain].color)[:3]))
 
 
-def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
-    """The terrains that the name of a picture, a folder or a tileset suggests equally well."""
-    terrain_words = {stem for key in rules.terrain for stem in _stems(f"{key} {rules.terrain.name_of(key)}")}
-    tag_words = {stem for rule in rules.terrain.values() for tag in rule.tags for stem in _stems(tag)}
-    known = terrain_words | tag_words | _FILLER
-    said = {part for stem in _stems(name) for part in _split_compound(stem, known)}
+class ParsedMark(NamedTuple):
+    """A mark is a place that a map names for the game: the start, or a numbered place of a kind that a plugin adds."""
 
-    # A terrain's first tag is its broad kind, such as water. The others are everyday words, as in "high_res.png".
-    kinds = {key: _stems(rule.tags[0]) for key, rule in rules.terrain.items() if rule.tags}
-    if not said <= known:
-        said &= terrain_words.union(*kinds.values())
-    matches = _best_matches(rules, said)
-
-    # A terrain's name beats a tag, but "grass_water.png" may show either, so the colour must decide.
-    matched_kinds = [kinds.get(key) for key in matches]
-    return matches + [key for key, kind in kinds.items() if kind and kind <= said and kind not in matched_kinds]
+    kind: str
+    number: int | None
 
 
-def words_in(text: str) -> list[str]:
-    """
-    >>> words_in("HEXSnowyHills_02")
-    ['hex', 'snowy', 'hills']
-    """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
-    return re.findall(r"[^\W\d_]+", folded(spaced))
+def parse_mark(rules: Rules, text: str) -> ParsedMark | None:
+    """Reads "start", or a kind of mark with an optional number. Returns None for any other text."""
+    match = _MARK_PATTERN.fullmatch(text)
+    if not match or match["kind"] not in ("start", *rules.schema.marks):
+        return None
+    return ParsedMark(match["kind"], int(match["number"]) if match["number"] else None)
 
 
-def _best_matches(rules: Rules, said: set[str]) -> list[str]:
-    grown = growing(rules)
-    scores = {}
-    for key, rule in rules.terrain.items():
-        names = [stems for stems in map(_stems, (key, rules.terrain.name_of(key))) if stems <= said]
-        tags = [stems for stems in map(_stems, rule.tags) if stems <= said]
-        matched = set().union(*names, *tags)
-        if matched:
-            scores[key] = (len(matched), any(names), key in grown)
-    return [key for key, score in scores.items() if score == max(scores.values())]
+def looks_like_mark(rules: Rules, object_class: str, object_name: str) -> bool:
+    """Returns whether an export would give a mark this class and name in Tiled. A site may have the same class."""
+    mark = parse_mark(rules, object_name)
+    return mark is not None and mark.kind == object_class
 
 
-@lru_cache(4096)
-def _stems(text: str) -> frozenset[str]:
-    """A word and its plural have the same stem.
+def parse_river(text: str) -> River | None:
+    """Reads "to" and the side by which the water leaves, or "pond" or "mouth". Returns None for any other text.
 
-    >>> _stems("Beaches, hills and grasses") == _stems("beach, hill and grass")
-    True
-    """
-    singulars = (re.sub(r"(?<=ch|sh|ss|ex)es$", "", word) for word in words_in(text))
-    return frozenset(word.rstrip("s") for word in singulars)
+    The result has no inflows, and its flow is 0 if the text gives none. `join_rivers` fills those in.
 
-
-def _split_compound(stem: str, known: set[str]) -> frozenset[str]:
-    """A word is split only into two known words, so "grassland" is grass, and "snowman" is not snow."""
-    if stem not in known:
-        for cut in range(2, min(len(stem) - 1, _LONGEST_WORD)):
-            parts = _stems(f"{stem[:cut]} {stem[cut:]}")
-            if parts <= known:
-                return parts
-    return frozenset([stem])
-
-
-_SPELLING = re.compile(r"(?:to (?P<side>[0-5])|(?P<pond>pond)|mouth)(?:,? flow (?P<flow>[1-9][0-9]{0,8}))?")
-# Until its branches are counted, this is the flow of a river whose file gives none.
-_NOT_GIVEN = 0
-
-
-def read_river(text: str) -> River | None:
-    """
-    >>> read_river("to 3 flow 4")
+    >>> parse_river("to 3 flow 4")
     River(inflows=(), outflow=3, pond=False, flow=4)
     """
-    if found := _SPELLING.fullmatch(text):
-        side = int(found["side"]) if found["side"] else None
-        return River((), side, bool(found["pond"]), int(found["flow"] or _NOT_GIVEN))
-    return None
+    match = _RIVER_PATTERN.fullmatch(text)
+    if not match:
+        return None
+    outflow = int(match["side"]) if match["side"] else None
+    return River((), outflow, bool(match["pond"]), int(match["flow"] or _FLOW_NOT_GIVEN))
 
 
-def joined_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, River]]:
-    """Rivers as they were read, now with their inflows and their flows."""
+def join_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, River]]:
+    """Completes parsed rivers with their inflows, and with any flows that the file left out. Sorts them by hex."""
     inflows = defaultdict(list)
     for pos, river in rivers.items():
         if river.outflow is not None:
-            inflows[pos.neighbors()[river.outflow]].append((river.outflow + 3) % 6)
-    flows = _flows(_downstream(rivers), {pos: river.flow for pos, river in rivers.items() if river.flow})
+            inflows[pos.neighbors()[river.outflow]].append(_opposite(river.outflow))
+    given_flows = {pos: river.flow for pos, river in rivers.items() if river.flow != _FLOW_NOT_GIVEN}
+    flows = _accumulate_flows(_downstream_hexes(rivers), given_flows)
     return [
         (pos, River(tuple(sorted(inflows[pos])), river.outflow, river.pond, flows.get(pos, 1)))
         for pos, river in sorted(rivers.items())
     ]
 
 
-def written_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, str]]:
-    """ "to 3" is the side by which the water leaves. A flow is written only where the branches do not add up to it."""
-    downstream, arriving = _downstream(rivers), Counter[HexPos]()
-    for pos, below in downstream.items():
-        if below:
-            arriving[below] += rivers[pos].flow
-    given = {pos: river.flow for pos, river in rivers.items() if river.flow != (arriving[pos] or 1)}
-    # A river that runs in a circle has no spring to count from.
-    counted = _flows(downstream, given)
-    given |= {pos: river.flow for pos, river in rivers.items() if river.flow != counted.get(pos, 1)}
-    return [(pos, _course(river) + f" flow {river.flow}" * (pos in given)) for pos, river in rivers.items()]
+def format_rivers(rivers: Mapping[HexPos, River]) -> list[tuple[HexPos, str]]:
+    """Returns each hex of a river with its text. The flow is written only where `join_rivers` would find another."""
+    downstream = _downstream_hexes(rivers)
+    incoming = Counter[HexPos]()
+    for pos, next_hex in downstream.items():
+        if next_hex:
+            incoming[next_hex] += rivers[pos].flow
+    explicit_flows = {pos: river.flow for pos, river in rivers.items() if river.flow != (incoming[pos] or 1)}
+    # A river that runs in a circle has no spring to count from, so its flows must be written too.
+    implied_flows = _accumulate_flows(downstream, explicit_flows)
+    explicit_flows |= {pos: river.flow for pos, river in rivers.items() if river.flow != implied_flows.get(pos, 1)}
+    return [(pos, _format_river(river, with_flow=pos in explicit_flows)) for pos, river in rivers.items()]
 
 
-def _course(river: River) -> str:
+def _format_river(river: River, with_flow: bool) -> str:
     if river.outflow is not None:
-        return f"to {river.outflow}"
-    return "pond" if river.pond else "mouth"
+        course = f"to {river.outflow}"
+    elif river.pond:
+        course = "pond"
+    else:
+        course = "mouth"
+    return f"{course} flow {river.flow}" if with_flow else course
 
 
-def _downstream(rivers: Mapping[HexPos, River]) -> dict[HexPos, HexPos | None]:
-    below = {pos: None if river.outflow is None else pos.neighbors()[river.outflow] for pos, river in rivers.items()}
-    return {pos: onward if onward in rivers else None for pos, onward in below.items()}
+def _downstream_hexes(rivers: Mapping[HexPos, River]) -> dict[HexPos, HexPos | None]:
+    """Maps each hex of a river to the river's next hex, or to None where the river ends."""
+    downstream = {}
+    for pos, river in rivers.items():
+        next_hex = None if river.outflow is None else pos.neighbors()[river.outflow]
+        downstream[pos] = next_hex if next_hex in rivers else None
+    return downstream
 
 
-def _flows(downstream: Mapping[HexPos, HexPos | None], given: Mapping[HexPos, int]) -> dict[HexPos, int]:
-    """From the springs down, each hex has the flow that is given, or else that of all that runs into it."""
-    waiting, arriving = Counter(downstream.values()), Counter[HexPos]()
-    ready, flows = [pos for pos in downstream if pos in given or pos not in waiting], {}
+def _accumulate_flows(downstream: Mapping[HexPos, HexPos | None], given: Mapping[HexPos, int]) -> dict[HexPos, int]:
+    """Returns each hex's flow: the `given` one, or else the sum of the flows that run into the hex, or 1 at a spring.
+
+    The hexes of a circular river that has no given flow are left out.
+    """
+    uncounted_inflows = Counter(downstream.values())
+    incoming = Counter[HexPos]()
+    ready = [pos for pos in downstream if pos in given or pos not in uncounted_inflows]
+    flows = {}
     while ready:
         pos = ready.pop()
-        flows[pos] = given.get(pos) or arriving[pos] or 1
-        if (below := downstream[pos]) and below not in given:
-            arriving[below] += flows[pos]
-            waiting[below] -= 1
-            if not waiting[below]:
-                ready.append(below)
+        flows[pos] = given.get(pos) or incoming[pos] or 1
+        next_hex = downstream[pos]
+        if next_hex and next_hex not in given:
+            incoming[next_hex] += flows[pos]
+            uncounted_inflows[next_hex] -= 1
+            if not uncounted_inflows[next_hex]:
+                ready.append(next_hex)
     return flows
 
 
-_SIDES = re.compile(r"(?:^|[ :])(?:(?:to ?)?(?P<sides>[0-9][0-9 ,;+/]*)|alone)$", re.IGNORECASE)
+class ParsedRoad(NamedTuple):
+    """The kind of a road, and the sides of its hex that it leads to. `sides` is None if the text does not say."""
+
+    name: str
+    sides: tuple[int, ...] | None
 
 
-def written_road(rules: Rules, road: Road) -> str:
+def parse_road(rules: Rules, text: str) -> ParsedRoad:
+    """Reads text such as "trade to 0 3", "trade alone" or just "trade". The name is not checked against the rules."""
+    match = _ROAD_SIDES_PATTERN.search(text)
+    # A bare number does not mean a side, because spreadsheets write 1 and 0 for yes and no.
+    if not match or match_entry(rules.road, text) or text.isdigit():
+        return ParsedRoad(text, None)
+    name = text[: match.start()].rstrip(" :,")
+    sides = {int(digit) for digit in re.findall(r"\d", match["sides"] or "")}
+    return ParsedRoad(name, tuple(sorted(sides)))
+
+
+def format_road(rules: Rules, road: Road) -> str:
+    """Returns text such as "trade to 0 3", or "trade alone" for a road that leads to no neighbour."""
     sides = "to " + " ".join(map(str, road.sides)) if road.sides else "alone"
-    return f"{written_id(rules.road, road.id)} {sides}"
+    return f"{format_id(rules.road, road.id)} {sides}"
 
 
-def split_road(rules: Rules, text: str) -> tuple[str, tuple[int, ...] | None]:
-    """What names the road, and its sides if the text gives them."""
-    found = _SIDES.search(text)
-    # A number by itself is no side: spreadsheets write 1 and 0 for yes and no.
-    if not found or entry_named(rules.road, text) or text.isdigit():
-        return text, None
-    return text[: found.start()].rstrip(" :,"), tuple(sorted(set(map(int, re.findall(r"\d", found["sides"] or "")))))
+def join_roads(roads: Mapping[HexPos, Road], without_sides: Iterable[HexPos]) -> dict[HexPos, Road]:
+    """Links the road on each hex of `without_sides` to its neighbouring roads, unless that would form a triangle."""
+    links = []
+    sides_at = {}
+    for pos in without_sides:
+        for side, step in enumerate(DIRECTIONS):
+            if pos in roads and pos + step in roads:
+                links.append((pos, side))
+                sides_at[pos] = set(roads[pos].sides)
+                sides_at[pos + step] = set(roads[pos + step].sides)
 
+    def priority(link: tuple[HexPos, int]) -> tuple[bool, int]:
+        """Sorts first the links that the neighbour's road already asks for, and then those in a straight line."""
+        pos, side = link
+        step = DIRECTIONS[side]
+        is_asked_for = _opposite(side) in roads[pos + step].sides
+        roads_in_line = (pos - step in roads) + (pos + step + step in roads)
+        return not is_asked_for, -roads_in_line
 
-def joined_roads(roads: Mapping[HexPos, Road], loose: Iterable[HexPos]) -> dict[HexPos, Road]:
-    """Each of the `loose` hexes is joined to the roads beside it, but never so that three make a triangle."""
-    links = {(pos, side) for pos in loose if pos in roads for side in range(6) if pos + DIRECTIONS[side] in roads}
-    sides = {each: set(roads[each].sides) for pos, side in links for each in (pos, pos + DIRECTIONS[side])}
-
-    def rank(link: tuple[HexPos, int]) -> tuple[bool, int]:
-        """A road that already leads here comes first, and then a link that is part of a straight run."""
-        pos, step, back = link[0], DIRECTIONS[link[1]], (link[1] + 3) % 6
-        return back not in roads[pos + step].sides, -(pos - step in roads) - (pos + step + step in roads)
-
-    for pos, side in sorted(sorted(links), key=rank):
-        near, back = pos + DIRECTIONS[side], (side + 3) % 6
-        by_a_third = any((side + turn) % 6 in sides[pos] and (back - turn) % 6 in sides[near] for turn in (1, -1))
-        if back in sides[near] or not by_a_third:
-            sides[pos].add(side)
-            sides[near].add(back)
-    return {pos: Road(road.id, tuple(sorted(sides[pos]))) if pos in sides else road for pos, road in roads.items()}
+    for pos, side in sorted(sorted(links), key=priority):
+        own_sides = sides_at[pos]
+        neighbor_sides = sides_at[pos + DIRECTIONS[side]]
+        side_back = _opposite(side)
+        forms_triangle = any(
+            (side + turn) % 6 in own_sides and (side_back - turn) % 6 in neighbor_sides for turn in (1, -1)
+        )
+        if side_back in neighbor_sides or not forms_triangle:
+            own_sides.add(side)
+            neighbor_sides.add(side_back)
+    joined = {pos: Road(roads[pos].id, tuple(sorted(sides))) for pos, sides in sides_at.items()}
+    return {**roads, **joined}
 
 
 def find_dead_ends(roads: Mapping[HexPos, Road]) -> list[tuple[HexPos, HexPos]]:
-    """Each hex whose road leads to a neighbour from which none comes back, with that neighbour."""
-    links = ((pos, pos + DIRECTIONS[side], (side + 3) % 6) for pos, road in roads.items() for side in road.sides)
-    return [(pos, near) for pos, near, back in links if near not in roads or back not in roads[near].sides]
+    """Returns (hex, neighbour) wherever the hex's road leads to the neighbour, and no road there leads back."""
+    dead_ends = []
+    for pos, road in roads.items():
+        for side in road.sides:
+            neighbor = pos + DIRECTIONS[side]
+            if neighbor not in roads or _opposite(side) not in roads[neighbor].sides:
+                dead_ends.append((pos, neighbor))
+    return dead_ends
+
+
+def _opposite(side: int) -> int:
+    return (side + 3) % 6

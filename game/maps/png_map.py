@@ -1,192 +1,296 @@
-"""A map as a picture, filled by the table picker, with a legend beside it."""
+"""Writes a map as a plain PNG picture with a legend beside it. Unlike a poster, this needs no OpenGL."""
 
 import math
 from collections import Counter
-from collections.abc import Callable
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from components import HexPos
 from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
-from game.maps.map_array import MapArray, Progress, ground_picture
+from game.maps.map_array import MapArray, ProgressBar, ground_picture
 from game.storage.toml_files import load_theme
 from systems.view.media import Pictures, font_for, load_font
 
-# Corner to corner and edge to edge: nearly regular hexes that the table picker accepts.
+# Each pair is a hex's size in pixels, from corner to corner and from edge to edge. These sizes give nearly regular
+# hexes that TablePicker accepts.
 _HEX_SIZES = ((48, 42), (28, 24), (16, 14), (12, 10), (8, 8), (4, 4))
-_COMFORTABLE_SIDE = 3400
-_OUTLINED_FROM = 24
-_NAMED_FROM = 14
-_STRIP = 128
+# The rest of these sizes are in pixels too.
+_PREFERRED_MAX_SIDE = 3400
+_MIN_HEX_FOR_DETAILS = 24
+_MIN_HEX_FOR_NAMES = 14
+_STRIP_HEIGHT = 128
 _MARGIN = 16
 
-# From a hex to its centre in the picture.
-Placing = Callable[[HexPos], Point]
 
-
-def write_png(land: MapArray, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: Progress) -> None:
-    theme, span = load_theme(), max(land.terrain.shape)
-    long, short = next((size for size in _HEX_SIZES if size[1] * span <= _COMFORTABLE_SIDE), _HEX_SIZES[-1])
-    layout = Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
-    left, bottom, right, top = _bounds(land, layout)
-    legend = _legend(land, theme, pictures, top - bottom)
-    image = Image.new("RGB", (right - left + legend.width, max(top - bottom, legend.height)), theme.rgba("ink")[:3])
-    image.paste(legend, (right - left, 0))
-
-    colors = [*(parse_color(land.rules.terrain[key].color) for key in land.ids), theme.rgba("ink")]
-    palette = np.array(colors, np.uint8)[:, :3]
-    size = (int(layout.width), int(layout.height))
-    grounds = {
-        index: np.asarray(ground_picture(land.rules.terrain[key], pictures, size))[..., :3]
-        for index, key in enumerate(land.ids)
-        if land.rules.terrain[key].ground_pictures
-    }
-    picker, xs = TablePicker(layout), np.arange(left - 1, right)
-    for y in progress(range(0, top - bottom, _STRIP), "Drawing"):
-        qs, rs = picker.pick_many(xs, np.arange(top - y, max(top - y - _STRIP, bottom) - 1, -1)[:, None])
-        indices = land.at(qs[1:, 1:], rs[1:, 1:])
-        pixels = palette[indices]
-        for index, ground in grounds.items():
-            rows, cols = np.nonzero(indices == index)
-            center_xs, center_ys = layout.to_pixels(qs[rows + 1, cols + 1], rs[rows + 1, cols + 1])
-            across, down = left + cols - center_xs + size[0] / 2, center_ys - (top - y - 1 - rows) + size[1] / 2
-            pixels[rows, cols] = ground[down.astype(int).clip(0, size[1] - 1), across.astype(int).clip(0, size[0] - 1)]
-        if short >= _OUTLINED_FROM:
-            hexes = qs * 3 + rs * 5
-            outline = ((hexes[1:, 1:] != hexes[1:, :-1]) | (hexes[1:, 1:] != hexes[:-1, 1:])) & (indices != land.none)
-            pixels[outline] -= pixels[outline] // 9
-        image.paste(Image.fromarray(pixels), (0, y))
-
-    def on_image(pos: HexPos) -> Point:
-        x, y = layout.center(pos)
-        return x - left, top - y
-
-    draw = ImageDraw.Draw(image, "RGBA")
-    _draw_states(draw, land, layout, on_image, theme)
-    _draw_features(draw, land, short, on_image, theme)
-    if short >= _NAMED_FROM:
-        _draw_names(draw, land, short, on_image, theme, (right - left, top - bottom))
+def write_png(
+    land: MapArray, file: BinaryIO, orientation: Orientation, pictures: Pictures, progress: ProgressBar
+) -> None:
+    """Writes the map with hexes as large as keep the picture at a comfortable size."""
+    theme = load_theme()
+    painter = _MapPainter(land, _choose_layout(land, orientation), theme)
+    legend = _draw_legend(land, theme, pictures, painter.height)
+    image = Image.new("RGB", (painter.width + legend.width, max(painter.height, legend.height)), theme.rgba("ink")[:3])
+    image.paste(legend, (painter.width, 0))
+    painter.paint(image, pictures, progress)
     image.save(file, "PNG", compress_level=3)
 
 
-def _bounds(land: MapArray, layout: Layout) -> tuple[int, int, int, int]:
-    xs, ys = layout.to_pixels(*land.rim())
-    across, up = layout.width / 2 + _MARGIN, layout.height / 2 + _MARGIN
-    return int(xs.min() - across), int(ys.min() - up), int(xs.max() + across), int(ys.max() + up)
+def _choose_layout(land: MapArray, orientation: Orientation) -> Layout:
+    hexes_across = max(land.terrain.shape)
+    fitting = ((long, short) for long, short in _HEX_SIZES if short * hexes_across <= _PREFERRED_MAX_SIDE)
+    long, short = next(fitting, _HEX_SIZES[-1])
+    return Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
 
 
-def _draw_states(draw: ImageDraw.ImageDraw, land: MapArray, layout: Layout, on_image: Placing, theme: Theme) -> None:
-    """A state stains its hex or, if it has no colour, puts a ring on it."""
-    corners, size = layout.corners(HexPos(0, 0)), min(layout.width, layout.height)
-    for pos, states in land.states.items():
-        x, y = on_image(pos)
-        for rule in map(land.rules.state.__getitem__, states.ids):
-            if rule.color:
-                stain = (*parse_color(rule.color)[:3], round(255 * rule.stain))
-                draw.polygon([(x + across, y + down) for across, down in corners], stain)
-            else:
-                draw.circle((x, y), size * 0.38, None, theme.rgba("text"), max(1, round(size / 20)))
+class _MapPainter:
+    """Paints a map into the top left of an image, where it takes `width` by `height` pixels.
 
+    The layout's y points up and the image's y points down. `_left`, `_top` and `_bottom` are in the layout's pixels.
+    """
 
-def _draw_features(draw: ImageDraw.ImageDraw, land: MapArray, size: int, on_image: Placing, theme: Theme) -> None:
-    def to_edge(pos: HexPos, side: int) -> tuple[float, ...]:
-        (x, y), (far_x, far_y) = on_image(pos), on_image(pos.neighbors()[side])
-        return x, y, (x + far_x) / 2, (y + far_y) / 2
+    def __init__(self, land: MapArray, layout: Layout, theme: Theme) -> None:
+        self._land = land
+        self._layout = layout
+        self._theme = theme
+        self._hex_size = int(min(layout.width, layout.height))
+        xs, ys = layout.to_pixels(*land.rim())
+        x_margin = layout.width / 2 + _MARGIN
+        y_margin = layout.height / 2 + _MARGIN
+        self._left = int(xs.min() - x_margin)
+        self._bottom = int(ys.min() - y_margin)
+        self._top = int(ys.max() + y_margin)
+        self.width = int(xs.max() + x_margin) - self._left
+        self.height = self._top - self._bottom
 
-    water = land.rules.rivers.color
-    for pos, river in land.rivers.items():
-        (x, y), width = on_image(pos), max(3, round(size / 5 * min(2, river.flow**0.25)))
-        for side in (*river.inflows, river.outflow) if river.outflow is not None or river.pond else ():
-            if side is not None:
-                draw.line(to_edge(pos, side), water, width)
-        if river.pond or (river.outflow is not None and size >= _OUTLINED_FROM):
-            draw.circle((x, y), size * 0.33 if river.pond else width / 2 - 1, water)
-    # A road is dark, so that it shows on sand. Where there is room, its own colour runs down the middle.
-    for shade, width in ((0.5, size // 5 | 1), (1, size // 8 | 1))[: 1 + (size >= _OUTLINED_FROM)]:
-        paints = {
-            key: tuple(round(shade * channel) for channel in parse_color(land.rules.road[key].color)[:3])
-            for key in {road.id for road in land.roads.values()}
+    def paint(self, image: Image.Image, pictures: Pictures, progress: ProgressBar) -> None:
+        self._paint_terrain(image, pictures, progress)
+        draw = ImageDraw.Draw(image, "RGBA")
+        self._draw_states(draw)
+        self._draw_rivers(draw)
+        # A road is drawn dark, so that it shows on sand. On large hexes its own colour runs down the middle.
+        self._draw_roads(draw, brightness=0.5, width=_round_up_to_odd(self._hex_size // 5))
+        if self._hex_size >= _MIN_HEX_FOR_DETAILS:
+            self._draw_roads(draw, brightness=1, width=_round_up_to_odd(self._hex_size // 8))
+        self._draw_sites_and_marks(draw)
+        if self._hex_size >= _MIN_HEX_FOR_NAMES:
+            self._draw_names(draw)
+
+    def _paint_terrain(self, image: Image.Image, pictures: Pictures, progress: ProgressBar) -> None:
+        """Finds the hex under each pixel, and gives the pixel that hex's colour. Working in strips saves memory."""
+        land = self._land
+        terrains = [land.rules.terrain[terrain] for terrain in land.ids]
+        # The last colour is for the index `land.none`, and so fills the background.
+        colors = [*(parse_color(terrain.color) for terrain in terrains), self._theme.rgba("ink")]
+        palette = np.array(colors, np.uint8)[:, :3]
+        size = (int(self._layout.width), int(self._layout.height))
+        textures = {
+            index: np.asarray(ground_picture(terrain, pictures, size))[..., :3]
+            for index, terrain in enumerate(terrains)
+            if terrain.ground_pictures
         }
-        for pos, road in land.roads.items():
+        picker = TablePicker(self._layout)
+        # Picking one more column on the left and one more row above lets each pixel be compared with its neighbours.
+        xs = np.arange(self._left - 1, self._left + self.width)
+        for strip_y in progress(range(0, self.height, _STRIP_HEIGHT), "Drawing"):
+            top = self._top - strip_y
+            ys = np.arange(top, max(top - _STRIP_HEIGHT, self._bottom) - 1, -1)
+            qs, rs = picker.pick_many(xs, ys[:, None])
+            terrain_indices = land.indices_at(qs[1:, 1:], rs[1:, 1:])
+            pixels = palette[terrain_indices]
+            for index, texture in textures.items():
+                rows, columns = np.nonzero(terrain_indices == index)
+                center_xs, center_ys = self._layout.to_pixels(qs[rows + 1, columns + 1], rs[rows + 1, columns + 1])
+                pixels[rows, columns] = _sample(texture, xs[columns + 1] - center_xs, center_ys - ys[rows + 1])
+            if self._hex_size >= _MIN_HEX_FOR_DETAILS:
+                outline = _find_hex_outlines(qs, rs) & (terrain_indices != land.none)
+                pixels[outline] -= pixels[outline] // 9
+            image.paste(Image.fromarray(pixels), (0, strip_y))
+
+    def _draw_states(self, draw: ImageDraw.ImageDraw) -> None:
+        """Tints each hex with the colours of its states. A state that has no colour is shown as a ring."""
+        corners = self._layout.corners(HexPos(0, 0))
+        for pos, states in self._land.states.items():
+            x, y = self._center(pos)
+            for state_id in states.ids:
+                rule = self._land.rules.state[state_id]
+                if rule.color:
+                    tint = (*parse_color(rule.color)[:3], round(255 * rule.stain))
+                    draw.polygon([(x + dx, y + dy) for dx, dy in corners], tint)
+                else:
+                    draw.circle((x, y), self._hex_size * 0.38, None, self._theme.rgba("text"), self._thin_line_width)
+
+    def _draw_rivers(self, draw: ImageDraw.ImageDraw) -> None:
+        color = self._land.rules.rivers.color
+        for pos, river in self._land.rivers.items():
+            # A river's mouth lies in the sea, where nothing is drawn.
+            if river.outflow is None and not river.pond:
+                continue
+            width = max(3, round(self._hex_size / 5 * min(2, river.flow**0.25)))
+            for side in (*river.inflows, river.outflow):
+                if side is not None:
+                    draw.line(self._line_to_edge(pos, side), color, width)
+            if river.pond:
+                draw.circle(self._center(pos), self._hex_size * 0.33, color)
+            elif self._hex_size >= _MIN_HEX_FOR_DETAILS:
+                draw.circle(self._center(pos), width / 2 - 1, color)
+
+    def _draw_roads(self, draw: ImageDraw.ImageDraw, brightness: float, width: int) -> None:
+        colors = {}
+        for road_id in {road.id for road in self._land.roads.values()}:
+            rgb = parse_color(self._land.rules.road[road_id].color)[:3]
+            colors[road_id] = tuple(round(brightness * channel) for channel in rgb)
+        joint_radius = (width - 1) / 2
+        for pos, road in self._land.roads.items():
             for side in road.sides:
-                draw.line(to_edge(pos, side), paints[road.id], width)
-            if width > 2 or not road.sides:
-                draw.circle(on_image(pos), (width - 1) / 2 + (not road.sides), paints[road.id])
-    for pos, site in land.sites.items():
-        edge = theme.rgba("ink") if size > 4 else None
-        draw.circle(on_image(pos), max(1, size * 0.3), land.rules.site[site.id].color, edge, max(1, round(size / 20)))
-    for pos, mark in land.landmarks.numbered():
-        face = load_font(theme.text["heading"].font, max(12, round(size / 3)))
-        draw.text(on_image(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
+                draw.line(self._line_to_edge(pos, side), colors[road.id], width)
+            if not road.sides:
+                draw.circle(self._center(pos), joint_radius + 1, colors[road.id])
+            elif width > 2:
+                draw.circle(self._center(pos), joint_radius, colors[road.id])
+
+    def _draw_sites_and_marks(self, draw: ImageDraw.ImageDraw) -> None:
+        theme = self._theme
+        ink = theme.rgba("ink")
+        radius = max(1, self._hex_size * 0.3)
+        outline = ink if self._hex_size > 4 else None
+        for pos, site in self._land.sites.items():
+            color = self._land.rules.site[site.id].color
+            draw.circle(self._center(pos), radius, color, outline, self._thin_line_width)
+        for pos, mark in self._land.landmarks.numbered():
+            face = load_font(theme.text["heading"].font, max(12, round(self._hex_size / 3)))
+            draw.text(self._center(pos), mark, theme.rgba("accent"), face, "mm", stroke_width=2, stroke_fill=ink)
+
+    def _draw_names(self, draw: ImageDraw.ImageDraw) -> None:
+        """Writes each site's name below it, or else above it. A name is left out if it would cover a site or a name."""
+        land = self._land
+        theme = self._theme
+        all_letters = "".join(site.name for site in land.sites.values())
+        face = font_for(all_letters, theme.text["tag"].font, max(11, round(self._hex_size / 3)))
+        radius = round(self._hex_size * 0.3)
+        is_covered = np.zeros((self.width, self.height), bool)
+        for pos in [*land.sites, *(pos for pos, _ in land.landmarks.numbered())]:
+            x, y = map(round, self._center(pos))
+            is_covered[x - radius : x + radius, y - radius : y + radius] = True
+
+        height = round(face.size) + 4
+        ink = theme.rgba("ink")
+        for pos, site in sorted(land.sites.items()):
+            name = sanitize_name(site.name)
+            if not name:
+                continue
+            x, y = map(round, self._center(pos))
+            width = round(face.getlength(name)) + 6
+            left = min(max(0, x - width // 2), self.width - width)
+            for top in (y + radius + 1, y - radius - 1 - height):
+                area = is_covered[left : left + width, top : top + height]
+                if area.shape == (width, height) and not area.any():
+                    area[:] = True
+                    middle = (left + width / 2, top + height / 2)
+                    draw.text(middle, name, theme.rgba("text"), face, "mm", stroke_width=2, stroke_fill=ink)
+                    break
+
+    @property
+    def _thin_line_width(self) -> int:
+        return max(1, round(self._hex_size / 20))
+
+    def _center(self, pos: HexPos) -> Point:
+        """Returns the centre of a hex in the image's pixels."""
+        x, y = self._layout.center(pos)
+        return x - self._left, self._top - y
+
+    def _line_to_edge(self, pos: HexPos, side: int) -> tuple[float, float, float, float]:
+        """Returns the two ends of the line from a hex's centre to the middle of one of its sides."""
+        x, y = self._center(pos)
+        neighbor_x, neighbor_y = self._center(pos.neighbors()[side])
+        return x, y, (x + neighbor_x) / 2, (y + neighbor_y) / 2
 
 
-def _draw_names(
-    draw: ImageDraw.ImageDraw, land: MapArray, size: int, on_image: Placing, theme: Theme, room: tuple[int, int]
-) -> None:
-    """A name goes under its site, or else over it. Where both would hide another site or name, it is left out."""
-    letters = "".join(site.name for site in land.sites.values())
-    face, taken, dot = (
-        font_for(letters, theme.text["tag"].font, max(11, round(size / 3))),
-        np.zeros(room, bool),
-        round(size * 0.3),
-    )
-    for pos in [*land.sites, *(pos for pos, _ in land.landmarks.numbered())]:
-        x, y = map(round, on_image(pos))
-        taken[x - dot : x + dot, y - dot : y + dot] = True
-    for pos, site in sorted(land.sites.items()):
-        if not (name := sanitize_name(site.name)):
-            continue
-        (x, y), width, height = map(round, on_image(pos)), round(face.getlength(name)) + 6, round(face.size) + 4
-        left = min(max(0, x - width // 2), room[0] - width)
-        for top in (y + dot + 1, y - dot - 1 - height):
-            box = taken[left : left + width, top : top + height]
-            if box.shape == (width, height) and not box.any():
-                box[:] = True
-                middle = (left + width / 2, top + height / 2)
-                draw.text(middle, name, theme.rgba("text"), face, "mm", stroke_width=2, stroke_fill=theme.rgba("ink"))
-                break
+def _round_up_to_odd(number: int) -> int:
+    return number | 1
 
 
-def _legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
-    rules, size = land.rules, max(15, map_height // 75)
-    counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
-    terrains = Counter({key: count for key, count in zip(land.ids, counts.tolist(), strict=True) if count})
-    # Each row starts with a terrain's ground, or the colour of a dot.
-    rows: list[tuple[Image.Image | str, str, str]] = []
-    for key, count in terrains.most_common():
-        ground = ground_picture(rules.terrain[key], pictures, (size, size))
-        rows.append((ground, rules.terrain.name_of(key), f"{count / counts.sum():.1%}"))
-    if rivers := land.rivers:
-        rows.append((rules.rivers.color, "River hexes", f"{len(rivers):,}"))
-    for key, count in Counter(road.id for road in land.roads.values()).most_common():
-        rows.append((rules.road[key].color, f"{rules.road.name_of(key)} hexes", f"{count:,}"))
-    for key, count in Counter(key for states in land.states.values() for key in states.ids).most_common():
-        rows.append((rules.state[key].color or theme.colors["ink"], rules.state.name_of(key), f"{count:,}"))
-    sites = Counter(site.id for site in land.sites.values())
-    rows += [(rules.site[key].color, rules.site.name_of(key), f"{count:,}") for key, count in sites.most_common()]
+def _sample(texture: NDArray[np.uint8], xs: NDArray[np.float64], ys: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """Returns the texture's pixels at these offsets from its centre, with y pointing down."""
+    height, width, _ = texture.shape
+    rows = (ys + height / 2).astype(int).clip(0, height - 1)
+    columns = (xs + width / 2).astype(int).clip(0, width - 1)
+    return np.asarray(texture[rows, columns])
 
-    face, line = font_for(f"{land.title}{rows}", theme.text["body"].font, size), round(size * 1.6)
-    title = land.title.splitlines()[:2]
-    row_widths = [face.getlength(f"{name}{value}") + 3 * size for _, name, value in rows]
-    width = round(max(*map(face.getlength, title), *row_widths))
-    per_column = max(30, map_height // line - 4)
-    columns, lines = math.ceil(len(rows) / per_column), min(len(rows), per_column) + 4
-    image = Image.new("RGB", (columns * (width + 2 * size), lines * line), theme.rgba("ink")[:3])
+
+def _find_hex_outlines(qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Returns whether each pixel is in another hex than the pixel above it or to its left.
+
+    `qs` and `rs` give each pixel's hex. The result lacks their first row and their first column.
+    """
+    # This number differs between any two neighbouring hexes.
+    hex_numbers = qs * 3 + rs * 5
+    inner = hex_numbers[1:, 1:]
+    return np.asarray((inner != hex_numbers[1:, :-1]) | (inner != hex_numbers[:-1, 1:]))
+
+
+class _LegendRow(NamedTuple):
+    """One line of the legend. `swatch` is a terrain's picture, or the colour of a dot."""
+
+    swatch: Image.Image | str
+    name: str
+    amount: str
+
+
+def _legend_rows(land: MapArray, theme: Theme, pictures: Pictures, swatch_size: int) -> list[_LegendRow]:
+    """Returns rows for the map's terrains, rivers, roads, states and sites, each group with its commonest first."""
+    rules = land.rules
+    rows = []
+    terrain_counts = land.terrain_counts()
+    for terrain, count in terrain_counts.most_common():
+        swatch = ground_picture(rules.terrain[terrain], pictures, (swatch_size, swatch_size))
+        rows.append(_LegendRow(swatch, rules.terrain.name_of(terrain), f"{count / terrain_counts.total():.1%}"))
+    if land.rivers:
+        rows.append(_LegendRow(rules.rivers.color, "River hexes", f"{len(land.rivers):,}"))
+    for road, count in Counter(road.id for road in land.roads.values()).most_common():
+        rows.append(_LegendRow(rules.road[road].color, f"{rules.road.name_of(road)} hexes", f"{count:,}"))
+    for state, count in Counter(state for states in land.states.values() for state in states.ids).most_common():
+        color = rules.state[state].color or theme.colors["ink"]
+        rows.append(_LegendRow(color, rules.state.name_of(state), f"{count:,}"))
+    for site, count in Counter(site.id for site in land.sites.values()).most_common():
+        rows.append(_LegendRow(rules.site[site].color, rules.site.name_of(site), f"{count:,}"))
+    return rows
+
+
+def _draw_legend(land: MapArray, theme: Theme, pictures: Pictures, map_height: int) -> Image.Image:
+    """Returns a picture of the map's title and legend, in as many columns as it takes to fit beside the map."""
+    text_size = max(15, map_height // 75)
+    line_height = round(text_size * 1.6)
+    rows = _legend_rows(land, theme, pictures, text_size)
+    face = font_for(land.title + "".join(row.name for row in rows), theme.text["body"].font, text_size)
+    title_lines = land.title.splitlines()[:2]
+    row_widths = [face.getlength(row.name + row.amount) + 3 * text_size for row in rows]
+    text_width = round(max(*map(face.getlength, title_lines), *row_widths))
+    column_width = text_width + 2 * text_size
+    # The title and the margins take four lines, of which three are above the first row.
+    rows_per_column = max(30, map_height // line_height - 4)
+    column_count = math.ceil(len(rows) / rows_per_column)
+    line_count = min(len(rows), rows_per_column) + 4
+
+    image = Image.new("RGB", (column_count * column_width, line_count * line_height), theme.rgba("ink")[:3])
     draw = ImageDraw.Draw(image)
-    for place, text in enumerate(title, 1):
-        draw.text((0, place * line), text, theme.rgba("accent"), face, "lm")
-    for index, (swatch, name, value) in enumerate(rows):
-        x, y = index // per_column * (width + 2 * size), (index % per_column + 3) * line
-        box = (x, y - size // 2, x + size, y - size // 2 + size)
-        if isinstance(swatch, str):
-            draw.ellipse(box, swatch, theme.rgba("quiet"))
+    for number, line in enumerate(title_lines, 1):
+        draw.text((0, number * line_height), line, theme.rgba("accent"), face, "lm")
+    for index, row in enumerate(rows):
+        column, row_in_column = divmod(index, rows_per_column)
+        x = column * column_width
+        y = (row_in_column + 3) * line_height
+        swatch_top = y - text_size // 2
+        swatch_box = (x, swatch_top, x + text_size, swatch_top + text_size)
+        if isinstance(row.swatch, str):
+            draw.ellipse(swatch_box, row.swatch, theme.rgba("quiet"))
         else:
-            image.paste(swatch, box)
-            draw.rectangle(box, outline=theme.rgba("quiet"))
-        draw.text((x + 1.6 * size, y), name, theme.rgba("text"), face, "lm")
-        draw.text((x + width, y), value, theme.rgba("quiet"), face, "rm")
+            image.paste(row.swatch, swatch_box)
+            draw.rectangle(swatch_box, outline=theme.rgba("quiet"))
+        draw.text((x + 1.6 * text_size, y), row.name, theme.rgba("text"), face, "lm")
+        draw.text((x + text_width, y), row.amount, theme.rgba("quiet"), face, "rm")
     return image

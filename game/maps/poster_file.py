@@ -1,5 +1,8 @@
-"""Paints a poster from the top down, a strip at a time. Only the tiles near that strip are entities.
-Writes a poster. Another process paints it, so that neither a running game nor a missing display matters."""
+"""Writes a poster: a large PNG of a map, drawn by the game's own renderer.
+
+A child process does the painting, so that it has an esper world and an OpenGL context of its own, even beside a
+running game. The child paints one horizontal strip at a time, so the whole picture is never in memory.
+"""
 
 import multiprocessing
 import os
@@ -14,7 +17,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import esper
 import numpy as np
@@ -27,8 +30,8 @@ from components.resources import DrawnMap, Seed
 from components.rules import Document, Rules
 from components.rules.schema import Schema
 from components.ui.settings import Theme
-from game.maps.map_array import MapArray, Progress
-from game.maps.poster_layout import NAMES_FROM_HEX, Box, Sheet, choose_hex_size
+from game.maps.map_array import MapArray, ProgressBar
+from game.maps.poster_layout import MIN_HEX_FOR_NAMES, LegendHex, PixelRect, PosterLayout, choose_hex_size
 from game.plugins import Offscreen
 from game.spec import current_spec, set_current_spec
 from game.storage.files import atomic_write
@@ -40,210 +43,267 @@ from systems.core.tiles import Tiles
 from systems.terrain.editing import remove_tile
 from systems.view.media import Pictures
 
-_TALLEST_STRIP = 512
-_MOST_HEXES_DOWN_A_STRIP = 16
-# In hexes. The renderer reads whole chunks, which reach this far beyond what shows.
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])
+# PNG's "Sub" filter stores each pixel as its difference from the pixel to its left.
+_PNG_SUB_FILTER = 1
+_STDERR = 2
+
+_MAX_STRIP_PIXELS = 512
+_MAX_STRIP_HEXES = 16
+# The renderer reads whole chunks of tiles, which reach up to this many hexes beyond the strip.
 _CHUNK_REACH = 34
-# The key's hexes stand this far from the map and from each other, where nothing shows beside them.
-_APART = 100
+# The legend's sample hexes are painted this many hexes from the map and from each other, so that each stands alone.
+_LEGEND_HEX_SPACING = 100
 
 
-def strip_edges(sheet: Sheet) -> list[int]:
-    step = min(_TALLEST_STRIP, round(_MOST_HEXES_DOWN_A_STRIP * sheet.layout.height * sheet.scale))
-    return [*range(0, sheet.size[1], step), sheet.size[1]]
-
-
-def painted_strips(
-    land: MapArray, sheet: Sheet, pictures: Pictures, theme: Theme, offscreen: Offscreen
-) -> Iterator[Image.Image]:
-    """It fills esper's current world, which must be empty."""
-    cache = Cache()
-    esper.create_entity(
-        Seed(land.seed), MessageQueue(), cache, Tiles(cache), DrawnMap(), land.rules, sheet.layout, pictures, theme
-    )
-    samples = list(_painted_samples(land, sheet, offscreen))
-    qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]
-    downs = sheet.origin[1] - sheet.layout.to_pixels(qs, rs)[1] * sheet.scale
-    order = np.argsort(downs, kind="stable")
-    qs, rs, downs = qs[order], rs[order], downs[order]
-    reach, first, last = _CHUNK_REACH * sheet.layout.height * sheet.scale, 0, 0
-    words = [(lettering.box, lettering) for lettering in sheet.letterings]
-    for top, bottom in pairwise(strip_edges(sheet)):
-        new_first, new_last = np.searchsorted(downs, (top - reach, bottom + reach)).tolist()
-        _lay(land, list(map(HexPos, qs[last:new_last].tolist(), rs[last:new_last].tolist())))
-        for pos in map(HexPos, qs[first:new_first].tolist(), rs[first:new_first].tolist()):
-            remove_tile(pos)
-        resource(MessageQueue).emitted.clear()
-        first, last = new_first, new_last
-
-        size = sheet.size[0], bottom - top
-        strip = offscreen.picture(-sheet.origin[0], sheet.origin[1] - bottom, size, sheet.scale, mist=True)
-        strip = strip.convert("RGB")
-        for (x, y), sample in samples:
-            strip.paste(sample, (x, y - top), sample)
-        draw = ImageDraw.Draw(strip)
-        for (left, up, right, down), thickness in sheet.frames:
-            draw.rectangle((left, up - top, right, down - top), outline=theme.rgba("accent"), width=thickness)
-        for box, lettering in words:
-            # An accent or a tail may stand out of its line.
-            if box.overlaps(Box(0, top - lettering.height, size[0], bottom + lettering.height)):
-                lettering.write(draw, top, theme)
-        yield strip
-
-
-def _lay(land: MapArray, hexes: list[HexPos]) -> None:
-    features = land.features.values()
-    for pos in hexes:
-        parts = (by_hex[pos] for by_hex in features if pos in by_hex)
-        add_tile(pos, land.ids[land.terrain[pos - land.corner]], *parts)
-
-
-def _painted_samples(
-    land: MapArray, sheet: Sheet, offscreen: Offscreen
-) -> Iterator[tuple[tuple[int, int], Image.Image]]:
-    """The key's hexes, each with its top left corner."""
-    half = round(1.5 * sheet.layout.width * sheet.key_scale)
-    for number, sample in enumerate(sheet.samples, 1):
-        pos = land.corner - HexPos(number * _APART, 0)
-        add_tile(pos, sample.terrain, *([Site(sample.site)] if sample.site else []))
-        x, y = (round(value * sheet.key_scale) - half for value in sheet.layout.center(pos))
-        yield (sample.x - half, sample.y - half), offscreen.picture(x, y, (2 * half,) * 2, sheet.key_scale, mist=False)
-        remove_tile(pos)
-
-
-_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_EIGHT_BIT_RGB = bytes([8, 2, 0, 0, 0])
-_LESS_THE_LEFT_PIXEL = 1
-
-
-class NoOpenGl(UserError):
-    pass
+class OpenGlMissingError(UserError):
+    """The painting process could not create an OpenGL context."""
 
 
 @dataclass(frozen=True)
 class Poster:
+    """Facts about a finished poster. `size` and `hex_size` are in pixels."""
+
     size: tuple[int, int]
     hex_size: int
     names_left_out: int
 
     @property
     def notes(self) -> list[str]:
+        """A warning for the user, if any sites' names are missing from the poster."""
         if not self.names_left_out:
             return []
-        if self.hex_size < NAMES_FROM_HEX:
-            return [f"Names are left out: they need a hex size of {NAMES_FROM_HEX} or more."]
+        if self.hex_size < MIN_HEX_FOR_NAMES:
+            return [f"Names are left out: they need a hex size of {MIN_HEX_FOR_NAMES} or more."]
         return [f"There is no room for {self.names_left_out:,} of the names."]
 
 
 @dataclass(frozen=True)
-class _Job:
-    """Rules and Pictures cannot be pickled, so they travel as what they are made from."""
+class _PosterJob:
+    """What the painting process is sent. Rules and Pictures cannot be pickled, so it gets the data to rebuild them."""
 
-    land: MapArray
-    document: Document
-    retired: Document
-    pictures: dict[str, bytes]
+    land_without_rules: MapArray
+    rules_document: Document
+    retired_entries: Document
+    picture_files: dict[str, bytes]
     orientation: Orientation
     hex_size: int
 
 
 def write_poster(
-    land: MapArray, path: Path, orientation: Orientation, hex_size: int | None, pictures: Pictures, progress: Progress
+    land: MapArray,
+    path: Path,
+    orientation: Orientation,
+    hex_size: int | None,
+    pictures: Pictures,
+    progress: ProgressBar,
 ) -> Poster:
-    """Any thread may call it. Without a `hex_size`, one is chosen that suits the map."""
-    hex_size, bare = choose_hex_size(land.rim(), orientation, hex_size), copy(land)
-    del bare.rules
-    job = _Job(bare, _plain_document(land.rules), land.rules.retired, pictures.files, orientation, hex_size)
+    """Writes a poster of the map. A `hex_size` of None chooses a size that suits the map. Any thread may call this."""
+    hex_size = choose_hex_size(land.rim(), orientation, hex_size)
+    land_without_rules = copy(land)
+    del land_without_rules.rules
+    document = _self_contained_rules(land.rules)
+    job = _PosterJob(land_without_rules, document, land.rules.retired, pictures.files, orientation, hex_size)
+    is_linux = sys.platform == "linux"
     with atomic_write(path) as file:
         try:
-            return _fetch(job, sys.platform == "linux", file, progress)
-        except NoOpenGl:
-            # A desktop may have OpenGL, but not EGL.
-            if sys.platform == "linux" and os.environ.get("DISPLAY"):
-                return _fetch(job, False, file, progress)
+            return _run_painting_process(job, file, progress, headless=is_linux)
+        except OpenGlMissingError:
+            # Painting without a display needs EGL. A desktop that lacks EGL may still have OpenGL through its display.
+            if is_linux and os.environ.get("DISPLAY"):
+                return _run_painting_process(job, file, progress, headless=False)
             raise
 
 
-def _plain_document(rules: Rules) -> Document:
-    """With what mods' code derives, and with nothing beyond the map."""
+def _self_contained_rules(rules: Rules) -> Document:
+    """Returns rules for the painting process, which runs no mod's code and must show no land around the map.
+
+    The entries that mods' code derives are therefore written out.
+    """
     document = rules.document | {"generation": {"beyond_map": "nothing"}}
     for derive in rules.schema.derivations:
-        for name, entries in derive(rules).items():
-            written = document.get(name, {})
-            document[name] = written | {key: entry | written.get(key, {}) for key, entry in entries.items()}
+        for table, derived in derive(rules).items():
+            written = document.get(table, {})
+            document[table] = written | {key: entry | written.get(key, {}) for key, entry in derived.items()}
     return document
 
 
-def _fetch(job: _Job, headless: bool, file: BinaryIO, progress: Progress) -> Poster:
-    processes = multiprocessing.get_context("spawn")
-    ours, theirs = processes.Pipe()
-    painter = processes.Process(target=_serve, args=(theirs, headless), daemon=True)
-    painter.start()
-    theirs.close()
+def _run_painting_process(job: _PosterJob, file: BinaryIO, progress: ProgressBar, headless: bool) -> Poster:
+    """Starts the painting process, and writes the strips that it sends back into `file` as a PNG."""
+    context = multiprocessing.get_context("spawn")
+    pipe, child_end = context.Pipe()
+    process = context.Process(target=_painting_process_main, args=(child_end, headless), daemon=True)
+    process.start()
+    child_end.close()
 
-    def received() -> object:
-        if isinstance(answer := ours.recv(), UserError):
-            raise answer
-        return answer
+    def receive() -> Any:
+        reply = pipe.recv()
+        if isinstance(reply, UserError):
+            raise reply
+        return reply
 
     try:
-        ours.send((current_spec(), job))
-        poster, strips = received(), received()
-        assert isinstance(poster, Poster) and isinstance(strips, int)
-        file.write(_SIGNATURE + _chunk(b"IHDR", struct.pack(">II", *poster.size) + _EIGHT_BIT_RGB))
-        for _ in progress(range(strips), "Painting"):
-            data = received()
-            assert isinstance(data, bytes)
-            file.write(_chunk(b"IDAT", data))
-        file.write(_chunk(b"IEND", b""))
+        pipe.send((current_spec(), job))
+        poster: Poster = receive()
+        strip_count: int = receive()
+        file.write(_PNG_SIGNATURE + _png_chunk(b"IHDR", struct.pack(">II", *poster.size) + _PNG_EIGHT_BIT_RGB))
+        for _ in progress(range(strip_count), "Painting"):
+            file.write(_png_chunk(b"IDAT", receive()))
+        file.write(_png_chunk(b"IEND", b""))
         return poster
     except (EOFError, ConnectionError):
         raise UserError("The process that paints the poster has stopped. Memory may have run out.") from None
     finally:
-        painter.kill()
-        painter.join()
-        ours.close()
+        process.kill()
+        process.join()
+        pipe.close()
 
 
-def _serve(pipe: Connection, headless: bool) -> None:
-    # Ctrl+C is for the other process to answer, and drivers print warnings that mean nothing to a user.
+def _png_chunk(kind: bytes, data: bytes) -> bytes:
+    checksum = zlib.crc32(data, zlib.crc32(kind))
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", checksum)
+
+
+def _painting_process_main(pipe: Connection, headless: bool) -> None:
+    """Runs in the child process: receives one job, and sends back its results or a UserError."""
+    # The parent process handles Ctrl+C.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    # Graphics drivers print warnings that mean nothing to a user.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), _STDERR)
     with suppress(EOFError, ConnectionError), closing(pipe):
         spec, job = pipe.recv()
         set_current_spec(spec)
         try:
-            for answer in _answers(job, headless):
-                pipe.send(answer)
-        except NoOpenGl as error:
+            _paint_and_send(job, pipe, headless)
+        except OpenGlMissingError as error:
             pipe.send(error)
         except Exception as error:
             pipe.send(UserError(f"The poster could not be painted: {error!r}"))
 
 
-def _answers(job: _Job, headless: bool) -> Iterator[Poster | int | bytes]:
-    """The poster, how many strips it has, and each of those as PNG holds it."""
+def _paint_and_send(job: _PosterJob, pipe: Connection, headless: bool) -> None:
+    """Sends the Poster, then the number of strips, and then each strip as compressed PNG data."""
+    offscreen = _open_offscreen(headless)
+    land = job.land_without_rules
+    land.rules = Rules(Schema(), job.rules_document, job.retired_entries)
+    pictures = Pictures(job.picture_files)
+    theme = load_theme()
+    # The renderer marks the empty hexes around the map as places where tiles can grow, which a poster should not show.
+    theme.colors["frontier"] = "#00000000"
+    layout = PosterLayout(land, job.orientation, job.hex_size, pictures, theme)
+    strip_rows = _split_into_strips(layout)
+    pipe.send(Poster((layout.width, layout.height), job.hex_size, layout.names_left_out))
+    pipe.send(len(strip_rows))
+
+    # The renderer reads tiles and resources from esper's current world, which is empty in this process.
+    cache = Cache()
+    resources = (Seed(land.seed), MessageQueue(), cache, Tiles(cache), DrawnMap(), land.rules, layout.hex_layout)
+    esper.create_entity(*resources, pictures, theme)
+    # Pillow's PNG writer would need the whole picture at once, so the rows are filtered and compressed here.
+    compressor = zlib.compressobj(3)
+    for number, strip in enumerate(_paint_strips(land, layout, strip_rows, theme, offscreen), 1):
+        data = compressor.compress(_filter_png_rows(strip))
+        if number == len(strip_rows):
+            data += compressor.flush()
+        pipe.send(data)
+
+
+def _open_offscreen(headless: bool) -> Offscreen:
     try:
-        offscreen = Offscreen(headless)
-    # pyglet has no common base for the errors of a missing display, library or OpenGL version.
+        return Offscreen(headless)
+    # pyglet has no common base class for the errors of a missing display, library or OpenGL version.
     except Exception as error:
         cause = " ".join(str(error).split()) or type(error).__name__
-        raise NoOpenGl(f"A poster needs OpenGL 3.3 ({cause}). The plain .png picture needs none.") from None
-    land, pictures, theme = job.land, Pictures(job.pictures), load_theme()
-    # The game marks the bare hexes at the rim, but nothing will grow on a poster.
-    theme.colors["frontier"] = "#00000000"
-    land.rules = Rules(Schema(), job.document, job.retired)
-    sheet = Sheet(land, job.orientation, job.hex_size, pictures, theme)
-    yield Poster(sheet.size, job.hex_size, sheet.names_left_out)
-    yield (count := len(strip_edges(sheet)) - 1)
-    # Pillow would want the whole picture in memory.
-    packer = zlib.compressobj(3)
-    for number, strip in enumerate(painted_strips(land, sheet, pictures, theme, offscreen), 1):
-        pixels = np.asarray(strip).reshape(strip.height, -1)
-        filters = np.full((strip.height, 1), _LESS_THE_LEFT_PIXEL, np.uint8)
-        data = packer.compress(np.hstack([filters, pixels[:, :3], pixels[:, 3:] - pixels[:, :-3]]).tobytes())
-        yield data + packer.flush() if number == count else data
+        raise OpenGlMissingError(f"A poster needs OpenGL 3.3 ({cause}). The plain .png picture needs none.") from None
 
 
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(data, zlib.crc32(kind)))
+def _split_into_strips(layout: PosterLayout) -> list[tuple[int, int]]:
+    """Returns the top and the bottom of each strip, in the poster's pixels."""
+    strip_height = min(_MAX_STRIP_PIXELS, round(_MAX_STRIP_HEXES * layout.hex_layout.height * layout.scale))
+    return list(pairwise([*range(0, layout.height, strip_height), layout.height]))
+
+
+def _filter_png_rows(strip: Image.Image) -> bytes:
+    """Returns the rows of an RGB image as PNG stores them before compression, using the "Sub" filter."""
+    rows = np.asarray(strip).reshape(strip.height, -1)
+    filter_types = np.full((strip.height, 1), _PNG_SUB_FILTER, np.uint8)
+    first_pixels = rows[:, :3]
+    differences = rows[:, 3:] - rows[:, :-3]
+    return np.hstack([filter_types, first_pixels, differences]).tobytes()
+
+
+def _paint_strips(
+    land: MapArray, layout: PosterLayout, strip_rows: list[tuple[int, int]], theme: Theme, offscreen: Offscreen
+) -> Iterator[Image.Image]:
+    """Yields the poster's strips from the top down, each with its part of the map, legend, frame and texts."""
+    legend_pictures = [
+        _paint_legend_hex(legend_hex, land.corner - HexPos(number * _LEGEND_HEX_SPACING, 0), layout, offscreen)
+        for number, legend_hex in enumerate(layout.legend_hexes, 1)
+    ]
+    texts_with_rects = [(text, text.rect) for text in layout.texts]
+    loader = _StripTileLoader(land, layout)
+    origin_x, origin_y = layout.origin
+    for top, bottom in strip_rows:
+        loader.load_strip(top, bottom)
+        strip = offscreen.picture(-origin_x, origin_y - bottom, (layout.width, bottom - top), layout.scale, mist=True)
+        strip = strip.convert("RGB")
+        for legend_hex, picture in zip(layout.legend_hexes, legend_pictures, strict=True):
+            corner = (legend_hex.x - picture.width // 2, legend_hex.y - picture.height // 2 - top)
+            strip.paste(picture, corner, picture)
+        draw = ImageDraw.Draw(strip)
+        for frame, line_width in layout.frames:
+            corners = (frame.left, frame.top - top, frame.right, frame.bottom - top)
+            draw.rectangle(corners, outline=theme.rgba("accent"), width=line_width)
+        for text, rect in texts_with_rects:
+            # An accent or a descender may reach out of the text's rectangle, so nearby texts are drawn too.
+            if rect.overlaps(PixelRect(0, top - text.height, layout.width, bottom + text.height)):
+                text.draw_on_strip(draw, top, theme)
+        yield strip
+
+
+def _paint_legend_hex(legend_hex: LegendHex, pos: HexPos, layout: PosterLayout, offscreen: Offscreen) -> Image.Image:
+    """Returns a square picture with the sample hex at its centre. It is painted from a temporary tile on `pos`."""
+    features = [Site(legend_hex.site)] if legend_hex.site else []
+    add_tile(pos, legend_hex.terrain, *features)
+    half_side = round(1.5 * layout.hex_layout.width * layout.legend_scale)
+    left, bottom = (round(value * layout.legend_scale) - half_side for value in layout.hex_layout.center(pos))
+    picture = offscreen.picture(left, bottom, (2 * half_side, 2 * half_side), layout.legend_scale, mist=False)
+    remove_tile(pos)
+    return picture
+
+
+class _StripTileLoader:
+    """Keeps only the tiles near the current strip as entities, because a map may have millions of hexes."""
+
+    def __init__(self, land: MapArray, layout: PosterLayout) -> None:
+        self._land = land
+        self._reach = _CHUNK_REACH * layout.hex_layout.height * layout.scale
+        qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]
+        _, origin_y = layout.origin
+        _, layout_ys = layout.hex_layout.to_pixels(qs, rs)
+        poster_ys = origin_y - layout_ys * layout.scale
+        # With the hexes sorted from the top of the poster down, the loaded ones are the slice from _start to _stop.
+        order = np.argsort(poster_ys, kind="stable")
+        self._qs = qs[order]
+        self._rs = rs[order]
+        self._poster_ys = poster_ys[order]
+        self._start = 0
+        self._stop = 0
+
+    def load_strip(self, top: int, bottom: int) -> None:
+        """Creates the tiles that this strip needs, and deletes those above it. Strips must come from the top down."""
+        start, stop = np.searchsorted(self._poster_ys, (top - self._reach, bottom + self._reach)).tolist()
+        feature_dicts = self._land.features.values()
+        for pos in self._hexes(self._stop, stop):
+            features = (feature_at[pos] for feature_at in feature_dicts if pos in feature_at)
+            add_tile(pos, self._land.terrain_id_at(pos), *features)
+        for pos in self._hexes(self._start, start):
+            remove_tile(pos)
+        # No system runs here to read the events about those tiles, so they would pile up.
+        resource(MessageQueue).emitted.clear()
+        self._start = start
+        self._stop = stop
+
+    def _hexes(self, start: int, stop: int) -> Iterator[HexPos]:
+        return map(HexPos, self._qs[start:stop].tolist(), self._rs[start:stop].tolist())

@@ -1,5 +1,7 @@
-"""A poster's words, and room for the names of its sites.
-Where everything lies on a poster. Its pixels count from the top left."""
+"""Works out where everything goes on a poster: the map, the title, the legend, the frame and the sites' names.
+
+Positions are in the poster's pixels, counted from its top left corner.
+"""
 
 import math
 import re
@@ -11,44 +13,93 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import ImageDraw
+from PIL import ImageDraw, ImageFont
 
 from components import HexPos
 from components.errors import UserError
 from components.grid import Orientation
 from components.ui.camera import LAYOUTS
 from components.ui.settings import TextStyle, Theme
-from game.maps.map_array import MapArray
+from game.maps.map_array import HexArrays, MapArray
 from systems.view.media import Pictures, font_for
 
-_SMALLEST_NAME = 12
-_LETTERS_IN_LINE = 20
-_LINE_HEIGHT = 1.1
-_HALO = 0.11
-# As shares of a hex's width.
-_NAME_SIZE = 0.3
+# These sizes are in pixels. On hexes below MIN_HEX_FOR_NAMES, legible names would hide the land.
+MIN_HEX_FOR_NAMES = 16
+_MIN_HEX_SIZE = 4
+_MAX_HEX_SIZE = 1000
+_MAX_DEFAULT_HEX_SIZE = 200
+_MAX_MAP_SIDE = 30_000
+_DEFAULT_MAP_SIDE = 5000
+_MIN_NAME_HEIGHT = 12
+_MIN_UNIT = 14
+
+# The title, the legend and the frame are measured in "units", so that they grow with the map.
+_UNITS_ACROSS_MAP = 120
+_MIN_POSTER_WIDTH = 44
+_SIDE_MARGINS = 6
+_FRAME_INSET = 1.5
+_TITLE_AREA_HEIGHT = 9.6
+_LEGEND_ENTRY_WIDTH = 12
+_LEGEND_ENTRY_HEIGHT = 3.4
+_LEGEND_HEX_WIDTH = 2.5
+# Each of the title's two lines has a text style, a height and a distance from the top.
+_TITLE_LINES = (("headline", 3, 5.2), ("story", 1.4, 7.9))
+
+# These two are multiples of a text's height.
+_LINE_SPACING = 1.1
+_TEXT_OUTLINE = 0.11
+
+# These three are multiples of a hex's width.
+_NAME_HEIGHT = 0.3
 _SITE_RADIUS = 0.33
-# The sides of its site on which a name is tried, with y down.
-_SIDES = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
-_CELL_HEXES = 4
+_SPATIAL_HASH_SQUARE = 4
+
+_MAX_LETTERS_PER_LINE = 20
+_MAX_TERRAINS_IN_LEGEND = 48
+# A name is tried below its site, then above, right and left of it, and then at the four corners.
+_NAME_DIRECTIONS = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
-class Box(NamedTuple):
+def choose_hex_size(rim: HexArrays, orientation: Orientation, requested: int | None) -> int:
+    """Returns the width of a hex in pixels, on a poster of the map whose outermost hexes are `rim`.
+
+    That is `requested`, or else a size that suits the map. Raises UserError if the requested size is out of range.
+    """
+    layout = LAYOUTS[orientation]
+    xs, ys = layout.to_pixels(*rim)
+    hexes_across = max(np.ptp(xs) + layout.width, np.ptp(ys) + layout.height) / layout.width
+    if requested is None:
+        # The poster may grow to twice its default size if that makes its hexes large enough for names.
+        can_have_names = MIN_HEX_FOR_NAMES * hexes_across <= 2 * _DEFAULT_MAP_SIDE
+        smallest = MIN_HEX_FOR_NAMES if can_have_names else _MIN_HEX_SIZE
+        return max(smallest, min(_MAX_DEFAULT_HEX_SIZE, round(_DEFAULT_MAP_SIDE / hexes_across)))
+    if not _MIN_HEX_SIZE <= requested <= _MAX_HEX_SIZE:
+        raise UserError(f"The hex size must be from {_MIN_HEX_SIZE} to {_MAX_HEX_SIZE:,} pixels, not {requested}.")
+    if requested * hexes_across > _MAX_MAP_SIDE:
+        raise UserError(
+            f"That map would be {math.ceil(requested * hexes_across):,} pixels across, over the limit of "
+            f"{_MAX_MAP_SIDE:,}. Its hex size can be up to {int(_MAX_MAP_SIDE / hexes_across)}."
+        )
+    return requested
+
+
+class PixelRect(NamedTuple):
+    """A rectangle on a poster."""
+
     left: int
     top: int
     right: int
     bottom: int
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "PixelRect") -> bool:
         return (
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
         )
 
 
 @dataclass(frozen=True)
-class Lettering:
-    """Centred lines, in a halo."""
+class PosterText:
+    """Centred lines of text with a dark outline. `height` is the size of the font in pixels."""
 
     lines: tuple[str, ...]
     style: TextStyle
@@ -56,103 +107,55 @@ class Lettering:
     left: int = 0
     top: int = 0
 
+    @classmethod
+    def shrunk_to_fit(cls, line: str, style: TextStyle, height: float, max_width: float) -> "PosterText":
+        """Returns one line of text, in a smaller font than `height` if it would be wider than `max_width`."""
+        text = cls((line,), style, round(height))
+        width, _ = text.size
+        fitting_height = int(text.height * max_width / width)
+        return replace(text, height=max(1, min(text.height, fitting_height)))
+
     @property
     def size(self) -> tuple[int, int]:
-        width = max(map(font_for("".join(self.lines), self.style.font, self.height).getlength, self.lines))
-        halo = 2 * math.ceil(_HALO * self.height)
-        return math.ceil(width) + halo, len(self.lines) * round(_LINE_HEIGHT * self.height) + halo
+        """The width and the height of all the lines, including their outline."""
+        width = math.ceil(max(map(self._font.getlength, self.lines)))
+        height = len(self.lines) * self._line_height
+        return width + 2 * self._outline_width, height + 2 * self._outline_width
 
     @property
-    def box(self) -> Box:
+    def rect(self) -> PixelRect:
         width, height = self.size
-        return Box(self.left, self.top, self.left + width, self.top + height)
+        return PixelRect(self.left, self.top, self.left + width, self.top + height)
 
-    def centered(self, x: int, y: int) -> "Lettering":
+    def centered_on(self, x: int, y: int) -> "PosterText":
         width, height = self.size
         return replace(self, left=x - width // 2, top=y - height // 2)
 
-    def write(self, draw: ImageDraw.ImageDraw, top: int, theme: Theme) -> None:
-        """On a strip of the poster that starts at the row `top`."""
-        face, halo = font_for("".join(self.lines), self.style.font, self.height), math.ceil(_HALO * self.height)
-        color, ink = theme.rgba(self.style.color), theme.rgba("ink")
+    def draw_on_strip(self, draw: ImageDraw.ImageDraw, strip_top: int, theme: Theme) -> None:
+        """Draws the text on a horizontal strip of the poster that starts at the row `strip_top`."""
+        color = theme.rgba(self.style.color)
+        ink = theme.rgba("ink")
+        width, _ = self.size
+        x = self.left + width // 2
         for number, line in enumerate(self.lines):
-            y = self.top - top + halo + number * round(_LINE_HEIGHT * self.height)
-            draw.text((self.left + self.size[0] // 2, y), line, color, face, "ma", stroke_width=halo, stroke_fill=ink)
+            y = self.top - strip_top + self._outline_width + number * self._line_height
+            draw.text((x, y), line, color, self._font, "ma", stroke_width=self._outline_width, stroke_fill=ink)
+
+    @property
+    def _font(self) -> ImageFont.FreeTypeFont:
+        return font_for("".join(self.lines), self.style.font, self.height)
+
+    @property
+    def _line_height(self) -> int:
+        return round(_LINE_SPACING * self.height)
+
+    @property
+    def _outline_width(self) -> int:
+        return math.ceil(_TEXT_OUTLINE * self.height)
 
 
-def fitted(text: str, style: TextStyle, height: float, width: float) -> Lettering:
-    """One line, set smaller if it would be too wide."""
-    line = Lettering((text,), style, round(height))
-    return replace(line, height=max(1, min(line.height, int(line.height * width / line.size[0]))))
-
-
-def place_names(
-    names: dict[tuple[int, int], str], sites: list[tuple[int, int]], hex_size: int, room: Box, theme: Theme
-) -> list[Lettering]:
-    """Each in turn takes the first side of its site where it hides no name and no site. With none, it is left out."""
-    taken, placed = _Taken(_CELL_HEXES * hex_size), []
-    radius, height = round(_SITE_RADIUS * hex_size), max(_SMALLEST_NAME, round(_NAME_SIZE * hex_size))
-    for x, y in sites:
-        taken.add(Box(x - radius, y - radius, x + radius, y + radius))
-    for (x, y), name in names.items():
-        sizes = (height, max(_SMALLEST_NAME, round(0.75 * height)))
-        lines = tuple(textwrap.wrap(name, _LETTERS_IN_LINE)) or (name,)
-        for size, (dx, dy) in product(sizes, _SIDES):
-            lettering = Lettering(lines, theme.style("title"), size)
-            across, down = lettering.size
-            left = min(max(x + dx * radius + (dx - 1) * across // 2, room.left), room.right - across)
-            top = min(max(y + dy * radius + (dy - 1) * down // 2, room.top), room.bottom - down)
-            if (
-                left >= room.left
-                and top >= room.top
-                and taken.is_free(box := Box(left, top, left + across, top + down))
-            ):
-                taken.add(box)
-                placed.append(replace(lettering, left=left, top=top))
-                break
-    return placed
-
-
-class _Taken:
-    """Boxes, filed by the squares of a grid so that each is compared with few others."""
-
-    def __init__(self, side: int) -> None:
-        self._side = side
-        self._boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
-
-    def add(self, box: Box) -> None:
-        for square in self._squares(box):
-            self._boxes[square].append(box)
-
-    def is_free(self, box: Box) -> bool:
-        return not any(box.overlaps(other) for square in self._squares(box) for other in self._boxes[square])
-
-    def _squares(self, box: Box) -> Iterator[tuple[int, int]]:
-        left, top, right, bottom = (edge // self._side for edge in box)
-        return product(range(left, right + 1), range(top, bottom + 1))
-
-
-SMALLEST_HEX, LARGEST_HEX = 4, 1000
-LONGEST_SIDE = 30_000
-# On smaller hexes, names that can be read would hide the land.
-NAMES_FROM_HEX = 16
-_USUAL_SIDE = 5000
-_LARGEST_USUAL_HEX = 200
-_MOST_IN_KEY = 48
-# The rest is in units, which grow with the poster.
-_UNITS_ACROSS = 120
-_SMALLEST_UNIT = 14
-_NARROWEST = 44
-_BORDER = 1.5
-_HEADING = 9.6
-_KEY_ENTRY = (12, 3.4)
-_KEY_HEX = 2.5
-
-Rim = tuple[NDArray[np.int64], NDArray[np.int64]]
-
-
-class Sample(NamedTuple):
-    """One hex of the key, with its centre."""
+class LegendHex(NamedTuple):
+    """A sample hex in the poster's legend, centred on (x, y). It shows a terrain, or a site on a terrain."""
 
     terrain: str
     site: str | None
@@ -160,103 +163,168 @@ class Sample(NamedTuple):
     y: int
 
 
-def choose_hex_size(rim: Rim, orientation: Orientation, wanted: int | None) -> int:
-    """A hex's width in pixels, for a map with these outermost hexes."""
-    layout = LAYOUTS[orientation]
-    xs, ys = layout.to_pixels(*rim)
-    hexes = max(np.ptp(xs) + layout.width, np.ptp(ys) + layout.height) / layout.width
-    if wanted is None:
-        smallest = NAMES_FROM_HEX if NAMES_FROM_HEX * hexes <= 2 * _USUAL_SIDE else SMALLEST_HEX
-        return max(smallest, min(_LARGEST_USUAL_HEX, round(_USUAL_SIDE / hexes)))
-    if not SMALLEST_HEX <= wanted <= LARGEST_HEX:
-        raise UserError(f"The hex size must be from {SMALLEST_HEX} to {LARGEST_HEX:,} pixels, not {wanted}.")
-    if wanted * hexes > LONGEST_SIDE:
-        raise UserError(
-            f"That map would be {math.ceil(wanted * hexes):,} pixels across, over the limit of {LONGEST_SIDE:,}. "
-            f"Its hex size can be up to {int(LONGEST_SIDE / hexes)}."
-        )
-    return wanted
+class PosterLayout:
+    """The size of a poster, and the position of everything on it.
 
-
-class Sheet:
-    """`origin` is where the centre of hex 0,0 lies."""
+    `origin` is the centre of hex 0,0. `scale` and `legend_scale` convert the pixels of `hex_layout` to the poster's.
+    `frames` has the rectangle and the line width of the frame's two lines.
+    """
 
     def __init__(
         self, land: MapArray, orientation: Orientation, hex_size: int, pictures: Pictures, theme: Theme
     ) -> None:
-        self.layout = layout = LAYOUTS[orientation]
-        self.scale = hex_size / layout.width
-        xs, ys = (values * self.scale for values in layout.to_pixels(*land.rim()))
-        unit = self._unit = max(_SMALLEST_UNIT, max(np.ptp(xs), np.ptp(ys), 8 * hex_size) / _UNITS_ACROSS)
-        margin, border = (1.2 + _headroom(land, pictures)) * hex_size, round(_BORDER * unit)
-        width = round(max(np.ptp(xs) + 2 * margin + 6 * unit, _NARROWEST * unit))
-        top, bottom = round(_HEADING * unit), round((_HEADING + 1) * unit + np.ptp(ys) + 2 * margin)
-        self.origin = round((width - xs.min() - xs.max()) / 2), round(top + margin + ys.max())
+        self._theme = theme
+        self.hex_layout = LAYOUTS[orientation]
+        self.scale = hex_size / self.hex_layout.width
+        xs, ys = (values * self.scale for values in self.hex_layout.to_pixels(*land.rim()))
+        map_width = np.ptp(xs)
+        map_height = np.ptp(ys)
+        unit = max(_MIN_UNIT, max(map_width, map_height, 8 * hex_size) / _UNITS_ACROSS_MAP)
+        self._unit = unit
+        self.legend_scale = _LEGEND_HEX_WIDTH * unit / self.hex_layout.width
 
-        self.key_scale = _KEY_HEX * unit / layout.width
-        self.samples: list[Sample] = []
-        self.letterings = self._heading(land.title, width, theme)
-        height = self._add_key(land, width, bottom, theme) + 2 * border + round(unit)
-        self.size = width, height
-        self.frames = [
-            (Box(inset, inset, width - 1 - inset, height - 1 - inset), max(1, round(thickness * unit)))
-            for inset, thickness in ((border, 0.16), (border + round(unit / 2), 0.05))
-        ]
+        map_margin = (1.2 + _max_overhang(land, pictures)) * hex_size
+        self.width: int = round(max(map_width + 2 * map_margin + _SIDE_MARGINS * unit, _MIN_POSTER_WIDTH * unit))
+        map_top = round(_TITLE_AREA_HEIGHT * unit)
+        map_bottom = round((_TITLE_AREA_HEIGHT + 1) * unit + map_height + 2 * map_margin)
+        self.origin = round((self.width - xs.min() - xs.max()) / 2), round(map_top + map_margin + ys.max())
 
-        sites = {self.center(pos): site for pos, site in sorted(land.sites.items())}
-        kinds = Counter(site.id for site in sites.values())
-        # Where room is short, the rarer kinds of site get it.
-        named = {at: site.name for at, site in sorted(sites.items(), key=lambda pair: kinds[pair[1].id]) if site.name}
-        room = Box(2 * border, top, width - 2 * border, bottom)
-        names = place_names(named, list(sites), hex_size, room, theme) if hex_size >= NAMES_FROM_HEX else []
-        self.letterings += names
-        self.names_left_out = len(named) - len(names)
+        self.texts: list[PosterText] = []
+        self.legend_hexes: list[LegendHex] = []
+        self._add_title(land.title)
+        legend_bottom = self._add_legend(land, map_bottom)
+        inset = round(_FRAME_INSET * unit)
+        self.height: int = legend_bottom + 2 * inset + round(unit)
+        self.frames = [self._frame(inset, 0.16), self._frame(inset + round(unit / 2), 0.05)]
+        map_area = PixelRect(2 * inset, map_top, self.width - 2 * inset, map_bottom)
+        self.names_left_out = self._add_site_names(land, hex_size, map_area)
 
     def center(self, pos: HexPos) -> tuple[int, int]:
-        x, y = self.layout.center(pos)
-        return self.origin[0] + round(x * self.scale), self.origin[1] - round(y * self.scale)
+        """Returns the pixel at the centre of a hex of the map."""
+        origin_x, origin_y = self.origin
+        x, y = self.hex_layout.center(pos)
+        return origin_x + round(x * self.scale), origin_y - round(y * self.scale)
 
-    def _heading(self, title: str, width: int, theme: Theme) -> list[Lettering]:
+    def _frame(self, inset: int, thickness_in_units: float) -> tuple[PixelRect, int]:
+        rect = PixelRect(inset, inset, self.width - 1 - inset, self.height - 1 - inset)
+        return rect, max(1, round(thickness_in_units * self._unit))
+
+    def _add_title(self, title: str) -> None:
+        # The title of a map that was read from a file is the file's name.
         title = re.sub(r"\.(tmx|tmj|json|csv)$", "", title, flags=re.IGNORECASE)
-        lines = zip(title.splitlines(), (("headline", 3, 5.2), ("story", 1.4, 7.9)), strict=False)
-        room = width - 6 * self._unit
-        return [
-            fitted(text, theme.style(style), size * self._unit, room).centered(width // 2, round(y * self._unit))
-            for text, (style, size, y) in lines
-        ]
+        max_width = self.width - _SIDE_MARGINS * self._unit
+        for line, (style, height, y) in zip(title.splitlines(), _TITLE_LINES, strict=False):
+            text = PosterText.shrunk_to_fit(line, self._theme.style(style), height * self._unit, max_width)
+            self.texts.append(text.centered_on(self.width // 2, round(y * self._unit)))
 
-    def _add_key(self, land: MapArray, width: int, top: int, theme: Theme) -> int:
-        """Returns where it ends."""
-        unit, (across, down) = self._unit, (size * self._unit for size in _KEY_ENTRY)
-        entries = _key_entries(land)
-        rows = math.ceil(len(entries) / int((width - 6 * unit) / across))
+    def _add_legend(self, land: MapArray, top: int) -> int:
+        """Adds the legend as a centred grid that starts at the row `top`. Returns the row at which it ends."""
+        unit = self._unit
+        entry_width = _LEGEND_ENTRY_WIDTH * unit
+        entry_height = _LEGEND_ENTRY_HEIGHT * unit
+        entries = _legend_entries(land)
+        max_columns = int((self.width - _SIDE_MARGINS * unit) / entry_width)
+        rows = math.ceil(len(entries) / max_columns)
         columns = math.ceil(len(entries) / rows)
         for index, (name, (terrain, site)) in enumerate(entries.items()):
             row, column = divmod(index, columns)
-            x, y = round(width / 2 + (column - columns / 2) * across + 2.5 * unit), round(top + (row + 0.5) * down)
-            self.samples.append(Sample(terrain, site, x, y))
-            label = fitted(name, theme.style("story"), 1.15 * unit, across - 3.6 * unit)
-            self.letterings.append(label.centered(round(x + 1.9 * unit + label.size[0] / 2), y))
-        return round(top + rows * down)
+            x = round(self.width / 2 + (column - columns / 2) * entry_width + _LEGEND_HEX_WIDTH * unit)
+            y = round(top + (row + 0.5) * entry_height)
+            self.legend_hexes.append(LegendHex(terrain, site, x, y))
+            label = PosterText.shrunk_to_fit(name, self._theme.style("story"), 1.15 * unit, entry_width - 3.6 * unit)
+            label_width, _ = label.size
+            self.texts.append(label.centered_on(round(x + 1.9 * unit + label_width / 2), y))
+        return round(top + rows * entry_height)
+
+    def _add_site_names(self, land: MapArray, hex_size: int, map_area: PixelRect) -> int:
+        """Adds the names for which there is room, and returns how many were left out."""
+        sites = {self.center(pos): site for pos, site in sorted(land.sites.items())}
+        # The rarer kinds of site are named first, so that they keep their names on a crowded map.
+        counts = Counter(site.id for site in sites.values())
+        rarest_first = sorted(sites, key=lambda center: counts[sites[center].id])
+        names = {center: sites[center].name for center in rarest_first if sites[center].name}
+        if hex_size < MIN_HEX_FOR_NAMES:
+            return len(names)
+        placed = place_names(names, list(sites), hex_size, map_area, self._theme)
+        self.texts += placed
+        return len(names) - len(placed)
 
 
-def _headroom(land: MapArray, pictures: Pictures) -> float:
-    """How many hexes the map's ground pictures stand out, on any side."""
-    shares = [0.0]
-    for rule in (land.rules.terrain[land.ids[index]] for index in np.unique(land.terrain) if index != land.none):
-        for width, height in map(pictures.size, filter(pictures.files.__contains__, rule.ground_pictures)):
-            left, top, right, bottom = rule.hex_box((width, height))
-            shares += [max(left, width - right) / (right - left), max(top, height - bottom) / (bottom - top)]
-    return max(shares)
+def _max_overhang(land: MapArray, pictures: Pictures) -> float:
+    """Returns the furthest that any of the map's terrain pictures reaches out of its hex, measured in hexes."""
+    overhangs = [0.0]
+    for terrain in land.terrain_counts():
+        rule = land.rules.terrain[terrain]
+        for picture in rule.ground_pictures:
+            if picture in pictures.files:
+                width, height = pictures.size(picture)
+                left, top, right, bottom = rule.hex_box((width, height))
+                overhangs.append(max(left, width - right) / (right - left))
+                overhangs.append(max(top, height - bottom) / (bottom - top))
+    return max(overhangs)
 
 
-def _key_entries(land: MapArray) -> dict[str, tuple[str, str | None]]:
-    """By name, the commonest first: each terrain, and each site on a terrain that it stands on."""
-    counts = np.bincount(land.terrain.ravel(), minlength=land.none)[: land.none]
+def _legend_entries(land: MapArray) -> dict[str, tuple[str, str | None]]:
+    """Maps each name in the legend to the terrain and the site of its sample hex.
+
+    The terrains come first and then the sites, each with the commonest first. A site is shown on its usual terrain.
+    """
     entries: dict[str, tuple[str, str | None]] = {}
-    for key, _ in (+Counter(dict(zip(land.ids, counts.tolist(), strict=True)))).most_common(_MOST_IN_KEY):
-        entries.setdefault(land.rules.terrain.name_of(key), (key, None))
-    stands = Counter((land.ids[land.terrain[pos - land.corner]], site.id) for pos, site in land.sites.items())
-    for (terrain, site), _ in stands.most_common():
+    for terrain, _ in land.terrain_counts().most_common(_MAX_TERRAINS_IN_LEGEND):
+        entries.setdefault(land.rules.terrain.name_of(terrain), (terrain, None))
+    sites_on_terrains = Counter((land.terrain_id_at(pos), site.id) for pos, site in land.sites.items())
+    for (terrain, site), _ in sites_on_terrains.most_common():
         entries.setdefault(land.rules.site.name_of(site), (terrain, site))
     return entries
+
+
+def place_names(
+    names: dict[tuple[int, int], str], site_centers: list[tuple[int, int]], hex_size: int, area: PixelRect, theme: Theme
+) -> list[PosterText]:
+    """Places each name beside its site, within `area`, where it covers no site and no earlier name.
+
+    `names` are keyed by the centres of their sites. A name that fits nowhere, even in a smaller font, is left out.
+    """
+    covered = _SpatialHash(_SPATIAL_HASH_SQUARE * hex_size)
+    radius = round(_SITE_RADIUS * hex_size)
+    for x, y in site_centers:
+        covered.add(PixelRect(x - radius, y - radius, x + radius, y + radius))
+    usual_height = max(_MIN_NAME_HEIGHT, round(_NAME_HEIGHT * hex_size))
+    smaller_height = max(_MIN_NAME_HEIGHT, round(0.75 * usual_height))
+
+    placed = []
+    for (x, y), name in names.items():
+        lines = tuple(textwrap.wrap(name, _MAX_LETTERS_PER_LINE)) or (name,)
+        for font_height, (dx, dy) in product((usual_height, smaller_height), _NAME_DIRECTIONS):
+            text = PosterText(lines, theme.style("title"), font_height)
+            width, height = text.size
+            left = x + dx * radius + (dx - 1) * width // 2
+            top = y + dy * radius + (dy - 1) * height // 2
+            left = min(max(left, area.left), area.right - width)
+            top = min(max(top, area.top), area.bottom - height)
+            rect = PixelRect(left, top, left + width, top + height)
+            if left >= area.left and top >= area.top and not covered.overlaps(rect):
+                covered.add(rect)
+                placed.append(replace(text, left=left, top=top))
+                break
+    return placed
+
+
+class _SpatialHash:
+    """Rectangles that are stored under the grid squares that they touch, so that a test looks at only a few."""
+
+    def __init__(self, square_side: int) -> None:
+        self._square_side = square_side
+        self._rects_by_square: dict[tuple[int, int], list[PixelRect]] = defaultdict(list)
+
+    def add(self, rect: PixelRect) -> None:
+        for square in self._squares_under(rect):
+            self._rects_by_square[square].append(rect)
+
+    def overlaps(self, rect: PixelRect) -> bool:
+        nearby = (other for square in self._squares_under(rect) for other in self._rects_by_square[square])
+        return any(map(rect.overlaps, nearby))
+
+    def _squares_under(self, rect: PixelRect) -> Iterator[tuple[int, int]]:
+        left, top, right, bottom = (edge // self._square_side for edge in rect)
+        return product(range(left, right + 1), range(top, bottom + 1))

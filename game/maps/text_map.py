@@ -1,7 +1,10 @@
-"""Small maps as text, for tests: a letter for each tile, with every other row indented by one.
+"""Small maps as text, for tests. Each tile is a letter, and every other row is indented by one space:
 
-f f g
- f g g"""
+    f f g
+     f g g
+
+A legend gives the terrain of each letter. As on the screen with pointy hexes, q grows to the right and r grows upwards.
+"""
 
 from collections.abc import Mapping
 
@@ -11,27 +14,34 @@ from systems.core.tiles import Tiles
 
 
 def parse_text_map(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPos, str], ...]:
-    """Along a row q grows, and downwards r falls, as on the screen with pointy hexes."""
-    letters = [
-        (x, y, letter) for y, line in enumerate(picture.splitlines()) for x, letter in enumerate(line) if letter.strip()
-    ]
+    """Returns the hex and the terrain of each letter. The first letter is on hex 0,0."""
     tiles = []
-    for x, y, letter in letters:
-        across, down = x - letters[0][0], y - letters[0][1]
-        if (across + down) % 2:
-            raise ValueError(
-                f'"{letter}" in row {down + 1} is between two hexes: space the letters, and indent every other row'
-            )
-        if letter not in legend:
-            raise ValueError(f'"{letter}" in row {down + 1} is not in the legend')
-        tiles.append((HexPos((across + down) // 2, -down), legend[letter]))
+    first_letter_at = None
+    for y, line in enumerate(picture.splitlines()):
+        for x, letter in enumerate(line):
+            if letter.isspace():
+                continue
+            first_letter_at = first_letter_at or (x, y)
+            first_x, first_y = first_letter_at
+            column = x - first_x
+            row = y - first_y
+            if (column + row) % 2:
+                raise ValueError(
+                    f'"{letter}" in row {row + 1} is between two hexes: space the letters, and indent every other row'
+                )
+            if letter not in legend:
+                raise ValueError(f'"{letter}" in row {row + 1} is not in the legend')
+            tiles.append((HexPos((column + row) // 2, -row), legend[letter]))
     return tuple(tiles)
 
 
 def format_text_map(legend: Mapping[str, str]) -> str:
-    letters = {terrain: letter for letter, terrain in legend.items()}
-    cells = {(2 * pos.q + pos.r, -pos.r): letters.get(terrain_at(pos), "?") for pos in resource(Tiles).at}
-    if not cells:
+    """Returns the current game's tiles as text. A terrain that is not in the legend is shown as "?"."""
+    letter_of = {terrain: letter for letter, terrain in legend.items()}
+    letter_at = {(2 * pos.q + pos.r, -pos.r): letter_of.get(terrain_at(pos), "?") for pos in resource(Tiles).at}
+    if not letter_at:
         return ""
-    xs, ys = (range(min(values), max(values) + 1) for values in zip(*cells, strict=True))
-    return "\n".join("".join(cells.get((x, y), " ") for x in xs).rstrip() for y in ys)
+    xs, ys = zip(*letter_at, strict=True)
+    columns = range(min(xs), max(xs) + 1)
+    lines = ("".join(letter_at.get((x, y), " ") for x in columns) for y in range(min(ys), max(ys) + 1))
+    return "\n".join(line.rstrip() for line in lines)

@@ -1,138 +1,211 @@
-"""Reads sites, marks, states and rivers from a Tiled map's objects."""
+"""Reads sites, marks, states and rivers from the objects of a Tiled map.
+
+Points in this module are complex numbers, x + yj, so that a rotation is a multiplication.
+"""
 
 import cmath
 import math
+import re
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from components import HexPos
 from components.errors import quoted
 from components.features import sanitize_name
-from components.grid import Point
-from game.maps.map_reader import MapReader, is_mark, mark_text
-from game.maps.notation import RETIRED, entry_named, folded
-from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import ID_BITS, NAMED_SITE, NOT_KEPT, Layer, Tiled, lose_properties, read_document
-from game.maps.tiled.tilesets import Tile, Tilesets
+from game.maps.map_reader import MapReader
+from game.maps.notation import RETIRED_PATTERN, looks_like_mark, match_entry, normalize_name
+from game.maps.tiled.file_format import (
+    GID_MASK,
+    NAMED_SITE_PROPERTY,
+    NOT_KEPT,
+    TiledGrid,
+    TiledLayer,
+    TiledNode,
+    note_unused_properties,
+    read_tiled_file,
+)
+from game.maps.tiled.tilesets import TiledTile, Tilesets
 from game.storage.files import FileError
 
-_UNPLACED = "these objects cannot be placed, and are left out"
 
+class ObjectLayerReader:
+    """Adds each object to the hex under its centre, as the site, mark, state or river that its class names."""
 
-class ObjectReader:
-    def __init__(self, drawing: MapReader, tilesets: Tilesets, cells: Cells) -> None:
-        self._drawing, self._tilesets, self._cells = drawing, tilesets, cells
+    def __init__(self, reader: MapReader, tilesets: Tilesets, grid: TiledGrid) -> None:
+        self._reader = reader
+        self._rules = reader.rules
+        self._tilesets = tilesets
+        self._grid = grid
         self._template = cache(self._read_template)
-        self._site_named = cache(lambda kind: entry_named(drawing.rules.site, kind))
+        self._match_site = cache(lambda name: match_entry(reader.rules.site, name))
 
-    def read(self, layer: Layer) -> None:
-        for written in layer.own.parts("objects"):
+    def read(self, layer: TiledLayer) -> None:
+        """Reads the objects of one layer. A faulty object is left out with a note, and does not stop the import."""
+        for node in layer.node.children("objects"):
             try:
-                thing, tile = self._completed(written)
-                name = str(thing.get("name") or "")
-                kind = thing.kind or (tile.own.kind if tile else "")
-                is_river = (kind or name).lower() == "river" and "flow" in thing.properties
-                if thing.is_visible and (layer.opacity or is_river):
-                    x, y = _middle_of(thing, tile)
-                    pos = self._cells.pick(layer.offset[0] + x, layer.offset[1] + y)
-                    self._place(thing, pos, kind, name, is_river)
-                else:
-                    self._drawing.lose("these objects are hidden, and left out", _described(kind, name))
+                self._read_object(node, layer)
             except FileError as error:
-                self._drawing.lose(_UNPLACED, str(error).removeprefix(f"{self._drawing.path}: ").rstrip("."))
+                cause = str(error).removeprefix(f"{self._reader.path}: ").rstrip(".")
+                self._reader.note_loss("these objects cannot be placed, and are left out", cause)
 
-    def _place(self, thing: Tiled, pos: HexPos, kind: str, name: str, is_river: bool) -> None:
-        drawing, properties, place = self._drawing, thing.properties, f"object {thing.get('id', name)}"
-        if not kind:
-            kind, name = name, ""
-        site = None if is_mark(drawing.rules, kind, name) and NAMED_SITE not in properties else self._site_named(kind)
-        if is_river:
-            drawing.river(pos, str(properties["flow"]), place)
-        elif site or ((retired := RETIRED.fullmatch(kind)) and not retired["stand_in"]):
-            if site := site or drawing.find("site", kind, place):
-                # An export labels a site that has no name with its kind.
-                is_label = (
-                    name == sanitize_name(drawing.rules.site.name_of(site)) and properties.get(NAMED_SITE) != "yes"
-                )
-                drawing.site(pos, site, "" if is_label else name, place)
-            name = ""
-        elif drawing.mark(pos, mark := mark_text(drawing.rules, kind, name), place):
-            name = "" if folded(name) in (folded(mark), *folded(mark).split()) else name
-        elif state := entry_named(drawing.rules.state, kind):
-            drawing.state(pos, state, place)
-        else:
-            drawing.lose("these objects are no site or mark, and are left out", _described(kind, name))
+    def _read_object(self, node: TiledNode, layer: TiledLayer) -> None:
+        node, tile = self._apply_template(node)
+        name = str(node.get("name") or "")
+        class_name = node.class_name or (tile.node.class_name if tile else "")
+        is_river = (class_name or name).lower() == "river" and "flow" in node.properties
+        # Rivers are read even from a hidden layer, because an export hides theirs.
+        if not (node.is_visible and (layer.opacity or is_river)):
+            self._reader.note_loss("these objects are hidden, and left out", _describe(class_name, name))
             return
-        if name:
-            drawing.lose(NOT_KEPT, f"the name of {_described(kind, name)}")
-        has_size = thing.get("width", 0) not in (0, "0")
-        if has_size or any(thing.get(key) for key in ("polygon", "polyline", "text", "gid")):
-            drawing.lose(NOT_KEPT, "an object's shape")
-        lose_properties(drawing, thing, "an object's", "flow" if is_river else NAMED_SITE)
+        center = complex(*layer.offset) + _center_of(node, tile)
+        pos = self._grid.pick(center.real, center.imag)
+        if class_name:
+            self._add_object(node, pos, class_name, name, is_river)
+        else:
+            self._add_object(node, pos, name, "", is_river)
 
-    def _completed(self, thing: Tiled) -> tuple[Tiled, Tile | None]:
-        """The object with what it leaves to its template, and its tile if it has one."""
+    def _add_object(self, node: TiledNode, pos: HexPos, class_name: str, name: str, is_river: bool) -> None:
+        reader = self._reader
+        where = f"object {node.get('id', node.get('name') or '')}"
+        mark_text = self._mark_text(class_name, name)
+        is_name_kept = False
+        if is_river:
+            reader.add_river(pos, str(node.properties["flow"]), where)
+        elif self._is_site(node, class_name, name):
+            self._add_site(node, pos, class_name, name, where)
+            is_name_kept = True
+        elif reader.try_add_mark(pos, mark_text, where):
+            mark = normalize_name(mark_text)
+            is_name_kept = normalize_name(name) in (mark, *mark.split())
+        else:
+            state = match_entry(self._rules.state, class_name)
+            if not state:
+                reader.note_loss("these objects are no site or mark, and are left out", _describe(class_name, name))
+                return
+            reader.add_states(pos, state, where)
+
+        if name and not is_name_kept:
+            reader.note_loss(NOT_KEPT, f"the name of {_describe(class_name, name)}")
+        has_size = node.get("width", 0) not in (0, "0")
+        if has_size or any(node.get(key) for key in ("polygon", "polyline", "text", "gid")):
+            reader.note_loss(NOT_KEPT, "an object's shape")
+        note_unused_properties(reader, node, "an object's", "flow" if is_river else NAMED_SITE_PROPERTY)
+
+    def _is_site(self, node: TiledNode, class_name: str, name: str) -> bool:
+        # A kind of site may have the same id as a kind of mark. An export then gives the site a property.
+        is_mark = looks_like_mark(self._rules, class_name, name) and NAMED_SITE_PROPERTY not in node.properties
+        if not is_mark and self._match_site(class_name):
+            return True
+        retired = RETIRED_PATTERN.fullmatch(class_name)
+        return retired is not None and not retired["stand_in"]
+
+    def _add_site(self, node: TiledNode, pos: HexPos, class_name: str, name: str, where: str) -> None:
+        site = self._match_site(class_name) or self._reader.find_entry("site", class_name, where)
+        if not site:
+            return
+        # An export labels a nameless site with the name of its kind, such as "Village".
+        is_kind_name = name == sanitize_name(self._rules.site.name_of(site))
+        is_mere_label = is_kind_name and node.properties.get(NAMED_SITE_PROPERTY) != "yes"
+        self._reader.add_site(pos, site, "" if is_mere_label else name, where)
+
+    def _mark_text(self, class_name: str, name: str) -> str:
+        """Returns the object's class, followed by the number at the end of its name if the class is a kind of mark."""
+        number = re.search(r"(?<![0-9])[0-9]{1,7}$", name.strip())
+        if number and class_name.lower() in self._rules.schema.marks:
+            return f"{class_name} {number[0]}"
+        return class_name
+
+    def _apply_template(self, node: TiledNode) -> tuple[TiledNode, TiledTile | None]:
+        """Returns the object with the values that it inherits from its template, and its tile if it has one."""
         tilesets = self._tilesets
-        if "template" in thing:
-            base, own_tilesets = self._template(thing.file("template", self._drawing.path))
-            tilesets = tilesets if "gid" in thing else own_tilesets
-            given = {key: value for key, value in thing.items() if value != ""}
-            thing = Tiled(base | given, type=thing.kind or base.kind, properties=base.properties | thing.properties)
-        gid = thing.whole("gid") & ID_BITS
-        return thing, tilesets.tile(gid) if gid else None
+        if "template" in node:
+            template, template_tilesets = self._template(node.linked_path("template", self._reader.path))
+            if "gid" not in node:
+                tilesets = template_tilesets
+            own_values = {key: value for key, value in node.items() if value != ""}
+            node = TiledNode(
+                template | own_values,
+                type=node.class_name or template.class_name,
+                properties=template.properties | node.properties,
+            )
+        gid = node.integer("gid") & GID_MASK
+        return node, tilesets.tile(gid) if gid else None
 
-    def _read_template(self, path: Path) -> tuple[Tiled, Tilesets]:
-        self._drawing.inputs.append(path)
-        template = read_document(path)
-        # JSON has the one object and tileset as they are. XML gives lists, as for a map.
-        things, tilesets = (
-            [Tiled(template[key])] if key in template else template.parts(f"{key}s") for key in ("object", "tileset")
-        )
-        if not things:
+    def _read_template(self, path: Path) -> tuple[TiledNode, Tilesets]:
+        """Returns the object in a template file, and the tilesets to which that object's gid refers."""
+        self._reader.inputs.append(path)
+        template = read_tiled_file(path)
+
+        def as_list(key: str) -> list[TiledNode]:
+            # A JSON template has one "object" and one "tileset". The conversion from XML makes lists of them.
+            return [TiledNode(template[key])] if key in template else template.children(f"{key}s")
+
+        objects = as_list("object")
+        tilesets = as_list("tileset")
+        if not objects:
             raise FileError(path, "is not a template")
-        return things[0], Tilesets(self._drawing, path, tilesets)
+        return objects[0], Tilesets(self._reader, path, tilesets)
 
 
-def _described(kind: str, name: str) -> str:
-    return f"{quoted(kind)} named {quoted(name)}" if kind and name else quoted(kind or name or "unnamed")
+def _describe(class_name: str, name: str) -> str:
+    if class_name and name:
+        return f"{quoted(class_name)} named {quoted(name)}"
+    return quoted(class_name or name or "unnamed")
 
 
-def _middle_of(thing: Tiled, tile: Tile | None) -> Point:
-    """Where Tiled draws it. Its x and y are an anchor, about which it turns. Points here are complex: x + yj."""
+def _center_of(node: TiledNode, tile: TiledTile | None) -> complex:
+    """Returns the centre of an object as Tiled draws it. The object's x and y are an anchor, about which it rotates."""
     if tile:
-        middle = _tile_middle(thing, tile)
-    elif shape := next((key for key in ("polygon", "polyline") if thing.get(key)), None):
-        points = np.array([complex(point.number("x"), point.number("y")) for point in thing.parts(shape)])
-        middle = _centroid(points) if shape == "polygon" else _halfway(points)
+        from_anchor = _center_of_tile_object(node, tile)
+    elif node.get("polygon"):
+        from_anchor = _centroid(_vertices(node, "polygon"))
+    elif node.get("polyline"):
+        from_anchor = _halfway_along(_vertices(node, "polyline"))
+    elif node.get("point"):
+        from_anchor = 0
     else:
-        middle = 0 if thing.get("point") else complex(thing.number("width"), thing.number("height")) / 2
-    middle *= cmath.rect(1, math.radians(thing.number("rotation")))
-    return thing.number("x") + middle.real, thing.number("y") + middle.imag
+        from_anchor = complex(node.number("width"), node.number("height")) / 2
+    rotation = cmath.rect(1, math.radians(node.number("rotation")))
+    return complex(node.number("x"), node.number("y")) + from_anchor * rotation
 
 
-def _tile_middle(thing: Tiled, tile: Tile) -> complex:
-    (own_width, own_height), alignment = tile.size, str(tile.tileset.get("objectalignment") or "unspecified")
-    width, height = thing.number("width") or own_width, thing.number("height") or own_height
-    alignment = alignment.replace("unspecified", "bottomleft")
-    across = (("left" in alignment) - ("right" in alignment)) / 2 + tile.offset[0] / max(1, own_width)
-    down = (("top" in alignment) - ("bottom" in alignment)) / 2 + tile.offset[1] / max(1, own_height)
-    return complex(across * width, down * height)
+def _center_of_tile_object(node: TiledNode, tile: TiledTile) -> complex:
+    """Returns the centre of an object that shows a tile, relative to the object's anchor."""
+    tile_width, tile_height = tile.size
+    width = node.number("width") or tile_width
+    height = node.number("height") or tile_height
+    alignment = str(tile.tileset.get("objectalignment") or "unspecified").replace("unspecified", "bottomleft")
+    # The centre lies half the object's size away from the edge that the anchor is on.
+    x_fraction = (("left" in alignment) - ("right" in alignment)) / 2
+    y_fraction = (("top" in alignment) - ("bottom" in alignment)) / 2
+    # The tileset's offset is scaled along with the picture.
+    offset_x, offset_y = tile.offset
+    x_fraction += offset_x / max(1, tile_width)
+    y_fraction += offset_y / max(1, tile_height)
+    return complex(x_fraction * width, y_fraction * height)
 
 
-def _centroid(points: np.ndarray) -> complex:
-    following = np.roll(points, -1)
-    areas = (points.conj() * following).imag
-    low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
+def _vertices(node: TiledNode, shape: str) -> NDArray[np.complex128]:
+    return np.array([complex(point.number("x"), point.number("y")) for point in node.children(shape)])
+
+
+def _centroid(vertices: NDArray[np.complex128]) -> complex:
+    """Returns a polygon's centre of area, by the shoelace formula."""
+    next_vertices = np.roll(vertices, -1)
+    areas = (vertices.conj() * next_vertices).imag
+    low = complex(vertices.real.min(), vertices.imag.min())
+    high = complex(vertices.real.max(), vertices.imag.max())
     if areas.sum():
-        middle = complex((areas * (points + following)).sum() / (3 * areas.sum()))
-        if low.real <= middle.real <= high.real and low.imag <= middle.imag <= high.imag:
-            return middle
-    # The outline is flat, or crosses itself so that its areas cancel.
+        centroid = complex((areas * (vertices + next_vertices)).sum() / (3 * areas.sum()))
+        if low.real <= centroid.real <= high.real and low.imag <= centroid.imag <= high.imag:
+            return centroid
+    # The polygon is flat, or it crosses itself so that its areas cancel. The centre of its bounding box must do.
     return (low + high) / 2
 
 
-def _halfway(points: np.ndarray) -> complex:
-    along = np.cumsum(abs(np.diff(points, prepend=points[0])))
-    return complex(np.interp(along[-1] / 2, along, points))
+def _halfway_along(vertices: NDArray[np.complex128]) -> complex:
+    distances = np.cumsum(abs(np.diff(vertices, prepend=vertices[0])))
+    return complex(np.interp(distances[-1] / 2, distances, vertices))

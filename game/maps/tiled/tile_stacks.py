@@ -1,4 +1,7 @@
-"""All that Tiled draws on each hex, and the text by which a terrain's `tiled` key names that."""
+"""The stack of tiles that a Tiled map's layers draw on each hex, and which tile in a stack decides the hex's terrain.
+
+That tile is called the ground. The other tiles, such as a tree or a faint overlay, are decoration.
+"""
 
 from collections import defaultdict
 from functools import cache
@@ -8,110 +11,193 @@ import numpy as np
 from numpy.typing import NDArray
 
 from components import HexPos
-from components.rules import Rules
-from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import ID_BITS, MIRRORED, TURNED_60, TURNED_120, UPSIDE_DOWN, Layer
-from game.maps.tiled.ground_choice import GroundChoice
-from game.maps.tiled.tile_terrains import TileTerrains
+from game.maps.map_reader import MapReader
+from game.maps.tiled.file_format import (
+    FLIPPED_HORIZONTALLY,
+    FLIPPED_VERTICALLY,
+    GID_MASK,
+    ROTATED_60,
+    ROTATED_120,
+    TiledGrid,
+    TiledLayer,
+)
+from game.maps.tiled.tile_terrains import TileTerrains, split_words, terrains_in_file_name
+from game.maps.tiled.tilesets import TilePictures, Tilesets
 from game.storage.files import FileError
 
-# A tile that hides this much of its hex leaves nothing worth drawing under it.
-_HIDES_ALL = 0.95
+# A tile that names no terrain, and hides less of its hex than this fraction, is decoration.
+MIN_GROUND_COVERAGE = 0.5
+# A tile that hides this fraction of its hex leaves nothing worth drawing under it.
+_OPAQUE_COVERAGE = 0.95
+_MAX_OVERLAY_OPACITY = 0.5
+# A layer called "Base terrain" holds the ground. One called "Terrain shading" does not, because of its other word.
+_WORDS_FOR_GROUND = {"terrain", "terrains", "ground"}
+_NEUTRAL_WORDS = {"base", "main", "map", "hex", "tile", "tiles", "layer", "type", "types"}
+
+PlacedTiles = NDArray[np.int64]
+"""An array of three rows, with a column for each filled cell of a layer: q, r, and the gid with its flip flags."""
 
 
-class Piece(NamedTuple):
-    """One tile as a layer draws it. `nudge` is in pixels, with y down."""
+class DrawnTile(NamedTuple):
+    """One tile as a layer draws it. `pixel_offset` moves it off the grid, with y pointing down."""
 
     gid: int
-    flips: int = 0
-    percent: int = 100
-    nudge: tuple[int, int] = (0, 0)
+    flip_flags: int = 0
+    opacity_percent: int = 100
+    pixel_offset: tuple[int, int] = (0, 0)
 
     @property
     def degrees(self) -> int:
-        """Clockwise, after the flips."""
-        return 60 * bool(self.flips & TURNED_60) + 120 * bool(self.flips & TURNED_120)
+        """The clockwise rotation, which Tiled applies after the flips."""
+        return 60 * bool(self.flip_flags & ROTATED_60) + 120 * bool(self.flip_flags & ROTATED_120)
 
 
-# From the bottom up.
-TileStack = tuple[Piece, ...]
+TileStack = tuple[DrawnTile, ...]
+"""The tiles that are visible on one hex, from the bottom up."""
+
+
+class GroundRank(NamedTuple):
+    """A sort key for the tiles on a hex. The tile with the greatest rank decides the hex's terrain.
+
+    `has_clue` and `visible_coverage` rank only decoration, which decides the terrain of a hex that has no ground.
+    """
+
+    is_ground: bool
+    has_clue: bool
+    visible_coverage: float
+    order: int
+    """Breaks ties in favour of the highest ground tile, or else of the lowest decoration."""
 
 
 class TileStacks:
-    """`layers` run from the bottom up, each with its (qs, rs, gids with their flips)."""
+    """The tile layers of one Tiled map, with the grid, tilesets, pictures and terrains that give them their meaning.
+
+    `layers` has the layers that hold any tiles, from the bottom up. A layer's "level" is its index in that list.
+    """
 
     def __init__(
-        self, rules: Rules, cells: Cells, terrains: TileTerrains, layers: list[tuple[Layer, NDArray[np.int64]]]
+        self, reader: MapReader, grid: TiledGrid, tilesets: Tilesets, layers: list[tuple[TiledLayer, PlacedTiles]]
     ) -> None:
-        self.cells = cells
-        self.terrains = terrains
+        self.grid = grid
+        self.tilesets = tilesets
+        self.pictures = TilePictures(tilesets, grid)
+        self.terrains = TileTerrains(reader, tilesets, self.pictures)
         self.layers = [(layer, tiles) for layer, tiles in layers if tiles.size]
-        self.choice = GroundChoice(rules, terrains, [layer for layer, _ in self.layers])
-        # A piece does not say which layer it is from, since equal stacks in different layers are one terrain.
-        self._levels: dict[Piece, int] = {}
+        names = [str(layer.node.get("name") or "") for layer, _ in self.layers]
+        self._is_named_ground = [_is_name_for_ground(name) for name in names]
+        self._is_named_after_terrain = [bool(terrains_in_file_name(reader.rules, name)) for name in names]
+        # A DrawnTile does not hold its level, because equal stacks in different layers must count as one terrain.
+        self._level_of: dict[DrawnTile, int] = {}
 
-    def hexes(self) -> dict[TileStack, list[HexPos]]:
-        """It does not depend on the rules, so a mod finds the stacks again that it was made from."""
-        stacks: dict[HexPos, TileStack] = {}
-        cover = cache(self._cover)
-        for level, (layer, (qs, rs, gids)) in enumerate(self.layers):
-            x, y = self.cells.beyond_steps(layer.offset)
-            nudge = round(x - self.cells.nudge[0]), round(y - self.cells.nudge[1])
-            percent = min(100, round(100 * layer.opacity))
-            pieces = {gid: Piece(gid & ID_BITS, gid & ~ID_BITS, percent, nudge) for gid in np.unique(gids).tolist()}
-            self._levels |= dict.fromkeys(pieces.values(), level)
-            for pos, piece in zip(
-                map(HexPos, qs.tolist(), rs.tolist()), map(pieces.__getitem__, gids.tolist()), strict=True
-            ):
-                if share := cover(piece.gid) * layer.opacity:
-                    hides_all = share >= _HIDES_ALL and nudge == (0, 0) and not piece.flips
-                    stacks[pos] = (piece,) if hides_all else (*stacks.get(pos, ()), piece)
-        hexes = defaultdict(list)
-        for pos, stack in stacks.items():
-            hexes[stack].append(pos)
-        return dict(hexes)
+    def ground_rank(self, level: int, gid: int) -> GroundRank | None:
+        """Returns the rank of a tile in a layer, or None if the tile gives no terrain even when it lies alone."""
+        layer, _ = self.layers[level]
+        coverage = self.terrains.decoration_coverage(gid)
+        if coverage is None:
+            return GroundRank(True, False, 0, level)
+        if coverage == 0:
+            return None
+        # People fade the ground layer to see something through it, so the opacity of that layer is ignored.
+        visible_coverage = coverage if self._is_named_ground[level] else coverage * layer.opacity
+        has_clue = self.terrains.best_clue(gid) is not None
+        if self._is_overlay(level) and not has_clue:
+            return None
+        if visible_coverage >= MIN_GROUND_COVERAGE:
+            return GroundRank(True, False, 0, level)
+        return GroundRank(False, has_clue, round(visible_coverage, 2), -level)
 
-    def ground_of(self, stack: TileStack) -> int:
-        """The tile by which a hex is opened where no terrain names its whole stack, which is one of `hexes`."""
-        standings = {}
-        for height, piece in enumerate(stack):
-            standing = self.choice.standing(self._levels.get(piece, 0), piece.gid)
-            if standing:
-                standings[piece.gid] = standing._replace(order=height if standing.is_ground else -height)
-        return max(standings, key=standings.__getitem__, default=stack[0].gid)
+    def _is_overlay(self, level: int) -> bool:
+        """Returns whether a layer is a faint one, such as fog or factions, in a map that has a layer named ground."""
+        if self._is_named_ground[level] or self._is_named_after_terrain[level]:
+            return False
+        layer, _ = self.layers[level]
+        return any(self._is_named_ground) and layer.opacity <= _MAX_OVERLAY_OPACITY
 
-    def text_of(self, stack: TileStack) -> str:
-        """Such as "ground:3 + trees:0 mirrored"."""
-        return " + ".join(map(self._text_of_piece, stack))
+    def hexes_by_stack(self) -> dict[TileStack, list[HexPos]]:
+        """Returns each distinct stack of tiles, with the hexes that show it.
 
-    def claimed(self) -> dict[HexPos, str]:
-        """The hexes whose very stack a terrain of the rules names."""
-        found: dict[HexPos, str] = {}
-        for stack, hexes in self.hexes().items() if self.terrains.claims else ():
-            try:
-                terrain = self.terrains.claims.get(self.text_of(stack))
-            except FileError:
-                # Reading the ground raises this, if the tile turns out to be on top.
-                continue
-            if terrain:
-                found |= dict.fromkeys(hexes, terrain)
-                for piece in stack:
-                    self.terrains.list_extras(self.terrains.tilesets.tile(piece.gid))
-        return found
+        The result does not depend on the rules, so a mod that was made from these stacks finds the same stacks again.
+        """
+        stack_at: dict[HexPos, TileStack] = {}
+        coverage_of = cache(self._picture_coverage)
+        for level, (layer, (qs, rs, cells)) in enumerate(self.layers):
+            drawn_by_cell = self._drawn_tiles(layer, cells)
+            self._level_of |= dict.fromkeys(drawn_by_cell.values(), level)
+            hexes = map(HexPos, qs.tolist(), rs.tolist())
+            for pos, cell in zip(hexes, cells.tolist(), strict=True):
+                drawn = drawn_by_cell[cell]
+                coverage = coverage_of(drawn.gid) * layer.opacity
+                if not coverage:
+                    continue
+                hides_all = coverage >= _OPAQUE_COVERAGE and drawn.pixel_offset == (0, 0) and not drawn.flip_flags
+                stack_at[pos] = (drawn,) if hides_all else (*stack_at.get(pos, ()), drawn)
+        hexes_by_stack = defaultdict(list)
+        for pos, stack in stack_at.items():
+            hexes_by_stack[stack].append(pos)
+        return dict(hexes_by_stack)
 
-    def _text_of_piece(self, piece: Piece) -> str:
-        words = {
-            self.terrains.tilesets.tile(piece.gid).address: True,
-            "mirrored": piece.flips & MIRRORED,
-            "upside down": piece.flips & UPSIDE_DOWN,
-            f"turned {piece.degrees}": piece.degrees,
-            f"{piece.percent}%": piece.percent < 100,
-            f"moved {piece.nudge[0]},{piece.nudge[1]}": any(piece.nudge),
-        }
-        return " ".join(word for word, applies in words.items() if applies)
+    def _drawn_tiles(self, layer: TiledLayer, cells: NDArray[np.int64]) -> dict[int, DrawnTile]:
+        """Returns how the layer draws each distinct number in its cells."""
+        x, y = self.grid.offset_within_hex(layer.offset)
+        grid_x, grid_y = self.grid.pixel_offset
+        offset = (round(x - grid_x), round(y - grid_y))
+        percent = min(100, round(100 * layer.opacity))
+        distinct_cells = np.unique(cells).tolist()
+        return {cell: DrawnTile(cell & GID_MASK, cell & ~GID_MASK, percent, offset) for cell in distinct_cells}
 
-    def _cover(self, gid: int) -> float:
+    def _picture_coverage(self, gid: int) -> float:
+        """Returns the fraction of its hex that a tile hides. A picture that cannot be read counts as opaque."""
         try:
-            return self.terrains.look(gid).cover
+            return self.pictures.appearance(gid).coverage
         except FileError:
             return 1
+
+    def ground_gid(self, stack: TileStack) -> int:
+        """Returns the gid of the tile that decides the terrain of a stack from `hexes_by_stack`."""
+        ranks = {}
+        for height, drawn in enumerate(stack):
+            rank = self.ground_rank(self._level_of.get(drawn, 0), drawn.gid)
+            if rank:
+                ranks[drawn.gid] = rank._replace(order=height if rank.is_ground else -height)
+        return max(ranks, key=ranks.__getitem__, default=stack[0].gid)
+
+    def address_of(self, stack: TileStack) -> str:
+        """Returns the text by which a terrain's `tiled` key names a stack, such as "ground:3 + trees:0 mirrored"."""
+        return " + ".join(map(self._address_of_drawn_tile, stack))
+
+    def _address_of_drawn_tile(self, drawn: DrawnTile) -> str:
+        words = [self.tilesets.tile(drawn.gid).address]
+        if drawn.flip_flags & FLIPPED_HORIZONTALLY:
+            words.append("mirrored")
+        if drawn.flip_flags & FLIPPED_VERTICALLY:
+            words.append("upside down")
+        if drawn.degrees:
+            words.append(f"turned {drawn.degrees}")
+        if drawn.opacity_percent < 100:
+            words.append(f"{drawn.opacity_percent}%")
+        x, y = drawn.pixel_offset
+        if x or y:
+            words.append(f"moved {x},{y}")
+        return " ".join(words)
+
+    def match_whole_stacks(self) -> dict[HexPos, str]:
+        """Returns the terrain of each hex whose exact stack of tiles is listed in some terrain's `tiled` key."""
+        terrain_at: dict[HexPos, str] = {}
+        if not self.terrains.by_address:
+            return terrain_at
+        for stack, hexes in self.hexes_by_stack().items():
+            try:
+                terrain = self.terrains.by_address.get(self.address_of(stack))
+            except FileError:
+                # The stack has a gid that is in no tileset. That is an error only if the tile turns out to be ground.
+                continue
+            if terrain:
+                terrain_at |= dict.fromkeys(hexes, terrain)
+                for drawn in stack:
+                    self.terrains.note_unused_features(self.tilesets.tile(drawn.gid))
+        return terrain_at
+
+
+def _is_name_for_ground(layer_name: str) -> bool:
+    words = set(split_words(layer_name)) - _NEUTRAL_WORDS
+    return bool(words) and words <= _WORDS_FOR_GROUND

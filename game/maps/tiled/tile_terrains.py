@@ -1,186 +1,293 @@
-"""Which terrain each of a Tiled map's tiles is, by what it is called or else by how it looks."""
+"""Decides which terrain each tile of a Tiled map stands for.
 
+A tile's class or properties may name a terrain. Otherwise the terrain is guessed from the words in those, from the
+names of the tile's picture, folder and tileset, and finally from the picture's colour.
+"""
+
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, lru_cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache, partial
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from components.errors import quoted
-from components.ui.settings import parse_color
+from components.rules import Rules
 from game.maps.map_reader import MapReader
-from game.maps.notation import entry_named, growing, nearest_in_color
-from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import NOT_KEPT, lose_properties
-from game.maps.tiled.name_clues import NameClues
-from game.maps.tiled.tilesets import Tile, Tilesets
-from game.storage.files import FileError, open_picture, read_bytes
+from game.maps.notation import generated_terrains, match_entry, nearest_in_color, normalize_name
+from game.maps.tiled.file_format import NOT_KEPT, note_unused_properties
+from game.maps.tiled.tilesets import CLASS_LABEL, TiledTile, TilePictures, Tilesets
+from game.storage.files import FileError
 
-LONGEST_SHEET_SIDE = 8192
-_MOST_SHEET_BYTES = 50_000_000
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WebP")
+# A longer label is a description, whose words say little about the terrain.
+_MAX_WORDS_IN_LABEL = 3
+_MAX_WORD_LENGTH = 30
+# These words are in the names of many files, and say nothing about what the picture shows.
+_FILLER_WORDS = {"hex", "hexagon", "tile", "tileset", "terrain", "ground", "sheet", "flat", "pointy", "x"}
+# A picture such as "grass_tiles_07.png" was probably cut from a larger one, and is named after that whole set.
+_WORDS_FOR_A_SET = {"tiles", "hexes", "set", "tileset", "sheet", "tilesheet", "spritesheet", "atlas", "pack"}
+# A name that many tiles share is trusted if this fraction of them is within this RGB distance of their median colour.
+_MIN_SIMILAR_FRACTION = 0.75
+_MAX_SIMILAR_DISTANCE = 45
 
 
-class TileLook(NamedTuple):
-    """`color` is the mean of what is not clear. `cover` is 0 only if all of the picture is clear."""
+class TerrainClue(NamedTuple):
+    """A `text` that suggests each of `terrains` equally well. `source` tells the user where that text was found."""
 
-    color: tuple[float, ...]
-    cover: float
+    source: str
+    text: str
+    terrains: list[str]
 
 
 class TileTerrains:
-    def __init__(self, drawing: MapReader, tilesets: Tilesets, cells: Cells) -> None:
-        self._drawing, self.tilesets, self._cells = drawing, tilesets, cells
-        self._sheet = lru_cache(4)(_open_sheet)
-        self.look = cache(self._look_of)
-        self.cover = cache(self._cover)
-        self.clue = cache(NameClues(drawing.rules, tilesets, self._colors_beside).best)
-        # The terrains that name their own tiles, by those names.
-        self.claims = {text: key for key, rule in drawing.rules.terrain.items() for text in rule.tiled}
-        # By tileset, by what the guess went by, and by terrain: the tiles.
+    """Finds or guesses the terrain of each tile, and remembers the guesses so that the user can be told of them."""
+
+    def __init__(self, reader: MapReader, tilesets: Tilesets, pictures: TilePictures) -> None:
+        self._reader = reader
+        self._rules = reader.rules
+        self._tilesets = tilesets
+        self._pictures = pictures
+        # A terrain's `tiled` key lists the addresses of the tiles, or the stacks of tiles, that always mean it.
+        self.by_address = {address: terrain for terrain, rule in self._rules.terrain.items() for address in rule.tiled}
+        self.decoration_coverage = cache(self._decoration_coverage)
+        self.best_clue = cache(self._best_clue)
+        self._terrains_in_file_name = cache(partial(terrains_in_file_name, self._rules))
+        self._colors_in_tileset = cache(pictures.colors_in_tileset)
+        self._typical_tiles = cache(self._find_typical_tiles)
+        # `_guesses[tileset][method][terrain]` lists the tiles for which that method guessed that terrain.
         self._guesses: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(lambda: defaultdict(dict))
 
-    def _cover(self, gid: int) -> float | None:
-        """How much of its hex a tile hides. None if it is ground however it looks, or cannot be looked at."""
+    def terrain_of(self, gid: int) -> str | None:
+        """Returns a tile's terrain. Returns None for an exported tile whose terrain the rules lack."""
+        tile = self._tilesets.tile(gid)
+        labels = tile.labels
+        label_source, named_terrain = self._find_named_terrain(labels) or (CLASS_LABEL, None)
+        self.note_unused_features(tile)
+        if tile.address in self.by_address:
+            return self.by_address[tile.address]
+        note_unused_properties(self._reader, tile.node, "a tile's", "terrain", label_source)
+        if tile.is_exported_terrain and labels:
+            return self._reader.find_entry("terrain", next(iter(labels.values())), tile.description)
+        if not named_terrain:
+            return self._guess_from_names_and_color(gid)
+        is_certain = label_source in ("terrain", CLASS_LABEL) and label_source == next(iter(labels))
+        if is_certain:
+            return named_terrain
+        method = "its class" if label_source == CLASS_LABEL else f"its property {quoted(label_source)}"
+        return self._record_guess(tile, method, named_terrain)
+
+    def note_unused_features(self, tile: TiledTile) -> None:
+        """Tells the user if the tile has an animation or collision shapes, which the game ignores."""
+        if tile.node.get("animation"):
+            self._reader.note_loss(NOT_KEPT, "a tile's animation")
+        # JSON has the shapes under "objectgroup", and the conversion from XML puts them under "layers".
+        if "objectgroup" in tile.node or "layers" in tile.node:
+            self._reader.note_loss(NOT_KEPT, "a tile's collision shapes")
+
+    def note_guesses(self) -> None:
+        """Adds a note for each tileset that lists the guesses made so far, and says how to correct one."""
+        for tileset, guesses_by_method in self._guesses.items():
+            sentences = []
+            for method, tiles_by_terrain in guesses_by_method.items():
+                guesses = (f"{terrain}: {' '.join(tiles)}" for terrain, tiles in tiles_by_terrain.items())
+                sentences.append(f"By {method}, {'; '.join(guesses)}")
+            self._reader.add_note(
+                f"the terrains of these tiles of {tileset} are guessed. {'. '.join(sentences)}. To correct one in "
+                "Tiled, give the tile a property named terrain, whose value is a terrain's id."
+            )
+
+    def _decoration_coverage(self, gid: int) -> float | None:
+        """Returns the fraction of its hex that a tile hides, which shows whether the tile is mere decoration.
+
+        Returns None if the tile counts as ground however it looks: it names its terrain, or its picture is unreadable.
+        """
         try:
-            tile = self.tilesets.tile(gid)
+            tile = self._tilesets.tile(gid)
             labels = tile.labels
-            return None if (tile.is_ours and labels) or self._named(labels) else self.look(gid).cover
+            if (tile.is_exported_terrain and labels) or self._find_named_terrain(labels):
+                return None
+            return self._pictures.appearance(gid).coverage
         except FileError:
-            # The fault is raised by `terrain`, if the tile turns out to be on top.
+            # `terrain_of` raises this error later, if the tile turns out to decide the terrain of a hex.
             return None
 
-    def terrain(self, gid: int) -> str | None:
-        """None if the rules lack it, which the drawing then reports."""
-        tile = self.tilesets.tile(gid)
-        labels = tile.labels
-        key, terrain = self._named(labels) or ("", None)
-        self.list_extras(tile)
-        if tile.address in self.claims:
-            return self.claims[tile.address]
-        lose_properties(self._drawing, tile.own, "a tile's", "terrain", key)
-        if tile.is_ours and labels:
-            return self._drawing.find("terrain", next(iter(labels.values())), tile.place)
-        if terrain and key in ("terrain", "") and key == next(iter(labels)):
-            return terrain
-        if terrain:
-            source = f"its property {quoted(key)}" if key else "its class"
-            return self._guessed(tile, source, terrain)
-        return self._guess_by_names_and_color(gid)
+    def _find_named_terrain(self, labels: dict[str, str]) -> tuple[str, str] | None:
+        """Returns (the label's source, the terrain) for the first label that is a terrain's id or name."""
+        for source, label in labels.items():
+            terrain = match_entry(self._rules.terrain, label)
+            if terrain:
+                return source, terrain
+        return None
 
-    def _guess_by_names_and_color(self, gid: int) -> str:
-        tile = self.tilesets.tile(gid)
-        rules = self._drawing.rules
-        clue = self.clue(gid)
+    def _guess_from_names_and_color(self, gid: int) -> str:
+        tile = self._tilesets.tile(gid)
+        rules = self._rules
+        clue = self.best_clue(gid)
         if clue and len(clue.terrains) == 1:
-            return self._guessed(tile, clue.source, clue.terrains[0], clue.text)
+            return self._record_guess(tile, clue.source, clue.terrains[0], clue.text)
         try:
-            color = self.look(gid).color
+            color = self._pictures.appearance(gid).color
         except FileError as error:
             if not clue:
-                raise self._drawing.fault(f"{tile.place} names no terrain, and has no colour. {error}") from None
-            commonest = max(clue.terrains, key=lambda key: rules.terrain[key].weight)
-            return self._guessed(tile, clue.source, commonest, clue.text)
+                raise self._reader.error(f"{tile.description} names no terrain, and has no colour. {error}") from None
+            commonest = max(clue.terrains, key=lambda terrain: rules.terrain[terrain].weight)
+            return self._record_guess(tile, clue.source, commonest, clue.text)
         if not clue:
-            return self._guessed(tile, "colour", nearest_in_color(rules, growing(rules), color))
+            return self._record_guess(tile, "colour", nearest_in_color(rules, generated_terrains(rules), color))
         nearest = nearest_in_color(rules, clue.terrains, color)
-        return self._guessed(tile, f"{clue.source} and then colour", nearest, clue.text)
+        return self._record_guess(tile, f"{clue.source} and then colour", nearest, clue.text)
 
-    def list_extras(self, tile: Tile) -> None:
-        self._drawing.lose(NOT_KEPT, "a tile's animation", bool(tile.own.get("animation")))
-        self._drawing.lose(NOT_KEPT, "a tile's collision shapes", bool({"objectgroup", "layers"} & tile.own.keys()))
-
-    def picture(self, tile: Tile) -> Image.Image:
-        holder = tile.own if tile.own.get("image") else tile.tileset
-        if not holder.get("image"):
-            raise FileError(tile.path, "gives it no picture")
-        path = holder.file("image", tile.path)
-        pixels = np.array(_cut_out(tile, self._sheet(path), path))
-        if clear := holder.get("transparentcolor"):
-            pixels[(pixels[..., :3] == parse_color(f"#{clear.lstrip('#')}")[:3]).all(axis=2)] = 0
-        return Image.fromarray(pixels)
-
-    def gids_beside(self, gids: set[int]) -> list[int]:
-        """All the tiles of these tiles' tilesets. A sheet's count may be too high, since it ignores the spacing."""
-        found: list[int] = []
-        for first, tile in sorted({gid - (tile := self.tilesets.tile(gid)).number: tile for gid in gids}.items()):
-            if not tile.tileset.get("image"):
-                found += self.tilesets.listed_gids(first)
-                continue
-            with suppress(FileError):
-                sheet, (width, height) = self._sheet(tile.tileset.file("image", tile.path)), tile.size
-                found += range(
-                    first, first + min(sheet.width // max(1, width) * (sheet.height // max(1, height)), 10_000)
-                )
-        return found
-
-    def list_guesses(self) -> None:
-        for tileset, ways in self._guesses.items():
-            lists = (
-                f"By {way}, " + "; ".join(f"{terrain}: {' '.join(tiles)}" for terrain, tiles in terrains.items())
-                for way, terrains in ways.items()
-            )
-            self._drawing.remarks.append(
-                f"the terrains of these tiles of {tileset} are guessed. {'. '.join(lists)}. To correct one in Tiled, "
-                "give the tile a property named terrain, whose value is a terrain's id."
-            )
-
-    def _look_of(self, gid: int) -> TileLook:
-        tile, cells = self.tilesets.tile(gid), self._cells
-        pixels = np.asarray(self.picture(tile))
-        alpha = pixels[..., 3] / np.float32(255)
-        if not alpha.any():
-            return TileLook((0, 0, 0), 0)
-        color = np.einsum("yx,yxc->c", alpha, pixels[..., :3], dtype=float) / alpha.sum(dtype=float)
-
-        # A picture stands on its cell's bottom left corner, unless it is stretched to the cell.
-        height, width = alpha.shape
-        across, down = (cells.width, cells.height) if tile.tileset.get("tilerendersize") == "grid" else (width, height)
-        xs, ys = cells.points_in_hex
-        cols = np.floor((xs - tile.offset[0]) * width / across).astype(int)
-        rows = np.floor((ys - tile.offset[1] - cells.height + down) * height / down).astype(int)
-        inside = (cols >= 0) & (cols < width) & (rows >= 0) & (rows < height)
-        return TileLook(tuple(color.tolist()), max(float(alpha[rows[inside], cols[inside]].sum()), 1) / len(xs))
-
-    def _colors_beside(self, first_gid: int) -> dict[int, Sequence[float]]:
-        """The colours of a tileset's tiles, except for those that are clear or cannot be read."""
-        colors: dict[int, Sequence[float]] = {}
-        for gid in self.gids_beside({first_gid}):
-            with suppress(FileError):
-                is_in_tileset = gid - self.tilesets.tile(gid).number == first_gid
-                if is_in_tileset and self.look(gid).cover > 0:
-                    colors[gid] = self.look(gid).color
-        return colors
-
-    def _named(self, labels: dict[str, str]) -> tuple[str, str] | None:
-        """The key of the first label that is a terrain's id or name, and that terrain."""
-        found = ((key, entry_named(self._drawing.rules.terrain, label)) for key, label in labels.items())
-        return next(((key, terrain) for key, terrain in found if terrain), None)
-
-    def _guessed(self, tile: Tile, way: str, terrain: str, text: str = "") -> str:
-        label = text or next(iter(tile.labels.values()), None)
-        tiles = self._guesses[tile.tileset_name][way].setdefault(terrain, [])
-        tiles.append(f"{tile.number} ({quoted(label)})" if label else str(tile.number))
+    def _record_guess(self, tile: TiledTile, method: str, terrain: str, clue_text: str = "") -> str:
+        """Remembers a guess for `note_guesses`, and returns the terrain."""
+        label = clue_text or next(iter(tile.labels.values()), None)
+        tiles = self._guesses[tile.quoted_tileset_name][method].setdefault(terrain, [])
+        tiles.append(f"{tile.index} ({quoted(label)})" if label else str(tile.index))
         return terrain
 
+    def _best_clue(self, gid: int) -> TerrainClue | None:
+        """Returns the most reliable clue, or a later clue that narrows it down, such as "forest" after "land"."""
+        best = None
+        for clue in self._clues(gid):
+            if best is None or set(clue.terrains) < set(best.terrains):
+                best = clue
+            if len(best.terrains) == 1:
+                break
+        return best
 
-def _cut_out(tile: Tile, picture: Image.Image, path: Path) -> Image.Image:
-    if tile.own.get("image"):
-        left, top = tile.own.whole("x"), tile.own.whole("y")
-        width, height = tile.own.whole("width", picture.width), tile.own.whole("height", picture.height)
-    else:
-        (width, height), margin, spacing = tile.size, tile.tileset.whole("margin"), tile.tileset.whole("spacing")
-        row, col = divmod(tile.number, max(1, (picture.width - margin + spacing) // max(1, width + spacing)))
-        left, top = margin + col * (width + spacing), margin + row * (height + spacing)
-    if not (0 <= left < left + width <= picture.width and 0 <= top < top + height <= picture.height):
-        raise FileError(path, "does not reach as far as this tile")
-    return picture.crop((left, top, left + width, top + height))
+    def _clues(self, gid: int) -> Iterator[TerrainClue]:
+        """Yields the clues to a tile's terrain, with the most reliable first."""
+        tile = self._tilesets.tile(gid)
+        labels = tile.labels.values()
+        terrains = terrains_in_labels(self._rules, labels)
+        if terrains:
+            matching_labels = [label for label in labels if terrains_in_labels(self._rules, [label])]
+            yield TerrainClue("a tag or a word", ", ".join(matching_labels or labels), terrains)
+
+        first_gid = gid - tile.index
+        for name in _file_names_of(tile):
+            terrains = self._terrains_in_file_name(name.text)
+            if terrains and (name.group is None or gid in self._typical_tiles(first_gid, name.group)):
+                yield TerrainClue(name.source, name.text, terrains)
+
+    def _find_typical_tiles(self, first_gid: int, group: str) -> set[int]:
+        """Returns the gids of the tiles that a shared name describes: those with the usual colour of their group.
+
+        A tileset called "grass_tiles" may hold a whole landscape, so the set is empty unless most tiles look alike.
+        """
+        colors = {}
+        for gid, color in self._colors_in_tileset(first_gid).items():
+            if any(name.group == group for name in _file_names_of(self._tilesets.tile(gid))):
+                colors[gid] = np.array(color)
+        if not colors:
+            return set()
+        median = np.median(list(colors.values()), axis=0)
+        typical = {gid for gid, color in colors.items() if np.linalg.norm(color - median) <= _MAX_SIMILAR_DISTANCE}
+        return typical if len(typical) >= _MIN_SIMILAR_FRACTION * len(colors) else set()
 
 
-def _open_sheet(path: Path) -> Image.Image:
-    with open_picture(read_bytes(path, _MOST_SHEET_BYTES), path, _FORMATS, LONGEST_SHEET_SIDE) as picture:
-        return picture.convert("RGBA")
+class _FileName(NamedTuple):
+    """The name of a tile's picture, folder or tileset.
+
+    `group` is equal for all the tiles that share this name. It is None if the name belongs to one tile alone.
+    """
+
+    source: str
+    text: str
+    group: str | None
+
+
+def _file_names_of(tile: TiledTile) -> list[_FileName]:
+    """Returns the names that may hint at a tile's terrain, with the most reliable first."""
+    tileset = _FileName("the name of its tileset", str(tile.tileset.get("name") or ""), "tileset")
+    # PureWindowsPath splits at both kinds of slash, so it reads a path that was written on any system.
+    picture = PureWindowsPath(tile.node.get("image") or tile.tileset.get("image") or "")
+    folder = _FileName("the name of its picture's folder", picture.parent.name, f"folder {picture.parent}")
+    if not tile.node.get("image"):
+        return [tileset, _FileName("the name of its tileset's picture", picture.stem, "tileset"), folder]
+
+    is_from_a_set = not _WORDS_FOR_A_SET.isdisjoint(split_words(picture.stem))
+    group = "picture " + re.sub(r"\d", "", picture.stem) if is_from_a_set else None
+    return [_FileName("the name of its picture", picture.stem, group), folder, tileset]
+
+
+def terrains_in_labels(rules: Rules, labels: Iterable[str]) -> list[str]:
+    """Returns the terrains whose ids, names and tags best match the words of these short labels."""
+    words: set[str] = set()
+    for label in labels:
+        stems = _word_stems(label)
+        if len(stems) <= _MAX_WORDS_IN_LABEL:
+            words |= stems
+    return _best_matching_terrains(rules, words)
+
+
+def terrains_in_file_name(rules: Rules, name: str) -> list[str]:
+    """Returns the terrains that the name of a picture, a folder, a tileset or a layer suggests equally well."""
+    terrain_words: set[str] = set()
+    tag_words: set[str] = set()
+    # A terrain's first tag is its category, such as "water". Its other tags are everyday words, such as "high".
+    categories = {}
+    for terrain, rule in rules.terrain.items():
+        terrain_words |= _word_stems(f"{terrain} {rules.terrain.name_of(terrain)}")
+        tag_words.update(*map(_word_stems, rule.tags))
+        if rule.tags:
+            categories[terrain] = _word_stems(rule.tags[0])
+    known_words = terrain_words | tag_words | _FILLER_WORDS
+    words = {part for stem in _word_stems(name) for part in _split_compound(stem, known_words)}
+
+    # Beside an unknown word, as in "high_res.png", an everyday word is probably not meant as a tag.
+    if not words <= known_words:
+        words &= terrain_words.union(*categories.values())
+    matches = _best_matching_terrains(rules, words)
+
+    # "grass_water.png" may show either, so the terrains of any other category that is named are candidates too.
+    matched_categories = [categories.get(terrain) for terrain in matches]
+    for terrain, category in categories.items():
+        if category and category <= words and category not in matched_categories:
+            matches.append(terrain)
+    return matches
+
+
+def _best_matching_terrains(rules: Rules, words: set[str]) -> list[str]:
+    """Returns the terrains that match the most words. On a tie, a name beats a tag, and a generated terrain wins."""
+    generated = generated_terrains(rules)
+    scores = {}
+    for terrain, rule in rules.terrain.items():
+        names = [stems for stems in map(_word_stems, (terrain, rules.terrain.name_of(terrain))) if stems <= words]
+        tags = [stems for stems in map(_word_stems, rule.tags) if stems <= words]
+        matched_words = set().union(*names, *tags)
+        if matched_words:
+            scores[terrain] = (len(matched_words), any(names), terrain in generated)
+    return [terrain for terrain, score in scores.items() if score == max(scores.values())]
+
+
+def split_words(text: str) -> list[str]:
+    """Returns the words of a name in lower case, split at camel case, digits and punctuation.
+
+    >>> split_words("HEXSnowyHills_02")
+    ['hex', 'snowy', 'hills']
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", text)
+    return re.findall(r"[^\W\d_]+", normalize_name(spaced))
+
+
+@lru_cache(4096)
+def _word_stems(text: str) -> frozenset[str]:
+    """Returns the text's words without their plural endings, so that a word and its plural compare equal.
+
+    >>> _word_stems("Beaches, hills and grasses") == _word_stems("beach, hill and grass")
+    True
+    """
+    singulars = (re.sub(r"(?<=ch|sh|ss|ex)es$", "", word) for word in split_words(text))
+    return frozenset(word.rstrip("s") for word in singulars)
+
+
+def _split_compound(stem: str, known_words: set[str]) -> frozenset[str]:
+    """Splits a word in two if both parts are known words. "grassland" then means grass, but "snowman" is not snow."""
+    if stem not in known_words:
+        for cut in range(2, min(len(stem) - 1, _MAX_WORD_LENGTH)):
+            parts = _word_stems(f"{stem[:cut]} {stem[cut:]}")
+            if parts <= known_words:
+                return parts
+    return frozenset([stem])

@@ -1,211 +1,399 @@
-"""Writes a hexagonal Tiled map, the same way up as the game draws it, and its tilesets' pictures."""
+"""Writes a map as a hexagonal Tiled map, the same way up as the game draws it, and saves its tilesets' pictures."""
 
 import json
+import math
 import zlib
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageDraw
 
-from components import HexPos, Layout, Site
+from components import HexPos, Layout, Road, Site
 from components.features import UNWRITABLE_CHARACTERS, sanitize_name
 from components.grid import Orientation
 from components.rules import Rules, TerrainRule
 from components.ui.settings import parse_color
 from game.maps.map_array import MapArray, ground_picture
-from game.maps.map_reader import is_mark
-from game.maps.notation import written_id, written_rivers, written_terrain
-from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import NAMED_SITE
-from game.maps.tiled.feature_sheets import FeatureLayer, feature_layers
-from game.maps.tiled.feature_tiles import TILESETS
-from game.maps.tiled.tilesets import OUR_TILESET
-from game.maps.tiled.xml_form import to_xml
+from game.maps.notation import format_id, format_rivers, format_road, format_states, format_terrain, looks_like_mark
+from game.maps.tiled.file_format import (
+    FEATURE_TILESETS,
+    NAMED_SITE_PROPERTY,
+    ROADS_LAYER,
+    STATES_LAYER,
+    TERRAIN_TILESET,
+    TiledGrid,
+    map_to_xml,
+)
 from game.storage.files import numbered_paths, write_bytes
-from systems.view.media import Pictures
+from systems.view.media import Pictures, load_font
 
-# Corner to corner, and edge to edge. Tiled's arithmetic is in whole pixels, so both are even.
-_LONG, _SHORT = 64, 56
-# Tiled draws a pin above a point. From here, that hides neither the hex's centre nor a neighbour's.
-_PIN = (14, 14)
-_COLUMNS = 8
-_PROP_SIZE = (19, 28)
-_PROPS_APART = 15
-# Tiled has defaults for most of these fields, but it always writes them, so other readers require them.
-_VERSIONS = {"version": "1.8", "tiledversion": "1.8.2"}
-_LAYER = {"x": 0, "y": 0, "opacity": 1, "visible": True}
-_OBJECT_LAYER = {"type": "objectgroup", "draworder": "topdown", **_LAYER}
-_POINT = {"point": True, "width": 0, "height": 0, "rotation": 0, "visible": True}
-_TERRAIN_NOTE = "A class here is a terrain's id, and is never guessed at."
-_FEATURE_NOTE = "A class here is what a CSV export has in its column for the same thing."
+_Node = dict[str, Any]
+
+# These sizes are in pixels. A hex's two sizes are even, because Tiled computes in whole pixels.
+_HEX_CORNER_TO_CORNER = 64
+_HEX_EDGE_TO_EDGE = 56
+# Tiled draws a pin above a point object. This far right of and below a hex's centre, the pin hides no hex's centre.
+_PIN_OFFSET = 14
+_MAX_PROP_SIZE = (19, 28)
+_PROP_OFFSET = 15
+_ROAD_WIDTH = 8
+_ROAD_BORDER = 1.5
+_ROAD_SPOKE_WIDTH = 2
+
+_TILESET_COLUMNS = 8
+# Pillow does not smooth edges, so roads and states are drawn this many times too large and are then shrunk.
+_SUPERSAMPLING = 3
+_DEFAULT_STATE_COLOR = "#f4efe2"
+
+_TERRAIN_LAYER_ID = 1
+_SITES_LAYER_ID = 2
+_RIVERS_LAYER_ID = 3
+_FIRST_FEATURE_LAYER_ID = 4
+# Tiled has defaults for most of these keys. It always writes them, though, so other programs require them.
+_VERSION_KEYS = {"version": "1.8", "tiledversion": "1.8.2"}
+_LAYER_KEYS = {"x": 0, "y": 0, "opacity": 1, "visible": True}
+_OBJECT_LAYER_KEYS = {"type": "objectgroup", "draworder": "topdown", **_LAYER_KEYS}
+_POINT_KEYS = {"point": True, "width": 0, "height": 0, "rotation": 0, "visible": True}
+_TERRAIN_TILESET_NOTE = "A class here is a terrain's id, and is never guessed at."
+_FEATURE_TILESET_NOTE = "A class here is what a CSV export has in its column for the same thing."
 
 
 def write_tiled(land: MapArray, file: BinaryIO, path: Path, orientation: Orientation, pictures: Pictures) -> None:
-    flat = orientation == "flat"
-    width, height = (_LONG, _SHORT) if flat else (_SHORT, _LONG)
-    cells = Cells(flat, False, width, height, _LONG // 2, HexPos(0, 0))
-    cols, rows = cells.cell_of(*land.rim())
-    # An even first row or column keeps the others' shifts as they are.
-    first = (int(cols.min()) & ~1, int(rows.min())) if flat else (int(cols.min()), int(rows.min()) & ~1)
-    cells = replace(cells, origin=HexPos(*cells.hex_of(*first)))
-    size = {"width": int(cols.max()) - first[0] + 1, "height": int(rows.max()) - first[1] + 1}
-    columns = np.arange(size["width"])
-    gids = (
-        (land.at(*cells.hex_of(columns, np.full_like(columns, row))) + 1) % (land.none + 1)
-        for row in range(size["height"])
-    )
-    layout, ids = Layout(orientation, width, height), count(1)
-    sheet = _paint_sheet(land.ids, land.rules, pictures, layout)
-    classes = [written_terrain(land.rules, key) for key in land.ids]
-    tilesets = [_tileset(OUR_TILESET, _TERRAIN_NOTE, classes, sheet, _put_beside(path, "tiles", sheet), cells, 1)]
-    tile_layers = [_tile_layer(1, "Terrain", gids, size)]
-    # The layers that every export has are numbered 1 to 3.
-    for number, feature in enumerate(feature_layers(land, layout), 4):
-        first_gid, sheet = tilesets[-1]["firstgid"] + tilesets[-1]["tilecount"], _sheet_of(feature, cells)
-        picture = _put_beside(path, feature.name.lower(), sheet)
-        tilesets.append(
-            _tileset(TILESETS[feature.name], _FEATURE_NOTE, feature.tiles, sheet, picture, cells, first_gid)
+    """Writes the map to `file`. `path` is that file's final name, whose suffix chooses between XML and JSON."""
+    exporter = _TiledExporter(land, path, orientation)
+    exporter.add_terrain_layer(pictures)
+    exporter.add_feature_layers()
+    tiled_map = exporter.build_map()
+    if path.suffix.lower() == ".tmx":
+        file.write(map_to_xml(tiled_map))
+    else:
+        file.write(json.dumps(tiled_map, indent=1).encode())
+
+
+class _FeatureLayer(NamedTuple):
+    """The roads or the states of a map, as a layer of tiles. A tile's class is the text for that road or state."""
+
+    name: str
+    pictures_by_class: dict[str, Image.Image]
+    class_at: dict[HexPos, str]
+
+
+class _TiledExporter:
+    """Builds one map in Tiled's JSON form, and saves the picture of each tileset as its layer is added."""
+
+    def __init__(self, land: MapArray, path: Path, orientation: Orientation) -> None:
+        self._land = land
+        self._path = path
+        self._tilesets: list[_Node] = []
+        self._tile_layers: list[_Node] = []
+        self._next_gid = 1
+        self._object_ids = count(1)
+
+        is_flat = orientation == "flat"
+        width, height = (
+            (_HEX_CORNER_TO_CORNER, _HEX_EDGE_TO_EDGE) if is_flat else (_HEX_EDGE_TO_EDGE, _HEX_CORNER_TO_CORNER)
         )
-        tile_layers.append(_tile_layer(number, feature.name, _gids_of(feature, first_gid, cells, size), size))
+        self._layout = Layout(orientation, width, height)
+        grid = TiledGrid(is_flat, False, width, height, side_length=_HEX_CORNER_TO_CORNER // 2, origin=HexPos(0, 0))
+        columns, rows = grid.cell_of(*land.rim())
+        first_column = int(columns.min())
+        first_row = int(rows.min())
+        # Along the staggered axis the map must start at an even index, or Tiled would shift the wrong half of it.
+        if is_flat:
+            first_column -= first_column % 2
+        else:
+            first_row -= first_row % 2
+        self._grid = replace(grid, origin=HexPos(*grid.hex_of(first_column, first_row)))
+        self._column_count = int(columns.max()) - first_column + 1
+        self._row_count = int(rows.max()) - first_row + 1
 
-    def point(pos: HexPos, kind: str, name: str, **properties: str) -> dict[str, Any]:
-        x, y = cells.center(pos)
-        x, y = x + _PIN[0], y + _PIN[1]
-        thing = {"id": next(ids), "name": name, "type": kind, "x": x, "y": y, **_POINT}
-        return thing | {"properties": _listed(properties)} if properties else thing
+    def add_terrain_layer(self, pictures: Pictures) -> None:
+        """Adds the terrains' tileset and layer. It must be the first, because it takes the gids from 1 up."""
+        land = self._land
+        rules = land.rules
+        tiles = [_paint_terrain_tile(rules.terrain[terrain], rules, pictures, self._layout) for terrain in land.ids]
+        classes = [format_terrain(rules, terrain) for terrain in land.ids]
+        image = self._join_tiles(tiles, _TILESET_COLUMNS)
+        self._add_tileset(TERRAIN_TILESET, _TERRAIN_TILESET_NOTE, classes, image, "tiles")
+        self._add_tile_layer(_TERRAIN_LAYER_ID, "Terrain", map(self._terrain_gids_in_row, range(self._row_count)))
 
-    def site_point(pos: HexPos, site: Site) -> dict[str, Any]:
-        kind, name = written_id(land.rules.site, site.id), sanitize_name(site.name)
-        label = sanitize_name(land.rules.site.name_of(site.id))
-        if name == label or is_mark(land.rules, kind, name or label):
-            return point(pos, kind, name or label, **{NAMED_SITE: "yes" if name else "no"})
-        return point(pos, kind, name or label)
+    def _terrain_gids_in_row(self, row: int) -> NDArray[np.uint16]:
+        columns = np.arange(self._column_count)
+        indices = self._land.indices_at(*self._grid.hex_of(columns, np.full_like(columns, row)))
+        # A terrain's gid is its index plus one. The modulo turns the index for "no tile" into 0, an empty cell.
+        return (indices + 1) % (self._land.none + 1)
 
-    places = [site_point(pos, site) for pos, site in land.sites.items()]
-    places += [point(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
-    rivers = [point(pos, "river", "", flow=text) for pos, text in written_rivers(land.rivers)]
-    seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE_CHARACTERS.search(land.seed) else {"seed": land.seed}
-    tiled = {
-        "type": "map",
-        **_VERSIONS,
-        "orientation": "hexagonal",
-        "renderorder": "right-down",
-        **size,
-        "tilewidth": width,
-        "tileheight": height,
-        "infinite": False,
-        "hexsidelength": cells.side,
-        "staggeraxis": "x" if flat else "y",
-        "staggerindex": "odd",
-        "nextlayerid": 3 + len(tile_layers),
-        "nextobjectid": next(ids),
-        "properties": _listed({"origin_q": cells.origin.q, "origin_r": cells.origin.r, **seed}),
-        "tilesets": tilesets,
-        "layers": [
-            *tile_layers,
-            {"id": 2, "name": "Sites", **_OBJECT_LAYER, "objects": places},
-            {"id": 3, "name": "Rivers", **_OBJECT_LAYER, "visible": False, "objects": rivers},
-        ],
-    }
-    file.write(to_xml(tiled) if path.suffix.lower() == ".tmx" else json.dumps(tiled, indent=1).encode())
+    def add_feature_layers(self) -> None:
+        """Adds a tileset and a layer for the states, and then for the roads, if the map has any."""
+        layers = [_states_layer(self._land, self._layout), _roads_layer(self._land, self._layout)]
+        for layer_id, layer in enumerate(filter(None, layers), _FIRST_FEATURE_LAYER_ID):
+            classes = layer.pictures_by_class.keys()
+            gid_by_class = {text: gid for gid, text in enumerate(classes, self._next_gid)}
+            image = self._join_tiles(layer.pictures_by_class.values(), min(_TILESET_COLUMNS, len(classes)))
+            self._add_tileset(FEATURE_TILESETS[layer.name], _FEATURE_TILESET_NOTE, classes, image, layer.name.lower())
+
+            qs, rs = np.array(list(layer.class_at), np.int64).T
+            columns, rows = self._grid.cell_of(qs, rs)
+            gids = np.zeros((self._row_count, self._column_count), np.uint32)
+            gids[rows, columns] = [gid_by_class[text] for text in layer.class_at.values()]
+            self._add_tile_layer(layer_id, layer.name, gids)
+
+    def build_map(self) -> _Node:
+        """Returns the whole map: the tile layers that were added, a layer of sites and marks, and one of rivers."""
+        land = self._land
+        grid = self._grid
+        sites = [self._site_object(pos, site) for pos, site in land.sites.items()]
+        marks = [self._point_object(pos, mark.split()[0], mark) for pos, mark in land.landmarks.numbered()]
+        rivers = [self._point_object(pos, "river", "", flow=text) for pos, text in format_rivers(land.rivers)]
+        # XML cannot hold some characters, so a seed that has any is written with URL escapes.
+        seed = {"seed_escaped": quote(land.seed)} if UNWRITABLE_CHARACTERS.search(land.seed) else {"seed": land.seed}
+        layers = [
+            *self._tile_layers,
+            {"id": _SITES_LAYER_ID, "name": "Sites", **_OBJECT_LAYER_KEYS, "objects": sites + marks},
+            {"id": _RIVERS_LAYER_ID, "name": "Rivers", **_OBJECT_LAYER_KEYS, "visible": False, "objects": rivers},
+        ]
+        return {
+            "type": "map",
+            **_VERSION_KEYS,
+            "orientation": "hexagonal",
+            "renderorder": "right-down",
+            "width": self._column_count,
+            "height": self._row_count,
+            "tilewidth": grid.cell_width,
+            "tileheight": grid.cell_height,
+            "infinite": False,
+            "hexsidelength": grid.side_length,
+            "staggeraxis": "x" if grid.is_flat else "y",
+            "staggerindex": "odd",
+            "nextlayerid": len(layers) + 1,
+            "nextobjectid": next(self._object_ids),
+            "properties": _property_list({"origin_q": grid.origin.q, "origin_r": grid.origin.r, **seed}),
+            "tilesets": self._tilesets,
+            "layers": layers,
+        }
+
+    def _join_tiles(self, tiles: Collection[Image.Image], column_count: int) -> Image.Image:
+        """Returns a tileset's picture, with the tiles in rows."""
+        width = self._grid.cell_width
+        height = self._grid.cell_height
+        image = Image.new("RGBA", (column_count * width, math.ceil(len(tiles) / column_count) * height))
+        for index, tile in enumerate(tiles):
+            row, column = divmod(index, column_count)
+            image.paste(tile, (column * width, row * height))
+        return image
+
+    def _add_tileset(self, name: str, note: str, classes: Iterable[str], image: Image.Image, file_label: str) -> None:
+        image_path = _save_beside_map(image, self._path, file_label)
+        column_count = image.width // self._grid.cell_width
+        tile_count = column_count * (image.height // self._grid.cell_height)
+        tileset = {
+            "firstgid": self._next_gid,
+            "name": name,
+            "properties": _property_list({name: note}),
+            "tilewidth": self._grid.cell_width,
+            "tileheight": self._grid.cell_height,
+            "margin": 0,
+            "spacing": 0,
+            "tilecount": tile_count,
+            "columns": column_count,
+            "image": image_path.name,
+            "imagewidth": image.width,
+            "imageheight": image.height,
+            "tiles": [{"id": index, "type": text} for index, text in enumerate(classes)],
+        }
+        self._tilesets.append(tileset)
+        self._next_gid += tile_count
+
+    def _add_tile_layer(self, layer_id: int, name: str, gid_rows: Iterable[NDArray[Any]]) -> None:
+        data = zlib.compress(b"".join(row.astype("<u4").tobytes() for row in gid_rows))
+        layer = {
+            "id": layer_id,
+            "name": name,
+            "type": "tilelayer",
+            **_LAYER_KEYS,
+            "width": self._column_count,
+            "height": self._row_count,
+            "encoding": "base64",
+            "compression": "zlib",
+            "data": b64encode(data).decode(),
+        }
+        self._tile_layers.append(layer)
+
+    def _site_object(self, pos: HexPos, site: Site) -> _Node:
+        """Returns a site as an object. A nameless site is labelled with the name of its kind, such as "Village"."""
+        rules = self._land.rules
+        class_name = format_id(rules.site, site.id)
+        own_name = sanitize_name(site.name)
+        kind_name = sanitize_name(rules.site.name_of(site.id))
+        label = own_name or kind_name
+        is_ambiguous = own_name == kind_name or looks_like_mark(rules, class_name, label)
+        if is_ambiguous:
+            return self._point_object(pos, class_name, label, **{NAMED_SITE_PROPERTY: "yes" if own_name else "no"})
+        return self._point_object(pos, class_name, label)
+
+    def _point_object(self, pos: HexPos, class_name: str, name: str, **properties: str) -> _Node:
+        x, y = self._grid.center(pos)
+        node = {"id": next(self._object_ids), "name": name, "type": class_name}
+        node |= {"x": x + _PIN_OFFSET, "y": y + _PIN_OFFSET, **_POINT_KEYS}
+        if properties:
+            node["properties"] = _property_list(properties)
+        return node
 
 
-def _tileset(
-    name: str, note: str, classes: Iterable[str], sheet: Image.Image, picture: Path, cells: Cells, first_gid: int
-) -> dict[str, Any]:
-    return {
-        "firstgid": first_gid,
-        "name": name,
-        "properties": _listed({name: note}),
-        "tilewidth": cells.width,
-        "tileheight": cells.height,
-        "margin": 0,
-        "spacing": 0,
-        "tilecount": (sheet.width // cells.width) * (sheet.height // cells.height),
-        "columns": sheet.width // cells.width,
-        "image": picture.name,
-        "imagewidth": sheet.width,
-        "imageheight": sheet.height,
-        "tiles": [{"id": number, "type": text} for number, text in enumerate(classes)],
-    }
-
-
-def _tile_layer(number: int, name: str, rows: Iterable[NDArray[Any]], size: dict[str, int]) -> dict[str, Any]:
-    data = zlib.compress(b"".join(row.astype("<u4").tobytes() for row in rows))
-    packed = {"encoding": "base64", "compression": "zlib", "data": b64encode(data).decode()}
-    return {"id": number, "name": name, "type": "tilelayer", **_LAYER, **size, **packed}
-
-
-def _gids_of(feature: FeatureLayer, first_gid: int, cells: Cells, size: dict[str, int]) -> NDArray[np.uint32]:
-    gid_of = {text: gid for gid, text in enumerate(feature.tiles, first_gid)}
-    qs, rs = np.array(list(feature.placed), np.int64).T
-    cols, rows = cells.cell_of(qs, rs)
-    gids = np.zeros((size["height"], size["width"]), np.uint32)
-    gids[rows, cols] = [gid_of[text] for text in feature.placed.values()]
-    return gids
-
-
-def _sheet_of(feature: FeatureLayer, cells: Cells) -> Image.Image:
-    columns = min(_COLUMNS, len(feature.tiles))
-    sheet = Image.new("RGBA", (columns * cells.width, -(-len(feature.tiles) // columns) * cells.height))
-    for number, tile in enumerate(feature.tiles.values()):
-        sheet.paste(tile, (number % columns * cells.width, number // columns * cells.height))
-    return sheet
-
-
-def _listed(properties: Mapping[str, int | str]) -> list[dict[str, Any]]:
+def _property_list(properties: Mapping[str, int | str]) -> list[_Node]:
     return [
         {"name": name, "type": "int" if isinstance(value, int) else "string", "value": value}
         for name, value in properties.items()
     ]
 
 
-def _paint_sheet(ids: list[str], rules: Rules, pictures: Pictures, layout: Layout) -> Image.Image:
-    """The tileset's picture: a hex for each terrain, with its props to either side of a clear centre."""
-    width, height = int(layout.width), int(layout.height)
-    sheet = Image.new("RGBA", (_COLUMNS * width, -(-len(ids) // _COLUMNS) * height))
-    corners = [(x + width / 2, y + height / 2) for x, y in layout.corners(HexPos(0, 0))]
-    inside = Image.new("1", (width, height))
-    ImageDraw.Draw(inside).polygon(corners, 1)
-    for number, terrain in enumerate(ids):
-        rule, tile = rules.terrain[terrain], Image.new("RGBA", (width, height))
-        tile.paste(ground_picture(rule, pictures, tile.size), mask=inside)
-        edge = tuple(channel * 9 // 10 for channel in parse_color(rule.color)[:3])
-        ImageDraw.Draw(tile).polygon(corners, outline=edge)
-        for side, name in zip((-1, 1), (rule.props or rule.rare_props) * 2, strict=False):
-            if prop := _prop(name, rule, rules, pictures):
-                left = (width - prop.width) // 2 + side * _PROPS_APART
-                tile.alpha_composite(prop, (left, (height - prop.height) // 2))
-        sheet.paste(tile, (number % _COLUMNS * width, number // _COLUMNS * height))
-    return sheet
+def _save_beside_map(image: Image.Image, map_path: Path, label: str) -> Path:
+    """Saves a picture as "MAP-label.png", and returns its path. It never overwrites a file.
 
-
-def _put_beside(map_path: Path, what: str, sheet: Image.Image) -> Path:
-    """It replaces no file: the name is a free one, or one that holds this very picture."""
-    data = BytesIO()
-    sheet.save(data, "PNG")
-    for path in numbered_paths(map_path.with_name(f"{sanitize_name(map_path.stem)}-{what}.png")):
+    If that name is taken, a number is added to it. A file that already holds the same picture is used as it is.
+    """
+    buffer = BytesIO()
+    image.save(buffer, "PNG")
+    data = buffer.getvalue()
+    for path in numbered_paths(map_path.with_name(f"{sanitize_name(map_path.stem)}-{label}.png")):
         if not (path.exists() or path.is_symlink()):
-            write_bytes(path, data.getvalue())
+            write_bytes(path, data)
             break
-        if path.is_file() and path.stat().st_size == data.tell() and path.read_bytes() == data.getvalue():
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
             break
     return path
 
 
-def _prop(name: str, terrain: TerrainRule, rules: Rules, pictures: Pictures) -> Image.Image | None:
-    rule = rules.prop[name] if rules.prop.defines(name) else None
-    key = next(filter(pictures.files.__contains__, rule.pictures), None) if rule else None
-    if not (rule and key):
+def _paint_terrain_tile(terrain: TerrainRule, rules: Rules, pictures: Pictures, layout: Layout) -> Image.Image:
+    """Returns an outlined hex of the terrain, with a prop on each side so that the centre stays free for a site."""
+    width = int(layout.width)
+    height = int(layout.height)
+    corners = [(x + width / 2, y + height / 2) for x, y in layout.corners(HexPos(0, 0))]
+    hex_mask = Image.new("1", (width, height))
+    ImageDraw.Draw(hex_mask).polygon(corners, 1)
+    tile = Image.new("RGBA", (width, height))
+    tile.paste(ground_picture(terrain, pictures, tile.size), mask=hex_mask)
+    outline_color = tuple(channel * 9 // 10 for channel in parse_color(terrain.color)[:3])
+    ImageDraw.Draw(tile).polygon(corners, outline=outline_color)
+
+    # Repeating the list puts the same prop on both sides if the terrain has only one.
+    prop_ids = (terrain.props or terrain.rare_props) * 2
+    for offset, prop_id in zip((-_PROP_OFFSET, _PROP_OFFSET), prop_ids, strict=False):
+        prop = _prop_thumbnail(prop_id, terrain, rules, pictures)
+        if prop:
+            tile.alpha_composite(prop, ((width - prop.width) // 2 + offset, (height - prop.height) // 2))
+    return tile
+
+
+def _prop_thumbnail(prop_id: str, terrain: TerrainRule, rules: Rules, pictures: Pictures) -> Image.Image | None:
+    """Returns a small copy of a prop's first picture, or None if the prop or all its pictures are missing."""
+    if not rules.prop.defines(prop_id):
         return None
-    prop = pictures.scaled(key, pictures.size(key))
-    prop.thumbnail(_PROP_SIZE, Image.Resampling.LANCZOS)
-    return ImageChops.multiply(prop, Image.new("RGBA", prop.size, terrain.color)) if rule.tinted else prop
+    prop = rules.prop[prop_id]
+    picture = next((key for key in prop.pictures if key in pictures.files), None)
+    if not picture:
+        return None
+    image = pictures.scaled(picture, pictures.size(picture))
+    image.thumbnail(_MAX_PROP_SIZE, Image.Resampling.LANCZOS)
+    if prop.tinted:
+        return ImageChops.multiply(image, Image.new("RGBA", image.size, terrain.color))
+    return image
+
+
+def _states_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
+    """Returns the layer of states. Its tileset has each single state to paint with, and each combination on the map."""
+    rules = land.rules
+    state_ids_at = {pos: states.ids for pos, states in land.states.items() if states.ids}
+    if not state_ids_at:
+        return None
+    single_states = [(state_id,) for state_id in rules.state]
+    combinations = sorted(set(state_ids_at.values()))
+    class_of = {state_ids: format_states(rules, state_ids) for state_ids in single_states + combinations}
+    tiles = {text: _paint_state_tile(rules, state_ids, layout) for state_ids, text in class_of.items()}
+    return _FeatureLayer(STATES_LAYER, tiles, {pos: class_of[state_ids] for pos, state_ids in state_ids_at.items()})
+
+
+def _roads_layer(land: MapArray, layout: Layout) -> _FeatureLayer | None:
+    """Returns the layer of roads.
+
+    For each kind of road, its tileset has a tile that joins any neighbouring roads, and one for each set of sides.
+    """
+    rules = land.rules
+    if not land.roads:
+        return None
+    retired_ids = {road.id for road in land.roads.values()} - set(rules.road)
+    road_ids = [*rules.road, *sorted(retired_ids)]
+    side_sets = [tuple(side for side in range(6) if bits >> side & 1) for bits in range(2**6)]
+    side_sets.sort(key=len)
+    tiles = {
+        format_id(rules.road, road_id): _paint_road_tile(rules.road[road_id].color, None, layout)
+        for road_id in road_ids
+    }
+    class_of = {}
+    for road_id in road_ids:
+        for sides in side_sets:
+            text = format_road(rules, Road(road_id, sides))
+            class_of[road_id, frozenset(sides)] = text
+            tiles[text] = _paint_road_tile(rules.road[road_id].color, sides, layout)
+    class_at = {pos: class_of[road.id, frozenset(road.sides)] for pos, road in land.roads.items()}
+    return _FeatureLayer(ROADS_LAYER, tiles, class_at)
+
+
+def _paint_road_tile(color: str, sides: tuple[int, ...] | None, layout: Layout) -> Image.Image:
+    """Returns a road that leads to `sides`. None gives the tile that joins any neighbours: a hub with six spokes."""
+    tile = _new_supersampled_tile(layout)
+    draw = ImageDraw.Draw(tile)
+    center = _to_supersampled_pixel(layout, 0, 0)
+    midpoints = layout.edge_midpoints(HexPos(0, 0))
+    ends = midpoints if sides is None else [midpoints[side] for side in sides]
+    line_width = _ROAD_SPOKE_WIDTH if sides is None else _ROAD_WIDTH
+    hub_width = _ROAD_WIDTH if sides else _ROAD_WIDTH * 1.6
+    surface_color = parse_color(color)[:3]
+    border_color = tuple(channel * 6 // 10 for channel in surface_color)
+    for fill, extra_width in ((border_color, 2 * _ROAD_BORDER), (surface_color, 0)):
+        for x, y in ends:
+            # The line overshoots the hex's edge a little, so that no gap shows between two tiles.
+            end = _to_supersampled_pixel(layout, 1.03 * x, 1.03 * y)
+            draw.line((center, end), fill, round((line_width + extra_width) * _SUPERSAMPLING))
+        draw.circle(center, (hub_width + extra_width) * _SUPERSAMPLING / 2, fill)
+    return tile.reduce(_SUPERSAMPLING)
+
+
+def _paint_state_tile(rules: Rules, state_ids: tuple[str, ...], layout: Layout) -> Image.Image:
+    """Returns a tinted hex with the states' names on it. The names tell apart states of one colour, or of none."""
+    color = _DEFAULT_STATE_COLOR
+    alpha = 0
+    for state_id in state_ids:
+        state = rules.state[state_id]
+        if state.color:
+            color = state.color
+            alpha = round(255 * state.stain)
+    rgb = parse_color(color)[:3]
+
+    tile = _new_supersampled_tile(layout)
+    draw = ImageDraw.Draw(tile)
+    corners = [_to_supersampled_pixel(layout, 0.94 * x, 0.94 * y) for x, y in layout.corners(HexPos(0, 0))]
+    draw.polygon(corners, (*rgb, alpha), rgb, 2 * _SUPERSAMPLING)
+    # A tile has room for three lines of nine letters.
+    names = "\n".join(rules.state.name_of(state_id)[:9] for state_id in state_ids[:3])
+    center = _to_supersampled_pixel(layout, 0, 0)
+    face = load_font("Sans_Bold", 10 * _SUPERSAMPLING)
+    draw.text(center, names, "white", face, "mm", align="center", stroke_width=_SUPERSAMPLING, stroke_fill="black")
+    return tile.reduce(_SUPERSAMPLING)
+
+
+def _new_supersampled_tile(layout: Layout) -> Image.Image:
+    return Image.new("RGBA", (int(layout.width) * _SUPERSAMPLING, int(layout.height) * _SUPERSAMPLING))
+
+
+def _to_supersampled_pixel(layout: Layout, x: float, y: float) -> tuple[float, float]:
+    """Converts an offset from a hex's centre, with y pointing up, to a pixel of the enlarged tile."""
+    return (layout.width / 2 + x) * _SUPERSAMPLING, (layout.height / 2 - y) * _SUPERSAMPLING

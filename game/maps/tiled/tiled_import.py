@@ -1,86 +1,337 @@
-"""Reads a hexagonal Tiled map."""
+"""Reads a hexagonal Tiled map: its grid and properties, and the terrains, roads and states in its tile layers."""
 
 import re
 import zlib
+from base64 import b64decode
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from zstandard import ZstdError
+import numpy as np
+from numpy.typing import NDArray
+from zstandard import ZstdDecompressor, ZstdError
 
-from components import HexPos
+from components import HexPos, Layout
 from components.errors import quoted
-from game.maps.map_reader import MapReader
-from game.maps.tiled.cells import Cells
-from game.maps.tiled.documents import NOT_KEPT, Tiled, layers_in, lose_properties, read_document
-from game.maps.tiled.object_layers import ObjectReader
-from game.maps.tiled.tile_layers import read_ground
-from game.maps.tiled.tile_stacks import TileStacks
-from game.maps.tiled.tile_terrains import TileTerrains
+from game.maps.map_reader import MAX_MAP_TILES, MapReader
+from game.maps.tiled.file_format import (
+    FEATURE_TILESETS,
+    FLIPPED_HORIZONTALLY,
+    FLIPPED_VERTICALLY,
+    GID_MASK,
+    NOT_KEPT,
+    ROADS_LAYER,
+    ROTATED_60,
+    ROTATED_120,
+    TiledGrid,
+    TiledLayer,
+    TiledNode,
+    flatten_layers,
+    note_unused_properties,
+    read_tiled_file,
+)
+from game.maps.tiled.object_layers import ObjectLayerReader
+from game.maps.tiled.tile_stacks import GroundRank, PlacedTiles, TileStacks
 from game.maps.tiled.tilesets import Tilesets
+from game.storage.files import FileError
 
-_KEEPS_ODD_SIZES_FROM = (1, 10, 1)
-_SIGNS_OF_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
+MAX_LAYER_CELLS = 8_000_000
+_BYTES_PER_CELL = 4
+# Tiled rounds an odd cell width or height down. From this version on, it keeps an odd size along the staggered axis.
+_FIRST_VERSION_WITH_ODD_SIZES = (1, 10, 1)
+_ERRORS_FROM_DAMAGE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, zlib.error, ZstdError)
+_DECORATION_HEADING = "these tiles are left out as decoration, until they have a terrain property"
 
 
-def read_tiled(drawing: MapReader) -> TileStacks:
-    """Fills the drawing. What it returns is for those who want the map's own art."""
-    document = read_document(drawing.path)
-    if (orientation := document.get("orientation")) != "hexagonal":
-        raise drawing.fault(f"is {orientation}, not hexagonal." if orientation else "is not a Tiled map.")
-    with reporting_damage(drawing):
-        return _read(drawing, document)
+def read_tiled(reader: MapReader) -> TileStacks:
+    """Reads the Tiled map at `reader.path` into the reader. Returns its tiles, for a caller that wants their art."""
+    document = read_tiled_file(reader.path)
+    orientation = document.get("orientation")
+    if orientation != "hexagonal":
+        raise reader.error(f"is {orientation}, not hexagonal." if orientation else "is not a Tiled map.")
+    with reporting_damage(reader):
+        grid = _read_grid(document)
+        reader.orientation = "flat" if grid.is_flat else "pointy"
+        reader.seed = _read_seed(document.properties)
+        note_unused_properties(reader, document, "the map's", "seed", "seed_escaped", "origin_q", "origin_r")
+
+        layers = _layers_to_read(reader, document)
+        tile_layers = [layer for layer in layers if layer.node.class_name == "tilelayer"]
+        if tile_layers:
+            # The grid follows the lowest layer's offset, so that objects stay on the tiles that Tiled shows them on.
+            grid = replace(grid, pixel_offset=grid.offset_within_hex(tile_layers[0].offset))
+        tilesets = Tilesets(reader, reader.path, document.children("tilesets"))
+        stacks = _read_tile_layers(reader, tile_layers, grid, tilesets)
+        objects = ObjectLayerReader(reader, tilesets, grid)
+        for layer in layers:
+            objects.read(layer)
+        return stacks
 
 
 @contextmanager
-def reporting_damage(drawing: MapReader) -> Iterator[None]:
+def reporting_damage(reader: MapReader) -> Iterator[None]:
+    """Turns the exceptions that a missing or malformed value causes into a FileError which says the map is damaged."""
     try:
         yield
-    except _SIGNS_OF_DAMAGE as error:
-        what = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise drawing.fault(f"is damaged: {what}") from None
+    except _ERRORS_FROM_DAMAGE as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else error
+        raise reader.error(f"is damaged: {cause}") from None
 
 
-def _read(drawing: MapReader, document: Tiled) -> TileStacks:
-    own, cells = document.properties, _cells_of(document)
-    drawing.orientation = "flat" if cells.flat else "pointy"
-    if own.get("seed") is not None:
-        drawing.seed = str(own["seed"])
-    elif own.get("seed_escaped"):
-        drawing.seed = unquote(str(own["seed_escaped"]))
-    lose_properties(drawing, document, "the map's", "seed", "seed_escaped", "origin_q", "origin_r")
+def _read_grid(document: TiledNode) -> TiledGrid:
+    properties = document.properties
+    is_flat = document.get("staggeraxis") == "x"
+    version_text = str(document.get("tiledversion") or document.get("version"))
+    version = tuple(map(int, re.findall(r"\d{1,9}", version_text)))
 
+    def cell_size(key: str, is_staggered_axis: bool) -> int:
+        size = document.integer(key)
+        if not (is_staggered_axis and version >= _FIRST_VERSION_WITH_ODD_SIZES):
+            size -= size % 2
+        return max(2, size)
+
+    return TiledGrid(
+        is_flat=is_flat,
+        staggers_even=document.get("staggerindex") == "even",
+        cell_width=cell_size("tilewidth", is_flat),
+        cell_height=cell_size("tileheight", not is_flat),
+        origin=HexPos(properties.integer("origin_q"), properties.integer("origin_r")),
+        side_length=document.integer("hexsidelength"),
+    )
+
+
+def _read_seed(properties: TiledNode) -> str | None:
+    if properties.get("seed") is not None:
+        return str(properties["seed"])
+    if properties.get("seed_escaped"):
+        return unquote(str(properties["seed_escaped"]))
+    return None
+
+
+def _layers_to_read(reader: MapReader, document: TiledNode) -> list[TiledLayer]:
+    """Returns the visible layers from the bottom up, and tells the user what is ignored in or among them."""
     layers = []
-    for layer in layers_in(document):
-        kind, name = layer.own.kind, layer.own.get("name") or ""
-        # An export hides its rivers, since Tiled would draw a pin on each of their hexes.
-        if layer.opacity or (kind, name) == ("objectgroup", "Rivers"):
+    for layer in flatten_layers(document):
+        layer_type = layer.node.class_name
+        name = layer.node.get("name") or ""
+        # An export hides its rivers, because Tiled would draw a pin on each of their hexes.
+        is_exported_rivers = layer_type == "objectgroup" and name == "Rivers"
+        if layer.opacity or is_exported_rivers:
             layers.append(layer)
-            lose_properties(drawing, layer.own, "a layer's")
-            drawing.lose(NOT_KEPT, f"the picture layer {quoted(name)}", kind == "imagelayer")
-            drawing.lose(NOT_KEPT, f"the tint of the layer {quoted(name)}", "tintcolor" in layer.own)
-        elif kind != "group":
-            drawing.lose("these layers are hidden, and left out", quoted(name))
-    ground = [layer for layer in layers if layer.own.kind == "tilelayer"]
-    if ground:
-        # What lies on a tile in Tiled must stay on it, so the grid goes with the lowest layer.
-        cells = replace(cells, nudge=cells.beyond_steps(ground[0].offset))
-    tilesets = Tilesets(drawing, drawing.path, document.parts("tilesets"))
-    stacks = read_ground(drawing, ground, cells, TileTerrains(drawing, tilesets, cells))
-    objects = ObjectReader(drawing, tilesets, cells)
-    for layer in layers:
-        objects.read(layer)
+            note_unused_properties(reader, layer.node, "a layer's")
+            if layer_type == "imagelayer":
+                reader.note_loss(NOT_KEPT, f"the picture layer {quoted(name)}")
+            if "tintcolor" in layer.node:
+                reader.note_loss(NOT_KEPT, f"the tint of the layer {quoted(name)}")
+        elif layer_type != "group":
+            reader.note_loss("these layers are hidden, and left out", quoted(name))
+    return layers
+
+
+def _read_tile_layers(reader: MapReader, layers: list[TiledLayer], grid: TiledGrid, tilesets: Tilesets) -> TileStacks:
+    _check_cell_count(reader, layers)
+    features = _FeatureTileReader(reader, tilesets, grid)
+    terrain_layers = [(layer, features.read_and_remove(_placed_tiles(layer, grid))) for layer in layers]
+    stacks = TileStacks(reader, grid, tilesets, terrain_layers)
+    _choose_terrains(reader, stacks)
     return stacks
 
 
-def _cells_of(document: Tiled) -> Cells:
-    own, flat = document.properties, document.get("staggeraxis") == "x"
-    version = tuple(map(int, re.findall(r"\d{1,9}", str(document.get("tiledversion") or document.get("version")))))
-    # Tiled rounds odd sizes down. Newer versions do so only across the stagger axis.
-    width, height = (
-        max(2, document.whole(key) if staggered and version >= _KEEPS_ODD_SIZES_FROM else document.whole(key) & ~1)
-        for key, staggered in (("tilewidth", flat), ("tileheight", not flat))
-    )
-    origin = HexPos(own.whole("origin_q"), own.whole("origin_r"))
-    return Cells(flat, document.get("staggerindex") == "even", width, height, document.whole("hexsidelength"), origin)
+def _check_cell_count(reader: MapReader, layers: list[TiledLayer]) -> None:
+    # The largest export has as many cells again for its roads and for its states, so those layers are counted apart.
+    cell_counts = Counter[str]()
+    for layer in layers:
+        name = str(layer.node.get("name"))
+        group = name if name in FEATURE_TILESETS else "terrain"
+        cell_counts[group] += sum(abs(block.width * block.height) for block in _cell_blocks(layer))
+    if max(cell_counts.values(), default=0) > MAX_LAYER_CELLS:
+        raise reader.error(f"has more than the limit of {MAX_LAYER_CELLS:,} cells in its layers.")
+
+
+class _CellBlock(NamedTuple):
+    """A rectangle of cells: a whole layer, or one chunk of a layer in an infinite map."""
+
+    node: TiledNode
+    width: int
+    height: int
+
+
+def _cell_blocks(layer: TiledLayer) -> list[_CellBlock]:
+    nodes = layer.node.children("chunks") or [layer.node]
+    with_data = (node for node in nodes if node.get("data", "") not in ("", []))
+    return [_CellBlock(node, node.integer("width", None), node.integer("height", None)) for node in with_data]
+
+
+def _placed_tiles(layer: TiledLayer, grid: TiledGrid) -> PlacedTiles:
+    shift = grid.offset_in_hexes(layer.offset)
+    parts = [np.empty((3, 0), np.int64)]
+    for block in _cell_blocks(layer):
+        cells = _decode_cells(block, layer.node.get("compression"))
+        rows, columns = np.nonzero(cells & GID_MASK)
+        qs, rs = grid.hex_of(columns + block.node.integer("x"), rows + block.node.integer("y"))
+        parts.append(np.stack([qs + shift.q, rs + shift.r, cells[rows, columns]]))
+    return np.concatenate(parts, axis=1)
+
+
+def _decode_cells(block: _CellBlock, compression: str | None) -> NDArray[np.int64]:
+    """Returns the numbers in a block's cells, indexed by row and then by column."""
+    data = block.node["data"]
+    cell_count = block.width * block.height
+    if isinstance(data, str):
+        # Unpacking one extra cell is enough to detect data that is too long, and a huge layer is never unpacked whole.
+        raw = _decompress(b64decode(data), compression, _BYTES_PER_CELL * (abs(cell_count) + 1))
+        cells = np.frombuffer(raw[: len(raw) - len(raw) % _BYTES_PER_CELL], "<u4").astype(np.int64)
+    else:
+        try:
+            cells = np.array(data, np.int64)
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError('a layer\'s "data" must be a list of whole numbers') from None
+    if min(block.width, block.height) < 0 or cells.size != cell_count:
+        raise ValueError(f"a layer of {block.width} by {block.height} cells does not hold {cell_count:,} of them")
+    return cells.reshape(block.height, block.width)
+
+
+def _decompress(data: bytes, compression: str | None, max_bytes: int) -> bytes:
+    if not compression:
+        return data
+    if compression in ("zlib", "gzip"):
+        # Adding 32 makes zlib accept either header.
+        return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, max_bytes)
+    if compression == "zstd":
+        return ZstdDecompressor().stream_reader(data).read(max_bytes)
+    raise ValueError(f"a layer has the unknown compression {quoted(compression)}")
+
+
+class _Feature(NamedTuple):
+    """A road or some states, as one tile of an export's tilesets stands for them. `text` is that tile's class."""
+
+    is_road: bool
+    text: str
+    where: str
+
+
+class _FeatureTileReader:
+    """Reads the tiles of an export's tilesets for roads and states, in whichever layer the user has painted them."""
+
+    def __init__(self, reader: MapReader, tilesets: Tilesets, grid: TiledGrid) -> None:
+        self._reader = reader
+        self._tilesets = tilesets
+        # Only the directions of the sides matter, so a hex of any size will do.
+        layout = Layout("flat", 64, 56) if grid.is_flat else Layout("pointy", 56, 64)
+        self._side_midpoints = np.array([complex(x, y) for x, y in layout.edge_midpoints(HexPos(0, 0))])
+        self._turned_sides = cache(self._turn_sides)
+
+    def read_and_remove(self, tiles: PlacedTiles) -> PlacedTiles:
+        """Adds the roads and the states among these tiles to the map, and returns the other tiles."""
+        _, _, cells = tiles
+        gids = cells & GID_MASK
+        features = {}
+        for gid in np.unique(gids).tolist():
+            feature = self._feature_of(gid)
+            if feature:
+                features[gid] = feature
+        if not features:
+            return tiles
+        is_feature = np.isin(gids, list(features))
+        for q, r, cell in tiles[:, is_feature].T.tolist():
+            feature = features[cell & GID_MASK]
+            if feature.is_road:
+                self._reader.add_road(HexPos(q, r), feature.text, feature.where, self._turned_sides(cell & ~GID_MASK))
+            else:
+                self._reader.add_states(HexPos(q, r), feature.text, feature.where)
+        return tiles[:, ~is_feature]
+
+    def _feature_of(self, gid: int) -> _Feature | None:
+        try:
+            tile = self._tilesets.tile(gid)
+        except FileError:
+            # The gid is in no tileset. That is an error only if the tile turns out to decide the terrain of a hex.
+            return None
+        for layer_name, tileset_name in FEATURE_TILESETS.items():
+            if tile.is_from_tileset(tileset_name):
+                note_unused_properties(self._reader, tile.node, "a tile's")
+                if not tile.node.class_name:
+                    self._reader.note_loss("these tiles have no class, and are left out", tile.description)
+                return _Feature(layer_name == ROADS_LAYER, tile.node.class_name, tile.description)
+        return None
+
+    def _turn_sides(self, flip_flags: int) -> tuple[int, ...]:
+        """Returns where each of a tile's six sides ends up when Tiled flips the tile and then rotates it clockwise."""
+        # The points are complex numbers, so the conjugate flips them vertically.
+        points = self._side_midpoints
+        if flip_flags & FLIPPED_HORIZONTALLY:
+            points = -points.conj()
+        if flip_flags & FLIPPED_VERTICALLY:
+            points = points.conj()
+        flipped_sides = [int(abs(self._side_midpoints - point).argmin()) for point in points]
+        sixths = bool(flip_flags & ROTATED_60) + 2 * bool(flip_flags & ROTATED_120)
+        return tuple((side - sixths) % 6 for side in flipped_sides)
+
+
+class _GroundCandidate(NamedTuple):
+    """A tile that may decide the terrain of some hexes, and the hexes on which one layer has it."""
+
+    rank: GroundRank
+    gid: int
+    qs: NDArray[np.int64]
+    rs: NDArray[np.int64]
+
+
+def _choose_terrains(reader: MapReader, stacks: TileStacks) -> None:
+    """Gives each hex the terrain that lists its whole stack of tiles, or else that of its highest-ranking tile."""
+    matched = stacks.match_whole_stacks()
+    candidates = sorted(_ground_candidates(reader, stacks, matched), key=lambda candidate: candidate.rank)
+    qs, rs, candidate_indices = _sort_by_hex(candidates)
+    gids = np.array([candidate.gid for candidate in candidates], np.int64)[candidate_indices]
+    is_ground = np.array([candidate.rank.is_ground for candidate in candidates], bool)[candidate_indices]
+    # A hex's best candidate is the last one before the next hex begins.
+    is_best = np.ones(len(gids), bool)
+    is_best[:-1] = (qs[1:] != qs[:-1]) | (rs[1:] != rs[:-1])
+    if is_best.sum() + len(matched) > MAX_MAP_TILES:
+        raise reader.error(f"has more than the limit of {MAX_MAP_TILES:,} tiles.")
+
+    terrain_by_gid = {gid: stacks.terrains.terrain_of(gid) or "" for gid in np.unique(gids[is_best]).tolist()}
+    reader.check_for_unknown_names()
+    stacks.terrains.note_guesses()
+    hexes = map(HexPos, qs[is_best].tolist(), rs[is_best].tolist())
+    terrains = map(terrain_by_gid.__getitem__, gids[is_best].tolist())
+    reader.tiles = dict(zip(hexes, terrains, strict=True)) | matched
+
+    reader.note_loss(NOT_KEPT, "a tile under another", int((~is_best & is_ground).sum()))
+    decoration_gids, counts = np.unique(gids[~is_best & ~is_ground], return_counts=True)
+    for gid, count in zip(decoration_gids.tolist(), counts.tolist(), strict=True):
+        reader.note_loss(_DECORATION_HEADING, stacks.tilesets.tile(gid).description, count)
+
+
+def _sort_by_hex(candidates: list[_GroundCandidate]) -> NDArray[np.int64]:
+    """Returns a column (q, r, index of the candidate) for each hex of each candidate, sorted in that order."""
+    parts = [np.empty((3, 0), np.int64)]
+    for index, candidate in enumerate(candidates):
+        parts.append(np.stack([candidate.qs, candidate.rs, np.full_like(candidate.qs, index)]))
+    columns = np.concatenate(parts, axis=1)
+    return columns[:, np.lexsort(columns[::-1])]
+
+
+def _ground_candidates(reader: MapReader, stacks: TileStacks, matched: dict[HexPos, str]) -> Iterator[_GroundCandidate]:
+    """Yields the tiles that may decide the terrain of a hex outside `matched`, and tells the user of the others."""
+    for level, (_, tiles) in enumerate(stacks.layers):
+        if matched:
+            hexes = zip(*tiles[:2].tolist(), strict=True)
+            tiles = tiles[:, [pos not in matched for pos in hexes]]
+        qs, rs, cells = tiles
+        reader.note_loss(NOT_KEPT, "a tile's flip or rotation", int((cells > GID_MASK).sum()))
+        gids = cells & GID_MASK
+        distinct_gids, counts = np.unique(gids, return_counts=True)
+        indices_by_gid = np.split(np.argsort(gids), np.cumsum(counts))[:-1]
+        for gid, indices in zip(distinct_gids.tolist(), indices_by_gid, strict=True):
+            rank = stacks.ground_rank(level, gid)
+            if rank:
+                yield _GroundCandidate(rank, gid, qs[indices], rs[indices])
+            elif stacks.terrains.decoration_coverage(gid) == 0:
+                reader.note_loss(NOT_KEPT, "a transparent tile", len(indices))
+            else:
+                reader.note_loss(_DECORATION_HEADING, stacks.tilesets.tile(gid).description, len(indices))

@@ -20,7 +20,7 @@ _DIRECTIONS = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
 
 # The last column of a row in the sandbox's journal is 0 to 5 for a tile that grew from the parent in that direction.
 # These are its other values.
-_GREW_WITHOUT_PARENT = 6
+_FIRST_TILE = 6
 _NEARBY_GROWN_TILE = 7
 _NEARBY_PAINTED_TILE = 8
 
@@ -182,7 +182,7 @@ def _journal_rows(steps: list[Json], terrain_index_at: dict[Any, int], terrain_i
                 terrain_and_role_at[pos] = terrain_index, _NEARBY_PAINTED_TILE
         parents = dict(_decode_pairs(step["fields"]["children"]))
         for (q, r), parent in parents.items():
-            role = _GREW_WITHOUT_PARENT
+            role = _FIRST_TILE
             if parent:
                 parent_q, parent_r = parent["hex"]
                 role = _DIRECTIONS.index((parent_q - q, parent_r - r))

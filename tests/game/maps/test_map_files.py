@@ -148,7 +148,7 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
         draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
     )
     marks = drawing.command().landmarks
-    assert (drawing.sites, marks.start, marks.of("beacon")) == (
+    assert (dict(drawing.command().sites), marks.start, marks.of("beacon")) == (
         {HexPos(1, 0): Site("village")},
         HexPos(0, 0),
         (HexPos(3, -1), HexPos(1, -1)),

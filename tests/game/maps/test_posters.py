@@ -13,7 +13,7 @@ from components.ui.menu import NewGame
 from components.ui.view_state import Notices
 from game.maps.map_array import array_of_drawn_map
 from game.maps.map_files import read_map
-from game.maps.poster_layout import Box, Sheet, place_names
+from game.maps.poster_layout import PixelRect, PosterLayout, place_names
 from game.mods.loading import load_mods
 from game.storage.toml_files import load_theme
 from game.window.screens.requests import Export
@@ -36,7 +36,7 @@ def no_display(monkeypatch):
 
 @pytest.fixture
 def poster(hexfarer, mod, tmp_path):
-    """Of these CSV rows: its pixels, its sheet, and a function that gives the pixels about a hex's centre."""
+    """Of these CSV rows: its pixels, its layout, and a function that gives the pixels about a hex's centre."""
 
     def paint(rows, *more, rules=PLAIN, hex_size=60, orientation="pointy"):
         path, rules = mod("\n".join(["q,r,terrain,site,river,name", *rows]), "m.csv"), mod(rules)
@@ -46,16 +46,16 @@ def poster(hexfarer, mod, tmp_path):
         assert "Painting: 100%" in result.err
         rules = (loadout := load_mods([rules])).rules
         land = array_of_drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
-        sheet, pixels = (
-            Sheet(land, orientation, hex_size, loadout.pictures, load_theme()),
+        layout, pixels = (
+            PosterLayout(land, orientation, hex_size, loadout.pictures, load_theme()),
             np.asarray(Image.open(tmp_path / "p.png")),
         )
 
         def about(q, r, reach=0):
-            x, y = sheet.center(HexPos(q, r))
+            x, y = layout.center(HexPos(q, r))
             return pixels[y - reach : y + reach + 1, x - reach : x + reach + 1].astype(int)
 
-        return pixels, sheet, about
+        return pixels, layout, about
 
     return paint
 
@@ -63,9 +63,9 @@ def poster(hexfarer, mod, tmp_path):
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_a_poster_of_many_pieces_has_no_seam_and_each_hex_in_its_place(poster, orientation):
     rows = [f"{q},{r},{'gem' if (q, r) == (40, -3) else 'coal'}" for q, r in HexPos(0, 0).spiral(48)]
-    pixels, sheet, about = poster(rows, hex_size=27, orientation=orientation)
-    assert pixels.shape[1::-1] == sheet.size
-    assert min(sheet.size) > 2048
+    pixels, layout, about = poster(rows, hex_size=27, orientation=orientation)
+    assert pixels.shape[1::-1] == (layout.width, layout.height)
+    assert min(layout.width, layout.height) > 2048
     assert about(0, 0, 600).max() <= 0x10 + 3
     assert all(about(q, r, 5).max() <= 0x10 + 3 for q, r in HexPos(0, 0).ring(48))
     assert about(40, -3, 5)[..., 2].min() > 200
@@ -76,7 +76,7 @@ def test_art_is_the_same_wherever_the_pieces_are_joined(poster, tmp_path):
     rules = 'terrain.tower = { color = "#888", pictures = ["tower.png"], overhang.top = 80 }'
     kinds = ["forest", "mountain", "ocean", "grass", "tower"]
     rows = [f"{q},{r},{Random(q * 99 + r).choice(kinds)}" for q, r in HexPos(0, 0).spiral(14)]
-    # A far hex moves the map across the sheet, and so under other joins.
+    # A far hex moves the map across the layout, and so under other joins.
     one, other = (poster(rows + more, rules=rules)[2](0, 0, 480) for more in ([], ["-20,-19,grass", "0,21,grass"]))
     assert one.std() > 20
     assert np.abs(one - other).max() <= 4
@@ -89,27 +89,27 @@ def test_it_shows_rivers_sites_edges_states_and_names(poster):
     change.heat = {{ on = ["gem"], set = "hot" }}
     """
     rows = ["0,0,coal,village,,Oakham", "4,0,coal,,pond,", "8,0,coal,,,", "9,0,gem,,,", "12,0,coal,,,"]
-    pixels, sheet, about = poster(rows, "--turns", 1, rules=rules)
+    pixels, layout, about = poster(rows, "--turns", 1, rules=rules)
     assert about(12, 0, 15).max() < 30
     assert about(0, 0, 15)[..., 0].max() > 150
     assert about(4, 0)[0, 0, 2] > 150
     assert about(8.5, 0)[0, 0, 1] > 200
     assert about(9, 0)[0, 0, 0] > 60
-    ((left, top, right, bottom),) = (each.box for each in sheet.letterings if each.lines == ("Oakham",))
+    ((left, top, right, bottom),) = (text.rect for text in layout.texts if text.lines == ("Oakham",))
     assert (pixels[top:bottom, left:right].min(axis=2) > 200).mean() > 0.1
 
 
 @pytest.mark.parametrize("hex_size", [16, 64, 300])
-def test_names_hide_no_name_and_no_site_and_stay_on_the_sheet(hex_size):
-    rng, room = Random(1), Box(0, 0, 30 * hex_size, 30 * hex_size)
+def test_names_hide_no_name_and_no_site_and_stay_on_the_poster(hex_size):
+    rng, room = Random(1), PixelRect(0, 0, 30 * hex_size, 30 * hex_size)
     sites = sorted({(rng.randrange(31) * hex_size, rng.randrange(31) * hex_size) for _ in range(60)})
     names = {at: rng.choice(["Ash", "Oakham", "Great Missenden upon the Water"]) for at in sites}
     placed = place_names(names, sites, hex_size, room, load_theme())
-    boxes = [each.box for each in placed]
+    boxes = [text.rect for text in placed]
     assert len(placed) >= (30 if hex_size == 16 else len(sites))
-    assert all(max(12, hex_size / 5) <= each.height <= max(12, hex_size / 3) for each in placed)
+    assert all(max(12, hex_size / 5) <= text.height <= max(12, hex_size / 3) for text in placed)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-    assert not any(box.overlaps(Box(x - 2, y - 2, x + 2, y + 2)) for box in boxes for x, y in sites)
+    assert not any(box.overlaps(PixelRect(x - 2, y - 2, x + 2, y + 2)) for box in boxes for x, y in sites)
     assert all(0 <= min(box) <= max(box) <= room.right for box in boxes)
 
 

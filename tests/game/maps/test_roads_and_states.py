@@ -14,8 +14,8 @@ from components import HexPos, Layout, River, Road, Site, States
 from components.errors import UserError
 from components.ui.settings import parse_color
 from game.maps.map_files import read_map
-from game.maps.notation import find_dead_ends, joined_rivers, joined_roads, read_river, written_rivers
-from game.maps.tiled import tile_layers
+from game.maps.notation import find_dead_ends, format_rivers, join_rivers, join_roads, parse_river
+from game.maps.tiled import tiled_import
 from game.mods.loading import load_mods
 from tests.game.maps.test_round_trips import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, written
 from tests.game.maps.tiled_files import RULES, layer, opened, tiled
@@ -83,7 +83,7 @@ def test_sides_can_be_typed_in_several_ways(mod, cell):
 
 @given(st.dictionaries(st.sampled_from(PATCH), st.booleans()))
 def test_joining_is_two_sided_and_leaves_no_loose_road_cut_off_from_a_neighbour(loose):
-    roads = joined_roads(dict.fromkeys(loose, Road("trade")), [pos for pos in loose if loose[pos]])
+    roads = join_roads(dict.fromkeys(loose, Road("trade")), [pos for pos in loose if loose[pos]])
     assert find_dead_ends(roads) == []
     linked = {pos: {pos.neighbors()[side] for side in road.sides} for pos, road in roads.items()}
     for pos, near in [(a, b) for a in roads for b in a.neighbors() if b in roads]:
@@ -146,7 +146,7 @@ def test_a_drawn_river_widens_where_its_branches_join(mod):
 @given(st.dictionaries(st.sampled_from(PATCH[:7]), st.tuples(st.none() | st.integers(0, 5), st.integers(1, 3))))
 def test_any_flows_last_even_round_a_circle(courses):
     rivers = {pos: River((), side, flow=flow) for pos, (side, flow) in courses.items()}
-    back = joined_rivers({pos: read_river(text) for pos, text in written_rivers(rivers)})
+    back = join_rivers({pos: parse_river(text) for pos, text in format_rivers(rivers)})
     assert {pos: (river.outflow, river.flow) for pos, river in back} == courses
 
 
@@ -156,7 +156,8 @@ def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix)
     source = mod("q,r,terrain,state\n0,0,desert,Wet\n1,0,desert,\n2,0,desert,", "wet.csv")
     for turns, states in ((1, {(0, 0): ("wet",), (1, 0): ("a+b",)}), (2, {(1, 0): ("a+b",)})):
         assert hexfarer("map", "--mod", rules, "--map", source, "--turns", turns, "-o", f"m.{suffix}").code == 0
-        assert read_map(Path(f"m.{suffix}"), load_mods([rules]).rules).states == states
+        drawn = read_map(Path(f"m.{suffix}"), load_mods([rules]).rules).command()
+        assert {pos: on_hex.ids for pos, on_hex in drawn.states} == states
 
 
 def test_an_object_whose_class_is_a_state_lays_it_on_any_tiled_map(draw):
@@ -209,7 +210,7 @@ def test_the_joining_tile_joins_and_one_on_no_ground_is_listed(hexfarer, mod):
 def test_an_export_whose_ground_just_fits_the_limit_opens_with_its_roads_and_states(monkeypatch, tmp_path):
     drawn = replace(LAWN, roads=((ROW[0], Road("trade")),), states=((ROW[0], States(("burning",), (("burning", 1),))),))
     document = json.loads((path := written(tmp_path / "m.tmj", drawn)).read_text())
-    monkeypatch.setattr(tile_layers, "MOST_CELLS", document["width"] * document["height"])
+    monkeypatch.setattr(tiled_import, "MAX_LAYER_CELLS", document["width"] * document["height"])
     assert opened(path) == drawn
 
 

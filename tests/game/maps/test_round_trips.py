@@ -151,7 +151,7 @@ def test_the_part_of_a_large_map_that_opens_is_around_its_start(tmp_path):
 
 
 def test_a_file_too_large_to_open_is_not_written(monkeypatch, mod):
-    monkeypatch.setattr(map_files, "MOST_MAP_BYTES", 50)
+    monkeypatch.setattr(map_files, "MAX_MAP_BYTES", 50)
     path = mod("as it was", "m.csv")
     with pytest.raises(UserError, match="cannot be opened again"):
         written(path, LAWN)
