@@ -107,7 +107,7 @@ class LandView:
         return self._exit_cache[entity, pos]
 
     def is_trap(self, pos: HexPos) -> bool:
-        """Returns whether a hex has a state with `traps = true`, which ends any push or monster's walk that enters the hex."""
+        """Returns whether a hex has a state with `traps = true`. A push or a monster's walk ends on such a hex."""
         return any(state.traps for state in self.cell_at(pos).state_rules(rules()).values())
 
 

@@ -1,1 +1,1 @@
-"""What the player sees of the expedition. It only reads the state and sends commands."""
+"""The expedition's user interface. It reads the game's state and sends commands, but never changes that state."""

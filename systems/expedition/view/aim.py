@@ -1,6 +1,7 @@
-"""What a click on the map means: walking there, planting a seed, or a hero's move."""
+"""Decides what a click on the map does: walk there, plant the selected seed, or make the selected move of a hero."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import esper
 
@@ -15,55 +16,68 @@ from systems.expedition.rules.queries import here, heroes, known_monsters, plant
 from systems.expedition.rules.walking import find_known_route, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
 
+# The names of the key bindings that select a seed.
 SEED_KEYS = tuple(f"seed {number}" for number in range(1, 7))
+
+T = TypeVar("T")
 
 
 class AimSystem(esper.Processor):
-    """Reads Controls. Writes the Aim, the bid of Focus, and commands. While anything is armed, Escape puts it down."""
+    """Selects a seed or a hero's move for the next click. Escape clears a selection instead of opening the menu.
+
+    Reads Controls. Writes the Aim, the Focus bid in RollReveal, and the commands Act and AllStrike.
+    """
 
     def process(self, dt: float) -> None:
+        if resource(Menu).pages:
+            return
         controls = resource(Controls)
-        for intent in list(controls.intents) if not resource(Menu).pages else ():
+        for intent in list(controls.intents):
             if intent.action in ("menu", "put down") and resource(Aim).armed:
                 controls.intents.remove(intent)
                 set_resource(Aim())
             else:
-                _follow(intent.action)
+                _handle_action(intent.action)
 
 
 class DisarmSystem(esper.Processor):
-    """Reads Planted, Acted and Morning. Writes the Aim: what has been used is put down."""
+    """Clears the selected seed or move once it has been used. Reads Planted, Acted and Morning. Writes the Aim."""
 
     def process(self, dt: float) -> None:
         seed = resource(Aim).seed
-        if inbox(Planted, Acted, Morning) or (seed and seed not in stores().seeds):
+        is_seed_gone = seed and seed not in stores().seeds
+        if inbox(Planted, Acted, Morning) or is_seed_gone:
             set_resource(Aim())
 
 
-def kinds_held() -> list[str]:
-    """The kinds of seed in the hand, in the order of their cards."""
-    return sorted(set(stores().seeds), key=[*rules().entries(SeedRule), *stores().seeds].index)
+def seed_kinds_in_hand() -> list[str]:
+    """Returns each kind of seed that the party holds once, in the order of the rules. The cards have this order."""
+    order = [*rules().entries(SeedRule), *stores().seeds]
+    return sorted(set(stores().seeds), key=order.index)
 
 
 def seed_keys() -> dict[str, str]:
-    """The key binding of each kind of seed. A kind keeps its key for the whole run, held or not."""
+    """Returns the name of the key binding for each kind of seed. A kind has the same key for the whole run."""
     return dict(zip(rules().entries(SeedRule), SEED_KEYS, strict=False))
 
 
 def command_at(pos: HexPos) -> Command:
-    """What a click on this hex asks for."""
+    """Returns the command that a click on this hex stands for, given the selected seed or move."""
     aim = resource(Aim)
     if aim.move:
-        return Act(aim.move.hero, aim.move.action, pos, bid())
+        return Act(aim.move.hero, aim.move.action, pos, focus_bid())
     if aim.seed:
         return Plant(aim.seed, pos, aim.turns)
     if pos.distance(here()) == 1 and pos in known_monsters().values():
-        return AllStrike(pos, bid())
+        return AllStrike(pos, focus_bid())
     return WalkTo(pos)
 
 
-def click(pos: HexPos) -> Command | None:
-    """Every day counts in the race, so a click never ends one, as WalkTo by itself would."""
+def command_for_click(pos: HexPos) -> Command | None:
+    """Returns the command to send for a click on a hex, or None if the party can take no step there today.
+
+    WalkTo would end the day in that case. A day is too valuable to lose by a stray click, so the click is refused.
+    """
     command = command_at(pos)
     route = find_known_route(pos) if isinstance(command, WalkTo) else None
     if route and len(route) > 1 and len(part_walkable_today(route)) == 1:
@@ -72,81 +86,58 @@ def click(pos: HexPos) -> Command | None:
     return command
 
 
-def bid() -> int:
-    """The Focus that the player would spend on the next roll."""
+def focus_bid() -> int:
+    """Returns the Focus that the player has chosen to spend on the next roll."""
     return min(resource(RollReveal).focus, stores().focus)
 
 
-def targets_of(move: HeroMove, now: WhatIf) -> list[Use]:
+def all_hero_moves() -> list[HeroMove]:
+    return [HeroMove(index, action) for index, hero in enumerate(heroes()) for action in actions_of(hero)]
+
+
+def possible_uses(move: HeroMove, now: WhatIf) -> list[Use]:
+    """Returns a `Use` for every target that a hero's move could have now, the nearest target first."""
     hero = heroes()[move.hero]
-    is_able = hero in ready_heroes() and move.action in actions_of(hero)
-    return uses_of(hero, move.action, now.places, now) if is_able else []
+    can_act = hero in ready_heroes() and move.action in actions_of(hero)
+    return uses_of(hero, move.action, now.places, now) if can_act else []
 
 
-def strike_target() -> HexPos | None:
-    """The monster beside the party that is pointed at, or else the weakest one there."""
-    beside = {
-        pos: esper.component_for_entity(monster, Health).current
-        for monster, pos in known_monsters().items()
-        if pos.distance(here()) == 1
-    }
-    pointed = resource(Hover).pos
-    return pointed if pointed in beside else min(beside, key=beside.__getitem__, default=None)
-
-
-def _follow(action: object) -> None:
+def _handle_action(action: object) -> None:
+    """Responds to the name of a key binding, or to the action of a button."""
     aim = resource(Aim)
-    kinds = kinds_held()
-    keys = {key: seed for seed, key in seed_keys().items() if seed in kinds}
+    kinds = seed_kinds_in_hand()
+    seed_by_key = {key: seed for seed, key in seed_keys().items() if seed in kinds}
     match action:
         case SelectSeed(seed):
-            _take_up(None if seed == aim.seed else seed)
-        case str(key) if key in keys:
-            _take_up(None if keys[key] == aim.seed else keys[key])
+            _toggle_seed(seed)
+        case str(key) if key in seed_by_key:
+            _toggle_seed(seed_by_key[key])
         case "plant":
-            following = kinds[kinds.index(aim.seed) + 1 :] if aim.seed in kinds else kinds
-            _take_up(next(iter(following), None))
+            _select_seed(_item_after(aim.seed, kinds))
         case "rotate" if aim.seed:
             set_resource(replace(aim, turns=(aim.turns + 1) % 6))
             sound("click")
         case HeroMove():
-            _choose(action)
+            _press_move_button(action)
         case "next move":
-            _choose_next_move()
+            _select_next_move()
         case "bid focus":
-            resource(RollReveal).focus = (bid() + 1) % (stores().focus + 1)
+            resource(RollReveal).focus = (focus_bid() + 1) % (stores().focus + 1)
         case "all strike":
-            send(AllStrike(strike_target() or here(), bid()))
+            send(AllStrike(_all_strike_target() or here(), focus_bid()))
 
 
-def _choose(move: HeroMove) -> None:
-    """A second press makes the move if it has only one target, and else puts it down."""
-    if resource(Aim).move != move:
-        set_resource(Aim(move=move))
-        return
-    uses = targets_of(move, WhatIf())
-    if len(uses) == 1:
-        send(Act(move.hero, move.action, uses[0].pos, bid()))
-    else:
-        set_resource(Aim())
+def _item_after(current: T | None, items: list[T]) -> T | None:
+    """Returns the item after `current`, the first item if `current` is not in the list, or None after the last item."""
+    index = items.index(current) + 1 if current is not None and current in items else 0
+    return items[index] if index < len(items) else None
 
 
-def _choose_next_move() -> None:
-    """For the keyboard: arms each move that can be made in turn, with the cursor on its nearest target."""
-    now = WhatIf()
-    moves = [HeroMove(number, action) for number, hero in enumerate(heroes()) for action in actions_of(hero)]
-    possible = [move for move in moves if targets_of(move, now)]
-    armed = resource(Aim).move
-    following = possible[possible.index(armed) + 1 :] if armed in possible else possible
-    move = next(iter(following), None)
-    set_resource(Aim(move=move))
-    if move:
-        resource(Pointer).cursor = targets_of(move, now)[0].pos
-    elif not possible:
-        tell("No hero can make a move from here.")
+def _toggle_seed(seed: str) -> None:
+    _select_seed(None if seed == resource(Aim).seed else seed)
 
 
-def _take_up(seed: str | None) -> None:
+def _select_seed(seed: str | None) -> None:
     set_resource(Aim(seed))
     sound("click")
     pointer = resource(Pointer)
@@ -154,3 +145,40 @@ def _take_up(seed: str | None) -> None:
         pointer.cursor = here()
     if not stores().seeds:
         tell("You have no seed. The next leg deals more.")
+
+
+def _press_move_button(move: HeroMove) -> None:
+    """Selects a hero's move. A second press makes the move if it has exactly one target, and otherwise deselects it."""
+    if resource(Aim).move != move:
+        set_resource(Aim(move=move))
+        return
+    uses = possible_uses(move, WhatIf())
+    if len(uses) == 1:
+        send(Act(move.hero, move.action, uses[0].pos, focus_bid()))
+    else:
+        set_resource(Aim())
+
+
+def _select_next_move() -> None:
+    """Selects the next move that has a target, and puts the keyboard's cursor on that move's nearest target."""
+    now = WhatIf()
+    possible_moves = [move for move in all_hero_moves() if possible_uses(move, now)]
+    move = _item_after(resource(Aim).move, possible_moves)
+    set_resource(Aim(move=move))
+    if move:
+        resource(Pointer).cursor = possible_uses(move, now)[0].pos
+    elif not possible_moves:
+        tell("No hero can make a move from here.")
+
+
+def _all_strike_target() -> HexPos | None:
+    """Returns the hex of the adjacent monster under the pointer, or else that of the weakest adjacent monster."""
+    health_by_hex = {
+        pos: esper.component_for_entity(monster, Health).current
+        for monster, pos in known_monsters().items()
+        if pos.distance(here()) == 1
+    }
+    hovered = resource(Hover).pos
+    if hovered in health_by_hex:
+        return hovered
+    return min(health_by_hex, key=lambda pos: health_by_hex[pos], default=None)

@@ -7,157 +7,177 @@ import esper
 import numpy as np
 
 from components import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Ending, HexPos, Layout, Menu, Rect, Shown
-from components.expedition import Encounter
 from components.expedition.view_state import SURVEY_SECONDS, Aim, Epilogue
 from components.grid import Point
 from systems import has_resource, resource, surface
 from systems.expedition.rules.queries import here, known_monsters, next_beacon, party_state, stores
 from systems.expedition.rules.veins import veins
+from systems.expedition.view.cards import is_card_shown
 
-# A monster within so many hexes of the party, or of a leg's lines, is kept in view with them.
-NEAR = 4
-# In world pixels: the room that is left round a figure.
-_CLEAR = 50
-# In the interface's pixels: the room that the lasting panels take at each side, at the bottom and at the top.
-_SIDE = 240
-_BOTTOM = 112
-_TOP = 66
-# A leg that is too long to be read at this zoom is shown round the party.
-_READABLE_ZOOM = 0.15
+# A monster within this many hexes of the party, or of a vein's line, is kept in view too.
+MONSTER_FRAMING_DISTANCE = 4
+# The space that is kept free round the figures in view, in world pixels.
+_FIGURE_MARGIN = 50
+# The space that the permanent panels take at the window's edges, in interface pixels.
+_HUD_SIDE = 240
+_HUD_BOTTOM = 112
+_HUD_TOP = 66
+# The camera zooms out no further than this to show a leg. Of a longer leg, it shows the part round the party.
+_MIN_LEG_ZOOM = 0.15
 
 
 class _Viewpoint(NamedTuple):
-    middle: Point
+    """A position of the camera, in world pixels, and its zoom."""
+
+    center: Point
     zoom: float
 
 
 class FramingSystem(esper.Processor):
-    """Reads the party, the monsters, the veins, the Aim, Shown and the Epilogue. Writes the Camera's goals.
+    """Keeps the important hexes in the part of the window that no panel covers.
 
-    It acts only when one of those changes, so the player may look elsewhere meanwhile. It waits while the player aims.
+    The camera is moved only when those hexes or the panels change, so the player may pan freely in between. It is
+    never moved while the player aims a seed or a move.
+    Reads the party, the monsters, the veins, the Aim, Shown and the Epilogue. Writes the Camera's goals.
     """
 
     def __init__(self) -> None:
-        self._leg: object = None
-        self._figures: object = None
-        self._had_card = False
-        # An event's or a boon's card may push the camera aside. It returns here when the card has gone.
-        self._before_card: _Viewpoint | None = None
+        # The inputs for which the leg and the figures were last framed. They are only compared, to detect a change.
+        self._framed_leg: object = None
+        self._framed_figures: object = None
+        self._was_card_shown = False
+        # A card may push the camera aside. When the card closes, the camera returns to this viewpoint.
+        self._viewpoint_before_card: _Viewpoint | None = None
 
     def process(self, dt: float) -> None:
         camera = resource(Camera)
         leg = (list(veins()), camera.size, camera.interface_scale, resource(Layout))
-        if leg != self._leg and veins():
-            is_first_sight = self._leg is None
-            self._leg = leg
-            self._figures = None
-            self._before_card = None
-            _frame(_whole_leg(), _between_lasting_panels(), _READABLE_ZOOM * camera.window_scale)
-            _keep_in_view([here()], _between_lasting_panels())
-            if is_first_sight:
-                (camera.x, camera.y), camera.zoom = _viewpoint()
-        elif _has_card() != self._had_card:
-            # Shown tells of the last frame's panels, so the figures wait for the next frame.
-            self._had_card = _has_card()
+        if leg != self._framed_leg and veins():
+            self._frame_leg(is_instant=self._framed_leg is None)
+            self._framed_leg = leg
+        elif is_card_shown() != self._was_card_shown:
+            # `Shown` describes the previous frame's panels, so the figures are framed one frame after a card changes.
+            self._was_card_shown = is_card_shown()
         elif not _is_player_busy():
-            self._show_figures()
+            self._frame_figures()
 
-    def _show_figures(self) -> None:
-        free = _between_shown_panels()
-        is_surveying = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
-        # A boon is chosen with the next leg in mind.
-        hexes = _whole_leg() if stores().boons else [here(), *_monsters_near([here()])]
-        figures = (hexes, free, is_surveying, _has_card())
-        if free is None or figures == self._figures:
+    def _frame_leg(self, is_instant: bool) -> None:
+        camera = resource(Camera)
+        self._framed_figures = None
+        self._viewpoint_before_card = None
+        _center_on(_hexes_of_leg(), _area_inside_hud(), _MIN_LEG_ZOOM * camera.window_scale)
+        _pan_to_include([here()], _area_inside_hud())
+        if is_instant:
+            goal = _goal_viewpoint()
+            camera.x, camera.y = goal.center
+            camera.zoom = goal.zoom
+
+    def _frame_figures(self) -> None:
+        free_area = _area_between_shown_panels()
+        shows_whole_run = (resource(Epilogue).seconds or 0) > SURVEY_SECONDS
+        # While boons are offered, the whole next leg is shown, because the choice depends on that leg.
+        hexes = _hexes_of_leg() if stores().boons else [here(), *_monsters_near([here()])]
+        figures = (hexes, free_area, shows_whole_run, is_card_shown())
+        if free_area is None or figures == self._framed_figures:
             return
-        self._figures = figures
-        if is_surveying:
-            _frame([*hexes, next_beacon() or here(), *party_state().trail, *party_state().shaped], free, FURTHEST_ZOOM)
+        self._framed_figures = figures
+        if shows_whole_run:
+            run_hexes = [*hexes, next_beacon() or here(), *party_state().trail, *party_state().shaped]
+            _center_on(run_hexes, free_area, FURTHEST_ZOOM)
             return
-        if _has_card():
-            self._before_card = self._before_card or _viewpoint()
-            _head_for(_viewpoint()._replace(zoom=min(self._before_card.zoom, _zoom_that_fits(hexes, free))))
-        elif self._before_card:
-            _head_for(self._before_card)
-            self._before_card = None
-        _keep_in_view(hexes, free)
-        _keep_in_view([here()], free)
-
-
-def _has_card() -> bool:
-    return has_resource(Encounter) or has_resource(Ending) or bool(stores().boons)
+        if is_card_shown():
+            self._viewpoint_before_card = self._viewpoint_before_card or _goal_viewpoint()
+            zoom = min(self._viewpoint_before_card.zoom, _zoom_that_fits(hexes, free_area))
+            _set_goal(_Viewpoint(_goal_viewpoint().center, zoom))
+        elif self._viewpoint_before_card:
+            _set_goal(self._viewpoint_before_card)
+            self._viewpoint_before_card = None
+        _pan_to_include(hexes, free_area)
+        # If the hexes do not all fit, the party has priority.
+        _pan_to_include([here()], free_area)
 
 
 def _is_player_busy() -> bool:
-    """Aiming, or reading a page that lies over the map."""
-    is_aiming = resource(Aim).armed and not _has_card()
-    return is_aiming or (bool(resource(Menu).pages) and not has_resource(Ending))
+    """Returns whether the player is aiming a seed or a move, or reading a page that covers the map."""
+    is_aiming = resource(Aim).armed and not is_card_shown()
+    is_reading = bool(resource(Menu).pages) and not has_resource(Ending)
+    return is_aiming or is_reading
 
 
-def _whole_leg() -> list[HexPos]:
+def _hexes_of_leg() -> list[HexPos]:
+    """Returns the hexes of the party, of every vein's line, and of the monsters near either."""
     hexes = [here(), *(pos for vein in veins().values() for pos in vein.line)]
     return [*hexes, *_monsters_near(hexes)]
 
 
 def _monsters_near(hexes: list[HexPos]) -> list[HexPos]:
-    return [pos for pos in known_monsters().values() if min(map(pos.distance, hexes)) <= NEAR]
+    return [pos for pos in known_monsters().values() if min(map(pos.distance, hexes)) <= MONSTER_FRAMING_DISTANCE]
 
 
-def _between_lasting_panels() -> Rect:
-    """The part of the window that a leg has, measured from the window's middle. Hints and cards do not change it."""
+def _area_inside_hud() -> Rect:
+    """Returns the area between the permanent panels, relative to the window's centre. Hints and cards are ignored."""
     camera = resource(Camera)
     scale = camera.interface_scale / camera.pixel_ratio
-    across = max(1, camera.width / 2 - _SIDE * scale)
-    return Rect(-across, min(-1, _BOTTOM * scale - camera.height / 2), across, max(1, camera.height / 2 - _TOP * scale))
+    half_width = max(1, camera.width / 2 - _HUD_SIDE * scale)
+    bottom = min(-1, _HUD_BOTTOM * scale - camera.height / 2)
+    top = max(1, camera.height / 2 - _HUD_TOP * scale)
+    return Rect(-half_width, bottom, half_width, top)
 
 
-def _between_shown_panels() -> Rect | None:
-    """The part of the window that is free now, measured from the window's middle. None if the panels leave none."""
+def _area_between_shown_panels() -> Rect | None:
+    """Returns the area that the last frame's panels left free, relative to the window's centre, or None if empty."""
     camera = resource(Camera)
-    free = resource(Shown).free
-    if free is None:
-        return _between_lasting_panels()
-    if free.right <= free.left or free.top <= free.bottom:
+    free_pixels = resource(Shown).free
+    if free_pixels is None:
+        return _area_inside_hud()
+    if free_pixels.right <= free_pixels.left or free_pixels.top <= free_pixels.bottom:
         return None
-    return Rect(*(edge / camera.pixel_ratio for edge in free)).shifted(-camera.width / 2, -camera.height / 2)
+    free_points = Rect(*(edge / camera.pixel_ratio for edge in free_pixels))
+    return free_points.shifted(-camera.width / 2, -camera.height / 2)
 
 
-def _bounds(hexes: list[HexPos]) -> Rect:
+def _figure_bounds(hexes: list[HexPos]) -> Rect:
+    """Returns the rectangle, in world pixels, that holds figures standing on these hexes, with a margin."""
     points = np.array([surface(pos) for pos in hexes])
-    return Rect(*(points.min(axis=0) + BODY[:2]), *(points.max(axis=0) + BODY[2:])).grown(_CLEAR)
+    left, bottom = points.min(axis=0) + BODY[:2]
+    right, top = points.max(axis=0) + BODY[2:]
+    return Rect(left, bottom, right, top).grown(_FIGURE_MARGIN)
 
 
-def _zoom_that_fits(hexes: list[HexPos], free: Rect) -> float:
-    bounds = _bounds(hexes)
-    fits_across = (free.right - free.left) / (bounds.right - bounds.left)
-    fits_up = (free.top - free.bottom) / (bounds.top - bounds.bottom)
-    return float(max(FURTHEST_ZOOM, min(fits_across, fits_up)))
+def _zoom_that_fits(hexes: list[HexPos], area: Rect) -> float:
+    bounds = _figure_bounds(hexes)
+    zoom_for_width = (area.right - area.left) / (bounds.right - bounds.left)
+    zoom_for_height = (area.top - area.bottom) / (bounds.top - bounds.bottom)
+    return float(max(FURTHEST_ZOOM, min(zoom_for_width, zoom_for_height)))
 
 
-def _viewpoint() -> _Viewpoint:
-    """Where the camera will come to rest."""
+def _goal_viewpoint() -> _Viewpoint:
+    """Returns the viewpoint at which the camera will come to rest."""
     camera = resource(Camera)
     return _Viewpoint(camera.goal or (camera.x, camera.y), camera.goal_zoom)
 
 
-def _head_for(viewpoint: _Viewpoint) -> None:
+def _set_goal(viewpoint: _Viewpoint) -> None:
     camera = resource(Camera)
-    camera.goal = viewpoint.middle
+    camera.goal = viewpoint.center
     camera.goal_zoom = viewpoint.zoom
     camera.pivot = None
 
 
-def _frame(hexes: list[HexPos], free: Rect, furthest_zoom: float) -> None:
-    zoom = max(furthest_zoom, min(_zoom_that_fits(hexes, free), PLAY_ZOOM * resource(Camera).window_scale))
-    x, y = _bounds(hexes).middle
-    _head_for(_Viewpoint((float(x - free.middle[0] / zoom), float(y - free.middle[1] / zoom)), zoom))
+def _center_on(hexes: list[HexPos], area: Rect, min_zoom: float) -> None:
+    """Pans and zooms the camera so that figures on these hexes fill an area of the window."""
+    max_zoom = PLAY_ZOOM * resource(Camera).window_scale
+    zoom = max(min_zoom, min(_zoom_that_fits(hexes, area), max_zoom))
+    x, y = _figure_bounds(hexes).middle
+    area_x, area_y = area.middle
+    _set_goal(_Viewpoint((float(x - area_x / zoom), float(y - area_y / zoom)), zoom))
 
 
-def _keep_in_view(hexes: list[HexPos], free: Rect) -> None:
-    """Moves the camera just so far that figures on these hexes are clear of the panels."""
-    (x, y), zoom = _viewpoint()
-    bounds = _bounds(hexes)
-    goal_x = min(max(x, bounds.right - free.right / zoom), bounds.left - free.left / zoom)
-    goal_y = min(max(y, bounds.top - free.top / zoom), bounds.bottom - free.bottom / zoom)
+def _pan_to_include(hexes: list[HexPos], area: Rect) -> None:
+    """Pans the camera as little as possible so that figures on these hexes lie inside an area of the window."""
+    (x, y), zoom = _goal_viewpoint()
+    bounds = _figure_bounds(hexes)
+    goal_x = min(max(x, bounds.right - area.right / zoom), bounds.left - area.left / zoom)
+    goal_y = min(max(y, bounds.top - area.top / zoom), bounds.bottom - area.bottom / zoom)
     if math.dist((x, y), (goal_x, goal_y)) > 1:
         resource(Camera).goal = (float(goal_x), float(goal_y))

@@ -1,18 +1,22 @@
-"""A first run teaches itself: one hint at a time, each when it applies. A lesson stays until it has been done."""
+"""Explains the game to the player: tutorial hints that appear one at a time, and the tooltip of the hovered hex."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import esper
 
-from components import Controls, Ending, Icon, Label, LandChanged, Panel, Settings, column, row
-from components.actors import Acted
-from components.expedition import DayRule, Encounter, Morning, Planted
+from components import Column, Controls, HexPos, Icon, Label, LandChanged, Panel, Settings, Site, column, row
+from components.actors import Acted, ActionRule, ConditionRule
+from components.expedition import DayRule, FightRule, Guardian, Morning, Planted, SiteKeys, Visited
 from components.expedition.entries import HintRule
 from components.expedition.view_state import HintState
-from systems import coming_changes, has_resource, inbox, is_known, key_button, resource, rules, set_resource
+from systems import cell_at, coming_changes, inbox, is_known, key_button, resource, rules, set_resource, tile_at
+from systems.actors import action_range, actions_of, conditions_of, describe_condition, kind_name, rule_of, step_cost
 from systems.expedition.rules.beacons import rite_of
-from systems.expedition.rules.encounters import waiting_events
+from systems.expedition.rules.days import forage_at
+from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
+from systems.expedition.rules.encounters import is_scenery, waiting_events
 from systems.expedition.rules.queries import (
+    beacon_at,
     beacons,
     here,
     heroes,
@@ -22,28 +26,43 @@ from systems.expedition.rules.queries import (
     party_state,
     plant_reach,
     stores,
+    the_party,
+    villages,
 )
-from systems.expedition.rules.veins import veins
+from systems.expedition.rules.stats import ground_values
+from systems.expedition.rules.veins import days_until_blight, veins
+from systems.expedition.view.cards import describe_boon, is_card_shown
 
-_WIDTH = 480
-_LOW_SUPPLIES = 5
-_FIGHTING_DISTANCE = 3
+_HINT_WIDTH = 480
+_SUPPLIES_FOR_HUNGER_HINT = 5
+_DISTANCE_FOR_MONSTER_HINT = 3
+_VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken it."}
 
 
-def _is_beside_a_line() -> bool:
-    return any(pos.distance(here()) <= plant_reach() for vein in veins().values() for pos in vein.ahead[:-1])
+def _has_walked() -> bool:
+    return len(party_state().trail) > 1
 
 
-_SITUATIONS: dict[str, Callable[[], object]] = {
+def _is_monster_near() -> bool:
+    return any(pos.distance(here()) <= _DISTANCE_FOR_MONSTER_HINT for pos in known_monsters().values())
+
+
+def _can_plant_on_a_vein() -> bool:
+    hexes_ahead = (pos for vein in veins().values() for pos in vein.ahead[:-1])
+    return bool(stores().seeds) and any(pos.distance(here()) <= plant_reach() for pos in hexes_ahead)
+
+
+# For each value of a hint's key `when`, a function whose result is true while that hint applies.
+_HINT_TRIGGERS: dict[str, Callable[[], object]] = {
     "start": lambda: True,
-    "walked": lambda: len(party_state().trail) > 1,
+    "walked": _has_walked,
     "tired": lambda: party_mover().points < 1,
     "site": waiting_events,
-    "monster": lambda: any(pos.distance(here()) <= _FIGHTING_DISTANCE for pos in known_monsters().values()),
-    "hungry": lambda: rules().table(DayRule).eats and stores().supplies <= _LOW_SUPPLIES,
+    "monster": _is_monster_near,
+    "hungry": lambda: rules().table(DayRule).eats and stores().supplies <= _SUPPLIES_FOR_HUNGER_HINT,
     "blight": lambda: any(vein.head for vein in veins().values()),
     "night": is_night,
-    "seed": lambda: stores().seeds and _is_beside_a_line(),
+    "seed": _can_plant_on_a_vein,
     "rite": lambda: any(rite_of(beacon) for _, beacon in beacons()),
     "answer": coming_changes,
     "planted": lambda: party_state().shaped,
@@ -51,43 +70,132 @@ _SITUATIONS: dict[str, Callable[[], object]] = {
 
 
 class HintSystem(esper.Processor):
-    """Reads Morning, Planted, LandChanged, Acted and Controls. Writes the Advice, and the hints seen."""
+    """Chooses the tutorial hint to show, and remembers in the settings which hints the player is finished with.
+
+    A hint with the key `until` stays until the player has done that task. Any other hint goes on the next morning.
+    Reads Morning, Planted, LandChanged, Acted and Controls. Writes the HintState and the Settings.
+    """
 
     def process(self, dt: float) -> None:
-        advice = resource(HintState)
+        state = resource(HintState)
         is_dismissed = resource(Controls).pressed("dismiss")
-        if advice.looked and not (inbox(object) or is_dismissed):
+        if state.looked and not (inbox(object) or is_dismissed):
             return
-        hints = rules().entries(HintRule)
         settings = resource(Settings)
-        deeds = _deeds()
-        done = [key for key, rule in hints.items() if rule.until in deeds]
-        if advice.hint and advice.hint in hints and (is_dismissed or (inbox(Morning) and not hints[advice.hint].until)):
-            done.append(advice.hint)
-        seen = tuple(dict.fromkeys([*settings.hints_seen, *done]))
+        seen = tuple(dict.fromkeys([*settings.hints_seen, *_finished_hints(state.hint, is_dismissed)]))
         if seen != settings.hints_seen:
             set_resource(settings.model_copy(update={"hints_seen": seen}))
-        advice.hint = next((key for key, rule in hints.items() if key not in seen and _SITUATIONS[rule.when]()), None)
-        # Play reads an event one frame after the view does, so the next frame looks again.
-        advice.looked = not inbox(object)
+        hints = rules().entries(HintRule)
+        due_hints = (hint for hint, rule in hints.items() if hint not in seen and _HINT_TRIGGERS[rule.when]())
+        state.hint = next(due_hints, None)
+        # The rule systems read an event one frame later than the view does. So after an event, check again next frame.
+        state.looked = not inbox(object)
 
 
-def panel() -> Panel | None:
-    hint = resource(HintState).hint
-    if hint is None or has_resource(Ending) or has_resource(Encounter) or stores().boons:
-        return None
-    rule = rules().entries(HintRule)[hint]
-    dismiss = key_button("dismiss", "Skip" if rule.until else "OK")
-    content = row(Icon(rule.icon, 30) if rule.icon else None, column(Label(rule.text, "small", "accent")), dismiss)
-    return Panel(content, "top", _WIDTH, filled=True)
+def _finished_hints(shown_hint: str | None, is_dismissed: bool) -> list[str]:
+    """Returns the ids of the hints whose task is done, and that of the shown hint if it is dismissed or has expired."""
+    hints = rules().entries(HintRule)
+    tasks_done = _tasks_done()
+    finished = [hint for hint, rule in hints.items() if rule.until in tasks_done]
+    if shown_hint and shown_hint in hints:
+        has_expired = inbox(Morning) and not hints[shown_hint].until
+        if is_dismissed or has_expired:
+            finished.append(shown_hint)
+    return finished
 
 
-def _deeds() -> set[str]:
-    """What the player has just done, of all that a lesson may ask."""
-    deeds = {
-        "walked": len(party_state().trail) > 1,
+def _tasks_done() -> set[str]:
+    """Returns the values of a hint's key `until` that the player has just fulfilled."""
+    tasks = {
+        "walked": _has_walked(),
         "planted": inbox(Planted),
         "answered": any(is_known(pos) for event in inbox(LandChanged) for pos in event.hexes),
         "fought": any(acted.use.actor in heroes() for acted in inbox(Acted)),
     }
-    return {deed for deed, done in deeds.items() if done}
+    return {task for task, is_done in tasks.items() if is_done}
+
+
+def hint_panel() -> Panel | None:
+    hint = resource(HintState).hint
+    if hint is None or is_card_shown():
+        return None
+    rule = rules().entries(HintRule)[hint]
+    icon = Icon(rule.icon, 30) if rule.icon else None
+    dismiss = key_button("dismiss", "Skip" if rule.until else "OK")
+    return Panel(row(icon, column(Label(rule.text, "small", "accent")), dismiss), "top", _HINT_WIDTH, filled=True)
+
+
+def tile_tooltip(pos: HexPos) -> Column:
+    """Returns the expedition's part of a hex's tooltip: any landmark, and then the monster or else the ground."""
+    monsters = [monster for monster, monster_pos in known_monsters().items() if monster_pos == pos]
+    lines = _monster_lines(monsters[0]) if monsters else _ground_lines(pos)
+    return column(*_landmark_lines(pos), *lines, dense=True)
+
+
+def _landmark_lines(pos: HexPos) -> Iterator[Label]:
+    beacon = beacon_at(pos)
+    village = villages().get(pos)
+    tile = tile_at(pos) or 0
+    site = esper.try_component(tile, Site)
+    if beacon:
+        status = "lit" if beacon.lit else "stand on it to light it"
+        yield Label(f"Beacon {beacon.number + 1}: {status}", "heading")
+    elif village:
+        yield Label(village.name, "heading", lines=1)
+        reward = f"Save it: {describe_boon(village.boon)}" if village.boon else "Save it for score."
+        yield Label(_VILLAGE_FATE_TEXTS.get(village.fate, reward), "small", "accent")
+    elif site and days_until_blight(pos) != 0:
+        visit = esper.try_component(tile, Visited)
+        is_empty = is_scenery(tile) or (visit and visit.used_up)
+        text = "Nothing here for you." if is_empty else rules().site[site.id].own(SiteKeys).text
+        if text:
+            yield Label(text, "small", "accent")
+
+
+def _ground_lines(pos: HexPos) -> Iterator[Label]:
+    cell = cell_at(pos)
+    ground = ground_values(cell)
+    traits = {
+        "cover from shots": ground.cover > 0,
+        "high ground": ground.vantage > 0 and cell.passable(rules()),
+        f"a push into it does {pluralize(ground.hazard, 'wound')}": ground.hazard > 0,
+        f"forage {forage_at(pos)}": rules().table(DayRule).eats and step_cost(the_party(), pos),
+        "speeds a vein": ground.blight < 1,
+        "slows a vein": ground.blight > 1,
+    }
+    text = ", ".join(trait for trait, applies in traits.items() if applies)
+    if text:
+        yield Label(text.capitalize(), "small", "quiet")
+    days = days_until_blight(pos)
+    if days:
+        yield Label("The vein comes tonight" if days == 1 else f"The vein comes in {days} days", "small", "blight")
+
+
+def _monster_lines(monster: int) -> Iterator[Label]:
+    rule = rule_of(monster)
+    actions = rules().entries(ActionRule)
+    movement = "It stands fast" if esper.has_component(monster, Guardian) else f"It moves {rule.movement}"
+    yield Label(kind_name(monster), "heading", "danger", lines=1)
+    yield Label(f"{movement}, and sees {rule.sight}. {rule.text}".strip(), "small")
+    for action in _actions_with_default_blow(monster):
+        # A monster's own `text` is expected to describe the actions that the monster uses on itself.
+        is_in_text = rule.text and actions[action].target == "self" and not actions[action].idle
+        if not is_in_text:
+            yield Label(describe_action(action, base_power(action, rule)), "small", "quiet")
+    for condition in conditions_of(monster):
+        name = rules().entries(ConditionRule).name_of(condition)
+        yield Label(f"{name}: {describe_condition(condition)}", "small", "accent")
+
+
+def _actions_with_default_blow(monster: int) -> list[str]:
+    """Returns a monster's actions, with the action `fight.blow` added if none of them always hits an adjacent enemy."""
+    actions = rules().entries(ActionRule)
+    own_actions = actions_of(monster)
+    has_melee = any(
+        actions[action].target == "enemy" and 1 in action_range(monster, action) and not actions[action].stands
+        for action in own_actions
+    )
+    blow = rules().table(FightRule).blow
+    if blow and blow in actions and not has_melee:
+        return [*own_actions, blow]
+    return own_actions

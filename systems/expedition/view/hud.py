@@ -1,20 +1,38 @@
-"""What is always on the screen: the party, the day, and the last things that happened."""
+"""The panels that are always on the screen: the party, the day, the latest events, and the hand of seeds."""
+
+from dataclasses import replace
 
 import esper
 
-from components import Button, Ending, Gap, Health, Icon, Label, Meter, Panel, Widget, column, row, table
+from components import (
+    Button,
+    Ending,
+    Gap,
+    Health,
+    HexPos,
+    Icon,
+    Label,
+    Meter,
+    Panel,
+    Swatch,
+    Widget,
+    column,
+    row,
+    table,
+)
 from components.actors import ActionRule, ConditionRule
-from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyRule, Today
+from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyRule, SeedRule, Today
 from components.expedition.run_state import Chronicle
-from components.expedition.view_state import Aim
-from systems import has_resource, key_label, resource, rules, try_resource
-from systems.actors import conditions_of, kind_name, rule_of
-from systems.actors.effects import describe_condition
+from components.expedition.view_state import Aim, SelectSeed
+from systems import has_resource, key_button, key_label, resource, rules, try_resource
+from systems.actors import conditions_of, describe_condition, kind_name, rule_of
 from systems.expedition.rules.beacons import boons
+from systems.expedition.rules.days import forage_at, why_not_camp
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize
 from systems.expedition.rules.queries import (
     beacons_lit,
     gear,
+    here,
     heroes,
     is_night,
     max_focus,
@@ -23,116 +41,205 @@ from systems.expedition.rules.queries import (
     stores,
     the_party,
 )
-from systems.expedition.view.aim import bid
-from systems.expedition.view.boon_cards import about_boon
-from systems.expedition.view.preview import Choices, Preview
+from systems.expedition.rules.seeds import seed_terrain, shape_of
+from systems.expedition.view.aim import focus_bid, seed_keys, seed_kinds_in_hand
+from systems.expedition.view.cards import describe_boon, is_card_shown
+from systems.expedition.view.preview import PartyOutlook, Preview
 
-WIDTH = 220
+SIDE_PANEL_WIDTH = 220
+_DAY_PANEL_WIDTH = 500
+_HAND_PANEL_WIDTH = 510
 _DAYS_SHOWN = 4
-_LINES_SHOWN = 2
+_CHRONICLE_LINES = 2
 _GEAR_COLUMNS = 6
-_MOVES_IN_A_ROW = 2
+_MOVE_COLUMNS = 2
+_SEED_COLUMNS = 5
 _LOW_SUPPLIES = 3
+_SHAPE_SWATCH_SIZE = 13
+# The seven hexes that a seed's shape can cover, in the rows in which a card shows them, from the top down.
+_SHAPE_ROWS = (
+    (HexPos(-1, 1), HexPos(0, 1)),
+    (HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0)),
+    (HexPos(0, -1), HexPos(1, -1)),
+)
 
 
 def party_panel() -> Panel:
-    cards = [part for number, hero in enumerate(heroes()) for part in (_hero(hero), _moves(number, hero))]
-    conditions = [_condition(name, left) for name, left in conditions_of(the_party()).items()]
-    return Panel(column(*cards, *conditions, _stocks(), _carried(), dense=True), "top-left", WIDTH, filled=True)
+    """Returns the panel of the heroes with their moves, and of the party's conditions, stocks, gear and boons."""
+    lines: list[Widget | None] = []
+    for index, hero in enumerate(heroes()):
+        lines += [_hero_line(hero), _move_buttons(index, hero)]
+    lines += [_condition_line(name, turns_left) for name, turns_left in conditions_of(the_party()).items()]
+    content = column(*lines, _stocks_row(), _gear_and_boon_icons(), dense=True)
+    return Panel(content, "top-left", SIDE_PANEL_WIDTH, filled=True)
 
 
-def timeline() -> Panel:
-    legs = party_state().legs
-    points = party_mover().points
-    dark_days = None
-    if rules().table(DayRule).nights:
-        icons = [Icon("icon_night" if is_night(on) else "icon_day", 18, dim=on > 0) for on in range(_DAYS_SHOWN)]
-        dark_days = _hinted(row(*icons, dense=True), "The days ahead. On dark ones, monsters are bolder.")
-    movement = row(Icon("icon_movement", 20, dim=not points), Label(f"{points:g}", "figure"), dense=True)
-    content = row(
-        Label(f"Day {resource(Today).day}", "title", lines=1),
-        Label(f"Beacon {min(legs, beacons_lit() + 1)} of {legs}", "quiet", lines=1),
-        dark_days,
-        _hinted(movement, "Today's movement. A hero's move ends the day's walking."),
-    )
-    return Panel(content, "top", 500)
-
-
-def chronicle() -> Panel | None:
-    lines = [Label(line, "small", "quiet") for line in resource(Chronicle).lines[-_LINES_SHOWN:]]
-    if not lines:
-        return None
-    return Panel(column(*lines, dense=True), "top-right", WIDTH, solid=False, filled=True, layer=-2, last=True)
-
-
-def _hero(hero: int) -> Button:
-    """Its health, and what the pointed command and the night would leave of it."""
+def _hero_line(hero: int) -> Button:
+    """Shows a hero's health, and what the previewed command and night would leave of that health."""
     rule = rule_of(hero)
     health = esper.component_for_entity(hero, Health)
     preview = try_resource(Preview)
-    by_morning = preview.night.health[hero] if preview else health.current
-    text = f"{health.current}/{health.most}" if health.current else "fallen"
-    if by_morning != health.current:
-        text = f"{health.current} to {by_morning}"
-    figures = Label(text, "small", "danger" if by_morning < health.current else "quiet", lines=1)
-    name = Label(kind_name(hero), "heading", "text", lines=1)
-    bars = column(row(name, Gap(), figures), Meter(health.current, health.most, "health"), dense=True)
-    about = [*describe_perks(rule), rule.text, "The healthiest hero takes each blow."]
-    return _hinted(row(Icon(rule.prop, 30, dim=not health.current), bars), ". ".join(filter(None, about)))
+    health_by_morning = preview.night.health[hero] if preview else health.current
+    if health_by_morning != health.current:
+        health_text = f"{health.current} to {health_by_morning}"
+    elif health.current:
+        health_text = f"{health.current}/{health.most}"
+    else:
+        health_text = "fallen"
+    health_label = Label(health_text, "small", "danger" if health_by_morning < health.current else "quiet", lines=1)
+    name_label = Label(kind_name(hero), "heading", "text", lines=1)
+    details = column(row(name_label, Gap(), health_label), Meter(health.current, health.most, "health"), dense=True)
+    sentences = [*describe_perks(rule), rule.text, "The healthiest hero takes each blow."]
+    return _with_hint(row(Icon(rule.prop, 30, dim=not health.current), details), ". ".join(filter(None, sentences)))
 
 
-def _moves(number: int, hero: int) -> Widget | None:
-    choices = try_resource(Choices)
-    if choices is None or has_resource(Encounter) or has_resource(Ending) or stores().boons:
+def _move_buttons(hero_index: int, hero: int) -> Widget | None:
+    outlook = try_resource(PartyOutlook)
+    if outlook is None or is_card_shown():
         return None
     actions = rules().entries(ActionRule)
     buttons = []
-    for move, targets in choices.targets.items():
-        if move.hero == number and actions.defines(move.action):
+    for move, uses in outlook.uses_by_move.items():
+        if move.hero == hero_index and actions.defines(move.action):
             name = Label(actions.name_of(move.action), "code", lines=1)
-            face = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
+            content = row(Icon(actions[move.action].prop, 16), name, Gap(), dense=True)
             hint = describe_action(move.action, base_power(move.action, rule_of(hero), hero))
-            is_armed = move == resource(Aim).move
-            buttons.append(Button(face, move, enabled=bool(targets), selected=is_armed, hint=hint, tight=True))
-    rows = [buttons[first : first + _MOVES_IN_A_ROW] for first in range(0, len(buttons), _MOVES_IN_A_ROW)]
-    return column(*(row(*each, dense=True) for each in rows), dense=True)
+            is_selected = move == resource(Aim).move
+            buttons.append(Button(content, move, enabled=bool(uses), selected=is_selected, hint=hint, tight=True))
+    rows = [row(*buttons[start : start + _MOVE_COLUMNS], dense=True) for start in range(0, len(buttons), _MOVE_COLUMNS)]
+    return column(*rows, dense=True)
 
 
-def _stocks() -> Widget | None:
-    """Supplies, gold and Focus show only where the rules use them, or the party has some."""
-    held = stores()
-    eats = rules().table(DayRule).eats
-    stocks = []
-    if eats or held.supplies:
-        is_low = bool(eats) and held.supplies <= _LOW_SUPPLIES
-        stocks.append(_stock("icon_supplies", str(held.supplies), f"Supplies. Each day eats {eats}.", is_low))
-    if held.gold or rules().table(PartyRule).gold:
-        stocks.append(_stock("icon_gold", str(held.gold), "Gold, for villages and ports."))
+def _condition_line(name: str, turns_left: int) -> Button:
+    title = Label(rules().entries(ConditionRule).name_of(name), "heading", lines=1)
+    duration = Label(pluralize(turns_left, "day"), "small", "quiet")
+    return _with_hint(row(title, Gap(), duration), describe_condition(name))
+
+
+def _stocks_row() -> Widget | None:
+    """Shows the party's supplies, gold and Focus. A stock is left out if the rules do not use it and it is empty."""
+    stock = stores()
+    eaten_per_day = rules().table(DayRule).eats
+    counters = []
+    if eaten_per_day or stock.supplies:
+        is_low = bool(eaten_per_day) and stock.supplies <= _LOW_SUPPLIES
+        counters.append(_counter("icon_supplies", stock.supplies, f"Supplies. Each day eats {eaten_per_day}.", is_low))
+    if stock.gold or rules().table(PartyRule).gold:
+        counters.append(_counter("icon_gold", stock.gold, "Gold, for villages and ports."))
     if max_focus():
-        text = f"{bid()}/{held.focus}" if bid() else str(held.focus)
-        face = row(Icon("icon_focus"), Label(text, "figure", lines=1), key_label("bid focus"), dense=True)
+        text = f"{focus_bid()}/{stock.focus}" if focus_bid() else str(stock.focus)
+        content = row(Icon("icon_focus"), Label(text, "figure", lines=1), key_label("bid focus"), dense=True)
         hint = "Focus. Each one that you spend makes a slot of a roll certain. Seeing new land brings it back."
-        stocks.append(Button(face, "bid focus", hint=hint, bare=True))
-    return row(*stocks) if stocks else None
+        counters.append(Button(content, "bid focus", hint=hint, bare=True))
+    return row(*counters) if counters else None
 
 
-def _carried() -> Widget | None:
-    items = rules().entries(ItemRule)
-    gifts = rules().entries(BoonRule)
-    held = [(items[key].prop, f"{items.name_of(key)}: {items[key].text}") for key in gear()]
-    held += [(gifts[key].prop, f"{gifts.name_of(key)}: {about_boon(key)}") for key in boons()]
-    icons = [_hinted(Icon(prop or "icon_map", 24), hint) for prop, hint in held]
+def _counter(icon: str, amount: int, hint: str, is_low: bool = False) -> Button:
+    return _with_hint(row(Icon(icon), Label(str(amount), "figure", "danger" if is_low else None), dense=True), hint)
+
+
+def _gear_and_boon_icons() -> Widget | None:
+    item_rules = rules().entries(ItemRule)
+    boon_rules = rules().entries(BoonRule)
+    props_and_hints = [
+        (item_rules[item].prop, f"{item_rules.name_of(item)}: {item_rules[item].text}") for item in gear()
+    ]
+    for boon in boons():
+        props_and_hints.append((boon_rules[boon].prop, f"{boon_rules.name_of(boon)}: {describe_boon(boon)}"))
+    icons = [_with_hint(Icon(prop or "icon_map", 24), hint) for prop, hint in props_and_hints]
     return table(icons, _GEAR_COLUMNS) if icons else None
 
 
-def _condition(name: str, turns_left: int) -> Button:
-    title = Label(rules().entries(ConditionRule).name_of(name), "heading", lines=1)
-    return _hinted(row(title, Gap(), Label(pluralize(turns_left, "day"), "small", "quiet")), describe_condition(name))
-
-
-def _stock(icon: str, amount: str, hint: str, is_low: bool = False) -> Button:
-    return _hinted(row(Icon(icon), Label(amount, "figure", "danger" if is_low else None), dense=True), hint)
-
-
-def _hinted(content: Widget, hint: str) -> Button:
+def _with_hint(content: Widget, hint: str) -> Button:
+    """Wraps a widget in an invisible button that does nothing but show a hint when the pointer is over it."""
     return Button(content, None, hint=hint, bare=True)
+
+
+def day_panel() -> Panel:
+    """Returns the panel of the day's number, the current beacon, the coming dark days and the movement left."""
+    beacon_count = party_state().legs
+    points = party_mover().points
+    coming_days = None
+    if rules().table(DayRule).nights:
+        icons = [Icon("icon_night" if is_night(day) else "icon_day", 18, dim=day > 0) for day in range(_DAYS_SHOWN)]
+        coming_days = _with_hint(row(*icons, dense=True), "The days ahead. On dark ones, monsters are bolder.")
+    movement = row(Icon("icon_movement", 20, dim=not points), Label(f"{points:g}", "figure"), dense=True)
+    content = row(
+        Label(f"Day {resource(Today).day}", "title", lines=1),
+        Label(f"Beacon {min(beacon_count, beacons_lit() + 1)} of {beacon_count}", "quiet", lines=1),
+        coming_days,
+        _with_hint(movement, "Today's movement. A hero's move ends the day's walking."),
+    )
+    return Panel(content, "top", _DAY_PANEL_WIDTH)
+
+
+def chronicle_panel() -> Panel | None:
+    """Returns the panel of the last lines of the message log."""
+    lines = [Label(line, "small", "quiet") for line in resource(Chronicle).lines[-_CHRONICLE_LINES:]]
+    if not lines:
+        return None
+    content = column(*lines, dense=True)
+    return Panel(content, "top-right", SIDE_PANEL_WIDTH, solid=False, filled=True, layer=-2, last=True)
+
+
+def refusal_panel() -> Panel | None:
+    """Returns the panel that says why the selected seed or move cannot be used on the hex under the pointer."""
+    preview = try_resource(Preview)
+    if preview is None or not preview.barred:
+        return None
+    return Panel(Label(preview.barred, "small", "danger"), "bottom", _HAND_PANEL_WIDTH, solid=False)
+
+
+def hand_panel() -> Panel | None:
+    """Returns the panel with a card for each kind of seed that the party holds, and the buttons that end the day."""
+    if has_resource(Encounter) or has_resource(Ending):
+        return None
+    cards = [_seed_card(seed) for seed in seed_kinds_in_hand()]
+    card_table = replace(table(cards, min(len(cards), _SEED_COLUMNS)), dense=True) if cards else None
+    return Panel(row(card_table, column(*_hand_buttons(), dense=True)), "bottom", _HAND_PANEL_WIDTH)
+
+
+def _hand_buttons() -> list[Button]:
+    buttons = [key_button("end day", "End day", selected=not party_mover().points)]
+    if resource(Aim).seed:
+        buttons.append(key_button("rotate", "Turn"))
+    elif rules().table(DayRule).eats:
+        supplies = forage_at(here())
+        refusal = why_not_camp()
+        hint = refusal or f"Forage for {supplies} supplies, and heal a little. It takes the whole day."
+        buttons.append(key_button("camp", f"Camp +{supplies}", enabled=not refusal, hint=hint))
+    return buttons
+
+
+def _seed_card(seed: str) -> Button:
+    seeds = rules().entries(SeedRule)
+    rule = seeds[seed]
+    aim = resource(Aim)
+    is_selected = seed == aim.seed
+    has_planted_today = resource(Today).planted
+    count = stores().seeds.count(seed)
+    name = f"{seeds.name_of(seed)} ×{count}" if count > 1 else seeds.name_of(seed)
+    name_label = Label(name, "code", "faint" if has_planted_today else None, lines=1)
+    content = column(
+        _shape_picture(seed, aim.turns if is_selected else 0, is_dim=has_planted_today),
+        row(key_label(seed_keys().get(seed, "")), name_label, dense=True),
+        align="center",
+        dense=True,
+    )
+    sentences = [rule.text, rule.price, "You have planted today." if has_planted_today else ""]
+    hint = " ".join(filter(None, sentences))
+    return Button(content, SelectSeed(seed), selected=is_selected, hint=hint or name, tight=True)
+
+
+def _shape_picture(seed: str, turns: int, is_dim: bool) -> Widget:
+    """Draws the hexes that a seed covers, rotated by `turns`, in the colour of the terrain or state that it makes."""
+    terrain = seed_terrain(seed)
+    state = rules().entries(SeedRule)[seed].set
+    look = rules().terrain[terrain] if terrain else rules().state[state or ""]
+    color = "faint" if is_dim else look.color or "accent"
+    covered = shape_of(seed, turns)
+    rows = []
+    for offsets in _SHAPE_ROWS:
+        swatches = [Swatch(color if offset in covered else "meter", _SHAPE_SWATCH_SIZE) for offset in offsets]
+        rows.append(row(*swatches, dense=True))
+    return column(*rows, align="center", dense=True)

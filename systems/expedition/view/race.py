@@ -1,4 +1,4 @@
-"""Shows the race: each vein's line on the map, and the clock of each target, with what a planting would add to it."""
+"""Shows the race against the Blight: each vein's line on the map, and a countdown for each beacon and village."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,167 +18,181 @@ from components import (
     Layout,
     Line,
     Panel,
+    Row,
     Shape,
     Tag,
     Widget,
     column,
     row,
 )
-from components.expedition import BeaconRule, BoonRule, Encounter, Plant, SeedRule, Vein
+from components.expedition import BeaconRule, BoonRule, Plant, SeedRule, Vein
 from components.expedition.view_state import LookAt
 from systems import has_resource, inbox, resource, rules, surface, try_resource
 from systems.actors import LandView, rule_of
 from systems.expedition.rules.beacons import describe_rite, rite_is_met, rite_of
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.encounters import waiting_events
-from systems.expedition.rules.queries import beacon_at, known_monsters, stores, villages
+from systems.expedition.rules.queries import beacon_at, known_monsters, villages
 from systems.expedition.rules.veins import nights_left, vein_after, veins
-from systems.expedition.view.boon_cards import about_boon
-from systems.expedition.view.preview import Choices, Preview, days_to_beacon
+from systems.expedition.view.cards import describe_boon, is_card_shown
+from systems.expedition.view.hud import SIDE_PANEL_WIDTH
+from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, format_change
 
-WIDTH = 220
-_DOTS_A_HEX = 3
-_URGENT_DAYS = 2
+_DOTS_PER_HEX = 3
+_TONIGHT_DOT_SIZE = 9
+_LATER_DOT_SIZE = 5
+_URGENT_NIGHTS = 2
 
 
 @dataclass(frozen=True)
-class Clock:
-    """The nights until a vein reaches its target, and those that the pointed command would add."""
+class Countdown:
+    """The time until a vein reaches its target, which is a beacon or a village."""
 
     target: HexPos
     nights: int
-    gain: int
+    nights_gained: int
+    """The nights that the previewed command would add. It is negative if the command would speed the vein up."""
 
     @property
     def text(self) -> str:
-        days = "tonight" if self.nights == 1 else f"{self.nights} days"
-        return f"{days} {self.gain:+}".replace("-", "−") if self.gain else days
+        time_left = "tonight" if self.nights == 1 else f"{self.nights} days"
+        return f"{time_left} {format_change(self.nights_gained)}" if self.nights_gained else time_left
 
     @property
     def color(self) -> str:
-        if self.gain:
-            return "good" if self.gain > 0 else "danger"
-        return "danger" if self.nights <= _URGENT_DAYS else "blight"
+        if self.nights_gained:
+            return "good" if self.nights_gained > 0 else "danger"
+        return "danger" if self.nights <= _URGENT_NIGHTS else "blight"
 
 
 class RaceSystem(esper.Processor):
-    """Reads LookAt from the Controls, the Preview, and any event, since any may change a clock.
+    """Builds the overlay of the veins and the panel of the countdowns, and caches both until the game changes.
 
-    Writes the Camera's goal. It keeps its shapes and its panel until one of those changes.
+    Reads the Preview, every event, and LookAt from the Controls. Writes the Camera's goal when a countdown is clicked.
     """
 
     def __init__(self) -> None:
-        self._preview: Preview | None = None
+        self._last_preview: Preview | None = None
         self._shapes: list[Shape] = []
-        self._content: Widget | None = None
+        self._buttons: Widget | None = None
 
     def process(self, dt: float) -> None:
-        for look in resource(Controls).asked(LookAt):
-            resource(Camera).goal = resource(Layout).center(look.pos)
+        for request in resource(Controls).asked(LookAt):
+            resource(Camera).goal = resource(Layout).center(request.pos)
         preview = try_resource(Preview)
-        if inbox(object) or preview is not self._preview:
-            self._preview = preview
-            clocks = _clocks(preview)
-            self._shapes = [*_lines(), *_tags(clocks)]
-            self._content = column(*(_entry(clock, preview) for clock in clocks), dense=True) if clocks else None
+        if inbox(object) or preview is not self._last_preview:
+            self._last_preview = preview
+            countdowns = _countdowns(preview)
+            self._shapes = [*_vein_lines(), *_map_tags(countdowns)]
+            buttons = [_countdown_button(countdown, preview) for countdown in countdowns]
+            self._buttons = column(*buttons, dense=True) if buttons else None
 
     def shapes(self) -> list[Shape]:
         return [] if has_resource(Ending) else self._shapes
 
     def panel(self) -> Panel | None:
-        if self._content is None or has_resource(Ending):
+        if self._buttons is None or has_resource(Ending):
             return None
-        # An event or a choice of boons takes the right side, and the clocks bear on both.
-        anchor: Anchor = "top-left" if has_resource(Encounter) or stores().boons else "top-right"
-        return Panel(self._content, anchor, WIDTH, filled=True)
+        # The countdowns matter for the choice on a card, so they move to the left instead of being covered by it.
+        anchor: Anchor = "top-left" if is_card_shown() else "top-right"
+        return Panel(self._buttons, anchor, SIDE_PANEL_WIDTH, filled=True)
 
 
-def _clocks(preview: Preview | None) -> list[Clock]:
+def _countdowns(preview: Preview | None) -> list[Countdown]:
     land = LandView()
-    clocks = []
+    countdowns = []
     for entity, vein in veins().items():
+        if not vein.ahead:
+            continue
         nights = nights_left(vein, land)
-        after = nights_left(preview.after.veins.get(entity, vein), preview.after.land) if preview else nights
-        if vein.ahead:
-            clocks.append(Clock(vein.target, nights, after - nights))
-    return clocks
+        nights_after = nights_left(preview.after.veins.get(entity, vein), preview.after.land) if preview else nights
+        countdowns.append(Countdown(vein.target, nights, nights_after - nights))
+    return countdowns
 
 
-def _lines() -> Iterator[Shape]:
-    """A vein is solid where it has been and dotted where it will go. Tonight's part has larger dots."""
+def _vein_lines() -> Iterator[Line]:
+    """Draws each vein solid where it has been and dotted where it will go, with larger dots for tonight's part."""
     for vein in veins().values():
-        body = [surface(pos) for pos in vein.behind]
-        yield Line(body, "ink", 13)
-        yield Line(body, "blight_coming", 9)
-        yield Line(body, "blight", 3)
-        tonight = vein_after(vein, 1, LandView()).head
+        points_behind = [surface(pos) for pos in vein.behind]
+        yield Line(points_behind, "ink", 13)
+        yield Line(points_behind, "blight_coming", 9)
+        yield Line(points_behind, "blight", 3)
+        head_after_tonight = vein_after(vein, 1, LandView()).head
         for index in range(vein.head, len(vein.line) - 1):
-            yield from _dots(vein, index, 9 if index < tonight else 5)
+            yield from _segment_dots(vein, index, _TONIGHT_DOT_SIZE if index < head_after_tonight else _LATER_DOT_SIZE)
 
 
-def _dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
-    (x, y), (next_x, next_y) = map(surface, vein.line[index : index + 2])
-    for dot in range(1, _DOTS_A_HEX + 1):
-        share = dot / _DOTS_A_HEX
-        point = (x + (next_x - x) * share, y + (next_y - y) * share)
-        grown = size * 1.5 if dot == _DOTS_A_HEX else size
-        yield Line([point], "ink", grown + 4)
-        yield Line([point], "blight", grown)
+def _segment_dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
+    """Draws the dots from one hex of a vein's line to the next. The last dot, on the next hex's centre, is larger."""
+    x, y = surface(vein.line[index])
+    next_x, next_y = surface(vein.line[index + 1])
+    for dot in range(1, _DOTS_PER_HEX + 1):
+        fraction = dot / _DOTS_PER_HEX
+        point = (x + (next_x - x) * fraction, y + (next_y - y) * fraction)
+        dot_size = size * 1.5 if dot == _DOTS_PER_HEX else size
+        yield Line([point], "ink", dot_size + 4)
+        yield Line([point], "blight", dot_size)
 
 
-def _tags(clocks: list[Clock]) -> Iterator[Shape]:
+def _map_tags(countdowns: list[Countdown]) -> Iterator[Tag]:
+    """Labels the map with the countdowns, a "?" over each waiting event, and the names of the threatened villages."""
     above = -0.85 * resource(Layout).height
-    for clock in clocks:
-        yield Tag(clock.target, clock.text, clock.color, above, 200, "icon_blight")
+    for countdown in countdowns:
+        yield Tag(countdown.target, countdown.text, countdown.color, drop=above, stray=200, icon="icon_blight")
     for pos in waiting_events():
-        yield Tag(pos, "?", "accent", 0.6 * above, 40)
+        yield Tag(pos, "?", "accent", drop=0.6 * above, stray=40)
     for pos, village in villages().items():
         if village.fate == "threatened":
-            yield Tag(pos, village.name, "accent", -0.4 * above, 60)
+            yield Tag(pos, village.name, "accent", drop=-0.4 * above, stray=60)
 
 
-def _entry(clock: Clock, preview: Preview | None) -> Button:
-    village = villages().get(clock.target)
-    name = village.name if village else "Beacon"
-    heading = row(Label(name, "heading", "text", lines=1), Gap(), Label(clock.text, "heading", clock.color))
+def _countdown_button(countdown: Countdown, preview: Preview | None) -> Button:
+    """Returns a countdown's entry in the panel. A click on the entry moves the camera to the countdown's target."""
+    village = villages().get(countdown.target)
     if village is None:
+        details = list(_beacon_details(countdown.target, preview))
         heals = rules().table(BeaconRule).heals
         hint = f"Light the beacon before its vein arrives, or you lose. Lighting it heals each hero by {heals}."
-        return Button(
-            column(heading, *_about_beacon(clock.target, preview), dense=True),
-            LookAt(clock.target),
-            hint=hint,
-            bare=True,
-        )
-    reward = row(Icon("icon_gold", 18), Label("Score", "small", "quiet"), Gap())
-    hint = "It adds to your score if it still stands when you light the beacon."
-    if village.boon:
-        boons = rules().entries(BoonRule)
-        reward = row(
-            Icon(boons[village.boon].prop, 18), Label(boons.name_of(village.boon), "small", "quiet", lines=1), Gap()
-        )
-        hint = f"If it still stands when you light the beacon: {about_boon(village.boon)}"
-    return Button(column(heading, reward, dense=True), LookAt(clock.target), hint=hint, bare=True)
+    elif village.boon:
+        boon_rules = rules().entries(BoonRule)
+        boon_name = Label(boon_rules.name_of(village.boon), "small", "quiet", lines=1)
+        details = [_icon_row(boon_rules[village.boon].prop, boon_name)]
+        hint = f"If it still stands when you light the beacon: {describe_boon(village.boon)}"
+    else:
+        details = [_icon_row("icon_gold", Label("Score", "small", "quiet"))]
+        hint = "It adds to your score if it still stands when you light the beacon."
+    name = Label(village.name if village else "Beacon", "heading", "text", lines=1)
+    heading = row(name, Gap(), Label(countdown.text, "heading", countdown.color))
+    return Button(column(heading, *details, dense=True), LookAt(countdown.target), hint=hint, bare=True)
 
 
-def _about_beacon(pos: HexPos, preview: Preview | None) -> Iterator[Widget]:
-    choices = try_resource(Choices)
-    if choices and choices.days_to_beacon:
-        is_planting = preview and isinstance(preview.command, Plant)
-        after = days_to_beacon(preview.after) if preview and is_planting else choices.days_to_beacon
-        change = (after or choices.days_to_beacon) - choices.days_to_beacon
-        text = f"Walk: {pluralize(choices.days_to_beacon, 'day')}" + (
-            f" {change:+}".replace("-", "−") if change else ""
-        )
-        color = "quiet" if not change else "good" if change < 0 else "danger"
-        yield row(Icon("icon_movement", 18), Label(text, "small", color), Gap())
+def _beacon_details(pos: HexPos, preview: Preview | None) -> Iterator[Row]:
+    """Shows how long the walk to the beacon takes, which seed its guardian fears, and any rite that it still needs."""
+    outlook = try_resource(PartyOutlook)
+    if outlook and outlook.days_to_beacon:
+        yield _icon_row("icon_movement", _walking_time_label(outlook.days_to_beacon, preview))
     seeds = rules().entries(SeedRule)
-    for monster, at in known_monsters().items():
-        fears = rule_of(monster).fears
-        if at == pos and fears:
-            weakness = Label(f"Guardian fears: {seeds.name_of(fears)}", "small", "quiet", lines=2)
-            yield row(Icon(seeds[fears].prop, 18), weakness, Gap())
+    for monster, monster_pos in known_monsters().items():
+        feared_seed = rule_of(monster).fears
+        if monster_pos == pos and feared_seed:
+            weakness = Label(f"Guardian fears: {seeds.name_of(feared_seed)}", "small", "quiet", lines=2)
+            yield _icon_row(seeds[feared_seed].prop, weakness)
     beacon = beacon_at(pos)
-    rite = beacon and rite_of(beacon)
+    rite = rite_of(beacon) if beacon else None
     if beacon and rite and not rite_is_met(pos, beacon):
-        yield row(Icon(seeds[rite.seed].prop, 18), Label(f"Needs {describe_rite(rite)}", "small", "quiet"), Gap())
+        yield _icon_row(seeds[rite.seed].prop, Label(f"Needs {describe_rite(rite)}", "small", "quiet"))
+
+
+def _walking_time_label(days: int, preview: Preview | None) -> Label:
+    """Shows the days of walking to the beacon, and how a previewed planting would change that number."""
+    text = f"Walk: {pluralize(days, 'day')}"
+    days_after = days
+    if preview and isinstance(preview.command, Plant):
+        days_after = days_to_beacon(preview.after) or days
+    if days_after == days:
+        return Label(text, "small", "quiet")
+    return Label(f"{text} {format_change(days_after - days)}", "small", "good" if days_after < days else "danger")
+
+
+def _icon_row(prop: str | None, label: Label) -> Row:
+    return row(Icon(prop, 18), label, Gap())

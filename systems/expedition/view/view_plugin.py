@@ -1,39 +1,43 @@
-"""The expedition's keys, panels and overlays. All of it is plain data, and none of it changes play."""
+"""Adds the expedition's keys, view systems, overlays, panels and pages to a game."""
 
 from components import END_PAGE
 from components.expedition import Camp, EndDay
 from components.expedition.view_state import Aim, Epilogue, HintState, NewRunForm, RollReveal
 from systems import App
-from systems.expedition.view import aim, boon_cards, encounter, end_screen, hand_panel, hints, hud, new_run, results
-from systems.expedition.view.cues import CueSystem, lights
+from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, command_for_click
+from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
+from systems.expedition.view.cues import CueSystem, PopupSystem, light_shapes
 from systems.expedition.view.framing import FramingSystem
-from systems.expedition.view.popups import PopupSystem
-from systems.expedition.view.preview import PreviewSystem
+from systems.expedition.view.hints import HintSystem, hint_panel, tile_tooltip
+from systems.expedition.view.hud import chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
+from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
+from systems.expedition.view.preview import PreviewSystem, preview_shapes
 from systems.expedition.view.race import RaceSystem
-from systems.expedition.view.reveal import RevealSystem, held_back
-from systems.expedition.view.tile_facts import tooltip
+
+_OPTION_KEYS = 7
 
 
 def build(app: App) -> None:
-    # These are bound in every mode, so that a key chosen in the editor is known to be no rival of theirs.
-    for number in range(1, 8):
+    # These keys work only inside an encounter's card, so they never clash with other keys. They are bound in every
+    # mode, so that a player who rebinds keys in the editor is not told of a clash either.
+    for number in range(1, _OPTION_KEYS + 1):
         app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
     app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
     if app.has_window:
         app.add_resource(NewRunForm(), saved=False)
-        app.add_system(new_run.DraftSystem(), "picking")
-        app.add_page("new run", new_run.new_run_page, sets_up="expedition")
+        app.add_system(DraftSystem(), "picking")
+        app.add_page("new run", new_run_page, sets_up="expedition")
     if app.mode == "expedition":
         _bind_keys(app)
-    if app.mode == "expedition" and app.has_window:
-        _add_displays(app)
+        if app.has_window:
+            _add_displays(app)
 
 
 def _bind_keys(app: App) -> None:
-    app.bind_key("walk", "Click Enter", "Walk, plant or strike there", on_tile=aim.click, anywhere=True)
+    app.bind_key("walk", "Click Enter", "Walk, plant or strike there", on_tile=command_for_click, anywhere=True)
     app.bind_key("end day", "Space", "End the day", command=EndDay())
     app.bind_key("plant", "P", "Take up the next seed")
-    for number, name in enumerate(aim.SEED_KEYS, 1):
+    for number, name in enumerate(SEED_KEYS, 1):
         app.bind_key(name, str(number), f"Take up seed {number}")
     app.bind_key("rotate", "R", "Turn the seed's shape")
     app.bind_key("next move", "Tab", "Choose a hero's move")
@@ -45,39 +49,39 @@ def _bind_keys(app: App) -> None:
 
 
 def _add_displays(app: App) -> None:
-    # The chronicle tells of what the ground does.
+    # The chronicle panel already reports the ground's effects, so floating text would repeat them.
     app.remove_system("GroundTextSystem")
     # A whole leg fits in the window, and the minimap would cover part of it.
     app.remove_plugin("minimap")
-    for value in (Aim(), RollReveal(), HintState(), Epilogue()):
-        app.add_resource(value, saved=False)
-    app.add_system(aim.AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
+    for state in (Aim(), RollReveal(), HintState(), Epilogue()):
+        app.add_resource(state, saved=False)
+    app.add_system(AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
     race = RaceSystem()
     for system in (
-        aim.DisarmSystem(),
+        DisarmSystem(),
         CueSystem(),
         RevealSystem(),
         PreviewSystem(),
         race,
         PopupSystem(),
-        hints.HintSystem(),
-        end_screen.EpilogueSystem(),
+        HintSystem(),
+        EpilogueSystem(),
         FramingSystem(),
     ):
         app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
-    for overlay in (race.shapes, results.preview_shapes, end_screen.shapes, lights):
+    for overlay in (race.shapes, preview_shapes, epilogue_shapes, light_shapes):
         app.add_overlay(overlay)
     for panel in (
-        held_back(hud.party_panel),
-        hud.timeline,
-        hints.panel,
+        frozen_during_rolls(party_panel),
+        day_panel,
+        hint_panel,
         race.panel,
-        held_back(hud.chronicle),
-        hand_panel.refusal,
-        hand_panel.hand,
-        boon_cards.panel,
-        encounter.encounter_panel,
+        frozen_during_rolls(chronicle_panel),
+        refusal_panel,
+        hand_panel,
+        boon_panel,
+        encounter_panel,
     ):
         app.add_panel(panel)
-    app.add_page(END_PAGE, end_screen.page)
-    app.add_tooltip(tooltip)
+    app.add_page(END_PAGE, end_page)
+    app.add_tooltip(tile_tooltip)

@@ -15,7 +15,7 @@ from game.bots import new_bot
 from systems import has_resource, resource, set_resource
 from systems.expedition import here, the_party
 from systems.expedition.rules.queries import known_monsters
-from systems.expedition.view.framing import NEAR
+from systems.expedition.view.framing import MONSTER_FRAMING_DISTANCE
 from systems.render.render_system import RenderSystem
 from systems.render.tags import hovered_area
 from tests.support.stage import Stage
@@ -39,7 +39,11 @@ def test_no_tag_or_panel_hides_a_figure_or_the_hovered_hex_and_no_text_is_cut(wi
         stage.host.game.send(bot())
         stage.do(dt=2)
         settle(stage)
-        monsters = {monster: pos for monster, pos in known_monsters().items() if pos.distance(here()) <= NEAR}
+        monsters = {
+            monster: pos
+            for monster, pos in known_monsters().items()
+            if pos.distance(here()) <= MONSTER_FRAMING_DISTANCE
+        }
         pointed = stage.point_of(rng.choice([*monsters.values(), rng.choice(here().spiral(3))]))
         anywhere = rng.uniform(0, size[0]), rng.uniform(0, size[1])
         stage.do(PointerMoved(*rng.choice([pointed, pointed, anywhere])))

@@ -15,8 +15,8 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages
 from systems.expedition.rules.queries import party_mover
-from systems.expedition.view import hand_panel
-from systems.expedition.view.aim import kinds_held, seed_keys
+from systems.expedition.view.aim import seed_keys, seed_kinds_in_hand
+from systems.expedition.view.hud import hand_panel, refusal_panel
 from systems.render.render_system import RenderSystem
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
@@ -62,8 +62,8 @@ def panels_shown():
 
 
 def shape_on_card(seed):
-    first = kinds_held().index(seed) * len(CARD_HEXES)
-    swatches = widgets_in(hand_panel.hand(), Swatch)[first:]
+    first = seed_kinds_in_hand().index(seed) * len(CARD_HEXES)
+    swatches = widgets_in(hand_panel(), Swatch)[first:]
     return {offset for offset, swatch in zip(CARD_HEXES, swatches, strict=False) if swatch.color != "meter"}
 
 
@@ -118,7 +118,7 @@ def test_the_turn_button_does_what_its_key_does(stage):
 def test_a_hex_on_which_a_seed_cannot_grow_says_why_before_the_click_and_after_it(stage):
     stage.press(key_of("moat"))
     stage.do(PointerMoved(*stage.point_of(here())))
-    assert texts(hand_panel.refusal()) == ["Not under your own feet."]
+    assert texts(refusal_panel()) == ["Not under your own feet."]
     stage.click(at=stage.point_of(here()))
     assert "Not under your own feet." in resource(Notices).passing
     assert (resource(Aim), "moat" in stores().seeds) == (Aim("moat"), True)
@@ -173,7 +173,7 @@ def test_the_camera_does_not_move_while_the_player_aims(window, size):
     stage.rest()
     stage.rest()
     before = viewpoint()
-    for key in (*map(key_of, kinds_held()), "R", "Tab", "Tab", "Escape"):
+    for key in (*map(key_of, seed_kinds_in_hand()), "R", "Tab", "Tab", "Escape"):
         stage.press(key)
         for pos in here().spiral(3)[::4]:
             stage.do(PointerMoved(*stage.point_of(pos)))

@@ -24,8 +24,8 @@ from systems.actors import StepCost, attempt, describe, hurt, position_of, sight
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
 from systems.expedition.rules.queries import gear, party_mover
-from systems.expedition.view.new_run import new_run_page
-from systems.expedition.view.results import preview_shapes
+from systems.expedition.view.pages import new_run_page
+from systems.expedition.view.preview import preview_shapes
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (
     EAST,

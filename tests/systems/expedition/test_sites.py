@@ -14,7 +14,7 @@ from game.mods.loading import load_mods
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
 from systems.expedition.rules.queries import gear
-from systems.expedition.view.encounter import encounter_panel
+from systems.expedition.view.cards import encounter_panel
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
 from tests.support.worlds import world_of

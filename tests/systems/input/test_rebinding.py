@@ -13,7 +13,7 @@ from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.messages import MessageQueue
 from systems.expedition.rules.encounters import options
-from systems.expedition.view.encounter import encounter_panel
+from systems.expedition.view.cards import encounter_panel
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage, put_event
 

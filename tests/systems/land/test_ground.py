@@ -25,7 +25,7 @@ from systems.expedition import here, heroes, next_beacon, stores, the_party
 from systems.expedition.rules.queries import monsters, party_mover
 from systems.expedition.rules.stats import skill_chance
 from systems.expedition.rules.walking import find_known_route
-from systems.expedition.view.results import preview_shapes
+from systems.expedition.view.preview import preview_shapes
 from systems.land.land_view import tooltip
 from systems.ui.tooltip import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
