@@ -1,1 +1,1 @@
-"""The base game as data: rules, art, the theme and the bundled mods."""
+"""The base game as data: its rules, art, the theme and the bundled mods."""

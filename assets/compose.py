@@ -1,4 +1,4 @@
-"""Makes the sounds: `uv run python -m assets.compose`. Each is a few soft plucked notes, or a puff of noise."""
+"""Synthesises the game's sounds from plucked notes and noise. Run `uv run python -m assets.compose`."""
 
 import wave
 from pathlib import Path
@@ -6,8 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-RATE = 22_050
-# For each sound, its notes: when it starts, semitones from the A at 440 Hz (None: noise), its length, its loudness.
+SAMPLE_RATE = 22_050
+ATTACK_SECONDS = 0.005
+MAX_SAMPLE = 32_767
+# Each sound is a list of notes, and each note is (start in seconds, pitch, length in seconds, loudness).
+# The pitch is in semitones from the A at 440 Hz, or None for a burst of noise.
 SOUNDS: dict[str, list[tuple[float, int | None, float, float]]] = {
     "click": [(0, 7, 0.07, 0.25)],
     "step": [(0, None, 0.07, 0.22), (0, -26, 0.08, 0.2)],
@@ -36,26 +39,36 @@ SOUNDS: dict[str, list[tuple[float, int | None, float, float]]] = {
 }
 
 
-def note(semitones: int | None, seconds: float) -> NDArray[np.float64]:
-    time = np.arange(round(seconds * RATE)) / RATE
+def synthesize_note(semitones: int | None, seconds: float) -> NDArray[np.float64]:
+    """Returns the samples of a plucked note that fades out, or of a burst of noise if `semitones` is None."""
+    time = np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
     if semitones is None:
-        tone = np.convolve(np.random.default_rng(0).uniform(-1, 1, len(time)), np.hanning(24) / 4, "same")
+        white_noise = np.random.default_rng(0).uniform(-1, 1, len(time))
+        tone = np.convolve(white_noise, np.hanning(24) / 4, "same")  # A low-pass filter softens the noise.
     else:
         phase = 2 * np.pi * 440 * 2 ** (semitones / 12) * time
-        tone = np.sin(phase) + 0.25 * np.sin(2 * phase) * np.exp(-12 * time)
-    shaped: NDArray[np.float64] = tone * np.minimum(1, time / 0.005) * (1 - time / seconds) ** 3
-    return shaped
+        overtone = 0.25 * np.sin(2 * phase) * np.exp(-12 * time)
+        tone = np.sin(phase) + overtone
+    fade_in = np.minimum(1, time / ATTACK_SECONDS)
+    fade_out = (1 - time / seconds) ** 3
+    samples: NDArray[np.float64] = tone * fade_in * fade_out
+    return samples
 
 
 def main() -> None:
     for name, notes in SOUNDS.items():
-        mix = np.zeros(round(max(start + seconds for start, _, seconds, _ in notes) * RATE) + 2)
+        duration = max(start + seconds for start, _, seconds, _ in notes)
+        # Two spare samples allow for rounding a note's start and its length separately.
+        mix = np.zeros(round(duration * SAMPLE_RATE) + 2)
         for start, semitones, seconds, loudness in notes:
-            samples = note(semitones, seconds)
-            mix[round(start * RATE) :][: len(samples)] += loudness * samples
+            samples = synthesize_note(semitones, seconds)
+            first = round(start * SAMPLE_RATE)
+            mix[first : first + len(samples)] += loudness * samples
         with wave.open(str(Path(__file__).parent / "sounds" / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes((np.clip(mix, -1, 1) * 32767).astype("<i2").tobytes())
+            file.setnchannels(1)
+            file.setsampwidth(2)
+            file.setframerate(SAMPLE_RATE)
+            file.writeframes((np.clip(mix, -1, 1) * MAX_SAMPLE).astype("<i2").tobytes())
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""Makes the PNGs from the drawings: `uv run python -m assets.paint`."""
+"""Renders each SVG drawing in a `src` folder to a PNG beside that folder. Run `uv run python -m assets.paint`."""
 
 from pathlib import Path
 
 import resvg_py
 
-# A drawing's unit is a world pixel. Twice that stays sharp at the nearest zoom on a dense screen.
+# One SVG unit is one world pixel. Rendering at twice that stays sharp at the nearest zoom on a high-density screen.
 SCALE = 2
 
 

@@ -1,6 +1,7 @@
-"""What things are: plain data, with no esper calls, no arcade and no files.
+"""The game's data: components, resources, commands, events, rule tables, shapes and widgets.
 
-These names are part of the interface that plugins use: see docs/extending.md.
+Nothing here calls esper, draws or opens a file. The code that acts on this data is in `systems`.
+Mods and games may import every name that this module exports. docs/extending.md shows how to use them.
 """
 
 from components.actors import Health

@@ -1,4 +1,4 @@
-"""All that the rules can ask about one hex, as one value. Hexes that are alike share their answers."""
+"""A summary of one hex as a single hashable value, so that hexes that are alike can share cached answers."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,96 +11,171 @@ from components.rules.effects import ChanceEffects
 
 
 class Cell(NamedTuple):
-    """It is read from a tile's components. With no terrain, there is nothing there."""
+    """Everything that the rules can ask about one hex, as one immutable value. `cell_at(pos)` returns it.
+
+    A cell is a copy of what the tile's components say. The methods `with_terrain` and `with_state` return a changed
+    cell and leave the map alone, which suits previews. `set_cells` writes cells back to the map.
+    """
 
     terrain: str = ""
+    """The terrain's id, or "" if there is nothing on the hex, as beyond the rim of a finite world."""
     site: str = ""
+    """The id of the site on the hex, or ""."""
     river: bool = False
     road: str = ""
+    """The id of the kind of road on the hex, or ""."""
     states: tuple[str, ...] = ()
+    """The ids of the states on the hex."""
     timers: tuple[tuple[str, int], ...] = ()
+    """Pairs of (state id, turn). When that turn ends, the hex loses the state if it has it, and otherwise gains it."""
     reverts: tuple[tuple[str, int], ...] = ()
+    """Pairs of (terrain id, the turn at whose end the hex returns to that terrain), soonest first."""
     grown: bool = False
+    """True if the hex has a tile entity. Otherwise the cell describes what would grow there."""
 
     def words(self, rules: Rules) -> set[str]:
+        """Returns the words that a `PlaceTest` can find on this hex.
+
+        They are the terrain's id and tags, the ids of the site and the states, and "river" or "road" if it has one.
+        """
         if not self.terrain:
             return set()
-        # A mod that calls a terrain "river" or "village" means that terrain.
-        features = {self.site, "river" * self.river, "road" * bool(self.road)} - rules.terrain_words - {""}
+        features = set()
+        if self.site:
+            features.add(self.site)
+        if self.river:
+            features.add("river")
+        if self.road:
+            features.add("road")
+        # If a mod has a terrain or a tag called "river" or "village", the word means that terrain and not the feature.
+        features -= rules.terrain_words
         return {self.terrain, *rules.terrain[self.terrain].tags, *features, *self.states}
 
     def state_rules(self, rules: Rules) -> dict[str, StateRule]:
+        """Returns the rules of this hex's states by id, in the order in which the rules files define them."""
         if not self.states:
             return {}
-        return {key: rule for key, rule in (rules.state.retired | rules.state).items() if key in self.states}
+        all_states = rules.state.retired | rules.state
+        return {state: rule for state, rule in all_states.items() if state in self.states}
 
     def blocks_sight(self, rules: Rules) -> bool:
-        return bool(self.terrain and self._last_word(rules, "blocks_sight"))
+        """Returns whether this hex hides what lies behind it. A state can override the terrain."""
+        return bool(self.terrain and self._flag_after_states(rules, "blocks_sight"))
 
     def passable(self, rules: Rules) -> bool:
-        return bool(self.terrain and self._last_word(rules, "passable"))
+        """Returns whether this hex can be walked on without a perk or a road. A state can override the terrain."""
+        return bool(self.terrain and self._flag_after_states(rules, "passable"))
 
     def cost(self, rules: Rules, perk: float | None = None, *, by_road: bool = True) -> float | None:
-        """What entering costs, or None. `perk` is what the walker pays for this terrain at most."""
+        """Returns the movement cost of entering this hex, or None if it is closed. It ignores `app.adjust_cost`.
+
+        `perk` is the most that the walker pays for this ground. It opens impassable terrain, but not a hex that a
+        state has closed. With `by_road=False`, the walker does not come along the hex's road, and gains nothing by it.
+        """
         if not self.terrain:
             return None
-        terrain, states = rules.terrain[self.terrain], self.state_rules(rules).values()
-        passable = self.passable(rules)
-        if not passable and any(state.passable is False for state in states):
+        terrain = rules.terrain[self.terrain]
+        states = self.state_rules(rules).values()
+        cost: float | None
+        if self.passable(rules):
+            cost = min(terrain.move_cost, perk) if perk else terrain.move_cost
+        elif any(state.passable is False for state in states):
             return None
-        costs = [cost for cost in (terrain.move_cost if passable else None, perk) if cost]
-        if costs:
-            ground = [min(costs), *(state.move_cost for state in states if state.move_cost)][-1]
-            costs = [ground + rules.rivers.move_cost * self.river]
+        else:
+            cost = perk or None
+        if cost is not None:
+            for state in states:
+                cost = state.move_cost or cost
+            cost += rules.rivers.move_cost * int(self.river)
         if by_road and rules.road.defines(self.road):
-            costs.append(rules.road[self.road].move_cost)
-        return min(costs, default=None)
+            road_cost = rules.road[self.road].move_cost
+            return road_cost if cost is None else min(cost, road_cost)
+        return cost
 
     def effects(self, rules: Rules, key: str) -> list[tuple[str, ChanceEffects]]:
-        """Its terrain's and its states' "on_enter" or "on_rest", each with the id of what it comes from."""
-        grounds = (
-            [(self.terrain, rules.terrain[self.terrain]), *self.state_rules(rules).items()] if self.terrain else []
-        )
-        return [(name, effects) for name, ground in grounds if (effects := getattr(ground, key))]
+        """Returns what the ground does to an actor, as pairs of (the id of the terrain or a state, its effects).
+
+        `key` is "on_enter" for stepping on the hex, or "on_rest" for ending a turn there.
+        """
+        if not self.terrain:
+            return []
+        sources = [(self.terrain, rules.terrain[self.terrain]), *self.state_rules(rules).items()]
+        return [(name, getattr(rule, key)) for name, rule in sources if getattr(rule, key)]
 
     def with_terrain(self, terrain: str, until: int | None = None) -> "Cell":
-        """Until the end of a turn, or for good. Passing changes pile up, and each ends in its own time."""
-        if terrain == self.terrain or until is None:
-            return self if terrain == self.terrain else self._replace(terrain=terrain, reverts=())
-        under = [self.terrain, *(each for each, turn in self.reverts if turn <= until)][-1]
-        later = [step for step in self.reverts if step[1] > until]
-        return self._replace(terrain=terrain, reverts=(*[(under, until)] * (under != terrain), *later))
+        """Returns a copy with another terrain, either for good or until the end of the turn `until`.
 
-    def flipped(self, state: str, until: int | None = None) -> "Cell":
-        """With the state if it lacks it, and else without. It is as for terrain: each timer flips it back."""
-        own = [turn for each, turn in self.timers if each == state and until]
-        later = [turn for turn in own if until and turn > until]
-        # An odd number of flips falls due meanwhile, so it would have come to this anyway.
-        back = [until] if until and (len(own) - len(later)) % 2 == 0 else []
-        timers = [timer for timer in self.timers if timer[0] != state] + [(state, turn) for turn in back + later]
-        return self._replace(states=tuple(sorted({*self.states} ^ {state})), timers=tuple(sorted(timers)))
+        Temporary changes stack: a flood on temporary snow goes back to snow, and the snow later goes back to grass.
+        """
+        if terrain == self.terrain:
+            return self
+        if until is None:
+            return self._replace(terrain=terrain, reverts=())
+        # The hex returns to the terrain that it would have had by that turn without this change.
+        returns_to = self.terrain
+        reverts = []
+        for old_terrain, turn in self.reverts:
+            if turn <= until:
+                returns_to = old_terrain
+            else:
+                reverts.append((old_terrain, turn))
+        if returns_to != terrain:
+            reverts.insert(0, (returns_to, until))
+        return self._replace(terrain=terrain, reverts=tuple(reverts))
 
     def with_state(self, state: str, held: bool, ends: int | None = None) -> "Cell":
-        """Whatever was due to happen to the state is forgotten. `ends` is the last turn of its own `lasts`."""
+        """Returns a copy that has a state if `held` is true, and otherwise lacks it.
+
+        If that is a change, the state's old timers are dropped, and the change is undone when the turn `ends` is over.
+        """
         if (state in self.states) == held:
             return self
         cell = self.flipped(state)
-        return cell._replace(timers=tuple(sorted([*cell.timers, (state, ends)]))) if ends else cell
+        if not ends:
+            return cell
+        return cell._replace(timers=tuple(sorted([*cell.timers, (state, ends)])))
 
-    def _last_word(self, rules: Rules, key: str) -> bool:
-        said: bool = getattr(rules.terrain[self.terrain], key)
+    def flipped(self, state: str, until: int | None = None) -> "Cell":
+        """Returns a copy with a state toggled, either for good or until the end of the turn `until`.
+
+        Temporary toggles stack as they do in `with_terrain`: after `until`, the state follows its old timers again.
+        """
+        timers = [(other, turn) for other, turn in self.timers if other != state]
+        if until:
+            old_turns = [turn for other, turn in self.timers if other == state]
+            timers += [(state, turn) for turn in old_turns if turn > until]
+            # After an odd number of old toggles, the state would be as it is now anyway, and needs no toggle back.
+            toggles_meanwhile = sum(turn <= until for turn in old_turns)
+            if toggles_meanwhile % 2 == 0:
+                timers.append((state, until))
+        states = set(self.states) ^ {state}
+        return self._replace(states=tuple(sorted(states)), timers=tuple(sorted(timers)))
+
+    def _flag_after_states(self, rules: Rules, key: str) -> bool:
+        """Returns the terrain's value for a key such as "passable", or that of the last state that overrides it."""
+        flag: bool = getattr(rules.terrain[self.terrain], key)
         for state in self.state_rules(rules).values():
-            said = said if (own := getattr(state, key)) is None else own
-        return said
+            override = getattr(state, key)
+            if override is not None:
+                flag = override
+        return flag
 
 
 EMPTY_CELL = Cell()
-# What some hexes would become. A question about land that does not exist yet takes these as an argument.
+
 Cells = Mapping[HexPos, Cell]
+"""A mapping from hexes to the cells that they would become.
+
+Several queries take one as their last argument, and then answer as if the land had changed in that way.
+"""
 
 
 def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
-    site, road, states, reverts = parts.get(Site), parts.get(Road), parts.get(States), parts.get(Reverts)
+    """Builds a cell from a terrain id and a tile's components, which `parts` holds by their type."""
+    site = parts.get(Site)
+    road = parts.get(Road)
+    states = parts.get(States)
+    reverts = parts.get(Reverts)
     if not (site or road or states or reverts):
         return _plain_cell(terrain, River in parts, grown)
     return Cell(
@@ -115,7 +190,7 @@ def cell_of(terrain: str, parts: Mapping[type, Any], *, grown: bool) -> Cell:
     )
 
 
+# Pathfinding asks for plain cells thousands of times, and a cache hit is far quicker than building a named tuple.
 @lru_cache(maxsize=1024)
 def _plain_cell(terrain: str, river: bool, grown: bool) -> Cell:
-    """Searches ask about these thousands of times, and finding one is far quicker than making one."""
     return Cell(terrain, river=river, grown=grown)

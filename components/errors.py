@@ -1,30 +1,34 @@
-"""Faults that the user can mend."""
+"""The exception for mistakes that a user can fix, and functions that help to word its messages."""
 
 import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MAX_COMPARED_LENGTH = 100
+_MAX_LISTED_CHOICES = 24
+_MAX_QUOTED_LENGTH = 80
+
 
 class UserError(Exception):
-    """Shown as its message alone, with no traceback."""
+    """A mistake that the player or modder can fix. The program shows only its message, without a traceback."""
 
 
 def closest_match(name: str, choices: Iterable[str], closeness: float = 0.75) -> str | None:
-    """The choice that `name` is most likely a slip for.
+    """Returns the choice of which `name` is most likely a misspelling, or None if no choice is close enough.
 
-    A word that starts with another letter is seldom a slip, and often means something else or the opposite.
+    Only choices with the same first letter count. Others are seldom typos, and often mean the opposite.
 
-    >>> [nearest(name, ["passable", "weight"]) for name in ("pasable", "impassable", "height")]
+    >>> [closest_match(name, ["passable", "weight"]) for name in ("pasable", "impassable", "height")]
     ['passable', None, None]
     """
-    name = name.strip()[:100].casefold()
+    name = name.strip()[:_MAX_COMPARED_LENGTH].casefold()
     by_folded = {choice.casefold(): choice for choice in choices if choice.casefold()[:1] == name[:1]}
-    matches = get_close_matches(name, by_folded, 1, closeness)
+    matches = get_close_matches(name, by_folded, n=1, cutoff=closeness)
     return by_folded[matches[0]] if matches else None
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:
-    """The sentence that ends a message about an unknown name.
+    """Returns a sentence to end an error about the unknown `name`: the closest of `choices`, or else a list of them.
 
     >>> suggestion("forrest", ["forest", "swamp"])
     'Did you mean "forest"?'
@@ -32,13 +36,19 @@ def suggestion(name: str, choices: Iterable[str]) -> str:
     'Choose from: forest, swamp.'
     """
     choices = list(choices)
-    if match := closest_match(name, choices):
+    match = closest_match(name, choices)
+    if match:
         return f'Did you mean "{match}"?'
     if not choices:
         return "There are none."
-    return f"Choose from: {', '.join(choices[:24])}{', ...' if len(choices) > 24 else ''}."
+    if len(choices) > _MAX_LISTED_CHOICES:
+        choices = [*choices[:_MAX_LISTED_CHOICES], "..."]
+    return f"Choose from: {', '.join(choices)}."
 
 
 def quoted(value: object) -> str:
+    """Formats a value as JSON for an error message, and cuts it short if it is long."""
     text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= 80 else f"{text[:77]}..."
+    if len(text) > _MAX_QUOTED_LENGTH:
+        return text[: _MAX_QUOTED_LENGTH - 3] + "..."
+    return text

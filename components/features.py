@@ -1,4 +1,7 @@
-"""The further components that a tile may have. They are frozen, so that tiles can share one value."""
+"""The things that may lie on the map besides terrain: rivers, sites, roads, states and a drawn map's landmarks.
+
+The tile components here are frozen, so that many tiles can share one instance.
+"""
 
 import re
 from collections.abc import Callable
@@ -8,37 +11,41 @@ from components.grid import HexPos
 from components.saving import saved_as
 
 MAX_NAME_LENGTH = 200
-# Control characters and line breaks, and the rest of what XML cannot hold.
+# Control characters, line breaks, and the other characters that an XML file cannot hold.
 UNWRITABLE_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_ORIGIN = HexPos(0, 0)
 
 
 @saved_as("river")
 @dataclass(frozen=True, slots=True)
 class River:
-    """Water on a tile. Sides are numbered as in `HexPos.neighbors()`; with no outflow on land, it is a pond.
-
-    `flow` is how many springs feed it.
-    """
+    """A tile's stretch of river. Sides are numbered 0 to 5, in the order of `HexPos.neighbors()`."""
 
     inflows: tuple[int, ...]
+    """The sides by which water enters the tile."""
     outflow: int | None
+    """The side by which water leaves the tile, or None where the river ends."""
     pond: bool = False
+    """True if the river ends in a pond on this tile, and not in a sea or a lake."""
     flow: int = 1
+    """How many springs feed this stretch. A greater flow is drawn wider."""
 
 
 @saved_as("site")
 @dataclass(frozen=True, slots=True)
 class Site:
-    """`id` names a `[site.ID]` table of the rules. `name` is this very place's, if it has one."""
+    """A place of interest on a tile, such as a village or a ruin."""
 
     id: str
+    """The kind of site. It names a `[site.ID]` table of the rules."""
     name: str = ""
+    """The proper name of this one place, such as "Ashford", if it has one."""
 
 
 def sanitize_name(text: str) -> str:
-    r"""One line that every format can hold.
+    r"""Returns a site's name as a single short line that every map format can hold.
 
-    >>> plain_name(" Oak\nham\x00")
+    >>> sanitize_name(" Oak\nham\x00")
     'Oak ham'
     """
     return UNWRITABLE_CHARACTERS.sub(" ", text).strip()[:MAX_NAME_LENGTH].strip()
@@ -47,81 +54,96 @@ def sanitize_name(text: str) -> str:
 @saved_as("road")
 @dataclass(frozen=True, slots=True)
 class Road:
-    """`id` names a `[road.ID]` table of the rules. It leaves the tile by these sides."""
+    """A tile's stretch of road."""
 
     id: str
+    """The kind of road. It names a `[road.ID]` table of the rules."""
     sides: tuple[int, ...] = ()
+    """The sides by which the road leaves the tile, numbered 0 to 5 in the order of `HexPos.neighbors()`."""
 
 
 @saved_as("states")
 @dataclass(frozen=True, slots=True)
 class States:
-    """The `[state.ID]` tables that lie on a tile. Each of `timers` sets or clears one at the end of a turn."""
+    """The states that lie on a tile on top of its terrain, such as "burning". `set_state` adds or removes one."""
 
     ids: tuple[str, ...]
+    """The ids of `[state.ID]` tables of the rules."""
     timers: tuple[tuple[str, int], ...] = ()
+    """Pairs of (state id, turn). When that turn ends, the tile loses the state if it has it, and otherwise gains it."""
 
 
 @saved_as("reverts")
 @dataclass(frozen=True, slots=True)
 class Reverts:
-    """Each step is a terrain that the tile goes back to, and the turn at whose end it does. The soonest is first."""
+    """The terrains to which a tile will return as its temporary changes run out."""
 
     steps: tuple[tuple[str, int], ...]
+    """Pairs of (terrain id, the turn at whose end the tile returns to it), soonest first."""
 
 
 @saved_as("changed")
 @dataclass(frozen=True, slots=True)
 class Changed:
-    """The `[change.ID]` that last changed a tile. With none, a change's time had run out."""
+    """A record of the `[change.ID]` rule that last changed a tile. `rule` is "" if a temporary change ran out."""
 
     rule: str
     turn: int
 
 
-# What the land's changes leave on a tile.
+# A tile's "traces" are the components that `[change.ID]` rules leave on it.
 TRACE_COMPONENTS = (States, Reverts, Changed)
 
 
 @saved_as("wild")
 @dataclass(frozen=True, slots=True)
 class Wild:
-    """In the editor, a tile that grew and has not been painted has this tag, so that new rules regrow it."""
+    """The editor's tag for a tile that grew and was never painted. Such tiles regrow when the rules are reloaded."""
 
 
 @dataclass(frozen=True, slots=True)
 class BirthContext:
-    """What stood beside a hex when it grew, side by side, and on which side its parent was."""
+    """The surroundings of a hex at the moment when its tile grew. They decide which terrains it could get."""
 
     beside: tuple[str | None, ...]
+    """The terrain id on each of the six sides, or None where there was no tile yet."""
     parent_side: int | None
 
     @property
     def parent(self) -> str | None:
+        """Returns the terrain id of the parent tile, or None if the tile had no parent."""
         return None if self.parent_side is None else self.beside[self.parent_side]
-
-
-_ORIGIN = HexPos(0, 0)
 
 
 @saved_as("landmarks")
 @dataclass(frozen=True)
 class Landmarks:
-    """A drawn map's start, and its numbered marks in order, each with the name of its kind."""
+    """A resource with the start and the numbered marks that were placed on a drawn map.
+
+    Outside the editor, a game has it only if it began on a drawn map, so ask for it with `try_resource`.
+    """
 
     start: HexPos | None = None
+    """The hex on which the player starts, if the map has one."""
     marks: tuple[tuple[str, HexPos], ...] = ()
-    # Where to look for a start, if none is given.
+    """Pairs of (kind of mark, hex), in the order in which they were placed. `app.add_mark` declares a kind."""
     center: HexPos = _ORIGIN
+    """The hex around which to look for a start, if the map has none."""
 
     def of(self, kind: str) -> tuple[HexPos, ...]:
+        """Returns the hexes of all marks of one kind, in order."""
         return tuple(pos for name, pos in self.marks if name == kind)
 
     def numbered(self) -> list[tuple[HexPos, str]]:
-        """Each with its kind and number. The start comes first, and has no number."""
-        marks = [(pos, f"{kind} {self.of(kind).index(pos) + 1}") for kind, pos in self.marks]
-        return [(self.start, "start"), *marks] if self.start else marks
+        """Returns each marked hex with a label: first "start", and then the kind and a number, such as "flag 2"."""
+        labelled = [(self.start, "start")] if self.start else []
+        for kind, pos in self.marks:
+            number = self.of(kind).index(pos) + 1
+            labelled.append((pos, f"{kind} {number}"))
+        return labelled
 
     def only(self, keeps: Callable[[HexPos], object]) -> "Landmarks":
+        """Returns a copy that has the start and the marks only on hexes for which `keeps(pos)` is true."""
         start = self.start if self.start and keeps(self.start) else None
-        return Landmarks(start, tuple(mark for mark in self.marks if keeps(mark[1])), self.center)
+        marks = tuple((kind, pos) for kind, pos in self.marks if keeps(pos))
+        return Landmarks(start, marks, self.center)

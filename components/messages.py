@@ -1,4 +1,8 @@
-"""The commands and events that every mode of play shares."""
+"""The commands and events that every game mode shares.
+
+A command is a request from a player, a bot or a replay. An event is a report from a system.
+Systems read both kinds with `inbox`.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,54 +13,57 @@ from components.saving import saved_as
 
 
 class Command:
-    """Base of what a player, a bot or a replay asks for: the only way that play changes."""
+    """The base class of everything that a player, a bot or a replay can ask for. Subclass it as a frozen dataclass.
 
-
-class Beat:
-    """Base of events that wait until all others have settled, and until the window has caught up.
-
-    One step of a walk asks for the next with a beat, so that what the step set off comes first.
+    Play changes only through commands, which is what lets a game be saved, replayed and tested without a window.
+    Systems in the phases "rules" and "generation" get one command at a time, once no event is pending.
     """
 
 
-@saved_as("stage")
-@dataclass(frozen=True)
-class Stage(Beat):
-    """One of the stages of a turn's end. It comes when the one before has settled, beats and all."""
+class Beat:
+    """The base class of events that wait until all other events are handled and all markers have stopped moving.
 
-    name: str
-
-
-@saved_as("reload_rules")
-@dataclass(frozen=True)
-class ReloadRules(Command):
-    """Carries the merged rules, so that a replay needs no files."""
-
-    document: dict[str, Any]
+    Use a beat to show a sequence one step at a time. For example, each step of a walk emits a beat that triggers the
+    next step, so whatever the step set off happens first. In a real-time game, beats do not wait for markers.
+    """
 
 
 @saved_as("start")
 @dataclass(frozen=True)
 class Start(Command):
-    """Begins a new game. Only the commands that set it up come before it, and a loaded game is past it."""
+    """The command that begins a new game. Create your first entities when it arrives, since `build` runs too early.
+
+    Only setup commands, such as a drawn map, come before it. A game that is loaded from a save does not get it again.
+    """
 
 
 @saved_as("tick")
 @dataclass(frozen=True)
 class Tick(Command):
-    """One step of real time. The window sends it at a fixed rate, so play never needs the clock."""
+    """The command for one step of a real-time game. After `app.add_tick`, the window sends it at a fixed rate.
+
+    Rules of play count ticks and never read the clock, so saves and replays hold at any frame rate.
+    """
 
 
 @saved_as("pass_turn")
 @dataclass(frozen=True)
 class PassTurn(Command):
-    """Lets a turn pass: the land changes, and mods' systems that run by turns do."""
+    """The command that lets one turn pass in the editor, where Space sends it. The turn's stages then run as usual."""
+
+
+@saved_as("reload_rules")
+@dataclass(frozen=True)
+class ReloadRules(Command):
+    """The command that replaces the rules. It carries the whole merged document, so that a replay needs no files."""
+
+    document: dict[str, Any]
 
 
 @saved_as("lay_tiles")
 @dataclass(frozen=True)
 class LayTiles(Command):
-    """Puts a drawn map into the world: each hex with its terrain."""
+    """The command that puts a drawn map into the world. `tiles` pairs each hex with the id of its terrain."""
 
     tiles: tuple[tuple[HexPos, str], ...]
     sites: tuple[tuple[HexPos, Site], ...] = ()
@@ -68,41 +75,55 @@ class LayTiles(Command):
     reverts: tuple[tuple[HexPos, Reverts], ...] = ()
 
 
+@saved_as("stage")
+@dataclass(frozen=True)
+class Stage(Beat):
+    """The event that starts one stage of a turn's end, such as "rest" or "land". Test for it with `in_stage(name)`.
+
+    `end_turn()` leads to one Stage for each name given to `app.add_stage`. A stage starts only when all events and
+    beats of the previous stage have been handled.
+    """
+
+    name: str
+
+
 @dataclass(frozen=True)
 class TurnEnded:
-    """A turn has passed, with all its stages."""
+    """The event that a turn is over. It follows the last `Stage` of that turn."""
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A good moment to save. The window does so when play has settled."""
+    """An event to emit at a good moment to save. The window saves the game as soon as no event is pending."""
 
 
 @dataclass(frozen=True)
 class RulesChanged:
-    pass
+    """The event that the rules have been replaced, as on a hot reload. `rules()` now returns the new ones."""
 
 
 @dataclass(frozen=True)
 class TilesWanted:
-    """Asks for tiles from the endless world."""
+    """The event that asks the world generator to create the tiles on these hexes."""
 
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class GrowthDue:
-    """A spawn point has been tagged Growing. The event makes the next command wait until its tile has grown."""
+    """The event that a spawn point was tagged Growing. It makes the next command wait until the tile has grown."""
 
 
 @dataclass(frozen=True)
 class TileGrown:
+    """The event that a tile has appeared on `pos`, whether it was generated, created by code or moved there."""
+
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class TileRemoved:
-    """`components` are those that the tile had."""
+    """The event that the tile on `pos` was deleted or moved away. `components` are those that the tile had."""
 
     pos: HexPos
     components: tuple[object, ...] = field(default=(), compare=False, repr=False)
@@ -110,23 +131,30 @@ class TileRemoved:
 
 @dataclass(frozen=True)
 class TerrainChanged:
+    """The event that the tile on `pos` has changed from the terrain with the id `old` to the one with the id `new`."""
+
     pos: HexPos
     old: str
     new: str
     by_growth: bool = False
+    """True if generation made the change, or if it is temporary. The editor then does not count the tile as painted."""
 
 
 @dataclass(frozen=True)
 class TracesChanged:
-    """The States, Reverts or Changed of these tiles have changed. `before` has those that each had."""
+    """The event that the `States` of these tiles have changed, or their records of temporary and past changes.
+
+    Those components together are a tile's traces, because `[change.ID]` rules leave them behind.
+    """
 
     hexes: tuple[HexPos, ...]
     before: tuple[tuple[object, ...], ...]
+    """The trace components that each tile had before, in the order of `hexes`."""
 
 
 @dataclass(frozen=True)
 class LandChanged:
-    """A `[change.ID]` has fired on these tiles."""
+    """The event that a `[change.ID]` rule has fired on these hexes. `rule` is the id of that rule."""
 
     rule: str
     hexes: tuple[HexPos, ...]
@@ -134,27 +162,33 @@ class LandChanged:
 
 @dataclass(frozen=True)
 class LookChanged:
-    """The Sprite, Site, River, Road or Coat of these tiles has changed. `before` has each tile's former components."""
+    """The event that the `Sprite`, `Site`, `River`, `Road` or `Coat` of these tiles has changed."""
 
     hexes: tuple[HexPos, ...]
     before: tuple[tuple[object, ...], ...] = field(default=(), compare=False, repr=False)
+    """The components that each tile had before, in the order of `hexes`."""
 
 
 @dataclass(frozen=True)
 class FogChanged:
+    """The event that the fog of war has lifted from these hexes, or returned to them."""
+
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class Notice:
-    """A line for the player, shown for a few seconds."""
+    """An event to emit from a rule of play. It shows a line of text at the top of the window for a few seconds."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class FloatingText:
-    """A few words that rise from a place, if it is in view."""
+    """An event to emit from a rule of play. A few words, such as "+3", rise from `place` and fade, if it is in view.
+
+    `color` is "#rrggbb" or a name from the theme.
+    """
 
     place: Place
     text: str
@@ -163,14 +197,20 @@ class FloatingText:
 
 @dataclass(frozen=True)
 class Sound:
-    """Plays the file of this name, without its suffix, from a folder `sounds`."""
+    """An event to emit from a rule of play. `Sound("bell")` plays `sounds/bell.wav` from a mod's or a game's folder.
+
+    Ogg, FLAC and MP3 files work too, up to 60 seconds and 16 MB. If several mods have the file, the last one wins.
+    """
 
     name: str
 
 
 @dataclass(frozen=True)
 class Animate:
-    """Plays an `[animation.ID]` on a place, if that is in view. Its missile comes from `source`."""
+    """An event to emit from a rule of play. It plays the `[animation.ID]` called `name` on `place`, if that is in view.
+
+    If the animation has a missile, the missile flies from `source`. An animation does not hold up play.
+    """
 
     name: str
     place: Place
@@ -178,7 +218,7 @@ class Animate:
 
 
 def changed_hexes(events: list[object]) -> list[HexPos]:
-    """The hexes that look different after these events."""
+    """Returns the hexes that look different after these events. A hex may be listed more than once."""
     hexes = []
     for event in events:
         if isinstance(event, TileGrown | TileRemoved | TerrainChanged):

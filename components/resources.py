@@ -1,5 +1,8 @@
-"""Resources: the things of which a game has one.
-What a game offers to `simulate`."""
+"""The resources that hold the state of play in any game mode.
+
+A resource is a component of which a game has only one. Read it with `resource(Kind)`, and replace it with
+`set_resource(value)`. The window's own resources are in ui/view_state.py.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,70 +14,75 @@ from components.grid import HexPos, Orientation
 from components.messages import Command
 from components.saving import saved_as
 
-_ORIGIN = HexPos(0, 0)
-
 
 @saved_as("seed")
 @dataclass(frozen=True)
 class Seed:
+    """A resource with the game's random seed, as text. The world and every random stream follow from it."""
+
     text: str
-
-
-@saved_as("home")
-@dataclass(frozen=True)
-class Home:
-    """Where the camera starts, and where its home key returns. With a `radius`, it zooms to show so many hexes."""
-
-    pos: HexPos
-    radius: int | None = None
-
-
-@saved_as("ticks")
-@dataclass
-class Ticks:
-    """How many ticks a real-time game has had, this one included."""
-
-    count: int = 0
-
-
-@saved_as("turn")
-@dataclass(frozen=True)
-class Turn:
-    """The turn that is being played. The first is 1.
-
-    `is_ending` holds from `end_turn()` until every system has seen TurnEnded. `stage` is the stage that is running.
-    """
-
-    number: int = 1
-    is_ending: bool = False
-    stage: str | None = None
 
 
 @saved_as("draws")
 @dataclass
 class Draws:
-    """How far each random stream has been drawn."""
+    """A resource that counts the draws from each named random stream, so that a loaded game continues each one."""
 
     counts: dict[str, int] = field(default_factory=dict)
+
+
+@saved_as("turn")
+@dataclass(frozen=True)
+class Turn:
+    """A resource that says which turn is being played, and how far its end has got."""
+
+    number: int = 1
+    """The first turn is 1."""
+    is_ending: bool = False
+    """True from the call of `end_turn()` until every system has seen `TurnEnded`."""
+    stage: str | None = None
+    """The name of the `Stage` that is running, or None."""
+
+
+@saved_as("ticks")
+@dataclass
+class Ticks:
+    """A resource that counts the `Tick` commands of a real-time game, including the one that is being handled."""
+
+    count: int = 0
+
+
+@saved_as("home")
+@dataclass(frozen=True)
+class Home:
+    """A resource with the hex on which the camera starts, and to which the home key returns it."""
+
+    pos: HexPos
+    radius: int | None = None
+    """If given, the camera zooms to show this many hexes around `pos`."""
 
 
 @saved_as("fog")
 @dataclass
 class Fog:
-    """What the player knows. A game without this resource shows every tile.
+    """A resource for the fog of war. A game without it shows every tile, and the editor never has it.
 
-    If it `stays_lifted`, every known hex stays in view, with whatever stands there.
+    To get fog, call `app.add_resource(Fog())` and give some actors the tag `Explorer`, or call `reveal(hexes)`.
+    A rule of play may also edit, replace or remove this resource, and the map is then redrawn.
     """
 
     known: set[HexPos] = field(default_factory=set)
+    """The hexes that the player has ever seen. Only their tiles are drawn."""
     in_view: set[HexPos] = field(default_factory=set)
+    """The hexes that the player sees now. Markers are drawn only on these, unless they are landmarks."""
     stays_lifted: bool = False
+    """If true, every known hex stays in view."""
 
 
 @saved_as("daylight")
 @dataclass(frozen=True)
 class Daylight:
-    """Multiplies the colours of what is in view."""
+    """A resource that tints the land in view, as at dusk. `color` multiplies the land's own colours."""
 
     color: str = "#ffffff"
 
@@ -82,27 +90,35 @@ class Daylight:
 @saved_as("caption")
 @dataclass(frozen=True)
 class Caption:
-    """What a list of saves says about this game."""
+    """A resource with the text that the list of saves shows for this game."""
 
     text: str
     finished: bool = False
+    """If true, the title's Continue button skips this save. A game with an `Ending` always counts as finished."""
 
 
 @saved_as("ending")
 @dataclass(frozen=True)
 class Ending:
-    """The game is over. `cause` is "won", or a word for what went wrong."""
+    """A resource that says that the game is over. `set_resource(Ending("won", "The isle is yours."))` ends a game.
+
+    The window then sends no more commands or ticks, and opens the page `END_PAGE`. In the expedition, emit
+    `RunEnded` instead.
+    """
 
     cause: str
+    """The word "won" for a victory. `simulate` counts any other word as a kind of defeat."""
     text: str
+    """A sentence for the player."""
     score: int = 0
     headline: str = ""
+    """A heading, such as "A draw", to show in place of "Victory" or "Game over"."""
 
 
 @saved_as("drawn_map")
 @dataclass(frozen=True)
 class DrawnMap:
-    """A game has this resource if it began with a drawn map. `orientation` is that of its file."""
+    """A resource that a game has only if it began on a drawn map. `orientation` is that of the map's file."""
 
     orientation: Orientation | None = None
 
@@ -110,41 +126,43 @@ class DrawnMap:
 @saved_as("journal")
 @dataclass(eq=False)
 class Journal:
-    """How the map was grown, so that it can grow again under other rules. Painting adds nothing to it.
-
-    Each step of growth has a row for each child, and for each tile that stood within two hexes of one:
-    (step, q, r, terrain, role). Rows from `steps` on have been undone.
-    """
+    """The editor's record of how the map was grown, from which it can regrow under new rules. It omits painting."""
 
     rows: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
+    """Rows of (step, q, r, terrain, role). A step has a row for each new tile, and for each tile within two hexes."""
     steps: int = 0
+    """How many steps of growth are in force. Rows of later steps have been undone."""
     terrains: list[str] = field(default_factory=list)
+    """Terrain ids. The terrain in a row is an index into this list."""
 
     def __post_init__(self) -> None:
         self.keep(self.rows)
 
     def keep(self, rows: NDArray[np.int32]) -> None:
-        """They are read-only from here on, so that a save need not copy them."""
-        self.rows, rows.flags.writeable = rows, False
+        """Replaces the rows, and makes the new array read-only so that saving need not copy it."""
+        rows.flags.writeable = False
+        self.rows = rows
 
     def number_of(self, terrain: str) -> int:
+        """Returns the index of a terrain id in `terrains`, and adds the id if it is new."""
         if terrain not in self.terrains:
             self.terrains.append(terrain)
         return self.terrains.index(terrain)
 
 
-# A bot is asked for its next command whenever play has settled. In real time, None lets a tick pass.
+# A bot returns its next command whenever the game waits for one. In real time, it may return None to let a tick pass.
 Bot = Callable[[], Command | None]
 
 
 @dataclass(frozen=True)
 class Playtest:
-    """A resource. `setup(difficulty, party)` gives the commands before Start, and `turn()` how many `unit` have passed.
-
-    The report lists every entry of `tables`, whether it mattered or not.
-    """
+    """An optional resource that tells the command `simulate` how to set up a game and how to measure its length."""
 
     setup: Callable[[str | None, Sequence[str]], list[Command]]
+    """`setup(difficulty, party)` returns the commands to send before `Start`, given the command line's options."""
     turn: Callable[[], int]
+    """`turn()` returns how long the game has lasted so far, counted in `unit`."""
     tables: tuple[str, ...] = ()
+    """Names of rule tables. The report lists every entry of these, even one that never came up in a game."""
     unit: str = "turns"
+    """The report's word for what `turn()` counts, such as "days"."""

@@ -1,5 +1,4 @@
-"""The sandbox's commands, and the history that undoes them.
-The editor's tools, and which is in hand. None of it is saved."""
+"""The map editor's data: its commands and events, its undo history, and its tools."""
 
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -11,22 +10,21 @@ from pydantic import Field
 from components.features import Landmarks
 from components.grid import HexPos
 from components.messages import Command
-from components.rules import Table
-from components.rules.art_rules import PropId
+from components.rules import PropId, Table
 from components.rules.schema import Schema
 from components.saving import saved_as
 
 
 class EditorRule(Table):
-    """What the map editor draws for its marks."""
+    """The props with which the map editor draws its marks."""
 
-    start_prop: PropId | None = Field(None, description="On the start.")
+    start_prop: PropId | None = Field(None, description="The prop that marks the start hex.")
 
 
 @saved_as("grow")
 @dataclass(frozen=True)
 class Grow(Command):
-    """A child on each free spawn point of this tile."""
+    """The command to grow a new tile on each free side of the tile on `pos`."""
 
     pos: HexPos
 
@@ -34,24 +32,25 @@ class Grow(Command):
 @saved_as("grow_frontier")
 @dataclass(frozen=True)
 class GrowFrontier(Command):
-    """A child on every free spawn point of the map."""
+    """The command to grow a new tile on every free hex that borders the map."""
 
 
 @saved_as("paint")
 @dataclass(frozen=True)
 class Paint(Command):
-    """Hexes within `radius` get this terrain or, with None, are erased. With `since`, a stroke goes on from there."""
+    """The command to give the hexes within `radius` of `pos` a terrain, or to erase them if `terrain` is None."""
 
     pos: HexPos
     terrain: str | None
     radius: int = 0
     since: HexPos | None = None
+    """The previous hex of a drag. The line from there is painted too, and the whole drag is undone as one step."""
 
 
 @saved_as("fill")
 @dataclass(frozen=True)
 class Fill(Command):
-    """The tile's whole patch of one terrain or, on a bare hex, the hole that it is in."""
+    """The command to flood-fill the patch of one terrain around `pos`, or the enclosed hole if `pos` has no tile."""
 
     pos: HexPos
     terrain: str
@@ -60,7 +59,7 @@ class Fill(Command):
 @saved_as("place_site")
 @dataclass(frozen=True)
 class PlaceSite(Command):
-    """Placing the site that is there already takes it away. So it is with a state, the start and a mark."""
+    """The command to put a site on a tile, or to take it away if the tile already has that kind of site."""
 
     pos: HexPos
     site: str
@@ -69,7 +68,7 @@ class PlaceSite(Command):
 @saved_as("name_site")
 @dataclass(frozen=True)
 class NameSite(Command):
-    """The name is made one line, and cut to the longest that a name may be. It may be empty."""
+    """The command to rename the site on `pos`. The name may be empty, and is cleaned up with `sanitize_name`."""
 
     pos: HexPos
     name: str
@@ -78,16 +77,19 @@ class NameSite(Command):
 @saved_as("lay_road")
 @dataclass(frozen=True)
 class LayRoad(Command):
-    """The tile gets this kind of road or, with None, loses its road. With `since`, a stroke goes on from there."""
+    """The command to give a tile a kind of road, or to remove its road if `road` is None."""
 
     pos: HexPos
     road: str | None
     since: HexPos | None = None
+    """The previous hex of a drag. The road continues from there, and the whole drag is undone as one step."""
 
 
 @saved_as("place_state")
 @dataclass(frozen=True)
 class PlaceState(Command):
+    """The command to put a state on a tile, or to take it off if the tile already has it."""
+
     pos: HexPos
     state: str
 
@@ -95,12 +97,16 @@ class PlaceState(Command):
 @saved_as("place_start")
 @dataclass(frozen=True)
 class PlaceStart(Command):
+    """The command to move the map's start to `pos`, or to remove the start if it is there already."""
+
     pos: HexPos
 
 
 @saved_as("place_mark")
 @dataclass(frozen=True)
 class PlaceMark(Command):
+    """The command to put a numbered mark of some kind on `pos`, or to remove the mark if it is there already."""
+
     pos: HexPos
     kind: str
 
@@ -108,69 +114,80 @@ class PlaceMark(Command):
 @saved_as("undo")
 @dataclass(frozen=True)
 class Undo(Command):
-    pass
+    """The command to undo the latest edit or turn."""
 
 
 @saved_as("redo")
 @dataclass(frozen=True)
 class Redo(Command):
-    pass
+    """The command to repeat the edit or turn that was last undone."""
 
 
 @dataclass(frozen=True)
 class MarksChanged:
-    """An event: the start or a numbered mark was placed or taken away."""
+    """The event that the start or a numbered mark was placed or removed."""
 
 
 @dataclass(frozen=True)
 class PaintedOver:
-    """An event: a grown tile was painted with its own terrain. It looks the same, but counts as paint now."""
+    """The event that a grown tile was painted with its own terrain. It looks the same, but no longer regrows."""
 
     pos: HexPos
 
 
 @dataclass(frozen=True)
 class RegrowthDue:
-    pass
+    """The event that an undo or redo has restored tiles which grew under older rules, and so must grow again."""
 
 
 @saved_as("stroke")
 @dataclass(frozen=True, eq=False)
 class Stroke:
-    """What undoing, or redoing, brings back.
+    """A step of the undo history. It holds the values that undoing, or redoing, that step will restore."""
 
-    `cells` has (q, r, terrain, wild, traces) for each hex, with the Journal's numbers for terrains and -1 for no tile.
-    Its last column is a place in `traces`, which has what the land's changes had left there, or -1 for no difference.
-    `steps`, `tiles` and `reloads` are how many of each there were. An `automatic` stroke is a turn's or a tick's.
-    """
-
-    # So a save need not copy it.
+    # This flag tells the saving code that it need not copy a stroke, although it holds an array and a dict.
     never_changes: ClassVar[bool] = True
 
     landmarks: Landmarks
     steps: int
+    """The Journal's count of growth steps at the time."""
     tiles: int
+    """How many tiles the map had at the time."""
     reloads: int
+    """How often the rules had been reloaded at the time."""
     cells: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
+    """A row of (q, r, terrain, wild, traces) for each changed hex.
+
+    `terrain` is an index into the Journal's terrains, or -1 for no tile. `wild` is 1 if the tile had the tag Wild.
+    `traces` is an index into the field `traces`, or -1 if the tile's traces did not change.
+    """
     traces: tuple[tuple[object, ...], ...] = ()
+    """The combinations of States, Reverts and Changed components to which `cells` refers."""
     turn: int | None = None
     parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
+    """The other components to put back on each tile, such as a Site or a Road."""
     automatic: bool = False
+    """True if a passing turn or a tick made the changes, and not the user's hand."""
 
 
 @saved_as("history")
 @dataclass
 class History:
-    """`open` stands for the latest command, and joins `done` once that has changed anything."""
+    """A resource with the editor's undo and redo stacks."""
 
     done: list[Stroke] = field(default_factory=list)
     undone: list[Stroke] = field(default_factory=list)
     open: Stroke | None = None
+    """The empty stroke for the latest command. It is filled and added to `done` if the command changes anything."""
     joining: bool = False
+    """True while further changes merge into the last stroke of `done`, as they do during a drag."""
     restoring: bool = False
+    """True if the latest command is Undo or Redo, whose changes must not be recorded."""
     reloads: int = 0
+    """How often the rules have been reloaded."""
 
 
+# The built-in tools, each with the hint that the editor shows for it.
 TOOLS = {
     "grow": "Click a tile, and a child grows on each free side.",
     "brush": "Drag to paint. The right button pans, and a right click picks.",
@@ -183,29 +200,28 @@ TOOLS = {
     "road": "Drag to lay a road, or to take one away. The right button pans.",
     "name": "Click a site, and type its name.",
 }
-MAX_BRUSH_RADIUS = 8
-_ORIGIN = HexPos(0, 0)
-# The tables of the rules from which the hand holds an entry.
-PALETTE_TABLES = ("terrain", "site", "state", "road")
 BRUSH_TOOLS = ("brush", "erase")
 DRAGGING_TOOLS = (*BRUSH_TOOLS, "road")
+MAX_BRUSH_RADIUS = 8
+# The rule tables whose entries the palette can show. ToolSelection has a field of the same name for each table.
+PALETTE_TABLES = ("terrain", "site", "state", "road")
+_ORIGIN = HexPos(0, 0)
 
 
 def tool_hints(schema: Schema) -> dict[str, str]:
-    """Each tool with its hint. Every kind of mark has one, after the start's, as their keys are."""
-    tools, place = list(TOOLS.items()), list(TOOLS).index("start") + 1
-    return dict([*tools[:place], *((kind, mark.hint) for kind, mark in schema.marks.items()), *tools[place:]])
-
-
-@dataclass(frozen=True)
-class PickPaletteEntry:
-    """An entry of the palette."""
-
-    key: str
+    """Returns every tool's hint by the tool's name. After "start" comes one tool for each kind of numbered mark."""
+    hints = {}
+    for tool, hint in TOOLS.items():
+        hints[tool] = hint
+        if tool == "start":
+            hints.update({kind: mark.hint for kind, mark in schema.marks.items()})
+    return hints
 
 
 @dataclass
 class ToolSelection:
+    """A resource with the editor's current tool, and the palette entry chosen for each table. It is not saved."""
+
     tool: str = "grow"
     terrain: str = ""
     site: str = ""
@@ -214,11 +230,19 @@ class ToolSelection:
     removes_roads: bool = False
     radius: int = 0
     last: HexPos | None = None
+    """The hex on which the tool was last used, from which a drag continues."""
+
+
+@dataclass(frozen=True)
+class PickPaletteEntry:
+    """The action of a button in the palette. `key` is the id of a terrain, a site, a state or a road."""
+
+    key: str
 
 
 @dataclass
 class NameDraft:
-    """The name that is being typed, for the site of this kind on this hex."""
+    """A resource with the `text` that is being typed as a name for the site on `pos`, whose kind is `site`."""
 
     pos: HexPos = _ORIGIN
     site: str = ""
@@ -227,9 +251,9 @@ class NameDraft:
 
 @dataclass(frozen=True)
 class ClearName:
-    pass
+    """The action of the button that empties the name that is being typed."""
 
 
 @dataclass(frozen=True)
 class KeepName:
-    pass
+    """The action of the button that gives the site the name that was typed."""

@@ -1,24 +1,35 @@
-"""The names that classes and their fields have in a save."""
+"""Stable names for classes and their fields in saved games."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
-Kind = TypeVar("Kind", bound=type)
+Class = TypeVar("Class", bound=type)
 
 
-def saved_as(name: str, /, **fields: str) -> Callable[[Kind], Kind]:
-    """Save a class under this name, whatever Python calls it. `coins="gold"` saves its field `coins` as "gold"."""
+def saved_as(name: str, /, **fields: str) -> Callable[[Class], Class]:
+    """Returns a class decorator that fixes the class's name in saves, so that renaming it does not break old saves.
 
-    def label(kind: Kind) -> Kind:
-        if unknown := fields.keys() - {*getattr(kind, "__annotations__", ()), *dir(kind)}:
+    Each keyword gives a field's name in saves, as `new_name="old_name"`. The decorator works on dataclasses, named
+    tuples and enums. Here `Purse` has become `Wallet`, and its field `coins` has become `gold`:
+
+        @saved_as("Purse", gold="coins")
+        @dataclass
+        class Wallet:
+            gold: int = 0
+    """
+
+    def decorate(kind: Class) -> Class:
+        unknown = fields.keys() - {*getattr(kind, "__annotations__", ()), *dir(kind)}
+        if unknown:
             raise TypeError(f'{kind.__name__} has no field {min(unknown)}. Write saved_as(..., new_name="old_name").')
-        kind.__saved_as__ = name, fields  # type: ignore[attr-defined]
+        kind.__saved_as__ = (name, fields)  # type: ignore[attr-defined]
         return kind
 
-    return label
+    return decorate
 
 
 def saved_names(kind: type) -> tuple[str, dict[str, str]]:
-    """The class's name in a save, and those of its fields that have another there."""
+    """Returns a class's name in saves, and a dict from each renamed field's Python name to its name in saves."""
+    # Unlike getattr, vars() keeps a subclass from inheriting its base's name.
     names: tuple[str, dict[str, str]] = vars(kind).get("__saved_as__", (kind.__name__, {}))
     return names

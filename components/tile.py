@@ -1,17 +1,23 @@
-"""A tile is an entity with HexPos, Terrain and Sprite. The components are frozen, so that tiles can share them."""
+"""A tile is an entity with a HexPos, a Terrain and a Sprite.
+
+The components are frozen, so that many tiles can share one instance. To change a tile, add a new component to it.
+"""
 
 import re
 from dataclasses import dataclass
 
 from components.grid import HexPos
-from components.rules.land_rules import HIGHEST_LEVEL, LOWEST_LEVEL
+from components.rules.land_rules import MAX_HEIGHT, MIN_HEIGHT
 from components.saving import saved_as
 
 
 @saved_as("terrain")
 @dataclass(frozen=True, slots=True)
 class Terrain:
-    """What a tile is to the rules. `id` names a `[terrain.ID]` table."""
+    """A tile's kind of ground, such as `Terrain("forest")`. `id` names a `[terrain.ID]` table of the rules.
+
+    Any entity with a `HexPos` and a `Terrain` is a tile. Adding another `Terrain` to it changes the ground.
+    """
 
     id: str
 
@@ -19,19 +25,29 @@ class Terrain:
 @saved_as("sprite")
 @dataclass(frozen=True, slots=True)
 class Sprite:
-    """What a tile looks like. Each Terrain brings a default Sprite, which you can replace with your own."""
+    """The look of a tile. Each new `Terrain` brings a default Sprite, unless both are passed to `create_entity`.
+
+    A Sprite that you add yourself is saved, and stays until the terrain changes. Remove it to get the default back.
+    """
 
     color: str
+    """The colour of the ground, as "#rrggbb"."""
     props: tuple[str, ...] = ()
+    """The ids of the `[prop.ID]` drawings that stand on the tile, such as trees."""
     rare_props: tuple[str, ...] = ()
+    """One tile in three also gets one of these props."""
     picture: str | None = None
+    """A picture for the ground. It must be one that some terrain in the rules uses."""
     shore: str | None = None
+    """For water: the colour of the foam that is drawn beside tiles that have no `shore`."""
     pictures: tuple[str, ...] = ()
-    # The picture reaches so many pixels beyond the hex at the left, top, right and bottom.
+    """Variants to use in place of `picture`. A given hex always picks the same one."""
     overhang: tuple[float, ...] | None = None
+    """How many pixels of the ground picture lie outside the hex, at the left, top, right and bottom."""
     height: int = 0
-    # The zoomed-out map marks a tile that stands out with its first prop.
+    """How many steps above the plain the tile is drawn, from -2 to 6. It has no effect on play."""
     stands_out: bool = False
+    """If true, the zoomed-out map marks the tile with its first prop."""
 
     def __post_init__(self) -> None:
         for color in (self.color, self.shore or self.color):
@@ -39,14 +55,18 @@ class Sprite:
                 raise ValueError(f'{color!r} is not a colour for a Sprite: write "#rrggbb"')
         if not all(isinstance(names, tuple) for names in (self.props, self.rare_props, self.pictures)):
             raise TypeError('A Sprite takes its props and pictures as tuples, such as props=("oak",)')
-        if not LOWEST_LEVEL <= self.height <= HIGHEST_LEVEL:
-            raise ValueError(f"A Sprite's height must be from {LOWEST_LEVEL} to {HIGHEST_LEVEL}, not {self.height}")
+        if not MIN_HEIGHT <= self.height <= MAX_HEIGHT:
+            raise ValueError(f"A Sprite's height must be from {MIN_HEIGHT} to {MAX_HEIGHT}, not {self.height}")
 
 
 @saved_as("spawn_point")
 @dataclass(frozen=True, slots=True)
 class SpawnPoint:
-    """A hex on which a tile can grow. `parent` is the neighbouring hex whose terrain the tile may inherit."""
+    """Marks an entity with a `HexPos` as a place where a tile can grow. It waits until it gets the tag `Growing`.
+
+    `parent` is the hex of a neighbouring tile, whose terrain the new tile may inherit. With None, the terrain is drawn
+    by weight. A spawn point is deleted if another tile appears on its hex.
+    """
 
     parent: HexPos | None = None
 
@@ -54,18 +74,18 @@ class SpawnPoint:
 @saved_as("growing")
 @dataclass(frozen=True, slots=True)
 class Growing:
-    """A game's rules put this tag on a spawn point, and the generation system then turns that entity into a tile."""
+    """A tag that a game puts on a `SpawnPoint`. The generation system then turns that same entity into a tile."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hovered:
-    """The picking system keeps this tag on the tile under the pointer."""
+    """A tag that the picking system keeps on the tile under the pointer. It is not saved, so play must not read it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Redraw:
-    """A tile gets this tag when its look changes, and the render system takes the tag off."""
+    """A tag on a changed tile, until the render system has drawn it. It is not saved, so play must not read it."""
 
 
-# These tags belong to the window, so no save holds them.
+# These tags exist only while there is a window, so saves leave them out.
 VIEW_TAGS = (Hovered, Redraw)

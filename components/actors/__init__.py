@@ -1,4 +1,8 @@
-"""What heroes, monsters and anyone's units are made of. These names are public: see docs/actors.md."""
+"""The components, events and rule tables of actors. An actor is any unit: a hero, a party, a monster or a mod's own.
+
+They work in every game mode, and `systems.actors` acts on them. Mods and games may import every name that this package
+exports. docs/actors.md shows how to use them.
+"""
 
 from components.actors.events import Acted, ApplyEffects, Damaged, Died, Discovered, EffectsReported, Moved, Revived
 from components.actors.parts import (

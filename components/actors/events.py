@@ -1,4 +1,4 @@
-"""The events of actors."""
+"""The events that report what has happened to actors."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,20 @@ from components.rules.effects import Effects, Hit
 
 @dataclass(frozen=True)
 class Moved:
-    """`arrived` says that this hex was its goal. `came_from` is None if it was only set down, or stayed."""
+    """The event that the actor `entity` has moved to `pos`."""
 
     entity: int
     pos: HexPos
     arrived: bool = False
+    """True if `pos` is the goal of the actor's walk, and not a hex on the way."""
     came_from: HexPos | None = None
+    """The actor's previous hex, or None if the actor was only placed on `pos` or was there already."""
 
 
 @dataclass(frozen=True)
 class Damaged:
+    """The event that an actor has lost `amount` health. `cause` is the word that was given to `hurt`."""
+
     entity: int
     amount: int
     cause: str
@@ -26,7 +30,10 @@ class Damaged:
 
 @dataclass(frozen=True)
 class Died:
-    """Unless it is a member of a group, the entity is deleted once the rules have seen this."""
+    """The event that an actor's health has reached 0. `cause` is the word that was given to `hurt`.
+
+    The entity is deleted once the phase "rules" has seen this event, unless it is a member of a group.
+    """
 
     entity: int
     cause: str
@@ -34,17 +41,24 @@ class Died:
 
 @dataclass(frozen=True)
 class Revived:
+    """The event that a dead member of a group has been brought back to life."""
+
     entity: int
 
 
 @dataclass(frozen=True)
 class Discovered:
+    """The event that these hexes have become known to the player, and so were added to `Fog.known`."""
+
     hexes: tuple[HexPos, ...]
 
 
 @dataclass(frozen=True)
 class EffectsReported:
-    """The ground or a condition has done something to an actor. `text` says what."""
+    """The event that the ground or a condition has done something to an actor, which `text` describes.
+
+    The text floats up from the actor's hex, unless you remove `GroundTextSystem`.
+    """
 
     entity: int
     text: str
@@ -52,18 +66,21 @@ class EffectsReported:
 
 @dataclass(frozen=True)
 class ApplyEffects:
-    """An action gives its whole `hit`."""
+    """An event to emit in order to apply a table of `Effects` to the entity `target`."""
 
     effects: Effects
     target: int
     cause: str = "mishap"
+    """A word for what brought the effects about. `Damaged` and `Died` pass it on."""
     hit: Hit | None = None
+    """For the effects of a move: who made it, from where, and how many times the effects apply."""
 
 
 @dataclass(frozen=True)
 class Acted:
-    """Its effects follow."""
+    """The event that an actor has made the move `use`. The move's effects follow as `ApplyEffects` events."""
 
     use: Use
     roll: Roll | None
+    """How the slots fell, or None for a move that is certain."""
     succeeded: bool

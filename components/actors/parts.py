@@ -1,5 +1,4 @@
-"""A check is a row of slots. The odds that are shown and the roll that is made both come from here.
-The components of an actor. It has whichever of them it needs."""
+"""The components from which actors are built, and the values that describe a move and its roll."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,71 +8,25 @@ from components.grid import HexPos
 from components.saving import saved_as
 
 
-@saved_as("roll")
-@dataclass(frozen=True)
-class Roll:
-    """Slots as they fell. The first `sure` were bought with Focus."""
-
-    who: str
-    slots: tuple[bool, ...]
-    sure: int = 0
-
-
-@saved_as("check")
-@dataclass(frozen=True)
-class Check:
-    """`rollers` are the actors whose chances these are."""
-
-    who: str
-    chances: tuple[float, ...]
-    need: int
-    skill: str | None = None
-    rollers: tuple[int, ...] = ()
-
-    def with_focus(self, focus: int) -> tuple[float, ...]:
-        """Focus goes to the weakest slots, which come first."""
-        return tuple(1.0 if place < focus else chance for place, chance in enumerate(sorted(self.chances)))
-
-    def spread(self, focus: int = 0) -> list[float]:
-        """The chance of each number of passes, from none up.
-
-        >>> Check("", (0.5, 0.5), 1).spread(), Check("", (0.5, 0.5), 1).spread(focus=1)
-        ([0.25, 0.5, 0.25], [0.0, 0.5, 0.5])
-        """
-        return _spread(self.with_focus(focus))
-
-    def odds(self, focus: int = 0) -> float:
-        return 1.0 if self.with_focus(focus).count(1.0) >= self.need else sum(self.spread(focus)[self.need :])
-
-    def useful_focus(self, focus: int) -> int:
-        """More than the passes that are needed would be wasted."""
-        return max(0, min(focus, self.need, len(self.chances)))
-
-    def roll(self, rng: Random, focus: int = 0) -> Roll:
-        # Sure slots draw too, so that spending Focus changes no other slot's luck.
-        return Roll(self.who, tuple(rng.random() < chance for chance in self.with_focus(focus)), focus)
-
-
-@lru_cache(maxsize=512)
-def _spread(chances: tuple[float, ...]) -> list[float]:
-    counts = [1.0]
-    for chance in chances:
-        counts = [miss * (1 - chance) + hit * chance for miss, hit in zip([*counts, 0], [0, *counts], strict=True)]
-    return counts
-
-
 @saved_as("kind")
 @dataclass(frozen=True)
 class Kind:
-    """The entry of the rules that it was spawned from, such as `[monster.wolf]`. A single table has no id."""
+    """A reference to an entry of the rules. `Kind("monster", "wolf")` means `[monster.wolf]`.
+
+    As a component, it names the entry from which the actor was spawned. When the rules are reloaded, the actor's
+    `Health.most`, `Mover` and `Vision` are updated from that entry.
+    """
 
     table: str
     id: str = ""
+    """The entry's id, or "" for a single table such as `[party]`."""
 
 
 @saved_as("health")
 @dataclass
 class Health:
+    """An actor's hit points. The actor is dead when `current` is 0, and at full health when it equals `most`."""
+
     current: int
     most: int
 
@@ -81,33 +34,49 @@ class Health:
 @saved_as("mover")
 @dataclass
 class Mover:
-    """Each turn brings `speed` points. Ground named in `costs` costs no more than that, even if impassable."""
+    """An actor's movement points. `refill(actor)` gives it the points for a turn, and `move_to` spends them."""
 
     speed: float
+    """The points that the actor gets each turn, before modifiers."""
     costs: dict[str, float] = field(default_factory=dict)
+    """The most that the actor pays to enter a hex with each of these words, even if the terrain is impassable."""
     points: float = 0
-    # It has not moved this turn.
+    """The points that are left in this turn."""
     rested: bool = True
-    # What resting has added to the next turn's points.
+    """True if the actor has not moved in this turn."""
     carried: float = 0
+    """Points that effects at the end of a turn have added to the next turn's."""
 
 
 @saved_as("vision")
 @dataclass(frozen=True)
 class Vision:
+    """An actor's sight radius in hexes, before modifiers. `sight_of(actor)` gives the radius after them."""
+
     radius: int
+
+
+@saved_as("explorer")
+@dataclass(frozen=True)
+class Explorer:
+    """A tag for an actor whose `Vision` lifts the `Fog`, so that the player sees what the actor sees."""
 
 
 @saved_as("faction")
 @dataclass(frozen=True)
 class Faction:
+    """The side that an actor is on. `id` is any word, and actors of different factions are enemies."""
+
     id: str
 
 
 @saved_as("member_of")
 @dataclass(frozen=True)
 class MemberOf:
-    """A member lends the group its perks while it stands, and stays in it when it falls."""
+    """Makes an actor a member of the entity `group`, as a hero is of the party. A member stands on the group's hex.
+
+    While a member is alive, its perks count for the group. A member that dies is not deleted, so it can be revived.
+    """
 
     group: int
 
@@ -115,16 +84,18 @@ class MemberOf:
 @saved_as("inventory")
 @dataclass
 class Inventory:
-    """Ids in a table of the rules. Their perks count for whoever holds them."""
+    """The items that an actor carries. The perks of each item, such as `sight = 1`, are added to the actor's stats."""
 
     items: list[str] = field(default_factory=list)
+    """The ids of entries in the rule table `table`."""
     table: str = "item"
+    """The name of that table. A game of your own must declare it with `app.add_entries`."""
 
 
 @saved_as("traits")
 @dataclass
 class Traits:
-    """Entries of any table, whose perks count for it for good."""
+    """An actor's permanent bonuses. `kinds` names entries of any rule table, whose perks are added to its stats."""
 
     kinds: list[Kind] = field(default_factory=list)
 
@@ -132,41 +103,115 @@ class Traits:
 @saved_as("conditions")
 @dataclass
 class Conditions:
-    """Ids of `[condition]` entries, each with how many more turns it lasts. Their perks count like those of gear."""
+    """An actor's status effects, such as a fever. The perks of each condition are added to the actor's stats."""
 
     turns_left: dict[str, int] = field(default_factory=dict)
-
-
-@saved_as("explorer")
-@dataclass(frozen=True)
-class Explorer:
-    """What it sees, the player sees."""
+    """How many more turns each condition lasts, by the id of its `[condition.ID]` table."""
 
 
 @saved_as("spent")
 @dataclass(frozen=True)
 class Spent:
-    """It has made its move this turn."""
-
-
-@saved_as("use")
-@dataclass(frozen=True)
-class Use:
-    """One action, ready to be made. The actor does it from `origin`, which a charge has to run to first."""
-
-    actor: int
-    action: str
-    target: int
-    origin: HexPos
-    pos: HexPos
-    check: Check | None = None
-    # The hexes of the other actors.
-    taken: tuple[HexPos, ...] = ()
-    # In a move that is not rolled, the action's `each` happens so many times.
-    power: int = 0
+    """A tag for an actor that has used an action since its last `refill`."""
 
 
 @saved_as("hunting")
 @dataclass(frozen=True)
 class Hunting:
-    pass
+    """A tag for an actor that is chasing someone, such as a monster that has seen the party."""
+
+
+@saved_as("roll")
+@dataclass(frozen=True)
+class Roll:
+    """The result of rolling a `Check`."""
+
+    who: str
+    """The name of the actor that rolled, for the player to read."""
+    slots: tuple[bool, ...]
+    """Whether each slot passed."""
+    sure: int = 0
+    """How many of the first slots were made certain by spending focus."""
+
+
+@saved_as("check")
+@dataclass(frozen=True)
+class Check:
+    """A skill check: several slots that each pass or fail by chance, like dice. It succeeds if `need` slots pass.
+
+    The methods take `focus`, the number of slots that the player pays to pass for certain. The odds that are shown
+    and the roll that is made both come from this class, so they always agree.
+    """
+
+    who: str
+    """The name of the actor that rolls, for the player to read."""
+    chances: tuple[float, ...]
+    """Each slot's chance to pass."""
+    need: int
+    skill: str | None = None
+    """The name of the stat from which the chances come."""
+    rollers: tuple[int, ...] = ()
+    """The entities whose skill is being tested."""
+
+    def with_focus(self, focus: int) -> tuple[float, ...]:
+        """Returns the slots' chances from the weakest up, with the first `focus` of them raised to 1."""
+        return tuple(1.0 if index < focus else chance for index, chance in enumerate(sorted(self.chances)))
+
+    def spread(self, focus: int = 0) -> list[float]:
+        """Returns the probability distribution of the number of passes. Item n is the chance of exactly n passes.
+
+        >>> Check("", (0.5, 0.5), 1).spread(), Check("", (0.5, 0.5), 1).spread(focus=1)
+        ([0.25, 0.5, 0.25], [0.0, 0.5, 0.5])
+        """
+        return _pass_distribution(self.with_focus(focus))
+
+    def odds(self, focus: int = 0) -> float:
+        """Returns the chance that the check succeeds."""
+        # A certain success must be exactly 1, which a sum of floats may miss.
+        if self.with_focus(focus).count(1.0) >= self.need:
+            return 1.0
+        return sum(self.spread(focus)[self.need :])
+
+    def useful_focus(self, focus: int) -> int:
+        """Returns how much of `focus` is worth spending. Any more than the passes that are needed would be wasted."""
+        return max(0, min(focus, self.need, len(self.chances)))
+
+    def roll(self, rng: Random, focus: int = 0) -> Roll:
+        """Rolls every slot with numbers from `rng`, and returns the result."""
+        # Certain slots draw a number too, so that spending focus does not change the luck of the other slots.
+        return Roll(self.who, tuple(rng.random() < chance for chance in self.with_focus(focus)), focus)
+
+
+@lru_cache(maxsize=512)
+def _pass_distribution(chances: tuple[float, ...]) -> list[float]:
+    distribution = [1.0]
+    for chance in chances:
+        # With one more slot, n passes come from n passes and a failure, or from n - 1 passes and a pass.
+        pairs = zip([*distribution, 0], [0, *distribution], strict=True)
+        distribution = [same * (1 - chance) + one_fewer * chance for same, one_fewer in pairs]
+    return distribution
+
+
+@saved_as("use")
+@dataclass(frozen=True)
+class Use:
+    """A possible move: an actor's action against one target, with its odds worked out.
+
+    `uses_of` and `attempt` return these, and `perform` carries one out.
+    """
+
+    actor: int
+    action: str
+    """The id of an `[action.ID]` table."""
+    target: int
+    """The entity that is aimed at. For an action that aims at a hex, it is the tile."""
+    origin: HexPos
+    """The hex from which the actor makes the move. For a charge, it is the hex to which the actor first runs."""
+    pos: HexPos
+    """The hex of the target."""
+    check: Check | None = None
+    """The check that decides a rolled move, or None for a move that is certain."""
+    taken: tuple[HexPos, ...] = ()
+    """The hexes on which all other actors stand."""
+    power: int = 0
+    """For a certain move: how many times the action's `each` effects apply."""

@@ -1,4 +1,8 @@
-"""Edges and corners. Each is named by the hexes that share it, in sorted order, so it has only one name."""
+"""The edges and corners of the grid.
+
+An edge or a corner is identified by the hexes that share it. Those are kept sorted, so the same edge or corner
+compares equal no matter from which hex it was found.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,10 @@ from components.grid.hexpos import HexPos
 
 @dataclass(frozen=True, order=True, slots=True)
 class Edge:
-    """The side that two neighbours share.
+    """The side that two neighbouring hexes share. As a component, it places an entity on that side.
+
+    `hexes` holds the two in sorted order. Edges are immutable, hashable and sortable.
+    Hexes that are not neighbours raise ValueError.
 
     >>> edge = Edge.between(HexPos(1, 0), HexPos(0, 0))
     >>> edge
@@ -26,18 +33,22 @@ class Edge:
 
     @classmethod
     def between(cls, a: HexPos, b: HexPos) -> Edge:
+        """Returns the edge between two neighbouring hexes, which may be given in either order."""
         return cls((a, b))
 
     @property
     def corners(self) -> tuple[Corner, Corner]:
-        """Its two ends, counter-clockwise about the first of its hexes."""
+        """Returns the two ends of this edge, in counter-clockwise order around `hexes[0]`."""
         a, b = self.hexes
         return Corner((a, b, b.rotate(-1, a))), Corner((a, b, b.rotate(1, a)))
 
 
 @dataclass(frozen=True, order=True, slots=True)
 class Corner:
-    """The point where three hexes meet.
+    """The point where three hexes meet. As a component, it places an entity on that point.
+
+    `hexes` holds the three in sorted order. Corners are immutable, hashable and sortable.
+    Hexes that are not all neighbours of each other raise ValueError.
 
     >>> corner = HexPos(0, 0).corners()[0]
     >>> [tuple(pos) for pos in corner.hexes]
@@ -53,12 +64,12 @@ class Corner:
 
     @property
     def edges(self) -> tuple[Edge, Edge, Edge]:
-        """The three edges that end here."""
+        """Returns the three edges that meet at this corner."""
         a, b, c = self.hexes
         return Edge((a, b)), Edge((a, c)), Edge((b, c))
 
     def neighbors(self) -> list[Corner]:
-        """The corner at the far end of each of its `edges`.
+        """Returns the three corners that are one edge away, in the order of `edges`.
 
         >>> corner = HexPos(0, 0).corners()[0]
         >>> [corner in far.neighbors() for far in corner.neighbors()]
@@ -68,15 +79,16 @@ class Corner:
 
 
 Place = HexPos | Edge | Corner
+"""Anywhere that something can stand on the grid: a hex, an edge or a corner."""
 
 
 def hexes_of(place: Place) -> tuple[HexPos, ...]:
-    """The hexes that touch an edge or a corner, or else the hex itself."""
+    """Returns the hexes that share an edge or a corner. For a hex, returns just that hex."""
     return (place,) if isinstance(place, HexPos) else place.hexes
 
 
 def middle_of(place: Place) -> tuple[float, float]:
-    """In fractional axial coordinates.
+    """Returns the middle of a hex, an edge or a corner, in fractional axial coordinates.
 
     >>> middle_of(HexPos(2, 1)), middle_of(HexPos(2, 1).edges()[0])
     ((2, 1), (2.5, 1.0))
@@ -88,6 +100,7 @@ def middle_of(place: Place) -> tuple[float, float]:
 
 
 def _sorted_neighbors(given: tuple[HexPos, ...], count: int, what: str) -> tuple[HexPos, ...]:
+    """Sorts the hexes of an edge or a corner, and checks that there are `count` of them and that they all touch."""
     hexes = sorted([pos if type(pos) is HexPos else HexPos(*pos) for pos in given])
     if len(hexes) != count:
         raise ValueError(f"{what} lies between {count} hexes, not {len(hexes)}")

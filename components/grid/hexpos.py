@@ -1,4 +1,4 @@
-"""Axial coordinates, and what follows from them alone."""
+"""Axial hex coordinates: neighbours, distances, lines, rings, and conversion to columns and rows."""
 
 from __future__ import annotations
 
@@ -9,13 +9,19 @@ if TYPE_CHECKING:
     from components.grid.borders import Corner, Edge
 
 OffsetLayout = Literal["odd-q", "even-q", "odd-r", "even-r"]
+"""A way to number hexes by column and row. The name says which columns (q) or rows (r) are shifted by half a hex."""
 DoubledLayout = Literal["double-width", "double-height"]
-# A named tuple's own constructor is a Python function, and takes twice as long as this.
-_new = tuple.__new__
+"""A way to number hexes in half steps. "double-width" suits pointy hexes, and "double-height" suits flat ones."""
+
+# Hot paths build a HexPos with `_new_tuple(HexPos, (q, r))`, which is twice as fast as `HexPos(q, r)`.
+_new_tuple = tuple.__new__
 
 
 class HexPos(NamedTuple):
-    """A hex in axial coordinates. With `s` they are a cube's, and sum to zero.
+    """The position of a hex, in axial coordinates `q` and `r`. As a component, it says where an entity is.
+
+    Positions act as vectors: they can be added, subtracted, negated and multiplied by a whole number.
+    Any other product raises TypeError. A hex's sides are numbered 0 to 5, counter-clockwise from the step (1, 0).
 
     >>> HexPos(2, -1) + HexPos(-3, 0)
     HexPos(q=-1, r=-1)
@@ -26,17 +32,18 @@ class HexPos(NamedTuple):
 
     @property
     def s(self) -> int:
+        """Returns the third cube coordinate, chosen so that q + r + s is 0."""
         return -self.q - self.r
 
     def __add__(self, other: HexPos) -> HexPos:  # type: ignore[override]
-        return _new(HexPos, (self.q + other.q, self.r + other.r))
+        return _new_tuple(HexPos, (self.q + other.q, self.r + other.r))
 
     def __radd__(self, other: object) -> NoReturn:
-        # A plain tuple on the left would otherwise be joined to this one.
+        # Without this method, `(1, 0) + pos` would concatenate the two tuples.
         raise TypeError(f"only a HexPos can be added to a HexPos, not {other!r}")
 
     def __neg__(self) -> HexPos:
-        """The hex opposite this one, across the origin.
+        """Returns the hex opposite this one, across (0, 0).
 
         >>> -HexPos(2, -1)
         HexPos(q=-2, r=1)
@@ -44,7 +51,7 @@ class HexPos(NamedTuple):
         return HexPos(-self.q, -self.r)
 
     def __sub__(self, other: HexPos) -> HexPos:
-        return _new(HexPos, (self.q - other.q, self.r - other.r))
+        return _new_tuple(HexPos, (self.q - other.q, self.r - other.r))
 
     def __mul__(self, factor: int) -> HexPos:  # type: ignore[override]
         times = index(factor)
@@ -54,29 +61,29 @@ class HexPos(NamedTuple):
         return self * factor
 
     def neighbors(self) -> list[HexPos]:
-        """The six hexes that share an edge, in the order of `DIRECTIONS`."""
+        """Returns the six hexes that share an edge with this one, in the order of `DIRECTIONS`."""
         q, r = self
-        return [_new(HexPos, (q + dq, r + dr)) for dq, dr in DIRECTIONS]
+        return [_new_tuple(HexPos, (q + dq, r + dr)) for dq, dr in DIRECTIONS]
 
     def diagonals(self) -> list[HexPos]:
-        """The six hexes that lie straight beyond a corner."""
+        """Returns the six hexes that lie straight beyond this hex's corners, in the order of `DIAGONALS`."""
         return [self + step for step in DIAGONALS]
 
     def edges(self) -> list[Edge]:
-        """The edge shared with each of `neighbors()`."""
-        from components.grid.borders import Edge  # That module is built on this one.
+        """Returns the six edges of this hex, in the order of `neighbors()`."""
+        from components.grid.borders import Edge  # Imported here because borders.py imports this module.
 
-        return [Edge((self, near)) for near in self.neighbors()]
+        return [Edge((self, neighbor)) for neighbor in self.neighbors()]
 
     def corners(self) -> list[Corner]:
-        """The six corners, counter-clockwise. Corner n is where edges n and n + 1 meet."""
+        """Returns the six corners of this hex, counter-clockwise. Corner n is where edges n and n + 1 meet."""
         from components.grid.borders import Corner
 
-        near = self.neighbors()
-        return [Corner((self, near[side], near[(side + 1) % 6])) for side in range(6)]
+        neighbors = self.neighbors()
+        return [Corner((self, neighbors[side], neighbors[(side + 1) % 6])) for side in range(6)]
 
     def distance(self, other: HexPos) -> int:
-        """The number of steps to `other`.
+        """Returns the number of steps from this hex to `other`.
 
         >>> HexPos(0, 0).distance(HexPos(3, -1))
         3
@@ -85,35 +92,46 @@ class HexPos(NamedTuple):
         return (abs(dq) + abs(dr) + abs(dq + dr)) // 2
 
     def direction_to(self, other: HexPos) -> int:
-        """The side, 0 to 5, that faces `other`. Straight beyond corner n, it is side n.
+        """Returns the side, 0 to 5, that faces `other` at any distance. Raises ValueError if `other` is this hex.
+
+        The result is an index into `DIRECTIONS`, `neighbors()` and `edges()`. If `other` lies exactly between
+        sides n and n + 1, the result is n, so the direction back is always the opposite side.
 
         >>> DIRECTIONS[HexPos(0, 0).direction_to(HexPos(-5, 1))]
         HexPos(q=-1, r=0)
         """
         if other == self:
             raise ValueError(f"there is no direction from {self} to itself")
-        way = other - self
-        # The greatest dot product has the least angle, and the cross product settles a tie.
-        scores = [(q * way.q + r * way.r - (q + r) * way.s, q * way.r - r * way.q) for q, r in DIRECTIONS]
+        offset = other - self
+        # The direction at the smallest angle has the greatest dot product. The cross product breaks a tie.
+        scores = []
+        for q, r in DIRECTIONS:
+            dot_product = q * offset.q + r * offset.r - (q + r) * offset.s
+            cross_product = q * offset.r - r * offset.q
+            scores.append((dot_product, cross_product))
         return scores.index(max(scores))
 
     def line_to(self, other: HexPos, lean: Literal[1, -1] = 1) -> list[HexPos]:
-        """The hexes under a straight line, both ends included.
+        """Returns the hexes on the straight line from this hex to `other`, both ends included.
 
-        Where the line runs along an edge, `lean` chooses the side: the same one from either end.
+        Where the line runs exactly along an edge, `lean` (1 or -1) chooses between the hexes on its two sides.
+        With the same `lean`, the line back from `other` has the same hexes.
 
         >>> [tuple(pos) for pos in HexPos(0, 0).line_to(HexPos(3, -1))]
         [(0, 0), (1, 0), (2, -1), (3, -1)]
         """
         steps = self.distance(other)
         dq, dr = other - self
-        return [self] + [
-            self + round_axial(dq * step / steps + lean * 1e-7, dr * step / steps + lean * 2e-7)
-            for step in range(1, steps + 1)
-        ]
+        # A tiny nudge moves every point off the edges, so that rounding never meets a tie.
+        nudge_q = lean * 1e-7
+        nudge_r = lean * 2e-7
+        line = [self]
+        for step in range(1, steps + 1):
+            line.append(self + round_axial(dq * step / steps + nudge_q, dr * step / steps + nudge_r))
+        return line
 
     def ring(self, radius: int) -> list[HexPos]:
-        """The hexes exactly `radius` away, counter-clockwise.
+        """Returns the hexes that are exactly `radius` steps away, counter-clockwise.
 
         >>> len(HexPos(0, 0).ring(2))
         12
@@ -127,11 +145,11 @@ class HexPos(NamedTuple):
         ]
 
     def spiral(self, radius: int) -> list[HexPos]:
-        """The hexes within `radius`, from the centre outwards."""
+        """Returns the hexes within `radius` steps, which form a hexagon: this hex first, and then ring by ring."""
         return [pos for distance in range(radius + 1) for pos in self.ring(distance)]
 
     def rotate(self, sixths: int, center: HexPos | None = None) -> HexPos:
-        """Turn counter-clockwise about `center` (the origin), 60 degrees at a time.
+        """Returns this position turned counter-clockwise by `sixths` × 60 degrees about `center`, or about (0, 0).
 
         >>> HexPos(2, 0).rotate(1)
         HexPos(q=0, r=2)
@@ -143,7 +161,9 @@ class HexPos(NamedTuple):
         return center + HexPos(q, r)
 
     def reflect(self, axis: Literal["q", "r", "s"], center: HexPos | None = None) -> HexPos:
-        """Mirror about `center` (the origin), keeping the named coordinate and swapping the other two.
+        """Returns this position mirrored in a line through `center`, or through (0, 0).
+
+        The cube coordinate named by `axis` stays, and the other two are swapped.
 
         >>> HexPos(1, 2).reflect("q")
         HexPos(q=1, r=-3)
@@ -156,7 +176,7 @@ class HexPos(NamedTuple):
         return center + HexPos(*mirrored[axis])
 
     def to_offset(self, layout: OffsetLayout) -> tuple[int, int]:
-        """(column, row) in a grid whose odd or even columns (q) or rows (r) are pushed on by half a hex.
+        """Returns (column, row) in a grid whose odd or even columns (q) or rows (r) are shifted by half a hex.
 
         >>> HexPos(-1, 0).to_offset("odd-q")
         (-1, -1)
@@ -166,11 +186,12 @@ class HexPos(NamedTuple):
 
     @classmethod
     def from_offset(cls, col: int, row: int, layout: OffsetLayout) -> HexPos:
+        """Returns the hex at a column and row in offset coordinates. This is the reverse of `to_offset`."""
         col_shift, row_shift = _offset_shift(col, row, layout)
         return cls(col - col_shift, row - row_shift)
 
     def to_doubled(self, layout: DoubledLayout) -> tuple[int, int]:
-        """(column, row), counting half hexes across (for pointy hexes) or up (for flat ones).
+        """Returns (column, row), counting half hexes across ("double-width") or upwards ("double-height").
 
         >>> HexPos(2, -1).to_doubled("double-width")
         (3, -1)
@@ -180,7 +201,7 @@ class HexPos(NamedTuple):
 
     @classmethod
     def from_doubled(cls, col: int, row: int, layout: DoubledLayout) -> HexPos:
-        """The reverse of `to_doubled`.
+        """Returns the hex at a column and row in doubled coordinates. Raises ValueError if their sum is odd.
 
         >>> HexPos.from_doubled(3, -1, "double-width")
         HexPos(q=2, r=-1)
@@ -192,22 +213,30 @@ class HexPos(NamedTuple):
 
 _ORIGIN = HexPos(0, 0)
 
-# Both run counter-clockwise, with y up.
 DIRECTIONS = (HexPos(1, 0), HexPos(0, 1), HexPos(-1, 1), HexPos(-1, 0), HexPos(0, -1), HexPos(1, -1))
+"""The steps to a hex's six neighbours, counter-clockwise with y up. A step's index is the number of that side."""
 DIAGONALS = (HexPos(1, 1), HexPos(-1, 2), HexPos(-2, 1), HexPos(-1, -1), HexPos(1, -2), HexPos(2, -1))
+"""The steps to the six hexes that lie straight beyond a hex's corners, counter-clockwise with y up."""
 
 
 def round_axial(q: float, r: float) -> HexPos:
-    """The hex that holds a fractional position: round all three, and recompute the one that moved most.
+    """Returns the hex that contains a point in fractional axial coordinates.
+
+    All three cube coordinates are rounded. The one with the largest rounding error is then recomputed from the
+    other two, so that they sum to zero again.
 
     >>> round_axial(0.45, 0.40)
     HexPos(q=1, r=0)
     """
-    whole_q, whole_r, whole_s = round(q), round(r), round(-q - r)
-    moved_q, moved_r, moved_s = abs(whole_q - q), abs(whole_r - r), abs(whole_s + q + r)
-    if moved_q > moved_r and moved_q > moved_s:
+    whole_q = round(q)
+    whole_r = round(r)
+    whole_s = round(-q - r)
+    error_q = abs(whole_q - q)
+    error_r = abs(whole_r - r)
+    error_s = abs(whole_s + q + r)
+    if error_q > error_r and error_q > error_s:
         return HexPos(-whole_r - whole_s, whole_r)
-    if moved_r > moved_s:
+    if error_r > error_s:
         return HexPos(whole_q, -whole_q - whole_s)
     return HexPos(whole_q, whole_r)
 
@@ -219,7 +248,8 @@ def _doubles_width(layout: DoubledLayout) -> bool:
 
 
 def _offset_shift(across: int, up: int, layout: OffsetLayout) -> tuple[int, int]:
-    # Floor division is what keeps negative coordinates right (Jason Goodwin's correction).
+    """Returns what to add to axial coordinates (q, r) to get (column, row)."""
+    # The division must round down. Truncating is wrong for negative coordinates, as Jason Goodwin pointed out.
     match layout:
         case "odd-q":
             return 0, across // 2

@@ -1,8 +1,4 @@
-"""Cheapest routes, and the range that a budget buys.
-
-Both take `cost(pos)`: the price of entering a hex, 1 or more, or None if it is closed.
-They may also take `crossing(a, b)`: what is added to the step from a to b, 0 or more, or None if that step is closed.
-"""
+"""Pathfinding: the cheapest route (A*), the range of a movement budget (Dijkstra), and flood fill."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,22 +7,29 @@ from heapq import heappop, heappush
 
 from components.grid.hexpos import DIRECTIONS, HexPos
 
-Pair = tuple[int, int]
 Cost = Callable[[HexPos], float | None]
 Crossing = Callable[[HexPos, HexPos], float | None]
+# A plain (q, r) tuple finds the same dict entries as a HexPos, and is much quicker to make.
+_Pair = tuple[int, int]
 
-# Costs are summed as whole numbers of this fraction, so that 1.1 + 2.2 ties with 3.3.
-_UNIT = 720_720_000
+# Costs are multiplied by this number and summed as integers, so that 1.1 + 2.2 equals 3.3 exactly.
+_COST_SCALE = 720_720_000
 _SEARCHES_PER_FLOOD_STEP = 8
 
 
 def find_path(
     start: HexPos, goal: HexPos, cost: Cost, crossing: Crossing | None = None, *, limit: int = 50_000
 ) -> list[HexPos] | None:
-    """The cheapest route from `start` to `goal`, both included, by A*.
+    """Returns the cheapest route from `start` to `goal`, both included, or None if there is none. It uses A*.
 
-    Of equally cheap routes it is the one that strays least from the straight line.
-    None if there is no route, or none is found within `limit` hexes searched.
+    `cost(pos)` is the price of entering a hex: 1 or more, or None if the hex is closed.
+    `crossing(a, b)` is added to the step from `a` to its neighbour `b`: 0 or more, or None if that step is closed.
+    It may differ by direction, as at a cliff.
+
+    Of equally cheap routes, the one that strays least from the straight line is chosen.
+
+    The search also gives up, and returns None, after `limit` hexes, so that it ends on an endless map. Expensive ground
+    makes it search more widely: raise the limit for routes of over a hundred hexes at costs above 1.
 
     >>> wall = {HexPos(1, 0), HexPos(1, -1)}
     >>> route = find_path(HexPos(0, 0), HexPos(2, 0), lambda pos: None if pos in wall else 1)
@@ -38,19 +41,19 @@ def find_path(
     >>> [len(find_path(a, b, lambda pos: 1, crossing)) for a, b in (cliff, cliff[::-1])]
     [3, 2]
     """
-    price = _in_units(cost)
-    if start != goal and price(goal) is None:
+    scaled_cost = _scaled_and_cached(cost)
+    if start != goal and scaled_cost(goal) is None:
         return None
-    (start_q, start_r), (goal_q, goal_r) = start, goal
+    start_q, start_r = start
+    goal_q, goal_r = goal
     line_q, line_r = goal_q - start_q, goal_r - start_r
-    # For each hex: what the best way there costs, and how far it strays.
-    best: dict[Pair, tuple[int, int]] = {start: (0, 0)}
-    came_from: dict[Pair, Pair] = {}
-    frontier: list[tuple[int, int, int, Pair]] = [(0, 0, 0, start)]
-    # On an endless map the search cannot tell that a goal is walled in, but a flood from there can.
-    # The flood runs against the direction of travel, so it asks about each crossing backwards.
-    backwards = None if crossing is None else lambda a, b: crossing(b, a) is not None
-    from_goal: Iterator[HexPos] | None = flood(HexPos(*goal), lambda pos: price(pos) is not None, backwards)
+    # The best route to each hex so far, as (its cost, how far its hexes stray from the straight line in total).
+    best: dict[_Pair, tuple[int, int]] = {start: (0, 0)}
+    came_from: dict[_Pair, _Pair] = {}
+    # A heap of (estimated total cost, how far the route strays, cost so far, hex).
+    frontier: list[tuple[int, int, int, _Pair]] = [(0, 0, 0, start)]
+    # On an endless map, A* cannot tell that the goal is walled in. A flood fill from the goal can, by running dry.
+    goal_flood: Iterator[HexPos] | None = _flood_backwards(HexPos(*goal), scaled_cost, crossing)
     searched = 0
     while frontier:
         _, strayed, spent, pos = heappop(frontier)
@@ -61,103 +64,124 @@ def find_path(
         searched += 1
         if searched > limit:
             return None
-        if from_goal and searched % _SEARCHES_PER_FLOOD_STEP == 0:
-            flooded = next(from_goal, None)
+        if goal_flood and searched % _SEARCHES_PER_FLOOD_STEP == 0:
+            flooded = next(goal_flood, None)
             if flooded is None:
                 return None
             if flooded in best:
-                from_goal = None
+                # The flood has met the search, so a route exists.
+                goal_flood = None
         q, r = pos
         for dq, dr in DIRECTIONS:
-            # A plain pair finds the same entries as a HexPos, and is much quicker to make.
-            near = near_q, near_r = q + dq, r + dr
-            known = best.get(near)
-            if known and known[0] <= spent:
+            next_q, next_r = q + dq, r + dr
+            neighbor = (next_q, next_r)
+            old_score = best.get(neighbor)
+            if old_score and old_score[0] <= spent:
                 continue
-            step = price(near)
-            if crossing is not None and step is not None:
-                step = _with_crossing(step, crossing, HexPos(q, r), HexPos(near_q, near_r))
-            if step is None:
+            step_cost = scaled_cost(neighbor)
+            if crossing is not None and step_cost is not None:
+                step_cost = _add_crossing(step_cost, crossing, HexPos(q, r), HexPos(next_q, next_r))
+            if step_cost is None:
                 continue
-            score = (spent + step, strayed + abs((near_q - start_q) * line_r - (near_r - start_r) * line_q))
-            if not known or score < known:
-                best[near], came_from[near] = score, pos
-                left_q, left_r = goal_q - near_q, goal_r - near_r
-                left = (abs(left_q) + abs(left_r) + abs(left_q + left_r)) // 2
-                heappush(frontier, (score[0] + left * _UNIT, score[1], score[0], near))
+            new_spent = spent + step_cost
+            new_strayed = strayed + abs((next_q - start_q) * line_r - (next_r - start_r) * line_q)
+            score = (new_spent, new_strayed)
+            if not old_score or score < old_score:
+                best[neighbor] = score
+                came_from[neighbor] = pos
+                to_goal_q, to_goal_r = goal_q - next_q, goal_r - next_r
+                steps_to_goal = (abs(to_goal_q) + abs(to_goal_r) + abs(to_goal_q + to_goal_r)) // 2
+                heappush(frontier, (new_spent + steps_to_goal * _COST_SCALE, new_strayed, new_spent, neighbor))
     return None
 
 
 def reachable(start: HexPos, budget: float, cost: Cost, crossing: Crossing | None = None) -> dict[HexPos, float]:
-    """Every hex that `budget` pays the way to, with what it takes, cheapest first.
+    """Returns every hex that can be reached from `start` for at most `budget`, with its cost, cheapest first.
+
+    `start` is included at a cost of 0. `cost` and `crossing` work as in `find_path`. It uses Dijkstra's algorithm.
 
     >>> len(reachable(HexPos(0, 0), 4, lambda pos: 2))
     19
     >>> len(reachable(HexPos(0, 0), 4, lambda pos: 2, lambda a, b: 1))
     7
     """
-    price = _in_units(cost)
-    most = round(budget * _UNIT)
+    scaled_cost = _scaled_and_cached(cost)
+    scaled_budget = round(budget * _COST_SCALE)
     settled: dict[HexPos, float] = {}
     frontier = [(0, start)]
     while frontier:
         spent, pos = heappop(frontier)
         if pos in settled:
             continue
-        settled[pos] = spent / _UNIT
+        settled[pos] = spent / _COST_SCALE
         for neighbor in pos.neighbors():
-            if neighbor not in settled and (step := price(neighbor)) is not None and spent + step <= most:
-                if crossing is not None:
-                    step = _with_crossing(step, crossing, pos, neighbor)
-                    if step is None or spent + step > most:
-                        continue
-                heappush(frontier, (spent + step, neighbor))
+            if neighbor in settled:
+                continue
+            step_cost = scaled_cost(neighbor)
+            if step_cost is None or spent + step_cost > scaled_budget:
+                continue
+            if crossing is not None:
+                step_cost = _add_crossing(step_cost, crossing, pos, neighbor)
+                if step_cost is None or spent + step_cost > scaled_budget:
+                    continue
+            heappush(frontier, (spent + step_cost, neighbor))
     return settled
 
 
 def flood(
     origin: HexPos, is_open: Callable[[HexPos], bool], can_cross: Callable[[HexPos, HexPos], bool] | None = None
 ) -> Iterator[HexPos]:
-    """`origin`, then the open hexes connected to it, nearest first. On an endless map it may never end.
+    """Yields `origin`, and then every connected hex for which `is_open(pos)` is true, nearest first.
 
-    With `can_cross(a, b)`, it spreads from a to b only where that is true.
+    If `can_cross(a, b)` is given, the flood spreads from `a` to `b` only where that is true.
+    On an endless map the flood may never end.
 
     >>> len(list(flood(HexPos(0, 0), lambda pos: pos.r == 0 and abs(pos.q) < 3)))
     5
     """
-    queue, seen = [origin], {origin}
+    queue = [origin]
+    seen = {origin}
     for pos in queue:
         yield pos
-        fresh = [near for near in pos.neighbors() if near not in seen and is_open(near)]
+        found = [neighbor for neighbor in pos.neighbors() if neighbor not in seen and is_open(neighbor)]
         if can_cross is not None:
-            fresh = [near for near in fresh if can_cross(pos, near)]
-        seen.update(fresh)
-        queue += fresh
+            found = [neighbor for neighbor in found if can_cross(pos, neighbor)]
+        seen.update(found)
+        queue += found
 
 
-def _in_units(cost: Cost) -> Callable[[Pair], int | None]:
+def _flood_backwards(goal: HexPos, cost: Cost, crossing: Crossing | None) -> Iterator[HexPos]:
+    """Yields the hexes from which `goal` can be reached, nearest first."""
+    can_cross = None if crossing is None else lambda a, b: crossing(b, a) is not None
+    return flood(goal, lambda pos: cost(pos) is not None, can_cross)
+
+
+def _scaled_and_cached(cost: Cost) -> Callable[[_Pair], int | None]:
+    """Wraps a cost function so that each hex is asked about only once, and its cost is checked and made an integer."""
+
     @cache
-    def price(pos: Pair) -> int | None:
-        step = cost(HexPos(*pos))
-        if step is None:
+    def scaled_cost(pos: _Pair) -> int | None:
+        step_cost = cost(HexPos(*pos))
+        if step_cost is None:
             return None
-        if not 1 <= step < math.inf:
-            raise ValueError(f"entering {pos} costs {step}: a cost is finite and 1 or more, or None")
-        return round(step * _UNIT)
+        if not 1 <= step_cost < math.inf:
+            raise ValueError(f"entering {pos} costs {step_cost}: a cost is finite and 1 or more, or None")
+        return round(step_cost * _COST_SCALE)
 
-    return price
+    return scaled_cost
 
 
-def _with_crossing(step: int, crossing: Crossing, a: HexPos, b: HexPos) -> int | None:
+def _add_crossing(step_cost: int, crossing: Crossing, a: HexPos, b: HexPos) -> int | None:
+    """Adds the cost of crossing from `a` to `b` to a step's scaled cost. Returns None if that crossing is closed."""
     extra = crossing(a, b)
     if extra is None:
         return None
     if not 0 <= extra < math.inf:
         raise ValueError(f"crossing from {a} to {b} costs {extra}: a crossing is finite and 0 or more, or None")
-    return step + round(extra * _UNIT)
+    return step_cost + round(extra * _COST_SCALE)
 
 
-def _trace_back(goal: Pair, came_from: dict[Pair, Pair]) -> list[HexPos]:
+def _trace_back(goal: _Pair, came_from: dict[_Pair, _Pair]) -> list[HexPos]:
     route = [goal]
     while route[-1] in came_from:
         route.append(came_from[route[-1]])

@@ -1,4 +1,4 @@
-"""Symmetric field of view."""
+"""Field of view and line of sight. Both are symmetric: if A sees B, then B sees A."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from components.grid.hexpos import HexPos
 
-# A hex's offset, its bit, and the bits of whatever could block either line to it.
+# A hex as seen from the origin: (dq, dr, its own bit, the mask of one line to it, the mask of the other line).
+# Every hex and edge has a bit, and a line's mask has the bits of those that could block it.
+# The two lines differ only where they run along an edge, and pass on either side of it.
 _SightLine = tuple[int, int, int, int, int]
 
 
@@ -16,16 +18,17 @@ def field_of_view(
     blocks: Callable[[HexPos], bool],
     walls: Callable[[HexPos, HexPos], bool] | None = None,
 ) -> set[HexPos]:
-    """The hexes within `radius` that have a clear line to `origin`, blockers included.
+    """Returns the hexes within `radius` that can be seen from `origin`.
 
-    Only hexes between the two ends can block, and a line along an edge is clear if either side is.
-    So whatever you see, sees you.
+    `blocks(pos)` says whether a hex hides what lies behind it. The blocking hex itself is still seen.
+    A line that runs exactly along an edge is clear if it is clear on either side. Sight is therefore symmetric.
 
     >>> seen = field_of_view(HexPos(0, 0), 2, lambda pos: pos == HexPos(1, 0))
     >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
     (True, False, True)
 
-    No line crosses the edge between two neighbours if `walls(a, b)` is true, in either order.
+    `walls(a, b)` says whether a wall stands between two neighbours. The hex behind a wall is not seen.
+    Each edge is asked about in both orders, and a true answer in either order makes it a wall.
 
     >>> seen = field_of_view(HexPos(0, 0), 2, lambda pos: False, lambda a, b: (a, b) == ((0, 0), (1, 0)))
     >>> HexPos(1, 0) in seen, HexPos(2, 0) in seen, HexPos(1, 1) in seen
@@ -34,12 +37,14 @@ def field_of_view(
     q, r = origin
     seen = set()
     blockers = 0
-    lines, edges = _sight_lines(radius, walls is not None)
+    lines, edge_bits = _sight_lines(radius, walls is not None)
     if walls is not None:
-        for (near, far), bit in edges.items():
-            a, b = HexPos(q + near.q, r + near.r), HexPos(q + far.q, r + far.r)
+        for (near, far), bit in edge_bits.items():
+            a = HexPos(q + near.q, r + near.r)
+            b = HexPos(q + far.q, r + far.r)
             if walls(a, b) or walls(b, a):
                 blockers |= bit
+    # The lines run from the centre outwards, so every hex is tested before the hexes that it could hide.
     for dq, dr, bit, one_side, other_side in lines:
         pos = HexPos(q + dq, r + dr)
         if not (blockers & one_side and blockers & other_side):
@@ -52,37 +57,43 @@ def field_of_view(
 def has_clear_line(
     a: HexPos, b: HexPos, blocks: Callable[[HexPos], bool], walls: Callable[[HexPos, HexPos], bool] | None = None
 ) -> bool:
-    """Whether `b` is in the field of view of `a`, at any radius.
+    """Returns whether `a` can see `b`, at any distance. `blocks` and `walls` work as in `field_of_view`.
 
     >>> [has_clear_line(HexPos(0, 0), end, lambda pos: pos == (1, 0)) for end in (HexPos(2, 0), HexPos(1, 1))]
     [False, True]
     """
-    lines = ([a + step for step in line] for line in _lines_to(b - a))
-    return any(
-        not any(map(blocks, line[1:-1])) and not (walls and any(walls(c, d) or walls(d, c) for c, d in pairwise(line)))
-        for line in lines
-    )
+    for steps in _lines_from_origin(b - a):
+        line = [a + step for step in steps]
+        if any(map(blocks, line[1:-1])):
+            continue
+        if walls is None or not any(walls(near, far) or walls(far, near) for near, far in pairwise(line)):
+            return True
+    return False
 
 
 @lru_cache(maxsize=1024)
-def _lines_to(end: HexPos) -> set[tuple[HexPos, ...]]:
+def _lines_from_origin(end: HexPos) -> set[tuple[HexPos, ...]]:
+    """Returns the straight line from (0, 0) to `end`, or both lines if it runs along an edge."""
     return {tuple(HexPos(0, 0).line_to(end, 1)), tuple(HexPos(0, 0).line_to(end, -1))}
 
 
 @lru_cache(maxsize=32)
 def _sight_lines(radius: int, with_edges: bool) -> tuple[list[_SightLine], dict[tuple[HexPos, HexPos], int]]:
-    """The lines to each hex from the centre outwards, and the bit of each edge that one of them crosses."""
+    """Returns the lines to every hex within `radius` of (0, 0), nearest first, and the bits of the edges they cross."""
     center = HexPos(0, 0)
-    bits = {pos: 1 << index for index, pos in enumerate(center.spiral(radius))}
-    edges: dict[tuple[HexPos, HexPos], int] = {}
+    hex_bits = {pos: 1 << index for index, pos in enumerate(center.spiral(radius))}
+    edge_bits: dict[tuple[HexPos, HexPos], int] = {}
 
-    def between(line: list[HexPos]) -> int:
-        steps = pairwise(line) if with_edges else ()
-        crossed = sum(edges.setdefault(step, 1 << (len(bits) + len(edges))) for step in steps)
-        return crossed + sum(bits[pos] for pos in line[1:-1])
+    def blocker_mask(line: list[HexPos]) -> int:
+        mask = sum(hex_bits[pos] for pos in line[1:-1])
+        if with_edges:
+            for step in pairwise(line):
+                next_free_bit = 1 << (len(hex_bits) + len(edge_bits))
+                mask |= edge_bits.setdefault(step, next_free_bit)
+        return mask
 
     lines = [
-        (pos.q, pos.r, bit, between(center.line_to(pos, 1)), between(center.line_to(pos, -1)))
-        for pos, bit in bits.items()
+        (pos.q, pos.r, bit, blocker_mask(center.line_to(pos, 1)), blocker_mask(center.line_to(pos, -1)))
+        for pos, bit in hex_bits.items()
     ]
-    return lines, edges
+    return lines, edge_bits

@@ -1,4 +1,7 @@
-"""Pixel to hex with integers only (after Amit Patel's 1996 note)."""
+"""Conversion from pixels to hexes with integers and a look-up table, as in Amit Patel's 1996 note.
+
+The code is written for flat hexes, where `across` is x and `along` is y. For pointy hexes the two are swapped.
+"""
 
 from typing import NamedTuple
 
@@ -9,18 +12,24 @@ from components.grid.hexpos import HexPos
 from components.grid.layout import Layout, Point
 
 
-class Box(NamedTuple):
-    """The piece of the plane that one look-up covers."""
+class LookupBox(NamedTuple):
+    """One of the boxes into which a `TablePicker` cuts the plane, in pixels. It serves to draw a diagram."""
 
     corners: list[Point]
     slanted_edge: tuple[Point, Point]
+    """The two ends of the hex edge that crosses the box."""
 
 
 class TablePicker:
-    """Cuts the plane into boxes one column step wide and half a hex high, each with one slanted edge.
+    """A picker that finds the hex under a whole pixel with integer arithmetic alone.
 
-    `table` says, for each pixel line of a box, which pixel is the last before that edge. A pointy
-    layout is a flat one with x and y swapped.
+    `Layout.pick` is simpler, and works for any layout. This picker needs whole-pixel boxes: a flat hex's width must be
+    divisible by 4 and its height even, and the other way round for a pointy hex. The layout's origin must be a whole
+    pixel too. Other layouts raise ValueError.
+
+    The plane is cut into boxes that are one column step wide and half a hex high. One slanted hex edge crosses each
+    box. `table` gives, for each line of pixels in a box, the last pixel before that edge. The boxes begin `box_start`
+    pixels beyond a hex's centre.
 
     >>> picker = TablePicker(Layout("flat", width=28, height=24))
     >>> picker.table
@@ -31,55 +40,74 @@ class TablePicker:
 
     def __init__(self, layout: Layout) -> None:
         self._flat = layout.orientation == "flat"
-        long, short = (layout.width, layout.height) if self._flat else (layout.height, layout.width)
-        if long % 4 or short % 2:
-            by_four, by_two = ("width", "height") if self._flat else ("height", "width")
+        tip_to_tip = layout.width if self._flat else layout.height
+        side_to_side = layout.height if self._flat else layout.width
+        if tip_to_tip % 4 or side_to_side % 2:
+            by_four = "width" if self._flat else "height"
+            by_two = "height" if self._flat else "width"
             raise ValueError(
                 f"the table picker needs whole-pixel boxes: a {layout.orientation} hex's {by_four} must "
                 f"be divisible by 4 and its {by_two} even, not {layout.width} by {layout.height}"
             )
         if any(value % 1 for value in layout.origin):
             raise ValueError(f"the table picker needs a whole-pixel origin, not {layout.origin}")
-        self._slant, self._lines = int(long) // 4, int(short) // 2
-        self._step = 3 * self._slant
-        # One pixel before the slant, so that a line's entry is never negative.
-        self.box_start = self._slant - 1
+        self._slant_width = int(tip_to_tip) // 4
+        self._box_width = 3 * self._slant_width
+        self._box_height = int(side_to_side) // 2
+        # A box begins one pixel before its slanted edge, so that no entry of the table is negative.
+        self.box_start = self._slant_width - 1
         across, along = map(int, layout.origin if self._flat else layout.origin[::-1])
-        # Where the box of column 0 and half-row 0 begins.
-        self._left, self._bottom = across + self.box_start, along
+        # This is the corner of the box in column 0 and half-row 0.
+        self._left = across + self.box_start
+        self._bottom = along
         self.table = tuple(
-            (self._slant * (2 * (self._lines - line) - 1) + self._lines) // (2 * self._lines)
-            for line in range(self._lines)
+            (self._slant_width * (2 * (self._box_height - line) - 1) + self._box_height) // (2 * self._box_height)
+            for line in range(self._box_height)
         )
-        self._leanings = (self.table, self.table[::-1])
+        # The edge leans the other way in boxes whose column plus half-row is odd.
+        self._tables_by_parity = (self.table, self.table[::-1])
 
     def pick(self, px: int, py: int) -> HexPos:
-        """The hex that holds the centre of a pixel, (px + 0.5, py + 0.5)."""
+        """Returns the hex that contains the centre of a pixel, which is the point (px + 0.5, py + 0.5)."""
         across, along = (px, py) if self._flat else (py, px)
-        column, inset = divmod(across - self._left, self._step)
-        half_row, line = divmod(along - self._bottom, self._lines)
-        column += inset > self._leanings[(column + half_row) & 1][line]
+        column, inset = divmod(across - self._left, self._box_width)
+        half_row, line = divmod(along - self._bottom, self._box_height)
+        parity = (column + half_row) & 1
+        if inset > self._tables_by_parity[parity][line]:
+            column += 1
         row = (half_row + 1 - column) // 2
         return HexPos(column, row) if self._flat else HexPos(row, column)
 
     def pick_many(self, pxs: ArrayLike, pys: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """`pick` for arrays of whole pixels: (qs, rs)."""
-        xs, ys = (np.asarray(values).astype(np.int64, casting="same_kind") for values in (pxs, pys))
+        """Does what `pick` does for integer arrays of x and y. Returns an array of q and an array of r."""
+        xs = np.asarray(pxs).astype(np.int64, casting="same_kind")
+        ys = np.asarray(pys).astype(np.int64, casting="same_kind")
         across, along = (xs, ys) if self._flat else (ys, xs)
-        column, inset = np.divmod(across - self._left, self._step)
-        half_row, line = np.divmod(along - self._bottom if self._bottom else along, self._lines)
-        column = column + (inset > np.array(self._leanings)[(column + half_row) & 1, line])
+        if self._bottom:
+            along = along - self._bottom
+        column, inset = np.divmod(across - self._left, self._box_width)
+        half_row, line = np.divmod(along, self._box_height)
+        is_past_edge = inset > np.array(self._tables_by_parity)[(column + half_row) & 1, line]
+        column = column + is_past_edge
         row = (half_row + 1 - column) // 2
         return (column, row) if self._flat else (row, column)
 
-    def box(self, px: int, py: int) -> Box:
-        """The box that `pick` looks a pixel up in."""
+    def box(self, px: int, py: int) -> LookupBox:
+        """Returns the box in which `pick` looks up this pixel."""
         across, along = (px, py) if self._flat else (py, px)
-        column, half_row = (across - self._left) // self._step, (along - self._bottom) // self._lines
-        left, bottom = self._left + column * self._step, self._bottom + half_row * self._lines
-        right, top = left + self._step, bottom + self._lines
-        near, far = left + 1, left + 1 + self._slant
-        low, high = (near, far) if (column + half_row) & 1 else (far, near)
-        points = [(left, bottom), (right, bottom), (right, top), (left, top), (low, bottom), (high, top)]
-        *corners, start, end = ((float(a), float(b)) if self._flat else (b, a) for a, b in points)
-        return Box(corners, (start, end))
+        column = (across - self._left) // self._box_width
+        half_row = (along - self._bottom) // self._box_height
+        left = self._left + column * self._box_width
+        bottom = self._bottom + half_row * self._box_height
+        right = left + self._box_width
+        top = bottom + self._box_height
+        edge_at_top = left + 1
+        edge_at_bottom = left + 1 + self._slant_width
+        if (column + half_row) & 1:
+            edge_at_top, edge_at_bottom = edge_at_bottom, edge_at_top
+        corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+        slanted_edge = self._to_point(edge_at_bottom, bottom), self._to_point(edge_at_top, top)
+        return LookupBox([self._to_point(*corner) for corner in corners], slanted_edge)
+
+    def _to_point(self, across: float, along: float) -> Point:
+        return (float(across), float(along)) if self._flat else (along, across)

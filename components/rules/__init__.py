@@ -1,4 +1,8 @@
-"""The typed rules: what the TOML files may say, and the result of reading them. These names are public."""
+"""The pydantic models of the TOML rule tables, the types for their keys, and `Rules`, which holds the loaded result.
+
+The docstrings and `Field` descriptions of the models become the rules reference, and the hints in modders' editors.
+Mods and games may import every name that this package exports.
+"""
 
 from components.rules.art_rules import AnimationId, AnimationRule, PropId, PropRule
 from components.rules.land_rules import (
@@ -12,7 +16,7 @@ from components.rules.land_rules import (
     TerrainId,
     TerrainRule,
 )
-from components.rules.rulebook import Document, Rules
+from components.rules.rulebook import Catalog, Document, Rules
 from components.rules.values import (
     PAIR,
     Chance,
@@ -33,6 +37,7 @@ __all__ = [
     "PAIR",
     "AnimationId",
     "AnimationRule",
+    "Catalog",
     "Chance",
     "ChangeRule",
     "Color",

@@ -1,25 +1,47 @@
-"""The tables that shape the world. Their descriptions are the reference and the editors' hints.
-What is seen and heard when something happens. It changes no play."""
+"""The rule tables for pictures and animations. Nothing in them affects play."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from components.rules.values import (
-    Chance,
-    Color,
-    Picture,
-    Table,
-    name_in,
-)
+from components.rules.values import Chance, Color, Picture, Table, name_in
 
 PropId = Annotated[str, name_in("prop")]
-# As a share of a picture's width or height.
+"""The type of a key that must name a `[prop.ID]` table."""
+AnimationId = Annotated[str, name_in("animation")]
+"""The type of a key that must name an `[animation.ID]` table."""
+
+# At most this fraction of a ground picture's width, and of its height, may lie outside the hex.
 MAX_OVERHANG = 0.8
 
 
+class PropRule(Table):
+    """A prop: a drawing that stands on the map, such as a tree, a village or a unit."""
+
+    pictures: list[Picture] = Field(
+        max_length=16, description="PNG, JPEG or WebP files. Each place where the prop stands picks one of them."
+    )
+    size: float = Field(0.4, gt=0, le=1.5, description="The prop's width, as a fraction of a hex's width.")
+    foot: Chance = Field(
+        0.15, description="Where the prop touches the ground, as a fraction of the picture's height from the bottom."
+    )
+    spread: Chance = Field(0.75, description="How far from the tile's centre the prop may stand. 1 is the tile's edge.")
+    flat: bool = Field(
+        False,
+        description="Set this for a picture that is drawn from above. As a marker it is then centred, and on an edge "
+        "it is turned to lie along the edge.",
+    )
+    tinted: bool = Field(
+        False,
+        description="Tints a grey picture with the ground's colour. The grey #c0c0c0 becomes exactly that colour.",
+    )
+    motion: Literal["wave", "flicker", "sway"] | None = Field(
+        None, description="An idle animation for the prop on a tile. Moving props are drawn over still ones."
+    )
+
+
 class Overhang(Table):
-    """How many pixels of a ground picture stand outside its hex, on each side."""
+    """The parts of a ground picture that lie outside its hex, in pixels on each side."""
 
     top: float = Field(0, ge=0, description="Pixels above the hex.")
     bottom: float = Field(0, ge=0, description="Pixels below the hex.")
@@ -28,45 +50,35 @@ class Overhang(Table):
 
     @property
     def sides(self) -> tuple[float, float, float, float]:
+        """Returns the four values in the order left, top, right, bottom."""
         return self.left, self.top, self.right, self.bottom
 
     def fits(self, size: tuple[int, int]) -> bool:
-        """Whether it leaves enough of a picture of this size for the hex."""
-        return max((self.left + self.right) / size[0], (self.top + self.bottom) / size[1]) <= MAX_OVERHANG
-
-
-class PropRule(Table):
-    """A drawing that stands on the map."""
-
-    pictures: list[Picture] = Field(max_length=16, description="PNG, JPEG or WebP files. Each place picks one of them.")
-    size: float = Field(0.4, gt=0, le=1.5, description="Its width, as a share of a hex's.")
-    foot: Chance = Field(0.15, description="How far up the picture it touches the ground.")
-    spread: Chance = Field(0.75, description="How far from the tile's centre it may stand: 1 is the edge.")
-    flat: bool = Field(False, description="Seen from above: as a marker it is centred, and lies along an edge.")
-    tinted: bool = Field(False, description="Colour a grey picture like the ground: #c0c0c0 becomes the same.")
-    motion: Literal["wave", "flicker", "sway"] | None = Field(
-        None, description="How it moves on a tile. It is then drawn over the still props."
-    )
-
-
-AnimationId = Annotated[str, name_in("animation")]
+        """Returns whether a picture of this (width, height) has enough left for the hex after the overhang."""
+        width, height = size
+        return max((self.left + self.right) / width, (self.top + self.bottom) / height) <= MAX_OVERHANG
 
 
 class AnimationRule(Table):
-    """A move, a change or a seed names one in `animation`. Its parts come in this order, and each may be left out."""
+    """An animation with a sound. A move, a change or a seed plays it by naming it in the key `animation`.
 
-    sound: str = Field("", description="A file in a folder `sounds`, without its suffix.")
-    lunge: bool = Field(False, description="In a move: the actor darts at the target, and back.")
+    Its parts play in the order of the keys below, and any part may be left out.
+    """
+
+    sound: str = Field("", description="The name of a file in a `sounds` folder, without its suffix.")
+    lunge: bool = Field(False, description="For a move: the actor darts at the target and back.")
     missile: PropId | None = Field(
-        None, description="In a move: this prop flies to the target. Draw it pointing right."
+        None, description="For a move: a prop that flies from the actor to the target. Draw it pointing right."
     )
-    arc: float = Field(0.2, ge=0, le=3, description="How high that flies, in hexes.")
-    burst: PropId | None = Field(None, description="Pieces of this prop fly from the place, unless a move misses.")
-    count: int = Field(8, ge=1, le=40, description="How many.")
-    size: float = Field(0.5, gt=0, le=8, description="Of each, against the prop's own.")
-    spread: float = Field(0.5, ge=0, le=8, description="How far they fly, in hexes.")
-    rise: float = Field(0.3, ge=-8, le=8, description="How far they rise meanwhile.")
-    ring: float = Field(0, ge=0, le=30, description="A ring of light runs out so many hexes.")
-    color: Color = Field("#ffffff", description="That of the ring. It multiplies the pieces.")
-    shake: bool = Field(False, description="Whoever stands there reels.")
-    seconds: float = Field(0.6, gt=0, le=5, description="How long the pieces and the ring last.")
+    arc: float = Field(0.2, ge=0, le=3, description="How high the missile flies, in hexes.")
+    burst: PropId | None = Field(
+        None, description="A prop that bursts from the place as particles. A move that misses has no burst."
+    )
+    count: int = Field(8, ge=1, le=40, description="The number of particles in the burst.")
+    size: float = Field(0.5, gt=0, le=8, description="The size of each particle, as a multiple of the prop's own size.")
+    spread: float = Field(0.5, ge=0, le=8, description="How far the particles fly outwards, in hexes.")
+    rise: float = Field(0.3, ge=-8, le=8, description="How far the particles rise as they fly, in hexes.")
+    ring: float = Field(0, ge=0, le=30, description="The radius to which a ring of light expands, in hexes.")
+    color: Color = Field("#ffffff", description="The colour of the ring. It also tints the particles.")
+    shake: bool = Field(False, description="Shakes the figure that stands on the place.")
+    seconds: float = Field(0.6, gt=0, le=5, description="How long the particles and the ring last.")

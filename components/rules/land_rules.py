@@ -1,5 +1,4 @@
-"""The tables that shape the world. Their descriptions are the reference and the editors' hints.
-The tables that make the land act: changes, periods, states, and what lies between hexes."""
+"""The rule tables for the ground: terrains, the states and edges on top of them, and how they change over time."""
 
 from typing import Annotated, ClassVar, Self
 
@@ -19,159 +18,253 @@ from components.rules.values import (
     Picture,
     PlaceTest,
     Range,
-    Tag,
+    TerrainTag,
     Text,
     Weight,
     Word,
     by_type,
+    expect_form,
     name_in,
-    shaped,
-    terrain_or_tag,
 )
 
+# The range of heights at which ground can be drawn, in steps above the plain.
+MIN_HEIGHT = -2
+MAX_HEIGHT = 6
+
 TerrainId = Annotated[str, name_in("terrain")]
-Ground = Annotated[str, terrain_or_tag]
-# Ground is drawn between these heights, in steps above the plain.
-LOWEST_LEVEL = -2
-HIGHEST_LEVEL = 6
-
-
-class ActingGround(Entry):
-    on_enter: ChanceEffects | None = Field(None, description="What it does to whoever steps on it.")
-    on_rest: ChanceEffects | None = Field(None, description="What it does to whoever ends a turn on it.")
-
-
-class TerrainRule(ActingGround):
-    """A kind of ground. A new one needs only a colour."""
-
-    color: Color = Field(description="The ground's colour.")
-    weight: Weight = Field(1, description="How often it is drawn among those that fit. Base terrains have about 20.")
-    where: dict[FieldId, Range] = Field({}, description="For each field, the values at which it can grow.")
-    never_beside: list[Ground] = Field([], description="Terrain ids or tags that it never touches. It works both ways.")
-    change_chance: Chance | None = Field(
-        None,
-        description="Its children's chance of change. Lower makes bigger clumps. Left out: the general one.",
-    )
-    becomes: dict[TerrainId, Weight] = Field(
-        {}, description="Multiplies these terrains' weights when its child changes."
-    )
-    inside: list[Ground] | None = Field(
-        None,
-        description="It never grows from a parent, but replaces a tile whose six neighbours all have "
-        "one of these ids or tags. Two such tiles are never side by side.",
-    )
-    chance: Chance = Field(0.05, description="With `inside`: how often it takes such a place.")
-    passable: bool = Field(True, description="Whether it can be walked on.")
-    move_cost: float = Field(1, ge=1, le=1000, description="Movement points to enter it.")
-    blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
-    tags: list[Tag] = Field([], description="Words by which rivers, sites and other content find it.")
-    props: list[PropId] = Field([], max_length=12, description="What stands on every tile. Repeat one to get more.")
-    rare_props: list[PropId] = Field([], description="One tile in three gets one of these as well.")
-    picture: Picture | None = Field(
-        None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
-    )
-    pictures: list[Picture] = Field(
-        [], max_length=64, description="In place of `picture`: variants of the ground, of which each hex picks one."
-    )
-    overhang: Overhang | None = Field(
-        None,
-        description="The parts of its pictures that stand outside the hex. With it, they are drawn whole, not cut.",
-    )
-    tiled: list[str] = Field(
-        [], description='The tiles of Tiled maps that open as this terrain, such as "ground:3": a tileset and a number.'
-    )
-    shore: Color | None = Field(None, description="The foam drawn where it meets a terrain that has no `shore`.")
-    height: int | None = Field(
-        None,
-        ge=LOWEST_LEVEL,
-        le=HIGHEST_LEVEL,
-        description="How many steps above the plain it is drawn. Left out: 0 or, with a `shore`, -1.",
-    )
-
-    @property
-    def level(self) -> int:
-        """The height at which it is drawn."""
-        return -bool(self.shore) if self.height is None else self.height
-
-    @property
-    def ground_pictures(self) -> list[str]:
-        """Its pictures, by whichever key."""
-        return self.pictures or ([self.picture] if self.picture else [])
-
-    def hex_box(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
-        """The left, top, right and bottom of the hex, in a ground picture of this size."""
-        # A saved game's picture may have been swapped for a smaller one.
-        left, top, right, bottom = self.overhang.sides if self.overhang and self.overhang.fits(size) else (0, 0, 0, 0)
-        return left, top, size[0] - right, size[1] - bottom
-
-    def matches(self, own_id: str, names: list[str]) -> bool:
-        """Whether one of `names` is this terrain's id or one of its tags."""
-        return any(name == own_id or name in self.tags for name in names)
-
-
+"""The type of a key that must name a `[terrain.ID]` table."""
+Ground = Annotated[str, name_in(TERRAIN_OR_TAG)]
+"""The type of a key that must be a terrain's id, or a tag that some terrain has."""
 StateId = Annotated[str, name_in("state")]
-PeriodId = Annotated[str, name_in("period")]
-Turns = Annotated[int, Field(ge=1, le=100_000)]
+"""The type of a key that must name a `[state.ID]` table."""
+_PeriodId = Annotated[str, name_in("period")]
+_Turns = Annotated[int, Field(ge=1, le=100_000)]
 
 
-def _some_ground(names: list[str], info: ValidationInfo) -> list[str]:
+def _check_any_is_known(names: list[str], info: ValidationInfo) -> list[str]:
+    # The list may name terrains of mods that are not loaded, so one known name is enough.
     if info.context is not None and info.context[TERRAIN_OR_TAG].isdisjoint(names):
         raise PydanticCustomError("unknown_name", "no such {table}", {"table": TERRAIN_OR_TAG})
     return names
 
 
-# A list may name what only another mod brings, so one known name is enough.
-_Grounds = Annotated[list[str], Field(min_length=1), AfterValidator(_some_ground)]
-Outcome = Annotated[str | list[str], by_type(Ground, list=_Grounds)]
+_GroundList = Annotated[list[str], Field(min_length=1), AfterValidator(_check_any_is_known)]
+Outcome = Annotated[str | list[str], by_type(Ground, list=_GroundList)]
+"""The type of a key that says which terrain a hex becomes, such as a change's `to`: an id, a tag, or a list of those.
+
+`rules().outcome_terrains(value)` lists the terrains that a value can give.
+"""
+
+
+class _GroundWithEffects(Entry):
+    """The keys that terrains and states share."""
+
+    on_enter: ChanceEffects | None = Field(None, description="Effects on any actor that steps onto the hex.")
+    on_rest: ChanceEffects | None = Field(None, description="Effects on any actor that ends a turn on the hex.")
+
+
+class TerrainRule(_GroundWithEffects):
+    """A kind of ground, such as forest or ocean. A new terrain needs only a colour."""
+
+    color: Color = Field(description="The ground's colour.")
+    weight: Weight = Field(
+        1,
+        description="How often this terrain is picked, relative to the others that could grow on a hex. "
+        "The base game's terrains have about 20.",
+    )
+    where: dict[FieldId, Range] = Field(
+        {},
+        description="The climate in which this terrain can grow, as ranges of fields: `{ moisture = [0.0, 0.6] }`.",
+    )
+    never_beside: list[Ground] = Field(
+        [], description="Terrain ids or tags beside which this terrain never grows. Nor do they grow beside it."
+    )
+    change_chance: Chance | None = Field(
+        None,
+        description="The chance that a tile which grows from this terrain gets a different one. Lower values make "
+        "bigger patches. If left out, `generation.change_chance` applies.",
+    )
+    becomes: dict[TerrainId, Weight] = Field(
+        {},
+        description="Factors for other terrains' weights, used when a tile that grows from this terrain gets a "
+        "different one.",
+    )
+    inside: list[Ground] | None = Field(
+        None,
+        description="Makes this terrain an enclave, like an oasis. It then appears only by replacing a tile whose six "
+        "neighbours all have one of these ids or tags. Two enclaves are never side by side.",
+    )
+    chance: Chance = Field(0.05, description="With `inside`: the chance that this terrain replaces a suitable tile.")
+    passable: bool = Field(True, description="Whether actors can walk on this terrain.")
+    move_cost: float = Field(1, ge=1, le=1000, description="The movement points that it costs to enter a tile.")
+    blocks_sight: bool = Field(False, description="Whether a tile of this terrain hides what lies behind it.")
+    tags: list[TerrainTag] = Field(
+        [], description='Labels such as "wooded", by which other rules can name several terrains at once.'
+    )
+    props: list[PropId] = Field(
+        [], max_length=12, description="The props that stand on every tile. Repeat an id to get more of that prop."
+    )
+    rare_props: list[PropId] = Field([], description="One tile in three also gets one of these props.")
+    picture: Picture | None = Field(
+        None, description="A PNG, JPEG or WebP file for the ground. It is stretched and cut to the hex."
+    )
+    pictures: list[Picture] = Field(
+        [], max_length=64, description="Several ground pictures, in place of `picture`. Each hex picks one of them."
+    )
+    overhang: Overhang | None = Field(
+        None,
+        description="How far the ground pictures reach outside the hex. With this key, the pictures are drawn whole "
+        "and not cut to the hex.",
+    )
+    tiled: list[str] = Field(
+        [],
+        description="The tiles that become this terrain when a Tiled map is opened. Each is a tileset's name and a "
+        'tile\'s number, such as "ground:3".',
+    )
+    shore: Color | None = Field(
+        None, description="For water: the colour of the foam that is drawn beside terrains that have no `shore`."
+    )
+    height: int | None = Field(
+        None,
+        ge=MIN_HEIGHT,
+        le=MAX_HEIGHT,
+        description="How many steps above the plain the tile is drawn. It has no effect on play. "
+        "If left out, it is 0, or -1 for a terrain with a `shore`.",
+    )
+
+    @property
+    def level(self) -> int:
+        """Returns the height at which the terrain is drawn: `height`, or its default if that key is left out."""
+        if self.height is not None:
+            return self.height
+        return -1 if self.shore else 0
+
+    @property
+    def ground_pictures(self) -> list[str]:
+        """Returns the terrain's ground pictures, whether they were given as `picture` or as `pictures`."""
+        if self.pictures:
+            return self.pictures
+        return [self.picture] if self.picture else []
+
+    def hex_box(self, size: tuple[int, int]) -> tuple[float, float, float, float]:
+        """Returns where the hex lies in a ground picture of this (width, height), as left, top, right and bottom."""
+        width, height = size
+        # The overhang may no longer fit if the picture was replaced by a smaller one after the game was saved.
+        if self.overhang is None or not self.overhang.fits(size):
+            return 0, 0, width, height
+        left, top, right, bottom = self.overhang.sides
+        return left, top, width - right, height - bottom
+
+    def matches(self, own_id: str, names: list[str]) -> bool:
+        """Returns whether `names` has this terrain's id or one of its tags. The caller passes the id as `own_id`."""
+        return any(name == own_id or name in self.tags for name in names)
+
+
+class StateRule(_GroundWithEffects):
+    """A state, such as burning or flooded, that lies on a tile on top of its terrain.
+
+    A tile may have several states. Where their keys disagree, the state that is defined last wins.
+    """
+
+    text: Text = Field("", description="A few words for the tooltip that say what the state does.")
+    color: Color | None = Field(None, description="A colour that stains the tile and the props on it.")
+    stain: Chance = Field(0.55, description="How strongly `color` stains the tile.")
+    props: list[PropId] = Field([], max_length=12, description="Props that the state adds to the tile.")
+    passable: bool | None = Field(
+        None, description="Overrides the terrain's `passable`. No perk lets an actor enter a hex that a state closes."
+    )
+    move_cost: float | None = Field(
+        None, ge=1, le=1000, description="Overrides the terrain's `move_cost`, even for actors with perks."
+    )
+    blocks_sight: bool | None = Field(None, description="Overrides the terrain's `blocks_sight`.")
+    traps: bool = Field(
+        False, description="Makes the hex a trap. Monsters do not avoid it, and their walk ends when they enter it."
+    )
+    lasts: _Turns | None = Field(
+        None,
+        description="The number of turns after which the state ends. A change that has its own `lasts` overrides it.",
+    )
+    leaves: Outcome | None = Field(
+        None, description="The terrain that the tile becomes when the state runs out. Write it like a change's `to`."
+    )
+
+
+class EdgeRule(Entry):
+    """A feature between two tiles, such as a cliff or a hedge. It appears where the two tiles have the right words.
+
+    If several edge rules fit the same two tiles, the rule that is defined last wins.
+    """
+
+    between: Annotated[list[Word], expect_form(list, 'two words, such as ["high", "water"]', 2), PAIR] = Field(
+        description="Two words. One tile must have the first, and its neighbour the second."
+    )
+    chance: Chance = Field(1, description="The chance that two suitable tiles get this edge between them.")
+    passable: bool = Field(True, description="Whether actors can cross the edge.")
+    move_cost: float = Field(0, ge=0, le=1000, description="Extra movement points for a step across the edge.")
+    blocks_sight: bool = Field(False, description="Whether the edge hides what lies behind it.")
+    color: Color = Field("#9a8b7a", description="The colour of the ridge that is drawn along the edge.")
+    prop: PropId | None = Field(None, description="A prop that stands along the edge.")
 
 
 class ChangeRule(PlaceTest, Entry):
-    """At a turn's end, all rules read the land as it stood. Of several that fire on one hex, the last written wins."""
+    """A rule that changes the terrain or the states of suitable hexes when a turn ends, such as a spreading fire.
+
+    All changes test the land as it was before any of them fired. If several fire on one hex, the rule that is defined
+    last wins.
+    """
 
     of_wild_land: ClassVar[bool] = False
+    """False, because a change may test for things that only play brings about."""
 
     to: Outcome | None = Field(
         None,
-        description="The new terrain. A tag stands for its heaviest terrain that fits the climate. "
-        "A list is tried in turn. If nothing fits, it is the first terrain named.",
+        description="The new terrain. For a tag, it is the terrain with the greatest `weight` that has the tag and "
+        "fits the climate. A list is tried in order. If nothing fits, the first terrain named is used.",
     )
-    set: StateId | None = Field(None, description="The hex gets this state.")
-    clear: StateId | None = Field(None, description="The hex loses this state.")
-    chance: Chance = Field(1, description="That it fires, on each hex that suits and in each turn.")
+    set: StateId | None = Field(None, description="A state that the hex gains.")
+    clear: StateId | None = Field(None, description="A state that the hex loses.")
+    chance: Chance = Field(1, description="The chance that the change fires, for each suitable hex in each turn.")
     chance_from: Annotated[str, name_in(TERRAIN_KEY)] | None = Field(
-        None, description="A number that a mod's code adds to `[terrain.ID]`. It multiplies the chance."
-    )
-    during: list[PeriodId] | None = Field(None, description="It fires only in one of these periods.")
-    lasts: Annotated[Turns | str, by_type(Turns, str=PeriodId)] | None = Field(
         None,
-        description="After so many turns, or once this period is over, the hex goes back to what it was, "
-        "unless something else has changed it since.",
+        description="The name of a numeric key that a mod's code adds to `[terrain.ID]`. "
+        "The chance is multiplied by that key's value for the hex's terrain.",
     )
-    at_birth: bool = Field(False, description="It fires once, as the endless world is made, and not in play.")
-    text: Text = Field("", description="What the player reads when it fires on known land.")
-    animation: AnimationId | None = Field(None, description='On each hex in view. Left out: "change".')
+    during: list[_PeriodId] | None = Field(None, description="The change fires only during one of these periods.")
+    lasts: Annotated[_Turns | str, by_type(_Turns, str=_PeriodId)] | None = Field(
+        None,
+        description="Makes the change temporary. After this many turns, or when the period with this id ends, the hex "
+        "goes back to what it was, unless something else has changed it for good since.",
+    )
+    at_birth: bool = Field(
+        False, description="Makes the change fire once, while the world is generated, and never during play."
+    )
+    text: Text = Field("", description="A message for the player, shown when the change fires on known land.")
+    animation: AnimationId | None = Field(
+        None, description='The animation that plays on each changed hex in view. If left out, it is "change".'
+    )
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_keys_agree(self) -> Self:
         if not (self.to or self.set or self.clear):
             raise ValueError("it changes nothing: give it `to`, `set` or `clear`")
         if self.set and self.set == self.clear:
             raise ValueError("`set` and `clear` name the same state")
-        if self.at_birth and (idle := {"during", "lasts", "text", "animation"} & self.model_fields_set):
-            raise ValueError(f"`{min(idle)}` has no effect with `at_birth`, which comes before any turn")
+        keys_for_play = {"during", "lasts", "text", "animation"} & self.model_fields_set
+        if self.at_birth and keys_for_play:
+            raise ValueError(f"`{min(keys_for_play)}` has no effect with `at_birth`, which comes before any turn")
         return self
 
 
 class PeriodRule(Entry):
-    """Turns that come round again. Turns count from 1."""
+    """A span of turns that recurs in a cycle, such as a season. Turns count from 1."""
 
-    every: Turns = Field(description="After so many turns, the count starts again.")
-    turns: Annotated[list[Turns], PAIR] = Field(
-        description="Its first and its last. [11, 2] runs on into the next round."
+    every: _Turns = Field(description="The length of the whole cycle, in turns.")
+    turns: Annotated[list[_Turns], PAIR] = Field(
+        description="The period's first and last turn within the cycle. [11, 2] runs on into the next cycle."
     )
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> Self:
+    def _check_turns_fit_cycle(self) -> Self:
         if len(self.turns) != 2:
             raise ValueError("`turns` takes its first turn and its last, such as [14, 18]")
         first, last = self.turns
@@ -182,42 +275,15 @@ class PeriodRule(Entry):
         return self
 
     def turns_to_end(self, turn: int) -> int:
-        """How many turns, this one included, until it has next come to an end."""
-        return (self.turns[1] - turn) % self.every + 1
+        """Returns the number of turns from `turn` to the next last turn of the period, counting both."""
+        _, last = self.turns
+        return (last - turn) % self.every + 1
 
     def holds(self, turn: int) -> bool:
-        """
+        """Returns whether a turn lies in this period.
+
         >>> [turn for turn in range(1, 9) if PeriodRule(every=4, turns=[4, 1]).holds(turn)]
         [1, 4, 5, 8]
         """
         first, last = self.turns
         return (turn - first) % self.every <= (last - first) % self.every
-
-
-class StateRule(ActingGround):
-    """It lies on a tile, whatever the terrain. A tile may have several: where they disagree, the last written wins."""
-
-    text: Text = Field("", description="A few words on what it does, for the player.")
-    color: Color | None = Field(None, description="Stains the tile and what stands on it.")
-    stain: Chance = Field(0.55, description="How strongly.")
-    props: list[PropId] = Field([], max_length=12, description="What it stands on the tile.")
-    passable: bool | None = Field(None, description="In place of the terrain's. No perk opens what a state closes.")
-    move_cost: float | None = Field(None, ge=1, le=1000, description="In place of the terrain's, for everyone.")
-    blocks_sight: bool | None = Field(None, description="In place of the terrain's.")
-    traps: bool = Field(False, description="Monsters do not see it coming, and entering it ends their walk.")
-    lasts: Turns | None = Field(None, description="It ends after so many turns, unless a change gives its own `lasts`.")
-    leaves: Outcome | None = Field(None, description="The terrain once its time is up, written like a change's `to`.")
-
-
-class EdgeRule(Entry):
-    """It lies between two tiles, and follows from their words. Of several on one edge, the last written wins."""
-
-    between: Annotated[list[Word], shaped(list, 'two words, such as ["high", "water"]', 2), PAIR] = Field(
-        description="Two words: one for each side."
-    )
-    chance: Chance = Field(1, description="How often such an edge has it.")
-    passable: bool = Field(True, description="Whether it can be crossed.")
-    move_cost: float = Field(0, ge=0, le=1000, description="Added to a step across it.")
-    blocks_sight: bool = Field(False, description="Whether it hides what lies behind it.")
-    color: Color = Field("#9a8b7a", description="That of the ridge drawn along it.")
-    prop: PropId | None = Field(None, description="It stands along that.")

@@ -1,4 +1,4 @@
-"""One validated set of rules."""
+"""The loaded and validated rules of a game."""
 
 from functools import cached_property
 from typing import Any, TypeVar
@@ -8,17 +8,22 @@ from components.grid import Orientation
 from components.rules.art_rules import AnimationRule, PropRule
 from components.rules.effects import Effect, Effects
 from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule, TerrainRule
-from components.rules.schema import Schema
+from components.rules.schema import Schema, shadow_key
 from components.rules.values import Keys, Table
 from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
-# The merged TOML, as plain dicts and lists.
 Document = dict[str, Any]
+"""Rules as plain dicts and lists, as a TOML parser gives them: `{"terrain": {"forest": {"move_cost": 2}}}`."""
+
 T = TypeVar("T", bound=Table)
 
 
 class Catalog(dict[str, T]):
-    """A table's entries. Looking up also finds retired ones, so that what stands keeps its definition."""
+    """The entries of one rule table, such as all terrains, as a dict by id. `Rules.entries` returns one.
+
+    An entry is retired when a reload removes it from the rules. Tiles and actors may still refer to it, so
+    `catalog[id]` also finds the entries in `retired`. Iteration, `in` and `get` see only the current entries.
+    """
 
     def __init__(self, entries: dict[str, T], retired: dict[str, T]) -> None:
         super().__init__(entries)
@@ -30,31 +35,44 @@ class Catalog(dict[str, T]):
         raise KeyError(f'The rules have no "{key}". {suggestion(key, self)}')
 
     def defines(self, key: str) -> bool:
+        """Returns whether there is a current or a retired entry with this id."""
         return key in self or key in self.retired
 
     def own(self, keys: type[Keys]) -> "Catalog[Keys]":
-        """Each entry's `own` keys."""
-        return Catalog(*({key: each.own(keys) for key, each in entries.items()} for entries in (self, self.retired)))
+        """Returns a catalog that has `entry.own(keys)` in place of each entry."""
+        current = {key: entry.own(keys) for key, entry in self.items()}
+        retired = {key: entry.own(keys) for key, entry in self.retired.items()}
+        return Catalog(current, retired)
 
     def name_of(self, key: str) -> str:
-        """What the player reads for an entry."""
+        """Returns the name that players see for an entry: its `name`, or else its id with a capital letter."""
         return getattr(self[key], "name", "") or (key[0].upper() + key[1:]).replace("_", " ")
 
 
 class Rules:
-    """The rules in force. `retired` holds the entries that earlier rules of this game had, and these lack."""
+    """A complete, validated set of rules.
+
+    `rules()` returns the set in force. Call it each time that you need a value, because a reload replaces the object.
+
+    The built-in tables are attributes. `generation`, `world` and `rivers` are single tables. `field`, `terrain`,
+    `prop`, `site`, `change`, `period`, `state`, `edge`, `road` and `animation` are each a `Catalog` of entries by id.
+    Read a table that a plugin has declared with `table` or `entries`.
+
+        rules().terrain["forest"].move_cost
+        rules().world.hexes
+        rules().entries(Beast)["goat"].health
+
+    `document` is the merged TOML from which the rules were made, and `schema` says which tables it may have.
+    `retired` is a document of the entries that earlier rules of this game had, and that these rules lack.
+    """
 
     def __init__(self, schema: Schema, document: Document, retired: Document | None = None) -> None:
-        self.schema, self.document, self.retired = schema, document, retired or {}
-        # Keys that no model knows are an absent mod's. They stay in the document.
-        validated = schema.model.model_validate(document, extra="ignore")
+        self.schema = schema
+        self.document = document
+        self.retired = retired or {}
+        # Each table can be looked up by its name, and by every model that gives it keys.
         self._tables: dict[type[Table] | str, Any] = {}
-        for (name, shape), (_, value) in zip(schema.tables.items(), validated, strict=True):
-            if shape.max_entries:
-                model, gone = schema.model_of(name), self.retired.get(name, {})
-                value = Catalog(value, {key: model.model_validate(gone[key], extra="ignore") for key in gone})
-            self._tables.update(dict.fromkeys((name, *shape.models), value))
-            self._tables.update({keys: value.own(keys) for keys in shape.shadowing})
+        self._load_tables()
         self.generation = self.table(GenerationRule)
         self.world = self.table(WorldRule)
         self.rivers = self.table(RiverRule)
@@ -68,34 +86,47 @@ class Rules:
         self.edge = self.entries(EdgeRule)
         self.road = self.entries(RoadRule)
         self.animation = self.entries(AnimationRule)
-        # Derived entries stay out of the document, since they follow from it again.
-        for derive in schema.derivations:
+        self._add_derived_entries()
+
+    def _load_tables(self) -> None:
+        # Unknown keys belong to mods whose code is not running. They are ignored here, but stay in the document.
+        validated = self.schema.model.model_validate(self.document, extra="ignore")
+        for (name, spec), (_, table) in zip(self.schema.tables.items(), validated, strict=True):
+            if spec.max_entries:
+                model = self.schema.model_of(name)
+                retired = self.retired.get(name, {})
+                table = Catalog(table, {key: model.model_validate(retired[key], extra="ignore") for key in retired})
+            self._tables[name] = table
+            for keys in spec.models:
+                self._tables[keys] = table
+            for keys in spec.shadowing:
+                self._tables[keys] = table.own(keys)
+
+    def _add_derived_entries(self) -> None:
+        """Adds the entries that `app.derive_rules` computes. They stay out of the document, and so out of saves."""
+        for derive in self.schema.derivations:
             for name, entries in derive(self).items():
-                for key, entry in entries.items():
-                    written = document.get(name, {}).get(key, {})
-                    self._tables[name][key] = schema.model_of(name).model_validate(entry | written, extra="ignore")
+                for key, derived in entries.items():
+                    written = self.document.get(name, {}).get(key, {})
+                    model = self.schema.model_of(name)
+                    self._tables[name][key] = model.model_validate(derived | written, extra="ignore")
 
     def table(self, model: type[T]) -> T:
-        """The single table that was declared with this model."""
+        """Returns the single table that was declared with `app.add_table(name, model)`, or given keys by `model`."""
         table: T = self._declared(model)
         return table
 
     def entries(self, model: type[T]) -> Catalog[T]:
-        """The entries of the table that was declared with this model, or that it added keys to."""
+        """Returns the entries that were declared with `app.add_entries(name, model)`, or given keys by `model`."""
         catalog: Catalog[T] = self._declared(model)
         return catalog
 
     def named(self, table: str) -> Any:
-        """A table or its entries by name, or None if no running code declares it."""
-        return self._tables.get(table)
+        """Returns a single table or a `Catalog` by its name in TOML, or None if no running code declares it.
 
-    def effects(self, *own: Effect, **keys: Any) -> Effects:
-        """The base game's effects by their keys, and a mod's as instances: `effects(Curse(curse=2), gold=3)`."""
-        for effect in own:
-            shadows = type(effect) in self.schema.effects.shadowing
-            keys |= {f"@@{type(effect).__name__}": dict(effect)} if shadows else dict(effect)
-        effects: Effects = self.schema.effects_model.model_validate(keys)
-        return effects
+        Use `table` or `entries` if you have the model, since their results are typed.
+        """
+        return self._tables.get(table)
 
     def _declared(self, model: type[Table]) -> Any:
         try:
@@ -103,59 +134,83 @@ class Rules:
         except KeyError:
             raise LookupError(f"{model.__name__} was not declared with app.add_table or app.add_entries") from None
 
+    def effects(self, *own: Effect, **keys: Any) -> Effects:
+        """Builds an `Effects` table in code, as in `rules().effects(Curse(curse=2), wounds=1)`.
+
+        Pass your own effects as instances, and the built-in ones by their keys.
+        """
+        for effect in own:
+            if type(effect) in self.schema.effects.shadowing:
+                keys[shadow_key(type(effect))] = dict(effect)
+            else:
+                keys.update(dict(effect))
+        effects: Effects = self.schema.effects_model.model_validate(keys)
+        return effects
+
     def followed_by(self, document: Document) -> "Rules":
-        """The rules of `document`, which remember the entries that it drops."""
+        """Returns the rules after a reload to `document`. Entries that the new document lacks are kept as retired."""
         retired = dict(self.retired)
-        for name, shape in self.schema.tables.items():
-            if shape.max_entries:
+        for name, spec in self.schema.tables.items():
+            if spec.max_entries:
                 before = self.retired.get(name, {}) | self.document.get(name, {})
                 retired[name] = {key: entry for key, entry in before.items() if key not in document.get(name, {})}
-        return Rules(self.schema, document, {name: gone for name, gone in retired.items() if gone})
+        return Rules(self.schema, document, {name: entries for name, entries in retired.items() if entries})
 
     @property
     def orientation(self) -> Orientation | None:
-        """Which way up the world is meant to be shown, if that matters."""
+        """Returns which way up the world must be shown, or None if the player's setting may decide."""
+        if self.world.orientation:
+            return self.world.orientation
         has_north = self.world.size or any(rule.shape == "latitude" for rule in self.field.values())
-        return self.world.orientation or ("pointy" if has_north else None)
+        return "pointy" if has_north else None
 
     @cached_property
     def no_terrain(self) -> TerrainRule:
-        """What lies beyond a finite world. It has every key that plugins add to terrains."""
-        nothing = {"color": "#000000", "weight": 0, "passable": False}
-        return self.schema.model_of("terrain").model_validate(nothing).own(TerrainRule)
+        """Returns an impassable stand-in rule for hexes beyond a finite world. Keys of plugins have their defaults."""
+        keys = {"color": "#000000", "weight": 0, "passable": False}
+        return self.schema.model_of("terrain").model_validate(keys).own(TerrainRule)
 
     @cached_property
     def terrain_words(self) -> set[str]:
-        return {word for key, rule in self.terrain.items() for word in (key, *rule.tags)}
+        """Returns the ids and the tags of all terrains."""
+        return {word for terrain, rule in self.terrain.items() for word in (terrain, *rule.tags)}
 
     def terrains_named(self, name: str) -> list[str]:
-        """The terrain with this id, or else those with this tag."""
-        return [name] if name in self.terrain else [key for key, rule in self.terrain.items() if name in rule.tags]
+        """Returns `[name]` if that is a terrain's id, and otherwise the ids of all terrains with the tag `name`."""
+        if name in self.terrain:
+            return [name]
+        return [terrain for terrain, rule in self.terrain.items() if name in rule.tags]
 
     def outcome_terrains(self, names: str | list[str] | None) -> list[str]:
-        """The terrains that a change's `to` may give, the best first."""
+        """Returns the ids of the terrains that an `Outcome`, such as a change's `to`, can give, best first."""
+        if isinstance(names, str):
+            names = [names]
         terrains = []
-        for name in [names] if isinstance(names, str) else names or ():
+        for name in names or ():
             named = self.terrains_named(name)
-            # A terrain that grows only inside others has no weight, and would fit any climate.
-            drawn = [key for key in named if self.terrain[key].inside is None] or named
-            terrains += sorted(drawn, key=lambda key: -self.terrain[key].weight)
+            # A terrain with `inside`, such as an oasis, would fit any climate. It counts only if there is no other.
+            ordinary = [terrain for terrain in named if self.terrain[terrain].inside is None]
+            terrains += sorted(ordinary or named, key=lambda terrain: -self.terrain[terrain].weight)
         return terrains
 
     @cached_property
     def bans(self) -> dict[str, list[str]]:
-        """For each terrain, those that its own `never_beside` names."""
+        """Returns a dict from each terrain's id to the ids in its `never_beside`, with tags expanded to ids."""
         return {
-            key: [other for name in rule.never_beside for other in self.terrains_named(name)]
-            for key, rule in self.terrain.items()
+            terrain: [other for name in rule.never_beside for other in self.terrains_named(name)]
+            for terrain, rule in self.terrain.items()
         }
 
     @property
     def possible_fallbacks(self) -> list[str]:
-        """The terrains that can serve as the fallback."""
-        banned = {each for key, others in self.bans.items() for other in others for each in (key, other)}
-        return [key for key, rule in self.terrain.items() if key not in banned and rule.inside is None]
+        """Returns the ids of the terrains that could be the `fallback`, because they may grow beside any other."""
+        restricted = set()
+        for terrain, others in self.bans.items():
+            if others:
+                restricted.update([terrain, *others])
+        return [terrain for terrain, rule in self.terrain.items() if terrain not in restricted and rule.inside is None]
 
     @cached_property
     def fallback(self) -> str:
+        """Returns the id of the terrain that grows where no other fits."""
         return self.generation.fallback or self.possible_fallbacks[0]

@@ -1,7 +1,10 @@
-"""Which tables, keys and effects the rules may have. Plugins add to it.
+"""The schema, which says what tables, keys and effects the rules may have. Plugins extend it through the App.
 
-A mod may use a name that the base game has too, since the base game may have taken it later. The mod's table is then
-kept under "@name", and its keys in a table of their own called "@@Class". Mods' files are read into those.
+From the schema, this module builds the pydantic models that validate a whole document.
+
+A mod may declare a table or a key whose name the base game also uses, because the base game may have taken that name
+after the mod was written. The mod's name then *shadows* the base game's, and the document keeps the two apart: the
+mod's table is stored as "@name", and the mod's keys in a nested table called "@@ClassName".
 """
 
 from collections.abc import Callable
@@ -25,216 +28,270 @@ from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, R
 
 @dataclass(frozen=True)
 class TableSpec:
-    """`models` is the table's own, then any that add keys. `most_entries` is None for a single table."""
+    """The declaration of one rule table."""
 
     models: tuple[type[Table], ...]
+    """The table's own model, followed by the models that add keys to it."""
     max_entries: int | None = None
+    """The limit for a table of entries such as `[terrain.ID]`, or None for a single table such as `[world]`."""
     shadowing: tuple[type[Table], ...] = ()
+    """Mods' models that add a key whose name the base game uses too. Their keys are kept in nested tables."""
+
+    @property
+    def all_models(self) -> tuple[type[Table], ...]:
+        return *self.models, *self.shadowing
 
 
 @dataclass(frozen=True)
 class MarkKind:
-    """A numbered mark that a drawn map may have. `hint` explains its tool in the editor."""
+    """A kind of numbered mark that can be placed on a drawn map. `app.add_mark` declares one."""
 
     hint: str
+    """The text that explains this mark's tool in the editor."""
     prop: Callable[[], str | None]
+    """A function that returns the id of the prop with which the mark is drawn."""
 
 
 @dataclass(frozen=True)
 class UpgradeStep:
-    """Advice for a mod that uses something which a plugin has dropped. In a pattern, `*` stands for any text.
-
-    A pattern is a dotted key or entry, a `key = value`, or the text of an exception. The advice then explains a fault.
-    With `when`, the keys are still valid, and a mod that sets one is warned if `when(rules)` is true.
-    """
+    """Advice to show to a mod that uses something which a plugin has dropped. `app.add_upgrade_step` declares one."""
 
     patterns: tuple[str, ...]
+    """Patterns for a dotted key or entry, a `key = value`, or the text of an exception. `*` matches any text."""
     advice: str
     when: Callable[[Any], object] | None = None
+    """If None, the advice explains an error. Otherwise the keys still load, with a warning if `when(rules)` holds."""
 
     def matches(self, subject: str) -> bool:
         return any(fnmatchcase(subject, pattern) for pattern in self.patterns)
 
 
+_BUILT_IN_TABLES = {
+    "generation": TableSpec((GenerationRule,)),
+    "world": TableSpec((WorldRule,)),
+    "field": TableSpec((FieldRule,), 24),
+    # Arrays store a terrain's index in one byte, and keep one value for "no terrain".
+    "terrain": TableSpec((TerrainRule,), 250),
+    "prop": TableSpec((PropRule,), 1000),
+    "rivers": TableSpec((RiverRule,)),
+    "site": TableSpec((SiteRule,), 100),
+    "change": TableSpec((ChangeRule,), 200),
+    "period": TableSpec((PeriodRule,), 100),
+    "state": TableSpec((StateRule,), 100),
+    "edge": TableSpec((EdgeRule,), 50),
+    "road": TableSpec((RoadRule,), 8),
+    "animation": TableSpec((AnimationRule,), 200),
+}
+
+
 @dataclass
 class Schema:
-    tables: dict[str, TableSpec] = field(
-        default_factory=lambda: {
-            "generation": TableSpec((GenerationRule,)),
-            "world": TableSpec((WorldRule,)),
-            "field": TableSpec((FieldRule,), 24),
-            # A terrain's index is one byte, and one value is kept for "none".
-            "terrain": TableSpec((TerrainRule,), 250),
-            "prop": TableSpec((PropRule,), 1000),
-            "rivers": TableSpec((RiverRule,)),
-            "site": TableSpec((SiteRule,), 100),
-            "change": TableSpec((ChangeRule,), 200),
-            "period": TableSpec((PeriodRule,), 100),
-            "state": TableSpec((StateRule,), 100),
-            "edge": TableSpec((EdgeRule,), 50),
-            "road": TableSpec((RoadRule,), 8),
-            "animation": TableSpec((AnimationRule,), 200),
-        }
-    )
+    """Everything that the kernel, the plugins and the mods have declared about the rules."""
+
+    tables: dict[str, TableSpec] = field(default_factory=_BUILT_IN_TABLES.copy)
     effects: TableSpec = field(default_factory=lambda: TableSpec((Effects,)))
+    """The declaration of the `Effects` table, to which each kind of effect adds its keys."""
     marks: dict[str, MarkKind] = field(default_factory=dict)
-    # Each takes the Rules, and returns more entries as a document.
     derivations: list[Callable[[Any], dict[str, Any]]] = field(default_factory=list)
-    # The models that mods have added, and the base game's names that they shadow.
+    """The functions given to `app.derive_rules`. Each takes the Rules, and returns more entries as a document."""
     of_mods: set[type[Table]] = field(default_factory=set)
+    """The models that mods have added, as opposed to the base game's."""
     shadowed: list[str] = field(default_factory=list)
+    """The base game's tables and keys that mods shadow, worded for the report of `hexfarer check`."""
     upgrade_steps: list[UpgradeStep] = field(default_factory=list)
 
-    def add(self, name: str, shape: TableSpec, by_mod: bool) -> None:
-        self._admit(shape.models[0], by_mod)
-        if by_mod and name in self.tables and self.tables[name].models[0] not in self.of_mods:
+    def add(self, name: str, spec: TableSpec, by_mod: bool) -> None:
+        """Declares a new table. If a mod's table has the name of one of the base game's, it is kept as "@name"."""
+        self._register_model(spec.models[0], by_mod)
+        is_base_table = name in self.tables and self.tables[name].models[0] not in self.of_mods
+        if by_mod and is_base_table:
             self.shadowed.append(f"[{name}]")
             name = f"@{name}"
         if name in self.tables or name == "mod":
             raise UserError(f"The rules have a [{name.lstrip('@')}] table already. Add keys to it with app.add_keys.")
-        self.tables[name] = shape
+        self.tables[name] = spec
 
     def add_keys(self, name: str, keys: type[Table], by_mod: bool) -> None:
+        """Adds a model's fields as keys to a table. If a mod shadows that table, they go to the mod's table."""
         if name not in self.tables:
             raise UserError(f'There is no table "{name}" to add keys to. {suggestion(name, self.tables)}')
-        own = f"@{name}" if f"@{name}" in self.tables else name
-        self.tables[own] = self._with_keys(f"[{name}]", self.tables[own], keys, by_mod)
+        target = f"@{name}" if f"@{name}" in self.tables else name
+        self.tables[target] = self._with_keys(f"[{name}]", self.tables[target], keys, by_mod)
 
     def add_effect(self, effect: type[Table], by_mod: bool) -> None:
-        """Effects apply in the order in which they were added. One that is added again moves to the end."""
+        """Adds a kind of effect. Effects apply in the order of adding, and adding one again moves it to the end."""
         if effect in self.effects.models:
-            others = (model for model in self.effects.models if model is not effect)
+            others = [model for model in self.effects.models if model is not effect]
             self.effects = replace(self.effects, models=(*others, effect))
         else:
             self.effects = self._with_keys("Effects", self.effects, effect, by_mod)
 
     def upgrade_advice(self, subject: str) -> str | None:
-        """What to do about a key, an entry, a value or an exception, if a plugin has dropped what it concerns."""
-        return next((step.advice for step in self.upgrade_steps if not step.when and step.matches(subject)), None)
+        """Returns the upgrade advice for an error about this key, entry, value or exception, if there is any."""
+        for step in self.upgrade_steps:
+            if not step.when and step.matches(subject):
+                return step.advice
+        return None
 
     def name_of(self, model: type[Table]) -> str:
-        return next(name for name, shape in self.tables.items() if model in shape.models)
+        """Returns the name of the table that this model describes, or adds keys to."""
+        return next(name for name, spec in self.tables.items() if model in spec.models)
 
     def model_of(self, name: str) -> type[Table]:
+        """Returns the model for one table, or for one of its entries, with all keys that plugins have added."""
         return _table_model(self.tables[name], self.effects)
 
     @property
     def effects_model(self) -> Any:
-        return _joined(self.effects)
+        """Returns the subclass of `Effects` that has the keys of every kind of effect."""
+        return _combined_model(self.effects)
 
     @property
     def model(self) -> type[BaseModel]:
+        """Returns the model for a whole document. It has one field for each table, in the order of `tables`."""
         return _document_model(tuple(self.tables.items()), self.effects)
 
-    def _with_keys(self, title: str, shape: TableSpec, keys: type[Table], by_mod: bool) -> TableSpec:
-        self._admit(keys, by_mod)
-        if needed := [key for key, info in keys.model_fields.items() if info.is_required()]:
-            raise UserError(f"{keys.__name__}.{needed[0]} needs a default: other files know nothing of it.")
-        models = (*shape.models, *shape.shadowing)
-        taken = [
-            (key, each)
+    def _with_keys(self, title: str, spec: TableSpec, keys: type[Table], by_mod: bool) -> TableSpec:
+        """Returns `spec` with another model's keys added. Error messages call the table `title`."""
+        self._register_model(keys, by_mod)
+        for key, info in keys.model_fields.items():
+            if info.is_required():
+                raise UserError(f"{keys.__name__}.{key} needs a default: other files know nothing of it.")
+        clashes = [
+            (key, model)
             for key in keys.model_fields
-            for each in models
-            if key in each.model_fields or hasattr(each, key)
+            for model in spec.all_models
+            if key in model.model_fields or hasattr(model, key)
         ]
-        for key, model in taken:
-            if not by_mod or model in self.of_mods or issubclass(keys, Entry):
+        if not clashes:
+            return replace(spec, models=(*spec.models, keys))
+        for key, model in clashes:
+            may_shadow = by_mod and model not in self.of_mods and not issubclass(keys, Entry)
+            if not may_shadow:
                 raise UserError(f'{title} has a key "{key}" already, so {keys.__name__} cannot add it.')
             self.shadowed.append(f"{key} in {title}")
-        if taken:
-            return replace(shape, shadowing=(*shape.shadowing, keys))
-        return replace(shape, models=(*shape.models, keys))
+        return replace(spec, shadowing=(*spec.shadowing, keys))
 
-    def _admit(self, model: type[Table], by_mod: bool) -> None:
+    def _register_model(self, model: type[Table], by_mod: bool) -> None:
+        """Checks that a model is a Table which is not in use yet, and records it if it belongs to a mod."""
         if not (isinstance(model, type) and issubclass(model, Table)):
             raise UserError(f"{model!r} cannot describe rules: pass a subclass of components.Table.")
-        if any(model in (*shape.models, *shape.shadowing) for shape in (*self.tables.values(), self.effects)):
+        if any(model in spec.all_models for spec in (*self.tables.values(), self.effects)):
             raise UserError(f"{model.__name__} describes another table already. Give each table its own class.")
         if by_mod:
             self.of_mods.add(model)
 
 
+def shadow_key(keys: type[Table]) -> str:
+    """Returns the name of the nested table in which a document keeps the keys of a shadowing model."""
+    return f"@@{keys.__name__}"
+
+
 def annotations_of(model: type[BaseModel]) -> dict[str, Any]:
-    """By the keys that a file would use."""
+    """Returns the type annotation of each of a model's fields, by the key that a TOML file uses for the field."""
     return {info.alias or name: info.annotation for name, info in model.model_fields.items()}
 
 
 def redirect_shadowed_keys(data: Any, hint: Any, mark: str = "") -> Any:
-    """Moves what a mod's file says into the mod's own tables and keys. `hint` is the annotation that it is to meet.
+    """Returns a copy of data from a mod's file, with each shadowed table and key moved to the mod's own place for it.
 
-    Where the mod's keys lie among the base game's, each has `mark` before it.
+    `hint` is the type annotation against which `data` will be validated. If the data mixes the mod's keys with the
+    base game's, `mark` is the prefix that the mod's keys carry.
     """
+    type_arguments = get_args(hint)
     if isinstance(data, dict) and isinstance(hint, type) and issubclass(hint, BaseModel):
+        # `__shadows__` gives the new path of each shadowed name: ("@table",) or ("@@ClassName", "key").
+        new_paths = {mark + key: path for key, path in getattr(hint, "__shadows__", {}).items()}
         moved: dict[str, Any] = {}
-        shadows = {mark + key: place for key, place in getattr(hint, "__shadows__", {}).items()}
         for key, value in data.items():
-            *outer, own = shadows.get(key, (key,))
-            (moved.setdefault(outer[0], {}) if outer else moved)[own] = value
-        fields = annotations_of(hint)
-        return {key: redirect_shadowed_keys(value, fields.get(key), mark) for key, value in moved.items()}
+            match new_paths.get(key, (key,)):
+                case (nested_table, new_key):
+                    moved.setdefault(nested_table, {})[new_key] = value
+                case (new_key,):
+                    moved[new_key] = value
+        hints = annotations_of(hint)
+        return {key: redirect_shadowed_keys(value, hints.get(key), mark) for key, value in moved.items()}
     if isinstance(data, dict) and get_origin(hint) is dict:
-        return {key: redirect_shadowed_keys(value, get_args(hint)[1], mark) for key, value in data.items()}
+        return {key: redirect_shadowed_keys(value, type_arguments[1], mark) for key, value in data.items()}
     if isinstance(data, list) and get_origin(hint) is list:
-        return [redirect_shadowed_keys(item, get_args(hint)[0], mark) for item in data]
-    return redirect_shadowed_keys(data, get_args(hint)[0], mark) if get_args(hint) else data
-
-
-@lru_cache(maxsize=64)
-def _joined(shape: TableSpec) -> type[Table]:
-    first, *added = (*shape.models, *shape.shadowing)
-    if not added:
-        return first
-    nested: dict[str, Any] = {
-        f"shadow_{place}": (keys, Field({}, alias=f"@@{keys.__name__}", validate_default=True))
-        for place, keys in enumerate(shape.shadowing)
-    }
-    model: Any = create_model(first.__name__, __base__=shape.models[::-1], __doc__=first.__doc__, **nested)
-    model.__added__ = added
-    for name, keys in zip(nested, shape.shadowing, strict=True):
-        for key in keys.model_fields.keys() - model.model_fields.keys() - set(dir(model)):
-            setattr(model, key, property(attrgetter(f"{name}.{key}")))
-    model.__shadows__ = {key: (f"@@{keys.__name__}", key) for keys in shape.shadowing for key in keys.model_fields}
-    return model  # type: ignore[no-any-return]
-
-
-@lru_cache(maxsize=128)
-def _table_model(shape: TableSpec, effects: TableSpec) -> type[Table]:
-    return _with_effects(_joined(shape), _joined(effects), ())  # type: ignore[no-any-return]
-
-
-def _with_effects(hint: Any, effects: type[Table], within: tuple[type, ...]) -> Any:
-    """The same annotation, in which each `Effects` has the keys of every effect that plugins have added."""
-    if isinstance(hint, type) and issubclass(hint, Effects):
-        return _with_own_keys(hint, effects)
-    if isinstance(hint, type) and issubclass(hint, Table) and hint not in within:
-        changed: dict[str, Any] = {
-            name: (new, copy(info))
-            for name, info in hint.model_fields.items()
-            if (new := _with_effects(info.annotation, effects, (*within, hint))) is not info.annotation
-        }
-        return create_model(hint.__name__, __base__=hint, __doc__=hint.__doc__, **changed) if changed else hint
-    arguments = tuple(_with_effects(each, effects, within) for each in get_args(hint))
-    if all(new is old for new, old in zip(arguments, get_args(hint), strict=True)):
-        return hint
-    return (Union if get_origin(hint) is UnionType else get_origin(hint))[arguments]
-
-
-@lru_cache(maxsize=64)
-def _with_own_keys(kind: type[Effects], effects: type[Table]) -> type[Table]:
-    if kind is Effects or effects is Effects:
-        return effects if kind is Effects else kind
-    return create_model(kind.__name__, __base__=(kind, effects), __doc__=kind.__doc__)
+        return [redirect_shadowed_keys(item, type_arguments[0], mark) for item in data]
+    if type_arguments:
+        # The hint is a wrapper, such as `X | None` or `Annotated[X, ...]`.
+        return redirect_shadowed_keys(data, type_arguments[0], mark)
+    return data
 
 
 @lru_cache(maxsize=16)
 def _document_model(tables: tuple[tuple[str, TableSpec], ...], effects: TableSpec) -> type[BaseModel]:
     fields: dict[str, Any] = {}
-    for index, (name, shape) in enumerate(tables):
-        model: Any = _table_model(shape, effects)
-        if shape.max_entries:
-            model = Annotated[dict[Id, model], Field(max_length=shape.max_entries)]
-        # By alias, since a table's name may be anything, "copy" and "schema" too.
+    for index, (name, spec) in enumerate(tables):
+        model: Any = _table_model(spec, effects)
+        if spec.max_entries:
+            model = Annotated[dict[Id, model], Field(max_length=spec.max_entries)]
+        # The table's name is only an alias, because a name such as "copy" or "schema" would hide a pydantic method.
         fields[f"table_{index}"] = (model, Field({}, alias=name, validate_default=True))
     document: Any = create_model("Rules", __base__=Table, **fields)
-    document.__shadows__ = {name[1:]: (name,) for name, _ in tables if name.startswith("@")}
+    document.__shadows__ = {name.removeprefix("@"): (name,) for name, _ in tables if name.startswith("@")}
     return document  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=128)
+def _table_model(spec: TableSpec, effects: TableSpec) -> type[Table]:
+    return _expand_effects(_combined_model(spec), _combined_model(effects), ())  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=64)
+def _combined_model(spec: TableSpec) -> type[Table]:
+    """Returns one model that has the keys of all of a table's models.
+
+    It inherits from the ordinary models, and has a nested field for each shadowing model.
+    """
+    base, *added = spec.all_models
+    if not added:
+        return base
+    nested: dict[str, Any] = {
+        f"shadow_{index}": (keys, Field({}, alias=shadow_key(keys), validate_default=True))
+        for index, keys in enumerate(spec.shadowing)
+    }
+    model: Any = create_model(base.__name__, __base__=spec.models[::-1], __doc__=base.__doc__, **nested)
+    model.__added__ = added
+    model.__shadows__ = {key: (shadow_key(keys), key) for keys in spec.shadowing for key in keys.model_fields}
+    # A shadowing model's other keys, which clash with nothing, can still be read as plain attributes.
+    for field_name, keys in zip(nested, spec.shadowing, strict=True):
+        for key in keys.model_fields.keys() - model.model_fields.keys() - set(dir(model)):
+            setattr(model, key, property(attrgetter(f"{field_name}.{key}")))
+    return model  # type: ignore[no-any-return]
+
+
+def _expand_effects(hint: Any, effects: type[Table], parents: tuple[type, ...]) -> Any:
+    """Returns a type annotation in which every `Effects`, however deeply nested, has the keys of the model `effects`.
+
+    If the annotation holds no `Effects`, the very same object is returned. `parents` are the models that enclose
+    `hint`, which are tracked so that a recursive model ends the recursion.
+    """
+    if isinstance(hint, type) and issubclass(hint, Effects):
+        return _with_all_effect_keys(hint, effects)
+    if isinstance(hint, type) and issubclass(hint, Table) and hint not in parents:
+        changed_fields: dict[str, Any] = {}
+        for name, info in hint.model_fields.items():
+            annotation = _expand_effects(info.annotation, effects, (*parents, hint))
+            if annotation is not info.annotation:
+                changed_fields[name] = (annotation, copy(info))
+        if not changed_fields:
+            return hint
+        return create_model(hint.__name__, __base__=hint, __doc__=hint.__doc__, **changed_fields)
+    arguments = tuple(_expand_effects(argument, effects, parents) for argument in get_args(hint))
+    if all(new is old for new, old in zip(arguments, get_args(hint), strict=True)):
+        return hint
+    generic: Any = Union if get_origin(hint) is UnionType else get_origin(hint)
+    return generic[arguments]
+
+
+@lru_cache(maxsize=64)
+def _with_all_effect_keys(kind: type[Effects], effects: type[Table]) -> type[Table]:
+    """Returns a model that has the keys of both `kind`, such as ChanceEffects, and the combined model `effects`."""
+    if kind is Effects:
+        return effects
+    if effects is Effects:
+        return kind
+    return create_model(kind.__name__, __base__=(kind, effects), __doc__=kind.__doc__)

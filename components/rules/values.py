@@ -1,5 +1,8 @@
-"""The building blocks of a rules table.
-The one test of a place, as the rules write it. systems/terrain/places.py carries it out."""
+"""The building blocks of rule tables: the base classes, the types for keys, and the test of a place.
+
+When files are loaded, pydantic's validation context is a `KnownNames`, against which references are checked.
+Without a context, as for rules that were checked before, references are taken on trust.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -18,71 +21,53 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-# For each table, the names that may be referred to. Validation without it takes references on trust.
-Names = Mapping[str, Collection[str]]
+# The names that a key may refer to, by the name of their table.
+KnownNames = Mapping[str, Collection[str]]
+# KnownNames also has these groups of names, which are not tables. Error messages use them as nouns.
 TERRAIN_OR_TAG = "terrain or tag"
 WORD = "terrain, tag, site or state"
 TERRAIN_KEY = "terrain key"
 STAT = "stat"
-# The kind of fault for which a mod is refused, but not the rules in a save: their game was played by them.
-MOD_ONLY_ERROR = "slip"
 
+# A validation error of this type rejects a mod. It is tolerated in a save's rules, whose game was played with them.
+MOD_ONLY_ERROR = "slip"
+MAX_PLACE_TEST_RADIUS = 12
 
 Keys = TypeVar("Keys", bound="Table")
 
 
 class Table(BaseModel):
-    """Base of a TOML table's model: an unknown key is an error, and "2" is not a number."""
+    """The base class for the pydantic model of a TOML table. Each field of a subclass is one key.
+
+    Pass a subclass to `app.add_table`, `app.add_entries` or `app.add_keys`. Instances are frozen, and validation is
+    strict: an unknown key is an error, and "2" is not a number.
+
+        class Weather(Table):
+            rain_chance: Chance = 0.2
+
+        app.add_table("weather", Weather)  # in build
+        rules().table(Weather).rain_chance  # in a system
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
     def own(self, keys: type[Keys]) -> Keys:
-        """This table or entry, typed as the keys that a plugin added with `app.add_keys`."""
+        """Returns this table's values for the keys that were added with `app.add_keys(table, keys)`.
+
+        Always read added keys this way, as in `terrain_rule_at(pos).own(Fuel).catches`. The result is typed, and it
+        still has your values if the base game later gains a key of the same name.
+        """
         for table in (self, *vars(self).values()):
             if isinstance(table, keys):
                 return table
         raise TypeError(f"{keys.__name__} was not added to this table with app.add_keys")
 
 
-def _color(value: object) -> str:
-    if not (isinstance(value, str) and re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value)):
-        raise PydanticCustomError("expected", 'a colour such as "#3a8f5c"')
-    return value.lower()
-
-
-def _range(value: object) -> object:
-    match value:
-        case [int() | float() as low, int() | float() as high] if low <= high:
-            return value
-    raise PydanticCustomError("expected", "two numbers with decimal points, the lower first, such as [0.2, 0.7]")
-
-
-def _id(value: str) -> str:
-    if not (value.isprintable() and value == value.strip() and 0 < len(value) <= 64):
-        raise PydanticCustomError("expected", "a name of 1 to 64 visible characters")
-    # Ids go into CSV files, and a spreadsheet would run or rewrite these.
-    if re.match(r"[-=+@]|[\d\s.,:/%-]+$", value):
-        raise PydanticCustomError("expected", "a name that is no number and does not start with = + - or @")
-    return value
-
-
-def _tag(value: str, info: ValidationInfo) -> str:
-    if info.context is not None and "," in value:
-        raise PydanticCustomError(MOD_ONLY_ERROR, "each tag in quotes of its own")
-    return value
-
-
-def _text(value: str) -> str:
-    if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
-        raise PydanticCustomError("expected", "one line of text, without control characters")
-    return value
-
-
 def name_in(table: str) -> AfterValidator:
-    """For `Annotated[str, name_in("terrain")]`: the string must be the id of an entry in that table."""
+    """Returns a validator for a key that must be the id of an entry in `table`: `Annotated[str, name_in("site")]`."""
 
     def check(name: str, info: ValidationInfo) -> str:
-        names: Names | None = info.context
+        names: KnownNames | None = info.context
         if names is not None and name not in names.get(table, ()):
             raise PydanticCustomError("unknown_name", "no such {table}", {"table": table})
         return name
@@ -90,26 +75,12 @@ def name_in(table: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def by_type(usual: Any, **others: Any) -> WrapValidator:
-    """For a key with several forms, such as `dict=...`. A plain union would report a fault once for each form."""
-    adapter = cache(lambda form: TypeAdapter(others.get(form, usual), config=ConfigDict(strict=True)))
-    return WrapValidator(
-        lambda value, _, info: adapter(type(value).__name__).validate_python(value, context=info.context)
-    )
-
-
-def shaped(kind: type, expected: str, length: int | None = None) -> BeforeValidator:
-    """For a key whose form is easier shown than told."""
-
-    def check(value: Any) -> Any:
-        if isinstance(value, kind) and (length is None or len(value) == length):  # type: ignore[arg-type]
-            return value
-        raise PydanticCustomError("expected", "{form}", {"form": expected})
-
-    return BeforeValidator(check)
-
-
 def whole_range(example: str) -> BeforeValidator:
+    """Returns a validator for a key that takes two whole numbers, the lower first. The error message shows `example`.
+
+    Write the key's type as `Annotated[list[int], whole_range("[3, 4]"), PAIR]`.
+    """
+
     def check(value: object) -> object:
         match value:
             case [int() as low, int() as high] if low <= high:
@@ -119,67 +90,155 @@ def whole_range(example: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-terrain_or_tag = name_in(TERRAIN_OR_TAG)
+def by_type(usual: Any, **others: Any) -> WrapValidator:
+    """Returns a validator for a key with several forms, which picks the form by the Python type of the value.
+
+    `by_type(list[Word], dict=Counts)` checks a dict as `Counts`, and anything else as `list[Word]`.
+    A plain union would report a wrong value once for each form.
+    """
+
+    @cache
+    def adapter_for(type_name: str) -> TypeAdapter[Any]:
+        return TypeAdapter(others.get(type_name, usual), config=ConfigDict(strict=True))
+
+    def check(value: Any, _handler: object, info: ValidationInfo) -> Any:
+        return adapter_for(type(value).__name__).validate_python(value, context=info.context)
+
+    return WrapValidator(check)
+
+
+def expect_form(kind: type, expected: str, length: int | None = None) -> BeforeValidator:
+    """Returns a validator that checks a value's type and length, and gives `expected` as its error message."""
+
+    def check(value: Any) -> Any:
+        if isinstance(value, kind) and (length is None or len(value) == length):  # type: ignore[arg-type]
+            return value
+        raise PydanticCustomError("expected", "{form}", {"form": expected})
+
+    return BeforeValidator(check)
+
+
+def _check_color(value: object) -> str:
+    if not (isinstance(value, str) and re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value)):
+        raise PydanticCustomError("expected", 'a colour such as "#3a8f5c"')
+    return value.lower()
+
+
+def _check_range(value: object) -> object:
+    match value:
+        case [int() | float() as low, int() | float() as high] if low <= high:
+            return value
+    raise PydanticCustomError("expected", "two numbers with decimal points, the lower first, such as [0.2, 0.7]")
+
+
+def _check_id(value: str) -> str:
+    if not (value.isprintable() and value == value.strip() and 0 < len(value) <= 64):
+        raise PydanticCustomError("expected", "a name of 1 to 64 visible characters")
+    # Ids are exported to CSV files, and a spreadsheet would take such an id for a formula, a number or a date.
+    if re.match(r"[-=+@]|[\d\s.,:/%-]+$", value):
+        raise PydanticCustomError("expected", "a name that is no number and does not start with = + - or @")
+    return value
+
+
+def _check_tag(value: str, info: ValidationInfo) -> str:
+    if info.context is not None and "," in value:
+        raise PydanticCustomError(MOD_ONLY_ERROR, "each tag in quotes of its own")
+    return value
+
+
+def _check_text(value: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
+        raise PydanticCustomError("expected", "one line of text, without control characters")
+    return value
+
 
 Chance = Annotated[float, Field(ge=0, le=1)]
+"""The type of a key that takes a probability or a fraction, from 0 to 1."""
 Weight = Annotated[float, Field(ge=0, le=1_000_000)]
-Color = Annotated[str, BeforeValidator(_color), Field(json_schema_extra={"format": "color"})]
+"""The type of a key that takes a weight for a random draw, from 0 to 1,000,000."""
+Color = Annotated[str, BeforeValidator(_check_color), Field(json_schema_extra={"format": "color"})]
+"""The type of a key that takes a colour, as "#rrggbb" or "#rgb"."""
+Id = Annotated[str, AfterValidator(_check_id)]
+"""The type of an entry's id: 1 to 64 visible characters. It may not be a number, or start with =, +, - or @."""
+Text = Annotated[str, Field(max_length=400), AfterValidator(_check_text)]
+"""The type of a key that takes one line for the player to read, of at most 400 characters."""
+Word = Annotated[str, name_in(WORD)]
+"""The type of a key that names something on a hex: a terrain, a terrain's tag, a site, a state, "river" or "road"."""
 PAIR = Field(json_schema_extra={"minItems": 2, "maxItems": 2})
-Range = Annotated[list[Chance], BeforeValidator(_range), PAIR]
-Id = Annotated[str, AfterValidator(_id)]
-Tag = Annotated[Id, AfterValidator(_tag)]
-Text = Annotated[str, Field(max_length=400), AfterValidator(_text)]
+"""An annotation that tells editors and the rules reference that a list has two items. Use it with `whole_range`."""
+
+Range = Annotated[list[Chance], BeforeValidator(_check_range), PAIR]
+TerrainTag = Annotated[Id, AfterValidator(_check_tag)]
 Picture = Annotated[str, name_in("picture")]
+FieldId = Annotated[str, name_in("field")]
 
 
 class Entry(Table):
-    """Base of one entry among many, such as `[terrain.forest]`."""
+    """The base class for the model of one entry among many, such as `[terrain.forest]`. It adds the key `name`.
+
+    Pass a subclass to `app.add_entries`, and read the entries with `rules().entries(Model)`.
+    """
 
     name: Annotated[Text, Field(max_length=80)] = Field(
-        "", description="What the player reads. Left out: the id, with a capital letter."
+        "", description="The name that players see. If left out, it is the id with a capital letter."
     )
 
 
-MAX_PLACE_TEST_RADIUS = 12
-
-Word = Annotated[str, name_in(WORD)]
-FieldId = Annotated[str, name_in("field")]
-Distances = Annotated[
+_Distances = Annotated[
     dict[Word, Annotated[int, Field(ge=0, le=MAX_PLACE_TEST_RADIUS)]],
-    shaped(dict, "words with distances, such as { river = 2 }"),
+    expect_form(dict, "words with distances, such as { river = 2 }"),
 ]
-Counts = dict[Word, Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_range("[2, 6]"), PAIR]]
+_CountRange = Annotated[list[Annotated[int, Field(ge=0, le=6)]], whole_range("[2, 6]"), PAIR]
+_NeighborCounts = dict[Word, _CountRange]
 
 
 class PlaceTest(Table):
-    """All that are given must hold. A word is a terrain's id or tag, a site's or a state's id, "river" or "road"."""
+    """A test of a hex and its surroundings. A hex passes if every key that is given holds.
 
-    # Whether it is asked of the land as it grows, so that `check` can tell that it never holds.
+    The keys look for words. A hex's words are its terrain's id and tags, the ids of its site and its states, and
+    "river" or "road" if it has one. In Python, subclass `PlaceTest` to give your own table these keys, and run the
+    test with `suits_at(test, pos)`.
+    """
+
     of_wild_land: ClassVar[bool] = True
+    """True if the test runs on freshly generated land, so that `hexfarer check` can warn when no hex would pass."""
 
-    on: list[Word] | None = Field(None, description="The hex has one of these words.")
-    beside: Annotated[list[Word] | Counts, by_type(list[Word], dict=Counts)] | None = Field(
-        None, description="Some neighbour has one of these words. As a table: how many neighbours have each."
+    on: list[Word] | None = Field(None, description="The hex itself must have at least one of these words.")
+    beside: Annotated[list[Word] | _NeighborCounts, by_type(list[Word], dict=_NeighborCounts)] | None = Field(
+        None,
+        description="At least one of the six neighbours must have one of these words. A table gives counts instead: "
+        "`{ wooded = [2, 6] }` needs 2 to 6 wooded neighbours.",
     )
-    near: Distances = Field({}, description="Each word is within so many hexes, this one included.")
-    far_from: Distances = Field({}, description="None is within so many. With 0: it is not on this hex.")
-    where: dict[FieldId, Range] = Field({}, description="For each climate field, the values that suit.")
+    near: _Distances = Field(
+        {}, description="Each word must occur within its distance: `{ river = 2 }`. The hex itself counts."
+    )
+    far_from: _Distances = Field(
+        {}, description="No word may occur within its distance. `{ water = 0 }` rules out water on the hex itself."
+    )
+    where: dict[FieldId, Range] = Field(
+        {}, description="Each climate field must lie in its range at the hex: `{ elevation = [0.5, 1.0] }`."
+    )
 
     @cached_property
     def furthest(self) -> int:
-        """How far from a hex the test looks."""
-        return max([int(self.beside is not None), *self.near.values(), *self.far_from.values()])
+        """Returns how many steps from the tested hex the test has to look."""
+        neighbor_distance = 0 if self.beside is None else 1
+        return max([neighbor_distance, *self.near.values(), *self.far_from.values()])
 
     @property
     def words_named(self) -> set[str]:
+        """Returns every word that any key of the test mentions."""
         return {*(self.on or ()), *(self.beside or ()), *self.near, *self.far_from}
 
     @cached_property
     def words_needed(self) -> list[tuple[list[str], int]]:
-        """Groups of words, each with a distance within which one of its words must stand."""
-        needed = [] if self.on is None else [(self.on, 0)]
+        """Returns pairs of (words, distance). A hex can pass only if each pair has a word within its distance."""
+        needed = []
+        if self.on is not None:
+            needed.append((self.on, 0))
         if isinstance(self.beside, dict):
-            needed += [([word], 1) for word, (least, _) in self.beside.items() if least]
+            needed += [([word], 1) for word, (min_count, _) in self.beside.items() if min_count]
         elif self.beside is not None:
             needed.append((self.beside, 1))
-        return needed + [([word], distance) for word, distance in self.near.items()]
+        needed += [([word], distance) for word, distance in self.near.items()]
+        return needed

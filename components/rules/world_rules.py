@@ -1,15 +1,11 @@
-"""The tables that shape the world. Their descriptions are the reference and the editors' hints.
-A world's shape: where it ends, which way up it is, and the deck that it may be dealt from.
-Climate fields, as the rules write them.
-What lies on the land besides its terrain: rivers, sites and roads."""
+"""The rule tables for world generation: growth, the world's shape, climate fields, rivers, sites and roads."""
 
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
-from pydantic_core import PydanticCustomError
+from pydantic import Field
 
-from components.grid import HexPos, Orientation, parallelogram
+from components.grid import HexPos, OffsetLayout, Orientation, parallelogram
 from components.rules.art_rules import PropId
 from components.rules.land_rules import Ground, TerrainId
 from components.rules.values import (
@@ -23,92 +19,112 @@ from components.rules.values import (
     Table,
     Text,
     Word,
+    expect_form,
     name_in,
-    shaped,
 )
+
+# The limit for a finite world's radius, and for each side of a rectangular world.
+_MAX_WORLD_SIZE = 1000
+# Fractions that are meant to add up to 1 may miss it by this much as floats.
+_ROUNDING_TOLERANCE = 1e-9
+
+_ColumnsAndRows = Annotated[
+    list[Annotated[int, Field(ge=1, le=_MAX_WORLD_SIZE)]],
+    expect_form(list, "columns and rows, such as [120, 70]", 2),
+    PAIR,
+]
+_NameParts = Annotated[
+    list[Annotated[Text, Field(max_length=20)]],
+    Field(min_length=1, max_length=500),
+    expect_form(list, 'a list within the list, such as [["Ash", "Elm"], ["ford", "ton"]]'),
+]
 
 
 class GenerationRule(Table):
-    """The growth rule's settings."""
+    """The settings for growing the world. Each new tile grows from a neighbouring tile, which is called its parent."""
 
-    change_chance: Chance = Field(0.5, description="How often a child takes another terrain than its parent's.")
+    change_chance: Chance = Field(
+        0.5, description="The chance that a new tile gets a different terrain from its parent."
+    )
     fallback: TerrainId | None = Field(
         None,
-        description="What grows where nothing fits. No `never_beside` may mention it. "
-        "Left out: the first terrain that none mentions.",
+        description="The terrain that grows where no other fits. It must be allowed beside every terrain. "
+        "If left out, it is the first terrain that no `never_beside` affects.",
     )
     beyond_map: Literal["endless", "nothing"] = Field(
-        "endless", description="What lies beyond the edge of a drawn map. With nothing, that world is finite."
+        "endless", description='What lies beyond the edge of a drawn map. With "nothing", the world ends there.'
     )
     skip_passes: list[Annotated[str, name_in("pass")]] = Field(
-        [], description='Passes to switch off: "inside", "rivers", "changes", "sites", "roads", or one that a mod adds.'
+        [],
+        description='Generation passes to switch off: "inside", "rivers", "changes", "sites", "roads", '
+        "or a pass that a mod adds.",
     )
-
-
-LARGEST = 1000
-
-
-def _two_sides(value: object) -> object:
-    if not (isinstance(value, list) and len(value) == 2):
-        raise PydanticCustomError("expected", "columns and rows, such as [120, 70]")
-    return value
-
-
-Size = Annotated[list[Annotated[int, Field(ge=1, le=LARGEST)]], BeforeValidator(_two_sides), PAIR]
 
 
 class WorldRule(Table):
-    """With a `radius` or a `size`, the world is finite and centred on hex 0,0. With neither, it is endless."""
+    """The world's shape. It is endless unless it has a `radius` or a `size`. A finite world is centred on hex 0,0."""
 
-    radius: int | None = Field(None, ge=0, le=LARGEST, description="The world is a hexagon of this radius.")
-    size: Size | None = Field(None, description="The world is a rectangle of so many columns and rows.")
+    radius: int | None = Field(None, ge=0, le=_MAX_WORLD_SIZE, description="Makes the world a hexagon of this radius.")
+    size: _ColumnsAndRows | None = Field(None, description="Makes the world a rectangle of [columns, rows].")
     orientation: Orientation | None = Field(
-        None, description='Which way up it is laid out and shown. Left out, a size or a latitude is "pointy".'
+        None,
+        description='Which way up the hexes are laid out and shown. If left out, it is "pointy" for a world with a '
+        "`size` or a latitude field, and otherwise follows the player's setting.",
     )
     deck: dict[TerrainId, Annotated[int, Field(ge=0, le=10_000_000)]] = Field(
-        {}, description="Exact counts, shuffled by the seed, in place of growth. They must fill the world."
+        {},
+        description="Deals the terrains like shuffled cards instead of growing them: `{ forest = 3, grass = 4 }`. "
+        "The counts must add up to the number of hexes in the world.",
     )
 
     @property
     def is_finite(self) -> bool:
+        """Returns whether the world has a `radius` or a `size`."""
         return self.radius is not None or self.size is not None
 
     @property
     def hex_count(self) -> int:
-        """How many hexes a finite world has."""
+        """Returns how many hexes a finite world has."""
+        if self.size:
+            columns, rows = self.size
+            return columns * rows
         radius = self.radius or 0
-        return self.size[0] * self.size[1] if self.size else 3 * radius * (radius + 1) + 1
+        return 3 * radius * (radius + 1) + 1
 
     @property
     def outline(self) -> str:
-        """A finite world's shape, in words."""
+        """Returns a finite world's shape in words, such as "radius 5"."""
         return "{} columns by {} rows".format(*self.size) if self.size else f"radius {self.radius}"
 
     @property
     def box(self) -> tuple[HexPos, tuple[int, int]]:
-        """The corner and the shape of the smallest block that holds a finite world."""
+        """Returns a finite world's bounding box in axial coordinates: its lowest corner, and its size along q and r."""
         if not self.size:
             radius = self.radius or 0
             return HexPos(-radius, -radius), (2 * radius + 1, 2 * radius + 1)
-        columns, rows = ((-(side // 2), (side - 1) // 2) for side in self.size)
+        columns, rows = self.size
+        offset: OffsetLayout = "odd-q" if self.orientation == "flat" else "odd-r"
         corners = [
-            HexPos.from_offset(column, row, "odd-q" if self.orientation == "flat" else "odd-r")
-            for column in columns
-            for row in rows
+            HexPos.from_offset(column, row, offset)
+            for column in _centered_ends(columns)
+            for row in _centered_ends(rows)
         ]
         qs, rs = zip(*corners, strict=True)
         return HexPos(min(qs), min(rs)), (max(qs) - min(qs) + 1, max(rs) - min(rs) + 1)
 
     @property
     def hexes(self) -> list[HexPos]:
-        """All of a finite world."""
+        """Returns every hex of a finite world, row by row. Raises ValueError for an endless world."""
         if not self.is_finite:
             raise ValueError("An endless world has no list of hexes. Give [world] a radius or a size, or use a spiral.")
-        corner, (across, up) = self.box
-        return [pos for pos in parallelogram(across, up, corner) if self.holds(*pos)]
+        corner, (along_q, along_r) = self.box
+        return [pos for pos in parallelogram(along_q, along_r, corner) if self.holds(*pos)]
 
     def holds(self, q: Any, r: Any) -> Any:
-        """Whether the world has this hex, or each hex of two arrays. An endless world just says True."""
+        """Returns whether the hex (q, r) lies in the world.
+
+        Given numpy arrays, it returns a mask. An endless world returns a plain True in either case.
+        """
         if self.radius is None and self.size is None:
             return True
         inside = True
@@ -117,107 +133,136 @@ class WorldRule(Table):
         return inside
 
     def steps_to_edges(self, q: Any, r: Any) -> list[Any]:
-        """For each of the world's edges, how many hexes lie between this one and what is beyond it."""
-        if not self.size:
-            return [] if self.radius is None else [self.radius - abs(along) for along in (q, r, q + r)]
-        place = (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
-        return [
-            steps
-            for along, side in zip(place, self.size, strict=True)
-            for steps in (along + side // 2, (side - 1) // 2 - along)
-        ]
+        """Returns the distance from the hex (q, r) to each edge of a finite world. Takes numbers or numpy arrays.
+
+        A distance is 0 on the outermost hexes, and negative beyond them. A hexagon has one for each cube axis.
+        """
+        if self.size:
+            column, row = (q, r + q // 2) if self.orientation == "flat" else (q + r // 2, r)
+            first_column, last_column = _centered_ends(self.size[0])
+            first_row, last_row = _centered_ends(self.size[1])
+            return [column - first_column, last_column - column, row - first_row, last_row - row]
+        if self.radius is None:
+            return []
+        return [self.radius - abs(coordinate) for coordinate in (q, r, q + r)]
 
 
-# Shares that are meant to make 1 may miss it by this much as floats.
-_ROUNDING = 1e-9
+def _centered_ends(length: int) -> tuple[int, int]:
+    """Returns the first and the last of `length` consecutive whole numbers that are centred on 0."""
+    return -(length // 2), (length - 1) // 2
 
 
 class FieldRule(Table):
-    """A climate field: a smooth value from 0 to 1 for every hex. Only plain noise is spread evenly."""
+    """A climate field, such as elevation or moisture, that gives every hex a smoothly varying value from 0 to 1.
+
+    The values of a plain noise field are spread evenly, so [0.0, 0.6] covers 60% of the world. The values of shaped and
+    mixed fields are not.
+    """
 
     shape: Literal["noise", "latitude", "radial", "rim"] = Field(
         "noise",
-        description="A latitude is 0 on the equator, and 1 from `scale` hexes north or south. Radial is the same from "
-        "hex 0,0. A rim is 1 on a finite world's edge, and 0 from `scale` hexes inside it.",
+        description='"noise" is random. "latitude" rises from 0 on the equator to 1 at `scale` hexes north or south. '
+        '"radial" rises from 0 at hex 0,0 to 1 at a distance of `scale`. '
+        '"rim" falls from 1 on a finite world\'s edge to 0 at `scale` hexes inside it.',
     )
     scale: float = Field(
-        40, ge=1, le=10_000, description="About how many hexes lie from one high to the next, or from 0 to 1."
+        40,
+        ge=1,
+        le=10_000,
+        description="For noise, the rough distance in hexes from one peak to the next. "
+        "For other shapes, the distance over which the value goes from 0 to 1.",
     )
-    detail: int = Field(3, ge=1, le=8, description="Layers of finer noise: 1 is smooth, 5 is ragged.")
-    range: Range = Field([0.0, 1.0], description="Use only this part: the values spread over it, not over 0 to 1.")
+    detail: int = Field(3, ge=1, le=8, description="The number of octaves of noise: 1 is smooth, and 5 is ragged.")
+    range: Range = Field(
+        [0.0, 1.0], description="Squeezes the values into this range. With [0.35, 1.0], no hex has less than 0.35."
+    )
     middle: float = Field(
-        0.5, ge=0.01, le=0.99, description="Half of the world lies below this share of its range, and half above it."
+        0.5,
+        ge=0.01,
+        le=0.99,
+        description="The field's median, as a fraction of its `range`. With 0.3, half of the world lies below 0.3.",
     )
     origin: Range = Field(
-        [0.0, 1.0], description="The seed places the noise so that hex 0,0 is higher than such a share of the world."
+        [0.0, 1.0],
+        description="`origin = [0.6, 1.0]` shifts the noise until its value at hex 0,0 lies between 0.6 and 1, before "
+        "`middle` and `range` apply. Use it to start on land.",
     )
-    ridged: bool = Field(False, description="The highs form long winding lines, not blobs.")
+    ridged: bool = Field(False, description="Makes the high values form long winding lines instead of blobs.")
     mix: dict[FieldId, Annotated[float, Field(ge=-1, le=1)]] = Field(
         {},
-        description="Shares taken from other fields. A minus takes one upside down. The rest is its own. "
-        "`middle` and `range` apply to the result.",
+        description="Blends in other fields. `{ latitude = -0.7 }` gives 70% inverted latitude and 30% of this "
+        "field's own value. `middle` and `range` apply to the result.",
     )
 
     @property
     def own_share(self) -> float:
-        """What its mix leaves over. Below 0, the mix takes too much."""
+        """Returns the fraction of the value that `mix` leaves to the field's own shape. Below 0, the mix is invalid."""
         rest = 1 - math.fsum(map(abs, self.mix.values()))
-        return rest if abs(rest) > _ROUNDING else 0
+        return rest if abs(rest) > _ROUNDING_TOLERANCE else 0
 
     @property
     def is_plain(self) -> bool:
+        """Returns whether the field is pure noise, with no other field mixed in."""
         return self.shape == "noise" and not any(self.mix.values())
 
 
-NameParts = Annotated[
-    list[Annotated[Text, Field(max_length=20)]],
-    Field(min_length=1, max_length=500),
-    shaped(list, 'a list within the list, such as [["Ash", "Elm"], ["ford", "ton"]]'),
-]
-
-
 class RiverRule(Table):
-    """Rivers run downhill, until they meet water or end in a pond. They widen as they join."""
+    """The settings for rivers. They run downhill until they meet water or end in a pond, and widen where they join."""
 
     height: dict[FieldId, Annotated[float, Field(ge=-100, le=100)]] = Field(
-        {}, description="The fields that add up to the height, each with its factor. None: no rivers."
+        {},
+        description="The height that rivers run down, as a sum of climate fields with a factor for each. "
+        "If it is empty, there are no rivers.",
     )
     seek: int = Field(
         0,
         ge=0,
         le=60,
-        description="A river takes a low way to a sea or a lake within so many steps, and a spring with none stays "
-        "dry. With 0, it takes the steepest way, and often ends in a pond.",
+        description="How many steps a river searches for a low route to a sea or a lake. A spring that finds none "
+        "stays dry. With 0, a river takes the steepest way down, and often ends in a pond.",
     )
-    rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can rise.")
-    end_in: list[Ground] = Field([], description="Terrain ids or tags that swallow a river.")
-    chance: Chance = Field(0.03, description="How often such a tile has a spring.")
-    min_length: int = Field(5, ge=1, le=60, description="A spring whose river would be shorter stays dry.")
+    rise_on: list[Ground] = Field([], description="Terrain ids or tags on which a river can have its spring.")
+    end_in: list[Ground] = Field([], description="Terrain ids or tags in which a river ends, such as a sea.")
+    chance: Chance = Field(0.03, description="The chance that a tile of a `rise_on` terrain has a spring.")
+    min_length: int = Field(5, ge=1, le=60, description="A spring stays dry if its river would be shorter than this.")
     max_length: int = Field(28, ge=1, le=60, description="A river ends in a pond after this many steps.")
     avoid: list[Ground] = Field([], description="Terrain ids or tags that no river runs over.")
-    move_cost: float = Field(0, ge=0, le=1000, description="Added on entering a river's hex.")
+    move_cost: float = Field(0, ge=0, le=1000, description="Extra movement points for entering a hex with a river.")
     color: Color = Field("#4a9fd0", description="The water's colour.")
 
 
 class SiteRule(PlaceTest, Entry):
-    """A place of interest. A tile has one at most. Without `on`, it stands on any passable ground."""
+    """A kind of place of interest, such as a village or a ruin.
 
-    prop: PropId | None = Field(None, description="Its drawing.")
-    color: Color = Field("#f4efe2", description="Its dot on maps, and from far away.")
-    chance: Chance = Field(0.01, description="How often a tile that suits is a candidate.")
-    spacing: int = Field(6, ge=1, le=24, description="The least distance between two of this kind.")
-    likes: dict[Word, Annotated[float, Field(gt=0, le=1000)]] = Field(
-        {}, description="Multiplies the chance where a neighbour has this word. Such a place wins over others near it."
+    A tile has at most one site. Without the key `on`, a site may stand on any passable ground.
+    """
+
+    prop: PropId | None = Field(None, description="The prop that shows the site.")
+    color: Color = Field("#f4efe2", description="The colour of the site's dot on maps and in the zoomed-out view.")
+    chance: Chance = Field(
+        0.01,
+        description="The chance that a suitable tile becomes a candidate. `spacing` then thins the candidates out.",
     )
-    names: list[NameParts] = Field(
-        [], max_length=4, description="Lists of parts. Each site's name joins one from each, picked by the seed."
+    spacing: int = Field(6, ge=1, le=24, description="The minimum distance between two sites of this kind, in hexes.")
+    likes: dict[Word, Annotated[float, Field(gt=0, le=1000)]] = Field(
+        {},
+        description="`{ water = 3 }` triples the chance on hexes that have a neighbour with the word `water`. "
+        "Such hexes also win over other candidates nearby.",
+    )
+    names: list[_NameParts] = Field(
+        [],
+        max_length=4,
+        description='Lists of name parts, such as `[["Ash", "Elm"], ["ford", "ton"]]`. '
+        "Each site's name joins one random part from each list.",
     )
 
 
 class RoadRule(Entry):
-    """A kind of road. It joins neighbouring sites by cheap ground."""
+    """A kind of road. Roads join neighbouring sites along the cheapest ground."""
 
-    connects: list[Annotated[str, name_in("site")]] = Field([], description="The kinds of site that it joins.")
-    reach: int = Field(14, ge=1, le=30, description="Sites further apart than this are not joined.")
-    move_cost: float = Field(1, ge=1, le=1000, description="Along it, whatever the ground. It bridges rivers.")
-    color: Color = Field("#c9a66b", description="Its surface.")
+    connects: list[Annotated[str, name_in("site")]] = Field([], description="The kinds of site that this road joins.")
+    reach: int = Field(14, ge=1, le=30, description="Sites that are more than this many hexes apart are not joined.")
+    move_cost: float = Field(
+        1, ge=1, le=1000, description="The cost of a step along the road, whatever the ground. Roads bridge rivers."
+    )
+    color: Color = Field("#c9a66b", description="The colour of the road's surface.")

@@ -1,1 +1,1 @@
-"""Input, the camera, widgets and looks, as plain data."""
+"""The data of the user interface: input, key bindings, the camera, shapes, widgets, menus and settings."""

@@ -1,4 +1,4 @@
-"""Key bindings. Keys are named as strings, so that binding one needs no arcade."""
+"""Key bindings. Keys are named by strings, such as "Ctrl+Z", so that code can bind a key without importing arcade."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ KEY_NAMES = (
 
 
 def parse_keys(keys: str) -> tuple[str, ...]:
-    """Key names with spaces between them, in any case.
+    """Splits key names at spaces, and returns them in their standard spelling. An unknown key raises UserError.
 
     >>> parse_keys("f ctrl+z ctrl+shift+z +")
     ('F', 'Ctrl+Z', 'Ctrl+Shift+Z', '+')
@@ -36,6 +36,8 @@ def parse_keys(keys: str) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Binding:
+    """A named action with its default keys. `App.bind_key` creates one, and explains most of the fields."""
+
     name: str
     keys: tuple[str, ...]
     description: str
@@ -43,56 +45,69 @@ class Binding:
     on_tile: Callable[[HexPos], object] | None = None
     button: str | None = None
     owner: str = ""
+    """The name of the plugin or mod that added the binding."""
     anywhere: bool = False
     always: bool = False
-    # It works only in a modal panel, so it can share its key with a binding that works on the map.
+    """If true, the binding also works while a modal panel is open."""
     in_panel: bool = False
+    """If true, the binding works only in modal panels, so it can share a key with a binding for the map."""
     on_edge: Callable[[Edge], object] | None = None
     on_corner: Callable[[Corner], object] | None = None
 
 
 @dataclass
 class Bindings:
-    """`chosen` are the player's own keys, by binding. `elsewhere` are other modes' bindings, for listing."""
+    """A resource with all key bindings of the current game mode, and the player's changes to their keys."""
 
     by_name: dict[str, Binding] = field(default_factory=dict)
     chosen: dict[str, str] = field(default_factory=dict)
+    """The keys that the player has chosen, separated by spaces, by the name of the binding."""
     elsewhere: list[Binding] = field(default_factory=list)
+    """The bindings of the other game modes, which the page of keys lists too."""
 
     def keys_of(self, binding: Binding) -> tuple[str, ...]:
-        """A key that the player gave to one binding leaves any rival that has it by default."""
+        """Returns a binding's keys: those that the player chose, or else its defaults that were not given away."""
         if binding.name in self.chosen:
             return tuple(self.chosen[binding.name].split())
-        rivals = (name for name in self.chosen if name in self.by_name and self._in_panel(name) == binding.in_panel)
-        taken = [key for name in rivals for key in self.chosen[name].split()]
+        taken = []
+        for name, keys in self.chosen.items():
+            if name in self.by_name and self._is_for_panels(name) == binding.in_panel:
+                taken += keys.split()
         return tuple(key for key in binding.keys if key not in taken)
 
     def first_key(self, name: str) -> str | None:
-        """The key to show for a binding, if it has one."""
-        return next(iter(self.keys_of(self.by_name[name])), None) if name in self.by_name else None
+        """Returns the key to show for the named binding, or None if there is no such binding or it has no key."""
+        keys = self.keys_of(self.by_name[name]) if name in self.by_name else ()
+        return keys[0] if keys else None
 
     def for_key(self, key: str, in_panel: bool = False) -> Binding | None:
-        return next(
-            (each for each in self.by_name.values() if each.in_panel == in_panel and key in self.keys_of(each)), None
-        )
+        """Returns the binding that a key triggers on the map or, with `in_panel`, in a modal panel."""
+        for binding in self.by_name.values():
+            if binding.in_panel == in_panel and key in self.keys_of(binding):
+                return binding
+        return None
 
     def rival(self, name: str, key: str) -> Binding | None:
-        """The binding that would lose this key if the named one got it."""
-        holder = self.for_key(key, self._in_panel(name))
+        """Returns the other binding that would lose `key` if the named binding got it, if there is one."""
+        holder = self.for_key(key, self._is_for_panels(name))
         return holder if holder and holder.name != name else None
 
     def with_rebinding(self, name: str, key: str) -> tuple[tuple[str, str], ...]:
-        """`chosen`, with this key for this binding and none of its rivals. Its mouse buttons stay."""
-        usual = [
-            key for binding in (*self.elsewhere, *self.by_name.values()) if binding.name == name for key in binding.keys
-        ]
-        others = {
-            other: " ".join(each for each in keys.split() if each != key)
-            for other, keys in self.chosen.items()
-            if self._in_panel(other) == self._in_panel(name)
-        }
-        own = " ".join(dict.fromkeys([*(each for each in usual if "Click" in each), key]))
-        return tuple((self.chosen | others | {name: own}).items())
+        """Returns the items that `chosen` would have if the player gave `key` to the named binding.
 
-    def _in_panel(self, name: str) -> bool:
+        Other bindings lose that key. The named binding keeps its default mouse buttons, and loses its other keys.
+        """
+        chosen = dict(self.chosen)
+        for other, keys in self.chosen.items():
+            if self._is_for_panels(other) == self._is_for_panels(name):
+                chosen[other] = " ".join(kept for kept in keys.split() if kept != key)
+        mouse_buttons = []
+        for binding in (*self.elsewhere, *self.by_name.values()):
+            if binding.name == name:
+                mouse_buttons += [default for default in binding.keys if "Click" in default]
+        new_keys = dict.fromkeys([*mouse_buttons, key])
+        chosen[name] = " ".join(new_keys)
+        return tuple(chosen.items())
+
+    def _is_for_panels(self, name: str) -> bool:
         return name in self.by_name and self.by_name[name].in_panel

@@ -1,4 +1,8 @@
-"""Drawing as plain data. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme."""
+"""Things to draw on the map, as plain data: components that give an entity a look, and shapes that overlays yield.
+
+All are frozen, so to change a look, add a new component. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme,
+such as "accent" or "danger".
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -7,52 +11,70 @@ from dataclasses import dataclass
 from components.grid import HexPos, Place, Point
 from components.saving import saved_as
 
-_COLOR = re.compile(r"[a-z_]+|#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
+_COLOR_PATTERN = re.compile(r"[a-z_]+|#([0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 
 
 class _Colored:
-    """Refuses what is no colour where it is written, and not later, when it is drawn."""
+    """A base class that checks `color` on creation, so that the traceback points at the line with the mistake."""
 
     color: str
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.color, str) and _COLOR.fullmatch(self.color)):
+        if not (isinstance(self.color, str) and _COLOR_PATTERN.fullmatch(self.color)):
             raise ValueError(f'{self.color!r} is not a colour: write "#rrggbb", or a name from the theme')
 
 
 @saved_as("marker")
 @dataclass(frozen=True)
 class Marker(_Colored):
-    """On any entity with a HexPos, an Edge or a Corner: stands a `[prop.ID]` there. It glides when that changes."""
+    """A component that draws a picture, such as a unit or a building, on the entity's `HexPos`, `Edge` or `Corner`.
+
+    When the entity's place changes, the marker hops after it, or jumps if it has fallen far behind. Markers that share
+    a place shrink and stand side by side. An entity has only one marker, so make another entity for a second one.
+    To draw a picture without an entity, yield a `Figure` from an overlay.
+
+        esper.create_entity(HexPos(2, 0), Marker("pawn", "#3d8bff"))
+    """
 
     prop: str
+    """The id of a `[prop.ID]` table. With an unknown id, such as "", the marker is a dot, or a bar on an edge.
+
+    On an edge, a prop with `flat = true` is turned to lie along it, so draw such a picture from left to right.
+    """
     color: str = "#ffffff"
-    # Smaller props that stand on it, side by side.
+    """A colour that multiplies the picture. Draw the picture in greys to show its owner's colour."""
     riders: tuple[str, ...] = ()
-    # A landmark is drawn out of sight too.
+    """The ids of smaller props that stand side by side on top of `prop`, as the heroes do on the party's marker."""
     landmark: bool = False
+    """If true, the marker keeps its size, stands behind other markers, and shows on known hexes out of sight too."""
     mirrored: bool = False
-    # In hexes a second.
+    """If true, the picture faces the other way."""
     speed: float = 5.5
+    """How fast the marker follows its entity, in hexes per second."""
 
 
 @saved_as("coat")
 @dataclass(frozen=True)
 class Coat(_Colored):
-    """On a tile: stains it and all that stands on it, and adds props.
+    """A component for a tile that stains the ground and its props with a colour, by a `strength` from 0 to 1.
 
-    Unlike a Tint it is painted into the map, so thousands of them cost nothing from frame to frame.
+    Unlike a `Tint`, a coat is painted into the map once, so thousands of them cost nothing per frame.
     """
 
     color: str
     strength: float
     props: tuple[str, ...] = ()
+    """The ids of extra props that stand on the tile."""
 
 
 @saved_as("tint")
 @dataclass(frozen=True)
 class Tint(_Colored):
-    """On any entity with a HexPos, an Edge or a Corner: washes that with a colour."""
+    """A component that lays a translucent colour over the entity's place, with an opacity `strength` from 0 to 1.
+
+    It fills a `HexPos`, and draws a band on an `Edge` or a spot on a `Corner`. It is drawn anew in each frame, so use
+    a `Coat` for many tiles. To colour places without an entity, yield a `Wash` from an overlay.
+    """
 
     color: str
     strength: float = 0.5
@@ -61,50 +83,58 @@ class Tint(_Colored):
 @saved_as("health_bar")
 @dataclass(frozen=True)
 class HealthBar(_Colored):
-    """On an entity with a Marker and Health: a bar that goes with the marker."""
+    """A component for an entity that has a `Marker` and `Health`. It draws a health bar that moves with the marker."""
 
     color: str = "health"
 
 
 @dataclass(frozen=True)
 class Line(_Colored):
-    """Through places, or points in world pixels. Its width is in screen pixels, and one point makes a dot."""
+    """A shape: a line through `points`, which are places or points in world pixels. A single point makes a dot.
+
+    For example, `Line(edge.corners, "accent")` runs along an edge.
+    """
 
     points: Sequence[Place | Point]
     color: str
     width: float = 2
+    """The width in screen pixels, whatever the zoom."""
     closed: bool = False
+    """If true, the last point is joined to the first."""
 
 
 @dataclass(frozen=True)
 class Wash(_Colored):
-    """Hexes, edges or corners filled with a colour."""
+    """A shape that fills hexes, edges or corners with a translucent colour, with an opacity `strength` from 0 to 1."""
 
     hexes: Collection[Place]
     color: str
     strength: float = 0.5
-    # Stripes keep their colour on any ground, where an even wash of red on green would look like sand.
     striped: bool = False
+    """If true, hexes are hatched. Stripes keep their colour on any ground, whereas red over green looks like sand."""
 
 
 @dataclass(frozen=True)
 class Tag(_Colored):
-    """A few words in a small plate, centred on a place, or on a point in world pixels."""
+    """A shape: a few words on a small plate, centred on a place or on a point in world pixels."""
 
     point: Place | Point
     text: str
     color: str = "text"
-    # How far below that it is, in world pixels.
     drop: float = 0
-    # How far it may move, in screen pixels, to keep clear of figures, panels and other tags. With no room, it goes.
+    """How many world pixels below `point` the tag is drawn. 90 clears whatever stands on a hex."""
     stray: float = 0
-    # A prop that stands before the words.
+    """How many screen pixels the tag may move to keep clear of figures, panels, the hovered hex and other tags.
+
+    A tag that may move, and finds no room, is not drawn.
+    """
     icon: str | None = None
+    """The id of a prop that is drawn before the words."""
 
 
 @dataclass(frozen=True)
 class Figure(_Colored):
-    """A Marker for the view alone."""
+    """A shape that looks like a `Marker` but needs no entity, such as the ghost of a building that is being placed."""
 
     pos: Place
     prop: str
@@ -113,17 +143,19 @@ class Figure(_Colored):
 
 @dataclass(frozen=True)
 class Border(_Colored):
-    """A line round some hexes, just inside them, so that a neighbour's shows too. It is open towards `joins`."""
+    """A shape: the outline of a territory. It runs just inside `hexes`, so two borders that touch both show."""
 
     hexes: Collection[HexPos]
     color: str
     width: float = 3
+    """The width in screen pixels, whatever the zoom."""
     joins: Collection[HexPos] = ()
+    """Hexes outside the territory towards which the outline is left open."""
 
 
 @dataclass(frozen=True)
 class Bar(_Colored):
-    """A meter under a place, or under a point in world pixels, that is `share` full."""
+    """A shape: a small meter under a place or a point in world pixels. `share` says how full it is, from 0 to 1."""
 
     point: Place | Point
     share: float
@@ -132,14 +164,23 @@ class Bar(_Colored):
 
 @dataclass(frozen=True)
 class Decal(_Colored):
-    """A prop's picture over the markers, centred on a point in world pixels, and turned by so many radians."""
+    """A shape: the picture of a prop, drawn over the markers and centred on a point in world pixels."""
 
     point: Point
     prop: str
     color: str = "#ffffff"
+    """A colour that multiplies the picture."""
     size: float = 1
+    """A factor for the prop's own size."""
     alpha: float = 1
+    """The opacity, from 0 to 1."""
     turn: float = 0
+    """The rotation, in radians."""
 
 
 Shape = Line | Wash | Tag | Figure | Border | Bar | Decal
+"""Anything that a function given to `app.add_overlay` may yield. Shapes are drawn over the map for one frame.
+
+A shape's colour is "#rrggbb", "#rrggbbaa" or a name from the theme, such as "text", "accent", "danger" or "good".
+In world pixels a hex is 240 wide and y points up. `surface(place)` gives the point at which a place is drawn.
+"""

@@ -1,48 +1,58 @@
-"""Pages over the map, and what their buttons ask of the program."""
+"""The stack of open menu pages, and the actions with which buttons and keys control pages, settings and games.
+
+Unlike commands, these actions are not part of play, and are never saved.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from components.messages import Command
 
-# The page that opens when a game has its Ending.
 END_PAGE = "end"
+"""The name of the page that opens when a game gets its `Ending`. Add a page of this name to replace the usual one."""
 
 
 @dataclass
 class Menu:
-    """The open pages, by name. The last is in front."""
+    """A resource with the pages that are open. A page is a modal panel that was added with `app.add_page`."""
 
     pages: list[str] = field(default_factory=list)
-    # The first entry shown, of a page with more than fit.
+    """The names of the open pages. The last one is in front."""
     scroll: int = 0
-    # What the last page that had one was opened about.
+    """The index of the first item that shows, on a page with more items than fit."""
     subject: Any = None
+    """The subject of the latest `Open` that had one, such as the place that was clicked."""
 
     @property
     def front(self) -> str | None:
+        """Returns the name of the page in front, or None if no page is open."""
         return self.pages[-1] if self.pages else None
 
 
 @dataclass(frozen=True)
 class Open:
+    """An action for a button or a key. It opens the page that was added with `app.add_page` under the name `page`."""
+
     page: str
     subject: object = None
+    """Any value, which the page can read as `resource(Menu).subject`. If it is a place, that place stays lit."""
 
 
 @dataclass(frozen=True)
 class Back:
-    pass
+    """An action for a button or a key. It closes the page in front."""
 
 
 @dataclass(frozen=True)
 class ScrollPage:
+    """The action that makes the front page show its items from the index `to` onwards."""
+
     to: int
 
 
 @dataclass(frozen=True)
 class ChangeSetting:
-    """Change one setting."""
+    """The action that gives a new value to the field of the Settings that is named `setting`."""
 
     setting: str
     value: object
@@ -50,44 +60,53 @@ class ChangeSetting:
 
 @dataclass(frozen=True)
 class RebindKey:
+    """The action that assigns the next key which the player presses to the named binding."""
+
     binding: str
 
 
 @dataclass(frozen=True)
 class NewGame:
-    """Save this game, and begin another. With no seed, it gets a random one. `world` is one of the `Worlds`."""
+    """An action for a button or a key. It saves the current game, and begins a new one in the game mode `mode`."""
 
     mode: str
     seed: str | None = None
+    """The new game's seed, or None for a random one."""
     setup: tuple[Command, ...] = ()
+    """Commands that the new game gets before `Start`, such as the player's choice of difficulty."""
     world: str | None = None
+    """A key of `Worlds.offered`, to play on the world of that mod."""
 
 
 @dataclass(frozen=True)
 class PlayAgain:
-    """Begin this game anew: in its mode, on its rules, and as it was set up."""
+    """An action for a button or a key. It saves this game, and begins another with the same mode, rules and setup."""
 
     same_seed: bool = False
-
-
-@dataclass
-class Worlds:
-    """The installed mods that offer themselves as a world, each with its name and a line about it.
-
-    They are read when a page that sets up a mode opens. `played` is the one that this game is on.
-    """
-
-    offered: dict[str, tuple[str, str]] = field(default_factory=dict)
-    played: str | None = None
-
-
-@dataclass(frozen=True)
-class PlayMap:
-    """Play on the editor's map, under its rules. The editor waits."""
-
-    tiles: Command
+    """If false, the new game gets a random seed."""
 
 
 @dataclass(frozen=True)
 class ToTitle:
-    pass
+    """An action for a button or a key. It saves the current game, and goes to the title screen."""
+
+
+@dataclass(frozen=True)
+class PlayMap:
+    """The action that starts a game on the editor's map, with the editor's rules. The editor stays open behind it."""
+
+    tiles: Command
+    """The LayTiles command that puts the map into the new game."""
+
+
+@dataclass
+class Worlds:
+    """A resource that lists the installed mods which offer themselves as a world for `NewGame`.
+
+    It is filled when a page that was added with `sets_up` opens.
+    """
+
+    offered: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The (name, description) of each world, by the id of its mod."""
+    played: str | None = None
+    """The id of the world on which the current game is played, if it is one of these."""

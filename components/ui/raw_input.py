@@ -1,4 +1,7 @@
-"""What the window reports, with nothing of arcade in it. Positions are screen points."""
+"""The window's input events as plain data, so that the input system and its tests do not need arcade.
+
+Positions are in the window's logical pixels, measured from its bottom left.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,17 +11,21 @@ MouseButton = Literal["Click", "RightClick", "MiddleClick"]
 
 @dataclass(frozen=True)
 class PointerMoved:
+    """The mouse pointer has moved to (x, y)."""
+
     x: float
     y: float
 
 
 @dataclass(frozen=True)
 class PointerLeft:
-    pass
+    """The mouse pointer has left the window."""
 
 
 @dataclass(frozen=True)
 class ButtonDown:
+    """A mouse button was pressed at (x, y)."""
+
     x: float
     y: float
     button: MouseButton = "Click"
@@ -26,6 +33,8 @@ class ButtonDown:
 
 @dataclass(frozen=True)
 class ButtonUp:
+    """A mouse button was released at (x, y)."""
+
     x: float
     y: float
     button: MouseButton = "Click"
@@ -33,6 +42,8 @@ class ButtonUp:
 
 @dataclass(frozen=True)
 class Scrolled:
+    """The mouse wheel was turned by `notches` while the pointer was at (x, y)."""
+
     x: float
     y: float
     notches: float
@@ -40,7 +51,7 @@ class Scrolled:
 
 @dataclass(frozen=True)
 class KeyDown:
-    """`place` is what the key would be on a US keyboard."""
+    """A key was pressed. `key` is its name in the player's layout, and `place` its name on a US keyboard."""
 
     key: str
     ctrl: bool = False
@@ -50,22 +61,26 @@ class KeyDown:
 
 @dataclass(frozen=True)
 class KeyUp:
+    """A key was released."""
+
     key: str
 
 
 @dataclass(frozen=True)
 class TextTyped:
+    """The keyboard has produced these characters, which a text field may take."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class FocusLost:
-    pass
+    """The window has lost the keyboard focus, so it will not hear when held keys are released."""
 
 
 @dataclass(frozen=True)
 class Resized:
-    """The size is the framebuffer's over the ratio, so it need not be whole."""
+    """The window has a new size in logical pixels: the framebuffer's size over `pixel_ratio`, so not always whole."""
 
     width: float
     height: float
@@ -79,6 +94,6 @@ RawEvent = MouseEvent | KeyEvent | FocusLost | Resized
 
 @dataclass
 class RawInput:
-    """Filled by the window, emptied each frame by the input system."""
+    """A resource that queues input events. The window fills it, and the input system empties it in each frame."""
 
     events: list[RawEvent] = field(default_factory=list)

@@ -1,5 +1,4 @@
-"""What the player has chosen. It lasts from one game to the next.
-The shape of assets/theme.toml."""
+"""The models of two files that configure the window: the player's settings, and the theme."""
 
 import re
 from functools import lru_cache
@@ -11,10 +10,10 @@ from components.errors import UserError, suggestion
 from components.grid import Orientation
 from components.ui.bindings import parse_keys
 
-Picker = Literal["rounding", "table"]
+Rgba = tuple[int, int, int, int]
 
 
-def _keys(keys: str) -> str:
+def _normalize_keys(keys: str) -> str:
     try:
         return " ".join(parse_keys(keys))
     except UserError as error:
@@ -22,47 +21,65 @@ def _keys(keys: str) -> str:
 
 
 class Record(BaseModel, extra="forbid", frozen=True):
-    """One of the player's best games."""
+    """An entry in the player's list of high scores, `Settings.records`."""
 
     score: int
     seed: str
     text: str = ""
+    """A line that describes the game."""
     world: str = ""
+    """The id of the mod on whose world the game was played, or ""."""
     difficulty: str = ""
 
 
 class Settings(BaseModel, extra="forbid", frozen=True):
+    """A resource with the player's preferences, which last from one game to the next.
+
+    It is frozen. To change it, set a copy, which the window then stores on disk:
+
+        settings = resource(Settings)
+        set_resource(settings.model_copy(update={"records": (*settings.records, record)}))
+    """
+
     orientation: Orientation = "pointy"
-    picker: Picker = "rounding"
+    """Which way up hexes are shown, unless the world or the map has an orientation of its own."""
+    picker: Literal["rounding", "table"] = "rounding"
+    """How the hex under the mouse is found: with `Layout.pick`, or with a `TablePicker`."""
     volume: float = Field(default=0.5, ge=0, le=1)
     full_screen: bool = False
     interface_scale: float = Field(default=1, ge=0.75, le=2)
+    """A factor for the size of panels and text."""
     reduced_motion: bool = False
-    # The mods that are switched on, in order, and those whose code the player has agreed to run.
+    """If true, the player wants few moving things. Animations then play only their sound."""
     mods: tuple[str, ...] = ()
+    """The mods that are switched on, in the order of loading."""
     trusted: tuple[str, ...] = ()
+    """The mods whose Python code the player has agreed to run."""
     hints_seen: tuple[str, ...] = ()
+    """The ids of the hints that have been shown, and so will not show again."""
     records: tuple[Record, ...] = ()
-    keys: dict[str, Annotated[str, AfterValidator(_keys)]] = {}
+    """The player's high scores. Any game may keep its own here."""
+    keys: dict[str, Annotated[str, AfterValidator(_normalize_keys)]] = {}
+    """The keys that the player has chosen, separated by spaces, by the name of the binding."""
 
 
-Rgba = tuple[int, int, int, int]
-HEX_COLOR = "#([0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})"
-
-
-def _hex_color(color: str) -> str:
-    if not re.fullmatch(HEX_COLOR, color):
+def _check_hex_color(color: str) -> str:
+    if not re.fullmatch("#([0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})", color):
         raise ValueError('expected a colour such as "#3a8f5c"')
     return color
 
 
 class TextStyle(BaseModel, extra="forbid", frozen=True):
+    """An entry of the theme's table `[text]`, such as "body" or "title"."""
+
     font: str
     size: int = Field(ge=4, le=200)
     color: str
 
 
 class Spacing(BaseModel, extra="forbid", frozen=True):
+    """The theme's table `[spacing]`. Sizes are in pixels, before the camera's `interface_scale` is applied."""
+
     margin: int
     padding: int
     gap: int
@@ -76,19 +93,22 @@ class Spacing(BaseModel, extra="forbid", frozen=True):
 
 
 class Theme(BaseModel, extra="forbid", frozen=True):
-    colors: dict[str, Annotated[str, AfterValidator(_hex_color)]]
+    """A resource with the interface's colours, text styles and spacing, as read from theme.toml."""
+
+    colors: dict[str, Annotated[str, AfterValidator(_check_hex_color)]]
     text: dict[str, TextStyle]
     spacing: Spacing
-    # Names that a mod asked for in vain. They are found only while drawing, which goes on with a stand-in.
     faults: set[str] = set()
+    """A message for each unknown colour or style that code has asked for. The window shows these as problems."""
 
     def style(self, name: str) -> TextStyle:
+        """Returns the named text style. For an unknown name, records a fault and returns "body"."""
         if name not in self.text:
             self.faults.add(f'"{name}" is not a text style of the theme. {suggestion(name, self.text)}')
         return self.text.get(name) or self.text["body"]
 
     def rgba(self, color: str) -> Rgba:
-        """A colour by its name here, or by its hex digits."""
+        """Converts a theme colour's name, or "#rrggbb", to RGBA. An unknown name records a fault and gives "danger"."""
         if color not in self.colors and not color.startswith("#"):
             self.faults.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
             color = "danger"
@@ -97,10 +117,13 @@ class Theme(BaseModel, extra="forbid", frozen=True):
 
 @lru_cache(maxsize=1024)
 def parse_color(color: str) -> Rgba:
-    """
+    """Converts "#rgb", "#rrggbb" or "#rrggbbaa" to four numbers from 0 to 255.
+
     >>> parse_color("#ff8000"), parse_color("#f80")
     ((255, 128, 0, 255), (255, 136, 0, 255))
     """
-    digits = color[1:] if len(color) > 4 else "".join(digit * 2 for digit in color[1:])
+    digits = color[1:]
+    if len(digits) <= 3:
+        digits = "".join(digit * 2 for digit in digits)
     red, green, blue, alpha = bytes.fromhex(digits.ljust(8, "f"))
     return red, green, blue, alpha

@@ -1,4 +1,7 @@
-"""The window's own resources. None of them changes play, and none is saved with it."""
+"""The resources that exist only for the window. None of them affects play, and none is saved.
+
+camera.py explains world pixels, logical pixels and physical pixels.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -12,184 +15,230 @@ T = TypeVar("T")
 
 @dataclass
 class Clock:
-    """Seconds since the view opened. Play never reads it. After `awake_until`, the window may stop drawing."""
+    """A resource with the real time, for view systems and animations. Rules of play must never read it."""
 
     now: float = 0
+    """The seconds since this game's view opened."""
     awake_until: float = 2
+    """The time after which the window may stop drawing, until there is new input."""
 
     def stay_awake(self, seconds: float = 1) -> None:
+        """Keeps the window drawing frames for at least this long. Call it in each frame of an animation."""
         self.awake_until = max(self.awake_until, self.now + seconds)
 
 
 class Hotspot(NamedTuple):
-    """A panel (action None) or a button, in screen points. Each takes the clicks on it.
-
-    The pointer still hovers over the map through a panel that is not `solid`, so that the panel can step aside.
-    """
+    """The area of a panel or a button on the screen, in logical pixels. Clicks on it do not reach the map."""
 
     area: Rect
     action: object = None
+    """The button's action. It is None for a panel's background, and for a button that is disabled."""
     key: str | None = None
     hint: str | None = None
     solid: bool = True
+    """If false, the pointer still hovers over the map beneath, so that the panel can move out of its way."""
 
 
 @dataclass
 class Hotspots:
-    """What the last frame drew, from back to front. While a panel is modal, only its own buttons are here."""
+    """A resource with the clickable areas that the last frame drew. The input system reads it.
+
+    `modal`, `first`, `otherwise`, `outside` and `takes_text` are copied from the modal Panel, if one is open.
+    """
 
     spots: list[Hotspot] = field(default_factory=list)
+    """The areas, from back to front. While a modal panel is open, only its own buttons have actions."""
     modal: str | None = None
     first: object = None
     otherwise: object = None
     outside: object = None
     takes_text: bool = False
-    # Each panel that was wanted, with its place, and whether it had to give way.
     panels: list[tuple[Rect, bool]] = field(default_factory=list)
+    """For every panel: its area, and whether it was hidden because a panel on a higher layer overlapped it."""
 
 
 @dataclass
 class LastClick:
-    """It `had_effect` if a command, another page or another game has followed it."""
+    """The previous mouse click, which is kept in order to recognise the second half of a double click."""
 
     time: float
     point: Point | None
     on_panel: bool = False
     had_effect: bool = False
+    """True if a command, another page or another game has followed the click."""
 
 
 @dataclass
 class Pointer:
-    """`point` is on the screen, or None outside the window. `cursor` is the hex that the keyboard points at."""
+    """A resource that says where the mouse and the keyboard point. For the place on the map, see `Hover`."""
 
     point: Point | None = None
+    """The mouse's position in logical pixels from the window's bottom left, or None if it is outside the window."""
     cursor: HexPos | None = None
+    """The hex of the keyboard's cursor, which W, A, S and D move, or None while the mouse is in use."""
     over_panel: bool = False
+    """True if the mouse is over a panel, and so not over the map."""
     spot: Hotspot | None = None
-    # The button that has the keyboard, in a modal panel.
+    """The panel or button under the mouse. For a button, `spot.action` is its action and `spot.hint` its hint."""
     focus: Hotspot | None = None
+    """The button that has the keyboard focus in a modal panel."""
     by_keyboard: bool = False
+    """True if the player last moved among buttons with the keyboard, so that `focus` is lit instead of `spot`."""
     last_click: LastClick | None = None
+    """The previous click, by which the input system recognises a double click."""
 
 
 @dataclass
 class Hover:
-    """What lies under the pointer: the world point, its hex, and that hex again if it has a known tile.
-
-    `target` is the hex, edge or corner that a click would take.
-    """
+    """A resource that says what lies under the pointer on the map. Over a panel, the point and all places are None."""
 
     point: Point | None = None
+    """The pointer's position in world pixels."""
     pos: HexPos | None = None
+    """The hex under the pointer, whether or not it has a tile."""
     tile: HexPos | None = None
+    """The same hex if it has a tile that the player knows, and otherwise None."""
     target: Place | None = None
+    """The hex, edge or corner that a click would act on."""
     layout: Layout | None = None
+    """The layout with which `edge` and `corner` are found."""
 
     @property
     def edge(self) -> Edge | None:
+        """Returns the edge nearest to the pointer, or None if the pointer is not over the map."""
         return self.layout.pick_edge(*self.point) if self.layout and self.point else None
 
     @property
     def corner(self) -> Corner | None:
+        """Returns the corner nearest to the pointer, or None if the pointer is not over the map."""
         return self.layout.pick_corner(*self.point) if self.layout and self.point else None
 
 
 class Intent(NamedTuple):
-    """A binding's name or a button's action, with the world point that the pointer was on."""
+    """A request that the player made with a key or a click. The picking system may turn it into a command."""
 
     action: object
+    """The name of a key binding, or the action of a button."""
     point: Point | None
+    """Where the pointer was at that moment, in world pixels."""
 
 
 @dataclass
 class Controls:
-    """What was asked for this frame, which bindings are held, and which were pressed an odd number of times."""
+    """A resource with what the player's keys and clicks ask for in this frame. View systems read it.
+
+    A binding that is only read here needs no command, but its name must differ from the built-in ones, such as
+    "pause" and "menu".
+    """
 
     intents: list[Intent] = field(default_factory=list)
+    """This frame's requests in order, each with its `action` and the pointer's `point` in world pixels."""
     held: set[str] = field(default_factory=set)
+    """The names of the bindings whose keys are down."""
     switched_on: set[str] = field(default_factory=set)
-    # This frame's typing, with "\b" for Backspace.
+    """The names of the bindings that have been pressed an odd number of times. Use it to make a key a toggle."""
     typed: str = ""
-    # The diagram that has the hovered tile to itself, if any.
+    """The characters that were typed in this frame, with a backspace character for each press of Backspace."""
     diagram: str | None = None
-    # The binding that the next key is for.
+    """The name of the debug diagram that is open on the hovered tile, if any. Previews stay hidden meanwhile."""
     rebinding: str | None = None
-    # While it is set, dragging with the left button does not pan, but holds the binding of "Click".
+    """The name of the binding to which the next key press will be assigned, if the player is changing a key."""
     drag_paints: bool = False
+    """If true, dragging with the left button holds down the binding of "Click", and does not pan the map."""
 
     def ask(self, action: object, point: Point | None = None) -> None:
-        """A plain tuple asks for each of its actions."""
-        for each in action if type(action) is tuple else (action,):
-            self.intents.append(Intent(each, point))
-            if isinstance(each, str):
-                self.switched_on ^= {each}
+        """Requests an action as if the player had asked for it, at a `point` in world pixels.
+
+        `action` is the name of a binding, the action of a button, or a plain tuple of several of those.
+        """
+        actions = action if type(action) is tuple else (action,)
+        for single_action in actions:
+            self.intents.append(Intent(single_action, point))
+            if isinstance(single_action, str):
+                self.switched_on ^= {single_action}
 
     def pressed(self, name: str) -> bool:
+        """Returns whether the named binding was triggered in this frame."""
         return any(intent.action == name for intent in self.intents)
 
     def asked(self, kind: type[T]) -> list[T]:
+        """Returns this frame's actions that are instances of `kind`."""
         return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
 class Tween(NamedTuple):
-    """Fractional axial coordinates, how high it has hopped, and how high the ground is drawn there."""
+    """The position, in fractional axial coordinates, at which a marker is drawn as it moves towards its entity."""
 
     q: float
     r: float
     hop: float
+    """How high the marker has hopped above the ground."""
     lift: float
+    """How many world pixels the ground is raised there by the terrain's height."""
 
     def point(self, layout: Layout) -> Point:
+        """Returns the point on the ground beneath the marker, in world pixels."""
         x, y = layout.to_pixels(self.q, self.r)
         return x, y + self.lift
 
 
 @dataclass
 class Tweens:
-    """Where each marked entity is drawn. `nudges` move a marker, or its rider of that prop, in world pixels."""
+    """A resource that says where each entity's marker is drawn in this frame."""
 
     places: dict[int, Tween] = field(default_factory=dict)
     nudges: dict[tuple[int, str | None], Point] = field(default_factory=dict)
+    """Offsets in world pixels for lunges and shakes, by (entity, a rider's prop or None for the whole marker)."""
 
 
 @dataclass
 class Shown:
-    """What the last frame drew, in the window's physical pixels. `free` is the part between the panels."""
+    """A resource that says where the last frame drew things, as rectangles in the window's physical pixels."""
 
     figures: dict[int, Rect] = field(default_factory=dict)
+    """The area of each marker by its entity, except for those in `landmarks`."""
     landmarks: dict[int, Rect] = field(default_factory=dict)
+    """The area of each landmark marker whose entity has no `Health`, by that entity."""
     tags: list[Rect] = field(default_factory=list)
+    """The area of each `Tag`."""
     free: Rect | None = None
-    # The lines of text for which there was too little room.
+    """The part of the window that is free between the panels."""
     cut: list[str] = field(default_factory=list)
+    """The texts of the labels that were cut short for lack of room."""
 
 
 @dataclass
 class Playback:
-    """Whether the play phases run, and each system's time in seconds, in running order."""
+    """A resource for the debug keys. It says whether play is paused, and how long each system takes."""
 
     paused: bool = False
     single_step: bool = False
-    # After a fault, play stays paused.
+    """If true, play runs for one frame although it is paused."""
     halted: bool = False
+    """True after a rule of play has raised an exception. Play then cannot be resumed."""
     times: dict[tuple[str, str], float] = field(default_factory=dict)
+    """The seconds that each system took, by (phase, system name), in running order."""
 
     @property
     def running(self) -> bool:
+        """Returns whether the phases of play run in this frame."""
         return not self.halted and (self.single_step or not self.paused)
 
 
 @dataclass
 class Notices:
-    """Passing lines with the time at which each goes, problems that stay until mended, and sounds to play."""
+    """A resource that queues what the window tells the player: messages, floating text, sounds and animations."""
 
     passing: dict[str, float] = field(default_factory=dict)
+    """Short-lived messages, each with the Clock time at which it disappears."""
     problems: dict[str, str] = field(default_factory=dict)
-    # The problems that the player has hidden. One shows again when its text changes.
+    """Error messages by their titles. They stay on the screen until their cause is fixed."""
     hidden: dict[str, str] = field(default_factory=dict)
+    """The problems that the player has dismissed. A problem shows again if its text changes."""
     sounds: list[str] = field(default_factory=list)
-    # Each with the time at which it came.
     floating: list[tuple[float, FloatingText]] = field(default_factory=list)
-    # Those that the view has asked for in this frame, each with its delay, and when the last blow lands.
+    """Floating texts, each with the Clock time at which it starts to rise."""
     animations: list[tuple[float, Animate]] = field(default_factory=list)
+    """The animations that view systems have requested in this frame, each with its delay in seconds."""
     impact: float = 0
+    """The Clock time at which the latest attack's animation hits its target. Floating texts wait until then."""

@@ -1,4 +1,4 @@
-"""Herd: real time. Sheep graze the land bare and move on, and it grows back behind them."""
+"""Herd: a real-time example. Sheep graze the land bare and move on, and the grass grows back behind them."""
 
 import esper
 from pydantic import Field
@@ -9,6 +9,8 @@ from systems.actors import StepCost, end_turn
 
 
 class HerdRule(Table):
+    """The table [herd] of rules.toml. `grazes` maps each edible terrain to the terrain that a bite leaves."""
+
     prop: PropId
     grazes: dict[TerrainId, TerrainId]
     sheep: int = Field(12, ge=1)
@@ -18,37 +20,42 @@ class HerdRule(Table):
     ticks_a_step: int = Field(6, ge=1)
 
 
-def next_step(pos: HexPos, taken: set[HexPos], rule: HerdRule) -> HexPos:
-    """Towards grass that is near both this sheep and the herd."""
-    meals = [near for near in pos.spiral(rule.sight) if near not in taken and terrain_at(near) in rule.grazes]
-    goal = min(meals or [pos], key=lambda near: near.distance(pos) + 3 * sum(map(near.distance, taken)) / len(taken))
-    steps = [near for near in pos.neighbors() if near not in taken and StepCost()(near)] or [pos]
-    return min(steps, key=lambda near: near.distance(goal) + 1.5 * stream("sheep").random())
+def next_step(pos: HexPos, herd: set[HexPos], rule: HerdRule) -> HexPos:
+    """Returns a free hex beside `pos`, roughly towards grass that is near both this sheep and the whole herd."""
+    grass = [near for near in pos.spiral(rule.sight) if near not in herd and terrain_at(near) in rule.grazes]
+    goal = min(grass, key=lambda near: near.distance(pos) + 3 * sum(map(near.distance, herd)) / len(herd), default=pos)
+    steps = [near for near in pos.neighbors() if near not in herd and StepCost()(near)]
+    return min(steps or [pos], key=lambda step: step.distance(goal) + 1.5 * stream("sheep").random())
 
 
 class GrazingSystem(esper.Processor):
-    """Reads Start and Tick. Each sheep has a tick of its own, on which it eats or walks."""
+    """Reads Start to place the sheep, and Tick to let them eat or walk. Ends a turn when a new round begins."""
 
     def process(self, dt: float) -> None:
-        rule, world, middle = rules().table(HerdRule), rules().world, HexPos(0, 0)
+        rule = rules().table(HerdRule)
         if inbox(Start):
+            world = rules().world
             request_tiles(world.hexes)
-            set_resource(Home(middle, world.radius))
-            for pos in sorted(filter(StepCost(), world.hexes), key=middle.distance)[: rule.sheep]:
+            set_resource(Home(HexPos(0, 0), world.radius))
+            walkable = filter(StepCost(), world.hexes)
+            for pos in sorted(walkable, key=HexPos(0, 0).distance)[: rule.sheep]:
                 esper.create_entity(pos, Marker(rule.prop), Health(rule.stamina, rule.stamina), HealthBar("good"))
         if inbox(Tick):
-            flock, beat = sorted(esper.get_components(HexPos, Health)), resource(Ticks).count % rule.ticks_a_step
-            taken = {pos for _, (pos, _) in flock}
-            for sheep, (pos, health) in flock[beat :: rule.ticks_a_step]:
-                if left := rule.grazes.get(terrain_at(pos)):
-                    set_terrain(pos, left)
+            all_sheep = sorted(esper.get_components(HexPos, Health))
+            herd = {pos for _, (pos, _) in all_sheep}
+            # Each sheep acts once in a round of `ticks_a_step` ticks. They take turns, so as not to move all at once.
+            tick_in_round = resource(Ticks).count % rule.ticks_a_step
+            for sheep, (pos, health) in all_sheep[tick_in_round :: rule.ticks_a_step]:
+                if terrain_at(pos) in rule.grazes:
+                    set_terrain(pos, rule.grazes[terrain_at(pos)])
                     health.current = min(health.most, health.current + 1)
                 else:
-                    esper.add_component(sheep, step := next_step(pos, taken, rule))
-                    taken = taken - {pos} | {step}
+                    step = next_step(pos, herd, rule)
+                    esper.add_component(sheep, step)
+                    herd = herd - {pos} | {step}
                     health.current = max(1, health.current - 1)
-            if beat == 0:
-                end_turn()  # The [change] tables regrow the land, turn by turn.
+            if tick_in_round == 0:
+                end_turn()  # The [change] table of rules.toml regrows some grass at the end of each turn.
 
 
 def build(app: App) -> None:

@@ -1,4 +1,4 @@
-"""The kernel alone: one tile, and a click on a spawn point grows the next. Run it with `hexfarer --mod minimal`."""
+"""The smallest game: it starts with one tile, and clicks grow more. Run it with `hexfarer --mod minimal`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class GrowOnClickSystem(esper.Processor):
 
 
 def add_spawn_points(parent: HexPos) -> None:
-    """A tile that grows on one of these keeps its parent's terrain or, half the time, takes another."""
+    """Surrounds a new tile with spawn points. A tile that grows on one may inherit the terrain of `parent`."""
     waiting = {pos for _, (pos, _) in esper.get_components(HexPos, SpawnPoint)}
     for pos in parent.neighbors():
         if pos not in waiting and tile_at(pos) is None:
@@ -52,6 +52,7 @@ def instructions() -> Panel:
 def build(app: App) -> None:
     if app.mode != "minimal":
         return
+    # Without these plugins, only the kernel runs.
     for plugin in ("actors", "land", "ui", "debug", "sandbox", "expedition"):
         app.remove_plugin(plugin)
     app.add_system(GrowOnClickSystem(), "rules")

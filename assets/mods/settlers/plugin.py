@@ -1,190 +1,146 @@
-"""Settlers: a game on edges and corners. Houses earn goods from their three hexes, and roads lead to new places."""
+"""Settlers: a game on edges and corners. Houses earn goods from their three hexes, and roads lead to new places.
+
+This file runs the turns and the rivals. board.py has the data and the building rules, and view.py has the panels.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
+from itertools import cycle, islice
 
 import esper
-from pydantic import Field
 
-from components import Back, Color, Command, Ending, Entry, Home, Marker, Menu, Open, PropId, Start, Table, TerrainId
-from components.grid import Corner, Edge, HexPos
+from components import Corner, Edge, Ending, FloatingText, HexPos, Home, Marker, Open, Sound, Start
 from systems import App, emit, has_resource, inbox, request_tiles, resource, rules, set_resource, stream, terrain_at
 from systems.actors import end_turn
 
-# isort: split
-from components import FloatingText, Icon, Label, Meter, Panel, Shape, Sound, Tag, Wash, button, column, row
+from .board import (
+    HUMAN,
+    Board,
+    Build,
+    Building,
+    Good,
+    Owned,
+    Roll,
+    SettlersRule,
+    buildings,
+    has_room,
+    places_for,
+    points,
+    price,
+)
+from .view import board_marks, build_menu, score_panel
 
-
-class Contest(Table):
-    points: int = Field(8, ge=1)
-    trade: int = Field(3, ge=1)
-    throws: int = Field(3, ge=1)
-    numbers: list[int] = Field([6, 8], min_length=1)
-    colors: list[Color] = Field(["#3d8bff", "#f0483e"], min_length=2)
-    free: list[str]
-
-
-class Good(Entry):
-    terrain: TerrainId
-    prop: PropId
-
-
-class Building(Entry):
-    prop: PropId
-    cost: dict[str, int]
-    points: int = 0  # and so many goods from each of its hexes. With none, it lies on an edge
-    replaces: str | None = None
-
-
-@dataclass
-class Board:
-    numbers: dict[HexPos, int]
-    goods: list[Counter[str]]  # each player's, and the first is you
-    free: list[Counter[str]]
-
-
-@dataclass(frozen=True)
-class Owned:
-    player: int
-    kind: str
-
-
-@dataclass(frozen=True)
-class Build(Command):
-    kind: str
-    place: Edge | Corner
-
-
-@dataclass(frozen=True)
-class Roll(Command):
-    pass
-
-
-def built() -> dict[Edge | Corner, Owned]:
-    roads: dict[Edge | Corner, Owned] = dict(parts for _, parts in esper.get_components(Edge, Owned))
-    return roads | dict(parts for _, parts in esper.get_components(Corner, Owned))
-
-
-def places_for(player: int, kind: str) -> list[Edge | Corner]:
-    rule, taken, board = rules().entries(Building)[kind], built(), resource(Board)
-    own = [place for place, owned in taken.items() if owned.player == player]
-    if rule.replaces:
-        return sorted(place for place in own if isinstance(place, Corner) and taken[place].kind == rule.replaces)
-    ends = {end for place in own for end in (place.corners if isinstance(place, Edge) else [place])}
-    if not rule.points:
-        edges = {edge for end in ends if end in own or end not in taken for edge in end.edges if edge not in taken}
-        return sorted(edge for edge in edges if board.numbers.keys() & edge.hexes)
-    if board.free[player][kind]:
-        ends = {corner for pos in board.numbers for corner in pos.corners()}
-    return sorted(end for end in ends if taken.keys().isdisjoint([end, *end.neighbors()]))
-
-
-def price(player: int, kind: str) -> Counter[str] | None:
-    """What it would pay, if it can. For each good that it lacks, it gives several of those that it has most of."""
-    goods, cost = resource(Board).goods[player], Counter(rules().entries(Building)[kind].cost)
-    if resource(Board).free[player][kind]:
-        return Counter()
-    spare = goods - cost
-    for _ in range((cost - goods).total() * rules().table(Contest).trade):
-        spare[max(sorted(spare), key=spare.__getitem__, default="")] -= 1
-    return goods - spare if min(spare.values(), default=0) >= 0 else None
-
-
-def points(player: int) -> int:
-    return sum(rules().entries(Building)[owned.kind].points for owned in built().values() if owned.player == player)
-
-
-def best_build(player: int = 0) -> Build | None:
-    """The rival's mind, and the bot's: the most points on the richest hexes, and roads only when it needs room."""
-    kinds, numbers, taken = rules().entries(Building), resource(Board).numbers, built()
-
-    def worth(place: Edge | Corner) -> float:
-        if isinstance(place, Edge):
-            return max(worth(end) / (9 if taken.keys() & {end, *end.neighbors()} else 1) for end in place.corners)
-        return sum(6 - abs(7 - numbers[pos]) for pos in place.hexes if pos in numbers)
-
-    builds = [Build(kind, place) for kind in kinds for place in places_for(player, kind)]
-    has_room = any(kinds[each.kind].points == 1 for each in builds)
-    wanted = [each for each in builds if price(player, each.kind) is not None]
-    wanted = [each for each in wanted if kinds[each.kind].points or not has_room]
-    return max(wanted, key=lambda each: (kinds[each.kind].points, worth(each.place)), default=None)
-
-
-def construct(player: int, order: Build) -> None:
-    board, contest, cost = resource(Board), rules().table(Contest), price(player, order.kind)
-    if cost is None or order.place not in places_for(player, order.kind) or has_resource(Ending):
-        return
-    board.goods[player] -= cost
-    board.free[player] -= Counter([order.kind])
-    old = next((entity for entity, place in esper.get_component(Corner) if place == order.place), None)
-    entity = old or esper.create_entity(order.place)
-    esper.add_component(entity, Owned(player, order.kind))
-    esper.add_component(entity, Marker(rules().entries(Building)[order.kind].prop, contest.colors[player]))
-    emit(Sound("hammer"))
-    if points(player) >= contest.points:
-        set_resource(Ending("rival", "A rival has the isle.") if player else Ending("won", "The isle is yours."))
+FIRST_RIVAL = 1
+# When the computer plans a road, a corner with no room for a house is worth this many times less.
+CROWDED_PENALTY = 9
 
 
 class SettlingSystem(esper.Processor):
-    """Reads Start, Build and Roll, on which the rivals build too. Writes the Board, buildings and the Ending."""
+    """Reads Start, Build and Roll. Writes the Board, the buildings of all players, and the Ending."""
 
     def process(self, dt: float) -> None:
-        contest, goods = rules().table(Contest), {good.terrain: key for key, good in rules().entries(Good).items()}
         if inbox(Start):
-            request_tiles(hexes := rules().world.hexes)
-            set_resource(Home(HexPos(0, 0), rules().world.radius))
-            fields = [pos for pos in hexes if terrain_at(pos) in goods]
-            numbers = stream("numbers").sample((contest.numbers * len(fields))[: len(fields)], len(fields))
-            stocks = ([Counter(items) for _ in contest.colors] for items in ([], contest.free))
-            set_resource(Board(dict(zip(fields, numbers, strict=True)), *stocks))
-            if first := best_build(1):
-                construct(1, first)
+            set_up_board()
+            first_house = best_build(FIRST_RIVAL)
+            if first_house:
+                construct(FIRST_RIVAL, first_house)
         for order in inbox(Build):
-            construct(0, order)
+            construct(HUMAN, order)
         if inbox(Roll):
-            board, dice = resource(Board), stream("dice")
-            rolls = [dice.randint(1, 6) + dice.randint(1, 6) for _ in range(contest.throws)]
-            for player in range(1, len(board.goods)):
-                while not has_resource(Ending) and (best := best_build(player)):
-                    construct(player, best)
-            emit(FloatingText(HexPos(0, 0), f"The dice show {', '.join(map(str, rolls))}", "accent"))
-            for _, (corner, owned) in sorted(esper.get_components(Corner, Owned)):
-                for pos in (pos for roll in rolls for pos in corner.hexes if board.numbers.get(pos) == roll):
-                    good, count = goods.get(terrain_at(pos), ""), rules().entries(Building)[owned.kind].points
-                    board.goods[owned.player][good] += count
-                    emit(FloatingText(corner, f"+{count} {good}", "danger" if owned.player else "good"))
+            for rival in range(FIRST_RIVAL, len(resource(Board).goods)):
+                play_rival_turn(rival)
+            roll_for_goods()
             end_turn()
 
 
-def menu() -> Panel:
-    place, kinds, lines = resource(Menu).subject, rules().entries(Building), []
-    for kind in (kind for kind, rule in kinds.items() if bool(rule.points) == isinstance(place, Corner)):
-        paid, allowed = price(0, kind), place in places_for(0, kind)
-        cost = ", ".join(f"{count} {good}" for good, count in (kinds[kind].cost if paid is None else paid).items())
-        text = f"{kinds.name_of(kind)}: {cost or 'free' if allowed else 'not here'}"
-        action = (Build(kind, place), Back())
-        lines.append(row(Icon(kinds[kind].prop, 36), button(text, action, enabled=allowed and paid is not None)))
-    return Panel(column(*lines, button("Back", Back(), "Escape")), "center", 300, filled=True, beside=place)
+def goods_by_terrain() -> dict[str, str]:
+    return {good.terrain: name for name, good in rules().entries(Good).items()}
 
 
-def marks() -> Iterator[Shape]:
-    yield from (Tag(pos, str(number)) for pos, number in resource(Board).numbers.items())
-    for kind in (kind for kind in rules().entries(Building) if price(0, kind) is not None):
-        yield Wash(places_for(0, kind), "hover", 0.55)
+def set_up_board() -> None:
+    """Grows the island, and deals a dice number to each hex whose terrain yields goods."""
+    rule = rules().table(SettlersRule)
+    world = rules().world
+    request_tiles(world.hexes)
+    set_resource(Home(HexPos(0, 0), world.radius))
+    fields = [pos for pos in world.hexes if terrain_at(pos) in goods_by_terrain()]
+    numbers = list(islice(cycle(rule.numbers), len(fields)))
+    shuffled = stream("numbers").sample(numbers, len(numbers))
+    board = Board(
+        numbers=dict(zip(fields, shuffled, strict=True)),
+        goods=[Counter() for _ in rule.colors],
+        free=[Counter(rule.free) for _ in rule.colors],
+    )
+    set_resource(board)
 
 
-def standing() -> Panel:
-    you, contest, goods = resource(Board).goods[0], rules().table(Contest), rules().entries(Good)
-    meters = (row(Meter(points(n), contest.points, hue, 150), str(points(n))) for n, hue in enumerate(contest.colors))
-    stock = (row(Icon(goods[good].prop), f"{you[good]} {good}") for good in goods)
-    how = Label(f"Click a lit edge or corner. Any {contest.trade} goods stand in for one that you lack.", "quiet")
-    return Panel(column(Label(f"First to {contest.points} points", "title"), *meters, *stock, how), "top-left", 230)
+def construct(player: int, order: Build) -> None:
+    """Builds for a player if the place is allowed and they can pay. Ends the game if that gives them enough points."""
+    cost = price(player, order.kind)
+    if cost is None or order.place not in places_for(player, order.kind) or has_resource(Ending):
+        return
+    board = resource(Board)
+    board.goods[player] -= cost
+    board.free[player] -= Counter([order.kind])
+
+    # An upgrade reuses the entity of the building that it replaces.
+    entities: dict[Edge | Corner, int] = {corner: entity for entity, corner in esper.get_component(Corner)}
+    entity = entities[order.place] if order.place in entities else esper.create_entity(order.place)
+    rule = rules().table(SettlersRule)
+    esper.add_component(entity, Owned(player, order.kind))
+    esper.add_component(entity, Marker(rules().entries(Building)[order.kind].prop, rule.colors[player]))
+    emit(Sound("hammer"))
+    if points(player) >= rule.points:
+        ending = Ending("won", "The isle is yours.") if player == HUMAN else Ending("rival", "A rival has the isle.")
+        set_resource(ending)
+
+
+def roll_for_goods() -> None:
+    """Throws two dice several times. Each hex whose number comes up pays its goods to the houses on its corners."""
+    board = resource(Board)
+    dice = stream("dice")
+    rolls = [dice.randint(1, 6) + dice.randint(1, 6) for _ in range(rules().table(SettlersRule).throws)]
+    emit(FloatingText(HexPos(0, 0), f"The dice show {', '.join(map(str, rolls))}", "accent"))
+    for _, (corner, owned) in sorted(esper.get_components(Corner, Owned)):
+        paying_hexes = [pos for roll in rolls for pos in corner.hexes if board.numbers.get(pos) == roll]
+        for pos in paying_hexes:
+            good = goods_by_terrain().get(terrain_at(pos), "")
+            count = rules().entries(Building)[owned.kind].points
+            board.goods[owned.player][good] += count
+            emit(FloatingText(corner, f"+{count} {good}", "good" if owned.player == HUMAN else "danger"))
+
+
+def play_rival_turn(rival: int) -> None:
+    while not has_resource(Ending) and (order := best_build(rival)):
+        construct(rival, order)
+
+
+def best_build(player: int = HUMAN) -> Build | None:
+    """Returns what the computer would build for a player now, or None if it would rather wait.
+
+    It prefers the building with the most points, on the richest hexes. It builds roads only when no house has room.
+    """
+    kinds = rules().entries(Building)
+    options = [Build(kind, place) for kind in kinds for place in places_for(player, kind)]
+    can_place_house = any(kinds[option.kind].points == 1 for option in options)
+    if can_place_house:
+        options = [option for option in options if not kinds[option.kind].is_road]
+    affordable = [option for option in options if price(player, option.kind) is not None]
+    taken = buildings()
+    return max(affordable, key=lambda option: (kinds[option.kind].points, richness(option.place, taken)), default=None)
+
+
+def richness(place: Edge | Corner, taken: dict[Edge | Corner, Owned]) -> float:
+    """Returns in how many of 36 throws a corner would earn goods. An edge counts as the better of its two ends."""
+    if isinstance(place, Edge):
+        return max(richness(end, taken) / (1 if has_room(end, taken) else CROWDED_PENALTY) for end in place.corners)
+    numbers = resource(Board).numbers
+    # Two dice show 7 in six ways, and in one way fewer for each step away from 7.
+    return sum(6 - abs(7 - numbers[pos]) for pos in place.hexes if pos in numbers)
 
 
 def build(app: App) -> None:
-    app.add_table("settlers", Contest)
+    app.add_table("settlers", SettlersRule)
     app.add_entries("good", Good)
     app.add_entries("building", Building)
     if app.mode != "settlers":
@@ -192,9 +148,11 @@ def build(app: App) -> None:
     app.remove_plugin("minimap")
     app.remove_plugin("tile facts")
     app.add_system(SettlingSystem())
-    app.bind_key("build", "Click", "Build there", on_edge=(opens := partial(Open, "build")), on_corner=opens)
+    # A click on an edge or a corner opens the page "build", with that place as its subject.
+    open_menu = partial(Open, "build")
+    app.bind_key("build", "Click", "Build there", on_edge=open_menu, on_corner=open_menu)
     app.bind_key("roll", "Space", "End the turn, and roll", command=Roll(), button="Roll")
-    app.add_page("build", menu)
-    app.add_overlay(marks)
-    app.add_panel(standing)
+    app.add_page("build", build_menu)
+    app.add_overlay(board_marks)
+    app.add_panel(score_panel)
     app.add_bot("builder", lambda: best_build() or Roll())

@@ -1,6 +1,5 @@
-"""Storms drift over the map. Under one the party sees less, and is hurt when the day ends."""
+"""Storms: clouds drift over the expedition's map. Under a storm, the party sees less and is hurt when the day ends."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import esper
@@ -15,23 +14,29 @@ from systems.expedition import here, the_party
 
 
 class StormRule(Table):
-    chance: Chance = Field(0.3, description="That one gathers, each day.")
-    distance: int = Field(5, ge=1, le=12, description="How far upwind of the party. It blows out at twice that.")
-    radius: int = Field(1, ge=0, le=6)
-    sight: int = Field(2, description="Hexes of sight lost under one.")
-    damage: int = Field(1, ge=0)
+    """The settings for storms."""
+
+    chance: Chance = Field(0.3, description="The chance that a new storm gathers, each day.")
+    distance: int = Field(5, ge=1, le=12, description="A storm starts this far from the party, and ends twice as far.")
+    radius: int = Field(1, ge=0, le=6, description="A storm's radius, in hexes.")
+    sight: int = Field(2, description="How many hexes of sight an actor loses under a storm.")
+    damage: int = Field(1, ge=0, description="The health that each hero loses by ending a day under a storm.")
 
 
 @dataclass(frozen=True)
 class Storm:
+    """A component for the centre of a storm, which moves by the step `wind` each day."""
+
     wind: HexPos
 
 
 class CallStorm(Effect):
+    """A new kind of effect. Any event or move in TOML can use it by saying `storm = true`."""
+
     storm: bool = Field(False, description="A storm gathers overhead, and breaks tonight unless the party moves on.")
 
     def apply(self, target: int) -> None:
-        gather(position_of(target), 0)
+        spawn_storm(position_of(target), 0)
 
     def describe(self) -> str:
         return "a storm gathers"
@@ -40,24 +45,24 @@ class CallStorm(Effect):
         return -2 * health_worth(target)
 
 
-def gather(aim: HexPos, distance: int) -> None:
+def spawn_storm(heading_for: HexPos, distance: int) -> None:
     wind = stream("storms").choice(HexPos(0, 0).neighbors())
-    esper.create_entity(aim - wind * distance, Storm(wind), Marker("storm_cloud"))
+    esper.create_entity(heading_for - wind * distance, Storm(wind), Marker("storm_cloud"))
 
 
-def stormy() -> set[HexPos]:
+def stormy_hexes() -> set[HexPos]:
     radius = rules().table(StormRule).radius
-    return {near for _, (pos, _) in esper.get_components(HexPos, Storm) for near in pos.spiral(radius)}
+    return {pos for _, (center, _) in esper.get_components(HexPos, Storm) for pos in center.spiral(radius)}
 
 
 class StormSystem(esper.Processor):
-    """Reads the stage "storms". Hurts the party, and writes the storms."""
+    """In the stage "storms", hurts a party that is under a storm, moves every storm, and may start a new one."""
 
     def process(self, dt: float) -> None:
         if not in_stage("storms"):
             return
         rule = rules().table(StormRule)
-        if here() in stormy():
+        if here() in stormy_hexes():
             emit(Happened(f"The storm breaks: each hero loses {rule.damage} health."))
             hurt(the_party(), rule.damage, "storm")
         for entity, (pos, storm) in sorted(esper.get_components(HexPos, Storm)):
@@ -65,11 +70,11 @@ class StormSystem(esper.Processor):
             if pos.distance(here()) > 2 * rule.distance:
                 esper.delete_entity(entity)
         if stream("storms").random() < rule.chance:
-            gather(here(), rule.distance)
+            spawn_storm(here(), rule.distance)
 
 
-def shadows() -> Iterator[Wash]:
-    yield Wash([pos for pos in stormy() if is_known(pos)], "#1c2440", 0.45)
+def sight_in_weather(entity: int, pos: HexPos, sight: float) -> float:
+    return sight - rules().table(StormRule).sight if pos in stormy_hexes() else sight
 
 
 def build(app: App) -> None:
@@ -78,7 +83,7 @@ def build(app: App) -> None:
     if app.mode == "expedition":
         app.add_stage("storms", before="hunger")
         app.add_system(StormSystem())
-        app.adjust_stat("sight", lambda _, pos, sight: sight - rules().table(StormRule).sight * (pos in stormy()))
+        app.adjust_stat("sight", sight_in_weather)
         app.add_tally(Damaged, lambda damaged: [("weather", "storm")] if damaged.cause == "storm" else [])
-        app.add_overlay(shadows)
-        app.add_tooltip(lambda pos: "Under a storm" if pos in stormy() else None)
+        app.add_overlay(lambda: [Wash([pos for pos in stormy_hexes() if is_known(pos)], "#1c2440", 0.45)])
+        app.add_tooltip(lambda pos: "Under a storm" if pos in stormy_hexes() else None)

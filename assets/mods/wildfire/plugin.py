@@ -1,4 +1,4 @@
-"""Wildfire: F sets a tile alight. How the fire spreads and burns out is all in rules.toml."""
+"""Wildfire: the key F sets a tile alight. The fire then spreads and burns out by the rules in rules.toml."""
 
 from dataclasses import dataclass
 
@@ -9,31 +9,42 @@ from systems import App, emit, inbox, set_state, terrain_rule_at, tile_at
 
 
 class WildfireRule(Table):
+    """The table [wildfire]: for how many turns a tile burns, and which terrain the fire leaves."""
+
     turns: int = 2
     leaves: TerrainId | None = None
 
 
 class Fuel(Table):
+    """An extra key for every [terrain.ID]: the chance in each turn of catching fire from a burning neighbour."""
+
     flammability: Chance = 0
 
 
 @dataclass(frozen=True)
 class Ignite(Command):
+    """The command to set the tile on `pos` alight."""
+
     pos: HexPos
 
 
+def can_burn(pos: HexPos) -> bool:
+    return terrain_rule_at(pos).own(Fuel).flammability > 0
+
+
 class WildfireSystem(esper.Processor):
-    """Reads Ignite. Writes the state "burning"."""
+    """Reads Ignite, and gives that tile the state "burning" if it can burn."""
 
     def process(self, dt: float) -> None:
         for command in inbox(Ignite):
-            if tile_at(command.pos) and terrain_rule_at(command.pos).own(Fuel).flammability:
+            if tile_at(command.pos) and can_burn(command.pos):
                 set_state([command.pos], "burning")
             else:
                 emit(Notice("Nothing there will catch fire."))
 
 
-def burning(rules: Rules) -> Document:
+def derive_burning_state(rules: Rules) -> Document:
+    """Returns the keys of [state.burning] that follow from [wildfire], as if they had been written in TOML."""
     rule = rules.table(WildfireRule)
     return {"state": {"burning": {"lasts": max(1, rule.turns), "leaves": rule.leaves}}}
 
@@ -41,7 +52,7 @@ def burning(rules: Rules) -> Document:
 def build(app: App) -> None:
     app.add_table("wildfire", WildfireRule)
     app.add_keys("terrain", Fuel)
-    app.derive_rules(burning)
+    app.derive_rules(derive_burning_state)
     app.add_system(WildfireSystem())
     app.bind_key("ignite", "F", "Set the hovered tile on fire", on_tile=Ignite)
-    app.add_tooltip(lambda pos: "Can burn" if terrain_rule_at(pos).own(Fuel).flammability else None)
+    app.add_tooltip(lambda pos: "Can burn" if can_burn(pos) else None)

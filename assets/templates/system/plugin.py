@@ -1,4 +1,4 @@
-"""Press L on a tile to plant a sapling. After some turns, it grows into another terrain."""
+"""Press L on a tile to plant a sapling. After some turns, the tile changes to another terrain."""
 
 from dataclasses import dataclass
 
@@ -17,14 +17,14 @@ class SaplingRule(Table):
 
 @dataclass(frozen=True)
 class PlantSapling(Command):
-    """Play changes only through commands, so that tests, bots and replays can send them too."""
+    """The command to plant a sapling. Play changes only through commands, so tests, bots and replays can play too."""
 
     pos: HexPos
 
 
 @dataclass
 class Sapling:
-    """A component. Any dataclass in this file is saved and loaded with the game."""
+    """A component for a tile with a sapling. Any dataclass in this file is saved and loaded with the game."""
 
     age: int = 0
 
@@ -34,13 +34,14 @@ class SaplingSystem(esper.Processor):
 
     def process(self, dt: float) -> None:
         for command in inbox(PlantSapling):
-            if tile := tile_at(command.pos):
+            tile = tile_at(command.pos)
+            if tile:
                 esper.add_component(tile, Sapling())
                 esper.add_component(tile, Marker("pine"))
 
         for _ in inbox(TurnEnded):
             rule = rules().table(SaplingRule)
-            # Sorted, because esper's own order can differ after loading a save.
+            # The query is sorted, because esper's own order can differ after loading a save.
             for tile, (pos, sapling) in sorted(esper.get_components(HexPos, Sapling)):
                 sapling.age += 1
                 if sapling.age >= rule.turns and rule.grows_into:

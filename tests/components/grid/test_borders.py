@@ -24,9 +24,9 @@ def test_an_edge_is_the_same_from_either_side(pos):
 @given(hexes)
 def test_edges_and_corners_are_those_that_their_hexes_share(pos):
     for edge in pos.edges():
-        assert sorted(edge.corners) == sorted(set.intersection(*(set(each.corners()) for each in edge.hexes)))
+        assert sorted(edge.corners) == sorted(set.intersection(*(set(side.corners()) for side in edge.hexes)))
     for side, corner in enumerate(pos.corners()):
-        nearby = {edge for each in pos.spiral(2) for edge in each.edges()}
+        nearby = {edge for near in pos.spiral(2) for edge in near.edges()}
         assert list(corner.edges) == sorted(edge for edge in nearby if set(edge.hexes) < set(corner.hexes))
         assert {pos.edges()[side], pos.edges()[(side + 1) % 6]} < set(corner.edges)
 

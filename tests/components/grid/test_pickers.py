@@ -24,7 +24,7 @@ def whole_pixel_layouts(draw):
 
 
 def polygon(layout, q, r):
-    """A hex's corners from trigonometry, sharing no code with Layout."""
+    """Returns a hex's corners by trigonometry, as a reference that shares no code with Layout."""
     w, h = layout.width, layout.height
     if layout.orientation == "flat":
         x, y, rx, ry, first = 0.75 * w * q, h * (r + q / 2), w / 2, h / math.sqrt(3), 0
@@ -143,8 +143,8 @@ def test_edges_and_corners_lie_on_their_hexes_outlines(layout, pos):
         assert np.allclose(layout.edge_midpoint(edge), ends.mean(axis=0))
 
 
-def gaps(point, starts, ends):
-    """From a point to each segment, all as complex numbers."""
+def distances_to_segments(point, starts, ends):
+    """Returns the distance from a point to each segment. All points are complex numbers."""
     along = np.clip(((point - starts) / (ends - starts)).real, 0, 1)
     return abs(starts + along * (ends - starts) - point)
 
@@ -154,27 +154,28 @@ def test_the_picked_edge_and_corner_are_the_nearest_of_all(layout, seed):
     for x, y in np.random.default_rng(seed).uniform(-2000, 2000, (4, 2)):
         point = complex(x, y)
         corners = np.array([polygon(layout, *pos) for pos in layout.pick(x, y).spiral(3)]) @ [1, 1j]
-        nearest_edge = gaps(point, corners, np.roll(corners, 1, axis=1)).min()
+        nearest_edge = distances_to_segments(point, corners, np.roll(corners, 1, axis=1)).min()
         ends = np.array(layout.edge_ends(layout.pick_edge(x, y))) @ [1, 1j]
-        assert gaps(point, *ends) == pytest.approx(nearest_edge)
+        assert distances_to_segments(point, *ends) == pytest.approx(nearest_edge)
         corner = complex(*layout.corner_point(layout.pick_corner(x, y)))
         assert abs(corner - point) == pytest.approx(abs(corners - point).min())
 
 
-def overlap(one, other):
-    """Whether two convex polygons share a point: no side's normal separates them."""
-    sides = np.concatenate([each - np.roll(each, 1, axis=0) for each in (one, other)])
+def overlap(first, second):
+    """Returns whether two convex polygons share a point, by the separating axis test."""
+    sides = np.concatenate([corners - np.roll(corners, 1, axis=0) for corners in (first, second)])
     normals = (sides[:, ::-1] * [1, -1]).T
-    a, b = one @ normals, other @ normals
+    a = first @ normals
+    b = second @ normals
     return ((a.min(axis=0) <= b.max(axis=0)) & (b.min(axis=0) <= a.max(axis=0))).all()
 
 
 @given(whole_pixel_layouts(), hexes, st.lists(st.integers(-8, 8), min_size=4, max_size=4))
 def test_the_hexes_touching_a_rectangle_are_those_that_overlap_it(layout, pos, eighths):
-    # Eighths of a hex often fall exactly on an outline, and are exact as floats.
+    # The rectangle's sides lie on eighths of a hex, which often touch an outline exactly and have no rounding error.
     x, y = layout.center(pos)
-    left, right = sorted(x + each * layout.width / 8 for each in eighths[:2])
-    bottom, top = sorted(y + each * layout.height / 8 for each in eighths[2:])
+    left, right = sorted(x + count * layout.width / 8 for count in eighths[:2])
+    bottom, top = sorted(y + count * layout.height / 8 for count in eighths[2:])
     box = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
     touching = [near for near in pos.spiral(3) if overlap(np.array(layout.corners(near)), box)]
     assert sorted(layout.hexes_touching(left, bottom, right, top)) == sorted(touching)

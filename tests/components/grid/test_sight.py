@@ -35,7 +35,7 @@ def test_sight_among_walls_is_symmetric_and_is_what_walking_each_line_gives(seed
     rng = random.Random(seed)
     board = HexPos(rng.randint(-99, 99), rng.randint(-99, 99)).spiral(4)
     blockers = set(rng.sample(board, 6))
-    # Each wall is listed from one side only.
+    # Each wall is listed in only one direction, to check that it blocks sight in both.
     steps = {(pos, rng.choice(pos.neighbors())) for pos in rng.sample(board, 40)}
     walls = {Edge.between(*step) for step in steps}
 

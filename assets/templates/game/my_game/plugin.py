@@ -1,4 +1,4 @@
-"""Walk to every coin before the turns run out."""
+"""A small game to start from. The player must walk to every coin before the turns run out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,9 +44,12 @@ from systems import (
 )
 from systems.actors import end_turn, move_to, moves_of, refill, spawn
 
+# A movement budget that is enough to cross the whole board.
+UNLIMITED = 99
+
 
 class Level(Table):
-    """The [level.ID] tables of rules.toml: one for each mode, a mod's included."""
+    """The [level.ID] tables of rules.toml. Each game mode has one, whose ID is the name of the mode."""
 
     coins: int = Field(5, ge=1)
     turns: int = Field(10, ge=1)
@@ -59,19 +62,19 @@ class Walker(ActorRule):
 
 @dataclass(frozen=True)
 class Walk(Command):
-    """Play changes only through commands, so that tests, bots and replays can send them too."""
+    """The command to walk to a hex. Play changes only through commands, so tests, bots and replays can play too."""
 
     goal: HexPos
 
 
 @dataclass
 class Coin:
-    """A component. Every dataclass in this package is saved with the game."""
+    """A component that marks an entity as a coin. Any dataclass in this package can be saved with the game."""
 
 
 @dataclass
 class Hunt:
-    """A resource: a component of which the game has one."""
+    """A resource, which is a component of which the game has only one. It holds the walker's entity and the clock."""
 
     walker: int
     turns: int
@@ -79,76 +82,104 @@ class Hunt:
 
 
 def coins() -> dict[HexPos, int]:
+    """Returns the entities of the coins that are left, by their hexes."""
     return {pos: coin for coin, (pos, _) in sorted(esper.get_components(HexPos, Coin))}
 
 
 class SetupSystem(esper.Processor):
-    """Reads Start. Makes the board, the walker and the coins."""
+    """Reads Start, and creates the board, the walker and the coins."""
 
     def __init__(self, mode: str) -> None:
         self.mode = mode
 
     def process(self, dt: float) -> None:
-        if inbox(Start):
-            level = rules().entries(Level)[self.mode]
-            drawn_map = try_resource(Landmarks)
-            start = (drawn_map and drawn_map.start) or next(open_land())
-            request_tiles(rules().world.hexes)
-            set_resource(Home(HexPos(0, 0), rules().world.radius))
-            walker = spawn(Walker, next(iter(rules().entries(Walker))), start)
-            refill(walker)
-            set_resource(Hunt(walker, level.turns, level.turns))
-            places = sorted(reachable(start, 99, move_cost_at).keys() - {start})
-            for pos in stream("coins").sample(places, min(level.coins, len(places))):
-                esper.create_entity(pos, Coin(), Marker(level.coin_prop))
+        if not inbox(Start):
+            return
+        level = rules().entries(Level)[self.mode]
+        start = find_start()
+        request_tiles(rules().world.hexes)
+        set_resource(Home(HexPos(0, 0), rules().world.radius))
+
+        first_kind = next(iter(rules().entries(Walker)))
+        walker = spawn(Walker, first_kind, start)
+        refill(walker)
+        set_resource(Hunt(walker, level.turns, level.turns))
+
+        walkable = sorted(reachable(start, UNLIMITED, move_cost_at).keys() - {start})
+        coin_count = min(level.coins, len(walkable))
+        for pos in stream("coins").sample(walkable, coin_count):
+            esper.create_entity(pos, Coin(), Marker(level.coin_prop))
+
+
+def find_start() -> HexPos:
+    """Returns the start that was placed on a drawn map, or else an open hex near the middle of the world."""
+    landmarks = try_resource(Landmarks)
+    if landmarks and landmarks.start:
+        return landmarks.start
+    return next(open_land())
 
 
 class WalkSystem(esper.Processor):
     """Reads Walk, TurnEnded and Died. Moves the walker, takes a coin, and ends the turn or the game."""
 
     def process(self, dt: float) -> None:
-        if any(died.entity == resource(Hunt).walker for died in inbox(Died)) and not has_resource(Ending):
+        if has_resource(Ending):
+            return
+        if any(died.entity == resource(Hunt).walker for died in inbox(Died)):
             set_resource(Ending("fallen", "The land was too much for you."))
-        if inbox(TurnEnded) and not has_resource(Ending):
+            return
+        if inbox(TurnEnded):
             refill(resource(Hunt).walker)
-        for walk in inbox(Walk) if not has_resource(Ending) else ():
-            hunt = resource(Hunt)
-            if walk.goal not in moves_of(hunt.walker):
-                emit(Notice("Choose a hex inside the line."))
-                return
-            move_to(hunt.walker, walk.goal)
-            hunt.turns_left -= 1
-            if coin := coins().get(walk.goal):
-                esper.delete_entity(coin, immediate=True)
-                emit(FloatingText(walk.goal, "+1", "accent"))
-                emit(Sound("gain"))
-            if not coins():
-                set_resource(Ending("won", "You have every coin.", score=100 + 50 * hunt.turns_left))
-            elif not hunt.turns_left:
-                set_resource(Ending("darkness", "Night has fallen."))
-            end_turn()
+        for walk in inbox(Walk):
+            walk_to(walk.goal)
+
+
+def walk_to(goal: HexPos) -> None:
+    """Spends one turn on walking to `goal`, if it is in reach, and picks up any coin there."""
+    hunt = resource(Hunt)
+    if goal not in moves_of(hunt.walker):
+        emit(Notice("Choose a hex inside the line."))
+        return
+    move_to(hunt.walker, goal)
+    hunt.turns_left -= 1
+    coin = coins().get(goal)
+    if coin:
+        esper.delete_entity(coin, immediate=True)
+        emit(FloatingText(goal, "+1", "accent"))
+        emit(Sound("gain"))
+    if not coins():
+        set_resource(Ending("won", "You have every coin.", score=100 + 50 * hunt.turns_left))
+    elif not hunt.turns_left:
+        set_resource(Ending("darkness", "Night has fallen."))
+    end_turn()
 
 
 def greedy_bot() -> Command:
-    """It goes as near as it can to a coin."""
-    ways = [reachable(coin, 99, move_cost_at) for coin in coins()]
-    return Walk(min(moves_of(resource(Hunt).walker), key=lambda pos: min(way.get(pos, 99) for way in ways)))
+    """Returns the walk that ends as near as possible to a coin."""
+    costs_from_coins = [reachable(coin, UNLIMITED, move_cost_at) for coin in coins()]
+
+    def cost_to_nearest_coin(pos: HexPos) -> float:
+        return min(costs.get(pos, UNLIMITED) for costs in costs_from_coins)
+
+    return Walk(min(moves_of(resource(Hunt).walker), key=cost_to_nearest_coin))
 
 
 def reach() -> Iterator[Shape]:
+    """Yields an outline around the hexes that the walker can reach in this turn."""
     walker = resource(Hunt).walker
     if esper.entity_exists(walker):
         yield Border([*moves_of(walker), esper.component_for_entity(walker, HexPos)], "hover")
 
 
-def daylight() -> Widget:
+def progress() -> Widget:
+    """Returns the lines for the status panel."""
     hunt = resource(Hunt)
     meter = Meter(hunt.turns_left, hunt.turns, "accent", 160)
     return column(f"Coins left: {len(coins())}", f"Turns left: {hunt.turns_left}", meter)
 
 
 def build(app: App) -> None:
-    # This runs for the title and the editor too, and they read the same rules.
+    # `build` runs for the title screen and the editor too. They read the same rules, so declare the tables first.
     app.add_entries("level", Level)
     app.add_entries("walker", Walker)
     if app.mode in ("title", "sandbox"):
@@ -159,5 +190,5 @@ def build(app: App) -> None:
     app.add_system(WalkSystem())
     app.bind_key("walk", "Click Enter", "Walk there", on_tile=Walk)
     app.add_overlay(reach)
-    app.add_status(daylight)
+    app.add_status(progress)
     app.add_bot("greedy", greedy_bot)
