@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from components import Ending, HexPos
-from components.errors import UserError
+from components import Ending, HexPos, UserError
 from components.expedition import Plant, Planted
 from components.messages import ReloadRules
 from components.sandbox import Fill, GrowFrontier, Paint
@@ -17,14 +16,13 @@ from game.cli.replay_command import replay
 from game.cli.simulate_command import SimulationOptions, simulate_game
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
-from systems import in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at
-from systems.core.tiles import Tiles
+from systems import Tiles, in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at, words_at
 from systems.expedition import beacons, here, next_beacon, stores, villages
 from systems.expedition.rules.planting import why_not_plant
 from systems.expedition.rules.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
-from systems.terrain.queries import words_at
 from tests.support.meadow import watch
+from tests.support.mod_loading import rules_of, slow_after
 
 ORIGIN = HexPos(0, 0)
 LAWN = "world = {{ radius = {}, deck = {{ grass = {} }} }}"
@@ -76,8 +74,8 @@ def test_keys_that_a_shape_makes_idle_are_named(mod):
 
 def test_the_bundled_worlds_load_without_a_warning_and_over_each_other():
     assert startup_warnings(load_mods(["earth"])) == startup_warnings(load_mods(["island"])) == []
-    assert load_mods(["earth", "island"]).rules.world.hex_count == 19
-    assert not load_mods(["island", "earth"]).rules.world.deck
+    assert rules_of("earth", "island").world.hex_count == 19
+    assert not rules_of("island", "earth").world.deck
 
 
 def test_the_sandbox_grows_the_board_that_the_deck_deals_and_no_more():
@@ -99,12 +97,10 @@ def test_paint_and_fill_stop_at_the_edge(mod):
 def test_a_reload_changes_the_world_and_tiles_beyond_it_stay(mod):
     game = Game(1, [mod(lawn(2))], "sandbox")
     game.play(*[GrowFrontier()] * 5)
-    game.play(
-        ReloadRules(load_mods([mod("world = { radius = 1, deck = { snow = 7 } }")]).rules.document), GrowFrontier()
-    )
+    game.play(ReloadRules(rules_of(mod("world = { radius = 1, deck = { snow = 7 } }")).document), GrowFrontier())
     assert len(tiles()) == 19 and {terrain_at(pos) for pos in ORIGIN.spiral(1)} == {"snow"}
     assert in_world(HexPos(2, 0)) and not in_world(HexPos(3, 0))
-    game.play(ReloadRules(load_mods([mod(lawn(3))]).rules.document), GrowFrontier())
+    game.play(ReloadRules(rules_of(mod(lawn(3))).document), GrowFrontier())
     assert Counter(tiles().values()) == {"grass": 37}
     assert replay(game.save())[1] == []
 
@@ -133,7 +129,9 @@ def test_a_planted_seed_stops_at_the_edge(mod):
     assert max(map(ORIGIN.distance, [*planted[0].hexes, *tiles()])) == 5
 
 
-@pytest.mark.parametrize(("radius", "shortened"), [(1, True), (2, True), (6, True), (9, True), (90, False)])
+@pytest.mark.parametrize(
+    ("radius", "shortened"), slow_after(1, [(1, True), (2, True), (6, True), (9, True), (90, False)])
+)
 def test_an_expedition_fits_itself_to_the_world(mod, radius, shortened):
     peace = """
     beacons = { count = 3, nearest = 10, furthest = 12, guardians = [] }
@@ -161,6 +159,7 @@ def test_an_expedition_that_cannot_fit_says_which_keys_to_change(mod, text, keys
         Game(1, [mod(text)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("world", "seed"), [("island", "1"), ("island", "2"), ("earth", "1")])
 def test_a_bot_plays_a_bundled_world_to_the_end_and_it_replays(tmp_path, world, seed):
     simulate_game(SimulationOptions(mods=(world,), record=tmp_path), seed)
@@ -193,7 +192,7 @@ def test_check_gives_a_decks_own_shares(hexfarer):
 
 
 def test_check_shows_how_a_mix_falls_and_weighs_gaps_by_it(hexfarer, mod):
-    """Half of one even field and half of another lies below 0.25 in an eighth of the world."""
+    """The mean of two uniform fields is below 0.25 in an eighth of the world."""
     text = """
         mod.replaces = ["terrain", "field", "site"]
         field = { a.scale = 9, b = { scale = 9, mix = { a = 0.5 } } }
@@ -207,6 +206,7 @@ def test_check_shows_how_a_mix_falls_and_weighs_gaps_by_it(hexfarer, mod):
     assert sum(map(float, gaps)) == pytest.approx(12.5, abs=0.6)
 
 
+@pytest.mark.slow
 def test_check_samples_an_endless_world_with_a_latitude_where_that_varies(hexfarer, mod):
     text = 'field.north = { shape = "latitude", scale = 30 }\nterrain.grass.where.north = [0.0, 0.5]'
     report = hexfarer("check", mod(text)).out

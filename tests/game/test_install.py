@@ -1,4 +1,4 @@
-"""The game as its users install it."""
+"""Installs the game as its users would, and plays it."""
 
 import shutil
 import subprocess
@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.screen import eventually, need
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,7 +21,7 @@ def run(*command, cwd):
 
 
 def package_of(tmp_path, source):
-    """Hexfarer as a wheel or as a git URL, made from a copy."""
+    """Copies the project, and returns a wheel or a git URL from which the copy can be installed."""
     need({"uv": "uv", "git": "git"})
     copy = tmp_path / "copy"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
@@ -33,7 +35,7 @@ def package_of(tmp_path, source):
 
 
 def install(package, environment):
-    """Into a clean environment. Returns the folder of its commands."""
+    """Installs a package into a new environment, and returns the folder with the package's commands."""
     run("uv", "venv", "--python", sys.executable, environment, cwd=environment.parent)
     run("uv", "pip", "install", "--python", environment, package, cwd=environment.parent)
     return environment / "bin"

@@ -38,7 +38,7 @@ def build(app):
 
 
 @pytest.fixture(autouse=True)
-def endless_patience(monkeypatch):
+def no_time_limit_for_ticks(monkeypatch):
     """A busy machine must not change how many ticks fit a frame."""
     monkeypatch.setattr("systems.core.schedule._CATCH_UP_SECONDS", 999)
 
@@ -71,7 +71,10 @@ def test_time_stands_still_and_the_window_may_rest(mod, cause):
         set_resource(Ending("won", ""))
     elif cause != "minimised":
         desk.game.step()
-        desk.press("Escape") if cause == "menu" else setattr(resource(Playback), "paused", True)
+        if cause == "menu":
+            desk.press("Escape")
+        else:
+            resource(Playback).paused = True
     before = resource(Ticks).count
     assert run(desk, 4, 1 if cause == "minimised" else 8) == before
     assert cause == "minimised" or resource(Clock).awake_until < resource(Clock).now

@@ -1,3 +1,5 @@
+"""The commands `map`, `check`, `new-mod` and `reference`, and the options that all commands share."""
+
 import csv
 import json
 import os
@@ -61,10 +63,12 @@ def test_a_png_map_shows_each_hex_in_its_place_and_a_legend(hexfarer, mod, orien
     assert {parse_color(rule.color)[:3] for rule in world.growth.rules.terrain.values()} <= legend
 
 
+@pytest.mark.slow
 def test_a_large_map_shows_progress(hexfarer):
     assert "Growing: 100%" in hexfarer("map", "--radius", 260, "--mod", "classic", "-o", "m.csv").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", ["12", "forêt 森"])
 def test_a_seed_gives_the_same_world_in_any_process(tmp_path, seed):
     for salt in "12":
@@ -108,12 +112,14 @@ def test_options_before_a_command_are_not_silently_dropped(hexfarer):
     assert "after the command" in hexfarer("--seed", 1, "map", "-o", "m.csv").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["map", "--radius", "3", "-o", "m.png"], ["check", "volcanic"]])
 def test_commands_need_no_display_and_no_opengl(tmp_path, arguments):
     result = in_a_process(*arguments, code=WITHOUT_OPENGL, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 @pytest.mark.parametrize("code", [WITHOUT_OPENGL, "from game.cli import main; main()"])
 def test_without_a_display_or_opengl_the_game_says_so_in_one_line(code):
@@ -123,6 +129,12 @@ def test_without_a_display_or_opengl_the_game_says_so_in_one_line(code):
     assert "hexfarer map" in line
 
 
+@pytest.mark.slow
+def test_help_does_not_import_numpy():
+    result = in_a_process("--help", code="import sys; sys.modules['numpy'] = None; from game.cli import main; main()")
+    assert result.returncode == 0, result.stderr
+
+
 def test_a_damaged_settings_file_is_named_and_stops_nothing(hexfarer, mod):
     mod('orientation = "round"', "home/settings.toml")
     result = hexfarer("map", "--radius", 1, "-o", "m.png")
@@ -130,6 +142,7 @@ def test_a_damaged_settings_file_is_named_and_stops_nothing(hexfarer, mod):
     assert "settings.toml: orientation: expected 'flat' or 'pointy'" in result.err
 
 
+@pytest.mark.slow
 def test_check_describes_what_is_odd_about_a_world(hexfarer, mod):
     first = mod("terrain.forest.move_cost = 4", "first.toml")
     second = """
@@ -163,6 +176,7 @@ def test_a_world_of_much_fallback_is_pointed_out_on_loading(hexfarer, mod):
     assert "No terrain fits 10% of the world" in hexfarer("map", "--mod", gappy, "--radius", 1, "-o", "m.csv").err
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_the_terminal_and_in_csv(hexfarer, mod):
     odd = mod('mod.replaces = ["terrain"]\nterrain.\'[bold]a,"b" 森\'.color = "#111"')
     assert '[bold]a,"b" 森' in hexfarer("check", odd).out
@@ -174,6 +188,7 @@ def test_names_stay_text_in_the_terminal_and_in_csv(hexfarer, mod):
         assert "\x1b" not in result.err
 
 
+@pytest.mark.slow
 def test_new_mod_writes_a_working_start_and_so_are_its_suggestions(hexfarer):
     assert hexfarer("new-mod", 'my "mod"').code == 0
     assert shares(world_of('my "mod"'))["lavender"] > 0.02
@@ -191,7 +206,8 @@ def test_new_mod_refuses_a_folder_with_files(hexfarer, mod):
     assert kept.read_text() == "mine"
 
 
-def test_the_json_schema_accepts_every_bundled_file_and_catches_a_slip(hexfarer):
+@pytest.mark.slow
+def test_the_json_schema_accepts_every_bundled_file_and_catches_a_typo(hexfarer):
     schema = json.loads(hexfarer("reference", "--json-schema").out)
     for path in [
         *ASSETS.glob("rules/**/*.toml"),
@@ -247,6 +263,7 @@ def test_a_wrong_part_of_the_reference_is_refused(hexfarer, arguments, cause):
     assert cause in result.err
 
 
+@pytest.mark.slow
 def test_check_says_when_no_game_can_start_and_when_one_mod_wipes_another(hexfarer, mod):
     rock = mod('mod.replaces = ["terrain"]\nterrain.rock = { color = "#888", passable = false }', "rock.toml")
     report = hexfarer("check", "volcanic", rock).out
@@ -254,12 +271,14 @@ def test_check_says_when_no_game_can_start_and_when_one_mod_wipes_another(hexfar
     assert "terrain.lava: rock takes away what Volcanic added" in report
 
 
+@pytest.mark.slow
 def test_a_number_is_one_seed_however_it_is_written(hexfarer):
     for name, seed in enumerate(["7", "007", "+7", "-7"]):
         hexfarer("map", "--seed", seed, "--radius", 9, "-o", f"{name}.csv")
     assert rows_of("0.csv") == rows_of("1.csv") == rows_of("2.csv") != rows_of("3.csv")
 
 
+@pytest.mark.slow
 def test_simulate_trims_its_seed_and_draws_one_for_a_blank(hexfarer, monkeypatch):
     monkeypatch.setattr("game.seeds.randrange", lambda _: 4711)
     for seed in (" fen ", ""):

@@ -1,3 +1,5 @@
+"""The command `simulate`, and the bots that it runs."""
+
 import json
 import subprocess
 import sys
@@ -12,14 +14,17 @@ from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
 from systems.terrain.queries import UngrownLand
+from tests.support.mod_loading import slow_after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd", "minimal"})])
 @pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
 def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
     assert simulate_game(SimulationOptions(bot, mods=(name,) if name else ()), "2").cause != STUCK
 
 
+@pytest.mark.slow
 def test_recorded_games_replay_and_the_report_adds_up(hexfarer, tmp_path):
     result = hexfarer("simulate", "--games", 3, "--seed", 5, "--record", "games", "--json")
     report = json.loads(result.out)
@@ -30,6 +35,7 @@ def test_recorded_games_replay_and_the_report_adds_up(hexfarer, tmp_path):
     assert [hexfarer("replay", save).code for save in (tmp_path / "games").iterdir()] == [0, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
     code = "import sys; sys.modules['pyglet'] = None; from game.cli import main; main()"
     for salt in "12":
@@ -43,15 +49,18 @@ def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [
-        (["--bot", "carful"], 'Did you mean "careful"'),
-        (["--difficulty", "hrad"], 'Did you mean "hard"'),
-        (["--party", "knight,ranger"], "has 3 heroes"),
-        (["--games", 0], "from 1 to"),
-        (["--mod", "skirmish"], "This mode has no bots"),
-        (["--mod", "settlers", "--party", "knight"], "takes no --difficulty or --party"),
-        (["--mod", "settlers", "--mode", "setlers"], 'Did you mean "settlers"'),
-    ],
+    slow_after(
+        4,
+        [
+            (["--bot", "carful"], 'Did you mean "careful"'),
+            (["--difficulty", "hrad"], 'Did you mean "hard"'),
+            (["--party", "knight,ranger"], "has 3 heroes"),
+            (["--games", 0], "from 1 to"),
+            (["--mod", "skirmish"], "This mode has no bots"),
+            (["--mod", "settlers", "--party", "knight"], "takes no --difficulty or --party"),
+            (["--mod", "settlers", "--mode", "setlers"], 'Did you mean "settlers"'),
+        ],
+    ),
 )
 def test_simulate_refuses_in_words(hexfarer, arguments, cause):
     result = hexfarer("simulate", *arguments)
@@ -69,6 +78,7 @@ class UnseenLand:
         return getattr(self._land, name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["careful", "beeline"])
 def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
     game = Game(4)
@@ -84,5 +94,6 @@ def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
             break
 
 
+@pytest.mark.slow
 def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws():
     assert simulate_game(SimulationOptions("beeline", mods=("seasons",)), "1238").cause != STUCK

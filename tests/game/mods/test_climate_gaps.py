@@ -1,12 +1,12 @@
-"""Each mend that `check` offers for a climate with no terrain is followed here, to see that the gap closes."""
+"""Applies each fix that `check` suggests for a climate with no terrain, and checks that the gap closes."""
 
 import re
 from random import Random
 
 import pytest
 
-from game.mods.loading import load_mods
 from game.mods.survey import climate_gaps, fallback_shares
+from tests.support.mod_loading import rules_of, slow_after
 
 FIELDS = """
 mod.replaces = ["terrain", "field"]
@@ -23,14 +23,14 @@ def world_with(**climates):
     return FIELDS + "\n".join(terrains)
 
 
-def assert_each_mend_closes_its_gap(mod, path):
-    rules = load_mods([path]).rules
+def assert_each_fix_closes_its_gap(mod, path):
+    rules = rules_of(path)
     before, _ = fallback_shares(rules)
     gaps = list(climate_gaps(rules))
     assert bool(gaps) == (before > 0)
     for gap in gaps:
         settings = re.findall(r"terrain\.\S+ = \[.*?\]", gap)
-        after, _ = fallback_shares(load_mods([path, mod("\n".join(settings), "mend.toml")]).rules)
+        after, _ = fallback_shares(rules_of(path, mod("\n".join(settings), "fix.toml")))
         assert before - after >= float(gap.partition("%")[0]) / 100 - 0.0001, gap
 
 
@@ -41,7 +41,7 @@ def test_check_blames_the_field_that_leaves_the_gap(hexfarer, mod):
     assert "of the world: tunnels 0 to 0.6, on land that otherwise suits floor." in gap
     assert gap.endswith("set terrain.floor.where.tunnels = [0, 1].")
     assert "centre" not in gap
-    assert_each_mend_closes_its_gap(mod, path)
+    assert_each_fix_closes_its_gap(mod, path)
 
 
 def test_the_terrain_beside_a_gap_is_widened_and_not_one_that_would_flood_the_world(mod):
@@ -51,7 +51,7 @@ def test_the_terrain_beside_a_gap_is_widened_and_not_one_that_would_flood_the_wo
         heath="tunnels = [0.3, 0.8], damp = [0.2, 0.4]",
         moor="tunnels = [0.8, 1], damp = [0, 0.4]",
     )
-    (gap,) = climate_gaps(load_mods([mod(text)]).rules)
+    (gap,) = climate_gaps(rules_of(mod(text)))
     assert "of the world: damp 0.1 to 0.2," in gap
     assert gap.endswith("set terrain.heath.where.damp = [0, 0.4].")
 
@@ -62,22 +62,22 @@ def test_a_gap_that_no_one_field_closes_is_given_whole(mod):
     terrain.savanna.remove = true
     """
     path = mod(text)
-    largest = next(climate_gaps(load_mods([path]).rules))
+    largest = next(climate_gaps(rules_of(path)))
     assert re.search(r"of the world: .*temperature [\d.]+ to 1", largest)
-    assert_each_mend_closes_its_gap(mod, path)
+    assert_each_fix_closes_its_gap(mod, path)
 
 
 def test_a_world_in_which_nothing_grows_is_told_so(mod):
-    (gap,) = climate_gaps(load_mods([mod(FIELDS)]).rules)
+    (gap,) = climate_gaps(rules_of(mod(FIELDS)))
     assert "every climate" in gap
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_every_mend_closes_its_gap(mod, seed):
+@pytest.mark.parametrize("seed", slow_after(2, range(12)))
+def test_every_fix_closes_its_gap(mod, seed):
     rng = Random(seed)
     climates = {}
     for name in "abcd"[: rng.randint(1, 4)]:
         fields = rng.sample(["tunnels", "damp", "centre"], rng.randint(1, 3))
         spans = [f"{field} = {sorted(rng.choices([0, 0.3, 0.5, 0.7, 1], k=2))}" for field in fields]
         climates[name] = ", ".join(spans)
-    assert_each_mend_closes_its_gap(mod, mod(world_with(**climates)))
+    assert_each_fix_closes_its_gap(mod, mod(world_with(**climates)))

@@ -16,7 +16,7 @@ TERRAIN = 'terrain.{name} = {{ color = "#a00", weight = 12, where.elevation = [0
 
 @pytest.fixture
 def act_as_windows(monkeypatch):
-    """Once it is called, paths sort without regard to case."""
+    """Returns a function that makes paths sort without regard to case, as they do on Windows."""
 
     def is_before(path, other):
         return [part.lower() for part in path.parts] < [part.lower() for part in other.parts]

@@ -1,26 +1,25 @@
-"""Each hint is followed here, to see that the fault goes."""
+"""Follows each hint in an error message, and checks that the error then goes away."""
 
 import re
 from dataclasses import replace
 
 import pytest
 
-from components.errors import UserError
-from components.ui.settings import Settings
-from game.game import Game
-from game.mods.loading import StoredMod, load_mods, read_rules, set_up_mods
+from components import Settings, UserError
+from game import Game
+from game.mods.loading import StoredMod, read_rules, set_up_mods
 from game.mods.mod import installed_mods
-from game.mods.rules_warnings import find_warnings
 from game.storage.files import ASSETS
 from game.window.screens.mods_page import mod_entries
+from tests.support.mod_loading import rules_of, slow_after, warnings_of
 
 PNG = (ASSETS / "art/oak_1.png").read_bytes()
 
 
 def complaints(*mods):
-    """The faults, or else the warnings."""
+    """Returns the errors for which these mods are refused or, if the mods load, their warnings."""
     try:
-        return [str(slip) for slip in find_warnings(load_mods(mods))]
+        return warnings_of(*mods)
     except UserError as error:
         return str(error).splitlines()
 
@@ -31,25 +30,28 @@ def hint_in(complaint):
 
 @pytest.mark.parametrize(
     ("key", "written", "meant"),
-    [
-        ("generation.change_chance", '"30%"', "0.3"),
-        ("generation.change_chance", "30", "0.3"),
-        ("generation.change_chance", '"0,3"', "0.3"),
-        ("prop.oak.size", "40", "0.4"),
-        ("terrain.grass.weight", '"30"', "30"),
-        ("terrain.grass.where.moisture", "[20, 60]", "[0.2, 0.6]"),
-        ("terrain.grass.where.moisture", '["20%", "60%"]', "[0.2, 0.6]"),
-        ("terrain.grass.where.moisture", "[0.9, 0.1]", "[0.1, 0.9]"),
-        ("terrain.grass.passable", '"no"', "false"),
-        ("terrain.grass.blocks_sight", "1", "true"),
-        ("terrain.grass.color", '"3a8f5c"', '"#3a8f5c"'),
-        ("terrain.grass.color", '"green"', '"#008000"'),
-        ("terrain.grass.tags", '["land, open", "high"]', '["land", "open", "high"]'),
-        ("terrain.grass.tags", '["land open"]', '["land", "open"]'),
-        ("terrain.grass.never_beside", '["ocean, snow"]', '["ocean", "snow"]'),
-        ("terrain.grass.picture", '["oak_1.png"]', '"oak_1.png"'),
-        ("generation.beyond_map", '"Nothing"', '"nothing"'),
-    ],
+    slow_after(
+        4,
+        [
+            ("generation.change_chance", '"30%"', "0.3"),
+            ("generation.change_chance", "30", "0.3"),
+            ("generation.change_chance", '"0,3"', "0.3"),
+            ("prop.oak.size", "40", "0.4"),
+            ("terrain.grass.weight", '"30"', "30"),
+            ("terrain.grass.where.moisture", "[20, 60]", "[0.2, 0.6]"),
+            ("terrain.grass.where.moisture", '["20%", "60%"]', "[0.2, 0.6]"),
+            ("terrain.grass.where.moisture", "[0.9, 0.1]", "[0.1, 0.9]"),
+            ("terrain.grass.passable", '"no"', "false"),
+            ("terrain.grass.blocks_sight", "1", "true"),
+            ("terrain.grass.color", '"3a8f5c"', '"#3a8f5c"'),
+            ("terrain.grass.color", '"green"', '"#008000"'),
+            ("terrain.grass.tags", '["land, open", "high"]', '["land", "open", "high"]'),
+            ("terrain.grass.tags", '["land open"]', '["land", "open"]'),
+            ("terrain.grass.never_beside", '["ocean, snow"]', '["ocean", "snow"]'),
+            ("terrain.grass.picture", '["oak_1.png"]', '"oak_1.png"'),
+            ("generation.beyond_map", '"Nothing"', '"nothing"'),
+        ],
+    ),
 )
 def test_the_value_that_a_hint_offers_is_taken(mod, key, written, meant):
     assert {hint_in(complaint) for complaint in complaints(mod(f"{key} = {written}"))} == {meant}
@@ -57,19 +59,22 @@ def test_the_value_that_a_hint_offers_is_taken(mod, key, written, meant):
 
 
 @pytest.mark.parametrize(
-    ("text", "slip"),
-    [
-        ('terrain.grass.colour = "#123"', "colour"),
-        ("terrain.grass.moisture = [0, 0.5]", "moisture"),
-        ("terrain.forrest.move_cost = 2", "forrest"),
-        ("sites.ruin.chance = 0.1", "sites"),
-        ('site.ruin.on = ["wodded"]', "wodded"),
-        ('terrain.grass.tags = ["Land"]', "Land"),
-    ],
+    ("text", "typo"),
+    slow_after(
+        2,
+        [
+            ('terrain.grass.colour = "#123"', "colour"),
+            ("terrain.grass.moisture = [0, 0.5]", "moisture"),
+            ("terrain.forrest.move_cost = 2", "forrest"),
+            ("sites.ruin.chance = 0.1", "sites"),
+            ('site.ruin.on = ["wodded"]', "wodded"),
+            ('terrain.grass.tags = ["Land"]', "Land"),
+        ],
+    ),
 )
-def test_the_name_that_a_hint_offers_is_taken(mod, text, slip):
+def test_the_name_that_a_hint_offers_is_taken(mod, text, typo):
     (complaint,) = complaints(mod(text))
-    assert complaints(mod(text.replace(slip, hint_in(complaint).strip('"')))) == []
+    assert complaints(mod(text.replace(typo, hint_in(complaint).strip('"')))) == []
 
 
 def test_a_list_is_offered_with_its_items_apart(mod):
@@ -79,26 +84,29 @@ def test_a_list_is_offered_with_its_items_apart(mod):
 
 @pytest.mark.parametrize(
     ("text", "ending"),
-    [
-        ("terrain.grass.damage = 2", "It is a key of [blight]."),
-        ('terrain.grass.beside = ["water"]', "It is a key of [site.NAME], [change.NAME], [monster.NAME]."),
-        ("terrain.grass.min_length = 2", "It is a key of [rivers]."),
-        ("terrain.grass.impassable = true", "height, remove."),
-        ("terrain.grass = { weight = 2, wieght = 3 }", "height, remove."),
-        ('terrain.grass.weight = "30%"', 'not "30%".'),
-        ('terrain.grass.weight = "1,000"', 'not "1,000".'),
-        ("generation.change_chance = 1.5", "not 1.5."),
-        ("generation.change_chance = 300", "not 300."),
-        ("terrain.grass.where.moisture = [1, 60]", "not 60."),
-        ('terrain.grass.picture = ["a.png", "b.png"]', 'not ["a.png", "b.png"].'),
-        ('terrain.grass.picture = "unheard-of.png"', "unheard-of.png: no such file."),
-        ('terrain.gem_1.color = "#123"\nterrain.gem_2.weight = 1', "A new terrain needs it."),
-        ("some stray words", "in: some stray words"),
-        (
-            "".join(f"site.s{n}.chance = 0.1\n" for n in range(95)),
-            "101, over the limit of 100. The base game's 6 count too.",
-        ),
-    ],
+    slow_after(
+        4,
+        [
+            ("terrain.grass.damage = 2", "It is a key of [blight]."),
+            ('terrain.grass.beside = ["water"]', "It is a key of [site.NAME], [change.NAME], [monster.NAME]."),
+            ("terrain.grass.min_length = 2", "It is a key of [rivers]."),
+            ("terrain.grass.impassable = true", "height, remove."),
+            ("terrain.grass = { weight = 2, wieght = 3 }", "height, remove."),
+            ('terrain.grass.weight = "30%"', 'not "30%".'),
+            ('terrain.grass.weight = "1,000"', 'not "1,000".'),
+            ("generation.change_chance = 1.5", "not 1.5."),
+            ("generation.change_chance = 300", "not 300."),
+            ("terrain.grass.where.moisture = [1, 60]", "not 60."),
+            ('terrain.grass.picture = ["a.png", "b.png"]', 'not ["a.png", "b.png"].'),
+            ('terrain.grass.picture = "unheard-of.png"', "unheard-of.png: no such file."),
+            ('terrain.gem_1.color = "#123"\nterrain.gem_2.weight = 1', "A new terrain needs it."),
+            ("some stray words", "in: some stray words"),
+            (
+                "".join(f"site.s{n}.chance = 0.1\n" for n in range(95)),
+                "101, over the limit of 100. The base game's 6 count too.",
+            ),
+        ],
+    ),
 )
 def test_no_guess_is_made_where_it_would_mislead(mod, text, ending):
     (complaint,) = complaints(mod(text))
@@ -108,17 +116,20 @@ def test_no_guess_is_made_where_it_would_mislead(mod, text, ending):
 
 @pytest.mark.parametrize(
     ("line", "hint", "mended"),
-    [
-        ("rivers.chance = 30%", "30% is 0.3", "rivers.chance = 0.3"),
-        ("rivers.chance: 0.3", "Write =", "rivers.chance = 0.3"),
-        ("rivers.chance = 0.3 // wet", "comment with #", "rivers.chance = 0.3 # wet"),
-        ("rivers.chance = null", "take the line out", ""),
-        ("field.ridges.ridged = no", "true or false", "field.ridges.ridged = false"),
-        ("field.ridges.range = (0, 1)", "[brackets]", "field.ridges.range = [0, 1]"),
-        ('rivers.end_in = "water", "wet"', "[brackets]", 'rivers.end_in = ["water", "wet"]'),
-        ("rivers.end_in = [water]", "need quotes", 'rivers.end_in = ["water"]'),
-        ('mod.name = "up\\down"', "backslash twice", 'mod.name = "up\\\\down"'),
-    ],
+    slow_after(
+        2,
+        [
+            ("rivers.chance = 30%", "30% is 0.3", "rivers.chance = 0.3"),
+            ("rivers.chance: 0.3", "Write =", "rivers.chance = 0.3"),
+            ("rivers.chance = 0.3 // wet", "comment with #", "rivers.chance = 0.3 # wet"),
+            ("rivers.chance = null", "take the line out", ""),
+            ("field.ridges.ridged = no", "true or false", "field.ridges.ridged = false"),
+            ("field.ridges.range = (0, 1)", "[brackets]", "field.ridges.range = [0, 1]"),
+            ('rivers.end_in = "water", "wet"', "[brackets]", 'rivers.end_in = ["water", "wet"]'),
+            ("rivers.end_in = [water]", "need quotes", 'rivers.end_in = ["water"]'),
+            ('mod.name = "up\\down"', "backslash twice", 'mod.name = "up\\\\down"'),
+        ],
+    ),
 )
 def test_a_hint_about_syntax_mends_the_line(mod, line, hint, mended):
     (complaint,) = complaints(mod(line))
@@ -129,7 +140,9 @@ def test_a_hint_about_syntax_mends_the_line(mod, line, hint, mended):
 @pytest.mark.parametrize("alone", [False, True])
 @pytest.mark.parametrize(
     "written",
-    ["art/ground.png", "ground.png", "Art/ground", "Art/ground.jpg", "Art/gruond.png", "/home/me/Art/ground.png"],
+    slow_after(
+        2, ["art/ground.png", "ground.png", "Art/ground", "Art/ground.jpg", "Art/gruond.png", "/home/me/Art/ground.png"]
+    ),
 )
 def test_a_hint_about_a_picture_gives_its_whole_path(mod, written, alone):
     mod(PNG, "m/Art/ground.png")
@@ -182,31 +195,34 @@ def test_the_installed_mod_that_has_a_name_is_named(mod, text, provider):
 
 
 @pytest.mark.parametrize(
-    ("text", "idle"),
-    [
-        ("terrain.ocean.move_cost = 3", "terrain.ocean.move_cost"),
-        ("terrain.oasis.weight = 3", "terrain.oasis.weight"),
-        ("terrain.grass.becomes.grass = 3", "terrain.grass.becomes.grass"),
-        ("terrain.grass.becomes.oasis = 3", "terrain.grass.becomes.oasis"),
-        ('terrain.grass = { becomes.snow = 3, never_beside = ["snow"] }', "terrain.grass.becomes.snow"),
-        ('generation.skip_passes = ["rivers"]\nrivers.chance = 0.5', "rivers.chance"),
-        ('generation.skip_passes = ["sites"]\nsite.ruin.spacing = 2', "site.ruin.spacing"),
-        ('generation.skip_passes = ["inside"]\nterrain.oasis.chance = 0.5', "terrain.oasis.chance"),
-        ('mod.replaces = ["rivers"]\nrivers.chance = 0.5', "rivers.chance"),
-        ("day = { nights = 0, night_sight = 1 }", "day.night_sight"),
-        ("monster.wolf = { weight = 0, beyond = 3 }", "monster.wolf.beyond"),
-        ("field.magic.scale = 9", "field.magic"),
-        ('prop.gem.pictures = ["oak_1.png"]', "prop.gem"),
-        (
-            'mod.replaces = ["terrain"]\ngeneration.change_chance = 1\n'
-            'terrain.a = { color = "#111", change_chance = 0 }',
-            "generation.change_chance",
-        ),
-    ],
+    ("text", "key"),
+    slow_after(
+        4,
+        [
+            ("terrain.ocean.move_cost = 3", "terrain.ocean.move_cost"),
+            ("terrain.oasis.weight = 3", "terrain.oasis.weight"),
+            ("terrain.grass.becomes.grass = 3", "terrain.grass.becomes.grass"),
+            ("terrain.grass.becomes.oasis = 3", "terrain.grass.becomes.oasis"),
+            ('terrain.grass = { becomes.snow = 3, never_beside = ["snow"] }', "terrain.grass.becomes.snow"),
+            ('generation.skip_passes = ["rivers"]\nrivers.chance = 0.5', "rivers.chance"),
+            ('generation.skip_passes = ["sites"]\nsite.ruin.spacing = 2', "site.ruin.spacing"),
+            ('generation.skip_passes = ["inside"]\nterrain.oasis.chance = 0.5', "terrain.oasis.chance"),
+            ('mod.replaces = ["rivers"]\nrivers.chance = 0.5', "rivers.chance"),
+            ("day = { nights = 0, night_sight = 1 }", "day.night_sight"),
+            ("monster.wolf = { weight = 0, beyond = 3 }", "monster.wolf.beyond"),
+            ("field.magic.scale = 9", "field.magic"),
+            ('prop.gem.pictures = ["oak_1.png"]', "prop.gem"),
+            (
+                'mod.replaces = ["terrain"]\ngeneration.change_chance = 1\n'
+                'terrain.a = { color = "#111", change_chance = 0 }',
+                "generation.change_chance",
+            ),
+        ],
+    ),
 )
-def test_a_setting_that_can_have_no_effect_is_pointed_out(mod, text, idle):
+def test_a_setting_that_can_have_no_effect_is_pointed_out(mod, text, key):
     (complaint,) = complaints(mod(text))
-    assert f"mod.toml: {idle}: has no effect" in complaint
+    assert f"mod.toml: {key}: has no effect" in complaint
 
 
 @pytest.mark.parametrize("key", ["rivers.height", "terrain.forest.where", "ground.hazard"])
@@ -215,16 +231,17 @@ def test_an_empty_table_is_told_how_to_clear_the_old_one(mod, key):
     assert complaints(mod(f"{re.search(r'Use (.*).$', complaint)[1]}\n{key} = {{}}")) == []
 
 
-def test_sound_mods_draw_no_warning(mod):
+@pytest.mark.slow
+def test_the_bundled_mods_draw_no_warning(mod):
     assert {name: complaints(name) for name in installed_mods() if complaints(name)} == {}
     assert complaints(mod('terrain.grass.tags = ["land", "sand", "gold"]\n[terrain.forest]')) == []
 
 
 def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
-    document = load_mods().rules.document
+    document = rules_of().document
     document["terrain"]["grass"]["tags"] = ["land, open"]
-    recipe = replace(set_up_mods((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
-    assert read_rules(recipe).rules.terrain["grass"].tags == ["land, open"]
+    setup = replace(set_up_mods((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
+    assert read_rules(setup).rules.terrain["grass"].tags == ["land, open"]
 
 
 def test_too_many_sites_over_a_save_are_refused_and_not_dropped(mod, tmp_path):

@@ -3,8 +3,21 @@
 import esper
 import pytest
 
-from components import Corner, Edge, Ending, HexPos, Hover, Marker, Menu, NewGame, PlayAgain, Seed, ToTitle, UserError
-from components.ui.settings import Settings
+from components import (
+    Corner,
+    Edge,
+    Ending,
+    HexPos,
+    Hover,
+    Marker,
+    Menu,
+    NewGame,
+    PlayAgain,
+    Seed,
+    Settings,
+    ToTitle,
+    UserError,
+)
 from components.ui.view_state import Hotspots
 from game import Game
 from game.cli.replay_command import replay
@@ -51,6 +64,7 @@ def loaded(host):
     return [mod.id for mod in host.game.loaded_mods.mods]
 
 
+@pytest.mark.slow
 def test_a_mod_that_is_switched_on_adds_its_mode_and_is_loaded_for_no_other(undrawn, mod):
     mod('mod.requires = ["settlers"]\nsettlers.points = 3', "home/mods/short.toml")
     host = Host(BOTH.model_copy(update={"mods": (*BOTH.mods, "short")}))
@@ -112,6 +126,7 @@ def test_the_examples_are_short():
     assert lines[0] <= 200 and lines[1] <= 70
 
 
+@pytest.mark.slow
 def test_settlers_can_be_won_and_lost_and_replays(tmp_path):
     causes = {
         simulate_game(SimulationOptions(mods=("settlers",), record=tmp_path), str(seed)).cause for seed in range(1, 7)
@@ -120,6 +135,7 @@ def test_settlers_can_be_won_and_lost_and_replays(tmp_path):
     assert [replay(save, ["settlers"])[1] for save in tmp_path.glob("*.json")] == [[]] * 6
 
 
+@pytest.mark.slow
 def test_settlers_is_played_by_clicks_and_its_menu_leaves_nothing_in_the_save(window):
     stage = Stage(window, mods=["settlers"], first=NewGame("settlers", "2"))
     game, settlers = stage.host.game, stage.host.game.mod("settlers")

@@ -1,3 +1,5 @@
+"""How mods are merged, what is refused, their pictures, and hot reload."""
+
 import random
 import re
 from io import BytesIO
@@ -7,21 +9,18 @@ import pytest
 import tomli_w
 from PIL import Image
 
-from components import HexPos, Site
-from components.errors import UserError
-from components.resources import Home
-from components.ui.view_state import Notices
-from game.game import Game
+from components import HexPos, Home, Site
+from game import Game
 from game.mods.errors import RulesError
 from game.mods.loading import load_mods
 from game.mods.survey import fallback_warning
-from game.window.hot_reload import HotReloader
 from systems import resource, rules, terrain_rule_at
 from systems.view.media import Pictures
 from tests.support.desk import Desk
+from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of, slow_after
 from tests.support.worlds import shares, world_of
 
-BASE = load_mods().rules
+BASE = rules_of()
 
 
 def png(color="red", size=(8, 8)):
@@ -30,27 +29,21 @@ def png(color="red", size=(8, 8)):
     return file.getvalue()
 
 
-def faults(*mods):
-    with pytest.raises(UserError) as refusal:
-        load_mods(mods)
-    return str(refusal.value).splitlines()
-
-
 def test_tables_merge_key_by_key_and_values_and_lists_replace(mod):
-    forest = load_mods(
-        [mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')]
-    ).rules.terrain["forest"]
+    forest = rules_of(mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')).terrain[
+        "forest"
+    ]
     assert (forest.move_cost, forest.tags, forest.color) == (5, ["dark"], BASE.terrain["forest"].color)
     assert forest.where == BASE.terrain["forest"].where | {"moisture": [0, 1]}
 
 
 def test_the_later_mod_wins(mod):
     a, b = (mod(f"terrain.forest.move_cost = {cost}", f"{cost}/rules.toml") for cost in (4, 5))
-    assert [load_mods(mods).rules.terrain["forest"].move_cost for mods in ([a, b], [b, a], [a, b, a])] == [5, 4, 4]
+    assert [rules_of(*mods).terrain["forest"].move_cost for mods in ([a, b], [b, a], [a, b, a])] == [5, 4, 4]
 
 
 def test_replaces_starts_any_table_empty(mod):
-    assert load_mods([mod('mod.replaces = ["terrain.forest.where"]')]).rules.terrain["forest"].where == {}
+    assert rules_of(mod('mod.replaces = ["terrain.forest.where"]')).terrain["forest"].where == {}
 
 
 def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
@@ -58,20 +51,28 @@ def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
         'mod.requires = ["Low Land", "volcanic"]\nterrain.lava.move_cost = 9\nterrain.forest.move_cost = 9', "top.toml"
     )
     low = mod('mod.name = "Low land"\nterrain.forest.move_cost = 4', "low.toml")
-    loadout = load_mods([top, low])
-    assert [mod.id for mod in loadout.mods] == ["low", "volcanic", "top"]
-    assert loadout.rules.terrain["forest"].move_cost == loadout.rules.terrain["lava"].move_cost == 9
+    loaded = load_mods([top, low])
+    assert [mod.id for mod in loaded.mods] == ["low", "volcanic", "top"]
+    assert loaded.rules.terrain["forest"].move_cost == loaded.rules.terrain["lava"].move_cost == 9
 
 
 def test_missing_and_circular_requirements_are_named(mod):
     a, b = mod('mod.requires = ["b"]', "a.toml"), mod('mod.requires = ["a"]', "b.toml")
-    assert 'a.toml: mod.requires: needs the mod "b"' in faults(a)[0]
-    assert "require each other: a, b" in faults(a, b)[0]
+    assert 'a.toml: mod.requires: needs the mod "b"' in error_of(a).splitlines()[0]
+    assert "require each other: a, b" in error_of(a, b).splitlines()[0]
 
 
 @pytest.mark.parametrize(
     "key",
-    [*(f"terrain.{name}" for name in BASE.terrain), *(f"field.{name}" for name in BASE.field), "prop.oak", "rivers"],
+    slow_after(
+        2,
+        [
+            *(f"terrain.{name}" for name in BASE.terrain),
+            *(f"field.{name}" for name in BASE.field),
+            "prop.oak",
+            "rivers",
+        ],
+    ),
 )
 def test_removing_anything_of_the_base_game_leaves_a_working_game(mod, key):
     Game(1, [mod(f"{key}.remove = true")])
@@ -87,7 +88,7 @@ def test_a_terrain_whose_host_was_removed_does_not_spread_everywhere(mod):
 )
 def test_naming_what_a_mod_removed_names_that_mod(mod, use):
     remover = mod('mod.name = "Drained"\nterrain.swamp.remove = true\nterrain.ocean.remove = true', "drained.toml")
-    (fault,) = faults(remover, mod(use, "user.toml"))
+    (fault,) = error_of(remover, mod(use, "user.toml")).splitlines()
     assert "user.toml" in fault
     assert '"Drained"' in fault
 
@@ -104,7 +105,7 @@ def test_all_faults_come_at_once_with_file_key_and_the_nearest_name(mod):
     fallback = "hills"
     """
     path = mod(text)
-    assert [fault.removeprefix(f"{path}: ").split(" Choose")[0] for fault in faults(path)] == [
+    assert [fault.removeprefix(f"{path}: ").split(" Choose")[0] for fault in error_of(path).splitlines()] == [
         'terrain.grass.never_beside: expected a list, such as ["ocean"], not "ocean".',
         'terrain.grass.move_cots: unknown key. Did you mean "move_cost"?',
         'terrain.desert.never_beside: there is no terrain or tag "forrest". Did you mean "forest"?',
@@ -115,7 +116,7 @@ def test_all_faults_come_at_once_with_file_key_and_the_nearest_name(mod):
 
 def test_a_syntax_error_in_one_file_does_not_hide_faults_in_another(mod):
     mod("\n\n[terrain.a]\ncolor = #123456", "m/a.toml")
-    syntax, other = faults(mod("terrain.grass.weight = -1", "m/b.toml").parent)
+    syntax, other = error_of(mod("terrain.grass.weight = -1", "m/b.toml").parent).splitlines()
     assert re.search(r"a\.toml: line 4: .* need quotes", syntax)
     assert "b.toml: terrain.grass.weight: expected 0 or more" in other
 
@@ -169,10 +170,10 @@ def test_a_syntax_error_in_one_file_does_not_hide_faults_in_another(mod):
 )
 def test_bad_input_is_refused_with_its_file_and_cause(mod, text, cause):
     path = mod(text)
-    assert any(fault.startswith(f"{path}: ") and cause in fault for fault in faults(path))
+    assert any(fault.startswith(f"{path}: ") and cause in fault for fault in error_of(path).splitlines())
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", slow_after(8, range(60)))
 def test_any_value_under_any_key_loads_or_is_refused_in_words(mod, seed):
     rng = random.Random(seed)
     junk = [0, -1, 2.5, True, "", "grass", [], [[]], ["x", 1], {}, {"remove": True}, {"a": {"b": []}}, [{"a": 1}]]
@@ -207,7 +208,7 @@ CLEAN = '[terrain."forêt 森"]\ncolor = "#a1b2c3"\nweight = 20\npicture = "é/t
 def test_files_as_people_save_them_give_the_same_rules(mod, saved):
     mod(png(), "мод é/é/tuile.png")
     mod(b"\x00\x05", "мод é/._rules.toml")
-    clean, other = (load_mods([mod(text.encode(), "мод é/rules.TOML").parent]).rules for text in (CLEAN, saved))
+    clean, other = (rules_of(mod(text.encode(), "мод é/rules.TOML").parent) for text in (CLEAN, saved))
     assert (other.terrain, other.field) == (clean.terrain, clean.field)
     assert "forêt 森" in other.terrain
 
@@ -230,7 +231,7 @@ def test_a_picture_must_be_a_png_within_the_mods_folder(mod, picture, cause):
     (path.parent / "link.png").symlink_to(mod(png(), "outside.png"))
     for name, data in {"good": png(), "torn": png(size=(99, 99))[:60], "huge": png(size=(2049, 1))}.items():
         mod(data, f"m/{name}.png")
-    (fault,) = faults(path.parent)
+    (fault,) = error_of(path.parent).splitlines()
     assert "rules.toml: terrain.grass.picture" in fault
     assert cause in fault
 
@@ -238,34 +239,31 @@ def test_a_picture_must_be_a_png_within_the_mods_folder(mod, picture, cause):
 def test_two_mods_pictures_of_one_name_stay_apart(mod):
     for terrain, color in (("grass", "red"), ("snow", "blue")):
         mod(png(color), f"{terrain}/tile.png")
-    loadout = load_mods(
-        [mod(f'terrain.{name}.picture = "tile.png"', f"{name}/rules.toml") for name in ("grass", "snow")]
-    )
-    assert [loadout.pictures.files[loadout.rules.terrain[name].picture] for name in ("grass", "snow")] == [
-        png("red"),
-        png("blue"),
-    ]
+    mods = [mod(f'terrain.{name}.picture = "tile.png"', f"{name}/rules.toml") for name in ("grass", "snow")]
+    assert picture_of("grass", *mods) == png("red")
+    assert picture_of("snow", *mods) == png("blue")
 
 
 def test_a_folder_must_say_each_thing_once_and_hold_rules(mod):
-    assert "Take .txt off" in faults(mod("", "a/rules.toml.txt").parent)[0]
-    assert "holds no" in faults(mod("", "b/notes.txt").parent)[0]
+    assert "Take .txt off" in error_of(mod("", "a/rules.toml.txt").parent).splitlines()[0]
+    assert "holds no" in error_of(mod("", "b/notes.txt").parent).splitlines()[0]
     mod("terrain.grass.weight = 1", "c/one.toml")
-    assert "one.toml too" in faults(mod("terrain.grass.weight = 2", "c/two.toml").parent)[0]
+    assert "one.toml too" in error_of(mod("terrain.grass.weight = 2", "c/two.toml").parent).splitlines()[0]
 
 
 def test_every_picture_that_the_base_game_names_exists():
-    loadout = load_mods()
-    assert {key for prop in loadout.rules.prop.values() for key in prop.pictures} <= loadout.pictures.files.keys()
+    loaded = load_mods()
+    assert {key for prop in loaded.rules.prop.values() for key in prop.pictures} <= loaded.pictures.files.keys()
 
 
-@pytest.mark.parametrize("name", ["classic", "archipelago", "volcanic", "mars"])
+@pytest.mark.parametrize("name", slow_after(1, ["classic", "archipelago", "volcanic", "mars"]))
 def test_a_bundled_mod_keeps_every_site_and_needs_no_fallback(name):
     land = world_of(name).generate(HexPos(0, 0), 250, 250)
     assert {site.id for site in land.attached[Site].values()} == set(BASE.site)
     assert fallback_warning(land.rules) is None
 
 
+@pytest.mark.slow
 def test_each_bundled_mod_makes_the_world_that_it_promises():
     assert list(shares(world_of("classic")).values()) == pytest.approx([1 / 6] * 6, abs=0.015)
     sea = shares(world_of("archipelago"))
@@ -278,13 +276,11 @@ def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
     picture, text = mod(png("red"), "m/tile.png"), 'terrain.grass = { move_cost = 2, picture = "tile.png" }'
     path = mod(text, "m/rules.toml")
     desk = Desk([path.parent])
-    watcher = HotReloader(desk.game)
+    reload = hot_reloader(desk)
 
     def after_a_moment():
-        for _ in range(3):
-            watcher.look_for_changes()
-        desk.do()
-        return rules().terrain["grass"].move_cost, " ".join(resource(Notices).problems.values())
+        problems = reload()
+        return rules().terrain["grass"].move_cost, problems
 
     path.write_text(text.replace("2", "3"))
     assert after_a_moment() == (3, "")

@@ -1,9 +1,9 @@
-"""The base game may take any name that a mod already uses. Here a mod uses names that the base game has."""
+"""A later release may add a name that a mod already uses, so a mod may use the names that the base game has."""
 
 import pytest
 
+from components import UserError
 from components.actors import ApplyEffects
-from components.errors import UserError
 from components.expedition import DayRule, EndDay, EventRule, Today
 from game import Game
 from systems import emit, resource, rules
@@ -94,6 +94,7 @@ def test_without_the_mods_code_its_values_do_not_become_the_base_games(folder):
     assert (rules().table(DayRule).eats, rules().terrain["forest"].move_cost) == (1, 2)
 
 
+@pytest.mark.slow
 def test_a_fault_is_told_by_the_name_that_the_modder_wrote_and_check_lists_the_names(folder, mod, hexfarer):
     with pytest.raises(UserError, match=r"(?s): terrain.grass.coins: expected.*: day.eats: expected text"):
         Game(3, [folder, mod('day.eats = 2\nterrain.grass.coins = "x"')])
@@ -102,6 +103,7 @@ def test_a_fault_is_told_by_the_name_that_the_modder_wrote_and_check_lists_the_n
         Game(3, [folder, mod("day.movement = 2")])
 
 
+@pytest.mark.slow
 def test_check_finds_no_fault_in_those_names_when_it_may_not_run_the_code(folder, hexfarer):
     result = hexfarer("check", folder)
     assert (result.code, "day.eats" in result.out) == (0, True)

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from components import UserError
 from components.actors import ActionRule
-from components.errors import UserError
 from components.expedition import BlightRule, EndDay, MonsterRule
 from game import Game
-from game.mods.loading import load_mods
-from game.mods.rules_warnings import find_warnings
 from systems import rules
+from tests.support.mod_loading import error_of, slow_after, warnings_of
 
 CHANGELOG = (Path(__file__).parents[3] / "CHANGELOG.md").read_text("utf-8").partition("\n## 0.2.0")[0]
 SURVIVAL = 'mod.requires = ["survival"]\n'
@@ -72,19 +71,9 @@ def build(app):
 """
 
 
-def faults_of(*mods):
-    with pytest.raises(UserError) as refusal:
-        load_mods(mods)
-    return str(refusal.value)
-
-
-def warnings_of(*mods):
-    return [str(slip) for slip in find_warnings(load_mods(mods))]
-
-
-@pytest.mark.parametrize(("key", "step"), REMOVED_KEYS.items())
+@pytest.mark.parametrize(("key", "step"), slow_after(3, REMOVED_KEYS.items()))
 def test_a_removed_key_is_told_its_step_and_is_in_the_changelog(mod, key, step):
-    fault = faults_of(mod(f"{key} = 2"))
+    fault = error_of(mod(f"{key} = 2"))
     assert f"mod.toml: {key}: is no longer a key. " in fault
     assert step in fault
     assert re.search(rf"[`.]{key.rpartition('.')[2]}`", CHANGELOG)
@@ -98,7 +87,7 @@ def test_check_gives_the_step_even_where_it_may_not_run_the_mods_code(mod, hexfa
 
 
 def test_a_removed_value_is_told_one_that_is_taken(mod):
-    fault = faults_of(mod('hint.mine = { when = "root", text = "Mind it." }'))
+    fault = error_of(mod('hint.mine = { when = "root", text = "Mind it." }'))
     assert 'hint.mine.when: can no longer be "root".' in fault
     value = re.search(r'Write ("\w+") here', fault)[1]
     assert warnings_of(mod(f'hint.mine = {{ when = {value}, text = "Mind it." }}')) == []
@@ -108,41 +97,47 @@ def test_a_removed_value_is_told_one_that_is_taken(mod):
     "text", ['hint.root.text = "Mine."', "hint.answer.remove = true", 'mod.replaces = ["hint.walked"]']
 )
 def test_a_mod_that_changes_a_removed_hint_is_told_so(mod, text):
-    assert "The base game no longer has this hint." in faults_of(mod(text))
+    assert "The base game no longer has this hint." in error_of(mod(text))
 
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "event.market.weight = 3",
-        "event.gambler.remove = true",
-        "event.market.choice.food.remove = true",
-        'mod.replaces = ["ground.forage"]',
-        'change.dew = { during = ["night"], on = ["desert"], to = "grass" }',
-    ],
+    slow_after(
+        1,
+        [
+            "event.market.weight = 3",
+            "event.gambler.remove = true",
+            "event.market.choice.food.remove = true",
+            'mod.replaces = ["ground.forage"]',
+            'change.dew = { during = ["night"], on = ["desert"], to = "grass" }',
+        ],
+    ),
 )
 def test_what_moved_to_survival_loads_once_the_step_is_followed(mod, text):
-    assert REQUIRE_SURVIVAL in faults_of(mod(text))
+    assert REQUIRE_SURVIVAL in error_of(mod(text))
     assert warnings_of(mod(SURVIVAL + text)) == []
 
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "difficulty.normal.supplies = 10",
-        "day.eats = 2",
-        "day.hunger = 3",
-        "ground.forage.cold = 2",
-        "item.rope.camp_heals = 1",
-        "monster.wolf.meat = 2",
-        "party.gold = 20",
-        "event.bell.choice.ring.success.gold = 5",
-        "event.bell.choice.ring.price.gold = 5",
-        "event.bell.choice.ring.success.focus = 1",
-        "class.scout.night_sight = 1",
-        "condition.poison.movement_slots = -1",
-        "fight.lair_brood = 4",
-    ],
+    slow_after(
+        2,
+        [
+            "difficulty.normal.supplies = 10",
+            "day.eats = 2",
+            "day.hunger = 3",
+            "ground.forage.cold = 2",
+            "item.rope.camp_heals = 1",
+            "monster.wolf.meat = 2",
+            "party.gold = 20",
+            "event.bell.choice.ring.success.gold = 5",
+            "event.bell.choice.ring.price.gold = 5",
+            "event.bell.choice.ring.success.focus = 1",
+            "class.scout.night_sight = 1",
+            "condition.poison.movement_slots = -1",
+            "fight.lair_brood = 4",
+        ],
+    ),
 )
 def test_a_key_that_needs_survival_draws_a_warning_until_the_step_is_followed(mod, text):
     (warning,) = warnings_of(mod(text))
@@ -164,6 +159,7 @@ def test_keys_of_a_roll_are_pointed_out_on_a_move_that_is_now_certain(mod):
     assert warnings_of(mod('monster.wolf.aim = 0.9\naction.pack.slots = "attack"')) == []
 
 
+@pytest.mark.slow
 def test_a_mods_own_keys_may_have_the_names_of_removed_ones(mod, hexfarer):
     mod('blight.speed = "brisk"\nterrain.hills.gold = 3', "own/rules.toml")
     folder = mod(OWN_KEYS_CODE, "own/plugin.py").parent
@@ -186,7 +182,7 @@ def test_a_mods_own_table_is_not_given_the_steps_of_the_base_games(mod):
             app.add_table("blight", Own)
     """
     mod("blight.speed = 2", "own/rules.toml")
-    assert "blight.speed: unknown key." in faults_of(mod(code, "own/plugin.py").parent)
+    assert "blight.speed: unknown key." in error_of(mod(code, "own/plugin.py").parent)
 
 
 def test_the_ids_that_cost_only_data_are_kept(mod):
@@ -211,20 +207,23 @@ def test_the_ids_that_cost_only_data_are_kept(mod):
 )
 def test_importing_a_removed_name_gives_its_step(mod, package, name):
     folder = mod(f"from {package}.expedition import {name}\n{IDLE_CODE}", "old/plugin.py").parent
-    assert re.search(rf"line 1: ImportError: {package}.expedition no longer has {name}\. \w+", faults_of(folder))
+    assert re.search(rf"line 1: ImportError: {package}.expedition no longer has {name}\. \w+", error_of(folder))
     assert f"`{name}" in CHANGELOG
     assert not hasattr(import_module(f"{package}.expedition"), "never_was")
 
 
 @pytest.mark.parametrize(
     ("line", "step"),
-    [
-        ('Plant("moat", here(), sure=())', "pass `turns`"),
-        ("WalkTo(here(), focus=1)", "Write WalkTo(goal)."),
-        ("WalkTo(here(), 1)", "Write WalkTo(goal)."),
-        ("stores().offers", "`stores().seeds`"),
-        ("beacons()[0][1].chain", "Every run is now a chain"),
-    ],
+    slow_after(
+        1,
+        [
+            ('Plant("moat", here(), sure=())', "pass `turns`"),
+            ("WalkTo(here(), focus=1)", "Write WalkTo(goal)."),
+            ("WalkTo(here(), 1)", "Write WalkTo(goal)."),
+            ("stores().offers", "`stores().seeds`"),
+            ("beacons()[0][1].chain", "Every run is now a chain"),
+        ],
+    ),
 )
 def test_code_that_uses_a_removed_field_is_told_its_step(mod, line, step):
     game = Game(3, [mod(MORNING_CODE.format(line=line), "old/plugin.py").parent])

@@ -1,3 +1,5 @@
+"""Mods in zip files: the layouts that load, the zips that are refused, and code that runs from a zip."""
+
 import os
 import random
 import stat
@@ -11,19 +13,16 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from components import PassTurn
-from components.errors import UserError
-from components.ui.settings import Settings
-from components.ui.view_state import Notices
-from game.game import Game
+from components import PassTurn, Settings, UserError
+from game import Game
 from game.mods.loading import load_mods
 from game.mods.mod import find_mod
 from game.mods.mod_code import code_fingerprint
-from game.window.hot_reload import HotReloader
 from game.window.screens.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
 from systems.view.media import Pictures
 from tests.support.desk import Desk
+from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of, slow_after
 
 
 def picture(color="red", kind="PNG", size=(8, 8), **options):
@@ -59,14 +58,7 @@ def zipped(files, compression=ZIP_DEFLATED):
 
 
 def ground_of(*mods):
-    loadout = load_mods(mods)
-    return loadout.pictures.files[loadout.rules.terrain["gems"].picture]
-
-
-def refusal(*mods):
-    with pytest.raises(UserError) as raised:
-        load_mods(mods)
-    return str(raised.value)
+    return picture_of("gems", *mods)
 
 
 LAYOUTS = {
@@ -81,7 +73,7 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", slow_after(2, LAYOUTS))
 def test_a_zip_loads_with_its_pictures_and_so_does_what_it_unpacks_to(mod, tmp_path, layout):
     path = mod(zipped(LAYOUTS[layout]), "gems.zip")
     assert ground_of(path) == picture()
@@ -113,7 +105,7 @@ def test_a_name_in_another_code_page_is_explained(mod):
     entry = ZipInfo("XXX.png")
     entry.create_system = 0
     data = zipped({"rules.toml": RULES.replace("art/ground", "лес"), entry: picture()})
-    assert "made on Windows" in refusal(mod(data.replace(b"XXX", "лес".encode("cp866")), "gems.zip"))
+    assert "made on Windows" in error_of(mod(data.replace(b"XXX", "лес".encode("cp866")), "gems.zip"))
 
 
 def test_an_installed_zip_is_listed_and_found_by_name(mod):
@@ -134,7 +126,7 @@ def test_the_mods_page_says_what_it_passes_over(mod):
     mod("terrain.grass.move_cost = 7", "home/mods/gems/rules.toml")
     mod("", "home/mods/other.7z")
     mod("", "home/mods/mine.toml.txt")
-    assert load_mods(["gems"]).rules.terrain["grass"].move_cost == 7
+    assert rules_of("gems").terrain["grass"].move_cost == 7
     assert {entry.id: entry.fault.split(".")[0] for entry in mod_entries(Settings()) if entry.fault} == {
         "gems.zip": "gems has the same name, and is used in its place",
         "mine.toml.txt": "Take ",
@@ -171,23 +163,27 @@ BAD_ZIPS = {
     "large rules": (lambda: zipped({"rules.toml": "#" * 1_100_000}), "/rules.toml: unpacks to 1.1 MB, over the"),
     "large picture": (lambda: zipped(GEMS | {"art/ground.png": bytes(17_000_000)}), "/art/ground.png: unpacks to 17"),
     "large in all": (lambda: zipped(dict.fromkeys("abcdefg", bytes(30_000_000))), ": unpacks to 210.0 MB, over the"),
-    "slip": (lambda: zipped({"g/rules.toml": "rivers.chanse = 1"}), "/g/rules.toml: rivers.chanse: unknown key"),
+    "misspelled key": (
+        lambda: zipped({"g/rules.toml": "rivers.chanse = 1"}),
+        "/g/rules.toml: rivers.chanse: unknown key",
+    ),
     "syntax": (lambda: zipped({"g/plugin.py": "\ndef build(:"}), "/g/plugin.py, line 2"),
     "raises": (lambda: zipped({"g/plugin.py": "def build(app):\n  1 / 0"}), "/g/plugin.py, line 2: ZeroDivision"),
     "lacks a file": (lambda: zipped({"plugin.py": CODE, "names.py": 'FILE = "gone"'}), "/gone'"),
 }
 
 
-@pytest.mark.parametrize("case", BAD_ZIPS)
+@pytest.mark.parametrize("case", slow_after(14, BAD_ZIPS))
 def test_a_bad_zip_is_refused_by_its_name_and_that_of_the_file_in_it(mod, tmp_path, case):
     make, cause = BAD_ZIPS[case]
     path = mod(make(), "gems.zip")
-    message = refusal(path)
+    message = error_of(path)
     assert f"{path}{cause}" in message
     assert "hexfarer-mod-" not in message
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.slow
 def test_any_damage_to_a_zip_is_harmless_or_refused_in_words(mod):
     rng, whole, refused = random.Random(1), zipped(GEMS), 0
     for count in range(60):
@@ -205,19 +201,18 @@ def test_any_damage_to_a_zip_is_harmless_or_refused_in_words(mod):
 def test_a_zips_code_runs_like_a_folders(mod, tmp_path):
     path = mod(zipped(within("outer/", WITH_CODE)), "gems.zip")
     ZipFile(path).extractall(tmp_path / "gems")
-    assert [load_mods([each]).mod_setup.modules["gems"].GREETING for each in (path, tmp_path / "gems")] == [
-        "hello",
-        "hello",
-    ]
+    for source in (path, tmp_path / "gems"):
+        assert Game(1, [source], "sandbox").mod("gems").GREETING == "hello"
     assert code_fingerprint(find_mod(path)) == code_fingerprint(find_mod(tmp_path / "gems"))
 
 
+@pytest.mark.slow
 def test_a_zips_code_runs_only_if_named_or_trusted(mod, hexfarer, tmp_path):
     ran = tmp_path / "ran"
     path = mod(zipped({"plugin.py": f"open({str(ran)!r}, 'w').close()\ndef build(app): ..."}), "home/mods/gems.zip")
     assert [entry.has_code for entry in mod_entries(Settings()) if entry.id == "gems"] == [True]
     assert hexfarer("check", path).code == 0
-    assert "holds code" in refusal(mod('mod.requires = ["gems"]'))
+    assert "holds code" in error_of(mod('mod.requires = ["gems"]'))
     assert enabled_mods(Settings(mods=("gems",)))[0] == []
     assert not ran.exists()
     load_mods(enabled_mods(Settings(mods=("gems",), trusted=("gems",)))[0])
@@ -240,6 +235,7 @@ def build(app):
         game.play(PassTurn())
 
 
+@pytest.mark.slow
 def test_the_copy_for_a_zips_code_goes_and_so_does_one_that_a_killed_game_left(mod, tmp_path):
     path, temporary = mod(zipped(WITH_CODE), "gems.zip"), tmp_path / "temporary"
     os.utime(mod("", "temporary/hexfarer-mod-stale/plugin.py").parent, (0, 0))
@@ -258,14 +254,12 @@ def test_a_save_finds_an_installed_zips_pictures_again(mod, tmp_path):
 def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
     path = mod(zipped(within("gems-1/", GEMS)), "gems.zip")
     desk = Desk([path])
-    watcher = HotReloader(desk.game)
+    reload = hot_reloader(desk)
 
     def after_writing(data):
         path.write_bytes(data)
-        for _ in range(3):
-            watcher.look_for_changes()
-        desk.do()
-        return rules().terrain["gems"].move_cost, " ".join(resource(Notices).problems.values())
+        problems = reload()
+        return rules().terrain["gems"].move_cost, problems
 
     newer = zipped(within("gems-2/", {"rules.toml": RULES + "move_cost = 4", "art/ground.png": picture("blue")}))
     cost, problem = after_writing(newer[:100])
@@ -278,8 +272,8 @@ def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
 @pytest.mark.parametrize(("kind", "name"), [("JPEG", "a.jpg"), ("JPEG", "a.JPEG"), ("WEBP", "a.webp")])
 def test_jpeg_and_webp_pictures_load(mod, kind, name):
     mod(picture("#2060c0", kind), name)
-    loadout = load_mods([mod(f'terrain.grass.picture = "{name}"')])
-    assert loadout.pictures.scaled(f"mod:{name}", (2, 2)).getpixel((0, 0)) == pytest.approx((32, 96, 192, 255), abs=4)
+    loaded = load_mods([mod(f'terrain.grass.picture = "{name}"')])
+    assert loaded.pictures.scaled(f"mod:{name}", (2, 2)).getpixel((0, 0)) == pytest.approx((32, 96, 192, 255), abs=4)
 
 
 def test_a_photograph_is_turned_upright():
