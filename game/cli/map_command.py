@@ -11,6 +11,7 @@ from components.grid import DIRECTIONS, Orientation
 from game.maps.map_array import (
     MAX_MAP_RADIUS,
     MAX_MAP_TURNS,
+    ProgressBar,
     array_of_drawn_map,
     array_of_finite_world,
     array_of_region,
@@ -26,7 +27,6 @@ from game.mods.rules_warnings import startup_warnings
 from game.seeds import seed_or_random
 from game.storage.files import FileError
 from game.terminal import count_of, say, warn, with_progress, without_progress
-from game.window.autosave import Progress
 from game.window.settings_file import load_settings_or_defaults
 from systems.generation.endless import EndlessWorld
 
@@ -125,7 +125,7 @@ def _check_poster_size_early(radius: int, orientation: Orientation, hex_size: in
         choose_hex_size((corner_qs, corner_rs), orientation, hex_size)
 
 
-def _progress_if(is_slow: bool) -> Progress:
+def _progress_if(is_slow: bool) -> ProgressBar:
     return with_progress if is_slow else without_progress
 
 

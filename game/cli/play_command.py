@@ -9,9 +9,8 @@ from components.errors import UserError
 from components.ui.menu import NewGame, ToTitle
 from game.mods.loading import default_mode
 from game.terminal import say, shell_command
-from game.window.host import Host
-from game.window.opening import open_window
-from game.window.screens.requests import LoadGame, OpenMap
+from game.window.dialogs import LoadGame, OpenMap
+from game.window.host import Host, open_window
 from game.window.settings_file import load_settings_or_defaults
 
 

@@ -1,1 +1,1 @@
-"""The program in the window. Only window.py needs a display."""
+"""The windowed program: the window, its menus, autosave and hot reload. Only window.py needs a display."""

@@ -1,4 +1,4 @@
-"""Keeps the game in the window on the disk."""
+"""Saves the game in the window automatically, about once a second while the game changes."""
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,117 +16,152 @@ from systems.core.messages import MessageQueue
 from systems.view.notifications import tell
 
 SECONDS_BETWEEN = 1.0
-PROBLEM = "The game could not be saved. You can play on, and it will try again."
+_SAVE_FAILED_MESSAGE = "The game could not be saved. You can play on, and it will try again."
 
 
-class Progress(NamedTuple):
+class _Progress(NamedTuple):
+    """Counters of the message queue. If any of them differs between two moments, the game may have changed."""
+
     deliveries: int
-    taken: int
-    queued: int
+    commands_taken: int
+    commands_queued: int
+
+
+class _PendingSave(NamedTuple):
+    """A save that the writer thread is working on, and the game's progress when the snapshot was taken."""
+
+    future: Future[None]
+    progress: _Progress
 
 
 class Autosave:
-    """The snapshot is taken between two frames. It is encoded and written in another thread."""
+    """Keeps a game's save file up to date. Snapshots are taken between frames, and are written by another thread."""
 
     def __init__(self, game: Game) -> None:
         self._game = game
         self._writer = ThreadPoolExecutor(1)
-        self._writing: tuple[Future[None], Progress] | None = None
-        self._saved, self._tried_at = _progress(), time.monotonic()
-        self._settled_at = self._tried_at
-        self._due = self._asked = False
-        # A mod's systems can change the game with no command or event, so only comparing two saves shows it.
-        self._has_code = bool(game.loaded_mods.mod_setup.modules)
-        self._checksum: int | None = None
-        if self._has_code:
-            self._attempt(write=False)
+        self._pending: _PendingSave | None = None
+        self._saved_progress = _current_progress()
+        self._last_attempt_time = time.monotonic()
+        self._last_settled_time = self._last_attempt_time
+        # The save key and the event Checkpoint force a save without the usual delay.
+        self._is_forced = False
+        # The player has pressed the save key, and expects to be told the result.
+        self._must_confirm = False
+        # A mod's systems can change the game without any command or event. Only a checksum of the save shows that.
+        self._has_mod_code = bool(game.loaded_mods.mod_setup.modules)
+        self._last_checksum: int | None = None
+        if self._has_mod_code:
+            self._start_save(write=False)
 
     @property
-    def is_behind(self) -> bool:
-        """Whether the disk lacks the game as it is now."""
+    def has_unsaved_changes(self) -> bool:
+        """True if the save file is known to be out of date or gone, unless play has halted on an error."""
         if resource(Playback).halted:
             return False
-        return _progress() != self._saved or self._due or self._game.slot.file_was_lost
+        return _current_progress() != self._saved_progress or self._is_forced or self._game.slot.file_was_lost
 
     @property
     def unsaved_commands(self) -> int:
-        return _progress().taken - self._saved.taken
+        return _current_progress().commands_taken - self._saved_progress.commands_taken
 
     def after_frame(self) -> None:
-        self._asked |= resource(Controls).pressed("save")
-        self._due |= resource(Controls).pressed("save") or bool(inbox(Checkpoint))
+        is_key_pressed = resource(Controls).pressed("save")
+        if is_key_pressed:
+            self._must_confirm = True
+        if is_key_pressed or inbox(Checkpoint):
+            self._is_forced = True
         self.poll()
 
     def poll(self) -> None:
-        if self._writing and self._writing[0].done():
+        """Collects the result of a finished save, and starts the next save if one is due."""
+        if self._pending and self._pending.future.done():
             self.wait()
-        now, settled = time.monotonic(), resource(MessageQueue).settled
-        if settled:
-            self._settled_at = now
-        # A command that is under way gets a moment to finish, since its end will need a save anyway.
-        waited = now - self._tried_at > SECONDS_BETWEEN and (settled or now - self._settled_at > SECONDS_BETWEEN)
-        wanted = self._due or (waited and (self.is_behind or self._has_code))
-        if wanted and not self._writing and self._game.can_snapshot:
-            self._attempt(write=True)
+        now = time.monotonic()
+        is_settled = resource(MessageQueue).settled
+        if is_settled:
+            self._last_settled_time = now
+        # A command that is still running gets a moment to finish, since the game must be saved again after it anyway.
+        is_good_moment = is_settled or now - self._last_settled_time > SECONDS_BETWEEN
+        has_waited = now - self._last_attempt_time > SECONDS_BETWEEN
+        is_due = self._is_forced or (has_waited and is_good_moment and self._may_have_changed())
+        if is_due and not self._pending and self._game.can_snapshot:
+            self._start_save(write=True)
 
     def flush(self) -> Path | None:
-        """Finish what is under way and save. Returns the game's save, if it has one; raises if saving fails."""
+        """Runs any unfinished commands and saves the game at once. Raises if saving fails.
+
+        Returns the path of the game's save, or None if there is none because the game never changed.
+        """
         self._game.activate()
         self.wait()
         if not resource(Playback).halted:
             self._game.reschedule(view=False)
             try:
                 self._game.settle()
-                if self.is_behind or self._has_code:
-                    self._store(self._game.snapshot(), write=True, force=False)
-                    self._saved = _progress()
+                if self._may_have_changed():
+                    self._write_if_changed(self._game.snapshot(), write=True, force=False)
+                    self._saved_progress = _current_progress()
             finally:
                 self._game.reschedule(view=True)
-        return self._game.slot.path if self._game.slot.path.exists() else None
+        path = self._game.slot.path
+        return path if path.exists() else None
 
     def wait(self) -> None:
-        """Let the save that is being written finish, and say how it went."""
-        if not self._writing:
+        """Waits for the save that is being written, if there is one, and reports its result to the player."""
+        pending = self._pending
+        if pending is None:
             return
-        (future, progress), self._writing = self._writing, None
+        self._pending = None
         try:
-            future.result()
+            pending.future.result()
         except UserError as error:
-            self._report(error)
+            self._report_failure(error)
             return
-        self._saved = progress
-        if resource(Notices).problems.pop(PROBLEM, None):
+        self._saved_progress = pending.progress
+        had_failed = resource(Notices).problems.pop(_SAVE_FAILED_MESSAGE, None)
+        if had_failed:
             resource(Clock).stay_awake()
-        if self._asked and not self._due:
-            self._asked = False
+        if self._must_confirm and not self._is_forced:
+            self._must_confirm = False
             tell(f"Saved as {self._game.slot.path.name}")
 
     def close(self) -> None:
         self._writer.shutdown()
 
-    def _attempt(self, write: bool) -> None:
-        force, self._due, self._tried_at = self._due, False, time.monotonic()
-        try:
-            self._game.pending_autosave = self._writer.submit(self._store, self._game.snapshot(), write, force)
-            self._writing = self._game.pending_autosave, _progress()
-        except UserError as error:
-            self._report(error)
+    def _may_have_changed(self) -> bool:
+        return self.has_unsaved_changes or self._has_mod_code
 
-    def _report(self, error: UserError) -> None:
+    def _start_save(self, write: bool) -> None:
+        """Takes a snapshot and hands it to the writer thread. With `write=False`, only its checksum is recorded."""
+        force = self._is_forced
+        self._is_forced = False
+        self._last_attempt_time = time.monotonic()
+        try:
+            future = self._writer.submit(self._write_if_changed, self._game.snapshot(), write, force)
+        except UserError as error:
+            self._report_failure(error)
+            return
+        self._game.pending_autosave = future
+        self._pending = _PendingSave(future, _current_progress())
+
+    def _write_if_changed(self, save: SaveFile, write: bool, force: bool) -> None:
+        data = serialize_save(save)
+        checksum = crc32(data)
+        if write and (force or checksum != self._last_checksum or self._game.slot.file_was_lost):
+            self._game.slot.write(data)
+        self._last_checksum = checksum
+
+    def _report_failure(self, error: UserError) -> None:
         notices = resource(Notices)
-        notices.problems[PROBLEM] = str(error)
-        if self._asked:
-            self._asked = False
-            notices.hidden.pop(PROBLEM, None)
+        notices.problems[_SAVE_FAILED_MESSAGE] = str(error)
+        if self._must_confirm:
+            # The player asked for this save, so the problem is shown even if the player has hidden it before.
+            self._must_confirm = False
+            notices.hidden.pop(_SAVE_FAILED_MESSAGE, None)
         resource(Clock).stay_awake(0.1)
 
-    def _store(self, save: SaveFile, write: bool, force: bool) -> None:
-        data = serialize_save(save)
-        if write and (force or crc32(data) != self._checksum or self._game.slot.file_was_lost):
-            self._game.slot.write(data)
-        self._checksum = crc32(data)
 
-
-def _progress() -> Progress:
-    mail = resource(MessageQueue)
-    return Progress(mail.deliveries, mail.taken_count, len(mail.commands))
+def _current_progress() -> _Progress:
+    queue = resource(MessageQueue)
+    return _Progress(queue.deliveries, queue.taken_count, len(queue.commands))

@@ -1,9 +1,9 @@
-"""The program in the window: it runs one game at a time, and does what the pages ask.
+"""The application behind the window. It runs one game at a time, and carries out the requests of the menus.
 
-Here and in its pages, the map formats are imported only when they are wanted, so that the window opens sooner.
+This package imports the map formats only when they are needed, so that the window opens sooner.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,143 +26,128 @@ from game.saves.save_file import SaveError
 from game.seeds import seed_or_random
 from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
 from game.terminal import warn
-from game.window.poster_export import PosterExport
-from game.window.screens import screens_plugin
-from game.window.screens.dialogs import show_message
-from game.window.screens.map_pages import export_map, export_path
-from game.window.screens.mods_page import enabled_mods, switch_mods, worlds_among
-from game.window.screens.requests import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit
-from game.window.screens.screens_plugin import refresh_page
+from game.window import screens_plugin
+from game.window.dialogs import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit, show_message
+from game.window.map_pages import PosterExport, export_map, new_export_path
+from game.window.mods_page import apply_mod_requests, enabled_mods, read_world_mods
+from game.window.screens_plugin import refresh_page
 from game.window.session import Session
 from game.window.settings_file import save_changed_settings
 from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.view.notifications import tell
 
-Beginning = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
-Request = Beginning | Export | Quit
-_QUIT_ANYWAY = button("Quit without saving", Quit(anyway=True))
+# A request that leaves the current game for another.
+StartRequest = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle
+Request = StartRequest | Export | Quit
+
 WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW_PLUGINS, "screens": screens_plugin.build}
 
 
 class Host:
-    """`mods` were named on the command line. They go over those that the settings switch on."""
+    """Owns the running game, and starts, saves and closes games. The title screen is a game too.
+
+    `mods` are those named on the command line. They are loaded after the mods that the settings enable.
+    """
 
     def __init__(self, settings: Settings, mods: Sequence[str] = ()) -> None:
         self.spec = current_spec()
-        self.settings, self._named = settings, list(mods)
+        self.settings = settings
         self.wants_to_quit = False
-        # The command line may have said which way up hexes are. Otherwise a world's own rules can.
+        # A world's rules may choose flat or pointy hexes. This is set to False if the command line has chosen.
         self.follows_world_orientation = True
-        self._world_orientation: Orientation | None = None
-        # The last is in the window. While a map is being played, its editor waits before it, just as it was left.
+        self._command_line_mods = list(mods)
+        # The last session is the one in the window. During a play test of a map, the paused editor comes before it.
         self._sessions: list[Session] = []
-        self._closed = False
+        self._is_closed = False
         self._poster: PosterExport | None = None
-        self._front: str | None = None
-        self._title_mods = settings.mods
+        self._last_world_orientation: Orientation | None = None
+        self._last_front_page: str | None = None
+        self._mods_of_title = settings.mods
 
     @property
-    def _session(self) -> Session:
+    def session(self) -> Session:
         return self._sessions[-1]
 
     @property
     def game(self) -> Game:
-        return self._session.game
+        return self.session.game
 
     @property
     def is_awake(self) -> bool:
-        """Whether the next frame could look any different."""
+        """True if the next frame could look different from the last, because of input or an animation."""
         self.game.activate()
         return bool(resource(RawInput).events) or resource(Clock).now < resource(Clock).awake_until
 
     @property
     def needs_idle_frames(self) -> bool:
-        """Whether it needs a frame now and then, even at rest."""
-        return self._session.needs_idle_frames
+        """True if the game needs an occasional frame even while nothing on the screen moves."""
+        return self.session.needs_idle_frames
 
-    def begin(self, request: Beginning, warnings: Sequence[str] = ()) -> None:
-        """If the new game cannot begin, or the old one cannot be saved, this raises and the old one goes on."""
-        before, notes = self._sessions, list(warnings)
+    def begin(self, request: StartRequest, warnings: Sequence[str] = ()) -> None:
+        """Saves the current game and switches to the one that the request asks for. The player is shown `warnings`.
+
+        If the current game cannot be saved or the new one cannot start, this raises and the current game goes on.
+        """
+        old_sessions = self._sessions
+        all_warnings = list(warnings)
         self._save_all()
-        if isinstance(request, BackToEditor) and len(before) > 1:
-            self._sessions = before[:1]
-            self.game.activate()
-            set_resource(self.settings)
-            # The keys that were down when it was left came up in another game.
-            resource(RawInput).events.append(FocusLost())
+        if isinstance(request, BackToEditor) and len(old_sessions) > 1:
+            self._resume_editor()
         else:
-            game, more = self._make(request)
-            notes += more
-            for note in notes:
-                warn(note)
-            drawn = try_resource(DrawnMap)
-            if isinstance(request, OpenMap | LoadGame) and request.turns and drawn and drawn.orientation:
-                self.settings = self.settings.model_copy(update={"orientation": drawn.orientation})
-            if not isinstance(request, PlayMap | PlayAgain):
-                self._world_orientation = None
-                self._turn_as_the_world_is(game)
-            waiting = before[-1:] if isinstance(request, PlayMap) else before[:-1] * isinstance(request, PlayAgain)
-            self._sessions = [*waiting, Session(game, self.settings, notes)]
-        self._front = None
-        if before:
-            before[-1].game.activate()
-            camera, point = resource(Camera), resource(Pointer).point
-            for session in set(before) - set(self._sessions):
-                session.close()
-            self.game.activate()
-            resource(Camera).resize(camera.width, camera.height, camera.pixel_ratio)
-            resource(Pointer).point = point
-            resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
-        data, recipe = resource(PageData), self.game.loaded_mods.mod_setup
-        data.has_editor, data.modes = len(self._sessions) > 1, recipe.modes
-        data.mode = recipe.app.mode if recipe.app.mode in recipe.modes else next(iter(recipe.modes))
-        if mods := [mod.id for mod in self.game.loaded_mods.added]:
-            resource(Worlds).played = next(iter(worlds_among(mods)), None)
-        if isinstance(request, OpenMap) and notes:
-            # Guesses at a map's tiles are too much to read in passing.
+            game = self._create_game(request, all_warnings)
+            for warning in all_warnings:
+                warn(warning)
+            self._choose_orientation(request, game)
+            self._sessions = [*self._sessions_to_keep(request), Session(game, self.settings, all_warnings)]
+        self._last_front_page = None
+        if old_sessions:
+            self._take_over_from(old_sessions)
+        self._fill_page_data()
+        if isinstance(request, OpenMap) and all_warnings:
+            # The importer's guesses about a map's tiles are too long for passing notices, so they get a dialog.
             resource(Notices).passing.clear()
-            show_message("\n".join(notes))
+            show_message("\n".join(all_warnings))
         if isinstance(request, ToTitle):
-            self._title_mods = self.settings.mods
-            refresh_page("title")
-            apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
-            resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
+            self._prepare_title()
 
     def poll(self) -> None:
-        self._session.poll()
+        """Does the background work that goes on even while no frame is drawn."""
+        self.session.poll()
         try:
-            if self._poster and self._poster.report():
+            if self._poster and self._poster.poll():
                 self._poster = None
         except UserError as error:
             self._poster = None
             show_message(str(error))
 
     def frame(self, dt: float) -> None:
-        self._session.frame(dt)
-        controls, menu = resource(Controls), resource(Menu)
-        switch_mods()
-        if menu.front != self._front:
-            self._front = menu.front
-            refresh_page(menu.front)
-        self._keep_settings()
-        self._turn_as_the_world_is(self.game)
-        requests: list[Request] = [action for action, _ in controls.intents if isinstance(action, Request)]
-        if menu.front == "title" and self.settings.mods != self._title_mods:
+        """Runs one frame of the game, and then carries out the first request that the menus made in that frame."""
+        self.session.frame(dt)
+        apply_mod_requests()
+        front_page = resource(Menu).front
+        if front_page != self._last_front_page:
+            self._last_front_page = front_page
+            refresh_page(front_page)
+        self._store_changed_settings()
+        self._follow_world_orientation(self.game)
+        requests: list[Request] = [action for action, _ in resource(Controls).intents if isinstance(action, Request)]
+        if front_page == "title" and self.settings.mods != self._mods_of_title:
+            # The title is restarted with the newly enabled mods, which can add modes to its menu.
             requests.append(ToTitle())
         if requests:
-            self._grant(requests[0])
+            self._handle_request(requests[0])
 
     def ask_to_quit(self) -> None:
-        """As the window's close button does. A game that cannot be saved stays open, and says so."""
+        """Saves and quits, as for the window's close button. If saving fails, the game stays open and shows why."""
         self.game.activate()
-        self._grant(Quit())
+        self._handle_request(Quit())
 
     def close(self) -> Path | None:
-        """Returns the game's save, if it has one. Closing again does nothing."""
-        if not self._sessions or self._closed:
+        """Saves and closes all games, and returns the path of the current game's save. A second call does nothing."""
+        if not self._sessions or self._is_closed:
             return None
-        self._closed = True
+        self._is_closed = True
         try:
             return self._save_all()
         finally:
@@ -172,99 +157,212 @@ class Host:
                 session.close()
 
     def _save_all(self) -> Path | None:
-        """Returns the save of the game in the window. An editor that waits may have lost its file meanwhile."""
+        """Saves every session, and returns the path of the current game's save, if it has one.
+
+        A paused editor has not changed, but is saved too in case its file was deleted during the play test.
+        """
         path = None
         for session in self._sessions:
             path = session.save()
         return path
 
-    def _grant(self, request: Request) -> None:
+    def _handle_request(self, request: Request) -> None:
         try:
             if isinstance(request, Quit):
                 if not request.anyway:
                     self._save_all()
                 self.wants_to_quit = True
             elif isinstance(request, Export):
-                if not request.poster:
-                    tell(f"Exported as {export_map(request.suffix)}")
-                elif self._poster:
-                    raise UserError("A poster is still being painted. Try again when that is done.")
-                else:
-                    self._poster = PosterExport(export_path("poster", request.suffix))
-                resource(Menu).pages = []
+                self._export(request)
             else:
                 self.begin(request)
         except UserError as error:
             self.game.activate()
-            if isinstance(error, SaveError) and error.previous:
-                show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
-            elif isinstance(request, Quit):
-                show_message(f"The game could not be saved. Quit anyway?\n{error}", _QUIT_ANYWAY)
-            else:
-                show_message(str(error))
+            _show_failed_request(request, error)
 
-    def _make(self, request: Beginning) -> tuple[Game, list[str]]:
-        if isinstance(request, PlayMap):
-            mode = default_mode(self.game.loaded_mods.mod_setup.named)
-            return self.game.new_game_with_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text), []
-        if isinstance(request, PlayAgain):
-            seed = resource(Seed).text if request.same_seed else seed_or_random(None)
-            return self.game.new_game_with_same_rules(
-                self.game.loaded_mods.app.mode, self.game.setup_commands(), WINDOW_PLUGINS, seed
-            ), []
-        mode = (request.mode or EDITOR_MODE) if isinstance(request, NewGame | OpenMap) else TITLE_MODE
-        mods, notes = self._mods_for(mode, request.world if isinstance(request, NewGame) else None)
-        seed = seed_or_random(request.seed if isinstance(request, NewGame) else None)
-        if isinstance(request, ToTitle):
-            try:
-                return Game(seed, mods, TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec, run_code=False), notes
-            except UserError:
-                notes.append("The mods have a fault: see the Mods page.")
-                return Game(seed, (), TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec), notes
-        if isinstance(request, OpenMap):
-            from game.maps.map_files import read_map
-
-            drawing = read_map(request.path, read_rules(set_up_mods(mods, mode, {})).rules)
-            map_seed = drawing.seed if request.seed is None else request.seed
-            game, more = self._make(NewGame(mode, map_seed, (drawing.command(),)))
-            return game, more + drawing.notes
-        if isinstance(request, LoadGame):
-            game = Game.load(request.path, mods, view=WINDOW_PLUGINS, spec=self.spec)
-            if (saved_mode := game.loaded_mods.app.mode) not in (EDITOR_MODE, *game.loaded_mods.mod_setup.modes):
-                game.close()
-                owners = " or ".join(f'"{mod.name}"' for mod in game.loaded_mods.added) or "that added it"
-                how = "Switch that on under Mods, or name it with --mod."
-                raise UserError(f'This save is of the mode "{saved_mode}", which needs the mod {owners}. {how}')
+    def _export(self, request: Export) -> None:
+        if not request.poster:
+            tell(f"Exported as {export_map(request.suffix)}")
+        elif self._poster:
+            raise UserError("A poster is still being painted. Try again when that is done.")
         else:
-            assert isinstance(request, NewGame)
-            game = Game(seed, mods, mode, setup=request.setup, view=WINDOW_PLUGINS, spec=self.spec)
-        return game, notes + game.notes + startup_warnings(game.loaded_mods)
+            self._poster = PosterExport(new_export_path("poster", request.suffix))
+        resource(Menu).pages = []
 
-    def _mods_for(self, mode: str, world: str | None) -> tuple[list[Mod], list[str]]:
-        """The world goes first, so that the player's mods change it as they do the usual one."""
-        chosen, notes = enabled_mods(self.settings)
-        worlds = [layer.mod for layer in worlds_among([world] if world else []).values()]
-        # The editor has no mode of a mod's, so there a mod with modes counts only if it was named.
-        named = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._named]
-        return [*worlds, *chosen, *named], notes
+    def _resume_editor(self) -> None:
+        self._sessions = self._sessions[:1]
+        self.game.activate()
+        set_resource(self.settings)
+        # The keys that were held when the editor was paused were released in the other game. FocusLost releases them.
+        resource(RawInput).events.append(FocusLost())
 
-    def _turn_as_the_world_is(self, game: Game) -> None:
-        """When its rules begin to name an orientation. That is not stored, and a drawn map's own comes first."""
-        before, self._world_orientation = self._world_orientation, game.loaded_mods.rules.orientation
-        if (
-            self._world_orientation in (None, before)
-            or not self.follows_world_orientation
-            or game.loaded_mods.app.mode == TITLE_MODE
-        ):
-            return
-        if not (try_resource(DrawnMap) or DrawnMap()).orientation:
-            self.settings = self.settings.model_copy(update={"orientation": self._world_orientation})
+    def _sessions_to_keep(self, request: StartRequest) -> list[Session]:
+        """Returns the editor's session if it is to stay paused behind the new game, and otherwise an empty list."""
+        if isinstance(request, PlayMap):
+            return self._sessions[-1:]
+        if isinstance(request, PlayAgain):
+            return self._sessions[:-1]
+        return []
+
+    def _take_over_from(self, old_sessions: list[Session]) -> None:
+        """Closes the sessions that have ended, and gives the new game the window's size and the pointer's position."""
+        old_sessions[-1].game.activate()
+        old_camera = resource(Camera)
+        point = resource(Pointer).point
+        for session in set(old_sessions) - set(self._sessions):
+            session.close()
+        self.game.activate()
+        resource(Camera).resize(old_camera.width, old_camera.height, old_camera.pixel_ratio)
+        resource(Pointer).point = point
+        # This makes the new game ignore the second half of a double click on the button that started it.
+        resource(Pointer).last_click = LastClick(resource(Clock).now, point, had_effect=True)
+
+    def _fill_page_data(self) -> None:
+        """Tells the new game's pages which modes there are, whether an editor is paused, and which world is played."""
+        setup = self.game.loaded_mods.mod_setup
+        data = resource(PageData)
+        data.has_paused_editor = len(self._sessions) > 1
+        data.mode_titles = setup.modes
+        data.new_game_mode = setup.app.mode if setup.app.mode in setup.modes else next(iter(setup.modes))
+        mod_ids = [mod.id for mod in self.game.loaded_mods.added]
+        if mod_ids:
+            resource(Worlds).played = next(iter(read_world_mods(mod_ids)), None)
+
+    def _prepare_title(self) -> None:
+        self._mods_of_title = self.settings.mods
+        refresh_page("title")
+        # The title's Keys page lists the key bindings of every mode.
+        apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
+        resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
+
+    def _create_game(self, request: StartRequest, warnings: list[str]) -> Game:
+        """Creates the game that a request asks for, and appends any warnings about that game to `warnings`."""
+        match request:
+            case PlayMap():
+                mode = default_mode(self.game.loaded_mods.mod_setup.named)
+                return self.game.new_game_with_same_rules(mode, [request.tiles], WINDOW_PLUGINS, resource(Seed).text)
+            case PlayAgain():
+                mode = self.game.loaded_mods.app.mode
+                seed = resource(Seed).text if request.same_seed else seed_or_random(None)
+                return self.game.new_game_with_same_rules(mode, self.game.setup_commands(), WINDOW_PLUGINS, seed)
+            case ToTitle():
+                return self._create_title(warnings)
+            case OpenMap():
+                return self._open_map(request, warnings)
+            case LoadGame():
+                game = self._load_game(request.path, warnings)
+            case _:
+                assert isinstance(request, NewGame)
+                mode = request.mode or EDITOR_MODE
+                mods = self._choose_mods(mode, warnings, request.world)
+                seed = seed_or_random(request.seed)
+                game = Game(seed, mods, mode, setup=request.setup, view=WINDOW_PLUGINS, spec=self.spec)
+        warnings += game.notes + startup_warnings(game.loaded_mods)
+        return game
+
+    def _create_title(self, warnings: list[str]) -> Game:
+        """Creates the title screen. It uses the mods' rules but not their code, and does without mods that fail."""
+        mods = self._choose_mods(TITLE_MODE, warnings)
+        seed = seed_or_random(None)
+        try:
+            return Game(seed, mods, TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec, run_code=False)
+        except UserError:
+            warnings.append("The mods have a fault: see the Mods page.")
+            return Game(seed, (), TITLE_MODE, view=WINDOW_PLUGINS, spec=self.spec)
+
+    def _open_map(self, request: OpenMap, warnings: list[str]) -> Game:
+        from game.maps.map_files import read_map
+
+        mode = request.mode or EDITOR_MODE
+        # Warnings about the mods are dropped here, because creating the game below gives the same ones.
+        mods = self._choose_mods(mode, warnings=[])
+        map_file = read_map(request.path, read_rules(set_up_mods(mods, mode, {})).rules)
+        seed = map_file.seed if request.seed is None else request.seed
+        game = self._create_game(NewGame(mode, seed, (map_file.command(),)), warnings)
+        warnings += map_file.notes
+        return game
+
+    def _load_game(self, path: Path, warnings: list[str]) -> Game:
+        # The save's mode is not known yet, so the mods are chosen as for the title, where a mod with modes is optional.
+        game = Game.load(path, self._choose_mods(TITLE_MODE, warnings), view=WINDOW_PLUGINS, spec=self.spec)
+        mode = game.loaded_mods.app.mode
+        if mode not in (EDITOR_MODE, *game.loaded_mods.mod_setup.modes):
+            game.close()
+            mod_names = " or ".join(f'"{mod.name}"' for mod in game.loaded_mods.added) or "that added it"
+            advice = "Switch that on under Mods, or name it with --mod."
+            raise UserError(f'This save is of the mode "{mode}", which needs the mod {mod_names}. {advice}')
+        return game
+
+    def _choose_mods(self, mode: str, warnings: list[str], world: str | None = None) -> list[Mod]:
+        """Returns the mods to load, and appends a warning to `warnings` for each enabled mod that is left out.
+
+        The chosen world's mod comes first, so that the player's mods override it as they override the default world.
+        """
+        settings_mods, left_out = enabled_mods(self.settings)
+        warnings += left_out
+        world_mods = [parsed.mod for parsed in read_world_mods([world] if world else []).values()]
+        # An optional mod that has modes is loaded only in those modes. The editor is none of them, so there the mods
+        # from the command line are not optional.
+        named_mods = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._command_line_mods]
+        return [*world_mods, *settings_mods, *named_mods]
+
+    def _choose_orientation(self, request: StartRequest, game: Game) -> None:
+        """Makes the hexes of a new game flat or pointy, if its drawn map or its world's rules ask for that."""
+        map_orientation = _drawn_map_orientation()
+        if isinstance(request, OpenMap | LoadGame) and request.use_map_orientation and map_orientation:
+            self.settings = self.settings.model_copy(update={"orientation": map_orientation})
+        if not isinstance(request, PlayMap | PlayAgain):
+            self._last_world_orientation = None
+            self._follow_world_orientation(game)
+
+    def _follow_world_orientation(self, game: Game) -> None:
+        """Makes the hexes flat or pointy when the rules start to ask for that, unless a drawn map has its own way.
+
+        The change is not stored in the settings file, and the player can switch back.
+        """
+        orientation = game.loaded_mods.rules.orientation
+        is_new = orientation not in (None, self._last_world_orientation)
+        self._last_world_orientation = orientation
+        is_allowed = self.follows_world_orientation and game.loaded_mods.app.mode != TITLE_MODE
+        if is_new and is_allowed and not _drawn_map_orientation():
+            self.settings = self.settings.model_copy(update={"orientation": orientation})
             set_resource(self.settings)
 
-    def _keep_settings(self) -> None:
-        before, self.settings = self.settings, resource(Settings)
-        if before != self.settings:
+    def _store_changed_settings(self) -> None:
+        previous = self.settings
+        self.settings = resource(Settings)
+        if self.settings != previous:
             try:
-                save_changed_settings(before, self.settings)
+                save_changed_settings(previous, self.settings)
             except UserError as error:
                 tell(f"The setting was not stored. {error}")
+
+
+def _drawn_map_orientation() -> Orientation | None:
+    drawn_map = try_resource(DrawnMap)
+    return drawn_map.orientation if drawn_map else None
+
+
+def _show_failed_request(request: Request, error: UserError) -> None:
+    if isinstance(error, SaveError) and error.previous:
+        show_message(error.reason, button("Open the save before it", LoadGame(error.previous)))
+    elif isinstance(request, Quit):
+        quit_button = button("Quit without saving", Quit(anyway=True))
+        show_message(f"The game could not be saved. Quit anyway?\n{error}", quit_button)
+    else:
+        show_message(str(error))
+
+
+def open_window(host: Host) -> Callable[[], None]:
+    """Opens the window, and returns the function that runs its event loop. Raises UserError if there is no display."""
+    try:
+        from game.window.window import GameWindow
+
+        return GameWindow(host).run
+    # pyglet has no common base class for the errors of a missing display, library or OpenGL version.
+    except Exception as error:
+        cause = " ".join(str(error).split()) or type(error).__name__
+        raise UserError(
+            f"{host.spec.name} needs a display with OpenGL 3.3 ({cause}). "
+            f"Without one, `{host.spec.command} map -o world.png` draws a world."
+        ) from None

@@ -1,57 +1,75 @@
-"""One game in the window, with what goes on around it: its saves, rules that are edited, mods that fail."""
+"""Runs one game in the window: saves it, reloads its rules when their files change, and survives errors in its mods."""
 
+import time
 import traceback
+from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
 
 from components import Panel
 from components.errors import UserError
+from components.rules import Rules
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Notices, Playback
 from game.game import Game
-from game.mods.mod_code import ModError, as_mod_error, source_location
+from game.mods.loading import LoadedMods, read_rules
+from game.mods.media import PictureLoader, find_sounds
+from game.mods.mod import SOUND_SUFFIXES
+from game.mods.mod_code import ModError, as_mod_error, code_fingerprint, source_location
+from game.mods.rules_warnings import find_warnings
+from game.mods.survey import fallback_warning
 from game.saves.value_types import field_types, matches_type
-from game.spec import TITLE_MODE
+from game.spec import EDITOR_MODE, TITLE_MODE
+from game.storage.files import file_stamp, user_folder
 from game.terminal import warn
 from game.window.autosave import Autosave
-from game.window.hot_reload import HotReloader
-from systems import inbox, resource
+from systems import inbox, resource, set_resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import SystemSlot
 from systems.view.notifications import tell
 
-HALTED = "Play is paused. The last save is as it was: mend the code, and load it."
+POLL_SECONDS = 0.12
+
+_HALTED_MESSAGE = "Play is paused. The last save is as it was: mend the code, and load it."
+_RELOAD_FAILED_MESSAGE = "The rules have a fault. The last good ones are still in force."
+_WATCHED_SUFFIXES = (".toml", ".toml.txt", ".py", *SOUND_SUFFIXES)
+# The kinds of a mod's display that each of the renderer's systems draws.
+_DISPLAY_KINDS_BY_SYSTEM = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
 
 
 class Session:
+    """A game that runs in the window, with its autosave and its hot reloading. The player is shown `warnings`."""
+
     def __init__(self, game: Game, settings: Settings, warnings: list[str]) -> None:
         self.game = game
         self._view_failures: list[tuple[SystemSlot, BaseException]] = []
-        self._told: set[str] = set()
-        if game.loaded_mods.mod_setup.modules:
+        self._reported_failures: set[str] = set()
+        self._needs_rescue_save = False
+        self._has_mod_code = bool(game.loaded_mods.mod_setup.modules)
+        if self._has_mod_code:
             game.on_view_failure = lambda slot, error: self._view_failures.append((slot, error))
         game.open_view(settings)
-        self._watcher = HotReloader(game)
-        self._autosave = Autosave(game) if game.loaded_mods.app.mode != TITLE_MODE else None
-        self._needs_rescue = False
+        self.reloader = HotReloader(game)
+        self.autosave = Autosave(game) if game.loaded_mods.app.mode != TITLE_MODE else None
         for warning in warnings:
             tell(warning)
 
     @property
     def needs_idle_frames(self) -> bool:
-        """Whether time alone can change something: a notice expires, play must settle, a mod's code counts it."""
+        """True if frames are needed without input: to finish a save, to expire a notice, or for a mod's timers."""
         self.game.activate()
-        saving = self._autosave and self._autosave.is_behind
-        return bool(saving or resource(Notices).passing or self.game.loaded_mods.mod_setup.modules)
+        is_unsaved = self.autosave and self.autosave.has_unsaved_changes
+        return bool(is_unsaved or resource(Notices).passing or self._has_mod_code)
 
     def poll(self) -> None:
-        """What must go on even while nothing is drawn."""
+        """Checks whether the rules should be reloaded or the game saved. It is called even while no frame is drawn."""
         self.game.activate()
-        self._watcher.poll()
-        if self._autosave:
-            self._autosave.poll()
+        self.reloader.poll()
+        if self.autosave:
+            self.autosave.poll()
 
     def frame(self, dt: float) -> None:
+        """Runs one frame. An error in a mod's code halts play or disables part of the view, and is not raised."""
         try:
             self.game.step(dt)
         except ModError as error:
@@ -59,97 +77,197 @@ class Session:
         except Exception:
             self._halt(None)
             raise
-        # Any event may change the picture.
+        # Any event may change the picture, so the window must keep drawing.
         if inbox(object):
             resource(Clock).stay_awake()
-        self._switch_off_failures()
-        if self._autosave:
-            self._autosave.after_frame()
+        self._handle_view_failures()
+        if self.autosave:
+            self.autosave.after_frame()
 
     def save(self) -> Path | None:
-        """Returns the game's save, if it has one. Raises if there is something to save, and that fails."""
-        if self._needs_rescue:
+        """Saves any unsaved changes, and returns the path of the game's save, if it has one. Raises if saving fails."""
+        if self._needs_rescue_save:
             warn(f"What was done since the last save is in {self.game.save_after_failure()}")
-            self._needs_rescue = False
+            self._needs_rescue_save = False
         try:
-            return self._autosave.flush() if self._autosave else None
+            return self.autosave.flush() if self.autosave else None
         except ModError as error:
             self._halt(error)
             return self.save()
 
     def close(self) -> None:
-        if self._autosave:
-            self._autosave.close()
+        if self.autosave:
+            self.autosave.close()
         self.game.close()
 
     def _halt(self, error: ModError | None) -> None:
-        """A frame of play broke off halfway, so play stops for good. The view goes on."""
+        """Stops play for good, because an error has left a frame half done. The view keeps running.
+
+        The last good save is not overwritten. Whatever the player has done since then goes into a separate save.
+        """
         resource(Playback).halted = True
         resource(Clock).stay_awake()
-        if self._autosave:
-            self._autosave.wait()
-            # One command is just the one that failed.
-            self._needs_rescue = self._autosave.unsaved_commands > 1
+        if self.autosave:
+            self.autosave.wait()
+            # A single unsaved command is the one that failed, and is not worth a separate save.
+            self._needs_rescue_save = self.autosave.unsaved_commands > 1
         lines = [str(error)]
-        if self._needs_rescue:
+        if self._needs_rescue_save:
             try:
                 self.save()
                 lines.append('What you did since the last save is under Saves, as "After a failure".')
-            except UserError as refusal:
-                lines.append(f"What you did since the last save could not be saved. {refusal}")
+            except UserError as save_error:
+                lines.append(f"What you did since the last save could not be saved. {save_error}")
         if error:
             warn("".join(traceback.format_exception(error.__cause__)) + str(error))
-            resource(Notices).problems[HALTED] = "\n".join(lines)
+            resource(Notices).problems[_HALTED_MESSAGE] = "\n".join(lines)
 
-    def _switch_off_failures(self) -> None:
-        """When a mod's part of the view fails, that part goes, and play and saving carry on."""
-        app, mods = self.game.loaded_mods.app, self.game.loaded_mods.mods
-        failed, self._view_failures = self._view_failures, []
-        for slot, error in failed:
-            if slot.owner.partition(":")[0] in self.game.loaded_mods.mod_setup.modules:
-                slot.system = None
-                self.game.reschedule(view=True)
-                self._tell_once(f"{slot.name} is switched off", error)
-            elif not as_mod_error(error, mods) and (suspects := _suspects(app.displays.of_mods, slot)):
-                for display in suspects:
-                    display.error = error
-            else:
-                self._tell_once(f"{slot.name} failed", error)
-        for display in [display for display in app.displays.of_mods if display.error]:
-            app.displays.of_mods.remove(display)
-            where = (
-                ""
-                if display.error and as_mod_error(display.error, mods)
-                else f" in {source_location(display.describe)}"
-            )
-            self._tell_once(f'The {display.kind} of "{display.mod}"{where} is switched off', display.error)
+    def _handle_view_failures(self) -> None:
+        """Disables the view systems and displays of mods that have raised an error. Play and saving go on."""
+        failures = self._view_failures
+        self._view_failures = []
+        for slot, error in failures:
+            self._handle_failed_system(slot, error)
+        displays = self.game.loaded_mods.app.displays.of_mods
+        for display in list(displays):
+            if display.error:
+                displays.remove(display)
+                # An error that was raised inside the mod's code already names its file and line.
+                has_location = as_mod_error(display.error, self.game.loaded_mods.mods)
+                location = "" if has_location else f" in {source_location(display.describe)}"
+                self._report_once(f'The {display.kind} of "{display.mod}"{location} is switched off', display.error)
 
-    def _tell_once(self, what: str, error: BaseException | None) -> None:
-        assert error
-        plain = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-        cause = as_mod_error(error, self.game.loaded_mods.mods) or plain
-        if (text := f"{what}. {cause}") not in self._told:
-            self._told.add(text)
+    def _handle_failed_system(self, slot: SystemSlot, error: BaseException) -> None:
+        """Disables a mod's failed system. If an engine system failed, blames the mods' displays that it was drawing."""
+        loaded_mods = self.game.loaded_mods
+        mod_id, _, _ = slot.owner.partition(":")
+        if mod_id in loaded_mods.mod_setup.modules:
+            slot.system = None
+            self.game.reschedule(view=True)
+            self._report_once(f"{slot.name} is switched off", error)
+            return
+        is_from_mod_code = as_mod_error(error, loaded_mods.mods)
+        suspects = [] if is_from_mod_code else _suspect_displays(loaded_mods.app.displays.of_mods, slot)
+        for display in suspects:
+            display.error = error
+        if not suspects:
+            self._report_once(f"{slot.name} failed", error)
+
+    def _report_once(self, summary: str, error: BaseException) -> None:
+        """Shows a failure in the window and prints its traceback, unless the same failure was reported before."""
+        description = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+        cause = as_mod_error(error, self.game.loaded_mods.mods) or description
+        text = f"{summary}. {cause}"
+        if text not in self._reported_failures:
+            self._reported_failures.add(text)
             warn("".join(traceback.format_exception(error)) + text)
             tell(text)
 
 
-def _suspects(displays: list[ModDisplay], slot: SystemSlot) -> list[ModDisplay]:
-    """The renderer has failed on something that it was given: those whose data looks wrong, or else all of them."""
-    drawn_by = {"OverlaySystem": {"overlay"}, "PanelSystem": {"panel", "page", "tooltip", "status line"}}
-    drawn = [each for each in displays if each.kind in drawn_by.get(slot.name, ()) and each.shown]
-    wrong = [
-        each
-        for each in drawn
-        if not _is_sound(each.shown) or (each.kind in ("panel", "page") and not isinstance(each.shown, Panel))
-    ]
-    return wrong or drawn
+def _suspect_displays(displays: list[ModDisplay], failed_system: SystemSlot) -> list[ModDisplay]:
+    """Returns the mods' displays that may have made one of the renderer's systems fail.
+
+    The suspects are that system's displays whose data has a wrong type or, if there are none, all its displays.
+    """
+    kinds = _DISPLAY_KINDS_BY_SYSTEM.get(failed_system.name, ())
+    drawn = [display for display in displays if display.kind in kinds and display.shown]
+    return list(filter(_is_malformed, drawn)) or drawn
 
 
-def _is_sound(value: object) -> bool:
+def _is_malformed(display: ModDisplay) -> bool:
+    if display.kind in ("panel", "page") and not isinstance(display.shown, Panel):
+        return True
+    return not _has_declared_types(display.shown)
+
+
+def _has_declared_types(value: object) -> bool:
+    """Returns whether every field of every dataclass inside a value has the type that its annotation declares."""
     if isinstance(value, list | tuple):
-        return all(map(_is_sound, value))
+        return all(map(_has_declared_types, value))
     if not is_dataclass(value):
         return True
-    parts = [(getattr(value, name), hint) for name, hint in field_types(type(value)).items()]
-    return all(matches_type(part, hint) and _is_sound(part) for part, hint in parts)
+    for name, declared_type in field_types(type(value)).items():
+        field_value = getattr(value, name)
+        if not (matches_type(field_value, declared_type) and _has_declared_types(field_value)):
+            return False
+    return True
+
+
+class HotReloader:
+    """Reloads a game's rules, pictures and sounds when their files change.
+
+    The files are polled. Unlike notifications from the file system, polling also works on network drives, and with
+    editors that save by renaming a file.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._picture_paths = game.loaded_mods.inputs
+        self._stamps_at_last_poll = self._read_stamps()
+        self._stamps_at_last_reload = self._stamps_at_last_poll
+        self._next_poll_time = 0.0
+
+    def poll(self) -> None:
+        if time.monotonic() >= self._next_poll_time:
+            self._next_poll_time = time.monotonic() + POLL_SECONDS
+            self.look_for_changes()
+
+    def look_for_changes(self) -> None:
+        """Reloads once the files have changed and then stayed the same for one poll, so that none is half written."""
+        stamps = self._read_stamps()
+        is_stable = stamps == self._stamps_at_last_poll
+        self._stamps_at_last_poll = stamps
+        if is_stable and stamps != self._stamps_at_last_reload:
+            self._stamps_at_last_reload = stamps
+            self._reload()
+
+    def _read_stamps(self) -> dict[Path, object]:
+        paths = {*self._picture_paths, user_folder("mods")}
+        for mod in (self._game.loaded_mods.mod_setup.base, *self._game.loaded_mods.mods):
+            try:
+                paths.update([mod.path] if mod.is_zip else mod.files(_WATCHED_SUFFIXES))
+            except UserError:
+                paths.add(mod.path)
+        return {path: file_stamp(path) for path in paths}
+
+    def _reload(self) -> None:
+        """Reads the mods again and switches the game to them. After an error, the game keeps its current rules."""
+        self._game.activate()
+        resource(Clock).stay_awake()
+        problems = resource(Notices).problems
+        old_mods = self._game.loaded_mods
+        pictures = PictureLoader(checked=old_mods.pictures.files)
+        try:
+            new_mods = read_rules(old_mods.mod_setup, pictures)
+        except UserError as error:
+            problems[_RELOAD_FAILED_MESSAGE] = str(error)
+            return
+        finally:
+            # Missing pictures are watched too, so that adding one reloads the rules.
+            self._picture_paths = [*pictures.paths.values(), *pictures.awaited]
+        problems.pop(_RELOAD_FAILED_MESSAGE, None)
+        if new_mods.pictures.files != old_mods.pictures.files:
+            set_resource(new_mods.pictures)
+        set_resource(find_sounds(new_mods.mods))
+        self._game.use(new_mods)
+        _report_reload(old_mods.rules, new_mods)
+
+
+def _report_reload(old_rules: Rules, new_mods: LoadedMods) -> None:
+    """Tells the player that the rules were reloaded, and warns of the changes that cannot take effect."""
+    setup = new_mods.mod_setup
+    with suppress(UserError):
+        edited = [mod.id for mod in new_mods.mods if code_fingerprint(mod) != setup.fingerprints.get(mod.id)]
+        tell(f"The code of {edited[0]} has changed. Restart to run it." if edited else "Rules reloaded")
+    warnings = [*map(str, find_warnings(new_mods)), fallback_warning(new_mods.rules)]
+    for warning in filter(None, warnings):
+        tell(warning)
+    in_editor = new_mods.app.mode == EDITOR_MODE
+    if in_editor and _rules_unused_by_editor(old_rules) != _rules_unused_by_editor(new_mods.rules):
+        command = setup.spec.command
+        tell(f"The sandbox has no sites, rivers or changes at birth. See them in a run, or with `{command} map`.")
+
+
+def _rules_unused_by_editor(rules: Rules) -> object:
+    """Returns the rules of the generation passes that the editor does not run: sites, rivers and changes at birth."""
+    return rules.site, rules.rivers, [rule for rule in rules.change.values() if rule.at_birth]

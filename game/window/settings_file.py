@@ -1,4 +1,4 @@
-"""The settings file."""
+"""Reads and writes the player's settings.toml."""
 
 import tomli_w
 from pydantic import ValidationError
@@ -11,29 +11,31 @@ from game.storage.toml_files import read_toml
 
 
 def load_settings() -> Settings:
+    """Returns the stored settings, or the defaults if there is no file. Raises FileError if the file is invalid."""
     path = settings_file()
     try:
         return Settings.model_validate(read_toml(path) if path.exists() else {})
     except ValidationError as error:
-        causes = (
-            f"{format_key(fault['loc'])}: {describe_error(fault, list(Settings.model_fields))}"
-            for fault in error.errors()
-        )
+        known_keys = list(Settings.model_fields)
+        causes = (f"{format_key(details['loc'])}: {describe_error(details, known_keys)}" for details in error.errors())
         raise FileError(path, " ".join(causes)) from None
 
 
+def load_settings_or_defaults() -> tuple[Settings, list[str]]:
+    """Returns the settings and a list of warnings. An invalid file gives the defaults, and a warning that names it."""
+    try:
+        return load_settings(), []
+    except UserError as error:
+        return Settings(), [f"The default settings are in use. {error}"]
+
+
 def save_changed_settings(before: Settings, after: Settings) -> None:
-    """Write only what changed, so that this run's options are not kept. A damaged file raises, and stays."""
+    """Stores the settings that differ between `before` and `after`, and leaves the others as the file has them.
+
+    Options from the command line therefore do not become permanent. An invalid file raises, and is not overwritten.
+    """
     changes = {key: value for key, value in after if value != getattr(before, key)}
     stored = load_settings().model_copy(update=changes)
     make_folder(settings_file().parent)
     with atomic_write(settings_file()) as file:
         tomli_w.dump(stored.model_dump(mode="json"), file)
-
-
-def load_settings_or_defaults() -> tuple[Settings, list[str]]:
-    """A damaged file gives the defaults, and a warning that names it."""
-    try:
-        return load_settings(), []
-    except UserError as error:
-        return Settings(), [f"The default settings are in use. {error}"]

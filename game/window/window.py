@@ -1,4 +1,4 @@
-"""Passes the window's events to a game, and steps it once a frame."""
+"""The arcade window, which passes input events to the game and runs the game's frames."""
 
 from datetime import datetime
 
@@ -13,22 +13,28 @@ from components.ui.bindings import KEY_NAMES
 from components.ui.view_state import Controls
 from game.spec import current_spec
 from game.storage.files import atomic_write, make_folder, user_folder
-from game.window.desktops import DESKTOPS, X11, Desktop
 from game.window.host import Host
-from game.window.hot_reload import POLL_SECONDS
-from game.window.keyboard import Keyboard, Modifiers
+from game.window.platforms import PLATFORMS, X11, Keyboard, Modifiers, Platform
+from game.window.session import POLL_SECONDS
 from systems import resource
 from systems.view.notifications import tell
 
-SMALLEST_SIZE = (640, 400)
-_FRAME = 1 / 60
-_LONGEST_FRAME = 0.1
-_RESTING_FRAME = 1.0
+_MIN_WIDTH = 640
+_MIN_HEIGHT = 400
+_FRAME_SECONDS = 1 / 60
+# After a stall, the game's clock advances by at most this much, so that animations do not jump.
+_MAX_FRAME_SECONDS = 0.1
+# While nothing on the screen changes, a game that still needs frames gets one this often.
+_IDLE_FRAME_SECONDS = 1.0
 
-# pyglet's symbols, by the names that bindings use.
-BUTTONS: dict[int, raw.MouseButton] = {mouse.LEFT: "Click", mouse.RIGHT: "RightClick", mouse.MIDDLE: "MiddleClick"}
-KEYS: dict[int, str] = {
-    **{symbol: name for name in KEY_NAMES if (symbol := getattr(key, name.upper(), None))},
+# The names that bindings use for pyglet's mouse buttons and key symbols.
+_BUTTON_NAMES: dict[int, raw.MouseButton] = {
+    mouse.LEFT: "Click",
+    mouse.RIGHT: "RightClick",
+    mouse.MIDDLE: "MiddleClick",
+}
+_NAMES_BY_SYMBOL: dict[int, str] = {
+    **{getattr(key, name.upper()): name for name in KEY_NAMES if hasattr(key, name.upper())},
     **{getattr(key, f"{prefix}{digit}"): str(digit) for digit in range(10) for prefix in ("_", "NUM_")},
     **dict.fromkeys((key.PLUS, key.EQUAL, key.NUM_ADD), "+"),
     **dict.fromkeys((key.MINUS, key.NUM_SUBTRACT), "-"),
@@ -41,44 +47,51 @@ KEYS: dict[int, str] = {
     key.SEMICOLON: ";",
     key.QUESTION: "?",
 }
-COMMAND_KEYS = (key.LCOMMAND, key.RCOMMAND)
 
 
 class GameWindow(arcade.Window):
-    def __init__(self, host: Host, desktop: Desktop | None = None) -> None:
-        self._host, self._keyboard = host, Keyboard(self._report)
-        self._desktop = desktop or DESKTOPS.get(pyglet.compat_platform, X11)(host, pyglet.app)
-        width, height = self._desktop.opening_size(pyglet.display.get_display().get_default_screen())
-        self._dt, self._awake, self._hidden = 0.0, True, False
-        # Shaders smooth the edges: multisampling would triple a frame's cost on a software renderer.
+    """The program's window. It draws 60 frames a second while the picture may change, and otherwise only polls."""
+
+    def __init__(self, host: Host, platform: Platform | None = None) -> None:
+        self._host = host
+        self._keyboard = Keyboard(self._send_to_game)
+        self._platform = platform or PLATFORMS.get(pyglet.compat_platform, X11)(host, pyglet.app)
+        self._seconds_since_frame = 0.0
+        self._is_awake = True
+        self._is_hidden = False
+        width, height = self._platform.initial_window_size(pyglet.display.get_display().get_default_screen())
+        # Multisampling would triple a frame's cost on a software renderer, so the shaders smooth edges instead.
         super().__init__(width, height, host.spec.name, resizable=True, antialiasing=False, vsync=True)
-        self.set_minimum_size(min(width, SMALLEST_SIZE[0]), min(height, SMALLEST_SIZE[1]))
-        self._desktop.attach(self)
-        self.on_resize(*self.get_size())
+        self.set_minimum_size(min(width, _MIN_WIDTH), min(height, _MIN_HEIGHT))
+        self._platform.attach(self)
+        self._send_size()
 
     def on_update(self, delta_time: float) -> None:
-        self._dt += delta_time
+        self._seconds_since_frame += delta_time
         if self._host.wants_to_quit:
             arcade.exit()
             return
         self._host.poll()
         if self._host.settings.full_screen != self.fullscreen:
             self.set_fullscreen(self._host.settings.full_screen)
-            # That makes a new window, and a key that comes up meanwhile is never heard of.
+            # Switching creates a new native window, which never hears of the keys that are released meanwhile.
             self._keyboard.release_all()
-            self.on_resize(*self.get_size())
-        self._pace(self._host.is_awake and not self._hidden)
-        if self._awake or (self._dt >= _RESTING_FRAME and self._host.needs_idle_frames):
+            self._send_size()
+        self._set_awake(self._host.is_awake and not self._is_hidden)
+        is_idle_frame_due = self._seconds_since_frame >= _IDLE_FRAME_SECONDS
+        if self._is_awake or (is_idle_frame_due and self._host.needs_idle_frames):
             super().draw(delta_time)
 
     def draw(self, dt: float) -> None:
-        """`on_update` draws: arcade's own timer skips a frame whenever a tick comes a little early."""
+        """Does nothing. `on_update` draws instead, because arcade's draw timer skips a frame if it fires early."""
 
     def on_draw(self) -> None:
-        dt, self._dt = min(self._dt, _LONGEST_FRAME) if self._awake else self._dt, 0
-        game = self._host.game
+        dt = min(self._seconds_since_frame, _MAX_FRAME_SECONDS) if self._is_awake else self._seconds_since_frame
+        self._seconds_since_frame = 0
+        game_before = self._host.game
         self._host.frame(dt)
-        if self._host.game is not game:
+        if self._host.game is not game_before:
+            # The frame started another game, which has not been drawn yet.
             self._host.frame(0)
         elif resource(Controls).pressed("screenshot"):
             _save_screenshot(self)
@@ -87,79 +100,88 @@ class GameWindow(arcade.Window):
         self._host.ask_to_quit()
 
     def on_hide(self) -> None:
-        self._hidden = True
+        self._is_hidden = True
 
     def on_show(self) -> None:
-        self._hidden = False
+        self._is_hidden = False
 
     def on_expose(self) -> None:
-        self.on_resize(*self.get_size())
+        self._send_size()
+
+    def on_resize(self, width: int, height: int) -> None:
+        self._send_size()
+
+    def on_scale(self, scale: float, dpi: int) -> None:
+        self._send_size()
+
+    def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
+        """Reports the pointer's position. arcade also calls this while the mouse is dragged."""
+        self._send_to_game(raw.PointerMoved(x, y))
+
+    def on_mouse_enter(self, x: int, y: int) -> None:
+        self._send_to_game(raw.PointerMoved(x, y))
+
+    def on_mouse_leave(self, x: int, y: int) -> None:
+        self._send_to_game(raw.PointerLeft())
+
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        if button in _BUTTON_NAMES:
+            self._send_to_game(raw.ButtonDown(x, y, _BUTTON_NAMES[button]))
+
+    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
+        if button in _BUTTON_NAMES:
+            self._send_to_game(raw.ButtonUp(x, y, _BUTTON_NAMES[button]))
+
+    def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
+        position = self._platform.scroll_position(x, y, self.get_pixel_ratio())
+        self._send_to_game(raw.Scrolled(*position, scroll_y))
+
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        if self._platform.is_key_repeat:
+            return
+        code = self._platform.key_code()
+        us_name = self._platform.us_key_names.get(code)
+        self._keyboard.press(code, _NAMES_BY_SYMBOL.get(symbol), us_name, _decode_modifiers(modifiers))
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self._keyboard.release(self._platform.key_code(), _decode_modifiers(modifiers))
+        if symbol in (key.LCOMMAND, key.RCOMMAND):
+            # macOS does not report the keys that are released while Cmd is held.
+            self._keyboard.release_all()
 
     def on_text(self, text: str) -> None:
         self._keyboard.type(text)
 
-    def on_resize(self, width: int, height: int) -> None:
-        (across, up), ratio = self.get_framebuffer_size(), self.get_pixel_ratio()
-        self._report(raw.Resized(across / ratio, up / ratio, ratio))
-
-    def on_scale(self, scale: float, dpi: int) -> None:
-        self.on_resize(*self.get_size())
-
-    def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
-        """arcade calls this for a drag too."""
-        self._report(raw.PointerMoved(x, y))
-
-    def on_mouse_enter(self, x: int, y: int) -> None:
-        self._report(raw.PointerMoved(x, y))
-
-    def on_mouse_leave(self, x: int, y: int) -> None:
-        self._report(raw.PointerLeft())
-
-    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        if button in BUTTONS:
-            self._report(raw.ButtonDown(x, y, BUTTONS[button]))
-
-    def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
-        if button in BUTTONS:
-            self._report(raw.ButtonUp(x, y, BUTTONS[button]))
-
-    def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
-        self._report(raw.Scrolled(*self._desktop.wheel_point(x, y, self.get_pixel_ratio()), scroll_y))
-
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
-        if not self._desktop.key_repeats:
-            code = self._desktop.key_code()
-            self._keyboard.press(code, KEYS.get(symbol), self._desktop.places.get(code), _modifiers_in(modifiers))
-
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self._keyboard.release(self._desktop.key_code(), _modifiers_in(modifiers))
-        if symbol in COMMAND_KEYS:
-            # Cocoa tells of no key that comes up while Cmd is down.
-            self._keyboard.release_all()
-
     def on_deactivate(self) -> None:
         self._keyboard.release_all()
-        self._report(raw.FocusLost())
+        self._send_to_game(raw.FocusLost())
 
-    def _report(self, event: raw.RawEvent) -> None:
+    def _send_size(self) -> None:
+        pixel_width, pixel_height = self.get_framebuffer_size()
+        ratio = self.get_pixel_ratio()
+        self._send_to_game(raw.Resized(pixel_width / ratio, pixel_height / ratio, ratio))
+
+    def _send_to_game(self, event: raw.RawEvent) -> None:
         if self._host.wants_to_quit:
             return
         self._host.game.activate()
         resource(raw.RawInput).events.append(event)
-        self._pace(not self._hidden)
+        self._set_awake(not self._is_hidden)
 
-    def _pace(self, awake: bool) -> None:
-        if awake != self._awake:
-            self._awake, self._dt = awake, 0
-            self.set_update_rate(_FRAME if awake else POLL_SECONDS)
+    def _set_awake(self, is_awake: bool) -> None:
+        """Switches between the full frame rate and the slow rate at which an idle window polls its files."""
+        if is_awake != self._is_awake:
+            self._is_awake = is_awake
+            self._seconds_since_frame = 0
+            self.set_update_rate(_FRAME_SECONDS if is_awake else POLL_SECONDS)
 
 
-def _modifiers_in(mask: int) -> Modifiers:
+def _decode_modifiers(mask: int) -> Modifiers:
     return Modifiers(
         ctrl=bool(mask & (key.MOD_CTRL | key.MOD_COMMAND)),
         shift=bool(mask & key.MOD_SHIFT),
         alt=bool(mask & key.MOD_ALT),
-        # This is what pyglet calls the modifier that X11 uses for AltGr.
+        # pyglet reports X11's AltGr modifier as Scroll Lock.
         alt_graph=bool(mask & key.MOD_SCROLLLOCK),
     )
 
@@ -167,7 +189,7 @@ def _modifiers_in(mask: int) -> Modifiers:
 def _save_screenshot(window: arcade.Window) -> None:
     path = user_folder("screenshots") / f"{current_spec().command}-{datetime.now():%Y-%m-%d-%H%M%S-%f}.png"
     size = window.get_framebuffer_size()
-    # arcade.get_image works in whole points, and would lose the last row and column at 150%.
+    # arcade.get_image is not used, because it works in whole points and loses the last row and column at 150% scale.
     picture = Image.frombytes("RGB", size, window.ctx.screen.read(viewport=(0, 0, *size), components=3))
     try:
         make_folder(path.parent)

@@ -35,7 +35,7 @@ _MIN_CHANCE_AGAINST_COVER = 0.05
 
 
 class ActionResult(NamedTuple):
-    """One possible outcome of an action, as `results_of` returns it."""
+    """A possible outcome of an action, as `results_of` returns it."""
 
     chance: float
     """The probability of this outcome, from 0 to 1."""

@@ -51,11 +51,11 @@ def opening(path):
 
 def worst_frames(side, rounds=9):
     """The worst frame of each save, and of as many frames without one; and how long the save took."""
-    saver, with_save, without, took = side.host._session._autosave, [], [], []
+    saver, with_save, without, took = side.host.session.autosave, [], [], []
     for _ in range(rounds):
-        saver._due, start = True, perf_counter()
+        saver._is_forced, start = True, perf_counter()
         times = [milliseconds(side.panning_frame)]
-        while saver._writing:
+        while saver._pending:
             times.append(milliseconds(side.panning_frame))
         took.append(perf_counter() - start)
         with_save.append(max(times))

@@ -6,7 +6,7 @@ from components import UserError
 from components.ui.view_state import Notices
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import find_warnings
-from game.window.hot_reload import HotReloader
+from game.window.session import HotReloader
 from systems import resource
 
 

@@ -13,7 +13,7 @@ from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, Pointe
 from components.ui.view_state import Hotspots
 from game.mods.loading import load_mods
 from game.window.host import Host
-from game.window.screens.requests import SwitchMod
+from game.window.mods_page import SwitchMod
 from game.window.settings_file import load_settings
 from systems import emit, resource, rules, surface, tile_at
 from systems.core.messages import MessageQueue

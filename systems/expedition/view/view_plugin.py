@@ -18,8 +18,8 @@ _OPTION_KEYS = 7
 
 
 def build(app: App) -> None:
-    # These keys work only inside an encounter's card, so they never clash with other keys. They are bound in every
-    # mode, so that a player who rebinds keys in the editor is not told of a clash either.
+    # These are bound in every mode. Otherwise the editor would not know that they are panel keys, which clash with no
+    # other keys, and rebinding a key in the editor could take that key away from them.
     for number in range(1, _OPTION_KEYS + 1):
         app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
     app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")

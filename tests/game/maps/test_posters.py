@@ -16,7 +16,7 @@ from game.maps.map_files import read_map
 from game.maps.poster_layout import PixelRect, PosterLayout, place_names
 from game.mods.loading import load_mods
 from game.storage.toml_files import load_theme
-from game.window.screens.requests import Export
+from game.window.dialogs import Export
 from systems import resource
 from systems.core.tiles import Tiles
 from tests.support.screen import eventually, need

@@ -25,10 +25,10 @@ from game.cli.simulate_command import SimulationOptions, simulate_game
 from game.saves.slots import list_saves
 from game.storage.files import ASSETS
 from game.window import host as host_module
+from game.window.dialogs import LoadGame, PageData
 from game.window.host import Host
-from game.window.screens.main_menus import title_page
-from game.window.screens.mods_page import refresh_mods
-from game.window.screens.requests import LoadGame, PageData
+from game.window.mods_page import refresh_mods
+from game.window.screens_plugin import title_page
 from systems import resource, rules
 from systems.core.messages import MessageQueue
 from tests.support.desk import UNDRAWN, texts, to_screen

@@ -18,7 +18,7 @@ from game import Game
 from game.mods.loading import load_mods
 from game.mods.mod import find_mod
 from game.mods.mod_code import code_fingerprint
-from game.window.screens.mods_page import enabled_mods, mod_entries
+from game.window.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
 from systems.view.media import Pictures
 from tests.support.desk import Desk

@@ -17,8 +17,8 @@ from components.ui.menu import Menu, NewGame, ToTitle
 from components.ui.raw_input import KeyDown, RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
-from game.window.desktops import X11, MacOS, Windows
 from game.window.host import Host
+from game.window.platforms import X11, MacOS, Windows
 from systems import resource
 from systems.core.messages import MessageQueue
 from tests.support.desk import to_screen
@@ -252,7 +252,7 @@ def test_the_end_of_a_windows_session_saves_at_once(seat, key, home):
 )
 def test_the_window_and_its_title_bar_take_at_most_nine_tenths_of_the_desktop(kind, size, scale, opens_at):
     screen = SimpleNamespace(width=size[0], height=size[1], get_scale=lambda: scale)
-    assert kind(None, None).opening_size(screen) == opens_at
+    assert kind(None, None).initial_window_size(screen) == opens_at
 
 
 def test_on_macos_keys_work_on_other_layouts(seat, key):
@@ -272,7 +272,7 @@ def test_a_macs_places_are_those_that_pyglet_lists():
     signs = {"MINUS": "-", "EQUALS": "+", "LEFTBRACKET": "[", "RIGHTBRACKET": "]"}
     signs |= {"SEMICOLON": ";", "COMMA": ",", "PERIOD": ".", "SLASH": "/"}
     listed = re.findall(rf"^QZ_(\w|{'|'.join(signs)}) *= *(0x\w+)", source, re.MULTILINE)
-    assert MacOS.places == {int(code, 16): signs.get(name, name.upper()) for name, code in listed}
+    assert MacOS.us_key_names == {int(code, 16): signs.get(name, name.upper()) for name, code in listed}
 
 
 def test_on_macos_cmd_undoes_and_redoes_and_leaves_no_key_held(seat, key):

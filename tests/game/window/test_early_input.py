@@ -10,7 +10,7 @@ from components.sandbox import GrowFrontier
 from components.ui.menu import NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.view_state import Hotspots, Notices
-from game.window.screens.requests import BackToEditor, Quit
+from game.window.dialogs import BackToEditor, Quit
 from systems import emit, resource, set_resource, terrain_at
 from systems.core.messages import MessageQueue
 from systems.expedition import here
@@ -162,7 +162,7 @@ def test_when_saving_fails_the_question_is_on_top_and_only_its_button_quits(wind
     mod("in the way", "home/saves")
     stage = meadow_stage(window, mod, size)
     stage.press("Space", "Ctrl+S")
-    stage.host._session._autosave.wait()
+    stage.host.session.autosave.wait()
     assert resource(Notices).problems
     for _ in range(2):
         stage.host.ask_to_quit()

@@ -23,8 +23,8 @@ from game.cli.replay_command import replay
 from game.saves.save_file import serialize_save
 from game.saves.slots import list_saves
 from game.window import autosave, host
+from game.window.dialogs import BackToEditor, LoadGame, OpenMap
 from game.window.host import Host
-from game.window.screens.requests import BackToEditor, LoadGame, OpenMap
 from systems import resource, rules, terrain_at
 from systems.core.tiles import Tiles
 from systems.generation.bulk_tiles import tiles_as_drawn_map
@@ -54,7 +54,7 @@ class Editor:
 
     def reload(self):
         for _ in range(3):
-            self.host._session._watcher.look_for_changes()
+            self.host.session.reloader.look_for_changes()
         self.play()
 
     def world(self):
@@ -148,11 +148,11 @@ def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped
 def test_an_autosave_that_is_under_way_never_lands_on_a_later_save(undrawn, monkeypatch):
     editor = Editor()
     monkeypatch.setattr(autosave, "to_bytes", lambda save: time.sleep(0.3) or serialize_save(save))
-    editor.host._session._autosave._due = True
+    editor.host.session.autosave._is_forced = True
     editor.play(GrowFrontier())
     editor.host.game.play(GrowFrontier())
     save = editor.host.game.save()
-    editor.host._session._autosave.wait()
+    editor.host.session.autosave.wait()
     Game.load(save)
     assert len(resource(Tiles).at) == 19
 
@@ -252,7 +252,7 @@ def test_ending_simulate_ends_its_workers(ending):
 def test_a_save_that_is_deleted_or_replaced_meanwhile_is_written_again_on_quitting(undrawn, mod, harm, how, mods):
     editor = Editor(mods)
     editor.play(Paint(resource(Home).pos, "grass", 2))
-    save = editor.host._session.save()
+    save = editor.host.session.save()
     if how.startswith("continued"):
         editor.host.close()
         editor = Editor([*mods, mod(MOSS)] if "rules" in how else mods, LoadGame(save))
@@ -268,7 +268,7 @@ def test_a_deleted_save_is_back_within_moments_even_if_nothing_happens(undrawn, 
     monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 0.01)
     editor = Editor()
     editor.play(GrowFrontier())
-    save = editor.host._session.save()
+    save = editor.host.session.save()
     save.unlink()
     eventually(lambda: editor.host.poll() or save.exists(), "the save")
 

@@ -11,7 +11,7 @@ from components.ui.menu import NewGame
 from components.ui.settings import Settings
 from game import Game
 from game.saves import command_log
-from game.window.screens.requests import BackToEditor, LoadGame
+from game.window.dialogs import BackToEditor, LoadGame
 from systems import emit, resource, terrain_at
 from systems.expedition.rules.queries import party_state
 from tests.support.meadow import classes

@@ -33,7 +33,8 @@ from game.mods.loading import load_mods
 from game.saves.save_file import previous_save_path
 from game.saves.slots import list_saves
 from game.storage.toml_files import load_theme
-from game.window.screens.requests import Export, LoadGame, MoveModUp, OpenMap, PageData, Quit, SwitchMod
+from game.window.dialogs import Export, LoadGame, OpenMap, PageData, Quit
+from game.window.mods_page import MoveModUp, SwitchMod
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at
 from systems.core.messages import MessageQueue

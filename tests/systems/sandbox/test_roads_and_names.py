@@ -14,7 +14,7 @@ from game.game import Game
 from game.maps.map_files import read_map
 from game.maps.notation import find_dead_ends
 from game.mods.loading import load_mods
-from game.window.screens.map_pages import export_map
+from game.window.map_pages import export_map
 from systems import resource, rules
 from systems.generation.site_pass import site_name
 from tests.support.desk import Desk

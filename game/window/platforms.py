@@ -1,0 +1,217 @@
+"""Makes the keyboard and the window behave alike on X11, Windows and macOS, and on every keyboard layout.
+
+pyglet's public events hide what this needs, such as hardware key codes, so it uses some of pyglet's private members.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from string import digits
+from typing import Any, NamedTuple
+
+from components.grid import Point
+from components.ui.bindings import KEY_NAMES
+from components.ui.raw_input import KeyDown, KeyUp, RawEvent, TextTyped
+from game.window.host import Host
+
+_DEFAULT_WIDTH = 1280
+_DEFAULT_HEIGHT = 720
+_MAX_FRACTION_OF_SCREEN = 0.9
+_TITLE_BAR_HEIGHT = 40
+
+# The keys whose meaning depends on the layout, by hardware code, with the names that they have on a US keyboard.
+# Windows reports these scan codes as they are, and X11 adds 8 to them.
+_PC_ROWS_BY_FIRST_CODE = {2: "1234567890-+", 16: "QWERTYUIOP[]", 30: "ASDFGHJKL;", 44: "ZXCVBNM,./"}
+_PC_US_NAMES = {code: name for first, row in _PC_ROWS_BY_FIRST_CODE.items() for code, name in enumerate(row, first)}
+# A Mac numbers its keys from 0 in this order. A space stands for a key that is of no interest here.
+_MAC_KEY_ORDER = "ASDFHGZXCV BQWERYT123465+97-80]OU[IP LJ K; ,/NM."
+_MAC_US_NAMES = {code: name for code, name in enumerate(_MAC_KEY_ORDER) if name != " "}
+# These keys keep their US names even where the layout has punctuation on them: AZERTY's 6 is "-", and Greek's Q is ";".
+_US_NAMES_THAT_BEAT_PUNCTUATION = (*digits, "Q")
+
+# Constants of Xlib, Win32 and Cocoa.
+_X_KEY_PRESS = 2
+_X_KEY_RELEASE = 3
+_X_KEY_CODE_OFFSET = 8
+_WM_KEY_MESSAGES = (0x100, 0x101, 0x104, 0x105)
+_WM_ENDSESSION = 0x16
+_NS_TERMINATE_CANCEL = 0
+_NS_TERMINATE_NOW = 1
+
+
+class Modifiers(NamedTuple):
+    """The modifier keys that are held. `alt` is Alt, Option, or AltGr on Windows. `alt_graph` is AltGr on X11."""
+
+    ctrl: bool = False
+    shift: bool = False
+    alt: bool = False
+    alt_graph: bool = False
+
+
+def key_name(layout_name: str | None, us_name: str | None, modifiers: Modifiers) -> str | None:
+    """Returns the name by which key bindings know a key.
+
+    `layout_name` is what the player's keyboard layout calls the key, and is normally the result. It is None for a key
+    that bindings have no name for, such as a Cyrillic letter. The result is then `us_name`, the name of the key in the
+    same position on a US keyboard.
+
+    >>> plain = Modifiers()
+    >>> key_name("Z", "Y", plain), key_name(None, "G", plain), key_name("-", "6", plain)
+    ('Z', 'G', '6')
+    """
+    if not layout_name:
+        return us_name
+    is_plain_punctuation = not (layout_name.isalnum() or modifiers.shift or modifiers.alt_graph)
+    return us_name if is_plain_punctuation and us_name in _US_NAMES_THAT_BEAT_PUNCTUATION else layout_name
+
+
+class Keyboard:
+    """Turns the system's key events into KeyDown, KeyUp and TextTyped, and passes them to `report`.
+
+    A key is released under the name that it was pressed with. Held keys are tracked by hardware code, because a
+    modifier can change a key's name while the key is down.
+    """
+
+    def __init__(self, report: Callable[[RawEvent], None]) -> None:
+        self._report = report
+        self._held_names: dict[int, str] = {}
+        self._is_alt_held = False
+
+    def press(self, code: int, layout_name: str | None, us_name: str | None, modifiers: Modifiers) -> None:
+        self.release(code, modifiers)
+        name = key_name(layout_name, us_name, modifiers)
+        if name and not modifiers.alt:
+            self._held_names[code] = name
+            self._report(KeyDown(name, modifiers.ctrl, modifiers.shift, us_name))
+
+    def release(self, code: int, modifiers: Modifiers) -> None:
+        self._is_alt_held = modifiers.alt
+        if code in self._held_names:
+            self._report(KeyUp(self._held_names.pop(code)))
+
+    def release_all(self) -> None:
+        self._is_alt_held = False
+        while self._held_names:
+            _, name = self._held_names.popitem()
+            self._report(KeyUp(name))
+
+    def type(self, text: str) -> None:
+        self._report(TextTyped(text))
+        # Some layouts make "]" from AltGr or Option and a digit. On Windows and macOS, only the text event shows that.
+        if self._is_alt_held and text in KEY_NAMES:
+            self._report(KeyDown(text))
+            self._report(KeyUp(text))
+
+
+class Platform:
+    """The base class for the window's code that is specific to one window system. `app` is the module `pyglet.app`."""
+
+    us_key_names = _PC_US_NAMES
+    # This is true while a key press is dispatched that is only the auto-repeat of a held key.
+    is_key_repeat = False
+
+    def __init__(self, host: Host, app: Any) -> None:
+        self._host = host
+        self._app = app
+        self._key_code = 0
+
+    def attach(self, window: Any) -> None:
+        """Hooks into the native events of a newly opened window."""
+
+    def key_code(self) -> int:
+        """Returns the hardware code of the key whose event is being dispatched."""
+        return self._key_code
+
+    def initial_window_size(self, screen: Any) -> tuple[int, int]:
+        """Returns a size that fits on the screen. It is in points, which pyglet multiplies by the screen's scale."""
+        max_width, max_height = (int(side * _MAX_FRACTION_OF_SCREEN) for side in self._size_in_points(screen))
+        return min(_DEFAULT_WIDTH, max_width), min(_DEFAULT_HEIGHT, max_height - _TITLE_BAR_HEIGHT)
+
+    def scroll_position(self, x: float, y: float, pixel_ratio: float) -> Point:
+        """Converts the position of a mouse wheel event to points, the unit of all other mouse events."""
+        return x, y
+
+    def _size_in_points(self, screen: Any) -> Point:
+        return screen.width / screen.get_scale(), screen.height / screen.get_scale()
+
+
+class X11(Platform):
+    """Linux and other X11 systems, on which key codes and auto-repeat are read from the native key events."""
+
+    def attach(self, window: Any) -> None:
+        self._held_codes: set[int] = set()
+        for handlers in (window._event_handlers, window._view_event_handlers):
+            for event_type in (_X_KEY_PRESS, _X_KEY_RELEASE):
+                handlers[event_type] = partial(self._on_key, window, handlers[event_type])
+        window.push_handlers(on_activate=self._held_codes.clear, on_deactivate=self._held_codes.clear)
+
+    def _on_key(self, window: Any, dispatch: Callable[[Any], None], event: Any) -> None:
+        self._key_code = event.xkey.keycode - _X_KEY_CODE_OFFSET
+        self.is_key_repeat = self._key_code in self._held_codes
+        if event.type == _X_KEY_PRESS:
+            self._held_codes.add(self._key_code)
+        else:
+            self._held_codes.discard(self._key_code)
+        # This disables pyglet's own detection of auto-repeat. That goes by key symbol, and so drops the next press of
+        # any key whose release pyglet missed.
+        window.pressed_keys = set()
+        dispatch(event)
+
+
+class Windows(Platform):
+    """Microsoft Windows, on which key codes are read from window messages, and logging off must save the game."""
+
+    def attach(self, window: Any) -> None:
+        handlers = window._event_handlers
+        for message in _WM_KEY_MESSAGES:
+            handlers[message] = partial(self._on_key, handlers[message])
+        handlers[_WM_ENDSESSION] = self._on_session_end
+        # The window is centred, because Windows opens each window below the previous one even if it does not fit there.
+        screen = window.screen
+        width, height = window.get_framebuffer_size()
+        window.set_location(screen.x + (screen.width - width) // 2, screen.y + (screen.height - height) // 2)
+
+    def scroll_position(self, x: float, y: float, pixel_ratio: float) -> Point:
+        return x / pixel_ratio, y / pixel_ratio
+
+    def _on_key(
+        self, dispatch: Callable[[int, int, int], int | None], message: int, w_param: int, l_param: int
+    ) -> int | None:
+        # Bits 16 to 23 are the scan code. Bit 24 is kept, since it tells media keys from letters with the same code.
+        self._key_code = l_param >> 16 & 0x1FF
+        try:
+            return dispatch(message, w_param, l_param)
+        finally:
+            # pyglet dispatches Shift's events without this handler, and they must not be given this key's code.
+            self._key_code = 0
+
+    def _on_session_end(self, message: int, is_ending: int, reason: int) -> int:
+        """Saves the game when the user logs off. Windows may kill the process as soon as this returns."""
+        if is_ending:
+            self._host.wants_to_quit = True
+            self._host.close()
+        return 0
+
+
+class MacOS(Platform):
+    """macOS, on which key codes are read from the current Cocoa event, and Cmd+Q must save the game."""
+
+    us_key_names = _MAC_US_NAMES
+
+    def attach(self, window: Any) -> None:
+        # Cocoa calls this method of the application's delegate for Cmd+Q, for Quit in the Dock and on logging out.
+        # pyglet's delegate lacks the method, so it is added here.
+        def applicationShouldTerminate_(delegate: object, sender: object) -> int:
+            window.on_close()
+            return _NS_TERMINATE_NOW if self._host.wants_to_quit else _NS_TERMINATE_CANCEL
+
+        self._app.cocoa._AppDelegate_Implementation._AppDelegate.method("Q@")(applicationShouldTerminate_)
+
+    def key_code(self) -> int:
+        return int(self._app.platform_event_loop.NSApp.currentEvent().keyCode())
+
+    def _size_in_points(self, screen: Any) -> Point:
+        return screen.width, screen.height
+
+
+# The keys are values of `pyglet.compat_platform`. Any other system is taken to be X11.
+PLATFORMS: dict[str, type[Platform]] = {"win32": Windows, "darwin": MacOS}
