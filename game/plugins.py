@@ -10,7 +10,7 @@ from systems.input import input_plugin
 from systems.land import land_plugin
 from systems.picking import picking_system
 from systems.render import render_plugin
-from systems.render.offscreen import Offscreen
+from systems.render.map_view import Offscreen
 from systems.sandbox import sandbox_plugin
 from systems.ui import ui_plugin
 

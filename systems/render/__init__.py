@@ -1,1 +1,1 @@
-"""Draws the world and the panels. It changes no play."""
+"""The renderer, which draws the map and the panels and plays sounds. It never changes the state of the game."""

@@ -1,30 +1,65 @@
-"""Plays the rules' animations: their missiles, bursts and rings, and the lunges and shakes of markers."""
+"""Short effects on the map: the `[animation.ID]` entries of the rules, and text that floats up from a hex."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
 import esper
 
-from components import Animate, Clock, HexPos, LandChanged, Layout, Line, Marker, Place, Shape, Wash
+from components import (
+    Animate,
+    Clock,
+    FloatingText,
+    Fog,
+    HexPos,
+    LandChanged,
+    Layout,
+    Line,
+    Marker,
+    Place,
+    Shape,
+    Tag,
+    Wash,
+)
 from components.errors import suggestion
 from components.grid import Point
+from components.grid.borders import hexes_of
 from components.rules import AnimationRule
 from components.ui.looks import Decal
+from components.ui.settings import Settings
 from components.ui.view_state import Notices, Tweens
-from systems import inbox, resource, rules, sound, surface
-from systems.view.notifications import LUNGE_SECONDS, ActiveAnimation, Animations, is_in_view, start_animation, tell
+from systems import inbox, resource, rules, sound, surface, try_resource
+from systems.view.notifications import (
+    LUNGE_SECONDS,
+    ActiveAnimation,
+    Animations,
+    float_text,
+    is_in_view,
+    start_animation,
+    tell,
+)
 
+# These three distances are in world pixels. Missiles and bursts are drawn at the height of a figure's chest.
+_LUNGE_DISTANCE = 95
+_SHAKE_DISTANCE = 14
+_CHEST_HEIGHT = 55
 _SHAKE_SECONDS = 0.3
-# In world pixels.
-_LUNGE, _SHAKE, _CHEST = 95, 14, 55
-# More at once could not be told apart.
-_MAX_PER_CHANGE = 24
 _RING_POINTS = 48
+# One change to the land can cover any number of hexes, but the player could not tell more animations apart.
+_MAX_ANIMATIONS_PER_CHANGE = 24
+_MAX_HEXES_CHECKED_PER_CHANGE = 2000
+
+_FLOATING_TEXT_SECONDS = 1.4
+# Each floating text needs a texture of its own, and the player could not read more than this anyway.
+_MAX_FLOATING_TEXTS = 60
 
 
 class AnimationSystem(esper.Processor):
-    """Reads Animate, LandChanged and the Notices. Writes the Animations, sounds, and the Glides' nudges."""
+    """Starts an animation for each `Animate` and `LandChanged` event, and for each one queued in `Notices`.
+
+    It plays the animations' sounds, and sets the nudges in `Tweens` that make markers lunge and shake.
+    """
 
     def process(self, dt: float) -> None:
         for event in inbox(Animate):
@@ -32,79 +67,148 @@ class AnimationSystem(esper.Processor):
                 tell(f'There is no animation "{event.name}". {suggestion(event.name, rules().animation)}')
             start_animation(event.name, event.place, event.source)
         for change in inbox(LandChanged):
-            shown = [pos for pos in change.hexes[:2000] if is_in_view(pos)]
-            for pos in shown[:_MAX_PER_CHANGE]:
+            in_view = [pos for pos in change.hexes[:_MAX_HEXES_CHECKED_PER_CHANGE] if is_in_view(pos)]
+            for pos in in_view[:_MAX_ANIMATIONS_PER_CHANGE]:
                 start_animation(rules().change[change.rule].animation or "change", pos)
         queued = resource(Notices).animations
         for delay, event in queued:
             start_animation(event.name, event.place, delay=delay)
         queued.clear()
-        _advance(resource(Animations), resource(Clock))
+        _advance_animations(resource(Animations), resource(Clock))
+
+
+def _advance_animations(animations: Animations, clock: Clock) -> None:
+    resource(Tweens).nudges.clear()
+    unfinished = []
+    for animation in animations.playing:
+        if clock.now >= animation.start and not animation.heard:
+            animation.heard = True
+            if animation.rule.sound:
+                sound(animation.rule.sound)
+        if animation.rule.lunge:
+            _lunge_actor(animation, clock.now)
+        if animation.rule.shake:
+            _shake_targets(animation, clock.now)
+        if clock.now < animation.impact + animation.rule.seconds:
+            unfinished.append(animation)
+        clock.stay_awake(0.2)
+    animations.playing = unfinished
+
+
+def _lunge_actor(animation: ActiveAnimation, now: float) -> None:
+    """Nudges the attacker's marker towards its target and back. The way back takes 1.5 times as long."""
+    progress = (now - animation.start) / LUNGE_SECONDS
+    if not (animation.actor and animation.source and 0 <= progress < 2.5):
+        return
+    extension = progress**2 if progress < 1 else (2.5 - progress) / 1.5
+    dx, dy = _displacement(animation.source, animation.place)
+    share = _LUNGE_DISTANCE * extension / max(1, math.hypot(dx, dy))
+    resource(Tweens).nudges[animation.actor] = dx * share, dy * share
+
+
+def _shake_targets(animation: ActiveAnimation, now: float) -> None:
+    progress = (now - animation.impact) / _SHAKE_SECONDS
+    if not 0 <= progress < 1:
+        return
+    dx = _SHAKE_DISTANCE * (1 - progress) * math.cos(progress * 20)
+    for entity, (pos, _) in esper.get_components(HexPos, Marker):
+        if pos == animation.place:
+            resource(Tweens).nudges[entity, None] = dx, 0
+
+
+def _displacement(source: Place, target: Place) -> Point:
+    source_x, source_y = surface(source)
+    target_x, target_y = surface(target)
+    return target_x - source_x, target_y - source_y
 
 
 def animation_shapes() -> Iterator[Shape]:
+    """Yields this frame's missiles, rings and bursts, and the fading pictures of figures that have just died."""
     now = resource(Clock).now
-    for playing in resource(Animations).playing:
-        age = (now - playing.impact) / playing.rule.seconds
-        x, y = surface(playing.place)
-        if playing.fallen:
-            yield Decal((x, y + _CHEST), playing.fallen, alpha=min(1, max(0, 1 - 2.5 * age)))
-        if playing.rule.missile and playing.source and playing.start <= now < playing.impact:
-            yield _missile(playing, surface(playing.source), (x, y), now)
-        if age >= 0 and playing.rule.ring:
-            yield from _ring(playing.rule, playing.place, age)
-        if age >= 0 and playing.rule.burst:
-            yield from _burst(playing, (x, y + _CHEST), age)
+    for animation in resource(Animations).playing:
+        rule = animation.rule
+        # The progress is negative until the impact, and reaches 1 when the animation ends.
+        progress = (now - animation.impact) / rule.seconds
+        x, y = surface(animation.place)
+        chest = x, y + _CHEST_HEIGHT
+        if animation.fallen:
+            yield Decal(chest, animation.fallen, alpha=min(1, max(0, 1 - 2.5 * progress)))
+        if rule.missile and animation.source and animation.start <= now < animation.impact:
+            yield _missile_decal(animation, animation.source, now)
+        if progress >= 0 and rule.ring:
+            yield from _ring_shapes(rule, animation.place, progress)
+        if progress >= 0 and rule.burst:
+            yield from _burst_decals(animation, chest, progress)
 
 
-def _advance(animations: Animations, clock: Clock) -> None:
-    nudges = resource(Tweens).nudges
-    nudges.clear()
-    for playing in animations.playing:
-        if clock.now >= playing.start and not playing.heard:
-            playing.heard = True
-            if playing.rule.sound:
-                sound(playing.rule.sound)
-        nudges |= _nudges(playing, clock.now)
-        clock.stay_awake(0.2)
-    animations.playing = [each for each in animations.playing if clock.now < each.impact + each.rule.seconds]
+def _missile_decal(animation: ActiveAnimation, source: Place, now: float) -> Decal:
+    """Returns a missile on a parabola from `source` to its target, rotated to point along its path."""
+    progress = (now - animation.start) / (animation.impact - animation.start)
+    arc_height = animation.rule.arc * resource(Layout).height
+    x, y = surface(source)
+    dx, dy = _displacement(source, animation.place)
+    point = x + dx * progress, y + dy * progress + _CHEST_HEIGHT + 4 * arc_height * progress * (1 - progress)
+    heading = math.atan2(dy + 4 * arc_height * (1 - 2 * progress), dx)
+    return Decal(point, animation.rule.missile or "", size=1.2, turn=heading)
 
 
-def _nudges(each: ActiveAnimation, now: float) -> dict[tuple[int, str | None], Point]:
-    found = {}
-    if each.rule.lunge and each.actor and each.source and 0 <= (done := (now - each.start) / LUNGE_SECONDS) < 2.5:
-        (x, y), (to_x, to_y) = surface(each.source), surface(each.place)
-        reach = _LUNGE * (done**2 if done < 1 else (2.5 - done) / 1.5) / max(1, math.hypot(to_x - x, to_y - y))
-        found[each.actor] = (to_x - x) * reach, (to_y - y) * reach
-    if each.rule.shake and 0 <= (done := (now - each.impact) / _SHAKE_SECONDS) < 1:
-        there = (entity for entity, (pos, _) in esper.get_components(HexPos, Marker) if pos == each.place)
-        found |= {(entity, None): (_SHAKE * (1 - done) * math.cos(done * 20), 0) for entity in there}
-    return found
+def _burst_decals(animation: ActiveAnimation, center: Point, progress: float) -> Iterator[Decal]:
+    """Yields particles that fly out from `center`, slow down, rise, shrink and fade."""
+    rule = animation.rule
+    hex_width = resource(Layout).width
+    # The seed is the same in every frame, so each particle keeps its direction and speed.
+    rng = Random(hash((animation.place, animation.start)))
+    alpha = min(1, 2.2 * (1 - progress))
+    for particle in range(rule.count):
+        angle = math.tau * (particle + rng.random()) / rule.count
+        speed = rng.uniform(0.5, 1)
+        distance = rule.spread * hex_width * speed * (1 - (1 - progress) ** 3)
+        dx = distance * math.cos(angle)
+        dy = distance * math.sin(angle) * 0.7 + rule.rise * hex_width * progress * rng.uniform(0.5, 1)
+        size = rule.size * (1.4 - speed * progress)
+        yield Decal((center[0] + dx, center[1] + dy), rule.burst or "", rule.color, size, alpha)
 
 
-def _missile(each: ActiveAnimation, start: Point, end: Point, now: float) -> Decal:
-    done, height = (now - each.start) / (each.impact - each.start), each.rule.arc * resource(Layout).height
-    dx, dy = end[0] - start[0], end[1] - start[1]
-    point = start[0] + dx * done, start[1] + dy * done + _CHEST + 4 * height * done * (1 - done)
-    return Decal(point, each.rule.missile or "", size=1.2, turn=math.atan2(dy + 4 * height * (1 - 2 * done), dx))
-
-
-def _burst(each: ActiveAnimation, middle: Point, age: float) -> Iterator[Decal]:
-    rule, rng, hex_width = each.rule, Random(hash((each.place, each.start))), resource(Layout).width
-    for piece in range(rule.count):
-        angle, share = math.tau * (piece + rng.random()) / rule.count, rng.uniform(0.5, 1)
-        out = rule.spread * hex_width * share * (1 - (1 - age) ** 3)
-        up = out * math.sin(angle) * 0.7 + rule.rise * hex_width * age * rng.uniform(0.5, 1)
-        point, size = (middle[0] + out * math.cos(angle), middle[1] + up), rule.size * (1.4 - share * age)
-        yield Decal(point, rule.burst or "", rule.color, size, min(1, 2.2 * (1 - age)))
-
-
-def _ring(rule: AnimationRule, place: Place, age: float) -> Iterator[Shape]:
-    (x, y), layout, radius = surface(place), resource(Layout), rule.ring * age
-    across, up = (radius * math.dist((0, 0), layout.center(HexPos(1, 0))) * share for share in (1, 0.87))
-    angles = (math.tau * step / _RING_POINTS for step in range(_RING_POINTS))
+def _ring_shapes(rule: AnimationRule, place: Place, progress: float) -> Iterator[Shape]:
+    """Yields a growing ellipse around a place. A large ring also tints the hexes that it has just passed."""
+    radius_in_hexes = rule.ring * progress
     if isinstance(place, HexPos) and rule.ring > 2:
-        for ring in range(max(0, int(radius) - 2), int(radius) + 1):
-            yield Wash(place.ring(ring), rule.color, 0.75 * (1 - age**2) * (1 - (radius - ring) / 3))
-    points = [(x + across * math.cos(angle), y + up * math.sin(angle)) for angle in angles]
-    yield Line(points, rule.color, 1 + 7 * (1 - age), closed=True)
+        for ring in range(max(0, int(radius_in_hexes) - 2), int(radius_in_hexes) + 1):
+            strength = 0.75 * (1 - progress**2) * (1 - (radius_in_hexes - ring) / 3)
+            yield Wash(place.ring(ring), rule.color, strength)
+    x, y = surface(place)
+    x_radius = radius_in_hexes * math.hypot(*resource(Layout).center(HexPos(1, 0)))
+    y_radius = x_radius * 0.87
+    angles = (math.tau * step / _RING_POINTS for step in range(_RING_POINTS))
+    points = [(x + x_radius * math.cos(angle), y + y_radius * math.sin(angle)) for angle in angles]
+    yield Line(points, rule.color, width=1 + 7 * (1 - progress), closed=True)
+
+
+class FloatingTextSystem(esper.Processor):
+    """Adds each `FloatingText` event to `Notices` if the player can see its place, and drops the expired texts."""
+
+    def process(self, dt: float) -> None:
+        fog = try_resource(Fog)
+        for event in inbox(FloatingText):
+            if not fog or not fog.in_view.isdisjoint(hexes_of(event.place)):
+                float_text(event)
+        notices = resource(Notices)
+        if notices.floating:
+            clock = resource(Clock)
+            newest = notices.floating[-_MAX_FLOATING_TEXTS:]
+            notices.floating = [(start, text) for start, text in newest if clock.now < start + _FLOATING_TEXT_SECONDS]
+            clock.stay_awake(0.1)
+
+
+def floating_tags() -> Iterator[Tag]:
+    """Yields a tag for each floating text. A newer text pushes the older ones at the same place upwards."""
+    newer_at_place = Counter[Place]()
+    for start, floating in reversed(resource(Notices).floating):
+        age = resource(Clock).now - start
+        if age < 0:
+            continue
+        # These heights are shares of a hex's height. A text starts just above the heads of figures.
+        risen = 0 if resource(Settings).reduced_motion else 0.2 * age
+        height = 0.72 + risen + 0.24 * newer_at_place[floating.place]
+        yield Tag(floating.place, str(floating.text), floating.color, drop=-resource(Layout).height * height, stray=70)
+        newer_at_place[floating.place] += 1

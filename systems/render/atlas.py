@@ -1,4 +1,4 @@
-"""All the rules' pictures in one texture, scaled for one band of zooms so that they stay sharp."""
+"""The catalog of the pictures of props and ground, and the texture atlases that hold them on the graphics card."""
 
 import math
 from functools import reduce
@@ -14,169 +14,229 @@ from components.grid import Layout
 from components.rules import Rules, TerrainRule
 from components.ui.camera import Rect
 from systems import cached, resource, rules
-from systems.render.gpu import context
+from systems.render.gpu import Rows, context
 from systems.view.media import Pictures
 
-# A ground picture is a little larger than its hex, so that no seam opens.
+# A ground picture is drawn a little larger than its hex, so that no seam shows between two tiles.
 _GROUND_BLEED = 1.012
-_TALLEST = 2
-# In world pixels: how far from a tile's centre its props can show, while it rises too.
-_PROPS_REACH = Rect(-330, -260, 330, 700)
-# As a share of a hex's height. A lower overhang is only a fringe, which hides nothing.
-_LEAST_RISE = 0.1
-# A hex of up to so many pixels is pixel art, which is enlarged without blurring it.
-_PIXEL_ART = 64
-_LARGEST_SHEET = 4096
+_MAX_PROP_HEIGHT_IN_HEXES = 2
+# Props never show outside this area around their tile's centre, even while the tile rises. It is in world pixels.
+_PROP_BOUNDS = Rect(-330, -260, 330, 700)
+# A ground picture hides the props behind it only if it overhangs its hex by more than this share of a hex's height.
+_MIN_OCCLUDING_OVERHANG = 0.1
+# A ground picture counts as pixel art, and is enlarged without blurring, if its hex is at most this many pixels across.
+_MAX_PIXEL_ART_SIZE = 64
+_MIN_ATLAS_SIDE = 256
+_MAX_ATLAS_SIDE = 4096
+
+# A rectangle in an atlas: x, y, width and height, in texels.
+_Region = tuple[int, int, int, int]
 
 
-class Drawing(NamedTuple):
-    """A picture at its size in world pixels. `foot` is how far its bottom lies below where it stands.
+class CatalogEntry(NamedTuple):
+    """The picture of a prop or of a tile's ground, with the size at which it is drawn, in world pixels."""
 
-    A ground's middle lies `shift` to the right of its hex's, and its top `rise` above that hex.
-    """
-
-    key: str
+    picture: str
     width: float
     height: float
+    # The picture's bottom edge lies this far below the point on which the picture stands.
     foot: float
-    is_cut: bool = False
-    shift: float = 0
-    rise: float = 0
+    is_clipped_to_hex: bool = False
+    # The middle of an overhanging ground picture lies this far to the right of its hex's centre.
+    x_offset: float = 0
+    # An overhanging ground picture reaches this far above the top of its hex.
+    top_overhang: float = 0
     is_pixel_art: bool = False
     motion: str = ""
     tinted: bool = False
 
 
-class Gallery:
-    """Numbers the pictures that can be drawn. A missing picture has no number, which leaves the colour."""
+class SpriteCatalog:
+    """All the pictures that the map can show, each known by its index in `entries`.
+
+    A picture whose file is missing has no entry, so its tile shows only the terrain's colour.
+    """
 
     def __init__(self, rules: Rules, pictures: Pictures, layout: Layout) -> None:
-        self.rules, self.pictures, self.layout = rules, pictures, layout
-        self.drawings: list[Drawing] = []
-        self.props: dict[str, list[int]] = {}
-        # The props that markers have named in vain.
-        self.missed: set[str] = set()
-        # What chunks have worked out for each look of a tile.
-        self.columns: dict[object, tuple[float, ...]] = {}
+        self.pictures = pictures
+        self.layout = layout
+        self.entries: list[CatalogEntry] = []
+        # A prop can have several pictures. This maps the prop's id to their indices.
+        self.prop_variants: dict[str, list[int]] = {}
+        # This maps a ground picture's key and its overhang to the picture's index.
         self._grounds: dict[tuple[str | None, tuple[float, ...] | None], int] = {}
+        self._add_props(rules)
+        self._add_grounds(rules)
+
+        # The map painter looks up thousands of entries at once, so some of their fields are also kept as arrays.
+        self.sizes = np.array([(entry.width, entry.height, entry.foot) for entry in self.entries]).reshape(-1, 3)
+        self.motions = np.array([entry.motion for entry in self.entries])
+        self.tinted = np.array([entry.tinted for entry in self.entries])
+        self.terrain_heights = {terrain.level for terrain in rules.terrain.values()}
+
+        overhanging = [self.entries[index] for (_, overhang), index in self._grounds.items() if overhang]
+        # No picture shows outside this area around its tile's centre. It is in world pixels.
+        self.tile_bounds = reduce(Rect.joined, map(self._ground_bounds, overhanging), _PROP_BOUNDS)
+        tallest = max((entry.top_overhang for entry in overhanging), default=0)
+        # These steps lead from a tile to the hexes whose ground pictures could hide that tile's props.
+        self.occluder_steps = [step for step in HexPos(0, 0).spiral(8) if self.occludes(step, tallest)]
+
+        # These caches are kept here so that they are dropped when the rules or the pictures are reloaded.
+        self.checked_missing_props: set[str] = set()
+        self.columns_by_look: dict[object, tuple[float, ...]] = {}
         self._atlases: dict[int, Atlas] = {}
-        hex_size = (layout.width + layout.height) / 2
-        for name, prop in (rules.prop.retired | rules.prop).items():
-            for key in filter(pictures.files.__contains__, prop.pictures):
-                across, up = pictures.size(key)
-                scale = hex_size * min(prop.size / across, _TALLEST / up)
-                self.props.setdefault(name, []).append(len(self.drawings))
-                drawing = Drawing(key, across * scale, up * scale, up * scale * prop.foot)
-                self.drawings.append(drawing._replace(motion=prop.motion or "", tinted=prop.tinted))
-        for terrain in (rules.terrain.retired | rules.terrain).values():
-            for key in filter(pictures.files.__contains__, terrain.ground_pictures):
-                look = key, terrain.overhang.sides if terrain.overhang else None
-                if self._grounds.setdefault(look, len(self.drawings)) == len(self.drawings):
-                    self.drawings.append(self._ground(key, terrain))
 
-        self.levels = {terrain.level for terrain in rules.terrain.values()}
-        self.sizes = np.array([drawing[1:4] for drawing in self.drawings]).reshape(-1, 3)
-        self.motions = np.array([drawing.motion for drawing in self.drawings])
-        self.tinted = np.array([drawing.tinted for drawing in self.drawings])
-        whole = [self.drawings[number] for (_, overhang), number in self._grounds.items() if overhang]
-        self.reach = reduce(Rect.joined, (_reach_of(drawing, layout) for drawing in whole), _PROPS_REACH)
-        tallest = max((drawing.rise for drawing in whole), default=0)
-        # The steps to the hexes whose ground can stand in front of a tile's props.
-        self.in_front = [step for step in HexPos(0, 0).spiral(8) if self.stands_before(step, tallest)]
-
-    def ground_at(self, pos: HexPos, sprite: Sprite) -> int | None:
+    def ground_index_at(self, pos: HexPos, sprite: Sprite) -> int | None:
+        """Returns the index of a tile's ground picture, or None. A hex always gets the same one of several variants."""
         if not self._grounds:
             return None
-        looks = ((key, sprite.overhang) for key in sprite.pictures or (sprite.picture,))
-        variants = [self._grounds[look] for look in looks if look in self._grounds]
+        keys = ((picture, sprite.overhang) for picture in sprite.pictures or (sprite.picture,))
+        variants = [self._grounds[key] for key in keys if key in self._grounds]
         return Random(f"ground {pos.q},{pos.r}").choice(variants) if variants else None
 
-    def stands_before(self, step: HexPos, rise: float) -> bool:
-        """Whether ground that is this step away, and rises so far, reaches over a hex."""
-        (x, y), height = self.layout.center(step), self.layout.height
-        return rise > _LEAST_RISE * height and abs(x) < self.layout.width and 0 < -y < height + rise
-
-    def _ground(self, key: str, terrain: TerrainRule) -> Drawing:
-        width, height = self.layout.width * _GROUND_BLEED, self.layout.height * _GROUND_BLEED
-        if not terrain.overhang:
-            return Drawing(key, width, height, height / 2, is_cut=True)
-        across, down = self.pictures.size(key)
-        left, top, right, bottom = terrain.hex_box((across, down))
-        x_scale, y_scale = width / (right - left), height / (bottom - top)
-        foot, shift = (down - (top + bottom) / 2) * y_scale, (across - left - right) / 2 * x_scale
-        is_pixel_art = max(right - left, bottom - top) <= _PIXEL_ART
-        return Drawing(key, across * x_scale, down * y_scale, foot, False, shift, top * y_scale, is_pixel_art)
+    def occludes(self, step: HexPos, top_overhang: float) -> bool:
+        """Returns whether a ground picture with this overhang covers part of the tile from which `step` leads to it."""
+        x, y = self.layout.center(step)
+        height = self.layout.height
+        is_tall = top_overhang > _MIN_OCCLUDING_OVERHANG * height
+        return is_tall and abs(x) < self.layout.width and 0 < -y < height + top_overhang
 
     def atlas(self, scale: float) -> "Atlas":
-        band = math.ceil(math.log2(scale) - 0.01)
-        if band not in self._atlases:
-            self._atlases[band] = Atlas(self, 2.0**band)
-        return self._atlases[band]
+        """Returns the atlas for a camera scale. Each power of two has its own atlas, so that pictures stay sharp."""
+        exponent = math.ceil(math.log2(scale) - 0.01)
+        if exponent not in self._atlases:
+            self._atlases[exponent] = Atlas(self, 2.0**exponent)
+        return self._atlases[exponent]
+
+    def _add_props(self, rules: Rules) -> None:
+        hex_size = (self.layout.width + self.layout.height) / 2
+        for name, prop in (rules.prop.retired | rules.prop).items():
+            for picture in filter(self.pictures.files.__contains__, prop.pictures):
+                file_width, file_height = self.pictures.size(picture)
+                scale = hex_size * min(prop.size / file_width, _MAX_PROP_HEIGHT_IN_HEXES / file_height)
+                height = file_height * scale
+                entry = CatalogEntry(
+                    picture,
+                    file_width * scale,
+                    height,
+                    height * prop.foot,
+                    motion=prop.motion or "",
+                    tinted=prop.tinted,
+                )
+                self.prop_variants.setdefault(name, []).append(len(self.entries))
+                self.entries.append(entry)
+
+    def _add_grounds(self, rules: Rules) -> None:
+        for terrain in (rules.terrain.retired | rules.terrain).values():
+            overhang = terrain.overhang.sides if terrain.overhang else None
+            for picture in terrain.ground_pictures:
+                if picture in self.pictures.files and (picture, overhang) not in self._grounds:
+                    self._grounds[picture, overhang] = len(self.entries)
+                    self.entries.append(self._ground_entry(picture, terrain))
+
+    def _ground_entry(self, picture: str, terrain: TerrainRule) -> CatalogEntry:
+        hex_width = self.layout.width * _GROUND_BLEED
+        hex_height = self.layout.height * _GROUND_BLEED
+        if not terrain.overhang:
+            return CatalogEntry(picture, hex_width, hex_height, hex_height / 2, is_clipped_to_hex=True)
+        file_width, file_height = self.pictures.size(picture)
+        left, top, right, bottom = terrain.hex_box((file_width, file_height))
+        x_scale = hex_width / (right - left)
+        y_scale = hex_height / (bottom - top)
+        return CatalogEntry(
+            picture,
+            width=file_width * x_scale,
+            height=file_height * y_scale,
+            foot=(file_height - (top + bottom) / 2) * y_scale,
+            x_offset=(file_width - left - right) / 2 * x_scale,
+            top_overhang=top * y_scale,
+            is_pixel_art=max(right - left, bottom - top) <= _MAX_PIXEL_ART_SIZE,
+        )
+
+    def _ground_bounds(self, ground: CatalogEntry) -> Rect:
+        """Returns the area that a ground picture covers, with half a hex more below for a tile that is still rising."""
+        return Rect(
+            left=ground.x_offset - ground.width / 2,
+            bottom=-ground.foot - self.layout.height / 2,
+            right=ground.x_offset + ground.width / 2,
+            top=ground.height - ground.foot,
+        )
 
 
 @cached(Rules, Pictures, Layout)
-def gallery() -> Gallery:
-    return Gallery(rules(), resource(Pictures), resource(Layout))
+def sprite_catalog() -> SpriteCatalog:
+    """Returns the catalog for the current rules."""
+    return SpriteCatalog(rules(), resource(Pictures), resource(Layout))
 
 
 class Atlas:
-    """Room is made for every picture at once. Each is scaled and sent when it is first drawn."""
+    """One texture with room for all the catalog's pictures at one scale. A picture is uploaded on its first use."""
 
-    def __init__(self, gallery: Gallery, scale: float) -> None:
-        self._gallery = gallery
-        side = 256
-        while (places := _pack(gallery.drawings, scale, side)) is None:
-            side, scale = (side * 2, scale) if side < _LARGEST_SHEET else (side, scale * 0.8)
-        self._places = places
-        self._unsent = set(places)
-        corners = [(x, y, x + width, y + height) for _, (x, y, width, height) in sorted(places.items())]
-        self._sources: NDArray[np.float64] = np.array(corners, float).reshape(-1, 4) / side
+    def __init__(self, catalog: SpriteCatalog, scale: float) -> None:
+        self._catalog = catalog
+        side = _MIN_ATLAS_SIDE
+        while (regions := _pack(catalog.entries, scale, side)) is None:
+            if side < _MAX_ATLAS_SIDE:
+                side *= 2
+            else:
+                scale *= 0.8
+        self._regions = regions
+        self._not_uploaded = set(regions)
+        corners = [(x, y, x + width, y + height) for _, (x, y, width, height) in sorted(regions.items())]
+        self._uv_rects: Rows = np.array(corners, float).reshape(-1, 4) / side
         self.texture = context().texture((side, side), data=bytes(4 * side * side))
 
-    def sources(self, numbers: NDArray[np.intp]) -> NDArray[np.float64]:
-        """Where these drawings lie in the texture."""
-        for number in self._unsent.intersection(numbers.tolist()):
-            self._unsent.remove(number)
-            drawing, place = self._gallery.drawings[number], self._places[number]
-            image = _scaled(self._gallery.pictures, drawing, place[2:])
-            if drawing.is_cut:
-                image.putalpha(ImageChops.multiply(image.getchannel("A"), _hex_mask(self._gallery.layout, image.size)))
-            self.texture.write(image.convert("RGBa").tobytes(), viewport=place)
-        return self._sources[numbers]
+    def uv_rects(self, indices: NDArray[np.intp]) -> Rows:
+        """Returns the texture coordinates (left, top, right, bottom) of the catalog entries with these indices."""
+        for index in self._not_uploaded.intersection(indices.tolist()):
+            self._upload(index)
+        return self._uv_rects[indices]
+
+    def _upload(self, index: int) -> None:
+        self._not_uploaded.remove(index)
+        entry = self._catalog.entries[index]
+        _, _, width, height = self._regions[index]
+        image = _resize_picture(self._catalog.pictures, entry, width, height)
+        if entry.is_clipped_to_hex:
+            mask = _hex_mask(self._catalog.layout, image.size)
+            image.putalpha(ImageChops.multiply(image.getchannel("A"), mask))
+        self.texture.write(image.convert("RGBa").tobytes(), viewport=self._regions[index])
 
 
-def _reach_of(ground: Drawing, layout: Layout) -> Rect:
-    """With room below for a tile that is still rising."""
-    left, right = ground.shift - ground.width / 2, ground.shift + ground.width / 2
-    return Rect(left, -ground.foot - layout.height / 2, right, ground.height - ground.foot)
+def _pack(entries: list[CatalogEntry], scale: float, side: int) -> dict[int, _Region] | None:
+    """Returns a region of a square texture for each entry's index, or None if the entries do not all fit.
 
-
-def _scaled(pictures: Pictures, drawing: Drawing, size: tuple[int, int]) -> Image.Image:
-    own = pictures.size(drawing.key)
-    if not drawing.is_pixel_art or size[0] <= own[0]:
-        return pictures.scaled(drawing.key, size)
-    times = math.ceil(max(size[0] / own[0], size[1] / own[1]))
-    blocks = pictures.scaled(drawing.key, own).resize((own[0] * times, own[1] * times), Image.Resampling.NEAREST)
-    return blocks.resize(size, Image.Resampling.BILINEAR)
-
-
-def _pack(drawings: list[Drawing], scale: float, side: int) -> dict[int, tuple[int, int, int, int]] | None:
-    """In rows, the tallest first, with a clear pixel around each. None if they do not fit."""
-    places = {}
-    x = y = next_row = 1
-    for number, drawing in sorted(enumerate(drawings), key=lambda pair: -pair[1].height):
-        width, height = math.ceil(drawing.width * scale), math.ceil(drawing.height * scale)
+    The entries are laid out in rows, tallest first, with a transparent texel around each.
+    """
+    regions = {}
+    x = y = next_row_y = 1
+    for index in sorted(range(len(entries)), key=lambda index: -entries[index].height):
+        width = math.ceil(entries[index].width * scale)
+        height = math.ceil(entries[index].height * scale)
         if x + width >= side:
-            x, y = 1, next_row
+            x, y = 1, next_row_y
         if x + width >= side or y + height >= side:
             return None
-        places[number] = (x, y, width, height)
-        x, next_row = x + width + 2, max(next_row, y + height + 2)
-    return places
+        regions[index] = (x, y, width, height)
+        x += width + 2
+        next_row_y = max(next_row_y, y + height + 2)
+    return regions
+
+
+def _resize_picture(pictures: Pictures, entry: CatalogEntry, width: int, height: int) -> Image.Image:
+    file_width, file_height = pictures.size(entry.picture)
+    if not entry.is_pixel_art or width <= file_width:
+        return pictures.scaled(entry.picture, (width, height))
+    # Enlarging pixel art by a whole factor first keeps its pixels crisp and of equal size.
+    factor = math.ceil(max(width / file_width, height / file_height))
+    original = pictures.scaled(entry.picture, (file_width, file_height))
+    enlarged = original.resize((file_width * factor, file_height * factor), Image.Resampling.NEAREST)
+    return enlarged.resize((width, height), Image.Resampling.BILINEAR)
 
 
 def _hex_mask(layout: Layout, size: tuple[int, int], oversampling: int = 4) -> Image.Image:
-    width, height = size[0] * oversampling, size[1] * oversampling
+    width = size[0] * oversampling
+    height = size[1] * oversampling
     corners = Layout(layout.orientation, width, height).corners(HexPos(0, 0))
     mask = Image.new("L", (width, height))
     ImageDraw.Draw(mask).polygon([(x + width / 2, y + height / 2) for x, y in corners], fill=255)

@@ -1,7 +1,9 @@
-"""The tiles near the camera as arrays, a chunk at a time. Entities stay the only truth: this is a cache."""
+"""A cache of the tiles near the camera, as numpy arrays in chunks of 16 by 16 hexes.
+
+The entities remain the source of truth: a chunk can be dropped and read again at any time.
+"""
 
 from collections.abc import Iterator
-from enum import IntEnum
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
@@ -9,224 +11,293 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from components import Coat, HexPos, Sprite
+from components import HexPos
 from components.grid import DIRECTIONS, Layout
 from components.resources import Fog
 from components.ui.camera import Rect
 from systems import resource, rules, try_resource
 from systems.core.tiles import Tiles
-from systems.render.atlas import Gallery
-from systems.render.brushes import coated
-from systems.render.decor import Layer, Look, Stamp, decorate, look_of
-from systems.render.river_strokes import GLINT, Stroke
+from systems.render.atlas import SpriteCatalog
+from systems.render.decor import Billboard, BillboardCol, BillboardLayer, Look, decorate, look_of
+from systems.render.gpu import Rows, coated_color
+from systems.render.segments import Segment, SegmentCol, SegmentLayer
 from systems.view.relief import FLOOR_LEVEL
 
-Rows = NDArray[np.float64]
-SIDE = 16
-NEVER = -1e9
-_SIDE_BITS = 1 << np.arange(6)
+_CHUNK_SIDE = 16
+_LONG_AGO = -1e9
+# The dot product of six booleans with this array is a bit mask, with one bit for each side of a hex.
+SIDE_BITS = 1 << np.arange(6)
 
 
-class Col(IntEnum):
-    """The columns of a chunk's rows: one row for each tile, and for each bare hex beside one."""
+class HexCol:
+    """The columns of a chunk's array, which has a row for each tile and for each empty hex beside a tile.
 
+    Colours are red, green and blue from 0 to 1. A column whose name ends in SIDES is a bit mask of the six sides.
+    """
+
+    # The hex's centre is in world pixels.
     X = 0
     Y = 1
-    # These follow from its Look.
-    COLOR = 2  # and the next two
-    MARK = 5  # the colour of its river, road or site, for when those are too small to draw
-    FOAM = 8
+    CENTER = slice(0, 2)
+
+    # The columns from COLOR to IS_TILE are computed from the tile's Look.
+    FROM_LOOK = slice(2, 16)
+    COLOR = slice(2, 5)
+    # The far view shows a site, a river or a road in this colour.
+    FEATURE_COLOR = slice(5, 8)
+    FOAM_COLOR = slice(8, 11)
+    # Land has no foam, and is recognised by a negative value in this column.
+    FOAM_RED = 8
     HEIGHT = 11
-    KIND = 12
-    EMBLEM = 13  # the drawing that stands for it in the far view, or -1
-    COURSE_SIDES = 14  # those by which its river or road leaves it
+    # Neighbouring tiles with the same blend id are drawn with no bevel between them. The id of a tile is never 0.
+    BLEND_ID = 12
+    # This is the catalog index of the picture that stands for the tile in the far view, or -1 for none.
+    ICON = 13
+    RIVER_OR_ROAD_SIDES = 14
     IS_TILE = 15
-    # These are set on their own.
+
+    # TileAnimator keeps these three columns up to date. LIGHT is 1 for a tile in view, and 0 for one under fog.
     LIGHT = 16
-    MOVED = 17
+    MOTION_START = 17
     MOTION = 18
-    # These depend on the neighbours.
+
+    # The remaining columns are computed from the six neighbours.
     SHORE_SIDES = 19
-    LIKE_SIDES = 20
-    LOWEST_BESIDE = 21
-    NEIGHBOR_MOVED = 22
+    BLENDED_SIDES = 20
+    LOWEST_NEIGHBOR_HEIGHT = 21
+    LAST_NEIGHBOR_MOTION_START = 22
     SLOPE = 23
+    COUNT = 24
 
 
-class Decor(NamedTuple):
-    """The last column of each is its tile's row."""
+class ChunkDecor(NamedTuple):
+    """The decor of all a chunk's tiles, as arrays of `Segment`s and of `Billboard`s.
 
-    strokes: Rows
-    stamps: Rows
+    Each array has an extra last column, which holds the row of the owning tile in `Chunk.rows()`.
+    """
+
+    segments: Rows
+    billboards: Rows
     glints: Rows
-    moving: Rows
+    animated_props: Rows
+
+
+class TileDecor(NamedTuple):
+    """The decor of one tile, as an array of `Segment`s and an array of `Billboard`s."""
+
+    segments: Rows
+    billboards: Rows
 
 
 class Chunk:
-    def __init__(self, column: int, row: int, gallery: Gallery) -> None:
-        self._gallery = gallery
-        # With a rim of one hex, since a row depends on the neighbours too.
-        self._corner = HexPos(column * SIDE - 1, row * SIDE - 1)
-        self._grid: Rows = np.zeros((SIDE + 2, SIDE + 2, max(Col) + 1))
-        self._grid[..., Col.MOVED] = NEVER
+    """The arrays from which a block of hexes is drawn. They are computed when they are first asked for."""
+
+    def __init__(self, column: int, row: int, catalog: SpriteCatalog) -> None:
+        self._catalog = catalog
+        # The grid has a border of one hex around the chunk, because some columns depend on a hex's neighbours.
+        # It is indexed by [q, r, HexCol], where q and r count from `_grid_origin`.
+        self._grid_origin = HexPos(column * _CHUNK_SIDE - 1, row * _CHUNK_SIDE - 1)
+        self._grid: Rows = np.zeros((_CHUNK_SIDE + 2, _CHUNK_SIDE + 2, HexCol.COUNT))
+        self._grid[..., HexCol.MOTION_START] = _LONG_AGO
         self._looks: dict[tuple[int, int], Look] = {}
         self._rows: Rows | None = None
-        self._hexes: list[HexPos] = []
-        self._decor_of: dict[HexPos, tuple[Rows, Rows]] = {}
-        self._decor: Decor | None = None
+        self._tile_hexes: list[HexPos] = []
+        self._decor_by_hex: dict[HexPos, TileDecor] = {}
+        self._decor: ChunkDecor | None = None
         self._read_tiles()
 
     def look_at(self, pos: HexPos) -> Look | None:
+        """Returns the look that a hex is drawn with. It lags behind the entity until the tile has flipped over."""
         return self._looks.get(pos)
 
-    def show(self, pos: HexPos, look: Look | None) -> None:
+    def set_look(self, pos: HexPos, look: Look | None) -> None:
+        """Changes how a hex is drawn. None means that the hex has no tile, or that the player has not seen it."""
         if look:
             self._looks[pos] = look
         else:
             self._looks.pop(pos, None)
-        self._grid[pos - self._corner][Col.COLOR : Col.LIGHT] = _columns(look, self._gallery) if look else 0
-        self._rows = self._decor = None
-        self._decor_of.pop(pos, None)
-        for near in pos.neighbors():
-            # Rivers and roads go down to their neighbours, and both tiles beside an edge draw it.
-            if near in self._decor_of and (len(self._decor_of[near][0]) or rules().edge):
-                del self._decor_of[near]
+        self._grid[pos - self._grid_origin][HexCol.FROM_LOOK] = _look_columns(look, self._catalog) if look else 0
+        self._rows = None
+        self.invalidate_decor(pos)
+        for neighbor in pos.neighbors():
+            # A neighbour's river or road drops to this tile's height, and the neighbour also draws their common edge.
+            if neighbor in self._decor_by_hex and (len(self._decor_by_hex[neighbor].segments) or rules().edge):
+                del self._decor_by_hex[neighbor]
 
-    def redecorate(self, pos: HexPos) -> None:
-        self._decor_of.pop(pos, None)
+    def invalidate_decor(self, pos: HexPos) -> None:
+        self._decor_by_hex.pop(pos, None)
         self._decor = None
 
-    def set(self, pos: HexPos, column: Col, value: float) -> None:
-        self._grid[pos - self._corner][column] = value
+    def set_column(self, pos: HexPos, column: int, value: float) -> None:
+        self._grid[pos - self._grid_origin][column] = value
         self._rows = None
 
     def rows(self) -> Rows:
-        """Tiles first, then the bare hexes."""
+        """Returns an array with the columns of `HexCol`. The tiles come first, then the empty hexes beside them."""
         if self._rows is None:
             self._rows = self._derive_rows()
         return self._rows
 
-    def decor(self) -> Decor:
+    def decor(self) -> ChunkDecor:
+        """Returns the decor of all the chunk's tiles, with the animated parts kept apart from the static ones."""
+        # This call brings `_tile_hexes` up to date.
         self.rows()
         if self._decor is None:
-            each = [self.decor_at(pos) for pos in self._hexes]
-            strokes = _with_owners([strokes for strokes, _ in each], len(Stroke._fields))
-            stamps = _with_owners([stamps for _, stamps in each], len(Stamp._fields))
-            glinting, moving = strokes[:, -2] == GLINT, stamps[:, -2] == Layer.MOVING
-            self._decor = Decor(strokes[~glinting], stamps[~moving], strokes[glinting], stamps[moving])
+            by_tile = [self.decor_at(pos) for pos in self._tile_hexes]
+            segments = _stack_with_owners([decor.segments for decor in by_tile], len(Segment._fields))
+            billboards = _stack_with_owners([decor.billboards for decor in by_tile], len(Billboard._fields))
+            is_glint = segments[:, SegmentCol.LAYER] == SegmentLayer.GLINT
+            is_animated = billboards[:, BillboardCol.LAYER] == BillboardLayer.ANIMATED_PROP
+            self._decor = ChunkDecor(
+                segments[~is_glint], billboards[~is_animated], segments[is_glint], billboards[is_animated]
+            )
         return self._decor
 
-    def decor_at(self, pos: HexPos) -> tuple[Rows, Rows]:
-        if pos not in self._decor_of:
-            strokes, stamps = decorate(pos, self._looks[pos], self._gallery)
-            self._decor_of[pos] = np.array(strokes, float), np.array(stamps, float)
-        return self._decor_of[pos]
+    def decor_at(self, pos: HexPos) -> TileDecor:
+        if pos not in self._decor_by_hex:
+            segments, billboards = decorate(pos, self._looks[pos], self._catalog)
+            self._decor_by_hex[pos] = TileDecor(np.array(segments, float), np.array(billboards, float))
+        return self._decor_by_hex[pos]
 
     def _read_tiles(self) -> None:
-        index, fog, (q0, r0) = resource(Tiles).at, try_resource(Fog), self._corner
-        nearby = product(range(q0, q0 + SIDE + 2), range(r0, r0 + SIDE + 2))
-        known = [pos for pos in nearby if pos in index and (fog is None or pos in fog.known)]
+        tiles = resource(Tiles).at
+        fog = try_resource(Fog)
+        first_q, first_r = self._grid_origin
+        hexes = product(range(first_q, first_q + _CHUNK_SIDE + 2), range(first_r, first_r + _CHUNK_SIDE + 2))
+        known = [pos for pos in hexes if pos in tiles and (fog is None or pos in fog.known)]
         if known:
-            self._looks = {pos: _shared(look_of(index[pos])) for pos in known}
-            qs, rs = (np.array(known) - self._corner).T
-            self._grid[qs, rs, Col.COLOR : Col.LIGHT] = [_columns(look, self._gallery) for look in self._looks.values()]
-            self._grid[qs, rs, Col.LIGHT] = [fog is None or pos in fog.in_view for pos in known]
+            self._looks = {pos: _intern(look_of(tiles[pos])) for pos in known}
+            qs, rs = (np.array(known) - self._grid_origin).T
+            self._grid[qs, rs, HexCol.FROM_LOOK] = [_look_columns(look, self._catalog) for look in self._looks.values()]
+            self._grid[qs, rs, HexCol.LIGHT] = [fog is None or pos in fog.in_view for pos in known]
 
     def _derive_rows(self) -> Rows:
-        grid, inner = self._grid, self._grid[1:-1, 1:-1]
-        is_tile, heights = grid[..., Col.IS_TILE] > 0, grid[..., Col.HEIGHT]
+        """Fills in the columns that depend on a hex's position and neighbours, and returns the rows to draw."""
+        grid = self._grid
+        inner = grid[1:-1, 1:-1]
+        is_tile = grid[..., HexCol.IS_TILE] > 0
         if not is_tile.any():
-            self._hexes = []
-            return inner[0, :0]
-        qs, rs = np.indices((SIDE, SIDE)) + np.array(self._corner)[:, None, None] + 1
-        inner[..., Col.X], inner[..., Col.Y] = self._gallery.layout.to_pixels(qs, rs)
-        is_land, own = is_tile & (grid[..., Col.FOAM] < 0), is_tile[1:-1, 1:-1]
-        inner[..., Col.SHORE_SIDES] = _around(is_land) @ _SIDE_BITS * ~is_land[1:-1, 1:-1]
-        inner[..., Col.LIKE_SIDES] = (_around(grid[..., Col.KIND]) == inner[..., Col.KIND, None]) @ _SIDE_BITS
-        inner[..., Col.LOWEST_BESIDE] = _around(np.where(is_tile, heights, FLOOR_LEVEL)).min(axis=-1)
-        inner[..., Col.NEIGHBOR_MOVED] = _around(grid[..., Col.MOVED]).max(axis=-1)
-        # The sun is in the north-west.
-        inner[..., Col.SLOPE] = heights[2:, :-2] - heights[:-2, 2:]
-        self._hexes = list(map(HexPos, qs[own].tolist(), rs[own].tolist()))
-        frontier = ~own & _around(is_tile).any(axis=-1) & rules().world.holds(qs, rs)
-        return np.concatenate([inner[own], inner[frontier]])
+            self._tile_hexes = []
+            return np.empty((0, HexCol.COUNT))
+
+        qs, rs = np.indices((_CHUNK_SIDE, _CHUNK_SIDE)) + np.array(self._grid_origin)[:, None, None] + 1
+        inner[..., HexCol.X], inner[..., HexCol.Y] = self._catalog.layout.to_pixels(qs, rs)
+        is_land = is_tile & (grid[..., HexCol.FOAM_RED] < 0)
+        inner[..., HexCol.SHORE_SIDES] = _neighbor_values(is_land) @ SIDE_BITS * ~is_land[1:-1, 1:-1]
+        blends = _neighbor_values(grid[..., HexCol.BLEND_ID]) == inner[..., HexCol.BLEND_ID, None]
+        inner[..., HexCol.BLENDED_SIDES] = blends @ SIDE_BITS
+        heights = grid[..., HexCol.HEIGHT]
+        inner[..., HexCol.LOWEST_NEIGHBOR_HEIGHT] = _neighbor_values(np.where(is_tile, heights, FLOOR_LEVEL)).min(
+            axis=-1
+        )
+        inner[..., HexCol.LAST_NEIGHBOR_MOTION_START] = _neighbor_values(grid[..., HexCol.MOTION_START]).max(axis=-1)
+        # The slope is positive where the ground faces the sun, which is in the north-west.
+        inner[..., HexCol.SLOPE] = heights[2:, :-2] - heights[:-2, 2:]
+
+        is_own_tile = is_tile[1:-1, 1:-1]
+        self._tile_hexes = list(map(HexPos, qs[is_own_tile].tolist(), rs[is_own_tile].tolist()))
+        is_frontier = ~is_own_tile & _neighbor_values(is_tile).any(axis=-1) & rules().world.holds(qs, rs)
+        return np.concatenate([inner[is_own_tile], inner[is_frontier]])
 
 
-class Chunks:
-    def __init__(self, gallery: Gallery) -> None:
-        self.gallery = gallery
-        self._kept: dict[tuple[int, int], Chunk] = {}
+class ChunkCache:
+    """The chunks that have been read so far, by their column and row."""
 
-    def holding(self, pos: HexPos) -> Iterator[Chunk]:
-        """Those that are kept, of its own chunk and the ones in whose rim it lies."""
-        columns, rows = ({(value - 1) // SIDE, (value + 1) // SIDE} for value in pos)
-        return filter(None, map(self._kept.get, product(columns, rows)))
-
-    def own(self, pos: HexPos) -> Chunk | None:
-        return self._kept.get((pos.q // SIDE, pos.r // SIDE))
-
-    def within(self, area: Rect) -> list[Chunk]:
-        """The chunks that reach into an area of the world."""
-        keys = _keys_within(area, self.gallery.layout)
-        for key in keys:
-            if key not in self._kept:
-                self._kept[key] = Chunk(*key, self.gallery)
-        return [self._kept[key] for key in keys]
-
-    def keep_only(self, area: Rect) -> None:
-        self._kept = {key: self._kept[key] for key in _keys_within(area, self.gallery.layout) if key in self._kept}
+    def __init__(self, catalog: SpriteCatalog) -> None:
+        self.catalog = catalog
+        self._chunks: dict[tuple[int, int], Chunk] = {}
 
     def __len__(self) -> int:
-        return len(self._kept)
+        return len(self._chunks)
+
+    def owner_of(self, pos: HexPos) -> Chunk | None:
+        """Returns the chunk that draws a hex, or None if that chunk is not cached."""
+        return self._chunks.get((pos.q // _CHUNK_SIDE, pos.r // _CHUNK_SIDE))
+
+    def affected_by(self, pos: HexPos) -> Iterator[Chunk]:
+        """Returns the cached chunks that store a hex: its owner, and any chunk that has the hex in its border."""
+        columns = {(pos.q - 1) // _CHUNK_SIDE, (pos.q + 1) // _CHUNK_SIDE}
+        rows = {(pos.r - 1) // _CHUNK_SIDE, (pos.r + 1) // _CHUNK_SIDE}
+        return filter(None, map(self._chunks.get, product(columns, rows)))
+
+    def load_area(self, area: Rect) -> list[Chunk]:
+        """Returns the chunks that overlap an area of the world, reading any that are not cached yet."""
+        keys = _chunk_keys_in(area, self.catalog.layout)
+        for key in keys:
+            if key not in self._chunks:
+                self._chunks[key] = Chunk(*key, self.catalog)
+        return [self._chunks[key] for key in keys]
+
+    def evict_outside(self, area: Rect) -> None:
+        """Drops all chunks that do not overlap an area of the world."""
+        keys = _chunk_keys_in(area, self.catalog.layout)
+        self._chunks = {key: self._chunks[key] for key in keys if key in self._chunks}
 
 
-def _keys_within(area: Rect, layout: Layout) -> list[tuple[int, int]]:
-    # In a pointy layout, rows are level and columns slant. A flat one is the same with the axes swapped.
-    flat = layout.orientation == "flat"
-    left, bottom, right, top = (area.bottom, area.left, area.top, area.right) if flat else area
-    across, up = (layout.height, layout.width * 0.75) if flat else (layout.width, layout.height * 0.75)
-    first, last = bottom / up, top / up
+def _chunk_keys_in(area: Rect, layout: Layout) -> list[tuple[int, int]]:
+    """Returns the column and row of each chunk that overlaps an area in world pixels."""
+    if layout.orientation == "flat":
+        # A flat-topped layout is a pointy-topped one with x and y swapped.
+        swapped_area = Rect(area.bottom, area.left, area.top, area.right)
+        swapped_keys = _pointy_chunk_keys(swapped_area, layout.height, layout.width)
+        return [(column, row) for row, column in swapped_keys]
+    return _pointy_chunk_keys(area, layout.width, layout.height)
+
+
+def _pointy_chunk_keys(area: Rect, hex_width: float, hex_height: float) -> list[tuple[int, int]]:
+    min_r = area.bottom / (hex_height * 0.75)
+    max_r = area.top / (hex_height * 0.75)
     keys = []
-    for row in range(int(first // SIDE), int(last // SIDE) + 1):
-        low, high = max(first, row * SIDE), min(last, (row + 1) * SIDE)
-        for column in range(int((left / across - high / 2) // SIDE), int((right / across - low / 2) // SIDE) + 1):
-            keys.append((row, column) if flat else (column, row))
+    for row in range(int(min_r // _CHUNK_SIDE), int(max_r // _CHUNK_SIDE) + 1):
+        # Each row of hexes lies half a hex further right than the row below, so a chunk is a parallelogram.
+        min_q = area.left / hex_width - min(max_r, (row + 1) * _CHUNK_SIDE) / 2
+        max_q = area.right / hex_width - max(min_r, row * _CHUNK_SIDE) / 2
+        keys += [(column, row) for column in range(int(min_q // _CHUNK_SIDE), int(max_q // _CHUNK_SIDE) + 1)]
     return keys
 
 
 @lru_cache(maxsize=4096)
-def _shared(look: Look) -> Look:
-    """One object for all the tiles that look alike."""
+def _intern(look: Look) -> Look:
+    """Returns one shared object for all equal looks, which saves memory."""
     return look
 
 
-def _columns(look: Look, gallery: Gallery) -> tuple[float, ...]:
-    if look not in gallery.columns:
-        sprite, site, river, road, coat = look
-        mark, emblem, sides = None, sprite.props[0] if sprite.stands_out and sprite.props else None, list[int]()
-        if site:
-            mark, emblem = rules().site[site.id].color, rules().site[site.id].prop
-        elif river and not sprite.shore:
-            mark, sides = rules().rivers.color, [*river.inflows, *[river.outflow or 0] * (river.outflow is not None)]
-        elif road:
-            mark, sides = rules().road[road.id].color, list(road.sides)
-        foam = coated(sprite.shore, coat) if sprite.shore else (-1, -1, -1)
-        colors = *coated(sprite.color, coat), *coated(mark or sprite.color, coat), *foam
-        drawing, course = gallery.props.get(emblem or "", [-1])[0], sum(1 << side for side in set(sides))
-        gallery.columns[look] = (*colors, sprite.height, _kind(sprite, coat), drawing, course, 1)
-    return gallery.columns[look]
+def _look_columns(look: Look, catalog: SpriteCatalog) -> tuple[float, ...]:
+    """Returns the values of the columns `HexCol.FROM_LOOK` for a tile with this look."""
+    if look in catalog.columns_by_look:
+        return catalog.columns_by_look[look]
+    sprite, site, river, road, coat = look
+    feature_color = None
+    icon_prop = sprite.props[0] if sprite.stands_out and sprite.props else None
+    sides: set[int | None] = set()
+    if site:
+        feature_color = rules().site[site.id].color
+        icon_prop = rules().site[site.id].prop
+    elif river and not sprite.shore:
+        feature_color = rules().rivers.color
+        sides = {*river.inflows, river.outflow}
+    elif road:
+        feature_color = rules().road[road.id].color
+        sides = set(road.sides)
+
+    foam_color = coated_color(sprite.shore, coat) if sprite.shore else (-1, -1, -1)
+    colors = *coated_color(sprite.color, coat), *coated_color(feature_color or sprite.color, coat), *foam_color
+    stain = coat.color if coat and coat.strength else None
+    blend_id = hash((sprite, stain)) % 2**40 + 1
+    icon = catalog.prop_variants[icon_prop][0] if icon_prop in catalog.prop_variants else -1
+    side_mask = sum(1 << side for side in sides if side is not None)
+    catalog.columns_by_look[look] = (*colors, sprite.height, blend_id, icon, side_mask, 1)
+    return catalog.columns_by_look[look]
 
 
-def _kind(sprite: Sprite, coat: Coat | None) -> int:
-    """Alike for tiles that blend into each other, and never 0."""
-    return hash((sprite, coat.color if coat and coat.strength else None)) % 2**40 + 1
+def _neighbor_values(grid: NDArray[Any]) -> NDArray[Any]:
+    """Takes one value for each hex of a chunk and its border. Returns the six neighbours' values, as [q, r, side]."""
+    shifted = [grid[1 + dq : 1 + dq + _CHUNK_SIDE, 1 + dr : 1 + dr + _CHUNK_SIDE] for dq, dr in DIRECTIONS]
+    return np.stack(shifted, axis=-1)
 
 
-def _around(grid: NDArray[Any]) -> NDArray[Any]:
-    """Along a last axis, the six neighbours' values of each hex within the grid's rim."""
-    return np.stack([grid[1 + dq : 1 + dq + SIDE, 1 + dr : 1 + dr + SIDE] for dq, dr in DIRECTIONS], axis=-1)
-
-
-def _with_owners(by_tile: list[Rows], width: int) -> Rows:
-    owners = np.repeat(np.arange(len(by_tile)), [len(rows) for rows in by_tile])
-    return np.column_stack([np.concatenate([np.empty((0, width)), *filter(len, by_tile)]), owners])
+def _stack_with_owners(arrays: list[Rows], width: int) -> Rows:
+    """Joins one array for each tile into a single array, and adds a last column with each row's tile number."""
+    owners = np.repeat(np.arange(len(arrays)), [len(rows) for rows in arrays])
+    stacked = np.concatenate([np.empty((0, width)), *filter(len, arrays)])
+    return np.column_stack([stacked, owners])

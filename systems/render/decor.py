@@ -1,8 +1,10 @@
-"""What is drawn on one tile besides its ground: river, road, edges, site and props. All by hash of the hex."""
+"""Works out a tile's decor: its ground picture, river, road, edges, site and props.
+
+All random choices are seeded by the hex's coordinates, so a tile looks the same each time that it is drawn.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from enum import IntEnum
 from operator import mul
 from random import Random
 from typing import Any, NamedTuple
@@ -11,40 +13,38 @@ import esper
 
 from components import Coat, HexPos, River, Road, Site, Sprite, States
 from components.cell import Cell
-from components.grid import DIRECTIONS, Layout, Point
+from components.grid import Point
 from components.ui.settings import parse_color
-from systems import rules, tile_at
+from systems import edge_between, rules, tile_at
 from systems.core.esper_internals import components_by_type
-from systems.render.atlas import Gallery
-from systems.render.brushes import WHITE, shade
-from systems.render.edge_strokes import edge_strokes, edges_of, posts_along
-from systems.render.river_strokes import GLINT, Stroke, anywhere, glints, river_strokes
-from systems.render.road_strokes import VERGE, road_strokes
-from systems.view.relief import HEIGHT_STEP, lift_at
+from systems.render.atlas import SpriteCatalog
+from systems.render.gpu import WHITE, gl_color
+from systems.render.segments import (
+    Segment,
+    SegmentLayer,
+    drop_segments,
+    edge_segments,
+    glint_segments,
+    point_on_side,
+    random_point,
+    river_segments,
+    road_segments,
+)
 
-RARE_PROP_CHANCE = 1 / 3
+_RARE_PROP_CHANCE = 1 / 3
 _TRIES_PER_PROP = 7
-_LARGE_PROP = 0.6
-# A stain can only multiply a picture, so it is lightened first.
-_STAIN_LIFT = 1.7
-# The grey of a tinted picture that becomes exactly the ground's colour.
+# A prop wider than this share of a hex does not fit beside a river or a road, so it is drawn smaller there.
+_LARGE_PROP_SIZE = 0.6
+# The shader multiplies a picture by its tint, which darkens it. A Coat's colour is brightened by this factor first.
+_COAT_BRIGHTENING = 1.7
+# In the picture of a tinted prop, this grey comes out as exactly the colour of the ground.
 _NEUTRAL_GREY = 0xC0
-
-
-class Layer(IntEnum):
-    """When a stamp is drawn. Rivers, roads and edges come just before the last."""
-
-    CUT_GROUND = 0
-    WHOLE_GROUND = 1
-    # Props that the overhang of ground in front may hide. They take their turn among that ground.
-    BEHIND_GROUND = 2
-    UPRIGHT = 3
-    # Props that move. They are drawn in each frame, over the picture of the rest.
-    MOVING = 4
+# The props of an edge stand at these shares of its length.
+_EDGE_PROP_POSITIONS = (1 / 6, 1 / 2, 5 / 6)
 
 
 class Look(NamedTuple):
-    """All of a tile that shows. The renderer keeps the old one until the tile has turned over."""
+    """All the components of a tile that affect how it is drawn."""
 
     sprite: Sprite
     site: Site | None
@@ -53,134 +53,211 @@ class Look(NamedTuple):
     coat: Coat | None
 
 
-class Stamp(NamedTuple):
-    """A drawing that stands at (x, y), in world pixels from the tile's centre."""
+class BillboardLayer:
+    """The order in which a tile's pictures are drawn. Rivers, roads and edges are drawn just before `PROP`."""
+
+    CLIPPED_GROUND = 0
+    OVERHANGING_GROUND = 1
+    # These props may be hidden by an overhanging ground picture in front, so the two are depth-sorted together.
+    OCCLUDED_PROP = 2
+    PROP = 3
+    # Waves, flames and the like are drawn in every frame, on top of the cached map.
+    ANIMATED_PROP = 4
+
+
+class Billboard(NamedTuple):
+    """A picture from the `SpriteCatalog` that stands at (x, y), in world pixels from its tile's centre."""
 
     x: float
     y: float
     half_width: float
-    below: float
-    above: float
+    extent_below: float
+    extent_above: float
     red: float
     green: float
     blue: float
-    drawing: int
-    layer: Layer
+    catalog_index: int
+    layer: int
+
+
+class BillboardCol:
+    """The columns of an array whose rows are `Billboard`s."""
+
+    X = 0
+    Y = 1
+    HALF_WIDTH = 2
+    EXTENT_ABOVE = 4
+    GEOMETRY = slice(0, 5)
+    RED = 5
+    TINT = slice(5, 8)
+    CATALOG_INDEX = 8
+    LAYER = 9
 
 
 def look_of(tile: int) -> Look:
+    """Reads a tile's current `Look` from its entity."""
     return Look(components_by_type(tile)[Sprite], *features_of(tile))
 
 
 def features_of(tile: int) -> tuple[Site | None, River | None, Road | None, Coat | None]:
-    """All that is drawn on a tile besides its Sprite."""
-    parts = components_by_type(tile)
-    return parts.get(Site), parts.get(River), parts.get(Road), _coat_of(parts)
+    """Returns the fields of a tile's `Look` that follow its sprite."""
+    components = components_by_type(tile)
+    return components.get(Site), components.get(River), components.get(Road), _combined_coat(components)
 
 
-def decorate(pos: HexPos, look: Look, gallery: Gallery) -> tuple[list[Stroke], list[Stamp]]:
-    (sprite, site, river, road, coat), rng = look, Random(f"{pos.q},{pos.r}")
-    strokes = river_strokes(pos, river, sprite, coat, gallery.layout, rng) if river else []
-    strokes += road_strokes(road, sprite, coat, strokes, gallery.layout, rng) if road else glints(strokes)
-    strokes += [*_falls(pos, sprite, strokes, gallery.layout)] if strokes else ()
-    stamps = []
-    if (ground := gallery.ground_at(pos, sprite)) is not None:
-        layer = Layer.WHOLE_GROUND if sprite.overhang else Layer.CUT_GROUND
-        tint = _stains(coat) if coat and (sprite.overhang or sprite.pictures) else WHITE
-        stamps.append(_stamp(gallery, ground, (gallery.drawings[ground].shift, 0), 1, tint, layer))
-    layer = Layer.BEHIND_GROUND if gallery.in_front and not site and _is_behind(pos, gallery) else Layer.UPRIGHT
-
-    props = list(sprite.props)
-    if sprite.rare_props and rng.random() < RARE_PROP_CHANCE:
-        props.append(rng.choice(sprite.rare_props))
-    site_prop = rules().site[site.id].prop if site else None
-    if site_prop in gallery.props:
-        props = [site_prop]
-
-    props += coat.props if coat else ()
-    water = [(stroke.x1, stroke.y1, stroke.radius) for stroke in strokes if stroke.layer in (0, VERGE)]
-    standing: list[Point] = []
-    for name in filter(gallery.props.__contains__, props):
-        rule, drawing = rules().prop[name], rng.choice(gallery.props[name])
-        size = 1 if name == site_prop else rng.uniform(0.85, 1.08)
-        spread = rule.spread
-        # The road leads up to a site, and a river must not part a mountain into what looks like a pass.
-        if road if name == site_prop else rule.size >= 1 and not road:
-            water = []
-        if water and rule.size > _LARGE_PROP:
-            # A river leaves no room in the middle.
-            size, spread = size * 0.62, 0.8
-        clearance = gallery.drawings[drawing].width * size * 0.2
-        tries = [anywhere(gallery.layout, spread, rng) for _ in range(_TRIES_PER_PROP * (4 if water else 1))]
-        # A tall prop that stands in front of a road or a river hides it with its crown.
-        crown = gallery.drawings[drawing].height * size * 0.45 if water and rule.size <= _LARGE_PROP else 0
-        dry = [point for point in tries if all(_clears(point, rise, water, clearance) for rise in {0, crown})]
-        if not dry:
-            continue
-        point = max(dry, key=lambda point: min((math.dist(point, other) for other in standing), default=0))
-        standing.append(point)
-        brightness = rng.uniform(0.94, 1.04)
-        tint = [channel / _NEUTRAL_GREY for channel in parse_color(sprite.color)[:3]] if rule.tinted else [1.0] * 3
-        if coat and name not in coat.props:
-            tint = list(map(mul, tint, _stains(coat)))
-        tint = [brightness * channel for channel in tint]
-        stamps.append(_stamp(gallery, drawing, point, size, tint, Layer.MOVING if rule.motion else layer))
-    for side, name in edges_of(pos).items():
-        strokes += edge_strokes(pos, side, rules().edge[name].color, gallery.layout)
-        for number, point in enumerate(
-            posts_along(side, gallery.layout) if rules().edge[name].prop in gallery.props else ()
-        ):
-            drawings = gallery.props[rules().edge[name].prop or ""]
-            stamps.append(_stamp(gallery, drawings[number % len(drawings)], point))
-    return strokes, stamps
-
-
-def _falls(pos: HexPos, sprite: Sprite, strokes: list[Stroke], layout: Layout) -> Iterator[Stroke]:
-    """A river or a road goes down the tile's side to where it runs on."""
-    drops = {
-        step: sprite.height * HEIGHT_STEP - lift_at(pos + step) for step in DIRECTIONS if layout.center(step)[1] <= 0
-    }
-    for stroke in strokes if max(drops.values()) > 0 else ():
-        for x, y in (stroke[:2], stroke[2:4]):
-            if stroke.layer != GLINT and (drop := drops.get(layout.pick(x * 1.01, y * 1.01), 0)) > 0:
-                yield stroke._replace(x0=x, y0=y, x1=x, y1=y - drop)
-
-
-def _clears(foot: Point, rise: float, water: list[tuple[float, float, float]], clearance: float) -> bool:
-    return all(math.dist((foot[0], foot[1] + rise), (x, y)) > wide + clearance for x, y, wide in water)
-
-
-def _coat_of(parts: Mapping[type, Any]) -> Coat | None:
-    """Its own and its states', as one."""
-    coat, states = parts.get(Coat), parts.get(States)
-    for state in Cell(states=states.ids).state_rules(rules()).values() if states else ():
-        under = coat or Coat("#808080", 0)
-        color, strength = (state.color, state.stain) if state.color else (under.color, under.strength)
-        coat = Coat(color, strength, (*under.props, *state.props))
+def _combined_coat(components: Mapping[type, Any]) -> Coat | None:
+    """Merges a tile's own `Coat` with the colours and props of its states, such as "burning"."""
+    coat: Coat | None = components.get(Coat)
+    if States not in components:
+        return coat
+    for state in Cell(states=components[States].ids).state_rules(rules()).values():
+        coat = coat or Coat("#808080", 0)
+        props = (*coat.props, *state.props)
+        coat = Coat(state.color, state.stain, props) if state.color else Coat(coat.color, coat.strength, props)
     return coat
 
 
-def _stains(coat: Coat) -> list[float]:
-    return [1 + (channel * _STAIN_LIFT - 1) * coat.strength for channel in shade(coat.color)[:3]]
+def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segment], list[Billboard]]:
+    """Returns all the segments and billboards that are drawn on a tile."""
+    sprite, _, river, road, coat = look
+    layout = catalog.layout
+    rng = Random(f"{pos.q},{pos.r}")
+    segments = river_segments(pos, river, sprite, coat, layout, rng) if river else []
+    segments += road_segments(road, sprite, coat, segments, layout, rng) if road else glint_segments(segments)
+    if segments:
+        segments += drop_segments(pos, sprite, segments, layout)
+
+    billboards = []
+    ground = catalog.ground_index_at(pos, sprite)
+    if ground is not None:
+        layer = BillboardLayer.OVERHANGING_GROUND if sprite.overhang else BillboardLayer.CLIPPED_GROUND
+        tint = _coat_tint(coat) if coat and (sprite.overhang or sprite.pictures) else WHITE
+        billboards.append(_billboard(catalog, ground, (catalog.entries[ground].x_offset, 0), 1, tint, layer))
+    billboards += _scatter_props(pos, look, segments, catalog, rng)
+
+    for side, edge_id in _edge_ids_by_side(pos).items():
+        edge = rules().edge[edge_id]
+        segments += edge_segments(pos, side, edge.color, layout)
+        if edge.prop in catalog.prop_variants:
+            variants = catalog.prop_variants[edge.prop]
+            for number, share in enumerate(_EDGE_PROP_POSITIONS):
+                point = point_on_side(side, share, layout)
+                billboards.append(_billboard(catalog, variants[number % len(variants)], point))
+    return segments, billboards
 
 
-def _is_behind(pos: HexPos, gallery: Gallery) -> bool:
-    for step in gallery.in_front:
-        if tile := tile_at(near := pos + step):
-            ground = gallery.ground_at(near, esper.component_for_entity(tile, Sprite))
-            if ground is not None and gallery.stands_before(step, gallery.drawings[ground].rise):
+def _edge_ids_by_side(pos: HexPos) -> dict[int, str]:
+    if not rules().edge:
+        return {}
+    edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
+    return {side: edge_id for side, edge_id in enumerate(edge_ids) if edge_id}
+
+
+def _scatter_props(
+    pos: HexPos, look: Look, segments: list[Segment], catalog: SpriteCatalog, rng: Random
+) -> Iterator[Billboard]:
+    """Yields a tile's props, spread apart and clear of its river and road. A prop that finds no room is left out."""
+    is_occluded = catalog.occluder_steps and not look.site and _is_behind_overhang(pos, catalog)
+    static_layer = BillboardLayer.OCCLUDED_PROP if is_occluded else BillboardLayer.PROP
+    site_prop = rules().site[look.site.id].prop if look.site else None
+    obstacles = [segment for segment in segments if segment.layer in (SegmentLayer.RIVER_BANK, SegmentLayer.ROAD_VERGE)]
+    taken: list[Point] = []
+    for name in _choose_props(look, site_prop, catalog, rng):
+        rule = rules().prop[name]
+        index = rng.choice(catalog.prop_variants[name])
+        if name == site_prop:
+            size = 1.0
+            # A road leads right up to a site, so the site need not keep clear of it.
+            ignores_obstacles = look.road is not None
+        else:
+            size = rng.uniform(0.85, 1.08)
+            # A mountain that stepped aside for a river would look like a pass.
+            ignores_obstacles = rule.size >= 1 and not look.road
+        if ignores_obstacles:
+            obstacles = []
+
+        spread = rule.spread
+        # A tree must also keep its crown clear, or it would hide a river or a road that runs behind it.
+        crown_height = 0.0
+        if obstacles and rule.size > _LARGE_PROP_SIZE:
+            size *= 0.62
+            spread = 0.8
+        elif obstacles:
+            crown_height = catalog.entries[index].height * size * 0.45
+        clearance = catalog.entries[index].width * size * 0.2
+
+        tries = _TRIES_PER_PROP * (4 if obstacles else 1)
+        candidates = [random_point(catalog.layout, spread, rng) for _ in range(tries)]
+        free = [point for point in candidates if _is_clear(point, crown_height, obstacles, clearance)]
+        if free:
+            point = max(free, key=lambda point: _distance_to_nearest(point, taken))
+            taken.append(point)
+            layer = BillboardLayer.ANIMATED_PROP if rule.motion else static_layer
+            yield _billboard(catalog, index, point, size, _prop_tint(name, rule.tinted, look, rng), layer)
+
+
+def _choose_props(look: Look, site_prop: str | None, catalog: SpriteCatalog, rng: Random) -> list[str]:
+    """Returns the ids of a tile's props that have a picture. A site's prop replaces the props of the terrain."""
+    names = list(look.sprite.props)
+    if look.sprite.rare_props and rng.random() < _RARE_PROP_CHANCE:
+        names.append(rng.choice(look.sprite.rare_props))
+    if site_prop in catalog.prop_variants:
+        names = [site_prop]
+    if look.coat:
+        names += look.coat.props
+    return [name for name in names if name in catalog.prop_variants]
+
+
+def _is_clear(foot: Point, crown_height: float, obstacles: list[Segment], clearance: float) -> bool:
+    """Returns whether both the foot and the crown of a prop keep their distance from all the obstacles."""
+    crown = foot[0], foot[1] + crown_height
+    for obstacle in obstacles:
+        end = obstacle.x1, obstacle.y1
+        min_distance = obstacle.radius + clearance
+        if math.dist(foot, end) <= min_distance or math.dist(crown, end) <= min_distance:
+            return False
+    return True
+
+
+def _distance_to_nearest(point: Point, others: list[Point]) -> float:
+    return min((math.dist(point, other) for other in others), default=0)
+
+
+def _prop_tint(name: str, takes_ground_color: bool, look: Look, rng: Random) -> list[float]:
+    tint: Sequence[float] = WHITE
+    if takes_ground_color:
+        tint = [channel / _NEUTRAL_GREY for channel in parse_color(look.sprite.color)[:3]]
+    # A Coat does not stain the props that it brings itself, such as a fire's flames.
+    if look.coat and name not in look.coat.props:
+        tint = list(map(mul, tint, _coat_tint(look.coat)))
+    brightness = rng.uniform(0.94, 1.04)
+    return [brightness * channel for channel in tint]
+
+
+def _coat_tint(coat: Coat) -> list[float]:
+    return [1 + (channel * _COAT_BRIGHTENING - 1) * coat.strength for channel in gl_color(coat.color)[:3]]
+
+
+def _is_behind_overhang(pos: HexPos, catalog: SpriteCatalog) -> bool:
+    for step in catalog.occluder_steps:
+        pos_in_front = pos + step
+        tile = tile_at(pos_in_front)
+        if tile:
+            ground = catalog.ground_index_at(pos_in_front, esper.component_for_entity(tile, Sprite))
+            if ground is not None and catalog.occludes(step, catalog.entries[ground].top_overhang):
                 return True
     return False
 
 
-def _stamp(
-    gallery: Gallery,
-    number: int,
-    at: Point,
+def _billboard(
+    catalog: SpriteCatalog,
+    index: int,
+    point: Point,
     size: float = 1,
     tint: Sequence[float] = WHITE,
-    layer: Layer = Layer.UPRIGHT,
-) -> Stamp:
-    _, width, height, foot, *_ = gallery.drawings[number]
+    layer: int = BillboardLayer.PROP,
+) -> Billboard:
+    entry = catalog.entries[index]
     red, green, blue = tint
-    return Stamp(*at, width * size / 2, foot * size, (height - foot) * size, red, green, blue, number, layer)
+    extent_above = (entry.height - entry.foot) * size
+    return Billboard(*point, entry.width * size / 2, entry.foot * size, extent_above, red, green, blue, index, layer)

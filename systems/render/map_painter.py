@@ -1,251 +1,383 @@
-"""Paints one area of the map from its chunks: the ground level by level, and then props from back to front."""
+"""Paints one area of the map from its chunks: the mist, the ground from low to high, and the props from back to front.
+
+These names always mean the same arrays here:
+
+- `hexes` has a row for each hex to paint, with the columns of `HexCol`.
+- `poses` has the same rows, with the columns of `PoseCol`.
+- `segments` and `billboards` have the columns of `SegmentCol` and `BillboardCol`, and a last column that holds the
+  row of the owning tile in `hexes`.
+- `quads` has the columns of `_QuadCol`, and is ready for the shader.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from components import HexPos
-from components.ui.camera import Camera, Rect
-from systems.render.brushes import brushes, shade
-from systems.render.chunks import Chunk, Chunks, Col, Rows
-from systems.render.decor import Layer
-from systems.render.far_view import paint_courses, paint_emblems, paint_far_tops
-from systems.render.mist import paint_mist
-from systems.render.prop_motion import drifted, stirred
-from systems.render.tile_motion import JUMP, RISE_DEPTH, SECONDS, Motion
+from components import Camera, HexPos
+from components.ui.camera import Rect
+from systems.render.chunks import Chunk, ChunkCache, ChunkDecor, HexCol
+from systems.render.decor import BillboardCol, BillboardLayer
+from systems.render.far_view import MIN_ICON_ZOOM, paint_far_icons, paint_far_rivers_and_roads, paint_far_tops
+from systems.render.gpu import FULL_LIGHT, WHITE, Context, Rows, Texture, context, gl_color, shaders
+from systems.render.segments import SegmentCol
+from systems.render.tile_motion import (
+    MOTION_SECONDS,
+    Motion,
+    PoseCol,
+    animate_glints,
+    animate_props,
+    is_moving,
+    tile_poses,
+)
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
-# Further out than this, props are specks, and the far view takes over.
-DECOR_ZOOM = 0.09
-# In world pixels: after how far the ground's mottling repeats.
+# Below this zoom, props would be mere specks, so the map is painted in the simpler style of far_view.py.
+MIN_DECOR_ZOOM = 0.09
+# The faint mottling of the ground, and the clouds of the mist, repeat after this many world pixels.
 _MOTTLE_PERIOD = 9000
-# The column that follows those of the hex brush: how far a flipping tile still faces the eye.
-_SQUASH = 7
+_MIST_PERIOD = 7000
+_MIST_TEXELS = 256
 
-Mask = NDArray[np.bool_]
+_RowMask = NDArray[np.bool_]
+
+
+class _QuadCol:
+    """The columns of the `quads` shader's instances that the painter adjusts. V is the vertical texture coordinate."""
+
+    BOTTOM = 1
+    TOP = 3
+    V_TOP = 5
+    V_BOTTOM = 7
+    ALPHA = 11
 
 
 class MapPainter:
-    def __init__(self, chunks: Chunks, camera: Camera, now: float) -> None:
-        self._chunks, self._camera, self._now = chunks, camera, now
-        self._scale, self._gallery = camera.scale, chunks.gallery
-        self._near = camera.zoom >= DECOR_ZOOM
+    """Paints the map as one camera sees it at one moment. With `now` set to infinity, all tiles are at rest.
 
-    def light(self, daylight: Sequence[float]) -> None:
-        """Sets the brushes for this camera and this light."""
-        layout, dimmed = self._gallery.layout, sum(daylight) / 3
-        brushes().set(
+    An `area` that is passed to a method is in physical pixels from the bottom left of the camera's view.
+    """
+
+    def __init__(self, chunks: ChunkCache, camera: Camera, now: float) -> None:
+        self._chunks = chunks
+        self._catalog = chunks.catalog
+        self._camera = camera
+        self._scale = camera.scale
+        self._now = now
+        self._shows_decor = camera.zoom >= MIN_DECOR_ZOOM
+
+    def prepare_shaders(self, daylight: Sequence[float]) -> None:
+        """Sets the uniforms for this camera and this colour of daylight. Call it before painting."""
+        layout = self._catalog.layout
+        brightness = sum(daylight) / 3
+        shaders().prepare(
             window=self._camera.size,
             half_hex=(layout.width * self._scale / 2, layout.height * self._scale / 2),
             flat_top=layout.orientation == "flat",
             daylight=daylight,
-            memory=tuple(dimmed * channel for channel in shade("remembered")[:3]),
+            fog_tint=tuple(brightness * channel for channel in gl_color("remembered")[:3]),
         )
 
     def paint(self, area: Rect) -> None:
-        paint_mist(area, self._camera)
+        """Paints the mist that stands for unknown land, and then the tiles on top of it."""
+        _paint_mist(area, self._camera)
         self.paint_tiles(area)
 
     def paint_tiles(self, area: Rect) -> None:
-        """All that keeps still."""
-        if not (chunks := self._chunks_in(reach := self._reach(area))):
+        """Paints the tiles and their decor, except for the animated props and the glints on rivers."""
+        bounds = self._world_bounds(area)
+        chunks = self._chunks_with_tiles(bounds)
+        if not chunks:
             return
-        rows, wanted = _rows_in(chunks, reach)
-        tiles, is_tile = self._animated(rows), rows[:, Col.IS_TILE] > 0
-        rising = is_tile & (rows[:, Col.MOTION] == Motion.RISE) & (rows[:, Col.MOVED] + SECONDS > self._now)
-        self._paint_frontier(rows[rising | ~is_tile])
-        strokes, stamps = (_decor_of(chunks, wanted, part) for part in (0, 1)) if self._near else (rows[:0],) * 2
-        # What is higher hides what is lower, wherever the two meet. A rising tile is lower than any.
-        for group in (rising & (tiles[:, 5] > 0), is_tile & ~rising):
-            below, present = FLOOR_LEVEL, set(rows[group, Col.HEIGHT].tolist())
-            # A side has a layer for every height in the rules, or it would look different in each area painted.
-            for level in sorted(
-                present | {each for each in self._gallery.levels if each < max(present, default=FLOOR_LEVEL)}
-            ):
-                self._paint_sides(rows, tiles, group & (rows[:, Col.HEIGHT] >= level), level, below)
-                own, below = group & (rows[:, Col.HEIGHT] == level), level
-                if level not in present:
-                    continue
-                if self._near:
-                    self._paint_ground(rows, tiles, own, stamps[own[_owners(stamps)]])
-                    self._paint_strokes(strokes[own[_owners(strokes)]], tiles)
-                else:
-                    paint_far_tops(rows[own], tiles[own, :_SQUASH], self._camera)
-        if self._near:
-            self._paint_stamps(stamps[stamps[:, 9] == Layer.UPRIGHT], tiles)
+        hexes, in_bounds = _hexes_within(chunks, bounds)
+        poses = tile_poses(hexes, self._camera, self._now)
+        is_tile = hexes[:, HexCol.IS_TILE] > 0
+        is_rising = is_tile & (hexes[:, HexCol.MOTION] == Motion.RISE) & is_moving(hexes, self._now)
+        self._paint_frontier(hexes[is_rising | ~is_tile])
+        # A rising tile is still below all the others, so the rising tiles are painted first.
+        groups = (is_rising & (poses[:, PoseCol.ALPHA] > 0), is_tile & ~is_rising)
+
+        if self._shows_decor:
+            segments = _gather_decor(chunks, in_bounds, lambda decor: decor.segments)
+            billboards = _gather_decor(chunks, in_bounds, lambda decor: decor.billboards)
+            for on_level in self._paint_sides_by_level(hexes, poses, groups):
+                self._paint_ground(hexes, poses, on_level, billboards[on_level[_owners(billboards)]])
+                self._paint_segments(segments[on_level[_owners(segments)]], poses)
+            self._paint_billboards(billboards[billboards[:, BillboardCol.LAYER] == BillboardLayer.PROP], poses)
         else:
-            paint_courses(rows, tiles, self._camera, self._gallery)
-            paint_emblems(rows, tiles, self._camera, self._gallery)
+            for on_level in self._paint_sides_by_level(hexes, poses, groups):
+                paint_far_tops(hexes[on_level], poses[on_level, PoseCol.HEX_INSTANCE], self._camera)
+            if self._camera.zoom >= MIN_ICON_ZOOM:
+                paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
+                paint_far_icons(hexes, poses, self._camera, self._catalog)
 
-    def paint_moving(self, area: Rect, time: float | None) -> bool:
-        """Waves, flames and the like, as they are at that time or, with none, at rest. Returns whether any show."""
-        chunks = self._chunks_in(reach := self._reach(area)) if self._near else []
-        if not (chunks := [chunk for chunk in chunks if len(chunk.decor().glints) or len(chunk.decor().moving)]):
+    def paint_animated_decor(self, area: Rect, time: float | None) -> bool:
+        """Paints waves, flames and river glints as they are at `time`, and returns whether the area has any.
+
+        If `time` is None, the props are painted at rest and the glints are left out.
+        """
+        if not self._shows_decor:
             return False
-        rows, wanted = _rows_in(chunks, reach)
-        tiles, glints, stamps = self._animated(rows), _decor_of(chunks, wanted, 2), _decor_of(chunks, wanted, 3)
+        bounds = self._world_bounds(area)
+        chunks = list(filter(_has_animated_decor, self._chunks_with_tiles(bounds)))
+        if not chunks:
+            return False
+        hexes, in_bounds = _hexes_within(chunks, bounds)
+        poses = tile_poses(hexes, self._camera, self._now)
+        glints = _gather_decor(chunks, in_bounds, lambda decor: decor.glints)
+        props = _gather_decor(chunks, in_bounds, lambda decor: decor.animated_props)
         if time is not None and len(glints):
-            glints, alpha = drifted(glints, time)
-            self._paint_strokes(glints, tiles, alpha)
-        if len(stamps):
-            stamps = stamps[np.argsort(-stamps[:, 1] - rows[_owners(stamps), Col.Y], kind="stable")]
-            motions = self._gallery.motions[stamps[:, 8].astype(np.intp)]
-            stamps, alpha = (stamps, np.ones(1)) if time is None else stirred(stamps, motions, time)
-            placed = self._placed(stamps, tiles)
-            placed[:, -2] *= alpha
-            self._draw_stamps(placed)
-        return bool(len(glints) or len(stamps))
+            glints, alpha = animate_glints(glints, time)
+            self._paint_segments(glints, poses, alpha)
+        if len(props):
+            props = props[np.argsort(-props[:, BillboardCol.Y] - hexes[_owners(props), HexCol.Y], kind="stable")]
+            alpha = np.ones(1)
+            if time is not None:
+                props, alpha = animate_props(props, self._catalog.motions[_catalog_indices(props)], time)
+            quads = self._to_quads(props, poses)
+            quads[:, _QuadCol.ALPHA] *= alpha
+            self._draw_quads(quads)
+        return bool(len(glints) or len(props))
 
-    def _reach(self, area: Rect) -> Rect:
-        """The part of the world whose tiles can show in it."""
-        (left, bottom), beyond = self._camera.origin, self._gallery.reach
+    def _world_bounds(self, area: Rect) -> Rect:
+        """Returns the part of the world that holds the centres of all tiles whose pictures can reach into `area`."""
+        origin_x, origin_y = self._camera.origin
+        tile_bounds = self._catalog.tile_bounds
         return Rect(
-            (area.left + left - 2) / self._scale - beyond.right,
-            (area.bottom + bottom - 2) / self._scale - beyond.top,
-            (area.right + left + 2) / self._scale - beyond.left,
-            (area.top + bottom + 2) / self._scale - beyond.bottom,
+            (area.left + origin_x - 2) / self._scale - tile_bounds.right,
+            (area.bottom + origin_y - 2) / self._scale - tile_bounds.top,
+            (area.right + origin_x + 2) / self._scale - tile_bounds.left,
+            (area.top + origin_y + 2) / self._scale - tile_bounds.bottom,
         )
 
-    def _chunks_in(self, reach: Rect) -> list[Chunk]:
-        return [chunk for chunk in self._chunks.within(reach) if len(chunk.rows())]
+    def _chunks_with_tiles(self, bounds: Rect) -> list[Chunk]:
+        return [chunk for chunk in self._chunks.load_area(bounds) if len(chunk.rows())]
 
-    def _animated(self, rows: Rows) -> Rows:
-        """Each row at this moment: x, y, red, green, blue, alpha, light and squash."""
-        tiles = np.ones((len(rows), _SQUASH + 1))
-        tiles[:, :2] = rows[:, :2] * self._scale - self._camera.origin
-        tiles[:, 1] += rows[:, Col.HEIGHT] * (HEIGHT_STEP * self._scale)
-        tiles[:, 2:5], tiles[:, 6] = rows[:, Col.COLOR : Col.COLOR + 3], rows[:, Col.LIGHT]
-        if (moving := rows[:, Col.MOVED] + SECONDS > self._now).any():
-            done, motion = np.maximum(0, self._now - rows[moving, Col.MOVED]) / SECONDS, rows[moving, Col.MOTION]
-            rises, flips = motion == Motion.RISE, motion == Motion.FLIP
-            jump = np.sin(np.pi * done) * np.where(flips, JUMP, JUMP / 2)
-            tiles[moving, 1] += np.where(rises, -((1 - done) ** 3) * RISE_DEPTH, jump) * self._scale
-            tiles[moving, 5] = np.where(rises, np.minimum(1, done * 2.5), 1)
-            tiles[moving, _SQUASH] = np.where(flips, np.abs(np.cos(np.pi * done)), 1)
-        return tiles
+    def _paint_frontier(self, hexes: Rows) -> None:
+        """Paints a faint hex at floor level for each row, to show where the land can continue."""
+        instances = np.tile((0, 0, *gl_color("frontier"), FULL_LIGHT), (len(hexes), 1))
+        centers = hexes[:, HexCol.CENTER] + np.array((0, FLOOR_LEVEL * HEIGHT_STEP))
+        instances[:, PoseCol.CENTER] = centers * self._scale - self._camera.origin
+        shaders().hexes.draw(instances, depth=0, inset=7 * self._scale)
 
-    def _paint_frontier(self, rows: Rows) -> None:
-        ghosts = np.tile((0, 0, *shade("frontier"), 1), (len(rows), 1))
-        ghosts[:, :2] = (rows[:, :2] + np.array((0, FLOOR_LEVEL * HEIGHT_STEP))) * self._scale - self._camera.origin
-        brushes().hexes.draw(ghosts, depth=0, inset=7 * self._scale)
+    def _paint_sides_by_level(self, hexes: Rows, poses: Rows, groups: Sequence[_RowMask]) -> Iterator[_RowMask]:
+        """Paints the sides of each group of tiles in bands, from the lowest height to the highest.
 
-    def _paint_sides(self, rows: Rows, tiles: Rows, reaching: Mask, level: float, below: float) -> None:
-        """One layer of the tiles that reach this level, down to the level before."""
-        moved = np.maximum(rows[:, Col.MOVED], rows[:, Col.NEIGHBOR_MOVED]) + SECONDS > self._now
-        if not (exposed := reaching & (moved | (rows[:, Col.LOWEST_BESIDE] < level))).any():
+        After each band, this yields a mask of the tiles that end at that height, and the caller paints their tops.
+        In this order, higher ground always hides lower ground.
+        """
+        heights = hexes[:, HexCol.HEIGHT]
+        for in_group in groups:
+            top_levels = set(heights[in_group].tolist())
+            highest = max(top_levels, default=FLOOR_LEVEL)
+            # The bands must not depend on which tiles are in the area, or a side would differ between two repaints.
+            levels = top_levels | {height for height in self._catalog.terrain_heights if height < highest}
+            level_below = FLOOR_LEVEL
+            for level in sorted(levels):
+                self._paint_side_band(hexes, poses, in_group & (heights >= level), level, level_below)
+                level_below = level
+                if level in top_levels:
+                    yield in_group & (heights == level)
+
+    def _paint_side_band(
+        self, hexes: Rows, poses: Rows, reaches_level: _RowMask, level: float, level_below: float
+    ) -> None:
+        """Paints the part of the tiles' sides between two heights, skipping tiles whose neighbours hide that part."""
+        last_motion_start = np.maximum(hexes[:, HexCol.MOTION_START], hexes[:, HexCol.LAST_NEIGHBOR_MOTION_START])
+        near_motion = last_motion_start + MOTION_SECONDS > self._now
+        is_exposed = reaches_level & (near_motion | (hexes[:, HexCol.LOWEST_NEIGHBOR_HEIGHT] < level))
+        if not is_exposed.any():
             return
-        rows, sides = rows[exposed], tiles[exposed, :_SQUASH]
-        at_rest = (rows[:, Col.Y] + HEIGHT_STEP * level) * self._scale - self._camera.origin[1]
-        sides[:, 1] = np.minimum(at_rest, sides[:, 1] - (rows[:, Col.HEIGHT] - level) * HEIGHT_STEP * self._scale)
-        own, earth = (0.5, 0.3) if level > 0 else (0.2, 0.75)
-        of_land = sides[:, 2:5] * own + np.array(shade("earth")[:3]) * earth
-        sides[:, 2:5] = np.where(rows[:, Col.FOAM, None] < 0, of_land, sides[:, 2:5] * 0.66)
-        sides = sides[np.argsort(-sides[:, 1], kind="stable")]
-        brushes().hexes.draw(sides, depth=(level - below) * HEIGHT_STEP * self._scale, inset=-0.3)
+        hexes = hexes[is_exposed]
+        bands = poses[is_exposed, PoseCol.HEX_INSTANCE]
 
-    def _paint_ground(self, rows: Rows, tiles: Rows, own: Mask, stamps: Rows) -> None:
-        layers = stamps[:, 9]
-        cut, whole = (
-            stamps[layers == Layer.CUT_GROUND],
-            stamps[(layers != Layer.CUT_GROUND) & (layers != Layer.UPRIGHT)],
+        # A band rises with a new tile, but stays on the ground when the tile's top jumps.
+        resting_y = (hexes[:, HexCol.Y] + HEIGHT_STEP * level) * self._scale - self._camera.origin[1]
+        moving_y = bands[:, PoseCol.Y] - (hexes[:, HexCol.HEIGHT] - level) * HEIGHT_STEP * self._scale
+        bands[:, PoseCol.Y] = np.minimum(resting_y, moving_y)
+
+        # The side of a land tile is mostly earth below ground level, and mostly the tile's own colour above it.
+        top_share = 0.5 if level > 0 else 0.2
+        earth_share = 0.3 if level > 0 else 0.75
+        top_colors = bands[:, PoseCol.COLOR]
+        land_colors = top_colors * top_share + np.array(gl_color("earth")[:3]) * earth_share
+        is_land = hexes[:, HexCol.FOAM_RED, None] < 0
+        bands[:, PoseCol.COLOR] = np.where(is_land, land_colors, top_colors * 0.66)
+
+        back_to_front = np.argsort(-bands[:, PoseCol.Y], kind="stable")
+        shaders().hexes.draw(bands[back_to_front], depth=(level - level_below) * HEIGHT_STEP * self._scale, inset=-0.3)
+
+    def _paint_ground(self, hexes: Rows, poses: Rows, on_level: _RowMask, billboards: Rows) -> None:
+        """Paints the tops of the tiles on one level, with their ground pictures and the props that these can hide."""
+        layers = billboards[:, BillboardCol.LAYER]
+        clipped = billboards[layers == BillboardLayer.CLIPPED_GROUND]
+        depth_sorted = billboards[(layers != BillboardLayer.CLIPPED_GROUND) & (layers != BillboardLayer.PROP)]
+        if not len(depth_sorted):
+            self._paint_tops(hexes[on_level], poses[on_level])
+            self._paint_billboards(clipped, poses)
+            return
+        # The lower part of an overhanging picture belongs behind the plain tiles, and its upper part in front of them.
+        is_plain = on_level.copy()
+        is_plain[_owners(billboards[layers == BillboardLayer.OVERHANGING_GROUND])] = False
+        shaders().hexes.draw(poses[on_level & ~is_plain, PoseCol.HEX_INSTANCE], depth=0, inset=-0.5)
+        lower_quads, upper_quads = self._split_overhanging(depth_sorted, poses)
+        self._draw_quads(lower_quads)
+        self._paint_tops(hexes[is_plain], poses[is_plain])
+        self._paint_billboards(clipped, poses)
+        self._draw_quads(upper_quads)
+
+    def _paint_tops(self, hexes: Rows, poses: Rows) -> None:
+        """Paints the coloured, bevelled tops of tiles, and the foam along their shores."""
+        is_jumping = is_moving(hexes, self._now) & (hexes[:, HexCol.MOTION] != Motion.RISE)
+        if is_jumping.any():
+            self._paint_bare_earth(hexes[is_jumping], poses[is_jumping, PoseCol.HEX_INSTANCE])
+        tops = np.column_stack(
+            [poses[:, PoseCol.HEX_INSTANCE], hexes[:, HexCol.BLENDED_SIDES], poses[:, PoseCol.SQUASH]]
         )
-        if not len(whole):
-            self._paint_tops(rows[own], tiles[own])
-            self._paint_stamps(cut, tiles)
-            return
-        # Plain tiles in front hide a whole picture's lower part, and its upper part hides those behind.
-        is_plain = own.copy()
-        is_plain[_owners(stamps[layers == Layer.WHOLE_GROUND])] = False
-        brushes().hexes.draw(tiles[own & ~is_plain, :_SQUASH], depth=0, inset=-0.5)
-        lower, upper = self._split(whole, tiles)
-        self._draw_stamps(lower)
-        self._paint_tops(rows[is_plain], tiles[is_plain])
-        self._paint_stamps(cut, tiles)
-        self._draw_stamps(upper)
-
-    def _paint_tops(self, rows: Rows, tiles: Rows) -> None:
-        layout, period = self._gallery.layout, _MOTTLE_PERIOD * self._scale
-        still = rows[:, Col.MOVED] + SECONDS <= self._now
-        turning = ~still & (rows[:, Col.MOTION] != Motion.RISE)
-        if turning.any():
-            # Under a tile that has jumped, its bed shows.
-            beds = tiles[turning, :_SQUASH]
-            beds[:, 1] = (
-                rows[turning, Col.Y] + rows[turning, Col.HEIGHT] * HEIGHT_STEP
-            ) * self._scale - self._camera.origin[1]
-            beds[:, 2:5] = np.array(shade("earth")[:3]) * 0.7
-            brushes().hexes.draw(beds, depth=0, inset=-0.5)
-        tops = np.column_stack([tiles[:, :_SQUASH], rows[:, Col.LIKE_SIDES], tiles[:, _SQUASH]])
-        brushes().ground.draw(
-            tops[np.argsort(turning, kind="stable")],
+        jumping_last = np.argsort(is_jumping, kind="stable")
+        period = _MOTTLE_PERIOD * self._scale
+        shaders().ground.draw(
+            tops[jumping_last],
             bevel=min(1.0, self._camera.zoom / 0.2),
-            mottle_origin=tuple(value % period * math.tau / period for value in self._camera.origin),
+            mottle_origin=tuple(pixels % period * math.tau / period for pixels in self._camera.origin),
             mottle_scale=math.tau / period,
         )
-        if (shore := (rows[:, Col.SHORE_SIDES] > 0) & (tiles[:, _SQUASH] == 1)).any():
-            phase = rows[shore, :2] / (layout.width / 2) * 6 % math.tau
-            foam = np.column_stack([tiles[shore, :_SQUASH], rows[shore, Col.SHORE_SIDES], phase])
-            foam[:, 2:5] = rows[shore, Col.FOAM : Col.FOAM + 3]
-            edges = np.array(layout.edges(HexPos(0, 0))) * self._scale
-            starts, ends = (tuple(edges[:, end].ravel().tolist()) for end in (0, 1))
-            brushes().shores.draw(foam, edge_starts=starts, edge_ends=ends)
+        has_foam = (hexes[:, HexCol.SHORE_SIDES] > 0) & (poses[:, PoseCol.SQUASH] == 1)
+        if has_foam.any():
+            self._paint_foam(hexes[has_foam], poses[has_foam])
 
-    def _split(self, stamps: Rows, tiles: Rows) -> tuple[Rows, Rows]:
-        """From back to front: the ground below where the tiles in front begin, and all the rest."""
-        under, layout = tiles[_owners(stamps)], self._gallery.layout
-        order = np.lexsort((under[:, 0], -stamps[:, 1], stamps[:, 9], -under[:, 1]))
-        upper, is_ground = self._placed(stamps[order], tiles), stamps[order, 9] == Layer.WHOLE_GROUND
+    def _paint_bare_earth(self, hexes: Rows, instances: Rows) -> None:
+        """Paints the earth that shows under a tile while its top is in the air."""
+        resting_y = hexes[:, HexCol.Y] + hexes[:, HexCol.HEIGHT] * HEIGHT_STEP
+        instances[:, PoseCol.Y] = resting_y * self._scale - self._camera.origin[1]
+        instances[:, PoseCol.COLOR] = np.array(gl_color("earth")[:3]) * 0.7
+        shaders().hexes.draw(instances, depth=0, inset=-0.5)
+
+    def _paint_foam(self, hexes: Rows, poses: Rows) -> None:
+        layout = self._catalog.layout
+        # The shader adds 6 radians for each half width of a hex too, so the foam's ripple runs on from tile to tile.
+        phases = hexes[:, HexCol.CENTER] / (layout.width / 2) * 6 % math.tau
+        foam = np.column_stack([poses[:, PoseCol.HEX_INSTANCE], hexes[:, HexCol.SHORE_SIDES], phases])
+        foam[:, PoseCol.COLOR] = hexes[:, HexCol.FOAM_COLOR]
+        edges = np.array(layout.edges(HexPos(0, 0))) * self._scale
+        starts, ends = edges.swapaxes(0, 1).reshape(2, -1).tolist()
+        shaders().shores.draw(foam, edge_starts=tuple(starts), edge_ends=tuple(ends))
+
+    def _split_overhanging(self, billboards: Rows, poses: Rows) -> tuple[Rows, Rows]:
+        """Cuts each overhanging ground picture in two, at the height where the tiles in front of it begin.
+
+        Returns the quads of the lower parts, and the quads of the upper parts together with the props among them.
+        Both are sorted from back to front.
+        """
+        owner_poses = poses[_owners(billboards)]
+        layers = billboards[:, BillboardCol.LAYER]
+        # The last key of lexsort counts most.
+        order = np.lexsort(
+            (owner_poses[:, PoseCol.X], -billboards[:, BillboardCol.Y], layers, -owner_poses[:, PoseCol.Y])
+        )
+        upper = self._to_quads(billboards[order], poses)
+        is_ground = layers[order] == BillboardLayer.OVERHANGING_GROUND
         lower = upper[is_ground]
-        y = under[order][is_ground, 1] - (layout.orientation == "pointy") * layout.height / 4 * self._scale
-        y = np.clip(y, lower[:, 1], lower[:, 3])
-        share = (y - lower[:, 1]) / np.maximum(1e-6, lower[:, 3] - lower[:, 1])
-        source = lower[:, 7] + (lower[:, 5] - lower[:, 7]) * share
-        lower[:, 3], lower[:, 5] = upper[is_ground, 1], upper[is_ground, 7] = y, source
+
+        layout = self._catalog.layout
+        cut_below_center = layout.height / 4 * self._scale if layout.orientation == "pointy" else 0
+        bottom = lower[:, _QuadCol.BOTTOM]
+        top = lower[:, _QuadCol.TOP]
+        cut_y = np.clip(owner_poses[order][is_ground, PoseCol.Y] - cut_below_center, bottom, top)
+        share_below_cut = (cut_y - bottom) / np.maximum(1e-6, top - bottom)
+        v_bottom = lower[:, _QuadCol.V_BOTTOM]
+        cut_v = v_bottom + (lower[:, _QuadCol.V_TOP] - v_bottom) * share_below_cut
+        lower[:, _QuadCol.TOP] = upper[is_ground, _QuadCol.BOTTOM] = cut_y
+        lower[:, _QuadCol.V_TOP] = upper[is_ground, _QuadCol.V_BOTTOM] = cut_v
         return lower, upper
 
-    def _paint_strokes(self, strokes: Rows, tiles: Rows, alpha: Rows | float = 1) -> None:
-        if len(strokes):
-            sizes, under = strokes[:, :5] * self._scale, tiles[_owners(strokes)]
-            sizes[:, [1, 3, 4]] *= under[:, _SQUASH, None]
-            ends = sizes[:, :4] + under[:, [0, 1, 0, 1]]
-            rows = np.column_stack([ends, sizes[:, 4], strokes[:, 5:8], under[:, 5] * alpha, under[:, 6]])
-            brushes().strokes.draw(rows[np.argsort(strokes[:, 8], kind="stable")])
+    def _paint_segments(self, segments: Rows, poses: Rows, alpha: Rows | float = 1) -> None:
+        if not len(segments):
+            return
+        owner_poses = poses[_owners(segments)]
+        geometry = segments[:, SegmentCol.GEOMETRY] * self._scale
+        geometry[:, SegmentCol.VERTICAL] *= owner_poses[:, PoseCol.SQUASH, None]
+        geometry[:, SegmentCol.ENDS] += owner_poses[:, [PoseCol.X, PoseCol.Y] * 2]
+        alphas = owner_poses[:, PoseCol.ALPHA] * alpha
+        instances = np.column_stack([geometry, segments[:, SegmentCol.COLOR], alphas, owner_poses[:, PoseCol.LIGHT]])
+        by_layer = np.argsort(segments[:, SegmentCol.LAYER], kind="stable")
+        shaders().segments.draw(instances[by_layer])
 
-    def _paint_stamps(self, stamps: Rows, tiles: Rows) -> None:
-        if len(stamps):
-            order = np.argsort(-stamps[:, 1] * self._scale - tiles[_owners(stamps), 1], kind="stable")
-            self._draw_stamps(self._placed(stamps[order], tiles))
+    def _paint_billboards(self, billboards: Rows, poses: Rows) -> None:
+        if len(billboards):
+            screen_y = billboards[:, BillboardCol.Y] * self._scale + poses[_owners(billboards), PoseCol.Y]
+            back_to_front = np.argsort(-screen_y, kind="stable")
+            self._draw_quads(self._to_quads(billboards[back_to_front], poses))
 
-    def _placed(self, stamps: Rows, tiles: Rows) -> Rows:
-        """As the stamp brush takes them."""
-        under = tiles[_owners(stamps)]
-        x, y, half_width, below, above = stamps[:, :5].T * self._scale
-        x, (bottom, top) = x + under[:, 0], under[:, 1] + under[:, _SQUASH] * np.array([y - below, y + above])
-        sources = self._gallery.atlas(self._scale).sources(stamps[:, 8].astype(np.intp))
-        return np.column_stack([x - half_width, bottom, x + half_width, top, sources, stamps[:, 5:8], under[:, 5:7]])
+    def _to_quads(self, billboards: Rows, poses: Rows) -> Rows:
+        """Places billboards on their tiles, and returns them as instances for the `quads` shader."""
+        owner_poses = poses[_owners(billboards)]
+        x, y, half_width, below, above = billboards[:, BillboardCol.GEOMETRY].T * self._scale
+        x += owner_poses[:, PoseCol.X]
+        bottom, top = owner_poses[:, PoseCol.Y] + owner_poses[:, PoseCol.SQUASH] * np.array([y - below, y + above])
+        area = x - half_width, bottom, x + half_width, top
+        uv_rects = self._catalog.atlas(self._scale).uv_rects(_catalog_indices(billboards))
+        tints = billboards[:, BillboardCol.TINT]
+        return np.column_stack([*area, uv_rects, tints, owner_poses[:, PoseCol.ALPHA_AND_LIGHT]])
 
-    def _draw_stamps(self, rows: Rows) -> None:
-        brushes().stamps.draw(rows, self._gallery.atlas(self._scale).texture)
+    def _draw_quads(self, quads: Rows) -> None:
+        shaders().quads.draw(quads, self._catalog.atlas(self._scale).texture)
 
 
-def _rows_in(chunks: list[Chunk], reach: Rect) -> tuple[Rows, Mask]:
-    rows = np.concatenate([chunk.rows() for chunk in chunks])
-    x, y = rows[:, Col.X], rows[:, Col.Y]
-    wanted = (x > reach.left) & (x < reach.right) & (y > reach.bottom) & (y < reach.top)
-    return rows[wanted], wanted
+def _hexes_within(chunks: list[Chunk], bounds: Rect) -> tuple[Rows, _RowMask]:
+    """Returns the chunks' rows whose centres lie in `bounds`, and the mask that picked them from all the rows."""
+    hexes = np.concatenate([chunk.rows() for chunk in chunks])
+    x, y = hexes[:, HexCol.X], hexes[:, HexCol.Y]
+    in_bounds = (x > bounds.left) & (x < bounds.right) & (y > bounds.bottom) & (y < bounds.top)
+    return hexes[in_bounds], in_bounds
+
+
+def _gather_decor(chunks: list[Chunk], in_bounds: _RowMask, select: Callable[[ChunkDecor], Rows]) -> Rows:
+    """Joins one of the decor arrays of all the chunks, keeping only the decor of the tiles in the mask `in_bounds`.
+
+    The last column is renumbered, so that it points into the array that `_hexes_within` returned with that mask.
+    """
+    arrays = [select(chunk.decor()) for chunk in chunks]
+    first_row_of_chunk = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
+    decor = np.concatenate(arrays)
+    owners = _owners(decor) + np.repeat(first_row_of_chunk, list(map(len, arrays)))
+    decor[:, -1] = in_bounds.cumsum()[owners] - 1
+    return np.asarray(decor[in_bounds[owners]])
+
+
+def _has_animated_decor(chunk: Chunk) -> bool:
+    decor = chunk.decor()
+    return bool(len(decor.glints) or len(decor.animated_props))
 
 
 def _owners(decor: Rows) -> NDArray[np.intp]:
+    """Returns, for each segment or billboard, the row of the tile that it is drawn on."""
     return decor[:, -1].astype(np.intp)
 
 
-def _decor_of(chunks: list[Chunk], wanted: Mask, part: int) -> Rows:
-    """One part of the wanted rows' Decor. Its last column counts among those rows."""
-    by_chunk = [chunk.decor()[part] for chunk in chunks]
-    first_rows = np.cumsum([0, *(len(chunk.rows()) for chunk in chunks[:-1])])
-    items = np.concatenate(by_chunk)
-    owners = _owners(items) + np.repeat(first_rows, list(map(len, by_chunk)))
-    items[:, -1] = wanted.cumsum()[owners] - 1
-    return np.asarray(items[wanted[owners]])
+def _catalog_indices(billboards: Rows) -> NDArray[np.intp]:
+    return billboards[:, BillboardCol.CATALOG_INDEX].astype(np.intp)
+
+
+def _paint_mist(area: Rect, camera: Camera) -> None:
+    # When zooming far out, the clouds shrink more slowly than the world does, or their repetition would be obvious.
+    period = _MIST_PERIOD * camera.scale * max(1, 0.2 / camera.zoom) ** 0.8
+    x, y = (pixels % period for pixels in camera.origin)
+    uv_rect = [edge / period for edge in (x + area.left, y + area.top, x + area.right, y + area.bottom)]
+    texture = _cloud_texture(context(), gl_color("mist_deep"), gl_color("mist_pale"))
+    shaders().quads.draw([(*area, *uv_rect, *WHITE, 1, FULL_LIGHT)], texture)
+
+
+@cache
+def _cloud_texture(ctx: Context, deep: tuple[float, ...], pale: tuple[float, ...]) -> Texture:
+    """Returns clouds in two colours. They are white noise, blurred by a Fourier transform, so the texture tiles."""
+    size = (_MIST_TEXELS, _MIST_TEXELS)
+    frequencies = np.fft.fftfreq(_MIST_TEXELS, 1 / _MIST_TEXELS)
+    x_frequency, y_frequency = np.meshgrid(frequencies, frequencies)
+    spectrum = np.fft.fft2(np.random.default_rng(7).normal(size=size))
+    noise = np.fft.ifft2(spectrum / (4 + np.hypot(x_frequency, y_frequency * 0.55)) ** 2.3).real
+    paleness = np.clip(0.42 + noise / noise.std() / 4.5, 0, 1)[..., None] ** 1.5
+    pixels = (np.array(deep) + (np.array(pale) - deep) * paleness) * 255
+    return ctx.texture(size, data=pixels.round().astype(np.uint8).tobytes())

@@ -1,109 +1,347 @@
-"""The map on the screen: its chunks, the canvas that they are painted into, and the tiles that are moving."""
+"""Shows the map: in the window, where its picture is cached between frames, or offscreen, for posters."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
-from components import HexPos, TerrainChanged
+from PIL import Image
+
+from components import Camera, Clock, HexPos, TerrainChanged
 from components.messages import FogChanged
 from components.resources import Daylight
-from components.ui.camera import Camera, Rect
+from components.ui.camera import Rect
 from components.ui.settings import Settings
-from components.ui.view_state import Clock
 from systems import inbox, resource, try_resource
-from systems.render.atlas import Gallery, gallery
-from systems.render.brushes import shade
-from systems.render.canvas import Canvas
-from systems.render.chunks import Chunks
+from systems.render.atlas import SpriteCatalog, sprite_catalog
+from systems.render.chunks import ChunkCache
 from systems.render.decor import Look
-from systems.render.gpu import fit_viewport
-from systems.render.map_painter import DECOR_ZOOM, MapPainter
-from systems.render.tile_motion import TileMotion
+from systems.render.gpu import (
+    FULL_LIGHT,
+    WHITE,
+    Texture,
+    blit_shifted,
+    blit_stretched,
+    context,
+    gl_color,
+    open_hidden_window,
+    set_viewport,
+    shaders,
+)
+from systems.render.map_painter import MIN_DECOR_ZOOM, MapPainter
+from systems.render.tile_motion import TileAnimator
 
-_CHUNKS_KEPT = 1500
-_FADE_SECONDS, _DUSK_SECONDS = 0.16, 0.6
-# Water and flames move on for so long after all else has stopped, and slow down towards the end of it.
-_LINGER_SECONDS, _SLOWING_SECONDS = 2.5, 1.5
+_MAX_CACHED_CHUNKS = 1500
+_FOG_FADE_SECONDS = 0.16
+_DAYLIGHT_FADE_SECONDS = 0.6
+# Waves and flames keep moving for this long after everything else has stopped. Then the window can stop drawing.
+_IDLE_ANIMATION_SECONDS = 2.5
+_SLOWDOWN_SECONDS = 1.5
+# The canvas reaches this many pixels beyond each side of the window, so that most frames of a pan repaint nothing.
+_CANVAS_MARGIN = 40
+# While zooming out, the canvas is painted this many times wider than the view, so that it lasts for several frames.
+_ZOOM_OUT_HEADROOM = 1.7
+# While zooming in, the canvas is repainted once it would be magnified by more than this factor.
+_MAX_MAGNIFICATION = _ZOOM_OUT_HEADROOM**2
+# Every OpenGL 3.3 driver supports textures of this size.
+_OFFSCREEN_BUFFER_SIDE = 1024
+# A poster is looked at more closely than a screen, so it shows props and rivers down to this smaller scale.
+_MIN_POSTER_DECOR_SCALE = 0.035
+
+# A function that paints an area, given in pixels, of what a camera sees.
+_PaintArea = Callable[[Camera, Rect], None]
 
 
 class MapView:
-    """It reads only the tiles of chunks that come into view, and repaints only where something has changed."""
+    """The map in the window. It reads only the chunks that come into view, and repaints only what has changed."""
 
     def __init__(self) -> None:
-        self._changed: dict[HexPos, Look | None] = {}
-        self._motion: TileMotion | None = None
-        self._canvas: Canvas | None = None
+        self._new_looks: dict[HexPos, Look | None] = {}
+        self._animator: TileAnimator | None = None
+        self._canvas: MapCanvas | None = None
         self._daylight: tuple[float, ...] = ()
-        self._scale = 0.0
-        # The time of the moving props, and when it will stand still.
-        self._stirring = self._rests_at = 0.0
+        self._last_scale = 0.0
+        # Waves and flames have a clock of their own, which slows to a halt when the game is idle.
+        self._decor_time = 0.0
+        self._decor_stops_at = 0.0
 
     def show(self, pos: HexPos, look: Look | None) -> None:
-        """Notes a hex's new look for the next `draw`. With None, the hex has lost its tile."""
-        self._changed[pos] = look
+        """Notes a hex's new look for the next `draw`. None means that the hex has lost its tile."""
+        self._new_looks[pos] = look
 
     def draw(self, camera: Camera, dt: float) -> None:
+        """Draws one frame of the map to the screen."""
         clock = resource(Clock)
-        still = resource(Settings).reduced_motion
+        animates = not resource(Settings).reduced_motion
         if self._canvas is None or self._canvas.size != camera.size:
-            self._canvas, self._scale = Canvas(camera.size), camera.scale
-        if self._motion is None or self._motion.chunks.gallery is not gallery():
-            self._motion = TileMotion(Chunks(gallery()))
-        canvas, chunks = self._canvas, self._motion.chunks
-        if len(chunks) > _CHUNKS_KEPT:
-            chunks.keep_only(camera.view)
-        self._take_in_changes(self._motion, canvas, still)
+            self._canvas = MapCanvas(camera.size)
+            self._last_scale = camera.scale
+        if self._animator is None or self._animator.chunks.catalog is not sprite_catalog():
+            self._animator = TileAnimator(ChunkCache(sprite_catalog()))
+        chunks = self._animator.chunks
+        if len(chunks) > _MAX_CACHED_CHUNKS:
+            chunks.evict_outside(camera.view)
+        self._update_daylight(self._canvas, animates)
+        self._update_tiles(self._animator, self._canvas, animates)
 
-        def paint(seen_by: Camera, area: Rect) -> None:
-            painter = MapPainter(chunks, seen_by, math.inf if still else clock.now)
-            painter.light(self._daylight)
-            painter.paint(area)
+        def painter_for(view: Camera) -> MapPainter:
+            painter = MapPainter(chunks, view, clock.now if animates else math.inf)
+            painter.prepare_shaders(self._daylight)
+            return painter
 
-        fit_viewport(camera.size)
-        is_zooming, self._scale = camera.scale != self._scale and not still, camera.scale
-        if is_zooming:
-            canvas.stretch(camera, (chunks, self._daylight), paint)
+        def paint(view: Camera, area: Rect) -> None:
+            painter_for(view).paint(area)
+
+        set_viewport(camera.size)
+        cache_key = (chunks, self._daylight)
+        if animates and camera.scale != self._last_scale:
+            self._canvas.draw_stretched(camera, cache_key, paint)
             clock.stay_awake(0.1)
         else:
-            canvas.show(camera, (chunks, self._daylight), paint, clock.now)
-        self._paint_moving(MapPainter(chunks, camera, math.inf if still else clock.now), dt, still)
+            self._canvas.draw_sharp(camera, cache_key, paint, clock.now)
+        self._last_scale = camera.scale
+        self._draw_animated_decor(painter_for(camera), dt, animates)
 
-    def _take_in_changes(self, motion: TileMotion, canvas: Canvas, still: bool) -> None:
-        camera, clock = resource(Camera), resource(Clock)
-        daylight = tuple(shade((try_resource(Daylight) or Daylight()).color)[:3])
-        if daylight != self._daylight and not still:
-            canvas.fade(camera.view.grown(camera.width / camera.zoom), clock.now, _DUSK_SECONDS)
-        self._daylight = daylight
-        changed = self._changed
-        self._changed = {}
-        relit = [pos for event in inbox(FogChanged) for pos in event.hexes]
-        # A planting flips its own hex first, and the others follow outwards.
-        origin = next((event.pos for event in inbox(TerrainChanged)), None)
-        moves = not still and camera.zoom >= DECOR_ZOOM / 2
-        at_once = motion.begin(changed, relit, origin, clock.now if moves else None) if changed or relit else []
-        if at_once and relit and not still:
-            canvas.fade(_area_of(at_once, gallery()), clock.now, _FADE_SECONDS)
-        if shown := at_once + motion.advance(clock.now):
-            canvas.touch(_area_of(shown, gallery()))
-        if area := motion.moving_area(clock.now):
-            canvas.touch(area)
-        if motion.busy:
+    def _update_daylight(self, canvas: "MapCanvas", animates: bool) -> None:
+        daylight = try_resource(Daylight) or Daylight()
+        color = tuple(gl_color(daylight.color)[:3])
+        if animates and color != self._daylight:
+            camera = resource(Camera)
+            around_view = camera.view.grown(camera.width / camera.zoom)
+            canvas.start_crossfade(around_view, resource(Clock).now, _DAYLIGHT_FADE_SECONDS)
+        self._daylight = color
+
+    def _update_tiles(self, animator: TileAnimator, canvas: "MapCanvas", animates: bool) -> None:
+        """Passes this frame's changes to the animator, and marks the changed and moving tiles for repainting."""
+        clock = resource(Clock)
+        new_looks = self._new_looks
+        self._new_looks = {}
+        fog_changes = [pos for event in inbox(FogChanged) for pos in event.hexes]
+        to_repaint = []
+        if new_looks or fog_changes:
+            # A planting changes the clicked hex first, so the flips spread outwards from the first event's hex.
+            origin = next((event.pos for event in inbox(TerrainChanged)), None)
+            animates_tiles = animates and resource(Camera).zoom >= MIN_DECOR_ZOOM / 2
+            to_repaint = animator.apply_changes(new_looks, fog_changes, origin, clock.now if animates_tiles else None)
+        if animates and to_repaint and fog_changes:
+            canvas.start_crossfade(_affected_area(to_repaint, sprite_catalog()), clock.now, _FOG_FADE_SECONDS)
+        to_repaint += animator.swap_due_looks(clock.now)
+        if to_repaint:
+            canvas.mark_dirty(_affected_area(to_repaint, sprite_catalog()))
+        moving_area = animator.take_moving_area(clock.now)
+        if moving_area:
+            canvas.mark_dirty(moving_area)
+        if animator.is_animating:
             clock.stay_awake(0.2)
 
-    def _paint_moving(self, painter: MapPainter, dt: float, still: bool) -> None:
+    def _draw_animated_decor(self, painter: MapPainter, dt: float, animates: bool) -> None:
         clock = resource(Clock)
+        # The decor itself keeps the window awake for only 0.05 seconds, so a longer time means other activity.
         if clock.awake_until > clock.now + 0.1:
-            self._rests_at = clock.now + _LINGER_SECONDS
-        self._stirring += dt * min(1, max(0, (self._rests_at - clock.now) / _SLOWING_SECONDS))
-        painter.light(self._daylight)
-        any_move = painter.paint_moving(Rect(0, 0, *resource(Camera).size), None if still else self._stirring)
-        if any_move and not still and clock.now < self._rests_at:
+            self._decor_stops_at = clock.now + _IDLE_ANIMATION_SECONDS
+        seconds_left = self._decor_stops_at - clock.now
+        self._decor_time += dt * min(1, max(0, seconds_left / _SLOWDOWN_SECONDS))
+        window = Rect(0, 0, *resource(Camera).size)
+        has_decor = painter.paint_animated_decor(window, self._decor_time if animates else None)
+        if has_decor and animates and seconds_left > 0:
             clock.stay_awake(0.05)
 
 
-def _area_of(hexes: list[HexPos], gallery: Gallery) -> Rect:
-    """The part of the world in which a change to these hexes can show, their neighbours' shores included."""
-    layout, reach = gallery.layout, gallery.reach
+def _affected_area(hexes: list[HexPos], catalog: SpriteCatalog) -> Rect:
+    """Returns the area of the world that can look different when these hexes change, with their neighbours' shores."""
+    layout = catalog.layout
+    bounds = catalog.tile_bounds
+    side_margin = max(1.5 * layout.width, -bounds.left, bounds.right)
+    # An overhanging ground picture also changes how the props on the tiles behind it are drawn.
+    occluded_height = max((-layout.center(step)[1] for step in catalog.occluder_steps), default=0)
+    if occluded_height:
+        side_margin += layout.width
     xs, ys = zip(*map(layout.center, hexes), strict=True)
-    # Tall ground also changes how the props behind it are drawn.
-    behind = max((-layout.center(step)[1] for step in gallery.in_front), default=0)
-    aside = max(1.5 * layout.width, -reach.left, reach.right) + layout.width * bool(behind)
-    return Rect(min(xs) - aside, min(ys) - layout.height + reach.bottom, max(xs) + aside, max(ys) + reach.top + behind)
+    return Rect(
+        left=min(xs) - side_margin,
+        bottom=min(ys) - layout.height + bounds.bottom,
+        right=max(xs) + side_margin,
+        top=max(ys) + bounds.top + occluded_height,
+    )
+
+
+class _Crossfade(NamedTuple):
+    """An old picture of an area of the world, which fades out over the new picture between two times."""
+
+    camera: Camera
+    area: Rect
+    start: float
+    end: float
+
+
+class MapCanvas:
+    """The last picture of the map, kept in a framebuffer. A pan scrolls it, and a zoom stretches it.
+
+    The methods that draw it take a `cache_key`, which stands for everything but the camera that the whole picture
+    depends on. When the key changes, the whole canvas is repainted.
+    """
+
+    def __init__(self, window_size: tuple[int, int]) -> None:
+        self.size = window_size
+        self._width = window_size[0] + 2 * _CANVAS_MARGIN
+        self._height = window_size[1] + 2 * _CANVAS_MARGIN
+        self._bounds = Rect(0, 0, self._width, self._height)
+        ctx = context()
+        self._front, self._back, self._fading_out = (
+            ctx.framebuffer(color_attachments=[ctx.texture((self._width, self._height))]) for _ in range(3)
+        )
+        self._painted_camera: Camera | None = None
+        self._cache_key: object = None
+        self._dirty_areas: list[Rect] = []
+        self._crossfade: _Crossfade | None = None
+
+    def mark_dirty(self, area: Rect) -> None:
+        """Notes that an area of the world must be repainted."""
+        self._dirty_areas.append(area)
+
+    def start_crossfade(self, area: Rect, now: float, seconds: float) -> None:
+        """Fades the current picture of an area of the world into the next one, unless a longer fade is running."""
+        is_longer_fade_running = self._crossfade and self._crossfade.end > now + seconds
+        if self._painted_camera and not is_longer_fade_running:
+            blit_shifted(self._front, self._fading_out, 0, 0)
+            self._crossfade = _Crossfade(self._painted_camera, area, now, now + seconds)
+
+    def draw_sharp(self, camera: Camera, cache_key: object, paint: _PaintArea, now: float) -> None:
+        """Repaints the parts of the canvas that are dirty or have scrolled into view, and copies it to the screen."""
+        old_camera = self._painted_camera
+        if old_camera and old_camera.scale == camera.scale and self._cache_key == cache_key:
+            is_within_margin = all(-2 * _CANVAS_MARGIN <= shift <= 0 for shift in _pixel_shift(old_camera, camera))
+            canvas_camera = old_camera if is_within_margin else _with_margin(camera)
+            areas = [canvas_camera.area_in_pixels(area).grown(2) for area in self._dirty_areas]
+            areas += self._scroll(*_pixel_shift(old_camera, canvas_camera))
+        else:
+            canvas_camera = _with_margin(camera)
+            areas = [self._bounds]
+        self._repaint(canvas_camera, cache_key, areas, paint)
+        visible = Rect(0, 0, *self.size).shifted(*_pixel_shift(camera, canvas_camera))
+        blit_stretched(self._front, visible, context().screen, self.size)
+        self._draw_crossfade(camera, now)
+
+    def draw_stretched(self, camera: Camera, cache_key: object, paint: _PaintArea) -> None:
+        """Draws one frame of a zoom by stretching the canvas. It repaints only if the canvas is too small or coarse."""
+        self._crossfade = None
+        canvas_camera = self._painted_camera
+        if not (canvas_camera and self._bounds.grown(2).contains(canvas_camera.area_in_pixels(camera.view))):
+            canvas_camera = _with_margin(replace(camera, zoom=camera.zoom / _ZOOM_OUT_HEADROOM))
+            self._repaint(canvas_camera, cache_key, [self._bounds], paint)
+        elif cache_key != self._cache_key or camera.scale > canvas_camera.scale * _MAX_MAGNIFICATION:
+            canvas_camera = _with_margin(camera)
+            self._repaint(canvas_camera, cache_key, [self._bounds], paint)
+        blit_stretched(self._front, canvas_camera.area_in_pixels(camera.view), context().screen, self.size)
+
+    def _scroll(self, dx: int, dy: int) -> list[Rect]:
+        """Moves the picture by some pixels, and returns the areas of the canvas that this leaves unpainted."""
+        width, height = self._width, self._height
+        if dx == dy == 0:
+            return []
+        if abs(dx) >= width or abs(dy) >= height:
+            return [self._bounds]
+        blit_shifted(self._front, self._back, dx, dy)
+        self._front, self._back = self._back, self._front
+        vertical_strip = Rect(0, 0, dx, height) if dx > 0 else Rect(width + dx, 0, width, height)
+        horizontal_strip = Rect(0, 0, width, dy) if dy > 0 else Rect(0, height + dy, width, height)
+        return [vertical_strip, horizontal_strip]
+
+    def _repaint(self, camera: Camera, cache_key: object, areas: list[Rect], paint: _PaintArea) -> None:
+        self._painted_camera = replace(camera)
+        self._cache_key = cache_key
+        self._dirty_areas = []
+        areas = list(filter(_has_pixels, dict.fromkeys(map(self._clip, areas))))
+        if not areas:
+            return
+        with self._front.activate():
+            for area in areas:
+                if not any(other != area and other.contains(area) for other in areas):
+                    self._front.scissor = (area.left, area.bottom, area.right - area.left, area.top - area.bottom)
+                    paint(camera, area)
+            self._front.scissor = None
+
+    def _draw_crossfade(self, camera: Camera, now: float) -> None:
+        fade = self._crossfade
+        if not fade or now >= fade.end or fade.camera.scale != camera.scale:
+            self._crossfade = None
+            return
+        area = self._clip(fade.camera.area_in_pixels(fade.area))
+        if _has_pixels(area):
+            on_screen = area.shifted(*_pixel_shift(fade.camera, camera))
+            width, height = self._width, self._height
+            uv_rect = area.left / width, area.top / height, area.right / width, area.bottom / height
+            alpha = (fade.end - now) / (fade.end - fade.start)
+            texture: Texture = self._fading_out.color_attachments[0]
+            texture.filter = context().NEAREST, context().NEAREST
+            quad = (*on_screen, *uv_rect, *WHITE, alpha, FULL_LIGHT)
+            shaders().quads.draw([quad], texture, daylight=WHITE, window=self.size)
+
+    def _clip(self, area: Rect) -> Rect:
+        return Rect(*map(int, area)).within(self._bounds)
+
+
+def _has_pixels(area: Rect) -> bool:
+    return area.left < area.right and area.bottom < area.top
+
+
+def _with_margin(camera: Camera) -> Camera:
+    """Returns a copy of the window's camera that is enlarged to the size of the canvas."""
+    extra = 2 * _CANVAS_MARGIN / camera.pixel_ratio
+    return replace(camera, width=camera.width + extra, height=camera.height + extra)
+
+
+def _pixel_shift(old: Camera, new: Camera) -> tuple[int, int]:
+    """Returns how many pixels a point of the world moves on the screen when the view changes from `old` to `new`."""
+    old_x, old_y = old.origin
+    new_x, new_y = new.origin
+    return old_x - new_x, old_y - new_y
+
+
+class Offscreen:
+    """Draws the current world's tiles into images, in a process that shows no window.
+
+    With `headless`, it uses EGL and needs no display. Where there is no OpenGL, creating it raises pyglet's error.
+    """
+
+    def __init__(self, headless: bool) -> None:
+        open_hidden_window(headless)
+        texture = context().texture((_OFFSCREEN_BUFFER_SIDE, _OFFSCREEN_BUFFER_SIDE))
+        self._buffer = context().framebuffer(color_attachments=[texture])
+        self._chunks: ChunkCache | None = None
+
+    def picture(self, left: int, bottom: int, size: tuple[int, int], scale: float, *, mist: bool) -> Image.Image:
+        """Returns an image of part of the world, of any size. Without `mist`, empty hexes are transparent.
+
+        `scale` is the number of image pixels for one world pixel. `left`, `bottom` and `size` are in image pixels.
+        Tiles are cached between calls, so a tile must not change once it has been drawn.
+        """
+        self._chunks = self._chunks or ChunkCache(sprite_catalog())
+        width, height = size
+        image = Image.new("RGBa", size)
+        side = _OFFSCREEN_BUFFER_SIDE
+        # The zoom decides the level of detail, and the camera's pixel ratio then brings the picture to `scale`.
+        zoom = max(scale, MIN_DECOR_ZOOM) if scale >= _MIN_POSTER_DECOR_SCALE else scale
+        logical_side = side * zoom / scale
+        for x, y in product(range(0, width, side), range(0, height, side)):
+            center = (left + x + side / 2) / scale, (bottom + y + side / 2) / scale
+            camera = Camera(*center, zoom, logical_side, logical_side, pixel_ratio=scale / zoom)
+            piece_size = min(side, width - x), min(side, height - y)
+            painter = MapPainter(self._chunks, camera, now=math.inf)
+            image.paste(self._render_piece(painter, piece_size, mist), (x, y))
+        self._chunks.evict_outside(Rect(*(edge / scale for edge in (left, bottom, left + width, bottom + height))))
+        return image.convert("RGBA").transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+    def _render_piece(self, painter: MapPainter, size: tuple[int, int], mist: bool) -> Image.Image:
+        area = Rect(0, 0, *size)
+        painter.prepare_shaders(WHITE)
+        with self._buffer.activate():
+            self._buffer.clear()
+            if mist:
+                painter.paint(area)
+            else:
+                painter.paint_tiles(area)
+            painter.paint_animated_decor(area, None)
+            pixels = self._buffer.read(viewport=(0, 0, *size), components=4)
+        return Image.frombytes("RGBa", size, pixels)

@@ -1,13 +1,14 @@
-"""Draws the props that stand on moving things, and carries each after its entity, hop by hop."""
+"""Draws the `Marker`s of entities, and makes a marker hop after its entity when the entity moves. Also draws decals."""
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import esper
 import numpy as np
 
-from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Marker, Place
+from components import Corner, Edge, Figure, Fog, Health, HealthBar, HexPos, Layout, Marker, Place
 from components.errors import closest_match
 from components.grid import Point
 from components.grid.borders import hexes_of, middle_of
@@ -17,206 +18,317 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Shown, Tween, Tweens
 from systems import resource, rules, surface, try_resource
 from systems.core.messages import MessageQueue
-from systems.render.atlas import gallery
-from systems.render.brushes import brushes, shade
-from systems.render.shapes_on_map import CORNER_RADIUS, EDGE_RADIUS, Stroke, bar_strokes, span_of
+from systems.render.atlas import CatalogEntry, sprite_catalog
+from systems.render.gpu import FULL_LIGHT, Instance, gl_color, shaders
+from systems.render.shapes import CORNER_RADIUS, EDGE_RADIUS, bar_segments, edge_span
 from systems.view.notifications import tell
 from systems.view.relief import lift_at
 
 T = TypeVar("T")
-# A marker that has fallen this far behind was hurried on by a click, and jumps.
-_FURTHEST_GLIDE = 2.5
-# In world pixels.
+
+# A marker falls this many hexes behind its entity only if the player has skipped the animation, so it then jumps.
+_MAX_TWEEN_DISTANCE = 2.5
+# Below this zoom, markers stop shrinking with the map, so that the player can still find them.
+_MIN_MARKER_ZOOM = 0.17
+_RIDER_SIZE = 0.76
+_MAX_MARKERS_IN_RING = 6
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+# A `Figure` is drawn like a marker, but belongs to no entity.
+_NO_ENTITY = 0
+
+# These sizes are in world pixels.
 _HOP_HEIGHT = 22
-_ASIDE = 30
-_RING = 62
+_LANDMARK_OFFSET = 30
+_CROWD_RADIUS = 62
 _RIDERS_WIDTH = 140
 _DOT_RADIUS = 36
-_OUTLINE = 6
-_RIDER_SIZE = 0.76
-_MOST_IN_A_RING = 6
-# Further out, markers stop shrinking with the map, so that they can still be found.
-_SMALLEST_ZOOM = 0.17
-# In world pixels: how far beyond the window a marker may stand, and still show.
-_REACH = 500
+_DOT_OUTLINE = 6
+_CULLING_MARGIN = 500
+
+# An entity and its marker.
+_Occupant = tuple[int, Marker]
+# The catalog index of a picture, and its attributes for the `quads` shader apart from the texture coordinates.
+_PropQuad = tuple[int, Instance]
 
 
-class Seat(NamedTuple):
-    """Where a marker is drawn: its foot in the window, how high it has hopped, and what takes world pixels there."""
+def entities_on_map(component_class: type[T]) -> list[tuple[int, tuple[Place, T]]]:
+    """Returns the entities that have this component and stand on a hex, an edge or a corner, as esper's queries do."""
+    return [
+        *esper.get_components(HexPos, component_class),
+        *esper.get_components(Edge, component_class),
+        *esper.get_components(Corner, component_class),
+    ]
+
+
+class TweenSystem(esper.Processor):
+    """Moves each marker's drawn position in `Tweens` towards its entity, and makes play wait while a marker moves."""
+
+    def process(self, dt: float) -> None:
+        tweens = resource(Tweens)
+        previous = tweens.places
+        tweens.places = {}
+        for entity, (place, marker) in entities_on_map(Marker):
+            goal = Tween(*middle_of(place), hop=0, lift=max(map(lift_at, hexes_of(place))))
+            tweens.places[entity] = _step_towards(previous.get(entity, goal), goal, marker.speed * dt)
+
+
+def _step_towards(current: Tween, goal: Tween, step: float) -> Tween:
+    """Returns a marker's position after it has moved `step` hexes towards its goal, with one hop for each hex."""
+    dq = goal.q - current.q
+    dr = goal.r - current.r
+    distance = math.sqrt(dq * dq + dq * dr + dr * dr)
+    if distance <= step or distance > _MAX_TWEEN_DISTANCE:
+        return goal
+    resource(Clock).stay_awake(0.2)
+    if distance > 2 * step:
+        resource(MessageQueue).animating = True
+    share = step / distance
+    hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (distance - step)))
+    return Tween(current.q + dq * share, current.r + dr * share, hop, current.lift + (goal.lift - current.lift) * share)
+
+
+class _PlacedMarker(NamedTuple):
+    """A marker and where it is drawn in this frame."""
 
     entity: int
     place: Place
     marker: Marker
-    point: Point
-    lift: float
+    # The marker stands on this point, in window pixels.
+    foot: Point
+    # The marker has hopped this many world pixels above its foot.
+    hop: float
+    # One world pixel of the marker covers this many window pixels.
     scale: float
 
 
-def placed(kind: type[T]) -> list[tuple[int, tuple[Place, T]]]:
-    """The entities that have this component, on hexes, edges and corners."""
-    return [*esper.get_components(HexPos, kind), *esper.get_components(Edge, kind), *esper.get_components(Corner, kind)]
+class _PropSlot(NamedTuple):
+    """One prop of a marker, with its offset from the marker's foot in world pixels, and its relative size."""
 
-
-class GlideSystem(esper.Processor):
-    """Reads entities with a place and a Marker. Writes Glides, and asks beats to wait for them."""
-
-    def process(self, dt: float) -> None:
-        glides = resource(Tweens)
-        before, glides.places = glides.places, {}
-        for entity, (place, marker) in placed(Marker):
-            goal, step, lift = middle_of(place), marker.speed * dt, max(map(lift_at, hexes_of(place)))
-            q, r, _, was = before.get(entity, (*goal, 0, lift))
-            dq, dr = goal[0] - q, goal[1] - r
-            left = math.sqrt(dq * dq + dq * dr + dr * dr)
-            if left <= step or left > _FURTHEST_GLIDE:
-                glides.places[entity] = Tween(*goal, 0, lift)
-                continue
-            share = step / left
-            hop = 0 if resource(Settings).reduced_motion else abs(math.sin(math.pi * (left - step)))
-            glides.places[entity] = Tween(q + dq * share, r + dr * share, hop, was + (lift - was) * share)
-            resource(Clock).stay_awake(0.2)
-            if left > 2 * step:
-                resource(MessageQueue).animating = True
+    prop: str
+    dx: float
+    dy: float
+    size: float
 
 
 def draw_markers(figures: list[Figure]) -> None:
-    """What lies on the ground comes first, then what stands, from back to front, and then dots and bars."""
-    camera, art, props = resource(Camera), gallery(), rules().prop
-    scale = max(camera.zoom, _SMALLEST_ZOOM) * camera.pixel_ratio
-    # By how far they are turned, or under None if they stand: each picture's number, and its row.
-    stamps: dict[float | None, list[tuple[int, Stroke]]] = {}
-    lying: list[Stroke] = []
-    dots: list[Stroke] = []
-    bars: list[Stroke] = []
-    nudges, shown = resource(Tweens).nudges, resource(Shown)
-    shown.figures, shown.landmarks = {}, {}
-    for seat in sorted(_seats(figures, scale), key=lambda seat: -seat.point[1]):
-        paint = (*shade(seat.marker.color), 1)
-        if seat.entity:
-            is_alive = not seat.marker.landmark or esper.has_component(seat.entity, Health)
-            body = Rect(*(edge * seat.scale for edge in BODY)).shifted(*seat.point)
-            (shown.figures if is_alive else shown.landmarks)[seat.entity] = body
-        for prop, across, up, size in _parts(seat.marker):
-            dx, dy = nudges.get((seat.entity, prop)) or nudges.get((seat.entity, None), (0, 0))
-            x, y = seat.point[0] + (across + dx) * seat.scale, seat.point[1] + (up + dy + seat.lift) * seat.scale
-            if not (variants := art.props.get(prop)):
-                _point_out_slip(prop)
-                strokes = _plain(seat.place, (x, y), seat.marker.color, size * seat.scale)
-                (lying if isinstance(seat.place, Edge) else dots).extend(strokes)
-                continue
-            number, flat, grown = variants[seat.entity % len(variants)], props[prop].flat, size * seat.scale
-            _, width, height, foot, *_ = art.drawings[number]
-            left, bottom = x - width * grown / 2, y - (height / 2 if flat else foot) * grown
-            sides = (left + width * grown, left) if seat.marker.mirrored else (left, left + width * grown)
-            area = (sides[0], bottom, sides[1], bottom + height * grown)
-            stamps.setdefault(_turn_of(seat.place) if flat else None, []).append((number, (*area, *paint)))
-        if seat.entity and (parts := esper.try_components(seat.entity, HealthBar, Health)):
-            bars += bar_strokes(seat.point, parts[1].current / max(1, parts[1].most), parts[0].color, seat.scale)
-    standing = stamps.pop(None, [])
-    for turn, flat_ones in stamps.items():
-        _stamp(flat_ones, scale, turn or 0)
-    brushes().strokes.draw(lying)
-    _stamp(standing, scale, 0)
-    brushes().strokes.draw(dots + bars)
+    """Draws all visible markers and `figures`, and records in `Shown` which areas of the window they cover.
+
+    Flat props are drawn first, then standing props from back to front, and then dots and health bars.
+    """
+    camera = resource(Camera)
+    scale = max(camera.zoom, _MIN_MARKER_ZOOM) * camera.pixel_ratio
+    markers = sorted(_visible_markers(figures, scale), key=lambda placed: -placed.foot[1])
+    _record_covered_areas(markers)
+
+    catalog = sprite_catalog()
+    prop_rules = rules().prop
+    flat_by_rotation: dict[float, list[_PropQuad]] = {}
+    standing: list[_PropQuad] = []
+    edge_lines: list[Instance] = []
+    dots: list[Instance] = []
+    for placed, prop, point, prop_scale in _props_of(markers):
+        variants = catalog.prop_variants.get(prop)
+        if not variants:
+            _report_misspelt_prop(prop)
+            placeholders = edge_lines if isinstance(placed.place, Edge) else dots
+            placeholders += _placeholder_segments(placed.place, point, placed.marker.color, prop_scale)
+            continue
+        index = variants[placed.entity % len(variants)]
+        is_flat = prop_rules[prop].flat
+        quads = flat_by_rotation.setdefault(_rotation_at(placed.place), []) if is_flat else standing
+        quads.append((index, _prop_instance(catalog.entries[index], placed.marker, point, prop_scale, is_flat)))
+
+    for rotation, quads in flat_by_rotation.items():
+        _draw_props(quads, scale, rotation)
+    shaders().segments.draw(edge_lines)
+    _draw_props(standing, scale, rotation=0)
+    shaders().segments.draw([*dots, *_health_bar_segments(markers)])
 
 
 def draw_decals(decals: list[Decal]) -> None:
-    camera, art, by_turn = resource(Camera), gallery(), dict[float, list[tuple[int, Stroke]]]()
-    for decal in (decal for decal in decals if decal.prop in art.props):
-        (x, y), number = camera.to_pixels(*decal.point), art.props[decal.prop][0]
-        across, up = (side * decal.size * camera.scale / 2 for side in art.drawings[number][1:3])
-        row = (x - across, y - up, x + across, y + up, *shade(decal.color)[:3], decal.alpha, 1)
-        by_turn.setdefault(decal.turn, []).append((number, row))
-    for turn, stamps in by_turn.items():
-        _stamp(stamps, camera.scale, turn)
+    """Draws the decals whose props have a picture."""
+    camera = resource(Camera)
+    catalog = sprite_catalog()
+    by_rotation: dict[float, list[_PropQuad]] = {}
+    for decal in decals:
+        if decal.prop not in catalog.prop_variants:
+            continue
+        index = catalog.prop_variants[decal.prop][0]
+        x, y = camera.to_pixels(*decal.point)
+        half_width = catalog.entries[index].width * decal.size * camera.scale / 2
+        half_height = catalog.entries[index].height * decal.size * camera.scale / 2
+        area = x - half_width, y - half_height, x + half_width, y + half_height
+        instance = (*area, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT)
+        by_rotation.setdefault(decal.turn, []).append((index, instance))
+    for rotation, quads in by_rotation.items():
+        _draw_props(quads, camera.scale, rotation)
 
 
-def _stamp(stamps: list[tuple[int, Stroke]], scale: float, turn: float) -> None:
-    if stamps:
-        atlas, (numbers, rows) = gallery().atlas(scale), map(np.array, zip(*stamps, strict=True))
-        brushes().stamps.draw(np.hstack([rows[:, :4], atlas.sources(numbers), rows[:, 4:]]), atlas.texture, turn=turn)
-        brushes().stamps.set(turn=0)
-
-
-def _point_out_slip(prop: str) -> None:
-    """A dot may be what was meant, so only a name that is nearly a prop's is pointed out, and only once."""
-    if prop and prop not in gallery().missed:
-        gallery().missed.add(prop)
-        longer = (name for name in rules().prop if len(prop) > 3 and name.endswith(prop))
-        if prop not in rules().prop and (match := closest_match(prop, rules().prop) or next(longer, None)):
-            tell(f'There is no prop "{prop}", so a dot stands in. Did you mean "{match}"?')
-
-
-def _plain(place: Place, point: Point, color: str, scale: float) -> list[Stroke]:
-    """For a marker with no picture: a dot or, on an edge, a bar."""
-    (x, y), dx, dy, radius = point, 0.0, 0.0, CORNER_RADIUS if isinstance(place, Corner) else _DOT_RADIUS
-    if isinstance(place, Edge):
-        (left, low), (right, high) = span_of(place, gallery().layout)
-        dx, dy, radius = (
-            (right - left) * resource(Camera).scale / 2,
-            (high - low) * resource(Camera).scale / 2,
-            EDGE_RADIUS,
-        )
-    rings = ((radius + _OUTLINE, "ink"), (radius, color))
-    return [(x - dx, y - dy, x + dx, y + dy, wide * scale, *shade(tone), 1) for wide, tone in rings]
-
-
-def _turn_of(place: Place) -> float:
-    if not isinstance(place, Edge):
-        return 0
-    (left, low), (right, high) = span_of(place, gallery().layout)
-    return round(math.atan2(high - low, right - left), 3)
-
-
-def _seats(figures: list[Figure], scale: float) -> Iterator[Seat]:
-    """One for each marker that shows."""
-    fog, glides, camera, layout = try_resource(Fog), resource(Tweens).places, resource(Camera), gallery().layout
-    crowds: dict[Place, list[tuple[int, Marker]]] = {}
-    for entity, (place, marker) in placed(Marker):
+def _visible_markers(figures: list[Figure], scale: float) -> Iterator[_PlacedMarker]:
+    """Yields the markers that are neither under fog nor far outside the window."""
+    fog = try_resource(Fog)
+    crowds: dict[Place, list[_Occupant]] = {}
+    for entity, (place, marker) in entities_on_map(Marker):
         if marker.landmark or not fog or not fog.in_view.isdisjoint(hexes_of(place)):
             crowds.setdefault(place, []).append((entity, marker))
     for figure in figures:
-        crowds.setdefault(figure.pos, []).append((0, Marker(figure.prop, figure.color, landmark=True)))
-    (width, height), reach = camera.size, _REACH * scale
+        crowds.setdefault(figure.pos, []).append((_NO_ENTITY, Marker(figure.prop, figure.color, landmark=True)))
+
+    camera = resource(Camera)
+    layout = resource(Layout)
+    tweens = resource(Tweens).places
+    width, height = camera.size
+    margin = _CULLING_MARGIN * scale
     for place, crowd in crowds.items():
-        for (entity, marker), (across, up, size) in _arranged(crowd, 1 if isinstance(place, HexPos) else 0.5):
-            glide = glides.get(entity)
-            (x, y), hop = (
-                camera.to_pixels(*(glide.point(layout) if glide else surface(place))),
-                glide.hop if glide else 0,
-            )
-            if -reach < x < width + reach and -reach < y < height + reach:
-                yield Seat(entity, place, marker, (x + across * scale, y + up * scale), hop * _HOP_HEIGHT, size * scale)
+        # An edge or a corner has half as much room for a crowd as a hex has.
+        spread = 1 if isinstance(place, HexPos) else 0.5
+        for (entity, marker), (dx, dy), size in _arrange_crowd(crowd, spread):
+            tween = tweens.get(entity)
+            x, y = camera.to_pixels(*(tween.point(layout) if tween else surface(place)))
+            if -margin < x < width + margin and -margin < y < height + margin:
+                hop = tween.hop * _HOP_HEIGHT if tween else 0
+                yield _PlacedMarker(entity, place, marker, (x + dx * scale, y + dy * scale), hop, size * scale)
 
 
-def _arranged(crowd: list[tuple[int, Marker]], room: float) -> Iterator[tuple[tuple[int, Marker], Stroke]]:
-    """Each with its way across and up from the middle, and its size. Landmarks step back, and the others share."""
+def _arrange_crowd(crowd: list[_Occupant], spread: float) -> Iterator[tuple[_Occupant, Point, float]]:
+    """Yields each occupant of one place, with its offset from the centre in world pixels, and its relative size.
+
+    Landmarks stand at the back, and the other markers share the space in front of them.
+    """
     if len(crowd) == 1:
-        yield crowd[0], (0, 0, 1)
+        yield crowd[0], (0, 0), 1
         return
-    others = sorted((each for each in crowd if not each[1].landmark), key=lambda each: (not each[1].riders, each[0]))
-    count = len(others)
-    # A single figure and its landmark stand to either side, or the two would read as one.
-    aside = 0 if count != 1 else _ASIDE * room * (-1 if others[0][1].riders else 1)
-    yield from ((each, (-1.3 * aside, _ASIDE * room, 1)) for each in crowd if each[1].landmark)
-    # Beside a landmark, they all keep to the front of it.
-    forward, depth = (-_ASIDE * room * 0.8, 0.55) if count < len(crowd) else (0, 0.85)
-    for seat, each in enumerate(others):
-        if count == 1:
-            yield each, (aside, -_ASIDE * room, 1)
-            continue
-        # A larger crowd fills the hex as a sunflower's seeds do.
-        in_ring = count <= _MOST_IN_A_RING
-        angle = math.pi + seat * (math.tau / count if in_ring else math.pi * (3 - math.sqrt(5)))
-        out = _RING * room * (min(1, 0.4 + count / 6) if in_ring else 1.4 * math.sqrt((seat + 0.5) / count))
-        yield each, (out * math.cos(angle), forward + out * math.sin(angle) * depth, max(0.3, 1.1 / math.sqrt(count)))
+    landmarks = [(entity, marker) for entity, marker in crowd if marker.landmark]
+    units = [(entity, marker) for entity, marker in crowd if not marker.landmark]
+    offset = _LANDMARK_OFFSET * spread
+    if len(units) == 1:
+        # A single unit and its landmark step to opposite sides, or the two would look like one figure.
+        _, marker = units[0]
+        unit_x = -offset if marker.riders else offset
+        yield from ((landmark, (-1.3 * unit_x, offset), 1) for landmark in landmarks)
+        yield units[0], (unit_x, -offset), 1
+        return
+
+    yield from ((landmark, (0, offset), 1) for landmark in landmarks)
+    center_y = -offset * 0.8 if landmarks else 0
+    flattening = 0.55 if landmarks else 0.85
+    count = len(units)
+    for number, unit in enumerate(sorted(units, key=_riders_first)):
+        if count <= _MAX_MARKERS_IN_RING:
+            angle = math.pi + number * (math.tau / count)
+            radius = _CROWD_RADIUS * spread * min(1, 0.4 + count / 6)
+        else:
+            # A larger crowd fills the hex in a spiral, like the seeds of a sunflower.
+            angle = math.pi + number * _GOLDEN_ANGLE
+            radius = _CROWD_RADIUS * spread * (1.4 * math.sqrt((number + 0.5) / count))
+        size = max(0.3, 1.1 / math.sqrt(count))
+        yield unit, (radius * math.cos(angle), center_y + radius * math.sin(angle) * flattening), size
 
 
-def _parts(marker: Marker) -> list[tuple[str, float, float, float]]:
-    """From back to front: a prop, where it stands from the centre, and its size. Riders stand in a bow."""
-    seats = len(marker.riders)
-    riders = []
-    for seat, prop in enumerate(marker.riders):
-        across = (seat - (seats - 1) / 2) * _RIDERS_WIDTH / max(3, seats)
-        riders.append((prop, across, abs(across) / 3 - 14, _RIDER_SIZE))
-    return [(marker.prop, 0, 0, 1), *sorted(riders, key=lambda rider: -rider[2])]
+def _riders_first(occupant: _Occupant) -> tuple[bool, int]:
+    entity, marker = occupant
+    return not marker.riders, entity
+
+
+def _record_covered_areas(markers: list[_PlacedMarker]) -> None:
+    """Stores in `Shown` the area that each entity's marker covers, so that tags and panels can keep clear of it."""
+    shown = resource(Shown)
+    shown.figures = {}
+    shown.landmarks = {}
+    for placed in markers:
+        if placed.entity != _NO_ENTITY:
+            is_scenery = placed.marker.landmark and not esper.has_component(placed.entity, Health)
+            areas = shown.landmarks if is_scenery else shown.figures
+            areas[placed.entity] = Rect(*(edge * placed.scale for edge in BODY)).shifted(*placed.foot)
+
+
+def _props_of(markers: list[_PlacedMarker]) -> Iterator[tuple[_PlacedMarker, str, Point, float]]:
+    """Yields each marker's own prop and then its riders: the marker, the prop's id, its window point and its scale."""
+    nudges = resource(Tweens).nudges
+    for placed in markers:
+        foot_x, foot_y = placed.foot
+        for prop, dx, dy, size in _arrange_props(placed.marker.prop, tuple(placed.marker.riders)):
+            nudge_x, nudge_y = nudges.get((placed.entity, prop)) or nudges.get((placed.entity, None), (0, 0))
+            x = foot_x + (dx + nudge_x) * placed.scale
+            y = foot_y + (dy + nudge_y + placed.hop) * placed.scale
+            yield placed, prop, (x, y), size * placed.scale
+
+
+@lru_cache(maxsize=256)
+def _arrange_props(own_prop: str, riders: tuple[str, ...]) -> list[_PropSlot]:
+    """Returns the slots of a marker's own prop and of its riders, from back to front. Riders stand in a shallow V."""
+    count = len(riders)
+    slots = []
+    for number, prop in enumerate(riders):
+        dx = (number - (count - 1) / 2) * _RIDERS_WIDTH / max(3, count)
+        slots.append(_PropSlot(prop, dx, abs(dx) / 3 - 14, _RIDER_SIZE))
+    return [_PropSlot(own_prop, 0, 0, 1), *sorted(slots, key=lambda slot: -slot.dy)]
+
+
+def _prop_instance(entry: CatalogEntry, marker: Marker, point: Point, scale: float, is_flat: bool) -> Instance:
+    """Returns the area, colour and light of a prop that stands on a window point. A flat prop is centred on it."""
+    left = point[0] - entry.width * scale / 2
+    right = left + entry.width * scale
+    if marker.mirrored:
+        left, right = right, left
+    bottom = point[1] - (entry.height / 2 if is_flat else entry.foot) * scale
+    return left, bottom, right, bottom + entry.height * scale, *gl_color(marker.color), FULL_LIGHT
+
+
+def _rotation_at(place: Place) -> float:
+    """Returns the angle in radians by which a flat prop is rotated, so that on an edge it lies along the edge."""
+    if not isinstance(place, Edge):
+        return 0
+    dx, dy = _edge_vector(place)
+    return round(math.atan2(dy, dx), 3)
+
+
+def _edge_vector(edge: Edge) -> Point:
+    (left_x, left_y), (right_x, right_y) = edge_span(edge, resource(Layout))
+    return right_x - left_x, right_y - left_y
+
+
+def _placeholder_segments(place: Place, point: Point, color: str, scale: float) -> list[Instance]:
+    """Returns an outlined dot, or on an edge an outlined line, for a marker that has no picture."""
+    x, y = point
+    dx = dy = 0.0
+    radius = CORNER_RADIUS if isinstance(place, Corner) else _DOT_RADIUS
+    if isinstance(place, Edge):
+        dx, dy = (length * resource(Camera).scale / 2 for length in _edge_vector(place))
+        radius = EDGE_RADIUS
+    ends = x - dx, y - dy, x + dx, y + dy
+    return [
+        (*ends, (radius + _DOT_OUTLINE) * scale, *gl_color("ink"), FULL_LIGHT),
+        (*ends, radius * scale, *gl_color(color), FULL_LIGHT),
+    ]
+
+
+def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
+    for placed in markers:
+        components = placed.entity != _NO_ENTITY and esper.try_components(placed.entity, HealthBar, Health)
+        if components:
+            bar, health = components
+            yield from bar_segments(placed.foot, health.current / max(1, health.most), bar.color, placed.scale)
+
+
+def _draw_props(quads: list[_PropQuad], scale: float, rotation: float) -> None:
+    if not quads:
+        return
+    atlas = sprite_catalog().atlas(scale)
+    indices, instances = map(np.array, zip(*quads, strict=True))
+    # The shader takes the texture coordinates after the four numbers of the area.
+    rows = np.hstack([instances[:, :4], atlas.uv_rects(indices), instances[:, 4:]])
+    shaders().quads.draw(rows, atlas.texture, rotation=rotation)
+    shaders().quads.set_uniforms(rotation=0)
+
+
+def _report_misspelt_prop(prop: str) -> None:
+    """Tells the player once if an unknown prop's name is close to a real one. Any other name may be meant as a dot."""
+    checked = sprite_catalog().checked_missing_props
+    if not prop or prop in checked or prop in rules().prop:
+        return
+    checked.add(prop)
+    longer_names = (name for name in rules().prop if len(prop) > 3 and name.endswith(prop))
+    similar = closest_match(prop, rules().prop) or next(longer_names, None)
+    if similar:
+        tell(f'There is no prop "{prop}", so a dot stands in. Did you mean "{similar}"?')

@@ -1,4 +1,4 @@
-"""Lines that pass, and problems that stay."""
+"""Shows notices, which disappear after a few seconds, and problems, which stay until they are fixed or hidden."""
 
 import esper
 
@@ -9,30 +9,32 @@ from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Button, L
 from systems import inbox, resource
 from systems.view.notifications import tell
 
-_MOST_NOTICES = 4
-_MOST_PROBLEM_LINES = 8
 HIDE_PROBLEMS = "hide problems"
+_MAX_NOTICES = 4
+_MAX_PROBLEM_LINES = 8
+_MAX_PROBLEM_LINE_LENGTH = 500
 
 
 class NoticeSystem(esper.Processor):
-    """Reads Notice events and Controls. Writes Notices."""
+    """Adds `Notice` events to the `Notices` resource, drops expired notices, and hides problems on request."""
 
     def process(self, dt: float) -> None:
         for notice in inbox(Notice):
             tell(str(notice.text))
-        if faults := resource(Theme).faults:
-            resource(Notices).problems["Something is drawn with a name that the theme lacks."] = "\n".join(
-                sorted(faults)
-            )
-        board, now = resource(Notices), resource(Clock).now
-        board.passing = {text: until for text, until in board.passing.items() if until > now}
+        notices = resource(Notices)
+        theme_errors = resource(Theme).faults
+        if theme_errors:
+            notices.problems["Something is drawn with a name that the theme lacks."] = "\n".join(sorted(theme_errors))
+        now = resource(Clock).now
+        notices.passing = {text: expiry for text, expiry in notices.passing.items() if expiry > now}
         if resource(Controls).pressed(HIDE_PROBLEMS):
-            board.hidden = dict(board.problems)
-        board.hidden = dict(board.hidden.items() & board.problems.items())
+            notices.hidden = dict(notices.problems)
+        # A hidden problem is shown again as soon as its text changes.
+        notices.hidden = dict(notices.hidden.items() & notices.problems.items())
 
 
-def notices() -> Panel | None:
-    lines = list(resource(Notices).passing)[-_MOST_NOTICES:]
+def notices_panel() -> Panel | None:
+    lines = list(resource(Notices).passing)[-_MAX_NOTICES:]
     if not lines:
         return None
     content = column(*(Label(line, lines=5) for line in lines), align="center")
@@ -40,20 +42,19 @@ def notices() -> Panel | None:
     return Panel(content, anchor, max_width=440, solid=False, layer=NOTICE_LAYER, last=True)
 
 
-def problems() -> Panel | None:
-    parts: list[Label] = []
-    board = resource(Notices)
-    for title, text in board.problems.items():
-        if title in board.hidden:
+def problems_panel() -> Panel | None:
+    notices = resource(Notices)
+    labels: list[Label] = []
+    for title, text in notices.problems.items():
+        if title in notices.hidden:
             continue
         lines = text.splitlines()
-        parts.append(Label(title, "heading", "danger"))
-        parts += [Label(line[:500]) for line in lines[:_MOST_PROBLEM_LINES]]
-        if len(lines) > _MOST_PROBLEM_LINES:
-            parts.append(Label(f"and {len(lines) - _MOST_PROBLEM_LINES} more lines", "quiet"))
-    if not parts:
+        labels.append(Label(title, "heading", "danger"))
+        labels += [Label(line[:_MAX_PROBLEM_LINE_LENGTH]) for line in lines[:_MAX_PROBLEM_LINES]]
+        if len(lines) > _MAX_PROBLEM_LINES:
+            labels.append(Label(f"and {len(lines) - _MAX_PROBLEM_LINES} more lines", "quiet"))
+    if not labels:
         return None
     # While a modal panel is open, only that panel's buttons can be pressed.
-    hide = None if resource(Hotspots).modal else Button(Label("Hide", "small"), HIDE_PROBLEMS)
-    content = column(*parts, hide)
-    return Panel(content, "center", max_width=720, solid=False, layer=PROBLEM_LAYER)
+    hide_button = None if resource(Hotspots).modal else Button(Label("Hide", "small"), HIDE_PROBLEMS)
+    return Panel(column(*labels, hide_button), "center", max_width=720, solid=False, layer=PROBLEM_LAYER)

@@ -1,97 +1,293 @@
-"""Draws the panels, and the tags between them."""
+"""Places the plugins' panels in the window, draws them, and records which areas take clicks."""
+
+from itertools import product, starmap
+from typing import NamedTuple, get_args
 
 import esper
 
+from components import Layout, Place
 from components.ui.camera import Camera, Rect
+from components.ui.settings import Theme
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
-from components.ui.widgets import MODAL_DEPTH, Bitmap, Button
-from systems import resource
+from components.ui.widgets import MODAL_DEPTH, Anchor, Bitmap, Button, Panel
+from systems import resource, surface
 from systems.core.registries import Displays
-from systems.render.brushes import brushes, draw_lines, draw_veil
-from systems.render.panel_places import MODAL_LAYER, Placed, free_area, place_panels, stepped_aside
-from systems.render.plates import panel_plates
-from systems.render.tags import draw_tags, hovered_area
+from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
+from systems.render.overlay_system import draw_tags, hovered_area
+from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
+from systems.render.shapes import draw_lines
+
+# A modal panel is placed as if it were on this layer. Higher layers hold notices, which never displace another panel.
+_MODAL_LAYER = 5
+# A panel at the left or right that is narrower than this share of the window counts as a sidebar.
+_MAX_SIDEBAR_SHARE = 0.45
+# A panel that steps aside leaves this many pixels between itself and what it avoids.
+_DODGE_GAP = 2
+
+
+class _Alignment(NamedTuple):
+    """An anchor as two numbers. `down` runs from 0 (top) to 1 (bottom), and `across` from 0 (left) to 1 (right)."""
+
+    down: float
+    across: float
+
+
+# `Anchor` lists its nine values row by row from the top left, which is the order that `product` gives.
+_ALIGNMENTS = dict(zip(get_args(Anchor), starmap(_Alignment, product((0, 0.5, 1), repeat=2)), strict=True))
+
+
+class _PlacedPanel(NamedTuple):
+    """A panel with its texture and its area in the window, in physical pixels."""
+
+    panel: Panel
+    texture: PanelTexture
+    area: Rect
+
+    @property
+    def layer(self) -> int:
+        """The layer that decides which of two overlapping panels is hidden."""
+        return _MODAL_LAYER if self.panel.modal else self.panel.layer
+
+    @property
+    def drawing_order(self) -> int:
+        """The layer on which the panel is drawn. A modal panel covers problems, but not notices."""
+        return max(self.panel.layer, MODAL_DEPTH) if self.panel.modal else self.panel.layer
 
 
 class PanelSystem(esper.Processor):
-    """Reads the plugins' panels, TagsToPlace and the Pointer. Writes the screen, Shown, and the next Hotspots."""
+    """Draws the plugins' panels and the `PendingTags`. It fills `Hotspots` for the next frame's input, and `Shown`."""
 
     def process(self, dt: float) -> None:
-        plates = panel_plates(resource(Camera).interface_scale)
-        plates.begin_frame()
-        panels = resource(Displays).visible_panels(MODAL_LAYER)
-        hotspots, shown = resource(Hotspots), resource(Shown)
+        panel_texture_cache(resource(Camera).interface_scale).begin_frame()
+        panels = resource(Displays).visible_panels(_MODAL_LAYER)
         modal = next((panel for panel in reversed(panels) if panel.modal), None)
-        placed = place_panels([panel for panel in panels if panel is modal or not panel.modal], plates)
-        placed.sort(key=lambda each: each.layer)
-        showing = [each for each in placed if not _gives_way(each, placed)]
-        hidden, shown.free = [each for each in placed if _gives_way(each, placed)], free_area(showing)
-        showing = _clear_of_figures(showing)
+        all_placed = _place_panels([panel for panel in panels if panel is modal or not panel.modal])
+        all_placed.sort(key=lambda placed: placed.layer)
+        covered = [placed for placed in all_placed if _is_covered(placed, all_placed)]
+        uncovered = [placed for placed in all_placed if not _is_covered(placed, all_placed)]
+        visible = _dodge_pointer_and_figures(uncovered)
 
-        hotspots.spots = []
-        hotspots.panels = [*((each.area, True) for each in hidden), *((each.area, False) for each in showing)]
-        hotspots.modal, hotspots.takes_text = (modal.modal, modal.takes_text) if modal else (None, False)
-        hotspots.first, hotspots.otherwise = (modal.first, modal.otherwise) if modal else (None, None)
-        hotspots.outside = modal.outside if modal else None
-        shown.cut = [text for each in showing for text in each.plate.cut]
-        draw_tags([each.area for each in showing])
+        shown = resource(Shown)
+        shown.free = _area_between_panels(uncovered)
+        shown.cut = [text for placed in visible for text in placed.texture.truncated_texts]
+        _reset_hotspots(modal, covered, visible)
+
+        draw_tags([placed.area for placed in visible])
         if modal and modal.anchor == "center" and not modal.beside:
-            draw_veil("veil")
-        for each in sorted(showing, key=_depth):
-            _draw(each, takes_input=modal is None or each.panel is modal)
+            _dim_window()
+        for placed in sorted(visible, key=lambda placed: placed.drawing_order):
+            _draw_panel(placed, takes_input=modal is None or placed.panel is modal)
 
 
-def _depth(placed: Placed) -> int:
-    """Panels are drawn in this order. It matters where a notice has found no room beside a modal panel."""
-    return max(placed.panel.layer, MODAL_DEPTH) if placed.panel.modal else placed.panel.layer
+def _place_panels(panels: list[Panel]) -> list[_PlacedPanel]:
+    """Stacks the panels that share an anchor, and puts each panel that has a `beside` next to that place."""
+    window_height = resource(Camera).size[1]
+    all_placed: list[_PlacedPanel] = []
+    stacks: dict[tuple[Anchor, bool], list[Panel]] = {}
+    for panel in sorted(panels, key=lambda panel: panel.last):
+        if panel.beside:
+            stack = _place_stack([panel], _ALIGNMENTS["top-left"], window_height)
+            all_placed += [_move_beside(placed, panel.beside) for placed in stack]
+        else:
+            stacks.setdefault((panel.anchor, bool(panel.modal)), []).append(panel)
+
+    for stack_panels in sorted(stacks.values(), key=_stack_priority):
+        first = stack_panels[0]
+        alignment = _ALIGNMENTS[first.anchor]
+        free_height = window_height if first.modal else _free_height(alignment, all_placed)
+        all_placed += _place_stack(stack_panels, alignment, free_height)
+    return all_placed
 
 
-def _gives_way(own: Placed, placed: list[Placed]) -> bool:
-    return any(own.layer < other.layer <= MODAL_LAYER and own.area.overlaps(other.area) for other in placed)
+def _stack_priority(stack: list[Panel]) -> int:
+    """Sorts the stacks by their claim to space: solid ones at the bottom first, and other ones at the bottom last."""
+    if _ALIGNMENTS[stack[0].anchor].down != 1:
+        return 0
+    return -1 if any(panel.solid for panel in stack) else 1
 
 
-def _clear_of_figures(showing: list[Placed]) -> list[Placed]:
-    """One that the pointer passes through steps aside for the hovered hex, and a notice for figures and buttons."""
-    hovered, kept = hovered_area(), list[Placed]()
-    solid = [each.area for each in showing if each.panel.solid]
-    for place, each in enumerate(showing):
-        passing = each.layer > MODAL_LAYER
-        # The hovered hex's own preview can push a minor panel onto it. If that ended the hover, the two would flicker.
-        if each.layer < 0 and each.panel.solid and any(map(each.area.overlaps, hovered)):
+def _free_height(alignment: _Alignment, all_placed: list[_PlacedPanel]) -> float:
+    """Returns the height that the panels at the opposite end of the window leave for a stack at its top or bottom."""
+    window_height = resource(Camera).size[1]
+    opposite = _Alignment(1 - alignment.down, alignment.across)
+    opposite_areas = [
+        placed.area
+        for placed in all_placed
+        if 0 <= placed.layer < _MODAL_LAYER and _ALIGNMENTS[placed.panel.anchor] == opposite
+    ]
+    if alignment.down == 0:
+        return window_height - max((area.top for area in opposite_areas), default=0)
+    if alignment.down == 1:
+        return min((area.bottom for area in opposite_areas), default=window_height)
+    return window_height
+
+
+def _place_stack(panels: list[Panel], alignment: _Alignment, free_height: float) -> list[_PlacedPanel]:
+    """Places panels one below another. If they are too tall, those on negative layers go, and then the rest shrink."""
+    camera = resource(Camera)
+    spacing = resource(Theme).spacing
+    cache = panel_texture_cache(camera.interface_scale)
+    margin = round(spacing.margin * camera.interface_scale)
+    gap = round(spacing.gap * camera.interface_scale)
+    inner_width, inner_height = (side - 2 * margin for side in camera.size)
+    drops = [round(panel.drop * camera.interface_scale) for panel in panels]
+    spacing_height = sum(drops) + gap * (len(panels) - 1)
+    max_height = max(inner_height // 4, round(free_height) - 2 * margin) - spacing_height
+
+    textures = [
+        cache.get(lay_out_panel, panel, inner_width, inner_height - drop)
+        for panel, drop in zip(panels, drops, strict=True)
+    ]
+    total_height = sum(texture.height for texture in textures)
+    if total_height > max_height:
+        lowest_layer = min((panel.layer for panel in panels), default=0)
+        if lowest_layer < 0:
+            return _place_stack([panel for panel in panels if panel.layer > lowest_layer], alignment, free_height)
+        textures = [
+            cache.get(lay_out_panel, panel, inner_width, texture.height * max_height // total_height)
+            for panel, texture in zip(panels, textures, strict=True)
+        ]
+
+    spare_height = max(0, inner_height - sum(texture.height for texture in textures) - spacing_height)
+    top = margin + inner_height - round(spare_height * alignment.down)
+    stack = []
+    for panel, texture, drop in zip(panels, textures, drops, strict=True):
+        top -= drop
+        left = margin + round((inner_width - texture.width) * alignment.across)
+        stack.append(_PlacedPanel(panel, texture, Rect(left, top - texture.height, left + texture.width, top)))
+        top -= texture.height + gap
+    return stack
+
+
+def _move_beside(placed: _PlacedPanel, place: Place) -> _PlacedPanel:
+    """Moves a panel next to a place on the map, on the side with more room, and keeps it within the window."""
+    camera = resource(Camera)
+    window_width, window_height = camera.size
+    width, height = placed.texture.width, placed.texture.height
+    x, y = camera.to_pixels(*surface(place))
+    gap = resource(Layout).width * camera.scale * 0.4
+    left = x + gap if x < window_width / 2 else x - gap - width
+    left = round(max(0, min(left, window_width - width)))
+    bottom = round(max(0, min(y - height / 2, window_height - height)))
+    return placed._replace(area=Rect(left, bottom, left + width, bottom + height))
+
+
+def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
+    """Returns whether a panel on a higher layer overlaps this one. Notices do not count."""
+    return any(placed.layer < other.layer <= _MODAL_LAYER and placed.area.overlaps(other.area) for other in all_placed)
+
+
+def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]:
+    """Moves the panels that are not solid off the hovered hex and the figures. Leaves out those that find no room."""
+    hovered = hovered_area()
+    figures = list(resource(Shown).figures.values())
+    solid = [placed.area for placed in panels if placed.panel.solid]
+    visible: list[_PlacedPanel] = []
+    for index, placed in enumerate(panels):
+        if placed.panel.solid:
+            # The preview for the hovered hex can push a minor panel over that hex. That would end the hover and the
+            # preview, and the two would flicker, so the minor panel is left out instead.
+            if placed.layer >= 0 or not any(map(placed.area.overlaps, hovered)):
+                visible.append(placed)
             continue
-        if each.panel.solid:
-            kept.append(each)
+        others = [other.area for other in (*visible, *panels[index + 1 :])]
+        if placed.layer > _MODAL_LAYER:
+            # A notice does not dodge the pointer, or a click that was meant for the notice would land on the map.
+            moved = _step_aside(placed, solid + figures, others) or _step_aside(placed, solid, others)
+            visible.append(moved or placed)
             continue
-        others = [other.area for other in (*kept, *showing[place + 1 :])]
-        if passing:
-            # A notice does not dodge the pointer, or a click that was meant for it would land on the map.
-            moved = stepped_aside(each, [*solid, *resource(Shown).figures.values()], others)
-            kept.append(moved or stepped_aside(each, solid, others) or each)
-            continue
-        # Above the bottom panel lies the middle of the map, where the figures are.
-        figures = list(resource(Shown).figures.values()) if each.panel.anchor == "bottom" else []
-        moved = stepped_aside(each, hovered + figures, others) or stepped_aside(each, hovered, others)
+        # A panel at the bottom centre steps up into the middle of the map, so it must avoid the figures there too.
+        avoided = hovered + figures if placed.panel.anchor == "bottom" else hovered
+        moved = _step_aside(placed, avoided, others) or _step_aside(placed, hovered, others)
         if moved:
-            kept.append(moved)
-    return kept
+            visible.append(moved)
+    return visible
 
 
-def _draw(placed: Placed, takes_input: bool) -> None:
-    pointer, ratio, spots = resource(Pointer), resource(Camera).pixel_ratio, resource(Hotspots).spots
-    panel, plate, area = placed
-    # One button is lit at a time: the one under the pointer, or else the one that has the keyboard.
-    hovered = pointer.spot.action if pointer.spot and not pointer.by_keyboard else None
-    lit = hovered or (pointer.focus.action if pointer.focus and panel.modal else None)
-    brushes().stamp_whole(plate.texture(lit), int(area.left), int(area.bottom))
+def _step_aside(placed: _PlacedPanel, avoided: list[Rect], other_panels: list[Rect]) -> _PlacedPanel | None:
+    """Moves a panel up or down as little as possible to uncover the `avoided` areas. Returns None if it cannot."""
+    area = placed.area
+    if not any(map(area.overlaps, avoided)):
+        return placed
+    window = Rect(0, 0, *resource(Camera).size)
+    obstacles = avoided + other_panels
+    shifts = []
+    for obstacle in obstacles:
+        shifts += [obstacle.top + _DODGE_GAP - area.bottom, obstacle.bottom - _DODGE_GAP - area.top]
+    for shift in sorted(shifts, key=abs):
+        candidate = area.shifted(0, round(shift))
+        if window.contains(candidate) and not any(map(candidate.overlaps, obstacles)):
+            return placed._replace(area=candidate)
+    return None
+
+
+def _area_between_panels(panels: list[_PlacedPanel]) -> Rect:
+    """Returns the part of the window between the sidebars, and between the panels at the top and at the bottom."""
+    window = Rect(0, 0, *resource(Camera).size)
+    left, bottom, right, top = window
+    for placed in panels:
+        # Notices, tooltips and panels beside a hex come and go, so they do not count.
+        if placed.layer > _MODAL_LAYER or not placed.panel.solid or placed.panel.beside:
+            continue
+        area = placed.area
+        down, across = _ALIGNMENTS[placed.panel.anchor]
+        is_narrow = area.right - area.left < window.right * _MAX_SIDEBAR_SHARE
+        if is_narrow and across == 0:
+            left = max(left, area.right)
+        elif is_narrow and across == 1:
+            right = min(right, area.left)
+        elif down == 0:
+            top = min(top, area.bottom)
+        elif down == 1:
+            bottom = max(bottom, area.top)
+    return Rect(left, bottom, right, top)
+
+
+def _reset_hotspots(modal: Panel | None, covered: list[_PlacedPanel], visible: list[_PlacedPanel]) -> None:
+    hotspots = resource(Hotspots)
+    hotspots.spots = []
+    hotspots.panels = [(placed.area, True) for placed in covered]
+    hotspots.panels += [(placed.area, False) for placed in visible]
+    hotspots.modal = modal.modal if modal else None
+    hotspots.takes_text = modal.takes_text if modal else False
+    hotspots.first = modal.first if modal else None
+    hotspots.otherwise = modal.otherwise if modal else None
+    hotspots.outside = modal.outside if modal else None
+
+
+def _dim_window() -> None:
+    quad = (0, 0, *resource(Camera).size, *WHOLE_TEXTURE, *gl_color("veil"), FULL_LIGHT)
+    shaders().quads.draw([quad], shaders().white_texture, daylight=WHITE)
+
+
+def _draw_panel(placed: _PlacedPanel, takes_input: bool) -> None:
+    """Draws a panel, and adds a hotspot for the panel itself and for each of its buttons and bitmaps."""
+    panel, texture, area = placed
+    shaders().draw_texture(texture.painted(_highlighted_action(panel)), int(area.left), int(area.bottom))
+    spots = resource(Hotspots).spots
+    pixel_ratio = resource(Camera).pixel_ratio
     if takes_input or not panel.solid:
-        is_notice = placed.layer > MODAL_LAYER
-        spots.append(Hotspot(Rect(*(edge / ratio for edge in area)), solid=panel.solid or is_notice))
-    for inner, part in plate.parts:
-        place = Rect(*(edge + shift for edge, shift in zip(inner, area[:2] * 2, strict=True)))
-        on_screen = Rect(*(edge / ratio for edge in place))
-        if isinstance(part, Bitmap):
-            draw_lines(panel.marks, 1, (-place.left, -place.bottom))
+        is_notice = placed.layer > _MODAL_LAYER
+        spots.append(Hotspot(_to_logical(area, pixel_ratio), solid=panel.solid or is_notice))
+    for area_in_panel, widget in texture.clickable:
+        widget_area = area_in_panel.shifted(area.left, area.bottom)
+        logical_area = _to_logical(widget_area, pixel_ratio)
+        if isinstance(widget, Button):
+            action = widget.action if widget.enabled and takes_input else None
+            spots.append(Hotspot(logical_area, action, widget.key, widget.hint))
+        elif isinstance(widget, Bitmap):
+            draw_lines(panel.marks, 1, (-widget_area.left, -widget_area.bottom))
             if takes_input:
-                spots.append(Hotspot(on_screen, part.action))
-        elif isinstance(part, Button):
-            spots.append(Hotspot(on_screen, part.action if part.enabled and takes_input else None, part.key, part.hint))
+                spots.append(Hotspot(logical_area, widget.action))
+
+
+def _highlighted_action(panel: Panel) -> object:
+    """Returns the action of the button under the pointer or, in a modal panel, of the one with the keyboard focus."""
+    pointer = resource(Pointer)
+    if pointer.spot and pointer.spot.action and not pointer.by_keyboard:
+        return pointer.spot.action
+    return pointer.focus.action if pointer.focus and panel.modal else None
+
+
+def _to_logical(area: Rect, pixel_ratio: float) -> Rect:
+    return Rect(*(edge / pixel_ratio for edge in area))

@@ -12,9 +12,9 @@ from systems.view.relief import drawn_corners
 
 
 class RenderSystem(esper.Processor):
-    """Reads the tiles that are tagged Redraw, and TileRemoved. Writes the screen.
+    """Draws the map. It reads only the tiles that are tagged `Redraw`, and `TileRemoved` events.
 
-    The map keeps its picture between frames, so a frame costs the same however many tiles there are.
+    `MapView` keeps the map's picture between frames, so a frame costs the same however many tiles there are.
     """
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class RenderSystem(esper.Processor):
 
 
 def hover_outline() -> Iterator[Shape]:
-    """An overlay that lights what a click would take, or the place that an open page is about."""
+    """Highlights the hex, edge or corner that a click would hit, or the place that the open page is about."""
     hover = resource(Hover)
     menu = resource(Menu)
     if menu.front and isinstance(menu.subject, Place):

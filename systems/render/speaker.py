@@ -1,4 +1,4 @@
-"""Plays the sounds that play and the view have asked for."""
+"""Plays sounds. pyglet and soundfile are imported only when the first sound is loaded."""
 
 from io import BytesIO
 from typing import Any
@@ -15,36 +15,41 @@ from systems.view.notifications import tell
 
 
 class SoundSystem(esper.Processor):
-    """Reads Sound events, the Notices' sounds, and the volume."""
+    """Plays the sounds of `Sound` events and those queued in `Notices`. A sound plays at most once in a frame."""
 
     def process(self, dt: float) -> None:
-        board, volume = resource(Notices), resource(Settings).volume
-        names, board.sounds = [*board.sounds, *(sound.name for sound in inbox(Sound))], []
-        for name in dict.fromkeys(names) if volume else ():
-            source = _source(name, volume)
+        notices = resource(Notices)
+        names = notices.sounds + [sound.name for sound in inbox(Sound)]
+        notices.sounds = []
+        volume = resource(Settings).volume
+        if not volume:
+            return
+        for name in dict.fromkeys(names):
+            source = _try_load_sound(name, volume)
             if source:
                 source.play()
 
 
 @cached(Sounds)
-def _source(name: str, volume: float) -> Any:
-    """A sound that cannot be played gives None, so that the player is told only once."""
+def _try_load_sound(name: str, volume: float) -> Any:
+    """Returns a pyglet source, or None on failure. The None is cached too, so the player is told only once."""
     try:
-        return _load(name, volume**2)
+        return _load_sound(name, gain=volume**2)
     except UserError as error:
         tell(str(error))
         return None
 
 
-def _load(name: str, gain: float) -> Any:
+def _load_sound(name: str, gain: float) -> Any:
     import soundfile
     from pyglet import media
 
     files = resource(Sounds).by_name
     if name not in files:
         raise UserError(f'No folder "sounds" has a file named "{name}". {suggestion(name, files)}')
-    # Of all these formats, pyglet reads only plain WAV on every system.
+    # Plain WAV is the only format that pyglet can read on every system, so the sound is converted to it.
     samples, rate = files[name].samples()
-    soundfile.write(wav := BytesIO(), (samples * gain).clip(-1, 1), rate, "PCM_16", format="WAV")
+    wav = BytesIO()
+    soundfile.write(wav, (samples * gain).clip(-1, 1), rate, "PCM_16", format="WAV")
     wav.seek(0)
     return media.load("sound.wav", wav, streaming=False)

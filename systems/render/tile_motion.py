@@ -1,131 +1,263 @@
-"""Brings changes of the tiles into the chunks, one after another: new tiles rise, and changed ones flip or bounce."""
+"""Animates the map: new tiles rise, changed tiles flip or bounce, and waves, flames and rivers move."""
 
 from collections.abc import Collection, Mapping
 from enum import IntEnum
 from functools import reduce
 from heapq import heappop, heappush
 
-from components import Fog, HexPos
+import numpy as np
+from numpy.typing import NDArray
+
+from components import Camera, Fog, HexPos
 from components.ui.camera import Rect
 from systems import is_known, resource, try_resource
 from systems.core.tiles import Tiles
-from systems.render.chunks import Chunks, Col
-from systems.render.decor import Look, look_of
+from systems.render.chunks import ChunkCache, HexCol
+from systems.render.decor import BillboardCol, Look, look_of
+from systems.render.gpu import Rows
+from systems.render.segments import SegmentCol
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
-SECONDS = 0.34
-# In world pixels: how far below a new tile starts, and how high a changed one jumps.
-RISE_DEPTH, JUMP = 90, 34
-# A few tiles go one by one. More go in rings from the first, and so many that they are no event just appear.
-_FEW, _MOST = 7, 600
-_TILE_SECONDS, _RING_SECONDS, _WAVE_SECONDS, _LATEST = 0.11, 0.06, 0.16, 2.5
+MOTION_SECONDS = 0.34
+# These three distances are in world pixels.
+_RISE_DEPTH = 90
+_FLIP_JUMP_HEIGHT = 34
+_WAVE_TRAVEL = 34
+# When more tiles than this change in one frame, they all change at once with no animation.
+_MAX_ANIMATED_TILES = 600
+# Up to this many changed tiles flip one by one. A larger number flip ring by ring.
+_MAX_SINGLE_FLIPS = 7
+_SECONDS_BETWEEN_SINGLE_FLIPS = 0.11
+_SECONDS_BETWEEN_FLIPPING_RINGS = 0.16
+_SECONDS_BETWEEN_RISING_RINGS = 0.06
+_MAX_RISING_RINGS = 5
+_MAX_DELAY_SECONDS = 2.5
 
 
 class Motion(IntEnum):
+    """A tile's animation. A new tile rises, a tile with a new `Sprite` flips, and any other changed tile bounces."""
+
     RISE = 0
     FLIP = 1
     BOUNCE = 2
 
 
-class TileMotion:
-    def __init__(self, chunks: Chunks) -> None:
+class TileAnimator:
+    """Writes changed tiles into the chunks, and decides when each tile's animation starts."""
+
+    def __init__(self, chunks: ChunkCache) -> None:
         self.chunks = chunks
-        self._started: dict[HexPos, float] = {}
-        # When each tile takes its new look.
-        self._due: list[tuple[float, HexPos]] = []
+        self._start_times: dict[HexPos, float] = {}
+        # This heap holds the time at which each flipping or bouncing tile swaps its old look for the new one.
+        self._pending_swaps: list[tuple[float, HexPos]] = []
 
     @property
-    def busy(self) -> bool:
-        return bool(self._started or self._due)
+    def is_animating(self) -> bool:
+        return bool(self._start_times or self._pending_swaps)
 
-    def begin(
-        self, changed: Mapping[HexPos, Look | None], relit: Collection[HexPos], origin: HexPos | None, now: float | None
+    def apply_changes(
+        self,
+        new_looks: Mapping[HexPos, Look | None],
+        fog_changes: Collection[HexPos],
+        origin: HexPos | None,
+        now: float | None,
     ) -> list[HexPos]:
-        """Changes spread from `origin`. With no time, nothing moves. Returns the hexes that look different at once."""
+        """Takes in one frame's changes to the tiles and the fog, and returns the hexes that must be repainted now.
+
+        Flips spread outwards from `origin`. If `now` is None, all changes show at once with no animation.
+        """
         fog = try_resource(Fog)
-        at_once = []
-        moves = now is not None and len(changed) + len(relit) <= _MOST
-        rising, turning = [], []
-        for pos, has_changed in (dict.fromkeys(relit, False) | dict.fromkeys(changed, True)).items():
-            if not (chunks := list(self.chunks.holding(pos))):
+        animates = now is not None and len(new_looks) + len(fog_changes) <= _MAX_ANIMATED_TILES
+        to_repaint = []
+        rising = {}
+        changing = {}
+        for pos in dict.fromkeys([*fog_changes, *new_looks]):
+            chunks = list(self.chunks.affected_by(pos))
+            if not chunks:
                 continue
             for chunk in chunks:
-                chunk.set(pos, Col.LIGHT, fog is None or pos in fog.in_view)
+                chunk.set_column(pos, HexCol.LIGHT, fog is None or pos in fog.in_view)
             old = chunks[0].look_at(pos)
-            new = changed[pos] if has_changed and is_known(pos) else _look_at(pos)
-            if moves and old and new and old != new and has_changed:
-                turning.append((pos, Motion.FLIP if old.sprite != new.sprite else Motion.BOUNCE))
-            elif (old and new and not has_changed) or (old is new is None):
-                at_once += [pos] * bool(new)
+            new = new_looks[pos] if pos in new_looks and is_known(pos) else _known_look_at(pos)
+            if old is None and new is None:
                 continue
+            to_repaint.append(pos)
+            if old and new and pos not in new_looks:
+                # Only the fog over this tile has changed.
+                continue
+            if animates and old and new and old != new:
+                changing[pos] = Motion.FLIP if old.sprite != new.sprite else Motion.BOUNCE
             else:
-                self._show(pos, new)
-                rising += [pos] * (moves and old is None)
-            at_once.append(pos)
-        if now is not None and (rising or turning):
-            first = (origin or turning[0][0]) if turning else None
-            self._schedule([*turning, *((pos, Motion.RISE) for pos in rising)], first, now)
-        return at_once
+                self._set_look(pos, new)
+                if animates and old is None:
+                    rising[pos] = Motion.RISE
 
-    def advance(self, now: float) -> list[HexPos]:
-        """Returns the hexes that have taken their new look."""
-        shown = []
-        while self._due and self._due[0][0] <= now:
-            shown.append(pos := heappop(self._due)[1])
-            self._show(pos, _look_at(pos))
-        return shown
+        if now is not None and changing:
+            motions = changing | rising
+            self._schedule(motions, _delays_from(origin or next(iter(changing)), motions), now)
+        elif now is not None and rising:
+            self._schedule(rising, _delays_from_known_land(rising), now)
+        return to_repaint
 
-    def moving_area(self, now: float) -> Rect | None:
-        """In the world. A tile counts once more after it has come to rest."""
-        areas = [self._area_of(pos) for pos, start in self._started.items() if start <= now]
-        self._started = {pos: start for pos, start in self._started.items() if now < start + SECONDS}
+    def swap_due_looks(self, now: float) -> list[HexPos]:
+        """Gives each tile its new look if its animation has reached that point. Returns the hexes of these tiles."""
+        swapped = []
+        while self._pending_swaps and self._pending_swaps[0][0] <= now:
+            _, pos = heappop(self._pending_swaps)
+            self._set_look(pos, _known_look_at(pos))
+            swapped.append(pos)
+        return swapped
+
+    def take_moving_area(self, now: float) -> Rect | None:
+        """Returns the area of the world in which tiles are moving, and forgets the animations that have ended.
+
+        A tile whose animation has just ended is included one last time, so that it is repainted at rest.
+        """
+        areas = [self._motion_bounds(pos) for pos, start in self._start_times.items() if start <= now]
+        self._start_times = {pos: start for pos, start in self._start_times.items() if now < start + MOTION_SECONDS}
         return reduce(Rect.joined, areas) if areas else None
 
-    def _schedule(self, moving: list[tuple[HexPos, Motion]], first: HexPos | None, now: float) -> None:
-        """Changes spread from the first, and new land from what stood."""
-        if first:
-            moving.sort(key=lambda pair: first.distance(pair[0]))
-            nearest = first.distance(moving[0][0])
-            rings = [_WAVE_SECONDS * (first.distance(pos) - nearest) for pos, _ in moving]
-            delays = [_TILE_SECONDS * place for place in range(len(moving))] if len(moving) <= _FEW else rings
-        else:
-            delays = _ripple([pos for pos, _ in moving])
-        for (pos, motion), delay in zip(moving, delays, strict=True):
-            self._started[pos] = start = now + min(delay, _LATEST)
-            if motion != Motion.RISE:
-                heappush(self._due, (start + SECONDS / 2 * (motion == Motion.FLIP), pos))
-            for chunk in self.chunks.holding(pos):
-                chunk.set(pos, Col.MOVED, start)
-                chunk.set(pos, Col.MOTION, motion)
+    def _schedule(self, motions: dict[HexPos, Motion], delays: dict[HexPos, float], now: float) -> None:
+        for pos, motion in motions.items():
+            start = now + min(delays[pos], _MAX_DELAY_SECONDS)
+            self._start_times[pos] = start
+            if motion == Motion.FLIP:
+                # Halfway through a flip the tile is seen edge on, so the swap does not show.
+                heappush(self._pending_swaps, (start + MOTION_SECONDS / 2, pos))
+            elif motion == Motion.BOUNCE:
+                heappush(self._pending_swaps, (start, pos))
+            for chunk in self.chunks.affected_by(pos):
+                chunk.set_column(pos, HexCol.MOTION_START, start)
+                chunk.set_column(pos, HexCol.MOTION, motion)
 
-    def _show(self, pos: HexPos, look: Look | None) -> None:
-        for chunk in self.chunks.holding(pos):
-            chunk.show(pos, look)
-        for behind in (pos - step for step in self.chunks.gallery.in_front):
-            if own := self.chunks.own(behind):
-                own.redecorate(behind)
+    def _set_look(self, pos: HexPos, look: Look | None) -> None:
+        for chunk in self.chunks.affected_by(pos):
+            chunk.set_look(pos, look)
+        # The tile's new ground picture may hide or reveal the props of the tiles behind it.
+        for step in self.chunks.catalog.occluder_steps:
+            owner = self.chunks.owner_of(pos - step)
+            if owner:
+                owner.invalidate_decor(pos - step)
 
-    def _area_of(self, pos: HexPos) -> Rect:
-        layout, chunk = self.chunks.gallery.layout, self.chunks.own(pos)
-        (x, y), look = layout.center(pos), chunk and chunk.look_at(pos)
-        # With room for a river's end, and for what lies along an edge.
-        aside, below, above = 0.68 * layout.width, 0.5 * layout.height, 0.68 * layout.height
-        for across, up, half_width, under, over, *_ in chunk.decor_at(pos)[1].tolist() if chunk and look else ():
-            aside, below, above = max(aside, abs(across) + half_width), max(below, under - up), max(above, up + over)
-        lift = HEIGHT_STEP * max(0, look.sprite.height if look else 0)
-        return Rect(x - aside, y - below - RISE_DEPTH + FLOOR_LEVEL * HEIGHT_STEP, x + aside, y + above + lift + JUMP)
+    def _motion_bounds(self, pos: HexPos) -> Rect:
+        """Returns the area of the world that a tile and its props can cover during any animation."""
+        layout = self.chunks.catalog.layout
+        # A river's end and the lumps of an edge stick out beyond the hex.
+        half_width = 0.68 * layout.width
+        below = 0.5 * layout.height
+        above = 0.68 * layout.height
+        lift = 0
+        chunk = self.chunks.owner_of(pos)
+        look = chunk and chunk.look_at(pos)
+        if chunk and look:
+            lift = HEIGHT_STEP * max(0, look.sprite.height)
+            for prop_x, prop_y, prop_half_width, prop_below, prop_above, *_ in chunk.decor_at(pos).billboards.tolist():
+                half_width = max(half_width, abs(prop_x) + prop_half_width)
+                below = max(below, prop_below - prop_y)
+                above = max(above, prop_y + prop_above)
+        x, y = layout.center(pos)
+        bottom = y - below - _RISE_DEPTH + FLOOR_LEVEL * HEIGHT_STEP
+        return Rect(x - half_width, bottom, x + half_width, y + above + lift + _FLIP_JUMP_HEIGHT)
 
 
-def _look_at(pos: HexPos) -> Look | None:
+def _known_look_at(pos: HexPos) -> Look | None:
     return look_of(resource(Tiles).at[pos]) if is_known(pos) else None
 
 
-def _ripple(hexes: list[HexPos]) -> list[float]:
-    """Each one's delay: first those beside known land, then those beside these."""
-    left, delays = set(hexes), dict[HexPos, float]()
-    ring = {pos for pos in left if any(near not in left and is_known(near) for near in pos.neighbors())}
-    for number in range(5):
-        delays |= dict.fromkeys(ring, number * _RING_SECONDS)
-        left -= ring
-        ring = {near for pos in ring for near in pos.neighbors() if near in left}
-    return [delays.get(pos, 5 * _RING_SECONDS * bool(delays)) for pos in hexes]
+def _delays_from(origin: HexPos, hexes: Collection[HexPos]) -> dict[HexPos, float]:
+    """Returns a delay in seconds for each hex, so that the animation spreads outwards from `origin`."""
+    nearest_first = sorted(hexes, key=origin.distance)
+    if len(hexes) <= _MAX_SINGLE_FLIPS:
+        return {pos: _SECONDS_BETWEEN_SINGLE_FLIPS * rank for rank, pos in enumerate(nearest_first)}
+    first_ring = origin.distance(nearest_first[0])
+    return {pos: _SECONDS_BETWEEN_FLIPPING_RINGS * (origin.distance(pos) - first_ring) for pos in hexes}
+
+
+def _delays_from_known_land(hexes: Collection[HexPos]) -> dict[HexPos, float]:
+    """Returns a delay in seconds for each new tile, so that they rise ring by ring from the land that was there."""
+    remaining = set(hexes)
+    ring = {pos for pos in remaining if any(near not in remaining and is_known(near) for near in pos.neighbors())}
+    if not ring:
+        return dict.fromkeys(hexes, 0)
+    delays = dict.fromkeys(hexes, _MAX_RISING_RINGS * _SECONDS_BETWEEN_RISING_RINGS)
+    for number in range(_MAX_RISING_RINGS):
+        delays |= dict.fromkeys(ring, number * _SECONDS_BETWEEN_RISING_RINGS)
+        remaining -= ring
+        ring = {near for pos in ring for near in pos.neighbors() if near in remaining}
+    return delays
+
+
+class PoseCol:
+    """The columns of the array from `tile_poses`, which says where and how each tile is drawn at one moment."""
+
+    # The centre of the tile's top is in physical pixels from the window's bottom left.
+    X = 0
+    Y = 1
+    CENTER = slice(0, 2)
+    COLOR = slice(2, 5)
+    ALPHA = 5
+    LIGHT = 6
+    ALPHA_AND_LIGHT = slice(5, 7)
+    # The columns so far are exactly the attributes of the `hexes` shader.
+    HEX_INSTANCE = slice(0, 7)
+    # This vertical scale is 1 at rest, and falls to 0 when a flipping tile is seen edge on.
+    SQUASH = 7
+    COUNT = 8
+
+
+def is_moving(hexes: Rows, now: float) -> NDArray[np.bool_]:
+    """Returns, for each row of a chunk's array, whether the tile's animation is running or still to start."""
+    return hexes[:, HexCol.MOTION_START] + MOTION_SECONDS > now
+
+
+def tile_poses(hexes: Rows, camera: Camera, now: float) -> Rows:
+    """Converts rows with the columns of `HexCol` to rows with the columns of `PoseCol`, applying any animation."""
+    poses = np.ones((len(hexes), PoseCol.COUNT))
+    poses[:, PoseCol.CENTER] = hexes[:, HexCol.CENTER] * camera.scale - camera.origin
+    poses[:, PoseCol.Y] += hexes[:, HexCol.HEIGHT] * (HEIGHT_STEP * camera.scale)
+    poses[:, PoseCol.COLOR] = hexes[:, HexCol.COLOR]
+    poses[:, PoseCol.LIGHT] = hexes[:, HexCol.LIGHT]
+    moving = is_moving(hexes, now)
+    if moving.any():
+        progress = np.maximum(0, now - hexes[moving, HexCol.MOTION_START]) / MOTION_SECONDS
+        motions = hexes[moving, HexCol.MOTION]
+        rises = motions == Motion.RISE
+        flips = motions == Motion.FLIP
+        rise_offset = -((1 - progress) ** 3) * _RISE_DEPTH
+        jump_offset = np.sin(np.pi * progress) * np.where(flips, _FLIP_JUMP_HEIGHT, _FLIP_JUMP_HEIGHT / 2)
+        poses[moving, PoseCol.Y] += np.where(rises, rise_offset, jump_offset) * camera.scale
+        poses[moving, PoseCol.ALPHA] = np.where(rises, np.minimum(1, progress * 2.5), 1)
+        poses[moving, PoseCol.SQUASH] = np.where(flips, np.abs(np.cos(np.pi * progress)), 1)
+    return poses
+
+
+def animate_props(billboards: Rows, motions: NDArray[np.str_], time: float) -> tuple[Rows, Rows]:
+    """Returns a moved copy of the billboards of waving, flickering and swaying props, and an alpha for each.
+
+    `motions` has the `motion` key of each billboard's prop.
+    """
+    # A prop's position and tint are random, so a phase made from them keeps props from moving in step.
+    x = billboards[:, BillboardCol.X]
+    y = billboards[:, BillboardCol.Y]
+    phase = x * 0.37 + y * 0.71 + billboards[:, BillboardCol.RED] * 90
+    wave_progress = (time / 3.4 + phase) % 1
+    is_wave = motions == "wave"
+    sway = (motions == "sway") * np.sin(time * 2.1 + phase)
+    flicker = (motions == "flicker") * (0.1 * np.sin(time * 13 + phase) + 0.07 * np.sin(time * 21.7 + 2 * phase))
+
+    moved = billboards.copy()
+    moved[:, BillboardCol.X] += is_wave * (wave_progress - 0.5) * _WAVE_TRAVEL + sway * 3
+    moved[:, BillboardCol.HALF_WIDTH] *= 1 - flicker * 0.4 - sway * 0.08
+    moved[:, BillboardCol.EXTENT_ABOVE] *= 1 + flicker + sway * 0.16
+    alpha = np.where(is_wave, np.minimum(1, 1.6 * np.sin(np.pi * wave_progress)), 1)
+    return moved, alpha
+
+
+def animate_glints(glints: Rows, time: float) -> tuple[Rows, Rows]:
+    """Returns a moved copy of a river's glints, and an alpha for each. A glint fades in and out as it drifts."""
+    progress = (time * 0.8 + glints[:, SegmentCol.X0] * 0.13 + glints[:, SegmentCol.Y0] * 0.29) % 1
+    downstream = glints[:, SegmentCol.END] - glints[:, SegmentCol.START]
+    drift = downstream * (progress[:, None] * 2 - 1)
+    moved = glints.copy()
+    moved[:, SegmentCol.ENDS] += np.tile(drift, 2)
+    return moved, 0.7 * np.sin(np.pi * progress)

@@ -1,4 +1,4 @@
-"""Gives each widget its place, in physical pixels from a panel's top left."""
+"""Measures widgets, wraps their text, and gives each a position in physical pixels from its panel's top left."""
 
 import math
 from bisect import bisect_right
@@ -7,200 +7,292 @@ from functools import lru_cache
 from itertools import accumulate, compress
 from typing import NamedTuple
 
+from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
 from components.ui.settings import Theme
 from components.ui.widgets import Bitmap, Button, Column, Gap, Grid, Icon, Label, Meter, Row, Scene, Swatch, Widget
-from systems.render.letters import Letters, letters_of
 from systems.view.media import font_for
 
-_SHARES = {"start": 0, "center": 0.5, "end": 1}
-_SHRINKING = (1, 0.92, 0.85, 0.77)
+# In a column with each `align`, this share of the spare width goes to the left of a child.
+_SPARE_WIDTH_SHARES = {"start": 0, "center": 0.5, "end": 1}
+# Text that does not fit is tried at each of these shares of its font size before it is truncated.
+_FONT_SCALES = (1, 0.92, 0.85, 0.77)
+# A label of up to this many characters keeps its full width when its row is too narrow.
+_MAX_RIGID_LABEL_LENGTH = 8
 
 
-class Piece(NamedTuple):
-    """Something to paint. A Label here is one line. Pieces of a button that is not enabled are `faded`."""
+class Leaf(NamedTuple):
+    """One thing to paint, with its position and size: a line of text, an icon, a button's frame, and so on."""
 
     widget: Widget
     x: int
     y: int
     width: int
     height: int
-    faded: bool = False
-    face: FreeTypeFont | None = None
-    is_cut: bool = False
+    # The content of a disabled button is faded.
+    is_faded: bool = False
+    # Only a line of text has a font, or can be truncated.
+    font: FreeTypeFont | None = None
+    is_truncated: bool = False
 
 
 @dataclass
-class Block:
+class WidgetLayout:
+    """The size of a widget, and all the leaves within it, in painting order."""
+
     width: int = 0
     height: int = 0
-    pieces: list[Piece] = field(default_factory=list)
+    leaves: list[Leaf] = field(default_factory=list)
 
-    def put(self, block: "Block", x: int, y: int, faded: bool = False) -> None:
-        self.pieces += [Piece(p.widget, p.x + x, p.y + y, *p[3:5], p.faded or faded, *p[6:]) for p in block.pieces]
-        self.width, self.height = max(self.width, x + block.width), max(self.height, y + block.height)
+    def add(self, child: "WidgetLayout", left: int, top: int, faded: bool = False) -> None:
+        """Copies a child's leaves to a position in this layout, which grows to hold them."""
+        for widget, x, y, width, height, is_faded, font, is_truncated in child.leaves:
+            self.leaves.append(Leaf(widget, left + x, top + y, width, height, is_faded or faded, font, is_truncated))
+        self.width = max(self.width, left + child.width)
+        self.height = max(self.height, top + child.height)
 
 
-@dataclass(frozen=True)
-class Typesetter:
-    theme: Theme
-    scale: float
-    _laid_out: dict[tuple[int, int, bool], Block] = field(default_factory=dict, compare=False)
+class LayoutEngine:
+    """Lays out the widgets of one panel, with one theme and at one scale."""
 
-    def px(self, logical: float) -> int:
-        return round(logical * self.scale)
+    def __init__(self, theme: Theme, scale: float) -> None:
+        self.theme = theme
+        self._scale = scale
+        # A row lays out its cells twice: to measure them, and to place them. Without this cache, the work would
+        # double with each level of nesting.
+        self._layouts: dict[tuple[int, int, bool], WidgetLayout] = {}
 
-    def lay_out(self, widget: Widget, room: int, fill: bool = False) -> Block:
-        """`room` is the greatest width. With `fill`, what can stretch takes all of it."""
-        # Rows measure their cells before placing them, which would double the work at each level.
-        key = (id(widget), room, fill)
-        if key not in self._laid_out:
-            self._laid_out[key] = self._lay_out(widget, max(1, room), fill)
-        return self._laid_out[key]
+    def px(self, length: float) -> int:
+        """Converts a length in the theme's units to physical pixels."""
+        return round(length * self._scale)
 
-    def _lay_out(self, widget: Widget, room: int, fill: bool) -> Block:
+    def lay_out(self, widget: Widget, max_width: int, fill: bool = False) -> WidgetLayout:
+        """Returns a widget's layout. With `fill`, a widget that can stretch takes all of `max_width`."""
+        key = (id(widget), max_width, fill)
+        if key not in self._layouts:
+            self._layouts[key] = self._lay_out_uncached(widget, max(1, max_width), fill)
+        return self._layouts[key]
+
+    def _lay_out_uncached(self, widget: Widget, max_width: int, fill: bool) -> WidgetLayout:
         spacing = self.theme.spacing
         match widget:
             case Label():
-                return self._text(widget, room)
+                return self._lay_out_label(widget, max_width)
             case Icon():
-                return _leaf(widget, self.px(widget.size), self.px(widget.size))
+                return _single_leaf(widget, self.px(widget.size), self.px(widget.size))
             case Swatch():
-                return _leaf(widget, *[self.px(widget.size or spacing.swatch)] * 2)
+                side = self.px(widget.size or spacing.swatch)
+                return _single_leaf(widget, side, side)
             case Scene():
-                return _leaf(widget, room if fill else min(room, self.px(widget.width)), self.px(widget.height))
+                width = max_width if fill else min(max_width, self.px(widget.width))
+                return _single_leaf(widget, width, self.px(widget.height))
             case Meter():
-                return _leaf(widget, room if fill else self.px(widget.width), self.px(spacing.meter))
+                return _single_leaf(widget, max_width if fill else self.px(widget.width), self.px(spacing.meter))
             case Gap():
-                return Block(self.px(widget.width), self.px(widget.height))
+                return WidgetLayout(self.px(widget.width), self.px(widget.height))
             case Bitmap():
-                return _leaf(widget, widget.width, widget.height)
+                return _single_leaf(widget, widget.width, widget.height)
             case Button():
-                across, down = (0, 0) if widget.bare else map(self.px, spacing.button_padding)
-                across //= 2 if widget.tight else 1
-                content = self.lay_out(widget.content, room - 2 * across, fill)
-                block = _leaf(widget, room if fill else content.width + 2 * across, content.height + 2 * down)
-                block.put(content, across, down, faded=not widget.enabled)
-                return block
+                return self._lay_out_button(widget, max_width, fill)
             case Row():
-                gap = spacing.line_gap / 2 if widget.dense else spacing.gap
-                return self._grid((widget.children,), room, fill, gap, 0)
+                column_gap = spacing.line_gap / 2 if widget.dense else spacing.gap
+                return self._lay_out_grid((widget.children,), max_width, fill, self.px(column_gap), row_gap=0)
             case Grid():
-                return self._grid(widget.rows, room, fill, spacing.gap, 0 if widget.dense else spacing.line_gap)
+                row_gap = 0 if widget.dense else spacing.line_gap
+                return self._lay_out_grid(widget.rows, max_width, fill, self.px(spacing.gap), self.px(row_gap))
             case Column():
-                return self._column(widget, room, fill)
+                return self._lay_out_column(widget, max_width, fill)
 
-    def _text(self, label: Label, room: int) -> Block:
-        style, block = self.theme.style(label.style), Block()
-        for share in _SHRINKING:
-            face = font_for(label.text, style.font, max(1, self.px(style.size * share)))
-            lines = _wrap(label.text, face, room, label.lines)
-            if not (is_cut := " ".join(line for line, _ in lines).split() != label.text.split()):
+    def _lay_out_label(self, label: Label, max_width: int) -> WidgetLayout:
+        style = self.theme.style(label.style)
+        for font_scale in _FONT_SCALES:
+            font = font_for(label.text, style.font, max(1, self.px(style.size * font_scale)))
+            lines = _wrap_text(label.text, font, max_width, label.lines)
+            is_truncated = " ".join(lines).split() != label.text.split()
+            if not is_truncated:
                 break
-        height = sum(face.getmetrics())
-        for line, width in lines:
-            piece = Piece(replace(label, text=line), 0, 0, width, height, face=face, is_cut=is_cut)
-            block.put(Block(width, height, [piece]), 0, block.height)
-        return block
+        line_height = sum(font.getmetrics())
+        layout = WidgetLayout()
+        for line in lines:
+            width = _text_width(line, font)
+            leaf = Leaf(replace(label, text=line), 0, 0, width, line_height, font=font, is_truncated=is_truncated)
+            layout.add(WidgetLayout(width, line_height, [leaf]), 0, layout.height)
+        return layout
 
-    def _column(self, column: Column, room: int, fill: bool) -> Block:
-        centred = column.align != "start"
-        children = [
-            self.lay_out(child, room, fill and not (centred and isinstance(child, Row))) for child in column.children
-        ]
-        block, y = Block(room if fill else max((child.width for child in children), default=0)), 0
+    def _lay_out_button(self, button: Button, max_width: int, fill: bool) -> WidgetLayout:
+        padding_x, padding_y = (0, 0) if button.bare else map(self.px, self.theme.spacing.button_padding)
+        if button.tight:
+            padding_x //= 2
+        content = self.lay_out(button.content, max_width - 2 * padding_x, fill)
+        width = max_width if fill else content.width + 2 * padding_x
+        layout = _single_leaf(button, width, content.height + 2 * padding_y)
+        layout.add(content, padding_x, padding_y, faded=not button.enabled)
+        return layout
+
+    def _lay_out_column(self, column: Column, max_width: int, fill: bool) -> WidgetLayout:
+        children = []
+        for widget in column.children:
+            # A row that filled the column could not be centred or aligned to the right.
+            keeps_own_width = column.align != "start" and isinstance(widget, Row)
+            children.append(self.lay_out(widget, max_width, fill and not keeps_own_width))
+        layout = WidgetLayout(max_width if fill else max((child.width for child in children), default=0))
+        gap = 0 if column.dense else self.px(self.theme.spacing.line_gap)
+        y = 0
         for child in children:
-            block.put(child, round((block.width - child.width) * _SHARES[column.align]), y)
-            y += child.height + self.px(0 if column.dense else self.theme.spacing.line_gap)
-        return block
+            layout.add(child, round((layout.width - child.width) * _SPARE_WIDTH_SHARES[column.align]), y)
+            y += child.height + gap
+        return layout
 
-    def _grid(self, rows: tuple[tuple[Widget, ...], ...], room: int, fill: bool, gap: float, row_gap: float) -> Block:
+    def _lay_out_grid(
+        self, rows: tuple[tuple[Widget, ...], ...], max_width: int, fill: bool, column_gap: int, row_gap: int
+    ) -> WidgetLayout:
         columns = list(zip(*rows, strict=True))
-        spare = room - self.px(gap) * (len(columns) - 1)
-        wanted = [max(self.lay_out(cell, room).width for cell in cells) for cells in columns]
-        # What cannot wrap is served first.
-        rigid = [all(_is_rigid(cell) for cell in cells) for cells in columns]
-        if sum(compress(wanted, rigid)) > spare:
-            # Even a short word shrinks, rather than run into its neighbour.
-            rigid = [
-                fixed and not (isinstance(cells[0], Label) and len(cells[0].text) > 3)
-                for fixed, cells in zip(rigid, columns, strict=True)
-            ]
-        widths = _shared_out(wanted, rigid, spare)
-        stretching = _stretching(columns) if fill else []
-        if len(stretching) == len(columns):
-            widths = [spare // len(columns)] * len(columns) if columns else []
-        for place in stretching if (extra := spare - sum(widths)) > 0 else ():
-            widths[place] += extra // len(stretching)
-        block, y = Block(), 0
+        wanted_widths = [max(self.lay_out(cell, max_width).width for cell in cells) for cells in columns]
+        stretching = _stretching_columns(columns) if fill else []
+        widths = _column_widths(columns, wanted_widths, stretching, max_width - column_gap * (len(columns) - 1))
+        layout = WidgetLayout()
+        y = 0
         for row in rows:
-            cells = [self.lay_out(cell, widths[place], place in stretching) for place, cell in enumerate(row)]
-            height, x = max((cell.height for cell in cells), default=0), 0
-            if all(isinstance(cell, Gap) or (isinstance(cell, Button) and not cell.bare) for cell in row):
-                cells = [_heightened(cell, height) for cell in cells]
+            cells = [self.lay_out(widget, widths[index], index in stretching) for index, widget in enumerate(row)]
+            height = max((cell.height for cell in cells), default=0)
+            if all(map(_is_framed_button_or_gap, row)):
+                cells = [_stretch_button(cell, height) for cell in cells]
+            x = 0
             for cell, width in zip(cells, widths, strict=True):
-                block.put(cell, x, y + (height - cell.height) // 2)
-                x += width + self.px(gap)
-            y += height + self.px(row_gap)
-        return block
+                layout.add(cell, x, y + (height - cell.height) // 2)
+                x += width + column_gap
+            y += height + row_gap
+        return layout
 
 
-def _leaf(widget: Widget, width: int, height: int) -> Block:
-    return Block(width, height, [Piece(widget, 0, 0, width, height)])
+def _single_leaf(widget: Widget, width: int, height: int) -> WidgetLayout:
+    return WidgetLayout(width, height, [Leaf(widget, 0, 0, width, height)])
 
 
-def _heightened(button: Block, height: int) -> Block:
-    """Cards that stand side by side are equally tall."""
-    return Block(
-        button.width, height, [piece._replace(height=height) for piece in button.pieces[:1]] + button.pieces[1:]
-    )
+def _is_framed_button_or_gap(widget: Widget) -> bool:
+    return isinstance(widget, Gap) or (isinstance(widget, Button) and not widget.bare)
+
+
+def _stretch_button(button: WidgetLayout, height: int) -> WidgetLayout:
+    """Returns a copy of a button's layout with a taller frame, so that the buttons in one row are equally tall."""
+    frame = [leaf._replace(height=height) for leaf in button.leaves[:1]]
+    return WidgetLayout(button.width, height, frame + button.leaves[1:])
+
+
+def _column_widths(
+    columns: list[tuple[Widget, ...]], wanted: list[int], stretching: list[int], total: int
+) -> list[int]:
+    """Divides a total width among a grid's columns. `stretching` has the indices of those that take what is spare."""
+    if len(stretching) == len(columns):
+        return [total // len(columns) for _ in columns]
+    is_rigid = [all(map(_is_rigid, cells)) for cells in columns]
+    if sum(compress(wanted, is_rigid)) > total:
+        # If even the rigid columns do not fit, short words must shrink too, or they would run into their neighbours.
+        for index, cells in enumerate(columns):
+            if isinstance(cells[0], Label) and len(cells[0].text) > 3:
+                is_rigid[index] = False
+
+    # Rigid columns get the width that they want. From the narrowest up, each other column gets at most an equal share.
+    widths = list(wanted)
+    remaining = total - sum(compress(wanted, is_rigid))
+    flexible = [index for index, rigid in enumerate(is_rigid) if not rigid]
+    for served, index in enumerate(sorted(flexible, key=wanted.__getitem__)):
+        widths[index] = max(1, min(wanted[index], remaining // (len(flexible) - served)))
+        remaining -= widths[index]
+    for index in stretching:
+        widths[index] += max(0, remaining) // len(stretching)
+    return widths
 
 
 def _is_rigid(widget: Widget) -> bool:
+    """Returns whether a widget should keep its width, because it cannot wrap or is too short to wrap well."""
     if isinstance(widget, Row):
         return all(map(_is_rigid, widget.children))
     if isinstance(widget, Button):
         return _is_rigid(widget.content)
-    return len(widget.text) <= 8 if isinstance(widget, Label) else not isinstance(widget, Column | Grid)
+    if isinstance(widget, Label):
+        return len(widget.text) <= _MAX_RIGID_LABEL_LENGTH
+    return not isinstance(widget, Column | Grid)
 
 
-def _stretching(columns: list[tuple[Widget, ...]]) -> list[int]:
-    """Gaps take what is spare; without any, columns and meters do; without those, buttons."""
-    for kinds in (Gap, Column | Meter, Button):
-        if found := [place for place, cells in enumerate(columns) if isinstance(cells[0], kinds)]:
-            return found
+def _stretching_columns(columns: list[tuple[Widget, ...]]) -> list[int]:
+    """Returns the indices of the columns that take a row's spare width: gaps, else columns and meters, else buttons."""
+    for widget_classes in (Gap, Column | Meter, Button):
+        indices = [index for index, cells in enumerate(columns) if isinstance(cells[0], widget_classes)]
+        if indices:
+            return indices
     return []
 
 
-def _shared_out(wanted: list[int], rigid: list[bool], room: int) -> list[int]:
-    """The rigid and the narrow get what they want, and the wide share the rest."""
-    widths = list(wanted)
-    room -= sum(compress(wanted, rigid))
-    yielding = sorted((place for place, fixed in enumerate(rigid) if not fixed), key=wanted.__getitem__)
-    for served, place in enumerate(yielding):
-        widths[place] = max(1, min(wanted[place], room // (len(yielding) - served)))
-        room -= widths[place]
-    return widths
+class GlyphCache(dict[str, float]):
+    """The letters of one font at one size. As a dict, it maps a letter to its advance width in pixels.
+
+    Pillow would load every letter again for every line of text, so this class measures and draws each letter once.
+    """
+
+    def __init__(self, font: FreeTypeFont) -> None:
+        self._font = font
+        self._glyphs: dict[str, tuple[Image.Image, int, int]] = {}
+
+    def __missing__(self, letter: str) -> float:
+        return self.setdefault(letter, self._font.getlength(letter))
+
+    def width(self, text: str) -> float:
+        return sum(map(self.__getitem__, text))
+
+    def fitting_length(self, text: str, max_width: float) -> int:
+        """Returns how many characters from the start of `text` fit in `max_width`. The result is at least 1."""
+        running_widths = list(accumulate(map(self.__getitem__, text)))
+        return max(1, bisect_right(running_widths, max_width))
+
+    def line_mask(self, text: str, size: tuple[int, int]) -> Image.Image:
+        """Returns an alpha mask with one line of text at its top left."""
+        mask = Image.new("L", size)
+        draw = ImageDraw.Draw(mask)
+        x = 0.0
+        for letter in text:
+            if letter not in self._glyphs:
+                self._glyphs[letter] = self._draw_glyph(letter)
+            glyph, left, top = self._glyphs[letter]
+            draw.bitmap((round(x) + left, top), glyph, 255)
+            x += self[letter]
+        return mask
+
+    def _draw_glyph(self, letter: str) -> tuple[Image.Image, int, int]:
+        left, top, right, bottom = map(int, self._font.getbbox(letter))
+        glyph = Image.new("L", (max(1, right - left), max(1, bottom - top)))
+        ImageDraw.Draw(glyph).text((-left, -top), letter, 255, self._font)
+        return glyph, left, top
+
+
+@lru_cache(maxsize=128)
+def glyphs_of(font: FreeTypeFont) -> GlyphCache:
+    return GlyphCache(font)
+
+
+@lru_cache(maxsize=2048)
+def _text_width(text: str, font: FreeTypeFont) -> int:
+    return math.ceil(glyphs_of(font).width(text))
 
 
 @lru_cache(maxsize=1024)
-def _wrap(text: str, face: FreeTypeFont, room: int, most: int) -> list[tuple[str, int]]:
-    """Lines with their widths. A word that is too long for a line is broken, and the last line may end in "…"."""
-    lines, letters = list[str](), letters_of(face)
+def _wrap_text(text: str, font: FreeTypeFont, max_width: int, max_lines: int) -> list[str]:
+    """Breaks text into lines. A word that is wider than a line is split, and text that does not fit ends in "…"."""
+    glyphs = glyphs_of(font)
+    lines: list[str] = []
     for rest in text.splitlines() or [""]:
-        while len(rest) > 1 and letters.width(rest) > room and len(lines) <= most:
-            fits = _fitting(rest, letters, room)
-            cut = space if (space := rest.rfind(" ", 0, fits + 1)) > 0 and len(lines) + 1 < most else fits
-            lines.append(rest[:cut])
-            rest = rest[cut:].lstrip(" ")
+        while len(rest) > 1 and glyphs.width(rest) > max_width and len(lines) <= max_lines:
+            length = glyphs.fitting_length(rest, max_width)
+            last_space = rest.rfind(" ", 0, length + 1)
+            is_last_line = len(lines) + 1 >= max_lines
+            if last_space > 0 and not is_last_line:
+                length = last_space
+            lines.append(rest[:length])
+            rest = rest[length:].lstrip(" ")
         lines.append(rest)
-    if len(lines) > most:
-        last = lines[most - 1]
-        lines[most - 1 :] = [last[: _fitting(last, letters, room - letters["…"])].rstrip() + "…"]
-    return [(line, math.ceil(letters.width(line))) for line in lines]
-
-
-def _fitting(text: str, letters: Letters, room: float) -> int:
-    """How many of its first characters fit: at least one."""
-    return max(1, bisect_right(list(accumulate(map(letters.__getitem__, text))), room))
+    if len(lines) > max_lines:
+        last_line = lines[max_lines - 1]
+        length = glyphs.fitting_length(last_line, max_width - glyphs["…"])
+        lines[max_lines - 1 :] = [last_line[:length].rstrip() + "…"]
+    return lines

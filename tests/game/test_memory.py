@@ -11,8 +11,8 @@ from game.cli.simulate_command import SimulationOptions, simulate_game
 from systems import Tiles, resource
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import GrowthModel
-from systems.render.atlas import Gallery
-from systems.render.canvas import Canvas
+from systems.render.atlas import SpriteCatalog
+from systems.render.map_view import MapCanvas
 from systems.view.media import Pictures
 from tests.support.stage import Stage
 
@@ -36,7 +36,7 @@ def test_nothing_keeps_the_rules_of_a_finished_bot_game():
 
 @pytest.mark.parametrize("mode", ["expedition", "sandbox"])
 def test_nothing_keeps_a_closed_games_rules_or_pictures(window, mode):
-    kinds = (Rules, Pictures, GrowthModel, Gallery, Canvas, Tiles)
+    kinds = (Rules, Pictures, GrowthModel, SpriteCatalog, MapCanvas, Tiles)
     before = survivors(*kinds)
     stage = Stage(window, first=NewGame(mode, "3"))
     stage.do(PointerMoved(*stage.point_of(resource(Home).pos)))

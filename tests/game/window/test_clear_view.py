@@ -16,8 +16,8 @@ from systems import has_resource, resource, set_resource
 from systems.expedition import here, the_party
 from systems.expedition.rules.queries import known_monsters
 from systems.expedition.view.framing import MONSTER_FRAMING_DISTANCE
+from systems.render.overlay_system import hovered_area
 from systems.render.render_system import RenderSystem
-from systems.render.tags import hovered_area
 from tests.support.stage import Stage
 
 

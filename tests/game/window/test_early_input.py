@@ -15,7 +15,7 @@ from systems import emit, resource, set_resource, terrain_at
 from systems.core.messages import MessageQueue
 from systems.expedition import here
 from systems.expedition.rules.queries import party_mover
-from systems.render.notices import HIDE_PROBLEMS, problems
+from systems.render.notices import HIDE_PROBLEMS, problems_panel
 from systems.view.notifications import tell
 from tests.support.desk import Desk
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
@@ -200,10 +200,10 @@ def test_a_problem_keeps_clear_of_the_party_stays_under_the_pointer_and_can_be_h
     stage.click(at=(area.right - 20, area.top - 20))
     assert problem_area() == area
     twice(stage.host.frame, click_at(*stage.spot(HIDE_PROBLEMS)), 0.15)
-    assert (problems(), resource(MessageQueue).taken[1:]) == (None, [])
+    assert (problems_panel(), resource(MessageQueue).taken[1:]) == (None, [])
     resource(Notices).problems["The game could not be saved."] = "The disk is gone."
     stage.do()
-    assert problems()
+    assert problems_panel()
 
 
 def test_only_a_refusal_has_the_sound_of_one(mod):
