@@ -1,4 +1,4 @@
-"""The class `Game`: a running game, in an esper world of its own."""
+"""A running game, which needs no window."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
@@ -171,7 +171,7 @@ class Game:
             elif not is_old_format:
                 game.slot = SaveSlot(path)
             game.slot.remember_file(path)
-            game.use(current)
+            game.switch_rules(current)
             game.settle()
         return game
 
@@ -336,7 +336,7 @@ class Game:
             raise UserError("This save does not hold its map as it was at the start. Open the map to play it again.")
         return commands
 
-    def use(self, loaded: LoadedMods) -> None:
+    def switch_rules(self, loaded: LoadedMods) -> None:
         """For the engine's own use. Switches to reloaded rules. The switch is a command, so a replay repeats it."""
         # The rules are compared as text, because the order of the terrains matters and `==` on dicts ignores order.
         if repr(loaded.rules.document) != repr(self.loaded_mods.rules.document):

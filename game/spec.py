@@ -1,4 +1,7 @@
-"""`GameSpec`, which describes a game that is built on the engine. This module stays light, so that --help is quick."""
+"""The description of a game that is built on the engine.
+
+This module must import nothing slow, because --help needs it.
+"""
 
 import re
 from collections.abc import Mapping

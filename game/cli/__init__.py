@@ -1,6 +1,7 @@
-"""The command line. Each command imports its implementation lazily, so that --help is quick and needs no OpenGL.
+"""The command line.
 
-The docstring of each command below is its help text.
+Each command imports its implementation lazily, so that --help is quick and needs no OpenGL. Even `UserError` is
+imported lazily, because importing `components` imports numpy. The docstring of each command is its help text.
 """
 
 import gc
@@ -15,7 +16,6 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from components.errors import UserError
 from game.seeds import parse_typed_seed
 from game.spec import EDITOR_MODE, HEXFARER, GameSpec, current_spec, set_current_spec
 from game.terminal import say, warn
@@ -46,7 +46,6 @@ def run(spec: GameSpec) -> None:
         def main() -> None:
             run(SPEC)
     """
-    tune_garbage_collector()
     set_current_spec(spec)
     group: Any = typer.main.get_command(cli)
     group.help = f"{spec.tagline} With no command, opens the window of {spec.name}.".strip()
@@ -57,14 +56,18 @@ def run(spec: GameSpec) -> None:
         option.hidden = option.name in ("difficulty", "party") and not spec.builds_on
     try:
         group(prog_name=spec.command)
-    except UserError as error:
+    except Exception as error:
+        from components.errors import UserError
+
+        if not isinstance(error, UserError):
+            raise
         warn(str(error))
         sys.exit(1)
 
 
 @cache
 def tune_garbage_collector() -> None:
-    """Makes garbage collections rare and short. Call it when the program starts.
+    """Makes garbage collections rare and short. Call it once the libraries have been imported.
 
     Most of the objects that a collection would visit belong to imported modules, which never become garbage.
     """
@@ -126,6 +129,10 @@ def play(
     version: Annotated[bool, Option("--version", help="Print the version.")] = False,
     verbose: Annotated[bool, Option("--verbose", help="Print each command as the game carries it out.")] = False,
 ) -> None:
+    # typer calls this function before every command, and also when there is no command.
+    from components.errors import UserError
+
+    tune_garbage_collector()
     spec = current_spec()
     if context.invoked_subcommand:
         if any(value not in (None, False, (), []) for value in context.params.values()):
@@ -188,7 +195,7 @@ def check(
         bool, Option("--run-code", help="Run the mods' Python, so that the keys it declares are checked too.")
     ] = False,
 ) -> None:
-    """List every fault in some mods, and describe the world that they make."""
+    """List the faults in some mods, and describe their world."""
     from game.cli.check_command import check
 
     check([*(mod_options or []), *(mods or [])], run_code)
@@ -222,7 +229,7 @@ def new_game(
         ),
     ] = None,
 ) -> None:
-    """Write a small game of your own, which can be installed and played."""
+    """Write a small game of your own to start from. It can be installed and played."""
     from game.cli.scaffolding import new_game
 
     new_game(folder, engine)
@@ -255,7 +262,7 @@ def simulate(
 
 @cli.command()
 def replay(save: Annotated[Path, Argument(metavar="SAVE")], mods: ModsOption = None) -> None:
-    """Run a save's commands again, and compare the result with the save. Use --mod for each mod that has code."""
+    """Check that replaying a save's commands gives the saved state. Use --mod for each mod that has code."""
     from game.cli.replay_command import replay_command
 
     replay_command(save, mods or [])
@@ -276,6 +283,7 @@ def reference(
     ] = None,
 ) -> None:
     """Print every key that a rules file may have."""
+    from components.errors import UserError
     from game.mods.loading import load_mods
     from game.mods.reference import full_reference, json_schema, partial_reference
 

@@ -249,7 +249,7 @@ class HotReloader:
         if new_mods.pictures.files != old_mods.pictures.files:
             set_resource(new_mods.pictures)
         set_resource(find_sounds(new_mods.mods))
-        self._game.use(new_mods)
+        self._game.switch_rules(new_mods)
         _report_reload(old_mods.rules, new_mods)
 
 

@@ -27,7 +27,7 @@ def test_it_follows_the_rules_without_storing_that_unless_the_command_line_says(
         assert shown_by(host) == expected
     assert load_settings().orientation == "pointy"
     mod("world.size = [9, 9]")
-    free.game.use(read_rules(free.game.loaded_mods.mod_setup))
+    free.game.switch_rules(read_rules(free.game.loaded_mods.mod_setup))
     assert shown_by(free) == "pointy"
     told.close()
     free.close()
