@@ -30,7 +30,8 @@ from components.messages import (
     TracesChanged,
     TurnEnded,
 )
-from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Playtest, Seed, Ticks, Turn
+from components.playtest import Playtest
+from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Seed, Ticks, Turn
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
 from components.rules.art_rules import PropId
 from components.saving import saved_as

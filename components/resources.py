@@ -4,14 +4,12 @@ A resource is a component of which a game has only one. Read it with `resource(K
 `set_resource(value)`. The window's own resources are in ui/view_state.py.
 """
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from components.grid import HexPos, Orientation
-from components.messages import Command
 from components.saving import saved_as
 
 
@@ -148,21 +146,3 @@ class Journal:
         if terrain not in self.terrains:
             self.terrains.append(terrain)
         return self.terrains.index(terrain)
-
-
-# A bot returns its next command whenever the game waits for one. In real time, it may return None to let a tick pass.
-Bot = Callable[[], Command | None]
-
-
-@dataclass(frozen=True)
-class Playtest:
-    """An optional resource that tells the command `simulate` how to set up a game and how to measure its length."""
-
-    setup: Callable[[str | None, Sequence[str]], list[Command]]
-    """`setup(difficulty, party)` returns the commands to send before `Start`, given the command line's options."""
-    turn: Callable[[], int]
-    """`turn()` returns how long the game has lasted so far, counted in `unit`."""
-    tables: tuple[str, ...] = ()
-    """Names of rule tables. The report lists every entry of these, even one that never came up in a game."""
-    unit: str = "turns"
-    """The report's word for what `turn()` counts, such as "days"."""

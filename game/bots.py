@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from components import Command, Ending, Tick
 from components.errors import UserError, suggestion
-from components.resources import Bot
+from components.playtest import Bot
 from game.mods.mod_code import source_location
 from systems import has_resource, resource, set_resource, try_resource
 from systems.core.randomness import BotDraws

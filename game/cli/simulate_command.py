@@ -20,7 +20,7 @@ import esper
 
 from components import Command, Start, Ticks, Turn
 from components.errors import UserError
-from components.resources import Playtest
+from components.playtest import Playtest
 from game.bots import resolve_bot_name
 from game.game import Game
 from game.mods.loading import LoadedMods, load_mods, set_up_mods

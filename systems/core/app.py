@@ -10,7 +10,7 @@ import esper
 
 from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
 from components.errors import UserError, suggestion
-from components.resources import Bot
+from components.playtest import Bot
 from components.rules import Document, Rules, Table
 from components.rules.effects import Effect
 from components.rules.schema import MarkKind, Schema, TableSpec, UpgradeStep

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from components import HexPos, Stage
-from components.resources import Bot
+from components.playtest import Bot
 from components.rules import Rules
 from components.ui.looks import Shape
 from components.ui.menu import Back, Menu
