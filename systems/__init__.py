@@ -1,4 +1,9 @@
-"""What happens. These names are the interface that plugins use, built-in or not: see docs/extending.md."""
+"""The engine's interface for plugins: `App`, messages, resources, and the functions that read and change the land.
+
+Built-in plugins and mods use these same names. Unless its description says otherwise, a function here needs a running
+game, so call it from a system and not from `build`. Importing this package wraps esper's functions, so that plain
+esper calls can create, change and delete tiles.
+"""
 
 from systems.core import hooks
 from systems.core.app import App
@@ -8,6 +13,8 @@ from systems.core.resources import cached, has_resource, remove_resource, resour
 from systems.core.tiles import Tiles, neighbor_tiles, tile_at
 from systems.core.turns import end_turn, in_stage
 from systems.generation.site_pass import site_name
+from systems.terrain.cell_grid import LandSnapshot
+from systems.terrain.changes import ChangeBatch
 from systems.terrain.editing import (
     add_tile,
     grow_tile,
@@ -19,7 +26,7 @@ from systems.terrain.editing import (
     set_terrains,
 )
 from systems.terrain.forecast import changes_around, coming_changes, is_during
-from systems.terrain.land import Land
+from systems.terrain.land import HexBlock, Land
 from systems.terrain.places import describe_place, suits
 from systems.terrain.queries import (
     cell_at,
@@ -39,7 +46,10 @@ from systems.view.relief import surface
 
 __all__ = [
     "App",
+    "ChangeBatch",
+    "HexBlock",
     "Land",
+    "LandSnapshot",
     "Tiles",
     "add_tile",
     "animate",

@@ -1,1 +1,1 @@
-"""The small frame that every system stands on. It adds only what esper lacks."""
+"""What esper lacks and every system needs: plugins, a schedule, messages, resources, change hooks and a tile index."""

@@ -1,4 +1,4 @@
-"""What a plugin's `build(app)` is given. It only takes notes: `Game` puts them into an esper world."""
+"""The `App`, through which plugins register their systems, keys, rules and displays."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
@@ -34,71 +34,115 @@ if TYPE_CHECKING:
 
 Plugin = Callable[["App"], None]
 T = TypeVar("T")
-MOST_ENTRIES = 1000
 MAX_TICKS_PER_SECOND = 240
-_EMPTY_MODE = "cannot run, so this mode has nothing to play."
+_MAX_TABLE_ENTRIES = 1000
+_EMPTY_MODE_WARNING = "cannot run, so this mode has nothing to play."
 
 
 class App:
-    """`mode` is the game's or a mod's, "sandbox" or "title". `has_window` is False in tests, bot games and replays."""
+    """The object that a plugin's `build(app)` function gets, to register its systems, keys, rules and displays.
+
+        def build(app: App) -> None:
+            app.add_keys("terrain", Fuel)
+            app.add_system(FireSystem())
+            app.bind_key("light", "F", "Light a fire", on_tile=Light)
+
+    `build` runs for every game that begins, before that game's world exists. The `App` only records what it is given,
+    so create your first entities in a system, on the command `Start`.
+
+    A mod may use a name that the base game has too. The mod's system, key binding, generation pass or bot is then known
+    as `"mod:name"`, and the mod's table, key or effect shadows the base game's. Read your own keys with
+    `entry.own(Model)`, because the bare attribute would then be the base game's.
+    """
+
+    mode: str
+    """The id of the mode that is beginning: `"sandbox"` for the editor, or a mode of the game or of a mod.
+
+    A game's own code is also built for `"title"`. Every mode reads the same rules, so declare your tables first, and
+    test the mode after that. Test it before you name a system that only one mode has.
+    """
+    has_window: bool
+    """False in tests, bot games and replays. Test it before you name a system that only the window has."""
 
     def __init__(self, mode: str, *, has_window: bool) -> None:
         self.mode = mode
         self.has_window = has_window
+
+        # The engine builds the game from the attributes below. Plugins use the methods instead.
         self.schedule = Schedule()
         self.schema = Schema()
-        self.passes, self.bindings, self.displays = GenerationPasses(), Bindings(), Displays()
-        self.saved_classes, self.play = SavedClasses(), PlayRegistry()
+        self.passes = GenerationPasses()
+        self.bindings = Bindings()
+        self.displays = Displays()
+        self.saved_classes = SavedClasses()
+        self.play = PlayRegistry()
         self.resources: list[object] = [self.passes, self.bindings, self.displays, self.saved_classes, self.play]
         self.warnings: list[str] = []
         self.removed_plugins: list[str] = []
-        # These plugins cannot be removed.
+
+        # The mod loader sets these three. `kernel` names the plugins that cannot be removed.
         self.kernel: Container[str] = ()
-        self._required: dict[str, set[str]] = {}
-        # The first is set once the built-in plugins have been built, and the second while a game's own code is.
-        self.building_mods = self.building_game = False
-        self._owner = ""
-        self._listed: dict[str, list[tuple[list[Any], object]]] = {}
+        # This becomes True once all built-in plugins have been built.
+        self.building_mods = False
+        # This is True while a game's own package is being built.
+        self.building_game = False
+
+        self._current_plugin = ""
+        self._requirements: dict[str, set[str]] = {}
+        # For each plugin, the (list, item) pairs that it has appended, so that `remove_plugin` can undo them.
+        self._additions: dict[str, list[tuple[list[Any], object]]] = {}
+
+    # Plugins
 
     def add_plugin(self, name: str, build: Plugin) -> None:
-        """Run a plugin's `build`, and remember what it adds."""
-        outer, self._owner = self._owner, self._own_name(name, self._listed, name)
-        self._listed.setdefault(self._owner, [])
+        """Runs `build(app)` at once as a plugin named `name`, so that others can remove it with `remove_plugin`.
+
+        A mod is a plugin already. Use this for an optional part of a mod or of a game.
+        """
+        outer_plugin = self._current_plugin
+        self._current_plugin = self._qualify_if_taken(name, self._additions, name)
+        self._additions.setdefault(self._current_plugin, [])
         build(self)
-        self._owner = outer
+        self._current_plugin = outer_plugin
 
     def require_plugins(self, *names: str) -> None:
-        """Say that the plugin being built needs these others. It is then removed along with any of them."""
+        """Declares that the plugin being built needs the named plugins, as in `app.require_plugins("land")`.
+
+        If one of them is removed later, the plugin being built is removed with it. If one has been removed already,
+        this raises a `UserError`.
+        """
         for name in names:
-            self._check_plugin(name)
+            self._check_plugin_exists(name)
             if name in self.removed_plugins:
-                raise UserError(f'"{self._owner}" needs the plugin "{name}", which has been removed.')
-        self._required.setdefault(self._owner, set()).update(names)
+                raise UserError(f'"{self._current_plugin}" needs the plugin "{name}", which has been removed.')
+        self._requirements.setdefault(self._current_plugin, set()).update(names)
 
     def remove_plugin(self, name: str) -> None:
-        """Switch off a plugin's systems, resources, keys, displays and bots, and the plugins that require it.
+        """Switches off a plugin's systems, resources, keys, displays and bots, and every plugin that requires it.
 
-        Its tables, effects and passes stay, so that the rules still load.
+        Any combination of plugins can be removed, such as `"actors"`, `"land"`, `"ui"`, `"debug"` and `"sandbox"`.
+        The kernel cannot: change its systems with `replace_system`. A removed plugin's tables, effects and generation
+        passes stay, so that the rules still load. A mode whose own plugin is removed has nothing to play.
         """
-        self._check_plugin(name)
+        self._check_plugin_exists(name)
         if name in self.kernel:
             raise UserError(f'"{name}" is part of the kernel. Use app.replace_system to change one of its systems.')
-        # A game that removes its mode's plugin by name means to bring its own rules.
-        self.warnings = [warning for warning in self.warnings if name != self.mode or _EMPTY_MODE not in warning]
+        if name == self.mode:
+            # A game that removes its mode's plugin by name means to bring its own rules, so it needs no warning.
+            self.warnings = [warning for warning in self.warnings if _EMPTY_MODE_WARNING not in warning]
         if name in self.removed_plugins:
             return
         self.removed_plugins.append(name)
-        for slot in self.schedule.slots.values():
-            if slot.owner == name:
-                slot.system = None
-        self.bindings.by_name = {key: each for key, each in self.bindings.by_name.items() if each.owner != name}
-        for items, gone in self._listed[name]:
-            items[:] = [item for item in items if item is not gone]
-        for dependent, required in self._required.items():
+        self._undo_additions(name)
+        for dependent, required in self._requirements.items():
             if name in required and dependent not in self.removed_plugins:
                 self.remove_plugin(dependent)
                 if dependent == self.mode:
-                    self.warnings.append(f'"{self._owner}" removes "{name}". Without it, "{dependent}" {_EMPTY_MODE}')
+                    self.warnings.append(
+                        f'"{self._current_plugin}" removes "{name}". Without it, "{dependent}" {_EMPTY_MODE_WARNING}'
+                    )
+
+    # Systems and resources
 
     def add_system(
         self,
@@ -108,37 +152,61 @@ class App:
         before: str | Sequence[str] = (),
         after: str | Sequence[str] = (),
     ) -> None:
-        """Run a system each frame. Its name is its class's."""
-        name = _name_of(system)
-        if name in self.schedule.slots and self.schedule.slots[name].owner != self._owner:
-            name = f"{self._owner}:{name}"
-        self.schedule.add(SystemSlot(name, system, phase, _names(before), _names(after), self._owner))
+        """Runs `system` in every frame. Use this in place of `esper.add_processor`.
+
+        A frame runs the phases `"input"`, `"picking"`, `"rules"`, `"generation"` and `"render"`, in that order. Only
+        `"rules"` and `"generation"` run without a window, and only their systems may change play.
+
+        Within a phase, systems run in the order in which they were added, unless `before` or `after` names other
+        systems. A system's name is the name of its class, and F4 lists them all. An unknown name or a cycle is an
+        error. In a mod, a bare name means the mod's own system if it has one of that name.
+
+            app.add_system(FireSystem(), after="LandSystem")
+        """
+        name = _system_name(system)
+        existing = self.schedule.slots.get(name)
+        if existing and existing.owner != self._current_plugin:
+            name = f"{self._current_plugin}:{name}"
+        self.schedule.add(SystemSlot(name, system, phase, _as_names(before), _as_names(after), self._current_plugin))
 
     def replace_system(self, name: str, system: esper.Processor) -> None:
-        """Run another system in this one's place, and under its name."""
-        slot = self.schedule.named(name, _name_of(system), self._owner)
-        slot.system, slot.owner = system, self._owner
+        """Runs `system` in place of the system called `name`. It takes over that name and that place in the frame."""
+        slot = self.schedule.find_slot(name, _system_name(system), self._current_plugin)
+        slot.system = system
+        slot.owner = self._current_plugin
 
     def remove_system(self, name: str) -> None:
-        self.schedule.named(name, "remove_system", self._owner).system = None
+        """Switches off the system called `name`. Other systems may still name it in `before` and `after`."""
+        self.schedule.find_slot(name, "remove_system", self._current_plugin).system = None
 
     def add_resource(self, value: object, saved: bool = True) -> None:
-        """Start the game with this value, which `resource(its type)` then finds."""
+        """Starts the game with `value` as a resource: a component of which the game has only one.
+
+        `resource(type(value))` then returns it. Pass `saved=False` for state that only the view needs, such as what is
+        selected. View systems and the functions of key bindings may change such a resource.
+        """
         if isinstance(value, type):
             raise UserError(f"A resource is an instance, not the class: add_resource({value.__name__}())")
-        self._list(self.resources, value)
+        self._append_removable(self.resources, value)
         if not saved:
             self.saved_classes.unsaved.add(type(value))
 
     def declare(self, *modules: ModuleType, prefix: str = "") -> None:
-        """Let saves hold the classes that these modules define. A mod's own are declared for it."""
+        """Lets saves hold instances of the classes that these modules define.
+
+        The modules in a mod's own folder are declared automatically, so this is for modules that lie outside it.
+        `prefix` goes before each class's name in a save, to keep two classes of the same name apart.
+        """
+        names = self.saved_classes.names
         for module in modules:
             for kind in vars(module).values():
                 if isinstance(kind, type) and kind.__module__ == module.__name__:
-                    names, name = self.saved_classes.names, prefix + saved_names(kind)[0]
+                    name = prefix + saved_names(kind)[0]
                     if kind not in names and name in names.values():
                         raise UserError(f"Two classes are named {name}, and a save could not tell them apart.")
                     names[kind] = name
+
+    # Keys
 
     def bind_key(
         self,
@@ -154,65 +222,124 @@ class App:
         anywhere: bool = False,
         always: bool = False,
     ) -> None:
-        """Have keys send `command`, or `on_tile(the hovered tile)`. `button` puts it in the toolbar too.
+        """Binds keys or mouse buttons to a command, or to a function of the place under the pointer.
 
-        Of a tile, an edge and a corner, the nearest that has a function is taken. That returns what a Button would do.
-        With `anywhere`, they get unknown places too. With `always`, the key works over a modal panel.
-        A key that is bound already goes to the later binding, with a warning.
+            app.bind_key("end turn", "Space Enter", "End the turn", command=EndTurn(), button="End turn")
+            app.bind_key("build", "Click", "Build there", on_edge=BuildRoad, on_corner=lambda at: Open("shop", at))
+
+        - `name` identifies the binding, for example in `unbind_key` and `key_button`.
+        - `keys` are key names with spaces between them, such as `"F"`, `"Ctrl+K"`, `"Ctrl+Shift+K"`, `"Space Enter"`,
+          `"Click"` or `"RightClick"`. If a key is bound already, the later binding gets it, with a warning.
+        - `description` is shown in the list of keys that F1 opens.
+        - `command` is sent when a key is pressed. Pass `Open(page)` to open a page instead.
+        - `on_tile`, `on_edge` and `on_corner` take the hex, the edge or the corner under the pointer. If you give
+          several, the one whose place is nearest to the pointer is called. The function returns None, or any action
+          that a `Button` can have, such as a command. The keyboard's cursor moves from hex to hex, so edges and
+          corners need the mouse. For the binding of `"Click"`, the pointer lights the place that it would take.
+        - `button` is the text of a button in the toolbar that does the same as the keys.
+        - Normally the place must touch a tile that the player knows. With `anywhere`, any place counts.
+        - With `always`, the keys also work while a modal panel is open. That does not apply to keys of one character.
+
+        A binding needs neither a command nor a function, because a view system can ask for it with
+        `resource(Controls).pressed(name)`. Its name must then differ from the built-in ones, such as `"pause"`.
         """
-        taken, is_bare = self.bindings.by_name.get(name), not (command or on_tile or on_edge or on_corner)
-        if is_bare and self.building_mods and taken and taken.owner != self._owner:
-            # Such a binding is only ever asked for by name, and that would mean the other.
-            clash = f'A key binding is named "{name}" already ({taken.description}). Give yours another name.'
-            if self.building_game:
-                raise UserError(clash)
-            self.warnings.append(clash)
-        name = self._own_name(name, self.bindings.by_name, self._owner)
+        if not (command or on_tile or on_edge or on_corner):
+            self._check_binding_name_is_free(name)
+        name = self._qualify_if_taken(name, self.bindings.by_name, self._current_plugin)
         if name in self.bindings.by_name:
             raise UserError(f'Two key bindings are named "{name}". Rename one, or use app.unbind_key first.')
         if command is not None and not isinstance(command, Command | Open):
             raise UserError(f"{command!r} is not a command: pass an instance of a subclass of Command.")
-        binding = Binding(name, parse_keys(keys), description, command, on_tile, button, self._owner, anywhere, always)
-        binding = replace(binding, on_edge=on_edge, on_corner=on_corner)
+        binding = Binding(
+            name,
+            parse_keys(keys),
+            description,
+            command=command,
+            on_tile=on_tile,
+            on_edge=on_edge,
+            on_corner=on_corner,
+            button=button,
+            owner=self._current_plugin,
+            anywhere=anywhere,
+            always=always,
+        )
         for key in binding.keys:
-            if loser := self.bindings.for_key(key):
-                # A game's players need not hear that it has taken a built-in key.
-                if not self.building_game or loser.owner == self._owner:
-                    self.warnings.append(f'"{name}" takes the key {key} from "{loser.name}" ({loser.description}).')
-                kept = tuple(other for other in loser.keys if other != key)
-                self.bindings.by_name[loser.name] = replace(loser, keys=kept)
+            self._take_key_from_other_binding(key, name)
         self.bindings.by_name[name] = binding
 
     def bind_panel_key(self, name: str, keys: str, description: str) -> None:
-        """Have keys press whichever button of a modal panel has this name as its `key`."""
-        self.bindings.by_name[name] = Binding(name, parse_keys(keys), description, owner=self._owner, in_panel=True)
+        """Binds keys that work only in modal panels, where they press the button whose `key` is `name`.
+
+        The same keys may have another binding on the map. `keys` and `description` are as for `bind_key`.
+        """
+        binding = Binding(name, parse_keys(keys), description, owner=self._current_plugin, in_panel=True)
+        self.bindings.by_name[name] = binding
 
     def unbind_key(self, name: str) -> None:
+        """Removes the key binding called `name`. For example, `"walk"` and `"use tool"` hold the left click."""
         if name not in self.bindings.by_name:
             raise UserError(f'No key binding is named "{name}". {suggestion(name, self.bindings.by_name)}')
         del self.bindings.by_name[name]
 
+    # Rules
+
     def add_table(self, name: str, model: type[Table]) -> None:
-        """Declare `[name]`. Read it with `rules().table(model)`."""
+        """Lets the rules files have one table `[name]`, whose keys are the fields of `model`.
+
+        Read the table with `rules().table(model)`.
+        """
         self.schema.add(name, TableSpec((model,)), self.building_mods)
 
     def add_entries(self, name: str, model: type[Table]) -> None:
-        """Declare `[name.ID]`, any number of times. Read them with `rules().entries(model)`."""
-        self.schema.add(name, TableSpec((model,), MOST_ENTRIES), self.building_mods)
+        """Lets the rules files have up to 1,000 tables `[name.ID]`, whose keys are the fields of `model`.
+
+        Read one of them with `rules().entries(model)[id]`.
+        """
+        self.schema.add(name, TableSpec((model,), _MAX_TABLE_ENTRIES), self.building_mods)
 
     def add_keys(self, table: str, model: type[Table]) -> None:
-        """Add keys to a table that exists, such as "terrain". Read them with `entry.own(model)`."""
+        """Adds the fields of `model` as keys to a table that exists, such as `"terrain"` or `"site"`.
+
+        Every field needs a default. Read the keys with `entry.own(model)`.
+
+            class Fuel(Table):
+                catches: Chance = 0
+
+            app.add_keys("terrain", Fuel)  # in build
+            terrain_rule_at(pos).own(Fuel).catches  # in a system
+        """
         self.schema.add_keys(table, model, self.building_mods)
 
     def derive_rules(self, derive: Callable[[Rules], Document]) -> None:
-        """Add entries that follow from others: `derive(rules)` returns them as TOML would. A file's own keys win."""
+        """Adds entries to the rules that are computed from other entries.
+
+        `derive(rules)` returns the new entries as nested dicts, in the form that TOML would give, such as
+        `{"period": {"dusk": {"every": 4, "turns": [3, 3]}}}`. A key that a rules file sets wins over a derived one.
+        """
         self.schema.derivations.append(derive)
 
     def add_upgrade_step(
         self, patterns: str | Sequence[str], advice: str, *, when: Callable[[Rules], object] | None = None
     ) -> None:
-        """Tell older mods what to do about a dropped key or entry, such as "monster.*.speed". See UpgradeStep."""
-        self.schema.upgrade_steps.append(UpgradeStep(_names(patterns), advice, when))
+        """Tells the authors of older mods what to do about a key or an entry that your plugin has dropped.
+
+        A pattern is a dotted key or entry such as `"monster.*.speed"`, a `key = value`, or the text of an exception.
+        `*` stands for any text. When a mod fails on something that matches, `advice` explains the error.
+
+        With `when`, the keys still load. A mod that sets one gets `advice` as a warning if `when(rules)` is true.
+        """
+        self.schema.upgrade_steps.append(UpgradeStep(_as_names(patterns), advice, when))
+
+    def add_effect(self, effect: type[Effect]) -> None:
+        """Adds the fields of `effect`, a subclass of `Effect`, as keys to every `Effects` table of the rules.
+
+        Effects apply in the order in which they were added. An effect that is added again moves to the end.
+        """
+        if not (isinstance(effect, type) and issubclass(effect, Effect)):
+            raise UserError(f"{effect!r} is not an effect: pass a subclass of components.actors.Effect.")
+        self.schema.add_effect(effect, self.building_mods)
+
+    # The land
 
     def add_pass(
         self,
@@ -222,117 +349,242 @@ class App:
         *,
         before: str | None = None,
     ) -> None:
-        """Add a generation pass. What it does to a hex may depend on nothing more than `reach` hexes away."""
-        name = self._own_name(name, self.passes.by_name, self._owner)
+        """Adds a generation pass: `run(land)` changes each block of the endless world after its terrain has grown.
+
+        `reach` is the greatest distance, in hexes, at which the pass looks from one hex to another. It may be a
+        function of the rules. A pass must keep to its reach, and must draw all chance from `land.rolls`. Otherwise the
+        world would depend on the order in which it is explored. See `Land` for an example.
+
+        The pass runs last, or before the pass that `before` names. The built-in ones are `"inside"`, `"rivers"`,
+        `"changes"`, `"sites"` and `"roads"`. The sandbox grows its tiles by hand, and runs no passes.
+        """
+        name = self._qualify_if_taken(name, self.passes.by_name, self._current_plugin)
         if name in self.passes.by_name:
             raise UserError(f'Two generation passes are named "{name}".')
         if before is not None and before not in self.passes.by_name:
             raise UserError(f'There is no pass "{before}". {suggestion(before, self.passes.by_name)}')
+        new_pass = GenerationPass(run, reach if callable(reach) else lambda _: reach)
         passes = list(self.passes.by_name.items())
-        place = list(self.passes.by_name).index(before) if before else len(passes)
-        passes.insert(place, (name, GenerationPass(run, reach if callable(reach) else lambda _: reach)))
+        index = list(self.passes.by_name).index(before) if before else len(passes)
+        passes.insert(index, (name, new_pass))
         self.passes.by_name = dict(passes)
 
     def keep_open(self, hexes: Callable[[], Iterable[HexPos]]) -> None:
-        """No `[change]` makes the ground impassable on the hexes that this gives, as none does under a site."""
-        self._list(self.play.kept_open, hexes)
+        """Stops every `[change]` of the rules from making the hexes that `hexes()` returns impassable.
+
+        Hexes with a site are always protected in this way.
+        """
+        self._append_removable(self.play.kept_open, hexes)
+
+    def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
+        """Lets drawn maps have numbered marks of the kind `name`, and gives the editor a tool that places them.
+
+        `hint` explains the tool, and `prop()` returns the id of the `[prop]` that shows a mark. A game that begins on
+        a drawn map finds the marks with `resource(Landmarks).of(name)`.
+        """
+        self.schema.marks[name] = MarkKind(hint, prop)
+        editor_tools = [binding for binding in self.bindings.by_name.values() if binding.name.startswith("tool ")]
+        if editor_tools:
+            # The editor's tools are on the digit keys. Once those run out, a new tool has no key.
+            free_digit = next((digit for digit in "1234567890" if not self.bindings.for_key(digit)), "")
+            tool = f"tool {name}"
+            self.bind_key(tool, free_digit, f"Tool: {name}")
+            self.bindings.by_name[tool] = replace(self.bindings.by_name[tool], owner=editor_tools[0].owner)
+
+    # Costs, stats, turns and time
 
     def adjust_cost(self, adjust: Callable[[HexPos, float], float | None]) -> None:
-        """Have a say in what entering a hex costs: return the new cost, or None to close it."""
-        self._list(self.play.costs, adjust)
+        """Changes what entering a hex costs: `adjust(pos, cost)` returns the new cost, or None to close the hex.
+
+        `adjust` is not called for a hex that is impassable already, and the final cost is at least 1. A game may
+        ask for costs while it is being set up. So `pos` may have no tile, and your systems may not have seen `Start`.
+        """
+        self._append_removable(self.play.costs, adjust)
 
     def adjust_stat(self, name: str, adjust: Callable[[int, HexPos, float], float]) -> None:
-        """Have a say in a stat, such as "sight": `adjust(entity, pos, value)` returns the new value."""
-        self._list(self.play.stats.setdefault(name, []), adjust)
+        """Changes the stat `name` of every actor: `adjust(entity, pos, value)` returns the new value.
 
-    def add_effect(self, effect: type[Effect]) -> None:
-        """Let every `Effects` table of the rules have this one's keys."""
-        if not (isinstance(effect, type) and issubclass(effect, Effect)):
-            raise UserError(f"{effect!r} is not an effect: pass a subclass of components.actors.Effect.")
-        self.schema.add_effect(effect, self.building_mods)
+            app.adjust_stat("sight", lambda entity, pos, sight: sight - 2 if pos in fog_banks() else sight)
+
+        `adjust` is called for every actor, and often, so it must be quick and must change nothing. An actor's field of
+        view follows a change of `"sight"` at the next event.
+        """
+        self._append_removable(self.play.stats.setdefault(name, []), adjust)
 
     def add_stage(self, name: str, *, before: str | None = None) -> None:
-        """Have each turn's end emit `Stage(name)`: before another stage, or else last. Plugins may share a stage."""
+        """Adds a stage to the end of every turn. A system acts in the stage when `in_stage(name)` is true.
+
+        The stage comes last, or before the stage that `before` names. The plugin `"actors"` adds `"rest"`, and after
+        that the plugin `"land"` adds `"land"`. Several plugins may add the same stage, which then runs once.
+
+            app.add_stage("storms", before="rest")
+        """
         stages = self.play.stages
         if before is not None and before not in stages:
             raise UserError(f'There is no stage "{before}" here. {suggestion(before, stages)}')
-        # A shared stage is listed once for each plugin, so that it stays in its place until the last is removed.
+        # A shared stage is listed once for each plugin, so that it keeps its place until the last of them is removed.
         declared = self.play.declared_stages
-        following = name if name in stages else before
-        place = declared.index(Stage(following)) if following else len(declared)
-        self._list(declared, Stage(name))
-        declared.insert(place, declared.pop())
+        next_stage = name if name in stages else before
+        index = declared.index(Stage(next_stage)) if next_stage else len(declared)
+        self._append_removable(declared, Stage(name))
+        declared.insert(index, declared.pop())
 
     def set_turn_word(self, word: str) -> None:
-        """Have the player read this word for a turn, such as "day"."""
+        """Sets the word that the player reads in place of "turn", such as `"day"`."""
         self.play.turn_word = word
 
     def set_reaction_time(self, seconds: float) -> None:
-        """For so long after a walk or a turn has been shown, input gives no command. 0 suits a key that is tapped."""
+        """Sets for how long clicks and keys send no command after the screen has changed. The default is 0.3 seconds.
+
+        The pause follows a walk, a turn, a blow, and the opening or closing of a page. It keeps a hasty click from
+        acting on a position that the player has not seen. Pass 0 if your game's keys are tapped step after step.
+        Games in real time accept commands at any time.
+        """
         self.play.reaction_time = seconds
 
     def add_tick(self, per_second: float | Callable[[], float]) -> None:
-        """Play in real time: the window sends Tick so often. A function is asked each frame, and 0 pauses."""
+        """Makes the game run in real time: the window sends the command `Tick` at this rate, up to 240 a second.
+
+        Rules of play go by ticks and never by `dt`, so that saves and replays are the same at any frame rate.
+        `resource(Ticks).count` is the number of ticks so far, including the current one.
+
+        To vary the speed, pass a function that returns the rate. It is called in every frame, may read the view's
+        state, and pauses the game by returning 0. Ticks also stop while a page or a modal panel is open, while the
+        window is minimised, and once the game has its `Ending`.
+
+        On a slow machine, several ticks run in one frame, for up to 50 ms. Beyond that, and below 10 frames a second,
+        the game slows down. The view gets the events of all those ticks at once, so an entity that an event names may
+        be gone. In real time, beats do not wait for markers to stop.
+        """
         if not (callable(per_second) or 0 < per_second <= MAX_TICKS_PER_SECOND):
             raise UserError(f"Ticks a second must be above 0 and at most {MAX_TICKS_PER_SECOND}, not {per_second}.")
-        self._list(self.play.tick_rates, per_second if callable(per_second) else lambda: per_second)
+        self._append_removable(self.play.tick_rates, per_second if callable(per_second) else lambda: per_second)
         self.add_resource(Ticks())
 
+    # Bots
+
     def add_bot(self, name: str, bot: Bot | type) -> None:
-        """`bot()` returns its next command. For a bot with a memory, pass a class: each game gets an instance."""
-        self._list(self.play.bots, (self._own_name(name, dict(self.play.bots), self._owner), bot))
+        """Adds a bot, which `simulate --bot NAME` and `game.play_bot(name)` play. The first bot is the default.
+
+        `bot()` reads the world, changes nothing, and returns its next command. In real time it is asked before each
+        tick, and may return None. It may draw from `stream` without affecting the game's own rolls. For a bot with a
+        memory, pass a class with `__call__`: each game gets a new instance.
+
+        A computer opponent is not a bot, but an ordinary system that moves in a stage: see `add_stage`.
+        """
+        name = self._qualify_if_taken(name, dict(self.play.bots), self._current_plugin)
+        self._append_removable(self.play.bots, (name, bot))
 
     def add_tally(self, kind: type[T], count: Callable[[T], Iterable[tuple[str, str]]]) -> None:
-        """In `simulate`, count each (table, id) that `count` gives for an event of this kind."""
-        self._list(self.play.tallies, (kind, count))
+        """Has `simulate` count the events of the class `kind` in bots' games. Other games ignore this.
 
-    def add_mark(self, name: str, hint: str, prop: Callable[[], str | None]) -> None:
-        """Let maps have numbered marks of this name, and the editor a tool that places them."""
-        self.schema.marks[name] = MarkKind(hint, prop)
-        # The editor's tools are on the digits, as far as those go.
-        if tools := [each for key, each in self.bindings.by_name.items() if key.startswith("tool ")]:
-            free = next((digit for digit in "1234567890" if not self.bindings.for_key(digit)), "")
-            self.bind_key(tool := f"tool {name}", free, f"Tool: {name}")
-            self.bindings.by_name[tool] = replace(self.bindings.by_name[tool], owner=tools[0].owner)
+        `count(event)` returns (table, id) pairs, and the report gains a row for each different pair.
+
+            app.add_tally(LandChanged, lambda event: [("change", event.rule)])
+        """
+        self._append_removable(self.play.tallies, (kind, count))
+
+    # Displays
 
     def add_overlay(self, shapes: Callable[[], Iterable[Shape]]) -> None:
-        """Draw these shapes over the map, each frame."""
-        self._list(self.displays.overlays, self._guarded("overlay", shapes))
+        """Draws the shapes that `shapes()` yields over the map. The function is called in every frame, from `Start` on.
+
+            app.add_overlay(lambda: [Border(HexPos(0, 0).spiral(2), "accent")])
+
+        If a mod's overlay, panel, page, tooltip or status line raises an exception, that display is switched off, and
+        the game goes on.
+        """
+        self._append_removable(self.displays.overlays, self._guard_if_from_mod("overlay", shapes))
 
     def add_panel(self, panel: Callable[[], Panel | None]) -> None:
-        self._list(self.displays.panels, self._guarded("panel", panel))
+        """Shows the `Panel` that `panel()` returns, or nothing while it returns None.
+
+        The function is called in every frame. The panel is painted again only when it differs from the last one.
+
+            app.add_panel(lambda: Panel(Label(f"Turn {resource(Turn).number}"), "top-right"))
+        """
+        self._append_removable(self.displays.panels, self._guard_if_from_mod("panel", panel))
 
     def add_page(self, name: str, page: Callable[[], Panel | None], *, sets_up: str | None = None) -> None:
-        """A panel that `Open(name)` shows, and that takes all input until `Back()`. It replaces one of that name."""
-        self._list(self.displays.page_list, Page(name, self._guarded("page", page), sets_up))
+        """Adds a page: a panel that the action `Open(name)` opens, and that takes all input until it is closed.
+
+        The action `Back()`, Esc, or a click beside the page closes it. The view does all of this by itself, so a menu
+        needs no command and no state of yours. While the page is open, `page()` is called in every frame, and can read
+        the subject of `Open(name, subject)` from `resource(Menu).subject`. A subject that is a place stays lit. The
+        other panels stay in sight, unless the page's `Panel` sets `modal`.
+
+        A page replaces any earlier page of the same name. `"end"` (`END_PAGE`) is the page after a game's ending,
+        `"menu"` is the pause menu, and `"title"` is the title's menu.
+
+        To ask the player something before a game begins, pass the mode's id as `sets_up`, and add the page both in the
+        mode `"title"` and in that mode. The mode's button then opens the page, whose own buttons have actions such as
+        `NewGame("duel", setup=(YourCommand(),))`. `resource(Worlds).offered` lists the installed worlds there.
+        """
+        self._append_removable(self.displays.page_list, Page(name, self._guard_if_from_mod("page", page), sets_up))
 
     def add_tooltip(self, line: Callable[[HexPos], Widget | str | None]) -> None:
-        """Add a line about the hovered tile."""
-        self._list(self.displays.tooltip, self._guarded("tooltip", line))
+        """Adds a line to the tooltip of the hovered tile. `line(pos)` returns text, a widget, or None for no line."""
+        self._append_removable(self.displays.tooltip, self._guard_if_from_mod("tooltip", line))
 
     def add_status(self, line: Callable[[], Widget | str | None]) -> None:
-        """Add a line to the HUD."""
-        self._list(self.displays.status, self._guarded("status line", line))
+        """Adds a line to the status panel at the left. `line()` returns text, a widget, or None for no line.
 
-    def _check_plugin(self, name: str) -> None:
-        if name not in self._listed:
-            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._listed)}')
+        In the mode `"title"`, the line is shown in the title's menu.
+        """
+        self._append_removable(self.displays.status, self._guard_if_from_mod("status line", line))
 
-    def _own_name(self, name: str, taken: Container[str], mod: str) -> str:
-        """The base game may take a name that a mod already uses. The mod's is then "mod:name"."""
+    def _check_plugin_exists(self, name: str) -> None:
+        if name not in self._additions:
+            raise UserError(f'There is no plugin "{name}". {suggestion(name, self._additions)}')
+
+    def _qualify_if_taken(self, name: str, taken: Container[str], mod: str) -> str:
+        """Returns "mod:name" for a mod's name that is taken, so that a new name in the base game breaks no mod."""
         return f"{mod}:{name}" if self.building_mods and name in taken else name
 
-    def _guarded(self, kind: str, describe: Callable[..., Any]) -> Callable[..., Any]:
-        if self.building_mods:
-            self.displays.of_mods.append(describe := ModDisplay(self._owner, kind, describe))
-        return describe
-
-    def _list(self, items: list[Any], item: object) -> None:
+    def _append_removable(self, items: list[Any], item: object) -> None:
+        """Appends `item` to `items`, in such a way that removing the current plugin takes the item out again."""
         items.append(item)
-        self._listed.setdefault(self._owner, []).append((items, item))
+        self._additions.setdefault(self._current_plugin, []).append((items, item))
+
+    def _undo_additions(self, plugin: str) -> None:
+        for slot in self.schedule.slots.values():
+            if slot.owner == plugin:
+                slot.system = None
+        bindings = self.bindings.by_name
+        self.bindings.by_name = {name: binding for name, binding in bindings.items() if binding.owner != plugin}
+        for items, added in self._additions[plugin]:
+            items[:] = [item for item in items if item is not added]
+
+    def _check_binding_name_is_free(self, name: str) -> None:
+        """Objects if a mod reuses a name for a binding without an action: asking for that name would find the other."""
+        existing = self.bindings.by_name.get(name)
+        if self.building_mods and existing and existing.owner != self._current_plugin:
+            message = f'A key binding is named "{name}" already ({existing.description}). Give yours another name.'
+            if self.building_game:
+                raise UserError(message)
+            self.warnings.append(message)
+
+    def _take_key_from_other_binding(self, key: str, new_binding: str) -> None:
+        other = self.bindings.for_key(key)
+        if other is None:
+            return
+        # The players of a game need no warning that the game has taken a built-in key.
+        if not self.building_game or other.owner == self._current_plugin:
+            self.warnings.append(f'"{new_binding}" takes the key {key} from "{other.name}" ({other.description}).')
+        remaining_keys = tuple(other_key for other_key in other.keys if other_key != key)
+        self.bindings.by_name[other.name] = replace(other, keys=remaining_keys)
+
+    def _guard_if_from_mod(self, kind: str, describe: Callable[..., Any]) -> Callable[..., Any]:
+        """Wraps a mod's display function, so that an exception in it switches off only that display."""
+        if not self.building_mods:
+            return describe
+        display = ModDisplay(self._current_plugin, kind, describe)
+        self.displays.of_mods.append(display)
+        return display
 
 
-def _name_of(system: esper.Processor) -> str:
+def _system_name(system: esper.Processor) -> str:
+    """Returns the name of a system's class. Raises a `UserError` if the object could not run as a system."""
     if not isinstance(system, esper.Processor):
         raise UserError(f"{system!r} is not a system: pass an instance of an esper.Processor subclass.")
     name = type(system).__name__
@@ -341,6 +593,7 @@ def _name_of(system: esper.Processor) -> str:
     return name
 
 
-def _names(names: str | Sequence[str]) -> tuple[str, ...]:
-    several = [names] if isinstance(names, str | type) else names
-    return tuple(getattr(name, "__name__", name) for name in several)
+def _as_names(names: str | Sequence[str]) -> tuple[str, ...]:
+    """Returns one name or several as a tuple. A class is accepted in place of its name."""
+    items = [names] if isinstance(names, str | type) else names
+    return tuple(getattr(item, "__name__", item) for item in items)

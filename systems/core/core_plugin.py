@@ -1,3 +1,5 @@
+"""The plugin "core", which adds turns and lets saves hold the kernel's components."""
+
 from components import Turn, features, messages, resources, tile
 from components.grid import borders
 from components.ui import looks

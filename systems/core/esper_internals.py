@@ -1,4 +1,4 @@
-"""What the hooks, saving and bulk work need from esper, beyond its public functions."""
+"""All access to esper's private state, which the hooks, saving and bulk changes need."""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
@@ -7,7 +7,7 @@ from typing import Any
 
 import esper
 
-# hooks.py and guards.py wrap these functions. The originals check nothing and tell nobody.
+# These are esper's original functions, from before hooks.py wraps them. They make no checks and emit no events.
 raw_create_entity = esper.create_entity
 raw_delete_entity = esper.delete_entity
 raw_add_component = esper.add_component
@@ -17,6 +17,7 @@ raw_switch_world = esper.switch_world
 
 
 def entities_by_type() -> Mapping[type, set[int]]:
+    """Returns, for each class of component that is in use, the entities that have it."""
     return esper._components
 
 
@@ -25,25 +26,30 @@ def all_entities() -> Collection[int]:
 
 
 def components_by_type(entity: int) -> Mapping[type, Any]:
-    """An entity's components by their class."""
+    """Returns an entity's components by their class. This is esper's own dict, so it follows later changes."""
     return esper._entities[entity]
 
 
-def compact(entity: int) -> None:
-    """A dict keeps room for the keys that it has lost, which would cost each former spawn point 128 bytes."""
-    esper._entities[entity] = dict(esper._entities[entity].items())
-
-
 def component_of_each(entities: Iterable[int], kind: type) -> list[Any]:
-    """One component of each entity, with no Python run for any of them."""
+    """Returns each entity's component of the class `kind`. For speed, the whole loop runs in C."""
     return list(map(itemgetter(kind), map(esper._entities.__getitem__, entities)))
 
 
+def free_unused_memory(entity: int) -> None:
+    """Rebuilds an entity's dict of components, because a dict keeps room for its deleted keys.
+
+    This saves 128 bytes on every tile that was once a spawn point.
+    """
+    esper._entities[entity] = dict(esper._entities[entity].items())
+
+
 def peek_next_entity() -> int:
-    """esper tells the next id only by using it up."""
-    set_next_entity(entity := next(esper._entity_count))
+    """Returns the id that the next new entity will get, without using it up."""
+    entity = next(esper._entity_count)
+    set_next_entity(entity)
     return entity
 
 
 def set_next_entity(entity: int) -> None:
+    """Sets the id that the next new entity will get."""
     esper._entity_count = count(entity)

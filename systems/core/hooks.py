@@ -1,7 +1,9 @@
-"""Change hooks, which esper lacks: its five functions that change entities also keep the tile index up to date.
+"""Wrappers round esper's functions, so that plain esper calls can create, change and delete tiles.
 
-So plain esper calls make, change and delete tiles. In an esper world that is not a game, the wrappers do nothing.
-Turns the esper calls that would break a game, now or frames later, into clear errors at the call."""
+esper cannot report changes. So its five functions that change entities are replaced with hooks, which keep the tile
+index up to date. The wrappers also turn a call that would break the game, now or frames later, into a clear error.
+In an esper world that is not a game, the hooks only pass the call on.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import wraps
@@ -15,8 +17,8 @@ from components.errors import UserError
 from components.features import TRACE_COMPONENTS, Changed
 from components.messages import GrowthDue
 from systems.core.esper_internals import (
-    compact,
     components_by_type,
+    free_unused_memory,
     raw_add_component,
     raw_create_entity,
     raw_delete_entity,
@@ -27,29 +29,53 @@ from systems.core.messages import MessageQueue, emit
 from systems.core.resources import RESOURCES, Cache, resource, rules, try_resource
 from systems.core.tiles import LOOK_COMPONENTS, Tiles, traces_of
 
-_WATCHED = frozenset((type, HexPos, Terrain, Growing, *LOOK_COMPONENTS, *TRACE_COMPONENTS))
+# A mod's `build` function runs in the esper world of this name, which is then thrown away.
+BUILD_WORLD = "hexfarer build"
+# The hooks ignore components of other classes. `type` is listed to catch a class that is passed for an instance.
+_WATCHED_COMPONENTS = frozenset((type, HexPos, Terrain, Growing, *LOOK_COMPONENTS, *TRACE_COMPONENTS))
+# The ids in each of these components must be entries of the given table of the rules.
+_ID_TABLES: dict[type, str] = {Terrain: "terrain", Site: "site", Road: "road", States: "state"}
+_COMPONENTS_WITH_TUPLES = (Road, River, Coat, States)
+_CHECKED_COMPONENTS = frozenset((*_ID_TABLES, *_COMPONENTS_WITH_TUPLES))
+_INTEGERS = (int, np.integer)
+
+
+def install() -> None:
+    """Puts the wrappers into esper. Importing `systems` calls this, so built-in code and mods get the same esper."""
+    esper.create_entity = create_entity
+    esper.delete_entity = delete_entity
+    esper.add_component = add_component
+    esper.remove_component = remove_component
+    esper.try_remove_component = try_remove_component
+    _forbid("clear_database", _in_frame, "would delete the game itself. Delete your own entities one by one.")
+    _forbid("switch_world", _in_frame, "would take the world from under the other systems. A game has one world.")
+    _forbid("add_processor", _in_frame_or_build, "would upset the order of systems. Use app.add_system, in build.")
+    _forbid("remove_processor", _in_frame_or_build, "would upset the order of systems. Use app.remove_system.")
+    _forbid("set_handler", _in_build, "in build would be lost. Use emit(event), and inbox(Kind) in a system.")
 
 
 def create_entity(*components: Any) -> int:
+    """Replaces `esper.create_entity`. An entity with a HexPos and a Terrain becomes a tile."""
     tiles = try_resource(Tiles)
     if tiles is None:
         return raw_create_entity(*components)
-    parts = {type(component): component for component in components}
-    check_is_instance(parts.get(type))
-    is_tile = HexPos in parts and Terrain in parts
+    by_type = {type(component): component for component in components}
+    _check_is_instance(by_type.get(type))
+    is_tile = HexPos in by_type and Terrain in by_type
     if is_tile:
-        check_new_tile(tiles, parts)
-    elif Terrain in parts and tuple in parts:
-        raise UserError(f"A tile's hex must be a HexPos, not the tuple {parts[tuple]}.")
+        _check_new_tile(tiles, by_type)
+    elif Terrain in by_type and tuple in by_type:
+        raise UserError(f"A tile's hex must be a HexPos, not the tuple {by_type[tuple]}.")
     entity = raw_create_entity(*components)
     if is_tile:
         tiles.add(entity)
-    if Growing in parts:
+    if Growing in by_type:
         _hold_next_command()
     return entity
 
 
 def delete_entity(entity: int, immediate: bool = False) -> None:
+    """Replaces `esper.delete_entity`. A tile is always deleted at once, and deleting an entity twice is harmless."""
     tiles = try_resource(Tiles)
     if tiles is None:
         raw_delete_entity(entity, immediate)
@@ -58,21 +84,22 @@ def delete_entity(entity: int, immediate: bool = False) -> None:
     elif entity == RESOURCES:
         raise UserError(f"Entity {RESOURCES} holds the game's resources, so deleting it would delete the game itself.")
     elif _is_tile(tiles, entity):
-        # esper's deferred deletion would bypass this hook, so a tile always goes at once.
+        # esper's deferred deletion would bypass this hook.
         tiles.remove(entity)
         raw_delete_entity(entity, immediate=True)
     elif esper.entity_exists(entity):
-        # Deleting an entity twice would make every later frame raise.
+        # Without this test, a second deletion would make esper raise an error in every later frame.
         raw_delete_entity(entity, immediate)
 
 
 def add_component(entity: int, component_instance: Any, type_alias: Any = None) -> None:
+    """Replaces `esper.add_component`. The new component may change a tile, or turn the entity into a tile."""
     kind = type_alias or type(component_instance)
-    tiles = _index_if_affected(entity, kind)
+    tiles = _prepare_change(entity, kind)
     if tiles is None:
         raw_add_component(entity, component_instance, kind)
     elif kind is type:
-        check_is_instance(component_instance)
+        _check_is_instance(component_instance)
     elif kind is Growing:
         raw_add_component(entity, component_instance, kind)
         _hold_next_command()
@@ -83,8 +110,9 @@ def add_component(entity: int, component_instance: Any, type_alias: Any = None) 
 
 
 def remove_component(entity: int, component_type: Any) -> Any:
+    """Replaces `esper.remove_component`. An entity that loses its HexPos or its Terrain stops being a tile."""
     removed = esper.component_for_entity(entity, component_type)
-    tiles = _index_if_affected(entity, component_type)
+    tiles = _prepare_change(entity, component_type)
     if tiles is None or component_type is Growing or not _is_tile(tiles, entity):
         raw_remove_component(entity, component_type)
     elif component_type in (HexPos, Terrain):
@@ -96,29 +124,23 @@ def remove_component(entity: int, component_type: Any) -> Any:
 
 
 def try_remove_component(entity: int, component_type: Any) -> Any:
+    """Replaces `esper.try_remove_component`."""
     if esper.try_component(entity, component_type) is None:
         return None
     return remove_component(entity, component_type)
 
 
-def install() -> None:
-    """Importing `systems` calls this, so built-in code and mods get the same esper."""
-    esper.create_entity = create_entity
-    esper.delete_entity = delete_entity
-    esper.add_component = add_component
-    esper.remove_component = remove_component
-    esper.try_remove_component = try_remove_component
-    install_guards()
+def _prepare_change(entity: int, kind: type) -> Tiles | None:
+    """Returns the tile index if a change to this class of component could affect a tile, and otherwise None.
 
-
-def _index_if_affected(entity: int, kind: type) -> Tiles | None:
-    """Returns the tile index if this kind of component matters to tiles. A changing resource drops cached answers."""
+    If the component is a resource, this also forgets the cached results that depend on it.
+    """
     if entity == RESOURCES:
         cache = try_resource(Cache)
         if cache:
             cache.invalidate(kind)
         return None
-    return try_resource(Tiles) if kind in _WATCHED else None
+    return try_resource(Tiles) if kind in _WATCHED_COMPONENTS else None
 
 
 def _is_tile(tiles: Tiles, entity: int) -> bool:
@@ -127,108 +149,96 @@ def _is_tile(tiles: Tiles, entity: int) -> bool:
 
 
 def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
-    """With None, the tile loses its component of that kind."""
-    parts = components_by_type(tile)
-    check_tile_component(component)
+    """Gives a tile a new component of the class `kind`. If `component` is None, removes the tile's old one."""
+    pos = components_by_type(tile)[HexPos]
+    _check_tile_component(component)
     if kind is Terrain:
         tiles.set_terrain([tile], component)
     elif kind in LOOK_COMPONENTS:
         tiles.set_look(tile, kind, component)
     elif kind in TRACE_COMPONENTS:
-        # Changed names the rule that last changed the tile, which is no longer true.
-        others = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
-        tiles.set_traces({parts[HexPos]: (*others, component) if component else others})
-    elif component != parts[HexPos]:
-        # A tile that moves leaves one hex and grows on another.
-        check_new_tile(tiles, {HexPos: component})
+        # The tile also loses `Changed`, because the rule named there is no longer the last thing that changed it.
+        other_traces = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
+        tiles.set_traces({pos: (*other_traces, component) if component else other_traces})
+    elif component != pos:
+        # A new HexPos moves the tile: it is removed from one hex, and added on the other.
+        _check_new_tile(tiles, {HexPos: component})
         tiles.remove(tile)
         raw_add_component(tile, component, HexPos)
         tiles.add(tile)
 
 
 def _add_to_non_tile(tiles: Tiles, entity: int, kind: type, component: Any) -> None:
-    """The entity becomes a tile if it now has both a HexPos and a Terrain."""
-    parts = {**components_by_type(entity), kind: component}
-    becomes_tile = HexPos in parts and Terrain in parts and esper.entity_exists(entity)
-    if becomes_tile:
-        check_new_tile(tiles, parts)
+    """Adds a component to an entity, which becomes a tile if it then has both a HexPos and a Terrain."""
+    by_type = {**components_by_type(entity), kind: component}
+    becomes_tile = HexPos in by_type and Terrain in by_type and esper.entity_exists(entity)
+    if not becomes_tile:
+        raw_add_component(entity, component, kind)
+        return
+    _check_new_tile(tiles, by_type)
     raw_add_component(entity, component, kind)
-    if becomes_tile and kind is Terrain:
+    if kind is Terrain:
         # A new Terrain always brings its own default Sprite.
         raw_try_remove_component(entity, Sprite)
-    if becomes_tile:
-        tiles.add(entity)
-        compact(entity)
+    tiles.add(entity)
+    free_unused_memory(entity)
 
 
 def _hold_next_command() -> None:
-    """No command is taken while an event waits, so a spawn point grows before the next one, however soon that comes."""
+    """Makes sure that an event is waiting, so that a growing spawn point becomes a tile before the next command."""
     if not resource(MessageQueue).emitted:
         emit(GrowthDue())
 
 
-# A mod's `build` runs in this esper world, which is then thrown away.
-BUILD_WORLD = "hexfarer build"
-# Each of these components names entries of a table of the rules.
-_TABLES: dict[type, str] = {Terrain: "terrain", Site: "site", Road: "road", States: "state"}
-_WHOLE = (int, np.integer)
-_WITH_TUPLES = (Road, River, Coat, States)
-_CHECKED = frozenset((*_TABLES, *_WITH_TUPLES))
-
-
-def install_guards() -> None:
-    _refuse("clear_database", _in_frame, "would delete the game itself. Delete your own entities one by one.")
-    _refuse("switch_world", _in_frame, "would take the world from under the other systems. A game has one world.")
-    _refuse("add_processor", _in_frame_or_build, "would upset the order of systems. Use app.add_system, in build.")
-    _refuse("remove_processor", _in_frame_or_build, "would upset the order of systems. Use app.remove_system.")
-    _refuse("set_handler", _in_build, "in build would be lost. Use emit(event), and inbox(Kind) in a system.")
-
-
-def check_new_tile(tiles: Tiles, parts: Mapping[type, Any]) -> None:
-    """`parts` are the components that the tile would have. Nothing has been changed yet."""
-    pos = parts[HexPos]
-    if not (isinstance(pos.q, _WHOLE) and isinstance(pos.r, _WHOLE)):
+def _check_new_tile(tiles: Tiles, by_type: Mapping[type, Any]) -> None:
+    """Raises a `UserError` if these components would not make a valid tile. Call it before changing anything."""
+    pos = by_type[HexPos]
+    if not (isinstance(pos.q, _INTEGERS) and isinstance(pos.r, _INTEGERS)):
         raise UserError(f"A tile needs whole numbers for its hex, not {pos}. Divide with //, or round.")
     if pos in tiles.at:
         raise UserError(f"{pos} has a tile already. Give that one another Terrain, or delete it first.")
-    for kind in _CHECKED.intersection(parts):
-        check_tile_component(parts[kind])
+    for kind in _CHECKED_COMPONENTS.intersection(by_type):
+        _check_tile_component(by_type[kind])
 
 
-def check_tile_component(component: Any) -> None:
-    """A wrong id would be saved, and would then fail in the renderer, far from the line that wrote it."""
+def _check_tile_component(component: Any) -> None:
+    """Rejects a wrong id or a list at once. It would otherwise be saved, and fail in the renderer much later."""
     kind = type(component)
-    if kind in _WITH_TUPLES and any(isinstance(getattr(component, key), list) for key in kind.__match_args__):
-        raise UserError(f"{component} must hold tuples, not lists.")
+    if kind in _COMPONENTS_WITH_TUPLES:
+        for field_name in kind.__match_args__:
+            if isinstance(getattr(component, field_name), list):
+                raise UserError(f"{component} must hold tuples, not lists.")
     if kind is States and isinstance(component.ids, str):
         raise UserError(f'States takes a tuple of ids, as in States(("{component.ids}",)).')
-    if kind in _TABLES:
-        entries = rules().named(_TABLES[kind])
-        for key in component.ids if kind is States else [component.id]:
-            if not entries.defines(key):
-                raise UserError(f'There is no {_TABLES[kind]} "{key}". {suggestion(str(key), entries)}')
+    if kind in _ID_TABLES:
+        entries = rules().named(_ID_TABLES[kind])
+        used_ids = component.ids if kind is States else [component.id]
+        for entry_id in used_ids:
+            if not entries.defines(entry_id):
+                raise UserError(f'There is no {_ID_TABLES[kind]} "{entry_id}". {suggestion(str(entry_id), entries)}')
 
 
-def check_is_instance(component: object) -> None:
+def _check_is_instance(component: object) -> None:
     if isinstance(component, type):
         raise UserError(f"A component is an instance, not the class: write {component.__name__}(...).")
 
 
-def _refuse(name: str, when: Callable[[], bool], reason: str) -> None:
-    function = getattr(esper, name)
+def _forbid(function_name: str, when: Callable[[], bool], reason: str) -> None:
+    """Makes one of esper's functions raise a `UserError` if it is called while `when()` is true."""
+    function = getattr(esper, function_name)
 
     @wraps(function)
-    def guarded(*arguments: Any, **options: Any) -> Any:
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
         if when():
-            raise UserError(f"esper.{name} {reason}")
-        return function(*arguments, **options)
+            raise UserError(f"esper.{function_name} {reason}")
+        return function(*arguments, **keywords)
 
-    setattr(esper, name, guarded)
+    setattr(esper, function_name, guarded)
 
 
 def _in_frame() -> bool:
-    mail = try_resource(MessageQueue)
-    return mail is not None and mail.in_frame
+    queue = try_resource(MessageQueue)
+    return queue is not None and queue.in_frame
 
 
 def _in_build() -> bool:

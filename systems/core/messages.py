@@ -1,8 +1,13 @@
-"""Commands and events. Each system sees each of them once, in the order in which they were sent.
+"""The queue of commands and events. Every system sees each message once, in the order in which they were sent.
 
-The phases "rules" and "generation" are called play. In each frame, play gets one of three things: the events of the
-last frame; or else one beat, which is an event that waits for all others; or else one command. So play depends on the
-order of commands alone, however fast or slow they come."""
+"Play" means the phases "rules" and "generation". In each frame, play gets the first of these that is available:
+
+1. All events of the last frame.
+2. One beat. A beat is an event that waits until no other event is left, such as the next step of a walk.
+3. One command.
+
+Play therefore depends only on the order of the commands, and not on how fast they arrive.
+"""
 
 import logging
 from array import array
@@ -18,47 +23,56 @@ from systems.core.resources import RESOURCES, resource, try_resource
 
 T = TypeVar("T")
 log = logging.getLogger("hexfarer")
-# The mail remembers at least this many of the commands that were taken, for the log in a save.
+# The queue remembers at least this many delivered commands, so that a save can hold them for a replay.
 COMMANDS_KEPT = 50_000
 
 
 @dataclass
 class MessageQueue:
+    """The resource that holds all waiting messages, and a log of the commands that were delivered."""
+
     commands: deque[Command] = field(default_factory=deque)
     beats: deque[Beat] = field(default_factory=deque)
-    # `emitted` collects this frame's events. They move to `events`, and play gets those in the next frame.
+    # `emit` appends to `emitted`. After the play phases, those events move to `events`, to wait for the next frame.
     events: list[object] = field(default_factory=list)
     emitted: list[object] = field(default_factory=list)
+    # The messages that the function `inbox` returns at this moment.
     inbox: list[object] = field(default_factory=list)
+
+    # The log of delivered commands, oldest first.
     taken: list[Command] = field(default_factory=list)
-    # For each command taken, a checksum of the events that followed: it shows where a replay goes astray.
+    # For each command in `taken`, a checksum of the events that followed. It shows where a replay starts to differ.
     trail: "array[int]" = field(default_factory=lambda: array("I"))
-    # How many commands have been dropped from the front of `taken` and `trail`.
+    # How many old commands have been dropped from the front of `taken` and `trail`.
     forgotten: int = 0
+    # The latest commands and events, for the inspector.
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
-    # How many frames have had anything in their inbox.
+    # The number of frames in which play got any message.
     deliveries: int = 0
-    # The window asks for beats to wait while it shows the last one. A new command ends the wait.
+
+    # The view sets this in every frame in which it is still showing the last beat. The next beat then waits.
     animating: bool = False
-    # Whether a frame is running at this moment, and whether its play phases are.
+    # `in_frame` is True during a whole frame, and `playing` only during the frame's play phases.
     in_frame: bool = False
     playing: bool = False
-    # Whether this frame's input came too early, so that the commands which it leads to are dropped.
+    # While this is True, `send` drops commands, because this frame's input came before the last result was shown.
     ignoring_input: bool = False
 
     @property
     def settled(self) -> bool:
-        """Nothing is under way: the game stands between two commands."""
+        """Returns whether all consequences of the last command are over, so that no event or beat is waiting."""
         return not (self.emitted or self.events or self.beats)
 
     @property
     def taken_count(self) -> int:
+        """Returns how many commands have been delivered, including those that the log has dropped."""
         return self.forgotten + len(self.taken)
 
-    def remember(self, command: Command) -> None:
-        """Adds a command to `taken`, in such a way that turns and ticks can go on for ever in constant memory."""
+    def log_command(self, command: Command) -> None:
+        """Appends a command to the log, and drops the oldest ones, so that an endless game needs limited memory."""
         is_repeat = bool(self.taken) and type(command) is type(self.taken[-1])
         if is_repeat and is_dataclass(command) and not fields(command):
+            # Repeats of a command without fields, such as Tick, share one object.
             command = self.taken[-1]
         self.taken.append(command)
         self.trail.append(0)
@@ -69,26 +83,41 @@ class MessageQueue:
 
 
 def send(command: Command) -> None:
-    """Queue a command. It is for input, bots and tests: a rule of play emits events."""
+    """Queues a command, which the rules get once all earlier commands and their events are done.
+
+    Call this only from a system in the phase `"input"` or `"picking"`, or from a test. A system in `"rules"` or
+    `"generation"` must use `emit` instead, because a replay would send its command a second time.
+    """
     if not isinstance(command, Command):
         raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
-    mail = resource(MessageQueue)
-    if mail.playing:
+    queue = resource(MessageQueue)
+    if queue.playing:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
-    if not mail.ignoring_input:
-        mail.commands.append(command)
+    if not queue.ignoring_input:
+        queue.commands.append(command)
 
 
 def emit(event: object) -> None:
-    """Tell every system, this one included, that something happened."""
+    """Tells every system, including the caller, that something has happened. Any object can be an event.
+
+    Each system gets the event once from `inbox`, in the order of emitting: `"render"` systems in this frame, and the
+    others in the next frame. The next command waits until no event is left. View systems must not emit events.
+    """
     if isinstance(event, type):
         raise TypeError(f"Emit an instance, not the class: emit({event.__name__}())")
     resource(MessageQueue).emitted.append(event)
 
 
 def inbox(*kinds: type[T]) -> list[T]:
-    """This frame's commands or events of these kinds."""
-    # Every system asks several times a frame, so this goes straight to esper, and makes no call of its own.
+    """Returns this frame's commands or events that are instances of any of these classes.
+
+        for command in inbox(Light):
+            light(command.pos)
+
+    Reading does not remove a message, so every system sees it. Only systems in the phases `"rules"` and `"generation"`
+    get commands. To keep saves and replays true, change play only in response to something in the inbox.
+    """
+    # Every system calls this several times a frame. A plain loop and a direct call to esper are the fastest way.
     found = []
     for message in esper.component_for_entity(RESOURCES, MessageQueue).inbox:
         if isinstance(message, kinds):
@@ -97,12 +126,15 @@ def inbox(*kinds: type[T]) -> list[T]:
 
 
 def is_settled() -> bool:
-    """Whether the game stands between two commands, with no event or beat under way."""
+    """Returns whether the game stands between two commands, with no event or beat waiting."""
     return resource(MessageQueue).settled
 
 
 def hold_beats() -> None:
-    """Makes the next beat wait for one more frame. A view system calls this while it is still showing the last one."""
+    """Delays the next `Beat` by one frame. A view system calls this in every frame in which it still shows the last.
+
+    The delay does not apply while a command is waiting.
+    """
     resource(MessageQueue).animating = True
 
 
@@ -110,45 +142,62 @@ class DeliverySystem(esper.Processor):
     """Runs before the rules. Fills the inbox with last frame's events, or else one Beat, or else one command."""
 
     def process(self, dt: float) -> None:
-        mail = resource(MessageQueue)
-        mail.inbox, mail.playing = [], True
-        if mail.events or mail.emitted:
-            mail.inbox, mail.events = mail.events, []
-        elif mail.beats:
-            if mail.commands or not mail.animating:
-                mail.inbox = [beat := min(mail.beats, key=lambda beat: isinstance(beat, Stage))]
-                mail.beats.remove(beat)
-        elif mail.commands:
-            command = mail.commands.popleft()
-            if type(command) is Tick and (ticks := try_resource(Ticks)):
-                ticks.count += 1
-            else:
-                log.info("%.200r", command)
-            mail.remember(command)
-            mail.recent.append(command)
-            mail.inbox = [command]
-        mail.animating = False
-        mail.deliveries += bool(mail.inbox)
+        queue = resource(MessageQueue)
+        queue.inbox = []
+        queue.playing = True
+        if queue.events or queue.emitted:
+            queue.inbox = queue.events
+            queue.events = []
+        elif queue.beats:
+            if queue.commands or not queue.animating:
+                queue.inbox = [_take_beat(queue)]
+        elif queue.commands:
+            queue.inbox = [_take_command(queue)]
+        queue.animating = False
+        if queue.inbox:
+            queue.deliveries += 1
 
 
 class CollectionSystem(esper.Processor):
-    """Runs after generation. Render reads this frame's events at once, and the rules read them in the next frame."""
+    """Runs after generation. Puts this frame's events into the inbox for render, and queues them for the next frame."""
 
     def process(self, dt: float) -> None:
-        mail = resource(MessageQueue)
-        mail.inbox, mail.emitted, mail.playing = mail.emitted, [], False
-        mail.ignoring_input = False
-        for event in mail.inbox:
+        queue = resource(MessageQueue)
+        queue.inbox = queue.emitted
+        queue.emitted = []
+        queue.playing = False
+        queue.ignoring_input = False
+        for event in queue.inbox:
             if isinstance(event, Beat):
-                mail.beats.append(event)
+                queue.beats.append(event)
             else:
-                mail.events.append(event)
-        if mail.inbox and mail.trail:
-            mail.recent += mail.inbox
-            mail.trail[-1] = crc32(ascii(list(map(_gist, mail.inbox))).encode(), mail.trail[-1])
+                queue.events.append(event)
+        if queue.inbox and queue.trail:
+            queue.recent += queue.inbox
+            summary = ascii(list(map(_checksummed_values, queue.inbox)))
+            queue.trail[-1] = crc32(summary.encode(), queue.trail[-1])
 
 
-def _gist(event: object) -> list[object]:
-    """The parts of an event that print alike in every process."""
+def _take_beat(queue: MessageQueue) -> Beat:
+    """Removes and returns the oldest beat. A Stage goes last, so that the stage before it can finish its own beats."""
+    beat = min(queue.beats, key=lambda beat: isinstance(beat, Stage))
+    queue.beats.remove(beat)
+    return beat
+
+
+def _take_command(queue: MessageQueue) -> Command:
+    command = queue.commands.popleft()
+    ticks = try_resource(Ticks) if type(command) is Tick else None
+    if ticks:
+        ticks.count += 1
+    else:
+        log.info("%.200r", command)
+    queue.log_command(command)
+    queue.recent.append(command)
+    return command
+
+
+def _checksummed_values(event: object) -> list[object]:
+    """Returns an event's class name, and those of its fields that print the same in every process."""
     values = getattr(event, "__dict__", {}).values()
     return [type(event).__name__, *(value for value in values if isinstance(value, int | str | HexPos))]

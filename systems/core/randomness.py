@@ -1,4 +1,4 @@
-"""Seeded chance. Every draw is named for its purpose, so a new one shifts no other."""
+"""Seeded random numbers. Every draw names its purpose, so that adding a new kind of draw changes no other draw."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,72 +11,105 @@ from numpy.typing import ArrayLike, NDArray
 from components.resources import Draws, Seed
 from systems.core.resources import resource, try_resource
 
+# A roll has one bit less than a float32 can hold, so that a roll times a total never rounds up to the total.
+ROLL_BITS = 23
+
 
 def derive_seed(seed: str, purpose: str) -> int:
-    """64 bits that are the same in every process, which `hash` of a string is not."""
+    """Returns a 64-bit hash of the seed and the purpose. Unlike the built-in `hash`, it is alike in every process."""
     return int.from_bytes(blake2b(f"{seed}\0{purpose}".encode(), digest_size=8).digest())
 
 
 def hex_rolls(seed: str, purpose: str, qs: ArrayLike, rs: ArrayLike) -> NDArray[np.float32]:
-    """A number in [0, 1) for each hex, which depends on seed, purpose and hex alone."""
+    """Returns a random number in [0, 1) for each hex, which depends only on the seed, the purpose and the hex.
+
+    `qs` and `rs` are the hexes' axial coordinates, as numbers or as arrays that broadcast together. In a game, pass
+    `resource(Seed).text` as the seed. Use this instead of `stream` where the order of asking must not matter.
+
+    >>> bool(hex_rolls("7", "ore", [0, 5], [0, -2])[1] == hex_rolls("7", "ore", 5, -2)[0])
+    True
+    """
     q, r = (np.atleast_1d(np.asarray(values, np.int64)).view(np.uint64) for values in (qs, rs))
-    mixed = (q * np.uint64(0x9E3779B97F4A7C15) + np.uint64(derive_seed(seed, purpose))) ^ (
-        r * np.uint64(0xD1B54A32D192ED03)
-    )
-    # SplitMix64's finaliser.
+    seeded_q = q * np.uint64(0x9E3779B97F4A7C15) + np.uint64(derive_seed(seed, purpose))
+    mixed = seeded_q ^ (r * np.uint64(0xD1B54A32D192ED03))
+    # These four steps are from the finaliser of the SplitMix64 generator.
     mixed ^= mixed >> np.uint64(30)
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
     mixed ^= mixed >> np.uint64(27)
     mixed *= np.uint64(0x94D049BB133111EB)
-    # 23 bits, so that a roll times a total never rounds up to the total.
-    rolls: NDArray[np.float32] = (mixed >> np.uint64(41)).astype(np.float32) * np.float32(2**-23)
+    rolls: NDArray[np.float32] = (mixed >> np.uint64(64 - ROLL_BITS)).astype(np.float32) * np.float32(2**-ROLL_BITS)
     return rolls
+
+
+def stream(purpose: str) -> Random:
+    """Returns the game's random stream named `purpose`, as in `stream("fire").random()`.
+
+    The stream is a `random.Random` that is seeded by the game. It continues where its last draw left off, even after
+    saving and loading. Rules of play must draw their chance from streams to keep replays true, and view systems must
+    never draw from them. Draws from one stream do not affect any other stream.
+    """
+    return _Stream(purpose)
+
+
+def seeded_random(purpose: str) -> Random:
+    """Returns a new `random.Random` that is seeded by the game's seed and `purpose`.
+
+    Every call starts the same sequence again, and changes nothing in the game. Use it for a choice that must come out
+    the same whenever it is computed. For a fresh roll each time, use `stream`.
+    """
+    return Random(derive_seed(resource(Seed).text, purpose))
+
+
+def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
+    """Returns `count` different keys of `weights`, drawn at random by weight. If there are fewer keys, returns all.
+
+    >>> sorted(draw_weighted(Random(1), {"oak": 5, "ash": 1}, 3))
+    ['ash', 'oak']
+    """
+    remaining = dict(weights)
+    drawn: list[str] = []
+    while remaining and len(drawn) < count:
+        (key,) = rng.choices(list(remaining), list(remaining.values()))
+        drawn.append(key)
+        del remaining[key]
+    return drawn
 
 
 @dataclass
 class BotDraws:
-    """While a bot is `asked`, streams are its own: it neither foresees the game's chance nor shifts it for a replay."""
+    """A resource with separate stream positions for a bot, so that it can neither foresee nor shift the game's rolls.
+
+    `asked` is True while the bot is choosing a command. Streams then count their draws in `counts`.
+    """
 
     counts: dict[str, int] = field(default_factory=dict)
     asked: bool = False
 
 
 class _Stream(Random):
+    """A generator whose nth draw is a hash of the seed, the purpose and n. Its only state is n, kept in `Draws`."""
+
     def __init__(self, purpose: str) -> None:
         self._purpose = purpose
 
     def getrandbits(self, k: int, /) -> int:
-        counts, purpose = resource(Draws).counts, self._purpose
-        if (bot := try_resource(BotDraws)) and bot.asked:
-            counts, purpose = bot.counts, f"bot\0{purpose}"
+        counts = resource(Draws).counts
+        purpose = self._purpose
+        bot = try_resource(BotDraws)
+        if bot and bot.asked:
+            counts = bot.counts
+            purpose = f"bot\0{purpose}"
         bits = 0
         for _ in range(0, k, 64):
             counts[purpose] = counts.get(purpose, 0) + 1
             bits = bits << 64 | derive_seed(resource(Seed).text, f"{purpose}\0{counts[purpose]}")
-        return bits >> (-k % 64)
+        surplus_bits = -k % 64
+        return bits >> surplus_bits
 
     def random(self) -> float:
+        # A float holds 53 bits.
         return self.getrandbits(53) / 2**53
 
     def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
-        # Random.gauss keeps a spare value on the instance, which no save would hold.
+        # Random.gauss keeps a spare value on the instance, and a save would lose that value.
         return self.normalvariate(mu, sigma)
-
-
-def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list[str]:
-    """So many different keys, by weight, or all that there are."""
-    left, drawn = dict(weights), list[str]()
-    while left and len(drawn) < count:
-        drawn += rng.choices(list(left), list(left.values()))
-        del left[drawn[-1]]
-    return drawn
-
-
-def seeded_random(purpose: str) -> Random:
-    """A new generator that starts from the game's seed and this purpose, so it gives the same numbers each time."""
-    return Random(derive_seed(resource(Seed).text, purpose))
-
-
-def stream(purpose: str) -> Random:
-    """The game's random stream of that name. It goes on where it stood, across saves too."""
-    return _Stream(purpose)

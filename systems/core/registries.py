@@ -1,4 +1,4 @@
-"""The resources in which the App keeps what plugins have added."""
+"""The resources in which the `App` keeps what plugins have registered."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -18,30 +18,34 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GenerationPass:
+    """A step of world generation. `run` changes a block of land, and looks at most `reach(rules)` hexes away."""
+
     run: Callable[["Land"], None]
     reach: Callable[[Rules], int]
 
 
 @dataclass
 class GenerationPasses:
-    """What follows the terrain pass, by name, in order."""
+    """The passes that run once the terrain has grown, in running order."""
 
     by_name: dict[str, GenerationPass] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class ModDisplay:
-    """A mod's overlay, panel, page, tooltip or status line. Once it has failed, it shows nothing."""
+    """A wrapper for a mod's overlay, panel, page, tooltip or status line, which shows nothing after its first error."""
 
     mod: str
     kind: str
     describe: Callable[..., Any]
+    # The last result of `describe`. It helps to find the mod at fault when drawing that result fails.
     shown: object = None
     error: BaseException | None = None
 
     def __call__(self, *arguments: object) -> Any:
         if self.error is None:
             try:
+                # An overlay may be a generator, whose errors appear only when it is read.
                 self.shown = list(self.describe()) if self.kind == "overlay" else self.describe(*arguments)
                 return self.shown
             except (Exception, SystemExit) as error:
@@ -50,66 +54,77 @@ class ModDisplay:
 
 
 class Page(NamedTuple):
+    """A page that `App.add_page` has registered."""
+
     name: str
     describe: Callable[[], Panel | None]
-    # The mode whose button opens this page, in place of beginning a game.
+    # The id of the mode whose button opens this page instead of beginning a game.
     sets_up: str | None
 
 
 @dataclass
 class Displays:
-    """The functions that the view calls each frame to learn what to show."""
+    """The functions that the view calls in every frame to learn what to show."""
 
     overlays: list[Callable[[], Iterable[Shape]]] = field(default_factory=list)
     panels: list[Callable[[], Panel | None]] = field(default_factory=list)
     tooltip: list[Callable[[HexPos], Widget | str | None]] = field(default_factory=list)
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
     page_list: list[Page] = field(default_factory=list)
-
+    # The functions above that come from mods are listed here too, so that the window can report their errors.
     of_mods: list[ModDisplay] = field(default_factory=list)
 
     @property
     def pages(self) -> dict[str, Callable[[], Panel | None]]:
-        """Of two with one name, the later."""
+        """Returns the function of each page by name. If two pages share a name, the later page wins."""
         return {page.name: page.describe for page in self.page_list}
 
     def visible_panels(self, above: int) -> list[Panel]:
-        """A page takes all input. If it says so itself, as the menus do, it hides the panels up to this layer too."""
-        panels, front = [panel for describe in self.panels if (panel := describe())], resource(Menu).front
-        if not (front and front in self.pages and (page := self.pages[front]())):
+        """Returns this frame's panels, followed by the open page, if there is one.
+
+        A page that sets `modal` itself, as the menus do, hides all panels except those on a layer higher than `above`.
+        """
+        all_panels = [describe() for describe in self.panels]
+        panels = [panel for panel in all_panels if panel]
+        page_name = resource(Menu).front
+        page = self.pages[page_name]() if page_name and page_name in self.pages else None
+        if not page:
             return panels
         if page.modal:
             return [*(panel for panel in panels if panel.layer > above), page]
-        return [*panels, replace(page, modal=front, outside=Back())]
+        return [*panels, replace(page, modal=page_name, outside=Back())]
 
 
 @dataclass
 class PlayRegistry:
-    """The plugins' say in costs and stats, the stages of a turn's end in order, the pace of ticks, and the bots."""
+    """What plugins have registered about play: adjustments to costs and stats, stages of a turn, timing and bots."""
 
+    # The functions given to `App.adjust_cost`, and to `App.adjust_stat` by the name of the stat.
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
     stats: dict[str, list[Callable[[int, HexPos, float], float]]] = field(default_factory=dict)
-    # Each gives hexes whose ground no change may make impassable.
+    # These functions return the hexes that no change of the land may make impassable.
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
-    # Each stage once for each plugin that has declared it.
+    # A stage is listed once for every plugin that has added it.
     declared_stages: list[Stage] = field(default_factory=list)
-    # The seconds for which input gives no command after a walk, a turn or a page. With None, it always gives one.
+    # Input sends no command for this many seconds after the screen has changed. With None, input is never too early.
     reaction_time: float | None = 0.3
-    # What the player reads for a turn.
+    # The word that the player reads for a turn.
     turn_word: str = "turn"
-    # The last counts. With none, the game is not in real time.
+    # The last of these functions gives the ticks per second. The list is empty unless the game runs in real time.
     tick_rates: list[Callable[[], float]] = field(default_factory=list)
     bots: list[tuple[str, Bot | type]] = field(default_factory=list)
+    # The arguments of each call to `App.add_tally`.
     tallies: list[tuple[type, Callable[[Any], Iterable[tuple[str, str]]]]] = field(default_factory=list)
 
     @property
     def stages(self) -> list[str]:
+        """Returns the names of the stages that end a turn, in running order and without repeats."""
         return list(dict.fromkeys(stage.name for stage in self.declared_stages))
 
 
 @dataclass
 class SavedClasses:
-    """The classes that a save may hold, each with its name in it, and the resources that it leaves out."""
+    """The name under which a save stores each class that it may hold, and the resources that saves leave out."""
 
     names: dict[type, str] = field(default_factory=dict)
     unsaved: set[type] = field(default_factory=set)

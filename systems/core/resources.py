@@ -1,5 +1,7 @@
-"""A resource is a component of which a game has one. They all sit on the world's first entity.
-The one way to remember an answer about the game. The hooks drop the answer when what it depends on changes."""
+"""Resources, and the cache of results that are computed from them.
+
+A resource is a component of which a game has only one. All resources sit on the first entity of the esper world.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, is_dataclass
@@ -11,11 +13,21 @@ import esper
 from components.rules import Rules
 from systems.core.esper_internals import entities_by_type
 
-RESOURCES = 1
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The id of the entity that holds all resources.
+RESOURCES = 1
+# This marker in a cache key separates the positional arguments from the keyword arguments.
+_KEYWORDS_FOLLOW = object()
 
 
 def resource(kind: type[T]) -> T:
+    """Returns the game's resource of the class `kind`, as in `resource(Turn).number`.
+
+    A resource is a component of which the game has only one. If the game has none of this class, this raises a
+    `LookupError`, so use `try_resource` for a resource that may be missing.
+    """
     try:
         return esper.component_for_entity(RESOURCES, kind)
     except KeyError:
@@ -25,51 +37,60 @@ def resource(kind: type[T]) -> T:
 
 
 def try_resource(kind: type[T]) -> T | None:
+    """Returns the game's resource of the class `kind`, or None if the game has none."""
     return esper.try_component(RESOURCES, kind)
 
 
 def has_resource(kind: type) -> bool:
+    """Returns whether the game has a resource of the class `kind`."""
     return esper.has_component(RESOURCES, kind)
 
 
 def set_resource(value: object) -> None:
+    """Makes `value` the game's resource of its class, in place of any earlier one. In `build`, use `add_resource`."""
     esper.add_component(RESOURCES, value)
 
 
 def remove_resource(kind: type) -> None:
+    """Removes the game's resource of the class `kind`. Does nothing if the game has none."""
     esper.try_remove_component(RESOURCES, kind)
 
 
 def rules() -> Rules:
-    """The rules in force. Ask each time: a reload replaces them."""
+    """Returns the game's rules. Call this each time instead of keeping the result, because a reload replaces them.
+
+    `rules().terrain[id]` and `rules().site[id]` are built-in entries. `rules().table(Model)` and
+    `rules().entries(Model)[id]` are tables that a plugin has declared.
+    """
     return resource(Rules)
-
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-# This keeps the keys of calls with named arguments apart from all others.
-_NAMED = object()
 
 
 @dataclass
 class Cache:
-    """One game's remembered answers, by function and by arguments."""
+    """The resource in which one game keeps the results of its `@cached` functions."""
 
-    answers: dict[Callable[..., Any], dict[tuple[object, ...], Any]] = field(default_factory=dict)
+    # Each function's results, by the arguments of the call.
+    results: dict[Callable[..., Any], dict[tuple[object, ...], Any]] = field(default_factory=dict)
+    # For each class of resource, the functions whose results depend on it.
     dependents: dict[type, set[Callable[..., Any]]] = field(default_factory=dict)
 
     def invalidate(self, kind: type) -> None:
+        """Forgets all results that depend on the resource of this class."""
         for function in self.dependents.pop(kind, ()):
-            self.answers.pop(function, None)
+            self.results.pop(function, None)
 
 
 def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Function]:
-    """Remembers a function's answers until a resource of one of these kinds is replaced.
-
-    Name `Tiles` to forget the answers when any tile changes. The function must read nothing else of the game, and
-    return something immutable. Beyond `max_size` answers, it starts afresh.
+    """Returns a decorator that remembers a function's results until a resource of one of these classes is replaced.
 
         @cached(Rules, Tiles)
-        def forests() -> tuple[HexPos, ...]: ...
+        def forests() -> tuple[HexPos, ...]:
+            return tuple(pos for pos in resource(Tiles).at if terrain_at(pos) == "forest")
+
+    Name `Tiles` to forget the results whenever any tile changes. A resource that is a dataclass must be frozen, since
+    the cache could not notice a change to its fields. The function must read nothing else of the game, must take
+    hashable arguments, and must return something immutable. Each game has its own results. Once the function has
+    `max_size` results, they are all forgotten.
     """
     for kind in kinds:
         if not isinstance(kind, type):
@@ -79,30 +100,30 @@ def cached(*kinds: type, max_size: int = 100_000) -> Callable[[Function], Functi
 
     def decorate(function: Function) -> Function:
         @wraps(function)
-        def lookup(*arguments: object, **named: object) -> Any:
+        def lookup(*arguments: object, **keywords: object) -> Any:
             cache = esper.component_for_entity(RESOURCES, Cache)
-            key = (arguments, _NAMED, *named.items()) if named else arguments
+            key = (arguments, _KEYWORDS_FOLLOW, *keywords.items()) if keywords else arguments
             try:
-                return cache.answers[function][key]
+                return cache.results[function][key]
             except KeyError:
                 pass
-            answer = function(*arguments, **named)
-            _check(function, answer, kinds)
-            answers = cache.answers.setdefault(function, {})
-            if len(answers) >= max_size:
-                answers.clear()
-            answers[key] = answer
+            result = function(*arguments, **keywords)
+            _check_can_be_cached(function, result, kinds)
+            results = cache.results.setdefault(function, {})
+            if len(results) >= max_size:
+                results.clear()
+            results[key] = result
             for kind in kinds:
                 cache.dependents.setdefault(kind, set()).add(function)
-            return answer
+            return result
 
         return cast(Function, lookup)
 
     return decorate
 
 
-def _check(function: Callable[..., Any], answer: object, kinds: tuple[type, ...]) -> None:
-    if isinstance(answer, list | dict | set):
+def _check_can_be_cached(function: Callable[..., Any], result: object, kinds: tuple[type, ...]) -> None:
+    if isinstance(result, list | dict | set):
         raise TypeError(f"Callers share what {function.__name__} returns, so return a tuple or a frozenset.")
     for kind in kinds:
         owners = entities_by_type().get(kind)

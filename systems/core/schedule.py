@@ -1,5 +1,7 @@
-"""The order of systems in a frame: by phase, then by named dependencies, then as they were added.
-Puts a schedule into the current esper world."""
+"""Puts systems in order, and installs them in esper.
+
+Systems run by phase. Within a phase, they follow their `before` and `after`, and otherwise the order of adding.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,21 +20,32 @@ Phase = Literal["input", "picking", "rules", "generation", "render"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
 PLAY_PHASES: tuple[Phase, ...] = ("rules", "generation")
 
+# The weight of the latest frame in the running average of a system's time.
+_TIME_SMOOTHING = 0.1
+# In real time, one frame spends at most this long on extra ticks. A slow game then lags, but its window responds.
+_CATCH_UP_SECONDS = 0.05
+
 
 @dataclass
 class SystemSlot:
-    """A named place in the frame. It outlasts its system, so that others can still be ordered by it."""
+    """A system's named place in the frame. The slot stays when its system is removed, so others can still name it."""
 
     name: str
     system: esper.Processor | None
     phase: Phase
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    # The name of the plugin that added the system.
     owner: str = ""
+
+
+FailureHandler = Callable[[SystemSlot, BaseException], None]
 
 
 @dataclass
 class Schedule:
+    """All of a game's system slots by name, in the order in which they were added."""
+
     slots: dict[str, SystemSlot] = field(default_factory=dict)
 
     def add(self, slot: SystemSlot) -> None:
@@ -42,9 +55,13 @@ class Schedule:
             raise UserError(f"Two systems are named {slot.name}. Rename one, or use app.replace_system.")
         self.slots[slot.name] = slot
 
-    def named(self, name: str, wanted_by: str, mod: str) -> SystemSlot:
-        """A system whose name was taken is "mod:Name". By a bare name, a mod means its own if it has one."""
-        name = f"{mod}:{name}" if f"{mod}:{name}" in self.slots else name
+    def find_slot(self, name: str, wanted_by: str, mod: str) -> SystemSlot:
+        """Returns the slot that `mod` means by `name`: its own "mod:name" if there is one, and otherwise `name`.
+
+        `wanted_by` says who is asking, for the error message.
+        """
+        if f"{mod}:{name}" in self.slots:
+            name = f"{mod}:{name}"
         if name in ("DeliverySystem", "CollectionSystem"):
             raise UserError(f"{name} carries the mail around the play phases, and cannot be moved or named.")
         if name not in self.slots:
@@ -52,7 +69,7 @@ class Schedule:
         return self.slots[name]
 
     def ordered(self, phases: tuple[Phase, ...]) -> list[SystemSlot]:
-        """The filled slots of these phases in running order, with the mail around the play phases."""
+        """Returns the slots that run in these phases, in order. The message queue's two systems enclose play."""
         slots = self._sorted([slot for slot in self.slots.values() if slot.phase in phases])
         running = []
         for phase in phases:
@@ -64,18 +81,8 @@ class Schedule:
         return running
 
     def _sorted(self, slots: list[SystemSlot]) -> list[SystemSlot]:
-        earlier: dict[str, list[SystemSlot]] = {name: [] for name in self.slots}
-        for slot in slots:
-            pairs = [(self.named(name, slot.name, slot.owner), slot) for name in slot.after]
-            pairs += [(slot, self.named(name, slot.name, slot.owner)) for name in slot.before]
-            for first, second in pairs:
-                if PHASES.index(first.phase) > PHASES.index(second.phase):
-                    raise UserError(
-                        f"{first.name} cannot run before {second.name}: "
-                        f"the {first.phase} phase comes after the {second.phase} phase."
-                    )
-                earlier[second.name].append(first)
-
+        """Sorts slots topologically, by a depth-first search that places each slot after its predecessors."""
+        predecessors = self._find_predecessors(slots)
         placed: dict[str, SystemSlot] = {}
 
         def place(slot: SystemSlot, waiting: tuple[str, ...]) -> None:
@@ -83,83 +90,103 @@ class Schedule:
                 cycle = (*waiting[waiting.index(slot.name) :], slot.name)
                 raise UserError(f"These systems wait for each other: {' after '.join(cycle)}.")
             if slot.name not in placed:
-                for other in earlier[slot.name]:
-                    place(other, (*waiting, slot.name))
+                for predecessor in predecessors[slot.name]:
+                    place(predecessor, (*waiting, slot.name))
                 placed[slot.name] = slot
 
         for slot in slots:
             place(slot, ())
         return list(placed.values())
 
-
-FailureHandler = Callable[[SystemSlot, BaseException], None]
-_SMOOTHING = 0.1
-# Rules that need longer than this in a frame slow the game down, and the window stays alive.
-_CATCH_UP_SECONDS = 0.05
+    def _find_predecessors(self, slots: list[SystemSlot]) -> dict[str, list[SystemSlot]]:
+        """Returns, for each slot's name, the slots that must run before it."""
+        predecessors: dict[str, list[SystemSlot]] = {name: [] for name in self.slots}
+        for slot in slots:
+            pairs = [(self.find_slot(name, slot.name, slot.owner), slot) for name in slot.after]
+            pairs += [(slot, self.find_slot(name, slot.name, slot.owner)) for name in slot.before]
+            for first, second in pairs:
+                if PHASES.index(first.phase) > PHASES.index(second.phase):
+                    raise UserError(
+                        f"{first.name} cannot run before {second.name}: "
+                        f"the {first.phase} phase comes after the {second.phase} phase."
+                    )
+                predecessors[second.name].append(first)
+        return predecessors
 
 
 class CatchUpSystem(esper.Processor):
-    """In real time, runs the play phases again until the Mail is settled. The view gets all of their events."""
+    """In real time, repeats the play phases until no message is waiting. The view then gets all of their events."""
 
-    def __init__(self, play: list[esper.Processor], playback: Playback) -> None:
-        self._play, self._playback = play, playback
+    def __init__(self, play_systems: list[esper.Processor], playback: Playback) -> None:
+        self._play_systems = play_systems
+        self._playback = playback
 
     def process(self, dt: float) -> None:
-        mail, deadline = resource(MessageQueue), perf_counter() + _CATCH_UP_SECONDS
-        events = list(mail.inbox)
-        while (mail.commands or not mail.settled) and not self._playback.paused and perf_counter() < deadline:
+        queue = resource(MessageQueue)
+        deadline = perf_counter() + _CATCH_UP_SECONDS
+        events = list(queue.inbox)
+        while (queue.commands or not queue.settled) and not self._playback.paused and perf_counter() < deadline:
             esper.clear_dead_entities()
-            for system in self._play:
+            for system in self._play_systems:
                 system.process(dt)
-            events += mail.inbox
-        mail.inbox = events
+            events += queue.inbox
+        queue.inbox = events
 
 
 def install_systems(
-    slots: list[SystemSlot], playback: Playback | None, failed: FailureHandler | None = None
+    slots: list[SystemSlot], playback: Playback | None, on_view_failure: FailureHandler | None = None
 ) -> Callable[[], None]:
-    """Returns the function that takes them out again.
+    """Adds the slots' systems to the current esper world, and returns a function that removes them again.
 
-    With `playback`, systems are timed and play can pause. With `failed`, a frame goes on when a view system raises.
+    With `playback`, each system is timed and play can pause. An exception in a view system then goes to
+    `on_view_failure`, if that is given, and the frame continues.
     """
     if playback and resource(PlayRegistry).tick_rates:
-        play = [slot.system for slot in slots if slot.phase in PLAY_PHASES and slot.system]
-        end = next(place for place, slot in enumerate(slots, 1) if slot.system is play[-1])
-        slots = [
-            *slots[:end],
-            SystemSlot("CatchUpSystem", CatchUpSystem(play, playback), PLAY_PHASES[-1]),
-            *slots[end:],
-        ]
+        slots = _with_catch_up(slots, playback)
     systems = {slot.name: slot.system for slot in slots if slot.system}
     if playback:
         playback.times = {(slot.phase, slot.name): 0 for slot in slots}
-    for place, slot in enumerate(slots):
-        esper.add_processor(systems[slot.name], priority=-place)
+    for position, slot in enumerate(slots):
+        esper.add_processor(systems[slot.name], priority=-position)
         if playback:
-            _watch(systems[slot.name], slot, playback, None if slot.phase in PLAY_PHASES else failed)
+            on_failure = None if slot.phase in PLAY_PHASES else on_view_failure
+            _wrap_process(systems[slot.name], slot, playback, on_failure)
 
     def uninstall() -> None:
         for system in systems.values():
             esper.remove_processor(type(system))
+            # This undoes `_wrap_process`.
             vars(system).pop("process", None)
 
     return uninstall
 
 
-def _watch(system: esper.Processor, slot: SystemSlot, playback: Playback, failed: FailureHandler | None) -> None:
-    # esper's own timed_process counts whole milliseconds only.
-    process, key = system.process, (slot.phase, slot.name)
-    pauses = slot.phase in PLAY_PHASES and not isinstance(system, CollectionSystem)
+def _with_catch_up(slots: list[SystemSlot], playback: Playback) -> list[SystemSlot]:
+    """Returns the slots with a CatchUpSystem inserted after the last system of play."""
+    play_systems = [slot.system for slot in slots if slot.phase in PLAY_PHASES and slot.system]
+    end_of_play = next(position for position, slot in enumerate(slots, 1) if slot.system is play_systems[-1])
+    catch_up = SystemSlot("CatchUpSystem", CatchUpSystem(play_systems, playback), PLAY_PHASES[-1])
+    return [*slots[:end_of_play], catch_up, *slots[end_of_play:]]
 
-    def timed(dt: float) -> None:
+
+def _wrap_process(
+    system: esper.Processor, slot: SystemSlot, playback: Playback, on_failure: FailureHandler | None
+) -> None:
+    """Replaces a system's `process` with one that measures its time, obeys a pause and reports exceptions."""
+    process = system.process
+    key = (slot.phase, slot.name)
+    can_pause = slot.phase in PLAY_PHASES and not isinstance(system, CollectionSystem)
+
+    def wrapped(dt: float) -> None:
+        # esper has its own timing, but that counts only whole milliseconds.
         start = perf_counter()
         try:
-            if playback.running or not pauses:
+            if playback.running or not can_pause:
                 process(dt)
         except (Exception, SystemExit) as error:
-            if failed is None:
+            if on_failure is None:
                 raise
-            failed(slot, error)
-        playback.times[key] += (perf_counter() - start - playback.times[key]) * _SMOOTHING
+            on_failure(slot, error)
+        playback.times[key] += (perf_counter() - start - playback.times[key]) * _TIME_SMOOTHING
 
-    vars(system)["process"] = timed
+    vars(system)["process"] = wrapped

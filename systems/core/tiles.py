@@ -1,4 +1,4 @@
-"""The index from hex to tile, and all that follows when a tile comes, changes or goes."""
+"""The index from hex to tile. Every new, changed or removed tile passes through it, and it emits the tile events."""
 
 from collections.abc import Iterable, Mapping
 
@@ -21,42 +21,50 @@ _REDRAW = Redraw()
 
 
 class Tiles:
-    """A resource. `at` gives the tile entity on each hex: read it, and leave the writing to the hooks."""
+    """The resource that indexes all tiles by hex: `resource(Tiles).at[pos]` is the tile entity on `pos`.
+
+    Only read `at`. To change tiles, use plain esper calls or functions such as `set_terrain`, which call the methods
+    here for you. Pass this class to `@cached` for a result that depends on any tile.
+    """
+
+    at: dict[HexPos, int]
+    """The tile entity on every hex that has a tile."""
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self.at: dict[HexPos, int] = {}
-        # A save copies this second index far sooner than it could ask each entity for its Terrain.
+        self.at = {}
+        # This repeats each tile's Terrain, because a save can copy one dict far faster than it can ask every entity.
         self.terrains: dict[HexPos, Terrain] = {}
+        # The tiles whose Sprite is not their terrain's default. Only their Sprites are saved.
         self.with_own_sprite: set[int] = set()
-        # Once the land has been read as arrays, this holds the hexes that have changed since.
+        # The hexes that have changed since the `TileGrid` last read them. This is None until the game has a TileGrid.
         self.stale: set[HexPos] | None = None
-        # Only a window's renderer takes the tag Redraw off again.
+        # Tiles get the tag Redraw only if there is a window, because only its renderer removes the tag.
         self.has_window = False
 
     def add(self, tile: int) -> None:
-        """Indexes an entity that has come to have a HexPos and a Terrain, and gives it a Sprite and the tag Redraw."""
-        parts = components_by_type(tile)
-        pos = parts[HexPos]
+        """Indexes an entity that has just become a tile, gives it a `Sprite` and `Redraw`, and emits `TileGrown`."""
+        components = components_by_type(tile)
+        pos = components[HexPos]
         self.at[pos] = tile
-        self.terrains[pos] = parts[Terrain]
-        self.set_sprite(tile, parts.get(Sprite))
+        self.terrains[pos] = components[Terrain]
+        self.set_sprite(tile, components.get(Sprite))
         emit(TileGrown(pos))
 
     def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
-        """With None, the tile gets its terrain's default Sprite."""
-        parts = components_by_type(tile)
-        default = default_sprite(parts[Terrain].id)
+        """Gives a tile this `Sprite`, or its terrain's default if `sprite` is None. Emits no event."""
+        components = components_by_type(tile)
+        default = default_sprite(components[Terrain].id)
         if sprite is None or sprite == default:
             self.with_own_sprite.discard(tile)
             raw_add_component(tile, default)
         else:
             self.with_own_sprite.add(tile)
             raw_add_component(tile, sprite, Sprite)
-        self._mark_changed(tile, parts[HexPos])
+        self._mark_changed(tile, components[HexPos])
 
     def _mark_changed(self, tile: int, pos: HexPos) -> None:
-        """Marks as out of date all that was worked out from a tile."""
+        """Tells the cache, the `TileGrid` and the renderer that what they know of this tile is out of date."""
         self._cache.invalidate(Tiles)
         if self.stale is not None:
             self.stale.add(pos)
@@ -64,30 +72,33 @@ class Tiles:
             raw_add_component(tile, _REDRAW)
 
     def create(self, pos: HexPos, terrain: str, *components: object) -> None:
-        """Makes a tile for bulk work that knows the hex to be bare, without the hooks' checks."""
+        """Creates a tile without any checks, for speed. The caller must know that the hex has no tile."""
         self.add(raw_create_entity(pos, shared_terrain(terrain), *components))
 
     def remove(self, tile: int) -> None:
-        """A tile is about to be deleted, or to lose its HexPos or its Terrain."""
-        parts = components_by_type(tile)
-        pos = parts[HexPos]
+        """Takes a tile out of the index and emits `TileRemoved`. The entity must still have its `HexPos`."""
+        components = components_by_type(tile)
+        pos = components[HexPos]
         del self.at[pos]
         del self.terrains[pos]
         self.with_own_sprite.discard(tile)
         self._mark_changed(tile, pos)
         for tag in VIEW_TAGS:
             raw_try_remove_component(tile, tag)
-        emit(TileRemoved(pos, tuple(parts.values())))
+        emit(TileRemoved(pos, tuple(components.values())))
 
     def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
-        """A tile that changes gets the new terrain's Sprite, and forgets what a `lasts` would have brought back."""
+        """Gives tiles a terrain and its default `Sprite`, and emits `TerrainChanged` for each tile that changes.
+
+        The new terrain is permanent, so a tile no longer goes back to an earlier terrain when a timer runs out.
+        """
         sprite = default_sprite(terrain.id)
-        kept_traces = {}
+        remaining_traces = {}
         for tile in tiles:
-            parts = components_by_type(tile)
-            pos = parts[HexPos]
-            old = parts[Terrain].id
-            if old == terrain.id:
+            components = components_by_type(tile)
+            pos = components[HexPos]
+            old_terrain = components[Terrain].id
+            if old_terrain == terrain.id:
                 continue
             if tile in self.with_own_sprite:
                 self.set_look(tile, Sprite, None)
@@ -95,18 +106,21 @@ class Tiles:
             raw_add_component(tile, terrain, Terrain)
             raw_add_component(tile, sprite)
             self._mark_changed(tile, pos)
-            emit(TerrainChanged(pos, old, terrain.id, by_growth))
-            if Changed in parts or Reverts in parts:
-                kept_traces[pos] = (parts[States],) if States in parts else ()
-        self.set_traces(kept_traces)
+            emit(TerrainChanged(pos, old_terrain, terrain.id, by_growth))
+            if Changed in components or Reverts in components:
+                remaining_traces[pos] = (components[States],) if States in components else ()
+        self.set_traces(remaining_traces)
 
     def set_look(self, tile: int, kind: type, component: object | None) -> None:
-        """Gives a tile one of the LOOKS. With None, the tile loses its component of that kind."""
-        parts = components_by_type(tile)
-        if parts.get(kind) == component:
+        """Sets a tile's `Sprite`, `Site`, `River`, `Road` or `Coat`, and emits `LookChanged`.
+
+        If `component` is None, the tile loses its component of the class `kind`, or gets its default `Sprite` back.
+        """
+        components = components_by_type(tile)
+        if components.get(kind) == component:
             return
-        pos = parts[HexPos]
-        emit(LookChanged((pos,), (tuple(parts.values()),)))
+        pos = components[HexPos]
+        emit(LookChanged((pos,), (tuple(components.values()),)))
         if kind is Sprite:
             self.set_sprite(tile, component if isinstance(component, Sprite) else None)
         elif component is None:
@@ -116,45 +130,46 @@ class Tiles:
         self._mark_changed(tile, pos)
 
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
-        """Gives each tile these traces of the land's changes (States, Reverts and Changed), and no others."""
-        before = []
-        for pos, new in traces.items():
+        """Replaces the `States`, `Reverts` and `Changed` of each hex's tile, and emits one `TracesChanged`."""
+        traces_before = []
+        for pos, new_traces in traces.items():
             tile = self.at[pos]
-            old = traces_of(tile)
-            before.append(old)
-            for part in old:
-                raw_try_remove_component(tile, type(part))
-            for part in new:
-                raw_add_component(tile, part)
+            old_traces = traces_of(tile)
+            traces_before.append(old_traces)
+            for trace in old_traces:
+                raw_try_remove_component(tile, type(trace))
+            for trace in new_traces:
+                raw_add_component(tile, trace)
             self._mark_changed(tile, pos)
         if traces:
-            emit(TracesChanged(tuple(traces), tuple(before)))
+            emit(TracesChanged(tuple(traces), tuple(traces_before)))
 
 
 def tile_at(pos: HexPos) -> int | None:
-    """The tile entity on a hex, if one has grown."""
+    """Returns the tile entity on a hex, or None if the hex has no tile."""
     return resource(Tiles).at.get(pos)
 
 
 def neighbor_tiles(pos: HexPos) -> dict[HexPos, int]:
-    """The grown neighbours of a hex, counter-clockwise."""
+    """Returns the tile entities next to a hex, by their hexes, counter-clockwise. Hexes with no tile are left out."""
     tiles = resource(Tiles).at
-    return {near: tiles[near] for near in pos.neighbors() if near in tiles}
+    return {neighbor: tiles[neighbor] for neighbor in pos.neighbors() if neighbor in tiles}
 
 
 def traces_of(tile: int) -> tuple[object, ...]:
-    """The States, Reverts and Changed that the land's changes have left on a tile."""
+    """Returns a tile's traces: the `States`, `Reverts` and `Changed` that changes of the land have left on it."""
     return tuple(filter(None, map(components_by_type(tile).get, TRACE_COMPONENTS)))
 
 
 @cached(Rules)
 def shared_terrain(terrain: str) -> Terrain:
-    """One object for all the tiles of a terrain, which saves memory."""
+    """Returns the one `Terrain` object that all tiles of this terrain share, to save memory."""
     return Terrain(terrain)
 
 
 @cached(Rules)
 def default_sprite(terrain: str) -> Sprite:
+    """Returns the `Sprite` that the rules give to tiles of this terrain."""
     rule = rules().terrain[terrain]
     return Sprite(
         color=rule.color,

@@ -1,4 +1,4 @@
-"""The end of a turn: each declared stage in order, and then TurnEnded."""
+"""The end of a turn: the plugins' stages run one after another, and then `TurnEnded` is emitted."""
 
 from dataclasses import replace
 
@@ -9,18 +9,52 @@ from systems.core.messages import emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
 
-# This stage follows the declared ones, so that TurnEnded waits until the last of those has settled.
-_LAST = Stage("")
+# This nameless stage follows the plugins' stages, so that TurnEnded waits until the last of them has finished.
+_FINAL_STAGE = Stage("")
+
+
+def end_turn() -> None:
+    """Ends the turn: emits `Stage(name)` for each stage that `App.add_stage` has added, and then `TurnEnded`.
+
+    Each stage begins once all events and beats of the previous stage are done. No stage begins after the game has its
+    `Ending`. If the turn is ending already, this does nothing. `resource(Turn)` says which stage is running.
+    """
+    turn = resource(Turn)
+    if not turn.is_ending:
+        set_resource(replace(turn, is_ending=True))
+        emit(_all_stages()[0])
+
+
+def in_stage(name: str) -> bool:
+    """Returns whether the stage `name` begins in this frame. That happens once a turn, until the game is over.
+
+        if in_stage("storms"):
+            move_storms()
+
+    Add the stage with `App.add_stage`.
+    """
+    return any(stage.name == name for stage in inbox(Stage)) and not has_resource(Ending)
+
+
+def has_reached_stage(name: str) -> bool:
+    """Returns whether the stage `name`, or a later stage of the same turn, is running."""
+    stages = resource(PlayRegistry).stages
+    return name in stages and resource(Turn).stage in stages[stages.index(name) :]
+
+
+def turn_word() -> str:
+    """Returns the word that the player reads for a turn, such as "day"."""
+    return resource(PlayRegistry).turn_word
 
 
 class StageSystem(esper.Processor):
-    """Reads Stage. Writes it into the Turn, and emits the next Stage or, after the last, TurnEnded."""
+    """Reads Stage, and records it in the Turn. Emits the next Stage or, after the last one, TurnEnded."""
 
     def process(self, dt: float) -> None:
         if has_resource(Ending):
             return
         for stage in inbox(Stage):
-            stages = _stages()
+            stages = _all_stages()
             number = resource(Turn).number
             if stage in stages[:-1]:
                 set_resource(Turn(number, is_ending=True, stage=stage.name))
@@ -31,37 +65,16 @@ class StageSystem(esper.Processor):
 
 
 class NewTurnSystem(esper.Processor):
-    """Reads TurnEnded, after all the rules have, and the Stage that the game's Ending cuts off. Writes the Turn."""
+    """Reads TurnEnded and Stage. Marks the Turn as no longer ending, once all rules have seen TurnEnded.
+
+    It does the same if the game has ended during a stage, because TurnEnded then never comes.
+    """
 
     def process(self, dt: float) -> None:
-        is_cut_off = bool(inbox(Stage)) and has_resource(Ending)
-        if inbox(TurnEnded) or is_cut_off:
+        game_ended_in_stage = bool(inbox(Stage)) and has_resource(Ending)
+        if inbox(TurnEnded) or game_ended_in_stage:
             set_resource(Turn(resource(Turn).number))
 
 
-def end_turn() -> None:
-    """Begins the turn's stages, unless they are running already."""
-    turn = resource(Turn)
-    if not turn.is_ending:
-        set_resource(replace(turn, is_ending=True))
-        emit(_stages()[0])
-
-
-def in_stage(name: str) -> bool:
-    """Whether this is the frame in which that stage comes. None comes once the game is over."""
-    return any(stage.name == name for stage in inbox(Stage)) and not has_resource(Ending)
-
-
-def has_reached_stage(name: str) -> bool:
-    """Whether that stage, or a later one, is running."""
-    stages = resource(PlayRegistry).stages
-    stage = resource(Turn).stage
-    return name in stages and stage in stages[stages.index(name) :]
-
-
-def turn_word() -> str:
-    return resource(PlayRegistry).turn_word
-
-
-def _stages() -> list[Stage]:
-    return [*map(Stage, resource(PlayRegistry).stages), _LAST]
+def _all_stages() -> list[Stage]:
+    return [*map(Stage, resource(PlayRegistry).stages), _FINAL_STAGE]

@@ -1,1 +1,1 @@
-"""How the world grows: from spawn points or as an endless world, by one growth rule, and the passes that follow."""
+"""World generation. Tiles grow from spawn points or come from an endless world, and one growth rule serves both."""

@@ -1,19 +1,20 @@
-"""Grows the tiles of the endless world that a game asks for. They come in bulk, and need no spawn points.
-Lays a drawn map into the world, and reads the world's tiles back as one."""
+"""Creates many tiles at once, without spawn points: from the endless world on request, or from a drawn map."""
+
+from typing import TypeVar
 
 import esper
 
-from components import HexPos, River, Road, Site, States, Terrain, Turn
+from components import HexPos, River, Road, Site, States, Turn
 from components.features import Landmarks, Reverts
 from components.messages import LayTiles, TilesWanted
 from components.resources import DrawnMap
-from systems import grow_tile, inbox, rules, set_resource, set_terrain, tile_at
-from systems.core.resources import resource, try_resource
-from systems.core.tiles import Tiles
+from systems import Tiles, grow_tile, inbox, resource, rules, set_resource, set_terrain, tile_at, try_resource
+
+T = TypeVar("T")
 
 
 class TileRequestSystem(esper.Processor):
-    """Reads TilesWanted. Writes tiles."""
+    """Reads TilesWanted, and creates the endless world's tiles on those hexes."""
 
     def process(self, dt: float) -> None:
         for request in inbox(TilesWanted):
@@ -23,7 +24,7 @@ class TileRequestSystem(esper.Processor):
 
 
 class LayingSystem(esper.Processor):
-    """Reads LayTiles. Writes tiles with their sites, rivers, roads and states, and the Landmarks."""
+    """Reads LayTiles. Creates that map's tiles with their features, and sets the resources Landmarks and DrawnMap."""
 
     def process(self, dt: float) -> None:
         for drawn in inbox(LayTiles):
@@ -42,24 +43,31 @@ class LayingSystem(esper.Processor):
 
 
 def tiles_as_drawn_map() -> LayTiles:
-    """The grown tiles, as a drawn map."""
-    tiles = resource(Tiles).at
+    """Returns the command that would lay the current tiles in a new game."""
+    tiles = resource(Tiles)
     return LayTiles(
-        tuple((pos, esper.component_for_entity(tile, Terrain).id) for pos, tile in tiles.items()),
-        tuple((pos, site) for pos, tile in tiles.items() if (site := esper.try_component(tile, Site))),
-        tuple((pos, river) for pos, tile in tiles.items() if (river := esper.try_component(tile, River))),
-        try_resource(Landmarks) or Landmarks(),
-        (try_resource(DrawnMap) or DrawnMap()).orientation,
-        tuple(
-            (pos, States(states.ids, _from_turn_one(states.timers)))
-            for _, (pos, states) in sorted(esper.get_components(HexPos, States))
-        ),
-        tuple((pos, road) for _, (pos, road) in sorted(esper.get_components(HexPos, Road))),
-        tuple(
-            (pos, Reverts(_from_turn_one(due.steps))) for _, (pos, due) in sorted(esper.get_components(HexPos, Reverts))
-        ),
+        tiles=tuple((pos, tiles.terrains[pos].id) for pos in tiles.at),
+        sites=_in_tile_order(Site),
+        rivers=_in_tile_order(River),
+        landmarks=try_resource(Landmarks) or Landmarks(),
+        orientation=(try_resource(DrawnMap) or DrawnMap()).orientation,
+        states=tuple((pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)),
+        roads=_in_entity_order(Road),
+        reverts=tuple((pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts)),
     )
 
 
+def _in_tile_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns the tiles' components of one class with their hexes, in the order of the tile index."""
+    pairs = ((pos, esper.try_component(tile, kind)) for pos, tile in resource(Tiles).at.items())
+    return tuple((pos, component) for pos, component in pairs if component)
+
+
+def _in_entity_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns all components of one class with their hexes, in the order of their entities' ids."""
+    return tuple((pos, component) for _, (pos, component) in sorted(esper.get_components(HexPos, kind)))
+
+
 def _from_turn_one(timers: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:
+    """Returns the timers, shifted so that they have the same time left in a game that starts at turn 1."""
     return tuple((name, turn - resource(Turn).number + 1) for name, turn in timers)

@@ -1,7 +1,9 @@
-"""The order-free driver: every hex is born in one of nine waves, from a neighbour of an earlier one.
-Keeps the terrain pass's work. A block's margin is wider than the block, so neighbours share most of it.
-The endless world: the terrain at a hex depends on seed, rules and hex alone.
-Puts rules in force."""
+"""The endless world, in which a hex depends only on the seed, the rules and its position.
+
+A child needs a parent, yet the result must not depend on the order of exploring. So a hash assigns each hex to one of
+nine waves, and the hex grows from a neighbour of an earlier wave. A hex then depends on nothing more than eight hexes
+away, and any block can be grown by itself with that margin. The generation passes follow.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +15,6 @@ import numpy as np
 
 from components import HexPos, RulesChanged, Sprite
 from components.features import BirthContext
-from components.grid import DIRECTIONS
 from components.messages import ReloadRules
 from components.resources import Seed
 from components.rules import Rules
@@ -21,175 +22,202 @@ from systems import emit, inbox, resource, rules, set_resource
 from systems.core.registries import GenerationPasses
 from systems.core.tiles import Tiles, default_sprite
 from systems.generation.growth import GrowthModel
+from systems.terrain.cell_grid import block_corner
 from systems.terrain.climate import sample_climate
-from systems.terrain.land import BLOCK_SIZE, Floats, Indices, Ints, Land, Mask
+from systems.terrain.land import BLOCK_SIZE, Floats, Indices, Ints, Land, Mask, neighbor_offsets
 from systems.terrain.queries import UngrownLand
 
-WAVES = 9
-# A chain of parents is one step shorter than there are waves.
-REACH = WAVES - 1
-
-
-def grow_block(seed: str, growth: GrowthModel, corner: HexPos, across: int, up: int) -> Land:
-    """The terrain pass. A hex comes out the same in any block that holds it."""
-    shape = (across + 2 * REACH, up + 2 * REACH)
-    land = Land(seed, growth, corner - HexPos(REACH, REACH), np.full(shape, growth.none, np.uint8), {})
-    land.climate = sample_climate(seed, growth.rules, *land.coordinates)
-    if deck := growth.deck(seed):
-        land.terrain = deck.at(*land.coordinates)
-        return land.trimmed(REACH)
-    suited = growth.suited(land.climate, shape)
-    waves = _waves(land).ravel()
-    parent_rolls, change_rolls, pick_rolls = (land.rolls(name).ravel() for name in ("parent", "change", "pick"))
-    terrain = land.terrain.ravel()
-    steps = np.array([[step.q * shape[1] + step.r] for step in DIRECTIONS])
-    for wave in range(WAVES):
-        born = np.flatnonzero(waves == wave)
-        neighbors: Indices = terrain.take(born + steps, mode="wrap")
-        sides = pick_sides(neighbors != growth.none, parent_rolls[born])
-        parents = neighbors[sides, np.arange(len(born))]
-        fitting = growth.fitting(suited.take(born, axis=0), neighbors)
-        terrain[born] = growth.choose(parents, fitting, change_rolls[born], pick_rolls[born])
-    return land.trimmed(REACH)
-
-
-def pick_sides(standing: Mask, rolls: Floats) -> Ints:
-    """For each hex, one of the sides on which a tile stands (0 if there is none). `standing` is (6, hexes)."""
-    counted = list(accumulate(standing.view(np.uint8)))
-    place = (rolls * counted[-1]).astype(np.uint8)
-    passed = np.sum([count <= place for count in counted], axis=0, dtype=np.uint8)
-    return np.asarray(passed % 6, np.int64)
-
-
-def trace_birth(seed: str, growth: GrowthModel, pos: HexPos) -> tuple[BirthContext, str]:
-    """How the terrain pass came to a hex, and what it chose."""
-    land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
-    if growth.rules.world.deck:
-        return BirthContext((None,) * 6, None), land.terrain_at(pos)
-    waves = _waves(land)
-    earlier = land.around(waves)[:, 1, 1] < waves[1, 1]
-    beside = tuple(
-        land.terrain_at(near) if stood else None for near, stood in zip(pos.neighbors(), earlier, strict=True)
-    )
-    side = int(pick_sides(earlier[:, None], land.rolls("parent")[1, 1:2])[0])
-    return BirthContext(beside, side if earlier.any() else None), land.terrain_at(pos)
-
-
-def _waves(land: Land) -> Indices:
-    """Neighbours differ in (q - r) % 3, so they never share a wave. Beyond a finite world, no wave comes."""
-    qs, rs = land.coordinates
-    waves = (3 * (land.rolls("wave") * 3).astype(np.uint8) + (qs - rs) % 3).astype(np.uint8)
-    return np.where(land.in_world, waves, np.uint8(WAVES))
-
-
-_SIDE = 32
-# Enough for the margins of the few blocks that a game is asking about at any time.
-_KEPT = 400
-
-PatchKey = tuple[int, int]
-
-
-class GrownPatches:
-    def __init__(self, seed: str, growth: GrowthModel) -> None:
-        self._seed, self._growth = seed, growth
-        # The terrain, and then each field. Those that were read last come last.
-        self._patches: dict[PatchKey, list[np.ndarray]] = {}
-
-    def read(self, corner: HexPos, across: int, up: int) -> Land:
-        """What `grow_block` would give."""
-        columns = range(corner.q // _SIDE, (corner.q + across - 1) // _SIDE + 1)
-        rows = range(corner.r // _SIDE, (corner.r + up - 1) // _SIDE + 1)
-        self._grow_missing(columns, rows)
-        wanted = {key: self._patches.pop(key) for key in product(columns, rows)}
-        self._patches = dict([*self._patches.items(), *wanted.items()][-_KEPT:])
-        q, r = corner.q % _SIDE, corner.r % _SIDE
-        terrain, *fields = (
-            np.block([[wanted[column, row][layer] for row in rows] for column in columns])[
-                q : q + across, r : r + up
-            ].copy()
-            for layer in range(1 + len(self._growth.rules.field))
-        )
-        return Land(self._seed, self._growth, corner, terrain, dict(zip(self._growth.rules.field, fields, strict=True)))
-
-    def _grow_missing(self, columns: range, rows: range) -> None:
-        """A few large blocks grow far sooner than many small ones, so columns that lack the same rows go together."""
-        lacking = {column: [row for row in rows if (column, row) not in self._patches] for column in columns}
-        for missing, alike in groupby(columns, key=lacking.__getitem__):
-            if missing:
-                self._grow(list(alike), range(missing[0], missing[-1] + 1))
-
-    def _grow(self, columns: list[int], rows: range) -> None:
-        corner = HexPos(columns[0], rows[0]) * _SIDE
-        land = grow_block(self._seed, self._growth, corner, len(columns) * _SIDE, len(rows) * _SIDE)
-        layers: list[np.ndarray] = [land.terrain, *(land.climate[name] for name in self._growth.rules.field)]
-        for column, row in product(columns, rows):
-            q, r = HexPos(column, row) * _SIDE - corner
-            self._patches[column, row] = [layer[q : q + _SIDE, r : r + _SIDE].copy() for layer in layers]
-
-
-_BLOCKS_KEPT = 256
+_WAVE_COUNT = 9
+# The longest chain of parents has one step less than there are waves.
+_GROWTH_MARGIN = _WAVE_COUNT - 1
+_MAX_CACHED_BLOCKS = 256
+# Grown terrain is cached in square patches of this side. The limit covers the margins of the few blocks in use.
+_PATCH_SIZE = 32
+_MAX_CACHED_PATCHES = 400
 
 
 class EndlessWorld:
+    """The generator of the endless world for one seed and one set of rules. A game has one as a resource."""
+
     def __init__(self, seed: str, rules: Rules, passes: GenerationPasses) -> None:
         self.seed = seed
         self.growth = GrowthModel(rules)
         self._passes = [
-            (step.run, step.reach(rules))
-            for name, step in passes.by_name.items()
+            (generation_pass.run, generation_pass.reach(rules))
+            for name, generation_pass in passes.by_name.items()
             if name not in rules.generation.skip_passes
         ]
-        self._grown = GrownPatches(seed, self.growth)
-        self._block = lru_cache(_BLOCKS_KEPT)(self._generate_block)
+        self._patches = _PatchCache(seed, self.growth)
+        self._cached_block = lru_cache(_MAX_CACHED_BLOCKS)(self._generate_block)
 
-    def generate(self, corner: HexPos, across: int, up: int) -> Land:
-        """A block after all passes. It is grown with a margin, of which each pass uses up its reach."""
-        return self._after_passes(partial(grow_block, self.seed, self.growth), corner, across, up)
+    def generate(self, corner: HexPos, q_count: int, r_count: int) -> Land:
+        """Returns any parallelogram of the world after all passes, with its climate. Nothing is cached."""
+        return self._grow_and_run_passes(partial(grow_block, self.seed, self.growth), corner, q_count, r_count)
 
     def land_at(self, pos: HexPos) -> Land:
-        """The cached block that holds a hex. It has no climate."""
-        # The origin is in the middle of a block, since most games stay near it.
-        return self._block((pos.q + BLOCK_SIZE // 2) // BLOCK_SIZE, (pos.r + BLOCK_SIZE // 2) // BLOCK_SIZE)
+        """Returns the cached block that holds a hex. To save memory, the block has no climate."""
+        # This repeats the formula of `block_key`, to save a call for every hex that a search looks at.
+        return self._cached_block((pos.q + BLOCK_SIZE // 2) // BLOCK_SIZE, (pos.r + BLOCK_SIZE // 2) // BLOCK_SIZE)
 
     def _generate_block(self, column: int, row: int) -> Land:
-        corner = HexPos(column * BLOCK_SIZE - BLOCK_SIZE // 2, row * BLOCK_SIZE - BLOCK_SIZE // 2)
-        if max(abs(column), abs(row)) <= 1 and self._block.cache_info().currsize:
-            return self._heartland.part(corner, BLOCK_SIZE, BLOCK_SIZE)
-        return self._grown_block(corner, BLOCK_SIZE)
+        corner = block_corner((column, row))
+        is_near_origin = max(abs(column), abs(row)) <= 1
+        is_first_block = self._cached_block.cache_info().currsize == 0
+        if is_near_origin and not is_first_block:
+            return self._central_blocks.part(corner, BLOCK_SIZE, BLOCK_SIZE)
+        return self._generate_square(corner, BLOCK_SIZE)
 
     @cached_property
-    def _heartland(self) -> Land:
-        """A game that needs a second block near the origin soon needs most, and nine together cost as much as two."""
-        return self._grown_block(HexPos(-1, -1) * (3 * BLOCK_SIZE // 2), 3 * BLOCK_SIZE)
+    def _central_blocks(self) -> Land:
+        """Returns the nine blocks round the origin as one, which takes only as long as two separate blocks.
 
-    def _grown_block(self, corner: HexPos, side: int) -> Land:
-        return replace(self._after_passes(self._grown.read, corner, side, side), climate={})
+        A game that needs a second block near the origin soon needs most of the nine.
+        """
+        return self._generate_square(block_corner((-1, -1)), 3 * BLOCK_SIZE)
 
-    def _after_passes(self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, across: int, up: int) -> Land:
+    def _generate_square(self, corner: HexPos, side: int) -> Land:
+        return replace(self._grow_and_run_passes(self._patches.read, corner, side, side), climate={})
+
+    def _grow_and_run_passes(
+        self, grow: Callable[[HexPos, int, int], Land], corner: HexPos, q_count: int, r_count: int
+    ) -> Land:
+        """Grows a block with a margin round it. Each pass then runs, and cuts its own reach off that margin."""
         margin = sum(reach for _, reach in self._passes)
-        land = grow(corner - HexPos(margin, margin), across + 2 * margin, up + 2 * margin)
+        land = grow(corner - HexPos(margin, margin), q_count + 2 * margin, r_count + 2 * margin)
         for run, reach in self._passes:
             land.reach = reach
             run(land)
+            # Outside a pass, any reach but 0 lets the reader of the land look at neighbouring hexes.
             land = replace(land.trimmed(reach), reach=1)
         return land
 
 
+def grow_block(seed: str, growth: GrowthModel, corner: HexPos, q_count: int, r_count: int) -> Land:
+    """Returns a block's terrain and climate before any pass. A hex comes out the same in every block that holds it."""
+    shape = (q_count + 2 * _GROWTH_MARGIN, r_count + 2 * _GROWTH_MARGIN)
+    outer_corner = corner - HexPos(_GROWTH_MARGIN, _GROWTH_MARGIN)
+    land = Land(seed, growth, outer_corner, np.full(shape, growth.none, np.uint8), {})
+    land.climate = sample_climate(seed, growth.rules, *land.coordinates)
+    deck = growth.deck(seed)
+    if deck:
+        land.terrain = deck.terrains_at(*land.coordinates)
+    else:
+        _grow_in_waves(land, growth)
+    return land.trimmed(_GROWTH_MARGIN)
+
+
+def trace_birth(seed: str, growth: GrowthModel, pos: HexPos) -> tuple[BirthContext, str]:
+    """Returns which neighbours and which parent a hex of the endless world grew from, and the terrain that it got."""
+    # The hex is at [1, 1], in the middle of this block.
+    land = grow_block(seed, growth, pos - HexPos(1, 1), 3, 3)
+    if growth.rules.world.deck:
+        return BirthContext((None,) * 6, None), land.terrain_at(pos)
+    waves = _birth_waves(land)
+    is_older = land.around(waves)[:, 1, 1] < waves[1, 1]
+    beside = tuple(
+        land.terrain_at(neighbor) if is_older[side] else None for side, neighbor in enumerate(pos.neighbors())
+    )
+    parent_side = int(_pick_parent_sides(is_older[:, None], land.rolls("parent")[1, 1:2])[0])
+    return BirthContext(beside, parent_side if is_older.any() else None), land.terrain_at(pos)
+
+
+def _grow_in_waves(land: Land, growth: GrowthModel) -> None:
+    suited = growth.suited(land.climate, land.shape)
+    waves = _birth_waves(land).ravel()
+    parent_rolls = land.rolls("parent").ravel()
+    change_rolls = land.rolls("change").ravel()
+    pick_rolls = land.rolls("pick").ravel()
+    # This is a view, so writing to it fills `land.terrain`.
+    terrain = land.terrain.ravel()
+    offsets = np.array(neighbor_offsets(land.shape[1]))[:, None]
+    for wave in range(_WAVE_COUNT):
+        children = np.flatnonzero(waves == wave)
+        neighbors: Indices = terrain.take(children + offsets, mode="wrap")
+        parent_sides = _pick_parent_sides(neighbors != growth.none, parent_rolls[children])
+        parents = neighbors[parent_sides, np.arange(len(children))]
+        fitting = growth.fitting(suited.take(children, axis=0), neighbors)
+        terrain[children] = growth.choose(parents, fitting, change_rolls[children], pick_rolls[children])
+
+
+def _birth_waves(land: Land) -> Indices:
+    """Returns the wave in which each hex grows. A hex beyond a finite world gets a number after the last wave."""
+    qs, rs = land.coordinates
+    random_third = (land.rolls("wave") * 3).astype(np.uint8)
+    # Neighbours always differ in (q - r) % 3, so they never share a wave.
+    waves = (3 * random_third + (qs - rs) % 3).astype(np.uint8)
+    return np.where(land.in_world, waves, np.uint8(_WAVE_COUNT))
+
+
+def _pick_parent_sides(has_tile: Mask, rolls: Floats) -> Ints:
+    """Returns, for each hex, a random side among those with a tile, or 0 if none has. `has_tile` is by [side, hex]."""
+    running_counts = list(accumulate(has_tile.view(np.uint8)))
+    tiles_to_skip = (rolls * running_counts[-1]).astype(np.uint8)
+    sides_skipped = np.sum([count <= tiles_to_skip for count in running_counts], axis=0, dtype=np.uint8)
+    return np.asarray(sides_skipped % 6, np.int64)
+
+
+class _PatchCache:
+    """A cache for `grow_block`. The passes need a margin wider than a block, so nearby blocks share most patches."""
+
+    def __init__(self, seed: str, growth: GrowthModel) -> None:
+        self._seed = seed
+        self._growth = growth
+        # Each patch's arrays by its column and row: first the terrain, then each field. The last used patch is last.
+        self._patches: dict[tuple[int, int], list[np.ndarray]] = {}
+
+    def read(self, corner: HexPos, q_count: int, r_count: int) -> Land:
+        """Returns the same land as `grow_block`."""
+        columns = range(corner.q // _PATCH_SIZE, (corner.q + q_count - 1) // _PATCH_SIZE + 1)
+        rows = range(corner.r // _PATCH_SIZE, (corner.r + r_count - 1) // _PATCH_SIZE + 1)
+        self._grow_missing(columns, rows)
+        used = {key: self._patches.pop(key) for key in product(columns, rows)}
+        self._patches = dict([*self._patches.items(), *used.items()][-_MAX_CACHED_PATCHES:])
+
+        q = corner.q % _PATCH_SIZE
+        r = corner.r % _PATCH_SIZE
+        field_names = self._growth.rules.field
+        arrays = []
+        for layer in range(1 + len(field_names)):
+            joined = np.block([[used[column, row][layer] for row in rows] for column in columns])
+            arrays.append(joined[q : q + q_count, r : r + r_count].copy())
+        terrain, *fields = arrays
+        return Land(self._seed, self._growth, corner, terrain, dict(zip(field_names, fields, strict=True)))
+
+    def _grow_missing(self, columns: range, rows: range) -> None:
+        """Grows adjacent columns that lack the same rows together, because one large block is faster than many."""
+        missing_by_column = {column: [row for row in rows if (column, row) not in self._patches] for column in columns}
+        for missing_rows, adjacent_columns in groupby(columns, key=missing_by_column.__getitem__):
+            if missing_rows:
+                self._grow_patches(list(adjacent_columns), range(missing_rows[0], missing_rows[-1] + 1))
+
+    def _grow_patches(self, columns: list[int], rows: range) -> None:
+        corner = HexPos(columns[0], rows[0]) * _PATCH_SIZE
+        land = grow_block(self._seed, self._growth, corner, len(columns) * _PATCH_SIZE, len(rows) * _PATCH_SIZE)
+        layers: list[np.ndarray] = [land.terrain, *(land.climate[name] for name in self._growth.rules.field)]
+        for column, row in product(columns, rows):
+            q, r = HexPos(column, row) * _PATCH_SIZE - corner
+            self._patches[column, row] = [layer[q : q + _PATCH_SIZE, r : r + _PATCH_SIZE].copy() for layer in layers]
+
+
 def activate_rules(new_rules: Rules) -> None:
+    """Makes these the game's rules, and gives the game a new endless world that follows them."""
     world = EndlessWorld(resource(Seed).text, new_rules, resource(GenerationPasses))
-    for value in (new_rules, world, UngrownLand(world.land_at)):
-        set_resource(value)
+    set_resource(new_rules)
+    set_resource(world)
+    set_resource(UngrownLand(world.land_at))
 
 
 class RulesSystem(esper.Processor):
-    """Reads ReloadRules. Writes the rules, the Sprites that they changed, and RulesChanged."""
+    """Reads ReloadRules. Replaces the rules and the endless world, updates tiles' Sprites, and emits RulesChanged."""
 
     def process(self, dt: float) -> None:
         for reload in inbox(ReloadRules):
             old_sprites = _default_sprites()
             activate_rules(rules().followed_by(reload.document))
             new_sprites = _default_sprites()
-            _refresh_sprites({terrain for terrain, sprite in old_sprites.items() if sprite != new_sprites[terrain]})
+            restyled = {terrain for terrain, sprite in old_sprites.items() if sprite != new_sprites[terrain]}
+            if restyled:
+                _refresh_sprites(restyled)
             emit(RulesChanged())
 
 
@@ -198,7 +226,8 @@ def _default_sprites() -> dict[str, Sprite]:
 
 
 def _refresh_sprites(terrains: set[str]) -> None:
+    """Gives the tiles of these terrains their new default Sprite, unless a tile has a Sprite of its own."""
     tiles = resource(Tiles)
-    for pos, tile in tiles.at.items() if terrains else ():
+    for pos, tile in tiles.at.items():
         if tiles.terrains[pos].id in terrains and tile not in tiles.with_own_sprite:
             tiles.set_sprite(tile, None)

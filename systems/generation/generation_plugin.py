@@ -1,3 +1,5 @@
+"""The plugin "generation", which adds the systems that create tiles, and the built-in generation passes."""
+
 from systems import App
 from systems.generation import river_pass, road_pass, site_pass, terrain_passes
 from systems.generation.bulk_tiles import LayingSystem, TileRequestSystem
@@ -15,7 +17,7 @@ def build(app: App) -> None:
     app.add_system(JournalSystem(), "generation", after="SpawnPointSystem")
     app.add_system(GenerationSystem(), "generation", after="JournalSystem")
     app.add_pass("inside", terrain_passes.place_inside_terrains, terrain_passes.INSIDE_REACH)
-    app.add_pass("rivers", river_pass.run_rivers, river_pass.reach)
-    app.add_pass("changes", terrain_passes.change_at_birth, terrain_passes.birth_reach)
+    app.add_pass("rivers", river_pass.place_rivers, river_pass.reach)
+    app.add_pass("changes", terrain_passes.apply_birth_changes, terrain_passes.birth_changes_reach)
     app.add_pass("sites", site_pass.place_sites, site_pass.reach)
-    app.add_pass("roads", road_pass.lay_roads, road_pass.reach)
+    app.add_pass("roads", road_pass.place_roads, road_pass.reach)

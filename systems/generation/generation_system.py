@@ -1,4 +1,4 @@
-"""Turns spawn points into tiles."""
+"""The system that turns spawn points into tiles."""
 
 import esper
 
@@ -19,6 +19,6 @@ class GenerationSystem(esper.Processor):
             esper.remove_component(entity, Growing)
             # The hooks also index the new tile, add its Sprite and the tag Redraw, and emit TileGrown.
             esper.add_component(entity, terrains[pos])
-        # In the editor, a new tile can close the ring round an older one, which then becomes an oasis or the like.
-        for older in sorted(terrains.keys() - parents.keys()):
-            set_terrain(older, terrains[older].id, by_growth=True)
+        # In the editor, a new tile can complete the ring round an older tile, which may then become an oasis.
+        for enclosed in sorted(terrains.keys() - parents.keys()):
+            set_terrain(enclosed, terrains[enclosed].id, by_growth=True)

@@ -1,66 +1,60 @@
-"""A finite world that is dealt from a deck, and does not grow.
-The growth rule, for many hexes at once. Terrains are indices into `ids` here."""
+"""The growth rule, which chooses the terrain of new tiles, and the deck, which replaces it in some finite worlds.
+
+A new tile, the child, grows from a neighbouring tile, its parent. The child keeps its parent's terrain or, with the
+rules' `change_chance`, takes a different terrain that fits there, drawn by weight. A terrain fits if its `where` holds
+the hex's climate and no `never_beside` bans it from a neighbouring tile.
+"""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from components.features import BirthContext
 from components.rules import Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.land import Floats, Indices, Ints, Mask, TerrainPalette
 
 
-class Deck:
-    """Terrains are indices into the rules' own, and one more stands for no tile."""
+class GrowthOdds(NamedTuple):
+    """The odds of the growth rule for a number of hexes."""
 
-    def __init__(self, seed: str, rules: Rules) -> None:
-        world, ids = rules.world, list(rules.terrain)
-        self._corner, shape = world.box
-        self._none = len(ids)
-        qs, rs = np.arange(shape[0])[:, None] + self._corner.q, np.arange(shape[1]) + self._corner.r
-        places = np.flatnonzero(world.holds(qs, rs))
-        shuffled = places[hex_rolls(seed, "deck", qs, rs).take(places).argsort(kind="stable")]
-        # They are sorted so that the order in which a file names them deals no other board.
-        names = sorted(world.deck)
-        self._dealt = np.full(shape, self._none, np.uint8)
-        self._dealt.put(shuffled, np.repeat([ids.index(name) for name in names], [world.deck[name] for name in names]))
-
-    def at(self, qs: Ints, rs: Ints) -> NDArray[np.uint8]:
-        q, r, (across, up) = qs - self._corner.q, rs - self._corner.r, self._dealt.shape
-        within = (q >= 0) & (q < across) & (r >= 0) & (r < up)
-        return np.where(within, self._dealt[q * within, r * within], np.uint8(self._none))
+    # Each hex's chance of taking a terrain other than its parent's.
+    change_chance: Floats
+    # The running total of the weights of the terrains that it could take instead, by [hex, terrain].
+    cumulative_weights: Floats
 
 
 class GrowthModel(TerrainPalette):
-    """A child keeps its parent's terrain or, by chance, takes a different one that fits, drawn by weight."""
+    """The growth rule, computed for many hexes at once. All terrains here are indices into `ids`."""
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.fallback = self.index[rules.fallback]
-        # The children of the index `none` draw by weight.
-        count = self.none
-        self.weight = np.zeros(count + 1, np.float32)
-        self.change_chance = np.ones(count + 1, np.float32)
-        becomes = np.ones((count + 1, count), np.float32)
+        # These arrays have an extra row for the parent `none`. A child without a parent always draws by weight.
+        terrain_count = self.none
+        self.weight = np.zeros(terrain_count + 1, np.float32)
+        self._change_chance = np.ones(terrain_count + 1, np.float32)
+        becomes = np.ones((terrain_count + 1, terrain_count), np.float32)
         for index, rule in enumerate(rules.terrain.values()):
             self.weight[index] = rule.weight
             own_chance = rule.change_chance
-            self.change_chance[index] = rules.generation.change_chance if own_chance is None else own_chance
+            self._change_chance[index] = rules.generation.change_chance if own_chance is None else own_chance
             for other, factor in rule.becomes.items():
                 becomes[index, self.index[other]] = factor
             becomes[index, index] = 0
-        self.weights_after = becomes * self.weight[:count]
+        # The weight of each terrain that a child may change to, by [parent, terrain].
+        self._weights_by_parent = becomes * self.weight[:terrain_count]
         self._decks: dict[str, Deck] = {}
 
-    def deck(self, seed: str) -> Deck | None:
-        """What takes the place of growth, if the rules have a deck."""
+    def deck(self, seed: str) -> "Deck | None":
+        """Returns the shuffled deck that replaces growth, or None if the rules have no `world.deck`."""
         if self.rules.world.deck and seed not in self._decks:
             self._decks[seed] = Deck(seed, self.rules)
         return self._decks.get(seed)
 
     def suited(self, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
-        """For each hex, which terrains its climate allows: (hexes, terrains)."""
+        """Returns which terrains can grow in each hex's climate, by [hex, terrain]. An `inside` terrain never can."""
         suited = np.zeros((self.none, *shape), bool)
         for index, (terrain, rule) in enumerate(self.rules.terrain.items()):
             if rule.inside is None:
@@ -68,34 +62,80 @@ class GrowthModel(TerrainPalette):
         return np.ascontiguousarray(suited.reshape(self.none, -1).T)
 
     def fitting(self, suited: Mask, neighbors: Indices) -> Mask:
-        """`suited`, less what the standing neighbours ban. `neighbors` is (6, hexes)."""
+        """Returns `suited` without the terrains that a neighbour bans. `neighbors` has terrains by [side, hex]."""
         banned: Mask = self.bans.take(neighbors[0], axis=0)
-        for side in neighbors[1:]:
-            banned |= self.bans.take(side, axis=0)
+        for terrains_on_side in neighbors[1:]:
+            banned |= self.bans.take(terrains_on_side, axis=0)
         return suited & ~banned
 
-    def odds(self, parents: Indices, fitting: Mask) -> tuple[Floats, Floats]:
-        """Each hex's chance of leaving its parent's terrain, and the running total of the others' weights."""
-        totals = (self.weights_after.take(parents, axis=0) * fitting).cumsum(axis=1)
-        others, own = totals[:, -1], self.weight[parents]
-        # Without this share, a lone alternative would always win, however small its weight.
-        share = np.divide(others, own, out=(others > 0).astype(np.float32), where=others < own)
-        return np.where(self._can_stay(parents, fitting), self.change_chance[parents] * share, np.float32(1)), totals
+    def odds(self, parents: Indices, fitting: Mask) -> GrowthOdds:
+        """Returns the odds for children of these parents. A child whose parent's terrain does not fit must change."""
+        cumulative_weights = (self._weights_by_parent.take(parents, axis=0) * fitting).cumsum(axis=1)
+        other_weight = cumulative_weights[:, -1]
+        parent_weight = self.weight[parents]
+        # The chance is multiplied by min(1, other_weight / parent_weight). Without that factor, a lone alternative
+        # would win at every change, however small its weight.
+        factor = (other_weight > 0).astype(np.float32)
+        np.divide(other_weight, parent_weight, out=factor, where=other_weight < parent_weight)
+        chance = np.where(self._parent_fits(parents, fitting), self._change_chance[parents] * factor, np.float32(1))
+        return GrowthOdds(chance, cumulative_weights)
 
     def choose(self, parents: Indices, fitting: Mask, change_rolls: Floats, pick_rolls: Floats) -> Indices:
-        # Most children keep their parent's terrain whatever else fits, so the odds are worked out for the rest alone.
-        rest = np.flatnonzero(~self._can_stay(parents, fitting) | (change_rolls < self.change_chance.take(parents)))
-        chance, totals = self.odds(parents[rest], fitting.take(rest, axis=0))
-        others, chosen = totals[:, -1], parents.astype(np.uint8)
-        drawn = np.where(others > 0, (totals > (pick_rolls[rest] * others)[:, None]).argmax(axis=1), self.fallback)
-        chosen[rest] = np.where(change_rolls[rest] < chance, drawn, parents[rest])
+        """Returns each child's terrain. Its first roll decides whether it changes, and its second what it becomes."""
+        # Most children keep their parent's terrain whatever else fits, so the odds are computed only for the others.
+        may_change = ~self._parent_fits(parents, fitting) | (change_rolls < self._change_chance.take(parents))
+        undecided = np.flatnonzero(may_change)
+        chance, cumulative_weights = self.odds(parents[undecided], fitting.take(undecided, axis=0))
+        total_weight = cumulative_weights[:, -1]
+        thresholds = pick_rolls[undecided] * total_weight
+        drawn = (cumulative_weights > thresholds[:, None]).argmax(axis=1)
+        drawn = np.where(total_weight > 0, drawn, self.fallback)
+        chosen = parents.astype(np.uint8)
+        chosen[undecided] = np.where(change_rolls[undecided] < chance, drawn, parents[undecided])
         return chosen
 
-    def _can_stay(self, parents: Indices, fitting: Mask) -> Mask:
-        """Whether each could keep its parent's terrain."""
-        fits: Mask = fitting.take(np.arange(len(parents)) * self.none + parents, mode="clip") & (parents != self.none)
+    def neighbors_and_parents(self, births: Sequence[BirthContext]) -> tuple[Indices, Indices]:
+        """Returns the terrains of these births' neighbours by [side, hex], and the terrains of their parents.
+
+        A terrain that the rules no longer have counts as no tile.
+        """
+        rows = [
+            [self.index.get(terrain or "", self.none) for terrain in (*birth.beside, birth.parent)] for birth in births
+        ]
+        by_side = np.array(rows, np.uint8).T
+        return by_side[:6], by_side[6]
+
+    def _parent_fits(self, parents: Indices, fitting: Mask) -> Mask:
+        """Returns, for each hex, whether it has a parent whose terrain fits there."""
+        flat_indices = np.arange(len(parents)) * self.none + parents
+        fits: Mask = fitting.take(flat_indices, mode="clip") & (parents != self.none)
         return fits
 
-    def indices(self, sides: Sequence[Sequence[str | None]]) -> Indices:
-        """Ids by hex and side, as indices by side and hex. A retired terrain counts as no tile."""
-        return np.array([[self.index.get(key or "", self.none) for key in row] for row in sides], np.uint8).T
+
+class Deck:
+    """The terrains of a finite world whose rules give an exact count for each terrain. The seed shuffles them."""
+
+    def __init__(self, seed: str, rules: Rules) -> None:
+        world = rules.world
+        terrain_ids = list(rules.terrain)
+        self._none = len(terrain_ids)
+        self._corner, shape = world.box
+        qs = np.arange(shape[0])[:, None] + self._corner.q
+        rs = np.arange(shape[1]) + self._corner.r
+        hexes = np.flatnonzero(world.holds(qs, rs))
+        shuffled_hexes = hexes[hex_rolls(seed, "deck", qs, rs).take(hexes).argsort(kind="stable")]
+        # The terrains are sorted, so that their order in the rules file does not affect the deal.
+        terrains = sorted(world.deck)
+        counts = [world.deck[terrain] for terrain in terrains]
+        cards = np.repeat([terrain_ids.index(terrain) for terrain in terrains], counts)
+        self._dealt = np.full(shape, self._none, np.uint8)
+        self._dealt.put(shuffled_hexes, cards)
+
+    def terrains_at(self, qs: Ints, rs: Ints) -> Indices:
+        """Returns the terrain index that was dealt to each hex. Beyond the world, that is the index for no tile."""
+        q = qs - self._corner.q
+        r = rs - self._corner.r
+        q_count, r_count = self._dealt.shape
+        inside = (q >= 0) & (q < q_count) & (r >= 0) & (r < r_count)
+        # Multiplying by `inside` turns an index that is out of range into 0.
+        return np.where(inside, self._dealt[q * inside, r * inside], np.uint8(self._none))

@@ -1,4 +1,4 @@
-"""Writes down growth by hand, and grows it again."""
+"""Records in the `Journal` how the editor's tiles grew, so that they can grow again when the rules change."""
 
 from collections.abc import Mapping
 
@@ -10,19 +10,25 @@ from components import Growing, HexPos, SpawnPoint, Terrain
 from components.features import BirthContext, Wild
 from components.grid import DIRECTIONS
 from components.resources import Journal
-from systems import resource, try_resource
-from systems.core.tiles import Tiles
+from systems import Tiles, resource, try_resource
 from systems.generation.endless import EndlessWorld
-from systems.generation.spawn_points import Soil, Sprouted, surroundings
+from systems.generation.spawn_points import GrowthResult, TileGrower, with_neighbors
 
-STEP, Q, R, TERRAIN, ROLE = range(5)
-# A child's role is the side on which its parent stood, 0 to 5. These are the others.
-FIRST_TILE, WILD_NEIGHBOR, PAINTED_NEIGHBOR = 6, 7, 8
+# These are the columns of the journal's rows. A step has a row for each child, and for each tile near a child.
+_STEP, _Q, _R, _TERRAIN, _ROLE = range(5)
+# The roles 0 to 5 stand for a child whose parent was on that side. These are the other roles.
+_CHILD_WITHOUT_PARENT = 6
+_WILD_NEIGHBOR = 7
+_PAINTED_NEIGHBOR = 8
+# The row of a child has no terrain, since the terrain follows from the rules.
+_NO_TERRAIN = -1
+# The children of one step grow in three waves, so no hex further away than this affects a child.
+_INFLUENCE_RADIUS = 3
 _WILD = Wild()
 
 
 class JournalSystem(esper.Processor):
-    """Reads the spawn points that are about to grow. In the editor, writes the Journal and the tag Wild."""
+    """In the editor, records the spawn points that are about to grow in the Journal, and gives them the tag Wild."""
 
     def process(self, dt: float) -> None:
         journal = try_resource(Journal)
@@ -33,64 +39,78 @@ class JournalSystem(esper.Processor):
                 esper.add_component(entity, _WILD)
 
 
-def _record_step(journal: Journal, children: Mapping[HexPos, HexPos | None]) -> None:
-    tiles, step = resource(Tiles).at, journal.steps
-    rows = [
-        (step, *pos, -1, DIRECTIONS.index(parent - pos) if parent else FIRST_TILE) for pos, parent in children.items()
-    ]
-    # A child can complete the ring round a neighbour, which an `inside` terrain may then take.
-    for pos in sorted(surroundings(surroundings(children)) & tiles.keys()):
+def _record_step(journal: Journal, parents: Mapping[HexPos, HexPos | None]) -> None:
+    tiles = resource(Tiles).at
+    rows = []
+    for pos, parent in parents.items():
+        role = DIRECTIONS.index(parent - pos) if parent else _CHILD_WITHOUT_PARENT
+        rows.append((journal.steps, *pos, _NO_TERRAIN, role))
+    # Tiles two hexes away matter too: a child can complete the ring round a neighbour, which may become an oasis.
+    for pos in sorted(with_neighbors(with_neighbors(parents)) & tiles.keys()):
         terrain = journal.number_of(esper.component_for_entity(tiles[pos], Terrain).id)
-        rows.append((step, *pos, terrain, WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else PAINTED_NEIGHBOR))
-    journal.keep(np.concatenate([_done(journal), np.array(rows, np.int32)]))
+        role = _WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else _PAINTED_NEIGHBOR
+        rows.append((journal.steps, *pos, terrain, role))
+    journal.keep(np.concatenate([_active_rows(journal), np.array(rows, np.int32)]))
     journal.steps += 1
 
 
-def trim_journal(journal: Journal, most_rows: int) -> None:
-    if len(journal.rows) > most_rows:
-        journal.keep(journal.rows[journal.rows[:, STEP] > journal.rows[-most_rows - 1, STEP]])
+def trim_journal(journal: Journal, max_rows: int) -> None:
+    """Drops the oldest steps, until the journal has at most `max_rows` rows."""
+    if len(journal.rows) > max_rows:
+        last_dropped_step = journal.rows[-max_rows - 1, _STEP]
+        journal.keep(journal.rows[journal.rows[:, _STEP] > last_dropped_step])
 
 
 def regrow(journal: Journal) -> dict[HexPos, str]:
-    """What each hex that ever grew would have become under the rules in force. The journal follows."""
-    world, rows = resource(EndlessWorld), _done(journal).copy()
-    soil = Soil(world.seed, world.growth, set(map(HexPos, rows[:, Q].tolist(), rows[:, R].tolist())))
+    """Returns the terrain that each recorded hex would have got under the current rules, and updates the journal."""
+    world = resource(EndlessWorld)
+    rows = _active_rows(journal).copy()
+    hexes = set(map(HexPos, rows[:, _Q].tolist(), rows[:, _R].tolist()))
+    grower = TileGrower(world.seed, world.growth, hexes)
     regrown: dict[HexPos, str] = {}
-    for step in np.split(rows, np.flatnonzero(np.diff(rows[:, STEP])) + 1):
-        wild = step[:, ROLE] == WILD_NEIGHBOR
-        step[wild, TERRAIN] = [
-            journal.number_of(now) if (now := regrown.get(HexPos(q, r))) else terrain
-            for q, r, terrain in step[wild, Q:ROLE].tolist()
+    step_starts = np.flatnonzero(np.diff(rows[:, _STEP])) + 1
+    for step_rows in np.split(rows, step_starts):
+        # A neighbour that grew in an earlier step may now have another terrain. Painted neighbours keep theirs.
+        is_wild = step_rows[:, _ROLE] == _WILD_NEIGHBOR
+        step_rows[is_wild, _TERRAIN] = [
+            journal.number_of(regrown[HexPos(q, r)]) if (q, r) in regrown else recorded_terrain
+            for q, r, recorded_terrain in step_rows[is_wild, _Q:_ROLE].tolist()
         ]
-        regrown.update(_sprout(soil, journal, step).terrain)
-    journal.keep(np.concatenate([rows, journal.rows[len(rows) :]]))
+        regrown.update(_replay_step(grower, journal, step_rows).terrains)
+    undone_rows = journal.rows[len(rows) :]
+    journal.keep(np.concatenate([rows, undone_rows]))
     return regrown
 
 
 def recorded_birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
-    """How the latest tile to grow on a hex came about, if the journal goes back so far."""
-    world, rows = resource(EndlessWorld), _done(journal)
-    # Children grow in three turns, so nothing further away has a say.
-    rows = rows[(abs(rows[:, Q] - pos.q) <= 3) & (abs(rows[:, R] - pos.r) <= 3)]
-    steps = rows[(rows[:, Q] == pos.q) & (rows[:, R] == pos.r) & (rows[:, ROLE] <= FIRST_TILE), STEP]
-    if not len(steps):
+    """Returns the neighbours and the parent of the last tile that grew on a hex, or None if the journal lacks it."""
+    rows = _active_rows(journal)
+    rows = rows[(abs(rows[:, _Q] - pos.q) <= _INFLUENCE_RADIUS) & (abs(rows[:, _R] - pos.r) <= _INFLUENCE_RADIUS)]
+    is_birth = (rows[:, _Q] == pos.q) & (rows[:, _R] == pos.r) & (rows[:, _ROLE] <= _CHILD_WITHOUT_PARENT)
+    if not is_birth.any():
         return None
-    soil = Soil(world.seed, world.growth, pos.spiral(6))
-    return _sprout(soil, journal, rows[rows[:, STEP] == steps[-1]]).births[pos]
+    last_step = rows[is_birth, _STEP][-1]
+    world = resource(EndlessWorld)
+    # The remaining rows form a parallelogram, whose far corners are twice the radius away.
+    grower = TileGrower(world.seed, world.growth, pos.spiral(2 * _INFLUENCE_RADIUS))
+    return _replay_step(grower, journal, rows[rows[:, _STEP] == last_step]).births[pos]
 
 
-def _done(journal: Journal) -> NDArray[np.int32]:
-    return journal.rows[: np.searchsorted(journal.rows[:, STEP], journal.steps)]
+def _active_rows(journal: Journal) -> NDArray[np.int32]:
+    """Returns the rows of all steps that have not been undone."""
+    return journal.rows[: np.searchsorted(journal.rows[:, _STEP], journal.steps)]
 
 
-def _sprout(soil: Soil, journal: Journal, step: NDArray[np.int32]) -> Sprouted:
-    children, standing, wild = {}, {}, set()
-    for _, q, r, terrain, role in step.tolist():
+def _replay_step(grower: TileGrower, journal: Journal, step_rows: NDArray[np.int32]) -> GrowthResult:
+    parents = {}
+    existing_terrains = {}
+    wild_hexes = set()
+    for _, q, r, terrain, role in step_rows.tolist():
         pos = HexPos(q, r)
-        if role <= FIRST_TILE:
-            children[pos] = None if role == FIRST_TILE else pos + DIRECTIONS[role]
+        if role <= _CHILD_WITHOUT_PARENT:
+            parents[pos] = None if role == _CHILD_WITHOUT_PARENT else pos + DIRECTIONS[role]
         else:
-            standing[pos] = journal.terrains[terrain]
-            if role == WILD_NEIGHBOR:
-                wild.add(pos)
-    return soil.sprout(children, standing.get, wild.__contains__)
+            existing_terrains[pos] = journal.terrains[terrain]
+            if role == _WILD_NEIGHBOR:
+                wild_hexes.add(pos)
+    return grower.grow(parents, existing_terrains.get, wild_hexes.__contains__)

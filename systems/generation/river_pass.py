@@ -1,118 +1,155 @@
-"""The river pass. Each hex has one way down, so rivers that meet stay together."""
+"""The generation pass "rivers". Every hex has only one way onward, so rivers that meet stay together.
+
+With `rivers.seek`, a river takes the cheapest way to a sea or a lake. Otherwise it runs downhill as far as it can.
+For speed, all rivers are traced at once, and a hex is its index in the flattened block.
+"""
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from components import River
-from components.grid import DIRECTIONS
 from components.rules import Rules, TerrainRule
-from systems.terrain.land import Floats, Land, Mask
+from systems.terrain.land import Floats, Ints, Land, Mask, neighbor_offsets
 
-# How far from open water the shore of a lake may be.
-_SHORE = 3
-# Costs are whole numbers of 16 bits, which are quick to add.
-_DEAREST, _NEVER = 1200, 16_000
+# The search for water looks this far to tell the shore of a sea or a lake from a puddle.
+_SHORE_WIDTH = 3
+# The costs of the search are 16-bit integers, which are quick to add.
+_COST_SCALE = 1200
+_UNREACHABLE = 16_000
+# Without `seek`, a slope is multiplied by _MIN_SOFTNESS plus a roll, and by _WATER_SOFTNESS more toward water.
+_MIN_SOFTNESS = 0.15
+_WATER_SOFTNESS = 3
+_NO_OUTFLOW = -1
+
+
+class _Steps(NamedTuple):
+    """All steps of a number of rivers, as parallel arrays: the hex that a river leaves, and the side that it takes."""
+
+    hexes: Ints
+    sides: Ints
 
 
 def reach(rules: Rules) -> int:
-    """A hex is wet if a spring's whole course says so, and each hex of that course looks one further, or seeks."""
-    rule = rules.rivers
-    return rule.max_length + 1 + (rule.seek + _SHORE) * _seeks(rules) if rule.height else 0
+    """Returns how far the pass looks: along a river's whole length, and from there to the water that it seeks."""
+    if not rules.rivers.height:
+        return 0
+    search_radius = rules.rivers.seek + _SHORE_WIDTH if _seeks_water(rules) else 0
+    return rules.rivers.max_length + 1 + search_radius
 
 
-def run_rivers(land: Land) -> None:
+def place_rivers(land: Land) -> None:
     rule = land.rules.rivers
     if not rule.height:
         return
-    height = np.sum([factor * land.climate[name] for name, factor in rule.height.items()], axis=0)
+    elevation = np.sum([factor * land.climate[name] for name, factor in rule.height.items()], axis=0)
     water = land.matches(*rule.end_in)
     allowed = ~land.matches(*rule.avoid) & land.in_world
     springs = np.flatnonzero(land.matches(*rule.rise_on) & allowed & ~water & (land.rolls("spring") < rule.chance))
-    steps, is_water = np.array(_offsets(height.shape[1])), water.ravel()
-    if seeks := _seeks(land.rules):
-        heights, softness = _cost_to_water(land, height, water, allowed), allowed.ravel().astype(np.float32)
-        springs = springs[heights[springs] < _NEVER]
+    if _seeks_water(land.rules):
+        # The cost of reaching water serves as a height. Unlike the real height, it has no pits.
+        heights = _cost_to_water(land, elevation, water, allowed)
+        softness = allowed.ravel().astype(np.float32)
+        springs = springs[heights[springs] < _UNREACHABLE]
     else:
-        # The steepest way alone runs dead straight, so some ground is softer. Open water draws a river most.
-        heights, softness = height.ravel(), ((0.15 + land.rolls("soft ground") + 3 * water) * allowed).ravel()
+        # Always taking the steepest way would make rivers run straight, so some ground is softer, and draws them.
+        heights = elevation.ravel()
+        softness = ((_MIN_SOFTNESS + land.rolls("soft ground") + _WATER_SOFTNESS * water) * allowed).ravel()
+    steps = _trace_rivers(land, springs, heights, softness, water.ravel())
+    _attach_rivers(land, steps, water.ravel())
 
-    # Each step of all rivers at once: which spring it belongs to, the hex that it leaves, and by which side.
-    course, reaches_water = [], np.zeros(len(springs), bool)
-    river, here = np.arange(len(springs)), springs
+
+def _trace_rivers(land: Land, springs: Ints, heights: Floats, softness: Floats, is_water: Mask) -> _Steps:
+    """Follows each spring's river downhill. Drops the rivers that are too short, or that seek water and find none."""
+    rule = land.rules.rivers
+    offsets = np.array(neighbor_offsets(land.shape[1]))
+    reaches_water = np.zeros(len(springs), bool)
+    # The numbers of the rivers that are still flowing, and the hex that each of them has reached.
+    rivers = np.arange(len(springs))
+    hexes = springs
+    steps = []
     for _ in range(rule.max_length):
-        around = (here[:, None] + steps) % heights.size
-        pull = (heights[here, None] - heights[around]) * softness[around]
-        side = pull.argmax(axis=1)
-        flows = (pull.max(axis=1) > 0) & ~is_water[here]
-        river, here, side = river[flows], here[flows], side[flows]
-        course.append(np.array([river, here, side]))
-        here = (here + steps[side]) % heights.size
-        reaches_water[river] = is_water[here]
-    river, here, side = np.concatenate(course, axis=1)
-    runs = (np.bincount(river, minlength=len(springs)) >= rule.min_length) & (reaches_water | (not seeks))
-    here, side = here[runs[river]], side[runs[river]]
+        neighbors = (hexes[:, None] + offsets) % heights.size
+        pull = (heights[hexes, None] - heights[neighbors]) * softness[neighbors]
+        flows_on = (pull.max(axis=1) > 0) & ~is_water[hexes]
+        rivers = rivers[flows_on]
+        hexes = hexes[flows_on]
+        sides = pull.argmax(axis=1)[flows_on]
+        steps.append(np.array([rivers, hexes, sides]))
+        hexes = (hexes + offsets[sides]) % heights.size
+        reaches_water[rivers] = is_water[hexes]
 
-    outflow = np.full(heights.size, -1, np.int8)
-    outflow[here] = side
-    inflows = np.zeros(heights.size, np.uint8)
-    onward = (here + steps[side]) % heights.size
-    flow = np.maximum(*(np.bincount(hexes, minlength=heights.size) for hexes in (here, onward)))
-    np.bitwise_or.at(inflows, onward, (1 << (side + 3) % 6).astype(np.uint8))
-    # The rim is about to be cut off, and is most of a small block.
-    inner = np.pad(np.ones([side - 2 * land.reach for side in land.shape], bool), land.reach)
-    wet = ((outflow >= 0) | (inflows > 0)) & inner.ravel()
-    rivers = land.attached.setdefault(River, {})
-    hexes = land.hexes(wet.reshape(height.shape))
-    columns = (values[wet].tolist() for values in (inflows, outflow, is_water, flow))
-    for pos, into, out, sea, fed_by in zip(hexes, *columns, strict=True):
-        rivers[pos] = _river(into, out, sea, fed_by)
+    step_rivers, step_hexes, step_sides = np.concatenate(steps, axis=1)
+    is_kept = np.bincount(step_rivers, minlength=len(springs)) >= rule.min_length
+    if _seeks_water(land.rules):
+        is_kept &= reaches_water
+    return _Steps(step_hexes[is_kept[step_rivers]], step_sides[is_kept[step_rivers]])
+
+
+def _attach_rivers(land: Land, steps: _Steps, is_water: Mask) -> None:
+    """Attaches a `River` to every hex that a step leaves or enters."""
+    size = is_water.size
+    next_hexes = (steps.hexes + np.array(neighbor_offsets(land.shape[1]))[steps.sides]) % size
+    outflows = np.full(size, _NO_OUTFLOW, np.int8)
+    outflows[steps.hexes] = steps.sides
+    inflow_bits = np.zeros(size, np.uint8)
+    opposite_sides = (steps.sides + 3) % 6
+    np.bitwise_or.at(inflow_bits, next_hexes, (1 << opposite_sides).astype(np.uint8))
+    flows = np.maximum(np.bincount(steps.hexes, minlength=size), np.bincount(next_hexes, minlength=size))
+
+    # The rim is skipped, because it is about to be cut off, and makes up most of a small block.
+    has_river = ((outflows != _NO_OUTFLOW) | (inflow_bits > 0)) & land.interior(land.reach).ravel()
+    columns = (values[has_river].tolist() for values in (inflow_bits, outflows, is_water, flows))
+    rivers = zip(land.hexes(has_river.reshape(land.shape)), map(_shared_river, *columns), strict=True)
+    land.attached.setdefault(River, {}).update(rivers)
 
 
 @lru_cache(maxsize=4096)
-def _river(inflows: int, outflow: int, in_water: bool, flow: int) -> River:
-    sides = tuple(side for side in range(6) if inflows >> side & 1)
-    return River(sides, outflow if outflow >= 0 else None, pond=outflow < 0 and not in_water, flow=flow)
+def _shared_river(inflow_bits: int, outflow: int, in_water: bool, flow: int) -> River:
+    inflows = tuple(side for side in range(6) if inflow_bits >> side & 1)
+    ends_here = outflow == _NO_OUTFLOW
+    return River(inflows, None if ends_here else outflow, pond=ends_here and not in_water, flow=flow)
 
 
-def _seeks(rules: Rules) -> bool:
-    """In a world where no water can grow, rivers only run downhill."""
-
-    def can_grow(terrain: TerrainRule) -> bool:
-        spans = ((span, rules.field[name].range) for name, span in terrain.where.items())
-        return bool(terrain.weight) and all(max(own[0], field[0]) < min(own[1], field[1]) for own, field in spans)
-
-    waters = (terrain for key, terrain in rules.terrain.items() if terrain.matches(key, rules.rivers.end_in))
-    return bool(rules.rivers.seek) and any(map(can_grow, waters))
+def _seeks_water(rules: Rules) -> bool:
+    """Returns whether rivers search for a sea or a lake. In a world where no water can grow, they just run downhill."""
+    waters = (rule for terrain, rule in rules.terrain.items() if rule.matches(terrain, rules.rivers.end_in))
+    return bool(rules.rivers.seek) and any(_can_grow(rule, rules) for rule in waters)
 
 
-def _cost_to_water(land: Land, height: Floats, water: Mask, allowed: Mask) -> Floats:
-    """What the cheapest way to a sea or a lake costs. As a height, it has no pits. The block is flattened."""
+def _can_grow(terrain: TerrainRule, rules: Rules) -> bool:
+    """Returns whether a terrain has a weight, and its `where` overlaps the range of every field that it names."""
+    for name, (low, high) in terrain.where.items():
+        field_low, field_high = rules.field[name].range
+        if max(low, field_low) >= min(high, field_high):
+            return False
+    return bool(terrain.weight)
+
+
+def _cost_to_water(land: Land, elevation: Floats, water: Mask, allowed: Mask) -> Floats:
+    """Returns, for each hex, the cost of the cheapest way to a sea or a lake that takes at most `rivers.seek` steps."""
     rule = land.rules.rivers
-    # A hex with water all round it is in a lake, and not in a puddle.
-    goals = water & land.within(~land.within(~water, 1), _SHORE - 1)
-    lowest, span = (
-        math.fsum(min(0, factor) for factor in rule.height.values()),
-        math.fsum(map(abs, rule.height.values())) or 1,
-    )
-    # Low ground is cheap. Chance counts for more, since even costs make rivers run straight and side by side.
-    costs = 1 + _DEAREST * (0.1 + np.square((height - lowest) / span)) * np.square(land.rolls("soft ground"))
-    steps = np.where(allowed & ~water, costs, _NEVER).astype(np.int16).ravel()
+    # Open water has water on all six sides. A puddle has no open water, so it draws no river.
+    open_water = ~land.within(~water, 1)
+    goals = water & land.within(open_water, _SHORE_WIDTH - 1)
+
+    lowest_elevation = math.fsum(min(0, factor) for factor in rule.height.values())
+    elevation_range = math.fsum(map(abs, rule.height.values())) or 1
+    relative_elevation = (elevation - lowest_elevation) / elevation_range
+    # Low ground is cheap. The roll counts for even more, because even costs make rivers run straight and in parallel.
+    costs = 1 + _COST_SCALE * (0.1 + np.square(relative_elevation)) * np.square(land.rolls("soft ground"))
+    step_costs = np.where(allowed & ~water, costs, _UNREACHABLE).astype(np.int16).ravel()
+
+    # This is the Bellman-Ford algorithm, on views of `totals` that leave out the block's first and last rows.
+    totals = np.where(goals, 0, _UNREACHABLE).astype(np.int16).ravel()
     row = land.shape[1]
-    totals = np.where(goals, 0, _NEVER).astype(np.int16).ravel()
-    inner, (first, *others) = (
-        totals[row:-row],
-        (totals[row + offset :][: totals.size - 2 * row] for offset in _offsets(row)),
-    )
+    inner_totals = totals[row:-row]
+    neighbor_totals = [totals[row + offset :][: inner_totals.size] for offset in neighbor_offsets(row)]
     for _ in range(rule.seek):
-        best = first.copy()
-        for beside in others:
-            np.minimum(best, beside, out=best)
-        np.minimum(inner, best + steps[row:-row], out=inner)
+        cheapest_neighbor = neighbor_totals[0].copy()
+        for totals_on_side in neighbor_totals[1:]:
+            np.minimum(cheapest_neighbor, totals_on_side, out=cheapest_neighbor)
+        np.minimum(inner_totals, cheapest_neighbor + step_costs[row:-row], out=inner_totals)
     return totals.astype(np.float32)
-
-
-def _offsets(row: int) -> list[int]:
-    """To each neighbour, in a flattened block."""
-    return [step.q * row + step.r for step in DIRECTIONS]

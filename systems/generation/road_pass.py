@@ -1,146 +1,240 @@
-"""The road pass. It joins each site to its neighbours by the cheapest way, all pairs at once."""
+"""The generation pass "roads", which joins nearby sites by the cheapest way.
+
+For speed, the ways between all pairs of sites are found at once. A hex here is a pair of indices into the block.
+"""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from components import Road, Site
 from components.cell import Cell
-from components.grid import DIRECTIONS
 from components.rules import RoadRule, Rules
-from systems.terrain.cell_grid import CellPalette, LandSnapshot
-from systems.terrain.land import Ints, Land
-from systems.terrain.tile_grid import edge_grid
+from systems.terrain.cell_grid import snapshot_of
+from systems.terrain.land import Ints, Land, neighbor_offsets
+from systems.terrain.places import find_edges
 
-# A road keeps to the hexes through which the way between its ends is at most so many steps longer than straight.
-# So all that decides its course lies within that much more than `reach` of any of its hexes.
-_LEEWAY = 4
-# Costs are in these parts of a movement point.
-_UNIT = 8
-# Chance makes a hex as cheap as this share, or as much dearer. So roads bend, and share their way.
-_LUCKIEST = 0.4
-_DEAREST = 12
-_BRIDGE = 3
-_NEVER = 10_000
-# This bounds the memory, however densely a mod sets its sites.
-_SITES_AT_ONCE = 128
-_STEPS = np.array(DIRECTIONS)
+# A road uses only hexes by way of which its ends are at most this many steps further apart than in a straight line.
+# That limits how far the pass has to look.
+_MAX_DETOUR = 4
+# Costs are 16-bit integers, in which one movement point counts this much.
+_COST_PER_POINT = 8
+_IMPASSABLE = 10_000
+# Each hex's cost is multiplied by a random factor from 0.4 to 1.6, so that roads bend and share their way.
+_MIN_RANDOM_FACTOR = 0.4
+# No passable hex or edge counts for more movement points than this. Harmful ground always counts for this many.
+_MAX_POINTS = 12
+# A hex with a river or a site costs this many extra points, so that a road crosses a river and does not follow it.
+_OBSTACLE_POINTS = 3
+# Sites are paired in batches of about this size, which limits the memory needed however dense they are.
+_SITES_PER_BATCH = 128
+
+Costs = NDArray[np.int16]
+
+
+class _CostMap(NamedTuple):
+    """What building a road costs in a block."""
+
+    # The cost of entering each hex, by [q, r].
+    hexes: Costs
+    # The extra cost of crossing each side of each hex, by [side, q, r]. It is None if the rules have no edges.
+    edges: Costs | None
 
 
 def reach(rules: Rules) -> int:
-    return max((rule.reach + _LEEWAY + 1 for rule in rules.road.values() if rule.connects), default=0)
+    return max((rule.reach + _MAX_DETOUR + 1 for rule in rules.road.values() if rule.connects), default=0)
 
 
-def lay_roads(land: Land) -> None:
+def place_roads(land: Land) -> None:
     sites = land.attached.get(Site, {})
     if not (sites and reach(land.rules)):
         return
-    costs, crossings = _costs(land)
+    costs = _build_cost_map(land)
     for name, rule in land.rules.road.items():
         ends = np.array(sorted(pos - land.corner for pos, site in sites.items() if site.id in rule.connects))
-        if len(ends) > 1 and len((pairs := _neighbors(ends, rule))[0]):
-            sides = np.bitwise_or.reduce([_cheapest_ways(*each, costs, crossings) for each in _by_shape(*pairs, rule)])
-            roads = land.attached.setdefault(Road, {})
-            by_bits = [Road(name, tuple(side for side in range(6) if bits >> side & 1)) for bits in range(64)]
-            new = dict(zip(land.hexes(sides > 0), map(by_bits.__getitem__, sides[sides > 0].tolist()), strict=True))
-            roads |= new | {pos: _joined(land.rules, new[pos], roads[pos]) for pos in new.keys() & roads.keys()}
+        if len(ends) < 2:
+            continue
+        starts, goals = _pairs_to_join(ends, rule.reach)
+        if len(starts):
+            groups = _group_by_extent(starts, goals, rule)
+            side_bits = np.bitwise_or.reduce([_find_roads(*group, costs) for group in groups])
+            _attach_roads(land, name, side_bits)
 
 
-def _joined(rules: Rules, new: Road, old: Road) -> Road:
-    """Where two kinds share a hex, it is of the cheaper, and else of the later."""
+def _attach_roads(land: Land, name: str, side_bits: NDArray[np.uint8]) -> None:
+    """Attaches a `Road` of the kind `name` to each hex that has a bit set for any of its sides."""
+    road_for_bits = [Road(name, tuple(side for side in range(6) if bits >> side & 1)) for bits in range(2**6)]
+    roads = land.attached.setdefault(Road, {})
+    has_road = side_bits > 0
+    for pos, bits in zip(land.hexes(has_road), side_bits[has_road].tolist(), strict=True):
+        road = road_for_bits[bits]
+        roads[pos] = _merge_roads(land.rules, road, roads[pos]) if pos in roads else road
+
+
+def _merge_roads(rules: Rules, new: Road, old: Road) -> Road:
+    """Returns one road with the sides of both. It is of the cheaper kind or, if they cost the same, of the new kind."""
     kind = min(new.id, old.id, key=lambda kind: rules.road[kind].move_cost)
     return Road(kind, tuple(sorted({*new.sides, *old.sides})))
 
 
-def _costs(land: Land) -> tuple[NDArray[np.int16], NDArray[np.int16] | None]:
-    """Of entering each hex, and of coming in by each of its sides."""
-    legend, rules = CellPalette(land.rules), land.rules
-    area = LandSnapshot(land.seed, legend, land.corner, legend.encode_land(land), land.climate)
-    points = area.values(partial(_points, rules), np.float32)
-    costs = np.where(
-        points > 0, points * (_LUCKIEST + 2 * (1 - _LUCKIEST) * land.rolls("road")) * _UNIT, _NEVER
-    ).astype(np.int16)
-    if not rules.edge:
-        return costs, None
-    edges = [min(_DEAREST, edge.move_cost) * _UNIT if edge.passable else _NEVER for edge in rules.edge.values()]
-    return costs, np.array([*edges, 0], np.int16)[edge_grid(area)]
+def _build_cost_map(land: Land) -> _CostMap:
+    snapshot = snapshot_of(land)
+    points = snapshot.values(partial(_points_to_build_on, land.rules), np.float32)
+    random_factors = _MIN_RANDOM_FACTOR + 2 * (1 - _MIN_RANDOM_FACTOR) * land.rolls("road")
+    hex_costs = np.where(points > 0, points * random_factors * _COST_PER_POINT, _IMPASSABLE).astype(np.int16)
+    if not land.rules.edge:
+        return _CostMap(hex_costs, None)
+    edge_costs = [
+        min(_MAX_POINTS, edge.move_cost) * _COST_PER_POINT if edge.passable else _IMPASSABLE
+        for edge in land.rules.edge.values()
+    ]
+    # `find_edges` gives -1 for a side without an edge, and that selects the final 0.
+    return _CostMap(hex_costs, np.array([*edge_costs, 0], np.int16)[find_edges(snapshot)])
 
 
-def _points(rules: Rules, cell: Cell) -> float:
-    """0 where no road can go. It would rather go round a site or harm, and cross a river than follow it."""
-    hurts = any(getattr(effects, "health", 0) < 0 for _, effects in cell.effects(rules, "on_enter"))
-    cost = cell.cost(rules)
-    return min(_DEAREST, cost + _DEAREST * hurts) + _BRIDGE * (cell.river or bool(cell.site)) if cost else 0
+def _points_to_build_on(rules: Rules, cell: Cell) -> float:
+    """Returns what a hex counts for in the search, in movement points, or 0 if no road can cross it."""
+    points = cell.cost(rules)
+    if not points:
+        return 0
+    is_harmful = any(getattr(effects, "health", 0) < 0 for _, effects in cell.effects(rules, "on_enter"))
+    points = _MAX_POINTS if is_harmful else min(_MAX_POINTS, points)
+    return points + _OBSTACLE_POINTS if cell.river or cell.site else points
 
 
-def _neighbors(ends: Ints, rule: RoadRule) -> tuple[Ints, Ints]:
-    """The pairs that are near enough, and have no third site on the way that is nearer to both. `ends` is sorted."""
-    pieces = np.array_split(np.arange(len(ends)), 1 + len(ends) // _SITES_AT_ONCE)
-    starts, goals = np.concatenate([_pairs_from(own, ends, rule.reach) for own in pieces], axis=1)
-    return starts, goals
+def _pairs_to_join(sites: Ints, max_distance: int) -> Ints:
+    """Returns the pairs of sites that get a road, by [start or goal, pair, q or r]. `sites` must be sorted.
+
+    Two sites are joined if they are within `max_distance`, unless a third lies on the way and is nearer to both.
+    """
+    batches = np.array_split(np.arange(len(sites)), 1 + len(sites) // _SITES_PER_BATCH)
+    return np.concatenate([_pairs_starting_at(batch, sites, max_distance) for batch in batches], axis=1)
 
 
-def _pairs_from(own: Ints, ends: Ints, reach: int) -> Ints:
-    lows, highs = (np.searchsorted(ends[:, 0], ends[own, 0] + step)[:, None] for step in (-reach, reach + 1))
-    strips, own = lows + np.arange((highs - lows).max()), own[:, None]
-    is_near = (strips < highs) & (_length(ends.take(strips, axis=0, mode="clip") - ends[own]) <= reach)
-    # Each row has the sites near one, and is filled up with that one itself.
-    order = np.argsort(~is_near, axis=1, kind="stable")[:, : is_near.sum(axis=1).max()]
-    near = np.take_along_axis(np.where(is_near, strips, own), order, axis=1)
-    rows, places = np.nonzero(near > own)
-    pairs, thirds = ends[np.array([own[rows, 0], near[rows, places]])], ends[near[rows]]
-    direct, (out, between) = _length(pairs[1] - pairs[0])[:, None], _length(thirds - pairs[:, :, None])
-    bypassed = ((out < direct) & (between < direct) & (out + between <= direct + _LEEWAY)).any(axis=1)
-    kept: Ints = pairs[:, ~bypassed]
-    return kept
+def _pairs_starting_at(batch: Ints, sites: Ints, max_distance: int) -> Ints:
+    """Returns those pairs of `_pairs_to_join` whose first site has one of the indices in `batch`."""
+    nearby = _nearby_sites(batch, sites, max_distance)
+    # Each pair is taken once, from the site with the lower index.
+    rows, columns = np.nonzero(nearby > batch[:, None])
+    pairs = sites[np.array([batch[rows], nearby[rows, columns]])]
+    third_sites = sites[nearby[rows]]
+    direct = _hex_length(pairs[1] - pairs[0])[:, None]
+    from_start, from_goal = _hex_length(third_sites - pairs[:, :, None])
+    is_on_the_way = (from_start < direct) & (from_goal < direct) & (from_start + from_goal <= direct + _MAX_DETOUR)
+    joined: Ints = pairs[:, ~is_on_the_way.any(axis=1)]
+    return joined
 
 
-def _by_shape(starts: Ints, goals: Ints, rule: RoadRule) -> Iterator[tuple[Ints, Ints]]:
-    """Pairs that are worked out together all get the largest one's window, so the short and the narrow go apart."""
-    shapes = (abs(starts - goals) > rule.reach // 2) @ (1, 2) * (len(starts) > _SITES_AT_ONCE)
-    return ((starts[shapes == shape], goals[shapes == shape]) for shape in np.unique(shapes))
+def _nearby_sites(batch: Ints, sites: Ints, max_distance: int) -> Ints:
+    """Returns a row for each site in `batch`, with the indices of the sites near it. Its own index pads the row."""
+    # The sites are sorted by q, so all those with a q near enough lie in one range of indices.
+    batch_qs = sites[batch, 0]
+    range_starts = np.searchsorted(sites[:, 0], batch_qs - max_distance)[:, None]
+    range_ends = np.searchsorted(sites[:, 0], batch_qs + max_distance + 1)[:, None]
+    candidates = range_starts + np.arange((range_ends - range_starts).max())
+    own_indices = batch[:, None]
+    distances = _hex_length(sites.take(candidates, axis=0, mode="clip") - sites[own_indices])
+    is_near = (candidates < range_ends) & (distances <= max_distance)
+    near_first = np.argsort(~is_near, axis=1, kind="stable")[:, : is_near.sum(axis=1).max()]
+    return np.take_along_axis(np.where(is_near, candidates, own_indices), near_first, axis=1)
 
 
-def _cheapest_ways(
-    starts: Ints, goals: Ints, costs: NDArray[np.int16], crossings: NDArray[np.int16] | None
-) -> NDArray[np.uint8]:
-    """For each hex, a bit for each side by which a road leaves it. Each pair is worked out in a window of its own."""
-    # Between hexes, each step of a detour can lead one row further out.
-    rim = _LEEWAY + 1
-    corners, pairs = np.minimum(starts, goals) - rim, np.arange(len(starts))
-    across, up = np.indices(abs(starts - goals).max(axis=0) + 2 * rim + 1, np.int16, sparse=True)
-    detour = -_length(starts - goals).astype(np.int16)[:, None, None]
-    for q, r in ((end - corners).astype(np.int16).T[..., None, None] for end in (starts, goals)):
-        detour = detour + (abs(across - q) + abs(up - r) + abs(across - q + (up - r))) // 2
-    window = (corners[:, axis, None, None] + along for axis, along in enumerate((across, up)))
-    qs, rs = np.broadcast_arrays(
-        *(np.clip(along, 0, side - 1) for along, side in zip(window, costs.shape, strict=True))
-    )
-    # The windows lie end to end in one row. Their rims are closed, so no way leads from one to the next.
-    entering = np.where(detour <= _LEEWAY, costs[qs, rs], _NEVER).ravel()
-    by_side = [entering if crossings is None else entering + crossings[side][qs, rs].ravel() for side in range(6)]
-    offsets = _STEPS @ [qs.shape[2], 1]
-    origins, here = (np.ravel_multi_index((pairs, *(end - corners).T), qs.shape) for end in (starts, goals))
-    totals, pad = np.full(entering.shape, _NEVER, np.int16), int(offsets.max())
-    totals[origins] = 0
-    inner, before = totals[pad:-pad], totals[:0]
-    while not np.array_equal(inner, before):
-        before = inner.copy()
-        for offset, step in zip(offsets.tolist(), by_side, strict=True):
-            np.minimum(inner, totals[pad + offset : len(totals) - pad + offset] + step[pad:-pad], out=inner)
+def _group_by_extent(starts: Ints, goals: Ints, rule: RoadRule) -> Iterator[tuple[Ints, Ints]]:
+    """Splits many pairs into up to four groups, by whether they lie far apart along q and along r.
 
-    sides = np.zeros(costs.shape, np.uint8)
-    here = here[totals[here] < _NEVER]
-    while len(here := here[totals[here] > 0]):
-        side = np.argmin([totals[here + offset] + step[here] for offset, step in zip(offsets, by_side, strict=True)], 0)
-        for hexes, by in ((here, side), (here + offsets[side], (side + 3) % 6)):
-            np.bitwise_or.at(sides, (qs.flat[hexes], rs.flat[hexes]), (1 << by).astype(np.uint8))
-        here = here + offsets[side]
-    return sides
+    Every pair in a group is searched in a window as large as the group's largest, so this saves work.
+    """
+    if len(starts) <= _SITES_PER_BATCH:
+        yield starts, goals
+        return
+    is_far = abs(starts - goals) > rule.reach // 2
+    groups = is_far[:, 0] + 2 * is_far[:, 1]
+    for group in np.unique(groups):
+        yield starts[groups == group], goals[groups == group]
 
 
-def _length(steps: Ints) -> Ints:
+class _SearchWindows:
+    """A copy of the costs round each pair of sites. The windows lie end to end in flat arrays, so one search does all.
+
+    Every window has an impassable rim, so no way leads from one window into the next.
+    """
+
+    def __init__(self, starts: Ints, goals: Ints, costs: _CostMap) -> None:
+        # On hexes, each step of a detour can lead one row further out.
+        rim = _MAX_DETOUR + 1
+        corners = np.minimum(starts, goals) - rim
+        window_shape = abs(starts - goals).max(axis=0) + 2 * rim + 1
+        window_qs, window_rs = np.indices(window_shape, np.int16, sparse=True)
+
+        # A hex's detour is its distance to the start, plus its distance to the goal, minus the direct distance.
+        detours = -_hex_length(starts - goals).astype(np.int16)[:, None, None]
+        for ends in (starts, goals):
+            end_qs, end_rs = (ends - corners).astype(np.int16).T[..., None, None]
+            q_steps = window_qs - end_qs
+            r_steps = window_rs - end_rs
+            detours = detours + (abs(q_steps) + abs(r_steps) + abs(q_steps + r_steps)) // 2
+
+        # The position in the block of every hex of every window, by [pair, q, r].
+        block_qs = np.clip(corners[:, 0, None, None] + window_qs, 0, costs.hexes.shape[0] - 1)
+        block_rs = np.clip(corners[:, 1, None, None] + window_rs, 0, costs.hexes.shape[1] - 1)
+        self.qs, self.rs = np.broadcast_arrays(block_qs, block_rs)
+
+        # For each side, the cost of entering each hex from that side.
+        hex_costs = np.where(detours <= _MAX_DETOUR, costs.hexes[self.qs, self.rs], _IMPASSABLE).ravel()
+        if costs.edges is None:
+            self.costs_by_side = [hex_costs] * 6
+        else:
+            self.costs_by_side = [hex_costs + edge_costs[self.qs, self.rs].ravel() for edge_costs in costs.edges]
+
+        self.offsets = np.array(neighbor_offsets(self.qs.shape[2]))
+        pairs = np.arange(len(starts))
+        self.starts = np.ravel_multi_index((pairs, *(starts - corners).T), self.qs.shape)
+        self.goals = np.ravel_multi_index((pairs, *(goals - corners).T), self.qs.shape)
+
+
+def _find_roads(starts: Ints, goals: Ints, costs: _CostMap) -> NDArray[np.uint8]:
+    """Finds the cheapest way for each pair. Returns, for each hex, a bit for every side by which a road leaves it."""
+    windows = _SearchWindows(starts, goals, costs)
+    totals = _costs_from_starts(windows)
+    side_bits = np.zeros(costs.hexes.shape, np.uint8)
+
+    def mark(hexes: Ints, sides: Ints) -> None:
+        np.bitwise_or.at(side_bits, (windows.qs.flat[hexes], windows.rs.flat[hexes]), (1 << sides).astype(np.uint8))
+
+    # Walk back from every goal that was reached to its start, where the total is 0.
+    hexes = windows.goals[totals[windows.goals] < _IMPASSABLE]
+    while len(hexes := hexes[totals[hexes] > 0]):
+        totals_by_side = [
+            totals[hexes + offset] + entering_costs[hexes]
+            for offset, entering_costs in zip(windows.offsets, windows.costs_by_side, strict=True)
+        ]
+        sides = np.argmin(totals_by_side, axis=0)
+        mark(hexes, sides)
+        hexes = hexes + windows.offsets[sides]
+        mark(hexes, (sides + 3) % 6)
+    return side_bits
+
+
+def _costs_from_starts(windows: _SearchWindows) -> Costs:
+    """Returns the cost of the cheapest way from its window's start to each hex, by the Bellman-Ford algorithm."""
+    totals = np.full(windows.qs.size, _IMPASSABLE, np.int16)
+    totals[windows.starts] = 0
+    # This view leaves out the two ends of the array, so that every hex in it has six neighbours.
+    pad = int(windows.offsets.max())
+    inner_totals = totals[pad:-pad]
+    while True:
+        previous_totals = inner_totals.copy()
+        for offset, entering_costs in zip(windows.offsets.tolist(), windows.costs_by_side, strict=True):
+            neighbor_totals = totals[pad + offset : len(totals) - pad + offset]
+            np.minimum(inner_totals, neighbor_totals + entering_costs[pad:-pad], out=inner_totals)
+        if np.array_equal(inner_totals, previous_totals):
+            return totals
+
+
+def _hex_length(steps: Ints) -> Ints:
+    """Returns the length in hexes of each (q, r) along the array's last axis."""
     q, r = steps[..., 0], steps[..., 1]
     return (abs(q) + abs(r) + abs(q + r)) // 2

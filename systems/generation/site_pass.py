@@ -1,7 +1,11 @@
-"""The site pass: of the candidates too near each other, the one with the lowest roll stands.
-Names for sites, made by the seed from the parts in the rules."""
+"""The generation pass "sites", which places and names villages, ruins and the like.
+
+Each hex that suits a kind of site becomes a candidate by chance. Of candidates that are nearer to each other than the
+kind's `spacing`, the one with the lowest roll gets the site.
+"""
 
 import math
+from collections.abc import Callable
 from functools import cache, lru_cache
 from random import Random
 
@@ -9,100 +13,128 @@ import numpy as np
 
 from components import HexPos, River, Site
 from components.rules import Rules, SiteRule
-from systems.core.randomness import derive_seed
-from systems.terrain.land import Land
+from systems.core.randomness import ROLL_BITS, derive_seed
+from systems.terrain.land import Floats, Land, Mask
 from systems.terrain.places import suits
+
+# Equal rolls are told apart by the hexes' positions in a repeating square of this side.
+_TIE_BREAK_SIDE = 64
+# Names repeat in a square pattern with at most this many patches a side.
+_MAX_NAME_PATTERN_SIDE = 64
 
 
 def reach(rules: Rules) -> int:
-    named = named_sites(rules)
-    others = (_reach_of(rule) for site, rule in rules.site.items() if site not in named)
-    return sum(_reach_of(rules.site[site]) for site in named) + max(others, default=0)
-
-
-def named_sites(rules: Rules) -> list[str]:
-    """The kinds that another's test names, each after those that its own names. They are placed first."""
-    order: dict[str, None] = {}
-
-    def visit(site: str, waiting: tuple[str, ...]) -> None:
-        words = {*rules.site[site].words_named, *rules.site[site].likes} - rules.terrain_words
-        for other in rules.site:
-            if other in words and other not in (*order, *waiting, site):
-                visit(other, (*waiting, site))
-                order[other] = None
-
-    for site in rules.site:
-        visit(site, ())
-    return list(order)
+    """Returns how far the pass looks. The reaches of kinds that other kinds depend on add up."""
+    referenced = _referenced_sites(rules)
+    other_reaches = (_site_reach(rule) for site, rule in rules.site.items() if site not in referenced)
+    return sum(_site_reach(rules.site[site]) for site in referenced) + max(other_reaches, default=0)
 
 
 def place_sites(land: Land) -> None:
-    named, free, dry = named_sites(land.rules), land.in_world.copy(), np.ones(land.shape, bool)
-    dry[land.index(land.attached.get(River, {}))] = False
+    referenced = _referenced_sites(land.rules)
+    free = land.in_world.copy()
+    no_river = np.ones(land.shape, bool)
+    no_river[land.indices_of(land.attached.get(River, {}))] = False
     passable = np.array([*(terrain.passable for terrain in land.rules.terrain.values()), False])[land.terrain]
-    qs, rs = land.coordinates
-    beside = cache(lambda word: land.around(land.matches(word)).any(axis=0))
-    tie_breaker = qs % 64 * 64 + rs % 64
-    # Where two kinds want one tile the later has it, so that a mod's is never shut out by the base game's.
-    # But a kind that others are placed by keeps its tiles.
-    for site in dict.fromkeys([*named, *land.rules.site]):
+    is_beside = cache(lambda word: np.asarray(land.around(land.matches(word)).any(axis=0)))
+
+    # If two kinds want one hex, the later kind gets it, so that the base game never shuts out a mod's site.
+    # The exception is a kind that other kinds refer to: it is placed first, and keeps its hexes.
+    for site in dict.fromkeys([*referenced, *land.rules.site]):
         rule = land.rules.site[site]
-        rolls = land.rolls(f"site {site}")
-        for word, factor in rule.likes.items():
-            rolls = np.where(beside(word), rolls / np.float32(factor), rolls)
-        on_rivers = "river" in set(rule.on or ()) - land.rules.terrain_words
-        closing = (
-            key for key, state in land.rules.state.items() if state.passable is False and key not in (rule.on or ())
-        )
-        candidates = suits(
-            rule,
-            land,
-            free
-            & ~land.matches(*closing)
-            & (dry | on_rivers)
-            & (passable | (rule.on is not None))
-            & (rolls < rule.chance),
-        )
-        # Their order takes fewer bits than their rolls do, which makes looking round for a lower one quick.
-        places = np.flatnonzero(candidates)
-        keys = (rolls.take(places) * 2**23).astype(np.int64) << 12 | tie_breaker.take(places)
-        rank = np.full(land.shape, len(places), np.min_scalar_type(len(places)))
-        rank.flat[places] = np.unique(keys, return_inverse=True)[1]
-        standing = candidates & (rank == land.within(rank, rule.spacing - 1, np.minimum))
-        for pos in land.hexes(standing):
+        rolls = _weighted_rolls(land, site, is_beside)
+        allowed = free & ~_closed_by_states(land, rule) & (rolls < rule.chance)
+        if rule.on is None:
+            allowed &= passable
+        if "river" not in (rule.on or ()) or "river" in land.rules.terrain_words:
+            allowed &= no_river
+        chosen = _lowest_rolls_within(land, suits(rule, land, allowed), rolls, rule.spacing - 1)
+        for pos in land.hexes(chosen):
             land.attached.setdefault(Site, {})[pos] = Site(site, site_name(land.seed, land.rules, site, pos))
-        if site in named:
-            beside.cache_clear()
-            free &= ~standing
+        if site in referenced:
+            is_beside.cache_clear()
+            free &= ~chosen
 
 
-def _reach_of(rule: SiteRule) -> int:
+def _site_reach(rule: SiteRule) -> int:
     return rule.spacing - 1 + max(1, rule.furthest)
 
 
-_WIDEST_PATTERN = 64
+def _referenced_sites(rules: Rules) -> list[str]:
+    """Returns the kinds of site that the rule of another kind refers to. Each comes after those that it refers to."""
+    ordered: list[str] = []
+
+    def visit(site: str, ancestors: tuple[str, ...]) -> None:
+        words = {*rules.site[site].words_named, *rules.site[site].likes} - rules.terrain_words
+        for other in rules.site:
+            if other in words and other not in (*ordered, *ancestors, site):
+                visit(other, (*ancestors, site))
+                ordered.append(other)
+
+    for site in rules.site:
+        visit(site, ())
+    return ordered
+
+
+def _weighted_rolls(land: Land, site: str, is_beside: Callable[[str], Mask]) -> Floats:
+    """Returns each hex's roll for a kind of site. Beside a word that the kind `likes`, the roll is divided."""
+    rolls = land.rolls(f"site {site}")
+    for word, factor in land.rules.site[site].likes.items():
+        rolls = np.where(is_beside(word), rolls / np.float32(factor), rolls)
+    return rolls
+
+
+def _closed_by_states(land: Land, rule: SiteRule) -> Mask:
+    """Returns the hexes that have an impassable state, unless the site's `on` asks for that state."""
+    impassable_states = [state for state, state_rule in land.rules.state.items() if state_rule.passable is False]
+    return land.matches(*set(impassable_states).difference(rule.on or ()))
+
+
+def _lowest_rolls_within(land: Land, candidates: Mask, rolls: Floats, radius: int) -> Mask:
+    """Returns the candidates whose roll is lower than that of every other candidate within `radius`."""
+    indices = np.flatnonzero(candidates)
+    q_indices, r_indices = np.divmod(indices, land.shape[1])
+    tie_breaks = (q_indices + land.corner.q) % _TIE_BREAK_SIDE * _TIE_BREAK_SIDE
+    tie_breaks += (r_indices + land.corner.r) % _TIE_BREAK_SIDE
+    sort_keys = (rolls.take(indices) * 2**ROLL_BITS).astype(np.int64) * _TIE_BREAK_SIDE**2 + tie_breaks
+    # A rank needs fewer bits than a roll, which makes the search for a lower one faster.
+    ranks = np.full(land.shape, len(indices), np.min_scalar_type(len(indices)))
+    ranks.flat[indices] = np.unique(sort_keys, return_inverse=True)[1]
+    lowest: Mask = candidates & (ranks == land.within(ranks, radius, np.minimum))
+    return lowest
 
 
 def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
-    """Names are dealt to a repeating pattern of small patches, so that no two sites near each other share one."""
+    """Returns the name that a site of the kind `site` would get on a hex, or `""` if that kind has no `names`.
+
+    A name joins one part from each list in the kind's `names`. It depends only on the arguments, and two sites of one
+    kind share a name only if they are far apart. In a game, pass `resource(Seed).text` and `rules()`.
+    """
     rule = rules.site[site]
     if not rule.names:
         return ""
-    dealt = _dealt(derive_seed(seed, f"names {site}"), math.prod(map(len, rule.names)))
-    # A patch is too small to hold two sites of one kind.
-    side, patch = math.isqrt(len(dealt)), (rule.spacing + 1) // 2
-    number, name = dealt[pos.q // patch % side * side + pos.r // patch % side], ""
+    # The world is divided into patches that are too small for two sites of one kind. Each patch gets a name from a
+    # square pattern, which repeats.
+    pattern = _name_pattern(derive_seed(seed, f"names {site}"), math.prod(map(len, rule.names)))
+    pattern_side = math.isqrt(len(pattern))
+    patch_side = (rule.spacing + 1) // 2
+    column = pos.q // patch_side % pattern_side
+    row = pos.r // patch_side % pattern_side
+    name_number = pattern[column * pattern_side + row]
+    name = ""
     for parts in rule.names:
-        number, place = divmod(number, len(parts))
-        name += parts[place]
+        name_number, part_index = divmod(name_number, len(parts))
+        name += parts[part_index]
     return name.strip()
 
 
 @lru_cache(maxsize=32)
-def _dealt(key: int, possible: int) -> list[int]:
-    rng, wanted = Random(key), min(_WIDEST_PATTERN, math.isqrt(possible)) ** 2
-    # Of Random's methods, only `random` is promised to give the same numbers in every version of Python.
-    dealt: dict[int, None] = {}
-    while len(dealt) < wanted:
-        dealt[int(rng.random() * possible)] = None
-    return list(dealt)
+def _name_pattern(seed: int, name_count: int) -> list[int]:
+    """Returns a square number of different random numbers below `name_count`. Each number stands for one name."""
+    rng = Random(seed)
+    size = min(_MAX_NAME_PATTERN_SIDE, math.isqrt(name_count)) ** 2
+    # `rng.sample` would be shorter, but only `random` is promised to give the same numbers in every version of Python.
+    numbers: dict[int, None] = {}
+    while len(numbers) < size:
+        numbers[int(rng.random() * name_count)] = None
+    return list(numbers)

@@ -1,5 +1,4 @@
-"""Keeps from the generation system the spawn points that cannot grow.
-Chooses the terrain of spawn points: each child grows from the parent that its spawn point names."""
+"""Checks spawn points, and chooses their terrain: each grows from the parent tile that its `SpawnPoint` names."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
@@ -11,126 +10,148 @@ import numpy as np
 from components import Growing, HexPos, SpawnPoint, Terrain, TileGrown, UserError
 from components.features import BirthContext, Wild
 from components.grid import DIRECTIONS
-from systems import inbox, resource, rules, tile_at
-from systems.core.randomness import hex_rolls
+from systems import hex_rolls, inbox, resource, rules, tile_at
 from systems.core.tiles import shared_terrain
 from systems.generation.endless import EndlessWorld
 from systems.generation.growth import GrowthModel
-from systems.generation.terrain_passes import wishes
+from systems.generation.terrain_passes import find_inside_candidates
 from systems.terrain.climate import sample_climate
 from systems.terrain.queries import grown_terrain_at
 
 
 class SpawnPointSystem(esper.Processor):
-    """Reads TileGrown. Deletes the spawn points that cannot grow: their hex is taken, or lies beyond the world."""
+    """Reads TileGrown and the tag Growing. Deletes the spawn points whose hex is taken, or lies beyond the world."""
 
     def process(self, dt: float) -> None:
         if not (inbox(TileGrown) or esper.get_component(Growing)):
             return
-        claimed = set()
+        claimed_hexes = set()
         for entity, (pos, spawn_point) in sorted(esper.get_components(HexPos, SpawnPoint)):
-            is_growing = esper.has_component(entity, Growing)
-            if tile_at(pos) == entity:
+            tile = tile_at(pos)
+            if tile == entity:
+                # Other code has given the spawn point a Terrain, so it is a tile already.
                 esper.remove_component(entity, SpawnPoint)
                 esper.try_remove_component(entity, Growing)
-            elif tile_at(pos) or (is_growing and (pos in claimed or not rules().world.holds(*pos))):
+            elif tile:
                 esper.delete_entity(entity, immediate=True)
-            elif is_growing:
-                claimed.add(pos)
-                _check_parent(pos, spawn_point.parent)
+            elif esper.has_component(entity, Growing):
+                if pos in claimed_hexes or not rules().world.holds(*pos):
+                    esper.delete_entity(entity, immediate=True)
+                else:
+                    claimed_hexes.add(pos)
+                    _check_parent(pos, spawn_point.parent)
 
 
 def _check_parent(pos: HexPos, parent: object) -> None:
-    if parent is not None and not (isinstance(parent, HexPos) and parent.distance(pos) == 1):
+    is_neighbor = isinstance(parent, HexPos) and parent.distance(pos) == 1
+    if parent is not None and not is_neighbor:
         raise UserError(f"The parent of the spawn point on {pos} must be a neighbouring HexPos, not {parent!r}.")
 
 
-class Sprouted(NamedTuple):
-    """The children's births, and the terrain of each child and of each tile that an `inside` terrain took."""
-
-    births: dict[HexPos, BirthContext]
-    terrain: dict[HexPos, str]
-
-
-class Soil:
-    """The climate and the rolls of some hexes, found once for all the growing that is done on them."""
-
-    def __init__(self, seed: str, growth: GrowthModel, hexes: Collection[HexPos]) -> None:
-        self._growth = growth
-        self._places = {pos: place for place, pos in enumerate(hexes)}
-        qs, rs = np.array(list(hexes), np.int64).reshape(-1, 2).T
-        rolls = partial(hex_rolls, seed, qs=qs, rs=rs)
-        climate = sample_climate(seed, growth.rules, qs, rs)
-        self._suited = growth.suited(climate, qs.shape)
-        self._change_rolls, self._pick_rolls = rolls("change"), rolls("pick")
-        self._dealt = deck.at(qs, rs) if (deck := growth.deck(seed)) else None
-        self._wishes: dict[HexPos, list[tuple[str, set[str]]]] = {}
-        if "inside" not in growth.rules.generation.skip_passes:
-            for index, welcome, wanted in wishes(growth, climate, rolls):
-                wish = growth.ids[index], {growth.ids[other] for other in np.flatnonzero(welcome)}
-                for pos in map(HexPos, qs[wanted].tolist(), rs[wanted].tolist()):
-                    self._wishes.setdefault(pos, []).append(wish)
-
-    def sprout(
-        self,
-        children: Mapping[HexPos, HexPos | None],
-        standing: Callable[[HexPos], str | None],
-        grew_wild: Callable[[HexPos], bool],
-    ) -> Sprouted:
-        """Grow children on bare hexes. `standing` gives a tile's terrain; only those that `grew_wild` may change."""
-        grown = Sprouted({}, {})
-
-        def beside(pos: HexPos) -> tuple[str | None, ...]:
-            return tuple([grown.terrain.get(near) or standing(near) for near in pos.neighbors()])
-
-        # No two hexes of one turn are neighbours, so each can heed the bans of all that stand.
-        for turn in range(3):
-            births = {
-                pos: BirthContext(beside(pos), DIRECTIONS.index(parent - pos) if parent else None)
-                for pos, parent in children.items()
-                if (pos.q - pos.r) % 3 == turn
-            }
-            if births:
-                grown.births.update(births)
-                grown.terrain.update(self._choose(births))
-
-        touched = {near for pos in grown.births for near in (pos, *pos.neighbors()) if near in self._wishes}
-        for pos in sorted(touched):
-            sides = set(beside(pos))
-            takers = [terrain for terrain, welcome in self._wishes[pos] if sides <= welcome]
-            alone = takers and all(self._growth.rules.terrain[side].inside is None for side in sides if side)
-            if alone and (pos in grown.births or grew_wild(pos)):
-                grown.terrain[pos] = takers[-1]
-        return grown
-
-    def _choose(self, births: dict[HexPos, BirthContext]) -> dict[HexPos, str]:
-        growth, places = self._growth, np.array([self._places[pos] for pos in births])
-        sides = growth.indices([(*birth.beside, birth.parent) for birth in births.values()])
-        fitting = growth.fitting(self._suited[places], sides[:6])
-        chosen = growth.choose(sides[6], fitting, self._change_rolls[places], self._pick_rolls[places])
-        if self._dealt is not None:
-            # A tile that grew before the world was made smaller has no card.
-            chosen = np.where(self._dealt[places] == growth.none, chosen, self._dealt[places])
-        return {pos: growth.ids[index] for pos, index in zip(births, chosen.tolist(), strict=True)}
-
-
 def choose_terrains(parents: Mapping[HexPos, HexPos | None]) -> dict[HexPos, Terrain]:
-    """The terrain of each of these bare hexes, and of any older tile that they enclose and so change.
+    """Returns the terrain of each new hex. `parents` maps each new hex to the hex of its parent, or to None.
 
-    A child keeps its parent's terrain or, with the rules' `change_chance`, takes another that fits there.
+    A child keeps its parent's terrain or, with the rules' `change_chance`, takes another that fits there. The result
+    also has any older tile that the new tiles enclose and turn into an `inside` terrain, such as an oasis.
     """
     if not parents:
         return {}
     world = resource(EndlessWorld)
-    soil = Soil(world.seed, world.growth, surroundings(parents))
-    grown = soil.sprout(parents, grown_terrain_at, _grew_wild)
-    return {pos: shared_terrain(terrain) for pos, terrain in grown.terrain.items()}
+    grower = TileGrower(world.seed, world.growth, with_neighbors(parents))
+    result = grower.grow(parents, grown_terrain_at, _is_wild)
+    return {pos: shared_terrain(terrain) for pos, terrain in result.terrains.items()}
 
 
-def surroundings(hexes: Iterable[HexPos]) -> set[HexPos]:
-    return {near for pos in hexes for near in (pos, *pos.neighbors())}
+def with_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
+    """Returns these hexes and all of their neighbours."""
+    return {nearby for pos in hexes for nearby in (pos, *pos.neighbors())}
 
 
-def _grew_wild(pos: HexPos) -> bool:
+def _is_wild(pos: HexPos) -> bool:
     tile = tile_at(pos)
     return tile is not None and esper.has_component(tile, Wild)
+
+
+class GrowthResult(NamedTuple):
+    """The outcome of one step of growth."""
+
+    # The neighbours and the parent that each child had when it grew.
+    births: dict[HexPos, BirthContext]
+    # The terrain of each child, and of each older tile that has turned into an `inside` terrain.
+    terrains: dict[HexPos, str]
+
+
+class TileGrower:
+    """The growth rule for single spawn points. It computes the climate and the rolls of the given hexes only once."""
+
+    def __init__(self, seed: str, growth: GrowthModel, hexes: Collection[HexPos]) -> None:
+        self._growth = growth
+        self._index_of = {pos: index for index, pos in enumerate(hexes)}
+        qs, rs = np.array(list(hexes), np.int64).reshape(-1, 2).T
+        rolls = partial(hex_rolls, seed, qs=qs, rs=rs)
+        climate = sample_climate(seed, growth.rules, qs, rs)
+        self._suited = growth.suited(climate, qs.shape)
+        self._change_rolls = rolls("change")
+        self._pick_rolls = rolls("pick")
+        deck = growth.deck(seed)
+        self._dealt = deck.terrains_at(qs, rs) if deck else None
+        # For each hex, the `inside` terrains that would take it, each with the terrains that must surround it.
+        self._inside_options: dict[HexPos, list[tuple[str, set[str]]]] = {}
+        if "inside" not in growth.rules.generation.skip_passes:
+            for terrain, hosts, wanted in find_inside_candidates(growth, climate, rolls):
+                host_ids = {growth.ids[host] for host in np.flatnonzero(hosts)}
+                for pos in map(HexPos, qs[wanted].tolist(), rs[wanted].tolist()):
+                    self._inside_options.setdefault(pos, []).append((growth.ids[terrain], host_ids))
+
+    def grow(
+        self,
+        parents: Mapping[HexPos, HexPos | None],
+        existing_terrain: Callable[[HexPos], str | None],
+        is_wild: Callable[[HexPos], bool],
+    ) -> GrowthResult:
+        """Grows a child on each hex in `parents`, without changing the game.
+
+        `existing_terrain(pos)` returns the terrain of an older tile, or None. An older tile can turn into an `inside`
+        terrain only if `is_wild(pos)` says that it was grown and not painted.
+        """
+        result = GrowthResult({}, {})
+
+        def neighbor_terrains(pos: HexPos) -> tuple[str | None, ...]:
+            return tuple([result.terrains.get(neighbor) or existing_terrain(neighbor) for neighbor in pos.neighbors()])
+
+        # Children grow in three waves, by (q - r) % 3. Neighbours never share a wave, so they cannot break a ban.
+        for wave in range(3):
+            births = {}
+            for pos, parent in parents.items():
+                if (pos.q - pos.r) % 3 == wave:
+                    parent_side = DIRECTIONS.index(parent - pos) if parent else None
+                    births[pos] = BirthContext(neighbor_terrains(pos), parent_side)
+            if births:
+                result.births.update(births)
+                result.terrains.update(self._choose_terrains(births))
+
+        for pos in sorted(with_neighbors(result.births) & self._inside_options.keys()):
+            inside_terrain = self._inside_terrain_for(pos, set(neighbor_terrains(pos)))
+            if inside_terrain and (pos in result.births or is_wild(pos)):
+                result.terrains[pos] = inside_terrain
+        return result
+
+    def _choose_terrains(self, births: dict[HexPos, BirthContext]) -> dict[HexPos, str]:
+        growth = self._growth
+        indices = np.array([self._index_of[pos] for pos in births])
+        neighbors, parents = growth.neighbors_and_parents(list(births.values()))
+        fitting = growth.fitting(self._suited[indices], neighbors)
+        chosen = growth.choose(parents, fitting, self._change_rolls[indices], self._pick_rolls[indices])
+        if self._dealt is not None:
+            # The deck deals nothing to a tile that grew before the world was made smaller.
+            chosen = np.where(self._dealt[indices] == growth.none, chosen, self._dealt[indices])
+        return {pos: growth.ids[terrain] for pos, terrain in zip(births, chosen.tolist(), strict=True)}
+
+    def _inside_terrain_for(self, pos: HexPos, neighbors: set[str | None]) -> str | None:
+        """Returns the last `inside` terrain that accepts these neighbours. Two such tiles never lie side by side."""
+        accepting = [terrain for terrain, hosts in self._inside_options[pos] if neighbors <= hosts]
+        if not accepting:
+            return None
+        terrain_rules = self._growth.rules.terrain
+        is_alone = all(terrain_rules[neighbor].inside is None for neighbor in neighbors if neighbor)
+        return accepting[-1] if is_alone else None

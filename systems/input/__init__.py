@@ -1,1 +1,1 @@
-"""From the mouse and the keyboard to the camera, and to what the player asks for."""
+"""Input: turns the mouse and the keyboard into camera movement, and into the player's requests in `Controls`."""

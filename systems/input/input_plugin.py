@@ -1,9 +1,11 @@
+"""The plugins "input" and "menus", which add the input systems and the keys that every game has."""
+
 from components import Menu
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
 from systems import App
 from systems.input.input_system import InputSystem
 from systems.input.menus import MenuSystem, SettingsSystem, keys_page
-from systems.input.navigation import MOVES, CameraSystem, CursorSystem
+from systems.input.navigation import CURSOR_MOVES, CameraSystem, CursorSystem
 from systems.input.pacing import TickSystem
 
 
@@ -15,14 +17,15 @@ def build(app: App) -> None:
     app.add_system(CursorSystem(), "input", after="SettingsSystem")
     app.add_system(CameraSystem(), "input", after="CursorSystem")
     app.add_system(TickSystem(), "picking")
-    for direction in ("Left", "Right", "Up", "Down"):
-        app.bind_key(f"pan {direction.lower()}", direction, f"Pan {direction.lower()}")
-        app.bind_panel_key(f"button {direction.lower()}", direction, f"Panels: go {direction.lower()}")
+    for key in ("Left", "Right", "Up", "Down"):
+        direction = key.lower()
+        app.bind_key(f"pan {direction}", key, f"Pan {direction}")
+        app.bind_panel_key(f"button {direction}", key, f"Panels: go {direction}")
     app.bind_panel_key("next button", "Tab", "Panels: next button")
     app.bind_panel_key("press button", "Enter", "Panels: press the button")
     app.bind_panel_key("earlier entries", "PageUp", "Lists: earlier")
     app.bind_panel_key("more entries", "PageDown", "Lists: more")
-    for name, key in zip(MOVES, "WASD", strict=True):
+    for name, key in zip(CURSOR_MOVES, "WASD", strict=True):
         app.bind_key(name, key, f"Move the {name}")
     app.bind_key("zoom in", "+ PageUp", "Zoom in")
     app.bind_key("zoom out", "- PageDown", "Zoom out")

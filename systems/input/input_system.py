@@ -1,4 +1,4 @@
-"""Gives the window's raw mouse and key events their meaning."""
+"""The system that interprets the window's raw mouse and key events."""
 
 import esper
 
@@ -7,15 +7,15 @@ from components.ui.raw_input import KeyEvent, MouseEvent, RawInput, Resized
 from components.ui.view_state import Hotspots, Pointer
 from systems import resource
 from systems.input.keyboard import Keyboard
-from systems.input.mouse import Mouse, look_under
+from systems.input.mouse import Mouse, update_hotspot_under
 from systems.input.pacing import InputPacing
 
 
 class InputSystem(esper.Processor):
     """Reads RawInput, which the window fills. Writes the Pointer, the Camera, Controls and the Clock.
 
-    A move of the mouse sets the Pointer, and a drag or the wheel moves the Camera. A key, or the release of a click,
-    adds an intent to Controls: the name of its key binding, with the point of the world that the pointer was on.
+    Moving the mouse sets the Pointer, and dragging or the wheel moves the Camera. A key or a click adds an intent to
+    Controls. The intent holds the name of the key binding, and the point of the world that the pointer was on.
     """
 
     def __init__(self) -> None:
@@ -33,8 +33,8 @@ class InputSystem(esper.Processor):
             elif isinstance(event, Resized):
                 resource(Camera).resize(event.width, event.height, event.pixel_ratio)
             else:
-                # The window has lost the focus, so it will not hear of the keys and buttons that come up.
-                self._keyboard.held.clear()
+                # The window has lost the focus, so it will not be told when the held keys and buttons are released.
+                self._keyboard.held_bindings.clear()
                 self._mouse.release()
         self._end_frame()
 
@@ -44,13 +44,15 @@ class InputSystem(esper.Processor):
         resource(Controls).typed = ""
         self._keyboard.focus.follow_panel()
         if resource(Hotspots).modal:
-            self._keyboard.held.clear()
-            self._mouse.held = None
+            self._keyboard.held_bindings.clear()
+            self._mouse.held_binding = None
 
     def _end_frame(self) -> None:
         controls = resource(Controls)
-        controls.held = set(filter(None, [*self._keyboard.held.values(), self._mouse.held]))
+        controls.held = set(self._keyboard.held_bindings.values())
+        if self._mouse.held_binding:
+            controls.held.add(self._mouse.held_binding)
         if controls.held:
             resource(Clock).stay_awake()
         # A panel may have opened under a pointer that has not moved.
-        look_under(resource(Pointer))
+        update_hotspot_under(resource(Pointer))

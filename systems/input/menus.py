@@ -1,6 +1,4 @@
-"""Opens and closes pages.
-The page of all keys.
-Changes the settings, and keeps the layout, the keys and the interface's scale in step with them."""
+"""Carries out what menus ask for, which is to open pages and to change settings, and builds the page of keys."""
 
 from functools import lru_cache
 
@@ -8,98 +6,138 @@ import esper
 
 from components.errors import suggestion
 from components.grid import Layout
-from components.ui.bindings import Bindings
+from components.ui.bindings import Binding, Bindings
 from components.ui.camera import LAYOUTS, Camera
 from components.ui.menu import Back, ChangeSetting, Menu, Open, RebindKey, ScrollPage
 from components.ui.settings import Settings
 from components.ui.view_state import Controls
 from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
-from systems import resource, set_resource
+from systems import paged, resource, set_resource, sound, tell
 from systems.core.registries import Displays
-from systems.view.buttons import paged, short
-from systems.view.notifications import sound, tell
+from systems.view.buttons import short_key_name
 
-
-def _is_bare(name: str) -> bool:
-    binding = resource(Bindings).by_name.get(name)
-    return not (binding and (binding.command or binding.on_tile or binding.on_edge or binding.on_corner))
+# Each of these key bindings switches the setting of the same name between two values.
+_TOGGLES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
+_KEYS_PAGE_COLUMNS = 3
+_KEYS_PAGE_ROWS = 13
 
 
 class MenuSystem(esper.Processor):
-    """Reads Controls. Writes the Menu. The title has nothing behind it, so it never closes."""
+    """Reads Controls. Opens, closes and scrolls the pages of the Menu."""
 
     def process(self, dt: float) -> None:
-        menu, pages = resource(Menu), resource(Displays).pages
-        for action, _ in resource(Controls).intents:
-            # A bare binding with a page's name opens that page, or closes it if it is in front.
-            if action == "menu" or (isinstance(action, str) and action in pages and _is_bare(action)):
-                action = Back() if menu.front == action or (action == "menu" and menu.pages) else Open(str(action))
-            if isinstance(action, Open) and action.page in pages and action.page not in menu.pages:
-                menu.pages.append(action.page)
-                menu.subject = menu.subject if action.subject is None else action.subject
-            elif isinstance(action, Open) and action.page not in (*pages, "menu"):
-                tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
-            elif isinstance(action, Back) and menu.front not in (None, "title"):
-                menu.pages.pop()
-                menu.subject = menu.subject if menu.pages else None
-            elif not isinstance(action, ScrollPage):
-                continue
-            menu.scroll = action.to if isinstance(action, ScrollPage) else 0
-            sound("click")
+        menu = resource(Menu)
+        for intent in resource(Controls).intents:
+            action = intent.action
+            if isinstance(action, str):
+                action = _page_action_for_binding(action, menu)
+            if _change_pages(action, menu):
+                menu.scroll = action.to if isinstance(action, ScrollPage) else 0
+                sound("click")
 
 
-_COLUMNS, _ROWS = 3, 13
+def _page_action_for_binding(name: str, menu: Menu) -> Open | Back | None:
+    """Returns the action of a key binding that is named after a page: it opens that page, or closes it if in front."""
+    if name == "menu":
+        return Back() if menu.pages else Open("menu")
+    binding = resource(Bindings).by_name.get(name)
+    has_own_action = binding and (binding.command or binding.on_tile or binding.on_edge or binding.on_corner)
+    if has_own_action or name not in resource(Displays).pages:
+        return None
+    return Back() if menu.front == name else Open(name)
 
 
-def keys_page() -> Panel:
-    bindings, rebinding = resource(Bindings), resource(Controls).rebinding
-    listed = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
-    # Plugins are built from the general to the particular, and players look for the particular.
-    owners = list(dict.fromkeys(binding.owner for binding in listed.values()))
-    ordered = sorted(listed.values(), key=lambda binding: (binding.in_panel, -owners.index(binding.owner)))
-    shown, pager = paged([each for each in ordered if each.keys or each.name in bindings.chosen], _COLUMNS * _ROWS)
-    cells = [_entry(each.name, each.description, bindings.keys_of(each), each.name == rebinding) for each in shown]
-    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), ChangeSetting("keys", ())))
-    advice = Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
-    content = column(row(Label("Keys", "title"), Gap(), advice), table(cells, _COLUMNS), pager, footer)
-    return Panel(content, "center", max_width=1000, filled=True, modal="keys", first=Back())
-
-
-@lru_cache
-def _entry(name: str, description: str, keys: tuple[str, ...], waiting: bool) -> Widget:
-    text = "Press a key" if waiting else " ".join(map(short, keys)) or "none"
-    content = row(Label(description, "small", lines=1), Gap(), Label(text, "key", lines=1))
-    return Button(content, RebindKey(name), selected=waiting)
-
-
-_SWITCHES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
+def _change_pages(action: object, menu: Menu) -> bool:
+    """Opens or closes a page if the action asks for that. Returns whether the menu responds to the action at all."""
+    if isinstance(action, Open):
+        pages = resource(Displays).pages
+        if action.page in pages and action.page not in menu.pages:
+            menu.pages.append(action.page)
+            if action.subject is not None:
+                menu.subject = action.subject
+            return True
+        if action.page not in (*pages, "menu"):
+            tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
+            return True
+    # The title has nothing behind it, so it never closes.
+    if isinstance(action, Back) and menu.front not in (None, "title"):
+        menu.pages.pop()
+        if not menu.pages:
+            menu.subject = None
+        return True
+    return isinstance(action, ScrollPage)
 
 
 class SettingsSystem(esper.Processor):
-    """Reads Controls. Writes Settings, Bindings, Layout and Camera."""
+    """Reads Controls. Changes the Settings, and keeps the Bindings, the Layout and the Camera in step with them."""
 
     def process(self, dt: float) -> None:
-        controls, camera = resource(Controls), resource(Camera)
-        for name, (one, other) in _SWITCHES.items():
+        controls = resource(Controls)
+        for name in _TOGGLES:
             if controls.pressed(name):
-                key = name.replace(" ", "_")
-                _adjust(key, value := other if getattr(resource(Settings), key) == one else one)
-                if isinstance(value, str):
-                    tell(f"{name.capitalize()}: {value}")
-        for adjust in controls.asked(ChangeSetting):
-            _adjust(adjust.setting, dict(adjust.value) if adjust.setting == "keys" else adjust.value)  # type: ignore[call-overload]
-        for rebind in controls.asked(RebindKey):
-            controls.rebinding = rebind.binding
-
-        settings = resource(Settings)
-        resource(Bindings).chosen = settings.keys
-        camera.wanted_interface_scale = settings.interface_scale
-        before, layout = resource(Layout), LAYOUTS[settings.orientation]
-        if layout != before:
-            camera.x, camera.y = layout.to_pixels(*before.to_axial(camera.x, camera.y))
-            camera.goal = None
-            set_resource(layout)
+                _toggle_setting(name)
+        for change in controls.asked(ChangeSetting):
+            # An action must be frozen, so the player's keys arrive as a tuple of pairs.
+            value = dict(change.value) if change.setting == "keys" else change.value  # type: ignore[call-overload]
+            _set_setting(change.setting, value)
+        for request in controls.asked(RebindKey):
+            controls.rebinding = request.binding
+        _apply_settings(resource(Settings))
 
 
-def _adjust(key: str, value: object) -> None:
-    set_resource(resource(Settings).model_copy(update={key: value}))
+def _toggle_setting(name: str) -> None:
+    setting = name.replace(" ", "_")
+    first, second = _TOGGLES[name]
+    value = second if getattr(resource(Settings), setting) == first else first
+    _set_setting(setting, value)
+    if isinstance(value, str):
+        tell(f"{name.capitalize()}: {value}")
+
+
+def _set_setting(setting: str, value: object) -> None:
+    set_resource(resource(Settings).model_copy(update={setting: value}))
+
+
+def _apply_settings(settings: Settings) -> None:
+    resource(Bindings).chosen = settings.keys
+    camera = resource(Camera)
+    camera.wanted_interface_scale = settings.interface_scale
+    old_layout = resource(Layout)
+    new_layout = LAYOUTS[settings.orientation]
+    if new_layout != old_layout:
+        # The same hex stays in the middle of the window.
+        camera.x, camera.y = new_layout.to_pixels(*old_layout.to_axial(camera.x, camera.y))
+        camera.goal = None
+        set_resource(new_layout)
+
+
+def keys_page() -> Panel:
+    """Returns the page that lists the key bindings of all modes, with a button to change each."""
+    bindings = resource(Bindings)
+    rebinding = resource(Controls).rebinding
+    shown, pager = paged(_bindings_to_list(bindings), _KEYS_PAGE_COLUMNS * _KEYS_PAGE_ROWS)
+    cells = [
+        _binding_button(binding.name, binding.description, bindings.keys_of(binding), binding.name == rebinding)
+        for binding in shown
+    ]
+    advice = Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
+    header = row(Label("Keys", "title"), Gap(), advice)
+    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), ChangeSetting("keys", ())))
+    content = column(header, table(cells, _KEYS_PAGE_COLUMNS), pager, footer)
+    return Panel(content, "center", max_width=1000, filled=True, modal="keys", first=Back())
+
+
+def _bindings_to_list(bindings: Bindings) -> list[Binding]:
+    """Returns the bindings that have a key, or that the player has changed, in the order of the page of keys."""
+    by_name = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
+    # Players mostly look for their game's own keys, so the plugins that were built last come first.
+    plugins = list(dict.fromkeys(binding.owner for binding in by_name.values()))
+    ordered = sorted(by_name.values(), key=lambda binding: (binding.in_panel, -plugins.index(binding.owner)))
+    return [binding for binding in ordered if binding.keys or binding.name in bindings.chosen]
+
+
+@lru_cache
+def _binding_button(name: str, description: str, keys: tuple[str, ...], awaits_key: bool) -> Widget:
+    key_names = " ".join(map(short_key_name, keys)) or "none"
+    key_label = Label("Press a key" if awaits_key else key_names, "key", lines=1)
+    return Button(row(Label(description, "small", lines=1), Gap(), key_label), RebindKey(name), selected=awaits_key)

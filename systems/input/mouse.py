@@ -1,4 +1,4 @@
-"""Tells clicks from drags, and the map from the panels over it."""
+"""Interprets the mouse: tells a click from a drag, and a click on the map from a click on a panel."""
 
 import math
 
@@ -8,17 +8,20 @@ from components.ui.bindings import Bindings
 from components.ui.raw_input import ButtonDown, ButtonUp, MouseEvent, PointerLeft, Scrolled
 from components.ui.view_state import Hotspots, Pointer
 from systems import resource, surface
-from systems.input.pacing import is_stray_click
+from systems.input.pacing import is_accidental_double_click
 
-DRAG_THRESHOLD = 6
-ZOOM_PER_NOTCH = 2**0.25
+# A press becomes a drag once the mouse has moved more than this many screen points.
+_DRAG_THRESHOLD = 6
+_ZOOM_PER_NOTCH = 2**0.25
 _MAX_NOTCHES = 40
 
 
 class Mouse:
+    """Turns mouse events into changes of the `Pointer` and the `Camera`, and into intents in `Controls`."""
+
     def __init__(self) -> None:
-        # While a drag paints, this is the name of the binding that it holds down.
-        self.held: str | None = None
+        # While a drag paints in the editor, this is the name of the binding that it holds down.
+        self.held_binding: str | None = None
         self._press: ButtonDown | None = None
         self._pressed_on_panel = False
         self._pressed_action: object = None
@@ -26,49 +29,53 @@ class Mouse:
 
     def handle(self, event: MouseEvent, pointer: Pointer, camera: Camera, controls: Controls) -> None:
         if isinstance(event, PointerLeft):
-            pointer.point = pointer.point if self._press else None
+            # A drag goes on outside the window.
+            if not self._press:
+                pointer.point = None
             return
-        self._drag((event.x, event.y), pointer, camera)
-        _move((event.x, event.y), pointer)
-        if self.held:
+        self._pan_if_dragging((event.x, event.y), pointer, camera)
+        _move_pointer((event.x, event.y), pointer)
+        if self.held_binding:
             controls.ask("stroke", aimed_point())
         match event:
-            case ButtonDown() if not is_stray_click():
+            case ButtonDown() if not is_accidental_double_click():
                 self._begin_press(event, pointer, controls)
             case ButtonUp() if self._press and self._press.button == event.button:
                 self._end_press(event, pointer, controls)
             case Scrolled() if not pointer.over_panel:
                 notches = max(-_MAX_NOTCHES, min(_MAX_NOTCHES, event.notches))
-                camera.zoom_by(ZOOM_PER_NOTCH**notches, pointer.point)
+                camera.zoom_by(_ZOOM_PER_NOTCH**notches, pointer.point)
 
     def release(self) -> None:
-        self.held = None
+        """Forgets the button that is down, so that no click or drag follows from it."""
+        self.held_binding = None
         self._press = None
 
-    def _drag(self, point: Point, pointer: Pointer, camera: Camera) -> None:
-        if not self._press or self._pressed_on_panel or self.held:
+    def _pan_if_dragging(self, point: Point, pointer: Pointer, camera: Camera) -> None:
+        if not self._press or self._pressed_on_panel or self.held_binding:
             return
         pressed_at = (self._press.x, self._press.y)
-        # The first move counts from the press, so that the grabbed point stays under the pointer.
-        last = pointer.point if self._dragging and pointer.point else pressed_at
-        self._dragging |= math.dist(point, pressed_at) > DRAG_THRESHOLD
+        # A drag's first move is measured from the press, so that the grabbed point stays under the pointer.
+        last_x, last_y = pointer.point if self._dragging and pointer.point else pressed_at
+        if math.dist(point, pressed_at) > _DRAG_THRESHOLD:
+            self._dragging = True
         if self._dragging:
-            camera.pan(last[0] - point[0], last[1] - point[1])
+            camera.pan(last_x - point[0], last_y - point[1])
 
     def _begin_press(self, event: ButtonDown, pointer: Pointer, controls: Controls) -> None:
-        self.held = None
+        self.held_binding = None
         self._press = event
         self._dragging = False
         self._pressed_on_panel = pointer.over_panel or pointer.spot is not None
-        self._pressed_action = pointer.spot and pointer.spot.action
+        self._pressed_action = pointer.spot.action if pointer.spot else None
         controls.rebinding = None
         binding = resource(Bindings).for_key("Click")
         if controls.drag_paints and event.button == "Click" and binding and not self._pressed_on_panel:
-            self.held = binding.name
+            self.held_binding = binding.name
             controls.ask(binding.name, aimed_point())
 
     def _end_press(self, event: ButtonUp, pointer: Pointer, controls: Controls) -> None:
-        was_painting = self.held is not None
+        was_painting = self.held_binding is not None
         self.release()
         if was_painting or (pointer.spot and not pointer.spot.solid):
             return
@@ -81,7 +88,10 @@ class Mouse:
             controls.ask(action, aimed_point())
 
     def _panel_action(self, pointer: Pointer) -> object:
-        """A button acts only if it was under the pointer at both the press and the release."""
+        """Returns the action of the button that was under the pointer at both the press and the release.
+
+        If there is no such button, returns what the modal panel does for any other click, on it or beside it.
+        """
         spot = pointer.spot
         if spot and spot.action is not None and spot.action == self._pressed_action:
             return spot.action
@@ -90,25 +100,26 @@ class Mouse:
 
 
 def aimed_point() -> Point | None:
-    """The point of the world that the keyboard's cursor, or else the mouse, is on."""
+    """Returns the point of the world under the keyboard's cursor, or else under the mouse. Over a panel, it is None."""
     pointer = resource(Pointer)
     if pointer.cursor:
         return surface(pointer.cursor)
     return resource(Camera).to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
 
 
-def look_under(pointer: Pointer) -> None:
-    """Notes which panel or button the pointer is on."""
+def update_hotspot_under(pointer: Pointer) -> None:
+    """Records in `pointer` which panel or button the mouse is on."""
     hotspots = resource(Hotspots)
-    hits = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
-    pointer.spot = hits[-1] if hits else None
-    pointer.over_panel = bool(hotspots.modal) or any(spot.solid for spot in hits)
+    spots_under = [spot for spot in hotspots.spots if pointer.point and spot.area.holds(pointer.point)]
+    pointer.spot = spots_under[-1] if spots_under else None
+    pointer.over_panel = bool(hotspots.modal) or any(spot.solid for spot in spots_under)
 
 
-def _move(point: Point, pointer: Pointer) -> None:
+def _move_pointer(point: Point, pointer: Pointer) -> None:
+    """Moves the pointer. The mouse then takes over from the keyboard's cursor, and from its focus in a panel."""
     pointer.point = point
     pointer.cursor = None
     pointer.by_keyboard = False
-    look_under(pointer)
+    update_hotspot_under(pointer)
     if pointer.focus and pointer.spot and pointer.spot.action is not None:
         pointer.focus = pointer.spot

@@ -1,4 +1,4 @@
-"""Getting about by key: the camera, which eases to where it is headed, and the cursor, a hex that keys move."""
+"""Moves the camera and the cursor by key. The cursor is the hex that the keyboard points at, in place of the mouse."""
 
 import math
 
@@ -12,86 +12,116 @@ from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Intent, Pointer
 from systems import resource, surface, try_resource
 
-PAN_SPEED = 900
-ZOOM_PER_PRESS = 2**0.5
-EASE_SECONDS = 0.07
-# In a second: of the zoom's logarithm, and of screen pixels. Easing alone never ends, and a moving zoom is blurred.
-_SLOWEST_ZOOM, _SLOWEST_PAN = 0.8, 30
-_PANS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
-MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
-_LEASH = 0.2
-_MARGIN_HEXES = 1.3
+# These map the names of key bindings to directions on the screen, with y up.
+CURSOR_MOVES = {"cursor up": (0, 1), "cursor left": (-1, 0), "cursor down": (0, -1), "cursor right": (1, 0)}
+_PAN_DIRECTIONS = {"pan left": (-1, 0), "pan right": (1, 0), "pan up": (0, 1), "pan down": (0, -1)}
+
+_PAN_PIXELS_PER_SECOND = 900
+# A frame that takes longer than this pans no further, so that a stall does not throw the view far off.
+_MAX_PAN_SECONDS = 0.1
+_ZOOM_PER_PRESS = 2**0.5
+# The camera eases toward its goal: the remaining distance shrinks by the factor e in this many seconds.
+_ZOOM_EASE_SECONDS = 0.07
+_PAN_EASE_SECONDS = 3 * _ZOOM_EASE_SECONDS
+# Easing alone would never arrive, and the map is blurred while it zooms. So these constant speeds are added: the
+# change of the zoom's logarithm in a second, and screen pixels a second.
+_MIN_ZOOM_SPEED = 0.8
+_MIN_PAN_SPEED = 30
+# The camera follows the cursor once that is further from the window's centre than this share of the window.
+_CURSOR_LEASH = 0.2
+# When the camera zooms to show `Home.radius`, it leaves a margin of this many hexes.
+_HOME_MARGIN_HEXES = 1.3
 
 
 class CameraSystem(esper.Processor):
-    """Reads Controls and Home. Writes Camera."""
+    """Reads Controls and Home. Pans and zooms the Camera, and eases it toward its goal."""
 
     def __init__(self) -> None:
-        self._placed = False
+        self._has_jumped_home = False
 
     def process(self, dt: float) -> None:
-        camera, controls, home = resource(Camera), resource(Controls), try_resource(Home)
-        if home and not self._placed:
-            camera.x, camera.y = resource(Layout).center(home.pos)
-            camera.zoom = camera.goal_zoom = _zoom_for(home.radius) if home.radius else camera.zoom
-            self._placed = True
+        camera = resource(Camera)
+        controls = resource(Controls)
+        home = try_resource(Home)
+        if home and not self._has_jumped_home:
+            _jump_home(camera, home)
+            self._has_jumped_home = True
         if home and controls.pressed("home"):
             camera.goal = resource(Layout).center(home.pos)
             if home.radius:
-                camera.zoom_by(_zoom_for(home.radius) / camera.goal_zoom)
-        for name, (dx, dy) in _PANS.items():
+                camera.zoom_by(_zoom_to_fit(home.radius) / camera.goal_zoom)
+        for name, (dx, dy) in _PAN_DIRECTIONS.items():
             if name in controls.held or controls.pressed(name):
-                step = PAN_SPEED * min(dt, 0.1)
-                camera.pan(dx * step, dy * step)
+                pixels = _PAN_PIXELS_PER_SECOND * min(dt, _MAX_PAN_SECONDS)
+                camera.pan(dx * pixels, dy * pixels)
         for intent in controls.intents:
-            if intent.action in ("zoom in", "zoom out"):
-                camera.zoom_by(ZOOM_PER_PRESS if intent.action == "zoom in" else 1 / ZOOM_PER_PRESS)
+            if intent.action == "zoom in":
+                camera.zoom_by(_ZOOM_PER_PRESS)
+            elif intent.action == "zoom out":
+                camera.zoom_by(1 / _ZOOM_PER_PRESS)
         if camera.goal or camera.zoom != camera.goal_zoom:
             resource(Clock).stay_awake(0.2)
-            _ease(camera, math.inf if resource(Settings).reduced_motion else dt)
+            _ease_toward_goal(camera, math.inf if resource(Settings).reduced_motion else dt)
 
 
-def _zoom_for(radius: int) -> float:
-    """At which a hexagon of this radius fits the window, with a margin."""
-    camera, layout = resource(Camera), resource(Layout)
-    reach = radius + _MARGIN_HEXES
-    xs, ys = zip(*(layout.to_pixels(q * reach, r * reach) for q, r in DIRECTIONS), strict=True)
-    return max(FURTHEST_ZOOM, min(NEAREST_ZOOM, camera.width / 2 / max(xs), camera.height / 2 / max(ys)))
+def _jump_home(camera: Camera, home: Home) -> None:
+    camera.x, camera.y = resource(Layout).center(home.pos)
+    if home.radius:
+        camera.zoom = _zoom_to_fit(home.radius)
+    camera.goal_zoom = camera.zoom
 
 
-def _ease(camera: Camera, dt: float) -> None:
+def _zoom_to_fit(radius: int) -> float:
+    """Returns the zoom at which a hexagon of hexes with this radius fits the window, with a margin."""
+    camera = resource(Camera)
+    extent = radius + _HOME_MARGIN_HEXES
+    xs, ys = zip(*(resource(Layout).to_pixels(q * extent, r * extent) for q, r in DIRECTIONS), strict=True)
+    zoom: float = min(camera.width / 2 / max(xs), camera.height / 2 / max(ys))
+    return max(FURTHEST_ZOOM, min(NEAREST_ZOOM, zoom))
+
+
+def _ease_toward_goal(camera: Camera, dt: float) -> None:
     if camera.zoom != camera.goal_zoom:
-        way = math.log(camera.zoom / camera.goal_zoom)
-        left = max(0, abs(way) * math.exp(-dt / EASE_SECONDS) - _SLOWEST_ZOOM * dt)
-        camera.set_zoom(camera.goal_zoom * math.exp(math.copysign(left, way)))
+        log_gap = math.log(camera.zoom / camera.goal_zoom)
+        remaining = max(0, abs(log_gap) * math.exp(-dt / _ZOOM_EASE_SECONDS) - _MIN_ZOOM_SPEED * dt)
+        camera.set_zoom(camera.goal_zoom * math.exp(math.copysign(remaining, log_gap)))
     if camera.goal:
-        pixels = math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom
-        share = min(1, 1 - math.exp(-dt / (3 * EASE_SECONDS)) + _SLOWEST_PAN * dt / max(pixels, 1e-6))
-        camera.x += (camera.goal[0] - camera.x) * share
-        camera.y += (camera.goal[1] - camera.y) * share
+        goal_x, goal_y = camera.goal
+        pixels_left = math.dist(camera.goal, (camera.x, camera.y)) * camera.zoom
+        eased_share = 1 - math.exp(-dt / _PAN_EASE_SECONDS)
+        share = min(1, eased_share + _MIN_PAN_SPEED * dt / max(pixels_left, 1e-6))
+        camera.x += (goal_x - camera.x) * share
+        camera.y += (goal_y - camera.y) * share
         if share == 1:
             camera.goal = None
 
 
 class CursorSystem(esper.Processor):
-    """Reads Controls. Writes the Pointer's cursor, and the Camera's goal."""
+    """Reads Controls. Moves the Pointer's cursor, and has the Camera keep it in view."""
 
     def process(self, dt: float) -> None:
-        pointer, controls, layout = resource(Pointer), resource(Controls), resource(Layout)
-        for place, (action, _) in enumerate(controls.intents):
+        pointer = resource(Pointer)
+        controls = resource(Controls)
+        for index, (action, _) in enumerate(controls.intents):
             if action == "home" and pointer.cursor:
-                pointer.cursor = _home()
-            elif isinstance(action, str) and action in MOVES:
-                # In offset coordinates, up and down keep to a column in either orientation.
-                offset: OffsetLayout = "odd-q" if layout.orientation == "flat" else "odd-r"
-                col, row = (pointer.cursor or _home()).to_offset(offset)
-                pointer.cursor = HexPos.from_offset(col + MOVES[action][0], row + MOVES[action][1], offset)
-                resource(Camera).keep_in_view(surface(pointer.cursor), _LEASH)
+                pointer.cursor = _home_hex()
+            elif isinstance(action, str) and action in CURSOR_MOVES:
+                pointer.cursor = _step_on_screen(pointer.cursor or _home_hex(), *CURSOR_MOVES[action])
+                resource(Camera).keep_in_view(surface(pointer.cursor), _CURSOR_LEASH)
             elif pointer.cursor:
-                # A key that came after a move in the same frame means the new hex.
-                controls.intents[place] = Intent(action, surface(pointer.cursor))
+                # If the cursor has moved earlier in this frame, a later key must act on the cursor's new hex.
+                controls.intents[index] = Intent(action, surface(pointer.cursor))
 
 
-def _home() -> HexPos:
-    home, camera = try_resource(Home), resource(Camera)
+def _step_on_screen(pos: HexPos, columns: int, rows: int) -> HexPos:
+    """Returns the hex so many columns right and rows up. Offset coordinates keep a straight line in any orientation."""
+    offset_layout: OffsetLayout = "odd-q" if resource(Layout).orientation == "flat" else "odd-r"
+    column, row = pos.to_offset(offset_layout)
+    return HexPos.from_offset(column + columns, row + rows, offset_layout)
+
+
+def _home_hex() -> HexPos:
+    """Returns the hex of the game's `Home`, or else the hex in the middle of the window."""
+    home = try_resource(Home)
+    camera = resource(Camera)
     return home.pos if home else resource(Layout).pick(camera.x, camera.y)

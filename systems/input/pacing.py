@@ -1,5 +1,8 @@
-"""Decides whether the player has been shown the position that an input would act on.
-Real time: turns the seconds that pass into commands."""
+"""Decides when the window may send a command.
+
+In a turn-based game, input that comes before the last result has been shown was meant for an earlier position, so its
+commands are dropped. In a real-time game, the passing time sends ticks, and input is never too early.
+"""
 
 import math
 from collections.abc import Iterator
@@ -16,99 +19,100 @@ from systems.core.registries import PlayRegistry
 
 _DOUBLE_CLICK_SECONDS = 0.5
 _DOUBLE_CLICK_DISTANCE = 6
-
-
-def takes_input_at_any_time() -> bool:
-    """The editor and games in real time never stand still for the player, so no input of theirs comes too early."""
-    play = resource(PlayRegistry)
-    return play.reaction_time is None or bool(play.tick_rates)
-
-
-def is_stray_click() -> bool:
-    """Notes a press of a mouse button. Returns whether it repeats a click that has changed what it would mean."""
-    now = resource(Clock).now
-    pointer = resource(Pointer)
-    first = pointer.last_click
-    pointer.last_click = LastClick(now, pointer.point, on_panel=pointer.over_panel)
-    if not (first and first.point and pointer.point) or now - first.time >= _DOUBLE_CLICK_SECONDS:
-        return False
-    is_near = math.dist(first.point, pointer.point) <= _DOUBLE_CLICK_DISTANCE
-    return is_near and (first.had_effect or first.on_panel != pointer.over_panel)
+# A longer frame means that the window was idle or minimised, so its time brings no ticks.
+_MAX_FRAME_SECONDS = 0.5
 
 
 class InputPacing:
-    """Input that was given before a result could be seen was meant for the position before, so it is ignored."""
+    """Hands the window's events to the input system, and has the commands of those that come too early dropped."""
 
     def __init__(self) -> None:
         # When the screen last changed in a way that the player has to take in. A new game counts as such a change.
-        self._changed_at = 0.0
+        self._screen_changed_at = 0.0
         self._showing_beats = False
-        self._modal: str | None = None
-        self._commands_taken = 0
+        self._last_modal: str | None = None
+        self._last_command_count = 0
 
     def take_events(self, raw: RawInput) -> Iterator[RawEvent]:
-        """Yields the events to handle in this frame. Commands that they lead to too early are then dropped."""
-        self._watch()
+        """Yields the events to handle in this frame. Afterwards, tells the message queue if they came too early."""
+        self._track_screen_changes()
         controls = resource(Controls)
-        one_at_a_time = not takes_input_at_any_time()
-        # The events after a press wait for the next frame, which shows what the press did.
-        while raw.events and not (one_at_a_time and controls.intents):
+        one_intent_per_frame = not _takes_input_at_any_time()
+        # The events after a key or a click wait for the next frame, in which its result is on the screen.
+        while raw.events and not (one_intent_per_frame and controls.intents):
             resource(Clock).stay_awake()
             yield raw.events.pop(0)
         resource(MessageQueue).ignoring_input = bool(controls.intents) and self._is_too_early()
 
-    def _watch(self) -> None:
-        mail = resource(MessageQueue)
+    def screen_is_new(self) -> bool:
+        """Returns whether a page, a walk, a turn or a blow was shown less than the game's reaction time ago."""
+        notices = try_resource(Notices)
+        shown_at = max(self._screen_changed_at, notices.impact if notices else 0)
+        reaction_time = resource(PlayRegistry).reaction_time
+        return bool(reaction_time and resource(Clock).now < shown_at + reaction_time)
+
+    def _track_screen_changes(self) -> None:
+        queue = resource(MessageQueue)
         modal = resource(Hotspots).modal
-        page_changed = modal != self._modal
-        command_taken = mail.taken_count != self._commands_taken and not takes_input_at_any_time()
-        self._modal = modal
-        self._commands_taken = mail.taken_count
+        page_changed = modal != self._last_modal
+        command_taken = queue.taken_count != self._last_command_count and not _takes_input_at_any_time()
+        self._last_modal = modal
+        self._last_command_count = queue.taken_count
 
         last_click = resource(Pointer).last_click
         if last_click and (page_changed or command_taken):
             last_click.had_effect = True
-        # A walk or the end of a turn goes on in beats, and its last events follow the last beat.
-        self._showing_beats = bool(mail.beats) or (self._showing_beats and not mail.settled)
+        # A walk or the end of a turn is a series of beats. It is over only when the last beat's events are done too.
+        self._showing_beats = bool(queue.beats) or (self._showing_beats and not queue.settled)
         if self._showing_beats or page_changed:
-            self._changed_at = resource(Clock).now
+            self._screen_changed_at = resource(Clock).now
 
     def _is_too_early(self) -> bool:
-        """Whether a command that was asked for now would act on a position that the player has not seen."""
-        if takes_input_at_any_time():
+        """Returns whether a command that is sent now would act on a position that the player has not seen."""
+        if _takes_input_at_any_time():
             return False
-        mail = resource(MessageQueue)
-        return bool(mail.commands) or not mail.settled or self.screen_is_new()
-
-    def screen_is_new(self) -> bool:
-        """Whether the player has yet to take in a page, a walk, a turn or a blow."""
-        notices = try_resource(Notices)
-        shown_at = max(self._changed_at, notices.impact if notices else 0)
-        reaction_time = resource(PlayRegistry).reaction_time
-        return bool(reaction_time and resource(Clock).now < shown_at + reaction_time)
+        queue = resource(MessageQueue)
+        return bool(queue.commands) or not queue.settled or self.screen_is_new()
 
 
-# A longer frame comes only while the window rests, as when it is minimised.
-_LONGEST_FRAME = 0.5
+def is_accidental_double_click() -> bool:
+    """Records a mouse press, and returns whether it repeats a click that has already changed what lies under it."""
+    now = resource(Clock).now
+    pointer = resource(Pointer)
+    previous = pointer.last_click
+    pointer.last_click = LastClick(now, pointer.point, on_panel=pointer.over_panel)
+    if not (previous and previous.point and pointer.point) or now - previous.time >= _DOUBLE_CLICK_SECONDS:
+        return False
+    is_near = math.dist(previous.point, pointer.point) <= _DOUBLE_CLICK_DISTANCE
+    return is_near and (previous.had_effect or previous.on_panel != pointer.over_panel)
+
+
+def _takes_input_at_any_time() -> bool:
+    """Returns True for the editor and for games in real time, which never wait for the player."""
+    play = resource(PlayRegistry)
+    return play.reaction_time is None or bool(play.tick_rates)
 
 
 class TickSystem(esper.Processor):
-    """Reads the rate of ticks. Sends Tick and keeps the window awake, unless a menu is open or the game is over."""
+    """In real time, sends Tick at the game's rate and keeps the window awake. Menus and the Ending stop it."""
 
     def __init__(self) -> None:
-        self._owed = 0.0
+        # The fraction of a tick that is left over from earlier frames.
+        self._partial_tick = 0.0
 
     def process(self, dt: float) -> None:
         rates = resource(PlayRegistry).tick_rates
         if not rates or has_resource(Ending) or resource(Menu).front or resource(Hotspots).modal:
             return
-        playback, mail, rate = resource(Playback), resource(MessageQueue), min(rates[-1](), MAX_TICKS_PER_SECOND)
-        if playback.single_step and mail.settled and not mail.commands:
+        playback = resource(Playback)
+        queue = resource(MessageQueue)
+        rate = min(rates[-1](), MAX_TICKS_PER_SECOND)
+        if playback.single_step and queue.settled and not queue.commands:
             send(Tick())
         elif rate > 0 and playback.running and not playback.paused:
             resource(Clock).stay_awake()
-            # Time that the rules cannot keep up with is dropped.
-            if dt <= _LONGEST_FRAME and Tick() not in mail.commands:
-                due, self._owed = divmod(self._owed + dt * rate, 1)
-                for _ in range(int(due)):
+            # While earlier ticks are still waiting, the rules are behind, so this frame's time is dropped.
+            if dt <= _MAX_FRAME_SECONDS and Tick() not in queue.commands:
+                ticks_due, self._partial_tick = divmod(self._partial_tick + dt * rate, 1)
+                for _ in range(int(ticks_due)):
                     send(Tick())

@@ -14,8 +14,9 @@ from systems.terrain.cell_grid import group_by_block
 from systems.terrain.changes import ChangeBatch, active_change_rules, apply_change, evaluate_change, resolve_conflicts
 from systems.terrain.editing import set_traces, traces_for_cell
 from systems.terrain.forecast import coming_changes, protected_hexes
+from systems.terrain.land import coordinate_arrays
 from systems.terrain.queries import cell_at
-from systems.terrain.tile_grid import coordinate_arrays, read_land_with
+from systems.terrain.tile_grid import read_land_with
 
 
 class LandSystem(esper.Processor):

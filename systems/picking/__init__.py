@@ -1,1 +1,1 @@
-"""From the pointer to a hex, and from what was asked for to commands."""
+"""Picking: finds the hex under the pointer, and turns the player's clicks and keys into commands."""

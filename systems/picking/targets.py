@@ -1,4 +1,4 @@
-"""Finds the hex, edge or corner under a point."""
+"""Finds the hex, edge or corner under the pointer."""
 
 import math
 from collections.abc import Callable
@@ -16,14 +16,14 @@ from systems.view.relief import lift_at, pick_with_relief
 
 
 class Target(NamedTuple):
-    """A place, with the binding's function that turns it into a command."""
+    """A hex, an edge or a corner, with the binding's function that turns it into a command."""
 
     place: Place
     command_for: Callable[[Any], object]
 
 
 def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
-    """Fills in what lies under the mouse, or under the keyboard's cursor."""
+    """Writes into `hover` what lies under the mouse, or under the keyboard's cursor."""
     hover.layout = resource(Layout)
     hover.point = _world_point(pointer, camera)
     hover.pos = pick_hex(hover.point) if hover.point else None
@@ -33,22 +33,17 @@ def update_hover(hover: Hover, pointer: Pointer, camera: Camera) -> None:
     hover.tile = hover.pos if hover.pos and is_known(hover.pos) else None
     hover.target = hover.tile
     bindings = resource(Bindings)
-    if hover.point and any(binding.on_edge or binding.on_corner for binding in bindings.by_name.values()):
-        click = bindings.for_key("Click")
-        nearest = nearest_target(click, hover.point) if click else None
+    if hover.point and _uses_edges_or_corners(bindings):
+        click_binding = bindings.for_key("Click")
+        nearest = nearest_target(click_binding, hover.point) if click_binding else None
         hover.target = nearest.place if nearest else None
 
 
-def _world_point(pointer: Pointer, camera: Camera) -> Point | None:
-    if pointer.cursor and not resource(Hotspots).modal:
-        return surface(pointer.cursor)
-    return camera.to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
-
-
 def nearest_target(binding: Binding, point: Point) -> Target | None:
-    """The nearest of the tile, the edge and the corner that a binding takes."""
+    """Returns the hex, edge or corner that is nearest to a point of the world, among those that a binding accepts."""
     layout = resource(Layout)
     pos = pick_hex(point)
+    # Edges and corners are picked on level ground, so the tile's height is taken off.
     x, y = point[0], point[1] - lift_at(pos)
     targets = []
     if binding.on_tile:
@@ -57,19 +52,32 @@ def nearest_target(binding: Binding, point: Point) -> Target | None:
         targets.append(Target(layout.pick_edge(x, y), binding.on_edge))
     if binding.on_corner:
         targets.append(Target(layout.pick_corner(x, y), binding.on_corner))
-    known = [target for target in targets if binding.anywhere or any(map(is_known, hexes_of(target.place)))]
-    return min(known, key=lambda target: math.dist(point, surface(target.place)), default=None)
+    if not binding.anywhere:
+        targets = [target for target in targets if any(map(is_known, hexes_of(target.place)))]
+    return min(targets, key=lambda target: math.dist(point, surface(target.place)), default=None)
 
 
 def pick_hex(point: Point) -> HexPos:
+    """Returns the hex that is drawn at a point of the world, using the picker that the player's settings name."""
     if resource(Settings).picker == "table":
         table = TablePicker(resource(Layout))
         return pick_with_relief(point, lambda x, y: table.pick(math.floor(x), math.floor(y)))
     return pick_with_relief(point, resource(Layout).pick)
 
 
+def _world_point(pointer: Pointer, camera: Camera) -> Point | None:
+    """Returns the point of the world under the keyboard's cursor or the mouse, or None if a panel covers it."""
+    if pointer.cursor and not resource(Hotspots).modal:
+        return surface(pointer.cursor)
+    return camera.to_world(*pointer.point) if pointer.point and not pointer.over_panel else None
+
+
+def _uses_edges_or_corners(bindings: Bindings) -> bool:
+    return any(binding.on_edge or binding.on_corner for binding in bindings.by_name.values())
+
+
 def _is_behind_a_panel(pos: HexPos) -> bool:
-    """A sliver of a hex beside a panel is too little to light."""
+    """Returns whether a panel overlaps the middle of a hex. Too little of such a hex shows to be worth highlighting."""
     camera = resource(Camera)
     middle = Rect(*(edge / camera.pixel_ratio for edge in camera.middle_of_hex(surface(pos))))
     return any(spot.solid and spot.area.overlaps(middle) for spot in resource(Hotspots).spots)

@@ -1,1 +1,1 @@
-"""Part of the kernel: reading and changing the land, one hex at a time or as numpy arrays. It has no systems."""
+"""The kernel's functions for reading and changing the land, one hex at a time or as numpy arrays."""

@@ -1,4 +1,9 @@
-"""Land of any shape and size as arrays, a chunk at a time. It knows nothing of entities, so `map` can use it too."""
+"""Land of any shape and size, stored as arrays of numbers.
+
+A `Cell` holds all that the rules can ask about a hex. Few different cells occur, so a `CellPalette` gives each a
+number, called its code, and a `CellGrid` stores each hex's code. A question is then asked once for each different cell,
+and numpy looks the answer up for every hex. Nothing here uses entities, so the commands `map` and `check` use it too.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -9,27 +14,28 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from components import HexPos
-from components.cell import EMPTY_CELL, Cell
+from components.cell import EMPTY_CELL, Cell, Cells
 from components.rules import Rules
 from systems.terrain.climate import sample_climate
-from systems.terrain.land import BLOCK_SIZE, Floats, HexBlock, Ints, Land, Mask
+from systems.terrain.land import BLOCK_SIZE, Floats, HexBlock, Ints, Land, Mask, find_feature_cells
 
-# A chunk's column and row. Chunks are the endless world's blocks.
+# The column and row of a block of BLOCK_SIZE by BLOCK_SIZE hexes. Hex 0,0 is in the middle of block (0, 0).
 BlockKey = tuple[int, int]
+# Cells, by their code in a CellPalette.
 Codes = NDArray[np.intp]
-# A legend may have twice as many cells as its board uses, and this many more, before the unused ones are dropped.
+# A palette drops its unused cells once it has twice as many cells as are in use, plus this many.
 _SPARE_CELLS = 2000
 
 
 class HexBounds(NamedTuple):
-    """A block of hexes by its least and its greatest coordinates."""
+    """A parallelogram of hexes, given by its lowest and its highest coordinates. Both corners are part of it."""
 
     low: HexPos
     high: HexPos
 
     @classmethod
-    def around(cls, boxes: Iterable["HexBounds"]) -> "HexBounds":
-        qs, rs = zip(*(pos for box in boxes for pos in box), strict=True)
+    def enclosing(cls, parts: Iterable["HexBounds"]) -> "HexBounds":
+        qs, rs = zip(*(corner for bounds in parts for corner in bounds), strict=True)
         return cls(HexPos(min(qs), min(rs)), HexPos(max(qs), max(rs)))
 
     @property
@@ -39,13 +45,13 @@ class HexBounds(NamedTuple):
     def widened(self, margin: int) -> "HexBounds":
         return HexBounds(self.low - HexPos(margin, margin), self.high + HexPos(margin, margin))
 
-    def cut_to(self, other: "HexBounds") -> "HexBounds | None":
-        box = HexBounds(HexPos(*map(max, self.low, other.low)), HexPos(*map(min, self.high, other.high)))
-        return box if min(box.shape) > 0 else None
+    def intersection(self, other: "HexBounds") -> "HexBounds | None":
+        overlap = HexBounds(HexPos(*map(max, self.low, other.low)), HexPos(*map(min, self.high, other.high)))
+        return overlap if min(overlap.shape) > 0 else None
 
 
 class CellPalette:
-    """Numbers the cells that occur, so that a question is asked once of each and then looked up for every hex."""
+    """A numbering of the different cells that occur. `cells[code]` is a cell, and code 0 is the empty cell."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -54,205 +60,279 @@ class CellPalette:
         self._tables: dict[Hashable, NDArray[Any]] = {}
 
     def code(self, cell: Cell) -> int:
-        if (code := self._codes.get(cell)) is None:
-            code = self._codes[cell] = len(self.cells)
+        """Returns a cell's code. A new cell gets the next free code."""
+        code = self._codes.get(cell)
+        if code is None:
+            code = len(self.cells)
+            self._codes[cell] = code
             self.cells.append(cell)
         return code
 
-    def table(self, name: Hashable, answer: Callable[[Cell], object], dtype: DTypeLike = bool) -> NDArray[Any]:
-        """The answer for each code. It is kept under `name`, so it may depend on the cell and the rules alone."""
-        known = self._tables.get(name, np.empty(0, dtype))
-        if len(known) < len(self.cells):
-            known = self._tables[name] = np.append(known, np.array(list(map(answer, self.cells[len(known) :])), dtype))
-        return known
+    def encode(self, cells: Iterable[Cell]) -> Codes:
+        """Returns the codes of these cells as an array."""
+        return np.array(list(map(self.code, cells)), np.intp)
 
-    def only(self, codes: Codes) -> "CellPalette":
-        """A new legend with just these cells, numbered in the same order. `codes` are sorted, and begin with 0."""
-        legend = CellPalette(self.rules)
-        for code in codes.tolist():
-            legend.code(self.cells[code])
-        for name, table in self._tables.items():
-            legend._tables[name] = table[codes[codes < len(table)]]
-        return legend
+    def encode_land(self, land: Land) -> Codes:
+        """Returns the code of each hex of a generated block."""
+        # The last item is for the terrain index `none`.
+        code_of_terrain = self.encode([*map(Cell, land.palette.ids), EMPTY_CELL])
+        codes = code_of_terrain[land.terrain]
+        features = find_feature_cells(land)
+        codes[features.where] = self.encode(features.cells)[features.cell_indices]
+        return codes
+
+    def table(self, name: Hashable, compute: Callable[[Cell], object], dtype: DTypeLike = bool) -> NDArray[Any]:
+        """Returns an array of `compute(cell)` for every code.
+
+        The array is cached under `name`, so `compute` may depend only on the cell and the rules.
+        """
+        table = self._tables.get(name, np.empty(0, dtype))
+        if len(table) < len(self.cells):
+            new_values = list(map(compute, self.cells[len(table) :]))
+            table = np.append(table, np.array(new_values, dtype))
+            self._tables[name] = table
+        return table
 
     @property
     def grown(self) -> Mask:
+        """Returns, for every code, whether its cell belongs to a tile that exists."""
         return self.table("grown", lambda cell: cell.grown)
 
     def matching(self, *words: str) -> Mask:
+        """Returns, for every code, whether its cell has any of these words."""
         return self.table(words, lambda cell: not cell.words(self.rules).isdisjoint(words))
 
-    def mapped(self, codes: Codes, change: Callable[[Cell], Cell]) -> Codes:
-        kinds, places = np.unique(codes, return_inverse=True)
-        return np.array([self.code(change(self.cells[code])) for code in kinds.tolist()], np.intp)[places]
+    def map_cells(self, codes: Codes, change: Callable[[Cell], Cell]) -> Codes:
+        """Returns the code of `change(cell)` for each code. `change` is called once for each different cell."""
+        distinct_codes, inverse = np.unique(codes, return_inverse=True)
+        return self.encode(change(self.cells[code]) for code in distinct_codes.tolist())[inverse]
 
     def as_grown(self, codes: Codes) -> Codes:
-        return self.mapped(codes.ravel(), lambda cell: cell._replace(grown=bool(cell.terrain))).reshape(codes.shape)
+        """Returns the codes that these hexes would have once their tiles had grown."""
+        grown_codes = self.map_cells(codes.ravel(), lambda cell: cell._replace(grown=bool(cell.terrain)))
+        return grown_codes.reshape(codes.shape)
 
-    def encode_land(self, land: Land) -> Codes:
-        codes = np.array([*(self.code(Cell(terrain)) for terrain in land.palette.ids), 0], np.intp)[land.terrain]
-        where, cells, which = land.featured()
-        codes[where] = np.array(list(map(self.code, cells)), np.intp)[which]
-        return codes
+    def subset(self, codes: Codes) -> "CellPalette":
+        """Returns a new palette with only these cells, in the same order. `codes` must be sorted and begin with 0."""
+        palette = CellPalette(self.rules)
+        for code in codes.tolist():
+            palette.code(self.cells[code])
+        for name, table in self._tables.items():
+            palette._tables[name] = table[codes[codes < len(table)]]
+        return palette
 
 
 class LandSnapshot(HexBlock):
-    """A block of the land as it stands."""
+    """A copy of part of a running game's land as arrays, which `read_land` returns.
+
+    It has the reading methods of `HexBlock`, as `Land` does. Unlike a `Land`, it includes all changes that play has
+    made, and knows where tiles exist. It does not follow later changes, and nothing done to it changes the game. To
+    change tiles, pass `hexes(mask)` to `set_terrains` or `set_state`.
+    """
 
     def __init__(
-        self, seed: str, legend: CellPalette, corner: HexPos, codes: Codes, climate: Mapping[str, Floats]
+        self, seed: str, cell_palette: CellPalette, corner: HexPos, codes: Codes, climate: Mapping[str, Floats]
     ) -> None:
-        self.seed, self.cell_palette, self.corner, self.codes, self.climate = seed, legend, corner, codes, climate
+        self.seed = seed
+        self.cell_palette = cell_palette
+        self.corner = corner
+        self.codes = codes
+        self.climate = climate
         self._masks: dict[tuple[str, ...], Mask] = {}
 
     @property
     def rules(self) -> Rules:
+        """Returns the rules that were in force when the land was read."""
         return self.cell_palette.rules
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """Returns the number of hexes along q and along r, which is the shape of every array."""
         return self.codes.shape
 
     @property
     def tiles(self) -> Mask:
-        """Where a tile has grown."""
+        """Returns a mask of the hexes that have a tile. The other hexes may still match what would grow on them."""
         return self.cell_palette.grown.take(self.codes)
 
     def matches(self, *words: str) -> Mask:
+        """Returns a mask of the hexes that have any of these words, as `words_at` gives them."""
         if words not in self._masks:
             self._masks[words] = self.cell_palette.matching(*words).take(self.codes)
         return self._masks[words].copy()
 
     def values(self, of: Callable[[Cell], object], dtype: DTypeLike) -> NDArray[Any]:
-        """A value for each hex, asked once for each kind of cell that the area has."""
+        """Returns an array of `of(cell)` for each hex's `Cell`. `of` is called once for each different cell."""
         table = np.zeros(len(self.cell_palette.cells), dtype)
-        present = np.flatnonzero(np.bincount(self.codes.ravel()))
-        table[present] = [of(self.cell_palette.cells[code]) for code in present.tolist()]
+        present_codes = np.flatnonzero(np.bincount(self.codes.ravel()))
+        table[present_codes] = [of(self.cell_palette.cells[code]) for code in present_codes.tolist()]
         return table.take(self.codes)
 
 
-class _OnDemand(dict[Any, Any]):
-    def __init__(self, make: Callable[[Any], Any]) -> None:
-        self._make = make
+def snapshot_of(land: Land) -> LandSnapshot:
+    """Returns a block that is being generated as cell codes, so that a pass can use the functions made for play."""
+    palette = CellPalette(land.rules)
+    return LandSnapshot(land.seed, palette, land.corner, palette.encode_land(land), land.climate)
 
-    def __missing__(self, key: Any) -> Any:
-        self[key] = value = self._make(key)
-        return value
+
+def overwrite_cells(land: LandSnapshot, cells: Cells) -> None:
+    """Puts these cells into a new snapshot, before it is asked anything. Hexes outside the snapshot are skipped."""
+    for pos in filter(land.holds, cells):
+        land.codes[pos - land.corner] = land.cell_palette.code(cells[pos])
 
 
 class CellGrid:
-    """Each hex's code in a Legend. A subclass says what a chunk holds when it is first needed.
+    """The cell code of every hex, stored in blocks. A subclass provides a block's codes when it is first needed.
 
-    A write may give the board a new legend, so read codes only with the legend that came with them.
+    A write may replace `cell_palette` and renumber all cells, so read codes only with the palette that came with them.
     """
 
     def __init__(self, seed: str, rules: Rules) -> None:
-        self.seed, self.cell_palette = seed, CellPalette(rules)
-        self._chunks: dict[BlockKey, NDArray[np.int32]] = {}
-        self._holders: defaultdict[int, dict[BlockKey, int]] = defaultdict(dict)
-        self._held: dict[BlockKey, list[int]] = {}
-        # For each chunk that has tiles, where they lie.
-        self.tile_boxes: dict[BlockKey, HexBounds] = {}
+        self.seed = seed
+        self.cell_palette = CellPalette(rules)
+        # For each block that has tiles, the bounds of those tiles.
+        self.tile_bounds: dict[BlockKey, HexBounds] = {}
+        self._blocks: dict[BlockKey, NDArray[np.int32]] = {}
+        # For each code in use, how many hexes have it in each block.
+        self._counts_by_code: defaultdict[int, dict[BlockKey, int]] = defaultdict(dict)
+        self._codes_by_block: dict[BlockKey, list[int]] = {}
         self._climate: dict[tuple[str, BlockKey], Floats] = {}
 
     def initial_codes(self, corner: HexPos) -> Codes:
+        """Returns the codes with which the block at this corner starts."""
         raise NotImplementedError
 
-    def has_chunk(self, key: BlockKey) -> bool:
-        return key in self._chunks
+    def has_block(self, key: BlockKey) -> bool:
+        return key in self._blocks
 
     def block_codes(self, key: BlockKey) -> NDArray[np.int32]:
-        if key not in self._chunks:
-            self._chunks[key] = self.initial_codes(block_corner(key)).astype(np.int32)
-            self._take_stock(key)
-        return self._chunks[key]
+        """Returns the codes of a block, and loads the block first if necessary."""
+        if key not in self._blocks:
+            self._blocks[key] = self.initial_codes(block_corner(key)).astype(np.int32)
+            self._recount(key)
+        return self._blocks[key]
 
-    def chunks_with(self, wanted: Mask) -> list[dict[BlockKey, int]]:
-        """For each code for which `wanted` is true, how many each chunk holds, of those read so far."""
-        return [self._holders[code] for code in np.flatnonzero(wanted).tolist() if code in self._holders]
+    def count_by_block(self, wanted: Mask) -> list[dict[BlockKey, int]]:
+        """Returns, for each code for which `wanted` is True, how many hexes have that code in each loaded block."""
+        wanted_codes = np.flatnonzero(wanted).tolist()
+        return [self._counts_by_code[code] for code in wanted_codes if code in self._counts_by_code]
 
-    def box_of(self, wanted: Mask, key: BlockKey) -> HexBounds | None:
-        """Where in a chunk those codes lie."""
-        found = wanted.take(self._chunks[key])
-        qs, rs = (np.flatnonzero(found.any(axis=axis)).tolist() for axis in (1, 0))
-        return (
-            HexBounds(block_corner(key) + HexPos(qs[0], rs[0]), block_corner(key) + HexPos(qs[-1], rs[-1]))
-            if qs
-            else None
-        )
+    def bounds_of(self, wanted: Mask, key: BlockKey) -> HexBounds | None:
+        """Returns the bounds of a block's hexes for whose codes `wanted` is True, or None if there are none."""
+        found = wanted.take(self._blocks[key])
+        qs = np.flatnonzero(found.any(axis=1)).tolist()
+        rs = np.flatnonzero(found.any(axis=0)).tolist()
+        if not qs:
+            return None
+        corner = block_corner(key)
+        return HexBounds(corner + HexPos(qs[0], rs[0]), corner + HexPos(qs[-1], rs[-1]))
 
     def read(self, corner: HexPos, shape: tuple[int, ...]) -> LandSnapshot:
-        def field(name: str) -> NDArray[Any]:
-            return _pieced(corner, shape, lambda key: self._field(name, key), np.float32)
+        """Returns a copy of any parallelogram of hexes. Its climate fields are computed only when they are used."""
 
-        return LandSnapshot(
-            self.seed, self.cell_palette, corner, _pieced(corner, shape, self.block_codes, np.intp), _OnDemand(field)
-        )
+        def read_field(name: str) -> NDArray[Any]:
+            return _stitch_blocks(corner, shape, lambda key: self._field_values(name, key), np.float32)
+
+        codes = _stitch_blocks(corner, shape, self.block_codes, np.intp)
+        return LandSnapshot(self.seed, self.cell_palette, corner, codes, _LazyDict(read_field))
 
     def write(self, qs: Ints, rs: Ints, codes: Codes) -> None:
-        for key, own in group_by_block(qs, rs):
+        """Sets the codes of the hexes with these coordinates."""
+        for key, indices in group_by_block(qs, rs):
             corner = block_corner(key)
-            self.block_codes(key)[qs[own] - corner.q, rs[own] - corner.r] = codes[own]
-            self._take_stock(key)
-        if len(self.cell_palette.cells) > 2 * len(self._holders) + _SPARE_CELLS:
+            self.block_codes(key)[qs[indices] - corner.q, rs[indices] - corner.r] = codes[indices]
+            self._recount(key)
+        if len(self.cell_palette.cells) > 2 * len(self._counts_by_code) + _SPARE_CELLS:
             self._drop_unused_cells()
 
     def _drop_unused_cells(self) -> None:
-        """Timers name their turn, so each turn brings new cells, and the old ones never occur again."""
-        used = np.array(sorted({0, *self._holders}), np.intp)
+        """Renumbers the cells in use. A cell's timers name a turn, so every turn leaves cells that never recur."""
+        used_codes = np.array(sorted({0, *self._counts_by_code}), np.intp)
         new_codes = np.zeros(len(self.cell_palette.cells), np.int32)
-        new_codes[used] = np.arange(len(used))
-        self.cell_palette = self.cell_palette.only(used)
-        for key, chunk in self._chunks.items():
-            chunk[:] = new_codes[chunk]
-            self._take_stock(key)
+        new_codes[used_codes] = np.arange(len(used_codes))
+        self.cell_palette = self.cell_palette.subset(used_codes)
+        for key, block in self._blocks.items():
+            block[:] = new_codes[block]
+            self._recount(key)
 
-    def _take_stock(self, key: BlockKey) -> None:
-        for code in self._held.get(key, ()):
-            del self._holders[code][key]
-            if not self._holders[code]:
-                del self._holders[code]
-        counts = np.bincount(self._chunks[key].ravel())
-        self._held[key] = np.flatnonzero(counts).tolist()
-        for code in self._held[key]:
-            self._holders[code][key] = int(counts[code])
-        self.tile_boxes.pop(key, None)
-        if box := self.box_of(self.cell_palette.grown, key):
-            self.tile_boxes[key] = box
+    def _recount(self, key: BlockKey) -> None:
+        """Updates the counts of codes and the bounds of tiles, after a block has changed."""
+        for code in self._codes_by_block.get(key, ()):
+            del self._counts_by_code[code][key]
+            if not self._counts_by_code[code]:
+                del self._counts_by_code[code]
+        counts = np.bincount(self._blocks[key].ravel())
+        self._codes_by_block[key] = np.flatnonzero(counts).tolist()
+        for code in self._codes_by_block[key]:
+            self._counts_by_code[code][key] = int(counts[code])
+        self.tile_bounds.pop(key, None)
+        bounds = self.bounds_of(self.cell_palette.grown, key)
+        if bounds:
+            self.tile_bounds[key] = bounds
 
-    def _field(self, name: str, key: BlockKey) -> Floats:
+    def _field_values(self, name: str, key: BlockKey) -> Floats:
         if (name, key) not in self._climate:
-            (q, r), steps = block_corner(key), np.arange(BLOCK_SIZE)
-            sampled = sample_climate(self.seed, self.cell_palette.rules, steps[:, None] + q, steps[None, :] + r, name)
-            self._climate[name, key] = sampled[name]
+            q, r = block_corner(key)
+            steps = np.arange(BLOCK_SIZE)
+            climate = sample_climate(self.seed, self.cell_palette.rules, steps[:, None] + q, steps[None, :] + r, name)
+            self._climate[name, key] = climate[name]
         return self._climate[name, key]
 
 
 def block_key(pos: HexPos) -> BlockKey:
+    """Returns the key of the block that holds a hex."""
     return (pos.q + BLOCK_SIZE // 2) // BLOCK_SIZE, (pos.r + BLOCK_SIZE // 2) // BLOCK_SIZE
 
 
 def block_corner(key: BlockKey) -> HexPos:
-    return HexPos(key[0] * BLOCK_SIZE - BLOCK_SIZE // 2, key[1] * BLOCK_SIZE - BLOCK_SIZE // 2)
+    """Returns the hex of a block that has the lowest coordinates."""
+    column, row = key
+    return HexPos(column * BLOCK_SIZE - BLOCK_SIZE // 2, row * BLOCK_SIZE - BLOCK_SIZE // 2)
 
 
 def block_keys_in(corner: HexPos, shape: tuple[int, ...]) -> Iterable[BlockKey]:
-    first, last = block_key(corner), block_key(corner + HexPos(shape[0] - 1, shape[1] - 1))
-    return product(range(first[0], last[0] + 1), range(first[1], last[1] + 1))
+    """Returns the keys of all blocks that a parallelogram of hexes overlaps."""
+    first_column, first_row = block_key(corner)
+    last_column, last_row = block_key(corner + HexPos(shape[0] - 1, shape[1] - 1))
+    return product(range(first_column, last_column + 1), range(first_row, last_row + 1))
 
 
 def group_by_block(qs: Ints, rs: Ints) -> Iterator[tuple[BlockKey, Codes]]:
-    """Each chunk that these hexes lie in, with their places in the arrays."""
-    columns, rows = (qs + BLOCK_SIZE // 2) // BLOCK_SIZE, (rs + BLOCK_SIZE // 2) // BLOCK_SIZE
-    order = np.argsort(packed := columns * 2**32 + rows, kind="stable")
-    for own in np.split(order, np.flatnonzero(np.diff(packed[order])) + 1) if len(order) else ():
-        yield (int(columns[own[0]]), int(rows[own[0]])), own
+    """Yields the key of each block that holds any of these hexes, with the indices of those hexes in `qs` and `rs`."""
+    if not len(qs):
+        return
+    columns = (qs + BLOCK_SIZE // 2) // BLOCK_SIZE
+    rows = (rs + BLOCK_SIZE // 2) // BLOCK_SIZE
+    packed_keys = pack_pairs(columns, rows)
+    order = np.argsort(packed_keys, kind="stable")
+    group_starts = np.flatnonzero(np.diff(packed_keys[order])) + 1
+    for indices in np.split(order, group_starts):
+        yield (int(columns[indices[0]]), int(rows[indices[0]])), indices
 
 
-def _pieced(corner: HexPos, shape: tuple[int, ...], piece: Callable[[BlockKey], Any], dtype: DTypeLike) -> NDArray[Any]:
-    whole = np.empty(shape, dtype)
+def pack_pairs(firsts: Ints, seconds: Ints) -> Ints:
+    """Returns one integer for each pair of coordinates, so that numpy can sort the pairs and find repeats."""
+    return firsts * 2**32 + seconds
+
+
+def _stitch_blocks(
+    corner: HexPos, shape: tuple[int, ...], values_of: Callable[[BlockKey], Any], dtype: DTypeLike
+) -> NDArray[Any]:
+    """Returns one array for a parallelogram of hexes, copied together from the blocks that it overlaps."""
+    stitched = np.empty(shape, dtype)
     for key in block_keys_in(corner, shape):
         q, r = block_corner(key) - corner
-        part = piece(key)[max(0, -q) : shape[0] - q, max(0, -r) : shape[1] - r]
-        whole[max(0, q) : q + BLOCK_SIZE, max(0, r) : r + BLOCK_SIZE] = part
-    return whole
+        overlap = values_of(key)[max(0, -q) : shape[0] - q, max(0, -r) : shape[1] - r]
+        stitched[max(0, q) : q + BLOCK_SIZE, max(0, r) : r + BLOCK_SIZE] = overlap
+    return stitched
+
+
+class _LazyDict(dict[Any, Any]):
+    """A dict that computes a missing value from its key."""
+
+    def __init__(self, compute: Callable[[Any], Any]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: Any) -> Any:
+        self[key] = self._compute(key)
+        return self[key]

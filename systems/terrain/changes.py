@@ -1,5 +1,7 @@
-"""What a change makes of a cell. Each function takes arrays of codes, and works once for each kind among them.
-Works out a turn's changes from the land as it stands. The preview, play, `map` and `check` all ask here."""
+"""Computes what the `[change]` rules and the timers do to the land when a turn ends.
+
+This works on a `CellGrid` and changes no entities, so the forecast, play, `map` and `check` all share it.
+"""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
@@ -11,135 +13,72 @@ from components import HexPos
 from components.cell import Cell
 from components.rules import ChangeRule, Rules
 from systems.core.randomness import hex_rolls
-from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot
+from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
 from systems.terrain.land import Floats, Ints, Mask
-from systems.terrain.places import suits
+from systems.terrain.places import furthest_reach, suits
 
-# A field's value at each of the hexes in question.
-Climate = Callable[[str], Floats]
-NEVER = 2**62
-
-
-def apply_change(legend: CellPalette, rule: ChangeRule, codes: Codes, climate: Climate, turn: int) -> Codes:
-    rules, lasts = legend.rules, rule.lasts
-    if isinstance(lasts, str):
-        # Like a change that brought it, its end is seen when the first turn after the period ends.
-        lasts = rules.period[lasts].turns_to_end(turn) if lasts in rules.period else 1
-    until = lasts and turn + lasts
-
-    def with_states(cell: Cell) -> Cell:
-        for state, held in ((rule.clear, False), (rule.set, True)):
-            if state and (state in cell.states) != held:
-                own = rules.state[state].lasts if held else None
-                cell = cell.flipped(state, until) if until else cell.with_state(state, held, own and turn + own)
-        return cell
-
-    codes = legend.mapped(codes, with_states) if rule.set or rule.clear else codes
-    return _with_terrain(legend, codes, rule.to, climate, until)
-
-
-def due_turns(legend: CellPalette) -> np.ndarray:
-    """For each code, the turn at whose end its first timer runs out."""
-
-    def due(cell: Cell) -> int:
-        return min((turn for _, turn in (*cell.timers, *cell.reverts) if cell.grown), default=NEVER)
-
-    return legend.table("due", due, np.int64)
-
-
-def timed_out(legend: CellPalette, codes: Codes, climate: Climate, turn: int) -> Codes:
-    """What is left once all that ends with this turn is over."""
-    if not (due_turns(legend)[codes] <= turn).any():
-        return codes
-
-    def ended(cell: Cell) -> Cell:
-        states = set(cell.states)
-        for state in (state for state, until in cell.timers if until <= turn):
-            states ^= {state}
-        return cell._replace(
-            terrain=[cell.terrain, *(terrain for terrain, until in cell.reverts if until <= turn)][-1],
-            reverts=tuple(step for step in cell.reverts if step[1] > turn),
-            states=tuple(sorted(states)),
-            timers=tuple(timer for timer in cell.timers if timer[1] > turn),
-        )
-
-    after = legend.mapped(codes, ended)
-    for state, rule in legend.rules.state.items():
-        if rule.leaves:
-            had = legend.table(("state", state, None), lambda cell: state in cell.states)  # noqa: B023 - used at once
-            gone = had[codes] & ~had[after]
-            after = np.where(gone, _with_terrain(legend, after, rule.leaves, climate, None), after)
-    return after
-
-
-def with_ground_of(legend: CellPalette, codes: Codes, others: Codes) -> Codes:
-    """The states of each of `codes`, on the terrain of each of `others`."""
-    pairs = ((legend.cells[code], legend.cells[other]) for code, other in zip(codes, others, strict=True))
-    cells = (cell._replace(terrain=other.terrain, reverts=other.reverts) for cell, other in pairs)
-    return np.array(list(map(legend.code, cells)), np.intp)
-
-
-def _with_terrain(
-    legend: CellPalette, codes: Codes, to: str | list[str] | None, climate: Climate, until: int | None
-) -> Codes:
-    rules = legend.rules
-    if not (terrains := rules.outcome_terrains(to)):
-        return codes
-    named = (each for name in ([to] if isinstance(to, str) else to or ()) for each in rules.terrains_named(name))
-    first = next(each for each in named if each in terrains)
-    picks = np.full(len(codes), terrains.index(first))
-    for place, terrain in reversed(list(enumerate(terrains))) if len(terrains) > 1 else ():
-        fits = np.ones(len(codes), bool)
-        for name, (low, high) in rules.terrain[terrain].where.items():
-            fits &= (climate(name) >= low) & (climate(name) <= high)
-        picks[fits] = place
-
-    after = codes.copy()
-    for place in np.flatnonzero(np.bincount(picks)).tolist():
-        after[picks == place] = legend.mapped(
-            codes[picks == place], partial(Cell.with_terrain, terrain=terrains[place], until=until)
-        )
-    return after
-
-
-# The rule of a change that is only some timer running out.
+# This stands in for a rule's id where a hex changes only because a timer has run out.
 TIMED_OUT = ""
-# Chunks are worked on in squares of up to so many a side: large enough for numpy, and small enough for the cache.
-_SQUARE = 4
-# Where chunks have no more than so many of a word each, only the hexes around those are worked on.
-_FEW = 4
+# Blocks are processed in groups of up to this many a side: large enough for numpy, small enough for the CPU's cache.
+_GROUP_SIZE = 4
+# A word is rare if the blocks that have it have at most this many hexes of it, on average.
+_RARE_WORD_COUNT = 4
 _NO_HEXES = np.empty(0, np.int64)
+_NO_TIMER = 2**62
+
+# A function that takes the name of a climate field, and returns its values at the hexes that are being changed.
+ClimateLookup = Callable[[str], Floats]
 
 
 class ChangeBatch(NamedTuple):
-    """The hexes that one rule changes, and the code that each gets. `cells` has the cell for each code."""
+    """All hexes that one `[change]` rule changes at the end of a turn, with what each of them becomes.
+
+    `coming_changes` returns these. Most code needs only `rule`, `hexes` and `by_cell`.
+    """
 
     rule: str
+    """The id of the change, or `""` for hexes that change because a `lasts` has run out."""
     qs: Ints
+    """The q coordinates of the hexes, as an array."""
     rs: Ints
+    """The r coordinates of the hexes, as an array."""
     codes: Codes
+    """For each hex, the index in `cells` of the `Cell` that it becomes."""
     cells: list[Cell]
+    """The cells that `codes` refer to. The list also has cells that this batch does not use."""
 
     @property
     def hexes(self) -> list[HexPos]:
+        """Returns the hexes that change."""
         return list(map(HexPos, self.qs.tolist(), self.rs.tolist()))
 
     def by_cell(self) -> Iterator[tuple[Cell, list[HexPos]]]:
-        """In the order of their first hexes, since a code's number depends on what was read before."""
-        groups: dict[int, list[HexPos]] = {}
+        """Returns each different resulting `Cell`, with the hexes that become it, in the order of their first hexes."""
+        # Sorting by code would break replays, because a cell's code depends on what was read earlier.
+        hexes_by_code: dict[int, list[HexPos]] = {}
         for code, pos in zip(self.codes.tolist(), self.hexes, strict=True):
-            groups.setdefault(code, []).append(pos)
-        return ((self.cells[code], hexes) for code, hexes in groups.items())
+            hexes_by_code.setdefault(code, []).append(pos)
+        return ((self.cells[code], hexes) for code, hexes in hexes_by_code.items())
 
     def only(self, which: Mask | Codes) -> "ChangeBatch":
+        """Returns a batch with only some of the hexes. `which` is an array of booleans or of indices."""
         return ChangeBatch(self.rule, self.qs[which], self.rs[which], self.codes[which], self.cells)
 
 
+class _Requirement(NamedTuple):
+    """A condition for a rule to fire: a hex with one of the `wanted` codes must lie within `distance`."""
+
+    wanted: Mask
+    distance: int
+
+
 def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
+    """Returns whether a turn lies in any of these periods. Periods that the rules lack are ignored."""
     return any(rules.period[name].holds(turn) for name in periods if name in rules.period)
 
 
 def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
+    """Returns the changes that can fire at the end of a turn, by id."""
     return {
         name: rule
         for name, rule in rules.change.items()
@@ -147,135 +86,293 @@ def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
     }
 
 
-def compute_changes(board: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
-    """All that happens at the end of a turn. No hex is in two of them."""
-    active = active_change_rules(board.cell_palette.rules, turn)
-    margin = max([0, *(rule.furthest for rule in active.values())])
+def run_land_turn(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
+    """Writes a turn's changes into a grid that has no entities behind it, and returns those changes."""
+    batches = compute_changes(grid, turn, protected)
+    if batches:
+        grid.write(*_concatenate(batches))
+    return batches
+
+
+def compute_changes(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
+    """Returns all changes at the end of a turn. No hex is in two batches, and no `protected` hex gets impassable."""
+    active_rules = active_change_rules(grid.cell_palette.rules, turn)
+    margin = furthest_reach(active_rules.values())
 
     @cache
-    def read(box: HexBounds) -> tuple[LandSnapshot, Mask]:
-        area, inner = (
-            board.read(box.widened(margin).low, box.widened(margin).shape),
-            np.zeros(box.widened(margin).shape, bool),
-        )
-        inner[margin : margin + box.shape[0], margin : margin + box.shape[1]] = True
-        return area, area.tiles & inner
+    def read_with_margin(bounds: HexBounds) -> tuple[LandSnapshot, Mask]:
+        """Returns the land in and round these bounds, and a mask of the tiles within them."""
+        outer = bounds.widened(margin)
+        land = grid.read(outer.low, outer.shape)
+        return land, land.tiles & land.interior(margin)
 
-    firings = []
-    for name, rule in {TIMED_OUT: None, **active}.items():
-        needs = (
-            [(board.cell_palette.matching(*words), distance) for words, distance in rule.words_needed] if rule else []
-        )
-        needs.append((board.cell_palette.grown if rule else due_turns(board.cell_palette) <= turn, 0))
-        if parts := [evaluate_change(name, *read(box), turn, protected) for box in _where_possible(board, needs)]:
-            qs, rs, codes = _columns(parts)
-            # The boxes may overlap, and depend on what has been read before. Neither must show.
-            distinct = np.unique(qs * 2**32 + rs, return_index=True)[1]
-            firings.append(ChangeBatch(name, qs, rs, codes, board.cell_palette.cells).only(distinct))
-    return resolve_conflicts(firings)
+    batches = []
+    for name, rule in {TIMED_OUT: None, **active_rules}.items():
+        regions = _regions_to_check(grid, _requirements(grid.cell_palette, rule, turn))
+        parts = [evaluate_change(name, *read_with_margin(bounds), turn, protected) for bounds in regions]
+        if parts:
+            qs, rs, codes = _concatenate(parts)
+            # The regions may overlap, and their order varies. Sorting the hexes and dropping repeats hides both.
+            _, distinct = np.unique(pack_pairs(qs, rs), return_index=True)
+            batches.append(ChangeBatch(name, qs, rs, codes, grid.cell_palette.cells).only(distinct))
+    return resolve_conflicts(batches)
+
+
+def resolve_conflicts(batches: list[ChangeBatch]) -> list[ChangeBatch]:
+    """Leaves each hex only in the last batch that has it, and drops the batches that are then empty."""
+    batches = [batch for batch in batches if len(batch.qs)]
+    if len(batches) < 2:
+        return batches
+    hexes = np.concatenate([pack_pairs(batch.qs, batch.rs) for batch in batches])
+    _, last_from_end = np.unique(hexes[::-1], return_index=True)
+    is_last = np.zeros(len(hexes), bool)
+    is_last[len(hexes) - 1 - last_from_end] = True
+    kept_by_batch = np.split(is_last, np.cumsum([len(batch.qs) for batch in batches[:-1]]))
+    return [batch.only(kept) for batch, kept in zip(batches, kept_by_batch, strict=True) if kept.any()]
 
 
 def evaluate_change(
-    name: str, area: LandSnapshot, among: Mask, turn: int, protected: Collection[HexPos] = (), *, sparing: bool = True
+    name: str, land: LandSnapshot, among: Mask, turn: int, protected: Collection[HexPos] = (), *, sparing: bool = True
 ) -> ChangeBatch:
-    """Where one rule would change the land if it were the only one. It is `sparing` of sites and of `protected`."""
-    legend, rule = area.cell_palette, area.rules.change.get(name)
-    places = np.flatnonzero(suits(rule, area, among) if rule else among & (due_turns(legend).take(area.codes) <= turn))
-    qs, rs = np.divmod(places, area.shape[1])
-    qs, rs, codes = qs + area.corner.q, rs + area.corner.r, area.codes.take(places)
-    if rule and (rule.chance < 1 or rule.chance_from):
-        lucky = np.flatnonzero(roll_for_change(area.seed, name, turn, qs, rs) < change_chances(area, rule, codes))
-        places, qs, rs, codes = places[lucky], qs[lucky], rs[lucky], codes[lucky]
-    if not len(places):
-        return ChangeBatch(name, _NO_HEXES, _NO_HEXES, _NO_HEXES, legend.cells)
-    climate = cache(lambda field: area.climate[field].take(places))
+    """Returns what the rule `name`, or TIMED_OUT, would do to the hexes in `among` if no other rule existed.
 
-    def closing(new: Codes) -> Mask:
-        passable = legend.table("passable", lambda cell: cell.passable(legend.rules))
-        closes: Mask = passable[codes] & ~passable[new] & sparing
-        return closes & _kept(legend, codes, qs, rs, protected) if closes.any() else closes
-
-    new = ended = timed_out(legend, codes, climate, turn)
-    if ended is not codes and (closes := closing(ended)).any():
-        # Ground that must stay open keeps its terrain, but its states still end.
-        ended[closes] = with_ground_of(legend, ended[closes], codes[closes])
+    Sites and `protected` hexes are never made impassable, unless `sparing` is False.
+    """
+    palette = land.cell_palette
+    rule = land.rules.change.get(name)
     if rule:
-        new = apply_change(legend, rule, codes, climate, turn)
-    wanted = new != codes
-    if rule and ended is not codes:
-        # A rule goes by the hex as it stood, but what it changes is what this turn's timers leave.
-        new = apply_change(legend, rule, ended, climate, turn)
-    return ChangeBatch(name, qs, rs, new, legend.cells).only(wanted & ~closing(new))
+        indices = _firing_indices(name, rule, land, among, turn)
+    else:
+        indices = np.flatnonzero(among & (_first_timer_turns(palette).take(land.codes) <= turn))
+    if not len(indices):
+        return ChangeBatch(name, _NO_HEXES, _NO_HEXES, _NO_HEXES, palette.cells)
+    qs, rs = _coordinates_at(land, indices)
+    old_codes = land.codes.take(indices)
+    climate = cache(lambda field: land.climate[field].take(indices))
 
+    def closes_protected_hex(codes: Codes) -> Mask:
+        passable = palette.table("passable", lambda cell: cell.passable(palette.rules))
+        closes: Mask = passable[old_codes] & ~passable[codes] & sparing
+        return closes & _is_protected(palette, old_codes, qs, rs, protected) if closes.any() else closes
 
-def _kept(legend: CellPalette, codes: Codes, qs: Ints, rs: Ints, protected: Collection[HexPos]) -> Mask:
-    kept: Mask = legend.table("site", lambda cell: bool(cell.site))[codes]
-    for pos in protected:
-        kept |= (qs == pos.q) & (rs == pos.r)
-    return kept
+    after_timers = _expire_timers(palette, old_codes, climate, turn)
+    any_timer_expired = after_timers is not old_codes
+    if any_timer_expired:
+        closes = closes_protected_hex(after_timers)
+        if closes.any():
+            # A protected hex keeps its terrain, but its states still end.
+            after_timers[closes] = _with_terrain_of(palette, after_timers[closes], old_codes[closes])
+
+    new_codes = apply_change(palette, rule, old_codes, climate, turn) if rule else after_timers
+    has_effect = new_codes != old_codes
+    if rule and any_timer_expired:
+        # The hex as it stood decides whether a rule has an effect, but the rule applies to what the timers leave.
+        new_codes = apply_change(palette, rule, after_timers, climate, turn)
+    return ChangeBatch(name, qs, rs, new_codes, palette.cells).only(has_effect & ~closes_protected_hex(new_codes))
 
 
 def roll_for_change(seed: str, name: str, turn: int, qs: Ints, rs: Ints) -> Floats:
+    """Returns each hex's roll for one rule in one turn. The rule fires where the roll is below its chance."""
     return hex_rolls(seed, f"change {name} {turn}", qs, rs)
 
 
-def change_chances(area: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats | float:
-    if rule.chance_from is None:
+def change_chances(land: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats | float:
+    """Returns a rule's chance on each of these cells. The terrain key that `chance_from` names multiplies it."""
+    key = rule.chance_from
+    if key is None:
         return rule.chance
-    factors = area.cell_palette.table(
-        (rule.chance_from, None), partial(_factor, area.rules, rule.chance_from), np.float32
-    )
-    scaled: Floats = rule.chance * factors[codes]
-    return scaled
+
+    def factor(cell: Cell) -> float:
+        return getattr(land.rules.terrain[cell.terrain], key, 0) if cell.terrain else 0
+
+    chances: Floats = rule.chance * land.cell_palette.table((key, None), factor, np.float32)[codes]
+    return chances
 
 
-def resolve_conflicts(firings: list[ChangeBatch]) -> list[ChangeBatch]:
-    """Each hex stays only in the last that has it."""
-    firings = [firing for firing in firings if len(firing.qs)]
-    if len(firings) < 2:
-        return firings
-    hexes = np.concatenate([firing.qs * 2**32 + firing.rs for firing in firings])
-    wins = np.zeros(len(hexes), bool)
-    wins[len(hexes) - 1 - np.unique(hexes[::-1], return_index=True)[1]] = True
-    shares = np.split(wins, np.cumsum([len(firing.qs) for firing in firings[:-1]]))
-    return [firing.only(share) for firing, share in zip(firings, shares, strict=True) if share.any()]
+def _firing_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask, turn: int) -> Codes:
+    """Returns the flat indices of the hexes that pass both the rule's test of a place and its roll."""
+    indices = np.flatnonzero(suits(rule, land, among))
+    if rule.chance < 1 or rule.chance_from:
+        rolls = roll_for_change(land.seed, name, turn, *_coordinates_at(land, indices))
+        indices = indices[rolls < change_chances(land, rule, land.codes.take(indices))]
+    return indices
 
 
-def run_land_turn(board: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:
-    """Let a turn pass on a board that has no entities behind it."""
-    if firings := compute_changes(board, turn, protected):
-        board.write(*_columns(firings))
-    return firings
+def _coordinates_at(land: LandSnapshot, flat_indices: Codes) -> tuple[Ints, Ints]:
+    qs, rs = np.divmod(flat_indices, land.shape[1])
+    return qs + land.corner.q, rs + land.corner.r
 
 
-def _columns(firings: list[ChangeBatch]) -> tuple[Ints, Ints, Codes]:
-    qs = np.concatenate([firing.qs for firing in firings])
-    rs = np.concatenate([firing.rs for firing in firings])
-    codes = np.concatenate([firing.codes for firing in firings])
+def _is_protected(palette: CellPalette, codes: Codes, qs: Ints, rs: Ints, protected: Collection[HexPos]) -> Mask:
+    """Returns which of these hexes have a site or are among `protected`."""
+    mask: Mask = palette.table("site", lambda cell: bool(cell.site))[codes]
+    for pos in protected:
+        mask |= (qs == pos.q) & (rs == pos.r)
+    return mask
+
+
+def _concatenate(batches: list[ChangeBatch]) -> tuple[Ints, Ints, Codes]:
+    qs = np.concatenate([batch.qs for batch in batches])
+    rs = np.concatenate([batch.rs for batch in batches])
+    codes = np.concatenate([batch.codes for batch in batches])
     return qs, rs, codes
 
 
-def _factor(rules: Rules, key: str, cell: Cell) -> float:
-    return getattr(rules.terrain[cell.terrain], key, 0) if cell.terrain else 0
+def _requirements(palette: CellPalette, rule: ChangeRule | None, turn: int) -> list[_Requirement]:
+    """Returns what must lie near a hex for a rule to fire there. With no rule, that is a timer which runs out."""
+    if rule is None:
+        return [_Requirement(_first_timer_turns(palette) <= turn, 0)]
+    needed_words = [_Requirement(palette.matching(*words), distance) for words, distance in rule.words_needed]
+    return [*needed_words, _Requirement(palette.grown, 0)]
 
 
-def _where_possible(board: CellGrid, needs: list[tuple[Mask, int]]) -> Iterator[HexBounds]:
-    """Only the tiles near the rarest thing that a rule needs are looked at, so the size of the world does not count."""
-    found = [(board.chunks_with(wanted), wanted, distance) for wanted, distance in needs]
-    counts = [sum(sum(each.values()) for each in holders) for holders, _, _ in found]
-    holders, wanted, distance = found[counts.index(min(counts))]
-    keys, steps = set[BlockKey]().union(*holders), (-1, 0, 1) if distance else (0,)
+def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Iterator[HexBounds]:
+    """Yields regions that cover all tiles near the rarest requirement, so that the world's size does not matter."""
+    block_counts = [grid.count_by_block(requirement.wanted) for requirement in requirements]
+    totals = [sum(sum(counts.values()) for counts in counts_by_code) for counts_by_code in block_counts]
+    rarest = totals.index(min(totals))
+    wanted, distance = requirements[rarest]
+    keys = set[BlockKey]().union(*block_counts[rarest])
 
-    def tiles_near(key: BlockKey) -> dict[BlockKey, HexBounds]:
-        near = ((key[0] + across, key[1] + up) for across in steps for up in steps)
-        return {each: board.tile_boxes[each] for each in near if each in board.tile_boxes}
-
-    if len(keys) <= _SQUARE or min(counts) <= _FEW * len(keys):
+    if len(keys) <= _GROUP_SIZE or totals[rarest] <= _RARE_WORD_COUNT * len(keys):
+        # With few blocks or a rare word, it pays to find the exact bounds of the word in each block.
         for key in keys:
-            if (tiles := tiles_near(key)) and (own := board.box_of(wanted, key)):
-                yield from filter(None, [own.widened(distance).cut_to(HexBounds.around(tiles.values()))])
+            nearby_tiles = _tile_bounds_near(grid, key, distance)
+            word_bounds = grid.bounds_of(wanted, key) if nearby_tiles else None
+            if word_bounds:
+                region = word_bounds.widened(distance).intersection(HexBounds.enclosing(nearby_tiles.values()))
+                if region:
+                    yield region
         return
-    squares: dict[BlockKey, list[HexBounds]] = {}
-    for (column, row), box in {near: box for key in keys for near, box in tiles_near(key).items()}.items():
-        squares.setdefault(((column + _SQUARE // 2) // _SQUARE, (row + _SQUARE // 2) // _SQUARE), []).append(box)
-    yield from map(HexBounds.around, squares.values())
+
+    tile_bounds: dict[BlockKey, HexBounds] = {}
+    for key in keys:
+        tile_bounds |= _tile_bounds_near(grid, key, distance)
+    groups: dict[tuple[int, int], list[HexBounds]] = {}
+    for (column, row), bounds in tile_bounds.items():
+        group = ((column + _GROUP_SIZE // 2) // _GROUP_SIZE, (row + _GROUP_SIZE // 2) // _GROUP_SIZE)
+        groups.setdefault(group, []).append(bounds)
+    yield from map(HexBounds.enclosing, groups.values())
+
+
+def _tile_bounds_near(grid: CellGrid, key: BlockKey, distance: int) -> dict[BlockKey, HexBounds]:
+    """Returns the bounds of the tiles in a block and, unless `distance` is 0, in the eight blocks round it."""
+    column, row = key
+    steps = (-1, 0, 1) if distance else (0,)
+    nearby_keys = ((column + column_step, row + row_step) for column_step in steps for row_step in steps)
+    return {nearby: grid.tile_bounds[nearby] for nearby in nearby_keys if nearby in grid.tile_bounds}
+
+
+def apply_change(palette: CellPalette, rule: ChangeRule, codes: Codes, climate: ClimateLookup, turn: int) -> Codes:
+    """Returns the codes of what these cells become if the rule fires on them at the end of `turn`."""
+    rules = palette.rules
+    duration = rule.lasts
+    if isinstance(duration, str):
+        # A change that lasts for a period is undone at the end of the first turn after that period.
+        duration = rules.period[duration].turns_to_end(turn) if duration in rules.period else 1
+    until = turn + duration if duration else None
+
+    def change_states(cell: Cell) -> Cell:
+        for state, held in ((rule.clear, False), (rule.set, True)):
+            if not state or (state in cell.states) == held:
+                continue
+            if until:
+                cell = cell.flipped(state, until)
+            else:
+                state_duration = rules.state[state].lasts if held else None
+                cell = cell.with_state(state, held, turn + state_duration if state_duration else None)
+        return cell
+
+    if rule.set or rule.clear:
+        codes = palette.map_cells(codes, change_states)
+    return _change_terrain(palette, codes, rule.to, climate, until)
+
+
+def _change_terrain(
+    palette: CellPalette, codes: Codes, to: str | list[str] | None, climate: ClimateLookup, until: int | None
+) -> Codes:
+    """Returns the codes of these cells with the terrain that `to` names, until the end of a turn or else for good."""
+    terrains = palette.rules.outcome_terrains(to)
+    if not (to and terrains):
+        return codes
+    choices = _choose_by_climate(palette.rules, to, terrains, climate, len(codes))
+    new_codes = codes.copy()
+    for choice in np.flatnonzero(np.bincount(choices)).tolist():
+        chosen = choices == choice
+        with_terrain = partial(Cell.with_terrain, terrain=terrains[choice], until=until)
+        new_codes[chosen] = palette.map_cells(codes[chosen], with_terrain)
+    return new_codes
+
+
+def _choose_by_climate(
+    rules: Rules, to: str | list[str], terrains: list[str], climate: ClimateLookup, hex_count: int
+) -> Ints:
+    """Returns, for each hex, the index of the first of `terrains` that fits its climate.
+
+    A hex that none of them fits gets the first terrain that `to` names.
+    """
+    names = [to] if isinstance(to, str) else to
+    named_terrains = (terrain for name in names for terrain in rules.terrains_named(name))
+    default = next(terrain for terrain in named_terrains if terrain in terrains)
+    choices = np.full(hex_count, terrains.index(default))
+    if len(terrains) > 1:
+        for index, terrain in reversed(list(enumerate(terrains))):
+            fits = np.ones(hex_count, bool)
+            for field, (low, high) in rules.terrain[terrain].where.items():
+                fits &= (climate(field) >= low) & (climate(field) <= high)
+            choices[fits] = index
+    return choices
+
+
+def _first_timer_turns(palette: CellPalette) -> np.ndarray:
+    """Returns, for every code, the turn at whose end the cell's first timer runs out."""
+
+    def first_timer_turn(cell: Cell) -> int:
+        return min((turn for _, turn in (*cell.timers, *cell.reverts) if cell.grown), default=_NO_TIMER)
+
+    return palette.table("due", first_timer_turn, np.int64)
+
+
+def _expire_timers(palette: CellPalette, codes: Codes, climate: ClimateLookup, turn: int) -> Codes:
+    """Returns the codes of these cells once this turn's timers have run out. If none does, returns `codes` itself."""
+    if not (_first_timer_turns(palette)[codes] <= turn).any():
+        return codes
+    new_codes = palette.map_cells(codes, partial(_cell_after_timers, turn))
+    for state, rule in palette.rules.state.items():
+        if rule.leaves:
+            has_state = palette.table(("state", state, None), partial(_has_state, state))
+            state_ended = has_state[codes] & ~has_state[new_codes]
+            left_behind = _change_terrain(palette, new_codes, rule.leaves, climate, None)
+            new_codes = np.where(state_ended, left_behind, new_codes)
+    return new_codes
+
+
+def _cell_after_timers(turn: int, cell: Cell) -> Cell:
+    """Returns a cell after each timer that is due has toggled its state, or has brought back its earlier terrain."""
+    states = set(cell.states)
+    for state, until in cell.timers:
+        if until <= turn:
+            states ^= {state}
+    terrain = cell.terrain
+    for earlier_terrain, until in cell.reverts:
+        if until <= turn:
+            terrain = earlier_terrain
+    return cell._replace(
+        terrain=terrain,
+        reverts=tuple((earlier_terrain, until) for earlier_terrain, until in cell.reverts if until > turn),
+        states=tuple(sorted(states)),
+        timers=tuple((state, until) for state, until in cell.timers if until > turn),
+    )
+
+
+def _has_state(state: str, cell: Cell) -> bool:
+    return state in cell.states
+
+
+def _with_terrain_of(palette: CellPalette, codes: Codes, source_codes: Codes) -> Codes:
+    """Returns the codes of the cells in `codes`, each with the terrain of the matching cell in `source_codes`."""
+    cells = []
+    for code, source_code in zip(codes, source_codes, strict=True):
+        source = palette.cells[source_code]
+        cells.append(palette.cells[code]._replace(terrain=source.terrain, reverts=source.reverts))
+    return palette.encode(cells)

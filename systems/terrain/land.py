@@ -1,10 +1,9 @@
-"""A block of hexes as arrays, and the ways of looking about in one.
-A block of the endless world as arrays: what a generation pass works on."""
+"""Blocks of hexes as numpy arrays: the base class `HexBlock`, and the `Land` that generation passes change."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,60 +17,84 @@ from systems.core.randomness import hex_rolls
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
+# Terrains, by their index in a TerrainPalette.
 Indices = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
-# The endless world is generated, and read back, in blocks of this many hexes a side.
-BLOCK_SIZE = 64
-
 Array = TypeVar("Array", bound=NDArray[Any])
+
+# The endless world is generated and stored in blocks of this many hexes a side.
+BLOCK_SIZE = 64
+# For each component that a test of a place can ask about, a function that returns the words which it matches.
+_FEATURE_WORDS: dict[type, Callable[[Any], tuple[str, ...]]] = {
+    Site: lambda site: (site.id,),
+    River: lambda _: ("river",),
+    Road: lambda _: ("road",),
+    States: lambda states: states.ids,
+}
 
 
 class HexBlock:
-    """Every array is indexed [q - corner.q, r - corner.r]. What looks at other hexes is wrong near the rim."""
+    """A parallelogram of hexes as numpy arrays, with the methods for reading it that `Land` and `LandSnapshot` share.
+
+    Every array has one item for each hex, at the index `[q - corner.q, r - corner.r]`. A *mask* is such an array of
+    booleans. The methods that look at other hexes wrap round at the rim, so their results are wrong near it.
+    """
 
     seed: str
+    """The game's seed."""
     corner: HexPos
+    """The hex at the index `[0, 0]`, which has the lowest q and r."""
     climate: Mapping[str, Floats]
+    """The values of each `[field]` of the rules, as in `land.climate["moisture"]`."""
 
     @property
     def rules(self) -> Rules:
+        """Returns the rules that this land belongs to."""
         raise NotImplementedError
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """Returns the number of hexes along q and along r, which is the shape of every array."""
         raise NotImplementedError
 
     def matches(self, *words: str) -> Mask:
-        """Where a hex has one of these words."""
+        """Returns a mask of the hexes that have any of these words.
+
+        A hex's words are its terrain's id and tags, the ids of its site and its states, and `"river"` or `"road"`.
+        """
         raise NotImplementedError
 
     @property
     def coordinates(self) -> tuple[Ints, Ints]:
-        """(qs, rs), as a column and a row that broadcast to the block."""
-        across, up = self.shape
-        return np.arange(across)[:, None] + self.corner.q, np.arange(up)[None, :] + self.corner.r
+        """Returns the hexes' q coordinates as a column and their r coordinates as a row, which broadcast together."""
+        q_count, r_count = self.shape
+        return np.arange(q_count)[:, None] + self.corner.q, np.arange(r_count)[None, :] + self.corner.r
 
     def rolls(self, purpose: str) -> Floats:
-        """A number in [0, 1) for each hex, the same in whichever block the hex lies."""
+        """Returns a random number in [0, 1) for each hex, which depends only on the seed, `purpose` and the hex."""
         return hex_rolls(self.seed, purpose, *self.coordinates)
 
     def around(self, values: Array) -> Array:
-        """Each hex's six neighbours' values, stacked. Using it takes a reach of 1."""
+        """Returns six arrays, stacked along a new first axis, with the values of each hex's six neighbours.
+
+        `land.around(mask).any(axis=0)` marks the hexes beside the mask. In a pass, each use takes 1 of the reach.
+        """
         stacked: Any = np.stack([self.toward(values, step) for step in DIRECTIONS])
         return stacked  # type: ignore[no-any-return]
 
     def toward(self, values: Array, step: HexPos) -> Array:
-        """For each hex, the value at that hex plus `step`."""
+        """Returns, for each hex, the value at that hex plus `step`. In a pass, the step's length counts as reach."""
         flat = values.ravel()
-        cut = (step.q * values.shape[1] + step.r) % flat.size
-        shifted: Any = np.concatenate([flat[cut:], flat[:cut]]).reshape(values.shape)
+        offset = (step.q * values.shape[1] + step.r) % flat.size
+        shifted: Any = np.concatenate([flat[offset:], flat[:offset]]).reshape(values.shape)
         return shifted  # type: ignore[no-any-return]
 
     def within(self, values: Array, radius: int, pick: np.ufunc = np.maximum) -> Array:
-        """The greatest value within a radius of each hex, or what `pick` makes of them. For a mask: whether any.
+        """Returns the greatest value within `radius` of each hex. For a mask, that says whether any such hex is in it.
 
-        A hexagon is a point swept along three directions in turn, and each sweep can double as it goes.
+        Pass `np.minimum` as `pick` for the least value. In a pass, this takes `radius` of the reach.
         """
+        # A hexagon is a point that is swept along three directions in turn. Each step can double the length swept.
         for direction in DIRECTIONS[::2]:
             swept = 0
             while swept < radius:
@@ -80,33 +103,35 @@ class HexBlock:
                 swept += stride
         return values
 
+    def interior(self, margin: int) -> Mask:
+        """Returns a mask of the whole block except for its outermost `margin` rows and columns."""
+        q_count, r_count = self.shape
+        mask = np.zeros(self.shape, bool)
+        mask[margin : q_count - margin, margin : r_count - margin] = True
+        return mask
+
     def hexes(self, where: Mask) -> list[HexPos]:
-        qs, rs = (along + start for along, start in zip(np.nonzero(where), self.corner, strict=True))
-        return list(map(HexPos._make, zip(qs.tolist(), rs.tolist(), strict=True)))
+        """Returns the hexes of a mask as a list, sorted by q and then by r."""
+        q_indices, r_indices = np.nonzero(where)
+        qs = (q_indices + self.corner.q).tolist()
+        rs = (r_indices + self.corner.r).tolist()
+        return list(map(HexPos._make, zip(qs, rs, strict=True)))
 
     def holds(self, pos: HexPos) -> bool:
-        across, up = self.shape
-        return bool(0 <= pos.q - self.corner.q < across and 0 <= pos.r - self.corner.r < up)
-
-
-# The components that give a hex words, each with those words.
-FEATURES: dict[type, Callable[[Any], tuple[str, ...]]] = {
-    Site: lambda site: (site.id,),
-    River: lambda _: ("river",),
-    Road: lambda _: ("road",),
-    States: lambda states: states.ids,
-}
+        """Returns whether a hex lies in this block."""
+        q_count, r_count = self.shape
+        return bool(0 <= pos.q - self.corner.q < q_count and 0 <= pos.r - self.corner.r < r_count)
 
 
 class TerrainPalette:
-    """Numbers the rules' terrains, so that an array can hold them. The index `none` stands for no tile."""
+    """A numbering of the rules' terrains, so that arrays can hold them. The extra index `none` stands for no tile."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.ids = list(rules.terrain)
         self.index = {terrain: index for index, terrain in enumerate(self.ids)}
         self.none = len(self.ids)
-        # Whether two terrains may never touch. The row for `none` bans nothing.
+        # `bans[a, b]` is True if the terrains a and b may never touch. The row for `none` is all False.
         self.bans = np.zeros((self.none + 1, self.none), bool)
         for terrain, others in rules.bans.items():
             for other in others:
@@ -114,119 +139,181 @@ class TerrainPalette:
                 self.bans[self.index[other], self.index[terrain]] = True
 
     def matching(self, names: list[str]) -> Mask:
-        """For each index, whether its id or one of its tags is among `names`."""
-        return np.array([*(rule.matches(key, names) for key, rule in self.rules.terrain.items()), False])
+        """Returns, for each terrain index, whether the terrain's id or one of its tags is among `names`."""
+        return np.array([*(rule.matches(terrain, names) for terrain, rule in self.rules.terrain.items()), False])
 
     def in_climate(self, terrain: str, climate: Mapping[str, Floats], shape: tuple[int, ...]) -> Mask:
-        holds = np.ones(shape, bool)
+        """Returns a mask of the hexes whose climate lies within the terrain's `where`."""
+        fits = np.ones(shape, bool)
         for name, (low, high) in self.rules.terrain[terrain].where.items():
-            holds &= (climate[name] >= low) & (climate[name] <= high)
-        return holds
+            fits &= (climate[name] >= low) & (climate[name] <= high)
+        return fits
+
+
+class FeatureCells(NamedTuple):
+    """The hexes of a `Land` that have a site, a river, a road or a state, with the `Cell` of each."""
+
+    where: Mask
+    # The different cells that occur.
+    cells: list[Cell]
+    # For each hex in `where`, the index of its cell in `cells`.
+    cell_indices: Ints
 
 
 @dataclass
 class Land(HexBlock):
-    """The rim is cut off after each pass, and so is whatever the pass put beyond a finite world."""
+    """A block of the endless world while it is being generated. Every generation pass gets one to change.
+
+        def scatter_ore(land: Land) -> None:
+            beside_peaks = land.around(land.matches("peak")).any(axis=0)  # looks one hex away
+            veins = land.matches("hills") & beside_peaks & (land.rolls("ore") < 0.3)
+            land.paint(veins, "badlands")
+            land.attach(veins, Ore(3))
+
+        app.add_pass("ore", scatter_ore, reach=1)  # in build
+
+    Read the land with the methods of `HexBlock`, and change it with `paint` and `attach`. After each pass, a rim as
+    wide as the pass's reach is cut off, and so is anything that the pass has put beyond a finite world.
+
+    No tiles exist for a `Land` yet. To read the tiles of a running game as arrays, use `read_land`.
+    """
 
     seed: str
     palette: TerrainPalette
+    """The numbering of terrains: `palette.ids[index]` is a terrain's id, and `palette.none` stands for no tile."""
     corner: HexPos
     terrain: Indices
+    """Each hex's terrain, as an index into `palette.ids`."""
     climate: dict[str, Floats]
     attached: dict[type, dict[HexPos, Any]] = field(default_factory=dict)
-    # How far the pass that is running said that it would look.
+    """The components that the tiles will get, by class and then by hex, as in `land.attached[Site][pos]`."""
     reach: int = 1
+    """The reach that the running pass has declared."""
 
     @property
     def rules(self) -> Rules:
+        """Returns the rules by which this land is generated."""
         return self.palette.rules
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """Returns the number of hexes along q and along r, which is the shape of every array."""
         return self.terrain.shape
 
     @property
     def in_world(self) -> Mask:
-        """Where the world has a hex. Elsewhere the terrain is `palette.none`."""
+        """Returns a mask of the hexes that belong to the world. On all other hexes, the terrain is `palette.none`."""
         return np.broadcast_to(self.rules.world.holds(*self.coordinates), self.shape)
 
     def matches(self, *words: str) -> Mask:
+        """Returns a mask of the hexes that have any of these words, from their terrain or from an attached feature."""
         mask: Mask = self.palette.matching(list(words)).take(self.terrain)
-        wanted = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
-        for kind, words_of in FEATURES.items() if wanted else ():
-            by_hex = self.attached.get(kind, {})
-            mask[self.index(list(compress(by_hex, map(wanted.intersection, map(words_of, by_hex.values())))))] = True
+        # If a terrain or a tag is called "river" or like a site, that word means only the terrain.
+        feature_words = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
+        if feature_words:
+            for kind, words_of in _FEATURE_WORDS.items():
+                features = self.attached.get(kind, {})
+                is_match = map(feature_words.intersection, map(words_of, features.values()))
+                mask[self.indices_of(list(compress(features, is_match)))] = True
         return mask
 
-    def featured(self) -> tuple[Mask, list[Cell], Ints]:
-        """Where hexes have more than a terrain, the cells that occur there, and which of those each has."""
-        sorts = np.zeros(self.shape, np.int64)
-        for kind, words_of in FEATURES.items():
-            if by_hex := self.attached.get(kind):
-                # States that have the same words may differ in their timers.
-                gists = list(by_hex.values() if kind is States else map(words_of, by_hex.values()))
-                numbers = {gist: number for number, gist in enumerate(dict.fromkeys(gists), 1)}
-                sorts *= len(numbers) + 1
-                sorts[self.index(by_hex)] += list(map(numbers.__getitem__, gists))
-        where = sorts > 0
-        kinds = sorts[where] * (self.palette.none + 1) + self.terrain[where]
-        _, firsts, which = np.unique(kinds, return_index=True, return_inverse=True)
-        return where, [self.cell_at(HexPos(*pos)) for pos in (np.argwhere(where)[firsts] + self.corner).tolist()], which
-
-    def index(self, hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
-        qs, rs = np.fromiter(chain.from_iterable(hexes), np.int64, 2 * len(hexes)).reshape(-1, 2).T
-        return qs - self.corner.q, rs - self.corner.r
-
     def toward(self, values: Array, step: HexPos) -> Array:
+        """Returns, for each hex, the value at that hex plus `step`. Raises a `ValueError` in a pass without a reach."""
         if not self.reach:
             raise ValueError("This pass looks at other hexes, so add_pass must give it a reach")
         return super().toward(values, step)
 
     def paint(self, where: Mask, terrain: str) -> None:
+        """Sets the terrain of the hexes in a mask. `terrain` is the id of a `[terrain]` entry."""
         if terrain not in self.palette.index:
             raise ValueError(f'There is no terrain "{terrain}". {suggestion(terrain, self.palette.ids)}')
-        self.terrain[self._kept(where)] = self.palette.index[terrain]
+        self.terrain[self._limited_to_world(where)] = self.palette.index[terrain]
 
     def attach(self, where: Mask, component: object) -> None:
-        """Give each of these hexes' tiles a copy of a component, when it grows."""
-        self.attached.setdefault(type(component), {}).update(dict.fromkeys(self.hexes(self._kept(where)), component))
+        """Gives a copy of `component` to the tile of each hex in a mask, when that tile grows."""
+        hexes = self.hexes(self._limited_to_world(where))
+        self.attached.setdefault(type(component), {}).update(dict.fromkeys(hexes, component))
 
     def terrain_at(self, pos: HexPos) -> str:
-        """It is empty beyond a finite world."""
+        """Returns the id of a hex's terrain, or `""` beyond the rim of a finite world."""
         index = self.terrain.item(pos.q - self.corner.q, pos.r - self.corner.r)
         return "" if index == self.palette.none else self.palette.ids[index]
 
     def cell_at(self, pos: HexPos) -> Cell:
-        parts = {kind: by_hex[pos] for kind, by_hex in self.attached.items() if pos in by_hex}
-        return cell_of(terrain, parts, grown=False) if (terrain := self.terrain_at(pos)) else EMPTY_CELL
+        """Returns a hex's terrain, site, river, road and states as one `Cell`."""
+        terrain = self.terrain_at(pos)
+        if not terrain:
+            return EMPTY_CELL
+        components = {kind: by_hex[pos] for kind, by_hex in self.attached.items() if pos in by_hex}
+        return cell_of(terrain, components, grown=False)
 
     def components_at(self, pos: HexPos) -> list[object]:
+        """Returns the components that are attached to a hex."""
         return [by_hex[pos] for by_hex in self.attached.values() if pos in by_hex]
 
+    def indices_of(self, hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
+        """Returns an index that selects these hexes in any of the arrays: `land.terrain[land.indices_of(hexes)]`."""
+        qs, rs = coordinate_arrays(hexes)
+        return qs - self.corner.q, rs - self.corner.r
+
     def trimmed(self, margin: int) -> "Land":
+        """Returns the block without its outermost `margin` rows and columns, and with nothing beyond a finite world."""
         if not (margin or self.rules.world.is_finite):
             return self
-        return self.part(self.corner + HexPos(margin, margin), *(side - 2 * margin for side in self.shape))
+        q_count, r_count = self.shape
+        return self.part(self.corner + HexPos(margin, margin), q_count - 2 * margin, r_count - 2 * margin)
 
-    def part(self, corner: HexPos, across: int, up: int) -> "Land":
+    def part(self, corner: HexPos, q_count: int, r_count: int) -> "Land":
+        """Returns a copy of a smaller block within this one, with nothing beyond a finite world."""
         q, r = corner - self.corner
-        inner = np.s_[q : q + across, r : r + up]
+        window = np.s_[q : q + q_count, r : r + r_count]
         land = replace(
             self,
             corner=corner,
-            terrain=self.terrain[inner].copy(),
-            climate={name: values[inner].copy() for name, values in self.climate.items()},
+            terrain=self.terrain[window].copy(),
+            climate={name: values[window].copy() for name, values in self.climate.items()},
         )
         if self.rules.world.is_finite:
             land.terrain[~land.in_world] = self.palette.none
-        land.attached = {kind: land._held(by_hex) for kind, by_hex in self.attached.items()}
+        land.attached = {kind: land._only_inside(by_hex) for kind, by_hex in self.attached.items()}
         return land
 
-    def _held(self, by_hex: dict[HexPos, Any]) -> dict[HexPos, Any]:
-        qs, rs = self.index(by_hex)
-        held = (qs >= 0) & (qs < self.shape[0]) & (rs >= 0) & (rs < self.shape[1])
-        held &= self.rules.world.holds(qs + self.corner.q, rs + self.corner.r)
-        return dict(compress(by_hex.items(), held.tolist()))
+    def _only_inside(self, by_hex: dict[HexPos, Any]) -> dict[HexPos, Any]:
+        """Returns the items whose hexes lie both in this block and in the world."""
+        qs, rs = self.indices_of(by_hex)
+        inside = (qs >= 0) & (qs < self.shape[0]) & (rs >= 0) & (rs < self.shape[1])
+        inside &= self.rules.world.holds(qs + self.corner.q, rs + self.corner.r)
+        return dict(compress(by_hex.items(), inside.tolist()))
 
-    def _kept(self, where: Mask) -> Mask:
+    def _limited_to_world(self, where: Mask) -> Mask:
         return where & self.in_world if self.rules.world.is_finite else where
+
+
+def find_feature_cells(land: Land) -> FeatureCells:
+    """Returns the cells of the hexes that have more than a terrain. For speed, each different cell is built once."""
+    # Hexes with the same features get the same number, which has one digit for each class of feature.
+    feature_numbers = np.zeros(land.shape, np.int64)
+    for kind, words_of in _FEATURE_WORDS.items():
+        features = land.attached.get(kind)
+        if features:
+            # States with the same words may differ in their timers, so they are compared whole.
+            variants = list(features.values() if kind is States else map(words_of, features.values()))
+            digits = {variant: digit for digit, variant in enumerate(dict.fromkeys(variants), 1)}
+            feature_numbers *= len(digits) + 1
+            feature_numbers[land.indices_of(features)] += list(map(digits.__getitem__, variants))
+    where = feature_numbers > 0
+    cell_numbers = feature_numbers[where] * (land.palette.none + 1) + land.terrain[where]
+    _, first_uses, cell_indices = np.unique(cell_numbers, return_index=True, return_inverse=True)
+    example_hexes = np.argwhere(where)[first_uses] + land.corner
+    return FeatureCells(where, [land.cell_at(HexPos(*pos)) for pos in example_hexes.tolist()], cell_indices)
+
+
+def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
+    """Returns the hexes' q coordinates and their r coordinates as two arrays."""
+    flat = np.fromiter(chain.from_iterable(hexes), np.int64, 2 * len(hexes))
+    return flat[::2], flat[1::2]
+
+
+def neighbor_offsets(r_count: int) -> list[int]:
+    """Returns the distance from a hex to each of its six neighbours, in a flattened block with rows of this length."""
+    return [step.q * r_count + step.r for step in DIRECTIONS]

@@ -1,8 +1,9 @@
-"""The one test of a place. Sites, changes and the plugins' own rules all ask here."""
+"""Finds where in a block of land a rule applies: the hexes that pass a `PlaceTest`, and the sides with an edge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from components.grid import DIRECTIONS
 from components.rules import PlaceTest
@@ -10,63 +11,103 @@ from systems.terrain.land import HexBlock, Mask
 
 
 def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
-    """Where the whole test holds. It is right from `test.furthest` hexes inside the block's rim."""
-    found = np.ones(land.shape, bool) if among is None else among.copy()
+    """Returns a mask of the hexes that pass a `PlaceTest`. For a single hex, use `suits_at`.
+
+    `land` is the `Land` of a generation pass, or the result of `read_land`. With `among`, only the hexes in that mask
+    can pass. The result is wrong within `test.furthest` hexes of the block's rim.
+    """
+    passing = np.ones(land.shape, bool) if among is None else among.copy()
     for _, holds in place_conditions(test, land):
-        found &= holds
-        if not found.any():
+        passing &= holds
+        if not passing.any():
             break
-    return found
+    return passing
 
 
 def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[tuple[str, Mask]]:
-    """Each thing that a test asks for, in words, and where it holds."""
+    """Yields each condition of a test: a phrase that can follow "needs", and a mask of the hexes that meet it."""
     if test.on is not None:
         yield f"to be on {join_with_or(test.on)}", land.matches(*test.on)
     if isinstance(test.beside, dict):
         for word, (least, most) in test.beside.items():
-            count, wanted = _count_beside(land, land.matches(word)), least if least == most else f"{least} to {most}"
-            yield f"{wanted or 'no'} {word} beside it", (count >= least) & (count <= most)
+            count = _count_neighbors(land, land.matches(word))
+            yield f"{_format_count(least, most)} {word} beside it", (count >= least) & (count <= most)
     elif test.beside is not None:
-        yield f"{join_with_or(test.beside)} beside it", _count_beside(land, land.matches(*test.beside)) > 0
+        yield f"{join_with_or(test.beside)} beside it", _count_neighbors(land, land.matches(*test.beside)) > 0
     for word, distance in test.near.items():
         yield f"{word} within {distance}", land.within(land.matches(word), distance)
     for word, distance in test.far_from.items():
-        yield f"no {word} {f'within {distance}' if distance else 'on it'}", ~land.within(land.matches(word), distance)
+        how_near = f"within {distance}" if distance else "on it"
+        yield f"no {word} {how_near}", ~land.within(land.matches(word), distance)
     for name, (low, high) in test.where.items():
         yield f"{name} from {low:g} to {high:g}", (land.climate[name] >= low) & (land.climate[name] <= high)
 
 
+def furthest_reach(tests: Iterable[PlaceTest]) -> int:
+    """Returns the greatest distance at which any of these tests looks from a hex."""
+    return max((test.furthest for test in tests), default=0)
+
+
 def describe_place(test: PlaceTest) -> list[str]:
-    """Each part of a test of a place, in words for the player.
+    """Returns the conditions of a `PlaceTest` as phrases for the player.
 
     >>> test = PlaceTest(on=["planted"], near={"open": 0, "cold": 3}, beside={"wooded": [2, 6], "water": [0, 0]})
     >>> describe_place(test)
     ['planted, open ground', '2 or more wooded beside it', 'no water beside it', 'cold within 3']
     """
-    own = [*([join_with_or(test.on)] if test.on else []), *(word for word, far in test.near.items() if not far)]
-    own += [f"not {word}" for word, far in test.far_from.items() if not far]
-    counts = (
-        test.beside if isinstance(test.beside, dict) else {join_with_or(test.beside): [1, 6]} if test.beside else {}
-    )
-    return [
-        *([f"{', '.join(own)} ground"] if own else []),
-        *(f"{_how_many(*span)}{word} beside it" for word, span in counts.items()),
-        *(f"{word} within {far}" for word, far in test.near.items() if far),
-        *(f"no {word} within {far}" for word, far in test.far_from.items() if far),
-        *(f"{name} from {low:g} to {high:g}" for name, (low, high) in test.where.items()),
-    ]
+    # A distance of 0 means the hex itself, so those words describe its ground.
+    ground = [join_with_or(test.on)] if test.on else []
+    ground += [word for word, distance in test.near.items() if distance == 0]
+    ground += [f"not {word}" for word, distance in test.far_from.items() if distance == 0]
 
-
-def _how_many(least: int, most: int) -> str:
-    if most == 6 and least < 6:
-        return "" if least == 1 else f"{least} or more "
-    return f"{least or 'no'} " if least == most else f"{least} to {most} "
+    phrases = [f"{', '.join(ground)} ground"] if ground else []
+    if isinstance(test.beside, dict):
+        phrases += [_describe_neighbors(word, least, most) for word, (least, most) in test.beside.items()]
+    elif test.beside:
+        phrases.append(f"{join_with_or(test.beside)} beside it")
+    phrases += [f"{word} within {distance}" for word, distance in test.near.items() if distance]
+    phrases += [f"no {word} within {distance}" for word, distance in test.far_from.items() if distance]
+    phrases += [f"{name} from {low:g} to {high:g}" for name, (low, high) in test.where.items()]
+    return phrases
 
 
 def join_with_or(words: list[str]) -> str:
     return " or ".join(words) or "nothing"
 
 
-def _count_beside(land: HexBlock, mask: Mask) -> np.ndarray:
+def _describe_neighbors(word: str, least: int, most: int) -> str:
+    if most == 6 and least == 1:
+        return f"{word} beside it"
+    if most == 6 and least < 6:
+        return f"{least} or more {word} beside it"
+    return f"{_format_count(least, most)} {word} beside it"
+
+
+def _format_count(least: int, most: int) -> str:
+    if least != most:
+        return f"{least} to {most}"
+    return str(least) if least else "no"
+
+
+def _count_neighbors(land: HexBlock, mask: Mask) -> np.ndarray:
+    """Returns, for each hex, how many of its six neighbours are in the mask."""
     return sum((land.toward(mask.view(np.uint8), step) for step in DIRECTIONS), np.zeros(land.shape, np.uint8))
+
+
+def find_edges(land: HexBlock) -> NDArray[np.int8]:
+    """Returns an array by [side, q, r] with the index of the `[edge]` rule on each side of each hex, or -1 for none.
+
+    An edge follows from the words of the hexes on its two sides, so nothing stores it. This looks one hex away.
+    """
+    edges = np.full((6, *land.shape), -1, np.int8)
+    for index, (name, rule) in enumerate(land.rules.edge.items()):
+        first, second = map(land.matches, rule.between)
+        for side, step in enumerate(DIRECTIONS[:3]):
+            has_edge = (first & land.toward(second, step)) | (second & land.toward(first, step))
+            if rule.chance < 1:
+                has_edge &= land.rolls(f"edge {name} {side}") < rule.chance
+            edges[side][has_edge] = index
+    # A hex's sides 3 to 5 are its neighbours' sides 0 to 2.
+    for side, step in enumerate(DIRECTIONS[:3]):
+        edges[side + 3] = land.toward(edges[side], -step)
+    return edges

@@ -1,168 +1,175 @@
-"""The game's tiles as a Board. Entities stay the only truth: this is a cache, which catches up when it is asked.
-What lies between two hexes. It follows from their words, so nothing stores it."""
+"""Reads a running game's tiles as arrays, and answers the questions about a hex that depend on the hexes round it."""
 
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain, product
+from itertools import product
 from types import MappingProxyType
 
 import numpy as np
-from numpy.typing import NDArray
 
-from components import HexPos, Rules, Seed
+from components import HexPos, Seed
 from components.cell import EMPTY_CELL, Cells
 from components.grid import DIRECTIONS
 from components.resources import DrawnMap, Journal
-from components.rules import PlaceTest
+from components.rules import PlaceTest, Rules
 from components.rules.values import MAX_PLACE_TEST_RADIUS
 from systems.core.resources import cached, has_resource, resource, rules
 from systems.core.tiles import Tiles
-from systems.terrain.cell_grid import CellGrid, Codes, LandSnapshot, block_key, group_by_block
-from systems.terrain.land import BLOCK_SIZE, HexBlock, Ints
-from systems.terrain.places import suits
+from systems.terrain.cell_grid import CellGrid, Codes, LandSnapshot, block_key, group_by_block, overwrite_cells
+from systems.terrain.land import BLOCK_SIZE, coordinate_arrays
+from systems.terrain.places import find_edges, furthest_reach, suits
 from systems.terrain.queries import UngrownLand, cell_at
 
-_MOST_READ = 20_000_000
+_MAX_HEXES_READ = 20_000_000
+# Edges are computed and cached in squares of this many hexes a side.
+_EDGE_PATCH_SIZE = 16
+_SIDE_OF_STEP = {step: side for side, step in enumerate(DIRECTIONS)}
 
 
 class TileGrid(CellGrid):
-    """With a `backdrop`, a hex that has no tile is read as what would grow there."""
+    """A game's tiles as a `CellGrid`. It is only a cache of the tile entities, which `catch_up` brings up to date.
+
+    With a `backdrop`, a hex that has no tile is read as what would grow there. Without one, such a hex is empty.
+    """
 
     def __init__(self, rules: Rules, backdrop: UngrownLand | None) -> None:
         super().__init__(resource(Seed).text, rules)
         self.backdrop = backdrop
-        self._whole = False
+        self._holds_all_tiles = False
         resource(Tiles).stale = set()
 
     def initial_codes(self, corner: HexPos) -> Codes:
         tiles = resource(Tiles).at
-        within = product(range(corner.q, corner.q + BLOCK_SIZE), range(corner.r, corner.r + BLOCK_SIZE))
-        hexes = [HexPos(*pos) for pos in within if pos in tiles]
+        coordinates = product(range(corner.q, corner.q + BLOCK_SIZE), range(corner.r, corner.r + BLOCK_SIZE))
+        tile_hexes = [HexPos(*pos) for pos in coordinates if pos in tiles]
         codes = np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
-        if self.backdrop and len(hexes) < codes.size:
+        if self.backdrop and len(tile_hexes) < codes.size:
             codes = self.cell_palette.encode_land(self.backdrop.land_at(corner))
-        qs, rs = coordinate_arrays(hexes)
-        codes[qs - corner.q, rs - corner.r] = self._codes_at(hexes)
+        qs, rs = coordinate_arrays(tile_hexes)
+        codes[qs - corner.q, rs - corner.r] = self._codes_at(tile_hexes)
         return codes
 
     def catch_up(self) -> None:
+        """Reads the tiles that have changed since the last call."""
         tiles = resource(Tiles)
         assert tiles.stale is not None
-        if tiles.stale:
-            stale, tiles.stale = list(tiles.stale), set()
-            if self._whole:
-                self._cover(stale)
-            hexes = [pos for pos in stale if self._whole or self.has_chunk(block_key(pos))]
-            self.write(*coordinate_arrays(hexes), self._codes_at(hexes))
+        if not tiles.stale:
+            return
+        hexes = list(tiles.stale)
+        tiles.stale = set()
+        if self._holds_all_tiles:
+            self._load_blocks_around(hexes)
+        else:
+            hexes = [pos for pos in hexes if self.has_block(block_key(pos))]
+        self.write(*coordinate_arrays(hexes), self._codes_at(hexes))
 
-    def whole(self) -> "TileGrid":
-        """From now on it holds every tile, and all that a test of one could look at."""
-        if not self._whole:
-            self._whole = True
-            self._cover(resource(Tiles).at)
-        return self
+    def load_all_tiles(self) -> None:
+        """Makes the grid hold, from now on, every tile and every hex that a `[change]` could see from a tile."""
+        if not self._holds_all_tiles:
+            self._holds_all_tiles = True
+            self._load_blocks_around(resource(Tiles).at)
 
-    def _cover(self, hexes: Collection[HexPos]) -> None:
+    def _load_blocks_around(self, hexes: Collection[HexPos]) -> None:
         qs, rs = coordinate_arrays(hexes)
-        reach = max([0, *(rule.furthest for rule in self.cell_palette.rules.change.values())]) if self.backdrop else 0
-        for dq, dr in product({-reach, reach}, repeat=2):
-            for key, _ in group_by_block(qs + dq, rs + dr):
+        reach = furthest_reach(self.cell_palette.rules.change.values()) if self.backdrop else 0
+        for q_shift, r_shift in product({-reach, reach}, repeat=2):
+            for key, _ in group_by_block(qs + q_shift, rs + r_shift):
                 self.block_codes(key)
 
     def _codes_at(self, hexes: list[HexPos]) -> Codes:
         cells = (cell if cell.grown or self.backdrop else EMPTY_CELL for cell in map(cell_at, hexes))
-        return np.array(list(map(self.cell_palette.code, cells)), np.intp)
+        return self.cell_palette.encode(cells)
 
 
 def current_tile_grid() -> TileGrid:
-    land = _tile_board()
-    land.catch_up()
-    return land
+    """Returns the game's `TileGrid`, after bringing it up to date."""
+    grid = _cached_tile_grid()
+    grid.catch_up()
+    return grid
 
 
 @cached(Rules, DrawnMap)
-def _tile_board() -> TileGrid:
-    # The sandbox grows by hand, so nothing says what an empty hex will be.
-    bounded = has_resource(Journal) or (has_resource(DrawnMap) and rules().generation.beyond_map == "nothing")
-    return TileGrid(rules(), None if bounded else resource(UngrownLand))
+def _cached_tile_grid() -> TileGrid:
+    # Only the sandbox has a Journal. Its tiles are grown by hand, so nobody knows what an empty hex will become.
+    is_sandbox = has_resource(Journal)
+    ends_with_map = has_resource(DrawnMap) and rules().generation.beyond_map == "nothing"
+    return TileGrid(rules(), None if is_sandbox or ends_with_map else resource(UngrownLand))
 
 
 def read_land(hexes: Iterable[HexPos] | None = None, margin: int = MAX_PLACE_TEST_RADIUS) -> LandSnapshot:
-    """The smallest block that holds these hexes, or all tiles, with a margin so that it can be looked about in."""
-    qs, rs = coordinate_arrays((resource(Tiles).at if hexes is None else list(hexes)) or [HexPos(0, 0)])
-    shape = (int(np.ptp(qs)) + 1 + 2 * margin, int(np.ptp(rs)) + 1 + 2 * margin)
-    if shape[0] * shape[1] > _MOST_READ:
-        raise ValueError(f"That is a block of {shape[0]:,} by {shape[1]:,} hexes, over the limit of {_MOST_READ:,}")
-    return current_tile_grid().read(HexPos(int(qs.min()) - margin, int(rs.min()) - margin), shape)
+    """Returns the game's land as numpy arrays, for a rule that looks at many tiles at once.
+
+        land = read_land()
+        dry = land.matches("fertile") & ~land.within(land.matches("water", "river"), 4)
+        set_terrains(land.hexes(land.tiles & dry), "desert")
+
+    The result is the smallest block that holds `hexes`, or all tiles if `hexes` is None, plus `margin` hexes on every
+    side. The margin is 12 by default, and you must look no further than that from a hex. A hex without a tile is read
+    as what would grow there, except in the sandbox. A block of more than 20 million hexes raises a `ValueError`.
+    """
+    wanted = resource(Tiles).at if hexes is None else list(hexes)
+    qs, rs = coordinate_arrays(wanted or [HexPos(0, 0)])
+    q_count = int(np.ptp(qs)) + 1 + 2 * margin
+    r_count = int(np.ptp(rs)) + 1 + 2 * margin
+    if q_count * r_count > _MAX_HEXES_READ:
+        raise ValueError(f"That is a block of {q_count:,} by {r_count:,} hexes, over the limit of {_MAX_HEXES_READ:,}")
+    corner = HexPos(int(qs.min()) - margin, int(rs.min()) - margin)
+    return current_tile_grid().read(corner, (q_count, r_count))
 
 
 def read_land_with(pos: HexPos, margin: int, cells: Cells) -> LandSnapshot:
-    """The block round a hex, with these cells in place of the hexes' own."""
+    """Returns the land within `margin` of a hex, as it would be if some hexes had these `cells` instead."""
     land = read_land([pos], margin)
-    for changed in filter(land.holds, cells):
-        land.codes[changed - land.corner] = land.cell_palette.code(cells[changed])
+    overwrite_cells(land, cells)
     return land
 
 
 def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
-    """Whether a test of a place holds on a hex, or would hold if some hexes had these `cells`."""
+    """Returns whether a hex passes a `PlaceTest`. To test many hexes, `suits(test, read_land())` is much faster.
+
+    With `cells`, the answer is for the land as it would be if those hexes had those cells. If your own table is a
+    subclass of `PlaceTest`, it has the test's keys, and you can pass one of its entries as `test`.
+    """
     cells = cells or {}
     cell = cells.get(pos) or cell_at(pos)
-    # Most tests fail on the hex's own words, which are far quicker to ask.
-    if test.on is not None and cell.words(rules()).isdisjoint(test.on):
-        return False
-    if test.on is not None and not (test.beside or test.near or test.far_from or test.where) and cell.grown:
-        return True
+    # The hex's own words settle most tests, and are far quicker to check than a block of land.
+    if test.on is not None:
+        if cell.words(rules()).isdisjoint(test.on):
+            return False
+        if cell.grown and not (test.beside or test.near or test.far_from or test.where):
+            return True
     land = read_land_with(pos, test.furthest, cells)
     return bool(suits(test, land)[test.furthest, test.furthest])
 
 
-def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
-    flat = np.fromiter(chain.from_iterable(hexes), np.int64, 2 * len(hexes))
-    return flat[::2], flat[1::2]
-
-
-_PATCH = 16
-_SIDES = {step: side for side, step in enumerate(DIRECTIONS)}
-
-
-def edge_grid(land: HexBlock) -> NDArray[np.int8]:
-    """For each side of each hex, the place of its edge among the rules', or -1. It looks one hex away."""
-    found = np.full((6, *land.shape), -1, np.int8)
-    for place, (name, rule) in enumerate(land.rules.edge.items()):
-        one, other = map(land.matches, rule.between)
-        for side, step in enumerate(DIRECTIONS[:3]):
-            lies = (one & land.toward(other, step)) | (other & land.toward(one, step))
-            if rule.chance < 1:
-                lies &= land.rolls(f"edge {name} {side}") < rule.chance
-            found[side][lies] = place
-    for side, step in enumerate(DIRECTIONS[:3]):
-        found[side + 3] = land.toward(found[side], -step)
-    return found
-
-
 def edge_between(a: HexPos, b: HexPos, cells: Cells | None = None) -> str | None:
-    """The id of the `[edge.ID]` that lies between two neighbours, or would if some hexes had these `cells`."""
+    """Returns the id of the `[edge.ID]`, such as a cliff, that lies between two neighbouring hexes, or None.
+
+    An edge follows from the words of the two hexes, so it comes and goes as the land changes. With `cells`, the answer
+    is for the land as it would be if those hexes had those cells.
+    """
     if not rules().edge:
         return None
     if cells and (a in cells or b in cells):
-        place = edge_grid(read_land_with(a, 1, cells))[_SIDES[b - a], 1, 1]
-        return list(rules().edge)[place] if place >= 0 else None
-    patch = _edges_in_patch(a.q // _PATCH, a.r // _PATCH)
-    return patch.get((a.q, a.r, _SIDES.get(b - a, -1)))
+        edge_index = find_edges(read_land_with(a, 1, cells))[_SIDE_OF_STEP[b - a], 1, 1]
+        return list(rules().edge)[edge_index] if edge_index >= 0 else None
+    edges = _edges_in_patch(a.q // _EDGE_PATCH_SIZE, a.r // _EDGE_PATCH_SIZE)
+    return edges.get((a.q, a.r, _SIDE_OF_STEP.get(b - a, -1)))
+
+
+def edge_blocks_sight(a: HexPos, b: HexPos, cells: Cells | None = None) -> bool:
+    """Returns whether an edge that blocks sight lies between two neighbouring hexes."""
+    edge = edge_between(a, b, cells)
+    return edge is not None and rules().edge[edge].blocks_sight
 
 
 @cached(Rules, Tiles, DrawnMap)
 def _edges_in_patch(column: int, row: int) -> Mapping[tuple[int, int, int], str]:
-    """The id of each edge in a square of hexes, by q, r and side."""
-    corner = HexPos(column, row) * _PATCH
-    land = current_tile_grid().read(corner - HexPos(1, 1), (_PATCH + 2, _PATCH + 2))
-    grid = edge_grid(land)[:, 1:-1, 1:-1]
-    names = list(rules().edge)
-    found = zip(np.argwhere(grid >= 0).tolist(), grid[grid >= 0].tolist(), strict=True)
-    return MappingProxyType({(corner.q + q, corner.r + r, side): names[place] for (side, q, r), place in found})
-
-
-def edge_blocks_sight(a: HexPos, b: HexPos, cells: Cells | None = None) -> bool:
-    """Whether the edge between two neighbours blocks sight."""
-    edge = edge_between(a, b, cells)
-    return edge is not None and rules().edge[edge].blocks_sight
+    """Returns the id of every edge in one square of hexes, by (q, r, side)."""
+    corner = HexPos(column, row) * _EDGE_PATCH_SIZE
+    # The hexes on the square's rim need their neighbours, so the land is read with a margin of 1.
+    land = current_tile_grid().read(corner - HexPos(1, 1), (_EDGE_PATCH_SIZE + 2, _EDGE_PATCH_SIZE + 2))
+    edge_indices = find_edges(land)[:, 1:-1, 1:-1]
+    has_edge = edge_indices >= 0
+    edge_ids = list(rules().edge)
+    found = zip(np.argwhere(has_edge).tolist(), edge_indices[has_edge].tolist(), strict=True)
+    return MappingProxyType({(corner.q + q, corner.r + r, side): edge_ids[index] for (side, q, r), index in found})

@@ -1,1 +1,1 @@
-"""Part of the kernel: what input, picking, render and the plugins' panels share. It needs no display."""
+"""The parts of the view that input, picking, the renderer and plugins' panels share. None of them needs a display."""

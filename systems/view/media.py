@@ -1,5 +1,4 @@
-"""The pictures and fonts that the rules and the theme name.
-The sounds that can be played. A file is read when it is first wanted."""
+"""Decodes the pictures, fonts and sounds that the rules and the theme name."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,113 +13,128 @@ from PIL import Image, ImageFont, ImageOps
 
 from components.errors import UserError
 
-_ICONS_KEPT = 256
-_TURN_NOTES = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
-_SPARE_FONT = "Sans_Regular"
+_MAX_CACHED_ICONS = 256
+# A PNG with any of this metadata may ask to be rotated.
+_ORIENTATION_METADATA = {"exif", "Raw profile type exif", "XML:com.adobe.xmp"}
+
+# This is Liberation Sans, which has even rare Latin, Greek and Cyrillic letters.
+_FALLBACK_FONT = "Sans_Regular"
+# No font has a glyph for this code point.
+_MISSING_CHARACTER = "\U0010ffff"
+
+MAX_SOUND_BYTES = 16_000_000
+_MAX_SOUND_SECONDS = 60
+# A file that claims a higher sample rate may still have no more samples than this rate would allow.
+_MAX_SAMPLE_RATE = 192_000
 
 
 class Pictures:
-    """Picture files by their key in the rules. They are read whole, so that a later save cannot tear one."""
+    """The picture files by their key in the rules. They are held in memory, so an edit on disk cannot corrupt one."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = files
-        # The caches are each instance's own, so that they go when the pictures are reloaded.
+        # The caches belong to the instance, so that they are freed when the pictures are reloaded.
         self._decoded = cache(self._decode)
-        self.icon = lru_cache(_ICONS_KEPT)(self._icon)
+        self.icon = lru_cache(_MAX_CACHED_ICONS)(self._make_icon)
 
     def size(self, key: str) -> tuple[int, int]:
-        """Only a picture that may lie on its side is decoded for this."""
+        """Returns a picture's width and height. Only a picture that may have to be rotated is decoded for this."""
         with Image.open(BytesIO(self.files[key])) as image:
-            return (
-                image.size if image.format == "PNG" and not image.info.keys() & _TURN_NOTES else self._decoded(key).size
-            )
+            is_upright = image.format == "PNG" and _ORIENTATION_METADATA.isdisjoint(image.info)
+            return image.size if is_upright else self._decoded(key).size
 
     def scaled(
         self, key: str, size: tuple[int, int], box: tuple[float, float, float, float] | None = None
     ) -> Image.Image:
-        """All of a picture, or the part within a box of its pixels."""
+        """Returns a picture resized to `size`. With `box`, only that (left, top, right, bottom) part of it is used."""
         return self._decoded(key).resize(size, Image.Resampling.LANCZOS, box)
 
     def _decode(self, key: str) -> Image.Image:
         return upright_rgba(Image.open(BytesIO(self.files[key])))
 
-    def _icon(self, key: str, side: int, turn: int) -> Image.Image:
-        """The drawing itself, without the clear space around it, as large as fits."""
-        whole = self._decoded(key)
-        if turn or whole.width == whole.height:
-            drawn = whole.rotate(turn, Image.Resampling.BICUBIC)
+    def _make_icon(self, key: str, side: int, degrees: int) -> Image.Image:
+        """Returns a picture fitted into a square. Unless it is square or rotated, its clear border is cut off first."""
+        picture = self._decoded(key)
+        if degrees or picture.width == picture.height:
+            drawing = picture.rotate(degrees, Image.Resampling.BICUBIC)
         else:
-            drawn = whole.crop(whole.getbbox())
-        return ImageOps.pad(drawn, (max(1, side),) * 2, Image.Resampling.LANCZOS)
+            drawing = picture.crop(picture.getbbox())
+        side = max(1, side)
+        return ImageOps.pad(drawing, (side, side), Image.Resampling.LANCZOS)
 
 
 def upright_rgba(image: Image.Image) -> Image.Image:
-    # A camera stores its pixels as it was held, with a note of which way is up.
+    """Returns an image in RGBA, rotated as its EXIF data says. A camera stores its pixels the way that it was held."""
     ImageOps.exif_transpose(image, in_place=True)
-    # Pillow clips 16-bit grey instead of scaling it.
-    return (image.point(lambda grey: grey / 257) if image.mode == "I;16" else image).convert("RGBA")
+    if image.mode == "I;16":
+        # Pillow would clip 16-bit grey to 8 bits instead of scaling it.
+        image = image.point(lambda grey: grey / 257)
+    return image.convert("RGBA")
 
 
 @cache
 def load_font(name: str, size: int) -> ImageFont.FreeTypeFont:
-    """A file by its whole path, or a name such as "FiraSans-Bold", "Vollkorn-Black" or Liberation's "Serif_Bold"."""
+    """Returns a font by its absolute path, or by a name such as "FiraSans-Bold", "Vollkorn-Black" or "Serif_Bold".
+
+    A name that is neither Fira Sans nor Vollkorn means one of the Liberation fonts that come with arcade.
+    """
     family, _, weight = name.partition("-")
     if Path(name).is_absolute():
         path = Path(name)
     elif family == "FiraSans":
-        path = _folder_of("fontpkg_fira_sans") / f"files/{name}.ttf"
+        path = _package_folder("fontpkg_fira_sans") / f"files/{name}.ttf"
     elif family == "Vollkorn":
-        path = _folder_of("fontpkg_vollkorn") / f"files/Vollkorn{'-Italic' * ('Italic' in weight)}[wght].ttf"
+        stem = "Vollkorn-Italic" if "Italic" in weight else "Vollkorn"
+        path = _package_folder("fontpkg_vollkorn") / f"files/{stem}[wght].ttf"
     else:
-        path = _folder_of("arcade") / f"resources/system/fonts/ttf/Liberation/Liberation_{name}.ttf"
-    face = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+        path = _package_folder("arcade") / f"resources/system/fonts/ttf/Liberation/Liberation_{name}.ttf"
+    font = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
     if family == "Vollkorn":
         try:
-            face.set_variation_by_name(weight)
+            font.set_variation_by_name(weight)
         except ValueError:
             raise OSError(f'Vollkorn has no weight "{weight}"') from None
-    return face
+    return font
 
 
 def font_for(text: str, name: str, size: int) -> ImageFont.FreeTypeFont:
-    """That font or, if it lacks one of these letters, Liberation, which has the rarest Latin, Greek and Cyrillic."""
-    lacks = not text.isascii() and any(
-        lacks_glyph(name, each) and not lacks_glyph(_SPARE_FONT, each) for each in set(text)
-    )
-    return load_font(_SPARE_FONT if lacks else name, size)
+    """Returns the named font, or the fallback font if that has a letter of `text` which the named font lacks."""
+    if not text.isascii():
+        for letter in set(text):
+            if lacks_glyph(name, letter) and not lacks_glyph(_FALLBACK_FONT, letter):
+                return load_font(_FALLBACK_FONT, size)
+    return load_font(name, size)
 
 
 @lru_cache(maxsize=4096)
-def lacks_glyph(name: str, letter: str) -> bool:
-    """Pillow cannot say, but draws the same box for every letter that a font lacks."""
-    own, box = (bytes(load_font(name, 16).getmask(each)) for each in (letter, "\U0010ffff"))
-    return own == box and not letter.isspace()
+def lacks_glyph(font_name: str, letter: str) -> bool:
+    """Returns whether a font lacks a letter. Pillow cannot tell, but it draws the same box for every missing letter."""
+    font = load_font(font_name, 16)
+    return bytes(font.getmask(letter)) == bytes(font.getmask(_MISSING_CHARACTER)) and not letter.isspace()
 
 
-def _folder_of(package: str) -> Path:
-    """Importing arcade would need OpenGL."""
+def _package_folder(package: str) -> Path:
+    """Returns a package's folder without importing the package, because importing arcade would need OpenGL."""
     spec = find_spec(package)
     assert spec and spec.origin
     return Path(spec.origin).parent
 
 
-MAX_SOUND_BYTES = 16_000_000
-LONGEST_SECONDS = 60
-
-
 @dataclass(frozen=True)
 class SoundFile:
+    """A sound that is read only when it is first needed. `read()` returns the bytes of the file at `path`."""
+
     path: str
     read: Callable[[], bytes]
 
     def samples(self) -> tuple[NDArray[np.float32], int]:
-        """A column for each of one or two channels, and how many rows make a second."""
+        """Returns the samples, with a column for each of at most two channels, and the sample rate."""
         import soundfile
 
         try:
             with soundfile.SoundFile(BytesIO(self.read())) as file:
-                if file.frames > LONGEST_SECONDS * min(file.samplerate, 192_000):
-                    raise UserError(f"{self.path}: is longer than {LONGEST_SECONDS} seconds, the limit for a sound.")
+                if file.frames > _MAX_SOUND_SECONDS * min(file.samplerate, _MAX_SAMPLE_RATE):
+                    raise UserError(f"{self.path}: is longer than {_MAX_SOUND_SECONDS} seconds, the limit for a sound.")
                 return file.read(dtype="float32", always_2d=True)[:, :2], file.samplerate
         except soundfile.SoundFileError:
             raise UserError(f"{self.path}: is damaged, or is not a WAV, Ogg, FLAC or MP3 file.") from None
@@ -128,4 +142,6 @@ class SoundFile:
 
 @dataclass(frozen=True, eq=False)
 class Sounds:
+    """The resource that holds all sounds of the game and its mods."""
+
     by_name: dict[str, SoundFile]

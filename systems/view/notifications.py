@@ -1,5 +1,8 @@
-"""How the view speaks to the player. Play emits the events Notice, Sound, FloatingText and Animate.
-Starts the rules' animations. The renderer draws them."""
+"""Lets view systems show notices and floating text, play sounds and start animations. The renderer carries them out.
+
+A rule of play cannot call these, because it also runs without a window. It emits `Notice`, `FloatingText`, `Sound`
+or `Animate` instead.
+"""
 
 from dataclasses import dataclass, field
 
@@ -15,83 +18,128 @@ from systems.core.resources import resource, rules, try_resource
 from systems.terrain.queries import is_known
 from systems.view.relief import surface
 
-_SECONDS = 2.5
-_SECONDS_PER_LETTER = 0.04
+# A notice is shown for a fixed time, plus some time for each of its first letters.
+_NOTICE_SECONDS = 2.5
+_NOTICE_SECONDS_PER_LETTER = 0.04
+_MAX_NOTICE_LETTERS_TIMED = 300
+
+LUNGE_SECONDS = 0.16
+_MISSILE_SECONDS = 0.3
+# The player could not tell more animations than this apart.
+_MAX_ANIMATIONS = 48
+# Animations of one kind that start within this time share one sound. Delayed ones come in waves, and get more time.
+_SHARED_SOUND_SECONDS = 0.05
+_SHARED_SOUND_EXTRA_IF_DELAYED = 0.8
 
 
 def tell(text: str) -> None:
-    """Show a line for as long as it takes to read."""
+    """Shows a line at the top of the window, for as long as it takes to read.
+
+    Call this only from a view system. A rule of play emits `Notice(text)` instead.
+    """
     passing = resource(Notices).passing
+    # A repeated notice moves to the end of the list.
     passing.pop(text, None)
-    passing[text] = resource(Clock).now + _SECONDS + _SECONDS_PER_LETTER * min(len(text), 300)
+    reading_time = _NOTICE_SECONDS_PER_LETTER * min(len(text), _MAX_NOTICE_LETTERS_TIMED)
+    passing[text] = resource(Clock).now + _NOTICE_SECONDS + reading_time
     resource(Clock).stay_awake(0.1)
 
 
 def sound(name: str) -> None:
-    """Play a file from a folder `sounds`."""
+    """Plays a sound at the player's volume. `sound("bell")` plays `sounds/bell.wav` from the game's or a mod's folder.
+
+    Call this only from a view system. A rule of play emits `Sound(name)` instead.
+    """
     resource(Notices).sounds.append(name)
 
 
+def float_text(text: FloatingText) -> None:
+    """Lets words rise from a place and fade, once any missile or lunge that is under way has landed.
+
+    Call this only from a view system. A rule of play emits the `FloatingText` instead.
+    """
+    resource(Notices).floating.append((_time_after_last_impact(), text))
+
+
 def animate(name: str, place: Place, delay: float = 0) -> None:
-    """Play an `[animation.ID]`, if the rules have it."""
+    """Plays the rules' `[animation.ID]` with this name on a hex, an edge or a corner, after `delay` seconds.
+
+    Nothing happens if the rules lack the animation, or if the place is out of view. With reduced motion, only the
+    sound is played. Call this only from a view system. A rule of play emits `Animate(name, place)` instead.
+    """
     resource(Notices).animations.append((delay, Animate(name, place)))
 
 
 def drawn_at(entity: int) -> Point:
-    """Where an entity's marker is in this frame, in world pixels, while it glides too."""
-    glide = resource(Tweens).places.get(entity)
-    return glide.point(resource(Layout)) if glide else surface(esper.component_for_entity(entity, HexPos))
+    """Returns the point at which an entity's `Marker` is drawn in this frame, in world pixels.
 
-
-def float_text(text: FloatingText) -> None:
-    """It waits for whatever is in flight to land."""
-    resource(Notices).floating.append((max(resource(Clock).now, resource(Notices).impact), text))
-
-
-LUNGE_SECONDS = 0.16
-_FLIGHT_SECONDS = 0.3
-# More animations at once could not be told apart.
-_MAX_PLAYING = 48
+    After an entity has moved, its marker takes time to follow. Use this for an overlay that must move with the marker.
+    """
+    tween = resource(Tweens).places.get(entity)
+    return tween.point(resource(Layout)) if tween else surface(esper.component_for_entity(entity, HexPos))
 
 
 @dataclass
 class ActiveAnimation:
-    """It leaves `source` at `start`, and lands at `impact`. `actor` is a key of the Glides' nudges."""
+    """An animation that is playing. It leaves `source` at the time `start`, and lands on `place` at `impact`."""
 
     rule: AnimationRule
     place: Place
     source: Place | None
     start: float
     impact: float
+    # The marker that the animation moves, as a key of `Tweens.nudges`: an entity, and the prop of its rider or None.
     actor: tuple[int, str | None] | None = None
-    # The prop of one who has fallen, which fades there.
+    # The prop of an actor that has died, which fades out at `place`.
     fallen: str | None = None
+    # Whether its sound has been played already, or is shared with another animation.
     heard: bool = False
 
 
 @dataclass
 class Animations:
+    """The resource that lists all animations that are playing."""
+
     playing: list[ActiveAnimation] = field(default_factory=list)
 
 
 def start_animation(name: str, place: Place, source: Place | None = None, delay: float = 0) -> ActiveAnimation | None:
-    """Returns None if the rules lack the animation, if it is out of view, or if only its sound is played."""
-    if not (name in rules().animation and (is_in_view(place) or (source and is_in_view(source)))):
+    """Starts and returns an animation. Returns None if it is undefined, is out of view, or only plays its sound."""
+    if name not in rules().animation:
+        return None
+    if not (is_in_view(place) or (source and is_in_view(source))):
         return None
     rule = rules().animation[name]
     playing = resource(Animations).playing
-    if resource(Settings).reduced_motion or len(playing) >= _MAX_PLAYING:
-        resource(Notices).sounds += [rule.sound] * bool(rule.sound)
+    if resource(Settings).reduced_motion or len(playing) >= _MAX_ANIMATIONS:
+        if rule.sound:
+            sound(rule.sound)
         return None
-    start = max(resource(Clock).now, resource(Notices).impact) + delay
-    flight = (_FLIGHT_SECONDS if rule.missile else LUNGE_SECONDS * rule.lunge) if source else 0
-    # Of the animations that begin together, only the first is heard.
-    heard = any(other.rule is rule and abs(other.start - start) < 0.8 * bool(delay) + 0.05 for other in playing)
-    playing.append(ActiveAnimation(rule, place, source, start, start + flight, heard=heard))
-    return playing[-1]
+    start = _time_after_last_impact() + delay
+    impact = start + _flight_seconds(rule) if source else start
+    sound_window = _SHARED_SOUND_SECONDS + (_SHARED_SOUND_EXTRA_IF_DELAYED if delay else 0)
+    shares_sound = any(other.rule is rule and abs(other.start - start) < sound_window for other in playing)
+    animation = ActiveAnimation(rule, place, source, start, impact, heard=shares_sound)
+    playing.append(animation)
+    return animation
 
 
 def is_in_view(place: Place) -> bool:
-    fog, camera = try_resource(Fog), resource(Camera)
-    in_view = any(pos in fog.in_view if fog else is_known(pos) for pos in hexes_of(place))
-    return in_view and camera.view.grown(camera.width / camera.zoom / 2).holds(surface(place))
+    """Returns whether no fog hides a place, and it lies on the screen or within half a screen's width of it."""
+    fog = try_resource(Fog)
+    is_visible = fog.in_view.__contains__ if fog else is_known
+    if not any(map(is_visible, hexes_of(place))):
+        return False
+    camera = resource(Camera)
+    return camera.view.grown(camera.width / camera.zoom / 2).holds(surface(place))
+
+
+def _flight_seconds(rule: AnimationRule) -> float:
+    if rule.missile:
+        return _MISSILE_SECONDS
+    return LUNGE_SECONDS if rule.lunge else 0
+
+
+def _time_after_last_impact() -> float:
+    """Returns the time at which the last missile or lunge lands, or the present time if it has landed."""
+    return max(resource(Clock).now, resource(Notices).impact)
