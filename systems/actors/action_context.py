@@ -30,7 +30,7 @@ class Exit(NamedTuple):
 class LandView:
     """A read-only view of the land, in which some hexes can be replaced to preview a change.
 
-    `LandView()` shows the land as it is, and `changed` gives a view in which some hexes differ. A view caches its
+    `LandView()` shows the land as it is, and `with_cells` gives a view in which some hexes differ. A view caches its
     answers, so make a new one whenever the game may have changed.
 
     `cells` are the replaced hexes. `parent` is the view that this one was derived from, whose cached answers are
@@ -51,7 +51,7 @@ class LandView:
         self._step_cost_cache: dict[int, StepCost] = {}
         self._exit_cache: dict[tuple[int, HexPos], list[Exit]] = {}
 
-    def changed(self, cells: Cells) -> "LandView":
+    def with_cells(self, cells: Cells) -> "LandView":
         """Returns a new view in which these hexes are replaced as well. This view stays as it is."""
         return LandView({**self.cells, **cells}, self)
 
@@ -102,7 +102,7 @@ class LandView:
             for neighbor in filter(is_known, pos.neighbors()):
                 cost = costs.step(pos, neighbor)
                 if cost:
-                    exits.append(Exit(neighbor, cost, costs.harm(self.cell_at(neighbor))))
+                    exits.append(Exit(neighbor, cost, costs.harm_penalty(self.cell_at(neighbor))))
             self._exit_cache[entity, pos] = exits
         return self._exit_cache[entity, pos]
 
@@ -120,7 +120,7 @@ class ActionContext:
 
     def __init__(self) -> None:
         self.land = LandView()
-        """The land. To preview a change of the land, replace it with `land.changed(cells)`."""
+        """The land. To preview a change of the land, replace it with `land.with_cells(cells)`."""
 
     def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
         """Returns an entity's stat on the hex `at`, as the function `stat` does."""

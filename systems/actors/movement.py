@@ -94,7 +94,7 @@ class StepCost:
         """
         cell = self._cell_at(pos)
         cost = adjusted_cost(pos, self.cost_of_cell(cell))
-        return cost + self.harm(cell) if cost else cost
+        return cost + self.harm_penalty(cell) if cost else cost
 
     def cost_of_cell(self, cell: Cell, by_road: bool = True) -> float | None:
         """Returns the cost of entering a hex that holds this `Cell`, or None if it is impassable.
@@ -106,14 +106,14 @@ class StepCost:
             cell = cell._replace(timers=(), reverts=())
         return self._cell_cost(cell, by_road)
 
-    def harm(self, cell: Cell) -> float:
+    def harm_penalty(self, cell: Cell) -> float:
         """Returns the movement points that the walker would spend on a detour to avoid a cell's harmful effects."""
         if cell not in self._harm_by_cell:
-            coins = self.loss(cell, "on_enter") + _RESTING_CHANCE * self.loss(cell, "on_rest")
+            coins = self.expected_loss(cell, "on_enter") + _RESTING_CHANCE * self.expected_loss(cell, "on_rest")
             self._harm_by_cell[cell] = _DETOUR_PER_COIN * coins
         return self._harm_by_cell[cell]
 
-    def loss(self, cell: Cell, key: str) -> float:
+    def expected_loss(self, cell: Cell, key: str) -> float:
         """Returns the harm in coins that the walker expects from a cell's effects, or 0 if they do no harm.
 
         `key` is "on_enter" or "on_rest". Only the player's own actors, which have `Explorer`, know where traps are.

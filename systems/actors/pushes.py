@@ -20,7 +20,7 @@ _MIN_COST_THAT_STOPS_A_PUSH = 5
 
 
 class PushResult(NamedTuple):
-    """The predicted result of a push, as `PushEffect.course` returns it."""
+    """The predicted result of a push, as `PushEffect.trace_push` returns it."""
 
     path: list[HexPos]
     """The hexes that the target moves through, without the hex that it starts on."""
@@ -50,7 +50,7 @@ class PushEffect(Effect):
         # When two pushes were planned together, the first may have moved the target off the hex that this one aims at.
         if position_of(hit.target) != hit.pos:
             return
-        planned_path, obstacle, wounds = self.course(hit, ActionContext())
+        planned_path, obstacle, wounds = self.trace_push(hit, ActionContext())
         # An actor that the plan did not know of, such as one in the fog, cuts the push short without a collision.
         path = list(takewhile(lambda pos: can_enter(hit.target, pos), planned_path))
         if path and health_share(hit.target):
@@ -74,7 +74,7 @@ class PushEffect(Effect):
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         """Predicts the target's path and wounds, without moving the target."""
-        path, obstacle, wounds = self.course(hit, ActionContext())
+        path, obstacle, wounds = self.trace_push(hit, ActionContext())
         text = f"{self._verb} {len(path)}" if path else ""
         worth = worth_of_wounds(hit.target, wounds)
         if obstacle in hit.taken and self.bump:
@@ -84,7 +84,7 @@ class PushEffect(Effect):
             text = f"{self._verb} into {_describe_hazard(obstacle).lower()} for {describe_wounds(wounds)}"
         return Foreseen(text, worth, wounds, tuple(path))
 
-    def course(self, hit: Hit, context: ActionContext) -> PushResult:
+    def trace_push(self, hit: Hit, context: ActionContext) -> PushResult:
         """Returns where the push would take the hit's target, and what the target would collide with."""
         if hit.origin is None or hit.pos is None or hit.origin == hit.pos:
             return PushResult([])
@@ -143,11 +143,11 @@ class RetreatEffect(Effect):
     )
 
     def inflict(self, hit: Hit) -> None:
-        """Moves the hit's target to its `refuge`."""
-        refuge = self.refuge(hit, ActionContext())
+        """Moves the hit's target to the hex that `find_refuge` chooses."""
+        refuge = self.find_refuge(hit, ActionContext())
         if refuge and not can_enter(hit.target, refuge):
             # An actor that the plan did not know of stands on the refuge, so plan again with the real positions.
-            refuge = self.refuge(replace(hit, taken=tuple(actors_at())), ActionContext())
+            refuge = self.find_refuge(replace(hit, taken=tuple(actors_at())), ActionContext())
         if refuge:
             move_to(hit.target, refuge)
 
@@ -157,11 +157,11 @@ class RetreatEffect(Effect):
 
     def foresee(self, hit: Hit, turn_worth: float) -> Foreseen:
         """Predicts the hex that the target would run to, without moving the target."""
-        refuge = self.refuge(hit, ActionContext())
+        refuge = self.find_refuge(hit, ActionContext())
         return Foreseen(self.describe(), path=(refuge,)) if refuge else Foreseen("it has nowhere to run")
 
-    def refuge(self, hit: Hit, context: ActionContext) -> HexPos | None:
-        """Returns the reachable hex that is furthest from the hit's origin, or None if the target is on it already."""
+    def find_refuge(self, hit: Hit, context: ActionContext) -> HexPos | None:
+        """Returns the reachable hex that is furthest from the attacker, or None if the target can get no further."""
         if hit.origin is None or hit.pos is None:
             return None
         costs = context.land.step_cost(hit.target)

@@ -1,11 +1,9 @@
-"""A game with its input and picking, but no renderer: a test plays the window's part."""
+"""Runs a game with its input and picking but without a renderer, so that a test can send input with no display."""
 
-from components.ui.camera import Camera
+from components import Camera, Clock, Pointer, Settings
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
-from components.ui.settings import Settings
-from components.ui.view_state import Clock, Notices, Pointer
-from game.game import Game
-from game.spec import HEXFARER
+from components.ui.view_state import Notices
+from game import HEXFARER, Game
 from game.window.host import WINDOW_PLUGINS
 from systems import resource, surface
 from systems.core.messages import MessageQueue
@@ -22,13 +20,13 @@ UNDRAWN = VIEW | {"undrawn": _draw_nothing}
 
 
 def to_screen(x, y):
-    """From the world to a point that the pointer can be on."""
+    """Converts a point in world pixels to the window coordinates that mouse events use."""
     camera = resource(Camera)
     return tuple(pixels / camera.pixel_ratio for pixels in camera.to_pixels(x, y))
 
 
 def look_at_the_screen(frame):
-    """Lets the time pass that a player takes to see the last result."""
+    """Advances the clock by the player's reaction time, so that the next input is not ignored as too early."""
     resource(Pointer).last_click = None
     reaction_time = resource(PlayRegistry).reaction_time
     if reaction_time:
@@ -36,13 +34,26 @@ def look_at_the_screen(frame):
         resource(Clock).now = max(resource(Clock).now, resource(Notices).impact) + reaction_time + 0.1
 
 
+def commands_taken():
+    """Returns the commands that the current game has carried out, without its first one, which is Start."""
+    return resource(MessageQueue).taken[1:]
+
+
+def notices():
+    """Returns the current game's resource that holds the passing messages, the problems and the sounds."""
+    return resource(Notices)
+
+
 class Desk:
+    """A game that takes simulated input and draws nothing. To test panels or pixels, use `Stage`."""
+
     def __init__(self, mods=(), mode="sandbox", seed=1, view=None, spec=HEXFARER, **settings):
         self.game = Game(seed, mods, mode, view=view or UNDRAWN, spec=spec)
         self.game.open_view(Settings(**settings))
         self.do()
 
     def do(self, *events):
+        """Sends raw input events, and runs frames until everything that they cause has finished."""
         if any(isinstance(event, KeyDown | ButtonDown) for event in events):
             look_at_the_screen(self.game.step)
         resource(RawInput).events += events
@@ -72,11 +83,11 @@ class Desk:
 
     @property
     def commands(self):
-        return resource(MessageQueue).taken[1:]
+        return commands_taken()
 
 
 def texts(widget):
-    """Every label's text in a panel or a widget."""
+    """Returns the text of every label in a panel or a widget."""
     if widget is None:
         return []
     if hasattr(widget, "text"):

@@ -1,4 +1,4 @@
-"""A virtual screen, and the real command on it."""
+"""Runs the real command on a virtual X11 screen, with real mouse and key events."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ LIBRARIES = {"GL": "libgl1", "EGL": "libegl1", "fontconfig": "libfontconfig1", "
 
 
 def need(programs=PROGRAMS, libraries=LIBRARIES):
-    """Skips the test where something is missing, except in CI, where nothing may be."""
+    """Skips the test if a system package is missing. In CI, which must run every test, it fails instead."""
     missing = [package for name, package in programs.items() if not shutil.which(name)]
     missing += [package for name, package in libraries.items() if not find_library(name)]
     if missing:
@@ -25,18 +25,23 @@ def need(programs=PROGRAMS, libraries=LIBRARIES):
 
 
 def eventually(condition, what="the condition", seconds=40):
+    """Polls `condition` until it returns something true, and returns that. `what` is for the message on timeout."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        if result := condition():
+        result = condition()
+        if result:
             return result
         time.sleep(0.05)
     raise AssertionError(f"waited in vain for {what}")
 
 
 class Screen:
+    """An Xvfb server of the test's own, which is controlled with xdotool."""
+
     def __init__(self, size=(1700, 1000), dpi=96):
         need()
-        self.size, self.ratio = size, dpi // 96
+        self.size = size
+        self.ratio = dpi // 96
         command = ["Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "{}x{}x24".format(*size)]
         self._server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.display = f":{self._server.stdout.readline().strip()}"
@@ -44,8 +49,9 @@ class Screen:
         self._run("xrdb", "-nocpp", "-merge", input=f"Xft.dpi: {dpi}\n")
 
     def start(self, *arguments, log, command=(sys.executable, "-m", "game"), cwd=None, name="Hexfarer"):
-        """Runs the game with its window in the screen's top left corner. Its commands go to `log`."""
-        self.log, self._name = log, name
+        """Starts the game with its window in the top left corner. The game prints each command to the file `log`."""
+        self.log = log
+        self._name = name
         with log.open("w") as file:
             self.game = subprocess.Popen(
                 [*map(str, command), "--verbose", *map(str, arguments)],
@@ -62,7 +68,7 @@ class Screen:
         return self._run("xdotool", *arguments)
 
     def use_layout(self, layout):
-        # The server gives xdotool's keyboard the first layout back when it is first used, so it is used now.
+        # The server resets the layout when xdotool first presses a key, so a key is pressed before the layout is set.
         self.xdotool("key", "Shift_L")
         self._run("setxkbmap", layout)
 
@@ -70,6 +76,7 @@ class Screen:
         self.xdotool("mousemove", round(x), round(y), "click", button)
 
     def logged(self):
+        """Returns the lines that the game has printed, and fails if the game has exited."""
         assert self.game.poll() is None, self.log.read_text()
         return self.log.read_text().splitlines()
 

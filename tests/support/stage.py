@@ -1,14 +1,12 @@
-"""The whole program in this process's window, and a tour of every screen."""
+"""Runs the whole program in a window of the test's own process, and offers a tour of every screen."""
 
 import esper
 import tomli_w
 from PIL import Image
 
-from components import HexPos
+from components import Back, Camera, HexPos, NewGame, Open, ToTitle
 from components.expedition import Choose, EventRule, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
-from components.ui.camera import Camera
-from components.ui.menu import Back, NewGame, Open, ToTitle
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
 from components.ui.view_state import Hotspots
 from game.mods.loading import load_mods
@@ -19,19 +17,23 @@ from systems import emit, resource, rules, surface, tile_at
 from systems.core.messages import MessageQueue
 from systems.expedition import here, stores
 from systems.expedition.rules.queries import gear
+from systems.render.render_system import RenderSystem
 from tests.support.desk import look_at_the_screen, to_screen
 from tests.support.meadow import put_monster, put_site
 
 
 class Stage:
+    """The whole program with its renderer, driven by simulated input. `first` is the request that starts it."""
+
     def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None, **settings):
-        self.window, self.size = window, (size[0] * ratio, size[1] * ratio)
+        self.window = window
+        self.size = (size[0] * ratio, size[1] * ratio)
         self.host = Host(load_settings().model_copy(update=settings), list(map(str, mods)))
         self.host.begin(first or ToTitle())
         self.do(Resized(*size, ratio))
 
     def do(self, *events, dt=0.25):
-        """Frames, until what these events set off has settled."""
+        """Sends raw input events, and runs frames until everything that they cause has finished."""
         self.host.game.activate()
         if any(isinstance(event, KeyDown | ButtonDown) for event in events):
             look_at_the_screen(self.host.frame)
@@ -47,6 +49,7 @@ class Stage:
         self.window.ctx.gc()
 
     def rest(self):
+        """Lets enough time pass for animations and the camera to come to rest."""
         for _ in range(3):
             self.do(dt=0.6)
 
@@ -54,19 +57,34 @@ class Stage:
         for key in keys:
             self.do(KeyDown(key.removeprefix("Ctrl+"), key.startswith("Ctrl+")), KeyUp(key.removeprefix("Ctrl+")))
 
+    def hover(self, x, y):
+        self.do(PointerMoved(x, y))
+
+    def type(self, text):
+        self.do(TextTyped(text))
+
+    @property
+    def hotspots(self):
+        """The panels and buttons that the last frame drew."""
+        return resource(Hotspots)
+
+    @property
+    def actions(self):
+        """The action of every button on the screen, and None for every panel."""
+        return [spot.action for spot in self.hotspots.spots]
+
     def spot(self, action):
-        """The middle of the button with this action, or with an action of this class."""
-        spots = resource(Hotspots).spots
-        return next(each.area.middle for each in spots if action in (each.action, type(each.action)))
+        """Returns the centre of the button that has this action, or an action of this class."""
+        return next(spot.area.middle for spot in self.hotspots.spots if action in (spot.action, type(spot.action)))
 
     def click(self, action=None, at=None):
         x, y = at or self.spot(action)
         self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
 
     def find_and_click(self, action):
-        """On whichever page of a list it is."""
+        """Pages through a list until the button with this action shows, and clicks the button."""
         for key in ["PageUp"] * 3 + ["PageDown"] * 3:
-            if not any(each.action == action for each in resource(Hotspots).spots):
+            if action not in self.actions:
                 self.press(key)
         self.click(action)
 
@@ -83,8 +101,13 @@ class Stage:
         return Image.frombytes("RGB", self.size, data).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
 
+def skip_drawing_land(monkeypatch):
+    """Stops the map from being drawn. Drawing it takes most of the time of a test that needs only panels and tags."""
+    monkeypatch.setattr(RenderSystem, "process", lambda self, dt: None)
+
+
 def long_names():
-    """A mod in which everything has a very long, accented name."""
+    """Returns the TOML of a mod that gives everything a very long name with accents."""
     name = "Très Écœurante Ångström-Škoda Þórshöfn Niño Größenwahn Überlänge Ελληνικά Жизнь"
     document = load_mods().rules.document
     tables = ("terrain", "site", "class", "item", "monster", "seed", "event", "difficulty", "action", "boon", "change")
@@ -93,14 +116,14 @@ def long_names():
 
 
 def put_event(site, step):
-    """A site near the party whose event is waiting, as if the leg had chosen it."""
+    """Puts a site with a waiting event at the offset `step` from the party, and returns the site's hex."""
     pos = put_site(site, step)
     esper.add_component(tile_at(pos), Wayside())
     return pos
 
 
 def tour(stage):
-    """Yields each screen's name while it is showing."""
+    """Visits every screen of the program, and yields the name of each while that screen is shown."""
     stage.rest()
     yield "title"
     for page in ("saves", "mods", "settings"):
@@ -126,7 +149,7 @@ def tour(stage):
     # Only a mod, such as `survival`, gives villages their shops.
     has_shops = any("village" in event.at for event in rules().entries(EventRule).values())
     village = put_event("village" if has_shops else "shrine", east)
-    stage.do(PointerMoved(*stage.point_of(village)))
+    stage.hover(*stage.point_of(village))
     stage.rest()
     yield "first morning"
     stage.play(WalkTo(village))
@@ -136,7 +159,7 @@ def tour(stage):
     put_monster("troll", east, health=8)
     put_monster("wolf", east * -2)
     stage.play(Choose("leave"))
-    stage.do(PointerMoved(*stage.point_of(here() + east)))
+    stage.hover(*stage.point_of(here() + east))
     yield "fight"
     stage.press("Tab")
     yield "a hero's move"
@@ -160,7 +183,7 @@ def tour(stage):
     stage.host.begin(NewGame("sandbox", "3"))
     stage.do()
     stage.press(*"GGG")
-    stage.do(PointerMoved(*(side / 2 for side in (resource(Camera).width, resource(Camera).height))))
+    stage.hover(resource(Camera).width / 2, resource(Camera).height / 2)
     stage.rest()
     yield "sandbox"
     stage.press("2", "]")
@@ -179,7 +202,7 @@ def tour(stage):
         yield name
         stage.click(Back())
     stage.press("1")
-    stage.do(PointerMoved(*(side / 2 for side in (resource(Camera).width, resource(Camera).height))))
+    stage.hover(resource(Camera).width / 2, resource(Camera).height / 2)
     for key, name in (("F2", "construction"), ("F3", "picking"), ("X", "explanation"), ("F4", "inspector")):
         stage.press(key)
         yield name

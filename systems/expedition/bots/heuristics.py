@@ -151,7 +151,7 @@ class Evaluator:
         cost = self._step_cost.cost_of_cell(cell)
         if not cost:
             return cost
-        return min(cost, self._daily_movement + 1) + self._step_cost.harm(cell)
+        return min(cost, self._daily_movement + 1) + self._step_cost.harm_penalty(cell)
 
     def _score_race(self, vein: Vein, morning: WhatIf, days_needed: float, seeds: list[str]) -> float:
         """Scores the party's lead over one vein, given the days that the party needs to light the beacon."""

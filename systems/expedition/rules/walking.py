@@ -191,7 +191,7 @@ def find_quickest_ways(start: HexPos, goal: HexPos, land: LandView, blocked: Col
     def cost_of_step(a: HexPos, b: HexPos) -> float | None:
         if not is_known(b) or b.distance(goal) > max_distance:
             return None
-        if b != goal and (b in blocked or ground.loss(land.cell_at(b), "on_enter")):
+        if b != goal and (b in blocked or ground.expected_loss(land.cell_at(b), "on_enter")):
             return None
         cost = ground.step(a, b)
         return 0 if cost and b == beacon else cost

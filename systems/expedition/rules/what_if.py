@@ -133,7 +133,7 @@ class WhatIf(ActionContext):
         return effect.in_vain(target)
 
     def change_land(self, cells: Cells) -> None:
-        self.land = self.land.changed(cells)
+        self.land = self.land.with_cells(cells)
 
     def walk(self, unit: int, path: tuple[HexPos, ...]) -> None:
         """Moves a unit along a path, and applies the ground's effects at each step. A unit that dies stops there."""
@@ -267,7 +267,7 @@ class WhatIf(ActionContext):
             case PushEffect():
                 self._push(effect, hit)
             case RetreatEffect():
-                refuge = effect.refuge(hit, self)
+                refuge = effect.find_refuge(hit, self)
                 if refuge:
                     self._displace(unit, (refuge,))
             case ConditionEffect(condition=str(name)):
@@ -295,7 +295,7 @@ class WhatIf(ActionContext):
     def _push(self, effect: PushEffect, hit: Hit) -> None:
         if self.places[hit.target] != hit.pos:
             return
-        path, obstacle, wounds = effect.course(hit, self)
+        path, obstacle, wounds = effect.trace_push(hit, self)
         bumped = [unit for unit, pos in self.places.items() if pos == obstacle and effect.bump]
         self._displace(hit.target, tuple(path))
         for unit in (*bumped, hit.target):

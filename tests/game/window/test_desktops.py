@@ -1,4 +1,4 @@
-"""The game's window in this process. X11's keys are real; Windows and macOS are played from pyglet's source."""
+"""Tests of the window on each platform. X11's events are real, and those of Windows and macOS are simulated."""
 
 import os
 import re
@@ -10,18 +10,14 @@ from unittest.mock import Mock
 
 import pytest
 
+from components import Camera, Controls, Menu, NewGame, Settings, ToTitle
 from components.expedition.view_state import NewRunForm
 from components.sandbox import GrowFrontier, Redo, Undo
-from components.ui.camera import Camera
-from components.ui.menu import Menu, NewGame, ToTitle
 from components.ui.raw_input import KeyDown, RawInput
-from components.ui.settings import Settings
-from components.ui.view_state import Controls
 from game.window.host import Host
 from game.window.platforms import X11, MacOS, Windows
 from systems import resource
-from systems.core.messages import MessageQueue
-from tests.support.desk import to_screen
+from tests.support.desk import commands_taken, to_screen
 
 EDITOR = NewGame("sandbox", "1")
 WM_KEYDOWN, WM_KEYUP, WM_ENDSESSION = 0x100, 0x101, 0x16
@@ -29,17 +25,20 @@ SHIFT, CTRL, ALT, COMMAND = 1, 2, 4, 64
 
 
 class Seat:
-    """A window, with what its game was asked for."""
+    """A real GameWindow on the given kind of Platform, which records the actions that its input leads to."""
 
     def __init__(self, kind, first):
         from game.window.window import GameWindow
 
-        self.host, self.app, self.asked = Host(Settings()), Mock(), []
+        self.host = Host(Settings())
+        self.app = Mock()
+        self.asked = []
         self.host.begin(first)
-        self.desktop = kind(self.host, self.app)
-        attach, self.desktop.attach = self.desktop.attach, lambda window: None
-        self.window = GameWindow(self.host, self.desktop)
-        # As while pyglet's loop runs, events are handled when they are dispatched.
+        self.platform = kind(self.host, self.app)
+        attach = self.platform.attach
+        self.platform.attach = lambda window: None
+        self.window = GameWindow(self.host, self.platform)
+        # Events must be handled as soon as they are dispatched, as they are while pyglet's event loop runs.
         self.window._enable_event_queue = False
         if kind is Windows:
             self.window._event_handlers |= dict.fromkeys((0x100, 0x101, 0x104, 0x105), self._windows_key)
@@ -51,6 +50,7 @@ class Seat:
         self.asked += [intent.action for intent in resource(Controls).intents]
 
     def heard(self):
+        """Runs a frame, and returns the actions that were asked for since the last call."""
         self.frame()
         asked, self.asked = self.asked, []
         return asked
@@ -97,10 +97,10 @@ def seat(window):
         return seats[-1]
 
     yield sit
-    for each in seats:
-        if type(each.desktop) is X11:
-            each.run("setxkbmap", "us")
-        each.window.close()
+    for opened in seats:
+        if type(opened.platform) is X11:
+            opened.run("setxkbmap", "us")
+        opened.window.close()
     window.switch_to()
     arcade.set_window(window)
     arcade.ArcadeContext.activate(window.ctx)
@@ -141,6 +141,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_the_editors_keys_work_on_a_real_layout(seat, layout):
     seat = seat()
@@ -152,6 +153,7 @@ def test_the_editors_keys_work_on_a_real_layout(seat, layout):
     assert seat.heard() == [tools.get(name, name) for name in keys.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["ru", "gr"])
 def test_every_letter_has_its_name_on_a_layout_without_latin(seat, layout):
     seat = seat()
@@ -161,6 +163,7 @@ def test_every_letter_has_its_name_on_a_layout_without_latin(seat, layout):
     assert "".join(names) == "QWERTYUIOPASDFGHJKLZXCVBNM"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "seed"), [("ru", "фп2"), ("gr", "αγ2"), ("fr", "qgé")])  # noqa: RUF001
 def test_a_seed_is_typed_in_the_layouts_own_letters(seat, layout, seed):
     seat = seat(first=ToTitle())
@@ -172,6 +175,7 @@ def test_a_seed_is_typed_in_the_layouts_own_letters(seat, layout, seed):
     assert resource(NewRunForm).seed == seed
 
 
+@pytest.mark.slow
 def test_a_key_that_came_up_in_another_window_acts_at_its_next_press(seat, window):
     seat = seat()
     seat.use_layout("us")
@@ -181,6 +185,7 @@ def test_a_key_that_came_up_in_another_window_acts_at_its_next_press(seat, windo
     assert seat.heard() == ["grow frontier"]
 
 
+@pytest.mark.slow
 def test_a_held_key_acts_once_and_comes_up_though_its_meaning_has_changed(seat):
     seat = seat()
     seat.use_layout("de")
@@ -191,6 +196,7 @@ def test_a_held_key_acts_once_and_comes_up_though_its_meaning_has_changed(seat):
     assert seat.heard() == ["zoom in"]
 
 
+@pytest.mark.slow
 def test_the_full_screen_key_is_let_go_and_works_again(seat):
     seat = seat()
     for full_screen in (True, False, True):
@@ -203,6 +209,7 @@ def test_the_full_screen_key_is_let_go_and_works_again(seat):
         assert (seat.window.fullscreen, held) == (full_screen, set())
 
 
+@pytest.mark.slow
 def test_on_windows_signs_work_by_their_place_or_with_alt_graph(seat, key):
     seat = seat(Windows)
     seat.windows_key(0x33, key.user_key(0xBC))  # The Russian letter where the US has its comma.
@@ -215,6 +222,7 @@ def test_on_windows_signs_work_by_their_place_or_with_alt_graph(seat, key):
     assert (seat.heard(), resource(Controls).held) == (["previous entry", "smaller brush", "larger brush"], set())
 
 
+@pytest.mark.slow
 def test_on_windows_the_wheel_zooms_about_the_pointer_at_150_percent(seat):
     seat = seat(Windows)
     seat.window._dpi = 144
@@ -228,6 +236,7 @@ def test_on_windows_the_wheel_zooms_about_the_pointer_at_150_percent(seat):
     assert to_screen(*under_pointer) == pytest.approx((300, 200), abs=1)
 
 
+@pytest.mark.slow
 def test_the_end_of_a_windows_session_saves_at_once(seat, key, home):
     seat = seat(Windows)
     seat.windows_key(0x22, key.G)
@@ -255,6 +264,7 @@ def test_the_window_and_its_title_bar_take_at_most_nine_tenths_of_the_desktop(ki
     assert kind(None, None).initial_window_size(screen) == opens_at
 
 
+@pytest.mark.slow
 def test_on_macos_keys_work_on_other_layouts(seat, key):
     seat = seat(MacOS)
     seat.mac_key(0x05, None)  # The Russian letter where the US has G.
@@ -275,6 +285,7 @@ def test_a_macs_places_are_those_that_pyglet_lists():
     assert MacOS.us_key_names == {int(code, 16): signs.get(name, name.upper()) for name, code in listed}
 
 
+@pytest.mark.slow
 def test_on_macos_cmd_undoes_and_redoes_and_leaves_no_key_held(seat, key):
     seat = seat(MacOS)
     seat.mac_key(0x05, key.G)
@@ -286,10 +297,11 @@ def test_on_macos_cmd_undoes_and_redoes_and_leaves_no_key_held(seat, key):
     seat.mac_key(0x37, key.LCOMMAND, 0, ["on_key_release"])
     seat.frame()
     seat.host.game.settle()
-    assert resource(MessageQueue).taken[1:] == [GrowFrontier(), Undo(), Undo(), Redo()]
+    assert commands_taken() == [GrowFrontier(), Undo(), Undo(), Redo()]
     assert resource(Controls).held == set()
 
 
+@pytest.mark.slow
 def test_on_macos_a_move_to_another_display_is_followed(seat):
     seat = seat(MacOS)
     seat.window.get_pixel_ratio, seat.window.get_framebuffer_size = lambda: 2.0, lambda: (2560, 1440)
@@ -298,6 +310,7 @@ def test_on_macos_a_move_to_another_display_is_followed(seat):
     assert (resource(Camera).size, resource(Camera).width) == ((2560, 1440), 1280)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("can_save", [True, False])
 def test_on_macos_cmd_q_saves_at_once_or_does_not_quit(seat, key, home, mod, can_save):
     seat = seat(MacOS)

@@ -1,23 +1,19 @@
-"""Input acts on what the player has been shown, and a click goes to whatever is drawn on top."""
+"""Input that comes before the player has seen the last result is ignored, and a click goes to the topmost panel."""
 
 from itertools import pairwise
 
 import pytest
 
-from components import Back, Ending, HexPos, Home, Menu, Notice, Open, PassTurn, Turn
+from components import Back, Ending, HexPos, Home, Menu, NewGame, Notice, Open, PassTurn, Turn
 from components.expedition import Camp, EndDay, Today, WalkTo
 from components.sandbox import GrowFrontier
-from components.ui.menu import NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
-from components.ui.view_state import Hotspots, Notices
 from game.window.dialogs import BackToEditor, Quit
-from systems import emit, resource, set_resource, terrain_at
-from systems.core.messages import MessageQueue
+from systems import emit, resource, set_resource, tell, terrain_at
 from systems.expedition import here
 from systems.expedition.rules.queries import party_mover
 from systems.render.notices import HIDE_PROBLEMS, problems_panel
-from systems.view.notifications import tell
-from tests.support.desk import Desk
+from tests.support.desk import Desk, commands_taken, notices
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
 from tests.support.stage import Stage
 
@@ -35,7 +31,7 @@ def run_frames(frame, seconds):
 
 
 def twice(frame, events, apart):
-    """Gives the same input twice, to a game that runs at its real pace."""
+    """Sends the same events twice, `apart` seconds apart, to a game that runs at 60 frames a second."""
     run_frames(frame, 0.5)
     resource(RawInput).events += events
     run_frames(frame, apart)
@@ -105,6 +101,7 @@ def test_the_editor_drops_no_input():
     assert len({terrain_at(home + HexPos(steps, 0)) for steps in range(4)}) == 1
 
 
+@pytest.mark.slow
 def test_the_second_half_of_a_double_click_does_not_land_on_the_page_that_the_first_opened(window, mod):
     stage = meadow_stage(window, mod)
     stage.press("Escape")
@@ -132,11 +129,12 @@ def test_the_day_does_not_end_while_a_blow_is_being_shown(mod):
     assert resource(Today).day == 1
 
 
+@pytest.mark.slow
 def test_a_double_click_on_back_to_the_editor_paints_nothing(window):
     stage = Stage(window, first=NewGame("sandbox", "7"))
     stage.press("G", "G", "2", "T", "Escape")
     twice(stage.host.frame, click_at(*stage.spot(BackToEditor())), 0.2)
-    assert resource(MessageQueue).taken[1:] == [GrowFrontier()] * 2
+    assert commands_taken() == [GrowFrontier()] * 2
 
 
 def test_the_enter_that_ends_a_game_does_not_also_press_play_again(window):
@@ -151,9 +149,9 @@ def test_the_enter_that_ends_a_game_does_not_also_press_play_again(window):
     assert stage.host.game is not game
 
 
-def problem_area():
-    """Its panel comes just before its button."""
-    spots = resource(Hotspots).spots
+def problem_area(stage):
+    """Returns the area of the panel that shows a problem, which is the hotspot just before its button for hiding."""
+    spots = stage.hotspots.spots
     return next(panel.area for panel, button in pairwise(spots) if button.action == HIDE_PROBLEMS)
 
 
@@ -163,12 +161,12 @@ def test_when_saving_fails_the_question_is_on_top_and_only_its_button_quits(wind
     stage = meadow_stage(window, mod, size)
     stage.press("Space", "Ctrl+S")
     stage.host.session.autosave.wait()
-    assert resource(Notices).problems
+    assert notices().problems
     for _ in range(2):
         stage.host.ask_to_quit()
         tell("A notice that has to go somewhere. " * 5)
         stage.do()
-    spots = resource(Hotspots).spots
+    spots = stage.hotspots.spots
     buttons = [spot for spot in spots if spot.action is not None]
     assert [spot.action for spot in buttons] == [Quit(anyway=True), Back()]
     for button in buttons:
@@ -180,28 +178,29 @@ def test_when_saving_fails_the_question_is_on_top_and_only_its_button_quits(wind
 
 def test_a_click_on_a_notice_reaches_neither_the_button_nor_the_map_under_it(window, mod):
     stage = meadow_stage(window, mod, (640, 400))
-    resource(Notices).problems["A problem that leaves no room."] = "\n".join(["word " * 60] * 8)
+    notices().problems["A problem that leaves no room."] = "\n".join(["word " * 60] * 8)
     stage.do()
-    problem = problem_area()
+    problem = problem_area(stage)
     points = [stage.point_of(here() + EAST), stage.spot("end day")]
     assert all(map(problem.holds, points))
     for point in points:
         stage.click(at=point)
-    assert resource(MessageQueue).taken[1:] == []
+    assert commands_taken() == []
 
 
+@pytest.mark.slow
 def test_a_problem_keeps_clear_of_the_party_stays_under_the_pointer_and_can_be_hidden(window, mod):
     stage = meadow_stage(window, mod)
-    resource(Notices).problems["The game could not be saved."] = "The disk is full."
+    notices().problems["The game could not be saved."] = "The disk is full."
     stage.rest()
-    area = problem_area()
+    area = problem_area(stage)
     assert not area.holds(stage.point_of(here()))
-    stage.do(PointerMoved(area.right - 20, area.top - 20))
+    stage.hover(area.right - 20, area.top - 20)
     stage.click(at=(area.right - 20, area.top - 20))
-    assert problem_area() == area
+    assert problem_area(stage) == area
     twice(stage.host.frame, click_at(*stage.spot(HIDE_PROBLEMS)), 0.15)
-    assert (problems_panel(), resource(MessageQueue).taken[1:]) == (None, [])
-    resource(Notices).problems["The game could not be saved."] = "The disk is gone."
+    assert (problems_panel(), commands_taken()) == (None, [])
+    notices().problems["The game could not be saved."] = "The disk is gone."
     stage.do()
     assert problems_panel()
 
@@ -210,6 +209,6 @@ def test_only_a_refusal_has_the_sound_of_one(mod):
     desk = garden_desk(mod)
     emit(Notice("Winter has come."))
     desk.do()
-    assert ("Winter has come." in resource(Notices).passing, "refuse" in resource(Notices).sounds) == (True, False)
+    assert ("Winter has come." in notices().passing, "refuse" in notices().sounds) == (True, False)
     desk.game.play(WalkTo(here() + EAST), Camp())
-    assert "refuse" in resource(Notices).sounds
+    assert "refuse" in notices().sounds

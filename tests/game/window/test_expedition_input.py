@@ -2,25 +2,36 @@
 
 import pytest
 
-from components import Camera, Ending, HexPos, Hover, Icon, Menu, Swatch, Tag, Wash
+from components import (
+    END_PAGE,
+    Camera,
+    Ending,
+    HexPos,
+    Hover,
+    Icon,
+    Menu,
+    NewGame,
+    Open,
+    Rect,
+    Shown,
+    Swatch,
+    Tag,
+    ToTitle,
+    Wash,
+)
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, Today, WalkTo
 from components.expedition.view_state import Aim, HeroMove, SelectSeed
-from components.ui.camera import Rect
-from components.ui.menu import END_PAGE, NewGame, Open, ToTitle
-from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, TextTyped
-from components.ui.view_state import Hotspots, Notices, Shown
+from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved
 from game.bots import new_bot
 from systems import has_resource, resource, terrain_at
-from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.expedition import days_until_blight, here, next_beacon, shape_of, stores, the_party, veins, villages
 from systems.expedition.rules.queries import party_mover
 from systems.expedition.view.aim import seed_keys, seed_kinds_in_hand
 from systems.expedition.view.hud import hand_panel, refusal_panel
-from systems.render.render_system import RenderSystem
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk, commands_taken, notices, texts
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
-from tests.support.stage import Stage, put_event
+from tests.support.stage import Stage, put_event, skip_drawing_land
 
 # The hexes of a card's picture, row by row from the top.
 CARD_HEXES = [HexPos(-1, 1), HexPos(0, 1), HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0), HexPos(0, -1), HexPos(1, -1)]
@@ -28,8 +39,7 @@ CARD_HEXES = [HexPos(-1, 1), HexPos(0, 1), HexPos(-1, 0), HexPos(0, 0), HexPos(1
 
 @pytest.fixture(autouse=True)
 def unpainted_land(monkeypatch):
-    """The land's picture plays no part in these tests, and painting it would take most of their time."""
-    monkeypatch.setattr(RenderSystem, "process", lambda self, dt: None)
+    skip_drawing_land(monkeypatch)
 
 
 @pytest.fixture
@@ -84,7 +94,7 @@ def test_a_seed_is_taken_up_and_put_down_by_its_key_and_by_its_card(stage):
     stage.press(key_of("hill"), "Escape")
     assert (resource(Aim), resource(Menu).pages) == (Aim(), [])
     stage.press(key_of("ember"))
-    assert (resource(Aim), resource(MessageQueue).taken[1:]) == (Aim(), [])
+    assert (resource(Aim), commands_taken()) == (Aim(), [])
 
 
 @pytest.mark.parametrize("turns", [0, 1, 4, 7])
@@ -96,14 +106,14 @@ def test_one_click_plants_exactly_the_shape_that_the_card_and_the_map_showed(sta
     stage.click(SelectSeed(seed))
     unturned = shape_on_card(seed)
     stage.press(*"R" * turns)
-    stage.do(PointerMoved(*stage.point_of(bed)))
+    stage.hover(*stage.point_of(bed))
     on_card = shape_on_card(seed)
     on_map = {pos for wash in shapes_shown(Wash) for pos in wash.hexes}
     assert (on_card == unturned) == (turns == 0)
     assert on_map == {bed + offset for offset in on_card}
 
     stage.click(at=stage.point_of(bed))
-    assert resource(MessageQueue).taken[1:] == [Plant(seed, bed, turns % 6)]
+    assert commands_taken() == [Plant(seed, bed, turns % 6)]
     assert {pos for pos, terrain in before.items() if terrain_at(pos) != terrain} == on_map
     assert (resource(Aim), seed in stores().seeds) == (Aim(), False)
 
@@ -117,10 +127,10 @@ def test_the_turn_button_does_what_its_key_does(stage):
 
 def test_a_hex_on_which_a_seed_cannot_grow_says_why_before_the_click_and_after_it(stage):
     stage.press(key_of("moat"))
-    stage.do(PointerMoved(*stage.point_of(here())))
+    stage.hover(*stage.point_of(here()))
     assert texts(refusal_panel()) == ["Not under your own feet."]
     stage.click(at=stage.point_of(here()))
-    assert "Not under your own feet." in resource(Notices).passing
+    assert "Not under your own feet." in notices().passing
     assert (resource(Aim), "moat" in stores().seeds) == (Aim("moat"), True)
 
 
@@ -158,13 +168,14 @@ def test_a_click_with_no_movement_left_does_not_end_the_day(mod):
     desk.wait(2)
     desk.click(*desk.screen_point(goal))
     assert (desk.commands, here(), resource(Today).day) == ([WalkTo(goal)], stop, 1)
-    assert "You can walk no further today. End the day when you are ready." in resource(Notices).passing
+    assert "You can walk no further today. End the day when you are ready." in notices().passing
     desk.press("Space")
     desk.wait(2)
     desk.click(*desk.screen_point(goal))
     assert (here(), resource(Today).day) == (goal, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(1024, 640), (1280, 720)])
 def test_the_camera_does_not_move_while_the_player_aims(window, size):
     stage = Stage(window, size, first=NewGame("expedition", "3"))
@@ -176,7 +187,7 @@ def test_the_camera_does_not_move_while_the_player_aims(window, size):
     for key in (*map(key_of, seed_kinds_in_hand()), "R", "Tab", "Tab", "Escape"):
         stage.press(key)
         for pos in here().spiral(3)[::4]:
-            stage.do(PointerMoved(*stage.point_of(pos)))
+            stage.hover(*stage.point_of(pos))
             assert viewpoint() == before, (key, pos)
 
 
@@ -199,7 +210,7 @@ def test_the_camera_makes_room_for_an_events_card_and_then_returns(stage):
     stage.rest()
     party = resource(Shown).figures[the_party()]
     assert viewpoint() != before
-    assert not any(area.overlaps(party) for area, _ in resource(Hotspots).panels)
+    assert not any(area.overlaps(party) for area, _ in stage.hotspots.panels)
     stage.click(Choose("leave"))
     stage.rest()
     stage.rest()
@@ -218,23 +229,23 @@ def test_food_gold_and_focus_are_on_the_screen_only_with_survival(mods):
 
 def is_clear(stage, pos):
     point = stage.point_of(pos)
-    panels = [spot.area for spot in resource(Hotspots).spots if spot.solid]
+    panels = [spot.area for spot in stage.hotspots.spots if spot.solid]
     return Rect(0, 0, *stage.size).holds(point) and not any(area.holds(point) for area in panels)
 
 
 def click_hex(stage, pos):
-    """Drags the map first if a panel hides the hex."""
+    """Clicks a hex. If a panel hides the hex, it first drags the map to bring the hex to the window's centre."""
     if not is_clear(stage, pos):
         x, y = (side / 2 for side in stage.size)
         hex_x, hex_y = stage.point_of(pos)
         end = (2 * x - hex_x, 2 * y - hex_y)
         stage.do(ButtonDown(x, y, "MiddleClick"), PointerMoved(*end), ButtonUp(*end, "MiddleClick"))
-    stage.do(PointerMoved(*stage.point_of(pos)))
+    stage.hover(*stage.point_of(pos))
     assert resource(Hover).pos == pos
     stage.click(at=stage.point_of(pos))
 
 
-def give_by_hand(stage, command):
+def enter_with_mouse_and_keys(stage, command):
     match command:
         case WalkTo(goal):
             click_hex(stage, goal)
@@ -250,22 +261,23 @@ def give_by_hand(stage, command):
             stage.click(command)
 
 
+@pytest.mark.slow
 def test_a_whole_run_is_played_by_clicks_and_keys_from_the_title_to_its_end_page(window):
     stage = Stage(window, reduced_motion=True)
     stage.click(Open("new run"))
-    stage.do(TextTyped("3"))
+    stage.type("3")
     stage.click(NewGame)
     bot = new_bot("careful")
     given = []
     while not has_resource(Ending):
         stage.do(dt=2)
         command = bot()
-        before = len(resource(MessageQueue).taken)
-        give_by_hand(stage, command)
-        assert resource(MessageQueue).taken[before:] == [command]
+        before = len(commands_taken())
+        enter_with_mouse_and_keys(stage, command)
+        assert commands_taken()[before:] == [command]
         given.append(command)
     assert {WalkTo, Plant, Act, EndDay} <= set(map(type, given))
     stage.rest()
-    assert (resource(Menu).front, resource(Notices).problems) == (END_PAGE, {})
+    assert (resource(Menu).front, notices().problems) == (END_PAGE, {})
     stage.click(ToTitle())
     assert resource(Menu).front == "title"

@@ -1,4 +1,4 @@
-"""What the player has made reaches the disk, whatever happens around it."""
+"""The player's work is saved, whatever is reloaded, fails or is killed meanwhile."""
 
 import random
 import signal
@@ -10,14 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from components import HexPos, PassTurn, Turn
+from components import HexPos, Home, NewGame, PassTurn, Settings, Turn
 from components.expedition import EndDay
-from components.resources import Home
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
-from components.ui.menu import NewGame, PlayMap
+from components.ui.menu import PlayMap
 from components.ui.raw_input import PointerMoved
-from components.ui.settings import Settings
-from components.ui.view_state import Hotspots, Notices, Playback
+from components.ui.view_state import Playback
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.save_file import serialize_save
@@ -25,10 +23,10 @@ from game.saves.slots import list_saves
 from game.window import autosave, host
 from game.window.dialogs import BackToEditor, LoadGame, OpenMap
 from game.window.host import Host
-from systems import resource, rules, terrain_at
-from systems.core.tiles import Tiles
+from systems import Tiles, resource, rules, terrain_at
 from systems.generation.bulk_tiles import tiles_as_drawn_map
-from tests.support.desk import UNDRAWN
+from tests.support.desk import UNDRAWN, notices
+from tests.support.mod_loading import slow_after
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 
@@ -37,7 +35,7 @@ PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfr
 
 
 class Editor:
-    """The program without a renderer."""
+    """The whole program without a renderer. By default it starts in the map editor."""
 
     def __init__(self, mods=(), first=None):
         self.host = Host(Settings(), list(map(str, mods)))
@@ -110,6 +108,7 @@ def test_back_in_the_editor_a_line_that_is_taken_out_of_the_mod_is_gone(window, 
     assert (stage.host.game is editor, len(resource(Tiles).at)) == (True, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped(undrawn, mod, seed):
     rng, path = random.Random(seed), mod(MOSS)
@@ -147,7 +146,7 @@ def test_edits_reloads_play_tests_saves_and_loads_end_as_if_it_had_never_stopped
 
 def test_an_autosave_that_is_under_way_never_lands_on_a_later_save(undrawn, monkeypatch):
     editor = Editor()
-    monkeypatch.setattr(autosave, "to_bytes", lambda save: time.sleep(0.3) or serialize_save(save))
+    monkeypatch.setattr(autosave, "serialize_save", lambda save: time.sleep(0.3) or serialize_save(save))
     editor.host.session.autosave._is_forced = True
     editor.play(GrowFrontier())
     editor.host.game.play(GrowFrontier())
@@ -173,24 +172,30 @@ def test_a_game_that_only_a_mods_system_changed_is_saved_and_an_unchanged_one_is
 
 @pytest.mark.parametrize(
     ("broken", "named"),
-    [
-        ("app.add_tooltip(lambda pos: 1 / 0)", 'tooltip of "m"'),
-        ("app.add_overlay(lambda: 5)", "plugin.py, line 7"),
-        ("app.add_status(lambda: Label(5))", "status line of"),
-        ("app.add_overlay(lambda: None)", "overlay of"),
-        ('app.add_overlay(lambda: [Wash((3, 4), "#fff")])', "overlay of"),
-        ('app.add_panel(lambda: "text")', "panel of"),
-        ('app.add_system(type("Shaky", (esper.Processor,), {"process": lambda self, dt: 1 / 0})(), "render")', "Shaky"),
-    ],
+    slow_after(
+        2,
+        [
+            ("app.add_tooltip(lambda pos: 1 / 0)", 'tooltip of "m"'),
+            ("app.add_overlay(lambda: 5)", "plugin.py, line 7"),
+            ("app.add_status(lambda: Label(5))", "status line of"),
+            ("app.add_overlay(lambda: None)", "overlay of"),
+            ('app.add_overlay(lambda: [Wash((3, 4), "#fff")])', "overlay of"),
+            ('app.add_panel(lambda: "text")', "panel of"),
+            (
+                'app.add_system(type("Shaky", (esper.Processor,), {"process": lambda self, dt: 1 / 0})(), "render")',
+                "Shaky",
+            ),
+        ],
+    ),
 )
 def test_a_failing_display_is_dropped_and_named_and_all_else_goes_on(window, mod, broken, named):
     sound = 'app.add_panel(lambda: Panel(Button(Label("Wait"), PassTurn()), "left"))'
     folder = mod(f"{PRELUDE}def build(app):\n    {sound}\n    {broken}", "m/plugin.py").parent
     stage = Stage(window, mods=[folder], first=NewGame("sandbox", "3"))
     stage.do(PointerMoved(*stage.point_of(resource(Home).pos)), dt=0.01)
-    assert any(named in text and "switched off" in text for text in resource(Notices).passing)
+    assert any(named in text and "switched off" in text for text in notices().passing)
     stage.press("G", "Ctrl+S")
-    assert PassTurn() in [spot.action for spot in resource(Hotspots).spots]
+    assert PassTurn() in stage.actions
     eventually(lambda: stage.do() or list_saves(), "the save")
     stage.press("G")
     Game.load(stage.host.close())
@@ -213,6 +218,7 @@ def test_what_was_done_just_before_a_mods_rule_failed_is_saved_apart(undrawn, mo
     assert resource(Turn) == Turn(2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])
 def test_the_real_window_has_saved_however_it_ends(screens, tmp_path, home, ending):
     screen = screens()
@@ -227,12 +233,13 @@ def test_the_real_window_has_saved_however_it_ends(screens, tmp_path, home, endi
     assert len(resource(Tiles).at) == 7
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_ending_simulate_ends_its_workers(ending):
     with subprocess.Popen([sys.executable, "-m", "game", "simulate", "--games", "900", "--jobs", "2"]) as parent:
 
-        def family():
+        def state_and_parent_by_pid():
             found = {}
             for path in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError):
@@ -240,14 +247,19 @@ def test_ending_simulate_ends_its_workers(ending):
             return found
 
         workers = eventually(
-            lambda: len(found := [pid for pid, (_, of) in family().items() if int(of) == parent.pid]) == 2 and found
+            lambda: (
+                len(found := [pid for pid, (_, of) in state_and_parent_by_pid().items() if int(of) == parent.pid]) == 2
+                and found
+            )
         )
         parent.send_signal(ending)
-    eventually(lambda: all(family().get(pid, "Z")[0] == "Z" for pid in workers), "the workers to end")
+    eventually(lambda: all(state_and_parent_by_pid().get(pid, "Z")[0] == "Z" for pid in workers), "the workers to end")
 
 
-@pytest.mark.parametrize("mods", [[], ["wildfire"]])
-@pytest.mark.parametrize("how", ["played", "continued", "continued under other rules", "waiting for a play test"])
+@pytest.mark.parametrize("mods", [[], pytest.param(["wildfire"], marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "how", slow_after(1, ["played", "continued", "continued under other rules", "waiting for a play test"])
+)
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("something else")])
 def test_a_save_that_is_deleted_or_replaced_meanwhile_is_written_again_on_quitting(undrawn, mod, harm, how, mods):
     editor = Editor(mods)
@@ -273,6 +285,7 @@ def test_a_deleted_save_is_back_within_moments_even_if_nothing_happens(undrawn, 
     eventually(lambda: editor.host.poll() or save.exists(), "the save")
 
 
+@pytest.mark.slow
 def test_a_save_that_is_played_without_its_mods_code_stays_as_it_was_and_so_does_its_previous_copy(tmp_path):
     game = Game(2, ["storms"])
     for _ in range(2):

@@ -1,14 +1,12 @@
-""" "Same seed" begins the same game again, whatever it was set up with and however it has come to its end."""
+"""The button "Same seed" starts the same game again, however that game was set up and however it ended."""
 
 import gzip
 
 import pytest
 
-from components import Home, Menu, PlayAgain, UserError
+from components import Home, Menu, NewGame, PlayAgain, Settings, UserError
 from components.expedition import Muster, RunEnded
 from components.sandbox import Paint, PlaceStart
-from components.ui.menu import NewGame
-from components.ui.settings import Settings
 from game import Game
 from game.saves import command_log
 from game.window.dialogs import BackToEditor, LoadGame
@@ -32,6 +30,7 @@ def play_test(window):
     return stage, home.spiral(6)
 
 
+@pytest.mark.slow
 def test_after_a_play_test_it_is_that_map_with_the_editor_still_waiting_and_no_best_run(window):
     stage, hexes = play_test(window)
     lose(stage)
@@ -43,6 +42,7 @@ def test_after_a_play_test_it_is_that_map_with_the_editor_still_waiting_and_no_b
     assert stage.host.game.loaded_mods.app.mode == "sandbox"
 
 
+@pytest.mark.slow
 def test_it_is_that_map_after_the_log_of_commands_was_cut_and_the_game_was_continued(window, monkeypatch):
     monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 20)
     stage, hexes = play_test(window)

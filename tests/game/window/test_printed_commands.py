@@ -1,3 +1,5 @@
+"""The commands that the game prints can be pasted into a shell as they are."""
+
 import subprocess
 import sys
 

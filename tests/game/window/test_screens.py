@@ -1,4 +1,4 @@
-"""Every screen, in this process's window."""
+"""Tests of every screen of the program, drawn in a window of the test's own process."""
 
 import random
 from itertools import combinations
@@ -6,14 +6,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from components import HexPos, Home, Layout
+from components import Back, Camera, HexPos, Home, Layout, Menu, NewGame, Open, Rect, Seed, ToTitle
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from components.expedition.view_state import HintState, LookAt, PickClass, PickDifficulty
-from components.resources import Seed
 from components.sandbox import PickPaletteEntry
 from components.ui.bindings import KEY_NAMES
-from components.ui.camera import Camera, Rect
-from components.ui.menu import Back, ChangeSetting, Menu, NewGame, Open, RebindKey, ToTitle
+from components.ui.menu import ChangeSetting, RebindKey
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
@@ -28,7 +26,6 @@ from components.ui.raw_input import (
     TextTyped,
 )
 from components.ui.settings import parse_color
-from components.ui.view_state import Hotspots, Notices
 from game.mods.loading import load_mods
 from game.saves.save_file import previous_save_path
 from game.saves.slots import list_saves
@@ -36,17 +33,17 @@ from game.storage.toml_files import load_theme
 from game.window.dialogs import Export, LoadGame, OpenMap, PageData, Quit
 from game.window.mods_page import MoveModUp, SwitchMod
 from game.window.settings_file import load_settings
-from systems import emit, has_resource, resource, rules, terrain_at
-from systems.core.messages import MessageQueue
-from systems.core.tiles import Tiles
+from systems import Tiles, emit, has_resource, resource, rules, terrain_at
 from systems.expedition import here, next_beacon, stores, veins
 from systems.expedition.rules.queries import party_state
+from tests.support.desk import commands_taken, notices
 from tests.support.meadow import GARDEN, MEADOW, classes, put_monster
 from tests.support.stage import Stage, long_names, tour
 
 RUN = NewGame("expedition", "3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "ratio", "long", "mods"),
     [
@@ -57,24 +54,25 @@ RUN = NewGame("expedition", "3")
     ],
 )
 def test_no_panel_is_cut_off_or_covers_another(window, mod, size, ratio, long, mods):
-    stage = Stage(window, size, ratio, mods + [mod(long_names(), "home/mods/long.toml")] * long)
+    long_name_mods = [mod(long_names(), "home/mods/long.toml")] if long else []
+    stage = Stage(window, size, ratio, mods + long_name_mods)
     for screen in tour(stage):
-        shown = [area for area, hidden in resource(Hotspots).panels if not hidden]
+        shown = [area for area, hidden in stage.hotspots.panels if not hidden]
         assert all(area.joined(Rect(0, 0, *stage.size)) == (0, 0, *stage.size) for area in shown), screen
         assert not any(a.overlaps(b) for a, b in combinations(shown, 2)), screen
-        buttons = [spot.area for spot in resource(Hotspots).spots if spot.action is not None]
+        buttons = [spot.area for spot in stage.hotspots.spots if spot.action is not None]
         assert not any(a.overlaps(b) for a, b in combinations(buttons, 2)), screen
         if screen in ("village", "event"):
             # An event's card takes the right side, and the party and the clocks stay in sight on the other.
             assert len([area for area in shown if area.right < stage.size[0] / 3]) >= 2, screen
         if screen in ("first morning", "fight", "end", "sandbox", "brush", "state", "road"):
-            assert len(shown) >= len(resource(Hotspots).panels) - bool(
+            assert len(shown) >= len(stage.hotspots.panels) - bool(
                 has_resource(HintState) and resource(HintState).hint
             ), screen
 
 
-def random_event(rng, size):
-    spots = resource(Hotspots).spots
+def random_event(stage, rng, size):
+    spots = stage.hotspots.spots
     x, y = (
         rng.choice(spots).area.middle
         if spots and rng.random() < 0.5
@@ -106,27 +104,31 @@ SCREENS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("screen", SCREENS)
 def test_five_thousand_random_events_raise_nothing(window, screen, monkeypatch, tmp_path):
     rng, size = random.Random(screen), (480, 300)
     monkeypatch.chdir(tmp_path)
     stage = Stage(window, size)
     assert screen in tour(stage)
-    game, pages, thrown = stage.host.game, list(resource(Menu).pages), 0
+    game = stage.host.game
+    pages = list(resource(Menu).pages)
+    events_sent = 0
     # Leaving for another game is slow, and would take the events away from this screen.
     monkeypatch.setattr(stage.host, "begin", lambda request: None)
-    while thrown < 5000:
-        events = [event for _ in range(rng.choice([1, 2, 40, 90])) for event in random_event(rng, size)]
+    while events_sent < 5000:
+        events = [event for _ in range(rng.choice([1, 2, 40, 90])) for event in random_event(stage, rng, size)]
         resource(RawInput).events += events
-        thrown += len(events)
+        events_sent += len(events)
         stage.host.frame(rng.choice([0, 0.016, 0.1]))
         if rng.random() < 0.3:
             resource(Menu).pages = list(pages)
     assert stage.host.game is game
-    assert not resource(Notices).problems
+    assert not notices().problems
     stage.host.close()
 
 
+@pytest.mark.slow
 def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, home):
     stage = Stage(window)
     stage.click(Open("new run"))
@@ -147,6 +149,7 @@ def test_a_run_is_set_up_left_and_continued_and_destroys_no_other_save(window, h
     assert len([path for path in (home / "saves").iterdir() if "previous" not in path.name]) == 2
 
 
+@pytest.mark.slow
 def test_a_damaged_save_offers_the_one_before_it(window):
     stage = Stage(window, first=RUN)
     stage.host.game.save()
@@ -172,6 +175,7 @@ def test_a_game_that_cannot_be_saved_does_not_quit_unasked(window, mod):
     assert stage.host.wants_to_quit
 
 
+@pytest.mark.slow
 def test_settings_and_keys_persist_and_take_effect(window):
     stage = Stage(window)
     stage.click(Open("settings"))
@@ -184,16 +188,17 @@ def test_settings_and_keys_persist_and_take_effect(window):
     assert {setting: getattr(load_settings(), setting) for setting in changes} == changes
     stage = Stage(window, first=RUN)
     stage.press("C", "Space")
-    assert resource(MessageQueue).taken[1:] == [Camp()]
+    assert commands_taken() == [Camp()]
     assert (resource(Layout).orientation, resource(Camera).interface_scale) == ("flat", 0.75)
 
 
+@pytest.mark.slow
 def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code(window, mod, tmp_path):
     mod("terrain.grass.move_cots = 2", "home/mods/broken.toml")
     mod(f"open({str(tmp_path / 'ran')!r}, 'w').close()\ndef build(app): pass", "home/mods/coded/plugin.py")
     stage = Stage(window)
     stage.click(Open("mods"))
-    assert "move_cots" in next(each.fault for each in resource(PageData).mods if each.id == "broken")
+    assert "move_cots" in next(entry.fault for entry in resource(PageData).mods if entry.id == "broken")
     stage.find_and_click(SwitchMod("volcanic"))
     stage.find_and_click(SwitchMod("mars"))
     stage.find_and_click(MoveModUp("mars"))
@@ -214,7 +219,7 @@ def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(window, mo
     mod('mods = ["later"]', "home/settings.toml")
     mod("raise SystemError\ndef build(app): pass", "home/mods/later/plugin.py")
     Stage(window, first=RUN)
-    assert "holds code now" in " ".join(resource(Notices).passing)
+    assert "holds code now" in " ".join(notices().passing)
 
 
 def test_a_click_on_the_minimap_pans_there(window):
@@ -223,27 +228,28 @@ def test_a_click_on_the_minimap_pans_there(window):
     stage.click(at=(x + 26, y))
     stage.rest()
     assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == resource(Home).pos + HexPos(10, 0)
-    assert resource(MessageQueue).taken[1:] == []
+    assert commands_taken() == []
 
 
 def test_the_expedition_has_no_minimap_and_a_click_on_a_clock_pans_to_its_target(window):
     stage = Stage(window, first=RUN)
-    assert "minimap" not in [spot.action for spot in resource(Hotspots).spots]
+    assert "minimap" not in stage.actions
     stage.click(LookAt(next_beacon()))
     stage.rest()
     assert resource(Layout).pick(resource(Camera).x, resource(Camera).y) == next_beacon()
-    assert resource(MessageQueue).taken[1:] == []
+    assert commands_taken() == []
 
 
 def test_a_hint_shows_until_it_is_acted_on_and_never_again(window):
     stage = Stage(window, first=RUN)
     assert resource(HintState).hint == "goal"
     stage.press("D", "Enter")
-    assert resource(MessageQueue).taken[1:] == [WalkTo(here())]
+    assert commands_taken() == [WalkTo(here())]
     Stage(window, first=RUN)
     assert resource(HintState).hint != "goal"
 
 
+@pytest.mark.slow
 def test_a_first_run_has_the_player_walk_plant_and_fight_once_each(window, mod):
     mods = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml")]
     stage = Stage(window, mods=mods, first=RUN)
@@ -267,7 +273,7 @@ def test_a_victory_shows_the_land_before_the_score_and_any_key_skips_to_it(windo
     stage = Stage(window, first=RUN)
     emit(RunEnded("won", "Done."))
     stage.do()
-    assert not any(isinstance(spot.action, ToTitle) for spot in resource(Hotspots).spots)
+    assert not any(isinstance(action, ToTitle) for action in stage.actions)
     stage.press("Space")
     assert stage.spot(ToTitle)
 
@@ -280,8 +286,11 @@ def luminance(rgba):
 def test_text_stands_out_from_its_panel():
     theme = load_theme()
     for ink in ("text", "quiet", "accent", "danger", "good", "focus", "blight"):
-        for ground, least in (("panel", 4.5), ("button", 4.5), ("button_hover", 3)):
-            assert (luminance(theme.rgba(ink)) + 0.05) / (luminance(theme.rgba(ground)) + 0.05) >= least, (ink, ground)
+        for ground, min_contrast in (("panel", 4.5), ("button", 4.5), ("button_hover", 3)):
+            assert (luminance(theme.rgba(ink)) + 0.05) / (luminance(theme.rgba(ground)) + 0.05) >= min_contrast, (
+                ink,
+                ground,
+            )
 
 
 def test_terrains_of_one_grey_differ_in_shape():

@@ -6,23 +6,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from components import Ending
-from components.ui.menu import NewGame, Open
-from components.ui.raw_input import PointerMoved, TextTyped
-from components.ui.view_state import Hotspots
+from components import Ending, NewGame, Open
 from systems import resource
 from systems.expedition import here, next_beacon
 from tests.support.meadow import MEADOW
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 
-pytestmark = pytest.mark.pixels
+pytestmark = [pytest.mark.pixels, pytest.mark.slow]
 
 MAGENTA = 'mod.replaces = ["terrain", "field"]\nterrain.paint.color = "#ff00ff"\n'
 
 
 def patch_of(screen, color=(255, 0, 255)):
-    """Where a colour is on the map: left, top, right, bottom."""
+    """Returns the bounds of a colour on the map as left, top, right and bottom, or None if the colour is absent."""
     matches = (np.abs(screen.pixels() - np.array(color, np.int16)) < 45).all(axis=2)
     # The minimap and the swatches have the terrain's colour too.
     matches[: 165 * screen.ratio] = matches[:, : 60 * screen.ratio] = False
@@ -31,7 +28,8 @@ def patch_of(screen, color=(255, 0, 255)):
 
 
 def wait_for_tile(screen, x, y, width):
-    screen.xdotool("mousemove", 5, 300)  # off the tile, whose rim the hover outline would hide
+    # The pointer moves off the tile, because the hover outline would hide the tile's rim.
+    screen.xdotool("mousemove", 5, 300)
     wanted = pytest.approx((x - width / 2, x + width / 2, y - width / 2), abs=3)
     eventually(
         lambda: (patch := patch_of(screen)) and (patch[0], patch[2], patch[1]) == wanted, f"the tile at {x}, {y}"
@@ -57,7 +55,7 @@ def test_after_pan_zoom_and_resize_the_tile_under_the_pointer_answers(screens, m
     wait_for_tile(screen, *at(480, 330), 192 * ratio)
     assert screen.logged() == []
 
-    # Just outside the only tile, and then just inside it.
+    # The first click is just outside the only tile, and the second is just inside it.
     screen.click(*at(480 - 99, 330))
     screen.click(*at(480 - 93, 330))
     assert eventually(screen.logged) == ["Grow(pos=HexPos(q=0, r=0))"]
@@ -107,9 +105,9 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
     mod('mods = ["meadow", "short"]\nreduced_motion = true', "home/settings.toml")
     screen = screens()
     screen.start(log=tmp_path / "log")
-    # The same steps are taken in this process, to learn where things are and what the screen should come to.
+    # A twin game in this process takes the same steps. It tells where the buttons are and what the screen should show.
     twin = Stage(window)
-    twin.do(PointerMoved(400, 719 - 300))
+    twin.hover(400, 719 - 300)
 
     def same_picture(area):
         left, bottom, right, top = map(int, area)
@@ -127,13 +125,13 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
             screen.xdotool("key", *({"Enter": "Return"}.get(key, key.lower()) for key in keys))
             twin.press(*keys)
         twin.rest()
-        eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), f"the screen after {keys}")
+        eventually(lambda: same_picture(twin.hotspots.panels[-1][0]), f"the screen after {keys}")
 
-    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the title")
+    eventually(lambda: same_picture(twin.hotspots.panels[-1][0]), "the title")
     step(["Enter"], Open("new run"))
     screen.xdotool("type", "5")
-    twin.do(TextTyped("5"))
-    eventually(lambda: same_picture(resource(Hotspots).panels[-1][0]), "the seed")
+    twin.type("5")
+    eventually(lambda: same_picture(twin.hotspots.panels[-1][0]), "the seed")
     step(["Enter"], NewGame)
     across, up = (
         to - start for to, start in zip(next_beacon().to_offset("odd-r"), here().to_offset("odd-r"), strict=True)
@@ -141,7 +139,7 @@ def test_a_run_goes_from_the_title_to_the_end_screen(screens, window, mod, tmp_p
     step([*("D" * across + "A" * -across + "W" * up + "S" * -up), "Enter"], at=twin.point_of(next_beacon()))
     step(["E"], at=twin.point_of(next_beacon()))
     step(["Enter"], at=twin.point_of(next_beacon()))
-    assert (resource(Hotspots).modal, resource(Ending).cause) == ("end", "won")
+    assert (twin.hotspots.modal, resource(Ending).cause) == ("end", "won")
     assert [line.partition("(")[0] for line in screen.logged()][-3:] == ["WalkTo", "AllStrike", "WalkTo"]
 
     screen.xdotool("key", "F12")

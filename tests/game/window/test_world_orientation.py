@@ -1,8 +1,6 @@
-"""The window shows a world the way up that its rules say."""
+"""The window shows flat or pointy hexes as a world's rules ask."""
 
-from components import Layout
-from components.ui.menu import NewGame
-from components.ui.settings import Settings
+from components import Layout, NewGame, Settings
 from game.mods.loading import read_rules
 from game.window import host as host_module
 from game.window.host import Host
@@ -20,14 +18,15 @@ def shown_by(host):
 def test_it_follows_the_rules_without_storing_that_unless_the_command_line_says(mod, monkeypatch):
     monkeypatch.setattr(host_module, "WINDOW_PLUGINS", UNDRAWN)
     flat = str(mod('world.orientation = "flat"'))
-    told, free = Host(Settings(), [flat]), Host(Settings(), [flat])
-    told.follows_world_orientation = False
-    for host, expected in ((told, "pointy"), (free, "flat")):
+    overridden = Host(Settings(), [flat])
+    following = Host(Settings(), [flat])
+    overridden.follows_world_orientation = False
+    for host, expected in ((overridden, "pointy"), (following, "flat")):
         host.begin(NewGame("sandbox", "3"))
         assert shown_by(host) == expected
     assert load_settings().orientation == "pointy"
     mod("world.size = [9, 9]")
-    free.game.switch_rules(read_rules(free.game.loaded_mods.mod_setup))
-    assert shown_by(free) == "pointy"
-    told.close()
-    free.close()
+    following.game.switch_rules(read_rules(following.game.loaded_mods.mod_setup))
+    assert shown_by(following) == "pointy"
+    overridden.close()
+    following.close()

@@ -1,11 +1,10 @@
-"""The actors' systems, in a sandbox: they need nothing of the expedition."""
+"""Tests of the actors' systems. They run in the sandbox, to show that actors need nothing of the expedition."""
 
 import esper
 import pytest
 
-from components import Health, HexPos, PassTurn, Stage, TurnEnded
+from components import Health, HexPos, PassTurn, Stage, TurnEnded, UserError
 from components.actors import ApplyEffects, Died, Inventory, MemberOf, Mover
-from components.errors import UserError
 from components.messages import ReloadRules
 from game import Game
 from game.mods.loading import load_mods
@@ -77,9 +76,9 @@ def beast(game, kind, q, *components):
 
 def test_a_step_costs_what_the_ground_the_walker_its_gear_and_the_mods_say(game):
     goat, cow = beast(game, "goat", 0), beast(game, "cow", 2)
-    assert [step_cost(each, HexPos(1, 0)) for each in (goat, cow)] == [1, None]
+    assert [step_cost(walker, HexPos(1, 0)) for walker in (goat, cow)] == [1, None]
     esper.add_component(cow, Inventory(["machete"]))
-    assert [step_cost(each, HexPos(q, 0)) for each in (goat, cow) for q in (3, 4)] == [2, 2, 1, 2]
+    assert [step_cost(walker, HexPos(q, 0)) for walker in (goat, cow) for q in (3, 4)] == [2, 2, 1, 2]
     refill(goat)
     assert moves_of(goat) == {HexPos(0, 0): 0, HexPos(1, 0): 1}
 
@@ -103,7 +102,7 @@ def test_the_dead_are_deleted_but_a_groups_members_can_return(game):
     assert (standing(herd), HexPos(2, 0) in actors_at()) == ([goat], False)
     heal(herd, 99)
     revive(herd, 2)
-    assert [esper.component_for_entity(each, Health).current for each in (goat, cow)] == [5, 2]
+    assert [esper.component_for_entity(member, Health).current for member in (goat, cow)] == [5, 2]
 
 
 def test_effects_that_only_a_party_can_take_pass_others_by(game):
