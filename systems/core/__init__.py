@@ -1,1 +1,1 @@
-"""What esper lacks and every system needs: plugins, a schedule, messages, resources, change hooks and a tile index."""
+"""The additions to esper that all systems use: plugins, a schedule, messages, resources, hooks and a tile index."""

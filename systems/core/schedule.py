@@ -44,7 +44,7 @@ FailureHandler = Callable[[SystemSlot, BaseException], None]
 
 @dataclass
 class Schedule:
-    """All of a game's system slots by name, in the order in which they were added."""
+    """A game's system slots by name, in the order in which they were added."""
 
     slots: dict[str, SystemSlot] = field(default_factory=dict)
 

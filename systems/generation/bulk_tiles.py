@@ -45,15 +45,18 @@ class LayingSystem(esper.Processor):
 def tiles_as_drawn_map() -> LayTiles:
     """Returns the command that would lay the current tiles in a new game."""
     tiles = resource(Tiles)
+    drawn_map = try_resource(DrawnMap) or DrawnMap()
+    states = [(pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)]
+    reverts = [(pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts)]
     return LayTiles(
         tiles=tuple((pos, tiles.terrains[pos].id) for pos in tiles.at),
         sites=_in_tile_order(Site),
         rivers=_in_tile_order(River),
         landmarks=try_resource(Landmarks) or Landmarks(),
-        orientation=(try_resource(DrawnMap) or DrawnMap()).orientation,
-        states=tuple((pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)),
+        orientation=drawn_map.orientation,
+        states=tuple(states),
         roads=_in_entity_order(Road),
-        reverts=tuple((pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts)),
+        reverts=tuple(reverts),
     )
 
 

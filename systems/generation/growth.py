@@ -99,9 +99,10 @@ class GrowthModel(TerrainPalette):
 
         A terrain that the rules no longer have counts as no tile.
         """
-        rows = [
-            [self.index.get(terrain or "", self.none) for terrain in (*birth.beside, birth.parent)] for birth in births
-        ]
+        rows = []
+        for birth in births:
+            terrains = (*birth.beside, birth.parent)
+            rows.append([self.index.get(terrain or "", self.none) for terrain in terrains])
         by_side = np.array(rows, np.uint8).T
         return by_side[:6], by_side[6]
 

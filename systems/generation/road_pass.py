@@ -36,7 +36,7 @@ Costs = NDArray[np.int16]
 
 
 class _CostMap(NamedTuple):
-    """What building a road costs in a block."""
+    """The costs of building a road in one block of land."""
 
     # The cost of entering each hex, by [q, r].
     hexes: Costs
@@ -236,5 +236,6 @@ def _costs_from_starts(windows: _SearchWindows) -> Costs:
 
 def _hex_length(steps: Ints) -> Ints:
     """Returns the length in hexes of each (q, r) along the array's last axis."""
-    q, r = steps[..., 0], steps[..., 1]
+    q = steps[..., 0]
+    r = steps[..., 1]
     return (abs(q) + abs(r) + abs(q + r)) // 2

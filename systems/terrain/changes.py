@@ -79,11 +79,12 @@ def in_period(rules: Rules, periods: Collection[str], turn: int) -> bool:
 
 def active_change_rules(rules: Rules, turn: int) -> dict[str, ChangeRule]:
     """Returns the changes that can fire at the end of a turn, by id."""
-    return {
-        name: rule
-        for name, rule in rules.change.items()
-        if rule.chance and not rule.at_birth and (rule.during is None or in_period(rules, rule.during, turn))
-    }
+    active = {}
+    for name, rule in rules.change.items():
+        can_ever_fire = rule.chance and not rule.at_birth
+        if can_ever_fire and (rule.during is None or in_period(rules, rule.during, turn)):
+            active[name] = rule
+    return active
 
 
 def run_land_turn(grid: CellGrid, turn: int, protected: Collection[HexPos] = ()) -> list[ChangeBatch]:

@@ -11,16 +11,17 @@ from components import (
     Ending,
     HexPos,
     Hovered,
+    NewGame,
     PassTurn,
     Rules,
     SpawnPoint,
     Terrain,
+    ToTitle,
     Turn,
     TurnEnded,
     UserError,
 )
 from components.messages import ReloadRules
-from components.ui.menu import NewGame, ToTitle
 from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Notices
 from game import Game
@@ -28,16 +29,19 @@ from game.cli.replay_command import replay
 from game.plugins import KERNEL_PLUGINS, VIEW_PLUGINS
 from game.storage.files import ASSETS
 from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
+from tests.support.slow_cases import slow_after
 from tests.support.stage import Stage
 
 PLUGINS = ("actors", "land", "ui", "debug", "sandbox", "expedition")
-PARTS = ("minimap", "tile facts", "changes", "ground effects")
+OPTIONAL_PARTS = ("minimap", "tile facts", "changes", "ground effects")
 KERNEL_FOLDERS = {"core", "input", "picking", "generation", "render"}
 ORIGIN = HexPos(0, 0)
 
 
 @pytest.fixture
 def without(mod):
+    """Returns a function that writes a mod which removes the named plugins."""
+
     def write(*plugins):
         code = f"def build(app):\n    for name in {plugins!r}:\n        app.remove_plugin(name)"
         return mod(code, "less/plugin.py").parent
@@ -48,11 +52,12 @@ def without(mod):
 def folders_of_running_code(app):
     code = [slot.system for slot in app.schedule.slots.values() if slot.system]
     code += [*app.displays.panels, *app.displays.overlays, *app.displays.tooltip, *app.displays.pages.values()]
-    modules = [each.__module__.split(".") for each in code]
+    modules = [item.__module__.split(".") for item in code]
     return {parts[1] for parts in modules if parts[0] == "systems"}
 
 
-@pytest.mark.parametrize("removed", [*((name,) for name in (*PLUGINS, *PARTS)), PLUGINS], ids=" ".join)
+@pytest.mark.slow
+@pytest.mark.parametrize("removed", [*((name,) for name in (*PLUGINS, *OPTIONAL_PARTS)), PLUGINS], ids=" ".join)
 def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, removed, capsys):
     stage = Stage(window, mods=[without(*removed)], first=NewGame("sandbox", "3"))
     for mode in ("sandbox", "expedition"):
@@ -71,14 +76,14 @@ def test_the_game_runs_in_the_window_with_a_plugin_removed(window, without, remo
     stage.rest()
 
 
-def test_every_combination_of_plugins_starts_and_passes_a_turn(without):
-    for count in range(len(PLUGINS) + 1):
-        for removed in combinations(PLUGINS, count):
-            with Game(1, [without(*removed)], "sandbox") as game:
-                end_turn()
-                game.settle()
-                assert resource(Turn) == Turn(2)
-                assert folders_of_running_code(game.loaded_mods.app).isdisjoint(removed)
+@pytest.mark.parametrize("count", slow_after(1, reversed(range(len(PLUGINS) + 1))))
+def test_every_combination_of_plugins_starts_and_passes_a_turn(without, count):
+    for removed in combinations(PLUGINS, count):
+        with Game(1, [without(*removed)], "sandbox") as game:
+            end_turn()
+            game.settle()
+            assert resource(Turn) == Turn(2)
+            assert folders_of_running_code(game.loaded_mods.app).isdisjoint(removed)
 
 
 def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
@@ -86,7 +91,7 @@ def test_a_plugin_goes_with_the_plugins_that_it_requires(without):
     assert "minimap" in Game(1, [without("ui")], view=VIEW_PLUGINS).loaded_mods.app.removed_plugins
 
 
-def test_a_mod_that_empties_the_mode_by_the_way_is_named(without):
+def test_a_warning_names_the_mod_that_indirectly_removes_the_modes_plugin(without):
     (warning,) = Game(1, [without("land")]).loaded_mods.app.warnings
     assert '"less" removes "land". Without it, "expedition" cannot run' in warning
     assert Game(1, [without("land", "expedition")]).loaded_mods.app.warnings == []
@@ -135,6 +140,8 @@ def test_in_minimal_half_of_the_tiles_differ_from_their_parents():
 
 
 class TurnWatcher(esper.Processor):
+    """Records the Turn in every frame. It ends the game in the stage `ends_game_in`, if one is given."""
+
     def __init__(self, ends_game_in=None):
         self.seen = []
         self.ends_game_in = ends_game_in
@@ -147,7 +154,7 @@ class TurnWatcher(esper.Processor):
             set_resource(Ending("won", ""))
 
 
-def watched(watcher):
+def turns_seen_by(watcher):
     game = Game(1, mode="sandbox")
     game.loaded_mods.app.add_system(watcher)
     game.reschedule(view=False)
@@ -156,12 +163,12 @@ def watched(watcher):
 
 
 def test_the_turn_says_which_stage_is_running():
-    assert watched(TurnWatcher()) == [Turn(1, True), Turn(1, True, "rest"), Turn(1, True, "land"), Turn(2, True)]
+    assert turns_seen_by(TurnWatcher()) == [Turn(1, True), Turn(1, True, "rest"), Turn(1, True, "land"), Turn(2, True)]
     assert resource(Turn) == Turn(2)
 
 
-def test_a_game_that_ends_in_a_stage_is_left_in_none():
-    watched(TurnWatcher(ends_game_in="rest"))
+def test_a_game_that_ends_during_a_stage_is_no_longer_in_that_stage():
+    turns_seen_by(TurnWatcher(ends_game_in="rest"))
     assert resource(Turn) == Turn(1)
 
 

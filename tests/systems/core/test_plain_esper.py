@@ -15,6 +15,7 @@ from components import (
     Fog,
     Growing,
     HexPos,
+    Home,
     Hovered,
     PassTurn,
     Redraw,
@@ -33,7 +34,6 @@ from components import (
 )
 from components.actors import Explorer, Vision
 from components.messages import ReloadRules
-from components.resources import Home
 from components.sandbox import GrowFrontier, Redo, Undo
 from components.ui.raw_input import PointerLeft
 from game import Game
@@ -59,6 +59,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.view.media import Pictures
 from tests.support.desk import VIEW, Desk
+from tests.support.slow_cases import slow_after
 
 ORIGIN = HexPos(0, 0)
 EAST = HexPos(1, 0)
@@ -89,7 +90,7 @@ class EditSystem(esper.Processor):
             self.edits[command.number]()
 
 
-def with_edits(game, edits, view=False):
+def add_edit_system(game, edits, view=False):
     game.loaded_mods.app.add_system(EditSystem(edits))
     game.loaded_mods.app.saved_classes.names[Edit] = "edit"
     game.reschedule(view=view)
@@ -126,7 +127,7 @@ def edit_with_helpers(pos, action, terrain, in_steps):
 
 
 def random_edits(seed, edit, center, count):
-    """Each edit touches a few hexes in one frame. Some hexes come up twice."""
+    """Returns functions that each edit five random hexes in one frame. A hex may be edited twice."""
     rng = Random(seed)
     hexes = center.spiral(3)
 
@@ -142,7 +143,7 @@ def random_edits(seed, edit, center, count):
 
 
 def consequences(center):
-    """Routes, sight, edges, the coming changes and the land as arrays."""
+    """Returns what the game derives from the tiles near a hex: routes, sight, edges, coming changes and arrays."""
     hexes = center.spiral(4)
 
     def cost(pos):
@@ -153,7 +154,7 @@ def consequences(center):
         "routes": [find_path(center, goal, cost) for goal in center.ring(3)],
         "sight": set(resource(Fog).in_view),
         "edges": [edge_between(pos, pos + EAST) for pos in hexes],
-        "changes": [(firing.rule, list(firing.by_cell())) for firing in coming_changes()],
+        "changes": [(batch.rule, list(batch.by_cell())) for batch in coming_changes()],
         "arrays": [land.hexes(land.matches(word) & land.tiles) for word in (*TERRAINS, "wet")],
     }
 
@@ -172,13 +173,13 @@ def pixels(window):
     return np.frombuffer(data, np.uint8).reshape(720, 1280, 3).astype(int)
 
 
-def bare_desk(*mods, **settings):
+def desk_without_panels(*mods, **settings):
     desk = Desk(mods, view=VIEW, volume=0, **settings)
     resource(Displays).panels.clear()
     return desk
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_after(1, range(8)))
 def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(seed, mod, tmp_path):
     rules = mod(RULES)
     histories = []
@@ -187,7 +188,7 @@ def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(see
         game.play(*[GrowFrontier()] * 5)
         center = resource(Home).pos
         add_watcher(center)
-        with_edits(game, random_edits(seed, edit, center, 12))
+        add_edit_system(game, random_edits(seed, edit, center, 12))
         history = []
         for number in range(12):
             game.play(Edit(number))
@@ -199,8 +200,8 @@ def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(see
     assert histories[0] == histories[1]
     assert len({step[1] for step in histories[0]}) == 12
 
-    # A loaded game has no caches, so it shows whether both games went wrong in the same way.
-    # It has no EditSystem either, so the command only makes its Explorer look again.
+    # Both games could have the same stale cache. A loaded game has no caches, so it would reveal that.
+    # The loaded game has no EditSystem, so the command only makes the Explorer recompute its sight.
     before = consequences(center)
     loaded = Game.load(game.save(tmp_path / "game.json"), [rules])
     resource(Fog).in_view = set()
@@ -208,16 +209,17 @@ def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(see
     assert consequences(center) == before
 
 
+@pytest.mark.slow
 @pytest.mark.pixels
 @pytest.mark.parametrize("seed", range(2))
 def test_plain_esper_and_the_helpers_give_the_same_picture_as_painting_it_afresh(seed, window, mod):
     pictures = []
     for edit in (edit_plainly, edit_with_helpers):
-        desk = bare_desk(mod(RULES), seed=seed, reduced_motion=True)
+        desk = desk_without_panels(mod(RULES), seed=seed, reduced_motion=True)
         desk.game.play(*[GrowFrontier()] * 4)
         desk.wait(0.2)
         untouched = pixels(window)
-        with_edits(desk.game, random_edits(seed, edit, resource(Home).pos, 6), view=True)
+        add_edit_system(desk.game, random_edits(seed, edit, resource(Home).pos, 6), view=True)
         desk.game.play(*map(Edit, range(6)))
         pictures.append(pixels(window))
     assert (pictures[0] == pictures[1]).all()
@@ -232,7 +234,7 @@ def tiles_with_parts():
     return {pos: [esper.try_component(tile, kind) for kind in kinds] for pos, tile in resource(Tiles).at.items()}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_after(1, range(8)))
 def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
     rng = Random(seed)
     parts = [
@@ -263,13 +265,16 @@ def test_the_editor_undoes_and_redoes_any_plain_edit(seed, mod):
         # Every edit must change something, so that each is one step of undo.
         esper.create_entity(HexPos(10 + len(maps), 0), Terrain("snow"))
 
-    with_edits(game, [edit])
+    add_edit_system(game, [edit])
     maps = [tiles_with_parts()]
     for _ in range(15):
         game.play(Edit(0))
         maps.append(tiles_with_parts())
-    for command, expected in [*((Undo(), each) for each in maps[-2::-1]), *((Redo(), each) for each in maps[1:])]:
-        game.play(command)
+    for expected in reversed(maps[:-1]):
+        game.play(Undo())
+        assert tiles_with_parts() == expected
+    for expected in maps[1:]:
+        game.play(Redo())
         assert tiles_with_parts() == expected
 
 
@@ -355,7 +360,7 @@ def test_a_plain_tuple_is_refused_as_a_tiles_hex():
         esper.create_entity((9, 0), Terrain("grass"))
 
 
-def test_in_a_world_that_is_no_game_esper_is_as_ever():
+def test_esper_is_unchanged_in_a_world_that_is_not_a_game():
     esper.switch_world("plain")
     first, second = (esper.create_entity(ORIGIN, Terrain("anything")) for _ in range(2))
     esper.delete_entity(first)
@@ -383,7 +388,7 @@ def test_a_tiles_own_sprite_outlasts_saving_and_new_rules_but_not_a_new_terrain(
 @pytest.mark.pixels
 @pytest.mark.parametrize("part", [Sprite("#ff00ff"), Coat("#ff00ff", 1)])
 def test_a_new_look_is_drawn_in_the_next_frame_with_no_event(window, part):
-    desk = bare_desk(reduced_motion=True)
+    desk = desk_without_panels(reduced_motion=True)
     tile = tile_at(resource(Home).pos)
     set_terrain(resource(Home).pos, "desert")
     esper.add_component(tile, part)

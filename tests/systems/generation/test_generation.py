@@ -1,3 +1,5 @@
+"""The growth rule, the climate and the passes, in the endless world."""
+
 import random
 from itertools import combinations
 
@@ -11,6 +13,7 @@ from systems.generation.endless import trace_birth
 from systems.generation.explanation import explain_terrain
 from systems.generation.growth import GrowthModel
 from systems.terrain.climate import sample_climate
+from tests.support.slow_cases import slow_after
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
 
 ORIGIN = HexPos(0, 0)
@@ -22,10 +25,11 @@ def base_land():
 
 
 def assert_order_free(world, corner):
+    """Checks that parts of a block come out the same when they are generated alone, and returns the block."""
     whole = world.generate(corner, 60, 60)
-    for q, r, across, up in ((0, 0, 1, 1), (7, 31, 40, 9), (33, 2, 27, 58)):
-        part = world.generate(corner + HexPos(q, r), across, up)
-        assert np.array_equal(part.terrain, whole.terrain[q : q + across, r : r + up])
+    for q, r, q_count, r_count in ((0, 0, 1, 1), (7, 31, 40, 9), (33, 2, 27, 58)):
+        part = world.generate(corner + HexPos(q, r), q_count, r_count)
+        assert np.array_equal(part.terrain, whole.terrain[q : q + q_count, r : r + r_count])
         for pos in part.hexes(part.terrain >= 0):
             assert part.components_at(pos) == whole.components_at(pos)
     return whole
@@ -82,7 +86,7 @@ def random_rules(rng):
     }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", slow_after(6, range(40)))
 def test_any_valid_rules_generate_order_free_with_no_broken_ban(mod, seed):
     rng = random.Random(seed)
     world = world_of(mod(tomli_w.dumps(random_rules(rng))), seed=str(seed))
@@ -90,7 +94,7 @@ def test_any_valid_rules_generate_order_free_with_no_broken_ban(mod, seed):
     assert not touching(land) & bans(land.rules)
 
 
-@pytest.mark.parametrize("chance", [0, 0.25, 0.5, 1])
+@pytest.mark.parametrize("chance", slow_after(1, [0.5, 0, 0.25, 1]))
 def test_children_of_the_endless_world_change_as_often_as_change_chance_says(mod, chance):
     world = world_of("classic", mod(f"generation.change_chance = {chance}"))
     births = [trace_birth(world.seed, world.growth, pos * 2) for pos in ORIGIN.spiral(17)]
@@ -121,6 +125,7 @@ def test_becomes_steers_what_a_child_changes_into(mod):
     assert children.count("hills") / len(children) == pytest.approx(6 / 9, abs=0.17)
 
 
+@pytest.mark.slow
 def test_the_origin_is_as_varied_as_any_other_hex(mod):
     rules = world_of(
         mod("field.elevation = { middle = 0.5, origin = [0, 1] }\nfield.temperature.origin = [0, 1]")
@@ -183,7 +188,9 @@ def test_rivers_that_do_not_seek_run_downhill_join_and_end_in_water_or_a_pond(mo
         assert river.inflows or "high" in tags
         if river.outflow is None:
             assert river.pond != ("water" in tags)
-        elif land.holds(below := pos.neighbors()[river.outflow]):
+            continue
+        below = pos.neighbors()[river.outflow]
+        if land.holds(below):
             assert height[below - land.corner] < height[pos - land.corner]
             assert (river.outflow + 3) % 6 in rivers[below].inflows
     assert any(len(river.inflows) > 1 and river.outflow is not None for river in rivers.values())
@@ -201,27 +208,33 @@ def test_sites_stand_where_and_as_far_apart_as_their_rules_say(base_land):
             assert all(near[pos - land.corner] for pos in places if all(map(land.holds, pos.neighbors())))
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        "generation.change_chance = 0.9",
-        'generation.skip_passes = ["inside"]',
-        'generation.skip_passes = ["rivers"]',
-        'generation.skip_passes = ["sites"]',
-        *(f"field.moisture.{key}" for key in ("scale = 30", "detail = 2", "range = [0, 0.5]", "ridged = true")),
-        *(f"terrain.grass.{key}" for key in ("weight = 5", "where.moisture = [0, 0.5]", 'never_beside = ["forest"]')),
-        *(f"terrain.grass.{key}" for key in ("change_chance = 0.1", "becomes.forest = 9", "tags = []")),
-        *(f"terrain.glade.{key}" for key in ("chance = 1", 'inside = ["grass"]')),
-        *(f"rivers.{key}" for key in ("chance = 0.2", "min_length = 2", "max_length = 8", "height.ridges = 2")),
-        *(f"rivers.{key}" for key in ('rise_on = ["land"]', 'end_in = ["forest"]', "seek = 12", "avoid = []")),
-        *(f"road.trade.{key}" for key in ("reach = 10", 'connects = ["ruin"]')),
-        *(f"site.village.{key}" for key in ("likes.water = 1", 'names = [["A"]]')),
-        *(f'generation.skip_passes = ["{name}"]' for name in ("changes", "roads")),
-        *(f"site.ruin.{key}" for key in ("chance = 0.1", "spacing = 15", 'on = ["high"]', 'beside = ["water"]')),
-    ],
-)
-def test_no_generation_setting_is_ignored(mod, change):
-    before, after = (world.generate(HexPos(-60, -60), 120, 120) for world in (world_of(), world_of(mod(change))))
+@pytest.fixture(scope="module")
+def unchanged_land():
+    return world_of().generate(HexPos(-60, -60), 120, 120)
+
+
+SETTING_CHANGES = [
+    "generation.change_chance = 0.9",
+    'generation.skip_passes = ["inside"]',
+    'generation.skip_passes = ["rivers"]',
+    'generation.skip_passes = ["sites"]',
+    *(f"field.moisture.{key}" for key in ("scale = 30", "detail = 2", "range = [0, 0.5]", "ridged = true")),
+    *(f"terrain.grass.{key}" for key in ("weight = 5", "where.moisture = [0, 0.5]", 'never_beside = ["forest"]')),
+    *(f"terrain.grass.{key}" for key in ("change_chance = 0.1", "becomes.forest = 9", "tags = []")),
+    *(f"terrain.glade.{key}" for key in ("chance = 1", 'inside = ["grass"]')),
+    *(f"rivers.{key}" for key in ("chance = 0.2", "min_length = 2", "max_length = 8", "height.ridges = 2")),
+    *(f"rivers.{key}" for key in ('rise_on = ["land"]', 'end_in = ["forest"]', "seek = 12", "avoid = []")),
+    *(f"road.trade.{key}" for key in ("reach = 10", 'connects = ["ruin"]')),
+    *(f"site.village.{key}" for key in ("likes.water = 1", 'names = [["A"]]')),
+    *(f'generation.skip_passes = ["{name}"]' for name in ("changes", "roads")),
+    *(f"site.ruin.{key}" for key in ("chance = 0.1", "spacing = 15", 'on = ["high"]', 'beside = ["water"]')),
+]
+
+
+@pytest.mark.parametrize("change", slow_after(3, SETTING_CHANGES))
+def test_no_generation_setting_is_ignored(mod, unchanged_land, change):
+    before = unchanged_land
+    after = world_of(mod(change)).generate(before.corner, *before.shape)
     assert not (np.array_equal(before.terrain, after.terrain) and before.attached == after.attached)
 
 
@@ -239,6 +252,7 @@ def test_the_fallback_fills_what_nothing_else_fits(mod):
 
 def test_the_explanation_accounts_for_every_terrain_and_its_odds_are_borne_out():
     world = world_of()
+    # These count how often the likeliest terrain should grow, and how often it did.
     expected = observed = 0
     for pos in ORIGIN.spiral(11):
         birth, terrain = trace_birth(world.seed, world.growth, pos * 17)

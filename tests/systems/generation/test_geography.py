@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from components import HexPos, River, Road, Site, find_path
 from components.grid import DIRECTIONS
 from tests.support.geography import measure
+from tests.support.slow_cases import slow_after
 from tests.support.worlds import world_of
 
 PLAINS = """
@@ -27,11 +28,11 @@ def land():
     return world_of(seed="1").generate(HexPos(-120, -120), 240, 240)
 
 
-@pytest.mark.parametrize("seed", ["1", "2"])
+@pytest.mark.parametrize("seed", slow_after(1, ["1", "2"]))
 def test_the_base_world_has_seas_rivers_that_reach_them_and_villages_by_water(seed):
     found = measure(world_of(seed=seed), 200)
     assert found["land"] < 0.6 * found["hexes"]
-    # Release 0.1.0 had 3,608 on average.
+    # Worlds of release 0.1.0 had 3,608 river hexes on average.
     assert found["river_hexes"] >= 3608
     assert found["springs_to_water"] >= 0.9 * found["springs"] > 0
     assert found["wet_beaches"] >= 0.95 * found["beaches"] > found["cold_beaches"] == 0
@@ -39,13 +40,15 @@ def test_the_base_world_has_seas_rivers_that_reach_them_and_villages_by_water(se
     assert found["bridges"] > 0
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.integers(0, 9), st.builds(HexPos, st.integers(-300, 300), st.integers(-300, 300)), st.integers(1, 40))
 def test_rivers_roads_and_names_are_the_same_in_any_block_and_in_any_order(seed, corner, side):
     world = world_of(seed=str(seed))
-    part, whole = world.generate(corner, side, 40), world.generate(corner - HexPos(37, 11), 100, 70)
+    part = world.generate(corner, side, 40)
+    whole = world.generate(corner - HexPos(37, 11), 100, 70)
     for pos in part.hexes(part.terrain >= 0):
-        found = [(each.terrain_at(pos), set(each.components_at(pos))) for each in (part, whole, world.land_at(pos))]
+        found = [(land.terrain_at(pos), set(land.components_at(pos))) for land in (part, whole, world.land_at(pos))]
         assert found[0] == found[1] == found[2]
 
 
@@ -69,9 +72,9 @@ def test_sand_that_a_mod_grows_inland_stays(mod):
     assert land.matches("beach").sum() > 0.3 * land.matches("land").sum()
 
 
-def test_where_two_kinds_of_road_share_a_hex_it_is_of_the_cheaper(mod):
-    dear = mod('road.track = { connects = ["town"], reach = 9, move_cost = 2 }', "dear.toml")
-    roads = world_of(mod(PLAINS), dear).generate(HexPos(0, 0), 60, 60).attached[Road]
+def test_where_two_kinds_of_road_share_a_hex_the_cheaper_kind_wins(mod):
+    costly = mod('road.track = { connects = ["town"], reach = 9, move_cost = 2 }', "costly.toml")
+    roads = world_of(mod(PLAINS), costly).generate(HexPos(0, 0), 60, 60).attached[Road]
     assert {road.id for road in roads.values()} == {"lane"}
 
 
@@ -79,7 +82,8 @@ def test_rivers_widen_as_they_join(land):
     rivers = land.attached[River]
     joins = 0
     for pos, river in rivers.items():
-        upstream = [rivers[near].flow for side in river.inflows if (near := pos + DIRECTIONS[side]) in rivers]
+        sources = [pos + DIRECTIONS[side] for side in river.inflows]
+        upstream = [rivers[source].flow for source in sources if source in rivers]
         if len(upstream) == len(river.inflows):
             # A spring may rise on the hex itself.
             assert river.flow - sum(upstream) in (0, 1)
@@ -88,13 +92,15 @@ def test_rivers_widen_as_they_join(land):
 
 
 def test_roads_are_linked_both_ways_on_passable_ground_and_end_at_villages_and_ports(land):
-    roads, sites = land.attached[Road], land.attached[Site]
+    roads = land.attached[Road]
+    sites = land.attached[Site]
     assert len(roads) > 500
     for pos, road in roads.items():
         assert land.rules.terrain[land.terrain_at(pos)].passable
         assert len(road.sides) > 1 or sites[pos].id in ("village", "port")
         for side in road.sides:
-            assert not land.holds(near := pos + DIRECTIONS[side]) or (side + 3) % 6 in roads[near].sides
+            neighbor = pos + DIRECTIONS[side]
+            assert not land.holds(neighbor) or (side + 3) % 6 in roads[neighbor].sides
 
 
 def test_a_road_takes_cheap_ground_keeps_off_cliffs_and_joins_no_further_than_its_reach(mod):

@@ -52,7 +52,7 @@ def world_with(document, seed):
 
 
 def fingerprint(land):
-    """It takes in every bit of the climate, so that a difference shows before it changes any hex."""
+    """Returns a hash of a block. Every bit of the climate counts, so a difference shows before it changes a hex."""
     rivers, sites, roads = (sorted(land.attached[kind].items()) for kind in (River, Site, Road))
     facts = [
         land.terrain.tolist(),
@@ -74,12 +74,12 @@ def test_one_seed_gives_this_world_to_the_last_bit(corner, expected):
 
 
 def test_the_rules_in_a_save_of_release_0_1_0_grow_the_land_that_it_grew(mod):
-    """That release made the sample, on Arm, from the rules in this save."""
+    """Release 0.1.0 generated the sample terrain on an Arm processor, from the rules in this save."""
     sample = json.loads(gzip.decompress((HERE / "terrain-0.1.0.json.gz").read_bytes()))
     save = read_save(mod(gzip.decompress((RELEASE / "road.json.gz").read_bytes()), "road.json"))
-    then = np.array(sample["ids"])[sample["terrain"]]
-    land = world_with(save.state.rules, sample["seed"]).generate(HexPos(*sample["corner"]), *then.shape)
-    assert np.mean(np.array(land.palette.ids)[land.terrain] == then) >= 0.998
+    old_terrain = np.array(sample["ids"])[sample["terrain"]]
+    land = world_with(save.state.rules, sample["seed"]).generate(HexPos(*sample["corner"]), *old_terrain.shape)
+    assert np.mean(np.array(land.palette.ids)[land.terrain] == old_terrain) >= 0.998
 
 
 @pytest.mark.parametrize("spread", [0.5, 30, 1e6])

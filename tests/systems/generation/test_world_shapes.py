@@ -21,19 +21,21 @@ DRY = "field.elevation.range = [0.25, 1.0]\n"
 
 
 def terrains(world):
+    """Returns the id of the terrain on every hex of a finite world."""
     land = array_of_finite_world(world, without_progress)
     hexes = (land.corner + HexPos(*place) for place in np.argwhere(land.terrain != land.none).tolist())
     return {pos: land.ids[land.terrain[pos - land.corner]] for pos in hexes}
 
 
-def field(world, name, hexes):
+def field_values(world, name, hexes):
     return sample_climate(world.seed, world.growth.rules, *np.array(hexes).T, name)[name]
 
 
 @pytest.mark.parametrize("orientation", ["pointy", "flat"])
 @pytest.mark.parametrize("size", [[1, 1], [1, 6], [7, 1], [4, 4], [5, 7], [6, 3]])
 def test_a_size_is_a_rectangle_about_the_origin(size, orientation):
-    world, layout = WorldRule(size=size, orientation=orientation), "odd-q" if orientation == "flat" else "odd-r"
+    world = WorldRule(size=size, orientation=orientation)
+    layout = "odd-q" if orientation == "flat" else "odd-r"
     expected = rectangle(*size, layout, HexPos.from_offset(-(size[0] // 2), -(size[1] // 2), layout))
     assert {pos for pos in ORIGIN.spiral(12) if world.holds(*pos)} == set(expected)
     assert world.hex_count == len(expected)
@@ -43,13 +45,14 @@ def test_a_size_is_a_rectangle_about_the_origin(size, orientation):
 @pytest.mark.parametrize("shape", ["radius = 22", "size = [50, 31]", 'size = [31, 50]\norientation = "flat"'])
 def test_nothing_lies_beyond_a_finite_world_and_it_is_order_free(mod, shape):
     world = world_of(mod(f"{DRY}rivers = {{ seek = 0, min_length = 2, chance = 0.2 }}\n[world]\n{shape}"))
-    land, rule = world.generate(HexPos(-45, -45), 91, 91), world.growth.rules.world
+    land = world.generate(HexPos(-45, -45), 91, 91)
+    rule = land.rules.world
     inside = set(land.hexes(land.terrain != world.growth.none))
     assert len(inside) == rule.hex_count and inside == set(land.hexes(land.in_world))
     assert all(inside >= land.attached[kind].keys() != set() for kind in (River, Site, Road))
     for kind in (River, Road):
         for pos, part in land.attached[kind].items():
-            sides = part.sides if kind is Road else [] if part.outflow is None else [part.outflow]
+            sides = part.sides if kind is Road else {part.outflow} - {None}
             assert all(pos.neighbors()[side] in inside for side in sides)
     assert all(world.land_at(pos).cell_at(pos) == land.cell_at(pos) for pos in ORIGIN.spiral(30))
     assert world.land_at(HexPos(40, 40)).cell_at(HexPos(40, 40)).words(world.growth.rules) == set()
@@ -60,9 +63,9 @@ def test_a_pass_cannot_put_anything_beyond_the_world(mod):
         land.terrain[:] = 0
         land.attached[str] = dict.fromkeys(land.hexes(land.terrain == 0), "mark")
 
-    loadout = load_mods([mod("world.radius = 2")])
-    loadout.app.add_pass("scribble", scribble, 0)
-    land = EndlessWorld("1", loadout.rules, loadout.app.passes).generate(HexPos(-5, -5), 11, 11)
+    loaded = load_mods([mod("world.radius = 2")])
+    loaded.app.add_pass("scribble", scribble, 0)
+    land = EndlessWorld("1", loaded.rules, loaded.app.passes).generate(HexPos(-5, -5), 11, 11)
     assert set(land.hexes(land.terrain == 0)) == set(land.attached[str]) == set(ORIGIN.spiral(2))
 
 
@@ -101,31 +104,34 @@ def test_no_pass_changes_a_decks_counts_and_its_order_in_the_file_does_not_matte
 )
 def test_a_shaped_field(mod, shape, world, expected):
     made = world_of(mod(f'[field.it]\nshape = "{shape}"\nscale = 10\n[world]\n{world}'))
-    assert field(made, "it", list(expected)) == pytest.approx(list(expected.values()))
+    assert field_values(made, "it", list(expected)) == pytest.approx(list(expected.values()))
 
 
 def test_a_mix_takes_its_shares_and_the_range_applies_to_the_result(mod):
     fields = 'field.north = { shape = "latitude", scale = 9 }\nfield.it.scale = 7\n'
     plain = world_of(mod(fields))
     mixed = world_of(mod(f"{fields}field.it.mix = {{ north = -0.5, ridges = 0.2 }}\nfield.it.range = [0.2, 0.6]"))
-    own, north, ridges = (field(plain, name, ORIGIN.spiral(9)) for name in ("it", "north", "ridges"))
+    own, north, ridges = (field_values(plain, name, ORIGIN.spiral(9)) for name in ("it", "north", "ridges"))
     expected = 0.2 + 0.4 * (0.3 * own + 0.5 * (1 - north) + 0.2 * ridges)
-    assert field(mixed, "it", ORIGIN.spiral(9)) == pytest.approx(expected, abs=1e-6)
+    assert field_values(mixed, "it", ORIGIN.spiral(9)) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", ["1", "2", "3"])
 def test_earth_has_poles_bands_and_an_ocean_all_round(seed):
     world = world_of("earth", seed=seed)
-    rules, tiles = world.growth.rules, terrains(world)
+    rules = world.growth.rules
+    tiles = terrains(world)
     tags = {pos: rules.terrain[terrain].tags for pos, terrain in tiles.items()}
     assert all("water" in tags[pos] for pos in tiles if not all(near in tiles for near in pos.neighbors()))
     assert {terrain for pos, terrain in tiles.items() if abs(pos.r) == 60} == {"sea_ice"}
     land = [pos for pos in tiles if "land" in tags[pos]]
     assert 0.2 < len(land) / len(tiles) < 0.5
 
-    def rows(has):
+    def rows_from_equator(has):
         return np.array([abs(pos.r) for pos in land if has(pos)])
 
-    hot, cold = (rows(lambda pos, tag=tag: tag in tags[pos]) for tag in ("hot", "cold"))
-    jungle, desert = (rows(lambda pos, terrain=terrain: tiles[pos] == terrain) for terrain in ("jungle", "desert"))
+    hot, cold = (rows_from_equator(lambda pos, tag=tag: tag in tags[pos]) for tag in ("hot", "cold"))
+    jungle, desert = (
+        rows_from_equator(lambda pos, terrain=terrain: tiles[pos] == terrain) for terrain in ("jungle", "desert")
+    )
     assert hot.max() < cold.min() and np.median(jungle) < np.median(desert)

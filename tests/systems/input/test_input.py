@@ -1,12 +1,12 @@
+"""Clicks, drags, the wheel and the keys that move the camera."""
+
 import math
 
 import pytest
 
-from components import HexPos
-from components.grid import Layout
-from components.resources import Home
+from components import FURTHEST_ZOOM, Camera, HexPos, Home, Hover, Layout, Rect
 from components.sandbox import Grow, GrowFrontier, Undo
-from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera, Rect
+from components.ui.camera import NEAREST_ZOOM
 from components.ui.raw_input import (
     ButtonDown,
     ButtonUp,
@@ -17,7 +17,7 @@ from components.ui.raw_input import (
     Resized,
     Scrolled,
 )
-from components.ui.view_state import Hotspot, Hotspots, Hover
+from components.ui.view_state import Hotspot, Hotspots
 from systems import resource
 from systems.debug import diagrams
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP, lift_at
@@ -33,8 +33,9 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     desk = Desk(**settings)
     first = resource(Home).pos
     x, y = desk.screen_point(first)
-    # The tile's side shows below its lower edges, and is part of it.
-    middle, points = resource(Layout).center(first)[1], resource(Layout).edge_midpoints(first)
+    # A tile's side is drawn below its lower edges, and a click on that side counts for the tile.
+    middle = resource(Layout).center(first)[1]
+    points = resource(Layout).edge_midpoints(first)
     rim = [
         to_screen(at_x, at_y + (FLOOR_LEVEL * HEIGHT_STEP if at_y < middle else lift_at(first)))
         for at_x, at_y in points
@@ -50,7 +51,7 @@ def test_a_click_one_pixel_outside_the_last_tile_finds_no_tile(settings):
     assert desk.commands == []
     for point in rim:
         click_out_from(*point, -1)
-        # Its children would stand in front of its side.
+        # The click grew neighbours, which would hide the tile's side from the next click.
         desk.game.play(Undo())
     assert desk.commands == [Grow(first), Undo()] * 6
 
@@ -77,7 +78,8 @@ def test_a_press_that_slides_on_or_off_a_button_does_nothing():
 def test_after_pan_zoom_and_resize_a_click_finds_the_tile_under_it(settings, pixel_ratio):
     desk = Desk(**settings)
     desk.game.play(*[GrowFrontier()] * 3)
-    first, layout = resource(Home).pos, resource(Layout)
+    first = resource(Home).pos
+    layout = resource(Layout)
     desk.do(Resized(1280, 720, pixel_ratio))
     desk.drag((640, 360), (540, 400))
     desk.do(Scrolled(540, 400, 4))
@@ -118,7 +120,8 @@ def test_a_shaky_click_still_clicks():
 
 @pytest.mark.parametrize(("notches", "zoom"), [(99, NEAREST_ZOOM), (-99, FURTHEST_ZOOM), (-4, 0.2)])
 def test_the_wheel_zooms_about_the_pointer_within_limits(notches, zoom):
-    desk, camera = Desk(), resource(Camera)
+    desk = Desk()
+    camera = resource(Camera)
     under_pointer = camera.to_world(200, 600)
     desk.do(Scrolled(200, 600, notches))
     desk.wait()
@@ -127,7 +130,8 @@ def test_the_wheel_zooms_about_the_pointer_within_limits(notches, zoom):
 
 
 def test_keys_zoom_and_go_home_and_losing_focus_lets_go_of_them():
-    desk, camera = Desk(), resource(Camera)
+    desk = Desk()
+    camera = resource(Camera)
     desk.do(KeyDown("Up"), KeyDown("+"), KeyDown("+"), FocusLost())
     moved_to = camera.y
     desk.wait()

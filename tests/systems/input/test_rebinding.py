@@ -1,14 +1,15 @@
+"""Key bindings that the player has changed."""
+
 import pytest
 
-from components import HexPos
+from components import Back, Controls, HexPos, Menu, NewGame, Rect
 from components.expedition import Camp, Choose, WalkTo
 from components.expedition.view_state import RollReveal
 from components.sandbox import Redo, Undo
 from components.ui.bindings import Bindings
-from components.ui.camera import Rect
-from components.ui.menu import Back, Menu, NewGame, RebindKey
+from components.ui.menu import RebindKey
 from components.ui.raw_input import KeyDown, RawInput
-from components.ui.view_state import Controls, Hotspot, Hotspots
+from components.ui.view_state import Hotspot, Hotspots
 from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.messages import MessageQueue
@@ -26,12 +27,13 @@ event.riddle = { at = ["ruin"], choice.guess = { text = "Guess", skill = "wits",
 
 
 def meet_an_event(stage):
-    """Its first choice, which has a roll."""
+    """Walks the party to an event, and returns the event's first choice, which needs a roll."""
     stage.play(WalkTo(put_event("ruin", HexPos(1, 0))))
     return options()[0]
 
 
 def asked_by(desk, *events):
+    """Feeds raw events to the game, and returns the actions that they ask for."""
     resource(RawInput).events += events
     asked = []
     while resource(RawInput).events:
@@ -40,10 +42,11 @@ def asked_by(desk, *events):
     return asked
 
 
-def offered():
+def actions_on_screen():
     return {spot.action for spot in resource(Hotspots).spots}
 
 
+@pytest.mark.slow
 def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod):
     stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
     stage.press("F1", "PageDown")
@@ -71,21 +74,27 @@ def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
     assert resource(MessageQueue).taken[-1] == Choose(first.key, 1)
 
 
-def test_the_keys_page_offers_every_key_and_turns_by_the_players_own(window, mod):
+def test_the_keys_page_offers_every_key_and_scrolls_with_the_players_own_key(window, mod):
     mod('keys = { "more entries" = "N" }', "home/settings.toml")
     stage = Stage(window, size=(1024, 640))
     stage.press("F1", "PageDown")
     assert resource(Menu).scroll == 0
-    pages = [offered(), *(stage.press("N") or offered() for _ in range(2))]
+    offered = actions_on_screen()
+    for _ in range(2):
+        stage.press("N")
+        offered |= actions_on_screen()
     bindings = resource(Bindings)
-    wanted = {RebindKey(each.name) for each in (*bindings.elsewhere, *bindings.by_name.values()) if each.keys}
-    assert wanted <= set().union(*pages)
+    wanted = {RebindKey(binding.name) for binding in (*bindings.elsewhere, *bindings.by_name.values()) if binding.keys}
+    assert wanted <= offered
 
 
 @pytest.mark.parametrize(("takes_text", "asked"), [(False, ["go"]), (True, [])])
 def test_a_letter_chosen_for_panels_only_types_where_there_is_a_text_field(takes_text, asked):
-    desk, hotspots = Desk(keys={"press button": "K"}), resource(Hotspots)
-    hotspots.spots, hotspots.modal, hotspots.takes_text = [Hotspot(Rect(0, 0, 9, 9), "go")], "page", takes_text
+    desk = Desk(keys={"press button": "K"})
+    hotspots = resource(Hotspots)
+    hotspots.spots = [Hotspot(Rect(0, 0, 9, 9), "go")]
+    hotspots.modal = "page"
+    hotspots.takes_text = takes_text
     assert asked_by(desk, KeyDown("Enter"), KeyDown("K")) == asked
 
 
@@ -95,7 +104,7 @@ def test_shift_makes_another_chord_only_where_one_is_bound():
     assert desk.commands == [Undo(), Redo()]
 
 
-def test_only_the_cursor_is_moved_by_a_keys_place():
+def test_only_the_cursor_keys_go_by_their_position_on_the_keyboard():
     keys = KeyDown("I", place="G"), KeyDown("Z", place="W"), KeyDown("X", place="A")
     assert asked_by(Desk(), *keys) == ["cursor up", "explain"]
 
