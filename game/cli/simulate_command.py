@@ -71,7 +71,7 @@ class GameResult:
 
 
 class TallySystem(esper.Processor):
-    """Counts the events that plugins have registered with `app.add_tally`. It runs only in simulated games."""
+    """Counts the events of each `event_type` that was given to `app.add_tally`. It runs only in simulated games."""
 
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, str]] = Counter()
