@@ -1,4 +1,4 @@
-"""Diagrams of the hex maths. Only one shows at a time, since they all draw on the hovered tile."""
+"""Diagrams of how a hex is constructed and how a pixel is picked, drawn on the hovered tile."""
 
 import math
 from collections.abc import Iterator
@@ -13,8 +13,11 @@ from components.ui.view_state import Controls, Hover
 from components.ui.widgets import Label, Panel, Swatch, Widget, column, fact_table, row
 from systems import resource, tile_at
 
-DIAGRAMS = ("construction", "picking", "explain")
-_LEGEND = {
+# These are the names of the key bindings that toggle a diagram.
+_DIAGRAMS = ("construction", "picking", "explain")
+_CIRCLE_POINTS = 60
+# This maps a theme colour to what it stands for in the construction diagram.
+_CONSTRUCTION_LEGEND = {
     "circle": "Circle",
     "corner": "Corners, every 60°",
     "edge": "Edges",
@@ -25,83 +28,94 @@ _LEGEND = {
 
 
 class DiagramSystem(esper.Processor):
-    """Reads the Controls' intents. Writes their `diagram`."""
+    """Toggles `Controls.diagram` on a diagram's key. Only one diagram shows at a time, as all use the hovered tile."""
 
     def process(self, dt: float) -> None:
         controls = resource(Controls)
         for action, _ in controls.intents:
-            if action in DIAGRAMS:
+            if action in _DIAGRAMS:
                 controls.diagram = None if controls.diagram == action else str(action)
 
 
-def showing(diagram: str) -> bool:
+def is_diagram_shown(diagram: str) -> bool:
     return resource(Controls).diagram == diagram
 
 
 def diagram_panel(title: str, *lines: Widget | str | None, max_width: int = Panel.max_width) -> Panel:
+    """Returns the panel at the right of the window that goes with a diagram."""
     return Panel(column(Label(title, "title"), *lines), "right", max_width, solid=False, layer=2)
 
 
 def construction_shapes() -> Iterator[Line]:
-    """The hovered tile, step by step: circle, corners, edges, midpoints, spawn points."""
+    """Yields the hovered tile's enclosing circle, edges, spawn points, corners and edge midpoints."""
     pos = resource(Hover).tile
-    if pos is None or not showing("construction"):
+    if pos is None or not is_diagram_shown("construction"):
         return
     layout = resource(Layout)
-    x, y = center = layout.center(pos)
-    across, up = (2, math.sqrt(3)) if layout.orientation == "flat" else (math.sqrt(3), 2)
-    angles = [math.tau * step / 60 for step in range(60)]
-    circle = tuple((x + layout.width / across * math.cos(a), y + layout.height / up * math.sin(a)) for a in angles)
-    yield from _outlined(Line(circle, "circle", 2, closed=True))
-    yield from _outlined(Line(tuple(layout.corners(pos)), "edge", 2.5, closed=True))
-    for spawn, neighbor in zip(layout.spawn_points(pos), pos.neighbors(), strict=True):
-        free = tile_at(neighbor) is None
-        yield Line((center, spawn), "guide", 1.2)
-        yield from _outlined(Line((spawn,), "free" if free else "taken", 16 if free else 9))
-        if free:
-            yield Line((spawn,), "ink", 8)
+    center = layout.center(pos)
+    yield from _with_outline(Line(_circle_through_corners(center, layout), "circle", 2, closed=True))
+    yield from _with_outline(Line(tuple(layout.corners(pos)), "edge", 2.5, closed=True))
+    for spawn_point, neighbor in zip(layout.spawn_points(pos), pos.neighbors(), strict=True):
+        yield Line((center, spawn_point), "guide", 1.2)
+        if tile_at(neighbor) is None:
+            yield from _with_outline(Line((spawn_point,), "free", 16))
+            yield Line((spawn_point,), "ink", 8)
+        else:
+            yield from _with_outline(Line((spawn_point,), "taken", 9))
     for color, points in (("corner", layout.corners(pos)), ("midpoint", layout.edge_midpoints(pos))):
         for point in points:
-            yield from _outlined(Line((point,), color, 8))
+            yield from _with_outline(Line((point,), color, 8))
+
+
+def _circle_through_corners(center: Point, layout: Layout) -> tuple[Point, ...]:
+    """Returns points on the circle around a hex. The game's hexes are a little squashed, so it is really an ellipse."""
+    is_flat = layout.orientation == "flat"
+    x_radius = layout.width / (2 if is_flat else math.sqrt(3))
+    y_radius = layout.height / (math.sqrt(3) if is_flat else 2)
+    x, y = center
+    angles = [math.tau * step / _CIRCLE_POINTS for step in range(_CIRCLE_POINTS)]
+    return tuple((x + x_radius * math.cos(angle), y + y_radius * math.sin(angle)) for angle in angles)
 
 
 def construction_panel() -> Panel | None:
-    if not showing("construction"):
+    """Returns the hovered tile's axial and offset coordinates, and the legend of the construction diagram."""
+    if not is_diagram_shown("construction"):
         return None
-    if (pos := resource(Hover).tile) is None:
+    pos = resource(Hover).tile
+    if pos is None:
         return diagram_panel("Construction", "Point at a tile.")
     offsets = [(name, "column {}, row {}".format(*pos.to_offset(name))) for name in get_args(OffsetLayout)]
-    legend = [row(Swatch(color), text) for color, text in _LEGEND.items()]
+    legend = [row(Swatch(color), text) for color, text in _CONSTRUCTION_LEGEND.items()]
     return diagram_panel("Construction", fact_table(("axial", f"q {pos.q}, r {pos.r}"), *offsets), *legend)
 
 
-def _outlined(line: Line) -> tuple[Line, Line]:
-    return Line(line.points, "ink", line.width + 2.5, line.closed), line
-
-
 def picking_shapes() -> Iterator[Shape]:
-    """Both pickers at work on the pixel under the pointer."""
+    """Yields the hex that each of the two pickers finds under the pointer, and the box that the table picker uses."""
     point = resource(Hover).point
-    if point is None or not showing("picking"):
+    if point is None or not is_diagram_shown("picking"):
         return
     layout = resource(Layout)
-    table, pixel = TablePicker(layout), _pixel(point)
-    rounded = layout.pick(*point)
-    box = table.box(*pixel)
-    yield Wash((table.pick(*pixel),), "circle", 0.35)
-    yield Line(tuple(layout.corners(rounded)), "edge", 2.5, closed=True)
-    yield Line((point, layout.center(rounded)), "edge", 1.5)
-    yield from _outlined(Line(tuple(box.corners), "midpoint", 2, closed=True))
+    table_picker = TablePicker(layout)
+    pixel = _whole_pixel(point)
+    rounded_hex = layout.pick(*point)
+    box = table_picker.box(*pixel)
+    yield Wash((table_picker.pick(*pixel),), "circle", 0.35)
+    yield Line(tuple(layout.corners(rounded_hex)), "edge", 2.5, closed=True)
+    yield Line((point, layout.center(rounded_hex)), "edge", 1.5)
+    yield from _with_outline(Line(tuple(box.corners), "midpoint", 2, closed=True))
     yield Line(box.slanted_edge, "corner", 4)
     yield Line((point,), "edge", 7)
 
 
 def picking_panel() -> Panel | None:
-    if not showing("picking"):
+    """Returns the coordinates of the pointer, and the hex that each of the two pickers makes of them."""
+    if not is_diagram_shown("picking"):
         return None
-    if (point := resource(Hover).point) is None:
+    point = resource(Hover).point
+    if point is None:
         return diagram_panel("Picking", "Point at the map.")
-    layout, pixel = resource(Layout), _pixel(point)
+    layout = resource(Layout)
+    pixel = _whole_pixel(point)
     q, r = layout.to_axial(*point)
     return diagram_panel(
         "Picking",
@@ -116,5 +130,9 @@ def picking_panel() -> Panel | None:
     )
 
 
-def _pixel(point: Point) -> tuple[int, int]:
+def _with_outline(line: Line) -> tuple[Line, Line]:
+    return Line(line.points, "ink", line.width + 2.5, line.closed), line
+
+
+def _whole_pixel(point: Point) -> tuple[int, int]:
     return math.floor(point[0]), math.floor(point[1])

@@ -1,109 +1,219 @@
-"""The hovered tile's climate, its parent, the candidates, and what ruled out the rest."""
+"""The "explain" diagram: why the hovered tile grew its terrain, and whether each change rule will fire on it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import esper
+import numpy as np
 
-from components import Fog, HexPos, Rules
-from components.features import BirthContext, Wild
-from components.grid import Layout
+from components import Fog, HexPos, Hover, Landmarks, Layout, Line, Rules, Turn
+from components.features import BirthContext, Changed, Reverts, Wild
 from components.resources import Journal
-from components.ui.looks import Line
-from components.ui.view_state import Hover
-from components.ui.widgets import Grid, Label, Panel, Swatch, fact_table, row
-from systems import Tiles, cached, has_resource, is_known, resource, terrain_at, tile_at, try_resource
-from systems.debug.diagrams import diagram_panel, showing
+from components.rules import ChangeRule
+from components.ui.widgets import Grid, Label, Panel, Swatch, Widget, fact_table, row
+from systems import Tiles, cached, has_resource, in_world, is_known, resource, rules, terrain_at, tile_at, try_resource
+from systems.debug.diagrams import diagram_panel, is_diagram_shown
 from systems.generation.endless import EndlessWorld, trace_birth
-from systems.generation.explanation import explain_terrain
+from systems.generation.explanation import TerrainExplanation, explain_terrain
 from systems.generation.journal import recorded_birth_at
-from systems.terrain.queries import in_world
+from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
+from systems.terrain.forecast import coming_change_at, protected_hexes
+from systems.terrain.places import join_with_or, place_conditions
+from systems.terrain.tile_grid import current_tile_grid, read_land
 
-_MOST_LISTED = 8
-_WIDTH = 440
-_NO_PARENT = BirthContext((None,) * 6, None)
+_TERRAIN_PANEL_WIDTH = 440
+_MAX_CANDIDATES_LISTED = 8
+_MAX_RULED_OUT_LISTED = 16
+_MAX_VERDICTS_LISTED = 10
+_NO_NEIGHBORS = BirthContext((None,) * 6, None)
 
 
-class Explanation(NamedTuple):
-    birth: BirthContext | None
+class _Explanation(NamedTuple):
+    """The panel that explains a tile's terrain, and the side of the tile on which its parent lies, if it has one."""
+
     panel: Panel
+    parent_side: int | None = None
+
+
+def terrain_panel() -> Panel | None:
+    """Returns the hovered tile's climate and parent, the terrains that it could have been, and those ruled out."""
+    if not is_diagram_shown("explain"):
+        return None
+    pos = resource(Hover).tile
+    if pos is None:
+        return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_TERRAIN_PANEL_WIDTH)
+    return _explain_tile(pos).panel
 
 
 def parent_link() -> Iterator[Line]:
+    """Yields a line to the hovered tile from the parent tile that it grew from, with a dot on the parent."""
     pos = resource(Hover).tile
-    if showing("explain") and pos and (birth := _about(pos).birth) and birth.parent_side is not None:
-        start, end = (resource(Layout).center(each) for each in (pos.neighbors()[birth.parent_side], pos))
+    if pos is None or not is_diagram_shown("explain"):
+        return
+    parent_side = _explain_tile(pos).parent_side
+    if parent_side is not None:
+        start = resource(Layout).center(pos.neighbors()[parent_side])
+        end = resource(Layout).center(pos)
         yield from (Line((start, end), "ink", 6), Line((start,), "ink", 17))
         yield from (Line((start, end), "circle", 3), Line((start,), "circle", 13))
 
 
-def terrain_panel() -> Panel | None:
-    if not showing("explain"):
-        return None
-    pos = resource(Hover).tile
-    if pos is None:
-        return diagram_panel("Why this terrain?", "Point at a tile.", max_width=_WIDTH)
-    return _about(pos).panel
+def _explain_tile(pos: HexPos) -> _Explanation:
+    is_wild = esper.has_component(tile_at(pos) or 0, Wild)
+    has_unseen_neighbor = has_resource(Fog) and any(map(_is_unseen, pos.neighbors()))
+    return _cached_explanation(pos, is_wild, has_unseen_neighbor)
 
 
-def _about(pos: HexPos) -> Explanation:
-    wild = esper.has_component(tile_at(pos) or 0, Wild)
-    in_mist = has_resource(Fog) and any(in_world(near) and not is_known(near) for near in pos.neighbors())
-    return _explain(pos, wild, in_mist)
+def _is_unseen(pos: HexPos) -> bool:
+    return in_world(pos) and not is_known(pos)
 
 
 @cached(Rules, Tiles, max_size=1)
-def _explain(pos: HexPos, wild: bool, in_mist: bool) -> Explanation:
-    """The sandbox's Journal has a tile's birth. In the endless world it can be worked out."""
+def _cached_explanation(pos: HexPos, is_wild: bool, has_unseen_neighbor: bool) -> _Explanation:
     world = resource(EndlessWorld)
     terrain = terrain_at(pos)
-    if in_mist:
-        # The parent, the odds and the bans would each give a neighbour away.
-        climate = explain_terrain(world, pos, _NO_PARENT).climate
-        story = "It grew beside land that you have not seen. Go nearer to learn more."
-        rows = ((name, f"{value:.2f}") for name, value in climate.items())
-        return Explanation(None, diagram_panel(f"Why {terrain}?", story, fact_table(*rows), max_width=_WIDTH))
-    if journal := try_resource(Journal):
-        birth, grew_as = recorded_birth_at(journal, pos) if wild else None, terrain
+    title = f"Why {terrain}?"
+    if has_unseen_neighbor:
+        # Only the climate is shown, because the parent and the odds would reveal what lies under the fog.
+        summary = "It grew beside land that you have not seen. Go nearer to learn more."
+        climate = fact_table(*_climate_rows(explain_terrain(world, pos, _NO_NEIGHBORS)))
+        return _Explanation(diagram_panel(title, summary, climate, max_width=_TERRAIN_PANEL_WIDTH))
+
+    # The sandbox records how each tile grew in its Journal. In an endless world, that can be computed again.
+    journal = try_resource(Journal)
+    if journal:
+        birth = recorded_birth_at(journal, pos) if is_wild else None
+        grew_as = terrain
     else:
         birth, grew_as = trace_birth(world.seed, world.growth, pos)
-    return Explanation(birth, _panel(world, pos, terrain, birth, grew_as))
-
-
-def _panel(world: EndlessWorld, pos: HexPos, terrain: str, birth: BirthContext | None, grew_as: str) -> Panel:
-    terrains = world.growth.rules.terrain
-    reasons = explain_terrain(world, pos, birth or _NO_PARENT)
-    rule, parent = terrains[terrain], birth.parent if birth else None
-    if birth is None:
-        story = "It was set by hand, or by a change. Left to grow, it would have had these odds."
-    elif terrain == grew_as and terrain in world.growth.rules.world.deck:
-        story = "It was dealt from the deck."
-    elif rule.inside is not None:
-        story = f"Its six neighbours all match {', '.join(rule.inside)}, so it replaced what grew here."
-    elif reasons.nothing_fits and terrain == world.growth.rules.fallback:
-        story = "Nothing fits here, so it is the fallback."
-    elif terrain not in reasons.odds or terrain != grew_as:
-        story = "It was changed as or after it grew, or grew under earlier rules. These are the odds now."
-    elif parent is None:
-        story = "It has no parent, so it was drawn by weight."
-    else:
-        story = "It kept its parent's terrain." if parent == terrain else "It changed from its parent's terrain."
-    odds = [(Swatch(terrains[key].color), Label(key), Label(f"{share:.1%}")) for key, share in reasons.odds.items()]
-    return diagram_panel(
-        f"Why {terrain}?",
-        story,
-        fact_table(
-            ("parent", row(Swatch("circle"), parent) if parent else "none"),
-            *((name, f"{value:.2f}") for name, value in reasons.climate.items()),
-        ),
-        Label("Candidates", "heading"),
-        Grid(tuple(odds[:_MOST_LISTED])) if odds else "None",
-        Label(f"and {len(odds) - _MOST_LISTED} rarer", "quiet") if len(odds) > _MOST_LISTED else None,
-        Label("Ruled out", "heading") if reasons.ruled_out else None,
-        fact_table(*((reason, _listed(ids)) for reason, ids in reasons.ruled_out.items())),
-        max_width=_WIDTH,
+    reasons = explain_terrain(world, pos, birth or _NO_NEIGHBORS)
+    parent = row(Swatch("circle"), birth.parent) if birth and birth.parent else "none"
+    panel = diagram_panel(
+        title,
+        _summarize_origin(world.growth.rules, terrain, birth, grew_as, reasons),
+        fact_table(("parent", parent), *_climate_rows(reasons)),
+        *_candidate_widgets(world.growth.rules, reasons),
+        max_width=_TERRAIN_PANEL_WIDTH,
     )
+    return _Explanation(panel, birth.parent_side if birth else None)
 
 
-def _listed(ids: list[str]) -> str:
-    return ", ".join(ids if len(ids) <= 2 * _MOST_LISTED else [*ids[: 2 * _MOST_LISTED], "..."])
+def _summarize_origin(
+    world_rules: Rules, terrain: str, birth: BirthContext | None, grew_as: str, reasons: TerrainExplanation
+) -> str:
+    """Returns one or two sentences that tell the player how a tile came to have its terrain."""
+    enclosing_terrains = world_rules.terrain[terrain].inside
+    if birth is None:
+        return "It was set by hand, or by a change. Left to grow, it would have had these odds."
+    if terrain == grew_as and terrain in world_rules.world.deck:
+        return "It was dealt from the deck."
+    if enclosing_terrains is not None:
+        return f"Its six neighbours all match {', '.join(enclosing_terrains)}, so it replaced what grew here."
+    if reasons.nothing_fits and terrain == world_rules.fallback:
+        return "Nothing fits here, so it is the fallback."
+    if terrain not in reasons.odds or terrain != grew_as:
+        return "It was changed as or after it grew, or grew under earlier rules. These are the odds now."
+    if birth.parent is None:
+        return "It has no parent, so it was drawn by weight."
+    return "It kept its parent's terrain." if birth.parent == terrain else "It changed from its parent's terrain."
+
+
+def _climate_rows(reasons: TerrainExplanation) -> list[tuple[str, str]]:
+    return [(field, f"{value:.2f}") for field, value in reasons.climate.items()]
+
+
+def _candidate_widgets(world_rules: Rules, reasons: TerrainExplanation) -> Iterator[Widget | str]:
+    """Yields the odds of each terrain that could have grown on a hex, and the reasons that ruled out the others."""
+    candidates = [
+        (Swatch(world_rules.terrain[terrain].color), Label(terrain), Label(f"{chance:.1%}"))
+        for terrain, chance in reasons.odds.items()
+    ]
+    yield Label("Candidates", "heading")
+    yield Grid(tuple(candidates[:_MAX_CANDIDATES_LISTED])) if candidates else "None"
+    if len(candidates) > _MAX_CANDIDATES_LISTED:
+        yield Label(f"and {len(candidates) - _MAX_CANDIDATES_LISTED} rarer", "quiet")
+    if reasons.ruled_out:
+        yield Label("Ruled out", "heading")
+    yield fact_table(*((reason, _abbreviated_list(terrains)) for reason, terrains in reasons.ruled_out.items()))
+
+
+def _abbreviated_list(ids: list[str]) -> str:
+    listed = ", ".join(ids[:_MAX_RULED_OUT_LISTED])
+    return f"{listed}, ..." if len(ids) > _MAX_RULED_OUT_LISTED else listed
+
+
+def changes_panel() -> Panel | None:
+    """Returns which change rule last fired on the hovered tile, and what each rule will do there in this turn."""
+    pos = resource(Hover).tile
+    return _cached_changes_panel(pos) if pos and is_diagram_shown("explain") else None
+
+
+@cached(Rules, Tiles, Turn, Landmarks, max_size=1)
+def _cached_changes_panel(pos: HexPos) -> Panel | None:
+    rule_ids_by_verdict: dict[str, list[str]] = {}
+    for rule_id, verdict in change_verdicts(pos):
+        rule_ids_by_verdict.setdefault(verdict, []).append(rule_id)
+    last_change = _describe_last_change(pos)
+    if not (rule_ids_by_verdict or last_change):
+        return None
+    # The rule that fires comes first, and the rules for other kinds of ground come last.
+    verdicts = sorted(
+        rule_ids_by_verdict, key=lambda verdict: (not verdict.startswith("fires"), verdict.startswith("needs to be"))
+    )
+    rows = [
+        (", ".join(rule_ids_by_verdict[verdict]), Label(verdict, "small", lines=2))
+        for verdict in verdicts[:_MAX_VERDICTS_LISTED]
+    ]
+    unlisted = [rule_id for verdict in verdicts[_MAX_VERDICTS_LISTED:] for rule_id in rule_ids_by_verdict[verdict]]
+    footer = Label(f"Nor do these fire: {', '.join(unlisted)}", "quiet", lines=3) if unlisted else None
+    panel = diagram_panel(f"Changes in turn {resource(Turn).number}", last_change, fact_table(*rows), footer)
+    return replace(panel, anchor="left")
+
+
+def _describe_last_change(pos: HexPos) -> str | None:
+    tile = tile_at(pos) or 0
+    changed = esper.try_component(tile, Changed)
+    if changed is None:
+        return None
+    event = f'The change "{changed.rule}" fired here' if changed.rule else "A change's time ran out here"
+    text = f"{event} in turn {changed.turn}."
+    reverts = esper.try_component(tile, Reverts)
+    if reverts:
+        text += "".join(f" It is {terrain} again after turn {turn}." for terrain, turn in reverts.steps)
+    return text
+
+
+def change_verdicts(pos: HexPos) -> Iterator[tuple[str, str]]:
+    """Yields the id of each change rule, with a phrase that says whether it fires on a hex this turn, or why not."""
+    winner, _ = coming_change_at(pos) or (None, None)
+    for rule_id, rule in rules().change.items():
+        if not rule.at_birth:
+            yield rule_id, "fires this turn" if rule_id == winner else _why_not_fired(rule_id, rule, pos, winner)
+
+
+def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | None) -> str:
+    """Returns the first of a change rule's conditions that fails on a hex. `winner` is the rule that fires there."""
+    turn = resource(Turn).number
+    land = read_land([pos], rule.furthest)
+    center = (rule.furthest, rule.furthest)
+    if rule.during is not None and not in_period(rules(), rule.during, turn):
+        return f"only during {join_with_or(rule.during)}"
+    if rule.on is not None and not land.matches(*rule.on)[center]:
+        return f"needs to be on {join_with_or(rule.on)}"
+    is_endless = current_tile_grid().backdrop
+    if is_endless and any(map(_is_unseen, pos.spiral(rule.furthest))):
+        return "looks at land that you have not seen"
+    for condition, holds in place_conditions(rule, land):
+        if not holds[center]:
+            return f"needs {condition}"
+    chance = float(np.mean(change_chances(land, rule, np.array([land.codes[center]]))))
+    (roll,) = roll_for_change(land.seed, rule_id, turn, np.array([pos.q]), np.array([pos.r]))
+    if roll >= chance:
+        return f"suits, but its {100 * chance:.3g}% chance fails"
+    only_center = np.pad([[True]], rule.furthest)
+    if winner and len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs):
+        return f"loses to {winner}, written later"
+    if len(evaluate_change(rule_id, land, only_center, turn, sparing=False).qs):
+        return "would close ground that must stay open"
+    return "would leave it as it is"

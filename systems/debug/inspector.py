@@ -1,6 +1,6 @@
-"""The inspector: systems and their times, entities, the hovered hex, and the latest mail. Play can pause for it."""
+"""The inspector, which shows each system's time, the entities and the latest messages, and the keys that pause play."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import groupby, islice
 
@@ -16,78 +16,100 @@ from systems.core.resources import RESOURCES
 from systems.core.tiles import Tiles
 
 _REFRESH_SECONDS = 0.25
-_RECENT_LINES = 10
-_LONGEST_LINE = 130
+_MAX_MESSAGE_LINES = 10
+_MAX_LINE_LENGTH = 130
 
 
-def readout(describe: Callable[[], Panel]) -> Callable[[], Panel | None]:
-    """Figures that changed every frame could not be read, so they are taken a few times a second."""
-    taken_at = lru_cache(maxsize=1)(lambda tick: describe())
+def throttled(build_panel: Callable[[], Panel]) -> Callable[[], Panel | None]:
+    """Wraps a panel so that it shows only while the inspector is open, and is rebuilt only a few times a second.
+
+    Numbers that changed in every frame could not be read.
+    """
+
+    @lru_cache(maxsize=1)
+    def panel_for_interval(interval: float) -> Panel:
+        return build_panel()
 
     def panel() -> Panel | None:
         is_open = "inspector" in resource(Controls).switched_on
-        return taken_at(resource(Clock).now // _REFRESH_SECONDS) if is_open else None
+        return panel_for_interval(resource(Clock).now // _REFRESH_SECONDS) if is_open else None
 
     return panel
 
 
 def systems_panel() -> Panel:
+    """Returns a table of the systems in running order, with each one's phase and its time in milliseconds."""
     times = resource(Playback).times
     rows = tuple(
-        (_small(phase, "quiet"), _small(name), _small(f"{1000 * took:5.2f}")) for (phase, name), took in times.items()
+        (_code_label(phase, "quiet"), _code_label(system), _code_label(f"{1000 * seconds:5.2f}"))
+        for (phase, system), seconds in times.items()
     )
     heading = Label(f"Systems: {1000 * sum(times.values()):.1f} ms", "heading")
     return Panel(column(heading, Grid(rows, dense=True)), "left", solid=False, layer=3)
 
 
 def world_panel() -> Panel:
-    # Asking esper for the three that every tile has would walk all tiles.
-    kinds = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
-    owners = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in kinds}
-    others = sorted(entity for entity in set().union(*owners.values()) if not esper.has_component(entity, Terrain))
-    counts = [f"{len(resource(Tiles).at):,} tiles", f"{len(others):,} others"]
-    counts += [f"{kind.__name__} {len(entities):,}" for kind, entities in owners.items() if entities]
-
-    pos = resource(Hover).pos
-    hovered = [entity for entity in others if pos and esper.try_component(entity, HexPos) == pos]
-    lines = []
-    for entity in filter(None, [pos and tile_at(pos), *hovered]):
-        lines += [_small(f"entity {entity}", "accent"), *map(_small, map(repr, esper.components_for_entity(entity)))]
-
-    mail = []
-    for _, run in islice(groupby(reversed(resource(MessageQueue).recent), type), _RECENT_LINES):
-        last, *earlier = run
-        text = f"{len(earlier) + 1} × {last!r:.55}" if earlier else f"{last!r:.62}"
-        mail.append(_small(text, "accent" if isinstance(last, Command) else None))
-
+    """Returns the number of entities with each component, the entities under the pointer, and the latest messages."""
+    # Every tile has Terrain and Sprite, so a query for either would visit all the tiles.
+    classes = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
+    entities_by_class = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in classes}
+    all_entities = set().union(*entities_by_class.values())
+    non_tiles = sorted(entity for entity in all_entities if not esper.has_component(entity, Terrain))
+    counts = [f"{len(resource(Tiles).at):,} tiles", f"{len(non_tiles):,} others"]
+    counts += [f"{kind.__name__} {len(entities):,}" for kind, entities in entities_by_class.items() if entities]
+    hovered_lines = list(_hovered_entity_lines(non_tiles)) or [_code_label("nothing")]
     content = column(
         Label("Entities", "heading"),
-        _small(", ".join(counts), longest=400),
+        _code_label(", ".join(counts), max_length=400),
         Label("Under the pointer", "heading"),
-        *lines or [_small("nothing")],
+        *hovered_lines,
         Label("Commands and events, latest first", "heading"),
-        *mail,
+        *_recent_message_lines(),
         dense=True,
     )
     return Panel(content, "right", max_width=430, solid=False, layer=3)
 
 
-def _small(text: str, color: str | None = None, longest: int = _LONGEST_LINE) -> Label:
-    return Label(text if len(text) <= longest else f"{text[:longest]}...", "code", color)
+def _hovered_entity_lines(non_tiles: list[int]) -> Iterator[Label]:
+    pos = resource(Hover).pos
+    if pos is None:
+        return
+    standing_there = [entity for entity in non_tiles if esper.try_component(entity, HexPos) == pos]
+    for entity in filter(None, [tile_at(pos), *standing_there]):
+        yield _code_label(f"entity {entity}", "accent")
+        yield from map(_code_label, map(repr, esper.components_for_entity(entity)))
+
+
+def _recent_message_lines() -> Iterator[Label]:
+    """Yields a line for each recent message, latest first. A run of messages of the same class shares one line."""
+    runs = groupby(reversed(resource(MessageQueue).recent), type)
+    for _, run in islice(runs, _MAX_MESSAGE_LINES):
+        latest, *earlier = run
+        text = f"{len(earlier) + 1} × {latest!r:.55}" if earlier else f"{latest!r:.62}"
+        yield _code_label(text, "accent" if isinstance(latest, Command) else None)
+
+
+def _code_label(text: str, color: str | None = None, max_length: int = _MAX_LINE_LENGTH) -> Label:
+    return Label(text if len(text) <= max_length else f"{text[:max_length]}...", "code", color)
 
 
 class PlaybackSystem(esper.Processor):
-    """Reads Controls. Writes Playback."""
+    """Updates `Playback` from the keys that pause play and that run a single frame of it."""
 
     def process(self, dt: float) -> None:
-        playback, controls = resource(Playback), resource(Controls)
+        playback = resource(Playback)
+        controls = resource(Controls)
         playback.single_step = controls.pressed("single step")
-        playback.paused = playback.single_step or playback.paused != controls.pressed("pause")
+        if playback.single_step:
+            playback.paused = True
+        elif controls.pressed("pause"):
+            playback.paused = not playback.paused
 
 
-def pause_sign() -> Panel | None:
+def pause_panel() -> Panel | None:
+    """Returns a sign that says that play is paused, and how many messages are waiting."""
     if not resource(Playback).paused:
         return None
-    mail = resource(MessageQueue)
-    waiting = f"{len(mail.commands)} commands and {len(mail.events) + len(mail.beats)} events wait"
+    queue = resource(MessageQueue)
+    waiting = f"{len(queue.commands)} commands and {len(queue.events) + len(queue.beats)} events wait"
     return Panel(column(Label("Play is paused", "heading"), Label(waiting, "quiet"), align="center"), "top")

@@ -1,5 +1,8 @@
-"""Land that acts: its changes from turn to turn, and what ground does to actors. See docs/changes.md."""
+"""The plugin for land that changes from turn to turn, and for ground that affects the actors who stand on it.
 
-from systems.land.land_effects import LandEffect
+Both are defined in TOML, with `[change.ID]`, `on_enter` and `on_rest`. See docs/changes.md.
+"""
+
+from systems.land.land_system import LandEffect
 
 __all__ = ["LandEffect"]

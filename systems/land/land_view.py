@@ -1,103 +1,210 @@
-"""What the map and the tooltip say about land that acts."""
+"""Tells the player how the land changes: with dots on the map, lines in the tooltip, and a page of the rules."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from components import DrawnMap, Fog, HexPos, Label, Layout, Line, Rules, Turn, column, row
+from components import DrawnMap, Fog, HexPos, Layout, Line, Rules, Turn
 from components.cell import Cell
-from components.rules.effects import ChanceEffects
+from components.rules import ChangeRule, StateRule, TerrainRule
 from components.ui.camera import Camera, Rect
+from components.ui.menu import Back
 from components.ui.view_state import Controls
-from components.ui.widgets import Column, Swatch, Widget
+from components.ui.widgets import Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
+from systems.land.land_system import becomes_impassable, first_outcome
 from systems.terrain.forecast import changes_in_turn, coming_change_at, coming_changes, protected_hexes
+from systems.terrain.places import describe_place, join_with_or
 from systems.terrain.queries import cell_at
+from systems.view.buttons import paged
 
-# In world pixels. Further out than this zoom, or beyond so many, marks would only hide the map.
-_MARK, _MARK_RISE = 34, 58
-_FURTHEST_ZOOM = 0.06
-_MOST_MARKS = 2500
+# A dot has this diameter, and is drawn this far above its tile's centre, in world pixels.
+_DOT_DIAMETER = 34
+DOT_HEIGHT = 58
+# Below this zoom, or above this count, the dots would only hide the map, so none is drawn.
+_MIN_DOT_ZOOM = 0.06
+_MAX_DOTS = 2500
+_RULES_PER_PAGE = 8
+
+# Hexes, each with the cell that it will have after this turn.
+_NewCells = tuple[tuple[HexPos, Cell], ...]
+
+
+class _Difference(NamedTuple):
+    """A way in which a hex will change, as words for the tooltip and as a colour for the dot."""
+
+    text: str
+    color: str
+
+
+def _differences(old: Cell, new: Cell) -> list[_Difference]:
+    """Returns the states that a hex gains, its new terrain, and the states that it loses, in this order."""
+    states = rules().state
+    ground_color = rules().terrain[new.terrain].color
+    differences = []
+    for state in new.states:
+        if state not in old.states:
+            differences.append(_Difference(states.name_of(state).lower(), states[state].color or ground_color))
+    if new.terrain != old.terrain:
+        differences.append(_Difference(rules().terrain.name_of(new.terrain).lower(), ground_color))
+    for state in old.states:
+        if state not in new.states:
+            differences.append(_Difference(f"no longer {states.name_of(state).lower()}", ground_color))
+    return differences
 
 
 def coming_change_dots() -> tuple[Line, ...]:
-    """A dot on each tile that will change, in the colour of what it becomes."""
-    # A game with fog shows them unless asked not to, since its player plans by them.
+    """Returns a dot for each tile in view that will change at the end of this turn, in the colour of the result."""
     fog = try_resource(Fog)
-    shown = (fog is not None) != ("coming changes" in resource(Controls).switched_on)
     camera = resource(Camera)
-    if not (shown and camera.zoom >= _FURTHEST_ZOOM and coming_changes()):
+    # In a game with fog the player plans by the dots, so they are on by default. The key toggles the default.
+    is_on_by_default = fog is not None
+    is_on = is_on_by_default != ("coming changes" in resource(Controls).switched_on)
+    if not (is_on and camera.zoom >= _MIN_DOT_ZOOM and coming_changes()):
         return ()
-    marks = _changes_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
+    new_cells = _new_cells_in_view(camera.view, resource(Turn).number, tuple(protected_hexes()))
     if fog:
-        marks = tuple(mark for mark in marks if mark[0] in fog.known)
-    return _dots(marks, _MARK * camera.scale / camera.interface_scale) if len(marks) <= _MOST_MARKS else ()
+        new_cells = tuple((pos, cell) for pos, cell in new_cells if pos in fog.known)
+    if len(new_cells) > _MAX_DOTS:
+        return ()
+    return _dots(new_cells, _DOT_DIAMETER * camera.scale / camera.interface_scale)
 
 
 @cached(Rules, Tiles, DrawnMap, Layout, max_size=1)
-def _changes_in_view(view: Rect, turn: int, kept: tuple[HexPos, ...]) -> tuple[tuple[HexPos, Cell], ...]:
-    marks = []
-    for firing in changes_in_turn(turn, kept):
-        xs, ys = resource(Layout).to_pixels(firing.qs, firing.rs)
-        seen = firing.only((xs > view.left) & (xs < view.right) & (ys > view.bottom) & (ys < view.top))
-        marks += [(pos, cell) for cell, hexes in seen.by_cell() for pos in hexes]
-    return tuple(marks)
+def _new_cells_in_view(view: Rect, turn: int, protected: tuple[HexPos, ...]) -> _NewCells:
+    new_cells = []
+    for batch in changes_in_turn(turn, protected):
+        xs, ys = resource(Layout).to_pixels(batch.qs, batch.rs)
+        in_view = batch.only((xs > view.left) & (xs < view.right) & (ys > view.bottom) & (ys < view.top))
+        new_cells += [(pos, cell) for cell, hexes in in_view.by_cell() for pos in hexes]
+    return tuple(new_cells)
 
 
 @cached(Rules, Tiles, Layout, max_size=1)
-def _dots(marks: tuple[tuple[HexPos, Cell], ...], width: float) -> tuple[Line, ...]:
-    dots = []
-    for pos, cell in marks:
-        differences = what_differs(cell_at(pos), cell)
+def _dots(new_cells: _NewCells, diameter: float) -> tuple[Line, ...]:
+    """Returns three discs for each hex that changes: a dark outline, a light ring, and the colour of the change."""
+    discs = []
+    for pos, new_cell in new_cells:
+        differences = _differences(cell_at(pos), new_cell)
         if differences:
             x, y = surface(pos)
-            for share, color in ((1.55, "ink"), (1.3, "hover"), (1, differences[0][1])):
-                dots.append(Line(((x, y + _MARK_RISE),), color, width * share))
-    return tuple(dots)
+            for size, color in ((1.55, "ink"), (1.3, "hover"), (1, differences[0].color)):
+                discs.append(Line(((x, y + DOT_HEIGHT),), color, diameter * size))
+    return tuple(discs)
 
 
-def what_differs(now: Cell, then: Cell) -> list[tuple[str, str]]:
-    """Each difference in words, with a colour for it."""
-    terrain, states = rules().terrain, rules().state
-    ground = terrain[then.terrain].color
-    found = [(states.name_of(key).lower(), states[key].color or ground) for key in then.states if key not in now.states]
-    found += [(terrain.name_of(then.terrain).lower(), ground)] if then.terrain != now.terrain else []
-    return found + [
-        (f"no longer {states.name_of(key).lower()}", ground) for key in now.states if key not in then.states
-    ]
-
-
-def effects_in_words(effects: ChanceEffects) -> str:
-    return (f"{effects.chance:.0%} chance of " if effects.chance < 1 else "") + ", ".join(describe(effects))
-
-
-def tooltip(pos: HexPos) -> Column | None:
-    lines = list(_facts(pos))
+def land_tooltip(pos: HexPos) -> Column | None:
+    """Returns the tooltip's lines about a hex's states, ground effects and edges, and about its coming change."""
+    cell = cell_at(pos)
+    lines = [*_state_lines(cell), *_ground_effect_lines(cell), *_edge_lines(pos), *_coming_change_lines(pos, cell)]
     return column(*lines) if lines else None
 
 
-def _facts(pos: HexPos) -> Iterator[Widget]:
-    cell = cell_at(pos)
-    for key, state in cell.state_rules(rules()).items():
-        yield row(Swatch(state.color) if state.color else None, Label(rules().state.name_of(key), "heading", lines=2))
+def _state_lines(cell: Cell) -> Iterator[Widget]:
+    for state_id, state in cell.state_rules(rules()).items():
+        swatch = Swatch(state.color) if state.color else None
+        yield row(swatch, Label(rules().state.name_of(state_id), "heading", lines=2))
         if state.text:
-            yield Label(f"{state.text[0].upper()}{state.text[1:]}.", "small", "quiet")
-    for key, when in (("on_enter", "Entering"), ("on_rest", f"Ending a {turn_word()} here")):
-        for _, effects in cell.effects(rules(), key):
-            if describe(effects):
-                yield Label(
-                    f"{when}: {effects_in_words(effects)}", color="danger" if are_unwelcome(effects) else "accent"
-                )
-    sides = defaultdict(list)
-    for near in pos.neighbors():
-        sides[edge_between(pos, near)].append(near)
-    for key in filter(None, sides):
-        edge, count = rules().edge[key], len(sides[key])
-        traits = ["no way across" if not edge.passable else f"+{edge.move_cost:g} to cross" * bool(edge.move_cost)]
-        traits = list(filter(None, [*traits, "blocks sight" * edge.blocks_sight]))
-        name = f"{rules().edge.name_of(key)} on {count} {'side' if count == 1 else 'sides'}"
-        yield Label(f"{name}: {', '.join(traits)}" if traits else name)
-    if (coming := coming_change_at(pos)) and (difference := what_differs(cell, coming[1])):
-        difference += [("impassable", "")] * (cell.passable(rules()) and not coming[1].passable(rules()))
-        yield Label(f"After this {turn_word()}: {', '.join(text for text, _ in difference)}", color="accent")
+            yield Label(f"{_upper_first(state.text)}.", "small", "quiet")
+
+
+def _ground_effect_lines(cell: Cell) -> Iterator[Label]:
+    for trigger, when in (("on_enter", "Entering"), ("on_rest", f"Ending a {turn_word()} here")):
+        for _, effects in cell.effects(rules(), trigger):
+            phrases = describe(effects)
+            if phrases:
+                chance = f"{effects.chance:.0%} chance of " if effects.chance < 1 else ""
+                color = "danger" if are_unwelcome(effects) else "accent"
+                yield Label(f"{when}: {chance}{', '.join(phrases)}", color=color)
+
+
+def _edge_lines(pos: HexPos) -> Iterator[Label]:
+    edge_ids = (edge_between(pos, neighbor) for neighbor in pos.neighbors())
+    for edge_id, count in Counter(filter(None, edge_ids)).items():
+        edge = rules().edge[edge_id]
+        traits = []
+        if not edge.passable:
+            traits.append("no way across")
+        elif edge.move_cost:
+            traits.append(f"+{edge.move_cost:g} to cross")
+        if edge.blocks_sight:
+            traits.append("blocks sight")
+        title = f"{rules().edge.name_of(edge_id)} on {count} {'side' if count == 1 else 'sides'}"
+        yield Label(f"{title}: {', '.join(traits)}" if traits else title)
+
+
+def _coming_change_lines(pos: HexPos, cell: Cell) -> Iterator[Label]:
+    coming_change = coming_change_at(pos)
+    if coming_change is None:
+        return
+    _, new_cell = coming_change
+    phrases = [difference.text for difference in _differences(cell, new_cell)]
+    if phrases:
+        if becomes_impassable(cell, new_cell):
+            phrases.append("impassable")
+        yield Label(f"After this {turn_word()}: {', '.join(phrases)}", color="accent")
+
+
+def changes_page() -> Panel:
+    """Returns the page that lists the change rules. It is built from the rules, so it includes those of mods."""
+    rule_ids = [rule_id for rule_id, rule in rules().change.items() if rule.chance and not rule.at_birth]
+    ids_on_page, pager = paged(rule_ids, _RULES_PER_PAGE)
+    subtitle = Label(f"At each {turn_word()}'s end. A dot on a tile shows that it changes tonight.", "quiet")
+    content = column(
+        row(Label("The land answers", "title"), Gap(), subtitle),
+        *map(_change_rule_row, ids_on_page),
+        None if ids_on_page else "This land never changes.",
+        pager,
+        button("Back", Back(), "Escape"),
+    )
+    return Panel(content, "center", max_width=860, filled=True, modal="changes", first=Back())
+
+
+def _change_rule_row(rule_id: str) -> Row:
+    rule = rules().change[rule_id]
+    name = Label(rules().change.name_of(rule_id), "heading", lines=1)
+    frequency = Label(_describe_frequency(rule), "quiet", lines=1)
+    ground, *conditions = describe_place(rule) or ["any ground"]
+    where = f"{ground}, with {' and '.join(conditions)}" if conditions else ground
+    description = Label(f"{_upper_first(where)}: {_describe_outcome(rule)}.", "small", lines=2)
+    return row(_outcome_swatch(rule), column(row(name, frequency), description, dense=True))
+
+
+def _outcome_swatch(rule: ChangeRule) -> Swatch:
+    """Returns a swatch for the state that a change rule sets or, failing that, for the terrain that it leaves."""
+    outcomes: list[StateRule | TerrainRule] = [rules().state[rule.set]] if rule.set else []
+    outcomes += [rules().terrain[terrain] for terrain in rules().outcome_terrains(rule.to)[:1]]
+    color = next((outcome.color for outcome in outcomes if outcome.color), "button")
+    prop = next((outcome.props[0] for outcome in outcomes if outcome.props), None)
+    return Swatch(color, 40, prop)
+
+
+def _describe_frequency(rule: ChangeRule) -> str:
+    if rule.chance_from:
+        frequency = "at times"
+    elif rule.chance == 1:
+        frequency = "always"
+    else:
+        frequency = f"{rule.chance:.0%} a {turn_word()}"
+    return f"{frequency}, during {join_with_or(rule.during)}" if rule.during else frequency
+
+
+def _describe_outcome(rule: ChangeRule) -> str:
+    states = rules().state
+    phrases = [f"turns {first_outcome(rule.to)}"] if rule.to else []
+    if rule.set:
+        name = states.name_of(rule.set).lower()
+        text = states[rule.set].text
+        phrases.append(f"{name} ({text})" if text else name)
+    if rule.clear:
+        phrases.append(f"no longer {states.name_of(rule.clear).lower()}")
+    if rule.lasts:
+        is_turn_count = isinstance(rule.lasts, int)
+        phrases.append(f"for {rule.lasts} {turn_word()}s" if is_turn_count else f"until {rule.lasts} is over")
+    return ", ".join(phrases)
+
+
+def _upper_first(text: str) -> str:
+    return text[0].upper() + text[1:]

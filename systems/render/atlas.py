@@ -170,7 +170,7 @@ def sprite_catalog() -> SpriteCatalog:
 
 
 class Atlas:
-    """One texture with room for all the catalog's pictures at one scale. A picture is uploaded on its first use."""
+    """A texture with room for all the catalog's pictures at one scale. A picture is uploaded on its first use."""
 
     def __init__(self, catalog: SpriteCatalog, scale: float) -> None:
         self._catalog = catalog
@@ -214,7 +214,8 @@ def _pack(entries: list[CatalogEntry], scale: float, side: int) -> dict[int, _Re
         width = math.ceil(entries[index].width * scale)
         height = math.ceil(entries[index].height * scale)
         if x + width >= side:
-            x, y = 1, next_row_y
+            x = 1
+            y = next_row_y
         if x + width >= side or y + height >= side:
             return None
         regions[index] = (x, y, width, height)

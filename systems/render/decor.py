@@ -123,7 +123,11 @@ def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segm
     layout = catalog.layout
     rng = Random(f"{pos.q},{pos.r}")
     segments = river_segments(pos, river, sprite, coat, layout, rng) if river else []
-    segments += road_segments(road, sprite, coat, segments, layout, rng) if road else glint_segments(segments)
+    if road:
+        segments += road_segments(road, sprite, coat, segments, layout, rng)
+    else:
+        # Glints are drawn on top of everything, so a tile with a road gets none: they would show on its bridge.
+        segments += glint_segments(segments)
     if segments:
         segments += drop_segments(pos, sprite, segments, layout)
 
@@ -131,7 +135,8 @@ def decorate(pos: HexPos, look: Look, catalog: SpriteCatalog) -> tuple[list[Segm
     ground = catalog.ground_index_at(pos, sprite)
     if ground is not None:
         layer = BillboardLayer.OVERHANGING_GROUND if sprite.overhang else BillboardLayer.CLIPPED_GROUND
-        tint = _coat_tint(coat) if coat and (sprite.overhang or sprite.pictures) else WHITE
+        takes_stain = sprite.overhang or sprite.pictures
+        tint = _coat_tint(coat) if coat and takes_stain else WHITE
         billboards.append(_billboard(catalog, ground, (catalog.entries[ground].x_offset, 0), 1, tint, layer))
     billboards += _scatter_props(pos, look, segments, catalog, rng)
 

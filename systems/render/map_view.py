@@ -184,12 +184,11 @@ class MapCanvas:
 
     def __init__(self, window_size: tuple[int, int]) -> None:
         self.size = window_size
-        self._width = window_size[0] + 2 * _CANVAS_MARGIN
-        self._height = window_size[1] + 2 * _CANVAS_MARGIN
-        self._bounds = Rect(0, 0, self._width, self._height)
+        width, height = (side + 2 * _CANVAS_MARGIN for side in window_size)
+        self._bounds = Rect(0, 0, width, height)
         ctx = context()
         self._front, self._back, self._fading_out = (
-            ctx.framebuffer(color_attachments=[ctx.texture((self._width, self._height))]) for _ in range(3)
+            ctx.framebuffer(color_attachments=[ctx.texture((width, height))]) for _ in range(3)
         )
         self._painted_camera: Camera | None = None
         self._cache_key: object = None
@@ -237,7 +236,7 @@ class MapCanvas:
 
     def _scroll(self, dx: int, dy: int) -> list[Rect]:
         """Moves the picture by some pixels, and returns the areas of the canvas that this leaves unpainted."""
-        width, height = self._width, self._height
+        width, height = self._front.size
         if dx == dy == 0:
             return []
         if abs(dx) >= width or abs(dy) >= height:
@@ -270,7 +269,7 @@ class MapCanvas:
         area = self._clip(fade.camera.area_in_pixels(fade.area))
         if _has_pixels(area):
             on_screen = area.shifted(*_pixel_shift(fade.camera, camera))
-            width, height = self._width, self._height
+            width, height = self._front.size
             uv_rect = area.left / width, area.top / height, area.right / width, area.bottom / height
             alpha = (fade.end - now) / (fade.end - fade.start)
             texture: Texture = self._fading_out.color_attachments[0]

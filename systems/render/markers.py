@@ -102,7 +102,7 @@ class _PlacedMarker(NamedTuple):
 
 
 class _PropSlot(NamedTuple):
-    """One prop of a marker, with its offset from the marker's foot in world pixels, and its relative size."""
+    """A prop of a marker, with its offset from the marker's foot in world pixels, and its relative size."""
 
     prop: str
     dx: float

@@ -125,7 +125,7 @@ def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], w
     offsets = np.rint(_search_offsets(max_distance) * resource(Camera).interface_scale)
     candidates = area + np.tile(offsets, 2)
     # Each of these four arrays holds one corner (x, y) for each rectangle: its bottom left or its top right.
-    lows, highs = candidates[:, :2], candidates[:, 2:]
+    lows, highs = np.hsplit(candidates, 2)
     obstacle_lows, obstacle_highs = np.hsplit(np.array(obstacles).reshape(-1, 4), 2)
     overlaps = ((lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)).all(axis=2)
     in_window = (lows >= 0).all(axis=1) & (highs <= (window.right, window.top)).all(axis=1)

@@ -163,7 +163,8 @@ def _move_beside(placed: _PlacedPanel, place: Place) -> _PlacedPanel:
     """Moves a panel next to a place on the map, on the side with more room, and keeps it within the window."""
     camera = resource(Camera)
     window_width, window_height = camera.size
-    width, height = placed.texture.width, placed.texture.height
+    width = placed.texture.width
+    height = placed.texture.height
     x, y = camera.to_pixels(*surface(place))
     gap = resource(Layout).width * camera.scale * 0.4
     left = x + gap if x < window_width / 2 else x - gap - width

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache
+from typing import NamedTuple
 
 from components import Rules
 from components.ui.camera import Camera, Rect
@@ -52,12 +53,19 @@ class PanelTexture:
         return self._paint(highlighted_action if has_button else None)
 
 
+class _CacheEntry(NamedTuple):
+    """A texture, and the arguments from which it was laid out."""
+
+    arguments: Hashable
+    texture: PanelTexture
+
+
 class PanelTextureCache:
     """The `PanelTexture`s of this frame and the last. A texture that goes unused for one whole frame is dropped."""
 
     def __init__(self) -> None:
-        self._this_frame: dict[int, tuple[Hashable, PanelTexture]] = {}
-        self._last_frame: dict[int, tuple[Hashable, PanelTexture]] = {}
+        self._this_frame: dict[int, _CacheEntry] = {}
+        self._last_frame: dict[int, _CacheEntry] = {}
 
     def begin_frame(self) -> None:
         self._last_frame = self._this_frame
@@ -67,11 +75,11 @@ class PanelTextureCache:
         """Returns the cached texture for these arguments, or else `lay_out(*arguments)`."""
         # Hashing a panel visits all its widgets. Using the hash itself as the key does that only once.
         key = hash(arguments)
-        cached_arguments, texture = self._last_frame.get(key) or self._this_frame.get(key, (None, None))
-        if texture is None or cached_arguments != arguments:
-            texture = lay_out(*arguments)
-        self._this_frame[key] = arguments, texture
-        return texture
+        entry = self._last_frame.get(key) or self._this_frame.get(key)
+        if entry is None or entry.arguments != arguments:
+            entry = _CacheEntry(arguments, lay_out(*arguments))
+        self._this_frame[key] = entry
+        return entry.texture
 
 
 @cached(Rules, Pictures, Theme, max_size=1)

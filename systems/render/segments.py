@@ -112,7 +112,7 @@ def river_segments(
     ground_color = coated_color(sprite.color, coat)
     # A River records only its total flow, so each inflow is drawn with an equal share of it.
     inflow_radius = _river_radius(river.flow / max(1, len(river.inflows)))
-    segments = []
+    segments: list[Segment] = []
     if river.outflow is None and not river.pond:
         for side in river.inflows:
             segments += _mouth_segments(_river_crossing(pos, side, layout), inflow_radius, water_color, ground_color)

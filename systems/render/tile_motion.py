@@ -176,7 +176,11 @@ def _delays_from(origin: HexPos, hexes: Collection[HexPos]) -> dict[HexPos, floa
 def _delays_from_known_land(hexes: Collection[HexPos]) -> dict[HexPos, float]:
     """Returns a delay in seconds for each new tile, so that they rise ring by ring from the land that was there."""
     remaining = set(hexes)
-    ring = {pos for pos in remaining if any(near not in remaining and is_known(near) for near in pos.neighbors())}
+
+    def is_old_land(pos: HexPos) -> bool:
+        return pos not in remaining and is_known(pos)
+
+    ring = {pos for pos in remaining if any(map(is_old_land, pos.neighbors()))}
     if not ring:
         return dict.fromkeys(hexes, 0)
     delays = dict.fromkeys(hexes, _MAX_RISING_RINGS * _SECONDS_BETWEEN_RISING_RINGS)

@@ -23,7 +23,7 @@ _MAX_RIGID_LABEL_LENGTH = 8
 
 
 class Leaf(NamedTuple):
-    """One thing to paint, with its position and size: a line of text, an icon, a button's frame, and so on."""
+    """The smallest unit of painting, with its position and size: a line of text, an icon or a button's frame."""
 
     widget: Widget
     x: int

@@ -1,1 +1,1 @@
-"""The sandbox: a world that grows under the player's hand."""
+"""The sandbox mode, a map editor in which the player grows and paints a world by hand."""

@@ -1,113 +1,238 @@
-"""Undoes and redoes whole strokes."""
+"""Undo and redo in the sandbox.
+
+The history is a list of `Stroke`s. A stroke is one step to undo: a click, a whole drag, or a turn that has passed.
+It stores what the changed hexes were like before. The strokes of turns are called automatic.
+"""
 
 from dataclasses import replace
+from functools import cache
 
 import esper
+import numpy as np
 
-from components import (
-    Command,
-    HexPos,
-    Notice,
-    RulesChanged,
-    Start,
-    Tick,
-    Turn,
-    TurnEnded,
-)
+from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, Tick, Turn, TurnEnded
 from components.features import Landmarks, Wild
 from components.messages import PassTurn, ReloadRules
 from components.resources import Journal
-from components.sandbox import History, LayRoad, MarksChanged, Paint, Redo, RegrowthDue, Stroke, Undo
+from components.sandbox import History, LayRoad, MarksChanged, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
 from systems import emit, inbox, resource, set_resource, tile_at
 from systems.core.tiles import Tiles
 from systems.generation.journal import trim_journal
-from systems.sandbox.strokes import Cells, Traces, fold_idle_turns, merged, row_limit, trim, with_cells
-from systems.sandbox.tile_copies import LandBefore, copy_of, put_back
+from systems.sandbox.tile_snapshots import Components, HexSnapshots, land_before, restore_tile, take_snapshot
 from systems.terrain.editing import set_traces
+
+# A stroke has one row for each hex that it changed. The next three limits apply separately to the user's strokes and
+# to the automatic ones. They make a save grow with the size of the map, and not with the length of its history.
+MAX_STROKES = 200
+ROWS_PER_TILE = 12
+MIN_ROWS = 25_000
+# Turns that lie between two of the user's strokes cannot be merged. This limit keeps a save small enough to open.
+MAX_UNMERGED_ROWS = 2_000_000
+
+# `Stroke.cells` has the columns q, r, terrain number, is wild, and index into `Stroke.traces`.
+_Q_COLUMN = 0
+_R_COLUMN = 1
+_TRACES_COLUMN = 4
+_COLUMN_COUNT = 5
+_NO_TILE = -1
+_TRACES_UNCHANGED = -1
 
 
 class HistorySystem(esper.Processor):
-    """Reads every command, the events that change tiles, MarksChanged, TurnEnded and RulesChanged.
+    """Records every command's changes to the map in `History`, and carries out `Undo` and `Redo`.
 
-    Writes the History, and on Undo or Redo the map, the Turn, the Journal and RegrowthDue.
-    It goes by events, so whatever a mod does to the map can be undone too. It runs before the systems that edit.
+    It learns of changes from events, so a mod's edits can be undone too. Besides the events about tiles, it reads
+    `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when it restores tiles that
+    grew under other rules. It must run before the systems that edit the map.
     """
 
     def process(self, dt: float) -> None:
         history = resource(History)
         for command in inbox(Command):
-            fold_idle_turns(history.done)
-            history.restoring = isinstance(command, Undo | Redo)
-            history.joining = history.joining and _goes_on(command, history.done)
-            undoable = not (history.restoring or isinstance(command, Start | ReloadRules))
-            history.open = _empty_stroke(automatic=isinstance(command, PassTurn | Tick)) if undoable else None
+            _begin_command(history, command)
             if isinstance(command, Start):
                 history.done = []
             elif isinstance(command, Undo):
-                _swap(history.done, history.undone, "undo")
+                _restore_last(history.done, history.undone, "undo")
             elif isinstance(command, Redo):
-                _swap(history.undone, history.done, "redo")
+                _restore_last(history.undone, history.done, "redo")
         history.reloads += len(inbox(RulesChanged))
         if inbox(object) and not history.restoring:
-            _record(history)
+            _record_events(history)
 
 
-def _goes_on(command: Command, done: list[Stroke]) -> bool:
-    """Whether a drag adds to its stroke. If a turn has passed in the middle of the drag, a new stroke begins."""
+def _begin_command(history: History, command: Command) -> None:
+    """Opens the stroke that will record a command's changes, unless the command cannot be undone."""
+    done = history.done
+    # Several turns in a row that changed nothing are undone in one step.
+    if len(done) > 1 and all(stroke.automatic and not len(stroke.cells) for stroke in done[-2:]):
+        done.pop()
+    # A drag adds to the last stroke, unless a turn has passed in the middle of the drag.
     is_drag = isinstance(command, Paint | LayRoad) and command.since is not None
-    return is_drag and bool(done) and not done[-1].automatic
+    if not (is_drag and done) or done[-1].automatic:
+        history.joining = False
+    history.restoring = isinstance(command, Undo | Redo)
+    if isinstance(command, Undo | Redo | Start | ReloadRules):
+        history.open = None
+    else:
+        history.open = _empty_stroke(automatic=isinstance(command, PassTurn | Tick))
 
 
 def _empty_stroke(automatic: bool) -> Stroke:
-    counts = resource(Journal).steps, len(resource(Tiles).at), resource(History).reloads
-    return Stroke(resource(Landmarks), *counts, turn=resource(Turn).number, automatic=automatic)
+    """Returns a stroke that restores the present landmarks, turn and journal length, but no hexes."""
+    return Stroke(
+        resource(Landmarks),
+        steps=resource(Journal).steps,
+        tiles=len(resource(Tiles).at),
+        reloads=resource(History).reloads,
+        turn=resource(Turn).number,
+        automatic=automatic,
+    )
 
 
-def _record(history: History) -> None:
-    before = LandBefore()
-    for event in inbox(object):
-        before.note(event)
-    before.finish()
-    for tile in filter(None, map(tile_at, before.painted)):
+def _record_events(history: History) -> None:
+    before = land_before(inbox(object))
+    # A painted tile loses `Wild` only now, after `land_before` has seen that the tile had it.
+    painted = [event.pos for event in inbox(TerrainChanged) if not event.by_growth]
+    painted += [event.pos for event in inbox(PaintedOver)]
+    for tile in filter(None, map(tile_at, painted)):
         esper.try_remove_component(tile, Wild)
-    if history.open and (before.cells or inbox(TurnEnded, MarksChanged)):
-        stroke = with_cells(history.open, before.cells, before.traces)
-        _add(history, replace(stroke, parts=before.parts))
+    if history.open and (before.terrains or inbox(TurnEnded, MarksChanged)):
+        _push_stroke(history, _with_land(history.open, before))
 
 
-def _add(history: History, stroke: Stroke) -> None:
+def _push_stroke(history: History, stroke: Stroke) -> None:
     if history.joining:
-        stroke = merged(history.done.pop(), stroke)
+        stroke = _merge_strokes(history.done.pop(), stroke)
     history.done.append(stroke)
     history.undone = []
     history.joining = True
-    max_rows = row_limit(history.done, len(resource(Tiles).at))
-    trim(history.done, max_rows)
+    # The limit goes by the largest size that the map has had, so that erasing a whole map can be undone.
+    max_tiles = max(len(resource(Tiles).at), *(stroke.tiles for stroke in history.done))
+    max_rows = max(MIN_ROWS, ROWS_PER_TILE * max_tiles)
+    _trim_history(history.done, max_rows)
     trim_journal(resource(Journal), max_rows)
 
 
-def _swap(source: list[Stroke], target: list[Stroke], verb: str) -> None:
+def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None:
+    """Restores the map from the last stroke in `source`, and pushes onto `target` the stroke that reverses this."""
     if not source:
         emit(Notice(f"There is nothing to {verb}."))
         return
-    stroke, journal = source.pop(), resource(Journal)
-    back, now, parts, traces, restored = _empty_stroke(stroke.automatic), Cells(), {}, Traces(), Traces()
-    for q, r, number, wild, traced in stroke.cells.tolist():
-        pos = HexPos(q, r)
-        tile = tile_at(pos)
-        copy = copy_of(esper.components_for_entity(tile)) if tile else None
-        now[pos] = (copy.terrain, copy.wild) if copy else (None, False)
-        if copy and (pos in stroke.parts or (copy.parts and number < 0)):
-            parts[pos] = copy.parts
-        if copy:
-            traces[pos] = copy.traces
-        if min(traced, number) >= 0:
-            restored[pos] = stroke.traces[traced]
-        put_back(pos, None if number < 0 else journal.terrains[number], wild, stroke.parts.get(pos))
-    set_traces(restored)
-    target.append(replace(with_cells(back, now, traces), reloads=stroke.reloads, parts=parts))
+    stroke = source.pop()
+    reverse = replace(_empty_stroke(stroke.automatic), reloads=stroke.reloads)
+    target.append(_with_land(reverse, _restore_hexes(stroke)))
     set_resource(Turn(stroke.turn or resource(Turn).number))
     set_resource(stroke.landmarks)
-    journal.steps = stroke.steps
+    resource(Journal).steps = stroke.steps
     if stroke.reloads != resource(History).reloads:
         emit(RegrowthDue())
+
+
+def _restore_hexes(stroke: Stroke) -> HexSnapshots:
+    """Puts the hexes of a stroke back as they were, and returns what they were like just before this."""
+    terrain_ids = resource(Journal).terrains
+    replaced = HexSnapshots()
+    restored_traces = {}
+    for q, r, terrain_number, is_wild, traces_index in stroke.cells.tolist():
+        pos = HexPos(q, r)
+        terrain = None if terrain_number == _NO_TILE else terrain_ids[terrain_number]
+        tile = tile_at(pos)
+        if tile:
+            current = take_snapshot(esper.components_for_entity(tile))
+            replaced.terrains[pos] = current.terrain, current.is_wild
+            replaced.traces[pos] = current.traces
+            if pos in stroke.parts or (current.components and terrain is None):
+                replaced.components[pos] = current.components
+        else:
+            replaced.terrains[pos] = None, False
+        if terrain is not None and traces_index != _TRACES_UNCHANGED:
+            restored_traces[pos] = stroke.traces[traces_index]
+        restore_tile(pos, terrain, is_wild, stroke.parts.get(pos))
+    set_traces(restored_traces)
+    return replaced
+
+
+def _with_land(empty_stroke: Stroke, land: HexSnapshots) -> Stroke:
+    """Returns a copy of a stroke that also restores these hexes. Equal traces are stored only once."""
+    terrain_number = cache(resource(Journal).number_of)
+    # Thousands of tiles share a few trace objects, and looking these up by id is faster than hashing them.
+    index_by_identity: dict[tuple[int, ...], int] = {}
+    index_by_value: dict[Components, int] = {}
+    rows = []
+    for pos, (terrain, is_wild) in land.terrains.items():
+        traces_index = _TRACES_UNCHANGED
+        if pos in land.traces:
+            identity = tuple(map(id, land.traces[pos]))
+            if identity not in index_by_identity:
+                index_by_identity[identity] = index_by_value.setdefault(land.traces[pos], len(index_by_value))
+            traces_index = index_by_identity[identity]
+        rows.append((*pos, terrain_number(terrain) if terrain else _NO_TILE, is_wild, traces_index))
+    cells = np.array(rows, np.int32).reshape(-1, _COLUMN_COUNT)
+    return replace(empty_stroke, cells=cells, traces=tuple(index_by_value), parts=land.components)
+
+
+def _merge_strokes(earlier: Stroke, later: Stroke) -> Stroke:
+    """Returns one stroke that undoes both. For each hex, it keeps the oldest terrain and the oldest recorded traces."""
+    all_traces = earlier.traces + later.traces
+    cells = np.concatenate([earlier.cells, later.cells])
+    traces_indices = cells[:, _TRACES_COLUMN]
+    later_indices = traces_indices[len(earlier.cells) :]
+    later_indices[later_indices != _TRACES_UNCHANGED] += len(earlier.traces)
+
+    # Packing q and r into one number lets np.unique find the first row of each hex.
+    hex_keys = cells[:, _Q_COLUMN].astype(np.int64) << 32 | cells[:, _R_COLUMN].astype(np.uint32)
+    _, first_rows = np.unique(hex_keys, return_index=True)
+    merged_cells = cells[first_rows]
+
+    # This order groups the rows by hex, and within a hex puts the rows that have traces first.
+    order = np.lexsort((traces_indices == _TRACES_UNCHANGED, hex_keys))
+    _, first_in_order = np.unique(hex_keys[order], return_index=True)
+    kept_indices = traces_indices[order[first_in_order]]
+
+    # Traces that no row refers to any more are dropped, and the rest are renumbered.
+    has_traces = kept_indices != _TRACES_UNCHANGED
+    used_indices = np.unique(kept_indices[has_traces])
+    new_indices = np.searchsorted(used_indices, kept_indices)
+    merged_cells[:, _TRACES_COLUMN] = np.where(has_traces, new_indices, _TRACES_UNCHANGED)
+    return replace(
+        earlier,
+        cells=merged_cells,
+        traces=tuple(all_traces[index] for index in used_indices.tolist()),
+        parts=later.parts | earlier.parts,
+        tiles=max(earlier.tiles, later.tiles),
+    )
+
+
+def _trim_history(done: list[Stroke], max_rows: int) -> None:
+    """Drops the user's oldest strokes and merges the oldest turns, until both are within the limits.
+
+    Passing turns never pushes out one of the user's strokes.
+    """
+    user_strokes = [stroke for stroke in done if not stroke.automatic]
+    while len(user_strokes) > 1 and _is_over_limit(user_strokes, max_rows):
+        oldest = user_strokes.pop(0)
+        del done[: done.index(oldest) + 1]
+
+    turns = [stroke for stroke in done if stroke.automatic]
+    index = 0
+    # The latest stroke is never merged, so the last turn can always be undone by itself.
+    while index < len(done) - 2:
+        earlier, later = done[index : index + 2]
+        if not (earlier.automatic and later.automatic):
+            index += 1
+        elif _is_over_limit(turns, max_rows):
+            done[index : index + 2] = [_merge_strokes(earlier, later)]
+            turns = [stroke for stroke in done if stroke.automatic]
+        else:
+            return
+    while len(turns) > 1 and _count_rows(turns) > max(max_rows, MAX_UNMERGED_ROWS):
+        done.remove(turns.pop(0))
+
+
+def _is_over_limit(strokes: list[Stroke], max_rows: int) -> bool:
+    return len(strokes) > MAX_STROKES or _count_rows(strokes) > max_rows
+
+
+def _count_rows(strokes: list[Stroke]) -> int:
+    return sum(len(stroke.cells) for stroke in strokes)

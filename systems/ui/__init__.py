@@ -1,1 +1,1 @@
-"""The plugin for the HUD: the tooltip, the toolbar, the minimap, place names and the last page."""
+"""The general HUD: the tooltip, the status lines, the toolbar, place names, the minimap, and the game-over page."""

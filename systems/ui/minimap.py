@@ -1,72 +1,186 @@
-"""The minimap. A click on it pans there."""
+"""The minimap: a small picture of the known land around the camera. A click on it pans the camera there."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import starmap
+from typing import NamedTuple
 
 import esper
+import numpy as np
+from numpy.typing import NDArray
 
-from components import Fog, HexPos, Home, Layout, Line, Marker, RulesChanged
+from components import Coat, Fog, HexPos, Home, Layout, Line, Marker, RulesChanged, Site, Sprite
+from components.grid import Point
 from components.messages import changed_hexes
 from components.ui.camera import Camera
-from components.ui.settings import Theme
+from components.ui.settings import Theme, parse_color
 from components.ui.view_state import Controls, Hotspots, Pointer
 from components.ui.widgets import Bitmap, Panel
-from systems import inbox, resource, try_resource
-from systems.ui.chart import Chart, Frame
+from systems import inbox, resource, rules, try_resource
+from systems.core.tiles import Tiles
 
-ACTION = "minimap"
-# The minimap centres on the camera once that has strayed this share of its size.
-_STRAY = 0.1
+_CLICK_ACTION = "minimap"
+# The minimap is centred on the camera again once the camera is off centre by this share of the minimap's size.
+_RECENTER_SHARE = 0.1
 
 
 class MinimapSystem(esper.Processor):
-    """Reads the events that change tiles, RulesChanged and Controls. Writes its own picture, and the Camera's goal."""
+    """Keeps the minimap up to date from `RulesChanged` and the events about tiles, and pans the camera on a click."""
 
     def __init__(self) -> None:
-        self._chart: Chart | None = None
+        self._image: _MinimapImage | None = None
         self._bitmap: Bitmap | None = None
 
     def process(self, dt: float) -> None:
-        camera, world, spacing = resource(Camera), resource(Layout), resource(Theme).spacing
-        shrink = spacing.minimap_hex * camera.interface_scale / world.width
-        layout = Layout(world.orientation, world.width * shrink, world.height * shrink)
+        camera = resource(Camera)
+        layout = resource(Layout)
+        spacing = resource(Theme).spacing
+        scale = spacing.minimap_hex * camera.interface_scale / layout.width
+        small_layout = Layout(layout.orientation, layout.width * scale, layout.height * scale)
         width, height = (round(side * camera.interface_scale) for side in spacing.minimap)
-        frame = self._chart and self._chart.frame
-        if frame and resource(Controls).pressed(ACTION):
-            self._pan_to_click(frame)
-        x, y = frame.place(*world.to_axial(camera.x, camera.y)) if frame else (0, 0)
-        strayed = abs(x / width - 0.5) > _STRAY or abs(y / height - 0.5) > _STRAY
-        middle, hexes = world.pick(camera.x, camera.y), changed_hexes(inbox(object))
-        if not (self._chart and frame) or (frame.layout, frame.width) != (layout, width) or inbox(RulesChanged):
-            self._chart = Chart(Frame(layout, middle, width, height))
-        elif strayed:
-            self._chart.move_to(middle)
-        elif not hexes:
+        camera_hex = layout.pick(camera.x, camera.y)
+        changed = changed_hexes(inbox(object))
+
+        image = self._image
+        if image and resource(Controls).pressed(_CLICK_ACTION):
+            _pan_to_click(image)
+        if image is None or (image.layout, image.width) != (small_layout, width) or inbox(RulesChanged):
+            image = self._image = _MinimapImage(small_layout, camera_hex, width, height)
+        elif image.is_off_center(*layout.to_axial(camera.x, camera.y)):
+            image.recenter(camera_hex)
+        elif not changed:
             return
-        self._chart.update(hexes)
-        self._bitmap = self._chart.bitmap(ACTION)
+        image.update(changed)
+        self._bitmap = image.bitmap()
 
     def panel(self) -> Panel | None:
-        if not (self._chart and self._bitmap):
+        """Returns the minimap's panel, with an outline of the camera's view and dots for markers."""
+        if not (self._image and self._bitmap):
             return None
-        camera, world, frame = resource(Camera), resource(Layout), self._chart.frame
-        corners = ((0, 0), (camera.width, 0), (camera.width, camera.height), (0, camera.height))
-        view = tuple(frame.within(frame.place(*world.to_axial(*camera.to_world(*corner)))) for corner in corners)
-        marks, fog, home = [Line(view, "guide", 1, closed=True)], try_resource(Fog), try_resource(Home)
-        colors = {}
-        for _, (pos, marker) in esper.get_components(HexPos, Marker):
-            is_home = home and pos == home.pos
-            if marker.landmark:
-                colors[pos] = "accent" if marker.color == "#ffffff" else marker.color
-            elif is_home or (fog and pos in fog.in_view):
-                colors[pos] = "text" if is_home else "danger"
-        for pos, color in colors.items():
-            point = (frame.within(frame.place(*pos), 6 * camera.interface_scale),)
-            marks += [Line(point, "ink", 8), Line(point, color, 5.5)]
-        # It is the first to go when room runs out, so nothing that matters stands below it.
+        camera = resource(Camera)
+        layout = resource(Layout)
+        window_corners = ((0, 0), (camera.width, 0), (camera.width, camera.height), (0, camera.height))
+        axial_corners = (layout.to_axial(*camera.to_world(*corner)) for corner in window_corners)
+        outline = tuple(self._image.clamped_pixel(q, r) for q, r in axial_corners)
+        marks = [Line(outline, "guide", 1, closed=True)]
+        for pos, color in _marker_colors().items():
+            dot = (self._image.clamped_pixel(*pos, margin=6 * camera.interface_scale),)
+            marks += [Line(dot, "ink", 8), Line(dot, color, 5.5)]
+        # The minimap has the lowest layer, so it is the first panel to be left out when the window is too small.
         return Panel(self._bitmap, "top-right", layer=-3, last=True, marks=tuple(marks))
 
-    def _pan_to_click(self, frame: Frame) -> None:
-        camera, point = resource(Camera), resource(Pointer).point
-        area = next((spot.area for spot in resource(Hotspots).spots if spot.action == ACTION), None)
-        if area and point:
-            x, y = ((at - middle) * camera.pixel_ratio for at, middle in zip(point, area.middle, strict=True))
-            q, r = frame.layout.to_axial(x, y)
-            camera.goal = resource(Layout).to_pixels(frame.center.q + q, frame.center.r + r)
+
+def _marker_colors() -> dict[HexPos, str]:
+    """Returns the colour of a dot for each landmark, for the marker on the home hex, and for other markers in view."""
+    fog = try_resource(Fog)
+    home = try_resource(Home)
+    colors = {}
+    for _, (pos, marker) in esper.get_components(HexPos, Marker):
+        if marker.landmark:
+            colors[pos] = "accent" if marker.color == "#ffffff" else marker.color
+        elif home and pos == home.pos:
+            colors[pos] = "text"
+        elif fog and pos in fog.in_view:
+            colors[pos] = "danger"
+    return colors
+
+
+def _pan_to_click(image: "_MinimapImage") -> None:
+    camera = resource(Camera)
+    click = resource(Pointer).point
+    area = next((spot.area for spot in resource(Hotspots).spots if spot.action == _CLICK_ACTION), None)
+    if area and click:
+        dx = (click[0] - area.middle[0]) * camera.pixel_ratio
+        dy = (click[1] - area.middle[1]) * camera.pixel_ratio
+        dq, dr = image.layout.to_axial(dx, dy)
+        camera.goal = resource(Layout).to_pixels(image.center.q + dq, image.center.r + dr)
+
+
+class _MinimapImage:
+    """The colours of the hexes that the minimap shows. `layout` is the world's layout, scaled down to the minimap."""
+
+    def __init__(self, layout: Layout, center: HexPos, width: int, height: int) -> None:
+        self.layout = layout
+        self.center = center
+        self.width = width
+        self.height = height
+        self._grid = _sampling_grid(layout, width, height)
+        # This array is indexed by [q, r, channel], where q and r count from the grid's corner.
+        self._colors = np.empty((*self._grid.shape, 3), np.uint8)
+        self._read_hexes(np.ones(self._grid.shape, bool))
+
+    def clamped_pixel(self, q: float, r: float, margin: float = 0) -> Point:
+        """Converts axial coordinates to a pixel from the image's bottom left, at least `margin` inside the image."""
+        x, y = self.layout.to_pixels(q - self.center.q, r - self.center.r)
+        x = min(max(x + self.width / 2, margin), self.width - margin)
+        y = min(max(y + self.height / 2, margin), self.height - margin)
+        return x, y
+
+    def is_off_center(self, q: float, r: float) -> bool:
+        x, y = self.clamped_pixel(q, r)
+        return abs(x / self.width - 0.5) > _RECENTER_SHARE or abs(y / self.height - 0.5) > _RECENTER_SHARE
+
+    def recenter(self, center: HexPos) -> None:
+        """Scrolls the image to a new centre, and reads only the hexes that have come into it."""
+        dq, dr = center - self.center
+        self.center = center
+        self._colors = np.roll(self._colors, (-dq, -dr), axis=(0, 1))
+        q_count, r_count = self._grid.shape
+        old_qs = np.arange(q_count)[:, None] + dq
+        old_rs = np.arange(r_count) + dr
+        self._read_hexes((old_qs < 0) | (old_qs >= q_count) | (old_rs < 0) | (old_rs >= r_count))
+
+    def update(self, hexes: Iterable[tuple[int, int]]) -> None:
+        """Reads the colours of these hexes again, skipping any that lie outside the image."""
+        tiles = resource(Tiles).at
+        fog = try_resource(Fog)
+        unknown_color = resource(Theme).rgba("chart")[:3]
+        first_q, first_r = self.center + self._grid.corner
+        q_count, r_count = self._grid.shape
+        for pos in starmap(HexPos, hexes):
+            q, r = pos.q - first_q, pos.r - first_r
+            if 0 <= q < q_count and 0 <= r < r_count:
+                is_known = pos in tiles and (fog is None or pos in fog.known)
+                self._colors[q, r] = _tile_color(tiles[pos]) if is_known else unknown_color
+
+    def bitmap(self) -> Bitmap:
+        pixels = self._colors.reshape(-1, 3).take(self._grid.hex_of_pixel, axis=0)
+        return Bitmap(pixels.tobytes(), self.width, self.height, _CLICK_ACTION)
+
+    def _read_hexes(self, mask: NDArray[np.bool_]) -> None:
+        self._colors[mask] = resource(Theme).rgba("chart")[:3]
+        qs, rs = (np.argwhere(mask) + (self.center + self._grid.corner)).T.tolist()
+        self.update(filter(resource(Tiles).at.__contains__, zip(qs, rs, strict=True)))
+
+
+class _SamplingGrid(NamedTuple):
+    """The block of hexes that covers the minimap. `corner` is its lowest q and r, relative to the centre hex."""
+
+    corner: HexPos
+    shape: tuple[int, int]
+    # For each pixel from the top left, this holds the index of its hex in the flattened block.
+    hex_of_pixel: NDArray[np.int64]
+
+
+@lru_cache(maxsize=4)
+def _sampling_grid(layout: Layout, width: int, height: int) -> _SamplingGrid:
+    xs = np.arange(width) + 0.5 - width / 2
+    ys = height / 2 - 0.5 - np.arange(height)
+    qs, rs = layout.pick_many(xs, ys[:, None])
+    corner = HexPos(int(qs.min()), int(rs.min()))
+    q_count = int(np.ptp(qs)) + 1
+    r_count = int(np.ptp(rs)) + 1
+    hex_of_pixel = (qs - corner.q) * r_count + rs - corner.r
+    return _SamplingGrid(corner, (q_count, r_count), hex_of_pixel.ravel())
+
+
+def _tile_color(tile: int) -> tuple[float, ...]:
+    """Returns the colour of a tile's site or else of its terrain, from 0 to 255, blended with any `Coat`."""
+    site = esper.try_component(tile, Site)
+    color = rules().site[site.id].color if site else esper.component_for_entity(tile, Sprite).color
+    rgb = parse_color(color)[:3]
+    coat = esper.try_component(tile, Coat)
+    if coat is None:
+        return rgb
+    coat_rgba = resource(Theme).rgba(coat.color)
+    return tuple(base + (stain - base) * coat.strength for base, stain in zip(rgb, coat_rgba, strict=False))

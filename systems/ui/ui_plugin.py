@@ -1,10 +1,42 @@
+"""The plugins "ui", "tile facts" and "minimap", with all of the HUD that they add except the minimap itself."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import esper
+
+from components import Back, Ending, HexPos, Layout, Menu, Open, PlayAgain, River, Site, Tag, ToTitle
+from components.actors import Explorer, Mover
+from components.messages import changed_hexes
+from components.sandbox import ToolSelection
+from components.ui.bindings import Bindings
+from components.ui.camera import Camera
 from components.ui.menu import END_PAGE
-from systems import App
-from systems.ui.end_page import EndPageSystem, end_page, way_back
+from components.ui.view_state import Hover, Pointer
+from components.ui.widgets import Gap, Icon, Label, Panel, Row, Swatch, Widget, button, column, row
+from systems import (
+    App,
+    has_resource,
+    inbox,
+    is_known,
+    key_button,
+    move_cost_at,
+    resource,
+    rules,
+    terrain_at,
+    terrain_rule_at,
+    tile_at,
+)
+from systems.actors import step_cost
+from systems.core.registries import Displays
+from systems.terrain.queries import adjusted_cost, cell_at
 from systems.ui.minimap import MinimapSystem
-from systems.ui.place_names import NameSystem
-from systems.ui.toolbar import status, toolbar
-from systems.ui.tooltip import tile_facts, tooltip
+
+_SIDEBAR_WIDTH = 244
+# Below this zoom, place names would hide the land, so they are not shown.
+_MIN_NAME_ZOOM = 0.11
+# Place names are stored in square buckets with this many hexes a side, so that a frame visits only those in view.
+_NAME_BUCKET_SIDE = 16
 
 
 def build(app: App) -> None:
@@ -12,10 +44,10 @@ def build(app: App) -> None:
         return
     app.add_system(EndPageSystem(), "render")
     app.add_page(END_PAGE, end_page)
-    names = NameSystem()
-    app.add_system(names, "render")
-    app.add_overlay(names.shapes)
-    for panel in (status, tooltip, toolbar, way_back):
+    place_names = NameSystem()
+    app.add_system(place_names, "render")
+    app.add_overlay(place_names.name_tags)
+    for panel in (status_panel, tooltip, toolbar, show_result_button):
         app.add_panel(panel)
 
 
@@ -30,3 +62,150 @@ def build_minimap(app: App) -> None:
 def build_tile_facts(app: App) -> None:
     app.require_plugins("ui")
     app.add_tooltip(tile_facts)
+
+
+def status_panel() -> Panel | None:
+    """Returns the panel with the status lines that plugins have added, or None if there are none."""
+    lines = column(*(status_line() for status_line in resource(Displays).status))
+    return Panel(lines, "top-left", _SIDEBAR_WIDTH, last=True) if lines.children else None
+
+
+def toolbar() -> Panel | None:
+    """Returns a row with a button for each key binding that asks for one. The first binding's is on the right."""
+    bindings = resource(Bindings).by_name.values()
+    buttons = [key_button(binding.name, binding.button) for binding in bindings if binding.button]
+    return Panel(Row(tuple(reversed(buttons))), "bottom-right", max_width=640, last=True) if buttons else None
+
+
+def tooltip() -> Panel | None:
+    """Returns the hint of the button under the pointer, or else a description of the hovered tile."""
+    pointer = resource(Pointer)
+    hotspot = pointer.focus if pointer.by_keyboard else pointer.spot
+    if hotspot and hotspot.hint:
+        return Panel(Label(hotspot.hint), "bottom-left", _SIDEBAR_WIDTH, solid=False)
+    pos = resource(Hover).tile
+    if pos is None or tile_at(pos) is None:
+        return None
+    terrain = terrain_rule_at(pos)
+    swatch = Swatch(terrain.color, 26, next(iter(terrain.props), None))
+    title = Label(rules().terrain.name_of(terrain_at(pos)), "title", lines=2)
+    is_in_editor = has_resource(ToolSelection)
+    coordinates = Label(f"{pos.q}, {pos.r}", "quiet") if is_in_editor else None
+    plugin_lines = (tooltip_line(pos) for tooltip_line in resource(Displays).tooltip)
+    return Panel(column(row(swatch, title, coordinates), *plugin_lines), "bottom-left", _SIDEBAR_WIDTH, solid=False)
+
+
+def tile_facts(pos: HexPos) -> Widget | None:
+    """Returns the tooltip's lines about what a tile costs to enter, and about its river, road and site."""
+    tile = tile_at(pos)
+    if tile is None:
+        return None
+    lines: list[Widget] = [row(Icon("icon_movement", 16), Label(" · ".join(_movement_facts(pos, tile)), "small"))]
+    site = esper.try_component(tile, Site)
+    if site:
+        kind_name = rules().site.name_of(site.id)
+        lines.append(Label(site.name or kind_name, "heading", lines=2))
+        if site.name:
+            lines.append(Label(kind_name, "quiet", lines=2))
+    return column(*lines)
+
+
+def _movement_facts(pos: HexPos, tile: int) -> list[str]:
+    # If the player has just one unit, the cost shown is that unit's, since it may cross ground that others cannot.
+    units = [entity for entity, _ in esper.get_components(Explorer, Mover)]
+    cost = step_cost(units[0], pos) if len(units) == 1 else move_cost_at(pos)
+    cost_text = f"Costs {cost:g} to enter" if cost else "Impassable"
+    cell = cell_at(pos)
+    features = ["blocks sight"] if cell.blocks_sight(rules()) else []
+    river = esper.try_component(tile, River)
+    if river:
+        features.append("pond" if river.pond else "river")
+    if cell.road:
+        road_name = rules().road.name_of(cell.road).lower()
+        off_road_cost = adjusted_cost(pos, cell.cost(rules(), by_road=False))
+        if cost and cost == move_cost_at(pos) and off_road_cost != cost:
+            off_road_text = f"{off_road_cost:g} from the side" if off_road_cost else "and no other way"
+            cost_text = f"Costs {cost:g} along the {road_name}, {off_road_text}"
+        else:
+            features.append(road_name)
+    return [cost_text, *features]
+
+
+class NameSystem(esper.Processor):
+    """Keeps an index of the named sites that the player knows, updated from the events that change tiles or fog."""
+
+    def __init__(self) -> None:
+        self._buckets: dict[tuple[int, int], dict[HexPos, str]] = {}
+        self._is_first_frame = True
+
+    def process(self, dt: float) -> None:
+        hexes = changed_hexes(inbox(object))
+        if self._is_first_frame:
+            self._is_first_frame = False
+            hexes = [pos for _, (pos, _) in esper.get_components(HexPos, Site)]
+        for pos in hexes:
+            names = self._buckets.setdefault((pos.q // _NAME_BUCKET_SIDE, pos.r // _NAME_BUCKET_SIDE), {})
+            names.pop(pos, None)
+            tile = tile_at(pos) if is_known(pos) else None
+            site = esper.try_component(tile, Site) if tile else None
+            if site and site.name:
+                names[pos] = site.name
+
+    def name_tags(self) -> Iterator[Tag]:
+        """Yields a tag with the name of each site that is in or near the window."""
+        camera = resource(Camera)
+        if camera.zoom < _MIN_NAME_ZOOM:
+            return
+        layout = resource(Layout)
+        left, bottom = camera.to_world(-100, -20)
+        right, top = camera.to_world(camera.width + 100, camera.height + 100)
+        qs, rs = zip(*(layout.pick(x, y) for x, y in product((left, right), (bottom, top))), strict=True)
+        for bucket in product(_bucket_range(qs), _bucket_range(rs)):
+            for pos, name in self._buckets.get(bucket, {}).items():
+                x, y = layout.center(pos)
+                if left < x < right and bottom < y < top:
+                    yield Tag(pos, name, drop=0.42 * layout.height, stray=20)
+
+
+def _bucket_range(coordinates: tuple[int, ...]) -> range:
+    return range(min(coordinates) // _NAME_BUCKET_SIDE, max(coordinates) // _NAME_BUCKET_SIDE + 1)
+
+
+class EndPageSystem(esper.Processor):
+    """Opens the game-over page once, when the game gets its `Ending`."""
+
+    def __init__(self) -> None:
+        self._had_ended = False
+
+    def process(self, dt: float) -> None:
+        has_ended = has_resource(Ending)
+        if has_ended and not self._had_ended and END_PAGE not in resource(Menu).pages:
+            resource(Menu).pages.insert(0, END_PAGE)
+        self._had_ended = has_ended
+
+
+def end_page() -> Panel | None:
+    """Returns the default page that shows how a game ended. A plugin can replace it with its own."""
+    if not has_resource(Ending):
+        return None
+    ending = resource(Ending)
+    if ending.cause == "won":
+        headline = Label(ending.headline or "Victory", "headline", "accent")
+    elif ending.headline:
+        headline = Label(ending.headline, "headline", "text")
+    else:
+        headline = Label("Game over", "headline", "danger")
+    content = column(
+        headline,
+        Label(ending.text, "story"),
+        Label(f"Score {ending.score:,}", "title", "accent") if ending.score else None,
+        Gap(0, 4),
+        row(button("Play again", PlayAgain()), button("Same seed", PlayAgain(same_seed=True))),
+        row(button("The map", Back(), "Escape"), button("Title", ToTitle())),
+    )
+    return Panel(content, "center", max_width=400, filled=True, modal=END_PAGE)
+
+
+def show_result_button() -> Panel | None:
+    """Returns a button that reopens the game-over page, for a player who has closed it to look at the map."""
+    return Panel(button("Show the result", Open(END_PAGE)), "bottom") if has_resource(Ending) else None

@@ -39,7 +39,7 @@ from systems import is_known, remove_resource, resource, rules, set_resource, se
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
 from systems.generation.bulk_tiles import tiles_as_drawn_map
-from systems.ui.tooltip import tooltip
+from systems.ui.ui_plugin import tooltip
 from tests.support.desk import Desk, texts
 from tests.support.stage import Stage
 

@@ -21,7 +21,7 @@ from game.maps.map_files import read_map, write_map
 from game.maps.map_reader import MAX_TILES_IN_PLAY
 from game.mods.loading import load_mods
 from game.terminal import without_progress
-from systems.ui.tooltip import tooltip
+from systems.ui.ui_plugin import tooltip
 from systems.view.media import Pictures
 from tests.game.maps.tiled_files import RULES, layer, opened, tiled
 from tests.support.desk import Desk, texts

@@ -13,7 +13,7 @@ from systems.actors import StepCost, position_of, sight_of, stat, step_cost
 from systems.expedition import give_seed, here, next_beacon, shape_of, stores, the_party, villages
 from systems.expedition.rules.queries import party_mover
 from systems.expedition.rules.seeds import can_grow
-from systems.land.changes_page import changes_page
+from systems.land.land_view import changes_page
 from systems.terrain.queries import cell_at
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (

@@ -32,7 +32,7 @@ from systems import (
 )
 from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
-from systems.debug.change_reasons import verdicts
+from systems.debug.explanation import change_verdicts
 from systems.expedition import beacons, here
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.terrain import changes
@@ -363,7 +363,7 @@ def test_reloading_rerolls_nothing_and_a_new_rule_acts_at_once(mod):
 def test_no_change_closes_the_ground_under_a_site_or_a_mark(mod):
     game = Game.from_picture("g g g", LEGEND, [mod(ALONE + FLOOD)])
     game.play(PlaceSite(ORIGIN, "ruin"), PlaceStart(HexPos(1, 0)))
-    assert dict(verdicts(ORIGIN)) == {"flood": "would close ground that must stay open"}
+    assert dict(change_verdicts(ORIGIN)) == {"flood": "would close ground that must stay open"}
     assert pictures(game, 1) == ["g g w"]
 
 
@@ -389,7 +389,7 @@ def test_each_rule_says_why_it_does_not_fire(mod):
     change.h = { far_from = { forest = 2 }, to = "snow" }
     """
     Game.from_picture("g f", LEGEND, [mod(ALONE + text)])
-    assert list(dict(verdicts(ORIGIN)).values()) == [
+    assert list(dict(change_verdicts(ORIGIN)).values()) == [
         "needs to be on forest",
         "needs 2 to 6 wooded beside it",
         "only during late",

@@ -26,8 +26,8 @@ from systems.expedition.rules.queries import monsters, party_mover
 from systems.expedition.rules.stats import skill_chance
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import preview_shapes
-from systems.land.land_view import tooltip
-from systems.ui.tooltip import tooltip as tile_tooltip
+from systems.land.land_view import land_tooltip as tooltip
+from systems.ui.ui_plugin import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
 from tests.support.worlds import explore

@@ -25,7 +25,7 @@ from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
 from systems.expedition.rules.spawning import draw_monster_kind
 from systems.generation.bulk_tiles import tiles_as_drawn_map
-from systems.land.land_view import _MARK_RISE
+from systems.land.land_view import DOT_HEIGHT
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, health, meadow
 from tests.support.stage import put_event
@@ -254,7 +254,7 @@ def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):
     shown = {dot.points[0] for dot in dots() if dot.color == rules().terrain["desert"].color}
     desk.press("Space")
     changed = [pos for pos in before if terrain_at(pos) != before[pos]]
-    assert shown == {(x, y + _MARK_RISE) for x, y in map(resource(Layout).center, changed)} != set()
+    assert shown == {(x, y + DOT_HEIGHT) for x, y in map(resource(Layout).center, changed)} != set()
     desk.point_at(changed[0])
     desk.press("X")
     panels = [text for panel in resource(Displays).panels for text in texts(panel())]

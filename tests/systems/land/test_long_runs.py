@@ -11,7 +11,7 @@ from systems import resource
 from systems.core import messages
 from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
-from systems.sandbox import strokes
+from systems.sandbox import history
 from systems.terrain import cell_grid
 from systems.terrain.forecast import coming_change_at, coming_changes
 from systems.terrain.queries import cell_at
@@ -87,7 +87,7 @@ def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, mo
 
 def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 50)
-    monkeypatch.setattr(strokes, "MAX_STROKES", 10)
+    monkeypatch.setattr(history, "MAX_STROKES", 10)
     monkeypatch.setattr(messages, "COMMANDS_KEPT", 40)
     monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 40)
     game = weather(mod, 1)

@@ -8,7 +8,7 @@ from components import HexPos, Home, PassTurn, Turn
 from components.sandbox import GrowFrontier, History, Paint, PlaceState, Redo, Undo
 from game import Game
 from systems import resource, terrain_at
-from systems.sandbox import strokes
+from systems.sandbox import history
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 
@@ -46,9 +46,9 @@ def test_turns_that_change_nothing_are_undone_together():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_lands_that_were(mod, monkeypatch, seed):
-    monkeypatch.setattr(strokes, "MAX_STROKES", 12)
-    monkeypatch.setattr(strokes, "MIN_ROWS", 100)
-    monkeypatch.setattr(strokes, "ROWS_PER_TILE", 3)
+    monkeypatch.setattr(history, "MAX_STROKES", 12)
+    monkeypatch.setattr(history, "MIN_ROWS", 100)
+    monkeypatch.setattr(history, "ROWS_PER_TILE", 3)
     rng = random.Random(seed)
     game = Game(seed, [mod(WEATHER + FLOODS)], "sandbox")
     hexes = resource(Home).pos.spiral(2)
@@ -69,7 +69,7 @@ def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_la
 
 
 def test_only_the_users_own_strokes_push_out_the_oldest(monkeypatch):
-    monkeypatch.setattr(strokes, "MAX_STROKES", 3)
+    monkeypatch.setattr(history, "MAX_STROKES", 3)
     game = Game(7, mode="sandbox")
     sizes = []
     for _ in range(5):
@@ -79,9 +79,9 @@ def test_only_the_users_own_strokes_push_out_the_oldest(monkeypatch):
 
 
 def test_turns_that_a_save_could_not_hold_go_and_the_strokes_between_them_stay(mod, monkeypatch):
-    monkeypatch.setattr(strokes, "MIN_ROWS", 0)
-    monkeypatch.setattr(strokes, "ROWS_PER_TILE", 2)
-    monkeypatch.setattr(strokes, "MAX_UNMERGED_ROWS", 60)
+    monkeypatch.setattr(history, "MIN_ROWS", 0)
+    monkeypatch.setattr(history, "ROWS_PER_TILE", 2)
+    monkeypatch.setattr(history, "MAX_UNMERGED_ROWS", 60)
     game = Game(7, [mod(WEATHER)], "sandbox")
     home = resource(Home).pos
     game.play(Paint(home, "grass", 2))

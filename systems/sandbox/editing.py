@@ -1,0 +1,257 @@
+"""Carries out the editor's commands that paint terrain, place sites, states and marks, and lay roads."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice, pairwise
+
+import esper
+
+from components import HexPos, Notice, Road, Site, States, TileRemoved
+from components.features import Landmarks, Reverts, Wild, sanitize_name
+from components.grid import flood
+from components.resources import Seed
+from components.sandbox import (
+    MAX_BRUSH_RADIUS,
+    Fill,
+    History,
+    LayRoad,
+    MarksChanged,
+    NameSite,
+    Paint,
+    PaintedOver,
+    PlaceMark,
+    PlaceSite,
+    PlaceStart,
+    PlaceState,
+)
+from systems import (
+    add_tile,
+    emit,
+    inbox,
+    remove_tile,
+    resource,
+    rules,
+    set_resource,
+    set_state,
+    set_terrain,
+    terrain_at,
+    tile_at,
+)
+from systems.core.tiles import traces_of
+from systems.generation.site_pass import site_name
+from systems.terrain.editing import set_traces
+from systems.terrain.queries import cell_at, grown_terrain_at
+
+# Empty hexes go on for ever in an endless world, so a fill that starts on one gives up after this many.
+_MAX_HOLE_SIZE = 5000
+# A drag that has jumped further than this many hexes is not joined up with a line.
+_MAX_DRAG_DISTANCE = 1000
+_MAX_NAME_ATTEMPTS = 64
+
+
+class PaintingSystem(esper.Processor):
+    """Adds, changes and erases tiles on the commands `Paint` and `Fill`. It emits `PaintedOver`."""
+
+    def process(self, dt: float) -> None:
+        for paint in inbox(Paint):
+            brush = HexPos(0, 0).spiral(min(paint.radius, MAX_BRUSH_RADIUS))
+            covered = dict.fromkeys(pos + step for pos in _dragged_line(paint) for step in brush)
+            _paint(list(covered), paint.terrain)
+        for fill in inbox(Fill):
+            _flood_fill(fill.pos, fill.terrain)
+
+
+def _dragged_line(command: Paint | LayRoad) -> list[HexPos]:
+    """Returns the hexes from the previous position of a drag to the command's own. A single click gives one hex."""
+    if command.since and command.since.distance(command.pos) <= _MAX_DRAG_DISTANCE:
+        return command.since.line_to(command.pos)
+    return [command.pos]
+
+
+def _flood_fill(start: HexPos, terrain: str) -> None:
+    old_terrain = grown_terrain_at(start)
+
+    def is_in_patch(pos: HexPos) -> bool:
+        return grown_terrain_at(pos) == old_terrain and _can_paint(pos)
+
+    patch = flood(start, is_in_patch) if _can_paint(start) else [start]
+    hexes = list(patch if old_terrain else islice(patch, _MAX_HOLE_SIZE + 1))
+    if not old_terrain and len(hexes) > _MAX_HOLE_SIZE:
+        emit(Notice(f"Fill needs a tile, or a closed hole of up to {_MAX_HOLE_SIZE:,} hexes."))
+    else:
+        _paint(hexes, terrain)
+
+
+def _can_paint(pos: HexPos) -> bool:
+    # A tile can lie beyond the rim of a finite world, if it came with an opened map or if the world has shrunk.
+    return rules().world.holds(*pos) or tile_at(pos) is not None
+
+
+def _paint(hexes: list[HexPos], terrain: str | None) -> None:
+    """Gives the hexes a terrain, creating tiles where there are none. A terrain of None erases the tiles."""
+    if terrain is None:
+        for pos in hexes:
+            remove_tile(pos)
+        set_resource(resource(Landmarks).only(tile_at))
+    elif terrain not in rules().terrain:
+        emit(Notice(f'There is no terrain "{terrain}".'))
+    elif not any(map(_can_paint, hexes)):
+        emit(Notice("That is beyond the edge of this world."))
+    else:
+        for pos in filter(_can_paint, hexes):
+            tile = tile_at(pos)
+            if tile is None:
+                add_tile(pos, terrain)
+            elif terrain_at(pos) != terrain:
+                set_terrain(pos, terrain)
+            else:
+                _pin_terrain(pos, tile)
+
+
+def _pin_terrain(pos: HexPos, tile: int) -> None:
+    """Makes a tile keep its terrain: it no longer regrows under new rules, or reverts after a temporary change."""
+    if esper.has_component(tile, Wild):
+        emit(PaintedOver(pos))
+    if esper.has_component(tile, Reverts):
+        set_traces({pos: tuple(trace for trace in traces_of(tile) if isinstance(trace, States))})
+
+
+class PlacingSystem(esper.Processor):
+    """Carries out `PlaceSite`, `PlaceState`, `PlaceStart` and `PlaceMark`. It emits `MarksChanged` for the last two.
+
+    Each command toggles: placing what the tile already has removes it.
+    """
+
+    def process(self, dt: float) -> None:
+        for command in inbox(object):
+            if not isinstance(command, PlaceSite | PlaceState | PlaceStart | PlaceMark):
+                continue
+            tile = tile_at(command.pos)
+            if tile is None:
+                emit(Notice("There is no tile there to place it on."))
+            elif isinstance(command, PlaceSite):
+                _toggle_site(command.pos, tile, command.site)
+            elif isinstance(command, PlaceState):
+                _toggle_state(command.pos, command.state)
+            else:
+                set_resource(_with_mark_toggled(resource(Landmarks), command))
+                emit(MarksChanged())
+
+
+def _toggle_site(pos: HexPos, tile: int, site_id: str) -> None:
+    if site_id not in rules().site:
+        emit(Notice(f'There is no site "{site_id}".'))
+        return
+    removed = esper.try_remove_component(tile, Site)
+    if removed is None or removed.id != site_id:
+        esper.add_component(tile, Site(site_id, _unused_site_name(site_id, pos)))
+
+
+def _unused_site_name(site_id: str, pos: HexPos) -> str:
+    """Returns the generated name for a site on this hex or, if that name is taken, the name for a hex further away.
+
+    Sites that are placed closer together than their `spacing` would otherwise get the same name.
+    """
+    taken = {site.name for _, site in esper.get_component(Site)}
+    spacing = rules().site[site_id].spacing
+    steps = (HexPos(*divmod(attempt, 8)) * spacing for attempt in range(_MAX_NAME_ATTEMPTS))
+    names = [site_name(resource(Seed).text, rules(), site_id, pos + step) for step in steps]
+    return next((name for name in names if name not in taken), names[0])
+
+
+def _toggle_state(pos: HexPos, state: str) -> None:
+    if state in rules().state:
+        set_state([pos], state, state not in cell_at(pos).states)
+    else:
+        emit(Notice(f'There is no state "{state}".'))
+
+
+def _with_mark_toggled(landmarks: Landmarks, command: PlaceStart | PlaceMark) -> Landmarks:
+    if isinstance(command, PlaceStart):
+        return replace(landmarks, start=None if landmarks.start == command.pos else command.pos)
+    mark = (command.kind, command.pos)
+    if mark in landmarks.marks:
+        return replace(landmarks, marks=tuple(other for other in landmarks.marks if other != mark))
+    return replace(landmarks, marks=(*landmarks.marks, mark))
+
+
+class RenamingSystem(esper.Processor):
+    """Renames a site on the command `NameSite`."""
+
+    def process(self, dt: float) -> None:
+        for command in inbox(NameSite):
+            tile = tile_at(command.pos)
+            site = esper.try_component(tile, Site) if tile else None
+            if tile and site:
+                esper.add_component(tile, replace(site, name=sanitize_name(command.name)))
+            else:
+                emit(Notice("There is no site there to name."))
+
+
+class RoadSystem(esper.Processor):
+    """Lays and removes roads on the command `LayRoad`, and cuts the roads that led to a `TileRemoved`.
+
+    Two neighbouring tiles always agree on whether a road joins them.
+    """
+
+    def process(self, dt: float) -> None:
+        for command in inbox(LayRoad):
+            if command.road is None:
+                _remove_roads(_dragged_line(command))
+            elif command.road in rules().road:
+                _lay_road(_dragged_line(command), command.road)
+            else:
+                emit(Notice(f'There is no road "{command.road}".'))
+        # Undo and redo restore the neighbours' roads themselves.
+        if inbox(TileRemoved) and not resource(History).restoring:
+            _remove_roads(event.pos for event in inbox(TileRemoved))
+
+
+def _lay_road(path: list[HexPos], road_id: str) -> None:
+    """Lays a road along the tiles of a path. It also joins any road that already leads up to one of these tiles."""
+    sides_by_hex = {}
+    for pos in filter(tile_at, path):
+        incoming = {side for side, near in enumerate(pos.neighbors()) if _opposite(side) in _road_sides_at(near)}
+        sides_by_hex[pos] = incoming.union(_road_sides_at(pos))
+    for pos, next_pos in pairwise(path):
+        if pos in sides_by_hex and next_pos in sides_by_hex:
+            side = pos.neighbors().index(next_pos)
+            sides_by_hex[pos].add(side)
+            sides_by_hex[next_pos].add(_opposite(side))
+    for pos, sides in sides_by_hex.items():
+        _set_road(pos, Road(road_id, tuple(sorted(sides))))
+
+
+def _remove_roads(hexes: Iterable[HexPos]) -> None:
+    """Removes the roads on these hexes, and the branches of their neighbours' roads that led to them."""
+    removed = dict.fromkeys(hexes)
+    shortened: dict[HexPos, Road] = {}
+    for pos in removed:
+        for side, neighbor in enumerate(pos.neighbors()):
+            road = shortened.get(neighbor) or _road_at(neighbor)
+            if road and neighbor not in removed:
+                shortened[neighbor] = Road(road.id, tuple(kept for kept in road.sides if kept != _opposite(side)))
+    for pos, road in (shortened | removed).items():
+        _set_road(pos, road)
+
+
+def _opposite(side: int) -> int:
+    return (side + 3) % 6
+
+
+def _road_at(pos: HexPos) -> Road | None:
+    tile = tile_at(pos)
+    return esper.try_component(tile, Road) if tile else None
+
+
+def _road_sides_at(pos: HexPos) -> tuple[int, ...]:
+    road = _road_at(pos)
+    return road.sides if road else ()
+
+
+def _set_road(pos: HexPos, road: Road | None) -> None:
+    tile = tile_at(pos)
+    if tile and road:
+        esper.add_component(tile, road)
+    elif tile:
+        esper.try_remove_component(tile, Road)

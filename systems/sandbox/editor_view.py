@@ -1,0 +1,166 @@
+"""The editor's interface: its two panels, the page for a site's name, and the brush and marks on the map."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from components import Figure, Hover, Layout, Shape, Tag, Wash
+from components.features import MAX_NAME_LENGTH, Landmarks
+from components.resources import Seed, Turn
+from components.rules import SiteRule, TerrainRule
+from components.sandbox import (
+    BRUSH_TOOLS,
+    ClearName,
+    EditorRule,
+    History,
+    KeepName,
+    NameDraft,
+    PickPaletteEntry,
+    ToolSelection,
+    tool_hints,
+)
+from components.ui.bindings import Bindings
+from components.ui.menu import Back
+from components.ui.settings import Theme
+from components.ui.view_state import Controls
+from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
+from systems import key_button, resource, rules
+from systems.core.tiles import Tiles
+from systems.sandbox.tools import NAME_PAGE, palette_ids, palette_table, selected_entry
+
+_TOOLS_PER_ROW = 3
+_SWATCHES_PER_ROW = 9
+_SWATCHES_PER_PAGE = 27
+_SWATCH_SIZE = 24
+_BRUSH_PREVIEW_STRENGTH = 0.55
+
+
+def tools_panel() -> Panel:
+    """Returns the main panel: undo and redo, the tools, and the selected tool's palette and options."""
+    selection = resource(ToolSelection)
+    history = resource(History)
+    hints = tool_hints(rules().schema)
+    tool_buttons = [
+        key_button(f"tool {tool}", tool.capitalize(), selected=tool == selection.tool, hint=hint)
+        for tool, hint in hints.items()
+    ]
+    content = column(
+        row(Label("Sandbox", "title"), Gap(), Label(f"Tiles: {len(resource(Tiles).at):,}", "quiet", lines=1)),
+        row(
+            key_button("undo", "Undo", enabled=bool(history.done)),
+            key_button("redo", "Redo", enabled=bool(history.undone)),
+        ),
+        Gap(0, 2),
+        table(tool_buttons, _TOOLS_PER_ROW),
+        row(Label(hints[selection.tool], "small", "quiet", lines=2), Gap(0, 32)),
+        *_palette_widgets(selection),
+        _tool_options(selection),
+    )
+    return Panel(content, "top-left", max_width=304, filled=True)
+
+
+def _palette_widgets(selection: ToolSelection) -> list[Widget]:
+    """Returns the page of swatches that holds the selected entry, and the buttons that step through the entries."""
+    ids = palette_ids()
+    selected = selected_entry()
+    has_no_choice = selection.tool == "name" or (selection.tool == "road" and len(ids) == 1)
+    if has_no_choice or selected not in ids:
+        return []
+    entries = rules().named(palette_table())
+    page_start = ids.index(selected) // _SWATCHES_PER_PAGE * _SWATCHES_PER_PAGE
+    swatch_buttons = []
+    for entry_id in ids[page_start : page_start + _SWATCHES_PER_PAGE]:
+        swatch = _palette_swatch(entries[entry_id], is_selected=entry_id == selected)
+        swatch_buttons.append(Button(swatch, PickPaletteEntry(entry_id), hint=entries.name_of(entry_id), bare=True))
+    stepper = row(
+        key_button("previous entry", "Back"),
+        Label(entries.name_of(selected), "heading", lines=1),
+        Gap(),
+        key_button("next entry", "Next"),
+    )
+    return [table(swatch_buttons, _SWATCHES_PER_ROW), stepper]
+
+
+def _palette_swatch(rule: Any, is_selected: bool) -> Swatch:
+    """Returns the swatch for the rule of a terrain, a site, a state or a road."""
+    if isinstance(rule, SiteRule):
+        return Swatch("button", _SWATCH_SIZE, rule.prop, is_selected)
+    prop = next(iter(getattr(rule, "props", ())), None)
+    ground = next(iter(rule.ground_pictures), None) if isinstance(rule, TerrainRule) else None
+    return Swatch(rule.color or "button", _SWATCH_SIZE, prop, is_selected, ground)
+
+
+def _tool_options(selection: ToolSelection) -> Widget | None:
+    if selection.tool == "road":
+        return row(
+            key_button("tool road", "Lay", selected=not selection.removes_roads),
+            key_button("remove roads", "Remove", selected=selection.removes_roads),
+        )
+    if selection.tool in BRUSH_TOOLS:
+        size = Label(f"Size {selection.radius + 1}")
+        return row(size, Gap(), key_button("smaller brush", "Less"), key_button("larger brush", "More"))
+    return None
+
+
+def turns_panel() -> Panel:
+    """Returns the panel that passes turns. It goes under the minimap, to leave room for tooltips under the tools."""
+    switched_on = resource(Controls).switched_on
+    is_running = "run turns" in switched_on
+    changes_button = None
+    if "coming changes" in resource(Bindings).by_name:
+        changes_button = key_button("coming changes", "Show changes", selected="coming changes" in switched_on)
+    content = column(
+        row(
+            Label(f"Turn {resource(Turn).number:,}", "heading", lines=1),
+            Gap(),
+            Label(f"Seed {resource(Seed).text}", "small", "quiet", lines=1),
+        ),
+        key_button("pass turn", "Pass a turn"),
+        key_button("run turns", "Stop" if is_running else "Run turns", selected=is_running),
+        changes_button,
+    )
+    spacing = resource(Theme).spacing
+    minimap_panel_width = round(spacing.minimap[0] + 2 * spacing.padding)
+    return Panel(content, "top-right", minimap_panel_width, filled=True, last=True)
+
+
+def name_page() -> Panel:
+    """Returns the page on which the player types a site's name."""
+    draft = resource(NameDraft)
+    counter_color = "accent" if len(draft.text) >= MAX_NAME_LENGTH else "quiet"
+    counter = Label(f"{len(draft.text)} of {MAX_NAME_LENGTH} characters", "small", counter_color)
+    text_field = Button(Label(f"{draft.text}|"), action=None)
+    content = column(
+        row(
+            Label(rules().site.name_of(draft.site), "title", lines=1),
+            Gap(),
+            Label(f"{draft.pos.q}, {draft.pos.r}", "quiet"),
+        ),
+        text_field,
+        row(Label("Type its name, or leave it without one.", "small", "quiet"), Gap(), counter),
+        Gap(0, 4),
+        row(
+            button("Cancel", Back(), "Escape"),
+            button("Clear", ClearName(), "Delete"),
+            button("Rename", KeepName(), selected=True),
+        ),
+    )
+    return Panel(content, "center", max_width=460, filled=True, modal=NAME_PAGE, first=KeepName(), takes_text=True)
+
+
+def editor_overlay() -> Iterator[Shape]:
+    """Yields a preview of the brush under the pointer, and a figure and a tag for the start and each other mark."""
+    selection = resource(ToolSelection)
+    hovered = resource(Hover).pos
+    if hovered and selection.tool in BRUSH_TOOLS:
+        color = rules().terrain[selection.terrain].color if selection.tool == "brush" else "danger"
+        yield Wash(tuple(hovered.spiral(selection.radius)), color, _BRUSH_PREVIEW_STRENGTH)
+    elif hovered and selection.tool == "road" and selection.road:
+        color = "danger" if selection.removes_roads else rules().road[selection.road].color
+        yield Wash((hovered,), color, _BRUSH_PREVIEW_STRENGTH)
+    for pos, label in resource(Landmarks).numbered():
+        # The label is "start", or a kind of mark followed by a number.
+        kind, _, _ = label.rpartition(" ")
+        mark = rules().schema.marks.get(kind)
+        prop = mark.prop() if mark else rules().table(EditorRule).start_prop
+        yield Figure(pos, prop or "")
+        yield Tag(pos, label.capitalize(), "accent", drop=resource(Layout).height * 0.3)
