@@ -1,4 +1,4 @@
-"""Checks a run's legs against the design. It has searches of its own, and calls none of the planner's functions."""
+"""Checks a run's legs against the design. The checks use their own searches, and none of the layout's code."""
 
 import math
 from dataclasses import dataclass
@@ -9,28 +9,27 @@ from time import process_time
 
 import esper
 
-from components import Health, HexPos
+from components import Health
 from components.actors import Traits
-from components.expedition import BeaconRule, DayRule, FightRule, Guardian, LegRule, ShapingRule
-from components.expedition.run_state import Wayside
+from components.expedition import BeaconRule, DayRule, DifficultyRule, FightRule, Guardian, LegRule, ShapingRule
 from components.expedition.tables import GroundRule
 from game import Game
 from systems import is_known, resource, rules, site_at, terrain_at, words_at
 from systems.actors import StepCost, move_to, rule_of
 from systems.expedition import days_until_blight, here, heroes, monsters, next_beacon, the_party, veins, villages
-from systems.expedition.rules.queries import difficulty
 from systems.generation.endless import EndlessWorld
+from tests.support.run_state import event_sites, party_state
 
 HEXES_TO_BLOCK = 3
 VILLAGE_DETOUR = 2
 MAX_EXTRA_DAYS = 4
-# The searches stay within so many hexes of the leg's start.
+# The searches stay within this many hexes of the leg's start.
 SEARCH_RADIUS = 18
 
 
 @dataclass
 class LegReport:
-    """`seconds` is the processor time from stepping onto the last beacon until this leg stood ready."""
+    """The result of checking one leg. `seconds` is the processor time that the game took to begin the leg."""
 
     faults: list[str]
     extra_days: int
@@ -47,10 +46,10 @@ class Ways:
         self.closed = {beacon, *closed}
         self.step_cost = cache(StepCost.of(the_party()).step)
         self.earliest = self.search({start: 0}, self.arrival)
-        doors = [pos for pos in beacon.neighbors() if pos in self.earliest and self.step_cost(pos, beacon)]
-        self.days = min((self.day_at(pos) for pos in doors), default=None)
+        beside_beacon = [pos for pos in beacon.neighbors() if pos in self.earliest and self.step_cost(pos, beacon)]
+        self.days = min((self.day_at(pos) for pos in beside_beacon), default=None)
         # This search runs backwards in time, so its times are negative.
-        latest = self.search(dict.fromkeys(doors, -(self.days or 0) * self.points), self.departure)
+        latest = self.search(dict.fromkeys(beside_beacon, -(self.days or 0) * self.points), self.departure)
         self.hexes = {pos for pos, time in latest.items() if self.earliest.get(pos, math.inf) <= -time}
 
     def day_at(self, pos):
@@ -89,7 +88,7 @@ class Ways:
 
 
 def check_run(seed, mods=()):
-    """A report on each leg of a run in which the party is set down on one beacon after another."""
+    """Returns a report on each leg of a run in which the party is set down on one beacon after another."""
     with Game(seed, mods) as game:
         reports = [check_leg(0, set(), seconds=0)]
         for number in range(1, rules().table(BeaconRule).count):
@@ -109,7 +108,7 @@ def check_run(seed, mods=()):
 
 
 def has_raised_land():
-    """Whether a line runs over what the world had made water or rock."""
+    """Returns whether a line runs over what the world had made water or rock."""
     world = resource(EndlessWorld)
     lines = [pos for vein in veins().values() for pos in vein.line]
     terrains = rules().terrain
@@ -124,7 +123,10 @@ def check_leg(number, old_events, seconds):
     ways = Ways(here(), next_beacon())
     if ways.days is None:
         return LegReport(["no way leads to the beacon"], 0, is_shaped, seconds)
-    due = max(1, ways.days + rules().table(LegRule).fight_days - difficulty().lead)
+    due = max(
+        1,
+        ways.days + rules().table(LegRule).fight_days - rules().entries(DifficultyRule)[party_state().difficulty].lead,
+    )
     extra_days = days_until_blight(next_beacon()) - due
     faults = [
         *beacon_faults(),
@@ -158,10 +160,10 @@ def village_faults(ways):
     if len(places) != 2 or sides[0] * sides[1] >= 0:
         yield f"the villages are not two, on opposite sides: {places}"
     nearest, furthest = rules().table(LegRule).village_distance
-    aloof = Ways(here(), next_beacon(), {near for pos in places for near in pos.spiral(nearest - 1)})
-    if aloof.days != ways.days:
+    avoiding_villages = Ways(here(), next_beacon(), {near for pos in places for near in pos.spiral(nearest - 1)})
+    if avoiding_villages.days != ways.days:
         yield f"every quickest way comes nearer than {nearest} hexes to a village"
-    elif any(min(map(pos.distance, aloof.hexes)) > furthest for pos in places):
+    elif any(min(map(pos.distance, avoiding_villages.hexes)) > furthest for pos in places):
         yield f"a village is more than {furthest} hexes off every quickest way"
 
 
@@ -171,7 +173,7 @@ def line_faults():
         yield "the veins do not lead to the beacon and to each village"
     if any(a.distance(b) != 1 for line in lines for a, b in pairwise(line)):
         yield "a line has a gap"
-    if any(a.distance(b) < 2 for one, other in combinations(lines, 2) for a, b in product(one, other)):
+    if any(a.distance(b) < 2 for first, second in combinations(lines, 2) for a, b in product(first, second)):
         yield "two lines touch"
     if not all(is_known(pos) for line in lines for pos in line):
         yield "a line runs through the mist"
@@ -182,7 +184,7 @@ def nights_to_enter(pos):
 
 
 def nights_of_arrival(vein):
-    """The night in which the vein takes each hex ahead of it. Tonight is night 1."""
+    """Returns the night in which the vein takes each hex ahead of it. Tonight is night 1."""
     time = -vein.progress / 100
     nights = {}
     for pos in vein.ahead:
@@ -216,7 +218,7 @@ def blocking_faults(ways):
 
 
 def groups_of(places):
-    """The monsters, grouped so that each is within two hexes of another of its group."""
+    """Returns the monsters in groups. Each monster is within two hexes of another monster of its group."""
     groups = []
     for monster, pos in places.items():
         joined = [group for group in groups if any(pos.distance(places[other]) <= 2 for other in group)]
@@ -241,10 +243,6 @@ def group_faults(number):
     # Two groups that stand close together count as one here, with the health of both.
     if sum(health // rule.group_health for health in healths) < wanted:
         yield f"there are fewer than {wanted} groups: {healths}"
-
-
-def event_sites():
-    return {pos for _, (pos, _) in esper.get_components(HexPos, Wayside)}
 
 
 def event_faults(ways, old_events):

@@ -1,4 +1,4 @@
-"""An expedition on endless grass with nobody about, to which a test adds what it is about."""
+"""An expedition on endless grass with nobody about, to which a test adds only what it needs."""
 
 import esper
 
@@ -10,8 +10,12 @@ from systems import inbox, resource, set_terrains, tile_at
 from systems.actors import move_to, spawn
 from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, next_beacon, stores, the_party
-from systems.expedition.rules.veins import blight_hexes, place_vein, wither_veins
 from tests.support.desk import Desk
+from tests.support.run_state import (
+    blight_hexes,
+    place_vein,
+    wither_veins,
+)
 
 MEADOW = """
 mod.replaces = ["terrain", "field", "rite", "boon"]
@@ -27,7 +31,7 @@ difficulty.normal = { lead = -4 }
 beacons = { nearest = 16, furthest = 18, guardians = [] }
 leg = { villages = 0, groups = 0, groups_added = 0, events = 0 }
 """
-# With these too, every seed can grow.
+# With these terrains added to the meadow, every seed can grow.
 GARDEN = """
 terrain.pond = { color = "#33f", weight = 0, passable = false, tags = ["water"] }
 terrain.sand = { color = "#fe9", weight = 0, move_cost = 2, tags = ["land", "open", "barren", "hot"] }
@@ -104,7 +108,7 @@ def garden(mod, rules="", seed=1, classes=(), **options):
 
 
 def arena(mod, rules="", hero="plain", mods=(), has_veins=False):
-    """A garden with pinned numbers and, unless it `has_veins`, no hurry. `hero` leads two plain heroes."""
+    """Returns a game in the garden with the PINNED numbers. The party is one `hero` and two plain heroes."""
     ground = [mod(MEADOW, "meadow.toml"), mod(GARDEN, "garden.toml"), *mods, mod(PINNED, "pinned.toml")]
     game = Game(1, [*ground, mod(rules, "more.toml")], setup=[Muster((hero, "plain", "plain"))])
     if not has_veins:
@@ -154,7 +158,7 @@ def put_site(kind, step):
 
 
 def put_vein(line, head=0):
-    """Returns the new vein's entity."""
+    """Places a vein that has taken its line up to `head`, and returns its entity."""
     entity = esper.create_entity()
     place_vein(entity, Vein(tuple(line), head))
     blight_hexes(line[: head + 1])
@@ -183,6 +187,8 @@ def reach_beacon(game):
 
 
 class Watcher(esper.Processor):
+    """A system that collects the events of some kinds."""
+
     def __init__(self, kinds):
         self.kinds = kinds
         self.events = []
@@ -192,7 +198,7 @@ class Watcher(esper.Processor):
 
 
 def watch(game, *kinds):
-    """A list that collects the game's events of these kinds from now on."""
+    """Returns a list that collects the game's events of these kinds from now on."""
     watcher = Watcher(kinds)
     game.loaded_mods.app.add_system(watcher)
     game.reschedule(view=False)

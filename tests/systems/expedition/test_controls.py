@@ -1,9 +1,8 @@
 """Fights and plantings by keyboard and mouse, and what the screen says of the night."""
 
-from components import Ending
+from components import Ending, Menu
 from components.expedition import Act, AllStrike, EndDay, Plant
 from components.expedition.view_state import Aim, HeroMove
-from components.ui.menu import Menu
 from systems import has_resource, resource
 from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores

@@ -20,12 +20,10 @@ from components.expedition import (
 from components.messages import ReloadRules
 from game import Game
 from game.cli.replay_command import replay
-from game.mods.loading import load_mods
 from game.saves.save_file import serialize_save
 from systems import has_resource, resource, set_state, set_terrain, terrain_at
 from systems.actors import attempt, conditions_of, hurt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, the_party
-from systems.expedition.rules.queries import gear, party_mover
 from tests.support.meadow import (
     EAST,
     arena,
@@ -39,6 +37,8 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import gear, party_mover
 
 GUARDIANS = ("warden", "briar_hart", "colossus")
 
@@ -239,7 +239,7 @@ def test_a_wraiths_touch_costs_a_step_in_the_morning(mod):
 
 def test_each_monster_has_a_move_of_its_own_and_a_mods_with_none_just_strikes(mod):
     game = arena(mod, "monster.goat = { attack = 2 }")
-    first = [rule.actions[0] for rule in load_mods().rules.entries(MonsterRule).values()]
+    first = [rule.actions[0] for rule in rules_of().entries(MonsterRule).values()]
     assert len(first) == len(set(first)) >= 10
     put_monster("goat", EAST * 2)
     game.play(EndDay())
@@ -253,7 +253,7 @@ def test_a_group_may_have_a_second_kind_of_monster(mod, company, kinds):
 
 
 def guarded(mod, kind, hero="plain"):
-    """The game, the guardian without its escort, and the hexes round it that are not grass."""
+    """Returns the game, the guardian without its escort, and the hexes round it that are not grass."""
     near = f'beacons = {{ count = 1, nearest = 6, furthest = 6, guardians = ["{kind}"] }}\nshaping.toss = 0\n'
     game = arena(mod, near, hero)
     guardian, *escort = monsters()
@@ -321,7 +321,7 @@ def test_a_guardian_has_its_escort_beside_it(mod):
 
 
 def test_the_base_game_has_its_content_each_with_a_drawing_of_its_own():
-    base = load_mods().rules
+    base = rules_of()
     classes = base.entries(ClassRule)
     kinds = base.entries(MonsterRule)
     items = base.entries(ItemRule)
@@ -333,7 +333,7 @@ def test_the_base_game_has_its_content_each_with_a_drawing_of_its_own():
 
 
 def test_each_class_has_one_move_of_its_own_and_none_makes_any_ground_cost_one():
-    classes = load_mods().rules.entries(ClassRule).values()
+    classes = rules_of().entries(ClassRule).values()
     assert len({tuple(rule.actions) for rule in classes if len(rule.actions) == 1}) == len(classes)
     assert all(cost > 1 for rule in classes for cost in rule.costs.values())
 
@@ -355,11 +355,12 @@ def test_a_game_that_is_saved_in_mid_night_goes_on_alike(mod, tmp_path):
     assert played_on == (health(), monsters(), here(), 2)
 
 
+@pytest.mark.slow
 def test_a_blow_that_ends_the_game_and_an_edit_during_the_run_both_replay(mod, tmp_path):
     game = arena(mod, 'beacons = { count = 1, nearest = 4, furthest = 4, guardians = ["colossus"] }', has_veins=True)
     deadly = mod("monster.colossus = { attack = 10, health = 99 }", "deadly.toml")
     before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
-    game.play(ReloadRules(load_mods([*before, deadly]).rules.document))
+    game.play(ReloadRules(rules_of(*before, deadly).document))
     game.play(*[WalkTo(next_beacon()), AllStrike(next_beacon()), EndDay()] * 5)
     assert resource(Ending).cause == "monsters"
     assert replay(game.save(tmp_path / "s.json"))[1] == []

@@ -3,25 +3,12 @@
 import esper
 import pytest
 
-from components import Ending, Fog, Health, HexPos, Seed, Site, UserError
+from components import Ending, Fog, Health, HexPos, NewGame, Open, Seed, Site, ToTitle, UserError
 from components.actors import Traits
-from components.expedition import (
-    BeaconRule,
-    BoonRule,
-    EndDay,
-    Guardian,
-    RunEnded,
-    TakeBoon,
-    Today,
-    Vein,
-    WalkTo,
-)
-from components.expedition.run_state import Chronicle
+from components.expedition import BeaconRule, BoonRule, EndDay, Guardian, RunEnded, TakeBoon, Today, Vein, WalkTo
 from components.expedition.view_state import PickRecord, PickWorld
-from components.ui.menu import NewGame, Open, ToTitle
 from components.ui.raw_input import TextTyped
 from game import Game
-from game.mods.loading import load_mods
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at
 from systems.actors import hurt, rule_of, stat, step_cost
@@ -38,8 +25,6 @@ from systems.expedition import (
     veins,
     villages,
 )
-from systems.expedition.rules.queries import gear, party_mover, party_state
-from systems.expedition.rules.veins import place_vein
 from tests.support.legs import check_leg, check_run
 from tests.support.meadow import (
     EAST,
@@ -54,14 +39,23 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import (
+    chronicle_lines,
+    gear,
+    party_mover,
+    party_state,
+    place_vein,
+)
+from tests.support.slow_cases import slow_after
 from tests.support.stage import Stage
 
 NEAR = "beacons.nearest = 6\nbeacons.furthest = 7\n"
-# On these, a leg once had no event, too few groups, a shortcut over changed land, or a village's clock that was off.
+# These seeds make it hard to place an event or enough groups, to avoid a shortcut, or to time a village's vein.
 HARD_SEEDS = [28, 35, 43, 265, 359]
 
 
-@pytest.mark.parametrize("seed", [*range(1, 22), *HARD_SEEDS])
+@pytest.mark.parametrize("seed", slow_after(1, [*range(1, 22), *HARD_SEEDS]))
 def test_all_three_legs_are_as_designed_and_the_party_can_get_in_front_of_every_vein(seed):
     reports = check_run(seed)
     assert [report.faults for report in reports] == [[], [], []]
@@ -81,6 +75,7 @@ def test_a_leg_gets_extra_days_where_no_line_could_be_blocked_otherwise(mod):
     assert not any("planted in time" in fault for fault in report.faults)
 
 
+@pytest.mark.slow
 def test_the_check_of_legs_notices_a_vein_that_nobody_can_get_in_front_of():
     Game(1)
     entity, vein = next(iter(veins().items()))
@@ -130,6 +125,7 @@ def guardians_of_a_run(mod, seed):
     return found
 
 
+@pytest.mark.slow
 def test_the_guardians_come_in_a_random_order_and_each_is_stronger(mod):
     runs = [guardians_of_a_run(mod, seed) for seed in (1, 2)]
     assert all(run.keys() == set(rules().table(BeaconRule).guardians) for run in runs)
@@ -161,6 +157,7 @@ def test_a_village_that_stands_gives_the_boon_that_it_showed_and_on_the_last_leg
     assert [village.boon for village in villages().values() if village.fate == "threatened"] == [None, None]
 
 
+@pytest.mark.slow
 def test_each_boon_of_the_base_game_changes_the_party_or_what_its_seeds_do(mod):
     game = Game(2, [mod("shaping.toss = 0\nleg.groups = 0")])
     beds = [pos for pos in here().spiral(2)[1:] if days_until_blight(pos) != 0][:5]
@@ -178,7 +175,7 @@ def test_each_boon_of_the_base_game_changes_the_party_or_what_its_seeds_do(mod):
         return found
 
     plain = facts()
-    assert [boon for boon in load_mods().rules.entries(BoonRule) if facts(boon) == plain] == []
+    assert [boon for boon in rules_of().entries(BoonRule) if facts(boon) == plain] == []
     assert facts() == plain
 
 
@@ -190,6 +187,7 @@ def test_with_only_impassable_terrain_an_expedition_is_refused_but_the_sandbox_w
     assert terrain_at(HexPos(0, 0)) == "rock"
 
 
+@pytest.mark.slow
 def test_a_world_of_nine_tenths_water_gets_a_boat(mod):
     wet = mod("field.elevation = { range = [0, 0.335], middle = 0.5, scale = 96, detail = 5, origin = [0, 1] }")
     far = mod("beacons = { nearest = 50, furthest = 56 }\nleg.villages = 0", "far.toml")
@@ -210,7 +208,7 @@ def test_the_chronicle_and_the_ending_name_the_same_cause(mod):
     game = arena(mod)
     hurt(the_party(), 99, "hunger")
     game.settle()
-    assert resource(Chronicle).lines[-2:] == ["Plain has starved.", "The last hero has starved."]
+    assert chronicle_lines()[-2:] == ["Plain has starved.", "The last hero has starved."]
 
 
 SCORE = """
@@ -233,6 +231,7 @@ def test_the_score_counts_beacons_villages_days_to_spare_heroes_land_gold_and_a_
     assert resource(Ending).score == 2 * (300 + 2 * 150 + 25 * spare + 2 * 60 + land + 5 * 2 + bonus)
 
 
+@pytest.mark.slow
 def test_the_new_run_page_offers_the_worlds_and_keeps_the_best_runs_with_their_seeds(window):
     stage = Stage(window)
     stage.click(Open("new run"))
@@ -252,6 +251,7 @@ def test_the_new_run_page_offers_the_worlds_and_keeps_the_best_runs_with_their_s
     assert ("regolith" in rules().terrain, resource(Seed).text, party_state().first_run) == (True, "77", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [3017, 1, 2, 3, 4])
 def test_each_leg_deals_the_seed_that_its_guardian_fears_and_repeats_no_nearby_name(seed):
     game = Game(seed)

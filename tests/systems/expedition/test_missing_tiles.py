@@ -18,6 +18,7 @@ def places_that_matter():
     return [*here().spiral(1), next_beacon(), *villages(), *monsters().values(), *lines]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 7, 12])
 def test_a_run_and_its_previews_go_on_whichever_tiles_are_deleted(seed):
     desk = Desk(mode="expedition", seed=seed)
@@ -35,6 +36,7 @@ def test_a_run_and_its_previews_go_on_whichever_tiles_are_deleted(seed):
     assert len(desk.commands) > 5
 
 
+@pytest.mark.slow
 def test_a_beacon_is_lit_though_the_veins_land_is_gone():
     game = Game(3)
     first = next_beacon()

@@ -15,9 +15,9 @@ from systems import has_resource, resource, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of, uses_of
 from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, monsters, spawn_monster, the_party
-from systems.expedition.rules.queries import party_mover
-from systems.expedition.rules.veins import wither_veins
 from tests.support.meadow import EAST, arena, health_of, last_notice, put_monster
+from tests.support.run_state import party_mover, wither_veins
+from tests.support.slow_cases import slow_after
 
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")
 
@@ -31,13 +31,14 @@ def shared_hexes():
 
 
 def play_and_watch(game, command):
-    """A save can be taken in any frame, so each of them is checked."""
+    """Plays a command and checks every frame, since a save can be taken in any of them."""
     game.send(command)
     while resource(MessageQueue).commands or not resource(MessageQueue).settled:
         game.step()
         assert shared_hexes() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bot_name", "seed"), [("careful", 24), ("beeline", 3), ("random", 5)])
 def test_no_frame_of_a_bots_game_has_two_actors_on_a_hex(bot_name, seed):
     game = Game(seed)
@@ -48,8 +49,8 @@ def test_no_frame_of_a_bots_game_has_two_actors_on_a_hex(bot_name, seed):
     assert has_resource(Ending)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_nor_does_one_of_a_game_that_is_crowded_with_monsters(mod, seed):
+@pytest.mark.parametrize("seed", slow_after(1, range(3)))
+def test_no_frame_of_a_game_crowded_with_monsters_has_two_actors_on_a_hex(mod, seed):
     rng = Random(seed)
     hardy = "".join(f"class.{kind}.health = 900\n" for kind in ("knight", "ranger", "scout"))
     game = Game(seed, [mod(hardy + 'monster.bandit.actions = ["steal"]')])

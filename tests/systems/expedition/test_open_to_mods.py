@@ -6,24 +6,18 @@ import random
 import esper
 import pytest
 
-from components import Ending, Fog, HexPos, Sprite, Tag, find_path
+from components import Ending, Fog, HexPos, Landmarks, Menu, Sprite, Tag, UserError, find_path
 from components.actors import ActionRule
-from components.errors import UserError
 from components.expedition import Act, Choose, EndDay, Fooled, RiteRule, Today, WalkTo
-from components.expedition.run_state import Wayside
-from components.features import Landmarks
 from components.messages import LayTiles, ReloadRules
-from components.ui.menu import Menu
 from game import Game
 from game.bots import new_bot
 from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.mods.loading import load_mods
 from game.storage.files import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
 from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
-from systems.expedition.rules.queries import gear, party_mover
 from systems.expedition.view.pages import new_run_page
 from systems.expedition.view.preview import preview_shapes
 from tests.support.desk import Desk, texts
@@ -40,12 +34,16 @@ from tests.support.meadow import (
     put_site,
     reach_beacon,
 )
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import choose_for_event, gear, party_mover
+from tests.support.slow_cases import slow_after
 
 WALL = """from components import HexPos
 def build(app): app.adjust_cost(lambda pos, cost: None if pos.distance(HexPos(0, 0)) == {} else cost)"""
 POND_RITE = 'rite.pond = { beside = ["water"], seed = "moat" }\n'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "mods", "seed"), [("careful", (), 0), ("beeline", ("survival",), 1), ("beeline", (), 2), ("random", (), 3)]
 )
@@ -75,7 +73,7 @@ def test_a_beacon_waits_for_its_rite_gives_the_seed_and_is_lit_the_moment_that_t
     assert beacons()[0][1].lit
 
 
-@pytest.mark.parametrize("rite", load_mods().rules.entries(RiteRule))
+@pytest.mark.parametrize("rite", slow_after(1, rules_of().entries(RiteRule)))
 def test_a_bot_meets_each_rite_that_a_mod_can_bring_in(mod, rite):
     with_rites = mod(MEADOW.replace('"rite", ', ""), "meadow.toml")
     game = Game(1, [with_rites, mod(GARDEN, "garden.toml"), mod(f"beacons.count = 1\nrite.{rite}.weight = 1")])
@@ -96,6 +94,7 @@ def test_beacons_stand_inside_a_mods_wall_or_the_run_is_refused(mod):
         walled(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_under_a_new_world_the_beacon_stays_and_can_still_be_reached(seed):
     save = Game(seed).save()
@@ -105,13 +104,14 @@ def test_under_a_new_world_the_beacon_stays_and_can_still_be_reached(seed):
     assert find_path(here(), beacon, StepCost.of(the_party()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("boat", "given"), [("", ["boat"]), ("item.boat.remove = true", [])])
 def test_new_rules_that_cut_the_beacon_off_leave_a_way_to_it(mod, tmp_path, boat, given):
     game = arena(mod, "beacons = { count = 1, nearest = 6, furthest = 6 }")
     lay(game, "sand", next_beacon().ring(2))
     flood = mod(f'terrain.sand = {{ passable = false, tags = ["water"] }}\n{boat}', "flood.toml")
     before = [tmp_path / f"{name}.toml" for name in ("meadow", "garden", "pinned", "more")]
-    game.play(ReloadRules(load_mods([*before, flood]).rules.document))
+    game.play(ReloadRules(rules_of(*before, flood).document))
     assert gear() == given
     assert game.play_bot("beeline", 20).cause == "won"
 
@@ -122,7 +122,7 @@ def test_new_rules_leave_grown_land_and_the_beacon_standing_but_change_their_loo
     known = set(resource(Fog).known)
     before = beacons()
     new = mod('terrain.grass = { color = "#123", weight = 0 }\nterrain.sand.color = "#fe9"')
-    game.play(ReloadRules(load_mods([mod(MEADOW, "meadow.toml"), new]).rules.document))
+    game.play(ReloadRules(rules_of(mod(MEADOW, "meadow.toml"), new).document))
     game.play(WalkTo(max(start.ring(4), key=next_beacon().distance)))
     assert ({terrain_at(pos) for pos in known}, beacons()) == ({"grass"}, before)
     assert esper.component_for_entity(tile_at(start), Sprite).color == "#123"
@@ -132,7 +132,7 @@ def test_new_rules_leave_grown_land_and_the_beacon_standing_but_change_their_loo
 def at_the_vane(mod):
     game = arena(mod, "event.vane.weight = 1000000\nstorms = { chance = 0, damage = 1, radius = 1 }", mods=["storms"])
     ruin = put_site("ruin", EAST)
-    esper.add_component(tile_at(ruin), Wayside())
+    choose_for_event(ruin)
     game.play(WalkTo(ruin))
     return game
 
@@ -156,23 +156,26 @@ def test_a_run_goes_on_without_the_mod_whose_effect_its_event_uses(mod):
     assert (len(gear()), health(), resource(Today).day) == (1, [10] * 3, 2)
 
 
+@pytest.mark.slow
 def test_simulate_counts_a_mods_own_things_and_defeats(hexfarer, mod):
     wild = mod("storms = { chance = 1, radius = 6, damage = 50 }")
     report = json.loads(hexfarer("simulate", "--games", 2, "--mod", "storms", "--mod", wild, "--json").out)
     assert (report["defeats"], report["mattered"]["weather"]["storm"]["games"]) == ({"storm": 2}, 2)
 
 
+@pytest.mark.slow
 def test_simulate_counts_plantings_and_the_moves_of_heroes_and_monsters(hexfarer, mod):
     mattered = json.loads(hexfarer("simulate", "--games", 2, "--mod", mod("beacons.count = 1"), "--json").out)[
         "mattered"
     ]
     actions = mattered["action"]
-    assert actions.keys() == load_mods().rules.entries(ActionRule).keys()
+    assert actions.keys() == rules_of().entries(ActionRule).keys()
     assert actions["strike"]["times"] > 0
     assert sum(actions[key]["times"] for key in ("sweep", "spear", "gore", "quake")) > 0
     assert sum(seed["times"] for seed in mattered["seed"].values()) > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("counted", "told"), [("None", "won"), ('[("luck", 7)]', "luck"), ('("weather", "storm")', "plugin.py, line 2")]
 )
@@ -196,7 +199,7 @@ class Stun(Effect):
 
 def build(app): app.add_effect(Stun)
 """
-FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]\nmod.name = "Flash"'
+FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]'
 
 
 def test_a_mods_move_can_have_a_mods_effect(mod):
@@ -222,6 +225,7 @@ def test_a_move_that_could_do_nothing_is_refused(mod, effects):
     assert [isinstance(attempt(heroes()[0], "idle", here() + EAST * far), str) for far in (1, 2)] == [True, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["state", "monster", "action", "condition", "seed", "change", "class.knight"])
 def test_a_run_goes_on_when_a_mod_takes_a_whole_table_away(mod, table):
     game = Game(1, [mod(f'mod.replaces = ["{table}"]')])
@@ -246,23 +250,6 @@ def test_a_classs_card_is_made_from_its_rules(mod):
     assert "+1 room for Focus" in perks
 
 
-STUN = """
-import esper
-from pydantic import Field
-from components.actors import Effect
-from components.expedition import Fooled
-
-class Stun(Effect):
-    stun: int = Field(0, ge=0)
-    def apply(self, target): esper.add_component(target, Fooled(self.stun))
-    def describe(self): return f"stunned for {self.stun}"
-    def worth(self, target, turn_worth): return -20
-
-def build(app): app.add_effect(Stun)
-"""
-FLASH = 'action.flash = { range = 3, success.stun = 2 }\nclass.plain.actions = ["flash"]'
-
-
 def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(mod):
     mod(STUN, "flash/plugin.py")
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(FLASH, "flash/rules.toml").parent], "expedition")
@@ -279,6 +266,7 @@ def test_a_mods_own_effect_is_shown_in_the_preview_and_used_by_the_careful_bot(m
     assert (command.action, esper.has_component(wolf, Fooled)) == ("flash", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", ["classic", "mars"])
 def test_survival_goes_with_a_world_that_lacks_some_of_its_tags(world):
     for mods in (["survival", world], [world, "survival"]):
@@ -286,6 +274,7 @@ def test_survival_goes_with_a_world_that_lacks_some_of_its_tags(world):
             assert stores().supplies > 0
 
 
+@pytest.mark.slow
 def test_the_careful_bot_does_not_wait_for_ever_before_a_group(mod):
     eased = mod("difficulty.normal = { lead = -12, health = 20 }\nshaping.most_seeds = 0\nbeacons.count = 1")
     outcomes = [simulate_game(SimulationOptions("careful", mods=(str(eased),)), str(seed)) for seed in (1, 2, 3)]

@@ -8,13 +8,11 @@ import pytest
 from components import Fog, HexPos, reachable
 from components.expedition import EndDay, Muster, Plant, SeedRule, Today, WalkTo
 from game import Game
-from systems import resource, rules, terrain_at, words_at
+from systems import cell_at, resource, rules, terrain_at, words_at
 from systems.actors import StepCost, position_of, sight_of, stat, step_cost
 from systems.expedition import give_seed, here, next_beacon, shape_of, stores, the_party, villages
-from systems.expedition.rules.queries import party_mover
 from systems.expedition.rules.seeds import can_grow
 from systems.land.land_view import changes_page
-from systems.terrain.queries import cell_at
 from tests.support.desk import Desk, texts
 from tests.support.meadow import (
     EAST,
@@ -30,6 +28,8 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
+from tests.support.run_state import party_mover
+from tests.support.slow_cases import slow_after
 
 SEEDS = ("pass", "moat", "hill", "ember", "crag", "larder")
 FULL_SHAPES = "shaping.toss = 1\n"
@@ -50,6 +50,7 @@ def test_each_leg_deals_four_different_seeds_none_carries_over_and_none_comes_wi
     assert len(set(hands)) > 1
 
 
+@pytest.mark.slow
 def test_a_first_run_is_dealt_the_kinds_that_come_first_in_the_rules(mod):
     for seed in (1, 2, 3):
         Game(seed, [mod("shaping.most_seeds = 4")], setup=[Muster(first_run=True)])
@@ -126,6 +127,7 @@ def where_it_can_walk(known):
     return set(reachable(here(), 999, lambda pos: cost(pos) if pos in known else None, cost.crossing))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("world", [(), ("harsh",), ("mars",), ("classic",)])
 def test_planting_never_shuts_the_party_in(world, mod):
     rng = Random(1)
@@ -262,6 +264,7 @@ def test_a_mod_can_have_a_wood_spread_or_a_crag_raise_foothills_beside_what_was_
     assert set(map(terrain_at, middle.ring(3))) == {"grass"}
 
 
+@pytest.mark.slow
 def test_wild_land_keeps_still_and_a_page_lists_each_answer_that_is_in_use():
     Desk(mode="expedition")
     answers = [rule for rule in rules().change.values() if not rule.at_birth]
@@ -271,7 +274,7 @@ def test_wild_land_keeps_still_and_a_page_lists_each_answer_that_is_in_use():
     assert listed == {rule.name for rule in answers if rule.chance} != set()
 
 
-@pytest.mark.parametrize("world", ["mars", "classic"])
+@pytest.mark.parametrize("world", slow_after(1, ["mars", "classic"]))
 def test_every_seed_grows_in_a_total_conversion(world):
     Game(1, [world])
     assert {seed for seed in rules().entries(SeedRule) if can_grow(seed)} == set(SEEDS)

@@ -6,13 +6,9 @@ import pytest
 from components import Ending, Fog, HexPos
 from components.actors import Conditions
 from components.expedition import Act, EndDay, Plant, Today, WalkTo
-from components.expedition.run_state import Chronicle, Wayside
-from systems import is_known, resource, set_state, terrain_at, tile_at, words_at
+from systems import is_known, resource, set_state, terrain_at, words_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, stores, the_party
-from systems.expedition.rules.veins import nights_left
-from systems.expedition.rules.what_if import WhatIf
-from systems.expedition.view.preview import preview_of
 from tests.support.meadow import (
     EAST,
     arena,
@@ -25,12 +21,9 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
+from tests.support.run_state import choose_for_event, chronicle_lines, nights_left, preview
 
 SWAMP = 'terrain.swamp = { color = "#666", weight = 0 }\n'
-
-
-def preview(command=None):
-    return preview_of(command, WhatIf())
 
 
 def test_a_shove_that_slays_a_wolf_still_hurts_the_wolf_behind_it(mod):
@@ -85,7 +78,7 @@ def test_a_blow_that_misses_after_a_throw_is_not_in_the_forecast(mod):
     assert ([use.action for use in night.uses], night.total_health(the_party())) == (["sweep"], 27)
     game.play(EndDay())
     assert (here(), sum(health())) == (start - EAST * 2, 27)
-    assert "Bandits, sling: out of reach." in resource(Chronicle).lines
+    assert "Bandits, sling: out of reach." in chronicle_lines()
 
 
 @pytest.mark.parametrize("cause", ["hunger", "poison", "fever", "blight", "burning"])
@@ -134,7 +127,7 @@ def test_a_party_that_is_thrown_onto_the_beacon_lights_it_when_the_night_is_over
     assert preview().night.total_health(the_party()) == 30 - 3 - 2
     game.play(EndDay())
     assert (beacons()[0][1].lit, resource(Today).day) == (True, 2)
-    assert "Bandits, sling: 2 wounds." in resource(Chronicle).lines
+    assert "Bandits, sling: 2 wounds." in chronicle_lines()
 
 
 def test_a_party_whose_climber_falls_tonight_is_thrown_against_a_peak_and_not_onto_it(mod):
@@ -208,7 +201,7 @@ def test_a_walk_and_its_preview_end_at_an_event_or_on_the_beacon(mod, stop):
     if stop == "beacon":
         stand_on(game, next_beacon() - EAST * 2)
     else:
-        esper.add_component(tile_at(put_site("ruin", EAST * 2)), Wayside())
+        choose_for_event(put_site("ruin", EAST * 2))
     start = here()
     walk = WalkTo(start + EAST * 4)
     assert preview(walk).after.here == start + EAST * 2

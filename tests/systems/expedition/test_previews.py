@@ -4,6 +4,7 @@ from collections import Counter
 from random import Random
 
 import esper
+import pytest
 
 from components import Ending, Fog, Health, HexPos
 from components.actors import Acted, Conditions, Damaged, Hunting, Moved
@@ -25,16 +26,16 @@ from components.expedition import (
     WalkTo,
 )
 from components.expedition.events import Refused
-from components.expedition.run_state import Chronicle
 from game import Game
-from game.mods.loading import load_mods
 from systems import (
+    cell_at,
     edge_between,
     has_resource,
     is_known,
     remove_resource,
     resource,
     rules,
+    set_cells,
     set_state,
     set_terrain,
     tile_at,
@@ -51,20 +52,25 @@ from systems.expedition import (
     the_party,
     veins,
 )
-from systems.expedition.rules.days import refresh_party
 from systems.expedition.rules.fights import ready_heroes
-from systems.expedition.rules.queries import beacons_lit, known_monsters, landmark_hexes
+from systems.expedition.rules.queries import landmark_hexes
 from systems.expedition.rules.seeds import seed_terrain
-from systems.expedition.rules.veins import nights_left, place_vein
-from systems.expedition.rules.what_if import WhatIf
-from systems.expedition.view.preview import preview_of
-from systems.terrain.editing import set_cells
-from systems.terrain.queries import cell_at
 from tests.support.meadow import health_of, kind_of, watch
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import (
+    WhatIf,
+    beacons_lit,
+    chronicle_lines,
+    known_monsters,
+    nights_left,
+    place_vein,
+    preview,
+    refresh_party,
+)
 
 # The party sees and plants no further than it must, so that the mist lies close round it.
 MISTY = "party.sight = 1\nshaping.plant_reach = 1\n"
-# What is rolled has no exact preview, so every swamp sickens.
+# A chance cannot be previewed exactly, so here a night in a swamp always brings fever.
 CERTAIN_FEVER = "terrain.swamp.on_rest.chance = 1\n"
 WORLDS = {
     "base": ((), ""),
@@ -72,7 +78,7 @@ WORLDS = {
     "harsh": (("harsh",), CERTAIN_FEVER + "edge.scarp.chance = 0.6"),
     "survival": (("survival",), "day = { days = 1, nights = 1 }"),
 }
-# The moves that are seldom possible are made whenever they are.
+# Moves that are seldom possible get a high weight, so that they are nearly always made when they can be.
 MOVE_WEIGHTS = {"strike": 1, "shove": 20, "rockfall": 20}
 MAX_GAMES = 12
 DAYS = 30
@@ -108,14 +114,14 @@ SITUATIONS = {
 }
 
 
-def played_facts(bodies):
-    """What is so, read from the entities themselves. `bodies` are the party and the monsters that the player knew."""
-    living = [body for body in bodies if esper.entity_exists(body)]
+def played_facts(units):
+    """Returns the real game's state. `units` are the party and the monsters that the player knew of."""
+    living = [unit for unit in units if esper.entity_exists(unit)]
     return {
         "health": {actor: health_of(actor) for actor in (*heroes(), *living[1:])},
-        "places": {body: esper.component_for_entity(body, HexPos) for body in living},
-        "conditions": {body: conditions_of(body) for body in living},
-        "hunting": {body for body in living if esper.has_component(body, Hunting)},
+        "places": {unit: esper.component_for_entity(unit, HexPos) for unit in living},
+        "conditions": {unit: conditions_of(unit) for unit in living},
+        "hunting": {unit for unit in living if esper.has_component(unit, Hunting)},
         "veins": veins(),
         "clocks": [days_until_blight(vein.target) for vein in veins().values()],
         "lost": has_resource(Ending),
@@ -126,7 +132,7 @@ def promised_facts(what_if):
     return {
         "health": {actor: what_if.health[actor] for actor in (*what_if.heroes, *what_if.monsters)},
         "places": what_if.places,
-        "conditions": {body: what_if.conditions[body] for body in what_if.places},
+        "conditions": {unit: what_if.conditions[unit] for unit in what_if.places},
         "hunting": what_if.hunting & what_if.places.keys(),
         "veins": what_if.veins,
         "clocks": [nights_left(vein, what_if.land) for vein in what_if.veins.values()],
@@ -135,16 +141,16 @@ def promised_facts(what_if):
 
 
 class Promise:
-    """What a preview says. It is written down at once, since a WhatIf holds only until the game changes."""
+    """A record of what a preview says. It is made at once, since a WhatIf is valid only until the game changes."""
 
-    def __init__(self, what_if, bodies):
-        self.bodies = bodies
+    def __init__(self, what_if, units):
+        self.units = units
         self.facts = promised_facts(what_if)
         self.cells = {pos: what_if.land.cell_at(pos) for pos in resource(Fog).known}
         assert what_if.is_certain
 
     def check(self, context):
-        played = played_facts(self.bodies)
+        played = played_facts(self.units)
         for name, promised in self.facts.items():
             assert promised == played[name], f"{name}, {context}"
         wrong = {pos: (cell, cell_at(pos)) for pos, cell in self.cells.items() if cell != cell_at(pos)}
@@ -181,7 +187,7 @@ class Trial:
             self.try_night(night)
 
     def set_scene(self):
-        """A game takes long to begin, so one that was lost goes on."""
+        """Sets up a random position. A lost game is carried on, since starting a new game is slow."""
         remove_resource(Ending)
         self.leg = beacons_lit()
         for monster in monsters():
@@ -232,7 +238,7 @@ class Trial:
                 set_state([pos], rng.choice(["snare", "snare", "burning", "burning", "blighted", "fruit"]))
 
     def place_mist(self):
-        """The mist spares the lines, as it does in a real leg. At its furthest, no walk lifts any of it."""
+        """Hides the land beyond a random radius, except for the veins' lines, which a real leg also reveals."""
         radius = self.rng.choice([2, 3, 5, 10, 10])
         reveal(here().spiral(radius))
         self.game.settle()
@@ -282,7 +288,8 @@ class Trial:
         if kind == "all strike":
             return AllStrike(rng.choice(near))
         moves = [(hero, action) for hero in ready_heroes() for action in actions_of(hero)]
-        possible = [uses for hero, action in moves if (uses := uses_of(hero, action, now.places, now))]
+        uses_by_move = [uses_of(hero, action, now.places, now) for hero, action in moves]
+        possible = [uses for uses in uses_by_move if uses]
         if not possible or rng.random() < 0.05:
             number = rng.randrange(len(heroes()))
             return Act(number, rng.choice(actions_of(heroes()[number])), rng.choice(near))
@@ -293,33 +300,33 @@ class Trial:
     def try_command(self, command):
         """Returns what the preview says of the night, unless the command has shown the player something new."""
         now = WhatIf()
-        preview = preview_of(command, now)
-        if isinstance(command, WalkTo) and len(preview.route) > 1 and not preview.after.paths:
+        shown = preview(command)
+        if isinstance(command, WalkTo) and len(shown.route) > 1 and not shown.after.paths:
             # Such a walk would end the day first, and the window does not send it.
             command = WalkTo(here())
-        bodies = list(now.places)
-        after = Promise(preview.after, bodies)
-        night = Promise(preview.night, bodies)
-        lights_beacon = preview.after.here == now.beacon and not preview.after.is_lost
-        before = played_facts(bodies)
+        units = list(now.places)
+        after = Promise(shown.after, units)
+        night = Promise(shown.night, units)
+        lights_beacon = shown.after.here == now.beacon and not shown.after.is_lost
+        before = played_facts(units)
         known = set(resource(Fog).known)
         self.events.clear()
         self.game.play(command)
         self.leave_site()
         context = f"seed {self.seed}, day {resource(Today).day}, {command}"
-        newcomers = known_monsters().keys() - set(bodies)
+        newcomers = known_monsters().keys() - set(units)
         assert lights_beacon == (beacons_lit() != self.leg) or newcomers, context
         if beacons_lit() != self.leg:
             assert lights_beacon and here() == now.beacon, context
             self.seen["a beacon is lit"] += 1
             return None
-        if isinstance(command, WalkTo) and newcomers and here() != preview.after.here:
-            assert here() in preview.after.paths[0][1], context
+        if isinstance(command, WalkTo) and newcomers and here() != shown.after.here:
+            assert here() in shown.after.paths[0][1], context
             return None
         after.check(context)
         is_refused = any(isinstance(event, Refused) for event in self.events)
         if isinstance(command, Act | Plant):
-            assert is_refused == bool(preview.barred), context
+            assert is_refused == bool(shown.barred), context
         if is_refused:
             self.seen["a refusal"] += 1
         else:
@@ -329,16 +336,16 @@ class Trial:
     def try_night(self, earlier):
         """`earlier` is what the preview of the day's last command said of this night."""
         now = WhatIf()
-        bodies = list(now.places)
-        forecast = preview_of(None, now).night
-        promise = Promise(forecast, bodies)
+        units = list(now.places)
+        forecast = preview().night
+        promise = Promise(forecast, units)
         context = f"seed {self.seed}, night {resource(Today).day}"
-        before = played_facts(bodies)
+        before = played_facts(units)
         unseen = {monster for monster, pos in now.monsters.items() if not can_see(the_party(), pos)}
         in_mist = {monster: pos for monster, pos in monsters().items() if not is_known(pos)}
         known = set(resource(Fog).known)
         burning = {pos for pos in known if "burning" in cell_at(pos).states}
-        resource(Chronicle).lines.clear()
+        chronicle_lines().clear()
         self.events.clear()
         self.game.play(EndDay())
         uses = [event.use for event in self.events if isinstance(event, Acted)]
@@ -358,12 +365,12 @@ class Trial:
         self.note_wounds()
         self.note(
             {
-                "a monster slain by night": len(places) < len(bodies),
+                "a monster slain by night": len(places) < len(units),
                 "a monster that the party's sight has left attacks": any(
                     use.actor in unseen and use.target == the_party() for use in uses
                 ),
                 "a monster in the mist near the party": any(pos.distance(now.here) <= 4 for pos in in_mist.values()),
-                "a blow that misses after a throw": any("out of reach" in line for line in resource(Chronicle).lines),
+                "a blow that misses after a throw": any("out of reach" in line for line in chronicle_lines()),
                 "the party pushed twice in a night": len(throws) > 1,
                 "the party pushed to the edge of the mist": any(not known >= set(pos.ring(1)) for pos in throws),
                 "fire spreads": any("burning" in cell_at(pos).states for pos in known - burning),
@@ -429,8 +436,8 @@ class Trial:
 
 
 def run_trial(mods, seed, days=DAYS):
-    """Only the knight can push a monster away, so he is in every party."""
-    others = [kind for kind in load_mods().rules.entries(ClassRule) if kind != "knight"]
+    """Plays random days, and returns the situations seen. The knight is in every party, since only he pushes away."""
+    others = [kind for kind in rules_of().entries(ClassRule) if kind != "knight"]
     trial = Trial(mods, seed, ("knight", *Random(seed).sample(others, 2)))
     with trial.game:
         for _ in range(days):
@@ -439,9 +446,14 @@ def run_trial(mods, seed, days=DAYS):
     return trial.seen
 
 
+def test_the_previews_of_a_few_random_days_are_what_then_happens():
+    assert run_trial([], "a short game", days=4)["a night"] > 0
+
+
+@pytest.mark.slow
 def test_every_preview_is_what_then_happens(mod):
     """Each world is played until every situation has come up, so that tuning the rules leaves none of them out."""
-    base = load_mods().rules
+    base = rules_of()
     expected = set(SITUATIONS)
     for table, model in {"class": ClassRule, "monster": MonsterRule, "seed": SeedRule}.items():
         expected |= {f"{table} {key}" for key in base.entries(model)}

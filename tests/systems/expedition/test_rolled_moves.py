@@ -7,15 +7,12 @@ import pytest
 
 from components import Health, UserError
 from components.expedition import Act, EndDay, Fooled, WalkTo
-from game.mods.loading import load_mods
 from systems import set_terrain
 from systems.actors import attempt, position_of
 from systems.expedition import here, heroes, monsters, next_beacon, stores
-from systems.expedition.rules.days import refresh_party
-from systems.expedition.rules.queries import gear, party_mover
-from systems.expedition.rules.what_if import WhatIf
-from systems.expedition.view.preview import preview_of
 from tests.support.meadow import EAST, arena, health, health_of, last_notice, put_monster, stand_on
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import gear, party_mover, preview, refresh_party
 
 ROLLED = """
 action.strike.slots = "strike_slots"
@@ -50,7 +47,7 @@ def test_a_rolled_move_falls_at_its_odds_and_a_focus_makes_one_slot_certain(mod,
     boar = put_monster("boar", EAST)
     strike = Act(0, "strike", position_of(boar), focus)
     odds = attempt(heroes()[0], "strike", strike.pos).check.spread(focus)
-    assert not preview_of(strike, WhatIf()).after.is_certain
+    assert not preview(strike).after.is_certain
     wounds = Counter()
     for _ in range(400):
         esper.add_component(boar, Health(9, 9))
@@ -101,7 +98,7 @@ def test_a_monster_that_can_bolt_does_so_at_its_last_point_of_health_as_the_fore
     game = arena(mod, 'monster.troll.actions = ["bolt"]')
     troll = put_monster("troll", EAST, health=left + 2)
     strike = Act(0, "strike", here() + EAST)
-    assert (troll not in preview_of(strike, WhatIf()).night.places) == bolts
+    assert (troll not in preview(strike).night.places) == bolts
     game.play(strike, EndDay())
     assert (monsters() == {}, health() == [10] * 3) == (bolts, bolts)
 
@@ -121,4 +118,4 @@ def test_a_monster_that_can_bolt_does_so_at_its_last_point_of_health_as_the_fore
 )
 def test_a_modders_slips_in_an_action_are_named(mod, slip, told):
     with pytest.raises(UserError, match=told):
-        load_mods([mod(f"action.own = {{ {slip} }}")])
+        rules_of(mod(f"action.own = {{ {slip} }}"))

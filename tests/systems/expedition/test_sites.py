@@ -7,16 +7,15 @@ import pytest
 
 from components import Fog, HexPos, Site, UserError
 from components.expedition import AllStrike, Choose, Encounter, EventRule, Visited, WalkTo
-from components.expedition.run_state import Wayside
 from components.expedition.view_state import RollReveal
 from game import Game
-from game.mods.loading import load_mods
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
-from systems.expedition.rules.queries import gear
 from systems.expedition.view.cards import encounter_panel
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import choose_for_event, gear
 from tests.support.worlds import world_of
 
 OWN_EVENT = """
@@ -34,9 +33,9 @@ def event(choice):
 
 
 def put_ruin(step=EAST):
-    """A ruin that the leg has chosen for an event."""
+    """Places a ruin that the leg has chosen for an event."""
     pos = put_site("ruin", step)
-    esper.add_component(tile_at(pos), Wayside())
+    choose_for_event(pos)
     return pos
 
 
@@ -68,9 +67,10 @@ def test_the_blight_ruins_a_site(mod):
 def test_a_modders_slips_in_an_event_are_named(mod):
     slips = OWN_EVENT.replace('"rope"', '"rop"').replace("need = 3", "need = 5").replace('"ruin"', '"ruins"')
     with pytest.raises(UserError, match=r'(?s)mean "ruin".*cross: it needs 5 of only 4.*success.item: .*mean "rope"'):
-        load_mods([mod(slips)])
+        rules_of(mod(slips))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("focus", [0, 1])
 def test_the_odds_shown_at_a_site_are_the_odds_observed(mod, focus):
     desk = Desk([mod(MEADOW, "meadow.toml"), mod(OWN_EVENT + "[class.plain]\nwits = 0.58")], "expedition")
@@ -133,13 +133,14 @@ def test_there_is_no_boathouse_on_dry_land(mod):
 
 
 def test_no_event_of_the_base_game_deals_in_food_gold_or_focus():
-    choices = [choice for rule in load_mods().rules.entries(EventRule).values() for choice in rule.choice.values()]
+    choices = [choice for rule in rules_of().entries(EventRule).values() for choice in rule.choice.values()]
     results = [result for choice in choices for result in (choice.success, choice.failure, choice.victory)]
     assert len(choices) > 20
     assert not any(choice.price for choice in choices)
     assert {key for result in results for key in result.model_fields_set} & {"supplies", "gold", "focus"} == set()
 
 
+@pytest.mark.slow
 def test_no_site_stands_where_nobody_can_go():
     world = world_of(seed="3")
     land = world.generate(HexPos(-150, -150), 300, 300)

@@ -7,11 +7,9 @@ import pytest
 
 from components import Ending, HexPos
 from components.expedition import Act, AllStrike, Camp, Encounter, EndDay, EventRule, Today, Visited, WalkTo
-from game.mods.loading import load_mods
 from systems import has_resource, resource, set_state, set_terrains, tile_at
 from systems.actors import hurt, position_of, sight_of, step_cost
 from systems.expedition import here, is_night, monsters, next_beacon, stores, the_party
-from systems.expedition.rules.queries import party_mover
 from tests.support.meadow import (
     EAST,
     arena,
@@ -24,6 +22,8 @@ from tests.support.meadow import (
     reach_beacon,
     set_health,
 )
+from tests.support.mod_loading import rules_of
+from tests.support.run_state import party_mover
 
 NUMBERS = """
 difficulty.normal.supplies = 50
@@ -176,7 +176,7 @@ def test_the_worlds_own_villages_send_thanks_for_a_lit_beacon(mod):
 
 
 def test_every_kind_of_site_has_an_event():
-    rules = load_mods(["survival"]).rules
+    rules = rules_of("survival")
     at = Counter(site for event in rules.entries(EventRule).values() for site in event.at)
     assert at.keys() == rules.site.keys()
     assert at["ruin"] >= 20

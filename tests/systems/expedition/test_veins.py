@@ -21,12 +21,13 @@ from tests.support.meadow import (
     put_vein,
     reach_beacon,
 )
+from tests.support.slow_cases import slow_after
 
 PEACEFUL = "leg.groups = 0\nbeacons.guardians = []\nblight.damage = 0\n"
 
 
 def line_past_party():
-    """Seven hexes from west to east. The middle three are within the party's reach."""
+    """Returns seven hexes from west to east. The middle three are within the party's reach."""
     return [here() + HexPos(q, 2) for q in range(-4, 3)]
 
 
@@ -43,7 +44,7 @@ def test_the_ground_sets_a_veins_speed_and_it_never_finds_a_way_round(mod, terra
     assert set(filter(is_blighted, here().spiral(7))) == set(line)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", slow_after(1, [1, 2]))
 def test_each_hex_is_taken_exactly_when_its_clock_says_and_the_beacons_ends_the_run(mod, seed):
     game = Game(seed, [mod(PEACEFUL)])
     promised = {pos: days_until_blight(pos) for vein in veins().values() for pos in vein.line}

@@ -7,19 +7,24 @@ import pytest
 
 from components import Fog, HexPos, Hover, Road, Sprite, Terrain
 from components.expedition import Act, Choose, Encounter, EndDay, Plant, Today, WalkTo
-from components.expedition.run_state import Chronicle
 from game import Game
 from game.saves.save_file import serialize_save
 from systems import has_resource, is_known, resource, rules, set_terrain, terrain_at, tile_at
 from systems.actors import position_of, sight_of
 from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
-from systems.expedition.rules.queries import known_monsters, party_mover, party_state
 from systems.expedition.rules.walking import find_known_route
-from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import days_to_beacon
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
+from tests.support.run_state import (
+    WhatIf,
+    chronicle_lines,
+    known_monsters,
+    party_mover,
+    party_state,
+)
+from tests.support.slow_cases import slow_after
 from tests.support.worlds import world_of
 
 
@@ -27,7 +32,7 @@ def away_from_beacon():
     return max(HexPos(0, 0).neighbors(), key=lambda step: next_beacon().distance(here() + step * 9))
 
 
-@pytest.mark.parametrize("step", HexPos(0, 0).neighbors())
+@pytest.mark.parametrize("step", slow_after(1, HexPos(0, 0).neighbors()))
 def test_the_world_grows_at_the_edge_of_sight_in_every_direction_and_the_fog_stays_lifted(mod, step):
     game = arena(mod)
     start = here()
@@ -129,6 +134,7 @@ def test_a_monster_on_known_land_shows_however_far_the_party_walks(mod):
     assert list(known_monsters()) == [troll]
 
 
+@pytest.mark.slow
 def test_tiles_beyond_a_legs_own_land_are_the_endless_worlds_whichever_way_the_party_walked(mod):
     game = Game(7, [mod("leg.groups = 0\ndifficulty.normal.lead = -2")])
     world = world_of(seed="7")
@@ -142,6 +148,7 @@ def test_tiles_beyond_a_legs_own_land_are_the_endless_worlds_whichever_way_the_p
     assert all(terrain_at(pos) == world.land_at(pos).terrain_at(pos) for pos in found)
 
 
+@pytest.mark.slow
 def test_commands_back_to_back_or_slowly_give_the_same_game():
     def play(idle_frames):
         game = Game(3)
@@ -155,6 +162,7 @@ def test_commands_back_to_back_or_slowly_give_the_same_game():
     assert play(0) == play(1) == play(30)
 
 
+@pytest.mark.slow
 def test_the_explanation_of_a_tile_at_the_edge_of_the_mist_names_no_unseen_land():
     desk = Desk(mode="expedition")
     desk.press("X")
@@ -166,6 +174,7 @@ def test_the_explanation_of_a_tile_at_the_edge_of_the_mist_names_no_unseen_land(
         assert (words & rules().terrain.keys(), list(explanation.parent_link())) == ({terrain_at(pos)}, [])
 
 
+@pytest.mark.slow
 def test_a_key_explains_the_hovered_tile():
     desk = Desk(mode="expedition")
     desk.point_at(here())
@@ -182,7 +191,7 @@ def test_a_stray_monster_that_appears_on_new_land_stops_the_walk(mod):
     start = here()
     game.play(WalkTo(start + step * 4))
     assert here() == start + step * 2
-    assert resource(Chronicle).lines[-1].startswith("You stop")
+    assert chronicle_lines()[-1].startswith("You stop")
 
 
 def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way(mod):
@@ -195,7 +204,7 @@ def test_a_days_first_step_reaches_a_neighbour_even_if_a_road_is_the_cheaper_way
     assert here() == goal
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", slow_after(1, range(6)))
 def test_the_route_to_the_beacon_takes_the_days_that_its_clock_promises(seed, mod):
     game = Game(seed, [mod("beacons.guardians = []\nleg = { groups = 0, events = 0 }\ndifficulty.normal.lead = -6")])
     promised = days_to_beacon(WhatIf())

@@ -2,21 +2,21 @@
 
 import pytest
 
-from components import Ending, Fog, HexPos, Site
+from components import Ending, Fog, HexPos, Landmarks, Site
 from components.expedition import Encounter, Planted, Today, WalkTo
-from components.features import Landmarks
 from components.messages import LayTiles
 from game import Game
 from game.bots import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins
-from systems.expedition.rules.queries import beacons_lit
 from tests.support.meadow import stand_on, watch
+from tests.support.run_state import beacons_lit
+from tests.support.slow_cases import slow_after
 
 WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")
 OTHER_MODS = ("survival", "seasons", "storms", "wildfire")
-# With these, even a bot that only walks and strikes gets through all three legs.
+# With these rules, even a bot that only walks and strikes gets through all three legs.
 EASY = """
 difficulty.normal = { health = 20, lead = -3, supplies = 99 }
 fight = { strike_slots = 4, level_health = 0, guardian_level_health = 0 }
@@ -26,13 +26,14 @@ beacons.heals = 50
 NOTHING_BEYOND = 'generation.beyond_map = "nothing"\n'
 
 
-@pytest.mark.parametrize("name", [*WORLDS, *OTHER_MODS])
+@pytest.mark.parametrize("name", slow_after(1, [*WORLDS, *OTHER_MODS]))
 def test_each_bundled_world_is_played_through_all_its_legs(mod, name):
     game = Game(1, [name, mod(EASY)])
     assert game.play_bot("beeline").cause == "won"
     assert beacons_lit() == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["survival", "harsh", "archipelago"])
 def test_the_careful_bot_plays_a_leg_under_a_mods_own_numbers(mod, name):
     game = Game(2, [name, mod("beacons.count = 1")])
@@ -41,6 +42,7 @@ def test_the_careful_bot_plays_a_leg_under_a_mods_own_numbers(mod, name):
     assert plantings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["careful", "beeline"])
 @pytest.mark.parametrize("radius", [2, 5])
 def test_a_tiny_world_gets_short_legs_and_is_played_to_an_end(mod, radius, bot):
@@ -56,6 +58,7 @@ def drawn(hexes, *places):
     return [LayTiles(tuple((pos, "grass") for pos in hexes), landmarks=Landmarks(HexPos(0, 0), marks))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bot", "beyond"), [("careful", NOTHING_BEYOND), ("beeline", "")])
 def test_a_drawn_maps_beacons_are_visited_in_their_order(mod, bot, beyond):
     places = [HexPos(9, 0), HexPos(3, 0), HexPos(-2, 6)]
@@ -70,6 +73,7 @@ def test_a_drawn_maps_beacons_are_visited_in_their_order(mod, bot, beyond):
     assert resource(Ending).cause == "won"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("depth", [33, 120])
 def test_a_deep_u_of_grass_in_a_finite_world_plays(mod, depth):
     hexes = [HexPos(q, r) for q in (0, 4) for r in range(depth + 1)] + [HexPos(q, depth) for q in (1, 2, 3)]
@@ -79,17 +83,20 @@ def test_a_deep_u_of_grass_in_a_finite_world_plays(mod, depth):
     assert days_until_blight(next_beacon()) > depth // 3
 
 
+@pytest.mark.slow
 def test_a_run_on_a_drawn_map_without_a_start_begins_on_that_map():
     middle = HexPos(0, 0)
     Game(1, setup=[LayTiles(tuple((pos, "forest") for pos in middle.spiral(2)), ((middle, Site("village")),))])
     assert (here().distance(middle), has_resource(Encounter)) == (1, False)
 
 
+@pytest.mark.slow
 def test_with_no_seed_at_all_it_is_still_a_game(mod):
     game = Game(1, [mod('mod.replaces = ["seed"]\n' + EASY)])
     assert game.play_bot("beeline").cause == "won"
 
 
+@pytest.mark.slow
 def test_the_careful_bot_uses_a_mods_own_seed(mod):
     own = """
     mod.replaces = ["seed"]
@@ -105,7 +112,7 @@ def test_the_careful_bot_uses_a_mods_own_seed(mod):
 
 
 def careful_commands(seed, hidden):
-    """The bot's commands until it first lifts the mist, with this terrain and these monsters waiting there."""
+    """Returns the bot's commands until it first reveals land. `hidden` is the terrain and the monster put there."""
     terrain, kind = hidden
     game = Game(seed)
     known = set(resource(Fog).known)
@@ -126,6 +133,7 @@ def careful_commands(seed, hidden):
     return commands
 
 
+@pytest.mark.slow
 def test_the_careful_bot_knows_nothing_of_the_mist():
     compared = 0
     for seed in (1, 2, 3):
