@@ -39,7 +39,8 @@ HexArrays = tuple[NDArray[np.int64], NDArray[np.int64]]
 class MapArray:
     """A map that is being exported: an array of terrains, and a dict for each kind of feature.
 
-    `terrain[q - corner.q, r - corner.r]` is an index into `ids`, or `none` where the map has no tile.
+    `terrain[q - corner.q, r - corner.r]` is an index into `ids`, the list of terrain ids. Where the map has no tile,
+    it is `none`, which is one more than the last index.
     """
 
     def __init__(self, rules: Rules, seed: str, title: str, corner: HexPos, shape: tuple[int, int]) -> None:

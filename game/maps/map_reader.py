@@ -89,6 +89,7 @@ class MapReader:
         return FileError(self.path, cause)
 
     def add_note(self, text: str) -> None:
+        """Adds a warning for the user. The file's path is put before it."""
         self._remarks.append(text)
 
     def note_loss(self, heading: str, thing: str, count: int = 1) -> None:
@@ -137,6 +138,7 @@ class MapReader:
         raise self.error(f"the rules lack {names}. Is a --mod missing? The first is at {first_error}")
 
     def add_site(self, pos: HexPos, site_id: str, name: str, where: str) -> None:
+        """Adds a site, whose `name` may be empty. Raises FileError if the hex already has another site."""
         site = Site(site_id, sanitize_name(name))
         existing = self._sites.setdefault(pos, site)
         if existing != site:
@@ -160,6 +162,7 @@ class MapReader:
         return True
 
     def add_river(self, pos: HexPos, text: str, where: str) -> None:
+        """Adds the part of a river that text such as "to 3" or "pond" describes."""
         river = parse_river(normalize_name(text))
         if not river:
             raise self.error(

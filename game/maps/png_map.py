@@ -234,7 +234,7 @@ def _find_hex_outlines(qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[
 
 
 class _LegendRow(NamedTuple):
-    """One line of the legend. `swatch` is a terrain's picture, or the colour of a dot."""
+    """A line of the legend. `swatch` is a terrain's picture, or the colour of a dot."""
 
     swatch: Image.Image | str
     name: str

@@ -81,7 +81,7 @@ class Poster:
 
 @dataclass(frozen=True)
 class _PosterJob:
-    """What the painting process is sent. Rules and Pictures cannot be pickled, so it gets the data to rebuild them."""
+    """The input of the painting process. Rules and Pictures cannot be pickled, so it holds the data to rebuild them."""
 
     land_without_rules: MapArray
     rules_document: Document

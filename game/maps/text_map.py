@@ -21,7 +21,8 @@ def parse_text_map(picture: str, legend: Mapping[str, str]) -> tuple[tuple[HexPo
         for x, letter in enumerate(line):
             if letter.isspace():
                 continue
-            first_letter_at = first_letter_at or (x, y)
+            if first_letter_at is None:
+                first_letter_at = (x, y)
             first_x, first_y = first_letter_at
             column = x - first_x
             row = y - first_y

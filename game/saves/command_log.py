@@ -55,7 +55,7 @@ class CommandLog:
             self._save_with_other_code = save
 
     def restart_from(self, state: SavedState, commands_so_far: int) -> None:
-        """Empties the log, so that a replay begins at `state`: the world after the game's first `commands_so_far`."""
+        """Empties the log, so that a replay begins at `state`. The game had run `commands_so_far` commands by then."""
         self._reset(ReplayOrigin(seed=self.origin.seed, rules={}, state=state), commands_so_far)
 
     def up_to(self, state: SavedState, encoder: Encoder) -> SavedLog:

@@ -46,7 +46,7 @@ class SavedState(_SaveModel):
 
 
 class ReplayOrigin(_SaveModel):
-    """Where a replay begins: a new game with this seed and these rules or, if the log was restarted, `state`."""
+    """The start of a replay: a new game with this seed and these rules or, if the log was restarted, `state`."""
 
     seed: str
     rules: dict[str, Any]
@@ -69,7 +69,7 @@ class SavedLog(_SaveModel):
 
 
 class SaveSummary(_SaveModel):
-    """What the list of saves shows about a save. It is repeated on the file's first line, which is quick to read."""
+    """The description of a save in the list of saves. The file's first line repeats it, for quick reading."""
 
     caption: str
     details: str

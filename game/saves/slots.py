@@ -45,7 +45,7 @@ class SaveSlot:
 
     @property
     def file_was_lost(self) -> bool:
-        """Whether something else has deleted or replaced the file that held the game."""
+        """Returns whether something else has deleted or replaced the file that held the game."""
         return self._known_file is not None and file_stamp(self._known_file) != self._known_stamp
 
     def write(self, data: bytes) -> Path:
@@ -94,7 +94,7 @@ def current_caption(mode: str) -> Caption:
 
 @dataclass(frozen=True)
 class SaveEntry:
-    """One row in the list of saves. `when` is the date and time at which the file was written."""
+    """A row in the list of saves. `when` is the date and time at which the file was written."""
 
     path: Path
     caption: str

@@ -76,12 +76,16 @@ def snapshot_world(encoder: Encoder) -> SavedState:
     owners_by_kind = entities_by_type()
     kinds = sorted(owners_by_kind, key=lambda kind: kind is UnknownComponents)
     group_makers = [_copy_components(kind, owners_by_kind[kind], encoder) for kind in kinds if kind not in VIEW_TAGS]
+
+    def components() -> list[Deferred]:
+        return _sort_groups([group for make_groups in group_makers for group in make_groups()])
+
     return SavedState(
         rules=rules().document,
         retired=rules().retired,
         tiles=tile_columns,
         entities=Deferred(non_tiles),
-        components=Deferred(lambda: _sort_groups([group for make in group_makers for group in make()])),
+        components=Deferred(components),
         next_entity=peek_next_entity(),
         beats=[encoder.encode(beat) for beat in resource(MessageQueue).beats],
     )

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import esper
 
-from components import Ending, Fog, Health, HexPos, River, Road, Site, States, Turn
+from components import Corner, Edge, Ending, Fog, Health, HexPos, River, Road, Site, States, Turn
 from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
 from components.features import Landmarks, Reverts
@@ -94,7 +94,8 @@ def mod_facts(game, name):
     if name == "herd":
         return sorted([pos, health.current] for _, (pos, health) in esper.get_components(HexPos, Health))
     if name == "settlers":
-        buildings = sorted([place.hexes, owned.player, owned.kind] for place, owned in module.built().items())
+        built = [*esper.get_components(Edge, module.Owned), *esper.get_components(Corner, module.Owned)]
+        buildings = sorted([place.hexes, owned.player, owned.kind] for _, (place, owned) in built)
         return [buildings, resource(module.Board).goods]
     if name == "skirmish":
         return esper.component_for_entity(resource(module.Battle).chosen, HexPos)

@@ -10,7 +10,7 @@ from systems import App, resource, rules, terrain_rule_at
 
 
 class Season(Entry):
-    """One season of the year. The seasons follow each other in the order in which they are written."""
+    """A season of the year. The seasons follow each other in the order in which they are written."""
 
     turns: int = Field(6, ge=1, le=1000, description="How many turns the season lasts.")
     extra_cost: dict[str, float] = Field(

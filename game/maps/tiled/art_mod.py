@@ -163,7 +163,10 @@ def _stack_label(stack: TileStack, stacks: TileStacks) -> str:
 
 
 def _natural_terrains(terrains: list[_NewTerrain], stacks: TileStacks, rules: Rules) -> list[_NewTerrain]:
-    """Returns the terrains to generate beyond the map. This leaves out rare ones with a label such as Bridge."""
+    """Returns the terrains to generate beyond the map, which leaves out rare buildings such as a bridge.
+
+    A terrain counts as a building if it has a label, and that label suggests none of the base game's terrains.
+    """
     common_from = _MIN_COMMON_FRACTION * sum(terrain.hex_count for terrain in terrains)
     natural = []
     for terrain in terrains:
@@ -242,8 +245,9 @@ def _add_pictures_and_format_tables(
         if picture.is_cropped:
             cropped_ids.append(terrain_id)
 
+        name_key = {"name": label[0].upper() + label[1:]} if label else {}
         keys = {
-            **({"name": label[0].upper() + label[1:]} if label else {}),
+            **name_key,
             "tiled": [stacks.address_of(terrain.stack)],
             "color": picture.color,
             "pictures": [picture_path],

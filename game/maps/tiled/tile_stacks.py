@@ -39,7 +39,7 @@ PlacedTiles = NDArray[np.int64]
 
 
 class DrawnTile(NamedTuple):
-    """One tile as a layer draws it. `pixel_offset` moves it off the grid, with y pointing down."""
+    """A tile as a layer draws it. `pixel_offset` moves it off the grid, with y pointing down."""
 
     gid: int
     flip_flags: int = 0
@@ -107,7 +107,7 @@ class TileStacks:
         return GroundRank(False, has_clue, round(visible_coverage, 2), -level)
 
     def _is_overlay(self, level: int) -> bool:
-        """Returns whether a layer is a faint one, such as fog or factions, in a map that has a layer named ground."""
+        """Returns whether a layer is a faint overlay, such as fog, on a map where another layer is named as ground."""
         if self._is_named_ground[level] or self._is_named_after_terrain[level]:
             return False
         layer, _ = self.layers[level]

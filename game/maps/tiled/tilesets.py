@@ -28,7 +28,7 @@ _MAX_TILES_PER_IMAGE = 10_000
 
 @dataclass(frozen=True)
 class TiledTile:
-    """One tile of a Tiled tileset."""
+    """A tile of a Tiled tileset."""
 
     tileset: TiledNode
     path: Path
@@ -62,7 +62,7 @@ class TiledTile:
 
     @property
     def is_exported_terrain(self) -> bool:
-        """Whether the tile is from the tileset of terrains that this game's export writes."""
+        """Returns whether the tile is from the tileset of terrains that this game's export writes."""
         return self.is_from_tileset(TERRAIN_TILESET)
 
     def is_from_tileset(self, name: str) -> bool:

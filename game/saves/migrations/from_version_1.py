@@ -19,7 +19,7 @@ _RESOURCES = 1
 _DIRECTIONS = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
 
 # The last column of a row in the sandbox's journal is 0 to 5 for a tile that grew from the parent in that direction.
-# These are its other values.
+# These are its other values: for a tile that grew with no parent, and for the tiles that stood near a growing one.
 _FIRST_TILE = 6
 _NEARBY_GROWN_TILE = 7
 _NEARBY_PAINTED_TILE = 8

@@ -1,17 +1,17 @@
 import pytest
 from PIL import Image
 
-from tests.game.maps.tiled_files import KINDS, RULES
+from tests.game.maps.map_fixtures import RULES, TERRAINS
 
 
 @pytest.fixture
 def draw(mod, tmp_path):
     """Writes a TMX as a person would in Tiled: 32-pixel tiles of four terrains."""
     sheet = Image.new("RGBA", (128, 32))
-    for number, terrain in enumerate(KINDS):
+    for number, terrain in enumerate(TERRAINS):
         sheet.paste(RULES.terrain[terrain].color, (32 * number + 8, 8, 32 * number + 24, 24))
     sheet.save(tmp_path / "sheet.png")
-    classes = "".join(f'<tile id="{number}" type="{terrain}"/>' for number, terrain in enumerate(KINDS))
+    classes = "".join(f'<tile id="{number}" type="{terrain}"/>' for number, terrain in enumerate(TERRAINS))
 
     def write(layers, axis="y", index="odd", size=(3, 2), tiles=classes, more="", external=False):
         tileset = 'name="mine" tilewidth="32" tileheight="32">'

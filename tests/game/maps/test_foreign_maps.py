@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from components import HexPos, Site
-from components.errors import UserError
+from components import HexPos, Site, UserError
 from game.maps.map_files import read_map
 from game.mods.loading import load_mods
-from tests.game.maps.tiled_files import RULES, layer, opened, tiled
+from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
 
 MAGENTA = (255, 0, 255, 255)
 LAWN = '<tile id="0" type="grass"/>'
@@ -36,17 +35,17 @@ def properties(**values):
 
 
 def read(path, rules=RULES):
-    drawing = read_map(path, rules)
-    return drawing.command(), "\n".join(drawing.notes)
+    reader = read_map(path, rules)
+    return reader.command(), "\n".join(reader.notes)
 
 
-def in_both_forms(path):
-    tiled("tiled", "--export-map", "json", path, path.with_suffix(".tmj"))
+def as_xml_and_json(path):
+    run_tiled("tiled", "--export-map", "json", path, path.with_suffix(".tmj"))
     return path, path.with_suffix(".tmj")
 
 
 def magenta_middle(path):
-    tiled("tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png"))
+    run_tiled("tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png"))
     ys, xs = np.nonzero((np.asarray(Image.open(path.with_suffix(".png")).convert("RGBA")) == MAGENTA).all(axis=2))
     return xs.mean() + 0.5, ys.mean() + 0.5
 
@@ -82,8 +81,8 @@ def test_a_transparent_tile_by_itself_is_no_ground_and_a_keyed_colour_is_transpa
     paint(tmp_path, color("snow"), (0, 0, 0, 0), MAGENTA)
     path = draw(layer([1, 2, 3], (3, 1)) + layer([3, 0, 0], (3, 1)), tiles="")
     path.write_text(path.read_text().replace("<image ", '<image trans="ff00ff" '))
-    for each in in_both_forms(path):
-        assert opened(each).tiles == ((HexPos(0, 0), "snow"),)
+    for version in as_xml_and_json(path):
+        assert open_map(version).tiles == ((HexPos(0, 0), "snow"),)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +106,7 @@ def test_a_terrain_is_guessed_from_words_or_else_colour_and_the_guess_is_listed(
     draw, tmp_path, tile, looks, terrain, guess
 ):
     paint(tmp_path, color(looks))
-    for path in in_both_forms(draw(one_cell(1), size=(1, 1), tiles=f'<tile id="0" {tile}</tile>')):
+    for path in as_xml_and_json(draw(one_cell(1), size=(1, 1), tiles=f'<tile id="0" {tile}</tile>')):
         drawn, notes = read(path)
         assert drawn.tiles[0][1] == terrain
         assert guess in notes
@@ -134,7 +133,7 @@ def test_colour_chooses_only_among_terrains_that_grow(draw, mod, tmp_path):
 
 def test_a_tag_needs_no_picture(draw, tmp_path):
     (tmp_path / "sheet.png").unlink()
-    assert opened(draw(one_cell(1), tiles='<tile id="0" type="water"/>')).tiles[0][1] == "ocean"
+    assert open_map(draw(one_cell(1), tiles='<tile id="0" type="water"/>')).tiles[0][1] == "ocean"
 
 
 def on_lawn(draw, things, size=(7, 7), **options):
@@ -159,13 +158,14 @@ def on_lawn(draw, things, size=(7, 7), **options):
     ],
 )
 def test_an_object_stands_under_its_middle(draw, thing, pos):
-    for path in in_both_forms(on_lawn(draw, f'<object id="1" type="village" {thing}</object>')):
-        assert opened(path).sites == ((HexPos(*pos), Site("village")),)
+    for path in as_xml_and_json(on_lawn(draw, f'<object id="1" type="village" {thing}</object>')):
+        assert open_map(path).sites == ((HexPos(*pos), Site("village")),)
 
 
 ALIGNMENTS = ["unspecified", "topleft", "top", "topright", "left", "center", "right", "bottomleft", "bottom"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("alignment", "turn"), list(zip([*ALIGNMENTS, "bottomright"], range(0, 360, 37), strict=True)))
 def test_a_tile_object_stands_where_tiled_draws_it(draw, tmp_path, alignment, turn):
     paint(tmp_path, color("grass"), MAGENTA)
@@ -173,9 +173,9 @@ def test_a_tile_object_stands_where_tiled_draws_it(draw, tmp_path, alignment, tu
     path = on_lawn(draw, thing, (16, 20))
     text = path.read_text().replace('name="mine"', f'name="mine" objectalignment="{alignment}"')
     path.write_text(text.replace("<image", '<tileoffset x="14" y="-19"/><image'))
-    found = [opened(each).sites for each in in_both_forms(path)]
+    found = [open_map(version).sites for version in as_xml_and_json(path)]
     x, y = magenta_middle(path)
-    assert found == [opened(on_lawn(draw, f'<object type="ruin" x="{x}" y="{y}"/>', (16, 20))).sites] * 2
+    assert found == [open_map(on_lawn(draw, f'<object type="ruin" x="{x}" y="{y}"/>', (16, 20))).sites] * 2
     assert found[0]
 
 
@@ -195,7 +195,7 @@ def test_an_object_takes_what_it_leaves_out_from_its_template(draw, mod, tmp_pat
     things = f'<object id="1" template="t/port.{form}" x="0" y="0"/>'
     things += f'<object id="2" template="t/port.{form}" type="ruin" name="Old" x="0" y="48" width="32" height="32"/>'
     things += '<object id="3" template="gone.tx" x="0" y="0"/>'
-    for path in in_both_forms(on_lawn(draw, things)):
+    for path in as_xml_and_json(on_lawn(draw, things)):
         drawn, notes = read(path)
         assert dict(drawn.sites) == {HexPos(1, 0): Site("port", "Quay"), HexPos(1, -2): Site("ruin", "Old")}
         assert "gone.tx: no such file" in notes
@@ -211,7 +211,7 @@ def test_odd_sizes_are_rounded_as_by_the_tiled_that_saved_the_map(draw, axis, ve
     path.write_text(
         path.read_text().replace('"32" tileheight="32" hexsidelength="16"', '"33" tileheight="33" hexsidelength="15"')
     )
-    assert opened(path).sites[0][0] == (HexPos(40, -20) if axis == "x" else HexPos(20, -40))
+    assert open_map(path).sites[0][0] == (HexPos(40, -20) if axis == "x" else HexPos(20, -40))
 
 
 @pytest.mark.parametrize(("axis", "index"), list(product("xy", ["odd", "even"])))
@@ -222,14 +222,14 @@ def test_a_layers_offset_and_its_groups_move_its_tiles_as_in_tiled(draw, tmp_pat
     layers = f'{ground}<group offsetx="45" offsety="20">{upper}</group>'
     x, y = magenta_middle(draw(layers, axis, index, (7, 7), tiles))
     thing = f'<group offsetx="-40"><objectgroup offsety="70"><object type="ruin" x="{x + 40}" y="{y - 70}"/>'
-    drawn = opened(draw(f"{layers}{thing}</objectgroup></group>", axis, index, (7, 7), tiles))
+    drawn = open_map(draw(f"{layers}{thing}</objectgroup></group>", axis, index, (7, 7), tiles))
     assert [pos for pos, terrain in drawn.tiles if terrain == "snow"] == [drawn.sites[0][0]]
 
 
 def test_objects_stay_on_their_tiles_when_all_layers_move_together(draw):
     things = '<object type="ruin" x="28" y="16"/><object type="lair" x="36" y="16"/>'
     layers = f"{layer([1, 2, 3, 4, 1, 2])}<objectgroup>{things}</objectgroup>"
-    assert opened(draw(f'<group offsetx="14" offsety="3">{layers}</group>')) == opened(draw(layers))
+    assert open_map(draw(f'<group offsetx="14" offsety="3">{layers}</group>')) == open_map(draw(layers))
 
 
 def test_whatever_is_not_kept_is_listed(draw):
@@ -243,13 +243,13 @@ def test_whatever_is_not_kept_is_listed(draw):
     tile = (
         f'<tile id="0" type="grass">{properties(cost=2)}<animation><frame tileid="0" duration="9"/></animation></tile>'
     )
-    for path in in_both_forms(draw(layers, tiles=tile)):
+    for path in as_xml_and_json(draw(layers, tiles=tile)):
         drawn, notes = read(path)
         assert (drawn.sites, drawn.landmarks.start) == (((HexPos(0, 0), Site("village", "Oakham")),), HexPos(2, 0))
         lost = ['"people"', 'hidden, and left out: "ruin" named "Secret"', "object 3: the hex 0, 0 has the site"]
         lost += ['"chest" named "Gold"', '"Home"', "object 6: this is a second start", '"music"', "flip", "tint"]
         lost += ['"Sky"', '"depth"', '"Rivers"', '"cost"', "animation"]
-        assert [each for each in lost if each not in notes] == []
+        assert [loss for loss in lost if loss not in notes] == []
 
 
 @pytest.mark.parametrize(
@@ -285,4 +285,4 @@ def test_a_value_that_is_no_number_is_refused_by_its_key(mod, tmp_path, where, v
         thing = thing[int(step) if step.isdigit() else step]
     thing[key] = [value] if key == "data" else value
     with pytest.raises(UserError, match=f'bad.tmj: is damaged: .*"{key}" must be'):
-        opened(mod(json.dumps(document), "bad.tmj"))
+        open_map(mod(json.dumps(document), "bad.tmj"))

@@ -1,4 +1,4 @@
-"""Maps in both directions, held against the real Tiled."""
+"""Imports and exports of maps, checked against what the real Tiled reads and draws."""
 
 import gzip
 import json
@@ -12,21 +12,20 @@ import pytest
 import zstandard
 from PIL import Image
 
-from components import Fog, HexPos, Layout, Site
-from components.errors import UserError
+from components import Fog, HexPos, Layout, Site, UserError
 from components.expedition import WalkTo
 from components.ui.settings import parse_color
 from game import Game
 from game.maps.map_files import read_map
 from systems import resource, terrain_at, tile_at
 from systems.expedition import here, next_beacon
-from tests.game.maps.tiled_files import KINDS, RULES, layer, opened, tiled
+from tests.game.maps.map_fixtures import RULES, TERRAINS, layer, open_map, run_tiled
 from tests.support.worlds import world_of
 
 
 def rendered_colors(path, hexes, layout, painted_size):
-    """The colour of each hex in Tiled's own picture, placed by the game's layout alone, from the picture's edges."""
-    tiled("tmxrasterizer", path, Path(path).with_suffix(".rendered.png"))
+    """Has Tiled draw the map, and returns the colour at each place where the game's layout expects a hex's centre."""
+    run_tiled("tmxrasterizer", path, Path(path).with_suffix(".rendered.png"))
     image = Image.open(Path(path).with_suffix(".rendered.png")).convert("RGBA")
     left, top, _, _ = image.getbbox()
     xs, ys = layout.to_pixels(*np.array(hexes).T)
@@ -34,6 +33,7 @@ def rendered_colors(path, hexes, layout, painted_size):
     return [image.getpixel((int(x), int(y))) for x, y in zip(xs, ys, strict=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orientation", ["pointy", "flat"])
 @pytest.mark.parametrize(("ours", "theirs", "form"), [("tmx", "tmj", "json"), ("tmj", "tmx", "tmx")])
 @pytest.mark.parametrize(("center", "radius"), [("-7,4", 11), ("12,9", 8)])
@@ -41,11 +41,11 @@ def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientati
     options = ["--seed", 7, "--center", center, "--radius", radius, "--orientation", orientation]
     for name in (f"é w.{ours}", "w.csv"):
         assert hexfarer("map", *options, "-o", name).code == 0
-    tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
-    back, world = opened(f"back.{theirs}"), world_of(seed="7")
+    run_tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
+    back, world = open_map(f"back.{theirs}"), world_of(seed="7")
     hexes = sorted(HexPos(*map(int, center.split(","))).spiral(radius))
     assert back.tiles == tuple((pos, world.land_at(pos).terrain_at(pos)) for pos in hexes)
-    assert back == opened("w.csv")
+    assert back == open_map("w.csv")
     assert back.sites
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
     on_top = {pos: RULES.road[road.id] for pos, road in back.roads}
@@ -66,11 +66,12 @@ def test_an_export_replaces_no_picture_but_its_own_and_never_its_input(hexfarer,
     assert {path: path.read_bytes() for path in tmp_path.glob("w*")} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("axis", "index", "size"), list(product("xy", ["odd", "even"], [(4, 5), (5, 4)])))
 def test_a_drawn_map_has_the_shape_in_which_tiled_draws_it(draw, axis, index, size):
     gids = np.random.default_rng(1).integers(1, 5, 20)
     path = draw(layer(gids, size), axis, index, size)
-    hexes, terrains = zip(*opened(path).tiles, strict=True)
+    hexes, terrains = zip(*open_map(path).tiles, strict=True)
     # The painted square is 16 pixels smaller than its cell, which moves the picture's edge in by 8.
     found = rendered_colors(path, hexes, Layout("flat" if axis == "x" else "pointy", 32, 32), (16, 16))
     assert found == [parse_color(RULES.terrain[terrain].color) for terrain in terrains]
@@ -81,7 +82,7 @@ GIDS = [1, 2, 0, 3, 4, 1]
 RAW = np.array(GIDS, "<u4").tobytes()
 
 
-def packed(compression, data):
+def base64_layer(compression, data):
     text = b64encode(data).decode()
     return f'<layer width="3" height="2"><data encoding="base64" {compression}>\n {text}\n</data></layer>'
 
@@ -92,10 +93,10 @@ AS_PROPERTY = '<properties><property name="terrain" value="grass"/></properties>
 @pytest.mark.parametrize(
     ("layers", "options"),
     [
-        (packed("", RAW), {}),
-        (packed('compression="zlib"', zlib.compress(RAW)), {}),
-        (packed('compression="gzip"', gzip.compress(RAW, mtime=0)), {}),
-        (packed('compression="zstd"', zstandard.compress(RAW)), {}),
+        (base64_layer("", RAW), {}),
+        (base64_layer('compression="zlib"', zlib.compress(RAW)), {}),
+        (base64_layer('compression="gzip"', gzip.compress(RAW, mtime=0)), {}),
+        (base64_layer('compression="zstd"', zstandard.compress(RAW)), {}),
         (
             '<layer width="3" height="2"><data>' + "".join(f'<tile gid="{gid}"/>' for gid in GIDS) + "</data></layer>",
             {},
@@ -104,7 +105,10 @@ AS_PROPERTY = '<properties><property name="terrain" value="grass"/></properties>
         (layer([4, 4, 0, 3, 0, 0]) + f"<group><group>{layer([1, 2, 0, 0, 4, 1])}</group></group>", {}),
         (layer(GIDS) + f'<group visible="0">{layer([2] * 6)}</group>', {}),
         (layer(GIDS), {"external": True}),
-        (layer(GIDS), {"tiles": "".join(f'<tile id="{n}" class=" {kind.upper()}"/>' for n, kind in enumerate(KINDS))}),
+        (
+            layer(GIDS),
+            {"tiles": "".join(f'<tile id="{n}" class=" {kind.upper()}"/>' for n, kind in enumerate(TERRAINS))},
+        ),
         (
             layer(GIDS),
             {"tiles": f'<tile id="0" type="lawn">{AS_PROPERTY}</tile>'},
@@ -113,22 +117,23 @@ AS_PROPERTY = '<properties><property name="terrain" value="grass"/></properties>
     ids=range(11),
 )
 def test_every_way_of_writing_a_map_gives_the_same_one(draw, layers, options):
-    plain = opened(draw(layer(GIDS)))
+    plain = open_map(draw(layer(GIDS)))
     assert [terrain for _, terrain in plain.tiles] == ["grass", "desert", "ocean", "snow", "grass"]
     path = draw(layers, **options)
-    assert opened(path) == plain
+    assert open_map(path) == plain
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
-    assert opened(path) == plain
+    assert open_map(path) == plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("axis", "index"), list(product("xy", ["odd", "even"])))
 def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw, tmp_path, axis, index):
-    finite = opened(draw(layer(GIDS), axis, index)).tiles
+    finite = open_map(draw(layer(GIDS), axis, index)).tiles
     chunk = f'<chunk x="-16" y="-4" width="3" height="2">{str(GIDS)[1:-1]}</chunk>'
     chunk = f'<layer width="3" height="2"><data encoding="csv">{chunk}</data></layer>'
     path = draw(chunk, axis, index, more='infinite="1"', external=True)
-    tiled("tiled", "--export-map", "json", path, tmp_path / "drawn.json")
-    for tiles in (opened(path).tiles, opened(tmp_path / "drawn.json").tiles):
+    run_tiled("tiled", "--export-map", "json", path, tmp_path / "drawn.json")
+    for tiles in (open_map(path).tiles, open_map(tmp_path / "drawn.json").tiles):
         assert [(pos - tiles[0][0], terrain) for pos, terrain in tiles] == [
             (pos - finite[0][0], terrain) for pos, terrain in finite
         ]
@@ -136,24 +141,24 @@ def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw
 
 
 def test_tiles_without_a_class_are_taken_by_colour_and_listed(draw):
-    drawing = read_map(draw(layer(GIDS), tiles=""), RULES)
-    assert drawing.command() == opened(draw(layer(GIDS)))
-    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in drawing.notes[0]
+    reader = read_map(draw(layer(GIDS), tiles=""), RULES)
+    assert reader.command() == open_map(draw(layer(GIDS)))
+    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in reader.notes[0]
 
 
 def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
     things = '<object type="village" x="40" y="8" width="16" height="16"/><object name="start" x="16" y="16"/>'
     things += '<object type="beacon" name="2" x="32" y="40"/><object class="beacon" name="No. 1" x="96" y="40"/>'
-    drawing = read_map(
+    reader = read_map(
         draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
     )
-    marks = drawing.command().landmarks
-    assert (dict(drawing.command().sites), marks.start, marks.of("beacon")) == (
+    marks = reader.command().landmarks
+    assert (dict(reader.command().sites), marks.start, marks.of("beacon")) == (
         {HexPos(1, 0): Site("village")},
         HexPos(0, 0),
         (HexPos(3, -1), HexPos(1, -1)),
     )
-    assert drawing.notes[-1].endswith('no site or mark, and are left out: "chest".')
+    assert reader.notes[-1].endswith('no site or mark, and are left out: "chest".')
 
 
 @pytest.mark.parametrize(
@@ -172,10 +177,10 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
         ("1,2,0,", "1,x,0,", "is damaged"),
         ("</map>", "", "not a whole Tiled file"),
         ('name="a" width="3"', 'name="a" width="9000000"', "limit of 8,000,000 cells"),
-        (layer(GIDS), packed('compression="zlib"', zlib.compress(bytes(30_000_000))), "does not hold 6"),
+        (layer(GIDS), base64_layer('compression="zlib"', zlib.compress(bytes(30_000_000))), "does not hold 6"),
         (
             layer(GIDS),
-            packed('compression="zlib"', zlib.compress(b"\1\0\0\0" * 4_004_002)).replace('"3"', '"2002001"'),
+            base64_layer('compression="zlib"', zlib.compress(b"\1\0\0\0" * 4_004_002)).replace('"3"', '"2002001"'),
             "limit of 4,004,001 tiles",
         ),
     ],
@@ -185,7 +190,7 @@ def test_a_bad_tiled_map_is_refused_with_the_cause(draw, old, new, cause):
     path = draw(layer(GIDS))
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(UserError, match=f"drawn.tmx: .*{cause}"):
-        opened(path)
+        open_map(path)
 
 
 CLEAN = "q,r,terrain,site,river,mark\n0,0,grass,,,start\n-1,0,forest,ruin,,\n1,0,hills,,to 3,beacon 1\n"
@@ -205,7 +210,7 @@ CLEAN = "q,r,terrain,site,river,mark\n0,0,grass,,,start\n-1,0,forest,ruin,,\n1,0
     ],
 )
 def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
-    assert opened(mod(saved.encode(), "saved.csv")) == opened(mod(CLEAN, "clean.csv"))
+    assert open_map(mod(saved.encode(), "saved.csv")) == open_map(mod(CLEAN, "clean.csv"))
 
 
 @pytest.mark.parametrize(
@@ -219,30 +224,32 @@ def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
         (CLEAN + "2,0,grass,,,beacon 1\n", "line 5: this is a second beacon 1"),
         ("x,y,terrain\n", "no header"),
         ("q,r,terrain\n", "no tiles"),
-        pytest.param("q,r,terrain\n" + "1,1,grass\n" * 4_004_100, "limit of 4,004,001", id="large"),
+        pytest.param(
+            "q,r,terrain\n" + "1,1,grass\n" * 4_004_100, "limit of 4,004,001", id="large", marks=pytest.mark.slow
+        ),
     ],
 )
 def test_a_bad_csv_is_refused_with_its_line(mod, text, cause):
     with pytest.raises(UserError, match=cause):
-        opened(mod(text, "bad.csv"))
+        open_map(mod(text, "bad.csv"))
 
 
 def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfarer, mod):
     path = mod(CLEAN, "clean.csv")
     hexfarer("map", "--map", path, "-o", "same.tmj")
-    assert opened("same.tmj") == opened(path)
+    assert open_map("same.tmj") == open_map(path)
     hexfarer("map", "--map", path, "--seed", 1, "--radius", 3, "-o", "more.csv")
     world = world_of()
-    assert dict(opened("more.csv").tiles) == {
+    assert dict(open_map("more.csv").tiles) == {
         pos: world.land_at(pos).terrain_at(pos) for pos in HexPos(0, 0).spiral(3)
-    } | dict(opened(path).tiles)
+    } | dict(open_map(path).tiles)
 
 
 @pytest.mark.parametrize("beyond", ["endless", "nothing"])
 def test_an_expedition_plays_on_a_drawn_map_with_or_without_a_world_beyond(mod, beyond):
     rows = "".join(f"{q},500,grass,{'start' if q == 0 else 'beacon' if q == 9 else ''}\n" for q in range(30))
     game = Game(
-        1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[opened(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))]
+        1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[open_map(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))]
     )
     assert (here(), next_beacon(), terrain_at(HexPos(8, 500))) == (HexPos(0, 500), HexPos(9, 500), "grass")
     # A leg's land is revealed when it begins, and the rest of the map is not.
@@ -256,25 +263,25 @@ def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
         Game(
             1,
             [mod('generation.beyond_map = "nothing"')],
-            setup=[opened(mod("q,r,terrain\n0,0,grass\n1,0,ocean", "small.csv"))],
+            setup=[open_map(mod("q,r,terrain\n0,0,grass\n1,0,ocean", "small.csv"))],
         )
 
 
 def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
     hidden = '<objectgroup name="Draft" visible="0"><object type="ruin" x="16" y="16"/></objectgroup>'
-    drawing = read_map(
+    reader = read_map(
         draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>'), RULES
     )
-    drawn = drawing.command()
+    drawn = reader.command()
     assert (drawn.sites, drawn.landmarks.start) == ((), None)
-    assert [note.rpartition(": ")[2] for note in drawing.notes] == ['"Draft".', "2,0."]
+    assert [note.rpartition(": ")[2] for note in reader.notes] == ['"Draft".', "2,0."]
 
 
 def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):
     hexfarer("map", "--seed", "forêt", "--radius", 1, "-o", "small.tmx")
     hexfarer("map", "--map", "small.tmx", "--radius", 6, "-o", "around.csv")
     hexfarer("map", "--seed", "forêt", "--radius", 6, "-o", "whole.csv")
-    assert opened("around.csv").tiles == opened("whole.csv").tiles
+    assert open_map("around.csv").tiles == open_map("whole.csv").tiles
 
 
 @pytest.mark.parametrize(
@@ -282,11 +289,11 @@ def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):
 )
 def test_a_beacon_that_cannot_be_walked_to_is_named(mod, row, cause):
     with pytest.raises(UserError, match=f"beacon 1, at 1, 0, is on {cause}"):
-        Game(1, setup=[opened(mod(f"q,r,terrain,mark\n{row}", "bad.csv"))])
+        Game(1, setup=[open_map(mod(f"q,r,terrain,mark\n{row}", "bad.csv"))])
 
 
 @pytest.mark.parametrize("suffix", ["tmx", "tmj", "csv"])
 def test_all_twelve_beacons_keep_their_order_through_an_export(hexfarer, mod, suffix):
     rows = "".join(f"{-number},0,grass,beacon {number}\n" for number in range(1, 13))
     assert hexfarer("map", "--map", mod(f"q,r,terrain,mark\n{rows}", "in.csv"), "-o", f"out.{suffix}").code == 0
-    assert opened(f"out.{suffix}").landmarks.of("beacon") == tuple(HexPos(-number, 0) for number in range(1, 13))
+    assert open_map(f"out.{suffix}").landmarks.of("beacon") == tuple(HexPos(-number, 0) for number in range(1, 13))

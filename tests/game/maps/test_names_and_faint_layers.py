@@ -3,17 +3,17 @@
 import pytest
 from PIL import Image
 
-from components.errors import UserError
+from components import UserError
 from game.maps.map_files import read_map
 from game.mods.loading import load_mods
-from tests.game.maps.tiled_files import RULES, layer, tiled
+from tests.game.maps.map_fixtures import RULES, layer, run_tiled
 
 SIZE = 'tilewidth="32" tileheight="32"'
 CLEAR = (0, 0, 0, 0)
 
 
 def tile_picture(look):
-    """A look is a terrain, for a tile of its colour, or else a picture."""
+    """Returns `look` if it is a picture, or else a tile in the colour of the terrain that it names."""
     if isinstance(look, Image.Image):
         return look
     return Image.new("RGBA", (32, 32), RULES.terrain[look].color)
@@ -21,7 +21,7 @@ def tile_picture(look):
 
 @pytest.fixture
 def collection(tmp_path):
-    """Writes a tileset with a picture for each tile. `looks` are by the pictures' paths."""
+    """Writes a tileset with a picture for each tile. `looks` maps each picture's path to a terrain or an image."""
 
     def write(name, looks, first_gid=1):
         tiles = ""
@@ -77,7 +77,7 @@ def notes_on(path):
 def test_the_name_of_a_picture_counts_before_its_colour(tmx, collection):
     tileset = collection("tiles", {"grass.png": "jungle", "forest.png": "grass", "mountain.png": "swamp"})
     path = tmx(tileset, row([1, 2, 3]))
-    tiled("tiled", "--export-map", "json", path, path.with_suffix(".tmj"))
+    run_tiled("tiled", "--export-map", "json", path, path.with_suffix(".tmj"))
     for form in (path, path.with_suffix(".tmj")):
         assert terrains_of(form) == ["grass", "forest", "mountain"]
         assert 'By the name of its picture, grass: 0 ("grass"); forest: 1 ("forest")' in notes_on(form)
@@ -186,7 +186,7 @@ FACTION, WATER, GRASS, HUT = 1, 2, 3, 4
 
 @pytest.fixture
 def realm(collection):
-    """Four tilesets of one tile each. The faction's colour is that of a jungle."""
+    """Writes four tilesets of one tile each. The faction's tile has a jungle's colour, which must not mislead."""
 
     def write(water="terrain_water", grass="terrain_grass"):
         hut = Image.new("RGBA", (32, 32), CLEAR)

@@ -1,4 +1,4 @@
-"""Exports, as pytiled-parser reads them. It is what arcade loads maps with."""
+"""Exported maps must be readable by pytiled-parser, the library with which arcade loads Tiled maps."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ import pytiled_parser
 from PIL import Image
 from pytiled_parser.tiled_object import Point
 
-from tests.game.maps.tiled_files import tiled
+from tests.game.maps.map_fixtures import run_tiled
 
 DRAWN = Path(__file__).parent / "release-0.2.0" / "drawn.csv"
 
@@ -43,7 +43,7 @@ def classes_in(parsed, layer_name):
 
 
 def terrain_under(parsed, thing):
-    """The terrain of the cell whose centre is nearest, by Tiled's arithmetic for odd staggering."""
+    """Returns the terrain of the cell whose centre is nearest, by Tiled's arithmetic for odd staggering."""
     width, height = parsed.tile_size
     side = parsed.hex_side_length
     gids_by_distance = {}
@@ -120,10 +120,11 @@ def test_a_lone_tile_with_a_mods_ground_picture_is_read(export, mod, tmp_path):
         assert sheet.getpixel(center) == (255, 0, 0, 255)
 
 
+@pytest.mark.slow
 def test_a_world_is_read_as_if_tiled_had_saved_it(export, tmp_path, suffix):
     ours = export("--seed", 7, "--radius", 25, "--center", "-31,17")
     resaved = tmp_path / f"resaved.{suffix}"
-    tiled("tiled", "--export-map", "tmx" if suffix == "tmx" else "json", ours.map_file, resaved)
+    run_tiled("tiled", "--export-map", "tmx" if suffix == "tmx" else "json", ours.map_file, resaved)
     theirs = pytiled_parser.parse_map(resaved)
     assert ours.layers == theirs.layers
     assert ours.tilesets == theirs.tilesets

@@ -1,4 +1,4 @@
-"""`new-mod --from`, on Tiled files that are written here."""
+"""`hexfarer new-mod --from MAP` makes a mod from a Tiled map's own tiles."""
 
 import tomllib
 
@@ -16,7 +16,7 @@ from game.mods.rules_warnings import startup_warnings
 from game.storage.files import FileError
 from systems import terrain_at
 from systems.expedition import here
-from tests.game.maps.tiled_files import layer, tiled
+from tests.game.maps.map_fixtures import layer, run_tiled
 
 MEADOW, SEA, PEAK, HUT, SPARE, CLEAR = range(1, 7)
 COLORS = {MEADOW: "#93c25e", SEA: "#3070b0", PEAK: "#888899", SPARE: "#efc178"}
@@ -26,7 +26,7 @@ CLASSES = '<tile id="1" type="Water"/><tile id="2" type="Mountain"/>'
 
 @pytest.fixture
 def tmx(mod, tmp_path):
-    """Cells are 32 by 32. Tiles are 32 by 48, so that they stand 16 above them, and lie 2 apart in their sheet."""
+    """Writes a map whose cells are 32 by 32 pixels. Its tiles are 16 pixels taller, and 2 apart in their image."""
 
     def write(*layers, size=(3, 2), axis="y", tiles=CLASSES, name="own", more=""):
         sheet = Image.new("RGBA", (6 * 34, 48))
@@ -68,10 +68,10 @@ def picture_of(loadout, terrain):
 
 
 def test_tiles_become_terrains_with_their_pictures_overhang_and_ways(tmx, adopt, tmp_path):
-    loadout, drawing = adopt(tmx(layer([MEADOW, SEA, PEAK, MEADOW, MEADOW, SEA])))
+    loadout, reader = adopt(tmx(layer([MEADOW, SEA, PEAK, MEADOW, MEADOW, SEA])))
     terrain = loadout.rules.terrain
-    assert (list(terrain), drawing.notes) == (["grass", "water_2", "mountain", "desert"], [])
-    assert [drawing.tiles[HexPos(q, 0)] for q in range(3)] == ["grass", "water_2", "mountain"]
+    assert (list(terrain), reader.notes) == (["grass", "water_2", "mountain", "desert"], [])
+    assert [reader.tiles[HexPos(q, 0)] for q in range(3)] == ["grass", "water_2", "mountain"]
     assert [(rule.passable, rule.tags[0], rule.weight > 0) for rule in terrain.values()] == [
         (True, "land", True),
         (False, "water", True),
@@ -85,31 +85,32 @@ def test_tiles_become_terrains_with_their_pictures_overhang_and_ways(tmx, adopt,
     assert terrain["water_2"].where["elevation"][1] < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axis", ["x", "y"])
 @pytest.mark.parametrize("more", ["", 'opacity="0.5" offsetx="3" offsety="-5"'])
 def test_flipped_and_stacked_tiles_are_as_tiled_draws_them(tmx, adopt, tmp_path, axis, more):
     flips = [0, MIRRORED, UPSIDE_DOWN, TURNED_60, MIRRORED | TURNED_120, UPSIDE_DOWN | TURNED_60]
     path = tmx(layer([MEADOW] * 6), layer([HUT | flip for flip in flips], more=more), size=(4, 3), axis=axis)
-    loadout, drawing = adopt(path)
-    assert (len(set(drawing.tiles.values())), drawing.notes) == (6, [])
-    for number, terrain in enumerate(drawing.tiles[pos] for pos in cells_in_order(drawing, axis)):
+    loadout, reader = adopt(path)
+    assert (len(set(reader.tiles.values())), reader.notes) == (6, [])
+    for number, terrain in enumerate(reader.tiles[pos] for pos in cells_in_order(reader, axis)):
         huts = [0] * 12
         huts[5] = HUT | flips[number]
         tmx(layer([0] * 5 + [MEADOW] + [0] * 6, (4, 3)), layer(huts, (4, 3), more), size=(4, 3), axis=axis)
-        tiled("tmxrasterizer", path, tmp_path / "tiled.png")
+        run_tiled("tmxrasterizer", path, tmp_path / "tiled.png")
         theirs = hut_on_meadow(Image.open(tmp_path / "tiled.png"))
         assert np.abs(hut_on_meadow(picture_of(loadout, terrain)) - theirs).max() < 1.5, number
 
 
-def cells_in_order(drawing, axis):
+def cells_in_order(reader, axis):
     layout = Layout("pointy" if axis == "y" else "flat", 32, 32)
     if axis == "y":
-        return sorted(drawing.tiles, key=lambda pos: (-pos.r, pos.q))
-    return sorted(drawing.tiles, key=lambda pos: (layout.center(pos)[1] < -20, pos.q))
+        return sorted(reader.tiles, key=lambda pos: (-pos.r, pos.q))
+    return sorted(reader.tiles, key=lambda pos: (layout.center(pos)[1] < -20, pos.q))
 
 
 def hut_on_meadow(image):
-    """Where the red lies, from the green's top left corner."""
+    """Returns where the red hut is, measured from the top left corner of the green meadow."""
     red, green, _, alpha = np.asarray(image.convert("RGBA")).astype(int).transpose(2, 0, 1)
     return np.argwhere((red > green + 30) & (alpha > 100)).mean(axis=0) - np.argwhere(
         (green > 180) & (alpha > 200)
@@ -117,31 +118,34 @@ def hut_on_meadow(image):
 
 
 def test_what_is_hidden_or_clear_makes_no_terrain_and_a_new_stack_opens_as_its_ground(tmx, adopt):
-    loadout, drawing = adopt(tmx(layer([SEA, SPARE, MEADOW] * 2), layer([MEADOW, MEADOW, CLEAR] * 2)))
-    assert set(drawing.tiles.values()) == {"grass"}
+    loadout, reader = adopt(tmx(layer([SEA, SPARE, MEADOW] * 2), layer([MEADOW, MEADOW, CLEAR] * 2)))
+    assert set(reader.tiles.values()) == {"grass"}
     later = read_map(tmx(layer([SEA | MIRRORED] * 6), layer([HUT] * 6)), loadout.rules)
     assert set(later.tiles.values()) == {"water_2"}
     assert "decoration" in "".join(later.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gids", [[MEADOW, SEA, PEAK] * 2, [SEA] * 6])
 def test_it_plays_even_if_none_of_its_tiles_can_be_walked_on(tmx, adopt, tmp_path, gids):
-    loadout, drawing = adopt(tmx(layer(gids)))
-    with Game(3, [tmp_path / "own"], setup=[drawing.command()]) as game:
+    loadout, reader = adopt(tmx(layer(gids)))
+    with Game(3, [tmp_path / "own"], setup=[reader.command()]) as game:
         game.play(EndDay())
         assert loadout.rules.terrain[terrain_at(HexPos(1, 0))].name == "Water"
         assert all(loadout.rules.terrain[terrain_at(pos)].pictures for pos in here().spiral(9)) == (MEADOW in gids)
 
 
+@pytest.mark.slow
 def test_an_export_keeps_its_terrains_through_its_own_art_and_out_again(hexfarer, adopt, tmp_path):
     hexfarer("map", "--seed", 7, "--radius", 12, "-o", "a.tmx")
     before = read_map(tmp_path / "a.tmx", load_mods().rules).command()
-    loadout, drawing = adopt(tmp_path / "a.tmx")
-    assert drawing.command() == before
+    loadout, reader = adopt(tmp_path / "a.tmx")
+    assert reader.command() == before
     hexfarer("map", "--map", "a.tmx", "--mod", "own", "-o", "b.tmx")
     assert read_map(tmp_path / "b.tmx", loadout.rules).command() == before
 
 
+@pytest.mark.slow
 def test_more_kinds_of_hex_than_there_is_room_for_still_open(tmx, hexfarer, tmp_path):
     size = (20, 15)
     huts = [layer([HUT * (cell >> bit & 1) for cell in range(300)], size, f'offsetx="{bit}"') for bit in range(9)]
@@ -155,8 +159,8 @@ def test_names_stay_text_and_tilesets_of_one_name_stay_apart(tmx, adopt, tmp_pat
     name = "a&quot;&#10;[site.x]\\"
     twin = f'<tileset firstgid="7" name="{name}" tilewidth="32" tileheight="48"><image source="sheet.png"/></tileset>'
     path = tmx(layer([1, 7] * 3), name=name, tiles='<tile id="0" type="../Forêt &quot;A&quot;"/>', more=twin)
-    loadout, drawing = adopt(path)
-    assert set(drawing.tiles.values()) == {"foret_a", "grass"}
+    loadout, reader = adopt(path)
+    assert set(reader.tiles.values()) == {"foret_a", "grass"}
     assert loadout.rules.terrain["foret_a"].name == '../Forêt "A"'
     assert set(tomllib.loads((tmp_path / "own/rules.toml").read_text("utf-8"))) == {"mod", "terrain"}
 

@@ -1,3 +1,5 @@
+"""Posters, which `hexfarer map --art` paints with the game's renderer."""
+
 import os
 import subprocess
 import sys
@@ -36,7 +38,7 @@ def no_display(monkeypatch):
 
 @pytest.fixture
 def poster(hexfarer, mod, tmp_path):
-    """Of these CSV rows: its pixels, its layout, and a function that gives the pixels about a hex's centre."""
+    """Paints a poster of some CSV rows. Returns its pixels, its layout, and a function for the pixels around a hex."""
 
     def paint(rows, *more, rules=PLAIN, hex_size=60, orientation="pointy"):
         path, rules = mod("\n".join(["q,r,terrain,site,river,name", *rows]), "m.csv"), mod(rules)
@@ -60,6 +62,7 @@ def poster(hexfarer, mod, tmp_path):
     return paint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_a_poster_of_many_pieces_has_no_seam_and_each_hex_in_its_place(poster, orientation):
     rows = [f"{q},{r},{'gem' if (q, r) == (40, -3) else 'coal'}" for q, r in HexPos(0, 0).spiral(48)]
@@ -71,17 +74,19 @@ def test_a_poster_of_many_pieces_has_no_seam_and_each_hex_in_its_place(poster, o
     assert about(40, -3, 5)[..., 2].min() > 200
 
 
+@pytest.mark.slow
 def test_art_is_the_same_wherever_the_pieces_are_joined(poster, tmp_path):
     Image.effect_noise((40, 120), 60).save(tmp_path / "tower.png")
     rules = 'terrain.tower = { color = "#888", pictures = ["tower.png"], overhang.top = 80 }'
     kinds = ["forest", "mountain", "ocean", "grass", "tower"]
     rows = [f"{q},{r},{Random(q * 99 + r).choice(kinds)}" for q, r in HexPos(0, 0).spiral(14)]
-    # A far hex moves the map across the layout, and so under other joins.
+    # The distant hexes shift the map on the poster, so that the strips are joined in other places.
     one, other = (poster(rows + more, rules=rules)[2](0, 0, 480) for more in ([], ["-20,-19,grass", "0,21,grass"]))
     assert one.std() > 20
     assert np.abs(one - other).max() <= 4
 
 
+@pytest.mark.slow
 def test_it_shows_rivers_sites_edges_states_and_names(poster):
     rules = f"""{PLAIN}
     edge.wall = {{ between = ["coal", "gem"], color = "#00ff00" }}
@@ -128,6 +133,7 @@ def test_what_cannot_be_painted_is_refused_before_any_land_grows(hexfarer, tmp_p
     assert complaint in result.err
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="hides EGL's drivers")
 def test_without_egl_it_uses_a_display_or_else_says_so_in_a_line(tmp_path, screens):
     def run(**more):
@@ -142,6 +148,7 @@ def test_without_egl_it_uses_a_display_or_else_says_so_in_a_line(tmp_path, scree
     assert len(Image.open(tmp_path / "p.png").getcolors(1 << 24)) > 1000
 
 
+@pytest.mark.slow
 def test_the_editor_goes_on_while_its_poster_is_painted(window, home):
     stage = Stage(window, first=NewGame("sandbox", "3"))
     stage.press("G", "E")

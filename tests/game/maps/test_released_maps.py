@@ -1,4 +1,4 @@
-"""Exports of release 0.2.0. That release opened each of them itself, and wrote what it found in `recorded.json`."""
+"""Maps that release 0.2.0 exported. `recorded.json` has what that release found when it opened them again."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from game.maps.map_files import read_map
-from tests.game.maps.tiled_files import RULES
+from tests.game.maps.map_fixtures import RULES
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
 
@@ -15,8 +15,8 @@ def by_hex(pairs, describe):
     return {f"{pos.q},{pos.r}": describe(thing) for pos, thing in pairs}
 
 
-def facts_of(drawing):
-    drawn = drawing.command()
+def describe_map(reader):
+    drawn = reader.command()
     return {
         "terrains": by_hex(drawn.tiles, str),
         "sites": by_hex(drawn.sites, lambda site: [site.id, site.name]),
@@ -24,13 +24,13 @@ def facts_of(drawing):
         "roads": by_hex(drawn.roads, lambda road: [road.id, list(road.sides)]),
         "states": by_hex(drawn.states, lambda states: list(states.ids)),
         "marks": by_hex(drawn.landmarks.numbered(), str),
-        "seed": drawing.seed,
-        "orientation": drawing.orientation,
-        "notes": drawing.notes,
+        "seed": reader.seed,
+        "orientation": reader.orientation,
+        "notes": reader.notes,
     }
 
 
 @pytest.mark.parametrize("name", ["drawn.csv", "drawn.tmx", "drawn.tmj"])
 def test_an_export_of_release_0_2_0_opens_whole(name):
     recorded = json.loads((RELEASE / "recorded.json").read_text("utf-8"))
-    assert facts_of(read_map(RELEASE / name, RULES)) == recorded["every file"] | recorded[name]
+    assert describe_map(read_map(RELEASE / name, RULES)) == recorded["every file"] | recorded[name]

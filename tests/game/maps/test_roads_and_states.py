@@ -10,26 +10,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from components import HexPos, Layout, River, Road, Site, States
-from components.errors import UserError
+from components import HexPos, Layout, River, Road, Site, States, UserError
 from components.ui.settings import parse_color
 from game.maps.map_files import read_map
 from game.maps.notation import find_dead_ends, format_rivers, join_rivers, join_roads, parse_river
 from game.maps.tiled import tiled_import
 from game.mods.loading import load_mods
-from tests.game.maps.test_round_trips import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, written
-from tests.game.maps.tiled_files import RULES, layer, opened, tiled
+from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
+from tests.game.maps.test_round_trips import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, export_map
 from tests.support.worlds import world_of
 
 MORE = '[road."route 1"]\ncolor = "#ff00ff"\n[state.wet]\nlasts = 2\ncolor = "#0000ff"\n[state."a+b"]'
 PATCH = HexPos(0, 0).spiral(2)
 
 
-def typed(mod, column, cells, rules=RULES):
+def read_csv_column(mod, column, cells, rules=RULES):
     rows = "".join(f'{q},{r},grass,"{cell}"\n' for (q, r), cell in cells.items())
     return read_map(mod(f"q,r,terrain,{column}\n{rows}", "typed.csv"), rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_part_of_the_world_keeps_its_roads_names_and_flows(hexfarer, suffix):
     assert hexfarer("map", "--seed", 7, "--radius", 45, "-o", f"w.{suffix}").code == 0
@@ -41,9 +41,9 @@ def test_a_part_of_the_world_keeps_its_roads_names_and_flows(hexfarer, suffix):
     assert roads
     assert max(river.flow for river in rivers.values()) > 1
     for path in as_written_and_as_tiled_saves_it(Path(f"w.{suffix}")):
-        drawing = read_map(path, RULES)
-        drawn = drawing.command()
-        assert (dict(drawn.roads), dict(drawn.sites), drawing.notes) == (roads, sites, [])
+        reader = read_map(path, RULES)
+        drawn = reader.command()
+        assert (dict(drawn.roads), dict(drawn.sites), reader.notes) == (roads, sites, [])
         assert {pos: river.flow for pos, river in drawn.rivers} == {pos: river.flow for pos, river in rivers.items()}
 
 
@@ -54,31 +54,33 @@ def test_every_shape_of_road_and_mix_of_states_lasts(mod, tmp_path, suffix):
     roads = tuple(zip(hexes, map(Road, ["trade", "route 1"] * 32, shapes), strict=True))
     states = ((hexes[0], States(("a+b", "burning"), (("burning", 1),))), (hexes[1], States(("wet",), (("wet", 2),))))
     drawn = replace(LAWN, tiles=tuple((pos, "grass") for pos in hexes), roads=roads, states=states)
-    for path in as_written_and_as_tiled_saves_it(written(tmp_path / f"m.{suffix}", drawn, rules)):
-        drawing = read_map(path, rules)
-        assert (drawing.command().roads, drawing.command().states, drawing.notes) == (roads, states, [])
+    for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", drawn, rules)):
+        reader = read_map(path, rules)
+        assert (reader.command().roads, reader.command().states, reader.notes) == (roads, states, [])
 
 
 def test_a_map_with_none_of_them_gains_only_the_road_column(tmp_path):
     timer_only = replace(LAWN, states=((ROW[0], States((), (("burning", 3),))),))
-    header, first, *_ = written(tmp_path / "m.csv", timer_only).read_text().splitlines()
+    header, first, *_ = export_map(tmp_path / "m.csv", timer_only).read_text().splitlines()
     assert (header, first) == ("q,r,terrain,site,river,mark,name,road", "0,0,grass,,,,,")
-    document = json.loads(written(tmp_path / "m.tmj", timer_only).read_text())
-    assert [each["name"] for each in document["layers"]] == ["Terrain", "Sites", "Rivers"]
+    document = json.loads(export_map(tmp_path / "m.tmj", timer_only).read_text())
+    assert [tiled_layer["name"] for tiled_layer in document["layers"]] == ["Terrain", "Sites", "Rivers"]
     assert [path.name for path in tmp_path.glob("*.png")] == ["m-tiles.png"]
 
 
 @pytest.mark.parametrize("cell", ["trade", " TRADE ", "x", "TRUE", "1", "road"])
 def test_a_bare_road_joins_its_neighbours_and_a_spur_makes_no_triangle(mod, cell):
-    drawing = typed(mod, "road", dict.fromkeys([*ROW[:4], HexPos(1, 1)], cell) | {ROW[4]: "FALSE", ROW[5]: "0"})
-    sides = {pos: road.sides for pos, road in drawing.command().roads}
+    reader = read_csv_column(
+        mod, "road", dict.fromkeys([*ROW[:4], HexPos(1, 1)], cell) | {ROW[4]: "FALSE", ROW[5]: "0"}
+    )
+    sides = {pos: road.sides for pos, road in reader.command().roads}
     assert sides == {ROW[0]: (0,), ROW[1]: (0, 1, 3), ROW[2]: (0, 3), ROW[3]: (3,), (1, 1): (4,)}
-    assert drawing.notes == []
+    assert reader.notes == []
 
 
 @pytest.mark.parametrize("cell", ["trade to 0 3", "Trade 3,0", "trade: 0+3", "to 03", "x 0 3"])
 def test_sides_can_be_typed_in_several_ways(mod, cell):
-    assert typed(mod, "road", {ROW[0]: cell}).command().roads == ((ROW[0], Road("trade", (0, 3))),)
+    assert read_csv_column(mod, "road", {ROW[0]: cell}).command().roads == ((ROW[0], Road("trade", (0, 3))),)
 
 
 @given(st.dictionaries(st.sampled_from(PATCH), st.booleans()))
@@ -92,15 +94,15 @@ def test_joining_is_two_sided_and_leaves_no_loose_road_cut_off_from_a_neighbour(
 
 
 def test_a_one_sided_link_stays_as_written_and_is_listed_unless_it_leads_off_the_map(mod):
-    drawing = typed(mod, "road", {ROW[0]: "trade to 0 3", ROW[1]: "trade to 0", ROW[2]: "trade"})
-    assert [road.sides for _, road in drawing.command().roads] == [(0, 3), (0,), (3,)]
-    assert [note.rpartition(": ")[2] for note in drawing.notes] == ["0,0 to 1,0."]
+    reader = read_csv_column(mod, "road", {ROW[0]: "trade to 0 3", ROW[1]: "trade to 0", ROW[2]: "trade"})
+    assert [road.sides for _, road in reader.command().roads] == [(0, 3), (0,), (3,)]
+    assert [note.rpartition(": ")[2] for note in reader.notes] == ["0,0 to 1,0."]
 
 
 def test_a_mere_mark_is_the_first_kind_of_road_and_says_so_if_there_are_several(mod):
-    drawing = typed(mod, "road", {ROW[0]: "x", ROW[2]: "route 1"}, load_mods([mod(MORE)]).rules)
-    assert [road.id for _, road in drawing.command().roads] == ["trade", "route 1"]
-    assert 'are taken for "trade": "x"' in drawing.notes[0]
+    reader = read_csv_column(mod, "road", {ROW[0]: "x", ROW[2]: "route 1"}, load_mods([mod(MORE)]).rules)
+    assert [road.id for _, road in reader.command().roads] == ["trade", "route 1"]
+    assert 'are taken for "trade": "x"' in reader.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_a_mere_mark_is_the_first_kind_of_road_and_says_so_if_there_are_several(
 )
 def test_a_cell_that_means_nothing_is_refused_by_its_line(mod, column, cell, cause):
     with pytest.raises(UserError, match=cause):
-        typed(mod, column, {ROW[0]: cell})
+        read_csv_column(mod, column, {ROW[0]: cell})
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -126,20 +128,20 @@ def test_a_road_or_a_state_that_had_left_the_rules_is_listed_or_opens_once_it_is
         roads=((ROW[0], Road("route 1", (3,))),),
         states=((ROW[1], States(("a+b", "burning"), (("burning", 1),))),),
     )
-    path = written(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
+    path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
     assert read_map(path, before).command() == drawn
-    drawing = read_map(path, RULES)
-    assert (drawing.command().roads, drawing.command().states) == (
+    reader = read_map(path, RULES)
+    assert (reader.command().roads, reader.command().states) == (
         (),
         ((ROW[1], States(("burning",), (("burning", 1),))),),
     )
-    assert 'road "route 1" is left out' in drawing.notes[0]
-    assert 'state "a+b" is left out' in drawing.notes[0]
+    assert 'road "route 1" is left out' in reader.notes[0]
+    assert 'state "a+b" is left out' in reader.notes[0]
 
 
 def test_a_drawn_river_widens_where_its_branches_join(mod):
     cells = {ROW[0]: "to 0", (1, -1): "to 1", ROW[1]: "to 0", ROW[2]: "to 0 flow 5", (3, -1): "to 1", ROW[3]: "pond"}
-    flows = {pos: river.flow for pos, river in typed(mod, "river", cells).command().rivers}
+    flows = {pos: river.flow for pos, river in read_csv_column(mod, "river", cells).command().rivers}
     assert flows == {ROW[0]: 1, (1, -1): 1, ROW[1]: 2, ROW[2]: 5, (3, -1): 1, ROW[3]: 6}
 
 
@@ -150,6 +152,7 @@ def test_any_flows_last_even_round_a_circle(courses):
     assert {pos: (river.outflow, river.flow) for pos, river in back} == courses
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix):
     rules = mod(MORE + '\n[change.seep]\nbeside = ["wet"]\nset = "a+b"')
@@ -162,11 +165,11 @@ def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix)
 
 def test_an_object_whose_class_is_a_state_lays_it_on_any_tiled_map(draw):
     path = draw(f'{layer([1] * 6)}<objectgroup><object type="Burning" x="16" y="16"/></objectgroup>')
-    assert opened(path).states == ((HexPos(0, 0), States(("burning",), (("burning", 1),))),)
+    assert open_map(path).states == ((HexPos(0, 0), States(("burning",), (("burning", 1),))),)
 
 
-def painted(hexfarer, mod, orientation, classes_and_flips):
-    """An export of a 9 by 9 map whose layer of roads is then painted over, as in Tiled."""
+def repainted_export(hexfarer, mod, orientation, classes_and_flips):
+    """Returns the JSON of an exported 9 by 9 map, with its layer of roads repainted as a user would in Tiled."""
     offset = "odd-q" if orientation == "flat" else "odd-r"
     hexes = [HexPos.from_offset(col, row, offset) for col in range(9) for row in range(9)]
     source = mod("q,r,terrain,road\n" + "".join(f"{q},{r},grass,x\n" for q, r in hexes), "lawn.csv")
@@ -181,12 +184,13 @@ def painted(hexfarer, mod, orientation, classes_and_flips):
     return document
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_a_flipped_or_turned_road_leads_where_tiled_draws_it(hexfarer, mod, orientation):
     cells = {(1 + flips // 4 * 2, 1 + flips % 4 * 2): ("trade to 0 1 3", flips) for flips in range(16)}
-    path = mod(json.dumps(painted(hexfarer, mod, orientation, cells)), "m.tmj")
-    tiled("tmxrasterizer", path, "tiled.png")
-    drawn, image = opened(path), Image.open("tiled.png").convert("RGBA")
+    path = mod(json.dumps(repainted_export(hexfarer, mod, orientation, cells)), "m.tmj")
+    run_tiled("tmxrasterizer", path, "tiled.png")
+    drawn, image = open_map(path), Image.open("tiled.png").convert("RGBA")
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
     xs, ys = layout.to_pixels(*np.array([pos for pos, _ in drawn.tiles]).T)
     left, top = image.getbbox()[0] + layout.width / 2 - xs.min(), image.getbbox()[1] + layout.height / 2 + ys.max()
@@ -198,20 +202,20 @@ def test_a_flipped_or_turned_road_leads_where_tiled_draws_it(hexfarer, mod, orie
 
 
 def test_the_joining_tile_joins_and_one_on_no_ground_is_listed(hexfarer, mod):
-    document = painted(hexfarer, mod, "pointy", dict.fromkeys([(2, 2), (3, 2), (4, 2)], ("trade", 0)))
-    assert [road.sides for _, road in opened(mod(json.dumps(document), "m.tmj")).roads] == [(0,), (0, 3), (3,)]
+    document = repainted_export(hexfarer, mod, "pointy", dict.fromkeys([(2, 2), (3, 2), (4, 2)], ("trade", 0)))
+    assert [road.sides for _, road in open_map(mod(json.dumps(document), "m.tmj")).roads] == [(0,), (0, 3), (3,)]
     ground = document["layers"][0]
     ground.update(data=[1] + [0] * (ground["width"] * ground["height"] - 1), encoding="csv", compression="")
-    drawing = read_map(mod(json.dumps(document), "m.tmj"), RULES)
-    assert drawing.command().roads == ()
-    assert "have no tile, so what is on them is left out" in drawing.notes[0]
+    reader = read_map(mod(json.dumps(document), "m.tmj"), RULES)
+    assert reader.command().roads == ()
+    assert "have no tile, so what is on them is left out" in reader.notes[0]
 
 
 def test_an_export_whose_ground_just_fits_the_limit_opens_with_its_roads_and_states(monkeypatch, tmp_path):
     drawn = replace(LAWN, roads=((ROW[0], Road("trade")),), states=((ROW[0], States(("burning",), (("burning", 1),))),))
-    document = json.loads((path := written(tmp_path / "m.tmj", drawn)).read_text())
+    document = json.loads((path := export_map(tmp_path / "m.tmj", drawn)).read_text())
     monkeypatch.setattr(tiled_import, "MAX_LAYER_CELLS", document["width"] * document["height"])
-    assert opened(path) == drawn
+    assert open_map(path) == drawn
 
 
 @pytest.mark.parametrize(
@@ -225,9 +229,9 @@ def test_an_export_whose_ground_just_fits_the_limit_opens_with_its_roads_and_sta
 )
 def test_the_picture_shows_it_on_the_map(tmp_path, more):
     plain = replace(LAWN, sites=((ROW[5], Site("ruin")),))
-    # The legend begins beyond this width.
+    # Cropping to 280 pixels leaves out the legend, which would differ too.
     before, after = (
-        np.asarray(Image.open(written(tmp_path / "m.png", drawn)))[:190, :280]
+        np.asarray(Image.open(export_map(tmp_path / "m.png", drawn)))[:190, :280]
         for drawn in (plain, replace(plain, **more))
     )
     assert (before != after).any(axis=2).sum() > 100

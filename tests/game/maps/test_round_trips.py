@@ -1,4 +1,4 @@
-"""Whatever the game writes, it opens again."""
+"""Every map that the game exports must open again with the same contents."""
 
 import csv
 import re
@@ -11,8 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from PIL import Image
 
-from components import HexPos, River, Site
-from components.errors import UserError
+from components import HexPos, River, Site, UserError
 from components.features import Landmarks, sanitize_name
 from components.messages import LayTiles
 from game.maps import map_files
@@ -23,7 +22,7 @@ from game.mods.loading import load_mods
 from game.terminal import without_progress
 from systems.ui.ui_plugin import tooltip
 from systems.view.media import Pictures
-from tests.game.maps.tiled_files import RULES, layer, opened, tiled
+from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
 from tests.support.desk import Desk, texts
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
@@ -32,7 +31,7 @@ ROW = [HexPos(q, 0) for q in range(7)]
 LAWN = LayTiles(tuple((pos, "grass") for pos in ROW), (), (), Landmarks(None, (), ROW[3]))
 
 
-def written(path, drawn, rules=RULES, seed="1"):
+def export_map(path, drawn, rules=RULES, seed="1"):
     write_map(array_of_drawn_map(drawn, rules, seed, ""), path, "flat", Pictures({}), without_progress)
     return path
 
@@ -40,14 +39,14 @@ def written(path, drawn, rules=RULES, seed="1"):
 def as_written_and_as_tiled_saves_it(path):
     if path.suffix == ".csv":
         return [path]
-    tiled("tiled", "--export-map", "tmx", path, path.with_name("saved.tmx"))
+    run_tiled("tiled", "--export-map", "tmx", path, path.with_name("saved.tmx"))
     return [path, path.with_name("saved.tmx")]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_of_release_0_1_0_opens_whole(suffix):
-    drawing = read_map(RELEASE / f"drawn.{suffix}", load_mods(["volcanic"]).rules)
-    drawn = drawing.command()
+    reader = read_map(RELEASE / f"drawn.{suffix}", load_mods(["volcanic"]).rules)
+    drawn = reader.command()
     assert dict(drawn.tiles) == {
         (0, 0): "grass",
         (1, 0): "forest",
@@ -59,25 +58,26 @@ def test_an_export_of_release_0_1_0_opens_whole(suffix):
     assert dict(drawn.sites) == {(0, 0): Site("village"), (1, 0): Site("ruin"), (0, 1): Site("watchtower")}
     assert dict(drawn.rivers) == {(1, 0): River((), 0), (2, 0): River((3,), None, True), (0, -1): River((), None)}
     assert (drawn.landmarks.start, drawn.landmarks.of("beacon")) == ((0, 0), ((0, 1), (2, 0)))
-    assert (drawing.seed, drawing.notes) == (None if suffix == "csv" else "forêt", [])
+    assert (reader.seed, reader.notes) == (None if suffix == "csv" else "forêt", [])
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_is_never_guessed_at_and_all_missing_terrains_are_named(tmp_path, suffix):
     rules = load_mods(["volcanic"]).rules
-    new = written(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).command(), rules)
+    new = export_map(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).command(), rules)
     for path in (RELEASE / f"drawn.{suffix}", *as_written_and_as_tiled_saves_it(new)):
         with pytest.raises(UserError, match=r'lack terrain "(ash|lava)", terrain "(ash|lava)"\. Is a --mod missing'):
-            opened(path)
+            open_map(path)
 
 
+@pytest.mark.slow
 def test_a_name_lasts_from_tiled_through_every_format_to_the_tooltip(draw, hexfarer):
     source = draw(f'{layer([1] * 6)}<objectgroup><object type="village" name="Oakham" x="16" y="16"/></objectgroup>')
     for output in ("a.tmx", "b.csv", "c.tmj"):
         assert hexfarer("map", "--map", source, "-o", output).err == ""
         source = output
     desk = Desk()
-    desk.game.play(opened(source))
+    desk.game.play(open_map(source))
     desk.point_at(HexPos(0, 0))
     assert {"Oakham", "Village"} <= set(texts(tooltip()))
 
@@ -91,18 +91,20 @@ def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
     sites += [Site("beacon", "beacon 1"), Site("start", "start"), Site("village", "Village")]
     marks = Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[1])), ROW[3])
     drawn = replace(LAWN, sites=tuple(zip(ROW, sites, strict=True)), landmarks=marks)
-    for path in as_written_and_as_tiled_saves_it(written(tmp_path / f"m.{suffix}", drawn, rules)):
-        drawing = read_map(path, rules)
-        assert (drawing.command(), drawing.notes) == (drawn, [])
+    for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", drawn, rules)):
+        reader = read_map(path, rules)
+        assert (reader.command(), reader.notes) == (drawn, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["tmx", "tmj"])
 @pytest.mark.parametrize("seed", ["far\N{NO-BREAK SPACE}fen", "a\x01%41\n\tb", "\uffff", '<&">', "", "100%25"])
 def test_any_seed_lasts(tmp_path, suffix, seed):
-    for path in as_written_and_as_tiled_saves_it(written(tmp_path / f"m.{suffix}", LAWN, seed=seed)):
+    for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", LAWN, seed=seed)):
         assert read_map(path, RULES).seed == seed
 
 
+@pytest.mark.slow
 @given(name=st.text("'\"=+-@;, 1a\t\n\x00\uffff<&é", max_size=6) | st.text())
 @example(name='=HYPERLINK("x")')
 @example(name="a;=1+1")
@@ -110,8 +112,8 @@ def test_any_seed_lasts(tmp_path, suffix, seed):
 def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, name):
     folder = tmp_path_factory.getbasetemp()
     for suffix in FORMATS:
-        path = written(folder / f"named.{suffix}", replace(LAWN, sites=((ROW[0], Site("ruin", name)),)))
-        assert opened(path).sites == ((ROW[0], Site("ruin", sanitize_name(name))),)
+        path = export_map(folder / f"named.{suffix}", replace(LAWN, sites=((ROW[0], Site("ruin", name)),)))
+        assert open_map(path).sites == ((ROW[0], Site("ruin", sanitize_name(name))),)
     for delimiter in ",;":
         rows = csv.reader(path.read_text("utf-8").splitlines(), delimiter=delimiter)
         assert [cell for row in rows for cell in row if re.match(r"\s*[-=+@]", cell)] == []
@@ -121,28 +123,29 @@ def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, n
 def test_what_had_left_the_rules_opens_with_a_stand_in_or_as_itself_once_it_is_back(mod, tmp_path, suffix):
     before = load_mods([mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]')]).rules
     drawn = replace(LAWN, tiles=((ROW[0], "tar"), *LAWN.tiles[1:]), sites=((ROW[1], Site("mine", "Deep")),))
-    path = written(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
+    path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
     assert read_map(path, before).command() == drawn
-    drawing = read_map(path, RULES)
-    assert (drawing.command().tiles[0][1], drawing.command().sites) == ("mountain", ())
-    assert 'terrain "tar" is now mountain, site "mine" is left out' in drawing.notes[0]
+    reader = read_map(path, RULES)
+    assert (reader.command().tiles[0][1], reader.command().sites) == ("mountain", ())
+    assert 'terrain "tar" is now mountain, site "mine" is left out' in reader.notes[0]
 
 
 def test_an_export_at_the_worlds_edge_or_under_an_odd_name_opens(hexfarer):
     assert hexfarer("map", "--center", "1000000,-1000000", "--radius", 2, "-o", "a\x01b.tmx").code == 0
-    assert len(opened("a\x01b.tmx").tiles) == 19
+    assert len(open_map("a\x01b.tmx").tiles) == 19
 
 
+@pytest.mark.slow
 def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(hexfarer):
     hexfarer("map", "--mod", "classic", "--radius", 409, "-o", "wide.tmx")
     assert hexfarer("map", "--mod", "classic", "--map", "wide.tmx", "-o", "again.tmx").code == 0
-    drawing = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
-    assert len(drawing.command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
-    assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in drawing.notes[0]
+    reader = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
+    assert len(reader.command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
+    assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in reader.notes[0]
 
 
 def test_the_part_of_a_large_map_that_opens_is_around_its_start(tmp_path):
-    path = written(
+    path = export_map(
         tmp_path / "m.csv", replace(LAWN, landmarks=Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[2]))))
     )
     assert read_map(path, RULES).command(3) == LayTiles(
@@ -154,10 +157,11 @@ def test_a_file_too_large_to_open_is_not_written(monkeypatch, mod):
     monkeypatch.setattr(map_files, "MAX_MAP_BYTES", 50)
     path = mod("as it was", "m.csv")
     with pytest.raises(UserError, match="cannot be opened again"):
-        written(path, LAWN)
+        export_map(path, LAWN)
     assert path.read_text() == "as it was"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_an_export_shows_a_mods_own_ground_picture(hexfarer, mod, orientation):
     quarters = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 0, 255)]
@@ -169,7 +173,7 @@ def test_an_export_shows_a_mods_own_ground_picture(hexfarer, mod, orientation):
     source = mod("q,r,terrain\n3,-1,gems", "one.csv")
     for output in ("m.tmx", "m.png"):
         assert hexfarer("map", "--mod", rules, "--map", source, "--orientation", orientation, "-o", output).code == 0
-    tiled("tmxrasterizer", "m.tmx", "tiled.png")
+    run_tiled("tmxrasterizer", "m.tmx", "tiled.png")
     drawn = Image.open("tiled.png").convert("RGBA")
     drawn = drawn.crop(drawn.getbbox())
     assert drawn.getpixel((0, 0))[3] == 0

@@ -1,3 +1,5 @@
+"""Saving, loading and replaying, also after a mod has changed or the file was damaged."""
+
 import errno
 import json
 import os
@@ -11,12 +13,10 @@ from pathlib import Path
 import esper
 import pytest
 
-from components import HexPos, PassTurn
-from components.errors import UserError
+from components import HexPos, PassTurn, Settings, UserError
 from components.expedition import EndDay, WalkTo
 from components.messages import LayTiles, ReloadRules
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
-from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay
@@ -32,17 +32,18 @@ from systems.core.tiles import Tiles
 from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
 from tests.support.screen import eventually
+from tests.support.slow_cases import slow_after
 
 RELEASED_MODS = Path(__file__).parent / "release-0.1.0/mods"
 LEGEND = {"f": "forest", "m": "moss", "c": "cinders"}
 ORIGIN = HexPos(0, 0)
 
 
-def written(game):
+def save_bytes(game):
     return serialize_save(game.snapshot())
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", slow_after(1, range(8)))
 def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path, seed):
     rng, mods = random.Random(seed), ["wildfire", "seasons"]
     edits = [
@@ -66,11 +67,11 @@ def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path,
         steady.play(command)
         interrupted.play(command)
         if rng.random() < 0.08:
-            # Naming the mods lays their files over the save again, which is a command in both games.
+            # Loading with the mods may reload their rules. That is a logged command, so the other game must repeat it.
             interrupted = Game.load(interrupted.save(tmp_path / "game.json"), mods)
             if len(interrupted.snapshot().log.commands) > len(steady.snapshot().log.commands):
                 steady.play(ReloadRules(interrupted.loaded_mods.rules.document))
-    assert written(interrupted) == written(steady)
+    assert save_bytes(interrupted) == save_bytes(steady)
     assert replay(interrupted.save(tmp_path / "game.json"), mods)[1] == []
 
 
@@ -220,6 +221,7 @@ def test_a_line_taken_out_of_a_mod_is_gone_on_continuing_and_the_opened_save_sta
     assert (rules().terrain["grass"].move_cost, game.save() != save) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_large_map_that_is_filled_again_and_again_gives_a_small_save_that_opens(tmp_path):
     hexes = [HexPos(q, r) for q in range(110) for r in range(110)]
     game = Game(1, mode="sandbox", setup=[LayTiles(tuple((pos, "grass") for pos in hexes))])
@@ -230,6 +232,7 @@ def test_a_large_map_that_is_filled_again_and_again_gives_a_small_save_that_open
     assert set(map(terrain_at, hexes)) == {"snow"}
 
 
+@pytest.mark.slow
 def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_replays(mod, tmp_path, monkeypatch):
     monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 8000)
     rng, game = random.Random(0), Game(1, mode="sandbox")
@@ -260,9 +263,9 @@ def test_a_save_in_the_middle_of_a_walk_finishes_it_and_what_was_queued(tmp_path
     game.send(EndDay())
     while not (resource(MessageQueue).beats and game.can_snapshot):
         game.step()
-    (tmp_path / "s.json").write_bytes(written(game))
+    (tmp_path / "s.json").write_bytes(save_bytes(game))
     game.settle()
-    assert written(Game.load(tmp_path / "s.json")) == written(game)
+    assert save_bytes(Game.load(tmp_path / "s.json")) == save_bytes(game)
     assert replay(tmp_path / "s.json")[1] == []
 
 
@@ -270,7 +273,7 @@ def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path)
     folder = shutil.copytree(RELEASED_MODS / "wildfire", tmp_path / "blaze")
     game = Game.from_picture("f", LEGEND, [folder])
     game.play(game.mod("blaze").Ignite(ORIGIN))
-    save, before = game.save(tmp_path / "s.json"), written(game)
+    save, before = game.save(tmp_path / "s.json"), save_bytes(game)
     away = folder.rename(tmp_path / "away")
     without = Game.load(save)
     assert [note[:29] for note in without.notes] == [
@@ -279,7 +282,7 @@ def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path)
         "These pictures are missing, s",
         "This goes on in a new save. T",
     ]
-    assert written(without) == before
+    assert save_bytes(without) == before
     without.play(PassTurn(), PassTurn(), PassTurn())
     assert without.picture(LEGEND) == "f"
     again = Game.load(without.save(), [away.rename(folder)])
@@ -339,9 +342,10 @@ def test_a_save_that_an_editor_reformatted_opens(tmp_path):
     game = Game("é", mode="sandbox")
     save = game.save(tmp_path / "s.json")
     save.write_text(json.dumps(json.loads(save.read_text()), indent=2, ensure_ascii=False), "utf-8-sig", newline="\r\n")
-    assert written(Game.load(save)) == written(game)
+    assert save_bytes(Game.load(save)) == save_bytes(game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
 def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code):
     monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 0.05)
@@ -382,6 +386,7 @@ for _ in sys.stdin:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks, to start quickly")
 def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
     game = Game(1, mode="sandbox")
@@ -424,6 +429,7 @@ def test_replay_needs_the_code_and_says_where_the_games_part(tmp_path, hexfarer)
     assert 'Tile 0, 0: "cinders" in the save, "forest" in the replay.' in result.err
 
 
+@pytest.mark.slow
 def test_quitting_the_real_window_saves_and_the_save_continues(screens, tmp_path, home):
     screen = screens()
     screen.start("--sandbox", "--mod", "classic", "--seed", 1, log=tmp_path / "log")

@@ -1,4 +1,4 @@
-"""Users hold files like those in release-0.1.0, so they are never made again. facts.json is what that release saw."""
+"""Saves of release 0.1.0 must open whole. Never regenerate them. facts.json has what that release saw."""
 
 import gzip
 import json
@@ -11,11 +11,10 @@ from zlib import crc32
 import esper
 import pytest
 
-from components import Ending, Fog, Health, HexPos, PassTurn, River, Site, States
+from components import Ending, Fog, Health, HexPos, Landmarks, PassTurn, River, Site, States
 from components.actors import Faction, Hunting, Kind, Mover
 from components.expedition import AllStrike, Encounter, EndDay, Plant, Today
 from components.expedition.run_state import Roused
-from components.features import Landmarks
 from components.sandbox import Redo, Undo
 from components.saving import saved_names
 from game import Game
@@ -32,17 +31,18 @@ from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, heroes, monsters, options, stores, the_party
 from systems.expedition.rules.queries import gear, party_mover, party_state
 from tests.support.facts import load_as_saved
+from tests.support.slow_cases import slow_after
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())
 
 
 @pytest.fixture
-def old(mod):
+def released_save(mod):
     return lambda name: mod(gzip.decompress((RELEASE / f"{name}.json.gz").read_bytes()), f"{name}.json")
 
 
-def land():
+def land_checksum():
     rows = []
     for pos, tile in sorted(resource(Tiles).at.items()):
         site, river = esper.try_component(tile, Site), esper.try_component(tile, River)
@@ -58,7 +58,7 @@ def health_of(entity):
     return esper.component_for_entity(entity, Health).current
 
 
-def run():
+def run_facts():
     ending = try_resource(Ending)
     return {
         "day": resource(Today).day,
@@ -70,8 +70,8 @@ def run():
         "known": len(resource(Fog).known),
         "beacons": [[*pos, beacon.lit] for pos, beacon in beacons()],
         "monsters": [
-            [kind_of(each), *pos, health_of(each), esper.has_component(each, Hunting)]
-            for each, pos in monsters().items()
+            [kind_of(monster), *pos, health_of(monster), esper.has_component(monster, Hunting)]
+            for monster, pos in monsters().items()
         ],
         "options": [option.key for option in options()] if has_resource(Encounter) else None,
         "ending": [ending.cause, ending.score] if ending else None,
@@ -86,20 +86,20 @@ def play_to_an_end(game):
     assert has_resource(Ending)
 
 
-@pytest.mark.parametrize("name", ["road", "fight", "site", "finished", "seasons"])
-def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
-    path, mods = old(name), [RELEASE / "mods/seasons"] * (name == "seasons")
+@pytest.mark.parametrize("name", slow_after(1, ["finished", "road", "fight", "site", "seasons"]))
+def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released_save, name):
+    path, mods = released_save(name), [RELEASE / "mods/seasons"] * (name == "seasons")
     before = path.read_bytes()
     game = load_as_saved(path, mods)
     # A fight is on the map now, with no panel.
     facts = FACTS[name]["run"] | ({"options": None} if name == "fight" else {})
     # test_old_runs.py checks the clocks.
     facts["beacons"] = [[q, r, lit] for q, r, lit, _ in facts["beacons"]]
-    assert (game.notes, land(), run()) == ([], FACTS[name]["land"], facts)
+    assert (game.notes, land_checksum(), run_facts()) == ([], FACTS[name]["land"], facts)
     if mods:
         assert resource(game.mod("seasons").Calendar).turn == FACTS[name]["turn"]
     game = Game.load(game.save(), mods)
-    assert (game.notes, run()) == ([], facts)
+    assert (game.notes, run_facts()) == ([], facts)
     game = Game.load(path, mods)
     assert game.notes == []
     play_to_an_end(game)
@@ -107,25 +107,26 @@ def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(old, name):
     assert path.read_bytes() == before
 
 
-def test_a_run_with_gear_and_a_monster_upon_it_opens_and_plays_to_an_end(old):
-    game = Game.load(old("ambush"))
-    found = run()
+@pytest.mark.slow
+def test_a_run_with_gear_and_a_monster_upon_it_opens_and_plays_to_an_end(released_save):
+    game = Game.load(released_save("ambush"))
+    found = run_facts()
     assert (game.notes, found["day"], has_resource(Encounter), found["stores"][3]) == ([], 6, False, ["waterskin"])
     assert [kind for kind, q, r, *_ in found["monsters"] if here().distance(HexPos(q, r)) == 1] == ["wolf"]
     assert [health for _, health in found["heroes"]] == [9, 8, 3]
     play_to_an_end(game)
 
 
-def test_a_run_in_mid_fight_resumes_with_todays_actions(old):
-    game = Game.load(old("fight"))
+def test_a_run_in_mid_fight_resumes_with_todays_actions(released_save):
+    game = Game.load(released_save("fight"))
     wolf, pos = next(iter(monsters().items()))
     assert (actions_of(heroes()[0])[0], actions_of(wolf), health_of(wolf)) == ("shove", ["bolt", "pack"], 1)
     game.play(AllStrike(pos, 3))
     assert wolf not in monsters()
 
 
-def test_a_monster_that_an_event_had_roused_steps_beside_the_party_and_its_victory_is_still_paid(old):
-    game = Game.load(old("roused"))
+def test_a_monster_that_an_event_had_roused_steps_beside_the_party_and_its_victory_is_still_paid(released_save):
+    game = Game.load(released_save("roused"))
     ((monster, _),) = esper.get_component(Roused)
     assert (game.notes, monsters()[monster].distance(here()), health_of(monster)) == ([], 1, 2)
     gold = stores().gold
@@ -134,8 +135,8 @@ def test_a_monster_that_an_event_had_roused_steps_beside_the_party_and_its_victo
     assert (resource(Encounter).report[-1], stores().gold > gold + 2) == ("The lair is cleared.", True)
 
 
-def test_a_run_goes_on_planting_and_has_no_rites(old):
-    game = Game.load(old("fight"))
+def test_a_run_goes_on_planting_and_has_no_rites(released_save):
+    game = Game.load(released_save("fight"))
     for monster in monsters():
         esper.delete_entity(monster, immediate=True)
     assert [beacon.rite for _, beacon in beacons()] == [None] * 3
@@ -145,11 +146,12 @@ def test_a_run_goes_on_planting_and_has_no_rites(old):
     assert (terrain_at(lake), step_cost(the_party(), lake)) == ("shallows", 6)
 
 
-def test_a_run_of_the_release_can_still_be_won_by_a_party_that_stays_fed_and_well(old):
-    """No bot minds food any more. This one does not block the veins, so a win shows that the clocks leave time."""
+@pytest.mark.slow
+def test_a_run_of_the_release_can_still_be_won_by_a_party_that_stays_fed_and_well(released_save):
+    """The test feeds the party, since no bot minds food. The bot blocks no veins, so a win shows that time suffices."""
     endings = []
     for name in ("road", "site", "fight", "ambush"):
-        game = Game.load(old(name))
+        game = Game.load(released_save(name))
         bot = new_bot("beeline")
         for _ in range(1000):
             if not has_resource(Ending):
@@ -160,32 +162,33 @@ def test_a_run_of_the_release_can_still_be_won_by_a_party_that_stays_fed_and_wel
     assert "won" in endings
 
 
-def test_a_sandbox_keeps_its_paint_sites_marks_and_every_undo_and_redo(old):
-    facts, game = FACTS["sandbox"], Game.load(Game.load(old("sandbox")).save())
+def test_a_sandbox_keeps_its_paint_sites_marks_and_every_undo_and_redo(released_save):
+    facts, game = FACTS["sandbox"], Game.load(Game.load(released_save("sandbox")).save())
     marks = resource(Landmarks)
-    assert (game.notes, land()) == ([], facts["land"])
+    assert (game.notes, land_checksum()) == ([], facts["land"])
     assert (list(marks.start), list(map(list, marks.of("beacon")))) == (facts["start"], facts["beacons"])
-    assert [game.play(Redo()) or land() for _ in facts["redone"]] == facts["redone"]
-    assert [game.play(Undo()) or land() for _ in facts["undone"]] == facts["undone"]
+    assert [game.play(Redo()) or land_checksum() for _ in facts["redone"]] == facts["redone"]
+    assert [game.play(Undo()) or land_checksum() for _ in facts["undone"]] == facts["undone"]
 
 
-def test_a_sandbox_regrows_under_new_rules_as_it_would_have(old):
-    Game.load(old("sandbox"), ["volcanic", "archipelago"])
-    assert land() == FACTS["sandbox"]["regrown"]
+def test_a_sandbox_regrows_under_new_rules_as_it_would_have(released_save):
+    Game.load(released_save("sandbox"), ["volcanic", "archipelago"])
+    assert land_checksum() == FACTS["sandbox"]["regrown"]
 
 
-def test_a_wildfire_burns_on(old):
-    game = Game.load(old("wildfire"), [RELEASE / "mods/wildfire"])
-    assert (game.notes, land()) == ([], FACTS["wildfire"]["land"])
+def test_a_wildfire_burns_on(released_save):
+    game = Game.load(released_save("wildfire"), [RELEASE / "mods/wildfire"])
+    assert (game.notes, land_checksum()) == ([], FACTS["wildfire"]["land"])
     game.play(*[PassTurn()] * 4)
-    assert land() == FACTS["wildfire"]["later"]
+    assert land_checksum() == FACTS["wildfire"]["later"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mods", [[], ["seasons"]])
-def test_a_winter_thaws_on_its_day_with_todays_seasons_or_with_none(old, mods):
-    released = load_as_saved(old("seasons"), [RELEASE / "mods/seasons"])
-    game = load_as_saved(old("seasons"), mods)
-    assert land() == FACTS["seasons"]["land"]
+def test_a_winter_thaws_on_its_day_with_todays_seasons_or_with_none(released_save, mods):
+    released = load_as_saved(released_save("seasons"), [RELEASE / "mods/seasons"])
+    game = load_as_saved(released_save("seasons"), mods)
+    assert land_checksum() == FACTS["seasons"]["land"]
     frozen = [pos for pos in resource(Tiles).at if terrain_at(pos) in ("frost", "ice")]
     assert len(frozen) > 20
 
@@ -204,8 +207,8 @@ def test_a_winter_thaws_on_its_day_with_todays_seasons_or_with_none(old, mods):
     assert set(thaw[-1]) <= {"grass", "shallows"}
 
 
-def test_a_wildfire_burns_out_on_time_under_todays_rules(old, mod):
-    game = Game.load(old("wildfire"), ["wildfire", mod("terrain.forest.flammability = 0")])
+def test_a_wildfire_burns_out_on_time_under_todays_rules(released_save, mod):
+    game = Game.load(released_save("wildfire"), ["wildfire", mod("terrain.forest.flammability = 0")])
     alight = [pos for _, (pos, _) in esper.get_components(HexPos, States)]
     game.play(PassTurn())
     assert [pos for pos in alight if terrain_at(pos) == "cinders"] == [HexPos(0, 0)]
@@ -213,8 +216,8 @@ def test_a_wildfire_burns_out_on_time_under_todays_rules(old, mod):
     assert ({terrain_at(pos) for pos in alight}, esper.get_component(States)) == ({"cinders"}, [])
 
 
-def test_a_mods_table_or_key_whose_name_the_base_game_has_taken_stays_the_mods(old, mod):
-    path = old("wildfire")
+def test_a_mods_table_or_key_whose_name_the_base_game_has_taken_stays_the_mods(released_save, mod):
+    path = released_save("wildfire")
     save = json.loads(path.read_text())
     saved = save["game"]["state"]["rules"]
     saved["change"], saved["terrain"]["forest"]["on_enter"] = {"coin": {"to": "grass"}}, {"health": 3}
@@ -237,14 +240,14 @@ def test_a_mods_table_or_key_whose_name_the_base_game_has_taken_stays_the_mods(o
     assert rules().terrain["forest"].own(own.Toll).on_enter == {"health": 3}
 
 
-def test_a_skirmish_keeps_its_armies_and_is_fought_out(old):
-    game, facts = Game.load(old("skirmish"), ["skirmish"]), FACTS["skirmish"]
+def test_a_skirmish_keeps_its_armies_and_is_fought_out(released_save):
+    game, facts = Game.load(released_save("skirmish"), ["skirmish"]), FACTS["skirmish"]
     skirmish = game.mod("skirmish")
     units = [
         [*pos, side.id, kind_of(unit), health_of(unit), mover.points > 0]
         for unit, (pos, side, mover) in sorted(esper.get_components(HexPos, Faction, Mover))
     ]
-    assert (land(), units) == (facts["land"], facts["units"])
+    assert (land_checksum(), units) == (facts["land"], facts["units"])
     assert list(esper.component_for_entity(resource(skirmish.Battle).chosen, HexPos)) == facts["chosen"]
     game.play(*[skirmish.EndTurn()] * 40)
     assert resource(Ending).text == "Red wins."
@@ -258,13 +261,13 @@ def test_the_settings_open_whole(home):
     assert settings.keys == {"camp": "K", "walk": "Click J", "undo": "Ctrl+U"}
 
 
-def test_replay_says_that_a_save_is_of_an_older_version(old, hexfarer):
-    result = hexfarer("replay", old("road"))
+def test_replay_says_that_a_save_is_of_an_older_version(released_save, hexfarer):
+    result = hexfarer("replay", released_save("road"))
     assert (result.code, "saved by an older Hexfarer (format 1)" in result.err) == (1, True)
 
 
-def test_a_damaged_save_of_version_1_is_refused(old, hexfarer):
-    path = old("road")
+def test_a_damaged_save_of_version_1_is_refused(released_save, hexfarer):
+    path = released_save("road")
     path.write_text(path.read_text().replace('"supplies":9', '"supplies":99'))
     assert "is damaged" in hexfarer("--load", path).err
 
@@ -273,17 +276,17 @@ def test_a_damaged_save_of_version_1_is_refused(old, hexfarer):
     ("field", "note", "supplies"),
     [('"supplies":"17"', "converted to their new types: stores.supplies", 17), ('"food":17', "aside: stores.food", 0)],
 )
-def test_a_built_in_value_of_another_type_or_name_is_converted_or_named(old, field, note, supplies):
-    path = old("road")
+def test_a_built_in_value_of_another_type_or_name_is_converted_or_named(released_save, field, note, supplies):
+    path = released_save("road")
     save = json.loads(path.read_text().replace('"supplies":9,"gold":5', f'{field},"gold":5'))
     save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
     path.write_text(json.dumps(save))
-    assert (note in Game.load(path).notes[0], run()["stores"][0]) == (True, supplies)
+    assert (note in Game.load(path).notes[0], run_facts()["stores"][0]) == (True, supplies)
 
 
 @pytest.mark.parametrize("turn", [None, 2.5])
-def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(old, turn):
-    path = old("seasons")
+def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(released_save, turn):
+    path = released_save("seasons")
     save = json.loads(path.read_text().replace(f'{{"turn":{FACTS["seasons"]["turn"]}', f'{{"turn":{json.dumps(turn)}'))
     save["game"]["mods"][0]["code"] = "other"
     save["checksum"] = crc32(json.dumps(save["game"], separators=(",", ":")).encode())
@@ -293,7 +296,7 @@ def test_a_loosely_annotated_value_of_a_mod_that_was_since_edited_stays(old, tur
     assert decoder_for(save, loadout).decode(data).turn == turn
 
 
-def test_the_names_in_a_save_change_only_on_purpose(old):
+def test_the_names_in_a_save_change_only_on_purpose(released_save):
     """If this fails after a renaming, keep the old name with saved_as, or write a migration."""
     kinds = {name: kind for kind, name in load_mods().app.saved_classes.names.items() if name.islower()}
     lines = [
@@ -303,16 +306,16 @@ def test_the_names_in_a_save_change_only_on_purpose(old):
     ]
     assert lines == (RELEASE.parent / "saved-names.txt").read_text().splitlines()
     for name in FACTS:
-        saved = {data.get("type", "") for data, _ in read_save(old(name)).state.components}
-        assert all(each in kinds or "." in each for each in saved - {""})
+        saved = {data.get("type", "") for data, _ in read_save(released_save(name)).state.components}
+        assert all(kind in kinds or "." in kind for kind in saved - {""})
 
 
 @pytest.mark.parametrize(
     ("name", "checksum"),
     [("ambush", 1973872157), ("road", 4049863885), ("seasons", 3948169061), ("wildfire", 3742444240)],
 )
-def test_the_migration_gives_the_rules_that_it_gave_in_release_0_2_0_whatever_todays_are(old, name, checksum):
-    game = from_version_1.read(json.loads(old(name).read_text()))
+def test_the_migration_gives_the_rules_that_it_gave_in_release_0_2_0_whatever_todays_are(released_save, name, checksum):
+    game = from_version_1.read(json.loads(released_save(name).read_text()))
     from_version_1.upgrade(game)
     assert crc32(json.dumps(game["state"]["rules"]).encode()) == checksum
 

@@ -1,4 +1,4 @@
-"""Users hold files like those in release-0.2.0, so they are never made again. facts.json is what that release saw."""
+"""Saves of release 0.2.0 must open whole. Never regenerate them. facts.json has what that release saw."""
 
 import gzip
 import json
@@ -18,15 +18,16 @@ from game.window.settings_file import load_settings, save_changed_settings
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
 from tests.support.facts import game_facts, land_facts, load_as_saved
+from tests.support.slow_cases import slow_after
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())
 RUNS = ["road", "fight", "night", "site", "boon", "finished", "map"]
-MODS_WITH_CODE = ["storms", "seasons", "wildfire", "herd", "settlers", "skirmish"]
+MODS_WITH_CODE = ["seasons", "storms", "wildfire", "herd", "settlers", "skirmish"]
 
 
 @pytest.fixture
-def released(mod):
+def released_save(mod):
     def unpack(name):
         packed = (RELEASE / f"{name}.json.gz").read_bytes()
         return mod(gzip.decompress(packed), f"{name}.json")
@@ -67,9 +68,10 @@ def open_whole(path, mods=()):
     return game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
-def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released, name):
-    path = released(name)
+def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released_save, name):
+    path = released_save(name)
     before = path.read_bytes()
     game = open_whole(path)
     assert game.notes == []
@@ -85,8 +87,8 @@ def test_the_runs_hold_what_they_are_kept_for():
     assert FACTS["finished"]["ending"]
 
 
-def test_a_sandbox_keeps_every_undo_and_redo(released):
-    game = open_whole(released("sandbox"))
+def test_a_sandbox_keeps_every_undo_and_redo(released_save):
+    game = open_whole(released_save("sandbox"))
     for command, lands in ((Redo(), FACTS["sandbox"]["redone"]), (Undo(), FACTS["sandbox"]["undone"])):
         assert lands
         for land in lands:
@@ -94,17 +96,17 @@ def test_a_sandbox_keeps_every_undo_and_redo(released):
             assert land_facts() == land
 
 
-def test_the_timers_of_a_sandbox_run_out_as_they_would_have(released):
-    game = open_whole(released("sandbox"))
+def test_the_timers_of_a_sandbox_run_out_as_they_would_have(released_save):
+    game = open_whole(released_save("sandbox"))
     game.play(*[PassTurn()] * 8)
     assert land_facts() == FACTS["sandbox"]["later"]
 
 
 @pytest.mark.parametrize("copy", ["the bundled mod", "the release's own copy"])
-@pytest.mark.parametrize("name", MODS_WITH_CODE)
-def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released, name, copy):
+@pytest.mark.parametrize("name", slow_after(1, MODS_WITH_CODE))
+def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released_save, name, copy):
     mods = [name if copy == "the bundled mod" else RELEASE / "mods" / name]
-    game = open_whole(released(name), mods)
+    game = open_whole(released_save(name), mods)
     if name in ("seasons", "wildfire"):
         game.play(*[PassTurn()] * 8)
         assert land_facts() == FACTS[name]["later"]
@@ -136,13 +138,14 @@ def test_the_settings_open_whole_and_keep_their_best_runs_when_one_is_changed(ho
     ]
 
 
-def test_the_turns_in_a_sandboxs_history_are_told_from_its_strokes(released):
-    Game.load(released("sandbox"))
+def test_the_turns_in_a_sandboxs_history_are_told_from_its_strokes(released_save):
+    Game.load(released_save("sandbox"))
     assert [stroke.automatic for stroke in resource(History).done[-6:]] == [False, True, True, False, True, False]
 
 
-def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
-    game = Game.load(released("map"))
+@pytest.mark.slow
+def test_a_run_on_a_drawn_map_begins_again_on_that_map(released_save):
+    game = Game.load(released_save("map"))
     setup = game.setup_commands()
     (drawing,) = (command for command in setup if isinstance(command, LayTiles))
     posts = [pos for pos, _ in beacons()]
@@ -156,6 +159,6 @@ def test_a_run_on_a_drawn_map_begins_again_on_that_map(released):
 
 
 @pytest.mark.parametrize(("name", "is_ending"), [("night", True), ("road", False)])
-def test_a_save_from_the_middle_of_a_turns_end_says_so(released, name, is_ending):
-    (turn,) = (data for data, _ in read_save(released(name)).state.components if data.get("type") == "turn")
+def test_a_save_from_the_middle_of_a_turns_end_says_so(released_save, name, is_ending):
+    (turn,) = (data for data, _ in read_save(released_save(name)).state.components if data.get("type") == "turn")
     assert turn["fields"].get("is_ending", False) == is_ending

@@ -93,8 +93,9 @@ def test_a_saved_rule_that_names_what_a_mod_removed_is_dropped_whole(mod, tmp_pa
     assert (rules().change.keys() & {"a", "b"}, game.picture(LEGEND)) == ({"b"}, "g d")
 
 
-def test_a_mod_may_take_a_season_away_or_use_its_short_form(mod):
-    text = 'season.autumn.remove = true\nseason.summer = { turns = 2, changes = { forest = "desert" } }'
+def test_a_mod_may_take_a_season_away_or_add_a_change_to_one(mod):
+    text = "season.autumn.remove = true\nseason.summer.turns = 2\n"
+    text += 'change.dry = { during = ["summer"], on = ["forest"], to = "desert", lasts = "summer" }'
     game = Game.from_picture("g f", LEGEND | {"r": "frost"}, ["seasons", mod(text)])
     assert [game.play(PassTurn()) or game.picture(LEGEND | {"r": "frost"}) for _ in range(2)] == ["g d", "r f"]
 

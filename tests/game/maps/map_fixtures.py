@@ -1,4 +1,4 @@
-"""Writes Tiled's files as a person would, and runs the real Tiled."""
+"""What the tests of map files share: the base rules, the XML of a layer, and a way to run the real Tiled."""
 
 import os
 import subprocess
@@ -9,10 +9,10 @@ from game.mods.loading import load_mods
 from tests.support.screen import need
 
 RULES = load_mods().rules
-KINDS = ["grass", "ocean", "desert", "snow"]
+TERRAINS = ["grass", "ocean", "desert", "snow"]
 
 
-def tiled(*command):
+def run_tiled(*command):
     need({"tiled": "tiled", "tmxrasterizer": "tiled"}, {})
     home = os.environ["HEXFARER_HOME"]
     env = os.environ | {
@@ -24,10 +24,12 @@ def tiled(*command):
     subprocess.run(list(map(str, command)), env=env, check=True, capture_output=True)
 
 
-def opened(path):
+def open_map(path):
+    """Returns the LayTiles command of a map file, read under the base rules."""
     return read_map(Path(path), RULES).command()
 
 
 def layer(gids, size=(3, 2), more=""):
+    """Returns the XML of a tile layer. `more` is added to its attributes."""
     data = f'<data encoding="csv">{",".join(map(str, gids))}</data>'
     return f'<layer name="a" width="{size[0]}" height="{size[1]}" {more}>{data}</layer>'
