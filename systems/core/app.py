@@ -155,7 +155,7 @@ class App:
         """Runs `system` in every frame. Use this in place of `esper.add_processor`.
 
         A frame runs the phases `"input"`, `"picking"`, `"rules"`, `"generation"` and `"render"`, in that order. Only
-        `"rules"` and `"generation"` run without a window, and only their systems may change play.
+        `"rules"` and `"generation"` run without a window, and only their systems may change the game's state.
 
         Within a phase, systems run in the order in which they were added, unless `before` or `after` names other
         systems. A system's name is the name of its class, and F4 lists them all. An unknown name or a cycle is an
@@ -436,8 +436,8 @@ class App:
     def set_reaction_time(self, seconds: float) -> None:
         """Sets for how long clicks and keys send no command after the screen has changed. The default is 0.3 seconds.
 
-        The pause follows a walk, a turn, a blow, and the opening or closing of a page. It keeps a hasty click from
-        acting on a position that the player has not seen. Pass 0 if your game's keys are tapped step after step.
+        The pause follows a walk, a turn, an attack, and the opening or closing of a page. It keeps a hasty click from
+        acting on a situation that the player has not seen. Pass 0 if your game's keys are tapped step after step.
         Games in real time accept commands at any time.
         """
         self.play.reaction_time = seconds
@@ -445,7 +445,7 @@ class App:
     def add_tick(self, per_second: float | Callable[[], float]) -> None:
         """Makes the game run in real time: the window sends the command `Tick` at this rate, up to 240 a second.
 
-        Rules of play go by ticks and never by `dt`, so that saves and replays are the same at any frame rate.
+        Your rules must go by ticks and never by `dt`, so that saves and replays are the same at any frame rate.
         `resource(Ticks).count` is the number of ticks so far, including the current one.
 
         To vary the speed, pass a function that returns the rate. It is called in every frame, may read the view's
@@ -454,7 +454,7 @@ class App:
 
         On a slow machine, several ticks run in one frame, for up to 50 ms. Beyond that, and below 10 frames a second,
         the game slows down. The view gets the events of all those ticks at once, so an entity that an event names may
-        be gone. In real time, beats do not wait for markers to stop.
+        be gone. In real time, a `Beat` does not wait for moving markers to stop.
         """
         if not (callable(per_second) or 0 < per_second <= MAX_TICKS_PER_SECOND):
             raise UserError(f"Ticks a second must be above 0 and at most {MAX_TICKS_PER_SECOND}, not {per_second}.")
@@ -556,7 +556,10 @@ class App:
             items[:] = [item for item in items if item is not added]
 
     def _check_binding_name_is_free(self, name: str) -> None:
-        """Objects if a mod reuses a name for a binding without an action: asking for that name would find the other."""
+        """Warns a mod, or stops a game, whose new binding has no action and a name that another plugin uses.
+
+        Such a binding is only ever looked up by name, and that would find the other plugin's binding.
+        """
         existing = self.bindings.by_name.get(name)
         if self.building_mods and existing and existing.owner != self._current_plugin:
             message = f'A key binding is named "{name}" already ({existing.description}). Give yours another name.'

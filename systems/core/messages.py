@@ -47,12 +47,12 @@ class MessageQueue:
     forgotten: int = 0
     # The latest commands and events, for the inspector.
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
-    # The number of frames in which play got any message.
+    # The number of frames in which the rules got any message.
     deliveries: int = 0
 
     # The view sets this in every frame in which it is still showing the last beat. The next beat then waits.
     animating: bool = False
-    # `in_frame` is True during a whole frame, and `playing` only during the frame's play phases.
+    # `in_frame` is True during a whole frame, and `playing` only during its phases "rules" and "generation".
     in_frame: bool = False
     playing: bool = False
     # While this is True, `send` drops commands, because this frame's input came before the last result was shown.
@@ -115,7 +115,7 @@ def inbox(*kinds: type[T]) -> list[T]:
             light(command.pos)
 
     Reading does not remove a message, so every system sees it. Only systems in the phases `"rules"` and `"generation"`
-    get commands. To keep saves and replays true, change play only in response to something in the inbox.
+    get commands. To keep saves and replays true, change the game's state only in response to such a message.
     """
     # Every system calls this several times a frame. A plain loop and a direct call to esper are the fastest way.
     found = []
@@ -131,9 +131,10 @@ def is_settled() -> bool:
 
 
 def hold_beats() -> None:
-    """Delays the next `Beat` by one frame. A view system calls this in every frame in which it still shows the last.
+    """Delays the next `Beat`, such as the next step of a walk, by one frame.
 
-    The delay does not apply while a command is waiting.
+    A view system calls this in every frame in which it is still animating the previous beat. The delay
+    does not apply while a command is waiting.
     """
     resource(MessageQueue).animating = True
 
@@ -179,7 +180,7 @@ class CollectionSystem(esper.Processor):
 
 
 def _take_beat(queue: MessageQueue) -> Beat:
-    """Removes and returns the oldest beat. A Stage goes last, so that the stage before it can finish its own beats."""
+    """Removes and returns the oldest beat. A Stage goes last, so that the previous stage's beats finish first."""
     beat = min(queue.beats, key=lambda beat: isinstance(beat, Stage))
     queue.beats.remove(beat)
     return beat

@@ -45,8 +45,8 @@ def stream(purpose: str) -> Random:
     """Returns the game's random stream named `purpose`, as in `stream("fire").random()`.
 
     The stream is a `random.Random` that is seeded by the game. It continues where its last draw left off, even after
-    saving and loading. Rules of play must draw their chance from streams to keep replays true, and view systems must
-    never draw from them. Draws from one stream do not affect any other stream.
+    saving and loading. A game's rules must take their random numbers from streams, or replays would differ. View
+    systems must never draw from them. Draws from one stream do not affect any other stream.
     """
     return _Stream(purpose)
 

@@ -69,7 +69,7 @@ class Schedule:
         return self.slots[name]
 
     def ordered(self, phases: tuple[Phase, ...]) -> list[SystemSlot]:
-        """Returns the slots that run in these phases, in order. The message queue's two systems enclose play."""
+        """Returns the slots that run in these phases, in order. It adds the message queue's own two systems."""
         slots = self._sorted([slot for slot in self.slots.values() if slot.phase in phases])
         running = []
         for phase in phases:
@@ -115,7 +115,7 @@ class Schedule:
 
 
 class CatchUpSystem(esper.Processor):
-    """In real time, repeats the play phases until no message is waiting. The view then gets all of their events."""
+    """In real time, repeats "rules" and "generation" until no message is waiting. The view gets all of the events."""
 
     def __init__(self, play_systems: list[esper.Processor], playback: Playback) -> None:
         self._play_systems = play_systems
@@ -138,7 +138,7 @@ def install_systems(
 ) -> Callable[[], None]:
     """Adds the slots' systems to the current esper world, and returns a function that removes them again.
 
-    With `playback`, each system is timed and play can pause. An exception in a view system then goes to
+    With `playback`, each system is timed and the game can pause. An exception in a view system then goes to
     `on_view_failure`, if that is given, and the frame continues.
     """
     if playback and resource(PlayRegistry).tick_rates:
@@ -162,7 +162,7 @@ def install_systems(
 
 
 def _with_catch_up(slots: list[SystemSlot], playback: Playback) -> list[SystemSlot]:
-    """Returns the slots with a CatchUpSystem inserted after the last system of play."""
+    """Returns the slots with a CatchUpSystem inserted after the last system of "rules" and "generation"."""
     play_systems = [slot.system for slot in slots if slot.phase in PLAY_PHASES and slot.system]
     end_of_play = next(position for position, slot in enumerate(slots, 1) if slot.system is play_systems[-1])
     catch_up = SystemSlot("CatchUpSystem", CatchUpSystem(play_systems, playback), PLAY_PHASES[-1])

@@ -87,7 +87,7 @@ class EndlessWorld:
         for run, reach in self._passes:
             land.reach = reach
             run(land)
-            # Outside a pass, any reach but 0 lets the reader of the land look at neighbouring hexes.
+            # `Land.toward` raises an error while the reach is 0, which would hinder those who read the finished land.
             land = replace(land.trimmed(reach), reach=1)
         return land
 

@@ -17,7 +17,7 @@ from systems.terrain.cell_grid import snapshot_of
 from systems.terrain.land import Ints, Land, neighbor_offsets
 from systems.terrain.places import find_edges
 
-# A road uses only hexes by way of which its ends are at most this many steps further apart than in a straight line.
+# A road uses a hex only if going through that hex adds at most this many steps to the straight way between its ends.
 # That limits how far the pass has to look.
 _MAX_DETOUR = 4
 # Costs are 16-bit integers, in which one movement point counts this much.

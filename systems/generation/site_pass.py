@@ -24,7 +24,7 @@ _MAX_NAME_PATTERN_SIDE = 64
 
 
 def reach(rules: Rules) -> int:
-    """Returns how far the pass looks. The reaches of kinds that other kinds depend on add up."""
+    """Returns how far the pass looks. If one kind of site is placed by looking at another, their reaches add up."""
     referenced = _referenced_sites(rules)
     other_reaches = (_site_reach(rule) for site, rule in rules.site.items() if site not in referenced)
     return sum(_site_reach(rules.site[site]) for site in referenced) + max(other_reaches, default=0)

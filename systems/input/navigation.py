@@ -114,7 +114,7 @@ class CursorSystem(esper.Processor):
 
 
 def _step_on_screen(pos: HexPos, columns: int, rows: int) -> HexPos:
-    """Returns the hex so many columns right and rows up. Offset coordinates keep a straight line in any orientation."""
+    """Returns the hex that lies `columns` to the right and `rows` up on the screen, for flat or pointy hexes."""
     offset_layout: OffsetLayout = "odd-q" if resource(Layout).orientation == "flat" else "odd-r"
     column, row = pos.to_offset(offset_layout)
     return HexPos.from_offset(column + columns, row + rows, offset_layout)

@@ -1,6 +1,6 @@
 """Decides when the window may send a command.
 
-In a turn-based game, input that comes before the last result has been shown was meant for an earlier position, so its
+In a turn-based game, input that comes before the last result has been shown was meant for an earlier situation, so its
 commands are dropped. In a real-time game, the passing time sends ticks, and input is never too early.
 """
 
@@ -45,7 +45,7 @@ class InputPacing:
         resource(MessageQueue).ignoring_input = bool(controls.intents) and self._is_too_early()
 
     def screen_is_new(self) -> bool:
-        """Returns whether a page, a walk, a turn or a blow was shown less than the game's reaction time ago."""
+        """Returns whether a page, a walk, a turn or an attack was shown less than the game's reaction time ago."""
         notices = try_resource(Notices)
         shown_at = max(self._screen_changed_at, notices.impact if notices else 0)
         reaction_time = resource(PlayRegistry).reaction_time
@@ -68,7 +68,7 @@ class InputPacing:
             self._screen_changed_at = resource(Clock).now
 
     def _is_too_early(self) -> bool:
-        """Returns whether a command that is sent now would act on a position that the player has not seen."""
+        """Returns whether a command that is sent now would act on a situation that the player has not seen."""
         if _takes_input_at_any_time():
             return False
         queue = resource(MessageQueue)

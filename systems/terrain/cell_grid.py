@@ -125,8 +125,8 @@ class CellPalette:
 class LandSnapshot(HexBlock):
     """A copy of part of a running game's land as arrays, which `read_land` returns.
 
-    It has the reading methods of `HexBlock`, as `Land` does. Unlike a `Land`, it includes all changes that play has
-    made, and knows where tiles exist. It does not follow later changes, and nothing done to it changes the game. To
+    It has the reading methods of `HexBlock`, as `Land` does. Unlike a `Land`, it includes all changes made during
+    the game, and knows where tiles exist. It does not follow later changes, and nothing done to it changes the game. To
     change tiles, pass `hexes(mask)` to `set_terrains` or `set_state`.
     """
 
@@ -170,7 +170,7 @@ class LandSnapshot(HexBlock):
 
 
 def snapshot_of(land: Land) -> LandSnapshot:
-    """Returns a block that is being generated as cell codes, so that a pass can use the functions made for play."""
+    """Returns a block that is being generated as cell codes, so that a pass can ask what a running game asks."""
     palette = CellPalette(land.rules)
     return LandSnapshot(land.seed, palette, land.corner, palette.encode_land(land), land.climate)
 

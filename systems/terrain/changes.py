@@ -1,6 +1,6 @@
 """Computes what the `[change]` rules and the timers do to the land when a turn ends.
 
-This works on a `CellGrid` and changes no entities, so the forecast, play, `map` and `check` all share it.
+This works on a `CellGrid` and changes no entities, so a game, its forecasts, `map` and `check` all share it.
 """
 
 from collections.abc import Callable, Collection, Iterator

@@ -37,7 +37,7 @@ def coming_changes() -> tuple[ChangeBatch, ...]:
         for batch in coming_changes():
             print(batch.rule, batch.hexes)
 
-    No hex is in two batches. Play applies exactly this result, so it can be shown to the player beforehand.
+    No hex is in two batches. The game applies exactly this result, so it can be shown to the player beforehand.
     """
     turn = resource(Turn).number
     if not (_any_rule_can_fire(turn) or _any_tile_has_timer()):

@@ -1,7 +1,7 @@
 """Lets view systems show notices and floating text, play sounds and start animations. The renderer carries them out.
 
-A rule of play cannot call these, because it also runs without a window. It emits `Notice`, `FloatingText`, `Sound`
-or `Animate` instead.
+A system in the phase "rules" cannot call these, because it also runs without a window. It emits `Notice`,
+`FloatingText`, `Sound` or `Animate` instead.
 """
 
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ _SHARED_SOUND_EXTRA_IF_DELAYED = 0.8
 def tell(text: str) -> None:
     """Shows a line at the top of the window, for as long as it takes to read.
 
-    Call this only from a view system. A rule of play emits `Notice(text)` instead.
+    Call this only from a view system. A `"rules"` system emits `Notice(text)` instead.
     """
     passing = resource(Notices).passing
     # A repeated notice moves to the end of the list.
@@ -48,15 +48,15 @@ def tell(text: str) -> None:
 def sound(name: str) -> None:
     """Plays a sound at the player's volume. `sound("bell")` plays `sounds/bell.wav` from the game's or a mod's folder.
 
-    Call this only from a view system. A rule of play emits `Sound(name)` instead.
+    Call this only from a view system. A `"rules"` system emits `Sound(name)` instead.
     """
     resource(Notices).sounds.append(name)
 
 
 def float_text(text: FloatingText) -> None:
-    """Lets words rise from a place and fade, once any missile or lunge that is under way has landed.
+    """Shows text that rises from a place and fades. The text waits until any attack animation has hit its target.
 
-    Call this only from a view system. A rule of play emits the `FloatingText` instead.
+    Call this only from a view system. A `"rules"` system emits the `FloatingText` instead.
     """
     resource(Notices).floating.append((_time_after_last_impact(), text))
 
@@ -65,7 +65,7 @@ def animate(name: str, place: Place, delay: float = 0) -> None:
     """Plays the rules' `[animation.ID]` with this name on a hex, an edge or a corner, after `delay` seconds.
 
     Nothing happens if the rules lack the animation, or if the place is out of view. With reduced motion, only the
-    sound is played. Call this only from a view system. A rule of play emits `Animate(name, place)` instead.
+    sound is played. Call this only from a view system. A `"rules"` system emits `Animate(name, place)` instead.
     """
     resource(Notices).animations.append((delay, Animate(name, place)))
 

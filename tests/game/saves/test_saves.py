@@ -31,8 +31,8 @@ from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
+from tests.support.mod_loading import slow_after
 from tests.support.screen import eventually
-from tests.support.slow_cases import slow_after
 
 RELEASED_MODS = Path(__file__).parent / "release-0.1.0/mods"
 LEGEND = {"f": "forest", "m": "moss", "c": "cinders"}

@@ -39,7 +39,7 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
-from tests.support.mod_loading import rules_of
+from tests.support.mod_loading import rules_of, slow_after
 from tests.support.run_state import (
     chronicle_lines,
     gear,
@@ -47,7 +47,6 @@ from tests.support.run_state import (
     party_state,
     place_vein,
 )
-from tests.support.slow_cases import slow_after
 from tests.support.stage import Stage
 
 NEAR = "beacons.nearest = 6\nbeacons.furthest = 7\n"

@@ -16,8 +16,8 @@ from systems.actors import can_enter, hurt, move_to, position_of, uses_of
 from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, monsters, spawn_monster, the_party
 from tests.support.meadow import EAST, arena, health_of, last_notice, put_monster
+from tests.support.mod_loading import slow_after
 from tests.support.run_state import party_mover, wither_veins
-from tests.support.slow_cases import slow_after
 
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")
 

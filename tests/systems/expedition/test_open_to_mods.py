@@ -34,9 +34,8 @@ from tests.support.meadow import (
     put_site,
     reach_beacon,
 )
-from tests.support.mod_loading import rules_of
+from tests.support.mod_loading import rules_of, slow_after
 from tests.support.run_state import choose_for_event, gear, party_mover
-from tests.support.slow_cases import slow_after
 
 WALL = """from components import HexPos
 def build(app): app.adjust_cost(lambda pos, cost: None if pos.distance(HexPos(0, 0)) == {} else cost)"""

@@ -28,8 +28,8 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
+from tests.support.mod_loading import slow_after
 from tests.support.run_state import party_mover
-from tests.support.slow_cases import slow_after
 
 SEEDS = ("pass", "moat", "hill", "ember", "crag", "larder")
 FULL_SHAPES = "shaping.toss = 1\n"

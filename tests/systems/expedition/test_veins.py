@@ -21,7 +21,7 @@ from tests.support.meadow import (
     put_vein,
     reach_beacon,
 )
-from tests.support.slow_cases import slow_after
+from tests.support.mod_loading import slow_after
 
 PEACEFUL = "leg.groups = 0\nbeacons.guardians = []\nblight.damage = 0\n"
 

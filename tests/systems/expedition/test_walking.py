@@ -17,6 +17,7 @@ from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import days_to_beacon
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
+from tests.support.mod_loading import slow_after
 from tests.support.run_state import (
     WhatIf,
     chronicle_lines,
@@ -24,7 +25,6 @@ from tests.support.run_state import (
     party_mover,
     party_state,
 )
-from tests.support.slow_cases import slow_after
 from tests.support.worlds import world_of
 
 
