@@ -198,7 +198,7 @@ class MapPainter:
         moving_y = bands[:, PoseCol.Y] - (hexes[:, HexCol.HEIGHT] - level) * HEIGHT_STEP * self._scale
         bands[:, PoseCol.Y] = np.minimum(resting_y, moving_y)
 
-        # The side of a land tile is mostly earth below ground level, and mostly the tile's own colour above it.
+        # The side of a land tile is mostly earth up to height 0, and mostly the tile's own colour above that.
         top_share = 0.5 if level > 0 else 0.2
         earth_share = 0.3 if level > 0 else 0.75
         top_colors = bands[:, PoseCol.COLOR]

@@ -1,5 +1,6 @@
-"""Changes, held against a plain implementation that goes tile by tile."""
+"""Checks the change rules, partly by comparing them with a simple reference implementation that goes tile by tile."""
 
+import random
 from dataclasses import dataclass, field
 
 import esper
@@ -17,6 +18,9 @@ from game import Game
 from game.cli.replay_command import replay
 from game.mods.loading import load_mods
 from systems import (
+    Tiles,
+    cell_at,
+    coming_changes,
     hex_rolls,
     read_land,
     request_tiles,
@@ -31,14 +35,11 @@ from systems import (
     words_at,
 )
 from systems.core.messages import MessageQueue
-from systems.core.tiles import Tiles
 from systems.debug.explanation import change_verdicts
 from systems.expedition import beacons, here
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.terrain import changes
 from systems.terrain.climate import sample_climate
-from systems.terrain.forecast import coming_changes
-from systems.terrain.queries import cell_at
 from tests.support.meadow import EAST, meadow
 from tests.support.worlds import world_of
 
@@ -85,15 +86,17 @@ def change_tables(optional, **always):
 
 
 @dataclass
-class PlainTile:
+class ReferenceTile:
+    """A tile in the reference implementation."""
+
     terrain: str
     features: set
     states: set = field(default_factory=set)
-    # For each state, and under None for the terrain, a pile of passing changes: when each ends, and what was before.
+    # Each state, and None for the terrain, has a stack of temporary changes: (last turn, value before the change).
     piles: dict = field(default_factory=dict)
 
     def copy(self):
-        return PlainTile(self.terrain, self.features, set(self.states), dict(self.piles))
+        return ReferenceTile(self.terrain, self.features, set(self.states), dict(self.piles))
 
     def pile(self, key, until, was):
         self.piles[key] = (*self.piles.get(key, ()), (until, was)) if until else ()
@@ -107,7 +110,7 @@ class PlainTile:
         return {self.terrain, *WORLD["terrain"][self.terrain].get("tags", ()), *self.features, *self.states}
 
 
-def plain_suits(rule, pos, words, moisture):
+def reference_suits(rule, pos, words, moisture):
     around = [words(near) for near in pos.neighbors()]
     beside = rule.get("beside", {})
     return (
@@ -123,7 +126,7 @@ def plain_suits(rule, pos, words, moisture):
     )
 
 
-def plain_change(rule, tile, moisture, turn):
+def reference_change(rule, tile, moisture, turn):
     tile, lasts = tile.copy(), rule.get("lasts")
     until = lasts and turn + ([1, 3, 2][turn % 3] if lasts == "spell" else lasts)
     for key, held in (("clear", False), ("set", True)):
@@ -141,7 +144,7 @@ def plain_change(rule, tile, moisture, turn):
     return tile
 
 
-def plain_timers(before, turn):
+def reference_timers(before, turn):
     tile = before.copy()
     tile.terrain = tile.unpile(None, turn, tile.terrain)
     tile.states = {state for state in ("lit", "wet") if tile.unpile(state, turn, state in tile.states)}
@@ -152,59 +155,73 @@ def plain_timers(before, turn):
     return tile
 
 
-def plain_turn(tables, tiles, moistures, seed, turn, beyond=lambda pos: set()):
+def reference_turn(tables, tiles, moistures, seed, turn, beyond=lambda pos: set()):
     def words(pos):
         return tiles[pos].words() if pos in tiles else beyond(pos)
 
     after = {}
     for pos, tile in tiles.items():
-        ended = plain_timers(tile, turn)
+        ended = reference_timers(tile, turn)
         outcomes = [tile, ended]
         for name, rule in tables.items():
             lucky = hex_rolls(seed, f"change {name} {turn}", *pos)[0] < rule.get("chance", 1)
             in_force = "during" not in rule or turn % 3 != 1
-            if lucky and in_force and plain_suits(rule, pos, words, moistures[pos]):
-                differs = plain_change(rule, tile, moistures[pos], turn).words() != tile.words()
-                outcomes += [plain_change(rule, ended, moistures[pos], turn)] * differs
+            if lucky and in_force and reference_suits(rule, pos, words, moistures[pos]):
+                differs = reference_change(rule, tile, moistures[pos], turn).words() != tile.words()
+                outcomes += [reference_change(rule, ended, moistures[pos], turn)] * differs
         kept = "hut" in tile.features and tile.terrain != "sea"
         after[pos] = [each for each in outcomes if not (kept and each.terrain == "sea")][-1]
     return after
 
 
-def plain_copy():
+def reference_copy_of_map():
     tiles = {}
     for pos in resource(Tiles).at:
         cell = cell_at(pos)
-        tiles[pos] = PlainTile(cell.terrain, {cell.site, "river" * cell.river} - {""})
+        tiles[pos] = ReferenceTile(cell.terrain, {cell.site, "river" * cell.river} - {""})
     qs, rs = np.array(list(tiles)).T
     return tiles, dict(zip(tiles, sample_climate("1", rules(), qs, rs)["moisture"], strict=True))
 
 
-def as_it_is():
+def terrains_and_states():
     return {pos: (terrain_at(pos), set(cell_at(pos).states)) for pos in resource(Tiles).at}
 
 
-def play_beside_plain(game, tables, beyond=lambda pos: set()):
-    tiles, moistures = plain_copy()
+def play_and_compare_with_reference(game, tables, beyond=lambda pos: set()):
+    tiles, moistures = reference_copy_of_map()
     for turn in range(1, 7):
-        shown = as_it_is() | {
+        shown = terrains_and_states() | {
             pos: (cell.terrain, set(cell.states))
-            for firing in coming_changes()
-            for pos, cell in zip(firing.hexes, [firing.cells[code] for code in firing.codes], strict=True)
+            for batch in coming_changes()
+            for pos, cell in zip(batch.hexes, [batch.cells[code] for code in batch.codes], strict=True)
         }
         game.play(PassTurn() if game.loaded_mods.app.mode == "sandbox" else game.mod("turns").Next())
-        tiles = plain_turn(tables, tiles, moistures, "1", turn, beyond)
-        assert as_it_is() == shown == {pos: (tile.terrain, tile.states) for pos, tile in tiles.items()}
+        tiles = reference_turn(tables, tiles, moistures, "1", turn, beyond)
+        assert terrains_and_states() == shown == {pos: (tile.terrain, tile.states) for pos, tile in tiles.items()}
 
 
 QUICK = settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-# Where four chunks meet.
+# Four chunks meet at this hex.
 CROSSROADS = HexPos(32, -32)
 
 
+@pytest.mark.slow
 @QUICK
 @given(change_tables(TESTS | TIMES), st.randoms(use_true_random=False))
 def test_changes_on_a_drawn_map_are_those_of_a_plain_implementation_and_those_shown(mod, tables, rng):
+    compare_on_a_drawn_map(mod, tables, rng)
+
+
+def test_a_few_fixed_rules_change_a_drawn_map_as_the_plain_implementation_does(mod):
+    tables = {
+        "spread": {"beside": ["wood"], "chance": 0.7, "to": "wood", "lasts": 2},
+        "rain": {"on": ["open"], "during": ["spell"], "set": "wet"},
+        "flood": {"near": {"sea": 1}, "chance": 0.3, "to": "sea"},
+    }
+    compare_on_a_drawn_map(mod, tables, random.Random(1))
+
+
+def compare_on_a_drawn_map(mod, tables, rng):
     hexes = [pos for pos in CROSSROADS.spiral(4) if pos.q % 5 or pos.r % 3]
     drawn = LayTiles(
         tuple((pos, rng.choice(TERRAINS)) for pos in hexes),
@@ -212,7 +229,7 @@ def test_changes_on_a_drawn_map_are_those_of_a_plain_implementation_and_those_sh
         rivers=tuple((pos, River((), 0)) for pos in hexes[3::9]),
     )
     with Game(1, [mod(tomli_w.dumps(WORLD | {"change": tables}))], "sandbox", setup=[drawn]) as game:
-        play_beside_plain(game, tables)
+        play_and_compare_with_reference(game, tables)
 
 
 TURNS = """
@@ -237,6 +254,7 @@ def build(app):
 """
 
 
+@pytest.mark.slow
 @settings(QUICK, max_examples=20)
 @given(change_tables(TESTS | TIMES))
 def test_in_the_endless_world_an_ungrown_hex_is_read_as_what_would_grow(mod, tables):
@@ -244,9 +262,10 @@ def test_in_the_endless_world_an_ungrown_hex_is_read_as_what_would_grow(mod, tab
     with Game(1, mods) as game:
         request_tiles(HexPos(29, 0).spiral(2))
         game.settle()
-        play_beside_plain(game, tables, words_at)
+        play_and_compare_with_reference(game, tables, words_at)
 
 
+@pytest.mark.slow
 @settings(QUICK, max_examples=25)
 @given(change_tables(TESTS, at_birth=True), st.integers(-40, 40), st.integers(1, 9))
 def test_changes_at_birth_are_order_free_and_those_of_the_plain_implementation(mod, tables, q, shift):
@@ -258,9 +277,11 @@ def test_changes_at_birth_are_order_free_and_those_of_the_plain_implementation(m
     assert [part.cell_at(pos) for pos in hexes] == [whole.cell_at(pos) for pos in hexes]
 
     before = plain.generate(corner - HexPos(4, 4), 22, 22)
-    tiles = {pos: PlainTile(before.terrain_at(pos), {"river"} if before.cell_at(pos).river else set()) for pos in hexes}
+    tiles = {
+        pos: ReferenceTile(before.terrain_at(pos), {"river"} if before.cell_at(pos).river else set()) for pos in hexes
+    }
     moistures = {pos: before.climate["moisture"][pos - before.corner] for pos in hexes}
-    after = plain_turn(tables, tiles, moistures, "1", 0, lambda pos: before.cell_at(pos).words(before.rules))
+    after = reference_turn(tables, tiles, moistures, "1", 0, lambda pos: before.cell_at(pos).words(before.rules))
     assert [part.cell_at(pos).words(part.rules) for pos in hexes] == [after[pos].words() for pos in hexes]
 
 
@@ -272,14 +293,14 @@ ALONE = 'mod.replaces = ["change"]\n'
 FLOOD = 'change.flood = { on = ["grass"], to = "shallows" }'
 
 
-def pictures(game, turns):
+def pictures_after_turns(game, turns):
     return [game.play(PassTurn()) or game.picture(LEGEND) for _ in range(turns)]
 
 
 def test_a_change_that_lasts_goes_back_unless_something_else_has_changed_the_hex(mod):
     game = Game.from_picture("g s g", LEGEND, [mod(SNOW)])
     game.play(PassTurn(), Paint(ORIGIN, "forest"), Paint(ORIGIN, "snow"))
-    assert pictures(game, 3) == ["s s s", "s s g", "s s s"]
+    assert pictures_after_turns(game, 3) == ["s s s", "s s g", "s s s"]
     assert LandChanged("snow", (HexPos(2, 0),)) in resource(MessageQueue).recent
     assert "It snows." in repr(resource(MessageQueue).recent)
 
@@ -292,7 +313,7 @@ def test_passing_changes_pile_up_and_each_ends_in_its_time(mod):
     change.melt = { during = ["second"], to = "shallows", clear = "white", lasts = 1 }
     """
     game = Game.from_picture("g", LEGEND, [mod(text)])
-    seen = [(pictures(game, 1)[0], "white" in words_at(ORIGIN)) for _ in range(5)]
+    seen = [(pictures_after_turns(game, 1)[0], "white" in words_at(ORIGIN)) for _ in range(5)]
     assert seen == [("s", True), ("w", False), ("s", True), ("s", True), ("g", False)]
 
 
@@ -317,7 +338,7 @@ def test_a_passing_change_is_kept_by_paint_passes_in_a_run_from_here_and_does_no
 def test_a_state_ends_under_a_site_though_what_it_leaves_cannot_come(mod):
     game = Game.from_picture("g g", LEGEND, [mod('state.rain = { lasts = 1, leaves = "shallows" }')])
     game.play(PlaceSite(ORIGIN, "ruin"), PlaceState(ORIGIN, "rain"), PlaceState(HexPos(1, 0), "rain"))
-    assert (pictures(game, 1), esper.get_component(States)) == (["g w"], [])
+    assert (pictures_after_turns(game, 1), esper.get_component(States)) == (["g w"], [])
 
 
 def test_no_site_stands_where_a_state_has_closed_the_new_land(mod):
@@ -357,14 +378,14 @@ def test_reloading_rerolls_nothing_and_a_new_rule_acts_at_once(mod):
     game.play(
         ReloadRules(load_mods([mod(f'change.burn = {{ on = ["forest"], to = "scorched" }}\n{text}')]).rules.document)
     )
-    assert [firing.hexes for firing in coming_changes()] == [[HexPos(8, 0)], coming]
+    assert [batch.hexes for batch in coming_changes()] == [[HexPos(8, 0)], coming]
 
 
 def test_no_change_closes_the_ground_under_a_site_or_a_mark(mod):
     game = Game.from_picture("g g g", LEGEND, [mod(ALONE + FLOOD)])
     game.play(PlaceSite(ORIGIN, "ruin"), PlaceStart(HexPos(1, 0)))
     assert dict(change_verdicts(ORIGIN)) == {"flood": "would close ground that must stay open"}
-    assert pictures(game, 1) == ["g g w"]
+    assert pictures_after_turns(game, 1) == ["g g w"]
 
 
 def test_a_beacon_keeps_its_ground_and_a_stranded_party_moves_to_the_nearest_open_hex(mod):

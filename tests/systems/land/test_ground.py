@@ -1,4 +1,4 @@
-"""Ground that acts, conditions, states and edges, as the party and the monsters meet them."""
+"""Checks how ground effects, conditions, states and edges affect the party and the monsters."""
 
 import esper
 import pytest
@@ -21,12 +21,12 @@ from systems import (
     tile_at,
 )
 from systems.actors import can_see, conditions_of, kind_name, position_of, sight_of, step_cost
-from systems.expedition import here, heroes, next_beacon, stores, the_party
-from systems.expedition.rules.queries import monsters, party_mover
+from systems.expedition import here, heroes, monsters, next_beacon, stores, the_party
+from systems.expedition.rules.queries import party_mover
 from systems.expedition.rules.stats import skill_chance
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import preview_shapes
-from systems.land.land_view import land_tooltip as tooltip
+from systems.land.land_view import land_tooltip
 from systems.ui.ui_plugin import tooltip as tile_tooltip
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
@@ -47,7 +47,7 @@ def test_lava_hurts_whoever_steps_on_it_but_not_one_who_stays(mod):
     game.play(WalkTo(lava), WalkTo(lava), EndDay())
     assert (health(), stores().gold) == ([8, 8, 8], gold - 1)
     assert "Lava: −1 gold, −2 health each." in resource(Chronicle).lines
-    assert texts(tooltip(lava)) == ["Entering: −1 gold, −2 health each"]
+    assert texts(land_tooltip(lava)) == ["Entering: −1 gold, −2 health each"]
 
 
 def test_the_ground_is_named_as_the_cause_of_death(mod):
@@ -194,7 +194,7 @@ def test_a_cliff_stops_the_party_and_monsters_but_not_sight(mod):
     start = here()
     set_terrain(start + EAST, "hill")
     assert (edge_between(start, start + EAST), edge_between(start + EAST, start)) == ("cliff", "cliff")
-    assert texts(tooltip(start + EAST)) == ["Cliff on 6 sides: no way across"]
+    assert texts(land_tooltip(start + EAST)) == ["Cliff on 6 sides: no way across"]
     put_monster("wolf", EAST)
     game.play(WalkTo(start + EAST), EndDay())
     assert (here(), has_resource(Encounter), can_see(the_party(), start + EAST * 2)) == (start, False, True)

@@ -1,4 +1,4 @@
-"""Rules that act, as a modder meets them: faults, `check`, `map --turns`, the sandbox's keys and the bundled mods."""
+"""Checks change rules as a modder meets them: errors, `check`, `map --turns`, the sandbox's keys and bundled mods."""
 
 import csv
 from collections import Counter
@@ -8,26 +8,27 @@ import esper
 import numpy as np
 import pytest
 
-from components import HexPos, Home, Layout, Line, PassTurn, River, Site, States, Turn
+from components import HexPos, Home, Landmarks, Layout, Line, PassTurn, River, Site, States, Turn
 from components.expedition import EndDay, SiteFound, WalkTo
-from components.features import Landmarks
 from components.messages import LayTiles
 from components.sandbox import GrowFrontier
 from game import Game
 from game.mods.errors import RulesError
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import find_warnings
-from systems import edge_between, resource, rules, set_terrain, terrain_at, words_at
+from systems import Tiles, edge_between, resource, rules, set_terrain, terrain_at, words_at
 from systems.actors import conditions_of, step_cost
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
-from systems.core.tiles import Tiles
 from systems.expedition import here, the_party, veins
 from systems.expedition.rules.spawning import draw_monster_kind
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.land.land_view import DOT_HEIGHT
 from tests.support.desk import Desk, texts
 from tests.support.meadow import EAST, health, meadow
+from tests.support.rendering import (
+    overlay_shapes,
+)
 from tests.support.stage import put_event
 from tests.support.worlds import touching, world_of
 
@@ -71,16 +72,16 @@ DRY = 'change.dry = { on = ["land"], to = "desert", chance = 0.5 }'
     ],
     ids=lambda value: value[:50],
 )
-def test_a_fault_is_told_once_and_plainly(mod, text, message):
+def test_a_mistake_is_reported_once_and_plainly(mod, text, message):
     with pytest.raises(RulesError) as raised:
         load_mods([mod(text)])
-    (fault,) = raised.value.problems
-    assert message in str(fault)
+    (problem,) = raised.value.problems
+    assert message in str(problem)
 
 
 def test_a_list_may_name_a_terrain_that_is_not_there_but_is_warned_of(mod):
-    loadout = load_mods([mod('change.a.to = ["forrest", "snow"]')])
-    assert [slip.message for slip in find_warnings(loadout)] == [
+    loaded_mods = load_mods([mod('change.a.to = ["forrest", "snow"]')])
+    assert [warning.message for warning in find_warnings(loaded_mods)] == [
         'no terrain has "forrest", so it is passed over. Did you mean "forest"?'
     ]
 
@@ -142,6 +143,7 @@ def test_monsters_and_events_take_the_test_too(mod):
     assert SiteFound("ashes") in resource(MessageQueue).recent
 
 
+@pytest.mark.slow
 def test_check_reports_rules_that_never_fire_and_what_fifty_turns_do(mod, hexfarer):
     text = """
     change.dry = { on = ["grass"], to = "desert" }
@@ -197,6 +199,7 @@ def test_life_follows_its_rule():
         assert {pos for pos in resource(Tiles).at if terrain_at(pos) == "alive"} == expected != set()
 
 
+@pytest.mark.slow
 def test_the_nile_is_green_only_along_its_rivers_and_floods(hexfarer):
     land = world_of("nile").generate(HexPos(-100, -100), 200, 200)
     banks, inner = land.within(land.matches("river"), 2), np.s_[2:-2, 2:-2]
@@ -226,7 +229,7 @@ def test_harsh_land_has_its_six_rules(mod):
     assert cliffs
     full = health()
     game.play(WalkTo(EAST))
-    assert health() == [each - 2 for each in full]
+    assert health() == [points - 2 for points in full]
     game.play(WalkTo(EAST * 2), EndDay())
     assert conditions_of(the_party()) == {"fever": 3}
     game.play(WalkTo(EAST * 3))
@@ -237,12 +240,7 @@ def test_harsh_land_has_its_six_rules(mod):
 
 
 def dots():
-    return [
-        shape
-        for overlay in resource(Displays).overlays
-        for shape in overlay()
-        if isinstance(shape, Line) and len(shape.points) == 1
-    ]
+    return [line for line in overlay_shapes(Line) if len(line.points) == 1]
 
 
 def test_in_the_sandbox_keys_show_the_next_changes_run_turns_and_undo_them(mod):

@@ -1,4 +1,4 @@
-"""Turns can run for ever: no cache or record that fills up changes a result, or makes a turn dearer."""
+"""Checks that turns can run for ever: no cache or record that fills up changes a result or slows a turn down."""
 
 import pytest
 
@@ -7,27 +7,26 @@ from components.sandbox import GrowFrontier, History
 from game import Game
 from game.cli.replay_command import replay
 from game.saves import command_log
-from systems import resource
+from systems import Tiles, cell_at, coming_changes, resource
 from systems.core import messages
 from systems.core.messages import MessageQueue
-from systems.core.tiles import Tiles
 from systems.sandbox import history
 from systems.terrain import cell_grid
-from systems.terrain.forecast import coming_change_at, coming_changes
-from systems.terrain.queries import cell_at
+from systems.terrain.forecast import coming_change_at
 from systems.terrain.tile_grid import current_tile_grid
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 
 
-def weather(mod, rings):
+def sandbox_with_weather(mod, rings):
     game = Game(7, [mod(WEATHER)], "sandbox")
     game.play(*[GrowFrontier()] * rings)
     return game
 
 
-def test_the_turn_in_which_the_release_crashed_passes_like_any_other(mod):
-    game = weather(mod, 18)
+@pytest.mark.slow
+def test_eighty_turns_of_weather_pass_and_leave_few_unused_cells(mod):
+    game = sandbox_with_weather(mod, 18)
     largest = 0
     for _ in range(80):
         game.play(PassTurn())
@@ -36,43 +35,45 @@ def test_the_turn_in_which_the_release_crashed_passes_like_any_other(mod):
     assert largest <= 2 * 1028 + cell_grid._SPARE_CELLS
 
 
+@pytest.mark.slow
 def test_dropping_unused_cells_changes_neither_a_turn_nor_its_forecast(mod, monkeypatch):
     def history_of(spare_cells):
         monkeypatch.setattr(cell_grid, "_SPARE_CELLS", spare_cells)
-        game = weather(mod, 4)
+        game = sandbox_with_weather(mod, 4)
         lands = []
-        legends = []
+        palettes = []
         for _ in range(40):
             forecast = {pos: coming_change_at(pos) for pos in resource(Tiles).at}
             game.play(PassTurn())
             assert all(cell_at(pos) == coming[1] for pos, coming in forecast.items() if coming)
             lands.append(land_facts())
-            legends.append(current_tile_grid().cell_palette)
-        return lands, len(set(legends))
+            palettes.append(current_tile_grid().cell_palette)
+        return lands, len(set(palettes))
 
-    lands, legends = history_of(0)
-    assert legends > 5
+    lands, palettes = history_of(0)
+    assert palettes > 5
     assert history_of(10**9) == (lands, 1)
 
 
-def test_a_firing_keeps_its_cells_when_the_board_has_moved_on(mod, monkeypatch):
+def test_a_forecast_keeps_its_cells_after_the_palette_has_been_rebuilt(mod, monkeypatch):
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 0)
-    game = weather(mod, 4)
+    game = sandbox_with_weather(mod, 4)
     game.play(*[PassTurn()] * 5)
-    firings = coming_changes()
-    cells = [list(firing.by_cell()) for firing in firings]
+    batches = coming_changes()
+    cells = [list(batch.by_cell()) for batch in batches]
     game.play(*[PassTurn()] * 20)
-    assert [list(firing.by_cell()) for firing in firings] == cells
+    assert [list(batch.by_cell()) for batch in batches] == cells
 
 
+@pytest.mark.slow
 def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, monkeypatch):
     """The work is counted in cells that are looked at, since a test must not depend on the clock."""
     looked_at = []
     table = cell_grid.CellPalette.table
 
-    def counting(legend, *arguments):
-        looked_at.append(len(legend.cells))
-        return table(legend, *arguments)
+    def counting(palette, *arguments):
+        looked_at.append(len(palette.cells))
+        return table(palette, *arguments)
 
     monkeypatch.setattr(cell_grid.CellPalette, "table", counting)
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 200)
@@ -85,12 +86,13 @@ def test_four_times_the_turns_on_a_map_are_four_times_the_work(mod, hexfarer, mo
     assert work[1] / work[0] == pytest.approx(4, rel=0.15)
 
 
+@pytest.mark.slow
 def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
     monkeypatch.setattr(cell_grid, "_SPARE_CELLS", 50)
     monkeypatch.setattr(history, "MAX_STROKES", 10)
     monkeypatch.setattr(messages, "COMMANDS_KEPT", 40)
     monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 40)
-    game = weather(mod, 1)
+    game = sandbox_with_weather(mod, 1)
     for turn in range(400):
         game.play(PassTurn())
         done = resource(History).done

@@ -1,29 +1,26 @@
-"""What makes a frame cheap, guarded by counting. tests/benchmarks has the timings."""
+"""Guards what keeps a frame cheap by counting work, not by timing it. The timings are in tests/benchmarks."""
 
 import sys
 
 import pytest
 from PIL.ImageFont import FreeTypeFont
 
-from components import HexPos, Home
+from components import Camera, HexPos, Home, NewGame
 from components.expedition import AllStrike, EndDay, WalkTo
 from components.sandbox import Grow, GrowFrontier, Paint, Undo
-from components.ui.camera import Camera
-from components.ui.menu import NewGame
 from components.ui.raw_input import PointerMoved
-from systems import request_tiles, resource
+from systems import request_tiles, resource, tell
 from systems.expedition import here
 from systems.expedition.view import preview
 from systems.render.chunks import Chunk
 from systems.render.map_painter import MapPainter
-from systems.view.notifications import tell
 from tests.support.desk import VIEW, Desk
 from tests.support.meadow import garden_desk, put_monster
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 
 
-def lines_run(work):
+def count_executed_lines(work):
     count = 0
 
     def trace(frame, event, argument):
@@ -40,12 +37,13 @@ def lines_run(work):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["expedition", "sandbox"])
 def test_no_system_visits_all_tiles_in_a_frame(window, mode):
     def work_in_a_world(far_away):
         desk = Desk(mode=mode, seed=3, view=VIEW, volume=0)
         home = resource(Home).pos
-        # More than any part of the screen shows.
+        # The first patch of tiles is larger than the window can show.
         request_tiles((HexPos(900, 900)).spiral(70) + HexPos(-900, 900).spiral(far_away))
         desk.wait(0.3)
         desk.point_at(home + HexPos(1, 0))
@@ -56,7 +54,7 @@ def test_no_system_visits_all_tiles_in_a_frame(window, mode):
             desk.game.play(*walk if mode == "expedition" else [Grow(home), Paint(home, "snow", 1), Undo()])
             desk.wait(0.3)
 
-        return lines_run(play)
+        return count_executed_lines(play)
 
     work_in_a_world(0)
     # The second world has 19,000 tiles more.
@@ -106,10 +104,10 @@ def test_new_text_in_known_letters_asks_nothing_of_the_font(window, monkeypatch)
 def test_the_night_is_forecast_once_for_a_command_and_not_for_a_still_frame(mod, monkeypatch):
     desk = garden_desk(mod)
     forecasts = []
-    real = preview.after_tonight
+    real = preview.forecast_night
     put_monster("troll", HexPos(1, 0), health=30)
     desk.do()
-    monkeypatch.setattr(preview, "after_tonight", lambda what_if: forecasts.append(1) or real(what_if))
+    monkeypatch.setattr(preview, "forecast_night", lambda what_if: forecasts.append(1) or real(what_if))
     desk.game.play(AllStrike(here() + HexPos(1, 0)))
     desk.wait()
     assert len(forecasts) == 1
@@ -126,6 +124,7 @@ def test_a_still_screen_lets_the_window_rest_and_input_wakes_it(window):
     assert stage.host.is_awake
 
 
+@pytest.mark.slow
 def test_a_resting_window_needs_frames_only_until_it_has_saved_and_its_notices_have_gone(window):
     stage = Stage(window, first=NewGame("sandbox", "3"))
     assert not stage.host.needs_idle_frames

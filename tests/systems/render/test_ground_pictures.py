@@ -1,23 +1,25 @@
-"""Ground with variants and overhang, by the renderer's own pixels."""
+"""Checks ground pictures with variants and overhangs, by reading back the pixels that the renderer has drawn."""
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from components import HexPos, Layout, River, Road, Site, States
-from components.errors import UserError
+from components import Camera, HexPos, Layout, River, Road, Site, States, UserError
 from components.messages import LayTiles
 from components.sandbox import Paint
-from components.ui.camera import Camera
 from components.ui.raw_input import PointerLeft
-from components.ui.settings import Theme
 from game.maps.map_array import ground_picture
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
-from systems import resource, set_resource
-from systems.core.registries import Displays
-from systems.view.media import Pictures
-from tests.support.desk import VIEW, Desk
+from systems import resource
+from tests.support.mod_loading import slow_after
+from tests.support.rendering import (
+    desk_without_panels,
+    make_mist_white,
+    read_pixels,
+    reload_pictures,
+    remove_overlays,
+)
 
 pytestmark = pytest.mark.pixels
 
@@ -37,12 +39,12 @@ RULES = """
     overhang = { top = 100, bottom = 30, left = 20 }
 """
 HOME = HexPos(0, 0)
-both_ways = pytest.mark.parametrize("orientation", ["flat", "pointy"])
+in_both_orientations = pytest.mark.parametrize("orientation", slow_after(1, ["flat", "pointy"]))
 
 
 @pytest.fixture
 def rules(mod, tmp_path):
-    """A peak is a red hex of 100 by 100 pixels, with green above it and blue below."""
+    """Writes the mod and its pictures. The peak is a red hex of 100 by 100 pixels, with green above and blue below."""
 
     def write(orientation="pointy", more=""):
         peak = Image.new("RGBA", (120, 230))
@@ -60,12 +62,12 @@ def rules(mod, tmp_path):
 
 @pytest.fixture
 def scene(window, rules):
+    """Lays a large map of one terrain, with some other tiles on it, and centres the camera on hex 0,0."""
+
     def lay(orientation, terrain, tiles, **features):
-        desk = Desk([rules(orientation)], view=VIEW, orientation=orientation)
-        resource(Displays).panels.clear()
-        resource(Displays).overlays.clear()
-        theme, white = resource(Theme), {"mist_deep": "#ffffff", "mist_pale": "#ffffff"}
-        set_resource(theme.model_copy(update={"colors": theme.colors | white}))
+        desk = desk_without_panels(rules(orientation), orientation=orientation)
+        remove_overlays()
+        make_mist_white()
         desk.game.play(LayTiles(tuple((dict.fromkeys(HOME.spiral(20), terrain) | tiles).items()), **features))
         camera = resource(Camera)
         camera.x, camera.y, camera.goal = 0, 0, None
@@ -80,38 +82,33 @@ def rest(desk):
         desk.game.step(1)
 
 
-def pixels(window):
-    data = window.ctx.screen.read(viewport=(0, 0, 1280, 720), components=3)
-    return np.frombuffer(data, np.uint8).reshape(720, 1280, 3).astype(int)
-
-
-def color(window, pos=HOME, up=0.0):
-    """So many hexes' heights above a hex's centre."""
+def color_at(window, pos=HOME, up=0.0):
+    """Returns the colour of the pixel that lies `up` hex heights above a hex's centre."""
     x, y = resource(Layout).center(pos)
     x, y = resource(Camera).to_pixels(x, y + up * resource(Layout).height)
-    return tuple(pixels(window)[round(y), round(x)].tolist())
+    return tuple(read_pixels(window)[round(y), round(x)].tolist())
 
 
-@both_ways
-@pytest.mark.parametrize("around", ["coal", "grove", "mixed", "peak"])
+@in_both_orientations
+@pytest.mark.parametrize("around", slow_after(1, ["coal", "grove", "mixed", "peak"]))
 def test_an_overhang_hides_what_is_behind_it_and_is_hidden_by_what_is_in_front(window, scene, orientation, around):
     scene(orientation, around, {HOME: "peak"})
-    assert [color(window, up=up) for up in (0.9, 1.42)] == [GREEN, GREEN]
-    assert color(window) == (GREEN if around == "peak" else RED)
-    assert color(window, up=-0.72) != BLUE
+    assert [color_at(window, up=up) for up in (0.9, 1.42)] == [GREEN, GREEN]
+    assert color_at(window) == (GREEN if around == "peak" else RED)
+    assert color_at(window, up=-0.72) != BLUE
 
 
-@both_ways
+@in_both_orientations
 def test_at_the_rim_all_of_a_picture_shows(window, scene, orientation):
     rim = HexPos(0, -22) if orientation == "flat" else HexPos(11, -22)
     desk = scene(orientation, "coal", {rim: "peak"})
     resource(Camera).y = resource(Layout).center(rim)[1]
     desk.do()
-    assert [color(window, rim, up) for up in (1.45, 0.55, 0.45, -0.45, -0.75)] == [GREEN, GREEN, RED, RED, BLUE]
-    assert min(color(window, rim, -0.9)) > 240
+    assert [color_at(window, rim, up) for up in (1.45, 0.55, 0.45, -0.45, -0.75)] == [GREEN, GREEN, RED, RED, BLUE]
+    assert min(color_at(window, rim, -0.9)) > 240
 
 
-@both_ways
+@in_both_orientations
 def test_rivers_roads_and_sites_lie_over_it_and_states_stain_it(window, scene, orientation):
     river, road, site, state = HexPos(-3, 1), HexPos(3, -1), HOME, HexPos(2, 0)
     features = {
@@ -121,16 +118,17 @@ def test_rivers_roads_and_sites_lie_over_it_and_states_stain_it(window, scene, o
         "states": ((state, States(("dark",))),),
     }
     scene(orientation, "peak", {}, **features)
-    assert color(window, river)[2] > 150
-    assert any(color(window, road, up) == (200, 200, 200) for up in np.linspace(-0.1, 0.1, 9))
-    assert min(color(window, site)[:2]) > 180
+    assert color_at(window, river)[2] > 150
+    assert any(color_at(window, road, up) == (200, 200, 200) for up in np.linspace(-0.1, 0.1, 9))
+    assert min(color_at(window, site)[:2]) > 180
     x, y = map(round, resource(Camera).to_pixels(*resource(Layout).center(state)))
-    assert pixels(window)[y, x - 25].max() < 20
+    assert read_pixels(window)[y, x - 25].max() < 20
     x, y = map(round, resource(Camera).to_pixels(*resource(Layout).center(site)))
-    assert np.abs(pixels(window)[y, x - 31] - RED).max() <= 2
+    assert np.abs(read_pixels(window)[y, x - 31] - RED).max() <= 2
 
 
-@both_ways
+@pytest.mark.slow
+@in_both_orientations
 def test_no_gap_opens_at_any_zoom(window, scene, orientation):
     desk, camera = scene(orientation, "peak", {}), resource(Camera)
     for zoom in np.geomspace(0.1, 1, 6):
@@ -139,12 +137,13 @@ def test_no_gap_opens_at_any_zoom(window, scene, orientation):
         # The first frame of a zoom only stretches the last picture.
         desk.do()
         desk.do()
-        picture = pixels(window)[160:560, 440:840]
+        picture = read_pixels(window)[160:560, 440:840]
         assert picture[..., 2].max() < 60, zoom
         assert np.percentile(picture.sum(axis=2), 1) > 150, zoom
 
 
-@both_ways
+@pytest.mark.slow
+@in_both_orientations
 def test_panning_and_changes_leave_the_same_picture_as_painting_it_afresh(window, scene, orientation):
     desk = scene(orientation, "grove", dict.fromkeys(HOME.spiral(20)[::3], "peak"))
     for step, terrain in zip(HOME.ring(2), ["peak", "grove", "mixed"] * 4, strict=True):
@@ -152,17 +151,18 @@ def test_panning_and_changes_leave_the_same_picture_as_painting_it_afresh(window
         desk.game.play(Paint(step, terrain))
     desk.do(PointerLeft())
     rest(desk)
-    patched = pixels(window)
-    set_resource(Pictures(resource(Pictures).files))
+    patched = read_pixels(window)
+    reload_pictures()
     desk.do()
-    assert np.abs(patched - pixels(window)).max() <= 4
+    assert np.abs(patched - read_pixels(window)).max() <= 4
 
 
+@pytest.mark.slow
 def test_each_hex_keeps_one_of_the_variants(window, scene):
     seen = []
     for orientation in ("flat", "pointy"):
         scene(orientation, "mixed", {})
-        seen.append([color(window, pos) for pos in HOME.spiral(3)])
+        seen.append([color_at(window, pos) for pos in HOME.spiral(3)])
     assert seen[0] == seen[1]
     assert 8 < seen[0].count(YELLOW) == 37 - seen[0].count(PINK) < 29
 

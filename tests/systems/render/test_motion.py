@@ -1,4 +1,4 @@
-"""Relief, and what moves. These read the renderer's own pixels."""
+"""Checks raised tiles and animations, by reading back the pixels that the renderer has drawn."""
 
 import random
 from itertools import pairwise
@@ -6,22 +6,26 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from components import Animate, Camera, HexPos, Home, Hover, PassTurn
+from components import Animate, Camera, Decal, HexPos, Home, Hover, PassTurn
 from components.expedition import Act, Plant
 from components.sandbox import GrowFrontier, Paint
-from components.ui.looks import Decal
 from components.ui.raw_input import PointerMoved, Scrolled
 from components.ui.view_state import Notices
 from game.storage.toml_files import load_theme
 from systems import emit, resource, terrain_at
-from systems.core.registries import Displays
 from systems.expedition import here, stores
 from systems.render.map_painter import MapPainter
 from systems.render.speaker import SoundSystem
 from systems.view.media import font_for, lacks_glyph, load_font
 from tests.support.desk import VIEW, Desk
 from tests.support.meadow import put_monster
-from tests.systems.render.test_render import bare_map, pixels
+from tests.support.mod_loading import slow_after
+from tests.support.rendering import (
+    desk_without_panels,
+    overlay_shapes,
+    read_pixels,
+    remove_overlays,
+)
 
 pytestmark = pytest.mark.pixels
 
@@ -43,6 +47,7 @@ action.shoot = { animation = "bolt", range = [1, 3] }
 
 @pytest.fixture
 def heard(monkeypatch):
+    """A list that collects the names of the sounds that would have been played."""
     names = []
 
     def listen(self, dt):
@@ -53,26 +58,29 @@ def heard(monkeypatch):
     return names
 
 
-def decals():
-    return [shape for overlay in resource(Displays).overlays for shape in overlay() if isinstance(shape, Decal)]
+def record_frames(desk, window, frames):
+    pictures = []
+    for _ in range(frames):
+        desk.game.step(0.05)
+        pictures.append(read_pixels(window))
+    return pictures
 
 
-def film(desk, window, frames):
-    return [(desk.game.step(0.05), pixels(window))[1] for _ in range(frames)]
-
-
-@pytest.mark.parametrize("picker", ["rounding", "table"])
-@pytest.mark.parametrize("orientation", ["flat", "pointy"])
+@pytest.mark.parametrize("picker", slow_after(1, ["rounding", "table"]))
+@pytest.mark.parametrize("orientation", slow_after(1, ["flat", "pointy"]))
 def test_the_picked_tile_is_the_one_drawn_under_the_pointer_at_any_height(window, mod, orientation, picker):
-    desk, rng = bare_map(mod(LEVELS), orientation=orientation, picker=picker, reduced_motion=True), random.Random(1)
-    resource(Displays).overlays.clear()
+    desk, rng = (
+        desk_without_panels(mod(LEVELS), orientation=orientation, picker=picker, reduced_motion=True),
+        random.Random(1),
+    )
+    remove_overlays()
     desk.game.play(*[GrowFrontier()] * 6)
     desk.wait(0.2)
-    picture, sides = pixels(window), 0
+    picture, sides = read_pixels(window), 0
     desk.game.loaded_mods.app.remove_system("RenderSystem")
     desk.game.reschedule(view=True)
     for x, y in ((rng.randrange(400, 880), rng.randrange(160, 560)) for _ in range(400)):
-        # Where two tiles meet, a pixel has something of each.
+        # Pixels near the boundary of two tiles are skipped, because they blend both colours.
         if len(hues := np.unique(picture[y - 2 : y + 3, x - 2 : x + 3].argmax(axis=2))) == 1:
             is_top = picture[y, x].max() > 220
             desk.do(PointerMoved(x + 0.5, y + 0.5))
@@ -82,39 +90,46 @@ def test_the_picked_tile_is_the_one_drawn_under_the_pointer_at_any_height(window
     assert sides > 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reduced", [False, True])
 def test_children_flip_one_by_one_unless_motion_is_reduced(window, mod, reduced):
-    desk = bare_map(mod("shaping.toss = 1"), mode="expedition", seed=3, reduced_motion=reduced, volume=0)
-    resource(Displays).overlays.clear()
+    desk = desk_without_panels(mod("shaping.toss = 1"), mode="expedition", seed=3, reduced_motion=reduced, volume=0)
+    remove_overlays()
     stores().seeds = ["crag"]
     desk.wait(1)
     desk.game.play(Plant("crag", here() + HexPos(-1, 2)))
     assert stores().seeds == []
-    frames = film(desk, window, 26)
+    frames = record_frames(desk, window, 26)
     changing = sum(np.abs(after - before).max() > 60 for before, after in pairwise(frames))
     assert changing == 0 if reduced else changing >= 12
 
 
+@pytest.mark.slow
 def test_water_moves_and_then_comes_to_rest(window):
-    desk = bare_map(seed=3, volume=0)
+    desk = desk_without_panels(seed=3, volume=0)
     desk.game.play(Paint(resource(Home).pos, "ocean", 1))
     desk.wait(1)
-    first, *_, last = film(desk, window, 6)
+    first, *_, last = record_frames(desk, window, 6)
     assert (first != last).any()
     desk.wait(6)
-    first, last = film(desk, window, 2)
+    first, last = record_frames(desk, window, 2)
     assert (first == last).all()
 
 
+@pytest.mark.slow
 def test_a_mods_change_and_move_get_their_animations_and_sounds_from_toml(window, mod, heard):
     desk = Desk([mod(GLITTER)], view=VIEW)
     desk.game.play(PassTurn())
     desk.wait(0.2)
-    assert ({decal.prop for decal in decals()}, "gain" in heard) == ({"icon_gold"}, True)
+    assert ({decal.prop for decal in overlay_shapes(Decal)}, "gain" in heard) == ({"icon_gold"}, True)
     desk = Desk([mod(GLITTER)], "expedition", 3, VIEW)
     put_monster("troll", HexPos(1, 0), health=20)
     desk.game.play(Act(1, "shoot", here() + HexPos(1, 0), 2))
-    assert ([decal.prop for decal in decals()], "threat" in heard, "hit" in heard) == (["sword"], True, False)
+    assert ([decal.prop for decal in overlay_shapes(Decal)], "threat" in heard, "hit" in heard) == (
+        ["sword"],
+        True,
+        False,
+    )
     desk.wait(0.5)
     assert "hit" in heard
     emit(Animate("glittre", here()))
@@ -123,7 +138,7 @@ def test_a_mods_change_and_move_get_their_animations_and_sounds_from_toml(window
 
 
 def test_a_zoom_stretches_the_last_picture_and_is_sharp_as_soon_as_it_stops(window, monkeypatch):
-    desk, painted, paint = bare_map(seed=3), [], MapPainter.paint
+    desk, painted, paint = desk_without_panels(seed=3), [], MapPainter.paint
     desk.wait(1)
     monkeypatch.setattr(MapPainter, "paint", lambda self, area: (painted.append(self._scale), paint(self, area)))
     for notches, most in ((2, 0), (-4, 2)):
@@ -136,6 +151,7 @@ def test_a_zoom_stretches_the_last_picture_and_is_sharp_as_soon_as_it_stops(wind
         assert painted[-1] == resource(Camera).scale
 
 
+@pytest.mark.slow
 def test_every_latin_greek_and_cyrillic_letter_that_liberation_has_can_be_set_in_every_style():
     letters = [chr(code) for code in (*range(0xC0, 0x530), *range(0x1E00, 0x2000)) if chr(code).isalpha()]
     letters = [letter for letter in letters if not lacks_glyph("Sans_Regular", letter)]
@@ -143,4 +159,4 @@ def test_every_latin_greek_and_cyrillic_letter_that_liberation_has_can_be_set_in
     for name in {style.font for style in load_theme().text.values()}:
         assert font_for("Ærø Ωμέγα Жизнь", name, 16) is load_font(name, 16)
         faces = {letter: font_for(letter, name, 16) for letter in letters}
-        assert all(bytes(face.getmask(each)) != bytes(face.getmask("\U0010ffff")) for each, face in faces.items())
+        assert all(bytes(face.getmask(letter)) != bytes(face.getmask("\U0010ffff")) for letter, face in faces.items())

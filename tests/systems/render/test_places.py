@@ -1,4 +1,4 @@
-"""Looks, shapes, clicks and sounds on hexes, edges and corners, as a mod uses them."""
+"""Checks the markers, shapes, clicks and sounds that a mod can put on hexes, edges and corners."""
 
 import math
 from io import BytesIO
@@ -11,6 +11,7 @@ from PIL import Image
 
 from components import (
     Border,
+    Camera,
     FloatingText,
     Fog,
     Health,
@@ -25,11 +26,11 @@ from components import (
     Tint,
 )
 from components.messages import LayTiles
-from components.ui.camera import Camera
 from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Notices
 from systems import drawn_at, emit, resource, set_resource
 from tests.support.desk import Desk, to_screen
+from tests.support.mod_loading import slow_after
 from tests.support.stage import Stage
 
 pytestmark = pytest.mark.pixels
@@ -54,7 +55,7 @@ def build(app):
 """
 
 
-@pytest.fixture(params=["pointy", "flat"])
+@pytest.fixture(params=slow_after(1, ["pointy", "flat"]))
 def stage(window, mod, request):
     picture = BytesIO()
     Image.new("RGBA", (100, 10), "white").save(picture, "PNG")
@@ -70,8 +71,8 @@ def stage(window, mod, request):
     made.host.close()
 
 
-def spots(stage, color):
-    """The world points of the pixels that have this colour."""
+def points_with_color(stage, color):
+    """Draws a frame, and returns the world points of the pixels that have this colour."""
     stage.do()
     rows, columns = np.nonzero((np.abs(np.asarray(stage.picture(), int) - color) < 12).all(axis=2))
     return np.array(resource(Camera).to_world(columns + 0.5, stage.size[1] - rows - 0.5)).T
@@ -82,7 +83,7 @@ def test_markers_and_tints_are_drawn_on_their_edges_and_corners(stage):
     for look in (Marker("plank", "#f00"), Marker("", "#f00"), Tint("#f00", 1)):
         for place in (*MIDDLE.edges()[:3], MIDDLE.corners()[0]):
             entity = esper.create_entity(place, look)
-            red = spots(stage, RED)
+            red = points_with_color(stage, RED)
             assert math.dist(red.mean(axis=0), layout.point(place)) < 5
             if place in MIDDLE.edges():
                 along = np.subtract(*layout.edge_ends(place))
@@ -95,36 +96,36 @@ def test_two_borders_that_touch_both_show_each_on_its_own_side(stage):
     west, east = [HexPos(-1, 0), MIDDLE], [HexPos(1, 0)]
     stage.shapes += [Border(west, "#f00"), Border(east, "#00f")]
     for color, hexes in ((RED, west), (BLUE, east)):
-        drawn = spots(stage, color)
+        drawn = points_with_color(stage, color)
         assert {resource(Layout).pick(*point) for point in drawn} == set(hexes)
         for edge in (edge for pos in hexes for edge in pos.edges()):
             gap = np.hypot(*(drawn - resource(Layout).point(edge)).T).min()
             assert (gap < 15) == (not set(edge.hexes) <= set(hexes))
 
 
-@pytest.mark.parametrize("count", [2, 5, 12])
-@pytest.mark.parametrize("landmark", [False, True])
+@pytest.mark.parametrize("count", slow_after(1, [5, 2, 12]))
+@pytest.mark.parametrize("landmark", slow_after(1, [True, False]))
 def test_all_who_share_a_hex_can_be_seen_on_it(stage, count, landmark):
     esper.create_entity(MIDDLE if landmark else HexPos(2, 0), Marker("watchtower", landmark=True))
     colors = [(255, 0, 20 * number) for number in range(count)]
     for color in colors:
         esper.create_entity(MIDDLE, Marker("", "#{:02x}{:02x}{:02x}".format(*color)))
-    seen = [spots(stage, color) for color in colors]
+    seen = [points_with_color(stage, color) for color in colors]
     assert min(map(len, seen)) > 0.8 * max(map(len, seen)) > 30
-    assert {resource(Layout).pick(*each.mean(axis=0)) for each in seen} == {MIDDLE}
+    assert {resource(Layout).pick(*points.mean(axis=0)) for points in seen} == {MIDDLE}
 
 
 def test_a_health_bar_is_as_long_as_the_health_and_goes_with_its_marker(stage):
     unit = esper.create_entity(MIDDLE, Marker("scout"), health := Health(8, 8), HealthBar("#00f"))
-    full = spots(stage, BLUE)
+    full = points_with_color(stage, BLUE)
     health.current = 4
-    assert 0.5 <= np.ptp(spots(stage, BLUE)[:, 0]) / np.ptp(full[:, 0]) < 0.62
+    assert 0.5 <= np.ptp(points_with_color(stage, BLUE)[:, 0]) / np.ptp(full[:, 0]) < 0.62
     esper.add_component(unit, HexPos(1, 0))
     stage.rest()
-    assert resource(Layout).pick(*spots(stage, BLUE).mean(axis=0)) == HexPos(1, 0)
+    assert resource(Layout).pick(*points_with_color(stage, BLUE).mean(axis=0)) == HexPos(1, 0)
 
 
-def test_a_marker_glides_at_its_speed_and_a_slip_in_its_prop_is_pointed_out(stage):
+def test_a_marker_glides_at_its_speed_and_a_misspelt_prop_is_pointed_out(stage):
     unit = esper.create_entity(MIDDLE, Marker("scuot", speed=1))
     stage.host.frame(0.25)
     esper.add_component(unit, HexPos(1, 0))
@@ -135,13 +136,13 @@ def test_a_marker_glides_at_its_speed_and_a_slip_in_its_prop_is_pointed_out(stag
 
 def test_floating_text_rises_and_goes_and_tells_nothing_of_what_is_out_of_sight(stage):
     emit(FloatingText(MIDDLE.corners()[0], "█████", "#f00"))
-    first, later = (spots(stage, RED)[:, 1].mean() for _ in range(2))
+    first, later = (points_with_color(stage, RED)[:, 1].mean() for _ in range(2))
     assert resource(Layout).point(MIDDLE.corners()[0])[1] - 20 < first < later
     stage.rest()
-    assert not len(spots(stage, RED))
+    assert not len(points_with_color(stage, RED))
     set_resource(Fog({MIDDLE}, set()))
     emit(FloatingText(MIDDLE, "█████", "#f00"))
-    assert not len(spots(stage, RED))
+    assert not len(points_with_color(stage, RED))
 
 
 def test_a_click_takes_the_nearest_of_what_its_binding_takes_and_the_hover_agrees(mod):
@@ -165,13 +166,16 @@ def sound_file(seconds=0.2, **options):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [
-        ("bell.wav", {"format": "WAV", "subtype": "FLOAT"}),
-        ("bell.WAV", {"format": "WAVEX", "subtype": "PCM_24"}),
-        ("bell.ogg", {"format": "OGG"}),
-        ("bell.flac", {"format": "FLAC"}),
-        ("bell.mp3", {"format": "MP3"}),
-    ],
+    slow_after(
+        1,
+        [
+            ("bell.wav", {"format": "WAV", "subtype": "FLOAT"}),
+            ("bell.WAV", {"format": "WAVEX", "subtype": "PCM_24"}),
+            ("bell.ogg", {"format": "OGG"}),
+            ("bell.flac", {"format": "FLAC"}),
+            ("bell.mp3", {"format": "MP3"}),
+        ],
+    ),
 )
 def test_a_mods_sound_plays_as_people_save_it(window, mod, monkeypatch, name, options):
     mod(sound_file(**options), f"noisy/sounds/{name}")
@@ -183,12 +187,14 @@ def test_a_mods_sound_plays_as_people_save_it(window, mod, monkeypatch, name, op
     stage.host.close()
 
 
+@pytest.mark.slow
 def test_a_single_file_has_the_sounds_beside_it_and_check_names_one_that_is_missing(mod, hexfarer):
     mod(sound_file(format="WAV"), "sounds/zap.wav")
     told = hexfarer("check", mod('animation.melee.sound = "zap"\nanimation.harm.sound = "zapp"')).out
     assert (told.count('no folder "sounds"'), 'Did you mean "zap"?' in " ".join(told.split())) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_sound_that_cannot_play_is_named_and_the_game_goes_on(window, mod, hexfarer):
     mod(b"RIFF and no more", "noisy/sounds/bell.wav")
     mod(sound_file(61, format="FLAC"), "noisy/sounds/song.flac")

@@ -1,20 +1,21 @@
-"""These read the renderer's own pixels."""
+"""Checks the map's picture, by reading back the pixels that the renderer has drawn."""
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from components import HexPos
-from components.resources import Home
+from components import FURTHEST_ZOOM, Camera, HexPos, Home
 from components.sandbox import GrowFrontier, Paint
-from components.ui.camera import FURTHEST_ZOOM, Camera
 from components.ui.raw_input import PointerLeft
-from components.ui.settings import Theme
 from components.ui.view_state import Hotspots
-from systems import resource, set_resource
-from systems.core.registries import Displays
-from systems.view.media import Pictures
+from systems import resource
 from tests.support.desk import VIEW, Desk
+from tests.support.rendering import (
+    desk_without_panels,
+    make_mist_white,
+    read_pixels,
+    reload_pictures,
+)
 
 pytestmark = pytest.mark.pixels
 
@@ -23,22 +24,11 @@ DARK = (
 )
 
 
-def pixels(window):
-    data = window.ctx.screen.read(viewport=(0, 0, 1280, 720), components=3)
-    return np.frombuffer(data, np.uint8).reshape(720, 1280, 3).astype(int)
-
-
-def bare_map(*mods, **options):
-    desk = Desk(mods, view=VIEW, **options)
-    resource(Displays).panels.clear()
-    return desk
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_no_seams_show_at_any_zoom_over_a_bright_background(window, mod, orientation):
-    desk = bare_map(mod(DARK), orientation=orientation)
-    theme = resource(Theme)
-    set_resource(theme.model_copy(update={"colors": theme.colors | {"mist_deep": "#ffffff", "mist_pale": "#ffffff"}}))
+    desk = desk_without_panels(mod(DARK), orientation=orientation)
+    make_mist_white()
     desk.game.play(*[GrowFrontier()] * 20)
     desk.wait()
     camera = resource(Camera)
@@ -48,35 +38,36 @@ def test_no_seams_show_at_any_zoom_over_a_bright_background(window, mod, orienta
         # The first frame of a zoom only stretches the last picture.
         desk.do()
         desk.do()
-        picture, reach = pixels(window), min(360, int(2200 * zoom))
+        picture, reach = read_pixels(window), min(360, int(2200 * zoom))
         assert picture[360 - reach : 360 + reach, 640 - reach : 640 + reach].max() <= 0x10 + 6, zoom
         assert zoom > 0.05 or picture[0, 0].min() == 255
 
 
+@pytest.mark.slow
 def test_panning_and_changes_leave_the_same_picture_as_painting_it_afresh(window):
-    desk = bare_map(seed=3)
+    desk = desk_without_panels(seed=3)
     desk.game.play(*[GrowFrontier()] * 6)
     for step, terrain in zip(HexPos(0, 0).ring(2), ["mountain", "ocean", "summit", "forest"] * 3, strict=True):
         desk.drag((600, 300), (600 + 23 * step.q, 300 + 17 * step.r + 9))
         desk.game.play(Paint(resource(Home).pos + step, terrain))
     desk.do(PointerLeft())
-    # Until the waves have come to rest.
+    # The wait lets the waves come to rest.
     desk.wait(4)
-    patched = pixels(window)
-    set_resource(Pictures(resource(Pictures).files))
+    patched = read_pixels(window)
+    reload_pictures()
     desk.do()
-    assert np.abs(patched - pixels(window)).max() <= 4
+    assert np.abs(patched - read_pixels(window)).max() <= 4
 
 
 def test_a_terrains_picture_covers_its_hex_and_a_missing_one_leaves_the_colour(window, mod, tmp_path):
     Image.new("RGB", (50, 20), "#ff0000").save(tmp_path / "coal.png")
-    desk = bare_map(mod(DARK + '\nterrain.coal.picture = "coal.png"'))
-    picture = pixels(window)
+    desk = desk_without_panels(mod(DARK + '\nterrain.coal.picture = "coal.png"'))
+    picture = read_pixels(window)
     assert picture[360, 640].tolist() == picture[360, 680].tolist() == [255, 0, 0]
     assert picture[404, 684, 0] < 128
-    set_resource(Pictures({}))
+    reload_pictures({})
     desk.do()
-    assert pixels(window)[360, 640].max() <= 0x12
+    assert read_pixels(window)[360, 640].max() <= 0x12
 
 
 def test_a_drawn_button_takes_the_click_from_the_tile_under_it(window):

@@ -1,71 +1,71 @@
+"""The sandbox's tools that lay roads and name sites."""
+
 import random
 
 import esper
 import pytest
 
-from components import HexPos, Road, Site
+from components import HexPos, Home, Menu, NewGame, Road, Site
 from components.features import MAX_NAME_LENGTH
-from components.resources import Home
 from components.sandbox import History, KeepName, LayRoad, NameSite, Paint, PlaceSite, Redo, ToolSelection, Undo
-from components.ui.menu import Menu, NewGame
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
+from game import Game
 from game.cli.replay_command import replay
-from game.game import Game
 from game.maps.map_files import read_map
 from game.maps.notation import find_dead_ends
 from game.mods.loading import load_mods
 from game.window.map_pages import export_map
-from systems import resource, rules
-from systems.generation.site_pass import site_name
+from systems import resource, rules, site_name
 from tests.support.desk import Desk
+from tests.support.editor import editor_state
+from tests.support.mod_loading import slow_after
 from tests.support.stage import Stage
-from tests.systems.sandbox.test_sandbox import everything
 
 ROW = [HexPos(q, 0) for q in range(-2, 3)]
 LAWN = Paint(HexPos(0, 0), "grass", 3)
 
 
-def on_tiles(kind):
+def components_by_hex(kind):
     return dict(pair for _, pair in esper.get_components(HexPos, kind))
 
 
-def sides():
-    return {pos: road.sides for pos, road in on_tiles(Road).items()}
+def road_sides():
+    return {pos: road.sides for pos, road in components_by_hex(Road).items()}
 
 
-def lawn(mods=()):
+def game_on_a_lawn(mods=()):
     game = Game(1, mods, "sandbox")
     game.play(LAWN)
     return game
 
 
 def test_a_stroke_joins_hex_to_hex_branches_off_and_stops_where_the_tiles_do():
-    game = lawn()
+    game = game_on_a_lawn()
     game.play(LayRoad(ROW[0], "trade"), LayRoad(ROW[2], "trade", ROW[0]), LayRoad(HexPos(-1, 6), "trade", ROW[1]))
     spur = {(-1, 1): (1, 4), (-1, 2): (1, 4), (-1, 3): (4,)}
-    assert sides() == {ROW[0]: (0,), ROW[1]: (0, 1, 3), ROW[2]: (3,), **spur}
+    assert road_sides() == {ROW[0]: (0,), ROW[1]: (0, 1, 3), ROW[2]: (3,), **spur}
     game.play(LayRoad(ROW[4], "rail"))
-    assert ROW[4] not in sides()
+    assert ROW[4] not in road_sides()
 
 
 @pytest.mark.parametrize("removal", [LayRoad(ROW[2], None), Paint(ROW[2], None)])
 def test_taking_away_a_road_or_its_tile_mends_its_neighbours_in_one_step(removal):
-    game = lawn()
+    game = game_on_a_lawn()
     game.play(LayRoad(ROW[4], "trade", ROW[0]))
-    whole = sides()
+    whole = road_sides()
     game.play(removal)
-    assert sides() == {ROW[0]: (0,), ROW[1]: (3,), ROW[3]: (0,), ROW[4]: (3,)}
+    assert road_sides() == {ROW[0]: (0,), ROW[1]: (3,), ROW[3]: (0,), ROW[4]: (3,)}
     game.play(Undo())
-    assert sides() == whole
+    assert road_sides() == whole
 
 
 def test_undoing_new_ground_leaves_a_road_that_led_off_the_map(mod):
     drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load_mods().rules).command()
     game = Game(1, mode="sandbox", setup=[drawn])
     game.play(Paint(HexPos(1, 0), "grass"), LayRoad(HexPos(1, 0), "trade"))
-    assert sides() == {(0, 0): (0,), (1, 0): (3,)}
+    assert road_sides() == {(0, 0): (0,), (1, 0): (3,)}
     game.play(Undo(), Undo())
-    assert sides() == {(0, 0): (0,)}
+    assert road_sides() == {(0, 0): (0,)}
 
 
 def random_stroke(rng):
@@ -76,34 +76,34 @@ def random_stroke(rng):
             *[[LayRoad(a, road), LayRoad(b, road, a), LayRoad(c, road, b)]] * 3,
             [Paint(a, ground), Paint(b, ground, since=a)],
             [PlaceSite(a, "village")],
-            [NameSite(min(on_tiles(Site), default=a), rng.choice(["", "Þórshöfn", "=森\n"]))],
+            [NameSite(min(components_by_hex(Site), default=a), rng.choice(["", "Þórshöfn", "=森\n"]))],
         ]
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", slow_after(1, range(6)))
 def test_any_edits_keep_roads_two_sided_and_are_replayed_undone_and_redone(mod, tmp_path, seed):
-    rng, game = random.Random(seed), lawn([mod("[road.rail]")])
-    states = [everything()]
+    rng, game = random.Random(seed), game_on_a_lawn([mod("[road.rail]")])
+    states = [editor_state()]
     for _ in range(30):
         steps = len(resource(History).done)
         game.play(*random_stroke(rng))
-        assert find_dead_ends(on_tiles(Road)) == []
-        assert len(resource(History).done) - steps == (everything() != states[-1])
-        states += [everything()] * (everything() != states[-1])
+        assert find_dead_ends(components_by_hex(Road)) == []
+        assert len(resource(History).done) - steps == (editor_state() != states[-1])
+        states += [editor_state()] * (editor_state() != states[-1])
     path = game.save(tmp_path / "s.json")
     assert replay(path)[1] == []
     game = Game.load(path)
     for command, wanted in ((Undo(), states[-2::-1]), (Redo(), states[1:])):
         for state in wanted:
             game.play(command)
-            assert everything() == state
+            assert editor_state() == state
 
 
 def test_a_placed_site_is_named_by_the_seed_and_its_neighbours_otherwise():
-    game = lawn()
+    game = game_on_a_lawn()
     game.play(*(PlaceSite(pos, "village") for pos in ROW))
-    names = [on_tiles(Site)[pos].name for pos in ROW]
+    names = [components_by_hex(Site)[pos].name for pos in ROW]
     assert names[0] == site_name("1", rules(), "village", ROW[0])
     assert len(set(names) - {""}) == len(ROW)
 
@@ -123,33 +123,33 @@ def test_a_drag_is_one_step_the_palette_picks_the_kind_and_delete_turns_to_remov
     for point in others:
         desk.do(PointerMoved(*point))
     desk.do(ButtonUp(*point))
-    assert [on_tiles(Road)[pos] for pos in row] == [Road("rail", own) for own in [(0,), *[(0, 3)] * 3, (3,)]]
+    assert [components_by_hex(Road)[pos] for pos in row] == [Road("rail", own) for own in [(0,), *[(0, 3)] * 3, (3,)]]
     desk.press("Delete")
     desk.drag(first, others[0])
-    assert sides() == {row[2]: (0,), row[3]: (0, 3), row[4]: (3,)}
+    assert road_sides() == {row[2]: (0,), row[3]: (0, 3), row[4]: (3,)}
     desk.press("Z", ctrl=True)
-    assert len(sides()) == 5
+    assert len(road_sides()) == 5
     desk.press("Z", ctrl=True)
-    assert sides() == {}
+    assert road_sides() == {}
 
 
 def test_the_keyboard_lays_a_joined_road():
     desk, _ = desk_on_a_lawn()
     for key in ("0", "D", "Enter", "D", "Enter", "A", "A", "A", "Enter"):
         desk.press(key)
-    assert (sorted(map(len, sides().values())), find_dead_ends(on_tiles(Road))) == ([0, 1, 1], [])
+    assert (sorted(map(len, road_sides().values())), find_dead_ends(components_by_hex(Road))) == ([0, 1, 1], [])
 
 
 def test_with_no_kind_of_road_the_tool_does_nothing(mod):
     desk, row = desk_on_a_lawn([mod("road.trade.remove = true")])
     desk.press("0")
     desk.drag(desk.screen_point(row[0]), desk.screen_point(row[2]))
-    assert (resource(ToolSelection).tool, sides()) == ("road", {})
+    assert (resource(ToolSelection).tool, road_sides()) == ("road", {})
 
 
 @pytest.fixture
 def naming(window):
-    """The sandbox, with the page open that names its one site."""
+    """A sandbox with one site, and with the page for that site's name open."""
     stage = Stage(window, (1024, 640), first=NewGame("sandbox", "3"))
     home = resource(Home).pos
     stage.play(Paint(home, "grass", 3), PlaceSite(home, "village"), NameSite(home, "Old"))
@@ -159,7 +159,7 @@ def naming(window):
 
 
 def names():
-    return [site.name for site in on_tiles(Site).values()]
+    return [site.name for site in components_by_hex(Site).values()]
 
 
 def test_typing_renames_and_sets_off_no_key_even_in_the_frame_of_the_enter(naming):
@@ -182,11 +182,12 @@ def test_escape_cancels_and_a_name_may_be_empty_but_not_endless(naming):
     assert names() == [""]
 
 
+@pytest.mark.slow
 def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(naming):
     naming.do(TextTyped(" Ærø"))
     naming.press("Enter")
     naming.play(LayRoad(resource(Home).pos + ROW[0], "trade", resource(Home).pos))
-    roads, sites = on_tiles(Road), on_tiles(Site)
+    roads, sites = components_by_hex(Road), components_by_hex(Site)
     assert (len(roads), names()) == (3, ["Old Ærø"])
     for suffix in (".csv", ".tmx", ".tmj"):
         drawn = read_map(export_map(suffix), rules()).command()
@@ -195,5 +196,5 @@ def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(n
     naming.click("play")
     naming.do()
     assert naming.host.game is not editor
-    assert roads.items() <= on_tiles(Road).items()
-    assert sites.items() <= on_tiles(Site).items()
+    assert roads.items() <= components_by_hex(Road).items()
+    assert sites.items() <= components_by_hex(Site).items()

@@ -1,13 +1,14 @@
+"""Growing, painting and undoing in the sandbox."""
+
 import random
 from dataclasses import replace
 
 import esper
 import pytest
 
-from components import HexPos, Sprite, Terrain, TerrainChanged
-from components.features import Landmarks
+from components import Camera, HexPos, Home, Sprite, Terrain, TerrainChanged
 from components.messages import ReloadRules
-from components.resources import Home, Journal
+from components.resources import Journal
 from components.sandbox import (
     Fill,
     Grow,
@@ -20,23 +21,23 @@ from components.sandbox import (
     ToolSelection,
     Undo,
 )
-from components.ui.camera import Camera
 from components.ui.raw_input import KeyDown
-from game.game import Game
+from game import Game
 from game.mods.loading import load_mods
-from systems import resource, rules, terrain_at, tile_at
+from systems import Tiles, resource, rules, terrain_at, tile_at
 from systems.core.messages import MessageQueue
-from systems.core.tiles import Tiles
 from systems.generation.journal import recorded_birth_at
 from tests.support.desk import Desk
+from tests.support.editor import editor_state
+from tests.support.mod_loading import slow_after
 from tests.support.worlds import PLAIN, bans
 
 
-def the_map():
+def terrain_by_hex():
     return {pos: terrain.id for _, (pos, terrain, _) in esper.get_components(HexPos, Terrain, Sprite)}
 
 
-def click_about(game, clicks, seed=0):
+def grow_random_tiles(game, clicks, seed=0):
     rng = random.Random(seed)
     commands = []
     for _ in range(clicks):
@@ -47,25 +48,25 @@ def click_about(game, clicks, seed=0):
 
 def test_it_starts_from_one_tile_and_a_click_fills_the_free_spawn_points():
     game = Game(1, mode="sandbox")
-    (first,) = the_map()
+    (first,) = terrain_by_hex()
     game.play(Grow(first))
-    assert set(the_map()) == set(first.spiral(1))
+    assert set(terrain_by_hex()) == set(first.spiral(1))
     game.play(Grow(first), Grow(first + HexPos(9, 9)), Grow(first + HexPos(-1, 0)))
-    assert len(the_map()) == 10
+    assert len(terrain_by_hex()) == 10
 
 
 def test_the_frontier_grows_a_ring_at_a_time_and_no_hex_has_two_tiles():
     game = Game(1, mode="sandbox")
     game.play(*[GrowFrontier()] * 5)
-    assert set(the_map()) == set(resource(Home).pos.spiral(5))
-    click_about(game, 40)
-    before = set(the_map())
+    assert set(terrain_by_hex()) == set(resource(Home).pos.spiral(5))
+    grow_random_tiles(game, 40)
+    before = set(terrain_by_hex())
     game.play(GrowFrontier())
-    assert set(the_map()) == {near for pos in before for near in pos.spiral(1)}
-    assert len(esper.get_component(Terrain)) == len(the_map())
+    assert set(terrain_by_hex()) == {near for pos in before for near in pos.spiral(1)}
+    assert len(esper.get_component(Terrain)) == len(terrain_by_hex())
 
 
-@pytest.mark.parametrize("chance", [0, 0.2, 0.5, 1])
+@pytest.mark.parametrize("chance", slow_after(1, [0.2, 0, 0.5, 1]))
 def test_children_change_as_often_as_change_chance_says(mod, chance):
     game = Game(1, ["classic", mod(f"generation.change_chance = {chance}")], "sandbox")
     game.play(*[GrowFrontier()] * 40)
@@ -81,7 +82,7 @@ def test_the_clicked_tile_is_the_parent_paint_included(mod):
     game = Game(1, ["classic", mod("generation.change_chance = 0")], "sandbox")
     first = resource(Home).pos
     game.play(Paint(first, "desert"), Grow(first), Paint(first + HexPos(1, 0), "ocean"), Grow(first + HexPos(1, 0)))
-    assert sorted(the_map().values()) == ["desert"] * 6 + ["ocean"] * 4
+    assert sorted(terrain_by_hex().values()) == ["desert"] * 6 + ["ocean"] * 4
 
 
 def test_bans_and_inside_terrains_hold_under_the_players_hand(mod):
@@ -92,9 +93,9 @@ terrain.fire = { color = "#f00", never_beside = ["fire"] }
 terrain.well = { color = "#00f", inside = ["sand", "ice"], chance = 1 }
 """
     game = Game(1, [mod(terrains + PLAIN)], "sandbox")
-    click_about(game, 80)
+    grow_random_tiles(game, 80)
     game.play(*[GrowFrontier()] * 10)
-    grown = the_map()
+    grown = terrain_by_hex()
     pairs = {(grown[pos], grown[near]) for pos in grown for near in pos.neighbors() if near in grown}
     assert not pairs & bans(rules())
     assert {other for terrain, other in pairs if terrain == "well"} == {"sand", "ice"}
@@ -107,11 +108,11 @@ def test_regrowing_equals_having_played_under_the_new_rules_and_keeps_paint(mod)
     more += 'terrain.glade = { color = "#090", inside = ["moss"], chance = 1 }'
     game, new = Game(5, [mod(rules_text + PLAIN)], "sandbox"), mod(rules_text + more + PLAIN, "new.toml")
     first = resource(Home).pos
-    commands = [*click_about(game, 20), Paint(first, "snow"), GrowFrontier(), GrowFrontier()]
+    commands = [*grow_random_tiles(game, 20), Paint(first, "snow"), GrowFrontier(), GrowFrontier()]
     game.play(*commands[-3:])
-    before, entity = the_map(), tile_at(first)
+    before, entity = terrain_by_hex(), tile_at(first)
     game.play(ReloadRules(load_mods([new]).rules.document))
-    after = the_map()
+    after = terrain_by_hex()
     assert (tile_at(first), after[first]) == (entity, "snow")
     assert after.keys() == before.keys()
     assert {"moss", "glade"} <= set(after.values())
@@ -119,7 +120,7 @@ def test_regrowing_equals_having_played_under_the_new_rules_and_keeps_paint(mod)
     fresh = Game(5, [new], "sandbox")
     assert resource(Home).pos == first
     fresh.play(*commands)
-    assert the_map() == after
+    assert terrain_by_hex() == after
 
 
 def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
@@ -128,16 +129,11 @@ def test_paint_of_a_terrain_that_is_then_removed_keeps_its_definition(mod):
     game.play(
         Paint(first, "swamp"), ReloadRules(load_mods([mod("terrain.swamp.remove = true")]).rules.document), Grow(first)
     )
-    assert list(the_map().values()).count("swamp") == 1
+    assert list(terrain_by_hex().values()).count("swamp") == 1
     assert rules().terrain[terrain_at(first)].move_cost == 3
 
 
 LEGEND = {"g": "grass", "f": "forest", "o": "ocean"}
-
-
-def everything():
-    tiles = {pos: set(map(repr, esper.components_for_entity(tile))) for pos, tile in resource(Tiles).at.items()}
-    return tiles, resource(Landmarks), resource(Journal).steps
 
 
 def random_stroke(rng):
@@ -160,25 +156,25 @@ def random_stroke(rng):
     )
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", slow_after(2, range(25)))
 def test_undoing_any_run_of_edits_restores_the_world_and_redoing_brings_it_back(seed, tmp_path):
     rng, game = random.Random(seed), Game(seed, mode="sandbox")
-    states = [everything()]
+    states = [editor_state()]
     for _ in range(25):
         if len(states) > 1 and rng.random() < 0.15:
             game.play(Undo())
             states.pop()
-            assert everything() == states[-1]
+            assert editor_state() == states[-1]
         game.play(*random_stroke(rng))
-        states += [everything()] * (everything() != states[-1])
+        states += [editor_state()] * (editor_state() != states[-1])
     game = Game.load(game.save(tmp_path / "s.json"))
     for state in reversed(states[:-1]):
         game.play(Undo())
-        assert everything() == state
+        assert editor_state() == state
     game.play(Undo())
     for state in states[1:]:
         game.play(Redo())
-        assert everything() == state
+        assert editor_state() == state
 
 
 def test_undoing_past_a_change_of_rules_gives_what_those_rules_grow(mod):
@@ -186,7 +182,7 @@ def test_undoing_past_a_change_of_rules_gives_what_those_rules_grow(mod):
     game = Game(1, [plain], "sandbox")
     game.play(GrowFrontier(), Paint(HexPos(0, 0), None, 1))
     game.play(ReloadRules(load_mods([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document), Undo())
-    assert list(the_map().values()) == ["moss"] * 7
+    assert list(terrain_by_hex().values()) == ["moss"] * 7
 
 
 def test_fill_takes_one_patch_or_a_closed_hole_and_never_the_void():
@@ -205,10 +201,10 @@ def test_a_dragged_brush_paints_one_unbroken_stroke_that_one_undo_takes_back():
     first, camera = resource(Home).pos, replace(resource(Camera))
     desk.do(KeyDown("2"), KeyDown("]"), KeyDown("."))
     desk.drag(desk.screen_point(first), desk.screen_point(first + HexPos(5, 0)))
-    assert the_map() == {near: "forest" for pos in first.line_to(first + HexPos(5, 0)) for near in pos.spiral(1)}
+    assert terrain_by_hex() == {near: "forest" for pos in first.line_to(first + HexPos(5, 0)) for near in pos.spiral(1)}
     assert resource(Camera) == camera
     desk.press("Z", ctrl=True)
-    assert list(the_map()) == [first]
+    assert list(terrain_by_hex()) == [first]
     desk.click(*desk.screen_point(first), "RightClick")
     assert resource(ToolSelection).terrain == terrain_at(first)
 
@@ -219,6 +215,6 @@ def test_painting_a_tile_with_its_own_terrain_changes_nothing_but_keeps_it_from_
     game.play(Grow(first), Paint(first, "sand"))
     assert not any(isinstance(event, TerrainChanged) for event in resource(MessageQueue).recent)
     game.play(ReloadRules(load_mods([mod('terrain.moss.color = "#0f0"' + PLAIN)]).rules.document))
-    assert the_map() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
+    assert terrain_by_hex() == dict.fromkeys(first.neighbors(), "moss") | {first: "sand"}
     game.play(Undo())
     assert terrain_at(first) == "moss"

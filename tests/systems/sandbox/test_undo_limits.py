@@ -10,6 +10,7 @@ from game import Game
 from systems import resource, terrain_at
 from systems.sandbox import history
 from tests.support.facts import land_facts
+from tests.support.mod_loading import slow_after
 from tests.support.weather import WEATHER
 
 FLOODS = 'change.flood = { on = ["open"], to = "swamp", chance = 0.2, lasts = 3 }\n'
@@ -44,7 +45,7 @@ def test_turns_that_change_nothing_are_undone_together():
     assert (resource(Turn).number, len(resource(History).done)) == (1, 1)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", slow_after(2, range(6)))
 def test_at_its_limits_undo_still_passes_through_each_stroke_and_only_through_lands_that_were(mod, monkeypatch, seed):
     monkeypatch.setattr(history, "MAX_STROKES", 12)
     monkeypatch.setattr(history, "MIN_ROWS", 100)
