@@ -127,9 +127,11 @@ def _nearest_free_area(area: Rect, max_distance: float, obstacles: list[Rect], w
     # Each of these four arrays holds one corner (x, y) for each rectangle: its bottom left or its top right.
     lows, highs = np.hsplit(candidates, 2)
     obstacle_lows, obstacle_highs = np.hsplit(np.array(obstacles).reshape(-1, 4), 2)
-    overlaps = ((lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)).all(axis=2)
+    # This array is indexed by [candidate, obstacle, axis]. Two rectangles overlap if they do so on both axes.
+    axis_overlaps = (lows[:, None] < obstacle_highs) & (highs[:, None] > obstacle_lows)
+    is_blocked = np.any(axis_overlaps.all(axis=2), axis=1)
     in_window = (lows >= 0).all(axis=1) & (highs <= (window.right, window.top)).all(axis=1)
-    is_free = in_window & ~overlaps.any(axis=1)
+    is_free = in_window & ~is_blocked
     return Rect(*candidates[is_free.argmax()].tolist()) if is_free.any() else None
 
 

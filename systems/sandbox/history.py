@@ -41,9 +41,9 @@ _TRACES_UNCHANGED = -1
 class HistorySystem(esper.Processor):
     """Records every command's changes to the map in `History`, and carries out `Undo` and `Redo`.
 
-    It learns of changes from events, so a mod's edits can be undone too. Besides the events about tiles, it reads
-    `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when it restores tiles that
-    grew under other rules. It must run before the systems that edit the map.
+    It learns of changes from events, so a mod's edits can be undone too. It reads `TerrainChanged` and the other
+    events about tiles, `PaintedOver`, `MarksChanged`, `TurnEnded` and `RulesChanged`. It emits `RegrowthDue` when it
+    restores tiles that grew under other rules. It must run before the systems that edit the map.
     """
 
     def process(self, dt: float) -> None:
