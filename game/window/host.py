@@ -301,8 +301,8 @@ class Host:
         settings_mods, left_out = enabled_mods(self.settings)
         warnings += left_out
         world_mods = [parsed.mod for parsed in read_world_mods([world] if world else []).values()]
-        # An optional mod that has modes is loaded only in those modes. The editor is none of them, so there the mods
-        # from the command line are not optional.
+        # An optional mod that has modes of its own is loaded only in those modes, and so never in the editor. A mod
+        # that is named on the command line must load in the editor too, so there it is not optional.
         named_mods = [replace(find_mod(mod), optional=mode != EDITOR_MODE) for mod in self._command_line_mods]
         return [*world_mods, *settings_mods, *named_mods]
 
@@ -316,7 +316,7 @@ class Host:
             self._follow_world_orientation(game)
 
     def _follow_world_orientation(self, game: Game) -> None:
-        """Makes the hexes flat or pointy when the rules start to ask for that, unless a drawn map has its own way.
+        """Makes the hexes flat or pointy when the rules start to ask for that, unless a drawn map has decided it.
 
         The change is not stored in the settings file, and the player can switch back.
         """

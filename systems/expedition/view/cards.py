@@ -106,7 +106,7 @@ class RevealSystem(esper.Processor):
 
 
 def frozen_during_rolls(make_panel: Callable[[], Panel | None]) -> Callable[[], Panel | None]:
-    """Wraps a panel's function so that the panel does not change while a roll is animated, and spoil the result."""
+    """Wraps a panel's function so that the panel is frozen during a roll's animation and cannot reveal the result."""
     last_panel = None
 
     def frozen_panel() -> Panel | None:

@@ -188,7 +188,7 @@ def _monster_lines(monster: int) -> Iterator[Label]:
 
 
 def _actions_with_default_blow(monster: int) -> list[str]:
-    """Returns a monster's actions, with the action `fight.blow` added if none of them always hits an adjacent enemy."""
+    """Returns a monster's actions. A monster without a melee attack of its own gets the default one, `fight.blow`."""
     actions = rules().entries(ActionRule)
     own_actions = actions_of(monster)
     has_melee = any(
