@@ -100,8 +100,7 @@ class Caption:
 class Ending:
     """A resource that says that the game is over. `set_resource(Ending("won", "The isle is yours."))` ends a game.
 
-    The window then sends no more commands or ticks, and opens the page `END_PAGE`. In the expedition, emit
-    `RunEnded` instead.
+    The window then sends no more commands or ticks, and opens the page `END_PAGE`.
     """
 
     cause: str

@@ -1,4 +1,7 @@
-"""The map editor's data: its commands and events, its undo history, and its tools."""
+"""The map editor's commands, with which a test or a script can edit a map in the mode "sandbox".
+
+The rest of this module is private: the editor's events, its undo history, and its tools.
+"""
 
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -13,6 +16,21 @@ from components.messages import Command
 from components.rules import PropId, Table
 from components.rules.schema import Schema
 from components.saving import saved_as
+
+__all__ = [
+    "Fill",
+    "Grow",
+    "GrowFrontier",
+    "LayRoad",
+    "NameSite",
+    "Paint",
+    "PlaceMark",
+    "PlaceSite",
+    "PlaceStart",
+    "PlaceState",
+    "Redo",
+    "Undo",
+]
 
 
 class EditorRule(Table):

@@ -25,6 +25,7 @@ PUBLIC_PACKAGES = [
     "systems.actors",
     "components.actors",
     "systems.land",
+    "components.sandbox",
     "systems.expedition",
     "components.expedition",
 ]

@@ -40,7 +40,8 @@ def test_the_engine_names_no_mode_and_knows_no_beacon():
         path.relative_to(ROOT).as_posix()
         for package in ("components", "systems", "game")
         for path in (ROOT / package).rglob("*.py")
-        if "expedition" not in path.parts and re.search("expedition|beacon", path.read_text("utf-8"), re.IGNORECASE)
+        if "expedition" not in path.relative_to(ROOT).parts
+        and re.search("expedition|beacon", path.read_text("utf-8"), re.IGNORECASE)
     }
     migrations = {"game/saves/migrations/from_version_1.py", "game/saves/migrations/from_version_2.py"}
     assert knowing == {"game/spec.py", "game/plugins.py", *migrations}

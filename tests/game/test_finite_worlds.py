@@ -21,8 +21,9 @@ from systems.expedition import beacons, here, next_beacon, stores, villages
 from systems.expedition.rules.planting import why_not_plant
 from systems.expedition.rules.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
+from tests.support.marks import slow_after
 from tests.support.meadow import watch
-from tests.support.mod_loading import rules_of, slow_after
+from tests.support.mod_loading import rules_of
 
 ORIGIN = HexPos(0, 0)
 LAWN = "world = {{ radius = {}, deck = {{ grass = {} }} }}"

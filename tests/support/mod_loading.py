@@ -45,10 +45,3 @@ def hot_reloader(desk):
         return " ".join(resource(Notices).problems.values())
 
     return reload
-
-
-def slow_after(count, cases):
-    """Returns the cases of a parametrized test, with all but the first `count` marked as slow."""
-    cases = list(cases)
-    rest = [case if isinstance(case, tuple) else (case,) for case in cases[count:]]
-    return cases[:count] + [pytest.param(*case, marks=pytest.mark.slow) for case in rest]

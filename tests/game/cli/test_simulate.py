@@ -14,7 +14,7 @@ from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
 from systems.terrain.queries import UngrownLand
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 
 
 @pytest.mark.slow

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from game.mods.survey import climate_gaps, fallback_shares
-from tests.support.mod_loading import rules_of, slow_after
+from tests.support.marks import slow_after
+from tests.support.mod_loading import rules_of
 
 FIELDS = """
 mod.replaces = ["terrain", "field"]

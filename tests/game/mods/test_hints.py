@@ -11,7 +11,8 @@ from game.mods.loading import StoredMod, read_rules, set_up_mods
 from game.mods.mod import installed_mods
 from game.storage.files import ASSETS
 from game.window.mods_page import mod_entries
-from tests.support.mod_loading import rules_of, slow_after, warnings_of
+from tests.support.marks import slow_after
+from tests.support.mod_loading import rules_of, warnings_of
 
 PNG = (ASSETS / "art/oak_1.png").read_bytes()
 

@@ -17,7 +17,8 @@ from game.mods.survey import fallback_warning
 from systems import resource, rules, terrain_rule_at
 from systems.view.media import Pictures
 from tests.support.desk import Desk
-from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of, slow_after
+from tests.support.marks import slow_after
+from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of
 from tests.support.worlds import shares, world_of
 
 BASE = rules_of()

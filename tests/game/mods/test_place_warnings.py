@@ -10,7 +10,8 @@ from components import HexPos
 from components.rules import PlaceTest
 from game.mods.place_warnings import PlaceTestAnalysis
 from systems import suits
-from tests.support.mod_loading import slow_after, warnings_of
+from tests.support.marks import slow_after
+from tests.support.mod_loading import warnings_of
 from tests.support.worlds import world_of
 
 DECK = "world = { radius = 3, deck = { grass = 20, forest = 17 } }\n"

@@ -11,7 +11,8 @@ from components.actors import ActionRule
 from components.expedition import BlightRule, EndDay, MonsterRule
 from game import Game
 from systems import rules
-from tests.support.mod_loading import error_of, slow_after, warnings_of
+from tests.support.marks import slow_after
+from tests.support.mod_loading import error_of, warnings_of
 
 CHANGELOG = (Path(__file__).parents[3] / "CHANGELOG.md").read_text("utf-8").partition("\n## 0.2.0")[0]
 SURVIVAL = 'mod.requires = ["survival"]\n'

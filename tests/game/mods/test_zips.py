@@ -22,7 +22,8 @@ from game.window.mods_page import enabled_mods, mod_entries
 from systems import resource, rules
 from systems.view.media import Pictures
 from tests.support.desk import Desk
-from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of, slow_after
+from tests.support.marks import slow_after
+from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of
 
 
 def picture(color="red", kind="PNG", size=(8, 8), **options):

@@ -39,7 +39,7 @@ from systems.core.tiles import Tiles
 from systems.expedition import beacons, days_until_blight, here, is_blighted, monsters, next_beacon, stores, veins
 from systems.expedition.expedition_plugin import ENTRIES, TABLES
 from systems.expedition.rules.queries import party_state
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 
 HERE = Path(__file__).parent
 UNFINISHED = [

@@ -31,7 +31,7 @@ from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
 from systems.expedition import next_beacon
 from tests.support.desk import UNDRAWN
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.screen import eventually
 
 RELEASED_MODS = Path(__file__).parent / "release-0.1.0/mods"

@@ -31,7 +31,7 @@ from systems.core.tiles import Tiles
 from systems.expedition import beacons, here, heroes, monsters, options, stores, the_party
 from systems.expedition.rules.queries import gear, party_mover, party_state
 from tests.support.facts import load_as_saved
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())

@@ -18,7 +18,7 @@ from game.window.settings_file import load_settings, save_changed_settings
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
 from tests.support.facts import game_facts, land_facts, load_as_saved
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
 FACTS = json.loads((RELEASE / "facts.json").read_text())

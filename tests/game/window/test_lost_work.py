@@ -26,7 +26,7 @@ from game.window.host import Host
 from systems import Tiles, resource, rules, terrain_at
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from tests.support.desk import UNDRAWN, notices
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.screen import eventually
 from tests.support.stage import Stage
 

@@ -29,7 +29,7 @@ from game.cli.replay_command import replay
 from game.plugins import KERNEL_PLUGINS, VIEW_PLUGINS
 from game.storage.files import ASSETS
 from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.stage import Stage
 
 PLUGINS = ("actors", "land", "ui", "debug", "sandbox", "expedition")

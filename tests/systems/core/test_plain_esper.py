@@ -59,7 +59,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.view.media import Pictures
 from tests.support.desk import VIEW, Desk
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 
 ORIGIN = HexPos(0, 0)
 EAST = HexPos(1, 0)

@@ -26,6 +26,7 @@ from systems.expedition import (
     villages,
 )
 from tests.support.legs import check_leg, check_run
+from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
     arena,
@@ -39,7 +40,7 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
-from tests.support.mod_loading import rules_of, slow_after
+from tests.support.mod_loading import rules_of
 from tests.support.run_state import (
     chronicle_lines,
     gear,

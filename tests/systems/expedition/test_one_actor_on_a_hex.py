@@ -15,8 +15,8 @@ from systems import has_resource, resource, set_terrains
 from systems.actors import can_enter, hurt, move_to, position_of, uses_of
 from systems.core.messages import MessageQueue
 from systems.expedition import here, heroes, monsters, spawn_monster, the_party
+from tests.support.marks import slow_after
 from tests.support.meadow import EAST, arena, health_of, last_notice, put_monster
-from tests.support.mod_loading import slow_after
 from tests.support.run_state import party_mover, wither_veins
 
 KINDS = ("wolf", "boar", "bandit", "scorpion", "lurker", "troll", "wraith")

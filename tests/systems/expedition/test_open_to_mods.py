@@ -21,6 +21,7 @@ from systems.expedition import beacons, here, heroes, monsters, next_beacon, opt
 from systems.expedition.view.pages import new_run_page
 from systems.expedition.view.preview import preview_shapes
 from tests.support.desk import Desk, texts
+from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
     GARDEN,
@@ -34,7 +35,7 @@ from tests.support.meadow import (
     put_site,
     reach_beacon,
 )
-from tests.support.mod_loading import rules_of, slow_after
+from tests.support.mod_loading import rules_of
 from tests.support.run_state import choose_for_event, gear, party_mover
 
 WALL = """from components import HexPos

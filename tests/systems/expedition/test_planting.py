@@ -14,6 +14,7 @@ from systems.expedition import give_seed, here, next_beacon, shape_of, stores, t
 from systems.expedition.rules.seeds import can_grow
 from systems.land.land_view import changes_page
 from tests.support.desk import Desk, texts
+from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
     arena,
@@ -28,7 +29,6 @@ from tests.support.meadow import (
     set_health,
     stand_on,
 )
-from tests.support.mod_loading import slow_after
 from tests.support.run_state import party_mover
 
 SEEDS = ("pass", "moat", "hill", "ember", "crag", "larder")

@@ -8,6 +8,7 @@ from game import Game
 from systems import has_resource, resource, set_state, terrain_at
 from systems.actors import step_cost
 from systems.expedition import days_until_blight, here, is_blighted, next_beacon, the_party, veins, villages
+from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
     arena,
@@ -21,7 +22,6 @@ from tests.support.meadow import (
     put_vein,
     reach_beacon,
 )
-from tests.support.mod_loading import slow_after
 
 PEACEFUL = "leg.groups = 0\nbeacons.guardians = []\nblight.damage = 0\n"
 

@@ -16,8 +16,8 @@ from systems.expedition import beacons, here, monsters, next_beacon, the_party
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import days_to_beacon
 from tests.support.desk import Desk, texts
+from tests.support.marks import slow_after
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
-from tests.support.mod_loading import slow_after
 from tests.support.run_state import (
     WhatIf,
     chronicle_lines,

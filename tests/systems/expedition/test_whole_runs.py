@@ -10,8 +10,8 @@ from game.bots import new_bot
 from systems import add_tile, has_resource, in_world, is_known, resource, set_terrain, tile_at
 from systems.actors import position_of
 from systems.expedition import beacons, days_until_blight, here, next_beacon, spawn_monster, veins
+from tests.support.marks import slow_after
 from tests.support.meadow import stand_on, watch
-from tests.support.mod_loading import slow_after
 from tests.support.run_state import beacons_lit
 
 WORLDS = ("archipelago", "classic", "earth", "harsh", "island", "life", "mars", "nile", "volcanic")

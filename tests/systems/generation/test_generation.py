@@ -13,7 +13,7 @@ from systems.generation.endless import trace_birth
 from systems.generation.explanation import explain_terrain
 from systems.generation.growth import GrowthModel
 from systems.terrain.climate import sample_climate
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.worlds import PLAIN, bans, shares, touching, world_of
 
 ORIGIN = HexPos(0, 0)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from components import HexPos, River, Road, Site, find_path
 from components.grid import DIRECTIONS
 from tests.support.geography import measure
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.worlds import world_of
 
 PLAINS = """

@@ -12,7 +12,7 @@ from game.maps.map_array import ground_picture
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
 from systems import resource
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.rendering import (
     desk_without_panels,
     make_mist_white,

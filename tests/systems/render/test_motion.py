@@ -18,8 +18,8 @@ from systems.render.map_painter import MapPainter
 from systems.render.speaker import SoundSystem
 from systems.view.media import font_for, lacks_glyph, load_font
 from tests.support.desk import VIEW, Desk
+from tests.support.marks import slow_after
 from tests.support.meadow import put_monster
-from tests.support.mod_loading import slow_after
 from tests.support.rendering import (
     desk_without_panels,
     overlay_shapes,

@@ -30,7 +30,7 @@ from components.ui.raw_input import PointerMoved
 from components.ui.view_state import Notices
 from systems import drawn_at, emit, resource, set_resource
 from tests.support.desk import Desk, to_screen
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.stage import Stage
 
 pytestmark = pytest.mark.pixels

@@ -18,7 +18,7 @@ from game.window.map_pages import export_map
 from systems import resource, rules, site_name
 from tests.support.desk import Desk
 from tests.support.editor import editor_state
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.stage import Stage
 
 ROW = [HexPos(q, 0) for q in range(-2, 3)]

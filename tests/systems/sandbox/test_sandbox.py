@@ -29,7 +29,7 @@ from systems.core.messages import MessageQueue
 from systems.generation.journal import recorded_birth_at
 from tests.support.desk import Desk
 from tests.support.editor import editor_state
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.worlds import PLAIN, bans
 
 

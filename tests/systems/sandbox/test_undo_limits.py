@@ -10,7 +10,7 @@ from game import Game
 from systems import resource, terrain_at
 from systems.sandbox import history
 from tests.support.facts import land_facts
-from tests.support.mod_loading import slow_after
+from tests.support.marks import slow_after
 from tests.support.weather import WEATHER
 
 FLOODS = 'change.flood = { on = ["open"], to = "swamp", chance = 0.2, lasts = 3 }\n'
