@@ -40,8 +40,9 @@ from systems.actors import attempt, conditions_of, move_to, perform, position_of
 from systems.core.tiles import Tiles
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.ui.ui_plugin import tooltip
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.stage import Stage
+from tests.support.user import texts
 
 ROOT = Path(__file__).parents[2]
 

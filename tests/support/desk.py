@@ -1,13 +1,16 @@
 """Runs a game with its input and picking but without a renderer, so that a test can send input with no display."""
 
 from components import Camera, Clock, Pointer, Settings
+from components.ui.camera import Rect
 from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
-from components.ui.view_state import Notices
+from components.ui.view_state import Hotspot, Hotspots, Notices
 from game import HEXFARER, Game
 from game.window.host import WINDOW_PLUGINS
 from systems import resource, surface
 from systems.core.messages import MessageQueue
 from systems.core.registries import PlayRegistry
+from tests.support.user import User
+from tests.support.user import texts as texts
 
 
 def _draw_nothing(app):
@@ -44,7 +47,7 @@ def notices():
     return resource(Notices)
 
 
-class Desk:
+class Desk(User):
     """A game that takes simulated input and draws nothing. To test panels or pixels, use `Stage`."""
 
     def __init__(self, mods=(), mode="sandbox", seed=1, view=None, spec=HEXFARER, **settings):
@@ -69,6 +72,13 @@ class Desk:
     def click(self, x, y, button="Click"):
         self.do(PointerMoved(x, y), ButtonDown(x, y, button), ButtonUp(x, y, button))
 
+    def click_on(self, button):
+        """Clicks a `Button`. A desk lays out no panels, so the button is put in a corner for the click."""
+        spots = resource(Hotspots).spots
+        spots.append(Hotspot(Rect(0, 0, 10, 10), button.action if button.enabled else None))
+        self.click(5, 5)
+        spots.pop()
+
     def drag(self, start, end):
         self.do(ButtonDown(*start), PointerMoved(*end), ButtonUp(*end))
 
@@ -84,14 +94,3 @@ class Desk:
     @property
     def commands(self):
         return commands_taken()
-
-
-def texts(widget):
-    """Returns the text of every label in a panel or a widget."""
-    if widget is None:
-        return []
-    if hasattr(widget, "text"):
-        return [widget.text]
-    cells = [cell for row in getattr(widget, "rows", ()) for cell in row]
-    children = [*getattr(widget, "children", ()), *cells, getattr(widget, "content", None)]
-    return [text for child in children for text in texts(child)]

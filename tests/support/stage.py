@@ -7,7 +7,7 @@ from PIL import Image
 from components import Back, Camera, HexPos, NewGame, Open, ToTitle
 from components.expedition import Choose, EventRule, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized, TextTyped
+from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
 from components.ui.view_state import Hotspots
 from game.mods.loading import load_mods
 from game.window.host import Host
@@ -20,9 +20,10 @@ from systems.expedition.rules.queries import gear
 from systems.render.render_system import RenderSystem
 from tests.support.desk import look_at_the_screen, to_screen
 from tests.support.meadow import put_monster, put_site
+from tests.support.user import User
 
 
-class Stage:
+class Stage(User):
     """The whole program with its renderer, driven by simulated input. `first` is the request that starts it."""
 
     def __init__(self, window, size=(1280, 720), ratio=1, mods=(), first=None, **settings):
@@ -60,9 +61,6 @@ class Stage:
     def hover(self, x, y):
         self.do(PointerMoved(x, y))
 
-    def type(self, text):
-        self.do(TextTyped(text))
-
     @property
     def hotspots(self):
         """The panels and buttons that the last frame drew."""
@@ -80,6 +78,14 @@ class Stage:
     def click(self, action=None, at=None):
         x, y = at or self.spot(action)
         self.do(PointerMoved(x, y), ButtonDown(x, y), ButtonUp(x, y))
+
+    def click_on(self, button):
+        """Clicks the middle of a `Button`, which must be enabled."""
+        assert button.enabled, "The button is disabled."
+        self.click(button.action)
+
+    def point_at(self, pos):
+        self.hover(*self.point_of(pos))
 
     def find_and_click(self, action):
         """Pages through a list until the button with this action shows, and clicks the button."""
@@ -191,7 +197,7 @@ def tour(stage):
     stage.press("7", "Enter", "8", "D", "D", "Enter", "6", "W", "Enter")
     yield "marks"
     stage.press("M", "Enter")
-    stage.do(TextTyped("W" * 300))
+    stage.type("W" * 300)
     yield "name"
     stage.press("Enter", "9")
     yield "state"

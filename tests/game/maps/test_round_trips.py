@@ -23,7 +23,8 @@ from game.terminal import without_progress
 from systems.ui.ui_plugin import tooltip
 from systems.view.media import Pictures
 from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
+from tests.support.user import texts
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
 FORMATS = ["tmx", "tmj", "csv"]

@@ -24,7 +24,8 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.input.menus import keys_page
 from tests.api_reference import PUBLIC_PACKAGES, ROOT
-from tests.support.desk import UNDRAWN, Desk, texts
+from tests.support.desk import UNDRAWN, Desk
+from tests.support.user import texts
 
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"

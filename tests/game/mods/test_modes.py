@@ -31,8 +31,9 @@ from game.window.mods_page import refresh_mods
 from game.window.screens_plugin import title_page
 from systems import resource, rules
 from systems.core.messages import MessageQueue
-from tests.support.desk import UNDRAWN, texts, to_screen
+from tests.support.desk import UNDRAWN, to_screen
 from tests.support.stage import Stage
+from tests.support.user import texts
 
 BOTH = Settings(mods=("settlers", "herd", "harsh"), trusted=("settlers", "herd"))
 DICE = """

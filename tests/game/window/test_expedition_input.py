@@ -29,9 +29,10 @@ from systems.expedition import days_until_blight, here, next_beacon, shape_of, s
 from systems.expedition.rules.queries import party_mover
 from systems.expedition.view.aim import seed_keys, seed_kinds_in_hand
 from systems.expedition.view.hud import hand_panel, refusal_panel
-from tests.support.desk import Desk, commands_taken, notices, texts
+from tests.support.desk import Desk, commands_taken, notices
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, put_monster
 from tests.support.stage import Stage, put_event, skip_drawing_land
+from tests.support.user import texts
 
 # The hexes of a card's picture, row by row from the top.
 CARD_HEXES = [HexPos(-1, 1), HexPos(0, 1), HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0), HexPos(0, -1), HexPos(1, -1)]

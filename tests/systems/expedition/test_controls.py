@@ -8,8 +8,8 @@ from systems.actors import position_of
 from systems.expedition import days_until_blight, here, next_beacon, stores
 from systems.expedition.view.hud import party_panel
 from systems.expedition.view.preview import preview_shapes
-from tests.support.desk import texts
 from tests.support.meadow import EAST, garden_desk, put_monster
+from tests.support.user import texts
 
 
 def tags():

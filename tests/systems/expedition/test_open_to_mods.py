@@ -20,7 +20,7 @@ from systems.core.schedule import Schedule
 from systems.expedition import beacons, here, heroes, monsters, next_beacon, options, stores, the_party
 from systems.expedition.view.pages import new_run_page
 from systems.expedition.view.preview import preview_shapes
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
@@ -37,6 +37,7 @@ from tests.support.meadow import (
 )
 from tests.support.mod_loading import rules_of
 from tests.support.run_state import choose_for_event, gear, party_mover
+from tests.support.user import texts
 
 WALL = """from components import HexPos
 def build(app): app.adjust_cost(lambda pos, cost: None if pos.distance(HexPos(0, 0)) == {} else cost)"""

@@ -13,7 +13,7 @@ from systems.actors import StepCost, position_of, sight_of, stat, step_cost
 from systems.expedition import give_seed, here, next_beacon, shape_of, stores, the_party, villages
 from systems.expedition.rules.seeds import can_grow
 from systems.land.land_view import changes_page
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import (
     EAST,
@@ -30,6 +30,7 @@ from tests.support.meadow import (
     stand_on,
 )
 from tests.support.run_state import party_mover
+from tests.support.user import texts
 
 SEEDS = ("pass", "moat", "hill", "ember", "crag", "larder")
 FULL_SHAPES = "shaping.toss = 1\n"

@@ -12,10 +12,11 @@ from game import Game
 from systems import add_tile, has_resource, is_known, resource, set_state, tile_at
 from systems.expedition import here, monsters, next_beacon, options, stores
 from systems.expedition.view.cards import encounter_panel
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.meadow import EAST, MEADOW, arena, last_notice, put_site
 from tests.support.mod_loading import rules_of
 from tests.support.run_state import choose_for_event, gear
+from tests.support.user import texts
 from tests.support.worlds import world_of
 
 OWN_EVENT = """

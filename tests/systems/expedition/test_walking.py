@@ -15,7 +15,7 @@ from systems.debug import explanation
 from systems.expedition import beacons, here, monsters, next_beacon, the_party
 from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import days_to_beacon
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.marks import slow_after
 from tests.support.meadow import EAST, arena, health, last_notice, lay, put_monster, stand_on
 from tests.support.run_state import (
@@ -25,6 +25,7 @@ from tests.support.run_state import (
     party_mover,
     party_state,
 )
+from tests.support.user import texts
 from tests.support.worlds import world_of
 
 

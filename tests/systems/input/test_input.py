@@ -21,7 +21,8 @@ from components.ui.view_state import Hotspot, Hotspots
 from systems import resource
 from systems.debug import diagrams
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP, lift_at
-from tests.support.desk import Desk, texts, to_screen
+from tests.support.desk import Desk, to_screen
+from tests.support.user import texts
 
 every_setting = pytest.mark.parametrize(
     "settings", [{"orientation": o, "picker": p} for o in ("flat", "pointy") for p in ("rounding", "table")], ids=str

@@ -15,8 +15,9 @@ from systems import resource
 from systems.core.messages import MessageQueue
 from systems.expedition.rules.encounters import options
 from systems.expedition.view.cards import encounter_panel
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.stage import Stage, put_event
+from tests.support.user import texts
 
 RUN = NewGame("expedition", "3")
 ONE_EVENT = """

@@ -28,8 +28,9 @@ from systems.expedition.rules.walking import find_known_route
 from systems.expedition.view.preview import preview_shapes
 from systems.land.land_view import land_tooltip
 from systems.ui.ui_plugin import tooltip as tile_tooltip
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.meadow import EAST, MEADOW, health, meadow, put_monster
+from tests.support.user import texts
 from tests.support.worlds import explore
 
 LAVA = 'terrain.lava = { color = "#f00", weight = 0, on_enter = { health = -2, gold = -1 } }'

@@ -24,12 +24,13 @@ from systems.expedition import here, the_party, veins
 from systems.expedition.rules.spawning import draw_monster_kind
 from systems.generation.bulk_tiles import tiles_as_drawn_map
 from systems.land.land_view import DOT_HEIGHT
-from tests.support.desk import Desk, texts
+from tests.support.desk import Desk
 from tests.support.meadow import EAST, health, meadow
 from tests.support.rendering import (
     overlay_shapes,
 )
 from tests.support.stage import put_event
+from tests.support.user import texts
 from tests.support.worlds import touching, world_of
 
 LEGEND = {"g": "grass", "f": "forest", "s": "snow", "d": "desert"}
