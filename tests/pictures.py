@@ -99,7 +99,7 @@ def beacon_score(command):
 
 def best_moments():
     """Searches the careful bot's runs, so that the clip survives a change of the rules."""
-    # For each kind of moment, the nights through which the bot's commands are shown.
+    # Each kind of moment is shown until this many nights have passed.
     scorers = {lake_score: 0, fight_score: 1, beacon_score: 0}
     moments = {scorer: [] for scorer in scorers}
     for seed in SEEDS:
@@ -123,7 +123,7 @@ def best_moments():
 
 
 def through_nights(commands, nights):
-    """The first command, and those that follow it until so many days have ended."""
+    """Returns the first command, and those that follow it until `nights` days have ended."""
     for count in range(1, len(commands) + 1):
         if commands[:count].count(EndDay()) == nights:
             return commands[:count]
@@ -131,7 +131,7 @@ def through_nights(commands, nights):
 
 
 def record(stage, seconds):
-    """Frames for so long, and then for as long as play goes on."""
+    """Returns pictures of the next `seconds`, and of any further time until the game has settled."""
     frames = []
     while len(frames) * FRAME_SECONDS < seconds or not resource(MessageQueue).settled:
         for _ in range(3):
@@ -177,7 +177,7 @@ def film_of(moment, window, is_close):
 
 
 def clip():
-    """A lake that stops a vein, a fight, and a beacon being lit."""
+    """Makes the README's clip, which shows a lake that stops a vein, a fight, and a beacon being lit."""
     lake, fight, beacon = best_moments()
     lake.shown[1:] = [EndDay()] * NIGHTS_AT_THE_LAKE
     window = open_window((1280, 720))
@@ -187,9 +187,10 @@ def clip():
 
 
 def tutorial_film(turns=44):
-    """The tutorial's own fire.toml, on its own seed."""
+    """Makes the clip of the modding guide's forest fire, from the TOML and the seed that the guide shows."""
     text = (PICTURES.parent / "modding.md").read_text("utf-8").partition("## Five more minutes")[2]
-    mod, seed = user_folder("mods").parent / "fire.toml", re.search(r"--seed (\d+)", text)[1]
+    mod = user_folder("mods").parent / "fire.toml"
+    seed = re.search(r"--seed (\d+)", text)[1]
     mod.write_text("".join(re.findall(r"```toml\n(.*?)```", text, re.DOTALL)[:2]))
     stage = Stage(open_window((1280, 720)), mods=[mod], first=NewGame("sandbox", seed))
     stage.press(*"G" * 12, "-", "-", "9")

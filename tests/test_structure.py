@@ -1,4 +1,4 @@
-"""The shape that import-linter cannot express."""
+"""Checks the rules about the source's structure that import-linter cannot express."""
 
 import ast
 import re
@@ -16,7 +16,7 @@ TREES = {
 SYSTEMS = {
     name: [node for node in tree.body if "esper.Processor" in map(ast.unparse, getattr(node, "bases", ()))]
     for name, tree in TREES.items()
-    # The mail is the frame that all systems stand on.
+    # These two systems carry the messages that all other systems read.
     if name != "systems.core.messages"
 }
 
@@ -47,12 +47,12 @@ def test_the_engine_names_no_mode_and_knows_no_beacon():
     assert knowing == {"game/spec.py", "game/plugins.py", *migrations}
 
 
-# Lines for the player, which nearly every system emits.
-CHATTER = {"Happened", "Notice", "Refused", "object", "Command"}
+# Nearly every system uses these kinds of message, so a docstring need not name them.
+COMMON_MESSAGES = {"Happened", "Notice", "Refused", "object", "Command"}
 
 
-def mail_in(tree, system):
-    """The kinds that a system and its file's private functions name in `inbox(Kind)` and `emit(Kind(...))`."""
+def messages_in(tree, system):
+    """Yields each kind that a system, or a private function that it uses, names in `inbox` or `emit`."""
     called = {node.id for node in ast.walk(system) if isinstance(node, ast.Name)}
     alone = sum("esper.Processor" in map(ast.unparse, getattr(node, "bases", ())) for node in tree.body) == 1
     helpers = [
@@ -68,7 +68,7 @@ def mail_in(tree, system):
 def test_a_systems_docstring_names_the_commands_and_events_that_it_reads_and_writes():
     unnamed = {
         system.name: sorted(
-            set(mail_in(TREES[name], system)) - CHATTER - set(re.findall(r"\w+", ast.get_docstring(system)))
+            set(messages_in(TREES[name], system)) - COMMON_MESSAGES - set(re.findall(r"\w+", ast.get_docstring(system)))
         )
         for name, found in SYSTEMS.items()
         for system in found
@@ -77,7 +77,7 @@ def test_a_systems_docstring_names_the_commands_and_events_that_it_reads_and_wri
 
 
 def code_lines(text):
-    """The lines that are neither blank nor part of a docstring or a comment, without their indentation."""
+    """Returns the lines that are neither blank nor part of a docstring or a comment, without their indentation."""
     lines = map(str.strip, re.sub(r'(?s)""".*?"""', "", text).splitlines())
     return "\n" + "".join(f"{line}\n" for line in lines if line and not line.startswith("#"))
 

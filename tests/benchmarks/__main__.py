@@ -1,3 +1,5 @@
+"""Runs the benchmarks of docs/performance.md, and prints their figures as a table."""
+
 import platform
 import sys
 
@@ -26,11 +28,12 @@ if __name__ == "__main__":
     if {"-h", "--help"} & set(sys.argv):
         print(f"Name any of these groups, or none for all: {' '.join(GROUPS)}")
         sys.exit()
-    if unknown := [name for name in sys.argv[1:] if name not in GROUPS]:
+    unknown = [name for name in sys.argv[1:] if name not in GROUPS]
+    if unknown:
         sys.exit(f'There is no group "{unknown[0]}". {suggestion(unknown[0], GROUPS)}')
     with own_screen_and_home():
         frames.window()
-        # As the program does when it starts. Both sides of each ratio gain by it.
+        # The program tunes the garbage collector when it starts. Here, both sides of each ratio gain by that.
         tune_garbage_collector()
         print(f"{platform.machine()}, Python {platform.python_version()}, {frames.window().ctx.info.RENDERER}\n")
         print("| Work | Ours | Other | Ratio | Target |\n|---|---|---|---|---|")

@@ -22,12 +22,12 @@ def series(*mods, **options):
 
 
 def swaps(new):
-    """The usual party, with this class in the place of each hero in turn."""
+    """Returns three series of games, in each of which the class `new` replaces another hero of the usual party."""
     parties = [tuple(new if hero == old else hero for hero in PARTY) for old in PARTY]
     return [swapped for party in parties for swapped in series(party=party)]
 
 
-# A row's series take the seeds in turn. The careful bot plays, unless the row is named for another.
+# If a row has several series of games, they share its seeds. The careful bot plays, unless the row names another bot.
 ROWS = {
     "normal": series(),
     **{name: series(difficulty=name) for name in ("easy", "hard")},

@@ -37,10 +37,11 @@ SMOULDERING = "".join(
 
 
 class PerTileSystem(esper.Processor):
-    """As an extender would write it: the cheap questions first, the land read before it is changed."""
+    """Applies the same rules tile by tile, as an extender would. It makes the cheap tests first."""
 
     def __init__(self, tables):
-        self._rules, self._rng = list(tomllib.loads(tables)["change"].values()), Random(1)
+        self._rules = list(tomllib.loads(tables)["change"].values())
+        self._rng = Random(1)
         self._spirals = {distance: HexPos(0, 0).spiral(distance) for distance in range(4)}
 
     def process(self, dt):
@@ -61,10 +62,11 @@ class PerTileSystem(esper.Processor):
             set_terrain(pos, terrain)
 
     def _suits(self, rule, pos, words):
-        if beside := rule.get("beside"):
+        beside = rule.get("beside")
+        if beside:
             around = [words.get(near, ()) for near in pos.neighbors()]
             counts = beside.items() if isinstance(beside, dict) else [(word, (1, 6)) for word in beside]
-            if not all(low <= sum(word in each for each in around) <= high for word, (low, high) in counts):
+            if not all(low <= sum(word in near_words for near_words in around) <= high for word, (low, high) in counts):
                 return False
         return all(
             any(word in words.get(pos + step, ()) for step in self._spirals[distance]) == wanted
@@ -78,7 +80,8 @@ def sandbox(tiles, text="", system=None):
     land = world_of().generate(HexPos(-radius, -radius), 2 * radius + 1, 2 * radius + 1)
     drawn = LayTiles(tuple((pos, land.terrain_at(pos)) for pos in HexPos(0, 0).spiral(radius)))
     with TemporaryDirectory() as folder:
-        (mod := Path(folder, "rules.toml")).write_text(text)
+        mod = Path(folder, "rules.toml")
+        mod.write_text(text)
         game = Game(1, [mod], "sandbox", setup=[drawn])
     if system:
         game.loaded_mods.app.add_system(system)

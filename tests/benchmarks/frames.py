@@ -29,8 +29,9 @@ from tests.benchmarks.measuring import Figure, in_turns, milliseconds
 from tests.support.worlds import explore
 
 DT = 1 / 60
-FRAMES_PER_CIRCLE, FRAMES_PER_NOTCH = 60, 4
-# The walk must outlast any real game, so no monster or event stops it, and the veins wait for so many nights.
+FRAMES_PER_CIRCLE = 60
+FRAMES_PER_NOTCH = 4
+# The walk must outlast any real game, so no monster or event stops it, and the veins wait for NIGHTS_OF_GRACE nights.
 LONG_MARCH = """
 blight.damage = 0
 beacons.guardians = []
@@ -48,7 +49,7 @@ def window():
 
 
 def pans():
-    """Six pixels a frame, in a circle so small that a zoomed-out map stays in view."""
+    """Yields camera moves of six pixels a frame, in a circle so small that a zoomed-out map stays in view."""
     angles = (math.tau * frame / FRAMES_PER_CIRCLE for frame in count())
     return ((6 * math.cos(angle), 6 * math.sin(angle)) for angle in angles)
 
@@ -65,7 +66,7 @@ def look_at(pos, zoom):
 
 
 class Ours:
-    """An expedition in which so many tiles are known."""
+    """Our side of the comparison: an expedition in a window, in which the party knows about `tiles` tiles."""
 
     def __init__(self, tiles, zoom=PLAY_ZOOM):
         march = user_folder("march.toml")
@@ -78,7 +79,8 @@ class Ours:
         # The first frame turns the camera to the whole leg.
         self.frame()
         look_at(here(), zoom)
-        self._pans, self._zooms = pans(), zooms(zoom)
+        self._pans = pans()
+        self._zooms = zooms(zoom)
         for _ in range(FRAMES_PER_CIRCLE):
             self.panning_frame()
 
@@ -104,17 +106,21 @@ class Ours:
         times = []
         for number in range(5 * FRAMES_PER_NOTCH + 1):
             self.host.game.activate()
-            resource(RawInput).events += [Scrolled(640, 360, way)] * (number % FRAMES_PER_NOTCH == 0)
+            if number % FRAMES_PER_NOTCH == 0:
+                resource(RawInput).events.append(Scrolled(640, 360, way))
             times.append(milliseconds(self.frame))
-        waits, before = [times[-1]], None
-        while before != (before := resource(Camera).zoom):
+        waits = [times[-1]]
+        before = None
+        while before != resource(Camera).zoom:
+            before = resource(Camera).zoom
             waits.append(max(1000 * DT, milliseconds(lambda: self.frame(waits[-1] / 1000))))
         return times, sum(waits)
 
     def step(self):
-        """To a neighbouring hex, with every frame until play has settled. Every few steps, that takes in a night."""
+        """Walks the party to a neighbouring hex, and draws every frame of that. Every few steps include a night."""
         self.host.game.activate()
-        trail, cost = party_state().trail, StepCost.of(the_party())
+        trail = party_state().trail
+        cost = StepCost.of(the_party())
         back = trail[-2] if len(trail) > 1 else min(here().neighbors(), key=cost)
         self.host.game.send(WalkTo(back))
         self.host.game.settle()
@@ -123,21 +129,26 @@ class Ours:
 
 
 class Plain:
-    """An esper entity and an arcade.Sprite for each tile, in one SpriteList."""
+    """The plain side of the comparison: an esper entity and an arcade.Sprite for each tile, in one SpriteList."""
 
     def __init__(self, tiles, zoom):
         import arcade
 
-        layout, image = LAYOUTS["pointy"], Image.new("RGBA", (96, 96))
+        layout = LAYOUTS["pointy"]
+        image = Image.new("RGBA", (96, 96))
         corners = Layout("pointy", 96, 96).corners(HexPos(0, 0))
         ImageDraw.Draw(image).polygon([(x + 48, y + 48) for x, y in corners], "#93c25e")
-        texture, self._sprites = arcade.Texture(image), arcade.SpriteList()
+        texture = arcade.Texture(image)
+        self._sprites = arcade.SpriteList()
         esper.switch_world("plain")
         esper.clear_database()
         for pos in HexPos(0, 0).spiral(round((tiles / 3) ** 0.5)):
-            self._sprites.append(sprite := arcade.Sprite(texture, 2.5, *layout.center(pos)))
+            sprite = arcade.Sprite(texture, 2.5, *layout.center(pos))
+            self._sprites.append(sprite)
             raw_create_entity(pos, sprite)
-        self._camera, self._pans, self._zooms = arcade.Camera2D(position=(0, 0), zoom=zoom), pans(), zooms(zoom)
+        self._camera = arcade.Camera2D(position=(0, 0), zoom=zoom)
+        self._pans = pans()
+        self._zooms = zooms(zoom)
 
     def panning_frame(self):
         self._camera.position += tuple(pixels / self._camera.zoom for pixels in next(self._pans))
@@ -155,11 +166,12 @@ class Plain:
 
 
 def frames():
-    large, small = Ours(250_000), Ours(2_500)
+    large = Ours(250_000)
+    small = Ours(2_500)
     sides = (large.panning_frame, small.panning_frame, Plain(2_500, PLAY_ZOOM).panning_frame)
-    of_large, of_small, plain = in_turns(*sides, rounds=60, each=5)
+    of_large, of_small, plain = in_turns(*sides, rounds=60, calls_per_round=5)
     yield Figure("A frame with 250,000 tiles alive, against 2,500", of_large, of_small, 1.2)
-    # A median would leave out the steps that take in a night.
+    # A median would leave out the steps that include a night.
     yield Figure("A party's step, likewise", *in_turns(large.step, small.step, rounds=72, average=mean), 1.2)
     # Drawing is most of a step's time, and could hide a rule of play that slows with the world.
     for side in (large, small):
@@ -172,7 +184,7 @@ def frames():
     for side in (large, small):
         side.host.close()
     far = Ours(100_000, FURTHEST_ZOOM)
-    times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=24, each=5)
+    times = in_turns(far.panning_frame, Plain(100_000, FURTHEST_ZOOM).panning_frame, rounds=24, calls_per_round=5)
     yield Figure("A frame zoomed out over 100,000 tiles, against plain", *times, 1 / 5)
     far.host.close()
 
@@ -180,11 +192,13 @@ def frames():
 def zooming():
     cases = (2_500, PLAY_ZOOM, "near play zoom", 1.25), (100_000, FURTHEST_ZOOM, "over 100,000 tiles", 0.25)
     for tiles, zoom, where, target in cases:
-        ours, plain = Ours(tiles, zoom), Plain(tiles, zoom)
-        times = in_turns(ours.zooming_frame, plain.zooming_frame, rounds=10, each=4)
+        ours = Ours(tiles, zoom)
+        plain = Plain(tiles, zoom)
+        times = in_turns(ours.zooming_frame, plain.zooming_frame, rounds=10, calls_per_round=4)
         yield Figure(f"A frame while zooming {where}, against plain", *times, target)
         sweeps = [ours.sweep(way) for way in (1, -1) * 3]
-        turning, sharpening = mean(time for times, _ in sweeps for time in times), max(wait for _, wait in sweeps)
+        turning = mean(time for times, _ in sweeps for time in times)
+        sharpening = max(wait for _, wait in sweeps)
         yield Figure("The same with the wheel, six notches in and out: the mean frame", turning, times[1], None)
         yield Figure("From the last notch until it is sharp, at worst, against a third of a second", sharpening, 333, 1)
         ours.host.close()
@@ -195,7 +209,9 @@ def walking_times(frames=2000):
     edge = HexPos(max(pos.q for pos in resource(Tiles).at if pos.r == here().r) - 2, here().r)
     esper.add_component(the_party(), edge)
     look_at(edge, PLAY_ZOOM)
-    headings, times, before = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)]), [], len(resource(Tiles).at)
+    headings = cycle([HexPos(9, 0), HexPos(6, 3), HexPos(9, -3)])
+    times = []
+    before = len(resource(Tiles).at)
     for _ in range(frames + 30):
         if resource(MessageQueue).settled and not resource(MessageQueue).commands:
             ours.host.game.send(Choose("leave") if has_resource(Encounter) else WalkTo(here() + next(headings)))

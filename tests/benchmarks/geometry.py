@@ -12,7 +12,8 @@ def geometry():
     import hexutil
     import hexy
 
-    layout, grid = Layout("pointy", 56, 64), hexutil.HexGrid(28, 16)
+    layout = Layout("pointy", 56, 64)
+    grid = hexutil.HexGrid(28, 16)
     points = np.random.default_rng(0).uniform(-5000, 5000, (1_000_000, 2))
     xs, ys = points.T.copy()
     times = in_turns(lambda: layout.pick_many(xs, ys), lambda: hexy.pixel_to_axial(points, 32), rounds=3)
@@ -25,7 +26,8 @@ def geometry():
     yield Figure("Picking one point, against hexutil", *times, 1.5, "µs")
 
     # The same twenty maps for both: a fifth is closed and blocks sight, and the rest costs 1, 2 or 3.
-    origin, maps = HexPos(0, 0), []
+    origin = HexPos(0, 0)
+    maps = []
     for seed in range(20):
         rng = random.Random(seed)
         goal = rng.choice(origin.ring(60))

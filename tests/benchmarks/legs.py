@@ -12,7 +12,7 @@ from tests.support.legs import LegReport, check_run
 
 
 def reports_of(seed):
-    """A seed that fails to play is a fault like any other."""
+    """Checks the legs of one seed. An exception counts as a fault, so that the other seeds still run."""
     try:
         return check_run(seed)
     except Exception as error:

@@ -13,17 +13,20 @@ from tests.support.screen import Screen
 
 
 class Figure(NamedTuple):
-    """`most` is the target for ours ÷ the other, if there is one."""
+    """One row of the table. `max_ratio` is the target for `ours` divided by `other`, or None if there is no target."""
 
     work: str
     ours: float
     other: float
-    most: float | None
+    max_ratio: float | None
     unit: str = "ms"
 
     def __str__(self):
         ratio = self.ours / self.other
-        verdict = "" if self.most is None else f"at most {self.most:g}: {'holds' if ratio <= self.most else 'MISSED'}"
+        verdict = ""
+        if self.max_ratio is not None:
+            result = "holds" if ratio <= self.max_ratio else "MISSED"
+            verdict = f"at most {self.max_ratio:g}: {result}"
         return (
             f"| {self.work} | {self.ours:,.4g} {self.unit} | {self.other:,.4g} {self.unit} | {ratio:.3g} | {verdict} |"
         )
@@ -35,18 +38,18 @@ def milliseconds(work):
     return 1000 * (perf_counter() - start)
 
 
-def in_turns(*sides, rounds, each=1, average=median):
-    """The time of each side, in milliseconds."""
+def in_turns(*sides, rounds, calls_per_round=1, average=median):
+    """Calls the functions in turns, and returns the average time of one call to each, in milliseconds."""
     times = [[] for _ in sides]
     for _ in range(rounds):
         for side, taken in zip(sides, times, strict=True):
-            taken += [milliseconds(side) for _ in range(each)]
+            taken += [milliseconds(side) for _ in range(calls_per_round)]
     return [average(taken) for taken in times]
 
 
 @contextmanager
 def own_screen_and_home():
-    """A real display is used if there is one."""
+    """Gives the game a temporary home folder, and a virtual screen unless there is a real display."""
     with TemporaryDirectory() as home:
         os.environ["HEXFARER_HOME"] = home
         if "DISPLAY" in os.environ:
@@ -58,7 +61,7 @@ def own_screen_and_home():
 
 
 def traced(work):
-    """The bytes that some work keeps, and the most that it holds at once."""
+    """Calls `work`, and returns the bytes that it left allocated and the most that it had allocated at once."""
     gc.collect()
     tracemalloc.start()
     kept = work()

@@ -11,7 +11,8 @@ def memory():
     import arcade
     import esper
 
-    count, texture = 100_000, arcade.make_soft_square_texture(8, (0, 0, 0))
+    count = 100_000
+    texture = arcade.make_soft_square_texture(8, (0, 0, 0))
     with Game(1, mode="title") as game:
 
         def ours():
@@ -21,9 +22,11 @@ def memory():
             game.step()
 
         def plain():
-            sprites, index = arcade.SpriteList(), {}
+            sprites = arcade.SpriteList()
+            index = {}
             for number in range(count):
-                pos, sprite = HexPos(*divmod(number, 400)), arcade.Sprite(texture, 1, number, number)
+                pos = HexPos(*divmod(number, 400))
+                sprite = arcade.Sprite(texture, 1, number, number)
                 sprites.append(sprite)
                 index[pos] = raw_create_entity(pos, "grass", sprite)
             return sprites, index

@@ -22,17 +22,21 @@ from tests.benchmarks.frames import DT, Plain, window
 from tests.benchmarks.measuring import Figure, milliseconds
 from tests.support.desk import to_screen
 
-SEED, COMMANDS = "7", 90
-# Before each command, and after play has settled.
-FRAMES_OF_POINTING, FRAMES_OF_WATCHING = 8, 16
+SEED = "7"
+COMMANDS = 90
+# The player points at the target before each command, and watches the result after it.
+FRAMES_OF_POINTING = 8
+FRAMES_OF_WATCHING = 16
 DRAWING = ("glDrawArraysInstanced", "glBlitFramebuffer", "glClear")
 
 
 def bots_commands(seed, most):
     with Game(seed) as game:
-        bot, commands = new_bot("careful"), []
+        bot = new_bot("careful")
+        commands = []
         while len(commands) < most and not has_resource(Ending):
-            game.play(command := bot())
+            command = bot()
+            game.play(command)
             commands.append(command)
     assert {Act, Plant} <= set(map(type, commands))
     return commands
@@ -52,7 +56,8 @@ def frames_of(commands, seed):
             set_resource(Aim(command.seed, command.turns))
         elif isinstance(command, Act):
             set_resource(Aim(move=HeroMove(command.hero, command.action)))
-        if pos := getattr(command, "pos", None) or getattr(command, "goal", None):
+        pos = getattr(command, "pos", None) or getattr(command, "goal", None)
+        if pos:
             resource(RawInput).events.append(PointerMoved(*to_screen(*surface(pos))))
         yield from [host] * FRAMES_OF_POINTING
         host.game.send(command)
@@ -65,7 +70,7 @@ def frames_of(commands, seed):
 
 @contextmanager
 def nothing_drawn():
-    """What is left is all that the processor must do for a graphics card."""
+    """Skips OpenGL's drawing calls, which leaves the work that the processor would do beside a real graphics card."""
     from pyglet import gl
 
     with ExitStack() as stack:
@@ -82,7 +87,9 @@ def frame(host):
 
 
 def playing(seed=SEED):
-    commands, plain, plains = bots_commands(seed, COMMANDS), Plain(2_500, PLAY_ZOOM), []
+    commands = bots_commands(seed, COMMANDS)
+    plain = Plain(2_500, PLAY_ZOOM)
+    plains = []
 
     def run(way):
         times = []
@@ -95,7 +102,8 @@ def playing(seed=SEED):
         return times
 
     # The first run meets every font, picture and word for the first time.
-    pythons, whole = run(nothing_drawn), run(nullcontext)
+    pythons = run(nothing_drawn)
+    whole = run(nullcontext)
     other = np.median(plains)
     yield Figure("The median frame of a real run, against plain's panning frame", np.median(whole), other, 1.5)
     yield Figure("Python's part of those frames: the median", np.median(pythons), other, None)

@@ -54,7 +54,7 @@ def _preview_time(command):
 
 
 def _planting_time(count):
-    """Takes each kind of seed and each hex in reach in turn."""
+    """Times the preview of one planting. Successive values of `count` give every kind of seed and hex in reach."""
     plant = Plant(SEEDS[count % len(SEEDS)], here().spiral(2)[1 + count % 17])
     held = stores().seeds
     stores().seeds = [plant.seed]

@@ -1,4 +1,4 @@
-"""The real command from outside: how soon it draws, and what it costs at rest."""
+"""Times the real command from outside: how soon it draws, and how much processor time it uses at rest."""
 
 import os
 import subprocess
@@ -28,7 +28,7 @@ def launch():
 
 
 def resting(*arguments, minimised=False):
-    """The processor's seconds in ten of the clock's. It has a screen of its own, where no pointer stirs."""
+    """Returns the processor seconds that the game uses in ten idle seconds, on a screen where no pointer moves."""
     with closing(Screen()) as screen:
         screen.start(*arguments, log=user_folder("resting.log"))
 

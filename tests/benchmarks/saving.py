@@ -21,21 +21,24 @@ from tests.benchmarks.measuring import Figure, milliseconds
 
 
 class WornSandbox(frames.Ours):
-    """Grown ring by ring, and then given 3,000 dabs of the largest brush, five fills and three changes of rules."""
+    """A sandbox that was grown ring by ring, and then given 3,500 dabs, five fills and three changes of rules."""
 
     def __init__(self, tiles):
-        self.host, rng = Host(Settings(volume=0)), random.Random(tiles)
+        self.host = Host(Settings(volume=0))
+        rng = random.Random(tiles)
         self.host.begin(NewGame("sandbox", "3"))
         game = self.host.game
         game.reschedule(view=False)
         game.play(*[GrowFrontier()] * round((tiles / 3) ** 0.5))
-        hexes, terrains = sorted(resource(Tiles).at), list(rules().terrain)
+        hexes = sorted(resource(Tiles).at)
+        terrains = list(rules().terrain)
         # The dabs keep to one half, so that the other stays as it grew.
         dabbed = hexes[: len(hexes) // 2]
         game.play(*(Paint(rng.choice(dabbed), rng.choice(terrains), 8) for _ in range(3000)))
         game.play(*(Fill(rng.choice(dabbed), rng.choice(terrains)) for _ in range(5)))
         for weight in range(3):
-            (edit := user_folder("edit.toml")).write_text(f"terrain.grass.weight = {20 + weight}")
+            edit = user_folder("edit.toml")
+            edit.write_text(f"terrain.grass.weight = {20 + weight}")
             game.play(ReloadRules(load_mods([edit]).rules.document))
         game.save()
         game.play(*(Paint(rng.choice(dabbed), rng.choice(terrains), 8) for _ in range(500)))
@@ -50,10 +53,14 @@ def opening(path):
 
 
 def worst_frames(side, rounds=9):
-    """The worst frame of each save, and of as many frames without one; and how long the save took."""
-    saver, with_save, without, took = side.host.session.autosave, [], [], []
+    """Returns the typical worst frame during a save, the same without a save, and the seconds of the longest save."""
+    saver = side.host.session.autosave
+    with_save = []
+    without = []
+    took = []
     for _ in range(rounds):
-        saver._is_forced, start = True, perf_counter()
+        saver._is_forced = True
+        start = perf_counter()
         times = [milliseconds(side.panning_frame)]
         while saver._pending:
             times.append(milliseconds(side.panning_frame))
@@ -64,7 +71,8 @@ def worst_frames(side, rounds=9):
 
 
 def saving():
-    usual, autosave.SECONDS_BETWEEN = autosave.SECONDS_BETWEEN, 1e9
+    usual = autosave.SECONDS_BETWEEN
+    autosave.SECONDS_BETWEEN = 1e9
     for tiles in (12_000, 120_000):
         sides = {"sandbox": WornSandbox(tiles), "expedition": frames.Ours(tiles)}
         paths = [side.host.game.save() for side in sides.values()]

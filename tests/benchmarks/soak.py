@@ -30,16 +30,21 @@ from tests.benchmarks import frames
 from tests.benchmarks.measuring import own_screen_and_home
 from tests.support.weather import WEATHER
 
-GAMES, PROCESSES, GAMES_BETWEEN_LOOKS = 2000, 2, 100
-FRAMES, FRAMES_BETWEEN_LOOKS = 20_000, 2000
-TURNS, TURNS_BETWEEN_LOOKS, TURNS_BETWEEN_SAVES = 20_000, 2000, 100
-MOST_SLOWDOWN = 1.25
+GAMES = 2000
+PROCESSES = 2
+GAMES_BETWEEN_LOOKS = 100
+FRAMES = 20_000
+FRAMES_BETWEEN_LOOKS = 2000
+TURNS = 20_000
+TURNS_BETWEEN_LOOKS = 2000
+TURNS_BETWEEN_SAVES = 100
+MAX_SLOWDOWN = 1.25
 # The caches of text and geometry are bounded, but take a while to fill.
-MOST_GROWTH = 1.05
+MAX_GROWTH = 1.05
 
 
 def megabytes():
-    """Resident, after the allocator has given back what is free. Needs Linux and glibc."""
+    """Returns the resident memory, after the allocator has given back its free pages. This needs Linux and glibc."""
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     return round(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
@@ -49,11 +54,11 @@ OTHER_GAMES = ("settlers", "herd")
 
 
 def assert_level(sizes):
-    assert sizes[-1] <= MOST_GROWTH * sizes[0], f"memory rose from {sizes[0]} to {sizes[-1]} MB"
+    assert sizes[-1] <= MAX_GROWTH * sizes[0], f"memory rose from {sizes[0]} to {sizes[-1]} MB"
 
 
 def play_skirmish(seed):
-    """It has no bots of its own, so blue moves and strikes at random."""
+    """Plays the mod Skirmish, which has no bots, by giving the blue side random orders."""
     rng = Random(seed)
     with Game(seed, ["skirmish"]) as game:
         skirmish = game.mod("skirmish")
@@ -66,13 +71,14 @@ def play_skirmish(seed):
 
 
 def play_share(seeds):
-    """Each game has other rules than the last, which is what would pile them up."""
+    """Plays one process's share of the games. Each has other rules than the last, so that leaked rules would add up."""
     kinds = cycle(
         product(
             ("careful", "beeline", "random"), [(), *((name,) for name in installed_mods() if name not in OTHER_GAMES)]
         )
     )
-    causes, sizes = Counter(), []
+    causes = Counter()
+    sizes = []
     for played, (seed, (bot, mods)) in enumerate(zip(seeds, kinds, strict=False), 1):
         cause = (
             play_skirmish(seed)
@@ -100,7 +106,9 @@ def games():
 
 
 def window():
-    ctx, rng, edited = frames.window().ctx, Random(0), user_folder("edited.toml")
+    ctx = frames.window().ctx
+    rng = Random(0)
+    edited = user_folder("edited.toml")
     edited.write_text("")
     host = Host(Settings(volume=0), [str(edited)])
     looks = []
@@ -110,7 +118,8 @@ def window():
             host.begin(rng.choice([ToTitle(), NewGame("sandbox", seed), *[NewGame("expedition", seed)] * 2]))
             bot = new_bot("random") if host.game.loaded_mods.app.mode == "expedition" else None
         if frame % 100 == 0:
-            color, weight = rng.randrange(1 << 24), rng.randint(1, 50)
+            color = rng.randrange(1 << 24)
+            weight = rng.randint(1, 50)
             edited.write_text(f'terrain.grass.color = "#{color:06x}"\nterrain.forest.weight = {weight}')
         resource(RawInput).events += zooming(rng) if frame % 50 == 0 else dragging(rng)
         if bot and resource(MessageQueue).settled and not resource(MessageQueue).commands and frame % 10 == 0:
@@ -133,7 +142,8 @@ def zooming(rng):
 
 
 def dragging(rng):
-    x, y = rng.uniform(400, 900), rng.uniform(200, 500)
+    x = rng.uniform(400, 900)
+    y = rng.uniform(200, 500)
     far_x = x + rng.uniform(-30, 30)
     return [ButtonDown(x, y, "MiddleClick"), PointerMoved(far_x, y + 20), ButtonUp(far_x, y + 20, "MiddleClick")]
 
@@ -168,7 +178,7 @@ def turns():
             print(f"After {turn} turns: {costs[-1]:.1f} ms a turn, {sizes[-1]} MB, {save.stat().st_size} bytes saved")
             started = time.process_time()
     assert_level(sizes)
-    assert costs[-1] <= MOST_SLOWDOWN * costs[0]
+    assert costs[-1] <= MAX_SLOWDOWN * costs[0]
 
 
 PARTS = {"games": games, "window": window, "turns": turns}

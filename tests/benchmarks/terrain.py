@@ -17,8 +17,10 @@ def library_noise(detail, points):
     from pyfastnoiselite.pyfastnoiselite import FastNoiseLite, FractalType, NoiseType
 
     noise = FastNoiseLite(1)
-    noise.noise_type, noise.fractal_type = NoiseType.NoiseType_OpenSimplex2, FractalType.FractalType_FBm
-    noise.fractal_octaves, noise.frequency = detail, 1
+    noise.noise_type = NoiseType.NoiseType_OpenSimplex2
+    noise.fractal_type = FractalType.FractalType_FBm
+    noise.fractal_octaves = detail
+    noise.frequency = 1
     return noise.gen_from_coords(points)
 
 
@@ -27,16 +29,16 @@ def own_noise(detail, points):
 
 
 def terrain():
-    loadout = load_mods()
-    passes = loadout.app.passes
+    loaded_mods = load_mods()
+    passes = loaded_mods.app.passes
     points = np.indices((1000, 1000), np.float32).reshape(2, -1)
     scaled = [points / np.float32(scale) for scale, _ in RELEASED_FIELDS]
 
     def noise(make):
-        return lambda: [make(detail, each) for (_, detail), each in zip(RELEASED_FIELDS, scaled, strict=True)]
+        return lambda: [make(detail, field) for (_, detail), field in zip(RELEASED_FIELDS, scaled, strict=True)]
 
     def generate(passes):
-        world = EndlessWorld("1", loadout.rules, passes)
+        world = EndlessWorld("1", loaded_mods.rules, passes)
         return lambda: [world.generate(HexPos(q, r), 500, 500) for q in (0, 500) for r in (0, 500)]
 
     ours, whole, alone, own = in_turns(
