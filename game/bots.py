@@ -23,11 +23,11 @@ def run_bot(bot: Bot, play: Callable[..., None], max_requests: int | None) -> En
         if has_resource(Ending):
             break
         # While this flag is set, random draws come from the bot's own streams and do not affect the game.
-        draws.asked = True
+        draws.active = True
         try:
             command = bot()
         finally:
-            draws.asked = False
+            draws.active = False
         if not (isinstance(command, Command) or (is_real_time and command is None)):
             raise UserError(f"The bot in {source_location(bot)} returned {command!r:.80}, which is not a command.")
         commands = [command] if command else []

@@ -202,7 +202,7 @@ class Game:
             esper.process(dt)
         except (Exception, SystemExit) as error:
             self._has_failed = True
-            queue.playing = False
+            queue.in_play_phases = False
             raise_if_from_mod(error, self.loaded_mods.mods)
             mods_with_code = list(self.loaded_mods.mod_setup.modules)
             if mods_with_code and not isinstance(error, UserError):
@@ -220,9 +220,9 @@ class Game:
         queue = resource(MessageQueue)
         frames_since_command = 0
         while queue.commands or not queue.settled:
-            taken_before = queue.taken_count
+            taken_before = queue.delivered_count
             self.step()
-            frames_since_command = frames_since_command + 1 if queue.taken_count == taken_before else 0
+            frames_since_command = frames_since_command + 1 if queue.delivered_count == taken_before else 0
             if frames_since_command > _MAX_FRAMES_TO_SETTLE:
                 self._has_failed = True
                 raise UserError(f"Play never settles. Events keep coming, such as {[*queue.events, *queue.beats][:3]}")
@@ -392,7 +392,7 @@ class Game:
         set_resource(Turn(resource(Turn).number))
         self._has_failed = False
         try:
-            self._log.restart_from(snapshot_world(self._encoder), queue.taken_count)
+            self._log.restart_from(snapshot_world(self._encoder), queue.delivered_count)
             save = self.snapshot()
         finally:
             self._has_failed = True

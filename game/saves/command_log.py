@@ -49,8 +49,8 @@ class CommandLog:
         self._value_count = log.size
         # A running game never reads its past commands, so placeholders are enough to keep their count right.
         mail = resource(MessageQueue)
-        mail.taken = [Command()] * self._command_count
-        mail.trail.extend(log.trail.tolist())
+        mail.command_log = [Command()] * self._command_count
+        mail.checksums.extend(log.trail.tolist())
         if log.code != self._code:
             self._save_with_other_code = save
 
@@ -61,25 +61,25 @@ class CommandLog:
     def up_to(self, state: SavedState, encoder: Encoder) -> SavedLog:
         """Returns the log to store in a save of `state`, which must be the world after the latest command."""
         mail = resource(MessageQueue)
-        if self._save_with_other_code and mail.taken_count > self._command_count:
+        if self._save_with_other_code and mail.delivered_count > self._command_count:
             # A replay runs one version of the mods' code, so it must begin where that version took over.
             self.restart_from(self._save_with_other_code.state, self._command_count)
         if not self._try_to_catch_up(mail, encoder):
-            self.restart_from(state, mail.taken_count)
+            self.restart_from(state, mail.delivered_count)
         return SavedLog(
             origin=self.origin,
             commands=list(self._entries),
-            trail=np.array(mail.trail[self._commands_before_origin - mail.forgotten :], np.uint32),
+            trail=np.array(mail.checksums[self._commands_before_origin - mail.dropped_count :], np.uint32),
             code=self._save_with_other_code.log.code if self._save_with_other_code else self._code,
             size=self._value_count,
         )
 
     def _try_to_catch_up(self, mail: MessageQueue, encoder: Encoder) -> bool:
         """Appends the commands that have run since the last save. Returns False if they do not all fit in the log."""
-        if self._commands_before_origin < mail.forgotten:
+        if self._commands_before_origin < mail.dropped_count:
             return False
-        first_unlogged = self._commands_before_origin + self._command_count - mail.forgotten
-        for command in mail.taken[first_unlogged:]:
+        first_unlogged = self._commands_before_origin + self._command_count - mail.dropped_count
+        for command in mail.command_log[first_unlogged:]:
             # This estimate avoids encoding a large map only to find that it does not fit.
             item_count = sum(len(value) for value in vars(command).values() if isinstance(value, Sized))
             if item_count >= MAX_LOG_VALUES // _VALUES_PER_ITEM:

@@ -164,4 +164,4 @@ class Autosave:
 
 def _current_progress() -> _Progress:
     queue = resource(MessageQueue)
-    return _Progress(queue.deliveries, queue.taken_count, len(queue.commands))
+    return _Progress(queue.deliveries, queue.delivered_count, len(queue.commands))

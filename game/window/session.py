@@ -128,7 +128,7 @@ class Session:
         self._view_failures = []
         for slot, error in failures:
             self._handle_failed_system(slot, error)
-        displays = self.game.loaded_mods.app.displays.of_mods
+        displays = self.game.loaded_mods.app.displays.mod_displays
         for display in list(displays):
             if display.error:
                 displays.remove(display)
@@ -147,7 +147,7 @@ class Session:
             self._report_once(f"{slot.name} is switched off", error)
             return
         is_from_mod_code = as_mod_error(error, loaded_mods.mods)
-        suspects = [] if is_from_mod_code else _suspect_displays(loaded_mods.app.displays.of_mods, slot)
+        suspects = [] if is_from_mod_code else _suspect_displays(loaded_mods.app.displays.mod_displays, slot)
         for display in suspects:
             display.error = error
         if not suspects:

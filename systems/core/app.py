@@ -582,7 +582,7 @@ class App:
         if not self.building_mods:
             return describe
         display = ModDisplay(self._current_plugin, kind, describe)
-        self.displays.of_mods.append(display)
+        self.displays.mod_displays.append(display)
         return display
 
 

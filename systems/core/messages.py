@@ -40,11 +40,11 @@ class MessageQueue:
     inbox: list[object] = field(default_factory=list)
 
     # The log of delivered commands, oldest first.
-    taken: list[Command] = field(default_factory=list)
-    # For each command in `taken`, a checksum of the events that followed. It shows where a replay starts to differ.
-    trail: "array[int]" = field(default_factory=lambda: array("I"))
-    # How many old commands have been dropped from the front of `taken` and `trail`.
-    forgotten: int = 0
+    command_log: list[Command] = field(default_factory=list)
+    # For each logged command, a checksum of the events that followed. It shows where a replay starts to differ.
+    checksums: "array[int]" = field(default_factory=lambda: array("I"))
+    # How many old commands have been dropped from the front of `command_log` and `checksums`.
+    dropped_count: int = 0
     # The latest commands and events, for the inspector.
     recent: deque[object] = field(default_factory=lambda: deque(maxlen=200))
     # The number of frames in which the rules got any message.
@@ -52,9 +52,9 @@ class MessageQueue:
 
     # The view sets this in every frame in which it is still showing the last beat. The next beat then waits.
     animating: bool = False
-    # `in_frame` is True during a whole frame, and `playing` only during its phases "rules" and "generation".
+    # `in_frame` is True during a whole frame, and `in_play_phases` only during "rules" and "generation".
     in_frame: bool = False
-    playing: bool = False
+    in_play_phases: bool = False
     # While this is True, `send` drops commands, because this frame's input came before the last result was shown.
     ignoring_input: bool = False
 
@@ -64,22 +64,22 @@ class MessageQueue:
         return not (self.emitted or self.events or self.beats)
 
     @property
-    def taken_count(self) -> int:
+    def delivered_count(self) -> int:
         """Returns how many commands have been delivered, including those that the log has dropped."""
-        return self.forgotten + len(self.taken)
+        return self.dropped_count + len(self.command_log)
 
     def log_command(self, command: Command) -> None:
         """Appends a command to the log, and drops the oldest ones, so that an endless game needs limited memory."""
-        is_repeat = bool(self.taken) and type(command) is type(self.taken[-1])
+        is_repeat = bool(self.command_log) and type(command) is type(self.command_log[-1])
         if is_repeat and is_dataclass(command) and not fields(command):
             # Repeats of a command without fields, such as Tick, share one object.
-            command = self.taken[-1]
-        self.taken.append(command)
-        self.trail.append(0)
-        if len(self.taken) > 2 * COMMANDS_KEPT:
-            del self.taken[:COMMANDS_KEPT]
-            del self.trail[:COMMANDS_KEPT]
-            self.forgotten += COMMANDS_KEPT
+            command = self.command_log[-1]
+        self.command_log.append(command)
+        self.checksums.append(0)
+        if len(self.command_log) > 2 * COMMANDS_KEPT:
+            del self.command_log[:COMMANDS_KEPT]
+            del self.checksums[:COMMANDS_KEPT]
+            self.dropped_count += COMMANDS_KEPT
 
 
 def send(command: Command) -> None:
@@ -91,7 +91,7 @@ def send(command: Command) -> None:
     if not isinstance(command, Command):
         raise TypeError(f"{command!r} is not a command: it must be an instance of a subclass of Command")
     queue = resource(MessageQueue)
-    if queue.playing:
+    if queue.in_play_phases:
         raise RuntimeError("A rule of play cannot send a command, since a replay would send it twice. Use emit(event).")
     if not queue.ignoring_input:
         queue.commands.append(command)
@@ -145,7 +145,7 @@ class DeliverySystem(esper.Processor):
     def process(self, dt: float) -> None:
         queue = resource(MessageQueue)
         queue.inbox = []
-        queue.playing = True
+        queue.in_play_phases = True
         if queue.events or queue.emitted:
             queue.inbox = queue.events
             queue.events = []
@@ -166,17 +166,17 @@ class CollectionSystem(esper.Processor):
         queue = resource(MessageQueue)
         queue.inbox = queue.emitted
         queue.emitted = []
-        queue.playing = False
+        queue.in_play_phases = False
         queue.ignoring_input = False
         for event in queue.inbox:
             if isinstance(event, Beat):
                 queue.beats.append(event)
             else:
                 queue.events.append(event)
-        if queue.inbox and queue.trail:
+        if queue.inbox and queue.checksums:
             queue.recent += queue.inbox
             summary = ascii(list(map(_checksummed_values, queue.inbox)))
-            queue.trail[-1] = crc32(summary.encode(), queue.trail[-1])
+            queue.checksums[-1] = crc32(summary.encode(), queue.checksums[-1])
 
 
 def _take_beat(queue: MessageQueue) -> Beat:

@@ -79,11 +79,11 @@ def draw_weighted(rng: Random, weights: Mapping[str, float], count: int) -> list
 class BotDraws:
     """A resource with separate stream positions for a bot, so that it can neither foresee nor shift the game's rolls.
 
-    `asked` is True while the bot is choosing a command. Streams then count their draws in `counts`.
+    `active` is True while the bot is choosing a command. Streams then count their draws in `counts`.
     """
 
     counts: dict[str, int] = field(default_factory=dict)
-    asked: bool = False
+    active: bool = False
 
 
 class _Stream(Random):
@@ -96,7 +96,7 @@ class _Stream(Random):
         counts = resource(Draws).counts
         purpose = self._purpose
         bot = try_resource(BotDraws)
-        if bot and bot.asked:
+        if bot and bot.active:
             counts = bot.counts
             purpose = f"bot\0{purpose}"
         bits = 0

@@ -72,7 +72,7 @@ class Displays:
     status: list[Callable[[], Widget | str | None]] = field(default_factory=list)
     page_list: list[Page] = field(default_factory=list)
     # The functions above that come from mods are listed here too, so that the window can report their errors.
-    of_mods: list[ModDisplay] = field(default_factory=list)
+    mod_displays: list[ModDisplay] = field(default_factory=list)
 
     @property
     def pages(self) -> dict[str, Callable[[], Panel | None]]:

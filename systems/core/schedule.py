@@ -63,7 +63,7 @@ class Schedule:
         if f"{mod}:{name}" in self.slots:
             name = f"{mod}:{name}"
         if name in ("DeliverySystem", "CollectionSystem"):
-            raise UserError(f"{name} carries the mail around the play phases, and cannot be moved or named.")
+            raise UserError(f"{name} delivers the messages between the phases, and cannot be moved or named.")
         if name not in self.slots:
             raise UserError(f'{wanted_by} names "{name}", which is not a system here. {suggestion(name, self.slots)}')
         return self.slots[name]

@@ -201,7 +201,7 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
         return f"only during {join_with_or(rule.during)}"
     if rule.on is not None and not land.matches(*rule.on)[center]:
         return f"needs to be on {join_with_or(rule.on)}"
-    is_endless = current_tile_grid().backdrop
+    is_endless = current_tile_grid().ungrown_land
     if is_endless and any(map(_is_unseen, pos.spiral(rule.furthest))):
         return "looks at land that you have not seen"
     for condition, holds in place_conditions(rule, land):
@@ -214,6 +214,6 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
     only_center = np.pad([[True]], rule.furthest)
     if winner and len(evaluate_change(rule_id, land, only_center, turn, protected_hexes()).qs):
         return f"loses to {winner}, written later"
-    if len(evaluate_change(rule_id, land, only_center, turn, sparing=False).qs):
+    if len(evaluate_change(rule_id, land, only_center, turn, protect=False).qs):
         return "would close ground that must stay open"
     return "would leave it as it is"

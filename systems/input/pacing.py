@@ -55,9 +55,9 @@ class InputPacing:
         queue = resource(MessageQueue)
         modal = resource(Hotspots).modal
         page_changed = modal != self._last_modal
-        command_taken = queue.taken_count != self._last_command_count and not _takes_input_at_any_time()
+        command_taken = queue.delivered_count != self._last_command_count and not _takes_input_at_any_time()
         self._last_modal = modal
-        self._last_command_count = queue.taken_count
+        self._last_command_count = queue.delivered_count
 
         last_click = resource(Pointer).last_click
         if last_click and (page_changed or command_taken):

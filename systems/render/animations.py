@@ -81,8 +81,8 @@ def _advance_animations(animations: Animations, clock: Clock) -> None:
     resource(Tweens).nudges.clear()
     unfinished = []
     for animation in animations.playing:
-        if clock.now >= animation.start and not animation.heard:
-            animation.heard = True
+        if clock.now >= animation.start and not animation.sound_played:
+            animation.sound_played = True
             if animation.rule.sound:
                 sound(animation.rule.sound)
         if animation.rule.lunge:

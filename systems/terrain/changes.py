@@ -133,11 +133,11 @@ def resolve_conflicts(batches: list[ChangeBatch]) -> list[ChangeBatch]:
 
 
 def evaluate_change(
-    name: str, land: LandSnapshot, among: Mask, turn: int, protected: Collection[HexPos] = (), *, sparing: bool = True
+    name: str, land: LandSnapshot, among: Mask, turn: int, protected: Collection[HexPos] = (), *, protect: bool = True
 ) -> ChangeBatch:
     """Returns what the rule `name`, or TIMED_OUT, would do to the hexes in `among` if no other rule existed.
 
-    Sites and `protected` hexes are never made impassable, unless `sparing` is False.
+    Sites and `protected` hexes are never made impassable, unless `protect` is False.
     """
     palette = land.cell_palette
     rule = land.rules.change.get(name)
@@ -153,7 +153,7 @@ def evaluate_change(
 
     def closes_protected_hex(codes: Codes) -> Mask:
         passable = palette.table("passable", lambda cell: cell.passable(palette.rules))
-        closes: Mask = passable[old_codes] & ~passable[codes] & sparing
+        closes: Mask = passable[old_codes] & ~passable[codes] & protect
         return closes & _is_protected(palette, old_codes, qs, rs, protected) if closes.any() else closes
 
     after_timers = _expire_timers(palette, old_codes, climate, turn)

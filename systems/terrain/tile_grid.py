@@ -28,12 +28,12 @@ _SIDE_OF_STEP = {step: side for side, step in enumerate(DIRECTIONS)}
 class TileGrid(CellGrid):
     """A game's tiles as a `CellGrid`. It is only a cache of the tile entities, which `catch_up` brings up to date.
 
-    With a `backdrop`, a hex that has no tile is read as what would grow there. Without one, such a hex is empty.
+    With a `ungrown_land`, a hex that has no tile is read as what would grow there. Without one, such a hex is empty.
     """
 
-    def __init__(self, rules: Rules, backdrop: UngrownLand | None) -> None:
+    def __init__(self, rules: Rules, ungrown_land: UngrownLand | None) -> None:
         super().__init__(resource(Seed).text, rules)
-        self.backdrop = backdrop
+        self.ungrown_land = ungrown_land
         self._holds_all_tiles = False
         resource(Tiles).stale = set()
 
@@ -42,8 +42,8 @@ class TileGrid(CellGrid):
         coordinates = product(range(corner.q, corner.q + BLOCK_SIZE), range(corner.r, corner.r + BLOCK_SIZE))
         tile_hexes = [HexPos(*pos) for pos in coordinates if pos in tiles]
         codes = np.zeros((BLOCK_SIZE, BLOCK_SIZE), np.intp)
-        if self.backdrop and len(tile_hexes) < codes.size:
-            codes = self.cell_palette.encode_land(self.backdrop.land_at(corner))
+        if self.ungrown_land and len(tile_hexes) < codes.size:
+            codes = self.cell_palette.encode_land(self.ungrown_land.land_at(corner))
         qs, rs = coordinate_arrays(tile_hexes)
         codes[qs - corner.q, rs - corner.r] = self._codes_at(tile_hexes)
         return codes
@@ -70,13 +70,13 @@ class TileGrid(CellGrid):
 
     def _load_blocks_around(self, hexes: Collection[HexPos]) -> None:
         qs, rs = coordinate_arrays(hexes)
-        reach = furthest_reach(self.cell_palette.rules.change.values()) if self.backdrop else 0
+        reach = furthest_reach(self.cell_palette.rules.change.values()) if self.ungrown_land else 0
         for q_shift, r_shift in product({-reach, reach}, repeat=2):
             for key, _ in group_by_block(qs + q_shift, rs + r_shift):
                 self.block_codes(key)
 
     def _codes_at(self, hexes: list[HexPos]) -> Codes:
-        cells = (cell if cell.grown or self.backdrop else EMPTY_CELL for cell in map(cell_at, hexes))
+        cells = (cell if cell.grown or self.ungrown_land else EMPTY_CELL for cell in map(cell_at, hexes))
         return self.cell_palette.encode(cells)
 
 

@@ -93,7 +93,7 @@ class ActiveAnimation:
     # The prop of an actor that has died, which fades out at `place`.
     fallen: str | None = None
     # Whether its sound has been played already, or is shared with another animation.
-    heard: bool = False
+    sound_played: bool = False
 
 
 @dataclass
@@ -119,7 +119,7 @@ def start_animation(name: str, place: Place, source: Place | None = None, delay:
     impact = start + _flight_seconds(rule) if source else start
     sound_window = _SHARED_SOUND_SECONDS + (_SHARED_SOUND_EXTRA_IF_DELAYED if delay else 0)
     shares_sound = any(other.rule is rule and abs(other.start - start) < sound_window for other in playing)
-    animation = ActiveAnimation(rule, place, source, start, impact, heard=shares_sound)
+    animation = ActiveAnimation(rule, place, source, start, impact, sound_played=shares_sound)
     playing.append(animation)
     return animation
 

@@ -39,7 +39,7 @@ def look_at_the_screen(frame):
 
 def commands_taken():
     """Returns the commands that the current game has carried out, without its first one, which is Start."""
-    return resource(MessageQueue).taken[1:]
+    return resource(MessageQueue).command_log[1:]
 
 
 def notices():

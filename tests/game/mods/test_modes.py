@@ -115,7 +115,7 @@ def test_what_a_bot_draws_is_no_part_of_the_game_and_a_finished_game_is_not_cont
     with pytest.raises(UserError, match=r"plugin.py, line \d+ returned None"):
         game.play_bot("idle")
     assert game.play_bot().text == "A hit."
-    assert len(resource(MessageQueue).taken) > 2, "the bot must not foresee the game's own dice"
+    assert len(resource(MessageQueue).command_log) > 2, "the bot must not foresee the game's own dice"
     assert replay(game.save(), [folder])[1] == []
     assert [(save.caption, save.finished) for save in list_saves()] == [("Dice, A hit.", True)]
 
@@ -154,7 +154,7 @@ def test_settlers_is_played_by_clicks_and_its_menu_leaves_nothing_in_the_save(wi
     assert resource(Menu).pages == []
     click(corner)
     stage.click(*buttons())
-    assert (resource(Menu).pages, resource(MessageQueue).taken[1:]) == ([], [settlers.Build("house", corner)])
+    assert (resource(Menu).pages, resource(MessageQueue).command_log[1:]) == ([], [settlers.Build("house", corner)])
     assert corner in [place for _, (place, _) in esper.get_components(Corner, Marker)]
 
     game.reschedule(view=False)

@@ -192,7 +192,7 @@ def test_plain_esper_and_the_helpers_give_the_same_game_as_loading_it_afresh(see
         history = []
         for number in range(12):
             game.play(Edit(number))
-            history.append((consequences(center), saved_state(game), resource(MessageQueue).trail[-1]))
+            history.append((consequences(center), saved_state(game), resource(MessageQueue).checksums[-1]))
             if number % 4 == 3:
                 game.play(PassTurn())
         histories.append(history)

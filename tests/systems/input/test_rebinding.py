@@ -62,9 +62,9 @@ def test_an_encounters_keys_can_be_changed_and_its_panel_shows_them(window, mod)
     assert shown[shown.index(first.text) - 1] == "C"
     assert (shown.count("2"), "1" in shown, "F" in shown) == (1, False, False)
     stage.press("1", "F")
-    assert (resource(RollReveal).focus, type(resource(MessageQueue).taken[-1])) == (0, WalkTo)
+    assert (resource(RollReveal).focus, type(resource(MessageQueue).command_log[-1])) == (0, WalkTo)
     stage.press("2", "C")
-    assert resource(MessageQueue).taken[-1] == Choose(first.key, 1)
+    assert resource(MessageQueue).command_log[-1] == Choose(first.key, 1)
 
 
 def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
@@ -72,7 +72,7 @@ def test_keys_chosen_for_the_map_still_work_in_an_encounter(window, mod):
     stage = Stage(window, mods=[mod(ONE_EVENT)], first=RUN)
     first = meet_an_event(stage)
     stage.press("F", "1")
-    assert resource(MessageQueue).taken[-1] == Choose(first.key, 1)
+    assert resource(MessageQueue).command_log[-1] == Choose(first.key, 1)
 
 
 def test_the_keys_page_offers_every_key_and_scrolls_with_the_players_own_key(window, mod):

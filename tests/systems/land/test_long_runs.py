@@ -99,6 +99,6 @@ def test_nothing_that_the_game_remembers_grows_with_the_turns(mod, monkeypatch):
         assert len(done) <= 11
         assert all(len(stroke.traces) <= len(stroke.cells) <= 7 for stroke in done)
         assert len(current_tile_grid().cell_palette.cells) <= 2 * 8 + 50
-        assert len(resource(MessageQueue).taken) == len(resource(MessageQueue).trail) <= 80
+        assert len(resource(MessageQueue).command_log) == len(resource(MessageQueue).checksums) <= 80
         if turn in (30, 150, 170, 399):
             assert replay(game.save())[1] == []
