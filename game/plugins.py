@@ -1,7 +1,7 @@
 """The built-in plugins, in the order in which they are built. A game's own code is built next, and mods last."""
 
 from systems.actors import actors_plugin
-from systems.core import core_plugin
+from systems.core import turns
 from systems.core.app import Plugin
 from systems.debug import debug_plugin
 from systems.expedition import expedition_plugin
@@ -30,7 +30,7 @@ VIEW_PLUGINS: dict[str, Plugin] = {
 }
 # These plugins are built for every game, with or without a window.
 PLAY_PLUGINS: dict[str, Plugin] = {
-    "core": core_plugin.build,
+    "core": turns.build,
     "generation": generation_plugin.build,
     "actors": actors_plugin.build,
     "land": land_plugin.build,

@@ -15,33 +15,28 @@ from systems.core.turns import end_turn, in_stage
 from systems.generation.site_pass import site_name
 from systems.terrain.cell_grid import LandSnapshot
 from systems.terrain.changes import ChangeBatch
-from systems.terrain.editing import (
+from systems.terrain.land import HexBlock, Land, describe_place, suits
+from systems.terrain.tile_access import (
     add_tile,
+    cell_at,
     grow_tile,
+    in_world,
+    is_known,
+    move_cost_at,
+    open_land,
     remove_tile,
     request_tiles,
     set_cells,
     set_state,
     set_terrain,
     set_terrains,
-)
-from systems.terrain.forecast import changes_around, coming_changes, is_during
-from systems.terrain.land import HexBlock, Land
-from systems.terrain.places import describe_place, suits
-from systems.terrain.queries import (
-    cell_at,
-    in_world,
-    is_known,
-    move_cost_at,
-    open_land,
     site_at,
     terrain_at,
     terrain_rule_at,
     words_at,
 )
-from systems.terrain.tile_grid import edge_between, read_land, suits_at
-from systems.view.buttons import key_button, key_label, paged
-from systems.view.notifications import animate, drawn_at, float_text, sound, tell
+from systems.terrain.tile_grid import changes_around, coming_changes, edge_between, is_during, read_land, suits_at
+from systems.view.presentation import animate, drawn_at, float_text, key_button, key_label, paged, sound, tell
 from systems.view.relief import surface
 
 __all__ = [

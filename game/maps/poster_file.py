@@ -40,7 +40,7 @@ from systems import add_tile, resource
 from systems.core.messages import MessageQueue
 from systems.core.resources import Cache
 from systems.core.tiles import Tiles
-from systems.terrain.editing import remove_tile
+from systems.terrain.tile_access import remove_tile
 from systems.view.media import Pictures
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"

@@ -13,7 +13,7 @@ from components.rules import ChangeRule, PlaceTest, Rules, SiteRule, Table
 from game.mods.errors import KeyPath, RulesProblem, format_key
 from game.mods.loading import LoadedMods
 from game.mods.merging import MergedRules
-from systems.terrain.places import join_with_or
+from systems.terrain.land import join_with_or
 
 _NEIGHBOURS = 6
 _MAX_TERRAINS_NAMED = 3

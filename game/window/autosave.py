@@ -13,7 +13,7 @@ from game.game import Game
 from game.saves.save_file import SaveFile, serialize_save
 from systems import inbox, resource
 from systems.core.messages import MessageQueue
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 SECONDS_BETWEEN = 1.0
 _SAVE_FAILED_MESSAGE = "The game could not be saved. You can play on, and it will try again."

@@ -35,7 +35,7 @@ from game.window.session import Session
 from game.window.settings_file import save_changed_settings
 from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 # A request that leaves the current game for another.
 StartRequest = NewGame | PlayAgain | PlayMap | BackToEditor | LoadGame | OpenMap | ToTitle

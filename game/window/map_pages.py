@@ -18,10 +18,9 @@ from game.storage.files import make_folder, numbered_paths, user_folder
 from game.terminal import warn, without_progress
 from game.window.dialogs import BACK_BUTTON, Export, OpenMap, PageData, dialog
 from systems import resource, rules
-from systems.generation.bulk_tiles import tiles_as_drawn_map
-from systems.view.buttons import paged
+from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.view.media import Pictures
-from systems.view.notifications import tell
+from systems.view.presentation import paged, tell
 
 _MAPS_PER_PAGE = 8
 _MAX_SEED_LENGTH_IN_TITLE = 40

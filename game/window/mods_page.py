@@ -15,7 +15,7 @@ from game.mods.rules_files import ParsedMod, read_mod
 from game.storage.files import user_folder
 from game.window.dialogs import BACK_BUTTON, ModEntry, PageData, dialog
 from systems import resource, set_resource
-from systems.view.buttons import paged
+from systems.view.presentation import paged
 
 _MODS_PER_PAGE = 7
 

@@ -23,7 +23,7 @@ from game.window.map_pages import export_page, list_map_files, open_map_page
 from game.window.mods_page import mods_page, read_world_mods, refresh_mods, trust_page
 from systems import App, has_resource, inbox, open_land, request_tiles, resource, rules, send, set_resource
 from systems.core.registries import Displays
-from systems.view.buttons import paged
+from systems.view.presentation import paged
 
 _SAVES_PER_PAGE = 7
 # A game's name is set in smaller type if one of its words is longer than this.

@@ -26,7 +26,7 @@ from game.window.autosave import Autosave
 from systems import inbox, resource, set_resource
 from systems.core.registries import ModDisplay
 from systems.core.schedule import SystemSlot
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 POLL_SECONDS = 0.12
 

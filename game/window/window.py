@@ -17,7 +17,7 @@ from game.window.host import Host
 from game.window.platforms import PLATFORMS, X11, Keyboard, Modifiers, Platform
 from game.window.session import POLL_SECONDS
 from systems import resource
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 _MIN_WIDTH = 640
 _MIN_HEIGHT = 400

@@ -13,7 +13,7 @@ from systems import is_known, rules, suits_at
 from systems.actors.movement import StepCost
 from systems.actors.queries import stat
 from systems.actors.vision import sight_blockers
-from systems.terrain.queries import cell_at
+from systems.terrain.tile_access import cell_at
 
 
 class Exit(NamedTuple):

@@ -12,7 +12,7 @@ from systems.actors.movement import MovementEffect
 from systems.actors.pushes import PushEffect, RetreatEffect
 from systems.actors.queries import body_of, rule_of
 from systems.actors.vision import FogSystem, SightSystem
-from systems.view.notifications import start_animation
+from systems.view.presentation import start_animation
 
 
 def build(app: App) -> None:

@@ -18,7 +18,7 @@ from systems import cached, edge_between, emit, in_world, rules, tile_at
 from systems.actors.effects import signed, worth_of
 from systems.actors.queries import actors_at, is_occupied, members, perks_of, position_of, stat
 from systems.core.turns import has_reached_stage
-from systems.terrain.queries import adjusted_cost, cell_at
+from systems.terrain.tile_access import adjusted_cost, cell_at
 
 # A route makes a detour of up to this many movement points to avoid harm that is worth one coin.
 _DETOUR_PER_COIN = 2

@@ -13,7 +13,7 @@ from systems.actors.action_context import ActionContext
 from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
 from systems.actors.movement import can_enter, move_to
 from systems.actors.queries import actors_at, position_of, stat
-from systems.terrain.queries import cell_at
+from systems.terrain.tile_access import cell_at
 
 # An actor's `costs` can let it walk on impassable ground. At this cost or more, such ground still stops a push.
 _MIN_COST_THAT_STOPS_A_PUSH = 5

@@ -25,7 +25,7 @@ from systems import emit, has_resource, in_world, inbox, request_tiles, resource
 from systems.actors.queries import position_of, stat
 from systems.core.messages import MessageQueue
 from systems.core.tiles import Tiles
-from systems.terrain.queries import cell_at
+from systems.terrain.tile_access import cell_at
 from systems.terrain.tile_grid import edge_blocks_sight
 
 _MAX_SIGHT = 16

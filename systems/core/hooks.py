@@ -157,7 +157,7 @@ def _change_tile(tiles: Tiles, tile: int, kind: type, component: Any) -> None:
     elif kind in LOOK_COMPONENTS:
         tiles.set_look(tile, kind, component)
     elif kind in TRACE_COMPONENTS:
-        # The tile also loses `Changed`, because the rule named there is no longer the last thing that changed it.
+        # The tile also loses `Changed`, which names the rule that last changed it and would now be wrong.
         other_traces = tuple(trace for trace in traces_of(tile) if not isinstance(trace, (kind, Changed)))
         tiles.set_traces({pos: (*other_traces, component) if component else other_traces})
     elif component != pos:
@@ -185,7 +185,7 @@ def _add_to_non_tile(tiles: Tiles, entity: int, kind: type, component: Any) -> N
 
 
 def _hold_next_command() -> None:
-    """Makes sure that an event is waiting, so that a growing spawn point becomes a tile before the next command."""
+    """Keeps an event waiting, which delays the next command until a growing spawn point has become a tile."""
     if not resource(MessageQueue).emitted:
         emit(GrowthDue())
 

@@ -1,12 +1,12 @@
 """The queue of commands and events. Every system sees each message once, in the order in which they were sent.
 
-"Play" means the phases "rules" and "generation". In each frame, play gets the first of these that is available:
+The phases "rules" and "generation" are the play phases. In each frame, they get the first of these that is available:
 
 1. All events of the last frame.
 2. One beat. A beat is an event that waits until no other event is left, such as the next step of a walk.
 3. One command.
 
-Play therefore depends only on the order of the commands, and not on how fast they arrive.
+The game's state therefore depends only on the order of the commands, and not on how fast they arrive.
 """
 
 import logging
@@ -126,7 +126,7 @@ def inbox(*kinds: type[T]) -> list[T]:
 
 
 def is_settled() -> bool:
-    """Returns whether the game stands between two commands, with no event or beat waiting."""
+    """Returns whether all consequences of the last command are over, so that no event or `Beat` is waiting."""
     return resource(MessageQueue).settled
 
 

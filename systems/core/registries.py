@@ -97,7 +97,7 @@ class Displays:
 
 @dataclass
 class PlayRegistry:
-    """The plugins' additions to play: adjustments to costs and stats, stages of a turn, timing and bots."""
+    """What plugins have added to a game's logic: adjustments to costs and stats, stages of a turn, timing and bots."""
 
     # The functions given to `App.adjust_cost`, and to `App.adjust_stat` by the name of the stat.
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)
@@ -106,7 +106,7 @@ class PlayRegistry:
     kept_open: list[Callable[[], Iterable[HexPos]]] = field(default_factory=list)
     # A stage is listed once for every plugin that has added it.
     declared_stages: list[Stage] = field(default_factory=list)
-    # Input sends no command for this many seconds after the screen has changed. With None, input is never too early.
+    # Input sends no command for this many seconds after the screen has changed. With None, it always sends them.
     reaction_time: float | None = 0.3
     # The word that the player reads for a turn.
     turn_word: str = "turn"

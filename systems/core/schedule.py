@@ -18,11 +18,12 @@ from systems.core.resources import resource
 
 Phase = Literal["input", "picking", "rules", "generation", "render"]
 PHASES: tuple[Phase, ...] = get_args(Phase)
+# Only these phases may change the game's state, and only they run without a window.
 PLAY_PHASES: tuple[Phase, ...] = ("rules", "generation")
 
 # The weight of the latest frame in the running average of a system's time.
 _TIME_SMOOTHING = 0.1
-# In real time, one frame spends at most this long on extra ticks. A slow game then lags, but its window responds.
+# A real-time game spends at most this long in a frame on extra ticks. A slow game then lags, but its window responds.
 _CATCH_UP_SECONDS = 0.05
 
 

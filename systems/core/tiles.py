@@ -23,8 +23,8 @@ _REDRAW = Redraw()
 class Tiles:
     """The resource that indexes all tiles by hex: `resource(Tiles).at[pos]` is the tile entity on `pos`.
 
-    Only read `at`. To change tiles, use plain esper calls or functions such as `set_terrain`, which call the methods
-    here for you. Pass this class to `@cached` for a result that depends on any tile.
+    Only read `at`. To change tiles, use plain esper calls or functions such as `set_terrain`, which keep the index up
+    to date. Pass this class to `@cached` for a result that depends on any tile.
     """
 
     at: dict[HexPos, int]
@@ -43,7 +43,7 @@ class Tiles:
         self.has_window = False
 
     def add(self, tile: int) -> None:
-        """Indexes an entity that has just become a tile, gives it a `Sprite` and `Redraw`, and emits `TileGrown`."""
+        """For the engine's own use. Indexes a new tile, gives it a `Sprite` and `Redraw`, and emits `TileGrown`."""
         components = components_by_type(tile)
         pos = components[HexPos]
         self.at[pos] = tile
@@ -52,7 +52,7 @@ class Tiles:
         emit(TileGrown(pos))
 
     def set_sprite(self, tile: int, sprite: Sprite | None) -> None:
-        """Gives a tile this `Sprite`, or its terrain's default if `sprite` is None. Emits no event."""
+        """For the engine's own use. Gives a tile this `Sprite`, or its terrain's default for None. Emits no event."""
         components = components_by_type(tile)
         default = default_sprite(components[Terrain].id)
         if sprite is None or sprite == default:
@@ -72,11 +72,11 @@ class Tiles:
             raw_add_component(tile, _REDRAW)
 
     def create(self, pos: HexPos, terrain: str, *components: object) -> None:
-        """Creates a tile without any checks, for speed. The caller must know that the hex has no tile."""
+        """For the engine's own use. Creates a tile on a hex that must have none. For speed, nothing is checked."""
         self.add(raw_create_entity(pos, shared_terrain(terrain), *components))
 
     def remove(self, tile: int) -> None:
-        """Takes a tile out of the index and emits `TileRemoved`. The entity must still have its `HexPos`."""
+        """For the engine's own use. Unindexes a tile that still has its `HexPos`, and emits `TileRemoved`."""
         components = components_by_type(tile)
         pos = components[HexPos]
         del self.at[pos]
@@ -88,7 +88,7 @@ class Tiles:
         emit(TileRemoved(pos, tuple(components.values())))
 
     def set_terrain(self, tiles: Iterable[int], terrain: Terrain, by_growth: bool = False) -> None:
-        """Gives tiles a terrain and its default `Sprite`, and emits `TerrainChanged` for each tile that changes.
+        """For the engine's own use. Gives tiles a terrain and its `Sprite`, and emits `TerrainChanged` for each change.
 
         The new terrain is permanent, so a tile no longer goes back to an earlier terrain when a timer runs out.
         """
@@ -112,7 +112,7 @@ class Tiles:
         self.set_traces(remaining_traces)
 
     def set_look(self, tile: int, kind: type, component: object | None) -> None:
-        """Sets a tile's `Sprite`, `Site`, `River`, `Road` or `Coat`, and emits `LookChanged`.
+        """For the engine's own use. Sets a tile's `Sprite`, `Site`, `River`, `Road` or `Coat`, and emits `LookChanged`.
 
         If `component` is None, the tile loses its component of the class `kind`, or gets its default `Sprite` back.
         """
@@ -130,7 +130,7 @@ class Tiles:
         self._mark_changed(tile, pos)
 
     def set_traces(self, traces: Mapping[HexPos, tuple[object, ...]]) -> None:
-        """Replaces the `States`, `Reverts` and `Changed` of each hex's tile, and emits one `TracesChanged`."""
+        """For the engine's own use. Replaces tiles' `States`, `Reverts` and `Changed`, and emits `TracesChanged`."""
         traces_before = []
         for pos, new_traces in traces.items():
             tile = self.at[pos]

@@ -1,16 +1,29 @@
-"""The end of a turn: the plugins' stages run one after another, and then `TurnEnded` is emitted."""
+"""The plugin "core", which ends turns and lets saves hold the kernel's components.
+
+When a turn ends, the stages that plugins have added run one after another, and then `TurnEnded` is emitted.
+"""
 
 from dataclasses import replace
 
 import esper
 
-from components import Ending, Stage, Turn, TurnEnded
+from components import Ending, Stage, Turn, TurnEnded, features, messages, resources, tile
+from components.grid import borders
+from components.ui import looks
+from systems.core.app import App
 from systems.core.messages import emit, inbox
 from systems.core.registries import PlayRegistry
 from systems.core.resources import has_resource, resource, set_resource
 
 # This nameless stage follows the plugins' stages, so that TurnEnded waits until the last of them has finished.
 _FINAL_STAGE = Stage("")
+
+
+def build(app: App) -> None:
+    app.declare(borders, features, looks, messages, resources, tile)
+    app.add_resource(Turn())
+    app.add_system(StageSystem())
+    app.add_system(NewTurnSystem(), "generation")
 
 
 def end_turn() -> None:

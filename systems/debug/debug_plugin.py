@@ -1,9 +1,28 @@
-"""The plugin "debug", which binds the keys for the diagrams, the explanations and the inspector."""
+"""The plugin "debug", which binds the keys for the diagrams, and its inspector.
 
-from systems import App
-from systems.debug import diagrams, explanation, inspector
+The inspector shows each system's time, the entities and the latest messages. Two keys pause the game and step it.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import groupby, islice
+
+import esper
+
+from components import Command, HexPos, Sprite, Terrain
+from components.ui.view_state import Clock, Controls, Hover, Playback
+from components.ui.widgets import Grid, Label, Panel, column
+from systems import App, resource, tile_at
+from systems.core.messages import MessageQueue
+from systems.core.registries import SavedClasses
+from systems.core.resources import RESOURCES
+from systems.core.tiles import Tiles
+from systems.debug import diagrams, explanation
 from systems.debug.diagrams import DiagramSystem
-from systems.debug.inspector import PlaybackSystem
+
+_REFRESH_SECONDS = 0.25
+_MAX_MESSAGE_LINES = 10
+_MAX_LINE_LENGTH = 130
 
 
 def build(app: App) -> None:
@@ -27,6 +46,101 @@ def build(app: App) -> None:
     app.bind_key("pause", "F7", "Pause or resume play", always=True)
     app.bind_key("single step", "F8", "Run one frame of play", always=True)
     app.add_system(PlaybackSystem(), "input", after="InputSystem")
-    app.add_panel(inspector.throttled(inspector.systems_panel))
-    app.add_panel(inspector.throttled(inspector.world_panel))
-    app.add_panel(inspector.pause_panel)
+    app.add_panel(_throttled(_systems_panel))
+    app.add_panel(_throttled(_world_panel))
+    app.add_panel(_pause_panel)
+
+
+def _throttled(build_panel: Callable[[], Panel]) -> Callable[[], Panel | None]:
+    """Wraps a panel so that it shows only while the inspector is open, and is rebuilt only a few times a second.
+
+    Nobody could read numbers that changed in every frame.
+    """
+
+    @lru_cache(maxsize=1)
+    def panel_for_interval(interval: float) -> Panel:
+        return build_panel()
+
+    def panel() -> Panel | None:
+        is_open = "inspector" in resource(Controls).switched_on
+        return panel_for_interval(resource(Clock).now // _REFRESH_SECONDS) if is_open else None
+
+    return panel
+
+
+def _systems_panel() -> Panel:
+    """Returns a table of the systems in running order, with each one's phase and its time in milliseconds."""
+    times = resource(Playback).times
+    rows = tuple(
+        (_code_label(phase, "quiet"), _code_label(system), _code_label(f"{1000 * seconds:5.2f}"))
+        for (phase, system), seconds in times.items()
+    )
+    heading = Label(f"Systems: {1000 * sum(times.values()):.1f} ms", "heading")
+    return Panel(column(heading, Grid(rows, dense=True)), "left", solid=False, layer=3)
+
+
+def _world_panel() -> Panel:
+    """Returns the number of entities with each component, the entities under the pointer, and the latest messages."""
+    # Every tile has Terrain and Sprite, so a query for either would visit all the tiles.
+    classes = [kind for kind in resource(SavedClasses).names if kind not in (Terrain, Sprite)]
+    entities_by_class = {kind: {entity for entity, _ in esper.get_component(kind)} - {RESOURCES} for kind in classes}
+    all_entities = set().union(*entities_by_class.values())
+    non_tiles = sorted(entity for entity in all_entities if not esper.has_component(entity, Terrain))
+    counts = [f"{len(resource(Tiles).at):,} tiles", f"{len(non_tiles):,} others"]
+    counts += [f"{kind.__name__} {len(entities):,}" for kind, entities in entities_by_class.items() if entities]
+    hovered_lines = list(_hovered_entity_lines(non_tiles)) or [_code_label("nothing")]
+    content = column(
+        Label("Entities", "heading"),
+        _code_label(", ".join(counts), max_length=400),
+        Label("Under the pointer", "heading"),
+        *hovered_lines,
+        Label("Commands and events, latest first", "heading"),
+        *_recent_message_lines(),
+        dense=True,
+    )
+    return Panel(content, "right", max_width=430, solid=False, layer=3)
+
+
+def _hovered_entity_lines(non_tiles: list[int]) -> Iterator[Label]:
+    pos = resource(Hover).pos
+    if pos is None:
+        return
+    standing_there = [entity for entity in non_tiles if esper.try_component(entity, HexPos) == pos]
+    for entity in filter(None, [tile_at(pos), *standing_there]):
+        yield _code_label(f"entity {entity}", "accent")
+        yield from map(_code_label, map(repr, esper.components_for_entity(entity)))
+
+
+def _recent_message_lines() -> Iterator[Label]:
+    """Yields a line for each recent message, latest first. A run of messages of the same class shares one line."""
+    runs = groupby(reversed(resource(MessageQueue).recent), type)
+    for _, run in islice(runs, _MAX_MESSAGE_LINES):
+        latest, *earlier = run
+        text = f"{len(earlier) + 1} × {latest!r:.55}" if earlier else f"{latest!r:.62}"
+        yield _code_label(text, "accent" if isinstance(latest, Command) else None)
+
+
+def _code_label(text: str, color: str | None = None, max_length: int = _MAX_LINE_LENGTH) -> Label:
+    return Label(text if len(text) <= max_length else f"{text[:max_length]}...", "code", color)
+
+
+class PlaybackSystem(esper.Processor):
+    """Updates `Playback` from the keys that pause the game's rules and that run them for a single frame."""
+
+    def process(self, dt: float) -> None:
+        playback = resource(Playback)
+        controls = resource(Controls)
+        playback.single_step = controls.pressed("single step")
+        if playback.single_step:
+            playback.paused = True
+        elif controls.pressed("pause"):
+            playback.paused = not playback.paused
+
+
+def _pause_panel() -> Panel | None:
+    """Returns a sign that says that the game is paused, and how many messages are waiting."""
+    if not resource(Playback).paused:
+        return None
+    queue = resource(MessageQueue)
+    waiting = f"{len(queue.commands)} commands and {len(queue.events) + len(queue.beats)} events wait"
+    return Panel(column(Label("Play is paused", "heading"), Label(waiting, "quiet"), align="center"), "top")

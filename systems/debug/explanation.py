@@ -1,7 +1,7 @@
 """The "explain" diagram: why the hovered tile grew its terrain, and whether each change rule will fire on it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import esper
@@ -15,18 +15,31 @@ from components.ui.widgets import Grid, Label, Panel, Swatch, Widget, fact_table
 from systems import Tiles, cached, has_resource, in_world, is_known, resource, rules, terrain_at, tile_at, try_resource
 from systems.debug.diagrams import diagram_panel, is_diagram_shown
 from systems.generation.endless import EndlessWorld, trace_birth
-from systems.generation.explanation import TerrainExplanation, explain_terrain
-from systems.generation.journal import recorded_birth_at
+from systems.generation.growth import GrowthModel
+from systems.generation.spawn_points import recorded_birth_at
 from systems.terrain.changes import change_chances, evaluate_change, in_period, roll_for_change
-from systems.terrain.forecast import coming_change_at, protected_hexes
-from systems.terrain.places import join_with_or, place_conditions
-from systems.terrain.tile_grid import current_tile_grid, read_land
+from systems.terrain.climate import sample_climate
+from systems.terrain.land import Floats, join_with_or, place_conditions
+from systems.terrain.tile_grid import coming_change_at, current_tile_grid, protected_hexes, read_land
 
 _TERRAIN_PANEL_WIDTH = 440
 _MAX_CANDIDATES_LISTED = 8
 _MAX_RULED_OUT_LISTED = 16
 _MAX_VERDICTS_LISTED = 10
 _NO_NEIGHBORS = BirthContext((None,) * 6, None)
+
+
+@dataclass(frozen=True)
+class TerrainExplanation:
+    """The climate of one hex, the terrains that could have grown there, and why the others could not."""
+
+    climate: dict[str, float]
+    # The chance of each terrain that could have grown, likeliest first.
+    odds: dict[str, float]
+    # All other terrains, grouped by the reason that excluded them.
+    ruled_out: dict[str, list[str]]
+    # Whether the hex got the rules' `fallback`, because no terrain could grow there.
+    nothing_fits: bool
 
 
 class _Explanation(NamedTuple):
@@ -91,26 +104,24 @@ def _cached_explanation(pos: HexPos, is_wild: bool, has_unseen_neighbor: bool) -
     parent = row(Swatch("circle"), birth.parent) if birth and birth.parent else "none"
     panel = diagram_panel(
         title,
-        _summarize_origin(world.growth.rules, terrain, birth, grew_as, reasons),
+        _summarize_origin(terrain, birth, grew_as, reasons),
         fact_table(("parent", parent), *_climate_rows(reasons)),
-        *_candidate_widgets(world.growth.rules, reasons),
+        *_candidate_widgets(reasons),
         max_width=_TERRAIN_PANEL_WIDTH,
     )
     return _Explanation(panel, birth.parent_side if birth else None)
 
 
-def _summarize_origin(
-    world_rules: Rules, terrain: str, birth: BirthContext | None, grew_as: str, reasons: TerrainExplanation
-) -> str:
+def _summarize_origin(terrain: str, birth: BirthContext | None, grew_as: str, reasons: TerrainExplanation) -> str:
     """Returns one or two sentences that tell the player how a tile came to have its terrain."""
-    enclosing_terrains = world_rules.terrain[terrain].inside
+    enclosing_terrains = rules().terrain[terrain].inside
     if birth is None:
         return "It was set by hand, or by a change. Left to grow, it would have had these odds."
-    if terrain == grew_as and terrain in world_rules.world.deck:
+    if terrain == grew_as and terrain in rules().world.deck:
         return "It was dealt from the deck."
     if enclosing_terrains is not None:
         return f"Its six neighbours all match {', '.join(enclosing_terrains)}, so it replaced what grew here."
-    if reasons.nothing_fits and terrain == world_rules.fallback:
+    if reasons.nothing_fits and terrain == rules().fallback:
         return "Nothing fits here, so it is the fallback."
     if terrain not in reasons.odds or terrain != grew_as:
         return "It was changed as or after it grew, or grew under earlier rules. These are the odds now."
@@ -123,10 +134,10 @@ def _climate_rows(reasons: TerrainExplanation) -> list[tuple[str, str]]:
     return [(field, f"{value:.2f}") for field, value in reasons.climate.items()]
 
 
-def _candidate_widgets(world_rules: Rules, reasons: TerrainExplanation) -> Iterator[Widget | str]:
+def _candidate_widgets(reasons: TerrainExplanation) -> Iterator[Widget | str]:
     """Yields the odds of each terrain that could have grown on a hex, and the reasons that ruled out the others."""
     candidates = [
-        (Swatch(world_rules.terrain[terrain].color), Label(terrain), Label(f"{chance:.1%}"))
+        (Swatch(rules().terrain[terrain].color), Label(terrain), Label(f"{chance:.1%}"))
         for terrain, chance in reasons.odds.items()
     ]
     yield Label("Candidates", "heading")
@@ -141,6 +152,63 @@ def _candidate_widgets(world_rules: Rules, reasons: TerrainExplanation) -> Itera
 def _abbreviated_list(ids: list[str]) -> str:
     listed = ", ".join(ids[:_MAX_RULED_OUT_LISTED])
     return f"{listed}, ..." if len(ids) > _MAX_RULED_OUT_LISTED else listed
+
+
+def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> TerrainExplanation:
+    """Retraces the growth rule for one hex, with the neighbours and the parent that `birth` gives."""
+    growth = world.growth
+    fields = sample_climate(world.seed, growth.rules, np.array([pos.q]), np.array([pos.r]))
+    climate = {name: float(values[0]) for name, values in fields.items()}
+    if growth.rules.world.deck:
+        return _explain_deck(growth.rules, climate)
+
+    neighbors, parents = growth.neighbors_and_parents([birth])
+    fitting = growth.fitting(growth.suited(fields, (1,)), neighbors)
+    change_chances, cumulative_weights = growth.odds(parents, fitting)
+    change_chance = float(change_chances[0])
+    weights = np.diff(cumulative_weights[0], prepend=0)
+
+    odds = {}
+    if birth.parent and change_chance < 1:
+        odds[birth.parent] = 1 - change_chance
+    if change_chance > 0 and weights.any():
+        shares = zip(growth.ids, (weights / cumulative_weights[0, -1]).tolist(), strict=True)
+        odds |= {terrain: change_chance * share for terrain, share in shares if share}
+
+    ruled_out: dict[str, list[str]] = {}
+    for terrain, weight in zip(growth.ids, weights, strict=True):
+        if terrain not in odds:
+            ruled_out.setdefault(_why_ruled_out(terrain, weight, growth, fields, birth), []).append(terrain)
+    return TerrainExplanation(climate, _likeliest_first(odds), ruled_out, nothing_fits=not odds)
+
+
+def _explain_deck(world_rules: Rules, climate: dict[str, float]) -> TerrainExplanation:
+    odds = {terrain: count / world_rules.world.hex_count for terrain, count in world_rules.world.deck.items() if count}
+    missing = [terrain for terrain in world_rules.terrain if terrain not in odds]
+    ruled_out = {"not in the deck": missing} if missing else {}
+    return TerrainExplanation(climate, _likeliest_first(odds), ruled_out, nothing_fits=False)
+
+
+def _why_ruled_out(
+    terrain: str, weight_here: float, growth: GrowthModel, fields: Mapping[str, Floats], birth: BirthContext
+) -> str:
+    rule = growth.rules.terrain[terrain]
+    if rule.inside is not None:
+        return "grows only inside others"
+    for name, (low, high) in rule.where.items():
+        value = fields[name][0]
+        if not low <= value <= high:
+            return f"{name} too low" if value < low else f"{name} too high"
+    for neighbor in birth.beside:
+        if neighbor in growth.index and growth.bans[growth.index[neighbor], growth.index[terrain]]:
+            return f"never beside {neighbor}"
+    if rule.weight == 0:
+        return "weight is 0"
+    return f"{birth.parent} never changes" if weight_here else f"{birth.parent} never becomes it"
+
+
+def _likeliest_first(odds: dict[str, float]) -> dict[str, float]:
+    return {terrain: odds[terrain] for terrain in sorted(odds, key=lambda terrain: -odds[terrain])}
 
 
 def changes_panel() -> Panel | None:
@@ -201,8 +269,8 @@ def _why_not_fired(rule_id: str, rule: ChangeRule, pos: HexPos, winner: str | No
         return f"only during {join_with_or(rule.during)}"
     if rule.on is not None and not land.matches(*rule.on)[center]:
         return f"needs to be on {join_with_or(rule.on)}"
-    is_endless = current_tile_grid().ungrown_land
-    if is_endless and any(map(_is_unseen, pos.spiral(rule.furthest))):
+    reads_ungrown_land = current_tile_grid().ungrown_land is not None
+    if reads_ungrown_land and any(map(_is_unseen, pos.spiral(rule.furthest))):
         return "looks at land that you have not seen"
     for condition, holds in place_conditions(rule, land):
         if not holds[center]:

@@ -25,7 +25,7 @@ from systems.generation.growth import GrowthModel
 from systems.terrain.cell_grid import block_corner
 from systems.terrain.climate import sample_climate
 from systems.terrain.land import BLOCK_SIZE, Floats, Indices, Ints, Land, Mask, neighbor_offsets
-from systems.terrain.queries import UngrownLand
+from systems.terrain.tile_access import UngrownLand
 
 _WAVE_COUNT = 9
 # The longest chain of parents has one step less than there are waves.

@@ -1,12 +1,25 @@
-"""The plugin "generation", which adds the systems that create tiles, and the built-in generation passes."""
+"""The plugin "generation", which adds the systems that create tiles, and the built-in generation passes.
 
-from systems import App
-from systems.generation import river_pass, road_pass, site_pass, terrain_passes
-from systems.generation.bulk_tiles import LayingSystem, TileRequestSystem
+The two systems in this module create many tiles at once, without spawn points: from the endless world on request, or
+from a drawn map.
+"""
+
+from typing import TypeVar
+
+import esper
+
+from components import HexPos, River, Road, Site, States, Turn
+from components.features import Landmarks, Reverts
+from components.messages import LayTiles, TilesWanted
+from components.resources import DrawnMap
+from systems import App, Tiles, grow_tile, inbox, resource, rules, set_resource, set_terrain, tile_at, try_resource
+from systems.generation import river_pass, road_pass, site_pass
 from systems.generation.endless import RulesSystem
 from systems.generation.generation_system import GenerationSystem
-from systems.generation.journal import JournalSystem
-from systems.generation.spawn_points import SpawnPointSystem
+from systems.generation.growth import INSIDE_REACH, apply_birth_changes, birth_changes_reach, place_inside_terrains
+from systems.generation.spawn_points import JournalSystem, SpawnPointSystem
+
+T = TypeVar("T")
 
 
 def build(app: App) -> None:
@@ -16,8 +29,71 @@ def build(app: App) -> None:
     app.add_system(SpawnPointSystem(), "generation", after="TileRequestSystem")
     app.add_system(JournalSystem(), "generation", after="SpawnPointSystem")
     app.add_system(GenerationSystem(), "generation", after="JournalSystem")
-    app.add_pass("inside", terrain_passes.place_inside_terrains, terrain_passes.INSIDE_REACH)
+    app.add_pass("inside", place_inside_terrains, INSIDE_REACH)
     app.add_pass("rivers", river_pass.place_rivers, river_pass.reach)
-    app.add_pass("changes", terrain_passes.apply_birth_changes, terrain_passes.birth_changes_reach)
+    app.add_pass("changes", apply_birth_changes, birth_changes_reach)
     app.add_pass("sites", site_pass.place_sites, site_pass.reach)
     app.add_pass("roads", road_pass.place_roads, road_pass.reach)
+
+
+class TileRequestSystem(esper.Processor):
+    """Reads TilesWanted, and creates the endless world's tiles on those hexes."""
+
+    def process(self, dt: float) -> None:
+        for request in inbox(TilesWanted):
+            for pos in request.hexes:
+                if tile_at(pos) is None and rules().world.holds(*pos):
+                    grow_tile(pos)
+
+
+class LayingSystem(esper.Processor):
+    """Reads LayTiles. Creates that map's tiles with their features, and sets the resources Landmarks and DrawnMap."""
+
+    def process(self, dt: float) -> None:
+        for drawn in inbox(LayTiles):
+            tiles = resource(Tiles)
+            for pos, terrain in drawn.tiles:
+                if pos in tiles.at:
+                    set_terrain(pos, terrain)
+                else:
+                    tiles.create(pos, terrain)
+            for pos, component in (*drawn.sites, *drawn.rivers, *drawn.states, *drawn.roads, *drawn.reverts):
+                tile = tile_at(pos)
+                if tile:
+                    esper.add_component(tile, component)
+            set_resource(drawn.landmarks)
+            set_resource(DrawnMap(drawn.orientation))
+
+
+def tiles_as_drawn_map() -> LayTiles:
+    """Returns the command that would lay the current tiles in a new game."""
+    tiles = resource(Tiles)
+    drawn_map = try_resource(DrawnMap) or DrawnMap()
+    states = [(pos, States(old.ids, _from_turn_one(old.timers))) for pos, old in _in_entity_order(States)]
+    reverts = [(pos, Reverts(_from_turn_one(old.steps))) for pos, old in _in_entity_order(Reverts)]
+    return LayTiles(
+        tiles=tuple((pos, tiles.terrains[pos].id) for pos in tiles.at),
+        sites=_in_tile_order(Site),
+        rivers=_in_tile_order(River),
+        landmarks=try_resource(Landmarks) or Landmarks(),
+        orientation=drawn_map.orientation,
+        states=tuple(states),
+        roads=_in_entity_order(Road),
+        reverts=tuple(reverts),
+    )
+
+
+def _in_tile_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns the tiles' components of one class with their hexes, in the order of the tile index."""
+    pairs = ((pos, esper.try_component(tile, kind)) for pos, tile in resource(Tiles).at.items())
+    return tuple((pos, component) for pos, component in pairs if component)
+
+
+def _in_entity_order(kind: type[T]) -> tuple[tuple[HexPos, T], ...]:
+    """Returns all components of one class with their hexes, in the order of their entities' ids."""
+    return tuple((pos, component) for _, (pos, component) in sorted(esper.get_components(HexPos, kind)))
+
+
+def _from_turn_one(timers: tuple[tuple[str, int], ...]) -> tuple[tuple[str, int], ...]:
+    """Returns the timers, shifted so that they have the same time left in a game that starts at turn 1."""
+    return tuple((name, turn - resource(Turn).number + 1) for name, turn in timers)

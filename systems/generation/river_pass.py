@@ -19,7 +19,8 @@ _SHORE_WIDTH = 3
 # The costs of the search are 16-bit integers, which are quick to add.
 _COST_SCALE = 1200
 _UNREACHABLE = 16_000
-# Without `seek`, a slope is multiplied by _MIN_SOFTNESS plus a roll, and by _WATER_SOFTNESS more toward water.
+# Without `seek`, a river takes the greatest slope times softness. A hex's softness is _MIN_SOFTNESS plus a random
+# number below 1, and water adds _WATER_SOFTNESS to it.
 _MIN_SOFTNESS = 0.15
 _WATER_SOFTNESS = 3
 _NO_OUTFLOW = -1
@@ -41,6 +42,7 @@ def reach(rules: Rules) -> int:
 
 
 def place_rivers(land: Land) -> None:
+    """Chooses springs by chance, and attaches a `River` to every hex through which their water flows."""
     rule = land.rules.rivers
     if not rule.height:
         return

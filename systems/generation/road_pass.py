@@ -14,8 +14,7 @@ from components import Road, Site
 from components.cell import Cell
 from components.rules import RoadRule, Rules
 from systems.terrain.cell_grid import snapshot_of
-from systems.terrain.land import Ints, Land, neighbor_offsets
-from systems.terrain.places import find_edges
+from systems.terrain.land import Ints, Land, find_edges, neighbor_offsets
 
 # A road uses a hex only if going through that hex adds at most this many steps to the straight way between its ends.
 # That limits how far the pass has to look.
@@ -45,10 +44,12 @@ class _CostMap(NamedTuple):
 
 
 def reach(rules: Rules) -> int:
+    """Returns how far the pass looks: along the longest possible road with its detour, and one hex beyond."""
     return max((rule.reach + _MAX_DETOUR + 1 for rule in rules.road.values() if rule.connects), default=0)
 
 
 def place_roads(land: Land) -> None:
+    """Attaches a `Road` to the hexes on the cheapest ways between nearby sites, for each kind of road."""
     sites = land.attached.get(Site, {})
     if not (sites and reach(land.rules)):
         return

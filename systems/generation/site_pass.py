@@ -14,8 +14,7 @@ import numpy as np
 from components import HexPos, River, Site
 from components.rules import Rules, SiteRule
 from systems.core.randomness import ROLL_BITS, derive_seed
-from systems.terrain.land import Floats, Land, Mask
-from systems.terrain.places import suits
+from systems.terrain.land import Floats, Land, Mask, suits
 
 # Equal rolls are told apart by the hexes' positions in a repeating square of this side.
 _TIE_BREAK_SIDE = 64
@@ -31,6 +30,7 @@ def reach(rules: Rules) -> int:
 
 
 def place_sites(land: Land) -> None:
+    """Attaches a named `Site` to the hexes that get one, kind by kind."""
     referenced = _referenced_sites(land.rules)
     free = land.in_world.copy()
     no_river = np.ones(land.shape, bool)
@@ -77,7 +77,7 @@ def _referenced_sites(rules: Rules) -> list[str]:
 
 
 def _weighted_rolls(land: Land, site: str, is_beside: Callable[[str], Mask]) -> Floats:
-    """Returns each hex's roll for a kind of site. Beside a word that the kind `likes`, the roll is divided."""
+    """Returns each hex's roll for a kind of site. Beside something that it `likes`, the roll is lower."""
     rolls = land.rolls(f"site {site}")
     for word, factor in land.rules.site[site].likes.items():
         rolls = np.where(is_beside(word), rolls / np.float32(factor), rolls)
@@ -130,7 +130,7 @@ def site_name(seed: str, rules: Rules, site: str, pos: HexPos) -> str:
 
 @lru_cache(maxsize=32)
 def _name_pattern(seed: int, name_count: int) -> list[int]:
-    """Returns a square number of different random numbers below `name_count`. Each number stands for one name."""
+    """Returns a flattened square grid of different random numbers below `name_count`. Each stands for one name."""
     rng = Random(seed)
     size = min(_MAX_NAME_PATTERN_SIDE, math.isqrt(name_count)) ** 2
     # `rng.sample` would be shorter, but only `random` is promised to give the same numbers in every version of Python.

@@ -1,4 +1,7 @@
-"""Checks spawn points, and chooses their terrain: each grows from the parent tile that its `SpawnPoint` names."""
+"""Checks spawn points and chooses their terrain: each grows from the parent tile that its `SpawnPoint` names.
+
+In the editor, the `Journal` also records how each tile grew, so that the tiles can grow again when the rules change.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
@@ -6,17 +9,31 @@ from typing import NamedTuple
 
 import esper
 import numpy as np
+from numpy.typing import NDArray
 
 from components import Growing, HexPos, SpawnPoint, Terrain, TileGrown, UserError
 from components.features import BirthContext, Wild
 from components.grid import DIRECTIONS
-from systems import hex_rolls, inbox, resource, rules, tile_at
+from components.resources import Journal
+from systems import Tiles, hex_rolls, inbox, resource, rules, tile_at, try_resource
 from systems.core.tiles import shared_terrain
 from systems.generation.endless import EndlessWorld
-from systems.generation.growth import GrowthModel
-from systems.generation.terrain_passes import find_inside_candidates
+from systems.generation.growth import GrowthModel, find_inside_candidates
 from systems.terrain.climate import sample_climate
-from systems.terrain.queries import grown_terrain_at
+from systems.terrain.tile_access import grown_terrain_at
+
+# These are the columns of the journal's rows. A step is all growth in one frame. It has a row for each new tile,
+# called a child, and a row for each older tile near a child.
+_STEP, _Q, _R, _TERRAIN, _ROLE = range(5)
+# In the column _ROLE, 0 to 5 mean a child whose parent was on that side. An older tile is wild if it was not painted.
+_CHILD_WITHOUT_PARENT = 6
+_WILD_NEIGHBOR = 7
+_PAINTED_NEIGHBOR = 8
+# The row of a child has no terrain, since the terrain follows from the rules.
+_NO_TERRAIN = -1
+# The children of one step grow in three waves, so no hex further away than this affects a child.
+_INFLUENCE_RADIUS = 3
+_WILD = Wild()
 
 
 class SpawnPointSystem(esper.Processor):
@@ -57,12 +74,12 @@ def choose_terrains(parents: Mapping[HexPos, HexPos | None]) -> dict[HexPos, Ter
     if not parents:
         return {}
     world = resource(EndlessWorld)
-    grower = TileGrower(world.seed, world.growth, with_neighbors(parents))
+    grower = _TileGrower(world.seed, world.growth, _with_neighbors(parents))
     result = grower.grow(parents, grown_terrain_at, _is_wild)
     return {pos: shared_terrain(terrain) for pos, terrain in result.terrains.items()}
 
 
-def with_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
+def _with_neighbors(hexes: Iterable[HexPos]) -> set[HexPos]:
     """Returns these hexes and all of their neighbours."""
     return {nearby for pos in hexes for nearby in (pos, *pos.neighbors())}
 
@@ -72,7 +89,7 @@ def _is_wild(pos: HexPos) -> bool:
     return tile is not None and esper.has_component(tile, Wild)
 
 
-class GrowthResult(NamedTuple):
+class _GrowthResult(NamedTuple):
     """The outcome of one step of growth."""
 
     # The neighbours and the parent that each child had when it grew.
@@ -81,7 +98,7 @@ class GrowthResult(NamedTuple):
     terrains: dict[HexPos, str]
 
 
-class TileGrower:
+class _TileGrower:
     """The growth rule for single spawn points. It computes the climate and the rolls of the given hexes only once."""
 
     def __init__(self, seed: str, growth: GrowthModel, hexes: Collection[HexPos]) -> None:
@@ -108,13 +125,13 @@ class TileGrower:
         parents: Mapping[HexPos, HexPos | None],
         existing_terrain: Callable[[HexPos], str | None],
         is_wild: Callable[[HexPos], bool],
-    ) -> GrowthResult:
+    ) -> _GrowthResult:
         """Grows a child on each hex in `parents`, without changing the game.
 
         `existing_terrain(pos)` returns the terrain of an older tile, or None. An older tile can turn into an `inside`
         terrain only if `is_wild(pos)` says that it was grown and not painted.
         """
-        result = GrowthResult({}, {})
+        result = _GrowthResult({}, {})
 
         def neighbor_terrains(pos: HexPos) -> tuple[str | None, ...]:
             return tuple([result.terrains.get(neighbor) or existing_terrain(neighbor) for neighbor in pos.neighbors()])
@@ -130,7 +147,7 @@ class TileGrower:
                 result.births.update(births)
                 result.terrains.update(self._choose_terrains(births))
 
-        for pos in sorted(with_neighbors(result.births) & self._inside_options.keys()):
+        for pos in sorted(_with_neighbors(result.births) & self._inside_options.keys()):
             inside_terrain = self._inside_terrain_for(pos, set(neighbor_terrains(pos)))
             if inside_terrain and (pos in result.births or is_wild(pos)):
                 result.terrains[pos] = inside_terrain
@@ -143,7 +160,7 @@ class TileGrower:
         fitting = growth.fitting(self._suited[indices], neighbors)
         chosen = growth.choose(parents, fitting, self._change_rolls[indices], self._pick_rolls[indices])
         if self._dealt is not None:
-            # The deck deals nothing to a tile that grew before the world was made smaller.
+            # A tile that grew before the world was made smaller lies outside the deck, so it keeps the grown terrain.
             chosen = np.where(self._dealt[indices] == growth.none, chosen, self._dealt[indices])
         return {pos: growth.ids[terrain] for pos, terrain in zip(births, chosen.tolist(), strict=True)}
 
@@ -155,3 +172,92 @@ class TileGrower:
         terrain_rules = self._growth.rules.terrain
         is_alone = all(terrain_rules[neighbor].inside is None for neighbor in neighbors if neighbor)
         return accepting[-1] if is_alone else None
+
+
+class JournalSystem(esper.Processor):
+    """In the editor, records the spawn points that are about to grow in the Journal, and gives them the tag Wild."""
+
+    def process(self, dt: float) -> None:
+        journal = try_resource(Journal)
+        growing = sorted(esper.get_components(HexPos, SpawnPoint, Growing))
+        if journal and growing:
+            _record_step(journal, {pos: spawn_point.parent for _, (pos, spawn_point, _) in growing})
+            for entity, _ in growing:
+                esper.add_component(entity, _WILD)
+
+
+def _record_step(journal: Journal, parents: Mapping[HexPos, HexPos | None]) -> None:
+    tiles = resource(Tiles).at
+    rows = []
+    for pos, parent in parents.items():
+        role = DIRECTIONS.index(parent - pos) if parent else _CHILD_WITHOUT_PARENT
+        rows.append((journal.steps, *pos, _NO_TERRAIN, role))
+    # Tiles two hexes away matter too: a child can complete the ring round a neighbour, which may become an oasis.
+    for pos in sorted(_with_neighbors(_with_neighbors(parents)) & tiles.keys()):
+        terrain = journal.number_of(esper.component_for_entity(tiles[pos], Terrain).id)
+        role = _WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else _PAINTED_NEIGHBOR
+        rows.append((journal.steps, *pos, terrain, role))
+    journal.keep(np.concatenate([_active_rows(journal), np.array(rows, np.int32)]))
+    journal.steps += 1
+
+
+def trim_journal(journal: Journal, max_rows: int) -> None:
+    """Drops the oldest steps, until the journal has at most `max_rows` rows."""
+    if len(journal.rows) > max_rows:
+        last_dropped_step = journal.rows[-max_rows - 1, _STEP]
+        journal.keep(journal.rows[journal.rows[:, _STEP] > last_dropped_step])
+
+
+def regrow(journal: Journal) -> dict[HexPos, str]:
+    """Returns the terrain that each recorded hex would have got under the current rules, and updates the journal."""
+    world = resource(EndlessWorld)
+    rows = _active_rows(journal).copy()
+    hexes = set(map(HexPos, rows[:, _Q].tolist(), rows[:, _R].tolist()))
+    grower = _TileGrower(world.seed, world.growth, hexes)
+    regrown: dict[HexPos, str] = {}
+    step_starts = np.flatnonzero(np.diff(rows[:, _STEP])) + 1
+    for step_rows in np.split(rows, step_starts):
+        # A neighbour that grew in an earlier step may now have another terrain. Painted neighbours keep theirs.
+        is_wild = step_rows[:, _ROLE] == _WILD_NEIGHBOR
+        step_rows[is_wild, _TERRAIN] = [
+            journal.number_of(regrown[HexPos(q, r)]) if (q, r) in regrown else recorded_terrain
+            for q, r, recorded_terrain in step_rows[is_wild, _Q:_ROLE].tolist()
+        ]
+        regrown.update(_replay_step(grower, journal, step_rows).terrains)
+    undone_rows = journal.rows[len(rows) :]
+    journal.keep(np.concatenate([rows, undone_rows]))
+    return regrown
+
+
+def recorded_birth_at(journal: Journal, pos: HexPos) -> BirthContext | None:
+    """Returns the neighbours and the parent of the last tile that grew on a hex, or None if the journal lacks it."""
+    rows = _active_rows(journal)
+    rows = rows[(abs(rows[:, _Q] - pos.q) <= _INFLUENCE_RADIUS) & (abs(rows[:, _R] - pos.r) <= _INFLUENCE_RADIUS)]
+    is_birth = (rows[:, _Q] == pos.q) & (rows[:, _R] == pos.r) & (rows[:, _ROLE] <= _CHILD_WITHOUT_PARENT)
+    if not is_birth.any():
+        return None
+    last_step = rows[is_birth, _STEP][-1]
+    world = resource(EndlessWorld)
+    # The remaining rows form a parallelogram, whose far corners are twice the radius away.
+    grower = _TileGrower(world.seed, world.growth, pos.spiral(2 * _INFLUENCE_RADIUS))
+    return _replay_step(grower, journal, rows[rows[:, _STEP] == last_step]).births[pos]
+
+
+def _active_rows(journal: Journal) -> NDArray[np.int32]:
+    """Returns the rows of all steps that have not been undone."""
+    return journal.rows[: np.searchsorted(journal.rows[:, _STEP], journal.steps)]
+
+
+def _replay_step(grower: _TileGrower, journal: Journal, step_rows: NDArray[np.int32]) -> _GrowthResult:
+    parents = {}
+    existing_terrains = {}
+    wild_hexes = set()
+    for _, q, r, terrain, role in step_rows.tolist():
+        pos = HexPos(q, r)
+        if role <= _CHILD_WITHOUT_PARENT:
+            parents[pos] = None if role == _CHILD_WITHOUT_PARENT else pos + DIRECTIONS[role]
+        else:
+            existing_terrains[pos] = journal.terrains[terrain]
+            if role == _WILD_NEIGHBOR:
+                wild_hexes.add(pos)
+    return grower.grow(parents, existing_terrains.get, wild_hexes.__contains__)

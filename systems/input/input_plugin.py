@@ -1,12 +1,33 @@
-"""The plugins "input" and "menus", which add the input systems and the keys that every game has."""
+"""The plugins "input" and "menus", which add the input systems and the keys that every game has.
+
+The two systems in this module carry out what menus ask for: they open pages and change settings. The page that lists
+the key bindings is here too.
+"""
+
+from functools import lru_cache
+
+import esper
 
 from components import Menu
+from components.errors import suggestion
+from components.grid import Layout
+from components.ui.bindings import Binding, Bindings
+from components.ui.camera import LAYOUTS, Camera
+from components.ui.menu import Back, ChangeSetting, Open, RebindKey, ScrollPage
+from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
-from systems import App
+from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
+from systems import App, paged, resource, set_resource, sound, tell
+from systems.core.registries import Displays
 from systems.input.input_system import InputSystem
-from systems.input.menus import MenuSystem, SettingsSystem, keys_page
-from systems.input.navigation import CURSOR_MOVES, CameraSystem, CursorSystem
+from systems.input.keyboard import CURSOR_MOVES, CameraSystem, CursorSystem
 from systems.input.pacing import TickSystem
+from systems.view.presentation import short_key_name
+
+# Each of these key bindings switches the setting of the same name between two values.
+_TOGGLES = {"orientation": ("flat", "pointy"), "picker": ("rounding", "table"), "full screen": (True, False)}
+_KEYS_PAGE_COLUMNS = 3
+_KEYS_PAGE_ROWS = 13
 
 
 def build(app: App) -> None:
@@ -42,3 +63,124 @@ def build_menus(app: App) -> None:
     app.add_page("keys", keys_page)
     app.bind_key("menu", "Escape", "Menu", button=None if on_title else "Menu", always=True)
     app.bind_key("keys", "F1", "This list", always=True)
+
+
+class MenuSystem(esper.Processor):
+    """Reads Controls. Opens, closes and scrolls the pages of the Menu."""
+
+    def process(self, dt: float) -> None:
+        menu = resource(Menu)
+        for intent in resource(Controls).intents:
+            action = intent.action
+            if isinstance(action, str):
+                action = _page_action_for_binding(action, menu)
+            if _change_pages(action, menu):
+                menu.scroll = action.to if isinstance(action, ScrollPage) else 0
+                sound("click")
+
+
+def _page_action_for_binding(name: str, menu: Menu) -> Open | Back | None:
+    """Returns the action of a key binding that is named after a page: it opens that page, or closes it if in front."""
+    if name == "menu":
+        return Back() if menu.pages else Open("menu")
+    binding = resource(Bindings).by_name.get(name)
+    has_own_action = binding and (binding.command or binding.on_tile or binding.on_edge or binding.on_corner)
+    if has_own_action or name not in resource(Displays).pages:
+        return None
+    return Back() if menu.front == name else Open(name)
+
+
+def _change_pages(action: object, menu: Menu) -> bool:
+    """Opens or closes a page if the action asks for that. Returns whether the menu responds to the action at all."""
+    if isinstance(action, Open):
+        pages = resource(Displays).pages
+        if action.page in pages and action.page not in menu.pages:
+            menu.pages.append(action.page)
+            if action.subject is not None:
+                menu.subject = action.subject
+            return True
+        if action.page not in (*pages, "menu"):
+            tell(f'There is no page "{action.page}". {suggestion(action.page, pages)}')
+            return True
+    # The title has nothing behind it, so it never closes.
+    if isinstance(action, Back) and menu.front not in (None, "title"):
+        menu.pages.pop()
+        if not menu.pages:
+            menu.subject = None
+        return True
+    return isinstance(action, ScrollPage)
+
+
+class SettingsSystem(esper.Processor):
+    """Reads Controls. Changes the Settings, and keeps the Bindings, the Layout and the Camera in step with them."""
+
+    def process(self, dt: float) -> None:
+        controls = resource(Controls)
+        for name in _TOGGLES:
+            if controls.pressed(name):
+                _toggle_setting(name)
+        for change in controls.asked(ChangeSetting):
+            # An action must be frozen, so the player's keys arrive as a tuple of pairs.
+            value = dict(change.value) if change.setting == "keys" else change.value  # type: ignore[call-overload]
+            _set_setting(change.setting, value)
+        for request in controls.asked(RebindKey):
+            controls.rebinding = request.binding
+        _apply_settings(resource(Settings))
+
+
+def _toggle_setting(name: str) -> None:
+    setting = name.replace(" ", "_")
+    first, second = _TOGGLES[name]
+    value = second if getattr(resource(Settings), setting) == first else first
+    _set_setting(setting, value)
+    if isinstance(value, str):
+        tell(f"{name.capitalize()}: {value}")
+
+
+def _set_setting(setting: str, value: object) -> None:
+    set_resource(resource(Settings).model_copy(update={setting: value}))
+
+
+def _apply_settings(settings: Settings) -> None:
+    resource(Bindings).chosen = settings.keys
+    camera = resource(Camera)
+    camera.wanted_interface_scale = settings.interface_scale
+    old_layout = resource(Layout)
+    new_layout = LAYOUTS[settings.orientation]
+    if new_layout != old_layout:
+        # The same hex stays in the middle of the window.
+        camera.x, camera.y = new_layout.to_pixels(*old_layout.to_axial(camera.x, camera.y))
+        camera.goal = None
+        set_resource(new_layout)
+
+
+def keys_page() -> Panel:
+    """Returns the page that lists the key bindings of all modes, with a button to change each."""
+    bindings = resource(Bindings)
+    rebinding = resource(Controls).rebinding
+    shown, pager = paged(_bindings_to_list(bindings), _KEYS_PAGE_COLUMNS * _KEYS_PAGE_ROWS)
+    cells = [
+        _binding_button(binding.name, binding.description, bindings.keys_of(binding), binding.name == rebinding)
+        for binding in shown
+    ]
+    advice = Label("Choose one to change it. Drag pans, and the wheel zooms.", "quiet")
+    header = row(Label("Keys", "title"), Gap(), advice)
+    footer = row(button("Back", Back(), "Escape"), Button(Label("Restore the usual keys"), ChangeSetting("keys", ())))
+    content = column(header, table(cells, _KEYS_PAGE_COLUMNS), pager, footer)
+    return Panel(content, "center", max_width=1000, filled=True, modal="keys", first=Back())
+
+
+def _bindings_to_list(bindings: Bindings) -> list[Binding]:
+    """Returns the bindings that have a key, or that the player has changed, in the order of the page of keys."""
+    by_name = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
+    # Players mostly look for their game's own keys, so the plugins that were built last come first.
+    plugins = list(dict.fromkeys(binding.owner for binding in by_name.values()))
+    ordered = sorted(by_name.values(), key=lambda binding: (binding.in_panel, -plugins.index(binding.owner)))
+    return [binding for binding in ordered if binding.keys or binding.name in bindings.chosen]
+
+
+@lru_cache
+def _binding_button(name: str, description: str, keys: tuple[str, ...], awaits_key: bool) -> Widget:
+    key_names = " ".join(map(short_key_name, keys)) or "none"
+    key_label = Label("Press a key" if awaits_key else key_names, "key", lines=1)
+    return Button(row(Label(description, "small", lines=1), Gap(), key_label), RebindKey(name), selected=awaits_key)

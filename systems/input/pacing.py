@@ -24,7 +24,7 @@ _MAX_FRAME_SECONDS = 0.5
 
 
 class InputPacing:
-    """Hands the window's events to the input system, and has the commands of those that come too early dropped."""
+    """Hands the window's events to the input system, and makes `send` drop commands if the input came too early."""
 
     def __init__(self) -> None:
         # When the screen last changed in a way that the player has to take in. A new game counts as such a change.
@@ -38,7 +38,7 @@ class InputPacing:
         self._track_screen_changes()
         controls = resource(Controls)
         one_intent_per_frame = not _takes_input_at_any_time()
-        # The events after a key or a click wait for the next frame, in which its result is on the screen.
+        # After a key press or a click, the other events wait for the next frame, which shows the result.
         while raw.events and not (one_intent_per_frame and controls.intents):
             resource(Clock).stay_awake()
             yield raw.events.pop(0)

@@ -3,6 +3,6 @@
 Both are defined in TOML, with `[change.ID]`, `on_enter` and `on_rest`. See docs/changes.md.
 """
 
-from systems.land.land_system import LandEffect
+from systems.land.land_plugin import LandEffect
 
 __all__ = ["LandEffect"]

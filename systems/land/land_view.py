@@ -7,6 +7,7 @@ from typing import NamedTuple
 from components import DrawnMap, Fog, HexPos, Layout, Line, Rules, Turn
 from components.cell import Cell
 from components.rules import ChangeRule, StateRule, TerrainRule
+from components.rules.land_rules import Outcome
 from components.ui.camera import Camera, Rect
 from components.ui.menu import Back
 from components.ui.view_state import Controls
@@ -14,11 +15,10 @@ from components.ui.widgets import Column, Gap, Label, Panel, Row, Swatch, Widget
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word
-from systems.land.land_system import becomes_impassable, first_outcome
-from systems.terrain.forecast import changes_in_turn, coming_change_at, coming_changes, protected_hexes
-from systems.terrain.places import describe_place, join_with_or
-from systems.terrain.queries import cell_at
-from systems.view.buttons import paged
+from systems.terrain.land import describe_place, join_with_or
+from systems.terrain.tile_access import becomes_impassable, cell_at
+from systems.terrain.tile_grid import changes_in_turn, coming_change_at, coming_changes, protected_hexes
+from systems.view.presentation import paged
 
 # A dot has this diameter, and is drawn this far above its tile's centre, in world pixels.
 _DOT_DIAMETER = 34
@@ -204,6 +204,11 @@ def _describe_outcome(rule: ChangeRule) -> str:
         is_turn_count = isinstance(rule.lasts, int)
         phrases.append(f"for {rule.lasts} {turn_word()}s" if is_turn_count else f"until {rule.lasts} is over")
     return ", ".join(phrases)
+
+
+def first_outcome(to: Outcome) -> str:
+    """Returns the terrain or tag that a change's `to` names, or the first of them if it is a list."""
+    return to if isinstance(to, str) else to[0]
 
 
 def _upper_first(text: str) -> str:

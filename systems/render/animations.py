@@ -30,7 +30,7 @@ from components.ui.looks import Decal
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Tweens
 from systems import inbox, resource, rules, sound, surface, try_resource
-from systems.view.notifications import (
+from systems.view.presentation import (
     LUNGE_SECONDS,
     ActiveAnimation,
     Animations,

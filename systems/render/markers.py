@@ -21,7 +21,7 @@ from systems.core.messages import MessageQueue
 from systems.render.atlas import CatalogEntry, sprite_catalog
 from systems.render.gpu import FULL_LIGHT, Instance, gl_color, shaders
 from systems.render.shapes import CORNER_RADIUS, EDGE_RADIUS, bar_segments, edge_span
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 from systems.view.relief import lift_at
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from components.ui.settings import Theme
 from components.ui.view_state import Clock, Controls, Hotspots, Notices
 from components.ui.widgets import NOTICE_LAYER, PROBLEM_LAYER, Anchor, Button, Label, Panel, column
 from systems import inbox, resource
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 HIDE_PROBLEMS = "hide problems"
 _MAX_NOTICES = 4

@@ -9,7 +9,7 @@ from systems.render.overlay_system import OverlaySystem, PendingTags
 from systems.render.panel_system import PanelSystem
 from systems.render.render_system import RenderSystem, hover_outline
 from systems.render.speaker import SoundSystem
-from systems.view.notifications import Animations
+from systems.view.presentation import Animations
 
 
 def build(app: App) -> None:

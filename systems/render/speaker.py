@@ -11,7 +11,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Notices
 from systems import cached, inbox, resource
 from systems.view.media import Sounds
-from systems.view.notifications import tell
+from systems.view.presentation import tell
 
 
 class SoundSystem(esper.Processor):

@@ -39,8 +39,7 @@ from systems import (
 )
 from systems.core.tiles import traces_of
 from systems.generation.site_pass import site_name
-from systems.terrain.editing import set_traces
-from systems.terrain.queries import cell_at, grown_terrain_at
+from systems.terrain.tile_access import cell_at, grown_terrain_at, set_traces
 
 # Empty hexes go on for ever in an endless world, so a fill that starts on one gives up after this many.
 _MAX_HOLE_SIZE = 5000

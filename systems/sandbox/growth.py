@@ -12,9 +12,8 @@ from components.sandbox import Grow, GrowFrontier, RegrowthDue
 from systems import emit, inbox, neighbor_tiles, resource, rules, set_resource, set_terrain, tile_at
 from systems.core.randomness import hex_rolls
 from systems.core.tiles import Tiles, traces_of
-from systems.generation.journal import regrow
-from systems.terrain.editing import set_traces
-from systems.terrain.queries import open_land
+from systems.generation.spawn_points import regrow
+from systems.terrain.tile_access import open_land, set_traces
 
 
 class SpawningSystem(esper.Processor):

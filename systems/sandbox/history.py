@@ -17,9 +17,9 @@ from components.resources import Journal
 from components.sandbox import History, LayRoad, MarksChanged, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
 from systems import emit, inbox, resource, set_resource, tile_at
 from systems.core.tiles import Tiles
-from systems.generation.journal import trim_journal
+from systems.generation.spawn_points import trim_journal
 from systems.sandbox.tile_snapshots import Components, HexSnapshots, land_before, restore_tile, take_snapshot
-from systems.terrain.editing import set_traces
+from systems.terrain.tile_access import set_traces
 
 # A stroke has one row for each hex that it changed. The next three limits apply separately to the user's strokes and
 # to the automatic ones. They make a save grow with the size of the map, and not with the length of its history.

@@ -32,8 +32,8 @@ from components.ui.camera import Camera
 from components.ui.menu import Back, Menu, Open, PlayMap
 from components.ui.view_state import Controls, Pointer
 from systems import inbox, resource, rules, terrain_at, tile_at
-from systems.generation.bulk_tiles import tiles_as_drawn_map
-from systems.view.notifications import sound, tell
+from systems.generation.generation_plugin import tiles_as_drawn_map
+from systems.view.presentation import sound, tell
 from systems.view.relief import pick_with_relief
 
 NAME_PAGE = "name"

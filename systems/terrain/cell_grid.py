@@ -99,7 +99,7 @@ class CellPalette:
         return self.table("grown", lambda cell: cell.grown)
 
     def matching(self, *words: str) -> Mask:
-        """Returns, for every code, whether its cell has any of these words."""
+        """Returns, for every code, whether its cell has a terrain, tag or feature with one of these names."""
         return self.table(words, lambda cell: not cell.words(self.rules).isdisjoint(words))
 
     def map_cells(self, codes: Codes, change: Callable[[Cell], Cell]) -> Codes:
@@ -152,7 +152,7 @@ class LandSnapshot(HexBlock):
 
     @property
     def tiles(self) -> Mask:
-        """Returns a mask of the hexes that have a tile. The other hexes may still match what would grow on them."""
+        """Returns a mask of the hexes that have a tile. `matches` also finds hexes whose tile has yet to grow."""
         return self.cell_palette.grown.take(self.codes)
 
     def matches(self, *words: str) -> Mask:
@@ -170,13 +170,13 @@ class LandSnapshot(HexBlock):
 
 
 def snapshot_of(land: Land) -> LandSnapshot:
-    """Returns a block that is being generated as cell codes, so that a pass can ask what a running game asks."""
+    """Returns a `Land` as a snapshot, so that a generation pass can use the functions that work on cells."""
     palette = CellPalette(land.rules)
     return LandSnapshot(land.seed, palette, land.corner, palette.encode_land(land), land.climate)
 
 
 def overwrite_cells(land: LandSnapshot, cells: Cells) -> None:
-    """Puts these cells into a new snapshot, before it is asked anything. Hexes outside the snapshot are skipped."""
+    """Replaces cells of a snapshot that has not cached any mask yet. Hexes outside the snapshot are skipped."""
     for pos in filter(land.holds, cells):
         land.codes[pos - land.corner] = land.cell_palette.code(cells[pos])
 
@@ -246,7 +246,7 @@ class CellGrid:
             self._drop_unused_cells()
 
     def _drop_unused_cells(self) -> None:
-        """Renumbers the cells in use. A cell's timers name a turn, so every turn leaves cells that never recur."""
+        """Shrinks the palette to the cells in use. Timers hold turn numbers, so old cells with timers never recur."""
         used_codes = np.array(sorted({0, *self._counts_by_code}), np.intp)
         new_codes = np.zeros(len(self.cell_palette.cells), np.int32)
         new_codes[used_codes] = np.arange(len(used_codes))

@@ -14,15 +14,14 @@ from components.cell import Cell
 from components.rules import ChangeRule, Rules
 from systems.core.randomness import hex_rolls
 from systems.terrain.cell_grid import BlockKey, CellGrid, CellPalette, Codes, HexBounds, LandSnapshot, pack_pairs
-from systems.terrain.land import Floats, Ints, Mask
-from systems.terrain.places import furthest_reach, suits
+from systems.terrain.land import Floats, Ints, Mask, furthest_reach, suits
 
 # This stands in for a rule's id where a hex changes only because a timer has run out.
 TIMED_OUT = ""
 # Blocks are processed in groups of up to this many a side: large enough for numpy, small enough for the CPU's cache.
 _GROUP_SIZE = 4
-# A word is rare if the blocks that have it have at most this many hexes of it, on average.
-_RARE_WORD_COUNT = 4
+# What a rule needs, such as fire, counts as rare if the blocks that have it average at most this many such hexes.
+_RARE_HEXES_PER_BLOCK = 4
 _NO_HEXES = np.empty(0, np.int64)
 _NO_TIMER = 2**62
 
@@ -167,7 +166,7 @@ def evaluate_change(
     new_codes = apply_change(palette, rule, old_codes, climate, turn) if rule else after_timers
     has_effect = new_codes != old_codes
     if rule and any_timer_expired:
-        # The hex as it stood decides whether a rule has an effect, but the rule applies to what the timers leave.
+        # The cell before the timers decides whether the rule fires, but the rule changes the cell after the timers.
         new_codes = apply_change(palette, rule, after_timers, climate, turn)
     return ChangeBatch(name, qs, rs, new_codes, palette.cells).only(has_effect & ~closes_protected_hex(new_codes))
 
@@ -191,7 +190,7 @@ def change_chances(land: LandSnapshot, rule: ChangeRule, codes: Codes) -> Floats
 
 
 def _firing_indices(name: str, rule: ChangeRule, land: LandSnapshot, among: Mask, turn: int) -> Codes:
-    """Returns the flat indices of the hexes that pass both the rule's test of a place and its roll."""
+    """Returns the flat indices of the hexes that pass the rule's `PlaceTest`, and whose roll is below its chance."""
     indices = np.flatnonzero(suits(rule, land, among))
     if rule.chance < 1 or rule.chance_from:
         rolls = roll_for_change(land.seed, name, turn, *_coordinates_at(land, indices))
@@ -220,7 +219,7 @@ def _concatenate(batches: list[ChangeBatch]) -> tuple[Ints, Ints, Codes]:
 
 
 def _requirements(palette: CellPalette, rule: ChangeRule | None, turn: int) -> list[_Requirement]:
-    """Returns what must lie near a hex for a rule to fire there. With no rule, that is a timer which runs out."""
+    """Returns what must lie near a hex for a rule to fire there. If `rule` is None, the hex needs an expiring timer."""
     if rule is None:
         return [_Requirement(_first_timer_turns(palette) <= turn, 0)]
     needed_words = [_Requirement(palette.matching(*words), distance) for words, distance in rule.words_needed]
@@ -228,20 +227,23 @@ def _requirements(palette: CellPalette, rule: ChangeRule | None, turn: int) -> l
 
 
 def _regions_to_check(grid: CellGrid, requirements: list[_Requirement]) -> Iterator[HexBounds]:
-    """Yields regions that cover all tiles near the rarest requirement, so that the world's size does not matter."""
+    """Yields regions that cover every tile on which a rule could fire, so that the rest of the world costs no time.
+
+    They surround the hexes that meet the rarest of the rule's requirements.
+    """
     block_counts = [grid.count_by_block(requirement.wanted) for requirement in requirements]
     totals = [sum(sum(counts.values()) for counts in counts_by_code) for counts_by_code in block_counts]
     rarest = totals.index(min(totals))
     wanted, distance = requirements[rarest]
     keys = set[BlockKey]().union(*block_counts[rarest])
 
-    if len(keys) <= _GROUP_SIZE or totals[rarest] <= _RARE_WORD_COUNT * len(keys):
-        # With few blocks or a rare word, it pays to find the exact bounds of the word in each block.
+    if len(keys) <= _GROUP_SIZE or totals[rarest] <= _RARE_HEXES_PER_BLOCK * len(keys):
+        # If few blocks or few hexes meet the requirement, it pays to find those hexes' exact bounds in each block.
         for key in keys:
             nearby_tiles = _tile_bounds_near(grid, key, distance)
-            word_bounds = grid.bounds_of(wanted, key) if nearby_tiles else None
-            if word_bounds:
-                region = word_bounds.widened(distance).intersection(HexBounds.enclosing(nearby_tiles.values()))
+            wanted_bounds = grid.bounds_of(wanted, key) if nearby_tiles else None
+            if wanted_bounds:
+                region = wanted_bounds.widened(distance).intersection(HexBounds.enclosing(nearby_tiles.values()))
                 if region:
                     yield region
         return

@@ -1,6 +1,9 @@
-"""Blocks of hexes as numpy arrays: the base class `HexBlock`, and the `Land` that generation passes change."""
+"""Blocks of hexes as numpy arrays, and the functions that find where in a block a `PlaceTest` or an edge applies.
 
-from collections.abc import Callable, Collection, Mapping
+`HexBlock` has the methods for reading a block. Its subclass `Land` is what generation passes change.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from typing import Any, NamedTuple, TypeVar
@@ -12,7 +15,7 @@ from components import HexPos, River, Road, Site, States
 from components.cell import EMPTY_CELL, Cell, cell_of
 from components.errors import suggestion
 from components.grid import DIRECTIONS
-from components.rules import Rules
+from components.rules import PlaceTest, Rules
 from systems.core.randomness import hex_rolls
 
 Floats = NDArray[np.float32]
@@ -24,7 +27,7 @@ Array = TypeVar("Array", bound=NDArray[Any])
 
 # The endless world is generated and stored in blocks of this many hexes a side.
 BLOCK_SIZE = 64
-# For each component that a test of a place can ask about, a function that returns the words which it matches.
+# For each class of feature on a tile, a function that returns the words by which a `PlaceTest` finds that feature.
 _FEATURE_WORDS: dict[type, Callable[[Any], tuple[str, ...]]] = {
     Site: lambda site: (site.id,),
     River: lambda _: ("river",),
@@ -208,7 +211,7 @@ class Land(HexBlock):
     def matches(self, *words: str) -> Mask:
         """Returns a mask of the hexes that have any of these words, from their terrain or from an attached feature."""
         mask: Mask = self.palette.matching(list(words)).take(self.terrain)
-        # If a terrain or a tag is called "river" or like a site, that word means only the terrain.
+        # If a terrain or a tag has the same name as a site, a river or a road, that word means only the terrain.
         feature_words = {word for word in words if word in self.rules.state or word not in self.rules.terrain_words}
         if feature_words:
             for kind, words_of in _FEATURE_WORDS.items():
@@ -257,14 +260,17 @@ class Land(HexBlock):
         return qs - self.corner.q, rs - self.corner.r
 
     def trimmed(self, margin: int) -> "Land":
-        """Returns the block without its outermost `margin` rows and columns, and with nothing beyond a finite world."""
+        """For the engine's own use. Returns the block without its outermost `margin` rows and columns.
+
+        As in `part`, hexes beyond a finite world are emptied.
+        """
         if not (margin or self.rules.world.is_finite):
             return self
         q_count, r_count = self.shape
         return self.part(self.corner + HexPos(margin, margin), q_count - 2 * margin, r_count - 2 * margin)
 
     def part(self, corner: HexPos, q_count: int, r_count: int) -> "Land":
-        """Returns a copy of a smaller block within this one, with nothing beyond a finite world."""
+        """For the engine's own use. Returns a copy of a smaller block. Hexes beyond a finite world are emptied."""
         q, r = corner - self.corner
         window = np.s_[q : q + q_count, r : r + r_count]
         land = replace(
@@ -317,3 +323,108 @@ def coordinate_arrays(hexes: Collection[HexPos]) -> tuple[Ints, Ints]:
 def neighbor_offsets(r_count: int) -> list[int]:
     """Returns the distance from a hex to each of its six neighbours, in a flattened block with rows of this length."""
     return [step.q * r_count + step.r for step in DIRECTIONS]
+
+
+def suits(test: PlaceTest, land: HexBlock, among: Mask | None = None) -> Mask:
+    """Returns a mask of the hexes that pass a `PlaceTest`. For a single hex, use `suits_at`.
+
+    `land` is the `Land` of a generation pass, or the result of `read_land`. With `among`, only the hexes in that mask
+    can pass. The result is wrong within `test.furthest` hexes of the block's rim.
+    """
+    passing = np.ones(land.shape, bool) if among is None else among.copy()
+    for _, holds in place_conditions(test, land):
+        passing &= holds
+        if not passing.any():
+            break
+    return passing
+
+
+def place_conditions(test: PlaceTest, land: HexBlock) -> Iterator[tuple[str, Mask]]:
+    """Yields each condition of a test: a phrase that can follow "needs", and a mask of the hexes that meet it."""
+    if test.on is not None:
+        yield f"to be on {join_with_or(test.on)}", land.matches(*test.on)
+    if isinstance(test.beside, dict):
+        for word, (least, most) in test.beside.items():
+            count = _count_neighbors(land, land.matches(word))
+            yield f"{_format_count(least, most)} {word} beside it", (count >= least) & (count <= most)
+    elif test.beside is not None:
+        yield f"{join_with_or(test.beside)} beside it", _count_neighbors(land, land.matches(*test.beside)) > 0
+    for word, distance in test.near.items():
+        yield f"{word} within {distance}", land.within(land.matches(word), distance)
+    for word, distance in test.far_from.items():
+        how_near = f"within {distance}" if distance else "on it"
+        yield f"no {word} {how_near}", ~land.within(land.matches(word), distance)
+    for name, (low, high) in test.where.items():
+        yield f"{name} from {low:g} to {high:g}", (land.climate[name] >= low) & (land.climate[name] <= high)
+
+
+def furthest_reach(tests: Iterable[PlaceTest]) -> int:
+    """Returns the greatest distance at which any of these tests looks from a hex."""
+    return max((test.furthest for test in tests), default=0)
+
+
+def describe_place(test: PlaceTest) -> list[str]:
+    """Returns the conditions of a `PlaceTest` as phrases for the player.
+
+    >>> test = PlaceTest(on=["planted"], near={"open": 0, "cold": 3}, beside={"wooded": [2, 6], "water": [0, 0]})
+    >>> describe_place(test)
+    ['planted, open ground', '2 or more wooded beside it', 'no water beside it', 'cold within 3']
+    """
+    # A distance of 0 means the hex itself, so those words describe its ground.
+    ground = [join_with_or(test.on)] if test.on else []
+    ground += [word for word, distance in test.near.items() if distance == 0]
+    ground += [f"not {word}" for word, distance in test.far_from.items() if distance == 0]
+
+    phrases = [f"{', '.join(ground)} ground"] if ground else []
+    if isinstance(test.beside, dict):
+        phrases += [_describe_neighbors(word, least, most) for word, (least, most) in test.beside.items()]
+    elif test.beside:
+        phrases.append(f"{join_with_or(test.beside)} beside it")
+    phrases += [f"{word} within {distance}" for word, distance in test.near.items() if distance]
+    phrases += [f"no {word} within {distance}" for word, distance in test.far_from.items() if distance]
+    phrases += [f"{name} from {low:g} to {high:g}" for name, (low, high) in test.where.items()]
+    return phrases
+
+
+def join_with_or(words: list[str]) -> str:
+    """Returns a phrase such as "grass or heath", or "nothing" if there are no words."""
+    return " or ".join(words) or "nothing"
+
+
+def _describe_neighbors(word: str, least: int, most: int) -> str:
+    if most == 6 and least == 1:
+        return f"{word} beside it"
+    if most == 6 and least < 6:
+        return f"{least} or more {word} beside it"
+    return f"{_format_count(least, most)} {word} beside it"
+
+
+def _format_count(least: int, most: int) -> str:
+    if least != most:
+        return f"{least} to {most}"
+    return str(least) if least else "no"
+
+
+def _count_neighbors(land: HexBlock, mask: Mask) -> np.ndarray:
+    """Returns, for each hex, how many of its six neighbours are in the mask."""
+    return sum((land.toward(mask.view(np.uint8), step) for step in DIRECTIONS), np.zeros(land.shape, np.uint8))
+
+
+def find_edges(land: HexBlock) -> NDArray[np.int8]:
+    """Returns an array by [side, q, r] with the index of the `[edge]` rule on each side of each hex, or -1 for none.
+
+    Edges are not stored, because they follow from the terrains and features on their two sides. In a pass, this
+    takes 1 of the reach.
+    """
+    edges = np.full((6, *land.shape), -1, np.int8)
+    for index, (name, rule) in enumerate(land.rules.edge.items()):
+        first, second = map(land.matches, rule.between)
+        for side, step in enumerate(DIRECTIONS[:3]):
+            has_edge = (first & land.toward(second, step)) | (second & land.toward(first, step))
+            if rule.chance < 1:
+                has_edge &= land.rolls(f"edge {name} {side}") < rule.chance
+            edges[side][has_edge] = index
+    # A hex's sides 3 to 5 are its neighbours' sides 0 to 2.
+    for side, step in enumerate(DIRECTIONS[:3]):
+        edges[side + 3] = land.toward(edges[side], -step)
+    return edges

@@ -1,34 +1,52 @@
-"""Reads a running game's tiles as arrays, and answers the questions about a hex that depend on the hexes round it."""
+"""Reads a running game's tiles as arrays, and answers the questions that depend on many tiles at once.
+
+Those are whether a hex passes a `PlaceTest`, which edge lies between two hexes, and how the land will change when the
+current turn ends.
+"""
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 from types import MappingProxyType
 
+import esper
 import numpy as np
 
-from components import HexPos, Seed
-from components.cell import EMPTY_CELL, Cells
+from components import HexPos, Rules, Seed, States, Turn
+from components.cell import EMPTY_CELL, Cell, Cells
+from components.features import Landmarks, Reverts
 from components.grid import DIRECTIONS
 from components.resources import DrawnMap, Journal
-from components.rules import PlaceTest, Rules
+from components.rules import PlaceTest
 from components.rules.values import MAX_PLACE_TEST_RADIUS
-from systems.core.resources import cached, has_resource, resource, rules
+from systems.core.esper_internals import entities_by_type
+from systems.core.registries import PlayRegistry
+from systems.core.resources import cached, has_resource, resource, rules, try_resource
 from systems.core.tiles import Tiles
 from systems.terrain.cell_grid import CellGrid, Codes, LandSnapshot, block_key, group_by_block, overwrite_cells
-from systems.terrain.land import BLOCK_SIZE, coordinate_arrays
-from systems.terrain.places import find_edges, furthest_reach, suits
-from systems.terrain.queries import UngrownLand, cell_at
+from systems.terrain.changes import (
+    TIMED_OUT,
+    ChangeBatch,
+    active_change_rules,
+    compute_changes,
+    evaluate_change,
+    in_period,
+    resolve_conflicts,
+)
+from systems.terrain.land import BLOCK_SIZE, coordinate_arrays, find_edges, furthest_reach, suits
+from systems.terrain.tile_access import UngrownLand, cell_at
 
 _MAX_HEXES_READ = 20_000_000
 # Edges are computed and cached in squares of this many hexes a side.
 _EDGE_PATCH_SIZE = 16
+# In one turn, a bot calls `changes_around` with up to about this many different arguments.
+_MAX_CACHED_FORECASTS = 200
 _SIDE_OF_STEP = {step: side for side, step in enumerate(DIRECTIONS)}
 
 
 class TileGrid(CellGrid):
     """A game's tiles as a `CellGrid`. It is only a cache of the tile entities, which `catch_up` brings up to date.
 
-    With a `ungrown_land`, a hex that has no tile is read as what would grow there. Without one, such a hex is empty.
+    A hex that has no tile is read as what would grow there, or as empty if `ungrown_land` is None.
     """
 
     def __init__(self, rules: Rules, ungrown_land: UngrownLand | None) -> None:
@@ -104,7 +122,8 @@ def read_land(hexes: Iterable[HexPos] | None = None, margin: int = MAX_PLACE_TES
 
     The result is the smallest block that holds `hexes`, or all tiles if `hexes` is None, plus `margin` hexes on every
     side. The margin is 12 by default, and you must look no further than that from a hex. A hex without a tile is read
-    as what would grow there, except in the sandbox. A block of more than 20 million hexes raises a `ValueError`.
+    as what would grow there. It is empty in the sandbox, and in a game that ends at the rim of its drawn map. A block
+    of more than 20 million hexes raises a `ValueError`.
     """
     wanted = resource(Tiles).at if hexes is None else list(hexes)
     qs, rs = coordinate_arrays(wanted or [HexPos(0, 0)])
@@ -131,7 +150,7 @@ def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
     """
     cells = cells or {}
     cell = cells.get(pos) or cell_at(pos)
-    # The hex's own words settle most tests, and are far quicker to check than a block of land.
+    # The key `on` decides most tests. It needs only the hex itself, which is far quicker to read than a block of land.
     if test.on is not None:
         if cell.words(rules()).isdisjoint(test.on):
             return False
@@ -144,8 +163,8 @@ def suits_at(test: PlaceTest, pos: HexPos, cells: Cells | None = None) -> bool:
 def edge_between(a: HexPos, b: HexPos, cells: Cells | None = None) -> str | None:
     """Returns the id of the `[edge.ID]`, such as a cliff, that lies between two neighbouring hexes, or None.
 
-    An edge follows from the words of the two hexes, so it comes and goes as the land changes. With `cells`, the answer
-    is for the land as it would be if those hexes had those cells.
+    An edge follows from the terrains and features of the two hexes, so it comes and goes as the land changes. With
+    `cells`, the answer is for the land as it would be if those hexes had those cells.
     """
     if not rules().edge:
         return None
@@ -173,3 +192,94 @@ def _edges_in_patch(column: int, row: int) -> Mapping[tuple[int, int, int], str]
     edge_ids = list(rules().edge)
     found = zip(np.argwhere(has_edge).tolist(), edge_indices[has_edge].tolist(), strict=True)
     return MappingProxyType({(corner.q + q, corner.r + r, side): edge_ids[index] for (side, q, r), index in found})
+
+
+def coming_changes() -> tuple[ChangeBatch, ...]:
+    """Returns what the `[change]` rules and the timers will do at the end of this turn, if the land stays as it is.
+
+        for batch in coming_changes():
+            print(batch.rule, batch.hexes)
+
+    No hex is in two batches. The game applies exactly this result, so it can be shown to the player beforehand.
+    """
+    turn = resource(Turn).number
+    if not (_any_rule_can_fire(turn) or _any_tile_has_timer()):
+        return ()
+    return changes_in_turn(turn, tuple(protected_hexes()))
+
+
+@cached(Rules, Tiles, DrawnMap, max_size=1)
+def changes_in_turn(turn: int, protected: tuple[HexPos, ...]) -> tuple[ChangeBatch, ...]:
+    """Returns what the end of `turn` would change on the land as it is now. The `protected` hexes stay passable."""
+    grid = current_tile_grid()
+    grid.load_all_tiles()
+    return tuple(compute_changes(grid, turn, protected))
+
+
+def coming_change_at(pos: HexPos) -> tuple[str, Cell] | None:
+    """Returns the id of the rule that will change a tile at this turn's end and the new cell, or None if none will."""
+    for batch in coming_changes():
+        for index in np.flatnonzero((batch.qs == pos.q) & (batch.rs == pos.r)):
+            return batch.rule, batch.cells[batch.codes[index]]
+    return None
+
+
+def changes_around(hexes: Collection[HexPos], margin: int, cells: Cells) -> Cells:
+    """Returns what tiles near `hexes` would become at the end of this turn, if some tiles had these `cells` first.
+
+    Use this to preview an action that changes the land. For the land as it is, use `coming_changes`. The result covers
+    the smallest block that holds `hexes`, plus `margin` hexes on every side, and has only the hexes that would change.
+    """
+    turn = resource(Turn).number
+    return _cached_changes_around(tuple(hexes), margin, tuple(cells.items()), turn, tuple(protected_hexes()))
+
+
+@cached(Rules, Tiles, DrawnMap, max_size=_MAX_CACHED_FORECASTS)
+def _cached_changes_around(
+    hexes: tuple[HexPos, ...],
+    margin: int,
+    cells: tuple[tuple[HexPos, Cell], ...],
+    turn: int,
+    protected: tuple[HexPos, ...],
+) -> Cells:
+    active_rules = active_change_rules(rules(), turn)
+    reach = furthest_reach(active_rules.values())
+    land = read_land(hexes, margin + reach)
+    overwrite_cells(land, dict(cells))
+    among = land.interior(reach) & land.tiles
+    batches = [evaluate_change(name, land, among, turn, protected) for name in (TIMED_OUT, *active_rules)]
+    new_cells: dict[HexPos, Cell] = {}
+    for batch in resolve_conflicts(batches):
+        for cell, changed_hexes in batch.by_cell():
+            new_cells |= dict.fromkeys(changed_hexes, cell)
+    return MappingProxyType(new_cells)
+
+
+def protected_hexes() -> list[HexPos]:
+    """Returns the hexes that no change may make impassable: a drawn map's marks, and those from `App.keep_open`."""
+    landmarks = try_resource(Landmarks) or Landmarks()
+    protected = [pos for pos, _ in landmarks.numbered()]
+    for kept_open in resource(PlayRegistry).kept_open:
+        protected += kept_open()
+    return protected
+
+
+def is_during(*periods: str, turn: int | None = None) -> bool:
+    """Returns whether the current turn, or else `turn`, lies in any of the `[period.ID]` entries with these ids.
+
+    A period that the rules lack never holds.
+    """
+    return in_period(rules(), periods, resource(Turn).number if turn is None else turn)
+
+
+def _any_rule_can_fire(turn: int) -> bool:
+    """Returns False if every active rule needs a state while no tile has any. The land then need not be read."""
+    absent_words = set() if States in entities_by_type() else rules().state.keys() - rules().terrain_words
+    for rule in active_change_rules(rules(), turn).values():
+        if not any(absent_words.issuperset(words) for words, _ in rule.words_needed):
+            return True
+    return False
+
+
+def _any_tile_has_timer() -> bool:
+    return Reverts in entities_by_type() or any(states.timers for _, states in esper.get_component(States))

@@ -29,7 +29,7 @@ from systems import (
 )
 from systems.actors import step_cost
 from systems.core.registries import Displays
-from systems.terrain.queries import adjusted_cost, cell_at
+from systems.terrain.tile_access import adjusted_cost, cell_at
 from systems.ui.minimap import MinimapSystem
 
 _SIDEBAR_WIDTH = 244

@@ -53,7 +53,7 @@ class Pictures:
         return upright_rgba(Image.open(BytesIO(self.files[key])))
 
     def _make_icon(self, key: str, side: int, degrees: int) -> Image.Image:
-        """Returns a picture fitted into a square. Unless it is square or rotated, its clear border is cut off first."""
+        """Returns a picture fitted into a square. Unless it is square or rotated, its transparent border is cut off."""
         picture = self._decoded(key)
         if degrees or picture.width == picture.height:
             drawing = picture.rotate(degrees, Image.Resampling.BICUBIC)

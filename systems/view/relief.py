@@ -8,7 +8,7 @@ from components.grid.borders import hexes_of
 from systems.core.esper_internals import components_by_type
 from systems.core.resources import resource
 from systems.core.tiles import Tiles
-from systems.terrain.queries import is_known
+from systems.terrain.tile_access import is_known
 
 # One step of a terrain's `height` raises its tiles by this many world pixels.
 HEIGHT_STEP = 12

@@ -38,7 +38,7 @@ from game.window.screens_plugin import title_page
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn
 from systems.core.tiles import Tiles
-from systems.generation.bulk_tiles import tiles_as_drawn_map
+from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.ui.ui_plugin import tooltip
 from tests.support.desk import Desk
 from tests.support.stage import Stage

@@ -13,7 +13,7 @@ from game.bots import new_bot
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
 from systems import has_resource, resource
-from systems.terrain.queries import UngrownLand
+from systems.terrain.tile_access import UngrownLand
 from tests.support.marks import slow_after
 
 

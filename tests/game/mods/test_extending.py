@@ -22,7 +22,7 @@ from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of
 from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
-from systems.input.menus import keys_page
+from systems.input.input_plugin import keys_page
 from tests.api_reference import PUBLIC_PACKAGES, ROOT
 from tests.support.desk import UNDRAWN, Desk
 from tests.support.user import texts

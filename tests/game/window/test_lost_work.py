@@ -24,7 +24,7 @@ from game.window import autosave, host
 from game.window.dialogs import BackToEditor, LoadGame, OpenMap
 from game.window.host import Host
 from systems import Tiles, resource, rules, terrain_at
-from systems.generation.bulk_tiles import tiles_as_drawn_map
+from systems.generation.generation_plugin import tiles_as_drawn_map
 from tests.support.desk import UNDRAWN, notices
 from tests.support.marks import slow_after
 from tests.support.screen import eventually

@@ -43,7 +43,7 @@ from systems.actors import position_of, step_cost
 from systems.core.registries import GenerationPasses, PlayRegistry
 from systems.expedition import here, monsters, spawn_monster, the_party
 from systems.generation.endless import EndlessWorld
-from systems.terrain.queries import UngrownLand
+from systems.terrain.tile_access import UngrownLand
 
 # The party sees no further than it must, so that unknown land comes as close to it as the rules allow.
 SHORT_SIGHT = "party.sight = 1\nshaping.plant_reach = 1\n"

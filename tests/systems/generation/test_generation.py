@@ -9,8 +9,8 @@ import tomli_w
 
 from components import HexPos, River, Site
 from game.mods.survey import fallback_shares
+from systems.debug.explanation import explain_terrain
 from systems.generation.endless import trace_birth
-from systems.generation.explanation import explain_terrain
 from systems.generation.growth import GrowthModel
 from systems.terrain.climate import sample_climate
 from tests.support.marks import slow_after

@@ -14,7 +14,7 @@ from components.rules import Rules
 from game.mods.loading import load_mods
 from game.saves.save_file import read_save
 from systems.generation.endless import EndlessWorld
-from systems.terrain.noise import fractal_noise
+from systems.terrain.climate import fractal_noise
 
 HERE = Path(__file__).parent
 RELEASE = HERE.parents[1] / "game/saves/release-0.1.0"

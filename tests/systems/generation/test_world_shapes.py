@@ -11,8 +11,8 @@ from components.rules import WorldRule
 from game.maps.map_array import array_of_finite_world
 from game.mods.loading import load_mods
 from game.terminal import without_progress
+from systems.debug.explanation import explain_terrain
 from systems.generation.endless import EndlessWorld, trace_birth
-from systems.generation.explanation import explain_terrain
 from systems.terrain.climate import sample_climate
 from tests.support.worlds import world_of
 

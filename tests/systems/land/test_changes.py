@@ -37,7 +37,7 @@ from systems import (
 from systems.core.messages import MessageQueue
 from systems.debug.explanation import change_verdicts
 from systems.expedition import beacons, here
-from systems.generation.bulk_tiles import tiles_as_drawn_map
+from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.terrain import changes
 from systems.terrain.climate import sample_climate
 from tests.support.meadow import EAST, meadow

@@ -22,7 +22,7 @@ from systems.core.messages import MessageQueue
 from systems.core.registries import Displays
 from systems.expedition import here, the_party, veins
 from systems.expedition.rules.spawning import draw_monster_kind
-from systems.generation.bulk_tiles import tiles_as_drawn_map
+from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.land.land_view import DOT_HEIGHT
 from tests.support.desk import Desk
 from tests.support.meadow import EAST, health, meadow

@@ -12,8 +12,7 @@ from systems.core import messages
 from systems.core.messages import MessageQueue
 from systems.sandbox import history
 from systems.terrain import cell_grid
-from systems.terrain.forecast import coming_change_at
-from systems.terrain.tile_grid import current_tile_grid
+from systems.terrain.tile_grid import coming_change_at, current_tile_grid
 from tests.support.facts import land_facts
 from tests.support.weather import WEATHER
 

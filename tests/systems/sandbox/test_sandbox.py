@@ -26,7 +26,7 @@ from game import Game
 from game.mods.loading import load_mods
 from systems import Tiles, resource, rules, terrain_at, tile_at
 from systems.core.messages import MessageQueue
-from systems.generation.journal import recorded_birth_at
+from systems.generation.spawn_points import recorded_birth_at
 from tests.support.desk import Desk
 from tests.support.editor import editor_state
 from tests.support.marks import slow_after

@@ -1,10 +1,11 @@
-"""Lets view systems show notices and floating text, play sounds and start animations. The renderer carries them out.
+"""What view systems and panels call to show the player something: notices, sounds, animations and buttons with keys.
 
-A system in the phase "rules" cannot call these, because it also runs without a window. It emits `Notice`,
-`FloatingText`, `Sound` or `Animate` instead.
+The renderer carries out the notices, sounds and animations. A system in the phase "rules" also runs without a window,
+so it emits `Notice`, `FloatingText`, `Sound` or `Animate` instead.
 """
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import esper
 
@@ -12,11 +13,16 @@ from components import Animate, Camera, Clock, FloatingText, Fog, HexPos, Layout
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.rules import AnimationRule
+from components.ui.bindings import Bindings
+from components.ui.menu import Menu, ScrollPage
 from components.ui.settings import Settings
 from components.ui.view_state import Notices, Tweens
+from components.ui.widgets import Button, Gap, Label, Row, row
 from systems.core.resources import resource, rules, try_resource
-from systems.terrain.queries import is_known
+from systems.terrain.tile_access import is_known
 from systems.view.relief import surface
+
+T = TypeVar("T")
 
 # A notice is shown for a fixed time, plus some time for each of its first letters.
 _NOTICE_SECONDS = 2.5
@@ -27,7 +33,7 @@ LUNGE_SECONDS = 0.16
 _MISSILE_SECONDS = 0.3
 # The player could not tell more animations than this apart.
 _MAX_ANIMATIONS = 48
-# Animations of one kind that start within this time share one sound. Delayed ones come in waves, and get more time.
+# Animations of one kind that start within this time share one sound. A series of delayed ones gets the extra time.
 _SHARED_SOUND_SECONDS = 0.05
 _SHARED_SOUND_EXTRA_IF_DELAYED = 0.8
 
@@ -88,7 +94,7 @@ class ActiveAnimation:
     source: Place | None
     start: float
     impact: float
-    # The marker that the animation moves, as a key of `Tweens.nudges`: an entity, and the prop of its rider or None.
+    # The marker that lunges or shakes, as a key of `Tweens.nudges`.
     actor: tuple[int, str | None] | None = None
     # The prop of an actor that has died, which fades out at `place`.
     fallen: str | None = None
@@ -143,3 +149,51 @@ def _flight_seconds(rule: AnimationRule) -> float:
 def _time_after_last_impact() -> float:
     """Returns the time at which the last missile or lunge lands, or the present time if it has landed."""
     return max(resource(Clock).now, resource(Notices).impact)
+
+
+def key_button(
+    name: str, text: str, *, enabled: bool = True, selected: bool = False, hint: str | None = None
+) -> Button:
+    """Returns a button that does what the key binding `name` does, and that shows the player's key beside `text`.
+
+    With `enabled=False` the text is faded, but a click still asks for the binding. `selected` highlights the button.
+    `hint` is shown while the pointer is on the button, and is the binding's description unless you give another.
+    """
+    binding = resource(Bindings).by_name.get(name)
+    description = binding.description if binding else None
+    content = row(Label(text, color=None if enabled else "faint", lines=1), key_label(name))
+    return Button(content, name, selected=selected, hint=hint or description)
+
+
+def key_label(name: str) -> Label | None:
+    """Returns a label with the player's key for the key binding `name`, or None if that binding has no key."""
+    key = resource(Bindings).first_key(name)
+    return Label(short_key_name(key), "key") if key else None
+
+
+def short_key_name(key: str) -> str:
+    """Returns a key's name as the player reads it."""
+    return key.replace("Escape", "Esc").replace("RightClick", "Right click")
+
+
+def paged(items: list[T], most: int) -> tuple[list[T], Row | None]:
+    """Splits a long list into pages of `most` items. Returns the items to show now, and buttons that turn the page.
+
+        shown, pager = paged(names, 10)
+        content = column(*shown, pager)
+
+    If all items fit, the row of buttons is None. `Menu.scroll` holds the position, so use one such list on a page.
+    """
+    if len(items) <= most:
+        return items, None
+    position = max(0, min(resource(Menu).scroll, len(items) - 1))
+    start = position // most * most
+    end = min(start + most, len(items))
+    earlier = _scroll_button("Earlier", "earlier entries", start - most, enabled=start > 0)
+    later = _scroll_button(f"More ({end} of {len(items)})", "more entries", end, enabled=end < len(items))
+    return items[start:end], row(earlier, later)
+
+
+def _scroll_button(text: str, binding_name: str, position: int, enabled: bool) -> Button:
+    content = row(Label(text, lines=1), Gap(), key_label(binding_name))
+    return Button(content, ScrollPage(position), enabled=enabled, key=binding_name)
