@@ -33,16 +33,17 @@ from components.messages import (
 from components.playtest import Playtest
 from components.resources import Caption, Daylight, DrawnMap, Ending, Fog, Home, Seed, Ticks, Turn
 from components.rules import Chance, Color, Document, Entry, PlaceTest, Rules, Table, TerrainId
-from components.rules.art_rules import PropId
+from components.rules.land_rules import PropId
 from components.saving import saved_as
 from components.tile import Growing, Hovered, Redraw, SpawnPoint, Sprite, Terrain
 from components.ui.camera import BODY, FURTHEST_ZOOM, PLAY_ZOOM, Camera, Rect
 from components.ui.looks import Bar, Border, Coat, Decal, Figure, HealthBar, Line, Marker, Shape, Tag, Tint, Wash
-from components.ui.menu import END_PAGE, Back, Menu, NewGame, Open, PlayAgain, ToTitle, Worlds
 from components.ui.settings import Record, Settings
-from components.ui.view_state import Clock, Controls, Hover, Pointer, Shown
+from components.ui.view_state import Clock, Controls, Hover, Menu, Pointer, Shown, Worlds
 from components.ui.widgets import (
+    END_PAGE,
     Anchor,
+    Back,
     Button,
     Column,
     Gap,
@@ -50,10 +51,14 @@ from components.ui.widgets import (
     Icon,
     Label,
     Meter,
+    NewGame,
+    Open,
     Panel,
+    PlayAgain,
     Row,
     Scene,
     Swatch,
+    ToTitle,
     Widget,
     button,
     column,

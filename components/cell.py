@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from components.features import Reverts, River, Road, Site, States
 from components.grid import HexPos
 from components.rules import Rules, StateRule
-from components.rules.effects import ChanceEffects
+from components.rules.values import ChanceEffects
 
 
 class Cell(NamedTuple):
@@ -69,8 +69,10 @@ class Cell(NamedTuple):
     def cost(self, rules: Rules, perk: float | None = None, *, by_road: bool = True) -> float | None:
         """Returns the movement cost of entering this hex, or None if it is closed. It ignores `app.adjust_cost`.
 
-        `perk` is the most that the walker pays for this ground. It opens impassable terrain, but not a hex that a
-        state has closed. With `by_road=False`, the walker does not come along the hex's road, and gains nothing by it.
+        `perk` is the walker's own cost for this ground, from its `costs` table, and applies if it is lower. It opens
+        impassable terrain, but not a hex that a state has closed.
+
+        With `by_road=False`, the walker does not come along the hex's road, and gains nothing by it.
         """
         if not self.terrain:
             return None
@@ -126,16 +128,16 @@ class Cell(NamedTuple):
     def with_state(self, state: str, held: bool, ends: int | None = None) -> "Cell":
         """Returns a copy that has a state if `held` is true, and otherwise lacks it.
 
-        If that is a change, the state's old timers are dropped, and the change is undone when the turn `ends` is over.
+        If that is a change, the state's old timers are dropped. With `ends`, it is undone at the end of that turn.
         """
         if (state in self.states) == held:
             return self
-        cell = self.flipped(state)
+        cell = self.with_state_toggled(state)
         if not ends:
             return cell
         return cell._replace(timers=tuple(sorted([*cell.timers, (state, ends)])))
 
-    def flipped(self, state: str, until: int | None = None) -> "Cell":
+    def with_state_toggled(self, state: str, until: int | None = None) -> "Cell":
         """Returns a copy with a state toggled, either for good or until the end of the turn `until`.
 
         Temporary toggles stack as they do in `with_terrain`: after `until`, the state follows its old timers again.

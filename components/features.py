@@ -108,6 +108,7 @@ class BirthContext:
     beside: tuple[str | None, ...]
     """The terrain id on each of the six sides, or None where there was no tile yet."""
     parent_side: int | None
+    """The side on which the tile's parent lay, or None if it had no parent."""
 
     @property
     def parent(self) -> str | None:

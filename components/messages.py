@@ -15,7 +15,7 @@ from components.saving import saved_as
 class Command:
     """The base class of everything that a player, a bot or a replay can ask for. Subclass it as a frozen dataclass.
 
-    Play changes only through commands, which is what lets a game be saved, replayed and tested without a window.
+    The game's state changes only through commands, so a game can be saved, replayed and tested without a window.
     Systems in the phases "rules" and "generation" get one command at a time, once no event is pending.
     """
 
@@ -42,7 +42,7 @@ class Start(Command):
 class Tick(Command):
     """The command for one step of a real-time game. After `app.add_tick`, the window sends it at a fixed rate.
 
-    Rules of play count ticks and never read the clock, so saves and replays hold at any frame rate.
+    Gameplay systems count ticks and never read the clock, so a game plays the same at any frame rate.
     """
 
 
@@ -178,16 +178,16 @@ class FogChanged:
 
 @dataclass(frozen=True)
 class Notice:
-    """An event to emit from a rule of play. It shows a line of text at the top of the window for a few seconds."""
+    """An event that shows a line of text at the top of the window for a few seconds. Gameplay systems emit it."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class FloatingText:
-    """An event to emit from a rule of play. A few words, such as "+3", rise from `place` and fade, if it is in view.
+    """An event that makes a few words, such as "+3", rise from `place` and fade, if that place is in view.
 
-    `color` is "#rrggbb" or a name from the theme.
+    Gameplay systems emit it. `color` is "#rrggbb" or a name from the theme.
     """
 
     place: Place
@@ -197,9 +197,10 @@ class FloatingText:
 
 @dataclass(frozen=True)
 class Sound:
-    """An event to emit from a rule of play. `Sound("bell")` plays `sounds/bell.wav` from a mod's or a game's folder.
+    """An event that plays a sound. `Sound("bell")` plays `sounds/bell.wav` from a mod's or a game's folder.
 
-    Ogg, FLAC and MP3 files work too, up to 60 seconds and 16 MB. If several mods have the file, the last one wins.
+    Gameplay systems emit it. Ogg, FLAC and MP3 files work too, up to 60 seconds and 16 MB. If several mods have the
+    file, the last one wins.
     """
 
     name: str
@@ -207,9 +208,10 @@ class Sound:
 
 @dataclass(frozen=True)
 class Animate:
-    """An event to emit from a rule of play. It plays the `[animation.ID]` called `name` on `place`, if that is in view.
+    """An event that plays the `[animation.ID]` called `name` on `place`, if that place is in view.
 
-    If the animation has a missile, the missile flies from `source`. An animation does not hold up play.
+    Gameplay systems emit it, and the game does not wait for the animation to end. If the animation has a missile, the
+    missile flies from `source`.
     """
 
     name: str

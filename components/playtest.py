@@ -1,7 +1,7 @@
 """The bots and the settings that a game offers to the command `simulate`.
 
-Playtest holds functions, which cannot be saved. It must therefore stay out of resources.py, all of whose classes are
-declared for saving.
+Playtest holds functions, which cannot be saved. It must therefore stay out of resources.py and messages.py, because
+`app.declare` makes saves hold every class of those modules.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""The resources that hold the state of play in any game mode.
+"""The resources that hold the game's state in any game mode.
 
 A resource is a component of which a game has only one. Read it with `resource(Kind)`, and replace it with
 `set_resource(value)`. The window's own resources are in ui/view_state.py.
@@ -66,7 +66,7 @@ class Fog:
     """A resource for the fog of war. A game without it shows every tile, and the editor never has it.
 
     To get fog, call `app.add_resource(Fog())` and give some actors the tag `Explorer`, or call `reveal(hexes)`.
-    A rule of play may also edit, replace or remove this resource, and the map is then redrawn.
+    A gameplay system may also edit, replace or remove this resource, and the map is then redrawn.
     """
 
     known: set[HexPos] = field(default_factory=set)
@@ -123,24 +123,27 @@ class DrawnMap:
 @saved_as("journal")
 @dataclass(eq=False)
 class Journal:
-    """The editor's record of how the map was grown, from which it can regrow under new rules. It omits painting."""
+    """The editor's record of how the map was grown, from which the map regrows under new rules. It omits painting."""
 
     rows: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 5), np.int32))
-    """Rows of (step, q, r, terrain, role). A step has a row for each new tile, and for each tile within two hexes."""
+    """Rows of (step, q, r, terrain, role). A step has a row for each new tile, and for each tile within two hexes.
+
+    The role says which of those two a row is. systems/generation/journal.py lists its values.
+    """
     steps: int = 0
-    """How many steps of growth are in force. Rows of later steps have been undone."""
+    """How many steps of growth the map has now. Rows of later steps have been undone, and are kept for redo."""
     terrains: list[str] = field(default_factory=list)
     """Terrain ids. The terrain in a row is an index into this list."""
 
     def __post_init__(self) -> None:
-        self.keep(self.rows)
+        self.set_rows(self.rows)
 
-    def keep(self, rows: NDArray[np.int32]) -> None:
+    def set_rows(self, rows: NDArray[np.int32]) -> None:
         """Replaces the rows, and makes the new array read-only so that saving need not copy it."""
         rows.flags.writeable = False
         self.rows = rows
 
-    def number_of(self, terrain: str) -> int:
+    def terrain_index(self, terrain: str) -> int:
         """Returns the index of a terrain id in `terrains`, and adds the id if it is new."""
         if terrain not in self.terrains:
             self.terrains.append(terrain)

@@ -86,7 +86,7 @@ class PlaceSite(Command):
 @saved_as("name_site")
 @dataclass(frozen=True)
 class NameSite(Command):
-    """The command to rename the site on `pos`. The name may be empty, and is cleaned up with `sanitize_name`."""
+    """The command to rename the site on `pos`. The name may be empty. It is cut to one line of 200 characters."""
 
     pos: HexPos
     name: str
@@ -182,10 +182,11 @@ class Stroke:
     traces: tuple[tuple[object, ...], ...] = ()
     """The combinations of States, Reverts and Changed components to which `cells` refers."""
     turn: int | None = None
+    """The number of the turn at the time."""
     parts: dict[HexPos, tuple[object, ...]] = field(default_factory=dict)
     """The other components to put back on each tile, such as a Site or a Road."""
     automatic: bool = False
-    """True if a passing turn or a tick made the changes, and not the user's hand."""
+    """True if the end of a turn or a tick made the changes, and not one of the user's edits."""
 
 
 @saved_as("history")

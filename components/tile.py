@@ -79,12 +79,18 @@ class Growing:
 
 @dataclass(frozen=True, slots=True)
 class Hovered:
-    """A tag that the picking system keeps on the tile under the pointer. It is not saved, so play must not read it."""
+    """A tag that the picking system keeps on the tile under the pointer. It is not saved.
+
+    Gameplay systems must not read it, or a replay would differ from the game.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class Redraw:
-    """A tag on a changed tile, until the render system has drawn it. It is not saved, so play must not read it."""
+    """A tag on a changed tile, until the render system has drawn it. It is not saved.
+
+    Gameplay systems must not read it, or a replay would differ from the game.
+    """
 
 
 # These tags exist only while there is a window, so saves leave them out.

@@ -17,7 +17,7 @@ from components.messages import LayTiles, ReloadRules
 from components.resources import DrawnMap, Draws, Seed
 from components.rules import Rules
 from components.ui.camera import LAYOUTS, Camera
-from components.ui.raw_input import RawInput
+from components.ui.input import RawInput
 from components.ui.settings import Settings
 from components.ui.view_state import Playback
 from game.bots import new_bot, run_bot

@@ -17,9 +17,9 @@ from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, WalkTo
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HeroMove, HintState
 from components.sandbox import PlaceState
-from components.ui.menu import NewGame
-from components.ui.raw_input import PointerLeft, PointerMoved, RawInput
+from components.ui.input import PointerLeft, PointerMoved, RawInput
 from components.ui.settings import Settings
+from components.ui.widgets import NewGame
 from game import Game
 from game.bots import new_bot
 from game.storage.files import user_folder

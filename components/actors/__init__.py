@@ -23,7 +23,7 @@ from components.actors.parts import (
     Vision,
 )
 from components.actors.rules import ActionId, ActionRule, ActorRule, ConditionRule, Costs
-from components.rules.effects import ChanceEffects, Effect, Effects, Foreseen, Hit
+from components.rules.values import ChanceEffects, Effect, Effects, Foreseen, Hit
 
 __all__ = [
     "Acted",

@@ -1,10 +1,13 @@
-"""The events that report what has happened to actors."""
+"""The events that report what has happened to actors.
+
+They are kept out of parts.py, because `app.declare` makes saves hold every class of that module.
+"""
 
 from dataclasses import dataclass
 
 from components.actors.parts import Roll, Use
 from components.grid import HexPos
-from components.rules.effects import Effects, Hit
+from components.rules.values import Effects, Hit
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Mover:
     speed: float
     """The points that the actor gets each turn, before modifiers."""
     costs: dict[str, float] = field(default_factory=dict)
-    """The most that the actor pays to enter a hex with each of these words, even if the terrain is impassable."""
+    """The most that the actor pays for some kinds of ground, even impassable ones, such as `{"mountain": 3}`."""
     points: float = 0
     """The points that are left in this turn."""
     rested: bool = True
@@ -75,7 +75,8 @@ class Faction:
 class MemberOf:
     """Makes an actor a member of the entity `group`, as a hero is of the party. A member stands on the group's hex.
 
-    While a member is alive, its perks count for the group. A member that dies is not deleted, so it can be revived.
+    While a member is alive, the bonuses of its entry in the rules, such as `sight = 1`, count for the group. A member
+    that dies is not deleted, so it can be revived.
     """
 
     group: int
@@ -131,7 +132,7 @@ class Roll:
     slots: tuple[bool, ...]
     """Whether each slot passed."""
     sure: int = 0
-    """How many of the first slots were made certain by spending focus."""
+    """How many of the first slots the player paid to pass for certain."""
 
 
 @saved_as("check")

@@ -7,8 +7,7 @@ from pydantic_core import PydanticCustomError
 
 from components.actors.parts import Health, Mover, Vision
 from components.rules import PAIR, AnimationId, Entry, PlaceTest, PropId, Text, Word, name_in, whole_range
-from components.rules.effects import ChanceEffects, Effects
-from components.rules.values import STAT, by_type
+from components.rules.values import STAT, ChanceEffects, Effects, by_type
 from components.ui.looks import Marker
 
 ActionId = Annotated[str, name_in("action")]
@@ -131,11 +130,13 @@ class ActorRule(Entry):
 
     The subclass may add keys of its own:
 
-    class Beast(ActorRule):
-        bite: int = 1
+        class Beast(ActorRule):
+            bite: int = 1
 
-    app.add_entries("beast", Beast)  # in build
-    goat = spawn(Beast, "goat", HexPos(2, 0))  # in a system, for [beast.goat]
+        app.add_entries("beast", Beast)  # in build
+        goat = spawn(Beast, "goat", HexPos(2, 0))  # in a system, for [beast.goat]
+
+    `rule_of(goat).bite` then reads that key.
     """
 
     prop: PropId | None = Field(None, description="The prop that shows the actor on the map.")

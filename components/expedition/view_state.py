@@ -85,7 +85,7 @@ class HintState:
     """The resource that says which hint is on the screen."""
 
     hint: str | None = None
-    looked: bool = False
+    is_current: bool = False
     """Whether the hint was chosen after the last event, so that it need not be chosen again."""
 
 
@@ -125,5 +125,5 @@ class NewRunForm:
     difficulty: str = ""
     seed: str = ""
     world: str | None = None
-    fault: str | None = None
+    error: str | None = None
     """The error that is shown in place of the page, if the rules allow no run."""

@@ -4,13 +4,16 @@ The docstrings and `Field` descriptions of the models become the rules reference
 Mods and games may import every name that this package exports.
 """
 
-from components.rules.art_rules import AnimationId, AnimationRule, PropId, PropRule
 from components.rules.land_rules import (
+    AnimationId,
+    AnimationRule,
     ChangeRule,
     EdgeRule,
     Ground,
     Outcome,
     PeriodRule,
+    PropId,
+    PropRule,
     StateId,
     StateRule,
     TerrainId,

@@ -5,11 +5,17 @@ from typing import Any, TypeVar
 
 from components.errors import suggestion
 from components.grid import Orientation
-from components.rules.art_rules import AnimationRule, PropRule
-from components.rules.effects import Effect, Effects
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule, TerrainRule
+from components.rules.land_rules import (
+    AnimationRule,
+    ChangeRule,
+    EdgeRule,
+    PeriodRule,
+    PropRule,
+    StateRule,
+    TerrainRule,
+)
 from components.rules.schema import Schema, shadow_key
-from components.rules.values import Keys, Table
+from components.rules.values import Effect, Effects, Keys, Table
 from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
 Document = dict[str, Any]
@@ -148,7 +154,10 @@ class Rules:
         return effects
 
     def followed_by(self, document: Document) -> "Rules":
-        """Returns the rules after a reload to `document`. Entries that the new document lacks are kept as retired."""
+        """For the engine's own use.
+
+        Returns the rules after a reload to `document`. Entries that the new document lacks are kept as retired.
+        """
         retired = dict(self.retired)
         for name, spec in self.schema.tables.items():
             if spec.max_entries:
@@ -166,13 +175,16 @@ class Rules:
 
     @cached_property
     def no_terrain(self) -> TerrainRule:
-        """Returns an impassable stand-in rule for hexes beyond a finite world. Keys of plugins have their defaults."""
+        """For the engine's own use.
+
+        Returns an impassable stand-in rule for hexes beyond a finite world. Keys of plugins have their defaults.
+        """
         keys = {"color": "#000000", "weight": 0, "passable": False}
         return self.schema.model_of("terrain").model_validate(keys).own(TerrainRule)
 
     @cached_property
     def terrain_words(self) -> set[str]:
-        """Returns the ids and the tags of all terrains."""
+        """For the engine's own use. Returns the ids and the tags of all terrains."""
         return {word for terrain, rule in self.terrain.items() for word in (terrain, *rule.tags)}
 
     def terrains_named(self, name: str) -> list[str]:
@@ -195,7 +207,10 @@ class Rules:
 
     @cached_property
     def bans(self) -> dict[str, list[str]]:
-        """Returns a dict from each terrain's id to the ids in its `never_beside`, with tags expanded to ids."""
+        """For the engine's own use.
+
+        Returns a dict from each terrain's id to the ids in its `never_beside`, with tags expanded to ids.
+        """
         return {
             terrain: [other for name in rule.never_beside for other in self.terrains_named(name)]
             for terrain, rule in self.terrain.items()
@@ -203,7 +218,10 @@ class Rules:
 
     @property
     def possible_fallbacks(self) -> list[str]:
-        """Returns the ids of the terrains that could be the `fallback`, because they may grow beside any other."""
+        """For the engine's own use.
+
+        Returns the ids of the terrains that could be the `fallback`, because they may grow beside any other.
+        """
         restricted = set()
         for terrain, others in self.bans.items():
             if others:

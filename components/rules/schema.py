@@ -19,10 +19,16 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic import BaseModel, Field, create_model
 
 from components.errors import UserError, suggestion
-from components.rules.art_rules import AnimationRule, PropRule
-from components.rules.effects import Effects
-from components.rules.land_rules import ChangeRule, EdgeRule, PeriodRule, StateRule, TerrainRule
-from components.rules.values import Entry, Id, Table
+from components.rules.land_rules import (
+    AnimationRule,
+    ChangeRule,
+    EdgeRule,
+    PeriodRule,
+    PropRule,
+    StateRule,
+    TerrainRule,
+)
+from components.rules.values import Effects, Entry, Id, Table
 from components.rules.world_rules import FieldRule, GenerationRule, RiverRule, RoadRule, SiteRule, WorldRule
 
 
@@ -94,7 +100,7 @@ class Schema:
     marks: dict[str, MarkKind] = field(default_factory=dict)
     derivations: list[Callable[[Any], dict[str, Any]]] = field(default_factory=list)
     """The functions given to `app.derive_rules`. Each takes the Rules, and returns more entries as a document."""
-    of_mods: set[type[Table]] = field(default_factory=set)
+    mod_models: set[type[Table]] = field(default_factory=set)
     """The models that mods have added, as opposed to the base game's."""
     shadowed: list[str] = field(default_factory=list)
     """The base game's tables and keys that mods shadow, worded for the report of `hexfarer check`."""
@@ -103,7 +109,7 @@ class Schema:
     def add(self, name: str, spec: TableSpec, by_mod: bool) -> None:
         """Declares a new table. If a mod's table has the name of one of the base game's, it is kept as "@name"."""
         self._register_model(spec.models[0], by_mod)
-        is_base_table = name in self.tables and self.tables[name].models[0] not in self.of_mods
+        is_base_table = name in self.tables and self.tables[name].models[0] not in self.mod_models
         if by_mod and is_base_table:
             self.shadowed.append(f"[{name}]")
             name = f"@{name}"
@@ -166,7 +172,7 @@ class Schema:
         if not clashes:
             return replace(spec, models=(*spec.models, keys))
         for key, model in clashes:
-            may_shadow = by_mod and model not in self.of_mods and not issubclass(keys, Entry)
+            may_shadow = by_mod and model not in self.mod_models and not issubclass(keys, Entry)
             if not may_shadow:
                 raise UserError(f'{title} has a key "{key}" already, so {keys.__name__} cannot add it.')
             self.shadowed.append(f"{key} in {title}")
@@ -179,7 +185,7 @@ class Schema:
         if any(model in spec.all_models for spec in (*self.tables.values(), self.effects)):
             raise UserError(f"{model.__name__} describes another table already. Give each table its own class.")
         if by_mod:
-            self.of_mods.add(model)
+            self.mod_models.add(model)
 
 
 def shadow_key(keys: type[Table]) -> str:

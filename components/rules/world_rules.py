@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from components.grid import HexPos, OffsetLayout, Orientation, parallelogram
-from components.rules.art_rules import PropId
-from components.rules.land_rules import Ground, TerrainId
+from components.rules.land_rules import Ground, PropId, TerrainId
 from components.rules.values import (
     PAIR,
     Chance,
@@ -93,12 +92,15 @@ class WorldRule(Table):
 
     @property
     def outline(self) -> str:
-        """Returns a finite world's shape in words, such as "radius 5"."""
+        """For the engine's own use. Returns a finite world's shape in words, such as "radius 5"."""
         return "{} columns by {} rows".format(*self.size) if self.size else f"radius {self.radius}"
 
     @property
     def box(self) -> tuple[HexPos, tuple[int, int]]:
-        """Returns a finite world's bounding box in axial coordinates: its lowest corner, and its size along q and r."""
+        """For the engine's own use.
+
+        Returns a finite world's bounding box in axial coordinates: its lowest corner, and its size along q and r.
+        """
         if not self.size:
             radius = self.radius or 0
             return HexPos(-radius, -radius), (2 * radius + 1, 2 * radius + 1)
@@ -133,7 +135,9 @@ class WorldRule(Table):
         return inside
 
     def steps_to_edges(self, q: Any, r: Any) -> list[Any]:
-        """Returns the distance from the hex (q, r) to each edge of a finite world. Takes numbers or numpy arrays.
+        """For the engine's own use.
+
+        Returns the distance from the hex (q, r) to each edge of a finite world. Takes numbers or numpy arrays.
 
         A distance is 0 on the outermost hexes, and negative beyond them. A hexagon has one for each cube axis.
         """
@@ -196,13 +200,16 @@ class FieldRule(Table):
 
     @property
     def own_share(self) -> float:
-        """Returns the fraction of the value that `mix` leaves to the field's own shape. Below 0, the mix is invalid."""
+        """For the engine's own use.
+
+        Returns the fraction of the value that `mix` leaves to the field's own shape. Below 0, the mix is invalid.
+        """
         rest = 1 - math.fsum(map(abs, self.mix.values()))
         return rest if abs(rest) > _ROUNDING_TOLERANCE else 0
 
     @property
     def is_plain(self) -> bool:
-        """Returns whether the field is pure noise, with no other field mixed in."""
+        """For the engine's own use. Returns whether the field is pure noise, with no other field mixed in."""
         return self.shape == "noise" and not any(self.mix.values())
 
 

@@ -161,14 +161,19 @@ class Camera:
         return Rect(*self.to_pixels(area.left, area.bottom), *self.to_pixels(area.right, area.top))
 
     def middle_of_hex(self, center: Point) -> Rect:
-        """Returns the middle part of a hex, which panels and tags must not cover, in physical pixels.
+        """For the engine's own use.
+
+        Returns the middle part of a hex, which panels and tags must not cover, in physical pixels.
 
         `center` is the hex's centre in world pixels.
         """
         return self.area_in_pixels(Rect(*center, *center).grown(_HEX_MIDDLE_RADIUS))
 
     def resize(self, width: float, height: float, pixel_ratio: float) -> None:
-        """Takes the window's new size in logical pixels. If that changes `window_scale`, the zoom follows at once."""
+        """For the engine's own use.
+
+        Takes the window's new size in logical pixels. If that changes `window_scale`, the zoom follows at once.
+        """
         old_scale = self.window_scale
         self.width = width
         self.height = height

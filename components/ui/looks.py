@@ -174,8 +174,8 @@ class Decal(_Colored):
     """A factor for the prop's own size."""
     alpha: float = 1
     """The opacity, from 0 to 1."""
-    turn: float = 0
-    """The rotation, in radians."""
+    rotation: float = 0
+    """The angle by which the picture is turned, in radians."""
 
 
 Shape = Line | Wash | Tag | Figure | Border | Bar | Decal

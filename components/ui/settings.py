@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from components.errors import UserError, suggestion
 from components.grid import Orientation
-from components.ui.bindings import parse_keys
+from components.ui.input import parse_keys
 
 Rgba = tuple[int, int, int, int]
 
@@ -98,19 +98,19 @@ class Theme(BaseModel, extra="forbid", frozen=True):
     colors: dict[str, Annotated[str, AfterValidator(_check_hex_color)]]
     text: dict[str, TextStyle]
     spacing: Spacing
-    faults: set[str] = set()
+    errors: set[str] = set()
     """A message for each unknown colour or style that code has asked for. The window shows these as problems."""
 
     def style(self, name: str) -> TextStyle:
-        """Returns the named text style. For an unknown name, records a fault and returns "body"."""
+        """Returns the named text style. For an unknown name, records an error and returns "body"."""
         if name not in self.text:
-            self.faults.add(f'"{name}" is not a text style of the theme. {suggestion(name, self.text)}')
+            self.errors.add(f'"{name}" is not a text style of the theme. {suggestion(name, self.text)}')
         return self.text.get(name) or self.text["body"]
 
     def rgba(self, color: str) -> Rgba:
-        """Converts a theme colour's name, or "#rrggbb", to RGBA. An unknown name records a fault and gives "danger"."""
+        """Converts a theme colour's name, or "#rrggbb", to RGBA. An unknown name adds an error and gives "danger"."""
         if color not in self.colors and not color.startswith("#"):
-            self.faults.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
+            self.errors.add(f'"{color}" is not a colour of the theme. {suggestion(color, self.colors)}')
             color = "danger"
         return parse_color(self.colors.get(color, color))
 

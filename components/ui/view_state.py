@@ -1,10 +1,10 @@
-"""The resources that exist only for the window. None of them affects play, and none is saved.
+"""The resources that exist only for the window. None of them affects the game's state, and none is saved.
 
 camera.py explains world pixels, logical pixels and physical pixels.
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from components.grid import Corner, Edge, HexPos, Layout, Place, Point
 from components.messages import Animate, FloatingText
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass
 class Clock:
-    """A resource with the real time, for view systems and animations. Rules of play must never read it."""
+    """A resource with the real time, for view systems and animations. Gameplay systems must never read it."""
 
     now: float = 0
     """The seconds since this game's view opened."""
@@ -85,7 +85,7 @@ class Pointer:
     by_keyboard: bool = False
     """True if the player last moved among buttons with the keyboard, so that `focus` is lit instead of `spot`."""
     last_click: LastClick | None = None
-    """The previous click, by which the input system recognises a double click."""
+    """For the engine's own use. The previous click, by which the input system recognises a double click."""
 
 
 @dataclass
@@ -101,7 +101,7 @@ class Hover:
     target: Place | None = None
     """The hex, edge or corner that a click would act on."""
     layout: Layout | None = None
-    """The layout with which `edge` and `corner` are found."""
+    """For the engine's own use. The layout with which `edge` and `corner` are found."""
 
     @property
     def edge(self) -> Edge | None:
@@ -142,7 +142,10 @@ class Controls:
     diagram: str | None = None
     """The name of the debug diagram that is open on the hovered tile, if any. Previews stay hidden meanwhile."""
     rebinding: str | None = None
-    """The name of the binding to which the next key press will be assigned, if the player is changing a key."""
+    """For the engine's own use.
+
+    The name of the binding to which the next key press will be assigned, if the player is changing a key.
+    """
     drag_paints: bool = False
     """If true, dragging with the left button holds down the binding of "Click", and does not pan the map."""
 
@@ -166,13 +169,43 @@ class Controls:
         return [intent.action for intent in self.intents if isinstance(intent.action, kind)]
 
 
+@dataclass
+class Menu:
+    """A resource with the pages that are open. A page is a modal panel that was added with `app.add_page`."""
+
+    pages: list[str] = field(default_factory=list)
+    """The names of the open pages. The last one is in front."""
+    scroll: int = 0
+    """The index of the first item that shows, on a page with more items than fit."""
+    subject: Any = None
+    """The subject of the latest `Open` that had one, such as the place that was clicked."""
+
+    @property
+    def front(self) -> str | None:
+        """Returns the name of the page in front, or None if no page is open."""
+        return self.pages[-1] if self.pages else None
+
+
+@dataclass
+class Worlds:
+    """A resource that lists the installed mods which offer themselves as a world for `NewGame`.
+
+    It is filled when a page that was added with `sets_up` opens.
+    """
+
+    offered: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The (name, description) of each world, by the id of its mod."""
+    played: str | None = None
+    """The id of the world on which the current game is played, if it is one of these."""
+
+
 class Tween(NamedTuple):
     """The position, in fractional axial coordinates, at which a marker is drawn as it moves towards its entity."""
 
     q: float
     r: float
     hop: float
-    """How high the marker has hopped above the ground."""
+    """The height of the marker's hop, from 0 on the ground to 1 at the top."""
     lift: float
     """How many world pixels the ground is raised there by the terrain's height."""
 
@@ -203,25 +236,25 @@ class Shown:
     """The area of each `Tag`."""
     free: Rect | None = None
     """The part of the window that is free between the panels."""
-    cut: list[str] = field(default_factory=list)
-    """The texts of the labels that were cut short for lack of room."""
+    truncated_texts: list[str] = field(default_factory=list)
+    """For the engine's own use. The texts of the labels that were cut short for lack of room."""
 
 
 @dataclass
 class Playback:
-    """A resource for the debug keys. It says whether play is paused, and how long each system takes."""
+    """A resource for the debug keys. It says whether the game is paused, and how long each system takes."""
 
     paused: bool = False
     single_step: bool = False
-    """If true, play runs for one frame although it is paused."""
+    """If true, the game runs for one frame although it is paused."""
     halted: bool = False
-    """True after a rule of play has raised an exception. Play then cannot be resumed."""
+    """True after a gameplay system has raised an exception. The game then cannot be resumed."""
     times: dict[tuple[str, str], float] = field(default_factory=dict)
     """The seconds that each system took, by (phase, system name), in running order."""
 
     @property
     def running(self) -> bool:
-        """Returns whether the phases of play run in this frame."""
+        """Returns whether the gameplay phases, "rules" and "generation", run in this frame."""
         return not self.halted and (self.single_step or not self.paused)
 
 
@@ -229,7 +262,7 @@ class Playback:
 class Notices:
     """A resource that queues what the window tells the player: messages, floating text, sounds and animations."""
 
-    passing: dict[str, float] = field(default_factory=dict)
+    short_lived: dict[str, float] = field(default_factory=dict)
     """Short-lived messages, each with the Clock time at which it disappears."""
     problems: dict[str, str] = field(default_factory=dict)
     """Error messages by their titles. They stay on the screen until their cause is fixed."""

@@ -1,4 +1,4 @@
-"""Panels and their widgets, as plain data.
+"""Panels, their widgets, and the built-in actions of their buttons, as plain data.
 
 A plugin describes its panel afresh in each frame, and the renderer paints it again only if the description differs.
 Sizes are in pixels, before the interface is scaled. A colour is "#rrggbb", "#rrggbbaa" or a name from the theme.
@@ -12,6 +12,7 @@ from typing import Literal, get_args
 
 from components.errors import suggestion
 from components.grid import Place
+from components.messages import Command
 from components.ui.looks import Line
 
 Align = Literal["start", "center", "end"]
@@ -19,12 +20,15 @@ Anchor = Literal["top-left", "top", "top-right", "left", "center", "right", "bot
 """The corner or side of the window at which a `Panel` stands."""
 _ANCHORS = get_args(Anchor)
 
-# The top layers in drawing order, from back to front. Modal panels are drawn at MODAL_DEPTH, above problems, because a
-# problem stays on the screen and must never cover their buttons.
+# The top layers in drawing order, from back to front. Modal panels are drawn above problems (error messages), because
+# a problem stays on the screen and must never cover their buttons.
 PROBLEM_LAYER = 6
-MODAL_DEPTH = 7
+MODAL_DRAW_LAYER = 7
 NOTICE_LAYER = 8
 QUESTION_LAYER = 9
+
+END_PAGE = "end"
+"""The name of the page that opens when a game gets its `Ending`. Add a page of this name to replace the usual one."""
 
 
 @dataclass(frozen=True)
@@ -217,7 +221,10 @@ class Panel:
     takes_text: bool = False
     """Set this if the panel has a text field. Keys that type a character then do nothing else."""
     marks: tuple[Line, ...] = field(default=(), compare=False)
-    """Lines over a bitmap in the panel, such as the minimap, in its pixels. Changing them causes no repaint."""
+    """Lines over a bitmap in the panel, such as the minimap, in pixels from the bitmap's bottom left.
+
+    Changing them does not repaint the panel.
+    """
 
     def __post_init__(self) -> None:
         if self.anchor not in _ANCHORS:
@@ -259,3 +266,76 @@ def button(text: str, action: object, key: str | None = None, enabled: bool = Tr
 
 def _as_widgets(children: tuple[Widget | str | None, ...]) -> tuple[Widget, ...]:
     return tuple(child if isinstance(child, Widget) else Label(str(child)) for child in children if child is not None)
+
+
+# The actions below control pages, settings and games. Unlike commands, they are not part of play and are never saved.
+
+
+@dataclass(frozen=True)
+class Open:
+    """An action for a button or a key. It opens the page that was added with `app.add_page` under the name `page`."""
+
+    page: str
+    subject: object = None
+    """Any value, which the page can read as `resource(Menu).subject`. If it is a place, that place stays lit."""
+
+
+@dataclass(frozen=True)
+class Back:
+    """An action for a button or a key. It closes the page in front."""
+
+
+@dataclass(frozen=True)
+class ScrollPage:
+    """The action that makes the front page show its items from the index `to` onwards."""
+
+    to: int
+
+
+@dataclass(frozen=True)
+class ChangeSetting:
+    """The action that gives a new value to the field of the Settings that is named `setting`."""
+
+    setting: str
+    value: object
+
+
+@dataclass(frozen=True)
+class RebindKey:
+    """The action that assigns the next key which the player presses to the named binding."""
+
+    binding: str
+
+
+@dataclass(frozen=True)
+class NewGame:
+    """An action for a button or a key. It saves the current game, and begins a new one in the game mode `mode`."""
+
+    mode: str
+    seed: str | None = None
+    """The new game's seed, or None for a random one."""
+    setup: tuple[Command, ...] = ()
+    """Commands that the new game gets before `Start`, such as the player's choice of difficulty."""
+    world: str | None = None
+    """A key of `Worlds.offered`, to play on the world of that mod."""
+
+
+@dataclass(frozen=True)
+class PlayAgain:
+    """An action for a button or a key. It saves this game, and begins another with the same mode, rules and setup."""
+
+    same_seed: bool = False
+    """If false, the new game gets a random seed."""
+
+
+@dataclass(frozen=True)
+class ToTitle:
+    """An action for a button or a key. It saves the current game, and goes to the title screen."""
+
+
+@dataclass(frozen=True)
+class PlayMap:
+    """The action that starts a game on the editor's map, with the editor's rules. The editor stays open behind it."""
+
+    tiles: Command
+    """The LayTiles command that puts the map into the new game."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from components.errors import UserError
-from components.ui.menu import NewGame, ToTitle
+from components.ui.widgets import NewGame, ToTitle
 from game.mods.loading import default_mode
 from game.terminal import say, shell_command
 from game.window.dialogs import LoadGame, OpenMap

@@ -14,7 +14,7 @@ from unicodedata import normalize
 
 from components.errors import UserError, closest_match, quoted
 from components.rules import Rules
-from components.rules.art_rules import MAX_OVERHANG
+from components.rules.land_rules import MAX_OVERHANG
 from game.mods.errors import RulesProblem
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, MAX_FILES_IN_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder

@@ -49,7 +49,7 @@ def _find_tests(value: Any, key: KeyPath) -> Iterator[tuple[KeyPath, PlaceTest]]
 def _impossible_or_redundant(loaded: LoadedMods, test_key: KeyPath, test: PlaceTest) -> Iterator[RulesProblem]:
     merged = loaded.merged
     schema = loaded.rules.schema
-    is_built_in_event = test_key[0] == "event" and schema.tables["event"].models[0] not in schema.of_mods
+    is_built_in_event = test_key[0] == "event" and schema.tables["event"].models[0] not in schema.mod_models
     sites = getattr(test, "at", ()) if is_built_in_event else ()
     analysis = PlaceTestAnalysis(loaded.rules, test, str(test_key[-1]), sites)
     impossible = analysis.why_impossible()

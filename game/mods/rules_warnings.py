@@ -231,7 +231,7 @@ def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
     for case in _NO_EFFECT_CASES:
         spec = rules.schema.tables.get(case.table)
         # A game may lack the table, or may have an unrelated table of the same name.
-        if spec is None or spec.models[0] in rules.schema.of_mods:
+        if spec is None or spec.models[0] in rules.schema.mod_models:
             continue
         tables: dict[KeyPath, Any]
         if spec.max_entries:
@@ -287,9 +287,9 @@ def _upgrade_warnings(loaded: LoadedMods) -> Iterator[RulesProblem]:
     """Yields an upgrade step where a mod uses a mechanic that is now off by default, once for each step and file."""
     schema = loaded.rules.schema
     # A name that a mod declares for itself has nothing to do with the base game's key of the same name.
-    mods_own_names = {name for model in schema.of_mods for name in model.model_fields}
+    mods_own_names = {name for model in schema.mod_models for name in model.model_fields}
     mods_own_names.update(str(problem.key[-1]) for problem in loaded.unchecked_keys)
-    mods_own_names.update(name for name, spec in schema.tables.items() if spec.models[0] in schema.of_mods)
+    mods_own_names.update(name for name, spec in schema.tables.items() if spec.models[0] in schema.mod_models)
     # A key whose value is 0 or empty does not use the mechanic.
     keys_in_use = {
         key for key, value in _leaf_values(loaded.merged.document) if value and mods_own_names.isdisjoint(key)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from components.ui.menu import Back, Menu
-from components.ui.view_state import Clock
-from components.ui.widgets import QUESTION_LAYER, Button, Gap, Label, Panel, Widget, button, column, row
+from components.ui.view_state import Clock, Menu
+from components.ui.widgets import QUESTION_LAYER, Back, Button, Gap, Label, Panel, Widget, button, column, row
 from game.saves.slots import SaveEntry
 from systems import resource
 

@@ -10,13 +10,11 @@ from pathlib import Path
 from components.errors import UserError
 from components.grid import Orientation
 from components.resources import DrawnMap, Seed
-from components.ui.bindings import Bindings
 from components.ui.camera import Camera
-from components.ui.menu import Menu, NewGame, PlayAgain, PlayMap, ToTitle, Worlds
-from components.ui.raw_input import FocusLost, RawInput
+from components.ui.input import Bindings, FocusLost, RawInput
 from components.ui.settings import Settings
-from components.ui.view_state import Clock, Controls, LastClick, Notices, Pointer
-from components.ui.widgets import button
+from components.ui.view_state import Clock, Controls, LastClick, Menu, Notices, Pointer, Worlds
+from components.ui.widgets import NewGame, PlayAgain, PlayMap, ToTitle, button
 from game.game import Game
 from game.mods.loading import default_mode, read_rules, set_up_mods
 from game.mods.mod import Mod, find_mod
@@ -106,7 +104,7 @@ class Host:
         self._fill_page_data()
         if isinstance(request, OpenMap) and all_warnings:
             # The importer's guesses about a map's tiles are too long for passing notices, so they get a dialog.
-            resource(Notices).passing.clear()
+            resource(Notices).short_lived.clear()
             show_message("\n".join(all_warnings))
         if isinstance(request, ToTitle):
             self._prepare_title()
@@ -233,7 +231,7 @@ class Host:
         refresh_page("title")
         # The title's Keys page lists the key bindings of every mode.
         apps = (set_up_mods((), mode, WINDOW_PLUGINS).app for mode in (EDITOR_MODE, *self.spec.modes))
-        resource(Bindings).elsewhere = [binding for app in apps for binding in app.bindings.by_name.values()]
+        resource(Bindings).of_other_modes = [binding for app in apps for binding in app.bindings.by_name.values()]
 
     def _create_game(self, request: StartRequest, warnings: list[str]) -> Game:
         """Creates the game that a request asks for, and appends any warnings about that game to `warnings`."""

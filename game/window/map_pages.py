@@ -10,10 +10,9 @@ from components.errors import UserError
 from components.messages import LayTiles
 from components.resources import Seed
 from components.rules import Rules
-from components.ui.menu import Open
 from components.ui.settings import Settings
 from components.ui.view_state import Notices
-from components.ui.widgets import Button, Label, Panel, button
+from components.ui.widgets import Button, Label, Open, Panel, button
 from game.storage.files import make_folder, numbered_paths, user_folder
 from game.terminal import warn, without_progress
 from game.window.dialogs import BACK_BUTTON, Export, OpenMap, PageData, dialog
@@ -110,7 +109,7 @@ class PosterExport:
 
     def poll(self) -> bool:
         """Shows the progress as a notice, and returns whether the poster is finished. Raises if the export failed."""
-        notices = resource(Notices).passing
+        notices = resource(Notices).short_lived
         if self._future.done():
             notices.pop(self._shown_notice, None)
             warnings = self._future.result()

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from components.errors import UserError
-from components.ui.menu import Back, Menu
 from components.ui.settings import Settings
-from components.ui.view_state import Controls
-from components.ui.widgets import Button, Gap, Icon, Label, Panel, Row, button, column, row
+from components.ui.view_state import Controls, Menu
+from components.ui.widgets import Back, Button, Gap, Icon, Label, Panel, Row, button, column, row
 from game.mods.loading import ModList, read_rules, set_up_mods
 from game.mods.mod import Mod, bundled_mods_folder, ignored_mod_files, installed_mods
 from game.mods.rules_files import ParsedMod, read_mod

@@ -9,8 +9,7 @@ from string import digits
 from typing import Any, NamedTuple
 
 from components.grid import Point
-from components.ui.bindings import KEY_NAMES
-from components.ui.raw_input import KeyDown, KeyUp, RawEvent, TextTyped
+from components.ui.input import KEY_NAMES, KeyDown, KeyUp, RawEvent, TextTyped
 from game.window.host import Host
 
 _DEFAULT_WIDTH = 1280

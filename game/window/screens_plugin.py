@@ -11,10 +11,23 @@ import esper
 from components import Command, HexPos, Home, Layout
 from components.resources import Seed
 from components.ui.camera import Camera
-from components.ui.menu import Back, ChangeSetting, NewGame, Open, ToTitle, Worlds
 from components.ui.settings import Settings
-from components.ui.view_state import Clock
-from components.ui.widgets import Button, Gap, Label, Panel, Row, button, column, row
+from components.ui.view_state import Clock, Worlds
+from components.ui.widgets import (
+    Back,
+    Button,
+    ChangeSetting,
+    Gap,
+    Label,
+    NewGame,
+    Open,
+    Panel,
+    Row,
+    ToTitle,
+    button,
+    column,
+    row,
+)
 from game.mods.mod import installed_mods
 from game.saves.slots import SaveEntry, list_saves
 from game.spec import EDITOR_MODE, TITLE_MODE, current_spec

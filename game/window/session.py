@@ -59,7 +59,7 @@ class Session:
         """True if frames are needed without input: to finish a save, to expire a notice, or for a mod's timers."""
         self.game.activate()
         is_unsaved = self.autosave and self.autosave.has_unsaved_changes
-        return bool(is_unsaved or resource(Notices).passing or self._has_mod_code)
+        return bool(is_unsaved or resource(Notices).short_lived or self._has_mod_code)
 
     def poll(self) -> None:
         """Checks whether the rules should be reloaded or the game saved. It is called even while no frame is drawn."""

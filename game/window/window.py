@@ -8,8 +8,8 @@ from PIL import Image
 from pyglet.window import key, mouse
 
 from components.errors import UserError
-from components.ui import raw_input as raw
-from components.ui.bindings import KEY_NAMES
+from components.ui import input as raw
+from components.ui.input import KEY_NAMES
 from components.ui.view_state import Controls
 from game.spec import current_spec
 from game.storage.files import atomic_write, make_folder, user_folder

@@ -23,8 +23,8 @@ These words have a fixed meaning here:
 - *Worth* is the value that a bot puts on something, measured in gold coins.
 """
 
-from systems.actors.action_context import ActionContext, Exit, LandView
 from systems.actors.actions import (
+    ActionContext,
     ActionResult,
     action_range,
     actions_of,
@@ -62,6 +62,8 @@ from systems.actors.health import (
     wound,
 )
 from systems.actors.movement import (
+    Exit,
+    LandView,
     MovementEffect,
     StepCost,
     can_enter,

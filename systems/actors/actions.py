@@ -13,6 +13,7 @@ from components.actors import (
     ActionRule,
     ApplyEffects,
     Check,
+    Effect,
     Effects,
     Faction,
     Foreseen,
@@ -23,15 +24,38 @@ from components.actors import (
     Use,
 )
 from systems import emit, is_known, rules, stream, tile_at
-from systems.actors.action_context import ActionContext
 from systems.actors.effects import TURN_WORTH, applicable_effects
-from systems.actors.movement import StepCost, move_to
-from systems.actors.queries import body_of, kind_name, perks_of, position_of, rule_of
+from systems.actors.movement import LandView, StepCost, move_to
+from systems.actors.queries import body_of, kind_name, perks_of, position_of, rule_of, stat
 
 # A mapping from every actor to its hex.
 Places = Mapping[int, HexPos]
 # The target's cover never lowers a slot's chance below this.
 _MIN_CHANCE_AGAINST_COVER = 0.05
+
+
+class ActionContext:
+    """The source of the land, stats and health that `attempt` and `uses_of` check an action against.
+
+    This class answers for the game as it is now. To preview several actions in a row, write a subclass that answers
+    for the state after the earlier actions, and pass an instance to `attempt`.
+    """
+
+    def __init__(self) -> None:
+        self.land = LandView()
+        """The land. To preview a change of the land, replace it with `land.with_cells(cells)`."""
+
+    def stat(self, entity: int, name: str, base: float, at: HexPos) -> float:
+        """Returns an entity's stat on the hex `at`, as the function `stat` does."""
+        return stat(entity, name, base, at)
+
+    def health_of(self, entity: int) -> Health | None:
+        """Returns an entity's `Health`, or None if it has none."""
+        return esper.try_component(entity, Health)
+
+    def why_in_vain(self, effect: Effect, target: int) -> str | None:
+        """Returns the reason why an effect would do nothing to a target, or None if it would do something."""
+        return effect.in_vain(target)
 
 
 class ActionResult(NamedTuple):

@@ -79,7 +79,7 @@ def _update_component(entity: int, from_rules: object) -> None:
 
 
 class DeathSystem(esper.Processor):
-    """Deletes dead actors, except for the members of a group. Reads Died, after all the rule systems have read it."""
+    """Deletes dead actors, except for the members of a group. Reads Died, after the phase "rules" has read it."""
 
     def process(self, dt: float) -> None:
         for died in inbox(Died):
@@ -220,7 +220,7 @@ class WoundEffect(Effect):
 
 
 def worth_of_wounds(target: int, amount: int) -> float:
-    """Returns the value in coins of some wounds to the target's side. A group's loss includes a member's death."""
+    """Returns the value in coins of wounds to the target's side. A group also loses `LIFE_WORTH` if a member dies."""
     if not amount:
         return 0
     health_left = max((health.current for health in _health_by_entity(target).values()), default=0)

@@ -1,22 +1,24 @@
-"""Moves actors, and works out what their steps cost."""
+"""Moves actors, and works out what their steps cost on the real land or on a preview of changed land."""
 
 import math
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
 from functools import cache
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import esper
 from pydantic import Field
 
-from components import HexPos, Rules, reachable
+from components import HexPos, PlaceTest, Rules, reachable
 from components.actors import Effect, Explorer, Moved, Mover, Spent
 from components.cell import Cell, Cells
 from components.grid import flood
 from components.grid.paths import Crossing
-from systems import cached, edge_between, emit, in_world, rules, tile_at
+from components.grid.sight import has_clear_line
+from systems import cached, edge_between, emit, in_world, is_known, rules, suits_at, tile_at
 from systems.actors.effects import signed, worth_of
 from systems.actors.queries import actors_at, is_occupied, members, perks_of, position_of, stat
+from systems.actors.vision import sight_blockers
 from systems.core.turns import has_reached_stage
 from systems.terrain.tile_access import adjusted_cost, cell_at
 
@@ -260,6 +262,101 @@ def move_to(entity: int, pos: HexPos, cost: float = 0, *, arrived: bool = False)
     esper.add_component(entity, pos)
     emit(Moved(entity, pos, arrived, None if came_from == pos else came_from))
     return True
+
+
+class Exit(NamedTuple):
+    """A possible step to a neighbouring hex, as `LandView.exits` returns it."""
+
+    pos: HexPos
+    """The hex that the step leads to."""
+    cost: float
+    """The movement points that the step costs."""
+    harm: float
+    """The movement points that the walker would spend on a detour to avoid the harmful effects of that hex."""
+
+
+class LandView:
+    """A read-only view of the land, in which some hexes can be replaced to preview a change.
+
+    `LandView()` shows the land as it is, and `with_cells` gives a view in which some hexes differ. A view caches its
+    answers, so make a new one whenever the game may have changed.
+
+    `cells` are the replaced hexes. `parent` is the view that this one was derived from, whose cached answers are
+    reused for hexes away from the change.
+    """
+
+    def __init__(self, cells: Cells | None = None, parent: "LandView | None" = None) -> None:
+        self.cells = cells or {}
+        """The hexes that differ from the real land, each with the `Cell` that replaces it."""
+        self._parent = parent
+        changed_hexes = [pos for pos, cell in self.cells.items() if parent and parent.cells.get(pos) != cell]
+        self._near_change = {near for pos in changed_hexes for near in (pos, *pos.neighbors())}
+        # These `costs` tables replace the real ones of the actors that `without_costs` was called for.
+        self._cost_tables: dict[int, Sequence[Mapping[str, float]]] = parent._cost_tables if parent else {}
+        self._cell_cache = dict(self.cells)
+        self._sight_cache: dict[tuple[HexPos, HexPos], bool] = {}
+        self._place_test_cache: dict[tuple[int, HexPos], bool] = {}
+        self._step_cost_cache: dict[int, StepCost] = {}
+        self._exit_cache: dict[tuple[int, HexPos], list[Exit]] = {}
+
+    def with_cells(self, cells: Cells) -> "LandView":
+        """Returns a new view in which these hexes are replaced as well. This view stays as it is."""
+        return LandView({**self.cells, **cells}, self)
+
+    def without_costs(self, entity: int, lost: Mapping[str, float]) -> "LandView":
+        """Returns a view of the same land in which an actor lacks the `costs` table `lost`.
+
+        For example, a party loses the cheap mountain steps of its climber when the climber dies.
+        """
+        tables = list(self.step_cost(entity).tables)
+        tables.remove(lost)
+        view = LandView(self.cells)
+        view._cost_tables = {**self._cost_tables, entity: tables}
+        return view
+
+    def cell_at(self, pos: HexPos) -> Cell:
+        """Returns the `Cell` of a hex in this view."""
+        if pos not in self._cell_cache:
+            self._cell_cache[pos] = self._parent.cell_at(pos) if self._parent else cell_at(pos)
+        return self._cell_cache[pos]
+
+    def in_line_of_sight(self, a: HexPos, b: HexPos) -> bool:
+        """Returns whether no hex or edge blocks sight between two hexes. Their distance does not matter."""
+        if (a, b) not in self._sight_cache:
+            self._sight_cache[a, b] = has_clear_line(a, b, *sight_blockers(self.cells))
+        return self._sight_cache[a, b]
+
+    def suits(self, test: PlaceTest, pos: HexPos) -> bool:
+        """Returns whether a hex passes a `PlaceTest` in this view."""
+        key = (id(test), pos)
+        if key not in self._place_test_cache:
+            self._place_test_cache[key] = suits_at(test, pos, self.cells)
+        return self._place_test_cache[key]
+
+    def step_cost(self, entity: int) -> StepCost:
+        """Returns an actor's movement costs in this view."""
+        if entity not in self._step_cost_cache:
+            tables = self._cost_tables.get(entity) or StepCost.of(entity).tables
+            self._step_cost_cache[entity] = StepCost(tables, entity, self.cells)
+        return self._step_cost_cache[entity]
+
+    def exits(self, entity: int, pos: HexPos) -> list[Exit]:
+        """Returns the steps that an actor could take from a hex onto known land. Other actors are ignored."""
+        if self._parent and pos not in self._near_change:
+            return self._parent.exits(entity, pos)
+        if (entity, pos) not in self._exit_cache:
+            costs = self.step_cost(entity)
+            exits = []
+            for neighbor in filter(is_known, pos.neighbors()):
+                cost = costs.step(pos, neighbor)
+                if cost:
+                    exits.append(Exit(neighbor, cost, costs.harm_penalty(self.cell_at(neighbor))))
+            self._exit_cache[entity, pos] = exits
+        return self._exit_cache[entity, pos]
+
+    def is_trap(self, pos: HexPos) -> bool:
+        """Returns whether a hex has a state with `traps = true`. A push or a monster's walk ends on such a hex."""
+        return any(state.traps for state in self.cell_at(pos).state_rules(rules()).values())
 
 
 class MovementEffect(Effect):

@@ -9,7 +9,7 @@ from pydantic import Field
 from components import HexPos, reachable
 from components.actors import Effect, Foreseen, Hit, Mover
 from systems import is_known, rules
-from systems.actors.action_context import ActionContext
+from systems.actors.actions import ActionContext
 from systems.actors.health import WOUND_WORTH, describe_wounds, health_share, worth_of_wounds, wound
 from systems.actors.movement import can_enter, move_to
 from systems.actors.queries import actors_at, position_of, stat

@@ -12,10 +12,10 @@ from components import Command, Corner, Edge, HexPos, Open, Stage, Ticks
 from components.errors import UserError, suggestion
 from components.playtest import Bot
 from components.rules import Document, Rules, Table
-from components.rules.effects import Effect
 from components.rules.schema import MarkKind, Schema, TableSpec, UpgradeStep
+from components.rules.values import Effect
 from components.saving import saved_names
-from components.ui.bindings import Binding, Bindings, parse_keys
+from components.ui.input import Binding, Bindings, parse_keys
 from components.ui.looks import Shape
 from components.ui.widgets import Panel, Widget
 from systems.core.registries import (

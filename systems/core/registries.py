@@ -8,8 +8,8 @@ from components import HexPos, Stage
 from components.playtest import Bot
 from components.rules import Rules
 from components.ui.looks import Shape
-from components.ui.menu import Back, Menu
-from components.ui.widgets import Panel, Widget
+from components.ui.view_state import Menu
+from components.ui.widgets import Back, Panel, Widget
 from systems.core.resources import resource
 
 if TYPE_CHECKING:

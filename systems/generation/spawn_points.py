@@ -194,10 +194,10 @@ def _record_step(journal: Journal, parents: Mapping[HexPos, HexPos | None]) -> N
         rows.append((journal.steps, *pos, _NO_TERRAIN, role))
     # Tiles two hexes away matter too: a child can complete the ring round a neighbour, which may become an oasis.
     for pos in sorted(_with_neighbors(_with_neighbors(parents)) & tiles.keys()):
-        terrain = journal.number_of(esper.component_for_entity(tiles[pos], Terrain).id)
+        terrain = journal.terrain_index(esper.component_for_entity(tiles[pos], Terrain).id)
         role = _WILD_NEIGHBOR if esper.has_component(tiles[pos], Wild) else _PAINTED_NEIGHBOR
         rows.append((journal.steps, *pos, terrain, role))
-    journal.keep(np.concatenate([_active_rows(journal), np.array(rows, np.int32)]))
+    journal.set_rows(np.concatenate([_active_rows(journal), np.array(rows, np.int32)]))
     journal.steps += 1
 
 
@@ -205,7 +205,7 @@ def trim_journal(journal: Journal, max_rows: int) -> None:
     """Drops the oldest steps, until the journal has at most `max_rows` rows."""
     if len(journal.rows) > max_rows:
         last_dropped_step = journal.rows[-max_rows - 1, _STEP]
-        journal.keep(journal.rows[journal.rows[:, _STEP] > last_dropped_step])
+        journal.set_rows(journal.rows[journal.rows[:, _STEP] > last_dropped_step])
 
 
 def regrow(journal: Journal) -> dict[HexPos, str]:
@@ -220,12 +220,12 @@ def regrow(journal: Journal) -> dict[HexPos, str]:
         # A neighbour that grew in an earlier step may now have another terrain. Painted neighbours keep theirs.
         is_wild = step_rows[:, _ROLE] == _WILD_NEIGHBOR
         step_rows[is_wild, _TERRAIN] = [
-            journal.number_of(regrown[HexPos(q, r)]) if (q, r) in regrown else recorded_terrain
+            journal.terrain_index(regrown[HexPos(q, r)]) if (q, r) in regrown else recorded_terrain
             for q, r, recorded_terrain in step_rows[is_wild, _Q:_ROLE].tolist()
         ]
         regrown.update(_replay_step(grower, journal, step_rows).terrains)
     undone_rows = journal.rows[len(rows) :]
-    journal.keep(np.concatenate([rows, undone_rows]))
+    journal.set_rows(np.concatenate([rows, undone_rows]))
     return regrown
 
 

@@ -11,12 +11,26 @@ import esper
 from components import Menu
 from components.errors import suggestion
 from components.grid import Layout
-from components.ui.bindings import Binding, Bindings
 from components.ui.camera import LAYOUTS, Camera
-from components.ui.menu import Back, ChangeSetting, Open, RebindKey, ScrollPage
+from components.ui.input import Binding, Bindings
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Controls, Hotspots, Pointer, Shown
-from components.ui.widgets import Button, Gap, Label, Panel, Widget, button, column, row, table
+from components.ui.widgets import (
+    Back,
+    Button,
+    ChangeSetting,
+    Gap,
+    Label,
+    Open,
+    Panel,
+    RebindKey,
+    ScrollPage,
+    Widget,
+    button,
+    column,
+    row,
+    table,
+)
 from systems import App, paged, resource, set_resource, sound, tell
 from systems.core.registries import Displays
 from systems.input.input_system import InputSystem
@@ -172,7 +186,7 @@ def keys_page() -> Panel:
 
 def _bindings_to_list(bindings: Bindings) -> list[Binding]:
     """Returns the bindings that have a key, or that the player has changed, in the order of the page of keys."""
-    by_name = {binding.name: binding for binding in (*bindings.elsewhere, *bindings.by_name.values())}
+    by_name = {binding.name: binding for binding in (*bindings.of_other_modes, *bindings.by_name.values())}
     # Players mostly look for their game's own keys, so the plugins that were built last come first.
     plugins = list(dict.fromkeys(binding.owner for binding in by_name.values()))
     ordered = sorted(by_name.values(), key=lambda binding: (binding.in_panel, -plugins.index(binding.owner)))

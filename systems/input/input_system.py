@@ -3,7 +3,7 @@
 import esper
 
 from components import Camera, Clock, Controls
-from components.ui.raw_input import KeyEvent, MouseEvent, RawInput, Resized
+from components.ui.input import KeyEvent, MouseEvent, RawInput, Resized
 from components.ui.view_state import Hotspots, Pointer
 from systems import resource
 from systems.input.keyboard import Keyboard

@@ -12,12 +12,11 @@ from components import Controls, HexPos
 from components.features import UNWRITABLE_CHARACTERS
 from components.grid import DIRECTIONS, Layout, OffsetLayout
 from components.resources import Home
-from components.ui.bindings import Binding, Bindings
 from components.ui.camera import FURTHEST_ZOOM, NEAREST_ZOOM, Camera
-from components.ui.menu import ChangeSetting
-from components.ui.raw_input import KeyDown, KeyEvent, KeyUp, TextTyped
+from components.ui.input import Binding, Bindings, KeyDown, KeyEvent, KeyUp, TextTyped
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Hotspot, Hotspots, Intent, Pointer
+from components.ui.widgets import ChangeSetting
 from systems import resource, surface, tell, try_resource
 from systems.input.mouse import aimed_point
 from systems.input.pacing import InputPacing
@@ -103,7 +102,7 @@ class Keyboard:
 def _rebind(binding_name: str, key: str) -> ChangeSetting:
     """Returns the action that gives a binding a new key. Tells the player if another binding loses that key."""
     bindings = resource(Bindings)
-    rival = bindings.rival(binding_name, key)
+    rival = bindings.conflicting_binding(binding_name, key)
     if rival:
         tell(f'{key} no longer does "{rival.description}".')
     return ChangeSetting("keys", bindings.with_rebinding(binding_name, key))

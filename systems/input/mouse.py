@@ -4,8 +4,7 @@ import math
 
 from components import Camera, Controls
 from components.grid import Point
-from components.ui.bindings import Bindings
-from components.ui.raw_input import ButtonDown, ButtonUp, MouseEvent, PointerLeft, Scrolled
+from components.ui.input import Bindings, ButtonDown, ButtonUp, MouseEvent, PointerLeft, Scrolled
 from components.ui.view_state import Hotspots, Pointer
 from systems import resource, surface
 from systems.input.pacing import is_accidental_double_click

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import esper
 
 from components import Clock, Controls, Ending, Menu, Tick
-from components.ui.raw_input import RawEvent, RawInput
+from components.ui.input import RawEvent, RawInput
 from components.ui.view_state import Hotspots, LastClick, Notices, Playback, Pointer
 from systems import has_resource, resource, send, try_resource
 from systems.core.app import MAX_TICKS_PER_SECOND

@@ -9,9 +9,8 @@ from components.cell import Cell
 from components.rules import ChangeRule, StateRule, TerrainRule
 from components.rules.land_rules import Outcome
 from components.ui.camera import Camera, Rect
-from components.ui.menu import Back
 from components.ui.view_state import Controls
-from components.ui.widgets import Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
+from components.ui.widgets import Back, Column, Gap, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import Tiles, cached, edge_between, resource, rules, surface, try_resource
 from systems.actors import are_unwelcome, describe
 from systems.core.turns import turn_word

@@ -3,9 +3,9 @@
 import esper
 
 from components import Camera, Command, Controls, Ending, Hover, Hovered, Open
-from components.ui.bindings import Bindings
-from components.ui.menu import END_PAGE
+from components.ui.input import Bindings
 from components.ui.view_state import Intent, Pointer
+from components.ui.widgets import END_PAGE
 from systems import App, has_resource, is_known, resource, send, tile_at
 from systems.picking.targets import nearest_target, update_hover
 

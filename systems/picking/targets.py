@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from components import Camera, HexPos, Hover, Layout, Place
 from components.grid import Point, TablePicker
 from components.grid.borders import hexes_of
-from components.ui.bindings import Binding, Bindings
 from components.ui.camera import Rect
+from components.ui.input import Binding, Bindings
 from components.ui.settings import Settings
 from components.ui.view_state import Hotspots, Pointer
 from systems import is_known, resource, surface

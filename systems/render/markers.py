@@ -159,7 +159,7 @@ def draw_decals(decals: list[Decal]) -> None:
         half_height = catalog.entries[index].height * decal.size * camera.scale / 2
         area = x - half_width, y - half_height, x + half_width, y + half_height
         instance = (*area, *gl_color(decal.color)[:3], decal.alpha, FULL_LIGHT)
-        by_rotation.setdefault(decal.turn, []).append((index, instance))
+        by_rotation.setdefault(decal.rotation, []).append((index, instance))
     for rotation, quads in by_rotation.items():
         _draw_props(quads, camera.scale, rotation)
 

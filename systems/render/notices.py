@@ -22,11 +22,11 @@ class NoticeSystem(esper.Processor):
         for notice in inbox(Notice):
             tell(str(notice.text))
         notices = resource(Notices)
-        theme_errors = resource(Theme).faults
+        theme_errors = resource(Theme).errors
         if theme_errors:
             notices.problems["Something is drawn with a name that the theme lacks."] = "\n".join(sorted(theme_errors))
         now = resource(Clock).now
-        notices.passing = {text: expiry for text, expiry in notices.passing.items() if expiry > now}
+        notices.short_lived = {text: expiry for text, expiry in notices.short_lived.items() if expiry > now}
         if resource(Controls).pressed(HIDE_PROBLEMS):
             notices.hidden = dict(notices.problems)
         # A hidden problem is shown again as soon as its text changes.
@@ -34,7 +34,7 @@ class NoticeSystem(esper.Processor):
 
 
 def notices_panel() -> Panel | None:
-    lines = list(resource(Notices).passing)[-_MAX_NOTICES:]
+    lines = list(resource(Notices).short_lived)[-_MAX_NOTICES:]
     if not lines:
         return None
     content = column(*(Label(line, lines=5) for line in lines), align="center")

@@ -9,7 +9,7 @@ from components import Layout, Place
 from components.ui.camera import Camera, Rect
 from components.ui.settings import Theme
 from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
-from components.ui.widgets import MODAL_DEPTH, Anchor, Bitmap, Button, Panel
+from components.ui.widgets import MODAL_DRAW_LAYER, Anchor, Bitmap, Button, Panel
 from systems import resource, surface
 from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
@@ -51,7 +51,7 @@ class _PlacedPanel(NamedTuple):
     @property
     def drawing_order(self) -> int:
         """The layer on which the panel is drawn. A modal panel covers problems, but not notices."""
-        return max(self.panel.layer, MODAL_DEPTH) if self.panel.modal else self.panel.layer
+        return max(self.panel.layer, MODAL_DRAW_LAYER) if self.panel.modal else self.panel.layer
 
 
 class PanelSystem(esper.Processor):
@@ -69,7 +69,7 @@ class PanelSystem(esper.Processor):
 
         shown = resource(Shown)
         shown.free = _area_between_panels(uncovered)
-        shown.cut = [text for placed in visible for text in placed.texture.truncated_texts]
+        shown.truncated_texts = [text for placed in visible for text in placed.texture.truncated_texts]
         _reset_hotspots(modal, covered, visible)
 
         draw_tags([placed.area for placed in visible])

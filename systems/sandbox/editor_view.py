@@ -18,11 +18,10 @@ from components.sandbox import (
     ToolSelection,
     tool_hints,
 )
-from components.ui.bindings import Bindings
-from components.ui.menu import Back
+from components.ui.input import Bindings
 from components.ui.settings import Theme
 from components.ui.view_state import Controls
-from components.ui.widgets import Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
+from components.ui.widgets import Back, Button, Gap, Label, Panel, Swatch, Widget, button, column, row, table
 from systems import key_button, resource, rules
 from systems.core.tiles import Tiles
 from systems.sandbox.tools import NAME_PAGE, palette_ids, palette_table, selected_entry

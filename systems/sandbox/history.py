@@ -155,7 +155,7 @@ def _restore_hexes(stroke: Stroke) -> HexSnapshots:
 
 def _with_land(empty_stroke: Stroke, land: HexSnapshots) -> Stroke:
     """Returns a copy of a stroke that also restores these hexes. Equal traces are stored only once."""
-    terrain_number = cache(resource(Journal).number_of)
+    terrain_number = cache(resource(Journal).terrain_index)
     # Thousands of tiles share a few trace objects, and looking these up by id is faster than hashing them.
     index_by_identity: dict[tuple[int, ...], int] = {}
     index_by_value: dict[Components, int] = {}

@@ -7,8 +7,7 @@ from components.features import Landmarks
 from components.messages import PassTurn
 from components.resources import Journal
 from components.sandbox import TOOLS, EditorRule, GrowFrontier, History, NameDraft, Redo, ToolSelection, Undo
-from components.ui.menu import Menu
-from components.ui.view_state import Clock, Controls, Playback
+from components.ui.view_state import Clock, Controls, Menu, Playback
 from systems import App, end_turn, inbox, resource, send
 from systems.core.messages import MessageQueue
 from systems.sandbox.editing import PaintingSystem, PlacingSystem, RenamingSystem, RoadSystem

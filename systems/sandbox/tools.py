@@ -29,8 +29,8 @@ from components.sandbox import (
     tool_hints,
 )
 from components.ui.camera import Camera
-from components.ui.menu import Back, Menu, Open, PlayMap
-from components.ui.view_state import Controls, Pointer
+from components.ui.view_state import Controls, Menu, Pointer
+from components.ui.widgets import Back, Open, PlayMap
 from systems import inbox, resource, rules, terrain_at, tile_at
 from systems.generation.generation_plugin import tiles_as_drawn_map
 from systems.view.presentation import sound, tell

@@ -280,7 +280,7 @@ def apply_change(palette: CellPalette, rule: ChangeRule, codes: Codes, climate: 
             if not state or (state in cell.states) == held:
                 continue
             if until:
-                cell = cell.flipped(state, until)
+                cell = cell.with_state_toggled(state, until)
             else:
                 state_duration = rules.state[state].lasts if held else None
                 cell = cell.with_state(state, held, turn + state_duration if state_duration else None)

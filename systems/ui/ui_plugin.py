@@ -9,11 +9,10 @@ from components import Back, Ending, HexPos, Layout, Menu, Open, PlayAgain, Rive
 from components.actors import Explorer, Mover
 from components.messages import changed_hexes
 from components.sandbox import ToolSelection
-from components.ui.bindings import Bindings
 from components.ui.camera import Camera
-from components.ui.menu import END_PAGE
+from components.ui.input import Bindings
 from components.ui.view_state import Hover, Pointer
-from components.ui.widgets import Gap, Icon, Label, Panel, Row, Swatch, Widget, button, column, row
+from components.ui.widgets import END_PAGE, Gap, Icon, Label, Panel, Row, Swatch, Widget, button, column, row
 from systems import (
     App,
     has_resource,

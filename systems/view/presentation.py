@@ -13,11 +13,10 @@ from components import Animate, Camera, Clock, FloatingText, Fog, HexPos, Layout
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.rules import AnimationRule
-from components.ui.bindings import Bindings
-from components.ui.menu import Menu, ScrollPage
+from components.ui.input import Bindings
 from components.ui.settings import Settings
-from components.ui.view_state import Notices, Tweens
-from components.ui.widgets import Button, Gap, Label, Row, row
+from components.ui.view_state import Menu, Notices, Tweens
+from components.ui.widgets import Button, Gap, Label, Row, ScrollPage, row
 from systems.core.resources import resource, rules, try_resource
 from systems.terrain.tile_access import is_known
 from systems.view.relief import surface
@@ -43,7 +42,7 @@ def tell(text: str) -> None:
 
     Call this only from a view system. A `"rules"` system emits `Notice(text)` instead.
     """
-    passing = resource(Notices).passing
+    passing = resource(Notices).short_lived
     # A repeated notice moves to the end of the list.
     passing.pop(text, None)
     reading_time = _NOTICE_SECONDS_PER_LETTER * min(len(text), _MAX_NOTICE_LETTERS_TIMED)

@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 from components import HexPos, Layout
 from components.expedition import Choose, Encounter, EndDay, WalkTo
 from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
-from components.ui.menu import NewGame
-from components.ui.raw_input import RawInput, Scrolled
+from components.ui.input import RawInput, Scrolled
 from components.ui.settings import Settings
+from components.ui.widgets import NewGame
 from game.storage.files import user_folder
 from game.window.host import Host
 from systems import has_resource, resource

@@ -10,9 +10,9 @@ from components.expedition import Act, Plant
 from components.expedition.entries import HintRule
 from components.expedition.view_state import Aim, HeroMove
 from components.ui.camera import PLAY_ZOOM
-from components.ui.menu import NewGame
-from components.ui.raw_input import PointerMoved, RawInput
+from components.ui.input import PointerMoved, RawInput
 from components.ui.settings import Settings
+from components.ui.widgets import NewGame
 from game import Game
 from game.bots import new_bot
 from game.window.host import Host

@@ -7,8 +7,8 @@ from time import perf_counter
 
 from components.messages import ReloadRules
 from components.sandbox import Fill, GrowFrontier, Paint
-from components.ui.menu import NewGame
 from components.ui.settings import Settings
+from components.ui.widgets import NewGame
 from game import Game
 from game.mods.loading import load_mods
 from game.storage.files import user_folder

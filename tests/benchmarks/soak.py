@@ -15,9 +15,9 @@ import esper
 
 from components import Home, PassTurn
 from components.sandbox import GrowFrontier
-from components.ui.menu import NewGame, ToTitle
-from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
+from components.ui.input import ButtonDown, ButtonUp, PointerMoved, RawInput, Scrolled
 from components.ui.settings import Settings
+from components.ui.widgets import NewGame, ToTitle
 from game import Game
 from game.bots import new_bot
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game

@@ -6,7 +6,7 @@ import pytest
 
 from components import Home, NewGame
 from components.rules import Rules
-from components.ui.raw_input import PointerMoved
+from components.ui.input import PointerMoved
 from game.cli.simulate_command import SimulationOptions, simulate_game
 from systems import Tiles, resource
 from systems.generation.endless import EndlessWorld

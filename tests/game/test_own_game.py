@@ -135,7 +135,7 @@ def test_its_window_has_its_title_theme_mods_and_editor_and_plays_again(tides, w
     assert "Rich" in (shown := texts(stage.host.game.loaded_mods.app.displays.pages["mods"]())) and "Earth" not in shown
     stage.press("Escape")
     stage.click(NewGame("race"))
-    assert not resource(Notices).passing
+    assert not resource(Notices).short_lived
     seed = resource(Seed).text
     stage.host.game.reschedule(view=False)
     stage.host.game.play_bot()

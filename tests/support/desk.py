@@ -2,7 +2,7 @@
 
 from components import Camera, Clock, Pointer, Settings
 from components.ui.camera import Rect
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
+from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from components.ui.view_state import Hotspot, Hotspots, Notices
 from game import HEXFARER, Game
 from game.window.host import WINDOW_PLUGINS

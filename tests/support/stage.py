@@ -7,7 +7,7 @@ from PIL import Image
 from components import Back, Camera, HexPos, NewGame, Open, ToTitle
 from components.expedition import Choose, EventRule, RunEnded, WalkTo
 from components.expedition.run_state import Wayside
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
+from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
 from components.ui.view_state import Hotspots
 from game.mods.loading import load_mods
 from game.window.host import Host

@@ -5,7 +5,7 @@ Positions are in the window's logical pixels, measured from its bottom left. A b
 """
 
 from components import Button, Label
-from components.ui.raw_input import (
+from components.ui.input import (
     ButtonDown,
     ButtonUp,
     FocusLost,
@@ -122,7 +122,7 @@ class User:
 
     def notices(self):
         """Returns the short-lived messages that are showing."""
-        return list(resource(Notices).passing)
+        return list(resource(Notices).short_lived)
 
     def problems(self):
         """Returns the error messages that stay until their cause is fixed, as a dictionary by their titles."""

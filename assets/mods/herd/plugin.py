@@ -23,8 +23,10 @@ class HerdRule(Table):
 def next_step(pos: HexPos, herd: set[HexPos], rule: HerdRule) -> HexPos:
     """Returns a free hex beside `pos`, roughly towards grass that is near both this sheep and the whole herd."""
     grass = [near for near in pos.spiral(rule.sight) if near not in herd and terrain_at(near) in rule.grazes]
+    # The average distance to the herd counts three times as much as the length of the walk.
     goal = min(grass, key=lambda near: near.distance(pos) + 3 * sum(map(near.distance, herd)) / len(herd), default=pos)
     steps = [near for near in pos.neighbors() if near not in herd and StepCost()(near)]
+    # The random term makes the sheep wander, instead of walking in a straight line.
     return min(steps or [pos], key=lambda step: step.distance(goal) + 1.5 * stream("sheep").random())
 
 

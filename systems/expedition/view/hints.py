@@ -79,7 +79,7 @@ class HintSystem(esper.Processor):
     def process(self, dt: float) -> None:
         state = resource(HintState)
         is_dismissed = resource(Controls).pressed("dismiss")
-        if state.looked and not (inbox(object) or is_dismissed):
+        if state.is_current and not (inbox(object) or is_dismissed):
             return
         settings = resource(Settings)
         seen = tuple(dict.fromkeys([*settings.hints_seen, *_finished_hints(state.hint, is_dismissed)]))
@@ -89,7 +89,7 @@ class HintSystem(esper.Processor):
         due_hints = (hint for hint, rule in hints.items() if hint not in seen and _HINT_TRIGGERS[rule.when]())
         state.hint = next(due_hints, None)
         # The rule systems read an event one frame later than the view does. So after an event, check again next frame.
-        state.looked = not inbox(object)
+        state.is_current = not inbox(object)
 
 
 def _finished_hints(shown_hint: str | None, is_dismissed: bool) -> list[str]:

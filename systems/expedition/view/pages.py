@@ -83,9 +83,9 @@ class DraftSystem(esper.Processor):
         try:
             default = default_muster()
         except UserError as error:
-            form.fault = str(error)
+            form.error = str(error)
             return
-        form.fault = None
+        form.error = None
         _update_classes(form, default)
         _update_difficulty(form, default)
         controls = resource(Controls)
@@ -136,8 +136,8 @@ def new_run_page() -> Panel:
     """Returns the page on which the player chooses the heroes, the difficulty, the world and the random seed."""
     form = resource(NewRunForm)
     back = button("Back", Back(), "Escape")
-    if form.fault or form.classes is None or not rules().entries(DifficultyRule).defines(form.difficulty):
-        return Panel(column(form.fault, back), "center", modal="no run")
+    if form.error or form.classes is None or not rules().entries(DifficultyRule).defines(form.difficulty):
+        return Panel(column(form.error, back), "center", modal="no run")
     party_size = rules().table(PartyRule).size
     shown_classes, pager = paged(list(rules().entries(ClassRule)), _CLASSES_PER_PAGE)
     muster = Muster(form.classes, form.difficulty, first_run=not resource(Settings).records)

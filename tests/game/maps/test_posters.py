@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from components import HexPos
-from components.ui.menu import NewGame
 from components.ui.view_state import Notices
+from components.ui.widgets import NewGame
 from game.maps.map_array import array_of_drawn_map
 from game.maps.map_files import read_map
 from game.maps.poster_layout import PixelRect, PosterLayout, place_names
@@ -154,10 +154,10 @@ def test_the_editor_goes_on_while_its_poster_is_painted(window, home):
     stage.press("G", "E")
     stage.click(Export(".png", poster=True))
     stage.host.poll()
-    assert any("Painting" in line for line in resource(Notices).passing)
+    assert any("Painting" in line for line in resource(Notices).short_lived)
     stage.press("G")
     assert len(resource(Tiles).at) == 19
-    eventually(lambda: stage.host.poll() or any("Exported" in line for line in resource(Notices).passing))
+    eventually(lambda: stage.host.poll() or any("Exported" in line for line in resource(Notices).short_lived))
     (path,) = (home / "maps").iterdir()
     assert len(Image.open(path).getcolors(1 << 24)) > 1000
 

@@ -252,7 +252,7 @@ def test_the_inspector_shows_systems_entities_and_messages_and_steps_play():
     desk.wait()
     assert tile_at(home + HexPos(1, 0)) is None
     assert "Grow(" not in repr(resource(MessageQueue).recent)
-    resource(components.ui.raw_input.RawInput).events.append(components.ui.raw_input.KeyDown("F8"))
+    resource(components.ui.input.RawInput).events.append(components.ui.input.KeyDown("F8"))
     desk.wait()
     assert "Grow(" in repr(resource(MessageQueue).recent)
     assert not resource(MessageQueue).settled

@@ -59,7 +59,7 @@ def test_no_tag_or_panel_hides_a_figure_or_the_hovered_hex_and_no_text_is_cut(wi
         assert not any(a.overlaps(b) for a, b in combinations(covers, 2)), where
         # Every monster has a tag, except on the end screen, which shows none.
         assert len(shown.tags) >= len(monsters) or has_resource(Ending), where
-        assert shown.cut == [], where
+        assert shown.truncated_texts == [], where
         set_resource(Aim())
         positions += 1
         fights += bool(monsters)

@@ -13,7 +13,7 @@ import pytest
 from components import Camera, Controls, Menu, NewGame, Settings, ToTitle
 from components.expedition.view_state import NewRunForm
 from components.sandbox import GrowFrontier, Redo, Undo
-from components.ui.raw_input import KeyDown, RawInput
+from components.ui.input import KeyDown, RawInput
 from game.window.host import Host
 from game.window.platforms import X11, MacOS, Windows
 from systems import resource

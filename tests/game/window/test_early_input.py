@@ -7,7 +7,7 @@ import pytest
 from components import Back, Ending, HexPos, Home, Menu, NewGame, Notice, Open, PassTurn, Turn
 from components.expedition import Camp, EndDay, Today, WalkTo
 from components.sandbox import GrowFrontier
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
+from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput
 from game.window.dialogs import BackToEditor, Quit
 from systems import emit, resource, set_resource, tell, terrain_at
 from systems.expedition import here
@@ -209,6 +209,6 @@ def test_only_a_refusal_has_the_sound_of_one(mod):
     desk = garden_desk(mod)
     emit(Notice("Winter has come."))
     desk.do()
-    assert ("Winter has come." in notices().passing, "refuse" in notices().sounds) == (True, False)
+    assert ("Winter has come." in notices().short_lived, "refuse" in notices().sounds) == (True, False)
     desk.game.play(WalkTo(here() + EAST), Camp())
     assert "refuse" in notices().sounds

@@ -21,7 +21,7 @@ from components import (
 )
 from components.expedition import Act, Choose, EndDay, Plant, TakeBoon, Today, WalkTo
 from components.expedition.view_state import Aim, HeroMove, SelectSeed
-from components.ui.raw_input import ButtonDown, ButtonUp, PointerMoved
+from components.ui.input import ButtonDown, ButtonUp, PointerMoved
 from game.bots import new_bot
 from systems import has_resource, resource, terrain_at
 from systems.core.registries import Displays
@@ -131,7 +131,7 @@ def test_a_hex_on_which_a_seed_cannot_grow_says_why_before_the_click_and_after_i
     stage.hover(*stage.point_of(here()))
     assert texts(refusal_panel()) == ["Not under your own feet."]
     stage.click(at=stage.point_of(here()))
-    assert "Not under your own feet." in notices().passing
+    assert "Not under your own feet." in notices().short_lived
     assert (resource(Aim), "moat" in stores().seeds) == (Aim("moat"), True)
 
 
@@ -169,7 +169,7 @@ def test_a_click_with_no_movement_left_does_not_end_the_day(mod):
     desk.wait(2)
     desk.click(*desk.screen_point(goal))
     assert (desk.commands, here(), resource(Today).day) == ([WalkTo(goal)], stop, 1)
-    assert "You can walk no further today. End the day when you are ready." in notices().passing
+    assert "You can walk no further today. End the day when you are ready." in notices().short_lived
     desk.press("Space")
     desk.wait(2)
     desk.click(*desk.screen_point(goal))

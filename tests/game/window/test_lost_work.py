@@ -13,9 +13,9 @@ import pytest
 from components import HexPos, Home, NewGame, PassTurn, Settings, Turn
 from components.expedition import EndDay
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, PlaceSite, Redo, Undo
-from components.ui.menu import PlayMap
-from components.ui.raw_input import PointerMoved
+from components.ui.input import PointerMoved
 from components.ui.view_state import Playback
+from components.ui.widgets import PlayMap
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.save_file import serialize_save
@@ -193,7 +193,7 @@ def test_a_failing_display_is_dropped_and_named_and_all_else_goes_on(window, mod
     folder = mod(f"{PRELUDE}def build(app):\n    {sound}\n    {broken}", "m/plugin.py").parent
     stage = Stage(window, mods=[folder], first=NewGame("sandbox", "3"))
     stage.do(PointerMoved(*stage.point_of(resource(Home).pos)), dt=0.01)
-    assert any(named in text and "switched off" in text for text in notices().passing)
+    assert any(named in text and "switched off" in text for text in notices().short_lived)
     stage.press("G", "Ctrl+S")
     assert PassTurn() in stage.actions
     eventually(lambda: stage.do() or list_saves(), "the save")

@@ -10,9 +10,8 @@ from components import Back, Camera, HexPos, Home, Layout, Menu, NewGame, Open, 
 from components.expedition import Camp, Plant, RunEnded, Today, WalkTo
 from components.expedition.view_state import HintState, LookAt, PickClass, PickDifficulty
 from components.sandbox import PickPaletteEntry
-from components.ui.bindings import KEY_NAMES
-from components.ui.menu import ChangeSetting, RebindKey
-from components.ui.raw_input import (
+from components.ui.input import (
+    KEY_NAMES,
     ButtonDown,
     ButtonUp,
     FocusLost,
@@ -26,6 +25,7 @@ from components.ui.raw_input import (
     TextTyped,
 )
 from components.ui.settings import parse_color
+from components.ui.widgets import ChangeSetting, RebindKey
 from game.mods.loading import load_mods
 from game.saves.save_file import previous_save_path
 from game.saves.slots import list_saves
@@ -219,7 +219,7 @@ def test_a_mod_that_gained_code_since_it_was_switched_on_does_not_run(window, mo
     mod('mods = ["later"]', "home/settings.toml")
     mod("raise SystemError\ndef build(app): pass", "home/mods/later/plugin.py")
     Stage(window, first=RUN)
-    assert "holds code now" in " ".join(notices().passing)
+    assert "holds code now" in " ".join(notices().short_lived)
 
 
 def test_a_click_on_the_minimap_pans_there(window):

@@ -22,7 +22,7 @@ from components import (
     UserError,
 )
 from components.messages import ReloadRules
-from components.ui.raw_input import PointerMoved
+from components.ui.input import PointerMoved
 from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay

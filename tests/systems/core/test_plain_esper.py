@@ -35,7 +35,7 @@ from components import (
 from components.actors import Explorer, Vision
 from components.messages import ReloadRules
 from components.sandbox import GrowFrontier, Redo, Undo
-from components.ui.raw_input import PointerLeft
+from components.ui.input import PointerLeft
 from game import Game
 from game.mods.loading import load_mods
 from game.saves.packing import pack

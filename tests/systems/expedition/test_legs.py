@@ -7,7 +7,7 @@ from components import Ending, Fog, Health, HexPos, NewGame, Open, Seed, Site, T
 from components.actors import Traits
 from components.expedition import BeaconRule, BoonRule, EndDay, Guardian, RunEnded, TakeBoon, Today, Vein, WalkTo
 from components.expedition.view_state import PickRecord, PickWorld
-from components.ui.raw_input import TextTyped
+from components.ui.input import TextTyped
 from game import Game
 from game.window.settings_file import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at

@@ -7,16 +7,7 @@ import pytest
 from components import FURTHEST_ZOOM, Camera, HexPos, Home, Hover, Layout, Rect
 from components.sandbox import Grow, GrowFrontier, Undo
 from components.ui.camera import NEAREST_ZOOM
-from components.ui.raw_input import (
-    ButtonDown,
-    ButtonUp,
-    FocusLost,
-    KeyDown,
-    PointerLeft,
-    PointerMoved,
-    Resized,
-    Scrolled,
-)
+from components.ui.input import ButtonDown, ButtonUp, FocusLost, KeyDown, PointerLeft, PointerMoved, Resized, Scrolled
 from components.ui.view_state import Hotspot, Hotspots
 from systems import resource
 from systems.debug import diagrams

@@ -6,10 +6,9 @@ from components import Back, Controls, HexPos, Menu, NewGame, Rect
 from components.expedition import Camp, Choose, WalkTo
 from components.expedition.view_state import RollReveal
 from components.sandbox import Redo, Undo
-from components.ui.bindings import Bindings
-from components.ui.menu import RebindKey
-from components.ui.raw_input import KeyDown, RawInput
+from components.ui.input import Bindings, KeyDown, RawInput
 from components.ui.view_state import Hotspot, Hotspots
+from components.ui.widgets import RebindKey
 from game.window.settings_file import load_settings
 from systems import resource
 from systems.core.messages import MessageQueue
@@ -85,7 +84,9 @@ def test_the_keys_page_offers_every_key_and_scrolls_with_the_players_own_key(win
         stage.press("N")
         offered |= actions_on_screen()
     bindings = resource(Bindings)
-    wanted = {RebindKey(binding.name) for binding in (*bindings.elsewhere, *bindings.by_name.values()) if binding.keys}
+    wanted = {
+        RebindKey(binding.name) for binding in (*bindings.of_other_modes, *bindings.by_name.values()) if binding.keys
+    }
     assert wanted <= offered
 
 

@@ -8,7 +8,7 @@ from PIL.ImageFont import FreeTypeFont
 from components import Camera, HexPos, Home, NewGame
 from components.expedition import AllStrike, EndDay, WalkTo
 from components.sandbox import Grow, GrowFrontier, Paint, Undo
-from components.ui.raw_input import PointerMoved
+from components.ui.input import PointerMoved
 from systems import request_tiles, resource, tell
 from systems.expedition import here
 from systems.expedition.view import preview

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from components import Camera, HexPos, Layout, River, Road, Site, States, UserError
 from components.messages import LayTiles
 from components.sandbox import Paint
-from components.ui.raw_input import PointerLeft
+from components.ui.input import PointerLeft
 from game.maps.map_array import ground_picture
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings

@@ -9,7 +9,7 @@ import pytest
 from components import Animate, Camera, Decal, HexPos, Home, Hover, PassTurn
 from components.expedition import Act, Plant
 from components.sandbox import GrowFrontier, Paint
-from components.ui.raw_input import PointerMoved, Scrolled
+from components.ui.input import PointerMoved, Scrolled
 from components.ui.view_state import Notices
 from game.storage.toml_files import load_theme
 from systems import emit, resource, terrain_at
@@ -134,7 +134,7 @@ def test_a_mods_change_and_move_get_their_animations_and_sounds_from_toml(window
     assert "hit" in heard
     emit(Animate("glittre", here()))
     desk.do()
-    assert 'Did you mean "glitter"?' in " ".join(resource(Notices).passing)
+    assert 'Did you mean "glitter"?' in " ".join(resource(Notices).short_lived)
 
 
 def test_a_zoom_stretches_the_last_picture_and_is_sharp_as_soon_as_it_stops(window, monkeypatch):

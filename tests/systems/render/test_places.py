@@ -26,7 +26,7 @@ from components import (
     Tint,
 )
 from components.messages import LayTiles
-from components.ui.raw_input import PointerMoved
+from components.ui.input import PointerMoved
 from components.ui.view_state import Notices
 from systems import drawn_at, emit, resource, set_resource
 from tests.support.desk import Desk, to_screen
@@ -131,7 +131,7 @@ def test_a_marker_glides_at_its_speed_and_a_misspelt_prop_is_pointed_out(stage):
     esper.add_component(unit, HexPos(1, 0))
     stage.host.frame(0.25)
     assert drawn_at(unit) == pytest.approx(resource(Layout).to_pixels(0.25, 0))
-    assert 'Did you mean "scout"' in " ".join(resource(Notices).passing)
+    assert 'Did you mean "scout"' in " ".join(resource(Notices).short_lived)
 
 
 def test_floating_text_rises_and_goes_and_tells_nothing_of_what_is_out_of_sight(stage):
@@ -202,7 +202,7 @@ def test_a_sound_that_cannot_play_is_named_and_the_game_goes_on(window, mod, hex
     for name in ("bell", "song", "bel"):
         emit(Sound(name))
     stage.do()
-    told, checked = " ".join(resource(Notices).passing), hexfarer("check", folder)
+    told, checked = " ".join(resource(Notices).short_lived), hexfarer("check", folder)
     assert 'Did you mean "bell"' in told and checked.code == 0
     for text in (told, checked.out):
         assert "bell.wav: is damaged" in text and "song.flac: is longer than 60 seconds" in text

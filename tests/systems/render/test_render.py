@@ -6,7 +6,7 @@ from PIL import Image
 
 from components import FURTHEST_ZOOM, Camera, HexPos, Home
 from components.sandbox import GrowFrontier, Paint
-from components.ui.raw_input import PointerLeft
+from components.ui.input import PointerLeft
 from components.ui.view_state import Hotspots
 from systems import resource
 from tests.support.desk import VIEW, Desk

@@ -8,7 +8,7 @@ import pytest
 from components import HexPos, Home, Menu, NewGame, Road, Site
 from components.features import MAX_NAME_LENGTH
 from components.sandbox import History, KeepName, LayRoad, NameSite, Paint, PlaceSite, Redo, ToolSelection, Undo
-from components.ui.raw_input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
+from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, TextTyped
 from game import Game
 from game.cli.replay_command import replay
 from game.maps.map_files import read_map

@@ -21,7 +21,7 @@ from components.sandbox import (
     ToolSelection,
     Undo,
 )
-from components.ui.raw_input import KeyDown
+from components.ui.input import KeyDown
 from game import Game
 from game.mods.loading import load_mods
 from systems import Tiles, resource, rules, terrain_at, tile_at

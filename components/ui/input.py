@@ -1,13 +1,111 @@
-"""Key bindings. Keys are named by strings, such as "Ctrl+Z", so that code can bind a key without importing arcade."""
+"""The window's input events, and the key bindings that give them a meaning.
+
+Both are plain data, and keys are named by strings such as "Ctrl+Z", so that input code and its tests need no arcade.
+Positions are in the window's logical pixels, measured from its bottom left.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from string import ascii_uppercase, digits
+from typing import Literal
 
 from components.errors import UserError, suggestion
 from components.grid import Corner, Edge, HexPos
 from components.messages import Command
-from components.ui.menu import Open
+from components.ui.widgets import Open
+
+MouseButton = Literal["Click", "RightClick", "MiddleClick"]
+
+
+@dataclass(frozen=True)
+class PointerMoved:
+    """The mouse pointer has moved to (x, y)."""
+
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class PointerLeft:
+    """The mouse pointer has left the window."""
+
+
+@dataclass(frozen=True)
+class ButtonDown:
+    """A mouse button was pressed at (x, y)."""
+
+    x: float
+    y: float
+    button: MouseButton = "Click"
+
+
+@dataclass(frozen=True)
+class ButtonUp:
+    """A mouse button was released at (x, y)."""
+
+    x: float
+    y: float
+    button: MouseButton = "Click"
+
+
+@dataclass(frozen=True)
+class Scrolled:
+    """The mouse wheel was turned by `notches` while the pointer was at (x, y)."""
+
+    x: float
+    y: float
+    notches: float
+
+
+@dataclass(frozen=True)
+class KeyDown:
+    """A key was pressed. `key` is its name in the player's layout, and `place` its name on a US keyboard."""
+
+    key: str
+    ctrl: bool = False
+    shift: bool = False
+    place: str | None = None
+
+
+@dataclass(frozen=True)
+class KeyUp:
+    """A key was released."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class TextTyped:
+    """The keyboard has produced these characters, which a text field may take."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class FocusLost:
+    """The window has lost the keyboard focus, so it will not hear when held keys are released."""
+
+
+@dataclass(frozen=True)
+class Resized:
+    """The window has a new size in logical pixels: the framebuffer's size over `pixel_ratio`, so not always whole."""
+
+    width: float
+    height: float
+    pixel_ratio: float = 1
+
+
+MouseEvent = PointerMoved | PointerLeft | ButtonDown | ButtonUp | Scrolled
+KeyEvent = KeyDown | KeyUp | TextTyped
+RawEvent = MouseEvent | KeyEvent | FocusLost | Resized
+
+
+@dataclass
+class RawInput:
+    """A resource that queues input events. The window fills it, and the input system empties it in each frame."""
+
+    events: list[RawEvent] = field(default_factory=list)
+
 
 KEY_NAMES = (
     *ascii_uppercase,
@@ -62,7 +160,7 @@ class Bindings:
     by_name: dict[str, Binding] = field(default_factory=dict)
     chosen: dict[str, str] = field(default_factory=dict)
     """The keys that the player has chosen, separated by spaces, by the name of the binding."""
-    elsewhere: list[Binding] = field(default_factory=list)
+    of_other_modes: list[Binding] = field(default_factory=list)
     """The bindings of the other game modes, which the page of keys lists too."""
 
     def keys_of(self, binding: Binding) -> tuple[str, ...]:
@@ -87,7 +185,7 @@ class Bindings:
                 return binding
         return None
 
-    def rival(self, name: str, key: str) -> Binding | None:
+    def conflicting_binding(self, name: str, key: str) -> Binding | None:
         """Returns the other binding that would lose `key` if the named binding got it, if there is one."""
         holder = self.for_key(key, self._is_for_panels(name))
         return holder if holder and holder.name != name else None
@@ -102,7 +200,7 @@ class Bindings:
             if self._is_for_panels(other) == self._is_for_panels(name):
                 chosen[other] = " ".join(kept for kept in keys.split() if kept != key)
         mouse_buttons = []
-        for binding in (*self.elsewhere, *self.by_name.values()):
+        for binding in (*self.of_other_modes, *self.by_name.values()):
             if binding.name == name:
                 mouse_buttons += [default for default in binding.keys if "Click" in default]
         new_keys = dict.fromkeys([*mouse_buttons, key])
