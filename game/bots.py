@@ -15,7 +15,7 @@ _MAX_TICKS = 20_000
 
 
 def run_bot(bot: Bot, play: Callable[..., None], max_requests: int | None) -> Ending | None:
-    """Asks the bot for commands and passes them to `play`, until the game ends. Returns None if it did not end."""
+    """Passes the bot's commands to `play`. Returns the game's Ending, or None if the requests run out before it."""
     is_real_time = bool(resource(PlayRegistry).tick_rates)
     draws = try_resource(BotDraws) or BotDraws()
     set_resource(draws)

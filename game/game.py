@@ -23,7 +23,7 @@ from components.ui.view_state import Playback
 from game.bots import new_bot, run_bot
 from game.maps.text_map import format_text_map, parse_text_map
 from game.mods.loading import LoadedMods, ModList, read_rules, set_up_mods
-from game.mods.media import find_sounds
+from game.mods.media import find_sounds, load_theme
 from game.mods.mod_code import ModError, blame_mods, raise_if_from_mod
 from game.saves.command_log import CommandLog
 from game.saves.encoding import DecodeError, Decoder, Encoder
@@ -33,9 +33,7 @@ from game.saves.save_file import ReplayOrigin, SavedState, SaveFile, SaveSummary
 from game.saves.saved_rules import decoder_for, describe_changes_since_save, has_changed_since_save, load_mods_of_save
 from game.saves.slots import SaveSlot, current_caption
 from game.saves.snapshot import restore_world, snapshot_world
-from game.seeds import normalize_seed
-from game.spec import EDITOR_MODE, HEXFARER, GameSpec, set_current_spec
-from game.storage.toml_files import load_theme
+from game.spec import EDITOR_MODE, HEXFARER, GameSpec, normalize_seed, set_current_spec
 from systems import has_resource, resource, rules, send, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.core.messages import MessageQueue
@@ -236,7 +234,7 @@ class Game:
         each answer.
 
             with Game(seed=1, spec=SPEC) as game:
-                assert game.play_bot("planner").cause == "won"
+                assert game.play_bot("greedy").cause == "won"
         """
         self.activate()
         with blame_mods(self.loaded_mods.mods):
@@ -352,7 +350,7 @@ class Game:
     def can_snapshot(self) -> bool:
         """For the engine's own use. Returns whether a save taken right now would lose nothing.
 
-        A save can hold queued commands and waiting beats, but it cannot hold events.
+        A save can hold queued commands and each waiting `Beat` of a saved class, but it cannot hold other events.
         """
         queue = resource(MessageQueue)
         beats_can_be_saved = all(is_dataclass(beat) and type(beat) in self._encoder.names for beat in queue.beats)

@@ -1,17 +1,21 @@
 """The description of a game that is built on the engine.
 
-This module must import nothing slow, because --help needs it.
+The standard forms of a mode's id and of a world's seed are here too. This module must import nothing slow, because
+--help needs it.
 """
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from random import randrange
+from unicodedata import normalize
 
 # Every game has these two modes.
 EDITOR_MODE = "sandbox"
 TITLE_MODE = "title"
 # Modes and commands must match this pattern, because they become parts of the names of saves and folders.
 SAFE_NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"
+_RANDOM_SEED_LIMIT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -45,12 +49,10 @@ class GameSpec:
     package: str | None = None
     """The name of the Python package that holds the game. The package is loaded like a mod that is always on.
 
-    - One Python file at its top defines `build(app)`. Tests and mods import the package's classes as usual, and each
-      of its dataclasses can be saved.
-    - Its TOML files and pictures are the game's rules. They are applied over the base terrains, sites and pictures.
-    - `theme.toml` overrides the default theme, key by key.
-    - `sounds/` holds its sounds.
-    - `mods/` holds the mods that come with the game, which its Mods page lists.
+    One Python file at the top of the package defines `build(app)`. Tests and mods import the package's classes as
+    usual, and each of its dataclasses can be saved. The package's TOML files and pictures are the game's rules, which
+    are applied over the base terrains, sites and pictures. Its `theme.toml` overrides the default theme, key by key.
+    Its folder `sounds/` holds the game's sounds, and its folder `mods/` holds the mods that come with the game.
     """
 
     tagline: str = ""
@@ -103,3 +105,29 @@ def current_spec() -> GameSpec:
 def set_current_spec(spec: GameSpec) -> None:
     global _current_spec
     _current_spec = spec
+
+
+def normalize_seed(seed: int | str) -> str:
+    """Returns a seed as text. All spellings of a number give the same seed, as do both ways of typing an accent.
+
+    >>> [normalize_seed(seed) for seed in (7, "007", "+7", "-0", "moor")]
+    ['7', '7', '7', '0', 'moor']
+    """
+    number = re.fullmatch(r"\s*([-+]?)0*([0-9]+)\s*", str(seed))
+    if number:
+        sign, digits = number.groups()
+        return f"-{digits}" if sign == "-" and digits != "0" else digits
+    # A command-line argument that is not valid UTF-8 contains surrogates, which could not be saved.
+    return normalize("NFC", str(seed).encode(errors="backslashreplace").decode())
+
+
+def seed_or_random(seed: str | None) -> str:
+    return normalize_seed(randrange(_RANDOM_SEED_LIMIT) if seed is None else seed)
+
+
+def parse_typed_seed(text: str) -> str:
+    """Returns the seed that a person typed, without the spaces around it. A blank text gives a random seed.
+
+    Do not use this for the seed of a save or a map, which must keep its spaces in order to keep its world.
+    """
+    return seed_or_random(text.strip() or None)

@@ -22,7 +22,7 @@ from components.ui.settings import Settings
 from components.ui.widgets import NewGame
 from game import Game
 from game.bots import new_bot
-from game.storage.files import user_folder
+from game.storage import user_folder
 from game.window.dialogs import LoadGame
 from systems import has_resource, resource, rules, set_resource, surface, words_at
 from systems.core.messages import MessageQueue

@@ -16,8 +16,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from game.seeds import parse_typed_seed
-from game.spec import EDITOR_MODE, HEXFARER, GameSpec, current_spec, set_current_spec
+from game.spec import EDITOR_MODE, HEXFARER, GameSpec, current_spec, parse_typed_seed, set_current_spec
 from game.terminal import say, warn
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
@@ -143,11 +142,12 @@ def play(
         return
     if sandbox and mode:
         raise UserError("The sandbox is a mode of its own, so --sandbox takes no --mode.")
-    from game.cli.play_command import play
+
+    from game.window.host import play_in_window
 
     choices = {"orientation": orientation, "picker": picker}
     setting_overrides = {key: choice.value for key, choice in choices.items() if choice}
-    play(seed, mods or [], EDITOR_MODE if sandbox else mode, save, map_file, setting_overrides, verbose)
+    play_in_window(seed, mods or [], EDITOR_MODE if sandbox else mode, save, map_file, setting_overrides, verbose)
 
 
 def _installed_version(package: str) -> str:

@@ -8,10 +8,10 @@ from components import Start
 from components.errors import UserError, quoted
 from components.rules import Rules
 from game.game import Game
-from game.mods.errors import RulesError, RulesProblem, format_key
 from game.mods.loading import LoadedMods, load_mods, read_rules, set_up_mods
-from game.mods.media import sound_errors
+from game.mods.media import load_theme, sound_errors
 from game.mods.mod_code import ModError, blame_mods
+from game.mods.rules_files import RulesError, RulesProblem
 from game.mods.rules_warnings import find_warnings
 from game.mods.survey import (
     MAX_FALLBACK_SHARE,
@@ -35,8 +35,8 @@ from game.mods.unreachable import (
 )
 from game.saves.save_file import ReplayOrigin
 from game.spec import EDITOR_MODE, TITLE_MODE
-from game.storage.toml_files import load_theme
 from game.terminal import count_of, say
+from game.toml_files import format_key
 from game.window.host import WINDOW_PLUGINS
 from systems.core.schedule import PHASES
 from systems.generation.endless import EndlessWorld

@@ -24,10 +24,10 @@ from game.maps.poster_layout import choose_hex_size
 from game.mods.loading import load_mods
 from game.mods.mod_code import blame_mods
 from game.mods.rules_warnings import startup_warnings
-from game.seeds import seed_or_random
-from game.storage.files import FileError
+from game.spec import seed_or_random
+from game.storage import FileError
 from game.terminal import count_of, say, warn, with_progress, without_progress
-from game.window.settings_file import load_settings_or_defaults
+from game.toml_files import load_settings_or_defaults
 from systems.generation.endless import EndlessWorld
 
 _DEFAULT_RADIUS = 40

@@ -10,7 +10,6 @@ import numpy as np
 from components import Command
 from components.errors import UserError
 from game.game import Game
-from game.mods.errors import format_key
 from game.mods.loading import LoadedMods
 from game.saves.command_log import logged_commands
 from game.saves.encoding import DecodeError, saved_type_name
@@ -19,6 +18,7 @@ from game.saves.packing import Json, pack, unpack
 from game.saves.save_file import ReplayOrigin, SavedState, SaveFile, read_save
 from game.saves.saved_rules import changed_keys, decoder_for, load_mods_of_save, with_saved_rules
 from game.terminal import count_of, say
+from game.toml_files import format_key
 
 _MAX_DIFFERENCES_SHOWN = 20
 _EXCERPT_LENGTH = 100

@@ -1,4 +1,7 @@
-"""`hexfarer new-mod` and `hexfarer new-game`: write a folder to start from, either completely or not at all."""
+"""`hexfarer new-mod` and `hexfarer new-game`: write a folder to start from, either completely or not at all.
+
+The mod loader is imported lazily, because it imports the whole engine, which `new-game` does not need.
+"""
 
 import json
 import keyword
@@ -15,12 +18,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from components.errors import UserError, quoted, suggestion
-from game.maps.tiled.art_mod import make_art_mod
-from game.mods.loading import load_mods
 from game.mods.mod import Mod, bundled_mods_folder, game_package_mod, list_folder, mod_at
-from game.mods.reference import json_schema
 from game.spec import HEXFARER, SAFE_NAME_PATTERN, current_spec
-from game.storage.files import ASSETS, FileError, make_folder, write_bytes
+from game.storage import ASSETS, FileError, make_folder, write_bytes
 from game.terminal import count_of, say, shell_command, warn
 
 _TEMPLATES = ASSETS / "templates"
@@ -82,6 +82,9 @@ def _copy_bundled_mod(folder: Path, name: str) -> None:
 
 
 def _write_mod_from_map(folder: Path, map_file: Path) -> None:
+    from game.maps.tiled.art_mod import make_art_mod
+    from game.mods.loading import load_mods
+
     mod = make_art_mod(map_file, _folder_name(folder), load_mods().rules)
     _write_mod(folder, mod.files | {"rules.toml": _SCHEMA_COMMENT.encode() + mod.files["rules.toml"]})
     for note in mod.notes:
@@ -93,6 +96,9 @@ def _write_mod_from_map(folder: Path, map_file: Path) -> None:
 
 def _write_mod(folder: Path, files: dict[str, bytes]) -> None:
     """Writes a mod's files and its JSON Schema. If the new mod does not load, the files are deleted again."""
+    from game.mods.loading import load_mods
+    from game.mods.reference import json_schema
+
     with _write_or_roll_back(folder, files):
         schema = json_schema(load_mods([folder]).app.schema)
         write_bytes(folder / _SCHEMA_FILE, json.dumps(schema, indent=2).encode())

@@ -27,9 +27,8 @@ from game.mods.loading import LoadedMods, load_mods, set_up_mods
 from game.mods.mod_code import source_location
 from game.mods.rules_warnings import startup_warnings
 from game.saves.save_file import ReplayOrigin
-from game.seeds import parse_typed_seed
-from game.spec import HEXFARER, GameSpec, set_current_spec
-from game.storage.files import make_folder
+from game.spec import HEXFARER, GameSpec, parse_typed_seed, set_current_spec
+from game.storage import make_folder
 from game.terminal import say, warn, with_progress
 from systems import inbox, resource, rules, try_resource
 from systems.core.registries import PlayRegistry
@@ -71,7 +70,10 @@ class GameResult:
 
 
 class TallySystem(esper.Processor):
-    """Counts the events of each `event_type` that was given to `app.add_tally`. It runs only in simulated games."""
+    """Counts how often each entry of the rules makes a difference. The system runs only in simulated games.
+
+    Reads each `event_type` that was given to `app.add_tally`.
+    """
 
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, str]] = Counter()

@@ -13,7 +13,7 @@ from components.features import sanitize_name
 from game.maps.map_array import MapArray, ProgressBar
 from game.maps.map_reader import MAX_MAP_BYTES, MAX_MAP_TILES, MapReader
 from game.maps.notation import format_id, format_rivers, format_road, format_states, format_terrain
-from game.storage.files import read_text
+from game.storage import read_text
 
 _REQUIRED_COLUMNS = ("q", "r", "terrain")
 _COLUMNS = (*_REQUIRED_COLUMNS, "site", "river", "mark", "name", "road", "state")

@@ -11,7 +11,7 @@ from game.maps.map_reader import MAX_MAP_BYTES, MapReader
 from game.maps.png_map import write_png
 from game.maps.tiled.tiled_export import write_tiled
 from game.maps.tiled.tiled_import import read_tiled
-from game.storage.files import FileError, atomic_write, file_stamp
+from game.storage import FileError, atomic_write, file_stamp
 from systems.view.media import Pictures
 
 _READABLE_SUFFIXES = (".tmx", ".tmj", ".json", ".csv")

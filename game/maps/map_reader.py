@@ -29,7 +29,7 @@ from game.maps.notation import (
     parse_road,
 )
 from game.spec import current_spec
-from game.storage.files import FileError
+from game.storage import FileError
 
 # A file may hold as many tiles as the largest export. A game takes fewer, because each of its tiles is an entity.
 MAX_MAP_TILES = MAX_MAP_WIDTH**2

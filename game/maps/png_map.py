@@ -13,7 +13,7 @@ from components.features import sanitize_name
 from components.grid import Layout, Orientation, Point, TablePicker
 from components.ui.settings import Theme, parse_color
 from game.maps.map_array import MapArray, ProgressBar, ground_picture
-from game.storage.toml_files import load_theme
+from game.mods.media import load_theme
 from systems.view.media import Pictures, font_for, load_font
 
 # Each pair is a hex's size in pixels, from corner to corner and from edge to edge. These sizes give nearly regular

@@ -32,10 +32,10 @@ from components.rules.schema import Schema
 from components.ui.settings import Theme
 from game.maps.map_array import MapArray, ProgressBar
 from game.maps.poster_layout import MIN_HEX_FOR_NAMES, LegendHex, PixelRect, PosterLayout, choose_hex_size
+from game.mods.media import load_theme
 from game.plugins import Offscreen
 from game.spec import current_spec, set_current_spec
-from game.storage.files import atomic_write
-from game.storage.toml_files import load_theme
+from game.storage import atomic_write
 from systems import add_tile, resource
 from systems.core.messages import MessageQueue
 from systems.core.resources import Cache

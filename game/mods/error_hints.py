@@ -1,4 +1,4 @@
-"""Words the validation errors of the merged rules, and adds a hint wherever following it would fix the error."""
+"""Explains the validation errors of the merged rules, and adds a hint wherever following it would fix the error."""
 
 import json
 import re
@@ -15,12 +15,12 @@ from components.errors import closest_match, quoted, suggestion
 from components.rules import Document, Rules, Table
 from components.rules.schema import annotations_of
 from components.rules.values import STAT, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
-from game.mods.errors import KeyPath, RulesProblem, describe_error, format_key, split_at_commas
 from game.mods.media import PictureLoader
 from game.mods.merging import MergedRules
 from game.mods.mod import installed_mods
 from game.mods.mod_code import guess_declared_names
-from game.mods.rules_files import ParsedMod, read_mod
+from game.mods.rules_files import ParsedMod, RulesProblem, read_mod
+from game.toml_files import KeyPath, describe_error, format_key, split_at_commas
 from systems import App
 
 _MAX_TABLES_IN_HINT = 3

@@ -17,12 +17,11 @@ from pydantic import BaseModel, ConfigDict
 from components.errors import UserError, suggestion
 from components.rules import Rules
 from components.rules.schema import Schema, redirect_shadowed_keys
-from game.mods.errors import RulesError, RulesProblem
 from game.mods.media import PictureLoader, map_picture_names
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, Mod, find_mod, game_package_mod, installed_mods
 from game.mods.mod_code import build_mod, code_fingerprint, find_entry_file
-from game.mods.rules_files import ModHeader, ParsedMod, RulesFile, read_in_order, read_mod
+from game.mods.rules_files import ModHeader, ParsedMod, RulesError, RulesFile, RulesProblem, read_in_order, read_mod
 from game.mods.validation import validate_rules
 from game.plugins import KERNEL_PLUGINS, OPTIONAL_PLUGINS, PLAY_PLUGINS, VIEW_PLUGINS
 from game.spec import EDITOR_MODE, TITLE_MODE, GameSpec, current_spec

@@ -1,4 +1,4 @@
-"""Finds and reads the pictures and sounds of mods.
+"""Finds and reads the pictures and sounds of mods, and the theme of the current game.
 
 In the merged rules every picture has a *qualified name*, "mod:path", which says whose file it is.
 """
@@ -12,14 +12,18 @@ from posixpath import normpath
 from typing import Any
 from unicodedata import normalize
 
+from pydantic import ValidationError
+
 from components.errors import UserError, closest_match, quoted
 from components.rules import Rules
 from components.rules.land_rules import MAX_OVERHANG
-from game.mods.errors import RulesProblem
+from components.ui.settings import Theme
 from game.mods.merging import MergedRules
 from game.mods.mod import BASE_MOD, MAX_FILES_IN_MOD, SOUND_SUFFIXES, Mod, installed_mods, list_folder
-from game.storage.files import ASSETS, FileError, open_picture
-from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, upright_rgba
+from game.mods.rules_files import RulesProblem
+from game.storage import ASSETS, FileError, game_folder, open_picture
+from game.toml_files import read_toml
+from systems.view.media import MAX_SOUND_BYTES, Pictures, SoundFile, Sounds, load_font, upright_rgba
 
 MAX_PICTURE_SIDE = 2048
 _MAX_PICTURE_BYTES = 16_000_000
@@ -27,6 +31,7 @@ _PICTURE_KEYS = ("picture", "pictures")
 _PICTURE_FORMATS = ("PNG", "JPEG", "WebP")
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _BASE_SOUNDS = Mod("base", ASSETS / "sounds")
+_THEME_FILE = "theme.toml"
 
 
 @dataclass
@@ -200,3 +205,37 @@ def _sound_files(mods: Sequence[Mod]) -> Iterator[SoundFile]:
         for path in mod.files(SOUND_SUFFIXES):
             if path.parent.name.lower() == "sounds" and mod.has_file(path):
                 yield SoundFile(str(path), partial(mod.read, path, MAX_SOUND_BYTES))
+
+
+def load_theme() -> Theme:
+    """Returns the interface's theme: the default theme.toml, overridden by the current game's own if it has one."""
+    defaults = read_toml(ASSETS / _THEME_FILE)
+    path = game_folder() / _THEME_FILE
+    if path.parent == ASSETS or not path.exists():
+        return Theme.model_validate(defaults)
+    try:
+        theme = Theme.model_validate(_deep_merge(defaults, read_toml(path)))
+    except ValidationError as error:
+        causes = (f"{'.'.join(map(str, details['loc']))}: {details['msg']}." for details in error.errors())
+        raise FileError(path, " ".join(causes).replace("Value error, ", "")) from None
+    _resolve_fonts(theme, path)
+    return theme
+
+
+def _resolve_fonts(theme: Theme, theme_path: Path) -> None:
+    """Turns each font's file name into a path in the theme's folder, and checks that every font loads."""
+    for name, style in theme.text.items():
+        is_file_name = "." in style.font
+        if is_file_name:
+            theme.text[name] = style.model_copy(update={"font": str(theme_path.parent / style.font)})
+        try:
+            load_font(theme.text[name].font, style.size)
+        except OSError:
+            cause = f'"{style.font}" is neither a font file in this folder nor a name such as "Vollkorn-Bold"'
+            raise FileError(theme_path, f"text.{name}.font: {cause}") from None
+
+
+def _deep_merge(default: Any, override: Any) -> Any:
+    if not (isinstance(default, dict) and isinstance(override, dict)):
+        return override
+    return default | {key: _deep_merge(default.get(key), value) for key, value in override.items()}

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from components.errors import quoted, suggestion
 from components.rules import Document
-from game.mods.errors import KeyPath, RulesProblem, format_key
-from game.mods.rules_files import ParsedMod, RulesFile
+from game.mods.rules_files import ParsedMod, RulesFile, RulesProblem
+from game.toml_files import KeyPath, format_key
 
 
 class Override(NamedTuple):
@@ -35,7 +35,7 @@ class RemovedAddition(NamedTuple):
 class MergedRules:
     """The rules of the base game and all mods as one document, with a record of which file set each key."""
 
-    # Returns the upgrade step for a key that the base game no longer has, given as dotted text.
+    # This function takes a dotted key that the base game no longer has, and returns advice on upgrading the mod.
     upgrade_advice: Callable[[str], str | None]
     # When mods are merged over a save's rules, it is not an error to remove or replace something that is missing.
     is_over_save: bool

@@ -20,7 +20,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from components.errors import UserError, closest_match, quoted, suggestion
 from game.spec import current_spec
-from game.storage.files import ASSETS, FileError, file_stamp, game_folder, read_bytes, user_folder
+from game.storage import ASSETS, FileError, file_stamp, game_folder, read_bytes, user_folder
 
 MAX_FILES_IN_MOD = 2000
 SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")

@@ -21,7 +21,7 @@ from components.errors import UserError
 from components.rules import Rules
 from game.mods.mod import Mod, restore_zip_paths, unzip_to_temp_folder
 from game.spec import current_spec
-from game.storage.files import FileError
+from game.storage import FileError
 from systems import App, try_resource
 from systems.core.esper_internals import raw_switch_world
 from systems.core.hooks import BUILD_WORLD

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from components.errors import quoted
 from components.rules import ChangeRule, PlaceTest, Rules, SiteRule, Table
-from game.mods.errors import KeyPath, RulesProblem, format_key
 from game.mods.loading import LoadedMods
 from game.mods.merging import MergedRules
+from game.mods.rules_files import RulesProblem
+from game.toml_files import KeyPath, format_key
 from systems.terrain.land import join_with_or
 
 _NEIGHBOURS = 6

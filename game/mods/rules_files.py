@@ -1,4 +1,4 @@
-"""Parses the TOML files of mods, and sorts mods into loading order."""
+"""Parses the TOML files of mods, collects the problems in them, and sorts mods into loading order."""
 
 import os
 from collections.abc import Sequence
@@ -9,17 +9,41 @@ from unicodedata import normalize
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from components.errors import quoted, suggestion
+from components.errors import UserError, quoted, suggestion
 from components.rules import Document, Table, Text
-from game.mods.errors import RulesProblem, describe_error
 from game.mods.mod import BASE_MOD, Mod, installed_mods
 from game.spec import current_spec, validate_mode_id
-from game.storage.files import FileError
-from game.storage.toml_files import MAX_TOML_BYTES, parse_toml
+from game.storage import FileError
+from game.toml_files import MAX_TOML_BYTES, KeyPath, describe_error, format_key, parse_toml
 
+_MAX_PROBLEMS_SHOWN = 200
 _MAX_NESTING_DEPTH = 12
 # A float holds every whole number below this limit exactly.
 _MAX_EXACT_FLOAT = 2**53
+
+
+@dataclass(frozen=True)
+class RulesProblem:
+    """An error or a warning about a rules file. `key` is empty if the problem concerns the whole file."""
+
+    file: Path
+    key: KeyPath
+    message: str
+
+    def __str__(self) -> str:
+        parts = (str(self.file), format_key(self.key), self.message)
+        return ": ".join(filter(None, parts))
+
+
+class RulesError(UserError):
+    """Raised when the rules cannot be loaded. The message lists all the problems, one on each line."""
+
+    def __init__(self, problems: Sequence[RulesProblem]) -> None:
+        lines = [str(problem) for problem in problems[:_MAX_PROBLEMS_SHOWN]]
+        if len(problems) > _MAX_PROBLEMS_SHOWN:
+            lines.append(f"and {len(problems) - _MAX_PROBLEMS_SHOWN} more")
+        super().__init__("\n".join(lines))
+        self.problems = problems
 
 
 class ModHeader(Table):

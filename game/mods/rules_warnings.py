@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from components.errors import closest_match, quoted, suggestion
 from components.rules import Rules, StateRule
-from game.mods.errors import KeyPath, RulesProblem, format_key
 from game.mods.loading import LoadedMods
 from game.mods.media import find_sounds, list_pictures
 from game.mods.mod import BASE_MOD
 from game.mods.place_warnings import place_warnings
+from game.mods.rules_files import RulesProblem
 from game.mods.survey import fallback_warning
+from game.toml_files import KeyPath, format_key
 
 
 def startup_warnings(loaded: LoadedMods) -> list[str]:
@@ -245,7 +246,7 @@ def _no_effect_reasons(rules: Rules) -> dict[KeyPath, str]:
 
 
 def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
-    """Returns the items of the terrains' `becomes` tables that name a terrain which a child tile can never get."""
+    """Returns a reason for each item of a `becomes` table that cannot affect which terrain a new tile gets."""
     reasons: dict[KeyPath, str] = {}
     for name, terrain in rules.terrain.items():
         for other in terrain.becomes:
@@ -260,7 +261,7 @@ def _useless_becomes_reasons(rules: Rules) -> dict[KeyPath, str]:
 
 
 def _unused_entry_reasons(loaded: LoadedMods) -> dict[KeyPath, str]:
-    """Returns the climate fields and the props that no rule refers to."""
+    """Returns a reason for each climate field and each prop that no rule refers to."""
     # A mod's code may use any entry by name, so nothing can be called unused.
     if any(parsed.has_code for parsed in loaded.parsed_mods):
         return {}
@@ -358,9 +359,11 @@ def _empty_tables(loaded: LoadedMods) -> Iterator[RulesProblem]:
                     continue
                 # A heading with no keys under it, such as [terrain.grass], does not look like an attempt to clear it.
                 heading_length = 2 if spec.max_entries else 1
+                if len(key) <= heading_length:
+                    continue
                 filled_by = {origin.mod for other, origin in loaded.merged.origins.items() if other[:-1] == key}
                 filled_by_earlier_mods = filled_by - set(loaded.mods[index:])
-                if len(key) > heading_length and filled_by_earlier_mods:
+                if filled_by_earlier_mods:
                     advice = f"Use mod.replaces = [{quoted(format_key(key))}]."
                     yield RulesProblem(file.path, key, f"tables merge, so this changes nothing. {advice}")
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from components import HexPos, River, Road, Site
 from components.rules import Rules, WorldRule
-from game.mods.errors import format_key
 from game.spec import current_spec
+from game.toml_files import format_key
 from systems.core.registries import GenerationPasses
 from systems.generation.endless import EndlessWorld, grow_block
 from systems.generation.growth import GrowthModel
@@ -63,13 +63,16 @@ def sampled_block_corners(rules: Rules, max_count: int, side: int) -> list[HexPo
         coordinates = rng.integers(-_ENDLESS_SAMPLE_RANGE, _ENDLESS_SAMPLE_RANGE, (max_count, 2))
         return [HexPos(q, r) for q, r in coordinates.tolist()]
     area_corner, (width, height) = area.box
-    grid = list(product(_block_starts(area_corner.q, width, side), _block_starts(area_corner.r, height, side)))
+    q_starts = _block_starts(area_corner.q, width, side)
+    r_starts = _block_starts(area_corner.r, height, side)
     offsets = np.arange(side)
     corners: list[HexPos] = []
-    for index in rng.permutation(len(grid)):
+    # A large area has millions of blocks, so their numbers are shuffled and their corners are never listed.
+    for block_number in rng.permutation(len(q_starts) * len(r_starts)):
         if len(corners) == max_count:
             break
-        q, r = grid[index]
+        q_index, r_index = divmod(block_number, len(r_starts))
+        q, r = q_starts[q_index], r_starts[r_index]
         if area.holds(offsets[:, None] + q, offsets + r).any():
             corners.append(HexPos(q, r))
     return corners

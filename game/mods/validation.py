@@ -16,11 +16,12 @@ from components.rules import Document, Rules
 from components.rules.schema import Schema
 from components.rules.values import MOD_ONLY_ERROR, TERRAIN_KEY, TERRAIN_OR_TAG, WORD
 from game.mods.error_hints import ErrorExplainer
-from game.mods.errors import PYDANTIC_KEY_MARKER, KeyPath, RulesError, RulesProblem, format_key
 from game.mods.media import PictureLoader
 from game.mods.merging import MergedRules
 from game.mods.mod import Mod
 from game.mods.mod_code import guess_declared_names
+from game.mods.rules_files import RulesError, RulesProblem
+from game.toml_files import PYDANTIC_KEY_MARKER, KeyPath, format_key
 from systems import App
 from systems.generation import site_pass
 
@@ -28,8 +29,8 @@ _MAX_SITE_REACH = 120
 
 
 @dataclass
-class _SortedErrors:
-    """Validation errors, sorted by what is done about them. An error that is in no list is tolerated."""
+class _ClassifiedErrors:
+    """Validation errors, grouped by what is done about them. An error that is in no list is tolerated."""
 
     to_report: list[ErrorDetails] = field(default_factory=list)
     # These errors may concern keys that are declared by code which was not run.
@@ -47,13 +48,13 @@ def validate_rules(
     that file.
     """
     explainer = ErrorExplainer(merged, app, pictures)
-    unsorted = explainer.errors_in(merged.document)
-    errors = _sort_errors(unsorted, merged, app.schema, is_incomplete, skipped)
-    if any(error["type"] == "unknown_name" for error in unsorted):
+    all_errors = explainer.errors_in(merged.document)
+    errors = _classify_errors(all_errors, merged, app.schema, is_incomplete, skipped)
+    if any(error["type"] == "unknown_name" for error in all_errors):
         # An unknown name may belong to an entry that a plugin derives from the rest of the rules.
         with suppress(ValidationError):
             explainer.add_derived_names(Rules(app.schema, _without_keys(merged.document, errors.keys_to_drop)))
-            errors = _sort_errors(explainer.errors_in(merged.document), merged, app.schema, is_incomplete, skipped)
+            errors = _classify_errors(explainer.errors_in(merged.document), merged, app.schema, is_incomplete, skipped)
     problems = list(merged.problems)
     if is_incomplete:
         # The file that could not be read may have the tables that a mod removes or replaces.
@@ -76,10 +77,10 @@ def validate_rules(
     return rules, list(map(explainer.explain, errors.unchecked))
 
 
-def _sort_errors(
+def _classify_errors(
     errors: list[ErrorDetails], merged: MergedRules, schema: Schema, is_incomplete: bool, skipped: Sequence[Mod]
-) -> _SortedErrors:
-    result = _SortedErrors()
+) -> _ClassifiedErrors:
+    result = _ClassifiedErrors()
     names_in_skipped_code = {name for mod in skipped for name in guess_declared_names(mod)}
     required_mod_is_missing = any(problem.key == ("mod", "requires") for problem in merged.problems)
     for error in errors:
@@ -137,14 +138,15 @@ def _is_tolerated(error: ErrorDetails, merged: MergedRules, schema: Schema) -> b
         return True
     if origin is None:
         return False
-    is_unused_tag = table in (TERRAIN_OR_TAG, WORD) and not _spoils_whole_entry(error, schema)
-    if is_unused_tag and origin.mod.is_bundled and not name_was_removed:
+    # A tag that no terrain has just matches nothing, which is harmless unless the whole entry depends on it.
+    is_harmless_tag = table in (TERRAIN_OR_TAG, WORD) and not _spoils_whole_entry(error, schema)
+    if is_harmless_tag and origin.mod.is_bundled and not name_was_removed:
         # A bundled mod such as Survival must work in a world that lacks some of the tags which the mod names.
         return True
     # The rules of the base game or of a save may also keep the keys of a mod that is not loaded now.
     # They may name a missing picture too, because the terrain's colour is drawn instead.
     return origin.is_base and (
-        is_unused_tag or _code_could_declare(error) or table == "picture" or error["type"] == MOD_ONLY_ERROR
+        is_harmless_tag or _code_could_declare(error) or table == "picture" or error["type"] == MOD_ONLY_ERROR
     )
 
 

@@ -14,7 +14,7 @@ from game.mods.loading import StoredMod
 from game.saves.migrations import VERSION, from_version_1, migrate
 from game.saves.packing import MAX_SAVE_BYTES, Json, pack, unpack
 from game.spec import HEXFARER, SAFE_NAME_PATTERN, current_spec
-from game.storage.files import FileError, read_text
+from game.storage import FileError, read_text
 from game.terminal import shell_command
 
 _FORMAT_NAME = "hexfarer-save"

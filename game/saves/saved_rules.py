@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from components.errors import UserError
 from components.rules import Document
-from game.mods.errors import KeyPath, format_key
 from game.mods.loading import LoadedMods, ModList, StoredMod, read_rules, set_up_mods
 from game.mods.media import PictureLoader
 from game.mods.mod import BASE_MOD
 from game.saves.encoding import Decoder
 from game.saves.save_file import SaveFile
 from game.spec import current_spec
-from game.storage.files import FileError
+from game.storage import FileError
 from game.terminal import shell_command
+from game.toml_files import KeyPath, format_key
 from systems.core.app import Plugin
 
 _MAX_NAMES_LISTED = 6

@@ -13,7 +13,7 @@ from typing import Self
 from components import Caption, Ending, Turn
 from game.saves.save_file import previous_save_path
 from game.spec import EDITOR_MODE
-from game.storage.files import atomic_write, file_stamp, make_folder, user_folder
+from game.storage import atomic_write, file_stamp, make_folder, user_folder
 from systems import resource, try_resource
 from systems.core.tiles import Tiles
 

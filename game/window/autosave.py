@@ -15,6 +15,7 @@ from systems import inbox, resource
 from systems.core.messages import MessageQueue
 from systems.view.presentation import tell
 
+# Unless a save is forced, at least this much time passes between two saves.
 SECONDS_BETWEEN = 1.0
 _SAVE_FAILED_MESSAGE = "The game could not be saved. You can play on, and it will try again."
 

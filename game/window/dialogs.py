@@ -1,17 +1,42 @@
-"""The shared parts of the window's pages: their buttons' requests, the data that they list, and a dialog frame."""
+"""The window's dialogs, which show a message, open a map or export a map.
 
-from collections.abc import Callable
+The requests that buttons send to the `Host`, and the data that pages list, are here too, because all pages share them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from components.ui.view_state import Clock, Menu
-from components.ui.widgets import QUESTION_LAYER, Back, Button, Gap, Label, Panel, Widget, button, column, row
+from components.errors import UserError
+from components.messages import LayTiles
+from components.resources import Seed
+from components.rules import Rules
+from components.ui.settings import Settings
+from components.ui.view_state import Clock, Menu, Notices
+from components.ui.widgets import QUESTION_LAYER, Back, Button, Gap, Label, Open, Panel, Widget, button, column, row
 from game.saves.slots import SaveEntry
-from systems import resource
+from game.storage import make_folder, numbered_paths, user_folder
+from game.terminal import warn, without_progress
+from systems import resource, rules
+from systems.generation.generation_plugin import tiles_as_drawn_map
+from systems.view.media import Pictures
+from systems.view.presentation import paged, tell
 
 BACK_BUTTON = button("Back", Back(), "Escape")
 _MAX_MESSAGE_LINES = 10
+_MAPS_PER_PAGE = 8
+_MAX_SEED_LENGTH_IN_TITLE = 40
+_OPENABLE_SUFFIXES = (".tmx", ".tmj", ".csv")
+_EXPORT_FORMATS = {
+    ".tmx": "For Tiled, as XML",
+    ".tmj": "For Tiled, as JSON",
+    ".csv": "For a spreadsheet",
+    ".png": "As a plain picture",
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +94,7 @@ class ModEntry:
     find_error: Callable[[], str | None] = lambda: None
 
     @cached_property
-    def fault(self) -> str | None:
+    def load_error(self) -> str | None:
         """The reason why the mod cannot be loaded, or None. Finding out means loading the mod, so it is done lazily."""
         return self.find_error()
 
@@ -117,3 +142,117 @@ def message_page() -> Panel:
     lines = (Label(line, lines=8) for line in data.message.splitlines()[:_MAX_MESSAGE_LINES])
     panel = dialog("message", 640, *lines, Gap(0, 4), row(data.message_button, BACK_BUTTON), first=Back())
     return replace(panel, layer=QUESTION_LAYER)
+
+
+def list_map_files() -> list[Path]:
+    """Returns the maps in the player's folder "maps" in reverse order of name, then those in the current folder."""
+    paths = [*sorted(user_folder("maps").glob("*.*"), reverse=True), *sorted(Path().glob("*.*"))]
+    return [path for path in paths if path.suffix.lower() in _OPENABLE_SUFFIXES]
+
+
+def open_map_page() -> Panel:
+    shown_maps, pager = paged(resource(PageData).maps, _MAPS_PER_PAGE)
+    explanation = f"From {user_folder('maps')} and the current folder. This sandbox stays among your saves."
+    return dialog(
+        "open",
+        560,
+        Label("Open a map", "title"),
+        Label(explanation, "quiet", lines=3),
+        *(Button(Label(path.name, lines=1), OpenMap(path), hint=str(path)) for path in shown_maps),
+        None if shown_maps else "There is no .tmx, .tmj or .csv file there.",
+        pager,
+        button("Saved sandboxes and runs", Open("saves")),
+        BACK_BUTTON,
+    )
+
+
+def export_page() -> Panel:
+    return dialog(
+        "export",
+        440,
+        Label("Export the map", "title"),
+        Label(f"Into {user_folder('maps')}", "quiet", lines=3),
+        *(button(f"{text} ({suffix})", Export(suffix)) for suffix, text in _EXPORT_FORMATS.items()),
+        button("As a poster, with art and names (.png)", Export(".png", poster=True)),
+        BACK_BUTTON,
+    )
+
+
+def new_export_path(prefix: str, suffix: str) -> Path:
+    """Returns an unused file name with the current time, in the player's folder "maps". The folder is created."""
+    folder = user_folder("maps")
+    make_folder(folder)
+    candidates = numbered_paths(folder / f"{prefix}-{datetime.now():%Y-%m-%d-%H%M%S}{suffix}")
+    return next(path for path in candidates if not path.exists())
+
+
+def export_map(suffix: str) -> Path:
+    """Writes the current game's tiles to a new file of the format that `suffix` names, and returns the file's path."""
+    from game.maps.map_array import array_of_drawn_map
+    from game.maps.map_files import write_map
+
+    path = new_export_path("map", suffix)
+    seed = resource(Seed).text
+    land = array_of_drawn_map(tiles_as_drawn_map(), rules(), seed, _map_title(seed))
+    write_map(land, path, resource(Settings).orientation, resource(Pictures), without_progress)
+    return path
+
+
+def _map_title(seed: str) -> str:
+    return f"Seed {seed[:_MAX_SEED_LENGTH_IN_TITLE]}"
+
+
+class PosterExport:
+    """Paints a poster of the current game's tiles in a background thread, while the game goes on.
+
+    Everything that the thread needs is read when the export is created, so the thread never touches the esper world.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._orientation = resource(Settings).orientation
+        self._pictures = resource(Pictures)
+        self._fraction_done = 0.0
+        self._is_cancelled = False
+        self._shown_notice = ""
+        executor = ThreadPoolExecutor(1)
+        self._future = executor.submit(self._paint, tiles_as_drawn_map(), rules(), resource(Seed).text)
+        executor.shutdown(wait=False)
+
+    def poll(self) -> bool:
+        """Shows the progress as a notice, and returns whether the poster is finished. Raises if the export failed."""
+        notices = resource(Notices).short_lived
+        if self._future.done():
+            notices.pop(self._shown_notice, None)
+            warnings = self._future.result()
+            tell(" ".join([f"Exported as {self._path}", *warnings]))
+            return True
+        notice = f"Painting the poster: {self._fraction_done:.0%}"
+        if notice != self._shown_notice or notice not in notices:
+            notices.pop(self._shown_notice, None)
+            tell(notice)
+            self._shown_notice = notice
+        return False
+
+    def stop(self) -> None:
+        """Cancels the export and waits for its thread to end. An unfinished poster leaves no file."""
+        self._is_cancelled = True
+        error = self._future.exception()
+        if error:
+            warn(str(error))
+
+    def _paint(self, tiles: LayTiles, game_rules: Rules, seed: str) -> list[str]:
+        """Writes the poster, and returns any warnings about it."""
+        from game.maps.map_array import array_of_drawn_map
+        from game.maps.poster_file import write_poster
+
+        land = array_of_drawn_map(tiles, game_rules, seed, _map_title(seed))
+        return write_poster(land, self._path, self._orientation, None, self._pictures, self._track_progress).notes
+
+    def _track_progress(self, steps: Sequence[Any], title: str) -> Iterator[Any]:
+        """Yields the painter's steps while recording how many are done, and aborts the painter if it was cancelled."""
+        for steps_done, step in enumerate(steps):
+            if self._is_cancelled:
+                raise UserError("The poster was not finished, since the game was closed.")
+            self._fraction_done = steps_done / len(steps)
+            yield step

@@ -1,9 +1,12 @@
-"""The application behind the window. It runs one game at a time, and carries out the requests of the menus.
+"""The application behind the window. The `Host` runs one game at a time, and `play_in_window` is the entry point.
 
 This package imports the map formats only when they are needed, so that the window opens sooner.
 """
 
+import logging
+import signal
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,16 +24,25 @@ from game.mods.mod import Mod, find_mod
 from game.mods.rules_warnings import startup_warnings
 from game.plugins import VIEW_PLUGINS
 from game.saves.save_file import SaveError
-from game.seeds import seed_or_random
-from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
-from game.terminal import warn
+from game.spec import EDITOR_MODE, TITLE_MODE, current_spec, seed_or_random
+from game.terminal import say, shell_command, warn
+from game.toml_files import load_settings_or_defaults, save_changed_settings
 from game.window import screens_plugin
-from game.window.dialogs import BackToEditor, Export, LoadGame, OpenMap, PageData, Quit, show_message
-from game.window.map_pages import PosterExport, export_map, new_export_path
+from game.window.dialogs import (
+    BackToEditor,
+    Export,
+    LoadGame,
+    OpenMap,
+    PageData,
+    PosterExport,
+    Quit,
+    export_map,
+    new_export_path,
+    show_message,
+)
 from game.window.mods_page import apply_mod_requests, enabled_mods, read_world_mods
 from game.window.screens_plugin import refresh_page
 from game.window.session import Session
-from game.window.settings_file import save_changed_settings
 from systems import resource, set_resource, try_resource
 from systems.core.app import Plugin
 from systems.view.presentation import tell
@@ -43,7 +55,7 @@ WINDOW_PLUGINS: dict[str, Plugin] = {**VIEW_PLUGINS, "screens": screens_plugin.b
 
 
 class Host:
-    """Owns the running game, and starts, saves and closes games. The title screen is a game too.
+    """Starts, saves and closes games, as the menus request. The title screen is a game too.
 
     `mods` are those named on the command line. They are loaded after the mods that the settings enable.
     """
@@ -351,6 +363,42 @@ def _show_failed_request(request: Request, error: UserError) -> None:
         show_message(str(error))
 
 
+def play_in_window(
+    seed: str | None,
+    mods: list[str],
+    mode: str | None,
+    save: Path | None,
+    map_file: Path | None,
+    setting_overrides: dict[str, str],
+    verbose: bool,
+) -> None:
+    """Opens the window on the game that the command line asks for, and returns when the player has quit."""
+    if save and (seed is not None or mode or map_file):
+        raise UserError("A save has its own world, so --load takes no --seed, --mode, --sandbox or --map.")
+    settings, warnings = load_settings_or_defaults()
+    host = Host(settings.model_copy(update=setting_overrides), mods)
+    follows_world_orientation = "orientation" not in setting_overrides
+    host.follows_world_orientation = follows_world_orientation
+    if save:
+        host.begin(LoadGame(save, follows_world_orientation), warnings)
+    elif map_file:
+        host.begin(OpenMap(map_file, mode or default_mode(mods), seed, follows_world_orientation), warnings)
+    elif seed is not None or mods or mode:
+        host.begin(NewGame(mode or default_mode(mods), seed), warnings)
+    else:
+        host.begin(ToTitle(), warnings)
+    if verbose:
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("hexfarer").setLevel(logging.INFO)
+
+    run_window = open_window(host)
+    _quit_cleanly_on_signals(host)
+    run_window()
+    last_save = host.close()
+    if last_save:
+        _say_how_to_continue(host.spec.command, last_save, mods)
+
+
 def open_window(host: Host) -> Callable[[], None]:
     """Opens the window, and returns the function that runs its event loop. Raises UserError if there is no display."""
     try:
@@ -364,3 +412,23 @@ def open_window(host: Host) -> Callable[[], None]:
             f"{host.spec.name} needs a display with OpenGL 3.3 ({cause}). "
             f"Without one, `{host.spec.command} map -o world.png` draws a world."
         ) from None
+
+
+def _quit_cleanly_on_signals(host: Host) -> None:
+    """Makes Ctrl+C, or closing the terminal, quit at the end of the frame, where the game can still be saved."""
+
+    def request_quit(*_: object) -> None:
+        host.wants_to_quit = True
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(signal.Signals[name], request_quit)
+
+
+def _say_how_to_continue(command: str, save: Path, mods: list[str]) -> None:
+    options = ["--load", str(save)]
+    for mod in mods:
+        options += ["--mod", mod]
+    # Printing fails if the game ended because its terminal was closed.
+    with suppress(OSError):
+        say(f"To continue: {shell_command(command, *options)}")

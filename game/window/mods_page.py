@@ -11,7 +11,7 @@ from components.ui.widgets import Back, Button, Gap, Icon, Label, Panel, Row, bu
 from game.mods.loading import ModList, read_rules, set_up_mods
 from game.mods.mod import Mod, bundled_mods_folder, ignored_mod_files, installed_mods
 from game.mods.rules_files import ParsedMod, read_mod
-from game.storage.files import user_folder
+from game.storage import user_folder
 from game.window.dialogs import BACK_BUTTON, ModEntry, PageData, dialog
 from systems import resource, set_resource
 from systems.view.presentation import paged
@@ -65,8 +65,8 @@ def _mod_row(mod: ModEntry) -> Row:
     if mod.has_code:
         traits += ", runs Python"
     name = Label(mod.name, "heading", "accent" if is_enabled else "text", lines=1)
-    if mod.fault:
-        details = Label(mod.fault, "small", "danger", lines=2)
+    if mod.load_error:
+        details = Label(mod.load_error, "small", "danger", lines=2)
     else:
         details = Label(mod.description or mod.id, "small", "quiet", lines=1)
     text = column(row(name, Gap(), Label(traits, "small", "quiet", lines=1)), details, dense=True)

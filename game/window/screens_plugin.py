@@ -31,8 +31,18 @@ from components.ui.widgets import (
 from game.mods.mod import installed_mods
 from game.saves.slots import SaveEntry, list_saves
 from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
-from game.window.dialogs import BACK_BUTTON, BackToEditor, LoadGame, PageData, Quit, dialog, message_page
-from game.window.map_pages import export_page, list_map_files, open_map_page
+from game.window.dialogs import (
+    BACK_BUTTON,
+    BackToEditor,
+    LoadGame,
+    PageData,
+    Quit,
+    dialog,
+    export_page,
+    list_map_files,
+    message_page,
+    open_map_page,
+)
 from game.window.mods_page import mods_page, read_world_mods, refresh_mods, trust_page
 from systems import App, has_resource, inbox, open_land, request_tiles, resource, rules, send, set_resource
 from systems.core.registries import Displays

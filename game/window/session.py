@@ -20,7 +20,7 @@ from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
 from game.saves.value_types import field_types, matches_type
 from game.spec import EDITOR_MODE, TITLE_MODE
-from game.storage.files import file_stamp, user_folder
+from game.storage import file_stamp, user_folder
 from game.terminal import warn
 from game.window.autosave import Autosave
 from systems import inbox, resource, set_resource

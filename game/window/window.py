@@ -12,7 +12,7 @@ from components.ui import input as raw
 from components.ui.input import KEY_NAMES
 from components.ui.view_state import Controls
 from game.spec import current_spec
-from game.storage.files import atomic_write, make_folder, user_folder
+from game.storage import atomic_write, make_folder, user_folder
 from game.window.host import Host
 from game.window.platforms import PLATFORMS, X11, Keyboard, Modifiers, Platform
 from game.window.session import POLL_SECONDS

@@ -15,7 +15,7 @@ from components.ui.camera import FURTHEST_ZOOM, LAYOUTS, PLAY_ZOOM, Camera
 from components.ui.input import RawInput, Scrolled
 from components.ui.settings import Settings
 from components.ui.widgets import NewGame
-from game.storage.files import user_folder
+from game.storage import user_folder
 from game.window.host import Host
 from systems import has_resource, resource
 from systems.actors import StepCost

@@ -7,7 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from game.storage.files import user_folder
+from game.storage import user_folder
 from tests.benchmarks.measuring import Figure, in_turns
 from tests.support.screen import Screen
 

@@ -11,7 +11,7 @@ from components.ui.settings import Settings
 from components.ui.widgets import NewGame
 from game import Game
 from game.mods.loading import load_mods
-from game.storage.files import user_folder
+from game.storage import user_folder
 from game.window import autosave
 from game.window.host import Host
 from systems import resource, rules

@@ -22,7 +22,7 @@ from game import Game
 from game.bots import new_bot
 from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
 from game.mods.mod import installed_mods
-from game.storage.files import user_folder
+from game.storage import user_folder
 from game.window.host import Host
 from systems import resource
 from systems.core.messages import MessageQueue

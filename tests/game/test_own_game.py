@@ -33,7 +33,7 @@ from components.ui.settings import Theme
 from components.ui.view_state import Hotspots, Notices, Shown
 from game import HEXFARER, Game, GameSpec, run
 from game.spec import set_current_spec
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from game.window.screens_plugin import title_page
 from systems import is_known, remove_resource, resource, rules, set_resource, set_terrains, terrain_at, words_at
 from systems.actors import attempt, conditions_of, move_to, perform, position_of, refill, reveal, spawn

@@ -10,9 +10,9 @@ from components.expedition.run_state import Wayside
 from components.ui.input import ButtonDown, ButtonUp, KeyDown, KeyUp, PointerMoved, RawInput, Resized
 from components.ui.view_state import Hotspots
 from game.mods.loading import load_mods
+from game.toml_files import load_settings
 from game.window.host import Host
 from game.window.mods_page import SwitchMod
-from game.window.settings_file import load_settings
 from systems import emit, resource, rules, surface, tile_at
 from systems.core.messages import MessageQueue
 from systems.expedition import here, stores

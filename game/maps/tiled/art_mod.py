@@ -30,7 +30,7 @@ from game.maps.tiled.tile_stacks import MIN_GROUND_COVERAGE, DrawnTile, TileStac
 from game.maps.tiled.tile_terrains import terrains_in_labels
 from game.maps.tiled.tiled_import import read_tiled, reporting_damage
 from game.mods.media import MAX_PICTURE_SIDE
-from game.storage.files import FileError
+from game.storage import FileError
 
 _TILED_SUFFIXES = (".tmx", ".tmj", ".json")
 _GAMEPLAY_KEYS = {"tags", "passable", "move_cost", "blocks_sight", "shore"}

@@ -18,7 +18,7 @@ from components import HexPos, Layout
 from components.errors import quoted
 from components.grid import Point
 from game.maps.map_reader import MAX_MAP_BYTES, MapReader
-from game.storage.files import FileError, read_bytes
+from game.storage import FileError, read_bytes
 
 IntOrArray = TypeVar("IntOrArray", int, NDArray[np.int64])
 

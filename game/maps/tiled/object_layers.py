@@ -28,7 +28,7 @@ from game.maps.tiled.file_format import (
     read_tiled_file,
 )
 from game.maps.tiled.tilesets import TiledTile, Tilesets
-from game.storage.files import FileError
+from game.storage import FileError
 
 
 class ObjectLayerReader:

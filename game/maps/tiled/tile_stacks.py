@@ -23,7 +23,7 @@ from game.maps.tiled.file_format import (
 )
 from game.maps.tiled.tile_terrains import TileTerrains, split_words, terrains_in_file_name
 from game.maps.tiled.tilesets import TilePictures, Tilesets
-from game.storage.files import FileError
+from game.storage import FileError
 
 # A tile that names no terrain, and hides less of its hex than this fraction, is decoration.
 MIN_GROUND_COVERAGE = 0.5

@@ -19,7 +19,7 @@ from game.maps.map_reader import MapReader
 from game.maps.notation import generated_terrains, match_entry, nearest_in_color, normalize_name
 from game.maps.tiled.file_format import NOT_KEPT, note_unused_properties
 from game.maps.tiled.tilesets import CLASS_LABEL, TiledTile, TilePictures, Tilesets
-from game.storage.files import FileError
+from game.storage import FileError
 
 # A longer label is a description, whose words say little about the terrain.
 _MAX_WORDS_IN_LABEL = 3

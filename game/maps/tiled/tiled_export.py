@@ -32,7 +32,7 @@ from game.maps.tiled.file_format import (
     TiledGrid,
     map_to_xml,
 )
-from game.storage.files import numbered_paths, write_bytes
+from game.storage import numbered_paths, write_bytes
 from systems.view.media import Pictures, load_font
 
 _Node = dict[str, Any]

@@ -37,7 +37,7 @@ from game.maps.tiled.file_format import (
 from game.maps.tiled.object_layers import ObjectLayerReader
 from game.maps.tiled.tile_stacks import GroundRank, PlacedTiles, TileStacks
 from game.maps.tiled.tilesets import Tilesets
-from game.storage.files import FileError
+from game.storage import FileError
 
 MAX_LAYER_CELLS = 8_000_000
 _BYTES_PER_CELL = 4

@@ -15,7 +15,7 @@ from components.features import sanitize_name
 from components.ui.settings import parse_color
 from game.maps.map_reader import MapReader
 from game.maps.tiled.file_format import TERRAIN_TILESET, TiledGrid, TiledNode, read_tiled_file
-from game.storage.files import FileError, open_picture, read_bytes
+from game.storage import FileError, open_picture, read_bytes
 
 # A tile's class is listed among its labels under this key, which no property has.
 CLASS_LABEL = ""

@@ -17,8 +17,8 @@ from PIL import Image
 from components import HexPos
 from components.ui.settings import parse_color
 from game.mods.mod import installed_mods
-from game.seeds import seed_or_random
-from game.storage.files import ASSETS
+from game.spec import seed_or_random
+from game.storage import ASSETS
 from tests.support.worlds import shares, world_of
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -280,7 +280,7 @@ def test_a_number_is_one_seed_however_it_is_written(hexfarer):
 
 @pytest.mark.slow
 def test_simulate_trims_its_seed_and_draws_one_for_a_blank(hexfarer, monkeypatch):
-    monkeypatch.setattr("game.seeds.randrange", lambda _: 4711)
+    monkeypatch.setattr("game.spec.randrange", lambda _: 4711)
     for seed in (" fen ", ""):
         result = hexfarer("simulate", "--games", 1, "--bot", "beeline", "--seed", seed, "--record", "runs")
     assert {path.name for path in Path("runs").glob("*.json")} == {"beeline-fen.json", "beeline-4711.json"}
@@ -306,9 +306,9 @@ def test_new_mod_with_a_system_writes_the_schema_of_its_own_table(hexfarer):
 
 
 def test_a_typed_seed_is_trimmed_and_a_blank_one_is_random(hexfarer, monkeypatch):
-    monkeypatch.setattr("game.seeds.randrange", lambda _: 4711)
+    monkeypatch.setattr("game.spec.randrange", lambda _: 4711)
     played = []
-    monkeypatch.setattr("game.cli.play_command.play", lambda seed, *_: played.append(seed))
+    monkeypatch.setattr("game.window.host.play_in_window", lambda seed, *_: played.append(seed))
     for typed, seed in (("fen ", "fen"), ("", "4711")):
         assert f'of the seed "{seed}"' in hexfarer("map", "--seed", typed, "--radius", 1, "-o", "m.csv").out
         hexfarer("--seed", typed)

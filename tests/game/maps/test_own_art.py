@@ -13,7 +13,7 @@ from game.cli import scaffolding
 from game.maps.map_files import read_map
 from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
-from game.storage.files import FileError
+from game.storage import FileError
 from systems import terrain_at
 from systems.expedition import here
 from tests.game.maps.map_fixtures import layer, run_tiled

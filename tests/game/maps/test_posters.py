@@ -17,7 +17,7 @@ from game.maps.map_array import array_of_drawn_map
 from game.maps.map_files import read_map
 from game.maps.poster_layout import PixelRect, PosterLayout, place_names
 from game.mods.loading import load_mods
-from game.storage.toml_files import load_theme
+from game.mods.media import load_theme
 from game.window.dialogs import Export
 from systems import resource
 from systems.core.tiles import Tiles

@@ -16,7 +16,7 @@ from components.ui.settings import Settings
 from components.ui.view_state import Notices, Playback
 from game import Game
 from game.mods.loading import load_mods
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from game.window.session import Session
 from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of

@@ -9,7 +9,7 @@ from components import Settings, UserError
 from game import Game
 from game.mods.loading import StoredMod, read_rules, set_up_mods
 from game.mods.mod import installed_mods
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from game.window.mods_page import mod_entries
 from tests.support.marks import slow_after
 from tests.support.mod_loading import rules_of, warnings_of
@@ -177,7 +177,7 @@ def test_a_code_mod_that_is_not_switched_on_is_the_only_fault(mod):
     assert 'needs the mod "seasons", which holds code' in complaint
     assert complaints("seasons", path) == []
     on = Settings(mods=("seasons",), trusted=("seasons",))
-    assert [entry.fault for entry in mod_entries(on) if entry.id == "long-summer"] == [None]
+    assert [entry.load_error for entry in mod_entries(on) if entry.id == "long-summer"] == [None]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulate_command import SimulationOptions, simulate_game
 from game.saves.slots import list_saves
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from game.window import host as host_module
 from game.window.dialogs import LoadGame, PageData
 from game.window.host import Host

@@ -11,8 +11,8 @@ from PIL import Image
 
 from components import HexPos, Home, Site
 from game import Game
-from game.mods.errors import RulesError
 from game.mods.loading import load_mods
+from game.mods.rules_files import RulesError
 from game.mods.survey import fallback_warning
 from systems import resource, rules, terrain_rule_at
 from systems.view.media import Pictures

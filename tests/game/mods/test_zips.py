@@ -111,7 +111,7 @@ def test_a_name_in_another_code_page_is_explained(mod):
 
 def test_an_installed_zip_is_listed_and_found_by_name(mod):
     path = mod(zipped(within("gems/", GEMS)), "home/mods/gems.zip")
-    assert [(entry.id, entry.fault) for entry in mod_entries(Settings()) if not entry.bundled] == [("gems", None)]
+    assert [(entry.id, entry.load_error) for entry in mod_entries(Settings()) if not entry.bundled] == [("gems", None)]
     assert ground_of("gems") == ground_of(*enabled_mods(Settings(mods=("gems",)))[0]) == picture()
     assert find_mod("gems").source == path
 
@@ -128,7 +128,7 @@ def test_the_mods_page_says_what_it_passes_over(mod):
     mod("", "home/mods/other.7z")
     mod("", "home/mods/mine.toml.txt")
     assert rules_of("gems").terrain["grass"].move_cost == 7
-    assert {entry.id: entry.fault.split(".")[0] for entry in mod_entries(Settings()) if entry.fault} == {
+    assert {entry.id: entry.load_error.split(".")[0] for entry in mod_entries(Settings()) if entry.load_error} == {
         "gems.zip": "gems has the same name, and is used in its place",
         "mine.toml.txt": "Take ",
         "other.7z": "Only ",

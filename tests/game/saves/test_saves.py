@@ -23,7 +23,7 @@ from game.cli.replay_command import replay
 from game.mods.loading import load_mods
 from game.saves import command_log, packing, save_file
 from game.saves.save_file import previous_save_path, read_save, serialize_save
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from game.window import autosave
 from game.window.session import Session
 from systems import resource, rules, terrain_at

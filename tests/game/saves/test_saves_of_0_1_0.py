@@ -24,7 +24,7 @@ from game.mods.loading import load_mods
 from game.saves.migrations import from_version_1
 from game.saves.save_file import read_save
 from game.saves.saved_rules import decoder_for
-from game.window.settings_file import load_settings
+from game.toml_files import load_settings
 from systems import has_resource, resource, rules, terrain_at, try_resource
 from systems.actors import actions_of, heal, hurt, step_cost
 from systems.core.tiles import Tiles

@@ -14,7 +14,7 @@ from components.sandbox import History, Redo, Undo
 from game import Game
 from game.cli.replay_command import replay
 from game.saves.save_file import read_save
-from game.window.settings_file import load_settings, save_changed_settings
+from game.toml_files import load_settings, save_changed_settings
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
 from tests.support.facts import game_facts, land_facts, load_as_saved

@@ -27,12 +27,12 @@ from components.ui.input import (
 from components.ui.settings import parse_color
 from components.ui.widgets import ChangeSetting, RebindKey
 from game.mods.loading import load_mods
+from game.mods.media import load_theme
 from game.saves.save_file import previous_save_path
 from game.saves.slots import list_saves
-from game.storage.toml_files import load_theme
+from game.toml_files import load_settings
 from game.window.dialogs import Export, LoadGame, OpenMap, PageData, Quit
 from game.window.mods_page import MoveModUp, SwitchMod
-from game.window.settings_file import load_settings
 from systems import Tiles, emit, has_resource, resource, rules, terrain_at
 from systems.expedition import here, next_beacon, stores, veins
 from systems.expedition.rules.queries import party_state
@@ -198,7 +198,7 @@ def test_the_mods_page_switches_orders_shows_faults_and_asks_before_running_code
     mod(f"open({str(tmp_path / 'ran')!r}, 'w').close()\ndef build(app): pass", "home/mods/coded/plugin.py")
     stage = Stage(window)
     stage.click(Open("mods"))
-    assert "move_cots" in next(entry.fault for entry in resource(PageData).mods if entry.id == "broken")
+    assert "move_cots" in next(entry.load_error for entry in resource(PageData).mods if entry.id == "broken")
     stage.find_and_click(SwitchMod("volcanic"))
     stage.find_and_click(SwitchMod("mars"))
     stage.find_and_click(MoveModUp("mars"))

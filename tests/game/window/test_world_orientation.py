@@ -2,9 +2,9 @@
 
 from components import Layout, NewGame, Settings
 from game.mods.loading import read_rules
+from game.toml_files import load_settings
 from game.window import host as host_module
 from game.window.host import Host
-from game.window.settings_file import load_settings
 from systems import resource
 from tests.support.desk import UNDRAWN
 

@@ -27,7 +27,7 @@ from components.ui.view_state import Notices
 from game import Game
 from game.cli.replay_command import replay
 from game.plugins import KERNEL_PLUGINS, VIEW_PLUGINS
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from systems import Tiles, cached, end_turn, inbox, resource, set_resource, set_terrain, terrain_at, tile_at
 from tests.support.marks import slow_after
 from tests.support.stage import Stage

@@ -9,7 +9,7 @@ from components.expedition import BeaconRule, BoonRule, EndDay, Guardian, RunEnd
 from components.expedition.view_state import PickRecord, PickWorld
 from components.ui.input import TextTyped
 from game import Game
-from game.window.settings_file import load_settings
+from game.toml_files import load_settings
 from systems import emit, has_resource, resource, rules, terrain_at, terrain_rule_at, words_at
 from systems.actors import hurt, rule_of, stat, step_cost
 from systems.expedition import (

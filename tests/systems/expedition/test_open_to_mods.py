@@ -13,7 +13,7 @@ from components.messages import LayTiles, ReloadRules
 from game import Game
 from game.bots import new_bot
 from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.storage.files import ASSETS
+from game.storage import ASSETS
 from systems import has_resource, is_known, resource, rules, terrain_at, tile_at
 from systems.actors import StepCost, attempt, describe, hurt, position_of, sight_of
 from systems.core.schedule import Schedule

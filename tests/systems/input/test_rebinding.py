@@ -9,7 +9,7 @@ from components.sandbox import Redo, Undo
 from components.ui.input import Bindings, KeyDown, RawInput
 from components.ui.view_state import Hotspot, Hotspots
 from components.ui.widgets import RebindKey
-from game.window.settings_file import load_settings
+from game.toml_files import load_settings
 from systems import resource
 from systems.core.messages import MessageQueue
 from systems.expedition.rules.encounters import options

@@ -13,8 +13,8 @@ from components.expedition import EndDay, SiteFound, WalkTo
 from components.messages import LayTiles
 from components.sandbox import GrowFrontier
 from game import Game
-from game.mods.errors import RulesError
 from game.mods.loading import load_mods
+from game.mods.rules_files import RulesError
 from game.mods.rules_warnings import find_warnings
 from systems import Tiles, edge_between, resource, rules, set_terrain, terrain_at, words_at
 from systems.actors import conditions_of, step_cost

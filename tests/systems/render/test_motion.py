@@ -11,7 +11,7 @@ from components.expedition import Act, Plant
 from components.sandbox import GrowFrontier, Paint
 from components.ui.input import PointerMoved, Scrolled
 from components.ui.view_state import Notices
-from game.storage.toml_files import load_theme
+from game.mods.media import load_theme
 from systems import emit, resource, terrain_at
 from systems.expedition import here, stores
 from systems.render.map_painter import MapPainter

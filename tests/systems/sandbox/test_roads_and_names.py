@@ -14,7 +14,7 @@ from game.cli.replay_command import replay
 from game.maps.map_files import read_map
 from game.maps.notation import find_dead_ends
 from game.mods.loading import load_mods
-from game.window.map_pages import export_map
+from game.window.dialogs import export_map
 from systems import resource, rules, site_name
 from tests.support.desk import Desk
 from tests.support.editor import editor_state

@@ -1,4 +1,4 @@
-"""The game's folders, reading the user's files with size limits, and writing files atomically."""
+"""Finds the game's folders, reads the user's files within size limits, and writes files atomically."""
 
 import os
 import re

@@ -1,1 +1,0 @@
-"""Finds the game's folders, and reads and writes files safely."""
