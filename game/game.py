@@ -29,9 +29,17 @@ from game.saves.command_log import CommandLog
 from game.saves.encoding import DecodeError, Decoder, Encoder
 from game.saves.migrations import VERSION
 from game.saves.packing import Deferred, Json, pack_as_array, unpack
-from game.saves.save_file import ReplayOrigin, SavedState, SaveFile, SaveSummary, read_save, serialize_save
+from game.saves.save_file import (
+    ReplayOrigin,
+    SavedState,
+    SaveFile,
+    SaveSlot,
+    SaveSummary,
+    current_caption,
+    read_save,
+    serialize_save,
+)
 from game.saves.saved_rules import decoder_for, describe_changes_since_save, has_changed_since_save, load_mods_of_save
-from game.saves.slots import SaveSlot, current_caption
 from game.saves.snapshot import restore_world, snapshot_world
 from game.spec import EDITOR_MODE, HEXFARER, GameSpec, normalize_seed, set_current_spec
 from systems import has_resource, resource, rules, send, set_resource, try_resource
@@ -164,7 +172,7 @@ class Game:
             game._packed_setup = Deferred.of(save.setup)
             if is_old_format:
                 game._log.restart_from(snapshot_world(game._encoder), 0)
-            if has_changed_since_save(save, current) or decoder.converted or decoder.set_aside:
+            if has_changed_since_save(save, current) or decoder.converted or decoder.newly_rejected:
                 game.notes.append("This goes on in a new save. The one that you opened stays as it was.")
             elif not is_old_format:
                 game.slot = SaveSlot(path)
@@ -343,7 +351,7 @@ class Game:
 
     def restore(self, state: SavedState, queued: list[Json], decoder: Decoder, path: Path) -> list[str]:
         """For the engine's own use. Fills the world from a save's state, and returns notes for the player."""
-        self._encoder.aside = decoder.aside
+        self._encoder.rejected_fields = decoder.rejected_fields
         return restore_world(state, queued, decoder, path)
 
     @property
@@ -377,7 +385,7 @@ class Game:
             setup=self._packed_setup,
             state=state,
             queued=[self._encoder.encode(command) for command in resource(MessageQueue).commands],
-            log=self._log.up_to(state, self._encoder),
+            log=self._log.to_saved_log(state, self._encoder),
         )
 
     def save_after_failure(self) -> Path:

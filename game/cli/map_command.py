@@ -55,7 +55,7 @@ def draw_map(
     loaded = load_mods(mods)
     rules = loaded.rules
     reader = read_map(map_file, rules) if map_file else None
-    drawn = reader.command(MAX_MAP_TILES) if reader else None
+    drawn = reader.to_command(MAX_MAP_TILES) if reader else None
     check_output_path(output, loaded.inputs + (reader.inputs if reader else []))
     settings, warnings = load_settings_or_defaults()
     warnings = warnings + startup_warnings(loaded)

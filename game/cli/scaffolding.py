@@ -89,7 +89,7 @@ def _write_mod_from_map(folder: Path, map_file: Path) -> None:
     _write_mod(folder, mod.files | {"rules.toml": _SCHEMA_COMMENT.encode() + mod.files["rules.toml"]})
     for note in mod.notes:
         warn(note)
-    terrains = count_of(mod.terrains, "terrain")
+    terrains = count_of(mod.terrain_count, "terrain")
     say(f"Wrote {terrains} in {folder}. How each plays is a guess: see rules.toml. Open the map in its own art:")
     _say_command(current_spec().command, "--sandbox", "--mod", folder, "--map", map_file)
 

@@ -35,8 +35,8 @@ def write_csv(land: MapArray, file: BinaryIO, progress: ProgressBar) -> None:
         for pos, text in texts:
             cells = feature_cells.setdefault(pos, list(empty_cells))
             cells[column] = f"{cells[column]} + {text}" if cells[column] else text
-    terrain_texts = [format_terrain(land.rules, terrain) for terrain in land.ids]
-    no_tile = land.none
+    terrain_texts = [format_terrain(land.rules, terrain) for terrain in land.terrain_ids]
+    no_tile = land.no_tile
 
     text_file = TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text_file, lineterminator="\n")

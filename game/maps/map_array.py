@@ -39,8 +39,8 @@ HexArrays = tuple[NDArray[np.int64], NDArray[np.int64]]
 class MapArray:
     """A map that is being exported: an array of terrains, and a dict for each kind of feature.
 
-    `terrain[q - corner.q, r - corner.r]` is an index into `ids`, the list of terrain ids. Where the map has no tile,
-    it is `none`, which is one more than the last index.
+    `terrain[q - corner.q, r - corner.r]` is an index into `terrain_ids`. Where the map has no tile, the array
+    holds `no_tile`, which is one more than the last index.
     """
 
     def __init__(self, rules: Rules, seed: str, title: str, corner: HexPos, shape: tuple[int, int]) -> None:
@@ -48,9 +48,9 @@ class MapArray:
         self.seed = seed
         self.title = title
         self.corner = corner
-        self.ids = [*rules.terrain, *rules.terrain.retired]
-        self.none = len(self.ids)
-        self.terrain = np.full(shape, self.none, np.uint16)
+        self.terrain_ids = [*rules.terrain, *rules.terrain.retired]
+        self.no_tile = len(self.terrain_ids)
+        self.terrain = np.full(shape, self.no_tile, np.uint16)
         self.sites: dict[HexPos, Site] = {}
         self.rivers: dict[HexPos, River] = {}
         self.roads: dict[HexPos, Road] = {}
@@ -64,25 +64,26 @@ class MapArray:
 
     def terrain_id_at(self, pos: HexPos) -> str:
         """Returns the id of the terrain on a hex that has a tile."""
-        return str(self.ids[self.terrain[pos - self.corner]])
+        return str(self.terrain_ids[self.terrain[pos - self.corner]])
 
     def indices_at(self, qs: NDArray[np.int64], rs: NDArray[np.int64]) -> NDArray[np.uint16]:
-        """Returns the index of the terrain on each of these hexes. A hex outside the array gives `none`."""
+        """Returns the index of the terrain on each of these hexes. A hex outside the array gives `no_tile`."""
         columns = qs - self.corner.q
         rows = rs - self.corner.r
         width, height = self.terrain.shape
         inside = (columns >= 0) & (rows >= 0) & (columns < width) & (rows < height)
         # Multiplying by `inside` turns an index that is out of bounds into 0.
-        return np.where(inside, self.terrain[columns * inside, rows * inside], np.uint16(self.none))
+        return np.where(inside, self.terrain[columns * inside, rows * inside], np.uint16(self.no_tile))
 
     def terrain_counts(self) -> Counter[str]:
         """Returns the number of tiles of each terrain that the map has."""
-        counts = np.bincount(self.terrain.ravel(), minlength=self.none)[: self.none]
-        return Counter({terrain: count for terrain, count in zip(self.ids, counts.tolist(), strict=True) if count})
+        counts = np.bincount(self.terrain.ravel(), minlength=self.no_tile)[: self.no_tile]
+        count_by_terrain = zip(self.terrain_ids, counts.tolist(), strict=True)
+        return Counter({terrain: count for terrain, count in count_by_terrain if count})
 
     def rim(self) -> HexArrays:
         """Returns the first and the last tile for each q. These include the map's outermost tiles in any direction."""
-        has_tile = self.terrain != self.none
+        has_tile = self.terrain != self.no_tile
         columns = np.flatnonzero(has_tile.any(axis=1))
         first_rows = has_tile.argmax(axis=1)[columns]
         last_rows = has_tile.shape[1] - 1 - has_tile[:, ::-1].argmax(axis=1)[columns]
@@ -90,7 +91,7 @@ class MapArray:
 
     def overlay(self, drawn: LayTiles, includes: Callable[[HexPos], bool]) -> None:
         """Copies in the hexes of a drawn map that `includes` accepts. They replace what was generated there."""
-        index_of = {terrain: index for index, terrain in enumerate(self.ids)}
+        index_of = {terrain: index for index, terrain in enumerate(self.terrain_ids)}
         feature_dicts = self.features.values()
         for pos, terrain in drawn.tiles:
             if includes(pos):
@@ -109,7 +110,7 @@ class MapArray:
         block_offsets = list(product(range(0, width, side), range(0, height, side)))
         for q, r in progress(block_offsets, "Growing"):
             block = world.generate(self.corner + HexPos(q, r), min(side, width - q), min(side, height - r))
-            self.terrain[q : q + side, r : r + side] = np.where(block.in_world, block.terrain, np.uint16(self.none))
+            self.terrain[q : q + side, r : r + side] = np.where(block.in_world, block.terrain, np.uint16(self.no_tile))
             for kind, feature_at in self.features.items():
                 generated = block.attached.get(kind, {})
                 feature_at.update((pos, feature) for pos, feature in generated.items() if includes(pos))
@@ -150,10 +151,10 @@ def array_of_region(
         land.generate(world, is_within_radius, progress)
     # The array is a rhombus. Clearing its two sharp corners leaves a hexagon.
     offsets = np.arange(-radius, radius + 1, dtype=np.int16)
-    land.terrain[abs(offsets[:, None] + offsets) > radius] = land.none
+    land.terrain[abs(offsets[:, None] + offsets) > radius] = land.no_tile
     if drawn:
         land.overlay(drawn, is_within_radius)
-    if (land.terrain == land.none).all():
+    if (land.terrain == land.no_tile).all():
         if drawn:
             raise UserError("No tile of the map lies within that radius, and the rules put nothing beyond it.")
         raise UserError("No hex of this finite world lies within that radius. Its centre is 0,0.")
@@ -178,51 +179,51 @@ def let_turns_pass(land: MapArray, turns: int, beyond: EndlessWorld | None, prog
         raise UserError(
             f"That is too much work: a map of this size can have {_MAX_HEX_TURNS // land.terrain.size:,} turns."
         )
-    board = _MapArrayBoard(land, beyond)
+    grid = _MapArrayGrid(land, beyond)
     width, height = land.terrain.shape
-    # A turn runs only on the board's loaded chunks, so load those of the map and of the margin that changes can see.
+    # A turn runs only on the grid's loaded blocks, so load those of the map and of the margin that changes can see.
     margin = max((change.furthest for change in land.rules.change.values()), default=0)
-    for chunk_key in block_keys_in(land.corner - HexPos(margin, margin), (width + 2 * margin, height + 2 * margin)):
-        board.block_codes(chunk_key)
+    for key in block_keys_in(land.corner - HexPos(margin, margin), (width + 2 * margin, height + 2 * margin)):
+        grid.block_codes(key)
 
     marked_hexes = [pos for pos, _ in land.landmarks.numbered()]
     change_count = 0
     for turn in progress(range(1, turns + 1), "Passing turns"):
-        change_count += sum(len(changed.qs) for changed in run_land_turn(board, turn, marked_hexes))
+        change_count += sum(len(changed.qs) for changed in run_land_turn(grid, turn, marked_hexes))
 
-    area = board.read(land.corner, (width, height))
-    index_of = {terrain: index for index, terrain in enumerate(land.ids)}
-    land.terrain = area.values(lambda cell: index_of[cell.terrain] if cell.grown else land.none, np.uint16)
+    area = grid.read(land.corner, (width, height))
+    index_of = {terrain: index for index, terrain in enumerate(land.terrain_ids)}
+    land.terrain = area.values(lambda cell: index_of[cell.terrain] if cell.grown else land.no_tile, np.uint16)
     has_states = area.values(lambda cell: cell.grown and bool(cell.states), bool)
-    cells = board.cell_palette.cells
+    cells = grid.cell_palette.cells
     land.states = {pos: States(cells[area.codes[pos - land.corner]].states) for pos in area.hexes(has_states)}
     return change_count
 
 
-class _MapArrayBoard(CellGrid):
-    """A Board that takes its starting cells from a MapArray, and from the world `beyond` where the map has no tile."""
+class _MapArrayGrid(CellGrid):
+    """A CellGrid whose starting cells come from a MapArray, and from the world `beyond` where the map has no tile."""
 
     def __init__(self, land: MapArray, beyond: EndlessWorld | None) -> None:
         super().__init__(land.seed, land.rules)
         self._land = land
         self._beyond = beyond
-        self._features_by_chunk: dict[BlockKey, dict[HexPos, dict[type, object]]] = {}
+        self._features_by_block: dict[BlockKey, dict[HexPos, dict[type, object]]] = {}
         for kind, feature_at in land.features.items():
             for pos, feature in feature_at.items():
-                features_in_chunk = self._features_by_chunk.setdefault(block_key(pos), {})
-                features_in_chunk.setdefault(pos, {})[kind] = feature
+                features_in_block = self._features_by_block.setdefault(block_key(pos), {})
+                features_in_block.setdefault(pos, {})[kind] = feature
 
     def initial_codes(self, corner: HexPos) -> Codes:
-        """Returns the code of each hex's cell before the first turn, for the chunk that starts at `corner`."""
+        """Returns the code of each hex's cell before the first turn, for the block that starts at `corner`."""
         land = self._land
         offsets = np.arange(BLOCK_SIZE)
         qs, rs = np.broadcast_arrays(offsets[:, None] + corner.q, offsets + corner.r)
         terrain_indices = land.indices_at(qs, rs)
-        terrain_codes = [self.cell_palette.code(cell_of(terrain, {}, grown=True)) for terrain in land.ids]
-        # The index `land.none` gets the code 0, which means that the hex has no land.
+        terrain_codes = [self.cell_palette.code(cell_of(terrain, {}, grown=True)) for terrain in land.terrain_ids]
+        # The index `land.no_tile` gets the code 0, which means that the hex has no land.
         codes = np.array([*terrain_codes, 0], np.intp)[terrain_indices]
-        for pos, features in self._features_by_chunk.get(block_key(corner), {}).items():
-            terrain = land.ids[terrain_indices[pos - corner]]
+        for pos, features in self._features_by_block.get(block_key(corner), {}).items():
+            terrain = land.terrain_ids[terrain_indices[pos - corner]]
             codes[pos - corner] = self.cell_palette.code(cell_of(terrain, features, grown=True))
         if self._beyond and not codes.all():
             return np.where(codes, codes, self.cell_palette.encode_land(self._beyond.land_at(corner)))

@@ -19,7 +19,7 @@ _WRITABLE_SUFFIXES = (".png", ".csv", ".tmx", ".tmj")
 
 
 def read_map(path: Path, rules: Rules) -> MapReader:
-    """Reads a map file. On the result, `command()` gives the map, and `notes` then lists what could not be kept."""
+    """Reads a map file. The result's `to_command()` gives the map, and its `notes` then list what could not be kept."""
     suffix = path.suffix.lower()
     if suffix not in _READABLE_SUFFIXES:
         raise FileError(path, f"a map to open must end in {_list_with_or(_READABLE_SUFFIXES)}")

@@ -36,7 +36,7 @@ MAX_MAP_TILES = MAX_MAP_WIDTH**2
 MAX_TILES_IN_PLAY = 500_000
 MAX_MAP_BYTES = 100_000_000
 _MAX_LOSSES_LISTED = 100
-# No mod could supply more names than this, so reading stops early when so many are unknown.
+# Reading stops early once a file has this many names that the rules lack, since no missing mod could explain them.
 _MAX_UNKNOWN_NAMES = 1000
 # Marks without a number are numbered from here, which sorts them after any mark that has a number.
 _FIRST_AUTOMATIC_MARK_NUMBER = 10**7
@@ -77,7 +77,7 @@ class MapReader:
 
     @property
     def notes(self) -> list[str]:
-        """Warnings for the user about what was guessed or left out. Calling `command` may add more."""
+        """Warnings for the user about what was guessed or left out. Calling `to_command` may add more."""
         losses = [
             f"{heading}: {_list_with_counts(things, _MAX_LOSSES_LISTED)}."
             for heading, things in self._losses_by_heading.items()
@@ -225,7 +225,7 @@ class MapReader:
         names = [text] if is_one_name else [name.strip() for name in re.split("[+,;]", text)]
         return [name for name in names if match_entry(self.rules.state, name) or normalize_name(name) not in _NO]
 
-    def command(self, max_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
+    def to_command(self, max_tiles: int = MAX_TILES_IN_PLAY) -> LayTiles:
         """Returns the map. One with more than `max_tiles` is cut down to a hexagon around its start or its centre."""
         if not self.tiles:
             raise self.error("has no tiles.")

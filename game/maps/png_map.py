@@ -32,7 +32,7 @@ def write_png(
 ) -> None:
     """Writes the map with hexes as large as keep the picture at a comfortable size."""
     theme = load_theme()
-    painter = _MapPainter(land, _choose_layout(land, orientation), theme)
+    painter = _PngPainter(land, _choose_layout(land, orientation), theme)
     legend = _draw_legend(land, theme, pictures, painter.height)
     image = Image.new("RGB", (painter.width + legend.width, max(painter.height, legend.height)), theme.rgba("ink")[:3])
     image.paste(legend, (painter.width, 0))
@@ -47,7 +47,7 @@ def _choose_layout(land: MapArray, orientation: Orientation) -> Layout:
     return Layout("flat", long, short) if orientation == "flat" else Layout("pointy", short, long)
 
 
-class _MapPainter:
+class _PngPainter:
     """Paints a map into the top left of an image, where it takes `width` by `height` pixels.
 
     The layout's y points up and the image's y points down. `_left`, `_top` and `_bottom` are in the layout's pixels.
@@ -83,8 +83,8 @@ class _MapPainter:
     def _paint_terrain(self, image: Image.Image, pictures: Pictures, progress: ProgressBar) -> None:
         """Finds the hex under each pixel, and gives the pixel that hex's colour. Working in strips saves memory."""
         land = self._land
-        terrains = [land.rules.terrain[terrain] for terrain in land.ids]
-        # The last colour is for the index `land.none`, and so fills the background.
+        terrains = [land.rules.terrain[terrain] for terrain in land.terrain_ids]
+        # The last colour is for the index `land.no_tile`, and so fills the background.
         colors = [*(parse_color(terrain.color) for terrain in terrains), self._theme.rgba("ink")]
         palette = np.array(colors, np.uint8)[:, :3]
         size = (int(self._layout.width), int(self._layout.height))
@@ -107,7 +107,7 @@ class _MapPainter:
                 center_xs, center_ys = self._layout.to_pixels(qs[rows + 1, columns + 1], rs[rows + 1, columns + 1])
                 pixels[rows, columns] = _sample(texture, xs[columns + 1] - center_xs, center_ys - ys[rows + 1])
             if self._hex_size >= _MIN_HEX_FOR_DETAILS:
-                outline = _find_hex_outlines(qs, rs) & (terrain_indices != land.none)
+                outline = _find_hex_outlines(qs, rs) & (terrain_indices != land.no_tile)
                 pixels[outline] -= pixels[outline] // 9
             image.paste(Image.fromarray(pixels), (0, strip_y))
 

@@ -279,7 +279,7 @@ class _StripTileLoader:
     def __init__(self, land: MapArray, layout: PosterLayout) -> None:
         self._land = land
         self._reach = _CHUNK_REACH * layout.hex_layout.height * layout.scale
-        qs, rs = np.array(np.nonzero(land.terrain != land.none)) + np.array(land.corner)[:, None]
+        qs, rs = np.array(np.nonzero(land.terrain != land.no_tile)) + np.array(land.corner)[:, None]
         _, origin_y = layout.origin
         _, layout_ys = layout.hex_layout.to_pixels(qs, rs)
         poster_ys = origin_y - layout_ys * layout.scale

@@ -1,1 +1,1 @@
-"""Saving, loading and replaying. docs/saves.md describes the format."""
+"""Saving, loading and replaying. docs/save-format.md describes the format."""

@@ -14,7 +14,7 @@ from systems.core.messages import COMMANDS_KEPT, MessageQueue
 # The log's size is counted in the numbers and strings of its encoded commands. A tick or a turn has one such value,
 # a click of the editor's brush has six, and a change of rules has about 1,500.
 MAX_LOG_VALUES = COMMANDS_KEPT
-# A command with collections, such as a drawn map, is estimated at this many values for each of their items.
+# Before a command such as a drawn map is encoded, its size is estimated at this many values for each item in it.
 _VALUES_PER_ITEM = 20
 
 
@@ -48,9 +48,9 @@ class CommandLog:
         self._command_count = len(log.trail)
         self._value_count = log.size
         # A running game never reads its past commands, so placeholders are enough to keep their count right.
-        mail = resource(MessageQueue)
-        mail.command_log = [Command()] * self._command_count
-        mail.checksums.extend(log.trail.tolist())
+        queue = resource(MessageQueue)
+        queue.command_log = [Command()] * self._command_count
+        queue.checksums.extend(log.trail.tolist())
         if log.code != self._code:
             self._save_with_other_code = save
 
@@ -58,28 +58,28 @@ class CommandLog:
         """Empties the log, so that a replay begins at `state`. The game had run `commands_so_far` commands by then."""
         self._reset(ReplayOrigin(seed=self.origin.seed, rules={}, state=state), commands_so_far)
 
-    def up_to(self, state: SavedState, encoder: Encoder) -> SavedLog:
+    def to_saved_log(self, state: SavedState, encoder: Encoder) -> SavedLog:
         """Returns the log to store in a save of `state`, which must be the world after the latest command."""
-        mail = resource(MessageQueue)
-        if self._save_with_other_code and mail.delivered_count > self._command_count:
+        queue = resource(MessageQueue)
+        if self._save_with_other_code and queue.delivered_count > self._command_count:
             # A replay runs one version of the mods' code, so it must begin where that version took over.
             self.restart_from(self._save_with_other_code.state, self._command_count)
-        if not self._try_to_catch_up(mail, encoder):
-            self.restart_from(state, mail.delivered_count)
+        if not self._try_to_catch_up(queue, encoder):
+            self.restart_from(state, queue.delivered_count)
         return SavedLog(
             origin=self.origin,
             commands=list(self._entries),
-            trail=np.array(mail.checksums[self._commands_before_origin - mail.dropped_count :], np.uint32),
+            trail=np.array(queue.checksums[self._commands_before_origin - queue.dropped_count :], np.uint32),
             code=self._save_with_other_code.log.code if self._save_with_other_code else self._code,
             size=self._value_count,
         )
 
-    def _try_to_catch_up(self, mail: MessageQueue, encoder: Encoder) -> bool:
+    def _try_to_catch_up(self, queue: MessageQueue, encoder: Encoder) -> bool:
         """Appends the commands that have run since the last save. Returns False if they do not all fit in the log."""
-        if self._commands_before_origin < mail.dropped_count:
+        if self._commands_before_origin < queue.dropped_count:
             return False
-        first_unlogged = self._commands_before_origin + self._command_count - mail.dropped_count
-        for command in mail.command_log[first_unlogged:]:
+        first_unlogged = self._commands_before_origin + self._command_count - queue.dropped_count
+        for command in queue.command_log[first_unlogged:]:
             # This estimate avoids encoding a large map only to find that it does not fit.
             item_count = sum(len(value) for value in vars(command).values() if isinstance(value, Sized))
             if item_count >= MAX_LOG_VALUES // _VALUES_PER_ITEM:

@@ -6,28 +6,36 @@ of a saved class becomes `{"type": name, "fields": {...}}`, with up to three mor
 - `extra` has the attributes that are not fields, which happens when a mod forgets an annotation.
 - `unchecked` lists the fields whose values did not match their annotations, so that loading accepts them as they are.
 - `aside` has fields from an earlier save that the class no longer accepts. They return if the class accepts them again.
+
+A mod may change a field's type between saving and loading, so values are checked against their annotations.
 """
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import islice
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter
 
 from components import HexPos
 from components.errors import UserError
 from components.saving import saved_names
 from game.saves.packing import Deferred, Json, hex_array, in_batches, yield_to_main_thread
-from game.saves.value_types import convert_losslessly, field_types, is_immutable, matches_type
 
 _JSON_SCALARS = (str, int, bool, type(None))
 _COLLECTIONS_BY_TAG = {"tuple": tuple, "set": set, "frozenset": frozenset}
-# A larger set is only copied between frames, and is encoded in the background.
+# A set with more items than this is only copied during the frame. The thread that writes the save encodes it.
 _MAX_SET_ENCODED_AT_ONCE = 200
+# For speed, only this many items of a collection are checked against its type annotation.
+_MAX_ITEMS_CHECKED = 16
+_IMMUTABLE_TYPES = (int, float, str, bool, NoneType, HexPos)
 
 
 class RejectedFields(NamedTuple):
@@ -43,12 +51,12 @@ class RejectedFields(NamedTuple):
 class Encoder:
     """Converts values to plain data. `names` gives each class that may be saved its name in a save.
 
-    `aside` has the rejected fields that the Decoder found on loading, by the id of their instance.
+    `rejected_fields` has the fields that the Decoder rejected on loading, by the id of their instance.
     """
 
     def __init__(self, names: dict[type, str]) -> None:
         self.names = names
-        self.aside: dict[int, RejectedFields] = {}
+        self.rejected_fields: dict[int, RejectedFields] = {}
         self.is_immutable = cache(is_immutable)
         self._field_types: Callable[[type], dict[str, Any]] = cache(field_types)
 
@@ -130,8 +138,8 @@ class Encoder:
             data["extra"] = extra
         if unchecked:
             data["unchecked"] = unchecked
-        if id(instance) in self.aside:
-            data["aside"] = self.aside[id(instance)].encoded
+        if id(instance) in self.rejected_fields:
+            data["aside"] = self.rejected_fields[id(instance)].encoded
         return data
 
 
@@ -144,14 +152,15 @@ class Decoder:
 
     The fields of the classes of `trusted_mods` are accepted whatever their annotations say.
 
-    After decoding, `converted` names the fields that were converted to a new type, and `set_aside` names the fields
-    that were newly rejected. `aside` has the rejected values, so that the Encoder can write them to the next save.
+    After decoding, `converted` names the fields that were converted to a new type. `newly_rejected` names the fields
+    that their class has stopped accepting since the save. `rejected_fields` keeps the values of all rejected fields,
+    so that the Encoder can write them to the next save.
     """
 
     def __init__(self, classes: dict[str, type], trusted_mods: Container[str] = ()) -> None:
         self.converted: set[str] = set()
-        self.set_aside: set[str] = set()
-        self.aside: dict[int, RejectedFields] = {}
+        self.newly_rejected: set[str] = set()
+        self.rejected_fields: dict[int, RejectedFields] = {}
         self._classes = classes
         self._trusted_mods = trusted_mods
         self._field_types = cache(field_types)
@@ -201,9 +210,9 @@ class Decoder:
             for attribute, item in data.get("extra", {}).items():
                 getattr(instance, "__dict__", {})[attribute] = self.decode(item)
         if rejected:
-            self.aside[id(instance)] = RejectedFields(instance, rejected)
-            newly_rejected = rejected.keys() - data.get("aside", {}).keys()
-            self.set_aside.update(f"{name}.{key}" for key in newly_rejected)
+            self.rejected_fields[id(instance)] = RejectedFields(instance, rejected)
+            new_keys = rejected.keys() - data.get("aside", {}).keys()
+            self.newly_rejected.update(f"{name}.{key}" for key in new_keys)
         return instance
 
     def _decode_fields(self, name: str, kind: type, data: Json) -> tuple[dict[str, Any], dict[str, Json]]:
@@ -226,7 +235,7 @@ class Decoder:
                     if field in values:
                         raise ValueError("play has given it a newer value")
                     if key not in keys_to_trust and not matches_type(value, hints[field]):
-                        value = convert_losslessly(value, hints[field])
+                        value = _convert_losslessly(value, hints[field])
                         self.converted.add(f"{name}.{key}")
                     values[field] = value
                 except (KeyError, ValueError):
@@ -264,3 +273,102 @@ def _construct(name: str, kind: Any, values: dict[str, Any]) -> Any:
         # Python's message may start with "Class.__init__() ", which means nothing to a player.
         reason = str(error).rpartition("() ")[2]
         raise DecodeError(f"{name} (it no longer fits: {reason})") from None
+
+
+def field_types(kind: Any) -> dict[str, Any]:
+    """Returns the type of each field of a dataclass or a named tuple. Annotations that cannot be evaluated give Any."""
+    hints: dict[str, Any] = {}
+    with suppress(NameError, TypeError, AttributeError, SyntaxError):
+        hints = get_type_hints(kind)
+    names = [field.name for field in fields(kind)] if is_dataclass(kind) else kind._fields
+    return {name: hints.get(name, Any) for name in names}
+
+
+def matches_type(value: Any, hint: Any) -> bool:
+    """Returns whether the value is of the annotated type. An annotation that cannot be checked accepts any value.
+
+    >>> matches_type([1, 2.5], list[float]), matches_type("17", int | None)
+    (True, False)
+    >>> matches_type({"a": (1,)}, dict[str, tuple[int, int]])
+    False
+    """
+    if type(value) is hint:
+        return True
+    origin = get_origin(hint) or hint
+    arguments = get_args(hint)
+    if origin in (Union, UnionType):
+        return any(matches_type(value, option) for option in arguments)
+    if origin is Annotated:
+        return matches_type(value, arguments[0])
+    if origin is Literal:
+        return type(value) in (str, int, bool) and value in arguments
+    if origin is Any or not isinstance(origin, type) or getattr(origin, "_is_protocol", False):
+        return True
+    is_typed_dict = hasattr(origin, "__total__")
+    if is_typed_dict:
+        return isinstance(value, dict)
+    if not isinstance(value, int | float if origin is float else origin):
+        return False
+    if not arguments or hasattr(value, "dtype") or not isinstance(value, Collection):
+        return True
+    if origin is tuple and arguments[-1] is not ...:
+        return len(value) == len(arguments) and all(map(matches_type, value, arguments))
+    if not _first_items_match(value, arguments[0]):
+        return False
+    if isinstance(value, Mapping) and len(arguments) == 2:
+        return _first_items_match(value.values(), arguments[1])
+    return True
+
+
+def _first_items_match(items: Collection[Any], hint: Any) -> bool:
+    return all(matches_type(item, hint) for item in islice(items, _MAX_ITEMS_CHECKED))
+
+
+def _convert_losslessly(value: Any, hint: Any) -> Any:
+    """Converts the value to the annotated type. Raises ValueError if that is impossible or would lose information.
+
+    >>> _convert_losslessly("17", int), _convert_losslessly([1, 2], HexPos), _convert_losslessly(17, str)
+    (17, HexPos(q=1, r=2), '17')
+    """
+    config = ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
+    try:
+        # pydantic refuses a config for a bare dataclass, so the value is wrapped in a tuple.
+        (converted,) = TypeAdapter(tuple[hint], config=config).validate_python((value,))
+    except PydanticUserError as error:
+        raise ValueError(error) from None
+    if not _is_lossless(value, converted):
+        raise ValueError("something would be lost")
+    return converted
+
+
+def _is_lossless(old: Any, new: Any) -> bool:
+    """Returns whether a converted value still has all the characters or items of the old value.
+
+    >>> _is_lossless("007", 7), _is_lossless([1, 1], {1}), _is_lossless({"1": 2, 1: 3}, {1: 3})
+    (False, False, False)
+    """
+    if isinstance(old, str):
+        return old == str(getattr(new, "value", new))
+    if not (isinstance(old, Collection) and isinstance(new, Collection)):
+        return True
+    if len(old) != len(new):
+        return False
+    if isinstance(new, set | frozenset):
+        return True
+    old_items = old.items() if isinstance(old, Mapping) else old
+    new_items = new.items() if isinstance(new, Mapping) else new
+    return all(map(_is_lossless, old_items, new_items))
+
+
+def is_immutable(hint: Any, enclosing: tuple[type, ...] = ()) -> bool:
+    """Returns whether no value of the annotated type can ever change.
+
+    `enclosing` has the dataclasses that are already being checked, which stops the recursion if one contains itself.
+    """
+    if get_origin(hint) in (Union, UnionType, tuple, frozenset):
+        return all(argument is ... or is_immutable(argument, enclosing) for argument in get_args(hint))
+    if is_dataclass(hint) and isinstance(hint, type) and hint not in enclosing:
+        if not hint.__dataclass_params__.frozen:  # type: ignore[attr-defined]
+            return False
+        return all(is_immutable(field_type, (*enclosing, hint)) for field_type in field_types(hint).values())
+    return hint in _IMMUTABLE_TYPES or get_origin(hint) is Literal or isinstance(hint, type(Enum))

@@ -21,10 +21,9 @@ from numpy.typing import NDArray
 from components import HexPos, Sprite, Terrain
 from components.rules import Rules
 from components.tile import VIEW_TAGS
-from game.saves.encoding import DecodeError, Decoder, Encoder, saved_type_name
+from game.saves.encoding import DecodeError, Decoder, Encoder, is_immutable, saved_type_name
 from game.saves.packing import Deferred, Json, hex_array, in_batches, int_array, yield_to_main_thread
 from game.saves.save_file import SavedState, SaveError
-from game.saves.value_types import is_immutable
 from systems import resource, rules
 from systems.core.esper_internals import (
     all_entities,
@@ -59,7 +58,7 @@ class UnknownComponents:
 
 
 def snapshot_world(encoder: Encoder) -> SavedState:
-    """Returns the state of the current world. No event may be waiting, because a save holds beats but no events."""
+    """Returns the state of the current world. Call it only after all events are delivered: a save holds no events."""
     esper.clear_dead_entities()
     tiles = resource(Tiles)
     possible_non_tiles = _possible_non_tiles()
@@ -92,7 +91,7 @@ def snapshot_world(encoder: Encoder) -> SavedState:
 
 
 def _quick_copy(items: Collection[T]) -> Sequence[T]:
-    """Copies the items into a numpy array. The garbage collector would spend a frame's time scanning a long list."""
+    """Copies the items into a numpy array, which the garbage collector does not scan. A long list would slow frames."""
     return cast(Sequence[T], np.fromiter(items, object, len(items)))
 
 
@@ -137,7 +136,7 @@ def _copy_components(kind: type, owners: set[int], encoder: Encoder) -> Callable
 
 
 def _without_tiles(entities: set[int]) -> set[int]:
-    """Removes the tiles from the owners of a component that every tile has."""
+    """Returns those of the entities that are not tiles. `entities` must include every tile."""
     tile_at = resource(Tiles).at
     if len(entities) == len(tile_at):
         return set()
@@ -155,7 +154,7 @@ def _group_equal_components(entities: Sequence[int], components: list[Any], enco
         for entity, component in zip(entities, components, strict=True):
             yield_to_main_thread()
             # Two equal components may still differ in the rejected fields that are saved with them.
-            key = id(component) if id(component) in encoder.aside else component
+            key = id(component) if id(component) in encoder.rejected_fields else component
             try:
                 _, owners = groups.setdefault(key, (component, []))
                 owners.append(entity)
@@ -199,11 +198,11 @@ def restore_world(state: SavedState, queued: list[Json], decoder: Decoder, path:
         activate_rules(Rules(rules().schema, rules().document, state.retired))
         _create_entities(state)
         unknown = _add_components(state, decoder)
-        mail = resource(MessageQueue)
-        for queue, messages in ((mail.beats, state.beats), (mail.commands, queued)):
+        message_queue = resource(MessageQueue)
+        for pending, messages in ((message_queue.beats, state.beats), (message_queue.commands, queued)):
             for message in messages:
                 with suppress(DecodeError):
-                    queue.append(decoder.decode(message))
+                    pending.append(decoder.decode(message))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise SaveError(path, f"is damaged ({type(error).__name__}: {str(error)[:200]})") from None
     finally:
@@ -211,7 +210,7 @@ def restore_world(state: SavedState, queued: list[Json], decoder: Decoder, path:
     names_by_note = {
         "No running code reads these, so they are kept as they are: {}.": unknown,
         "These are converted to their new types: {}.": decoder.converted,
-        "These no longer fit the code, and are kept aside: {}. After a renaming, use saved_as.": decoder.set_aside,
+        "These no longer fit the code, and are kept aside: {}. After a renaming, use saved_as.": decoder.newly_rejected,
     }
     return [note.format(", ".join(sorted(names))) for note, names in names_by_note.items() if names]
 

@@ -18,7 +18,7 @@ from components.rules import Rules
 from components.ui.settings import Settings
 from components.ui.view_state import Clock, Menu, Notices
 from components.ui.widgets import QUESTION_LAYER, Back, Button, Gap, Label, Open, Panel, Widget, button, column, row
-from game.saves.slots import SaveEntry
+from game.saves.save_file import SaveEntry
 from game.storage import make_folder, numbered_paths, user_folder
 from game.terminal import warn, without_progress
 from systems import resource, rules

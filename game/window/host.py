@@ -288,7 +288,7 @@ class Host:
         mods = self._choose_mods(mode, warnings=[])
         map_file = read_map(request.path, read_rules(set_up_mods(mods, mode, {})).rules)
         seed = map_file.seed if request.seed is None else request.seed
-        game = self._create_game(NewGame(mode, seed, (map_file.command(),)), warnings)
+        game = self._create_game(NewGame(mode, seed, (map_file.to_command(),)), warnings)
         warnings += map_file.notes
         return game
 

@@ -29,7 +29,7 @@ from components.ui.widgets import (
     row,
 )
 from game.mods.mod import installed_mods
-from game.saves.slots import SaveEntry, list_saves
+from game.saves.save_file import SaveEntry, list_saves
 from game.spec import EDITOR_MODE, TITLE_MODE, current_spec
 from game.window.dialogs import (
     BACK_BUTTON,

@@ -18,7 +18,7 @@ from game.mods.mod import SOUND_SUFFIXES
 from game.mods.mod_code import ModError, as_mod_error, code_fingerprint, source_location
 from game.mods.rules_warnings import find_warnings
 from game.mods.survey import fallback_warning
-from game.saves.value_types import field_types, matches_type
+from game.saves.encoding import field_types, matches_type
 from game.spec import EDITOR_MODE, TITLE_MODE
 from game.storage import file_stamp, user_folder
 from game.terminal import warn

@@ -28,6 +28,8 @@ _MIN_OCCLUDING_OVERHANG = 0.1
 _MAX_PIXEL_ART_SIZE = 64
 _MIN_ATLAS_SIDE = 256
 _MAX_ATLAS_SIDE = 4096
+# Pillow does not smooth edges, so the mask of a hex is drawn this many times too large and is then shrunk.
+_MASK_OVERSAMPLING = 4
 
 # A rectangle in an atlas: x, y, width and height, in texels.
 _Region = tuple[int, int, int, int]
@@ -235,10 +237,10 @@ def _resize_picture(pictures: Pictures, entry: CatalogEntry, width: int, height:
     return enlarged.resize((width, height), Image.Resampling.BILINEAR)
 
 
-def _hex_mask(layout: Layout, size: tuple[int, int], oversampling: int = 4) -> Image.Image:
-    width = size[0] * oversampling
-    height = size[1] * oversampling
+def _hex_mask(layout: Layout, size: tuple[int, int]) -> Image.Image:
+    width = size[0] * _MASK_OVERSAMPLING
+    height = size[1] * _MASK_OVERSAMPLING
     corners = Layout(layout.orientation, width, height).corners(HexPos(0, 0))
     mask = Image.new("L", (width, height))
     ImageDraw.Draw(mask).polygon([(x + width / 2, y + height / 2) for x, y in corners], fill=255)
-    return mask.reduce(oversampling)
+    return mask.reduce(_MASK_OVERSAMPLING)

@@ -43,7 +43,7 @@ class HexCol:
     # The columns from COLOR to IS_TILE are computed from the tile's Look.
     FROM_LOOK = slice(2, 16)
     COLOR = slice(2, 5)
-    # The far view shows a site, a river or a road in this colour.
+    # When the map is zoomed far out, the tile's site, river or road is shown in this colour.
     FEATURE_COLOR = slice(5, 8)
     FOAM_COLOR = slice(8, 11)
     # Land has no foam, and is recognised by a negative value in this column.
@@ -51,7 +51,7 @@ class HexCol:
     HEIGHT = 11
     # Neighbouring tiles with the same blend id are drawn with no bevel between them. The id of a tile is never 0.
     BLEND_ID = 12
-    # This is the catalog index of the picture that stands for the tile in the far view, or -1 for none.
+    # This is the catalog index of the picture that stands for the tile when zoomed far out, or -1 for none.
     ICON = 13
     RIVER_OR_ROAD_SIDES = 14
     IS_TILE = 15
@@ -71,7 +71,7 @@ class HexCol:
 
 
 class ChunkDecor(NamedTuple):
-    """The decor of all a chunk's tiles, as arrays of `Segment`s and of `Billboard`s.
+    """The rivers, roads, edges and pictures on all of a chunk's tiles, as arrays of `Segment`s and of `Billboard`s.
 
     Each array has an extra last column, which holds the row of the owning tile in `Chunk.rows()`.
     """
@@ -83,7 +83,7 @@ class ChunkDecor(NamedTuple):
 
 
 class TileDecor(NamedTuple):
-    """The decor of one tile, as an array of `Segment`s and an array of `Billboard`s."""
+    """The river, road, edges and pictures on one tile, as an array of `Segment`s and an array of `Billboard`s."""
 
     segments: Rows
     billboards: Rows
@@ -183,13 +183,13 @@ class Chunk:
         qs, rs = np.indices((_CHUNK_SIDE, _CHUNK_SIDE)) + np.array(self._grid_origin)[:, None, None] + 1
         inner[..., HexCol.X], inner[..., HexCol.Y] = self._catalog.layout.to_pixels(qs, rs)
         is_land = is_tile & (grid[..., HexCol.FOAM_RED] < 0)
-        inner[..., HexCol.SHORE_SIDES] = _neighbor_values(is_land) @ SIDE_BITS * ~is_land[1:-1, 1:-1]
+        land_sides = _neighbor_values(is_land) @ SIDE_BITS
+        inner[..., HexCol.SHORE_SIDES] = land_sides * ~is_land[1:-1, 1:-1]
         blends = _neighbor_values(grid[..., HexCol.BLEND_ID]) == inner[..., HexCol.BLEND_ID, None]
         inner[..., HexCol.BLENDED_SIDES] = blends @ SIDE_BITS
         heights = grid[..., HexCol.HEIGHT]
-        inner[..., HexCol.LOWEST_NEIGHBOR_HEIGHT] = _neighbor_values(np.where(is_tile, heights, FLOOR_LEVEL)).min(
-            axis=-1
-        )
+        neighbor_heights = _neighbor_values(np.where(is_tile, heights, FLOOR_LEVEL))
+        inner[..., HexCol.LOWEST_NEIGHBOR_HEIGHT] = neighbor_heights.min(axis=-1)
         inner[..., HexCol.LAST_NEIGHBOR_MOTION_START] = _neighbor_values(grid[..., HexCol.MOTION_START]).max(axis=-1)
         # The slope is positive where the ground faces the sun, which is in the north-west.
         inner[..., HexCol.SLOPE] = heights[2:, :-2] - heights[:-2, 2:]

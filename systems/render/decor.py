@@ -176,7 +176,7 @@ def _scatter_props(
             ignores_obstacles = look.road is not None
         else:
             size = rng.uniform(0.85, 1.08)
-            # A mountain that stepped aside for a river would look like a pass.
+            # A prop as wide as its hex, such as a mountain, stays on top of a river. Moved aside, it would show a pass.
             ignores_obstacles = rule.size >= 1 and not look.road
         if ignores_obstacles:
             obstacles = []

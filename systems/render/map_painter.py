@@ -7,6 +7,9 @@ These names always mean the same arrays here:
 - `segments` and `billboards` have the columns of `SegmentCol` and `BillboardCol`, and a last column that holds the
   row of the owning tile in `hexes`.
 - `quads` has the columns of `_QuadCol`, and is ready for the shader.
+
+Zoomed far out, the map is painted in a simpler style, called the far view: shaded slopes, a coastline, thin rivers
+and roads, and small icons.
 """
 
 import math
@@ -18,9 +21,9 @@ from numpy.typing import NDArray
 
 from components import Camera, HexPos
 from components.ui.camera import Rect
-from systems.render.chunks import Chunk, ChunkCache, ChunkDecor, HexCol
+from systems.render.atlas import SpriteCatalog
+from systems.render.chunks import SIDE_BITS, Chunk, ChunkCache, ChunkDecor, HexCol
 from systems.render.decor import BillboardCol, BillboardLayer
-from systems.render.far_view import MIN_ICON_ZOOM, paint_far_icons, paint_far_rivers_and_roads, paint_far_tops
 from systems.render.gpu import FULL_LIGHT, WHITE, Context, Rows, Texture, context, gl_color, shaders
 from systems.render.segments import SegmentCol
 from systems.render.tile_motion import (
@@ -34,8 +37,13 @@ from systems.render.tile_motion import (
 )
 from systems.view.relief import FLOOR_LEVEL, HEIGHT_STEP
 
-# Below this zoom, props would be mere specks, so the map is painted in the simpler style of far_view.py.
+# Below this zoom, props would be mere specks, so the map is painted in the simpler style of the far view.
 MIN_DECOR_ZOOM = 0.09
+# Below this zoom, a hex is too small to show anything but one colour.
+_MIN_ICON_ZOOM = 0.028
+# The far view's lines and icons have these sizes in world pixels.
+_FAR_LINE_RADIUS = 22
+_MIN_ICON_SIZE = 190
 # The faint mottling of the ground, and the clouds of the mist, repeat after this many world pixels.
 _MOTTLE_PERIOD = 9000
 _MIST_PERIOD = 7000
@@ -108,10 +116,10 @@ class MapPainter:
             self._paint_billboards(billboards[billboards[:, BillboardCol.LAYER] == BillboardLayer.PROP], poses)
         else:
             for on_level in self._paint_sides_by_level(hexes, poses, groups):
-                paint_far_tops(hexes[on_level], poses[on_level, PoseCol.HEX_INSTANCE], self._camera)
-            if self._camera.zoom >= MIN_ICON_ZOOM:
-                paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
-                paint_far_icons(hexes, poses, self._camera, self._catalog)
+                _paint_far_tops(hexes[on_level], poses[on_level, PoseCol.HEX_INSTANCE], self._camera)
+            if self._camera.zoom >= _MIN_ICON_ZOOM:
+                _paint_far_rivers_and_roads(hexes, poses, self._camera, self._catalog)
+                _paint_far_icons(hexes, poses, self._camera, self._catalog)
 
     def paint_animated_decor(self, area: Rect, time: float | None) -> bool:
         """Paints waves, flames and river glints as they are at `time`, and returns whether the area has any.
@@ -359,6 +367,48 @@ def _owners(decor: Rows) -> NDArray[np.intp]:
 
 def _catalog_indices(billboards: Rows) -> NDArray[np.intp]:
     return billboards[:, BillboardCol.CATALOG_INDEX].astype(np.intp)
+
+
+def _paint_far_tops(hexes: Rows, poses: Rows, camera: Camera) -> None:
+    """Paints tiles as flat hexes, lighter on sunny slopes and along the shore. This overwrites the poses' colours."""
+    if camera.zoom < _MIN_ICON_ZOOM:
+        poses[:, PoseCol.COLOR] = hexes[:, HexCol.FEATURE_COLOR]
+    colors = poses[:, PoseCol.COLOR]
+    colors *= 1 + 0.05 * np.clip(hexes[:, HexCol.SLOPE, None], -3, 3)
+    is_shore = hexes[:, HexCol.SHORE_SIDES] > 0
+    colors[is_shore] += (hexes[is_shore, HexCol.FOAM_COLOR] - colors[is_shore]) * 0.28
+    shaders().hexes.draw(poses, depth=0, inset=-0.5)
+
+
+def _paint_far_rivers_and_roads(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCatalog) -> None:
+    """Paints a straight line from a tile's centre to each side by which a river or a road leaves it."""
+    rows, sides = np.nonzero(hexes[:, HexCol.RIVER_OR_ROAD_SIDES, None].astype(np.intp) & SIDE_BITS)
+    starts = poses[rows, PoseCol.CENTER]
+    ends = starts + np.array(catalog.layout.edge_midpoints(HexPos(0, 0)))[sides] * camera.scale
+    radii = np.full(len(rows), max(0.8, _FAR_LINE_RADIUS * camera.scale))
+    colors = hexes[rows, HexCol.FEATURE_COLOR]
+    shaders().segments.draw(np.column_stack([starts, ends, radii, colors, poses[rows, PoseCol.ALPHA_AND_LIGHT]]))
+
+
+def _paint_far_icons(hexes: Rows, poses: Rows, camera: Camera, catalog: SpriteCatalog) -> None:
+    """Paints one enlarged prop on each site, and on each tile whose terrain stands out, such as a forest."""
+    rows = np.flatnonzero((hexes[:, HexCol.IS_TILE] > 0) & (hexes[:, HexCol.ICON] >= 0))
+    if not len(rows):
+        return
+    back_to_front = rows[np.argsort(-poses[rows, PoseCol.Y], kind="stable")]
+    poses = poses[back_to_front]
+    icons = hexes[back_to_front, HexCol.ICON].astype(np.intp)
+    sizes = catalog.sizes[icons]
+    longer_sides = sizes[:, :2].max(axis=1)
+    width, height, foot = sizes.T * np.maximum(1, _MIN_ICON_SIZE / longer_sides) * camera.scale
+    x = poses[:, PoseCol.X]
+    bottom = poses[:, PoseCol.Y] - np.maximum(foot, 0.3 * height)
+    area = x - width / 2, bottom, x + width / 2, bottom + height
+    tints = np.where(catalog.tinted[icons, None], poses[:, PoseCol.COLOR] * 1.33, 1)
+    # An icon is drawn larger than its prop normally is, so it comes from the atlas for twice the scale.
+    atlas = catalog.atlas(2 * camera.scale)
+    quads = np.column_stack([*area, atlas.uv_rects(icons), tints, poses[:, PoseCol.ALPHA_AND_LIGHT]])
+    shaders().quads.draw(quads, atlas.texture)
 
 
 def _paint_mist(area: Rect, camera: Camera) -> None:

@@ -137,7 +137,7 @@ class MapView:
 
     def _draw_animated_decor(self, painter: MapPainter, dt: float, animates: bool) -> None:
         clock = resource(Clock)
-        # The decor itself keeps the window awake for only 0.05 seconds, so a longer time means other activity.
+        # Waves and flames ask for new frames only 0.05 seconds ahead, so a later time means that something else moves.
         if clock.awake_until > clock.now + 0.1:
             self._decor_stops_at = clock.now + _IDLE_ANIMATION_SECONDS
         seconds_left = self._decor_stops_at - clock.now

@@ -1,4 +1,7 @@
-"""Draws the `Marker`s of entities, and makes a marker hop after its entity when the entity moves. Also draws decals."""
+"""Draws the `Marker`s of entities, and makes a marker hop after its entity when the entity moves.
+
+It also draws health bars, and decals: the pictures of animations, such as a missile.
+"""
 
 import math
 from collections.abc import Iterator
@@ -20,29 +23,37 @@ from systems import resource, rules, surface, try_resource
 from systems.core.messages import MessageQueue
 from systems.render.atlas import CatalogEntry, sprite_catalog
 from systems.render.gpu import FULL_LIGHT, Instance, gl_color, shaders
-from systems.render.shapes import CORNER_RADIUS, EDGE_RADIUS, bar_segments, edge_span
+from systems.render.segments import point_between
 from systems.view.presentation import tell
 from systems.view.relief import lift_at
 
 T = TypeVar("T")
 
-# A marker falls this many hexes behind its entity only if the player has skipped the animation, so it then jumps.
+# A marker that is more than this many hexes behind its entity jumps there. That happens when the player skips a walk.
 _MAX_TWEEN_DISTANCE = 2.5
 # Below this zoom, markers stop shrinking with the map, so that the player can still find them.
 _MIN_MARKER_ZOOM = 0.17
+# A shape on an edge leaves this share of the edge free at each end, so that it does not cover the corners.
+_EDGE_END_GAP = 0.2
+# A marker's riders, such as the heroes of a party, are drawn at this share of their full size.
 _RIDER_SIZE = 0.76
 _MAX_MARKERS_IN_RING = 6
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 # A `Figure` is drawn like a marker, but belongs to no entity.
 _NO_ENTITY = 0
 
-# These sizes are in world pixels.
+# These sizes are in world pixels. A marker with no picture is drawn as a line on an edge, and as a dot elsewhere.
 _HOP_HEIGHT = 22
 _LANDMARK_OFFSET = 30
 _CROWD_RADIUS = 62
 _RIDERS_WIDTH = 140
+EDGE_RADIUS = 11
+CORNER_RADIUS = 22
 _DOT_RADIUS = 36
 _DOT_OUTLINE = 6
+_BAR_WIDTH = 96
+_BAR_RADIUS = 7
+_BAR_DROP = 44
 _CULLING_MARGIN = 500
 
 # An entity and its marker.
@@ -288,6 +299,13 @@ def _edge_vector(edge: Edge) -> Point:
     return right_x - left_x, right_y - left_y
 
 
+@lru_cache(maxsize=4096)
+def edge_span(edge: Edge, layout: Layout) -> tuple[Point, Point]:
+    """Returns the left and the right end of a shape that lies along an edge, in world pixels."""
+    left, right = sorted(layout.edge_ends(edge), key=lambda point: (round(point[0]), point[1]))
+    return point_between(left, right, _EDGE_END_GAP), point_between(right, left, _EDGE_END_GAP)
+
+
 def _placeholder_segments(place: Place, point: Point, color: str, scale: float) -> list[Instance]:
     """Returns an outlined dot, or on an edge an outlined line, for a marker that has no picture."""
     x, y = point
@@ -305,10 +323,27 @@ def _placeholder_segments(place: Place, point: Point, color: str, scale: float) 
 
 def _health_bar_segments(markers: list[_PlacedMarker]) -> Iterator[Instance]:
     for placed in markers:
-        components = placed.entity != _NO_ENTITY and esper.try_components(placed.entity, HealthBar, Health)
+        if placed.entity == _NO_ENTITY:
+            continue
+        components = esper.try_components(placed.entity, HealthBar, Health)
         if components:
             bar, health = components
             yield from bar_segments(placed.foot, health.current / max(1, health.most), bar.color, placed.scale)
+
+
+def bar_segments(point: Point, share: float, color: str, scale: float) -> list[Instance]:
+    """Returns the segments of a meter that is `share` full, under a point in the window.
+
+    `scale` is the number of window pixels for one world pixel.
+    """
+    width = _BAR_WIDTH * scale
+    left = point[0] - width / 2
+    y = point[1] - _BAR_DROP * scale
+    radius = max(1.5, _BAR_RADIUS * scale)
+    segments = [(left, y, left + width, y, radius * 1.5, *gl_color("ink"), FULL_LIGHT)]
+    if math.isfinite(share) and share > 0:
+        segments.append((left, y, left + width * min(share, 1), y, radius, *gl_color(color), FULL_LIGHT))
+    return segments
 
 
 def _draw_props(quads: list[_PropQuad], scale: float, rotation: float) -> None:

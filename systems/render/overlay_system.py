@@ -1,14 +1,19 @@
-"""Draws everything that lies on top of the map and can change in each frame, and finds room for the tags among it."""
+"""Draws what lies on top of the map and can change in each frame: washes of colour, lines, borders, markers and tags.
+
+A tag is a short label, such as a site's name. Tags are drawn last, wherever there is room near the place they label.
+"""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TypeVar
 
 import esper
 import numpy as np
 
-from components import Bar, Border, Camera, Figure, Hover, Line, Shape, Tag, Tint, Wash
+from components import Bar, Border, Camera, Corner, Edge, Figure, HexPos, Hover, Layout, Line, Shape, Tag, Tint, Wash
 from components.grid import Point
 from components.grid.borders import hexes_of
 from components.ui.camera import Rect
@@ -18,17 +23,29 @@ from systems import is_known, resource, surface
 from systems.core.registries import Displays
 from systems.render.animations import floating_tags
 from systems.render.gpu import FULL_LIGHT, WHITE, Instance, Rows, gl_color, shaders
-from systems.render.markers import draw_decals, draw_markers, entities_on_map
+from systems.render.markers import (
+    CORNER_RADIUS,
+    EDGE_RADIUS,
+    bar_segments,
+    draw_decals,
+    draw_markers,
+    edge_span,
+    entities_on_map,
+)
 from systems.render.panel_textures import PanelTexture, lay_out_tag, tag_texture_cache
 from systems.render.segments import point_between
-from systems.render.shapes import bar_segments, border_lines, draw_lines, draw_washes
+from systems.view.relief import lift_at
 
 T = TypeVar("T")
 
-# A tag that is in the way tries positions at least this many screen pixels apart.
+# When a tag would cover something, other positions are tried for it, at least this many screen pixels apart.
 _TAG_SEARCH_STEP = 7
 # A tag that has moved further than this many screen pixels gets a line that points back to its place.
 _LEADER_LINE_DISTANCE = 30
+# The stripes of a striped wash are this many world pixels apart.
+_STRIPE_PERIOD = 30
+# A border runs inside its hexes, by this share of the way from a hex's corner to its centre.
+_BORDER_INSET = 0.06
 
 
 @dataclass
@@ -49,8 +66,8 @@ class OverlaySystem(esper.Processor):
         shapes = [shape for overlay in resource(Displays).overlays for shape in overlay()]
         shapes += floating_tags()
 
-        draw_washes(_tint_washes() + _only(Wash, shapes))
-        borders = [line for border in _only(Border, shapes) for line in border_lines(border)]
+        _draw_washes(_tint_washes() + _only(Wash, shapes))
+        borders = [line for border in _only(Border, shapes) for line in _border_lines(border)]
         draw_lines(borders + _only(Line, shapes), camera.scale, camera.origin)
         draw_markers(_only(Figure, shapes))
         bars = []
@@ -74,6 +91,90 @@ def _tint_washes() -> list[Wash]:
         for _, (place, tint) in entities_on_map(Tint)
         if any(map(is_known, hexes_of(place)))
     ]
+
+
+def draw_lines(lines: Iterable[Line], scale: float, origin: Point) -> None:
+    """Draws lines. A line's point is drawn at the window pixel `point * scale - origin`."""
+    radius_per_width = resource(Camera).interface_scale / 2
+    segments = []
+    for line in lines:
+        points = [(x * scale - origin[0], y * scale - origin[1]) for x, y in map(surface, line.points)]
+        if line.closed or len(points) == 1:
+            points += points[:1]
+        style = (line.width * radius_per_width, *gl_color(line.color), FULL_LIGHT)
+        segments += [(*start, *end, *style) for start, end in pairwise(points)]
+    shaders().segments.draw(segments, daylight=WHITE)
+
+
+def _draw_washes(washes: Iterable[Wash]) -> None:
+    """Fills hexes with colour. A wash on an edge is drawn as a thick line, and a wash on a corner as a disc."""
+    camera = resource(Camera)
+    solid_hexes: list[Instance] = []
+    striped_hexes: list[Instance] = []
+    segments: list[Instance] = []
+    for wash in washes:
+        *rgb, alpha = gl_color(wash.color)
+        style = (*rgb, alpha * wash.strength, FULL_LIGHT)
+        hexes = striped_hexes if wash.striped else solid_hexes
+        for place in wash.hexes:
+            if isinstance(place, Edge):
+                lift = max(map(lift_at, place.hexes))
+                start, end = (camera.to_pixels(x, y + lift) for x, y in edge_span(place, resource(Layout)))
+                segments.append((*start, *end, EDGE_RADIUS * camera.scale, *style))
+                continue
+            point = camera.to_pixels(*surface(place))
+            if isinstance(place, Corner):
+                segments.append((*point, *point, CORNER_RADIUS * camera.scale, *style))
+            else:
+                hexes.append((*point, *style))
+    shaders().hexes.draw(solid_hexes, depth=0, inset=0)
+    shaders().hexes.draw(striped_hexes, depth=0, inset=0, stripes=_STRIPE_PERIOD * camera.scale)
+    shaders().hexes.set_uniforms(stripes=0)
+    shaders().segments.draw(segments)
+
+
+def _border_lines(border: Border) -> list[Line]:
+    """Converts a `Border` to one line for each of its sides, at the height of the tile that the side belongs to."""
+    lines = []
+    # This holds the first raised point at each corner. If a later side arrives at another height, a line joins them.
+    raised_corners: dict[tuple[int, int], Point] = {}
+    for pos, ends in _border_sides(frozenset(border.hexes), frozenset(border.joins), resource(Layout)):
+        lift = lift_at(pos)
+        raised_ends = [(x, y + lift) for x, y in ends]
+        lines.append(Line(raised_ends, border.color, border.width))
+        for (x, y), raised in zip(ends, raised_ends, strict=True):
+            other = raised_corners.setdefault((round(x), round(y)), raised)
+            if abs(other[1] - raised[1]) > 1:
+                lines.append(Line([other, raised], border.color, border.width))
+    return lines
+
+
+@lru_cache(maxsize=64)
+def _border_sides(
+    hexes: frozenset[HexPos], joins: frozenset[HexPos], layout: Layout
+) -> list[tuple[HexPos, tuple[Point, Point]]]:
+    """Returns each side of the outline around `hexes`: the hex that it belongs to, and its two ends on level ground.
+
+    The outline is left open towards the hexes in `joins`.
+    """
+    inside = hexes | joins
+    sides = []
+    for pos in hexes:
+        neighbors = pos.neighbors()
+        for side, neighbor in enumerate(neighbors):
+            if neighbor not in inside:
+                start = _border_corner(pos, neighbor, neighbors[side - 1], inside, layout)
+                end = _border_corner(pos, neighbor, neighbors[(side + 1) % 6], inside, layout)
+                sides.append((pos, (start, end)))
+    return sides
+
+
+def _border_corner(pos: HexPos, outside: HexPos, third: HexPos, inside: frozenset[HexPos], layout: Layout) -> Point:
+    """Returns where a border turns at the corner between three hexes. Both sides that meet there get the same point."""
+    corner = layout.to_pixels(*(sum(axis) / 3 for axis in zip(pos, outside, third, strict=True)))
+    if third in inside:
+        return point_between(corner, layout.center(outside), -_BORDER_INSET)
+    return point_between(corner, layout.center(pos), _BORDER_INSET)
 
 
 def hovered_area() -> list[Rect]:
@@ -113,7 +214,7 @@ def draw_tags(panel_areas: list[Rect]) -> None:
 
 
 def _placing_order(pending: tuple[Tag, PanelTexture]) -> tuple[bool, float]:
-    """Sorts the tags that cannot move first. Of the others, a tag that may stray further counts as more important."""
+    """Returns a sort key that puts the tags that cannot move first, and then those that may move furthest."""
     tag, _ = pending
     return tag.stray > 0, -tag.stray
 

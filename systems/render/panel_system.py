@@ -1,21 +1,35 @@
-"""Places the plugins' panels in the window, draws them, and records which areas take clicks."""
+"""Places the plugins' panels in the window, draws them, and records which areas take clicks.
+
+It also makes the renderer's own two panels: notices, which disappear after a few seconds, and problems, which stay
+until they are fixed or hidden.
+"""
 
 from itertools import product, starmap
 from typing import NamedTuple, get_args
 
 import esper
 
-from components import Layout, Place
+from components import Layout, Notice, Place
 from components.ui.camera import Camera, Rect
 from components.ui.settings import Theme
-from components.ui.view_state import Hotspot, Hotspots, Pointer, Shown
-from components.ui.widgets import MODAL_DRAW_LAYER, Anchor, Bitmap, Button, Panel
-from systems import resource, surface
+from components.ui.view_state import Clock, Controls, Hotspot, Hotspots, Notices, Pointer, Shown
+from components.ui.widgets import (
+    MODAL_DRAW_LAYER,
+    NOTICE_LAYER,
+    PROBLEM_LAYER,
+    Anchor,
+    Bitmap,
+    Button,
+    Label,
+    Panel,
+    column,
+)
+from systems import inbox, resource, surface
 from systems.core.registries import Displays
 from systems.render.gpu import FULL_LIGHT, WHITE, WHOLE_TEXTURE, gl_color, shaders
-from systems.render.overlay_system import draw_tags, hovered_area
+from systems.render.overlay_system import draw_lines, draw_tags, hovered_area
 from systems.render.panel_textures import PanelTexture, lay_out_panel, panel_texture_cache
-from systems.render.shapes import draw_lines
+from systems.view.presentation import tell
 
 # A modal panel is placed as if it were on this layer. Higher layers hold notices, which never displace another panel.
 _MODAL_LAYER = 5
@@ -23,6 +37,11 @@ _MODAL_LAYER = 5
 _MAX_SIDEBAR_SHARE = 0.45
 # A panel that steps aside leaves this many pixels between itself and what it avoids.
 _DODGE_GAP = 2
+
+HIDE_PROBLEMS = "hide problems"
+_MAX_NOTICES = 4
+_MAX_PROBLEM_LINES = 8
+_MAX_PROBLEM_LINE_LENGTH = 500
 
 
 class _Alignment(NamedTuple):
@@ -100,7 +119,10 @@ def _place_panels(panels: list[Panel]) -> list[_PlacedPanel]:
 
 
 def _stack_priority(stack: list[Panel]) -> int:
-    """Sorts the stacks by their claim to space: solid ones at the bottom first, and other ones at the bottom last."""
+    """Returns a sort key for the order in which stacks of panels are given room.
+
+    A stack at the bottom of the window comes first if it has a solid panel, and last if the pointer passes through it.
+    """
     if _ALIGNMENTS[stack[0].anchor].down != 1:
         return 0
     return -1 if any(panel.solid for panel in stack) else 1
@@ -123,7 +145,7 @@ def _free_height(alignment: _Alignment, all_placed: list[_PlacedPanel]) -> float
 
 
 def _place_stack(panels: list[Panel], alignment: _Alignment, free_height: float) -> list[_PlacedPanel]:
-    """Places panels one below another. If they are too tall, those on negative layers go, and then the rest shrink."""
+    """Places panels in a column. If they are too tall, drops those on negative layers, then shrinks the rest."""
     camera = resource(Camera)
     spacing = resource(Theme).spacing
     cache = panel_texture_cache(camera.interface_scale)
@@ -179,7 +201,10 @@ def _is_covered(placed: _PlacedPanel, all_placed: list[_PlacedPanel]) -> bool:
 
 
 def _dodge_pointer_and_figures(panels: list[_PlacedPanel]) -> list[_PlacedPanel]:
-    """Moves the panels that are not solid off the hovered hex and the figures. Leaves out those that find no room."""
+    """Moves the panels that the pointer passes through, such as tooltips, off the hovered hex and the figures.
+
+    Returns the panels to draw. A panel that finds no room is left out, unless it is a notice.
+    """
     hovered = hovered_area()
     figures = list(resource(Shown).figures.values())
     solid = [placed.area for placed in panels if placed.panel.solid]
@@ -292,3 +317,50 @@ def _highlighted_action(panel: Panel) -> object:
 
 def _to_logical(area: Rect, pixel_ratio: float) -> Rect:
     return Rect(*(edge / pixel_ratio for edge in area))
+
+
+class NoticeSystem(esper.Processor):
+    """Adds `Notice` events to the `Notices` resource, drops expired notices, and hides problems on request."""
+
+    def process(self, dt: float) -> None:
+        for notice in inbox(Notice):
+            tell(str(notice.text))
+        notices = resource(Notices)
+        theme_errors = resource(Theme).errors
+        if theme_errors:
+            notices.problems["Something is drawn with a name that the theme lacks."] = "\n".join(sorted(theme_errors))
+        now = resource(Clock).now
+        notices.short_lived = {text: expiry for text, expiry in notices.short_lived.items() if expiry > now}
+        if resource(Controls).pressed(HIDE_PROBLEMS):
+            notices.hidden = dict(notices.problems)
+        # A hidden problem is shown again as soon as its text changes.
+        notices.hidden = dict(notices.hidden.items() & notices.problems.items())
+
+
+def notices_panel() -> Panel | None:
+    """Returns a panel with the newest notices, or None if there are none."""
+    lines = list(resource(Notices).short_lived)[-_MAX_NOTICES:]
+    if not lines:
+        return None
+    content = column(*(Label(line, lines=5) for line in lines), align="center")
+    anchor: Anchor = "bottom" if resource(Hotspots).modal else "top"
+    return Panel(content, anchor, max_width=440, solid=False, layer=NOTICE_LAYER, last=True)
+
+
+def problems_panel() -> Panel | None:
+    """Returns a panel with the problems that the player has not hidden, such as errors in a mod, or else None."""
+    notices = resource(Notices)
+    labels: list[Label] = []
+    for title, text in notices.problems.items():
+        if title in notices.hidden:
+            continue
+        lines = text.splitlines()
+        labels.append(Label(title, "heading", "danger"))
+        labels += [Label(line[:_MAX_PROBLEM_LINE_LENGTH]) for line in lines[:_MAX_PROBLEM_LINES]]
+        if len(lines) > _MAX_PROBLEM_LINES:
+            labels.append(Label(f"and {len(lines) - _MAX_PROBLEM_LINES} more lines", "quiet"))
+    if not labels:
+        return None
+    # While a modal panel is open, only that panel's buttons can be pressed.
+    hide_button = None if resource(Hotspots).modal else Button(Label("Hide", "small"), HIDE_PROBLEMS)
+    return Panel(column(*labels, hide_button), "center", max_width=720, solid=False, layer=PROBLEM_LAYER)

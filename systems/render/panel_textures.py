@@ -1,23 +1,49 @@
-"""Keeps each panel and tag as a texture for as long as its content stays the same."""
+"""Paints laid-out panels and tags into textures, and keeps each texture while its content stays the same.
 
+A tag is a short label on the map, such as a site's name. Pillow paints the frames, text, buttons, meters, icons and
+small landscapes.
+"""
+
+import math
 from collections.abc import Callable, Hashable
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
+
+from PIL import Image, ImageChops, ImageDraw, ImageOps
+from PIL.ImageFont import FreeTypeFont
 
 from components import Rules
 from components.ui.camera import Camera, Rect
-from components.ui.settings import Theme
-from components.ui.widgets import Bitmap, Button, Icon, Label, Panel, Widget, row
-from systems import cached, resource
+from components.ui.settings import Rgba, Theme
+from components.ui.widgets import Bitmap, Button, Icon, Label, Meter, Panel, Scene, Swatch, Widget, row
+from systems import cached, resource, rules
 from systems.render.gpu import Texture, upload_texture
-from systems.render.widget_layout import LayoutEngine, WidgetLayout
-from systems.render.widget_painter import paint_panel
+from systems.render.widget_layout import LayoutEngine, Leaf, WidgetLayout, glyphs_of
 from systems.view.media import Pictures
 
 # A panel that is too tall is laid out again, each time smaller by this factor, down to the minimum scale.
 _SHRINK_FACTOR = 0.92
 _MIN_PANEL_SCALE = 0.4
 _MAX_TAG_WIDTH = 300
+
+_FADED_ALPHA_TABLE = [round(alpha * 0.55) for alpha in range(256)]
+# A meter whose maximum is a whole number up to this one is divided into that many segments.
+_MAX_METER_SEGMENTS = 20
+# Pillow draws shapes without antialiasing, so they are drawn this many times larger and then scaled down.
+_FRAME_OVERSAMPLING = 4
+_SCENE_OVERSAMPLING = 2
+# These three are shares of a scene's height. The horizon is measured from the top.
+_SCENE_HORIZON = 0.52
+_BACK_PROP_HEIGHT = 0.5
+_FRONT_PROP_HEIGHT = 0.84
+# Each hill in a scene is an ellipse: (left, right, top, brightness). The first three are shares of the scene's size,
+# and the top is measured down from the horizon.
+_SCENE_HILLS = ((-0.3, 0.7, -0.1, 0.78), (0.35, 1.3, -0.05, 0.88), (-0.5, 1.5, 0.08, 1))
+_HORIZON_COLOR = (255, 244, 214)
+_BLACK = (0, 0, 0, 255)
+
+_Size = tuple[int, int]
 
 
 class PanelTexture:
@@ -40,7 +66,7 @@ class PanelTexture:
 
         @lru_cache(maxsize=2)
         def paint(highlighted_action: object) -> Texture:
-            return upload_texture(paint_panel(layout, engine, padding, framed, highlighted_action))
+            return upload_texture(_paint_panel(layout, engine, padding, framed, highlighted_action))
 
         self._paint = paint
 
@@ -95,6 +121,7 @@ def tag_texture_cache(interface_scale: float) -> PanelTextureCache:
 
 
 def lay_out_tag(text: str, color: str, icon: str | None) -> PanelTexture:
+    """Lays out a label for the map, with an icon before its text if `icon` names a prop."""
     theme = resource(Theme)
     engine = LayoutEngine(theme, resource(Camera).interface_scale)
     padding = (engine.px(theme.spacing.gap * 0.75), engine.px(theme.spacing.line_gap / 2))
@@ -114,3 +141,238 @@ def lay_out_panel(panel: Panel, max_width: int, max_height: int) -> PanelTexture
         if layout.height + 2 * padding <= max_height or scale < _MIN_PANEL_SCALE:
             return PanelTexture(layout, engine, (padding, padding), framed=True)
         scale *= _SHRINK_FACTOR
+
+
+def _paint_panel(
+    layout: WidgetLayout, engine: LayoutEngine, padding: tuple[int, int], framed: bool, highlighted_action: object
+) -> Image.Image:
+    """Paints a layout on a panel's ornate frame if `framed`, and otherwise on the plain background of a tag."""
+    theme = engine.theme
+    left, top = padding
+    size = (layout.width + 2 * left, layout.height + 2 * top)
+    chamfer = engine.px(theme.spacing.radius)
+    line = _line_width(engine)
+    colors = theme.rgba("panel"), theme.rgba("panel_edge")
+    if framed:
+        image = _frame(size, chamfer, line, 3 * line, *colors, ornate=True).copy()
+        # The frame's lip takes up room at the bottom, so the content moves up a little.
+        top -= line
+    else:
+        image = _frame(size, chamfer // 2, line, 0, *colors).copy()
+    for leaf in layout.leaves:
+        picture = _paint_leaf(leaf, engine, highlighted_action)
+        if picture is None:
+            continue
+        if leaf.is_faded or (isinstance(leaf.widget, Icon) and leaf.widget.dim):
+            picture = picture.copy()
+            picture.putalpha(picture.getchannel("A").point(_FADED_ALPHA_TABLE))
+        image.alpha_composite(picture, (left + leaf.x, top + leaf.y))
+    return image
+
+
+def _paint_leaf(leaf: Leaf, engine: LayoutEngine, highlighted_action: object) -> Image.Image | None:
+    theme = engine.theme
+    size = (max(1, leaf.width), max(1, leaf.height))
+    widget = leaf.widget
+    match widget:
+        case Label(text, style, color) if text.strip() and leaf.font:
+            return _paint_text(text, leaf.font, theme.rgba(color or theme.style(style).color), size)
+        case Icon():
+            return _paint_icon(widget.prop, leaf.width, widget.turn)
+        case Swatch():
+            return _paint_swatch(widget, size, engine)
+        case Button(bare=False):
+            return _paint_button_frame(widget, size, engine, highlighted_action)
+        case Meter():
+            return _paint_meter(widget, size, engine)
+        case Scene():
+            return _paint_scene(widget, size, theme.rgba(widget.color), theme.rgba("sky"))
+        case Bitmap():
+            return Image.frombytes("RGB", size, widget.pixels).convert("RGBA")
+    return None
+
+
+def _line_width(engine: LayoutEngine) -> int:
+    return max(1, engine.px(1))
+
+
+@lru_cache(maxsize=600)
+def _paint_text(text: str, font: FreeTypeFont, color: Rgba, size: _Size) -> Image.Image:
+    width, height = size
+    # The image is a little wider than the text, because italics and some accents reach past the measured width.
+    image = Image.new("RGBA", (width + height // 4, height), (*color[:3], 0))
+    image.paste(color, mask=glyphs_of(font).line_mask(text, image.size))
+    return image
+
+
+def _paint_icon(prop: str | None, side: int, degrees: int = 0) -> Image.Image | None:
+    pictures = _pictures_of(prop) if prop else []
+    return resource(Pictures).icon(pictures[0], side, degrees) if pictures else None
+
+
+def _pictures_of(prop: str) -> list[str]:
+    """Returns the keys of a prop's pictures whose files exist. The list is empty for an unknown prop."""
+    if not rules().prop.defines(prop):
+        return []
+    return [key for key in rules().prop[prop].pictures if key in resource(Pictures).files]
+
+
+def _paint_swatch(swatch: Swatch, size: _Size, engine: LayoutEngine) -> Image.Image:
+    inset = engine.px(3)
+    inner_side = size[0] - 2 * inset
+    border_width = inset if swatch.selected else _line_width(engine)
+    border_color = engine.theme.rgba("accent" if swatch.selected else "panel_edge")
+    image = _frame(size, inset, border_width, 0, engine.theme.rgba(swatch.color), border_color).copy()
+    if swatch.ground and swatch.ground in resource(Pictures).files:
+        image.alpha_composite(resource(Pictures).icon(swatch.ground, inner_side, 0), (inset, inset))
+    icon = _paint_icon(swatch.prop, inner_side)
+    if icon:
+        image.alpha_composite(icon, (inset, inset))
+    return image
+
+
+def _paint_button_frame(button: Button, size: _Size, engine: LayoutEngine, highlighted_action: object) -> Image.Image:
+    theme = engine.theme
+    if not button.enabled:
+        fill = theme.rgba("panel")
+        border_color = _scale_brightness(theme.rgba("panel_edge"), 0.5)
+    elif button.action is not None and button.action == highlighted_action:
+        fill = theme.rgba("button_hover")
+        border_color = theme.rgba("text")
+    else:
+        fill = theme.rgba("button")
+        border_color = _scale_brightness(theme.rgba("panel_edge"), 0.8)
+    border_width = _line_width(engine)
+    lip = 2 * border_width if button.enabled else 0
+    if button.selected:
+        border_color = theme.rgba("accent")
+        border_width *= 2
+    return _frame(size, engine.px(theme.spacing.radius * 0.6), border_width, lip, fill, border_color)
+
+
+def _paint_meter(meter: Meter, size: _Size, engine: LayoutEngine) -> Image.Image:
+    width, height = size
+    chamfer = height // 3
+    line = _line_width(engine)
+    empty_color = engine.theme.rgba("meter")
+    image = _frame(size, chamfer, 0, 0, empty_color, empty_color).copy()
+    if meter.value > 0 and meter.most > 0:
+        filled_width = min(width, math.ceil(width * meter.value / meter.most))
+        if filled_width:
+            color = engine.theme.rgba(meter.color)
+            image.alpha_composite(_frame((filled_width, height), chamfer, 0, 2 * line, color, color))
+    if meter.most <= _MAX_METER_SEGMENTS and meter.most == int(meter.most):
+        for notch in range(1, int(meter.most)):
+            x = round(width * notch / meter.most)
+            image.paste(engine.theme.rgba("panel"), (x, 0, x + line, height))
+    return image
+
+
+@cached(Rules, Pictures)
+def _paint_scene(scene: Scene, size: _Size, ground: Rgba, sky: Rgba) -> Image.Image:
+    """Paints the picture on a card: hills under a sky, a row of small props, and larger props in front of them."""
+    width, height = size
+    image = _paint_hills(size, ground, sky)
+
+    def add_prop(prop: str, variant: int, x_share: float, foot_share: float, height_share: float) -> None:
+        pictures = _pictures_of(prop)
+        if not pictures:
+            return
+        picture = resource(Pictures).icon(pictures[variant % len(pictures)], max(1, round(height_share * height)), 0)
+        if rules().prop[prop].tinted:
+            picture = ImageChops.multiply(picture, Image.new("RGBA", picture.size, _scale_brightness(ground, 1.33)))
+        _, _, _, foot = picture.getbbox() or (0, 0, 0, 0)
+        image.alpha_composite(picture, (round(x_share * width - picture.width / 2), round(foot_share * height - foot)))
+
+    back_count = max(2, round(2.6 * width / height)) if scene.behind else 0
+    for number in range(back_count):
+        prop = scene.behind[number % len(scene.behind)]
+        if rules().prop.defines(prop):
+            prop_height = _BACK_PROP_HEIGHT * min(1.2, 0.3 + rules().prop[prop].size)
+            add_prop(prop, number, (number + 0.5) / back_count, 0.64 + 0.07 * (number % 2), prop_height)
+
+    front_count = len(scene.props)
+    for number in reversed(range(front_count)):
+        spacing = min(0.8 * height / width, 1 / front_count)
+        x_share = 0.5 + (number - (front_count - 1) / 2) * spacing
+        is_outermost = number in (0, front_count - 1)
+        prop_height = _FRONT_PROP_HEIGHT * (1 if is_outermost else 0.6)
+        add_prop(scene.props[number], number, x_share, 0.95 - 0.06 * number, prop_height)
+
+    cut_corners = _frame(size, max(2, height // 14), 0, 0, _BLACK, _BLACK)
+    image.putalpha(cut_corners.getchannel("A"))
+    return image
+
+
+def _paint_hills(size: _Size, ground: Rgba, sky: Rgba) -> Image.Image:
+    width, height = (side * _SCENE_OVERSAMPLING for side in size)
+    gradient = Image.linear_gradient("L").resize((width, height))
+    image = ImageOps.colorize(gradient, sky[:3], _HORIZON_COLOR, whitepoint=150)
+    for left, right, top, brightness in _SCENE_HILLS:
+        bounds = left * width, (_SCENE_HORIZON + top) * height, right * width, 1.7 * height
+        ImageDraw.Draw(image).ellipse(bounds, _scale_brightness(ground, brightness)[:3])
+    return image.reduce(_SCENE_OVERSAMPLING).convert("RGBA")
+
+
+@lru_cache(maxsize=64)
+def _frame(
+    size: _Size, chamfer: int, border_width: int, lip: int, fill: Rgba, border_color: Rgba, ornate: bool = False
+) -> Image.Image:
+    """Returns the background of a panel or a button: a rectangle with cut corners. Copy it before painting on it.
+
+    `chamfer` is how far each corner is cut off, and `lip` is the height of a dark strip along the bottom, in pixels.
+    An `ornate` frame also has an inner line and a stud in each corner.
+    """
+    width, height = size
+    chamfer = max(0, min(chamfer, width // 3, height // 3))
+    corner_size = min(chamfer + lip + 5 * border_width, (width - 1) // 2, (height - 1) // 2)
+    # Only the four corners are drawn. The single row and column of pixels between them are stretched to the size.
+    small = _square_frame(2 * corner_size + 1, chamfer, border_width, lip, fill, border_color, ornate)
+    transposed = _stretch_middle(small, corner_size, width).transpose(Image.Transpose.TRANSPOSE)
+    return _stretch_middle(transposed, corner_size, height).transpose(Image.Transpose.TRANSPOSE)
+
+
+def _stretch_middle(image: Image.Image, middle_x: int, width: int) -> Image.Image:
+    """Widens an image by repeating its middle column of pixels."""
+    wide = image.resize((width, image.height), Image.Resampling.NEAREST, (middle_x, 0, middle_x + 1, image.height))
+    wide.paste(image.crop((0, 0, middle_x, image.height)))
+    wide.paste(image.crop((middle_x + 1, 0, image.width, image.height)), (width - middle_x, 0))
+    return wide
+
+
+@lru_cache(maxsize=256)
+def _square_frame(
+    side: int, chamfer: int, border_width: int, lip: int, fill: Rgba, border_color: Rgba, ornate: bool
+) -> Image.Image:
+    """Draws a small, square frame as a stack of octagons, each a little smaller than the one before."""
+    scale = _FRAME_OVERSAMPLING
+    image = Image.new("RGBA", (side * scale, side * scale), (*border_color[:3], 0))
+    draw = ImageDraw.Draw(image)
+
+    def draw_octagon(inset: float, color: Rgba, top_gap: float = 0, bottom_gap: float = lip) -> None:
+        top = inset + top_gap
+        bottom = side - inset - bottom_gap
+        cut = max(0, chamfer - inset * 0.6)
+        left_half = [(inset + cut, top), (inset, top + cut), (inset, bottom - cut), (inset + cut, bottom)]
+        right_half = [(side - x, y) for x, y in reversed(left_half)]
+        draw.polygon([(x * scale - 0.5, y * scale - 0.5) for x, y in left_half + right_half], color)
+
+    draw_octagon(0, _scale_brightness(border_color, 0.45), bottom_gap=0)
+    draw_octagon(0, border_color)
+    # A frame with a lip looks raised, so a highlight shows along the top of its face.
+    draw_octagon(border_width, _scale_brightness(fill, 1.3) if lip else fill)
+    draw_octagon(border_width, fill, top_gap=border_width)
+    if ornate:
+        draw_octagon(3 * border_width, _scale_brightness(border_color, 0.55))
+        draw_octagon(4 * border_width, fill)
+        stud_radius = 2.6 * border_width
+        stud_inset = chamfer * 0.3 + stud_radius
+        stud_color = _scale_brightness(border_color, 1.45)
+        for x, y in product((stud_inset, side - stud_inset), (stud_inset, side - lip - stud_inset)):
+            draw.regular_polygon((x * scale, y * scale, stud_radius * scale), n_sides=6, rotation=30, fill=stud_color)
+    return image.reduce(scale)
+
+
+def _scale_brightness(color: Rgba, factor: float) -> Rgba:
+    red, green, blue = (min(255, round(channel * factor)) for channel in color[:3])
+    return red, green, blue, color[3]

@@ -4,9 +4,8 @@ from components.ui.view_state import Notices, Tweens
 from systems import App
 from systems.render.animations import AnimationSystem, FloatingTextSystem, animation_shapes
 from systems.render.markers import TweenSystem
-from systems.render.notices import NoticeSystem, notices_panel, problems_panel
 from systems.render.overlay_system import OverlaySystem, PendingTags
-from systems.render.panel_system import PanelSystem
+from systems.render.panel_system import NoticeSystem, PanelSystem, notices_panel, problems_panel
 from systems.render.render_system import RenderSystem, hover_outline
 from systems.render.speaker import SoundSystem
 from systems.view.presentation import Animations

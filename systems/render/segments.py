@@ -32,6 +32,7 @@ _BRIDGE_HALF_WIDTH = 16
 _BRIDGE_OVERLAP = 9
 _BRIDGE_COLOR = "#b07c48"
 
+# An edge between two tiles, such as a cliff or a hedge, is drawn as a row of round lumps.
 _LUMPS_PER_EDGE = 8
 _LUMP_RADIUS = 13
 _LUMP_HEIGHT = 14
@@ -40,7 +41,7 @@ _LUMP_HEIGHT = 14
 class SegmentLayer:
     """The order in which segments are drawn. A layer is drawn on all tiles before the next, so that tiles join up."""
 
-    # Glints drift down a river, so they are drawn in every frame, on top of the cached map.
+    # Glints are pale streaks that drift down a river, so they are drawn in every frame, on top of the cached map.
     GLINT = -1
     RIVER_BANK = 0
     RIVER_WATER = 1

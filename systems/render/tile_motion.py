@@ -148,7 +148,7 @@ class TileAnimator:
         above = 0.68 * layout.height
         lift = 0
         chunk = self.chunks.owner_of(pos)
-        look = chunk and chunk.look_at(pos)
+        look = chunk.look_at(pos) if chunk else None
         if chunk and look:
             lift = HEIGHT_STEP * max(0, look.sprite.height)
             for prop_x, prop_y, prop_half_width, prop_below, prop_above, *_ in chunk.decor_at(pos).billboards.tolist():

@@ -2,23 +2,46 @@
 
 The history is a list of `Stroke`s. A stroke is one step to undo: a click, a whole drag, or a turn that has passed.
 It stores what the changed hexes were like before. The strokes of turns are called automatic.
+
+A tile's "traces" are the components that the land's change rules leave on it: `States`, `Reverts` and `Changed`.
 """
 
-from dataclasses import replace
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any, NamedTuple
 
 import esper
 import numpy as np
 
-from components import Command, HexPos, Notice, RulesChanged, Start, TerrainChanged, Tick, Turn, TurnEnded
-from components.features import Landmarks, Wild
+from components import (
+    Command,
+    HexPos,
+    LookChanged,
+    Notice,
+    RulesChanged,
+    Sprite,
+    Start,
+    Terrain,
+    TerrainChanged,
+    Tick,
+    TileGrown,
+    TileRemoved,
+    TracesChanged,
+    Turn,
+    TurnEnded,
+)
+from components.features import TRACE_COMPONENTS, Landmarks, Wild
 from components.messages import PassTurn, ReloadRules
 from components.resources import Journal
 from components.sandbox import History, LayRoad, MarksChanged, Paint, PaintedOver, Redo, RegrowthDue, Stroke, Undo
-from systems import emit, inbox, resource, set_resource, tile_at
-from systems.core.tiles import Tiles
+from components.tile import VIEW_TAGS
+from systems import Tiles, add_tile, emit, inbox, remove_tile, resource, set_resource, set_terrain, terrain_at, tile_at
+from systems.core.esper_internals import components_by_type
+from systems.core.registries import SavedClasses
+from systems.core.tiles import LOOK_COMPONENTS, default_sprite
 from systems.generation.spawn_points import trim_journal
-from systems.sandbox.tile_snapshots import Components, HexSnapshots, land_before, restore_tile, take_snapshot
 from systems.terrain.tile_access import set_traces
 
 # A stroke has one row for each hex that it changed. The next three limits apply separately to the user's strokes and
@@ -26,16 +49,48 @@ from systems.terrain.tile_access import set_traces
 MAX_STROKES = 200
 ROWS_PER_TILE = 12
 MIN_ROWS = 25_000
-# Turns that lie between two of the user's strokes cannot be merged. This limit keeps a save small enough to open.
+# Old turns are merged into one stroke, but never across one of the user's strokes. When the turns still have more rows
+# than this, the oldest are dropped, so that a save stays small enough to open.
 MAX_UNMERGED_ROWS = 2_000_000
 
-# `Stroke.cells` has the columns q, r, terrain number, is wild, and index into `Stroke.traces`.
+# `Stroke.cells` has five columns: q, r, the terrain's number, whether the tile is `Wild`, and an index into `traces`.
 _Q_COLUMN = 0
 _R_COLUMN = 1
 _TRACES_COLUMN = 4
 _COLUMN_COUNT = 5
 _NO_TILE = -1
 _TRACES_UNCHANGED = -1
+
+_NOT_COPIED = (Terrain, Wild, *VIEW_TAGS)
+_FEATURE_COMPONENTS = frozenset(LOOK_COMPONENTS) - {Sprite}
+_IMMUTABLE_COMPONENTS = (*LOOK_COMPONENTS, *TRACE_COMPONENTS)
+
+_Components = tuple[object, ...]
+
+
+class _TileSnapshot(NamedTuple):
+    """A copy of a tile: its terrain, whether it grew by itself (has `Wild`), and its other saved components.
+
+    `components` holds a `Sprite` only if that differs from the terrain's default.
+    """
+
+    terrain: str
+    is_wild: bool
+    components: _Components
+
+    @property
+    def traces(self) -> _Components:
+        return tuple(component for component in self.components if isinstance(component, TRACE_COMPONENTS))
+
+
+@dataclass
+class _HexSnapshots:
+    """A record of some hexes at one moment, with just enough detail for undo to restore them."""
+
+    # This holds each hex's terrain, or None if it had no tile, and whether the tile was `Wild`.
+    terrains: dict[HexPos, tuple[str | None, bool]] = field(default_factory=dict)
+    components: dict[HexPos, _Components] = field(default_factory=dict)
+    traces: dict[HexPos, _Components] = field(default_factory=dict)
 
 
 class HistorySystem(esper.Processor):
@@ -91,14 +146,106 @@ def _empty_stroke(automatic: bool) -> Stroke:
 
 
 def _record_events(history: History) -> None:
-    before = land_before(inbox(object))
-    # A painted tile loses `Wild` only now, after `land_before` has seen that the tile had it.
+    before = _hexes_before(inbox(object))
+    # `Wild` marks a tile that grew by itself. Painting removes it, but only after `_hexes_before` has recorded it.
     painted = [event.pos for event in inbox(TerrainChanged) if not event.by_growth]
     painted += [event.pos for event in inbox(PaintedOver)]
     for tile in filter(None, map(tile_at, painted)):
         esper.try_remove_component(tile, Wild)
     if history.open and (before.terrains or inbox(TurnEnded, MarksChanged)):
-        _push_stroke(history, _with_land(history.open, before))
+        _push_stroke(history, _with_hexes(history.open, before))
+
+
+def _hexes_before(events: Iterable[object]) -> _HexSnapshots:
+    """Works out from one frame's events what the changed hexes were like. The first event about a hex counts."""
+    tiles = resource(Tiles)
+    before = _HexSnapshots()
+    for event in events:
+        match event:
+            case TerrainChanged(pos, old_terrain):
+                before.terrains.setdefault(pos, (old_terrain, _is_wild(tiles, pos)))
+            case TileGrown(pos):
+                before.terrains.setdefault(pos, (None, False))
+                _record_absent_features(before, tiles, pos)
+            case TileRemoved(pos, components) if components:
+                snapshot = _take_snapshot(components)
+                _record_tile(before, pos, snapshot)
+                before.traces.setdefault(pos, snapshot.traces)
+            case LookChanged(hexes, old_components):
+                for pos, components in zip(hexes, old_components, strict=False):
+                    _record_tile(before, pos, _take_snapshot(components))
+            case TracesChanged(hexes, old_traces):
+                for pos, traces in zip(hexes, old_traces, strict=True):
+                    before.traces.setdefault(pos, traces)
+            case PaintedOver(pos):
+                before.terrains.setdefault(pos, (terrain_at(pos), True))
+
+    # If only a tile's traces have changed, its present terrain is also its old one.
+    for pos in before.traces:
+        if pos not in before.terrains and pos in tiles.at:
+            before.terrains[pos] = tiles.terrains[pos].id, _is_wild(tiles, pos)
+    # An erased tile that had nothing on it can be restored from its terrain alone, which keeps saves small.
+    for pos in list(before.components):
+        if not (pos in tiles.at or before.components[pos] or before.traces.get(pos)):
+            del before.components[pos]
+            before.traces.pop(pos, None)
+    return before
+
+
+def _record_tile(snapshots: _HexSnapshots, pos: HexPos, snapshot: _TileSnapshot) -> None:
+    snapshots.terrains.setdefault(pos, (snapshot.terrain, snapshot.is_wild))
+    snapshots.components.setdefault(pos, snapshot.components)
+
+
+def _record_absent_features(snapshots: _HexSnapshots, tiles: Tiles, pos: HexPos) -> None:
+    """Records that a hex had none of the sites, roads or traces that its new tile has, so that undo removes them.
+
+    This matters when one stroke erases a plain tile and then puts a new tile on the same hex.
+    """
+    tile = tiles.at.get(pos)
+    if tile is None:
+        return
+    classes = components_by_type(tile).keys()
+    if tile in tiles.with_own_sprite or not classes.isdisjoint(_FEATURE_COMPONENTS):
+        snapshots.components.setdefault(pos, ())
+    if not classes.isdisjoint(TRACE_COMPONENTS):
+        snapshots.traces.setdefault(pos, ())
+
+
+def _is_wild(tiles: Tiles, pos: HexPos) -> bool:
+    return pos in tiles.at and esper.has_component(tiles.at[pos], Wild)
+
+
+def _take_snapshot(components: Iterable[object]) -> _TileSnapshot:
+    """Copies a tile, given all of its components."""
+    by_class: dict[type, Any] = {type(component): component for component in components}
+    terrain = by_class[Terrain].id
+    if by_class[Sprite] == default_sprite(terrain):
+        del by_class[Sprite]
+    saved_names = resource(SavedClasses).names
+    classes = [kind for kind in by_class if kind in saved_names and kind not in _NOT_COPIED]
+    classes.sort(key=saved_names.__getitem__)
+    copies = tuple(by_class[kind] if kind in _IMMUTABLE_COMPONENTS else deepcopy(by_class[kind]) for kind in classes)
+    return _TileSnapshot(terrain, Wild in by_class, copies)
+
+
+def _with_hexes(empty_stroke: Stroke, snapshots: _HexSnapshots) -> Stroke:
+    """Returns a copy of a stroke that also restores these hexes. Equal traces are stored only once."""
+    terrain_number = cache(resource(Journal).terrain_index)
+    # Thousands of tiles share a few component objects, and looking these up by id is faster than hashing them.
+    index_by_identity: dict[tuple[int, ...], int] = {}
+    index_by_value: dict[_Components, int] = {}
+    rows = []
+    for pos, (terrain, is_wild) in snapshots.terrains.items():
+        traces_index = _TRACES_UNCHANGED
+        if pos in snapshots.traces:
+            identity = tuple(map(id, snapshots.traces[pos]))
+            if identity not in index_by_identity:
+                index_by_identity[identity] = index_by_value.setdefault(snapshots.traces[pos], len(index_by_value))
+            traces_index = index_by_identity[identity]
+        rows.append((*pos, terrain_number(terrain) if terrain else _NO_TILE, is_wild, traces_index))
+    cells = np.array(rows, np.int32).reshape(-1, _COLUMN_COUNT)
+    return replace(empty_stroke, cells=cells, traces=tuple(index_by_value), parts=snapshots.components)
 
 
 def _push_stroke(history: History, stroke: Stroke) -> None:
@@ -112,64 +259,6 @@ def _push_stroke(history: History, stroke: Stroke) -> None:
     max_rows = max(MIN_ROWS, ROWS_PER_TILE * max_tiles)
     _trim_history(history.done, max_rows)
     trim_journal(resource(Journal), max_rows)
-
-
-def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None:
-    """Restores the map from the last stroke in `source`, and pushes onto `target` the stroke that reverses this."""
-    if not source:
-        emit(Notice(f"There is nothing to {verb}."))
-        return
-    stroke = source.pop()
-    reverse = replace(_empty_stroke(stroke.automatic), reloads=stroke.reloads)
-    target.append(_with_land(reverse, _restore_hexes(stroke)))
-    set_resource(Turn(stroke.turn or resource(Turn).number))
-    set_resource(stroke.landmarks)
-    resource(Journal).steps = stroke.steps
-    if stroke.reloads != resource(History).reloads:
-        emit(RegrowthDue())
-
-
-def _restore_hexes(stroke: Stroke) -> HexSnapshots:
-    """Puts the hexes of a stroke back as they were, and returns what they were like just before this."""
-    terrain_ids = resource(Journal).terrains
-    replaced = HexSnapshots()
-    restored_traces = {}
-    for q, r, terrain_number, is_wild, traces_index in stroke.cells.tolist():
-        pos = HexPos(q, r)
-        terrain = None if terrain_number == _NO_TILE else terrain_ids[terrain_number]
-        tile = tile_at(pos)
-        if tile:
-            current = take_snapshot(esper.components_for_entity(tile))
-            replaced.terrains[pos] = current.terrain, current.is_wild
-            replaced.traces[pos] = current.traces
-            if pos in stroke.parts or (current.components and terrain is None):
-                replaced.components[pos] = current.components
-        else:
-            replaced.terrains[pos] = None, False
-        if terrain is not None and traces_index != _TRACES_UNCHANGED:
-            restored_traces[pos] = stroke.traces[traces_index]
-        restore_tile(pos, terrain, is_wild, stroke.parts.get(pos))
-    set_traces(restored_traces)
-    return replaced
-
-
-def _with_land(empty_stroke: Stroke, land: HexSnapshots) -> Stroke:
-    """Returns a copy of a stroke that also restores these hexes. Equal traces are stored only once."""
-    terrain_number = cache(resource(Journal).terrain_index)
-    # Thousands of tiles share a few trace objects, and looking these up by id is faster than hashing them.
-    index_by_identity: dict[tuple[int, ...], int] = {}
-    index_by_value: dict[Components, int] = {}
-    rows = []
-    for pos, (terrain, is_wild) in land.terrains.items():
-        traces_index = _TRACES_UNCHANGED
-        if pos in land.traces:
-            identity = tuple(map(id, land.traces[pos]))
-            if identity not in index_by_identity:
-                index_by_identity[identity] = index_by_value.setdefault(land.traces[pos], len(index_by_value))
-            traces_index = index_by_identity[identity]
-        rows.append((*pos, terrain_number(terrain) if terrain else _NO_TILE, is_wild, traces_index))
-    cells = np.array(rows, np.int32).reshape(-1, _COLUMN_COUNT)
-    return replace(empty_stroke, cells=cells, traces=tuple(index_by_value), parts=land.components)
 
 
 def _merge_strokes(earlier: Stroke, later: Stroke) -> Stroke:
@@ -236,3 +325,66 @@ def _is_over_limit(strokes: list[Stroke], max_rows: int) -> bool:
 
 def _count_rows(strokes: list[Stroke]) -> int:
     return sum(len(stroke.cells) for stroke in strokes)
+
+
+def _restore_last(source: list[Stroke], target: list[Stroke], verb: str) -> None:
+    """Restores the map from the last stroke in `source`, and pushes onto `target` the stroke that reverses this."""
+    if not source:
+        emit(Notice(f"There is nothing to {verb}."))
+        return
+    stroke = source.pop()
+    reverse = replace(_empty_stroke(stroke.automatic), reloads=stroke.reloads)
+    target.append(_with_hexes(reverse, _restore_hexes(stroke)))
+    set_resource(Turn(stroke.turn or resource(Turn).number))
+    set_resource(stroke.landmarks)
+    resource(Journal).steps = stroke.steps
+    if stroke.reloads != resource(History).reloads:
+        emit(RegrowthDue())
+
+
+def _restore_hexes(stroke: Stroke) -> _HexSnapshots:
+    """Puts the hexes of a stroke back as they were, and returns what they were like just before this."""
+    terrain_ids = resource(Journal).terrains
+    replaced = _HexSnapshots()
+    restored_traces = {}
+    for q, r, terrain_number, is_wild, traces_index in stroke.cells.tolist():
+        pos = HexPos(q, r)
+        terrain = None if terrain_number == _NO_TILE else terrain_ids[terrain_number]
+        tile = tile_at(pos)
+        if tile:
+            current = _take_snapshot(esper.components_for_entity(tile))
+            replaced.terrains[pos] = current.terrain, current.is_wild
+            replaced.traces[pos] = current.traces
+            if pos in stroke.parts or (current.components and terrain is None):
+                replaced.components[pos] = current.components
+        else:
+            replaced.terrains[pos] = None, False
+        if terrain is not None and traces_index != _TRACES_UNCHANGED:
+            restored_traces[pos] = stroke.traces[traces_index]
+        _restore_tile(pos, terrain, is_wild, stroke.parts.get(pos))
+    set_traces(restored_traces)
+    return replaced
+
+
+def _restore_tile(pos: HexPos, terrain: str | None, is_wild: bool, components: _Components | None) -> None:
+    """Puts a hex back as it was. A terrain of None removes the tile, and `components` of None keeps those it has.
+
+    An erased tile gets all of `components` back. A tile that still exists gets back only those that affect its look,
+    because a mod may have changed the others since.
+    """
+    if terrain is None:
+        remove_tile(pos)
+        return
+    tile = tile_at(pos) or add_tile(pos, terrain, *deepcopy(components or ()))
+    set_terrain(pos, terrain)
+    esper.try_remove_component(tile, Wild)
+    if is_wild:
+        esper.add_component(tile, Wild())
+    if components is None:
+        return
+    by_class = {type(component): component for component in components}
+    for kind in LOOK_COMPONENTS:
+        if kind in by_class:
+            esper.add_component(tile, by_class[kind])
+        else:
+            esper.try_remove_component(tile, kind)

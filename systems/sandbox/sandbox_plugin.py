@@ -10,9 +10,15 @@ from components.sandbox import TOOLS, EditorRule, GrowFrontier, History, NameDra
 from components.ui.view_state import Clock, Controls, Menu, Playback
 from systems import App, end_turn, inbox, resource, send
 from systems.core.messages import MessageQueue
-from systems.sandbox.editing import PaintingSystem, PlacingSystem, RenamingSystem, RoadSystem
+from systems.sandbox.editing import (
+    PaintingSystem,
+    PlacingSystem,
+    RegrowthSystem,
+    RenamingSystem,
+    RoadSystem,
+    SpawningSystem,
+)
 from systems.sandbox.editor_view import editor_overlay, name_page, tools_panel, turns_panel
-from systems.sandbox.growth import RegrowthSystem, SpawningSystem
 from systems.sandbox.history import HistorySystem
 from systems.sandbox.tools import NAME_PAGE, NameTypingSystem, ToolSystem, drag_tool, pick_terrain, use_tool
 

@@ -53,7 +53,7 @@ class ArtMod:
     """A generated mod: its files by their paths in the mod's folder, its number of terrains, and notes for the user."""
 
     files: dict[str, bytes] = field(default_factory=dict)
-    terrains: int = 0
+    terrain_count: int = 0
     notes: list[str] = field(default_factory=list)
 
 
@@ -98,7 +98,7 @@ def make_art_mod(path: Path, name: str, rules: Rules) -> ArtMod:
         terrains += _terrains_of_unused_tiles(terrains, stacks)[: capacity - len(terrains)]
         tables = _add_pictures_and_format_tables(mod, terrains, stacks, rules, replaces_base)
     mod.files["rules.toml"] = "\n".join([_RULES_FILE_HEADER, _toml_table("mod", header), *tables]).encode()
-    mod.terrains = len(terrains)
+    mod.terrain_count = len(terrains)
     return mod
 
 

@@ -119,8 +119,10 @@ class _TiledExporter:
         """Adds the terrains' tileset and layer. It must be the first, because it takes the gids from 1 up."""
         land = self._land
         rules = land.rules
-        tiles = [_paint_terrain_tile(rules.terrain[terrain], rules, pictures, self._layout) for terrain in land.ids]
-        classes = [format_terrain(rules, terrain) for terrain in land.ids]
+        tiles = [
+            _paint_terrain_tile(rules.terrain[terrain], rules, pictures, self._layout) for terrain in land.terrain_ids
+        ]
+        classes = [format_terrain(rules, terrain) for terrain in land.terrain_ids]
         image = self._join_tiles(tiles, _TILESET_COLUMNS)
         self._add_tileset(TERRAIN_TILESET, _TERRAIN_TILESET_NOTE, classes, image, "tiles")
         self._add_tile_layer(_TERRAIN_LAYER_ID, "Terrain", map(self._terrain_gids_in_row, range(self._row_count)))
@@ -129,7 +131,7 @@ class _TiledExporter:
         columns = np.arange(self._column_count)
         indices = self._land.indices_at(*self._grid.hex_of(columns, np.full_like(columns, row)))
         # A terrain's gid is its index plus one. The modulo turns the index for "no tile" into 0, an empty cell.
-        return (indices + 1) % (self._land.none + 1)
+        return (indices + 1) % (self._land.no_tile + 1)
 
     def add_feature_layers(self) -> None:
         """Adds a tileset and a layer for the states, and then for the roads, if the map has any."""

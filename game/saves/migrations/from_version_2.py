@@ -150,9 +150,13 @@ def _write_out_season_changes(game: Json) -> None:
     rules = game["state"]["rules"]
     # The migration from version 1 stores the merged rules themselves as the base game's only file.
     is_from_version_1 = game["mods"][0]["sheets"][0] is rules
+    terrains = list(rules.get("terrain", {}))
     rules_files = [rules_file for mod in game["mods"] for rules_file in mod.get("sheets", [])]
     for season, changes in _season_changes(rules).items():
         for old_terrain, new_terrain in changes.items():
+            # Another mod may have a table "season" of its own, whose `changes` are not about terrains.
+            if old_terrain not in terrains or new_terrain not in terrains:
+                continue
             setters = [file for file in rules_files if old_terrain in _season_changes(file).get(season, {})]
             is_bundled_change = _BUNDLED_SEASON_CHANGES.get(season, {}).get(old_terrain) == new_terrain
             if is_bundled_change and is_from_version_1:

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from components.grid import Corner, Edge, HexPos, borders
-from game.saves.encoding import Decoder, Encoder
-from game.saves.value_types import is_immutable
+from game.saves.encoding import Decoder, Encoder, is_immutable
 from systems import App
 
 ORIGIN = HexPos(0, 0)

@@ -26,7 +26,7 @@ def run_tiled(*command):
 
 def open_map(path):
     """Returns the LayTiles command of a map file, read under the base rules."""
-    return read_map(Path(path), RULES).command()
+    return read_map(Path(path), RULES).to_command()
 
 
 def layer(gids, size=(3, 2), more=""):

@@ -36,7 +36,7 @@ def properties(**values):
 
 def read(path, rules=RULES):
     reader = read_map(path, rules)
-    return reader.command(), "\n".join(reader.notes)
+    return reader.to_command(), "\n".join(reader.notes)
 
 
 def as_xml_and_json(path):

@@ -142,7 +142,7 @@ def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw
 
 def test_tiles_without_a_class_are_taken_by_colour_and_listed(draw):
     reader = read_map(draw(layer(GIDS), tiles=""), RULES)
-    assert reader.command() == open_map(draw(layer(GIDS)))
+    assert reader.to_command() == open_map(draw(layer(GIDS)))
     assert "grass: 0; ocean: 1; desert: 2; snow: 3." in reader.notes[0]
 
 
@@ -152,8 +152,8 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
     reader = read_map(
         draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
     )
-    marks = reader.command().landmarks
-    assert (dict(reader.command().sites), marks.start, marks.of("beacon")) == (
+    marks = reader.to_command().landmarks
+    assert (dict(reader.to_command().sites), marks.start, marks.of("beacon")) == (
         {HexPos(1, 0): Site("village")},
         HexPos(0, 0),
         (HexPos(3, -1), HexPos(1, -1)),
@@ -272,7 +272,7 @@ def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
     reader = read_map(
         draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>'), RULES
     )
-    drawn = reader.command()
+    drawn = reader.to_command()
     assert (drawn.sites, drawn.landmarks.start) == ((), None)
     assert [note.rpartition(": ")[2] for note in reader.notes] == ['"Draft".', "2,0."]
 

@@ -67,7 +67,7 @@ def row(gids, name="Tile Layer 1", opacity=1):
 
 
 def terrains_of(path, rules=RULES):
-    return [terrain for _, terrain in read_map(path, rules).command().tiles]
+    return [terrain for _, terrain in read_map(path, rules).to_command().tiles]
 
 
 def notes_on(path):

@@ -129,7 +129,7 @@ def test_what_is_hidden_or_clear_makes_no_terrain_and_a_new_stack_opens_as_its_g
 @pytest.mark.parametrize("gids", [[MEADOW, SEA, PEAK] * 2, [SEA] * 6])
 def test_it_plays_even_if_none_of_its_tiles_can_be_walked_on(tmx, adopt, tmp_path, gids):
     loadout, reader = adopt(tmx(layer(gids)))
-    with Game(3, [tmp_path / "own"], setup=[reader.command()]) as game:
+    with Game(3, [tmp_path / "own"], setup=[reader.to_command()]) as game:
         game.play(EndDay())
         assert loadout.rules.terrain[terrain_at(HexPos(1, 0))].name == "Water"
         assert all(loadout.rules.terrain[terrain_at(pos)].pictures for pos in here().spiral(9)) == (MEADOW in gids)
@@ -138,11 +138,11 @@ def test_it_plays_even_if_none_of_its_tiles_can_be_walked_on(tmx, adopt, tmp_pat
 @pytest.mark.slow
 def test_an_export_keeps_its_terrains_through_its_own_art_and_out_again(hexfarer, adopt, tmp_path):
     hexfarer("map", "--seed", 7, "--radius", 12, "-o", "a.tmx")
-    before = read_map(tmp_path / "a.tmx", load_mods().rules).command()
+    before = read_map(tmp_path / "a.tmx", load_mods().rules).to_command()
     loadout, reader = adopt(tmp_path / "a.tmx")
-    assert reader.command() == before
+    assert reader.to_command() == before
     hexfarer("map", "--map", "a.tmx", "--mod", "own", "-o", "b.tmx")
-    assert read_map(tmp_path / "b.tmx", loadout.rules).command() == before
+    assert read_map(tmp_path / "b.tmx", loadout.rules).to_command() == before
 
 
 @pytest.mark.slow

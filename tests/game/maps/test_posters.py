@@ -47,7 +47,7 @@ def poster(hexfarer, mod, tmp_path):
         assert result.code == 0, result.err
         assert "Painting: 100%" in result.err
         rules = (loadout := load_mods([rules])).rules
-        land = array_of_drawn_map(read_map(path, rules).command(), rules, "", "m.csv")
+        land = array_of_drawn_map(read_map(path, rules).to_command(), rules, "", "m.csv")
         layout, pixels = (
             PosterLayout(land, orientation, hex_size, loadout.pictures, load_theme()),
             np.asarray(Image.open(tmp_path / "p.png")),

@@ -16,7 +16,7 @@ def by_hex(pairs, describe):
 
 
 def describe_map(reader):
-    drawn = reader.command()
+    drawn = reader.to_command()
     return {
         "terrains": by_hex(drawn.tiles, str),
         "sites": by_hex(drawn.sites, lambda site: [site.id, site.name]),

@@ -42,7 +42,7 @@ def test_a_part_of_the_world_keeps_its_roads_names_and_flows(hexfarer, suffix):
     assert max(river.flow for river in rivers.values()) > 1
     for path in as_written_and_as_tiled_saves_it(Path(f"w.{suffix}")):
         reader = read_map(path, RULES)
-        drawn = reader.command()
+        drawn = reader.to_command()
         assert (dict(drawn.roads), dict(drawn.sites), reader.notes) == (roads, sites, [])
         assert {pos: river.flow for pos, river in drawn.rivers} == {pos: river.flow for pos, river in rivers.items()}
 
@@ -56,7 +56,7 @@ def test_every_shape_of_road_and_mix_of_states_lasts(mod, tmp_path, suffix):
     drawn = replace(LAWN, tiles=tuple((pos, "grass") for pos in hexes), roads=roads, states=states)
     for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", drawn, rules)):
         reader = read_map(path, rules)
-        assert (reader.command().roads, reader.command().states, reader.notes) == (roads, states, [])
+        assert (reader.to_command().roads, reader.to_command().states, reader.notes) == (roads, states, [])
 
 
 def test_a_map_with_none_of_them_gains_only_the_road_column(tmp_path):
@@ -73,14 +73,14 @@ def test_a_bare_road_joins_its_neighbours_and_a_spur_makes_no_triangle(mod, cell
     reader = read_csv_column(
         mod, "road", dict.fromkeys([*ROW[:4], HexPos(1, 1)], cell) | {ROW[4]: "FALSE", ROW[5]: "0"}
     )
-    sides = {pos: road.sides for pos, road in reader.command().roads}
+    sides = {pos: road.sides for pos, road in reader.to_command().roads}
     assert sides == {ROW[0]: (0,), ROW[1]: (0, 1, 3), ROW[2]: (0, 3), ROW[3]: (3,), (1, 1): (4,)}
     assert reader.notes == []
 
 
 @pytest.mark.parametrize("cell", ["trade to 0 3", "Trade 3,0", "trade: 0+3", "to 03", "x 0 3"])
 def test_sides_can_be_typed_in_several_ways(mod, cell):
-    assert read_csv_column(mod, "road", {ROW[0]: cell}).command().roads == ((ROW[0], Road("trade", (0, 3))),)
+    assert read_csv_column(mod, "road", {ROW[0]: cell}).to_command().roads == ((ROW[0], Road("trade", (0, 3))),)
 
 
 @given(st.dictionaries(st.sampled_from(PATCH), st.booleans()))
@@ -95,13 +95,13 @@ def test_joining_is_two_sided_and_leaves_no_loose_road_cut_off_from_a_neighbour(
 
 def test_a_one_sided_link_stays_as_written_and_is_listed_unless_it_leads_off_the_map(mod):
     reader = read_csv_column(mod, "road", {ROW[0]: "trade to 0 3", ROW[1]: "trade to 0", ROW[2]: "trade"})
-    assert [road.sides for _, road in reader.command().roads] == [(0, 3), (0,), (3,)]
+    assert [road.sides for _, road in reader.to_command().roads] == [(0, 3), (0,), (3,)]
     assert [note.rpartition(": ")[2] for note in reader.notes] == ["0,0 to 1,0."]
 
 
 def test_a_mere_mark_is_the_first_kind_of_road_and_says_so_if_there_are_several(mod):
     reader = read_csv_column(mod, "road", {ROW[0]: "x", ROW[2]: "route 1"}, load_mods([mod(MORE)]).rules)
-    assert [road.id for _, road in reader.command().roads] == ["trade", "route 1"]
+    assert [road.id for _, road in reader.to_command().roads] == ["trade", "route 1"]
     assert 'are taken for "trade": "x"' in reader.notes[0]
 
 
@@ -129,9 +129,9 @@ def test_a_road_or_a_state_that_had_left_the_rules_is_listed_or_opens_once_it_is
         states=((ROW[1], States(("a+b", "burning"), (("burning", 1),))),),
     )
     path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
-    assert read_map(path, before).command() == drawn
+    assert read_map(path, before).to_command() == drawn
     reader = read_map(path, RULES)
-    assert (reader.command().roads, reader.command().states) == (
+    assert (reader.to_command().roads, reader.to_command().states) == (
         (),
         ((ROW[1], States(("burning",), (("burning", 1),))),),
     )
@@ -141,7 +141,7 @@ def test_a_road_or_a_state_that_had_left_the_rules_is_listed_or_opens_once_it_is
 
 def test_a_drawn_river_widens_where_its_branches_join(mod):
     cells = {ROW[0]: "to 0", (1, -1): "to 1", ROW[1]: "to 0", ROW[2]: "to 0 flow 5", (3, -1): "to 1", ROW[3]: "pond"}
-    flows = {pos: river.flow for pos, river in read_csv_column(mod, "river", cells).command().rivers}
+    flows = {pos: river.flow for pos, river in read_csv_column(mod, "river", cells).to_command().rivers}
     assert flows == {ROW[0]: 1, (1, -1): 1, ROW[1]: 2, ROW[2]: 5, (3, -1): 1, ROW[3]: 6}
 
 
@@ -159,7 +159,7 @@ def test_a_drawn_state_acts_runs_out_and_is_written_again(hexfarer, mod, suffix)
     source = mod("q,r,terrain,state\n0,0,desert,Wet\n1,0,desert,\n2,0,desert,", "wet.csv")
     for turns, states in ((1, {(0, 0): ("wet",), (1, 0): ("a+b",)}), (2, {(1, 0): ("a+b",)})):
         assert hexfarer("map", "--mod", rules, "--map", source, "--turns", turns, "-o", f"m.{suffix}").code == 0
-        drawn = read_map(Path(f"m.{suffix}"), load_mods([rules]).rules).command()
+        drawn = read_map(Path(f"m.{suffix}"), load_mods([rules]).rules).to_command()
         assert {pos: on_hex.ids for pos, on_hex in drawn.states} == states
 
 
@@ -207,7 +207,7 @@ def test_the_joining_tile_joins_and_one_on_no_ground_is_listed(hexfarer, mod):
     ground = document["layers"][0]
     ground.update(data=[1] + [0] * (ground["width"] * ground["height"] - 1), encoding="csv", compression="")
     reader = read_map(mod(json.dumps(document), "m.tmj"), RULES)
-    assert reader.command().roads == ()
+    assert reader.to_command().roads == ()
     assert "have no tile, so what is on them is left out" in reader.notes[0]
 
 

@@ -47,7 +47,7 @@ def as_written_and_as_tiled_saves_it(path):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_of_release_0_1_0_opens_whole(suffix):
     reader = read_map(RELEASE / f"drawn.{suffix}", load_mods(["volcanic"]).rules)
-    drawn = reader.command()
+    drawn = reader.to_command()
     assert dict(drawn.tiles) == {
         (0, 0): "grass",
         (1, 0): "forest",
@@ -65,7 +65,7 @@ def test_an_export_of_release_0_1_0_opens_whole(suffix):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_is_never_guessed_at_and_all_missing_terrains_are_named(tmp_path, suffix):
     rules = load_mods(["volcanic"]).rules
-    new = export_map(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).command(), rules)
+    new = export_map(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).to_command(), rules)
     for path in (RELEASE / f"drawn.{suffix}", *as_written_and_as_tiled_saves_it(new)):
         with pytest.raises(UserError, match=r'lack terrain "(ash|lava)", terrain "(ash|lava)"\. Is a --mod missing'):
             open_map(path)
@@ -94,7 +94,7 @@ def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
     drawn = replace(LAWN, sites=tuple(zip(ROW, sites, strict=True)), landmarks=marks)
     for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", drawn, rules)):
         reader = read_map(path, rules)
-        assert (reader.command(), reader.notes) == (drawn, [])
+        assert (reader.to_command(), reader.notes) == (drawn, [])
 
 
 @pytest.mark.slow
@@ -125,9 +125,9 @@ def test_what_had_left_the_rules_opens_with_a_stand_in_or_as_itself_once_it_is_b
     before = load_mods([mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]')]).rules
     drawn = replace(LAWN, tiles=((ROW[0], "tar"), *LAWN.tiles[1:]), sites=((ROW[1], Site("mine", "Deep")),))
     path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
-    assert read_map(path, before).command() == drawn
+    assert read_map(path, before).to_command() == drawn
     reader = read_map(path, RULES)
-    assert (reader.command().tiles[0][1], reader.command().sites) == ("mountain", ())
+    assert (reader.to_command().tiles[0][1], reader.to_command().sites) == ("mountain", ())
     assert 'terrain "tar" is now mountain, site "mine" is left out' in reader.notes[0]
 
 
@@ -141,7 +141,7 @@ def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(h
     hexfarer("map", "--mod", "classic", "--radius", 409, "-o", "wide.tmx")
     assert hexfarer("map", "--mod", "classic", "--map", "wide.tmx", "-o", "again.tmx").code == 0
     reader = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
-    assert len(reader.command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
+    assert len(reader.to_command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
     assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in reader.notes[0]
 
 
@@ -149,7 +149,7 @@ def test_the_part_of_a_large_map_that_opens_is_around_its_start(tmp_path):
     path = export_map(
         tmp_path / "m.csv", replace(LAWN, landmarks=Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[2]))))
     )
-    assert read_map(path, RULES).command(3) == LayTiles(
+    assert read_map(path, RULES).to_command(3) == LayTiles(
         LAWN.tiles[:3], (), (), Landmarks(ROW[0], (("beacon", ROW[2]),), ROW[0])
     )
 

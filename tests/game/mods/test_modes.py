@@ -22,7 +22,7 @@ from components.ui.view_state import Hotspots
 from game import Game
 from game.cli.replay_command import replay
 from game.cli.simulate_command import SimulationOptions, simulate_game
-from game.saves.slots import list_saves
+from game.saves.save_file import list_saves
 from game.storage import ASSETS
 from game.window import host as host_module
 from game.window.dialogs import LoadGame, PageData

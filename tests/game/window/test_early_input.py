@@ -12,7 +12,7 @@ from game.window.dialogs import BackToEditor, Quit
 from systems import emit, resource, set_resource, tell, terrain_at
 from systems.expedition import here
 from systems.expedition.rules.queries import party_mover
-from systems.render.notices import HIDE_PROBLEMS, problems_panel
+from systems.render.panel_system import HIDE_PROBLEMS, problems_panel
 from tests.support.desk import Desk, commands_taken, notices
 from tests.support.meadow import EAST, GARDEN, MEADOW, garden_desk, health_of, put_monster
 from tests.support.stage import Stage

@@ -18,8 +18,7 @@ from components.ui.view_state import Playback
 from components.ui.widgets import PlayMap
 from game import Game
 from game.cli.replay_command import replay
-from game.saves.save_file import serialize_save
-from game.saves.slots import list_saves
+from game.saves.save_file import list_saves, serialize_save
 from game.window import autosave, host
 from game.window.dialogs import BackToEditor, LoadGame, OpenMap
 from game.window.host import Host

@@ -28,8 +28,7 @@ from components.ui.settings import parse_color
 from components.ui.widgets import ChangeSetting, RebindKey
 from game.mods.loading import load_mods
 from game.mods.media import load_theme
-from game.saves.save_file import previous_save_path
-from game.saves.slots import list_saves
+from game.saves.save_file import list_saves, previous_save_path
 from game.toml_files import load_settings
 from game.window.dialogs import Export, LoadGame, OpenMap, PageData, Quit
 from game.window.mods_page import MoveModUp, SwitchMod

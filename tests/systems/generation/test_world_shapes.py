@@ -23,8 +23,8 @@ DRY = "field.elevation.range = [0.25, 1.0]\n"
 def terrains(world):
     """Returns the id of the terrain on every hex of a finite world."""
     land = array_of_finite_world(world, without_progress)
-    hexes = (land.corner + HexPos(*place) for place in np.argwhere(land.terrain != land.none).tolist())
-    return {pos: land.ids[land.terrain[pos - land.corner]] for pos in hexes}
+    hexes = (land.corner + HexPos(*place) for place in np.argwhere(land.terrain != land.no_tile).tolist())
+    return {pos: land.terrain_ids[land.terrain[pos - land.corner]] for pos in hexes}
 
 
 def field_values(world, name, hexes):

@@ -60,7 +60,7 @@ def test_taking_away_a_road_or_its_tile_mends_its_neighbours_in_one_step(removal
 
 
 def test_undoing_new_ground_leaves_a_road_that_led_off_the_map(mod):
-    drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load_mods().rules).command()
+    drawn = read_map(mod("q,r,terrain,road\n0,0,grass,trade to 0", "m.csv"), load_mods().rules).to_command()
     game = Game(1, mode="sandbox", setup=[drawn])
     game.play(Paint(HexPos(1, 0), "grass"), LayRoad(HexPos(1, 0), "trade"))
     assert road_sides() == {(0, 0): (0,), (1, 0): (3,)}
@@ -190,7 +190,7 @@ def test_roads_and_names_reach_every_export_and_the_run_that_is_played_on_them(n
     roads, sites = components_by_hex(Road), components_by_hex(Site)
     assert (len(roads), names()) == (3, ["Old Ærø"])
     for suffix in (".csv", ".tmx", ".tmj"):
-        drawn = read_map(export_map(suffix), rules()).command()
+        drawn = read_map(export_map(suffix), rules()).to_command()
         assert (dict(drawn.roads), dict(drawn.sites)) == (roads, sites)
     editor = naming.host.game
     naming.click("play")
