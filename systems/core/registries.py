@@ -97,7 +97,7 @@ class Displays:
 
 @dataclass
 class PlayRegistry:
-    """What plugins have added to a game's logic: adjustments to costs and stats, stages of a turn, timing and bots."""
+    """The plugins' additions to a game's logic: adjustments to costs and stats, stages of a turn, timing and bots."""
 
     # The functions given to `App.adjust_cost`, and to `App.adjust_stat` by the name of the stat.
     costs: list[Callable[[HexPos, float], float | None]] = field(default_factory=list)

@@ -164,8 +164,8 @@ def explain_terrain(world: EndlessWorld, pos: HexPos, birth: BirthContext) -> Te
 
     neighbors, parents = growth.neighbors_and_parents([birth])
     fitting = growth.fitting(growth.suited(fields, (1,)), neighbors)
-    change_chances, cumulative_weights = growth.odds(parents, fitting)
-    change_chance = float(change_chances[0])
+    chance_by_hex, cumulative_weights = growth.odds(parents, fitting)
+    change_chance = float(chance_by_hex[0])
     weights = np.diff(cumulative_weights[0], prepend=0)
 
     odds = {}

@@ -1,4 +1,4 @@
-"""What view systems and panels call to show the player something: notices, sounds, animations and buttons with keys.
+"""Functions with which view systems and panels show notices and key buttons, play sounds and start animations.
 
 The renderer carries out the notices, sounds and animations. A system in the phase "rules" also runs without a window,
 so it emits `Notice`, `FloatingText`, `Sound` or `Animate` instead.
