@@ -1,26 +1,62 @@
-"""The expedition's plugin: the tables that it adds to the rules, the stages of its night, and its systems."""
+"""The expedition's plugin, which lists all that the expedition adds to a game: rules, systems, keys and panels."""
 
 import esper
 
-from components import Fog, Table
-from components.expedition import entries, events, run_state, tables
+from components import END_PAGE, Fog, Table
+from components.expedition import Camp, EndDay, entries, events, run_state, tables
+from components.expedition.view_state import Aim, Epilogue, HintState, NewRunForm, RollReveal
 from systems import App, rules
+from systems.actors import (
+    ConditionEffect,
+    CureEffect,
+    HealthEffect,
+    MovementEffect,
+    PushEffect,
+    RetreatEffect,
+    WoundEffect,
+)
 from systems.expedition import bots, upgrade_steps
 from systems.expedition.rules.beacons import BeaconSystem, BoonSystem
-from systems.expedition.rules.days import CampSystem, DaySystem, HungerSystem, derive_day_periods
-from systems.expedition.rules.effects import EFFECTS
+from systems.expedition.rules.effects import (
+    BlightEffect,
+    DayEffect,
+    FightEffect,
+    FocusEffect,
+    FoolEffect,
+    GoldEffect,
+    ItemEffect,
+    LeaveEffect,
+    RevealEffect,
+    ReviveEffect,
+    RumorEffect,
+    SuppliesEffect,
+)
 from systems.expedition.rules.encounters import ChoiceSystem, LostSiteSystem, SiteSystem
 from systems.expedition.rules.fights import AftermathSystem, FightSystem, MonsterSystem
 from systems.expedition.rules.legs import LegSystem
-from systems.expedition.rules.planting import PlantingSystem
 from systems.expedition.rules.queries import landmark_hexes
-from systems.expedition.rules.run import ChronicleSystem, EndingSystem, StartSystem
-from systems.expedition.rules.seeds import derive_planting_rules
+from systems.expedition.rules.run import (
+    CampSystem,
+    ChronicleSystem,
+    DaySystem,
+    EndingSystem,
+    HungerSystem,
+    StartSystem,
+    derive_day_periods,
+)
+from systems.expedition.rules.seeds import PlantingSystem, RandomSeedEffect, SeedEffect, derive_planting_rules
 from systems.expedition.rules.spawning import SpawnSystem
 from systems.expedition.rules.stats import STAT_MODIFIERS
 from systems.expedition.rules.veins import BlightSystem, derive_blighted_state
 from systems.expedition.rules.walking import FocusSystem, MovementSystem, PartyMarkerSystem
-from systems.expedition.view import view_plugin
+from systems.expedition.view.aim import SEED_KEYS, AimSystem, DisarmSystem, command_for_click
+from systems.expedition.view.cards import RevealSystem, boon_panel, encounter_panel, frozen_during_rolls
+from systems.expedition.view.feedback import CueSystem, HintSystem, PopupSystem, hint_panel, light_shapes, tile_tooltip
+from systems.expedition.view.framing import FramingSystem
+from systems.expedition.view.hud import RaceSystem, chronicle_panel, day_panel, hand_panel, party_panel, refusal_panel
+from systems.expedition.view.pages import DraftSystem, EpilogueSystem, end_page, epilogue_shapes, new_run_page
+from systems.expedition.view.preview import PreviewSystem, preview_shapes
+from systems.land import LandEffect
 
 # The models of the single TOML tables, such as `[party]`, and of the named entries, such as `[class.knight]`.
 TABLES: dict[str, type[Table]] = {
@@ -45,6 +81,14 @@ ENTRIES: dict[str, type[Table]] = {
     "event": entries.EventRule,
     "hint": entries.HintRule,
 }
+
+# Effects are applied and listed in this order. An item can raise the party's limit of Focus, so it comes before Focus.
+# Wounds come after Focus, because a hero who falls can lower that limit.
+_EFFECTS = (
+    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, RandomSeedEffect, FocusEffect, HealthEffect, WoundEffect,
+    MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
+    FoolEffect, PushEffect, RetreatEffect, LeaveEffect, DayEffect, FightEffect,
+)  # fmt: skip
 
 # The stages of the night, in order. Monsters act first, so that they meet exactly the land that the forecast saw.
 # The order also decides the cause of a defeat: a lost beacon counts before hunger, and hunger before blighted land.
@@ -71,16 +115,18 @@ _SYSTEMS: dict[type[esper.Processor], tuple[str, ...]] = {
     EndingSystem: ("BlightSystem", "BeaconSystem", "SiteSystem", "StageSystem"),
     ChronicleSystem: ("EndingSystem",),
 }
+# The number keys from 1 to this number choose an option on a card.
+_OPTION_KEYS = 7
 
 
 def build(app: App) -> None:
-    """Adds the expedition. Its rules are added in every mode, so that they always load, but its systems are not."""
+    """Adds the expedition's rules in every mode, so that any mod loads, and its systems in the mode "expedition"."""
     app.require_plugins("actors", "land")
     app.declare(events, run_state)
     _add_rules(app)
     app.add_mark("beacon", "Click where they stand, in order.", lambda: rules().table(entries.EditorKeys).beacon_prop)
     upgrade_steps.build(app)
-    view_plugin.build(app)
+    _add_view(app)
     if app.mode in ("expedition", "title"):
         app.set_turn_word("day")
     if app.mode == "expedition":
@@ -93,7 +139,7 @@ def _add_rules(app: App) -> None:
         app.add_table(name, table)
     for name, entry in ENTRIES.items():
         app.add_entries(name, entry)
-    for effect in EFFECTS:
+    for effect in _EFFECTS:
         app.add_effect(effect)
     app.derive_rules(derive_day_periods)
     app.derive_rules(derive_planting_rules)
@@ -118,3 +164,74 @@ def _add_systems(app: App) -> None:
     app.add_system(AftermathSystem(), after="SightSystem", before="EffectSystem")
     # LostSiteSystem runs after all the game's rules, and before the view.
     app.add_system(LostSiteSystem(), "generation")
+
+
+def _add_view(app: App) -> None:
+    """Adds the keys and, if there is a window, the view's systems, overlays, panels and pages."""
+    # The encounter's keys are bound in every mode, so that every mode knows them to be panel keys, which never clash
+    # with other keys. Otherwise a player who rebinds a key in the editor could take that key away from an encounter.
+    for number in range(1, _OPTION_KEYS + 1):
+        app.bind_panel_key(f"option {number}", str(number), f"Encounter: option {number}")
+    app.bind_panel_key("spend focus", "F", "Encounter: spend Focus")
+    if app.has_window:
+        app.add_resource(NewRunForm(), saved=False)
+        app.add_system(DraftSystem(), "picking")
+        app.add_page("new run", new_run_page, sets_up="expedition")
+    if app.mode == "expedition":
+        _bind_keys(app)
+        if app.has_window:
+            _add_displays(app)
+
+
+def _bind_keys(app: App) -> None:
+    app.bind_key("walk", "Click Enter", "Walk, plant or strike there", on_tile=command_for_click, anywhere=True)
+    app.bind_key("end day", "Space", "End the day", command=EndDay())
+    app.bind_key("plant", "P", "Take up the next seed")
+    for number, name in enumerate(SEED_KEYS, 1):
+        app.bind_key(name, str(number), f"Take up seed {number}")
+    app.bind_key("rotate", "R", "Turn the seed's shape")
+    app.bind_key("next move", "Tab", "Choose a hero's move")
+    app.bind_key("all strike", "E", "Have all strike")
+    app.bind_key("put down", "RightClick", "Put down what is armed")
+    app.bind_key("dismiss", "H", "Dismiss a hint")
+    app.bind_key("camp", "C", "Survival: camp for a day", command=Camp())
+    app.bind_key("bid focus", "B", "Survival: spend Focus on a move")
+
+
+def _add_displays(app: App) -> None:
+    # The chronicle panel already reports the ground's effects, so floating text would repeat them.
+    app.remove_system("GroundTextSystem")
+    # A whole leg fits in the window, and the minimap would cover part of it.
+    app.remove_plugin("minimap")
+    for state in (Aim(), RollReveal(), HintState(), Epilogue()):
+        app.add_resource(state, saved=False)
+    app.add_system(AimSystem(), "picking", before=("MenuSystem", "PickingSystem"))
+    race = RaceSystem()
+    for system in (
+        DisarmSystem(),
+        CueSystem(),
+        RevealSystem(),
+        PreviewSystem(),
+        race,
+        PopupSystem(),
+        HintSystem(),
+        EpilogueSystem(),
+        FramingSystem(),
+    ):
+        app.add_system(system, "render", before=("RenderSystem", "AnimationSystem"))
+    for overlay in (race.shapes, preview_shapes, epilogue_shapes, light_shapes):
+        app.add_overlay(overlay)
+    for panel in (
+        frozen_during_rolls(party_panel),
+        day_panel,
+        hint_panel,
+        race.panel,
+        frozen_during_rolls(chronicle_panel),
+        refusal_panel,
+        hand_panel,
+        boon_panel,
+        encounter_panel,
+    ):
+        app.add_panel(panel)
+    app.add_page(END_PAGE, end_page)
+    app.add_tooltip(tile_tooltip)

@@ -18,7 +18,7 @@ from game.mods.loading import load_mods
 from game.mods.rules_warnings import startup_warnings
 from systems import Tiles, in_world, request_tiles, resource, terrain_at, terrain_rule_at, tile_at, words_at
 from systems.expedition import beacons, here, next_beacon, stores, villages
-from systems.expedition.rules.planting import why_not_plant
+from systems.expedition.rules.seeds import why_not_plant
 from systems.expedition.rules.what_if import WhatIf
 from systems.generation.endless import EndlessWorld
 from tests.support.marks import slow_after

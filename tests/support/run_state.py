@@ -8,7 +8,7 @@ from components.expedition import Party
 from components.expedition.run_state import Chronicle, Wayside
 from systems import is_known, resource, tile_at
 from systems.expedition import beacons, monsters, the_party
-from systems.expedition.rules.days import refresh_party
+from systems.expedition.rules.queries import refresh_party
 from systems.expedition.rules.veins import blight_hexes, nights_left, place_vein, wither_veins
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.preview import preview_of

@@ -15,10 +15,10 @@ from components.expedition import BoonRule, Choose, Encounter, Guardian, Plant, 
 from components.expedition.entries import starts_fight
 from systems import is_known, resource, rules
 from systems.actors import LandView, rule_of, worth_of
-from systems.expedition.rules.days import daily_movement
 from systems.expedition.rules.effects import FOCUS_WORTH, GOLD_WORTH, supplies_worth
 from systems.expedition.rules.encounters import LEAVE, Option, options
 from systems.expedition.rules.queries import plant_reach, stores, the_party
+from systems.expedition.rules.routes import daily_movement
 from systems.expedition.rules.seeds import planted_cell, seed_terrain, shape_of, why_seed_fails
 from systems.expedition.rules.veins import ONE_NIGHT, entry_time, nights_left
 from systems.expedition.rules.what_if import WhatIf

@@ -12,9 +12,7 @@ from systems.actors import LandView, actions_of, uses_of
 from systems.expedition.bots.heuristics import WIN_SCORE, Evaluator, best_boon, best_choice, promising_plantings
 from systems.expedition.rules.beacons import rite_of
 from systems.expedition.rules.encounters import LEAVE, options, waiting_events
-from systems.expedition.rules.fights import attempt_hero_move, plan_all_strikes, ready_heroes
-from systems.expedition.rules.night import forecast_night
-from systems.expedition.rules.planting import plan_planting, why_not_plant
+from systems.expedition.rules.fights import attempt_hero_move, forecast_night, plan_all_strikes, ready_heroes
 from systems.expedition.rules.queries import (
     beacon_at,
     beacons_lit,
@@ -26,7 +24,7 @@ from systems.expedition.rules.queries import (
     plant_reach,
     stores,
 )
-from systems.expedition.rules.seeds import seed_terrain
+from systems.expedition.rules.seeds import plan_planting, seed_terrain, why_not_plant
 from systems.expedition.rules.walking import find_known_route, part_walkable_today
 from systems.expedition.rules.what_if import WhatIf
 
@@ -35,19 +33,22 @@ _RANDOM_BOT_RADIUS = 4
 # The careful bot scores this many of the day's possible walks in full, and this many more after each planting.
 _MAX_WALKS_SCORED = 12
 _MAX_WALKS_AFTER_PLANTING = 3
-# In choosing those walks, one that ends at an event or beside a monster counts as this many movement points better.
+# In choosing the walks to score, a walk to an event or to a monster counts as this many movement points better.
 _INTERESTING_STOP_BONUS = 3
 # The score that a plan gains by walking to an event.
 _EVENT_SCORE = 4.0
-# The careful bot considers the heroes' moves only if a monster, or the guardian, is within this many hexes.
+# The careful bot considers the heroes' moves only if a monster is within this many hexes.
 _FIGHT_RADIUS = 4
+# The careful bot also tries concentrating on the guardian if the guardian is within this many hexes.
 _GUARDIAN_FIGHT_RADIUS = 3
 # When the bot goes for one monster, each wound on that monster scores this much extra.
 _PRIORITY_WOUND_SCORE = 2
-# These scores are for moves that pay off only later. The last is given to any other move, to break ties.
+# This factor turns the `worth` of an effect, such as a condition, into the unit of a plan's score.
 _SCORE_PER_COIN = 0.15
+# The scores for setting a trap on a hex, and for pulling a monster next to the party. Both pay off only later.
 _MOVE_ON_HEX_SCORE = 0.4
 _PULL_SCORE = 0.5
+# Any other move gets a tiny score, so that the bot prefers a harmless move to none.
 _ANY_MOVE_SCORE = 0.01
 
 
@@ -263,7 +264,7 @@ def _best_walks(walks: list[DayPlan], evaluator: Evaluator, count: int) -> list[
 def _walk_then_plant(
     plant: Plant, walks: list[DayPlan], stop_scores: dict[HexPos, float], evaluator: Evaluator
 ) -> list[DayPlan]:
-    """Returns up to two plans that walk into reach of a planting: by the best-scored walk, and by the best other."""
+    """Returns up to two plans that walk and then plant: by the best-scored walk, and by the most promising other."""
     in_reach = [walk for walk in walks if why_not_plant(plant, walk.what_if) is None]
     if not in_reach:
         return []
@@ -308,7 +309,7 @@ def _steps_onto_beacon(what_if: WhatIf, land: LandView) -> list[WalkTo] | None:
 
 
 def _fight_plans(plan: DayPlan, evaluator: Evaluator) -> list[DayPlan]:
-    """Returns the plan with the best moves against all monsters, and also with the best moves against the guardian."""
+    """Returns up to two versions of a plan: one that fights all nearby monsters, and one that targets the guardian."""
     what_if = plan.what_if
     if all(pos.distance(what_if.here) > _FIGHT_RADIUS for pos in what_if.monsters.values()):
         return [plan]

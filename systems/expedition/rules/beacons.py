@@ -1,4 +1,8 @@
-"""Lighting a beacon: the rite that it may ask for first, and the boons and other rewards that follow."""
+"""Lighting a beacon, and the rewards that follow.
+
+A *rite* is a condition on the land round a beacon that must be met before it can be lit. The base game has none.
+A *boon* is a perk that lasts for the rest of the run.
+"""
 
 import esper
 
@@ -34,7 +38,6 @@ from systems import (
     suits_at,
 )
 from systems.actors import describe, heal, revive
-from systems.expedition.rules.days import refresh_party
 from systems.expedition.rules.queries import (
     beacon_at,
     beacons,
@@ -43,6 +46,7 @@ from systems.expedition.rules.queries import (
     monsters,
     next_beacon,
     party_state,
+    refresh_party,
     refuses,
     stores,
     the_party,
@@ -192,7 +196,7 @@ def rite_is_met(pos: HexPos, beacon: Beacon, cells: Cells | None = None) -> bool
     rite = rite_of(beacon)
     if rite is None or suits_at(rite, pos, cells):
         return True
-    # A rite is waived once planting cannot meet it, as when the Blight has taken the ground. Else the run is stuck.
+    # A rite that planting can no longer meet, as on blighted ground, is waived so that the run cannot get stuck.
     return not _can_be_met_by_planting(rite, pos)
 
 

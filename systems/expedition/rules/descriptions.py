@@ -1,7 +1,7 @@
 """Turns numbers, perks, moves and effects into the text that the player reads."""
 
 from components.actors import ActionRule, Effect, Effects
-from components.expedition import FightRule
+from components.expedition import BoonRule, FightRule
 from components.expedition.entries import Perks, SeedRule, starts_fight
 from systems import describe_place, rules
 from systems.actors import TURN_WORTH, WoundEffect, describe, stat
@@ -60,6 +60,11 @@ def describe_perks(rule: Perks) -> list[str]:
     for seed, state in rule.sows.items():
         lines.append(f"{rules().entries(SeedRule).name_of(seed)} grows {rules().state.name_of(state).lower()}")
     return [line[0].upper() + line[1:] for line in lines]
+
+
+def describe_boon(boon: str) -> str:
+    rule = rules().entries(BoonRule)[boon]
+    return rule.text or ". ".join(describe_perks(rule))
 
 
 def describe_action(action: str, power: int | None = None) -> str:

@@ -1,6 +1,7 @@
 """The expedition's kinds of effect, such as `gold = 5`. They are added with `app.add_effect`, as a mod's are.
 
 An effect's `worth` is the value that a bot puts on the effect. It is measured in coins, the bots' unit of value.
+The two effects that give seeds are in seeds.py.
 """
 
 from typing import Annotated
@@ -21,40 +22,22 @@ from components.expedition import (
     Monster,
     MonsterRule,
     Party,
-    SeedRule,
 )
 from components.expedition.events import FightBegan
 from components.expedition.run_state import Engaged, Roused
-from components.expedition.tables import Bonus, ItemId, SeedId
+from components.expedition.tables import Bonus, ItemId
 from components.rules import name_in
-from systems import draw_weighted, emit, end_turn, is_known, rules, site_at, stream, try_resource
-from systems.actors import (
-    LIFE_WORTH,
-    ConditionEffect,
-    CureEffect,
-    HealthEffect,
-    MovementEffect,
-    PushEffect,
-    RetreatEffect,
-    WoundEffect,
-    health_worth,
-    reveal,
-    revive,
-    signed,
-    standing,
-)
+from systems import emit, end_turn, is_known, rules, site_at, try_resource
+from systems.actors import LIFE_WORTH, health_worth, reveal, revive, signed, standing
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.encounters import item_to_give, visit_at
 from systems.expedition.rules.queries import gain_focus, gear, here, heroes, max_focus, next_beacon, stores
-from systems.expedition.rules.seeds import can_grow, give_seed, seed_weights
 from systems.expedition.rules.spawning import draw_monster_kind, spawn_monster
 from systems.expedition.rules.veins import advance_veins, is_blighted
-from systems.land import LandEffect
 
-# The value that a bot puts on one of each thing, in coins.
+# The value that a bot puts on one gold, one Focus, one item and each hex of a reveal's radius.
 GOLD_WORTH = 0.8
 FOCUS_WORTH = 2.2
-_SEED_WORTH = 7
 _ITEM_WORTH = 11
 _REVEAL_RADIUS_WORTH = 0.35
 # To a bot, ending the day early wastes this share of a day.
@@ -64,7 +47,7 @@ _FIGHT_LOOT_WORTH = 3
 _FIGHT_HEALTH_LOST = 7
 # Rumours tell of sites within this many hexes of the party.
 _RUMOR_RADIUS = 16
-# In choosing those sites, being near the beacon counts this many times as much as being near the party.
+# In choosing the sites of rumours, nearness to the beacon counts this many times as much as nearness to the party.
 _RUMOR_BEACON_WEIGHT = 1.7
 
 
@@ -153,44 +136,6 @@ class ItemEffect(PartyEffect):
 
     def in_vain(self, target: int) -> str | None:
         return "You have it." if item_to_give(self.item, self.offer) in gear() else None
-
-
-class SeedEffect(PartyEffect):
-    """Adds a named seed to the hand."""
-
-    seed: SeedId | None = Field(None, description="The party gains this seed.")
-
-    def apply(self, target: int) -> None:
-        give_seed(self.seed or "")
-
-    def describe(self) -> str:
-        return f"a seed: {rules().entries(SeedRule).name_of(self.seed or '')}"
-
-    def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else _SEED_WORTH
-
-    def in_vain(self, target: int) -> str | None:
-        return None if can_grow(self.seed or "") else "It cannot grow in this world."
-
-
-class RandomSeedEffect(PartyEffect):
-    """Adds random seeds to the hand."""
-
-    seeds: int = Field(0, ge=0, le=3, description="The party gains this many seeds, of random kinds.")
-
-    def apply(self, target: int) -> None:
-        for seed in draw_weighted(stream("seeds"), seed_weights(), self.seeds):
-            give_seed(seed)
-            emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
-
-    def describe(self) -> str:
-        return f"{self.seeds} seeds" if self.seeds > 1 else "a seed"
-
-    def worth(self, target: int, turn_worth: float) -> float:
-        return 0 if self.in_vain(target) else _SEED_WORTH * self.seeds
-
-    def in_vain(self, target: int) -> str | None:
-        return None if seed_weights() else "No seed grows in this world."
 
 
 class FocusEffect(PartyEffect):
@@ -383,12 +328,3 @@ class LeaveEffect(Effect):
 
     def in_vain(self, target: int) -> str | None:
         return "A guardian never leaves." if esper.has_component(target, Guardian) else None
-
-
-# Effects are applied and listed in this order. An item can raise the party's limit of Focus, so it comes before Focus.
-# Wounds come after Focus, because a hero who falls can lower that limit.
-EFFECTS = (
-    SuppliesEffect, GoldEffect, ItemEffect, SeedEffect, RandomSeedEffect, FocusEffect, HealthEffect, WoundEffect,
-    MovementEffect, CureEffect, ConditionEffect, BlightEffect, RevealEffect, RumorEffect, ReviveEffect, LandEffect,
-    FoolEffect, PushEffect, RetreatEffect, LeaveEffect, DayEffect, FightEffect,
-)  # fmt: skip

@@ -51,7 +51,7 @@ _ITEMS_ON_OFFER = 3
 
 @dataclass(frozen=True)
 class Option:
-    """One thing that the party can do in the current `Encounter`. `options()` lists them."""
+    """An action that the party can take in the current `Encounter`, as listed by `options()`."""
 
     key: str
     """The text to pass to `Choose`: `"leave"`, or the key of an event's choice after a dot, such as `".ring"`."""

@@ -1,16 +1,21 @@
-"""Fights: the heroes' moves by day, the monsters' moves by night, and the loot and the alarm that follow a kill."""
+"""Fights: the heroes' moves by day, the monsters' plan for the night, and the loot and the alarm that follow a kill.
+
+The night's forecast and the real monsters follow the same plan, so the forecast is exact wherever nothing is rolled.
+"""
 
 from dataclasses import replace
+from heapq import heappop, heappush
 
 import esper
 
 from components import Ending, HexPos
-from components.actors import Acted, ActionRule, Damaged, Died, Hunting, Kind, Mover, Spent, Use
-from components.expedition import Act, AllStrike, FightRule, Fooled, Happened, Intent, Monster, Slain
+from components.actors import Acted, ActionRule, Damaged, Died, Hunting, Kind, Mover, Spent, Use, Vision
+from components.expedition import Act, AllStrike, FightRule, Fooled, Guardian, Happened, Intent, Monster, Slain
 from components.expedition.events import FightBegan, MonstersStep
 from components.expedition.run_state import Engaged, Roused
 from systems import emit, has_resource, in_stage, inbox, is_known, rules
 from systems.actors import (
+    action_range,
     actions_of,
     attempt,
     foreseen,
@@ -24,9 +29,14 @@ from systems.actors import (
     useful_focus,
 )
 from systems.expedition.rules.encounters import is_visited, visit_at
-from systems.expedition.rules.night import is_attack, plan_monsters, recheck_move
 from systems.expedition.rules.queries import heroes, known_monsters, party_mover, party_stat, refuses, stores, the_party
-from systems.expedition.rules.what_if import WhatIf
+from systems.expedition.rules.what_if import WhatIf, finish_night
+
+# The steps of a walk, without the hex on which it begins.
+Steps = tuple[HexPos, ...]
+# A monster counts a harmful hex as costing this much more. The amount ignores how bad the harm is, since that depends
+# on the monster's health, which may differ between a preview and the real night.
+_HARM_PENALTY = 4
 
 
 class FightSystem(esper.Processor):
@@ -72,7 +82,7 @@ def plan_all_strikes(pos: HexPos, what_if: WhatIf) -> list[Use]:
     uses = []
     for hero_index in range(len(heroes())):
         use = attempt_hero_move(hero_index, strike, pos, what_if)
-        # Rolled strikes may miss, so all of them are made even if the trial says that the monster is gone.
+        # A rolled strike may miss, so every hero makes one even if the earlier strikes would probably be enough.
         if isinstance(use, Use) and (use.check or trial.places.get(use.target) == pos):
             uses.append(use)
             trial.perform(use)
@@ -91,7 +101,7 @@ def _perform_hero_moves(uses: list[Use], focus: int) -> None:
 
 
 class MonsterSystem(esper.Processor):
-    """Carries out the monsters' plan for the night, one step or move on each beat. All walk before any attacks.
+    """Carries out the monsters' plan for the night, one step or move at a time. All walk before any attacks.
 
     Reads the stage "monsters", and MonstersStep. Writes the monsters' HexPos, Intent, Hunting, Fooled and moves.
     """
@@ -140,7 +150,7 @@ def _make_next_move() -> bool:
     monster, intent = min(intents)
     planned = intent.uses[0]
     _set_intent(monster, replace(intent, uses=intent.uses[1:]))
-    use = recheck_move(WhatIf(), monster, planned.action)
+    use = _recheck_move(WhatIf(), monster, planned.action)
     if use:
         perform(use, cause="monsters")
     elif is_attack(planned):
@@ -154,6 +164,164 @@ def _set_intent(monster: int, intent: Intent) -> None:
         esper.add_component(monster, intent)
     else:
         esper.try_remove_component(monster, Intent)
+
+
+def forecast_night(today: WhatIf) -> WhatIf:
+    """Returns a copy of `today` on which the monsters have acted and the rest of the night has passed."""
+    night = today.copy()
+    night.uses = []
+    night.paths = []
+    for monster, intent in plan_monsters(night).items():
+        for planned in intent.uses:
+            use = None if night.is_lost else _recheck_move(night, monster, planned.action)
+            if use:
+                night.perform(use)
+    finish_night(night)
+    return night
+
+
+def plan_monsters(night: WhatIf) -> dict[int, Intent]:
+    """Returns each monster's walk and moves for tonight.
+
+    The walks are carried out on `night`, so that each monster plans round those before it. The moves are not.
+    """
+    night.hunting = _find_hunters(night)
+    intents = {}
+    for monster in night.monsters:
+        path, attack = _plan_approach(night, monster) if monster in night.hunting else ((), None)
+        night.walk(monster, path)
+        uses = [attack] if attack else []
+        if monster in night.places and not _is_fooled(night, monster):
+            uses = _add_moves_on_self(night, monster, uses)
+        intents[monster] = Intent(path, tuple(uses), monster in night.hunting)
+    return intents
+
+
+def _recheck_move(night: WhatIf, monster: int, action: str) -> Use | None:
+    """Returns a monster's move against the party as things stand now, or None if the move cannot be made.
+
+    A planned move can fail because an earlier move has pushed the party out of its range.
+    """
+    if monster not in night.places:
+        return None
+    use = attempt(monster, action, night.here, night.places, night)
+    return use if isinstance(use, Use) else None
+
+
+def is_attack(use: Use) -> bool:
+    """Returns whether a monster's move is aimed at anyone but the monster itself."""
+    return use.target != use.actor
+
+
+def _find_hunters(night: WhatIf) -> set[int]:
+    """Returns the monsters that see the party, are hurt or hunted last night, and the monsters near those."""
+    rule = rules().table(FightRule)
+    active = {}
+    for monster, pos in night.monsters.items():
+        if pos.distance(night.here) <= rule.forgotten_beyond and not _is_fooled(night, monster):
+            active[monster] = pos
+    alerted_hexes = [pos for monster, pos in active.items() if _is_alerted(night, monster)]
+    hunters = set()
+    for monster, pos in active.items():
+        if any(pos.distance(alerted) <= rule.alarm for alerted in alerted_hexes):
+            hunters.add(monster)
+    return hunters
+
+
+def _is_alerted(night: WhatIf, monster: int) -> bool:
+    return monster in night.hunting or _is_hurt(night, monster) or _sees_party(night, monster)
+
+
+def _is_hurt(night: WhatIf, monster: int) -> bool:
+    health = night.health_of(monster)
+    return health is not None and health.current < health.most
+
+
+def _is_fooled(night: WhatIf, monster: int) -> bool:
+    """Returns whether a monster ignores the party. A wound ends that, unless the monster is fooled `for_good`."""
+    if monster not in night.fooled:
+        return False
+    fooled = esper.try_component(monster, Fooled)
+    return (fooled is not None and fooled.for_good) or not _is_hurt(night, monster)
+
+
+def _sees_party(night: WhatIf, monster: int) -> bool:
+    pos = night.places[monster]
+    sight = night.stat(monster, "sight", esper.component_for_entity(monster, Vision).radius, pos)
+    return pos.distance(night.here) <= max(1, sight) and night.land.in_line_of_sight(pos, night.here)
+
+
+def _plan_approach(night: WhatIf, monster: int) -> tuple[Steps, Use | None]:
+    """Returns a hunting monster's walk, and the attack that it makes afterwards.
+
+    The monster picks the first of its attacks that it can reach a hex for, and takes the cheapest path there.
+    If it cannot attack, it walks as near to the party as it can.
+    """
+    paths = _find_paths(night, monster)
+    party_pos = night.here
+    for action in _actions_aimed_at(night, monster, "enemy"):
+        distances = action_range(monster, action)
+        is_charge = rules().entries(ActionRule)[action].charge
+        for end, path in paths.items():
+            # A charge takes the place of walking, so a monster can charge only from where it stands.
+            if end.distance(party_pos) not in distances or (is_charge and path):
+                continue
+            use = attempt(monster, action, party_pos, night.places | {monster: end}, night)
+            if isinstance(use, Use):
+                return _stop_at_trap(night, path, use)
+    nearest = min(paths, key=party_pos.distance)
+    return _stop_at_trap(night, paths[nearest], None)
+
+
+def _stop_at_trap(night: WhatIf, path: Steps, attack: Use | None) -> tuple[Steps, Use | None]:
+    """Cuts a monster's walk short at the first trap, and cancels its attack. Monsters cannot see traps."""
+    for steps, pos in enumerate(path, 1):
+        if night.land.is_trap(pos):
+            return path[:steps], None
+    return path, attack
+
+
+def _find_paths(night: WhatIf, monster: int) -> dict[HexPos, Steps]:
+    """Returns a path to each hex that a monster can reach tonight, the cheapest and least harmful first."""
+    start = night.places[monster]
+    mover = esper.component_for_entity(monster, Mover)
+    points = night.stat(monster, "movement", mover.speed, start) + night.carried[monster]
+    if not mover.speed or esper.has_component(monster, Guardian):
+        points = 0
+    blocked = {*night.places.values(), night.beacon}
+    paths: dict[HexPos, Steps] = {}
+    # This is Dijkstra's search. Paths are ranked by their cost with penalties, but only the real cost uses up points.
+    frontier: list[tuple[float, float, HexPos, Steps]] = [(0, 0, start, ())]
+    while frontier:
+        rank, spent, pos, path = heappop(frontier)
+        if pos in paths:
+            continue
+        paths[pos] = path
+        if spent + 1 > points:
+            continue
+        for near, cost, harm in night.land.exits(monster, pos):
+            if spent + cost <= points and near not in paths and near not in blocked:
+                penalized_cost = cost + (_HARM_PENALTY if harm else 0)
+                heappush(frontier, (rank + penalized_cost, spent + cost, near, (*path, near)))
+    return paths
+
+
+def _add_moves_on_self(night: WhatIf, monster: int, attacks: list[Use]) -> list[Use]:
+    """Returns a monster's attacks, followed by every move that it can make on itself, since those are free.
+
+    A move that is marked `idle` is kept only if the monster has nothing else to do.
+    """
+    self_moves = (_recheck_move(night, monster, action) for action in _actions_aimed_at(night, monster, "self"))
+    uses = [*attacks, *filter(None, self_moves)]
+    non_idle = [use for use in uses if not rules().entries(ActionRule)[use.action].idle]
+    return non_idle or uses
+
+
+def _actions_aimed_at(night: WhatIf, monster: int, target: str) -> list[str]:
+    """Returns the ids of a monster's moves that have this kind of `target`, with `fight.blow` as the last resort."""
+    entries = rules().entries(ActionRule)
+    actions = dict.fromkeys([*night.actions[monster], rules().table(FightRule).blow])
+    return [action for action in actions if action and action in entries and entries[action].target == target]
 
 
 class AftermathSystem(esper.Processor):
@@ -196,6 +364,7 @@ def _mark_engaged(entity: int) -> None:
 
 
 def _resolve_death(monster: int) -> None:
+    """Gives the party a slain monster's loot and any prize that a site staked on it, and alerts nearby monsters."""
     pos = position_of(monster)
     roused = esper.try_component(monster, Roused)
     if roused and is_visited(roused.site):

@@ -1,9 +1,9 @@
-"""Finds the party, the beacons, the villages and the monsters. Every other module of the expedition builds on this."""
+"""Access to the state of a run: the party, the day, the beacons, the villages and the monsters."""
 
 import esper
 
 from components import Ending, HexPos
-from components.actors import Inventory, Moved, Mover, Spent
+from components.actors import Inventory, Moved, Mover
 from components.expedition import (
     Beacon,
     DifficultyRule,
@@ -18,7 +18,7 @@ from components.expedition import (
 )
 from components.expedition.events import Refused
 from systems import emit, has_resource, inbox, is_during, is_known, resource, rules
-from systems.actors import members, stat
+from systems.actors import members, refill, stat
 
 
 def the_party() -> int:
@@ -80,7 +80,7 @@ def party_stat(name: str, base: float = 0, at: HexPos | None = None) -> int:
 
 
 def plant_reach() -> int:
-    """Returns how many hexes from its own the party can plant."""
+    """Returns the greatest distance, in hexes, at which the party can plant a seed."""
     return party_stat("plant_reach", rules().table(ShapingRule).plant_reach)
 
 
@@ -93,9 +93,10 @@ def gain_focus(amount: int) -> None:
     stores().focus = max(0, min(max_focus(), stores().focus + amount))
 
 
-def is_day_unspent() -> bool:
-    """Returns whether the party has neither walked nor fought today."""
-    return party_mover().rested and not any(esper.has_component(hero, Spent) for hero in heroes())
+def refresh_party() -> None:
+    """Lets the party walk, fight and plant again, as on a new day."""
+    resource(Today).planted = False
+    refill(the_party())
 
 
 def is_night(days_on: int = 0) -> bool:

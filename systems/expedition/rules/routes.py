@@ -14,7 +14,7 @@ import esper
 
 from components import Cell, HexPos, Home, Landmarks, UserError
 from components.actors import Mover
-from components.expedition import BeaconRule, BoonRule, Happened, ItemRule
+from components.expedition import BeaconRule, BoonRule, DayRule, Happened, ItemRule
 from components.expedition.run_state import PLANTED
 from systems import (
     Tiles,
@@ -31,8 +31,7 @@ from systems import (
     tile_at,
 )
 from systems.actors import StepCost, perks_of
-from systems.expedition.rules.days import base_daily_movement
-from systems.expedition.rules.queries import gear, here, landmark_hexes, the_party
+from systems.expedition.rules.queries import gear, here, landmark_hexes, party_mover, party_stat, the_party
 
 # A function that returns the cost of a step between two neighbours, or None if the step cannot be taken.
 StepFunction = Callable[[HexPos, HexPos], float | None]
@@ -126,9 +125,27 @@ def _day_of(time: float, points_a_day: int) -> int:
     return max(1, math.ceil(time / points_a_day))
 
 
-def choose_start(landmarks: Landmarks) -> HexPos:
-    """Returns the hex on which the run starts. `landmarks` holds the start and the beacons of a drawn map, if any.
+def base_daily_movement() -> int:
+    """Returns the movement points of an average morning, without any boon or condition."""
+    rule = rules().table(DayRule)
+    return max(1, round(rule.movement + rule.movement_slots * rule.movement_chance))
 
+
+def daily_movement() -> int:
+    """Returns the movement points that this party gets on an average morning."""
+    return max(1, party_stat("movement", base_daily_movement()))
+
+
+def time_spent_today() -> float:
+    """Returns the movement points that the party has used today, which is the start time of a new journey."""
+    mover = party_mover()
+    return 0 if mover.rested else daily_movement() - mover.points
+
+
+def choose_start(landmarks: Landmarks) -> HexPos:
+    """Returns the hex on which the run starts, and makes that hex the `Home`.
+
+    `landmarks` holds the start and the beacons of a drawn map, if there is one.
     Raises a UserError that names the cause if no run can be played on this world or map.
     """
     map_beacons = landmarks.of("beacon")
@@ -291,7 +308,7 @@ def _search_around_party(costs: StepCost) -> TravelTimes:
 
 
 def _costs_by_boat() -> dict[str | None, StepCost]:
-    """Returns the party's step costs as they are, under the key None, and with the boat, under the boat's item id.
+    """Returns the party's own step costs under the key None, and its costs with a boat under the boat's item id.
 
     Boons are left out, so that a boon makes the party faster than the veins were timed for.
     """

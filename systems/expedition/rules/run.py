@@ -1,17 +1,36 @@
-"""The start and the end of a run, its score, and the chronicle of what happens in between."""
+"""The course of a run: its start, each day's morning, meal and camp, its ending and score, and its message log."""
 
 from itertools import chain, cycle, islice
 
 import esper
 
-from components import Caption, Checkpoint, Ending, Fog, HexPos, Landmarks, Start, UserError, suggestion
-from components.actors import Died, EffectsReported, Explorer, Faction, Inventory, MemberOf, Moved, Revived
+from components import (
+    Caption,
+    Checkpoint,
+    Daylight,
+    Document,
+    Ending,
+    Fog,
+    HexPos,
+    Landmarks,
+    Rules,
+    Start,
+    TurnEnded,
+    UserError,
+    suggestion,
+)
+from components.actors import Died, EffectsReported, Explorer, Faction, Inventory, MemberOf, Moved, Revived, Spent
 from components.expedition import (
     BeaconRule,
+    Camp,
+    Camped,
     ClassRule,
+    DayRule,
     DifficultyRule,
     Encounter,
+    EndDay,
     Happened,
+    Morning,
     Muster,
     Party,
     PartyRule,
@@ -20,25 +39,48 @@ from components.expedition import (
     Today,
 )
 from components.expedition.events import BeginLeg, SetOut
-from components.expedition.run_state import Chronicle
+from components.expedition.run_state import Chronicle, Foraged
 from components.expedition.tables import ScoreRule
 from components.grid import DIRECTIONS
-from systems import emit, has_resource, inbox, remove_resource, resource, rules, set_resource, terrain_at, try_resource
-from systems.actors import kind_name, spawn, standing
+from systems import (
+    cell_at,
+    emit,
+    end_turn,
+    has_resource,
+    in_stage,
+    inbox,
+    remove_resource,
+    resource,
+    rules,
+    set_resource,
+    stream,
+    terrain_at,
+    tile_at,
+    try_resource,
+)
+from systems.actors import heal, hurt, kind_name, spawn, standing
 from systems.expedition.rules.beacons import place_beacon
 from systems.expedition.rules.descriptions import pluralize
 from systems.expedition.rules.queries import (
     beacons,
     beacons_lit,
     difficulty,
+    here,
     heroes,
+    is_night,
+    party_mover,
+    party_stat,
     party_state,
+    refresh_party,
+    refuses,
     stores,
     the_party,
     villages,
 )
 from systems.expedition.rules.routes import choose_start
 from systems.expedition.rules.seeds import deal_seeds
+from systems.expedition.rules.stats import ground_values
+from systems.expedition.rules.veins import is_blighted
 
 _HEROES_FACTION = Faction("heroes")
 # At the start of a run, the world is generated up to this many hexes from the party.
@@ -70,7 +112,7 @@ class StartSystem(esper.Processor):
 
 
 def default_muster() -> Muster:
-    """Returns the classes and the difficulty that `[party]` names, filled up from the other entries of the rules."""
+    """Returns the classes and the difficulty that `[party]` names. Gaps are filled with the rules' first entries."""
     rule = rules().table(PartyRule)
     classes = rules().entries(ClassRule)
     difficulties = rules().entries(DifficultyRule)
@@ -133,6 +175,103 @@ def _pregenerate_land(start: HexPos, legs: int) -> None:
     distance = min(_MAX_PREGENERATED_DISTANCE, (legs + 1) * rules().table(BeaconRule).furthest)
     for direction in DIRECTIONS:
         terrain_at(start + direction * distance)
+
+
+class DaySystem(esper.Processor):
+    """Ends the day when the player asks, and begins the next day.
+
+    Reads EndDay, SetOut and TurnEnded. Writes Today, the party's movement, Daylight, Morning and Checkpoint.
+    """
+
+    def process(self, dt: float) -> None:
+        if inbox(EndDay) and not refuses():
+            end_turn()
+        if inbox(SetOut, TurnEnded):
+            _begin_day()
+
+
+def _begin_day() -> None:
+    rule = rules().table(DayRule)
+    today = resource(Today)
+    today.day += 1
+    slots = party_stat("movement_slots", rule.movement_slots)
+    today.roll = tuple(stream("movement").random() < rule.movement_chance for _ in range(slots))
+    party_mover().speed = rule.movement + sum(today.roll)
+    refresh_party()
+    set_resource(Daylight(rule.night_color) if is_night() else Daylight())
+    if today.day > 1 and is_night() and not is_night(days_on=-1):
+        emit(Happened("The dark days begin. Monsters grow bold."))
+    emit(Morning())
+    emit(Checkpoint())
+
+
+def derive_day_periods(rules: Rules) -> Document:
+    """Returns the periods "day" and "night", made from `[day]`, so that a `[change]` can name them."""
+    rule = rules.table(DayRule)
+    cycle = rule.days + rule.nights
+    periods = {"day": {"every": cycle, "turns": [1, rule.days]}}
+    if rule.nights:
+        periods["night"] = {"every": cycle, "turns": [rule.days + 1, cycle]}
+    return {"period": periods}
+
+
+class HungerSystem(esper.Processor):
+    """Has the party eat each night, and hurts the heroes if there is too little food.
+
+    Reads the stage "hunger". Writes the supplies and the heroes' Health.
+    """
+
+    def process(self, dt: float) -> None:
+        if not in_stage("hunger"):
+            return
+        rule = rules().table(DayRule)
+        if stores().supplies < rule.eats:
+            emit(Happened(f"No food: each hero loses {rule.hunger} health."))
+            hurt(the_party(), rule.hunger, "hunger")
+        stores().supplies = max(0, stores().supplies - rule.eats)
+
+
+class CampSystem(esper.Processor):
+    """Spends the day on foraging and healing.
+
+    Reads Camp. Writes the supplies, Foraged, the heroes' Health and Camped, and ends the turn.
+    """
+
+    def process(self, dt: float) -> None:
+        if not inbox(Camp) or refuses(why_not_camp()):
+            return
+        rule = rules().table(DayRule)
+        found = forage_at(here())
+        stores().supplies += found
+        tile = tile_at(here())
+        if found and tile:
+            esper.add_component(tile, Foraged())
+        if stores().supplies >= rule.eats:
+            heal(the_party(), party_stat("camp_heals", rule.camp_heals))
+        emit(Happened(f"Camp: {found or 'no'} supplies found."))
+        emit(Camped(found))
+        end_turn()
+
+
+def why_not_camp() -> str | None:
+    """Returns the reason that the party cannot camp now, or None if it can."""
+    if not rules().table(DayRule).eats:
+        return 'The party needs no food, and makes no camp. The mod "survival" brings both.'
+    return None if _is_day_unspent() else "Camping takes a whole day, and this one is begun. End it first."
+
+
+def _is_day_unspent() -> bool:
+    """Returns whether the party has neither walked nor fought today."""
+    return party_mover().rested and not any(esper.has_component(hero, Spent) for hero in heroes())
+
+
+def forage_at(pos: HexPos) -> int:
+    """Returns the supplies that the party would find by camping on a hex."""
+    tile = tile_at(pos)
+    if tile is None or esper.has_component(tile, Foraged) or is_blighted(pos):
+        return 0
+    found = ground_values(cell_at(pos)).forage
+    return party_stat("forage", found, pos) if found > 0 else 0
 
 
 class EndingSystem(esper.Processor):

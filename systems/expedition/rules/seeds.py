@@ -1,20 +1,45 @@
-"""The hand of seeds: which seeds a leg deals, what shape each has, and what each makes of a hex."""
+"""Seeds: which ones a leg deals, what shape each has, and what planting one does to the land.
+
+The preview and the real planting use the same PlantingPlan, so they cannot disagree.
+"""
+
+from dataclasses import dataclass, field
+
+import esper
+from pydantic import Field
 
 from components import Cell, Document, HexPos, Rules, Seed, Turn
-from components.expedition import MonsterRule, SeedRule, ShapingRule
+from components.expedition import Happened, MonsterRule, Plant, Planted, SeedRule, ShapingRule, Today, Vein
 from components.expedition.run_state import BLIGHTED, BURNING, PLANTED
+from components.expedition.tables import SeedId
 from components.grid import DIRECTIONS
-from systems import cached, draw_weighted, hex_rolls, resource, rules, stream
-from systems.actors import perks_of, rule_of, stat
-from systems.expedition.rules.queries import beacons_lit, heroes, party_stat, party_state, stores, the_party
+from systems import cached, draw_weighted, emit, hex_rolls, inbox, is_known, resource, rules, set_cells, stream, tile_at
+from systems.actors import perks_of, rule_of, stat, wound
+from systems.expedition.rules.descriptions import pluralize
+from systems.expedition.rules.effects import PartyEffect
+from systems.expedition.rules.queries import (
+    beacons_lit,
+    heroes,
+    landmark_hexes,
+    party_stat,
+    party_state,
+    refuses,
+    stores,
+    the_party,
+)
 from systems.expedition.rules.spawning import guardian_kind
+from systems.expedition.rules.veins import ONE_NIGHT, place_vein
+from systems.expedition.rules.what_if import WhatIf
+
+# The value that a bot puts on gaining one seed, in the unit of `Effect.worth`.
+_SEED_WORTH = 7
 
 
 def deal_seeds() -> None:
     """Replaces the party's hand with new seeds, all of different kinds."""
     hand_size = party_stat("most_seeds", rules().table(ShapingRule).most_seeds)
     hand = _guaranteed_seeds()[:hand_size]
-    others = {seed: weight for seed, weight in seed_weights().items() if seed not in hand}
+    others = {seed: weight for seed, weight in _seed_weights().items() if seed not in hand}
     hand += draw_weighted(stream("seeds"), others, hand_size - len(hand))
     # The hand is shown in the order of the rules.
     stores().seeds = [seed for seed in rules().entries(SeedRule) if seed in hand]
@@ -25,17 +50,17 @@ def _guaranteed_seeds() -> list[str]:
     seeds = []
     guardian = guardian_kind(beacons_lit())
     feared = rules().entries(MonsterRule)[guardian].fears if guardian else None
-    if feared and feared in seed_weights():
+    if feared and feared in _seed_weights():
         seeds.append(feared)
     if beacons_lit() == 0:
         class_seeds = [rule_of(hero).seed for hero in heroes()]
         seeds += [seed for seed in class_seeds if seed and can_grow(seed)]
         if party_state().first_run:
-            seeds += seed_weights()
+            seeds += _seed_weights()
     return list(dict.fromkeys(seeds))
 
 
-def seed_weights() -> dict[str, float]:
+def _seed_weights() -> dict[str, float]:
     """Returns the kinds of seed that can be dealt in this world, with their weights."""
     return {seed: rule.weight for seed, rule in rules().entries(SeedRule).items() if rule.weight and can_grow(seed)}
 
@@ -102,10 +127,165 @@ def planted_cell(seed: str, cell: Cell) -> Cell:
     return cell._replace(grown=True)
 
 
-def burnt_terrain(rules: Rules) -> str | None:
+@dataclass
+class PlantingPlan:
+    """Everything that one planting would change."""
+
+    cells: dict[HexPos, Cell] = field(default_factory=dict)
+    """The new contents of each hex that changes."""
+    veins: dict[int, Vein] = field(default_factory=dict)
+    """The veins that are burnt back, as they will be afterwards, by entity."""
+    wounds: dict[int, int] = field(default_factory=dict)
+    """The wounds that each monster takes, by entity."""
+
+    def apply_to(self, what_if: WhatIf) -> None:
+        """Makes these changes on a copy of the game."""
+        what_if.change_land(self.cells)
+        what_if.veins |= self.veins
+        for monster, wounds in self.wounds.items():
+            what_if.wound(monster, wounds)
+        what_if.remove_dead()
+
+
+class PlantingSystem(esper.Processor):
+    """Plants a seed from the hand.
+
+    Reads Plant. Writes tiles, the veins, the monsters' Health, the Stores, Today and Planted.
+    """
+
+    def process(self, dt: float) -> None:
+        for plant in inbox(Plant):
+            now = WhatIf()
+            if not refuses(why_not_plant(plant, now)):
+                _carry_out_planting(plant.seed, plan_planting(plant, now))
+
+
+def _carry_out_planting(seed: str, plan: PlantingPlan) -> None:
+    set_cells(plan.cells)
+    for entity, vein in plan.veins.items():
+        place_vein(entity, vein)
+    for monster, wounds in plan.wounds.items():
+        wound(monster, wounds, "heroes")
+    resource(Today).planted = True
+    stores().seeds.remove(seed)
+    party = party_state()
+    party.shaped += [pos for pos in plan.cells if pos not in party.shaped]
+    name = rules().entries(SeedRule).name_of(seed)
+    emit(Planted(seed, tuple(plan.cells)))
+    emit(Happened(f"{name}: {pluralize(len(plan.cells), 'hex')} planted."))
+
+
+def why_not_plant(plant: Plant, what_if: WhatIf) -> str | None:
+    """Returns the reason that this command would be refused, or None if the seed can be planted."""
+    if plant.seed not in stores().seeds:
+        return "You have no such seed."
+    if not can_grow(plant.seed):
+        return "That seed cannot grow in this world."
+    if resource(Today).planted:
+        return "You have planted today. One seed a day."
+    if plant.pos.distance(what_if.here) > what_if.plant_reach:
+        return f"Plant it within {pluralize(what_if.plant_reach, 'hex')} of the party."
+    if _vein_to_burn(plant.seed, plant.pos, what_if) is not None:
+        return None
+    return _why_hex_is_skipped(plant.seed, plant.pos, what_if)
+
+
+def plan_planting(plant: Plant, what_if: WhatIf) -> PlantingPlan:
+    """Returns what a planting would change. Hexes of the seed's shape on which it cannot grow are left out."""
+    rule = rules().entries(SeedRule)[plant.seed]
+    plan = PlantingPlan()
+    for offset in shape_of(plant.seed, plant.turns):
+        pos = plant.pos + offset
+        vein_entity = _vein_to_burn(plant.seed, pos, what_if)
+        if vein_entity is not None:
+            _burn_back(vein_entity, rule.burns_back, plan, what_if)
+        elif _why_hex_is_skipped(plant.seed, pos, what_if) is None:
+            plan.cells[pos] = planted_cell(plant.seed, what_if.land.cell_at(pos))
+    if rule.wounds:
+        plan.wounds = {monster: rule.wounds for monster, pos in what_if.monsters.items() if pos in plan.cells}
+    return plan
+
+
+def _why_hex_is_skipped(seed: str, pos: HexPos, what_if: WhatIf) -> str | None:
+    if not is_known(pos):
+        return "Nothing grows in the mist."
+    if pos in landmark_hexes():
+        return "Nothing grows over a beacon or a village."
+    terrain = seed_terrain(seed)
+    is_impassable = terrain is not None and not rules().terrain[terrain].passable
+    if pos == what_if.here and (is_impassable or rules().entries(SeedRule)[seed].wounds):
+        return "Not under your own feet."
+    if is_impassable and pos in what_if.monsters.values():
+        return "It does not grow under a monster. Plant it beside one, and push."
+    return why_seed_fails(seed, what_if.land.cell_at(pos))
+
+
+def _vein_to_burn(seed: str, pos: HexPos, what_if: WhatIf) -> int | None:
+    """Returns the entity of the vein whose head is on this hex, if this seed burns veins back."""
+    if rules().entries(SeedRule)[seed].burns_back:
+        for entity, vein in what_if.veins.items():
+            if vein.ahead and vein.behind[-1] == pos:
+                return entity
+    return None
+
+
+def _burn_back(entity: int, hex_count: int, plan: PlantingPlan, what_if: WhatIf) -> None:
+    """Adds to the plan that a vein loses its last `hex_count` hexes, which become clean land."""
+    vein = what_if.veins[entity]
+    new_head = max(0, vein.head - hex_count)
+    for pos in filter(tile_at, vein.behind[new_head + 1 :]):
+        cell = what_if.land.cell_at(pos).with_state(BLIGHTED, held=False)
+        terrain = None if cell.site else _burnt_terrain()
+        plan.cells[pos] = cell.with_terrain(terrain or cell.terrain)
+    # A vein that moves back loses its progress into the next hex, but keeps any delay.
+    progress = vein.progress if new_head == vein.head else min(0, vein.progress)
+    # A vein's first hex never burns. A vein that is too short to lose all the hexes waits a night for each of the rest.
+    nights_to_wait = hex_count - (vein.head - new_head)
+    plan.veins[entity] = Vein(vein.line, new_head, progress - nights_to_wait * ONE_NIGHT)
+
+
+def _burnt_terrain() -> str | None:
     """Returns the terrain that a fire leaves behind in this world, or None if the rules have no such terrain."""
-    words = rules.table(ShapingRule).leaves
-    return next((terrain for word in words for terrain in rules.terrains_named(word)), None)
+    words = rules().table(ShapingRule).leaves
+    return next((terrain for word in words for terrain in rules().terrains_named(word)), None)
+
+
+class SeedEffect(PartyEffect):
+    """Adds a named seed to the hand."""
+
+    seed: SeedId | None = Field(None, description="The party gains this seed.")
+
+    def apply(self, target: int) -> None:
+        give_seed(self.seed or "")
+
+    def describe(self) -> str:
+        return f"a seed: {rules().entries(SeedRule).name_of(self.seed or '')}"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 0 if self.in_vain(target) else _SEED_WORTH
+
+    def in_vain(self, target: int) -> str | None:
+        return None if can_grow(self.seed or "") else "It cannot grow in this world."
+
+
+class RandomSeedEffect(PartyEffect):
+    """Adds random seeds to the hand."""
+
+    seeds: int = Field(0, ge=0, le=3, description="The party gains this many seeds, of random kinds.")
+
+    def apply(self, target: int) -> None:
+        for seed in draw_weighted(stream("seeds"), _seed_weights(), self.seeds):
+            give_seed(seed)
+            emit(Happened(f"New seed: {rules().entries(SeedRule).name_of(seed)}."))
+
+    def describe(self) -> str:
+        return f"{self.seeds} seeds" if self.seeds > 1 else "a seed"
+
+    def worth(self, target: int, turn_worth: float) -> float:
+        return 0 if self.in_vain(target) else _SEED_WORTH * self.seeds
+
+    def in_vain(self, target: int) -> str | None:
+        return None if _seed_weights() else "No seed grows in this world."
 
 
 def derive_planting_rules(rules: Rules) -> Document:

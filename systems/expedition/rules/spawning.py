@@ -59,7 +59,10 @@ class SpawnSystem(esper.Processor):
 
 
 def spawn_monster(kind: str, pos: HexPos, *tags: object) -> int:
-    """Spawns a monster of the current leg's level, and returns its entity.
+    """Spawns a monster, and returns its entity.
+
+    The monster's level is the number of lit beacons or, if that is higher, one for every `fight.hexes_per_level` hexes
+    between `pos` and the run's start.
 
     `kind` is the id of a `MonsterRule`. The monster stands on `pos`, or on the nearest free hex if `pos` is taken.
     If the world has no free hex at all, the monster is deleted again. `tags` are more components for the monster:
@@ -134,6 +137,7 @@ def _distance_from_start(pos: HexPos) -> int:
 
 
 def _spawn_strays(hexes: tuple[HexPos, ...]) -> None:
+    """Spawns monsters by chance on newly seen hexes, away from the start, the party, sites and other monsters."""
     rule = rules().table(FightRule)
     rolls = hex_rolls(resource(Seed).text, "monster", *zip(*hexes, strict=True))
     for pos in compress(hexes, rolls < difficulty().monsters):
@@ -148,6 +152,7 @@ def _spawn_strays(hexes: tuple[HexPos, ...]) -> None:
 
 
 def _breed(lair: HexPos) -> None:
+    """Spawns a monster at a lair if one is due tonight, unless the lair is cleared, blighted or crowded."""
     period = rules().site[site_at(lair) or ""].own(SiteKeys).spawns_every
     # The lair's position shifts its timetable, so that lairs do not all breed in the same night.
     if (resource(Today).day + lair.q + lair.r) % period:

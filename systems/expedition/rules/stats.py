@@ -22,7 +22,7 @@ from systems.expedition.rules.queries import difficulty, heroes, is_night, the_p
 
 # Maps each stat that the ground changes to its key in `[ground]`.
 GROUND_STATS = {"cover": "cover", "height": "vantage", "hazard": "hazard"}
-_SKILLS: tuple[Skill, ...] = ("might", "wits", "stealth")
+SKILLS: tuple[Skill, ...] = ("might", "wits", "stealth")
 
 
 class GroundValues(NamedTuple):
@@ -67,7 +67,7 @@ def check_by_best_hero(skill: Skill, slots: int, need: int) -> Check:
 
 
 def skill_chance(hero: int, skill: Skill) -> float:
-    """Returns the chance that one slot passes when this hero rolls this skill."""
+    """Returns the chance that each slot, or die, of a roll passes when this hero rolls this skill."""
     return min(1, max(0, _own_stat(hero, skill)))
 
 
@@ -169,7 +169,7 @@ STAT_MODIFIERS: tuple[tuple[str, Callable[[int, HexPos, float], float]], ...] = 
     ("aim", _adjust_monster_aim),
     ("footing", _adjust_footing),
     *((name, partial(_adjust_for_ground, key)) for name, key in GROUND_STATS.items()),
-    *((skill, partial(_adjust_skill, skill)) for skill in _SKILLS),
+    *((skill, partial(_adjust_skill, skill)) for skill in SKILLS),
     ("strike_slots", _adjust_strike_slots),
     ("aim", partial(_adjust_monster_stat_of_hero, "might")),
     ("attack", partial(_adjust_monster_stat_of_hero, "strike_slots")),

@@ -1,4 +1,4 @@
-"""Walks the party over the land that it knows, one hex on each beat, and keeps its marker and trail up to date."""
+"""Walks the party over the land that it knows, one hex at a time, and keeps its marker and trail up to date."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -26,7 +26,6 @@ from systems import (
     terrain_rule_at,
 )
 from systems.actors import LandView, StepCost, can_enter, kind_name, move_to, reveal, rule_of, standing, step_cost
-from systems.expedition.rules.days import daily_movement, time_spent_today
 from systems.expedition.rules.encounters import has_new_event
 from systems.expedition.rules.queries import (
     gain_focus,
@@ -42,16 +41,22 @@ from systems.expedition.rules.queries import (
     stores,
     the_party,
 )
-from systems.expedition.rules.routes import TravelTimes, days_of_steps, find_travel_times
+from systems.expedition.rules.routes import (
+    TravelTimes,
+    daily_movement,
+    days_of_steps,
+    find_travel_times,
+    time_spent_today,
+)
 
 # A goal on unknown land is moved toward the party until it is at most this many hexes away.
 _MAX_DISTANCE_IN_FOG = 16
-# A route to such a goal assumes that each unknown hex costs this much.
+# A route to a goal on unknown land assumes that each unknown hex costs this much.
 _UNKNOWN_HEX_COST = 2
 # The search for a route gives up after this many hexes, for an unknown and for a known goal.
 _MAX_SEARCHED_IN_FOG = 3000
 _MAX_SEARCHED = 50_000
-# The search for the quickest way skips hexes that are over this much further from the goal than the start is.
+# The quickest way may lead away from its goal by at most this many hexes.
 _MAX_DETOUR = 6
 
 
@@ -107,7 +112,10 @@ def _why_no_route(goal: HexPos) -> str:
 
 
 def _take_step(may_end_day: bool) -> None:
-    """Takes the next step of the party's route. If today cannot pay for it, the day or else the walk ends."""
+    """Takes the next step of the party's route.
+
+    If the party has too few movement points, the day ends if `may_end_day` is set, and otherwise the walk ends.
+    """
     party = party_state()
     is_interrupted = has_resource(Encounter) or has_resource(Ending) or resource(Turn).is_ending
     if not party.route or is_interrupted or not _can_step_to(party.route[0]):
@@ -127,7 +135,7 @@ def _take_step(may_end_day: bool) -> None:
 
 
 def _can_step_to(pos: HexPos) -> bool:
-    """Checks a step again, since the night may have pushed the party off its route or put a monster in its way."""
+    """Returns whether a planned step is still possible. The night may have moved the party, or blocked its way."""
     return here().distance(pos) == 1 and can_enter(the_party(), pos) and step_cost(the_party(), pos, here()) is not None
 
 
@@ -206,7 +214,11 @@ def step_costs(route: Sequence[HexPos]) -> list[float]:
     """
     ground = StepCost.of(the_party())
     beacon = next_beacon()
-    return [0 if b == beacon else ground.step(a, b) or 0 for a, b in pairwise(route)]
+    costs = []
+    for origin, pos in pairwise(route):
+        cost = 0 if pos == beacon else ground.step(origin, pos)
+        costs.append(cost or 0)
+    return costs
 
 
 def part_walkable_today(route: Sequence[HexPos]) -> Sequence[HexPos]:
@@ -257,6 +269,7 @@ class FocusSystem(esper.Processor):
     def process(self, dt: float) -> None:
         for discovered in inbox(Discovered):
             if resource(Today).day:
+                # `insight` carries over the tiles that were too few to earn a whole point of Focus.
                 tiles_seen = stores().insight + len(discovered.hexes)
                 focus, stores().insight = divmod(tiles_seen, rules().table(PartyRule).tiles_per_focus)
                 gain_focus(focus)

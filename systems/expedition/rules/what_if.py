@@ -10,9 +10,9 @@ import esper
 
 from components import Cells, Health, HexPos
 from components.actors import ChanceEffects, ConditionRule, Effect, Effects, Foreseen, Hit, Hunting, Mover, Use
-from components.expedition import FightRule, Fooled
+from components.expedition import DayRule, FightRule, Fooled
 from components.expedition.run_state import BLIGHTED
-from systems import cell_at, rules
+from systems import cell_at, changes_around, rules, tile_at
 from systems.actors import (
     TURN_WORTH,
     ActionContext,
@@ -26,6 +26,7 @@ from systems.actors import (
     actions_of,
     applicable_effects,
     conditions_of,
+    nearest_free_hex,
     rule_of,
     stat,
     triggered_effects,
@@ -33,11 +34,13 @@ from systems.actors import (
 from systems.expedition.rules.effects import BlightEffect, FoolEffect, LeaveEffect, SuppliesEffect
 from systems.expedition.rules.queries import here, heroes, known_monsters, next_beacon, plant_reach, stores, the_party
 from systems.expedition.rules.stats import GROUND_STATS, ground_values
-from systems.expedition.rules.veins import vein_after, veins
+from systems.expedition.rules.veins import blight_damage, vein_after, veins
 from systems.land import LandEffect
 
 # A WhatIf changes these containers in place, so each copy needs its own. Copies share all other attributes.
 _MUTABLE_ATTRIBUTES = ("places", "health", "conditions", "hunting", "fooled", "carried", "veins", "uses", "paths")
+# Changes of the land are forecast within this many hexes of the party and of the veins' lines.
+_LAND_FORECAST_MARGIN = 14
 
 
 class WhatIf(ActionContext):
@@ -70,7 +73,7 @@ class WhatIf(ActionContext):
         self.uses: list[Use] = []
         # Each walk or push on this copy, as the unit and its path. A path begins with the hex that the unit left.
         self.paths: list[tuple[int, tuple[HexPos, ...]]] = []
-        # The target and the result of each effect that changes neither health, place nor land, such as a condition.
+        # The target and the result of each effect other than a change of health or land or a push, such as a condition.
         self.other_results: tuple[tuple[int, Foreseen], ...] = ()
         # This becomes False once the copy has had to guess the result of a roll or of an effect's `chance`.
         self.is_certain = True
@@ -300,3 +303,58 @@ class WhatIf(ActionContext):
         self._displace(hit.target, tuple(path))
         for unit in (*bumped, hit.target):
             self.wound(unit, wounds)
+
+
+def finish_night(night: WhatIf) -> None:
+    """Plays the stages of the night that follow the monsters' moves on a copy, in the order of a real night."""
+    for stage in (_forecast_veins, _forecast_hunger, _forecast_exposure, _forecast_rest, _forecast_land):
+        if not night.is_lost:
+            stage(night)
+
+
+def _forecast_veins(night: WhatIf) -> None:
+    night.advance_veins(1)
+
+
+def _forecast_hunger(night: WhatIf) -> None:
+    rule = rules().table(DayRule)
+    if night.supplies < rule.eats:
+        night.change_health(night.party, -rule.hunger)
+    night.supplies = max(0, night.supplies - rule.eats)
+
+
+def _forecast_exposure(night: WhatIf) -> None:
+    if BLIGHTED in night.land.cell_at(night.here).states:
+        ward = night.stat(night.party, "blight_ward", 0, night.here)
+        night.wound(night.party, blight_damage(ward))
+
+
+def _forecast_rest(night: WhatIf) -> None:
+    """Counts the conditions down, applies their `each_turn` effects, and then applies the ground's `on_rest`."""
+    old_places = dict(night.places)
+    old_conditions = dict(night.conditions)
+    for unit in old_places:
+        night.conditions[unit] = {name: turns - 1 for name, turns in old_conditions[unit].items() if turns > 1}
+    for unit in old_places:
+        for condition in old_conditions[unit]:
+            effects = rules().entries(ConditionRule)[condition].each_turn
+            if effects:
+                night.apply(effects, Hit(unit))
+    for unit in old_places:
+        if unit in night.places:
+            night.apply_ground_effects(unit, "on_rest")
+    night.resolve_displacements(old_places)
+
+
+def _forecast_land(night: WhatIf) -> None:
+    """Applies the land's changes, such as spreading fire. A unit whose hex becomes impassable moves to a free hex."""
+    vein_hexes = [pos for vein in veins().values() for pos in vein.line]
+    changes = changes_around([here(), *vein_hexes], _LAND_FORECAST_MARGIN, night.land.cells)
+    if not changes:
+        return
+    night.change_land(changes)
+    old_places = dict(night.places)
+    for unit, pos in old_places.items():
+        if pos in changes and night.land.step_cost(unit)(pos) is None:
+            night.places[unit] = nearest_free_hex(unit, pos, tile_at, night.places.values(), night.land.cells) or pos
+    night.resolve_displacements(old_places)

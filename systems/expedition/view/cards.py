@@ -48,7 +48,7 @@ from systems import (
     try_resource,
 )
 from systems.actors import describe
-from systems.expedition.rules.descriptions import describe_perks, describe_stakes, format_percent
+from systems.expedition.rules.descriptions import describe_boon, describe_stakes, format_percent
 from systems.expedition.rules.encounters import Option, options, visit_at
 from systems.expedition.rules.queries import max_focus, stores
 from systems.expedition.view.aim import focus_bid
@@ -256,11 +256,6 @@ def boon_panel() -> Panel | None:
     buttons = (_boon_button(boon, number) for number, boon in enumerate(stores().boons, 1))
     content = column(Label("The beacon burns. Take one boon.", "title"), *buttons)
     return Panel(content, "top-right", _CARD_WIDTH, filled=True, modal="boons")
-
-
-def describe_boon(boon: str) -> str:
-    rule = rules().entries(BoonRule)[boon]
-    return rule.text or ". ".join(describe_perks(rule))
 
 
 def _boon_button(boon: str, number: int) -> Button:

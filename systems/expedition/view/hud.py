@@ -1,52 +1,80 @@
-"""The panels that are always on the screen: the party, the day, the latest events, and the hand of seeds."""
+"""The heads-up display: the party, the day, the latest events, the hand of seeds, and the race against the Blight.
 
-from dataclasses import replace
+The race is shown as each vein's line on the map, and as a countdown for each beacon and village.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import esper
 
 from components import (
+    Anchor,
     Button,
+    Camera,
+    Controls,
     Ending,
     Gap,
     Health,
     HexPos,
     Icon,
     Label,
+    Layout,
+    Line,
     Meter,
     Panel,
+    Row,
+    Shape,
     Swatch,
+    Tag,
     Widget,
     column,
     row,
     table,
 )
 from components.actors import ActionRule, ConditionRule
-from components.expedition import BoonRule, DayRule, Encounter, ItemRule, PartyRule, SeedRule, Today
+from components.expedition import (
+    BeaconRule,
+    BoonRule,
+    DayRule,
+    Encounter,
+    ItemRule,
+    PartyRule,
+    Plant,
+    SeedRule,
+    Today,
+    Vein,
+)
 from components.expedition.run_state import Chronicle
-from components.expedition.view_state import Aim, SelectSeed
-from systems import has_resource, key_button, key_label, resource, rules, try_resource
-from systems.actors import conditions_of, describe_condition, kind_name, rule_of
-from systems.expedition.rules.beacons import boons
-from systems.expedition.rules.days import forage_at, why_not_camp
-from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, pluralize
+from components.expedition.view_state import Aim, LookAt, SelectSeed
+from systems import has_resource, inbox, key_button, key_label, resource, rules, surface, try_resource
+from systems.actors import LandView, conditions_of, describe_condition, kind_name, rule_of
+from systems.expedition.rules.beacons import boons, describe_rite, rite_is_met, rite_of
+from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, describe_perks, pluralize
+from systems.expedition.rules.encounters import waiting_events
 from systems.expedition.rules.queries import (
+    beacon_at,
     beacons_lit,
     gear,
     here,
     heroes,
     is_night,
+    known_monsters,
     max_focus,
     party_mover,
     party_state,
     stores,
     the_party,
+    villages,
 )
+from systems.expedition.rules.run import forage_at, why_not_camp
 from systems.expedition.rules.seeds import seed_terrain, shape_of
+from systems.expedition.rules.veins import nights_left, vein_after, veins
 from systems.expedition.view.aim import focus_bid, seed_keys, seed_kinds_in_hand
-from systems.expedition.view.cards import describe_boon, is_card_shown
-from systems.expedition.view.preview import PartyOutlook, Preview
+from systems.expedition.view.cards import is_card_shown
+from systems.expedition.view.preview import PartyOutlook, Preview, days_to_beacon, format_change
 
-SIDE_PANEL_WIDTH = 220
+_SIDE_PANEL_WIDTH = 220
 _DAY_PANEL_WIDTH = 500
 _HAND_PANEL_WIDTH = 510
 _DAYS_SHOWN = 4
@@ -62,6 +90,12 @@ _SHAPE_ROWS = (
     (HexPos(-1, 0), HexPos(0, 0), HexPos(1, 0)),
     (HexPos(0, -1), HexPos(1, -1)),
 )
+# The part of a vein's line that is still to come is drawn as dots.
+_DOTS_PER_HEX = 3
+_TONIGHT_DOT_SIZE = 9
+_LATER_DOT_SIZE = 5
+# A countdown of this many nights or fewer is shown in the colour of danger.
+_URGENT_NIGHTS = 2
 
 
 def party_panel() -> Panel:
@@ -71,7 +105,7 @@ def party_panel() -> Panel:
         lines += [_hero_line(hero), _move_buttons(index, hero)]
     lines += [_condition_line(name, turns_left) for name, turns_left in conditions_of(the_party()).items()]
     content = column(*lines, _stocks_row(), _gear_and_boon_icons(), dense=True)
-    return Panel(content, "top-left", SIDE_PANEL_WIDTH, filled=True)
+    return Panel(content, "top-left", _SIDE_PANEL_WIDTH, filled=True)
 
 
 def _hero_line(hero: int) -> Button:
@@ -179,7 +213,7 @@ def chronicle_panel() -> Panel | None:
     if not lines:
         return None
     content = column(*lines, dense=True)
-    return Panel(content, "top-right", SIDE_PANEL_WIDTH, solid=False, filled=True, layer=-2, last=True)
+    return Panel(content, "top-right", _SIDE_PANEL_WIDTH, solid=False, filled=True, layer=-2, last=True)
 
 
 def refusal_panel() -> Panel | None:
@@ -243,3 +277,157 @@ def _shape_picture(seed: str, turns: int, is_dim: bool) -> Widget:
         swatches = [Swatch(color if offset in covered else "meter", _SHAPE_SWATCH_SIZE) for offset in offsets]
         rows.append(row(*swatches, dense=True))
     return column(*rows, align="center", dense=True)
+
+
+@dataclass(frozen=True)
+class Countdown:
+    """The time until a vein reaches its target, which is a beacon or a village."""
+
+    target: HexPos
+    nights: int
+    nights_gained: int
+    """The nights that the previewed command would add. It is negative if the command would speed the vein up."""
+
+    @property
+    def text(self) -> str:
+        time_left = "tonight" if self.nights == 1 else f"{self.nights} days"
+        return f"{time_left} {format_change(self.nights_gained)}" if self.nights_gained else time_left
+
+    @property
+    def color(self) -> str:
+        if self.nights_gained:
+            return "good" if self.nights_gained > 0 else "danger"
+        return "danger" if self.nights <= _URGENT_NIGHTS else "blight"
+
+
+class RaceSystem(esper.Processor):
+    """Builds the overlay of the veins and the panel of the countdowns, and caches both until the game changes.
+
+    Reads the Preview, every event, and LookAt from the Controls. Writes the Camera's goal when a countdown is clicked.
+    """
+
+    def __init__(self) -> None:
+        self._last_preview: Preview | None = None
+        self._shapes: list[Shape] = []
+        self._buttons: Widget | None = None
+
+    def process(self, dt: float) -> None:
+        for request in resource(Controls).asked(LookAt):
+            resource(Camera).goal = resource(Layout).center(request.pos)
+        preview = try_resource(Preview)
+        if inbox(object) or preview is not self._last_preview:
+            self._last_preview = preview
+            countdowns = _countdowns(preview)
+            self._shapes = [*_vein_lines(), *_map_tags(countdowns)]
+            buttons = [_countdown_button(countdown, preview) for countdown in countdowns]
+            self._buttons = column(*buttons, dense=True) if buttons else None
+
+    def shapes(self) -> list[Shape]:
+        return [] if has_resource(Ending) else self._shapes
+
+    def panel(self) -> Panel | None:
+        if self._buttons is None or has_resource(Ending):
+            return None
+        # The countdowns matter for the choice on a card, so they move to the left instead of being covered by it.
+        anchor: Anchor = "top-left" if is_card_shown() else "top-right"
+        return Panel(self._buttons, anchor, _SIDE_PANEL_WIDTH, filled=True)
+
+
+def _countdowns(preview: Preview | None) -> list[Countdown]:
+    land = LandView()
+    countdowns = []
+    for entity, vein in veins().items():
+        if not vein.ahead:
+            continue
+        nights = nights_left(vein, land)
+        nights_after = nights_left(preview.after.veins.get(entity, vein), preview.after.land) if preview else nights
+        countdowns.append(Countdown(vein.target, nights, nights_after - nights))
+    return countdowns
+
+
+def _vein_lines() -> Iterator[Line]:
+    """Draws each vein solid where it has been and dotted where it will go, with larger dots for tonight's part."""
+    for vein in veins().values():
+        points_behind = [surface(pos) for pos in vein.behind]
+        yield Line(points_behind, "ink", 13)
+        yield Line(points_behind, "blight_coming", 9)
+        yield Line(points_behind, "blight", 3)
+        head_after_tonight = vein_after(vein, 1, LandView()).head
+        for index in range(vein.head, len(vein.line) - 1):
+            yield from _segment_dots(vein, index, _TONIGHT_DOT_SIZE if index < head_after_tonight else _LATER_DOT_SIZE)
+
+
+def _segment_dots(vein: Vein, index: int, size: float) -> Iterator[Line]:
+    """Draws the dots from one hex of a vein's line to the next. The last dot, on the next hex's centre, is larger."""
+    x, y = surface(vein.line[index])
+    next_x, next_y = surface(vein.line[index + 1])
+    for dot in range(1, _DOTS_PER_HEX + 1):
+        fraction = dot / _DOTS_PER_HEX
+        point = (x + (next_x - x) * fraction, y + (next_y - y) * fraction)
+        dot_size = size * 1.5 if dot == _DOTS_PER_HEX else size
+        yield Line([point], "ink", dot_size + 4)
+        yield Line([point], "blight", dot_size)
+
+
+def _map_tags(countdowns: list[Countdown]) -> Iterator[Tag]:
+    """Labels the map with the countdowns, a "?" over each waiting event, and the names of the threatened villages."""
+    above = -0.85 * resource(Layout).height
+    for countdown in countdowns:
+        yield Tag(countdown.target, countdown.text, countdown.color, drop=above, stray=200, icon="icon_blight")
+    for pos in waiting_events():
+        yield Tag(pos, "?", "accent", drop=0.6 * above, stray=40)
+    for pos, village in villages().items():
+        if village.fate == "threatened":
+            yield Tag(pos, village.name, "accent", drop=-0.4 * above, stray=60)
+
+
+def _countdown_button(countdown: Countdown, preview: Preview | None) -> Button:
+    """Returns a countdown's entry in the panel. A click on the entry moves the camera to the countdown's target."""
+    village = villages().get(countdown.target)
+    if village is None:
+        details = list(_beacon_details(countdown.target, preview))
+        heals = rules().table(BeaconRule).heals
+        hint = f"Light the beacon before its vein arrives, or you lose. Lighting it heals each hero by {heals}."
+    elif village.boon:
+        boon_rules = rules().entries(BoonRule)
+        boon_name = Label(boon_rules.name_of(village.boon), "small", "quiet", lines=1)
+        details = [_icon_row(boon_rules[village.boon].prop, boon_name)]
+        hint = f"If it still stands when you light the beacon: {describe_boon(village.boon)}"
+    else:
+        details = [_icon_row("icon_gold", Label("Score", "small", "quiet"))]
+        hint = "It adds to your score if it still stands when you light the beacon."
+    name = Label(village.name if village else "Beacon", "heading", "text", lines=1)
+    heading = row(name, Gap(), Label(countdown.text, "heading", countdown.color))
+    return Button(column(heading, *details, dense=True), LookAt(countdown.target), hint=hint, bare=True)
+
+
+def _beacon_details(pos: HexPos, preview: Preview | None) -> Iterator[Row]:
+    """Shows how long the walk to the beacon takes, which seed its guardian fears, and any rite that it still needs."""
+    outlook = try_resource(PartyOutlook)
+    if outlook and outlook.days_to_beacon:
+        yield _icon_row("icon_movement", _walking_time_label(outlook.days_to_beacon, preview))
+    seeds = rules().entries(SeedRule)
+    for monster, monster_pos in known_monsters().items():
+        feared_seed = rule_of(monster).fears
+        if monster_pos == pos and feared_seed:
+            weakness = Label(f"Guardian fears: {seeds.name_of(feared_seed)}", "small", "quiet", lines=2)
+            yield _icon_row(seeds[feared_seed].prop, weakness)
+    beacon = beacon_at(pos)
+    rite = rite_of(beacon) if beacon else None
+    if beacon and rite and not rite_is_met(pos, beacon):
+        yield _icon_row(seeds[rite.seed].prop, Label(f"Needs {describe_rite(rite)}", "small", "quiet"))
+
+
+def _walking_time_label(days: int, preview: Preview | None) -> Label:
+    """Shows the days of walking to the beacon, and how a previewed planting would change that number."""
+    text = f"Walk: {pluralize(days, 'day')}"
+    days_after = days
+    if preview and isinstance(preview.command, Plant):
+        days_after = days_to_beacon(preview.after) or days
+    if days_after == days:
+        return Label(text, "small", "quiet")
+    return Label(f"{text} {format_change(days_after - days)}", "small", "good" if days_after < days else "danger")
+
+
+def _icon_row(prop: str | None, label: Label) -> Row:
+    return row(Icon(prop, 18), label, Gap())

@@ -55,6 +55,7 @@ from systems.actors import health_share, rule_of
 from systems.expedition.rules.descriptions import base_power, describe_action, describe_perks, format_percent, pluralize
 from systems.expedition.rules.queries import difficulty, heroes, party_state
 from systems.expedition.rules.run import default_muster, score_lines
+from systems.expedition.rules.stats import SKILLS
 
 _NEW_RUN_WIDTH = 990
 _MAX_SEED_LENGTH = 60
@@ -64,7 +65,6 @@ _MAX_DIFFICULTY_COLUMNS = 4
 _MAX_MOVES_SHOWN = 2
 _MAX_WORLDS_SHOWN = 9
 _MAX_RECORDS_SHOWN = 3
-_SKILLS = ("might", "wits", "stealth")
 
 _END_PAGE_WIDTH = 340
 _MAX_RECORDS_KEPT = 10
@@ -170,7 +170,7 @@ def _class_card(class_id: str, is_chosen: bool) -> Button:
 
 
 def _class_stats(rule: ClassRule) -> Widget:
-    stats = {"health": str(rule.health)} | {skill: format_percent(getattr(rule, skill)) for skill in _SKILLS}
+    stats = {"health": str(rule.health)} | {skill: format_percent(getattr(rule, skill)) for skill in SKILLS}
     cells = [
         row(Icon(f"icon_{name}", 15), Label(f"{name} {text}", "small"), dense=True) for name, text in stats.items()
     ]

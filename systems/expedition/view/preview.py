@@ -45,13 +45,11 @@ from systems import (
 )
 from systems.actors import conditions_of
 from systems.expedition.rules.beacons import rite_is_met
-from systems.expedition.rules.days import daily_movement, time_spent_today
 from systems.expedition.rules.descriptions import pluralize
-from systems.expedition.rules.fights import attempt_hero_move, plan_all_strikes
-from systems.expedition.rules.night import forecast_night, is_attack
-from systems.expedition.rules.planting import plan_planting, why_not_plant
+from systems.expedition.rules.fights import attempt_hero_move, forecast_night, is_attack, plan_all_strikes
 from systems.expedition.rules.queries import beacon_at, here, known_monsters, plant_reach
-from systems.expedition.rules.routes import days_of_steps
+from systems.expedition.rules.routes import daily_movement, days_of_steps, time_spent_today
+from systems.expedition.rules.seeds import plan_planting, why_not_plant
 from systems.expedition.rules.walking import find_known_route, find_quickest_ways, part_walkable_today, step_costs
 from systems.expedition.rules.what_if import WhatIf
 from systems.expedition.view.aim import all_hero_moves, command_at, possible_uses
@@ -89,7 +87,9 @@ class PartyOutlook:
     """A resource that holds the predictions that do not depend on the pointer."""
 
     uses_by_move: dict[HeroMove, list[Use]]
+    """For each move of each hero, a `Use` for every target that the move could have now."""
     days_to_beacon: int | None
+    """The day on which the party can reach the beacon, counting today as 1, or None if there is no way."""
 
 
 class PreviewSystem(esper.Processor):
@@ -255,11 +255,11 @@ def _movement_shapes(what_if: WhatIf, color: str) -> Iterator[Shape]:
     for use in what_if.uses:
         if is_attack(use) and use.origin != use.pos:
             yield from _arrow([use.origin, use.pos], color, 2)
-    for body in dict(what_if.paths):
-        marker = esper.try_component(body, Marker)
-        if marker and body in what_if.places:
+    for unit in dict(what_if.paths):
+        marker = esper.try_component(unit, Marker)
+        if marker and unit in what_if.places:
             prop = marker.riders[0] if marker.riders else marker.prop
-            yield Figure(what_if.places[body], prop, _GHOST_COLOR)
+            yield Figure(what_if.places[unit], prop, _GHOST_COLOR)
 
 
 def _arrow(hexes: Sequence[HexPos], color: str, width: float) -> Iterator[Line]:
@@ -312,9 +312,9 @@ def _describe_monster_change(before: WhatIf, after: WhatIf, monster: int) -> str
     return "slain" if after.is_certain else "likely slain"
 
 
-def _describe_health_change(before: WhatIf, after: WhatIf, body: int) -> str:
+def _describe_health_change(before: WhatIf, after: WhatIf, unit: int) -> str:
     """Returns a text such as "−2" or "+3", or "" for no change. A tilde marks the likeliest result of a roll."""
-    change = after.total_health(body) - before.total_health(body)
+    change = after.total_health(unit) - before.total_health(unit)
     if not change:
         return ""
     prefix = "" if after.is_certain else "~"
@@ -346,9 +346,9 @@ def _party_tag(pos: HexPos, text: str, icon: str) -> Tag:
 
 def _other_effect_tags(after: WhatIf) -> Iterator[Tag]:
     """Labels actors with the predicted effects that are neither wounds nor pushes, such as a new condition."""
-    for body, result in after.other_results:
-        if result.text and body in after.places:
-            yield Tag(after.places[body], result.text, "accent", -2 * _tag_drop(), _MINOR_TAG_STRAY)
+    for unit, result in after.other_results:
+        if result.text and unit in after.places:
+            yield Tag(after.places[unit], result.text, "accent", -2 * _tag_drop(), _MINOR_TAG_STRAY)
 
 
 def _tag_drop() -> float:

@@ -1,19 +1,76 @@
-"""Explains the game to the player: tutorial hints that appear one at a time, and the tooltip of the hovered hex."""
+"""Helps the player to follow the game: sounds, animations and floating text, tutorial hints, and a hex's tooltip."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import esper
 
-from components import Column, Controls, HexPos, Icon, Label, LandChanged, Panel, Settings, Site, column, row
-from components.actors import Acted, ActionRule, ConditionRule
-from components.expedition import DayRule, FightRule, Guardian, Morning, Planted, SiteKeys, Visited
+from components import (
+    Clock,
+    Column,
+    Controls,
+    Decal,
+    FloatingText,
+    Fog,
+    HexPos,
+    Icon,
+    Label,
+    LandChanged,
+    Layout,
+    Panel,
+    Settings,
+    Shape,
+    Site,
+    column,
+    row,
+)
+from components.actors import Acted, ActionRule, ConditionRule, Damaged, Moved
+from components.expedition import (
+    BeaconLit,
+    Camped,
+    DayRule,
+    FightRule,
+    Guardian,
+    Morning,
+    Planted,
+    RunEnded,
+    SeedRule,
+    SiteKeys,
+    VeinsGrew,
+    VillageLost,
+    Visited,
+)
 from components.expedition.entries import HintRule
+from components.expedition.events import FightBegan, Refused
 from components.expedition.view_state import HintState
-from systems import cell_at, coming_changes, inbox, is_known, key_button, resource, rules, set_resource, tile_at
-from systems.actors import action_range, actions_of, conditions_of, describe_condition, kind_name, rule_of, step_cost
+from systems import (
+    animate,
+    cell_at,
+    coming_changes,
+    drawn_at,
+    float_text,
+    hold_beats,
+    inbox,
+    is_known,
+    key_button,
+    resource,
+    rules,
+    set_resource,
+    sound,
+    tile_at,
+)
+from systems.actors import (
+    action_range,
+    actions_of,
+    conditions_of,
+    describe_condition,
+    kind_name,
+    position_of,
+    rule_of,
+    step_cost,
+)
 from systems.expedition.rules.beacons import rite_of
-from systems.expedition.rules.days import forage_at
-from systems.expedition.rules.descriptions import base_power, describe_action, pluralize
+from systems.expedition.rules.descriptions import base_power, describe_action, describe_boon, pluralize
 from systems.expedition.rules.encounters import is_scenery, waiting_events
 from systems.expedition.rules.queries import (
     beacon_at,
@@ -29,14 +86,96 @@ from systems.expedition.rules.queries import (
     the_party,
     villages,
 )
+from systems.expedition.rules.run import forage_at
 from systems.expedition.rules.stats import ground_values
 from systems.expedition.rules.veins import days_until_blight, veins
-from systems.expedition.view.cards import describe_boon, is_card_shown
+from systems.expedition.view.cards import is_card_shown
 
+# The hexes of a planted seed are animated one after another, this many seconds apart.
+_SECONDS_PER_PLANTED_HEX = 0.11
+# After a damage number appears, the game waits this long, so that the player can tell one monster's blow from the next.
+_PAUSE_AFTER_POPUP_SECONDS = 0.55
 _HINT_WIDTH = 480
 _SUPPLIES_FOR_HUNGER_HINT = 5
 _DISTANCE_FOR_MONSTER_HINT = 3
 _VILLAGE_FATE_TEXTS = {"saved": "You saved it.", "lost": "The Blight has taken it."}
+
+
+class CueSystem(esper.Processor):
+    """Plays a sound or an animation for each of the expedition's events. Reads every event."""
+
+    def process(self, dt: float) -> None:
+        for event in inbox(object):
+            _play_cue(event)
+
+
+def _play_cue(event: object) -> None:
+    match event:
+        case Refused():
+            sound("refuse")
+        case FightBegan():
+            sound("threat")
+        case Moved(entity) if entity == the_party():
+            sound("step")
+        case Morning():
+            sound("night" if is_night() else "morning")
+        case Planted(seed, hexes):
+            for number, pos in enumerate(hexes, 1):
+                animation = rules().entries(SeedRule)[seed].animation or "plant"
+                animate(animation, pos, _SECONDS_PER_PLANTED_HEX * number)
+        case Camped():
+            animate("rest", here())
+        case BeaconLit(pos):
+            animate("beacon", pos)
+        case RunEnded(cause):
+            animate("victory" if cause == "won" else "defeat", here(), delay=0.5)
+        case LandChanged(rule, hexes):
+            visible_hexes = resource(Fog).in_view.intersection(hexes)
+            if visible_hexes:
+                float_text(FloatingText(min(visible_hexes), rules().change.name_of(rule), "accent"))
+        case VeinsGrew(hexes):
+            for pos in hexes:
+                animate("blight", pos)
+        case VillageLost(pos):
+            sound("blight")
+            float_text(FloatingText(pos, "Lost", "danger"))
+
+
+class PopupSystem(esper.Processor):
+    """Shows damage numbers and the results of rolls over the actors, and pauses the game so that they can be read.
+
+    Reads Acted and Damaged. Writes floating text.
+    """
+
+    def __init__(self) -> None:
+        self._pause_until = 0.0
+
+    def process(self, dt: float) -> None:
+        in_view = resource(Fog).in_view
+        for acted in inbox(Acted):
+            if acted.roll and acted.use.origin in in_view:
+                text = f"{sum(acted.roll.slots)} of {len(acted.roll.slots)} pass"
+                self._show(FloatingText(acted.use.origin, text, "text" if acted.succeeded else "quiet"))
+        damage_by_hex = Counter[HexPos]()
+        for damaged in inbox(Damaged):
+            damage_by_hex[position_of(damaged.entity)] += damaged.amount
+        for pos in damage_by_hex.keys() & in_view:
+            self._show(FloatingText(pos, f"−{damage_by_hex[pos]}", "danger"))
+        if resource(Clock).now < self._pause_until:
+            hold_beats()
+
+    def _show(self, text: FloatingText) -> None:
+        float_text(text)
+        self._pause_until = resource(Clock).now + _PAUSE_AFTER_POPUP_SECONDS
+
+
+def light_shapes() -> Iterator[Shape]:
+    """Yields a glow round each lit beacon and, on dark days, round the party."""
+    for pos, beacon in beacons():
+        if beacon.lit:
+            yield Decal(resource(Layout).center(pos), "glow", "#ffe08a", 6, 0.3)
+    if is_night():
+        yield Decal(drawn_at(the_party()), "glow", "#ffc86a", 6, 0.28)
 
 
 def _has_walked() -> bool:
