@@ -6,17 +6,18 @@ from zlib import crc32
 
 import esper
 
-from components import Corner, Edge, Ending, Fog, Health, HexPos, River, Road, Site, States, Turn
+from components import Corner, Edge, Ending, Fog, Health, HexPos, Landmarks, River, Road, Site, States, Turn
 from components.actors import Faction, Kind, Mover
 from components.expedition import Encounter, Today
-from components.features import Landmarks, Reverts
+from components.expedition.run_state import Roused
+from components.features import Reverts
+from components.sandbox import History
 from game import Game
 from game.saves.migrations import from_version_2
-from systems import has_resource, resource, terrain_at, try_resource
+from systems import Tiles, has_resource, resource, terrain_at, try_resource
 from systems.actors import conditions_of
-from systems.core.tiles import Tiles
 from systems.expedition import beacons, boons, here, heroes, options, stores, the_party
-from systems.expedition.rules.queries import gear, party_state
+from tests.support.run_state import gear, party_state
 
 TILE_FIELDS = {
     Site: ("id", "name"),
@@ -39,18 +40,14 @@ def load_as_saved(path, mods=()):
         return Game.load(path, mods)
 
 
-def plain(value):
-    return json.loads(json.dumps(value))
-
-
 def land_facts():
-    """The turn, the number of tiles, and a checksum of each tile with all that stands on it."""
+    """Returns the turn, the number of tiles, and a checksum of the tiles with all that stands on them."""
     rows = []
     for pos, tile in sorted(resource(Tiles).at.items()):
         row = [pos, terrain_at(pos)]
-        for kind, names in TILE_FIELDS.items():
-            part = esper.try_component(tile, kind)
-            row.append(part and [getattr(part, name) for name in names])
+        for component_class, names in TILE_FIELDS.items():
+            component = esper.try_component(tile, component_class)
+            row.append([getattr(component, name) for name in names] if component else None)
         rows.append(row)
     return [resource(Turn).number, len(rows), crc32(json.dumps(rows).encode())]
 
@@ -59,11 +56,26 @@ def kind_of(entity):
     return esper.component_for_entity(entity, Kind).id
 
 
+def health_of(entity):
+    return esper.component_for_entity(entity, Health).current
+
+
+def roused_monsters():
+    """Returns the monsters that an event of release 0.1.0 had set on the party."""
+    return [monster for monster, _ in esper.get_component(Roused)]
+
+
+def automatic_undo_steps():
+    """Returns, for each step in the editor's history, whether a passing turn made it and not the player."""
+    return [stroke.automatic for stroke in resource(History).done]
+
+
 def actor_facts():
     rows = []
     for actor, (pos, faction, mover) in sorted(esper.get_components(HexPos, Faction, Mover)):
         health = esper.try_component(actor, Health)
-        rows.append([faction.id, kind_of(actor), pos, health and health.current, mover.points, conditions_of(actor)])
+        hit_points = health.current if health else None
+        rows.append([faction.id, kind_of(actor), pos, hit_points, mover.points, conditions_of(actor)])
     return rows
 
 
@@ -73,7 +85,7 @@ def run_facts():
         "day": resource(Today).day,
         "pos": here(),
         "difficulty": party_state().difficulty,
-        "heroes": [[kind_of(hero), esper.component_for_entity(hero, Health).current] for hero in heroes()],
+        "heroes": [[kind_of(hero), health_of(hero)] for hero in heroes()],
         "conditions": conditions_of(the_party()),
         "stores": [purse.supplies, purse.gold, purse.focus],
         "seeds": purse.seeds,
@@ -87,7 +99,7 @@ def run_facts():
 
 
 def mod_facts(game, name):
-    """The components that only the mod's own code reads."""
+    """Returns the values of the components that only this mod's own code reads."""
     module = game.mod(name)
     if name == "storms":
         return sorted([pos, storm.wind] for _, (pos, storm) in esper.get_components(HexPos, module.Storm))
@@ -103,14 +115,16 @@ def mod_facts(game, name):
 
 
 def game_facts(game, mod=None):
+    """Returns the active game in the form of a release's facts.json. `mod` names a mod whose state is included."""
     ending = try_resource(Ending)
     landmarks = try_resource(Landmarks)
     facts = {
         "land": land_facts(),
-        "marks": landmarks and landmarks.numbered(),
+        "marks": landmarks.numbered() if landmarks else None,
         "actors": actor_facts(),
         "run": run_facts() if has_resource(Today) else None,
-        "mod": mod and mod_facts(game, mod),
-        "ending": ending and [ending.cause, ending.score],
+        "mod": mod_facts(game, mod) if mod else None,
+        "ending": [ending.cause, ending.score] if ending else None,
     }
-    return plain(facts)
+    # The recorded facts are JSON, which has lists in place of tuples.
+    return json.loads(json.dumps(facts))

@@ -1,4 +1,4 @@
-"""Rules under which nearly every tile has timers of its own, so that each turn brings cells that never were before."""
+"""A mod that gives nearly every tile timers of its own, so that each turn makes new combinations of states."""
 
 LASTS = {"damp": 9, "gusty": 13, "hazy": 7, "flowering": 20}
 WEATHER = "".join(

@@ -12,17 +12,16 @@ from pathlib import Path
 import jsonschema
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from components import HexPos
-from components.ui.settings import parse_color
-from game.mods.mod import installed_mods
-from game.spec import seed_or_random
-from game.storage import ASSETS
+from tests.support.mod_loading import ASSETS, rules_of
 from tests.support.worlds import shares, world_of
 
 DOCS = Path(__file__).parents[3] / "docs"
-WITHOUT_OPENGL = "import sys; sys.modules['pyglet'] = None; from game.cli import main; main()"
+RUN = "from game import HEXFARER, run; run(HEXFARER)"
+WITHOUT_OPENGL = f"import sys; sys.modules['pyglet'] = None; {RUN}"
+WITHOUT_NUMPY = f"import sys; sys.modules['numpy'] = None; {RUN}"
 
 
 def rows_of(path):
@@ -30,7 +29,8 @@ def rows_of(path):
         return list(csv.reader(file))
 
 
-def in_a_process(*arguments, code="from game.cli import main; main()", cwd=None, **env):
+def in_a_process(*arguments, code=RUN, cwd=None, **env):
+    """Runs the command line in a new process with no display. `env` has more environment variables."""
     env = {key: value for key, value in os.environ.items() if "DISPLAY" not in key} | env
     return subprocess.run(
         [sys.executable, "-c", code, *map(str, arguments)], env=env, cwd=cwd, capture_output=True, text=True
@@ -47,20 +47,22 @@ def test_a_csv_map_holds_every_hex_within_the_radius(hexfarer):
     ]
 
 
-@pytest.mark.parametrize(("orientation", "up"), [("pointy", (21, 36)), ("flat", (0, 42))])
-def test_a_png_map_shows_each_hex_in_its_place_and_a_legend(hexfarer, mod, orientation, up):
+@pytest.mark.parametrize(
+    ("orientation", "middle", "q_step", "r_step"),
+    [("pointy", (205, 184), (42, 0), (21, -36)), ("flat", (184, 205), (36, -21), (0, -42))],
+)
+def test_a_png_map_shows_each_hex_in_its_place_and_a_legend(hexfarer, mod, orientation, middle, q_step, r_step):
     mods = ["--mod", "classic", "--mod", mod('mod.replaces = ["site"]')]
     hexfarer("map", "--seed", 1, "--radius", 4, *mods, "--orientation", orientation, "-o", "m.png")
-    image, world = np.asarray(Image.open("m.png")), world_of("classic")
-    right = (42, 0) if orientation == "pointy" else (36, 21)
-    middle = (16 + 189, 16 + 168) if orientation == "pointy" else (16 + 168, 16 + 189)
+    image = np.asarray(Image.open("m.png"))
+    world = world_of("classic")
+    colors = {terrain: ImageColor.getrgb(rule.color) for terrain, rule in rules_of("classic").terrain.items()}
     for pos in HexPos(0, 0).spiral(4):
-        x, y = middle[0] + pos.q * right[0] + pos.r * up[0], middle[1] - pos.q * right[1] - pos.r * up[1]
-        assert (
-            tuple(image[y, x]) == parse_color(world.growth.rules.terrain[world.land_at(pos).terrain_at(pos)].color)[:3]
-        )
-    legend = {tuple(pixel) for pixel in image[:, 2 * middle[0] :].reshape(-1, 3).tolist()}
-    assert {parse_color(rule.color)[:3] for rule in world.growth.rules.terrain.values()} <= legend
+        x = middle[0] + pos.q * q_step[0] + pos.r * r_step[0]
+        y = middle[1] + pos.q * q_step[1] + pos.r * r_step[1]
+        assert tuple(image[y, x]) == colors[world.land_at(pos).terrain_at(pos)]
+    legend = image[:, 2 * middle[0] :]
+    assert set(colors.values()) <= set(map(tuple, legend.reshape(-1, 3).tolist()))
 
 
 @pytest.mark.slow
@@ -92,7 +94,9 @@ def test_a_seed_gives_the_same_world_in_any_process(tmp_path, seed):
 def test_a_refused_map_names_the_cause_and_leaves_the_output_as_it_was(hexfarer, mod, tmp_path, arguments, cause):
     output = mod("precious", "m.csv")
     result = hexfarer("map", *arguments, "-o", output)
-    assert (result.code, output.read_text(), list(tmp_path.iterdir())) == (1, "precious", [output])
+    assert result.code == 1
+    assert output.read_text() == "precious"
+    assert list(tmp_path.iterdir()) == [output]
     assert cause in result.err
 
 
@@ -121,7 +125,7 @@ def test_commands_need_no_display_and_no_opengl(tmp_path, arguments):
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-@pytest.mark.parametrize("code", [WITHOUT_OPENGL, "from game.cli import main; main()"])
+@pytest.mark.parametrize("code", [WITHOUT_OPENGL, RUN])
 def test_without_a_display_or_opengl_the_game_says_so_in_one_line(code):
     result = in_a_process(code=code)
     (line,) = result.stderr.splitlines()
@@ -131,7 +135,7 @@ def test_without_a_display_or_opengl_the_game_says_so_in_one_line(code):
 
 @pytest.mark.slow
 def test_help_does_not_import_numpy():
-    result = in_a_process("--help", code="import sys; sys.modules['numpy'] = None; from game.cli import main; main()")
+    result = in_a_process("--help", code=WITHOUT_NUMPY)
     assert result.returncode == 0, result.stderr
 
 
@@ -194,8 +198,8 @@ def test_new_mod_writes_a_working_start_and_so_are_its_suggestions(hexfarer):
     assert shares(world_of('my "mod"'))["lavender"] > 0.02
     assert "Warnings" not in hexfarer("check", 'my "mod"').out
     path = Path('my "mod"/rules.toml')
-    lines = [line[2:] if re.match(r"# (\[|\w+ = )", line) else line for line in path.read_text().split("\n")]
-    path.write_text("\n".join(lines))
+    uncommented = re.sub(r"(?m)^# (?=\[|\w+ = )", "", path.read_text())
+    path.write_text(uncommented)
     assert "swamp" not in shares(world_of('my "mod"'))
 
 
@@ -209,10 +213,8 @@ def test_new_mod_refuses_a_folder_with_files(hexfarer, mod):
 @pytest.mark.slow
 def test_the_json_schema_accepts_every_bundled_file_and_catches_a_typo(hexfarer):
     schema = json.loads(hexfarer("reference", "--json-schema").out)
-    for path in [
-        *ASSETS.glob("rules/**/*.toml"),
-        *(installed_mods()[name].files(".toml")[0] for name in ("classic", "volcanic", "mars")),
-    ]:
+    mod_files = [ASSETS / "mods" / name for name in ("classic.toml", "volcanic/rules.toml", "mars.toml")]
+    for path in [*ASSETS.glob("rules/**/*.toml"), *mod_files]:
         jsonschema.validate(tomllib.loads(path.read_text("utf-8")), schema)
     jsonschema.validate({"terrain": {"swamp": {"remove": True}}}, schema)
     with pytest.raises(jsonschema.ValidationError, match="move_cots"):
@@ -228,12 +230,16 @@ def test_the_reference_pages_are_current(hexfarer, part):
 
 def keys_in(reference):
     """Returns each (heading, key) that a page of the reference lists."""
-    sections = [section.partition("\n") for section in reference.split("\n## ")[1:]]
-    return [(heading, key) for heading, _, body in sections for key in re.findall(r"(?m)^\| `(\S+)` \|", body)]
+    keys = []
+    for section in reference.split("\n## ")[1:]:
+        heading, _, body = section.partition("\n")
+        keys += [(heading, key) for key in re.findall(r"(?m)^\| `(\S+)` \|", body)]
+    return keys
 
 
 def test_the_parts_of_the_reference_add_up_to_the_whole_and_repeat_nothing(hexfarer):
-    world, expedition = (keys_in(hexfarer("reference", "--part", part).out) for part in ("world", "expedition"))
+    world = keys_in(hexfarer("reference", "--part", "world").out)
+    expedition = keys_in(hexfarer("reference", "--part", "expedition").out)
     assert sorted(world + expedition) == sorted(keys_in(hexfarer("reference").out))
     assert {("PlaceTest", "far_from"), ("Effects", "wounds"), ("Base terrains", "grass")} <= set(world)
     assert {("`[party]`", "size"), ("`[site.ID]`", "reward"), ("Effects", "gold")} <= set(expedition)
@@ -247,7 +253,8 @@ def test_the_reference_lists_or_links_to_every_key_including_those_of_mods(hexfa
     assert "wildfire" in schema["properties"]
     for table, definition in schema["properties"].items():
         (model,) = re.findall(r'"#/\$defs/([^"]+)"', json.dumps(definition)) or [None]
-        keys = set((schema["$defs"][model] if model else definition)["properties"]) - {"remove"}
+        table_schema = schema["$defs"][model] if model else definition
+        keys = set(table_schema["properties"]) - {"remove"}
         heading, body = re.search(rf"(?s)\n## (`\[{table}(?:\.ID)?\]`)\n(.*?)\n## ", reference).groups()
         headings = [heading, *re.findall(r"all the keys of \[(\w+)\]", body)]
         assert keys == {key for other, key in listed if other in headings}, table
@@ -287,8 +294,12 @@ def test_simulate_trims_its_seed_and_draws_one_for_a_blank(hexfarer, monkeypatch
     assert "The first seed is 4711." in result.err
 
 
-def test_a_seed_that_was_not_typed_keeps_its_spaces():
-    assert [seed_or_random(seed) for seed in ("fen ", "")] == ["fen ", ""]
+@pytest.mark.parametrize("seed", ["fen ", ""])
+def test_a_seed_that_was_not_typed_keeps_its_spaces(hexfarer, tmp_path, seed):
+    path = tmp_path / "m.tmj"
+    hexfarer("map", "--seed", "fen", "--radius", 0, "-o", path)
+    path.write_text(path.read_text().replace('"fen"', f'"{seed}"'))
+    assert f'of the seed "{seed}"' in hexfarer("map", "--map", path, "--radius", 1, "-o", "m.csv").out
 
 
 @pytest.mark.parametrize(

@@ -9,19 +9,26 @@ import pytest
 from components import Ending, Fog
 from components.expedition import WalkTo
 from game import Game
-from game.bots import new_bot
-from game.cli.simulate_command import STUCK, SimulationOptions, simulate_game
-from game.mods.mod import installed_mods
 from systems import has_resource, resource
-from systems.terrain.tile_access import UngrownLand
+from tests.support.commands import bot_named
+from tests.support.engine_state import unseen_land_forbidden
 from tests.support.marks import slow_after
+from tests.support.mod_loading import BUNDLED_MODS, mod_options
+
+EXPEDITION_MODS = sorted(set(BUNDLED_MODS) - {"skirmish", "settlers", "herd", "minimal"})
+
+
+def assert_bot_finishes(hexfarer, bot, seed, mods):
+    result = hexfarer("simulate", "--games", 1, "--bot", bot, "--seed", seed, *mod_options(mods), "--json")
+    assert result.code == 0, result.err
+    assert "stuck" not in json.loads(result.out)["defeats"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [None, *sorted(set(installed_mods()) - {"skirmish", "settlers", "herd", "minimal"})])
+@pytest.mark.parametrize("name", [None, *EXPEDITION_MODS])
 @pytest.mark.parametrize("bot", ["careful", "beeline", "random"])
-def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(name, bot):
-    assert simulate_game(SimulationOptions(bot, mods=(name,) if name else ()), "2").cause != STUCK
+def test_bots_finish_their_games_on_the_base_rules_and_every_bundled_mod(hexfarer, name, bot):
+    assert_bot_finishes(hexfarer, bot, 2, [name] if name else [])
 
 
 @pytest.mark.slow
@@ -37,7 +44,7 @@ def test_recorded_games_replay_and_the_report_adds_up(hexfarer, tmp_path):
 
 @pytest.mark.slow
 def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
-    code = "import sys; sys.modules['pyglet'] = None; from game.cli import main; main()"
+    code = "import sys; sys.modules['pyglet'] = None; from game import HEXFARER, run; run(HEXFARER)"
     for salt in "12":
         arguments = ["simulate", "--games", "1", "--seed", "forêt", "--record", str(tmp_path / salt)]
         subprocess.run(
@@ -64,36 +71,25 @@ def test_a_seed_gives_the_same_game_in_any_process_without_opengl(tmp_path):
 )
 def test_simulate_refuses_in_words(hexfarer, arguments, cause):
     result = hexfarer("simulate", *arguments)
-    assert (result.code, cause in result.err) == (1, True)
-
-
-class UnseenLand:
-    """A block of the endless world that fails the test if it is asked about a single hex."""
-
-    def __init__(self, land):
-        self._land = land
-
-    def __getattr__(self, name):
-        assert name not in ("terrain_at", "cell_at")
-        return getattr(self._land, name)
+    assert result.code == 1
+    assert cause in result.err
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["careful", "beeline"])
 def test_bots_never_look_at_land_that_the_player_has_not_seen(name):
     game = Game(4)
-    bot, ungrown = new_bot(name), resource(UngrownLand)
-    land_at = ungrown.land_at
+    bot = bot_named(name)
     for _ in range(60):
-        vars(ungrown)["land_at"] = lambda pos: UnseenLand(land_at(pos))
-        command = bot()
-        vars(ungrown)["land_at"] = land_at
-        assert not isinstance(command, WalkTo) or command.goal in resource(Fog).known
+        with unseen_land_forbidden():
+            command = bot()
+        if isinstance(command, WalkTo):
+            assert command.goal in resource(Fog).known
         game.play(command)
         if has_resource(Ending):
             break
 
 
 @pytest.mark.slow
-def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws():
-    assert simulate_game(SimulationOptions("beeline", mods=("seasons",)), "1238").cause != STUCK
+def test_a_bot_finds_another_way_when_the_ice_on_its_route_thaws(hexfarer):
+    assert_bot_finishes(hexfarer, "beeline", 1238, ["seasons"])

@@ -1,4 +1,4 @@
-"""Maps that other people drew in Tiled."""
+"""Tests the Tiled reader on maps that other people drew, and compares it with what the real Tiled draws."""
 
 import json
 from itertools import product
@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from components import HexPos, Site, UserError
-from game.maps.map_files import read_map
-from game.mods.loading import load_mods
-from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
+from tests.game.maps.map_fixtures import layer, run_tiled
+from tests.support.map_files import BASE_RULES, import_map, open_map
+from tests.support.mod_loading import rules_of
 
 MAGENTA = (255, 0, 255, 255)
 LAWN = '<tile id="0" type="grass"/>'
@@ -26,31 +26,37 @@ def paint(tmp_path, *tiles):
 
 
 def color(terrain):
-    return RULES.terrain[terrain].color
+    return BASE_RULES.terrain[terrain].color
 
 
 def properties(**values):
+    """Returns the XML of some custom properties."""
     listed = "".join(f'<property name="{name}" value="{value}"/>' for name, value in values.items())
     return f"<properties>{listed}</properties>"
 
 
-def read(path, rules=RULES):
-    reader = read_map(path, rules)
-    return reader.to_command(), "\n".join(reader.notes)
+def read(path, rules=BASE_RULES):
+    """Returns a map's command, and its notes as one text."""
+    imported = import_map(path, rules)
+    return imported.drawn, "\n".join(imported.notes)
 
 
 def as_xml_and_json(path):
+    """Has Tiled convert a TMX map to JSON, and returns both paths."""
     run_tiled("tiled", "--export-map", "json", path, path.with_suffix(".tmj"))
     return path, path.with_suffix(".tmj")
 
 
 def magenta_middle(path):
+    """Has Tiled draw a map, and returns the middle of the magenta pixels."""
     run_tiled("tmxrasterizer", "--no-smoothing", path, path.with_suffix(".png"))
-    ys, xs = np.nonzero((np.asarray(Image.open(path.with_suffix(".png")).convert("RGBA")) == MAGENTA).all(axis=2))
+    pixels = np.asarray(Image.open(path.with_suffix(".png")).convert("RGBA"))
+    ys, xs = np.nonzero((pixels == MAGENTA).all(axis=2))
     return xs.mean() + 0.5, ys.mean() + 0.5
 
 
 def one_cell(*gids, more=""):
+    """Returns a layer of one cell for each tile, lowest first. `more` goes to all the layers but the lowest."""
     return "".join(layer([gid], (1, 1), more if level else "") for level, gid in enumerate(gids))
 
 
@@ -120,12 +126,13 @@ def test_all_guesses_are_listed_and_following_the_advice_ends_them(draw, tmp_pat
     assert 'ocean: 0 ("Water"). By colour, grass: 1 ("Meadow")' in notes
     corrected = tiles.format(properties(terrain="swamp"), properties(terrain="heath"))
     drawn, notes = read(draw(layer([1, 2], (2, 1)), tiles=corrected))
-    assert ([terrain for _, terrain in drawn.tiles], notes) == (["swamp", "heath"], "")
+    assert [terrain for _, terrain in drawn.tiles] == ["swamp", "heath"]
+    assert notes == ""
 
 
 def test_colour_chooses_only_among_terrains_that_grow(draw, mod, tmp_path):
     paint(tmp_path, *map(color, ("scorched", "oasis", "glade", "snow")))
-    rules = load_mods([mod("field.temperature.range = [0.5, 1.0]")]).rules
+    rules = rules_of(mod("field.temperature.range = [0.5, 1.0]"))
     drawn, _ = read(draw(layer([1, 2, 3, 4], (4, 1)), tiles=""), rules)
     assert len(drawn.tiles) == 4
     assert not {"scorched", "oasis", "glade", "snow"} & {terrain for _, terrain in drawn.tiles}
@@ -137,6 +144,7 @@ def test_a_tag_needs_no_picture(draw, tmp_path):
 
 
 def on_lawn(draw, things, size=(7, 7), **options):
+    """Writes a map of grass with these objects on it."""
     ground = layer([1] * (size[0] * size[1]), size)
     return draw(f"{ground}<objectgroup>{things}</objectgroup>", size=size, tiles=LAWN, **options)
 
@@ -175,7 +183,8 @@ def test_a_tile_object_stands_where_tiled_draws_it(draw, tmp_path, alignment, tu
     path.write_text(text.replace("<image", '<tileoffset x="14" y="-19"/><image'))
     found = [open_map(version).sites for version in as_xml_and_json(path)]
     x, y = magenta_middle(path)
-    assert found == [open_map(on_lawn(draw, f'<object type="ruin" x="{x}" y="{y}"/>', (16, 20))).sites] * 2
+    with_a_point_there = on_lawn(draw, f'<object type="ruin" x="{x}" y="{y}"/>', (16, 20))
+    assert found == [open_map(with_a_point_there).sites] * 2
     assert found[0]
 
 
@@ -199,14 +208,15 @@ def test_an_object_takes_what_it_leaves_out_from_its_template(draw, mod, tmp_pat
         drawn, notes = read(path)
         assert dict(drawn.sites) == {HexPos(1, 0): Site("port", "Quay"), HexPos(1, -2): Site("ruin", "Old")}
         assert "gone.tx: no such file" in notes
-        assert tmp_path / f"t/port.{form}" in read_map(path, RULES).inputs
+        assert tmp_path / f"t/port.{form}" in import_map(path).inputs
 
 
 @pytest.mark.parametrize("axis", "xy")
 @pytest.mark.parametrize(("version", "step"), [("1.8.2", 23), ("1.10.0", 23), ("1.10.1", 24), ("1.11.2", 24)])
 def test_odd_sizes_are_rounded_as_by_the_tiled_that_saved_the_map(draw, axis, version, step):
     x, y = (40 * step + 16, 16) if axis == "x" else (16, 40 * step + 16)
-    size, more = (44, 2) if axis == "x" else (2, 44), f'tiledversion="{version}"'
+    size = (44, 2) if axis == "x" else (2, 44)
+    more = f'tiledversion="{version}"'
     path = on_lawn(draw, f'<object type="ruin" x="{x}" y="{y}"/>', size, axis=axis, more=more)
     path.write_text(
         path.read_text().replace('"32" tileheight="32" hexsidelength="16"', '"33" tileheight="33" hexsidelength="15"')
@@ -218,7 +228,8 @@ def test_odd_sizes_are_rounded_as_by_the_tiled_that_saved_the_map(draw, axis, ve
 def test_a_layers_offset_and_its_groups_move_its_tiles_as_in_tiled(draw, tmp_path, axis, index):
     paint(tmp_path, color("grass"), MAGENTA)
     upper = layer([0] * 8 + [2] + [0] * 40, (7, 7), 'offsetx="30" offsety="50"')
-    ground, tiles = layer([1] * 49, (7, 7)), f'{LAWN}<tile id="1" type="snow"/>'
+    ground = layer([1] * 49, (7, 7))
+    tiles = f'{LAWN}<tile id="1" type="snow"/>'
     layers = f'{ground}<group offsetx="45" offsety="20">{upper}</group>'
     x, y = magenta_middle(draw(layers, axis, index, (7, 7), tiles))
     thing = f'<group offsetx="-40"><objectgroup offsety="70"><object type="ruin" x="{x + 40}" y="{y - 70}"/>'
@@ -245,7 +256,8 @@ def test_whatever_is_not_kept_is_listed(draw):
     )
     for path in as_xml_and_json(draw(layers, tiles=tile)):
         drawn, notes = read(path)
-        assert (drawn.sites, drawn.landmarks.start) == (((HexPos(0, 0), Site("village", "Oakham")),), HexPos(2, 0))
+        assert drawn.sites == ((HexPos(0, 0), Site("village", "Oakham")),)
+        assert drawn.landmarks.start == HexPos(2, 0)
         lost = ['"people"', 'hidden, and left out: "ruin" named "Secret"', "object 3: the hex 0, 0 has the site"]
         lost += ['"chest" named "Gold"', '"Home"', "object 6: this is a second start", '"music"', "flip", "tint"]
         lost += ['"Sky"', '"depth"', '"Rivers"', '"cost"', "animation"]
@@ -271,7 +283,7 @@ def test_whatever_is_not_kept_is_listed(draw):
 def test_a_value_that_is_no_number_is_refused_by_its_key(mod, tmp_path, where, value):
     paint(tmp_path, color("grass"))
     size = {"tilewidth": 32, "tileheight": 32}
-    document = thing = {
+    document = {
         "orientation": "hexagonal",
         **size,
         "tilesets": [{"firstgid": 1, **size, "image": "sheet.png", "tiles": [{"id": 0}]}],
@@ -281,6 +293,7 @@ def test_a_value_that_is_no_number_is_refused_by_its_key(mod, tmp_path, where, v
         ],
     }
     *steps, key = where.split()
+    thing = document
     for step in steps:
         thing = thing[int(step) if step.isdigit() else step]
     thing[key] = [value] if key == "data" else value

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from base64 import b64encode
 from itertools import product
@@ -14,22 +15,35 @@ from PIL import Image
 
 from components import Fog, HexPos, Layout, Site, UserError
 from components.expedition import WalkTo
-from components.ui.settings import parse_color
 from game import Game
-from game.maps.map_files import read_map
 from systems import resource, terrain_at, tile_at
 from systems.expedition import here, next_beacon
-from tests.game.maps.map_fixtures import RULES, TERRAINS, layer, open_map, run_tiled
+from tests.game.maps.map_fixtures import TERRAINS, layer, rgba, run_tiled
+from tests.support.map_files import BASE_RULES, import_map, open_map
 from tests.support.worlds import world_of
+
+
+@pytest.fixture
+def refusal_of(hexfarer):
+    """Returns the message with which `--map` refuses a file."""
+
+    def run(path):
+        result = hexfarer("map", "--map", path, "-o", "out.csv")
+        assert result.code == 1
+        return result.err
+
+    return run
 
 
 def rendered_colors(path, hexes, layout, painted_size):
     """Has Tiled draw the map, and returns the colour at each place where the game's layout expects a hex's centre."""
-    run_tiled("tmxrasterizer", path, Path(path).with_suffix(".rendered.png"))
-    image = Image.open(Path(path).with_suffix(".rendered.png")).convert("RGBA")
+    rendered = Path(path).with_suffix(".rendered.png")
+    run_tiled("tmxrasterizer", path, rendered)
+    image = Image.open(rendered).convert("RGBA")
     left, top, _, _ = image.getbbox()
     xs, ys = layout.to_pixels(*np.array(hexes).T)
-    xs, ys = xs - xs.min() + left + painted_size[0] / 2, ys.max() - ys + top + painted_size[1] / 2
+    xs = xs - xs.min() + left + painted_size[0] / 2
+    ys = ys.max() - ys + top + painted_size[1] / 2
     return [image.getpixel((int(x), int(y))) for x, y in zip(xs, ys, strict=True)]
 
 
@@ -42,15 +56,16 @@ def test_tiled_converts_and_draws_an_export_as_the_game_does(hexfarer, orientati
     for name in (f"é w.{ours}", "w.csv"):
         assert hexfarer("map", *options, "-o", name).code == 0
     run_tiled("tiled", "--export-map", form, f"é w.{ours}", f"back.{theirs}")
-    back, world = open_map(f"back.{theirs}"), world_of(seed="7")
+    back = open_map(f"back.{theirs}")
+    world = world_of(seed="7")
     hexes = sorted(HexPos(*map(int, center.split(","))).spiral(radius))
     assert back.tiles == tuple((pos, world.land_at(pos).terrain_at(pos)) for pos in hexes)
     assert back == open_map("w.csv")
     assert back.sites
     layout = Layout("flat", 64, 56) if orientation == "flat" else Layout("pointy", 56, 64)
-    on_top = {pos: RULES.road[road.id] for pos, road in back.roads}
+    on_top = {pos: BASE_RULES.road[road.id] for pos, road in back.roads}
     assert rendered_colors(f"é w.{ours}", hexes, layout, (layout.width, layout.height)) == [
-        parse_color(on_top.get(pos, RULES.terrain[terrain]).color) for pos, terrain in back.tiles
+        rgba(on_top.get(pos, BASE_RULES.terrain[terrain]).color) for pos, terrain in back.tiles
     ]
 
 
@@ -74,7 +89,7 @@ def test_a_drawn_map_has_the_shape_in_which_tiled_draws_it(draw, axis, index, si
     hexes, terrains = zip(*open_map(path).tiles, strict=True)
     # The painted square is 16 pixels smaller than its cell, which moves the picture's edge in by 8.
     found = rendered_colors(path, hexes, Layout("flat" if axis == "x" else "pointy", 32, 32), (16, 16))
-    assert found == [parse_color(RULES.terrain[terrain].color) for terrain in terrains]
+    assert found == [rgba(BASE_RULES.terrain[terrain].color) for terrain in terrains]
     assert len(hexes) == 20
 
 
@@ -141,24 +156,21 @@ def test_an_infinite_map_with_negative_chunks_keeps_its_shape_in_both_forms(draw
 
 
 def test_tiles_without_a_class_are_taken_by_colour_and_listed(draw):
-    reader = read_map(draw(layer(GIDS), tiles=""), RULES)
-    assert reader.to_command() == open_map(draw(layer(GIDS)))
-    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in reader.notes[0]
+    imported = import_map(draw(layer(GIDS), tiles=""))
+    assert imported.drawn == open_map(draw(layer(GIDS)))
+    assert "grass: 0; ocean: 1; desert: 2; snow: 3." in imported.notes[0]
 
 
 def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
     things = '<object type="village" x="40" y="8" width="16" height="16"/><object name="start" x="16" y="16"/>'
     things += '<object type="beacon" name="2" x="32" y="40"/><object class="beacon" name="No. 1" x="96" y="40"/>'
-    reader = read_map(
-        draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>'), RULES
-    )
-    marks = reader.to_command().landmarks
-    assert (dict(reader.to_command().sites), marks.start, marks.of("beacon")) == (
-        {HexPos(1, 0): Site("village")},
-        HexPos(0, 0),
-        (HexPos(3, -1), HexPos(1, -1)),
-    )
-    assert reader.notes[-1].endswith('no site or mark, and are left out: "chest".')
+    path = draw(f'{layer(GIDS)}<objectgroup>{things}<object type="chest" x="1" y="1"/></objectgroup>')
+    imported = import_map(path)
+    marks = imported.drawn.landmarks
+    assert dict(imported.drawn.sites) == {HexPos(1, 0): Site("village")}
+    assert marks.start == HexPos(0, 0)
+    assert marks.of("beacon") == (HexPos(3, -1), HexPos(1, -1))
+    assert imported.notes[-1].endswith('no site or mark, and are left out: "chest".')
 
 
 @pytest.mark.parametrize(
@@ -186,11 +198,10 @@ def test_objects_are_sites_the_start_and_beacons_and_others_are_mentioned(draw):
     ],
     ids=range(11),
 )
-def test_a_bad_tiled_map_is_refused_with_the_cause(draw, old, new, cause):
+def test_a_bad_tiled_map_is_refused_with_the_cause(draw, refusal_of, old, new, cause):
     path = draw(layer(GIDS))
     path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(UserError, match=f"drawn.tmx: .*{cause}"):
-        open_map(path)
+    assert re.search(f"drawn.tmx: .*{cause}", refusal_of(path))
 
 
 CLEAN = "q,r,terrain,site,river,mark\n0,0,grass,,,start\n-1,0,forest,ruin,,\n1,0,hills,,to 3,beacon 1\n"
@@ -229,9 +240,8 @@ def test_a_csv_that_went_through_a_spreadsheet_gives_the_same_map(mod, saved):
         ),
     ],
 )
-def test_a_bad_csv_is_refused_with_its_line(mod, text, cause):
-    with pytest.raises(UserError, match=cause):
-        open_map(mod(text, "bad.csv"))
+def test_a_bad_csv_is_refused_with_its_line(mod, refusal_of, text, cause):
+    assert cause in refusal_of(mod(text, "bad.csv"))
 
 
 def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfarer, mod):
@@ -240,41 +250,40 @@ def test_map_writes_just_the_files_tiles_or_the_endless_world_around_them(hexfar
     assert open_map("same.tmj") == open_map(path)
     hexfarer("map", "--map", path, "--seed", 1, "--radius", 3, "-o", "more.csv")
     world = world_of()
-    assert dict(open_map("more.csv").tiles) == {
-        pos: world.land_at(pos).terrain_at(pos) for pos in HexPos(0, 0).spiral(3)
-    } | dict(open_map(path).tiles)
+    generated = {pos: world.land_at(pos).terrain_at(pos) for pos in HexPos(0, 0).spiral(3)}
+    assert import_map("more.csv").terrains == generated | import_map(path).terrains
 
 
 @pytest.mark.parametrize("beyond", ["endless", "nothing"])
 def test_an_expedition_plays_on_a_drawn_map_with_or_without_a_world_beyond(mod, beyond):
-    rows = "".join(f"{q},500,grass,{'start' if q == 0 else 'beacon' if q == 9 else ''}\n" for q in range(30))
-    game = Game(
-        1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[open_map(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))]
-    )
-    assert (here(), next_beacon(), terrain_at(HexPos(8, 500))) == (HexPos(0, 500), HexPos(9, 500), "grass")
+    marks = {0: "start", 9: "beacon"}
+    rows = "".join(f"{q},500,grass,{marks.get(q, '')}\n" for q in range(30))
+    drawn = open_map(mod(f"q,r,terrain,mark\n{rows}", "road.csv"))
+    game = Game(1, [mod(f'generation.beyond_map = "{beyond}"')], setup=[drawn])
+    assert here() == HexPos(0, 500)
+    assert next_beacon() == HexPos(9, 500)
+    assert terrain_at(HexPos(8, 500)) == "grass"
     # A leg's land is revealed when it begins, and the rest of the map is not.
-    assert (HexPos(8, 500) in resource(Fog).known, HexPos(29, 500) in resource(Fog).known) == (True, False)
+    assert HexPos(8, 500) in resource(Fog).known
+    assert HexPos(29, 500) not in resource(Fog).known
     game.play(WalkTo(HexPos(2, 500)))
     assert (tile_at(HexPos(2, 501)) is None) == (beyond == "nothing")
 
 
 def test_a_finite_map_with_no_room_for_beacons_is_refused(mod):
+    drawn = open_map(mod("q,r,terrain\n0,0,grass\n1,0,ocean", "small.csv"))
     with pytest.raises(UserError, match="too little ground for an expedition"):
-        Game(
-            1,
-            [mod('generation.beyond_map = "nothing"')],
-            setup=[open_map(mod("q,r,terrain\n0,0,grass\n1,0,ocean", "small.csv"))],
-        )
+        Game(1, [mod('generation.beyond_map = "nothing"')], setup=[drawn])
 
 
 def test_hidden_objects_and_marks_on_no_tile_are_left_out_and_named(draw):
     hidden = '<objectgroup name="Draft" visible="0"><object type="ruin" x="16" y="16"/></objectgroup>'
-    reader = read_map(
-        draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>'), RULES
-    )
-    drawn = reader.to_command()
-    assert (drawn.sites, drawn.landmarks.start) == ((), None)
-    assert [note.rpartition(": ")[2] for note in reader.notes] == ['"Draft".', "2,0."]
+    path = draw(f'{layer(GIDS)}{hidden}<objectgroup><object type="start" x="80" y="16"/></objectgroup>')
+    imported = import_map(path)
+    drawn = imported.drawn
+    assert drawn.sites == ()
+    assert drawn.landmarks.start is None
+    assert [note.rpartition(": ")[2] for note in imported.notes] == ['"Draft".', "2,0."]
 
 
 def test_an_export_keeps_its_seed_for_the_world_beyond(hexfarer):

@@ -1,12 +1,12 @@
-"""Maps whose tiles have no classes, so that the names of files, tilesets and layers are all there is to go by."""
+"""Tests the Tiled reader on tiles with no classes, where only the names of files, tilesets and layers can help."""
 
 import pytest
 from PIL import Image
 
 from components import UserError
-from game.maps.map_files import read_map
-from game.mods.loading import load_mods
-from tests.game.maps.map_fixtures import RULES, layer, run_tiled
+from tests.game.maps.map_fixtures import layer, run_tiled
+from tests.support.map_files import BASE_RULES, import_map
+from tests.support.mod_loading import rules_of
 
 SIZE = 'tilewidth="32" tileheight="32"'
 CLEAR = (0, 0, 0, 0)
@@ -16,7 +16,7 @@ def tile_picture(look):
     """Returns `look` if it is a picture, or else a tile in the colour of the terrain that it names."""
     if isinstance(look, Image.Image):
         return look
-    return Image.new("RGBA", (32, 32), RULES.terrain[look].color)
+    return Image.new("RGBA", (32, 32), BASE_RULES.terrain[look].color)
 
 
 @pytest.fixture
@@ -51,6 +51,8 @@ def sheet(tmp_path):
 
 @pytest.fixture
 def tmx(mod):
+    """Writes a map of 8 by 1 cells, from the XML of its tilesets and layers."""
+
     def write(*parts):
         return mod(
             f'<map version="1.8" orientation="hexagonal" width="8" height="1" {SIZE} hexsidelength="16" '
@@ -62,16 +64,17 @@ def tmx(mod):
 
 
 def row(gids, name="Tile Layer 1", opacity=1):
+    """Returns the XML of a layer that begins with these tiles, and is empty after them."""
     padded = gids + [0] * (8 - len(gids))
     return layer(padded, (8, 1), f'opacity="{opacity}"').replace('name="a"', f'name="{name}"')
 
 
-def terrains_of(path, rules=RULES):
-    return [terrain for _, terrain in read_map(path, rules).to_command().tiles]
+def terrains_of(path, rules=BASE_RULES):
+    return list(import_map(path, rules).terrains.values())
 
 
 def notes_on(path):
-    return "\n".join(read_map(path, RULES).notes)
+    return "\n".join(import_map(path).notes)
 
 
 def test_the_name_of_a_picture_counts_before_its_colour(tmx, collection):
@@ -178,10 +181,13 @@ def test_the_name_of_a_missing_sheet_is_not_trusted(tmx, sheet, tmp_path):
 
 def test_a_name_finds_a_mods_terrain(tmx, collection):
     path = tmx(collection("tiles", {"tileLava_full.png": "grass"}), row([1]))
-    assert terrains_of(path, load_mods(["volcanic"]).rules) == ["lava"]
+    assert terrains_of(path, rules_of("volcanic")) == ["lava"]
 
 
-FACTION, WATER, GRASS, HUT = 1, 2, 3, 4
+FACTION = 1
+WATER = 2
+GRASS = 3
+HUT = 4
 
 
 @pytest.fixture
@@ -235,5 +241,5 @@ def test_among_faint_layers_with_no_telling_name_a_named_tile_wins_or_else_the_p
 def test_a_mod_made_from_a_faint_map_keeps_its_sea(tmx, realm, hexfarer, tmp_path):
     path = tmx(realm(), row([FACTION] * 3, "factions", 0.13), row([WATER, GRASS], "terrain", 0.35))
     assert hexfarer("new-mod", "own", "--from", path).code == 0
-    rules = load_mods([tmp_path / "own"]).rules
+    rules = rules_of(tmp_path / "own")
     assert [rules.terrain[key].passable for key in terrains_of(path, rules)] == [False, True]

@@ -62,7 +62,9 @@ def test_the_grid_and_the_tiles_are_read_rightly(export, orientation, tmp_path):
     parsed = export("--map", DRAWN, "--seed", "forêt")
     grid = (parsed.stagger_axis, parsed.tile_size)
     assert grid == (("x", (64, 56)) if orientation == "flat" else ("y", (56, 64)))
-    assert (parsed.orientation, parsed.stagger_index, parsed.infinite) == ("hexagonal", "odd", False)
+    assert parsed.orientation == "hexagonal"
+    assert parsed.stagger_index == "odd"
+    assert not parsed.infinite
     assert parsed.properties["seed"] == "forêt"
     assert [layer.name for layer in parsed.layers] == ["Terrain", "States", "Roads", "Sites", "Rivers"]
     for layer in parsed.layers[:3]:
@@ -129,4 +131,5 @@ def test_a_world_is_read_as_if_tiled_had_saved_it(export, tmp_path, suffix):
     assert ours.layers == theirs.layers
     assert ours.tilesets == theirs.tilesets
     assert ours.properties == theirs.properties
-    assert (ours.next_layer_id, ours.next_object_id) == (theirs.next_layer_id, theirs.next_object_id)
+    assert ours.next_layer_id == theirs.next_layer_id
+    assert ours.next_object_id == theirs.next_object_id

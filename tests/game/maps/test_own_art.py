@@ -1,6 +1,8 @@
 """`hexfarer new-mod --from MAP` makes a mod from a Tiled map's own tiles."""
 
+import errno
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,14 +11,11 @@ from PIL import Image, ImageDraw
 from components import HexPos, Layout
 from components.expedition import EndDay
 from game import Game
-from game.cli import scaffolding
-from game.maps.map_files import read_map
-from game.mods.loading import load_mods
-from game.mods.rules_warnings import startup_warnings
-from game.storage import FileError
 from systems import terrain_at
 from systems.expedition import here
 from tests.game.maps.map_fixtures import layer, run_tiled
+from tests.support.map_files import BASE_RULES, import_map
+from tests.support.mod_loading import rules_of
 
 MEADOW, SEA, PEAK, HUT, SPARE, CLEAR = range(1, 7)
 COLORS = {MEADOW: "#93c25e", SEA: "#3070b0", PEAK: "#888899", SPARE: "#efc178"}
@@ -50,28 +49,32 @@ def tmx(mod, tmp_path):
 
 @pytest.fixture
 def adopt(hexfarer, tmp_path):
-    """Makes the mod, and opens the map with it."""
+    """Makes the mod "own" from a map, and opens the map with it. Returns the mod's rules and the imported map."""
 
     def run(path):
         result = hexfarer("new-mod", "own", "--from", path)
         assert result.code == 0, result.err
-        loadout = load_mods([tmp_path / "own"])
-        assert startup_warnings(loadout) == []
-        return loadout, read_map(path, loadout.rules)
+        result = hexfarer("map", "--mod", "own", "--radius", 0, "-o", "no-warnings.csv")
+        assert result.code == 0
+        assert result.err == ""
+        own_rules = rules_of(tmp_path / "own")
+        return own_rules, import_map(path, own_rules)
 
     return run
 
 
-def picture_of(loadout, terrain):
-    (key,) = loadout.rules.terrain[terrain].pictures
-    return loadout.pictures.scaled(key, loadout.pictures.size(key))
+def art_of(terrain):
+    """Returns the one picture that the mod "own" has for a terrain."""
+    (name,) = rules_of("own").terrain[terrain].pictures
+    return Image.open(Path("own", name.removeprefix("own:"))).convert("RGBA")
 
 
 def test_tiles_become_terrains_with_their_pictures_overhang_and_ways(tmx, adopt, tmp_path):
-    loadout, reader = adopt(tmx(layer([MEADOW, SEA, PEAK, MEADOW, MEADOW, SEA])))
-    terrain = loadout.rules.terrain
-    assert (list(terrain), reader.notes) == (["grass", "water_2", "mountain", "desert"], [])
-    assert [reader.tiles[HexPos(q, 0)] for q in range(3)] == ["grass", "water_2", "mountain"]
+    own_rules, imported = adopt(tmx(layer([MEADOW, SEA, PEAK, MEADOW, MEADOW, SEA])))
+    terrain = own_rules.terrain
+    assert list(terrain) == ["grass", "water_2", "mountain", "desert"]
+    assert imported.notes == []
+    assert [imported.terrains[HexPos(q, 0)] for q in range(3)] == ["grass", "water_2", "mountain"]
     assert [(rule.passable, rule.tags[0], rule.weight > 0) for rule in terrain.values()] == [
         (True, "land", True),
         (False, "water", True),
@@ -79,9 +82,7 @@ def test_tiles_become_terrains_with_their_pictures_overhang_and_ways(tmx, adopt,
         (True, "land", False),
     ]
     assert {rule.overhang.sides for rule in terrain.values()} == {(0, 16, 0, 0)}
-    assert (
-        picture_of(loadout, "mountain").tobytes() == Image.open(tmp_path / "sheet.png").crop((68, 0, 100, 48)).tobytes()
-    )
+    assert art_of("mountain").tobytes() == Image.open(tmp_path / "sheet.png").crop((68, 0, 100, 48)).tobytes()
     assert terrain["water_2"].where["elevation"][1] < 0.5
 
 
@@ -91,58 +92,60 @@ def test_tiles_become_terrains_with_their_pictures_overhang_and_ways(tmx, adopt,
 def test_flipped_and_stacked_tiles_are_as_tiled_draws_them(tmx, adopt, tmp_path, axis, more):
     flips = [0, MIRRORED, UPSIDE_DOWN, TURNED_60, MIRRORED | TURNED_120, UPSIDE_DOWN | TURNED_60]
     path = tmx(layer([MEADOW] * 6), layer([HUT | flip for flip in flips], more=more), size=(4, 3), axis=axis)
-    loadout, reader = adopt(path)
-    assert (len(set(reader.tiles.values())), reader.notes) == (6, [])
-    for number, terrain in enumerate(reader.tiles[pos] for pos in cells_in_order(reader, axis)):
+    _, imported = adopt(path)
+    assert len(set(imported.terrains.values())) == 6
+    assert imported.notes == []
+    for number, terrain in enumerate(imported.terrains[pos] for pos in cells_in_order(imported, axis)):
         huts = [0] * 12
         huts[5] = HUT | flips[number]
         tmx(layer([0] * 5 + [MEADOW] + [0] * 6, (4, 3)), layer(huts, (4, 3), more), size=(4, 3), axis=axis)
         run_tiled("tmxrasterizer", path, tmp_path / "tiled.png")
         theirs = hut_on_meadow(Image.open(tmp_path / "tiled.png"))
-        assert np.abs(hut_on_meadow(picture_of(loadout, terrain)) - theirs).max() < 1.5, number
+        assert np.abs(hut_on_meadow(art_of(terrain)) - theirs).max() < 1.5, number
 
 
-def cells_in_order(reader, axis):
+def cells_in_order(imported, axis):
+    """Returns the hexes of a map of 3 by 2 cells, in the order in which a Tiled layer lists them."""
     layout = Layout("pointy" if axis == "y" else "flat", 32, 32)
     if axis == "y":
-        return sorted(reader.tiles, key=lambda pos: (-pos.r, pos.q))
-    return sorted(reader.tiles, key=lambda pos: (layout.center(pos)[1] < -20, pos.q))
+        return sorted(imported.terrains, key=lambda pos: (-pos.r, pos.q))
+    return sorted(imported.terrains, key=lambda pos: (layout.center(pos)[1] < -20, pos.q))
 
 
 def hut_on_meadow(image):
     """Returns where the red hut is, measured from the top left corner of the green meadow."""
     red, green, _, alpha = np.asarray(image.convert("RGBA")).astype(int).transpose(2, 0, 1)
-    return np.argwhere((red > green + 30) & (alpha > 100)).mean(axis=0) - np.argwhere(
-        (green > 180) & (alpha > 200)
-    ).min(axis=0)
+    hut = np.argwhere((red > green + 30) & (alpha > 100))
+    meadow = np.argwhere((green > 180) & (alpha > 200))
+    return hut.mean(axis=0) - meadow.min(axis=0)
 
 
 def test_what_is_hidden_or_clear_makes_no_terrain_and_a_new_stack_opens_as_its_ground(tmx, adopt):
-    loadout, reader = adopt(tmx(layer([SEA, SPARE, MEADOW] * 2), layer([MEADOW, MEADOW, CLEAR] * 2)))
-    assert set(reader.tiles.values()) == {"grass"}
-    later = read_map(tmx(layer([SEA | MIRRORED] * 6), layer([HUT] * 6)), loadout.rules)
-    assert set(later.tiles.values()) == {"water_2"}
+    own_rules, imported = adopt(tmx(layer([SEA, SPARE, MEADOW] * 2), layer([MEADOW, MEADOW, CLEAR] * 2)))
+    assert set(imported.terrains.values()) == {"grass"}
+    later = import_map(tmx(layer([SEA | MIRRORED] * 6), layer([HUT] * 6)), own_rules)
+    assert set(later.terrains.values()) == {"water_2"}
     assert "decoration" in "".join(later.notes)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("gids", [[MEADOW, SEA, PEAK] * 2, [SEA] * 6])
 def test_it_plays_even_if_none_of_its_tiles_can_be_walked_on(tmx, adopt, tmp_path, gids):
-    loadout, reader = adopt(tmx(layer(gids)))
-    with Game(3, [tmp_path / "own"], setup=[reader.to_command()]) as game:
+    own_rules, imported = adopt(tmx(layer(gids)))
+    with Game(3, [tmp_path / "own"], setup=[imported.drawn]) as game:
         game.play(EndDay())
-        assert loadout.rules.terrain[terrain_at(HexPos(1, 0))].name == "Water"
-        assert all(loadout.rules.terrain[terrain_at(pos)].pictures for pos in here().spiral(9)) == (MEADOW in gids)
+        assert own_rules.terrain[terrain_at(HexPos(1, 0))].name == "Water"
+        assert all(own_rules.terrain[terrain_at(pos)].pictures for pos in here().spiral(9)) == (MEADOW in gids)
 
 
 @pytest.mark.slow
 def test_an_export_keeps_its_terrains_through_its_own_art_and_out_again(hexfarer, adopt, tmp_path):
     hexfarer("map", "--seed", 7, "--radius", 12, "-o", "a.tmx")
-    before = read_map(tmp_path / "a.tmx", load_mods().rules).to_command()
-    loadout, reader = adopt(tmp_path / "a.tmx")
-    assert reader.to_command() == before
+    before = import_map(tmp_path / "a.tmx", BASE_RULES).drawn
+    own_rules, imported = adopt(tmp_path / "a.tmx")
+    assert imported.drawn == before
     hexfarer("map", "--map", "a.tmx", "--mod", "own", "-o", "b.tmx")
-    assert read_map(tmp_path / "b.tmx", loadout.rules).to_command() == before
+    assert import_map(tmp_path / "b.tmx", own_rules).drawn == before
 
 
 @pytest.mark.slow
@@ -151,24 +154,27 @@ def test_more_kinds_of_hex_than_there_is_room_for_still_open(tmx, hexfarer, tmp_
     huts = [layer([HUT * (cell >> bit & 1) for cell in range(300)], size, f'offsetx="{bit}"') for bit in range(9)]
     path = tmx(layer([MEADOW] * 300, size), *huts, size=size)
     assert "300 kinds of hex" in hexfarer("new-mod", "own", "--from", path).err
-    tiles = read_map(path, load_mods([tmp_path / "own"]).rules).tiles
-    assert (len(tiles), len(set(tiles.values()))) == (300, 250)
+    tiles = import_map(path, rules_of(tmp_path / "own")).terrains
+    assert len(tiles) == 300
+    assert len(set(tiles.values())) == 250
 
 
 def test_names_stay_text_and_tilesets_of_one_name_stay_apart(tmx, adopt, tmp_path):
     name = "a&quot;&#10;[site.x]\\"
     twin = f'<tileset firstgid="7" name="{name}" tilewidth="32" tileheight="48"><image source="sheet.png"/></tileset>'
     path = tmx(layer([1, 7] * 3), name=name, tiles='<tile id="0" type="../Forêt &quot;A&quot;"/>', more=twin)
-    loadout, reader = adopt(path)
-    assert set(reader.tiles.values()) == {"foret_a", "grass"}
-    assert loadout.rules.terrain["foret_a"].name == '../Forêt "A"'
+    own_rules, imported = adopt(path)
+    assert set(imported.terrains.values()) == {"foret_a", "grass"}
+    assert own_rules.terrain["foret_a"].name == '../Forêt "A"'
     assert set(tomllib.loads((tmp_path / "own/rules.toml").read_text("utf-8"))) == {"mod", "terrain"}
 
 
 def test_bad_input_is_named_and_leaves_nothing(tmx, mod, hexfarer, tmp_path, monkeypatch):
     def refusal(path, *more):
         result = hexfarer("new-mod", "new/own", "--from", path, *more)
-        assert (result.code, len(result.err.splitlines()), (tmp_path / "new").exists()) == (1, 1, False)
+        assert result.code == 1
+        assert len(result.err.splitlines()) == 1
+        assert not (tmp_path / "new").exists()
         return result.err
 
     assert "no such file" in refusal("absent.tmx")
@@ -179,14 +185,14 @@ def test_bad_input_is_named_and_leaves_nothing(tmx, mod, hexfarer, tmp_path, mon
     path = tmx(layer([PEAK] * 6))
     assert "--system" in refusal(path, "--system")
 
-    write = scaffolding.write_bytes
+    rename = Path.replace
 
-    def fill_the_disk(path, data):
-        if path.suffix == ".json":
-            raise FileError(path, "cannot be written")
-        write(path, data)
+    def fill_the_disk_at_the_schema(source, target):
+        if target.suffix == ".json":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return rename(source, target)
 
-    monkeypatch.setattr(scaffolding, "write_bytes", fill_the_disk)
+    monkeypatch.setattr(Path, "replace", fill_the_disk_at_the_schema)
     assert "cannot be written" in refusal(path)
     (tmp_path / "sheet.png").unlink()
     assert "sheet.png: no such file" in refusal(path)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from game.maps.map_files import read_map
-from tests.game.maps.map_fixtures import RULES
+from tests.support.map_files import import_map
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
 
@@ -15,8 +14,9 @@ def by_hex(pairs, describe):
     return {f"{pos.q},{pos.r}": describe(thing) for pos, thing in pairs}
 
 
-def describe_map(reader):
-    drawn = reader.to_command()
+def describe_map(imported):
+    """Returns an imported map in the form of recorded.json."""
+    drawn = imported.drawn
     return {
         "terrains": by_hex(drawn.tiles, str),
         "sites": by_hex(drawn.sites, lambda site: [site.id, site.name]),
@@ -24,13 +24,13 @@ def describe_map(reader):
         "roads": by_hex(drawn.roads, lambda road: [road.id, list(road.sides)]),
         "states": by_hex(drawn.states, lambda states: list(states.ids)),
         "marks": by_hex(drawn.landmarks.numbered(), str),
-        "seed": reader.seed,
-        "orientation": reader.orientation,
-        "notes": reader.notes,
+        "seed": imported.seed,
+        "orientation": imported.orientation,
+        "notes": imported.notes,
     }
 
 
 @pytest.mark.parametrize("name", ["drawn.csv", "drawn.tmx", "drawn.tmj"])
 def test_an_export_of_release_0_2_0_opens_whole(name):
     recorded = json.loads((RELEASE / "recorded.json").read_text("utf-8"))
-    assert describe_map(read_map(RELEASE / name, RULES)) == recorded["every file"] | recorded[name]
+    assert describe_map(import_map(RELEASE / name)) == recorded["every file"] | recorded[name]

@@ -1,53 +1,25 @@
 """Every map that the game exports must open again with the same contents."""
 
-import csv
-import re
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
 from PIL import Image
 
-from components import HexPos, River, Site, UserError
-from components.features import Landmarks, sanitize_name
-from components.messages import LayTiles
-from game.maps import map_files
-from game.maps.map_array import array_of_drawn_map
-from game.maps.map_files import read_map, write_map
-from game.maps.map_reader import MAX_TILES_IN_PLAY
-from game.mods.loading import load_mods
-from game.terminal import without_progress
-from systems.ui.ui_plugin import tooltip
-from systems.view.media import Pictures
-from tests.game.maps.map_fixtures import RULES, layer, open_map, run_tiled
+from components import HexPos, Landmarks, River, Site, UserError
+from tests.game.maps.map_fixtures import FORMATS, LAWN, ROW, as_written_and_as_tiled_saves_it, layer, run_tiled
 from tests.support.desk import Desk
-from tests.support.user import texts
+from tests.support.map_files import BASE_RULES, export_map, import_map, limit_map_size, open_map
+from tests.support.mod_loading import rules_of
 
 RELEASE = Path(__file__).parent / "release-0.1.0"
-FORMATS = ["tmx", "tmj", "csv"]
-ROW = [HexPos(q, 0) for q in range(7)]
-LAWN = LayTiles(tuple((pos, "grass") for pos in ROW), (), (), Landmarks(None, (), ROW[3]))
-
-
-def export_map(path, drawn, rules=RULES, seed="1"):
-    write_map(array_of_drawn_map(drawn, rules, seed, ""), path, "flat", Pictures({}), without_progress)
-    return path
-
-
-def as_written_and_as_tiled_saves_it(path):
-    if path.suffix == ".csv":
-        return [path]
-    run_tiled("tiled", "--export-map", "tmx", path, path.with_name("saved.tmx"))
-    return [path, path.with_name("saved.tmx")]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_of_release_0_1_0_opens_whole(suffix):
-    reader = read_map(RELEASE / f"drawn.{suffix}", load_mods(["volcanic"]).rules)
-    drawn = reader.to_command()
+    imported = import_map(RELEASE / f"drawn.{suffix}", rules_of("volcanic"))
+    drawn = imported.drawn
     assert dict(drawn.tiles) == {
         (0, 0): "grass",
         (1, 0): "forest",
@@ -58,14 +30,16 @@ def test_an_export_of_release_0_1_0_opens_whole(suffix):
     }
     assert dict(drawn.sites) == {(0, 0): Site("village"), (1, 0): Site("ruin"), (0, 1): Site("watchtower")}
     assert dict(drawn.rivers) == {(1, 0): River((), 0), (2, 0): River((3,), None, True), (0, -1): River((), None)}
-    assert (drawn.landmarks.start, drawn.landmarks.of("beacon")) == ((0, 0), ((0, 1), (2, 0)))
-    assert (reader.seed, reader.notes) == (None if suffix == "csv" else "forêt", [])
+    assert drawn.landmarks.start == (0, 0)
+    assert drawn.landmarks.of("beacon") == ((0, 1), (2, 0))
+    assert imported.seed == (None if suffix == "csv" else "forêt")
+    assert imported.notes == []
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_an_export_is_never_guessed_at_and_all_missing_terrains_are_named(tmp_path, suffix):
-    rules = load_mods(["volcanic"]).rules
-    new = export_map(tmp_path / f"new.{suffix}", read_map(RELEASE / "drawn.csv", rules).to_command(), rules)
+    rules = rules_of("volcanic")
+    new = export_map(tmp_path / f"new.{suffix}", import_map(RELEASE / "drawn.csv", rules).drawn, rules)
     for path in (RELEASE / f"drawn.{suffix}", *as_written_and_as_tiled_saves_it(new)):
         with pytest.raises(UserError, match=r'lack terrain "(ash|lava)", terrain "(ash|lava)"\. Is a --mod missing'):
             open_map(path)
@@ -80,21 +54,20 @@ def test_a_name_lasts_from_tiled_through_every_format_to_the_tooltip(draw, hexfa
     desk = Desk()
     desk.game.play(open_map(source))
     desk.point_at(HexPos(0, 0))
-    assert {"Oakham", "Village"} <= set(texts(tooltip()))
+    assert {"Oakham", "Village"} <= set(desk.tooltip())
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
-    rules = load_mods(
-        [mod('[site.beacon]\n[site.start]\nname = "start"\n[site.light]\nname = "Beacon"\n[site.river]')]
-    ).rules
+    rules = rules_of(mod('[site.beacon]\n[site.start]\nname = "start"\n[site.light]\nname = "Beacon"\n[site.river]'))
     sites = [Site("beacon"), Site("start"), Site("light"), Site("river")]
     sites += [Site("beacon", "beacon 1"), Site("start", "start"), Site("village", "Village")]
     marks = Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[1])), ROW[3])
     drawn = replace(LAWN, sites=tuple(zip(ROW, sites, strict=True)), landmarks=marks)
     for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", drawn, rules)):
-        reader = read_map(path, rules)
-        assert (reader.to_command(), reader.notes) == (drawn, [])
+        imported = import_map(path, rules)
+        assert imported.drawn == drawn
+        assert imported.notes == []
 
 
 @pytest.mark.slow
@@ -102,33 +75,19 @@ def test_sites_and_marks_are_not_taken_for_each_other(mod, tmp_path, suffix):
 @pytest.mark.parametrize("seed", ["far\N{NO-BREAK SPACE}fen", "a\x01%41\n\tb", "\uffff", '<&">', "", "100%25"])
 def test_any_seed_lasts(tmp_path, suffix, seed):
     for path in as_written_and_as_tiled_saves_it(export_map(tmp_path / f"m.{suffix}", LAWN, seed=seed)):
-        assert read_map(path, RULES).seed == seed
-
-
-@pytest.mark.slow
-@given(name=st.text("'\"=+-@;, 1a\t\n\x00\uffff<&é", max_size=6) | st.text())
-@example(name='=HYPERLINK("x")')
-@example(name="a;=1+1")
-@example(name="'s-Hertogenbosch")
-def test_any_name_lasts_as_one_line_that_no_spreadsheet_runs(tmp_path_factory, name):
-    folder = tmp_path_factory.getbasetemp()
-    for suffix in FORMATS:
-        path = export_map(folder / f"named.{suffix}", replace(LAWN, sites=((ROW[0], Site("ruin", name)),)))
-        assert open_map(path).sites == ((ROW[0], Site("ruin", sanitize_name(name))),)
-    for delimiter in ",;":
-        rows = csv.reader(path.read_text("utf-8").splitlines(), delimiter=delimiter)
-        assert [cell for row in rows for cell in row if re.match(r"\s*[-=+@]", cell)] == []
+        assert import_map(path).seed == seed
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_what_had_left_the_rules_opens_with_a_stand_in_or_as_itself_once_it_is_back(mod, tmp_path, suffix):
-    before = load_mods([mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]')]).rules
+    before = rules_of(mod('[terrain.tar]\ncolor = "#93c25e"\npassable = false\n[site.mine]'))
     drawn = replace(LAWN, tiles=((ROW[0], "tar"), *LAWN.tiles[1:]), sites=((ROW[1], Site("mine", "Deep")),))
-    path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(RULES.document))
-    assert read_map(path, before).to_command() == drawn
-    reader = read_map(path, RULES)
-    assert (reader.to_command().tiles[0][1], reader.to_command().sites) == ("mountain", ())
-    assert 'terrain "tar" is now mountain, site "mine" is left out' in reader.notes[0]
+    path = export_map(tmp_path / f"m.{suffix}", drawn, before.followed_by(BASE_RULES.document))
+    assert import_map(path, before).drawn == drawn
+    imported = import_map(path)
+    assert imported.drawn.tiles[0][1] == "mountain"
+    assert imported.drawn.sites == ()
+    assert 'terrain "tar" is now mountain, site "mine" is left out' in imported.notes[0]
 
 
 def test_an_export_at_the_worlds_edge_or_under_an_odd_name_opens(hexfarer):
@@ -140,25 +99,24 @@ def test_an_export_at_the_worlds_edge_or_under_an_odd_name_opens(hexfarer):
 def test_a_map_too_large_for_a_game_opens_around_its_middle_and_converts_whole(hexfarer):
     hexfarer("map", "--mod", "classic", "--radius", 409, "-o", "wide.tmx")
     assert hexfarer("map", "--mod", "classic", "--map", "wide.tmx", "-o", "again.tmx").code == 0
-    reader = read_map(Path("again.tmx"), load_mods(["classic"]).rules)
-    assert len(reader.to_command().tiles) == 3 * 407 * 408 + 1 <= MAX_TILES_IN_PLAY
-    assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in reader.notes[0]
+    imported = import_map(Path("again.tmx"), rules_of("classic"))
+    assert len(imported.drawn.tiles) == 3 * 407 * 408 + 1 <= 500_000
+    assert "has 503,071 tiles, and a game takes 500,000. Only those within 407 of 0,0" in imported.notes[0]
 
 
 def test_the_part_of_a_large_map_that_opens_is_around_its_start(tmp_path):
-    path = export_map(
-        tmp_path / "m.csv", replace(LAWN, landmarks=Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[2]))))
-    )
-    assert read_map(path, RULES).to_command(3) == LayTiles(
-        LAWN.tiles[:3], (), (), Landmarks(ROW[0], (("beacon", ROW[2]),), ROW[0])
-    )
+    marks = Landmarks(ROW[0], (("beacon", ROW[6]), ("beacon", ROW[2])))
+    path = export_map(tmp_path / "m.csv", replace(LAWN, landmarks=marks))
+    marks_left = Landmarks(ROW[0], (("beacon", ROW[2]),), ROW[0])
+    assert import_map(path, max_tiles=3).drawn == replace(LAWN, tiles=LAWN.tiles[:3], landmarks=marks_left)
 
 
-def test_a_file_too_large_to_open_is_not_written(monkeypatch, mod):
-    monkeypatch.setattr(map_files, "MAX_MAP_BYTES", 50)
+def test_a_file_too_large_to_open_is_not_written(hexfarer, monkeypatch, mod):
+    limit_map_size(monkeypatch, 50)
     path = mod("as it was", "m.csv")
-    with pytest.raises(UserError, match="cannot be opened again"):
-        export_map(path, LAWN)
+    result = hexfarer("map", "--radius", 1, "-o", path)
+    assert result.code == 1
+    assert "cannot be opened again" in result.err
     assert path.read_text() == "as it was"
 
 
@@ -166,7 +124,8 @@ def test_a_file_too_large_to_open_is_not_written(monkeypatch, mod):
 @pytest.mark.parametrize("orientation", ["flat", "pointy"])
 def test_an_export_shows_a_mods_own_ground_picture(hexfarer, mod, orientation):
     quarters = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 0, 255)]
-    ground, data = Image.new("RGB", (2, 2)), BytesIO()
+    ground = Image.new("RGB", (2, 2))
+    data = BytesIO()
     ground.putdata(quarters)
     ground.resize((200, 200), Image.Resampling.NEAREST).save(data, "PNG")
     mod(data.getvalue(), "gems/ground.png")

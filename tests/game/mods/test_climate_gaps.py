@@ -1,4 +1,4 @@
-"""Applies each fix that `check` suggests for a climate with no terrain, and checks that the gap closes."""
+"""Tests the search for climates with no terrain directly: each fix that it suggests to `check` must close its gap."""
 
 import re
 from random import Random
@@ -20,6 +20,7 @@ terrain.rock = { color = "#222", weight = 0 }
 
 
 def world_with(**climates):
+    """Returns a mod with a terrain for each keyword, whose value is the text of that terrain's `where`."""
     terrains = [f'terrain.{name} = {{ color = "#888", where = {{ {where} }} }}' for name, where in climates.items()]
     return FIELDS + "\n".join(terrains)
 
@@ -31,14 +32,18 @@ def assert_each_fix_closes_its_gap(mod, path):
     assert bool(gaps) == (before > 0)
     for gap in gaps:
         settings = re.findall(r"terrain\.\S+ = \[.*?\]", gap)
-        after, _ = fallback_shares(rules_of(path, mod("\n".join(settings), "fix.toml")))
-        assert before - after >= float(gap.partition("%")[0]) / 100 - 0.0001, gap
+        fix = mod("\n".join(settings), "fix.toml")
+        after, _ = fallback_shares(rules_of(path, fix))
+        promised = float(gap.partition("%")[0]) / 100
+        assert before - after >= promised - 0.0001, gap
 
 
 def test_check_blames_the_field_that_leaves_the_gap(hexfarer, mod):
     path = mod(world_with(floor="tunnels = [0.6, 1], centre = [0.3, 1]", lake="centre = [0, 0.3]"))
     report = hexfarer("check", path).out
-    (gap,) = report.partition("Climates that no terrain covers\n")[2].partition("\n\n")[0].splitlines()
+    _, _, after_the_title = report.partition("Climates that no terrain covers\n")
+    section, _, _ = after_the_title.partition("\n\n")
+    (gap,) = section.splitlines()
     assert "of the world: tunnels 0 to 0.6, on land that otherwise suits floor." in gap
     assert gap.endswith("set terrain.floor.where.tunnels = [0, 1].")
     assert "centre" not in gap

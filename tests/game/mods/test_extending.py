@@ -1,35 +1,36 @@
+"""What a mod's Python can do, how its mistakes are reported, and the bundled examples."""
+
 import ast
 import re
 import subprocess
 import sys
+from importlib import import_module
 from textwrap import dedent
 
 import esper
 import pytest
 
-import components
-from components import HexPos, PassTurn, Sprite
-from components.errors import UserError
-from components.messages import ReloadRules
+from components import Ending, HexPos, Home, Menu, PassTurn, Sprite, States, UserError
 from components.sandbox import Grow
-from components.ui.settings import Settings
-from components.ui.view_state import Notices, Playback
 from game import Game
-from game.mods.loading import load_mods
-from game.storage import ASSETS
-from game.window.session import Session
-from systems import move_cost_at, resource, rules, stream, terrain_at, tile_at
+from systems import is_settled, move_cost_at, resource, rules, stream, terrain_at, tile_at
 from systems.actors import moves_of
-from systems.core.messages import MessageQueue
-from systems.core.registries import Displays
-from systems.input.input_plugin import keys_page
 from tests.api_reference import PUBLIC_PACKAGES, ROOT
-from tests.support.desk import UNDRAWN, Desk
-from tests.support.user import texts
+from tests.support.commands import reloading
+from tests.support.desk import Desk, notices
+from tests.support.engine_state import (
+    press_without_waiting,
+    recent_messages,
+    running_systems,
+    system_durations,
+    waiting_commands,
+)
+from tests.support.mod_loading import ASSETS
+from tests.support.program import saved_sandbox_in_a_window
 
 LEGEND = {"f": "forest", "g": "grass", "c": "cinders", "s": "shallows", "i": "ice", "r": "frost", "w": "swamp"}
 PRELUDE = "from dataclasses import *\nimport esper\nfrom components import *\nfrom systems import *\n"
-ENGINE = {
+ENGINE_SYSTEMS = {
     "LandSystem",
     "GroundSystem",
     "StrandingSystem",
@@ -39,9 +40,17 @@ ENGINE = {
     "LayingSystem",
     "GenerationSystem",
     "CollectionSystem",
+    "SightSystem",
+    "HealthSystem",
+    "EffectSystem",
+    "StageSystem",
+    "DeathSystem",
+    "FogSystem",
+    "NewTurnSystem",
+    "TileRequestSystem",
+    "SpawnPointSystem",
+    "JournalSystem",
 }
-ENGINE |= {"SightSystem", "HealthSystem", "EffectSystem", "StageSystem", "DeathSystem", "FogSystem"}
-ENGINE |= {"NewTurnSystem", "TileRequestSystem", "SpawnPointSystem", "JournalSystem"}
 TWO_SYSTEMS = """
 class A(esper.Processor):
     def process(self, dt): pass
@@ -52,11 +61,27 @@ def build(app):
 
 @pytest.fixture
 def plugin(mod):
-    return lambda code, name="m": mod(PRELUDE + dedent(code), f"{name}/plugin.py").parent
+    """Writes a mod whose plugin.py has the usual imports and then some code, and returns the mod's folder."""
+
+    def write(code, name="m"):
+        return mod(PRELUDE + dedent(code), f"{name}/plugin.py").parent
+
+    return write
 
 
-def running(game):
-    return [slot.name for slot in game.loaded_mods.app.schedule.ordered(("rules", "generation"))]
+def imports_from_the_game(path):
+    """Returns the module and the name of everything that a file imports from Hexfarer's packages."""
+    imports = []
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b", node.module or ""):
+            imports += [(node.module, alias.name) for alias in node.names]
+    return imports
+
+
+def assert_public(imports):
+    for module, name in imports:
+        assert module in PUBLIC_PACKAGES
+        assert name in import_module(module).__all__
 
 
 def run_pytest(folder):
@@ -75,23 +100,16 @@ def test_new_mod_writes_a_system_whose_test_passes(hexfarer, tmp_path):
 
 @pytest.mark.parametrize("path", sorted(ASSETS.glob("*/*/**/*.py")), ids=lambda path: str(path.relative_to(ASSETS)))
 def test_examples_and_templates_use_only_public_names(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b", node.module or ""):
-            assert node.module in PUBLIC_PACKAGES
-            assert {alias.name for alias in node.names} <= set(sys.modules[node.module].__all__)
+    assert_public(imports_from_the_game(path))
 
 
 def test_the_expedition_uses_only_public_names_of_the_engine():
-    imports = [
-        (node.module, alias.name)
-        for path in ROOT.glob("[cs]*/expedition/**/*.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
-        if isinstance(node, ast.ImportFrom) and re.match(r"(game|systems|components)\b(?!\.expedition)", node.module)
-        for alias in node.names
-    ]
-    assert len(imports) > 500
-    assert {module for module, _ in imports} <= set(PUBLIC_PACKAGES)
-    assert [(module, name) for module, name in imports if name not in sys.modules[module].__all__] == []
+    imports = []
+    for path in ROOT.glob("[cs]*/expedition/**/*.py"):
+        imports += imports_from_the_game(path)
+    from_the_engine = [(module, name) for module, name in imports if not re.match(r"\w+\.expedition", module)]
+    assert len(from_the_engine) > 500
+    assert_public(from_the_engine)
 
 
 def test_deleting_an_entity_twice_does_no_harm(plugin):
@@ -110,11 +128,12 @@ def test_systems_are_ordered_replaced_and_removed_by_name(plugin):
     app.replace_system("TurnSystem", type("C", (A,), {})())
 """
     game = Game(1, [plugin(TWO_SYSTEMS + build)], "sandbox")
-    order = running(game)
+    order = running_systems(game)
     assert order.index("B") < order.index("A") < order.index("SpawningSystem")
     assert "PaintingSystem" not in order
     game.play(PassTurn())
-    assert resource(MessageQueue).recent[-1] == PassTurn()
+    # The system that replaced TurnSystem does nothing, so no event follows the command.
+    assert recent_messages()[-1] == PassTurn()
 
 
 @pytest.mark.parametrize(
@@ -175,15 +194,16 @@ def test_a_mods_key_is_listed_sends_its_command_and_a_clash_is_reported(plugin, 
     desk = Desk([folder])
     desk.press("G")
     assert desk.commands == [PassTurn()]
-    assert "Wait a while" in texts(keys_page())
+    resource(Menu).pages = ["keys"]
+    assert "Wait a while" in desk.texts()
     assert '"wait" takes the key G from "grow frontier"' in hexfarer("check", "--run-code", folder).out
 
 
 def test_a_mods_own_keys_are_checked_layered_and_reloaded(mod):
     with pytest.raises(UserError, match=r'(?s)flammability: expected 1 or less.*Did you mean "turns"'):
-        load_mods(["wildfire", mod("terrain.grass.flammability = 2\nwildfire.turn = 1")])
+        Game(1, ["wildfire", mod("terrain.grass.flammability = 2\nwildfire.turn = 1")], "sandbox")
     game = Game.from_picture("g", LEGEND, ["wildfire"])
-    game.play(ReloadRules(load_mods(["wildfire", mod("wildfire.turns = 7.0")]).rules.document))
+    game.play(reloading("wildfire", mod("wildfire.turns = 7.0")))
     assert rules().table(game.mod("wildfire").WildfireRule).turns == 7
 
 
@@ -191,23 +211,31 @@ def test_a_stream_goes_on_where_it_stood_and_no_other_shifts_it():
     Game(1, mode="sandbox")
     alone = [stream("a").randrange(10**30) for _ in range(3)]
     Game(1, mode="sandbox")
-    assert [(stream("b").random(), stream("a").randrange(10**30))[1] for _ in range(3)] == alone
+    for number in alone:
+        stream("b").random()
+        assert stream("a").randrange(10**30) == number
     assert len(set(alone)) == 3
 
 
 def test_several_games_in_one_process_stay_apart():
-    one, other = (Game.from_picture("f f", LEGEND, ["wildfire"]) for _ in range(2))
-    one.send(one.mod("wildfire").Ignite(HexPos(0, 0)))
+    burning = Game.from_picture("f f", LEGEND, ["wildfire"])
+    other = Game.from_picture("f f", LEGEND, ["wildfire"])
+    burning.send(burning.mod("wildfire").Ignite(HexPos(0, 0)))
     other.play(*[PassTurn()] * 6)
-    one.play(PassTurn(), PassTurn())
-    assert (one.picture(LEGEND)[0], other.picture(LEGEND)) == ("c", "f f")
+    burning.play(PassTurn(), PassTurn())
+    assert burning.picture(LEGEND)[0] == "c"
+    assert other.picture(LEGEND) == "f f"
 
 
 def test_code_runs_only_when_its_mod_is_named(plugin, mod, hexfarer, tmp_path):
     ran = tmp_path / "ran"
-    code = (
-        f"open({str(ran)!r}, 'w').close()\nclass T(Table):\n    size: int = 1\ndef build(app): app.add_table('own', T)"
-    )
+    code = f"""
+    open({str(ran)!r}, "w").close()
+    class Own(Table):
+        size: int = 1
+    def build(app):
+        app.add_table("own", Own)
+    """
     folder = plugin(code, "home/mods/coded")
     mod("own.size = 2\nterrain.grass.move_cots = 2", "home/mods/coded/rules.toml")
     unchecked = hexfarer("check", "coded")
@@ -228,41 +256,40 @@ def test_an_exception_in_a_system_pauses_play_names_the_place_and_keeps_the_save
     def build(app):
         app.add_system(Faulty())
     """
-    game = Game(1, ["classic", plugin(code)], "sandbox", view=UNDRAWN)
-    save = game.save()
-    good, host = save.read_bytes(), Session(game, Settings(), [])
-    game.send(PassTurn())
-    game.send(Grow(HexPos(0, 0)))
+    session, save = saved_sandbox_in_a_window("classic", plugin(code))
+    good = save.read_bytes()
+    session.game.send(PassTurn())
+    session.game.send(Grow(HexPos(0, 0)))
     for _ in range(9):
-        host.frame(30)
-    (problem,) = resource(Notices).problems.values()
+        session.frame(30)
+    (problem,) = notices().problems.values()
     assert re.search(r'"m" failed in .*plugin.py, line 9', problem)
-    assert list(resource(MessageQueue).commands) == [Grow(HexPos(0, 0))]
-    host.save()
+    assert waiting_commands() == [Grow(HexPos(0, 0))]
+    session.save()
     assert save.read_bytes() == good
 
 
 def test_the_inspector_shows_systems_entities_and_messages_and_steps_play():
     desk = Desk(["wildfire"])
-    home = resource(components.Home).pos
+    home = resource(Home).pos
     desk.point_at(home)
+    # F4 opens the inspector, F7 pauses the game, and F8 lets it take one step.
     desk.press("F4")
     desk.press("F7")
     desk.game.send(Grow(home))
     desk.wait()
     assert tile_at(home + HexPos(1, 0)) is None
-    assert "Grow(" not in repr(resource(MessageQueue).recent)
-    resource(components.ui.input.RawInput).events.append(components.ui.input.KeyDown("F8"))
+    assert Grow(home) not in recent_messages()
+
+    press_without_waiting("F8")
     desk.wait()
-    assert "Grow(" in repr(resource(MessageQueue).recent)
-    assert not resource(MessageQueue).settled
-    shown = " | ".join(text for panel in resource(Displays).panels for text in texts(panel()))
+    assert Grow(home) in recent_messages()
+    assert not is_settled()
+    shown = " | ".join(desk.texts())
     assert re.search("InputSystem.*PickingSystem.*WildfireSystem.*GenerationSystem", shown)
-    assert all(
-        part in shown
-        for part in ("7 tiles", "Wild 7", f"Terrain(id={terrain_at(home)!r})", "6 × TileGrown", "is paused")
-    )
-    assert all(took > 0 for took in resource(Playback).times.values())
+    for part in ("7 tiles", "Wild 7", f"Terrain(id={terrain_at(home)!r})", "6 × TileGrown", "is paused"):
+        assert part in shown
+    assert min(system_durations()) > 0
 
 
 def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
@@ -270,14 +297,12 @@ def test_wildfire_burns_a_wood_to_cinders_and_stops_at_grass(mod):
     game = Game.from_picture("f f g f", LEGEND, ["wildfire", certain_fire_and_ash])
     ignite = game.mod("wildfire").Ignite
     game.play(ignite(HexPos(0, 0)), ignite(HexPos(2, 0)), PassTurn())
-    assert sorted(pos for _, (pos, _) in esper.get_components(HexPos, components.States)) == [
-        HexPos(0, 0),
-        HexPos(1, 0),
-    ]
+    alight = [pos for _, (pos, _) in esper.get_components(HexPos, States)]
+    assert sorted(alight) == [HexPos(0, 0), HexPos(1, 0)]
     game.play(PassTurn(), PassTurn())
     assert game.picture(LEGEND) == "c c g f"
     assert esper.component_for_entity(tile_at(HexPos(0, 0)), Sprite).props == ("snag", "snag")
-    assert [states.ids for _, states in esper.get_component(components.States)] == [("ash",)] * 2
+    assert [states.ids for _, states in esper.get_component(States)] == [("ash",)] * 2
 
 
 def test_seasons_change_terrain_and_costs_and_come_round_again():
@@ -292,22 +317,24 @@ def test_seasons_change_terrain_and_costs_and_come_round_again():
 @pytest.mark.parametrize("mode", ["skirmish", "expedition", "sandbox"])
 def test_skirmish_is_a_whole_other_game_on_a_finite_board(mode, tmp_path, hexfarer):
     desk = Desk(["skirmish"], mode, seed=3)
-    game, skirmish = desk.game, desk.game.mod("skirmish")
-    assert set(running(game)) - ENGINE == {"BattleSystem"}
+    game = desk.game
+    skirmish = desk.game.mod("skirmish")
+    assert set(running_systems(game)) - ENGINE_SYSTEMS == {"BattleSystem"}
     start = next(iter(skirmish.army("blue")))
     goal = list(moves_of(skirmish.army("blue")[start]))[-1]
     for pos in (start, goal):
         desk.click(*desk.screen_point(pos))
     assert goal in skirmish.army("blue")
     game.play(*[skirmish.EndTurn()] * 40)
-    assert resource(components.Ending).text == "Red wins."
+    assert resource(Ending).text == "Red wins."
     assert len(esper.get_component(Sprite)) == 61
     save = game.save(tmp_path / "s.json")
     assert hexfarer("replay", save, "--mod", "skirmish").code == 0
-    assert set(running(Game.load(save))) == ENGINE
+    assert set(running_systems(Game.load(save))) == ENGINE_SYSTEMS
 
 
 def in_a_system(line):
+    """Returns the code of a mod with one system, which runs this line at the end of each turn."""
     return f"""class S(esper.Processor):
     def process(self, dt):
         if inbox(TurnEnded):
@@ -355,7 +382,8 @@ def test_an_attribute_that_is_no_field_is_saved_too(plugin, tmp_path):
     folder = plugin("@dataclass\nclass C:\n    n = 0\ndef build(app): app.add_resource(C())")
     game = Game(1, [folder], "sandbox")
     resource(game.mod("m").C).n += 2
-    assert resource(Game.load(game.save(tmp_path / "s.json"), [folder]).mod("m").C).n == 2
+    loaded = Game.load(game.save(tmp_path / "s.json"), [folder])
+    assert resource(loaded.mod("m").C).n == 2
 
 
 @pytest.mark.parametrize(("removed", "stages"), [("", 1), ("first", 1), ("second", 1), ("first second", 0)])
@@ -375,5 +403,5 @@ def test_a_stage_that_two_plugins_declare_stays_in_its_place_until_both_are_remo
             app.remove_plugin(name)
     """
     game = Game(1, [mod(code, "tides/plugin.py").parent], "sandbox")
-    game.play(components.PassTurn())
+    game.play(PassTurn())
     assert game.mod("tides").seen == ["tide"] * stages + ["rest"]

@@ -1,4 +1,4 @@
-"""A mod's files are read in one order, however the system compares paths."""
+"""Tests directly the functions that list a mod's files. They must give one order, however the system sorts paths."""
 
 import shutil
 from hashlib import sha256

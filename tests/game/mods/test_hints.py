@@ -1,18 +1,13 @@
 """Follows each hint in an error message, and checks that the error then goes away."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
-from components import Settings, UserError
+from components import UserError
 from game import Game
-from game.mods.loading import StoredMod, read_rules, set_up_mods
-from game.mods.mod import installed_mods
-from game.storage import ASSETS
-from game.window.mods_page import mod_entries
 from tests.support.marks import slow_after
-from tests.support.mod_loading import rules_of, warnings_of
+from tests.support.mod_loading import ASSETS, BUNDLED_MODS, mods_page_rows, warnings_of
 
 PNG = (ASSETS / "art/oak_1.png").read_bytes()
 
@@ -26,6 +21,7 @@ def complaints(*mods):
 
 
 def hint_in(complaint):
+    """Returns what a message offers after "Did you mean"."""
     return re.search(r"Did you mean (.*)\?$", complaint)[1]
 
 
@@ -150,10 +146,11 @@ def test_a_hint_about_a_picture_gives_its_whole_path(mod, written, alone):
     mod(PNG, "m/Art/grounds.png")
     mod("a drawing program's own file", "m/ground.xcf")
     path = mod(f'terrain.grass.picture = "{written}"', "m/rules.toml")
-    (complaint,) = complaints(path if alone else path.parent)
+    named = path if alone else path.parent
+    (complaint,) = complaints(named)
     assert hint_in(complaint) == '"Art/ground.png"'
     path.write_text(f"terrain.grass.picture = {hint_in(complaint)}")
-    assert complaints(path if alone else path.parent) == []
+    assert complaints(named) == []
 
 
 def test_a_base_picture_that_stands_in_for_the_mods_own_is_pointed_out(mod):
@@ -176,8 +173,8 @@ def test_a_code_mod_that_is_not_switched_on_is_the_only_fault(mod):
     (complaint,) = complaints(path)
     assert 'needs the mod "seasons", which holds code' in complaint
     assert complaints("seasons", path) == []
-    on = Settings(mods=("seasons",), trusted=("seasons",))
-    assert [entry.load_error for entry in mod_entries(on) if entry.id == "long-summer"] == [None]
+    rows = mods_page_rows(mods=("seasons",), trusted=("seasons",))
+    assert rows["long-summer"].load_error is None
 
 
 @pytest.mark.parametrize(
@@ -229,20 +226,15 @@ def test_a_setting_that_can_have_no_effect_is_pointed_out(mod, text, key):
 @pytest.mark.parametrize("key", ["rivers.height", "terrain.forest.where", "ground.hazard"])
 def test_an_empty_table_is_told_how_to_clear_the_old_one(mod, key):
     (complaint,) = complaints(mod(f"{key} = {{}}"))
-    assert complaints(mod(f"{re.search(r'Use (.*).$', complaint)[1]}\n{key} = {{}}")) == []
+    advised_line = re.search(r"Use (.*).$", complaint)[1]
+    assert complaints(mod(f"{advised_line}\n{key} = {{}}")) == []
 
 
 @pytest.mark.slow
 def test_the_bundled_mods_draw_no_warning(mod):
-    assert {name: complaints(name) for name in installed_mods() if complaints(name)} == {}
+    for name in BUNDLED_MODS:
+        assert complaints(name) == [], name
     assert complaints(mod('terrain.grass.tags = ["land", "sand", "gold"]\n[terrain.forest]')) == []
-
-
-def test_a_saves_own_rules_keep_a_tag_with_a_comma(tmp_path):
-    document = rules_of().document
-    document["terrain"]["grass"]["tags"] = ["land, open"]
-    setup = replace(set_up_mods((), "sandbox", {}), saved=(StoredMod(id="base", sheets=[document]),))
-    assert read_rules(setup).rules.terrain["grass"].tags == ["land, open"]
 
 
 def test_too_many_sites_over_a_save_are_refused_and_not_dropped(mod, tmp_path):

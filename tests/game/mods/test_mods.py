@@ -9,16 +9,20 @@ import pytest
 import tomli_w
 from PIL import Image
 
-from components import HexPos, Home, Site
+from components import HexPos, Home, Site, UserError
 from game import Game
-from game.mods.loading import load_mods
-from game.mods.rules_files import RulesError
-from game.mods.survey import fallback_warning
 from systems import resource, rules, terrain_rule_at
-from systems.view.media import Pictures
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
-from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of
+from tests.support.mod_loading import (
+    error_of,
+    hot_reloader,
+    mods_in,
+    picture_in_view,
+    picture_of,
+    pictures_of,
+    rules_of,
+)
 from tests.support.worlds import shares, world_of
 
 BASE = rules_of()
@@ -31,16 +35,20 @@ def png(color="red", size=(8, 8)):
 
 
 def test_tables_merge_key_by_key_and_values_and_lists_replace(mod):
-    forest = rules_of(mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')).terrain[
-        "forest"
-    ]
-    assert (forest.move_cost, forest.tags, forest.color) == (5, ["dark"], BASE.terrain["forest"].color)
+    path = mod('[terrain.forest]\nmove_cost = 5\ntags = ["dark"]\nwhere.moisture = [0, 1]')
+    forest = rules_of(path).terrain["forest"]
+    assert forest.move_cost == 5
+    assert forest.tags == ["dark"]
+    assert forest.color == BASE.terrain["forest"].color
     assert forest.where == BASE.terrain["forest"].where | {"moisture": [0, 1]}
 
 
 def test_the_later_mod_wins(mod):
-    a, b = (mod(f"terrain.forest.move_cost = {cost}", f"{cost}/rules.toml") for cost in (4, 5))
-    assert [rules_of(*mods).terrain["forest"].move_cost for mods in ([a, b], [b, a], [a, b, a])] == [5, 4, 4]
+    four = mod("terrain.forest.move_cost = 4", "4/rules.toml")
+    five = mod("terrain.forest.move_cost = 5", "5/rules.toml")
+    assert rules_of(four, five).terrain["forest"].move_cost == 5
+    assert rules_of(five, four).terrain["forest"].move_cost == 4
+    assert rules_of(four, five, four).terrain["forest"].move_cost == 4
 
 
 def test_replaces_starts_any_table_empty(mod):
@@ -52,13 +60,15 @@ def test_required_mods_load_first_whether_named_later_or_only_installed(mod):
         'mod.requires = ["Low Land", "volcanic"]\nterrain.lava.move_cost = 9\nterrain.forest.move_cost = 9', "top.toml"
     )
     low = mod('mod.name = "Low land"\nterrain.forest.move_cost = 4', "low.toml")
-    loaded = load_mods([top, low])
-    assert [mod.id for mod in loaded.mods] == ["low", "volcanic", "top"]
-    assert loaded.rules.terrain["forest"].move_cost == loaded.rules.terrain["lava"].move_cost == 9
+    game = Game(1, [top, low], "sandbox")
+    assert mods_in(game) == ["low", "volcanic", "top"]
+    assert rules().terrain["forest"].move_cost == 9
+    assert rules().terrain["lava"].move_cost == 9
 
 
 def test_missing_and_circular_requirements_are_named(mod):
-    a, b = mod('mod.requires = ["b"]', "a.toml"), mod('mod.requires = ["a"]', "b.toml")
+    a = mod('mod.requires = ["b"]', "a.toml")
+    b = mod('mod.requires = ["a"]', "b.toml")
     assert 'a.toml: mod.requires: needs the mod "b"' in error_of(a).splitlines()[0]
     assert "require each other: a, b" in error_of(a, b).splitlines()[0]
 
@@ -174,22 +184,35 @@ def test_bad_input_is_refused_with_its_file_and_cause(mod, text, cause):
     assert any(fault.startswith(f"{path}: ") and cause in fault for fault in error_of(path).splitlines())
 
 
+JUNK = [0, -1, 2.5, True, "", "grass", [], [[]], ["x", 1], {}, {"remove": True}, {"a": {"b": []}}, [{"a": 1}]]
+
+
+def set_random_key_to_junk(change, rng):
+    """Picks a key of the base rules at any depth, and gives it a random value in the document `change`."""
+    source = BASE.document | {"mod": {"requires": [], "replaces": []}}
+    target = change
+    key = rng.choice(list(source))
+    while isinstance(source[key], dict) and source[key] and rng.random() < 0.85:
+        target[key] = {}
+        target = target[key]
+        source = source[key]
+        key = rng.choice(list(source))
+    target[key] = rng.choice(JUNK)
+
+
 @pytest.mark.parametrize("seed", slow_after(8, range(60)))
 def test_any_value_under_any_key_loads_or_is_refused_in_words(mod, seed):
     rng = random.Random(seed)
-    junk = [0, -1, 2.5, True, "", "grass", [], [[]], ["x", 1], {}, {"remove": True}, {"a": {"b": []}}, [{"a": 1}]]
     change = {}
     for _ in range(3):
-        source, target = BASE.document | {"mod": {"requires": [], "replaces": []}}, change
-        while isinstance(source[key := rng.choice(list(source))], dict) and source[key] and rng.random() < 0.85:
-            source, target[key] = source[key], {}
-            target = target[key]
-        target[key] = rng.choice(junk)
+        set_random_key_to_junk(change, rng)
     path = mod(tomli_w.dumps(change))
     try:
         assert world_of(path).land_at(HexPos(0, 0)).terrain_at(HexPos(0, 0))
-    except RulesError as refusal:
-        assert {fault.file for fault in refusal.problems} == {path}
+    except UserError as refusal:
+        # At most 200 problems are listed, and a last line counts the others.
+        for problem in str(refusal).splitlines()[:200]:
+            assert problem.startswith(f"{path}: ")
 
 
 CLEAN = '[terrain."forêt 森"]\ncolor = "#a1b2c3"\nweight = 20\npicture = "é/tuile.png"\n[field.moisture]\ndetail = 2\n'
@@ -209,8 +232,10 @@ CLEAN = '[terrain."forêt 森"]\ncolor = "#a1b2c3"\nweight = 20\npicture = "é/t
 def test_files_as_people_save_them_give_the_same_rules(mod, saved):
     mod(png(), "мод é/é/tuile.png")
     mod(b"\x00\x05", "мод é/._rules.toml")
-    clean, other = (rules_of(mod(text.encode(), "мод é/rules.TOML").parent) for text in (CLEAN, saved))
-    assert (other.terrain, other.field) == (clean.terrain, clean.field)
+    clean = rules_of(mod(CLEAN.encode(), "мод é/rules.TOML").parent)
+    other = rules_of(mod(saved.encode(), "мод é/rules.TOML").parent)
+    assert other.terrain == clean.terrain
+    assert other.field == clean.field
     assert "forêt 森" in other.terrain
 
 
@@ -253,15 +278,17 @@ def test_a_folder_must_say_each_thing_once_and_hold_rules(mod):
 
 
 def test_every_picture_that_the_base_game_names_exists():
-    loaded = load_mods()
-    assert {key for prop in loaded.rules.prop.values() for key in prop.pictures} <= loaded.pictures.files.keys()
+    named = {picture for prop in BASE.prop.values() for picture in prop.pictures}
+    assert named <= pictures_of().files.keys()
 
 
 @pytest.mark.parametrize("name", slow_after(1, ["classic", "archipelago", "volcanic", "mars"]))
-def test_a_bundled_mod_keeps_every_site_and_needs_no_fallback(name):
+def test_a_bundled_mod_keeps_every_site_and_needs_no_fallback(hexfarer, name):
     land = world_of(name).generate(HexPos(0, 0), 250, 250)
     assert {site.id for site in land.attached[Site].values()} == set(BASE.site)
-    assert fallback_warning(land.rules) is None
+    result = hexfarer("map", "--mod", name, "--radius", 0, "-o", "m.csv")
+    assert result.code == 0
+    assert result.err == ""
 
 
 @pytest.mark.slow
@@ -274,7 +301,8 @@ def test_each_bundled_mod_makes_the_world_that_it_promises():
 
 
 def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
-    picture, text = mod(png("red"), "m/tile.png"), 'terrain.grass = { move_cost = 2, picture = "tile.png" }'
+    picture = mod(png("red"), "m/tile.png")
+    text = 'terrain.grass = { move_cost = 2, picture = "tile.png" }'
     path = mod(text, "m/rules.toml")
     desk = Desk([path.parent])
     reload = hot_reloader(desk)
@@ -296,13 +324,7 @@ def test_hot_reload_follows_saves_and_outlasts_a_broken_file(mod):
     assert "tile.png: no such file" in after_a_moment()[1]
     picture.write_bytes(png("blue"))
     assert after_a_moment() == (4, "")
-    assert resource(Pictures).files["m:tile.png"] == png("blue")
+    assert picture_in_view("m:tile.png") == png("blue")
     mod("terrain.snow.move_cost = 7", "m/more/new.toml")
     after_a_moment()
     assert rules().terrain["snow"].move_cost == 7
-
-
-def test_a_sixteen_bit_grey_picture_stays_grey():
-    file = BytesIO()
-    Image.new("I;16", (4, 4), 0x8080).save(file, "PNG")
-    assert Pictures({"grey": file.getvalue()}).scaled("grey", (2, 2)).getpixel((0, 0)) == (128, 128, 128, 255)

@@ -72,26 +72,32 @@ def folder(mod):
 
 def test_a_mods_tables_keys_effects_systems_and_classes_stand_beside_the_base_games(folder):
     game = Game.load(Game(3, [folder]).save(), [folder])
-    own, forest = game.mod("actors"), rules().terrain["forest"]
-    assert (game.notes, rules().table(own.Day).eats, rules().table(DayRule).eats) == ([], "soup", 1)
-    assert (list(rules().entries(own.Seed)), "moat" in rules().named("seed")) == (["acorn"], True)
-    assert (forest.move_cost, forest.color, forest.own(own.Toll).move_cost, forest.own(own.Toll).coins) == (
-        2,
-        "#123",
-        "dear",
-        2,
-    )
-    assert (rules().entries(own.Toll)["grass"].move_cost, forest.coins) == ("free", 2)
+    own = game.mod("actors")
+    forest = rules().terrain["forest"]
+    assert game.notes == []
+    assert rules().table(own.Day).eats == "soup"
+    assert rules().table(DayRule).eats == 1
+    assert list(rules().entries(own.Seed)) == ["acorn"]
+    assert "moat" in rules().named("seed")
+    assert forest.move_cost == 2
+    assert forest.color == "#123"
+    assert forest.own(own.Toll).move_cost == "dear"
+    assert forest.own(own.Toll).coins == 2
+    assert rules().entries(own.Toll)["grass"].move_cost == "free"
+    assert forest.coins == 2
     assert [effect.gold for effect in rules().effects(own.Gold(gold="a cup"), gold=3).given] == [3, "a cup"]
     emit(ApplyEffects(rules().entries(EventRule)["market"].choice["food"].success, the_party()))
     stores().supplies = 14
     game.play(EndDay())
-    assert (resource(own.Today).notes, resource(Today).day, stores().supplies) == (["a ring", "early", "mine"], 2, 17)
+    assert resource(own.Today).notes == ["a ring", "early", "mine"]
+    assert resource(Today).day == 2
+    assert stores().supplies == 17
 
 
 def test_without_the_mods_code_its_values_do_not_become_the_base_games(folder):
     Game.load(Game(3, [folder]).save())
-    assert (rules().table(DayRule).eats, rules().terrain["forest"].move_cost) == (1, 2)
+    assert rules().table(DayRule).eats == 1
+    assert rules().terrain["forest"].move_cost == 2
 
 
 @pytest.mark.slow
@@ -106,4 +112,5 @@ def test_a_fault_is_told_by_the_name_that_the_modder_wrote_and_check_lists_the_n
 @pytest.mark.slow
 def test_check_finds_no_fault_in_those_names_when_it_may_not_run_the_code(folder, hexfarer):
     result = hexfarer("check", folder)
-    assert (result.code, "day.eats" in result.out) == (0, True)
+    assert result.code == 0
+    assert "day.eats" in result.out

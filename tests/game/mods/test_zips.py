@@ -13,22 +13,28 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import pytest
 from PIL import Image
 
-from components import PassTurn, Settings, UserError
+from components import PassTurn, UserError
 from game import Game
-from game.mods.loading import load_mods
-from game.mods.mod import find_mod
-from game.mods.mod_code import code_fingerprint
-from game.window.mods_page import enabled_mods, mod_entries
-from systems import resource, rules
-from systems.view.media import Pictures
+from systems import rules
 from tests.support.desk import Desk
 from tests.support.marks import slow_after
-from tests.support.mod_loading import error_of, hot_reloader, picture_of, rules_of
+from tests.support.mod_loading import (
+    error_of,
+    hot_reloader,
+    mods_page_rows,
+    mods_switched_on,
+    picture_in_game,
+    picture_in_view,
+    picture_of,
+    rules_of,
+    source_of,
+)
 
 
-def picture(color="red", kind="PNG", size=(8, 8), **options):
+def picture(color="red"):
+    """Returns the bytes of a small PNG file."""
     file = BytesIO()
-    Image.new("RGB", size, color).save(file, kind, **options)
+    Image.new("RGB", (8, 8), color).save(file, "PNG")
     return file.getvalue()
 
 
@@ -47,10 +53,12 @@ WITH_CODE = {"plugin.py": CODE, "names.py": 'FILE = "data/hello.txt"', "data/hel
 
 
 def within(folder, files):
+    """Returns the same files, moved into a folder."""
     return {folder + name: data for name, data in files.items()}
 
 
 def zipped(files, compression=ZIP_DEFLATED):
+    """Returns the bytes of a zip. `files` maps each name, or each `ZipInfo`, to the file's contents."""
     file = BytesIO()
     with ZipFile(file, "w", compression) as archive:
         for name, data in files.items():
@@ -111,15 +119,16 @@ def test_a_name_in_another_code_page_is_explained(mod):
 
 def test_an_installed_zip_is_listed_and_found_by_name(mod):
     path = mod(zipped(within("gems/", GEMS)), "home/mods/gems.zip")
-    assert [(entry.id, entry.load_error) for entry in mod_entries(Settings()) if not entry.bundled] == [("gems", None)]
-    assert ground_of("gems") == ground_of(*enabled_mods(Settings(mods=("gems",)))[0]) == picture()
-    assert find_mod("gems").source == path
+    assert {name: row.load_error for name, row in mods_page_rows().items() if not row.bundled} == {"gems": None}
+    assert ground_of("gems") == picture()
+    assert ground_of(*mods_switched_on(mods=("gems",))) == picture()
+    assert source_of("gems") == path
 
 
 def test_a_mods_source_is_the_same_from_any_folder(mod, monkeypatch, tmp_path):
     path = mod(zipped(GEMS), "gems.zip")
     monkeypatch.chdir(tmp_path)
-    assert find_mod("gems.zip").source == path
+    assert source_of("gems.zip") == path
 
 
 def test_the_mods_page_says_what_it_passes_over(mod):
@@ -128,7 +137,8 @@ def test_the_mods_page_says_what_it_passes_over(mod):
     mod("", "home/mods/other.7z")
     mod("", "home/mods/mine.toml.txt")
     assert rules_of("gems").terrain["grass"].move_cost == 7
-    assert {entry.id: entry.load_error.split(".")[0] for entry in mod_entries(Settings()) if entry.load_error} == {
+    faults = {name: row.load_error for name, row in mods_page_rows().items() if row.load_error}
+    assert {name: fault.split(".")[0] for name, fault in faults.items()} == {
         "gems.zip": "gems has the same name, and is used in its place",
         "mine.toml.txt": "Take ",
         "other.7z": "Only ",
@@ -136,12 +146,14 @@ def test_the_mods_page_says_what_it_passes_over(mod):
 
 
 def link():
+    """Returns the entry of a symbolic link in a zip."""
     entry = ZipInfo("art/link.png")
     entry.external_attr = (stat.S_IFLNK | 0o777) << 16
     return entry
 
 
 def encrypted():
+    """Returns a zip whose one file is flagged as encrypted."""
     data = bytearray(zipped({"rules.toml": RULES}))
     data[data.index(b"PK\1\2") + 8] |= 1
     return bytes(data)
@@ -186,7 +198,9 @@ def test_a_bad_zip_is_refused_by_its_name_and_that_of_the_file_in_it(mod, tmp_pa
 
 @pytest.mark.slow
 def test_any_damage_to_a_zip_is_harmless_or_refused_in_words(mod):
-    rng, whole, refused = random.Random(1), zipped(GEMS), 0
+    rng = random.Random(1)
+    whole = zipped(GEMS)
+    refused = 0
     for count in range(60):
         data = bytearray(whole)
         data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
@@ -204,19 +218,21 @@ def test_a_zips_code_runs_like_a_folders(mod, tmp_path):
     ZipFile(path).extractall(tmp_path / "gems")
     for source in (path, tmp_path / "gems"):
         assert Game(1, [source], "sandbox").mod("gems").GREETING == "hello"
-    assert code_fingerprint(find_mod(path)) == code_fingerprint(find_mod(tmp_path / "gems"))
+    # A save notes any change to a mod's code, and it sees none between the zip and the folder.
+    save = Game(1, [path], "sandbox").save()
+    assert Game.load(save, [tmp_path / "gems"]).notes == []
 
 
 @pytest.mark.slow
 def test_a_zips_code_runs_only_if_named_or_trusted(mod, hexfarer, tmp_path):
     ran = tmp_path / "ran"
     path = mod(zipped({"plugin.py": f"open({str(ran)!r}, 'w').close()\ndef build(app): ..."}), "home/mods/gems.zip")
-    assert [entry.has_code for entry in mod_entries(Settings()) if entry.id == "gems"] == [True]
+    assert mods_page_rows()["gems"].has_code
     assert hexfarer("check", path).code == 0
     assert "holds code" in error_of(mod('mod.requires = ["gems"]'))
-    assert enabled_mods(Settings(mods=("gems",)))[0] == []
+    assert mods_switched_on(mods=("gems",)) == []
     assert not ran.exists()
-    load_mods(enabled_mods(Settings(mods=("gems",), trusted=("gems",)))[0])
+    Game(1, mods_switched_on(mods=("gems",), trusted=("gems",)), "sandbox")
     assert ran.exists()
 
 
@@ -238,7 +254,8 @@ def build(app):
 
 @pytest.mark.slow
 def test_the_copy_for_a_zips_code_goes_and_so_does_one_that_a_killed_game_left(mod, tmp_path):
-    path, temporary = mod(zipped(WITH_CODE), "gems.zip"), tmp_path / "temporary"
+    path = mod(zipped(WITH_CODE), "gems.zip")
+    temporary = tmp_path / "temporary"
     os.utime(mod("", "temporary/hexfarer-mod-stale/plugin.py").parent, (0, 0))
     in_use = mod("", "temporary/hexfarer-mod-in-use/plugin.py").parent
     command = [sys.executable, "-m", "game", "check", "--run-code", path]
@@ -249,7 +266,7 @@ def test_the_copy_for_a_zips_code_goes_and_so_does_one_that_a_killed_game_left(m
 def test_a_save_finds_an_installed_zips_pictures_again(mod, tmp_path):
     mod(zipped(within("gems/", GEMS)), "home/mods/gems.zip")
     save = Game(1, ["gems"], "sandbox").save(tmp_path / "save.json")
-    assert Game.load(save).loaded_mods.pictures.files["gems:art/ground.png"] == picture()
+    assert picture_in_game(Game.load(save), "gems:art/ground.png") == picture()
 
 
 def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
@@ -267,17 +284,4 @@ def test_a_replaced_zip_is_reloaded_and_a_torn_one_outlasted(mod):
     assert cost == 1
     assert "gems.zip: is damaged" in problem
     assert after_writing(newer) == (4, "")
-    assert resource(Pictures).files["gems:art/ground.png"] == picture("blue")
-
-
-@pytest.mark.parametrize(("kind", "name"), [("JPEG", "a.jpg"), ("JPEG", "a.JPEG"), ("WEBP", "a.webp")])
-def test_jpeg_and_webp_pictures_load(mod, kind, name):
-    mod(picture("#2060c0", kind), name)
-    loaded = load_mods([mod(f'terrain.grass.picture = "{name}"')])
-    assert loaded.pictures.scaled(f"mod:{name}", (2, 2)).getpixel((0, 0)) == pytest.approx((32, 96, 192, 255), abs=4)
-
-
-def test_a_photograph_is_turned_upright():
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    assert Pictures({"photo": picture(kind="JPEG", size=(8, 4), exif=exif)}).size("photo") == (4, 8)
+    assert picture_in_view("gems:art/ground.png") == picture("blue")

@@ -13,25 +13,26 @@ from pathlib import Path
 import esper
 import pytest
 
-from components import HexPos, PassTurn, Settings, UserError
+from components import HexPos, PassTurn, UserError
 from components.expedition import EndDay, WalkTo
-from components.messages import LayTiles, ReloadRules
 from components.sandbox import Fill, Grow, GrowFrontier, Paint, Undo
-from components.ui.view_state import Notices
 from game import Game
-from game.cli.replay_command import replay
-from game.mods.loading import load_mods
-from game.saves import command_log, packing, save_file
-from game.saves.save_file import previous_save_path, read_save, serialize_save
-from game.storage import ASSETS
-from game.window import autosave
-from game.window.session import Session
-from systems import resource, rules, terrain_at
-from systems.core.messages import MessageQueue
-from systems.core.tiles import Tiles
+from systems import Tiles, resource, rules, terrain_at
 from systems.expedition import next_beacon
-from tests.support.desk import UNDRAWN
+from tests.support.commands import drawn_map, reloading
+from tests.support.desk import notices
 from tests.support.marks import slow_after
+from tests.support.mod_loading import ASSETS
+from tests.support.program import autosave_often, saved_sandbox_in_a_window
+from tests.support.saves import (
+    limit_command_log,
+    limit_opened_saves,
+    limit_written_saves,
+    log_length,
+    mods_stored_by,
+    save_bytes,
+    save_in_mid_command,
+)
 from tests.support.screen import eventually
 
 RELEASED_MODS = Path(__file__).parent / "release-0.1.0/mods"
@@ -39,40 +40,40 @@ LEGEND = {"f": "forest", "m": "moss", "c": "cinders"}
 ORIGIN = HexPos(0, 0)
 
 
-def save_bytes(game):
-    return serialize_save(game.snapshot())
+def previous_save_path(save):
+    return save.with_suffix(".previous.json")
+
+
+def tiles_in(save):
+    """Opens a save, and returns the number of its tiles."""
+    with Game.load(save):
+        return len(resource(Tiles).at)
 
 
 @pytest.mark.parametrize("seed", slow_after(1, range(8)))
-def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path, seed):
-    rng, mods = random.Random(seed), ["wildfire", "seasons"]
-    edits = [
-        load_mods([*mods, mod(text)]).rules.document
-        for text in ("terrain.grass.flammability = 0.9", "terrain.heath.remove = true")
-    ]
-    steady, interrupted = Game(seed, mods, "sandbox"), Game(seed, mods, "sandbox")
+def test_after_random_commands_saving_loading_and_replaying_agree(mod, tmp_path, assert_replays, seed):
+    rng = random.Random(seed)
+    mods = ["wildfire", "seasons"]
+    edits = ["terrain.grass.flammability = 0.9", "terrain.heath.remove = true"]
+    reloads = [reloading(*mods, mod(text)) for text in edits]
+    undo_edits = reloading(*mods)
+    steady = Game(seed, mods, "sandbox")
+    interrupted = Game(seed, mods, "sandbox")
     ignite = steady.mod("wildfire").Ignite
     for _ in range(60):
         steady.activate()
         pos = rng.choice(sorted(resource(Tiles).at))
-        choices = [
-            Grow(pos),
-            Paint(pos, "forest"),
-            ignite(pos),
-            PassTurn(),
-            GrowFrontier(),
-            ReloadRules(rng.choice(edits)),
-        ]
+        choices = [Grow(pos), Paint(pos, "forest"), ignite(pos), PassTurn(), GrowFrontier(), rng.choice(reloads)]
         (command,) = rng.choices(choices, [5, 4, 6, 8, 1, 1])
         steady.play(command)
         interrupted.play(command)
         if rng.random() < 0.08:
-            # Loading with the mods may reload their rules. That is a logged command, so the other game must repeat it.
             interrupted = Game.load(interrupted.save(tmp_path / "game.json"), mods)
-            if len(interrupted.snapshot().log.commands) > len(steady.snapshot().log.commands):
-                steady.play(ReloadRules(interrupted.loaded_mods.rules.document))
+            # Loading with the mods may reload their rules. That is a logged command, so the other game must repeat it.
+            if log_length(interrupted) > log_length(steady):
+                steady.play(undo_edits)
     assert save_bytes(interrupted) == save_bytes(steady)
-    assert replay(interrupted.save(tmp_path / "game.json"), mods)[1] == []
+    assert_replays(interrupted.save(tmp_path / "game.json"), mods)
 
 
 EVERY_KIND = """
@@ -111,10 +112,14 @@ def build(app):
 def test_components_come_back_exactly_and_entities_keep_their_ids(mod, tmp_path):
     folder = mod(EVERY_KIND, "m/plugin.py").parent
     game = Game(1, [folder], "sandbox")
-    save, next_id, code = game.save(tmp_path / "s.json"), esper.create_entity(), game.mod("m")
+    save = game.save(tmp_path / "s.json")
+    next_id = esper.create_entity()
+    code = game.mod("m")
     Game.load(save, [folder])
     (friend_id, friend), (_, bag) = sorted(esper.get_component(code.Bag))
-    assert (bag.things, bag.friend, friend.things) == (code.things(), friend_id, 4)
+    assert bag.things == code.things()
+    assert bag.friend == friend_id
+    assert friend.things == 4
     assert list(map(type, bag.things)) == list(map(type, code.things()))
     assert esper.create_entity() == next_id
 
@@ -153,7 +158,8 @@ def build(app): app.add_resource(Purse())
     ],
 )
 def test_a_changed_class_is_migrated_converted_or_kept_aside_and_nothing_is_lost(mod, tmp_path, edits, note, found):
-    folder, code = mod(PURSE, "m/plugin.py").parent, PURSE
+    folder = mod(PURSE, "m/plugin.py").parent
+    code = PURSE
     game = Game(1, [folder], "sandbox")
     resource(game.mod("m").Purse).coins = 17
     save = game.save(tmp_path / "s.json")
@@ -162,11 +168,15 @@ def test_a_changed_class_is_migrated_converted_or_kept_aside_and_nothing_is_lost
         code = code.replace(old, new)
     game = Game.load(save, [mod(code, "m/plugin.py").parent])
     assert note in " ".join(game.notes)
-    assert vars(resource(getattr(game.mod("m"), edits.get("Purse", "Purse")))) == found
+    purse_class = getattr(game.mod("m"), edits.get("Purse", "Purse"))
+    assert vars(resource(purse_class)) == found
     game.play(PassTurn())
     later = Game.load(game.save(), [folder]).save()
     assert save.read_bytes() == before
-    assert resource(Game.load(later, [mod(PURSE, "m/plugin.py").parent]).mod("m").Purse).coins == 17
+
+    mod(PURSE, "m/plugin.py")
+    with_the_first_code = Game.load(later, [folder])
+    assert resource(with_the_first_code.mod("m").Purse).coins == 17
 
 
 def test_a_value_that_was_set_aside_never_replaces_a_newer_one(mod):
@@ -178,13 +188,16 @@ def test_a_value_that_was_set_aside_never_replaces_a_newer_one(mod):
 
 
 def test_a_save_from_elsewhere_that_goes_on_in_a_new_file_goes_on_among_the_others(tmp_path, home):
-    assert Game.load(Game(1, [], "sandbox").save(tmp_path / "s.json"), ["mars"]).save().parent == home / "saves"
+    save = Game(1, [], "sandbox").save(tmp_path / "s.json")
+    game = Game.load(save, ["mars"])
+    assert game.save().parent == home / "saves"
 
 
 def test_a_mod_with_pictures_is_the_same_mod_under_another_name(tmp_path):
     folder = shutil.copytree(ASSETS / "mods" / "volcanic", tmp_path / "one")
-    game = Game.load(Game(1, [folder], "sandbox").save(), [folder.rename(tmp_path / "two")])
-    assert [mod.id for mod in game.loaded_mods.stored] == ["base", "two"]
+    save = Game(1, [folder], "sandbox").save()
+    game = Game.load(save, [folder.rename(tmp_path / "two")])
+    assert mods_stored_by(game) == ["base", "two"]
 
 
 def test_a_value_that_differs_from_its_annotation_comes_back_as_it_was_saved(mod, tmp_path):
@@ -192,7 +205,8 @@ def test_a_value_that_differs_from_its_annotation_comes_back_as_it_was_saved(mod
     game = Game(1, [folder], "sandbox")
     resource(game.mod("m").Purse).coins = "17"
     again = Game.load(game.save(tmp_path / "s.json"), [folder])
-    assert (resource(game.mod("m").Purse).coins, again.notes) == ("17", [])
+    assert resource(game.mod("m").Purse).coins == "17"
+    assert again.notes == []
 
 
 def test_a_mod_whose_folder_was_renamed_keeps_its_data(mod, tmp_path):
@@ -200,7 +214,8 @@ def test_a_mod_whose_folder_was_renamed_keeps_its_data(mod, tmp_path):
     game = Game(1, [folder], "sandbox")
     resource(game.mod("m").Purse).coins = 17
     again = Game.load(game.save(tmp_path / "s.json"), [folder.rename(tmp_path / "other")])
-    assert (resource(again.mod("other").Purse).coins, again.notes) == (17, [])
+    assert resource(again.mod("other").Purse).coins == 17
+    assert again.notes == []
 
 
 def test_an_unrelated_mod_of_the_same_name_leaves_the_save_and_the_first_mods_rules(mod, tmp_path):
@@ -212,19 +227,21 @@ def test_an_unrelated_mod_of_the_same_name_leaves_the_save_and_the_first_mods_ru
     assert "another mod called" in game.notes[0]
     assert rules().terrain["grass"].move_cost == 5
     assert {game.save(), game.save(), game.save()}.isdisjoint({save})
-    assert (save.read_bytes(), previous_save_path(save).exists()) == (before, False)
+    assert save.read_bytes() == before
+    assert not previous_save_path(save).exists()
 
 
 def test_a_line_taken_out_of_a_mod_is_gone_on_continuing_and_the_opened_save_stays(mod, tmp_path):
     save = Game(1, [mod("terrain.grass.move_cost = 5")], "sandbox").save(tmp_path / "s.json")
     game = Game.load(save, [mod("terrain.snow.move_cost = 5")])
-    assert (rules().terrain["grass"].move_cost, game.save() != save) == (1, True)
+    assert rules().terrain["grass"].move_cost == 1
+    assert game.save() != save
 
 
 @pytest.mark.slow
 def test_a_large_map_that_is_filled_again_and_again_gives_a_small_save_that_opens(tmp_path):
     hexes = [HexPos(q, r) for q in range(110) for r in range(110)]
-    game = Game(1, mode="sandbox", setup=[LayTiles(tuple((pos, "grass") for pos in hexes))])
+    game = Game(1, mode="sandbox", setup=[drawn_map(dict.fromkeys(hexes, "grass"))])
     game.play(*[Fill(ORIGIN, terrain) for terrain in ("snow", "desert") * 8])
     game.save(tmp_path / "s.json")
     assert game.save().stat().st_size < 10 * len(hexes)
@@ -233,47 +250,49 @@ def test_a_large_map_that_is_filled_again_and_again_gives_a_small_save_that_open
 
 
 @pytest.mark.slow
-def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_replays(mod, tmp_path, monkeypatch):
-    monkeypatch.setattr(command_log, "MAX_LOG_VALUES", 8000)
-    rng, game = random.Random(0), Game(1, mode="sandbox")
+def test_a_sandbox_takes_under_100_bytes_a_tile_after_any_history_and_still_replays(
+    mod, tmp_path, monkeypatch, assert_replays
+):
+    limit_command_log(monkeypatch, 8000)
+    rng = random.Random(0)
+    game = Game(1, mode="sandbox")
     game.play(*[GrowFrontier()] * 18)
-    hexes, kinds = sorted(resource(Tiles).at), list(rules().terrain)
+    hexes = sorted(resource(Tiles).at)
+    kinds = list(rules().terrain)
     for turn in range(12):
         game.play(*(Paint(rng.choice(hexes), rng.choice([*kinds, None]), rng.randint(0, 3)) for _ in range(120)))
         game.play(*(Grow(rng.choice(hexes)) for _ in range(30)))
-        game.play(ReloadRules(load_mods([mod(f"terrain.grass.weight = {turn}")]).rules.document))
+        game.play(reloading(mod(f"terrain.grass.weight = {turn}")))
         assert game.save(tmp_path / "s.json").stat().st_size < 100 * len(resource(Tiles).at)
     game.play(Undo(), GrowFrontier())
-    done, differences = replay(game.save())
-    assert (done.startswith("The last"), differences) == (True, [])
+    assert assert_replays(game.save()).startswith("The last")
 
 
 def test_a_save_that_would_be_too_large_to_open_is_not_written(tmp_path, monkeypatch):
     game = Game(1, mode="sandbox")
     before = game.save(tmp_path / "s.json").read_bytes()
-    monkeypatch.setattr(packing, "MAX_SAVE_BYTES", 20_000)
+    limit_written_saves(monkeypatch, 20_000)
     with pytest.raises(UserError, match="over the limit"):
         game.save()
     assert (tmp_path / "s.json").read_bytes() == before
 
 
-def test_a_save_in_the_middle_of_a_walk_finishes_it_and_what_was_queued(tmp_path):
+def test_a_save_in_the_middle_of_a_walk_finishes_it_and_what_was_queued(tmp_path, assert_replays):
     game = Game(3)
     game.send(WalkTo(next_beacon()))
     game.send(EndDay())
-    while not (resource(MessageQueue).beats and game.can_snapshot):
-        game.step()
-    (tmp_path / "s.json").write_bytes(save_bytes(game))
+    save = save_in_mid_command(game, tmp_path / "s.json")
     game.settle()
-    assert save_bytes(Game.load(tmp_path / "s.json")) == save_bytes(game)
-    assert replay(tmp_path / "s.json")[1] == []
+    assert save_bytes(Game.load(save)) == save_bytes(game)
+    assert_replays(save)
 
 
 def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path):
     folder = shutil.copytree(RELEASED_MODS / "wildfire", tmp_path / "blaze")
     game = Game.from_picture("f", LEGEND, [folder])
     game.play(game.mod("blaze").Ignite(ORIGIN))
-    save, before = game.save(tmp_path / "s.json"), save_bytes(game)
+    save = game.save(tmp_path / "s.json")
+    before = save_bytes(game)
     away = folder.rename(tmp_path / "away")
     without = Game.load(save)
     assert [note[:29] for note in without.notes] == [
@@ -287,26 +306,29 @@ def test_an_absent_mods_code_does_not_run_and_its_data_is_written_back(tmp_path)
     assert without.picture(LEGEND) == "f"
     again = Game.load(without.save(), [away.rename(folder)])
     again.play(PassTurn(), PassTurn())
-    assert (again.picture(LEGEND), [note[:27] for note in again.notes]) == ("c", ["This goes on in a new save."])
+    assert again.picture(LEGEND) == "c"
+    assert [note[:27] for note in again.notes] == ["This goes on in a new save."]
 
 
 @pytest.mark.parametrize(
     "edit", ['terrain.lichen.color = "#0f0"', 'mod.replaces = ["terrain"]\nterrain.lichen.color = "#0f0"']
 )
-def test_a_save_opens_whole_after_its_terrain_was_renamed(mod, tmp_path, edit):
+def test_a_save_opens_whole_after_its_terrain_was_renamed(mod, tmp_path, assert_replays, edit):
     path = mod('terrain.moss = { color = "#0f0", move_cost = 4 }')
     save = Game.from_picture("m f", LEGEND, [path]).save(tmp_path / "s.json")
     game = Game.load(save, [mod(edit)])
     assert "terrain." in game.notes[0]
     game = Game.load(game.save())
-    assert (game.picture(LEGEND), rules().terrain[terrain_at(ORIGIN)].move_cost) == ("m f", 4)
+    assert game.picture(LEGEND) == "m f"
+    assert rules().terrain[terrain_at(ORIGIN)].move_cost == 4
     assert "lichen" in rules().terrain
-    assert replay(save)[1] == []
+    assert_replays(save)
 
 
 def test_a_mod_that_removes_something_can_be_named_again_on_continuing(mod, tmp_path):
     path = mod("terrain.swamp.remove = true")
-    assert Game.load(Game(1, [path], "sandbox").save(tmp_path / "s.json"), [path]).notes == []
+    save = Game(1, [path], "sandbox").save(tmp_path / "s.json")
+    assert Game.load(save, [path]).notes == []
 
 
 @pytest.mark.parametrize(
@@ -323,12 +345,13 @@ def test_a_mod_that_removes_something_can_be_named_again_on_continuing(mod, tmp_
     ],
 )
 def test_a_bad_save_is_refused_and_kept_and_the_previous_one_is_offered(tmp_path, hexfarer, monkeypatch, harm, cause):
-    monkeypatch.setattr(save_file, "MAX_SAVE_BYTES", 500_000)
+    limit_opened_saves(monkeypatch, 500_000)
     game = Game(1, mode="sandbox")
     game.save(tmp_path / "s.json")
     game.play(GrowFrontier())
     save = game.save()
-    save.write_bytes(bad := harm(save.read_bytes()))
+    bad = harm(save.read_bytes())
+    save.write_bytes(bad)
     result = hexfarer("--load", save)
     assert result.code == 1
     assert cause in result.err
@@ -341,45 +364,53 @@ def test_a_bad_save_is_refused_and_kept_and_the_previous_one_is_offered(tmp_path
 def test_a_save_that_an_editor_reformatted_opens(tmp_path):
     game = Game("é", mode="sandbox")
     save = game.save(tmp_path / "s.json")
-    save.write_text(json.dumps(json.loads(save.read_text()), indent=2, ensure_ascii=False), "utf-8-sig", newline="\r\n")
+    reformatted = json.dumps(json.loads(save.read_text()), indent=2, ensure_ascii=False)
+    save.write_text(reformatted, "utf-8-sig", newline="\r\n")
     assert save_bytes(Game.load(save)) == save_bytes(game)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
 def test_a_disk_that_refuses_is_reported_and_the_game_goes_on(monkeypatch, code):
-    monkeypatch.setattr(autosave, "SECONDS_BETWEEN", 0.05)
-    game = Game(1, mode="sandbox", view=UNDRAWN)
-    save = game.save()
-    good, host = save.read_bytes(), Session(game, Settings(), [])
+    autosave_often(monkeypatch)
+    session, save = saved_sandbox_in_a_window()
+    good = save.read_bytes()
 
     def refuse(descriptor):
         raise OSError(code, os.strerror(code))
 
+    def problems_after_a_minute():
+        session.frame(61)
+        return notices().problems
+
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", refuse)
-        game.send(GrowFrontier())
-        problems = eventually(lambda: host.frame(61) or resource(Notices).problems)
-        assert os.strerror(code) in str(problems)
-    assert (save.read_bytes(), len(resource(Tiles).at)) == (good, 7)
-    eventually(lambda: host.frame(61) or not resource(Notices).problems)
-    host.close()  # Another save may be under way, with its temporary files.
+        session.game.send(GrowFrontier())
+        assert os.strerror(code) in str(eventually(problems_after_a_minute))
+    assert save.read_bytes() == good
+    assert len(resource(Tiles).at) == 7
+
+    eventually(lambda: not problems_after_a_minute())
+    # Closing waits for any save that is under way, whose temporary files would be listed too.
+    session.close()
     assert sorted(save.parent.iterdir()) == [save, previous_save_path(save)]
-    assert len(read_save(save).state.tiles["entity"]) == 7
+    assert tiles_in(save) == 7
 
 
+# For each line of input, this program forks a child that prints its id and then saves until it is killed.
 SAVING_FOR_EVER = """
 import os, sys
 from game import Game
-from game.saves.save_file import serialize_save
+from tests.support.saves import save_bytes
 game = Game.load(sys.argv[1])
 for _ in sys.stdin:
-    if child := os.fork():
+    child = os.fork()
+    if child:
         os.waitpid(child, 0)
         print("dead", flush=True)
         continue
     game = Game.load(sys.argv[1])
-    snapshot = serialize_save(game.snapshot())
+    snapshot = save_bytes(game)
     print(os.getpid(), flush=True)
     while True:
         game.slot.write(snapshot)
@@ -392,9 +423,12 @@ def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
     game = Game(1, mode="sandbox")
     game.play(*[GrowFrontier()] * 6)
     game.save(tmp_path / "s.json")
-    save, rng, drafts = game.save(), random.Random(0), []
+    save = game.save()
+    rng = random.Random(0)
+    drafts = []
+    command = [sys.executable, "-c", SAVING_FOR_EVER, save]
     with subprocess.Popen(
-        [sys.executable, "-c", SAVING_FOR_EVER, save], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        command, cwd=ASSETS.parent, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as saver:
         for _ in range(40):
             print(file=saver.stdin, flush=True)
@@ -403,11 +437,8 @@ def test_killing_the_process_while_it_saves_always_leaves_a_good_save(tmp_path):
             os.kill(child, 9)
             assert saver.stdout.readline() == "dead\n"
             drafts.append(list(tmp_path.glob(".hexfarer-*")))
-            assert (
-                len(read_save(save).state.tiles["entity"])
-                == len(read_save(previous_save_path(save)).state.tiles["entity"])
-                == 127
-            )
+            assert tiles_in(save) == 127
+            assert tiles_in(previous_save_path(save)) == 127
     assert any(drafts), "no kill came in the middle of a write"
     Game.load(save).save()
     Game.load(save).save()
@@ -451,7 +482,6 @@ def test_trying_a_mod_on_a_save_leaves_that_save_as_it_was(first, then, kept):
         path = game.save()
     before = path.read_bytes()
     with Game.load(path, then) as game:
-        game.send(PassTurn())
-        game.settle()
+        game.play(PassTurn())
         assert (game.save() != path) == kept
     assert (path.read_bytes() == before) == kept

@@ -1,23 +1,17 @@
 """Saves of release 0.2.0 must open whole. Never regenerate them. facts.json has what that release saw."""
 
-import gzip
 import json
-import shutil
 from copy import deepcopy
 from pathlib import Path
 
 import pytest
 
 from components import Ending, PassTurn, Tick
-from components.messages import LayTiles
-from components.sandbox import History, Redo, Undo
+from components.sandbox import Redo, Undo
 from game import Game
-from game.cli.replay_command import replay
-from game.saves.save_file import read_save
-from game.toml_files import load_settings, save_changed_settings
 from systems import has_resource, resource, terrain_at
 from systems.expedition import beacons
-from tests.support.facts import game_facts, land_facts, load_as_saved
+from tests.support.facts import automatic_undo_steps, game_facts, land_facts, load_as_saved
 from tests.support.marks import slow_after
 
 RELEASE = Path(__file__).parent / "release-0.2.0"
@@ -26,17 +20,11 @@ RUNS = ["road", "fight", "night", "site", "boon", "finished", "map"]
 MODS_WITH_CODE = ["seasons", "storms", "wildfire", "herd", "settlers", "skirmish"]
 
 
-@pytest.fixture
-def released_save(mod):
-    def unpack(name):
-        packed = (RELEASE / f"{name}.json.gz").read_bytes()
-        return mod(gzip.decompress(packed), f"{name}.json")
-
-    return unpack
-
-
 def expected_facts(name):
-    """The seeds on offer are in the hand now. test_old_runs.py checks the clocks and the blighted hexes."""
+    """Returns what the release saw in a save, with the seeds that were on offer moved into the party's hand.
+
+    The clocks and the blighted hexes are left out, since test_old_runs.py checks them.
+    """
     facts = deepcopy(FACTS[name])
     run = facts["run"]
     if run:
@@ -47,6 +35,7 @@ def expected_facts(name):
 
 
 def losses(game):
+    """Returns the notes which say that a part of the save could not be used as it was."""
     return [note for note in game.notes if "kept" in note or "converted" in note or "missing" in note]
 
 
@@ -70,13 +59,13 @@ def open_whole(path, mods=()):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
-def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released_save, name):
-    path = released_save(name)
+def test_a_run_opens_whole_plays_to_an_end_and_replays_from_there(released_save, assert_replays, name):
+    path = released_save(f"0.2.0/{name}")
     before = path.read_bytes()
     game = open_whole(path)
     assert game.notes == []
     assert game.play_bot("careful")
-    assert replay(game.save())[1] == []
+    assert_replays(game.save())
     assert path.read_bytes() == before
 
 
@@ -88,7 +77,7 @@ def test_the_runs_hold_what_they_are_kept_for():
 
 
 def test_a_sandbox_keeps_every_undo_and_redo(released_save):
-    game = open_whole(released_save("sandbox"))
+    game = open_whole(released_save("0.2.0/sandbox"))
     for command, lands in ((Redo(), FACTS["sandbox"]["redone"]), (Undo(), FACTS["sandbox"]["undone"])):
         assert lands
         for land in lands:
@@ -97,16 +86,16 @@ def test_a_sandbox_keeps_every_undo_and_redo(released_save):
 
 
 def test_the_timers_of_a_sandbox_run_out_as_they_would_have(released_save):
-    game = open_whole(released_save("sandbox"))
+    game = open_whole(released_save("0.2.0/sandbox"))
     game.play(*[PassTurn()] * 8)
     assert land_facts() == FACTS["sandbox"]["later"]
 
 
 @pytest.mark.parametrize("copy", ["the bundled mod", "the release's own copy"])
 @pytest.mark.parametrize("name", slow_after(1, MODS_WITH_CODE))
-def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released_save, name, copy):
+def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released_save, assert_replays, name, copy):
     mods = [name if copy == "the bundled mod" else RELEASE / "mods" / name]
-    game = open_whole(released_save(name), mods)
+    game = open_whole(released_save(f"0.2.0/{name}"), mods)
     if name in ("seasons", "wildfire"):
         game.play(*[PassTurn()] * 8)
         assert land_facts() == FACTS[name]["later"]
@@ -119,35 +108,19 @@ def test_a_game_with_a_mods_code_opens_whole_and_plays_on(released_save, name, c
     else:
         game.play_bot()
         assert has_resource(Ending)
-    assert replay(game.save(), mods)[1] == []
-
-
-def test_the_settings_open_whole_and_keep_their_best_runs_when_one_is_changed(home):
-    home.mkdir()
-    shutil.copy(RELEASE / "settings.toml", home)
-    before = load_settings()
-    save_changed_settings(before, before.model_copy(update={"volume": 0}))
-    settings = load_settings()
-    assert (before.volume, settings.volume) == (0.75, 0)
-    assert (settings.orientation, settings.interface_scale, settings.hints_seen) == ("flat", 1.125, ("goal",))
-    assert (settings.mods, settings.trusted) == (("harsh", "storms"), ("storms",))
-    assert settings.keys == {"end day": "N", "walk": "Click J"}
-    assert [tuple(record.model_dump().values()) for record in settings.records] == [
-        (785, "4", "lost on day 39", "", "normal"),
-        (90, "Öre 7", "lost on day 13", "archipelago", "hard"),
-    ]
+    assert_replays(game.save(), mods)
 
 
 def test_the_turns_in_a_sandboxs_history_are_told_from_its_strokes(released_save):
-    Game.load(released_save("sandbox"))
-    assert [stroke.automatic for stroke in resource(History).done[-6:]] == [False, True, True, False, True, False]
+    Game.load(released_save("0.2.0/sandbox"))
+    assert automatic_undo_steps()[-6:] == [False, True, True, False, True, False]
 
 
 @pytest.mark.slow
 def test_a_run_on_a_drawn_map_begins_again_on_that_map(released_save):
-    game = Game.load(released_save("map"))
+    game = Game.load(released_save("0.2.0/map"))
     setup = game.setup_commands()
-    (drawing,) = (command for command in setup if isinstance(command, LayTiles))
+    (drawing,) = (command for command in setup if hasattr(command, "tiles"))
     posts = [pos for pos, _ in beacons()]
     # A guardian changes the ground round its beacon.
     saved = {pos: terrain_at(pos) for pos, _ in drawing.tiles if min(map(pos.distance, posts)) > 1}
@@ -156,9 +129,3 @@ def test_a_run_on_a_drawn_map_begins_again_on_that_map(released_save):
     assert {pos: terrain_at(pos) for pos in saved} == saved
     assert game_facts(game)["marks"] == FACTS["map"]["marks"]
     assert {pos for pos, _ in beacons()} == set(posts)
-
-
-@pytest.mark.parametrize(("name", "is_ending"), [("night", True), ("road", False)])
-def test_a_save_from_the_middle_of_a_turns_end_says_so(released_save, name, is_ending):
-    (turn,) = (data for data, _ in read_save(released_save(name)).state.components if data.get("type") == "turn")
-    assert turn["fields"].get("is_ending", False) == is_ending

@@ -5,16 +5,12 @@ Seasons and OLD_MOD. LAND_BY_TURN is what both releases showed in the turns afte
 """
 
 import gzip
-import json
-from base64 import b64decode
 from pathlib import Path
 
 import pytest
 
 from components import PassTurn, UserError
 from game import Game
-from game.saves.migrations import migrate
-from game.saves.packing import unpack
 
 HERE = Path(__file__).parent
 LEGEND = {
@@ -51,7 +47,8 @@ def land_by_turn(mod):
     """Opens a release's save with these mods, saves it and opens it again, and returns the land in each later turn."""
 
     def play(release, mods):
-        path = mod(gzip.decompress((HERE / f"season-changes/{release}.json.gz").read_bytes()), "save.json")
+        packed = (HERE / f"season-changes/{release}.json.gz").read_bytes()
+        path = mod(gzip.decompress(packed), "save.json")
         game = Game.load(path, mods)
         assert [note for note in game.notes if "kept" in note or "missing" in note] == []
         game = Game.load(game.save(), mods)
@@ -87,11 +84,3 @@ def test_a_save_plays_the_same_with_the_upgraded_mod(land_by_turn, mod, release)
 def test_a_save_plays_the_same_with_the_players_own_copy_of_the_old_seasons(land_by_turn, mod, release):
     mods = [HERE / f"release-{release}/mods/seasons", mod(OLD_MOD, "dunes.toml")]
     assert land_by_turn(release, mods) == LAND_BY_TURN
-
-
-def test_another_mods_season_whose_changes_are_not_terrains_gains_no_rule():
-    contents = json.loads(gzip.decompress((HERE / "season-changes/0.2.0.json.gz").read_bytes()))
-    game = unpack(b64decode(contents["game"]))
-    game["state"]["rules"]["season"]["sale"] = {"changes": {"price": 2, "grass": {"price": 3}}}
-    migrate(game, 2)
-    assert [name for name in game["state"]["rules"]["change"] if name.startswith("sale")] == []
