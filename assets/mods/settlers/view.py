@@ -1,4 +1,4 @@
-"""What the player sees of Settlers: the marks on the board, the score panel and the build menu."""
+"""The display of Settlers: the marks on the board, the score panel and the build menu."""
 
 from collections.abc import Iterator
 
